@@ -1,0 +1,36 @@
+//! A progress bar that appears only on a terminal, and only once a run has proved to be long.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::io::IsTerminal;
+use std::time::{Duration, Instant};
+
+const DELAY: Duration = Duration::from_millis(500);
+const TICK: Duration = Duration::from_millis(200);
+const RESOLUTION: u64 = 1_000_000;
+
+pub struct Progress {
+    /// `None` if there will never be a bar.
+    started: Option<Instant>,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn new(quiet: bool) -> Self {
+        Self { started: (!quiet && std::io::stderr().is_terminal()).then(Instant::now), bar: None }
+    }
+
+    /// `fraction` gives the share of the run that is done. It is called only while there is a bar.
+    pub fn update(&mut self, fraction: impl FnOnce() -> f64) {
+        let Some(elapsed) = self.started.map(|started| started.elapsed()).filter(|&elapsed| elapsed > DELAY) else {
+            return;
+        };
+        let bar = self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {elapsed} so far, about {eta} left");
+            let bar = ProgressBar::new(RESOLUTION).with_style(style.expect("the template is valid"));
+            let bar = bar.with_elapsed(elapsed).with_finish(ProgressFinish::AndClear);
+            bar.enable_steady_tick(TICK);
+            bar
+        });
+        bar.set_position((fraction() * RESOLUTION as f64) as u64);
+    }
+}

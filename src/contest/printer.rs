@@ -1,0 +1,133 @@
+//! Frames to text, in blocks. A second thread writes one block while the next is being made.
+
+use crate::error::Result;
+use crate::grid::Grid;
+use crate::kernel::Isa;
+use crate::kernel::text::{RENDER_SLACK, render_rows};
+use std::io::{self, Write};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
+
+/// Bytes in a write: enough to make a system call cheap, few enough to stay in the cache.
+pub(super) const BLOCK: usize = 512 << 10;
+/// Blocks that may wait for the writer.
+const QUEUE: usize = 3;
+
+/// Text to write: the first so many bytes of a buffer.
+type Block = (Arc<Vec<u8>>, usize);
+
+pub(super) struct Printer<'a> {
+    isa: Isa,
+    buffer: Vec<u8>,
+    filled: usize,
+    /// Takes a block, and may give back a buffer that has been written.
+    send: &'a mut dyn FnMut(Block) -> io::Result<Option<Vec<u8>>>,
+}
+
+/// Lets `produce` print to `output`. The writing thread starts with the first full block, so a small job has none.
+pub(super) fn print(
+    output: impl Write + Send,
+    isa: Isa,
+    in_background: bool,
+    produce: impl FnOnce(&mut Printer) -> Result<()>,
+) -> Result<()> {
+    let output = Mutex::new(output);
+    let lock = || output.lock().expect("no writer panics");
+    let write = |(text, length): Block| lock().write_all(&text[..length]).map(|()| Arc::into_inner(text));
+    std::thread::scope(|scope| {
+        let start = || {
+            let ((blocks, inbox), (outbox, buffers)) = (sync_channel(QUEUE), sync_channel(QUEUE));
+            let thread = std::thread::Builder::new().spawn_scoped(scope, move || write_blocks(inbox, &outbox, write));
+            thread.ok().map(|thread| (blocks, buffers, thread))
+        };
+        let mut writer = None;
+        let mut send = |block: Block| {
+            if in_background && writer.is_none() && block.1 >= BLOCK / 2 {
+                writer = start();
+            }
+            let Some((blocks, buffers, _)) = &writer else { return write(block) };
+            blocks.send(block).map_err(|_| io::Error::other("the writer has stopped"))?;
+            Ok(buffers.try_recv().ok())
+        };
+        let mut printer = Printer { isa, buffer: Vec::new(), filled: 0, send: &mut send };
+        let produced = produce(&mut printer).and_then(|()| printer.flush());
+        if let Some((blocks, _, thread)) = writer {
+            drop(blocks);
+            // If the writer failed, its error is the cause of the producer's.
+            thread.join().expect("no writer panics")?;
+        }
+        produced
+    })?;
+    Ok(lock().flush()?)
+}
+
+fn write_blocks(
+    inbox: Receiver<Block>,
+    outbox: &SyncSender<Vec<u8>>,
+    write: impl Fn(Block) -> io::Result<Option<Vec<u8>>>,
+) -> io::Result<()> {
+    for block in inbox {
+        if let Some(buffer) = write(block)? {
+            let _ = outbox.try_send(buffer);
+        }
+    }
+    Ok(())
+}
+
+impl Printer<'_> {
+    pub fn frame(&mut self, grid: &Grid) -> Result<()> {
+        let (line, mut words) = (grid.width() + 1, grid.words());
+        while !words.is_empty() {
+            if self.filled + line > BLOCK {
+                self.flush()?;
+            }
+            let rows = ((BLOCK - self.filled) / line).clamp(1, words.len() / grid.stride());
+            let (now, later) = words.split_at(rows * grid.stride());
+            let end = self.filled + rows * line;
+            if self.buffer.len() < end + RENDER_SLACK {
+                self.buffer.resize(end + RENDER_SLACK, 0);
+            }
+            render_rows(self.isa, now, grid.width(), &mut self.buffer[self.filled..]);
+            (self.filled, words) = (end, later);
+        }
+        Ok(())
+    }
+
+    /// Appends a frame to `text` instead of printing it.
+    pub fn render(&self, grid: &Grid, text: &mut Vec<u8>) {
+        let (start, length) = (text.len(), (grid.width() + 1) * grid.height());
+        text.resize(start + length + RENDER_SLACK, 0);
+        render_rows(self.isa, grid.words(), grid.width(), &mut text[start..]);
+        text.truncate(start + length);
+    }
+
+    /// Prints `frames` frames by going round and round `cycle`. `report` hears how many have been printed.
+    pub fn repeat(
+        &mut self,
+        mut cycle: Vec<u8>,
+        frame_bytes: usize,
+        frames: u64,
+        mut report: impl FnMut(u64) -> Result<()>,
+    ) -> Result<()> {
+        self.flush()?;
+        if cycle.len() < BLOCK {
+            cycle = cycle.repeat(BLOCK.div_ceil(cycle.len()));
+        }
+        let (frames_in_cycle, cycle, mut printed) = ((cycle.len() / frame_bytes) as u64, Arc::new(cycle), 0);
+        while printed < frames {
+            let count = frames_in_cycle.min(frames - printed);
+            (self.send)((Arc::clone(&cycle), count as usize * frame_bytes))?;
+            printed += count;
+            report(printed)?;
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if self.filled > 0 {
+            let block = (Arc::new(std::mem::take(&mut self.buffer)), std::mem::take(&mut self.filled));
+            self.buffer = (self.send)(block)?.unwrap_or_default();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,142 @@
+//! The contest's input: a line `w h n m A B C`, then `h` rows of `w` cells, `.` dead and `#` alive.
+
+use super::lines::Lines;
+use crate::error::{Error, Result, quoted};
+use crate::grid::Grid;
+use crate::kernel::{Isa, text::parse_cells};
+use crate::rule::{Counts, Neighbourhood, Rule};
+use crate::settings::Settings;
+use std::io::Read;
+
+/// The longest side, and the most cells. The contest's own bounds are 10^4 and 10^8.
+pub(super) const LONGEST_SIDE: u64 = 100_000_000;
+pub(super) const MOST_CELLS: u64 = 1 << 36;
+/// Stray spaces allowed around a row.
+const MOST_PADDING: usize = 1 << 16;
+
+pub(crate) struct Input {
+    pub grid: Grid,
+    pub rule: Rule,
+    pub steps: u64,
+    pub interval: u64,
+}
+
+pub(crate) fn read(source: impl Read, settings: &Settings) -> Result<Input> {
+    read_lines(&mut Lines::new(source)?, settings)
+}
+
+pub(super) fn read_lines(lines: &mut Lines<impl Read>, settings: &Settings) -> Result<Input> {
+    let [width, height, steps, interval, a, b, c] = header(lines)?;
+    if width * height > MOST_CELLS {
+        return Err(Error::on_line(lines.number(), format!("a grid of {width} x {height} has more than 2^36 cells")));
+    }
+    let needed = width.next_multiple_of(64) * height / 8 * crate::dense::BITMAPS;
+    // Asking the system about its memory would be most of the time spent on a small grid.
+    let limit = if needed < 1 << 20 { settings.max_memory.unwrap_or(u64::MAX) } else { settings.memory_limit() };
+    let grid = rows(
+        lines,
+        width as usize,
+        height as usize,
+        settings.isa,
+        (needed > limit).then_some(Error::OutOfMemory { needed, limit }),
+    )?;
+    let rule = Rule::totalistic(Neighbourhood::Moore, Counts::contest(a as u8, b as u8, c as u8));
+    Ok(Input { grid, rule, steps, interval })
+}
+
+fn header(lines: &mut Lines<impl Read>) -> Result<[u64; 7]> {
+    const FIELDS: [(&str, u64, u64); 7] = [
+        ("w", 1, LONGEST_SIDE),
+        ("h", 1, LONGEST_SIDE),
+        ("n", 1, u64::MAX),
+        ("m", 1, u64::MAX),
+        ("A", 0, 8),
+        ("B", 0, 8),
+        ("C", 0, 8),
+    ];
+    let text = loop {
+        match lines.next(MOST_PADDING)? {
+            None => return Err(Error::on_line(1, "the input is empty; it should start with the line 'w h n m A B C'")),
+            Some(line) if line.trim_ascii().is_empty() => {}
+            Some(line) => break String::from_utf8_lossy(line).into_owned(),
+        }
+    };
+    let words: Vec<&str> = text.split_whitespace().collect();
+    if words.len() != FIELDS.len() {
+        let cause = format!("the header should be the 7 numbers 'w h n m A B C', but is {}", quoted(text.trim()));
+        return Err(Error::on_line(lines.number(), cause));
+    }
+    let mut values = [0; 7];
+    for ((value, word), (name, least, most)) in values.iter_mut().zip(words).zip(FIELDS) {
+        *value = word.parse().ok().filter(|value| (least..=most).contains(value)).ok_or_else(|| {
+            let column = text[..word.as_ptr().addr() - text.as_ptr().addr()].chars().count() + 1;
+            Error::at(
+                lines.number(),
+                column,
+                format!("{name} is {}, but must be a whole number from {least} to {most}", quoted(word)),
+            )
+        })?;
+    }
+    Ok(values)
+}
+
+/// Reads the grid. Memory is taken as rows arrive, never on the header's word. `too_large` is raised once the first
+/// row has shown that the header is no mere slip.
+fn rows(
+    lines: &mut Lines<impl Read>,
+    width: usize,
+    height: usize,
+    isa: Isa,
+    mut too_large: Option<Error>,
+) -> Result<Grid> {
+    let (mut words, mut count) = (Vec::new(), 0);
+    loop {
+        let row_start = words.len();
+        // Nearly every line is exactly a row and a newline, which needs no search for its end.
+        if let [row @ .., b'\n'] = lines.peek(width + 1)?.get(..=width).unwrap_or_default()
+            && count < height
+            && parse_cells(isa, row, &mut words) == width
+        {
+            lines.skip_line(width + 1);
+        } else {
+            words.truncate(row_start);
+            let number = lines.number() + 1;
+            let Some(line) = lines.next(width.max(height) + MOST_PADDING)? else { break };
+            if line.trim_ascii().is_empty() {
+                continue;
+            }
+            if count == height {
+                return Err(Error::on_line(
+                    number,
+                    format!("there is more after the last row; the header says h = {height}"),
+                ));
+            }
+            let cells = untidy_row(line, number, isa, &mut words)?;
+            if cells != width {
+                let hint = if count == 0 && cells == height { " (are w and h swapped?)" } else { "" };
+                let cause = format!("row has {cells} cells, but the header says w = {width}{hint}");
+                return Err(Error::at(number, cells.min(width) + 1, cause));
+            }
+        }
+        count += 1;
+        too_large.take().map_or(Ok(()), Err)?;
+    }
+    if count < height {
+        let cause = format!("the input ends after {count} rows, but the header says h = {height}");
+        return Err(Error::on_line(lines.number(), cause));
+    }
+    Ok(Grid::from_words(width, height, words))
+}
+
+/// Appends the cells of a line that may have spaces around it, and returns how many there are.
+fn untidy_row(line: &[u8], number: u64, isa: Isa, words: &mut Vec<u64>) -> Result<usize> {
+    let (row, indent) = (line.trim_ascii(), line.len() - line.trim_ascii_start().len());
+    let cells = parse_cells(isa, row, words);
+    match String::from_utf8_lossy(&row[cells..]).chars().next() {
+        None => Ok(cells),
+        Some(stray) => {
+            let cause = format!("{} is not a cell; use '.' for dead and '#' for alive", quoted(stray.to_string()));
+            Err(Error::at(number, indent + cells + 1, cause))
+        }
+    }
+}

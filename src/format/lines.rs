@@ -1,0 +1,86 @@
+//! Text as people save it: any line ending, and a byte-order mark or none.
+
+use crate::error::{Error, Result};
+use std::io::{ErrorKind, Read};
+
+/// Bytes read at a time: few enough to be parsed while they are still in the cache.
+const CHUNK: usize = 128 << 10;
+
+/// A reader that hands out lines, and knows their numbers.
+pub(super) struct Lines<R> {
+    source: R,
+    buffer: Vec<u8>,
+    /// The unread bytes are `buffer[start..end]`.
+    start: usize,
+    end: usize,
+    is_drained: bool,
+    number: u64,
+}
+
+impl<R: Read> Lines<R> {
+    pub fn new(source: R) -> Result<Self> {
+        let mut lines = Self { source, buffer: Vec::new(), start: 0, end: 0, is_drained: false, number: 0 };
+        match lines.peek(3)? {
+            [0xef, 0xbb, 0xbf, ..] => lines.start = 3,
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                return Err(Error::on_line(1, "the text is in UTF-16; save it as UTF-8 or ASCII"));
+            }
+            _ => {}
+        }
+        Ok(lines)
+    }
+
+    /// The number of the line last returned, counted from 1.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// The unread bytes: at least `wanted`, unless the input ends sooner.
+    pub fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
+        while self.end - self.start < wanted && !self.is_drained {
+            self.buffer.copy_within(self.start..self.end, 0);
+            (self.start, self.end) = (0, self.end - self.start);
+            // The buffer starts small, so that a tiny input touches few pages.
+            let size = (self.end + (4 * self.buffer.len()).clamp(4096, CHUNK)).max(self.buffer.len());
+            self.buffer.resize(size, 0);
+            match self.source.read(&mut self.buffer[self.end..]) {
+                Ok(0) => self.is_drained = true,
+                Ok(count) => self.end += count,
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(&self.buffer[self.start..self.end])
+    }
+
+    /// Passes over a line of `length` bytes, its ending included, that the caller has seen through [`Self::peek`].
+    pub fn skip_line(&mut self, length: usize) {
+        self.start += length;
+        self.number += 1;
+    }
+
+    /// The next line, without its ending. One of over `longest` bytes is an error.
+    pub fn next(&mut self, longest: usize) -> Result<Option<&[u8]>> {
+        let mut length = 0;
+        let ending = loop {
+            let unread = self.peek(length + 1)?;
+            if unread.len() == length {
+                break 0;
+            }
+            let found = memchr::memchr2(b'\n', b'\r', &unread[length..]);
+            length = found.map_or(unread.len(), |found| length + found);
+            if length > longest {
+                return Err(Error::on_line(self.number + 1, format!("the line is longer than {longest} bytes")));
+            }
+            if found.is_some() {
+                break if self.peek(length + 2)?[length..].starts_with(b"\r\n") { 2 } else { 1 };
+            }
+        };
+        if length + ending == 0 {
+            return Ok(None);
+        }
+        let start = self.start;
+        self.skip_line(length + ending);
+        Ok(Some(&self.buffer[start..start + length]))
+    }
+}

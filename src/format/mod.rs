@@ -1,0 +1,4 @@
+//! Bytes in, bytes out.
+
+pub(crate) mod contest;
+mod lines;

@@ -1,0 +1,139 @@
+//! A rectangle of cells, one bit each.
+//!
+//! Cell (x, y) is bit `x % 64` of word `x / 64` of row `y`. Bits beyond the width are always zero, so equal grids have
+//! equal words.
+
+/// A bitmap. Both sides are at least 1.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Grid {
+    width: usize,
+    height: usize,
+    words: Vec<u64>,
+}
+
+impl Grid {
+    pub fn new(width: usize, height: usize) -> Self {
+        Self::from_words(width, height, vec![0; width.div_ceil(64) * height])
+    }
+
+    pub fn from_words(width: usize, height: usize, words: Vec<u64>) -> Self {
+        assert!(width > 0 && height > 0 && words.len() == width.div_ceil(64) * height);
+        Self { width, height, words }
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    /// Words in a row.
+    pub fn stride(&self) -> usize {
+        self.width.div_ceil(64)
+    }
+
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    /// The caller keeps the bits beyond the width zero, or calls [`Self::clear_padding`].
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+
+    pub fn row(&self, y: usize) -> &[u64] {
+        &self.words[y * self.stride()..][..self.stride()]
+    }
+
+    pub fn row_mut(&mut self, y: usize) -> &mut [u64] {
+        let stride = self.stride();
+        &mut self.words[y * stride..][..stride]
+    }
+
+    pub fn get(&self, x: usize, y: usize) -> bool {
+        self.row(y)[x / 64] >> (x % 64) & 1 == 1
+    }
+
+    pub fn set(&mut self, x: usize, y: usize, alive: bool) {
+        let word = &mut self.row_mut(y)[x / 64];
+        *word = *word & !(1 << (x % 64)) | u64::from(alive) << (x % 64);
+    }
+
+    /// The 64 cells from (x, y) eastwards. Those outside the grid are dead.
+    pub fn bits(&self, x: i64, y: i64) -> u64 {
+        if !(0..self.height as i64).contains(&y) {
+            return 0;
+        }
+        let row = self.row(y as usize);
+        let word = |index: i64| u128::from(row.get(index as usize).copied().unwrap_or(0));
+        ((word(x >> 6) | word((x >> 6) + 1) << 64) >> (x & 63)) as u64
+    }
+
+    /// Flips the cells that `bits` marks, from (x, y) eastwards. None may lie outside the grid.
+    pub fn flip_bits(&mut self, x: i64, y: i64, bits: u64) {
+        let spread = u128::from(bits) << (x & 63);
+        for (index, part) in [(x >> 6, spread as u64), ((x >> 6) + 1, (spread >> 64) as u64)] {
+            if part != 0 {
+                self.row_mut(y as usize)[index as usize] ^= part;
+            }
+        }
+    }
+
+    pub fn clear_padding(&mut self) {
+        let (stride, used) = (self.stride(), low_bits((self.width - 1) % 64 + 1));
+        self.words.chunks_exact_mut(stride).for_each(|row| row[stride - 1] &= used);
+    }
+
+    pub fn invert(&mut self) {
+        self.words.iter_mut().for_each(|word| *word = !*word);
+        self.clear_padding();
+    }
+
+    /// Replaces each word by `combine` of it and its counterpart. Two dead cells must give a dead one.
+    pub fn merge(&mut self, other: &Self, combine: impl Fn(u64, u64) -> u64) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, &theirs)| *word = combine(*word, theirs));
+    }
+
+    pub fn population(&self) -> u64 {
+        self.words.iter().map(|word| u64::from(word.count_ones())).sum()
+    }
+
+    /// The live cells, in reading order.
+    pub fn live_cells(&self) -> impl Iterator<Item = (usize, usize)> {
+        let stride = self.stride();
+        let words = self.words.iter().enumerate();
+        words.flat_map(move |(index, &word)| set_bits(word).map(move |bit| (index % stride * 64 + bit, index / stride)))
+    }
+
+    /// The rectangle at (left, top) of the endless tiling by this grid.
+    pub fn window(&self, left: i64, top: i64, width: usize, height: usize) -> Self {
+        let mut window = Self::new(width, height);
+        for y in 0..height as i64 {
+            let source_y = (top + y).rem_euclid(self.height as i64);
+            let (mut x, mut source_x) = (0, left.rem_euclid(self.width as i64) as usize);
+            while x < width {
+                let count = (width - x).min(self.width - source_x).min(64);
+                window.flip_bits(x as i64, y, self.bits(source_x as i64, source_y) & low_bits(count));
+                x += count;
+                source_x = if source_x + count == self.width { 0 } else { source_x + count };
+            }
+        }
+        window
+    }
+}
+
+/// A word whose lowest `count` bits are set, for `count` up to 64.
+pub(crate) fn low_bits(count: usize) -> u64 {
+    ((1u128 << count) - 1) as u64
+}
+
+/// The positions of a word's set bits, lowest first.
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}

@@ -1,0 +1,252 @@
+//! Moving, cutting and combining trees.
+//!
+//! Each operation is a memoised recursion, so it costs what the distinct nodes that it touches cost, however many
+//! cells they hold. Coordinates may be of any size: at each level only one of their bits matters.
+
+use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
+use super::store::{Map, Store, new_map};
+use crate::error::Result;
+use crate::kernel::{SQUARE_SIDE, Square};
+use crate::topology::Rect;
+use num_bigint::{BigInt, BigUint};
+use num_traits::Zero;
+
+/// 0 for x and 1 for y: also the bit of a quadrant's index that the axis sets.
+pub(crate) type Axis = usize;
+
+/// The part of the plane that a cut keeps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keep {
+    Before,
+    FromThereOn,
+}
+
+/// The offset within a leaf of an offset within a larger square.
+fn within_leaf(offset: &BigUint) -> usize {
+    offset.iter_u32_digits().next().unwrap_or(0) as usize % SQUARE_SIDE
+}
+
+impl Store {
+    /// The same cells in a tree of another level. A lower level drops whatever lies outside it.
+    pub fn resize(&mut self, mut tree: Tree, level: Level) -> Result<Tree> {
+        self.empty(level)?;
+        while tree.level > level {
+            let centre = Quad::within(&self.sixteenths(self.quadrants(tree.id)), 1, 1);
+            tree = Tree { id: self.join(centre)?, level: tree.level - 1 };
+        }
+        while tree.level < level {
+            let (inner, empty) = (self.quadrants(tree.id), self.empty(tree.level - 1)?);
+            let outer = Quad::try_from_fn(|quadrant| {
+                let mut corner = [empty; 4];
+                corner[3 - quadrant] = inner.0[quadrant];
+                self.join(Quad(corner))
+            })?;
+            tree = Tree { id: self.join(outer)?, level: tree.level + 1 };
+        }
+        Ok(tree)
+    }
+
+    /// The smallest tree with these cells. Equal patterns have equal smallest trees.
+    pub fn trim(&mut self, mut tree: Tree) -> Result<Tree> {
+        while tree.level > BLOCK_LEVEL {
+            let grid = self.sixteenths(self.quadrants(tree.id));
+            let mut border =
+                (0..16).filter(|index| index / 4 + index % 4 != 3).map(|index| grid[index / 4].0[index % 4]);
+            if !border.all(|id| self.is_empty(id, tree.level - 2)) {
+                break;
+            }
+            tree = self.resize(tree, tree.level - 1)?;
+        }
+        Ok(tree)
+    }
+
+    /// Moves every cell by (dx, dy).
+    pub fn translate(&mut self, tree: Tree, [dx, dy]: &[BigInt; 2]) -> Result<Tree> {
+        if dx.is_zero() && dy.is_zero() {
+            return Ok(tree);
+        }
+        let level = tree.level.max(dx.bits().max(dy.bits()) as Level + 1) + 1;
+        let source = self.resize(tree, level + 1)?;
+        let radius = BigInt::from(1) << (level - 1);
+        let offsets = [dx, dy].map(|shift| BigInt::into_parts(&radius - shift).1);
+        let aligned_below = offsets.iter().filter_map(BigUint::trailing_zeros).min().unwrap_or(0) as Level;
+        let window = Window { offsets, aligned_below };
+        let id = self.window(self.quadrants(source.id), level, &window, &mut new_map())?;
+        self.trim(Tree { id, level })
+    }
+
+    /// The square of `level` at the window's offset, modulo its side, within four such squares.
+    fn window(&mut self, quad: Quad, level: Level, window: &Window, memo: &mut Map<Quad, NodeId>) -> Result<NodeId> {
+        if level <= window.aligned_below || quad.0.iter().all(|&id| self.is_empty(id, level)) {
+            return Ok(quad.0[0]);
+        }
+        if let Some(&known) = memo.get(&quad) {
+            return Ok(known);
+        }
+        let id = if level == LEAF_LEVEL {
+            self.leaf_window(quad, window)?
+        } else {
+            let grid = self.sixteenths(quad);
+            let [x, y] = window.offsets.each_ref().map(|offset| usize::from(offset.bit((level - 1).into())));
+            let inner = |quadrant: usize| Quad::within(&grid, x + quadrant % 2, y + quadrant / 2);
+            let quadrants = Quad::try_from_fn(|quadrant| self.window(inner(quadrant), level - 1, window, memo))?;
+            self.join(quadrants)?
+        };
+        memo.insert(quad, id);
+        Ok(id)
+    }
+
+    #[inline(never)]
+    fn leaf_window(&mut self, quad: Quad, window: &Window) -> Result<NodeId> {
+        let ([dx, dy], leaves) = (window.offsets.each_ref().map(within_leaf), quad.0.map(|id| self.square(id)));
+        let square = Square::from_rows(|y| {
+            let (pair, y) = (&leaves[(y + dy) / SQUARE_SIDE * 2..], (y + dy) % SQUARE_SIDE);
+            ((u64::from(pair[1].row(y)) << SQUARE_SIDE | u64::from(pair[0].row(y))) >> dx) as u32
+        });
+        self.leaf(&square)
+    }
+
+    /// The cells inside a rectangle.
+    pub fn crop(&mut self, mut tree: Tree, rect: &Rect) -> Result<Tree> {
+        for (axis, (start, end)) in rect.start().iter().zip(&rect.end()).enumerate() {
+            tree = self.cut(tree, axis, start, Keep::FromThereOn)?;
+            tree = self.cut(tree, axis, end, Keep::Before)?;
+        }
+        Ok(tree)
+    }
+
+    /// The cells on one side of the column or row `at`.
+    pub(super) fn cut(&mut self, tree: Tree, axis: Axis, at: &BigInt, keep: Keep) -> Result<Tree> {
+        let radius = tree.radius();
+        if at.magnitude() >= radius.magnitude() {
+            return if (*at > BigInt::ZERO) == (keep == Keep::Before) { Ok(tree) } else { self.empty_tree() };
+        }
+        let cut = Cut { axis, offset: (at + radius).into_parts().1, keep };
+        let id = self.cut_node(tree.id, tree.level, &cut, &mut new_map())?;
+        self.trim(Tree { id, ..tree })
+    }
+
+    fn cut_node(&mut self, id: NodeId, level: Level, cut: &Cut, memo: &mut Map<NodeId, NodeId>) -> Result<NodeId> {
+        if self.is_empty(id, level) {
+            return Ok(id);
+        }
+        if level == LEAF_LEVEL {
+            return self.cut_leaf(id, cut);
+        }
+        if let Some(&known) = memo.get(&id) {
+            return Ok(known);
+        }
+        let (old, crossed) = (self.quadrants(id), usize::from(cut.offset.bit((level - 1).into())));
+        let new = Quad::try_from_fn(|quadrant| match quadrant >> cut.axis & 1 {
+            half if half == crossed => self.cut_node(old.0[quadrant], level - 1, cut, memo),
+            half if (half < crossed) == (cut.keep == Keep::Before) => Ok(old.0[quadrant]),
+            _ => self.empty(level - 1),
+        })?;
+        let new = self.join(new)?;
+        memo.insert(id, new);
+        Ok(new)
+    }
+
+    #[inline(never)]
+    fn cut_leaf(&mut self, id: NodeId, cut: &Cut) -> Result<NodeId> {
+        let before = (1u32 << within_leaf(&cut.offset)) - 1;
+        let (kept, old) = (if cut.keep == Keep::Before { before } else { !before }, self.square(id));
+        let square =
+            Square::from_rows(|y| old.row(y) & if cut.axis == 0 { kept } else { (kept >> y & 1).wrapping_neg() });
+        self.leaf(&square)
+    }
+
+    /// The tree in which exactly the cells of a rectangle are alive.
+    pub fn rectangle(&mut self, rect: &Rect) -> Result<Tree> {
+        let farthest = rect.start().iter().chain(&rect.end()).map(BigInt::bits).max().unwrap_or(0);
+        let level = BLOCK_LEVEL.max(farthest as Level + 1);
+        self.empty(level)?;
+        let id = (LEAF_LEVEL..level).try_fold(self.leaf(&Square::FULL)?, |full, _| self.join(Quad([full; 4])))?;
+        self.crop(Tree { id, level }, rect)
+    }
+
+    /// The cells that are alive in just one of two trees.
+    pub fn xor(&mut self, a: Tree, b: Tree) -> Result<Tree> {
+        let sum = self.overlay(a, b, Overlay::Xor)?;
+        self.trim(sum)
+    }
+
+    /// Combines the leaves of `base` with those of `top` that are not empty.
+    pub(super) fn overlay(&mut self, base: Tree, top: Tree, how: Overlay) -> Result<Tree> {
+        let level = base.level.max(top.level);
+        let pair = [self.resize(base, level)?.id, self.resize(top, level)?.id];
+        Ok(Tree { id: self.overlay_nodes(pair, level, how, &mut new_map())?, level })
+    }
+
+    fn overlay_nodes(
+        &mut self,
+        pair: [NodeId; 2],
+        level: Level,
+        how: Overlay,
+        memo: &mut Map<[NodeId; 2], NodeId>,
+    ) -> Result<NodeId> {
+        if self.is_empty(pair[1], level) {
+            return Ok(pair[0]);
+        }
+        if how == Overlay::Xor && self.is_empty(pair[0], level) {
+            return Ok(pair[1]);
+        }
+        if level == LEAF_LEVEL {
+            return self.overlay_leaves(pair, how);
+        }
+        if let Some(&known) = memo.get(&pair) {
+            return Ok(known);
+        }
+        let [base, top] = pair.map(|id| self.quadrants(id).0);
+        let quadrants = Quad::try_from_fn(|index| self.overlay_nodes([base[index], top[index]], level - 1, how, memo))?;
+        let id = self.join(quadrants)?;
+        memo.insert(pair, id);
+        Ok(id)
+    }
+
+    #[inline(never)]
+    fn overlay_leaves(&mut self, [base, top]: [NodeId; 2], how: Overlay) -> Result<NodeId> {
+        match how {
+            Overlay::Xor => self.leaf(&Square::from_rows(|y| self.square(base).row(y) ^ self.square(top).row(y))),
+            Overlay::AddWalls => self.join(Quad::walled(base, top)),
+            Overlay::RemoveWalls => Ok(self.quadrants(base).0[0]),
+        }
+    }
+
+    /// The cells of a leaf, which may be walled.
+    pub(super) fn cells_of(&self, leaf: NodeId) -> &Square {
+        self.square(if leaf.is_leaf() { leaf } else { self.quadrants(leaf).0[0] })
+    }
+
+    pub(super) fn walls_of(&self, leaf: NodeId) -> &Square {
+        if leaf.is_leaf() { &Square::EMPTY } else { self.square(self.quadrants(leaf).0[1]) }
+    }
+}
+
+impl Quad {
+    /// A leaf some of whose cells are walls, in which nothing is born. It is stored as a node where a leaf should be,
+    /// so blocks that touch a wall have memos of their own, and all others share the plane's.
+    pub(super) fn walled(cells: NodeId, walls: NodeId) -> Self {
+        Self([cells, walls, walls, walls])
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Overlay {
+    Xor,
+    AddWalls,
+    RemoveWalls,
+}
+
+struct Window {
+    offsets: [BigUint; 2],
+    /// At this level and below, the window is the north-west square itself.
+    aligned_below: Level,
+}
+
+struct Cut {
+    axis: Axis,
+    /// From the tree's west or north edge.
+    offset: BigUint,
+    keep: Keep,
+}

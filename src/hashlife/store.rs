@@ -1,0 +1,159 @@
+//! Every leaf, node and memoised RESULT, within a memory limit.
+//!
+//! Nothing here collects garbage: an operation that lacks room fails with `OutOfMemory`, and a caller that knows the
+//! roots can collect and try again.
+
+use super::interner::{AHASH, Interner};
+use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Memo, Node, NodeId, Quad, Tree};
+use crate::error::{Error, Result};
+use crate::kernel::Square;
+use crate::settings::Settings;
+
+/// A hash map whose order is the same in every run.
+pub(crate) type Map<K, V> = hashbrown::HashMap<K, V, ahash::RandomState>;
+
+pub(crate) fn new_map<K, V>() -> Map<K, V> {
+    Map::with_hasher(AHASH)
+}
+
+/// A jump of 2^k generations that starts on an odd or an even one. Parity matters only to a strobing rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Jump {
+    pub k: u16,
+    pub odd: bool,
+}
+
+/// Nodes and leaves reserved at a time, so that the memory limit is checked rarely.
+const NODE_GRANT: usize = 64;
+const LEAF_GRANT: usize = 16;
+
+pub(crate) struct Store {
+    pub(super) leaves: Interner<Square>,
+    pub(super) nodes: Interner<Node>,
+    /// RESULTs over fewer generations than a node allows. Keeping them apart, under their jump, means that changing
+    /// the jump forgets nothing.
+    pub(super) short_memos: Map<(NodeId, Jump), Memo>,
+    /// The empty square of each level from the leaves up, as far as any tree has reached.
+    pub(super) empties: Vec<NodeId>,
+    /// How many nodes and leaves may exist before the limit must be checked again.
+    pub(super) granted: (usize, usize),
+    pub(super) limit: u64,
+    pub(super) most_ids: usize,
+    /// The bytes in use when ids or the system's memory last ran out.
+    pub(super) exhausted_at: u64,
+}
+
+impl Store {
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            leaves: Interner::new(settings),
+            nodes: Interner::new(settings),
+            short_memos: new_map(),
+            empties: Vec::new(),
+            granted: (0, 0),
+            limit: settings.memory_limit(),
+            most_ids: NodeId::CAPACITY,
+            exhausted_at: u64::MAX,
+        }
+    }
+
+    pub(super) fn bytes_with(&self, nodes: usize, leaves: usize) -> u64 {
+        // While a map grows, it and its double both exist.
+        (self.nodes.bytes_with(nodes) + self.leaves.bytes_with(leaves) + 3 * self.short_memos.allocation_size()) as u64
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes_with(self.nodes.len(), self.leaves.len())
+    }
+
+    /// Makes room for that many more nodes and leaves.
+    #[inline]
+    pub(super) fn reserve(&mut self, nodes: usize, leaves: usize) -> Result<()> {
+        let (nodes, leaves) = (self.nodes.len() + nodes, self.leaves.len() + leaves);
+        if nodes <= self.granted.0 && leaves <= self.granted.1 { Ok(()) } else { self.grant(nodes, leaves) }
+    }
+
+    #[cold]
+    fn grant(&mut self, nodes: usize, leaves: usize) -> Result<()> {
+        let (nodes, leaves) = (self.granted.0.max(nodes + NODE_GRANT), self.granted.1.max(leaves + LEAF_GRANT));
+        let needed = self.bytes_with(nodes, leaves);
+        if needed > self.limit {
+            return Err(Error::OutOfMemory { needed, limit: self.limit });
+        }
+        if nodes.max(leaves) > self.most_ids || !self.nodes.reserve(nodes) || !self.leaves.reserve(leaves) {
+            (self.granted, self.exhausted_at) = ((0, 0), self.bytes());
+            return Err(Error::OutOfMemory { needed: needed.max(self.exhausted_at + 1), limit: self.exhausted_at });
+        }
+        self.granted = (nodes, leaves);
+        Ok(())
+    }
+
+    pub fn leaf(&mut self, square: &Square) -> Result<NodeId> {
+        self.reserve(0, 1)?;
+        Ok(self.leaves.intern(square))
+    }
+
+    /// The node with these quadrants.
+    pub fn join(&mut self, quadrants: Quad) -> Result<NodeId> {
+        self.reserve(1, 0)?;
+        Ok(self.nodes.intern(&quadrants))
+    }
+
+    #[inline]
+    pub fn square(&self, leaf: NodeId) -> &Square {
+        debug_assert!(leaf.is_leaf());
+        &self.leaves.arena[leaf.index()]
+    }
+
+    #[inline]
+    pub fn quadrants(&self, node: NodeId) -> Quad {
+        debug_assert!(!node.is_leaf());
+        self.nodes.arena[node.index()].quadrants
+    }
+
+    /// The quadrants of each of four nodes: a 4 x 4 grid.
+    #[inline]
+    pub(super) fn sixteenths(&self, Quad([nw, ne, sw, se]): Quad) -> [Quad; 4] {
+        [self.quadrants(nw), self.quadrants(ne), self.quadrants(sw), self.quadrants(se)]
+    }
+
+    /// The empty square of a level. Whoever makes a tree calls this for its level, so that [`Self::is_empty`] works.
+    pub fn empty(&mut self, level: Level) -> Result<NodeId> {
+        while self.empties.len() <= (level - LEAF_LEVEL) as usize {
+            let next = match self.empties.last() {
+                None => self.leaf(&Square::EMPTY)?,
+                Some(&below) => self.join(Quad([below; 4]))?,
+            };
+            self.empties.push(next);
+        }
+        Ok(self.empties[(level - LEAF_LEVEL) as usize])
+    }
+
+    #[inline]
+    pub fn is_empty(&self, id: NodeId, level: Level) -> bool {
+        id == self.empties[(level - LEAF_LEVEL) as usize]
+    }
+
+    pub fn empty_tree(&mut self) -> Result<Tree> {
+        Ok(Tree { id: self.empty(BLOCK_LEVEL)?, level: BLOCK_LEVEL })
+    }
+
+    /// Where a node of `level` keeps its RESULT for a jump, which is no longer than that level allows.
+    #[inline(always)]
+    pub(super) fn memo(&mut self, node: NodeId, level: Level, jump: Jump) -> &mut Memo {
+        if Level::from(jump.k) == level - 2 {
+            &mut self.nodes.arena[node.index()].memo
+        } else {
+            self.short_memo(node, jump)
+        }
+    }
+
+    #[inline(never)]
+    fn short_memo(&mut self, node: NodeId, jump: Jump) -> &mut Memo {
+        if self.short_memos.len() == self.short_memos.capacity() {
+            // The map may grow now, so the limit is due for a check.
+            self.granted = (0, 0);
+        }
+        self.short_memos.entry((node, jump)).or_insert(Memo::UNKNOWN)
+    }
+}

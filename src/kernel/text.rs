@@ -1,0 +1,70 @@
+//! Rows of `.` and `#`, to and from bits, 64 cells at a time.
+
+use super::isa::{Isa, Task};
+use super::vector::Vector;
+use crate::grid::low_bits;
+
+const DEAD: u8 = b'.';
+const ALIVE: u8 = b'#';
+
+/// Appends the cells at the start of `text` to `words`, stopping at the first other byte. Returns how many there are.
+pub(crate) fn parse_cells(isa: Isa, text: &[u8], words: &mut Vec<u64>) -> usize {
+    isa.run(Parse { text, words })
+}
+
+struct Parse<'a> {
+    text: &'a [u8],
+    words: &'a mut Vec<u64>,
+}
+
+impl Task for Parse<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> usize {
+        let (whole, rest) = self.text.as_chunks::<64>();
+        let mut last = [0; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        let mut cells = 0;
+        for chunk in whole.iter().chain([&last]) {
+            let alive = V::find_bytes(chunk, ALIVE);
+            let count = (alive | V::find_bytes(chunk, DEAD)).trailing_ones() as usize;
+            if count < 64 {
+                self.words.extend((count > 0).then_some(alive & low_bits(count)));
+                return cells + count;
+            }
+            self.words.push(alive);
+            cells += 64;
+        }
+        cells
+    }
+}
+
+/// Bytes that [`render_rows`] may overwrite after the end of its text.
+pub(crate) const RENDER_SLACK: usize = 64;
+
+/// Writes whole rows of `width` cells to the start of `text`, each with its newline.
+pub(crate) fn render_rows(isa: Isa, words: &[u64], width: usize, text: &mut [u8]) {
+    isa.run(Render { words, width, text });
+}
+
+struct Render<'a> {
+    words: &'a [u64],
+    width: usize,
+    text: &'a mut [u8],
+}
+
+impl Task for Render<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        for (y, row) in self.words.chunks_exact(self.width.div_ceil(64)).enumerate() {
+            let line = &mut self.text[y * (self.width + 1)..];
+            for (chunk, &word) in line[..row.len() * 64].as_chunks_mut().0.iter_mut().zip(row) {
+                *chunk = V::spell_bits(word, DEAD, ALIVE);
+            }
+            line[self.width] = b'\n';
+        }
+    }
+}

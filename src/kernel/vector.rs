@@ -1,0 +1,187 @@
+//! 512 bits in eight 64-bit lanes, and the portable implementation.
+
+/// Lanes in a vector.
+pub(crate) const LANES: usize = 8;
+
+/// A vector in memory: one cache line. It is also the portable [`Vector`], whose loops the compiler vectorises.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(align(64))]
+pub(crate) struct Lanes(pub [u64; LANES]);
+
+/// A function of three bits, as a truth table: bit `4a + 2b + c` is its value at (a, b, c).
+pub(crate) trait Gate {
+    const TABLE: u8;
+}
+
+/// A gate given by its table.
+pub(crate) struct Table<const TABLE: u8>;
+
+impl<const TABLE: u8> Gate for Table<TABLE> {
+    const TABLE: u8 = TABLE;
+}
+
+/// What the kernels need from an instruction set.
+pub(crate) trait Vector: Copy {
+    /// Whether [`Self::gate`] is a single instruction, which changes the cheapest circuit for a rule.
+    const HAS_GATES: bool = false;
+
+    fn splat(word: u64) -> Self;
+    fn load(words: &[u64; LANES]) -> Self;
+    fn words(self) -> [u64; LANES];
+    fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    /// Shifts each lane towards its high bits. A count of 64 clears it.
+    fn shl(self, count: u32) -> Self;
+    /// Shifts each lane towards its low bits. A count of 64 clears it.
+    fn shr(self, count: u32) -> Self;
+    /// Lane i of the result is lane i + 1, cyclically.
+    fn next_lanes(self) -> Self;
+    /// Lane i of the result is lane i - 1, cyclically.
+    fn previous_lanes(self) -> Self;
+    /// Bit i of the result says whether `text[i]` is `byte`.
+    fn find_bytes(text: &[u8; 64], byte: u8) -> u64;
+    /// Byte i of the result is `one` where bit i is set, else `zero`.
+    fn spell_bits(bits: u64, zero: u8, one: u8) -> [u8; 64];
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self.xor(Self::splat(!0))
+    }
+
+    #[inline(always)]
+    fn rotate_left(self) -> Self {
+        self.shl(1).or(self.shr(63))
+    }
+
+    #[inline(always)]
+    fn rotate_right(self) -> Self {
+        self.shr(1).or(self.shl(63))
+    }
+
+    /// Takes each bit from `one` where `self` is set, else from `zero`.
+    #[inline(always)]
+    fn select(self, one: Self, zero: Self) -> Self {
+        zero.xor(zero.xor(one).and(self))
+    }
+
+    /// Adds three bits, giving the ones and the twos. Calls with the same first two share work.
+    #[inline(always)]
+    fn add(a: Self, b: Self, c: Self) -> (Self, Self) {
+        (a.xor(b).xor(c), a.and(b).or(a.xor(b).and(c)))
+    }
+
+    /// Applies any function of three bits. The table is constant, so most of this folds away.
+    #[inline(always)]
+    fn gate<G: Gate>(a: Self, b: Self, c: Self) -> Self {
+        binary(G::TABLE & 15, b, c).xor(a.and(binary((G::TABLE >> 4) ^ (G::TABLE & 15), b, c)))
+    }
+}
+
+/// The function of two bits whose value at (b, c) is bit `2b + c` of `table`.
+#[inline(always)]
+fn binary<V: Vector>(table: u8, b: V, c: V) -> V {
+    let negated = table & 1 == 1;
+    let value = match (if negated { !table } else { table }) & 15 {
+        0b0000 => V::splat(0),
+        0b0010 => c.and(b.not()),
+        0b0100 => b.and(c.not()),
+        0b0110 => b.xor(c),
+        0b1000 => b.and(c),
+        0b1010 => c,
+        0b1100 => b,
+        _ => b.or(c),
+    };
+    if negated { value.not() } else { value }
+}
+
+impl Lanes {
+    #[inline(always)]
+    pub fn get<V: Vector>(&self) -> V {
+        V::load(&self.0)
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, vector: impl Vector) {
+        self.0 = vector.words();
+    }
+
+    #[inline(always)]
+    fn from_fn(lane: impl FnMut(usize) -> u64) -> Self {
+        Self(std::array::from_fn(lane))
+    }
+}
+
+/// The lowest bit of each byte of a word.
+const BYTE_ONES: u64 = u64::MAX / 255;
+
+impl Vector for Lanes {
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        Self([word; LANES])
+    }
+
+    #[inline(always)]
+    fn load(words: &[u64; LANES]) -> Self {
+        Self(*words)
+    }
+
+    #[inline(always)]
+    fn words(self) -> [u64; LANES] {
+        self.0
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Self::from_fn(|lane| self.0[lane] & other.0[lane])
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        Self::from_fn(|lane| self.0[lane] | other.0[lane])
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        Self::from_fn(|lane| self.0[lane] ^ other.0[lane])
+    }
+
+    #[inline(always)]
+    fn shl(self, count: u32) -> Self {
+        Self::from_fn(|lane| self.0[lane].unbounded_shl(count))
+    }
+
+    #[inline(always)]
+    fn shr(self, count: u32) -> Self {
+        Self::from_fn(|lane| self.0[lane].unbounded_shr(count))
+    }
+
+    #[inline(always)]
+    fn next_lanes(self) -> Self {
+        Self::from_fn(|lane| self.0[(lane + 1) % LANES])
+    }
+
+    #[inline(always)]
+    fn previous_lanes(self) -> Self {
+        Self::from_fn(|lane| self.0[(lane + LANES - 1) % LANES])
+    }
+
+    #[inline(always)]
+    fn find_bytes(text: &[u8; 64], byte: u8) -> u64 {
+        let flags = text.map(|found| u8::from(found == byte));
+        // The multiplication gathers the low bit of each of eight bytes in the top byte.
+        let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight))
+    }
+
+    #[inline(always)]
+    fn spell_bits(bits: u64, zero: u8, one: u8) -> [u8; 64] {
+        let mut text = [0; 64];
+        for (eight, byte) in text.as_chunks_mut().0.iter_mut().zip(bits.to_le_bytes()) {
+            let own_bit = (u64::from(byte) * BYTE_ONES) & 0x8040_2010_0804_0201;
+            let flags = (own_bit + 0x7f * BYTE_ONES) >> 7 & BYTE_ONES;
+            *eight = ((u64::from(zero) * BYTE_ONES) ^ (flags * u64::from(zero ^ one))).to_le_bytes();
+        }
+        text
+    }
+}

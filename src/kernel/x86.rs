@@ -1,0 +1,148 @@
+//! [`Vector`] for AVX2 and AVX-512.
+//!
+//! The two types are private, and only [`run_avx2`] and [`run_avx512`] name them. So their methods run only beneath a
+//! function whose caller has checked the processor, which is what every intrinsic here requires.
+#![allow(unsafe_code)]
+
+use super::isa::Task;
+use super::vector::{Gate, LANES, Table, Vector};
+use std::arch::asm;
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+#[target_feature(enable = "avx2,bmi2,popcnt")]
+pub(super) fn run_avx2<T: Task>(task: T) -> T::Output {
+    task.run::<Avx2>()
+}
+
+#[target_feature(enable = "avx512f,avx512bw,bmi2,popcnt")]
+pub(super) fn run_avx512<T: Task>(task: T) -> T::Output {
+    task.run::<Avx512>()
+}
+
+/// Defines methods whose bodies are intrinsics.
+macro_rules! intrinsics {
+    ($(fn $name:ident($($parameters:tt)*) -> $output:ty $body:block)*) => {$(
+        #[inline(always)]
+        fn $name($($parameters)*) -> $output {
+            // SAFETY: the processor has the instructions (see the module's comment). No body takes a pointer, and each
+            // transmute is between plain integer types of one size.
+            unsafe { $body }
+        }
+    )*};
+}
+
+#[derive(Clone, Copy)]
+struct Avx2([__m256i; 2]);
+
+impl Vector for Avx2 {
+    intrinsics! {
+        fn splat(word: u64) -> Self { Self([_mm256_set1_epi64x(word as i64); 2]) }
+        fn load(words: &[u64; LANES]) -> Self { Self(transmute::<[u64; LANES], [__m256i; 2]>(*words)) }
+        fn words(self) -> [u64; LANES] { transmute::<[__m256i; 2], [u64; LANES]>(self.0) }
+        fn and(self, other: Self) -> Self {
+            Self([_mm256_and_si256(self.0[0], other.0[0]), _mm256_and_si256(self.0[1], other.0[1])])
+        }
+        fn or(self, other: Self) -> Self {
+            Self([_mm256_or_si256(self.0[0], other.0[0]), _mm256_or_si256(self.0[1], other.0[1])])
+        }
+        fn xor(self, other: Self) -> Self {
+            Self([_mm256_xor_si256(self.0[0], other.0[0]), _mm256_xor_si256(self.0[1], other.0[1])])
+        }
+        fn shl(self, count: u32) -> Self {
+            let count = _mm256_set1_epi64x(count.into());
+            Self([_mm256_sllv_epi64(self.0[0], count), _mm256_sllv_epi64(self.0[1], count)])
+        }
+        fn shr(self, count: u32) -> Self {
+            let count = _mm256_set1_epi64x(count.into());
+            Self([_mm256_srlv_epi64(self.0[0], count), _mm256_srlv_epi64(self.0[1], count)])
+        }
+        fn next_lanes(self) -> Self {
+            let [low, high] = self.0;
+            let (middle, ends) = (_mm256_permute2x128_si256(low, high, 0x21), _mm256_permute2x128_si256(high, low, 0x21));
+            Self([_mm256_alignr_epi8(middle, low, 8), _mm256_alignr_epi8(ends, high, 8)])
+        }
+        fn previous_lanes(self) -> Self {
+            let [low, high] = self.0;
+            let (middle, ends) = (_mm256_permute2x128_si256(low, high, 0x21), _mm256_permute2x128_si256(high, low, 0x21));
+            Self([_mm256_alignr_epi8(low, ends, 8), _mm256_alignr_epi8(high, middle, 8)])
+        }
+        fn find_bytes(text: &[u8; 64], byte: u8) -> u64 {
+            let ([low, high], wanted) = (transmute::<[u8; 64], [__m256i; 2]>(*text), _mm256_set1_epi8(byte as i8));
+            let low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(low, wanted)) as u32;
+            let high = _mm256_movemask_epi8(_mm256_cmpeq_epi8(high, wanted)) as u32;
+            u64::from(high) << 32 | u64::from(low)
+        }
+        fn spell_bits(bits: u64, zero: u8, one: u8) -> [u8; 64] {
+            transmute::<[__m256i; 2], [u8; 64]>([spell_32(bits as i32, zero, one), spell_32((bits >> 32) as i32, zero, one)])
+        }
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn spell_32(bits: i32, zero: u8, one: u8) -> __m256i {
+    const EACH: i64 = 0x0101_0101_0101_0101;
+    let own_byte = _mm256_shuffle_epi8(_mm256_set1_epi32(bits), _mm256_setr_epi64x(0, EACH, 2 * EACH, 3 * EACH));
+    let own_bit = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
+    let is_set = _mm256_cmpeq_epi8(_mm256_and_si256(own_byte, own_bit), own_bit);
+    _mm256_blendv_epi8(_mm256_set1_epi8(zero as i8), _mm256_set1_epi8(one as i8), is_set)
+}
+
+#[derive(Clone, Copy)]
+struct Avx512(__m512i);
+
+impl Vector for Avx512 {
+    const HAS_GATES: bool = true;
+
+    intrinsics! {
+        fn splat(word: u64) -> Self { Self(_mm512_set1_epi64(word as i64)) }
+        fn load(words: &[u64; LANES]) -> Self { Self(transmute::<[u64; LANES], __m512i>(*words)) }
+        fn words(self) -> [u64; LANES] { transmute::<__m512i, [u64; LANES]>(self.0) }
+        fn and(self, other: Self) -> Self { Self(_mm512_and_si512(self.0, other.0)) }
+        fn or(self, other: Self) -> Self { Self(_mm512_or_si512(self.0, other.0)) }
+        fn xor(self, other: Self) -> Self { Self(_mm512_xor_si512(self.0, other.0)) }
+        fn shl(self, count: u32) -> Self { Self(_mm512_sllv_epi64(self.0, _mm512_set1_epi64(count.into()))) }
+        fn shr(self, count: u32) -> Self { Self(_mm512_srlv_epi64(self.0, _mm512_set1_epi64(count.into()))) }
+        fn next_lanes(self) -> Self { Self(_mm512_alignr_epi64(self.0, self.0, 1)) }
+        fn previous_lanes(self) -> Self { Self(_mm512_alignr_epi64(self.0, self.0, 7)) }
+        fn rotate_left(self) -> Self { Self(_mm512_rol_epi64(self.0, 1)) }
+        fn rotate_right(self) -> Self { Self(_mm512_ror_epi64(self.0, 1)) }
+        fn select(self, one: Self, zero: Self) -> Self { Self(_mm512_ternarylogic_epi64(self.0, one.0, zero.0, 0xca)) }
+        fn find_bytes(text: &[u8; 64], byte: u8) -> u64 {
+            _mm512_cmpeq_epi8_mask(transmute::<[u8; 64], __m512i>(*text), _mm512_set1_epi8(byte as i8))
+        }
+        fn spell_bits(bits: u64, zero: u8, one: u8) -> [u8; 64] {
+            let text = _mm512_mask_blend_epi8(bits, _mm512_set1_epi8(zero as i8), _mm512_set1_epi8(one as i8));
+            transmute::<__m512i, [u8; 64]>(text)
+        }
+    }
+
+    /// The instruction overwrites its first operand. Deriving the twos from the ones, not from `a`, saves a copy.
+    #[inline(always)]
+    fn add(a: Self, b: Self, c: Self) -> (Self, Self) {
+        let ones = Self::gate::<Table<0x96>>(a, b, c);
+        (ones, Self::gate::<Table<0xd4>>(b, c, ones))
+    }
+
+    #[inline(always)]
+    fn gate<G: Gate>(a: Self, b: Self, c: Self) -> Self {
+        // SAFETY: the processor has AVX-512 (see the module's comment).
+        Self(unsafe { ternary_logic::<G>(a.0, b.0, c.0) })
+    }
+}
+
+/// The intrinsic cannot take a table that depends on a generic parameter; inline assembly can.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn ternary_logic<G: Gate>(mut a: __m512i, b: __m512i, c: __m512i) -> __m512i {
+    // SAFETY: the instruction touches only the registers named.
+    unsafe {
+        asm!(
+            "vpternlogq {a}, {b}, {c}, {table}",
+            a = inout(zmm_reg) a, b = in(zmm_reg) b, c = in(zmm_reg) c, table = const G::TABLE,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    a
+}

@@ -1,0 +1,106 @@
+//! Linux's memory figures, page advice and output hints.
+#![allow(unsafe_code)]
+
+use rustix::fs::{FallocateFlags, fallocate};
+use rustix::mm::{Advice, madvise};
+use rustix::process::{Resource, getrlimit};
+use std::fs::{File, read_to_string};
+use std::io::Seek;
+use std::path::Path;
+use std::sync::LazyLock;
+
+/// The bytes that this process could take when first asked, under every limit that applies to it.
+pub(crate) fn available_memory() -> u64 {
+    static AVAILABLE: LazyLock<u64> = LazyLock::new(|| {
+        // Arenas and threads reserve more addresses than they touch.
+        let addresses = getrlimit(Resource::As).current.map(|bytes| bytes / 2);
+        let free = field(Path::new("/proc/meminfo"), "MemAvailable:").map(|kilobytes| kilobytes << 10);
+        let cgroups = read_to_string("/proc/self/cgroup").unwrap_or_default();
+        [addresses, free, cgroup_room(Path::new("/sys/fs/cgroup"), &cgroups)]
+            .into_iter()
+            .flatten()
+            .min()
+            .unwrap_or(4 << 30)
+    });
+    *AVAILABLE
+}
+
+/// The number after `name` on a line of a file.
+fn field(file: &Path, name: &str) -> Option<u64> {
+    read_to_string(file).ok()?.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())
+}
+
+/// The least room in any cgroup (version 1 or 2) from the process's own up to the root. File cache counts as room.
+fn cgroup_room(mount: &Path, memberships: &str) -> Option<u64> {
+    let rooms = memberships.lines().filter_map(|line| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
+        let (root, limit, used) = match controllers {
+            "" => (mount.to_owned(), "memory.max", "anon "),
+            "memory" => (mount.join("memory"), "memory.limit_in_bytes", "total_rss "),
+            _ => return None,
+        };
+        let room = |group: &Path| {
+            let used = field(&root.join(group).join("memory.stat"), used).unwrap_or(0);
+            Some(field(&root.join(group).join(limit), "")?.saturating_sub(used))
+        };
+        Path::new(group).ancestors().filter_map(room).min()
+    });
+    rooms.min()
+}
+
+/// The whole pages inside a range.
+fn whole_pages(start: *mut u8, bytes: usize) -> (*mut std::ffi::c_void, usize) {
+    let page = rustix::param::page_size();
+    let skipped = start.addr().next_multiple_of(page) - start.addr();
+    (start.wrapping_add(skipped).cast(), bytes.saturating_sub(skipped) / page * page)
+}
+
+/// Asks for huge pages under a range, so that random access misses the TLB less.
+pub(crate) fn advise_huge_pages(start: *mut u8, bytes: usize) {
+    let (start, bytes) = whole_pages(start, bytes);
+    // SAFETY: this advice changes no memory's contents, whatever the range.
+    let _ = unsafe { madvise(start, bytes, Advice::LinuxHugepage) };
+}
+
+/// Gives a range's pages back to the system until they are next written.
+///
+/// # Safety
+/// The caller owns the range and does not need its contents.
+pub(crate) unsafe fn release(start: *mut u8, bytes: usize) {
+    let (start, bytes) = whole_pages(start, bytes);
+    // SAFETY: the pages lie inside the caller's range.
+    let _ = unsafe { madvise(start, bytes, Advice::LinuxDontNeed) };
+}
+
+/// Makes a file or pipe quicker at taking the next `bytes`. Failure only costs speed.
+pub(crate) fn prepare_output(mut file: &File, bytes: u64) {
+    const PIPE_BYTES: usize = 1 << 20;
+    if rustix::pipe::fcntl_setpipe_size(file, PIPE_BYTES).is_err()
+        && let Ok(position) = file.stream_position()
+    {
+        let _ = fallocate(file, FallocateFlags::KEEP_SIZE, position, bytes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tightest_enclosing_cgroup_sets_the_room() {
+        let mount = tempfile::tempdir().unwrap();
+        for (file, text) in [
+            ("a/memory.max", "1000\n"),
+            ("a/memory.stat", "anon 300\nfile 600\n"),
+            ("a/b/memory.max", "max\n"),
+            ("memory/c/memory.limit_in_bytes", "500\n"),
+        ] {
+            let path = mount.path().join(file);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
+        assert_eq!(cgroup_room(mount.path(), "0::/a/b\n"), Some(700));
+        assert_eq!(cgroup_room(mount.path(), "5:cpu:/a\n4:memory:/c\n"), Some(500));
+        assert_eq!(cgroup_room(mount.path(), "0::/\n"), None);
+    }
+}

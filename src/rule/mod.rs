@@ -1,0 +1,113 @@
+//! Two-state rules on the 3 x 3 neighbourhood.
+//!
+//! Every rule is a table of 512 outcomes, indexed by the sum of the live cells' weights:
+//!
+//! ```text
+//! 256 128  64
+//!  32  16   8
+//!   4   2   1
+//! ```
+
+/// The weight of the cell itself.
+pub(crate) const CENTRE: usize = 16;
+/// The neighbourhood in which every cell is alive.
+const FULL: usize = 511;
+
+/// What a cell becomes, given itself and its eight neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Rule {
+    outcomes: [u64; 8],
+}
+
+/// A rule that only counts neighbours. Bit n of a set stands for n live neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Counts {
+    pub birth: u16,
+    pub survival: u16,
+}
+
+/// The neighbours that a rule counts, as the sum of their weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Neighbourhood {
+    Moore = 0b111_101_111,
+    Hexagonal = 0b110_101_011,
+    VonNeumann = 0b010_101_010,
+}
+
+impl Counts {
+    pub const LIFE: Self = Self::contest(2, 3, 3);
+
+    /// The contest's `A B C`: survival on `A..=B` neighbours, birth on exactly `C`.
+    pub const fn contest(a: u8, b: u8, c: u8) -> Self {
+        Self { birth: 1 << c, survival: ((2 << b) - 1) & !((1 << a) - 1) }
+    }
+
+    /// The `A B C` of these counts, if the contest can express them.
+    pub fn as_contest(self) -> Option<[u8; 3]> {
+        let (a, b) = match self.survival {
+            0 => (1, 0),
+            set => (set.trailing_zeros() as u8, set.ilog2() as u8),
+        };
+        let c = self.birth.checked_ilog2()? as u8;
+        (Self::contest(a, b, c) == self).then_some([a, b, c])
+    }
+}
+
+impl Rule {
+    /// Conway's Life, B3/S23.
+    pub fn life() -> Self {
+        Self::totalistic(Neighbourhood::Moore, Counts::LIFE)
+    }
+
+    pub(crate) fn from_fn(lives: impl Fn(usize) -> bool) -> Self {
+        let mut outcomes = [0; 8];
+        for cells in 0..=FULL {
+            outcomes[cells / 64] |= u64::from(lives(cells)) << (cells % 64);
+        }
+        Self { outcomes }
+    }
+
+    pub(crate) fn totalistic(neighbourhood: Neighbourhood, counts: Counts) -> Self {
+        Self::from_fn(|cells| {
+            let set = if cells & CENTRE == 0 { counts.birth } else { counts.survival };
+            set >> (cells & neighbourhood as usize).count_ones() & 1 == 1
+        })
+    }
+
+    /// Whether the centre of `cells` is alive one generation later.
+    pub(crate) fn lives(&self, cells: usize) -> bool {
+        self.outcomes[cells / 64] >> (cells % 64) & 1 == 1
+    }
+
+    /// The rule as counts over `neighbourhood`, if counts are all that matter to it.
+    pub(crate) fn counts(&self, neighbourhood: Neighbourhood) -> Option<Counts> {
+        let mut counts = Counts { birth: 0, survival: 0 };
+        for cells in (0..=FULL).filter(|&cells| self.lives(cells)) {
+            let set = if cells & CENTRE == 0 { &mut counts.birth } else { &mut counts.survival };
+            *set |= 1 << (cells & neighbourhood as usize).count_ones();
+        }
+        (Self::totalistic(neighbourhood, counts) == *self).then_some(counts)
+    }
+
+    /// The same rule for a grid whose rows and columns are exchanged.
+    pub(crate) fn transposed(&self) -> Self {
+        Self::from_fn(|cells| self.lives((0..9).map(|bit| (cells >> bit & 1) << (bit % 3 * 3 + bit / 3)).sum()))
+    }
+
+    /// Whether empty space is alive at a generation of the given parity. Only B0 rules bring it to life: for good if
+    /// a fully surrounded cell survives, else on every odd generation.
+    pub(crate) fn background(&self, odd: bool) -> bool {
+        self.lives(0) && (odd || self.lives(FULL))
+    }
+
+    /// Whether empty space flips every generation.
+    pub(crate) fn strobes(&self) -> bool {
+        self.background(false) != self.background(true)
+    }
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self::life()
+    }
+}

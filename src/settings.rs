@@ -1,0 +1,117 @@
+//! How a run uses the machine. No setting changes a result.
+
+use crate::kernel::Isa;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// How a run uses the machine. Start from [`Settings::default`] and change what you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Which engine steps the cells.
+    pub engine: Engine,
+    /// The most threads to use. `None` is every core that the process may run on.
+    pub threads: Option<NonZeroUsize>,
+    /// The most bytes for cells and memoised results. `None` is three quarters of the memory available.
+    pub max_memory: Option<u64>,
+    /// The best instruction set to use.
+    pub isa: Isa,
+    /// What Hashlife keeps when memory runs out.
+    pub gc: GcPolicy,
+    /// Hashlife jumps at most 2^`max_jump` generations at once.
+    pub max_jump: Option<u32>,
+    /// How Hashlife hashes its nodes.
+    pub hasher: NodeHasher,
+    /// Whether to ask the operating system for huge pages.
+    pub huge_pages: bool,
+    /// Stops a run from another thread.
+    pub interrupt: Interrupt,
+    /// A further bound on the memory used when `max_memory` is `None`.
+    pub(crate) default_memory: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            engine: Engine::Auto,
+            threads: None,
+            max_memory: None,
+            isa: Isa::best(),
+            gc: GcPolicy::KeepUseful,
+            max_jump: None,
+            hasher: NodeHasher::Ahash,
+            huge_pages: true,
+            interrupt: Interrupt::default(),
+            default_memory: u64::MAX,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn memory_limit(&self) -> u64 {
+        self.max_memory.unwrap_or_else(|| self.default_memory.min(crate::os::available_memory() / 4 * 3))
+    }
+}
+
+/// A way of stepping cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Moves between the others as the run goes, to whichever is faster.
+    Auto,
+    /// Memoised jumps on a quadtree: best for sparse or repetitive patterns.
+    Hashlife,
+    /// Every cell at every step, in SIMD: best for chaos.
+    Dense,
+}
+
+/// What survives a garbage collection, besides the pattern and the work in hand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GcPolicy {
+    /// Nothing: every memoised result is forgotten.
+    DropAll,
+    /// The results of the pattern's own nodes.
+    KeepLive,
+    /// The results that were reused since the last collection, and the newest, as far as there is room.
+    KeepUseful,
+}
+
+/// The hash function of Hashlife's node tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NodeHasher {
+    /// aHash, with fixed keys.
+    Ahash,
+    /// The standard library's SipHash: stronger than a node table needs, and slower.
+    Sip,
+}
+
+/// A flag that stops a run at its last finished generation, with [`Error::Interrupted`](crate::Error::Interrupted).
+/// Clones share the flag.
+#[derive(Clone, Debug, Default)]
+pub struct Interrupt(Arc<AtomicBool>);
+
+impl Interrupt {
+    /// Stops the run in progress, and any later one until [`Self::reset`].
+    pub fn trigger(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Lets runs proceed again.
+    pub fn reset(&self) {
+        self.0.store(false, Ordering::Relaxed);
+    }
+
+    pub(crate) fn check(&self) -> crate::Result<()> {
+        if self.0.load(Ordering::Relaxed) { Err(crate::Error::Interrupted) } else { Ok(()) }
+    }
+}
+
+/// Shares a flag that something else sets, such as a signal handler.
+impl From<Arc<AtomicBool>> for Interrupt {
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}

@@ -1,0 +1,13 @@
+//! Advancing cells on whichever engine suits them, and skipping whole cycles.
+//!
+//! A run is a series of *legs*: one Hashlife jump, a short stretch of dense steps, a leap over islands, or a number of
+//! whole periods. Between legs the state is a finished generation, and the engine may change.
+
+mod cycle;
+mod driver;
+mod pace;
+mod planner;
+mod survey;
+mod window;
+
+pub(crate) use driver::Driver;

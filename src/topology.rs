@@ -1,0 +1,125 @@
+//! The space that a pattern lives in, and rectangles of it. x grows eastwards and y southwards.
+
+use num_bigint::{BigInt, BigUint};
+
+/// The space that a pattern lives in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Topology {
+    /// Endless in every direction.
+    #[default]
+    Plane,
+    /// A rectangle whose opposite edges are joined.
+    Torus(Size),
+    /// A rectangle beyond which nothing lives.
+    Bounded(Size),
+}
+
+/// The sides of a finite grid, each from 1 to 2^40. Its north-west cell is (-floor(width / 2), -floor(height / 2)).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    width: u64,
+    height: u64,
+}
+
+/// A rectangle of cells.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rect {
+    /// The westmost column.
+    pub x: BigInt,
+    /// The northmost row.
+    pub y: BigInt,
+    /// The number of columns.
+    pub width: BigUint,
+    /// The number of rows.
+    pub height: BigUint,
+}
+
+impl Topology {
+    /// The sides of the grid, unless it is endless.
+    pub fn size(&self) -> Option<Size> {
+        match *self {
+            Self::Plane => None,
+            Self::Torus(size) | Self::Bounded(size) => Some(size),
+        }
+    }
+}
+
+impl Size {
+    const LONGEST_SIDE: u64 = 1 << 40;
+
+    /// # Errors
+    /// If a side is 0 or over 2^40.
+    pub fn new(width: u64, height: u64) -> crate::Result<Self> {
+        if [width, height].iter().all(|side| (1..=Self::LONGEST_SIDE).contains(side)) {
+            return Ok(Self { width, height });
+        }
+        Err(crate::Error::invalid(format!("a grid of {width} x {height} is impossible: each side is from 1 to 2^40")))
+    }
+
+    /// The number of columns.
+    pub fn width(self) -> u64 {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(self) -> u64 {
+        self.height
+    }
+
+    /// The cells that the grid covers.
+    pub fn rect(self) -> Rect {
+        let [x, y] = self.corner();
+        Rect::new(x, y, self.width, self.height)
+    }
+
+    pub(crate) fn sides(self) -> [u64; 2] {
+        [self.width, self.height]
+    }
+
+    pub(crate) fn corner(self) -> [i64; 2] {
+        self.sides().map(|side| -((side / 2) as i64))
+    }
+}
+
+impl Rect {
+    /// The rectangle whose north-west cell is (x, y).
+    pub fn new(
+        x: impl Into<BigInt>,
+        y: impl Into<BigInt>,
+        width: impl Into<BigUint>,
+        height: impl Into<BigUint>,
+    ) -> Self {
+        Self { x: x.into(), y: y.into(), width: width.into(), height: height.into() }
+    }
+
+    /// The rectangle from `start` up to, but not including, `end`, which is not before it.
+    pub(crate) fn between([x, y]: [BigInt; 2], [right, bottom]: [BigInt; 2]) -> Self {
+        Self { width: (right - &x).into_parts().1, height: (bottom - &y).into_parts().1, x, y }
+    }
+
+    pub(crate) fn start(&self) -> [BigInt; 2] {
+        [self.x.clone(), self.y.clone()]
+    }
+
+    /// The column and the row just beyond the rectangle.
+    pub(crate) fn end(&self) -> [BigInt; 2] {
+        [&self.x + BigInt::from(self.width.clone()), &self.y + BigInt::from(self.height.clone())]
+    }
+
+    pub(crate) fn grown(&self, margin: u64) -> Self {
+        Self::new(&self.x - margin, &self.y - margin, &self.width + 2 * margin, &self.height + 2 * margin)
+    }
+
+    /// The least rectangle that holds both.
+    pub fn union(&self, other: &Self) -> Self {
+        let ([right, bottom], [other_right, other_bottom]) = (self.end(), other.end());
+        let start = [(&self.x).min(&other.x).clone(), (&self.y).min(&other.y).clone()];
+        Self::between(start, [right.max(other_right), bottom.max(other_bottom)])
+    }
+
+    pub(crate) fn contains(&self, other: &Self) -> bool {
+        self.union(other) == *self
+    }
+}

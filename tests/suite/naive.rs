@@ -1,0 +1,65 @@
+//! The oracle: one cell at a time, straight from the definition, sharing nothing with the crate.
+
+/// Says what the centre of a 3 x 3 neighbourhood becomes.
+pub type Rule = dyn Fn([[bool; 3]; 3]) -> bool;
+
+pub fn live_neighbours(cells: [[bool; 3]; 3]) -> u8 {
+    cells.as_flattened().iter().filter(|&&alive| alive).count() as u8 - u8::from(cells[1][1])
+}
+
+/// Survival on `a..=b` neighbours, birth on `c`.
+pub fn contest_rule([a, b, c]: [u8; 3]) -> impl Fn([[bool; 3]; 3]) -> bool {
+    move |cells| if cells[1][1] { (a..=b).contains(&live_neighbours(cells)) } else { live_neighbours(cells) == c }
+}
+
+/// A torus.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Board {
+    pub width: usize,
+    pub height: usize,
+    pub cells: Vec<bool>,
+}
+
+impl Board {
+    pub fn from_fn(width: usize, height: usize, mut alive: impl FnMut(usize, usize) -> bool) -> Self {
+        Self { width, height, cells: (0..width * height).map(|index| alive(index % width, index / width)).collect() }
+    }
+
+    pub fn soup(width: usize, height: usize, seed: u64) -> Self {
+        let mut random = fastrand::Rng::with_seed(seed);
+        Self::from_fn(width, height, |_, _| random.bool())
+    }
+
+    /// A picture in the north-west corner.
+    pub fn drawn(width: usize, height: usize, rows: &[&str]) -> Self {
+        Self::from_fn(width, height, |x, y| rows.get(y).is_some_and(|row| row.as_bytes().get(x) == Some(&b'#')))
+    }
+
+    pub fn get(&self, x: usize, y: usize) -> bool {
+        self.cells[y * self.width + x]
+    }
+
+    pub fn live_cells(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.cells.len()).filter(|&index| self.cells[index]).map(|index| (index % self.width, index / self.width))
+    }
+
+    pub fn step(&self, rule: &(impl Fn([[bool; 3]; 3]) -> bool + ?Sized)) -> Self {
+        let around = |at: usize, side: usize| {
+            [at.checked_sub(1).unwrap_or(side - 1), at, if at + 1 < side { at + 1 } else { 0 }]
+        };
+        Self::from_fn(self.width, self.height, |x, y| {
+            rule(around(y, self.height).map(|y| around(x, self.width).map(|x| self.get(x, y))))
+        })
+    }
+
+    pub fn after(&self, steps: u64, rule: &(impl Fn([[bool; 3]; 3]) -> bool + ?Sized)) -> Self {
+        (0..steps).fold(self.clone(), |board, _| board.step(rule))
+    }
+
+    /// Rows of `.` and `#`.
+    pub fn text(&self) -> String {
+        let row =
+            |row: &[bool]| row.iter().map(|&alive| if alive { '#' } else { '.' }).chain(['\n']).collect::<String>();
+        self.cells.chunks(self.width).map(row).collect()
+    }
+}

@@ -1,0 +1,27 @@
+//! Running the command.
+
+use assert_cmd::Command;
+use std::time::Duration;
+
+pub const LIFELEAP: &str = env!("CARGO_BIN_EXE_lifeleap");
+
+/// The command with these arguments, split at spaces. The timeout only turns a hang into a failure.
+pub fn lifeleap(arguments: &str) -> Command {
+    let mut command = Command::new(LIFELEAP);
+    command.args(arguments.split_whitespace()).timeout(Duration::from_secs(120));
+    command
+}
+
+/// What a successful run prints.
+pub fn printed(arguments: &str, input: impl Into<Vec<u8>>) -> String {
+    let output = lifeleap(arguments).write_stdin(input).assert().success().get_output().stdout.clone();
+    String::from_utf8(output).unwrap()
+}
+
+/// The one line that a run prints when it refuses its input.
+pub fn refusal(arguments: &str, input: impl Into<Vec<u8>>) -> String {
+    let output = lifeleap(arguments).write_stdin(input).assert().code(2).stdout("").get_output().stderr.clone();
+    let message = String::from_utf8(output).unwrap();
+    assert_eq!(message.lines().count(), 1, "{message}");
+    message.trim_end().strip_prefix("lifeleap: ").unwrap().to_owned()
+}
