@@ -33,6 +33,13 @@ pub(crate) struct Sweep<'a> {
     pub block_rows: usize,
 }
 
+/// One step of consecutive rows: all but the first and the last, each written over the one above it.
+struct Rows<'a> {
+    rows: &'a mut [Lanes],
+    stride: usize,
+    long_runs: u64,
+}
+
 /// Runs sweeps for one rule.
 #[derive(Clone, Debug)]
 pub(crate) struct Sweeper {
@@ -40,7 +47,7 @@ pub(crate) struct Sweeper {
     specialised: Specialised,
 }
 
-type Specialised = for<'a> fn(&Kernel, Sweep<'a>);
+type Specialised = for<'a> fn(&Kernel, Rows<'a>);
 
 impl Sweeper {
     pub fn new(rule: &Rule, isa: Isa) -> Self {
@@ -55,18 +62,27 @@ impl Sweeper {
         Self { kernel, specialised }
     }
 
-    pub fn run(&self, sweep: Sweep) {
-        (self.specialised)(&self.kernel, sweep);
+    pub fn run(&self, Sweep { rows, stride, long_runs, steps, block_rows }: Sweep) {
+        let (first_step_rows, mut top) = (rows.len() / stride - 2, 0);
+        while top < first_step_rows {
+            let bottom = first_step_rows.min(top + block_rows);
+            // Each step trails the one before it by the two rows that it reads beyond its own.
+            for lag in (0..steps).map(|step| 2 * step).take_while(|&lag| lag < bottom) {
+                let rows = &mut rows[top.saturating_sub(lag) * stride..(bottom - lag + 2) * stride];
+                (self.specialised)(&self.kernel, Rows { rows, stride, long_runs });
+            }
+            top = bottom;
+        }
     }
 }
 
 #[inline(never)]
-fn general(kernel: &Kernel, sweep: Sweep) {
-    kernel.run(sweep);
+fn general(kernel: &Kernel, rows: Rows) {
+    kernel.run(rows);
 }
 
-fn fixed<const BIRTH: u16, const SURVIVAL: u16>(kernel: &Kernel, sweep: Sweep) {
-    let task = FixedSweep::<BIRTH, SURVIVAL>(sweep);
+fn fixed<const BIRTH: u16, const SURVIVAL: u16>(kernel: &Kernel, rows: Rows) {
+    let task = FixedRows::<BIRTH, SURVIVAL>(rows);
     if cfg!(target_arch = "x86_64") {
         // Too few x86 processors lack AVX2 to be worth a third copy of 414 loops.
         kernel.isa.run_simd(task).unwrap_or_else(|task| general(kernel, task.0));
@@ -89,9 +105,9 @@ macro_rules! contest_rules {
 
 static CONTEST: [[[Specialised; 9]; 9]; 9] = contest_rules!();
 
-struct FixedSweep<'a, const BIRTH: u16, const SURVIVAL: u16>(Sweep<'a>);
+struct FixedRows<'a, const BIRTH: u16, const SURVIVAL: u16>(Rows<'a>);
 
-impl<const BIRTH: u16, const SURVIVAL: u16> Task for FixedSweep<'_, BIRTH, SURVIVAL> {
+impl<const BIRTH: u16, const SURVIVAL: u16> Task for FixedRows<'_, BIRTH, SURVIVAL> {
     type Output = ();
 
     #[inline(always)]
@@ -100,23 +116,16 @@ impl<const BIRTH: u16, const SURVIVAL: u16> Task for FixedSweep<'_, BIRTH, SURVI
     }
 }
 
-impl Stepper for Sweep<'_> {
+impl Stepper for Rows<'_> {
     #[inline(always)]
     fn step<V: Vector, L: Logic<V>>(self, mut logic: L) {
-        let Self { rows, stride, long_runs, steps, block_rows } = self;
-        let (first_step_rows, long_runs) = (rows.len() / stride - 2, V::splat(long_runs));
-        let mut top = 0;
-        while top < first_step_rows {
-            let bottom = first_step_rows.min(top + block_rows);
-            // Each step trails the one before it by the two rows that it reads beyond its own.
-            for step in 0..steps {
-                for y in top.saturating_sub(2 * step)..bottom.saturating_sub(2 * step) {
-                    let (above, rest) = rows[y * stride..].split_at_mut(stride);
-                    let (row, below) = rest.split_at(stride);
-                    step_row(&mut logic, above, row, &below[..stride], long_runs);
-                }
-            }
-            top = bottom;
+        let Self { mut rows, stride, long_runs } = self;
+        while let Some((above, rest)) = rows.split_at_mut_checked(stride)
+            && let Some((row, beyond)) = rest.split_at_checked(stride)
+            && let Some(below) = beyond.get(..stride)
+        {
+            step_row(&mut logic, above, row, below, V::splat(long_runs));
+            rows = rest;
         }
     }
 }
@@ -132,17 +141,21 @@ fn step_row<V: Vector, L: Logic<V>>(logic: &mut L, above: &mut [Lanes], row: &[L
         };
     }
     let (mut west, mut here) = (column!(0), column!(1));
-    let mut k = 3;
-    while k < stride {
-        let (east, beyond) = (column!(k - 1), column!(k));
-        above[k - 2].set(logic.next_sharing_south(west, here, east, row[k - 2].get()));
-        above[k - 1].set(logic.next(here, east, beyond, row[k - 1].get()));
+    let mut k = 2;
+    // Two words a turn, so that they can share work. The circuit appears only twice: there are 414 of these loops.
+    loop {
+        let east = column!(k);
+        above[k - 1].set(logic.next_sharing_south(west, here, east, row[k - 1].get()));
+        if k + 1 >= stride {
+            break;
+        }
+        let beyond = column!(k + 1);
+        above[k].set(logic.next(here, east, beyond, row[k].get()));
         (west, here) = (east, beyond);
         k += 2;
-    }
-    if k == stride {
-        let east = column!(stride - 1);
-        above[stride - 2].set(logic.next(west, here, east, row[stride - 2].get()));
+        if k >= stride {
+            break;
+        }
     }
     fill_ghosts(above, long_runs);
 }

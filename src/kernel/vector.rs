@@ -71,28 +71,44 @@ pub(crate) trait Vector: Copy {
         (a.xor(b).xor(c), a.and(b).or(a.xor(b).and(c)))
     }
 
-    /// Applies any function of three bits. The table is constant, so most of this folds away.
+    /// Applies any function of three bits.
     #[inline(always)]
     fn gate<G: Gate>(a: Self, b: Self, c: Self) -> Self {
-        binary(G::TABLE & 15, b, c).xor(a.and(binary((G::TABLE >> 4) ^ (G::TABLE & 15), b, c)))
+        binary::<Self, G, false>(b, c).xor(a.and(binary::<Self, G, true>(b, c)))
     }
 }
 
-/// The function of two bits whose value at (b, c) is bit `2b + c` of `table`.
+/// A gate's value when its first input is 0, or else the `CHANGE` that setting that input makes.
+/// The tests are constant, so that the compiler never sees the other branches.
 #[inline(always)]
-fn binary<V: Vector>(table: u8, b: V, c: V) -> V {
-    let negated = table & 1 == 1;
-    let value = match (if negated { !table } else { table }) & 15 {
-        0b0000 => V::splat(0),
-        0b0010 => c.and(b.not()),
-        0b0100 => b.and(c.not()),
-        0b0110 => b.xor(c),
-        0b1000 => b.and(c),
-        0b1010 => c,
-        0b1100 => b,
-        _ => b.or(c),
+fn binary<V: Vector, G: Gate, const CHANGE: bool>(b: V, c: V) -> V {
+    const fn table(gate: u8, change: bool) -> u8 {
+        (if change { gate >> 4 ^ gate } else { gate }) & 15
+    }
+    /// Whether the function is `wanted` or its negation. Bit `2b + c` is the value at (b, c).
+    macro_rules! is {
+        ($wanted:literal) => {
+            const { table(G::TABLE, CHANGE) == $wanted || table(G::TABLE, CHANGE) == 15 - $wanted }
+        };
+    }
+    let value = if is!(0b0000) {
+        V::splat(0)
+    } else if is!(0b0010) {
+        c.and(b.not())
+    } else if is!(0b0100) {
+        b.and(c.not())
+    } else if is!(0b0110) {
+        b.xor(c)
+    } else if is!(0b1000) {
+        b.and(c)
+    } else if is!(0b1010) {
+        c
+    } else if is!(0b1100) {
+        b
+    } else {
+        b.or(c)
     };
-    if negated { value.not() } else { value }
+    if const { table(G::TABLE, CHANGE) & 1 == 1 } { value.not() } else { value }
 }
 
 impl Lanes {
