@@ -45,6 +45,14 @@ impl Error {
         Self::Invalid(cause.into())
     }
 
+    /// Blames a line for a request that came from a file.
+    pub(crate) fn blaming_line(self, line: u64) -> Self {
+        match self {
+            Self::Invalid(cause) => Self::on_line(line, cause),
+            other => other,
+        }
+    }
+
     pub(crate) fn on_line(line: u64, cause: impl Into<String>) -> Self {
         Self::Syntax { line, column: None, cause: cause.into() }
     }

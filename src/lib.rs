@@ -1,25 +1,59 @@
-//! A fast Hashlife simulator.
+//! A fast Hashlife simulator for Conway's Life and its relatives.
+//!
+//! Start from [`Pattern`]: load one, advance it, ask about it, save it.
+//!
+//! ```
+//! use lifeleap::{BigUint, Format, Pattern, PeriodKind, Settings};
+//!
+//! let mut glider = Pattern::read("x = 3, y = 3\nbo$2bo$3o!".as_bytes(), &Settings::default())?;
+//! let found = glider.period(1000u32, |_| {})?.expect("a glider repeats");
+//! assert_eq!((found.kind, found.period), (PeriodKind::Spaceship, 4u32.into()));
+//!
+//! glider.advance(BigUint::from(10u32).pow(30))?;
+//! assert_eq!(glider.population(), 5u32.into());
+//! assert_eq!(glider.bounds().unwrap().x.to_string(), "250000000000000000000000000000");
+//! glider.write(std::io::stdout(), Format::Rle)?;
+//! # Ok::<(), lifeleap::Error>(())
+//! ```
+//!
+//! [`contest::Job`] runs the contest's job, [`Species`] describe a multi-species world, [`Canvas`] draws pictures, and
+//! [`stats`] says what a run cost. [`Settings`] choose the engine, the threads and the memory limit.
 
 pub mod contest;
 mod dense;
 mod error;
+mod file;
 mod format;
 mod grid;
 mod hashlife;
 mod kernel;
+mod number;
 mod os;
+mod pattern;
+mod picture;
 mod rule;
 mod schedule;
 mod settings;
 mod simulation;
+mod soup;
+mod species;
+pub mod stats;
 mod topology;
 mod workers;
 
 pub use error::{Error, Result};
+pub use file::write_atomically;
+pub use format::Format;
 pub use kernel::Isa;
+pub use num_bigint::{BigInt, BigUint};
+pub use number::parse_steps;
+pub use pattern::Pattern;
+pub use picture::{Animation, Canvas, Shade, Snapshot, Viewport};
 pub use rule::Rule;
 pub use schedule::Schedule;
 pub use settings::{Engine, GcPolicy, Interrupt, NodeHasher, Settings};
+pub use simulation::{Period, PeriodKind};
+pub use species::{Mask, Species};
 pub use topology::{Rect, Size, Topology};
 
 #[cfg(test)]

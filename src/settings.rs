@@ -25,6 +25,8 @@ pub struct Settings {
     pub hasher: NodeHasher,
     /// Whether to ask the operating system for huge pages.
     pub huge_pages: bool,
+    /// Whether to record times, switches, collections and a timeline in the [`Stats`](crate::stats::Stats).
+    pub record_stats: bool,
     /// Stops a run from another thread.
     pub interrupt: Interrupt,
     /// A further bound on the memory used when `max_memory` is `None`.
@@ -42,6 +44,7 @@ impl Default for Settings {
             max_jump: None,
             hasher: NodeHasher::Ahash,
             huge_pages: true,
+            record_stats: false,
             interrupt: Interrupt::default(),
             default_memory: u64::MAX,
         }

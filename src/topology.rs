@@ -46,6 +46,16 @@ impl Topology {
     }
 }
 
+impl std::fmt::Display for Topology {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Plane => write!(formatter, "plane"),
+            Self::Torus(size) => write!(formatter, "torus {}x{}", size.width, size.height),
+            Self::Bounded(size) => write!(formatter, "bounded {}x{}", size.width, size.height),
+        }
+    }
+}
+
 impl Size {
     const LONGEST_SIDE: u64 = 1 << 40;
 
@@ -74,6 +84,10 @@ impl Size {
         Rect::new(x, y, self.width, self.height)
     }
 
+    pub(crate) fn bitmap_bytes(self) -> u64 {
+        (self.width.div_ceil(64) * 8).saturating_mul(self.height)
+    }
+
     pub(crate) fn sides(self) -> [u64; 2] {
         [self.width, self.height]
     }
@@ -99,6 +113,15 @@ impl Rect {
         Self { width: (right - &x).into_parts().1, height: (bottom - &y).into_parts().1, x, y }
     }
 
+    /// Fails if the rectangle is empty, or absurdly far or large.
+    pub(crate) fn check(&self) -> crate::Result<()> {
+        let corners = [self.start(), self.end()];
+        if corners.as_flattened().iter().any(|at| at.bits() > crate::number::MOST_BITS + 4) {
+            return Err(crate::Error::invalid("a rectangle must lie within 2^4096 cells of the origin"));
+        }
+        self.intersection(self).map(|_| ()).ok_or_else(|| crate::Error::invalid("a rectangle must be at least 1 x 1"))
+    }
+
     pub(crate) fn start(&self) -> [BigInt; 2] {
         [self.x.clone(), self.y.clone()]
     }
@@ -110,6 +133,14 @@ impl Rect {
 
     pub(crate) fn grown(&self, margin: u64) -> Self {
         Self::new(&self.x - margin, &self.y - margin, &self.width + 2 * margin, &self.height + 2 * margin)
+    }
+
+    /// The cells that are in both, if there are any.
+    pub fn intersection(&self, other: &Self) -> Option<Self> {
+        let ([right, bottom], [other_right, other_bottom]) = (self.end(), other.end());
+        let start = [(&self.x).max(&other.x).clone(), (&self.y).max(&other.y).clone()];
+        let end = [right.min(other_right), bottom.min(other_bottom)];
+        (start[0] < end[0] && start[1] < end[1]).then(|| Self::between(start, end))
     }
 
     /// The least rectangle that holds both.

@@ -1,13 +1,20 @@
 //! One message and an exit code for each way of failing.
 
 use lifeleap::Error;
+use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 /// The user's input or arguments are at fault.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct BadInput(pub String);
+struct BadInput(String);
+
+pub fn bad_input(cause: impl Into<String>) -> anyhow::Error {
+    BadInput(cause.into()).into()
+}
 
 /// Names the file in which reading failed, in the `file:line:column: cause` form that editors follow.
 pub fn in_file(name: &str, error: Error) -> anyhow::Error {
@@ -21,21 +28,38 @@ pub fn in_file(name: &str, error: Error) -> anyhow::Error {
     }
 }
 
-/// Writes a line to standard error, with nothing in it that a terminal would act on.
+/// Text with nothing in it that a terminal would act on.
+fn tame(text: &str) -> String {
+    let tame = |letter: char| if letter.is_control() { letter.escape_debug().to_string() } else { letter.into() };
+    text.chars().map(tame).collect()
+}
+
+/// Writes a line to standard error.
 pub fn say(message: &str) {
-    let tame =
-        |character: char| if character.is_control() { character.escape_debug().to_string() } else { character.into() };
     // With standard error gone, there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "lifeleap: {}", message.chars().map(tame).collect::<String>());
+    let _ = writeln!(io::stderr(), "lifeleap: {}", tame(message));
+}
+
+/// The failure of the system behind an error, if that is what it was.
+pub fn io_cause(error: &anyhow::Error) -> Option<&io::Error> {
+    if let Some(Error::Io(error)) = error.downcast_ref() { Some(error) } else { error.downcast_ref() }
+}
+
+/// Makes Ctrl-C, or a request to terminate, set a flag. A second one ends the process at once.
+pub fn catch_interrupts(flag: &Arc<AtomicBool>) -> io::Result<()> {
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, Arc::clone(flag))?;
+        signal_hook::flag::register(signal, Arc::clone(flag))?;
+    }
+    Ok(())
 }
 
 pub fn report(error: &anyhow::Error) -> ExitCode {
-    let ours = error.downcast_ref::<Error>();
-    let io_error = if let Some(Error::Io(error)) = ours { Some(error) } else { error.downcast_ref::<io::Error>() };
-    if io_error.is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+    if io_cause(error).is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
     say(&format!("{error:#}"));
-    let is_bad_input = error.is::<BadInput>() || matches!(ours, Some(Error::Syntax { .. } | Error::Invalid(_)));
+    let is_bad_input =
+        error.is::<BadInput>() || matches!(error.downcast_ref(), Some(Error::Syntax { .. } | Error::Invalid(_)));
     ExitCode::from(if is_bad_input { 2 } else { 1 })
 }

@@ -1,56 +1,110 @@
-//! The options that say how a run uses the machine.
+//! The options that say how a run uses the machine, and the one that reports on it.
 
-use bytesize::ByteSize;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lifeleap::{Engine, Isa, Settings};
+use super::values::{memory_size, one_of};
+use crate::experiment::Meter;
+use anyhow::{Context, Result};
+use lifeleap::stats::Stats;
+use lifeleap::{Engine, GcPolicy, Isa, NodeHasher, Settings, write_atomically};
+use std::io::Write;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
-/// A parser that accepts the given names, and lists them in help and in errors.
-pub fn one_of<T: Copy + Send + Sync + 'static>(
-    choices: &'static [(&'static str, T)],
-) -> impl TypedValueParser<Value = T> {
-    let value = |given: String| choices.iter().find(|(name, _)| *name == given).expect("clap checked the name").1;
-    PossibleValuesParser::new(choices.iter().map(|(name, _)| name)).map(value)
-}
+pub const ISA_VARIABLE: &str = "LIFELEAP_ISA";
 
 const ENGINES: &[(&str, Engine)] = &[("auto", Engine::Auto), ("hashlife", Engine::Hashlife), ("dense", Engine::Dense)];
 const ISAS: &[(&str, Isa)] = &[("avx512", Isa::Avx512), ("avx2", Isa::Avx2), ("portable", Isa::Portable)];
+const POLICIES: &[(&str, GcPolicy)] =
+    &[("keep-useful", GcPolicy::KeepUseful), ("keep-live", GcPolicy::KeepLive), ("drop-all", GcPolicy::DropAll)];
+const HASHERS: &[(&str, NodeHasher)] = &[("ahash", NodeHasher::Ahash), ("sip", NodeHasher::Sip)];
+const SWITCH: &[(&str, bool)] = &[("on", true), ("off", false)];
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Engine options")]
+/// No knob changes a result, and `sweep` can vary each.
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Engine options", about = None, long_about = None)]
 pub struct Knobs {
-    /// Which engine steps the cells; the result is the same
-    #[arg(long, default_value = "auto", value_parser = one_of(ENGINES))]
-    engine: Engine,
+    /// Which engine steps the cells; the result is the same [default: auto]
+    #[arg(long, value_parser = one_of(ENGINES))]
+    engine: Option<Engine>,
     /// The most threads to use [default: every core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// The most memory to use, such as 512MiB or 4GB [default: 3/4 of what is available]
     #[arg(long, value_name = "SIZE", value_parser = memory_size)]
     max_memory: Option<u64>,
+    /// Which memoised results survive a garbage collection [default: keep-useful]
+    #[arg(long, value_name = "POLICY", value_parser = one_of(POLICIES))]
+    gc: Option<GcPolicy>,
+    /// Hashlife jumps at most 2^K generations at once
+    #[arg(long, value_name = "K")]
+    max_jump: Option<u32>,
+    /// The hash function of the node tables [default: ahash]
+    #[arg(long, value_parser = one_of(HASHERS))]
+    hasher: Option<NodeHasher>,
+    /// Whether to ask for huge pages [default: on]
+    #[arg(long, value_name = "SWITCH", value_parser = one_of(SWITCH))]
+    huge_pages: Option<bool>,
     /// The best instruction set to use [default: the best that the processor has]
-    #[arg(long, env = "LIFELEAP_ISA", value_parser = one_of(ISAS))]
+    #[arg(long, env = ISA_VARIABLE, value_parser = one_of(ISAS))]
     isa: Option<Isa>,
-    /// Show no progress bar and no warnings
-    #[arg(long, short)]
-    pub quiet: bool,
-}
-
-pub fn memory_size(text: &str) -> Result<u64, String> {
-    match text.parse::<ByteSize>() {
-        Ok(size) if size >= ByteSize::kib(64) => Ok(size.as_u64()),
-        Ok(size) => Err(format!("{size} is too little; give at least 64KiB, with a unit such as MiB")),
-        Err(_) => Err("give a number and a unit, such as 512MiB or 4GB".into()),
-    }
 }
 
 impl Knobs {
     pub fn settings(&self) -> Settings {
         let mut settings = Settings::default();
-        settings.engine = self.engine;
+        settings.engine = self.engine.unwrap_or(settings.engine);
         settings.threads = self.threads;
         settings.max_memory = self.max_memory;
+        settings.gc = self.gc.unwrap_or(settings.gc);
+        settings.max_jump = self.max_jump;
+        settings.hasher = self.hasher.unwrap_or(settings.hasher);
+        settings.huge_pages = self.huge_pages.unwrap_or(settings.huge_pages);
         settings.isa = self.isa.unwrap_or(settings.isa);
         settings
+    }
+}
+
+/// What every command that simulates takes.
+#[derive(clap::Args, Default)]
+#[command(about = None, long_about = None)]
+pub struct RunOptions {
+    /// Show no progress bar and no warnings
+    #[arg(long, short)]
+    pub quiet: bool,
+    /// Write what the run did and cost, as JSON; - prints a summary on standard error
+    #[arg(long, value_name = "FILE")]
+    stats: Option<PathBuf>,
+    #[command(flatten)]
+    knobs: Knobs,
+}
+
+impl RunOptions {
+    /// The settings, and a running meter if statistics are wanted.
+    pub fn start(&self) -> Result<(Settings, Option<Meter>)> {
+        let mut settings = self.knobs.settings();
+        settings.record_stats = self.stats.is_some();
+        self.stats
+            .iter()
+            .filter(|path| path.as_os_str() != "-")
+            .try_for_each(|path| super::output::check_writable(path))?;
+        Ok((settings, self.stats.as_ref().map(|_| Meter::start())))
+    }
+
+    /// Reports on a run, even one that failed. `subject` gives its statistics, and the fingerprint of its last state.
+    pub fn finish(
+        &self,
+        meter: Option<Meter>,
+        outcome: Result<()>,
+        subject: impl FnOnce() -> (Stats, Option<u64>),
+    ) -> Result<()> {
+        let Some((meter, path)) = meter.zip(self.stats.as_ref()) else { return outcome };
+        let report = meter.stop(subject);
+        let written = if path.as_os_str() == "-" {
+            write!(std::io::stderr(), "{report}")
+        } else {
+            write_atomically(path, |out| {
+                serde_json::to_writer_pretty(&mut *out, &report).map_err(Into::into).and_then(|()| writeln!(out))
+            })
+        };
+        outcome.and(written.with_context(|| format!("cannot write {}", path.display())))
     }
 }

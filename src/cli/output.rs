@@ -1,7 +1,174 @@
-//! Where results go.
+//! Where results go, and in which format.
 
+use super::failure::{bad_input, say};
+use super::values::{contest_steps, one_of, rect, size};
+use anyhow::{Context, Result};
+use lifeleap::{BigUint, Canvas, Error, Format, Pattern, Rect, Size, write_atomically};
 use std::fs::File;
-use std::io;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Text(Format),
+    Png,
+    Gif,
+}
+
+const KINDS: &[(&str, Kind)] = &[
+    ("rle", Kind::Text(Format::Rle)),
+    ("mc", Kind::Text(Format::Macrocell)),
+    ("cells", Kind::Text(Format::Plaintext)),
+    ("life105", Kind::Text(Format::Life105)),
+    ("life106", Kind::Text(Format::Life106)),
+    ("contest", Kind::Text(Format::Contest)),
+    ("toml", Kind::Text(Format::World)),
+    ("png", Kind::Png),
+    ("gif", Kind::Gif),
+];
+const DEFAULT_FRAME_RATE: f64 = 10.0;
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Output options")]
+pub struct Output {
+    /// Write to this file, and not to standard output; {} stands for the generation, and .gz compresses
+    #[arg(short = 'o', long = "output", value_name = "OUT")]
+    path: Option<PathBuf>,
+    /// The format to write [default: by OUT's extension, else the input's]
+    #[arg(long, value_parser = one_of(KINDS))]
+    format: Option<Kind>,
+    /// The n and m of a contest input [default: 1,1]
+    #[arg(long, value_name = "N,M", value_parser = contest_steps)]
+    contest_steps: Option<[u64; 2]>,
+    /// A picture's size in pixels [default: to suit the pattern, up to 1024 on a side]
+    #[arg(long = "size", value_name = "WxH", value_parser = size)]
+    pixels: Option<Size>,
+    /// The cells that a picture shows [default: the whole grid, or all the live cells of all frames]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = rect, allow_hyphen_values = true)]
+    pub viewport: Option<Rect>,
+    /// A GIF's frames a second [default: 10]
+    #[arg(long, value_name = "RATE")]
+    fps: Option<f64>,
+}
+
+impl Output {
+    pub fn to_file(path: &Path) -> Self {
+        Self { path: Some(path.into()), ..Self::default() }
+    }
+
+    /// `None` is standard output.
+    pub fn path(&self, generation: &BigUint) -> Option<PathBuf> {
+        let path = self.path.as_ref().filter(|path| path.as_os_str() != "-")?;
+        Some(path.to_str().map_or_else(|| path.clone(), |name| name.replace("{}", &generation.to_string()).into()))
+    }
+
+    pub fn is_numbered(&self) -> bool {
+        self.path.as_ref().is_some_and(|path| path.to_string_lossy().contains("{}"))
+    }
+
+    /// The format asked for by name or by extension.
+    pub fn requested(&self) -> Option<Kind> {
+        let has_extension = |wanted: &str| {
+            self.path.iter().filter_map(|path| path.extension()).any(|found| found.eq_ignore_ascii_case(wanted))
+        };
+        let picture = [("png", Kind::Png), ("gif", Kind::Gif)].into_iter().find(|(name, _)| has_extension(name));
+        self.format
+            .or(picture.map(|(_, kind)| kind))
+            .or_else(|| self.path.as_ref().and_then(Format::of_path).map(Kind::Text))
+    }
+
+    pub fn kind(&self, pattern: &Pattern) -> Kind {
+        let own = if pattern.species().is_empty() {
+            pattern.format().filter(|&own| own != Format::World)
+        } else {
+            Some(Format::World)
+        };
+        self.requested().unwrap_or(Kind::Text(own.unwrap_or(Format::Rle)))
+    }
+
+    /// Refuses now what would otherwise be refused after a long run.
+    pub fn check(&self, pattern: &Pattern) -> Result<()> {
+        let path = self.path(pattern.generation());
+        match self.kind(pattern) {
+            Kind::Png | Kind::Gif if path.is_none() && io::stdout().is_terminal() => {
+                return Err(bad_input("a picture cannot be written to a terminal; name a file with -o"));
+            }
+            Kind::Png | Kind::Gif => {
+                self.canvas(pattern, None)?.animation(&pattern.snapshot(), self.frame_rate(), io::sink())?;
+            }
+            // For these a refusal does not depend on the cells. It comes before the first byte, which has no room.
+            Kind::Text(format) if matches!(format, Format::Contest | Format::World) || pattern.rule().is_none() => {
+                if let Err(refusal @ Error::Invalid(_)) = self.write_text(pattern, format, &mut &mut [0u8; 0][..]) {
+                    return Err(refusal.into());
+                }
+            }
+            Kind::Text(_) => {}
+        }
+        path.map_or(Ok(()), |path| check_writable(&path))
+    }
+
+    pub fn frame_rate(&self) -> f64 {
+        self.fps.unwrap_or(DEFAULT_FRAME_RATE)
+    }
+
+    /// `reach` holds the live cells of all frames, if there are several.
+    pub fn canvas(&self, pattern: &Pattern, reach: Option<Rect>) -> lifeleap::Result<Canvas> {
+        let area =
+            self.viewport.clone().or(pattern.topology().size().map(Size::rect)).or(reach).or_else(|| pattern.bounds());
+        let area = area.unwrap_or_else(|| Rect::new(0, 0, 1u32, 1u32));
+        match self.pixels {
+            Some(size) => Canvas::sized(&area, size.width() as usize, size.height() as usize),
+            None => Canvas::fitting(&area),
+        }
+    }
+
+    /// Writes one frame.
+    pub fn write(&self, pattern: &Pattern, reach: Option<Rect>) -> Result<()> {
+        self.deliver(pattern.generation(), |out| self.write_to(pattern, reach, out))
+    }
+
+    pub fn write_to(&self, pattern: &Pattern, reach: Option<Rect>, out: &mut dyn Write) -> Result<()> {
+        match self.kind(pattern) {
+            Kind::Text(format) => self.write_text(pattern, format, out)?,
+            Kind::Png => self.canvas(pattern, reach)?.write_png(&pattern.snapshot(), out)?,
+            Kind::Gif => {
+                let snapshot = pattern.snapshot();
+                let mut animation = self.canvas(pattern, reach)?.animation(&snapshot, self.frame_rate(), out)?;
+                animation.add(&snapshot)?;
+                animation.finish()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_text(&self, pattern: &Pattern, format: Format, out: &mut dyn Write) -> lifeleap::Result<()> {
+        match (format, self.contest_steps) {
+            (Format::Contest, Some([n, m])) => pattern.write_contest_job(out, n, m),
+            _ => pattern.write(out, format),
+        }
+    }
+
+    /// Lets `fill` write to the file for a generation, or to standard output.
+    pub fn deliver(&self, generation: &BigUint, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        match self.path(generation) {
+            Some(path) => writing(&path.to_string_lossy(), write_atomically(&path, fill)),
+            None => print(fill),
+        }
+    }
+
+    /// Says so if other programs would take the inverted cells of an odd generation for an even one's.
+    pub fn warn_of_parity(&self, pattern: &Pattern) -> bool {
+        let hides_generation =
+            matches!(self.kind(pattern), Kind::Text(Format::Plaintext | Format::Life105 | Format::Life106));
+        let is_at_risk = hides_generation && pattern.depends_on_parity();
+        if is_at_risk {
+            say(
+                "warning: this B0 rule needs the generation's parity, which other programs cannot read from this format; rle and mc keep it",
+            );
+        }
+        is_at_risk
+    }
+}
 
 /// Standard output, without the line buffering that `io::stdout` adds.
 pub fn raw_stdout() -> io::Result<File> {
@@ -10,4 +177,30 @@ pub fn raw_stdout() -> io::Result<File> {
     #[cfg(windows)]
     let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
     Ok(handle.into())
+}
+
+/// Lets `fill` write to standard output.
+pub fn print(fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, raw_stdout()?);
+    writing("the output", fill(&mut out).and_then(|()| Ok(out.flush()?)))
+}
+
+/// Says what could not be written, if that is what went wrong.
+pub fn writing(what: &str, outcome: Result<(), impl Into<anyhow::Error>>) -> Result<()> {
+    outcome.map_err(Into::into).map_err(|error| match super::failure::io_cause(&error) {
+        Some(_) => error.context(format!("cannot write {what}")),
+        None => error,
+    })
+}
+
+/// Fails if a file could not be made there, and leaves nothing behind.
+pub fn check_writable(path: &Path) -> Result<()> {
+    if path.metadata().is_ok_and(|old| !old.is_file() && !old.is_dir()) {
+        // Opening and closing a pipe would end its reader.
+        return Ok(());
+    }
+    match write_atomically(path, |_| Err(Error::Interrupted)) {
+        Err(Error::Io(error)) => Err(error).with_context(|| format!("cannot write {}", path.display())),
+        _ => Ok(()),
+    }
 }

@@ -1,6 +1,7 @@
 //! A progress bar that appears only on a terminal, and only once a run has proved to be long.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use lifeleap::BigUint;
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
@@ -33,4 +34,9 @@ impl Progress {
         });
         bar.set_position((fraction() * RESOLUTION as f64) as u64);
     }
+}
+
+/// `part` over `whole`, however large they are.
+pub fn fraction(part: &BigUint, whole: &BigUint) -> f64 {
+    u64::try_from(part * RESOLUTION / whole.max(&1u32.into())).map_or(1.0, |share| share as f64 / RESOLUTION as f64)
 }

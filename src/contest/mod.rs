@@ -17,6 +17,7 @@ use crate::format;
 use crate::schedule::Schedule;
 use crate::settings::Settings;
 use crate::simulation::Driver;
+use crate::stats::Stats;
 use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::{ToPrimitive, Zero};
@@ -100,6 +101,11 @@ impl Job {
         let settings = &self.driver.settings;
         let in_background = settings.threads.is_none_or(|threads| threads.get() > 1);
         printer::print(output, settings.isa, in_background, |printer| self.print_frames(printer, &mut progress))
+    }
+
+    /// What the run has done so far, and what it cost.
+    pub fn stats(&self) -> Stats {
+        self.driver.stats()
     }
 
     fn print_frames(&mut self, printer: &mut Printer, progress: &mut impl FnMut(u64)) -> Result<()> {

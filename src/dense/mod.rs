@@ -48,7 +48,7 @@ impl Dense {
         Self { rule, isa, workers, stepper, grid, grid_is_current: true, spare: None, woven: None, walled }
     }
 
-    pub fn cells(&self) -> u64 {
+    fn cells(&self) -> u64 {
         self.grid.width() as u64 * self.grid.height() as u64
     }
 

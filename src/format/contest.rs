@@ -1,16 +1,20 @@
 //! The contest's input: a line `w h n m A B C`, then `h` rows of `w` cells, `.` dead and `#` alive.
 
 use super::lines::Lines;
+use super::{Draft, Loaded, Saved};
 use crate::error::{Error, Result, quoted};
 use crate::grid::Grid;
-use crate::kernel::{Isa, text::parse_cells};
+use crate::hashlife::Store;
+use crate::kernel::Isa;
+use crate::kernel::text::{RENDER_SLACK, parse_cells, render_rows};
 use crate::rule::{Counts, Neighbourhood, Rule};
 use crate::settings::Settings;
-use std::io::Read;
+use crate::topology::{Size, Topology};
+use std::io::{Read, Write};
 
 /// The longest side, and the most cells. The contest's own bounds are 10^4 and 10^8.
-pub(super) const LONGEST_SIDE: u64 = 100_000_000;
-pub(super) const MOST_CELLS: u64 = 1 << 36;
+const LONGEST_SIDE: u64 = 100_000_000;
+const MOST_CELLS: u64 = 1 << 36;
 /// Stray spaces allowed around a row.
 const MOST_PADDING: usize = 1 << 16;
 
@@ -25,7 +29,47 @@ pub(crate) fn read(source: impl Read, settings: &Settings) -> Result<Input> {
     read_lines(&mut Lines::new(source)?, settings)
 }
 
-pub(super) fn read_lines(lines: &mut Lines<impl Read>, settings: &Settings) -> Result<Input> {
+/// The input as a pattern: a torus and its rule.
+pub(super) fn load(lines: &mut Lines<impl Read>, mut store: Store, settings: &Settings) -> Result<Loaded> {
+    let Input { grid, rule, .. } = read_lines(lines, settings)?;
+    let (size, mut draft) = (Size::new(grid.width() as u64, grid.height() as u64)?, Draft::default());
+    (draft.laws.rule, draft.laws.topology, draft.laws.is_literal) = (rule, Topology::Torus(size), true);
+    let tree = store.plant(&grid, size.corner(), false)?;
+    draft.finish(store, vec![tree], None)
+}
+
+/// Writes a job for n steps with a frame every m.
+pub(crate) fn write(out: &mut dyn Write, saved: &Saved, [n, m]: [u64; 2]) -> Result<()> {
+    let tree = saved.two_state()?;
+    let Topology::Torus(size) = saved.laws.topology else {
+        return Err(Error::invalid("the contest format holds only a torus; put the pattern on one"));
+    };
+    let rule = saved.laws.rule;
+    let [a, b, c] = rule.counts(Neighbourhood::Moore).and_then(Counts::as_contest).ok_or_else(|| {
+        Error::invalid(format!(
+            "the contest format cannot hold {rule}: it has one birth count, and a range for survival"
+        ))
+    })?;
+    let [width, height] = size.sides();
+    if n == 0 || m == 0 || width.max(height) > LONGEST_SIDE || width * height > MOST_CELLS {
+        return Err(Error::invalid(
+            "the contest format needs n and m from 1, sides up to 10^8, and 2^36 cells at most",
+        ));
+    }
+    let mut grid = saved.store.paint_grid(tree, size)?;
+    if rule.background(saved.generation.bit(0)) {
+        grid.invert();
+    }
+    writeln!(out, "{width} {height} {n} {m} {a} {b} {c}")?;
+    let mut line = vec![0; grid.width() + 1 + RENDER_SLACK];
+    for y in 0..grid.height() {
+        render_rows(Isa::best(), grid.row(y), grid.width(), &mut line);
+        out.write_all(&line[..=grid.width()])?;
+    }
+    Ok(())
+}
+
+fn read_lines(lines: &mut Lines<impl Read>, settings: &Settings) -> Result<Input> {
     let [width, height, steps, interval, a, b, c] = header(lines)?;
     if width * height > MOST_CELLS {
         return Err(Error::on_line(lines.number(), format!("a grid of {width} x {height} has more than 2^36 cells")));

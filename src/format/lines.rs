@@ -1,10 +1,22 @@
 //! Text as people save it: any line ending, and a byte-order mark or none.
 
 use crate::error::{Error, Result};
+use std::borrow::Cow;
 use std::io::{ErrorKind, Read};
 
 /// Bytes read at a time: few enough to be parsed while they are still in the cache.
 const CHUNK: usize = 128 << 10;
+
+/// The longest header or comment.
+pub(super) const LONGEST_TEXT: usize = 1 << 20;
+
+/// Some of one line.
+pub(super) struct Piece<'a> {
+    pub bytes: &'a [u8],
+    /// The number of the line.
+    pub number: u64,
+    pub is_last: bool,
+}
 
 /// A reader that hands out lines, and knows their numbers.
 pub(super) struct Lines<R> {
@@ -47,10 +59,24 @@ impl<R: Read> Lines<R> {
                 Ok(0) => self.is_drained = true,
                 Ok(count) => self.end += count,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                // This is how a decompressor reports a damaged file.
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::InvalidData | ErrorKind::InvalidInput | ErrorKind::UnexpectedEof
+                    ) =>
+                {
+                    return Err(Error::invalid(format!("the data cannot be unpacked: {error}")));
+                }
                 Err(error) => return Err(error.into()),
             }
         }
         Ok(&self.buffer[self.start..self.end])
+    }
+
+    /// Whether [`Self::peek`] has shown the end of the input.
+    pub fn is_drained(&self) -> bool {
+        self.is_drained
     }
 
     /// Passes over a line of `length` bytes, its ending included, that the caller has seen through [`Self::peek`].
@@ -61,26 +87,54 @@ impl<R: Read> Lines<R> {
 
     /// The next line, without its ending. One of over `longest` bytes is an error.
     pub fn next(&mut self, longest: usize) -> Result<Option<&[u8]>> {
+        match self.next_piece(longest)? {
+            Some(Piece { number, is_last: false, .. }) => {
+                Err(Error::on_line(number, format!("the line is longer than {longest} bytes")))
+            }
+            piece => Ok(piece.map(|piece| piece.bytes)),
+        }
+    }
+
+    /// The next line that is not blank, as text without the space around it, and its number.
+    pub fn next_text(&mut self) -> Result<Option<(u64, String)>> {
+        while let Some(line) = self.next(LONGEST_TEXT)? {
+            if !line.trim_ascii().is_empty() {
+                let text = decode(line).trim().to_owned();
+                return Ok(Some((self.number, text)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The rest of the present line, or its next `longest` bytes.
+    pub fn next_piece(&mut self, longest: usize) -> Result<Option<Piece<'_>>> {
         let mut length = 0;
         let ending = loop {
             let unread = self.peek(length + 1)?;
             if unread.len() == length {
-                break 0;
+                break Some(0);
             }
             let found = memchr::memchr2(b'\n', b'\r', &unread[length..]);
             length = found.map_or(unread.len(), |found| length + found);
             if length > longest {
-                return Err(Error::on_line(self.number + 1, format!("the line is longer than {longest} bytes")));
+                length = longest;
+                break None;
             }
             if found.is_some() {
-                break if self.peek(length + 2)?[length..].starts_with(b"\r\n") { 2 } else { 1 };
+                break Some(if self.peek(length + 2)?[length..].starts_with(b"\r\n") { 2 } else { 1 });
             }
         };
-        if length + ending == 0 {
+        let (start, number) = (self.start, self.number + 1);
+        self.start += length + ending.unwrap_or(0);
+        if self.start == start {
             return Ok(None);
         }
-        let start = self.start;
-        self.skip_line(length + ending);
-        Ok(Some(&self.buffer[start..start + length]))
+        self.number += u64::from(ending.is_some());
+        Ok(Some(Piece { bytes: &self.buffer[start..start + length], number, is_last: ending.is_some() }))
     }
+}
+
+/// UTF-8 if it is that, and otherwise Latin-1, as old pattern files are.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Cow::from)
 }

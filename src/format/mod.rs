@@ -1,4 +1,146 @@
-//! Bytes in, bytes out.
+//! Bytes in, bytes out. `docs/formats.md` says what each format keeps, and the limits.
+//!
+//! A writer checks everything before its first byte, so a refusal leaves no partial output.
 
+mod about;
+mod apgcode;
 pub(crate) mod contest;
+mod draft;
+mod gzip;
+mod life;
 mod lines;
+mod macrocell;
+mod plaintext;
+mod rle;
+mod scatter;
+mod sniff;
+mod world;
+
+pub(crate) use about::About;
+use draft::Draft;
+
+use crate::error::{Error, Result};
+use crate::hashlife::{LONGEST_EXTENT, Store, Tree};
+use crate::settings::Settings;
+use crate::simulation::Laws;
+use crate::topology::Rect;
+use lines::Lines;
+use num_bigint::BigUint;
+use sniff::Content;
+use std::io::{Read, Write};
+use std::path::Path;
+
+/// A way of storing a pattern.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Run-length encoding, with Golly's `#CXRLE` line: `.rle`.
+    Rle,
+    /// Golly's quadtree, which holds a pattern of any size: `.mc`.
+    Macrocell,
+    /// Rows of `.` and `O`: `.cells`.
+    Plaintext,
+    /// Blocks of `.` and `*`: `.lif`.
+    Life105,
+    /// A line for each live cell: `.life`.
+    Life106,
+    /// The contest's input, a torus of `.` and `#`: `.in`.
+    Contest,
+    /// A multi-species world: `.toml`.
+    World,
+}
+
+impl Format {
+    /// The format that a file's extension names, before any `.gz`.
+    pub fn of_path(path: impl AsRef<Path>) -> Option<Self> {
+        let name = path.as_ref().file_name()?.to_string_lossy().to_lowercase();
+        Some(match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?.1 {
+            "rle" => Self::Rle,
+            "mc" => Self::Macrocell,
+            "cells" => Self::Plaintext,
+            "lif" | "life105" => Self::Life105,
+            "life" | "life106" => Self::Life106,
+            "in" | "contest" => Self::Contest,
+            "toml" => Self::World,
+            _ => return None,
+        })
+    }
+}
+
+/// What a file held.
+pub(crate) struct Loaded {
+    pub store: Store,
+    /// The cells as users see them.
+    pub layers: Vec<Tree>,
+    pub laws: Laws,
+    pub generation: BigUint,
+    pub about: About,
+    /// The box that the file says its pattern fills, dead margins included.
+    pub frame: Option<Rect>,
+    pub warnings: Vec<String>,
+}
+
+/// What a file is to hold.
+pub(crate) struct Saved<'a> {
+    pub store: &'a Store,
+    /// The cells as differences from the background.
+    pub layers: &'a [Tree],
+    pub laws: &'a Laws,
+    pub generation: &'a BigUint,
+    pub about: &'a About,
+}
+
+/// Reads any format, gzipped or not, telling which from the content.
+pub(crate) fn read(source: &mut dyn Read, settings: &Settings) -> Result<(Format, Loaded)> {
+    let (lines, store) = (&mut Lines::new(gzip::unpacked(source)?)?, Store::new(settings));
+    Ok(match sniff::content(lines)? {
+        Content::Apgcode => (Format::Rle, apgcode::read(lines, store)?),
+        Content::Rle { header_line } => (Format::Rle, rle::read(lines, store, header_line)?),
+        Content::Macrocell => (Format::Macrocell, macrocell::read(lines, store)?),
+        Content::Plaintext => (Format::Plaintext, plaintext::read(lines, store)?),
+        Content::Life105 => (Format::Life105, life::read(lines, store)?),
+        Content::Life106 => (Format::Life106, life::read(lines, store)?),
+        Content::Contest => (Format::Contest, contest::load(lines, store, settings)?),
+        Content::World => (Format::World, world::read(lines, store)?),
+    })
+}
+
+pub(crate) fn write(out: &mut dyn Write, format: Format, saved: &Saved) -> Result<()> {
+    match format {
+        Format::Rle => rle::write(out, saved),
+        Format::Macrocell => macrocell::write(out, saved),
+        Format::Plaintext => plaintext::write(out, saved),
+        Format::Life105 => life::write_blocks(out, saved),
+        Format::Life106 => life::write_cells(out, saved),
+        Format::Contest => contest::write(out, saved, [1, 1]),
+        Format::World => world::write(out, saved),
+    }
+}
+
+/// The most runs, cells or characters that a format other than macrocell is asked to spell out.
+const MOST_ITEMS: u64 = 1 << 30;
+
+impl Saved<'_> {
+    fn two_state(&self) -> Result<Tree> {
+        if self.laws.is_mixed {
+            return Err(Error::invalid("this format cannot hold a multi-species world; save it as a world (.toml)"));
+        }
+        Ok(self.layers[0])
+    }
+
+    /// The tree and its bounding box, for a format whose length grows with `items` of them.
+    fn spelled_out(&self, items: impl FnOnce(Tree, &Rect) -> BigUint) -> Result<(Tree, Rect)> {
+        let tree = self.two_state()?;
+        let bounds = self.store.bounds(tree).unwrap_or_else(|| Rect::new(0, 0, 0u32, 0u32));
+        if *(&bounds.width).max(&bounds.height) >= (LONGEST_EXTENT / 2).into()
+            || items(tree, &bounds) > MOST_ITEMS.into()
+        {
+            return Err(Error::invalid("the pattern is too large for this format; save it as macrocell (mc)"));
+        }
+        Ok((tree, bounds))
+    }
+
+    fn rule(&self) -> String {
+        self.laws.rule.spelled_with(self.laws.topology)
+    }
+}

@@ -5,7 +5,7 @@ use super::store::Store;
 use crate::error::Result;
 use crate::grid::Grid;
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::topology::Rect;
+use crate::topology::{Rect, Size};
 
 impl Store {
     /// The tree of a bitmap whose north-west cell is at `corner`: of its dead cells, if `inverted`.
@@ -15,11 +15,12 @@ impl Store {
         let level = BLOCK_LEVEL.max(reach.next_power_of_two().ilog2() + 1);
         self.empty(level)?;
         let id = self.plant_node(grid, level, corner.map(|corner| -(1 << (level - 1)) - corner))?;
-        if !inverted {
-            return self.trim(Tree { id, level });
+        let tree = self.trim(Tree { id, level })?;
+        if inverted {
+            self.invert(tree, &Rect::new(corner[0], corner[1], grid.width(), grid.height()))
+        } else {
+            Ok(tree)
         }
-        let all = self.rectangle(&Rect::new(corner[0], corner[1], grid.width(), grid.height()))?;
-        self.xor(Tree { id, level }, all)
     }
 
     /// The square whose north-west cell is the bitmap's (x, y).
@@ -43,20 +44,24 @@ impl Store {
         self.join(quadrants)
     }
 
-    /// Flips the cells of a bitmap at `corner` that are alive in a tree. All of those must lie inside the bitmap.
-    pub fn paint(&self, tree: Tree, grid: &mut Grid, corner: [i64; 2]) {
-        self.for_each_leaf(tree, &mut |square, [x, y]| {
+    /// A tree's cells as a bitmap whose north-west cell is at `corner`. All of them must lie inside it.
+    pub fn paint(&self, tree: Tree, corner: [i64; 2], [width, height]: [usize; 2]) -> Grid {
+        let mut grid = Grid::new(width, height);
+        self.visit_leaves(tree.id, tree.level, [-(1 << (tree.level - 1)); 2], &mut |square, [x, y]| {
             for row in 0..SQUARE_SIDE {
                 grid.flip_bits(x - corner[0], y - corner[1] + row as i64, square.row(row).into());
             }
         });
+        grid
     }
 
-    /// Visits each leaf that is not empty, with its north-west cell. The tree's level must be below 64.
-    pub fn for_each_leaf(&self, tree: Tree, visit: &mut impl FnMut(&Square, [i64; 2])) {
-        self.visit_leaves(tree.id, tree.level, [-(1 << (tree.level - 1)); 2], visit);
+    /// The whole of a finite grid as a bitmap, if the memory limit allows.
+    pub fn paint_grid(&self, tree: Tree, size: Size) -> Result<Grid> {
+        self.check_room_beside(size.bitmap_bytes())?;
+        Ok(self.paint(tree, size.corner(), size.sides().map(|side| side as usize)))
     }
 
+    /// Visits each leaf that is not empty, with its north-west cell.
     fn visit_leaves(&self, id: NodeId, level: Level, corner: [i64; 2], visit: &mut impl FnMut(&Square, [i64; 2])) {
         if self.is_empty(id, level) {
         } else if level == LEAF_LEVEL {

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::grid::set_bits;
 use crate::kernel::Square;
 use crate::settings::GcPolicy;
+use crate::stats::Collection;
 
 /// The most of the store that survives by choice. Keeping more means collecting again sooner.
 const MOST_KEPT: f64 = 0.6;
@@ -86,6 +87,28 @@ impl Renumbering {
 impl Store {
     /// Frees what `policy` does not keep. Fails if the roots alone leave too little room to go on.
     pub(super) fn collect(&mut self, roots: Roots, policy: GcPolicy) -> Result<()> {
+        let (started, nodes_before, bytes_before) = (self.counters.started.elapsed(), self.len(), self.arena_bytes());
+        self.counters.peak_bytes = self.counters.peak_bytes.max(self.held_bytes());
+        self.mark_and_slide(roots, policy);
+        // Ids or the system's memory may have run out below the limit. Then what was in use is the real limit.
+        let (needed, limit) = ((self.bytes() as f64 / MOST_LIVE) as u64, self.limit.min(self.exhausted_at));
+        let outcome = if needed > limit { Err(Error::OutOfMemory { needed, limit }) } else { self.reserve(0, 0) };
+
+        let collection = Collection {
+            at_seconds: started.as_secs_f64(),
+            seconds: (self.counters.started.elapsed() - started).as_secs_f64(),
+            nodes_before,
+            nodes_after: self.len(),
+            bytes_freed: bytes_before - self.arena_bytes(),
+        };
+        self.counters.collections += 1;
+        if let Some(history) = &mut self.counters.history {
+            history.push(collection);
+        }
+        outcome
+    }
+
+    fn mark_and_slide(&mut self, roots: Roots, policy: GcPolicy) {
         // The tables must be rebuilt anyway, and their room covers the marks.
         self.nodes.drop_table();
         self.leaves.drop_table();
@@ -108,10 +131,6 @@ impl Store {
         self.compact(&new, |id| !forgetful || in_hand.has(id));
         roots.stack.iter_mut().chain(&mut self.empties).for_each(|id| *id = new.id(*id));
         roots.pinned.iter_mut().for_each(|tree| tree.id = new.id(tree.id));
-
-        // Ids or the system's memory may have run out below the limit. Then what was in use is the real limit.
-        let (needed, limit) = ((self.bytes() as f64 / MOST_LIVE) as u64, self.limit.min(self.exhausted_at));
-        if needed > limit { Err(Error::OutOfMemory { needed, limit }) } else { Ok(()) }
     }
 
     fn no_marks(&self) -> Marks {

@@ -22,7 +22,7 @@ pub(super) enum Keep {
 }
 
 /// The offset within a leaf of an offset within a larger square.
-fn within_leaf(offset: &BigUint) -> usize {
+pub(super) fn within_leaf(offset: &BigUint) -> usize {
     offset.iter_u32_digits().next().unwrap_or(0) as usize % SQUARE_SIDE
 }
 
@@ -63,7 +63,7 @@ impl Store {
     /// Moves every cell by (dx, dy).
     pub fn translate(&mut self, tree: Tree, [dx, dy]: &[BigInt; 2]) -> Result<Tree> {
         if dx.is_zero() && dy.is_zero() {
-            return Ok(tree);
+            return self.trim(tree);
         }
         let level = tree.level.max(dx.bits().max(dy.bits()) as Level + 1) + 1;
         let source = self.resize(tree, level + 1)?;
@@ -73,6 +73,12 @@ impl Store {
         let window = Window { offsets, aligned_below };
         let id = self.window(self.quadrants(source.id), level, &window, &mut new_map())?;
         self.trim(Tree { id, level })
+    }
+
+    pub(super) fn slide(&mut self, tree: Tree, axis: Axis, distance: BigInt) -> Result<Tree> {
+        let mut shift = [BigInt::ZERO, BigInt::ZERO];
+        shift[axis] = distance;
+        self.translate(tree, &shift)
     }
 
     /// The square of `level` at the window's offset, modulo its side, within four such squares.
@@ -163,6 +169,19 @@ impl Store {
         self.empty(level)?;
         let id = (LEAF_LEVEL..level).try_fold(self.leaf(&Square::FULL)?, |full, _| self.join(Quad([full; 4])))?;
         self.crop(Tree { id, level }, rect)
+    }
+
+    /// Flips every cell of a rectangle.
+    pub fn invert(&mut self, tree: Tree, rect: &Rect) -> Result<Tree> {
+        let all = self.rectangle(rect)?;
+        self.xor(tree, all)
+    }
+
+    /// Replaces the cells of a rectangle by those of `patch`, which has none outside it.
+    pub fn paste(&mut self, tree: Tree, rect: &Rect, patch: Tree) -> Result<Tree> {
+        let old = self.crop(tree, rect)?;
+        let cleared = self.xor(tree, old)?;
+        self.xor(cleared, patch)
     }
 
     /// The cells that are alive in just one of two trees.

@@ -94,6 +94,10 @@ impl<T: Interned> Interner<T> {
         self.arena.len()
     }
 
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
     /// The memory in use once there are `len` entries.
     pub fn bytes_with(&self, len: usize) -> usize {
         len * size_of::<T>() + Table::bytes_for(len.max(self.table.indices.capacity()))

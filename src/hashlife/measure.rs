@@ -1,6 +1,6 @@
 //! Questions about a tree, answered once for each distinct node.
 
-use super::geometry::Axis;
+use super::geometry::{Axis, within_leaf};
 use super::node::{LEAF_LEVEL, Level, NodeId, Tree};
 use super::store::{Map, Store, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
@@ -11,7 +11,7 @@ use num_bigint::{BigInt, BigUint};
 const SMALL_LEVEL: Level = 31;
 
 /// Counts live cells, remembering each node's count.
-pub(crate) struct Census<'a> {
+struct Census<'a> {
     store: &'a Store,
     small: Map<NodeId, u64>,
     large: Map<NodeId, BigUint>,
@@ -62,6 +62,20 @@ impl Store {
         let start = [0, 1].map(|axis| self.margin(tree, axis, 0) - tree.radius());
         let end = [0, 1].map(|axis| tree.radius() - self.margin(tree, axis, 1));
         Some(Rect::between(start, end))
+    }
+
+    pub fn bounds_of_all(&self, trees: &[Tree]) -> Option<Rect> {
+        trees.iter().filter_map(|&tree| self.bounds(tree)).reduce(|all, next| all.union(&next))
+    }
+
+    pub fn is_alive(&self, tree: Tree, cell: &[BigInt; 2]) -> bool {
+        let [x, y] = cell.each_ref().map(|at| at + tree.radius());
+        if [&x, &y].iter().any(|at| **at < BigInt::ZERO || at.bits() > tree.level.into()) {
+            return false;
+        }
+        let quadrant = |level: Level| usize::from(x.bit(level.into())) + 2 * usize::from(y.bit(level.into()));
+        let leaf = (LEAF_LEVEL..tree.level).rev().fold(tree.id, |id, level| self.quadrants(id).0[quadrant(level)]);
+        self.square(leaf).row(within_leaf(y.magnitude())) >> within_leaf(x.magnitude()) & 1 == 1
     }
 
     /// The empty columns or rows at the near (0) or far (1) side of a tree that is not empty.

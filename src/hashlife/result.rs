@@ -16,38 +16,35 @@
 //! and renumber it, and a batch is a range of that stack. No id may be held across a call to `make_room`.
 
 use super::collect::Roots;
-use super::node::{BLOCK_LEVEL, Level, Memo, NodeId, Quad, Tree};
+use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Memo, NodeId, Quad, Tree};
 use super::store::{Jump, Store};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::kernel::{Kernel, Square};
 use crate::rule::Rule;
-use crate::settings::{GcPolicy, Interrupt, Settings};
+use crate::settings::{GcPolicy, Settings};
 use std::ops::Range;
-use std::time::Instant;
 
 /// Squares worked on together. More hide memory's latency better, but their blocks crowd each other out of the cache.
 const WIDEST_BATCH: usize = 256;
 /// Memory for each square of a batch at each level, so that narrow batches leave a small limit to the memo.
 const BYTES_PER_BATCH_SLOT: u64 = 8 << 10;
-/// Squares computed between looks at the clock.
-const WORK_PER_CHECK: u64 = 512;
+/// Squares computed between calls of the watcher.
+const WORK_PER_CHECK: usize = 512;
 
 type Batch = Range<usize>;
+
+/// Looks in on a long jump now and then, and may stop it with an error.
+pub(super) type Watcher<'a> = dyn FnMut(&Store) -> Result<()> + 'a;
 
 /// A store, and the means to compute RESULTs in it.
 pub(super) struct Evolver {
     pub store: Store,
     /// Trees that must survive collections.
     pub pinned: Vec<Tree>,
-    /// RESULTs computed so far, as opposed to remembered.
-    pub work: u64,
-    pub collections: u64,
     pub rule: Rule,
-    kernel: Kernel,
-    policy: GcPolicy,
-    interrupt: Interrupt,
-    deadline: Option<Instant>,
-    next_check: u64,
+    pub kernel: Kernel,
+    pub policy: GcPolicy,
+    unwatched_work: usize,
     batch_width: usize,
     stack: Vec<NodeId>,
     /// Stack positions whose RESULTs were unknown, and will be filled in.
@@ -58,19 +55,15 @@ pub(super) struct Evolver {
 }
 
 impl Evolver {
-    pub fn new(store: Store, rule: Rule, settings: &Settings) -> Self {
+    pub fn new(store: Store, pinned: Vec<Tree>, rule: Rule, settings: &Settings) -> Self {
         Self {
             batch_width: ((store.limit / BYTES_PER_BATCH_SLOT / 16) as usize).clamp(1, WIDEST_BATCH),
             store,
-            pinned: Vec::new(),
-            work: 0,
-            collections: 0,
+            pinned,
             rule,
             kernel: Kernel::new(&rule, settings.isa),
             policy: settings.gc,
-            interrupt: settings.interrupt.clone(),
-            deadline: None,
-            next_check: 0,
+            unwatched_work: 0,
             stack: Vec::new(),
             waiting: Vec::new(),
             quads: Vec::new(),
@@ -79,25 +72,25 @@ impl Evolver {
         }
     }
 
-    /// The RESULT of one tree. At the deadline it fails as if interrupted; what it has memoised by then is kept.
-    pub fn result(&mut self, tree: Tree, jump: Jump, deadline: Option<Instant>) -> Result<Tree> {
-        self.deadline = deadline;
+    /// The RESULT of one tree. If it fails, what it has memoised by then is kept.
+    pub fn result(&mut self, tree: Tree, jump: Jump, watcher: &mut Watcher) -> Result<Tree> {
         self.stack.push(tree.id);
-        let outcome = self.advance(0..1, tree.level, jump).map(|()| Tree { id: self.stack[0], level: tree.level - 1 });
+        let outcome =
+            self.advance(0..1, tree.level, jump, watcher).map(|()| Tree { id: self.stack[0], level: tree.level - 1 });
         self.stack.clear();
         self.waiting.clear();
         outcome
     }
 
     /// Replaces each square by its RESULT, computing only those that are not remembered, and each of them once.
-    fn advance(&mut self, squares: Batch, level: Level, jump: Jump) -> Result<()> {
+    fn advance(&mut self, squares: Batch, level: Level, jump: Jump, watcher: &mut Watcher) -> Result<()> {
         let jump = Jump { k: jump.k.min((level - 2) as u16), ..jump };
         let (stack_base, waiting_base) = (self.stack.len(), self.waiting.len());
         self.recall(squares, level, jump);
         let unknown = stack_base..self.stack.len();
         for start in unknown.clone().step_by(self.batch_width) {
             let batch = start..unknown.end.min(start + self.batch_width);
-            if let Err(error) = self.compute(batch, level, jump) {
+            if let Err(error) = self.compute(batch, level, jump, watcher) {
                 self.abandon(start..unknown.end, level, jump);
                 return Err(error);
             }
@@ -111,22 +104,22 @@ impl Evolver {
     }
 
     /// Memoises the RESULT of each square.
-    fn compute(&mut self, batch: Batch, level: Level, jump: Jump) -> Result<()> {
-        self.count_work(batch.len())?;
+    fn compute(&mut self, batch: Batch, level: Level, jump: Jump, watcher: &mut Watcher) -> Result<()> {
+        self.count_work(batch.len(), watcher)?;
         let base = self.stack.len();
         let results = if level == BLOCK_LEVEL {
             self.step_blocks(batch.clone(), 1 << jump.k, jump.odd)?
         } else {
-            let nine = self.overlapping_blocks(batch.clone())?;
+            let nine = self.overlapping_blocks(batch.clone(), level)?;
             let halfway = if Level::from(jump.k) == level - 2 {
-                self.advance(nine.clone(), level - 1, jump)?;
+                self.advance(nine.clone(), level - 1, jump, watcher)?;
                 nine
             } else {
                 self.centres(nine, level - 1)?
             };
-            let four = self.regroup(halfway)?;
-            self.advance(four.clone(), level - 1, jump)?;
-            self.join(four)?
+            let four = self.regroup(halfway, level)?;
+            self.advance(four.clone(), level - 1, jump, watcher)?;
+            self.join(four, level)?
         };
         for (square, result) in batch.zip(results) {
             *self.store.memo(self.stack[square], level, jump) = Memo::known(self.stack[result]);
@@ -138,7 +131,8 @@ impl Evolver {
     /// Replaces the squares whose RESULTs are remembered. The others wait, and one copy of each is pushed.
     #[inline(never)]
     fn recall(&mut self, squares: Batch, level: Level, jump: Jump) {
-        for position in squares {
+        let base = self.stack.len();
+        for position in squares.clone() {
             let square = self.stack[position];
             let memo = self.store.memo(square, level, jump);
             if let Some(result) = memo.result() {
@@ -152,6 +146,7 @@ impl Evolver {
             }
             self.waiting.push(position);
         }
+        self.store.counters.note_recall(level, squares.len(), self.stack.len() - base);
     }
 
     #[cold]
@@ -161,7 +156,7 @@ impl Evolver {
 
     /// Pushes the nine blocks of each square, in reading order. The corner ones are its quadrants.
     #[inline(never)]
-    fn overlapping_blocks(&mut self, batch: Batch) -> Result<Batch> {
+    fn overlapping_blocks(&mut self, batch: Batch, level: Level) -> Result<Batch> {
         self.make_room(5 * batch.len(), 0)?;
         let Self { store, stack, quads, joined, .. } = self;
         for &square in &stack[batch.clone()] {
@@ -175,6 +170,7 @@ impl Evolver {
         }
         joined.clear();
         store.nodes.intern_all(quads, joined);
+        store.counters.at(level - 1).table_lookups += quads.len() as u64;
         let base = stack.len();
         for (position, &[north, west, middle, east, south]) in batch.zip(joined.as_chunks().0) {
             let Quad([nw, ne, sw, se]) = store.quadrants(stack[position]);
@@ -185,23 +181,23 @@ impl Evolver {
 
     /// Pushes the four overlapping blocks of each 3 x 3 grid.
     #[inline(never)]
-    fn regroup(&mut self, nines: Batch) -> Result<Batch> {
+    fn regroup(&mut self, nines: Batch, level: Level) -> Result<Batch> {
         self.make_room(nines.len() / 9 * 4, 0)?;
         self.quads.clear();
         for nine in self.stack[nines].as_chunks::<9>().0 {
             let block = |nw: usize| Quad([nine[nw], nine[nw + 1], nine[nw + 3], nine[nw + 4]]);
             self.quads.extend([block(0), block(1), block(3), block(4)]);
         }
-        Ok(self.push_quads())
+        Ok(self.push_quads(level - 1))
     }
 
     /// Pushes the square made of each four.
     #[inline(never)]
-    fn join(&mut self, fours: Batch) -> Result<Batch> {
+    fn join(&mut self, fours: Batch, level: Level) -> Result<Batch> {
         self.make_room(fours.len() / 4, 0)?;
         self.quads.clear();
         self.quads.extend(self.stack[fours].as_chunks().0.iter().copied().map(Quad));
-        Ok(self.push_quads())
+        Ok(self.push_quads(level - 1))
     }
 
     /// Pushes the centre of each square, as it is now.
@@ -214,10 +210,11 @@ impl Evolver {
         let centre = |&square| Quad::within(&self.store.sixteenths(self.store.quadrants(square)), 1, 1);
         self.quads.clear();
         self.quads.extend(self.stack[batch].iter().map(centre));
-        Ok(self.push_quads())
+        Ok(self.push_quads(level - 1))
     }
 
-    fn push_quads(&mut self) -> Batch {
+    fn push_quads(&mut self, level: Level) -> Batch {
+        self.store.counters.at(level).table_lookups += self.quads.len() as u64;
         let base = self.stack.len();
         self.store.nodes.intern_all(&self.quads, &mut self.stack);
         base..self.stack.len()
@@ -251,6 +248,7 @@ impl Evolver {
         }
         let base = stack.len();
         store.leaves.intern_all(squares, stack);
+        store.counters.at(LEAF_LEVEL).table_lookups += squares.len() as u64;
         for (index, walls) in walled.into_iter().filter(|(_, walls)| *walls != Square::EMPTY) {
             let walls = store.leaves.intern(&walls);
             stack[base + index] = store.nodes.intern(&Quad::walled(stack[base + index], walls));
@@ -258,16 +256,13 @@ impl Evolver {
         Ok(base..stack.len())
     }
 
-    fn count_work(&mut self, squares: usize) -> Result<()> {
-        self.work += squares as u64;
-        if self.work < self.next_check {
+    fn count_work(&mut self, squares: usize, watcher: &mut Watcher) -> Result<()> {
+        self.unwatched_work += squares;
+        if self.unwatched_work < WORK_PER_CHECK {
             return Ok(());
         }
-        self.next_check = self.work + WORK_PER_CHECK;
-        if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return Err(Error::Interrupted);
-        }
-        self.interrupt.check()
+        self.unwatched_work = 0;
+        watcher(&self.store)
     }
 
     #[inline]
@@ -281,7 +276,6 @@ impl Evolver {
 
     #[cold]
     pub fn collect(&mut self, policy: GcPolicy) -> Result<()> {
-        self.collections += 1;
         self.store.collect(Roots { stack: &mut self.stack, pinned: &mut self.pinned }, policy)
     }
 }

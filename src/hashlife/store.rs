@@ -3,6 +3,7 @@
 //! Nothing here collects garbage: an operation that lacks room fails with `OutOfMemory`, and a caller that knows the
 //! roots can collect and try again.
 
+use super::counters::Counters;
 use super::interner::{AHASH, Interner};
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Memo, Node, NodeId, Quad, Tree};
 use crate::error::{Error, Result};
@@ -14,6 +15,11 @@ pub(crate) type Map<K, V> = hashbrown::HashMap<K, V, ahash::RandomState>;
 
 pub(crate) fn new_map<K, V>() -> Map<K, V> {
     Map::with_hasher(AHASH)
+}
+
+/// A hash that is the same in every run.
+pub(crate) fn digest(value: impl std::hash::Hash) -> u64 {
+    AHASH.hash_one(value)
 }
 
 /// A jump of 2^k generations that starts on an odd or an even one. Parity matters only to a strobing rule.
@@ -41,6 +47,7 @@ pub(crate) struct Store {
     pub(super) most_ids: usize,
     /// The bytes in use when ids or the system's memory last ran out.
     pub(super) exhausted_at: u64,
+    pub counters: Counters,
 }
 
 impl Store {
@@ -54,6 +61,7 @@ impl Store {
             limit: settings.memory_limit(),
             most_ids: NodeId::CAPACITY,
             exhausted_at: u64::MAX,
+            counters: Counters::new(settings.record_stats),
         }
     }
 
@@ -125,13 +133,20 @@ impl Store {
                 Some(&below) => self.join(Quad([below; 4]))?,
             };
             self.empties.push(next);
+            self.counters.levels.push(Default::default());
         }
-        Ok(self.empties[(level - LEAF_LEVEL) as usize])
+        Ok(self.known_empty(level))
+    }
+
+    /// The empty square of a level that some tree has reached.
+    #[inline]
+    pub fn known_empty(&self, level: Level) -> NodeId {
+        self.empties[(level - LEAF_LEVEL) as usize]
     }
 
     #[inline]
     pub fn is_empty(&self, id: NodeId, level: Level) -> bool {
-        id == self.empties[(level - LEAF_LEVEL) as usize]
+        id == self.known_empty(level)
     }
 
     pub fn empty_tree(&mut self) -> Result<Tree> {

@@ -8,40 +8,35 @@
 //!   hears only from 2^k cells away. So a margin of 2^k cells of tiling is enough, and is cropped off afterwards.
 
 use super::geometry::{Keep, Overlay};
+use super::likeness::Shift;
 use super::node::{BLOCK_LEVEL, Level, Tree};
-use super::result::Evolver;
+use super::result::{Evolver, Watcher};
 use super::store::{Jump, Store};
 use crate::error::{Error, Result};
+use crate::kernel::Kernel;
 use crate::rule::Rule;
 use crate::settings::{GcPolicy, Settings};
 use crate::topology::{Size, Topology};
 use num_bigint::BigInt;
-use std::time::Instant;
 
 /// Even a thin torus may jump this far, as a power of two: its copies fill leaves that would be stepped anyway.
 const THIN_TORUS_JUMP: u32 = 6;
 
-const ROOT: usize = 0;
-const SAVED: usize = 1;
+// The pinned trees: an earlier state, a tree held for the moment, and then the layers.
+const SAVED: usize = 0;
+const HELD: usize = 1;
+const ROOT: usize = 2;
 
-/// The cells, always as their smallest tree.
+/// The cells, always as their smallest trees. There is one layer, the root, or in a world one for each species.
 pub(crate) struct Universe {
     evolver: Evolver,
-    policy: GcPolicy,
 }
 
 impl Universe {
-    pub fn new(mut store: Store, root: Tree, rule: Rule, settings: &Settings) -> Result<Self> {
-        let pinned = vec![store.trim(root)?, store.empty_tree()?];
-        let mut evolver = Evolver::new(store, rule, settings);
-        evolver.pinned = pinned;
-        Ok(Self { evolver, policy: settings.gc })
-    }
-
-    pub fn empty(rule: Rule, settings: &Settings) -> Result<Self> {
-        let mut store = Store::new(settings);
-        let root = store.empty_tree()?;
-        Self::new(store, root, rule, settings)
+    pub fn new(mut store: Store, layers: &[Tree], rule: Rule, settings: &Settings) -> Result<Self> {
+        let empty = store.empty_tree()?;
+        let pinned = [empty; ROOT].iter().chain(layers).map(|&tree| store.trim(tree)).collect::<Result<_>>()?;
+        Ok(Self { evolver: Evolver::new(store, pinned, rule, settings) })
     }
 
     pub fn store(&self) -> &Store {
@@ -52,13 +47,21 @@ impl Universe {
         self.evolver.pinned[ROOT]
     }
 
-    /// RESULTs computed so far.
-    pub fn work(&self) -> u64 {
-        self.evolver.work
+    pub fn layers(&self) -> &[Tree] {
+        &self.evolver.pinned[ROOT..]
     }
 
-    pub fn collections(&self) -> u64 {
-        self.evolver.collections
+    /// A new rule forgets every RESULT.
+    pub fn set_rule(&mut self, rule: Rule, settings: &Settings) {
+        if rule != self.evolver.rule {
+            (self.evolver.rule, self.evolver.kernel) = (rule, Kernel::new(&rule, settings.isa));
+            self.forget();
+        }
+    }
+
+    fn forget(&mut self) {
+        // If even the live cells are over the limit, the next operation that needs room will say so.
+        let _ = self.evolver.collect(GcPolicy::DropAll);
     }
 
     /// Changes the memory limit, and collects if the store is over it.
@@ -69,12 +72,11 @@ impl Universe {
         }
         store.limit = limit;
         if store.bytes() > limit {
-            // If even the live cells are over the limit, the next operation that needs room will say so.
-            let _ = self.evolver.collect(GcPolicy::DropAll);
+            self.forget();
         }
     }
 
-    /// Keeps the cells as they are now, for [`Self::matches_saved`].
+    /// Keeps the root as it is now, to compare later states with.
     pub fn save(&mut self) {
         self.evolver.pinned[SAVED] = self.root();
     }
@@ -83,24 +85,42 @@ impl Universe {
         self.evolver.pinned[SAVED] == self.root()
     }
 
-    /// Runs an operation on the store and the root. If memory runs out, collects and runs it again.
+    /// The move that turns the saved root into the present one, if there is one.
+    pub fn shift_since_saved(&mut self, topology: Topology) -> Result<Option<Shift>> {
+        self.with_pinned(|store, pinned| store.shift_between(&[pinned[SAVED]], &[pinned[ROOT]], topology))
+    }
+
+    /// Makes a tree from the root, and keeps it until the next jump.
+    pub fn hold(&mut self, mut make: impl FnMut(&mut Store, Tree) -> Result<Tree>) -> Result<()> {
+        self.evolver.pinned[HELD] = self.with_pinned(|store, pinned| make(store, pinned[ROOT]))?;
+        Ok(())
+    }
+
+    pub fn held(&self) -> &[Tree] {
+        &self.evolver.pinned[HELD..=HELD]
+    }
+
+    /// Runs an operation on the store and the layers. If memory runs out, collects and runs it again.
     /// Ids in what it returns last until the next call that takes `&mut self`.
-    pub fn with_room<T>(&mut self, mut operation: impl FnMut(&mut Store, Tree) -> Result<T>) -> Result<T> {
-        for policy in [self.policy, GcPolicy::DropAll] {
-            let root = self.root();
-            match operation(&mut self.evolver.store, root) {
+    pub fn with_room<T>(&mut self, mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
+        self.with_pinned(|store, pinned| operation(store, &pinned[ROOT..]))
+    }
+
+    fn with_pinned<T>(&mut self, mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
+        for policy in [self.evolver.policy, GcPolicy::DropAll] {
+            match operation(&mut self.evolver.store, &self.evolver.pinned) {
                 Err(Error::OutOfMemory { .. }) => self.evolver.collect(policy)?,
                 outcome => return outcome,
             }
         }
-        let root = self.root();
-        operation(&mut self.evolver.store, root)
+        operation(&mut self.evolver.store, &self.evolver.pinned)
     }
 
-    /// Replaces the cells, or leaves them as they were if `change` fails.
-    pub fn edit(&mut self, mut change: impl FnMut(&mut Store, Tree) -> Result<Tree>) -> Result<()> {
-        self.evolver.pinned[ROOT] =
-            self.with_room(|store, root| change(store, root).and_then(|tree| store.trim(tree)))?;
+    /// Replaces the layers, or leaves them as they were if `change` fails.
+    pub fn edit(&mut self, mut change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>) -> Result<()> {
+        let layers: Vec<Tree> =
+            self.with_room(|store, layers| change(store, layers)?.into_iter().map(|tree| store.trim(tree)).collect())?;
+        self.evolver.pinned.splice(ROOT.., layers);
         Ok(())
     }
 
@@ -118,33 +138,39 @@ impl Universe {
     }
 
     /// Advances 2^k generations, or not at all if it fails. `odd` may be true only for a single step.
-    pub fn jump(&mut self, k: u32, odd: bool, topology: Topology, deadline: Option<Instant>) -> Result<()> {
-        let surrounded = self.with_room(|store, root| match topology {
-            Topology::Plane => store.resize(root, (root.level + 2).max(k + 3)),
-            Topology::Torus(size) => tile(store, root, size, k),
-            Topology::Bounded(size) => {
-                let walls = walls(store, size)?;
-                let padded = store.resize(root, (walls.level + 1).max(k + 2))?;
-                store.overlay(padded, walls, Overlay::AddWalls)
-            }
-        })?;
-        let result = self.evolver.result(surrounded, Jump { k: k as u16, odd }, deadline)?;
-        // The result is pinned as the root while it is cut to shape, and the old root is put back if that fails.
-        let old = std::mem::replace(&mut self.evolver.pinned[ROOT], result);
-        self.evolver.pinned.push(old);
-        let outcome = self.edit(|store, result| match topology {
-            Topology::Plane => Ok(result),
-            Topology::Torus(size) => store.crop(result, &size.rect()),
-            Topology::Bounded(size) => {
-                walls(store, size).and_then(|walls| store.overlay(result, walls, Overlay::RemoveWalls))
-            }
-        });
-        if outcome.is_err() {
-            self.evolver.pinned.swap_remove(ROOT);
-        }
-        self.evolver.pinned.truncate(SAVED + 1);
-        outcome
+    pub fn jump(&mut self, k: u32, odd: bool, topology: Topology, watcher: &mut Watcher) -> Result<()> {
+        let surrounded = self.with_room(|store, layers| surround(store, layers[0], topology, k))?;
+        self.evolver.pinned[HELD] = self.evolver.result(surrounded, Jump { k: k as u16, odd }, watcher)?;
+        let root = self.with_pinned(|store, pinned| unsurround(store, pinned[HELD], topology));
+        self.evolver.pinned[HELD] = self.evolver.pinned[SAVED];
+        self.evolver.pinned[ROOT] = root?;
+        Ok(())
     }
+}
+
+/// A tree whose RESULT after 2^k generations holds the whole pattern.
+fn surround(store: &mut Store, root: Tree, topology: Topology, k: u32) -> Result<Tree> {
+    match topology {
+        Topology::Plane => store.resize(root, (root.level + 2).max(k + 3)),
+        Topology::Torus(size) => tile(store, root, size, k),
+        Topology::Bounded(size) => {
+            let walls = walls(store, size)?;
+            let padded = store.resize(root, (walls.level + 1).max(k + 2))?;
+            store.overlay(padded, walls, Overlay::AddWalls)
+        }
+    }
+}
+
+/// Takes from a RESULT what is left of its surroundings.
+fn unsurround(store: &mut Store, result: Tree, topology: Topology) -> Result<Tree> {
+    let cells = match topology {
+        Topology::Plane => result,
+        Topology::Torus(size) => store.crop(result, &size.rect())?,
+        Topology::Bounded(size) => {
+            walls(store, size).and_then(|walls| store.overlay(result, walls, Overlay::RemoveWalls))?
+        }
+    };
+    store.trim(cells)
 }
 
 fn is_aligned(size: Size) -> bool {
@@ -153,8 +179,8 @@ fn is_aligned(size: Size) -> bool {
 
 /// The ring of cells just outside a bounded plane.
 fn walls(store: &mut Store, size: Size) -> Result<Tree> {
-    let (outer, inner) = (store.rectangle(&size.rect().grown(1))?, store.rectangle(&size.rect())?);
-    store.xor(outer, inner)
+    let outer = store.rectangle(&size.rect().grown(1))?;
+    store.invert(outer, &size.rect())
 }
 
 /// A tree whose RESULT after 2^k generations holds the torus.
@@ -164,20 +190,15 @@ fn tile(store: &mut Store, mut tree: Tree, size: Size, k: u32) -> Result<Tree> {
     // Aligned copies are the same nodes, and cost nothing. Filling the tree with them leaves no raw edge to boil.
     let margin = BigInt::from(1) << if is_aligned(size) { level } else { k };
     for (axis, (side, start)) in size.sides().into_iter().zip(size.corner()).enumerate() {
-        let moved = |store: &mut Store, tree, distance: BigInt| {
-            let mut shift = [BigInt::ZERO, BigInt::ZERO];
-            shift[axis] = distance;
-            store.translate(tree, &shift)
-        };
         let mut span = BigInt::from(side);
         while span < margin {
-            let copy = moved(store, tree, span.clone())?;
+            let copy = store.slide(tree, axis, span.clone())?;
             tree = store.xor(tree, copy)?;
             span *= 2;
         }
         let head = store.cut(tree, axis, &(start + &margin), Keep::Before)?;
         let tail = store.cut(tree, axis, &(start + &span - &margin), Keep::FromThereOn)?;
-        for copy in [moved(store, head, span.clone())?, moved(store, tail, -span)?] {
+        for copy in [store.slide(head, axis, span.clone())?, store.slide(tail, axis, -span)?] {
             tree = store.xor(tree, copy)?;
         }
     }

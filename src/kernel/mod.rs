@@ -13,6 +13,7 @@ mod isa;
 mod logic;
 mod plain;
 mod sweep;
+pub(crate) mod tally;
 pub(crate) mod text;
 mod vector;
 #[cfg(target_arch = "x86_64")]

@@ -25,6 +25,11 @@ pub(crate) fn available_memory() -> u64 {
     *AVAILABLE
 }
 
+/// The memory that this process occupies now.
+pub(crate) fn resident_bytes() -> Option<u64> {
+    field(Path::new("/proc/self/status"), "VmRSS:").map(|kilobytes| kilobytes << 10)
+}
+
 /// The number after `name` on a line of a file.
 fn field(file: &Path, name: &str) -> Option<u64> {
     read_to_string(file).ok()?.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())

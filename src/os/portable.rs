@@ -13,3 +13,7 @@ pub(crate) fn advise_huge_pages(_start: *mut u8, _bytes: usize) {}
 pub(crate) unsafe fn release(_start: *mut u8, _bytes: usize) {}
 
 pub(crate) fn prepare_output(_file: &File, _bytes: u64) {}
+
+pub(crate) fn resident_bytes() -> Option<u64> {
+    None
+}

@@ -8,12 +8,18 @@
 //!   4   2   1
 //! ```
 
+mod hensel;
+mod notation;
+
 /// The weight of the cell itself.
 pub(crate) const CENTRE: usize = 16;
 /// The neighbourhood in which every cell is alive.
 const FULL: usize = 511;
 
 /// What a cell becomes, given itself and its eight neighbours.
+///
+/// It parses from, and displays as, B/S notation (with `H` or `V` for other neighbourhoods), Hensel notation or a MAP
+/// string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
     outcomes: [u64; 8],

@@ -1,65 +1,83 @@
-//! Holds the cells in a tree, a bitmap or both, and runs one leg at a time.
+//! Holds the cells in trees, in bitmaps or in both, and converts between them on demand. `legs` advances them.
 
+use super::board::Board;
 use super::cycle::CycleFinder;
-use super::pace::{FIRST_JUMP, Pace};
-use super::planner::{Plan, Planner};
-use super::survey::Survey;
+use super::journal::Journal;
+use super::laws::Laws;
+use super::pace::Pace;
+use super::planner::Planner;
 use super::window::{Placement, Window};
-use crate::dense::{self, Dense, SHORTEST_WOVEN_RUN, islands};
+use crate::dense;
 use crate::error::{Error, Result};
 use crate::grid::Grid;
-use crate::hashlife::Universe;
-use crate::kernel::Kernel;
+use crate::hashlife::{Frozen, Shift, Store, Tree, Universe};
 use crate::rule::Rule;
-use crate::schedule::next_jump;
 use crate::settings::{Engine, Settings};
-use crate::topology::{Size, Topology};
+use crate::stats::{Method, Sample, Stats};
+use crate::topology::{Rect, Size, Topology};
 use crate::workers::Workers;
 use num_bigint::BigUint;
-use num_traits::{One, ToPrimitive};
-use std::time::{Duration, Instant};
-
-/// The longest that the dense engine runs without reporting back, in seconds.
-const LONGEST_STRETCH: f64 = 0.1;
-/// Cell-steps after which threads are worth starting.
-const WORK_FOR_THREADS: u64 = 100_000_000;
+use std::time::Instant;
 
 pub(crate) struct Driver {
-    pub rule: Rule,
-    pub topology: Topology,
+    pub laws: Laws,
     pub generation: BigUint,
     pub settings: Settings,
     /// Made when first needed. It holds the current cells unless `window` has moved on.
-    universe: Option<Universe>,
+    pub(super) universe: Option<Universe>,
     /// The generation that `universe` holds.
-    tree_generation: Option<BigUint>,
+    pub(super) tree_generation: Option<BigUint>,
     /// If present, it holds the current cells.
-    window: Option<Window>,
-    in_hashlife: bool,
-    /// Once known, a number of steps after which the cells are as they are now.
-    period: Option<BigUint>,
-    tree_cycle: CycleFinder<bool>,
-    planner: Planner,
-    pace: Pace,
-    workers: Workers,
-    dense_work: u64,
+    pub(super) window: Option<Window>,
+    pub(super) in_hashlife: bool,
+    pub(super) repeats: Repeats,
+    pub(super) planner: Planner,
+    pub(super) pace: Pace,
+    pub(super) journal: Journal,
+    pub(super) workers: Workers,
+    /// Cell-steps that the dense engine has taken.
+    pub(super) dense_work: u64,
+}
+
+/// What is known of the cells' future.
+#[derive(Default)]
+pub(super) struct Repeats {
+    /// A number of steps after which the cells are as they are now.
+    pub period: Option<BigUint>,
+    /// A number of steps after which they have only moved, and how far.
+    pub drift: Option<(BigUint, Shift)>,
+    /// Watches Hashlife's jumps.
+    pub finder: CycleFinder<SavedRoot>,
+}
+
+/// What goes with the root that a universe has saved.
+pub(super) struct SavedRoot {
+    pub background: bool,
+    /// Whether it has so few cells that looking for a shift costs little.
+    pub is_sparse: bool,
+}
+
+/// The cells that users saw at one generation.
+#[derive(Clone, Debug)]
+pub(crate) struct Moment {
+    pub generation: BigUint,
+    pub cells: Frozen,
 }
 
 impl Driver {
-    fn new(rule: Rule, topology: Topology, generation: BigUint, settings: &Settings) -> Self {
+    fn new(laws: Laws, generation: BigUint, settings: &Settings) -> Self {
         Self {
-            rule,
-            topology,
+            laws,
             generation,
             settings: settings.clone(),
             universe: None,
             tree_generation: None,
             window: None,
             in_hashlife: settings.engine == Engine::Hashlife,
-            period: None,
-            tree_cycle: CycleFinder::default(),
+            repeats: Repeats::default(),
             planner: Planner::new(settings.isa),
             pace: Pace::new(),
+            journal: Journal::new(settings.record_stats.then(Instant::now)),
             workers: Workers::new(settings.threads),
             dense_work: 0,
         }
@@ -68,54 +86,58 @@ impl Driver {
     /// A torus of literal cells, at generation 0.
     pub fn of_torus(grid: Grid, rule: Rule, settings: &Settings) -> Result<Self> {
         let size = Size::new(grid.width() as u64, grid.height() as u64)?;
-        let mut driver = Self::new(rule, Topology::Torus(size), BigUint::ZERO, settings);
-        driver.window = Some(Window::of_torus(grid, size.rect(), rule, settings, &driver.workers));
+        let laws = Laws { is_literal: true, ..Laws::of_rule(rule, Topology::Torus(size)) };
+        let mut driver = Self::new(laws, BigUint::ZERO, settings);
+        let placement = Placement::new(size.rect(), u64::MAX).expect("the bitmap exists");
+        driver.window =
+            Some(Window::new(Board::new(vec![grid], &driver.laws, settings.isa, &driver.workers), placement));
+        Ok(driver)
+    }
+
+    /// `layers` are the cells as users see them.
+    pub fn of_trees(
+        store: Store,
+        layers: &[Tree],
+        laws: Laws,
+        generation: BigUint,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let mut driver = Self::new(Laws::default(), BigUint::ZERO, settings);
+        driver.universe = Some(Universe::new(store, layers, laws.rule, settings)?);
+        driver.tree_generation = Some(BigUint::ZERO);
+        driver.in_hashlife = settings.engine != Engine::Dense;
+        driver.revise(laws, generation, |_, layers| Ok(layers.to_vec()))?;
         Ok(driver)
     }
 
     pub fn period(&self) -> Option<&BigUint> {
-        self.period.as_ref()
+        self.repeats.period.as_ref()
     }
 
     /// Whether empty space is alive just now.
     pub fn background(&self) -> bool {
-        self.rule.background(self.generation.bit(0))
+        self.laws.rule.background(self.generation.bit(0))
     }
 
-    /// Advances by at most `steps`, which is not zero, and subtracts what was done. A leg may do nothing but change
-    /// engine. After an error the cells are those of `generation`.
-    pub fn leg(&mut self, steps: &mut BigUint) -> Result<()> {
-        self.settings.interrupt.check()?;
-        let done = match &self.period {
-            Some(period) if *steps >= *period => {
-                let skipped = &*steps - &*steps % period;
-                if self.tree_is_current() {
-                    self.tree_generation = Some(&self.generation + &skipped);
-                }
-                skipped
-            }
-            _ if self.in_hashlife => self.hashlife_leg(steps)?,
-            _ => self.dense_leg(steps)?.into(),
-        };
-        self.generation += &done;
-        *steps -= done;
-        Ok(())
-    }
-
-    fn tree_is_current(&self) -> bool {
+    pub(super) fn tree_is_current(&self) -> bool {
         self.tree_generation.as_ref() == Some(&self.generation)
     }
 
-    /// The current cells as a tree.
-    pub fn tree(&mut self) -> Result<&mut Universe> {
+    /// The bytes that the dense engine needs for a window.
+    fn window_bytes(&self, placement: &Placement) -> u64 {
+        (placement.cells() / 8).saturating_mul(dense::BITMAPS * self.laws.layers() as u64)
+    }
+
+    /// The current cells as trees.
+    pub(super) fn tree(&mut self) -> Result<&mut Universe> {
         let (is_current, background) = (self.tree_is_current(), self.background());
+        let taken = self.window.as_ref().map_or(0, |window| self.window_bytes(&window.placement));
         let universe = match &mut self.universe {
             Some(universe) => universe,
-            none => none.insert(Universe::empty(self.rule, &self.settings)?),
+            none => none.insert(Universe::new(Store::new(&self.settings), &[], self.laws.rule, &self.settings)?),
         };
+        universe.set_limit(self.settings.memory_limit().saturating_sub(taken));
         if let Some(window) = self.window.as_mut().filter(|_| !is_current) {
-            universe
-                .set_limit(self.settings.memory_limit().saturating_sub(dense::BITMAPS * window.placement.cells() / 8));
             window.plant(universe, background)?;
             self.tree_generation = Some(self.generation.clone());
         }
@@ -124,156 +146,122 @@ impl Driver {
 
     /// The current cells, literally, as a bitmap.
     pub fn grid(&mut self) -> Result<&Grid> {
-        Ok(self.window()?.dense.grid())
+        Ok(&self.window()?.board.layers()[0])
     }
 
-    fn window(&mut self) -> Result<&mut Window> {
+    pub(super) fn window(&mut self) -> Result<&mut Window> {
         if self.window.is_none() {
             let (placement, background) = (self.placement()?, self.background());
-            let room = self.settings.memory_limit() - dense::BITMAPS * placement.cells() / 8;
+            let room = self.settings.memory_limit() - self.window_bytes(&placement);
             let universe = self.tree()?;
             universe.set_limit(room);
-            let grid = Window::paint(universe, &placement, background)?;
-            let walled = matches!(self.topology, Topology::Bounded(_));
-            let dense = Dense::new(grid, self.rule, walled, self.settings.isa, self.workers.clone());
-            self.window = Some(Window::new(dense, placement));
+            let layers = placement.paint(universe, background)?;
+            self.window =
+                Some(Window::new(Board::new(layers, &self.laws, self.settings.isa, &self.workers), placement));
         }
         Ok(self.window.as_mut().expect("just made"))
     }
 
     /// Where a window onto the tree would go, if memory allows one beside the tree.
-    fn placement(&mut self) -> Result<Placement> {
-        let (topology, limit) = (self.topology, self.settings.memory_limit());
-        let placement = Placement::around(self.tree()?, topology);
-        let needed = placement.as_ref().map_or(u64::MAX, |placement| placement.cells() / 8 * (dense::BITMAPS + 1));
+    pub(super) fn placement(&mut self) -> Result<Placement> {
+        self.tree()?;
+        let (placement, limit) = (Placement::around(self.settled(), &self.laws), self.settings.memory_limit());
+        let with_tree = |placement| (self.window_bytes(placement) / dense::BITMAPS).saturating_mul(dense::BITMAPS + 1);
+        let needed = placement.as_ref().map_or(u64::MAX, with_tree);
         placement.filter(|_| needed <= limit).ok_or(Error::OutOfMemory { needed, limit })
     }
 
-    fn hashlife_leg(&mut self, steps: &BigUint) -> Result<BigUint> {
-        let is_auto = self.settings.engine == Engine::Auto;
-        // Long jumps start on even generations, so that a strobing rule needs one memo and not two.
-        let odd = self.rule.strobes() && self.generation.bit(0);
-        let gap = if self.rule.strobes() { steps >> 1u32 << 1u32 } else { steps.clone() };
-        let k =
-            if odd { 0 } else { next_jump(&gap, self.pace.limit().min(self.settings.max_jump.unwrap_or(u32::MAX))) };
-
-        let started = Instant::now();
-        let rival = if is_auto { self.placement().ok().map(|placement| placement.cells() as f64) } else { None };
-        let allowance = rival.map(|cells| self.planner.jump_allowance(cells, f64::from(k).exp2()));
-        let deadline = allowance.and_then(|seconds| started.checked_add(Duration::try_from_secs_f64(seconds).ok()?));
-        let outcome = self.jump(k, odd, deadline);
-        let Some(cells) = rival else { return outcome.map(|()| BigUint::one() << k) };
-
-        self.settings.interrupt.check().or_else(|error| if outcome.is_ok() { Ok(()) } else { Err(error) })?;
-        if outcome.is_err() || !self.planner.note_jump(cells, f64::from(k).exp2(), started.elapsed().as_secs_f64()) {
-            self.planner.note_defeat(cells);
-            self.in_hashlife = false;
+    /// Readies [`Self::shown`]. If memory does not allow it, goes back to the last generation that a tree holds.
+    pub fn settle(&mut self) -> Result<()> {
+        let planted = self.tree().map(|_| ());
+        if let (Err(_), Some(generation)) = (&planted, &self.tree_generation) {
+            (self.generation, self.window, self.repeats) = (generation.clone(), None, Repeats::default());
         }
-        Ok(outcome.map_or(BigUint::ZERO, |()| BigUint::one() << k))
+        if let Some(grid) = inverted_grid(&self.laws, &self.generation) {
+            self.tree()?.hold(|store, root| store.invert(root, &grid))?;
+        }
+        planted
     }
 
-    fn jump(&mut self, k: u32, odd: bool, deadline: Option<Instant>) -> Result<()> {
-        self.tree()?;
-        self.window = None;
-        let universe = self.universe.as_mut().expect("just made");
-        universe.set_limit(self.settings.memory_limit());
-        let (work, collections) = (universe.work(), universe.collections());
-        universe.jump(k, odd, self.topology, deadline)?;
-        self.pace.note(k, universe.work() - work, universe.collections() - collections, self.topology);
-        let generation = self.tree_generation.insert(&self.generation + (BigUint::one() << k));
-
-        // On the plane a cycle is all memo hits anyway, and a saved tree would only take up room.
-        if self.topology != Topology::Plane && self.period.is_none() {
-            let background = self.rule.background(generation.bit(0));
-            let steps = 1u128.checked_shl(k).unwrap_or(u128::MAX);
-            let is_back = |&saved: &bool| k < u128::BITS && saved == background && universe.matches_saved();
-            self.period = self.tree_cycle.check(steps, is_back).map(BigUint::from);
-            self.tree_cycle.save_if_due(|| {
-                universe.save();
-                background
-            });
-        }
-        Ok(())
+    /// The universe, which a driver has once it has settled.
+    fn settled(&self) -> &Universe {
+        self.universe.as_ref().expect("the driver has settled")
     }
 
-    fn dense_leg(&mut self, steps: &BigUint) -> Result<u64> {
-        if self.window.as_ref().is_some_and(Window::is_spent) {
-            self.tree()?;
-            self.window = None;
-        }
-        let is_auto = self.settings.engine == Engine::Auto;
-        match self.window() {
-            Err(Error::OutOfMemory { .. }) if is_auto => return Ok(self.enter_hashlife()),
-            outcome => outcome?,
-        };
-        self.tree_cycle = CycleFinder::default();
-        let steps_left = steps.to_f64().unwrap_or(f64::MAX);
-        if is_auto && self.planner.wants_survey(steps_left) {
-            return self.review(steps, steps_left);
-        }
-        let until_survey = self.planner.until_survey();
-        let seconds = if until_survey > 0.0 { until_survey.min(LONGEST_STRETCH) } else { LONGEST_STRETCH };
-        Ok(self.stretch(steps.to_u64().unwrap_or(u64::MAX), seconds))
+    pub fn store(&self) -> &Store {
+        self.settled().store()
     }
 
-    /// Takes at most `most` dense steps, for about `seconds` at most.
-    fn stretch(&mut self, mut most: u64, seconds: f64) -> u64 {
-        let window = self.window.as_mut().expect("the dense engine is running");
-        let cells = window.placement.cells();
-        let stretch = if most < SHORTEST_WOVEN_RUN {
-            window.run(most, None)
-        } else {
-            let work_before_threads = WORK_FOR_THREADS.saturating_sub(self.dense_work) / cells;
-            let threads = if work_before_threads >= most || work_before_threads > SHORTEST_WOVEN_RUN {
-                most = most.min(work_before_threads.next_multiple_of(SHORTEST_WOVEN_RUN));
-                1
-            } else {
-                window.dense.threads()
-            };
-            let started = Instant::now();
-            let stretch =
-                self.workers.enter(threads, || window.run(most, Some(started + Duration::from_secs_f64(seconds))));
-            self.planner.note_dense(cells as f64, stretch.steps as f64, started.elapsed().as_secs_f64());
-            self.dense_work = self.dense_work.saturating_add(cells.saturating_mul(stretch.steps));
-            stretch
-        };
-        if self.period.is_none() {
-            self.period = stretch.period.map(BigUint::from);
-        }
-        stretch.steps
+    /// The cells as differences from the background.
+    pub fn stored(&self) -> &[Tree] {
+        self.settled().layers()
     }
 
-    /// Surveys the bitmap, and acts on what the planner makes of it. Returns the steps taken.
-    fn review(&mut self, steps: &BigUint, steps_left: f64) -> Result<u64> {
-        let kernel = Kernel::new(&self.rule, self.settings.isa);
-        let window = self.window.as_mut().expect("the dense engine is running");
-        let cells = window.placement.cells();
-        let survey = Survey::of(window.dense.grid(), kernel.clone());
-        let islands_fit = self.settings.max_memory.is_none_or(|limit| islands::BITMAPS * cells / 8 <= limit);
-        let islands_possible = matches!(self.topology, Topology::Torus(_)) && islands_fit;
-        Ok(match self.planner.review(survey, cells as f64, steps_left, islands_possible) {
-            Plan::Stay => 0,
-            Plan::Islands { seconds } => {
-                let (started, steps) = (Instant::now(), steps.to_u64().unwrap_or(u64::MAX));
-                let keep_going =
-                    || started.elapsed().as_secs_f64() < seconds && self.settings.interrupt.check().is_ok();
-                islands::leap(window.dense.grid(), kernel, steps, &keep_going).map_or(0, |grid| {
-                    window.land(grid);
-                    steps
-                })
-            }
-            Plan::Hashlife => {
-                // A short jump costs a pass over the whole tree, so the dense engine takes the odd steps.
-                let odd_steps = (steps % (1u32 << FIRST_JUMP)).to_u64().unwrap_or(0);
-                self.stretch(odd_steps, LONGEST_STRETCH) + self.enter_hashlife()
-            }
+    /// The cells as users see them.
+    pub fn shown(&self) -> &[Tree] {
+        if inverted_grid(&self.laws, &self.generation).is_some() { self.settled().held() } else { self.stored() }
+    }
+
+    /// Runs an operation that may make nodes on the cells as users see them.
+    pub(super) fn with_shown<T>(&mut self, mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
+        let inverted = inverted_grid(&self.laws, &self.generation);
+        self.tree()?.with_room(|store, layers| {
+            let shown = invert_within(store, layers.to_vec(), inverted.as_ref())?;
+            operation(store, &shown)
         })
     }
 
-    /// Returns the steps taken, which are none.
-    fn enter_hashlife(&mut self) -> u64 {
-        self.in_hashlife = true;
-        self.pace = Pace::new();
-        0
+    /// Replaces the laws, the generation and the cells that users see, all or nothing.
+    pub fn revise(
+        &mut self,
+        laws: Laws,
+        generation: BigUint,
+        mut change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>,
+    ) -> Result<()> {
+        let (before, after) = (inverted_grid(&self.laws, &self.generation), inverted_grid(&laws, &generation));
+        self.tree()?;
+        self.window = None;
+        let settings = self.settings.clone();
+        let universe = self.tree()?;
+        universe.edit(|store, layers| {
+            let shown = invert_within(store, layers.to_vec(), before.as_ref())?;
+            let changed = change(store, &shown)?;
+            invert_within(store, changed, after.as_ref())
+        })?;
+        universe.set_rule(laws.rule, &settings);
+        if laws != self.laws {
+            self.pace = Pace::new();
+        }
+        (self.laws, self.tree_generation, self.generation) = (laws, Some(generation.clone()), generation);
+        self.repeats = Repeats::default();
+        self.settle()
     }
+
+    pub fn moment(&self) -> Moment {
+        Moment { generation: self.generation.clone(), cells: Frozen::new(self.store(), self.shown()) }
+    }
+
+    pub fn restore(&mut self, laws: Laws, moment: &Moment) -> Result<()> {
+        self.revise(laws, moment.generation.clone(), |store, _| moment.cells.thaw(store))
+    }
+
+    /// The running totals.
+    pub fn sample(&self) -> Sample {
+        let next = if self.in_hashlife && !self.laws.is_mixed { Method::Hashlife } else { Method::Dense };
+        let store = self.universe.as_ref().map(Universe::store);
+        self.journal.sample(self.journal.method.unwrap_or(next), &self.generation, store)
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.journal.stats(self.sample(), self.universe.as_ref().map(Universe::store))
+    }
+}
+
+/// The grid, if users see the opposite of what its tree holds.
+fn inverted_grid(laws: &Laws, generation: &BigUint) -> Option<Rect> {
+    laws.topology.size().filter(|_| laws.is_literal && laws.rule.background(generation.bit(0))).map(Size::rect)
+}
+
+fn invert_within(store: &mut Store, layers: Vec<Tree>, grid: Option<&Rect>) -> Result<Vec<Tree>> {
+    layers.into_iter().map(|layer| grid.map_or(Ok(layer), |grid| store.invert(layer, grid))).collect()
 }

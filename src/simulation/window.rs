@@ -3,15 +3,13 @@
 //! The engine knows only tori. A bounded plane is a torus with one more row and column, held at the background. The
 //! endless plane is a torus around the pattern, good for as many steps as its margin is wide.
 
+use super::board::{Board, Snapshot};
 use super::cycle::CycleFinder;
-use crate::dense::{Dense, Snapshot};
+use super::laws::Laws;
 use crate::error::Result;
 use crate::grid::Grid;
-use crate::hashlife::Universe;
-use crate::rule::Rule;
-use crate::settings::Settings;
+use crate::hashlife::{Tree, Universe};
 use crate::topology::{Rect, Topology};
-use crate::workers::Workers;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
@@ -35,12 +33,12 @@ pub(super) struct Placement {
 
 impl Placement {
     /// `None` if a side is beyond any bitmap.
-    pub fn around(universe: &Universe, topology: Topology) -> Option<Self> {
-        let rect = match topology {
-            Topology::Torus(size) => size.rect(),
-            Topology::Bounded(size) => {
+    pub fn around(universe: &Universe, laws: &Laws) -> Option<Self> {
+        let rect = match laws.topology {
+            Topology::Bounded(size) if !laws.is_mixed => {
                 Rect { width: (size.width() + 1).into(), height: (size.height() + 1).into(), ..size.rect() }
             }
+            Topology::Torus(size) | Topology::Bounded(size) => size.rect(),
             Topology::Plane => {
                 let bounds = universe.store().bounds(universe.root()).unwrap_or_else(|| Rect::new(0, 0, 1u32, 1u32));
                 let margin =
@@ -51,11 +49,11 @@ impl Placement {
         Self::new(rect, u64::MAX)
     }
 
-    fn new(rect: Rect, lifetime: u64) -> Option<Self> {
+    pub fn new(rect: Rect, lifetime: u64) -> Option<Self> {
         (rect.width.bits() < 32 && rect.height.bits() < 32).then_some(Self { rect, lifetime })
     }
 
-    fn sides(&self) -> [usize; 2] {
+    pub fn sides(&self) -> [usize; 2] {
         [&self.rect.width, &self.rect.height].map(|side| side.to_usize().expect("checked on creation"))
     }
 
@@ -72,10 +70,27 @@ impl Placement {
         let small = [0, 1].map(|axis| parts[axis].1.to_i64().expect("a remainder") - half[axis]);
         (parts.map(|(quotient, _)| quotient * ALIGNMENT), small)
     }
+
+    /// The literal cells of each layer that lie here.
+    pub fn paint(&self, universe: &mut Universe, background: bool) -> Result<Vec<Grid>> {
+        let (far, near) = self.origin();
+        universe.with_room(|store, layers| {
+            let paint = |&layer: &Tree| {
+                let tree = store.crop(layer, &self.rect)?;
+                let tree = store.translate(tree, &far.each_ref().map(|offset| -offset))?;
+                let mut grid = store.paint(tree, near, self.sides());
+                if background {
+                    grid.invert();
+                }
+                Ok(grid)
+            };
+            layers.iter().map(paint).collect()
+        })
+    }
 }
 
 pub(super) struct Window {
-    pub dense: Dense,
+    pub board: Board,
     pub placement: Placement,
     cycle: CycleFinder<Snapshot>,
 }
@@ -87,33 +102,17 @@ pub(super) struct Stretch {
 }
 
 impl Window {
-    /// A whole torus, of literal cells.
-    pub fn of_torus(grid: Grid, rect: Rect, rule: Rule, settings: &Settings, workers: &Workers) -> Self {
-        let dense = Dense::new(grid, rule, false, settings.isa, workers.clone());
-        Self { dense, placement: Placement { rect, lifetime: u64::MAX }, cycle: CycleFinder::default() }
-    }
-
-    pub fn new(dense: Dense, placement: Placement) -> Self {
-        Self { dense, placement, cycle: CycleFinder::default() }
-    }
-
-    /// The literal cells of a universe, in a bitmap at `placement`.
-    pub fn paint(universe: &mut Universe, placement: &Placement, background: bool) -> Result<Grid> {
-        let ([width, height], (far, near)) = (placement.sides(), placement.origin());
-        let tree = universe.with_room(|store, root| store.translate(root, &far.each_ref().map(|offset| -offset)))?;
-        let mut grid = Grid::new(width, height);
-        universe.store().paint(tree, &mut grid, near);
-        if background {
-            grid.invert();
-        }
-        Ok(grid)
+    pub fn new(board: Board, placement: Placement) -> Self {
+        Self { board, placement, cycle: CycleFinder::default() }
     }
 
     /// Replaces a universe's cells by this window's.
     pub fn plant(&mut self, universe: &mut Universe, background: bool) -> Result<()> {
-        let (far, near) = self.placement.origin();
-        let grid = self.dense.grid();
-        universe.edit(|store, _| store.plant(grid, near, background).and_then(|tree| store.translate(tree, &far)))
+        let ((far, near), layers) = (self.placement.origin(), self.board.layers());
+        universe.edit(|store, _| {
+            let plant = |grid| store.plant(grid, near, background).and_then(|tree| store.translate(tree, &far));
+            layers.iter().map(plant).collect()
+        })
     }
 
     pub fn is_spent(&self) -> bool {
@@ -125,12 +124,12 @@ impl Window {
         let most = most.min(self.placement.lifetime);
         let (mut steps, mut unchecked, mut period) = (0, 0, None);
         while steps < most && period.is_none() {
-            let stride = self.dense.stride().min(most - steps);
-            self.dense.advance(stride);
+            let stride = self.board.stride().min(most - steps);
+            self.board.advance(stride);
             steps += stride;
-            period = self.cycle.check(stride.into(), |saved| self.dense.matches(saved));
-            self.cycle.save_if_due(|| self.dense.snapshot());
-            unchecked += stride * self.dense.cells().max(WORK_PER_CHECK >> 10);
+            period = self.cycle.check(stride.into(), |saved| self.board.matches(saved));
+            self.cycle.save_if_due(|| self.board.snapshot());
+            unchecked += stride * self.placement.cells().max(WORK_PER_CHECK >> 10);
             if unchecked >= WORK_PER_CHECK {
                 unchecked = 0;
                 if deadline.is_some_and(|deadline| Instant::now() > deadline) {
@@ -146,7 +145,9 @@ impl Window {
 
     /// Replaces the cells by those of a later generation.
     pub fn land(&mut self, grid: Grid) {
-        self.dense.set_grid(grid);
-        self.cycle = CycleFinder::default();
+        if let Board::TwoState(dense) = &mut self.board {
+            dense.set_grid(grid);
+            self.cycle = CycleFinder::default();
+        }
     }
 }

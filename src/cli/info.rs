@@ -1,0 +1,138 @@
+//! `lifeleap info`: the facts about a pattern, once or as a series.
+
+use super::knobs::RunOptions;
+use super::output::print;
+use super::source::Source;
+use super::span::Span;
+use anyhow::Result;
+use lifeleap::{BigUint, Pattern, Topology};
+use serde_json::{Map, Value, json};
+use std::io::{IsTerminal, Write, stdout};
+use std::time::{Duration, Instant};
+
+const COLUMNS: [&str; 6] = ["generation", "population", "x", "y", "width", "height"];
+/// The longest that a finished row of a series waits in a buffer, if another follows.
+const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Show a pattern's rule, topology, generation, population and bounding box
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = "Examples:
+  lifeleap info examples/gosper-gun.rle --steps 10^100
+  lifeleap info examples/acorn.rle --steps 6000 --every 100 > acorn.csv")]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    span: Span,
+    /// Print JSON, with numbers as decimal strings; with --every, a line for each step instead of CSV
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+pub fn run(Arguments { source, span, json, options }: &Arguments) -> Result<()> {
+    let (settings, meter) = options.start()?;
+    let mut pattern = source.load(&settings, options.quiet)?;
+    let is_series = span.every.is_some();
+    let journey = span.journey(&pattern, options.quiet || is_series && stdout().is_terminal())?;
+    let outcome = print(|out| {
+        let (mut wants_header, mut flushed) = (is_series && !json, Instant::now());
+        journey.for_each_frame(&mut pattern, |frame| {
+            if std::mem::take(&mut wants_header) {
+                let names = frame.species().iter().map(|species| column_name(&species.name));
+                write_row(out, COLUMNS.map(String::from).into_iter().chain(names))?;
+            }
+            let populations = frame.populations();
+            match (json, is_series) {
+                (true, _) => writeln!(out, "{}", facts(frame, &populations))?,
+                (false, false) => describe(out, frame, &populations)?,
+                (false, true) => {
+                    let own = populations.iter().take(frame.species().len()).map(BigUint::to_string);
+                    write_row(out, numbers(frame, &populations).map(Option::unwrap_or_default).into_iter().chain(own))?;
+                }
+            }
+            if flushed.elapsed() > FLUSH_INTERVAL {
+                out.flush()?;
+                flushed = Instant::now();
+            }
+            Ok(())
+        })
+    });
+    options.finish(meter, outcome, || (pattern.stats(), Some(pattern.fingerprint())))
+}
+
+/// The values of [`COLUMNS`]. An empty pattern has no box.
+fn numbers(pattern: &Pattern, populations: &[BigUint]) -> [Option<String>; 6] {
+    let texts = |bounds: lifeleap::Rect| {
+        [bounds.x, bounds.y, bounds.width.into(), bounds.height.into()].map(|number| Some(number.to_string()))
+    };
+    let [x, y, width, height] = pattern.bounds().map(texts).unwrap_or_default();
+    [Some(pattern.generation().to_string()), Some(populations.iter().sum::<BigUint>().to_string()), x, y, width, height]
+}
+
+/// A species' name, changed if it would be taken for another column or, by a spreadsheet, for a formula.
+fn column_name(name: &str) -> String {
+    if COLUMNS.contains(&name) || name.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{name}")
+    } else {
+        name.into()
+    }
+}
+
+fn write_row(out: &mut dyn Write, fields: impl Iterator<Item = String>) -> Result<()> {
+    let mut row = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    row.write_record(fields)?;
+    Ok(out.write_all(&row.into_inner()?)?)
+}
+
+fn facts(pattern: &Pattern, populations: &[BigUint]) -> Value {
+    let grid = pattern.topology().size();
+    let topology = match pattern.topology() {
+        Topology::Plane => "plane",
+        Topology::Torus(_) => "torus",
+        _ => "bounded",
+    };
+    let species = pattern.species().iter().zip(populations);
+    let words = [
+        ("name", json!(pattern.name())),
+        ("rule", json!(pattern.rule().map(|rule| rule.to_string()))),
+        ("topology", json!(topology)),
+        ("grid_width", json!(grid.map(|size| size.width().to_string()))),
+        ("grid_height", json!(grid.map(|size| size.height().to_string()))),
+    ];
+    let species =
+        species.map(|(species, count)| json!({"name": species.name, "population": count.to_string()})).collect();
+    let numbers = COLUMNS.into_iter().zip(numbers(pattern, populations).map(Value::from));
+    let species = ("species", if pattern.species().is_empty() { Value::Null } else { species });
+    words
+        .into_iter()
+        .chain(numbers)
+        .chain([species])
+        .map(|(key, value)| (key.into(), value))
+        .collect::<Map<_, _>>()
+        .into()
+}
+
+fn describe(out: &mut dyn Write, pattern: &Pattern, populations: &[BigUint]) -> Result<()> {
+    let bounds = pattern
+        .bounds()
+        .map(|bounds| format!("{} x {} from ({}, {})", bounds.width, bounds.height, bounds.x, bounds.y));
+    let lines = [
+        ("name", pattern.name().map(String::from)),
+        ("author", pattern.author().map(String::from)),
+        ("rule", pattern.rule().map(|rule| rule.to_string())),
+        ("topology", Some(pattern.topology().to_string())),
+        ("generation", Some(pattern.generation().to_string())),
+        ("bounding box", bounds.or(Some("none".into()))),
+        ("population", Some(populations.iter().sum::<BigUint>().to_string())),
+    ];
+    for (label, value) in lines.into_iter().filter_map(|(label, value)| Some((label, value?))) {
+        writeln!(out, "{label:<13} {value}")?;
+    }
+    for (species, population) in pattern.species().iter().zip(populations) {
+        writeln!(out, "  {:<11} {population}", species.name)?;
+    }
+    Ok(())
+}

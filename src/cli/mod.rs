@@ -1,0 +1,92 @@
+//! Arguments in, library calls, an exit code out. One file for each command.
+
+mod contest;
+mod failure;
+mod info;
+mod knobs;
+mod manual;
+mod output;
+mod period;
+mod progress;
+mod run;
+mod soup;
+mod source;
+mod span;
+mod sweep;
+mod values;
+mod view;
+
+use anyhow::Result;
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
+use std::process::ExitCode;
+
+/// Room for a recursion through the highest tree that the limits allow, many times over.
+const STACK_BYTES: usize = 32 << 20;
+
+/// A fast Hashlife simulator.
+///
+/// With no command, reads a contest job on standard input: a line `w h n m A B C`, then h rows of w cells ('.' dead,
+/// '#' alive). Prints the grid after steps 1, 1+m, 1+2m, ... and n.
+#[derive(clap::Parser)]
+#[command(version, args_conflicts_with_subcommands = true, args_override_self = true)]
+#[command(after_help = "Example:\n  lifeleap < examples/contest.in")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    contest: contest::Arguments,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Run(run::Arguments),
+    Info(info::Arguments),
+    Period(period::Arguments),
+    Soup(soup::Arguments),
+    Sweep(sweep::Arguments),
+    View(view::Arguments),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+pub fn main() -> ExitCode {
+    dispatch().map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
+}
+
+fn dispatch() -> Result<()> {
+    // Building the parser would take longer than a small contest job does.
+    if std::env::args_os().len() <= 1 && std::env::var_os(knobs::ISA_VARIABLE).is_none() {
+        return contest::run(&contest::Arguments::default());
+    }
+    let matches = Arguments::command().get_matches();
+    let Arguments { command, contest } = Arguments::from_arg_matches(&matches)?;
+    let Some(command) = command else { return contest::run(&contest) };
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || command.run(&matches))?;
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+impl Command {
+    fn run(&self, matches: &ArgMatches) -> Result<()> {
+        match self {
+            Self::Run(arguments) => run::run(arguments),
+            Self::Info(arguments) => info::run(arguments),
+            Self::Period(arguments) => period::run(arguments),
+            Self::Soup(arguments) => soup::run(arguments),
+            Self::Sweep(arguments) => sweep::run(arguments, matches.subcommand().map_or(matches, |(_, own)| own)),
+            Self::View(arguments) => view::run(arguments),
+            Self::Completions(arguments) => manual::completions(arguments),
+            Self::Man(arguments) => manual::man(arguments),
+        }
+    }
+}
+
+#[test]
+fn the_options_are_consistent_and_every_command_has_an_example() {
+    let command = Arguments::command();
+    assert!(
+        command
+            .get_subcommands()
+            .all(|command| command.get_after_help().is_some_and(|help| help.to_string().contains("Example")))
+    );
+    command.debug_assert();
+}

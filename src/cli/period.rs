@@ -1,0 +1,94 @@
+//! `lifeleap period`: how a pattern repeats.
+
+use super::knobs::RunOptions;
+use super::output::print;
+use super::progress::{Progress, fraction};
+use super::source::Source;
+use super::values::{rect, steps};
+use anyhow::Result;
+use lifeleap::{BigUint, Period, PeriodKind, Rect};
+use num_integer::Integer;
+use serde_json::json;
+use std::io::{self, Write};
+
+/// Find a pattern's transient, period and displacement
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = "Examples:
+  lifeleap period xq4_153 --torus 9973x10000
+  lifeleap period examples/gosper-gun.rle --region 0,0,36,9")]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// Give up unless the transient and one period fit in this many steps
+    #[arg(long, value_name = "N", value_parser = steps, default_value = "2^24")]
+    max_steps: BigUint,
+    /// Watch only the cells of this box, as for a gun; the answer is then observed, not proved
+    #[arg(long, value_name = "X,Y,W,H", value_parser = rect, allow_hyphen_values = true)]
+    region: Option<Rect>,
+    /// Print JSON, with numbers as decimal strings
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+pub fn run(Arguments { source, max_steps, region, json, options }: &Arguments) -> Result<()> {
+    let (settings, meter) = options.start()?;
+    let mut pattern = source.load(&settings, options.quiet)?;
+    let (start, mut progress) = (pattern.generation().clone(), Progress::new(options.quiet));
+    let report = move |generation: &BigUint| progress.update(|| fraction(&(generation - &start), max_steps));
+    let found = match region {
+        Some(region) => pattern.region_period(region, max_steps.clone(), report),
+        None => pattern.period(max_steps.clone(), report),
+    };
+    let evidence = if region.is_some() { "observed" } else { "proved" };
+    let outcome = print(|out| match found? {
+        found if *json => Ok(writeln!(out, "{}", facts(found.as_ref(), evidence))?),
+        Some(found) => Ok(describe(out, &found, evidence)?),
+        None => Ok(writeln!(out, "unknown: no repeat was found within {max_steps} steps")?),
+    });
+    options.finish(meter, outcome, || (pattern.stats(), None))
+}
+
+fn facts(found: Option<&Period>, evidence: &str) -> serde_json::Value {
+    json!({
+        "kind": found.map_or("unknown".into(), |found| format!("{:?}", found.kind).to_lowercase()),
+        "transient": found.map(|found| found.transient.to_string()),
+        "period": found.map(|found| found.period.to_string()),
+        "dx": found.map(|found| found.dx.to_string()),
+        "dy": found.map(|found| found.dy.to_string()),
+        "exact_period": found.and_then(|found| found.exact_period.as_ref()).map(BigUint::to_string),
+        "evidence": found.map(|_| evidence),
+    })
+}
+
+fn describe(out: &mut dyn Write, found: &Period, evidence: &str) -> io::Result<()> {
+    let name = match found.kind {
+        PeriodKind::Dies => "dies".into(),
+        PeriodKind::Still => "still life".into(),
+        PeriodKind::Spaceship => format!("spaceship, {}", speed(found)),
+        _ => "oscillator".into(),
+    };
+    writeln!(out, "{name} ({evidence})\ntransient     {}\nperiod        {}", found.transient, found.period)?;
+    if found.kind == PeriodKind::Spaceship {
+        writeln!(out, "displacement  ({}, {})", found.dx, found.dy)?;
+        found.exact_period.iter().try_for_each(|steps| writeln!(out, "exact period  {steps}"))?;
+    }
+    Ok(())
+}
+
+/// In lowest terms, as Life's users write it: `c/4 diagonal`, `2c/5 orthogonal`, `(2,1)c/6 oblique`.
+fn speed(Period { dx, dy, period, .. }: &Period) -> String {
+    let (fast, slow) = (dx.magnitude().max(dy.magnitude()), dx.magnitude().min(dy.magnitude()));
+    let common = fast.gcd(slow).gcd(period);
+    let [fast, slow, period] = [fast, slow, period].map(|number| (number / &common).to_string());
+    let (cells, direction) = match (&*fast, &*slow) {
+        ("1", "0") => (String::new(), "orthogonal"),
+        ("1", "1") => (String::new(), "diagonal"),
+        (_, "0") => (fast, "orthogonal"),
+        _ if fast == slow => (fast, "diagonal"),
+        _ => (format!("({fast},{slow})"), "oblique"),
+    };
+    if period == "1" { format!("{cells}c {direction}") } else { format!("{cells}c/{period} {direction}") }
+}

@@ -1,0 +1,140 @@
+//! `lifeleap run`: advance a pattern, and write it.
+
+use super::failure::{bad_input, catch_interrupts};
+use super::knobs::RunOptions;
+use super::output::{Kind, Output};
+use super::source::Source;
+use super::span::{Journey, Span};
+use super::values::duration;
+use anyhow::{Result, anyhow};
+use lifeleap::{Error, Format, Pattern, Rect};
+use std::io::{IsTerminal, stdout};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+/// Advance a pattern or a world, and write it in any format
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(group = clap::ArgGroup::new("end").args(["steps", "to"]).required(true))]
+#[command(after_help = "Examples:
+  lifeleap run examples/gosper-gun.rle --steps 10^100 -o far.mc
+  lifeleap run examples/gosper-gun.rle --steps 120 --every 1 -o gun.gif
+  lifeleap run xq4_153 --steps 0 --format cells")]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    span: Span,
+    /// Also save to OUT this often, such as 30s, 10m or 2h; --to on that file resumes the run
+    #[arg(long, value_name = "INTERVAL", value_parser = duration, requires = "path", conflicts_with = "every")]
+    checkpoint: Option<Duration>,
+    #[command(flatten)]
+    options: RunOptions,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let (mut settings, meter) = arguments.options.start()?;
+    let interrupts = Arc::new(AtomicBool::new(false));
+    settings.interrupt = Arc::clone(&interrupts).into();
+    let mut pattern = arguments.source.load(&settings, arguments.options.quiet)?;
+    let (kind, to_file) = (arguments.output.kind(&pattern), arguments.output.path(pattern.generation()).is_some());
+    let is_animation = kind == Kind::Gif && !arguments.output.is_numbered();
+    if arguments.span.every.is_some() && to_file && !is_animation && !arguments.output.is_numbered() {
+        return Err(bad_input("with --every, the output file must be a GIF or have {} in its name, as in 'gen{}.rle'"));
+    }
+    if arguments.checkpoint.is_some() && !(to_file && can_resume(kind)) {
+        return Err(bad_input("a checkpoint needs a file in a format that keeps the generation, such as mc or rle"));
+    }
+    arguments.output.check(&pattern)?;
+    if to_file {
+        catch_interrupts(&interrupts)?;
+    }
+    let outcome = if is_animation { arguments.animate(&mut pattern) } else { arguments.write_frames(&mut pattern) };
+    arguments.options.finish(meter, outcome, || (pattern.stats(), Some(pattern.fingerprint())))
+}
+
+fn can_resume(kind: Kind) -> bool {
+    matches!(kind, Kind::Text(format) if format != Format::Contest)
+}
+
+impl Arguments {
+    fn journey(&self, pattern: &Pattern) -> Result<Journey> {
+        let fills_terminal =
+            self.span.every.is_some() && self.output.path(pattern.generation()).is_none() && stdout().is_terminal();
+        self.span.journey(pattern, self.options.quiet || fills_terminal)
+    }
+
+    /// For a series of pictures of the plane, a rehearsal finds the area that holds every frame.
+    fn reach(&self, pattern: &mut Pattern) -> Result<Option<Rect>> {
+        let is_series = self.span.every.is_some() && !matches!(self.output.kind(pattern), Kind::Text(_));
+        if !is_series || self.output.viewport.is_some() || pattern.topology().size().is_some() {
+            return Ok(None);
+        }
+        let (start, mut reach) = (pattern.snapshot(), None::<Rect>);
+        self.journey(pattern)?.for_each_frame(pattern, |frame| {
+            reach = reach.take().into_iter().chain(frame.bounds()).reduce(|all, next| all.union(&next));
+            Ok(())
+        })?;
+        pattern.restore(&start)?;
+        Ok(reach)
+    }
+
+    fn animate(&self, pattern: &mut Pattern) -> Result<()> {
+        let reach = self.reach(pattern)?;
+        let journey = self.journey(pattern)?;
+        self.output.deliver(&journey.end(), |out| {
+            if self.span.every.is_none() {
+                journey.for_each_frame(pattern, |_| Ok(()))?;
+                return self.output.write_to(pattern, None, out);
+            }
+            let mut animation =
+                self.output.canvas(pattern, reach)?.animation(&pattern.snapshot(), self.output.frame_rate(), out)?;
+            journey.for_each_frame(pattern, |frame| Ok(animation.add(&frame.snapshot())?))?;
+            Ok(animation.finish()?)
+        })
+    }
+
+    fn write_frames(&self, pattern: &mut Pattern) -> Result<()> {
+        let reach = self.reach(pattern)?;
+        let (mut journey, mut has_warned) = (self.journey(pattern)?, self.options.quiet);
+        while let Some(stop) = journey.next_stop() {
+            let mut has_arrived = false;
+            while !has_arrived {
+                let pause = self.checkpoint.and_then(|interval| Instant::now().checked_add(interval));
+                has_arrived =
+                    journey.approach(pattern, &stop, pause).map_err(|error| self.rescue(pattern, error, &journey))?;
+                has_warned = has_warned || self.output.warn_of_parity(pattern);
+                self.output.write(pattern, reach.clone())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Saves the last finished generation of a run that cannot go on, and says how to resume it.
+    fn rescue(&self, pattern: &Pattern, error: Error, journey: &Journey) -> anyhow::Error {
+        let path = self.output.path(pattern.generation());
+        let Some(mut path) = path.filter(|_| matches!(error, Error::Interrupted | Error::OutOfMemory { .. })) else {
+            return error.into();
+        };
+        let mut saved = self.output.write(pattern, None);
+        if saved.as_ref().is_err_and(|refusal| matches!(refusal.downcast_ref(), Some(Error::Invalid(_)))) {
+            // Too large for the format asked for, but macrocell holds anything.
+            path.as_mut_os_string().push(".mc");
+            saved = pattern.save(&path).map_err(Into::into);
+        }
+        let (generation, file) = (pattern.generation(), path.display());
+        match saved {
+            Err(failure) => anyhow!("{error}; and generation {generation} could not be saved: {failure:#}"),
+            Ok(()) if can_resume(self.output.kind(pattern)) => {
+                anyhow!(
+                    "{error}; generation {generation} is saved in {file}; run that with --to {} to finish",
+                    journey.end()
+                )
+            }
+            Ok(()) => anyhow!("{error}; generation {generation} is saved in {file}"),
+        }
+    }
+}

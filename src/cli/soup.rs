@@ -1,0 +1,71 @@
+//! `lifeleap soup`: a repeatable random grid.
+
+use super::failure::bad_input;
+use super::knobs::Knobs;
+use super::output::{Kind, Output};
+use super::source::{Overrides, read};
+use super::values::size;
+use anyhow::Result;
+use lifeleap::{Format, Pattern, Rect, Size, Topology};
+use std::path::PathBuf;
+
+/// Make a repeatable random grid
+///
+/// The soup lies on the plane, unless an option gives it a grid. In the contest's format it fills a torus.
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = "Examples:
+  lifeleap soup 1000x1000 --seed 7 -o soup.rle
+  lifeleap soup 100x100 --format contest --contest-steps 1e6,1e8 | lifeleap
+  lifeleap soup 512x512 --world examples/multilife.toml -o big.toml")]
+pub struct Arguments {
+    /// The soup's width and height
+    #[arg(value_name = "WxH", value_parser = size)]
+    size: Size,
+    /// The share of cells that are alive, from 0 to 1
+    #[arg(long, value_name = "D", default_value_t = 0.5, allow_negative_numbers = true)]
+    density: f64,
+    /// The same seed always gives the same cells
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// Fill a field of this world's species, with its kind of border
+    #[arg(long, value_name = "FILE")]
+    world: Option<PathBuf>,
+    /// Show no warnings
+    #[arg(long, short)]
+    quiet: bool,
+    #[command(flatten)]
+    overrides: Overrides,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    knobs: Knobs,
+}
+
+pub fn run(
+    &Arguments { size, density, seed, ref world, quiet, ref overrides, ref output, ref knobs }: &Arguments,
+) -> Result<()> {
+    let settings = knobs.settings();
+    let world = world.as_ref().map(|file| read(file, &settings, quiet)).transpose()?;
+    let is_contest = output.requested() == Some(Kind::Text(Format::Contest));
+    let topology = match world.as_ref().map(|world| (world.species(), world.topology())) {
+        Some(([], _)) => return Err(bad_input("the file given to --world has no species")),
+        Some((_, Topology::Bounded(_))) => Topology::Bounded(size),
+        None if !is_contest => Topology::Plane,
+        _ => Topology::Torus(size),
+    };
+    // A pattern that began in the contest's format keeps its cells literal under any rule, as that format does.
+    let blank = if is_contest { "1 1 1 1 2 3 3\n." } else { "x = 0, y = 0" };
+    let mut pattern = Pattern::read(blank.as_bytes(), &settings)?;
+    pattern.set_topology(topology)?;
+    world.map(|world| pattern.set_species(world.species().to_vec())).transpose()?;
+    overrides.apply(&mut pattern)?;
+    output.check(&pattern)?;
+    let area = match pattern.topology().size() {
+        None => Rect::new(0, 0, size.width(), size.height()),
+        Some(grid) if size.width() <= grid.width() && size.height() <= grid.height() => size.rect(),
+        Some(_) => return Err(bad_input(format!("the soup does not fit on a {}", pattern.topology()))),
+    };
+    pattern.fill_randomly(&area, density, seed)?;
+    output.write(&pattern, Some(area))
+}

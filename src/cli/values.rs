@@ -1,0 +1,62 @@
+//! Parsers for the values of options.
+
+use bytesize::ByteSize;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lifeleap::{BigInt, BigUint, Rect, Size, parse_steps};
+use std::time::Duration;
+
+type Parsed<T> = Result<T, String>;
+
+/// A parser that accepts the given names, and lists them in help and in errors.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let value = |given: String| choices.iter().find(|(name, _)| *name == given).expect("clap checked the name").1;
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| name)).map(value)
+}
+
+pub fn memory_size(text: &str) -> Parsed<u64> {
+    match text.parse::<ByteSize>() {
+        Ok(size) if size >= ByteSize::kib(64) => Ok(size.as_u64()),
+        Ok(size) => Err(format!("{size} is too little; give at least 64KiB, with a unit such as MiB")),
+        Err(_) => Err("give a number and a unit, such as 512MiB or 4GB".into()),
+    }
+}
+
+pub fn steps(text: &str) -> Parsed<BigUint> {
+    parse_steps(text).map_err(|error| error.to_string())
+}
+
+fn small(text: &str) -> Parsed<u64> {
+    steps(text)?.try_into().map_err(|_| "a number here must be below 2^64".into())
+}
+
+pub fn size(text: &str) -> Parsed<Size> {
+    let (width, height) = text.split_once(['x', 'X', ',']).ok_or("give a width and a height, such as 640x480")?;
+    Size::new(small(width)?, small(height)?).map_err(|error| error.to_string())
+}
+
+pub fn contest_steps(text: &str) -> Parsed<[u64; 2]> {
+    let (n, m) = text.split_once(',').ok_or("give n and m, such as 1000,250")?;
+    Ok([small(n)?, small(m)?])
+}
+
+pub fn rect(text: &str) -> Parsed<Rect> {
+    let signed = |text: &str| match text.trim().strip_prefix('-') {
+        Some(magnitude) => steps(magnitude).map(|magnitude| -BigInt::from(magnitude)),
+        None => steps(text).map(BigInt::from),
+    };
+    match text.split(',').collect::<Vec<_>>()[..] {
+        [x, y, width, height] => Ok(Rect::new(signed(x)?, signed(y)?, steps(width)?, steps(height)?)),
+        _ => Err("give the north-west cell and the size, such as -20,-10,40,20".into()),
+    }
+}
+
+pub fn duration(text: &str) -> Parsed<Duration> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let units = [("ms", 0.001), ("", 1.0), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0), ("d", 86400.0)];
+    let unit = units.into_iter().find(|&(name, _)| name == unit);
+    let seconds = number.trim().parse::<f64>().ok().zip(unit).map(|(number, (_, seconds))| number * seconds);
+    let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("give a time such as 500ms, 30s, 10m or 2h".into())
+}

@@ -1,0 +1,40 @@
+//! `lifeleap view`: the terminal viewer and editor.
+
+use super::failure::bad_input;
+use super::knobs::Knobs;
+use super::output::Output;
+use super::source::{Overrides, read};
+use anyhow::Result;
+use lifeleap::{Pattern, Rule, Topology};
+use std::path::{Path, PathBuf};
+
+/// Watch and edit a pattern or a world in the terminal; ? lists the keys
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = "Examples:\n  lifeleap view examples/gosper-gun.rle\n  lifeleap view --torus 80x60")]
+pub struct Arguments {
+    /// What to open [default: an empty plane]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    overrides: Overrides,
+    #[command(flatten)]
+    knobs: Knobs,
+}
+
+pub fn run(Arguments { file, overrides, knobs }: &Arguments) -> Result<()> {
+    crate::terminal::check().map_err(|error| bad_input(error.to_string()))?;
+    let mut pattern = match file {
+        Some(file) => read(file, &knobs.settings(), true)?,
+        None => Pattern::new(Rule::life(), Topology::Plane, &knobs.settings())?,
+    };
+    overrides.apply(&mut pattern)?;
+    crate::viewer::run(pattern, file.as_deref().filter(|file| file.is_file()), save)
+}
+
+fn save(pattern: &Pattern, path: &Path) -> Result<()> {
+    let output = Output::to_file(path);
+    if output.requested().is_none() {
+        return Err(bad_input("end the name with .rle, .mc, .cells, .lif, .life, .in, .toml, .png or .gif"));
+    }
+    output.write(pattern, None)
+}

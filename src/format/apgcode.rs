@@ -1,0 +1,57 @@
+//! Catagolue's names for objects, such as `xq4_153`.
+//!
+//! After the `_`, each digit or letter up to `v` is a column of five cells, north first from its low bit. `w`, `x`
+//! and `y` with a count skip empty columns, and `z` starts the next five rows.
+
+use super::lines::Lines;
+use super::scatter::Scatter;
+use super::{Draft, Loaded};
+use crate::error::{Error, Result, quoted};
+use crate::grid::set_bits;
+use crate::hashlife::Store;
+use std::io::Read;
+
+fn columns(code: &str) -> Option<&str> {
+    let (number, columns) = code.strip_prefix('x')?.strip_prefix(['s', 'p', 'q'])?.split_once('_')?;
+    number.parse::<u64>().ok().map(|_| columns)
+}
+
+pub(super) fn is_one(line: &str) -> bool {
+    columns(line).is_some()
+}
+
+pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
+    let (mut draft, mut scatter) = (Draft::default(), None);
+    while let Some((number, line)) = lines.next_text()? {
+        let taken = match (line.strip_prefix('#'), columns(&line), &scatter) {
+            (Some(remark), ..) => draft.remark(remark),
+            (_, Some(columns), None) => {
+                draft.about.name = Some(super::About::tidy(&line));
+                decode(columns, &store).map(|cells| scatter = Some(cells))
+            }
+            _ => Err(Error::invalid("there should be one apgcode, and nothing else")),
+        };
+        taken.map_err(|error| error.blaming_line(number))?;
+    }
+    let tree = scatter.unwrap_or_default().plant(&mut store)?;
+    draft.finish(store, vec![tree], None)
+}
+
+fn decode(columns: &str, store: &Store) -> Result<Scatter> {
+    let malformed = || Error::invalid(format!("{} is not the body of a two-state apgcode", quoted(columns)));
+    let mut digits =
+        columns.chars().map(|letter| letter.to_digit(36).filter(|_| !letter.is_uppercase()).map(u64::from));
+    let (mut scatter, mut x, mut top) = (Scatter::default(), 0, 0);
+    while let Some(digit) = digits.next() {
+        match digit.ok_or_else(malformed)? {
+            column @ 0..32 => {
+                set_bits(column).try_for_each(|y| scatter.add(&Default::default(), [x, top + y as u64], store))?;
+                x += 1;
+            }
+            skip @ (32 | 33) => x += skip - 30,
+            34 => x += 4 + digits.next().flatten().ok_or_else(malformed)?,
+            _ => (x, top) = (0, top + 5),
+        }
+    }
+    if columns.is_empty() { Err(malformed()) } else { Ok(scatter) }
+}

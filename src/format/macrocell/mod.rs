@@ -1,0 +1,13 @@
+//! Golly's macrocell format: a quadtree, children first, one square on each line.
+//!
+//! A line is an 8 x 8 leaf such as `.*$..*$***$`, or `level nw ne sw se` with the numbers of earlier lines, 0 being
+//! empty. The last line is the root. Its south-east quadrant starts at (0, 1), one row south of where ours does.
+
+mod read;
+mod write;
+
+pub(super) use read::read;
+pub(super) use write::write;
+
+/// The level of the format's leaves.
+const TEXT_LEVEL: u32 = 3;

@@ -1,0 +1,115 @@
+use super::TEXT_LEVEL;
+use crate::error::Result;
+use crate::format::Saved;
+use crate::hashlife::{LEAF_LEVEL, Level, Map, NodeId, Quad, Store, new_map};
+use crate::kernel::{SQUARE_SIDE, Square};
+use num_traits::Zero;
+use std::io::{self, Write};
+
+/// The number of a line, or 0 for an empty square.
+type Number = u32;
+
+/// Moves the tree one row north as it goes, without making nodes: a file must be writable when memory has run out.
+struct Writer<'a> {
+    out: &'a mut dyn Write,
+    store: &'a Store,
+    /// The line of each square, given the one south of it.
+    raised: Map<[NodeId; 2], Number>,
+    leaves: Map<[u8; 8], Number>,
+    nodes: Map<[Number; 4], Number>,
+}
+
+pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
+    let (tree, store) = (saved.two_state()?, saved.store);
+    writeln!(out, "[M2] (lifeleap {})\n#R {}", env!("CARGO_PKG_VERSION"), saved.rule())?;
+    if !saved.generation.is_zero() {
+        writeln!(out, "#G {}", saved.generation)?;
+    }
+    saved.about.write(out, ["#N", "#O", "#C"])?;
+    let mut writer = Writer { out, store, raised: new_map(), leaves: new_map(), nodes: new_map() };
+    // The root's quadrants are the middle of a 4 x 4 grid, which leaves room for the move.
+    let (quadrants, level) = (store.quadrants(tree.id).0, tree.level - 1);
+    let at = |x: usize, y: usize| match (x, y) {
+        (1 | 2, 1 | 2) => quadrants[2 * y + x - 3],
+        _ => store.known_empty(level),
+    };
+    writer.node(level + 2, |writer, outer| {
+        writer.node(level + 1, |writer, inner| {
+            let (x, y) = (outer % 2 * 2 + inner % 2, outer / 2 * 2 + inner / 2);
+            writer.square([at(x, y), at(x, y + 1)], level)
+        })
+    })?;
+    Ok(())
+}
+
+impl Writer<'_> {
+    /// Writes a square without its first row, and with the first row of the square below.
+    fn square(&mut self, pair: [NodeId; 2], level: Level) -> io::Result<Number> {
+        if pair.iter().all(|&id| self.store.is_empty(id, level)) {
+            return Ok(0);
+        }
+        if let Some(&known) = self.raised.get(&pair) {
+            return Ok(known);
+        }
+        let number = if level == LEAF_LEVEL {
+            self.leaf(pair)?
+        } else {
+            let [Quad([nw, ne, sw, se]), Quad([below_west, below_east, ..])] = pair.map(|id| self.store.quadrants(id));
+            let pairs = [[nw, sw], [ne, se], [sw, below_west], [se, below_east]];
+            self.node(level, |writer, quadrant| writer.square(pairs[quadrant], level - 1))?
+        };
+        self.raised.insert(pair, number);
+        Ok(number)
+    }
+
+    #[inline(never)]
+    fn leaf(&mut self, pair: [NodeId; 2]) -> io::Result<Number> {
+        let cells = Square::from_rows(|y| self.store.square(pair[(y + 1) / SQUARE_SIDE]).row((y + 1) % SQUARE_SIDE));
+        self.part(&cells, LEAF_LEVEL, [0, 0])
+    }
+
+    /// Writes the part of a leaf that has this level and north-west cell.
+    fn part(&mut self, cells: &Square, level: Level, [x, y]: [usize; 2]) -> io::Result<Number> {
+        if level > TEXT_LEVEL {
+            let corner = |quadrant: usize| [x + ((quadrant % 2) << (level - 1)), y + ((quadrant / 2) << (level - 1))];
+            return self.node(level, |writer, quadrant| writer.part(cells, level - 1, corner(quadrant)));
+        }
+        let rows: [u8; 8] = std::array::from_fn(|row| (cells.row(y + row) >> x) as u8);
+        let Some(last) = rows.iter().rposition(|&row| row != 0) else { return Ok(0) };
+        if let Some(&known) = self.leaves.get(&rows) {
+            return Ok(known);
+        }
+        let spell = |&row: &u8| {
+            (0..8 - row.leading_zeros()).map(move |x| if row >> x & 1 == 1 { '*' } else { '.' }).chain(['$'])
+        };
+        writeln!(self.out, "{}", rows[..=last].iter().flat_map(spell).collect::<String>())?;
+        self.leaves.insert(rows, self.lines() + 1);
+        Ok(self.lines())
+    }
+
+    fn node(
+        &mut self,
+        level: Level,
+        mut quadrant: impl FnMut(&mut Self, usize) -> io::Result<Number>,
+    ) -> io::Result<Number> {
+        let mut quadrants = [0; 4];
+        for (index, number) in quadrants.iter_mut().enumerate() {
+            *number = quadrant(self, index)?;
+        }
+        self.line(level, quadrants)
+    }
+
+    #[inline(never)]
+    fn line(&mut self, level: Level, quadrants @ [nw, ne, sw, se]: [Number; 4]) -> io::Result<Number> {
+        if let Some(&known) = if quadrants == [0; 4] { Some(&0) } else { self.nodes.get(&quadrants) } {
+            return Ok(known);
+        }
+        writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?;
+        self.nodes.insert(quadrants, self.lines() + 1);
+        Ok(self.lines())
+    }
+
+    fn lines(&self) -> Number {
+        (self.leaves.len() + self.nodes.len()) as Number
+    }
+}

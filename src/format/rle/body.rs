@@ -1,0 +1,123 @@
+//! The body of an RLE, with any number of states. A line may break anywhere, even inside a count.
+
+use crate::error::{Error, Result, quoted};
+use crate::hashlife::{LONGEST_EXTENT, Run};
+use std::io::{self, Write};
+
+const LINE_WIDTH: usize = 70;
+
+#[derive(Default)]
+pub(crate) struct Decoder {
+    x: u64,
+    y: u64,
+    count: Option<u64>,
+    /// The line last fed, and how many of its bytes.
+    line: u64,
+    column: usize,
+}
+
+impl Decoder {
+    /// Hands each run that is not in state 0 to `add`, with its state. At the `!`, returns what follows it.
+    pub fn feed<'a>(
+        &mut self,
+        bytes: &'a [u8],
+        line: u64,
+        add: &mut impl FnMut(Run, u64) -> Result<()>,
+    ) -> Result<Option<&'a [u8]>> {
+        let before = if line == self.line { self.column } else { 0 };
+        (self.line, self.column) = (line, before + bytes.len());
+        for (index, &byte) in bytes.iter().enumerate() {
+            let fault = |cause: &str| Error::at(line, before + index + 1, cause);
+            let within_limit =
+                |at: u64| (at < LONGEST_EXTENT).then_some(at).ok_or_else(|| fault("a run reaches beyond 2^62 cells"));
+            let state = match byte {
+                b'0'..=b'9' => {
+                    let count = self.count.unwrap_or(0).saturating_mul(10).saturating_add((byte - b'0').into());
+                    self.count = Some(within_limit(count)?);
+                    continue;
+                }
+                // Spaces, mail's quoting, and the two bytes of a no-break space.
+                b' ' | b'\t' | b'>' | 0xc2 | 0xa0 => continue,
+                b'!' => return Ok(Some(&bytes[index + 1..])),
+                b'$' => None,
+                b'b' | b'.' => Some(0),
+                // Some collections mark a synthesis's gliders with other letters.
+                b'o' | b'x' | b'y' | b'z' => Some(1),
+                b'A'..=b'X' => Some(u64::from(byte - b'A') + 1),
+                _ => {
+                    let stray = String::from_utf8_lossy(&bytes[index..]).chars().take(1).collect::<String>();
+                    return Err(fault(&format!(
+                        "{} is not part of an RLE; expected a count, b, o, $ or !",
+                        quoted(stray)
+                    )));
+                }
+            };
+            let length = self.count.take().unwrap_or(1);
+            match state {
+                _ if length == 0 => return Err(fault("a run cannot have a count of 0")),
+                None => (self.x, self.y) = (0, within_limit(self.y + length)?),
+                Some(state) => {
+                    let run = Run { y: self.y, x: self.x, length };
+                    self.x = within_limit(self.x + length)?;
+                    if state > 0 {
+                        add(run, state).map_err(|error| error.blaming_line(line))?;
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn finish(&self, line: u64) -> Result<()> {
+        self.count.map_or(Ok(()), |count| {
+            Err(Error::on_line(line, format!("the pattern ends with a count, {count}, of nothing")))
+        })
+    }
+}
+
+pub(crate) struct Encoder<'a> {
+    out: &'a mut dyn Write,
+    dead: u8,
+    x: u64,
+    y: u64,
+    line: Vec<u8>,
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(out: &'a mut dyn Write, dead: u8) -> Self {
+        Self { out, dead, x: 0, y: 0, line: Vec::new() }
+    }
+
+    /// Runs must come in reading order.
+    pub fn put(&mut self, run: Run, letter: u8) -> io::Result<()> {
+        if run.y > self.y {
+            self.item(run.y - self.y, b'$')?;
+            (self.x, self.y) = (0, run.y);
+        }
+        self.item(run.x - self.x, self.dead)?;
+        self.x = run.x + run.length;
+        self.item(run.length, letter)
+    }
+
+    fn item(&mut self, count: u64, letter: u8) -> io::Result<()> {
+        let start = self.line.len();
+        match count {
+            0 => return Ok(()),
+            1 => {}
+            2..10 => self.line.push(b'0' + count as u8),
+            _ => write!(self.line, "{count}")?,
+        }
+        self.line.push(letter);
+        if self.line.len() > LINE_WIDTH {
+            self.line.insert(start, b'\n');
+            self.out.write_all(self.line.drain(..=start).as_slice())?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.item(1, b'!')?;
+        self.line.push(b'\n');
+        self.out.write_all(&self.line)
+    }
+}

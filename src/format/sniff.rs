@@ -1,0 +1,101 @@
+//! Telling a format from the start of its text, without consuming any.
+
+use super::apgcode;
+use super::lines::Lines;
+use crate::error::{Error, Result, quoted};
+use std::io::Read;
+
+/// The bytes looked at first, and at most: enough to see past any comments.
+const FIRST_LOOK: usize = 64 << 10;
+const LONGEST_LOOK: usize = 32 << 20;
+
+pub(super) enum Content {
+    /// Whatever comes before the header is comment, such as the mail that it was pasted in.
+    Rle {
+        header_line: Option<u64>,
+    },
+    Macrocell,
+    Plaintext,
+    Life105,
+    Life106,
+    Contest,
+    World,
+    Apgcode,
+}
+
+pub(super) fn content(lines: &mut Lines<impl Read>) -> Result<Content> {
+    let mut look = FIRST_LOOK;
+    loop {
+        let is_whole = lines.peek(look)?.len() <= look && lines.is_drained();
+        let start = lines.peek(look)?;
+        let start = &start[..start.len().min(look)];
+        if start.starts_with(b"\x89PNG") || start.starts_with(b"GIF8") {
+            return Err(Error::invalid("this is a picture, which can be written but not read"));
+        }
+        let text = String::from_utf8_lossy(start).replace("\r\n", "\n");
+        if let Some(content) = recognise(&text, is_whole)? {
+            return Ok(content);
+        }
+        if is_whole || look >= LONGEST_LOOK {
+            return Err(Error::on_line(1, "there is no pattern here, only blank lines and comments or nothing at all"));
+        }
+        look *= 8;
+    }
+}
+
+/// Whether a line is `key =` and something.
+pub(super) fn assigns(line: &str, key: &str) -> bool {
+    line.get(..key.len()).is_some_and(|start| start.eq_ignore_ascii_case(key))
+        && line[key.len()..].trim_start().starts_with('=')
+}
+
+/// A line without the indentation and the quoting that mail adds.
+pub(super) fn unquoted(line: &str) -> &str {
+    line.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '>').trim_end()
+}
+
+fn recognise(text: &str, is_whole: bool) -> Result<Option<Content>> {
+    let lines = || (1..).zip(text.split(['\n', '\r']).map(unquoted)).filter(|(_, line)| !line.is_empty());
+    let is_row = |line: &str| line.contains('.') && line.chars().all(|letter| ".#".contains(letter));
+    let data = || lines().filter(|(_, line)| !line.starts_with(['#', '!']) || is_row(line));
+    let has_line = |start: &str| {
+        lines().any(|(_, line)| line.get(..start.len()).is_some_and(|found| found.eq_ignore_ascii_case(start)))
+    };
+    let first = data().next();
+    if has_line("#MCell") {
+        return Err(Error::on_line(1, "MCell files are not supported; save the pattern as RLE"));
+    }
+    // An RLE's comments may quote another format, so its header outranks the marks that follow it.
+    let header_line = data().find(|(_, line)| assigns(line, "x")).map(|(number, _)| number);
+    Ok(Some(match first {
+        Some((_, line)) if line.starts_with("[M2]") => Content::Macrocell,
+        _ if data().any(|(_, line)| assigns(line, "version") || line.starts_with("[[species")) => Content::World,
+        _ if header_line.is_some() => Content::Rle { header_line },
+        _ if has_line("#Life 1.06") => Content::Life106,
+        _ if has_line("#Life") => Content::Life105,
+        None if is_whole && lines().next().is_some_and(|(_, line)| line.starts_with('!')) => Content::Plaintext,
+        None => return Ok(None),
+        Some((number, line)) => {
+            let only = |allowed: &str| line.chars().all(|letter| letter.is_whitespace() || allowed.contains(letter));
+            let has_runs = || {
+                data().any(|(_, line)| line.contains(|letter: char| "b$!".contains(letter) || letter.is_ascii_digit()))
+            };
+            match line.split_whitespace().count() {
+                _ if apgcode::is_one(line) => Content::Apgcode,
+                2 if only("0123456789+-") => Content::Life106,
+                3.. if line.starts_with(|first: char| first.is_ascii_digit()) && !line.contains(['b', 'o', '$']) => {
+                    Content::Contest
+                }
+                _ if only(".*") && has_line("#P") => Content::Life105,
+                _ if only(".*#OXo") && !(only(".o") && has_runs()) => Content::Plaintext,
+                _ if only("0123456789bo$.A") || line.contains(['$', '!']) && !line.contains(' ') => {
+                    Content::Rle { header_line }
+                }
+                _ => {
+                    let known = "RLE, macrocell, plaintext, Life 1.05 or 1.06, an apgcode, a contest input or a world";
+                    return Err(Error::on_line(number, format!("{} does not start any of: {known}", quoted(line))));
+                }
+            }
+        }
+    }))
+}

@@ -1,0 +1,13 @@
+//! A multi-species world as TOML: a version, the species in order, and the field. See `docs/species.md`.
+
+mod read;
+mod write;
+
+pub(super) use read::read;
+pub(super) use write::write;
+
+const VERSION: i64 = 1;
+/// The letter of the first species. The others follow it.
+const FIRST_LETTER: u8 = b'A';
+/// The longest file. Its text is held whole.
+const MOST_BYTES: u64 = 1 << 30;

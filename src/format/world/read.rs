@@ -1,0 +1,247 @@
+use super::{FIRST_LETTER, MOST_BYTES, VERSION};
+use crate::error::{Error, Result, quoted};
+use crate::format::lines::{Lines, decode};
+use crate::format::rle::Decoder;
+use crate::format::{About, Draft, Loaded};
+use crate::grid::Grid;
+use crate::hashlife::{Run, Store};
+use crate::simulation::Laws;
+use crate::soup::Soup;
+use crate::species::{Part, Species, find_fault};
+use crate::topology::{Size, Topology};
+use serde::Deserialize;
+use std::collections::BTreeSet;
+use std::io::Read;
+use toml::Spanned;
+
+/// Read first and alone, so that a later version's keys are not reported as mistakes.
+#[derive(Deserialize)]
+struct Versioned {
+    version: Spanned<i64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WorldTable {
+    #[serde(rename = "version")]
+    _version: i64,
+    name: Option<String>,
+    author: Option<String>,
+    #[serde(default)]
+    comments: Vec<String>,
+    generation: Option<Spanned<toml::Value>>,
+    species: Spanned<Vec<SpeciesTable>>,
+    field: Spanned<FieldTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SpeciesTable {
+    name: Spanned<String>,
+    #[serde(alias = "color")]
+    colour: Option<Spanned<String>>,
+    #[serde(alias = "neighborhood")]
+    neighbourhood: Spanned<String>,
+    survival: Spanned<BTreeSet<u32>>,
+    birth: Spanned<BTreeSet<u32>>,
+    #[serde(default)]
+    observe_others: bool,
+    #[serde(default)]
+    push_out: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FieldTable {
+    width: Option<u64>,
+    height: Option<u64>,
+    #[serde(default)]
+    border: Border,
+    rows: Option<Spanned<String>>,
+    rle: Option<Spanned<String>>,
+    soup: Option<Spanned<SoupTable>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Border {
+    #[default]
+    Vacant,
+    Torus,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SoupTable {
+    density: f64,
+    #[serde(default)]
+    seed: u64,
+}
+
+/// The file's text, which turns places into line numbers.
+struct Source(String);
+
+impl Source {
+    fn line_at(&self, offset: usize) -> u64 {
+        memchr::memchr_iter(b'\n', &self.0.as_bytes()[..offset.min(self.0.len())]).count() as u64 + 1
+    }
+
+    fn line<T>(&self, value: &Spanned<T>) -> u64 {
+        self.line_at(value.span().start)
+    }
+
+    /// The line on which a string's text starts. TOML drops a line break straight after the opening quotes.
+    fn text_line(&self, string: &Spanned<String>) -> u64 {
+        let opening = self.0.as_bytes().get(string.span().start..).unwrap_or_default();
+        self.line(string) + u64::from(opening.starts_with(b"\"\"\"\n") || opening.starts_with(b"'''\n"))
+    }
+
+    fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.0).map_err(|error| {
+            let cause = error.message().replace("unknown field", "unknown key").replace("missing field", "missing key");
+            Error::on_line(
+                self.line_at(error.span().map_or(0, |span| span.start)),
+                About::tidy(&cause.replace('\n', "; ")),
+            )
+        })
+    }
+}
+
+pub fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
+    let mut source = Source(String::new());
+    while let Some(line) = lines.next(MOST_BYTES as usize)? {
+        source.0.extend([decode(line).trim_end(), "\n"]);
+        if source.0.len() as u64 > MOST_BYTES {
+            return Err(Error::on_line(lines.number(), "a world file may be 1 GiB at most"));
+        }
+        store.check_room_beside(3 * source.0.len() as u64)?;
+    }
+    let Versioned { version } = source.parse()?;
+    if *version.get_ref() != VERSION {
+        let cause = format!("this world is in format version {}, but this lifeleap reads {VERSION}", version.get_ref());
+        return Err(Error::on_line(source.line(&version), cause));
+    }
+    let world: WorldTable = source.parse()?;
+    let species = species_list(&world.species, &source)?;
+    let (topology, grids) = field(world.field.get_ref(), species.len(), &store, &source)
+        .map_err(|error| error.blaming_line(source.line(&world.field)))?;
+
+    let mut draft = Draft::default();
+    draft.laws = Laws::of_world(species, topology).map_err(|error| error.blaming_line(source.line(&world.species)))?;
+    let comments = world.comments.iter().flat_map(|comment| comment.split('\n')).map(About::tidy).collect();
+    let [name, author] = [world.name, world.author].map(|text| text.as_deref().map(About::tidy));
+    draft.about = About { name, author, comments };
+    if let Some(generation) = &world.generation {
+        let text = generation.get_ref().as_str().map_or_else(|| generation.get_ref().to_string(), str::to_owned);
+        draft.set_generation(&text).map_err(|error| error.blaming_line(source.line(generation)))?;
+    }
+    let corner = topology.size().map(Size::corner).unwrap_or_default();
+    let layers = grids.into_iter().map(|grid| store.plant(&grid, corner, false)).collect::<Result<_>>()?;
+    draft.finish(store, layers, None)
+}
+
+fn species_list(tables: &Spanned<Vec<SpeciesTable>>, source: &Source) -> Result<Vec<Species>> {
+    let tables = tables.get_ref();
+    let one = |(index, table): (usize, &SpeciesTable)| {
+        let defaults = Species::new(table.name.get_ref(), index);
+        let neighbourhood = table.neighbourhood.get_ref().parse().map_err(|error| match error {
+            Error::Syntax { line, cause, .. } => {
+                Error::on_line(source.text_line(&table.neighbourhood) + line - 1, cause)
+            }
+            other => other.blaming_line(source.line(&table.neighbourhood)),
+        })?;
+        let colour = table
+            .colour
+            .as_ref()
+            .map(|text| colour(text.get_ref()).map_err(|error| error.blaming_line(source.line(text))));
+        Ok(Species {
+            colour: colour.transpose()?.unwrap_or(defaults.colour),
+            neighbourhood,
+            survival: table.survival.get_ref().clone(),
+            birth: table.birth.get_ref().clone(),
+            observe_others: table.observe_others,
+            push_out: table.push_out,
+            ..defaults
+        })
+    };
+    let list = tables.iter().enumerate().map(one).collect::<Result<Vec<_>>>()?;
+    let Some((index, part, cause)) = find_fault(&list) else { return Ok(list) };
+    let line = match part {
+        Part::Name => source.line(&tables[index].name),
+        Part::Survival => source.line(&tables[index].survival),
+        Part::Birth => source.line(&tables[index].birth),
+    };
+    Err(Error::on_line(line, cause))
+}
+
+fn colour(text: &str) -> Result<[u8; 3]> {
+    let digits = text
+        .strip_prefix('#')
+        .filter(|digits| digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let [_, colour @ ..] = digits
+        .and_then(|digits| u32::from_str_radix(digits, 16).ok())
+        .ok_or_else(|| Error::invalid(format!("{} is not a colour; write one like \"#ff8000\"", quoted(text))))?
+        .to_be_bytes();
+    Ok(colour)
+}
+
+/// The topology, and a bitmap for each species.
+fn field(table: &FieldTable, species: usize, store: &Store, source: &Source) -> Result<(Topology, Vec<Grid>)> {
+    if [table.rows.is_some(), table.rle.is_some(), table.soup.is_some()].iter().filter(|&&given| given).count() > 1 {
+        return Err(Error::invalid("the field may have only one of rows, rle and soup"));
+    }
+    let rows =
+        || table.rows.iter().flat_map(|rows| (source.text_line(rows)..).zip(rows.get_ref().lines().map(str::trim)));
+    let rows = || rows().filter(|(_, row)| !row.is_empty());
+    let width = table.width.or(rows().map(|(_, row)| row.chars().count() as u64).max());
+    let height = table.height.or(table.rows.as_ref().map(|_| rows().count() as u64));
+    let (width, height) =
+        width.zip(height).ok_or_else(|| Error::invalid("the field needs a width and a height, or rows"))?;
+    let size = Size::new(width, height)?;
+    let topology = match table.border {
+        Border::Vacant => Topology::Bounded(size),
+        Border::Torus => Topology::Torus(size),
+    };
+    store.check_room_beside(size.bitmap_bytes().saturating_mul(2 * species as u64))?;
+    if let Some(table) = &table.soup {
+        let soup = Soup::new(table.get_ref().density, table.get_ref().seed)
+            .map_err(|error| error.blaming_line(source.line(table)))?;
+        return Ok((topology, soup.grids(size, species)));
+    }
+
+    let mut grids = vec![Grid::new(width as usize, height as usize); species];
+    let unknown = |letter: char| {
+        let known: String = ('A'..).take(species).collect();
+        Error::invalid(format!(
+            "{} is no species; the letters are '.' and, in order, {known}",
+            quoted(letter.to_string())
+        ))
+    };
+    let mut add = |Run { x, y, length }, state: u64| {
+        let grid =
+            grids.get_mut(state as usize - 1).ok_or_else(|| unknown(char::from(FIRST_LETTER - 1 + state as u8)))?;
+        if x + length > width || y >= height {
+            return Err(Error::invalid(format!("a being lies outside the field of {width} x {height}")));
+        }
+        (x..x + length).for_each(|x| grid.set(x as usize, y as usize, true));
+        Ok(())
+    };
+    for (y, (line, row)) in (0..).zip(rows()) {
+        for (x, letter) in (0..).zip(row.chars()).filter(|&(_, letter)| letter != '.') {
+            let state = letter.to_digit(36).and_then(|digit| digit.checked_sub(10)).ok_or_else(|| unknown(letter));
+            state
+                .and_then(|index| add(Run { x, y, length: 1 }, u64::from(index) + 1))
+                .map_err(|error| error.blaming_line(line))?;
+        }
+    }
+    if let Some(rle) = &table.rle {
+        let mut decoder = Decoder::default();
+        for (line, text) in (source.text_line(rle)..).zip(rle.get_ref().lines()) {
+            if decoder.feed(text.as_bytes(), line, &mut add)?.is_some() {
+                break;
+            }
+        }
+        decoder.finish(source.line(rle))?;
+    }
+    Ok((topology, grids))
+}

@@ -1,0 +1,93 @@
+use super::{FIRST_LETTER, MOST_BYTES, VERSION};
+use crate::error::{Error, Result};
+use crate::format::Saved;
+use crate::format::rle::Encoder;
+use crate::grid::{Grid, set_bits};
+use crate::hashlife::Run;
+use crate::species::Species;
+use crate::topology::Topology;
+use num_traits::Zero;
+use std::io::{self, Write};
+use toml::Value;
+
+/// A field with no longer side than this is written as rows, which people can edit.
+const LONGEST_DRAWN_SIDE: u64 = 120;
+
+pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
+    let size = saved.laws.topology.size().filter(|_| !saved.laws.species.is_empty());
+    let size = size.ok_or_else(|| Error::invalid("only a pattern with species can be saved as a world"))?;
+    let mut grids =
+        saved.layers.iter().map(|&layer| saved.store.paint_grid(layer, size)).collect::<Result<Vec<_>>>()?;
+    if saved.laws.rule.background(saved.generation.bit(0)) {
+        grids[0].invert();
+    }
+    let is_drawn = size.width().max(size.height()) <= LONGEST_DRAWN_SIDE;
+    // No cell takes over two bytes.
+    if size.width() * size.height() > MOST_BYTES / 2
+        && grids.iter().map(Grid::population).sum::<u64>() > MOST_BYTES / 16
+    {
+        return Err(Error::invalid("the world is too large for a file, which may be 1 GiB at most"));
+    }
+
+    writeln!(out, "version = {VERSION}")?;
+    for (key, text) in [("name", &saved.about.name), ("author", &saved.about.author)] {
+        text.iter().try_for_each(|text| writeln!(out, "{key} = {}", Value::from(&**text)))?;
+    }
+    if !saved.about.comments.is_empty() {
+        writeln!(out, "comments = {}", Value::from(saved.about.comments.clone()))?;
+    }
+    if !saved.generation.is_zero() {
+        writeln!(out, "generation = \"{}\"", saved.generation)?;
+    }
+    saved
+        .laws
+        .species
+        .iter()
+        .zip(FIRST_LETTER..)
+        .try_for_each(|(species, letter)| write_species(out, species, letter))?;
+    let border = if matches!(saved.laws.topology, Topology::Torus(_)) { "torus" } else { "vacant" };
+    writeln!(out, "\n[field]\nwidth = {}\nheight = {}\nborder = \"{border}\"", size.width(), size.height())?;
+    writeln!(out, "{} = \"\"\"", if is_drawn { "rows" } else { "rle" })?;
+    let mut rows = (0..grids[0].height()).map(|y| letters(&grids, y));
+    if is_drawn {
+        rows.try_for_each(|row| writeln!(out, "{}", row.escape_ascii()))?;
+    } else {
+        write_runs(out, rows)?;
+    }
+    Ok(writeln!(out, "\"\"\"")?)
+}
+
+fn write_species(out: &mut dyn Write, species: &Species, letter: u8) -> io::Result<()> {
+    let Species { name, colour: [red, green, blue], neighbourhood, survival, birth, observe_others, push_out } =
+        species;
+    writeln!(out, "\n[[species]] # {}\nname = {}", char::from(letter), Value::from(&**name))?;
+    writeln!(out, "colour = \"#{red:02x}{green:02x}{blue:02x}\"")?;
+    writeln!(out, "neighbourhood = {}", Value::from(neighbourhood.to_string()))?;
+    writeln!(out, "survival = {:?}\nbirth = {:?}", Vec::from_iter(survival), Vec::from_iter(birth))?;
+    writeln!(out, "observe_others = {observe_others}\npush_out = {push_out}")
+}
+
+fn letters(grids: &[Grid], y: usize) -> Vec<u8> {
+    let mut row = vec![b'.'; grids[0].width()];
+    for (grid, letter) in grids.iter().zip(FIRST_LETTER..) {
+        for (cells, &word) in row.chunks_mut(64).zip(grid.row(y)) {
+            set_bits(word).for_each(|x| cells[x] = letter);
+        }
+    }
+    row
+}
+
+fn write_runs(out: &mut dyn Write, rows: impl Iterator<Item = Vec<u8>>) -> io::Result<()> {
+    let mut encoder = Encoder::new(out, b'.');
+    for (y, row) in (0..).zip(rows) {
+        let mut x = 0;
+        for same in row.chunk_by(|a, b| a == b) {
+            let run = Run { y, x, length: same.len() as u64 };
+            x += run.length;
+            if same[0] != b'.' {
+                encoder.put(run, same[0])?;
+            }
+        }
+    }
+    encoder.finish()
+}

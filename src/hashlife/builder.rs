@@ -1,0 +1,141 @@
+//! A tree from runs of live cells, without a bitmap.
+//!
+//! Runs arrive row by row. Every 32 rows make a *strip* of leaves, and two strips of one level make a strip of the
+//! next, like the carries of a binary counter. Strips are run-length coded, so a run of any length is cheap.
+
+use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
+use super::store::{Map, Store, new_map};
+use crate::error::{Error, Result};
+use crate::kernel::{SQUARE_SIDE, Square};
+use num_bigint::BigInt;
+
+/// Runs lie within this many cells of the builder's origin.
+pub(crate) const LONGEST_EXTENT: u64 = 1 << 62;
+const SIDE: u64 = SQUARE_SIDE as u64;
+
+/// A row of squares of one level.
+struct Strip {
+    level: Level,
+    /// Counted in squares, as the columns are.
+    row: u64,
+    /// From each column on, the squares are the one given. They start and end empty.
+    changes: Vec<(u64, NodeId)>,
+}
+
+pub(crate) struct Builder<'a> {
+    store: &'a mut Store,
+    /// The row of leaves being filled.
+    band: u64,
+    /// For each column of leaves, the cells at which a run starts or stops.
+    edges: Map<u64, [u32; SQUARE_SIDE]>,
+    /// Strips that wait for the one below them, northmost and highest first.
+    waiting: Vec<Strip>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(store: &'a mut Store) -> Self {
+        Self { store, band: 0, edges: new_map(), waiting: Vec::new() }
+    }
+
+    /// Adds a run that overlaps no other, and is not above the last one.
+    #[inline]
+    pub fn add(&mut self, x: u64, y: u64, length: u64) -> Result<()> {
+        if y / SIDE != self.band {
+            self.finish_band()?;
+            self.band = y / SIDE;
+        }
+        if self.edges.len() == self.edges.capacity() {
+            self.store.check_room_beside(3 * self.edges.allocation_size() as u64)?;
+        }
+        for x in [x, x + length] {
+            self.edges.entry(x / SIDE).or_default()[(y % SIDE) as usize] ^= 1 << (x % SIDE);
+        }
+        Ok(())
+    }
+
+    fn finish_band(&mut self) -> Result<()> {
+        let mut columns: Vec<u64> = self.edges.keys().copied().collect();
+        columns.sort_unstable();
+        // All ones in the rows where a run is under way.
+        let (mut running, mut changes) = ([0u32; SQUARE_SIDE], Vec::new());
+        for (index, &column) in columns.iter().enumerate() {
+            let edges = &self.edges[&column];
+            let cells = Square::from_rows(|y| running[y] ^ running_parity(edges[y]));
+            running = std::array::from_fn(|y| (cells.row(y) >> (SQUARE_SIDE - 1)).wrapping_neg());
+            changes.push((column, self.store.leaf(&cells)?));
+            if columns.get(index + 1) != Some(&(column + 1)) {
+                changes.push((column + 1, self.store.leaf(&Square::from_rows(|y| running[y]))?));
+            }
+        }
+        // Clearing costs the capacity, which one long band must not make every later band pay.
+        self.edges.clear();
+        self.edges.shrink_to(4 * columns.len());
+        let strip = Strip { level: LEAF_LEVEL, row: self.band, changes };
+        // A waiting strip rises until it lies just above the square that will hold the new one.
+        while let Some(last) = self.waiting.last()
+            && last.row / 2 != strip.row >> (last.level - LEAF_LEVEL + 1)
+        {
+            self.raise_last()?;
+        }
+        self.waiting.push(strip);
+        Ok(())
+    }
+
+    /// Makes the last strip one level higher, together with the strip above it if that is its partner.
+    fn raise_last(&mut self) -> Result<()> {
+        let last = self.waiting.pop().expect("a strip is waiting");
+        let partner = self.waiting.pop_if(|above| above.level == last.level).map(|above| above.changes);
+        let halves = if last.row.is_multiple_of(2) {
+            [last.changes, vec![]]
+        } else {
+            [partner.unwrap_or_default(), last.changes]
+        };
+        let empty = self.store.empty(last.level)?;
+        let mut columns: Vec<u64> = halves.iter().flatten().flat_map(|&(x, _)| [x / 2, x.div_ceil(2)]).collect();
+        columns.sort();
+        columns.dedup();
+        let (mut passed, mut changes) = ([0; 2], Vec::with_capacity(columns.len()));
+        for column in columns {
+            let quadrants = std::array::from_fn(|quadrant| {
+                let (half, passed) = (&halves[quadrant / 2], &mut passed[quadrant / 2]);
+                *passed += half[*passed..].iter().take_while(|&&(x, _)| x <= 2 * column + quadrant as u64 % 2).count();
+                half[..*passed].last().map_or(empty, |&(_, id)| id)
+            });
+            changes.push((column, self.store.join(Quad(quadrants))?));
+        }
+        changes.dedup_by_key(|&mut (_, id)| id);
+        self.waiting.push(Strip { level: last.level + 1, row: last.row / 2, changes });
+        Ok(())
+    }
+
+    /// The tree in which the builder's (0, 0) is at `origin`.
+    pub fn finish(mut self, origin: &[BigInt; 2]) -> Result<Tree> {
+        self.finish_band()?;
+        let (id, level) = loop {
+            match &self.waiting[..] {
+                [Strip { changes, .. }] if changes.is_empty() => return self.store.empty_tree(),
+                [Strip { level: level @ BLOCK_LEVEL.., row: 0, changes }] => match changes[..] {
+                    [(0, id)] | [(0, id), (1, _)] => break (id, *level),
+                    _ => self.raise_last()?,
+                },
+                _ => self.raise_last()?,
+            }
+        };
+        self.store.empty(level)?;
+        let tree = Tree { id, level };
+        self.store.translate(tree, &origin.each_ref().map(|origin| origin + tree.radius()))
+    }
+}
+
+/// Bit i of the result is the parity of bits 0 to i.
+fn running_parity(bits: u32) -> u32 {
+    [1, 2, 4, 8, 16].into_iter().fold(bits, |bits, shift| bits ^ bits << shift)
+}
+
+impl Store {
+    /// Fails unless the limit leaves room for a reader's or a writer's own `bytes` beside the store.
+    pub fn check_room_beside(&self, bytes: u64) -> Result<()> {
+        let needed = self.bytes().saturating_add(bytes);
+        if needed > self.limit { Err(Error::OutOfMemory { needed, limit: self.limit }) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,258 @@
+//! Whether two states are the same cells in another place.
+//!
+//! A [`Likeness`] has a key that ignores position, and an anchor that moves with the cells. Equal keys suggest a
+//! match and the anchors suggest the shift. Only moving one state and comparing ids proves it.
+
+use super::geometry::Axis;
+use super::node::{LEAF_LEVEL, NodeId, Tree};
+use super::store::{Map, Store, digest, new_map};
+use crate::error::Result;
+use crate::grid::set_bits;
+use crate::kernel::SQUARE_SIDE;
+use crate::topology::{Rect, Size, Topology};
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::{ToPrimitive, Zero};
+
+/// A move east and south.
+pub(crate) type Shift = [BigInt; 2];
+
+/// On a torus with more than this in both its longer side and its population, no shift is looked for.
+const LONGEST_PROFILE: u64 = 1 << 24;
+/// When the row or column counts of a torus repeat, several shifts fit them. This many are tried on each axis.
+const MOST_SHIFTS: u64 = 128;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Likeness {
+    pub key: u64,
+    anchor: Shift,
+    /// On a torus, how many evenly spaced anchors would do as well, on each axis.
+    anchors: [u64; 2],
+}
+
+impl Store {
+    pub fn likeness(&self, layers: &[Tree], topology: Topology) -> Likeness {
+        let can_profile = |size: Size| {
+            size.width().max(size.height()) <= LONGEST_PROFILE
+                || layers.iter().map(|&tree| self.population(tree)).sum::<BigUint>() <= LONGEST_PROFILE.into()
+        };
+        let anchor = match topology {
+            Topology::Torus(size) if can_profile(size) => {
+                let [x, y] = [0, 1].map(|axis| Profile::new(self, layers, axis, size.sides()[axis]));
+                let (anchor, anchors) = ([x.anchor.into(), y.anchor.into()], [x.repeats, y.repeats]);
+                return Likeness { key: digest([x.key, y.key]), anchor, anchors };
+            }
+            Topology::Plane => self.bounds_of_all(layers).as_ref().map(Rect::start).unwrap_or_default(),
+            _ => Shift::default(),
+        };
+        Likeness { key: self.fingerprint(layers, &anchor), anchor, anchors: [1, 1] }
+    }
+
+    /// The shortest shift that turns one state into another, if there is one.
+    pub fn shift_between(&mut self, from: &[Tree], to: &[Tree], topology: Topology) -> Result<Option<Shift>> {
+        if from == to {
+            return Ok(Some(Shift::default()));
+        }
+        let [old, new] = [from, to].map(|layers| self.likeness(layers, topology));
+        if old.key != new.key {
+            return Ok(None);
+        }
+        let [across, down] = [0, 1].map(|axis| {
+            let distance = &new.anchor[axis] - &old.anchor[axis];
+            let Topology::Torus(size) = topology else { return vec![distance] };
+            let spacing = BigInt::from(size.sides()[axis] / old.anchors[axis]);
+            let least = distance.mod_floor(&spacing);
+            let nearest = if &least * 2 > spacing { least - &spacing } else { least };
+            let outwards = if nearest > BigInt::ZERO { -spacing } else { spacing };
+            let turns =
+                (0..old.anchors[axis].min(MOST_SHIFTS) as i64).map(|n| if n % 2 == 0 { -n / 2 } else { n / 2 + 1 });
+            turns.map(|turns| &nearest + &outwards * turns).collect()
+        });
+        let mut shifts: Vec<Shift> =
+            across.iter().flat_map(|dx| down.iter().map(|dy| [dx.clone(), dy.clone()])).collect();
+        shifts.sort_by_cached_key(|[dx, dy]| dx.magnitude() + dy.magnitude());
+        for shift in shifts {
+            if self.moves_onto(from, &shift, to, topology)? {
+                return Ok(Some(shift));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn moves_onto(&mut self, from: &[Tree], shift: &Shift, to: &[Tree], topology: Topology) -> Result<bool> {
+        for (&from, &to) in from.iter().zip(to) {
+            if self.moved(from, shift, topology)? != to {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Moves every cell, round the edges if they are joined.
+    pub fn moved(&mut self, mut tree: Tree, shift: &Shift, topology: Topology) -> Result<Tree> {
+        let Topology::Torus(size) = topology else { return self.translate(tree, shift) };
+        for (axis, side) in size.sides().map(BigInt::from).into_iter().enumerate() {
+            let distance = shift[axis].mod_floor(&side);
+            if !distance.is_zero() {
+                let copies = [self.slide(tree, axis, &distance - side)?, self.slide(tree, axis, distance)?];
+                tree = self.xor(copies[0], copies[1]).and_then(|both| self.crop(both, &size.rect()))?;
+            }
+        }
+        Ok(tree)
+    }
+
+    /// A hash of the cells' places relative to `anchor`: the sum of X^x Y^y over them, modulo a prime.
+    pub fn fingerprint(&self, layers: &[Tree], anchor: &Shift) -> u64 {
+        let mut sum = PowerSum::new(self, layers.iter().map(|tree| tree.level).max().unwrap_or(0));
+        let mut key = 0;
+        for &tree in layers {
+            let order = BigInt::from(PRIME - 1);
+            let exponents =
+                anchor.each_ref().map(|anchor| (-tree.radius() - anchor).mod_floor(&order).to_u64().unwrap_or(0));
+            let corner = multiply(power(BASES[0], exponents[0]), power(BASES[1], exponents[1]));
+            key = digest((key, multiply(corner, sum.of(tree.id, tree.level))));
+        }
+        key
+    }
+}
+
+const PRIME: u64 = (1 << 61) - 1;
+/// X and Y: any large numbers will do.
+const BASES: [u64; 2] = [0x0a2f_98b7_1d3c_64e5, 0x1549_c0de_73a1_8f2b];
+
+fn multiply(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    ((product >> 61) as u64 + (product as u64 & PRIME)) % PRIME
+}
+
+fn power(base: u64, exponent: u64) -> u64 {
+    let digits = (0..u64::BITS - exponent.leading_zeros()).rev().map(|bit| exponent >> bit & 1 == 1);
+    digits.fold(1, |so_far, digit| multiply(multiply(so_far, so_far), if digit { base } else { 1 }))
+}
+
+/// The sum of X^x Y^y over a square's live cells, from its north-west corner.
+struct PowerSum<'a> {
+    store: &'a Store,
+    /// X and Y to the power of each position in a leaf, and of each level's side.
+    by_position: Vec<[u64; 2]>,
+    by_level: Vec<[u64; 2]>,
+    memo: Map<NodeId, u64>,
+}
+
+impl<'a> PowerSum<'a> {
+    fn new(store: &'a Store, levels: u32) -> Self {
+        let times = |a: [u64; 2], b: [u64; 2]| Some([multiply(a[0], b[0]), multiply(a[1], b[1])]);
+        let by_position = std::iter::successors(Some([1, 1]), |&last| times(last, BASES)).take(SQUARE_SIDE).collect();
+        let by_level = std::iter::successors(Some(BASES), |&last| times(last, last)).take(levels as usize).collect();
+        Self { store, by_position, by_level, memo: new_map() }
+    }
+
+    fn of(&mut self, id: NodeId, level: u32) -> u64 {
+        if self.store.is_empty(id, level) {
+            return 0;
+        }
+        if let Some(&known) = self.memo.get(&id) {
+            return known;
+        }
+        let mut sum = 0;
+        if level == LEAF_LEVEL {
+            for (y, &[_, down]) in self.by_position.iter().enumerate() {
+                let cells = set_bits(self.store.square(id).row(y).into());
+                sum = (sum + multiply(down, cells.fold(0, |row, x| (row + self.by_position[x][0]) % PRIME))) % PRIME;
+            }
+        } else {
+            let [east, south] = self.by_level[level as usize - 1];
+            for (id, factor) in self.store.quadrants(id).0.into_iter().zip([1, east, south, multiply(east, south)]) {
+                sum = (sum + multiply(factor, self.of(id, level - 1))) % PRIME;
+            }
+        }
+        self.memo.insert(id, sum);
+        sum
+    }
+}
+
+/// The populations of a torus's columns, or of its rows, as a ring with no starting point.
+struct Profile {
+    key: u64,
+    /// Where the least rotation of the ring starts.
+    anchor: i64,
+    /// How many rotations are the least.
+    repeats: u64,
+}
+
+impl Profile {
+    fn new(store: &Store, layers: &[Tree], axis: Axis, side: u64) -> Self {
+        let mut lines = Vec::new();
+        for (layer, &tree) in layers.iter().enumerate() {
+            store.count_lines(tree, axis, digest(layer) | 1, &mut lines);
+        }
+        let lines = totals(lines);
+        let nexts = lines.iter().skip(1).map(|&(at, _)| at).chain(lines.first().map(|&(at, _)| at + side as i64));
+        let mut ring: Vec<(u64, i64)> =
+            lines.iter().zip(nexts).map(|(&(at, count), next)| (count, next - at)).collect();
+        let (start, period) = least_rotation(&ring);
+        ring.rotate_left(start);
+        let anchor = lines.get(start).map_or(0, |&(at, _)| at);
+        Self { key: digest(&ring), anchor, repeats: (ring.len() / period).max(1) as u64 }
+    }
+}
+
+impl Store {
+    /// Appends (column or row, `weight` times some of its live cells). Equal squares in one line are visited once.
+    fn count_lines(&self, tree: Tree, axis: Axis, weight: u64, lines: &mut Vec<(i64, u64)>) {
+        let mut squares = vec![((-(1i64 << (tree.level - 1)), tree.id), weight)];
+        for level in (LEAF_LEVEL..tree.level).rev() {
+            let quadrants = squares.iter().flat_map(|&((at, id), copies)| {
+                let place = move |(index, id): (i64, NodeId)| ((at + ((index >> axis & 1) << level), id), copies);
+                (0..).zip(self.quadrants(id).0).filter(|&(_, id)| !self.is_empty(id, level)).map(place)
+            });
+            squares = totals(quadrants.collect());
+        }
+        for line in squares.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let mut counts = [0u64; SQUARE_SIDE];
+            for &((_, leaf), copies) in line {
+                for (y, row) in (0..SQUARE_SIDE).map(|y| (y, self.square(leaf).row(y))) {
+                    let mut add =
+                        |at: usize, cells: u32| counts[at] = counts[at].wrapping_add(copies.wrapping_mul(cells.into()));
+                    if axis == 0 { set_bits(row.into()).for_each(|x| add(x, 1)) } else { add(y, row.count_ones()) }
+                }
+            }
+            lines.extend((line[0].0.0..).zip(counts).filter(|&(_, count)| count != 0));
+        }
+    }
+}
+
+/// Sorts by key, and adds up the counts of equal keys.
+fn totals<K: Ord + Copy>(mut counts: Vec<(K, u64)>) -> Vec<(K, u64)> {
+    counts.sort_unstable();
+    let total = |same: &[(K, u64)]| (same[0].0, same.iter().fold(0u64, |total, (_, count)| total.wrapping_add(*count)));
+    counts.chunk_by(|a, b| a.0 == b.0).map(total).collect()
+}
+
+/// Where the least rotation of a ring starts, and the ring's period. Two candidates race; a loser skips all that it
+/// had matched, since none of those places can start the least rotation either.
+fn least_rotation<T: Ord>(ring: &[T]) -> (usize, usize) {
+    let (mut best, mut rival, mut matched, length) = (0, 1, 0, ring.len());
+    while rival < length && matched < length {
+        match ring[(best + matched) % length].cmp(&ring[(rival + matched) % length]) {
+            std::cmp::Ordering::Equal => matched += 1,
+            std::cmp::Ordering::Less => (rival, matched) = (rival + matched + 1, 0),
+            std::cmp::Ordering::Greater => {
+                best = rival.max(best + matched + 1);
+                (rival, matched) = (best + 1, 0);
+            }
+        }
+    }
+    (best, if matched == length && length > 0 { rival - best } else { length.max(1) })
+}
+
+#[test]
+fn the_least_rotation_and_period_of_every_short_ring_are_found() {
+    for (length, number) in (1..=7).flat_map(|length| (0..3usize.pow(length)).map(move |number| (length, number))) {
+        let ring: Vec<usize> = (0..length).map(|place| number / 3usize.pow(place) % 3).collect();
+        let rotated = |by: usize| [&ring[by..], &ring[..by]].concat();
+        let start = (0..ring.len()).min_by_key(|&by| rotated(by)).unwrap();
+        let period = (1..=ring.len()).find(|&by| rotated(by) == ring).unwrap();
+        assert_eq!(least_rotation(&ring), (start, period), "{ring:?}");
+    }
+}

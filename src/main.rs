@@ -1,0 +1,10 @@
+//! The `lifeleap` command. It uses the library only through its public interface.
+
+mod cli;
+mod experiment;
+mod terminal;
+mod viewer;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,74 @@
+//! Whole numbers of nearly any size, as people type them.
+
+use crate::error::{Error, Result, quoted};
+use num_bigint::{BigInt, BigUint};
+use num_traits::Zero;
+
+/// Steps, generations and coordinates are below 2 to this power. It bounds the depth of every recursion.
+pub(crate) const MOST_BITS: u64 = 4096;
+/// More digits than any such number has.
+const MOST_DIGITS: usize = 2000;
+
+/// Reads a number of steps, written like `1000000`, `1_000_000`, `1e6`, `2.5e6`, `10^6` or `2^20`.
+///
+/// ```
+/// assert_eq!(lifeleap::parse_steps("2^20")?, 1_048_576u32.into());
+/// # Ok::<(), lifeleap::Error>(())
+/// ```
+///
+/// # Errors
+/// If the text is not a whole number below 2^4096.
+pub fn parse_steps(text: &str) -> Result<BigUint> {
+    let refuse = |cause| Error::invalid(format!("{} is {cause}", quoted(text)));
+    let too_large = || refuse("too large: numbers must be below 2^4096");
+    let digits = |text: &str| {
+        if text.len() > MOST_DIGITS {
+            return Err(too_large());
+        }
+        let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
+        let number = text.parse::<BigUint>().ok().filter(|_| is_plain);
+        number.ok_or_else(|| refuse("not a whole number; write one like 1000000, 1e6, 10^6 or 2^20"))
+    };
+    let power = |base: BigUint, exponent: &str| match u32::try_from(digits(exponent)?) {
+        Ok(exponent) if base.bits().saturating_sub(1) * u64::from(exponent) <= 2 * MOST_BITS => Ok(base.pow(exponent)),
+        _ => Err(too_large()),
+    };
+    let number = if let Some((base, exponent)) = text.trim().split_once('^') {
+        power(digits(base)?, exponent)?
+    } else if let Some((mantissa, exponent)) = text.trim().split_once(['e', 'E']) {
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let exponent = exponent.strip_prefix('+').unwrap_or(exponent);
+        let scaled = digits(&format!("{whole}{fraction}"))? * power(10u32.into(), exponent)?;
+        let divisor = BigUint::from(10u32).pow(fraction.bytes().filter(u8::is_ascii_digit).count() as u32);
+        if !(&scaled % &divisor).is_zero() {
+            return Err(refuse("not a whole number"));
+        }
+        scaled / divisor
+    } else {
+        digits(text.trim())?
+    };
+    if number.bits() > MOST_BITS { Err(too_large()) } else { Ok(number) }
+}
+
+/// Reads a signed decimal number. It may be a little over the limit, as far as light travels in the longest run.
+pub(crate) fn parse_coordinate(text: &str) -> Result<BigInt> {
+    let number = (text.len() <= MOST_DIGITS).then(|| text.parse::<BigInt>().ok()).flatten();
+    let number = number.filter(|number| number.bits() <= MOST_BITS + 2);
+    number.ok_or_else(|| Error::invalid(format!("{} is not a whole number between -2^4096 and 2^4096", quoted(text))))
+}
+
+/// The different primes that divide a number.
+pub(crate) fn prime_factors(mut number: u64) -> Vec<u64> {
+    let (mut primes, mut divisor) = (Vec::new(), 2);
+    while divisor <= number / divisor {
+        if number.is_multiple_of(divisor) {
+            primes.push(divisor);
+        }
+        while number.is_multiple_of(divisor) {
+            number /= divisor;
+        }
+        divisor += 1;
+    }
+    primes.extend((number > 1).then_some(number));
+    primes
+}

@@ -1,0 +1,148 @@
+//! Making and changing patterns. A change that fails changes nothing.
+
+use super::Pattern;
+use crate::error::{Error, Result};
+use crate::format::About;
+use crate::hashlife::{Shift, Store, Tree};
+use crate::picture::Snapshot;
+use crate::rule::Rule;
+use crate::settings::Settings;
+use crate::simulation::{Driver, Laws};
+use crate::soup::Soup;
+use crate::species::Species;
+use crate::topology::{Rect, Size, Topology};
+use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
+
+impl Pattern {
+    /// No live cells, at generation 0.
+    ///
+    /// # Errors
+    /// If the memory allowed is too little even for that.
+    pub fn new(rule: Rule, topology: Topology, settings: &Settings) -> Result<Self> {
+        let mut store = Store::new(settings);
+        let empty = store.empty_tree()?;
+        let driver = Driver::of_trees(store, &[empty], Laws::of_rule(rule, topology), BigUint::ZERO, settings)?;
+        Ok(Self { driver, about: About::default(), frame: None, format: None, warnings: Vec::new() })
+    }
+
+    fn revise(&mut self, laws: Laws, change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>) -> Result<()> {
+        self.driver.revise(laws, self.generation().clone(), change)
+    }
+
+    /// Goes back, or on, to a snapshot: its cells, generation, rule or species, and topology.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.frame = None;
+        self.driver.restore(snapshot.laws.clone(), &snapshot.moment)
+    }
+
+    /// Puts every cell of a rectangle in one state. Any of it outside a finite grid is ignored.
+    ///
+    /// # Errors
+    /// If there is no such state, the rectangle is empty, or memory runs out.
+    pub fn fill(&mut self, area: &Rect, state: u8) -> Result<()> {
+        if usize::from(state) > self.driver.laws.layers() {
+            return Err(Error::invalid(format!("there is no state {state}")));
+        }
+        let Some(area) = self.within_grid(area)? else { return Ok(()) };
+        self.paste(
+            &area,
+            |store, layer| if layer + 1 == state.into() { store.rectangle(&area) } else { store.empty_tree() },
+        )
+    }
+
+    /// Fills a rectangle with a soup: the same cells for the same seed, in every version. Species get equal shares.
+    ///
+    /// # Errors
+    /// If the density is not from 0 to 1, the rectangle is empty, or memory runs out.
+    pub fn fill_randomly(&mut self, area: &Rect, density: f64, seed: u64) -> Result<()> {
+        let (soup, layers) = (Soup::new(density, seed)?, self.driver.laws.layers());
+        let Some(area) = self.within_grid(area)? else { return Ok(()) };
+        let [width, height] = [&area.width, &area.height].map(|side| side.to_u64().unwrap_or(u64::MAX));
+        let size = Size::new(width, height)?;
+        self.driver.store().check_room_beside(size.bitmap_bytes().saturating_mul(2 * layers as u64))?;
+        let grids = soup.grids(size, layers);
+        let shift: Shift = [0, 1].map(|axis| &area.start()[axis] - size.corner()[axis]);
+        self.paste(&area, |store, layer| {
+            store.plant(&grids[layer], size.corner(), false).and_then(|tree| store.translate(tree, &shift))
+        })
+    }
+
+    fn within_grid(&self, area: &Rect) -> Result<Option<Rect>> {
+        area.check()?;
+        Ok(self.topology().size().map_or_else(|| Some(area.clone()), |size| size.rect().intersection(area)))
+    }
+
+    fn paste(&mut self, area: &Rect, patch: impl Fn(&mut Store, usize) -> Result<Tree>) -> Result<()> {
+        self.frame = None;
+        self.revise(self.driver.laws.clone(), |store, layers| {
+            let paste = |(index, &layer)| patch(store, index).and_then(|patch| store.paste(layer, area, patch));
+            layers.iter().enumerate().map(paste).collect()
+        })
+    }
+
+    /// Changes the rule, and keeps the live cells. A world becomes an ordinary pattern.
+    ///
+    /// # Errors
+    /// If this is a world of several species, or memory runs out.
+    pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        if self.species().len() > 1 {
+            return Err(Error::invalid("a world of several species has no one rule to change"));
+        }
+        let laws = Laws { is_literal: self.driver.laws.is_literal, ..Laws::of_rule(rule, self.topology()) };
+        self.revise(laws, |_, layers| Ok(layers.to_vec()))
+    }
+
+    /// Makes this a world of these species. Beings stay with their species' name, and go if it does. The cells of an
+    /// ordinary pattern go to the first species.
+    ///
+    /// # Errors
+    /// If the space is endless, there are not from 1 to 24 species, two share a name, or one has a count that no tally
+    /// can reach.
+    pub fn set_species(&mut self, species: Vec<Species>) -> Result<()> {
+        let source = |(index, new): (usize, &Species)| match self.species() {
+            [] => (index == 0).then_some(0),
+            old => old.iter().position(|old| old.name == new.name),
+        };
+        let sources: Vec<_> = species.iter().enumerate().map(source).collect();
+        self.revise(Laws::of_world(species, self.topology())?, |store, layers| {
+            let empty = store.empty_tree()?;
+            Ok(sources.iter().map(|source| source.map_or(empty, |source| layers[source])).collect())
+        })
+    }
+
+    /// Moves the cells to another space. On a finite grid they are centred as Golly centres a file: by the box that it
+    /// declares, or by their old grid, if that fits, and otherwise by their own bounds.
+    ///
+    /// # Errors
+    /// If they do not fit, a world would be endless, or memory runs out.
+    pub fn set_topology(&mut self, topology: Topology) -> Result<()> {
+        let mut shift = Shift::default();
+        if let (Some(size), Some(bounds)) = (topology.size(), self.bounds()) {
+            let fits = |frame: &Rect| {
+                frame.contains(&bounds) && frame.width <= size.width().into() && frame.height <= size.height().into()
+            };
+            let frames = [self.topology().size().map(Size::rect), self.frame.clone(), Some(bounds.clone())];
+            let Rect { x, y, width, height } = frames.into_iter().flatten().find(fits).ok_or_else(|| {
+                Error::invalid(format!(
+                    "the pattern is {} x {}, and does not fit on a {topology}",
+                    bounds.width, bounds.height
+                ))
+            })?;
+            shift = [(x, width), (y, height)].map(|(start, side)| -BigInt::from(side / 2u32) - start);
+        }
+        let old = &self.driver.laws;
+        let laws = match self.species() {
+            [] => {
+                Laws { topology, is_literal: old.is_literal && matches!(topology, Topology::Torus(_)), ..old.clone() }
+            }
+            species => Laws::of_world(species.to_vec(), topology)?,
+        };
+        self.revise(laws, |store, layers| layers.iter().map(|&layer| store.translate(layer, &shift)).collect())?;
+        self.frame = None;
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+//! Patterns to and from files.
+
+use super::Pattern;
+use crate::error::{Error, Result};
+use crate::file::write_atomically;
+use crate::format::{self, About, Format, Saved};
+use crate::settings::Settings;
+use crate::simulation::Driver;
+use std::fs::File;
+use std::io::{BufWriter, Read, Write};
+use std::path::Path;
+
+impl Pattern {
+    /// Reads any [`Format`] or an apgcode, gzipped or not, telling which from the content.
+    ///
+    /// # Errors
+    /// If the input is malformed, has a rule that is not supported, or needs more memory than is allowed.
+    pub fn read(mut source: impl Read, settings: &Settings) -> Result<Self> {
+        let (format, format::Loaded { store, layers, laws, generation, about, frame, warnings }) =
+            format::read(&mut source, settings)?;
+        let driver = Driver::of_trees(store, &layers, laws, generation, settings)?;
+        Ok(Self { driver, about, frame, format: Some(format), warnings })
+    }
+
+    /// Reads a file.
+    ///
+    /// # Errors
+    /// As for [`Self::read`], or if the file cannot be read.
+    pub fn load(path: impl AsRef<Path>, settings: &Settings) -> Result<Self> {
+        Self::read(File::open(path)?, settings)
+    }
+
+    /// Writes the pattern.
+    ///
+    /// # Errors
+    /// If the format cannot hold it, which is found before anything is written, or if writing fails.
+    pub fn write(&self, out: impl Write, format: Format) -> Result<()> {
+        buffered(out, |out| format::write(out, format, &self.saved()))
+    }
+
+    /// Writes a contest input that asks for `n` steps with a frame every `m`. [`Format::Contest`] has 1 for both.
+    ///
+    /// # Errors
+    /// As for [`Self::write`].
+    pub fn write_contest_job(&self, out: impl Write, n: u64, m: u64) -> Result<()> {
+        buffered(out, |out| format::contest::write(out, &self.saved(), [n, m]))
+    }
+
+    /// Writes a file [atomically](write_atomically), in the format that its extension names.
+    ///
+    /// # Errors
+    /// As for [`Self::write`], or if the extension names no format.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let unknown = || Error::invalid("the name should end in .rle, .mc, .cells, .lif, .life, .in or .toml");
+        let format = Format::of_path(&path).ok_or_else(unknown)?;
+        write_atomically(path, |out| self.write(out, format))
+    }
+
+    fn saved(&self) -> Saved<'_> {
+        let Self { driver, about, .. } = self;
+        Saved {
+            store: driver.store(),
+            layers: driver.stored(),
+            laws: &driver.laws,
+            generation: &driver.generation,
+            about,
+        }
+    }
+
+    /// The format that it was read from.
+    pub fn format(&self) -> Option<Format> {
+        self.format
+    }
+
+    /// What was left out in reading it, in words for the user.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Whether another program would misread the cells without knowing that the generation is odd.
+    pub fn depends_on_parity(&self) -> bool {
+        self.driver.laws.rule.strobes() && self.generation().bit(0)
+    }
+
+    /// Its name.
+    pub fn name(&self) -> Option<&str> {
+        self.about.name.as_deref()
+    }
+
+    /// Who found it.
+    pub fn author(&self) -> Option<&str> {
+        self.about.author.as_deref()
+    }
+
+    /// Its comments, a line each.
+    pub fn comments(&self) -> &[String] {
+        &self.about.comments
+    }
+
+    /// Names it. Control characters are replaced, here and in comments.
+    pub fn set_name(&mut self, name: &str) {
+        self.about.name = Some(About::tidy(name.trim()));
+    }
+
+    /// Adds lines to its comments.
+    pub fn add_comment(&mut self, text: &str) {
+        self.about.comments.extend(text.lines().map(About::tidy));
+    }
+}
+
+fn buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut buffer = BufWriter::new(out);
+    write(&mut buffer)?;
+    buffer.into_inner().map_err(|error| error.into_error())?;
+    Ok(())
+}

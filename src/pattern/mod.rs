@@ -1,0 +1,201 @@
+//! The library's front door: a pattern to load, advance, question and save.
+
+mod edit;
+mod files;
+
+use crate::error::{Error, Result};
+use crate::format::{About, Format};
+use crate::number::MOST_BITS;
+use crate::picture::Snapshot;
+use crate::rule::Rule;
+use crate::schedule::Schedule;
+use crate::settings::{Engine, Settings};
+use crate::simulation::{Driver, Period, Search};
+use crate::species::Species;
+use crate::stats::{Sample, Stats};
+use crate::topology::{Rect, Topology};
+use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
+use std::ops::ControlFlow;
+
+/// No period search could get this far, so a larger limit is the same as this one.
+const LONGEST_SEARCH: u64 = 1 << 60;
+
+/// Cells in a space, under a rule or as a world of species, at some generation.
+///
+/// A cell's *state* is 0 if it is dead. A live cell is 1, or in a world 1 plus its species' place in the list.
+/// Under a B0 rule, as in Golly, the cells that differ from the background count as live; but a contest input and a
+/// world hold their cells as they are.
+pub struct Pattern {
+    driver: Driver,
+    about: About,
+    /// Where the cells came from, while they are still as they came.
+    frame: Option<Rect>,
+    format: Option<Format>,
+    warnings: Vec<String>,
+}
+
+impl std::fmt::Debug for Pattern {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Pattern");
+        fields.field("name", &self.name()).field("generation", self.generation()).finish_non_exhaustive()
+    }
+}
+
+impl Pattern {
+    /// The rule, unless this is a world that no ordinary rule describes.
+    pub fn rule(&self) -> Option<Rule> {
+        (!self.driver.laws.is_mixed).then_some(self.driver.laws.rule)
+    }
+
+    /// The species of a world. An ordinary pattern has none.
+    pub fn species(&self) -> &[Species] {
+        &self.driver.laws.species
+    }
+
+    /// The space that the cells live in.
+    pub fn topology(&self) -> Topology {
+        self.driver.laws.topology
+    }
+
+    /// The generation that the cells are at.
+    pub fn generation(&self) -> &BigUint {
+        &self.driver.generation
+    }
+
+    /// The number of live cells.
+    pub fn population(&self) -> BigUint {
+        self.populations().into_iter().sum()
+    }
+
+    /// The number of cells in state 1, state 2 and so on.
+    pub fn populations(&self) -> Vec<BigUint> {
+        self.driver.shown().iter().map(|&layer| self.driver.store().population(layer)).collect()
+    }
+
+    /// The least rectangle around the live cells, if there are any.
+    pub fn bounds(&self) -> Option<Rect> {
+        self.driver.store().bounds_of_all(self.driver.shown())
+    }
+
+    /// The state of one cell.
+    pub fn state(&self, x: impl Into<BigInt>, y: impl Into<BigInt>) -> u8 {
+        let cell = [x.into(), y.into()];
+        let layer = self.driver.shown().iter().position(|&layer| self.driver.store().is_alive(layer, &cell));
+        layer.map_or(0, |layer| layer as u8 + 1)
+    }
+
+    /// A hash of the live cells and their places. It may differ between versions and between machines.
+    pub fn fingerprint(&self) -> u64 {
+        self.driver.store().fingerprint(self.driver.shown(), &Default::default())
+    }
+
+    /// A copy of the present state, to draw or to come back to.
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { laws: self.driver.laws.clone(), moment: self.driver.moment() }
+    }
+
+    /// What all runs of this pattern have done so far, and what it cost. This reads every node.
+    pub fn stats(&self) -> Stats {
+        self.driver.stats()
+    }
+
+    /// The running totals of [`Self::stats`], which cost little.
+    pub fn sample(&self) -> Sample {
+        self.driver.sample()
+    }
+
+    /// The settings that it runs with.
+    pub fn settings(&self) -> &Settings {
+        &self.driver.settings
+    }
+
+    /// Advances by some generations.
+    ///
+    /// # Errors
+    /// If memory runs out, the run is interrupted, or the generation would reach 2^4096. The pattern is then at the
+    /// last generation that was finished.
+    pub fn advance(&mut self, steps: impl Into<BigUint>) -> Result<()> {
+        self.advance_with(steps, |_| ControlFlow::Continue(()))
+    }
+
+    /// The same, but `progress` hears of each generation on the way, and may end the run there.
+    ///
+    /// # Errors
+    /// As for [`Self::advance`].
+    pub fn advance_with(
+        &mut self,
+        steps: impl Into<BigUint>,
+        mut progress: impl FnMut(&BigUint) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let steps = steps.into();
+        self.check_run(&steps)?;
+        self.frame.take_if(|_| steps.bits() > 0);
+        self.driver.advance(steps, |generation| progress(generation).is_continue())
+    }
+
+    fn check_run(&self, steps: &BigUint) -> Result<()> {
+        if (self.generation() + steps).bits() > MOST_BITS {
+            return Err(Error::invalid("the generation must stay below 2^4096"));
+        }
+        if self.driver.laws.is_mixed && self.driver.settings.engine == Engine::Hashlife {
+            return Err(Error::invalid("Hashlife cannot run a multi-species world; use the dense engine"));
+        }
+        Ok(())
+    }
+
+    /// Advances to each step of a schedule, counted from now, and shows the pattern to `visit` there.
+    ///
+    /// # Errors
+    /// As for [`Self::advance`], or whatever `visit` returns.
+    pub fn for_each_frame<E: From<Error>>(
+        &mut self,
+        schedule: Schedule,
+        mut visit: impl FnMut(&Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let start = self.generation().clone();
+        for step in schedule {
+            self.advance(&start + step - self.generation())?;
+            visit(self)?;
+        }
+        Ok(())
+    }
+
+    /// Proves how the pattern repeats, if its transient and one period fit in `max_steps`. The pattern is left as it
+    /// was. `progress` hears of each generation that the search visits.
+    ///
+    /// # Errors
+    /// If memory runs out, or the search is interrupted.
+    pub fn period(&mut self, max_steps: impl Into<BigUint>, progress: impl FnMut(&BigUint)) -> Result<Option<Period>> {
+        self.search(&max_steps.into(), progress, |search, most| search.period(most))
+    }
+
+    /// The same for the cells in a box, such as a gun without its stream. This is observed, and not proved: the box
+    /// is watched at every step until it has repeated, and then spot-checked up to `max_steps`.
+    ///
+    /// # Errors
+    /// As for [`Self::period`], or if the box is empty.
+    pub fn region_period(
+        &mut self,
+        region: &Rect,
+        max_steps: impl Into<BigUint>,
+        progress: impl FnMut(&BigUint),
+    ) -> Result<Option<Period>> {
+        region.check()?;
+        self.search(&max_steps.into(), progress, |search, most| search.region_period(region, most))
+    }
+
+    fn search(
+        &mut self,
+        max_steps: &BigUint,
+        mut progress: impl FnMut(&BigUint),
+        find: impl FnOnce(&mut Search, u64) -> Result<Option<Period>>,
+    ) -> Result<Option<Period>> {
+        let most = max_steps.to_u64().unwrap_or(u64::MAX).min(LONGEST_SEARCH);
+        self.check_run(&most.into())?;
+        let start = self.snapshot();
+        let found = find(&mut Search { driver: &mut self.driver, progress: &mut progress }, most);
+        let restored = self.driver.restore(start.laws, &start.moment);
+        found.and_then(|found| restored.map(|()| found))
+    }
+}

@@ -1,0 +1,37 @@
+//! Pixels from quadtrees. The cost follows the pixels, because a whole node beneath one pixel is just its density.
+
+mod canvas;
+mod shade;
+
+pub use canvas::{Animation, Canvas};
+pub use shade::{Shade, Viewport};
+
+use crate::simulation::{Laws, Moment};
+use num_bigint::BigUint;
+
+/// A [`Pattern`](crate::Pattern) as it was at one moment. It is independent of the pattern, so another thread may draw
+/// it while the pattern runs on.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub(crate) laws: Laws,
+    pub(crate) moment: Moment,
+}
+
+impl Snapshot {
+    /// The generation that it was taken at.
+    pub fn generation(&self) -> &BigUint {
+        &self.moment.generation
+    }
+
+    /// Roughly the memory that it holds.
+    pub fn bytes(&self) -> usize {
+        self.moment.cells.bytes()
+    }
+
+    /// The red, green and blue that pictures use for a shade: its species' colour, or white, on black.
+    pub fn colour(&self, shade: Shade) -> [u8; 3] {
+        let Some(layer) = usize::from(shade.state).checked_sub(1) else { return [0; 3] };
+        let full = self.laws.species.get(layer).map_or([u8::MAX; 3], |species| species.colour);
+        full.map(|channel| (f32::from(channel) * shade.brightness()).round() as u8)
+    }
+}

@@ -1,0 +1,215 @@
+//! Rules as Golly and the forums spell them, with the suffix that names a grid.
+
+use super::{CENTRE, FULL, Neighbourhood, Rule, hensel};
+use crate::error::{Error, Result, quoted};
+use crate::grid::set_bits;
+use crate::topology::{Size, Topology};
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use std::fmt;
+use std::str::FromStr;
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_encode_padding(false)
+        .with_decode_allow_trailing_bits(true)
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+const SUFFIXES: [(&str, Neighbourhood); 3] =
+    [("", Neighbourhood::Moore), ("H", Neighbourhood::Hexagonal), ("V", Neighbourhood::VonNeumann)];
+
+/// Why a spelling is refused.
+type Refusal = String;
+
+impl Rule {
+    /// Reads a rule that may end with a grid: `:Tw,h` for a torus, `:Pw,h` for a bounded plane.
+    ///
+    /// ```
+    /// use lifeleap::{Rule, Size, Topology};
+    ///
+    /// let (rule, topology) = Rule::parse_with_topology("23/36:T80,60")?;
+    /// assert_eq!(rule.to_string(), "B36/S23");
+    /// assert_eq!(topology, Some(Topology::Torus(Size::new(80, 60)?)));
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the rule or the grid is malformed, or of a kind that is not supported.
+    pub fn parse_with_topology(text: &str) -> Result<(Self, Option<Topology>)> {
+        let compact: String = text.split_whitespace().collect();
+        let (rule, suffix) = compact.split_once(':').map_or((&*compact, None), |(rule, suffix)| (rule, Some(suffix)));
+        let parsed = parse_rule(rule).and_then(|rule| Ok((rule, suffix.map(parse_topology).transpose()?)));
+        parsed.map_err(|cause| Error::invalid(format!("rule {}: {cause}", quoted(text.trim()))))
+    }
+
+    /// The rule and its grid, as a pattern file holds them.
+    pub(crate) fn spelled_with(&self, topology: Topology) -> String {
+        match topology {
+            Topology::Plane => self.to_string(),
+            Topology::Torus(size) => format!("{self}:T{},{}", size.width(), size.height()),
+            Topology::Bounded(size) => format!("{self}:P{},{}", size.width(), size.height()),
+        }
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match Self::parse_with_topology(text)? {
+            (rule, None) => Ok(rule),
+            _ => Err(Error::invalid(format!("rule {}: a grid cannot be given here", quoted(text)))),
+        }
+    }
+}
+
+fn parse_rule(text: &str) -> Result<Rule, Refusal> {
+    let lower = text.to_ascii_lowercase();
+    let starts_numbered = |letter| lower.strip_prefix(letter).is_some_and(|rest| rest.starts_with(char::is_numeric));
+    let fits_counts = |letter: char| letter.is_ascii_digit() || "bs/_-aceijknqrtwyzhv".contains(letter);
+    if ["life", "conway", "conway'slife"].contains(&&*lower) {
+        Ok(Rule::life())
+    } else if lower.starts_with("map") {
+        parse_map(&text[3..])
+    } else if starts_numbered('r') && lower.contains(',') {
+        Err("Larger than Life rules are not supported".into())
+    } else if starts_numbered('w') {
+        Err("one-dimensional Wolfram rules are not supported".into())
+    } else if lower.matches(['/', '_']).count() > 1 && lower.chars().all(|letter| fits_counts(letter) || letter == 'g')
+        || starts_numbered('g')
+    {
+        Err("Generations rules are not supported".into())
+    } else if lower.is_empty() {
+        Err("it is empty; write one such as B3/S23".into())
+    } else if lower.starts_with(|first: char| first.is_ascii_digit() || "bs/".contains(first))
+        && lower.chars().all(fits_counts)
+    {
+        parse_counts(&lower)
+    } else {
+        Err("rule tables and named rules are not supported; use B/S, Hensel or MAP notation".into())
+    }
+}
+
+/// `b3/s23` in either order, with or without the slash, or `23/3` with survival first.
+fn parse_counts(text: &str) -> Result<Rule, Refusal> {
+    let (text, neighbourhood) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
+        (Some(text), _) => (text, Neighbourhood::Hexagonal),
+        (_, Some(text)) => (text, Neighbourhood::VonNeumann),
+        _ => (text, Neighbourhood::Moore),
+    };
+    let (first, second) = match (text.split_once(['/', '_']), text.rfind(['b', 's'])) {
+        (Some(halves), _) => halves,
+        (None, Some(letter)) => text.split_at(if letter == 0 { text.len() } else { letter }),
+        (None, None) => return Err("mark the births and the survivals, as in B3/S23".into()),
+    };
+    let (birth, survival) =
+        if first.starts_with('b') || second.starts_with('s') { (first, second) } else { (second, first) };
+    let born = parse_half(birth.strip_prefix('b').unwrap_or(birth), neighbourhood)?;
+    let survives = parse_half(survival.strip_prefix('s').unwrap_or(survival), neighbourhood)?;
+    Ok(Rule::from_fn(|cells| if cells & CENTRE == 0 { born[cells] } else { survives[cells] }))
+}
+
+/// The neighbourhoods that a list such as `2-a34ce` takes in.
+fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[bool; FULL + 1], Refusal> {
+    let (mut chosen, most) = ([false; FULL + 1], (neighbourhood as usize).count_ones());
+    while let Some(digit) = text.chars().next() {
+        let count = digit.to_digit(10).filter(|&count| count <= most);
+        let count = count.ok_or_else(|| format!("'{digit}' is not a number of neighbours from 0 to {most}"))?;
+        let rest = text[1..].trim_start_matches(|letter: char| !letter.is_ascii_digit());
+        let letters = &text[1..text.len() - rest.len()];
+        if !letters.is_empty() && neighbourhood != Neighbourhood::Moore {
+            return Err("letters after a count are supported only on the Moore neighbourhood".into());
+        }
+        let (excluded, letters) = match letters.strip_prefix('-') {
+            Some(letters) if !letters.is_empty() => (true, letters),
+            _ => (letters.is_empty(), letters),
+        };
+        if let Some(stray) = letters.chars().find(|&given| hensel::letters(count).all(|(letter, _)| letter != given)) {
+            return Err(format!("'{stray}' cannot follow {count} in Hensel notation"));
+        }
+        for cells in (0..=FULL).filter(|cells| (cells & neighbourhood as usize).count_ones() == count) {
+            let is_named = !letters.is_empty() && hensel::letter_of(cells).is_some_and(|own| letters.contains(own));
+            chosen[cells] |= is_named != excluded;
+        }
+        text = rest;
+    }
+    Ok(chosen)
+}
+
+/// The table of outcomes in base 64, over just those cells that the neighbourhood has.
+fn parse_map(text: &str) -> Result<Rule, Refusal> {
+    let table = BASE64.decode(text).unwrap_or_default();
+    let masks = SUFFIXES.map(|(_, neighbourhood)| neighbourhood as usize | CENTRE);
+    let mask = masks.into_iter().find(|mask| table.len() * 8 == 1 << mask.count_ones());
+    let mask = mask.ok_or("MAP must be followed by 86, 22 or 6 characters of base 64")?;
+    Ok(Rule::from_fn(|cells| {
+        let index: usize = set_bits(mask as u64).enumerate().map(|(place, bit)| (cells >> bit & 1) << place).sum();
+        table[index / 8] << (index % 8) & 0x80 != 0
+    }))
+}
+
+fn parse_topology(suffix: &str) -> Result<Topology, Refusal> {
+    let unsupported = |what: &str| Err(format!("{what} are not supported; use :Tw,h or :Pw,h"));
+    let malformed = || "the grid should be :Tw,h for a torus or :Pw,h for a bounded plane".to_owned();
+    let topology = match suffix.chars().next().map(|kind| kind.to_ascii_uppercase()) {
+        Some('T') => Topology::Torus,
+        Some('P') => Topology::Bounded,
+        Some('K') => return unsupported("Klein bottles"),
+        Some('C') => return unsupported("cross-surfaces"),
+        Some('S') => return unsupported("spheres"),
+        _ => return Err(malformed()),
+    };
+    let sides = &suffix[1..];
+    if sides.contains(['+', '-', '*']) {
+        return unsupported("shifted or twisted edges");
+    }
+    let (width, height) = sides.split_once(',').unwrap_or((sides, sides));
+    match (width.parse().map_err(|_| malformed())?, height.parse().map_err(|_| malformed())?) {
+        (0, 0) => Ok(Topology::Plane),
+        (0, _) | (_, 0) => unsupported("tubes and strips, with one endless side,"),
+        (width, height) => Size::new(width, height).map(topology).map_err(|error| error.to_string()),
+    }
+}
+
+/// The simplest notation that fits: counts, then Hensel's letters, then MAP.
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let digits = |set: u16| set_bits(set.into()).map(|count| count.to_string()).collect::<String>();
+        let counted = SUFFIXES.into_iter().find_map(|(suffix, neighbourhood)| {
+            let counts = self.counts(neighbourhood)?;
+            Some(format!("B{}/S{}{suffix}", digits(counts.birth), digits(counts.survival)))
+        });
+        let lettered = || {
+            let text = format!("B{}/S{}", self.lettered_half(0), self.lettered_half(CENTRE));
+            (parse_rule(&text) == Ok(*self)).then_some(text)
+        };
+        let mapped = || {
+            let table: Vec<u8> = self.outcomes.iter().flat_map(|word| word.reverse_bits().to_be_bytes()).collect();
+            format!("MAP{}", BASE64.encode(table))
+        };
+        formatter.pad(&counted.or_else(lettered).unwrap_or_else(mapped))
+    }
+}
+
+impl Rule {
+    /// The births or the survivals, supposing that the rule is isotropic.
+    fn lettered_half(&self, centre: usize) -> String {
+        let spell = |count: u32| {
+            let letters = |wanted: bool| -> String {
+                let chosen = hensel::letters(count).filter(|&(_, cells)| self.lives(cells | centre) == wanted);
+                chosen.map(|(letter, _)| letter).collect()
+            };
+            let (with, without) = (letters(true), letters(false));
+            match count {
+                0 | 8 if self.lives(if count == 0 { 0 } else { FULL - CENTRE } | centre) => count.to_string(),
+                _ if with.is_empty() => String::new(),
+                _ if without.is_empty() => count.to_string(),
+                _ if without.len() + 1 < with.len() => format!("{count}-{without}"),
+                _ => format!("{count}{with}"),
+            }
+        };
+        (0..=8).map(spell).collect()
+    }
+}

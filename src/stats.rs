@@ -1,0 +1,168 @@
+//! What a run did, and what it cost. `docs/experiments.md` explains each figure.
+//!
+//! Counts are always kept. Times, switches, collections and the timeline are kept only when
+//! [`Settings::record_stats`](crate::Settings::record_stats) is set. Times are seconds since the pattern was loaded.
+
+use serde::{Deserialize, Serialize};
+
+/// Everything that has been counted so far.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Each way of advancing that was used.
+    pub engines: Vec<EngineUse>,
+    /// Each change from one way of advancing to another.
+    pub switches: Vec<Switch>,
+    /// Hashlife's finished jumps, by length.
+    pub jumps: Vec<Jumps>,
+    /// The quadtree's levels, from the leaves up.
+    pub levels: Vec<LevelCounts>,
+    /// The node store as it is now.
+    pub store: StoreSize,
+    /// Each garbage collection.
+    pub collections: Vec<Collection>,
+    /// Samples spread over the run.
+    pub timeline: Vec<Sample>,
+}
+
+/// A way of advancing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Method {
+    /// Memoised jumps.
+    Hashlife,
+    /// Stepping every cell.
+    Dense,
+    /// Advancing each oscillating group of cells modulo its own period.
+    Islands,
+    /// Skipping whole periods of the pattern.
+    Cycle,
+}
+
+impl std::fmt::Display for Method {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// The share of a run that one method took.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct EngineUse {
+    /// The method.
+    pub engine: Method,
+    /// Its time, failed tries included.
+    pub seconds: f64,
+    /// The generations that it advanced, in decimal.
+    pub steps: String,
+}
+
+/// The moment at which a method took over.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Switch {
+    /// When.
+    pub seconds: f64,
+    /// The generation, in decimal.
+    pub generation: String,
+    /// The method from then on.
+    pub engine: Method,
+}
+
+/// The jumps of one length.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Jumps {
+    /// Each was 2^`exponent` generations.
+    pub exponent: u32,
+    /// How many there were.
+    pub count: u64,
+}
+
+/// The squares of side 2^`level`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LevelCounts {
+    /// The level: 5 for leaves.
+    pub level: u32,
+    /// Squares in the store now, garbage included.
+    pub nodes: u64,
+    /// Squares that RESULT looked up in the hash table.
+    pub table_lookups: u64,
+    /// Times that a RESULT was wanted.
+    pub lookups: u64,
+    /// Times that it was remembered, or already being computed.
+    pub hits: u64,
+    /// Times that it had to be computed.
+    pub misses: u64,
+}
+
+/// The size of the node store.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct StoreSize {
+    /// Squares above the leaves.
+    pub nodes: u64,
+    /// Squares of 32 x 32 cells.
+    pub leaves: u64,
+    /// RESULTs remembered for jumps shorter than their squares allow.
+    pub short_results: u64,
+    /// The share of the hash tables' buckets in use.
+    pub table_load: f64,
+    /// Arena and table bytes for each node or leaf.
+    pub bytes_per_node: f64,
+    /// The nodes and leaves themselves.
+    pub arena_bytes: u64,
+    /// The hash tables, and the short results.
+    pub table_bytes: u64,
+    /// The most that arenas and tables have held together.
+    pub peak_bytes: u64,
+}
+
+/// One garbage collection.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Collection {
+    /// When it started.
+    pub at_seconds: f64,
+    /// How long it took, with the refill of the tables.
+    pub seconds: f64,
+    /// Nodes and leaves before it.
+    pub nodes_before: u64,
+    /// Nodes and leaves that survived.
+    pub nodes_after: u64,
+    /// The arena bytes that it freed.
+    pub bytes_freed: u64,
+}
+
+/// The running totals at one moment.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sample {
+    /// When.
+    pub seconds: f64,
+    /// The last finished generation, in decimal.
+    pub generation: String,
+    /// The method at work.
+    pub engine: Method,
+    /// Nodes and leaves in the store.
+    pub nodes: u64,
+    /// The bytes of the store's arenas and tables.
+    pub store_bytes: u64,
+    /// The process's resident memory, where the system tells.
+    pub resident_bytes: Option<u64>,
+    /// RESULTs wanted so far.
+    pub lookups: u64,
+    /// RESULTs remembered so far.
+    pub hits: u64,
+    /// Collections so far.
+    pub collections: u64,
+}
+
+impl Sample {
+    /// The share of RESULTs that were remembered, if any was wanted.
+    pub fn hit_rate(&self) -> Option<f64> {
+        (self.lookups > 0).then(|| self.hits as f64 / self.lookups as f64)
+    }
+}

@@ -1,0 +1,154 @@
+//! The panel that edits a world's species.
+
+use super::prompt::{Prompt, Question};
+use super::session::Command;
+use anyhow::Context;
+use lifeleap::Species;
+use ratatui::crossterm::event::KeyCode;
+use ratatui::style::{Color, Stylize};
+use ratatui::text::{Line, Span};
+use std::collections::BTreeSet;
+
+const REACH: i8 = 3;
+
+pub struct SpeciesEditor {
+    pub selected: usize,
+    /// The cell of the mask that Space toggles.
+    spot: [i8; 2],
+}
+
+pub enum Request {
+    Nothing,
+    Send(Command),
+    Ask(Prompt),
+    Leave,
+}
+
+/// The session applies a change to the list that it has then, so quick keys never undo one another.
+fn change_list(change: impl FnOnce(&mut Vec<Species>) -> Option<()> + Send + 'static) -> Command {
+    Command::Edit(Box::new(|pattern| {
+        let mut list = pattern.species().to_vec();
+        change(&mut list).context("there is no such species; n adds one")?;
+        Ok(pattern.set_species(list)?)
+    }))
+}
+
+pub fn change(index: usize, change: impl FnOnce(&mut Species) + Send + 'static) -> Command {
+    change_list(move |list| list.get_mut(index).map(change))
+}
+
+fn add(list: &mut Vec<Species>) -> Option<()> {
+    let mut unused = (0..).map(|index| Species::new(format!("species {}", index + 1), index));
+    unused.find(|new| list.iter().all(|old| old.name != new.name)).map(|new| list.push(new))
+}
+
+fn spaced(counts: &BTreeSet<u32>) -> String {
+    counts.iter().map(u32::to_string).collect::<Vec<_>>().join(" ")
+}
+
+impl SpeciesEditor {
+    pub fn new(selected: usize) -> Self {
+        Self { selected, spot: [0, -1] }
+    }
+
+    pub fn press(&mut self, key: KeyCode, list: &[Species]) -> Request {
+        let (index, spot) = (self.selected, self.spot);
+        let ask = |question, suggestion: fn(&Species) -> String| {
+            Request::Ask(Prompt::new(question, list.get(index).map(suggestion).unwrap_or_default()))
+        };
+        let swap =
+            |other: usize| change_list(move |list| (index.max(other) < list.len()).then(|| list.swap(index, other)));
+        let mut nudge = |axis: usize, by: i8| self.spot[axis] = (spot[axis] + by).clamp(-REACH, REACH);
+        match key {
+            KeyCode::Esc | KeyCode::Char('w' | 'q') => return Request::Leave,
+            KeyCode::Up => self.selected = index.saturating_sub(1),
+            KeyCode::Down if index + 1 < list.len() => self.selected += 1,
+            KeyCode::Char('h') => nudge(0, -1),
+            KeyCode::Char('l') => nudge(0, 1),
+            KeyCode::Char('k') => nudge(1, -1),
+            KeyCode::Char('j') => nudge(1, 1),
+            KeyCode::Char(' ') => {
+                return Request::Send(change(index, move |species| {
+                    species.neighbourhood = species.neighbourhood.toggled(spot)
+                }));
+            }
+            KeyCode::Char('o') => return Request::Send(change(index, |species| species.observe_others ^= true)),
+            KeyCode::Char('p') => return Request::Send(change(index, |species| species.push_out ^= true)),
+            KeyCode::Char('s') => return ask(Question::Survival(index), |species| spaced(&species.survival)),
+            KeyCode::Char('b') => return ask(Question::Birth(index), |species| spaced(&species.birth)),
+            KeyCode::Char('m') => return ask(Question::Preset(index), |_| "moore 1".into()),
+            KeyCode::Char('c') => {
+                return ask(Question::Colour(index), |Species { colour: [red, green, blue], .. }| {
+                    format!("#{red:02x}{green:02x}{blue:02x}")
+                });
+            }
+            KeyCode::Char('n') => {
+                self.selected = list.len();
+                return Request::Send(change_list(add));
+            }
+            KeyCode::Char('d') | KeyCode::Delete => {
+                self.selected = index.saturating_sub(1);
+                return Request::Send(change_list(move |list| (index < list.len()).then(|| drop(list.remove(index)))));
+            }
+            KeyCode::Char('<') if index > 0 => {
+                self.selected -= 1;
+                return Request::Send(swap(self.selected));
+            }
+            KeyCode::Char('>') if index + 1 < list.len() => {
+                self.selected += 1;
+                return Request::Send(swap(self.selected));
+            }
+            _ => {}
+        }
+        Request::Nothing
+    }
+
+    /// The panel's text, showing at most `rows` of the list.
+    pub fn lines(&self, list: &[Species], rows: usize, has_colour: bool) -> Vec<Line<'static>> {
+        let entry = |(index, species): (usize, &Species)| {
+            let [red, green, blue] = species.colour;
+            let swatch = format!("{}██ ", char::from(b'A' + index as u8)).fg(if has_colour {
+                Color::Rgb(red, green, blue)
+            } else {
+                Color::Reset
+            });
+            let flags = [(species.observe_others, ", observes others"), (species.push_out, ", pushes out")];
+            let flags: String = flags.into_iter().filter_map(|(is_set, name)| is_set.then_some(name)).collect();
+            let text = Span::from(format!(
+                "{}: survives on {}, born on {}{flags}",
+                species.name,
+                spaced(&species.survival),
+                spaced(&species.birth)
+            ));
+            Line::from(vec![swatch, if index == self.selected { text.reversed() } else { text }])
+        };
+        let mut lines: Vec<Line> =
+            list.iter().enumerate().skip((self.selected + 1).saturating_sub(rows)).take(rows).map(entry).collect();
+        lines.push(if list.is_empty() { "No species yet: n makes this pattern a world." } else { "" }.into());
+        let keys = [
+            "Up Down  choose a species",
+            "n d      add one, remove it",
+            "< >      move it up, down (the last claimant wins)",
+            "hjkl     move in the mask; Space toggles; m preset",
+            "s b c    survival counts, birth counts, colour",
+            "o p      observe others, push out",
+            "Esc      back to the field",
+        ];
+        let mask: Vec<_> =
+            list.get(self.selected).into_iter().flat_map(|species| species.neighbourhood.offsets()).collect();
+        for (dy, keys) in (-REACH..=REACH).zip(keys) {
+            let cell = |dx: i8| {
+                let letter = Span::from(if [dx, dy] == [0, 0] {
+                    "C "
+                } else if mask.contains(&[dx, dy]) {
+                    "a "
+                } else {
+                    ". "
+                });
+                if [dx, dy] == self.spot { letter.reversed() } else { letter }
+            };
+            lines.push((-REACH..=REACH).map(cell).chain([Span::from(format!("  {keys}"))]).collect());
+        }
+        lines
+    }
+}
