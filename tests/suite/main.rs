@@ -1,8 +1,22 @@
 //! The integration tests, as one program so that they link once.
 
+mod cells;
+#[cfg(feature = "cli")]
+mod commands;
 #[cfg(feature = "cli")]
 mod contest_command;
 mod contest_job;
+mod engines;
+#[cfg(feature = "cli")]
+mod experiments;
+mod formats;
+mod golly;
 mod naive;
+mod periods;
+mod pictures;
+mod rules;
 #[cfg(feature = "cli")]
 mod support;
+#[cfg(all(feature = "cli", unix))]
+mod terminal;
+mod worlds;

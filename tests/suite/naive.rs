@@ -1,8 +1,5 @@
 //! The oracle: one cell at a time, straight from the definition, sharing nothing with the crate.
 
-/// Says what the centre of a 3 x 3 neighbourhood becomes.
-pub type Rule = dyn Fn([[bool; 3]; 3]) -> bool;
-
 pub fn live_neighbours(cells: [[bool; 3]; 3]) -> u8 {
     cells.as_flattened().iter().filter(|&&alive| alive).count() as u8 - u8::from(cells[1][1])
 }
@@ -43,7 +40,7 @@ impl Board {
         (0..self.cells.len()).filter(|&index| self.cells[index]).map(|index| (index % self.width, index / self.width))
     }
 
-    pub fn step(&self, rule: &(impl Fn([[bool; 3]; 3]) -> bool + ?Sized)) -> Self {
+    pub fn step(&self, rule: &impl Fn([[bool; 3]; 3]) -> bool) -> Self {
         let around = |at: usize, side: usize| {
             [at.checked_sub(1).unwrap_or(side - 1), at, if at + 1 < side { at + 1 } else { 0 }]
         };
@@ -52,7 +49,7 @@ impl Board {
         })
     }
 
-    pub fn after(&self, steps: u64, rule: &(impl Fn([[bool; 3]; 3]) -> bool + ?Sized)) -> Self {
+    pub fn after(&self, steps: u64, rule: &impl Fn([[bool; 3]; 3]) -> bool) -> Self {
         (0..steps).fold(self.clone(), |board, _| board.step(rule))
     }
 

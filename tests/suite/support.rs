@@ -25,3 +25,17 @@ pub fn refusal(arguments: &str, input: impl Into<Vec<u8>>) -> String {
     assert_eq!(message.lines().count(), 1, "{message}");
     message.trim_end().strip_prefix("lifeleap: ").unwrap().to_owned()
 }
+
+pub fn json(arguments: &str, input: impl Into<Vec<u8>>) -> serde_json::Value {
+    serde_json::from_str(&printed(arguments, input)).unwrap()
+}
+
+/// The limit only turns a hang into a failure.
+#[cfg(unix)]
+pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let started = std::time::Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}

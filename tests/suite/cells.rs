@@ -1,0 +1,99 @@
+//! Between the crate's patterns and the naive simulator's boards.
+
+use crate::naive::Board;
+use base64::Engine as _;
+use fastrand::Rng;
+use lifeleap::{Engine, Format, Isa, Pattern, Settings};
+use std::collections::BTreeSet;
+
+pub type Cells = BTreeSet<(i64, i64)>;
+
+pub const ENGINES: [Engine; 3] = [Engine::Hashlife, Engine::Dense, Engine::Auto];
+pub const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!";
+
+pub fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
+    let mut settings = Settings::default();
+    change(&mut settings);
+    settings
+}
+
+pub fn every_engine_and_isa() -> impl Iterator<Item = Settings> {
+    ENGINES
+        .into_iter()
+        .flat_map(|engine| Isa::available().map(move |isa| settings(|all| (all.engine, all.isa) = (engine, isa))))
+}
+
+pub fn read(text: impl AsRef<[u8]>) -> Pattern {
+    Pattern::read(text.as_ref(), &Settings::default())
+        .unwrap_or_else(|error| panic!("{error}:\n{}", String::from_utf8_lossy(text.as_ref())))
+}
+
+pub fn refusal(text: impl AsRef<[u8]>) -> String {
+    Pattern::read(text.as_ref(), &Settings::default()).unwrap_err().to_string()
+}
+
+pub fn written(pattern: &Pattern, format: Format) -> String {
+    let mut text = Vec::new();
+    pattern.write(&mut text, format).unwrap();
+    String::from_utf8(text).unwrap()
+}
+
+pub fn example(name: &str) -> Pattern {
+    Pattern::load(format!("{}/examples/{name}", env!("CARGO_MANIFEST_DIR")), &Settings::default()).unwrap()
+}
+
+pub fn cells_of(pattern: &Pattern) -> Cells {
+    let cell = |line: &str| line.split_once(' ').map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap())).unwrap();
+    written(pattern, Format::Life106).lines().filter(|line| !line.starts_with('#')).map(cell).collect()
+}
+
+/// The cells that differ from `background`, with the board centred on the origin as a finite grid is.
+pub fn centred(board: &Board, background: bool) -> Cells {
+    let all = (0..board.width).flat_map(|x| (0..board.height).map(move |y| (x, y)));
+    let place = |(x, y): (usize, usize)| (x as i64 - board.width as i64 / 2, y as i64 - board.height as i64 / 2);
+    all.filter(|&(x, y)| board.get(x, y) != background).map(place).collect()
+}
+
+/// An RLE, without counts, of a board centred on the origin.
+pub fn rle_of(board: &Board, rule: &str) -> String {
+    let (width, height, body) =
+        (board.width, board.height, board.text().replace('.', "b").replace('#', "o").replace('\n', "$\n"));
+    format!("#CXRLE Pos=-{},-{}\nx = {width}, y = {height}, rule = {rule}\n{body}!\n", width / 2, height / 2)
+}
+
+/// A rule's spelling, and its outcome for each neighbourhood read as a binary number.
+pub struct AnyRule {
+    pub spelling: String,
+    pub outcomes: Vec<bool>,
+}
+
+impl AnyRule {
+    /// Totalistic on one of the three neighbourhoods, or an arbitrary table. About a third have B0.
+    pub fn random(random: &mut Rng) -> Self {
+        let Some(&(suffix, mask)) = [("", 0o757), ("", 0o757), ("H", 0o653), ("V", 0o252)].get(random.usize(..5))
+        else {
+            let outcomes: Vec<bool> = (0..512).map(|_| random.u8(..3) == 0).collect();
+            let bytes: Vec<u8> =
+                outcomes.chunks(8).map(|bits| bits.iter().fold(0, |byte, &bit| byte << 1 | u8::from(bit))).collect();
+            return Self {
+                spelling: format!("MAP{}", base64::engine::general_purpose::STANDARD_NO_PAD.encode(bytes)),
+                outcomes,
+            };
+        };
+        let [birth, survival]: [String; 2] = [3, 2].map(|odds| {
+            (0..=u32::count_ones(mask)).filter(|_| random.u8(..odds) == 0).map(|count| count.to_string()).collect()
+        });
+        let lives = |cells: u32| {
+            if cells & 16 == 0 { &birth } else { &survival }.contains(&(cells & mask).count_ones().to_string())
+        };
+        Self { outcomes: (0..512).map(lives).collect(), spelling: format!("B{birth}/S{survival}{suffix}") }
+    }
+
+    pub fn lives(&self, cells: [[bool; 3]; 3]) -> bool {
+        self.outcomes[cells.as_flattened().iter().fold(0, |index, &alive| 2 * index + usize::from(alive))]
+    }
+
+    pub fn background(&self, generation: u64) -> bool {
+        self.outcomes[0] && (self.outcomes[511] || generation % 2 == 1)
+    }
+}

@@ -1,0 +1,182 @@
+//! Every engine, on every topology and kind of rule, against the naive simulator.
+
+use crate::cells::*;
+use crate::naive::{self, Board};
+use fastrand::Rng;
+use lifeleap::{BigUint, Engine, Error, Format, GcPolicy, NodeHasher, Pattern, Rect, Settings};
+use std::ops::ControlFlow;
+
+/// The cells that differ from the background after each of some numbers of steps. `grid` is "", "T" or "P".
+fn naive_run(soup: &Board, rule: &AnyRule, grid: &str, stops: &[u64]) -> Vec<Cells> {
+    let margin = match grid {
+        "T" => 0,
+        "P" => 1,
+        _ => stops.iter().sum::<u64>() as usize + 1,
+    };
+    let inside = |x: usize, y: usize| {
+        (x.wrapping_sub(margin) < soup.width && y.wrapping_sub(margin) < soup.height).then(|| (x - margin, y - margin))
+    };
+    let (width, height, mut generation) = (soup.width + 2 * margin, soup.height + 2 * margin, 0);
+    let mut board =
+        Board::from_fn(width, height, |x, y| inside(x, y).is_some_and(|(x, y)| soup.get(x, y)) != rule.background(0));
+    let run = |&steps: &u64| {
+        for _ in 0..steps {
+            let next = board.step(&|cells| rule.lives(cells));
+            generation += 1;
+            board = Board::from_fn(width, height, |x, y| {
+                if grid == "P" && inside(x, y).is_none() { rule.background(generation) } else { next.get(x, y) }
+            });
+        }
+        centred(&board, rule.background(generation))
+    };
+    stops.iter().map(run).collect()
+}
+
+fn check(soup: &Board, rule: &AnyRule, grid: &str, stops: &[u64], settings: impl Iterator<Item = Settings>) -> u64 {
+    let suffix = if grid.is_empty() { String::new() } else { format!(":{grid}{},{}", soup.width, soup.height) };
+    let (text, expected) = (rle_of(soup, &format!("{}{suffix}", rule.spelling)), naive_run(soup, rule, grid, stops));
+    let collections = settings.map(|settings| {
+        let mut pattern = Pattern::read(text.as_bytes(), &settings).unwrap();
+        for (&steps, expected) in stops.iter().zip(&expected) {
+            pattern.advance(steps).unwrap();
+            assert!(
+                cells_of(&pattern) == *expected,
+                "{}{suffix} at {} with {settings:?}",
+                rule.spelling,
+                pattern.generation()
+            );
+            assert_eq!(pattern.population(), expected.len().into());
+        }
+        pattern.sample().collections
+    });
+    collections.min().unwrap()
+}
+
+#[test]
+fn any_rule_on_any_topology_evolves_as_its_definition_says() {
+    for seed in 0..150 {
+        let mut random = Rng::with_seed(seed);
+        let (rule, grid) = (AnyRule::random(&mut random), ["", "T", "P"][seed as usize % 3]);
+        let [width, height] = [(); 2].map(|()| random.choice([1, 2, 5, 16, 31, 32, 33, 63, 64, 65, 100, 128]).unwrap());
+        let stops = [1, random.u64(1..20), if grid.is_empty() { 64 } else { random.u64(200..400) }];
+        check(&Board::soup(width, height, seed), &rule, grid, &stops, every_engine_and_isa());
+    }
+}
+
+#[test]
+fn constant_collection_changes_nothing() {
+    let life = AnyRule {
+        spelling: "Life".into(),
+        outcomes: (0..512u32)
+            .map(|cells| cells.count_ones() == 3 || cells & 16 != 0 && cells.count_ones() == 4)
+            .collect(),
+    };
+    for (grid, side, steps) in [("", 170, 240), ("T", 130, 700), ("P", 140, 700)] {
+        let policies = [GcPolicy::DropAll, GcPolicy::KeepLive, GcPolicy::KeepUseful]
+            .into_iter()
+            .zip([NodeHasher::Sip, NodeHasher::Ahash].into_iter().cycle());
+        let cramped = policies.map(|(gc, hasher)| {
+            settings(|all| {
+                (all.engine, all.max_memory, all.gc, all.hasher) = (Engine::Hashlife, Some(64 << 10), gc, hasher)
+            })
+        });
+        let collections = check(&Board::soup(side, side + 9, 1), &life, grid, &[steps / 2, steps], cramped);
+        assert!(collections >= 5, "only {collections} collections on '{grid}'");
+    }
+}
+
+#[test]
+fn a_pattern_that_outgrows_memory_stops_at_a_true_generation() {
+    let text = rle_of(&Board::soup(40, 40, 2), "B2/S");
+    for engine in ENGINES {
+        let mut pattern =
+            Pattern::read(text.as_bytes(), &settings(|all| (all.engine, all.max_memory) = (engine, Some(256 << 10))))
+                .unwrap();
+        let Err(Error::OutOfMemory { needed, limit, .. }) = pattern.advance(1u32 << 20) else { panic!("Seeds fitted") };
+        assert!(needed > limit && *pattern.generation() > 0u32.into());
+        let mut roomy = read(&text);
+        roomy.advance(pattern.generation().clone()).unwrap();
+        assert!(written(&pattern, Format::Macrocell) == written(&roomy, Format::Macrocell));
+    }
+}
+
+#[test]
+fn an_interrupted_or_paused_run_can_be_finished() {
+    let (mut pattern, mut straight) = (example("acorn.rle"), example("acorn.rle"));
+    let interrupt = pattern.settings().interrupt.clone();
+    let stopped = pattern.advance_with(5206u32, |generation| {
+        if *generation > 100u32.into() {
+            interrupt.trigger();
+        }
+        ControlFlow::Continue(())
+    });
+    assert!(matches!(stopped, Err(Error::Interrupted)));
+    interrupt.reset();
+    while *pattern.generation() < 5206u32.into() {
+        pattern.advance_with(5206u32 - pattern.generation(), |_| ControlFlow::Break(())).unwrap();
+    }
+    straight.advance(5206u32).unwrap();
+    assert_eq!((pattern.population(), cells_of(&pattern)), (633u32.into(), cells_of(&straight)));
+}
+
+#[test]
+fn a_gun_adds_five_cells_every_thirty_generations_for_ever() {
+    let (mut gun, gliders) = (example("gosper-gun.rle"), BigUint::from(10u32).pow(100));
+    gun.advance(&gliders * 30u32).unwrap();
+    assert_eq!(gun.population(), gliders * 5u32 + 36u32);
+}
+
+#[test]
+fn the_highest_tree_fits_in_a_small_stack() {
+    let deepest = || {
+        let (mut glider, far) = (read(GLIDER), BigUint::from(1u32) << 4093u32);
+        glider.fill(&Rect::new(-9, -9, 2u32, 2u32), 1).unwrap();
+        glider.advance(&far * 4u32).unwrap();
+        let mut copy = read(written(&glider, Format::Macrocell));
+        assert_eq!((copy.population(), copy.bounds().unwrap().width), (9u32.into(), &far + 12u32));
+        assert_eq!(copy.fingerprint(), glider.fingerprint());
+        copy.restore(&glider.snapshot()).unwrap();
+        copy.fill(&Rect::new(-9, -9, 2u32, 2u32), 0).unwrap();
+        assert_eq!(copy.period(10u32, |_| {}).unwrap().unwrap().period, 4u32.into());
+        assert_eq!(read(written(&copy, Format::Rle)).bounds().unwrap().x, far.clone().into());
+        assert!(matches!(copy.advance(far * 4u32), Err(Error::Invalid(_))));
+    };
+    std::thread::Builder::new().stack_size(2 << 20).spawn(deepest).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_glider_circles_a_prime_torus_for_aeons() {
+    let mut glider = read("#CXRLE Pos=0,0\nx = 3, y = 3, rule = B3/S23:T9973,10000\nbo$2bo$3o!");
+    let (start, moves) = (cells_of(&glider), 10i64.pow(18) / 4);
+    glider.advance(10u64.pow(18)).unwrap();
+    let wrapped = |at: i64, side: i64| (at + moves + side / 2) % side - side / 2;
+    assert_eq!(cells_of(&glider), start.into_iter().map(|(x, y)| (wrapped(x, 9973), wrapped(y, 10000))).collect());
+}
+
+#[test]
+fn a_contest_input_keeps_its_literal_cells_under_b0() {
+    for abc @ [a, b, c] in [[2, 3, 0], [5, 8, 0]] {
+        let board = Board::soup(21, 14, 3);
+        let mut pattern = read(format!("21 14 9 9 {a} {b} {c}\n{}", board.text()));
+        for steps in 0..4 {
+            let expected = board.after(steps, &naive::contest_rule(abc));
+            let job = format!("21 14 1 1 {a} {b} {c}\n{}", expected.text());
+            assert_eq!(pattern.population(), expected.live_cells().count().into());
+            assert_eq!(written(&pattern, Format::Contest), job);
+            assert_eq!(written(&read(written(&pattern, Format::Rle)), Format::Contest), job);
+            pattern.advance(1u32).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_new_rule_forgets_the_old_results() {
+    let text = rle_of(&Board::soup(70, 70, 5), "B3/S23");
+    let mut pattern = Pattern::read(text.as_bytes(), &settings(|all| all.engine = Engine::Hashlife)).unwrap();
+    let (start, mut highlife) = (pattern.snapshot(), read(text.replace("B3/", "B36/")));
+    pattern.advance(100u32).unwrap();
+    pattern.restore(&start).unwrap();
+    pattern.set_rule("B36/S23".parse().unwrap()).unwrap();
+    pattern.advance(100u32).and(highlife.advance(100u32)).unwrap();
+    assert_eq!(cells_of(&pattern), cells_of(&highlife));
+}

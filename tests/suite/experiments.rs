@@ -1,0 +1,116 @@
+//! `--stats`, the knobs, and `sweep`.
+
+use crate::support::{lifeleap, printed};
+use serde_json::{Value, json};
+use std::fs;
+
+fn stats(arguments: &str, input: &str) -> Value {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("stats.json");
+    lifeleap(arguments).arg("--stats").arg(&path).write_stdin(input).assert().success();
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+fn column(table: &Value, name: &str) -> Vec<u64> {
+    table.as_array().unwrap().iter().map(|row| row[name].as_u64().unwrap()).collect()
+}
+
+/// An empty plane is padded to level 9 for a jump of 2^6. That square takes centres and then asks for four empty
+/// squares of level 8; each level below asks for nine and then four. All are the same square, so each level misses once.
+#[test]
+fn the_counts_for_empty_space_are_those_worked_out_by_hand() {
+    let report = stats("info - --steps 64 --engine hashlife", "x = 0, y = 0\n!");
+    let levels = &report["levels"];
+    assert_eq!(column(levels, "level"), [5, 6, 7, 8, 9]);
+    assert_eq!(column(levels, "nodes"), [1, 1, 1, 1, 1]);
+    assert_eq!(column(levels, "lookups"), [0, 13, 13, 4, 1]);
+    assert_eq!(column(levels, "misses"), [0, 1, 1, 1, 1]);
+    assert_eq!(column(levels, "hits"), [0, 12, 12, 3, 0]);
+    // A square looks up five blocks, four regrouped ones and its result; the top one looks up nine centres too.
+    assert_eq!(column(levels, "table_lookups"), [1, 10, 19, 10, 0]);
+    assert_eq!(report["jumps"], json!([{"exponent": 6, "count": 1}]));
+    assert_eq!((&report["store"]["arena_bytes"], &report["store"]["short_results"]), (&json!(128 + 4 * 20), &json!(1)));
+    assert_eq!((&report["version"], &report["engines"][0]["steps"]), (&json!(1), &json!("64")));
+    assert_ne!(report["hardware"].is_null(), report["hardware_unavailable"].is_null());
+}
+
+#[test]
+fn counts_repeat_exactly_and_each_knob_changes_them_but_not_the_result() {
+    let soup = printed("soup 150x150", "");
+    let run = |knobs: &str| {
+        stats(&format!("info - --steps 3000 --engine hashlife --threads 1 --max-memory 512KiB {knobs}"), &soup)
+    };
+    let counts = |report: &Value| {
+        [report["levels"].clone(), report["jumps"].clone(), column(&report["collections"], "nodes_after").into()]
+    };
+    let first = run("");
+    assert!(!column(&first["collections"], "bytes_freed").is_empty());
+    assert_eq!(counts(&run("--hasher sip --huge-pages off --isa portable")), counts(&first));
+    for knob in ["--gc drop-all", "--gc keep-live", "--max-jump 3", "--max-memory 9MiB", "--engine dense --max-memory 9MiB"] {
+        let other = run(knob);
+        assert!(counts(&other) != counts(&first) && other["fingerprint"] == first["fingerprint"], "{knob}");
+    }
+}
+
+#[test]
+fn the_contest_job_and_period_report_too() {
+    let report = stats("--engine dense", "5 5 1000000 1000000 2 3 3\n.....\n.###.\n.....\n.....\n.....\n");
+    let steps = report["engines"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|used| used["steps"].as_str().unwrap().parse::<u64>().unwrap());
+    assert_eq!((steps.sum::<u64>(), &report["switches"][1]["engine"]), (1_000_000, &json!("cycle")));
+    let summary = lifeleap("period xq4_153 --stats -").assert().success().get_output().stderr.clone();
+    assert!(String::from_utf8(summary).unwrap().contains("hit rate"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_cap_bounds_the_resident_memory_and_the_store_accounts_for_it() {
+    let soup = printed("soup 1600x1600", "");
+    let idle = stats("info -", &soup)["peak_rss_bytes"].as_f64();
+    let report = stats("info - --steps 4000 --engine hashlife --max-memory 48MiB", &soup);
+    let store = report["store"]["peak_bytes"].as_f64().unwrap();
+    assert!(store <= f64::from(48 << 20) && !column(&report["collections"], "bytes_freed").is_empty());
+    if let Some((idle, peak)) = idle.zip(report["peak_rss_bytes"].as_f64()) {
+        assert!(store < peak && peak - idle < store * 1.1 + f64::from(6 << 20), "{idle} {store} {peak}");
+    }
+}
+
+#[test]
+fn a_sweep_has_a_row_for_every_run_even_one_that_fails() {
+    let folder = tempfile::tempdir().unwrap();
+    let sweep = "sweep examples/acorn.rle --steps 500 --rule B2/S --vary max-memory=64KiB,64MiB --vary engine=hashlife,dense --repeat 2";
+    let ran = lifeleap(sweep)
+        .arg("-o")
+        .arg(folder.path().join("rows.csv"))
+        .arg("--plots")
+        .arg(folder.path())
+        .assert()
+        .success();
+    assert!(
+        String::from_utf8_lossy(&ran.get_output().stdout).contains("All 4 finished runs gave the same final pattern")
+    );
+    let file = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    let rows = file("rows.csv");
+    assert!(rows.starts_with("max-memory,engine,round,status,seconds,"));
+    assert_eq!([rows.matches(",ok,").count(), rows.matches("failed: out of memory").count()], [4, 4]);
+    assert!(["median time (s)", "64MiB", "engine=dense"].iter().all(|label| file("time.svg").contains(label)));
+    assert!(file("memory.svg").contains("resident memory (MiB)"));
+
+    let endless = "sweep examples/acorn.rle --steps 1e15 --rule B2/S23:T500,500 --repeat 1 --timeout 50ms -o";
+    lifeleap(endless).arg(folder.path().join("rows.json")).assert().success();
+    assert_eq!(serde_json::from_str::<Value>(&file("rows.json")).unwrap()["rows"][0]["status"], "timed out after 50ms");
+}
+
+#[test]
+fn an_unknown_knob_or_value_is_refused_with_the_valid_ones() {
+    for (varied, valid) in
+        [("colour=red", "engine, threads, max-memory, gc"), ("gc=drop-all,never", "keep-useful, keep-live, drop-all")]
+    {
+        let refused =
+            lifeleap(&format!("sweep examples/acorn.rle --steps 1 --vary {varied}")).assert().code(2).stdout("");
+        assert!(String::from_utf8_lossy(&refused.get_output().stderr).contains(valid));
+    }
+}

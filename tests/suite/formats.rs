@@ -1,0 +1,210 @@
+//! Files: what is kept, what is forgiven, and what is refused.
+
+use crate::cells::*;
+use crate::naive::Board;
+use fastrand::Rng;
+use flate2::{Compression, write::GzEncoder};
+use lifeleap::{BigInt, BigUint, Error, Format, Pattern, Rect, Settings, Size, Topology};
+use std::io::Write;
+
+const FORMATS: [Format; 5] = [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life105, Format::Life106];
+
+fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
+fn glider_at(x: i64, y: i64) -> Cells {
+    [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].into_iter().map(|(dx, dy)| (x + dx, y + dy)).collect()
+}
+
+#[test]
+fn every_format_gives_back_all_that_it_was_given() {
+    for seed in 0..60 {
+        let mut random = Rng::with_seed(seed);
+        let size = Size::new(random.u64(300..400), random.u64(300..400)).unwrap();
+        let topology = [Topology::Plane, Topology::Torus(size), Topology::Bounded(size)][seed as usize % 3];
+        let mut pattern =
+            Pattern::new(AnyRule::random(&mut random).spelling.parse().unwrap(), topology, &Settings::default())
+                .unwrap();
+        let far = if seed % 6 == 0 { BigInt::from(-7).pow(61) } else { BigInt::ZERO };
+        for _ in 0..random.u8(..4) {
+            let area = Rect::new(
+                &far + random.i32(-150..50),
+                random.i32(-150..50) - &far,
+                random.u32(1..100),
+                random.u32(1..100),
+            );
+            pattern.fill_randomly(&area, random.choice([0.02, 0.5, 1.0]).unwrap(), seed).unwrap();
+        }
+        pattern.advance(random.u32(..3)).unwrap();
+        pattern.set_name("Naïve \"name\"");
+        pattern.add_comment("Rule: not this one\n\n  x = 3, indented!");
+        for format in FORMATS {
+            let text = written(&pattern, format);
+            let copy = if seed % 2 == 0 { read(&text) } else { read(gzipped(text.as_bytes())) };
+            assert_eq!(copy.format(), Some(format));
+            assert_eq!(
+                (copy.bounds(), copy.fingerprint()),
+                (pattern.bounds(), pattern.fingerprint()),
+                "{format:?} {seed}"
+            );
+            assert_eq!(
+                (copy.rule(), copy.topology(), copy.generation()),
+                (pattern.rule(), topology, pattern.generation())
+            );
+            assert_eq!((copy.name(), copy.comments()), (pattern.name(), pattern.comments()), "{format:?}");
+        }
+    }
+}
+
+#[test]
+fn the_cells_read_are_the_cells_drawn() {
+    for (width, height) in [(1, 1), (31, 65), (32, 32), (200, 3), (97, 130)] {
+        let board = Board::soup(width, height, 4);
+        let pattern = read(rle_of(&board, "B3/S23"));
+        assert_eq!(cells_of(&pattern), centred(&board, false));
+        assert!(centred(&board, true).into_iter().all(|(x, y)| pattern.state(x, y) == 0));
+        assert!(centred(&board, false).into_iter().all(|(x, y)| pattern.state(x, y) == 1));
+    }
+}
+
+#[test]
+fn a_glider_is_a_glider_however_it_was_saved() {
+    let texts: [&[u8]; 22] = [
+        b"x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!",
+        b"\xef\xbb\xbfx=3,y=3\r\nbob$2bo$3o!\r\n",
+        b"x = 3, y = 3\rbo$2bo$\r3o\r",
+        b"bo$2bo$3o!",
+        b"  #C indented\n  x = 99, y = 0, rule = life\n  .A$2.A$\n#C in the middle\n  3A!after\nand more",
+        b"#C caf\xe9\nx = 3, y = 3\nb\no$2\nbo$3\n\no!",
+        b"Hello, look at this:\n\n> x = 3, y = 3,\n> rule = B3/S23\n> bo$2bo$\n> 3o!\n\nBye",
+        b"x = 3, y = 3, rule = B3/S23 bo$2bo$3o!",
+        b"X = 3, Y = 3, Rule = B3/S23\nbo$2bo$3o!",
+        b"#R -1 -1\nx = 3, y = 3\nbo$2bo$3o!",
+        b"x = 3, y = 3, rule = LifeHistory\nBAD$2BC$AEA!",
+        b"x = 3, y = 3\nbo$2bo$3o!\nx = 1, y = 1\no!",
+        b"!Name: Glider\n!\n.O\n..O\nOOO",
+        b"\n\n.*.\n..*\n***\n\n",
+        b".#.\n..#\n###\n",
+        b"#Life 1.05\n#N\n#P\n.*\n..*\n#P 0 2\n***\n#P 1 2\n*",
+        b"#P 0 0\n.*\n..*\n***",
+        b"#Life 1.06\n2 2\n1 0\n2\t1\n0 2\n1 2\n1 2\n",
+        b"1 0\n2 1\n0 2\n1 2\n2 2",
+        b"xq4_456",
+        b"[M2]\n$$$$$$$.*$\n..*$***$\n4 0 1 0 2\n5 0 0 0 0\n4 0 0 1 0\n4 2 0 0 0\n5 0 5 0 6\n",
+        b"[M2]\n#R LifeHistory\n1 0 0 2 1\n2 0 0 1 0\n1 0 0 1 3\n1 5 0 1 0\n2 3 4 0 0\n3 0 2 0 5\n",
+    ];
+    for text in texts {
+        assert_eq!(cells_of(&read(text)), glider_at(0, 0), "{}", text.escape_ascii());
+    }
+}
+
+#[test]
+fn a_finite_grid_centres_a_file_as_golly_does() {
+    assert_eq!(cells_of(&read("x = 3, y = 3, rule = B3/S23:T10,9\nbo$2bo$3o!")), glider_at(-1, -1));
+    assert_eq!(cells_of(&read("x = 0, y = 0, rule = B3/S23:P10,9\nbo$2bo$3o!")), glider_at(-5, -4));
+    let mut framed = read("x = 8, y = 6\nbo$2bo$3o!");
+    assert!(framed.set_topology(Topology::Torus(Size::new(2, 9).unwrap())).is_err());
+    framed.set_topology(Topology::Torus(Size::new(8, 9).unwrap())).unwrap();
+    assert_eq!(cells_of(&framed), glider_at(-4, -3));
+}
+
+#[test]
+fn a_mistake_is_refused_with_its_line_and_cause() {
+    for (text, message) in [
+        ("", "line 1: there is no pattern"),
+        ("#C only this\n", "line 1: there is no pattern"),
+        ("\nDear sir\n", "line 2: 'Dear sir' does not start"),
+        ("x = 3, y = 3\nbo$\n2b?o!", "line 3, column 3: '?' is not part of an RLE"),
+        ("x = 3, y = three\no!", "line 1: the header should be"),
+        ("#C\nx = 3, y = 3, rule = 23/3/3\no!", "line 2: rule '23/3/3': Generations"),
+        ("x = 1, y = 1\nB!", "line 2: a cell is in state 2"),
+        ("x = 1, y = 1, rule = LifeHistory\nF!", "line 2: LifeHistory's state 6"),
+        ("x = 1, y = 1\n2o3", "line 2: the pattern ends with a count"),
+        ("x = 1, y = 1\n1000000000000000000000000000000o!", "line 2, column 20: a run reaches beyond 2^62"),
+        ("x = 9, y = 1, rule = B3/S23:T4,4\n9o!", "there are live cells outside the grid"),
+        ("#CXRLE Pos=1,a\nx = 1, y = 1\no!", "line 1: 'a' is not a whole number"),
+        ("[M2]\n4 0 0 0 2\n*$\n", "line 2: node 2 is used before it is defined"),
+        ("[M2]\n*$\n5 1 0 0 0\n", "line 3: node 1 has level 3, but 4 is needed"),
+        ("[M2]\n99999 0 0 0 0\n", "line 2: the level is 99999"),
+        ("[M2]\n.........*$\n", "line 2: '.........*$' is not a leaf"),
+        ("#Life 1.06\n1 2\n3\n", "line 3: '3' should be two numbers"),
+        ("!\n.O.\n.\x1b.\n", "line 3, column 2: '\\u{1b}' is not a cell"),
+        ("xq4_1!3", "line 1: '1!3' is not the body"),
+    ] {
+        assert!(refusal(text).starts_with(message), "{}", refusal(text));
+    }
+    let packed = gzipped(GLIDER.as_bytes());
+    assert!(refusal(&packed[..packed.len() - 9]).contains("cannot be unpacked"));
+}
+
+#[test]
+fn a_gzip_bomb_is_refused() {
+    let bomb = [gzipped(b"x = 1, y = 1\n"), gzipped(&[b' '; 1 << 20]).repeat(200)].concat();
+    assert!(refusal(bomb).contains("gunzip it first"));
+}
+
+#[test]
+fn a_pattern_a_trillion_cells_wide_needs_no_bitmap() {
+    let text =
+        "#CXRLE Pos=-3,5\nx = 1099511627776, y = 1099511627777, rule = B3/S23\n1099511627776o1099511627776$7bo!\n";
+    let pattern = read(written(&read(text), Format::Macrocell));
+    assert_eq!(pattern.population(), (BigUint::from(1u32) << 40u32) + 1u32);
+    assert_eq!(written(&pattern, Format::Rle), text);
+}
+
+#[test]
+fn an_astronomical_output_is_refused_before_its_first_byte() {
+    let mut gun = example("gosper-gun.rle");
+    gun.advance(10u64.pow(12)).unwrap();
+    for format in FORMATS.into_iter().filter(|&format| format != Format::Macrocell) {
+        let mut out = Vec::new();
+        assert!(matches!(gun.write(&mut out, format), Err(Error::Invalid(cause)) if cause.contains("macrocell")));
+        assert!(out.is_empty());
+    }
+}
+
+#[test]
+fn comments_cannot_drive_a_terminal() {
+    assert_eq!(read("#N a\x1b[2Jb\nx = 1, y = 1\no!").name(), Some("a\u{fffd}[2Jb"));
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_file_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("glider.rle.gz");
+    read(GLIDER).save(&path).unwrap();
+    let half_written = lifeleap::write_atomically(&path, |out| {
+        out.write_all(&[b'o'; 1 << 20]).map_err(Error::from).and(Err(Error::Interrupted))
+    });
+    assert!(half_written.is_err());
+    assert_eq!(cells_of(&Pattern::load(&path, &Settings::default()).unwrap()), glider_at(0, 0));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+/// These were written by version 0.1.0. They are never to be written again.
+#[test]
+fn the_files_of_the_first_release_still_open() {
+    let open = |name: &str| {
+        Pattern::load(format!("{}/tests/fixtures/0.1/{name}", env!("CARGO_MANIFEST_DIR")), &Settings::default())
+            .unwrap()
+    };
+    for name in ["glider.rle", "glider.rle.gz", "glider.mc", "glider.cells", "glider.lif", "glider.life", "glider.in"] {
+        let glider = open(name);
+        assert_eq!(cells_of(&glider), glider_at(1, 1), "{name}");
+        assert_eq!(
+            (glider.rule().unwrap().to_string(), glider.topology().to_string()),
+            ("B3/S23".into(), "torus 12x10".into())
+        );
+        if name != "glider.in" {
+            assert_eq!((glider.name(), glider.author()), (Some("Glider"), Some("Richard K. Guy, 1969")), "{name}");
+            assert_eq!((glider.generation(), glider.comments().len()), (&8u32.into(), 1));
+        }
+    }
+    let populations = |name| open(name).populations().iter().map(BigUint::to_string).collect::<Vec<_>>().join(" ");
+    assert_eq!(populations("rows.toml"), "5 7 0 0");
+    assert_eq!(populations("rle.toml"), "48 57 55 50");
+    assert_eq!(populations("soup.toml"), "554 563 566 528");
+}

@@ -1,0 +1,126 @@
+//! Periods, against known patterns and against remembering every state.
+
+use crate::cells::*;
+use crate::naive::Board;
+use lifeleap::{Pattern, PeriodKind, Rect, Size, Topology};
+use std::collections::HashMap;
+
+/// Kind, transient, period, dx, dy and exact period.
+fn summary(pattern: &mut Pattern, most: u64) -> String {
+    let Some(found) = pattern.period(most, |_| {}).unwrap() else { return "unknown".into() };
+    let exact = found.exact_period.map_or("never".into(), |steps| steps.to_string());
+    format!("{:?} {} {} ({}, {}) {exact}", found.kind, found.transient, found.period, found.dx, found.dy)
+}
+
+#[test]
+fn famous_patterns_have_their_famous_periods() {
+    for (text, expected) in [
+        ("xs4_33", "Still 0 1 (0, 0) 1"),
+        ("xp2_7", "Oscillator 0 2 (0, 0) 2"),
+        ("xp15_4r4z4r4", "Oscillator 0 15 (0, 0) 15"),
+        (GLIDER, "Spaceship 0 4 (1, 1) never"),
+        ("x = 5, y = 4\nbo2bo$o$o3bo$4o!", "Spaceship 0 4 (-2, 0) never"),
+        ("x = 8, y = 3\n6bo$2o$bo3b3o!", "Dies 130 1 (0, 0) 1"),
+        ("x = 0, y = 0, rule = B0/S\n!", "Dies 0 1 (0, 0) 1"),
+        ("x = 2, y = 2, rule = B2/S:T9,9\no$bo!", "Oscillator 0 2 (0, 0) 2"),
+        ("x = 3, y = 3, rule = B3/S23:T9973,10000\nbo$2bo$3o!", "Spaceship 0 4 (1, 1) 398920000"),
+        (
+            "x = 3, y = 3, rule = B3/S23:T1099511627776,3000000019\nbo$2bo$3o!",
+            "Spaceship 0 4 (1, 1) 13194139616874883710976",
+        ),
+    ] {
+        assert_eq!(summary(&mut read(text), 1 << 24), expected, "{text}");
+    }
+}
+
+#[test]
+fn nothing_is_claimed_beyond_the_limit_and_the_pattern_stays_put() {
+    let mut diehard = read("x = 8, y = 3\n6bo$2o$bo3b3o!");
+    let start = cells_of(&diehard);
+    assert_eq!([130, 131].map(|most| summary(&mut diehard, most)), ["unknown", "Dies 130 1 (0, 0) 1"]);
+    assert_eq!((cells_of(&diehard), diehard.generation()), (start, &0u32.into()));
+    assert_eq!(summary(&mut example("gosper-gun.rle"), 10_000), "unknown");
+}
+
+#[test]
+fn small_tori_agree_with_remembering_every_state() {
+    let mut proved = 0;
+    for seed in 0..240 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (rule, width, height) = (AnyRule::random(&mut random), random.usize(1..8), random.usize(1..7));
+        let soup = Board::soup(width, height, seed);
+        let moved = |board: &Board, dx: usize, dy: usize| {
+            Board::from_fn(width, height, |x, y| board.get((x + width - dx) % width, (y + height - dy) % height))
+        };
+        // A state is its literal cells and the background, unless they are the same everywhere.
+        let mut boards = vec![Board::from_fn(width, height, |x, y| soup.get(x, y) != rule.background(0))];
+        let mut first_return = |shifts: usize| {
+            let mut seen = HashMap::new();
+            (0..600).find_map(|time| {
+                boards.extend((boards.len() == time).then(|| boards[time - 1].step(&|cells| rule.lives(cells))));
+                let least =
+                    (0..shifts).map(|shift| moved(&boards[time], shift % width, shift / width).cells).min().unwrap();
+                let background = rule.background(time as u64);
+                let state = least.contains(&!background).then_some((least, background));
+                seen.insert(state, time).map(|earlier| (earlier, time - earlier))
+            })
+        };
+        let (Some((transient, period)), Some((_, exact))) = (first_return(width * height), first_return(1)) else {
+            continue;
+        };
+        let text = rle_of(&soup, &format!("{}:T{width},{height}", rule.spelling));
+        let mut pattern =
+            Pattern::read(text.as_bytes(), &settings(|all| all.engine = ENGINES[seed as usize % 3])).unwrap();
+        let found = pattern.period(600u32, |_| {}).unwrap().unwrap();
+        assert_eq!(
+            (found.transient, found.period, found.exact_period),
+            (transient.into(), period.into(), Some(exact.into())),
+            "{text}"
+        );
+        let [dx, dy] = [(found.dx, width), (found.dy, height)]
+            .map(|(shift, side)| i64::try_from(shift).unwrap().rem_euclid(side as i64) as usize);
+        assert!(
+            found.kind == PeriodKind::Dies || moved(&boards[transient], dx, dy) == boards[transient + period],
+            "{text}"
+        );
+        assert_eq!(found.kind == PeriodKind::Spaceship, exact != period);
+        proved += 1;
+    }
+    assert!(proved > 200);
+}
+
+#[test]
+fn a_period_in_the_millions_is_found_by_jumps() {
+    // A glider that never meets the block comes home after crossing both sides a whole number of times.
+    let mut pattern = read(GLIDER);
+    pattern.fill(&Rect::new(40, 0, 2u32, 2u32), 1).unwrap();
+    pattern.set_topology(Topology::Torus(Size::new(80 * 101, 80 * 103).unwrap())).unwrap();
+    assert_eq!(summary(&mut pattern, 1 << 24), "Oscillator 0 3328960 (0, 0) 3328960");
+}
+
+#[test]
+fn a_box_around_a_gun_repeats_and_one_downstream_waits_for_the_first_glider() {
+    let mut gun = example("gosper-gun.rle");
+    let around = gun.region_period(&Rect::new(0, 0, 36u32, 9u32), 1u32 << 24, |_| {}).unwrap().unwrap();
+    assert_eq!((around.kind, around.transient, around.period), (PeriodKind::Oscillator, 0u32.into(), 30u32.into()));
+    let downstream = Rect::new(510, 500, 12u32, 3u32);
+    let far = gun.region_period(&downstream, 1u32 << 24, |_| {}).unwrap().unwrap();
+    let mut views = Vec::new();
+    for _ in 0..2200 {
+        views.push(
+            (510..522).flat_map(|x| (500..503).map(move |y| (x, y))).map(|(x, y)| gun.state(x, y)).collect::<Vec<_>>(),
+        );
+        gun.advance(1u32).unwrap();
+    }
+    let transient = (0..2170).rfind(|&time| views[time] != views[time + 30]).unwrap() + 1;
+    assert_eq!((far.transient, far.period), (transient.into(), 30u32.into()));
+}
+
+#[test]
+fn a_box_on_a_torus_sees_a_glider_pass_once_a_lap() {
+    let mut glider = read("x = 3, y = 3, rule = B3/S23:T50,50\nbo$2bo$3o!");
+    assert_eq!(
+        glider.region_period(&Rect::new(10, 10, 4u32, 4u32), 5000u32, |_| {}).unwrap().unwrap().period,
+        200u32.into()
+    );
+}

@@ -1,0 +1,116 @@
+//! PNG and GIF, decoded and compared with the cells.
+
+use crate::cells::*;
+use crate::naive::Board;
+use lifeleap::{Canvas, Pattern, Rect, Viewport};
+use std::io::Cursor;
+
+pub struct Image {
+    pub width: usize,
+    pub pixels: Vec<[u8; 3]>,
+}
+
+impl Image {
+    pub fn of_png(bytes: &[u8]) -> Self {
+        let mut decoder = png::Decoder::new(Cursor::new(bytes));
+        decoder.set_transformations(png::Transformations::EXPAND);
+        let mut reader = decoder.read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        Self { width: reader.next_frame(&mut pixels).unwrap().width as usize, pixels: pixels.as_chunks().0.to_vec() }
+    }
+
+    /// Each frame, with its delay in hundredths of a second.
+    pub fn of_gif(bytes: &[u8]) -> Vec<(Self, u16)> {
+        let decoder = gif::Decoder::new(bytes).unwrap();
+        let palette = decoder.global_palette().unwrap().as_chunks::<3>().0.to_vec();
+        let image = |frame: gif::Frame| {
+            (
+                Self {
+                    width: frame.width.into(),
+                    pixels: frame.buffer.iter().map(|&index| palette[usize::from(index)]).collect(),
+                },
+                frame.delay,
+            )
+        };
+        decoder.into_iter().map(|frame| image(frame.unwrap())).collect()
+    }
+
+    /// Asserts that the image is exactly the cells from (left, top), each `scale` pixels on a side.
+    pub fn assert_shows(&self, pattern: &Pattern, [left, top]: [i64; 2], scale: usize) {
+        for (index, &pixel) in self.pixels.iter().enumerate() {
+            let state =
+                pattern.state(left + (index % self.width / scale) as i64, top + (index / self.width / scale) as i64);
+            let expected = usize::from(state)
+                .checked_sub(1)
+                .map_or([0; 3], |place| pattern.species().get(place).map_or([255; 3], |species| species.colour));
+            assert_eq!(pixel, expected, "pixel {index}");
+        }
+    }
+}
+
+fn png(pattern: &Pattern, canvas: &Canvas) -> Image {
+    let mut bytes = Vec::new();
+    canvas.write_png(&pattern.snapshot(), &mut bytes).unwrap();
+    Image::of_png(&bytes)
+}
+
+#[test]
+fn a_png_shows_each_cell_in_its_species_colour() {
+    let (gun, world) = (example("gosper-gun.rle"), example("multilife.toml"));
+    let image = png(&gun, &Canvas::fitting(&gun.bounds().unwrap()).unwrap());
+    assert_eq!((image.width, image.pixels.len()), (36 * 16, 36 * 9 * 256));
+    image.assert_shows(&gun, [0, 0], 16);
+    png(&world, &Canvas::sized(&Rect::new(-33, -7, 50u32, 20u32), 150, 60).unwrap()).assert_shows(&world, [-33, -7], 3);
+    // Spare room is shared between the sides.
+    png(&gun, &Canvas::sized(&gun.bounds().unwrap(), 80, 18).unwrap()).assert_shows(&gun, [-2, 0], 2);
+}
+
+#[test]
+fn a_gif_shows_each_frame() {
+    let (mut glider, mut bytes) = (read(GLIDER), Vec::new());
+    let start = glider.snapshot();
+    let mut animation =
+        Canvas::sized(&Rect::new(0, 0, 5u32, 5u32), 10, 10).unwrap().animation(&start, 4.0, &mut bytes).unwrap();
+    glider
+        .for_each_frame(lifeleap::Schedule::every(1u32, 8u32).unwrap(), |frame| animation.add(&frame.snapshot()))
+        .unwrap();
+    animation.finish().and_then(|()| glider.restore(&start)).unwrap();
+    let frames = Image::of_gif(&bytes);
+    assert_eq!(frames.len(), 9);
+    for (image, delay) in frames {
+        image.assert_shows(&glider, [0, 0], 2);
+        assert_eq!(delay, 25);
+        glider.advance(1u32).unwrap();
+    }
+}
+
+#[test]
+fn zoomed_out_a_pixel_has_the_density_of_its_cells() {
+    let pattern = read(rle_of(&Board::soup(150, 90, 1), "B3/S23"));
+    let (cells, snapshot) = (cells_of(&pattern), pattern.snapshot());
+    for zoom in 0..11 {
+        for (index, shade) in (0..).zip(snapshot.shades(&Viewport::new(-41, -50, zoom, 20, 30))) {
+            let pixel = ((-41 >> zoom) + index % 20, (-50 >> zoom) + index / 20);
+            let count = cells.iter().filter(|(x, y)| (x >> zoom, y >> zoom) == pixel).count();
+            assert_eq!(
+                (shade.density * 4f32.powi(zoom as i32), shade.state),
+                (count as f32, u8::from(count > 0)),
+                "zoom {zoom}"
+            );
+        }
+    }
+}
+
+#[test]
+fn lone_gliders_stay_visible_however_far_apart() {
+    for bits in [40, 400] {
+        let mut pattern = read(GLIDER);
+        pattern
+            .fill(&Rect::new(-9, -9, 2u32, 2u32), 1)
+            .and_then(|()| pattern.advance(lifeleap::BigUint::from(4u32) << bits))
+            .unwrap();
+        let image = png(&pattern, &Canvas::fitting(&pattern.bounds().unwrap()).unwrap());
+        let lit: Vec<usize> = (0..image.pixels.len()).filter(|&index| image.pixels[index][0] >= 100).collect();
+        assert_eq!(lit, [0, image.pixels.len() - 1]);
+    }
+}
