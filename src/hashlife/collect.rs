@@ -112,6 +112,7 @@ impl Store {
         // The tables must be rebuilt anyway, and their room covers the marks.
         self.nodes.drop_table();
         self.leaves.drop_table();
+        self.recent.clear();
         self.granted = (0, 0);
         let mut in_hand = self.no_marks();
         roots.stack.iter().chain(&self.empties).for_each(|&id| in_hand.mark(id));

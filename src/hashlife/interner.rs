@@ -1,7 +1,7 @@
 //! Hash-consing: an arena in which no key occurs twice, and a table that finds a key's index.
 //!
 //! The table holds indices only, so a look-up waits for memory twice: for the table, then for the arena. Looking up a
-//! whole batch hides both waits behind the keys in front.
+//! whole batch in three passes (ask for the buckets, ask for the entries, compare) overlaps the waits of all its keys.
 
 use super::arena::Arena;
 use super::node::{Memo, Node, NodeId, Quad};
@@ -11,7 +11,7 @@ use crate::settings::{NodeHasher, Settings};
 use hashbrown::hash_table::Entry;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-/// How many keys ahead each of the two loads starts. Enough to cover a trip to memory; more only crowds the cache.
+/// How many keys ahead a refill asks for a bucket. Enough to cover a trip to memory; more only crowds the cache.
 const PREFETCH_DISTANCE: usize = 16;
 /// Below this capacity a table grows fourfold: the room costs little, and refills are saved.
 const SMALL_TABLE: usize = 1 << 14;
@@ -157,25 +157,23 @@ impl<T: Interned> Interner<T> {
     pub fn intern_all(&mut self, keys: &[T::Key], ids: &mut Vec<NodeId>) {
         let mut hashes = std::mem::take(&mut self.hashes);
         hashes.clear();
-        hashes.extend(keys.iter().map(|key| hash(self.hasher, key)));
-        hashes.iter().take(2 * PREFETCH_DISTANCE).for_each(|&hash| self.table.prefetch(hash));
-        hashes.iter().take(PREFETCH_DISTANCE).for_each(|&hash| self.prefetch_candidate(hash));
-        ids.extend(keys.iter().zip(&hashes).enumerate().map(|(position, (key, &hash))| {
-            if let Some(&far) = hashes.get(position + 2 * PREFETCH_DISTANCE) {
-                self.table.prefetch(far);
+        hashes.extend(keys.iter().map(|key| hash(self.hasher, key)).inspect(|&hash| self.table.prefetch(hash)));
+        let base = ids.len();
+        ids.extend(hashes.iter().map(|&hash| self.likely_id(hash)));
+        for ((id, key), &hash) in ids[base..].iter_mut().zip(keys).zip(&hashes) {
+            if *id == NodeId::NONE || self.arena[id.index()].key() != key {
+                *id = self.intern_hashed(key, hash);
             }
-            if let Some(&near) = hashes.get(position + PREFETCH_DISTANCE) {
-                self.prefetch_candidate(near);
-            }
-            self.intern_hashed(key, hash)
-        }));
+        }
         self.hashes = hashes;
     }
 
+    /// The first entry that the table offers for a hash, which starts to load.
     #[inline(always)]
-    fn prefetch_candidate(&self, hash: u64) {
-        if let Some(&index) = self.table.indices.iter_hash(hash).next() {
+    fn likely_id(&self, hash: u64) -> NodeId {
+        self.table.indices.find(hash, |_| true).map_or(NodeId::NONE, |&index| {
             self.arena.prefetch(index as usize);
-        }
+            T::id(index as usize)
+        })
     }
 }

@@ -24,6 +24,7 @@ mod interner;
 mod likeness;
 mod measure;
 mod node;
+mod recent;
 mod result;
 mod runs;
 mod store;

@@ -18,6 +18,8 @@ pub(crate) struct NodeId(u32);
 
 impl NodeId {
     const LEAF_FLAG: u32 = 1 << 30;
+    /// No square has this id.
+    pub(super) const NONE: Self = Self(u32::MAX);
     /// How many leaves, and how many nodes, ids can tell apart. Two values are left over for [`Memo`].
     pub const CAPACITY: usize = Self::LEAF_FLAG as usize - 2;
 
@@ -39,13 +41,19 @@ impl NodeId {
 }
 
 /// Four squares of one level, side by side: nw, ne, sw, se. Bit 0 of an index is east, and bit 1 is south.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub(crate) struct Quad(pub [NodeId; 4]);
 
 impl Quad {
     #[inline]
     pub fn try_from_fn<E>(mut quadrant: impl FnMut(usize) -> Result<NodeId, E>) -> Result<Self, E> {
         Ok(Self([quadrant(0)?, quadrant(1)?, quadrant(2)?, quadrant(3)?]))
+    }
+
+    #[inline(always)]
+    pub(super) fn packed(&self) -> u128 {
+        let [nw, ne, sw, se] = self.0.map(|id| u64::from(id.0));
+        u128::from(se << 32 | sw) << 64 | u128::from(ne << 32 | nw)
     }
 
     /// The four cells of a 4 x 4 grid, given quadrant by quadrant, whose north-west one is at (x, y).
@@ -56,10 +64,18 @@ impl Quad {
     }
 }
 
+/// One comparison, where a derived one would branch four times.
+impl PartialEq for Quad {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.packed() == other.packed()
+    }
+}
+
 impl Hash for Quad {
     #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write_u128(self.0.iter().rev().fold(0, |packed, id| packed << 32 | u128::from(id.0)));
+        hasher.write_u128(self.packed());
     }
 }
 

@@ -25,9 +25,11 @@ use crate::settings::{GcPolicy, Settings};
 use std::ops::Range;
 
 /// Squares worked on together. More hide memory's latency better, but their blocks crowd each other out of the cache.
-const WIDEST_BATCH: usize = 256;
+const WIDEST_BATCH: usize = 64;
 /// Memory for each square of a batch at each level, so that narrow batches leave a small limit to the memo.
 const BYTES_PER_BATCH_SLOT: u64 = 8 << 10;
+/// How many blocks ahead of the kernel their leaves start to load.
+const BLOCKS_AHEAD: usize = 4;
 /// Squares computed between calls of the watcher.
 const WORK_PER_CHECK: usize = 512;
 
@@ -132,6 +134,7 @@ impl Evolver {
     #[inline(never)]
     fn recall(&mut self, squares: Batch, level: Level, jump: Jump) {
         let base = self.stack.len();
+        self.stack[squares.clone()].iter().for_each(|square| self.store.nodes.arena.prefetch(square.index()));
         for position in squares.clone() {
             let square = self.stack[position];
             let memo = self.store.memo(square, level, jump);
@@ -169,8 +172,7 @@ impl Evolver {
             quads.extend([block(1, 0), block(0, 1), block(1, 1), block(2, 1), block(1, 2)]);
         }
         joined.clear();
-        store.nodes.intern_all(quads, joined);
-        store.counters.at(level - 1).table_lookups += quads.len() as u64;
+        store.join_all(quads, level - 1, joined);
         let base = stack.len();
         for (position, &[north, west, middle, east, south]) in batch.zip(joined.as_chunks().0) {
             let Quad([nw, ne, sw, se]) = store.quadrants(stack[position]);
@@ -214,9 +216,8 @@ impl Evolver {
     }
 
     fn push_quads(&mut self, level: Level) -> Batch {
-        self.store.counters.at(level).table_lookups += self.quads.len() as u64;
         let base = self.stack.len();
-        self.store.nodes.intern_all(&self.quads, &mut self.stack);
+        self.store.join_all(&self.quads, level, &mut self.stack);
         base..self.stack.len()
     }
 
@@ -233,9 +234,9 @@ impl Evolver {
         };
         let (blocks, mut walled) = (&stack[batch], Vec::new());
         squares.clear();
-        blocks.iter().take(2).for_each(prefetch);
+        blocks.iter().take(BLOCKS_AHEAD).for_each(prefetch);
         for (index, &block) in blocks.iter().enumerate() {
-            blocks.get(index + 2).map(prefetch);
+            blocks.get(index + BLOCKS_AHEAD).map(prefetch);
             let leaves = store.quadrants(block);
             squares.push(if is_open(&leaves) {
                 kernel.step_block(leaves.0.map(|leaf| store.square(leaf)), None, steps, background)

@@ -6,6 +6,7 @@
 use super::counters::Counters;
 use super::interner::{AHASH, Interner};
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Memo, Node, NodeId, Quad, Tree};
+use super::recent::Recent;
 use crate::error::{Error, Result};
 use crate::kernel::Square;
 use crate::settings::Settings;
@@ -36,6 +37,7 @@ const LEAF_GRANT: usize = 16;
 pub(crate) struct Store {
     pub(super) leaves: Interner<Square>,
     pub(super) nodes: Interner<Node>,
+    pub(super) recent: Recent,
     /// RESULTs over fewer generations than a node allows. Keeping them apart, under their jump, means that changing
     /// the jump forgets nothing.
     pub(super) short_memos: Map<(NodeId, Jump), Memo>,
@@ -55,6 +57,7 @@ impl Store {
         Self {
             leaves: Interner::new(settings),
             nodes: Interner::new(settings),
+            recent: Recent::new(settings.memory_limit()),
             short_memos: new_map(),
             empties: Vec::new(),
             granted: (0, 0),
@@ -105,6 +108,13 @@ impl Store {
     pub fn join(&mut self, quadrants: Quad) -> Result<NodeId> {
         self.reserve(1, 0)?;
         Ok(self.nodes.intern(&quadrants))
+    }
+
+    /// Appends the node of each quad to `ids`. Room for them all must have been reserved.
+    #[inline]
+    pub(super) fn join_all(&mut self, quads: &[Quad], level: Level, ids: &mut Vec<NodeId>) {
+        self.counters.at(level).table_lookups += quads.len() as u64;
+        self.recent.intern_all(&mut self.nodes, quads, ids);
     }
 
     #[inline]

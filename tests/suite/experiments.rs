@@ -46,7 +46,9 @@ fn counts_repeat_exactly_and_each_knob_changes_them_but_not_the_result() {
     let first = run("");
     assert!(!column(&first["collections"], "bytes_freed").is_empty());
     assert_eq!(counts(&run("--hasher sip --huge-pages off --isa portable")), counts(&first));
-    for knob in ["--gc drop-all", "--gc keep-live", "--max-jump 3", "--max-memory 9MiB", "--engine dense --max-memory 9MiB"] {
+    for knob in
+        ["--gc drop-all", "--gc keep-live", "--max-jump 3", "--max-memory 9MiB", "--engine dense --max-memory 9MiB"]
+    {
         let other = run(knob);
         assert!(counts(&other) != counts(&first) && other["fingerprint"] == first["fingerprint"], "{knob}");
     }

@@ -64,8 +64,8 @@ fn preamble(lines: &mut Lines<impl Read>, draft: &mut Draft, header_line: u64) -
         let next = String::from_utf8_lossy(&next[..next.len().min(256)]).to_lowercase();
         let next = unquoted(&next);
         // A MAP string may end with two equals signs.
-let is_cut = header.ends_with([',', '=']) && !header.ends_with("==") || header.ends_with("rule");
-let goes_on = is_cut || next.starts_with([',', '=', '/', ':']);
+        let is_cut = header.ends_with([',', '=']) && !header.ends_with("==") || header.ends_with("rule");
+        let goes_on = is_cut || next.starts_with([',', '=', '/', ':']);
         if header.len() > LONGEST_TEXT || !(goes_on || assigns(next, "y") || next.starts_with("rule")) {
             break;
         }
