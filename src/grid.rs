@@ -13,12 +13,22 @@ pub(crate) struct Grid {
 
 impl Grid {
     pub fn new(width: usize, height: usize) -> Self {
-        Self::from_words(width, height, vec![0; width.div_ceil(64) * height])
+        let (mut words, length) = (Vec::new(), width.div_ceil(64) * height);
+        crate::os::reserve_present(&mut words, length);
+        words.resize(length, 0);
+        Self::from_words(width, height, words)
     }
 
     pub fn from_words(width: usize, height: usize, words: Vec<u64>) -> Self {
         assert!(width > 0 && height > 0 && words.len() == width.div_ceil(64) * height);
         Self { width, height, words }
+    }
+
+    #[cfg(test)]
+    pub fn of_board(board: &crate::naive::Board) -> Self {
+        let mut grid = Self::new(board.width, board.height);
+        board.live_cells().for_each(|(x, y)| grid.set(x, y, true));
+        grid
     }
 
     pub fn width(&self) -> usize {

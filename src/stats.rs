@@ -34,6 +34,8 @@ pub enum Method {
     Hashlife,
     /// Stepping every cell.
     Dense,
+    /// Stepping only the tiles that have not settled.
+    Tiles,
     /// Advancing each oscillating group of cells modulo its own period.
     Islands,
     /// Skipping whole periods of the pattern.

@@ -7,11 +7,15 @@ use crate::kernel::text::{RENDER_SLACK, render_rows};
 use std::io::{self, Write};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 /// Bytes in a write: enough to make a system call cheap, few enough to stay in the cache.
 pub(super) const BLOCK: usize = 512 << 10;
 /// Blocks that may wait for the writer.
 const QUEUE: usize = 3;
+
+/// Time spent writing after which a thread, its buffers and the hand-overs will be repaid.
+const WORTH_A_THREAD: Duration = Duration::from_millis(2);
 
 /// Text to write: the first so many bytes of a buffer.
 type Block = (Arc<Vec<u8>>, usize);
@@ -24,7 +28,7 @@ pub(super) struct Printer<'a> {
     send: &'a mut dyn FnMut(Block) -> io::Result<Option<Vec<u8>>>,
 }
 
-/// Lets `produce` print to `output`. The writing thread starts with the first full block, so a small job has none.
+/// Lets `produce` print to `output`. The writing thread starts only once writing has proved slow.
 pub(super) fn print(
     output: impl Write + Send,
     isa: Isa,
@@ -36,16 +40,19 @@ pub(super) fn print(
     let write = |(text, length): Block| lock().write_all(&text[..length]).map(|()| Arc::into_inner(text));
     std::thread::scope(|scope| {
         let start = || {
-            let ((blocks, inbox), (outbox, buffers)) = (sync_channel(QUEUE), sync_channel(QUEUE));
+            let ((blocks, inbox), (outbox, buffers)) = (sync_channel(QUEUE), sync_channel(2 * QUEUE));
             let thread = std::thread::Builder::new().spawn_scoped(scope, move || write_blocks(inbox, &outbox, write));
             thread.ok().map(|thread| (blocks, buffers, thread))
         };
-        let mut writer = None;
+        let (mut writer, mut spent) = (None, Duration::ZERO);
         let mut send = |block: Block| {
-            if in_background && writer.is_none() && block.1 >= BLOCK / 2 {
+            if in_background && writer.is_none() && spent > WORTH_A_THREAD {
                 writer = start();
             }
-            let Some((blocks, buffers, _)) = &writer else { return write(block) };
+            let Some((blocks, buffers, _)) = &writer else {
+                let started = Instant::now();
+                return write(block).inspect(|_| spent += started.elapsed());
+            };
             blocks.send(block).map_err(|_| io::Error::other("the writer has stopped"))?;
             Ok(buffers.try_recv().ok())
         };
@@ -85,6 +92,9 @@ impl Printer<'_> {
             let (now, later) = words.split_at(rows * grid.stride());
             let end = self.filled + rows * line;
             if self.buffer.len() < end + RENDER_SLACK {
+                if self.buffer.is_empty() {
+                    crate::os::reserve_present(&mut self.buffer, end + RENDER_SLACK);
+                }
                 self.buffer.resize(end + RENDER_SLACK, 0);
             }
             render_rows(self.isa, now, grid.width(), &mut self.buffer[self.filled..]);

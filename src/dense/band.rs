@@ -47,7 +47,8 @@ impl Band {
         let (strips, runs) = (Split::new(span.len(), LANES), Split::new(width, 64));
         let long_strips = Lanes(std::array::from_fn(|lane| u64::from(lane < strips.long_parts).wrapping_neg()));
         let (stride, home) = (runs.longest + 2, (PASSES_PER_MOVE * depth).max(BLOCK_VECTORS / 4 / (runs.longest + 2)));
-        let buffer = Vec::with_capacity((home + strips.longest + depth) * stride);
+        let mut buffer = Vec::new();
+        crate::os::reserve_present(&mut buffer, (home + strips.longest + depth) * stride);
         Self { span, width, strips, long_strips, long_runs: low_bits(runs.long_parts), stride, buffer, top: home, home }
     }
 

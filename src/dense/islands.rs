@@ -16,6 +16,7 @@
 //! may join islands, and the larger island starts again. What comes out is therefore proved, not guessed.
 
 use crate::grid::{Grid, set_bits};
+use crate::kernel::island::{Halt, Patch, Voyage};
 use crate::kernel::{Kernel, PlainStepper};
 use hashbrown::HashMap;
 
@@ -27,8 +28,10 @@ pub(crate) const WATCHED_STEPS: u64 = 32;
 const LONGEST_SIDE: i64 = 250;
 /// Islands remembered so that identical ones share their work: bounds the memory for that.
 const MOST_REMEMBERED: usize = 1 << 14;
-/// Steps of islands between looks at whether to give up.
-const STEPS_PER_CHECK: u64 = 1 << 10;
+/// So is one that floods this many times in a row, as a spaceship does for ever.
+const MOST_FLOODS: usize = 60;
+/// Steps of an island between looks at whether to give up.
+const STEPS_PER_CHECK: u64 = 1 << 12;
 
 /// An island with two cells of margin, cut out of the torus.
 #[derive(PartialEq, Eq, Hash)]
@@ -48,20 +51,25 @@ enum Fate {
 
 struct Leap<'a> {
     steps: u64,
-    stepper: PlainStepper,
-    keep_going: &'a dyn Fn() -> bool,
-    island_steps: u64,
+    kernel: Kernel,
+    keep_going: &'a dyn Fn(f64) -> bool,
+    /// The share of the torus that has been solved.
+    done: f64,
 }
 
-/// The torus `steps` steps later. `None` if it has not settled into islands, or when `keep_going` says no.
-pub(crate) fn leap(start: &Grid, kernel: Kernel, steps: u64, keep_going: &dyn Fn() -> bool) -> Option<Grid> {
-    let mut leap = Leap { steps, stepper: PlainStepper::new(kernel), keep_going, island_steps: 0 };
+/// The torus `steps` steps later. `None` if it has not settled into islands, or when `keep_going`, which hears what
+/// share is done, says no.
+pub(crate) fn leap(start: &Grid, kernel: Kernel, steps: u64, keep_going: &dyn Fn(f64) -> bool) -> Option<Grid> {
+    let mut leap = Leap { steps, kernel, keep_going, done: 0.0 };
     let (second, mut restless) = leap.watch(start);
     let mut end = if steps.is_multiple_of(2) { start.clone() } else { second.clone() };
     let mut unsolved = restless.clone();
     let mut fates = HashMap::with_hasher(ahash::RandomState::with_seed(0));
     for (x, y) in restless.clone().live_cells() {
+        leap.done = y as f64 / start.height() as f64;
+        let mut tries = 0..MOST_FLOODS;
         while unsolved.get(x, y) {
+            tries.next()?;
             let (cells, corner, shape) = outline(&mut restless, x, y)?;
             let island = Island::cut(shape, corner, [start, &second]);
             if fates.len() == MOST_REMEMBERED {
@@ -166,13 +174,14 @@ impl Island {
 
 impl Leap<'_> {
     /// The torus one step on, and the cells seen to be restless.
-    fn watch(&mut self, start: &Grid) -> (Grid, Grid) {
+    fn watch(&self, start: &Grid) -> (Grid, Grid) {
+        let mut stepper = PlainStepper::new(self.kernel.clone());
         let blank = || Grid::new(start.width(), start.height());
         let (mut second, mut restless) = (blank(), blank());
-        self.stepper.step(start, &mut second);
+        stepper.step(start, &mut second);
         let (mut now, mut next) = (second.clone(), blank());
         for step in 2..WATCHED_STEPS {
-            self.stepper.step(&now, &mut next);
+            stepper.step(&now, &mut next);
             let calm = if step.is_multiple_of(2) { start } else { &second };
             for ((restless, next), calm) in restless.words_mut().iter_mut().zip(next.words()).zip(calm.words()) {
                 *restless |= next ^ calm;
@@ -183,45 +192,37 @@ impl Leap<'_> {
     }
 
     /// Runs an island alone, skipping whole periods once it repeats.
-    fn follow(&mut self, island: &Island) -> Option<Fate> {
-        let mut shore = dilated(&island.restless);
-        shore.merge(&island.restless, |near, restless| near & !restless);
-        let (mut now, mut next) = (island.phases[0].clone(), island.phases[0].clone());
-        let (mut saved, mut saved_at) = (now.clone(), 0);
-        let mut step = 0;
-        while step < self.steps {
-            self.island_steps += 1;
-            if self.island_steps.is_multiple_of(STEPS_PER_CHECK) && !(self.keep_going)() {
+    fn follow(&self, Island { restless, phases }: &Island) -> Option<Fate> {
+        let mut shore = dilated(restless);
+        shore.merge(restless, |near, restless| near & !restless);
+        let calm = phases.each_ref().map(Patch::new);
+        let [now, spare, saved] = [(); 3].map(|()| calm[0].clone());
+        let mut voyage =
+            Voyage { restless: Patch::new(restless), shore: Patch::new(&shore), calm, now, spare, saved, step: 0 };
+        let mut saved_at = 0u64;
+        while voyage.step < self.steps {
+            if !(self.keep_going)(self.done) {
                 return None;
             }
-            self.stepper.step(&now, &mut next);
-            step += 1;
-            let calm = &island.phases[step as usize % 2];
-            let mut stirred = 0;
-            let masks = island.restless.words().iter().zip(shore.words());
-            for (((now, next), calm), (restless, shore)) in
-                now.words_mut().iter_mut().zip(next.words()).zip(calm.words()).zip(masks)
-            {
-                stirred |= (next ^ calm) & shore;
-                *now = calm ^ (next ^ calm) & restless;
-            }
-            if stirred != 0 {
-                next.merge(calm, |next, calm| next ^ calm);
-                next.merge(&shore, |changed, shore| changed & shore);
-                return Some(Fate::Floods(next));
-            }
-            // The surroundings alternate, so only an even number of steps can be a period.
-            if (step - saved_at).is_multiple_of(2) {
-                if now == saved {
-                    step = self.steps - (self.steps - step) % (step - saved_at);
-                    saved_at = step;
-                } else if step - saved_at >= saved_at.max(WATCHED_STEPS) {
-                    saved.words_mut().copy_from_slice(now.words());
-                    saved_at = step;
+            // The saved state is renewed each time the run has doubled, as in Brent's method.
+            let renewal = saved_at.saturating_mul(2).max(WATCHED_STEPS);
+            let until = self.steps.min(renewal).min(voyage.step.saturating_add(STEPS_PER_CHECK));
+            match self.kernel.sail(&mut voyage, until) {
+                Halt::Arrived if voyage.step == renewal => (voyage.saved, saved_at) = (voyage.now.clone(), renewal),
+                Halt::Arrived => {}
+                Halt::Returned => {
+                    voyage.step = self.steps - (self.steps - voyage.step) % (voyage.step - saved_at);
+                    saved_at = voyage.step;
+                }
+                Halt::Flooded => {
+                    let mut stirred = voyage.now.to_grid(restless);
+                    stirred.merge(&phases[voyage.step as usize % 2], |now, calm| now ^ calm);
+                    stirred.merge(&shore, |changed, shore| changed & shore);
+                    return Some(Fate::Floods(stirred));
                 }
             }
         }
-        Some(Fate::Arrives(now))
+        Some(Fate::Arrives(voyage.now.to_grid(restless)))
     }
 }
 
@@ -231,12 +232,6 @@ mod tests {
     use crate::kernel::Isa;
     use crate::naive::{self, Board};
     use crate::rule::{Counts, Neighbourhood, Rule};
-
-    fn grid_of(board: &Board) -> Grid {
-        let mut grid = Grid::new(board.width, board.height);
-        board.live_cells().for_each(|(x, y)| grid.set(x, y, true));
-        grid
-    }
 
     fn kernel([a, b, c]: [u8; 3]) -> Kernel {
         Kernel::new(&Rule::totalistic(Neighbourhood::Moore, Counts::contest(a, b, c)), Isa::best())
@@ -250,17 +245,21 @@ mod tests {
             let rule = naive::contest_rule(abc);
             let start = Board::soup(83, 70, settle).after(settle, &rule);
             for steps in [1, 700, 1001] {
-                let landed = leap(&grid_of(&start), kernel(abc), steps, &|| true);
-                assert_eq!(landed, Some(grid_of(&start.after(steps, &rule))), "{abc:?} after {settle} + {steps}");
+                let landed = leap(&Grid::of_board(&start), kernel(abc), steps, &|_| true);
+                assert_eq!(
+                    landed,
+                    Some(Grid::of_board(&start.after(steps, &rule))),
+                    "{abc:?} after {settle} + {steps}"
+                );
             }
         }
     }
 
     #[test]
-    fn a_glider_is_an_island_until_it_spans_the_torus() {
+    fn a_glider_is_an_island_only_for_a_while() {
         let (start, rule) = (Board::drawn(60, 60, &[".#.", "..#", "###"]), naive::contest_rule([2, 3, 3]));
-        let leap = |steps| leap(&grid_of(&start), kernel([2, 3, 3]), steps, &|| true);
-        assert_eq!(leap(100), Some(grid_of(&start.after(100, &rule))));
+        let leap = |steps| leap(&Grid::of_board(&start), kernel([2, 3, 3]), steps, &|_| true);
+        assert_eq!(leap(50), Some(Grid::of_board(&start.after(50, &rule))));
         assert_eq!(leap(1000), None);
     }
 }

@@ -15,6 +15,8 @@ use std::io::{Read, Write};
 /// The longest side, and the most cells. The contest's own bounds are 10^4 and 10^8.
 const LONGEST_SIDE: u64 = 100_000_000;
 const MOST_CELLS: u64 = 1 << 36;
+/// Room for the largest contest grid is taken as soon as one row has arrived.
+const MOST_WORDS_ON_TRUST: usize = 2 << 20;
 /// Stray spaces allowed around a row.
 const MOST_PADDING: usize = 1 << 16;
 
@@ -124,7 +126,7 @@ fn header(lines: &mut Lines<impl Read>) -> Result<[u64; 7]> {
     Ok(values)
 }
 
-/// Reads the grid. Memory is taken as rows arrive, never on the header's word. `too_large` is raised once the first
+/// Reads the grid. Little memory is taken on the header's word alone. `too_large` is raised once the first
 /// row has shown that the header is no mere slip.
 fn rows(
     lines: &mut Lines<impl Read>,
@@ -164,6 +166,9 @@ fn rows(
         }
         count += 1;
         too_large.take().map_or(Ok(()), Err)?;
+        if count == 1 {
+            crate::os::reserve_present(&mut words, (width.div_ceil(64) * (height - 1)).min(MOST_WORDS_ON_TRUST));
+        }
     }
     if count < height {
         let cause = format!("the input ends after {count} rows, but the header says h = {height}");

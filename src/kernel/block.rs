@@ -129,7 +129,7 @@ fn widen<V: Vector>(north: [u32; 4], south: [u32; 4]) -> V {
 }
 
 #[inline(always)]
-fn step_rows<V: Vector, L: Logic<V>>(logic: &mut L, rows: &mut [V; 8]) {
+pub(super) fn step_rows<V: Vector, L: Logic<V>>(logic: &mut L, rows: &mut [V; 8]) {
     let below_last = rows[0].next_lanes();
     let mut north = line::<V, L>(rows[7].previous_lanes());
     let mut here = line::<V, L>(rows[0]);

@@ -10,11 +10,13 @@
 mod block;
 mod diagram;
 mod isa;
+pub(crate) mod island;
 mod logic;
 mod plain;
 mod sweep;
 pub(crate) mod tally;
 pub(crate) mod text;
+pub(crate) mod tile;
 mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;

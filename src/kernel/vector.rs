@@ -39,6 +39,8 @@ pub(crate) trait Vector: Copy {
     fn next_lanes(self) -> Self;
     /// Lane i of the result is lane i - 1, cyclically.
     fn previous_lanes(self) -> Self;
+    /// The lanes of the two, turn and turn about: first those of their low halves, then of their high ones.
+    fn interleave(self, other: Self) -> (Self, Self);
     /// Bit i of the result says whether `text[i]` is `byte`.
     fn find_bytes(text: &[u8; 64], byte: u8) -> u64;
     /// Byte i of the result is `one` where bit i is set, else `zero`.
@@ -180,6 +182,12 @@ impl Vector for Lanes {
     #[inline(always)]
     fn previous_lanes(self) -> Self {
         Self::from_fn(|lane| self.0[(lane + LANES - 1) % LANES])
+    }
+
+    #[inline(always)]
+    fn interleave(self, other: Self) -> (Self, Self) {
+        let half = |first: usize| Self::from_fn(|lane| [self, other][lane % 2].0[first + lane / 2]);
+        (half(0), half(LANES / 2))
     }
 
     #[inline(always)]

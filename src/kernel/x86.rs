@@ -67,6 +67,9 @@ impl Vector for Avx2 {
             let (middle, ends) = (_mm256_permute2x128_si256(low, high, 0x21), _mm256_permute2x128_si256(high, low, 0x21));
             Self([_mm256_alignr_epi8(low, ends, 8), _mm256_alignr_epi8(high, middle, 8)])
         }
+        fn interleave(self, other: Self) -> (Self, Self) {
+            (Self(interleave_4(self.0[0], other.0[0])), Self(interleave_4(self.0[1], other.0[1])))
+        }
         fn find_bytes(text: &[u8; 64], byte: u8) -> u64 {
             let ([low, high], wanted) = (transmute::<[u8; 64], [__m256i; 2]>(*text), _mm256_set1_epi8(byte as i8));
             let low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(low, wanted)) as u32;
@@ -89,6 +92,13 @@ fn spell_32(bits: i32, zero: u8, one: u8) -> __m256i {
     _mm256_blendv_epi8(_mm256_set1_epi8(zero as i8), _mm256_set1_epi8(one as i8), is_set)
 }
 
+#[inline]
+#[target_feature(enable = "avx2")]
+fn interleave_4(a: __m256i, b: __m256i) -> [__m256i; 2] {
+    let (even, odd) = (_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b));
+    [_mm256_permute2x128_si256(even, odd, 0x20), _mm256_permute2x128_si256(even, odd, 0x31)]
+}
+
 #[derive(Clone, Copy)]
 struct Avx512(__m512i);
 
@@ -109,6 +119,10 @@ impl Vector for Avx512 {
         fn rotate_left(self) -> Self { Self(_mm512_rol_epi64(self.0, 1)) }
         fn rotate_right(self) -> Self { Self(_mm512_ror_epi64(self.0, 1)) }
         fn select(self, one: Self, zero: Self) -> Self { Self(_mm512_ternarylogic_epi64(self.0, one.0, zero.0, 0xca)) }
+        fn interleave(self, other: Self) -> (Self, Self) {
+            let (low, high) = (_mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11), _mm512_setr_epi64(4, 12, 5, 13, 6, 14, 7, 15));
+            (Self(_mm512_permutex2var_epi64(self.0, low, other.0)), Self(_mm512_permutex2var_epi64(self.0, high, other.0)))
+        }
         fn find_bytes(text: &[u8; 64], byte: u8) -> u64 {
             _mm512_cmpeq_epi8_mask(transmute::<[u8; 64], __m512i>(*text), _mm512_set1_epi8(byte as i8))
         }

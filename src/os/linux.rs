@@ -45,8 +45,9 @@ fn cgroup_room(mount: &Path, memberships: &str) -> Option<u64> {
             _ => return None,
         };
         let room = |group: &Path| {
-            let used = field(&root.join(group).join("memory.stat"), used).unwrap_or(0);
-            Some(field(&root.join(group).join(limit), "")?.saturating_sub(used))
+            // Version 1 says "no limit" with a huge number. The use is slow to read, and is then not needed.
+            let limit = field(&root.join(group).join(limit), "").filter(|&limit| limit < 1 << 60)?;
+            Some(limit.saturating_sub(field(&root.join(group).join("memory.stat"), used).unwrap_or(0)))
         };
         Path::new(group).ancestors().filter_map(room).min()
     });
@@ -65,6 +66,20 @@ pub(crate) fn advise_huge_pages(start: *mut u8, bytes: usize) {
     let (start, bytes) = whole_pages(start, bytes);
     // SAFETY: this advice changes no memory's contents, whatever the range.
     let _ = unsafe { madvise(start, bytes, Advice::LinuxHugepage) };
+}
+
+/// Makes room in a vector for `length` more items, and asks for all its pages at once: that is much quicker than
+/// one fault for each.
+pub(crate) fn reserve_present<T>(vector: &mut Vec<T>, length: usize) {
+    const WORTH_A_CALL: usize = 64 << 10;
+    let is_new = vector.capacity() - vector.len() < length;
+    vector.reserve_exact(length);
+    if is_new && length * size_of::<T>() >= WORTH_A_CALL {
+        advise_huge_pages(vector.as_mut_ptr().cast(), length * size_of::<T>());
+        let (start, bytes) = whole_pages(vector.as_mut_ptr().cast(), length * size_of::<T>());
+        // SAFETY: this advice changes no memory's contents.
+        let _ = unsafe { madvise(start, bytes, Advice::LinuxPopulateWrite) };
+    }
 }
 
 /// Gives a range's pages back to the system until they are next written.

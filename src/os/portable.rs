@@ -17,3 +17,7 @@ pub(crate) fn prepare_output(_file: &File, _bytes: u64) {}
 pub(crate) fn resident_bytes() -> Option<u64> {
     None
 }
+
+pub(crate) fn reserve_present<T>(vector: &mut Vec<T>, length: usize) {
+    vector.reserve_exact(length);
+}

@@ -59,10 +59,24 @@ impl Board {
         }
     }
 
-    pub fn snapshot(&self) -> Snapshot {
+    /// The cells that a step visits.
+    pub fn busy_cells(&self) -> u64 {
         match self {
-            Self::TwoState(dense) => Snapshot::TwoState(dense.snapshot()),
-            Self::Mixed(field) => Snapshot::Mixed(field.layers().to_vec()),
+            Self::TwoState(dense) => dense.busy_cells(),
+            Self::Mixed(field) => field.layers().iter().map(|layer| layer.words().len() as u64 * 64).sum(),
+        }
+    }
+
+    pub fn two_state(&mut self) -> Option<&mut Dense> {
+        if let Self::TwoState(dense) = self { Some(dense) } else { None }
+    }
+
+    /// The memory of an `old` snapshot is used again if it can be.
+    pub fn snapshot(&self, old: Option<Snapshot>) -> Snapshot {
+        match (self, old) {
+            (Self::TwoState(dense), Some(Snapshot::TwoState(old))) => Snapshot::TwoState(dense.snapshot(Some(old))),
+            (Self::TwoState(dense), _) => Snapshot::TwoState(dense.snapshot(None)),
+            (Self::Mixed(field), _) => Snapshot::Mixed(field.layers().to_vec()),
         }
     }
 

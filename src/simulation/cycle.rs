@@ -33,11 +33,11 @@ impl<S> CycleFinder<S> {
         self.saved.as_ref().filter(|saved| is_back(saved)).map(|_| self.since)
     }
 
-    pub fn save_if_due(&mut self, save: impl FnOnce() -> S) {
+    /// `save` gets the old state, whose memory it may use again.
+    pub fn save_if_due(&mut self, save: impl FnOnce(Option<S>) -> S) {
         if self.saved.is_none() || self.since > self.before / PARTS {
-            // The old state goes first: it may be large.
-            self.saved = None;
-            *self = Self { saved: Some(save()), before: self.before.saturating_add(self.since), since: 0 };
+            *self =
+                Self { saved: Some(save(self.saved.take())), before: self.before.saturating_add(self.since), since: 0 };
         }
     }
 }

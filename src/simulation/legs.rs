@@ -19,7 +19,7 @@ use num_traits::{One, ToPrimitive, Zero};
 use std::time::{Duration, Instant};
 
 /// The longest that the dense engine runs without reporting back, in seconds.
-const LONGEST_STRETCH: f64 = 0.05;
+const LONGEST_STRETCH: f64 = 0.1;
 /// Cell-steps after which threads are worth starting.
 const WORK_FOR_THREADS: u64 = 100_000_000;
 /// With more live cells than this, looking for a shift after each jump would slow the jumps.
@@ -143,7 +143,7 @@ impl Driver {
             (Some(steps), Some(shift)) => repeats.drift = Some((steps.into(), shift)),
             (steps, _) => repeats.period = steps.map(BigUint::from),
         }
-        repeats.finder.save_if_due(|| {
+        repeats.finder.save_if_due(|_| {
             universe.save();
             let is_sparse = may_drift && universe.store().population(universe.root()) <= SPARSE_POPULATION.into();
             SavedRoot { background, is_sparse }
@@ -165,15 +165,17 @@ impl Driver {
         if is_auto && self.planner.wants_survey(steps.to_f64().unwrap_or(f64::MAX)) {
             return Ok(self.review(steps));
         }
-        let until_survey = self.planner.until_survey();
-        let seconds = if until_survey > 0.0 { until_survey.min(LONGEST_STRETCH) } else { LONGEST_STRETCH };
-        Ok((Method::Dense, self.stretch(steps.to_u64().unwrap_or(u64::MAX), seconds)))
+        Ok(self.stretch(steps.to_u64().unwrap_or(u64::MAX)))
     }
 
-    /// Takes at most `most` dense steps, for about `seconds` at most.
-    fn stretch(&mut self, mut most: u64, seconds: f64) -> u64 {
+    /// Takes at most `most` dense steps, for a short while.
+    fn stretch(&mut self, mut most: u64) -> (Method, u64) {
         let window = self.window.as_mut().expect("the dense engine is running");
         let cells = window.placement.cells();
+        if let Some(dense) = window.board.two_state() {
+            dense.use_tiles(self.planner.wants_tiles());
+        }
+        let tiles_cost = |window: &mut Window| window.board.two_state()?.tiles_cost();
         let stretch = if most < SHORTEST_WOVEN_RUN {
             window.run(most, None)
         } else {
@@ -184,10 +186,15 @@ impl Driver {
             } else {
                 window.board.threads()
             };
-            let started = Instant::now();
+            let (started, seconds) = (Instant::now(), self.planner.stretch_seconds(cells as f64).min(LONGEST_STRETCH));
             let stretch =
                 self.workers.enter(threads, || window.run(most, Some(started + Duration::from_secs_f64(seconds))));
-            self.planner.note_dense(cells as f64, stretch.steps as f64, started.elapsed().as_secs_f64());
+            self.planner.note_dense(
+                cells as f64,
+                stretch.steps as f64,
+                started.elapsed().as_secs_f64(),
+                tiles_cost(window),
+            );
             self.dense_work = self.dense_work.saturating_add(cells.saturating_mul(stretch.steps));
             stretch
         };
@@ -196,7 +203,7 @@ impl Driver {
             let laps = if self.laws.rule.strobes() && period % 2 == 1 { 2u32 } else { 1 };
             self.repeats.period = Some(BigUint::from(period) * laps);
         }
-        stretch.steps
+        (if tiles_cost(window).is_some() { Method::Tiles } else { Method::Dense }, stretch.steps)
     }
 
     /// Surveys the bitmap, and acts on what the planner makes of it.
@@ -208,20 +215,22 @@ impl Driver {
         let islands_fit = islands::BITMAPS * cells / 8 <= self.settings.memory_limit();
         let islands_possible = matches!(self.laws.topology, Topology::Torus(_)) && islands_fit;
         match self.planner.review(survey, cells as f64, steps.to_f64().unwrap_or(f64::MAX), islands_possible) {
-            Plan::Stay => (Method::Dense, 0),
-            Plan::Islands { seconds } => {
+            Plan::Stay => (self.journal.method.filter(|&method| method == Method::Tiles).unwrap_or(Method::Dense), 0),
+            Plan::Islands { seconds, worthwhile } => {
                 let started = Instant::now();
-                let keep_going =
-                    || started.elapsed().as_secs_f64() < seconds && self.settings.interrupt.check().is_ok();
+                let keep_going = |done: f64| {
+                    started.elapsed().as_secs_f64() < seconds.max(done * worthwhile)
+                        && self.settings.interrupt.check().is_ok()
+                };
                 let steps = steps.to_u64().unwrap_or(u64::MAX);
                 let landed = islands::leap(grid, kernel, steps, &keep_going).map(|grid| window.land(grid));
                 (Method::Islands, landed.map_or(0, |()| steps))
             }
-            Plan::Hashlife => {
-                // A short jump costs a pass over the whole tree, so the dense engine takes the odd steps.
-                let taken = self.stretch((steps % (1u32 << FIRST_JUMP)).to_u64().unwrap_or(0), LONGEST_STRETCH);
+            Plan::Hashlife { is_cheap } => {
+                let odd_steps = (steps % (1u32 << FIRST_JUMP)).to_u64().unwrap_or(0);
+                let taken = self.stretch(if is_cheap { 0 } else { odd_steps });
                 self.enter_hashlife();
-                (Method::Dense, taken)
+                taken
             }
         }
     }

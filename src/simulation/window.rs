@@ -128,8 +128,8 @@ impl Window {
             self.board.advance(stride);
             steps += stride;
             period = self.cycle.check(stride.into(), |saved| self.board.matches(saved));
-            self.cycle.save_if_due(|| self.board.snapshot());
-            unchecked += stride * self.placement.cells().max(WORK_PER_CHECK >> 10);
+            self.cycle.save_if_due(|old| self.board.snapshot(old));
+            unchecked += stride * self.board.busy_cells().max(WORK_PER_CHECK >> 10);
             if unchecked >= WORK_PER_CHECK {
                 unchecked = 0;
                 if deadline.is_some_and(|deadline| Instant::now() > deadline) {
@@ -145,7 +145,7 @@ impl Window {
 
     /// Replaces the cells by those of a later generation.
     pub fn land(&mut self, grid: Grid) {
-        if let Board::TwoState(dense) = &mut self.board {
+        if let Some(dense) = self.board.two_state() {
             dense.set_grid(grid);
             self.cycle = CycleFinder::default();
         }
