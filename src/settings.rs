@@ -23,7 +23,7 @@ pub struct Settings {
     pub max_jump: Option<u32>,
     /// How Hashlife hashes its nodes.
     pub hasher: NodeHasher,
-    /// Whether to ask the operating system for huge pages.
+    /// Whether to ask the operating system for huge pages for Hashlife's store.
     pub huge_pages: bool,
     /// Whether to record times, switches, collections and a timeline in the [`Stats`](crate::stats::Stats).
     pub record_stats: bool,
@@ -52,6 +52,12 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Whether so many bytes are within the limit. Asking the system would be most of the time spent on a small job.
+    pub(crate) fn allows(&self, bytes: u64) -> bool {
+        const ALWAYS_AVAILABLE: u64 = 1 << 20;
+        (self.max_memory.is_none() && bytes <= ALWAYS_AVAILABLE) || bytes <= self.memory_limit()
+    }
+
     pub(crate) fn memory_limit(&self) -> u64 {
         self.max_memory.unwrap_or_else(|| self.default_memory.min(crate::os::available_memory() / 4 * 3))
     }

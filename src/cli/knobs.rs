@@ -40,7 +40,7 @@ pub struct Knobs {
     /// The hash function of the node tables [default: ahash]
     #[arg(long, value_parser = one_of(HASHERS))]
     hasher: Option<NodeHasher>,
-    /// Whether to ask for huge pages [default: on]
+    /// Whether to ask for huge pages for the node store [default: on]
     #[arg(long, value_name = "SWITCH", value_parser = one_of(SWITCH))]
     huge_pages: Option<bool>,
     /// The best instruction set to use [default: the best that the processor has]

@@ -20,9 +20,6 @@ use anyhow::Result;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use std::process::ExitCode;
 
-/// Room for a recursion through the highest tree that the limits allow, many times over.
-const STACK_BYTES: usize = 32 << 20;
-
 /// A fast Hashlife simulator.
 ///
 /// With no command, reads a contest job on standard input: a line `w h n m A B C`, then h rows of w cells ('.' dead,
@@ -60,9 +57,7 @@ fn dispatch() -> Result<()> {
     }
     let matches = Arguments::command().get_matches();
     let Arguments { command, contest } = Arguments::from_arg_matches(&matches)?;
-    let Some(command) = command else { return contest::run(&contest) };
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || command.run(&matches))?;
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    command.map_or_else(|| contest::run(&contest), |command| command.run(&matches))
 }
 
 impl Command {

@@ -142,7 +142,7 @@ impl Job {
         let (cycle_frames, frames) =
             (period / period.gcd(&self.interval), (self.steps - now).saturating_sub(1) / self.interval);
         let cycle_bytes = cycle_frames.saturating_mul(self.frame_bytes);
-        if frames / 2 < cycle_frames || cycle_bytes > self.driver.settings.memory_limit() / CYCLE_TEXT_SHARE {
+        if frames / 2 < cycle_frames || !self.driver.settings.allows(cycle_bytes.saturating_mul(CYCLE_TEXT_SHARE)) {
             return Ok(false);
         }
         let mut text = Vec::new();

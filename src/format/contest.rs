@@ -77,15 +77,8 @@ fn read_lines(lines: &mut Lines<impl Read>, settings: &Settings) -> Result<Input
         return Err(Error::on_line(lines.number(), format!("a grid of {width} x {height} has more than 2^36 cells")));
     }
     let needed = width.next_multiple_of(64) * height / 8 * crate::dense::BITMAPS;
-    // Asking the system about its memory would be most of the time spent on a small grid.
-    let limit = if needed < 1 << 20 { settings.max_memory.unwrap_or(u64::MAX) } else { settings.memory_limit() };
-    let grid = rows(
-        lines,
-        width as usize,
-        height as usize,
-        settings.isa,
-        (needed > limit).then_some(Error::OutOfMemory { needed, limit }),
-    )?;
+    let too_large = (!settings.allows(needed)).then(|| Error::OutOfMemory { needed, limit: settings.memory_limit() });
+    let grid = rows(lines, width as usize, height as usize, settings.isa, too_large)?;
     let rule = Rule::totalistic(Neighbourhood::Moore, Counts::contest(a as u8, b as u8, c as u8));
     Ok(Input { grid, rule, steps, interval })
 }

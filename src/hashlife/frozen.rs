@@ -1,6 +1,7 @@
 //! Trees copied out of their store, where no collection can touch them.
 
 use super::node::{NodeId, Quad, Tree};
+use super::stack::descend;
 use super::store::{Map, Store, new_map};
 use crate::error::Result;
 use crate::kernel::{SQUARE_SIDE, Square};
@@ -17,8 +18,10 @@ pub(crate) struct Frozen {
 impl Frozen {
     pub fn new(store: &Store, trees: &[Tree]) -> Self {
         let (mut frozen, mut copies) = (Self::default(), new_map());
-        frozen.trees =
-            trees.iter().map(|&tree| Tree { id: frozen.copy(store, tree.id, &mut copies), ..tree }).collect();
+        frozen.trees = trees
+            .iter()
+            .map(|&tree| Tree { id: descend(tree.level, || frozen.copy(store, tree.id, &mut copies)), ..tree })
+            .collect();
         frozen
     }
 

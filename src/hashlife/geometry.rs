@@ -4,6 +4,7 @@
 //! cells they hold. Coordinates may be of any size: at each level only one of their bits matters.
 
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
+use super::stack::descend;
 use super::store::{Map, Store, new_map};
 use crate::error::Result;
 use crate::kernel::{SQUARE_SIDE, Square};
@@ -71,7 +72,7 @@ impl Store {
         let offsets = [dx, dy].map(|shift| BigInt::into_parts(&radius - shift).1);
         let aligned_below = offsets.iter().filter_map(BigUint::trailing_zeros).min().unwrap_or(0) as Level;
         let window = Window { offsets, aligned_below };
-        let id = self.window(self.quadrants(source.id), level, &window, &mut new_map())?;
+        let id = descend(level, || self.window(self.quadrants(source.id), level, &window, &mut new_map()))?;
         self.trim(Tree { id, level })
     }
 
@@ -128,7 +129,7 @@ impl Store {
             return if (*at > BigInt::ZERO) == (keep == Keep::Before) { Ok(tree) } else { self.empty_tree() };
         }
         let cut = Cut { axis, offset: (at + radius).into_parts().1, keep };
-        let id = self.cut_node(tree.id, tree.level, &cut, &mut new_map())?;
+        let id = descend(tree.level, || self.cut_node(tree.id, tree.level, &cut, &mut new_map()))?;
         self.trim(Tree { id, ..tree })
     }
 
@@ -194,7 +195,7 @@ impl Store {
     pub(super) fn overlay(&mut self, base: Tree, top: Tree, how: Overlay) -> Result<Tree> {
         let level = base.level.max(top.level);
         let pair = [self.resize(base, level)?.id, self.resize(top, level)?.id];
-        Ok(Tree { id: self.overlay_nodes(pair, level, how, &mut new_map())?, level })
+        Ok(Tree { id: descend(level, || self.overlay_nodes(pair, level, how, &mut new_map()))?, level })
     }
 
     fn overlay_nodes(

@@ -5,6 +5,7 @@
 
 use super::geometry::Axis;
 use super::node::{LEAF_LEVEL, NodeId, Tree};
+use super::stack::descend;
 use super::store::{Map, Store, digest, new_map};
 use crate::error::Result;
 use crate::grid::set_bits;
@@ -110,7 +111,7 @@ impl Store {
             let exponents =
                 anchor.each_ref().map(|anchor| (-tree.radius() - anchor).mod_floor(&order).to_u64().unwrap_or(0));
             let corner = multiply(power(BASES[0], exponents[0]), power(BASES[1], exponents[1]));
-            key = digest((key, multiply(corner, sum.of(tree.id, tree.level))));
+            key = digest((key, multiply(corner, descend(tree.level, || sum.of(tree.id, tree.level)))));
         }
         key
     }

@@ -2,6 +2,7 @@
 
 use super::geometry::{Axis, within_leaf};
 use super::node::{LEAF_LEVEL, Level, NodeId, Tree};
+use super::stack::descend;
 use super::store::{Map, Store, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
 use crate::topology::Rect;
@@ -51,7 +52,7 @@ impl<'a> Census<'a> {
 
 impl Store {
     pub fn population(&self, tree: Tree) -> BigUint {
-        Census::new(self).population(tree.id, tree.level)
+        descend(tree.level, || Census::new(self).population(tree.id, tree.level))
     }
 
     /// The least rectangle around the live cells, if there are any.

@@ -27,6 +27,7 @@ mod node;
 mod recent;
 mod result;
 mod runs;
+mod stack;
 mod store;
 mod table;
 mod universe;

@@ -17,6 +17,7 @@
 
 use super::collect::Roots;
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Memo, NodeId, Quad, Tree};
+use super::stack::descend;
 use super::store::{Jump, Store};
 use crate::error::Result;
 use crate::kernel::{Kernel, Square};
@@ -36,7 +37,7 @@ const WORK_PER_CHECK: usize = 512;
 type Batch = Range<usize>;
 
 /// Looks in on a long jump now and then, and may stop it with an error.
-pub(super) type Watcher<'a> = dyn FnMut(&Store) -> Result<()> + 'a;
+pub(super) type Watcher<'a> = dyn FnMut(&Store) -> Result<()> + Send + 'a;
 
 /// A store, and the means to compute RESULTs in it.
 pub(super) struct Evolver {
@@ -77,8 +78,8 @@ impl Evolver {
     /// The RESULT of one tree. If it fails, what it has memoised by then is kept.
     pub fn result(&mut self, tree: Tree, jump: Jump, watcher: &mut Watcher) -> Result<Tree> {
         self.stack.push(tree.id);
-        let outcome =
-            self.advance(0..1, tree.level, jump, watcher).map(|()| Tree { id: self.stack[0], level: tree.level - 1 });
+        let outcome = descend(tree.level, || self.advance(0..1, tree.level, jump, watcher))
+            .map(|()| Tree { id: self.stack[0], level: tree.level - 1 });
         self.stack.clear();
         self.waiting.clear();
         outcome

@@ -1,6 +1,7 @@
 //! The runs of live cells in a tree, in reading order, without a bitmap.
 
 use super::node::{LEAF_LEVEL, Level, NodeId, Tree};
+use super::stack::descend;
 use super::store::{Map, Store, new_map};
 use crate::grid::set_bits;
 use crate::kernel::SQUARE_SIDE;
@@ -103,7 +104,7 @@ impl Store {
 
     /// How many runs there are, up to `u64::MAX`.
     pub fn count_runs(&self, tree: Tree) -> u64 {
-        self.run_starts([self.known_empty(tree.level), tree.id], &mut new_map())
+        descend(tree.level, || self.run_starts([self.known_empty(tree.level), tree.id], &mut new_map()))
     }
 
     /// The runs that start in a square, given the square to its west.

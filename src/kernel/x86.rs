@@ -141,6 +141,10 @@ impl Vector for Avx512 {
 
     #[inline(always)]
     fn gate<G: Gate>(a: Self, b: Self, c: Self) -> Self {
+        // The compiler cannot see into the assembly, so it would not find this out for itself.
+        if const { G::TABLE == 0 || G::TABLE == u8::MAX } {
+            return Self::splat(u64::from(G::TABLE & 1).wrapping_neg());
+        }
         // SAFETY: the processor has AVX-512 (see the module's comment).
         Self(unsafe { ternary_logic::<G>(a.0, b.0, c.0) })
     }

@@ -22,6 +22,8 @@ use std::time::{Duration, Instant};
 const LONGEST_STRETCH: f64 = 0.1;
 /// Cell-steps after which threads are worth starting.
 const WORK_FOR_THREADS: u64 = 100_000_000;
+/// No other engine could take 2 to this power steps, so such a jump is not timed against one.
+const UNRIVALLED_JUMP: u32 = 48;
 /// With more live cells than this, looking for a shift after each jump would slow the jumps.
 const SPARSE_POPULATION: u32 = 1 << 14;
 
@@ -84,7 +86,11 @@ impl Driver {
             if odd { 0 } else { next_jump(&gap, self.pace.limit().min(self.settings.max_jump.unwrap_or(u32::MAX))) };
 
         let started = Instant::now();
-        let rival = if is_auto { self.placement().ok().map(|placement| placement.cells() as f64) } else { None };
+        let rival = if is_auto && k < UNRIVALLED_JUMP {
+            self.placement().ok().map(|placement| placement.cells() as f64)
+        } else {
+            None
+        };
         let allowance = rival.map(|cells| self.planner.jump_allowance(cells, f64::from(k).exp2()));
         let deadline = allowance.and_then(|seconds| started.checked_add(Duration::try_from_secs_f64(seconds).ok()?));
         let outcome = self.jump(k, odd, deadline);
@@ -212,7 +218,7 @@ impl Driver {
         let window = self.window.as_mut().expect("the dense engine is running");
         let (cells, grid) = (window.placement.cells(), &window.board.layers()[0]);
         let survey = Survey::of(grid, kernel.clone());
-        let islands_fit = islands::BITMAPS * cells / 8 <= self.settings.memory_limit();
+        let islands_fit = self.settings.allows(islands::BITMAPS * cells / 8);
         let islands_possible = matches!(self.laws.topology, Topology::Torus(_)) && islands_fit;
         match self.planner.review(survey, cells as f64, steps.to_f64().unwrap_or(f64::MAX), islands_possible) {
             Plan::Stay => (self.journal.method.filter(|&method| method == Method::Tiles).unwrap_or(Method::Dense), 0),

@@ -25,15 +25,13 @@ use std::time::Duration;
 
 /// How long the drawing thread waits for a key before it looks for a new scene.
 const REFRESH: Duration = Duration::from_millis(15);
-/// The session recurses as deep as the tree is high.
-const STACK_BYTES: usize = 32 << 20;
 
 pub fn run(pattern: Pattern, file: Option<&Path>, save: Saver) -> Result<()> {
     let interrupt = pattern.settings().interrupt.clone();
     let ((commands, inbox), (outbox, replies)) = (channel(), channel());
     let session = Session::new(pattern, save, outbox);
     let mut app = App::new(session.scene(), file, wants_colour());
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || session.serve(&inbox))?;
+    let thread = std::thread::Builder::new().spawn(move || session.serve(&inbox))?;
     let mut screen = Screen::enter(true)?;
     screen.draw(|frame| draw::everything(frame, &mut app))?;
     let mut wait = REFRESH;

@@ -141,7 +141,7 @@ fn the_highest_tree_fits_in_a_small_stack() {
         assert_eq!(read(written(&copy, Format::Rle)).bounds().unwrap().x, far.clone().into());
         assert!(matches!(copy.advance(far * 4u32), Err(Error::Invalid(_))));
     };
-    std::thread::Builder::new().stack_size(2 << 20).spawn(deepest).unwrap().join().unwrap();
+    std::thread::Builder::new().stack_size(512 << 10).spawn(deepest).unwrap().join().unwrap();
 }
 
 #[test]

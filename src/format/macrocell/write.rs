@@ -9,6 +9,8 @@ use std::io::{self, Write};
 /// The number of a line, or 0 for an empty square.
 type Number = u32;
 
+const DEEPEST_RECURSION: Level = 64;
+
 /// Moves the tree one row north as it goes, without making nodes: a file must be writable when memory has run out.
 struct Writer<'a> {
     out: &'a mut dyn Write,
@@ -33,6 +35,10 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
         (1 | 2, 1 | 2) => quadrants[2 * y + x - 3],
         _ => store.known_empty(level),
     };
+    writer.write_upwards(
+        (0..16).map(|index| [at(index % 4, index / 4), at(index % 4, index / 4 + 1)]).collect(),
+        level,
+    )?;
     writer.node(level + 2, |writer, outer| {
         writer.node(level + 1, |writer, inner| {
             let (x, y) = (outer % 2 * 2 + inner % 2, outer / 2 * 2 + inner / 2);
@@ -43,6 +49,27 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
 }
 
 impl Writer<'_> {
+    /// Writes the squares of each level above [`DEEPEST_RECURSION`], lowest first, so that none recurses deeper.
+    fn write_upwards(&mut self, mut pairs: Vec<[NodeId; 2]>, top: Level) -> io::Result<()> {
+        let mut levels = Vec::new();
+        for level in (DEEPEST_RECURSION..top).rev() {
+            pairs = pairs.into_iter().flat_map(|pair| self.quadrants(pair)).collect();
+            pairs.sort_unstable();
+            pairs.dedup();
+            levels.push((level, pairs.clone()));
+        }
+        levels
+            .into_iter()
+            .rev()
+            .try_for_each(|(level, pairs)| pairs.into_iter().try_for_each(|pair| self.square(pair, level).map(drop)))
+    }
+
+    /// Each quadrant of a square, with the one south of it.
+    fn quadrants(&self, pair: [NodeId; 2]) -> [[NodeId; 2]; 4] {
+        let [Quad([nw, ne, sw, se]), Quad([below_west, below_east, ..])] = pair.map(|id| self.store.quadrants(id));
+        [[nw, sw], [ne, se], [sw, below_west], [se, below_east]]
+    }
+
     /// Writes a square without its first row, and with the first row of the square below.
     fn square(&mut self, pair: [NodeId; 2], level: Level) -> io::Result<Number> {
         if pair.iter().all(|&id| self.store.is_empty(id, level)) {
@@ -54,8 +81,7 @@ impl Writer<'_> {
         let number = if level == LEAF_LEVEL {
             self.leaf(pair)?
         } else {
-            let [Quad([nw, ne, sw, se]), Quad([below_west, below_east, ..])] = pair.map(|id| self.store.quadrants(id));
-            let pairs = [[nw, sw], [ne, se], [sw, below_west], [se, below_east]];
+            let pairs = self.quadrants(pair);
             self.node(level, |writer, quadrant| writer.square(pairs[quadrant], level - 1))?
         };
         self.raised.insert(pair, number);

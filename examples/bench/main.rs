@@ -1,0 +1,30 @@
+//! Times lifeleap beside plain baselines, and beside whichever peers are installed. `docs/performance.md` has results.
+//!
+//! ```sh
+//! ./build.sh && cargo run --release --example bench [contest] [plane] [patterns] [species]
+//! ```
+
+mod contest;
+mod patterns;
+mod species;
+mod timing;
+
+use std::process::ExitCode;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+type Part = fn() -> Outcome;
+
+const PARTS: [(&str, Part); 4] =
+    [("contest", contest::tori), ("plane", contest::planes), ("patterns", patterns::run), ("species", species::run)];
+
+fn main() -> ExitCode {
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    if let Some(unknown) = wanted.iter().find(|word| PARTS.iter().all(|(name, _)| name != word)) {
+        eprintln!("there is no part {unknown:?}; the parts are {}", PARTS.map(|(name, _)| name).join(", "));
+        return ExitCode::from(2);
+    }
+    let mut chosen = PARTS.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name));
+    let Err(error) = chosen.try_for_each(|(_, part)| part()) else { return ExitCode::SUCCESS };
+    eprintln!("{error}");
+    ExitCode::FAILURE
+}

@@ -1,0 +1,72 @@
+//! Hashlife on Golly's own patterns, beside bgolly, lifelib and gol_engines, each on one thread.
+//!
+//! Set `GOLLY_PATTERNS` to Golly's `Patterns` folder, unless that is where Debian puts it.
+
+use crate::Outcome;
+use crate::timing::{Timing, best, is_installed, lifeleap};
+use lifeleap::{Pattern, Settings};
+use std::path::PathBuf;
+use std::process::Command;
+
+/// Each is advanced by 2 to this power.
+const PATTERNS: [(&str, u32); 11] = [
+    ("broken-lines.mc", 22),
+    ("demonoid-c512-hashlife-friendly.mc.gz", 21),
+    ("gotts-dots.mc", 37),
+    ("hexadecimal.mc.gz", 18),
+    ("jagged2.mc", 20),
+    ("metacatacryst.mc", 31),
+    ("metapixel-parity64.mc.gz", 22),
+    ("nick-gotts-1.mc", 21),
+    ("puzzle.mc", 25),
+    ("triple-Snark-wick-extruder.rle.gz", 14),
+    ("unlimited-novelty.mc", 17),
+];
+const LIFELIB: &str = "import sys, lifelib
+print(lifelib.load_rules('b3s23').lifetree(n_layers=1, memory=4000).load(sys.argv[1])[int(sys.argv[2])].population)";
+/// It takes its whole table at the start, so it is given a small one.
+const GOL_ENGINES: [&str; 2] = ["--engine=hashlife-st", "--mem-limit-gib=1"];
+/// The first use of a rule compiles it.
+const PREPARE_LIFELIB: &str = "import lifelib; lifelib.load_rules('b3s23')";
+
+fn cell(timing: Option<&Timing>) -> String {
+    timing.map_or("-".into(), |timing| format!("{timing} s, {} MiB", timing.peak_mib.unwrap_or(0)))
+}
+
+pub fn run() -> Outcome {
+    let collection = PathBuf::from(std::env::var_os("GOLLY_PATTERNS").unwrap_or("/usr/share/golly/Patterns".into()));
+    if !collection.exists() {
+        println!("Golly's patterns were not found; set GOLLY_PATTERNS.");
+        return Ok(());
+    }
+    let folder = tempfile::tempdir()?;
+    let [file, result, out] = ["start.mc", "end.mc", "out"].map(|name| folder.path().join(name));
+    let installed = [
+        true,
+        is_installed("bgolly", &[]),
+        is_installed("python3", &["-c", PREPARE_LIFELIB]),
+        is_installed("gol_engines_cli", &[]),
+    ];
+    println!("| pattern | steps | lifeleap | bgolly | lifelib | gol_engines |\n|---|---|--:|--:|--:|--:|");
+    for (name, exponent) in PATTERNS {
+        Pattern::load(collection.join("HashLife").join(name), &Settings::default())?.save(&file)?;
+        let steps = (1u64 << exponent).to_string();
+        let mut commands = [lifeleap()?, "bgolly".into(), "python3".into(), "gol_engines_cli".into()].map(Command::new);
+        commands[0].args(["info", "--threads", "1", "--max-memory", "4000MiB", "--steps", &steps]).arg(&file);
+        commands[1].args(["-a", "HashLife", "-M", "4000", "-m", &steps, "-i", &steps]).arg(&file);
+        commands[2].args(["-c", LIFELIB]).arg(&file).arg(&steps);
+        commands[3]
+            .arg("update")
+            .arg(&file)
+            .arg("--output")
+            .arg(&result)
+            .arg(format!("--gens-log2={exponent}"))
+            .args(GOL_ENGINES);
+        let mut cells = Vec::new();
+        for (command, is_there) in commands.iter_mut().zip(installed) {
+            cells.push(cell(is_there.then(|| best(command, &file, &out)).transpose()?.as_ref()));
+        }
+        println!("| {} | 2^{exponent} | {} |", name.split('.').next().unwrap_or(name), cells.join(" | "));
+    }
+    Ok(())
+}

@@ -1,0 +1,7 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    if let Ok(number) = lifeleap::parse_steps(text) {
+        assert_eq!(lifeleap::parse_steps(&number.to_string()).ok(), Some(number));
+    }
+});

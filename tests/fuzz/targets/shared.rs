@@ -1,0 +1,37 @@
+//! What the file targets have in common.
+
+use lifeleap::{Error, Format, Pattern, Settings};
+
+/// Whatever can be read must run, and must come back the same from each format that takes it.
+pub fn read_run_and_round_trip(bytes: &[u8], formats: &[Format]) {
+    let mut settings = Settings::default();
+    (settings.max_memory, settings.threads) = (Some(4 << 20), 1.try_into().ok());
+    let mut pattern = match Pattern::read(bytes, &settings) {
+        Ok(pattern) => pattern,
+        Err(error) => return assert!(!error.to_string().contains(char::is_control), "{error:?}"),
+    };
+    // Running out of memory is a fair answer.
+    let _ = pattern.advance(1u32);
+    settings.max_memory = Some(256 << 20);
+    for &format in formats {
+        let mut room = vec![0; 1 << 16];
+        let mut rest = &mut room[..];
+        if pattern.write(&mut rest, format).is_err() {
+            continue;
+        }
+        let length = (1 << 16) - rest.len();
+        let copy = match Pattern::read(&room[..length], &settings) {
+            Err(Error::OutOfMemory { .. }) => continue,
+            read => read.unwrap_or_else(|error| panic!("{format:?}: {error}")),
+        };
+        let facts = |pattern: &Pattern| {
+            let laws = (pattern.rule(), pattern.topology(), pattern.generation().clone());
+            (laws, pattern.bounds(), pattern.fingerprint(), pattern.name().unwrap_or_default().trim().to_owned())
+        };
+        // Golly's formats hold a literal B0 torus as its difference from the background.
+        let is_literal = matches!(pattern.format(), Some(Format::Contest | Format::World));
+        if is_literal == (format == Format::World) {
+            assert_eq!(facts(&copy), facts(&pattern), "{format:?}");
+        }
+    }
+}

@@ -1,0 +1,8 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    if let Ok(mask) = text.parse::<lifeleap::Mask>() {
+        assert_eq!(mask.to_string().parse().ok(), Some(mask));
+    }
+    lifeleap_fuzz::read_run_and_round_trip(format!("version = 1\n{text}").as_bytes(), &[lifeleap::Format::World]);
+});
