@@ -26,6 +26,8 @@ const KINDS: &[(&str, Kind)] = &[
     ("png", Kind::Png),
     ("gif", Kind::Gif),
 ];
+/// Text in a file with one of these extensions would surprise anyone.
+const OTHER_PICTURES: [&str; 7] = ["jpg", "jpeg", "svg", "bmp", "webp", "tiff", "pdf"];
 const DEFAULT_FRAME_RATE: f64 = 10.0;
 
 #[derive(clap::Args, Default)]
@@ -66,12 +68,14 @@ impl Output {
         self.path.as_ref().is_some_and(|path| path.to_string_lossy().contains("{}"))
     }
 
+    fn has_extension(&self, wanted: &str) -> bool {
+        let name = self.path.as_ref().map(|path| path.to_string_lossy().to_lowercase()).unwrap_or_default();
+        name.trim_end_matches(".gz").ends_with(&format!(".{wanted}"))
+    }
+
     /// The format asked for by name or by extension.
     pub fn requested(&self) -> Option<Kind> {
-        let has_extension = |wanted: &str| {
-            self.path.iter().filter_map(|path| path.extension()).any(|found| found.eq_ignore_ascii_case(wanted))
-        };
-        let picture = [("png", Kind::Png), ("gif", Kind::Gif)].into_iter().find(|(name, _)| has_extension(name));
+        let picture = [("png", Kind::Png), ("gif", Kind::Gif)].into_iter().find(|(name, _)| self.has_extension(name));
         self.format
             .or(picture.map(|(_, kind)| kind))
             .or_else(|| self.path.as_ref().and_then(Format::of_path).map(Kind::Text))
@@ -89,7 +93,17 @@ impl Output {
     /// Refuses now what would otherwise be refused after a long run.
     pub fn check(&self, pattern: &Pattern) -> Result<()> {
         let path = self.path(pattern.generation());
-        match self.kind(pattern) {
+        let kind = self.kind(pattern);
+        match kind {
+            _ if self.format.is_none() && OTHER_PICTURES.into_iter().any(|extension| self.has_extension(extension)) => {
+                return Err(bad_input("pictures can be written as .png or .gif"));
+            }
+            _ if self.contest_steps.is_some() && kind != Kind::Text(Format::Contest) => {
+                return Err(bad_input("--contest-steps is only for --format contest"));
+            }
+            Kind::Text(_) if self.pixels.is_some() || self.viewport.is_some() || self.fps.is_some() => {
+                return Err(bad_input("--size, --viewport and --fps are only for pictures"));
+            }
             Kind::Png | Kind::Gif if path.is_none() && io::stdout().is_terminal() => {
                 return Err(bad_input("a picture cannot be written to a terminal; name a file with -o"));
             }
@@ -127,7 +141,7 @@ impl Output {
         self.deliver(pattern.generation(), |out| self.write_to(pattern, reach, out))
     }
 
-    pub fn write_to(&self, pattern: &Pattern, reach: Option<Rect>, out: &mut dyn Write) -> Result<()> {
+    fn write_to(&self, pattern: &Pattern, reach: Option<Rect>, out: &mut dyn Write) -> Result<()> {
         match self.kind(pattern) {
             Kind::Text(format) => self.write_text(pattern, format, out)?,
             Kind::Png => self.canvas(pattern, reach)?.write_png(&pattern.snapshot(), out)?,
@@ -156,17 +170,10 @@ impl Output {
         }
     }
 
-    /// Says so if other programs would take the inverted cells of an odd generation for an even one's.
-    pub fn warn_of_parity(&self, pattern: &Pattern) -> bool {
-        let hides_generation =
-            matches!(self.kind(pattern), Kind::Text(Format::Plaintext | Format::Life105 | Format::Life106));
-        let is_at_risk = hides_generation && pattern.depends_on_parity();
-        if is_at_risk {
-            say(
-                "warning: this B0 rule needs the generation's parity, which other programs cannot read from this format; rle and mc keep it",
-            );
-        }
-        is_at_risk
+    /// Returns whether there was anything to warn of.
+    pub fn warn(&self, pattern: &Pattern) -> bool {
+        let Kind::Text(format) = self.kind(pattern) else { return false };
+        pattern.caveat(format).inspect(|caveat| say(&format!("warning: {caveat}"))).is_some()
     }
 }
 

@@ -7,11 +7,14 @@ use super::source::Source;
 use super::span::{Journey, Span};
 use super::values::duration;
 use anyhow::{Result, anyhow};
-use lifeleap::{Error, Format, Pattern, Rect};
+use lifeleap::{BigUint, Error, Format, Pattern, Rect};
 use std::io::{IsTerminal, stdout};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
+
+const WORTH_KEEPING: Duration = Duration::from_secs(5);
 
 /// Advance a pattern or a world, and write it in any format
 #[derive(clap::Args)]
@@ -41,7 +44,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     settings.interrupt = Arc::clone(&interrupts).into();
     let mut pattern = arguments.source.load(&settings, arguments.options.quiet)?;
     let (kind, to_file) = (arguments.output.kind(&pattern), arguments.output.path(pattern.generation()).is_some());
-    let is_animation = kind == Kind::Gif && !arguments.output.is_numbered();
+    let is_animation = kind == Kind::Gif && arguments.span.every.is_some() && !arguments.output.is_numbered();
     if arguments.span.every.is_some() && to_file && !is_animation && !arguments.output.is_numbered() {
         return Err(bad_input("with --every, the output file must be a GIF or have {} in its name, as in 'gen{}.rle'"));
     }
@@ -54,6 +57,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let outcome = if is_animation { arguments.animate(&mut pattern) } else { arguments.write_frames(&mut pattern) };
     arguments.options.finish(meter, outcome, || (pattern.stats(), Some(pattern.fingerprint())))
+}
+
+fn leaves_something_to_save(error: &Error) -> bool {
+    matches!(error, Error::Interrupted | Error::OutOfMemory { .. })
 }
 
 fn can_resume(kind: Kind) -> bool {
@@ -84,57 +91,71 @@ impl Arguments {
 
     fn animate(&self, pattern: &mut Pattern) -> Result<()> {
         let reach = self.reach(pattern)?;
-        let journey = self.journey(pattern)?;
+        let (journey, mut cut_short) = (self.journey(pattern)?, Ok(()));
         self.output.deliver(&journey.end(), |out| {
-            if self.span.every.is_none() {
-                journey.for_each_frame(pattern, |_| Ok(()))?;
-                return self.output.write_to(pattern, None, out);
-            }
             let mut animation =
                 self.output.canvas(pattern, reach)?.animation(&pattern.snapshot(), self.output.frame_rate(), out)?;
-            journey.for_each_frame(pattern, |frame| Ok(animation.add(&frame.snapshot())?))?;
+            match journey.for_each_frame(pattern, |frame| Ok(animation.add(&frame.snapshot())?)) {
+                Err(error) if error.downcast_ref().is_some_and(leaves_something_to_save) => cut_short = Err(error),
+                outcome => outcome?,
+            }
             Ok(animation.finish()?)
-        })
+        })?;
+        cut_short.map_err(|error| anyhow!("{error}; the animation ends there"))
     }
 
     fn write_frames(&self, pattern: &mut Pattern) -> Result<()> {
-        let reach = self.reach(pattern)?;
+        let (reach, start, started) = (self.reach(pattern)?, pattern.generation().clone(), Instant::now());
         let (mut journey, mut has_warned) = (self.journey(pattern)?, self.options.quiet);
         while let Some(stop) = journey.next_stop() {
             let mut has_arrived = false;
             while !has_arrived {
                 let pause = self.checkpoint.and_then(|interval| Instant::now().checked_add(interval));
-                has_arrived =
-                    journey.approach(pattern, &stop, pause).map_err(|error| self.rescue(pattern, error, &journey))?;
-                has_warned = has_warned || self.output.warn_of_parity(pattern);
-                self.output.write(pattern, reach.clone())?;
+                has_arrived = journey
+                    .approach(pattern, &stop, pause)
+                    .map_err(|error| self.rescue(pattern, error, &start, &journey))?;
+                has_warned = has_warned || self.output.warn(pattern);
+                // A result that took a while is worth keeping in another format.
+                let is_precious = self.checkpoint.is_some() || started.elapsed() > WORTH_KEEPING;
+                if let Some(path) = self.save(pattern, reach.clone(), is_precious)?.filter(|_| has_arrived) {
+                    return Err(bad_input(format!(
+                        "the pattern is too large for that format; it is saved as macrocell in {}",
+                        path.display()
+                    )));
+                }
             }
         }
         Ok(())
     }
 
-    /// Saves the last finished generation of a run that cannot go on, and says how to resume it.
-    fn rescue(&self, pattern: &Pattern, error: Error, journey: &Journey) -> anyhow::Error {
-        let path = self.output.path(pattern.generation());
-        let Some(mut path) = path.filter(|_| matches!(error, Error::Interrupted | Error::OutOfMemory { .. })) else {
-            return error.into();
-        };
-        let mut saved = self.output.write(pattern, None);
-        if saved.as_ref().is_err_and(|refusal| matches!(refusal.downcast_ref(), Some(Error::Invalid(_)))) {
-            // Too large for the format asked for, but macrocell holds anything.
-            path.as_mut_os_string().push(".mc");
-            saved = pattern.save(&path).map_err(Into::into);
+    /// Writes a frame. If it is too large for its format, `or_else` writes macrocell beside it, and returns where.
+    fn save(&self, pattern: &Pattern, reach: Option<Rect>, or_else: bool) -> Result<Option<PathBuf>> {
+        match (self.output.write(pattern, reach), self.output.path(pattern.generation())) {
+            (Err(refusal), Some(mut path)) if or_else && matches!(refusal.downcast_ref(), Some(Error::Invalid(_))) => {
+                path.as_mut_os_string().push(".mc");
+                pattern.save(&path).map(|()| Some(path)).map_err(|_| refusal)
+            }
+            (outcome, _) => outcome.map(|()| None),
         }
-        let (generation, file) = (pattern.generation(), path.display());
-        match saved {
+    }
+
+    /// Saves the last finished generation of a run that cannot go on, and says how to resume it.
+    fn rescue(&self, pattern: &Pattern, error: Error, start: &BigUint, journey: &Journey) -> anyhow::Error {
+        let generation = pattern.generation();
+        // A run that got nowhere must not replace the result of an earlier one.
+        let path = self.output.path(generation).filter(|path| generation > start || !path.exists());
+        let Some(path) = path.filter(|_| leaves_something_to_save(&error)) else { return error.into() };
+        match self.save(pattern, None, true) {
             Err(failure) => anyhow!("{error}; and generation {generation} could not be saved: {failure:#}"),
-            Ok(()) if can_resume(self.output.kind(pattern)) => {
+            Ok(other) => {
+                let advice = can_resume(self.output.kind(pattern))
+                    .then(|| format!("; run that with --to {} to finish", journey.end()));
                 anyhow!(
-                    "{error}; generation {generation} is saved in {file}; run that with --to {} to finish",
-                    journey.end()
+                    "{error}; generation {generation} is saved in {}{}",
+                    other.unwrap_or(path).display(),
+                    advice.unwrap_or_default()
                 )
             }
-            Ok(()) => anyhow!("{error}; generation {generation} is saved in {file}"),
         }
     }
 }

@@ -4,9 +4,9 @@ use super::failure::bad_input;
 use super::knobs::Knobs;
 use super::output::{Kind, Output};
 use super::source::{Overrides, read};
-use super::values::size;
+use super::values::{size, small};
 use anyhow::Result;
-use lifeleap::{Format, Pattern, Rect, Size, Topology};
+use lifeleap::{Format, Pattern, Rect, Rule, Size, Topology};
 use std::path::PathBuf;
 
 /// Make a repeatable random grid
@@ -26,7 +26,7 @@ pub struct Arguments {
     #[arg(long, value_name = "D", default_value_t = 0.5, allow_negative_numbers = true)]
     density: f64,
     /// The same seed always gives the same cells
-    #[arg(long, value_name = "S", default_value_t = 1)]
+    #[arg(long, value_name = "S", default_value_t = 1, value_parser = small)]
     seed: u64,
     /// Fill a field of this world's species, with its kind of border
     #[arg(long, value_name = "FILE")]
@@ -51,13 +51,14 @@ pub fn run(
     let topology = match world.as_ref().map(|world| (world.species(), world.topology())) {
         Some(([], _)) => return Err(bad_input("the file given to --world has no species")),
         Some((_, Topology::Bounded(_))) => Topology::Bounded(size),
-        None if !is_contest => Topology::Plane,
-        _ => Topology::Torus(size),
+        Some(_) => Topology::Torus(size),
+        None => Topology::Plane,
     };
-    // A pattern that began in the contest's format keeps its cells literal under any rule, as that format does.
-    let blank = if is_contest { "1 1 1 1 2 3 3\n." } else { "x = 0, y = 0" };
-    let mut pattern = Pattern::read(blank.as_bytes(), &settings)?;
-    pattern.set_topology(topology)?;
+    let mut pattern = if is_contest {
+        Pattern::literal_torus(Rule::life(), size, &settings)?
+    } else {
+        Pattern::new(Rule::life(), topology, &settings)?
+    };
     world.map(|world| pattern.set_species(world.species().to_vec())).transpose()?;
     overrides.apply(&mut pattern)?;
     output.check(&pattern)?;

@@ -27,7 +27,7 @@ pub fn steps(text: &str) -> Parsed<BigUint> {
     parse_steps(text).map_err(|error| error.to_string())
 }
 
-fn small(text: &str) -> Parsed<u64> {
+pub fn small(text: &str) -> Parsed<u64> {
     steps(text)?.try_into().map_err(|_| "a number here must be below 2^64".into())
 }
 

@@ -19,6 +19,8 @@ use crate::grid::{Grid, set_bits};
 use crate::kernel::island::{Halt, Patch, Voyage};
 use crate::kernel::{Kernel, PlainStepper};
 use hashbrown::HashMap;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 
 /// Bitmaps alive at once during a leap, the dense engine's own included.
 pub(crate) const BITMAPS: u64 = super::BITMAPS + 6;
@@ -28,7 +30,7 @@ pub(crate) const WATCHED_STEPS: u64 = 32;
 const LONGEST_SIDE: i64 = 250;
 /// Islands remembered so that identical ones share their work: bounds the memory for that.
 const MOST_REMEMBERED: usize = 1 << 14;
-/// So is one that floods this many times in a row, as a spaceship does for ever.
+/// An island that floods this many times in a row is probably a spaceship, which would for ever.
 const MOST_FLOODS: usize = 60;
 /// Steps of an island between looks at whether to give up.
 const STEPS_PER_CHECK: u64 = 1 << 12;
@@ -50,7 +52,7 @@ enum Fate {
 }
 
 struct Leap<'a> {
-    steps: u64,
+    steps: &'a BigUint,
     kernel: Kernel,
     keep_going: &'a dyn Fn(f64) -> bool,
     /// The share of the torus that has been solved.
@@ -59,10 +61,10 @@ struct Leap<'a> {
 
 /// The torus `steps` steps later. `None` if it has not settled into islands, or when `keep_going`, which hears what
 /// share is done, says no.
-pub(crate) fn leap(start: &Grid, kernel: Kernel, steps: u64, keep_going: &dyn Fn(f64) -> bool) -> Option<Grid> {
+pub(crate) fn leap(start: &Grid, kernel: Kernel, steps: &BigUint, keep_going: &dyn Fn(f64) -> bool) -> Option<Grid> {
     let mut leap = Leap { steps, kernel, keep_going, done: 0.0 };
     let (second, mut restless) = leap.watch(start);
-    let mut end = if steps.is_multiple_of(2) { start.clone() } else { second.clone() };
+    let mut end = if steps.bit(0) { second.clone() } else { start.clone() };
     let mut unsolved = restless.clone();
     let mut fates = HashMap::with_hasher(ahash::RandomState::with_seed(0));
     for (x, y) in restless.clone().live_cells() {
@@ -199,20 +201,20 @@ impl Leap<'_> {
         let [now, spare, saved] = [(); 3].map(|()| calm[0].clone());
         let mut voyage =
             Voyage { restless: Patch::new(restless), shore: Patch::new(&shore), calm, now, spare, saved, step: 0 };
-        let mut saved_at = 0u64;
-        while voyage.step < self.steps {
+        let (mut saved_at, mut end) = (0u64, self.steps.to_u64().unwrap_or(u64::MAX));
+        while voyage.step < end {
             if !(self.keep_going)(self.done) {
                 return None;
             }
             // The saved state is renewed each time the run has doubled, as in Brent's method.
             let renewal = saved_at.saturating_mul(2).max(WATCHED_STEPS);
-            let until = self.steps.min(renewal).min(voyage.step.saturating_add(STEPS_PER_CHECK));
+            let until = end.min(renewal).min(voyage.step.saturating_add(STEPS_PER_CHECK));
             match self.kernel.sail(&mut voyage, until) {
                 Halt::Arrived if voyage.step == renewal => (voyage.saved, saved_at) = (voyage.now.clone(), renewal),
                 Halt::Arrived => {}
                 Halt::Returned => {
-                    voyage.step = self.steps - (self.steps - voyage.step) % (voyage.step - saved_at);
-                    saved_at = voyage.step;
+                    let rest = (self.steps - voyage.step) % (voyage.step - saved_at);
+                    end = voyage.step + rest.to_u64().expect("a remainder");
                 }
                 Halt::Flooded => {
                     let mut stirred = voyage.now.to_grid(restless);
@@ -245,7 +247,7 @@ mod tests {
             let rule = naive::contest_rule(abc);
             let start = Board::soup(83, 70, settle).after(settle, &rule);
             for steps in [1, 700, 1001] {
-                let landed = leap(&Grid::of_board(&start), kernel(abc), steps, &|_| true);
+                let landed = leap(&Grid::of_board(&start), kernel(abc), &steps.into(), &|_| true);
                 assert_eq!(
                     landed,
                     Some(Grid::of_board(&start.after(steps, &rule))),
@@ -258,7 +260,7 @@ mod tests {
     #[test]
     fn a_glider_is_an_island_only_for_a_while() {
         let (start, rule) = (Board::drawn(60, 60, &[".#.", "..#", "###"]), naive::contest_rule([2, 3, 3]));
-        let leap = |steps| leap(&Grid::of_board(&start), kernel([2, 3, 3]), steps, &|_| true);
+        let leap = |steps: u64| leap(&Grid::of_board(&start), kernel([2, 3, 3]), &steps.into(), &|_| true);
         assert_eq!(leap(50), Some(Grid::of_board(&start.after(50, &rule))));
         assert_eq!(leap(1000), None);
     }

@@ -47,7 +47,7 @@ impl Draft {
 
     /// Keeps a comment. The first that starts `Name:` or `Author:` is that instead.
     pub fn comment(&mut self, text: &str) -> Result<()> {
-        let text = About::tidy(text.strip_prefix(' ').unwrap_or(text));
+        let text = About::tidy(text.strip_prefix(char::is_whitespace).unwrap_or(text));
         self.comment_bytes += text.len() + size_of::<String>();
         if self.comment_bytes > MOST_COMMENT_BYTES {
             return Err(Error::invalid("there are over 16 MiB of comments"));
@@ -82,6 +82,10 @@ impl Draft {
         }
     }
 
+    pub fn note_second_pattern(&mut self, line: u64) {
+        self.warnings.push(format!("only the first pattern was read; another starts on line {line}"));
+    }
+
     /// Whether a cell in one of Golly's numbered states is alive.
     pub fn is_alive(&mut self, state: u64) -> Result<bool> {
         match state {
@@ -107,6 +111,15 @@ impl Draft {
             && !size.rect().contains(&bounds)
         {
             return Err(Error::invalid(format!("there are live cells outside the grid ({})", self.laws.topology)));
+        }
+        let named_rule = |comment: &String| {
+            let (key, value) = comment.split_once([':', '='])?;
+            key.trim().eq_ignore_ascii_case("rule").then(|| Rule::parse_with_topology(value).ok())?
+        };
+        if let Some((other, _)) =
+            self.about.comments.iter().filter_map(named_rule).find(|&(rule, _)| rule != self.laws.rule)
+        {
+            self.warnings.push(format!("a comment names the rule {other}, but the file's rule is {}", self.laws.rule));
         }
         if self.is_history {
             let marks = if self.has_marks { "; its marks and history were dropped" } else { ", without marks" };

@@ -20,10 +20,16 @@ const BLOCK_SIDE: u64 = 64;
 
 pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
     let (mut draft, mut scatter) = (Draft::default(), Scatter::default());
-    let (mut corner, mut y) = (<[BigInt; 2]>::default(), 0);
+    let (mut corner, mut y, mut has_header) = (<[BigInt; 2]>::default(), 0, false);
     while let Some((number, line)) = lines.next_text()? {
         let taken = match line.strip_prefix('#') {
-            Some(remark) if remark.to_ascii_lowercase().starts_with("life 1.0") => Ok(()),
+            Some(remark) if remark.to_ascii_lowercase().starts_with("life 1.0") => {
+                if std::mem::replace(&mut has_header, true) {
+                    draft.note_second_pattern(number);
+                    break;
+                }
+                Ok(())
+            }
             Some("P") => {
                 (corner, y) = Default::default();
                 Ok(())

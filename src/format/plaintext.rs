@@ -15,23 +15,35 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loa
     let (mut draft, mut builder) = (Draft::default(), Builder::new(&mut store));
     // `y` counts blank lines too, but only after the first row.
     let (mut y, mut width, mut height) = (0, 0, 0);
+    let (mut first_indent, mut uneven_line, mut has_dots) = (None, None, false);
     loop {
         let number = lines.number() + 1;
         let Some(line) = lines.next(MOST_ITEMS as usize)? else { break };
         let (row, indent) = (line.trim_ascii(), line.len() - line.trim_ascii_start().len());
         match row {
             [] => y += u64::from(height > 0),
+            [b'!', remark @ ..]
+                if height > 0 && [&b"Name:"[..], b"Generation:"].iter().any(|key| remark.starts_with(key)) =>
+            {
+                draft.note_second_pattern(number);
+                break;
+            }
             [b'!', remark @ ..] => note(&decode(remark), &mut draft).map_err(|error| error.blaming_line(number))?,
-            [b'#', remark @ ..] if remark.iter().any(|byte| !b".#".contains(byte)) => {
+            [b'#', remark @ ..] if remark.iter().any(|byte| !b".#O*".contains(byte)) => {
                 draft.remark(&decode(remark)).map_err(|error| error.blaming_line(number))?;
             }
             _ => {
                 for_each_live_run(row, |x, length| builder.add(x, y, length))
                     .map_err(|error| error.at(number, indent))?;
+                has_dots |= row.contains(&b'.');
+                uneven_line = uneven_line.or((*first_indent.get_or_insert(indent) != indent).then_some(number));
                 y += 1;
                 (width, height) = (width.max(row.len() as u64), y);
             }
         }
+    }
+    if let Some(line) = uneven_line.filter(|_| !has_dots) {
+        return Err(Error::on_line(line, "the rows are indented differently; write dead cells as '.', not as spaces"));
     }
     let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(Some([width, height])));
     let tree = builder.finish(&[x.clone(), y.clone()])?;

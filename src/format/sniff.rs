@@ -65,12 +65,15 @@ fn recognise(text: &str, is_whole: bool) -> Result<Option<Content>> {
     if has_line("#MCell") {
         return Err(Error::on_line(1, "MCell files are not supported; save the pattern as RLE"));
     }
-    // An RLE's comments may quote another format, so its header outranks the marks that follow it.
-    let header_line = data().find(|(_, line)| assigns(line, "x")).map(|(number, _)| number);
+    // Whatever follows an RLE's body is comment, and may quote anything.
+    let is_body =
+        |line: &str| line.contains(['$', '!']) && line.chars().all(|letter| "0123456789bo$!".contains(letter));
+    let opening = || data().take_while(|(_, line)| !is_body(line));
+    let header_line = opening().find(|(_, line)| assigns(line, "x")).map(|(number, _)| number);
     Ok(Some(match first {
         Some((_, line)) if line.starts_with("[M2]") => Content::Macrocell,
-        _ if data().any(|(_, line)| assigns(line, "version") || line.starts_with("[[species")) => Content::World,
-        _ if header_line.is_some() => Content::Rle { header_line },
+        _ if header_line.is_some() && !has_line("[[species") => Content::Rle { header_line },
+        _ if opening().any(|(_, line)| assigns(line, "version") || line.starts_with("[[species")) => Content::World,
         _ if has_line("#Life 1.06") => Content::Life106,
         _ if has_line("#Life") => Content::Life105,
         None if is_whole && lines().next().is_some_and(|(_, line)| line.starts_with('!')) => Content::Plaintext,

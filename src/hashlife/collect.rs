@@ -91,7 +91,8 @@ impl Store {
         self.counters.peak_bytes = self.counters.peak_bytes.max(self.held_bytes());
         self.mark_and_slide(roots, policy);
         // Ids or the system's memory may have run out below the limit. Then what was in use is the real limit.
-        let (needed, limit) = ((self.bytes() as f64 / MOST_LIVE) as u64, self.limit.min(self.exhausted_at));
+        let needed = ((self.bytes() - self.set_aside) as f64 / MOST_LIVE) as u64 + self.set_aside;
+        let limit = self.limit.min(self.exhausted_at);
         let outcome = if needed > limit { Err(Error::OutOfMemory { needed, limit }) } else { self.reserve(0, 0) };
 
         let collection = Collection {

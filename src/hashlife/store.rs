@@ -46,6 +46,8 @@ pub(crate) struct Store {
     /// How many nodes and leaves may exist before the limit must be checked again.
     pub(super) granted: (usize, usize),
     pub(super) limit: u64,
+    /// The part of the limit that bitmaps are using.
+    pub(super) set_aside: u64,
     pub(super) most_ids: usize,
     /// The bytes in use when ids or the system's memory last ran out.
     pub(super) exhausted_at: u64,
@@ -62,6 +64,7 @@ impl Store {
             empties: Vec::new(),
             granted: (0, 0),
             limit: settings.memory_limit(),
+            set_aside: 0,
             most_ids: NodeId::CAPACITY,
             exhausted_at: u64::MAX,
             counters: Counters::new(settings.record_stats),
@@ -70,7 +73,9 @@ impl Store {
 
     pub(super) fn bytes_with(&self, nodes: usize, leaves: usize) -> u64 {
         // While a map grows, it and its double both exist.
-        (self.nodes.bytes_with(nodes) + self.leaves.bytes_with(leaves) + 3 * self.short_memos.allocation_size()) as u64
+        let own =
+            self.nodes.bytes_with(nodes) + self.leaves.bytes_with(leaves) + 3 * self.short_memos.allocation_size();
+        own as u64 + self.set_aside
     }
 
     pub fn bytes(&self) -> u64 {

@@ -22,6 +22,9 @@ use num_bigint::BigInt;
 /// Even a thin torus may jump this far, as a power of two: its copies fill leaves that would be stepped anyway.
 const THIN_TORUS_JUMP: u32 = 6;
 
+/// A thin torus this long jumps by its length. Its copies have few alignments, and short jumps would take for ever.
+const LONG_THREAD: u64 = 1 << 20;
+
 // The pinned trees: an earlier state, a tree held for the moment, and then the layers.
 const SAVED: usize = 0;
 const HELD: usize = 1;
@@ -64,14 +67,13 @@ impl Universe {
         let _ = self.evolver.collect(GcPolicy::DropAll);
     }
 
-    /// Changes the memory limit, and collects if the store is over it.
-    pub fn set_limit(&mut self, limit: u64) {
+    /// Leaves so much of the memory limit to bitmaps, and collects if the store is then over it.
+    pub fn set_aside(&mut self, bytes: u64) {
         let store = &mut self.evolver.store;
-        if limit < store.limit {
+        if bytes > std::mem::replace(&mut store.set_aside, bytes) {
             store.granted = (0, 0);
         }
-        store.limit = limit;
-        if store.bytes() > limit {
+        if store.bytes() > store.limit {
             self.forget();
         }
     }
@@ -131,7 +133,9 @@ impl Universe {
     pub fn longest_jump(topology: Topology) -> u32 {
         match topology {
             Topology::Torus(size) if !is_aligned(size) => {
-                (size.width().min(size.height()).ilog2().saturating_sub(1)).max(THIN_TORUS_JUMP)
+                let (short, long) = (size.width().min(size.height()), size.width().max(size.height()));
+                let is_a_thread = short <= 1 << THIN_TORUS_JUMP && long >= LONG_THREAD;
+                (if is_a_thread { long } else { short }).ilog2().saturating_sub(1).max(THIN_TORUS_JUMP)
             }
             _ => u32::MAX,
         }

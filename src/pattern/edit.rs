@@ -20,9 +20,21 @@ impl Pattern {
     /// # Errors
     /// If the memory allowed is too little even for that.
     pub fn new(rule: Rule, topology: Topology, settings: &Settings) -> Result<Self> {
+        Self::empty(Laws::of_rule(rule, topology), settings)
+    }
+
+    /// An empty torus whose cells are literal under a B0 rule too, like one read from a contest input.
+    ///
+    /// # Errors
+    /// As for [`Self::new`].
+    pub fn literal_torus(rule: Rule, size: Size, settings: &Settings) -> Result<Self> {
+        Self::empty(Laws { is_literal: true, ..Laws::of_rule(rule, Topology::Torus(size)) }, settings)
+    }
+
+    fn empty(laws: Laws, settings: &Settings) -> Result<Self> {
         let mut store = Store::new(settings);
         let empty = store.empty_tree()?;
-        let driver = Driver::of_trees(store, &[empty], Laws::of_rule(rule, topology), BigUint::ZERO, settings)?;
+        let driver = Driver::of_trees(store, &[empty], laws, BigUint::ZERO, settings)?;
         Ok(Self { driver, about: About::default(), frame: None, format: None, warnings: Vec::new() })
     }
 
@@ -35,8 +47,7 @@ impl Pattern {
     /// # Errors
     /// If memory runs out.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.frame = None;
-        self.driver.restore(snapshot.laws.clone(), &snapshot.moment)
+        self.driver.restore(snapshot.laws.clone(), &snapshot.moment).map(|()| self.frame = None)
     }
 
     /// Puts every cell of a rectangle in one state. Any of it outside a finite grid is ignored.
@@ -77,11 +88,12 @@ impl Pattern {
     }
 
     fn paste(&mut self, area: &Rect, patch: impl Fn(&mut Store, usize) -> Result<Tree>) -> Result<()> {
-        self.frame = None;
         self.revise(self.driver.laws.clone(), |store, layers| {
             let paste = |(index, &layer)| patch(store, index).and_then(|patch| store.paste(layer, area, patch));
             layers.iter().enumerate().map(paste).collect()
-        })
+        })?;
+        self.frame = None;
+        Ok(())
     }
 
     /// Changes the rule, and keeps the live cells. A world becomes an ordinary pattern.

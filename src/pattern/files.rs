@@ -77,9 +77,23 @@ impl Pattern {
         &self.warnings
     }
 
-    /// Whether another program would misread the cells without knowing that the generation is odd.
-    pub fn depends_on_parity(&self) -> bool {
-        self.driver.laws.rule.strobes() && self.generation().bit(0)
+    /// What a reader might get wrong about this pattern in a format, in words for the user.
+    pub fn caveat(&self, format: Format) -> Option<&'static str> {
+        let laws = &self.driver.laws;
+        match format {
+            Format::Contest | Format::World => None,
+            Format::Plaintext | Format::Life105 | Format::Life106
+                if laws.rule.strobes() && self.generation().bit(0) =>
+            {
+                Some(
+                    "this B0 rule needs the generation's parity, which other programs cannot read from this format; rle and mc keep it",
+                )
+            }
+            _ if laws.is_literal && laws.rule.lives(0) => {
+                Some("under this B0 rule, this format holds the cells that differ from the background")
+            }
+            _ => None,
+        }
     }
 
     /// Its name.

@@ -114,7 +114,7 @@ impl Pattern {
     ///
     /// # Errors
     /// If memory runs out, the run is interrupted, or the generation would reach 2^4096. The pattern is then at the
-    /// last generation that was finished.
+    /// last finished generation that fits in memory.
     pub fn advance(&mut self, steps: impl Into<BigUint>) -> Result<()> {
         self.advance_with(steps, |_| ControlFlow::Continue(()))
     }

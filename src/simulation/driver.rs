@@ -19,13 +19,16 @@ use crate::workers::Workers;
 use num_bigint::BigUint;
 use std::time::Instant;
 
+/// The tree of a chaotic bitmap takes no more room than this many.
+const TREE_BITMAPS: u64 = 2;
+
 pub(crate) struct Driver {
     pub laws: Laws,
     pub generation: BigUint,
     pub settings: Settings,
-    /// Made when first needed. It holds the current cells unless `window` has moved on.
+    /// Made when first needed.
     pub(super) universe: Option<Universe>,
-    /// The generation that `universe` holds.
+    /// The generation that `universe` holds. It falls behind while `window` runs.
     pub(super) tree_generation: Option<BigUint>,
     /// If present, it holds the current cells.
     pub(super) window: Option<Window>,
@@ -136,9 +139,15 @@ impl Driver {
             Some(universe) => universe,
             none => none.insert(Universe::new(Store::new(&self.settings), &[], self.laws.rule, &self.settings)?),
         };
-        universe.set_limit(self.settings.memory_limit().saturating_sub(taken));
+        universe.set_aside(taken);
         if let Some(window) = self.window.as_mut().filter(|_| !is_current) {
-            window.plant(universe, background)?;
+            if window.plant(universe, background).is_err() {
+                // The cells need only one bitmap, so the others can make room.
+                window.shed(&self.laws, self.settings.isa, &self.workers);
+                universe.set_aside(taken / dense::BITMAPS);
+                window.plant(universe, background).inspect_err(|_| universe.set_aside(taken))?;
+                self.window = None;
+            }
             self.tree_generation = Some(self.generation.clone());
         }
         Ok(universe)
@@ -152,9 +161,9 @@ impl Driver {
     pub(super) fn window(&mut self) -> Result<&mut Window> {
         if self.window.is_none() {
             let (placement, background) = (self.placement()?, self.background());
-            let room = self.settings.memory_limit() - self.window_bytes(&placement);
+            let taken = self.window_bytes(&placement);
             let universe = self.tree()?;
-            universe.set_limit(room);
+            universe.set_aside(taken);
             let layers = placement.paint(universe, background)?;
             self.window =
                 Some(Window::new(Board::new(layers, &self.laws, self.settings.isa, &self.workers), placement));
@@ -166,7 +175,8 @@ impl Driver {
     pub(super) fn placement(&mut self) -> Result<Placement> {
         self.tree()?;
         let (placement, limit) = (Placement::around(self.settled(), &self.laws), self.settings.memory_limit());
-        let with_tree = |placement| (self.window_bytes(placement) / dense::BITMAPS).saturating_mul(dense::BITMAPS + 1);
+        let with_tree =
+            |placement| (self.window_bytes(placement) / dense::BITMAPS).saturating_mul(dense::BITMAPS + TREE_BITMAPS);
         let needed = placement.as_ref().map_or(u64::MAX, with_tree);
         placement.filter(|_| needed <= limit).ok_or(Error::OutOfMemory { needed, limit })
     }

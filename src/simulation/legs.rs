@@ -48,7 +48,7 @@ impl Driver {
         let (method, done) = match self.skip_repeats(steps)? {
             Some(skipped) => (Method::Cycle, skipped),
             None if self.in_hashlife && !self.laws.is_mixed => (Method::Hashlife, self.hashlife_leg(steps)?),
-            None => self.dense_leg(steps).map(|(method, done)| (method, done.into()))?,
+            None => self.dense_leg(steps)?,
         };
         self.journal.note_leg(method, since, &self.generation, &done);
         self.generation += &done;
@@ -86,10 +86,10 @@ impl Driver {
             if odd { 0 } else { next_jump(&gap, self.pace.limit().min(self.settings.max_jump.unwrap_or(u32::MAX))) };
 
         let started = Instant::now();
-        let rival = if is_auto && k < UNRIVALLED_JUMP {
-            self.placement().ok().map(|placement| placement.cells() as f64)
-        } else {
-            None
+        let rival = match &self.window {
+            _ if !is_auto || k >= UNRIVALLED_JUMP => None,
+            Some(window) => Some(window.placement.cells() as f64),
+            None => self.placement().ok().map(|placement| placement.cells() as f64),
         };
         let allowance = rival.map(|cells| self.planner.jump_allowance(cells, f64::from(k).exp2()));
         let deadline = allowance.and_then(|seconds| started.checked_add(Duration::try_from_secs_f64(seconds).ok()?));
@@ -111,7 +111,7 @@ impl Driver {
         self.tree()?;
         self.window = None;
         let (universe, topology) = (self.universe.as_mut().expect("just made"), self.laws.topology);
-        universe.set_limit(self.settings.memory_limit());
+        universe.set_aside(0);
         let effort = |universe: &Universe| (universe.store().counters.misses, universe.store().counters.collections);
         let before = effort(universe);
         universe.jump(k, odd, topology, &mut |store: &Store| {
@@ -156,7 +156,7 @@ impl Driver {
         });
     }
 
-    fn dense_leg(&mut self, steps: &BigUint) -> Result<(Method, u64)> {
+    fn dense_leg(&mut self, steps: &BigUint) -> Result<(Method, BigUint)> {
         if self.window.as_ref().is_some_and(Window::is_spent) {
             self.tree()?;
             self.window = None;
@@ -164,7 +164,7 @@ impl Driver {
         let is_auto = self.settings.engine == Engine::Auto && !self.laws.is_mixed;
         if is_auto && self.window.is_none() && self.placement().is_err() {
             self.enter_hashlife();
-            return Ok((Method::Hashlife, 0));
+            return Ok((Method::Hashlife, BigUint::ZERO));
         }
         self.window()?;
         self.repeats.finder = CycleFinder::default();
@@ -175,7 +175,7 @@ impl Driver {
     }
 
     /// Takes at most `most` dense steps, for a short while.
-    fn stretch(&mut self, mut most: u64) -> (Method, u64) {
+    fn stretch(&mut self, mut most: u64) -> (Method, BigUint) {
         let window = self.window.as_mut().expect("the dense engine is running");
         let cells = window.placement.cells();
         if let Some(dense) = window.board.two_state() {
@@ -209,11 +209,11 @@ impl Driver {
             let laps = if self.laws.rule.strobes() && period % 2 == 1 { 2u32 } else { 1 };
             self.repeats.period = Some(BigUint::from(period) * laps);
         }
-        (if tiles_cost(window).is_some() { Method::Tiles } else { Method::Dense }, stretch.steps)
+        (if tiles_cost(window).is_some() { Method::Tiles } else { Method::Dense }, stretch.steps.into())
     }
 
     /// Surveys the bitmap, and acts on what the planner makes of it.
-    fn review(&mut self, steps: &BigUint) -> (Method, u64) {
+    fn review(&mut self, steps: &BigUint) -> (Method, BigUint) {
         let kernel = Kernel::new(&self.laws.rule, self.settings.isa);
         let window = self.window.as_mut().expect("the dense engine is running");
         let (cells, grid) = (window.placement.cells(), &window.board.layers()[0]);
@@ -221,16 +221,15 @@ impl Driver {
         let islands_fit = self.settings.allows(islands::BITMAPS * cells / 8);
         let islands_possible = matches!(self.laws.topology, Topology::Torus(_)) && islands_fit;
         match self.planner.review(survey, cells as f64, steps.to_f64().unwrap_or(f64::MAX), islands_possible) {
-            Plan::Stay => (self.journal.method.filter(|&method| method == Method::Tiles).unwrap_or(Method::Dense), 0),
+            Plan::Stay => self.stretch(0),
             Plan::Islands { seconds, worthwhile } => {
                 let started = Instant::now();
                 let keep_going = |done: f64| {
                     started.elapsed().as_secs_f64() < seconds.max(done * worthwhile)
                         && self.settings.interrupt.check().is_ok()
                 };
-                let steps = steps.to_u64().unwrap_or(u64::MAX);
                 let landed = islands::leap(grid, kernel, steps, &keep_going).map(|grid| window.land(grid));
-                (Method::Islands, landed.map_or(0, |()| steps))
+                (Method::Islands, landed.map_or(BigUint::ZERO, |()| steps.clone()))
             }
             Plan::Hashlife { is_cheap } => {
                 let odd_steps = (steps % (1u32 << FIRST_JUMP)).to_u64().unwrap_or(0);

@@ -2,7 +2,7 @@
 //!
 //! Longer jumps share more work, but report no progress and lose more when interrupted. So the jump grows while it is
 //! cheap, or while doubling it costs much less than double. Cost is counted in RESULTs, not seconds, so that a run
-//! makes the same jumps every time.
+//! on Hashlife alone makes the same jumps every time.
 
 use crate::hashlife::Universe;
 use crate::topology::Topology;

@@ -9,7 +9,9 @@ use super::laws::Laws;
 use crate::error::Result;
 use crate::grid::Grid;
 use crate::hashlife::{Tree, Universe};
+use crate::kernel::Isa;
 use crate::topology::{Rect, Topology};
+use crate::workers::Workers;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
@@ -113,6 +115,12 @@ impl Window {
             let plant = |grid| store.plant(grid, near, background).and_then(|tree| store.translate(tree, &far));
             layers.iter().map(plant).collect()
         })
+    }
+
+    /// Frees everything but the cells.
+    pub fn shed(&mut self, laws: &Laws, isa: Isa, workers: &Workers) {
+        self.cycle = CycleFinder::default();
+        self.board = Board::new(self.board.layers().to_vec(), laws, isa, workers);
     }
 
     pub fn is_spent(&self) -> bool {

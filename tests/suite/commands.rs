@@ -57,8 +57,8 @@ fn a_soup_is_repeatable_and_has_its_density() {
 #[test]
 fn frames_go_to_numbered_files_or_one_gif_that_holds_them_all() {
     let folder = tempfile::tempdir().unwrap();
-    for name in ["gen{}.mc.gz", "all.gif", "gen{}.png"] {
-        lifeleap("run - --steps 8 --every 4 --size 10x10 -o")
+    for (name, size) in [("gen{}.mc.gz", ""), ("all.gif", "--size 10x10"), ("gen{}.png", "--size 10x10")] {
+        lifeleap(&format!("run - --steps 8 --every 4 {size} -o"))
             .arg(folder.path().join(name))
             .write_stdin(GLIDER)
             .assert()
@@ -90,6 +90,8 @@ fn a_bad_request_gets_one_line_and_exit_code_2() {
         ("info no-such-file.rle", "no-such-file.rle: "),
         ("soup 9x9 --density 2", "from 0 to 1"),
         ("view", "needs a terminal"),
+        ("run - --steps 1 -o photo.jpg", ".png or .gif"),
+        ("run - --steps 1 --size 9x9", "only for pictures"),
     ] {
         let message = refusal(arguments, GLIDER);
         assert!(message.contains(cause), "{arguments}: {message}");

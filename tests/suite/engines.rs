@@ -101,6 +101,33 @@ fn a_pattern_that_outgrows_memory_stops_at_a_true_generation() {
 }
 
 #[test]
+fn chaos_on_a_torus_finishes_in_any_memory_that_lets_the_dense_engine_start() {
+    let text = rle_of(&Board::soup(1024, 1024, 2), "B2/S23:T1024,1024");
+    let run = |engine, max_memory| {
+        let mut pattern =
+            Pattern::read(text.as_bytes(), &settings(|all| (all.engine, all.max_memory) = (engine, max_memory)))
+                .unwrap();
+        (0..3).for_each(|_| pattern.advance(500u32).unwrap());
+        pattern.fingerprint()
+    };
+    assert_eq!([Engine::Dense, Engine::Auto].map(|engine| run(engine, Some(7 << 17))), [run(Engine::Dense, None); 2]);
+}
+
+#[test]
+fn islands_and_a_long_thin_torus_reach_any_step() {
+    let mut islands = read(rle_of(&Board::soup(300, 200, 1), "B4/S45678:T300,200"));
+    let mut in_halves = read(written(&islands, Format::Rle));
+    islands.advance(BigUint::from(10u32).pow(30)).unwrap();
+    (0..2).for_each(|_| in_halves.advance(BigUint::from(10u32).pow(30) / 2u32).unwrap());
+    assert_eq!(islands.fingerprint(), in_halves.fingerprint());
+
+    // A ring round the torus, two cells thick, spreads each way at the speed of light.
+    let mut rings = read("#CXRLE Pos=0,-1\nx = 2, y = 3, rule = B3/S:T1000000000001,3\n2o$2o$2o!");
+    rings.advance(10u64.pow(11)).unwrap();
+    assert_eq!(rings.bounds().unwrap().width, (2 * 10u64.pow(11) + 2).into());
+}
+
+#[test]
 fn an_interrupted_or_paused_run_can_be_finished() {
     let (mut pattern, mut straight) = (example("acorn.rle"), example("acorn.rle"));
     let interrupt = pattern.settings().interrupt.clone();

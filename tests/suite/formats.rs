@@ -72,7 +72,13 @@ fn the_cells_read_are_the_cells_drawn() {
 
 #[test]
 fn a_glider_is_a_glider_however_it_was_saved() {
-    let texts: [&[u8]; 22] = [
+    let texts: [&[u8]; 28] = [
+        b"bo$2bo$3o!\nversion = 2 of it\nx = 1, y = 1\no!",
+        b"#R by someone\nx = 3, y = 3, rule = Life\nbo$2bo$3o!",
+        b".O.\n..O\nOOO\n!Generation: 4\nOO",
+        b"#Life 1.06\n1 0\n2 1\n0 2\n1 2\n2 2\n#Life 1.06\n9 9",
+        b".O.\n  ..O\n  OOO",
+        b".O.\n..O\n#OO",
         b"x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!",
         b"\xef\xbb\xbfx=3,y=3\r\nbob$2bo$3o!\r\n",
         b"x = 3, y = 3\rbo$2bo$\r3o\r",
@@ -132,12 +138,28 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
         ("[M2]\n.........*$\n", "line 2: '.........*$' is not a leaf"),
         ("#Life 1.06\n1 2\n3\n", "line 3: '3' should be two numbers"),
         ("!\n.O.\n.\x1b.\n", "line 3, column 2: '\\u{1b}' is not a cell"),
+        (" O\n  O\nOOO", "line 2: the rows are indented differently"),
+        ("#R WireWorld\nx = 1, y = 1\no!", "line 1: rule 'WireWorld'"),
+        ("version = 1\nspecies = []\n[field]\nwidth = 99999999\nheight = 99999999", "line 2: a world needs"),
         ("xq4_1!3", "line 1: '1!3' is not the body"),
     ] {
         assert!(refusal(text).starts_with(message), "{}", refusal(text));
     }
     let packed = gzipped(GLIDER.as_bytes());
     assert!(refusal(&packed[..packed.len() - 9]).contains("cannot be unpacked"));
+}
+
+#[test]
+fn a_doubtful_file_is_read_with_a_warning() {
+    for (text, warning) in [
+        ("x = 3, y = 3\nbo$2b", "cut short"),
+        ("[M2]\n*$\n.*$\n4 0 0 0 1", "cut short"),
+        ("! Rule: B36/S23\nOO", "names the rule B36/S23"),
+        ("o!\nx = 1, y = 1\no!", "another starts on line 2"),
+    ] {
+        assert!(read(text).warnings().concat().contains(warning), "{text}");
+    }
+    assert!(read("x = 3, y = 3\nbo$2bo$3o").warnings().is_empty());
 }
 
 #[test]

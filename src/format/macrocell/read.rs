@@ -26,19 +26,19 @@ struct Reader {
     /// The square on each line, with its level.
     squares: Vec<(u16, Place)>,
     smalls: Vec<Small>,
+    /// Whether a later line has used each square.
+    used: Vec<bool>,
 }
 
 pub fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Loaded> {
-    let mut reader = Reader { store, draft: Draft::default(), squares: Vec::new(), smalls: Vec::new() };
+    let mut reader =
+        Reader { store, draft: Draft::default(), squares: Vec::new(), smalls: Vec::new(), used: Vec::new() };
     while let Some(line) = lines.next(LONGEST_TEXT)? {
         let taken = match line.trim_ascii() {
             [] => Ok(()),
             [b'[', ..] if reader.squares.is_empty() => Ok(()),
             [b'[', ..] => {
-                reader
-                    .draft
-                    .warnings
-                    .push(format!("only the first pattern was read; another starts on line {}", lines.number()));
+                reader.draft.note_second_pattern(lines.number());
                 break;
             }
             [b'#', remark @ ..] => reader.draft.remark(&decode(remark)),
@@ -46,6 +46,9 @@ pub fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Loaded> {
             line => reader.node(line),
         };
         taken.map_err(|error| error.blaming_line(lines.number()))?;
+    }
+    if reader.used.iter().filter(|&&used| !used).count() > 1 {
+        reader.draft.warnings.push("the file may have been cut short: some nodes are not part of its last one".into());
     }
     let tree = reader.root()?;
     reader.draft.finish(reader.store, vec![tree], None)
@@ -105,10 +108,13 @@ impl Reader {
     }
 
     /// `None` is empty.
-    fn child(&self, number: usize, level: Level) -> Result<Option<Place>> {
+    fn child(&mut self, number: usize, level: Level) -> Result<Option<Place>> {
         match number.checked_sub(1).map(|index| self.squares.get(index)) {
             None => Ok(None),
-            Some(Some(&(found, place))) if Level::from(found) == level => Ok(Some(place)),
+            Some(Some(&(found, place))) if Level::from(found) == level => {
+                self.used[number - 1] = true;
+                Ok(Some(place))
+            }
             Some(Some((found, _))) => {
                 Err(Error::invalid(format!("node {number} has level {found}, but {level} is needed here")))
             }
@@ -127,6 +133,7 @@ impl Reader {
 
     fn push(&mut self, level: Level, place: Place) -> Result<()> {
         self.squares.push((level as u16, place));
+        self.used.push(false);
         self.store.check_room_beside((size_of_val(&self.squares[..]) + size_of_val(&self.smalls[..])) as u64)
     }
 

@@ -68,8 +68,9 @@ impl Decoder {
         Ok(None)
     }
 
-    pub fn finish(&self, line: u64) -> Result<()> {
-        self.count.map_or(Ok(()), |count| {
+    /// Returns the number of rows begun.
+    pub fn finish(&self, line: u64) -> Result<u64> {
+        self.count.map_or(Ok(self.y + 1), |count| {
             Err(Error::on_line(line, format!("the pattern ends with a count, {count}, of nothing")))
         })
     }

@@ -41,7 +41,12 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, header_line: 
         }
         is_line_start = piece.is_last;
     }
-    decoder.finish(lines.number())?;
+    let rows = decoder.finish(lines.number())?;
+    if after_end.is_none() && size.is_some_and(|[_, height]| rows < height) {
+        draft
+            .warnings
+            .push("the file may have been cut short: it has no '!', and fewer rows than its header says".into());
+    }
     epilogue(lines, &mut draft, after_end.unwrap_or_default())?;
     let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(size));
     let tree = builder.finish(&[x.clone(), y.clone()])?;
@@ -50,13 +55,19 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, header_line: 
 
 /// Takes in the comments up to the header, and returns that, put together again if it was wrapped.
 fn preamble(lines: &mut Lines<impl Read>, draft: &mut Draft, header_line: u64) -> Result<String> {
-    let mut header = String::new();
+    let (mut header, mut bad_rule) = (String::new(), Ok(()));
     while let Some((number, line)) = lines.next_text()? {
         let line = unquoted(&line);
         if number < header_line {
             let taken =
                 if let Some(remark) = line.strip_prefix('#') { draft.remark(remark) } else { draft.comment(line) };
-            taken.map_err(|error| error.blaming_line(number))?;
+            let taken = taken.map_err(|error| error.blaming_line(number));
+            // What follows `#R` matters only if the header has no rule.
+            if line.starts_with("#R") {
+                bad_rule = bad_rule.and(taken)
+            } else {
+                taken?
+            }
             continue;
         }
         header += line;
@@ -70,7 +81,7 @@ fn preamble(lines: &mut Lines<impl Read>, draft: &mut Draft, header_line: u64) -
             break;
         }
     }
-    Ok(header)
+    if header.to_ascii_lowercase().contains("rule") { Ok(header) } else { bad_rule.map(|()| header) }
 }
 
 /// Returns the declared size, which may be wrong, and any of the body that shares the header's line.
@@ -107,7 +118,7 @@ fn epilogue(lines: &mut Lines<impl Read>, draft: &mut Draft, rest_of_line: Strin
         let line = unquoted(&line);
         if assigns(line, "x") {
             draft.about = about;
-            draft.warnings.push(format!("only the first pattern was read; another starts on line {number}"));
+            draft.note_second_pattern(number);
             break;
         }
         let taken = match line.strip_prefix('#') {

@@ -7,7 +7,7 @@ use crate::grid::Grid;
 use crate::hashlife::{Run, Store};
 use crate::simulation::Laws;
 use crate::soup::Soup;
-use crate::species::{Part, Species, find_fault};
+use crate::species::{Part, Species, check, find_fault};
 use crate::topology::{Size, Topology};
 use serde::Deserialize;
 use std::collections::BTreeSet;
@@ -127,7 +127,7 @@ pub fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
         .map_err(|error| error.blaming_line(source.line(&world.field)))?;
 
     let mut draft = Draft::default();
-    draft.laws = Laws::of_world(species, topology).map_err(|error| error.blaming_line(source.line(&world.species)))?;
+    draft.laws = Laws::of_world(species, topology)?;
     let comments = world.comments.iter().flat_map(|comment| comment.split('\n')).map(About::tidy).collect();
     let [name, author] = [world.name, world.author].map(|text| text.as_deref().map(About::tidy));
     draft.about = About { name, author, comments };
@@ -141,7 +141,7 @@ pub fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
 }
 
 fn species_list(tables: &Spanned<Vec<SpeciesTable>>, source: &Source) -> Result<Vec<Species>> {
-    let tables = tables.get_ref();
+    let (line, tables) = (source.line(tables), tables.get_ref());
     let one = |(index, table): (usize, &SpeciesTable)| {
         let defaults = Species::new(table.name.get_ref(), index);
         let neighbourhood = table.neighbourhood.get_ref().parse().map_err(|error| match error {
@@ -165,7 +165,9 @@ fn species_list(tables: &Spanned<Vec<SpeciesTable>>, source: &Source) -> Result<
         })
     };
     let list = tables.iter().enumerate().map(one).collect::<Result<Vec<_>>>()?;
-    let Some((index, part, cause)) = find_fault(&list) else { return Ok(list) };
+    let Some((index, part, cause)) = find_fault(&list) else {
+        return check(&list).map(|()| list).map_err(|error| error.blaming_line(line));
+    };
     let line = match part {
         Part::Name => source.line(&tables[index].name),
         Part::Survival => source.line(&tables[index].survival),
