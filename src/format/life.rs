@@ -6,6 +6,7 @@ use super::plaintext::for_each_live_run;
 use super::scatter::Scatter;
 use super::{Draft, Loaded, Saved};
 use crate::error::{Error, Result, quoted};
+use crate::grid::low_bits;
 use crate::hashlife::Store;
 use crate::number::parse_coordinate;
 use crate::rule::Rule;
@@ -96,10 +97,12 @@ pub(super) fn write_blocks(out: &mut dyn Write, saved: &Saved) -> Result<()> {
         if run.y / BLOCK_SIDE != band {
             flush(std::mem::replace(&mut band, run.y / BLOCK_SIDE), std::mem::take(&mut blocks))?;
         }
-        for x in run.x..run.x + run.length {
-            let (rows, y) = (blocks.entry(x / BLOCK_SIDE).or_default(), (run.y % BLOCK_SIDE) as usize);
+        let end = run.x + run.length;
+        for column in run.x / BLOCK_SIDE..end.div_ceil(BLOCK_SIDE) {
+            let (rows, y) = (blocks.entry(column).or_default(), (run.y % BLOCK_SIDE) as usize);
+            let before = |x: u64| low_bits(x.saturating_sub(column * BLOCK_SIDE).min(BLOCK_SIDE) as usize);
             rows.resize(y + 1, 0);
-            rows[y] |= 1 << (x % BLOCK_SIDE);
+            rows[y] |= before(end) & !before(run.x);
         }
         io::Result::Ok(())
     })?;

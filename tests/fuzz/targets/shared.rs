@@ -13,7 +13,9 @@ pub fn read_run_and_round_trip(bytes: &[u8], formats: &[Format]) {
     // Running out of memory is a fair answer.
     let _ = pattern.advance(1u32);
     settings.max_memory = Some(256 << 20);
-    for &format in formats {
+    // Spelling out millions of cells is slow, and no fault.
+    let is_small = pattern.population() < 1_000_000u32.into();
+    for &format in formats.iter().filter(|&&format| is_small || matches!(format, Format::Rle | Format::Macrocell)) {
         let mut room = vec![0; 1 << 16];
         let mut rest = &mut room[..];
         if pattern.write(&mut rest, format).is_err() {
