@@ -8,10 +8,11 @@
 //! generic code comes to be compiled for the chosen instruction set.
 
 mod block;
-mod diagram;
+mod exceptions;
 mod isa;
 pub(crate) mod island;
 mod logic;
+mod lookup;
 mod plain;
 mod sweep;
 pub(crate) mod tally;
@@ -29,8 +30,9 @@ pub(crate) use sweep::{Sweep, Sweeper, fill_ghosts};
 pub(crate) use vector::{LANES, Lanes, Vector};
 
 use crate::rule::{Counts, Neighbourhood, Rule};
-use diagram::Diagram;
+use exceptions::Exceptions;
 use logic::{AnyCounts, Life, Logic, Summed};
+use lookup::Lookup;
 
 /// A rule, prepared for one instruction set.
 #[derive(Clone, Debug)]
@@ -42,7 +44,8 @@ pub(crate) struct Kernel {
 #[derive(Clone, Debug)]
 enum Form {
     Counts(Counts),
-    Diagram(Diagram),
+    Exceptions(Exceptions),
+    Lookup(Lookup),
 }
 
 /// A stepping loop that works for any rule on any instruction set.
@@ -52,8 +55,22 @@ trait Stepper {
 
 impl Kernel {
     pub fn new(rule: &Rule, isa: Isa) -> Self {
-        let form = rule.counts(Neighbourhood::Moore).map_or_else(|| Form::Diagram(Diagram::new(rule)), Form::Counts);
+        let form = match rule.counts(Neighbourhood::Moore) {
+            Some(counts) => Form::Counts(counts),
+            None => Exceptions::new(rule).map_or_else(|| Form::Lookup(Lookup::new(rule)), Form::Exceptions),
+        };
         Self { isa, form }
+    }
+
+    /// Roughly the time for each cell, in the woven layout and elsewhere, as multiples of Life's.
+    pub fn costs(&self) -> [f64; 2] {
+        match &self.form {
+            Form::Counts(Counts::LIFE) => [1.0; 2],
+            Form::Counts(counts) if counts.as_contest().is_some() => [1.0, 3.0],
+            Form::Counts(_) => [3.0; 2],
+            Form::Exceptions(exceptions) => [exceptions.cost() / 12.0; 2],
+            Form::Lookup(lookup) => [lookup.cost() / 12.0; 2],
+        }
     }
 
     fn run(&self, stepper: impl Stepper) {
@@ -71,7 +88,8 @@ impl<S: Stepper> Task for WithLogic<'_, S> {
         match self.0 {
             Form::Counts(Counts::LIFE) => self.1.step::<V, _>(Summed(Life)),
             Form::Counts(counts) => self.1.step::<V, _>(Summed(AnyCounts::new(*counts))),
-            Form::Diagram(diagram) => self.1.step::<V, _>(diagram.evaluator()),
+            Form::Exceptions(exceptions) => self.1.step::<V, _>(exceptions.logic()),
+            Form::Lookup(lookup) => self.1.step::<V, _>(lookup),
         }
     }
 }

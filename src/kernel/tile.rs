@@ -6,9 +6,8 @@
 use super::block::step_rows;
 use super::logic::Logic;
 use super::vector::{LANES, Lanes, Vector};
-use super::{Form, Kernel, Stepper};
+use super::{Kernel, Stepper};
 use crate::grid::low_bits;
-use crate::rule::Counts;
 
 /// The steps in a pass: a multiple of the commonest periods, so that ash looks still.
 pub(crate) const HALO: usize = 6;
@@ -49,12 +48,11 @@ pub(crate) struct ColumnPass<'a, T> {
 }
 
 impl Kernel {
-    /// About how many times more a cell costs in a tile than in a woven row, whose loop is made for a contest rule.
+    /// About how many times more a cell costs in a tile than in a woven row: its halo is stepped too, and it must
+    /// be fetched and put back.
     pub fn tile_overhead(&self) -> f64 {
-        match self.form {
-            Form::Counts(counts) if counts != Counts::LIFE && counts.as_contest().is_some() => 8.0,
-            _ => 4.5,
-        }
+        let [woven, elsewhere] = self.costs();
+        (1.5 * elsewhere + 3.0) / woven
     }
 
     pub fn step_tiles<'a>(&self, pass: ColumnPass<'a, impl Iterator<Item = (usize, usize, &'a RowMasks)>>) {

@@ -70,6 +70,7 @@ pub(crate) struct Moment {
 impl Driver {
     fn new(laws: Laws, generation: BigUint, settings: &Settings) -> Self {
         Self {
+            planner: Planner::new(&laws.rule, settings.isa),
             laws,
             generation,
             settings: settings.clone(),
@@ -78,7 +79,7 @@ impl Driver {
             window: None,
             in_hashlife: settings.engine == Engine::Hashlife,
             repeats: Repeats::default(),
-            planner: Planner::new(settings.isa),
+
             pace: Pace::new(),
             journal: Journal::new(settings.record_stats.then(Instant::now)),
             workers: Workers::new(settings.threads),
@@ -240,7 +241,7 @@ impl Driver {
         })?;
         universe.set_rule(laws.rule, &settings);
         if laws != self.laws {
-            self.pace = Pace::new();
+            (self.pace, self.planner) = (Pace::new(), Planner::new(&laws.rule, settings.isa));
         }
         (self.laws, self.tree_generation, self.generation) = (laws, Some(generation.clone()), generation);
         self.repeats = Repeats::default();

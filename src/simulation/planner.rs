@@ -8,7 +8,8 @@
 
 use super::survey::Survey;
 use crate::dense::islands::WATCHED_STEPS;
-use crate::kernel::Isa;
+use crate::kernel::{Isa, Kernel};
+use crate::rule::Rule;
 
 // Rough costs in seconds. They choose when to try; the clock then judges the try.
 const HASHLIFE_PER_TILE: f64 = 10e-6;
@@ -71,13 +72,14 @@ pub(super) struct Planner {
 }
 
 impl Planner {
-    pub fn new(isa: Isa) -> Self {
+    pub fn new(rule: &Rule, isa: Isa) -> Self {
         let cells_per_second = match isa {
             Isa::Avx512 => 250e9,
             Isa::Avx2 => 100e9,
             Isa::Portable => 30e9,
         };
-        Self { cell_step_seconds: 1.0 / cells_per_second, ..Self::default() }
+        let [woven_cost, _] = Kernel::new(rule, isa).costs();
+        Self { cell_step_seconds: woven_cost / cells_per_second, ..Self::default() }
     }
 
     fn woven_cost(&self, cells: f64, steps: f64) -> f64 {

@@ -72,7 +72,11 @@ impl AnyRule {
     pub fn random(random: &mut Rng) -> Self {
         let Some(&(suffix, mask)) = [("", 0o757), ("", 0o757), ("H", 0o653), ("V", 0o252)].get(random.usize(..5))
         else {
-            let outcomes: Vec<bool> = (0..512).map(|_| random.u8(..3) == 0).collect();
+            // Half of these are a rule that counts, with a few exceptions.
+            let (odds, sums) = (random.choice([3, 30]).unwrap(), random.u32(..));
+            let outcomes: Vec<bool> = (0..512u32)
+                .map(|cells| (sums >> (cells.count_ones() + (cells & 16)) & 1 == 1) != (random.u8(..odds) == 0))
+                .collect();
             let bytes: Vec<u8> =
                 outcomes.chunks(8).map(|bits| bits.iter().fold(0, |byte, &bit| byte << 1 | u8::from(bit))).collect();
             return Self {
