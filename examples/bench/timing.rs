@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 /// A program is run again until it has taken this long in all, and its best time counts.
 const BUDGET: Duration = Duration::from_secs(3);
 const MOST_RUNS: usize = 5;
-const LIMIT: Duration = Duration::from_secs(20);
+const LIMIT: Duration = Duration::from_secs(15);
 
 pub struct Timing {
     /// `None` if it was stopped at the limit.
