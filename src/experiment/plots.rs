@@ -103,14 +103,27 @@ impl Plot<'_> {
         };
         let mut svg = String::new();
         {
-            let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
+            // The legend has a column of its own, where it hides nothing.
+            let legend_width = self
+                .lines
+                .iter()
+                .map(|(name, _)| name.len() as u32 * 7)
+                .max()
+                .filter(|&text| text > 0)
+                .map_or(0, |text| text + 40);
+            let area = SVGBackend::with_string(
+                &mut svg,
+                (SIZE.0 + legend_width, SIZE.1.max(60 + 20 * self.lines.len() as u32)),
+            )
+            .into_drawing_area();
             area.fill(&WHITE)?;
-            let mut chart = ChartBuilder::on(&area)
+            let (graph, legend) = area.split_horizontally(SIZE.0);
+            let mut chart = ChartBuilder::on(&graph)
                 .caption(self.title, (FONT, 22))
                 .margin(14)
                 .x_label_area_size(48)
                 .y_label_area_size(68)
-                .build_cartesian_2d(across, 0.0..if top > 0.0 { 1.25 * top } else { 1.0 })?;
+                .build_cartesian_2d(across, 0.0..if top > 0.0 { 1.08 * top } else { 1.0 })?;
             let tick = |&x: &f64| match self.ticks {
                 [] => format!("{}", (x * 1e6).round() / 1e6),
                 names => names.get(x as usize).filter(|_| x >= 0.0 && x.fract() == 0.0).cloned().unwrap_or_default(),
@@ -120,22 +133,15 @@ impl Plot<'_> {
             mesh.x_labels(if self.ticks.is_empty() { 10 } else { self.ticks.len() + 1 })
                 .x_label_formatter(&tick)
                 .draw()?;
-            for ((name, points), colour) in self.lines.iter().zip(COLOURS.into_iter().cycle()) {
+            for (((name, points), colour), y) in
+                self.lines.iter().zip(COLOURS.into_iter().cycle()).zip((50..).step_by(20))
+            {
                 let line = LineSeries::new(points.iter().copied(), colour.filled().stroke_width(2));
-                let drawn = chart.draw_series(line.point_size(if points.len() <= MOST_DOTS { 3 } else { 0 }))?;
+                chart.draw_series(line.point_size(if points.len() <= MOST_DOTS { 3 } else { 0 }))?;
                 if !name.is_empty() {
-                    drawn
-                        .label(name)
-                        .legend(move |(x, y)| PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(2)));
+                    legend.draw(&PathElement::new([(0, y + 6), (18, y + 6)], colour.stroke_width(2)))?;
+                    legend.draw(&Text::new(&**name, (24, y), (FONT, 15)))?;
                 }
-            }
-            if self.lines.iter().any(|(name, _)| !name.is_empty()) {
-                let mut legend = chart.configure_series_labels();
-                legend
-                    .position(SeriesLabelPosition::UpperRight)
-                    .label_font((FONT, 15))
-                    .background_style(WHITE.mix(0.8))
-                    .draw()?;
             }
             area.present()?;
         }

@@ -36,7 +36,7 @@ impl<S> CycleFinder<S> {
     /// `save` gets the old state, whose memory it may use again.
     pub fn save_if_due(&mut self, save: impl FnOnce(Option<S>) -> S) {
         // Half of all contest jobs take one step and then a long run, in another layout. That step is not worth a copy.
-if self.before.saturating_add(self.since) > 1 && (self.saved.is_none() || self.since > self.before / PARTS) {
+        if self.before.saturating_add(self.since) > 1 && (self.saved.is_none() || self.since > self.before / PARTS) {
             *self =
                 Self { saved: Some(save(self.saved.take())), before: self.before.saturating_add(self.since), since: 0 };
         }
