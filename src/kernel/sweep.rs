@@ -103,7 +103,8 @@ macro_rules! contest_rules {
     ]};
 }
 
-static CONTEST: [[[Specialised; 9]; 9]; 9] = contest_rules!();
+/// Not a static, which would be compiled even into programs that never sweep.
+const CONTEST: &[[[Specialised; 9]; 9]; 9] = &contest_rules!();
 
 struct FixedRows<'a, const BIRTH: u16, const SURVIVAL: u16>(Rows<'a>);
 
