@@ -24,37 +24,32 @@ mod dense;
 mod error;
 mod file;
 mod format;
-mod grid;
 mod hashlife;
 mod kernel;
-mod number;
+mod model;
 mod os;
 mod pattern;
 mod picture;
-mod rule;
-mod schedule;
 mod settings;
 mod simulation;
-mod soup;
 mod species;
 pub mod stats;
-mod topology;
 mod workers;
 
 pub use error::{Error, Result};
 pub use file::write_atomically;
 pub use format::Format;
 pub use kernel::Isa;
+pub use model::number::parse_steps;
+pub use model::rule::Rule;
+pub use model::schedule::Schedule;
+pub use model::species::{Mask, Species};
+pub use model::topology::{Rect, Size, Topology};
 pub use num_bigint::{BigInt, BigUint};
-pub use number::parse_steps;
 pub use pattern::Pattern;
 pub use picture::{Animation, Canvas, Shade, Snapshot, Viewport};
-pub use rule::Rule;
-pub use schedule::Schedule;
 pub use settings::{Engine, GcPolicy, Interrupt, NodeHasher, Settings};
 pub use simulation::{Period, PeriodKind};
-pub use species::{Mask, Species};
-pub use topology::{Rect, Size, Topology};
 
 #[cfg(test)]
 #[path = "../tests/suite/naive.rs"]

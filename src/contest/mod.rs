@@ -14,7 +14,7 @@ mod printer;
 
 use crate::error::Result;
 use crate::format;
-use crate::schedule::Schedule;
+use crate::model::schedule::Schedule;
 use crate::settings::Settings;
 use crate::simulation::Driver;
 use crate::stats::Stats;

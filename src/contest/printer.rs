@@ -1,9 +1,9 @@
 //! Frames to text, in blocks. A second thread writes one block while the next is being made.
 
 use crate::error::Result;
-use crate::grid::Grid;
 use crate::kernel::Isa;
 use crate::kernel::text::{RENDER_SLACK, render_rows};
+use crate::model::grid::Grid;
 use std::io::{self, Write};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};

@@ -5,8 +5,8 @@
 //! from the strips above and below it. The pass leaves the strips d rows nearer the top of the buffer.
 
 use super::weave::{Split, Unweave, Weave};
-use crate::grid::{Grid, low_bits};
 use crate::kernel::{Isa, LANES, Lanes, Sweep, Sweeper, Task, Vector};
+use crate::model::grid::{Grid, low_bits};
 use std::ops::Range;
 
 /// Vectors that stay in the first-level cache from one step to the next.

@@ -15,9 +15,9 @@
 //! alone until it repeats, and then advanced modulo its own period. A shore cell that stirs is made restless, which
 //! may join islands, and the larger island starts again. What comes out is therefore proved, not guessed.
 
-use crate::grid::{Grid, set_bits};
 use crate::kernel::island::{Halt, Patch, Voyage};
 use crate::kernel::{Kernel, PlainStepper};
+use crate::model::grid::{Grid, set_bits};
 use hashbrown::HashMap;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
@@ -232,8 +232,8 @@ impl Leap<'_> {
 mod tests {
     use super::*;
     use crate::kernel::Isa;
+    use crate::model::rule::{Counts, Neighbourhood, Rule};
     use crate::naive::{self, Board};
-    use crate::rule::{Counts, Neighbourhood, Rule};
 
     fn kernel([a, b, c]: [u8; 3]) -> Kernel {
         Kernel::new(&Rule::totalistic(Neighbourhood::Moore, Counts::contest(a, b, c)), Isa::best())

@@ -10,9 +10,9 @@ mod tiles;
 mod weave;
 mod woven;
 
-use crate::grid::Grid;
 use crate::kernel::{Isa, Kernel, Lanes, PlainStepper};
-use crate::rule::Rule;
+use crate::model::grid::Grid;
+use crate::model::rule::Rule;
 use crate::workers::Workers;
 use tiles::Tiles;
 use woven::Woven;

@@ -5,9 +5,9 @@
 //! always stepped again, so by the time it sleeps both copies hold the same.
 
 use super::weave::Split;
-use crate::grid::{Grid, low_bits, set_bits};
 use crate::kernel::Kernel;
 use crate::kernel::tile::{Change, ColumnPass, HALO, LONGEST_SIDE, RowMasks};
+use crate::model::grid::{Grid, low_bits, set_bits};
 use crate::workers::Workers;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -180,8 +180,8 @@ fn fill_ghosts(column: &mut [u64]) {
 #[test]
 fn sleeping_changes_nothing_as_a_soup_settles() {
     use crate::kernel::Isa;
+    use crate::model::rule::{Counts, Neighbourhood, Rule};
     use crate::naive::{self, Board};
-    use crate::rule::{Counts, Neighbourhood, Rule};
 
     let cases = [
         ([2, 3, 3], 161, 107, 300),

@@ -2,8 +2,8 @@
 //!
 //! All are 64 x 64 bit transposes at heart, done for eight rows at once, one in each lane.
 
-use crate::grid::{Grid, low_bits};
 use crate::kernel::{Isa, LANES, Lanes, Task, Vector, fill_ghosts};
+use crate::model::grid::{Grid, low_bits};
 
 /// A length cut into parts that differ by at most one, the long ones first.
 #[derive(Clone, Copy, Debug)]

@@ -5,9 +5,9 @@
 
 use super::band::{Band, Edges};
 use super::weave::{Split, transposed};
-use crate::grid::Grid;
 use crate::kernel::{Isa, LANES, Lanes, Sweeper};
-use crate::rule::Rule;
+use crate::model::grid::Grid;
+use crate::model::rule::Rule;
 use crate::workers::Workers;
 
 const FEWEST_COLUMNS: usize = 65;

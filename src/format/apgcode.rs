@@ -7,8 +7,8 @@ use super::lines::Lines;
 use super::scatter::Scatter;
 use super::{Draft, Loaded};
 use crate::error::{Error, Result, quoted};
-use crate::grid::set_bits;
 use crate::hashlife::Store;
+use crate::model::grid::set_bits;
 use std::io::Read;
 
 fn columns(code: &str) -> Option<&str> {

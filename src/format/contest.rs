@@ -3,13 +3,13 @@
 use super::lines::Lines;
 use super::{Draft, Loaded, Saved};
 use crate::error::{Error, Result, quoted};
-use crate::grid::Grid;
 use crate::hashlife::Store;
 use crate::kernel::Isa;
 use crate::kernel::text::{RENDER_SLACK, parse_cells, render_rows};
-use crate::rule::{Counts, Neighbourhood, Rule};
+use crate::model::grid::Grid;
+use crate::model::rule::{Counts, Neighbourhood, Rule};
+use crate::model::topology::{Size, Topology};
 use crate::settings::Settings;
-use crate::topology::{Size, Topology};
 use std::io::{Read, Write};
 
 /// The longest side, and the most cells. The contest's own bounds are 10^4 and 10^8.

@@ -3,10 +3,10 @@
 use super::{About, Loaded};
 use crate::error::{Error, Result};
 use crate::hashlife::{Store, Tree};
-use crate::number::{parse_coordinate, parse_steps};
-use crate::rule::Rule;
+use crate::model::number::{parse_coordinate, parse_steps};
+use crate::model::rule::Rule;
+use crate::model::topology::Rect;
 use crate::simulation::Laws;
-use crate::topology::Rect;
 use num_bigint::{BigInt, BigUint};
 
 /// The most text in a file's comments. Each also counts the room that an empty one takes.

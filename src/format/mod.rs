@@ -21,9 +21,9 @@ use draft::Draft;
 
 use crate::error::{Error, Result};
 use crate::hashlife::{LONGEST_EXTENT, Store, Tree};
+use crate::model::topology::Rect;
 use crate::settings::Settings;
 use crate::simulation::Laws;
-use crate::topology::Rect;
 use lines::Lines;
 use num_bigint::BigUint;
 use sniff::Content;

@@ -6,8 +6,8 @@ use super::lines::{Lines, decode};
 use super::{Draft, Loaded, MOST_ITEMS, Saved};
 use crate::error::{Error, Result, quoted};
 use crate::hashlife::{Builder, Store};
+use crate::model::topology::{Rect, Topology};
 use crate::simulation::Laws;
-use crate::topology::{Rect, Topology};
 use num_traits::{ToPrimitive, Zero};
 use std::io::{self, Read, Write};
 

@@ -3,9 +3,9 @@
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::store::Store;
 use crate::error::Result;
-use crate::grid::Grid;
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::topology::{Rect, Size};
+use crate::model::grid::Grid;
+use crate::model::topology::{Rect, Size};
 
 impl Store {
     /// The tree of a bitmap whose north-west cell is at `corner`: of its dead cells, if `inverted`.

@@ -6,8 +6,8 @@
 use super::node::{Memo, Node, NodeId, Quad, Tree};
 use super::store::{Store, new_map};
 use crate::error::{Error, Result};
-use crate::grid::set_bits;
 use crate::kernel::Square;
+use crate::model::grid::set_bits;
 use crate::settings::GcPolicy;
 use crate::stats::Collection;
 

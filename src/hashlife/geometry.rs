@@ -8,7 +8,7 @@ use super::stack::descend;
 use super::store::{Map, Store, new_map};
 use crate::error::Result;
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::topology::Rect;
+use crate::model::topology::Rect;
 use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
 

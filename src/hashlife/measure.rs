@@ -5,7 +5,7 @@ use super::node::{LEAF_LEVEL, Level, NodeId, Tree};
 use super::stack::descend;
 use super::store::{Map, Store, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::topology::Rect;
+use crate::model::topology::Rect;
 use num_bigint::{BigInt, BigUint};
 
 /// The highest level whose population always fits in 64 bits.

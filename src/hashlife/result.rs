@@ -21,7 +21,7 @@ use super::stack::descend;
 use super::store::{Jump, Store};
 use crate::error::Result;
 use crate::kernel::{Kernel, Square};
-use crate::rule::Rule;
+use crate::model::rule::Rule;
 use crate::settings::{GcPolicy, Settings};
 use std::ops::Range;
 

@@ -3,8 +3,8 @@
 use super::node::{LEAF_LEVEL, Level, NodeId, Tree};
 use super::stack::descend;
 use super::store::{Map, Store, new_map};
-use crate::grid::set_bits;
 use crate::kernel::SQUARE_SIDE;
+use crate::model::grid::set_bits;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 

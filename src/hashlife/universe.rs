@@ -14,9 +14,9 @@ use super::result::{Evolver, Watcher};
 use super::store::{Jump, Store};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
-use crate::rule::Rule;
+use crate::model::rule::Rule;
+use crate::model::topology::{Size, Topology};
 use crate::settings::{GcPolicy, Settings};
-use crate::topology::{Size, Topology};
 use num_bigint::BigInt;
 
 /// Even a thin torus may jump this far, as a power of two: its copies fill leaves that would be stepped anyway.

@@ -2,7 +2,7 @@
 
 use super::logic::{AnyCounts, Logic, Summed};
 use super::vector::{Table, Vector};
-use crate::rule::{CENTRE, Counts, Neighbourhood, Rule};
+use crate::model::rule::{CENTRE, Counts, Neighbourhood, Rule};
 
 /// With more exceptions than this, a look-up in the whole table is faster.
 const MOST_EXCEPTIONS: usize = 48;

@@ -3,7 +3,7 @@
 use super::logic::Logic;
 use super::vector::{LANES, Lanes, Vector};
 use super::{Kernel, Stepper};
-use crate::grid::Grid;
+use crate::model::grid::Grid;
 
 /// A small bitmap in vectors. Each column of words is cut into eight strips, one in each lane, so that the rows
 /// above and below a vector are whole vectors. There is an empty column at each side.

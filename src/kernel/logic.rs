@@ -5,7 +5,7 @@
 //! digest is the line's sum.
 
 use super::vector::{Gate, Table, Vector};
-use crate::rule::Counts;
+use crate::model::rule::Counts;
 
 /// A rule, applied to 512 cells at once. Lines are rows: to pass columns, use the transposed rule.
 pub(super) trait Logic<V: Vector> {

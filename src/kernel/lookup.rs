@@ -6,7 +6,7 @@
 
 use super::logic::Logic;
 use super::vector::Vector;
-use crate::rule::Rule;
+use crate::model::rule::Rule;
 
 /// The cells that choose within a group of outcomes, in straight-line code.
 const GROUP_CELLS: usize = 5;

@@ -29,7 +29,7 @@ pub(crate) use plain::PlainStepper;
 pub(crate) use sweep::{Sweep, Sweeper, fill_ghosts};
 pub(crate) use vector::{LANES, Lanes, Vector};
 
-use crate::rule::{Counts, Neighbourhood, Rule};
+use crate::model::rule::{Counts, Neighbourhood, Rule};
 use exceptions::Exceptions;
 use logic::{AnyCounts, Life, Logic, Summed};
 use lookup::Lookup;

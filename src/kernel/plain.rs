@@ -6,7 +6,7 @@
 use super::logic::Logic;
 use super::vector::{LANES, Vector};
 use super::{Kernel, Stepper};
-use crate::grid::Grid;
+use crate::model::grid::Grid;
 
 /// Words in a strip: three copies should fit in the first-level cache.
 const STRIP_WORDS: usize = 1024;

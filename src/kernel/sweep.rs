@@ -16,7 +16,7 @@ use super::isa::{Isa, Task};
 use super::logic::{Fixed, Logic, Summed};
 use super::vector::{Lanes, Vector};
 use super::{Form, Kernel, Stepper};
-use crate::rule::{Counts, Rule};
+use crate::model::rule::{Counts, Rule};
 
 /// Several steps over a stack of woven rows, in place.
 ///

@@ -5,7 +5,7 @@
 
 use super::isa::{Isa, Task};
 use super::vector::{LANES, Lanes, Table, Vector};
-use crate::grid::{Grid, set_bits};
+use crate::model::grid::{Grid, set_bits};
 use std::ops::Range;
 
 /// The farthest that a neighbour lies along either axis.

@@ -2,7 +2,7 @@
 
 use super::isa::{Isa, Task};
 use super::vector::Vector;
-use crate::grid::low_bits;
+use crate::model::grid::low_bits;
 
 const DEAD: u8 = b'.';
 const ALIVE: u8 = b'#';

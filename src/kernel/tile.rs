@@ -7,7 +7,7 @@ use super::block::step_rows;
 use super::logic::Logic;
 use super::vector::{LANES, Lanes, Vector};
 use super::{Kernel, Stepper};
-use crate::grid::low_bits;
+use crate::model::grid::low_bits;
 
 /// The steps in a pass: a multiple of the commonest periods, so that ash looks still.
 pub(crate) const HALO: usize = 6;

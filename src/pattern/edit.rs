@@ -4,13 +4,13 @@ use super::Pattern;
 use crate::error::{Error, Result};
 use crate::format::About;
 use crate::hashlife::{Shift, Store, Tree};
+use crate::model::rule::Rule;
+use crate::model::soup::Soup;
+use crate::model::species::Species;
+use crate::model::topology::{Rect, Size, Topology};
 use crate::picture::Snapshot;
-use crate::rule::Rule;
 use crate::settings::Settings;
 use crate::simulation::{Driver, Laws};
-use crate::soup::Soup;
-use crate::species::Species;
-use crate::topology::{Rect, Size, Topology};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 

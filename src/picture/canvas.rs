@@ -2,7 +2,7 @@
 
 use super::{Shade, Snapshot, Viewport};
 use crate::error::{Error, Result};
-use crate::topology::Rect;
+use crate::model::topology::Rect;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use std::io::{self, Write};

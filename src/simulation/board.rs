@@ -2,10 +2,10 @@
 
 use super::laws::Laws;
 use crate::dense::{self, Dense};
-use crate::grid::Grid;
 use crate::kernel::Isa;
+use crate::model::grid::Grid;
+use crate::model::topology::Topology;
 use crate::species::Field;
-use crate::topology::Topology;
 use crate::workers::Workers;
 
 pub(super) enum Board {

@@ -1,9 +1,9 @@
 //! Everything that decides what becomes of a state.
 
 use crate::error::{Error, Result};
-use crate::rule::Rule;
-use crate::species::{self, Species};
-use crate::topology::Topology;
+use crate::model::rule::Rule;
+use crate::model::species::{self, Species};
+use crate::model::topology::Topology;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Laws {

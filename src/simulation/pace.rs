@@ -5,7 +5,7 @@
 //! on Hashlife alone makes the same jumps every time.
 
 use crate::hashlife::Universe;
-use crate::topology::Topology;
+use crate::model::topology::Topology;
 
 /// The first jump, as a power of two. Much shorter ones cost about the same.
 pub(super) const FIRST_JUMP: u32 = 6;

@@ -9,8 +9,8 @@
 use super::driver::{Driver, Moment};
 use crate::error::Result;
 use crate::hashlife::{Shift, new_map};
-use crate::number::prime_factors;
-use crate::topology::Topology;
+use crate::model::number::prime_factors;
+use crate::model::topology::Topology;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::Zero;

@@ -9,7 +9,7 @@
 use super::survey::Survey;
 use crate::dense::islands::WATCHED_STEPS;
 use crate::kernel::{Isa, Kernel};
-use crate::rule::Rule;
+use crate::model::rule::Rule;
 
 // Rough costs in seconds. They choose when to try; the clock then judges the try.
 const HASHLIFE_PER_TILE: f64 = 10e-6;

@@ -4,7 +4,7 @@ use crate::format::lines::{LONGEST_TEXT, Lines, decode};
 use crate::format::{Draft, Loaded};
 use crate::hashlife::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Store, Tree};
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::number::MOST_BITS;
+use crate::model::number::MOST_BITS;
 use num_bigint::BigInt;
 use std::io::Read;
 

@@ -9,7 +9,7 @@ use super::sniff::{assigns, unquoted};
 use super::{Draft, Loaded, Saved};
 use crate::error::{Error, Result, quoted};
 use crate::hashlife::{Builder, Store};
-use crate::topology::{Rect, Topology};
+use crate::model::topology::{Rect, Topology};
 use num_traits::Zero;
 use std::io::{Read, Write};
 

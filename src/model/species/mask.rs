@@ -1,8 +1,8 @@
 //! Neighbourhoods of any shape up to 7 x 7.
 
 use crate::error::{Error, Result, quoted};
-use crate::grid::set_bits;
 use crate::kernel::tally::RANGE;
+use crate::model::grid::set_bits;
 use std::fmt;
 use std::str::FromStr;
 

@@ -2,14 +2,12 @@
 //!
 //! `docs/species.md` states the model. A field is one bitmap for each species, and no two overlap.
 
-mod field;
 mod mask;
 
-pub(crate) use field::Field;
 pub use mask::Mask;
 
 use crate::error::{Error, Result, quoted};
-use crate::rule::{CENTRE, Rule};
+use crate::model::rule::{CENTRE, Rule};
 use std::collections::BTreeSet;
 
 /// One for each letter from A to X, as in multi-state RLE.

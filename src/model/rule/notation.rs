@@ -2,8 +2,8 @@
 
 use super::{CENTRE, FULL, Neighbourhood, Rule, hensel};
 use crate::error::{Error, Result, quoted};
-use crate::grid::set_bits;
-use crate::topology::{Size, Topology};
+use crate::model::grid::set_bits;
+use crate::model::topology::{Size, Topology};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use std::fmt;

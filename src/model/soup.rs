@@ -4,8 +4,8 @@
 //! reading order. Its high half decides whether the cell is alive, and its low half the species.
 
 use crate::error::{Error, Result};
-use crate::grid::Grid;
-use crate::topology::Size;
+use crate::model::grid::Grid;
+use crate::model::topology::Size;
 
 pub(crate) struct Soup {
     /// Out of 2^32.

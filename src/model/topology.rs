@@ -116,7 +116,7 @@ impl Rect {
     /// Fails if the rectangle is empty, or absurdly far or large.
     pub(crate) fn check(&self) -> crate::Result<()> {
         let corners = [self.start(), self.end()];
-        if corners.as_flattened().iter().any(|at| at.bits() > crate::number::MOST_BITS + 4) {
+        if corners.as_flattened().iter().any(|at| at.bits() > crate::model::number::MOST_BITS + 4) {
             return Err(crate::Error::invalid("a rectangle must lie within 2^4096 cells of the origin"));
         }
         self.intersection(self).map(|_| ()).ok_or_else(|| crate::Error::invalid("a rectangle must be at least 1 x 1"))

@@ -1,9 +1,9 @@
 //! The engine for worlds: every cell at every step, bit-sliced, in one band of rows for each thread.
 
-use super::Species;
-use crate::grid::Grid;
 use crate::kernel::tally::{Strip, Tallier, Tallies, add_tallies, mark_members};
 use crate::kernel::{Isa, LANES};
+use crate::model::grid::Grid;
+use crate::model::species::Species;
 use crate::workers::Workers;
 use std::ops::Range;
 

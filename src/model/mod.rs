@@ -1,0 +1,9 @@
+//! Plain values: what is simulated, where, and for how long. Nothing here steps a cell.
+
+pub(crate) mod grid;
+pub(crate) mod number;
+pub(crate) mod rule;
+pub(crate) mod schedule;
+pub(crate) mod soup;
+pub(crate) mod species;
+pub(crate) mod topology;
