@@ -30,6 +30,7 @@ mod model;
 mod os;
 mod pattern;
 mod picture;
+mod quadtree;
 mod settings;
 mod simulation;
 mod species;

@@ -7,8 +7,8 @@ use super::lines::Lines;
 use super::scatter::Scatter;
 use super::{Draft, Loaded};
 use crate::error::{Error, Result, quoted};
-use crate::hashlife::Store;
 use crate::model::grid::set_bits;
+use crate::quadtree::Store;
 use std::io::Read;
 
 fn columns(code: &str) -> Option<&str> {

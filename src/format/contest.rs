@@ -3,12 +3,12 @@
 use super::lines::Lines;
 use super::{Draft, Loaded, Saved};
 use crate::error::{Error, Result, quoted};
-use crate::hashlife::Store;
 use crate::kernel::Isa;
 use crate::kernel::text::{RENDER_SLACK, parse_cells, render_rows};
 use crate::model::grid::Grid;
 use crate::model::rule::{Counts, Neighbourhood, Rule};
 use crate::model::topology::{Size, Topology};
+use crate::quadtree::Store;
 use crate::settings::Settings;
 use std::io::{Read, Write};
 

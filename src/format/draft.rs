@@ -2,10 +2,10 @@
 
 use super::{About, Loaded};
 use crate::error::{Error, Result};
-use crate::hashlife::{Store, Tree};
 use crate::model::number::{parse_coordinate, parse_steps};
 use crate::model::rule::Rule;
 use crate::model::topology::Rect;
+use crate::quadtree::{Store, Tree};
 use crate::simulation::Laws;
 use num_bigint::{BigInt, BigUint};
 

@@ -20,8 +20,8 @@ pub(crate) use about::About;
 use draft::Draft;
 
 use crate::error::{Error, Result};
-use crate::hashlife::{LONGEST_EXTENT, Store, Tree};
 use crate::model::topology::Rect;
+use crate::quadtree::{LONGEST_EXTENT, Store, Tree};
 use crate::settings::Settings;
 use crate::simulation::Laws;
 use lines::Lines;

@@ -5,8 +5,8 @@
 use super::lines::{Lines, decode};
 use super::{Draft, Loaded, MOST_ITEMS, Saved};
 use crate::error::{Error, Result, quoted};
-use crate::hashlife::{Builder, Store};
 use crate::model::topology::{Rect, Topology};
+use crate::quadtree::{Builder, Store};
 use crate::simulation::Laws;
 use num_traits::{ToPrimitive, Zero};
 use std::io::{self, Read, Write};

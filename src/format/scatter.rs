@@ -1,7 +1,7 @@
 //! Runs of live cells that come in any order, and may overlap.
 
 use crate::error::{Error, Result};
-use crate::hashlife::{Builder, LONGEST_EXTENT, Run, Store, Tree};
+use crate::quadtree::{Builder, LONGEST_EXTENT, Run, Store, Tree};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 

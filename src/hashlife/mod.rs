@@ -13,29 +13,7 @@
 //! Read `node`, `store` and `result` first. Cells are stored as differences from the background, so empty space stays
 //! empty under every rule, B0 included.
 
-mod arena;
-mod bitmap;
-mod builder;
-mod collect;
-mod counters;
-mod frozen;
-mod geometry;
-mod interner;
-mod likeness;
-mod measure;
-mod node;
-mod recent;
 mod result;
-mod runs;
-mod stack;
-mod store;
-mod table;
 mod universe;
 
-pub(crate) use builder::{Builder, LONGEST_EXTENT};
-pub(crate) use frozen::Frozen;
-pub(crate) use likeness::Shift;
-pub(crate) use node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
-pub(crate) use runs::Run;
-pub(crate) use store::{Map, Store, digest, new_map};
 pub(crate) use universe::Universe;

@@ -15,13 +15,13 @@
 //! Each step works on a batch of squares of one level. Every id in use is on one stack, where a collection can find
 //! and renumber it, and a batch is a range of that stack. No id may be held across a call to `make_room`.
 
-use super::collect::Roots;
-use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Memo, NodeId, Quad, Tree};
-use super::stack::descend;
-use super::store::{Jump, Store};
 use crate::error::Result;
 use crate::kernel::{Kernel, Square};
 use crate::model::rule::Rule;
+use crate::quadtree::collect::Roots;
+use crate::quadtree::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Memo, NodeId, Quad, Tree};
+use crate::quadtree::stack::descend;
+use crate::quadtree::store::{Jump, Store};
 use crate::settings::{GcPolicy, Settings};
 use std::ops::Range;
 

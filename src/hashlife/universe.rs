@@ -7,15 +7,15 @@
 //! - a torus has copies of itself. A torus evolves exactly as its endless tiling does, and in 2^k generations a cell
 //!   hears only from 2^k cells away. So a margin of 2^k cells of tiling is enough, and is cropped off afterwards.
 
-use super::geometry::{Keep, Overlay};
-use super::likeness::Shift;
-use super::node::{BLOCK_LEVEL, Level, Tree};
 use super::result::{Evolver, Watcher};
-use super::store::{Jump, Store};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::model::rule::Rule;
 use crate::model::topology::{Size, Topology};
+use crate::quadtree::geometry::{Keep, Overlay};
+use crate::quadtree::likeness::Shift;
+use crate::quadtree::node::{BLOCK_LEVEL, Level, Tree};
+use crate::quadtree::store::{Jump, Store};
 use crate::settings::{GcPolicy, Settings};
 use num_bigint::BigInt;
 

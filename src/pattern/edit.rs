@@ -3,12 +3,12 @@
 use super::Pattern;
 use crate::error::{Error, Result};
 use crate::format::About;
-use crate::hashlife::{Shift, Store, Tree};
 use crate::model::rule::Rule;
 use crate::model::soup::Soup;
 use crate::model::species::Species;
 use crate::model::topology::{Rect, Size, Topology};
 use crate::picture::Snapshot;
+use crate::quadtree::{Shift, Store, Tree};
 use crate::settings::Settings;
 use crate::simulation::{Driver, Laws};
 use num_bigint::{BigInt, BigUint};

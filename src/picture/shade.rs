@@ -1,9 +1,9 @@
 //! What lies beneath each pixel.
 
 use super::Snapshot;
-use crate::hashlife::{Frozen, LEAF_LEVEL, Level, NodeId};
 use crate::kernel::SQUARE_SIDE;
 use crate::model::grid::{low_bits, set_bits};
+use crate::quadtree::{Frozen, LEAF_LEVEL, Level, NodeId};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 

@@ -1,6 +1,6 @@
 //! The driver's record of its legs, for [`Stats`].
 
-use crate::hashlife::Store;
+use crate::quadtree::Store;
 use crate::stats::{EngineUse, Jumps, Method, Sample, Stats, Switch};
 use num_bigint::BigUint;
 use std::collections::BTreeMap;

@@ -8,9 +8,9 @@
 
 use super::driver::{Driver, Moment};
 use crate::error::Result;
-use crate::hashlife::{Shift, new_map};
 use crate::model::number::prime_factors;
 use crate::model::topology::Topology;
+use crate::quadtree::{Shift, new_map};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::Zero;

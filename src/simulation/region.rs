@@ -7,8 +7,8 @@ use super::board::Board;
 use super::period::{Period, Search};
 use super::window::Placement;
 use crate::error::Result;
-use crate::hashlife::digest;
 use crate::model::topology::{Rect, Topology};
+use crate::quadtree::digest;
 
 /// Steps watched at a time. A bitmap with this much margin shows them all, while the whole pattern makes one jump.
 const GLANCE: u64 = 64;

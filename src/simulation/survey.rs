@@ -1,8 +1,8 @@
 //! A quick look at a bitmap, for what the other ways of advancing would make of it.
 
-use crate::hashlife::new_map;
 use crate::kernel::{Kernel, PlainStepper};
 use crate::model::grid::Grid;
+use crate::quadtree::new_map;
 
 /// A tile is one word wide and this many rows tall: two of Hashlife's leaves.
 const TILE_ROWS: usize = 32;

@@ -2,9 +2,9 @@ use super::TEXT_LEVEL;
 use crate::error::{Error, Result, quoted};
 use crate::format::lines::{LONGEST_TEXT, Lines, decode};
 use crate::format::{Draft, Loaded};
-use crate::hashlife::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Store, Tree};
 use crate::kernel::{SQUARE_SIDE, Square};
 use crate::model::number::MOST_BITS;
+use crate::quadtree::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Store, Tree};
 use num_bigint::BigInt;
 use std::io::Read;
 

@@ -1,8 +1,8 @@
 use super::TEXT_LEVEL;
 use crate::error::Result;
 use crate::format::Saved;
-use crate::hashlife::{LEAF_LEVEL, Level, Map, NodeId, Quad, Store, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
+use crate::quadtree::{LEAF_LEVEL, Level, Map, NodeId, Quad, Store, new_map};
 use num_traits::Zero;
 use std::io::{self, Write};
 

@@ -1,7 +1,7 @@
 //! The body of an RLE, with any number of states. A line may break anywhere, even inside a count.
 
 use crate::error::{Error, Result, quoted};
-use crate::hashlife::{LONGEST_EXTENT, Run};
+use crate::quadtree::{LONGEST_EXTENT, Run};
 use std::io::{self, Write};
 
 const LINE_WIDTH: usize = 70;

@@ -17,7 +17,7 @@ const PREFETCH_DISTANCE: usize = 16;
 const SMALL_TABLE: usize = 1 << 14;
 
 /// Fixed keys, so that a run's statistics repeat.
-pub(super) const AHASH: ahash::RandomState = ahash::RandomState::with_seeds(
+pub(crate) const AHASH: ahash::RandomState = ahash::RandomState::with_seeds(
     0x243f_6a88_85a3_08d3,
     0x1319_8a2e_0370_7344,
     0xa409_3822_299f_31d0,
@@ -25,7 +25,7 @@ pub(super) const AHASH: ahash::RandomState = ahash::RandomState::with_seeds(
 );
 
 /// Something stored once for each key.
-pub(super) trait Interned: Copy {
+pub(crate) trait Interned: Copy {
     type Key: Hash + Eq;
 
     fn new(key: &Self::Key) -> Self;
@@ -65,7 +65,7 @@ impl Interned for Node {
     }
 }
 
-pub(super) struct Interner<T> {
+pub(crate) struct Interner<T> {
     pub arena: Arena<T>,
     table: Table,
     hasher: NodeHasher,

@@ -17,13 +17,13 @@ pub(crate) type Axis = usize;
 
 /// The part of the plane that a cut keeps.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Keep {
+pub(crate) enum Keep {
     Before,
     FromThereOn,
 }
 
 /// The offset within a leaf of an offset within a larger square.
-pub(super) fn within_leaf(offset: &BigUint) -> usize {
+pub(crate) fn within_leaf(offset: &BigUint) -> usize {
     offset.iter_u32_digits().next().unwrap_or(0) as usize % SQUARE_SIDE
 }
 
@@ -76,7 +76,7 @@ impl Store {
         self.trim(Tree { id, level })
     }
 
-    pub(super) fn slide(&mut self, tree: Tree, axis: Axis, distance: BigInt) -> Result<Tree> {
+    pub(crate) fn slide(&mut self, tree: Tree, axis: Axis, distance: BigInt) -> Result<Tree> {
         let mut shift = [BigInt::ZERO, BigInt::ZERO];
         shift[axis] = distance;
         self.translate(tree, &shift)
@@ -123,7 +123,7 @@ impl Store {
     }
 
     /// The cells on one side of the column or row `at`.
-    pub(super) fn cut(&mut self, tree: Tree, axis: Axis, at: &BigInt, keep: Keep) -> Result<Tree> {
+    pub(crate) fn cut(&mut self, tree: Tree, axis: Axis, at: &BigInt, keep: Keep) -> Result<Tree> {
         let radius = tree.radius();
         if at.magnitude() >= radius.magnitude() {
             return if (*at > BigInt::ZERO) == (keep == Keep::Before) { Ok(tree) } else { self.empty_tree() };
@@ -192,7 +192,7 @@ impl Store {
     }
 
     /// Combines the leaves of `base` with those of `top` that are not empty.
-    pub(super) fn overlay(&mut self, base: Tree, top: Tree, how: Overlay) -> Result<Tree> {
+    pub(crate) fn overlay(&mut self, base: Tree, top: Tree, how: Overlay) -> Result<Tree> {
         let level = base.level.max(top.level);
         let pair = [self.resize(base, level)?.id, self.resize(top, level)?.id];
         Ok(Tree { id: descend(level, || self.overlay_nodes(pair, level, how, &mut new_map()))?, level })
@@ -234,11 +234,11 @@ impl Store {
     }
 
     /// The cells of a leaf, which may be walled.
-    pub(super) fn cells_of(&self, leaf: NodeId) -> &Square {
+    pub(crate) fn cells_of(&self, leaf: NodeId) -> &Square {
         self.square(if leaf.is_leaf() { leaf } else { self.quadrants(leaf).0[0] })
     }
 
-    pub(super) fn walls_of(&self, leaf: NodeId) -> &Square {
+    pub(crate) fn walls_of(&self, leaf: NodeId) -> &Square {
         if leaf.is_leaf() { &Square::EMPTY } else { self.square(self.quadrants(leaf).0[1]) }
     }
 }
@@ -246,13 +246,13 @@ impl Store {
 impl Quad {
     /// A leaf some of whose cells are walls, in which nothing is born. It is stored as a node where a leaf should be,
     /// so blocks that touch a wall have memos of their own, and all others share the plane's.
-    pub(super) fn walled(cells: NodeId, walls: NodeId) -> Self {
+    pub(crate) fn walled(cells: NodeId, walls: NodeId) -> Self {
         Self([cells, walls, walls, walls])
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Overlay {
+pub(crate) enum Overlay {
     Xor,
     AddWalls,
     RemoveWalls,

@@ -19,23 +19,23 @@ pub(crate) struct NodeId(u32);
 impl NodeId {
     const LEAF_FLAG: u32 = 1 << 30;
     /// No square has this id.
-    pub(super) const NONE: Self = Self(u32::MAX);
+    pub(crate) const NONE: Self = Self(u32::MAX);
     /// How many leaves, and how many nodes, ids can tell apart. Two values are left over for [`Memo`].
     pub const CAPACITY: usize = Self::LEAF_FLAG as usize - 2;
 
-    pub(super) fn node(index: usize) -> Self {
+    pub(crate) fn node(index: usize) -> Self {
         Self(index as u32)
     }
 
-    pub(super) fn leaf(index: usize) -> Self {
+    pub(crate) fn leaf(index: usize) -> Self {
         Self(index as u32 | Self::LEAF_FLAG)
     }
 
-    pub(super) fn is_leaf(self) -> bool {
+    pub(crate) fn is_leaf(self) -> bool {
         self.0 & Self::LEAF_FLAG != 0
     }
 
-    pub(super) fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         (self.0 & !Self::LEAF_FLAG) as usize
     }
 }
@@ -51,7 +51,7 @@ impl Quad {
     }
 
     #[inline(always)]
-    pub(super) fn packed(&self) -> u128 {
+    pub(crate) fn packed(&self) -> u128 {
         let [nw, ne, sw, se] = self.0.map(|id| u64::from(id.0));
         u128::from(se << 32 | sw) << 64 | u128::from(ne << 32 | nw)
     }
@@ -81,7 +81,7 @@ impl Hash for Quad {
 
 /// What is known of a RESULT, and whether knowing it has saved work since the last collection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Memo(u32);
+pub(crate) struct Memo(u32);
 
 impl Memo {
     const REUSED_FLAG: u32 = 1 << 31;
@@ -112,7 +112,7 @@ impl Memo {
 
 /// A square above the leaves. Its quadrants are older than it is, so their indices are lower.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Node {
+pub(crate) struct Node {
     pub quadrants: Quad,
     /// The RESULT after a quarter of the side in generations.
     pub memo: Memo,

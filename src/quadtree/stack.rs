@@ -7,7 +7,7 @@ const SAFE_LEVELS: Level = 128;
 const BYTES_PER_LEVEL: usize = 8 << 10;
 
 /// Runs a recursion that is `levels` deep: in place, or on a thread with a stack to match.
-pub(super) fn descend<T: Send>(levels: Level, recursion: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn descend<T: Send>(levels: Level, recursion: impl FnOnce() -> T + Send) -> T {
     let mut recursion = Some(recursion);
     let mut run = || recursion.take().map(|recursion| recursion());
     let on_thread = (levels > SAFE_LEVELS).then(|| {

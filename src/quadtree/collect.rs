@@ -19,7 +19,7 @@ const MOST_LIVE: f64 = 0.9;
 const SHARES_KEPT: [(f64, f64); 5] = [(0.25, 1.0), (0.1, 1.0), (0.0, 1.0), (0.0, 0.5), (0.0, 0.2)];
 
 /// The ids that the caller still needs. A collection renumbers them in place.
-pub(super) struct Roots<'a> {
+pub(crate) struct Roots<'a> {
     /// These keep their results too, which the recursion is about to read.
     pub stack: &'a mut [NodeId],
     pub pinned: &'a mut [Tree],
@@ -86,7 +86,7 @@ impl Renumbering {
 
 impl Store {
     /// Frees what `policy` does not keep. Fails if the roots alone leave too little room to go on.
-    pub(super) fn collect(&mut self, roots: Roots, policy: GcPolicy) -> Result<()> {
+    pub(crate) fn collect(&mut self, roots: Roots, policy: GcPolicy) -> Result<()> {
         let (started, nodes_before, bytes_before) = (self.counters.started.elapsed(), self.len(), self.arena_bytes());
         self.counters.peak_bytes = self.counters.peak_bytes.max(self.held_bytes());
         self.mark_and_slide(roots, policy);

@@ -25,7 +25,7 @@ pub(crate) fn digest(value: impl std::hash::Hash) -> u64 {
 
 /// A jump of 2^k generations that starts on an odd or an even one. Parity matters only to a strobing rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Jump {
+pub(crate) struct Jump {
     pub k: u16,
     pub odd: bool,
 }
@@ -35,22 +35,22 @@ const NODE_GRANT: usize = 64;
 const LEAF_GRANT: usize = 16;
 
 pub(crate) struct Store {
-    pub(super) leaves: Interner<Square>,
-    pub(super) nodes: Interner<Node>,
-    pub(super) recent: Recent,
+    pub(crate) leaves: Interner<Square>,
+    pub(crate) nodes: Interner<Node>,
+    pub(crate) recent: Recent,
     /// RESULTs over fewer generations than a node allows. Keeping them apart, under their jump, means that changing
     /// the jump forgets nothing.
-    pub(super) short_memos: Map<(NodeId, Jump), Memo>,
+    pub(crate) short_memos: Map<(NodeId, Jump), Memo>,
     /// The empty square of each level from the leaves up, as far as any tree has reached.
-    pub(super) empties: Vec<NodeId>,
+    pub(crate) empties: Vec<NodeId>,
     /// How many nodes and leaves may exist before the limit must be checked again.
-    pub(super) granted: (usize, usize),
-    pub(super) limit: u64,
+    pub(crate) granted: (usize, usize),
+    pub(crate) limit: u64,
     /// The part of the limit that bitmaps are using.
-    pub(super) set_aside: u64,
-    pub(super) most_ids: usize,
+    pub(crate) set_aside: u64,
+    pub(crate) most_ids: usize,
     /// The bytes in use when ids or the system's memory last ran out.
-    pub(super) exhausted_at: u64,
+    pub(crate) exhausted_at: u64,
     pub counters: Counters,
 }
 
@@ -71,7 +71,7 @@ impl Store {
         }
     }
 
-    pub(super) fn bytes_with(&self, nodes: usize, leaves: usize) -> u64 {
+    pub(crate) fn bytes_with(&self, nodes: usize, leaves: usize) -> u64 {
         // While a map grows, it and its double both exist.
         let own =
             self.nodes.bytes_with(nodes) + self.leaves.bytes_with(leaves) + 3 * self.short_memos.allocation_size();
@@ -84,7 +84,7 @@ impl Store {
 
     /// Makes room for that many more nodes and leaves.
     #[inline]
-    pub(super) fn reserve(&mut self, nodes: usize, leaves: usize) -> Result<()> {
+    pub(crate) fn reserve(&mut self, nodes: usize, leaves: usize) -> Result<()> {
         let (nodes, leaves) = (self.nodes.len() + nodes, self.leaves.len() + leaves);
         if nodes <= self.granted.0 && leaves <= self.granted.1 { Ok(()) } else { self.grant(nodes, leaves) }
     }
@@ -117,7 +117,7 @@ impl Store {
 
     /// Appends the node of each quad to `ids`. Room for them all must have been reserved.
     #[inline]
-    pub(super) fn join_all(&mut self, quads: &[Quad], level: Level, ids: &mut Vec<NodeId>) {
+    pub(crate) fn join_all(&mut self, quads: &[Quad], level: Level, ids: &mut Vec<NodeId>) {
         self.counters.at(level).table_lookups += quads.len() as u64;
         self.recent.intern_all(&mut self.nodes, quads, ids);
     }
@@ -136,7 +136,7 @@ impl Store {
 
     /// The quadrants of each of four nodes: a 4 x 4 grid.
     #[inline]
-    pub(super) fn sixteenths(&self, Quad([nw, ne, sw, se]): Quad) -> [Quad; 4] {
+    pub(crate) fn sixteenths(&self, Quad([nw, ne, sw, se]): Quad) -> [Quad; 4] {
         [self.quadrants(nw), self.quadrants(ne), self.quadrants(sw), self.quadrants(se)]
     }
 
@@ -170,7 +170,7 @@ impl Store {
 
     /// Where a node of `level` keeps its RESULT for a jump, which is no longer than that level allows.
     #[inline(always)]
-    pub(super) fn memo(&mut self, node: NodeId, level: Level, jump: Jump) -> &mut Memo {
+    pub(crate) fn memo(&mut self, node: NodeId, level: Level, jump: Jump) -> &mut Memo {
         if Level::from(jump.k) == level - 2 {
             &mut self.nodes.arena[node.index()].memo
         } else {

@@ -12,7 +12,7 @@ const MOST_ENTRIES: u64 = 1 << 13;
 const LIMIT_PER_ENTRY: u64 = 1 << 10;
 const NOTHING: (Quad, NodeId) = (Quad([NodeId::NONE; 4]), NodeId::NONE);
 
-pub(super) struct Recent {
+pub(crate) struct Recent {
     entries: Vec<(Quad, NodeId)>,
     /// The keys of a batch that were not here, with their positions, and then their ids.
     missed: Vec<Quad>,
