@@ -1,7 +1,8 @@
 #!/bin/sh
-# Builds target/release/lifeleap, which run.sh starts, and target/release/snake.
+# Builds target/release/lifeleap, which run.sh starts, and target/release/snake. `build.sh lifeleap` builds only the first.
 set -eu
 cd "$(dirname "$0")"
+only=${1:-}
 PATH=$PATH:${CARGO_HOME:-${HOME:-}/.cargo}/bin
 if ! command -v cargo >/dev/null; then
     echo "build.sh: cargo was not found. Install Rust 1.89 or later (https://rustup.rs), then try again." >&2
@@ -14,4 +15,4 @@ else
     set --
 fi
 cargo rustc --release --locked --target-dir target --bin lifeleap -- "$@"
-cargo build --release --locked --target-dir target --bin snake
+[ "$only" = lifeleap ] || cargo build --release --locked --target-dir target --bin snake

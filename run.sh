@@ -4,5 +4,5 @@ case $0 in
 */*) root=${0%/*} ;;
 *) root=. ;;
 esac
-[ -x "$root/target/release/lifeleap" ] || sh "$root/build.sh" </dev/null >&2 || exit 1
+[ -x "$root/target/release/lifeleap" ] || sh "$root/build.sh" lifeleap </dev/null >&2 || exit 1
 exec "$root/target/release/lifeleap" "$@"

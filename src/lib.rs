@@ -19,12 +19,16 @@
 //! [`contest::Job`] runs the contest's job, [`Species`] describe a multi-species world, [`Canvas`] draws pictures, and
 //! [`stats`] says what a run cost. [`Settings`] choose the engine, the threads and the memory limit.
 
+mod analysis;
 pub mod contest;
 mod dense;
+mod engine;
 mod error;
 mod file;
 mod format;
+mod hash;
 mod hashlife;
+mod islands;
 mod kernel;
 mod model;
 mod os;
@@ -32,11 +36,13 @@ mod pattern;
 mod picture;
 mod quadtree;
 mod settings;
-mod simulation;
 mod species;
 pub mod stats;
+mod tiles;
 mod workers;
 
+pub use analysis::{Period, PeriodKind};
+pub use engine::Stop;
 pub use error::{Error, Result};
 pub use file::write_atomically;
 pub use format::Format;
@@ -44,13 +50,12 @@ pub use kernel::Isa;
 pub use model::number::parse_steps;
 pub use model::rule::Rule;
 pub use model::schedule::Schedule;
-pub use model::species::{Mask, Species};
+pub use model::species::{Mask, Species, parse_colour};
 pub use model::topology::{Rect, Size, Topology};
 pub use num_bigint::{BigInt, BigUint};
-pub use pattern::Pattern;
+pub use pattern::{Pattern, Run};
 pub use picture::{Animation, Canvas, Shade, Snapshot, Viewport};
 pub use settings::{Engine, GcPolicy, Interrupt, NodeHasher, Settings};
-pub use simulation::{Period, PeriodKind};
 
 #[cfg(test)]
 #[path = "../tests/suite/naive.rs"]

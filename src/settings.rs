@@ -73,6 +73,8 @@ pub enum Engine {
     Hashlife,
     /// Every cell at every step, in SIMD: best for chaos.
     Dense,
+    /// Only the tiles in which something is happening: best for a soup that is settling, and for frequent frames.
+    Tiles,
 }
 
 /// What survives a garbage collection, besides the pattern and the work in hand.

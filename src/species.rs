@@ -4,6 +4,7 @@ use crate::kernel::tally::{Strip, Tallier, Tallies, add_tallies, mark_members};
 use crate::kernel::{Isa, LANES};
 use crate::model::grid::Grid;
 use crate::model::species::Species;
+use crate::model::topology::Edges;
 use crate::workers::Workers;
 use std::ops::Range;
 
@@ -16,17 +17,16 @@ const CELLS_PER_THREAD: usize = 200_000;
 
 #[derive(Debug)]
 pub(crate) struct Field {
-    laws: Laws,
+    rules: Rules,
     /// One for each species.
     layers: Vec<Grid>,
     next: Vec<Grid>,
     /// One for each band.
     scratches: Vec<Scratch>,
-    workers: Workers,
 }
 
 #[derive(Debug)]
-struct Laws {
+struct Rules {
     kinds: Vec<Kind>,
     wraps: bool,
     isa: Isa,
@@ -53,7 +53,7 @@ struct Scratch {
 
 impl Field {
     /// `species` have been checked, and each has a layer.
-    pub fn new(layers: Vec<Grid>, species: &[Species], wraps: bool, isa: Isa, workers: Workers) -> Self {
+    pub fn new(layers: Vec<Grid>, species: &[Species], edges: Edges, isa: Isa, workers: &Workers) -> Self {
         let kind = |species: &Species| Kind {
             offsets: species.neighbourhood.offsets().collect(),
             survival: species.survival.iter().map(|count| 1 << count).sum(),
@@ -63,33 +63,29 @@ impl Field {
         };
         let bands = workers.count(layers[0].words().len() * 64 * layers.len() / CELLS_PER_THREAD);
         let scratches = (0..bands.min(layers[0].height())).map(|_| Scratch::default()).collect();
-        let laws = Laws { kinds: species.iter().map(kind).collect(), wraps, isa };
-        Self { laws, next: layers.clone(), layers, scratches, workers }
+        let rules = Rules { kinds: species.iter().map(kind).collect(), wraps: edges == Edges::Joined, isa };
+        Self { rules, next: layers.clone(), layers, scratches }
     }
 
     pub fn layers(&self) -> &[Grid] {
         &self.layers
     }
 
-    pub fn threads(&self) -> usize {
-        self.scratches.len()
-    }
-
-    pub fn step(&mut self) {
+    pub fn step(&mut self, workers: &Workers) {
         let stride = self.layers[0].stride();
         let band_rows = self.layers[0].height().div_ceil(self.scratches.len());
         let mut cuts: Vec<_> =
             self.next.iter_mut().map(|next| next.words_mut().chunks_mut(band_rows * stride)).collect();
         let next_band = |scratch| Some((scratch, cuts.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>()?));
         let mut bands: Vec<_> = self.scratches.iter_mut().map_while(next_band).collect();
-        self.workers.for_each(&mut bands, |index, (scratch, band)| {
+        workers.for_each(&mut bands, |index, (scratch, band)| {
             let (first, rows) = (index * band_rows, band[0].len() / stride);
             let strip_rows = (STRIP_WORDS / stride).max(FEWEST_STRIP_ROWS);
             for top in (0..rows).step_by(strip_rows) {
                 let bottom = rows.min(top + strip_rows);
                 let mut claims: Vec<_> =
                     band.iter_mut().map(|words| &mut words[top * stride..bottom * stride]).collect();
-                self.laws.step_strip(&self.layers, first + top..first + bottom, &mut claims, scratch);
+                self.rules.step_strip(&self.layers, first + top..first + bottom, &mut claims, scratch);
             }
         });
         self.next.iter_mut().for_each(Grid::clear_padding);
@@ -97,7 +93,7 @@ impl Field {
     }
 }
 
-impl Laws {
+impl Rules {
     /// Leaves each species' cells of the next generation in `claims`.
     fn step_strip(&self, layers: &[Grid], rows: Range<usize>, claims: &mut [&mut [u64]], scratch: &mut Scratch) {
         let Scratch { tallier, tallies, totals, members, taken } = scratch;

@@ -5,7 +5,8 @@ use super::output::print;
 use super::source::Source;
 use super::span::Span;
 use anyhow::Result;
-use lifeleap::{BigUint, Pattern, Topology};
+use lifeleap::{BigUint, Pattern, Rect, Topology};
+use num_bigint::Sign;
 use serde_json::{Map, Value, json};
 use std::io::{IsTerminal, Write, stdout};
 use std::time::{Duration, Instant};
@@ -36,10 +37,10 @@ pub fn run(Arguments { source, span, json, options }: &Arguments) -> Result<()> 
     let (settings, meter) = options.start()?;
     let mut pattern = source.load(&settings, options.quiet)?;
     let is_series = span.every.is_some();
-    let journey = span.journey(&pattern, options.quiet || is_series && stdout().is_terminal())?;
+    let journey = span.journey(&mut pattern, options.quiet || is_series && stdout().is_terminal())?;
     let outcome = print(|out| {
         let (mut wants_header, mut flushed) = (is_series && !json, Instant::now());
-        journey.for_each_frame(&mut pattern, |frame| {
+        journey.for_each_frame(|frame| {
             if std::mem::take(&mut wants_header) {
                 let names = frame.species().iter().map(|species| column_name(&species.name));
                 write_row(out, COLUMNS.map(String::from).into_iter().chain(names))?;
@@ -48,10 +49,7 @@ pub fn run(Arguments { source, span, json, options }: &Arguments) -> Result<()> 
             match (json, is_series) {
                 (true, _) => writeln!(out, "{}", facts(frame, &populations))?,
                 (false, false) => describe(out, frame, &populations)?,
-                (false, true) => {
-                    let own = populations.iter().take(frame.species().len()).map(BigUint::to_string);
-                    write_row(out, numbers(frame, &populations).map(Option::unwrap_or_default).into_iter().chain(own))?;
-                }
+                (false, true) => write_numbers(out, frame, &populations)?,
             }
             if flushed.elapsed() > FLUSH_INTERVAL {
                 out.flush()?;
@@ -65,7 +63,7 @@ pub fn run(Arguments { source, span, json, options }: &Arguments) -> Result<()> 
 
 /// The values of [`COLUMNS`]. An empty pattern has no box.
 fn numbers(pattern: &Pattern, populations: &[BigUint]) -> [Option<String>; 6] {
-    let texts = |bounds: lifeleap::Rect| {
+    let texts = |bounds: Rect| {
         [bounds.x, bounds.y, bounds.width.into(), bounds.height.into()].map(|number| Some(number.to_string()))
     };
     let [x, y, width, height] = pattern.bounds().map(texts).unwrap_or_default();
@@ -79,6 +77,30 @@ fn column_name(name: &str) -> String {
     } else {
         name.into()
     }
+}
+
+/// A row of the series. Numbers need no quoting, and there may be millions of rows.
+fn write_numbers(out: &mut dyn Write, pattern: &Pattern, populations: &[BigUint]) -> Result<()> {
+    let (total, bounds) = (populations.iter().sum::<BigUint>(), pattern.bounds());
+    let mut row = Vec::with_capacity(80);
+    let mut field = |sign: Sign, magnitude: &BigUint| {
+        row.extend((sign == Sign::Minus).then_some(b'-'));
+        match u64::try_from(magnitude) {
+            Ok(small) => row.extend_from_slice(itoa::Buffer::new().format(small).as_bytes()),
+            Err(_) => row.extend_from_slice(magnitude.to_string().as_bytes()),
+        }
+        row.push(b',');
+    };
+    [pattern.generation(), &total].into_iter().for_each(|number| field(Sign::Plus, number));
+    if let Some(Rect { x, y, width, height, .. }) = &bounds {
+        [x, y].into_iter().for_each(|at| field(at.sign(), at.magnitude()));
+        [width, height].into_iter().for_each(|side| field(Sign::Plus, side));
+    }
+    row.extend_from_slice(if bounds.is_none() { b",,,," } else { b"" });
+    populations.iter().take(pattern.species().len()).try_for_each(|count| write!(row, "{count},"))?;
+    row.pop();
+    row.push(b'\n');
+    Ok(out.write_all(&row)?)
 }
 
 fn write_row(out: &mut dyn Write, fields: impl Iterator<Item = String>) -> Result<()> {

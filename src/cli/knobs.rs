@@ -11,7 +11,8 @@ use std::path::PathBuf;
 
 pub const ISA_VARIABLE: &str = "LIFELEAP_ISA";
 
-const ENGINES: &[(&str, Engine)] = &[("auto", Engine::Auto), ("hashlife", Engine::Hashlife), ("dense", Engine::Dense)];
+const ENGINES: &[(&str, Engine)] =
+    &[("auto", Engine::Auto), ("hashlife", Engine::Hashlife), ("dense", Engine::Dense), ("tiles", Engine::Tiles)];
 const ISAS: &[(&str, Isa)] = &[("avx512", Isa::Avx512), ("avx2", Isa::Avx2), ("portable", Isa::Portable)];
 const POLICIES: &[(&str, GcPolicy)] =
     &[("keep-useful", GcPolicy::KeepUseful), ("keep-live", GcPolicy::KeepLive), ("drop-all", GcPolicy::DropAll)];

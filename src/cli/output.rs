@@ -110,13 +110,7 @@ impl Output {
             Kind::Png | Kind::Gif => {
                 self.canvas(pattern, None)?.animation(&pattern.snapshot(), self.frame_rate(), io::sink())?;
             }
-            // For these a refusal does not depend on the cells. It comes before the first byte, which has no room.
-            Kind::Text(format) if matches!(format, Format::Contest | Format::World) || pattern.rule().is_none() => {
-                if let Err(refusal @ Error::Invalid(_)) = self.write_text(pattern, format, &mut &mut [0u8; 0][..]) {
-                    return Err(refusal.into());
-                }
-            }
-            Kind::Text(_) => {}
+            Kind::Text(format) => pattern.check_format(format)?,
         }
         path.map_or(Ok(()), |path| check_writable(&path))
     }

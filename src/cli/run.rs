@@ -7,7 +7,7 @@ use super::source::Source;
 use super::span::{Journey, Span};
 use super::values::duration;
 use anyhow::{Result, anyhow};
-use lifeleap::{BigUint, Error, Format, Pattern, Rect};
+use lifeleap::{Error, Format, Pattern, Rect, Stop};
 use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -68,7 +68,7 @@ fn can_resume(kind: Kind) -> bool {
 }
 
 impl Arguments {
-    fn journey(&self, pattern: &Pattern) -> Result<Journey> {
+    fn journey<'a>(&self, pattern: &'a mut Pattern) -> Result<Journey<'a>> {
         let fills_terminal =
             self.span.every.is_some() && self.output.path(pattern.generation()).is_none() && stdout().is_terminal();
         self.span.journey(pattern, self.options.quiet || fills_terminal)
@@ -81,7 +81,7 @@ impl Arguments {
             return Ok(None);
         }
         let (start, mut reach) = (pattern.snapshot(), None::<Rect>);
-        self.journey(pattern)?.for_each_frame(pattern, |frame| {
+        self.journey(pattern)?.for_each_frame(|frame| {
             reach = reach.take().into_iter().chain(frame.bounds()).reduce(|all, next| all.union(&next));
             Ok(())
         })?;
@@ -92,10 +92,11 @@ impl Arguments {
     fn animate(&self, pattern: &mut Pattern) -> Result<()> {
         let reach = self.reach(pattern)?;
         let (journey, mut cut_short) = (self.journey(pattern)?, Ok(()));
-        self.output.deliver(&journey.end(), |out| {
+        self.output.deliver(&journey.ends()[1], |out| {
+            let first = journey.pattern();
             let mut animation =
-                self.output.canvas(pattern, reach)?.animation(&pattern.snapshot(), self.output.frame_rate(), out)?;
-            match journey.for_each_frame(pattern, |frame| Ok(animation.add(&frame.snapshot())?)) {
+                self.output.canvas(first, reach)?.animation(&first.snapshot(), self.output.frame_rate(), out)?;
+            match journey.for_each_frame(|frame| Ok(animation.add(&frame.snapshot())?)) {
                 Err(error) if error.downcast_ref().is_some_and(leaves_something_to_save) => cut_short = Err(error),
                 outcome => outcome?,
             }
@@ -105,24 +106,20 @@ impl Arguments {
     }
 
     fn write_frames(&self, pattern: &mut Pattern) -> Result<()> {
-        let (reach, start, started) = (self.reach(pattern)?, pattern.generation().clone(), Instant::now());
+        let (reach, started) = (self.reach(pattern)?, Instant::now());
         let (mut journey, mut has_warned) = (self.journey(pattern)?, self.options.quiet);
-        while let Some(stop) = journey.next_stop() {
-            let mut has_arrived = false;
-            while !has_arrived {
-                let pause = self.checkpoint.and_then(|interval| Instant::now().checked_add(interval));
-                has_arrived = journey
-                    .approach(pattern, &stop, pause)
-                    .map_err(|error| self.rescue(pattern, error, &start, &journey))?;
-                has_warned = has_warned || self.output.warn(pattern);
-                // A result that took a while is worth keeping in another format.
-                let is_precious = self.checkpoint.is_some() || started.elapsed() > WORTH_KEEPING;
-                if let Some(path) = self.save(pattern, reach.clone(), is_precious)?.filter(|_| has_arrived) {
-                    return Err(bad_input(format!(
-                        "the pattern is too large for that format; it is saved as macrocell in {}",
-                        path.display()
-                    )));
-                }
+        let pause = || self.checkpoint.and_then(|interval| Instant::now().checked_add(interval));
+        while let Some(stop) = journey.next_stop(pause()).map_err(|error| self.rescue(&journey, error))? {
+            has_warned = has_warned || self.output.warn(journey.pattern());
+            // A result that took a while is worth keeping in another format.
+            let is_precious = self.checkpoint.is_some() || started.elapsed() > WORTH_KEEPING;
+            if let Some(path) =
+                self.save(journey.pattern(), reach.clone(), is_precious)?.filter(|_| stop == Stop::Frame)
+            {
+                return Err(bad_input(format!(
+                    "the pattern is too large for that format; it is saved as macrocell in {}",
+                    path.display()
+                )));
             }
         }
         Ok(())
@@ -140,16 +137,17 @@ impl Arguments {
     }
 
     /// Saves the last finished generation of a run that cannot go on, and says how to resume it.
-    fn rescue(&self, pattern: &Pattern, error: Error, start: &BigUint, journey: &Journey) -> anyhow::Error {
+    fn rescue(&self, journey: &Journey, error: Error) -> anyhow::Error {
+        let (pattern, [start, end]) = (journey.pattern(), journey.ends());
         let generation = pattern.generation();
         // A run that got nowhere must not replace the result of an earlier one.
-        let path = self.output.path(generation).filter(|path| generation > start || !path.exists());
+        let path = self.output.path(generation).filter(|path| *generation > start || !path.exists());
         let Some(path) = path.filter(|_| leaves_something_to_save(&error)) else { return error.into() };
         match self.save(pattern, None, true) {
             Err(failure) => anyhow!("{error}; and generation {generation} could not be saved: {failure:#}"),
             Ok(other) => {
-                let advice = can_resume(self.output.kind(pattern))
-                    .then(|| format!("; run that with --to {} to finish", journey.end()));
+                let advice =
+                    can_resume(self.output.kind(pattern)).then(|| format!("; run that with --to {end} to finish"));
                 anyhow!(
                     "{error}; generation {generation} is saved in {}{}",
                     other.unwrap_or(path).display(),

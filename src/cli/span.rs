@@ -4,7 +4,7 @@ use super::failure::bad_input;
 use super::progress::{Progress, fraction};
 use super::values::steps;
 use anyhow::Result;
-use lifeleap::{BigUint, Pattern, Schedule};
+use lifeleap::{BigUint, Pattern, Run, Schedule, Stop};
 use std::ops::ControlFlow;
 use std::time::Instant;
 
@@ -21,15 +21,16 @@ pub struct Span {
     pub every: Option<BigUint>,
 }
 
-/// One pass over the frames of a run.
-pub struct Journey {
-    schedule: Schedule,
+/// One pass over the frames of a run, with its progress bar.
+pub struct Journey<'a> {
+    run: Run<'a>,
     start: BigUint,
+    steps: BigUint,
     progress: Progress,
 }
 
 impl Span {
-    pub fn journey(&self, pattern: &Pattern, quiet: bool) -> Result<Journey> {
+    pub fn journey<'a>(&self, pattern: &'a mut Pattern, quiet: bool) -> Result<Journey<'a>> {
         let start = pattern.generation().clone();
         let steps = match &self.to {
             Some(to) if *to < start => {
@@ -39,55 +40,43 @@ impl Span {
             None => self.steps.clone().unwrap_or_default(),
         };
         let schedule = match &self.every {
-            Some(every) => Schedule::every(every.clone(), steps)?,
-            None => Schedule::only(steps),
+            Some(every) => Schedule::every(every.clone(), steps.clone())?,
+            None => Schedule::only(steps.clone()),
         };
-        Ok(Journey { schedule, start, progress: Progress::new(quiet) })
+        Ok(Journey { run: pattern.run(schedule), start, steps, progress: Progress::new(quiet) })
     }
 }
 
-impl Journey {
-    /// The generation of the last frame.
-    pub fn end(&self) -> BigUint {
-        &self.start + self.schedule.last_step()
+impl Journey<'_> {
+    /// The generations of the first frame and of the last.
+    pub fn ends(&self) -> [BigUint; 2] {
+        [self.start.clone(), &self.start + &self.steps]
     }
 
-    /// The generation of the next frame.
-    pub fn next_stop(&mut self) -> Option<BigUint> {
-        self.schedule.next().map(|step| step + &self.start)
+    pub fn pattern(&self) -> &Pattern {
+        self.run.pattern()
     }
 
-    /// Advances towards a generation, but pauses soon after `pause`. True on arrival.
-    pub fn approach(
-        &mut self,
-        pattern: &mut Pattern,
-        stop: &BigUint,
-        pause: Option<Instant>,
-    ) -> lifeleap::Result<bool> {
-        pattern.advance_with(stop - pattern.generation(), |generation| {
-            self.progress.update(|| fraction(&(generation - &self.start), self.schedule.last_step()));
+    /// Advances to the next frame, but pauses soon after `pause`.
+    pub fn next_stop(&mut self, pause: Option<Instant>) -> lifeleap::Result<Option<Stop>> {
+        let stop = self.run.next_stop(|generation| {
+            self.progress.update(|| fraction(&(generation - &self.start), &self.steps));
             if pause.is_some_and(|pause| Instant::now() >= pause) {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             }
         })?;
-        let has_arrived = pattern.generation() == stop;
-        if has_arrived && *stop == self.end() {
+        if self.pattern().generation() - &self.start == self.steps {
             // The bar must be gone before the result is printed.
             self.progress = Progress::new(true);
         }
-        Ok(has_arrived)
+        Ok(stop)
     }
 
-    pub fn for_each_frame(
-        mut self,
-        pattern: &mut Pattern,
-        mut visit: impl FnMut(&Pattern) -> Result<()>,
-    ) -> Result<()> {
-        while let Some(stop) = self.next_stop() {
-            self.approach(pattern, &stop, None)?;
-            visit(pattern)?;
+    pub fn for_each_frame(mut self, mut visit: impl FnMut(&Pattern) -> Result<()>) -> Result<()> {
+        while self.next_stop(None)?.is_some() {
+            visit(self.pattern())?;
         }
         Ok(())
     }

@@ -38,7 +38,7 @@ pub fn size(text: &str) -> Parsed<Size> {
 
 pub fn contest_steps(text: &str) -> Parsed<[u64; 2]> {
     let (n, m) = text.split_once(',').ok_or("give n and m, such as 1000,250")?;
-    Ok([small(n)?, small(m)?])
+    Some([small(n)?, small(m)?]).filter(|both| !both.contains(&0)).ok_or("n and m must be at least 1".into())
 }
 
 pub fn rect(text: &str) -> Parsed<Rect> {

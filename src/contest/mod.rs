@@ -12,18 +12,19 @@
 
 mod printer;
 
+use crate::engine::{Itinerary, Simulation};
 use crate::error::Result;
 use crate::format;
 use crate::model::schedule::Schedule;
 use crate::settings::Settings;
-use crate::simulation::Driver;
 use crate::stats::Stats;
 use num_bigint::BigUint;
 use num_integer::Integer;
-use num_traits::{ToPrimitive, Zero};
-use printer::Printer;
+use num_traits::ToPrimitive;
+use printer::{Frame, Printer};
 use std::fs::File;
 use std::io::{Read, Write};
+use std::ops::ControlFlow;
 
 /// The memory limit unless the settings give one. More would not make a contest-sized job faster.
 const DEFAULT_MEMORY: u64 = 768 << 20;
@@ -45,7 +46,7 @@ pub enum Frames {
 
 /// A contest input, ready to run.
 pub struct Job {
-    driver: Driver,
+    simulation: Simulation,
     steps: u64,
     interval: u64,
     frames: Frames,
@@ -63,7 +64,7 @@ impl Job {
         let mut settings = settings.clone();
         settings.default_memory = settings.default_memory.min(DEFAULT_MEMORY.max(2 * frame_bytes));
         Ok(Self {
-            driver: Driver::of_torus(grid, rule, &settings)?,
+            simulation: Simulation::of_torus(grid, rule, &settings)?,
             steps,
             interval,
             frames: Frames::Offset,
@@ -98,59 +99,63 @@ impl Job {
     /// # Errors
     /// If writing fails, memory runs out, or the run is interrupted.
     pub fn run(&mut self, output: impl Write + Send, mut progress: impl FnMut(u64)) -> Result<()> {
-        let settings = &self.driver.settings;
+        let settings = self.simulation.settings();
         let in_background = settings.threads.is_none_or(|threads| threads.get() > 1);
         printer::print(output, settings.isa, in_background, |printer| self.print_frames(printer, &mut progress))
     }
 
     /// What the run has done so far, and what it cost.
     pub fn stats(&self) -> Stats {
-        self.driver.stats()
+        self.simulation.stats()
     }
 
     fn print_frames(&mut self, printer: &mut Printer, progress: &mut impl FnMut(u64)) -> Result<()> {
-        let mut schedule = self.schedule();
-        let mut may_replay = true;
-        while let Some(step) = schedule.next() {
-            self.advance(step - &self.driver.generation, progress)?;
-            printer.frame(self.driver.grid()?)?;
+        let (mut itinerary, mut may_replay) = (Itinerary::new(self.schedule(), BigUint::ZERO), true);
+        while let Some(frame) = self.next_frame(&mut itinerary, progress)? {
+            printer.frame(frame)?;
             // Only the gap after the first frame can differ from m, until the last.
-            if may_replay && self.driver.period().is_some() && self.driver.generation > 1u32.into() {
+            if may_replay && self.simulation.period().is_some() && *self.simulation.generation() > 1u32.into() {
                 may_replay = false;
-                if self.replay(printer, progress)? {
-                    schedule = Schedule::only(self.steps);
+                if self.replay(&mut itinerary, printer, progress)? {
+                    itinerary = Itinerary::new(Schedule::only(self.steps), BigUint::ZERO);
                 }
             }
         }
         Ok(())
     }
 
-    fn advance(&mut self, mut steps: BigUint, progress: &mut impl FnMut(u64)) -> Result<()> {
-        while !steps.is_zero() {
-            self.driver.leg(&mut steps)?;
-            progress(self.driver.generation.to_u64().unwrap_or(u64::MAX));
-        }
-        Ok(())
+    fn next_frame(&mut self, itinerary: &mut Itinerary, progress: &mut impl FnMut(u64)) -> Result<Option<Frame<'_>>> {
+        let stop = itinerary.next_stop(&mut self.simulation, |generation| {
+            progress(generation.to_u64().unwrap_or(u64::MAX));
+            ControlFlow::Continue(())
+        })?;
+        stop.map(|_| self.simulation.bitmap().map(|(stored, inverted)| Frame { stored, inverted })).transpose()
     }
 
     /// Prints all the remaining frames but the last by repeating the text of one cycle, if that is worth while.
-    fn replay(&mut self, printer: &mut Printer, progress: &mut impl FnMut(u64)) -> Result<bool> {
-        let Some((period, now)) = self.driver.period().and_then(BigUint::to_u64).zip(self.driver.generation.to_u64())
+    fn replay(
+        &mut self,
+        itinerary: &mut Itinerary,
+        printer: &mut Printer,
+        progress: &mut impl FnMut(u64),
+    ) -> Result<bool> {
+        let Some((period, now)) =
+            self.simulation.period().and_then(BigUint::to_u64).zip(self.simulation.generation().to_u64())
         else {
             return Ok(false);
         };
         let (cycle_frames, frames) =
             (period / period.gcd(&self.interval), (self.steps - now).saturating_sub(1) / self.interval);
         let cycle_bytes = cycle_frames.saturating_mul(self.frame_bytes);
-        if frames / 2 < cycle_frames || !self.driver.settings.allows(cycle_bytes.saturating_mul(CYCLE_TEXT_SHARE)) {
+        if frames / 2 < cycle_frames || !self.simulation.settings().allows(cycle_bytes.saturating_mul(CYCLE_TEXT_SHARE))
+        {
             return Ok(false);
         }
         let mut text = Vec::new();
         for _ in 0..cycle_frames {
-            self.advance(self.interval.into(), progress)?;
-            printer.render(self.driver.grid()?, &mut text);
+            self.next_frame(itinerary, progress)?.into_iter().for_each(|frame| printer.render(frame, &mut text));
         }
-        let (interval, interrupt) = (self.interval, self.driver.settings.interrupt.clone());
+        let (interval, interrupt) = (self.interval, &self.simulation.settings().interrupt);
         printer.repeat(text, self.frame_bytes as usize, frames, |printed| {
             progress(now + printed * interval);
             interrupt.check()

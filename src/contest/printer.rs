@@ -20,6 +20,13 @@ const WORTH_A_THREAD: Duration = Duration::from_millis(2);
 /// Text to write: the first so many bytes of a buffer.
 type Block = (Arc<Vec<u8>>, usize);
 
+/// The cells to print.
+pub(super) struct Frame<'a> {
+    pub stored: &'a Grid,
+    /// Whether the literal cells are the others.
+    pub inverted: bool,
+}
+
 pub(super) struct Printer<'a> {
     isa: Isa,
     buffer: Vec<u8>,
@@ -82,7 +89,7 @@ fn write_blocks(
 }
 
 impl Printer<'_> {
-    pub fn frame(&mut self, grid: &Grid) -> Result<()> {
+    pub fn frame(&mut self, Frame { stored: grid, inverted }: Frame) -> Result<()> {
         let (line, mut words) = (grid.width() + 1, grid.words());
         while !words.is_empty() {
             if self.filled + line > BLOCK {
@@ -97,17 +104,17 @@ impl Printer<'_> {
                 }
                 self.buffer.resize(end + RENDER_SLACK, 0);
             }
-            render_rows(self.isa, now, grid.width(), &mut self.buffer[self.filled..]);
+            render_rows(self.isa, now, grid.width(), inverted, &mut self.buffer[self.filled..]);
             (self.filled, words) = (end, later);
         }
         Ok(())
     }
 
     /// Appends a frame to `text` instead of printing it.
-    pub fn render(&self, grid: &Grid, text: &mut Vec<u8>) {
+    pub fn render(&self, Frame { stored: grid, inverted }: Frame, text: &mut Vec<u8>) {
         let (start, length) = (text.len(), (grid.width() + 1) * grid.height());
         text.resize(start + length + RENDER_SLACK, 0);
-        render_rows(self.isa, grid.words(), grid.width(), &mut text[start..]);
+        render_rows(self.isa, grid.words(), grid.width(), inverted, &mut text[start..]);
         text.truncate(start + length);
     }
 

@@ -1,148 +1,234 @@
 //! One thread's share of a woven torus.
 //!
 //! A band of rows is cut into eight strips, one in each lane, so a vector is full however narrow the grid is. A short
-//! strip ends with a copy of the next strip's first row. Before a pass of d steps, each strip gets a halo of d rows
-//! from the strips above and below it. The pass leaves the strips d rows nearer the top of the buffer.
+//! strip ends with a copy of the next strip's first row. (A torus with too few rows for that is one strip, woven
+//! abreast.) Before a pass of d steps, each strip gets a halo of d rows from the strips above and below it. The pass
+//! leaves the strips nearer the start of the buffer.
 
-use super::weave::{Split, Unweave, Weave};
-use crate::kernel::{Isa, LANES, Lanes, Sweep, Sweeper, Task, Vector};
-use crate::model::grid::{Grid, low_bits};
+use super::loom::{Loom, Split};
+use crate::kernel::census::Hash;
+use crate::kernel::sweep::Sweep;
+use crate::kernel::{Kernel, LANES, Lanes, Task, Vector};
+use crate::model::grid::Grid;
 use std::ops::Range;
 
 /// Vectors that stay in the first-level cache from one step to the next.
-const BLOCK_VECTORS: usize = 352;
+const BLOCK_VECTORS: usize = 256;
 /// Each step of a block reads two rows more than it writes, which this many rows make up for.
-const FEWEST_BLOCK_ROWS: usize = 4;
+const FEWEST_BLOCK_ROWS: usize = 2;
 /// Passes between moves of the strips back down the buffer: more cost less copying, and more cache.
 const PASSES_PER_MOVE: usize = 4;
 
 #[derive(Debug)]
 pub(super) struct Band {
-    /// The rows of the torus that the band holds: at least 16.
-    span: Range<usize>,
-    width: usize,
+    /// The rows of the torus that the band holds: at least two for each strip.
+    pub span: Range<usize>,
     strips: Split,
     /// All ones in the lanes whose strips are long.
     long_strips: Lanes,
-    long_runs: u64,
     /// Vectors in a row.
     stride: usize,
     buffer: Vec<Lanes>,
-    /// The buffer row where the strips start now.
+    /// Where in the buffer the strips start now.
     top: usize,
-    /// The lowest value of `top` that leaves room for a halo below.
+    /// The highest value of `top` that leaves room for a halo below.
     home: usize,
+    walled_rows: Vec<(isize, Lanes)>,
 }
 
 /// A band's first and last rows, for its neighbours' halos.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Edges {
+pub(super) struct Hems {
     first: Vec<u64>,
     last: Vec<u64>,
 }
 
-impl Band {
-    /// `depth` is the most steps in a pass, and no more than the rows of a short strip.
-    pub fn new(span: Range<usize>, width: usize, depth: usize) -> Self {
-        let (strips, runs) = (Split::new(span.len(), LANES), Split::new(width, 64));
-        let long_strips = Lanes(std::array::from_fn(|lane| u64::from(lane < strips.long_parts).wrapping_neg()));
-        let (stride, home) = (runs.longest + 2, (PASSES_PER_MOVE * depth).max(BLOCK_VECTORS / 4 / (runs.longest + 2)));
-        let mut buffer = Vec::new();
-        crate::os::reserve_present(&mut buffer, (home + strips.longest + depth) * stride);
-        Self { span, width, strips, long_strips, long_runs: low_bits(runs.long_parts), stride, buffer, top: home, home }
-    }
-
-    fn rows(&self, rows: Range<usize>) -> Range<usize> {
-        rows.start * self.stride..rows.end * self.stride
-    }
-
-    pub fn cells(&self) -> &[Lanes] {
-        &self.buffer[self.rows(self.top..self.top + self.strips.longest)]
-    }
-
-    /// The row of the torus at row `y` of a lane's strip.
-    fn torus_row(&self, lane: usize, y: usize) -> usize {
-        self.span.start + self.strips.start(lane) + y
-    }
-
-    pub fn weave(&mut self, grid: &Grid, isa: Isa) {
-        self.buffer.resize(self.buffer.capacity(), Lanes::default());
-        let scratch = &mut Vec::new();
-        for y in 0..self.strips.longest {
-            let rows = std::array::from_fn(|lane| grid.row(self.torus_row(lane, y) % grid.height()));
-            let woven = self.rows(self.top + y..self.top + y + 1);
-            isa.run(Weave { rows, width: self.width, woven: &mut self.buffer[woven], scratch });
-        }
-    }
-
-    /// Writes the band's rows, perhaps with stray bits in their padding.
-    pub fn unweave(&self, grid: &mut Grid, isa: Isa) {
-        let mut plain = Vec::new();
-        for (y, woven) in self.cells().chunks_exact(self.stride).enumerate() {
-            isa.run(Unweave { woven, width: self.width, plain: &mut plain });
-            for lane in (0..LANES).filter(|&lane| y < self.strips.length(lane)) {
-                let row = grid.row_mut(self.torus_row(lane, y));
-                row.iter_mut().zip(&plain).for_each(|(word, vector)| *word = vector.0[lane]);
-            }
-        }
-    }
-
-    pub fn publish(&self, depth: usize, edges: &mut Edges) {
-        let end = self.top + self.strips.length(LANES - 1);
-        edges.first.clear();
-        edges.first.extend(self.buffer[self.rows(self.top..self.top + depth + 1)].iter().map(|vector| vector.0[0]));
-        edges.last.clear();
-        edges.last.extend(self.buffer[self.rows(end - depth..end)].iter().map(|vector| vector.0[LANES - 1]));
-    }
-
-    /// Takes `steps` steps, given the edges of the bands above and below. A band without any is the whole torus.
-    pub fn pass(&mut self, steps: usize, neighbours: Option<[&Edges; 2]>, sweeper: &Sweeper, isa: Isa) {
-        let height = self.strips.longest;
-        if self.top < steps {
-            let cells = self.rows(self.top..self.top + height);
-            self.buffer.copy_within(cells, self.home * self.stride);
-            self.top = self.home;
-        }
-        let with_halos = self.rows(self.top - steps..self.top + height + steps);
-        let (rows, stride, halo) = (&mut self.buffer[with_halos], self.stride, steps * self.stride);
-        isa.run(WrapStrips { rows, stride, halo, long_strips: &self.long_strips });
-        if let Some([above, below]) = neighbours {
-            let copied_row = if self.strips.long_parts < LANES { stride } else { 0 };
-            let lower_halo = rows.len() - halo;
-            let from_above = &above.last[above.last.len() - halo..];
-            rows.iter_mut().zip(from_above).for_each(|(vector, &word)| vector.0[0] = word);
-            let from_below = &below.first[copied_row..];
-            rows[lower_halo..].iter_mut().zip(from_below).for_each(|(vector, &word)| vector.0[LANES - 1] = word);
-        }
-        let block_rows = if steps == 1 { height } else { (BLOCK_VECTORS / stride).max(FEWEST_BLOCK_ROWS) };
-        sweeper.run(Sweep { rows, stride, long_runs: self.long_runs, steps, block_rows });
-        self.top -= steps;
-    }
+/// Work on a band.
+pub(super) enum Chore<'a> {
+    /// Takes the cells of a torus of so many rows. A grid that is smaller lies in its north-west corner.
+    Weave(&'a Grid, usize),
+    /// Writes whole rows of so many words, from the band's first, perhaps with stray bits in their padding.
+    Unweave(&'a mut [u64], usize),
+    /// Hashes the cells, and counts those of each row.
+    Census(&'a mut u64, &'a mut [u64]),
+    /// Steps a band that is the whole torus, in passes of some depth.
+    Run { kernel: &'a Kernel, steps: u64, depth: usize, odd: bool },
+    /// One pass, given the hems of the bands above and below.
+    Pass { kernel: &'a Kernel, steps: usize, odd: bool, neighbours: [&'a Hems; 2] },
 }
 
-/// Fills each strip's halos from the strips in the lanes beside it, the last lane lying above the first.
-struct WrapStrips<'a> {
-    rows: &'a mut [Lanes],
-    stride: usize,
-    /// Vectors in each halo.
-    halo: usize,
-    long_strips: &'a Lanes,
-}
-
-impl Task for WrapStrips<'_> {
+impl Task for (&mut Band, &Loom, Chore<'_>) {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let (above, rest) = self.rows.split_at_mut(self.halo);
-        let (cells, below) = rest.split_at_mut(rest.len() - self.halo);
-        let (long, tail) = (self.long_strips.get::<V>(), cells.len() - self.halo);
-        for ((halo, if_long), if_short) in above.iter_mut().zip(&cells[tail..]).zip(&cells[tail - self.stride..]) {
-            halo.set(long.select(if_long.get(), if_short.get()).previous_lanes());
+        let (band, loom, chore) = self;
+        match chore {
+            Chore::Weave(grid, height) => band.weave::<V>(loom, grid, height),
+            Chore::Unweave(words, stride) => band.unweave::<V>(loom, words, stride),
+            Chore::Census(hash, counts) => *hash = band.census::<V>(loom, counts),
+            Chore::Run { kernel, steps, depth, odd } => {
+                for done in (0..steps).step_by(depth) {
+                    band.pass::<V>(
+                        loom,
+                        kernel,
+                        (steps - done).min(depth as u64) as usize,
+                        odd != (done % 2 == 1),
+                        None,
+                    );
+                }
+            }
+            Chore::Pass { kernel, steps, odd, neighbours } => {
+                band.pass::<V>(loom, kernel, steps, odd, Some(neighbours))
+            }
         }
-        let follows_long = long.previous_lanes();
-        for ((halo, if_long), if_short) in below.iter_mut().zip(&*cells).zip(&cells[self.stride..]) {
-            halo.set(follows_long.select(if_long.get(), if_short.get()).next_lanes());
+    }
+}
+
+impl Band {
+    /// The torus has `height` rows, of which those from `open_height` on are walls. `depth` is the most steps in a
+    /// pass, and no more than the rows of a short strip.
+    pub fn new(span: Range<usize>, [height, open_height]: [usize; 2], loom: &Loom, depth: usize) -> Self {
+        let (strips, stride) = (Split::new(span.len(), loom.strips()), loom.weave.stride);
+        let in_lanes = |has: &dyn Fn(usize) -> bool| {
+            Lanes(std::array::from_fn(|lane| u64::from(has(lane % loom.strips())).wrapping_neg()))
+        };
+        let open = |y: isize| {
+            (
+                y,
+                in_lanes(&|strip| {
+                    (((span.start + strips.start(strip)) as isize + y).rem_euclid(height as isize) as usize)
+                        < open_height
+                }),
+            )
+        };
+        let rows = if open_height < height { -(depth as isize)..(strips.longest + depth) as isize } else { 0..0 };
+        let walled_rows = rows.map(open).filter(|(_, open)| open.0 != [!0; LANES]).collect();
+        let (home, mut buffer) = ((PASSES_PER_MOVE * depth * (stride + 1)).max(BLOCK_VECTORS / 2), Vec::new());
+        crate::os::reserve_present(&mut buffer, home + (strips.longest + depth) * stride);
+        Self {
+            long_strips: in_lanes(&|strip| strip < strips.long_parts),
+            span,
+            strips,
+            stride,
+            buffer,
+            top: home,
+            home,
+            walled_rows,
         }
+    }
+
+    /// Where some of the strips' rows are now.
+    #[inline(always)]
+    fn rows(&self, rows: Range<usize>) -> Range<usize> {
+        self.top + rows.start * self.stride..self.top + rows.end * self.stride
+    }
+
+    #[inline(always)]
+    fn weave<V: Vector>(&mut self, loom: &Loom, grid: &Grid, height: usize) {
+        self.buffer.resize(self.buffer.capacity(), Lanes::default());
+        let mut scratch = Vec::new();
+        for y in 0..self.strips.longest {
+            let row = |strip: usize| {
+                Some((self.span.start + self.strips.start(strip) + y) % height).filter(|&y| y < grid.height())
+            };
+            let rows = std::array::from_fn(|lane| row(lane % loom.strips()).map_or(&[][..], |y| grid.row(y)));
+            let woven = self.rows(y..y + 1);
+            loom.weave::<V>(rows, &mut self.buffer[woven], &mut scratch);
+        }
+    }
+
+    #[inline(always)]
+    fn unweave<V: Vector>(&self, loom: &Loom, words: &mut [u64], stride: usize) {
+        let mut plain = Vec::new();
+        for y in 0..self.strips.longest {
+            loom.unweave::<V>(&self.buffer[self.rows(y..y + 1)], &mut plain);
+            for strip in (0..loom.strips()).filter(|&strip| y < self.strips.length(strip)) {
+                let start = (self.strips.start(strip) + y) * stride;
+                let row = words.get_mut(start..start + stride).unwrap_or_default();
+                row.iter_mut().zip(&plain).for_each(|(word, vector)| *word = vector.0[strip]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn census<V: Vector>(&self, loom: &Loom, counts: &mut [u64]) -> u64 {
+        let mut hash = Hash::<V>::new();
+        for y in 0..self.strips.longest {
+            let [_, words @ .., last, _] = &self.buffer[self.rows(y..y + 1)] else { break };
+            let mut in_lanes = last.get::<V>().and(loom.weave.long_runs.get()).populations();
+            hash.add(last.get());
+            for word in words {
+                in_lanes = in_lanes.plus(word.get::<V>().populations());
+                hash.add(word.get());
+            }
+            for (lane, count) in in_lanes.words().into_iter().enumerate() {
+                let strip = lane % loom.strips();
+                if y < self.strips.length(strip) {
+                    counts[self.strips.start(strip) + y] += count;
+                }
+            }
+        }
+        hash.finish()
+    }
+
+    pub fn publish(&self, depth: usize, hems: &mut Hems) {
+        let end = self.strips.length(LANES - 1);
+        hems.first.clear();
+        hems.first.extend(self.buffer[self.rows(0..depth + 1)].iter().map(|vector| vector.0[0]));
+        hems.last.clear();
+        hems.last.extend(self.buffer[self.rows(end - depth..end)].iter().map(|vector| vector.0[LANES - 1]));
+    }
+
+    #[inline(always)]
+    fn pass<V: Vector>(
+        &mut self,
+        loom: &Loom,
+        kernel: &Kernel,
+        steps: usize,
+        odd: bool,
+        neighbours: Option<[&Hems; 2]>,
+    ) {
+        let (height, stride, halo) = (self.strips.longest, self.stride, steps * self.stride);
+        if self.top < halo + steps {
+            let cells = self.rows(0..height);
+            self.buffer.copy_within(cells, self.home);
+            self.top = self.home;
+        }
+        let end = self.rows(0..height + steps).end;
+        self.top -= halo + steps;
+        let vectors = &mut self.buffer[self.top..end];
+        let (above, rest) = vectors[steps..].split_at_mut(halo);
+        let (cells, below) = rest.split_at_mut(height * stride);
+        if loom.weave.is_abreast {
+            above.copy_from_slice(&cells[cells.len() - halo..]);
+            below.copy_from_slice(&cells[..halo]);
+        } else {
+            wrap_strips::<V>([above, cells, below], stride, self.long_strips.get());
+        }
+        if let Some([over, under]) = neighbours {
+            let copied_row = if self.strips.long_parts < LANES { stride } else { 0 };
+            above.iter_mut().zip(&over.last[over.last.len() - halo..]).for_each(|(vector, &word)| vector.0[0] = word);
+            below.iter_mut().zip(&under.first[copied_row..]).for_each(|(vector, &word)| vector.0[LANES - 1] = word);
+        }
+        let block_rows = if height * stride <= 2 * BLOCK_VECTORS {
+            usize::MAX / 2
+        } else {
+            (BLOCK_VECTORS / stride).max(FEWEST_BLOCK_ROWS)
+        };
+        loom.weave.sweep::<V>(kernel, Sweep { vectors, steps, odd, block_rows, walled_rows: &self.walled_rows });
+    }
+}
+
+/// Fills each strip's halos from the strips in the lanes beside it, the last lane lying above the first.
+#[inline(always)]
+fn wrap_strips<V: Vector>([above, cells, below]: [&mut [Lanes]; 3], stride: usize, long: V) {
+    let tail = cells.len() - above.len();
+    for ((halo, if_long), if_short) in above.iter_mut().zip(&cells[tail..]).zip(&cells[tail - stride..]) {
+        halo.set(long.select(if_long.get(), if_short.get()).previous_lanes());
+    }
+    let follows_long = long.previous_lanes();
+    for ((halo, if_long), if_short) in below.iter_mut().zip(&*cells).zip(&cells[stride..]) {
+        halo.set(follows_long.select(if_long.get(), if_short.get()).next_lanes());
     }
 }

@@ -1,184 +1,179 @@
-//! The dense engine: the cells of a torus as a bitmap, stepped one generation at a time.
+//! The dense engine: every cell of a bitmap at every step.
 //!
-//! There are three layouts. A plain [`Grid`] needs no conversion, so it serves a few steps. [`Woven`] is several
-//! times faster, and costs about ten plain steps to enter. [`Tiles`] skip whatever has settled. Cells are literal
-//! here: a B0 rule's background is alive.
+//! There are two layouts. A plain [`Grid`] needs no conversion, so it serves when the cells are read every few steps.
+//! [`Woven`] is several times faster.
 
 mod band;
-pub(crate) mod islands;
-mod tiles;
-mod weave;
+mod loom;
 mod woven;
 
-use crate::kernel::{Isa, Kernel, Lanes, PlainStepper};
+use crate::kernel::{Kernel, PlainStepper};
 use crate::model::grid::Grid;
-use crate::model::rule::Rule;
+use crate::model::profile::Keys;
+use crate::model::topology::Edges;
 use crate::workers::Workers;
-use tiles::Tiles;
 use woven::Woven;
 
-/// The fewest steps that repay a change to the woven layout. It is a whole number of passes over tiles.
-pub(crate) const SHORTEST_WOVEN_RUN: u64 = 2 * tiles::PASS;
-
-/// Bitmaps alive at once, at worst: the grid, and two copies and a snapshot of tiles, which are a quarter larger.
+/// Bitmaps alive at once, at worst: the grid, its woven form, two more while it is turned, and a saved state.
 pub(crate) const BITMAPS: u64 = 5;
+/// With fewer cells each, threads spend longer meeting after a plain step than they save.
+const PLAIN_CELLS_PER_THREAD: usize = 1_500_000;
+// In seconds, beyond a slide: a plain step of a cell and of a row, and unweaving them.
+const PLAIN_SECONDS: [f64; 2] = [12e-12, 3e-9];
+const UNWEAVE_SECONDS: [f64; 2] = [20e-12, 25e-9];
 
 #[derive(Debug)]
 pub(crate) struct Dense {
-    rule: Rule,
-    isa: Isa,
-    workers: Workers,
-    kernel: Kernel,
     grid: Grid,
-    /// Always true of the plain layout.
-    grid_is_current: bool,
+    edges: Edges,
     layout: Layout,
-    wants_tiles: bool,
-    /// Whether the last row and column are held at the background, which makes the rest a bounded plane.
-    walled: bool,
 }
 
-/// The current cells, or for the plain layout what it needs besides.
 #[derive(Debug)]
 enum Layout {
-    Plain(Option<(PlainStepper, Grid)>),
-    Woven(Woven),
-    Tiles(Box<Tiles>),
+    /// The next generation's bitmap, and a stepper for each thread, once they have been needed.
+    Plain(Option<(Grid, Vec<PlainStepper>)>),
+    Woven {
+        woven: Box<Woven>,
+        is_ahead_of_grid: bool,
+    },
 }
 
-/// The cells at one moment, in whichever layout was at hand.
-#[derive(Debug)]
-pub(crate) enum Snapshot {
-    Plain(Grid),
-    Woven(Vec<Lanes>),
-    Tiles(Vec<Vec<u64>>),
+/// What a step costs beyond its slide, in seconds on one thread, if the cells are read every `gap` steps: in the plain
+/// layout, and in the woven one.
+pub(crate) fn layout_costs([width, height]: [usize; 2], gap: f64) -> [f64; 2] {
+    let cost = |[cell, row]: [f64; 2]| (width.next_multiple_of(64) as f64 * cell + row) * height as f64;
+    [cost(PLAIN_SECONDS), cost(UNWEAVE_SECONDS) / gap]
+}
+
+/// How many threads a long run keeps busy.
+pub(crate) fn threads(cells: usize, workers: &Workers) -> usize {
+    workers.count(cells / woven::CELLS_PER_THREAD)
 }
 
 impl Dense {
-    pub fn new(grid: Grid, rule: Rule, walled: bool, isa: Isa, workers: Workers) -> Self {
-        let (kernel, layout) = (Kernel::new(&rule, isa), Layout::Plain(None));
-        Self { rule, isa, workers, kernel, grid, grid_is_current: true, layout, wants_tiles: false, walled }
+    pub fn new(grid: Grid, edges: Edges) -> Self {
+        Self { grid, edges, layout: Layout::Plain(None) }
     }
 
-    /// The cells that a step visits.
-    pub fn busy_cells(&self) -> u64 {
-        match &self.layout {
-            Layout::Tiles(tiles) => tiles.awake_cells(),
-            _ => self.grid.width() as u64 * self.grid.height() as u64,
-        }
-    }
-
-    /// If tiles are in use, what their next step costs as a share of a woven one.
-    pub fn tiles_cost(&self) -> Option<f64> {
-        let share = self.busy_cells() as f64 / self.grid.width() as f64 / self.grid.height() as f64;
-        self.wants_tiles
-            .then(|| if let Layout::Tiles(_) = self.layout { share * self.kernel.tile_overhead() } else { 1.0 })
-    }
-
-    /// Chooses the layout for long runs. Not every grid allows tiles.
-    pub fn use_tiles(&mut self, wanted: bool) {
-        self.wants_tiles = wanted && !self.walled && Tiles::fit(&self.grid);
-    }
-
-    /// How many threads a long run keeps busy.
-    pub fn threads(&self) -> usize {
-        match &self.layout {
-            _ if self.walled => 1,
-            Layout::Tiles(tiles) if self.wants_tiles => tiles.threads(),
-            _ => woven::threads(self.grid.width() as u64 * self.grid.height() as u64, &self.workers),
-        }
-    }
-
-    /// The steps that a long run should take at a time: whole passes, and a multiple of the commonest periods.
-    pub fn stride(&self) -> u64 {
-        match &self.layout {
-            Layout::Woven(woven) if !self.wants_tiles => num_integer::lcm(woven.depth() as u64, SHORTEST_WOVEN_RUN),
-            _ => SHORTEST_WOVEN_RUN,
-        }
-    }
-
-    pub fn advance(&mut self, steps: u64) {
-        let is_long = steps >= SHORTEST_WOVEN_RUN && !self.walled;
-        let fits_tiles = self.wants_tiles && steps.is_multiple_of(tiles::PASS);
-        match &mut self.layout {
-            Layout::Tiles(tiles) if fits_tiles => (0..steps / tiles::PASS).for_each(|_| tiles.pass()),
-            Layout::Woven(woven) if !fits_tiles && (is_long || !self.grid_is_current) => woven.advance(steps),
-            Layout::Plain(_) if !is_long => return (0..steps).for_each(|_| self.step_plainly()),
-            _ => {
-                self.grid();
-                // The old layout goes first: it is large.
-                self.layout = Layout::Plain(None);
-                if is_long && fits_tiles {
-                    self.layout = Layout::Tiles(Box::new(Tiles::new(&self.grid, self.kernel.clone(), &self.workers)));
-                } else if is_long {
-                    self.layout = Layout::Woven(Woven::new(&self.grid, &self.rule, self.isa, &self.workers));
-                }
-                return self.advance(steps);
-            }
-        }
-        self.grid_is_current = false;
-    }
-
-    fn step_plainly(&mut self) {
-        let (Layout::Plain(tools), width, height) = (&mut self.layout, self.grid.width(), self.grid.height()) else {
-            return;
-        };
-        let (stepper, next) =
-            tools.get_or_insert_with(|| (PlainStepper::new(self.kernel.clone()), Grid::new(width, height)));
-        stepper.step(&self.grid, next);
-        if self.walled {
-            let was_alive = self.grid.get(width - 1, height - 1);
-            let background = was_alive != self.rule.strobes();
-            next.row_mut(height - 1).fill(u64::from(background).wrapping_neg());
-            (0..height).for_each(|y| next.set(width - 1, y, background));
-            next.clear_padding();
-        }
-        std::mem::swap(&mut self.grid, next);
-    }
-
-    pub fn grid(&mut self) -> &Grid {
-        match &self.layout {
-            Layout::Woven(woven) if !self.grid_is_current => woven.unweave(&mut self.grid),
-            Layout::Tiles(tiles) if !self.grid_is_current => tiles.write(&mut self.grid),
-            _ => {}
-        }
-        self.grid_is_current = true;
+    /// The cells as they were at the last [`Self::settle`].
+    pub fn grid(&self) -> &Grid {
         &self.grid
     }
 
-    /// Replaces the cells by others of the same size.
-    pub fn set_grid(&mut self, grid: Grid) {
-        (self.grid, self.grid_is_current, self.layout) = (grid, true, Layout::Plain(None));
-    }
-
-    /// The memory of an `old` snapshot is used again if it can be.
-    pub fn snapshot(&self, old: Option<Snapshot>) -> Snapshot {
-        match (&self.layout, old) {
-            (Layout::Woven(woven), old) => {
-                let mut cells = if let Some(Snapshot::Woven(cells)) = old { cells } else { Vec::new() };
-                cells.clear();
-                crate::os::reserve_present(&mut cells, woven.parts().map(<[_]>::len).sum());
-                woven.parts().for_each(|part| cells.extend_from_slice(part));
-                Snapshot::Woven(cells)
-            }
-            (Layout::Tiles(tiles), old) => {
-                let mut cells = if let Some(Snapshot::Tiles(cells)) = old { cells } else { Vec::new() };
-                tiles.cells().clone_into(&mut cells);
-                Snapshot::Tiles(cells)
-            }
-            (Layout::Plain(_), _) => Snapshot::Plain(self.grid.clone()),
+    pub fn settle(&mut self, kernel: &Kernel, workers: &Workers) {
+        if let Layout::Woven { woven, is_ahead_of_grid: is_ahead @ true } = &mut self.layout {
+            woven.unweave(&mut self.grid, kernel.isa(), workers);
+            *is_ahead = false;
         }
     }
 
-    /// True only if the cells are those of the snapshot. It may be false just because the layout has changed.
-    pub fn matches(&self, snapshot: &Snapshot) -> bool {
-        match (snapshot, &self.layout) {
-            (Snapshot::Plain(grid), _) => self.grid_is_current && *grid == self.grid,
-            (Snapshot::Woven(saved), Layout::Woven(woven)) => {
-                woven.parts().try_fold(&saved[..], |rest, part| rest.strip_prefix(part)).is_some()
+    /// Frees all but the grid, once settled.
+    pub fn shed(&mut self) {
+        self.layout = Layout::Plain(None);
+    }
+
+    /// The bitmaps that it may be holding.
+    pub fn bitmaps(&self) -> u64 {
+        if let Layout::Plain(None) = self.layout { 1 } else { BITMAPS }
+    }
+
+    /// The steps that a long run should take at a time.
+    pub fn depth(&self) -> u64 {
+        if let Layout::Woven { woven, .. } = &self.layout { woven.depth() as u64 } else { 1 }
+    }
+
+    /// Steps on from an odd or an even generation. The cells are read every `gap` steps.
+    pub fn advance(&mut self, steps: u64, odd: bool, gap: u64, kernel: &Kernel, workers: &Workers) {
+        let [plain, woven] = layout_costs(self.grid.sides(), gap as f64);
+        let is_plain = matches!(self.layout, Layout::Plain(_));
+        if is_plain && woven < plain
+            || plain < woven && matches!(self.layout, Layout::Woven { is_ahead_of_grid: false, .. })
+        {
+            // The old layout goes first: it is large.
+            self.shed();
+            if is_plain {
+                let woven = Box::new(Woven::new(&self.grid, self.edges, kernel.isa(), workers));
+                self.layout = Layout::Woven { woven, is_ahead_of_grid: false };
             }
-            (Snapshot::Tiles(saved), Layout::Tiles(tiles)) => tiles.matches(saved),
-            _ => false,
+        }
+        match &mut self.layout {
+            Layout::Woven { woven, is_ahead_of_grid } => {
+                woven.advance(steps, odd, kernel, workers);
+                *is_ahead_of_grid = true;
+            }
+            Layout::Plain(tools) => {
+                let ([width, height], grid) = (self.grid.sides(), &mut self.grid);
+                let (next, steppers) = tools.get_or_insert_with(|| {
+                    let threads = workers.count(width * height / PLAIN_CELLS_PER_THREAD);
+                    (Grid::new(width, height), (0..threads).map(|_| PlainStepper::default()).collect())
+                });
+                let band_rows = height.div_ceil(steppers.len());
+                for step in 0..steps {
+                    let mut bands: Vec<_> =
+                        steppers.iter_mut().zip(next.words_mut().chunks_mut(band_rows * grid.stride())).collect();
+                    workers.for_each(&mut bands, |band, (stepper, rows)| {
+                        stepper.step(kernel, grid, self.edges, odd != (step % 2 == 1), band * band_rows, rows);
+                    });
+                    std::mem::swap(grid, next);
+                }
+            }
+        }
+    }
+
+    pub fn keys(&mut self, kernel: &Kernel, workers: &Workers) -> Keys {
+        match &mut self.layout {
+            Layout::Woven { woven, .. } => woven.keys(kernel.isa(), workers),
+            Layout::Plain(_) => crate::kernel::census::keys(&self.grid, kernel.isa()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::Isa;
+    use crate::model::rule::Rule;
+    use crate::naive::Board;
+
+    /// No symmetry, so that a layout that turns the grid must turn the rule.
+    fn lopsided(cells: [[bool; 3]; 3]) -> bool {
+        cells[0][0] ^ (cells[0][1] & cells[1][2]) ^ cells[2][1] ^ (cells[1][0] | cells[2][2])
+    }
+
+    #[test]
+    fn every_layout_steps_joined_and_walled_grids_as_the_definition_says() {
+        let rule = Rule::from_fn(|cells| lopsided([6, 3, 0].map(|row| [2, 1, 0].map(|x| cells >> (row + x) & 1 == 1))));
+        let workers = Workers::new(3.try_into().ok());
+        let sizes =
+            [(1, 1), (9, 70), (100, 100), (64, 16), (777, 130), (3000, 9), (11, 4100), (1531, 801), (2050, 1500)];
+        let mut layouts = std::collections::BTreeSet::new();
+        for ((width, height), edges) in
+            sizes.into_iter().flat_map(|size| [(size, Edges::Joined), (size, Edges::Walled)])
+        {
+            let (start, steps) = (Board::soup(width, height, 1), if width * height > 1_000_000 { 7 } else { 31 });
+            let expected = if edges == Edges::Joined {
+                start.after(steps, &lopsided)
+            } else {
+                start.after_within_walls(steps, &lopsided)
+            };
+            for (isa, gap) in Isa::available().flat_map(|isa| [(isa, 1), (isa, 1000)]) {
+                let (kernel, mut dense) = (Kernel::new(rule, isa), Dense::new(Grid::of_board(&start), edges));
+                for steps in [1, steps - 1] {
+                    dense.advance(steps, false, gap, &kernel, &workers);
+                    dense.settle(&kernel, &workers);
+                }
+                assert!(dense.grid == Grid::of_board(&expected), "{width} x {height}, {edges:?}, {isa:?}, gap {gap}");
+                layouts.insert(match &dense.layout {
+                    Layout::Plain(tools) => format!("plain on {}", tools.as_ref().unwrap().1.len()),
+                    Layout::Woven { woven, .. } => woven.describe(),
+                });
+            }
+        }
+        for layout in
+            ["plain on 1", "plain on 2", "stacked on 1", "stacked on 3", "abreast on 1", "turned abreast on 1"]
+        {
+            assert!(layouts.contains(layout), "{layout} is not among {layouts:?}");
         }
     }
 }

@@ -1,122 +1,161 @@
-//! A torus in the woven layout, cut into one band for each thread.
+//! A bitmap in the woven layout, cut into one band for each thread.
 //!
-//! The layout wants long rows, so a narrow torus is transposed. It needs more than 64 columns and at least 16 rows,
-//! so a tiny torus is repeated, which changes nothing about how it evolves.
+//! The layout knows only tori, with more cells in a row than it has runs and two rows for each strip. So a tiny torus
+//! is repeated, which changes nothing about how it evolves, and a walled grid is set in a torus whose other cells are
+//! walls. A grid is turned on its side if that suits the layout better.
 
-use super::band::{Band, Edges};
-use super::weave::{Split, transposed};
-use crate::kernel::{Isa, LANES, Lanes, Sweeper};
+use super::band::{Band, Chore, Hems};
+use super::loom::{Loom, Split};
+use crate::hash::digest;
+use crate::kernel::transpose::transposed;
+use crate::kernel::{Isa, Kernel, LANES};
 use crate::model::grid::Grid;
-use crate::model::rule::Rule;
+use crate::model::profile::{Keys, Profile};
+use crate::model::topology::Edges;
 use crate::workers::Workers;
 
-const FEWEST_COLUMNS: usize = 65;
-const FEWEST_ROWS: usize = 2 * LANES;
 /// With fewer cells each, threads spend longer meeting than they save.
-const CELLS_PER_THREAD: u64 = 400_000;
+pub(super) const CELLS_PER_THREAD: usize = 400_000;
 /// Steps in a pass. Deeper passes visit memory and meet other threads less often, but their halos repeat more work.
-const DEPTHS: [usize; 8] = [1, 2, 3, 4, 6, 12, 20, 30];
+const DEPTHS: [usize; 7] = [1, 2, 3, 4, 6, 12, 24];
 /// Rows of a strip for each step of a pass: the halos add about one part in this many.
 const ROWS_PER_STEP: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Woven {
-    /// Each band, with the edges that it has published since the last pass began.
-    bands: Vec<(Band, Edges)>,
-    /// The edges that the next pass reads.
-    edges: Vec<Edges>,
+    /// Each band, with the hems that it has published since the last pass began.
+    bands: Vec<(Band, Hems)>,
+    /// The hems that the next pass reads.
+    hems: Vec<Hems>,
+    loom: Loom,
     depth: usize,
-    is_transposed: bool,
-    /// Columns and rows, after transposing and repeating.
-    size: (usize, usize),
-    sweeper: Sweeper,
-    isa: Isa,
-    workers: Workers,
+    is_turned: bool,
 }
 
-pub(super) fn threads(cells: u64, workers: &Workers) -> usize {
-    workers.count((cells / CELLS_PER_THREAD) as usize)
+/// One way of laying out a grid.
+struct Cut {
+    is_turned: bool,
+    is_abreast: bool,
+    /// Columns and rows of the torus.
+    sides: [usize; 2],
+    bands: usize,
 }
 
-fn repeated(width: usize, height: usize) -> (usize, usize) {
-    (FEWEST_COLUMNS.next_multiple_of(width), FEWEST_ROWS.next_multiple_of(height))
-}
+impl Cut {
+    fn new(grid: &Grid, edges: Edges, threads: usize, is_turned: bool, is_abreast: bool) -> Self {
+        let ([width, height], strips) = (grid.sides(), if is_abreast { 1 } else { LANES });
+        let side = |own: usize, least: usize| {
+            if edges == Edges::Joined { least.next_multiple_of(own) } else { least.max(own + 1) }
+        };
+        let [width, height] = if is_turned { [height, width] } else { [width, height] };
+        let sides = [side(width, 64 * LANES / strips + 1), side(height, 2 * strips)];
+        Self { is_turned, is_abreast, sides, bands: if is_abreast { 1 } else { threads.min(sides[1] / (2 * strips)) } }
+    }
 
-/// Roughly the vectors handled in a step, ghosts and halos included.
-fn cost((width, height): (usize, usize), threads: usize) -> usize {
-    (width.div_ceil(64) + 2) * (height.div_ceil(LANES * threads).max(2) + threads.min(2))
+    /// Roughly a step's time, in tenths of a vector's. Ghosts, halos and turning all count.
+    fn cost(&self) -> usize {
+        let strips = if self.is_abreast { 1 } else { LANES };
+        let (words, rows) = (self.sides[0].div_ceil(64 * LANES / strips), self.sides[1].div_ceil(strips * self.bands));
+        (words + 2) * (rows + self.bands.min(2)) * (10 + usize::from(self.is_turned) + usize::from(self.is_abreast))
+    }
 }
 
 impl Woven {
-    pub fn new(grid: &Grid, rule: &Rule, isa: Isa, workers: &Workers) -> Self {
-        let threads = threads(grid.width() as u64 * grid.height() as u64, workers);
-        let (upright, on_its_side) = (repeated(grid.width(), grid.height()), repeated(grid.height(), grid.width()));
-        let is_transposed = cost(on_its_side, threads) * 10 < cost(upright, threads) * 9;
-        let (size, rule) = if is_transposed { (on_its_side, rule.transposed()) } else { (upright, *rule) };
-        let turned = is_transposed.then(|| transposed(grid, isa));
+    pub fn new(grid: &Grid, edges: Edges, isa: Isa, workers: &Workers) -> Self {
+        let threads = super::threads(grid.width() * grid.height(), workers);
+        let cuts = (0..4).map(|way| Cut::new(grid, edges, threads, way & 1 != 0, way & 2 != 0));
+        let Cut { is_turned, is_abreast, sides: [width, height], bands: count } =
+            cuts.min_by_key(Cut::cost).expect("there are four");
+        let turned = is_turned.then(|| transposed(grid, isa));
         let grid = turned.as_ref().unwrap_or(grid);
-        let tiled = (size != (grid.width(), grid.height())).then(|| grid.window(0, 0, size.0, size.1));
-        let grid = tiled.as_ref().unwrap_or(grid);
+        let repeated =
+            (edges == Edges::Joined && grid.sides() != [width, height]).then(|| grid.window(0, 0, width, height));
+        let grid = repeated.as_ref().unwrap_or(grid);
 
-        let count = threads.min(size.1 / FEWEST_ROWS);
-        let strip_rows = size.1 / count / LANES;
-        let wanted = (strip_rows / ROWS_PER_STEP).max(if count > 1 { 4 } else { 1 }).min(strip_rows - 1);
-        let depth = DEPTHS.into_iter().rfind(|&depth| depth <= wanted).unwrap_or(1);
-        let spans = Split::new(size.1, count);
-        let band = |index| (Band::new(spans.start(index)..spans.start(index + 1), size.0, depth), Edges::default());
-        let mut bands: Vec<_> = (0..count).map(band).collect();
-        workers.for_each(&mut bands, |_, (band, edges)| {
-            band.weave(grid, isa);
-            band.publish(depth, edges);
+        let loom = Loom::new(width, grid.width(), is_abreast);
+        let strip_rows = height / count / loom.strips();
+        let wanted = (strip_rows / ROWS_PER_STEP).max(if count > 1 { 6 } else { 1 }).min(strip_rows - 1);
+        let (depth, spans) =
+            (DEPTHS.into_iter().rfind(|&depth| depth <= wanted).unwrap_or(1), Split::new(height, count));
+        let mut bands: Vec<Option<_>> = (0..count).map(|_| None).collect();
+        workers.for_each(&mut bands, |index, place| {
+            let span = spans.start(index)..spans.start(index + 1);
+            let (band, hems) = place.insert((Band::new(span, [height, grid.height()], &loom, depth), Hems::default()));
+            isa.run((&mut *band, &loom, Chore::Weave(grid, height)));
+            if count > 1 {
+                band.publish(depth, hems);
+            }
         });
-        let (edges, sweeper) = (vec![Edges::default(); count], Sweeper::new(&rule, isa));
-        Self { bands, edges, depth, is_transposed, size, sweeper, isa, workers: workers.clone() }
+        Self {
+            bands: bands.into_iter().flatten().collect(),
+            hems: vec![Hems::default(); count],
+            loom,
+            depth,
+            is_turned,
+        }
     }
 
     pub fn depth(&self) -> usize {
         self.depth
     }
 
-    /// The cells, in pieces whose shapes never change.
-    pub fn parts(&self) -> impl Iterator<Item = &[Lanes]> {
-        self.bands.iter().map(|(band, _)| band.cells())
-    }
-
-    pub fn advance(&mut self, mut steps: u64) {
-        while steps > 0 {
-            let pass = steps.min(self.depth as u64);
-            self.pass(pass as usize);
-            steps -= pass;
+    pub fn advance(&mut self, steps: u64, odd: bool, kernel: &Kernel, workers: &Workers) {
+        let Self { bands, hems, loom, depth, .. } = self;
+        let (kernel, depth, count) = (if self.is_turned { kernel.transposed() } else { kernel }, *depth, hems.len());
+        if let [(band, _)] = &mut bands[..] {
+            return kernel.isa().run((band, &*loom, Chore::Run { kernel, steps, depth, odd }));
         }
-    }
-
-    fn pass(&mut self, steps: usize) {
-        if let [(band, _)] = &mut self.bands[..] {
-            return band.pass(steps, None, &self.sweeper, self.isa);
+        for done in (0..steps).step_by(depth) {
+            let (steps, odd) = ((steps - done).min(depth as u64) as usize, odd != (done % 2 == 1));
+            bands.iter_mut().zip(&mut *hems).for_each(|((_, published), read)| std::mem::swap(published, read));
+            workers.for_each(bands, |index, (band, published)| {
+                let neighbours = [&hems[(index + count - 1) % count], &hems[(index + 1) % count]];
+                kernel.isa().run((&mut *band, &*loom, Chore::Pass { kernel, steps, odd, neighbours }));
+                band.publish(depth, published);
+            });
         }
-        self.bands.iter_mut().zip(&mut self.edges).for_each(|((_, published), read)| std::mem::swap(published, read));
-        let (edges, count) = (&self.edges, self.edges.len());
-        self.workers.for_each(&mut self.bands, |index, (band, published)| {
-            let neighbours = [&edges[(index + count - 1) % count], &edges[(index + 1) % count]];
-            band.pass(steps, Some(neighbours), &self.sweeper, self.isa);
-            band.publish(self.depth, published);
-        });
     }
 
     /// Overwrites the grid that this was made from with the cells as they are now.
-    pub fn unweave(&self, grid: &mut Grid) {
-        let fill = |grid: &mut Grid| {
-            self.bands.iter().for_each(|(band, _)| band.unweave(grid, self.isa));
-            grid.clear_padding();
-        };
-        if !self.is_transposed && self.size == (grid.width(), grid.height()) {
-            return fill(grid);
+    pub fn unweave(&mut self, grid: &mut Grid, isa: Isa, workers: &Workers) {
+        let mut turned = self.is_turned.then(|| Grid::new(grid.height(), grid.width()));
+        let target = turned.as_mut().unwrap_or(grid);
+        let stride = target.stride();
+        workers.for_each(&mut shares(&mut self.bands, target.words_mut(), stride), |_, (band, words)| {
+            isa.run((&mut **band, &self.loom, Chore::Unweave(words, stride)));
+        });
+        target.clear_padding();
+        if let Some(turned) = turned {
+            *grid = transposed(&turned, isa);
         }
-        let mut whole = Grid::new(self.size.0, self.size.1);
-        fill(&mut whole);
-        if self.is_transposed {
-            whole = transposed(&whole, self.isa);
-        }
-        *grid = whole.window(0, 0, grid.width(), grid.height());
     }
+
+    pub fn keys(&mut self, isa: Isa, workers: &Workers) -> Keys {
+        let mut counts = vec![0; self.bands.last().map_or(0, |(band, _)| band.span.end)];
+        let mut shares: Vec<_> = shares(&mut self.bands, &mut counts, 1).into_iter().map(|share| (share, 0)).collect();
+        workers.for_each(&mut shares, |_, ((band, counts), hash)| {
+            isa.run((&mut **band, &self.loom, Chore::Census(hash, counts)))
+        });
+        let in_place = shares.iter().fold(0, |all, (_, hash)| digest((all, hash)));
+        Keys { in_place, anywhere: Some(Profile::of_counts(&counts).key) }
+    }
+
+    #[cfg(test)]
+    pub fn describe(&self) -> String {
+        let (turned, abreast) = (if self.is_turned { "turned " } else { "" }, self.loom.weave.is_abreast);
+        format!("{turned}{} on {}", if abreast { "abreast" } else { "stacked" }, self.bands.len())
+    }
+}
+
+/// Each band with its part of some rows, which may end before the torus does.
+fn shares<'a>(
+    bands: &'a mut [(Band, Hems)],
+    mut rows: &'a mut [u64],
+    stride: usize,
+) -> Vec<(&'a mut Band, &'a mut [u64])> {
+    let share = |(band, _): &'a mut (Band, Hems)| {
+        let length = rows.len().min(band.span.len() * stride);
+        (band, rows.split_off_mut(..length).unwrap_or_default())
+    };
+    bands.iter_mut().map(share).collect()
 }

@@ -5,6 +5,7 @@ use super::{Draft, Loaded, Saved};
 use crate::error::{Error, Result, quoted};
 use crate::kernel::Isa;
 use crate::kernel::text::{RENDER_SLACK, parse_cells, render_rows};
+use crate::model::automaton::System;
 use crate::model::grid::Grid;
 use crate::model::rule::{Counts, Neighbourhood, Rule};
 use crate::model::topology::{Size, Topology};
@@ -35,37 +36,41 @@ pub(crate) fn read(source: impl Read, settings: &Settings) -> Result<Input> {
 pub(super) fn load(lines: &mut Lines<impl Read>, mut store: Store, settings: &Settings) -> Result<Loaded> {
     let Input { grid, rule, .. } = read_lines(lines, settings)?;
     let (size, mut draft) = (Size::new(grid.width() as u64, grid.height() as u64)?, Draft::default());
-    (draft.laws.rule, draft.laws.topology, draft.laws.is_literal) = (rule, Topology::Torus(size), true);
-    let tree = store.plant(&grid, size.corner(), false)?;
+    draft.system = System::literal_torus(rule, size);
+    let tree = store.plant(&grid, size.corner())?;
     draft.finish(store, vec![tree], None)
 }
 
-/// Writes a job for n steps with a frame every m.
-pub(crate) fn write(out: &mut dyn Write, saved: &Saved, [n, m]: [u64; 2]) -> Result<()> {
-    let tree = saved.two_state()?;
-    let Topology::Torus(size) = saved.laws.topology else {
+/// The size of a system's torus and its rule's `A B C`, if the format can hold them.
+pub(super) fn header_of(system: &System) -> Result<(Size, [u8; 3])> {
+    let rule = super::two_state_rule(system)?;
+    let Topology::Torus(size) = system.topology else {
         return Err(Error::invalid("the contest format holds only a torus; put the pattern on one"));
     };
-    let rule = saved.laws.rule;
-    let [a, b, c] = rule.counts(Neighbourhood::Moore).and_then(Counts::as_contest).ok_or_else(|| {
+    let abc = rule.counts(Neighbourhood::Moore).and_then(Counts::as_contest).ok_or_else(|| {
         Error::invalid(format!(
             "the contest format cannot hold {rule}: it has one birth count, and a range for survival"
         ))
     })?;
     let [width, height] = size.sides();
-    if n == 0 || m == 0 || width.max(height) > LONGEST_SIDE || width * height > MOST_CELLS {
-        return Err(Error::invalid(
-            "the contest format needs n and m from 1, sides up to 10^8, and 2^36 cells at most",
-        ));
+    if width.max(height) > LONGEST_SIDE || width * height > MOST_CELLS {
+        return Err(Error::invalid("the contest format needs sides up to 10^8, and 2^36 cells at most"));
     }
-    let mut grid = saved.store.paint_grid(tree, size)?;
-    if rule.background(saved.generation.bit(0)) {
-        grid.invert();
+    Ok((size, abc))
+}
+
+/// Writes a job for n steps with a frame every m.
+pub(crate) fn write(out: &mut dyn Write, saved: &Saved, [n, m]: [u64; 2]) -> Result<()> {
+    let (size, [a, b, c]) = header_of(saved.system)?;
+    if n == 0 || m == 0 {
+        return Err(Error::invalid("the contest format needs n and m from 1"));
     }
-    writeln!(out, "{width} {height} {n} {m} {a} {b} {c}")?;
+    let (grid, inverted) =
+        (saved.store.paint_grid(saved.layers[0], size)?, saved.system.automaton.background(saved.generation));
+    writeln!(out, "{} {} {n} {m} {a} {b} {c}", size.width(), size.height())?;
     let mut line = vec![0; grid.width() + 1 + RENDER_SLACK];
     for y in 0..grid.height() {
-        render_rows(Isa::best(), grid.row(y), grid.width(), &mut line);
+        render_rows(Isa::best(), grid.row(y), grid.width(), inverted, &mut line);
         out.write_all(&line[..=grid.width()])?;
     }
     Ok(())

@@ -2,11 +2,11 @@
 
 use super::{About, Loaded};
 use crate::error::{Error, Result};
+use crate::model::automaton::System;
 use crate::model::number::{parse_coordinate, parse_steps};
 use crate::model::rule::Rule;
 use crate::model::topology::Rect;
 use crate::quadtree::{Store, Tree};
-use crate::simulation::Laws;
 use num_bigint::{BigInt, BigUint};
 
 /// The most text in a file's comments. Each also counts the room that an empty one takes.
@@ -14,7 +14,7 @@ const MOST_COMMENT_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub(super) struct Draft {
-    pub laws: Laws,
+    pub system: System,
     pub generation: BigUint,
     pub position: Option<[BigInt; 2]>,
     pub about: About,
@@ -30,7 +30,7 @@ impl Draft {
         self.is_history = name.trim().eq_ignore_ascii_case("LifeHistory");
         let (rule, topology) =
             Rule::parse_with_topology(&if self.is_history { format!("Life{grid}") } else { text.into() })?;
-        self.laws = Laws::of_rule(rule, topology.unwrap_or_default());
+        self.system = System::of_rule(rule, topology.unwrap_or_default());
         Ok(())
     }
 
@@ -101,31 +101,32 @@ impl Draft {
 
     /// Where a picture of this size goes if the file gives no position: at the origin, or centred on a finite grid.
     pub fn default_position(&self, size: Option<[u64; 2]>) -> [BigInt; 2] {
-        let Some(grid) = self.laws.topology.size() else { return Default::default() };
+        let Some(grid) = self.system.topology.size() else { return Default::default() };
         let fits = |size: &[u64; 2]| (0..2).all(|axis| (1..=grid.sides()[axis]).contains(&size[axis]));
         size.filter(fits).unwrap_or(grid.sides()).map(|side| -BigInt::from(side / 2))
     }
 
     pub fn finish(mut self, store: Store, layers: Vec<Tree>, frame: Option<Rect>) -> Result<Loaded> {
-        if let (Some(size), Some(bounds)) = (self.laws.topology.size(), store.bounds_of_all(&layers))
+        if let (Some(size), Some(bounds)) = (self.system.topology.size(), store.bounds_of_all(&layers))
             && !size.rect().contains(&bounds)
         {
-            return Err(Error::invalid(format!("there are live cells outside the grid ({})", self.laws.topology)));
+            return Err(Error::invalid(format!("there are live cells outside the grid ({})", self.system.topology)));
         }
         let named_rule = |comment: &String| {
             let (key, value) = comment.split_once([':', '='])?;
             key.trim().eq_ignore_ascii_case("rule").then(|| Rule::parse_with_topology(value).ok())?
         };
-        if let Some((other, _)) =
-            self.about.comments.iter().filter_map(named_rule).find(|&(rule, _)| rule != self.laws.rule)
+        let own = self.system.automaton.rule();
+        if let Some((other, _)) = self.about.comments.iter().filter_map(named_rule).find(|&(rule, _)| Some(rule) != own)
+            && let Some(own) = own
         {
-            self.warnings.push(format!("a comment names the rule {other}, but the file's rule is {}", self.laws.rule));
+            self.warnings.push(format!("a comment names the rule {other}, but the file's rule is {own}"));
         }
         if self.is_history {
             let marks = if self.has_marks { "; its marks and history were dropped" } else { ", without marks" };
             self.warnings.push(format!("LifeHistory is read as Life{marks}"));
         }
-        let Self { laws, generation, about, warnings, .. } = self;
-        Ok(Loaded { store, layers, laws, generation, about, frame, warnings })
+        let Self { system, generation, about, warnings, .. } = self;
+        Ok(Loaded { store, layers, system, generation, about, frame, warnings })
     }
 }

@@ -8,8 +8,6 @@ use super::{Draft, Loaded, Saved};
 use crate::error::{Error, Result, quoted};
 use crate::model::grid::low_bits;
 use crate::model::number::parse_coordinate;
-use crate::model::rule::Rule;
-use crate::model::topology::Topology;
 use crate::quadtree::Store;
 use num_bigint::BigInt;
 use num_traits::Zero;
@@ -61,7 +59,7 @@ fn point(text: &str) -> Result<[BigInt; 2]> {
 fn write_header(out: &mut dyn Write, saved: &Saved, version: &str) -> io::Result<()> {
     writeln!(out, "#Life {version}")?;
     saved.about.write(out, ["#D Name:", "#D Author:", "#D"])?;
-    if (saved.laws.rule, saved.laws.topology) != (Rule::life(), Topology::Plane) {
+    if !saved.is_life_on_the_plane() {
         writeln!(out, "#R {}", saved.rule())?;
     } else if version == "1.05" {
         writeln!(out, "#N")?;

@@ -74,11 +74,6 @@ impl<R: Read> Lines<R> {
         Ok(&self.buffer[self.start..self.end])
     }
 
-    /// Whether [`Self::peek`] has shown the end of the input.
-    pub fn is_drained(&self) -> bool {
-        self.is_drained
-    }
-
     /// Passes over a line of `length` bytes, its ending included, that the caller has seen through [`Self::peek`].
     pub fn skip_line(&mut self, length: usize) {
         self.start += length;

@@ -20,13 +20,14 @@ pub(crate) use about::About;
 use draft::Draft;
 
 use crate::error::{Error, Result};
-use crate::model::topology::Rect;
+use crate::model::automaton::System;
+use crate::model::rule::Rule;
+use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{LONGEST_EXTENT, Store, Tree};
 use crate::settings::Settings;
-use crate::simulation::Laws;
 use lines::Lines;
 use num_bigint::BigUint;
-use sniff::Content;
+use sniff::{Content, Opening};
 use std::io::{Read, Write};
 use std::path::Path;
 
@@ -70,9 +71,9 @@ impl Format {
 /// What a file held.
 pub(crate) struct Loaded {
     pub store: Store,
-    /// The cells as users see them.
+    /// The shown cells.
     pub layers: Vec<Tree>,
-    pub laws: Laws,
+    pub system: System,
     pub generation: BigUint,
     pub about: About,
     /// The box that the file says its pattern fills, dead margins included.
@@ -83,9 +84,9 @@ pub(crate) struct Loaded {
 /// What a file is to hold.
 pub(crate) struct Saved<'a> {
     pub store: &'a Store,
-    /// The cells as differences from the background.
+    /// The stored cells.
     pub layers: &'a [Tree],
-    pub laws: &'a Laws,
+    pub system: &'a System,
     pub generation: &'a BigUint,
     pub about: &'a About,
 }
@@ -93,16 +94,31 @@ pub(crate) struct Saved<'a> {
 /// Reads any format, gzipped or not, telling which from the content.
 pub(crate) fn read(source: &mut dyn Read, settings: &Settings) -> Result<(Format, Loaded)> {
     let (lines, store) = (&mut Lines::new(gzip::unpacked(source)?)?, Store::new(settings));
-    Ok(match sniff::content(lines)? {
-        Content::Apgcode => (Format::Rle, apgcode::read(lines, store)?),
-        Content::Rle { header_line } => (Format::Rle, rle::read(lines, store, header_line)?),
-        Content::Macrocell => (Format::Macrocell, macrocell::read(lines, store)?),
-        Content::Plaintext => (Format::Plaintext, plaintext::read(lines, store)?),
-        Content::Life105 => (Format::Life105, life::read(lines, store)?),
-        Content::Life106 => (Format::Life106, life::read(lines, store)?),
-        Content::Contest => (Format::Contest, contest::load(lines, store, settings)?),
-        Content::World => (Format::World, world::read(lines, store)?),
-    })
+    let Content { format, opening } = sniff::content(lines)?;
+    let loaded = match format {
+        Format::Rle if opening == Opening::Apgcode => apgcode::read(lines, store),
+        Format::Rle => rle::read(lines, store, opening.header_line()),
+        Format::Macrocell => macrocell::read(lines, store),
+        Format::Plaintext => plaintext::read(lines, store),
+        Format::Life105 | Format::Life106 => life::read(lines, store),
+        Format::Contest => contest::load(lines, store, settings),
+        Format::World => world::read(lines, store),
+    };
+    Ok((format, loaded?))
+}
+
+/// Fails if a format cannot hold a system, whatever the cells.
+pub(crate) fn check(format: Format, system: &System) -> Result<()> {
+    match format {
+        Format::Contest => contest::header_of(system).map(|_| ()),
+        Format::World => world::size_of(system).map(|_| ()),
+        _ => two_state_rule(system).map(|_| ()),
+    }
+}
+
+fn two_state_rule(system: &System) -> Result<Rule> {
+    let refusal = || Error::invalid("this format cannot hold a multi-species world; save it as a world (.toml)");
+    system.automaton.rule().ok_or_else(refusal)
 }
 
 pub(crate) fn write(out: &mut dyn Write, format: Format, saved: &Saved) -> Result<()> {
@@ -122,10 +138,11 @@ const MOST_ITEMS: u64 = 1 << 30;
 
 impl Saved<'_> {
     fn two_state(&self) -> Result<Tree> {
-        if self.laws.is_mixed {
-            return Err(Error::invalid("this format cannot hold a multi-species world; save it as a world (.toml)"));
-        }
-        Ok(self.layers[0])
+        two_state_rule(self.system).map(|_| self.layers[0])
+    }
+
+    fn is_life_on_the_plane(&self) -> bool {
+        self.system.automaton.rule() == Some(Rule::life()) && self.system.topology == Topology::Plane
     }
 
     /// The tree and its bounding box, for a format whose length grows with `items` of them.
@@ -141,6 +158,6 @@ impl Saved<'_> {
     }
 
     fn rule(&self) -> String {
-        self.laws.rule.spelled_with(self.laws.topology)
+        self.system.automaton.rule().unwrap_or_default().spelled_with(self.system.topology)
     }
 }

@@ -7,7 +7,6 @@ use super::{Draft, Loaded, MOST_ITEMS, Saved};
 use crate::error::{Error, Result, quoted};
 use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{Builder, Store};
-use crate::simulation::Laws;
 use num_traits::{ToPrimitive, Zero};
 use std::io::{self, Read, Write};
 
@@ -97,13 +96,13 @@ pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
         writeln!(out, "!Name:")?;
     }
     saved.about.write(out, ["!Name:", "!Author:", "!"])?;
-    if (saved.laws.rule, saved.laws.topology) != (Laws::default().rule, Topology::Plane) {
+    if !saved.is_life_on_the_plane() {
         writeln!(out, "!Rule: {}", saved.rule())?;
     }
     if !saved.generation.is_zero() {
         writeln!(out, "!Generation: {}", saved.generation)?;
     }
-    if !bounds.x.is_zero() || !bounds.y.is_zero() || saved.laws.topology != Topology::Plane {
+    if !bounds.x.is_zero() || !bounds.y.is_zero() || saved.system.topology != Topology::Plane {
         writeln!(out, "!Position: {},{}", bounds.x, bounds.y)?;
     }
     let Some(width @ 1..) = bounds.width.to_usize() else { return Ok(()) };

@@ -1,7 +1,7 @@
 //! Telling a format from the start of its text, without consuming any.
 
-use super::apgcode;
 use super::lines::Lines;
+use super::{Format, apgcode};
 use crate::error::{Error, Result, quoted};
 use std::io::Read;
 
@@ -9,26 +9,38 @@ use std::io::Read;
 const FIRST_LOOK: usize = 64 << 10;
 const LONGEST_LOOK: usize = 32 << 20;
 
-pub(super) enum Content {
-    /// Whatever comes before the header is comment, such as the mail that it was pasted in.
-    Rle {
-        header_line: Option<u64>,
-    },
-    Macrocell,
-    Plaintext,
-    Life105,
-    Life106,
-    Contest,
-    World,
+pub(super) struct Content {
+    pub format: Format,
+    pub opening: Opening,
+}
+
+/// What a reader needs to know of how its text starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Opening {
+    Ordinary,
+    /// An RLE's header is on this line. Whatever comes before is comment, such as the mail that it was pasted in.
+    Header(u64),
+    /// It is an apgcode, which is written back as RLE.
     Apgcode,
+}
+
+impl Opening {
+    pub fn header_line(self) -> Option<u64> {
+        if let Self::Header(line) = self { Some(line) } else { None }
+    }
+}
+
+impl From<Format> for Content {
+    fn from(format: Format) -> Self {
+        Self { format, opening: Opening::Ordinary }
+    }
 }
 
 pub(super) fn content(lines: &mut Lines<impl Read>) -> Result<Content> {
     let mut look = FIRST_LOOK;
     loop {
-        let is_whole = lines.peek(look)?.len() <= look && lines.is_drained();
-        let start = lines.peek(look)?;
-        let start = &start[..start.len().min(look)];
+        let start = lines.peek(look + 1)?;
+        let (start, is_whole) = (&start[..start.len().min(look)], start.len() <= look);
         if start.starts_with(b"\x89PNG") || start.starts_with(b"GIF8") {
             return Err(Error::invalid("this is a picture, which can be written but not read"));
         }
@@ -70,13 +82,18 @@ fn recognise(text: &str, is_whole: bool) -> Result<Option<Content>> {
         |line: &str| line.contains(['$', '!']) && line.chars().all(|letter| "0123456789bo$!".contains(letter));
     let opening = || data().take_while(|(_, line)| !is_body(line));
     let header_line = opening().find(|(_, line)| assigns(line, "x")).map(|(number, _)| number);
+    let rle = Content { format: Format::Rle, opening: header_line.map_or(Opening::Ordinary, Opening::Header) };
+    // A world's mask may be called x, and its field may hold what looks like a body. But its species come first.
+    let has_species = || lines().take_while(|(_, line)| !is_body(line)).any(|(_, line)| line.starts_with("[[species"));
     Ok(Some(match first {
-        Some((_, line)) if line.starts_with("[M2]") => Content::Macrocell,
-        _ if header_line.is_some() && !has_line("[[species") => Content::Rle { header_line },
-        _ if opening().any(|(_, line)| assigns(line, "version") || line.starts_with("[[species")) => Content::World,
-        _ if has_line("#Life 1.06") => Content::Life106,
-        _ if has_line("#Life") => Content::Life105,
-        None if is_whole && lines().next().is_some_and(|(_, line)| line.starts_with('!')) => Content::Plaintext,
+        Some((_, line)) if line.starts_with("[M2]") => Format::Macrocell.into(),
+        _ if header_line.is_some() && !has_species() => rle,
+        _ if opening().any(|(_, line)| assigns(line, "version") || line.starts_with("[[species")) => {
+            Format::World.into()
+        }
+        _ if has_line("#Life 1.06") => Format::Life106.into(),
+        _ if has_line("#Life") => Format::Life105.into(),
+        None if is_whole && lines().next().is_some_and(|(_, line)| line.starts_with('!')) => Format::Plaintext.into(),
         None => return Ok(None),
         Some((number, line)) => {
             let only = |allowed: &str| line.chars().all(|letter| letter.is_whitespace() || allowed.contains(letter));
@@ -84,16 +101,14 @@ fn recognise(text: &str, is_whole: bool) -> Result<Option<Content>> {
                 data().any(|(_, line)| line.contains(|letter: char| "b$!".contains(letter) || letter.is_ascii_digit()))
             };
             match line.split_whitespace().count() {
-                _ if apgcode::is_one(line) => Content::Apgcode,
-                2 if only("0123456789+-") => Content::Life106,
+                _ if apgcode::is_one(line) => Content { format: Format::Rle, opening: Opening::Apgcode },
+                2 if only("0123456789+-") => Format::Life106.into(),
                 3.. if line.starts_with(|first: char| first.is_ascii_digit()) && !line.contains(['b', 'o', '$']) => {
-                    Content::Contest
+                    Format::Contest.into()
                 }
-                _ if only(".*") && has_line("#P") => Content::Life105,
-                _ if only(".*#OXo") && !(only(".o") && has_runs()) => Content::Plaintext,
-                _ if only("0123456789bo$.A") || line.contains(['$', '!']) && !line.contains(' ') => {
-                    Content::Rle { header_line }
-                }
+                _ if only(".*") && has_line("#P") => Format::Life105.into(),
+                _ if only(".*#OXo") && !(only(".o") && has_runs()) => Format::Plaintext.into(),
+                _ if only("0123456789bo$.A") || line.contains(['$', '!']) && !line.contains(' ') => rle,
                 _ => {
                     let known = "RLE, macrocell, plaintext, Life 1.05 or 1.06, an apgcode, a contest input or a world";
                     return Err(Error::on_line(number, format!("{} does not start any of: {known}", quoted(line))));

@@ -1,19 +1,77 @@
-//! Hashlife: two ideas, and what it takes to make them fast.
+//! Hashlife: advancing a hash-consed quadtree by remembering what each node becomes.
 //!
-//! **Hash-consing.** The cells are a quadtree in which equal squares are the same node. Comparing squares is comparing
-//! ids, and a repetitive pattern takes little room.
+//! Nothing travels faster than one cell a generation, so a square of side 2^n fixes its own central half 2^(n-2)
+//! generations on. That is its RESULT. It is made from the RESULTs of smaller squares, and each node remembers its own.
+//! Equal squares are the same node (see `quadtree`), so whatever has happened once, anywhere, is never worked out again.
 //!
-//! **Memoised RESULT.** Nothing travels faster than one cell a generation, so a square of side 2^n fixes its own
-//! central half 2^(n-2) generations on. That is its RESULT. It is made from the RESULTs of smaller squares, and each
-//! node remembers its own.
-//!
-//! Nearly all the time goes to cache misses in the node table. So a node is 20 bytes, leaves are large enough for
-//! SIMD, and RESULT works on batches of nodes, whose misses can overlap.
-//!
-//! Read `node`, `store` and `result` first. Cells are stored as differences from the background, so empty space stays
-//! empty under every rule, B0 included.
+//! `result` is the recursion, `surround` fits it to a topology, and `pace` says how far to jump.
 
+mod pace;
 mod result;
-mod universe;
+mod surround;
 
-pub(crate) use universe::Universe;
+pub(crate) use pace::FIRST_JUMP;
+pub(crate) use result::{Halt, Watcher};
+pub(crate) use surround::longest_jump;
+
+use crate::kernel::Kernel;
+use crate::model::schedule::next_jump;
+use crate::model::topology::Topology;
+use crate::quadtree::{Forest, Jump};
+use num_bigint::BigUint;
+use pace::Pace;
+use result::{Evolver, Workspace};
+
+/// What Hashlife keeps between jumps, apart from the trees and their RESULTs.
+pub(crate) struct Hashlife {
+    topology: Topology,
+    max_jump: u32,
+    pace: Pace,
+    workspace: Workspace,
+}
+
+impl Hashlife {
+    /// No jump will be longer than 2^`max_jump` generations.
+    pub fn new(topology: Topology, max_jump: Option<u32>) -> Self {
+        Self { topology, max_jump: max_jump.unwrap_or(u32::MAX), pace: Pace::new(), workspace: Workspace::default() }
+    }
+
+    /// The longest jump that it would make now, as a power of two.
+    pub fn pace(&self) -> u32 {
+        self.pace.limit().min(self.max_jump)
+    }
+
+    /// The next jump across a gap that is not empty, from an odd or an even generation.
+    pub fn next_jump(&self, gap: &BigUint, is_odd: bool, kernel: &Kernel) -> Jump {
+        let limit = self.pace();
+        match kernel.strobes() {
+            // Long jumps start on even generations, so that a strobing rule needs one memo and not two.
+            true if is_odd => Jump { k: 0, odd: true },
+            true => Jump { k: next_jump(&(gap >> 1u32 << 1u32), limit) as u16, odd: false },
+            false => Jump { k: next_jump(gap, limit) as u16, odd: false },
+        }
+    }
+
+    /// Advances a forest's one layer, or leaves it as it was. Even then, what has been memoised is kept.
+    pub fn jump(
+        &mut self,
+        forest: &mut Forest,
+        jump: Jump,
+        kernel: &Kernel,
+        watcher: &mut Watcher,
+    ) -> Result<(), Halt> {
+        let (topology, k) = (self.topology, u32::from(jump.k));
+        let (misses, collections) = (forest.store.counters.misses, forest.store.counters.collections);
+
+        let surrounded = forest.with_room(|store, _, layers| surround::surround(store, layers[0], topology, k))?;
+        let result = Evolver::new(forest, kernel, &mut self.workspace, watcher).result(surrounded, jump)?;
+        forest.hold(result);
+        let landed = forest.edit(|store, result, _| Ok(vec![surround::unsurround(store, result, topology)?]));
+        forest.release();
+        landed?;
+
+        let counters = &forest.store.counters;
+        self.pace.note(k, counters.misses - misses, counters.collections - collections, topology);
+        Ok(())
+    }
+}

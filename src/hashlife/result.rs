@@ -15,15 +15,10 @@
 //! Each step works on a batch of squares of one level. Every id in use is on one stack, where a collection can find
 //! and renumber it, and a batch is a range of that stack. No id may be held across a call to `make_room`.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::{Kernel, Square};
-use crate::model::rule::Rule;
-use crate::quadtree::collect::Roots;
-use crate::quadtree::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Memo, NodeId, Quad, Tree};
-use crate::quadtree::stack::descend;
-use crate::quadtree::store::{Jump, Store};
-use crate::settings::{GcPolicy, Settings};
-use std::ops::Range;
+use crate::quadtree::{BLOCK_LEVEL, Forest, Jump, Level, Memo, NodeId, Quad, Store, Tree, descend};
+use std::ops::{ControlFlow, Range};
 
 /// Squares worked on together. More hide memory's latency better, but their blocks crowd each other out of the cache.
 const WIDEST_BATCH: usize = 64;
@@ -36,19 +31,26 @@ const WORK_PER_CHECK: usize = 512;
 
 type Batch = Range<usize>;
 
-/// Looks in on a long jump now and then, and may stop it with an error.
-pub(super) type Watcher<'a> = dyn FnMut(&Store) -> Result<()> + Send + 'a;
+/// Looks in on a long jump now and then, and may give it up.
+pub(crate) type Watcher<'a> = dyn FnMut(&Store) -> ControlFlow<()> + Send + 'a;
 
-/// A store, and the means to compute RESULTs in it.
-pub(super) struct Evolver {
-    pub store: Store,
-    /// Trees that must survive collections.
-    pub pinned: Vec<Tree>,
-    pub rule: Rule,
-    pub kernel: Kernel,
-    pub policy: GcPolicy,
-    unwatched_work: usize,
-    batch_width: usize,
+/// Why a jump did not land.
+pub(crate) enum Halt {
+    /// By its watcher.
+    GivenUp,
+    Failed(Box<Error>),
+}
+
+impl From<Error> for Halt {
+    #[cold]
+    fn from(error: Error) -> Self {
+        Self::Failed(Box::new(error))
+    }
+}
+
+/// Vectors that keep their room from one jump to the next.
+#[derive(Default)]
+pub(super) struct Workspace {
     stack: Vec<NodeId>,
     /// Stack positions whose RESULTs were unknown, and will be filled in.
     waiting: Vec<usize>,
@@ -57,114 +59,116 @@ pub(super) struct Evolver {
     joined: Vec<NodeId>,
 }
 
-impl Evolver {
-    pub fn new(store: Store, pinned: Vec<Tree>, rule: Rule, settings: &Settings) -> Self {
-        Self {
-            batch_width: ((store.limit / BYTES_PER_BATCH_SLOT / 16) as usize).clamp(1, WIDEST_BATCH),
-            store,
-            pinned,
-            rule,
-            kernel: Kernel::new(&rule, settings.isa),
-            policy: settings.gc,
-            unwatched_work: 0,
-            stack: Vec::new(),
-            waiting: Vec::new(),
-            quads: Vec::new(),
-            squares: Vec::new(),
-            joined: Vec::new(),
-        }
+/// One jump in progress.
+pub(super) struct Evolver<'a> {
+    forest: &'a mut Forest,
+    kernel: &'a Kernel,
+    work: &'a mut Workspace,
+    watcher: &'a mut Watcher<'a>,
+    unwatched_work: usize,
+    batch_width: usize,
+}
+
+impl<'a> Evolver<'a> {
+    pub fn new(
+        forest: &'a mut Forest,
+        kernel: &'a Kernel,
+        work: &'a mut Workspace,
+        watcher: &'a mut Watcher<'a>,
+    ) -> Self {
+        let batch_width = ((forest.store.limit() / BYTES_PER_BATCH_SLOT / 16) as usize).clamp(1, WIDEST_BATCH);
+        Self { forest, kernel, work, watcher, unwatched_work: 0, batch_width }
     }
 
-    /// The RESULT of one tree. If it fails, what it has memoised by then is kept.
-    pub fn result(&mut self, tree: Tree, jump: Jump, watcher: &mut Watcher) -> Result<Tree> {
-        self.stack.push(tree.id);
-        let outcome = descend(tree.level, || self.advance(0..1, tree.level, jump, watcher))
-            .map(|()| Tree { id: self.stack[0], level: tree.level - 1 });
-        self.stack.clear();
-        self.waiting.clear();
-        outcome
+    /// The RESULT of one tree.
+    pub fn result(mut self, tree: Tree, jump: Jump) -> Result<Tree, Halt> {
+        self.work.stack.clear();
+        self.work.waiting.clear();
+        self.work.stack.push(tree.id);
+        descend(tree.level, || self.advance(0..1, tree.level, jump))?;
+        Ok(Tree { id: self.work.stack[0], level: tree.level - 1 })
     }
 
     /// Replaces each square by its RESULT, computing only those that are not remembered, and each of them once.
-    fn advance(&mut self, squares: Batch, level: Level, jump: Jump, watcher: &mut Watcher) -> Result<()> {
+    fn advance(&mut self, squares: Batch, level: Level, jump: Jump) -> Result<(), Halt> {
         let jump = Jump { k: jump.k.min((level - 2) as u16), ..jump };
-        let (stack_base, waiting_base) = (self.stack.len(), self.waiting.len());
+        let (stack_base, waiting_base) = (self.work.stack.len(), self.work.waiting.len());
         self.recall(squares, level, jump);
-        let unknown = stack_base..self.stack.len();
+        let unknown = stack_base..self.work.stack.len();
         for start in unknown.clone().step_by(self.batch_width) {
             let batch = start..unknown.end.min(start + self.batch_width);
-            if let Err(error) = self.compute(batch, level, jump, watcher) {
+            if let Err(halt) = self.compute(batch, level, jump) {
                 self.abandon(start..unknown.end, level, jump);
-                return Err(error);
+                return Err(halt);
             }
         }
-        for position in self.waiting.drain(waiting_base..) {
-            let memo = self.store.memo(self.stack[position], level, jump);
-            self.stack[position] = memo.result().expect("a collection keeps the results of the stack");
+        for position in self.work.waiting.drain(waiting_base..) {
+            let memo = self.forest.store.memo(self.work.stack[position], level, jump);
+            self.work.stack[position] = memo.result().expect("a collection keeps the results of the stack");
         }
-        self.stack.truncate(stack_base);
+        self.work.stack.truncate(stack_base);
         Ok(())
     }
 
     /// Memoises the RESULT of each square.
-    fn compute(&mut self, batch: Batch, level: Level, jump: Jump, watcher: &mut Watcher) -> Result<()> {
-        self.count_work(batch.len(), watcher)?;
-        let base = self.stack.len();
+    fn compute(&mut self, batch: Batch, level: Level, jump: Jump) -> Result<(), Halt> {
+        self.count_work(batch.len())?;
+        let base = self.work.stack.len();
         let results = if level == BLOCK_LEVEL {
             self.step_blocks(batch.clone(), 1 << jump.k, jump.odd)?
         } else {
             let nine = self.overlapping_blocks(batch.clone(), level)?;
             let halfway = if Level::from(jump.k) == level - 2 {
-                self.advance(nine.clone(), level - 1, jump, watcher)?;
+                self.advance(nine.clone(), level - 1, jump)?;
                 nine
             } else {
                 self.centres(nine, level - 1)?
             };
             let four = self.regroup(halfway, level)?;
-            self.advance(four.clone(), level - 1, jump, watcher)?;
+            self.advance(four.clone(), level - 1, jump)?;
             self.join(four, level)?
         };
         for (square, result) in batch.zip(results) {
-            *self.store.memo(self.stack[square], level, jump) = Memo::known(self.stack[result]);
+            *self.forest.store.memo(self.work.stack[square], level, jump) = Memo::known(self.work.stack[result]);
         }
-        self.stack.truncate(base);
+        self.work.stack.truncate(base);
         Ok(())
     }
 
     /// Replaces the squares whose RESULTs are remembered. The others wait, and one copy of each is pushed.
     #[inline(never)]
     fn recall(&mut self, squares: Batch, level: Level, jump: Jump) {
-        let base = self.stack.len();
-        self.stack[squares.clone()].iter().for_each(|square| self.store.nodes.arena.prefetch(square.index()));
+        let base = self.work.stack.len();
+        self.work.stack[squares.clone()].iter().for_each(|&square| self.forest.store.prefetch_node(square));
         for position in squares.clone() {
-            let square = self.stack[position];
-            let memo = self.store.memo(square, level, jump);
+            let square = self.work.stack[position];
+            let memo = self.forest.store.memo(square, level, jump);
             if let Some(result) = memo.result() {
                 memo.mark_reused();
-                self.stack[position] = result;
+                self.work.stack[position] = result;
                 continue;
             }
             if *memo == Memo::UNKNOWN {
                 *memo = Memo::PENDING;
-                self.stack.push(square);
+                self.work.stack.push(square);
             }
-            self.waiting.push(position);
+            self.work.waiting.push(position);
         }
-        self.store.counters.note_recall(level, squares.len(), self.stack.len() - base);
+        self.forest.store.counters.note_recall(level, squares.len(), self.work.stack.len() - base);
     }
 
     #[cold]
     fn abandon(&mut self, pending: Batch, level: Level, jump: Jump) {
-        pending.for_each(|position| *self.store.memo(self.stack[position], level, jump) = Memo::UNKNOWN);
+        pending.for_each(|position| *self.forest.store.memo(self.work.stack[position], level, jump) = Memo::UNKNOWN);
     }
 
     /// Pushes the nine blocks of each square, in reading order. The corner ones are its quadrants.
     #[inline(never)]
     fn overlapping_blocks(&mut self, batch: Batch, level: Level) -> Result<Batch> {
         self.make_room(5 * batch.len(), 0)?;
-        let Self { store, stack, quads, joined, .. } = self;
+        let (store, Workspace { stack, quads, joined, .. }) = (&mut self.forest.store, &mut *self.work);
         for &square in &stack[batch.clone()] {
-            store.quadrants(square).0.iter().for_each(|quadrant| store.nodes.arena.prefetch(quadrant.index()));
+            store.quadrants(square).0.iter().for_each(|&quadrant| store.prefetch_node(quadrant));
         }
         quads.clear();
         for &square in &stack[batch.clone()] {
@@ -186,10 +190,10 @@ impl Evolver {
     #[inline(never)]
     fn regroup(&mut self, nines: Batch, level: Level) -> Result<Batch> {
         self.make_room(nines.len() / 9 * 4, 0)?;
-        self.quads.clear();
-        for nine in self.stack[nines].as_chunks::<9>().0 {
+        self.work.quads.clear();
+        for nine in self.work.stack[nines].as_chunks::<9>().0 {
             let block = |nw: usize| Quad([nine[nw], nine[nw + 1], nine[nw + 3], nine[nw + 4]]);
-            self.quads.extend([block(0), block(1), block(3), block(4)]);
+            self.work.quads.extend([block(0), block(1), block(3), block(4)]);
         }
         Ok(self.push_quads(level - 1))
     }
@@ -198,8 +202,8 @@ impl Evolver {
     #[inline(never)]
     fn join(&mut self, fours: Batch, level: Level) -> Result<Batch> {
         self.make_room(fours.len() / 4, 0)?;
-        self.quads.clear();
-        self.quads.extend(self.stack[fours].as_chunks().0.iter().copied().map(Quad));
+        self.work.quads.clear();
+        self.work.quads.extend(self.work.stack[fours].as_chunks().0.iter().copied().map(Quad));
         Ok(self.push_quads(level - 1))
     }
 
@@ -210,28 +214,27 @@ impl Evolver {
             return self.step_blocks(batch, 0, false);
         }
         self.make_room(batch.len(), 0)?;
-        let centre = |&square| Quad::within(&self.store.sixteenths(self.store.quadrants(square)), 1, 1);
-        self.quads.clear();
-        self.quads.extend(self.stack[batch].iter().map(centre));
+        let centre = |&square| Quad::within(&self.forest.store.sixteenths(self.forest.store.quadrants(square)), 1, 1);
+        self.work.quads.clear();
+        self.work.quads.extend(self.work.stack[batch].iter().map(centre));
         Ok(self.push_quads(level - 1))
     }
 
     fn push_quads(&mut self, level: Level) -> Batch {
-        let base = self.stack.len();
-        self.store.join_all(&self.quads, level, &mut self.stack);
-        base..self.stack.len()
+        let base = self.work.stack.len();
+        self.forest.store.join_all(&self.work.quads, level, &mut self.work.stack);
+        base..self.work.stack.len()
     }
 
     /// The base case: pushes the central leaf of each block, `steps` generations on.
     #[inline(never)]
     fn step_blocks(&mut self, batch: Batch, steps: u32, odd: bool) -> Result<Batch> {
         self.make_room(batch.len(), 2 * batch.len())?;
-        let Self { store, stack, squares, kernel, .. } = self;
-        let background = [odd, !odd].map(|odd| self.rule.background(odd));
+        let (store, kernel, Workspace { stack, squares, .. }) = (&mut self.forest.store, self.kernel, &mut *self.work);
         let is_open = |leaves: &Quad| leaves.0.iter().all(|leaf| leaf.is_leaf());
         let prefetch = |&block: &NodeId| {
             let leaves = store.quadrants(block).0.into_iter().filter(|leaf| leaf.is_leaf());
-            leaves.for_each(|leaf| store.leaves.arena.prefetch(leaf.index()));
+            leaves.for_each(|leaf| store.prefetch_leaf(leaf));
         };
         let (blocks, mut walled) = (&stack[batch], Vec::new());
         squares.clear();
@@ -240,44 +243,34 @@ impl Evolver {
             blocks.get(index + BLOCKS_AHEAD).map(prefetch);
             let leaves = store.quadrants(block);
             squares.push(if is_open(&leaves) {
-                kernel.step_block(leaves.0.map(|leaf| store.square(leaf)), None, steps, background)
+                kernel.step_block(leaves.0.map(|leaf| store.square(leaf)), None, steps, odd)
             } else {
                 let (cells, walls) =
                     (leaves.0.map(|leaf| store.cells_of(leaf)), leaves.0.map(|leaf| store.walls_of(leaf)));
-                walled.push((index, kernel.step_block(walls, None, 0, [false; 2])));
-                kernel.step_block(cells, Some(walls), steps, background)
+                walled.push((index, kernel.step_block(walls, None, 0, false)));
+                kernel.step_block(cells, Some(walls), steps, odd)
             });
         }
         let base = stack.len();
-        store.leaves.intern_all(squares, stack);
-        store.counters.at(LEAF_LEVEL).table_lookups += squares.len() as u64;
+        store.leaf_all(squares, stack);
         for (index, walls) in walled.into_iter().filter(|(_, walls)| *walls != Square::EMPTY) {
-            let walls = store.leaves.intern(&walls);
-            stack[base + index] = store.nodes.intern(&Quad::walled(stack[base + index], walls));
+            let walls = store.leaf(&walls)?;
+            stack[base + index] = store.join(Quad::walled(stack[base + index], walls))?;
         }
         Ok(base..stack.len())
     }
 
-    fn count_work(&mut self, squares: usize, watcher: &mut Watcher) -> Result<()> {
+    fn count_work(&mut self, squares: usize) -> Result<(), Halt> {
         self.unwatched_work += squares;
         if self.unwatched_work < WORK_PER_CHECK {
             return Ok(());
         }
         self.unwatched_work = 0;
-        watcher(&self.store)
+        if (self.watcher)(&self.forest.store).is_break() { Err(Halt::GivenUp) } else { Ok(()) }
     }
 
     #[inline]
     fn make_room(&mut self, nodes: usize, leaves: usize) -> Result<()> {
-        if self.store.reserve(nodes, leaves).is_err() {
-            self.collect(self.policy)?;
-            self.store.reserve(nodes, leaves)?;
-        }
-        Ok(())
-    }
-
-    #[cold]
-    pub fn collect(&mut self, policy: GcPolicy) -> Result<()> {
-        self.store.collect(Roots { stack: &mut self.stack, pinned: &mut self.pinned }, policy)
+        self.forest.make_room(nodes, leaves, &mut self.work.stack)
     }
 }

@@ -1,13 +1,17 @@
-//! Hashlife's base case: a 64 x 64 block, stepped in registers.
+//! Hashlife's base case: a 64 x 64 block.
 //!
 //! A row is one lane. Row y lives in lane `y / 8` of vector `y % 8`, so the rows above and below a vector are whole
 //! neighbouring vectors. Wrong cells creep in from the block's edges at one cell a step, and after the 16 steps
 //! allowed they have just not reached the central square.
 
-use super::logic::Logic;
-use super::vector::{LANES, Vector};
-use super::{Kernel, Stepper};
+use super::Kernel;
+use super::isa::{Isa, Task};
+use super::portable::life;
+use super::slide::{Lines, Slide};
+use super::vector::{LANES, Lanes, Vector};
 
+/// The most steps after which the central square is right.
+const MOST_STEPS: usize = SQUARE_SIDE / 2;
 pub(crate) const SQUARE_SIDE: usize = 32;
 
 /// 32 x 32 cells: a quarter of a block. Cell x of a row is its bit x.
@@ -27,6 +31,11 @@ impl Square {
         let mut square = Self::EMPTY;
         (0..SQUARE_SIDE).for_each(|y| *square.row_mut(y) = row(y));
         square
+    }
+
+    /// The nw, ne, sw and se squares of a block.
+    pub fn quarters(rows: &[u64; 2 * SQUARE_SIDE]) -> [Self; 4] {
+        [0, 1, 2, 3].map(|at| Self::from_rows(|y| (rows[at / 2 * SQUARE_SIDE + y] >> (at % 2 * SQUARE_SIDE)) as u32))
     }
 
     #[inline]
@@ -54,67 +63,77 @@ impl std::hash::Hash for Square {
 }
 
 impl Kernel {
-    /// The central square of the block `[nw, ne, sw, se]` after `steps` steps, at most 16.
-    ///
-    /// Cells are stored as differences from the background, whose value `background` gives for even and odd numbers
-    /// of steps. Cells that `walls` marks are held at the background.
+    /// The central square of the block `[nw, ne, sw, se]` after at most 16 steps from an odd or an even generation.
+    /// Nothing is born in the cells that `walls` marks.
     #[inline]
-    pub fn step_block(
-        &self,
-        block: [&Square; 4],
-        walls: Option<[&Square; 4]>,
-        steps: u32,
-        background: [bool; 2],
-    ) -> Square {
+    pub fn step_block(&self, block: [&Square; 4], walls: Option<[&Square; 4]>, steps: u32, odd: bool) -> Square {
         let mut centre = Square::EMPTY;
-        self.run(Block { block, walls, steps, background, centre: &mut centre });
+        self.isa.run(Block { kernel: self, block, walls, steps: steps as usize, odd, centre: &mut centre });
         centre
     }
 }
 
 struct Block<'a> {
+    kernel: &'a Kernel,
     block: [&'a Square; 4],
     walls: Option<[&'a Square; 4]>,
-    steps: u32,
-    background: [bool; 2],
+    steps: usize,
+    odd: bool,
     centre: &'a mut Square,
 }
 
-impl Stepper for Block<'_> {
+impl Task for Block<'_> {
+    type Output = ();
+
     #[inline(always)]
-    fn step<V: Vector, L: Logic<V>>(self, mut logic: L) {
-        let background = self.background.map(|alive| u64::from(alive).wrapping_neg());
-        let mut rows = assemble::<V>(self.block, background[0]);
-        match self.walls {
-            None => {
-                for _ in 0..self.steps {
-                    step_rows(&mut logic, &mut rows);
-                }
+    fn run<V: Vector>(self) {
+        let mut rows = assemble::<V>(self.block);
+        // AVX2 has too few registers for a block, and generated code is the better there.
+        if self.steps == 0 || self.kernel.is_life && self.kernel.isa != Isa::Avx2 && self.walls.is_none() {
+            for _ in 0..self.steps {
+                step_life(&mut rows);
             }
-            Some(walls) => {
-                let walls = assemble::<V>(walls, 0);
-                for step in 1..=self.steps as usize {
-                    step_rows(&mut logic, &mut rows);
-                    for (row, wall) in rows.iter_mut().zip(walls) {
-                        *row = wall.select(V::splat(background[step % 2]), *row);
-                    }
-                }
-            }
+        } else {
+            self.slide(&mut rows);
         }
         for (centre, row) in self.centre.rows.iter_mut().zip(rows) {
-            let words = row.xor(V::splat(background[self.steps as usize % 2])).shr(16).words();
+            let words = row.shr(16).words();
             *centre = [words[2] as u32, words[3] as u32, words[4] as u32, words[5] as u32];
         }
     }
 }
 
+impl Block<'_> {
+    #[inline(always)]
+    fn slide<V: Vector>(&self, rows: &mut [V; 8]) {
+        let (routines, mut lines) = (self.kernel.routines(Lines::Packed, self.odd), [Lanes::default(); MOST_STEPS + 9]);
+        for (line, &row) in lines[self.steps..].iter_mut().zip(&*rows) {
+            line.set(row);
+        }
+        for step in 0..self.steps {
+            let lines = &mut lines[self.steps - step - 1..][..10];
+            lines[0].set(lines[8].get::<V>().previous_lanes());
+            lines[9].set(lines[1].get::<V>().next_lanes());
+            routines[step % 2].run(Slide::in_place(Lanes::words_mut(lines), 0, LANES, 8, LANES));
+            if let Some(walls) = self.walls {
+                for (line, wall) in lines.iter_mut().zip(assemble::<V>(walls)) {
+                    line.set(line.get::<V>().and(wall.not()));
+                }
+            }
+        }
+        for (row, line) in rows.iter_mut().zip(&lines) {
+            *row = line.get();
+        }
+    }
+}
+
 #[inline(always)]
-fn assemble<V: Vector>([nw, ne, sw, se]: [&Square; 4], background: u64) -> [V; 8] {
+fn assemble<V: Vector>([nw, ne, sw, se]: [&Square; 4]) -> [V; 8] {
     let mut rows = [V::splat(0); 8];
     for (index, row) in rows.iter_mut().enumerate() {
         let west = widen::<V>(nw.rows[index], sw.rows[index]);
         let east = widen::<V>(ne.rows[index], se.rows[index]);
-        *row = west.or(east.shl(32)).xor(V::splat(background));
+        *row = west.or(east.shl(32));
     }
     rows
 }
@@ -129,20 +148,19 @@ fn widen<V: Vector>(north: [u32; 4], south: [u32; 4]) -> V {
 }
 
 #[inline(always)]
-pub(super) fn step_rows<V: Vector, L: Logic<V>>(logic: &mut L, rows: &mut [V; 8]) {
+fn step_life<V: Vector>(rows: &mut [V; 8]) {
     let below_last = rows[0].next_lanes();
-    let mut north = line::<V, L>(rows[7].previous_lanes());
-    let mut here = line::<V, L>(rows[0]);
+    let (mut north, mut here) = (sum(rows[7].previous_lanes()), sum(rows[0]));
     for y in [0, 2, 4, 6] {
-        let south = line::<V, L>(rows[y + 1]);
-        let beyond = line::<V, L>(if y < 6 { rows[y + 2] } else { below_last });
-        rows[y] = logic.next_sharing_south(north, here, south, rows[y]);
-        rows[y + 1] = logic.next(here, south, beyond, rows[y + 1]);
+        let (south, beyond) = (sum(rows[y + 1]), sum(if y < 6 { rows[y + 2] } else { below_last }));
+        // Without three-input gates, two totals that start from the same lines share work.
+        rows[y] = life(if V::HAS_GATES { [north, here, south] } else { [here, south, north] }, rows[y]);
+        rows[y + 1] = life([here, south, beyond], rows[y + 1]);
         (north, here) = (south, beyond);
     }
 }
 
 #[inline(always)]
-fn line<V: Vector, L: Logic<V>>(row: V) -> L::Line {
-    L::line(row.shl(1), row, row.shr(1))
+fn sum<V: Vector>(row: V) -> (V, V) {
+    V::add(row.shl(1), row.shr(1), row)
 }

@@ -44,21 +44,16 @@ impl Isa {
         Self::Portable
     }
 
-    pub(crate) fn run<T: Task>(self, task: T) -> T::Output {
-        self.run_simd(task).unwrap_or_else(run_portable)
-    }
-
-    /// Runs a task with explicit SIMD, or hands it back.
     #[inline]
-    pub(super) fn run_simd<T: Task>(self, task: T) -> Result<T::Output, T> {
+    pub(crate) fn run<T: Task>(self, task: T) -> T::Output {
         match self.min(Self::best()) {
             // SAFETY: `best` found these features on the processor.
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => Ok(unsafe { super::x86::run_avx512(task) }),
+            Self::Avx512 => unsafe { super::x86::run_avx512(task) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2 => Ok(unsafe { super::x86::run_avx2(task) }),
-            _ => Err(task),
+            Self::Avx2 => unsafe { super::x86::run_avx2(task) },
+            _ => run_portable(task),
         }
     }
 }

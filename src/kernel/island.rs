@@ -1,13 +1,14 @@
 //! Many steps of a small patch whose surroundings alternate between two states.
 
-use super::logic::Logic;
+use super::Kernel;
+use super::isa::Task;
+use super::slide::{Lines, Slide};
 use super::vector::{LANES, Lanes, Vector};
-use super::{Kernel, Stepper};
 use crate::model::grid::Grid;
 
 /// A small bitmap in vectors. Each column of words is cut into eight strips, one in each lane, so that the rows
-/// above and below a vector are whole vectors. There is an empty column at each side.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// above and below a vector are whole vectors.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Patch {
     vectors: Vec<Lanes>,
     /// Vectors in a column.
@@ -15,27 +16,33 @@ pub(crate) struct Patch {
 }
 
 impl Patch {
-    pub fn new(grid: &Grid) -> Self {
-        let depth = grid.height().div_ceil(LANES);
-        let mut vectors = vec![Lanes::default(); (grid.stride() + 2) * depth];
-        for (lane, strip) in grid.words().chunks(depth * grid.stride()).enumerate() {
+    pub fn fill(&mut self, grid: &Grid) {
+        self.depth = grid.height().div_ceil(LANES);
+        self.vectors.clear();
+        self.vectors.resize(grid.stride() * self.depth, Lanes::default());
+        for (lane, strip) in grid.words().chunks(self.depth * grid.stride()).enumerate() {
             for (y, row) in strip.chunks(grid.stride()).enumerate() {
-                (1..).zip(row).for_each(|(column, &word)| vectors[column * depth + y].0[lane] = word);
+                row.iter().enumerate().for_each(|(column, &word)| self.vectors[column * self.depth + y].0[lane] = word);
             }
         }
-        Self { vectors, depth }
     }
 
-    /// The inverse of [`Self::new`], given a grid of the same size.
-    pub fn to_grid(&self, like: &Grid) -> Grid {
-        let word = |y: usize, column: usize| self.vectors[column * self.depth + y % self.depth].0[y / self.depth];
-        let words = (0..like.height()).flat_map(|y| (1..=like.stride()).map(move |column| word(y, column)));
-        Grid::from_words(like.width(), like.height(), words.collect())
+    /// The inverse of [`Self::fill`], into the words of a grid of the same size.
+    pub fn write(&self, words: &mut [u64]) {
+        let stride = self.vectors.len() / self.depth;
+        for (lane, strip) in words.chunks_mut(self.depth * stride).enumerate() {
+            for (y, row) in strip.chunks_mut(stride).enumerate() {
+                row.iter_mut()
+                    .enumerate()
+                    .for_each(|(column, word)| *word = self.vectors[column * self.depth + y].0[lane]);
+            }
+        }
     }
 }
 
-/// An island on its way.
-pub(crate) struct Voyage {
+/// An island being stepped.
+#[derive(Default)]
+pub(crate) struct IslandRun {
     /// The cells that may do as they like. The others are held at `calm`.
     pub restless: Patch,
     /// Calm cells that would have to be reported if they did anything else.
@@ -43,14 +50,24 @@ pub(crate) struct Voyage {
     /// At even and at odd steps.
     pub calm: [Patch; 2],
     pub now: Patch,
-    pub spare: Patch,
     /// A state at an even step.
     pub saved: Patch,
     pub step: u64,
+    /// Whether step 0 is an odd generation.
+    starts_odd: bool,
+    lines: Vec<Lanes>,
 }
 
-pub(crate) enum Halt {
+impl IslandRun {
+    pub fn starting(odd: bool) -> Self {
+        Self { starts_odd: odd, ..Self::default() }
+    }
+}
+
+/// Why an island stopped.
+pub(crate) enum Stop {
     Arrived,
+    /// Some of its shore has stirred, and is left so.
     Flooded,
     /// It is in the saved state again, at an even step.
     Returned,
@@ -58,71 +75,78 @@ pub(crate) enum Halt {
 
 impl Kernel {
     /// Goes on up to step `until`, unless something happens first.
-    pub fn sail(&self, voyage: &mut Voyage, until: u64) -> Halt {
-        let mut halt = Halt::Arrived;
-        self.run(Sail { voyage, until, halt: &mut halt });
-        halt
+    pub fn step_island(&self, island: &mut IslandRun, until: u64) -> Stop {
+        self.isa.run((self, island, until))
     }
 }
 
-struct Sail<'a> {
-    voyage: &'a mut Voyage,
-    until: u64,
-    halt: &'a mut Halt,
+impl Task for (&Kernel, &mut IslandRun, u64) {
+    type Output = Stop;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Stop {
+        let (kernel, IslandRun { restless, shore, calm, now, saved, step, starts_odd, lines }, until) = self;
+        let (depth, now) = (now.depth, &mut now.vectors[..]);
+        let (restless, shore, saved) =
+            (&restless.vectors[..now.len()], &shore.vectors[..now.len()], &saved.vectors[..now.len()]);
+        let columns = now.len() / depth;
+        let (gap, kind) = (columns * (depth + 2), if columns == 1 { Lines::Packed } else { Lines::Apart });
+        let routines = kernel.routines(kind, *starts_odd);
+        lines.resize(lines.len().max(3 * gap), Lanes::default());
+        while *step < until {
+            for column in 0..columns {
+                lay_out::<V>(now, depth, column, &mut lines[column * (depth + 2)..], gap);
+            }
+            routines[*step as usize % 2].run(Slide::in_place(
+                Lanes::words_mut(lines),
+                LANES * gap,
+                LANES,
+                gap - 2,
+                LANES,
+            ));
+            *step += 1;
+            let (calm, mut stirred, mut differs) =
+                (&calm[*step as usize % 2].vectors[..now.len()], V::splat(0), V::splat(0));
+            for column in 0..columns {
+                for at in column * depth..(column + 1) * depth {
+                    let (next, calm) = (lines[at + 2 * column].get::<V>(), calm[at].get::<V>());
+                    let (stirs, kept) =
+                        (next.xor(calm).and(shore[at].get()), restless[at].get::<V>().select(next, calm));
+                    now[at].set(kept.xor(stirs));
+                    (stirred, differs) = (stirred.or(stirs), differs.or(kept.xor(saved[at].get())));
+                }
+            }
+            if stirred.any_lane() != 0 {
+                return Stop::Flooded;
+            }
+            if step.is_multiple_of(2) && differs.any_lane() == 0 {
+                return Stop::Returned;
+            }
+        }
+        Stop::Arrived
+    }
 }
 
-impl Stepper for Sail<'_> {
-    #[inline(always)]
-    fn step<V: Vector, L: Logic<V>>(self, mut logic: L) {
-        let Voyage { restless, shore, calm, now, spare, saved, step } = self.voyage;
-        let (depth, length) = (now.depth, now.vectors.len());
-        let (restless, shore, saved) =
-            (&restless.vectors[..length], &shore.vectors[..length], &saved.vectors[..length]);
-        while *step < self.until {
-            *step += 1;
-            let (from, to, calm) =
-                (&now.vectors[..length], &mut spare.vectors[..length], &calm[*step as usize % 2].vectors[..length]);
-            let (mut stirred, mut differs) = (V::splat(0), V::splat(0));
-            let mut top = depth;
-            while top + depth < length {
-                let (first, last) = (neighbours::<V>(from, top, depth), neighbours::<V>(from, top + depth - 1, depth));
-                let mut north = L::line(last[0].previous_lanes(), last[1].previous_lanes(), last[2].previous_lanes());
-                let mut here = L::line(first[0], first[1], first[2]);
-                let below_last = [first[0].next_lanes(), first[1].next_lanes(), first[2].next_lanes()];
-                for at in top..top + depth {
-                    let [west, middle, east] =
-                        if at + 1 < top + depth { neighbours(from, at + 1, depth) } else { below_last };
-                    let south = L::line(west, middle, east);
-                    let (next, calm) = (logic.next(north, here, south, from[at].get()), calm[at].get::<V>());
-                    // A stirred shore is kept, for the caller to see.
-                    let stirs = next.xor(calm).and(shore[at].get());
-                    let kept = restless[at].get::<V>().select(next, calm);
-                    to[at].set(kept.xor(stirs));
-                    (stirred, differs) = (stirred.or(stirs), differs.or(kept.xor(saved[at].get())));
-                    (north, here) = (here, south);
-                }
-                top += depth;
+/// Writes a column's lines, with one more at each end: packed if it is the only column, and otherwise apart.
+#[inline(always)]
+fn lay_out<V: Vector>(now: &[Lanes], depth: usize, column: usize, lines: &mut [Lanes], gap: usize) {
+    let streams = if now.len() == depth { 1 } else { 3 };
+    for (y, at) in (column * depth..(column + 1) * depth).enumerate() {
+        let cells = now[at].get::<V>();
+        let mut line = [cells; 3];
+        if streams == 3 {
+            let (west, east) = (now.get(at.wrapping_sub(depth)).copied(), now.get(at + depth).copied());
+            line[0] = cells.shl(1).or(west.unwrap_or_default().get::<V>().shr(63));
+            line[2] = cells.shr(1).or(east.unwrap_or_default().get::<V>().shl(63));
+        }
+        for (stream, &cells) in line[..streams].iter().enumerate() {
+            lines[stream * gap + y + 1].set(cells);
+            if y == 0 {
+                lines[stream * gap + depth + 1].set(cells.next_lanes());
             }
-            std::mem::swap(&mut now.vectors, &mut spare.vectors);
-            if stirred.words() != [0; LANES] {
-                *self.halt = Halt::Flooded;
-                return;
-            }
-            if step.is_multiple_of(2) && differs.words() == [0; LANES] {
-                *self.halt = Halt::Returned;
-                return;
+            if y == depth - 1 {
+                lines[stream * gap].set(cells.previous_lanes());
             }
         }
     }
-}
-
-/// Each cell's west neighbour, the cell itself, and its east neighbour.
-#[inline(always)]
-fn neighbours<V: Vector>(vectors: &[Lanes], at: usize, depth: usize) -> [V; 3] {
-    let cells = vectors[at].get::<V>();
-    [
-        cells.shl(1).or(vectors[at - depth].get::<V>().shr(63)),
-        cells,
-        cells.shr(1).or(vectors[at + depth].get::<V>().shl(63)),
-    ]
 }

@@ -1,23 +1,27 @@
 //! Bit-sliced stepping: the only SIMD code that knows about rules.
 //!
-//! A vector holds one bit from each of 512 cells, so a few dozen logic instructions step them all. Each loop is
-//! written once, generic over [`Vector`] (the instruction set) and [`Logic`] (the rule). [`Kernel`] picks both, once,
-//! outside the loop.
+//! A vector holds one bit from each of hundreds of cells, so a few dozen logic instructions step them all. A rule
+//! becomes a `circuit` of such instructions, and the circuit a loop in machine code (`jit`) that makes a `slide` along
+//! a run of cells. `block`, `tile`, `plain`, `sweep` and `island` each lay out one engine's cells for that loop.
 //!
-//! Everything between [`Isa::run`] and the vector operations is `#[inline(always)]` and free of closures. That is how
-//! generic code comes to be compiled for the chosen instruction set.
+//! They are written once, generic over [`Vector`], the instruction set. Everything between [`Isa::run`] and the vector
+//! operations is `#[inline(always)]` and free of closures, which is how it comes to be compiled for the chosen set.
 
 mod block;
-mod exceptions;
+pub(crate) mod census;
+mod circuit;
 mod isa;
 pub(crate) mod island;
-mod logic;
-mod lookup;
+#[cfg(target_arch = "x86_64")]
+mod jit;
 mod plain;
-mod sweep;
+mod portable;
+mod slide;
+pub(crate) mod sweep;
 pub(crate) mod tally;
 pub(crate) mod text;
 pub(crate) mod tile;
+pub(crate) mod transpose;
 mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -26,70 +30,84 @@ pub(crate) use block::{SQUARE_SIDE, Square};
 pub use isa::Isa;
 pub(crate) use isa::Task;
 pub(crate) use plain::PlainStepper;
-pub(crate) use sweep::{Sweep, Sweeper, fill_ghosts};
 pub(crate) use vector::{LANES, Lanes, Vector};
 
-use crate::model::rule::{Counts, Neighbourhood, Rule};
-use exceptions::Exceptions;
-use logic::{AnyCounts, Life, Logic, Summed};
-use lookup::Lookup;
+use crate::model::rule::Rule;
+use circuit::{Basis, Circuit};
+use slide::{Lines, Routine};
+use std::sync::OnceLock;
 
-/// A rule, prepared for one instruction set.
-#[derive(Clone, Debug)]
+/// A rule, for stored cells and one instruction set. Its circuits and code are made when first needed.
+#[derive(Debug)]
 pub(crate) struct Kernel {
+    rule: Rule,
     isa: Isa,
-    form: Form,
+    is_life: bool,
+    /// For steps from even generations and, if the rule strobes, from odd ones.
+    phases: Vec<Phase>,
+    /// `None` if that is the same rule.
+    transposed: OnceLock<Option<Box<Self>>>,
 }
 
-#[derive(Clone, Debug)]
-enum Form {
-    Counts(Counts),
-    Exceptions(Exceptions),
-    Lookup(Lookup),
-}
-
-/// A stepping loop that works for any rule on any instruction set.
-trait Stepper {
-    fn step<V: Vector, L: Logic<V>>(self, logic: L);
+#[derive(Debug, Default)]
+struct Phase {
+    circuit: OnceLock<Circuit>,
+    routines: [OnceLock<Routine>; 2],
 }
 
 impl Kernel {
-    pub fn new(rule: &Rule, isa: Isa) -> Self {
-        let form = match rule.counts(Neighbourhood::Moore) {
-            Some(counts) => Form::Counts(counts),
-            None => Exceptions::new(rule).map_or_else(|| Form::Lookup(Lookup::new(rule)), Form::Exceptions),
+    pub fn new(rule: Rule, isa: Isa) -> Self {
+        let phases = (0..=usize::from(rule.strobes())).map(|_| Phase::default()).collect();
+        Self { rule, isa: isa.min(Isa::best()), is_life: rule == Rule::life(), phases, transposed: OnceLock::new() }
+    }
+
+    pub fn isa(&self) -> Isa {
+        self.isa
+    }
+
+    /// Whether steps from odd generations differ from those from even ones.
+    pub fn strobes(&self) -> bool {
+        self.phases.len() > 1
+    }
+
+    /// The kernel for a grid whose rows and columns are exchanged.
+    pub fn transposed(&self) -> &Self {
+        let other = || {
+            Some(self.rule.transposed())
+                .filter(|&rule| rule != self.rule)
+                .map(|rule| Box::new(Self::new(rule, self.isa)))
         };
-        Self { isa, form }
+        self.transposed.get_or_init(other).as_deref().unwrap_or(self)
     }
 
-    /// Roughly the time for each cell, in the woven layout and elsewhere, as multiples of Life's.
-    pub fn costs(&self) -> [f64; 2] {
-        match &self.form {
-            Form::Counts(Counts::LIFE) => [1.0; 2],
-            Form::Counts(counts) if counts.as_contest().is_some() => [1.0, 3.0],
-            Form::Counts(_) => [3.0; 2],
-            Form::Exceptions(exceptions) => [exceptions.cost() / 12.0; 2],
-            Form::Lookup(lookup) => [lookup.cost() / 12.0; 2],
-        }
+    /// Roughly the seconds that a slide takes for each cell.
+    pub fn seconds_per_cell(&self) -> f64 {
+        let per_gate = match self.isa {
+            Isa::Avx512 => 0.33e-12,
+            Isa::Avx2 => 0.36e-12,
+            Isa::Portable if self.is_life => 1.2e-12,
+            Isa::Portable => 3e-12,
+        };
+        (self.circuit(0).cost() + 2) as f64 * per_gate
     }
 
-    fn run(&self, stepper: impl Stepper) {
-        self.isa.run(WithLogic(&self.form, stepper));
+    fn circuit(&self, phase: usize) -> &Circuit {
+        self.phases[phase]
+            .circuit
+            .get_or_init(|| Circuit::new(&self.rule.on_stored_cells(phase == 1), Basis::of(self.isa)))
     }
-}
 
-struct WithLogic<'a, S>(&'a Form, S);
-
-impl<S: Stepper> Task for WithLogic<'_, S> {
-    type Output = ();
-
+    /// The loop for a step from an odd or an even generation.
     #[inline(always)]
-    fn run<V: Vector>(self) {
-        match self.0 {
-            Form::Counts(Counts::LIFE) => self.1.step::<V, _>(Summed(Life)),
-            Form::Counts(counts) => self.1.step::<V, _>(Summed(AnyCounts::new(*counts))),
-            Form::Exceptions(exceptions) => self.1.step::<V, _>(exceptions.logic()),
-            Form::Lookup(lookup) => self.1.step::<V, _>(lookup),
-        }
+    fn routine(&self, lines: Lines, odd: bool) -> &Routine {
+        let phase = usize::from(odd && self.strobes());
+        self.phases[phase].routines[lines as usize]
+            .get_or_init(|| Routine::new(self.circuit(phase), self.is_life, lines, self.isa))
+    }
+
+    /// The loops for a first step from an odd or an even generation, and for the step after it.
+    #[inline(always)]
+    fn routines(&self, lines: Lines, odd: bool) -> [&Routine; 2] {
+        [self.routine(lines, odd), self.routine(lines, !odd)]
     }
 }

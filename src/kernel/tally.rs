@@ -6,10 +6,9 @@
 use super::isa::{Isa, Task};
 use super::vector::{LANES, Lanes, Table, Vector};
 use crate::model::grid::{Grid, set_bits};
+use crate::model::species::RANGE;
 use std::ops::Range;
 
-/// The farthest that a neighbour lies along either axis.
-pub(crate) const RANGE: usize = 3;
 /// No cell has over 48 neighbours, and each holds one being at most. So even a sum of tallies fits.
 const DIGITS: usize = 6;
 

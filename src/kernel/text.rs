@@ -43,14 +43,17 @@ impl Task for Parse<'_> {
 /// Bytes that [`render_rows`] may overwrite after the end of its text.
 pub(crate) const RENDER_SLACK: usize = 64;
 
-/// Writes whole rows of `width` cells to the start of `text`, each with its newline.
-pub(crate) fn render_rows(isa: Isa, words: &[u64], width: usize, text: &mut [u8]) {
-    isa.run(Render { words, width, text });
+/// Writes whole rows of `width` cells to the start of `text`, each with its newline. If `inverted`, a set bit is dead.
+pub(crate) fn render_rows(isa: Isa, words: &[u64], width: usize, inverted: bool, text: &mut [u8]) {
+    let letters = if inverted { [ALIVE, DEAD] } else { [DEAD, ALIVE] };
+    isa.run(Render { words, width, letters, text });
 }
 
 struct Render<'a> {
     words: &'a [u64],
     width: usize,
+    /// For a clear bit and a set one.
+    letters: [u8; 2],
     text: &'a mut [u8],
 }
 
@@ -62,7 +65,7 @@ impl Task for Render<'_> {
         for (y, row) in self.words.chunks_exact(self.width.div_ceil(64)).enumerate() {
             let line = &mut self.text[y * (self.width + 1)..];
             for (chunk, &word) in line[..row.len() * 64].as_chunks_mut().0.iter_mut().zip(row) {
-                *chunk = V::spell_bits(word, DEAD, ALIVE);
+                *chunk = V::spell_bits(word, self.letters[0], self.letters[1]);
             }
             line[self.width] = b'\n';
         }

@@ -1,119 +1,224 @@
-//! A few steps of the tiles in one column of a torus, each in registers.
+//! A few steps of up to eight tiles, one in each lane.
 //!
-//! A column is one word for each row. Its cells start at bit [`HALO`], and it has that many ghost rows at each end.
-//! A tile and its halo make the same 64 x 64 block that Hashlife's base case steps.
+//! A tile is a word for each row. Its cells start at bit [`HALO`], which leaves room at both ends of the word for
+//! those of its neighbours. With the rows of its neighbours above and below, it can then take that many steps alone.
+//!
+//! ```text
+//!   0 1 2
+//!   3 4 5      Directions. 4 is the tile itself.
+//!   6 7 8
+//! ```
 
-use super::block::step_rows;
-use super::logic::Logic;
+use super::Kernel;
+use super::isa::Task;
+use super::slide::{Lines, Slide};
 use super::vector::{LANES, Lanes, Vector};
-use super::{Kernel, Stepper};
 use crate::model::grid::low_bits;
 
-/// The steps in a pass: a multiple of the commonest periods, so that ash looks still.
+/// The most steps in a pass. Twice this is a multiple of the commonest periods.
 pub(crate) const HALO: usize = 6;
-pub(crate) const LONGEST_SIDE: usize = 64 - 2 * HALO;
+/// The most columns and rows of a tile.
+pub(crate) const WIDTH: usize = 64 - 2 * HALO;
+pub(crate) const HEIGHT: usize = LANES * VECTORS;
+/// Taller tiles spend less on their halos, and shorter ones sleep sooner.
+const VECTORS: usize = 6;
 
-/// Which rows of a block are a tile of some height, which are its first few, and which its last.
-#[derive(Clone, Debug)]
-pub(crate) struct RowMasks([[Lanes; 8]; 3]);
+/// The words of a tile's rows. Whatever lies beyond its own cells is zero.
+pub(crate) type Rows = [Lanes; VECTORS];
 
-impl RowMasks {
-    pub fn new(height: usize) -> Self {
-        let mask = |rows: std::ops::Range<usize>| {
-            std::array::from_fn(|vector| {
-                Lanes(std::array::from_fn(|lane| if rows.contains(&(LANES * vector + lane)) { !0 } else { 0 }))
-            })
-        };
-        Self([HALO..HALO + height, HALO..2 * HALO, height..HALO + height].map(mask))
-    }
+/// A bit for each direction.
+pub(crate) type Directions = u16;
+pub(crate) const ITSELF: usize = 4;
+
+/// The sides of a tile and of those before it, and which of its edges are walls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub width: u8,
+    pub height: u8,
+    pub west_width: u8,
+    pub north_height: u8,
+    pub walls: Directions,
 }
 
-/// A tile that a pass has changed. Each flag says whether the change reaches into a neighbour's halo.
+impl Shape {
+    pub const WHOLE: Self = Self {
+        width: WIDTH as u8,
+        height: HEIGHT as u8,
+        west_width: WIDTH as u8,
+        north_height: HEIGHT as u8,
+        walls: 0,
+    };
+}
+
+/// A tile, and those around it by their directions.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Change {
-    pub tile: usize,
-    /// West and east, then north and south.
-    pub reaches: [[bool; 2]; 2],
+pub(crate) struct Site {
+    pub around: [u32; 9],
+    pub shape: Shape,
 }
 
-pub(crate) struct ColumnPass<'a, T> {
-    /// The column to the west, this one, and the one to the east.
-    pub from: [&'a [u64]; 3],
-    /// Of the first two.
-    pub widths: [usize; 2],
-    /// Each tile to step: its number, its first row and its masks.
-    pub tiles: T,
-    pub to: &'a mut [u64],
-    pub changes: &'a mut Vec<Change>,
+#[inline(always)]
+pub(crate) fn row(rows: &Rows, y: usize) -> u64 {
+    rows[y / LANES].0[y % LANES]
+}
+
+/// Some steps of some tiles. No side of a tile is shorter than the steps.
+pub(crate) struct Pass<'a> {
+    pub sites: &'a [Site],
+    pub from: &'a [Rows],
+    /// In increasing order.
+    pub tiles: &'a [u32],
+    /// Starts with the first of `tiles`.
+    pub to: &'a mut [Rows],
+    pub steps: usize,
+    pub odd: bool,
+    /// Gets each tile that is not what `to` held, with the directions in which the difference could be felt in a pass.
+    pub changes: &'a mut Vec<(u32, Directions)>,
 }
 
 impl Kernel {
-    /// About how many times more a cell costs in a tile than in a woven row: its halo is stepped too, and it must
-    /// be fetched and put back.
-    pub fn tile_overhead(&self) -> f64 {
-        let [woven, elsewhere] = self.costs();
-        (1.5 * elsewhere + 3.0) / woven
-    }
-
-    pub fn step_tiles<'a>(&self, pass: ColumnPass<'a, impl Iterator<Item = (usize, usize, &'a RowMasks)>>) {
-        self.run(pass);
+    pub fn step_tiles(&self, pass: Pass) {
+        self.isa.run((self, pass));
     }
 }
 
-impl<'a, T: Iterator<Item = (usize, usize, &'a RowMasks)>> Stepper for ColumnPass<'a, T> {
+impl Task for (&Kernel, Pass<'_>) {
+    type Output = ();
+
     #[inline(always)]
-    fn step<V: Vector, L: Logic<V>>(self, mut logic: L) {
-        let Self { from: [west, middle, east], widths: [west_width, width], tiles, to, changes } = self;
-        let own_cells = V::splat(low_bits(width) << HALO);
-        for (tile, top, RowMasks([own, first, last])) in tiles {
-            let (west, middle, east) = (block(west, top), block(middle, top), block(east, top));
-            let mut rows = [V::splat(0); 8];
-            for (index, row) in rows.iter_mut().enumerate() {
-                let sides = V::load(&west[index]).shr(west_width as u32).or(V::load(&east[index]).shl(width as u32));
-                *row = V::load(&middle[index]).or(sides);
+    fn run<V: Vector>(self) {
+        let (kernel, Pass { sites, from, tiles, to, steps, odd, changes }) = self;
+        let routines = kernel.routines(Lines::Packed, odd);
+        // A tile's row y is line 8 + y. Each step moves it one line back.
+        let mut blocks = [[Lanes::default(); LANES]; VECTORS + 2];
+        for batch in tiles.chunks(LANES) {
+            let mut is_whole = true;
+            for (lane, &tile) in batch.iter().enumerate() {
+                gather::<V>(&sites[tile as usize], from, &mut blocks, lane);
+                is_whole &= sites[tile as usize].shape == Shape::WHOLE;
             }
-            rows = transposed(rows);
-            for _ in 0..HALO {
-                step_rows(&mut logic, &mut rows);
+            for block in &mut blocks {
+                transpose::<V>(block);
             }
-            rows = transposed(rows);
-            let (mut anywhere, mut north, mut south) = (V::splat(0), V::splat(0), V::splat(0));
-            for (index, to) in to[top..top + 64].as_chunks_mut().0.iter_mut().enumerate() {
-                let (new, own) = (rows[index].and(own_cells), own[index].get::<V>());
-                let changed = new.xor(V::load(&middle[index]));
-                *to = own.select(new, V::load(to)).words();
-                anywhere = anywhere.or(changed.and(own));
-                north = north.or(changed.and(first[index].get()));
-                south = south.or(changed.and(last[index].get()));
+            let lines = &mut blocks.as_flattened_mut()[LANES - steps..];
+            let odd_ones = || {
+                batch
+                    .iter()
+                    .map(|&tile| &sites[tile as usize])
+                    .enumerate()
+                    .filter(|(_, site)| site.shape != Shape::WHOLE)
+            };
+            if !is_whole {
+                odd_ones().for_each(|(lane, site)| gather_short(site, from, steps, lines, lane));
             }
-            let columns = any_lane(anywhere) >> HALO;
-            if columns != 0 {
-                let across = [columns & low_bits(HALO) != 0, columns >> (width - HALO) != 0];
-                changes.push(Change { tile, reaches: [across, [any_lane(north) != 0, any_lane(south) != 0]] });
+            for step in 0..steps {
+                let halo = steps - step - 1;
+                routines[step % 2].run(Slide::in_place(
+                    Lanes::words_mut(lines),
+                    0,
+                    LANES,
+                    HEIGHT + 2 * halo,
+                    batch.len(),
+                ));
+                if !is_whole {
+                    odd_ones().for_each(|(lane, site)| clear_beyond(site.shape, halo, lines, lane));
+                }
+            }
+            let new = &mut lines.as_chunks_mut().0[..VECTORS];
+            for block in &mut *new {
+                transpose::<V>(block);
+            }
+            for (lane, &tile) in batch.iter().enumerate() {
+                let (shape, to) = (sites[tile as usize].shape, &mut to[(tile - tiles[0]) as usize]);
+                let (own, mut changed, mut anywhere) =
+                    (V::splat(low_bits(shape.width.into()) << HALO), Rows::default(), V::splat(0));
+                for at in 0..VECTORS {
+                    let cells = new[at][lane].get::<V>().and(own);
+                    changed[at].set(cells.xor(to[at].get()));
+                    anywhere = anywhere.or(changed[at].get());
+                    to[at].set(cells);
+                }
+                let columns = anywhere.any_lane();
+                if columns != 0 {
+                    changes.push((tile, reach(&changed, columns, shape, steps)));
+                }
             }
         }
     }
 }
 
 #[inline(always)]
-fn block(column: &[u64], top: usize) -> &[[u64; LANES]; 8] {
-    column[top..].as_chunks().0.first_chunk().expect("a column ends with a spare block")
+fn transpose<V: Vector>(block: &mut [Lanes; LANES]) {
+    let mut vectors = [V::splat(0); LANES];
+    for (vector, lanes) in vectors.iter_mut().zip(&*block) {
+        *vector = lanes.get();
+    }
+    for (lanes, vector) in block.iter_mut().zip(V::transposed(vectors)) {
+        lanes.set(vector);
+    }
 }
 
+/// Fetches a tile and its halo, eight rows into one vector of each block, as if no tile were short.
 #[inline(always)]
-fn any_lane<V: Vector>(vector: V) -> u64 {
-    let [a, b, c, d, e, f, g, h] = vector.words();
-    a | b | c | d | e | f | g | h
-}
-
-/// Lane i of vector j becomes lane j of vector i: three perfect shuffles.
-#[inline(always)]
-fn transposed<V: Vector>(mut rows: [V; 8]) -> [V; 8] {
-    for _ in 0..3 {
-        let old = rows;
-        for index in 0..4 {
-            (rows[2 * index], rows[2 * index + 1]) = old[index].interleave(old[index + 4]);
+fn gather<V: Vector>(
+    Site { around, shape }: &Site,
+    from: &[Rows],
+    blocks: &mut [[Lanes; LANES]; VECTORS + 2],
+    lane: usize,
+) {
+    let (west_width, width) = (u32::from(shape.west_width), u32::from(shape.width));
+    for (first, vectors, block) in [(0, VECTORS - 1..VECTORS, 0), (3, 0..VECTORS, 1), (6, 0..1, VECTORS + 1)] {
+        let (west, middle, east) =
+            (&from[around[first] as usize], &from[around[first + 1] as usize], &from[around[first + 2] as usize]);
+        for (at, block) in vectors.zip(&mut blocks[block..]) {
+            block[lane]
+                .set(middle[at].get::<V>().or(west[at].get::<V>().shr(west_width)).or(east[at].get::<V>().shl(width)));
         }
     }
-    rows
+}
+
+/// Fetches the rows above and below a tile, whatever its height and that of the one above. Its own start at `steps`.
+fn gather_short(Site { around, shape }: &Site, from: &[Rows], steps: usize, lines: &mut [Lanes], lane: usize) {
+    let word = |first: usize, y: usize| {
+        let [west, middle, east] = [0, 1, 2].map(|x| row(&from[around[first + x] as usize], y));
+        middle | west >> shape.west_width | east << shape.width
+    };
+    for y in 0..steps {
+        lines[y].0[lane] = word(0, usize::from(shape.north_height) - steps + y);
+        lines[steps + usize::from(shape.height) + y].0[lane] = word(6, y);
+    }
+}
+
+/// Clears what was born in a tile's walls and, once no halo is left, all below its last row. Its rows start at `halo`.
+#[inline(always)]
+fn clear_beyond(shape: Shape, halo: usize, lines: &mut [Lanes], lane: usize) {
+    let (has_wall, end) = (|direction: usize| shape.walls >> direction & 1 == 1, halo + usize::from(shape.height));
+    let mut keep =
+        |rows: std::ops::Range<usize>, bits: u64| lines[rows].iter_mut().for_each(|line| line.0[lane] &= bits);
+    if halo == 0 {
+        return keep(end..HEIGHT, 0);
+    }
+    keep(halo - usize::from(has_wall(1))..halo, 0);
+    keep(end..end + usize::from(has_wall(7)), 0);
+    if has_wall(3) || has_wall(5) {
+        keep(
+            0..end + halo,
+            !(u64::from(has_wall(3)) << (HALO - 1) | u64::from(has_wall(5)) << (HALO + usize::from(shape.width))),
+        );
+    }
+}
+
+/// The directions in which some of a tile's cells, which occupy `columns`, could be felt within `steps`.
+#[inline(always)]
+pub(crate) fn reach(cells: &Rows, columns: u64, shape: Shape, steps: usize) -> Directions {
+    let (mut north, mut south) = (0, 0);
+    for y in 0..steps {
+        north |= row(cells, y);
+        south |= row(cells, usize::from(shape.height) - 1 - y);
+    }
+    let (west, east) = (low_bits(steps) << HALO, low_bits(steps) << (HALO + usize::from(shape.width) - steps));
+    let across = |columns: u64| {
+        u16::from(columns & west != 0) | u16::from(columns != 0) << 1 | u16::from(columns & east != 0) << 2
+    };
+    (across(north) | across(columns) << 3 | across(south) << 6) & !shape.walls
 }

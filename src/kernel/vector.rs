@@ -5,7 +5,7 @@ pub(crate) const LANES: usize = 8;
 
 /// A vector in memory: one cache line. It is also the portable [`Vector`], whose loops the compiler vectorises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub(crate) struct Lanes(pub [u64; LANES]);
 
 /// A function of three bits, as a truth table: bit `4a + 2b + c` is its value at (a, b, c).
@@ -31,6 +31,10 @@ pub(crate) trait Vector: Copy {
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
+    /// Adds each lane, modulo 2^64.
+    fn plus(self, other: Self) -> Self;
+    /// How many bits are set in each lane.
+    fn populations(self) -> Self;
     /// Shifts each lane towards its high bits. A count of 64 clears it.
     fn shl(self, count: u32) -> Self;
     /// Shifts each lane towards its low bits. A count of 64 clears it.
@@ -39,8 +43,8 @@ pub(crate) trait Vector: Copy {
     fn next_lanes(self) -> Self;
     /// Lane i of the result is lane i - 1, cyclically.
     fn previous_lanes(self) -> Self;
-    /// The lanes of the two, turn and turn about: first those of their low halves, then of their high ones.
-    fn interleave(self, other: Self) -> (Self, Self);
+    /// Lane i of vector j becomes lane j of vector i.
+    fn transposed(vectors: [Self; LANES]) -> [Self; LANES];
     /// Bit i of the result says whether `text[i]` is `byte`.
     fn find_bytes(text: &[u8; 64], byte: u8) -> u64;
     /// Byte i of the result is `one` where bit i is set, else `zero`.
@@ -59,6 +63,13 @@ pub(crate) trait Vector: Copy {
     #[inline(always)]
     fn rotate_right(self) -> Self {
         self.shr(1).or(self.shl(63))
+    }
+
+    /// The bits that are set in any lane.
+    #[inline(always)]
+    fn any_lane(self) -> u64 {
+        let [a, b, c, d, e, f, g, h] = self.words();
+        a | e | (c | g) | (b | f | (d | h))
     }
 
     /// Takes each bit from `one` where `self` is set, else from `zero`.
@@ -114,6 +125,14 @@ fn binary<V: Vector, G: Gate, const CHANGE: bool>(b: V, c: V) -> V {
 }
 
 impl Lanes {
+    /// The words of some vectors, one after another.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn words_mut(vectors: &mut [Self]) -> &mut [u64] {
+        // SAFETY: a `Lanes` is exactly its words, with no padding, and the borrow passes to the result.
+        unsafe { std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), LANES * vectors.len()) }
+    }
+
     #[inline(always)]
     pub fn get<V: Vector>(&self) -> V {
         V::load(&self.0)
@@ -165,6 +184,16 @@ impl Vector for Lanes {
     }
 
     #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        Self::from_fn(|lane| self.0[lane].wrapping_add(other.0[lane]))
+    }
+
+    #[inline(always)]
+    fn populations(self) -> Self {
+        Self::from_fn(|lane| self.0[lane].count_ones().into())
+    }
+
+    #[inline(always)]
     fn shl(self, count: u32) -> Self {
         Self::from_fn(|lane| self.0[lane].unbounded_shl(count))
     }
@@ -185,9 +214,8 @@ impl Vector for Lanes {
     }
 
     #[inline(always)]
-    fn interleave(self, other: Self) -> (Self, Self) {
-        let half = |first: usize| Self::from_fn(|lane| [self, other][lane % 2].0[first + lane / 2]);
-        (half(0), half(LANES / 2))
+    fn transposed(vectors: [Self; LANES]) -> [Self; LANES] {
+        std::array::from_fn(|vector| Self::from_fn(|lane| vectors[lane].0[vector]))
     }
 
     #[inline(always)]

@@ -49,6 +49,10 @@ impl Vector for Avx2 {
         fn xor(self, other: Self) -> Self {
             Self([_mm256_xor_si256(self.0[0], other.0[0]), _mm256_xor_si256(self.0[1], other.0[1])])
         }
+        fn plus(self, other: Self) -> Self {
+            Self([_mm256_add_epi64(self.0[0], other.0[0]), _mm256_add_epi64(self.0[1], other.0[1])])
+        }
+        fn populations(self) -> Self { Self([populations_4(self.0[0]), populations_4(self.0[1])]) }
         fn shl(self, count: u32) -> Self {
             let count = _mm256_set1_epi64x(count.into());
             Self([_mm256_sllv_epi64(self.0[0], count), _mm256_sllv_epi64(self.0[1], count)])
@@ -67,8 +71,17 @@ impl Vector for Avx2 {
             let (middle, ends) = (_mm256_permute2x128_si256(low, high, 0x21), _mm256_permute2x128_si256(high, low, 0x21));
             Self([_mm256_alignr_epi8(low, ends, 8), _mm256_alignr_epi8(high, middle, 8)])
         }
-        fn interleave(self, other: Self) -> (Self, Self) {
-            (Self(interleave_4(self.0[0], other.0[0])), Self(interleave_4(self.0[1], other.0[1])))
+        fn transposed(vectors: [Self; LANES]) -> [Self; LANES] {
+            let [a, b, c, d, e, f, g, h] = vectors;
+            let mut new = vectors;
+            for half in 0..2 {
+                let low = transposed_4([a.0[half], b.0[half], c.0[half], d.0[half]]);
+                let high = transposed_4([e.0[half], f.0[half], g.0[half], h.0[half]]);
+                for at in 0..4 {
+                    new[4 * half + at] = Self([low[at], high[at]]);
+                }
+            }
+            new
         }
         fn find_bytes(text: &[u8; 64], byte: u8) -> u64 {
             let ([low, high], wanted) = (transmute::<[u8; 64], [__m256i; 2]>(*text), _mm256_set1_epi8(byte as i8));
@@ -92,11 +105,28 @@ fn spell_32(bits: i32, zero: u8, one: u8) -> __m256i {
     _mm256_blendv_epi8(_mm256_set1_epi8(zero as i8), _mm256_set1_epi8(one as i8), is_set)
 }
 
+/// Looks up each half of each byte, and adds the bytes.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn interleave_4(a: __m256i, b: __m256i) -> [__m256i; 2] {
-    let (even, odd) = (_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b));
-    [_mm256_permute2x128_si256(even, odd, 0x20), _mm256_permute2x128_si256(even, odd, 0x31)]
+fn populations_4(words: __m256i) -> __m256i {
+    let (low, high) = (0x0302_0201_0201_0100, 0x0403_0302_0302_0201);
+    let (table, halves) = (_mm256_setr_epi64x(low, high, low, high), _mm256_set1_epi8(15));
+    let low = _mm256_shuffle_epi8(table, _mm256_and_si256(words, halves));
+    let high = _mm256_shuffle_epi8(table, _mm256_and_si256(_mm256_srli_epi64(words, 4), halves));
+    _mm256_sad_epu8(_mm256_add_epi8(low, high), _mm256_setzero_si256())
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn transposed_4([a, b, c, d]: [__m256i; 4]) -> [__m256i; 4] {
+    let (ac_low, ac_high) = (_mm256_permute2x128_si256(a, c, 0x20), _mm256_permute2x128_si256(a, c, 0x31));
+    let (bd_low, bd_high) = (_mm256_permute2x128_si256(b, d, 0x20), _mm256_permute2x128_si256(b, d, 0x31));
+    [
+        _mm256_unpacklo_epi64(ac_low, bd_low),
+        _mm256_unpackhi_epi64(ac_low, bd_low),
+        _mm256_unpacklo_epi64(ac_high, bd_high),
+        _mm256_unpackhi_epi64(ac_high, bd_high),
+    ]
 }
 
 #[derive(Clone, Copy)]
@@ -112,6 +142,11 @@ impl Vector for Avx512 {
         fn and(self, other: Self) -> Self { Self(_mm512_and_si512(self.0, other.0)) }
         fn or(self, other: Self) -> Self { Self(_mm512_or_si512(self.0, other.0)) }
         fn xor(self, other: Self) -> Self { Self(_mm512_xor_si512(self.0, other.0)) }
+        fn plus(self, other: Self) -> Self { Self(_mm512_add_epi64(self.0, other.0)) }
+        fn populations(self) -> Self {
+            let [low, high] = transmute::<__m512i, [__m256i; 2]>(self.0);
+            Self(transmute::<[__m256i; 2], __m512i>([populations_4(low), populations_4(high)]))
+        }
         fn shl(self, count: u32) -> Self { Self(_mm512_sllv_epi64(self.0, _mm512_set1_epi64(count.into()))) }
         fn shr(self, count: u32) -> Self { Self(_mm512_srlv_epi64(self.0, _mm512_set1_epi64(count.into()))) }
         fn next_lanes(self) -> Self { Self(_mm512_alignr_epi64(self.0, self.0, 1)) }
@@ -119,9 +154,18 @@ impl Vector for Avx512 {
         fn rotate_left(self) -> Self { Self(_mm512_rol_epi64(self.0, 1)) }
         fn rotate_right(self) -> Self { Self(_mm512_ror_epi64(self.0, 1)) }
         fn select(self, one: Self, zero: Self) -> Self { Self(_mm512_ternarylogic_epi64(self.0, one.0, zero.0, 0xca)) }
-        fn interleave(self, other: Self) -> (Self, Self) {
+        fn transposed(vectors: [Self; LANES]) -> [Self; LANES] {
+            // Three perfect shuffles.
             let (low, high) = (_mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11), _mm512_setr_epi64(4, 12, 5, 13, 6, 14, 7, 15));
-            (Self(_mm512_permutex2var_epi64(self.0, low, other.0)), Self(_mm512_permutex2var_epi64(self.0, high, other.0)))
+            let mut new = vectors;
+            for _ in 0..3 {
+                let old = new;
+                for at in 0..4 {
+                    new[2 * at] = Self(_mm512_permutex2var_epi64(old[at].0, low, old[at + 4].0));
+                    new[2 * at + 1] = Self(_mm512_permutex2var_epi64(old[at].0, high, old[at + 4].0));
+                }
+            }
+            new
         }
         fn find_bytes(text: &[u8; 64], byte: u8) -> u64 {
             _mm512_cmpeq_epi8_mask(transmute::<[u8; 64], __m512i>(*text), _mm512_set1_epi8(byte as i8))

@@ -3,6 +3,19 @@
 //! Cell (x, y) is bit `x % 64` of word `x / 64` of row `y`. Bits beyond the width are always zero, so equal grids have
 //! equal words.
 
+use std::ops::Range;
+
+pub(crate) const BLOCK_SIDE: usize = 64;
+
+/// A square of cells, a word for each row: the piece in which cells pass between trees, tiles and bitmaps.
+pub(crate) type Block = [u64; BLOCK_SIDE];
+
+/// The north-west cells of the aligned blocks that overlap some columns and rows.
+pub(crate) fn blocks_over([across, down]: [Range<i64>; 2]) -> impl Iterator<Item = [i64; 2]> {
+    let starts = |cells: Range<i64>| (cells.start & -(BLOCK_SIDE as i64)..cells.end).step_by(BLOCK_SIDE);
+    starts(down).flat_map(move |y| starts(across.clone()).map(move |x| [x, y]))
+}
+
 /// A bitmap. Both sides are at least 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Grid {
@@ -39,6 +52,10 @@ impl Grid {
         self.height
     }
 
+    pub fn sides(&self) -> [usize; 2] {
+        [self.width, self.height]
+    }
+
     /// Words in a row.
     pub fn stride(&self) -> usize {
         self.width.div_ceil(64)
@@ -72,16 +89,17 @@ impl Grid {
     }
 
     /// The 64 cells from (x, y) eastwards. Those outside the grid are dead.
+    #[inline]
     pub fn bits(&self, x: i64, y: i64) -> u64 {
-        if !(0..self.height as i64).contains(&y) {
-            return 0;
-        }
-        let row = self.row(y as usize);
-        let word = |index: i64| u128::from(row.get(index as usize).copied().unwrap_or(0));
-        ((word(x >> 6) | word((x >> 6) + 1) << 64) >> (x & 63)) as u64
+        if (0..self.height as i64).contains(&y) { bits_of_row(self.row(y as usize), x) } else { 0 }
+    }
+
+    pub fn block(&self, [x, y]: [i64; 2]) -> Block {
+        std::array::from_fn(|row| self.bits(x, y + row as i64))
     }
 
     /// Flips the cells that `bits` marks, from (x, y) eastwards. None may lie outside the grid.
+    #[inline]
     pub fn flip_bits(&mut self, x: i64, y: i64, bits: u64) {
         let spread = u128::from(bits) << (x & 63);
         for (index, part) in [(x >> 6, spread as u64), ((x >> 6) + 1, (spread >> 64) as u64)] {
@@ -110,11 +128,38 @@ impl Grid {
         self.words.iter().map(|word| u64::from(word.count_ones())).sum()
     }
 
+    /// The columns and the rows between the outermost live cells.
+    pub fn bounds(&self) -> Option<[Range<i64>; 2]> {
+        let is_used = |y: &usize| self.row(*y).iter().any(|&word| word != 0);
+        let (top, bottom) = ((0..self.height).find(is_used)?, (0..self.height).rfind(is_used)?);
+        let column = |word: usize| {
+            Some((64 * word as i64, (top..=bottom).fold(0, |any, y| any | self.row(y)[word])))
+                .filter(|&(_, any)| any != 0)
+        };
+        let ((left, first), (right, last)) =
+            ((0..self.stride()).find_map(column)?, (0..self.stride()).rev().find_map(column)?);
+        Some([
+            left + i64::from(first.trailing_zeros())..right + i64::from(last.ilog2()) + 1,
+            top as i64..bottom as i64 + 1,
+        ])
+    }
+
     /// The live cells, in reading order.
     pub fn live_cells(&self) -> impl Iterator<Item = (usize, usize)> {
         let stride = self.stride();
         let words = self.words.iter().enumerate();
         words.flat_map(move |(index, &word)| set_bits(word).map(move |bit| (index % stride * 64 + bit, index / stride)))
+    }
+
+    /// The rectangle at (left, top), with dead cells wherever it lies outside this grid.
+    pub fn cropped(&self, [left, top]: [i64; 2], [width, height]: [usize; 2]) -> Self {
+        let mut cropped = Self::new(width, height);
+        for y in top.max(0)..(top + height as i64).min(self.height as i64) {
+            let (from, to) = (self.row(y as usize), cropped.row_mut((y - top) as usize));
+            to.iter_mut().zip((left..).step_by(64)).for_each(|(word, x)| *word = bits_of_row(from, x));
+        }
+        cropped.clear_padding();
+        cropped
     }
 
     /// The rectangle at (left, top) of the endless tiling by this grid.
@@ -132,6 +177,13 @@ impl Grid {
         }
         window
     }
+}
+
+/// The 64 cells of a row from x eastwards. Those beyond its words are dead.
+#[inline]
+pub(crate) fn bits_of_row(row: &[u64], x: i64) -> u64 {
+    let word = |index: i64| u128::from(row.get(index as usize).copied().unwrap_or(0));
+    ((word(x >> 6) | word((x >> 6) + 1) << 64) >> (x & 63)) as u64
 }
 
 /// A word whose lowest `count` bits are set, for `count` up to 64.

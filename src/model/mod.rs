@@ -1,7 +1,9 @@
 //! Plain values: what is simulated, where, and for how long. Nothing here steps a cell.
 
+pub(crate) mod automaton;
 pub(crate) mod grid;
 pub(crate) mod number;
+pub(crate) mod profile;
 pub(crate) mod rule;
 pub(crate) mod schedule;
 pub(crate) mod soup;

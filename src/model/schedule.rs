@@ -50,6 +50,10 @@ impl Schedule {
         &self.last
     }
 
+    pub(crate) fn interval(&self) -> &BigUint {
+        &self.interval
+    }
+
     /// How many frames are still to come.
     pub fn frames_left(&self) -> BigUint {
         match &self.next {

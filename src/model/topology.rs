@@ -2,6 +2,9 @@
 
 use num_bigint::{BigInt, BigUint};
 
+/// A move east and south.
+pub(crate) type Shift = [BigInt; 2];
+
 /// The space that a pattern lives in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -36,7 +39,21 @@ pub struct Rect {
     pub height: BigUint,
 }
 
+/// What lies beyond the edges of a bitmap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Edges {
+    /// The cells at the opposite edge.
+    Joined,
+    /// Empty space in which nothing is born.
+    Walled,
+}
+
 impl Topology {
+    /// The endless plane has no edges, so any will do for a bitmap that its cells do not reach the edges of.
+    pub(crate) fn edges(self) -> Edges {
+        if let Self::Bounded(_) = self { Edges::Walled } else { Edges::Joined }
+    }
+
     /// The sides of the grid, unless it is endless.
     pub fn size(&self) -> Option<Size> {
         match *self {
@@ -86,6 +103,11 @@ impl Size {
 
     pub(crate) fn bitmap_bytes(self) -> u64 {
         (self.width.div_ceil(64) * 8).saturating_mul(self.height)
+    }
+
+    /// The sides of a grid that has been found to fit in memory.
+    pub(crate) fn bitmap_sides(self) -> [usize; 2] {
+        self.sides().map(|side| usize::try_from(side).unwrap_or(usize::MAX))
     }
 
     pub(crate) fn sides(self) -> [u64; 2] {

@@ -1,16 +1,17 @@
 //! Making and changing patterns. A change that fails changes nothing.
 
 use super::Pattern;
+use crate::engine::Simulation;
 use crate::error::{Error, Result};
 use crate::format::About;
+use crate::model::automaton::System;
 use crate::model::rule::Rule;
 use crate::model::soup::Soup;
 use crate::model::species::Species;
-use crate::model::topology::{Rect, Size, Topology};
+use crate::model::topology::{Rect, Shift, Size, Topology};
 use crate::picture::Snapshot;
-use crate::quadtree::{Shift, Store, Tree};
+use crate::quadtree::{Store, Tree};
 use crate::settings::Settings;
-use crate::simulation::{Driver, Laws};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
@@ -20,7 +21,7 @@ impl Pattern {
     /// # Errors
     /// If the memory allowed is too little even for that.
     pub fn new(rule: Rule, topology: Topology, settings: &Settings) -> Result<Self> {
-        Self::empty(Laws::of_rule(rule, topology), settings)
+        Self::empty(System::of_rule(rule, topology), settings)
     }
 
     /// An empty torus whose cells are literal under a B0 rule too, like one read from a contest input.
@@ -28,18 +29,18 @@ impl Pattern {
     /// # Errors
     /// As for [`Self::new`].
     pub fn literal_torus(rule: Rule, size: Size, settings: &Settings) -> Result<Self> {
-        Self::empty(Laws { is_literal: true, ..Laws::of_rule(rule, Topology::Torus(size)) }, settings)
+        Self::empty(System::literal_torus(rule, size), settings)
     }
 
-    fn empty(laws: Laws, settings: &Settings) -> Result<Self> {
+    fn empty(system: System, settings: &Settings) -> Result<Self> {
         let mut store = Store::new(settings);
         let empty = store.empty_tree()?;
-        let driver = Driver::of_trees(store, &[empty], laws, BigUint::ZERO, settings)?;
-        Ok(Self { driver, about: About::default(), frame: None, format: None, warnings: Vec::new() })
+        let simulation = Simulation::of_shown(store, &[empty], system, BigUint::ZERO, settings)?;
+        Ok(Self { simulation, about: About::default(), frame: None, format: None, warnings: Vec::new() })
     }
 
-    fn revise(&mut self, laws: Laws, change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>) -> Result<()> {
-        self.driver.revise(laws, self.generation().clone(), change)
+    fn revise(&mut self, system: System, change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>) -> Result<()> {
+        self.simulation.revise(system, self.generation().clone(), change)
     }
 
     /// Goes back, or on, to a snapshot: its cells, generation, rule or species, and topology.
@@ -47,7 +48,7 @@ impl Pattern {
     /// # Errors
     /// If memory runs out.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.driver.restore(snapshot.laws.clone(), &snapshot.moment).map(|()| self.frame = None)
+        self.simulation.restore(snapshot.system.clone(), &snapshot.moment).map(|()| self.frame = None)
     }
 
     /// Puts every cell of a rectangle in one state. Any of it outside a finite grid is ignored.
@@ -55,13 +56,13 @@ impl Pattern {
     /// # Errors
     /// If there is no such state, the rectangle is empty, or memory runs out.
     pub fn fill(&mut self, area: &Rect, state: u8) -> Result<()> {
-        if usize::from(state) > self.driver.laws.layers() {
+        if usize::from(state) > self.simulation.system().automaton.layers() {
             return Err(Error::invalid(format!("there is no state {state}")));
         }
         let Some(area) = self.within_grid(area)? else { return Ok(()) };
         self.paste(
             &area,
-            |store, layer| if layer + 1 == state.into() { store.rectangle(&area) } else { store.empty_tree() },
+            |store, layer| if layer + 1 == usize::from(state) { store.rectangle(&area) } else { store.empty_tree() },
         )
     }
 
@@ -70,15 +71,15 @@ impl Pattern {
     /// # Errors
     /// If the density is not from 0 to 1, the rectangle is empty, or memory runs out.
     pub fn fill_randomly(&mut self, area: &Rect, density: f64, seed: u64) -> Result<()> {
-        let (soup, layers) = (Soup::new(density, seed)?, self.driver.laws.layers());
+        let (soup, layers) = (Soup::new(density, seed)?, self.simulation.system().automaton.layers());
         let Some(area) = self.within_grid(area)? else { return Ok(()) };
         let [width, height] = [&area.width, &area.height].map(|side| side.to_u64().unwrap_or(u64::MAX));
         let size = Size::new(width, height)?;
-        self.driver.store().check_room_beside(size.bitmap_bytes().saturating_mul(2 * layers as u64))?;
+        self.simulation.check_room_beside(size.bitmap_bytes().saturating_mul(2 * layers as u64))?;
         let grids = soup.grids(size, layers);
         let shift: Shift = [0, 1].map(|axis| &area.start()[axis] - size.corner()[axis]);
         self.paste(&area, |store, layer| {
-            store.plant(&grids[layer], size.corner(), false).and_then(|tree| store.translate(tree, &shift))
+            store.plant(&grids[layer], size.corner()).and_then(|tree| store.translate(tree, &shift))
         })
     }
 
@@ -88,7 +89,7 @@ impl Pattern {
     }
 
     fn paste(&mut self, area: &Rect, patch: impl Fn(&mut Store, usize) -> Result<Tree>) -> Result<()> {
-        self.revise(self.driver.laws.clone(), |store, layers| {
+        self.revise(self.simulation.system().clone(), |store, layers| {
             let paste = |(index, &layer)| patch(store, index).and_then(|patch| store.paste(layer, area, patch));
             layers.iter().enumerate().map(paste).collect()
         })?;
@@ -104,8 +105,8 @@ impl Pattern {
         if self.species().len() > 1 {
             return Err(Error::invalid("a world of several species has no one rule to change"));
         }
-        let laws = Laws { is_literal: self.driver.laws.is_literal, ..Laws::of_rule(rule, self.topology()) };
-        self.revise(laws, |_, layers| Ok(layers.to_vec()))
+        let system = System { shown: self.simulation.system().shown, ..System::of_rule(rule, self.topology()) };
+        self.revise(system, |_, layers| Ok(layers.to_vec()))
     }
 
     /// Makes this a world of these species. Beings stay with their species' name, and go if it does. The cells of an
@@ -120,7 +121,7 @@ impl Pattern {
             old => old.iter().position(|old| old.name == new.name),
         };
         let sources: Vec<_> = species.iter().enumerate().map(source).collect();
-        self.revise(Laws::of_world(species, self.topology())?, |store, layers| {
+        self.revise(System::of_world(species, self.topology())?, |store, layers| {
             let empty = store.empty_tree()?;
             Ok(sources.iter().map(|source| source.map_or(empty, |source| layers[source])).collect())
         })
@@ -146,14 +147,8 @@ impl Pattern {
             })?;
             shift = [(x, width), (y, height)].map(|(start, side)| -BigInt::from(side / 2u32) - start);
         }
-        let old = &self.driver.laws;
-        let laws = match self.species() {
-            [] => {
-                Laws { topology, is_literal: old.is_literal && matches!(topology, Topology::Torus(_)), ..old.clone() }
-            }
-            species => Laws::of_world(species.to_vec(), topology)?,
-        };
-        self.revise(laws, |store, layers| layers.iter().map(|&layer| store.translate(layer, &shift)).collect())?;
+        let system = self.simulation.system().moved_to(topology)?;
+        self.revise(system, |store, layers| layers.iter().map(|&layer| store.translate(layer, &shift)).collect())?;
         self.frame = None;
         Ok(())
     }

@@ -1,11 +1,12 @@
 //! Patterns to and from files.
 
 use super::Pattern;
+use crate::engine::Simulation;
 use crate::error::{Error, Result};
 use crate::file::write_atomically;
 use crate::format::{self, About, Format, Saved};
+use crate::model::automaton::Shown;
 use crate::settings::Settings;
-use crate::simulation::Driver;
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
@@ -16,10 +17,10 @@ impl Pattern {
     /// # Errors
     /// If the input is malformed, has a rule that is not supported, or needs more memory than is allowed.
     pub fn read(mut source: impl Read, settings: &Settings) -> Result<Self> {
-        let (format, format::Loaded { store, layers, laws, generation, about, frame, warnings }) =
+        let (format, format::Loaded { store, layers, system, generation, about, frame, warnings }) =
             format::read(&mut source, settings)?;
-        let driver = Driver::of_trees(store, &layers, laws, generation, settings)?;
-        Ok(Self { driver, about, frame, format: Some(format), warnings })
+        let simulation = Simulation::of_shown(store, &layers, system, generation, settings)?;
+        Ok(Self { simulation, about, frame, format: Some(format), warnings })
     }
 
     /// Reads a file.
@@ -35,7 +36,7 @@ impl Pattern {
     /// # Errors
     /// If the format cannot hold it, which is found before anything is written, or if writing fails.
     pub fn write(&self, out: impl Write, format: Format) -> Result<()> {
-        buffered(out, |out| format::write(out, format, &self.saved()))
+        self.write_with(out, |out, saved| format::write(out, format, saved))
     }
 
     /// Writes a contest input that asks for `n` steps with a frame every `m`. [`Format::Contest`] has 1 for both.
@@ -43,7 +44,7 @@ impl Pattern {
     /// # Errors
     /// As for [`Self::write`].
     pub fn write_contest_job(&self, out: impl Write, n: u64, m: u64) -> Result<()> {
-        buffered(out, |out| format::contest::write(out, &self.saved(), [n, m]))
+        self.write_with(out, |out, saved| format::contest::write(out, saved, [n, m]))
     }
 
     /// Writes a file [atomically](write_atomically), in the format that its extension names.
@@ -56,15 +57,21 @@ impl Pattern {
         write_atomically(path, |out| self.write(out, format))
     }
 
-    fn saved(&self) -> Saved<'_> {
-        let Self { driver, about, .. } = self;
-        Saved {
-            store: driver.store(),
-            layers: driver.stored(),
-            laws: &driver.laws,
-            generation: &driver.generation,
-            about,
-        }
+    /// Fails if a format could not hold the pattern, whatever its cells: so a long run need not be made to find out.
+    ///
+    /// # Errors
+    /// If its rule, its grid or its species do not suit the format.
+    pub fn check_format(&self, format: Format) -> Result<()> {
+        format::check(format, self.simulation.system())
+    }
+
+    fn write_with(&self, out: impl Write, write: impl FnOnce(&mut dyn Write, &Saved) -> Result<()>) -> Result<()> {
+        let (system, generation, mut buffer) = (self.simulation.system(), self.generation(), BufWriter::new(out));
+        self.simulation.read_stored(|store, layers| {
+            write(&mut buffer, &Saved { store, layers, system, generation, about: &self.about })
+        })?;
+        buffer.into_inner().map_err(|error| error.into_error())?;
+        Ok(())
     }
 
     /// The format that it was read from.
@@ -79,17 +86,17 @@ impl Pattern {
 
     /// What a reader might get wrong about this pattern in a format, in words for the user.
     pub fn caveat(&self, format: Format) -> Option<&'static str> {
-        let laws = &self.driver.laws;
+        let system = self.simulation.system();
         match format {
             Format::Contest | Format::World => None,
             Format::Plaintext | Format::Life105 | Format::Life106
-                if laws.rule.strobes() && self.generation().bit(0) =>
+                if system.automaton.strobes() && self.generation().bit(0) =>
             {
                 Some(
                     "this B0 rule needs the generation's parity, which other programs cannot read from this format; rle and mc keep it",
                 )
             }
-            _ if laws.is_literal && laws.rule.lives(0) => {
+            _ if system.shown == Shown::Literal && self.rule().is_some_and(|rule| rule.lives(0)) => {
                 Some("under this B0 rule, this format holds the cells that differ from the background")
             }
             _ => None,
@@ -120,11 +127,4 @@ impl Pattern {
     pub fn add_comment(&mut self, text: &str) {
         self.about.comments.extend(text.lines().map(About::tidy));
     }
-}
-
-fn buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let mut buffer = BufWriter::new(out);
-    write(&mut buffer)?;
-    buffer.into_inner().map_err(|error| error.into_error())?;
-    Ok(())
 }

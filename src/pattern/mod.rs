@@ -2,21 +2,22 @@
 
 mod edit;
 mod files;
+mod run;
 
-use crate::error::{Error, Result};
+pub use run::Run;
+
+use crate::analysis::{Period, Search};
+use crate::engine::Simulation;
+use crate::error::Result;
 use crate::format::{About, Format};
-use crate::model::number::MOST_BITS;
 use crate::model::rule::Rule;
-use crate::model::schedule::Schedule;
 use crate::model::species::Species;
 use crate::model::topology::{Rect, Topology};
 use crate::picture::Snapshot;
-use crate::settings::{Engine, Settings};
-use crate::simulation::{Driver, Period, Search};
+use crate::settings::Settings;
 use crate::stats::{Sample, Stats};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
-use std::ops::ControlFlow;
 
 /// No period search could get this far, so a larger limit is the same as this one.
 const LONGEST_SEARCH: u64 = 1 << 60;
@@ -27,7 +28,7 @@ const LONGEST_SEARCH: u64 = 1 << 60;
 /// Under a B0 rule, as in Golly, the cells that differ from the background count as live; but a contest input and a
 /// world hold their cells as they are.
 pub struct Pattern {
-    driver: Driver,
+    simulation: Simulation,
     about: About,
     /// Where the cells came from, while they are still as they came.
     frame: Option<Rect>,
@@ -45,22 +46,22 @@ impl std::fmt::Debug for Pattern {
 impl Pattern {
     /// The rule, unless this is a world that no ordinary rule describes.
     pub fn rule(&self) -> Option<Rule> {
-        (!self.driver.laws.is_mixed).then_some(self.driver.laws.rule)
+        self.simulation.system().automaton.rule()
     }
 
     /// The species of a world. An ordinary pattern has none.
     pub fn species(&self) -> &[Species] {
-        &self.driver.laws.species
+        self.simulation.system().automaton.species()
     }
 
     /// The space that the cells live in.
     pub fn topology(&self) -> Topology {
-        self.driver.laws.topology
+        self.simulation.system().topology
     }
 
     /// The generation that the cells are at.
     pub fn generation(&self) -> &BigUint {
-        &self.driver.generation
+        self.simulation.generation()
     }
 
     /// The number of live cells.
@@ -70,95 +71,42 @@ impl Pattern {
 
     /// The number of cells in state 1, state 2 and so on.
     pub fn populations(&self) -> Vec<BigUint> {
-        self.driver.shown().iter().map(|&layer| self.driver.store().population(layer)).collect()
+        self.simulation.populations()
     }
 
     /// The least rectangle around the live cells, if there are any.
     pub fn bounds(&self) -> Option<Rect> {
-        self.driver.store().bounds_of_all(self.driver.shown())
+        self.simulation.bounds()
     }
 
     /// The state of one cell.
     pub fn state(&self, x: impl Into<BigInt>, y: impl Into<BigInt>) -> u8 {
-        let cell = [x.into(), y.into()];
-        let layer = self.driver.shown().iter().position(|&layer| self.driver.store().is_alive(layer, &cell));
-        layer.map_or(0, |layer| layer as u8 + 1)
+        self.simulation.layer_at(&[x.into(), y.into()]).map_or(0, |layer| layer as u8 + 1)
     }
 
     /// A hash of the live cells and their places. It may differ between versions and between machines.
     pub fn fingerprint(&self) -> u64 {
-        self.driver.store().fingerprint(self.driver.shown(), &Default::default())
+        self.simulation.read_shown(|store, shown| store.fingerprint(shown, &Default::default()))
     }
 
     /// A copy of the present state, to draw or to come back to.
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { laws: self.driver.laws.clone(), moment: self.driver.moment() }
+        Snapshot { system: self.simulation.system().clone(), moment: self.simulation.moment() }
     }
 
     /// What all runs of this pattern have done so far, and what it cost. This reads every node.
     pub fn stats(&self) -> Stats {
-        self.driver.stats()
+        self.simulation.stats()
     }
 
     /// The running totals of [`Self::stats`], which cost little.
     pub fn sample(&self) -> Sample {
-        self.driver.sample()
+        self.simulation.sample()
     }
 
     /// The settings that it runs with.
     pub fn settings(&self) -> &Settings {
-        &self.driver.settings
-    }
-
-    /// Advances by some generations.
-    ///
-    /// # Errors
-    /// If memory runs out, the run is interrupted, or the generation would reach 2^4096. The pattern is then at the
-    /// last finished generation that fits in memory.
-    pub fn advance(&mut self, steps: impl Into<BigUint>) -> Result<()> {
-        self.advance_with(steps, |_| ControlFlow::Continue(()))
-    }
-
-    /// The same, but `progress` hears of each generation on the way, and may end the run there.
-    ///
-    /// # Errors
-    /// As for [`Self::advance`].
-    pub fn advance_with(
-        &mut self,
-        steps: impl Into<BigUint>,
-        mut progress: impl FnMut(&BigUint) -> ControlFlow<()>,
-    ) -> Result<()> {
-        let steps = steps.into();
-        self.check_run(&steps)?;
-        self.frame.take_if(|_| steps.bits() > 0);
-        self.driver.advance(steps, |generation| progress(generation).is_continue())
-    }
-
-    fn check_run(&self, steps: &BigUint) -> Result<()> {
-        if (self.generation() + steps).bits() > MOST_BITS {
-            return Err(Error::invalid("the generation must stay below 2^4096"));
-        }
-        if self.driver.laws.is_mixed && self.driver.settings.engine == Engine::Hashlife {
-            return Err(Error::invalid("Hashlife cannot run a multi-species world; use the dense engine"));
-        }
-        Ok(())
-    }
-
-    /// Advances to each step of a schedule, counted from now, and shows the pattern to `visit` there.
-    ///
-    /// # Errors
-    /// As for [`Self::advance`], or whatever `visit` returns.
-    pub fn for_each_frame<E: From<Error>>(
-        &mut self,
-        schedule: Schedule,
-        mut visit: impl FnMut(&Self) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let start = self.generation().clone();
-        for step in schedule {
-            self.advance(&start + step - self.generation())?;
-            visit(self)?;
-        }
-        Ok(())
+        self.simulation.settings()
     }
 
     /// Proves how the pattern repeats, if its transient and one period fit in `max_steps`. The pattern is left as it
@@ -192,10 +140,10 @@ impl Pattern {
         find: impl FnOnce(&mut Search, u64) -> Result<Option<Period>>,
     ) -> Result<Option<Period>> {
         let most = max_steps.to_u64().unwrap_or(u64::MAX).min(LONGEST_SEARCH);
-        self.check_run(&most.into())?;
+        self.check_run(&(self.generation() + most))?;
         let start = self.snapshot();
-        let found = find(&mut Search { driver: &mut self.driver, progress: &mut progress }, most);
-        let restored = self.driver.restore(start.laws, &start.moment);
+        let found = find(&mut Search { simulation: &mut self.simulation, progress: &mut progress }, most);
+        let restored = self.simulation.restore(start.system, &start.moment);
         found.and_then(|found| restored.map(|()| found))
     }
 }

@@ -126,7 +126,7 @@ struct Palette {
 
 impl Palette {
     fn of(snapshot: &Snapshot) -> Self {
-        let states = snapshot.laws.layers() as u8;
+        let states = snapshot.system.automaton.layers() as u8;
         let shades = (u8::MAX / states).min(31);
         let shade = |state, step: u8| Shade { state, density: (f32::from(step) / f32::from(shades - 1)).powi(2) };
         let live = (1..=states).flat_map(|state| (0..shades).map(move |step| shade(state, step)));

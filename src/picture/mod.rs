@@ -6,14 +6,15 @@ mod shade;
 pub use canvas::{Animation, Canvas};
 pub use shade::{Shade, Viewport};
 
-use crate::simulation::{Laws, Moment};
+use crate::engine::Moment;
+use crate::model::automaton::System;
 use num_bigint::BigUint;
 
 /// A [`Pattern`](crate::Pattern) as it was at one moment. It is independent of the pattern, so another thread may draw
 /// it while the pattern runs on.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
-    pub(crate) laws: Laws,
+    pub(crate) system: System,
     pub(crate) moment: Moment,
 }
 
@@ -31,7 +32,7 @@ impl Snapshot {
     /// The red, green and blue that pictures use for a shade: its species' colour, or white, on black.
     pub fn colour(&self, shade: Shade) -> [u8; 3] {
         let Some(layer) = usize::from(shade.state).checked_sub(1) else { return [0; 3] };
-        let full = self.laws.species.get(layer).map_or([u8::MAX; 3], |species| species.colour);
+        let full = self.system.automaton.species().get(layer).map_or([u8::MAX; 3], |species| species.colour);
         full.map(|channel| (f32::from(channel) * shade.brightness()).round() as u8)
     }
 }

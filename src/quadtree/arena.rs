@@ -10,9 +10,9 @@ use std::alloc::Layout;
 use std::ops::{Index, IndexMut};
 use std::ptr::NonNull;
 
-pub(crate) const HUGE_PAGE: usize = 2 << 20;
+pub(super) const HUGE_PAGE: usize = 2 << 20;
 
-pub(crate) struct Arena<T> {
+pub(super) struct Arena<T> {
     bump: Bump,
     pages: Vec<NonNull<T>>,
     len: usize,
@@ -115,7 +115,7 @@ impl<T: Copy> IndexMut<usize> for Arena<T> {
 
 /// Hints that an address will soon be read. Any address is allowed.
 #[inline]
-pub(crate) fn prefetch(address: *const u8) {
+pub(super) fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault.
     unsafe {

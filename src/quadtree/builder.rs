@@ -4,8 +4,9 @@
 //! next, like the carries of a binary counter. Strips are run-length coded, so a run of any length is cheap.
 
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
-use super::store::{Map, Store, new_map};
+use super::store::Store;
 use crate::error::{Error, Result};
+use crate::hash::{Map, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
 use num_bigint::BigInt;
 

@@ -4,8 +4,9 @@
 //! the oldest, with no recursion and no random reads, and a survivor's new index is the number of survivors before it.
 
 use super::node::{Memo, Node, NodeId, Quad, Tree};
-use super::store::{Store, new_map};
+use super::store::Store;
 use crate::error::{Error, Result};
+use crate::hash::new_map;
 use crate::kernel::Square;
 use crate::model::grid::set_bits;
 use crate::settings::GcPolicy;
@@ -19,7 +20,7 @@ const MOST_LIVE: f64 = 0.9;
 const SHARES_KEPT: [(f64, f64); 5] = [(0.25, 1.0), (0.1, 1.0), (0.0, 1.0), (0.0, 0.5), (0.0, 0.2)];
 
 /// The ids that the caller still needs. A collection renumbers them in place.
-pub(crate) struct Roots<'a> {
+pub(super) struct Roots<'a> {
     /// These keep their results too, which the recursion is about to read.
     pub stack: &'a mut [NodeId],
     pub pinned: &'a mut [Tree],
@@ -86,7 +87,7 @@ impl Renumbering {
 
 impl Store {
     /// Frees what `policy` does not keep. Fails if the roots alone leave too little room to go on.
-    pub(crate) fn collect(&mut self, roots: Roots, policy: GcPolicy) -> Result<()> {
+    pub(super) fn collect(&mut self, roots: Roots, policy: GcPolicy) -> Result<()> {
         let (started, nodes_before, bytes_before) = (self.counters.started.elapsed(), self.len(), self.arena_bytes());
         self.counters.peak_bytes = self.counters.peak_bytes.max(self.held_bytes());
         self.mark_and_slide(roots, policy);

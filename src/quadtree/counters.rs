@@ -8,7 +8,7 @@ use std::time::Instant;
 
 pub(crate) struct Counters {
     /// From the leaves up.
-    pub(crate) levels: Vec<LevelCounts>,
+    pub(super) levels: Vec<LevelCounts>,
     /// RESULTs wanted, and RESULTs computed, at all levels.
     pub lookups: u64,
     pub misses: u64,
@@ -16,22 +16,22 @@ pub(crate) struct Counters {
     /// Each collection, if they are being recorded.
     pub history: Option<Vec<Collection>>,
     pub started: Instant,
-    pub(crate) peak_bytes: u64,
+    pub(super) peak_bytes: u64,
 }
 
 impl Counters {
-    pub(crate) fn new(record: bool) -> Self {
+    pub(super) fn new(record: bool) -> Self {
         let (levels, history, started) = (Vec::new(), record.then(Vec::new), Instant::now());
         Self { levels, lookups: 0, misses: 0, collections: 0, history, started, peak_bytes: 0 }
     }
 
     #[inline]
-    pub(crate) fn at(&mut self, level: Level) -> &mut LevelCounts {
+    pub(super) fn at(&mut self, level: Level) -> &mut LevelCounts {
         &mut self.levels[(level - LEAF_LEVEL) as usize]
     }
 
     #[inline]
-    pub(crate) fn note_recall(&mut self, level: Level, lookups: usize, misses: usize) {
+    pub fn note_recall(&mut self, level: Level, lookups: usize, misses: usize) {
         (self.lookups, self.misses) = (self.lookups + lookups as u64, self.misses + misses as u64);
         let level = self.at(level);
         (level.lookups, level.misses) = (level.lookups + lookups as u64, level.misses + misses as u64);
@@ -44,7 +44,7 @@ impl Store {
         (self.nodes.len() + self.leaves.len()) as u64
     }
 
-    pub(crate) fn arena_bytes(&self) -> u64 {
+    pub(super) fn arena_bytes(&self) -> u64 {
         (self.nodes.len() * size_of::<Node>() + self.leaves.len() * size_of::<Square>()) as u64
     }
 

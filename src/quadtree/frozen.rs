@@ -2,8 +2,9 @@
 
 use super::node::{NodeId, Quad, Tree};
 use super::stack::descend;
-use super::store::{Map, Store, new_map};
+use super::store::Store;
 use crate::error::Result;
+use crate::hash::{Map, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
 
 /// Some trees and their nodes, children first. The ids index these vectors, and mean nothing to any store.

@@ -5,8 +5,9 @@
 
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::stack::descend;
-use super::store::{Map, Store, new_map};
+use super::store::Store;
 use crate::error::Result;
+use crate::hash::{Map, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
 use crate::model::topology::Rect;
 use num_bigint::{BigInt, BigUint};
@@ -23,7 +24,7 @@ pub(crate) enum Keep {
 }
 
 /// The offset within a leaf of an offset within a larger square.
-pub(crate) fn within_leaf(offset: &BigUint) -> usize {
+pub(super) fn within_leaf(offset: &BigUint) -> usize {
     offset.iter_u32_digits().next().unwrap_or(0) as usize % SQUARE_SIDE
 }
 
@@ -76,7 +77,7 @@ impl Store {
         self.trim(Tree { id, level })
     }
 
-    pub(crate) fn slide(&mut self, tree: Tree, axis: Axis, distance: BigInt) -> Result<Tree> {
+    pub fn slide(&mut self, tree: Tree, axis: Axis, distance: BigInt) -> Result<Tree> {
         let mut shift = [BigInt::ZERO, BigInt::ZERO];
         shift[axis] = distance;
         self.translate(tree, &shift)
@@ -123,7 +124,7 @@ impl Store {
     }
 
     /// The cells on one side of the column or row `at`.
-    pub(crate) fn cut(&mut self, tree: Tree, axis: Axis, at: &BigInt, keep: Keep) -> Result<Tree> {
+    pub fn cut(&mut self, tree: Tree, axis: Axis, at: &BigInt, keep: Keep) -> Result<Tree> {
         let radius = tree.radius();
         if at.magnitude() >= radius.magnitude() {
             return if (*at > BigInt::ZERO) == (keep == Keep::Before) { Ok(tree) } else { self.empty_tree() };
@@ -192,7 +193,7 @@ impl Store {
     }
 
     /// Combines the leaves of `base` with those of `top` that are not empty.
-    pub(crate) fn overlay(&mut self, base: Tree, top: Tree, how: Overlay) -> Result<Tree> {
+    pub fn overlay(&mut self, base: Tree, top: Tree, how: Overlay) -> Result<Tree> {
         let level = base.level.max(top.level);
         let pair = [self.resize(base, level)?.id, self.resize(top, level)?.id];
         Ok(Tree { id: descend(level, || self.overlay_nodes(pair, level, how, &mut new_map()))?, level })
@@ -234,11 +235,11 @@ impl Store {
     }
 
     /// The cells of a leaf, which may be walled.
-    pub(crate) fn cells_of(&self, leaf: NodeId) -> &Square {
+    pub fn cells_of(&self, leaf: NodeId) -> &Square {
         self.square(if leaf.is_leaf() { leaf } else { self.quadrants(leaf).0[0] })
     }
 
-    pub(crate) fn walls_of(&self, leaf: NodeId) -> &Square {
+    pub fn walls_of(&self, leaf: NodeId) -> &Square {
         if leaf.is_leaf() { &Square::EMPTY } else { self.square(self.quadrants(leaf).0[1]) }
     }
 }
@@ -246,7 +247,7 @@ impl Store {
 impl Quad {
     /// A leaf some of whose cells are walls, in which nothing is born. It is stored as a node where a leaf should be,
     /// so blocks that touch a wall have memos of their own, and all others share the plane's.
-    pub(crate) fn walled(cells: NodeId, walls: NodeId) -> Self {
+    pub fn walled(cells: NodeId, walls: NodeId) -> Self {
         Self([cells, walls, walls, walls])
     }
 }

@@ -6,6 +6,7 @@
 use super::arena::Arena;
 use super::node::{Memo, Node, NodeId, Quad};
 use super::table::Table;
+use crate::hash::AHASH;
 use crate::kernel::Square;
 use crate::settings::{NodeHasher, Settings};
 use hashbrown::hash_table::Entry;
@@ -16,16 +17,8 @@ const PREFETCH_DISTANCE: usize = 16;
 /// Below this capacity a table grows fourfold: the room costs little, and refills are saved.
 const SMALL_TABLE: usize = 1 << 14;
 
-/// Fixed keys, so that a run's statistics repeat.
-pub(crate) const AHASH: ahash::RandomState = ahash::RandomState::with_seeds(
-    0x243f_6a88_85a3_08d3,
-    0x1319_8a2e_0370_7344,
-    0xa409_3822_299f_31d0,
-    0x082e_fa98_ec4e_6c89,
-);
-
 /// Something stored once for each key.
-pub(crate) trait Interned: Copy {
+pub(super) trait Interned: Copy {
     type Key: Hash + Eq;
 
     fn new(key: &Self::Key) -> Self;
@@ -65,7 +58,7 @@ impl Interned for Node {
     }
 }
 
-pub(crate) struct Interner<T> {
+pub(super) struct Interner<T> {
     pub arena: Arena<T>,
     table: Table,
     hasher: NodeHasher,

@@ -6,47 +6,42 @@
 use super::geometry::Axis;
 use super::node::{LEAF_LEVEL, NodeId, Tree};
 use super::stack::descend;
-use super::store::{Map, Store, digest, new_map};
+use super::store::Store;
 use crate::error::Result;
+use crate::hash::{Map, digest, new_map};
 use crate::kernel::SQUARE_SIDE;
 use crate::model::grid::set_bits;
-use crate::model::topology::{Rect, Size, Topology};
+use crate::model::profile::Profile;
+use crate::model::topology::{Rect, Shift, Size, Topology};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{ToPrimitive, Zero};
 
-/// A move east and south.
-pub(crate) type Shift = [BigInt; 2];
-
 /// On a torus with more than this in both its longer side and its population, no shift is looked for.
 const LONGEST_PROFILE: u64 = 1 << 24;
-/// When the row or column counts of a torus repeat, several shifts fit them. This many are tried on each axis.
-const MOST_SHIFTS: u64 = 128;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Likeness {
     pub key: u64,
-    anchor: Shift,
-    /// On a torus, how many evenly spaced anchors would do as well, on each axis.
-    anchors: [u64; 2],
+    anchor: Anchor,
+}
+
+#[derive(Clone, Debug)]
+enum Anchor {
+    Corner(Shift),
+    Profiles([Profile; 2], Size),
 }
 
 impl Store {
     pub fn likeness(&self, layers: &[Tree], topology: Topology) -> Likeness {
-        let can_profile = |size: Size| {
-            size.width().max(size.height()) <= LONGEST_PROFILE
-                || layers.iter().map(|&tree| self.population(tree)).sum::<BigUint>() <= LONGEST_PROFILE.into()
-        };
-        let anchor = match topology {
-            Topology::Torus(size) if can_profile(size) => {
-                let [x, y] = [0, 1].map(|axis| Profile::new(self, layers, axis, size.sides()[axis]));
-                let (anchor, anchors) = ([x.anchor.into(), y.anchor.into()], [x.repeats, y.repeats]);
-                return Likeness { key: digest([x.key, y.key]), anchor, anchors };
-            }
-            Topology::Plane => self.bounds_of_all(layers).as_ref().map(Rect::start).unwrap_or_default(),
-            _ => Shift::default(),
-        };
-        Likeness { key: self.fingerprint(layers, &anchor), anchor, anchors: [1, 1] }
+        if let Topology::Torus(size) = topology
+            && let [Some(x), Some(y)] = [0, 1].map(|axis| self.profile(layers, axis, size))
+        {
+            return Likeness { key: digest([x.key, y.key]), anchor: Anchor::Profiles([x, y], size) };
+        }
+        let bounds = (topology == Topology::Plane).then(|| self.bounds_of_all(layers)).flatten();
+        let corner = bounds.as_ref().map(Rect::start).unwrap_or_default();
+        Likeness { key: self.fingerprint(layers, &corner), anchor: Anchor::Corner(corner) }
     }
 
     /// The shortest shift that turns one state into another, if there is one.
@@ -55,23 +50,15 @@ impl Store {
             return Ok(Some(Shift::default()));
         }
         let [old, new] = [from, to].map(|layers| self.likeness(layers, topology));
-        if old.key != new.key {
-            return Ok(None);
-        }
-        let [across, down] = [0, 1].map(|axis| {
-            let distance = &new.anchor[axis] - &old.anchor[axis];
-            let Topology::Torus(size) = topology else { return vec![distance] };
-            let spacing = BigInt::from(size.sides()[axis] / old.anchors[axis]);
-            let least = distance.mod_floor(&spacing);
-            let nearest = if &least * 2 > spacing { least - &spacing } else { least };
-            let outwards = if nearest > BigInt::ZERO { -spacing } else { spacing };
-            let turns =
-                (0..old.anchors[axis].min(MOST_SHIFTS) as i64).map(|n| if n % 2 == 0 { -n / 2 } else { n / 2 + 1 });
-            turns.map(|turns| &nearest + &outwards * turns).collect()
-        });
-        let mut shifts: Vec<Shift> =
-            across.iter().flat_map(|dx| down.iter().map(|dy| [dx.clone(), dy.clone()])).collect();
-        shifts.sort_by_cached_key(|[dx, dy]| dx.magnitude() + dy.magnitude());
+        let shifts: Vec<Shift> = match (old.anchor, new.anchor) {
+            (Anchor::Profiles(old, size), Anchor::Profiles(new, _)) => {
+                Profile::shifts(old, new, size).into_iter().map(|shift| shift.map(BigInt::from)).collect()
+            }
+            (Anchor::Corner([x, y]), Anchor::Corner([new_x, new_y])) if old.key == new.key => {
+                vec![[new_x - x, new_y - y]]
+            }
+            _ => Vec::new(),
+        };
         for shift in shifts {
             if self.moves_onto(from, &shift, to, topology)? {
                 return Ok(Some(shift));
@@ -172,33 +159,19 @@ impl<'a> PowerSum<'a> {
     }
 }
 
-/// The populations of a torus's columns, or of its rows, as a ring with no starting point.
-struct Profile {
-    key: u64,
-    /// Where the least rotation of the ring starts.
-    anchor: i64,
-    /// How many rotations are the least.
-    repeats: u64,
-}
-
-impl Profile {
-    fn new(store: &Store, layers: &[Tree], axis: Axis, side: u64) -> Self {
-        let mut lines = Vec::new();
-        for (layer, &tree) in layers.iter().enumerate() {
-            store.count_lines(tree, axis, digest(layer) | 1, &mut lines);
-        }
-        let lines = totals(lines);
-        let nexts = lines.iter().skip(1).map(|&(at, _)| at).chain(lines.first().map(|&(at, _)| at + side as i64));
-        let mut ring: Vec<(u64, i64)> =
-            lines.iter().zip(nexts).map(|(&(at, count), next)| (count, next - at)).collect();
-        let (start, period) = least_rotation(&ring);
-        ring.rotate_left(start);
-        let anchor = lines.get(start).map_or(0, |&(at, _)| at);
-        Self { key: digest(&ring), anchor, repeats: (ring.len() / period).max(1) as u64 }
-    }
-}
-
 impl Store {
+    /// The profile of a torus's columns (0) or rows (1), unless it would be too long.
+    pub fn profile(&self, layers: &[Tree], axis: Axis, size: Size) -> Option<Profile> {
+        let population = || layers.iter().map(|&tree| self.population(tree)).sum::<BigUint>();
+        (size.width().max(size.height()) <= LONGEST_PROFILE || population() <= LONGEST_PROFILE.into()).then(|| {
+            let mut lines = Vec::new();
+            for (layer, &tree) in layers.iter().enumerate() {
+                self.count_lines(tree, axis, digest(layer) | 1, &mut lines);
+            }
+            Profile::new(&totals(lines), size.sides()[axis])
+        })
+    }
+
     /// Appends (column or row, `weight` times some of its live cells). Equal squares in one line are visited once.
     fn count_lines(&self, tree: Tree, axis: Axis, weight: u64, lines: &mut Vec<(i64, u64)>) {
         let mut squares = vec![((-(1i64 << (tree.level - 1)), tree.id), weight)];
@@ -228,32 +201,4 @@ fn totals<K: Ord + Copy>(mut counts: Vec<(K, u64)>) -> Vec<(K, u64)> {
     counts.sort_unstable();
     let total = |same: &[(K, u64)]| (same[0].0, same.iter().fold(0u64, |total, (_, count)| total.wrapping_add(*count)));
     counts.chunk_by(|a, b| a.0 == b.0).map(total).collect()
-}
-
-/// Where the least rotation of a ring starts, and the ring's period. Two candidates race; a loser skips all that it
-/// had matched, since none of those places can start the least rotation either.
-fn least_rotation<T: Ord>(ring: &[T]) -> (usize, usize) {
-    let (mut best, mut rival, mut matched, length) = (0, 1, 0, ring.len());
-    while rival < length && matched < length {
-        match ring[(best + matched) % length].cmp(&ring[(rival + matched) % length]) {
-            std::cmp::Ordering::Equal => matched += 1,
-            std::cmp::Ordering::Less => (rival, matched) = (rival + matched + 1, 0),
-            std::cmp::Ordering::Greater => {
-                best = rival.max(best + matched + 1);
-                (rival, matched) = (best + 1, 0);
-            }
-        }
-    }
-    (best, if matched == length && length > 0 { rival - best } else { length.max(1) })
-}
-
-#[test]
-fn the_least_rotation_and_period_of_every_short_ring_are_found() {
-    for (length, number) in (1..=7).flat_map(|length| (0..3usize.pow(length)).map(move |number| (length, number))) {
-        let ring: Vec<usize> = (0..length).map(|place| number / 3usize.pow(place) % 3).collect();
-        let rotated = |by: usize| [&ring[by..], &ring[..by]].concat();
-        let start = (0..ring.len()).min_by_key(|&by| rotated(by)).unwrap();
-        let period = (1..=ring.len()).find(|&by| rotated(by) == ring).unwrap();
-        assert_eq!(least_rotation(&ring), (start, period), "{ring:?}");
-    }
 }

@@ -3,7 +3,8 @@
 use super::geometry::{Axis, within_leaf};
 use super::node::{LEAF_LEVEL, Level, NodeId, Tree};
 use super::stack::descend;
-use super::store::{Map, Store, new_map};
+use super::store::Store;
+use crate::hash::{Map, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
 use crate::model::topology::Rect;
 use num_bigint::{BigInt, BigUint};

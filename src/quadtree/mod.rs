@@ -1,25 +1,35 @@
 //! Cells as a hash-consed quadtree, and every operation on such trees but advancing them.
+//!
+//! Equal squares are the same node. Comparing squares is therefore comparing ids, a repetitive pattern takes little
+//! room, and a recursion that remembers its answer for each node costs what the distinct nodes cost.
+//!
+//! Nearly all the time goes to cache misses in the node table. So a node is 20 bytes, leaves are large enough for
+//! SIMD, and nodes can be looked up in batches, whose misses overlap. Read `node` and `store` first.
 
 mod arena;
 mod bitmap;
 mod builder;
-pub(crate) mod collect;
+mod collect;
 mod counters;
+mod forest;
 mod frozen;
-pub(crate) mod geometry;
+mod geometry;
 mod interner;
-pub(crate) mod likeness;
+mod likeness;
 mod measure;
-pub(crate) mod node;
+mod node;
 mod recent;
 mod runs;
-pub(crate) mod stack;
-pub(crate) mod store;
+mod sample;
+mod stack;
+mod store;
 mod table;
 
 pub(crate) use builder::{Builder, LONGEST_EXTENT};
+pub(crate) use forest::Forest;
 pub(crate) use frozen::Frozen;
-pub(crate) use likeness::Shift;
-pub(crate) use node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
+pub(crate) use geometry::{Keep, Overlay};
+pub(crate) use node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Memo, NodeId, Quad, Tree};
 pub(crate) use runs::Run;
-pub(crate) use store::{Map, Store, digest, new_map};
+pub(crate) use stack::descend;
+pub(crate) use store::{Jump, Store};

@@ -19,23 +19,23 @@ pub(crate) struct NodeId(u32);
 impl NodeId {
     const LEAF_FLAG: u32 = 1 << 30;
     /// No square has this id.
-    pub(crate) const NONE: Self = Self(u32::MAX);
+    pub(super) const NONE: Self = Self(u32::MAX);
     /// How many leaves, and how many nodes, ids can tell apart. Two values are left over for [`Memo`].
     pub const CAPACITY: usize = Self::LEAF_FLAG as usize - 2;
 
-    pub(crate) fn node(index: usize) -> Self {
+    pub(super) fn node(index: usize) -> Self {
         Self(index as u32)
     }
 
-    pub(crate) fn leaf(index: usize) -> Self {
+    pub(super) fn leaf(index: usize) -> Self {
         Self(index as u32 | Self::LEAF_FLAG)
     }
 
-    pub(crate) fn is_leaf(self) -> bool {
+    pub fn is_leaf(self) -> bool {
         self.0 & Self::LEAF_FLAG != 0
     }
 
-    pub(crate) fn index(self) -> usize {
+    pub(super) fn index(self) -> usize {
         (self.0 & !Self::LEAF_FLAG) as usize
     }
 }
@@ -51,7 +51,7 @@ impl Quad {
     }
 
     #[inline(always)]
-    pub(crate) fn packed(&self) -> u128 {
+    pub(super) fn packed(&self) -> u128 {
         let [nw, ne, sw, se] = self.0.map(|id| u64::from(id.0));
         u128::from(se << 32 | sw) << 64 | u128::from(ne << 32 | nw)
     }
@@ -112,7 +112,7 @@ impl Memo {
 
 /// A square above the leaves. Its quadrants are older than it is, so their indices are lower.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Node {
+pub(super) struct Node {
     pub quadrants: Quad,
     /// The RESULT after a quarter of the side in generations.
     pub memo: Memo,

@@ -12,8 +12,10 @@ const MOST_ENTRIES: u64 = 1 << 13;
 const LIMIT_PER_ENTRY: u64 = 1 << 10;
 const NOTHING: (Quad, NodeId) = (Quad([NodeId::NONE; 4]), NodeId::NONE);
 
-pub(crate) struct Recent {
+pub(super) struct Recent {
+    /// Empty until first used.
     entries: Vec<(Quad, NodeId)>,
+    size: usize,
     /// The keys of a batch that were not here, with their positions, and then their ids.
     missed: Vec<Quad>,
     positions: Vec<usize>,
@@ -22,8 +24,8 @@ pub(crate) struct Recent {
 
 impl Recent {
     pub fn new(limit: u64) -> Self {
-        let entries = vec![NOTHING; 1 << (limit / LIMIT_PER_ENTRY).clamp(1, MOST_ENTRIES).ilog2()];
-        Self { entries, missed: Vec::new(), positions: Vec::new(), found: Vec::new() }
+        let size = 1 << (limit / LIMIT_PER_ENTRY).clamp(1, MOST_ENTRIES).ilog2();
+        Self { entries: Vec::new(), size, missed: Vec::new(), positions: Vec::new(), found: Vec::new() }
     }
 
     /// Must be called when ids change.
@@ -41,6 +43,7 @@ impl Recent {
     /// The same as [`Interner::intern_all`].
     pub fn intern_all(&mut self, nodes: &mut Interner<Node>, keys: &[Quad], ids: &mut Vec<NodeId>) {
         let (base, mut count) = (ids.len(), 0);
+        self.entries.resize(self.size, NOTHING);
         ids.resize(base + keys.len(), NodeId::NONE);
         self.missed.resize(self.missed.len().max(keys.len()), NOTHING.0);
         self.positions.resize(self.missed.len(), 0);

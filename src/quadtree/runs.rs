@@ -2,7 +2,8 @@
 
 use super::node::{LEAF_LEVEL, Level, NodeId, Tree};
 use super::stack::descend;
-use super::store::{Map, Store, new_map};
+use super::store::Store;
+use crate::hash::{Map, new_map};
 use crate::kernel::SQUARE_SIDE;
 use crate::model::grid::set_bits;
 use num_bigint::BigInt;

@@ -4,24 +4,13 @@
 //! roots can collect and try again.
 
 use super::counters::Counters;
-use super::interner::{AHASH, Interner};
+use super::interner::Interner;
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Memo, Node, NodeId, Quad, Tree};
 use super::recent::Recent;
 use crate::error::{Error, Result};
+use crate::hash::{Map, new_map};
 use crate::kernel::Square;
 use crate::settings::Settings;
-
-/// A hash map whose order is the same in every run.
-pub(crate) type Map<K, V> = hashbrown::HashMap<K, V, ahash::RandomState>;
-
-pub(crate) fn new_map<K, V>() -> Map<K, V> {
-    Map::with_hasher(AHASH)
-}
-
-/// A hash that is the same in every run.
-pub(crate) fn digest(value: impl std::hash::Hash) -> u64 {
-    AHASH.hash_one(value)
-}
 
 /// A jump of 2^k generations that starts on an odd or an even one. Parity matters only to a strobing rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,22 +24,22 @@ const NODE_GRANT: usize = 64;
 const LEAF_GRANT: usize = 16;
 
 pub(crate) struct Store {
-    pub(crate) leaves: Interner<Square>,
-    pub(crate) nodes: Interner<Node>,
-    pub(crate) recent: Recent,
+    pub(super) leaves: Interner<Square>,
+    pub(super) nodes: Interner<Node>,
+    pub(super) recent: Recent,
     /// RESULTs over fewer generations than a node allows. Keeping them apart, under their jump, means that changing
     /// the jump forgets nothing.
-    pub(crate) short_memos: Map<(NodeId, Jump), Memo>,
+    pub(super) short_memos: Map<(NodeId, Jump), Memo>,
     /// The empty square of each level from the leaves up, as far as any tree has reached.
-    pub(crate) empties: Vec<NodeId>,
+    pub(super) empties: Vec<NodeId>,
     /// How many nodes and leaves may exist before the limit must be checked again.
-    pub(crate) granted: (usize, usize),
-    pub(crate) limit: u64,
-    /// The part of the limit that bitmaps are using.
-    pub(crate) set_aside: u64,
-    pub(crate) most_ids: usize,
+    pub(super) granted: (usize, usize),
+    pub(super) limit: u64,
+    /// The part of the limit that another engine is using.
+    pub(super) set_aside: u64,
+    pub(super) most_ids: usize,
     /// The bytes in use when ids or the system's memory last ran out.
-    pub(crate) exhausted_at: u64,
+    pub(super) exhausted_at: u64,
     pub counters: Counters,
 }
 
@@ -71,7 +60,14 @@ impl Store {
         }
     }
 
-    pub(crate) fn bytes_with(&self, nodes: usize, leaves: usize) -> u64 {
+    /// A store for a short-lived copy, whose room is counted elsewhere.
+    pub fn unlimited(settings: &Settings) -> Self {
+        let mut settings = settings.clone();
+        settings.max_memory = Some(u64::MAX);
+        Self::new(&settings)
+    }
+
+    pub(super) fn bytes_with(&self, nodes: usize, leaves: usize) -> u64 {
         // While a map grows, it and its double both exist.
         let own =
             self.nodes.bytes_with(nodes) + self.leaves.bytes_with(leaves) + 3 * self.short_memos.allocation_size();
@@ -82,9 +78,13 @@ impl Store {
         self.bytes_with(self.nodes.len(), self.leaves.len())
     }
 
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+
     /// Makes room for that many more nodes and leaves.
     #[inline]
-    pub(crate) fn reserve(&mut self, nodes: usize, leaves: usize) -> Result<()> {
+    pub(super) fn reserve(&mut self, nodes: usize, leaves: usize) -> Result<()> {
         let (nodes, leaves) = (self.nodes.len() + nodes, self.leaves.len() + leaves);
         if nodes <= self.granted.0 && leaves <= self.granted.1 { Ok(()) } else { self.grant(nodes, leaves) }
     }
@@ -117,9 +117,27 @@ impl Store {
 
     /// Appends the node of each quad to `ids`. Room for them all must have been reserved.
     #[inline]
-    pub(crate) fn join_all(&mut self, quads: &[Quad], level: Level, ids: &mut Vec<NodeId>) {
+    pub fn join_all(&mut self, quads: &[Quad], level: Level, ids: &mut Vec<NodeId>) {
         self.counters.at(level).table_lookups += quads.len() as u64;
         self.recent.intern_all(&mut self.nodes, quads, ids);
+    }
+
+    /// Appends the leaf of each square to `ids`. Room for them all must have been reserved.
+    #[inline]
+    pub fn leaf_all(&mut self, squares: &[Square], ids: &mut Vec<NodeId>) {
+        self.counters.at(LEAF_LEVEL).table_lookups += squares.len() as u64;
+        self.leaves.intern_all(squares, ids);
+    }
+
+    /// Starts to load a node into the cache.
+    #[inline]
+    pub fn prefetch_node(&self, node: NodeId) {
+        self.nodes.arena.prefetch(node.index());
+    }
+
+    #[inline]
+    pub fn prefetch_leaf(&self, leaf: NodeId) {
+        self.leaves.arena.prefetch(leaf.index());
     }
 
     #[inline]
@@ -136,7 +154,7 @@ impl Store {
 
     /// The quadrants of each of four nodes: a 4 x 4 grid.
     #[inline]
-    pub(crate) fn sixteenths(&self, Quad([nw, ne, sw, se]): Quad) -> [Quad; 4] {
+    pub fn sixteenths(&self, Quad([nw, ne, sw, se]): Quad) -> [Quad; 4] {
         [self.quadrants(nw), self.quadrants(ne), self.quadrants(sw), self.quadrants(se)]
     }
 
@@ -168,9 +186,13 @@ impl Store {
         Ok(Tree { id: self.empty(BLOCK_LEVEL)?, level: BLOCK_LEVEL })
     }
 
+    pub(super) fn known_empty_tree(&self) -> Tree {
+        Tree { id: self.known_empty(BLOCK_LEVEL), level: BLOCK_LEVEL }
+    }
+
     /// Where a node of `level` keeps its RESULT for a jump, which is no longer than that level allows.
     #[inline(always)]
-    pub(crate) fn memo(&mut self, node: NodeId, level: Level, jump: Jump) -> &mut Memo {
+    pub fn memo(&mut self, node: NodeId, level: Level, jump: Jump) -> &mut Memo {
         if Level::from(jump.k) == level - 2 {
             &mut self.nodes.arena[node.index()].memo
         } else {

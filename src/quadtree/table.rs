@@ -11,7 +11,7 @@ use std::alloc::Layout;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub(crate) struct Table {
+pub(super) struct Table {
     pub indices: HashTable<u32, TableAllocator>,
     /// The address of the first control byte.
     control: usize,
@@ -45,7 +45,7 @@ impl Table {
 }
 
 /// The global allocator, but it notes the address and looks after the pages of a large table.
-pub(crate) struct TableAllocator {
+pub(super) struct TableAllocator {
     huge_pages: bool,
     address: AtomicUsize,
 }

@@ -74,11 +74,8 @@ impl Prompt {
                 text.parse().map(|mask: Mask| change(index, move |species| species.neighbourhood = mask))?
             }
             Question::Colour(index) => {
-                let digits = Some(text.trim_start_matches('#')).filter(|digits| digits.len() == 6);
-                let colour = digits
-                    .and_then(|digits| u32::from_str_radix(digits, 16).ok())
-                    .context("write a colour like #ff8000")?;
-                let [_, colour @ ..] = colour.to_be_bytes();
+                // At a prompt the # need not be typed.
+                let colour = lifeleap::parse_colour(&format!("#{}", text.trim_start_matches('#')))?;
                 change(index, move |species| species.colour = colour)
             }
         })

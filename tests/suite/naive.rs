@@ -53,6 +53,17 @@ impl Board {
         (0..steps).fold(self.clone(), |board, _| board.step(rule))
     }
 
+    /// The same, but nothing lives beyond the edges.
+    #[allow(dead_code, reason = "only the unit tests use it")]
+    pub fn after_within_walls(&self, steps: u64, rule: &impl Fn([[bool; 3]; 3]) -> bool) -> Self {
+        (0..steps).fold(self.clone(), |board, _| {
+            let (width, height) = (board.width, board.height);
+            let next =
+                Self::from_fn(width + 1, height + 1, |x, y| x < width && y < height && board.get(x, y)).step(rule);
+            Self::from_fn(width, height, |x, y| next.get(x, y))
+        })
+    }
+
     /// Rows of `.` and `#`.
     pub fn text(&self) -> String {
         let row =

@@ -137,10 +137,11 @@ fn a_settled_world_skips_to_any_step_and_has_a_period() {
     world.advance(10u64.pow(12)).unwrap();
     assert_eq!((field_of(&world), world.populations()), (start, vec![3u32.into(), 4u32.into()]));
 
-    let mut alone = read(format!(
+    let text = format!(
         "version = 1\n{}[field]\nwidth = 5000\nheight = 5000\nborder = 'torus'\nrows = '''\n.a\n..a\naaa'''",
         life("a")
-    ));
+    );
+    let mut alone = Pattern::read(text.as_bytes(), &settings(|all| all.engine = Engine::Hashlife)).unwrap();
     alone.advance(100_000u32).unwrap();
     assert_eq!((alone.rule(), alone.population()), (Some(Rule::life()), 5u32.into()));
     assert!(alone.stats().engines.iter().any(|used| used.engine == Method::Hashlife));

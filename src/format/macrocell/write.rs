@@ -1,8 +1,9 @@
 use super::TEXT_LEVEL;
 use crate::error::Result;
 use crate::format::Saved;
+use crate::hash::{Map, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::quadtree::{LEAF_LEVEL, Level, Map, NodeId, Quad, Store, new_map};
+use crate::quadtree::{LEAF_LEVEL, Level, NodeId, Quad, Store};
 use num_traits::Zero;
 use std::io::{self, Write};
 

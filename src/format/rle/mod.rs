@@ -138,7 +138,7 @@ pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     let Rect { x, y, width, height } = &bounds;
     if !saved.generation.is_zero() {
         writeln!(out, "#CXRLE Pos={x},{y} Gen={}", saved.generation)?;
-    } else if !x.is_zero() || !y.is_zero() || saved.laws.topology != Topology::Plane {
+    } else if !x.is_zero() || !y.is_zero() || saved.system.topology != Topology::Plane {
         writeln!(out, "#CXRLE Pos={x},{y}")?;
     }
     saved.about.write(out, ["#N", "#O", "#C"])?;

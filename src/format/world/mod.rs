@@ -4,7 +4,7 @@ mod read;
 mod write;
 
 pub(super) use read::read;
-pub(super) use write::write;
+pub(super) use write::{size_of, write};
 
 const VERSION: i64 = 1;
 /// The letter of the first species. The others follow it.

@@ -3,12 +3,12 @@ use crate::error::{Error, Result, quoted};
 use crate::format::lines::{Lines, decode};
 use crate::format::rle::Decoder;
 use crate::format::{About, Draft, Loaded};
+use crate::model::automaton::System;
 use crate::model::grid::Grid;
 use crate::model::soup::Soup;
-use crate::model::species::{Part, Species, check, find_fault};
+use crate::model::species::{Part, Species, check, find_fault, parse_colour};
 use crate::model::topology::{Size, Topology};
 use crate::quadtree::{Run, Store};
-use crate::simulation::Laws;
 use serde::Deserialize;
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -127,7 +127,7 @@ pub fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
         .map_err(|error| error.blaming_line(source.line(&world.field)))?;
 
     let mut draft = Draft::default();
-    draft.laws = Laws::of_world(species, topology)?;
+    draft.system = System::of_world(species, topology)?;
     let comments = world.comments.iter().flat_map(|comment| comment.split('\n')).map(About::tidy).collect();
     let [name, author] = [world.name, world.author].map(|text| text.as_deref().map(About::tidy));
     draft.about = About { name, author, comments };
@@ -136,7 +136,7 @@ pub fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
         draft.set_generation(&text).map_err(|error| error.blaming_line(source.line(generation)))?;
     }
     let corner = topology.size().map(Size::corner).unwrap_or_default();
-    let layers = grids.into_iter().map(|grid| store.plant(&grid, corner, false)).collect::<Result<_>>()?;
+    let layers = grids.into_iter().map(|grid| store.plant(&grid, corner)).collect::<Result<_>>()?;
     draft.finish(store, layers, None)
 }
 
@@ -153,7 +153,7 @@ fn species_list(tables: &Spanned<Vec<SpeciesTable>>, source: &Source) -> Result<
         let colour = table
             .colour
             .as_ref()
-            .map(|text| colour(text.get_ref()).map_err(|error| error.blaming_line(source.line(text))));
+            .map(|text| parse_colour(text.get_ref()).map_err(|error| error.blaming_line(source.line(text))));
         Ok(Species {
             colour: colour.transpose()?.unwrap_or(defaults.colour),
             neighbourhood,
@@ -174,17 +174,6 @@ fn species_list(tables: &Spanned<Vec<SpeciesTable>>, source: &Source) -> Result<
         Part::Birth => source.line(&tables[index].birth),
     };
     Err(Error::on_line(line, cause))
-}
-
-fn colour(text: &str) -> Result<[u8; 3]> {
-    let digits = text
-        .strip_prefix('#')
-        .filter(|digits| digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
-    let [_, colour @ ..] = digits
-        .and_then(|digits| u32::from_str_radix(digits, 16).ok())
-        .ok_or_else(|| Error::invalid(format!("{} is not a colour; write one like \"#ff8000\"", quoted(text))))?
-        .to_be_bytes();
-    Ok(colour)
 }
 
 /// The topology, and a bitmap for each species.

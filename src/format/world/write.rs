@@ -2,9 +2,10 @@ use super::{FIRST_LETTER, MOST_BYTES, VERSION};
 use crate::error::{Error, Result};
 use crate::format::Saved;
 use crate::format::rle::Encoder;
+use crate::model::automaton::System;
 use crate::model::grid::{Grid, set_bits};
 use crate::model::species::Species;
-use crate::model::topology::Topology;
+use crate::model::topology::{Size, Topology};
 use crate::quadtree::Run;
 use num_traits::Zero;
 use std::io::{self, Write};
@@ -13,12 +14,17 @@ use toml::Value;
 /// A field with no longer side than this is written as rows, which people can edit.
 const LONGEST_DRAWN_SIDE: u64 = 120;
 
+/// The size of a system's field, if it is a world.
+pub fn size_of(system: &System) -> Result<Size> {
+    let size = system.topology.size().filter(|_| !system.automaton.species().is_empty());
+    size.ok_or_else(|| Error::invalid("only a pattern with species can be saved as a world"))
+}
+
 pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
-    let size = saved.laws.topology.size().filter(|_| !saved.laws.species.is_empty());
-    let size = size.ok_or_else(|| Error::invalid("only a pattern with species can be saved as a world"))?;
+    let size = size_of(saved.system)?;
     let mut grids =
         saved.layers.iter().map(|&layer| saved.store.paint_grid(layer, size)).collect::<Result<Vec<_>>>()?;
-    if saved.laws.rule.background(saved.generation.bit(0)) {
+    if saved.system.automaton.background(saved.generation) {
         grids[0].invert();
     }
     let is_drawn = size.width().max(size.height()) <= LONGEST_DRAWN_SIDE;
@@ -40,12 +46,13 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
         writeln!(out, "generation = \"{}\"", saved.generation)?;
     }
     saved
-        .laws
-        .species
+        .system
+        .automaton
+        .species()
         .iter()
         .zip(FIRST_LETTER..)
         .try_for_each(|(species, letter)| write_species(out, species, letter))?;
-    let border = if matches!(saved.laws.topology, Topology::Torus(_)) { "torus" } else { "vacant" };
+    let border = if matches!(saved.system.topology, Topology::Torus(_)) { "torus" } else { "vacant" };
     writeln!(out, "\n[field]\nwidth = {}\nheight = {}\nborder = \"{border}\"", size.width(), size.height())?;
     writeln!(out, "{} = \"\"\"", if is_drawn { "rows" } else { "rle" })?;
     let mut rows = (0..grids[0].height()).map(|y| letters(&grids, y));

@@ -85,6 +85,26 @@ impl Rule {
         self.outcomes[cells / 64] >> (cells % 64) & 1 == 1
     }
 
+    /// Bit n is the outcome of neighbourhood n.
+    pub(crate) fn outcomes(&self) -> [u64; 8] {
+        self.outcomes
+    }
+
+    /// What the rule does to the cells that differ from the background, from an odd or an even generation. Under this
+    /// rule empty space always stays empty.
+    pub(crate) fn on_stored_cells(&self, odd: bool) -> Self {
+        let (before, after) = (if self.background(odd) { FULL } else { 0 }, self.background(!odd));
+        Self::from_fn(|cells| self.lives(cells ^ before) != after)
+    }
+
+    /// The rule that counts the Moore neighbourhood, and agrees with this one most often.
+    pub(crate) fn nearest_totalistic(&self) -> Self {
+        let class = |cells: usize| 2 * (cells & !CENTRE).count_ones() as usize + usize::from(cells & CENTRE != 0);
+        let mut votes = [0; 18];
+        (0..=FULL).for_each(|cells| votes[class(cells)] += if self.lives(cells) { 1 } else { -1 });
+        Self::from_fn(|cells| votes[class(cells)] > 0)
+    }
+
     /// The rule as counts over `neighbourhood`, if counts are all that matter to it.
     pub(crate) fn counts(&self, neighbourhood: Neighbourhood) -> Option<Counts> {
         let mut counts = Counts { birth: 0, survival: 0 };

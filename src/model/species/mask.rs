@@ -1,11 +1,12 @@
 //! Neighbourhoods of any shape up to 7 x 7.
 
 use crate::error::{Error, Result, quoted};
-use crate::kernel::tally::RANGE;
 use crate::model::grid::set_bits;
 use std::fmt;
 use std::str::FromStr;
 
+/// The farthest that a neighbour lies along either axis.
+pub(crate) const RANGE: usize = 3;
 const REACH: i8 = RANGE as i8;
 const SIDE: i8 = 2 * REACH + 1;
 

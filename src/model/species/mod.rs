@@ -5,6 +5,7 @@
 mod mask;
 
 pub use mask::Mask;
+pub(crate) use mask::RANGE;
 
 use crate::error::{Error, Result, quoted};
 use crate::model::rule::{CENTRE, Rule};
@@ -68,6 +69,20 @@ impl Species {
         let counts = |cells| if cells & CENTRE == 0 { &self.birth } else { &self.survival };
         Some(Rule::from_fn(|cells| counts(cells).contains(&(cells & mask).count_ones())))
     }
+}
+
+/// Reads a colour written like `#ff8000`, as its red, green and blue.
+///
+/// # Errors
+/// If it is written any other way.
+pub fn parse_colour(text: &str) -> Result<[u8; 3]> {
+    let digits = text
+        .strip_prefix('#')
+        .filter(|digits| digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    let refusal = || Error::invalid(format!("{} is not a colour; write one like \"#ff8000\"", quoted(text)));
+    let [_, colour @ ..] = number.ok_or_else(refusal)?.to_be_bytes();
+    Ok(colour)
 }
 
 /// The part of a species that is at fault.

@@ -1,0 +1,113 @@
+//! The period of the cells in a box, which can only be observed: anything may yet arrive from outside.
+//!
+//! The box is watched at every step, for ever longer, until the later half of what was seen has repeated. Jumps then
+//! spot-check that forecast all the way to the last step allowed.
+
+use super::period::{Period, Search};
+use crate::error::Result;
+use crate::hash::digest;
+use crate::kernel::PlainStepper;
+use crate::model::grid::Grid;
+use crate::model::topology::{Edges, Rect, Topology};
+use num_traits::ToPrimitive;
+
+/// Steps watched at a time. A bitmap with this much margin shows them all, while the whole pattern makes one jump.
+const GLANCE: u64 = 64;
+/// A box with more cells than this is cheaper to watch in the tree.
+const LARGEST_BITMAP: u64 = 1 << 22;
+const FIRST_WATCH: u64 = 4 * GLANCE;
+const SPOT_CHECKS: u64 = 64;
+
+impl Search<'_> {
+    /// `None` if no period was seen within `most` steps.
+    pub fn region_period(&mut self, region: &Rect, most: u64) -> Result<Option<Period>> {
+        let (mut seen, mut wanted) = (Vec::new(), FIRST_WATCH.min(most + 1));
+        loop {
+            self.simulation.check_room_beside(wanted.saturating_mul(2 * size_of::<u64>() as u64))?;
+            seen.reserve_exact(wanted as usize - seen.len());
+            while (seen.len() as u64) < wanted {
+                seen.extend(self.glance(region, GLANCE.min(wanted - seen.len() as u64))?);
+            }
+            let later = &seen[seen.len() / 2..];
+            let period = least_period(later);
+            if 2 * period <= later.len() && self.spot_check(region, &seen, period, most)? {
+                let transient = (0..seen.len() - period)
+                    .rfind(|&step| seen[step] != seen[step + period])
+                    .map_or(0, |last| last + 1);
+                let is_empty = self.simulation.with_shown(|store, shown| {
+                    let inside = shown.iter().map(|&layer| store.crop(layer, region)).collect::<Result<Vec<_>>>()?;
+                    Ok(store.bounds_of_all(&inside).is_none())
+                })?;
+                return Ok(Some(Period::in_place(transient as u64, period as u64, is_empty)));
+            }
+            if wanted > most {
+                return Ok(None);
+            }
+            wanted = (2 * wanted).min(most + 1);
+        }
+    }
+
+    /// Whether the last `period` of `seen` forecasts glances spread up to step `most`. Comes back to where it started.
+    fn spot_check(&mut self, region: &Rect, seen: &[u64], period: usize, most: u64) -> Result<bool> {
+        let (start, cycle) = (self.simulation.moment(), &seen[seen.len() - period..]);
+        // In glances from now: the first few, then scattered ones, then the last.
+        let glances = (most + 1 - seen.len() as u64) / GLANCE;
+        let scattered = (0..SPOT_CHECKS).map(|check| digest(check) % glances.max(1));
+        let mut spots: Vec<u64> =
+            (0..u64::BITS).map(|bit| 1 << bit).chain(scattered).chain(glances.checked_sub(1)).collect();
+        spots.sort_unstable();
+        spots.dedup();
+        let (mut passed, mut holds) = (0, true);
+        for spot in spots.into_iter().take_while(|&spot| spot < glances) {
+            self.advance((spot - passed) * GLANCE)?;
+            let forecast = cycle.iter().cycle().skip((spot * GLANCE % period as u64) as usize);
+            (passed, holds) = (spot + 1, self.glance(region, GLANCE)?.iter().eq(forecast.take(GLANCE as usize)));
+            if !holds {
+                break;
+            }
+        }
+        self.restore(&start)?;
+        Ok(holds)
+    }
+
+    /// Advances up to [`GLANCE`] steps, and returns a hash of the box before each.
+    fn glance(&mut self, region: &Rect, steps: u64) -> Result<Vec<u64>> {
+        let wider = region.grown(GLANCE);
+        if self.simulation.system().topology != Topology::Plane || &wider.width * &wider.height > LARGEST_BITMAP.into()
+        {
+            return (0..steps).map(|_| self.hash_and_step(region)).collect();
+        }
+        let [width, height] = [&wider.width, &wider.height].map(|side| side.to_usize().expect("the bitmap is small"));
+        let (mut now, is_odd) = (self.simulation.excerpt(&wider)?, self.simulation.generation().bit(0));
+        let (mut next, mut stepper) = (Grid::new(width, height), PlainStepper::default());
+        let hashes = (0..steps).map(|step| {
+            let inside = now.cropped([GLANCE as i64; 2], [width, height].map(|side| side - 2 * GLANCE as usize));
+            stepper.step(self.simulation.kernel(), &now, Edges::Walled, is_odd != (step % 2 == 1), 0, next.words_mut());
+            std::mem::swap(&mut now, &mut next);
+            digest(inside)
+        });
+        let hashes = hashes.collect();
+        self.advance(steps).map(|()| hashes)
+    }
+
+    fn hash_and_step(&mut self, region: &Rect) -> Result<u64> {
+        let hash = self.simulation.with_shown(|store, shown| {
+            let inside = shown.iter().map(|&layer| store.crop(layer, region)).collect::<Result<Vec<_>>>()?;
+            Ok(store.fingerprint(&inside, &region.start()))
+        })?;
+        self.advance(1).map(|()| hash)
+    }
+}
+
+/// The least p for which each item equals the one p later: the length, less the longest prefix that is also a suffix.
+fn least_period(items: &[u64]) -> usize {
+    let (mut borders, mut border) = (vec![0; items.len()], 0);
+    for (end, item) in items.iter().enumerate().skip(1) {
+        while border > 0 && *item != items[border] {
+            border = borders[border - 1];
+        }
+        border += usize::from(*item == items[border]);
+        borders[end] = border;
+    }
+    items.len() - border
+}

@@ -1,0 +1,157 @@
+//! The stored cells in whatever form an engine has them: to read, and to copy into another form.
+
+use crate::error::Result;
+use crate::kernel::census::row_counts;
+use crate::kernel::{Isa, SQUARE_SIDE};
+use crate::model::grid::{BLOCK_SIDE, Grid, blocks_over};
+use crate::model::topology::{Rect, Shift, Topology};
+use crate::quadtree::{Store, Tree};
+use crate::tiles::Tiles;
+use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
+use std::ops::Range;
+
+/// Bitmaps and tiles reckon in 64 bits, and so does a tree up to this level. Such coordinates are *near* ones.
+pub(super) const NEAR_LEVEL: u32 = 60;
+
+pub(super) static NO_SHIFT: Shift = [BigInt::ZERO, BigInt::ZERO];
+
+#[derive(Clone, Copy)]
+pub(super) struct Cells<'a> {
+    pub form: Form<'a>,
+    /// Where the form's own (0, 0) is. On a finite grid that is (0, 0).
+    pub origin: &'a Shift,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Form<'a> {
+    /// One for each layer.
+    Trees(&'a Store, &'a [Tree]),
+    /// One for each layer, and their north-west cell.
+    Bitmaps(&'a [Grid], [i64; 2]),
+    Tiles(&'a Tiles),
+}
+
+impl<'a> Cells<'a> {
+    pub fn new(form: Form<'a>) -> Self {
+        Self { form, origin: &NO_SHIFT }
+    }
+
+    pub fn populations(self, isa: Isa) -> Vec<BigUint> {
+        match self.form {
+            Form::Trees(store, layers) => layers.iter().map(|&layer| store.population(layer)).collect(),
+            Form::Bitmaps(layers, _) => {
+                layers.iter().map(|layer| row_counts(layer, isa).iter().sum::<u64>().into()).collect()
+            }
+            Form::Tiles(tiles) => vec![tiles.population().into()],
+        }
+    }
+
+    pub fn bounds(self) -> Option<Rect> {
+        let rect = |[across, down]: [Range<i64>; 2]| {
+            Rect::new(across.start, down.start, across.end.abs_diff(across.start), down.end.abs_diff(down.start))
+        };
+        let mut bounds = match self.form {
+            Form::Trees(store, layers) => store.bounds_of_all(layers),
+            Form::Bitmaps(layers, [x, y]) => {
+                let placed = |[across, down]: [Range<i64>; 2]| {
+                    rect([across.start + x..across.end + x, down.start + y..down.end + y])
+                };
+                layers.iter().filter_map(Grid::bounds).map(placed).reduce(|all, next| all.union(&next))
+            }
+            Form::Tiles(tiles) => tiles.bounds().map(rect),
+        }?;
+        bounds.x += &self.origin[0];
+        bounds.y += &self.origin[1];
+        Some(bounds)
+    }
+
+    /// The layer that has a cell.
+    pub fn layer_at(self, cell: &[BigInt; 2]) -> Option<usize> {
+        let cell = [0, 1].map(|axis| &cell[axis] - &self.origin[axis]);
+        let near = |axis: usize| cell[axis].to_i64().filter(|_| cell[axis].bits() <= u64::from(NEAR_LEVEL) + 1);
+        match self.form {
+            Form::Trees(store, layers) => layers.iter().position(|&layer| store.is_alive(layer, &cell)),
+            Form::Bitmaps(layers, [left, top]) => {
+                let (x, y) = (near(0)? - left, near(1)? - top);
+                layers.iter().position(|layer| layer.bits(x, y) & 1 == 1)
+            }
+            Form::Tiles(tiles) => (tiles.read::<1>([near(0)?, near(1)?])[0] & 1 == 1).then_some(0),
+        }
+    }
+
+    /// The same cells as trees of a store.
+    pub fn plant(self, store: &mut Store) -> Result<Vec<Tree>> {
+        let near = match self.form {
+            Form::Trees(own, layers) => crate::quadtree::Frozen::new(own, layers).thaw(store)?,
+            Form::Bitmaps(layers, corner) => {
+                layers.iter().map(|layer| store.plant(layer, corner)).collect::<Result<_>>()?
+            }
+            Form::Tiles(tiles) => {
+                let mut blocks: Vec<_> = tiles.occupied().flat_map(blocks_over).collect();
+                blocks.sort_unstable();
+                blocks.dedup();
+                vec![store.plant_blocks(blocks, &|corner| tiles.read(corner))?]
+            }
+        };
+        near.into_iter().map(|tree| store.translate(tree, self.origin)).collect()
+    }
+
+    /// Each layer as a bitmap whose north-west cell is at `corner`, in near coordinates. It must hold all the cells.
+    pub fn bitmaps(self, corner: [i64; 2], sides @ [width, height]: [usize; 2]) -> Vec<Grid> {
+        let layers = match self.form {
+            Form::Bitmaps(layers, own) => {
+                return layers
+                    .iter()
+                    .map(|layer| layer.cropped([0, 1].map(|axis| corner[axis] - own[axis]), sides))
+                    .collect();
+            }
+            Form::Trees(_, layers) => layers.len(),
+            Form::Tiles(_) => 1,
+        };
+        let mut grids: Vec<_> = (0..layers).map(|_| Grid::new(width, height)).collect();
+        grids.iter_mut().enumerate().for_each(|(layer, grid)| self.paint(layer, grid, corner));
+        grids
+    }
+
+    /// Draws a layer on an empty bitmap, as for [`Self::bitmaps`].
+    pub fn paint(self, layer: usize, grid: &mut Grid, corner: [i64; 2]) {
+        match self.form {
+            Form::Trees(store, layers) => store.paint(layers[layer], grid, corner),
+            Form::Bitmaps(..) => *grid = self.bitmaps(corner, grid.sides()).swap_remove(layer),
+            Form::Tiles(tiles) => tiles.paint(grid, corner),
+        }
+    }
+
+    /// The one layer as tiles, in near coordinates. `None` if that takes over `most` of them.
+    pub fn tiles(self, topology: Topology, most: usize) -> Option<Tiles> {
+        let mut tiles = Tiles::new(topology);
+        let mut paste = |corner: [i64; 2], rows: &[u64]| {
+            if rows.iter().fold(0, |any, row| any | row) != 0 {
+                tiles.paste(corner, rows);
+            }
+            (tiles.len() <= most).then_some(())
+        };
+        match self.form {
+            Form::Trees(store, layers) => store.try_for_each_leaf(layers[0], &mut |square, corner| {
+                paste(corner, &std::array::from_fn::<_, SQUARE_SIDE, _>(|y| square.row(y).into()))
+            }),
+            Form::Bitmaps(layers, [left, top]) => (0..layers[0].height()).step_by(BLOCK_SIDE).try_for_each(|y| {
+                let (grid, stride) = (&layers[0], layers[0].stride());
+                let rows = || grid.words()[y * stride..].chunks_exact(stride).take(BLOCK_SIDE);
+                let mut used = vec![0; stride];
+                rows().for_each(|row| used.iter_mut().zip(row).for_each(|(used, word)| *used |= word));
+                (0..stride).filter(|&word| used[word] != 0).try_for_each(|word| {
+                    let mut block = [0; BLOCK_SIDE];
+                    block.iter_mut().zip(rows()).for_each(|(cells, row)| *cells = row[word]);
+                    paste([left + 64 * word as i64, top + y as i64], &block)
+                })
+            }),
+            Form::Tiles(own) => own
+                .occupied()
+                .flat_map(blocks_over)
+                .try_for_each(|corner| paste(corner, &own.read::<BLOCK_SIDE>(corner))),
+        }?;
+        Some(tiles)
+    }
+}

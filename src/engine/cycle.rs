@@ -1,0 +1,224 @@
+//! Noticing that the cells have come back, perhaps in another place, whichever engine has them.
+//!
+//! Now and then the state's keys are noted, and all are remembered. The intervals grow slowly and are irregular, so by
+//! the birthday paradox two notes fall whole periods apart after about the square root of the period, whatever its
+//! factors. Equal keys only start a *trial*: the state is saved, and compared exactly when it is due to be back.
+
+use super::Setup;
+use super::cells::Form;
+use super::owner::Owner;
+use super::runners::Tempo;
+use crate::error::Result;
+use crate::hash::{Map, digest, new_map};
+use crate::kernel::census::row_counts;
+use crate::kernel::transpose::transposed;
+use crate::model::grid::Grid;
+use crate::model::profile::{Keys, Profile};
+use crate::model::topology::{Shift, Size, Topology};
+use crate::quadtree::Frozen;
+use crate::tiles::TILE_CELLS;
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::{ToPrimitive, Zero};
+
+/// Each interval is longer than the last by the cost of so many keys. More cost less, and notice a cycle later.
+const SPACING: f64 = 2.0;
+/// An interval ends between an engine's grains once it is this many times the cost of that.
+const HALTS_PER_INTERVAL: f64 = 16.0;
+/// A trial looks for a shorter period among so many multiples of the shortest that it can.
+const MOST_DIVISORS: u64 = 256;
+/// Of the shifts that fit a bitmap's rows and columns, so many are tried.
+const MOST_SHIFTS: usize = 9;
+/// With this many keys noted, they are forgotten. It bounds their memory.
+const MOST_KEYS: usize = 1 << 16;
+
+/// After `steps`, the cells are the same but for `shift`.
+pub(super) struct Cycle {
+    pub steps: u64,
+    pub shift: Shift,
+    /// A number of steps after which they are the same, in the same place.
+    pub period: Option<BigUint>,
+}
+
+pub(super) struct CycleFinder {
+    found: Option<Cycle>,
+    trial: Option<Trial>,
+    /// The steps since it began to watch.
+    time: u128,
+    /// When each key was last seen.
+    seen: Map<u64, u128>,
+    notes: u64,
+    /// The time until the next note, as the keys that could be made in it.
+    wait: f64,
+    /// After a failed trial there is no other until so many notes have been made.
+    wary_until: u64,
+}
+
+struct Trial {
+    saved: Saved,
+    keys: Keys,
+    start: u128,
+    /// The steps after which to look, the soonest last. Each divides the first.
+    looks: Vec<u64>,
+}
+
+enum Saved {
+    /// A whole finite grid.
+    Bitmaps(Vec<Grid>, Size),
+    Trees(Frozen),
+}
+
+/// Where the finder would like the next leg to end, in steps.
+pub(super) enum Wish {
+    Nowhere,
+    About(u64),
+    Exactly(u64),
+}
+
+impl CycleFinder {
+    pub fn new() -> Self {
+        Self { found: None, trial: None, time: 0, seen: new_map(), notes: 0, wait: SPACING, wary_until: 0 }
+    }
+
+    pub fn found(&self) -> Option<&Cycle> {
+        self.found.as_ref()
+    }
+
+    pub fn wish(&self, tempo: &Tempo) -> Wish {
+        let steps = (self.wait * tempo.keys).ceil().max(1.0) as u64;
+        match &self.trial {
+            _ if self.found.is_some() => Wish::Nowhere,
+            Some(Trial { start, looks, .. }) => Wish::Exactly(looks[looks.len() - 1] - (self.time - start) as u64),
+            // The first notes are whole grains apart, as are the commonest periods.
+            None if self.notes as f64 * SPACING * tempo.keys
+                < HALTS_PER_INTERVAL * tempo.halt.max(tempo.grain as f64 / 2.0) =>
+            {
+                Wish::About(steps)
+            }
+            None => Wish::Exactly(steps),
+        }
+    }
+
+    /// Notes a leg that took no heed of [`Self::wish`], and so may have missed a trial's moment.
+    pub fn pass_over(&mut self, steps: &BigUint) {
+        (self.time, self.trial) = (self.time + steps.to_u128().unwrap_or(0), None);
+    }
+
+    /// Notes a leg that ended on an odd or an even generation, with `left` steps of the run to go.
+    pub fn observe(&mut self, steps: &BigUint, odd: bool, left: f64, tempo: &Tempo, owner: &mut Owner, setup: &Setup) {
+        let Some(steps) = steps.to_u64().filter(|&steps| steps > 0 && self.found.is_none()) else { return };
+        self.time += u128::from(steps);
+        if self.trial.is_some() {
+            return self.look(odd, owner, setup);
+        }
+        self.wait -= steps as f64 / tempo.keys;
+        if self.wait * tempo.keys < 0.5 * tempo.grain.min(steps) as f64 && left > tempo.keys {
+            self.note(keys(odd, owner, setup), left, tempo, owner, setup);
+        }
+    }
+
+    fn note(&mut self, keys: Keys, left: f64, tempo: &Tempo, owner: &mut Owner, setup: &Setup) {
+        self.notes += 1;
+        self.wait = SPACING * self.notes as f64 * (0.5 + digest(self.notes) as f64 / u64::MAX as f64);
+        if self.seen.len() >= MOST_KEYS {
+            self.seen.clear();
+        }
+        let [in_place, anywhere] = [Some(keys.in_place), keys.anywhere].map(|key| self.seen.insert(key?, self.time));
+        let earlier = in_place.or(anywhere.filter(|_| self.notes >= self.wary_until));
+        let Some(distance) = earlier.and_then(|earlier| u64::try_from(self.time - earlier).ok()) else { return };
+        if 2.0 * distance as f64 <= left {
+            let grain = if tempo.halt > tempo.keys { tempo.grain } else { 1 };
+            let unit = distance.gcd(&grain).lcm(&(1 + u64::from(setup.system.automaton.strobes())));
+            let divisors = (1..(distance / unit).min(MOST_DIVISORS))
+                .rev()
+                .map(|n| n * unit)
+                .filter(|&n| distance.is_multiple_of(n));
+            let looks = [distance].into_iter().chain(divisors).collect();
+            // Without the memory for a trial, the run just goes on.
+            self.trial = Saved::new(owner, setup).ok().map(|saved| Trial { saved, keys, start: self.time, looks });
+        }
+    }
+
+    fn look(&mut self, odd: bool, owner: &mut Owner, setup: &Setup) {
+        let Some(Trial { saved, keys: old, start, looks }) = &mut self.trial else { return };
+        let Some(steps) = looks.pop_if(|look| u128::from(*look) == self.time - *start) else { return };
+        // Keys are no guide if the engine has changed, so the last look does without.
+        let is_alike =
+            |new: Keys| new.in_place == old.in_place || new.anywhere.is_some() && new.anywhere == old.anywhere;
+        if looks.is_empty() || is_alike(keys(odd, owner, setup)) {
+            self.found = saved
+                .shift_to(owner, setup)
+                .ok()
+                .flatten()
+                .map(|shift| Cycle::new(steps, shift, setup.system.topology));
+        }
+        if self.found.is_some() || looks.is_empty() {
+            (self.trial, self.wary_until) = (None, self.notes + self.notes / 4 + 8);
+        }
+    }
+}
+
+/// If empty space flips, states that look the same on an odd and an even generation have different futures.
+fn keys(odd: bool, owner: &mut Owner, setup: &Setup) -> Keys {
+    let Keys { in_place, anywhere } = owner.engine_mut().keys(setup);
+    let (parity, may_move) =
+        (u64::from(odd && setup.system.automaton.strobes()), !matches!(setup.system.topology, Topology::Bounded(_)));
+    Keys { in_place: in_place ^ parity, anywhere: anywhere.filter(|_| may_move).map(|key| key ^ parity) }
+}
+
+impl Cycle {
+    fn new(steps: u64, shift: Shift, topology: Topology) -> Self {
+        let laps_home = |axis: usize| match topology {
+            Topology::Torus(size) => Some(size.sides()[axis] / shift[axis].magnitude().gcd(&size.sides()[axis].into())),
+            _ => shift[axis].is_zero().then(|| 1u32.into()),
+        };
+        let period = laps_home(0).zip(laps_home(1)).map(|(across, down): (BigUint, _)| across.lcm(&down) * steps);
+        Self { steps, shift, period }
+    }
+}
+
+impl Saved {
+    fn new(owner: &mut Owner, setup: &Setup) -> Result<Self> {
+        owner.engine_mut().settle(setup);
+        let cells = owner.engine().cells();
+        let is_compact = |size: &Size| match cells.form {
+            Form::Bitmaps(..) => true,
+            Form::Tiles(tiles) => size.bitmap_bytes() <= (tiles.len() * TILE_CELLS / 4) as u64,
+            Form::Trees(..) => false,
+        };
+        match setup.system.topology.size().filter(is_compact) {
+            Some(size) => Ok(Self::Bitmaps(cells.bitmaps(size.corner(), size.bitmap_sides()), size)),
+            None => owner.with_trees(setup, |store, layers| Ok(Self::Trees(Frozen::new(store, layers)))),
+        }
+    }
+
+    /// The move that turns this state into the present one, if there is one.
+    fn shift_to(&self, owner: &mut Owner, setup: &Setup) -> Result<Option<Shift>> {
+        owner.engine_mut().settle(setup);
+        let topology = setup.system.topology;
+        match (self, owner.engine().cells()) {
+            (Self::Trees(saved), _) => owner.with_room(setup, |store, layers| {
+                let saved = saved.thaw(store)?;
+                store.shift_between(&saved, layers, topology)
+            }),
+            (Self::Bitmaps(saved, size), cells) => Ok(match cells.form {
+                Form::Bitmaps(now, _) => shift_between(saved, now, setup),
+                _ => shift_between(saved, &cells.bitmaps(size.corner(), size.bitmap_sides()), setup),
+            }),
+        }
+    }
+}
+
+fn shift_between(old: &[Grid], new: &[Grid], setup: &Setup) -> Option<Shift> {
+    if old == new {
+        return Some(Shift::default());
+    }
+    let (Topology::Torus(size), isa) = (setup.system.topology, setup.kernel.isa()) else { return None };
+    let layer = old.iter().position(|layer| layer.bounds().is_some())?;
+    let profiles = |grid: &Grid| [&transposed(grid, isa), grid].map(|grid| Profile::of_counts(&row_counts(grid, isa)));
+    let fits = |[dx, dy]: &[i64; 2]| {
+        old.iter().zip(new).all(|(old, new)| old.window(-dx, -dy, old.width(), old.height()) == *new)
+    };
+    let shifts = Profile::shifts(profiles(&old[layer]), profiles(&new[layer]), size);
+    shifts.into_iter().take(MOST_SHIFTS).find(fits).map(|shift| shift.map(BigInt::from))
+}

@@ -1,0 +1,88 @@
+//! The one loop over a run's stops.
+
+use super::simulation::Simulation;
+use crate::error::Result;
+use crate::model::schedule::Schedule;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+use std::ops::ControlFlow;
+
+/// Why a [`Run`](crate::Run) has stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// It is at a step of its schedule.
+    Frame,
+    /// It was asked to, on the way to one.
+    Pause,
+}
+
+/// The stops of a run that are still to come.
+#[derive(Debug)]
+pub(crate) struct Itinerary {
+    schedule: Schedule,
+    /// The generation of the schedule's step 0.
+    start: BigUint,
+    next: Option<Target>,
+    /// How many more runs like this one are likely to follow it.
+    sequels: f64,
+}
+
+/// The next stop, and what lies beyond it.
+#[derive(Debug)]
+pub(super) struct Target {
+    pub generation: BigUint,
+    /// From the stop before, up to `u64::MAX`.
+    pub gap: u64,
+    /// The gap that is usual from here on, and the steps that are expected after this stop.
+    pub later_gap: u64,
+    pub later_steps: f64,
+}
+
+impl Itinerary {
+    pub fn new(schedule: Schedule, start: BigUint) -> Self {
+        Self { schedule, start, next: None, sequels: 0.0 }
+    }
+
+    pub(super) fn with_sequels(self, sequels: f64) -> Self {
+        Self { sequels, ..self }
+    }
+
+    /// The generation of the next stop, for cells that are at `now`.
+    pub fn next_generation(&mut self, now: &BigUint) -> Option<&BigUint> {
+        self.next = self.next.take().or_else(|| self.target_after(now));
+        self.next.as_ref().map(|target| &target.generation)
+    }
+
+    /// Advances to the next stop, and settles there, even after an error. `None` if there are no more. Between legs
+    /// `progress` hears the generation, and may ask for a pause.
+    pub fn next_stop(
+        &mut self,
+        simulation: &mut Simulation,
+        mut progress: impl FnMut(&BigUint) -> ControlFlow<()>,
+    ) -> Result<Option<Stop>> {
+        self.next_generation(simulation.generation());
+        let Some(target) = self.next.take() else { return Ok(None) };
+        let mut outcome = Ok(ControlFlow::Continue(()));
+        while *simulation.generation() < target.generation && matches!(outcome, Ok(ControlFlow::Continue(()))) {
+            outcome = simulation.take_leg(&target).map(|()| progress(simulation.generation()));
+        }
+        simulation.settle();
+        self.next = Some(target).filter(|target| *simulation.generation() < target.generation);
+        outcome.map(|_| Some(if self.next.is_some() { Stop::Pause } else { Stop::Frame }))
+    }
+
+    fn target_after(&mut self, now: &BigUint) -> Option<Target> {
+        let step = self.schedule.next()?;
+        let last = self.schedule.last_step();
+        let steps = |steps: &BigUint| steps.to_f64().unwrap_or(f64::MAX);
+        let (later_steps, generation) = (steps(&(last - &step)) + self.sequels * steps(last), step + &self.start);
+        let gap = if generation > *now { (&generation - now).to_u64().unwrap_or(u64::MAX) } else { 1 };
+        let later_gap = if self.sequels > 0.0 {
+            gap
+        } else {
+            self.schedule.interval().to_u64().unwrap_or(u64::MAX).min(later_steps as u64)
+        };
+        Some(Target { generation, gap, later_gap: if later_steps > gap as f64 { later_gap } else { gap }, later_steps })
+    }
+}

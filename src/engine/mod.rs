@@ -1,0 +1,51 @@
+//! Advancing cells on whichever engine suits them, and skipping whole cycles.
+//!
+//! A run is a series of *legs*: one Hashlife jump, a short stretch of steps, a leap over islands, or a number of whole
+//! periods. Between legs the cells are a finished generation, and the engine may change. A *stop* is a generation at
+//! which somebody wants to read them.
+//!
+//! - `runners` put each engine behind one trait, and `owner` holds whichever has the cells.
+//! - `cells` reads them in any form, and converts them.
+//! - `planner` picks the engine, from a `survey` of the cells, the `forecast` made of it, and the clock.
+//! - `cycle` notices when they repeat.
+//! - `simulation` takes the legs, and its `itinerary` is the one loop over stops.
+
+mod cells;
+mod cycle;
+mod forecast;
+mod itinerary;
+mod journal;
+mod owner;
+mod planner;
+mod reading;
+mod runners;
+mod simulation;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use itinerary::Itinerary;
+pub use itinerary::Stop;
+pub(crate) use reading::Moment;
+pub(crate) use simulation::Simulation;
+
+use crate::kernel::Kernel;
+use crate::model::automaton::System;
+use crate::settings::Settings;
+use crate::workers::Workers;
+
+/// What every engine works with.
+struct Setup {
+    system: System,
+    settings: Settings,
+    /// For a world that no rule describes this is Life's, and unused.
+    kernel: Kernel,
+    workers: Workers,
+}
+
+impl Setup {
+    fn new(system: System, settings: &Settings) -> Self {
+        let kernel = Kernel::new(system.automaton.rule().unwrap_or_default(), settings.isa);
+        Self { system, kernel, workers: Workers::new(settings.threads), settings: settings.clone() }
+    }
+}

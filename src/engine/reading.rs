@@ -1,0 +1,142 @@
+//! Reading a simulation at a stop. Each reader gets only what it asks for, from whatever form the cells are in.
+
+use super::cells::{Cells, Form};
+use super::forecast::Need;
+use super::simulation::Simulation;
+use crate::error::{Error, Result};
+use crate::kernel::Kernel;
+use crate::model::grid::{BLOCK_SIDE, Grid};
+use crate::model::topology::{Rect, Size};
+use crate::quadtree::{Frozen, Store, Tree};
+use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
+use std::sync::atomic::{AtomicU8, Ordering};
+
+/// The shown cells at one generation.
+#[derive(Clone, Debug)]
+pub(crate) struct Moment {
+    pub generation: BigUint,
+    pub cells: Frozen,
+}
+
+/// The dearest thing that has been read since the planner last asked, or else what had been then.
+#[derive(Default)]
+pub(super) struct LastNeed {
+    since: AtomicU8,
+    before: u8,
+}
+
+impl LastNeed {
+    fn note(&self, need: Need) {
+        self.since.fetch_max(1 + need as u8, Ordering::Relaxed);
+    }
+
+    pub fn get(&mut self) -> Need {
+        self.before = std::mem::take(self.since.get_mut()).checked_sub(1).unwrap_or(self.before);
+        [Need::Summary, Need::Bitmap, Need::Trees][usize::from(self.before)]
+    }
+}
+
+/// Between stored and shown cells, either way.
+pub(super) fn flip_within(store: &mut Store, layers: &[Tree], grid: Option<Size>) -> Result<Vec<Tree>> {
+    layers.iter().map(|&layer| grid.map_or(Ok(layer), |grid| store.invert(layer, &grid.rect()))).collect()
+}
+
+impl Simulation {
+    fn inverted_grid(&self) -> Option<Size> {
+        self.setup.system.inverted_grid(&self.generation)
+    }
+
+    /// The shown cells of each layer.
+    pub fn populations(&self) -> Vec<BigUint> {
+        self.need.note(Need::Summary);
+        let mut counts = self.owner.engine().cells().populations(self.setup.kernel.isa());
+        if let Some(grid) = self.inverted_grid() {
+            counts[0] = BigUint::from(grid.width()) * grid.height() - &counts[0];
+        }
+        counts
+    }
+
+    /// The least rectangle around the shown cells.
+    pub fn bounds(&self) -> Option<Rect> {
+        let cells = self.owner.engine().cells();
+        match (self.inverted_grid(), cells.form) {
+            (None, _) => cells.bounds(),
+            (Some(_), Form::Bitmaps(layers, corner)) => {
+                let mut shown = [layers[0].clone()];
+                shown[0].invert();
+                Cells::new(Form::Bitmaps(&shown, corner)).bounds()
+            }
+            (Some(_), _) => self.read_shown(|store, shown| store.bounds_of_all(shown)),
+        }
+    }
+
+    /// The layer that shows a cell.
+    pub fn layer_at(&self, cell: &[BigInt; 2]) -> Option<usize> {
+        let stored = self.owner.engine().cells().layer_at(cell);
+        let is_flipped = |grid: Size| grid.rect().contains(&Rect::new(cell[0].clone(), cell[1].clone(), 1u32, 1u32));
+        if self.inverted_grid().is_some_and(is_flipped) { stored.is_none().then_some(0) } else { stored }
+    }
+
+    /// The stored cells of a finite grid, and whether the literal ones are the others.
+    pub fn bitmap(&mut self) -> Result<(&Grid, bool)> {
+        self.need.note(Need::Bitmap);
+        let size = self.setup.system.topology.size().ok_or_else(|| Error::invalid("the plane has no bitmap"))?;
+        Ok((self.owner.bitmap(size, &self.setup)?, self.setup.system.automaton.background(&self.generation)))
+    }
+
+    pub fn read_stored<T>(&self, read: impl FnOnce(&Store, &[Tree]) -> Result<T>) -> Result<T> {
+        self.need.note(Need::Trees);
+        self.owner.with_trees(&self.setup, read)
+    }
+
+    pub fn read_shown<T>(&self, read: impl FnOnce(&Store, &[Tree]) -> T) -> T {
+        self.need.note(Need::Trees);
+        let outcome = match self.inverted_grid() {
+            None => self.owner.with_trees(&self.setup, |store, shown| Ok(read(store, shown))),
+            grid => self.owner.with_copy(&self.setup, |store, stored| {
+                flip_within(store, stored, grid).map(|shown| read(store, &shown))
+            }),
+        };
+        // A copy has no limit, so this is the system refusing memory, as it might to any allocation.
+        outcome.unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// Runs an operation that may make nodes on the shown cells.
+    pub fn with_shown<T>(&mut self, mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
+        self.need.note(Need::Trees);
+        let grid = self.inverted_grid();
+        self.owner.with_room(&self.setup, |store, stored| {
+            flip_within(store, stored, grid).and_then(|shown| operation(store, &shown))
+        })
+    }
+
+    /// The shown cells of a small rectangle, in the first layer.
+    pub fn excerpt(&mut self, area: &Rect) -> Result<Grid> {
+        let [width, height] = [&area.width, &area.height].map(|side| side.to_usize().expect("it is small"));
+        // A move by whole blocks leaves the leaves as they are.
+        let aligned = area.start().map(|at| at & -BigInt::from(BLOCK_SIDE));
+        let corner = [0, 1].map(|axis| (&area.start()[axis] - &aligned[axis]).to_i64().expect("a remainder"));
+        self.with_shown(|store, shown| {
+            let inside = store.crop(shown[0], area)?;
+            let (near, mut grid) =
+                (store.translate(inside, &aligned.each_ref().map(|at| -at))?, Grid::new(width, height));
+            store.paint(near, &mut grid, corner);
+            Ok(grid)
+        })
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment { generation: self.generation.clone(), cells: self.read_shown(Frozen::new) }
+    }
+
+    /// Fails unless the limit leaves room for so many bytes beside the cells and the memo.
+    pub fn check_room_beside(&self, bytes: u64) -> Result<()> {
+        self.owner.hashlife().map_or(Ok(()), |hashlife| hashlife.forest.store.check_room_beside(bytes))
+    }
+
+    /// The rule, ready to step stored cells.
+    pub fn kernel(&self) -> &Kernel {
+        &self.setup.kernel
+    }
+}

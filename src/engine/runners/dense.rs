@@ -1,0 +1,132 @@
+//! The dense engine. On the endless plane it steps a window around the pattern, which is good for as many steps as its
+//! margin is wide.
+
+use super::{Advance, Leg, TREE_BITMAPS, Tempo, bitmap_bytes, check_room, too_little_room};
+use crate::dense::{self, Dense};
+use crate::engine::Setup;
+use crate::engine::cells::{Cells, Form};
+use crate::error::Result;
+use crate::model::grid::Grid;
+use crate::model::profile::Keys;
+use crate::model::topology::{Rect, Shift, Size, Topology};
+use crate::stats::Method;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+/// The margin is this fraction of the pattern's shorter side. Wider margins are stepped for nothing; narrower ones are
+/// looked at more often.
+const MARGIN_FRACTION: usize = 16;
+const NARROWEST_MARGIN: usize = 48;
+/// A multiple of the commonest periods.
+const GRAIN: u64 = 12;
+// In seconds: what any step takes, and making keys of a cell and of a row.
+const STEP_SECONDS: f64 = 25e-9;
+const KEYS_SECONDS: [f64; 2] = [6e-12, 15e-9];
+
+pub(in crate::engine) struct DenseRunner {
+    dense: Dense,
+    corner: [i64; 2],
+    origin: Shift,
+    /// The steps that it can take before a cell might cross the window's edge.
+    steps_left: u64,
+}
+
+fn margin([width, height]: [usize; 2]) -> usize {
+    (width.min(height) / MARGIN_FRACTION).max(NARROWEST_MARGIN)
+}
+
+/// The sides of the bitmap for cells with some bounds, unless there can be no such bitmap.
+pub(in crate::engine) fn window_sides(bounds: Option<&Rect>, topology: Topology) -> Option<[usize; 2]> {
+    let side = |side: &BigUint| side.to_i32().map(|side| side as usize);
+    let rect = topology.size().map(Size::rect).or(bounds.cloned()).unwrap_or_else(|| Rect::new(0, 0, 1u32, 1u32));
+    let sides = [side(&rect.width)?, side(&rect.height)?];
+    Some(if topology == Topology::Plane { sides.map(|side| side + 2 * margin(sides)) } else { sides })
+}
+
+pub(in crate::engine) fn dense_step_seconds(sides @ [width, height]: [usize; 2], gap: u64, setup: &Setup) -> f64 {
+    let (cells, [plain, woven]) = ((width + 64) as f64 * height as f64, dense::layout_costs(sides, gap as f64));
+    let threads = dense::threads(width.saturating_mul(height), &setup.workers) as f64;
+    STEP_SECONDS + (1.15 * cells * setup.kernel.seconds_per_cell() + plain.min(woven)) / threads.powf(0.8)
+}
+
+impl DenseRunner {
+    /// A whole finite grid.
+    pub fn of_grid(grid: Grid, size: Size, setup: &Setup) -> Self {
+        let dense = Dense::new(grid, setup.system.topology.edges());
+        Self { dense, corner: size.corner(), origin: Shift::default(), steps_left: u64::MAX }
+    }
+
+    pub(super) fn new(cells: Cells, setup: &Setup) -> Result<Self> {
+        let topology = setup.system.topology;
+        let bounds = (topology == Topology::Plane).then(|| Cells::new(cells.form).bounds()).flatten();
+        let sides = window_sides(bounds.as_ref(), topology).ok_or_else(|| too_little_room(u64::MAX, setup))?;
+        check_room(bitmap_bytes(sides).saturating_mul(dense::BITMAPS + TREE_BITMAPS), setup)?;
+        if let Some(size) = topology.size() {
+            return Ok(Self::of_grid(cells.bitmaps(size.corner(), sides).remove(0), size, setup));
+        }
+        let bounds = bounds.unwrap_or_else(|| Rect::new(0, 0, 1u32, 1u32));
+        let margin = (sides[0] - bounds.width.to_usize().unwrap_or(0)) / 2;
+        let corner = bounds.start().map(|start| start.to_i64().expect("the cells are near") - margin as i64);
+        let dense = Dense::new(cells.bitmaps(corner, sides).remove(0), topology.edges());
+        Ok(Self { dense, corner, origin: cells.origin.clone(), steps_left: margin as u64 })
+    }
+
+    /// Keeps the window if the cells have not used up much of its margin, nor left most of it.
+    fn renew_window(&mut self, setup: &Setup) -> Result<()> {
+        self.settle(setup);
+        let (sides, bounds) = (self.dense.grid().sides(), self.dense.grid().bounds().unwrap_or([1..2, 1..2]));
+        let used = bounds.clone().map(Iterator::count);
+        let room = (0..2)
+            .map(|axis| (bounds[axis].start as usize).min(sides[axis] - bounds[axis].end as usize))
+            .min()
+            .unwrap_or(0);
+        if 2 * room >= margin(used) && (0..2).all(|axis| sides[axis] < used[axis] + 4 * margin(used)) {
+            self.steps_left = room as u64;
+        } else {
+            self.dense.shed();
+            *self = Self::new(self.cells(), setup)?;
+        }
+        Ok(())
+    }
+}
+
+impl Advance for DenseRunner {
+    fn method(&self) -> Method {
+        Method::Dense
+    }
+
+    fn advance(&mut self, leg: Leg, setup: &Setup) -> Result<BigUint> {
+        if self.steps_left == 0 {
+            self.renew_window(setup)?;
+        }
+        let steps = leg.steps(self.dense.depth().max(GRAIN)).min(self.steps_left);
+        self.dense.advance(steps, leg.odd, leg.gap, &setup.kernel, &setup.workers);
+        if setup.system.topology == Topology::Plane {
+            self.steps_left -= steps;
+        }
+        Ok(steps.into())
+    }
+
+    fn settle(&mut self, setup: &Setup) {
+        self.dense.settle(&setup.kernel, &setup.workers);
+    }
+
+    fn cells(&self) -> Cells<'_> {
+        Cells { form: Form::Bitmaps(std::slice::from_ref(self.dense.grid()), self.corner), origin: &self.origin }
+    }
+
+    fn keys(&mut self, setup: &Setup) -> Keys {
+        self.dense.keys(&setup.kernel, &setup.workers)
+    }
+
+    fn tempo(&self, gap: u64, setup: &Setup) -> Tempo {
+        let sides @ [width, height] = self.dense.grid().sides();
+        let step = dense_step_seconds(sides, gap, setup);
+        let keys = (400e-9 + (width as f64 * KEYS_SECONDS[0] + KEYS_SECONDS[1]) * height as f64) / step;
+        Tempo { step: Some(step), grain: GRAIN, keys, halt: 0.5 }
+    }
+
+    fn bytes(&self) -> u64 {
+        bitmap_bytes(self.dense.grid().sides()) * self.dense.bitmaps()
+    }
+}

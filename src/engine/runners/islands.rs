@@ -1,0 +1,65 @@
+//! The engine that leaps over islands. Only a torus is given to it.
+
+use super::{Advance, Leg, Progress, Tempo, bitmap_bytes, check_room};
+use crate::engine::Setup;
+use crate::engine::cells::{Cells, Form};
+use crate::error::Result;
+use crate::islands::{self, Islands, Leap};
+use crate::kernel::census;
+use crate::model::profile::Keys;
+use crate::model::topology::Size;
+use crate::stats::Method;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+pub(super) struct IslandsRunner {
+    islands: Islands,
+    size: Size,
+}
+
+/// The bytes of its bitmaps.
+pub(in crate::engine) fn islands_bytes(sides: [usize; 2]) -> u64 {
+    bitmap_bytes(sides).saturating_mul(islands::BITMAPS)
+}
+
+impl IslandsRunner {
+    pub fn new(cells: Cells, setup: &Setup) -> Result<Self> {
+        let size = setup.system.topology.size().expect("it is a torus");
+        check_room(islands_bytes(size.bitmap_sides()), setup)?;
+        Ok(Self { islands: Islands::new(cells.bitmaps(size.corner(), size.bitmap_sides()).remove(0)), size })
+    }
+}
+
+impl Advance for IslandsRunner {
+    fn method(&self) -> Method {
+        Method::Islands
+    }
+
+    fn advance(&mut self, Leg { most, odd, has_later_stops, watch, .. }: Leg, setup: &Setup) -> Result<BigUint> {
+        let spare = setup.settings.memory_limit().saturating_sub(islands_bytes(self.size.bitmap_sides()));
+        let (room, steps) = (if has_later_stops { spare / 2 } else { 0 }, most.to_f64().unwrap_or(f64::MAX));
+        let go_on = &mut |done| watch(Progress { steps, done, store: None });
+        Ok(if self.islands.leap(Leap { steps: most, odd, room, go_on }, &setup.kernel) {
+            most.clone()
+        } else {
+            BigUint::ZERO
+        })
+    }
+
+    fn cells(&self) -> Cells<'_> {
+        Cells::new(Form::Bitmaps(std::slice::from_ref(self.islands.grid()), self.size.corner()))
+    }
+
+    fn keys(&mut self, setup: &Setup) -> Keys {
+        census::keys(self.islands.grid(), setup.kernel.isa())
+    }
+
+    /// A leap costs the same however long it is, so it is never worth breaking.
+    fn tempo(&self, gap: u64, _setup: &Setup) -> Tempo {
+        Tempo { step: None, grain: gap, keys: gap as f64, halt: f64::INFINITY }
+    }
+
+    fn bytes(&self) -> u64 {
+        islands_bytes(self.size.bitmap_sides()) + self.islands.chart_bytes()
+    }
+}

@@ -1,0 +1,112 @@
+//! Each engine behind one trait. To add one, implement [`Advance`] here, name it in [`start`], and give `forecast` its
+//! costs.
+
+mod dense;
+mod hashlife;
+mod islands;
+mod species;
+mod tiles;
+
+pub(super) use dense::{DenseRunner, dense_step_seconds, window_sides};
+pub(super) use hashlife::HashlifeRunner;
+pub(super) use islands::islands_bytes;
+pub(super) use tiles::TILE_BYTES_WITH_TREE;
+
+use super::Setup;
+use super::cells::Cells;
+use crate::error::{Error, Result};
+use crate::model::profile::Keys;
+use crate::quadtree::Store;
+use crate::stats::Method;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+/// Room is kept for the cells' tree, so that they can always be saved. That of a chaotic bitmap takes this many.
+pub(super) const TREE_BITMAPS: u64 = 2;
+
+/// An engine, with the cells.
+pub(super) trait Advance: Send + Sync {
+    fn method(&self) -> Method;
+
+    /// Takes one leg, and returns its steps: none if it was given up. After an error the cells are as they were.
+    fn advance(&mut self, leg: Leg, setup: &Setup) -> Result<BigUint>;
+
+    /// Readies [`Self::cells`] after some legs.
+    fn settle(&mut self, _setup: &Setup) {}
+
+    fn cells(&self) -> Cells<'_>;
+
+    fn keys(&mut self, setup: &Setup) -> Keys;
+
+    /// How it is running, if stops are `gap` steps apart.
+    fn tempo(&self, gap: u64, setup: &Setup) -> Tempo;
+
+    /// The memory that it may be holding outside the node store.
+    fn bytes(&self) -> u64;
+}
+
+pub(super) struct Leg<'a> {
+    /// It must not go farther than this, which is not zero.
+    pub most: &'a BigUint,
+    /// An engine that steps should take about so many.
+    pub wanted: u64,
+    /// The steps between stops, and whether there will be another after the next.
+    pub gap: u64,
+    pub has_later_stops: bool,
+    /// Whether it starts on an odd generation.
+    pub odd: bool,
+    /// An engine that leaps asks this now and then whether to go on.
+    pub watch: &'a mut (dyn FnMut(Progress) -> bool + Send),
+}
+
+/// How a leap is going.
+pub(super) struct Progress<'a> {
+    /// The steps that it will have taken if it lands.
+    pub steps: f64,
+    /// The share that is done, if the engine can tell.
+    pub done: f64,
+    pub store: Option<&'a Store>,
+}
+
+/// What things cost an engine. No clock comes into it, so a run on one engine always takes the same legs.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tempo {
+    /// Roughly the seconds that a step takes, if the engine steps.
+    pub step: Option<f64>,
+    /// Legs are whole multiples of this where they can be.
+    pub grain: u64,
+    /// In steps: the cost of [`Advance::keys`], and of a leg that ends between grains.
+    pub keys: f64,
+    pub halt: f64,
+}
+
+impl Leg<'_> {
+    /// The steps for an engine that steps.
+    fn steps(&self, grain: u64) -> u64 {
+        (self.wanted / grain * grain).max(grain).min(self.most.to_u64().unwrap_or(u64::MAX))
+    }
+}
+
+/// Gives a copy of some cells, which are near their origin, to an engine other than Hashlife. `beside` bytes are in
+/// use meanwhile.
+pub(super) fn start(method: Method, cells: Cells, beside: u64, setup: &Setup) -> Result<Box<dyn Advance>> {
+    Ok(match method {
+        _ if setup.system.automaton.rule().is_none() => Box::new(species::SpeciesRunner::new(cells, setup)?),
+        Method::Tiles => Box::new(tiles::TilesRunner::new(cells, beside, setup)?),
+        Method::Islands => Box::new(islands::IslandsRunner::new(cells, setup)?),
+        _ => Box::new(DenseRunner::new(cells, setup)?),
+    })
+}
+
+fn check_room(needed: u64, setup: &Setup) -> Result<()> {
+    if setup.settings.allows(needed) { Ok(()) } else { Err(too_little_room(needed, setup)) }
+}
+
+pub(super) fn too_little_room(needed: u64, setup: &Setup) -> Error {
+    Error::OutOfMemory { needed, limit: setup.settings.memory_limit() }
+}
+
+/// The bytes of a bitmap, up to `u64::MAX`.
+pub(super) fn bitmap_bytes([width, height]: [usize; 2]) -> u64 {
+    (width.div_ceil(64) as u64 * 8).saturating_mul(height as u64)
+}

@@ -1,0 +1,323 @@
+//! Leaping over a torus that is periodic everywhere, though not as a whole.
+//!
+//! Call a cell *calm* while it repeats every two generations, and *restless* otherwise. Restless cells within two
+//! cells of one another form an *island*, and the calm cells that touch it are its *shore*.
+//!
+//! ```text
+//!   . . . . . .      # restless
+//!   . s s s s .      s shore: sees this island, and no other
+//!   . s # # s .      . calm cells that the shore sees
+//!   . s s s s .
+//!   . . . . . .
+//! ```
+//!
+//! A calm cell with only calm neighbours stays calm. So as long as every shore stays calm, each island can be run
+//! alone until it repeats, and then advanced modulo its own period. A shore cell that stirs is made restless, which
+//! may join islands, and the larger island starts again. What comes out is therefore proved, not guessed.
+
+mod orbit;
+mod outline;
+
+use crate::hash::{Map, digest, new_map};
+use crate::kernel::island::IslandRun;
+use crate::kernel::{Kernel, PlainStepper};
+use crate::model::grid::{Grid, set_bits};
+use crate::model::topology::Edges;
+use hashbrown::HashTable;
+use num_bigint::BigUint;
+use orbit::{Fate, Island, Orbit, Runner};
+use outline::{outline, wrap};
+
+/// Bitmaps alive at once during a leap.
+pub(crate) const BITMAPS: u64 = 8;
+/// Steps spent seeing which cells are restless. A longer look leaves fewer islands to start again.
+pub(crate) const WATCHED_STEPS: u64 = 32;
+/// Before a last stop, so many islands are remembered, only so that identical ones share their work.
+const MOST_REMEMBERED: usize = 1 << 14;
+/// An island that floods this many times in a row is probably a spaceship, which would for ever.
+const MOST_FLOODS: usize = 60;
+
+type Cell = (usize, usize);
+
+pub(crate) struct Islands {
+    grid: Grid,
+    /// What the last leap found, if it was worth keeping.
+    chart: Option<Chart>,
+}
+
+/// One leap.
+pub(crate) struct Leap<'a> {
+    pub steps: &'a BigUint,
+    /// Whether it starts on an odd generation.
+    pub odd: bool,
+    /// The bytes in which to keep the islands for later leaps.
+    pub room: u64,
+    /// Hears what share of the torus is solved, and may say no.
+    pub go_on: &'a mut dyn FnMut(f64) -> bool,
+}
+
+/// The islands of one generation, and how far each has been followed.
+struct Chart {
+    /// That generation, and the next.
+    calm: [Grid; 2],
+    is_odd: bool,
+    steps_since: BigUint,
+    restless: Grid,
+    /// The restless cells that are in no island yet.
+    unsolved: Grid,
+    sightings: Vec<Sighting>,
+    /// Identical islands share one, which `index` finds.
+    orbits: Vec<Orbit>,
+    index: HashTable<usize>,
+    /// Whether every island is among the sightings.
+    is_whole: bool,
+    bytes: u64,
+}
+
+/// An island's place on the torus.
+#[derive(Clone, Copy)]
+struct Sighting {
+    /// One of its cells.
+    cell: Cell,
+    corner: [i64; 2],
+    orbit: usize,
+}
+
+impl Islands {
+    pub fn new(grid: Grid) -> Self {
+        Self { grid, chart: None }
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// The memory held beside the bitmaps.
+    pub fn chart_bytes(&self) -> u64 {
+        self.chart.as_ref().map_or(0, |chart| chart.bytes)
+    }
+
+    /// False, with the cells as they were, if the torus has not settled into islands or the leap was given up.
+    pub fn leap(&mut self, leap: Leap, kernel: &Kernel) -> bool {
+        let mut chart = self.chart.take().unwrap_or_else(|| Chart::new(&self.grid, leap.odd, kernel));
+        let Some(landed) = chart.solve(leap, kernel) else { return false };
+        (self.grid, self.chart) = (landed, chart.is_whole.then_some(chart));
+        true
+    }
+}
+
+impl Chart {
+    fn new(start: &Grid, is_odd: bool, kernel: &Kernel) -> Self {
+        let (mut stepper, [width, height]) = (PlainStepper::default(), start.sides());
+        let [mut second, mut restless, mut now, mut next] = [(); 4].map(|()| Grid::new(width, height));
+        stepper.step(kernel, start, Edges::Joined, is_odd, 0, second.words_mut());
+        for step in 2..WATCHED_STEPS {
+            let is_even = step.is_multiple_of(2);
+            stepper.step(
+                kernel,
+                if step == 2 { &second } else { &now },
+                Edges::Joined,
+                is_odd != is_even,
+                0,
+                next.words_mut(),
+            );
+            let calm = if is_even { start } else { &second };
+            for ((restless, next), calm) in restless.words_mut().iter_mut().zip(next.words()).zip(calm.words()) {
+                *restless |= next ^ calm;
+            }
+            std::mem::swap(&mut now, &mut next);
+        }
+        now.words_mut().copy_from_slice(start.words());
+        next.words_mut().copy_from_slice(restless.words());
+        let (sightings, orbits, index, steps_since) = Default::default();
+        Self {
+            calm: [now, second],
+            is_odd,
+            steps_since,
+            restless,
+            unsolved: next,
+            sightings,
+            orbits,
+            index,
+            is_whole: true,
+            bytes: 0,
+        }
+    }
+
+    /// The torus some steps after the last leap.
+    fn solve(&mut self, Leap { steps, room, go_on, .. }: Leap, kernel: &Kernel) -> Option<Grid> {
+        let is_first = self.sightings.is_empty();
+        self.steps_since += steps;
+        let (mut end, spare) =
+            (self.calm[usize::from(self.steps_since.bit(0))].clone(), room.saturating_sub(self.bytes));
+        let mut runner =
+            Runner { kernel, run: IslandRun::starting(self.is_odd), room: if is_first { 0 } else { spare } };
+        let (film_room, mut flooded, mut sightings) = (runner.room, Vec::new(), std::mem::take(&mut self.sightings));
+        for (number, &sighting) in sightings.iter().enumerate() {
+            if !self.land(sighting, &mut end, &mut runner, &mut || go_on(number as f64 / sightings.len() as f64))? {
+                self.unsolved.set(sighting.cell.0, sighting.cell.1, true);
+                flooded.push(sighting.cell);
+            }
+        }
+        // An island that takes in earlier ones is noted under their cells, with its place in the list.
+        let mut absorbed: Map<Cell, usize> = new_map();
+        absorbed.extend(flooded.iter().map(|&cell| (cell, sightings.len())));
+        let all = is_first.then(|| self.restless.clone());
+        for cell @ (x, y) in all.iter().flat_map(Grid::live_cells).chain(flooded) {
+            let (mut tries, done) = (0..MOST_FLOODS, y as f64 / end.height() as f64);
+            while self.unsolved.get(x, y) {
+                tries.next()?;
+                let (cells, corner, shape) = outline(&mut self.restless, x, y)?;
+                let sighting =
+                    Sighting { cell, corner, orbit: self.orbit_of(Island::cut(shape, corner, &self.calm), room) };
+                if self.land(sighting, &mut end, &mut runner, &mut || go_on(done))? {
+                    for (x, y) in cells.into_iter().map(|cell| sighting.on_torus(cell, &end)) {
+                        if self.is_whole && !self.unsolved.get(x, y) {
+                            absorbed.insert((x, y), sightings.len());
+                        }
+                        self.unsolved.set(x, y, false);
+                    }
+                    sightings.extend(self.is_whole.then_some(sighting));
+                }
+            }
+        }
+        let is_current =
+            |&(number, sighting): &(usize, Sighting)| absorbed.get(&sighting.cell).is_none_or(|&by| by <= number);
+        self.sightings = if absorbed.is_empty() {
+            sightings
+        } else {
+            sightings.into_iter().enumerate().filter(is_current).map(|(_, sighting)| sighting).collect()
+        };
+        self.bytes += film_room - runner.room;
+        Some(end)
+    }
+
+    fn orbit_of(&mut self, island: Island, room: u64) -> usize {
+        self.is_whole &= self.bytes < room;
+        if !self.is_whole && self.orbits.len() >= MOST_REMEMBERED {
+            self.orbits.clear();
+            self.index.clear();
+        }
+        let (hash, orbits) = (digest(&island), &mut self.orbits);
+        self.bytes += 2 * size_of::<Sighting>() as u64;
+        self.index.find(hash, |&known| orbits[known].island == island).copied().unwrap_or_else(|| {
+            orbits.push(Orbit::new(island));
+            self.bytes += orbits[orbits.len() - 1].bytes();
+            *self.index.insert_unique(hash, orbits.len() - 1, |&known| digest(&orbits[known].island)).get()
+        })
+    }
+
+    /// Writes an island's cells, over whatever was written for smaller ones that it has taken in. If it floods
+    /// instead, makes the stirred cells restless and returns false.
+    fn land(
+        &mut self,
+        sighting: Sighting,
+        end: &mut Grid,
+        runner: &mut Runner,
+        go_on: &mut dyn FnMut() -> bool,
+    ) -> Option<bool> {
+        let orbit = &mut self.orbits[sighting.orbit];
+        let (restless, words) = match orbit.seek(&self.steps_since, runner, go_on)? {
+            Fate::Arrives { restless, words } => (restless, words),
+            Fate::Floods(shore) => {
+                shore
+                    .live_cells()
+                    .map(|cell| sighting.on_torus(cell, end))
+                    .for_each(|(x, y)| self.restless.set(x, y, true));
+                return Some(false);
+            }
+        };
+        let [left, top] = sighting.corner;
+        let is_inside = (0..2).all(|axis| {
+            (0..=end.sides()[axis] as i64 - restless.sides()[axis] as i64).contains(&sighting.corner[axis])
+        });
+        for (y, (masks, words)) in
+            restless.words().chunks(restless.stride()).zip(words.chunks(restless.stride())).enumerate()
+        {
+            for (x, (&mask, &word)) in
+                (0..).step_by(64).zip(masks.iter().zip(words)).filter(|(_, (mask, _))| **mask != 0)
+            {
+                if is_inside {
+                    let (x, y) = (left + x as i64, top + y as i64);
+                    end.flip_bits(x, y, (end.bits(x, y) ^ word) & mask);
+                    continue;
+                }
+                for bit in set_bits(mask) {
+                    let (x, y) = sighting.on_torus((x + bit, y), end);
+                    end.set(x, y, word >> bit & 1 == 1);
+                }
+            }
+        }
+        Some(true)
+    }
+}
+
+impl Sighting {
+    fn on_torus(self, (x, y): Cell, torus: &Grid) -> Cell {
+        wrap(torus, [self.corner[0] + x as i64, self.corner[1] + y as i64])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::Isa;
+    use crate::model::rule::{Counts, Neighbourhood, Rule};
+    use crate::naive::{self, Board};
+
+    fn kernel([a, b, c]: [u8; 3], isa: Isa) -> Kernel {
+        Kernel::new(Rule::totalistic(Neighbourhood::Moore, Counts::contest(a, b, c)), isa)
+    }
+
+    fn leap(islands: &mut Islands, steps: u64, odd: bool, room: u64, kernel: &Kernel) -> bool {
+        islands.leap(Leap { steps: &steps.into(), odd, room, go_on: &mut |_| true }, kernel)
+    }
+
+    #[test]
+    fn leaps_land_where_stepping_does_whether_or_not_the_islands_are_kept() {
+        // The early starts have islands that are still spreading, and `2 3 0` strobes.
+        for (abc, settle) in [([4, 8, 4], 15), ([4, 8, 4], 200), ([3, 4, 1], 400), ([2, 3, 0], 601), ([2, 3, 3], 3000)]
+        {
+            let (rule, gaps) = (naive::contest_rule(abc), [1, 40, 700, 1001, 3]);
+            let (mut board, mut generation) = (Board::soup(83, 70, settle).after(settle, &rule), settle);
+            let stored = |board: &Board, generation: u64| {
+                Grid::of_board(&Board::from_fn(83, 70, |x, y| board.get(x, y) != (abc[2] == 0 && generation % 2 == 1)))
+            };
+            let ways = Isa::available().flat_map(|isa| [0, u64::MAX].map(|room| (kernel(abc, isa), room)));
+            let mut ways: Vec<_> = ways.map(|way| (way, Islands::new(stored(&board, generation)))).collect();
+            for steps in gaps {
+                (board, generation) = (board.after(steps, &rule), generation + steps);
+                for ((kernel, room), islands) in &mut ways {
+                    assert!(leap(islands, steps, (generation - steps) % 2 == 1, *room, kernel));
+                    assert!(islands.grid == stored(&board, generation), "{abc:?} at {generation}, in {room} bytes");
+                    let chart = islands.chart.as_ref().filter(|chart| !chart.sightings.is_empty());
+                    assert!(
+                        abc != [4, 8, 4]
+                            || chart.map(|chart| &chart.steps_since)
+                                == (*room > 0).then_some(&(generation - settle).into())
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_glider_is_an_island_only_for_a_while() {
+        let (life, kernel) = (naive::contest_rule([2, 3, 3]), kernel([2, 3, 3], Isa::best()));
+        let start = Board::drawn(60, 60, &[".#.", "..#", "###"]);
+        let mut islands = Islands::new(Grid::of_board(&start));
+        assert_eq!([50, 1000].map(|steps| leap(&mut islands, steps, false, u64::MAX, &kernel)), [true, false]);
+        assert_eq!(islands.grid, Grid::of_board(&start.after(50, &life)));
+    }
+
+    #[test]
+    fn an_island_may_be_wider_than_a_word() {
+        let (life, row) = (naive::contest_rule([2, 3, 3]), ".".repeat(20) + &"#".repeat(71));
+        let start = Board::from_fn(200, 150, |x, y| y == 75 && row.as_bytes().get(x) == Some(&b'#'));
+        for isa in Isa::available() {
+            let mut islands = Islands::new(Grid::of_board(&start));
+            assert!(leap(&mut islands, 45, false, 0, &kernel([2, 3, 3], isa)));
+            assert_eq!(islands.grid, Grid::of_board(&start.after(45, &life)));
+        }
+    }
+}

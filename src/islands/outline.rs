@@ -1,0 +1,55 @@
+//! Finding the island that a restless cell belongs to.
+
+use crate::model::grid::{Grid, set_bits};
+
+/// An island wider or taller than this is a sign that the torus has not settled.
+const LONGEST_SIDE: i64 = 250;
+
+pub(super) fn wrap(torus: &Grid, [x, y]: [i64; 2]) -> (usize, usize) {
+    let wrapped = |at: i64, side: i64| if (0..side).contains(&at) { at } else { at.rem_euclid(side) } as usize;
+    (wrapped(x, torus.width() as i64), wrapped(y, torus.height() as i64))
+}
+
+/// An island's cells within its patch, the patch's corner on the torus, and the same cells as a bitmap.
+type Outline = (Vec<(usize, usize)>, [i64; 2], Grid);
+
+/// The island that holds (x, y), unless it is too large or could meet itself around the torus.
+pub(super) fn outline(restless: &mut Grid, x: usize, y: usize) -> Option<Outline> {
+    let most = [restless.width(), restless.height()].map(|side| LONGEST_SIDE.min(side as i64 - 4));
+    let mut cells = vec![[x as i64, y as i64]];
+    let (mut low, mut high) = (cells[0], cells[0]);
+    // Cells are cleared as they are found, and put back afterwards.
+    restless.set(x, y, false);
+    let mut explored = 0;
+    while let Some(&cell) = cells.get(explored) {
+        explored += 1;
+        for axis in 0..2 {
+            (low[axis], high[axis]) = (low[axis].min(cell[axis]), high[axis].max(cell[axis]));
+            if high[axis] - low[axis] >= most[axis] {
+                return None;
+            }
+        }
+        for y in cell[1] - 2..=cell[1] + 2 {
+            let (left, row) = wrap(restless, [cell[0] - 2, y]);
+            let mut near = restless.bits(left as i64, row as i64);
+            if left + 5 > restless.width() {
+                near |= restless.row(row)[0] << (restless.width() - left);
+            }
+            for found in set_bits(near & 0b11111).map(|offset| [cell[0] - 2 + offset as i64, y]) {
+                let (x, y) = wrap(restless, found);
+                restless.set(x, y, false);
+                cells.push(found);
+            }
+        }
+    }
+    let corner = low.map(|low| low - 2);
+    let mut shape = Grid::new((high[0] - low[0]) as usize + 5, (high[1] - low[1]) as usize + 5);
+    let within_patch = cells.into_iter().map(|cell| {
+        let (x, y) = wrap(restless, cell);
+        restless.set(x, y, true);
+        let (x, y) = ((cell[0] - corner[0]) as usize, (cell[1] - corner[1]) as usize);
+        shape.set(x, y, true);
+        (x, y)
+    });
+    Some((within_patch.collect(), corner, shape))
+}

@@ -1,0 +1,89 @@
+//! Circuits for the rules that count neighbours: adders, and then a small function of their sums.
+
+use super::search::of_few_signals;
+use super::{Basis, Circuit, EAST, Gate, MIDDLE, Op, Signal, WEST, ternary};
+use crate::model::grid::set_bits;
+use crate::model::rule::{Counts, Neighbourhood, Rule};
+
+/// `None` if the rule does more than count.
+pub(super) fn circuit(rule: &Rule, basis: Basis) -> Option<Circuit> {
+    let counted = |neighbourhood| Some((neighbourhood, rule.counts(neighbourhood)?));
+    let mut circuit = Circuit::of_inputs();
+    let centre = circuit.add(Gate::Earlier(MIDDLE));
+    let output = match [Neighbourhood::Moore, Neighbourhood::VonNeumann, Neighbourhood::Hexagonal]
+        .into_iter()
+        .find_map(counted)?
+    {
+        (Neighbourhood::Moore, counts) if basis == Basis::Ternary => ternary::moore(&mut circuit, counts, centre),
+        (Neighbourhood::Moore, counts) => {
+            let sums = circuit.moore_sums();
+            known(&mut circuit, sums, counts).unwrap_or_else(|| of_few_signals(&mut circuit, &sums, rule))
+        }
+        (neighbourhood, _) => {
+            let cells = circuit.cells();
+            let mut sums = circuit.count(set_bits(neighbourhood as u64).map(|bit| cells[bit]).collect());
+            sums.push(centre);
+            of_few_signals(&mut circuit, &sums, rule)
+        }
+    };
+    Some(circuit.ending_in(output).in_basis(basis))
+}
+
+/// Adds the end of a much-used rule's circuit, which a long search has found.
+///
+/// A line of the file has the birth and survival sets in hexadecimal, and then the gates. The sums are `a` to `e`, and
+/// each gate takes the next letter.
+fn known(circuit: &mut Circuit, sums: [Signal; 5], Counts { birth, survival }: Counts) -> Option<Signal> {
+    let (_, rest) = include_str!("known.txt").split_once(&format!("{birth:03x}/{survival:03x} "))?;
+    let mut signals = sums.to_vec();
+    for gate in rest.lines().next()?.split(' ').map(str::as_bytes) {
+        let (op, _) = SYMBOLS.into_iter().find(|&(_, symbol)| symbol == gate[1])?;
+        signals.push(circuit.binary(op, signals[usize::from(gate[0] - b'a')], signals[usize::from(gate[2] - b'a')]));
+    }
+    signals.pop()
+}
+
+pub(super) const SYMBOLS: [(Op, u8); 4] = [(Op::And, b'&'), (Op::Or, b'|'), (Op::Xor, b'^'), (Op::AndNot, b'-')];
+
+impl Circuit {
+    /// Four signals that give the total of the 3 x 3 block, in eleven gates, and its centre.
+    pub(super) fn moore_sums(&mut self) -> [Signal; 5] {
+        let (ones, twos) = self.full_adder([WEST, EAST, MIDDLE]);
+        let ([odd_ones, mixed_ones], [odd_twos, mixed_twos]) = (self.sliding_adder(ones), self.sliding_adder(twos));
+        [odd_ones, mixed_ones, odd_twos, mixed_twos, self.add(Gate::Earlier(MIDDLE))]
+    }
+
+    /// The ones and the twos of the sum of three signals.
+    fn full_adder(&mut self, [a, b, c]: [Signal; 3]) -> (Signal, Signal) {
+        let (one, both) = (self.binary(Op::Xor, a, b), self.binary(Op::And, a, b));
+        let carried = self.binary(Op::And, one, c);
+        (self.binary(Op::Xor, one, c), self.binary(Op::Or, both, carried))
+    }
+
+    /// A signal's sum over three lines, as whether it is odd and whether the three differ. That takes three gates and
+    /// not five, because whether two lines differ serves two sums.
+    fn sliding_adder(&mut self, newest: Signal) -> [Signal; 2] {
+        let previous = self.add(Gate::Earlier(newest));
+        let differs = self.binary(Op::Xor, previous, newest);
+        let differed = self.add(Gate::Earlier(differs));
+        [self.binary(Op::Xor, differed, newest), self.binary(Op::Or, differed, differs)]
+    }
+
+    /// The binary digits of how many of some signals are set, lowest first.
+    fn count(&mut self, mut signals: Vec<Signal>) -> Vec<Signal> {
+        let mut digits = Vec::new();
+        while let Some(mut sum) = signals.pop() {
+            let mut carry_of = |more: &[Signal]| {
+                let carry;
+                (sum, carry) = match *more {
+                    [a, b] => self.full_adder([a, b, sum]),
+                    _ => (self.binary(Op::Xor, more[0], sum), self.binary(Op::And, more[0], sum)),
+                };
+                carry
+            };
+            signals = signals.chunks(2).map(&mut carry_of).collect();
+            digits.push(sum);
+        }
+        digits
+    }
+}

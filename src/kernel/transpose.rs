@@ -1,0 +1,52 @@
+//! Exchanging the rows and columns of bit matrices, eight at once: one in each lane.
+
+use super::isa::{Isa, Task};
+use super::vector::{LANES, Lanes, Vector};
+use crate::model::grid::Grid;
+
+/// The grid with its rows and columns exchanged.
+pub(crate) fn transposed(grid: &Grid, isa: Isa) -> Grid {
+    isa.run(Transpose(grid))
+}
+
+struct Transpose<'a>(&'a Grid);
+
+impl Task for Transpose<'_> {
+    type Output = Grid;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Grid {
+        let (from, mut to) = (self.0, Grid::new(self.0.height(), self.0.width()));
+        for top in (0..from.height()).step_by(64 * LANES) {
+            for word in 0..from.stride() {
+                let mut block = [Lanes::default(); 64];
+                for y in 0..(from.height() - top).min(64 * LANES) {
+                    block[y % 64].0[y / 64] = from.row(top + y)[word];
+                }
+                transpose_squares::<V>(&mut block);
+                for (x, column) in (64 * word..from.width()).zip(&block) {
+                    to.row_mut(x)[top / 64..].iter_mut().zip(column.0).for_each(|(word, cells)| *word = cells);
+                }
+            }
+        }
+        to
+    }
+}
+
+/// Transposes each of the squares that lie side by side in some rows, by exchanging ever smaller off-diagonal blocks.
+/// The rows number a power of two, up to 64.
+#[inline(always)]
+pub(crate) fn transpose_squares<V: Vector>(rows: &mut [Lanes]) {
+    for side in [32, 16, 8, 4, 2, 1] {
+        let low_halves = V::splat(u64::MAX / ((1 << side) + 1));
+        for square in rows.chunks_exact_mut(2 * side) {
+            let (upper, lower) = square.split_at_mut(side);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let (a, b) = (upper.get::<V>(), lower.get::<V>());
+                let exchanged = a.shr(side as u32).xor(b).and(low_halves);
+                upper.set(a.xor(exchanged.shl(side as u32)));
+                lower.set(b.xor(exchanged));
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Advancing a pattern, at once or from frame to frame.
+
+use super::Pattern;
+use crate::engine::{Itinerary, Stop};
+use crate::error::{Error, Result};
+use crate::model::number::MOST_BITS;
+use crate::model::schedule::Schedule;
+use crate::settings::Engine;
+use num_bigint::BigUint;
+use std::ops::ControlFlow;
+
+/// A pattern on its way through a [`Schedule`]. Knowing the whole run lets the engines prepare for it.
+///
+/// ```
+/// use lifeleap::{Pattern, Schedule, Settings};
+/// use std::ops::ControlFlow;
+///
+/// let mut pattern = Pattern::read("x = 3, y = 3\nb2o$2o$bo!".as_bytes(), &Settings::default())?;
+/// let (mut run, mut populations) = (pattern.run(Schedule::every(1u32, 3u32)?), Vec::new());
+/// while run.next_stop(|_| ControlFlow::Continue(()))?.is_some() {
+///     populations.push(run.pattern().population().to_string());
+/// }
+/// assert_eq!(populations, ["5", "6", "7", "9"]);
+/// # Ok::<(), lifeleap::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Run<'a> {
+    pattern: &'a mut Pattern,
+    itinerary: Itinerary,
+}
+
+impl Run<'_> {
+    /// Advances to the next step of the schedule; `None` if there is none. Every so often `progress` hears the
+    /// generation that has been reached, and may ask for a pause there. The next call then goes on to the same step.
+    ///
+    /// # Errors
+    /// As for [`Pattern::advance`].
+    pub fn next_stop(&mut self, progress: impl FnMut(&BigUint) -> ControlFlow<()>) -> Result<Option<Stop>> {
+        let Some(generation) = self.itinerary.next_generation(self.pattern.generation()) else { return Ok(None) };
+        self.pattern.check_run(generation)?;
+        self.pattern.frame.take_if(|_| generation > self.pattern.simulation.generation());
+        self.itinerary.next_stop(&mut self.pattern.simulation, progress)
+    }
+
+    /// The pattern as it is now.
+    pub fn pattern(&self) -> &Pattern {
+        self.pattern
+    }
+}
+
+impl Pattern {
+    /// Advances by some generations.
+    ///
+    /// # Errors
+    /// If memory runs out, the run is interrupted, or the generation would reach 2^4096. The pattern is then at the
+    /// last finished generation that fits in memory.
+    pub fn advance(&mut self, steps: impl Into<BigUint>) -> Result<()> {
+        self.advance_with(steps, |_| ControlFlow::Continue(()))
+    }
+
+    /// The same, but every so often `progress` hears the generation that has been reached, and may end the run there.
+    ///
+    /// # Errors
+    /// As for [`Self::advance`].
+    pub fn advance_with(
+        &mut self,
+        steps: impl Into<BigUint>,
+        progress: impl FnMut(&BigUint) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let steps = steps.into();
+        self.check_run(&(self.generation() + &steps))?;
+        self.frame.take_if(|_| steps.bits() > 0);
+        self.simulation.advance(steps, progress)
+    }
+
+    /// Starts on a schedule, whose steps are counted from now.
+    pub fn run(&mut self, schedule: Schedule) -> Run<'_> {
+        Run { itinerary: Itinerary::new(schedule, self.generation().clone()), pattern: self }
+    }
+
+    /// Advances to each step of a schedule, counted from now, and shows the pattern to `visit` there.
+    ///
+    /// # Errors
+    /// As for [`Self::advance`], or whatever `visit` returns.
+    pub fn for_each_frame<E: From<Error>>(
+        &mut self,
+        schedule: Schedule,
+        mut visit: impl FnMut(&Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut run = self.run(schedule);
+        while run.next_stop(|_| ControlFlow::Continue(()))?.is_some() {
+            visit(run.pattern())?;
+        }
+        Ok(())
+    }
+
+    /// Fails unless the pattern can be advanced to a generation.
+    pub(super) fn check_run(&self, generation: &BigUint) -> Result<()> {
+        if generation.bits() > MOST_BITS {
+            return Err(Error::invalid("the generation must stay below 2^4096"));
+        }
+        match self.settings().engine {
+            Engine::Hashlife if self.rule().is_none() => {
+                Err(Error::invalid("Hashlife cannot run a multi-species world; use the dense engine"))
+            }
+            Engine::Tiles if self.rule().is_none() => {
+                Err(Error::invalid("tiles cannot run a multi-species world; use the dense engine"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
