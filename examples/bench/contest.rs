@@ -140,3 +140,26 @@ pub fn planes() -> Outcome {
     }
     Ok(())
 }
+
+/// A population and a box at every few steps, beside QuickLife printing populations.
+pub fn series() -> Outcome {
+    let (folder, examples) = (tempfile::tempdir()?, Path::new(env!("CARGO_MANIFEST_DIR")).join("examples"));
+    let out = folder.path().join("out");
+    println!("| pattern | steps | every | lifeleap s | bgolly s |\n|---|--:|--:|--:|--:|");
+    for (name, steps, every) in [
+        ("acorn", "30000", "1"),
+        ("gosper-gun", "10000", "1"),
+        ("gosper-gun", "50000", "100"),
+        ("switch-engine", "40000", "7"),
+    ] {
+        let rle = examples.join(name).with_extension("rle");
+        let ours = best(Command::new(lifeleap()?).args(["info", "-", "--steps", steps, "--every", every]), &rle, &out)?;
+        let golly = is_installed("bgolly", &[])
+            .then(|| best(Command::new("bgolly").args(["-m", steps, "-i", every]).arg(&rle), &rle, &out));
+        println!(
+            "| {name} | {steps} | {every} | {ours} | {} |",
+            golly.transpose()?.map_or("-".into(), |timing| timing.to_string())
+        );
+    }
+    Ok(())
+}

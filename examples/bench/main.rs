@@ -1,11 +1,13 @@
 //! Times lifeleap beside plain baselines, and beside whichever peers are installed. `docs/performance.md` has results.
 //!
 //! ```sh
-//! ./build.sh && cargo run --release --example bench [contest] [plane] [patterns] [species]
+//! ./build.sh && cargo run --release --example bench [contest] [plane] [series] [rules] [planner] [patterns] [species]
 //! ```
 
 mod contest;
 mod patterns;
+mod planner;
+mod rules;
 mod species;
 mod timing;
 
@@ -14,8 +16,15 @@ use std::process::ExitCode;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Part = fn() -> Outcome;
 
-const PARTS: [(&str, Part); 4] =
-    [("contest", contest::tori), ("plane", contest::planes), ("patterns", patterns::run), ("species", species::run)];
+const PARTS: [(&str, Part); 7] = [
+    ("contest", contest::tori),
+    ("plane", contest::planes),
+    ("series", contest::series),
+    ("rules", rules::run),
+    ("planner", planner::run),
+    ("patterns", patterns::run),
+    ("species", species::run),
+];
 
 fn main() -> ExitCode {
     let wanted: Vec<String> = std::env::args().skip(1).collect();

@@ -40,13 +40,14 @@ pub fn is_installed(program: &str, arguments: &[&str]) -> bool {
 pub fn best(command: &mut Command, input: &Path, output: &Path) -> Outcome<Timing> {
     let (started, mut runs) = (Instant::now(), Vec::new());
     while runs.is_empty() || (runs.len() < MOST_RUNS && started.elapsed() < BUDGET) {
-        runs.push(once(command.stdin(File::open(input)?).stdout(File::create(output)?).stderr(Stdio::null()))?);
+        runs.push(once(command.stdin(File::open(input)?).stdout(File::create(output)?).stderr(Stdio::null()), LIMIT)?);
     }
     let seconds = runs.iter().filter_map(|run| run.seconds).reduce(f64::min);
     Ok(Timing { seconds, peak_mib: runs.iter().filter_map(|run| run.peak_mib).max() })
 }
 
-fn once(command: &mut Command) -> Outcome<Timing> {
+/// One run, which is stopped at a limit.
+pub fn once(command: &mut Command, limit: Duration) -> Outcome<Timing> {
     let started = Instant::now();
     let mut child = command.spawn()?;
     let (id, (finished, signal)) = (child.id(), channel::<()>());
@@ -64,7 +65,7 @@ fn once(command: &mut Command) -> Outcome<Timing> {
         match child.try_wait()? {
             Some(status) if status.success() => break Some(started.elapsed().as_secs_f64()),
             Some(status) => return Err(format!("{command:?} failed: {status}").into()),
-            None if started.elapsed() > LIMIT => break child.kill().and_then(|()| child.wait()).map(|_| None)?,
+            None if started.elapsed() > limit => break child.kill().and_then(|()| child.wait()).map(|_| None)?,
             // This keeps the error of polling under one percent.
             None => std::thread::sleep(started.elapsed() / 200),
         }

@@ -79,10 +79,14 @@ impl Search<'_> {
         }
         let [width, height] = [&wider.width, &wider.height].map(|side| side.to_usize().expect("the bitmap is small"));
         let (mut now, is_odd) = (self.simulation.excerpt(&wider)?, self.simulation.generation().bit(0));
-        let (mut next, mut stepper) = (Grid::new(width, height), PlainStepper::default());
-        let hashes = (0..steps).map(|step| {
-            let inside = now.cropped([GLANCE as i64; 2], [width, height].map(|side| side - 2 * GLANCE as usize));
-            stepper.step(self.simulation.kernel(), &now, Edges::Walled, is_odd != (step % 2 == 1), 0, next.words_mut());
+        let mut stepper = PlainStepper::default();
+        let (mut next, margin) = (Grid::new(width, height), GLANCE as usize);
+        let hashes = (0..steps as usize).map(|step| {
+            let inside = now.cropped([GLANCE as i64; 2], [width, height].map(|side| side - 2 * margin));
+            // Rows that are farther from the box than there are steps left can no longer reach it.
+            let (top, stride) = (margin + 1 - (steps as usize - step), now.stride());
+            let rows = &mut next.words_mut()[top * stride..(height - top) * stride];
+            stepper.step(self.simulation.kernel(), &now, Edges::Walled, is_odd != (step % 2 == 1), top, rows);
             std::mem::swap(&mut now, &mut next);
             digest(inside)
         });

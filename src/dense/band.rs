@@ -8,7 +8,7 @@
 use super::loom::{Loom, Split};
 use crate::kernel::census::Hash;
 use crate::kernel::sweep::Sweep;
-use crate::kernel::{Kernel, LANES, Lanes, Task, Vector};
+use crate::kernel::{Kernel, LANES, Lanes, Routine, Task, Vector};
 use crate::model::grid::Grid;
 use std::ops::Range;
 
@@ -33,6 +33,7 @@ pub(super) struct Band {
     top: usize,
     /// The highest value of `top` that leaves room for a halo below.
     home: usize,
+    block_rows: usize,
     walled_rows: Vec<(isize, Lanes)>,
 }
 
@@ -67,19 +68,17 @@ impl Task for (&mut Band, &Loom, Chore<'_>) {
             Chore::Weave(grid, height) => band.weave::<V>(loom, grid, height),
             Chore::Unweave(words, stride) => band.unweave::<V>(loom, words, stride),
             Chore::Census(hash, counts) => *hash = band.census::<V>(loom, counts),
-            Chore::Run { kernel, steps, depth, odd } => {
-                for done in (0..steps).step_by(depth) {
-                    band.pass::<V>(
-                        loom,
-                        kernel,
-                        (steps - done).min(depth as u64) as usize,
-                        odd != (done % 2 == 1),
-                        None,
-                    );
+            Chore::Run { kernel, mut steps, depth, odd } => {
+                let mut routines = loom.weave.routines(kernel, odd);
+                while steps > 0 {
+                    let pass = steps.min(depth as u64);
+                    band.pass::<V>(loom, routines, pass as usize, None);
+                    routines = if pass % 2 == 1 { [routines[1], routines[0]] } else { routines };
+                    steps -= pass;
                 }
             }
             Chore::Pass { kernel, steps, odd, neighbours } => {
-                band.pass::<V>(loom, kernel, steps, odd, Some(neighbours))
+                band.pass::<V>(loom, loom.weave.routines(kernel, odd), steps, Some(neighbours))
             }
         }
     }
@@ -114,6 +113,11 @@ impl Band {
             buffer,
             top: home,
             home,
+            block_rows: if strips.longest * stride <= 2 * BLOCK_VECTORS {
+                usize::MAX / 2
+            } else {
+                (BLOCK_VECTORS / stride).max(FEWEST_BLOCK_ROWS)
+            },
             walled_rows,
         }
     }
@@ -181,14 +185,7 @@ impl Band {
     }
 
     #[inline(always)]
-    fn pass<V: Vector>(
-        &mut self,
-        loom: &Loom,
-        kernel: &Kernel,
-        steps: usize,
-        odd: bool,
-        neighbours: Option<[&Hems; 2]>,
-    ) {
+    fn pass<V: Vector>(&mut self, loom: &Loom, routines: [&Routine; 2], steps: usize, neighbours: Option<[&Hems; 2]>) {
         let (height, stride, halo) = (self.strips.longest, self.stride, steps * self.stride);
         if self.top < halo + steps {
             let cells = self.rows(0..height);
@@ -211,12 +208,14 @@ impl Band {
             above.iter_mut().zip(&over.last[over.last.len() - halo..]).for_each(|(vector, &word)| vector.0[0] = word);
             below.iter_mut().zip(&under.first[copied_row..]).for_each(|(vector, &word)| vector.0[LANES - 1] = word);
         }
-        let block_rows = if height * stride <= 2 * BLOCK_VECTORS {
-            usize::MAX / 2
-        } else {
-            (BLOCK_VECTORS / stride).max(FEWEST_BLOCK_ROWS)
-        };
-        loom.weave.sweep::<V>(kernel, Sweep { vectors, steps, odd, block_rows, walled_rows: &self.walled_rows });
+        loom.weave.sweep::<V>(Sweep {
+            vectors,
+            rows: height,
+            steps,
+            routines,
+            block_rows: self.block_rows,
+            walled_rows: &self.walled_rows,
+        });
     }
 }
 

@@ -78,11 +78,6 @@ impl Dense {
         if let Layout::Plain(None) = self.layout { 1 } else { BITMAPS }
     }
 
-    /// The steps that a long run should take at a time.
-    pub fn depth(&self) -> u64 {
-        if let Layout::Woven { woven, .. } = &self.layout { woven.depth() as u64 } else { 1 }
-    }
-
     /// Steps on from an odd or an even generation. The cells are read every `gap` steps.
     pub fn advance(&mut self, steps: u64, odd: bool, gap: u64, kernel: &Kernel, workers: &Workers) {
         let [plain, woven] = layout_costs(self.grid.sides(), gap as f64);

@@ -13,20 +13,23 @@ use crate::model::grid::Grid;
 use crate::model::profile::{Keys, Profile};
 use crate::model::topology::Edges;
 use crate::workers::Workers;
+use std::sync::RwLock;
 
 /// With fewer cells each, threads spend longer meeting than they save.
 pub(super) const CELLS_PER_THREAD: usize = 400_000;
 /// Steps in a pass. Deeper passes visit memory and meet other threads less often, but their halos repeat more work.
-const DEPTHS: [usize; 7] = [1, 2, 3, 4, 6, 12, 24];
+const DEPTHS: [usize; 6] = [1, 2, 3, 4, 6, 12];
+/// Threads meet no more often than this, in steps, if their strips allow.
+const FEWEST_SHARED_STEPS: usize = 4;
 /// Rows of a strip for each step of a pass: the halos add about one part in this many.
 const ROWS_PER_STEP: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Woven {
-    /// Each band, with the hems that it has published since the last pass began.
-    bands: Vec<(Band, Hems)>,
-    /// The hems that the next pass reads.
-    hems: Vec<Hems>,
+    bands: Vec<Band>,
+    /// Each band's hems after an even number of passes, and after an odd one.
+    hems: [Vec<RwLock<Hems>>; 2],
+    passes: usize,
     loom: Loom,
     depth: usize,
     is_turned: bool,
@@ -74,46 +77,43 @@ impl Woven {
 
         let loom = Loom::new(width, grid.width(), is_abreast);
         let strip_rows = height / count / loom.strips();
-        let wanted = (strip_rows / ROWS_PER_STEP).max(if count > 1 { 6 } else { 1 }).min(strip_rows - 1);
+        let wanted =
+            (strip_rows / ROWS_PER_STEP).max(if count > 1 { FEWEST_SHARED_STEPS } else { 1 }).min(strip_rows - 1);
         let (depth, spans) =
             (DEPTHS.into_iter().rfind(|&depth| depth <= wanted).unwrap_or(1), Split::new(height, count));
-        let mut bands: Vec<Option<_>> = (0..count).map(|_| None).collect();
+        let (mut bands, hems): (Vec<Option<_>>, [Vec<RwLock<Hems>>; 2]) =
+            ((0..count).map(|_| None).collect(), [(); 2].map(|()| (0..count).map(|_| RwLock::default()).collect()));
         workers.for_each(&mut bands, |index, place| {
-            let span = spans.start(index)..spans.start(index + 1);
-            let (band, hems) = place.insert((Band::new(span, [height, grid.height()], &loom, depth), Hems::default()));
+            let band = place.insert(Band::new(
+                spans.start(index)..spans.start(index + 1),
+                [height, grid.height()],
+                &loom,
+                depth,
+            ));
             isa.run((&mut *band, &loom, Chore::Weave(grid, height)));
             if count > 1 {
-                band.publish(depth, hems);
+                band.publish(depth, &mut hems[0][index].write().expect("it is new"));
             }
         });
-        Self {
-            bands: bands.into_iter().flatten().collect(),
-            hems: vec![Hems::default(); count],
-            loom,
-            depth,
-            is_turned,
-        }
-    }
-
-    pub fn depth(&self) -> usize {
-        self.depth
+        Self { bands: bands.into_iter().flatten().collect(), hems, passes: 0, loom, depth, is_turned }
     }
 
     pub fn advance(&mut self, steps: u64, odd: bool, kernel: &Kernel, workers: &Workers) {
         let Self { bands, hems, loom, depth, .. } = self;
-        let (kernel, depth, count) = (if self.is_turned { kernel.transposed() } else { kernel }, *depth, hems.len());
-        if let [(band, _)] = &mut bands[..] {
+        let (kernel, depth, count) = (if self.is_turned { kernel.transposed() } else { kernel }, *depth, bands.len());
+        if let [band] = &mut bands[..] {
             return kernel.isa().run((band, &*loom, Chore::Run { kernel, steps, depth, odd }));
         }
-        for done in (0..steps).step_by(depth) {
+        let (passes, first) = (steps.div_ceil(depth as u64) as usize, self.passes);
+        workers.in_rounds(bands, passes, |pass, index, band| {
+            let (done, [old, new]) = ((pass * depth) as u64, [0, 1].map(|later| &hems[(first + pass + later) % 2]));
             let (steps, odd) = ((steps - done).min(depth as u64) as usize, odd != (done % 2 == 1));
-            bands.iter_mut().zip(&mut *hems).for_each(|((_, published), read)| std::mem::swap(published, read));
-            workers.for_each(bands, |index, (band, published)| {
-                let neighbours = [&hems[(index + count - 1) % count], &hems[(index + 1) % count]];
-                kernel.isa().run((&mut *band, &*loom, Chore::Pass { kernel, steps, odd, neighbours }));
-                band.publish(depth, published);
-            });
-        }
+            let [over, under] =
+                [count - 1, 1].map(|offset| old[(index + offset) % count].read().expect("no pass panics"));
+            kernel.isa().run((&mut *band, &*loom, Chore::Pass { kernel, steps, odd, neighbours: [&over, &under] }));
+            band.publish(depth, &mut new[index].write().expect("no pass panics"));
+        });
+        self.passes += passes;
     }
 
     /// Overwrites the grid that this was made from with the cells as they are now.
@@ -131,7 +131,7 @@ impl Woven {
     }
 
     pub fn keys(&mut self, isa: Isa, workers: &Workers) -> Keys {
-        let mut counts = vec![0; self.bands.last().map_or(0, |(band, _)| band.span.end)];
+        let mut counts = vec![0; self.bands.last().map_or(0, |band| band.span.end)];
         let mut shares: Vec<_> = shares(&mut self.bands, &mut counts, 1).into_iter().map(|share| (share, 0)).collect();
         workers.for_each(&mut shares, |_, ((band, counts), hash)| {
             isa.run((&mut **band, &self.loom, Chore::Census(hash, counts)))
@@ -148,12 +148,8 @@ impl Woven {
 }
 
 /// Each band with its part of some rows, which may end before the torus does.
-fn shares<'a>(
-    bands: &'a mut [(Band, Hems)],
-    mut rows: &'a mut [u64],
-    stride: usize,
-) -> Vec<(&'a mut Band, &'a mut [u64])> {
-    let share = |(band, _): &'a mut (Band, Hems)| {
+fn shares<'a>(bands: &'a mut [Band], mut rows: &'a mut [u64], stride: usize) -> Vec<(&'a mut Band, &'a mut [u64])> {
+    let share = |band: &'a mut Band| {
         let length = rows.len().min(band.span.len() * stride);
         (band, rows.split_off_mut(..length).unwrap_or_default())
     };

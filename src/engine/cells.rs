@@ -136,17 +136,7 @@ impl<'a> Cells<'a> {
             Form::Trees(store, layers) => store.try_for_each_leaf(layers[0], &mut |square, corner| {
                 paste(corner, &std::array::from_fn::<_, SQUARE_SIDE, _>(|y| square.row(y).into()))
             }),
-            Form::Bitmaps(layers, [left, top]) => (0..layers[0].height()).step_by(BLOCK_SIDE).try_for_each(|y| {
-                let (grid, stride) = (&layers[0], layers[0].stride());
-                let rows = || grid.words()[y * stride..].chunks_exact(stride).take(BLOCK_SIDE);
-                let mut used = vec![0; stride];
-                rows().for_each(|row| used.iter_mut().zip(row).for_each(|(used, word)| *used |= word));
-                (0..stride).filter(|&word| used[word] != 0).try_for_each(|word| {
-                    let mut block = [0; BLOCK_SIDE];
-                    block.iter_mut().zip(rows()).for_each(|(cells, row)| *cells = row[word]);
-                    paste([left + 64 * word as i64, top + y as i64], &block)
-                })
-            }),
+            Form::Bitmaps(layers, corner) => tiles.paste_grid(&layers[0], corner, most),
             Form::Tiles(own) => own
                 .occupied()
                 .flat_map(blocks_over)

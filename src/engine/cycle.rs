@@ -29,6 +29,8 @@ const HALTS_PER_INTERVAL: f64 = 16.0;
 const MOST_DIVISORS: u64 = 256;
 /// Of the shifts that fit a bitmap's rows and columns, so many are tried.
 const MOST_SHIFTS: usize = 9;
+/// A trial of no more steps than this is soon over.
+const SHORT_TRIAL: u64 = 48;
 /// With this many keys noted, they are forgotten. It bounds their memory.
 const MOST_KEYS: usize = 1 << 16;
 
@@ -82,6 +84,11 @@ impl CycleFinder {
 
     pub fn found(&self) -> Option<&Cycle> {
         self.found.as_ref()
+    }
+
+    /// Whether a short trial is under way, which a change of engine would only spoil.
+    pub fn is_about_to_know(&self) -> bool {
+        self.trial.as_ref().is_some_and(|trial| trial.looks[0] <= SHORT_TRIAL)
     }
 
     pub fn wish(&self, tempo: &Tempo) -> Wish {

@@ -16,18 +16,16 @@ use num_traits::ToPrimitive;
 const BLOCK_CELLS: f64 = (BLOCK_SIDE * BLOCK_SIDE) as f64;
 /// A block that is not empty has this many tiles, counting the empty ones that lie beside it.
 const TILES_PER_BLOCK: f64 = 1.8;
-/// With more of their cells restless than this, blocks are chaos: they make one big island, and never recur.
-const MOST_RESTLESS: f64 = 0.2;
 
 // For each cell of a bitmap: reading or clearing it, and making a new one.
 const SCAN: f64 = 5e-12;
 const NEW_BITMAP: f64 = 50e-12;
 // For each block: drawing it on a bitmap, putting it in a tree, and counting it in one.
 const PAINT: f64 = 200e-9;
-const PLANT: f64 = 600e-9;
+const PLANT: f64 = 1000e-9;
 const COUNT: f64 = 80e-9;
-const NEW_STORE: f64 = 60e-6;
-const NEW_TILE: f64 = 500e-9;
+const NEW_STORE: f64 = 10e-6;
+const NEW_TILE: f64 = 700e-9;
 /// What Hashlife spends on look-ups for each base case, and on each level of the tree in any jump.
 const LOOK_UPS: f64 = 450e-9;
 const JUMP_LEVEL: f64 = 0.5e-6;
@@ -81,7 +79,9 @@ pub(super) fn quotes(survey: &Survey, current: Method, outlook: Outlook, setup: 
         .map(|side| side.to_f64().unwrap_or(f64::MAX));
     let extent =
         extent.chain(topology.size().iter().flat_map(|size| size.sides().map(|side| side as f64))).fold(64.0, f64::max);
-    let [tile_count, awake] = survey.tiles.unwrap_or([1.0, awake_share].map(|share| share * TILES_PER_BLOCK * blocks));
+    let [tile_count, awake] = survey
+        .tiles
+        .unwrap_or([1.0, awake_share * (0.5 + 0.5 * awake_share)].map(|share| share * TILES_PER_BLOCK * blocks));
     let has_bitmap = |method| matches!(method, Method::Dense | Method::Islands);
 
     // Copying the cells from one engine in the form that is needed.
@@ -131,12 +131,11 @@ pub(super) fn quotes(survey: &Survey, current: Method, outlook: Outlook, setup: 
     let jumps_per_step = f64::from(outlook.gap.count_ones()) / gap + 1.0 / longest;
     let step = changing * base_case / 4.0 + (jump + 4.0 * changing * LOOK_UPS) * jumps_per_step;
     let first_jumps = 2.0 * jump + distinct_blocks * 6.0 * base_case;
-    let is_chaos = restless_share > MOST_RESTLESS;
-    let best_step = if is_chaos { step } else { jump * jumps_per_step };
+    let best_step = (jump + 0.5 * changing * LOOK_UPS) * jumps_per_step;
     quotes.push(Quote { best_step, ..quote(Method::Hashlife, copy(current, Need::Trees), first_jumps, step) });
 
     if let Some(sides) = sides.filter(|&sides| {
-        matches!(topology, Topology::Torus(_)) && !is_chaos && setup.settings.allows(islands_bytes(sides))
+        matches!(topology, Topology::Torus(_)) && !survey.is_chaos() && setup.settings.allows(islands_bytes(sides))
     }) {
         let (restless, watch) = (
             restless_share * blocks * BLOCK_CELLS,

@@ -10,6 +10,10 @@ use crate::quadtree::{Forest, Store, Tree};
 use crate::stats::Method;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
+use std::sync::{Mutex, PoisonError};
+
+/// A store for copies is used again until it holds this many bytes: making one takes longer than a small copy does.
+const LARGEST_SPARE_STORE: u64 = 1 << 20;
 
 pub(super) struct Owner {
     /// Made when first needed. It has the cells unless `guest` does.
@@ -17,16 +21,23 @@ pub(super) struct Owner {
     guest: Option<Box<dyn Advance>>,
     /// Where the cells are painted for a reader who wants a bitmap, if their engine has none.
     canvas: Option<Grid>,
+    /// Where the last copy was made for a reader who wants trees.
+    spare_store: Mutex<Option<Store>>,
 }
 
 impl Owner {
     pub fn of_trees(store: Store, layers: &[Tree], setup: &Setup) -> Result<Self> {
         let hashlife = HashlifeRunner::new(Forest::new(store, layers, setup.settings.gc)?, setup);
-        Ok(Self { hashlife: Some(hashlife), guest: None, canvas: None })
+        Ok(Self { hashlife: Some(hashlife), guest: None, canvas: None, spare_store: Mutex::default() })
     }
 
     pub fn of_grid(grid: Grid, size: Size, setup: &Setup) -> Self {
-        Self { hashlife: None, guest: Some(Box::new(DenseRunner::of_grid(grid, size, setup))), canvas: None }
+        Self {
+            hashlife: None,
+            guest: Some(Box::new(DenseRunner::of_grid(grid, size, setup))),
+            canvas: None,
+            spare_store: Mutex::default(),
+        }
     }
 
     pub fn engine(&self) -> &dyn Advance {
@@ -189,9 +200,11 @@ impl Owner {
 
     /// Lends a copy of the cells as trees. Engines leave room for it.
     pub fn with_copy<T>(&self, setup: &Setup, operation: impl FnOnce(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
-        let mut store = Store::unlimited(&setup.settings);
-        let layers = self.engine().cells().plant(&mut store)?;
-        operation(&mut store, &layers)
+        let spare = || self.spare_store.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut store = spare().take().unwrap_or_else(|| Store::unlimited(&setup.settings));
+        let outcome = self.engine().cells().plant(&mut store).and_then(|layers| operation(&mut store, &layers));
+        *spare() = Some(store).filter(|store| store.held_bytes() < LARGEST_SPARE_STORE);
+        outcome
     }
 
     /// Lends the cells as trees.

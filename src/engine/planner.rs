@@ -27,14 +27,14 @@ const PROMISING: f64 = 0.85;
 const PROMISING_SHARE: f64 = 0.1;
 const LEAST_SHARE: f64 = 0.015;
 /// An engine that steps is not tried while it should take over this many times as long as the present one.
-const HOPELESS: f64 = 2.0;
+const HOPELESS: f64 = 1.3;
 /// Hashlife can be slow until it has met everything once. Where that could pay, it may lose this share of the whole run,
 const HOPEFUL_SHARE: f64 = 0.08;
 /// but only so many times the time spent well, after a first few seconds. On a finite grid the run may end in a cycle at
 /// any moment, so little of it can be counted on.
 const HOPEFUL_ON_PLANE: (f64, f64) = (3.0, 4e-3);
-const HOPEFUL_ON_GRID: (f64, f64) = (0.1, 0.2e-3);
-/// Cells are settling by themselves while each review finds under this share of the activity that the last did.
+const HOPEFUL_ON_GRID: (f64, f64) = (0.06, 0.2e-3);
+/// Cells are settling by themselves while they have under this share of the activity of a third of the run ago.
 const SETTLING: f64 = 0.9;
 
 /// The seconds since some moment, asked while an engine has the cells. Tests have their own.
@@ -78,8 +78,10 @@ pub(super) struct Planner {
     credit: f64,
     /// The yardstick's time for the rest of the run.
     at_stake: f64,
-    activity: f64,
+    /// The steps at each review, and the activity that it found by its sample and by the tiles awake.
+    activities: Vec<(f64, [f64; 2])>,
     is_settling: bool,
+    is_chaos: bool,
 }
 
 fn leaps(method: Method) -> bool {
@@ -95,19 +97,19 @@ impl Planner {
         &mut self.accounts[method as usize]
     }
 
-    pub fn wants_review(&self, current: Method, tempo: &Tempo) -> bool {
+    /// If the present engine steps and `is_busy`, only its failure calls for a review.
+    pub fn wants_review(&self, current: Method, tempo: &Tempo, is_busy: bool) -> bool {
         let Account { lost, has_failed, .. } = self.accounts[current as usize];
-        has_failed
-            || match tempo.step {
-                Some(step) => {
-                    self.seconds + step * tempo.grain as f64 >= self.next_review
-                        && (self.legs != 1 || self.seconds < self.next_review)
-                }
-                None => {
-                    lost >= self.credit
-                        || self.seconds >= self.next_review && self.stint.seconds > UNRIVALLED_STEP * self.stint.steps
-                }
+        let is_due = match tempo.step {
+            // One leg is too few to judge by. But before the first, even one may be too dear.
+            Some(step) if self.seconds == 0.0 => step * tempo.grain as f64 >= self.next_review,
+            Some(_) => self.seconds >= self.next_review && self.legs > 1 && !is_busy,
+            None => {
+                lost >= self.credit
+                    || self.seconds >= self.next_review && self.stint.seconds > UNRIVALLED_STEP * self.stint.steps
             }
+        };
+        has_failed || is_due
     }
 
     /// The steps that an engine that steps should take before it reports back.
@@ -177,11 +179,7 @@ impl Planner {
         self.seconds += seconds;
         self.next_review =
             (self.seconds * REVIEW_SPACING).max(self.seconds + SHORTEST_STINT.max(seconds * RUN_PER_REVIEW));
-        let activity = survey.tiles.map_or(survey.restless_share * survey.blocks, |[_, awake]| awake);
-        if self.legs > 1 {
-            self.is_settling = activity < SETTLING * self.activity;
-        }
-        self.activity = activity;
+        self.note_activity(survey);
         let quotes = self.corrected(current, quotes);
         let rate = |quote: &Quote| quote.step + quote.reading;
         let own = quotes.iter().find(|quote| quote.method == current);
@@ -225,13 +223,26 @@ impl Planner {
             could_save > 2.0 * stake
                 && self.allowance(quote, rate(incumbent), outlook) - lost > (stake + way_back).max(lost / 2.0)
         };
-        let challengers =
-            usable().filter(|quote| quote.method != current && quote.method != incumbent.method).filter(is_due);
+        let challengers = usable()
+            .filter(|quote| {
+                quote.method != current
+                    && (incumbent.method == current
+                        || self.legs == 0
+                            && !self.accounts[current as usize].has_failed
+                            && quote.method != incumbent.method)
+            })
+            .filter(is_due);
         let next = *challengers.min_by(|a, b| rate(a).total_cmp(&rate(b))).unwrap_or(incumbent);
 
         let rival = best_stepper(next.method);
         let rival_rate = rival.map_or(f64::INFINITY, rate);
         let (lost, allowance) = (self.accounts[next.method as usize].lost, self.allowance(&next, rival_rate, outlook));
+        // Islands show their progress as they go, and need no more than a start.
+        let allowance = if next.method == Method::Islands {
+            allowance.min(2.0 * (lost + next.entry + next.stake))
+        } else {
+            allowance
+        };
         let carried = if next.method == current && current == Method::Islands { self.credit } else { 0.0 };
         self.credit = carried.max(allowance.max(lost + next.entry + next.stake) + exit(rival));
         (self.yardstick, self.at_stake) = (rival_rate - next.reading, rival_rate * outlook.steps);
@@ -241,6 +252,19 @@ impl Planner {
                 .min(self.seconds + next.entry + SHORTEST_STINT.max(2.0 * next.entry).max(seconds * RUN_PER_REVIEW));
         }
         Some(next)
+    }
+
+    fn note_activity(&mut self, survey: &Survey) {
+        // The tile engine's own count is the surer, but cannot be compared with a sample's.
+        let now = [survey.restless_share * survey.blocks, survey.tiles.map_or(f64::NAN, |[_, awake]| awake)];
+        let earlier =
+            self.activities.iter().rfind(|&&(steps, _)| steps <= self.steps / 1.5).or(self.activities.first());
+        let ratio = |(_, then): &(f64, [f64; 2])| {
+            Some(now[1] / then[1]).filter(|ratio| ratio.is_finite()).unwrap_or(now[0] / then[0])
+        };
+        self.is_settling = earlier.is_some_and(|earlier| ratio(earlier) < SETTLING);
+        self.is_chaos = survey.is_chaos();
+        self.activities.push((self.steps, now));
     }
 
     /// The quotes as the clock has corrected them. What is known of an idle engine fades at each review.
@@ -296,8 +320,10 @@ impl Planner {
             _ => PROMISING_SHARE * self.seconds + gain / if lost > 0.0 { 4.0 } else { 1.5 },
         };
         let (times, first) = if self.is_finite { HOPEFUL_ON_GRID } else { HOPEFUL_ON_PLANE };
-        let is_hopeful =
-            quote.method == Method::Hashlife && !self.is_settling && quote.best_step + quote.reading < rate / 2.0;
+        let is_hopeful = quote.method == Method::Hashlife
+            && !self.is_settling
+            && !self.is_chaos
+            && quote.best_step + quote.reading < rate / 2.0;
         let hoped = (HOPEFUL_SHARE * (self.seconds + rate * outlook.steps)).min(times * (self.seconds - lost) + first);
         (LEAST_SHARE * self.seconds).max(promised).max(if is_hopeful { hoped } else { 0.0 })
     }

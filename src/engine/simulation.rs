@@ -166,6 +166,10 @@ impl Simulation {
         self.owner.engine().method()
     }
 
+    fn tempo(&self, target: &Target) -> Tempo {
+        self.owner.engine().tempo(target.gap, &self.setup)
+    }
+
     /// Advances towards a target that has not been reached, perhaps by no steps. After an error nothing has changed.
     pub(super) fn take_leg(&mut self, target: &Target) -> Result<()> {
         self.setup.settings.interrupt.check()?;
@@ -204,7 +208,7 @@ impl Simulation {
         if let Some(period) = cycle.period.as_ref().filter(|&period| most >= period) {
             return Ok(Some(most - most % period));
         }
-        let (laps, tempo) = (most / cycle.steps, self.owner.engine().tempo(target.gap, &self.setup));
+        let (laps, tempo) = (most / cycle.steps, self.tempo(target));
         let skipped = &laps * cycle.steps;
         if laps.is_zero() || tempo.step.is_some() && approximate(&skipped) < KEYS_PER_SHIFT * tempo.keys {
             return Ok(None);
@@ -224,7 +228,7 @@ impl Simulation {
     /// Gives the cells to the engine that the planner wants, and returns it. `most` may be shortened by steps that were
     /// taken first. If no engine has the memory, the error is the last `shortage`.
     fn plan(&mut self, most: &mut BigUint, target: &Target, shortage: &mut Option<Error>) -> Result<Method> {
-        while self.planner.wants_review(self.method(), &self.owner.engine().tempo(target.gap, &self.setup)) {
+        while self.planner.wants_review(self.method(), &self.tempo(target), self.cycles.is_about_to_know()) {
             let current = self.method();
             let Some(Quote { method, stake, .. }) = self.review(most, target) else {
                 return Err(shortage.take().unwrap_or_else(|| too_little_room(u64::MAX, &self.setup)));
@@ -233,8 +237,7 @@ impl Simulation {
                 break;
             }
             // Each short jump costs Hashlife a pass over the tree, so the odd steps may be better taken here.
-            let (odd_steps, tempo) =
-                (&*most % (1u32 << FIRST_JUMP), self.owner.engine().tempo(target.gap, &self.setup));
+            let (odd_steps, tempo) = (&*most % (1u32 << FIRST_JUMP), self.tempo(target));
             if method == Method::Hashlife
                 && !odd_steps.is_zero()
                 && odd_steps < *most
@@ -268,7 +271,7 @@ impl Simulation {
         let current = self.method();
         let started = (self.clock)(current);
         self.settle();
-        let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), self.age.to_bits(), &self.setup);
+        let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
         let outlook = Outlook {
             steps: (approximate(most) + target.later_steps).min(1e300),
             gap: target.later_gap.max(1),
@@ -280,7 +283,7 @@ impl Simulation {
 
     /// One leg of the engine that has the cells. If it is `judged`, the planner may cut it short.
     fn run_engine(&mut self, mut most: BigUint, target: &Target, is_judged: bool, since: f64) -> Result<()> {
-        let (method, tempo) = (self.method(), self.owner.engine().tempo(target.gap, &self.setup));
+        let (method, tempo) = (self.method(), self.tempo(target));
         let (left, mut wanted) = (approximate(&most) + target.later_steps, self.steps_wanted(&tempo, is_judged));
         match self.cycles.wish(&tempo) {
             Wish::Nowhere => {}

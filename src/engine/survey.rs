@@ -13,6 +13,8 @@ use crate::model::topology::{Rect, Topology};
 const SAMPLE: usize = 96;
 /// A tile sleeps if it is the same after this many steps.
 const SLEEPING_PERIOD: u32 = 12;
+/// With more of their cells restless than this, blocks are chaos: they make one big island, and seldom recur.
+const MOST_RESTLESS: f64 = 0.2;
 /// A tile with its halo, like a block, is as likely to hold something restless as this many squares are.
 const SQUARES_PER_TILE: f64 = 3.0;
 
@@ -32,17 +34,21 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    /// `seed` varies the sample.
-    pub fn of(cells: Cells, odd: bool, seed: u64, setup: &Setup) -> Self {
+    pub fn is_chaos(&self) -> bool {
+        self.restless_share > MOST_RESTLESS
+    }
+
+    /// The sample is the same each time, so that a difference between two surveys is one in the cells.
+    pub fn of(cells: Cells, odd: bool, setup: &Setup) -> Self {
         // One from each of some equal parts.
         let spread = |count: usize| {
             let parts = SAMPLE.min(count);
-            (0..parts).map(move |part| part * count / parts + digest((seed, part)) as usize % (count / parts))
+            (0..parts).map(move |part| part * count / parts + digest(part) as usize % (count / parts))
         };
         let (mut distinct, mut tiles_known) = (None, None);
         let (all, mut sample): (f64, Vec<[Square; 4]>) = match cells.form {
             Form::Trees(store, layers) => {
-                let found = store.sample_blocks(layers[0], SAMPLE, seed);
+                let found = store.sample_blocks(layers[0], SAMPLE);
                 distinct = Some(found.distinct as f64);
                 (found.count, found.sample)
             }
@@ -55,7 +61,7 @@ impl Survey {
             Form::Tiles(tiles) => {
                 let corners: Vec<_> =
                     tiles.occupied().map(|cells| cells.map(|cells| cells.start + 24 & -(BLOCK_SIDE as i64))).collect();
-                tiles_known = tiles.activity().map(|awake| [tiles.len() as f64, awake as f64]);
+                tiles_known = tiles.activity().map(|awake| [tiles.len() as f64, awake]);
                 (
                     0.7 * corners.len() as f64,
                     spread(corners.len()).map(|at| Square::quarters(&tiles.read(corners[at]))).collect(),

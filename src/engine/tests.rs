@@ -1,1 +1,228 @@
+//! The planner and the cycle finder, under a clock that the tests control.
 
+use super::{Itinerary, Simulation, Stop};
+use crate::kernel::Isa;
+use crate::model::automaton::System;
+use crate::model::grid::Grid;
+use crate::model::rule::Rule;
+use crate::model::schedule::Schedule;
+use crate::model::topology::{Size, Topology};
+use crate::naive::{self, Board};
+use crate::quadtree::Store;
+use crate::settings::{Engine, Settings};
+use crate::stats::Method;
+use num_bigint::BigUint;
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex};
+
+const ENGINES: [Method; 4] = [Method::Hashlife, Method::Dense, Method::Tiles, Method::Islands];
+
+/// A clock that moves only when it is read: a little while the `favourite` has the cells, and else by ever more.
+#[derive(Clone)]
+struct Rigged(Arc<Mutex<(f64, Method)>>);
+
+impl Rigged {
+    fn install(simulation: &mut Simulation, favourite: Method) -> Self {
+        let rigged = Self(Arc::new(Mutex::new((0.0, favourite))));
+        let shared = rigged.clone();
+        simulation.set_clock(Box::new(move |method| {
+            let (now, favourite) = &mut *shared.0.lock().unwrap();
+            *now += if method == *favourite { 1e-9 } else { 1e-3 + *now / 50.0 };
+            *now
+        }));
+        rigged
+    }
+
+    /// If an engine is the favourite, another becomes so.
+    fn tire_of(&self, engine: Method, other: Method) {
+        let (_, favourite) = &mut *self.0.lock().unwrap();
+        *favourite = if *favourite == engine { other } else { *favourite };
+    }
+}
+
+fn simulation(board: &Board, rule: &str, topology: Topology, settings: Settings) -> Simulation {
+    let (settings, corner) = (Settings { record_stats: true, ..settings }, size_of(board).corner());
+    let (mut store, system) = (Store::new(&settings), System::of_rule(rule.parse::<Rule>().unwrap(), topology));
+    let tree = store.plant(&Grid::of_board(board), corner).unwrap();
+    Simulation::of_shown(store, &[tree], system, BigUint::ZERO, &settings).unwrap()
+}
+
+fn size_of(board: &Board) -> Size {
+    Size::new(board.width as u64, board.height as u64).unwrap()
+}
+
+fn is_at(simulation: &mut Simulation, board: &Board) -> bool {
+    simulation.excerpt(&size_of(board).rect()).unwrap() == Grid::of_board(board)
+        && simulation.populations() == [board.live_cells().count().into()]
+}
+
+fn steps_of(simulation: &Simulation, method: Method) -> u64 {
+    simulation.stats().engines.iter().find(|used| used.engine == method).map_or(0, |used| used.steps.parse().unwrap())
+}
+
+fn go_on(_: &BigUint) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}
+
+/// Runs short simulations, and checks each stop. Whenever the clock's favourite has had the cells, it favours another.
+/// Returns the pairs of engines of which the second took over from the first, both having advanced the cells.
+fn switches(states: &[Board], rule: &str, topology: Topology, engines: &[Method]) -> BTreeSet<[usize; 2]> {
+    let (mut seen, mut random) = (BTreeSet::new(), fastrand::Rng::with_seed(1));
+    for (isa, gap) in Isa::available().flat_map(|isa| [1u32, 5, 7, 12, 24, 64].map(|gap| (isa, gap))) {
+        let mut simulation = simulation(&states[0], rule, topology, Settings { isa, ..Settings::default() });
+        let (clock, mut last) = (Rigged::install(&mut simulation, engines[0]), None);
+        // The run is said to be far longer than it is, so that every engine seems worth a try.
+        let mut itinerary = Itinerary::new(Schedule::every(gap, u64::MAX).unwrap(), BigUint::ZERO);
+        for expected in states.iter().step_by(gap as usize) {
+            let mut stop = Stop::Pause;
+            while stop == Stop::Pause {
+                let before = simulation.generation().clone();
+                stop = itinerary.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap().unwrap();
+                let method = simulation.sample().engine;
+                if *simulation.generation() > before {
+                    seen.extend(last.replace(method).map(|from| [from as usize, method as usize]));
+                    clock.tire_of(method, engines[random.usize(..engines.len())]);
+                }
+            }
+            let shown = (simulation.populations(), simulation.generation().clone());
+            assert_eq!(shown.0, [expected.live_cells().count().into()], "{rule} on a {topology}, at {}", shown.1);
+            // Reading trees at every stop would favour Hashlife.
+            assert!(random.u8(..16) > 0 || is_at(&mut simulation, expected), "{rule} on a {topology}, at {}", shown.1);
+        }
+        assert!(is_at(&mut simulation, &states[(states.len() - 1) / gap as usize * gap as usize]));
+    }
+    seen
+}
+
+fn assert_all_pairs(seen: &BTreeSet<[usize; 2]>, engines: &[Method]) {
+    for (&from, &to) in engines.iter().flat_map(|from| engines.iter().map(move |to| (from, to))) {
+        assert!(seen.contains(&[from as usize, to as usize]), "{to} never took over from {from}");
+    }
+}
+
+fn history(start: Board, steps: usize, step: impl Fn(&Board) -> Board) -> Vec<Board> {
+    std::iter::successors(Some(start), |board| Some(step(board))).take(steps + 1).collect()
+}
+
+#[test]
+fn on_a_torus_each_engine_can_take_over_from_each_other() {
+    // This soup settles into islands, whose periods together make no short cycle.
+    let rule = naive::contest_rule([4, 8, 4]);
+    let states = history(Board::soup(200, 190, 3).after(300, &rule), 1300, |board| board.step(&rule));
+    assert_all_pairs(&switches(&states, "B4/S45678", Topology::Torus(size_of(&states[0])), &ENGINES), &ENGINES);
+}
+
+#[test]
+fn within_walls_and_on_the_plane_each_engine_can_take_over_from_each_other() {
+    let life = naive::contest_rule([2, 3, 3]);
+    let states = history(Board::soup(131, 120, 1), 500, |board| board.after_within_walls(1, &life));
+    assert_all_pairs(
+        &switches(&states, "B3/S23", Topology::Bounded(size_of(&states[0])), &ENGINES[..3]),
+        &ENGINES[..3],
+    );
+
+    let soup = Board::soup(70, 70, 1);
+    let start = Board::from_fn(400, 400, |x, y| {
+        (165..235).contains(&x) && (165..235).contains(&y) && soup.get(x - 165, y - 165)
+    });
+    assert_all_pairs(
+        &switches(&history(start, 320, |board| board.step(&life)), "B3/S23", Topology::Plane, &ENGINES[..3]),
+        &ENGINES[..3],
+    );
+}
+
+#[test]
+fn a_jump_that_overruns_is_given_up_and_hashlife_is_tried_again() {
+    let (start, rule) = (Board::soup(500, 500, 1), naive::contest_rule([2, 3, 2]));
+    let mut simulation = simulation(&start, "B2/S23", Topology::Torus(size_of(&start)), Settings::default());
+    // Time passes ever faster, and fastest for Hashlife.
+    let now = Mutex::new(1e-3);
+    simulation.set_clock(Box::new(move |method| {
+        let mut now = now.lock().unwrap();
+        *now *= if method == Method::Hashlife { 4.0 } else { 1.3 };
+        *now
+    }));
+    let mut itinerary = Itinerary::new(Schedule::every(64u32, u64::MAX).unwrap(), BigUint::ZERO);
+    let (mut given_up, mut effort) = (0, (BigUint::ZERO, 0));
+    while given_up < 3 {
+        itinerary.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap();
+        let now = (simulation.generation().clone(), simulation.sample().lookups);
+        given_up += usize::from(now.0 == effort.0 && now.1 > effort.1);
+        assert!(now.0 < 5000u32.into(), "only {given_up} jumps were given up");
+        effort = now;
+    }
+    assert!(is_at(&mut simulation, &start.after(effort.0.try_into().unwrap(), &rule)));
+}
+
+#[test]
+fn every_engine_skips_a_fleet_that_only_drifts() {
+    let (life, mut random) = (naive::contest_rule([2, 3, 3]), fastrand::Rng::with_seed(1));
+    let (glider, berths) =
+        (Board::drawn(8, 8, &[".#.", "..#", "###"]), (0..10_000).map(|_| random.u8(..4) > 0).collect::<Vec<_>>());
+    let start =
+        Board::from_fn(809, 797, |x, y| x < 800 && y < 792 && berths[y / 8 * 100 + x / 8] && glider.get(x % 8, y % 8));
+    assert!(start.live_cells().count() > 30_000);
+    let (laps, later) = (250_000_000_000_000, start.after(3, &life));
+    let moved = Board::from_fn(809, 797, |x, y| later.get((x + 809 - laps % 809) % 809, (y + 797 - laps % 797) % 797));
+    for engine in [Engine::Hashlife, Engine::Dense, Engine::Tiles, Engine::Auto] {
+        let mut on_torus =
+            simulation(&start, "B3/S23", Topology::Torus(size_of(&start)), Settings { engine, ..Settings::default() });
+        on_torus.advance((4 * laps + 3).into(), go_on).unwrap();
+        assert!(
+            is_at(&mut on_torus, &moved) && steps_of(&on_torus, Method::Cycle) > 4 * laps as u64 - 20_000,
+            "{engine:?}"
+        );
+
+        let mut on_plane = simulation(&start, "B3/S23", Topology::Plane, Settings { engine, ..Settings::default() });
+        let (mut bounds, far) = (on_plane.bounds().unwrap(), BigUint::from(10u32).pow(30));
+        for _ in 0..2 {
+            on_plane.advance(&far * 4u32, go_on).unwrap();
+            [&mut bounds.x, &mut bounds.y].into_iter().for_each(|at| *at += num_bigint::BigInt::from(far.clone()));
+            assert_eq!(
+                (on_plane.bounds().as_ref(), on_plane.populations()),
+                (Some(&bounds), vec![start.live_cells().count().into()])
+            );
+        }
+    }
+}
+
+#[test]
+fn a_long_odd_period_is_found_within_a_few_periods() {
+    // Under this rule a lone cell moves east, and an upright pair stays. So the whole does not just drift.
+    let rule =
+        Rule::from_fn(
+            |cells| if cells & 128 != 0 || cells & 2 != 0 { cells & 16 != 0 } else { cells & (256 | 32 | 4) == 32 },
+        );
+    let start = Board::from_fn(1009, 40, |x, y| (x, y) == (5, 5) || x == 9 && (y == 20 || y == 21));
+    for engine in [Engine::Dense, Engine::Tiles] {
+        let mut simulation = simulation(
+            &start,
+            &rule.to_string(),
+            Topology::Torus(size_of(&start)),
+            Settings { engine, ..Settings::default() },
+        );
+        simulation.advance((1009 * 10u64.pow(12)).into(), go_on).unwrap();
+        let stepped = 1009 * 10u64.pow(12) - steps_of(&simulation, Method::Cycle);
+        assert!(is_at(&mut simulation, &start) && stepped < 8 * 1009, "{engine:?} took {stepped} steps");
+    }
+}
+
+#[test]
+fn a_series_leaves_no_trees_behind() {
+    for engine in [Engine::Dense, Engine::Tiles] {
+        let mut simulation = simulation(
+            &Board::soup(150, 150, 1),
+            "B3/S23",
+            Topology::Plane,
+            Settings { engine, ..Settings::default() },
+        );
+        simulation.advance(1u32.into(), go_on).unwrap();
+        let nodes = simulation.sample().nodes;
+        for _ in 0..300 {
+            simulation.advance(1u32.into(), go_on).unwrap();
+            assert_eq!(simulation.bounds(), simulation.read_shown(|store, shown| store.bounds_of_all(shown)));
+        }
+        assert_eq!(simulation.sample().nodes, nodes);
+    }
+}

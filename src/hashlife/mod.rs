@@ -75,3 +75,30 @@ impl Hashlife {
         Ok(())
     }
 }
+
+#[test]
+fn running_out_of_ids_collects_and_then_fails_cleanly() {
+    use crate::model::{grid::Grid, rule::Rule, topology::Size};
+    use crate::naive::{Board, contest_rule};
+    use crate::{Error, Settings, quadtree::Store};
+
+    let (start, size, settings) = (Board::soup(256, 256, 1), Size::new(256, 256).unwrap(), Settings::default());
+    let run = |most_ids: usize| {
+        let mut store = Store::new(&settings);
+        let tree = store.plant(&Grid::of_board(&start), size.corner()).unwrap();
+        store.limit_ids(most_ids);
+        let (mut forest, kernel) =
+            (Forest::new(store, &[tree], settings.gc).unwrap(), Kernel::new(Rule::life(), settings.isa));
+        let mut hashlife = Hashlife::new(Topology::Torus(size), None);
+        let outcome = hashlife
+            .jump(&mut forest, Jump { k: 8, odd: false }, &kernel, &mut |_| std::ops::ControlFlow::Continue(()));
+        (outcome, forest.store.paint_grid(forest.layers()[0], size).unwrap(), forest.store.counters.collections)
+    };
+    let (outcome, cells, collections) = run(4000);
+    assert!(outcome.is_ok() && collections > 2 && cells == Grid::of_board(&start.after(256, &contest_rule([2, 3, 3]))));
+    let (outcome, cells, _) = run(150);
+    assert!(
+        matches!(outcome, Err(Halt::Failed(error)) if matches!(*error, Error::OutOfMemory { needed, limit } if needed > limit))
+    );
+    assert!(cells == Grid::of_board(&start));
+}

@@ -231,17 +231,24 @@ impl Chart {
         let is_inside = (0..2).all(|axis| {
             (0..=end.sides()[axis] as i64 - restless.sides()[axis] as i64).contains(&sighting.corner[axis])
         });
+        if is_inside && restless.stride() == 1 {
+            // Nearly all islands are so, and this is most of the time between frames.
+            let (stride, word, bit) = (end.stride(), left as usize / 64, left as u32 % 64);
+            let rows = end.words_mut()[top as usize * stride..].chunks_exact_mut(stride);
+            for ((row, mask), cells) in rows.zip(restless.words()).zip(words) {
+                row[word] ^= (row[word] ^ cells << bit) & mask << bit;
+                if let Some(next) = row.get_mut(word + 1) {
+                    *next ^= (*next ^ cells.unbounded_shr(64 - bit)) & mask.unbounded_shr(64 - bit);
+                }
+            }
+            return Some(true);
+        }
         for (y, (masks, words)) in
             restless.words().chunks(restless.stride()).zip(words.chunks(restless.stride())).enumerate()
         {
             for (x, (&mask, &word)) in
                 (0..).step_by(64).zip(masks.iter().zip(words)).filter(|(_, (mask, _))| **mask != 0)
             {
-                if is_inside {
-                    let (x, y) = (left + x as i64, top + y as i64);
-                    end.flip_bits(x, y, (end.bits(x, y) ^ word) & mask);
-                    continue;
-                }
                 for bit in set_bits(mask) {
                     let (x, y) = sighting.on_torus((x + bit, y), end);
                     end.set(x, y, word >> bit & 1 == 1);

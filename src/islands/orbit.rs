@@ -10,8 +10,8 @@ use num_traits::ToPrimitive;
 const FIRST_SAVE: u64 = 32;
 /// Steps between looks at whether to give up.
 const STEPS_PER_CHECK: u64 = 1 << 12;
-/// A cycle that takes no more words than this is kept whole, once a second stop has shown that it will be wanted.
-const LONGEST_FILM: usize = 1 << 10;
+/// Picking up an island again costs about as much as this many of its steps.
+const STEPS_PER_LOAD: u64 = 16;
 
 /// An island with two cells of margin, cut out of the torus.
 #[derive(PartialEq, Eq, Hash)]
@@ -32,7 +32,8 @@ pub(super) struct Orbit {
 enum Course {
     /// It has not yet come back to this state, of this step.
     Open(Option<Grid>, u64),
-    Periodic(u64),
+    /// Its period, and the steps that have gone on following it since. When those near the period, it is filmed.
+    Periodic(u64, u64),
     /// The words of each state of the cycle, from the present one.
     Filmed(Vec<u64>),
     /// The cells of the shore that did not stay calm are in `now`.
@@ -99,10 +100,12 @@ impl Orbit {
         let (words, from) = (self.now.words().len(), self.step);
         let rest = |period: u64| steps_within(period, from, step);
         match self.course {
-            Course::Periodic(period) if rest(period) > 0 => {
+            Course::Periodic(period, spent) if rest(period) > 0 => {
                 let film_words = (period as usize).saturating_mul(words);
                 self.load(&mut runner.run);
-                if film_words <= LONGEST_FILM && 8 * film_words as u64 <= runner.room {
+                let spent = spent + STEPS_PER_LOAD + rest(period);
+                self.course = Course::Periodic(period, spent);
+                if 2 * spent >= period && film_words as u64 <= runner.room / 8 {
                     runner.room -= 8 * film_words as u64;
                     self.film(film_words, runner);
                 } else {
@@ -166,7 +169,7 @@ impl Orbit {
                 }
                 (Stop::Returned, &mut Course::Open(_, at)) => {
                     end = run.step + steps_within(run.step - at, run.step, target);
-                    self.course = Course::Periodic(run.step - at);
+                    self.course = Course::Periodic(run.step - at, 0);
                 }
                 (Stop::Flooded, _) => (self.course, end) = (Course::Flooded, run.step),
                 _ => {}

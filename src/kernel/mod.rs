@@ -30,11 +30,12 @@ pub(crate) use block::{SQUARE_SIDE, Square};
 pub use isa::Isa;
 pub(crate) use isa::Task;
 pub(crate) use plain::PlainStepper;
+pub(crate) use slide::Routine;
 pub(crate) use vector::{LANES, Lanes, Vector};
 
 use crate::model::rule::Rule;
 use circuit::{Basis, Circuit};
-use slide::{Lines, Routine};
+use slide::Lines;
 use std::sync::OnceLock;
 
 /// A rule, for stored cells and one instruction set. Its circuits and code are made when first needed.

@@ -19,6 +19,9 @@ use super::vector::{LANES, Lanes, Vector};
 /// Rows of up to so many vectors are slid down, not along: their ghosts would be too much of the work.
 const NARROW_STRIDE: usize = 12;
 
+/// Vectors in one slide along the rows. AVX2 goes over them twice, so three rows of them should stay in the cache.
+const PIECE: usize = 96;
+
 /// How a row's cells lie in its vectors.
 #[derive(Clone, Debug)]
 pub(crate) struct Weave {
@@ -40,8 +43,10 @@ pub(crate) struct Weave {
 pub(crate) struct Sweep<'a> {
     /// One spare vector for each step, and then the rows.
     pub vectors: &'a mut [Lanes],
+    /// How many rows are left at the end.
+    pub rows: usize,
     pub steps: usize,
-    pub odd: bool,
+    pub routines: [&'a Routine; 2],
     /// Rows that go through all the steps before the next ones start, to stay in the cache.
     pub block_rows: usize,
     /// The rows that are walls in some lanes, each with the lanes in which it is not. Row 0 is the first that is
@@ -50,11 +55,15 @@ pub(crate) struct Sweep<'a> {
 }
 
 impl Weave {
+    /// The loops for a first step from an odd or an even generation, and for the step after it.
     #[inline(always)]
-    pub fn sweep<V: Vector>(&self, kernel: &Kernel, Sweep { vectors, steps, odd, block_rows, walled_rows }: Sweep) {
-        let stride = self.stride;
-        let routines = if stride <= NARROW_STRIDE { kernel } else { kernel.transposed() }.routines(Lines::Apart, odd);
-        let (first_step_rows, mut top) = ((vectors.len() - steps) / stride - 2, 0);
+    pub fn routines<'a>(&self, kernel: &'a Kernel, odd: bool) -> [&'a Routine; 2] {
+        if self.stride <= NARROW_STRIDE { kernel } else { kernel.transposed() }.routines(Lines::Apart, odd)
+    }
+
+    #[inline(always)]
+    pub fn sweep<V: Vector>(&self, Sweep { vectors, rows, steps, routines, block_rows, walled_rows }: Sweep) {
+        let (stride, first_step_rows, mut top) = (self.stride, rows + 2 * steps - 2, 0);
         while top < first_step_rows {
             let bottom = first_step_rows.min(top + block_rows);
             // Each step trails the one before it by the two rows that it reads beyond its own.
@@ -78,12 +87,16 @@ impl Weave {
     #[inline(always)]
     fn slide(&self, routine: &Routine, vectors: &mut [Lanes], rows: usize) {
         let (words, row) = (Lanes::words_mut(vectors), LANES * self.stride);
-        routine.run(if self.stride <= NARROW_STRIDE {
-            Slide::in_place(words, LANES, row, rows, row - 2 * LANES)
-        } else {
-            // The rows are taken as one, whose lines are columns. What that makes of the ghosts is then replaced.
-            Slide::in_place(words, row, LANES, rows * self.stride - 2, LANES)
-        });
+        if self.stride <= NARROW_STRIDE {
+            return routine.run(Slide::in_place(words, LANES, row, rows, row - 2 * LANES));
+        }
+        // The rows are taken as one, whose lines are columns. What that makes of the ghosts is then replaced.
+        let (count, mut first) = (rows * self.stride - 2, 0);
+        while first < count {
+            let piece = if count - first < PIECE * 3 / 2 { count - first } else { PIECE };
+            routine.run(Slide::in_place(&mut words[LANES * first..], row, LANES, piece, LANES));
+            first += piece;
+        }
     }
 
     /// Clears the walls of some rows, and sets their ghosts.

@@ -11,7 +11,7 @@
 
 use super::Kernel;
 use super::isa::Task;
-use super::slide::{Lines, Slide};
+use super::slide::{Lines, Routine, Slide};
 use super::vector::{LANES, Lanes, Vector};
 use crate::model::grid::low_bits;
 
@@ -62,18 +62,35 @@ pub(crate) fn row(rows: &Rows, y: usize) -> u64 {
     rows[y / LANES].0[y % LANES]
 }
 
+/// A bit for each vector of a tile: eight of its rows.
+pub(crate) type Bands = u8;
+
+/// Some of a tile's rows, and the directions in which they could be felt in a pass.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stir {
+    pub tile: u32,
+    pub directions: Directions,
+    /// Where they could be felt in the tile itself, and in those to its west and east.
+    pub bands: Bands,
+}
+
+/// For the tiles to the north, beside, and to the south: the bands that feel a stir, if they do at all.
+pub(crate) fn bands_felt(stir: Stir) -> [Bands; 3] {
+    [1 << (VECTORS - 1), stir.bands, 1]
+}
+
 /// Some steps of some tiles. No side of a tile is shorter than the steps.
 pub(crate) struct Pass<'a> {
     pub sites: &'a [Site],
     pub from: &'a [Rows],
-    /// In increasing order.
-    pub tiles: &'a [u32],
+    /// In increasing order, each with the bands that must be stepped. Others may be.
+    pub tiles: &'a [(u32, Bands)],
     /// Starts with the first of `tiles`.
     pub to: &'a mut [Rows],
     pub steps: usize,
     pub odd: bool,
-    /// Gets each tile that is not what `to` held, with the directions in which the difference could be felt in a pass.
-    pub changes: &'a mut Vec<(u32, Directions)>,
+    /// Gets the rows of each tile that are not what `to` held.
+    pub changes: &'a mut Vec<Stir>,
 }
 
 impl Kernel {
@@ -82,66 +99,120 @@ impl Kernel {
     }
 }
 
+/// Tiles that are stepped together, each with the first band that is.
+#[derive(Clone, Copy, Default)]
+struct Batch {
+    tiles: [(u32, u8); LANES],
+    count: usize,
+}
+
+/// Eight rows of each of eight tiles, for each band and for the halos above and below.
+type Blocks = [[Lanes; LANES]; VECTORS + 2];
+
 impl Task for (&Kernel, Pass<'_>) {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let (kernel, Pass { sites, from, tiles, to, steps, odd, changes }) = self;
-        let routines = kernel.routines(Lines::Packed, odd);
-        // A tile's row y is line 8 + y. Each step moves it one line back.
-        let mut blocks = [[Lanes::default(); LANES]; VECTORS + 2];
-        for batch in tiles.chunks(LANES) {
-            let mut is_whole = true;
-            for (lane, &tile) in batch.iter().enumerate() {
-                gather::<V>(&sites[tile as usize], from, &mut blocks, lane);
-                is_whole &= sites[tile as usize].shape == Shape::WHOLE;
-            }
-            for block in &mut blocks {
-                transpose::<V>(block);
-            }
-            let lines = &mut blocks.as_flattened_mut()[LANES - steps..];
-            let odd_ones = || {
-                batch
-                    .iter()
-                    .map(|&tile| &sites[tile as usize])
-                    .enumerate()
-                    .filter(|(_, site)| site.shape != Shape::WHOLE)
+        let (kernel, mut pass) = self;
+        let (routines, mut blocks) = (kernel.routines(Lines::Packed, pass.odd), Blocks::default());
+        // Tiles wait for others with as many bands. Those left over in the end join any that have more.
+        let (mut waiting, mut tiles, mut left_over) = ([Batch::default(); VECTORS + 1], pass.tiles.iter(), VECTORS);
+        loop {
+            let bands = match tiles.next() {
+                Some(&(tile, bands)) => {
+                    let is_whole = pass.sites[tile as usize].shape == Shape::WHOLE;
+                    let (first, end) =
+                        if is_whole { (bands.trailing_zeros(), bands.ilog2() + 1) } else { (0, VECTORS as u32) };
+                    let batch = &mut waiting[(end - first) as usize];
+                    (batch.tiles[batch.count], batch.count) = ((tile, first as u8), batch.count + 1);
+                    Some((end - first) as usize).filter(|_| batch.count == LANES)
+                }
+                None if left_over == 0 => return,
+                None => {
+                    left_over -= 1;
+                    fill_up(&mut waiting[..=left_over + 1]).then_some(left_over + 1)
+                }
             };
+            if let Some(bands) = bands {
+                let count = std::mem::take(&mut waiting[bands].count);
+                pass.step::<V>(&waiting[bands].tiles[..count], bands, routines, &mut blocks);
+            }
+        }
+    }
+}
+
+/// Fills the last batch from those with fewer bands. False if it has no tiles of its own.
+#[inline(always)]
+fn fill_up(batches: &mut [Batch]) -> bool {
+    let (bands, Some((batch, lesser))) = (batches.len() - 1, batches.split_last_mut()) else { return false };
+    for other in lesser.iter_mut().rev() {
+        while (1..LANES).contains(&batch.count) && other.count > 0 {
+            other.count -= 1;
+            let (tile, first) = other.tiles[other.count];
+            (batch.tiles[batch.count], batch.count) = ((tile, first.min((VECTORS - bands) as u8)), batch.count + 1);
+        }
+    }
+    batch.count > 0
+}
+
+impl Pass<'_> {
+    #[inline(always)]
+    fn step<V: Vector>(&mut self, batch: &[(u32, u8)], bands: usize, routines: [&Routine; 2], blocks: &mut Blocks) {
+        let (&mut Self { sites, from, steps, .. }, blocks, mut is_whole) = (&mut *self, &mut blocks[..bands + 2], true);
+        for (lane, &(tile, first)) in batch.iter().enumerate() {
+            gather::<V>(&sites[tile as usize], first.into(), from, blocks, lane);
+            is_whole &= sites[tile as usize].shape == Shape::WHOLE;
+        }
+        for block in &mut *blocks {
+            transpose::<V>(block);
+        }
+        // The first row is now line `steps`. Each step moves it one line back.
+        let lines = &mut blocks.as_flattened_mut()[LANES - steps..];
+        let odd_ones = || {
+            batch
+                .iter()
+                .map(|&(tile, _)| &sites[tile as usize])
+                .enumerate()
+                .filter(|(_, site)| site.shape != Shape::WHOLE)
+        };
+        if !is_whole {
+            odd_ones().for_each(|(lane, site)| gather_short(site, from, steps, lines, lane));
+        }
+        for step in 0..steps {
+            let halo = steps - step - 1;
+            routines[step % 2].run(Slide::in_place(
+                Lanes::words_mut(lines),
+                0,
+                LANES,
+                LANES * bands + 2 * halo,
+                batch.len(),
+            ));
             if !is_whole {
-                odd_ones().for_each(|(lane, site)| gather_short(site, from, steps, lines, lane));
+                odd_ones().for_each(|(lane, site)| clear_beyond(site.shape, halo, lines, lane));
             }
-            for step in 0..steps {
-                let halo = steps - step - 1;
-                routines[step % 2].run(Slide::in_place(
-                    Lanes::words_mut(lines),
-                    0,
-                    LANES,
-                    HEIGHT + 2 * halo,
-                    batch.len(),
+        }
+        let new = &mut lines.as_chunks_mut().0[..bands];
+        for block in &mut *new {
+            transpose::<V>(block);
+        }
+        for (lane, &(tile, first)) in batch.iter().enumerate() {
+            let (shape, to) = (sites[tile as usize].shape, &mut self.to[(tile - self.tiles[0].0) as usize]);
+            let (own, mut anywhere, mut rows) = (V::splat(low_bits(shape.width.into()) << HALO), V::splat(0), 0);
+            for (at, (to, block)) in to[first.into()..].iter_mut().zip(&*new).enumerate() {
+                let cells = block[lane].get::<V>().and(own);
+                let changed = cells.xor(to.get());
+                (anywhere, rows) = (anywhere.or(changed), rows | u64::from(changed.lanes_in_use()) << (LANES * at));
+                to.set(cells);
+            }
+            if rows != 0 {
+                self.changes.push(Stir::new(
+                    tile,
+                    anywhere.any_lane(),
+                    rows << (LANES * usize::from(first)),
+                    shape,
+                    steps,
                 ));
-                if !is_whole {
-                    odd_ones().for_each(|(lane, site)| clear_beyond(site.shape, halo, lines, lane));
-                }
-            }
-            let new = &mut lines.as_chunks_mut().0[..VECTORS];
-            for block in &mut *new {
-                transpose::<V>(block);
-            }
-            for (lane, &tile) in batch.iter().enumerate() {
-                let (shape, to) = (sites[tile as usize].shape, &mut to[(tile - tiles[0]) as usize]);
-                let (own, mut changed, mut anywhere) =
-                    (V::splat(low_bits(shape.width.into()) << HALO), Rows::default(), V::splat(0));
-                for at in 0..VECTORS {
-                    let cells = new[at][lane].get::<V>().and(own);
-                    changed[at].set(cells.xor(to[at].get()));
-                    anywhere = anywhere.or(changed[at].get());
-                    to[at].set(cells);
-                }
-                let columns = anywhere.any_lane();
-                if columns != 0 {
-                    changes.push((tile, reach(&changed, columns, shape, steps)));
-                }
             }
         }
     }
@@ -158,29 +229,44 @@ fn transpose<V: Vector>(block: &mut [Lanes; LANES]) {
     }
 }
 
-/// Fetches a tile and its halo, eight rows into one vector of each block, as if no tile were short.
+/// Fetches some bands of a tile and one more at each end, each into one vector of a block, as if no tile were short.
 #[inline(always)]
 fn gather<V: Vector>(
     Site { around, shape }: &Site,
+    first: usize,
     from: &[Rows],
-    blocks: &mut [[Lanes; LANES]; VECTORS + 2],
+    blocks: &mut [[Lanes; LANES]],
     lane: usize,
 ) {
     let (west_width, width) = (u32::from(shape.west_width), u32::from(shape.width));
-    for (first, vectors, block) in [(0, VECTORS - 1..VECTORS, 0), (3, 0..VECTORS, 1), (6, 0..1, VECTORS + 1)] {
-        let (west, middle, east) =
-            (&from[around[first] as usize], &from[around[first + 1] as usize], &from[around[first + 2] as usize]);
-        for (at, block) in vectors.zip(&mut blocks[block..]) {
-            block[lane]
-                .set(middle[at].get::<V>().or(west[at].get::<V>().shr(west_width)).or(east[at].get::<V>().shl(width)));
-        }
+    macro_rules! fetch {
+        ($tiles:expr, $band:expr) => {{
+            let ([west, middle, east], band): ([&Rows; 3], usize) = ($tiles, $band);
+            middle[band].get::<V>().or(west[band].get::<V>().shr(west_width)).or(east[band].get::<V>().shl(width))
+        }};
     }
+    let (end, own) = (first + blocks.len() - 2, three_tiles(around, 3, from));
+    let [above, bands @ .., below] = blocks else { return };
+    above[lane].set(if first == 0 {
+        fetch!(three_tiles(around, 0, from), VECTORS - 1)
+    } else {
+        fetch!(own, first - 1)
+    });
+    below[lane].set(if end == VECTORS { fetch!(three_tiles(around, 6, from), 0) } else { fetch!(own, end) });
+    for (band, block) in (first..VECTORS).zip(bands) {
+        block[lane].set(fetch!(own, band));
+    }
+}
+
+#[inline(always)]
+fn three_tiles<'a>(around: &[u32; 9], west: usize, from: &'a [Rows]) -> [&'a Rows; 3] {
+    [&from[around[west] as usize], &from[around[west + 1] as usize], &from[around[west + 2] as usize]]
 }
 
 /// Fetches the rows above and below a tile, whatever its height and that of the one above. Its own start at `steps`.
 fn gather_short(Site { around, shape }: &Site, from: &[Rows], steps: usize, lines: &mut [Lanes], lane: usize) {
     let word = |first: usize, y: usize| {
-        let [west, middle, east] = [0, 1, 2].map(|x| row(&from[around[first + x] as usize], y));
+        let [west, middle, east] = three_tiles(around, first, from).map(|rows| row(rows, y));
         middle | west >> shape.west_width | east << shape.width
     };
     for y in 0..steps {
@@ -208,17 +294,17 @@ fn clear_beyond(shape: Shape, halo: usize, lines: &mut [Lanes], lane: usize) {
     }
 }
 
-/// The directions in which some of a tile's cells, which occupy `columns`, could be felt within `steps`.
-#[inline(always)]
-pub(crate) fn reach(cells: &Rows, columns: u64, shape: Shape, steps: usize) -> Directions {
-    let (mut north, mut south) = (0, 0);
-    for y in 0..steps {
-        north |= row(cells, y);
-        south |= row(cells, usize::from(shape.height) - 1 - y);
+impl Stir {
+    /// Of some cells of a tile: `columns` has the bits of their words, and `rows` a bit for each of their rows.
+    #[inline(always)]
+    pub fn new(tile: u32, columns: u64, rows: u64, shape: Shape, steps: usize) -> Self {
+        let edge = (1 << steps) - 1;
+        let touches = |used: u64, side: u8| (used & edge != 0, used >> (usize::from(side) - steps) != 0);
+        let ((west, east), (north, south)) = (touches(columns >> HALO, shape.width), touches(rows, shape.height));
+        let across = u16::from(west) | 2 | u16::from(east) << 2;
+        let directions = across * (u16::from(north) | 1 << 3 | u16::from(south) << 6);
+        let [first, last] =
+            [(rows.trailing_zeros() as usize).saturating_sub(steps), (rows.ilog2() as usize + steps).min(HEIGHT - 1)];
+        Self { tile, directions: directions & !shape.walls, bands: (2 << (last / LANES)) - (1 << (first / LANES)) }
     }
-    let (west, east) = (low_bits(steps) << HALO, low_bits(steps) << (HALO + usize::from(shape.width) - steps));
-    let across = |columns: u64| {
-        u16::from(columns & west != 0) | u16::from(columns != 0) << 1 | u16::from(columns & east != 0) << 2
-    };
-    (across(north) | across(columns) << 3 | across(south) << 6) & !shape.walls
 }

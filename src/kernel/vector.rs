@@ -35,6 +35,8 @@ pub(crate) trait Vector: Copy {
     fn plus(self, other: Self) -> Self;
     /// How many bits are set in each lane.
     fn populations(self) -> Self;
+    /// A bit for each lane that is not zero.
+    fn lanes_in_use(self) -> u8;
     /// Shifts each lane towards its high bits. A count of 64 clears it.
     fn shl(self, count: u32) -> Self;
     /// Shifts each lane towards its low bits. A count of 64 clears it.
@@ -191,6 +193,11 @@ impl Vector for Lanes {
     #[inline(always)]
     fn populations(self) -> Self {
         Self::from_fn(|lane| self.0[lane].count_ones().into())
+    }
+
+    #[inline(always)]
+    fn lanes_in_use(self) -> u8 {
+        self.0.iter().rev().fold(0, |lanes, &word| lanes << 1 | u8::from(word != 0))
     }
 
     #[inline(always)]

@@ -53,6 +53,11 @@ impl Vector for Avx2 {
             Self([_mm256_add_epi64(self.0[0], other.0[0]), _mm256_add_epi64(self.0[1], other.0[1])])
         }
         fn populations(self) -> Self { Self([populations_4(self.0[0]), populations_4(self.0[1])]) }
+        fn lanes_in_use(self) -> u8 {
+            let low = _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(self.0[0], _mm256_setzero_si256())));
+            let high = _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(self.0[1], _mm256_setzero_si256())));
+            !(low | high << 4) as u8
+        }
         fn shl(self, count: u32) -> Self {
             let count = _mm256_set1_epi64x(count.into());
             Self([_mm256_sllv_epi64(self.0[0], count), _mm256_sllv_epi64(self.0[1], count)])
@@ -147,6 +152,7 @@ impl Vector for Avx512 {
             let [low, high] = transmute::<__m512i, [__m256i; 2]>(self.0);
             Self(transmute::<[__m256i; 2], __m512i>([populations_4(low), populations_4(high)]))
         }
+        fn lanes_in_use(self) -> u8 { _mm512_test_epi64_mask(self.0, self.0) }
         fn shl(self, count: u32) -> Self { Self(_mm512_sllv_epi64(self.0, _mm512_set1_epi64(count.into()))) }
         fn shr(self, count: u32) -> Self { Self(_mm512_srlv_epi64(self.0, _mm512_set1_epi64(count.into()))) }
         fn next_lanes(self) -> Self { Self(_mm512_alignr_epi64(self.0, self.0, 1)) }

@@ -156,7 +156,12 @@ impl Grid {
         let mut cropped = Self::new(width, height);
         for y in top.max(0)..(top + height as i64).min(self.height as i64) {
             let (from, to) = (self.row(y as usize), cropped.row_mut((y - top) as usize));
-            to.iter_mut().zip((left..).step_by(64)).for_each(|(word, x)| *word = bits_of_row(from, x));
+            if left % 64 == 0 {
+                let [skipped, dropped] = [-left, left].map(|cells| cells.max(0) as usize / 64);
+                to.iter_mut().skip(skipped).zip(from.iter().skip(dropped)).for_each(|(word, cells)| *word = *cells);
+            } else {
+                to.iter_mut().enumerate().for_each(|(at, word)| *word = bits_of_row(from, left + 64 * at as i64));
+            }
         }
         cropped.clear_padding();
         cropped

@@ -16,11 +16,11 @@ pub(crate) struct BlockSample {
 
 impl Store {
     /// Takes at most `size` blocks, spread evenly over them all.
-    pub fn sample_blocks(&self, tree: Tree, size: usize, seed: u64) -> BlockSample {
+    pub fn sample_blocks(&self, tree: Tree, size: usize) -> BlockSample {
         let (mut counts, mut distinct) = (new_map(), 0);
         let count = descend(tree.level, || self.count_blocks(tree.id, tree.level, &mut counts, &mut distinct));
         let (size, mut random) =
-            (if count.is_finite() { size.min(count as usize) } else { 0 }, fastrand::Rng::with_seed(seed));
+            (if count.is_finite() { size.min(count as usize) } else { 0 }, fastrand::Rng::with_seed(0));
         let mut pick = |part: usize| {
             let (mut rank, mut id) = ((part as f64 + random.f64()) / size as f64 * count, tree.id);
             for _ in BLOCK_LEVEL..tree.level {

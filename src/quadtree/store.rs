@@ -78,6 +78,11 @@ impl Store {
         self.bytes_with(self.nodes.len(), self.leaves.len())
     }
 
+    #[cfg(test)]
+    pub fn limit_ids(&mut self, most: usize) {
+        (self.most_ids, self.granted) = (most, (0, 0));
+    }
+
     pub fn limit(&self) -> u64 {
         self.limit
     }

@@ -1,12 +1,12 @@
 //! Putting cells into tiles, and reading them.
 
-use super::lattice::Place;
+use super::lattice::{Axis, Place};
 use super::{State, TileSet, Tiles};
 use crate::hash::digest;
 use crate::kernel::census::Hash;
-use crate::kernel::tile::{HALO, HEIGHT, Rows, row};
-use crate::kernel::{Isa, LANES, Task, Vector};
-use crate::model::grid::{Grid, low_bits};
+use crate::kernel::tile::{HALO, Rows, row};
+use crate::kernel::{Isa, LANES, Lanes, Task, Vector};
+use crate::model::grid::{Grid, bits_of_row, low_bits};
 use crate::model::profile::{Keys, Profile};
 use std::ops::Range;
 
@@ -60,6 +60,12 @@ pub(super) fn columns(rows: &Rows) -> u64 {
     rows.iter().flat_map(|vector| vector.0).fold(0, |any, word| any | word)
 }
 
+/// A bit for each row that has any.
+#[inline]
+pub(super) fn rows(rows: &Rows) -> u64 {
+    rows.iter().rev().fold(0, |used, vector| used << LANES | u64::from(vector.lanes_in_use()))
+}
+
 impl Tiles {
     /// Readies what counts cells, and what skips empty tiles by their counts.
     pub fn settle(&mut self, isa: Isa) {
@@ -89,10 +95,7 @@ impl Tiles {
             let used = |(&line, tiles): (&i64, &Vec<u32>)| {
                 let occupied =
                     tiles.iter().filter(|&&tile| self.is_occupied(tile)).map(|&tile| &self.now.rows[tile as usize]);
-                let bits = |rows: &Rows| match axis {
-                    0 => columns(rows) >> HALO,
-                    _ => (0..HEIGHT).fold(0, |bits, y| bits | u64::from(row(rows, y) != 0) << y),
-                };
+                let bits = |own: &Rows| if axis == 0 { columns(own) >> HALO } else { rows(own) };
                 occupied
                     .map(bits)
                     .reduce(|any, bits| any | bits)
@@ -142,6 +145,38 @@ impl Tiles {
                 self.now.census.forget(tile);
             }
         }
+    }
+
+    /// The same for a bitmap whose north-west cell is at `corner`, into tiles that have no cells yet. It stops, and
+    /// returns `None`, once there are over `most` tiles.
+    pub fn paste_grid(&mut self, grid: &Grid, corner: [i64; 2], most: usize) -> Option<()> {
+        let ([across, down], stride) = (self.lattice.axes, grid.stride());
+        let span =
+            |axis: Axis, at: usize| axis.tile_of(corner[at])..=axis.tile_of(corner[at] + grid.sides()[at] as i64 - 1);
+        let columns: Vec<_> = span(across, 0)
+            .map(|x| (x, across.cells(x).start - corner[0], low_bits(across.cells(x).count())))
+            .collect();
+        let rows_of = |tile_y: i64| {
+            let own = down.cells(tile_y);
+            let [first, end] = [own.start, own.end].map(|y| (y - corner[1]).clamp(0, grid.height() as i64) as usize);
+            ((corner[1] - own.start).max(0) as usize, grid.words()[first * stride..end * stride].chunks_exact(stride))
+        };
+        let (mut places, mut used) = (Vec::new(), vec![0; stride]);
+        for tile_y in span(down, 1) {
+            used.fill(0);
+            rows_of(tile_y).1.for_each(|row| used.iter_mut().zip(row).for_each(|(used, word)| *used |= word));
+            places.extend(
+                columns.iter().filter(|&&(_, x, own)| bits_of_row(&used, x) & own != 0).map(|column| (column, tile_y)),
+            );
+        }
+        self.reserve((places.len() <= most).then_some(places.len())?);
+        for (&(tile_x, x, own), tile_y) in places {
+            let (tile, (skipped, rows)) = (self.make([tile_x, tile_y]), rows_of(tile_y));
+            let words = &mut Lanes::words_mut(&mut self.now.rows[tile as usize])[skipped..];
+            words.iter_mut().zip(rows).for_each(|(word, row)| *word = (bits_of_row(row, x) & own) << HALO);
+            self.now.census.forget(tile);
+        }
+        Some(())
     }
 
     /// Some rows of 64 cells that start at `corner`.

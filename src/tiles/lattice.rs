@@ -17,15 +17,12 @@ pub(super) struct Lattice {
 pub(super) struct Axis {
     /// The cells along a tile.
     pitch: i64,
-    /// For a finite grid, its first cell and how many it has.
+    /// For a finite grid, its first cell and how many it has, and then how many tiles.
     extent: Option<(i64, i64)>,
+    count: Option<i64>,
 }
 
 impl Axis {
-    fn count(self) -> Option<i64> {
-        self.extent.map(|(_, side)| (side - 1) / self.pitch + 1)
-    }
-
     /// The last tile must be able to supply a halo, so it may take some cells from the one before.
     fn start(self, tile: i64) -> i64 {
         match self.extent {
@@ -41,18 +38,19 @@ impl Axis {
 
     /// The tile of a cell, or the nearest to it.
     pub fn tile_of(self, cell: i64) -> i64 {
-        let (Some((first, _)), Some(count)) = (self.extent, self.count()) else { return cell.div_euclid(self.pitch) };
+        let (Some((first, _)), Some(count)) = (self.extent, self.count) else { return cell.div_euclid(self.pitch) };
         if cell >= self.start(count - 1) { count - 1 } else { ((cell - first) / self.pitch).max(0) }
     }
 }
 
 impl Lattice {
     pub fn new(topology: Topology) -> Self {
-        let extent = |axis: usize| topology.size().map(|size| (size.corner()[axis], size.sides()[axis] as i64));
-        Self {
-            axes: [0, 1].map(|axis| Axis { pitch: [WIDTH, HEIGHT][axis] as i64, extent: extent(axis) }),
-            edges: topology.edges(),
-        }
+        let axis = |at: usize| {
+            let (pitch, extent) =
+                ([WIDTH, HEIGHT][at] as i64, topology.size().map(|size| (size.corner()[at], size.sides()[at] as i64)));
+            Axis { pitch, extent, count: extent.map(|(_, side)| (side - 1) / pitch + 1) }
+        };
+        Self { axes: [0, 1].map(axis), edges: topology.edges() }
     }
 
     /// The most steps in a pass.
@@ -67,7 +65,7 @@ impl Lattice {
 
     /// The tile in a direction from another, unless there is a wall.
     pub fn beside(&self, place: Place, direction: usize) -> Option<Place> {
-        let along = |axis: usize, step: usize| match (place[axis] + step as i64 - 1, self.axes[axis].count()) {
+        let along = |axis: usize, step: usize| match (place[axis] + step as i64 - 1, self.axes[axis].count) {
             (tile, Some(count)) if !(0..count).contains(&tile) => {
                 (self.edges == Edges::Joined).then(|| tile.rem_euclid(count))
             }
@@ -77,6 +75,9 @@ impl Lattice {
     }
 
     pub fn shape(&self, place: Place) -> Shape {
+        if (0..2).all(|axis| self.axes[axis].count.is_none_or(|count| (1..count - 2).contains(&place[axis]))) {
+            return Shape::WHOLE;
+        }
         let side = |place: Place, axis: usize| self.axes[axis].cells(place[axis]).count() as u8;
         Shape {
             width: side(place, 0),

@@ -2,29 +2,29 @@
 //!
 //! Only the tiles with something in or near them exist. A *pass* takes a few steps, and writes over the cells of two
 //! passes ago. If it finds a tile and its halo as they were then, the next pass would write what is there already. So
-//! the tile *sleeps* until a change reaches it. That holds only while passes keep their length: a pass of another
+//! the tile *sleeps* until a change reaches it, and then only the bands of rows that it reaches are stepped. That holds only while passes keep their length: a pass of another
 //! length wakes every tile.
 
 mod cells;
+mod costs;
 mod lattice;
 
+pub(crate) use costs::{best_step_seconds, step_seconds};
+
 use crate::hash::{Map, new_map};
-use crate::kernel::Kernel;
-use crate::kernel::tile::{Directions, HALO, HEIGHT, ITSELF, Pass, Rows, Shape, Site, WIDTH, reach};
+use crate::kernel::tile::{Bands, HEIGHT, ITSELF, Pass, Rows, Shape, Site, Stir, WIDTH, bands_felt};
+use crate::kernel::{Kernel, LANES};
 use crate::model::grid::set_bits;
 use crate::model::topology::Topology;
 use crate::workers::Workers;
 use cells::Census;
+use costs::{best_pass, pass_seconds, threads};
 use lattice::{Lattice, Place};
 use std::collections::BTreeMap;
 
 pub(crate) const TILE_CELLS: usize = WIDTH * HEIGHT;
 /// A tile's two states, and what finds and counts it.
 pub(crate) const TILE_BYTES: u64 = 2 * size_of::<Rows>() as u64 + 150;
-/// With fewer tiles of Life each, threads spend longer meeting than they save.
-const TILES_PER_THREAD: f64 = 64.0;
-/// Fetching a tile and putting it back takes about this long, in seconds.
-const HANDLING: f64 = 60e-9;
 /// Stands for every tile that does not exist. It is always empty.
 const NOWHERE: u32 = 0;
 
@@ -43,14 +43,24 @@ pub(crate) struct Tiles {
     /// With this many tiles, the empty ones are removed.
     weed_at: usize,
     awake: TileSet,
+    awake_bands: Vec<Bands>,
     /// The length of the last pass, and how many like it there have been in a row.
     run: (usize, u64),
-    /// The length that passes have, but for a last one before a stop.
-    chosen_steps: usize,
-    /// The tiles in the last pass that was not woken by a change of length.
-    activity: usize,
-    stepping: Vec<u32>,
-    changes: Vec<Vec<(u32, Directions)>>,
+    /// What such a pass takes over a whole tile.
+    pass_seconds: f64,
+    suited: Suited,
+    /// The work of the last pass that was not woken by a change of length.
+    activity: Option<f64>,
+    stepping: Vec<(u32, Bands)>,
+    changes: Vec<Vec<Stir>>,
+}
+
+/// The length of pass that was chosen for a gap between stops, at some activity.
+#[derive(Clone, Copy, Debug)]
+struct Suited {
+    gap: u64,
+    activity: f64,
+    steps: usize,
 }
 
 #[derive(Debug, Default)]
@@ -68,52 +78,11 @@ impl TileSet {
         self.0[tile as usize / 64] |= 1 << (tile % 64);
     }
 
-    fn contains(&self, tile: u32) -> bool {
-        self.0[tile as usize / 64] >> (tile % 64) & 1 == 1
-    }
-
     #[inline(always)]
     fn drain(&mut self) -> impl Iterator<Item = u32> {
         let words = self.0.iter_mut().enumerate().filter(|(_, bits)| **bits != 0);
         words.flat_map(|(word, bits)| set_bits(std::mem::take(bits)).map(move |bit| (64 * word + bit) as u32))
     }
-}
-
-/// The seconds that a pass takes over one tile.
-fn pass_cost(steps: usize, kernel: &Kernel) -> f64 {
-    HANDLING + (steps * 64 * (HEIGHT + steps)) as f64 * kernel.seconds_per_cell() * 1.1
-}
-
-/// The best length of pass for stops that are `gap` steps apart, and the tiles then awake on average. The `favourite`
-/// is kept unless another is clearly better.
-fn best_pass(tiles: f64, awake: f64, gap: u64, most: usize, favourite: usize, kernel: &Kernel) -> (usize, f64) {
-    // A last pass of another length wakes all the tiles, as do the two after it.
-    let woken =
-        |steps: usize| if gap.is_multiple_of(steps as u64) { 0.0 } else { 3.0 * tiles * steps as f64 / gap as f64 };
-    let cost = |&(steps, awake): &(usize, f64)| {
-        // Under the longest pass more periods sleep.
-        let bias = if steps == favourite { 0.9 } else { 1.0 } * if steps == HALO { 0.8 } else { 1.0 };
-        bias * awake * pass_cost(steps, kernel) / steps as f64
-    };
-    let passes = (1..=gap.min(most as u64) as usize).map(|steps| (steps, awake + woken(steps)));
-    passes.min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("a gap is a step at least")
-}
-
-fn threads(awake: usize, steps: usize, kernel: &Kernel, workers: &Workers) -> usize {
-    workers.count((awake as f64 * pass_cost(steps, kernel) / (TILES_PER_THREAD * 3.0 * HANDLING)) as usize)
-}
-
-/// Roughly the seconds that a step takes, in passes of some length.
-pub(crate) fn step_seconds(awake: f64, steps: usize, kernel: &Kernel, workers: &Workers) -> f64 {
-    // Lanes that have no tile are stepped all the same.
-    let threads = threads(awake as usize, steps, kernel, workers);
-    (awake + 2.0) * pass_cost(steps, kernel) / steps as f64 / if threads > 1 { (threads as f64).powf(0.8) } else { 1.0 }
-}
-
-/// The same in the best passes, if stops are `gap` steps apart.
-pub(crate) fn best_step_seconds(tiles: f64, awake: f64, gap: u64, kernel: &Kernel, workers: &Workers) -> f64 {
-    let (steps, awake) = best_pass(tiles, awake, gap, HALO, 0, kernel);
-    step_seconds(awake, steps, kernel, workers)
 }
 
 impl Tiles {
@@ -130,8 +99,10 @@ impl Tiles {
             weed_at: 0,
             awake: TileSet::default(),
             run: (0, 0),
-            chosen_steps: 0,
-            activity: 0,
+            awake_bands: Vec::new(),
+            pass_seconds: 0.0,
+            suited: Suited { gap: 0, activity: 0.0, steps: Lattice::new(topology).halo() },
+            activity: None,
             stepping: Vec::new(),
             changes: Vec::new(),
         };
@@ -139,25 +110,41 @@ impl Tiles {
         tiles
     }
 
+    /// Makes room for so many tiles at once, which is much quicker than page by page.
+    pub fn reserve(&mut self, tiles: usize) {
+        self.ids.reserve(tiles);
+        self.sites.reserve(tiles);
+        [&mut self.now, &mut self.before]
+            .into_iter()
+            .for_each(|state| crate::os::reserve_present(&mut state.rows, tiles));
+    }
+
     /// The tiles that exist.
     pub fn len(&self) -> usize {
         self.ids.len()
     }
 
-    /// The tiles that a pass steps, once there have been enough passes to tell.
-    pub fn activity(&self) -> Option<usize> {
-        (self.weed_at > 0).then_some(self.activity)
+    /// The work of a pass, in whole tiles, once there have been enough passes to tell.
+    pub fn activity(&self) -> Option<f64> {
+        self.activity
     }
 
-    /// The steps after which a sleeping tile is the same again.
-    pub fn round(&self) -> u64 {
-        2 * if self.chosen_steps == 0 { self.lattice.halo() } else { self.chosen_steps } as u64
+    /// The length that passes have, but for a last one before a stop.
+    pub fn pass_length(&self) -> usize {
+        self.suited.steps
     }
 
     /// Settles the length of passes, for stops that are `gap` steps apart.
     pub fn suit(&mut self, gap: u64, kernel: &Kernel) {
-        let (tiles, awake) = (self.len() as f64, self.activity().unwrap_or(self.len()) as f64);
-        self.chosen_steps = best_pass(tiles, awake.max(1.0), gap, self.lattice.halo(), self.chosen_steps, kernel).0;
+        let (tiles, Suited { gap: old_gap, activity, steps }) = (self.len() as f64, self.suited);
+        let awake = self.activity.unwrap_or(tiles).max(1.0);
+        if gap != old_gap || !(0.8 * activity..1.25 * activity).contains(&awake) {
+            self.suited = Suited {
+                gap,
+                activity: awake,
+                steps: best_pass(tiles, awake, gap, self.lattice.halo(), steps, kernel).0,
+            };
+        }
     }
 
     /// Steps on from an odd or an even generation, after [`Self::suit`]. It stops early once there are over
@@ -165,7 +152,7 @@ impl Tiles {
     pub fn advance(&mut self, steps: u64, odd: bool, most_tiles: usize, kernel: &Kernel, workers: &Workers) -> u64 {
         let mut done = 0;
         while done < steps && self.len() <= most_tiles {
-            let length = (steps - done).min(self.chosen_steps as u64);
+            let length = (steps - done).min(self.suited.steps as u64);
             self.pass(length as usize, odd != (done % 2 == 1), kernel, workers);
             done += length;
             if self.stepping.is_empty() {
@@ -177,70 +164,81 @@ impl Tiles {
 
     fn pass(&mut self, steps: usize, odd: bool, kernel: &Kernel, workers: &Workers) {
         if steps != self.run.0 {
-            self.start_afresh(steps);
+            self.start_afresh(steps, kernel);
         }
         self.stepping.clear();
-        self.stepping.extend(self.awake.drain());
-        let threads = threads(self.stepping.len(), steps, kernel, workers);
-        self.changes.resize_with(self.changes.len().max(threads), Vec::new);
-        let (sites, from, mut rest) = (&self.sites[..], &self.now.rows[..], &mut self.before.rows[..]);
-        let mut shares = self
-            .stepping
-            .chunks(self.stepping.len().div_ceil(threads).next_multiple_of(8).max(1))
-            .zip(&mut self.changes)
-            .rev()
-            .map(|(tiles, changes)| {
-                let to = rest.split_off_mut(tiles[0] as usize..).unwrap_or_default();
-                Some(Pass { sites, from, tiles, to, steps, odd, changes })
-            });
-        if threads == 1 {
-            shares.next().flatten().into_iter().for_each(|pass| kernel.step_tiles(pass));
-        } else {
-            workers.for_each(&mut shares.collect::<Vec<_>>(), |_, pass| {
-                pass.take().into_iter().for_each(|pass| kernel.step_tiles(pass))
-            });
-        }
+        self.stepping
+            .extend(self.awake.drain().map(|tile| (tile, std::mem::take(&mut self.awake_bands[tile as usize]))));
+        let load = self.stepping.iter().map(|&(_, bands)| bands.count_ones() + 1).sum::<u32>() as f64
+            / (HEIGHT / LANES + 1) as f64;
+        let threads = threads(load, self.pass_seconds, workers);
+        self.step(threads, steps, odd, kernel, workers);
         std::mem::swap(&mut self.now, &mut self.before);
         self.run.1 += 1;
         if self.run.1 == 1 {
             // What this pass wrote over was no earlier state, so being unchanged proves nothing.
-            self.stepping.iter().for_each(|&tile| self.awake.insert(tile));
+            (0..self.stepping.len()).for_each(|at| self.wake(self.stepping[at].0, self.stepping[at].1));
         }
         for share in 0..threads {
             let mut changes = std::mem::take(&mut self.changes[share]);
-            for (tile, directions) in changes.drain(..) {
-                self.now.census.forget(tile);
-                self.wake_around(tile, directions);
+            for stir in changes.drain(..) {
+                self.now.census.forget(stir.tile);
+                self.wake_around(stir);
             }
             self.changes[share] = changes;
         }
         if self.run.1 > 2 {
-            self.activity = self.stepping.len();
-            if self.len() >= self.weed_at {
-                self.weed();
-            }
+            self.activity = Some(load);
+        }
+        if self.len() >= self.weed_at {
+            self.weed();
+        }
+    }
+
+    /// Steps what is awake, in a share for each thread.
+    fn step(&mut self, threads: usize, steps: usize, odd: bool, kernel: &Kernel, workers: &Workers) {
+        self.changes.resize_with(self.changes.len().max(threads), Vec::new);
+        let (sites, from, mut rest) = (&self.sites[..], &self.now.rows[..], &mut self.before.rows[..]);
+        let shares = self.stepping.chunks(self.stepping.len().div_ceil(threads).max(1)).zip(&mut self.changes).rev();
+        let passes = shares.map(|(tiles, changes)| {
+            let to = rest.split_off_mut(tiles[0].0 as usize..).unwrap_or_default();
+            Pass { sites, from, tiles, to, steps, odd, changes }
+        });
+        if threads == 1 {
+            passes.for_each(|pass| kernel.step_tiles(pass));
+        } else {
+            let mut passes: Vec<_> = passes.map(Some).collect();
+            workers.for_each(&mut passes, |_, pass| pass.take().into_iter().for_each(|pass| kernel.step_tiles(pass)));
         }
     }
 
     /// Makes it as if all had been empty until now, so that live cells are changes.
-    fn start_afresh(&mut self, steps: usize) {
-        self.run = (steps, 0);
+    fn start_afresh(&mut self, steps: usize, kernel: &Kernel) {
+        (self.run, self.pass_seconds) = ((steps, 0), pass_seconds(steps, kernel));
         self.before.rows.fill(Rows::default());
         self.before.census.clear();
         for tile in 1..self.sites.len() {
-            let rows = &self.now.rows[tile];
-            self.wake_around(tile as u32, reach(rows, cells::columns(rows), self.sites[tile].shape, steps));
+            let [columns, rows] = [cells::columns, cells::rows].map(|used| used(&self.now.rows[tile]));
+            if rows != 0 {
+                self.wake_around(Stir::new(tile as u32, columns, rows, self.sites[tile].shape, steps));
+            }
         }
     }
 
     #[inline]
-    fn wake_around(&mut self, tile: u32, directions: Directions) {
-        for direction in set_bits(directions.into()) {
-            let neighbour = match self.sites[tile as usize].around[direction] {
-                NOWHERE => self.make_beside(tile, direction),
+    fn wake(&mut self, tile: u32, bands: Bands) {
+        self.awake.insert(tile);
+        self.awake_bands[tile as usize] |= bands;
+    }
+
+    #[inline]
+    fn wake_around(&mut self, stir: Stir) {
+        for direction in set_bits(stir.directions.into()) {
+            let neighbour = match self.sites[stir.tile as usize].around[direction] {
+                NOWHERE => self.make_beside(stir.tile, direction),
                 neighbour => neighbour,
             };
-            self.awake.insert(neighbour);
+            self.wake(neighbour, bands_felt(stir)[direction / 3]);
         }
     }
 
@@ -273,6 +271,7 @@ impl Tiles {
     fn grow(&mut self) -> u32 {
         self.sites.push(Site { around: [NOWHERE; 9], shape: Shape::WHOLE });
         self.places.push(Place::default());
+        self.awake_bands.push(0);
         let count = self.sites.len();
         self.awake.0.resize(count.div_ceil(64), 0);
         for state in [&mut self.now, &mut self.before] {
@@ -286,10 +285,7 @@ impl Tiles {
     fn weed(&mut self) {
         for tile in 1..self.sites.len() {
             let (around, is_empty) = (self.sites[tile].around, |state: &State| cells::columns(&state.rows[tile]) == 0);
-            if around[ITSELF] != NOWHERE
-                && !self.awake.contains(tile as u32)
-                && is_empty(&self.now)
-                && is_empty(&self.before)
+            if around[ITSELF] != NOWHERE && self.awake_bands[tile] == 0 && is_empty(&self.now) && is_empty(&self.before)
             {
                 self.tell_neighbours(around, NOWHERE);
                 self.ids.remove(&self.places[tile]);
@@ -349,7 +345,10 @@ mod tests {
                     grid == expected && tiles.population() == expected.population(),
                     "{size:?} {is_torus} {isa:?} gap {gap}"
                 );
-                assert!(steps < 3000 || tiles.activity < tiles.len() / 2, "few tiles have fallen asleep");
+                assert!(
+                    steps < 3000 || tiles.activity.is_some_and(|awake| awake < tiles.len() as f64 / 2.0),
+                    "few tiles have fallen asleep"
+                );
                 assert!(width < 1000 || gap < 30 || tiles.changes.len() == 2, "the work was not shared");
             }
         }

@@ -3,12 +3,13 @@
 use crate::naive::Board;
 use base64::Engine as _;
 use fastrand::Rng;
+use lifeleap::stats::{Method, Stats};
 use lifeleap::{Engine, Format, Isa, Pattern, Settings};
 use std::collections::BTreeSet;
 
 pub type Cells = BTreeSet<(i64, i64)>;
 
-pub const ENGINES: [Engine; 3] = [Engine::Hashlife, Engine::Dense, Engine::Auto];
+pub const ENGINES: [Engine; 4] = [Engine::Hashlife, Engine::Dense, Engine::Tiles, Engine::Auto];
 pub const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!";
 
 pub fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
@@ -21,6 +22,13 @@ pub fn every_engine_and_isa() -> impl Iterator<Item = Settings> {
     ENGINES
         .into_iter()
         .flat_map(|engine| Isa::available().map(move |isa| settings(|all| (all.engine, all.isa) = (engine, isa))))
+}
+
+/// A fixed engine takes every step that is not part of a skipped cycle.
+pub fn assert_ran(engine: Engine, stats: &Stats) {
+    let used = stats.engines.iter().map(|used| used.engine).filter(|&method| method != Method::Cycle);
+    let names: Vec<String> = used.map(|method| format!("{method:?}")).collect();
+    assert!(engine == Engine::Auto || names == [format!("{engine:?}")], "{engine:?} ran as {names:?}");
 }
 
 pub fn read(text: impl AsRef<[u8]>) -> Pattern {

@@ -1,13 +1,14 @@
 //! Every engine, on every instruction set, against the naive simulator.
 
+use crate::cells::ENGINES;
 use crate::naive::{Board, contest_rule};
 use lifeleap::contest::{Frames, Job};
+use lifeleap::stats::Stats;
 use lifeleap::{Engine, GcPolicy, Isa, Settings};
 
 const LIFE: [u8; 3] = [2, 3, 3];
 const CHAOS: [u8; 3] = [2, 3, 2];
 const GLIDER: [&str; 3] = [".#.", "..#", "###"];
-const ENGINES: [Engine; 3] = [Engine::Hashlife, Engine::Dense, Engine::Auto];
 
 struct Case<'a> {
     board: &'a Board,
@@ -34,11 +35,15 @@ impl Case<'_> {
     }
 
     fn run(&self, settings: &Settings) -> String {
+        self.run_with_stats(settings).0
+    }
+
+    fn run_with_stats(&self, settings: &Settings) -> (String, Stats) {
         let mut job = Job::read(format!("{}\n{}", self.header(), self.board.text()).as_bytes(), settings).unwrap();
         let mut output = Vec::new();
         job.set_frames(self.frames);
         job.run(&mut output, |_| {}).unwrap();
-        String::from_utf8(output).unwrap()
+        (String::from_utf8(output).unwrap(), job.stats())
     }
 
     fn expected(&self) -> String {
@@ -52,11 +57,15 @@ impl Case<'_> {
         text
     }
 
-    fn check_with(&self, all_settings: impl IntoIterator<Item = Settings>) {
+    fn check_with(&self, all_settings: impl IntoIterator<Item = Settings>) -> Vec<Stats> {
         let expected = self.expected();
-        for settings in all_settings {
-            assert!(self.run(&settings) == expected, "{} with {settings:?}", self.header());
-        }
+        let check = |settings: Settings| {
+            let (text, stats) = self.run_with_stats(&settings);
+            assert!(text == expected, "{} with {settings:?}", self.header());
+            crate::cells::assert_ran(settings.engine, &stats);
+            stats
+        };
+        all_settings.into_iter().map(check).collect()
     }
 
     fn check(&self) {
@@ -164,10 +173,11 @@ fn constant_collection_changes_nothing() {
     let cramped =
         policies.into_iter().flat_map(|gc| [64 << 10, 200 << 10].map(|bytes| (gc, bytes))).map(|(gc, bytes)| {
             let mut settings = settings(Engine::Hashlife);
-            (settings.gc, settings.max_memory) = (gc, Some(bytes));
+            (settings.gc, settings.max_memory, settings.record_stats) = (gc, Some(bytes), true);
             settings
         });
     for (width, height, rule) in [(100, 90, CHAOS), (64, 128, [5, 7, 0]), (130, 70, LIFE)] {
-        case(&Board::soup(width, height, 9), rule, 1500, 333).check_with(cramped.clone());
+        let runs = case(&Board::soup(width, height, 9), rule, 1500, 333).check_with(cramped.clone());
+        assert!(runs.iter().all(|stats| !stats.collections.is_empty()), "{rule:?} needed no collection");
     }
 }

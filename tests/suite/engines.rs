@@ -47,6 +47,7 @@ fn check(soup: &Board, rule: &AnyRule, grid: &str, stops: &[u64], settings: impl
             );
             assert_eq!(pattern.population(), expected.len().into());
         }
+        assert_ran(settings.engine, &pattern.stats());
         pattern.sample().collections
     });
     collections.min().unwrap()

@@ -230,3 +230,9 @@ fn the_files_of_the_first_release_still_open() {
     assert_eq!(populations("rle.toml"), "48 57 55 50");
     assert_eq!(populations("soup.toml"), "554 563 566 528");
 }
+
+#[test]
+fn a_comment_after_an_rle_may_quote_a_world() {
+    let pattern = read("Sent by mail:\nx = 3, y = 3\nbo$2bo$3o!\n[[species]]\nname = \"a\"\n");
+    assert_eq!((pattern.format(), pattern.population()), (Some(Format::Rle), 5u32.into()));
+}

@@ -70,7 +70,8 @@ fn small_tori_agree_with_remembering_every_state() {
         };
         let text = rle_of(&soup, &format!("{}:T{width},{height}", rule.spelling));
         let mut pattern =
-            Pattern::read(text.as_bytes(), &settings(|all| all.engine = ENGINES[seed as usize % 3])).unwrap();
+            Pattern::read(text.as_bytes(), &settings(|all| all.engine = ENGINES[seed as usize % ENGINES.len()]))
+                .unwrap();
         let found = pattern.period(600u32, |_| {}).unwrap().unwrap();
         assert_eq!(
             (found.transient, found.period, found.exact_period),

@@ -3,7 +3,7 @@
 use crate::cells::*;
 use fastrand::Rng;
 use lifeleap::stats::Method;
-use lifeleap::{Format, Isa, Mask, Pattern, PeriodKind, Rule, Size, Species, Topology, Viewport};
+use lifeleap::{Engine, Format, Isa, Mask, Pattern, PeriodKind, Rule, Size, Species, Topology, Viewport};
 use std::num::NonZeroUsize;
 
 /// One step of a field of states: 0 for vacant, else 1 plus the species' place.

@@ -10,6 +10,7 @@ use crate::model::grid::Grid;
 use crate::model::profile::Keys;
 use crate::model::topology::{Rect, Shift, Size, Topology};
 use crate::stats::Method;
+use crate::workers::Workers;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -17,7 +18,7 @@ use num_traits::ToPrimitive;
 /// looked at more often.
 const MARGIN_FRACTION: usize = 16;
 const NARROWEST_MARGIN: usize = 48;
-/// A multiple of the commonest periods.
+/// A multiple of the commonest periods, and of the depth of any pass.
 const GRAIN: u64 = 12;
 // In seconds: what any step takes, and making keys of a cell and of a row.
 const STEP_SECONDS: f64 = 25e-9;
@@ -45,8 +46,8 @@ pub(in crate::engine) fn window_sides(bounds: Option<&Rect>, topology: Topology)
 
 pub(in crate::engine) fn dense_step_seconds(sides @ [width, height]: [usize; 2], gap: u64, setup: &Setup) -> f64 {
     let (cells, [plain, woven]) = ((width + 64) as f64 * height as f64, dense::layout_costs(sides, gap as f64));
-    let threads = dense::threads(width.saturating_mul(height), &setup.workers) as f64;
-    STEP_SECONDS + (1.15 * cells * setup.kernel.seconds_per_cell() + plain.min(woven)) / threads.powf(0.8)
+    let threads = dense::threads(width.saturating_mul(height), &setup.workers);
+    STEP_SECONDS + (1.15 * cells * setup.kernel.seconds_per_cell() + plain.min(woven)) / Workers::speed_up(threads)
 }
 
 impl DenseRunner {
@@ -99,7 +100,7 @@ impl Advance for DenseRunner {
         if self.steps_left == 0 {
             self.renew_window(setup)?;
         }
-        let steps = leg.steps(self.dense.depth().max(GRAIN)).min(self.steps_left);
+        let steps = leg.steps(GRAIN).min(self.steps_left);
         self.dense.advance(steps, leg.odd, leg.gap, &setup.kernel, &setup.workers);
         if setup.system.topology == Topology::Plane {
             self.steps_left -= steps;

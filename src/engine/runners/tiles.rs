@@ -43,7 +43,7 @@ impl Advance for TilesRunner {
     fn advance(&mut self, leg: Leg, setup: &Setup) -> Result<BigUint> {
         self.tiles.suit(leg.gap, &setup.kernel);
         match self.tiles.advance(
-            leg.steps(self.tiles.round()),
+            leg.steps(2 * self.tiles.pass_length() as u64),
             leg.odd,
             most_tiles(0, setup),
             &setup.kernel,
@@ -68,9 +68,9 @@ impl Advance for TilesRunner {
     }
 
     fn tempo(&self, _gap: u64, setup: &Setup) -> Tempo {
-        let (count, grain) = (self.tiles.len() as f64, self.tiles.round());
+        let (count, grain) = (self.tiles.len() as f64, 2 * self.tiles.pass_length() as u64);
         let step_of = |awake: f64| tiles::step_seconds(awake, grain as usize / 2, &setup.kernel, &setup.workers);
-        let step = step_of(self.tiles.activity().map_or(count, |awake| awake as f64));
+        let step = step_of(self.tiles.activity().unwrap_or(count));
         let (keys, halt) = (KEYS_SECONDS[0] + count * KEYS_SECONDS[1], 1.5 * grain as f64 * step_of(count));
         Tempo { step: Some(step), grain, keys: keys / step, halt: halt / step }
     }

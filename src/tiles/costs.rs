@@ -1,0 +1,55 @@
+//! What passes cost, roughly, and so how long they should be and how many threads should share them.
+
+use crate::kernel::Kernel;
+use crate::kernel::tile::{HALO, HEIGHT};
+use crate::workers::Workers;
+
+/// Fetching a tile and putting it back takes about this long, in seconds.
+const HANDLING: f64 = 70e-9;
+/// With less of a pass each, in seconds, threads spend longer meeting than they save.
+const SECONDS_PER_THREAD: f64 = 12e-6;
+/// What any pass costs, in tiles: lanes that have none are stepped all the same.
+const IDLE_TILES: f64 = 1.5;
+
+/// The seconds that a pass takes over one whole tile.
+pub(super) fn pass_seconds(steps: usize, kernel: &Kernel) -> f64 {
+    HANDLING + (steps * 64 * (HEIGHT + steps)) as f64 * kernel.seconds_per_cell() * 1.1
+}
+
+pub(super) fn threads(awake: f64, pass_seconds: f64, workers: &Workers) -> usize {
+    workers.count((awake * pass_seconds / SECONDS_PER_THREAD) as usize)
+}
+
+/// The best length of pass for stops that are `gap` steps apart, and the tiles then awake on average. The `favourite`
+/// is kept unless another is clearly better.
+pub(super) fn best_pass(
+    tiles: f64,
+    awake: f64,
+    gap: u64,
+    most: usize,
+    favourite: usize,
+    kernel: &Kernel,
+) -> (usize, f64) {
+    // A last pass of another length wakes all the tiles, as do the two after it.
+    let woken =
+        |steps: usize| if gap.is_multiple_of(steps as u64) { 0.0 } else { 3.0 * tiles * steps as f64 / gap as f64 };
+    let cost = |&(steps, awake): &(usize, f64)| {
+        // Under the longest pass more periods sleep.
+        let bias = if steps == favourite { 0.9 } else { 1.0 } * if steps == HALO { 0.8 } else { 1.0 };
+        bias * awake * pass_seconds(steps, kernel) / steps as f64
+    };
+    let passes = (1..=gap.min(most as u64) as usize).map(|steps| (steps, awake + woken(steps)));
+    passes.min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("a gap is a step at least")
+}
+
+/// The seconds that a step takes, in passes of some length.
+pub(crate) fn step_seconds(awake: f64, steps: usize, kernel: &Kernel, workers: &Workers) -> f64 {
+    let pass = pass_seconds(steps, kernel);
+    (awake + IDLE_TILES) * pass / (steps as f64 * Workers::speed_up(threads(awake, pass, workers)))
+}
+
+/// The same in the best passes, if stops are `gap` steps apart.
+pub(crate) fn best_step_seconds(tiles: f64, awake: f64, gap: u64, kernel: &Kernel, workers: &Workers) -> f64 {
+    let (steps, awake) = best_pass(tiles, awake, gap, HALO, 0, kernel);
+    step_seconds(awake, steps, kernel, workers)
+}
