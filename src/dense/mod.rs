@@ -4,10 +4,13 @@
 //! [`Woven`] is several times faster.
 
 mod band;
+mod cut;
 mod loom;
 mod woven;
 
-use crate::kernel::{Kernel, PlainStepper};
+pub(crate) use cut::Cut;
+
+use crate::kernel::{Kernel, PlainStepper, census};
 use crate::model::grid::Grid;
 use crate::model::profile::Keys;
 use crate::model::topology::Edges;
@@ -16,16 +19,12 @@ use woven::Woven;
 
 /// Bitmaps alive at once, at worst: the grid, its woven form, two more while it is turned, and a saved state.
 pub(crate) const BITMAPS: u64 = 5;
-/// With fewer cells each, threads spend longer meeting after a plain step than they save.
-const PLAIN_CELLS_PER_THREAD: usize = 1_500_000;
-// In seconds, beyond a slide: a plain step of a cell and of a row, and unweaving them.
-const PLAIN_SECONDS: [f64; 2] = [12e-12, 3e-9];
-const UNWEAVE_SECONDS: [f64; 2] = [20e-12, 25e-9];
 
 #[derive(Debug)]
 pub(crate) struct Dense {
     grid: Grid,
     edges: Edges,
+    cut: Cut,
     layout: Layout,
 }
 
@@ -39,21 +38,13 @@ enum Layout {
     },
 }
 
-/// What a step costs beyond its slide, in seconds on one thread, if the cells are read every `gap` steps: in the plain
-/// layout, and in the woven one.
-pub(crate) fn layout_costs([width, height]: [usize; 2], gap: f64) -> [f64; 2] {
-    let cost = |[cell, row]: [f64; 2]| (width.next_multiple_of(64) as f64 * cell + row) * height as f64;
-    [cost(PLAIN_SECONDS), cost(UNWEAVE_SECONDS) / gap]
-}
-
-/// How many threads a long run keeps busy.
-pub(crate) fn threads(cells: usize, workers: &Workers) -> usize {
-    workers.count(cells / woven::CELLS_PER_THREAD)
-}
-
 impl Dense {
-    pub fn new(grid: Grid, edges: Edges) -> Self {
-        Self { grid, edges, layout: Layout::Plain(None) }
+    pub fn new(grid: Grid, edges: Edges, workers: &Workers) -> Self {
+        Self { cut: Cut::new(grid.sides(), edges, workers), grid, edges, layout: Layout::Plain(None) }
+    }
+
+    pub fn cut(&self) -> &Cut {
+        &self.cut
     }
 
     /// The cells as they were at the last [`Self::settle`].
@@ -80,17 +71,15 @@ impl Dense {
 
     /// Steps on from an odd or an even generation. The cells are read every `gap` steps.
     pub fn advance(&mut self, steps: u64, odd: bool, gap: u64, kernel: &Kernel, workers: &Workers) {
-        let [plain, woven] = layout_costs(self.grid.sides(), gap as f64);
-        let is_plain = matches!(self.layout, Layout::Plain(_));
-        if is_plain && woven < plain
-            || plain < woven && matches!(self.layout, Layout::Woven { is_ahead_of_grid: false, .. })
-        {
-            // The old layout goes first: it is large.
-            self.shed();
-            if is_plain {
-                let woven = Box::new(Woven::new(&self.grid, self.edges, kernel.isa(), workers));
+        match (&self.layout, self.cut.prefers_woven(gap, kernel)) {
+            (Layout::Plain(_), true) => {
+                // The old layout goes first: it is large.
+                self.shed();
+                let woven = Box::new(Woven::new(&self.grid, self.edges, &self.cut, kernel.isa(), workers));
                 self.layout = Layout::Woven { woven, is_ahead_of_grid: false };
             }
+            (Layout::Woven { is_ahead_of_grid: false, .. }, false) => self.shed(),
+            _ => {}
         }
         match &mut self.layout {
             Layout::Woven { woven, is_ahead_of_grid } => {
@@ -100,8 +89,7 @@ impl Dense {
             Layout::Plain(tools) => {
                 let ([width, height], grid) = (self.grid.sides(), &mut self.grid);
                 let (next, steppers) = tools.get_or_insert_with(|| {
-                    let threads = workers.count(width * height / PLAIN_CELLS_PER_THREAD);
-                    (Grid::new(width, height), (0..threads).map(|_| PlainStepper::default()).collect())
+                    (Grid::new(width, height), (0..self.cut.plain_threads).map(|_| PlainStepper::default()).collect())
                 });
                 let band_rows = height.div_ceil(steppers.len());
                 for step in 0..steps {
@@ -119,7 +107,7 @@ impl Dense {
     pub fn keys(&mut self, kernel: &Kernel, workers: &Workers) -> Keys {
         match &mut self.layout {
             Layout::Woven { woven, .. } => woven.keys(kernel.isa(), workers),
-            Layout::Plain(_) => crate::kernel::census::keys(&self.grid, kernel.isa()),
+            Layout::Plain(_) => census::keys(&self.grid, kernel.isa()),
         }
     }
 }
@@ -153,7 +141,7 @@ mod tests {
                 start.after_within_walls(steps, &lopsided)
             };
             for (isa, gap) in Isa::available().flat_map(|isa| [(isa, 1), (isa, 1000)]) {
-                let (kernel, mut dense) = (Kernel::new(rule, isa), Dense::new(Grid::of_board(&start), edges));
+                let (kernel, mut dense) = (Kernel::new(rule, isa), Dense::new(Grid::of_board(&start), edges, &workers));
                 for steps in [1, steps - 1] {
                     dense.advance(steps, false, gap, &kernel, &workers);
                     dense.settle(&kernel, &workers);

@@ -1,22 +1,17 @@
 //! A bitmap in the woven layout, cut into one band for each thread.
-//!
-//! The layout knows only tori, with more cells in a row than it has runs and two rows for each strip. So a tiny torus
-//! is repeated, which changes nothing about how it evolves, and a walled grid is set in a torus whose other cells are
-//! walls. A grid is turned on its side if that suits the layout better.
 
 use super::band::{Band, Chore, Hems};
+use super::cut::Cut;
 use super::loom::{Loom, Split};
 use crate::hash::digest;
 use crate::kernel::transpose::transposed;
-use crate::kernel::{Isa, Kernel, LANES};
+use crate::kernel::{Isa, Kernel};
 use crate::model::grid::Grid;
 use crate::model::profile::{Keys, Profile};
 use crate::model::topology::Edges;
 use crate::workers::Workers;
 use std::sync::RwLock;
 
-/// With fewer cells each, threads spend longer meeting than they save.
-pub(super) const CELLS_PER_THREAD: usize = 400_000;
 /// Steps in a pass. Deeper passes visit memory and meet other threads less often, but their halos repeat more work.
 const DEPTHS: [usize; 6] = [1, 2, 3, 4, 6, 12];
 /// Threads meet no more often than this, in steps, if their strips allow.
@@ -35,40 +30,9 @@ pub(super) struct Woven {
     is_turned: bool,
 }
 
-/// One way of laying out a grid.
-struct Cut {
-    is_turned: bool,
-    is_abreast: bool,
-    /// Columns and rows of the torus.
-    sides: [usize; 2],
-    bands: usize,
-}
-
-impl Cut {
-    fn new(grid: &Grid, edges: Edges, threads: usize, is_turned: bool, is_abreast: bool) -> Self {
-        let ([width, height], strips) = (grid.sides(), if is_abreast { 1 } else { LANES });
-        let side = |own: usize, least: usize| {
-            if edges == Edges::Joined { least.next_multiple_of(own) } else { least.max(own + 1) }
-        };
-        let [width, height] = if is_turned { [height, width] } else { [width, height] };
-        let sides = [side(width, 64 * LANES / strips + 1), side(height, 2 * strips)];
-        Self { is_turned, is_abreast, sides, bands: if is_abreast { 1 } else { threads.min(sides[1] / (2 * strips)) } }
-    }
-
-    /// Roughly a step's time, in tenths of a vector's. Ghosts, halos and turning all count.
-    fn cost(&self) -> usize {
-        let strips = if self.is_abreast { 1 } else { LANES };
-        let (words, rows) = (self.sides[0].div_ceil(64 * LANES / strips), self.sides[1].div_ceil(strips * self.bands));
-        (words + 2) * (rows + self.bands.min(2)) * (10 + usize::from(self.is_turned) + usize::from(self.is_abreast))
-    }
-}
-
 impl Woven {
-    pub fn new(grid: &Grid, edges: Edges, isa: Isa, workers: &Workers) -> Self {
-        let threads = super::threads(grid.width() * grid.height(), workers);
-        let cuts = (0..4).map(|way| Cut::new(grid, edges, threads, way & 1 != 0, way & 2 != 0));
-        let Cut { is_turned, is_abreast, sides: [width, height], bands: count } =
-            cuts.min_by_key(Cut::cost).expect("there are four");
+    pub fn new(grid: &Grid, edges: Edges, cut: &Cut, isa: Isa, workers: &Workers) -> Self {
+        let &Cut { is_turned, is_abreast, sides: [width, height], bands: count, .. } = cut;
         let turned = is_turned.then(|| transposed(grid, isa));
         let grid = turned.as_ref().unwrap_or(grid);
         let repeated =
@@ -81,8 +45,8 @@ impl Woven {
             (strip_rows / ROWS_PER_STEP).max(if count > 1 { FEWEST_SHARED_STEPS } else { 1 }).min(strip_rows - 1);
         let (depth, spans) =
             (DEPTHS.into_iter().rfind(|&depth| depth <= wanted).unwrap_or(1), Split::new(height, count));
-        let (mut bands, hems): (Vec<Option<_>>, [Vec<RwLock<Hems>>; 2]) =
-            ((0..count).map(|_| None).collect(), [(); 2].map(|()| (0..count).map(|_| RwLock::default()).collect()));
+        let mut bands: Vec<Option<Band>> = (0..count).map(|_| None).collect();
+        let hems: [Vec<RwLock<Hems>>; 2] = [(); 2].map(|()| (0..count).map(|_| RwLock::default()).collect());
         workers.for_each(&mut bands, |index, place| {
             let band = place.insert(Band::new(
                 spans.start(index)..spans.start(index + 1),

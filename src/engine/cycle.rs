@@ -20,13 +20,14 @@ use crate::tiles::TILE_CELLS;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{ToPrimitive, Zero};
+use std::collections::BTreeSet;
 
 /// Each interval is longer than the last by the cost of so many keys. More cost less, and notice a cycle later.
 const SPACING: f64 = 2.0;
 /// An interval ends between an engine's grains once it is this many times the cost of that.
 const HALTS_PER_INTERVAL: f64 = 16.0;
-/// A trial looks for a shorter period among so many multiples of the shortest that it can.
-const MOST_DIVISORS: u64 = 256;
+/// A trial looks for a shorter period among the divisors up to this, and their partners.
+const MOST_DIVISORS: u64 = 64;
 /// Of the shifts that fit a bitmap's rows and columns, so many are tried.
 const MOST_SHIFTS: usize = 9;
 /// A trial of no more steps than this is soon over.
@@ -136,11 +137,9 @@ impl CycleFinder {
         if 2.0 * distance as f64 <= left {
             let grain = if tempo.halt > tempo.keys { tempo.grain } else { 1 };
             let unit = distance.gcd(&grain).lcm(&(1 + u64::from(setup.system.automaton.strobes())));
-            let divisors = (1..(distance / unit).min(MOST_DIVISORS))
-                .rev()
-                .map(|n| n * unit)
-                .filter(|&n| distance.is_multiple_of(n));
-            let looks = [distance].into_iter().chain(divisors).collect();
+            let units = distance / unit;
+            let divisors = (1..=MOST_DIVISORS).filter(|&n| units.is_multiple_of(n)).flat_map(|n| [n, units / n]);
+            let looks = divisors.collect::<BTreeSet<_>>().into_iter().rev().map(|n| n * unit).collect();
             // Without the memory for a trial, the run just goes on.
             self.trial = Saved::new(owner, setup).ok().map(|saved| Trial { saved, keys, start: self.time, looks });
         }

@@ -2,9 +2,7 @@
 //! clock then judges the try.
 
 use super::Setup;
-use super::runners::{
-    TILE_BYTES_WITH_TREE, TREE_BITMAPS, bitmap_bytes, dense_step_seconds, islands_bytes, window_sides,
-};
+use super::runners::{TILE_BYTES_WITH_TREE, TREE_BITMAPS, bitmap_bytes, islands_bytes, window_sides};
 use super::survey::Survey;
 use crate::hashlife::longest_jump;
 use crate::model::grid::BLOCK_SIDE;
@@ -66,6 +64,13 @@ pub(super) struct Quote {
     pub best_step: f64,
 }
 
+impl Quote {
+    /// All that a step costs.
+    pub fn rate(&self) -> f64 {
+        self.step + self.reading
+    }
+}
+
 /// A quote from each engine that could have the cells.
 pub(super) fn quotes(survey: &Survey, current: Method, outlook: Outlook, setup: &Setup) -> Vec<Quote> {
     let (&Survey { blocks, distinct_blocks, awake_share, restless_share, .. }, gap) = (survey, outlook.gap as f64);
@@ -101,13 +106,14 @@ pub(super) fn quotes(survey: &Survey, current: Method, outlook: Outlook, setup: 
         reading: copy(method, outlook.need) / gap,
         best_step: step,
     };
+    let cut = |sides| dense::Cut::new(sides, topology.edges(), &setup.workers);
     let mut quotes = Vec::new();
 
     if let Some(sides) = sides.filter(|&sides| {
         current == Method::Dense
             || setup.settings.allows(bitmap_bytes(sides).saturating_mul(dense::BITMAPS + TREE_BITMAPS))
     }) {
-        let step = dense_step_seconds(sides, outlook.gap, setup);
+        let step = cut(sides).step_seconds(outlook.gap, &setup.kernel);
         quotes.push(quote(Method::Dense, copy(current, Need::Bitmap) + 2.5 * area * NEW_BITMAP + 10e-6, 0.0, step));
     }
     if extent < 1e17
@@ -139,7 +145,7 @@ pub(super) fn quotes(survey: &Survey, current: Method, outlook: Outlook, setup: 
     }) {
         let (restless, watch) = (
             restless_share * blocks * BLOCK_CELLS,
-            islands::WATCHED_STEPS as f64 * (area * per_cell + dense::layout_costs(sides, 1.0)[0]),
+            islands::WATCHED_STEPS as f64 * cut(sides).plain_step_seconds(&setup.kernel),
         );
         // A grid that has not settled usually shows it at once, so the watch is most of the stake.
         let stake = watch + 6.0 * area * NEW_BITMAP + restless * SOLVE / 30.0 + 50e-6;

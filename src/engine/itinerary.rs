@@ -2,6 +2,7 @@
 
 use super::simulation::Simulation;
 use crate::error::Result;
+use crate::model::number::approximate;
 use crate::model::schedule::Schedule;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
@@ -26,6 +27,8 @@ pub(crate) struct Itinerary {
     next: Option<Target>,
     /// How many more runs like this one are likely to follow it.
     sequels: f64,
+    /// When it last stopped, by the planner's clock.
+    arrived: Option<f64>,
 }
 
 /// The next stop, and what lies beyond it.
@@ -41,7 +44,7 @@ pub(super) struct Target {
 
 impl Itinerary {
     pub fn new(schedule: Schedule, start: BigUint) -> Self {
-        Self { schedule, start, next: None, sequels: 0.0 }
+        Self { schedule, start, next: None, sequels: 0.0, arrived: None }
     }
 
     pub(super) fn with_sequels(self, sequels: f64) -> Self {
@@ -63,11 +66,12 @@ impl Itinerary {
     ) -> Result<Option<Stop>> {
         self.next_generation(simulation.generation());
         let Some(target) = self.next.take() else { return Ok(None) };
+        self.arrived.into_iter().for_each(|arrived| simulation.depart(arrived));
         let mut outcome = Ok(ControlFlow::Continue(()));
         while *simulation.generation() < target.generation && matches!(outcome, Ok(ControlFlow::Continue(()))) {
             outcome = simulation.take_leg(&target).map(|()| progress(simulation.generation()));
         }
-        simulation.settle();
+        self.arrived = Some(simulation.arrive());
         self.next = Some(target).filter(|target| *simulation.generation() < target.generation);
         outcome.map(|_| Some(if self.next.is_some() { Stop::Pause } else { Stop::Frame }))
     }
@@ -75,8 +79,8 @@ impl Itinerary {
     fn target_after(&mut self, now: &BigUint) -> Option<Target> {
         let step = self.schedule.next()?;
         let last = self.schedule.last_step();
-        let steps = |steps: &BigUint| steps.to_f64().unwrap_or(f64::MAX);
-        let (later_steps, generation) = (steps(&(last - &step)) + self.sequels * steps(last), step + &self.start);
+        let (later_steps, generation) =
+            (approximate(&(last - &step)) + self.sequels * approximate(last), step + &self.start);
         let gap = if generation > *now { (&generation - now).to_u64().unwrap_or(u64::MAX) } else { 1 };
         let later_gap = if self.sequels > 0.0 {
             gap

@@ -8,13 +8,14 @@
 //! - `cells` reads them in any form, and converts them.
 //! - `planner` picks the engine, from a `survey` of the cells, the `forecast` made of it, and the clock.
 //! - `cycle` notices when they repeat.
-//! - `simulation` takes the legs, and its `itinerary` is the one loop over stops.
+//! - A `simulation` takes `legs`, and its `itinerary` is the one loop over stops.
 
 mod cells;
 mod cycle;
 mod forecast;
 mod itinerary;
 mod journal;
+mod legs;
 mod owner;
 mod planner;
 mod reading;

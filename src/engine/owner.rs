@@ -56,6 +56,11 @@ impl Owner {
         self.hashlife.as_ref()
     }
 
+    /// The node store, if there has been a use for one.
+    pub fn store(&self) -> Option<&Store> {
+        self.hashlife.as_ref().map(|hashlife| &hashlife.forest.store)
+    }
+
     /// The forest, if it has the cells.
     pub fn forest(&mut self) -> Option<&mut Forest> {
         self.hashlife.as_mut().filter(|_| self.guest.is_none()).map(|hashlife| &mut hashlife.forest)

@@ -50,16 +50,25 @@ struct Account {
     /// How many times its quote a step was found to take.
     correction: Option<f64>,
     lost: f64,
-    has_failed: bool,
+    /// Why it is not to be asked again until another engine has advanced the cells.
+    failure: Option<Failure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Failure {
+    GaveUp,
+    Shortage,
 }
 
 /// The legs since the last review.
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Stint {
     seconds: f64,
     steps: f64,
     /// What an engine that steps expected them to take.
     expected: f64,
+    /// The seconds spent waiting at stops.
+    reading: f64,
 }
 
 #[derive(Debug, Default)]
@@ -98,18 +107,20 @@ impl Planner {
     }
 
     /// If the present engine steps and `is_busy`, only its failure calls for a review.
-    pub fn wants_review(&self, current: Method, tempo: &Tempo, is_busy: bool) -> bool {
-        let Account { lost, has_failed, .. } = self.accounts[current as usize];
-        let is_due = match tempo.step {
-            // One leg is too few to judge by. But before the first, even one may be too dear.
-            Some(step) if self.seconds == 0.0 => step * tempo.grain as f64 >= self.next_review,
-            Some(_) => self.seconds >= self.next_review && self.legs > 1 && !is_busy,
-            None => {
-                lost >= self.credit
-                    || self.seconds >= self.next_review && self.stint.seconds > UNRIVALLED_STEP * self.stint.steps
+    pub fn wants_review(&self, current: Method, tempo: impl FnOnce() -> Tempo, is_busy: bool) -> bool {
+        let (Account { lost, failure, .. }, Stint { seconds, steps, reading, .. }) =
+            (self.accounts[current as usize], self.stint);
+        let is_time = self.seconds >= self.next_review;
+        failure.is_some()
+            || match leaps(current) {
+                true => lost >= self.credit || is_time && seconds + reading > UNRIVALLED_STEP * steps,
+                // Before the first leg, even one may be too dear. After that, one is too few to judge by.
+                false if self.activities.is_empty() && self.legs == 0 => {
+                    let Tempo { step, grain, .. } = tempo();
+                    step.is_some_and(|step| step * grain as f64 >= self.next_review)
+                }
+                false => is_time && (self.legs > 1 || reading > 0.0) && !is_busy,
             }
-        };
-        has_failed || is_due
     }
 
     /// The steps that an engine that steps should take before it reports back.
@@ -127,29 +138,41 @@ impl Planner {
     pub fn note_leg(&mut self, current: Method, steps: f64, seconds: f64, tempo: &Tempo) {
         (self.seconds, self.steps, self.legs) = (self.seconds + seconds, self.steps + steps, self.legs + 1);
         let earned = if steps > 0.0 { steps * self.yardstick } else { 0.0 };
-        let lost = (self.account(current).lost + seconds - earned).max(0.0);
-        self.account(current).lost = lost;
+        let account = &mut self.accounts[current as usize];
+        account.lost = (account.lost + seconds - earned).max(0.0);
         if steps == 0.0 {
-            self.account(current).has_failed = true;
-        } else if current == Method::Islands && self.legs == 1 {
+            account.failure = Some(Failure::GaveUp);
+            return;
+        }
+        if current == Method::Islands && self.legs == 1 {
             // The islands are known now, and what that cost is no reason to drop them.
-            self.credit += lost;
+            self.credit += account.lost;
         } else if self.legs > 1 {
             // A first leg mostly measures the change of layout.
             self.stint.seconds += seconds;
             self.stint.steps += steps;
             self.stint.expected += steps * tempo.step.unwrap_or(0.0);
         }
-        if steps > 0.0 {
-            self.accounts.iter_mut().for_each(|account| account.has_failed = false);
-        }
+        self.accounts.iter_mut().for_each(|account| account.failure = None);
     }
 
-    /// Notes that an engine could not take the cells, or go on with them. It is not asked again until another has.
-    pub fn note_failure(&mut self, method: Method, seconds: f64) {
+    /// Notes the time that the present engine took to ready the cells at a stop.
+    pub fn note_settling(&mut self, seconds: f64) {
         self.seconds += seconds;
-        *self.account(method) =
-            Account { has_failed: true, lost: self.account(method).lost + seconds, ..*self.account(method) };
+        self.stint.seconds += if self.stint.steps > 0.0 { seconds } else { 0.0 };
+    }
+
+    /// Notes the time that the run waited at a stop.
+    pub fn note_reading(&mut self, seconds: f64) {
+        self.seconds += seconds;
+        self.stint.reading += seconds;
+    }
+
+    /// Notes that an engine lacked the memory to take the cells, or to go on with them.
+    pub fn note_shortage(&mut self, method: Method, seconds: f64) {
+        self.seconds += seconds;
+        let account = self.account(method);
+        (account.lost, account.failure) = (account.lost + seconds, Some(Failure::Shortage));
     }
 
     /// Notes that the cells have gone to another engine, in so many seconds.
@@ -162,12 +185,13 @@ impl Planner {
 
     /// Notes that the cells were edited, and so are Hashlife's for now.
     pub fn note_edit(&mut self, from: Method) {
+        self.accounts.iter_mut().for_each(|account| account.failure = None);
         if from != Method::Hashlife {
             (self.credit, self.legs, self.stint) = (0.0, 0, Stint::default());
         }
     }
 
-    /// The engine that should have the cells, or `None` if all have failed. The survey took `seconds`.
+    /// The engine that should have the cells, or `None` if none has the memory. The survey took `seconds`.
     pub fn review(
         &mut self,
         current: Method,
@@ -177,81 +201,95 @@ impl Planner {
         seconds: f64,
     ) -> Option<Quote> {
         self.seconds += seconds;
-        self.next_review =
-            (self.seconds * REVIEW_SPACING).max(self.seconds + SHORTEST_STINT.max(seconds * RUN_PER_REVIEW));
         self.note_activity(survey);
         let quotes = self.corrected(current, quotes);
-        let rate = |quote: &Quote| quote.step + quote.reading;
-        let own = quotes.iter().find(|quote| quote.method == current);
-        let usable = || quotes.iter().filter(|quote| !self.accounts[quote.method as usize].has_failed);
-        let best_stepper = |but: Method| {
-            let total = |quote: &&Quote| {
-                rate(quote) * self.horizon(outlook) + if quote.method == current { 0.0 } else { quote.entry }
-            };
-            usable()
-                .filter(|quote| !leaps(quote.method) && quote.method != but)
-                .min_by(|a, b| total(a).total_cmp(&total(b)))
+        let incumbent = self.incumbent(current, &quotes, outlook)?;
+        let is_challenger = |quote: &&Quote| {
+            let is_idle = ![current, incumbent.method].contains(&quote.method) && self.failure(quote).is_none();
+            // One gamble does not follow another that has just been lost.
+            let may_follow =
+                incumbent.method == current || self.legs == 0 || quote.rate() < PROMISING * incumbent.rate();
+            is_idle && may_follow && self.is_worth_trying(quote, incumbent, outlook)
         };
-        let (stepper, exit) =
-            (best_stepper(Method::Cycle), |quote: Option<&Quote>| quote.map_or(0.0, |quote| quote.entry));
+        let next =
+            *quotes.iter().filter(is_challenger).min_by(|a, b| a.rate().total_cmp(&b.rate())).unwrap_or(incumbent);
+        self.extend_credit(
+            &next,
+            next.method == current,
+            self.best_stepper(&quotes, Some(next.method), current, outlook),
+            outlook,
+        );
 
-        // A leaper keeps the cells while it is within its allowance, or leaving would not pay.
-        let may_stay = |own: &&Quote| {
-            let Some(stepper) = stepper.filter(|_| leaps(current)) else { return true };
-            let stake = if self.legs == 0 { own.stake } else { 0.0 };
-            self.accounts[current as usize].lost + stake
-                < self.credit.min(if current == Method::Islands { f64::MAX } else { 0.0 }).max(self.allowance(
-                    own,
-                    rate(stepper),
-                    outlook,
-                ))
-                || stake + (rate(own) - rate(stepper)) * outlook.steps < stepper.entry
-        };
-        let incumbent = own
-            .filter(|_| !self.accounts[current as usize].has_failed)
-            .filter(may_stay)
-            .or(stepper)
-            .or(usable().next())?;
-        let is_due = |quote: &&Quote| {
-            let (lost, stake) = (self.accounts[quote.method as usize].lost, quote.entry + quote.stake);
-            let way_back =
-                if rate(quote) < PROMISING * rate(incumbent) && !leaps(quote.method) { 0.0 } else { incumbent.entry };
-            let could_save = (rate(incumbent)
-                - quote.reading
-                - if leaps(quote.method) { quote.best_step } else { quote.step / HOPELESS })
-                * outlook.steps;
-            could_save > 2.0 * stake
-                && self.allowance(quote, rate(incumbent), outlook) - lost > (stake + way_back).max(lost / 2.0)
-        };
-        let challengers = usable()
-            .filter(|quote| {
-                quote.method != current
-                    && (incumbent.method == current
-                        || self.legs == 0
-                            && !self.accounts[current as usize].has_failed
-                            && quote.method != incumbent.method)
-            })
-            .filter(is_due);
-        let next = *challengers.min_by(|a, b| rate(a).total_cmp(&rate(b))).unwrap_or(incumbent);
-
-        let rival = best_stepper(next.method);
-        let rival_rate = rival.map_or(f64::INFINITY, rate);
-        let (lost, allowance) = (self.accounts[next.method as usize].lost, self.allowance(&next, rival_rate, outlook));
-        // Islands show their progress as they go, and need no more than a start.
-        let allowance = if next.method == Method::Islands {
-            allowance.min(2.0 * (lost + next.entry + next.stake))
-        } else {
-            allowance
-        };
-        let carried = if next.method == current && current == Method::Islands { self.credit } else { 0.0 };
-        self.credit = carried.max(allowance.max(lost + next.entry + next.stake) + exit(rival));
-        (self.yardstick, self.at_stake) = (rival_rate - next.reading, rival_rate * outlook.steps);
-        if next.method != current && !leaps(next.method) {
-            self.next_review = self
-                .next_review
-                .min(self.seconds + next.entry + SHORTEST_STINT.max(2.0 * next.entry).max(seconds * RUN_PER_REVIEW));
-        }
+        let soonest = SHORTEST_STINT.max(seconds * RUN_PER_REVIEW);
+        let is_on_trial = next.method != current && !leaps(next.method);
+        let usual = if is_on_trial { 3.0 * next.entry } else { self.seconds * (REVIEW_SPACING - 1.0) };
+        self.next_review = self.seconds + usual.max(soonest);
         Some(next)
+    }
+
+    fn failure(&self, quote: &Quote) -> Option<Failure> {
+        self.accounts[quote.method as usize].failure
+    }
+
+    /// The engine that steps, other than `but`, that would be the quickest over the horizon.
+    fn best_stepper<'a>(
+        &self,
+        quotes: &'a [Quote],
+        but: Option<Method>,
+        current: Method,
+        outlook: Outlook,
+    ) -> Option<&'a Quote> {
+        let total = |quote: &Quote| {
+            quote.rate() * self.horizon(outlook) + if quote.method == current { 0.0 } else { quote.entry }
+        };
+        let steppers = quotes
+            .iter()
+            .filter(|quote| !leaps(quote.method) && Some(quote.method) != but && self.failure(quote).is_none());
+        steppers.min_by(|a, b| total(a).total_cmp(&total(b)))
+    }
+
+    /// The engine to go on with, unless another is worth trying: the present one, if it has not lost the cells.
+    fn incumbent<'a>(&self, current: Method, quotes: &'a [Quote], outlook: Outlook) -> Option<&'a Quote> {
+        let (stepper, lost) = (self.best_stepper(quotes, None, current, outlook), self.accounts[current as usize].lost);
+        // A leaper stays while it is within its allowance, or if leaving would not pay.
+        let may_stay = |own: &Quote, stepper: &Quote| {
+            let stake = if self.legs == 0 { own.stake } else { 0.0 };
+            let allowance =
+                if current == Method::Islands { self.credit } else { self.allowance(own, stepper.rate(), outlook) };
+            !leaps(current)
+                || lost + stake < allowance
+                || stake + (own.rate() - stepper.rate()) * outlook.steps < stepper.entry
+        };
+        let own = quotes.iter().find(|quote| quote.method == current && self.failure(quote).is_none());
+        let last_resort = quotes
+            .iter()
+            .find(|quote| quote.method == Method::Hashlife && self.failure(quote) != Some(Failure::Shortage));
+        own.filter(|own| stepper.is_none_or(|stepper| may_stay(own, stepper))).or(stepper).or(last_resort)
+    }
+
+    fn is_worth_trying(&self, quote: &Quote, incumbent: &Quote, outlook: Outlook) -> bool {
+        let (lost, stake) = (self.accounts[quote.method as usize].lost, quote.entry + quote.stake);
+        let is_safe = !leaps(quote.method) && quote.rate() < PROMISING * incumbent.rate();
+        let at_best = quote.reading + if leaps(quote.method) { quote.best_step } else { quote.step / HOPELESS };
+        let at_risk = stake + if is_safe { 0.0 } else { incumbent.entry };
+        // A leaper needs time to show what it can do, so each of its tries has more than all those before it lost.
+        (incumbent.rate() - at_best) * outlook.steps > 2.0 * stake
+            && self.allowance(quote, incumbent.rate(), outlook) - lost
+                > at_risk.max(if leaps(quote.method) { 1.5 * lost } else { 0.0 })
+    }
+
+    /// Sets the terms on which an engine runs until the next review. It may lose what leaving it would cost, too.
+    fn extend_credit(&mut self, next: &Quote, is_staying: bool, rival: Option<&Quote>, outlook: Outlook) {
+        let (rate, exit) = rival.map_or((f64::INFINITY, 0.0), |rival| (rival.rate(), rival.entry));
+        let (start, allowance) =
+            (self.account(next.method).lost + next.entry + next.stake, self.allowance(next, rate, outlook));
+        self.credit = match next.method {
+            Method::Islands if is_staying => self.credit.max(start),
+            // Islands show their progress as they go, and need no more than a start.
+            Method::Islands => 2.0 * start + exit,
+            _ => allowance.max(start) + exit,
+        };
+        (self.yardstick, self.at_stake) = (rate - next.reading, rate * outlook.steps);
     }
 
     fn note_activity(&mut self, survey: &Survey) {
@@ -269,7 +307,7 @@ impl Planner {
 
     /// The quotes as the clock has corrected them. What is known of an idle engine fades at each review.
     fn corrected(&mut self, current: Method, quotes: &[Quote]) -> Vec<Quote> {
-        let Stint { seconds, steps, expected } = std::mem::take(&mut self.stint);
+        let Stint { seconds, steps, expected, .. } = std::mem::take(&mut self.stint);
         if let Some(own) = quotes.iter().find(|quote| quote.method == current).filter(|_| steps > 0.0) {
             let account = self.account(current);
             account.correction = Some(match account.correction {
@@ -310,7 +348,7 @@ impl Planner {
 
     /// The time that an engine may have lost in all, if the alternative takes `rate` seconds a step.
     fn allowance(&self, quote: &Quote, rate: f64, outlook: Outlook) -> f64 {
-        let (own, lost) = (quote.step + quote.reading, self.accounts[quote.method as usize].lost);
+        let (own, lost) = (quote.rate(), self.accounts[quote.method as usize].lost);
         let gain = (rate - own) * self.horizon(outlook);
         let promised = match quote.method {
             _ if own >= PROMISING * rate => 0.0,

@@ -132,7 +132,7 @@ impl Simulation {
 
     /// Fails unless the limit leaves room for so many bytes beside the cells and the memo.
     pub fn check_room_beside(&self, bytes: u64) -> Result<()> {
-        self.owner.hashlife().map_or(Ok(()), |hashlife| hashlife.forest.store.check_room_beside(bytes))
+        self.owner.store().map_or(Ok(()), |store| store.check_room_beside(bytes))
     }
 
     /// The rule, ready to step stored cells.

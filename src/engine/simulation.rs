@@ -1,17 +1,13 @@
-//! Cells at a generation, and the legs that advance them.
+//! Cells at a generation, with all that is known of them. `legs` advances them, and `reading` reads them.
 
 use super::Setup;
-use super::cycle::{CycleFinder, Wish};
-use super::forecast::{Outlook, Quote, quotes};
-use super::itinerary::{Itinerary, Target};
+use super::cycle::CycleFinder;
+use super::itinerary::Itinerary;
 use super::journal::Journal;
 use super::owner::Owner;
 use super::planner::{Clock, Planner, real_clock};
 use super::reading::{LastNeed, Moment, flip_within};
-use super::runners::{Leg, Progress, Tempo, too_little_room};
-use super::survey::Survey;
-use crate::error::{Error, Result};
-use crate::hashlife::FIRST_JUMP;
+use crate::error::Result;
 use crate::model::automaton::System;
 use crate::model::grid::Grid;
 use crate::model::rule::Rule;
@@ -20,27 +16,22 @@ use crate::model::topology::Size;
 use crate::quadtree::{Store, Tree};
 use crate::settings::{Engine, Settings};
 use crate::stats::{Method, Sample, Stats};
-use num_bigint::{BigInt, BigUint};
-use num_traits::{ToPrimitive, Zero};
+use num_bigint::BigUint;
 use std::ops::ControlFlow;
 use std::time::Instant;
-
-/// The longest that an engine steps without reporting back, in seconds.
-const LONGEST_LEG: f64 = 0.05;
-/// Moving the cells of an engine that steps costs about as much as making so many keys.
-const KEYS_PER_SHIFT: f64 = 200.0;
 
 pub(crate) struct Simulation {
     pub(super) setup: Setup,
     pub(super) generation: BigUint,
     pub(super) owner: Owner,
     pub(super) need: LastNeed,
-    planner: Planner,
-    cycles: CycleFinder,
-    journal: Journal,
-    clock: Clock,
-    /// The steps since the cells were last put in from outside, and the calls of [`Self::advance`] in all.
-    age: f64,
+    pub(super) planner: Planner,
+    pub(super) cycles: CycleFinder,
+    pub(super) journal: Journal,
+    pub(super) clock: Clock,
+    /// The steps since the cells were last put in from outside.
+    pub(super) age: f64,
+    /// Of [`Self::advance`].
     calls: f64,
 }
 
@@ -82,11 +73,6 @@ impl Simulation {
         let setup = Setup::new(system, settings);
         let owner = Owner::of_trees(store, &stored, &setup)?;
         Ok(Self::new(setup, generation, owner))
-    }
-
-    #[cfg(test)]
-    pub(super) fn set_clock(&mut self, clock: Clock) {
-        self.clock = clock;
     }
 
     pub fn system(&self) -> &System {
@@ -157,206 +143,29 @@ impl Simulation {
         itinerary.next_stop(self, progress).map(|_| ())
     }
 
-    /// Readies the cells to be read.
-    pub(super) fn settle(&mut self) {
-        self.owner.engine_mut().settle(&self.setup);
-    }
-
-    fn method(&self) -> Method {
+    /// The engine that has the cells.
+    pub(super) fn method(&self) -> Method {
         self.owner.engine().method()
     }
 
-    fn tempo(&self, target: &Target) -> Tempo {
-        self.owner.engine().tempo(target.gap, &self.setup)
-    }
-
-    /// Advances towards a target that has not been reached, perhaps by no steps. After an error nothing has changed.
-    pub(super) fn take_leg(&mut self, target: &Target) -> Result<()> {
-        self.setup.settings.interrupt.check()?;
-        let (mut most, since) = (&target.generation - &self.generation, self.journal.seconds());
-        if let Some(skipped) = self.skip_cycles(&most, target)? {
-            self.record(Method::Cycle, since, skipped);
-            return Ok(());
-        }
-        let fixed = match self.setup.settings.engine {
+    /// The one engine that may advance the cells, unless the planner has a choice.
+    pub(super) fn fixed_method(&self) -> Option<Method> {
+        match self.setup.settings.engine {
             _ if self.setup.system.automaton.rule().is_none() => Some(Method::Dense),
             Engine::Auto => None,
             Engine::Hashlife => Some(Method::Hashlife),
             Engine::Dense => Some(Method::Dense),
             Engine::Tiles => Some(Method::Tiles),
-        };
-        if let Some(method) = fixed {
-            self.owner.hand_to(method, &self.setup)?;
-            return self.run_engine(most, target, false, since);
         }
-        let mut shortage = None;
-        loop {
-            let method = self.plan(&mut most, target, &mut shortage)?;
-            match self.run_engine(most.clone(), target, true, since) {
-                Err(error @ Error::OutOfMemory { .. }) => {
-                    self.planner.note_failure(method, 0.0);
-                    shortage = Some(error);
-                }
-                outcome => return outcome,
-            }
-        }
-    }
-
-    /// Passes over as many known cycles as fit in `most` steps, and returns their length.
-    fn skip_cycles(&mut self, most: &BigUint, target: &Target) -> Result<Option<BigUint>> {
-        let Some(cycle) = self.cycles.found() else { return Ok(None) };
-        if let Some(period) = cycle.period.as_ref().filter(|&period| most >= period) {
-            return Ok(Some(most - most % period));
-        }
-        let (laps, tempo) = (most / cycle.steps, self.tempo(target));
-        let skipped = &laps * cycle.steps;
-        if laps.is_zero() || tempo.step.is_some() && approximate(&skipped) < KEYS_PER_SHIFT * tempo.keys {
-            return Ok(None);
-        }
-        let from = self.method();
-        match self.owner.shift(&cycle.shift.each_ref().map(|shift| shift * BigInt::from(laps.clone())), &self.setup) {
-            // Stepping is slower, but may need less.
-            Err(Error::OutOfMemory { .. }) => self.cycles = CycleFinder::new(),
-            outcome => {
-                self.planner.note_edit(from);
-                return outcome.map(|()| Some(skipped));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Gives the cells to the engine that the planner wants, and returns it. `most` may be shortened by steps that were
-    /// taken first. If no engine has the memory, the error is the last `shortage`.
-    fn plan(&mut self, most: &mut BigUint, target: &Target, shortage: &mut Option<Error>) -> Result<Method> {
-        while self.planner.wants_review(self.method(), &self.tempo(target), self.cycles.is_about_to_know()) {
-            let current = self.method();
-            let Some(Quote { method, stake, .. }) = self.review(most, target) else {
-                return Err(shortage.take().unwrap_or_else(|| too_little_room(u64::MAX, &self.setup)));
-            };
-            if method == current {
-                break;
-            }
-            // Each short jump costs Hashlife a pass over the tree, so the odd steps may be better taken here.
-            let (odd_steps, tempo) = (&*most % (1u32 << FIRST_JUMP), self.tempo(target));
-            if method == Method::Hashlife
-                && !odd_steps.is_zero()
-                && odd_steps < *most
-                && tempo.step.is_some_and(|step| step * approximate(&odd_steps) < stake)
-            {
-                let (wanted, since, odd) = (u64::MAX, self.journal.seconds(), self.generation.bit(0));
-                let leg =
-                    Leg { most: &odd_steps, wanted, gap: target.gap, has_later_stops: true, odd, watch: &mut |_| true };
-                let steps = self.owner.engine_mut().advance(leg, &self.setup).unwrap_or_default();
-                *most -= &steps;
-                self.cycles.pass_over(&steps);
-                self.record(current, since, steps);
-            }
-            let started = (self.clock)(current);
-            let outcome = self.owner.hand_to(method, &self.setup);
-            let seconds = (self.clock)(self.method()) - started;
-            match outcome {
-                Ok(()) => {
-                    self.planner.note_handover(current, method, seconds);
-                    break;
-                }
-                Err(error @ Error::OutOfMemory { .. }) => *shortage = Some(error),
-                Err(error) => return Err(error),
-            }
-            self.planner.note_failure(method, seconds);
-        }
-        Ok(self.method())
-    }
-
-    fn review(&mut self, most: &BigUint, target: &Target) -> Option<Quote> {
-        let current = self.method();
-        let started = (self.clock)(current);
-        self.settle();
-        let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
-        let outlook = Outlook {
-            steps: (approximate(most) + target.later_steps).min(1e300),
-            gap: target.later_gap.max(1),
-            need: self.need.get(),
-        };
-        let quotes = quotes(&survey, current, outlook, &self.setup);
-        self.planner.review(current, &survey, &quotes, outlook, (self.clock)(current) - started)
-    }
-
-    /// One leg of the engine that has the cells. If it is `judged`, the planner may cut it short.
-    fn run_engine(&mut self, mut most: BigUint, target: &Target, is_judged: bool, since: f64) -> Result<()> {
-        let (method, tempo) = (self.method(), self.tempo(target));
-        let (left, mut wanted) = (approximate(&most) + target.later_steps, self.steps_wanted(&tempo, is_judged));
-        match self.cycles.wish(&tempo) {
-            Wish::Nowhere => {}
-            Wish::About(steps) => wanted = wanted.min(steps),
-            Wish::Exactly(steps) => most = most.min(steps.into()),
-        }
-        let Self { setup, generation, planner, journal, clock, .. } = self;
-        let started = if is_judged { clock(method) } else { 0.0 };
-        let watch = &mut |progress: Progress| {
-            journal.sample_if_due(method, generation, progress.store);
-            setup.settings.interrupt.check().is_ok()
-                && (!is_judged || planner.has_patience(method, clock(method) - started, &progress))
-        };
-        let leg = Leg {
-            most: &most,
-            wanted,
-            gap: target.gap,
-            has_later_stops: target.later_steps > 0.0,
-            odd: generation.bit(0),
-            watch,
-        };
-        let steps = self.owner.engine_mut().advance(leg, setup)?;
-        if steps.is_zero() {
-            setup.settings.interrupt.check()?;
-        }
-        if is_judged {
-            planner.note_leg(method, approximate(&steps), clock(method) - started, &tempo);
-        }
-        self.owner.share_memory();
-        let odd = self.generation.bit(0) != steps.bit(0);
-        self.cycles.observe(&steps, odd, left - approximate(&steps), &tempo, &mut self.owner, &self.setup);
-        self.record(method, since, steps);
-        Ok(())
-    }
-
-    /// A young pattern may grow fast, so its legs are short whatever its steps cost now.
-    fn steps_wanted(&self, tempo: &Tempo, is_judged: bool) -> u64 {
-        let Some(step) = tempo.step else { return u64::MAX };
-        let planned = if is_judged { self.planner.steps_wanted(self.method(), step) } else { f64::MAX };
-        planned.min(LONGEST_LEG / step).min(self.age / 2.0) as u64
-    }
-
-    fn record(&mut self, method: Method, since: f64, steps: BigUint) {
-        self.journal.note_leg(method, since, &self.generation, &steps);
-        self.age += approximate(&steps);
-        self.generation += steps;
-        self.journal.sample_if_due(
-            method,
-            &self.generation,
-            self.owner.hashlife().map(|hashlife| &hashlife.forest.store),
-        );
     }
 
     /// The running totals.
     pub fn sample(&self) -> Sample {
-        let next = match self.setup.settings.engine {
-            _ if self.setup.system.automaton.rule().is_none() => Method::Dense,
-            Engine::Dense => Method::Dense,
-            Engine::Tiles => Method::Tiles,
-            _ => self.method(),
-        };
-        self.journal.sample(
-            self.journal.method.unwrap_or(next),
-            &self.generation,
-            self.owner.hashlife().map(|hashlife| &hashlife.forest.store),
-        )
+        let method = self.journal.method.or(self.fixed_method()).unwrap_or(self.method());
+        self.journal.sample(method, &self.generation, self.owner.store())
     }
 
     pub fn stats(&self) -> Stats {
         self.journal.stats(self.sample(), self.owner.hashlife())
     }
-}
-
-fn approximate(steps: &BigUint) -> f64 {
-    steps.to_f64().unwrap_or(f64::MAX).min(1e300)
 }

@@ -59,8 +59,10 @@ impl Survey {
                 (width.max(1.0) * height.max(1.0), spread(across * down).map(block).collect())
             }
             Form::Tiles(tiles) => {
-                let corners: Vec<_> =
-                    tiles.occupied().map(|cells| cells.map(|cells| cells.start + 24 & -(BLOCK_SIDE as i64))).collect();
+                let corners: Vec<_> = tiles
+                    .occupied()
+                    .map(|cells| cells.map(|cells| cells.start.midpoint(cells.end) & -(BLOCK_SIDE as i64)))
+                    .collect();
                 tiles_known = tiles.activity().map(|awake| [tiles.len() as f64, awake]);
                 (
                     0.7 * corners.len() as f64,

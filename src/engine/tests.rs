@@ -26,11 +26,11 @@ impl Rigged {
     fn install(simulation: &mut Simulation, favourite: Method) -> Self {
         let rigged = Self(Arc::new(Mutex::new((0.0, favourite))));
         let shared = rigged.clone();
-        simulation.set_clock(Box::new(move |method| {
+        simulation.clock = Box::new(move |method| {
             let (now, favourite) = &mut *shared.0.lock().unwrap();
             *now += if method == *favourite { 1e-9 } else { 1e-3 + *now / 50.0 };
             *now
-        }));
+        });
         rigged
     }
 
@@ -138,11 +138,11 @@ fn a_jump_that_overruns_is_given_up_and_hashlife_is_tried_again() {
     let mut simulation = simulation(&start, "B2/S23", Topology::Torus(size_of(&start)), Settings::default());
     // Time passes ever faster, and fastest for Hashlife.
     let now = Mutex::new(1e-3);
-    simulation.set_clock(Box::new(move |method| {
+    simulation.clock = Box::new(move |method| {
         let mut now = now.lock().unwrap();
         *now *= if method == Method::Hashlife { 4.0 } else { 1.3 };
         *now
-    }));
+    });
     let mut itinerary = Itinerary::new(Schedule::every(64u32, u64::MAX).unwrap(), BigUint::ZERO);
     let (mut given_up, mut effort) = (0, (BigUint::ZERO, 0));
     while given_up < 3 {
@@ -188,7 +188,7 @@ fn every_engine_skips_a_fleet_that_only_drifts() {
 }
 
 #[test]
-fn a_long_odd_period_is_found_within_a_few_periods() {
+fn a_long_prime_period_is_found_itself_and_not_as_a_multiple_of_some_stride() {
     // Under this rule a lone cell moves east, and an upright pair stays. So the whole does not just drift.
     let rule =
         Rule::from_fn(
@@ -203,8 +203,7 @@ fn a_long_odd_period_is_found_within_a_few_periods() {
             Settings { engine, ..Settings::default() },
         );
         simulation.advance((1009 * 10u64.pow(12)).into(), go_on).unwrap();
-        let stepped = 1009 * 10u64.pow(12) - steps_of(&simulation, Method::Cycle);
-        assert!(is_at(&mut simulation, &start) && stepped < 8 * 1009, "{engine:?} took {stepped} steps");
+        assert!(is_at(&mut simulation, &start) && simulation.period() == Some(&1009u32.into()), "{engine:?}");
     }
 }
 

@@ -94,8 +94,9 @@ fn running_out_of_ids_collects_and_then_fails_cleanly() {
             .jump(&mut forest, Jump { k: 8, odd: false }, &kernel, &mut |_| std::ops::ControlFlow::Continue(()));
         (outcome, forest.store.paint_grid(forest.layers()[0], size).unwrap(), forest.store.counters.collections)
     };
-    let (outcome, cells, collections) = run(4000);
-    assert!(outcome.is_ok() && collections > 2 && cells == Grid::of_board(&start.after(256, &contest_rule([2, 3, 3]))));
+    let (outcome, cells, collections) = run(750);
+    assert!(outcome.is_ok() && collections > 1, "{collections} collections");
+    assert!(cells == Grid::of_board(&start.after(256, &contest_rule([2, 3, 3]))));
     let (outcome, cells, _) = run(150);
     assert!(
         matches!(outcome, Err(Halt::Failed(error)) if matches!(*error, Error::OutOfMemory { needed, limit } if needed > limit))

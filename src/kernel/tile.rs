@@ -179,15 +179,19 @@ impl Pass<'_> {
         if !is_whole {
             odd_ones().for_each(|(lane, site)| gather_short(site, from, steps, lines, lane));
         }
+        // Empty lines at either end stay so, but for one more at each step.
+        let (lanes, mut first, mut end) = (low_bits(batch.len()) as u8, 0, LANES * bands + 2 * steps);
+        while first < end && lines[first].get::<V>().lanes_in_use() & lanes == 0 {
+            first += 1;
+        }
+        while first < end && lines[end - 1].get::<V>().lanes_in_use() & lanes == 0 {
+            end -= 1;
+        }
         for step in 0..steps {
             let halo = steps - step - 1;
-            routines[step % 2].run(Slide::in_place(
-                Lanes::words_mut(lines),
-                0,
-                LANES,
-                LANES * bands + 2 * halo,
-                batch.len(),
-            ));
+            (first, end) = (first.saturating_sub(2), end.min(LANES * bands + 2 * halo));
+            let words = Lanes::words_mut(&mut lines[first..]);
+            routines[step % 2].run(Slide::in_place(words, 0, LANES, end.saturating_sub(first), batch.len()));
             if !is_whole {
                 odd_ones().for_each(|(lane, site)| clear_beyond(site.shape, halo, lines, lane));
             }

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result, quoted};
 use num_bigint::{BigInt, BigUint};
-use num_traits::Zero;
+use num_traits::{ToPrimitive, Zero};
 
 /// Steps, generations and coordinates are below 2 to this power. It bounds the depth of every recursion.
 pub(crate) const MOST_BITS: u64 = 4096;
@@ -55,6 +55,11 @@ pub(crate) fn parse_coordinate(text: &str) -> Result<BigInt> {
     let number = (text.len() <= MOST_DIGITS).then(|| text.parse::<BigInt>().ok()).flatten();
     let number = number.filter(|number| number.bits() <= MOST_BITS + 2);
     number.ok_or_else(|| Error::invalid(format!("{} is not a whole number between -2^4096 and 2^4096", quoted(text))))
+}
+
+/// A number of steps for reckoning costs with. Sums of such stay finite.
+pub(crate) fn approximate(steps: &BigUint) -> f64 {
+    steps.to_u64().map_or_else(|| steps.to_f64().unwrap_or(f64::MAX).min(1e200), |small| small as f64)
 }
 
 /// The different primes that divide a number.

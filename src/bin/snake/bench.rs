@@ -5,7 +5,6 @@ use crate::game::{Game, Outcome};
 use crate::setup::{Refusal, Setup};
 use crate::solvers::{Solver, Strategy};
 use clap::ValueEnum;
-use rayon::prelude::*;
 use std::io::{Write, stdout};
 use std::num::NonZeroU32;
 
@@ -36,8 +35,11 @@ pub fn score(
         let [won, looped] = [Outcome::Won, Outcome::Looped].map(|outcome| u64::from(game.outcome == Some(outcome)));
         Ok([won, looped, game.snake.body.len() as u64, game.moves])
     };
-    let add = |a: [u64; 4], b: [u64; 4]| Ok(std::array::from_fn(|index| a[index] + b[index]));
-    let [wins, loops, length, moves] = (0..games).into_par_iter().map(play).try_reduce(Default::default, add)?;
+    let add = |a: [u64; 4], b: Result<[u64; 4]>| b.map(|b| std::array::from_fn(|index| a[index] + b[index]));
+    let shares = rayon_core::broadcast(|thread| {
+        (0..games).skip(thread.index()).step_by(thread.num_threads()).map(play).try_fold([0; 4], add)
+    });
+    let [wins, loops, length, moves] = shares.into_iter().try_fold([0; 4], add)?;
     Ok(Score {
         wins,
         loops,

@@ -10,7 +10,6 @@ use crate::model::grid::Grid;
 use crate::model::profile::Keys;
 use crate::model::topology::{Rect, Shift, Size, Topology};
 use crate::stats::Method;
-use crate::workers::Workers;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -20,9 +19,8 @@ const MARGIN_FRACTION: usize = 16;
 const NARROWEST_MARGIN: usize = 48;
 /// A multiple of the commonest periods, and of the depth of any pass.
 const GRAIN: u64 = 12;
-// In seconds: what any step takes, and making keys of a cell and of a row.
-const STEP_SECONDS: f64 = 25e-9;
-const KEYS_SECONDS: [f64; 2] = [6e-12, 15e-9];
+// In seconds: making keys at all, of a cell, and of a row.
+const KEYS_SECONDS: [f64; 3] = [400e-9, 6e-12, 15e-9];
 
 pub(in crate::engine) struct DenseRunner {
     dense: Dense,
@@ -44,16 +42,10 @@ pub(in crate::engine) fn window_sides(bounds: Option<&Rect>, topology: Topology)
     Some(if topology == Topology::Plane { sides.map(|side| side + 2 * margin(sides)) } else { sides })
 }
 
-pub(in crate::engine) fn dense_step_seconds(sides @ [width, height]: [usize; 2], gap: u64, setup: &Setup) -> f64 {
-    let (cells, [plain, woven]) = ((width + 64) as f64 * height as f64, dense::layout_costs(sides, gap as f64));
-    let threads = dense::threads(width.saturating_mul(height), &setup.workers);
-    STEP_SECONDS + (1.15 * cells * setup.kernel.seconds_per_cell() + plain.min(woven)) / Workers::speed_up(threads)
-}
-
 impl DenseRunner {
     /// A whole finite grid.
     pub fn of_grid(grid: Grid, size: Size, setup: &Setup) -> Self {
-        let dense = Dense::new(grid, setup.system.topology.edges());
+        let dense = Dense::new(grid, setup.system.topology.edges(), &setup.workers);
         Self { dense, corner: size.corner(), origin: Shift::default(), steps_left: u64::MAX }
     }
 
@@ -68,7 +60,7 @@ impl DenseRunner {
         let bounds = bounds.unwrap_or_else(|| Rect::new(0, 0, 1u32, 1u32));
         let margin = (sides[0] - bounds.width.to_usize().unwrap_or(0)) / 2;
         let corner = bounds.start().map(|start| start.to_i64().expect("the cells are near") - margin as i64);
-        let dense = Dense::new(cells.bitmaps(corner, sides).remove(0), topology.edges());
+        let dense = Dense::new(cells.bitmaps(corner, sides).remove(0), topology.edges(), &setup.workers);
         Ok(Self { dense, corner, origin: cells.origin.clone(), steps_left: margin as u64 })
     }
 
@@ -121,9 +113,9 @@ impl Advance for DenseRunner {
     }
 
     fn tempo(&self, gap: u64, setup: &Setup) -> Tempo {
-        let sides @ [width, height] = self.dense.grid().sides();
-        let step = dense_step_seconds(sides, gap, setup);
-        let keys = (400e-9 + (width as f64 * KEYS_SECONDS[0] + KEYS_SECONDS[1]) * height as f64) / step;
+        let ([width, height], [once, cell, row]) = (self.dense.grid().sides(), KEYS_SECONDS);
+        let step = self.dense.cut().step_seconds(gap, &setup.kernel);
+        let keys = (once + (width as f64 * cell + row) * height as f64) / step;
         Tempo { step: Some(step), grain: GRAIN, keys, halt: 0.5 }
     }
 

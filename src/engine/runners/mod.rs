@@ -7,7 +7,7 @@ mod islands;
 mod species;
 mod tiles;
 
-pub(super) use dense::{DenseRunner, dense_step_seconds, window_sides};
+pub(super) use dense::{DenseRunner, window_sides};
 pub(super) use hashlife::HashlifeRunner;
 pub(super) use islands::islands_bytes;
 pub(super) use tiles::TILE_BYTES_WITH_TREE;
