@@ -77,7 +77,8 @@ pub(super) struct Planner {
     seconds: f64,
     steps: f64,
     next_review: f64,
-    accounts: [Account; 4],
+    /// By the number of the method.
+    accounts: [Account; 5],
     stint: Stint,
     /// The legs that the present engine has taken.
     legs: u64,

@@ -29,13 +29,15 @@ pub(crate) struct Builder<'a> {
     band: u64,
     /// For each column of leaves, the cells at which a run starts or stops.
     edges: Map<u64, [u32; SQUARE_SIDE]>,
+    /// The column of leaves and the row of the last edge, with the edges there that are not yet in the map.
+    open_row: ([u64; 2], u32),
     /// Strips that wait for the one below them, northmost and highest first.
     waiting: Vec<Strip>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(store: &'a mut Store) -> Self {
-        Self { store, band: 0, edges: new_map(), waiting: Vec::new() }
+        Self { store, band: 0, edges: new_map(), open_row: Default::default(), waiting: Vec::new() }
     }
 
     /// Adds a run that overlaps no other, and is not above the last one.
@@ -45,16 +47,29 @@ impl<'a> Builder<'a> {
             self.finish_band()?;
             self.band = y / SIDE;
         }
-        if self.edges.len() == self.edges.capacity() {
-            self.store.check_room_beside(3 * self.edges.allocation_size() as u64)?;
-        }
         for x in [x, x + length] {
-            self.edges.entry(x / SIDE).or_default()[(y % SIDE) as usize] ^= 1 << (x % SIDE);
+            if [x / SIDE, y] != self.open_row.0 {
+                self.close_row()?;
+                self.open_row.0 = [x / SIDE, y];
+            }
+            self.open_row.1 ^= 1 << (x % SIDE);
+        }
+        Ok(())
+    }
+
+    fn close_row(&mut self) -> Result<()> {
+        let ([column, y], edges) = (self.open_row.0, std::mem::take(&mut self.open_row.1));
+        if edges != 0 {
+            if self.edges.len() == self.edges.capacity() {
+                self.store.check_room_beside(3 * self.edges.allocation_size() as u64)?;
+            }
+            self.edges.entry(column).or_default()[(y % SIDE) as usize] ^= edges;
         }
         Ok(())
     }
 
     fn finish_band(&mut self) -> Result<()> {
+        self.close_row()?;
         let mut columns: Vec<u64> = self.edges.keys().copied().collect();
         columns.sort_unstable();
         // All ones in the rows where a run is under way.

@@ -35,7 +35,7 @@ pub fn score(
         let [won, looped] = [Outcome::Won, Outcome::Looped].map(|outcome| u64::from(game.outcome == Some(outcome)));
         Ok([won, looped, game.snake.body.len() as u64, game.moves])
     };
-    let add = |a: [u64; 4], b: Result<[u64; 4]>| b.map(|b| std::array::from_fn(|index| a[index] + b[index]));
+    let add = |a: [u64; 4], b: Result<[u64; 4], Refusal>| b.map(|b| std::array::from_fn(|index| a[index] + b[index]));
     let shares = rayon_core::broadcast(|thread| {
         (0..games).skip(thread.index()).step_by(thread.num_threads()).map(play).try_fold([0; 4], add)
     });
