@@ -177,10 +177,6 @@ pub fn run() -> Outcome {
                 "| {seed} | {} | {how} | {} | {gap} | {quickest:.3} | {fixed:.3} {engine} |",
                 job.description, job.steps
             );
-            if let Ok(keep) = std::env::var("KEEP") {
-                std::fs::copy(&input, format!("{keep}/{seed}.in"))?;
-                std::fs::write(format!("{keep}/{seed}.args"), job.arguments().join(" "))?;
-            }
             listed += 1;
         }
     }

@@ -106,7 +106,7 @@ impl Loom {
         self.weave.finish_rows::<V>(woven);
     }
 
-    /// The inverse of [`Self::weave`]. Leaves word k of each strip's row in `plain[k]`, with stray cells after the last.
+    /// The inverse of [`Self::weave`]. Leaves word k of each strip's row in `plain[k]`, then stray cells.
     #[inline(always)]
     pub fn unweave<V: Vector>(&self, woven: &[Lanes], plain: &mut Vec<Lanes>) {
         let (runs, mut matrix) = (self.runs, [Lanes::default(); 64]);

@@ -2,14 +2,16 @@
 //! clock then judges the try.
 
 use super::Setup;
-use super::runners::{TILE_BYTES_WITH_TREE, TREE_BITMAPS, bitmap_bytes, islands_bytes, window_sides};
+use super::cells::NEAR_LEVEL;
+use super::runners::{TILE_BYTES_WITH_TREE, bitmap_bytes, dense_bytes, islands_bytes, window_sides};
 use super::survey::Survey;
 use crate::hashlife::longest_jump;
+use crate::kernel::tile::HALO;
 use crate::model::grid::BLOCK_SIDE;
-use crate::model::topology::Topology;
+use crate::model::number::approximate;
+use crate::model::topology::{Size, Topology};
 use crate::stats::Method;
 use crate::{dense, islands, tiles};
-use num_traits::ToPrimitive;
 
 const BLOCK_CELLS: f64 = (BLOCK_SIDE * BLOCK_SIDE) as f64;
 /// A block that is not empty has this many tiles, counting the empty ones that lie beside it.
@@ -22,7 +24,8 @@ const NEW_BITMAP: f64 = 50e-12;
 const PAINT: f64 = 200e-9;
 const PLANT: f64 = 1000e-9;
 const COUNT: f64 = 80e-9;
-const NEW_STORE: f64 = 10e-6;
+/// Setting up anything, however small.
+const START: f64 = 10e-6;
 const NEW_TILE: f64 = 700e-9;
 /// What Hashlife spends on look-ups for each base case, and on each level of the tree in any jump.
 const LOOK_UPS: f64 = 450e-9;
@@ -73,84 +76,111 @@ impl Quote {
 
 /// A quote from each engine that could have the cells.
 pub(super) fn quotes(survey: &Survey, current: Method, outlook: Outlook, setup: &Setup) -> Vec<Quote> {
-    let (&Survey { blocks, distinct_blocks, awake_share, restless_share, .. }, gap) = (survey, outlook.gap as f64);
-    let (topology, per_cell) = (setup.system.topology, setup.kernel.seconds_per_cell());
-    let sides = window_sides(survey.bounds.as_ref(), topology);
-    let area = sides.map_or(f64::INFINITY, |sides| 8.0 * bitmap_bytes(sides) as f64);
-    let extent = survey
-        .bounds
-        .iter()
-        .flat_map(|bounds| [&bounds.width, &bounds.height])
-        .map(|side| side.to_f64().unwrap_or(f64::MAX));
-    let extent =
-        extent.chain(topology.size().iter().flat_map(|size| size.sides().map(|side| side as f64))).fold(64.0, f64::max);
-    let [tile_count, awake] = survey
-        .tiles
-        .unwrap_or([1.0, awake_share * (0.5 + 0.5 * awake_share)].map(|share| share * TILES_PER_BLOCK * blocks));
-    let has_bitmap = |method| matches!(method, Method::Dense | Method::Islands);
+    let job = Job::new(survey, current, outlook, setup);
+    [job.dense(), job.tiles(), Some(job.hashlife()), job.islands()].into_iter().flatten().collect()
+}
 
-    // Copying the cells from one engine in the form that is needed.
-    let copy = |from: Method, need: Need| match need {
-        Need::Summary if from == Method::Hashlife => distinct_blocks * COUNT + extent.log2() * JUMP_LEVEL,
-        Need::Summary if from == Method::Tiles => awake * COUNT / 4.0,
-        Need::Bitmap if !has_bitmap(from) => area * SCAN + blocks * PAINT,
-        Need::Summary | Need::Bitmap => area * SCAN,
-        Need::Trees if from == Method::Hashlife => 0.0,
-        Need::Trees => NEW_STORE + blocks * PLANT + if has_bitmap(from) { 5.0 * area * SCAN } else { 0.0 },
-    };
-    let quote = |method, entry, stake, step| Quote {
-        method,
-        entry,
-        stake,
-        step,
-        reading: copy(method, outlook.need) / gap,
-        best_step: step,
-    };
-    let cut = |sides| dense::Cut::new(sides, topology.edges(), &setup.workers);
-    let mut quotes = Vec::new();
+/// What is to be quoted for.
+struct Job<'a> {
+    survey: &'a Survey,
+    current: Method,
+    outlook: Outlook,
+    setup: &'a Setup,
+    /// Of the bitmap that would hold the cells, if there can be one, and its cells.
+    sides: Option<[usize; 2]>,
+    area: f64,
+    /// The longer side of the grid, or of the pattern.
+    extent: f64,
+    /// The tiles that there would be, and the work of a pass in whole tiles.
+    tiles: f64,
+    awake: f64,
+}
 
-    if let Some(sides) = sides.filter(|&sides| {
-        current == Method::Dense
-            || setup.settings.allows(bitmap_bytes(sides).saturating_mul(dense::BITMAPS + TREE_BITMAPS))
-    }) {
-        let step = cut(sides).step_seconds(outlook.gap, &setup.kernel);
-        quotes.push(quote(Method::Dense, copy(current, Need::Bitmap) + 2.5 * area * NEW_BITMAP + 10e-6, 0.0, step));
-    }
-    if extent < 1e17
-        && (current == Method::Tiles || setup.settings.allows((tile_count * TILE_BYTES_WITH_TREE as f64) as u64))
-    {
-        let step = |awake| tiles::best_step_seconds(tile_count, awake, outlook.gap, &setup.kernel, &setup.workers);
-        let scan = if has_bitmap(current) { area * SCAN } else { 0.0 };
-        quotes.push(quote(
-            Method::Tiles,
-            scan + tile_count * NEW_TILE + gap.min(12.0) * step(tile_count) + 10e-6,
-            0.0,
-            step(awake),
-        ));
+fn has_bitmap(method: Method) -> bool {
+    matches!(method, Method::Dense | Method::Islands)
+}
+
+impl<'a> Job<'a> {
+    fn new(survey: &'a Survey, current: Method, outlook: Outlook, setup: &'a Setup) -> Self {
+        let topology = setup.system.topology;
+        let sides = window_sides(survey.bounds.as_ref(), topology);
+        let area = sides.map_or(f64::INFINITY, |sides| 8.0 * bitmap_bytes(sides) as f64);
+        let space = topology.size().map(Size::rect).or(survey.bounds.clone());
+        let extent = space.map_or(0.0, |space| approximate(&space.width.max(space.height))).max(BLOCK_SIDE as f64);
+        // The fewer tiles are awake, the fewer of their bands are.
+        let (share, count) = (survey.awake_share * (0.5 + 0.5 * survey.awake_share), TILES_PER_BLOCK * survey.blocks);
+        let [tiles, awake] = survey.tiles.unwrap_or([count, share * count]);
+        Self { survey, current, outlook, setup, sides, area, extent, tiles, awake }
     }
 
-    // A block is four base cases for every 16 steps. A jump of any length redoes those that have changed.
-    let (base_case, changing) = (16.0 * 1.25 * BLOCK_CELLS * per_cell + LOOK_UPS, distinct_blocks * awake_share);
-    let longest = f64::from(longest_jump(topology)).exp2();
-    let jump = extent.log2() * JUMP_LEVEL
-        + if topology == Topology::Plane { 0.0 } else { 20e-6 + 8.0 * distinct_blocks.sqrt() * LOOK_UPS };
-    let jumps_per_step = f64::from(outlook.gap.count_ones()) / gap + 1.0 / longest;
-    let step = changing * base_case / 4.0 + (jump + 4.0 * changing * LOOK_UPS) * jumps_per_step;
-    let first_jumps = 2.0 * jump + distinct_blocks * 6.0 * base_case;
-    let best_step = (jump + 0.5 * changing * LOOK_UPS) * jumps_per_step;
-    quotes.push(Quote { best_step, ..quote(Method::Hashlife, copy(current, Need::Trees), first_jumps, step) });
+    /// Getting what is needed from an engine that has the cells.
+    fn copy(&self, from: Method, need: Need) -> f64 {
+        let (&Survey { blocks, distinct_blocks, .. }, scan) = (self.survey, self.area * SCAN);
+        match need {
+            Need::Summary if from == Method::Hashlife => distinct_blocks * COUNT + self.extent.log2() * JUMP_LEVEL,
+            Need::Summary if from == Method::Tiles => self.awake * COUNT / 4.0,
+            Need::Bitmap if !has_bitmap(from) => scan + blocks * PAINT,
+            Need::Summary | Need::Bitmap => scan,
+            Need::Trees if from == Method::Hashlife => 0.0,
+            Need::Trees => START + blocks * PLANT + if has_bitmap(from) { 5.0 * scan } else { 0.0 },
+        }
+    }
 
-    if let Some(sides) = sides.filter(|&sides| {
-        matches!(topology, Topology::Torus(_)) && !survey.is_chaos() && setup.settings.allows(islands_bytes(sides))
-    }) {
-        let (restless, watch) = (
-            restless_share * blocks * BLOCK_CELLS,
-            islands::WATCHED_STEPS as f64 * cut(sides).plain_step_seconds(&setup.kernel),
-        );
+    fn quote(&self, method: Method, entry: f64, stake: f64, step: f64) -> Quote {
+        let reading = self.copy(method, self.outlook.need) / self.outlook.gap as f64;
+        Quote { method, entry, stake, step, reading, best_step: step }
+    }
+
+    fn fits(&self, method: Method, bytes: u64) -> bool {
+        method == self.current || self.setup.settings.allows(bytes)
+    }
+
+    fn cut(&self, sides: [usize; 2]) -> dense::Cut {
+        dense::Cut::new(sides, self.setup.system.topology.edges(), &self.setup.workers)
+    }
+
+    fn dense(&self) -> Option<Quote> {
+        let sides = self.sides.filter(|&sides| self.fits(Method::Dense, dense_bytes(sides)))?;
+        let entry = START + self.copy(self.current, Need::Bitmap) + 2.5 * self.area * NEW_BITMAP;
+        Some(self.quote(Method::Dense, entry, 0.0, self.cut(sides).step_seconds(self.outlook.gap, &self.setup.kernel)))
+    }
+
+    fn tiles(&self) -> Option<Quote> {
+        let (Setup { kernel, workers, .. }, gap) = (self.setup, self.outlook.gap);
+        let is_near = self.extent < f64::from(NEAR_LEVEL - 2).exp2();
+        (is_near && self.fits(Method::Tiles, (self.tiles * TILE_BYTES_WITH_TREE as f64) as u64)).then(|| {
+            let step = |awake| tiles::best_step_seconds(self.tiles, awake, gap, kernel, workers);
+            let scan = if has_bitmap(self.current) { self.area * SCAN } else { 0.0 };
+            // All the tiles are awake for two passes.
+            let entry = START + scan + self.tiles * NEW_TILE + gap.min(2 * HALO as u64) as f64 * step(self.tiles);
+            self.quote(Method::Tiles, entry, 0.0, step(self.awake))
+        })
+    }
+
+    fn hashlife(&self) -> Quote {
+        let (&Survey { distinct_blocks, awake_share, .. }, topology) = (self.survey, self.setup.system.topology);
+        let base_case = 1.25 * 16.0 * BLOCK_CELLS * self.setup.kernel.seconds_per_cell() + LOOK_UPS;
+        let surround =
+            if topology == Topology::Plane { 0.0 } else { 2.0 * START + 8.0 * distinct_blocks.sqrt() * LOOK_UPS };
+        let (jump, changing) = (self.extent.log2() * JUMP_LEVEL + surround, distinct_blocks * awake_share);
+        let gap = self.outlook.gap;
+        let jumps_per_step = f64::from(gap.count_ones()) / gap as f64 + 1.0 / f64::from(longest_jump(topology)).exp2();
+        // A block is four base cases for every 16 steps. A jump of any length looks up those that have changed.
+        let step = changing * base_case / 4.0 + (jump + 4.0 * changing * LOOK_UPS) * jumps_per_step;
+        let first_jumps = 2.0 * jump + 6.0 * distinct_blocks * base_case;
+        let quote = self.quote(Method::Hashlife, self.copy(self.current, Need::Trees), first_jumps, step);
+        Quote { best_step: (jump + 0.5 * changing * LOOK_UPS) * jumps_per_step, ..quote }
+    }
+
+    fn islands(&self) -> Option<Quote> {
+        let is_possible = matches!(self.setup.system.topology, Topology::Torus(_)) && !self.survey.is_chaos();
+        let sides = self.sides.filter(|&sides| is_possible && self.fits(Method::Islands, islands_bytes(sides)))?;
+        let restless = self.survey.restless_share * self.survey.blocks * BLOCK_CELLS;
+        let watch = islands::WATCHED_STEPS as f64 * self.cut(sides).plain_step_seconds(&self.setup.kernel);
         // A grid that has not settled usually shows it at once, so the watch is most of the stake.
-        let stake = watch + 6.0 * area * NEW_BITMAP + restless * SOLVE / 30.0 + 50e-6;
-        let step = (2.0 * area * SCAN + restless * REWRITE) / gap + restless * SOLVE / outlook.steps;
-        quotes.push(quote(Method::Islands, copy(current, Need::Bitmap), stake, step));
+        let stake = 5.0 * START + watch + 6.0 * self.area * NEW_BITMAP + restless * SOLVE / 30.0;
+        let stop = 2.0 * self.area * SCAN + restless * REWRITE;
+        let step = stop / self.outlook.gap as f64 + restless * SOLVE / self.outlook.steps;
+        Some(self.quote(Method::Islands, self.copy(self.current, Need::Bitmap), stake, step))
     }
-    quotes
 }

@@ -18,7 +18,7 @@ const LONGEST_LEG: f64 = 0.05;
 /// Moving the cells of an engine that steps costs about as much as making so many keys.
 const KEYS_PER_SHIFT: f64 = 200.0;
 
-/// A target, as it looks from the start of a leg. Gaps and later steps leave out the whole periods that will be skipped.
+/// A target, as it looks from the start of a leg. Gaps and later steps leave out whole periods, which are skipped.
 struct Aim {
     /// The steps to it.
     most: BigUint,
@@ -35,7 +35,7 @@ impl Simulation {
     pub(super) fn take_leg(&mut self, target: &Target) -> Result<()> {
         self.setup.settings.interrupt.check()?;
         let (mut aim, fixed, mut shortage) = (self.aim_at(target), self.fixed_method(), None);
-        // A skip to the last stop needs no engine. Before others, even skips are worth planning for their readers' sake.
+        // A skip to the last stop needs no engine. Before others, planning may yet help the readers.
         if target.later_steps == 0.0 && self.skip_cycles(&aim)? {
             return Ok(());
         }

@@ -10,7 +10,7 @@
 
 use super::forecast::{Outlook, Quote};
 use super::runners::{Progress, Tempo};
-use super::survey::Survey;
+use super::survey::{Survey, Trend};
 use crate::stats::Method;
 use std::time::Instant;
 
@@ -28,14 +28,12 @@ const PROMISING_SHARE: f64 = 0.1;
 const LEAST_SHARE: f64 = 0.015;
 /// An engine that steps is not tried while it should take over this many times as long as the present one.
 const HOPELESS: f64 = 1.3;
-/// Hashlife can be slow until it has met everything once. Where that could pay, it may lose this share of the whole run,
+/// Hashlife can be slow until it has met everything once. Where that could pay, it may lose this share of the run,
 const HOPEFUL_SHARE: f64 = 0.08;
-/// but only so many times the time spent well, after a first few seconds. On a finite grid the run may end in a cycle at
-/// any moment, so little of it can be counted on.
+/// but only so many times the time spent well, and so many seconds more. On a finite grid the run may end in a cycle
+/// at any moment, so little of it can be counted on.
 const HOPEFUL_ON_PLANE: (f64, f64) = (3.0, 4e-3);
 const HOPEFUL_ON_GRID: (f64, f64) = (0.06, 0.2e-3);
-/// Cells are settling by themselves while they have under this share of the activity of a third of the run ago.
-const SETTLING: f64 = 0.9;
 
 /// The seconds since some moment, asked while an engine has the cells. Tests have their own.
 pub(super) type Clock = Box<dyn Fn(Method) -> f64 + Send + Sync>;
@@ -88,10 +86,7 @@ pub(super) struct Planner {
     credit: f64,
     /// The yardstick's time for the rest of the run.
     at_stake: f64,
-    /// The steps at each review, and the activity that it found by its sample and by the tiles awake.
-    activities: Vec<(f64, [f64; 2])>,
-    is_settling: bool,
-    is_chaos: bool,
+    trend: Trend,
 }
 
 fn leaps(method: Method) -> bool {
@@ -116,7 +111,7 @@ impl Planner {
             || match leaps(current) {
                 true => lost >= self.credit || is_time && seconds + reading > UNRIVALLED_STEP * steps,
                 // Before the first leg, even one may be too dear. After that, one is too few to judge by.
-                false if self.activities.is_empty() && self.legs == 0 => {
+                false if self.trend.is_blank() && self.legs == 0 => {
                     let Tempo { step, grain, .. } = tempo();
                     step.is_some_and(|step| step * grain as f64 >= self.next_review)
                 }
@@ -202,7 +197,7 @@ impl Planner {
         seconds: f64,
     ) -> Option<Quote> {
         self.seconds += seconds;
-        self.note_activity(survey);
+        self.trend.note(self.steps, survey);
         let quotes = self.corrected(current, quotes);
         let incumbent = self.incumbent(current, &quotes, outlook)?;
         let is_challenger = |quote: &&Quote| {
@@ -293,19 +288,6 @@ impl Planner {
         (self.yardstick, self.at_stake) = (rate - next.reading, rate * outlook.steps);
     }
 
-    fn note_activity(&mut self, survey: &Survey) {
-        // The tile engine's own count is the surer, but cannot be compared with a sample's.
-        let now = [survey.restless_share * survey.blocks, survey.tiles.map_or(f64::NAN, |[_, awake]| awake)];
-        let earlier =
-            self.activities.iter().rfind(|&&(steps, _)| steps <= self.steps / 1.5).or(self.activities.first());
-        let ratio = |(_, then): &(f64, [f64; 2])| {
-            Some(now[1] / then[1]).filter(|ratio| ratio.is_finite()).unwrap_or(now[0] / then[0])
-        };
-        self.is_settling = earlier.is_some_and(|earlier| ratio(earlier) < SETTLING);
-        self.is_chaos = survey.is_chaos();
-        self.activities.push((self.steps, now));
-    }
-
     /// The quotes as the clock has corrected them. What is known of an idle engine fades at each review.
     fn corrected(&mut self, current: Method, quotes: &[Quote]) -> Vec<Quote> {
         let Stint { seconds, steps, expected, .. } = std::mem::take(&mut self.stint);
@@ -354,14 +336,14 @@ impl Planner {
         let promised = match quote.method {
             _ if own >= PROMISING * rate => 0.0,
             // Islands always promise much, and seldom deliver.
-            Method::Islands if self.is_settling => 0.0,
+            Method::Islands if self.trend.is_settling => 0.0,
             Method::Islands => 2.0 * PROMISING_SHARE * self.seconds,
             _ => PROMISING_SHARE * self.seconds + gain / if lost > 0.0 { 4.0 } else { 1.5 },
         };
         let (times, first) = if self.is_finite { HOPEFUL_ON_GRID } else { HOPEFUL_ON_PLANE };
         let is_hopeful = quote.method == Method::Hashlife
-            && !self.is_settling
-            && !self.is_chaos
+            && !self.trend.is_settling
+            && !self.trend.is_chaos
             && quote.best_step + quote.reading < rate / 2.0;
         let hoped = (HOPEFUL_SHARE * (self.seconds + rate * outlook.steps)).min(times * (self.seconds - lost) + first);
         (LEAST_SHARE * self.seconds).max(promised).max(if is_hopeful { hoped } else { 0.0 })

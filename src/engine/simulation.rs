@@ -136,7 +136,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Advances by some steps, unless `progress` asks for a pause. Whoever does this often will probably go on doing it.
+    /// Advances by some steps, unless `progress` asks for a pause. Whoever does this often will probably go on.
     pub fn advance(&mut self, steps: BigUint, progress: impl FnMut(&BigUint) -> ControlFlow<()>) -> Result<()> {
         let mut itinerary = Itinerary::new(Schedule::only(steps), self.generation.clone()).with_sequels(self.calls);
         self.calls += 1.0;

@@ -17,6 +17,8 @@ const SLEEPING_PERIOD: u32 = 12;
 const MOST_RESTLESS: f64 = 0.2;
 /// A tile with its halo, like a block, is as likely to hold something restless as this many squares are.
 const SQUARES_PER_TILE: f64 = 3.0;
+/// Cells are settling by themselves while they have under this share of the activity of a third of the run ago.
+const SETTLING: f64 = 0.9;
 
 #[derive(Clone, Debug)]
 pub(super) struct Survey {
@@ -92,6 +94,33 @@ impl Survey {
             restless_share: f64::from(restless) / (kept.max(1.0) * SQUARE_SIDE.pow(2) as f64),
             tiles: tiles_known,
         }
+    }
+}
+
+/// What the surveys of one run say together.
+#[derive(Debug, Default)]
+pub(super) struct Trend {
+    /// The steps taken before each, and the activity that it found: by its sample, and by the tiles awake.
+    activities: Vec<(f64, [f64; 2])>,
+    pub is_settling: bool,
+    pub is_chaos: bool,
+}
+
+impl Trend {
+    pub fn is_blank(&self) -> bool {
+        self.activities.is_empty()
+    }
+
+    pub fn note(&mut self, steps: f64, survey: &Survey) {
+        let now = [survey.restless_share * survey.blocks, survey.tiles.map_or(f64::NAN, |[_, awake]| awake)];
+        let earlier = self.activities.iter().rfind(|&&(then, _)| then <= steps / 1.5).or(self.activities.first());
+        // The tile engine's own count is the surer, but cannot be compared with a sample's.
+        let change = |(_, then): &(f64, [f64; 2])| {
+            Some(now[1] / then[1]).filter(|ratio| ratio.is_finite()).unwrap_or(now[0] / then[0])
+        };
+        (self.is_settling, self.is_chaos) =
+            (earlier.is_some_and(|earlier| change(earlier) < SETTLING), survey.is_chaos());
+        self.activities.push((steps, now));
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Nothing travels faster than one cell a generation, so a square of side 2^n fixes its own central half 2^(n-2)
 //! generations on. That is its RESULT. It is made from the RESULTs of smaller squares, and each node remembers its own.
-//! Equal squares are the same node (see `quadtree`), so whatever has happened once, anywhere, is never worked out again.
+//! Equal squares are the same node (see `quadtree`), so what has happened once, anywhere, is not worked out again.
 //!
 //! `result` is the recursion, `surround` fits it to a topology, and `pace` says how far to jump.
 

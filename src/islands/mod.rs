@@ -15,30 +15,19 @@
 //! alone until it repeats, and then advanced modulo its own period. A shore cell that stirs is made restless, which
 //! may join islands, and the larger island starts again. What comes out is therefore proved, not guessed.
 
+mod chart;
 mod orbit;
 mod outline;
 
-use crate::hash::{Map, digest, new_map};
-use crate::kernel::island::IslandRun;
-use crate::kernel::{Kernel, PlainStepper};
-use crate::model::grid::{Grid, set_bits};
-use crate::model::topology::Edges;
-use hashbrown::HashTable;
+use crate::kernel::Kernel;
+use crate::model::grid::Grid;
+use chart::Chart;
 use num_bigint::BigUint;
-use orbit::{Fate, Island, Orbit, Runner};
-use outline::{outline, wrap};
 
 /// Bitmaps alive at once during a leap.
 pub(crate) const BITMAPS: u64 = 8;
 /// Steps spent seeing which cells are restless. A longer look leaves fewer islands to start again.
 pub(crate) const WATCHED_STEPS: u64 = 32;
-/// Before a last stop, so many islands are remembered, only so that identical ones share their work.
-const MOST_REMEMBERED: usize = 1 << 14;
-/// An island that floods this many times in a row is probably a spaceship, which would for ever.
-const MOST_FLOODS: usize = 60;
-
-type Cell = (usize, usize);
-
 pub(crate) struct Islands {
     grid: Grid,
     /// What the last leap found, if it was worth keeping.
@@ -54,33 +43,6 @@ pub(crate) struct Leap<'a> {
     pub room: u64,
     /// Hears what share of the torus is solved, and may say no.
     pub go_on: &'a mut dyn FnMut(f64) -> bool,
-}
-
-/// The islands of one generation, and how far each has been followed.
-struct Chart {
-    /// That generation, and the next.
-    calm: [Grid; 2],
-    is_odd: bool,
-    steps_since: BigUint,
-    restless: Grid,
-    /// The restless cells that are in no island yet.
-    unsolved: Grid,
-    sightings: Vec<Sighting>,
-    /// Identical islands share one, which `index` finds.
-    orbits: Vec<Orbit>,
-    index: HashTable<usize>,
-    /// Whether every island is among the sightings.
-    is_whole: bool,
-    bytes: u64,
-}
-
-/// An island's place on the torus.
-#[derive(Clone, Copy)]
-struct Sighting {
-    /// One of its cells.
-    cell: Cell,
-    corner: [i64; 2],
-    orbit: usize,
 }
 
 impl Islands {
@@ -103,165 +65,6 @@ impl Islands {
         let Some(landed) = chart.solve(leap, kernel) else { return false };
         (self.grid, self.chart) = (landed, chart.is_whole.then_some(chart));
         true
-    }
-}
-
-impl Chart {
-    fn new(start: &Grid, is_odd: bool, kernel: &Kernel) -> Self {
-        let (mut stepper, [width, height]) = (PlainStepper::default(), start.sides());
-        let [mut second, mut restless, mut now, mut next] = [(); 4].map(|()| Grid::new(width, height));
-        stepper.step(kernel, start, Edges::Joined, is_odd, 0, second.words_mut());
-        for step in 2..WATCHED_STEPS {
-            let is_even = step.is_multiple_of(2);
-            stepper.step(
-                kernel,
-                if step == 2 { &second } else { &now },
-                Edges::Joined,
-                is_odd != is_even,
-                0,
-                next.words_mut(),
-            );
-            let calm = if is_even { start } else { &second };
-            for ((restless, next), calm) in restless.words_mut().iter_mut().zip(next.words()).zip(calm.words()) {
-                *restless |= next ^ calm;
-            }
-            std::mem::swap(&mut now, &mut next);
-        }
-        now.words_mut().copy_from_slice(start.words());
-        next.words_mut().copy_from_slice(restless.words());
-        let (sightings, orbits, index, steps_since) = Default::default();
-        Self {
-            calm: [now, second],
-            is_odd,
-            steps_since,
-            restless,
-            unsolved: next,
-            sightings,
-            orbits,
-            index,
-            is_whole: true,
-            bytes: 0,
-        }
-    }
-
-    /// The torus some steps after the last leap.
-    fn solve(&mut self, Leap { steps, room, go_on, .. }: Leap, kernel: &Kernel) -> Option<Grid> {
-        let is_first = self.sightings.is_empty();
-        self.steps_since += steps;
-        let (mut end, spare) =
-            (self.calm[usize::from(self.steps_since.bit(0))].clone(), room.saturating_sub(self.bytes));
-        let mut runner =
-            Runner { kernel, run: IslandRun::starting(self.is_odd), room: if is_first { 0 } else { spare } };
-        let (film_room, mut flooded, mut sightings) = (runner.room, Vec::new(), std::mem::take(&mut self.sightings));
-        for (number, &sighting) in sightings.iter().enumerate() {
-            if !self.land(sighting, &mut end, &mut runner, &mut || go_on(number as f64 / sightings.len() as f64))? {
-                self.unsolved.set(sighting.cell.0, sighting.cell.1, true);
-                flooded.push(sighting.cell);
-            }
-        }
-        // An island that takes in earlier ones is noted under their cells, with its place in the list.
-        let mut absorbed: Map<Cell, usize> = new_map();
-        absorbed.extend(flooded.iter().map(|&cell| (cell, sightings.len())));
-        let all = is_first.then(|| self.restless.clone());
-        for cell @ (x, y) in all.iter().flat_map(Grid::live_cells).chain(flooded) {
-            let (mut tries, done) = (0..MOST_FLOODS, y as f64 / end.height() as f64);
-            while self.unsolved.get(x, y) {
-                tries.next()?;
-                let (cells, corner, shape) = outline(&mut self.restless, x, y)?;
-                let sighting =
-                    Sighting { cell, corner, orbit: self.orbit_of(Island::cut(shape, corner, &self.calm), room) };
-                if self.land(sighting, &mut end, &mut runner, &mut || go_on(done))? {
-                    for (x, y) in cells.into_iter().map(|cell| sighting.on_torus(cell, &end)) {
-                        if self.is_whole && !self.unsolved.get(x, y) {
-                            absorbed.insert((x, y), sightings.len());
-                        }
-                        self.unsolved.set(x, y, false);
-                    }
-                    sightings.extend(self.is_whole.then_some(sighting));
-                }
-            }
-        }
-        let is_current =
-            |&(number, sighting): &(usize, Sighting)| absorbed.get(&sighting.cell).is_none_or(|&by| by <= number);
-        self.sightings = if absorbed.is_empty() {
-            sightings
-        } else {
-            sightings.into_iter().enumerate().filter(is_current).map(|(_, sighting)| sighting).collect()
-        };
-        self.bytes += film_room - runner.room;
-        Some(end)
-    }
-
-    fn orbit_of(&mut self, island: Island, room: u64) -> usize {
-        self.is_whole &= self.bytes < room;
-        if !self.is_whole && self.orbits.len() >= MOST_REMEMBERED {
-            self.orbits.clear();
-            self.index.clear();
-        }
-        let (hash, orbits) = (digest(&island), &mut self.orbits);
-        self.bytes += 2 * size_of::<Sighting>() as u64;
-        self.index.find(hash, |&known| orbits[known].island == island).copied().unwrap_or_else(|| {
-            orbits.push(Orbit::new(island));
-            self.bytes += orbits[orbits.len() - 1].bytes();
-            *self.index.insert_unique(hash, orbits.len() - 1, |&known| digest(&orbits[known].island)).get()
-        })
-    }
-
-    /// Writes an island's cells, over whatever was written for smaller ones that it has taken in. If it floods
-    /// instead, makes the stirred cells restless and returns false.
-    fn land(
-        &mut self,
-        sighting: Sighting,
-        end: &mut Grid,
-        runner: &mut Runner,
-        go_on: &mut dyn FnMut() -> bool,
-    ) -> Option<bool> {
-        let orbit = &mut self.orbits[sighting.orbit];
-        let (restless, words) = match orbit.seek(&self.steps_since, runner, go_on)? {
-            Fate::Arrives { restless, words } => (restless, words),
-            Fate::Floods(shore) => {
-                shore
-                    .live_cells()
-                    .map(|cell| sighting.on_torus(cell, end))
-                    .for_each(|(x, y)| self.restless.set(x, y, true));
-                return Some(false);
-            }
-        };
-        let [left, top] = sighting.corner;
-        let is_inside = (0..2).all(|axis| {
-            (0..=end.sides()[axis] as i64 - restless.sides()[axis] as i64).contains(&sighting.corner[axis])
-        });
-        if is_inside && restless.stride() == 1 {
-            // Nearly all islands are so, and this is most of the time between frames.
-            let (stride, word, bit) = (end.stride(), left as usize / 64, left as u32 % 64);
-            let rows = end.words_mut()[top as usize * stride..].chunks_exact_mut(stride);
-            for ((row, mask), cells) in rows.zip(restless.words()).zip(words) {
-                row[word] ^= (row[word] ^ cells << bit) & mask << bit;
-                if let Some(next) = row.get_mut(word + 1) {
-                    *next ^= (*next ^ cells.unbounded_shr(64 - bit)) & mask.unbounded_shr(64 - bit);
-                }
-            }
-            return Some(true);
-        }
-        for (y, (masks, words)) in
-            restless.words().chunks(restless.stride()).zip(words.chunks(restless.stride())).enumerate()
-        {
-            for (x, (&mask, &word)) in
-                (0..).step_by(64).zip(masks.iter().zip(words)).filter(|(_, (mask, _))| **mask != 0)
-            {
-                for bit in set_bits(mask) {
-                    let (x, y) = sighting.on_torus((x + bit, y), end);
-                    end.set(x, y, word >> bit & 1 == 1);
-                }
-            }
-        }
-        Some(true)
-    }
-}
-
-impl Sighting {
-    fn on_torus(self, (x, y): Cell, torus: &Grid) -> Cell {
-        wrap(torus, [self.corner[0] + x as i64, self.corner[1] + y as i64])
     }
 }
 
@@ -297,7 +100,7 @@ mod tests {
                 for ((kernel, room), islands) in &mut ways {
                     assert!(leap(islands, steps, (generation - steps) % 2 == 1, *room, kernel));
                     assert!(islands.grid == stored(&board, generation), "{abc:?} at {generation}, in {room} bytes");
-                    let chart = islands.chart.as_ref().filter(|chart| !chart.sightings.is_empty());
+                    let chart = islands.chart.as_ref();
                     assert!(
                         abc != [4, 8, 4]
                             || chart.map(|chart| &chart.steps_since)

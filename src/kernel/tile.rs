@@ -11,7 +11,7 @@
 
 use super::Kernel;
 use super::isa::Task;
-use super::slide::{Lines, Routine, Slide};
+use super::slide::{Lines, Slide};
 use super::vector::{LANES, Lanes, Vector};
 use crate::model::grid::low_bits;
 
@@ -22,6 +22,9 @@ pub(crate) const WIDTH: usize = 64 - 2 * HALO;
 pub(crate) const HEIGHT: usize = LANES * VECTORS;
 /// Taller tiles spend less on their halos, and shorter ones sleep sooner.
 const VECTORS: usize = 6;
+
+/// With more gates than this, it pays to look for empty lines before every step, and not just the first.
+const DEAR_GATES: usize = 64;
 
 /// The words of a tile's rows. Whatever lies beyond its own cells is zero.
 pub(crate) type Rows = [Lanes; VECTORS];
@@ -115,7 +118,7 @@ impl Task for (&Kernel, Pass<'_>) {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let (kernel, mut pass) = self;
-        let (routines, mut blocks) = (kernel.routines(Lines::Packed, pass.odd), Blocks::default());
+        let mut blocks = Blocks::default();
         // Tiles wait for others with as many bands. Those left over in the end join any that have more.
         let (mut waiting, mut tiles, mut left_over) = ([Batch::default(); VECTORS + 1], pass.tiles.iter(), VECTORS);
         loop {
@@ -136,7 +139,7 @@ impl Task for (&Kernel, Pass<'_>) {
             };
             if let Some(bands) = bands {
                 let count = std::mem::take(&mut waiting[bands].count);
-                pass.step::<V>(&waiting[bands].tiles[..count], bands, routines, &mut blocks);
+                pass.step::<V>(&waiting[bands].tiles[..count], bands, kernel, &mut blocks);
             }
         }
     }
@@ -158,7 +161,9 @@ fn fill_up(batches: &mut [Batch]) -> bool {
 
 impl Pass<'_> {
     #[inline(always)]
-    fn step<V: Vector>(&mut self, batch: &[(u32, u8)], bands: usize, routines: [&Routine; 2], blocks: &mut Blocks) {
+    fn step<V: Vector>(&mut self, batch: &[(u32, u8)], bands: usize, kernel: &Kernel, blocks: &mut Blocks) {
+        let (routines, is_dear) =
+            (kernel.routines(Lines::Packed, self.odd), kernel.circuit(0).gates.len() > DEAR_GATES);
         let (&mut Self { sites, from, steps, .. }, blocks, mut is_whole) = (&mut *self, &mut blocks[..bands + 2], true);
         for (lane, &(tile, first)) in batch.iter().enumerate() {
             gather::<V>(&sites[tile as usize], first.into(), from, blocks, lane);
@@ -181,13 +186,10 @@ impl Pass<'_> {
         }
         // Empty lines at either end stay so, but for one more at each step.
         let (lanes, mut first, mut end) = (low_bits(batch.len()) as u8, 0, LANES * bands + 2 * steps);
-        while first < end && lines[first].get::<V>().lanes_in_use() & lanes == 0 {
-            first += 1;
-        }
-        while first < end && lines[end - 1].get::<V>().lanes_in_use() & lanes == 0 {
-            end -= 1;
-        }
         for step in 0..steps {
+            if step == 0 || is_dear {
+                (first, end) = without_empty_ends::<V>(lines, first, end, lanes);
+            }
             let halo = steps - step - 1;
             (first, end) = (first.saturating_sub(2), end.min(LANES * bands + 2 * halo));
             let words = Lanes::words_mut(&mut lines[first..]);
@@ -220,6 +222,17 @@ impl Pass<'_> {
             }
         }
     }
+}
+
+#[inline(always)]
+fn without_empty_ends<V: Vector>(lines: &[Lanes], mut first: usize, mut end: usize, lanes: u8) -> (usize, usize) {
+    while first < end && lines[first].get::<V>().lanes_in_use() & lanes == 0 {
+        first += 1;
+    }
+    while first < end && lines[end - 1].get::<V>().lanes_in_use() & lanes == 0 {
+        end -= 1;
+    }
+    (first, end)
 }
 
 #[inline(always)]

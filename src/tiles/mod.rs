@@ -2,8 +2,8 @@
 //!
 //! Only the tiles with something in or near them exist. A *pass* takes a few steps, and writes over the cells of two
 //! passes ago. If it finds a tile and its halo as they were then, the next pass would write what is there already. So
-//! the tile *sleeps* until a change reaches it, and then only the bands of rows that it reaches are stepped. That holds only while passes keep their length: a pass of another
-//! length wakes every tile.
+//! the tile *sleeps* until a change reaches it, and then only the bands of rows that it reaches are stepped. That
+//! holds only while passes keep their length: a pass of another length wakes every tile.
 
 mod cells;
 mod costs;

@@ -42,6 +42,11 @@ pub(in crate::engine) fn window_sides(bounds: Option<&Rect>, topology: Topology)
     Some(if topology == Topology::Plane { sides.map(|side| side + 2 * margin(sides)) } else { sides })
 }
 
+/// The room that it needs for a bitmap.
+pub(in crate::engine) fn dense_bytes(sides: [usize; 2]) -> u64 {
+    bitmap_bytes(sides).saturating_mul(dense::BITMAPS + TREE_BITMAPS)
+}
+
 impl DenseRunner {
     /// A whole finite grid.
     pub fn of_grid(grid: Grid, size: Size, setup: &Setup) -> Self {
@@ -53,7 +58,7 @@ impl DenseRunner {
         let topology = setup.system.topology;
         let bounds = (topology == Topology::Plane).then(|| Cells::new(cells.form).bounds()).flatten();
         let sides = window_sides(bounds.as_ref(), topology).ok_or_else(|| too_little_room(u64::MAX, setup))?;
-        check_room(bitmap_bytes(sides).saturating_mul(dense::BITMAPS + TREE_BITMAPS), setup)?;
+        check_room(dense_bytes(sides), setup)?;
         if let Some(size) = topology.size() {
             return Ok(Self::of_grid(cells.bitmaps(size.corner(), sides).remove(0), size, setup));
         }

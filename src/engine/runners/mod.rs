@@ -7,7 +7,7 @@ mod islands;
 mod species;
 mod tiles;
 
-pub(super) use dense::{DenseRunner, window_sides};
+pub(super) use dense::{DenseRunner, dense_bytes, window_sides};
 pub(super) use hashlife::HashlifeRunner;
 pub(super) use islands::islands_bytes;
 pub(super) use tiles::TILE_BYTES_WITH_TREE;
@@ -22,7 +22,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 /// Room is kept for the cells' tree, so that they can always be saved. That of a chaotic bitmap takes this many.
-pub(super) const TREE_BITMAPS: u64 = 2;
+const TREE_BITMAPS: u64 = 2;
 
 /// An engine, with the cells.
 pub(super) trait Advance: Send + Sync {
