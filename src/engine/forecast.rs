@@ -173,7 +173,7 @@ impl<'a> Job<'a> {
     }
 
     fn islands(&self) -> Option<Quote> {
-        let is_possible = matches!(self.setup.system.topology, Topology::Torus(_)) && !self.survey.is_chaos();
+        let is_possible = matches!(self.setup.system.topology, Topology::Torus(_)) && !self.survey.is_restless();
         let sides = self.sides.filter(|&sides| is_possible && self.fits(Method::Islands, islands_bytes(sides)))?;
         let restless = self.survey.restless_share * self.survey.blocks * BLOCK_CELLS;
         let watch = islands::WATCHED_STEPS as f64 * self.cut(sides).plain_step_seconds(&self.setup.kernel);

@@ -82,6 +82,8 @@ impl Owner {
             return Ok(());
         }
         self.engine_mut().settle(setup);
+        // Both engines have the cells for a moment.
+        self.engine_mut().shed();
         if method == Method::Hashlife {
             self.edit(setup, |store, guest, _| guest.expect("another engine has the cells").plant(store))?;
             self.restart_hashlife(setup);

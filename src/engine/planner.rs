@@ -34,6 +34,8 @@ const HOPEFUL_SHARE: f64 = 0.08;
 /// at any moment, so little of it can be counted on.
 const HOPEFUL_ON_PLANE: (f64, f64) = (3.0, 4e-3);
 const HOPEFUL_ON_GRID: (f64, f64) = (0.06, 0.2e-3);
+/// Cells that are spreading may stop, so they are not expected to become more than this many times dearer.
+const MOST_GROWTH: f64 = 10.0;
 
 /// The seconds since some moment, asked while an engine has the cells. Tests have their own.
 pub(super) type Clock = Box<dyn Fn(Method) -> f64 + Send + Sync>;
@@ -329,6 +331,12 @@ impl Planner {
         outlook.steps.min(2.0 * self.steps + if self.is_finite { 48.0 } else { 1000.0 })
     }
 
+    /// How many times dearer the steps to come should be than the present ones, if the cells go on as they have.
+    fn growth(&self, outlook: Outlook) -> f64 {
+        let is_growing = self.trend.is_spreading && !self.is_finite;
+        if is_growing { (1.0 + outlook.steps / self.steps / 2.0).min(MOST_GROWTH) } else { 1.0 }
+    }
+
     /// The time that an engine may have lost in all, if the alternative takes `rate` seconds a step.
     fn allowance(&self, quote: &Quote, rate: f64, outlook: Outlook) -> f64 {
         let (own, lost) = (quote.rate(), self.accounts[quote.method as usize].lost);
@@ -345,7 +353,8 @@ impl Planner {
             && !self.trend.is_settling
             && !self.trend.is_chaos
             && quote.best_step + quote.reading < rate / 2.0;
-        let hoped = (HOPEFUL_SHARE * (self.seconds + rate * outlook.steps)).min(times * (self.seconds - lost) + first);
+        let run = self.seconds + rate * outlook.steps * self.growth(outlook);
+        let hoped = (HOPEFUL_SHARE * run).min(times * (self.seconds - lost) + first);
         (LEAST_SHARE * self.seconds).max(promised).max(if is_hopeful { hoped } else { 0.0 })
     }
 }

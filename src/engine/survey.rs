@@ -13,8 +13,12 @@ use crate::model::topology::{Rect, Topology};
 const SAMPLE: usize = 96;
 /// A tile sleeps if it is the same after this many steps.
 const SLEEPING_PERIOD: u32 = 12;
-/// With more of their cells restless than this, blocks are chaos: they make one big island, and seldom recur.
+/// With more of their cells restless than this, blocks make one big island.
 const MOST_RESTLESS: f64 = 0.2;
+/// Such blocks are chaos, unless over this share of the sample are copies of each other.
+const MOST_COPIES: f64 = 0.3;
+/// Cells are spreading while they have over this many times the blocks of a third of the run ago.
+const SPREADING: f64 = 1.15;
 /// A tile with its halo, like a block, is as likely to hold something restless as this many squares are.
 const SQUARES_PER_TILE: f64 = 3.0;
 /// Cells are settling by themselves while they have under this share of the activity of a third of the run ago.
@@ -31,12 +35,14 @@ pub(super) struct Survey {
     pub awake_share: f64,
     /// The share of their cells that are not the same two steps later.
     pub restless_share: f64,
+    /// The share of the sample that is in it more than once.
+    pub copied_share: f64,
     /// The tiles that there are, and those awake, if the tile engine has the cells and knows.
     pub tiles: Option<[f64; 2]>,
 }
 
 impl Survey {
-    pub fn is_chaos(&self) -> bool {
+    pub fn is_restless(&self) -> bool {
         self.restless_share > MOST_RESTLESS
     }
 
@@ -92,6 +98,7 @@ impl Survey {
             distinct_blocks: distinct.unwrap_or(copies.len() as f64 + unseen_share * (blocks - kept).max(0.0)).max(1.0),
             awake_share: 1.0 - (1.0 - stirred / (kept + 0.5)).powf(SQUARES_PER_TILE),
             restless_share: f64::from(restless) / (kept.max(1.0) * SQUARE_SIDE.pow(2) as f64),
+            copied_share: 1.0 - unseen_share,
             tiles: tiles_known,
         }
     }
@@ -100,27 +107,41 @@ impl Survey {
 /// What the surveys of one run say together.
 #[derive(Debug, Default)]
 pub(super) struct Trend {
-    /// The steps taken before each, and the activity that it found: by its sample, and by the tiles awake.
-    activities: Vec<(f64, [f64; 2])>,
+    sightings: Vec<Sighting>,
     pub is_settling: bool,
+    pub is_spreading: bool,
     pub is_chaos: bool,
+}
+
+/// What is kept of a survey.
+#[derive(Debug)]
+struct Sighting {
+    /// The steps taken before it.
+    steps: f64,
+    blocks: f64,
+    /// The activity by the sample, and by the tiles awake.
+    restless: f64,
+    awake: Option<f64>,
 }
 
 impl Trend {
     pub fn is_blank(&self) -> bool {
-        self.activities.is_empty()
+        self.sightings.is_empty()
     }
 
     pub fn note(&mut self, steps: f64, survey: &Survey) {
-        let now = [survey.restless_share * survey.blocks, survey.tiles.map_or(f64::NAN, |[_, awake]| awake)];
-        let earlier = self.activities.iter().rfind(|&&(then, _)| then <= steps / 1.5).or(self.activities.first());
+        let (blocks, awake) = (survey.blocks, survey.tiles.map(|[_, awake]| awake));
+        let now = Sighting { steps, blocks, restless: survey.restless_share * blocks, awake };
+        let earlier = self.sightings.iter().rfind(|then| then.steps <= steps / 1.5).or(self.sightings.first());
         // The tile engine's own count is the surer, but cannot be compared with a sample's.
-        let change = |(_, then): &(f64, [f64; 2])| {
-            Some(now[1] / then[1]).filter(|ratio| ratio.is_finite()).unwrap_or(now[0] / then[0])
+        let change = |then: &Sighting| {
+            let counted = now.awake.zip(then.awake).map(|(now, then)| now / then);
+            counted.filter(|ratio| ratio.is_finite()).unwrap_or(now.restless / then.restless)
         };
-        (self.is_settling, self.is_chaos) =
-            (earlier.is_some_and(|earlier| change(earlier) < SETTLING), survey.is_chaos());
-        self.activities.push((steps, now));
+        self.is_settling = earlier.is_some_and(|then| change(then) < SETTLING);
+        self.is_spreading = earlier.is_some_and(|then| blocks > SPREADING * then.blocks && change(then) > SPREADING);
+        self.is_chaos = survey.is_restless() && survey.copied_share <= MOST_COPIES;
+        self.sightings.push(now);
     }
 }
 

@@ -155,6 +155,21 @@ fn a_gun_adds_five_cells_every_thirty_generations_for_ever() {
 }
 
 #[test]
+fn a_far_pattern_is_written_the_same_whatever_nodes_were_made_before() {
+    let far = |corner: i32| lifeleap::BigInt::from(corner) << 100u32;
+    let places = [(1, 1), (3, -2), (-5, 7), (2, 6)];
+    let [forwards, backwards] = [[0, 1, 2, 3], [3, 2, 1, 0]].map(|order| {
+        let mut pattern = read(GLIDER);
+        for index in order {
+            let (x, y) = places[index];
+            pattern.fill(&Rect::new(far(x), far(y), 1 + index, 2u32), 1).unwrap();
+        }
+        written(&pattern, Format::Macrocell)
+    });
+    assert!(forwards == backwards);
+}
+
+#[test]
 fn the_highest_tree_fits_in_a_small_stack() {
     let deepest = || {
         let (mut glider, far) = (read(GLIDER), BigUint::from(1u32) << 4093u32);

@@ -81,7 +81,7 @@ impl DenseRunner {
         if 2 * room >= margin(used) && (0..2).all(|axis| sides[axis] < used[axis] + 4 * margin(used)) {
             self.steps_left = room as u64;
         } else {
-            self.dense.shed();
+            self.shed();
             *self = Self::new(self.cells(), setup)?;
         }
         Ok(())
@@ -107,6 +107,10 @@ impl Advance for DenseRunner {
 
     fn settle(&mut self, setup: &Setup) {
         self.dense.settle(&setup.kernel, &setup.workers);
+    }
+
+    fn shed(&mut self) {
+        self.dense.shed();
     }
 
     fn cells(&self) -> Cells<'_> {

@@ -34,6 +34,9 @@ pub(super) trait Advance: Send + Sync {
     /// Readies [`Self::cells`] after some legs.
     fn settle(&mut self, _setup: &Setup) {}
 
+    /// Frees what it can make again, once settled.
+    fn shed(&mut self) {}
+
     fn cells(&self) -> Cells<'_>;
 
     fn keys(&mut self, setup: &Setup) -> Keys;

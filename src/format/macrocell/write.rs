@@ -54,9 +54,10 @@ impl Writer<'_> {
     fn write_upwards(&mut self, mut pairs: Vec<[NodeId; 2]>, top: Level) -> io::Result<()> {
         let mut levels = Vec::new();
         for level in (DEEPEST_RECURSION..top).rev() {
+            // In the order met: that of the ids depends on how the tree was made, and the file must not.
+            let mut met = new_map();
             pairs = pairs.into_iter().flat_map(|pair| self.quadrants(pair)).collect();
-            pairs.sort_unstable();
-            pairs.dedup();
+            pairs.retain(|&pair| met.insert(pair, ()).is_none());
             levels.push((level, pairs.clone()));
         }
         levels
