@@ -207,7 +207,9 @@ impl Planner {
             // One gamble does not follow another that has just been lost.
             let may_follow =
                 incumbent.method == current || self.legs == 0 || quote.rate() < PROMISING * incumbent.rate();
-            is_idle && may_follow && self.is_worth_trying(quote, incumbent, outlook)
+            // Hashlife's first jumps say little of its later ones, so a try runs until its allowance is spent.
+            let is_warming = !self.is_finite && self.legs > 0 && self.is_hopeful(incumbent, quote.rate());
+            is_idle && may_follow && !is_warming && self.is_worth_trying(quote, incumbent, outlook)
         };
         let next =
             *quotes.iter().filter(is_challenger).min_by(|a, b| a.rate().total_cmp(&b.rate())).unwrap_or(incumbent);
@@ -349,12 +351,16 @@ impl Planner {
             _ => PROMISING_SHARE * self.seconds + gain / if lost > 0.0 { 4.0 } else { 1.5 },
         };
         let (times, first) = if self.is_finite { HOPEFUL_ON_GRID } else { HOPEFUL_ON_PLANE };
-        let is_hopeful = quote.method == Method::Hashlife
-            && !self.trend.is_settling
-            && !self.trend.is_chaos
-            && quote.best_step + quote.reading < rate / 2.0;
         let run = self.seconds + rate * outlook.steps * self.growth(outlook);
         let hoped = (HOPEFUL_SHARE * run).min(times * (self.seconds - lost) + first);
-        (LEAST_SHARE * self.seconds).max(promised).max(if is_hopeful { hoped } else { 0.0 })
+        (LEAST_SHARE * self.seconds).max(promised).max(if self.is_hopeful(quote, rate) { hoped } else { 0.0 })
+    }
+
+    /// Whether an engine might become far faster than `rate` seconds a step, however slow it is at first.
+    fn is_hopeful(&self, quote: &Quote, rate: f64) -> bool {
+        quote.method == Method::Hashlife
+            && !self.trend.is_settling
+            && !self.trend.is_chaos
+            && quote.best_step + quote.reading < rate / 2.0
     }
 }

@@ -18,7 +18,7 @@ const MOST_RESTLESS: f64 = 0.2;
 /// Such blocks are chaos, unless over this share of the sample are copies of each other.
 const MOST_COPIES: f64 = 0.3;
 /// Cells are spreading while they have over this many times the blocks of a third of the run ago.
-const SPREADING: f64 = 1.15;
+const SPREADING: f64 = 1.4;
 /// A tile with its halo, like a block, is as likely to hold something restless as this many squares are.
 const SQUARES_PER_TILE: f64 = 3.0;
 /// Cells are settling by themselves while they have under this share of the activity of a third of the run ago.
@@ -138,8 +138,9 @@ impl Trend {
             let counted = now.awake.zip(then.awake).map(|(now, then)| now / then);
             counted.filter(|ratio| ratio.is_finite()).unwrap_or(now.restless / then.restless)
         };
-        self.is_settling = earlier.is_some_and(|then| change(then) < SETTLING);
-        self.is_spreading = earlier.is_some_and(|then| blocks > SPREADING * then.blocks && change(then) > SPREADING);
+        // A sample can miss the thin edge at which a pattern grows, but not the growth.
+        self.is_spreading = earlier.is_some_and(|then| blocks > SPREADING * then.blocks);
+        self.is_settling = !self.is_spreading && earlier.is_some_and(|then| change(then) < SETTLING);
         self.is_chaos = survey.is_restless() && survey.copied_share <= MOST_COPIES;
         self.sightings.push(now);
     }
