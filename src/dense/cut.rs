@@ -96,10 +96,7 @@ impl Cut {
 
     /// In the better layout.
     pub fn step_seconds(&self, gap: u64, kernel: &Kernel) -> f64 {
-        if self.prefers_woven(gap, kernel) {
-            self.woven_step_seconds(gap, kernel)
-        } else {
-            self.plain_step_seconds(kernel)
-        }
+        let plain = self.plain_step_seconds(kernel);
+        if gap > 1 { plain.min(self.woven_step_seconds(gap, kernel)) } else { plain }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Setup;
 use super::cells::{Cells, Form, NEAR_LEVEL};
-use super::runners::{self, Advance, DenseRunner, HashlifeRunner, bitmap_bytes, too_little_room};
+use super::runners::{self, Advance, DenseRunner, HashlifeRunner, bitmap_bytes, check_room, too_little_room};
 use crate::error::Result;
 use crate::model::grid::{BLOCK_SIDE, Grid};
 use crate::model::topology::{Shift, Size, Topology};
@@ -14,6 +14,9 @@ use std::sync::{Mutex, PoisonError};
 
 /// A store for copies is used again until it holds this many bytes: making one takes longer than a small copy does.
 const LARGEST_SPARE_STORE: u64 = 1 << 20;
+
+/// Gives the stored cells as trees of the store that is being edited, whichever engine has them.
+pub(super) type Planter<'a> = dyn Fn(&mut Store) -> Result<Vec<Tree>> + 'a;
 
 pub(super) struct Owner {
     /// Made when first needed. It has the cells unless `guest` does.
@@ -85,7 +88,7 @@ impl Owner {
         // Both engines have the cells for a moment.
         self.engine_mut().shed();
         if method == Method::Hashlife {
-            self.edit(setup, |store, guest, _| guest.expect("another engine has the cells").plant(store))?;
+            self.edit(setup, |store, stored| stored(store))?;
             self.restart_hashlife(setup);
             return Ok(());
         }
@@ -128,12 +131,11 @@ impl Owner {
         Ok(Some(origin))
     }
 
-    /// Puts trees in the place of the cells, all or nothing. `make` gets the cells of the engine that has them, or else
-    /// the forest's layers.
+    /// Puts trees in the place of the cells, all or nothing. `make` can ask for the cells that they replace.
     pub fn edit(
         &mut self,
         setup: &Setup,
-        mut make: impl FnMut(&mut Store, Option<Cells>, &[Tree]) -> Result<Vec<Tree>>,
+        mut make: impl FnMut(&mut Store, &Planter) -> Result<Vec<Tree>>,
     ) -> Result<()> {
         let taken = self.bytes_outside_store();
         let hashlife = match &mut self.hashlife {
@@ -142,7 +144,11 @@ impl Owner {
                 .insert(HashlifeRunner::new(Forest::new(Store::new(&setup.settings), &[], setup.settings.gc)?, setup)),
         };
         hashlife.forest.set_aside(taken);
-        hashlife.forest.edit(|store, _, layers| make(store, self.guest.as_ref().map(|guest| guest.cells()), layers))?;
+        hashlife.forest.edit(|store, _, layers| {
+            make(store, &|store| {
+                self.guest.as_ref().map_or_else(|| Ok(layers.to_vec()), |guest| guest.cells().plant(store))
+            })
+        })?;
         self.guest = None;
         self.share_memory();
         Ok(())
@@ -163,9 +169,8 @@ impl Owner {
             self.install(Box::new(DenseRunner::of_grid(moved, size, setup)));
             return Ok(());
         }
-        self.edit(setup, |store, guest, layers| {
-            let layers = guest.map_or_else(|| Ok(layers.to_vec()), |cells| cells.plant(store))?;
-            layers.into_iter().map(|layer| store.moved(layer, shift, topology)).collect()
+        self.edit(setup, |store, stored| {
+            stored(store)?.into_iter().map(|layer| store.moved(layer, shift, topology)).collect()
         })
     }
 
@@ -177,10 +182,11 @@ impl Owner {
                     canvas.words_mut().fill(0);
                     canvas
                 }
-                None if setup.settings.allows(size.bitmap_bytes()) => {
-                    Grid::new(size.bitmap_sides()[0], size.bitmap_sides()[1])
+                None => {
+                    check_room(size.bitmap_bytes(), setup)?;
+                    let [width, height] = size.bitmap_sides();
+                    Grid::new(width, height)
                 }
-                None => return Err(too_little_room(size.bitmap_bytes(), setup)),
             };
             self.engine().cells().paint(0, &mut canvas, size.corner());
             self.canvas = Some(canvas);

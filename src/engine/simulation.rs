@@ -4,7 +4,7 @@ use super::Setup;
 use super::cycle::CycleFinder;
 use super::itinerary::Itinerary;
 use super::journal::Journal;
-use super::owner::Owner;
+use super::owner::{Owner, Planter};
 use super::planner::{Clock, Planner, real_clock};
 use super::reading::{LastNeed, Moment, flip_within};
 use crate::error::Result;
@@ -116,11 +116,11 @@ impl Simulation {
         &mut self,
         system: System,
         generation: BigUint,
-        mut make: impl FnMut(&mut Store, &dyn Fn(&mut Store) -> Result<Vec<Tree>>) -> Result<Vec<Tree>>,
+        mut make: impl FnMut(&mut Store, &Planter) -> Result<Vec<Tree>>,
     ) -> Result<()> {
         let from = self.method();
-        self.owner.edit(&self.setup, |store, guest, layers| {
-            let shown = make(store, &|store| guest.map_or_else(|| Ok(layers.to_vec()), |cells| cells.plant(store)))?;
+        self.owner.edit(&self.setup, |store, stored| {
+            let shown = make(store, stored)?;
             flip_within(store, &shown, system.inverted_grid(&generation))
         })?;
         (self.generation, self.cycles, self.age) = (generation, CycleFinder::new(), 0.0);

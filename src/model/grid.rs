@@ -52,6 +52,11 @@ impl Grid {
         self.height
     }
 
+    /// The bytes of a grid with some sides, up to `u64::MAX`.
+    pub fn bytes_for([width, height]: [u64; 2]) -> u64 {
+        (width.div_ceil(64) * 8).saturating_mul(height)
+    }
+
     pub fn sides(&self) -> [usize; 2] {
         [self.width, self.height]
     }

@@ -1,5 +1,6 @@
 //! The space that a pattern lives in, and rectangles of it. x grows eastwards and y southwards.
 
+use super::grid::Grid;
 use num_bigint::{BigInt, BigUint};
 
 /// A move east and south.
@@ -102,7 +103,7 @@ impl Size {
     }
 
     pub(crate) fn bitmap_bytes(self) -> u64 {
-        (self.width.div_ceil(64) * 8).saturating_mul(self.height)
+        Grid::bytes_for(self.sides())
     }
 
     /// The sides of a grid that has been found to fit in memory.

@@ -87,8 +87,9 @@ impl TileSet {
 
 impl Tiles {
     pub fn new(topology: Topology) -> Self {
+        let lattice = Lattice::new(topology);
         let mut tiles = Self {
-            lattice: Lattice::new(topology),
+            lattice,
             sites: Vec::new(),
             places: Vec::new(),
             now: State::default(),
@@ -101,7 +102,7 @@ impl Tiles {
             run: (0, 0),
             awake_bands: Vec::new(),
             pass_seconds: 0.0,
-            suited: Suited { gap: 0, activity: 0.0, steps: Lattice::new(topology).halo() },
+            suited: Suited { gap: 0, activity: 0.0, steps: lattice.halo() },
             activity: None,
             stepping: Vec::new(),
             changes: Vec::new(),

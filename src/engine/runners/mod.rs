@@ -15,6 +15,7 @@ pub(super) use tiles::TILE_BYTES_WITH_TREE;
 use super::Setup;
 use super::cells::Cells;
 use crate::error::{Error, Result};
+use crate::model::grid::Grid;
 use crate::model::profile::Keys;
 use crate::quadtree::Store;
 use crate::stats::Method;
@@ -101,7 +102,7 @@ pub(super) fn start(method: Method, cells: Cells, beside: u64, setup: &Setup) ->
     })
 }
 
-fn check_room(needed: u64, setup: &Setup) -> Result<()> {
+pub(super) fn check_room(needed: u64, setup: &Setup) -> Result<()> {
     if setup.settings.allows(needed) { Ok(()) } else { Err(too_little_room(needed, setup)) }
 }
 
@@ -109,7 +110,6 @@ pub(super) fn too_little_room(needed: u64, setup: &Setup) -> Error {
     Error::OutOfMemory { needed, limit: setup.settings.memory_limit() }
 }
 
-/// The bytes of a bitmap, up to `u64::MAX`.
-pub(super) fn bitmap_bytes([width, height]: [usize; 2]) -> u64 {
-    (width.div_ceil(64) as u64 * 8).saturating_mul(height as u64)
+pub(super) fn bitmap_bytes(sides: [usize; 2]) -> u64 {
+    Grid::bytes_for(sides.map(|side| side as u64))
 }

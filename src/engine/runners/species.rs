@@ -1,6 +1,6 @@
 //! The engine for worlds that no two-state rule describes. Users know it as the dense engine.
 
-use super::{Advance, Leg, TREE_BITMAPS, Tempo, bitmap_bytes, check_room};
+use super::{Advance, Leg, TREE_BITMAPS, Tempo, check_room};
 use crate::engine::Setup;
 use crate::engine::cells::{Cells, Form};
 use crate::error::Result;
@@ -25,7 +25,7 @@ pub(super) struct SpeciesRunner {
 }
 
 fn bytes_of_layers(size: Size, layers: usize) -> u64 {
-    bitmap_bytes(size.bitmap_sides()).saturating_mul(layers as u64)
+    size.bitmap_bytes().saturating_mul(layers as u64)
 }
 
 impl SpeciesRunner {
