@@ -1,7 +1,7 @@
 //! Runs of live cells that come in any order, and may overlap.
 
 use crate::error::{Error, Result};
-use crate::quadtree::{Builder, LONGEST_EXTENT, Run, Store, Tree};
+use crate::quadtree::{Builder, CellRun, LONGEST_EXTENT, Store, Tree};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -9,7 +9,7 @@ use num_traits::ToPrimitive;
 pub(super) struct Scatter {
     /// A point far to the north-west of the first cell.
     origin: Option<[BigInt; 2]>,
-    runs: Vec<Run>,
+    runs: Vec<CellRun>,
 }
 
 impl Scatter {
@@ -23,7 +23,7 @@ impl Scatter {
             Some(run) if (run.x + run.length, run.y) == (x, y) => run.length += 1,
             _ => {
                 store.check_room_beside(2 * size_of_val(&self.runs[..]) as u64)?;
-                self.runs.push(Run { y, x, length: 1 });
+                self.runs.push(CellRun { y, x, length: 1 });
             }
         }
         Ok(())

@@ -17,7 +17,7 @@
 
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, Square};
-use crate::quadtree::{BLOCK_LEVEL, Forest, Jump, Level, Memo, NodeId, Quad, Store, Tree, descend};
+use crate::quadtree::{BLOCK_LEVEL, Forest, Jump, Level, Memo, NodeId, Quad, SAFE_LEVELS, Store, Tree, descend};
 use std::ops::{ControlFlow, Range};
 
 /// Squares worked on together. More hide memory's latency better, but their blocks crowd each other out of the cache.
@@ -27,7 +27,7 @@ const BYTES_PER_BATCH_SLOT: u64 = 8 << 10;
 /// How many blocks ahead of the kernel their leaves start to load.
 const BLOCKS_AHEAD: usize = 4;
 /// Squares computed between calls of the watcher.
-const WORK_PER_CHECK: usize = 512;
+const WORK_PER_CHECK: usize = 128;
 
 type Batch = Range<usize>;
 
@@ -38,6 +38,8 @@ pub(crate) type Watcher<'a> = dyn FnMut(&Store) -> ControlFlow<()> + Send + 'a;
 pub(crate) enum Halt {
     /// By its watcher.
     GivenUp,
+    /// It needs more stack. No jump ends so: it starts again, with what it has memoised.
+    TooDeep,
     Failed(Box<Error>),
 }
 
@@ -67,6 +69,8 @@ pub(super) struct Evolver<'a> {
     watcher: &'a mut Watcher<'a>,
     unwatched_work: usize,
     batch_width: usize,
+    /// The lowest level that there is stack for.
+    floor: Level,
 }
 
 impl<'a> Evolver<'a> {
@@ -77,15 +81,24 @@ impl<'a> Evolver<'a> {
         watcher: &'a mut Watcher<'a>,
     ) -> Self {
         let batch_width = ((forest.store.limit() / BYTES_PER_BATCH_SLOT / 16) as usize).clamp(1, WIDEST_BATCH);
-        Self { forest, kernel, work, watcher, unwatched_work: 0, batch_width }
+        Self { forest, kernel, work, watcher, unwatched_work: 0, batch_width, floor: 0 }
     }
 
     /// The RESULT of one tree.
     pub fn result(mut self, tree: Tree, jump: Jump) -> Result<Tree, Halt> {
         self.work.stack.clear();
-        self.work.waiting.clear();
         self.work.stack.push(tree.id);
-        descend(tree.level, || self.advance(0..1, tree.level, jump))?;
+        let mut down_to = |floor: Level| {
+            self.floor = floor;
+            self.work.stack.truncate(1);
+            self.work.waiting.clear();
+            self.advance(0..1, tree.level, jump)
+        };
+        // The depths of a high tree are mostly remembered, and a change of stack costs more than such a jump.
+        match down_to(tree.level.saturating_sub(SAFE_LEVELS)) {
+            Err(Halt::TooDeep) => descend(tree.level, || down_to(0)),
+            outcome => outcome,
+        }?;
         Ok(Tree { id: self.work.stack[0], level: tree.level - 1 })
     }
 
@@ -112,6 +125,9 @@ impl<'a> Evolver<'a> {
 
     /// Memoises the RESULT of each square.
     fn compute(&mut self, batch: Batch, level: Level, jump: Jump) -> Result<(), Halt> {
+        if level < self.floor {
+            return Err(Halt::TooDeep);
+        }
         self.count_work(batch.len())?;
         let base = self.work.stack.len();
         let results = if level == BLOCK_LEVEL {

@@ -1,7 +1,7 @@
 //! One island, run alone.
 
 use crate::kernel::Kernel;
-use crate::kernel::island::{IslandRun, Stop};
+use crate::kernel::island::{Ending, IslandRun};
 use crate::model::grid::Grid;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
@@ -162,16 +162,16 @@ impl Orbit {
                 kernel.step_island(run, end.min(next_save).min(run.step.saturating_add(STEPS_PER_CHECK))),
                 &mut self.course,
             ) {
-                (Stop::Arrived, Course::Open(saved, at)) if run.step == next_save => {
+                (Ending::Arrived, Course::Open(saved, at)) if run.step == next_save => {
                     run.now.write(saved.get_or_insert_with(|| self.now.clone()).words_mut());
                     run.saved.clone_from(&run.now);
                     *at = run.step;
                 }
-                (Stop::Returned, &mut Course::Open(_, at)) => {
+                (Ending::Returned, &mut Course::Open(_, at)) => {
                     end = run.step + steps_within(run.step - at, run.step, target);
                     self.course = Course::Periodic(run.step - at, 0);
                 }
-                (Stop::Flooded, _) => (self.course, end) = (Course::Flooded, run.step),
+                (Ending::Flooded, _) => (self.course, end) = (Course::Flooded, run.step),
                 _ => {}
             }
         }

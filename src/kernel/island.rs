@@ -65,7 +65,7 @@ impl IslandRun {
 }
 
 /// Why an island stopped.
-pub(crate) enum Stop {
+pub(crate) enum Ending {
     Arrived,
     /// Some of its shore has stirred, and is left so.
     Flooded,
@@ -75,16 +75,16 @@ pub(crate) enum Stop {
 
 impl Kernel {
     /// Goes on up to step `until`, unless something happens first.
-    pub fn step_island(&self, island: &mut IslandRun, until: u64) -> Stop {
+    pub fn step_island(&self, island: &mut IslandRun, until: u64) -> Ending {
         self.isa.run((self, island, until))
     }
 }
 
 impl Task for (&Kernel, &mut IslandRun, u64) {
-    type Output = Stop;
+    type Output = Ending;
 
     #[inline(always)]
-    fn run<V: Vector>(self) -> Stop {
+    fn run<V: Vector>(self) -> Ending {
         let (kernel, IslandRun { restless, shore, calm, now, saved, step, starts_odd, lines }, until) = self;
         let (depth, now) = (now.depth, &mut now.vectors[..]);
         let (restless, shore, saved) =
@@ -117,13 +117,13 @@ impl Task for (&Kernel, &mut IslandRun, u64) {
                 }
             }
             if stirred.any_lane() != 0 {
-                return Stop::Flooded;
+                return Ending::Flooded;
             }
             if step.is_multiple_of(2) && differs.any_lane() == 0 {
-                return Stop::Returned;
+                return Ending::Returned;
             }
         }
-        Stop::Arrived
+        Ending::Arrived
     }
 }
 

@@ -30,6 +30,6 @@ pub(crate) use forest::Forest;
 pub(crate) use frozen::Frozen;
 pub(crate) use geometry::{Keep, Overlay};
 pub(crate) use node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Memo, NodeId, Quad, Tree};
-pub(crate) use runs::Run;
-pub(crate) use stack::descend;
+pub(crate) use runs::CellRun;
+pub(crate) use stack::{SAFE_LEVELS, descend};
 pub(crate) use store::{Jump, Store};

@@ -11,7 +11,7 @@ use num_traits::ToPrimitive;
 
 /// Live cells side by side, with a dead one at each end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Run {
+pub(crate) struct CellRun {
     pub y: u64,
     pub x: u64,
     pub length: u64,
@@ -32,7 +32,7 @@ impl Store {
         &self,
         tree: Tree,
         origin: &[BigInt; 2],
-        mut visit: impl FnMut(Run) -> Result<(), E>,
+        mut visit: impl FnMut(CellRun) -> Result<(), E>,
     ) -> Result<(), E> {
         let wrapped =
             |origin: &BigInt| ((-tree.radius() - origin) & BigInt::from(u64::MAX)).to_u64().expect("it was masked");
@@ -75,16 +75,16 @@ impl Store {
         leaves: &[Stretch],
         top: u64,
         row: usize,
-        visit: &mut impl FnMut(Run) -> Result<(), E>,
+        visit: &mut impl FnMut(CellRun) -> Result<(), E>,
     ) -> Result<(), E> {
         const SIDE: u64 = SQUARE_SIDE as u64;
-        let (y, mut open) = (top.wrapping_add(row as u64), None::<Run>);
+        let (y, mut open) = (top.wrapping_add(row as u64), None::<CellRun>);
         let mut add = |x: u64, length| match &mut open {
             Some(run) if run.x + run.length == x => {
                 run.length += length;
                 Ok(())
             }
-            _ => open.replace(Run { y, x, length }).map_or(Ok(()), &mut *visit),
+            _ => open.replace(CellRun { y, x, length }).map_or(Ok(()), &mut *visit),
         };
         for &Stretch { x, copies, id } in leaves {
             match self.square(id).row(row) {

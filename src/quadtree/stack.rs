@@ -3,7 +3,7 @@
 use super::node::Level;
 
 /// Any thread has room for this many levels, even in an unoptimised build.
-const SAFE_LEVELS: Level = 128;
+pub(crate) const SAFE_LEVELS: Level = 128;
 const BYTES_PER_LEVEL: usize = 8 << 10;
 
 /// Runs a recursion that is `levels` deep: in place, or on a thread with a stack to match.

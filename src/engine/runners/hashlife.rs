@@ -49,7 +49,7 @@ impl Advance for HashlifeRunner {
         };
         match self.hashlife.jump(&mut self.forest, jump, &setup.kernel, &mut watcher) {
             Ok(()) => *self.jumps.entry(jump.k.into()).or_default() += 1,
-            Err(Halt::GivenUp) => return Ok(BigUint::ZERO),
+            Err(Halt::GivenUp | Halt::TooDeep) => return Ok(BigUint::ZERO),
             Err(Halt::Failed(error)) => return Err(*error),
         }
         Ok(BigUint::one() << jump.k)

@@ -1,7 +1,7 @@
 //! The body of an RLE, with any number of states. A line may break anywhere, even inside a count.
 
 use crate::error::{Error, Result, quoted};
-use crate::quadtree::{LONGEST_EXTENT, Run};
+use crate::quadtree::{CellRun, LONGEST_EXTENT};
 use std::io::{self, Write};
 
 const LINE_WIDTH: usize = 70;
@@ -22,7 +22,7 @@ impl Decoder {
         &mut self,
         bytes: &'a [u8],
         line: u64,
-        add: &mut impl FnMut(Run, u64) -> Result<()>,
+        add: &mut impl FnMut(CellRun, u64) -> Result<()>,
     ) -> Result<Option<&'a [u8]>> {
         let before = if line == self.line { self.column } else { 0 };
         (self.line, self.column) = (line, before + bytes.len());
@@ -57,7 +57,7 @@ impl Decoder {
                 _ if length == 0 => return Err(fault("a run cannot have a count of 0")),
                 None => (self.x, self.y) = (0, within_limit(self.y + length)?),
                 Some(state) => {
-                    let run = Run { y: self.y, x: self.x, length };
+                    let run = CellRun { y: self.y, x: self.x, length };
                     self.x = within_limit(self.x + length)?;
                     if state > 0 {
                         add(run, state).map_err(|error| error.blaming_line(line))?;
@@ -90,7 +90,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// Runs must come in reading order.
-    pub fn put(&mut self, run: Run, letter: u8) -> io::Result<()> {
+    pub fn put(&mut self, run: CellRun, letter: u8) -> io::Result<()> {
         if run.y > self.y {
             self.item(run.y - self.y, b'$')?;
             (self.x, self.y) = (0, run.y);

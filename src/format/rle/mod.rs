@@ -21,7 +21,7 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, header_line: 
         (size, body_start) = parse_header(&header, &mut draft).map_err(|error| error.blaming_line(header_line))?;
     }
     let mut feed = |bytes: &[u8], line: u64, draft: &mut Draft| -> Result<Option<String>> {
-        let mut add = |run: crate::quadtree::Run, state| match draft.is_alive(state)? {
+        let mut add = |run: crate::quadtree::CellRun, state| match draft.is_alive(state)? {
             true => builder.add(run.x, run.y, run.length),
             false => Ok(()),
         };

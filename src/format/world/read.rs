@@ -8,7 +8,7 @@ use crate::model::grid::Grid;
 use crate::model::soup::Soup;
 use crate::model::species::{Part, Species, check, find_fault, parse_colour};
 use crate::model::topology::{Size, Topology};
-use crate::quadtree::{Run, Store};
+use crate::quadtree::{CellRun, Store};
 use serde::Deserialize;
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -208,7 +208,7 @@ fn field(table: &FieldTable, species: usize, store: &Store, source: &Source) -> 
             quoted(letter.to_string())
         ))
     };
-    let mut add = |Run { x, y, length }, state: u64| {
+    let mut add = |CellRun { x, y, length }, state: u64| {
         let grid =
             grids.get_mut(state as usize - 1).ok_or_else(|| unknown(char::from(FIRST_LETTER - 1 + state as u8)))?;
         if x + length > width || y >= height {
@@ -221,7 +221,7 @@ fn field(table: &FieldTable, species: usize, store: &Store, source: &Source) -> 
         for (x, letter) in (0..).zip(row.chars()).filter(|&(_, letter)| letter != '.') {
             let state = letter.to_digit(36).and_then(|digit| digit.checked_sub(10)).ok_or_else(|| unknown(letter));
             state
-                .and_then(|index| add(Run { x, y, length: 1 }, u64::from(index) + 1))
+                .and_then(|index| add(CellRun { x, y, length: 1 }, u64::from(index) + 1))
                 .map_err(|error| error.blaming_line(line))?;
         }
     }

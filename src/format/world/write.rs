@@ -6,7 +6,7 @@ use crate::model::automaton::System;
 use crate::model::grid::{Grid, set_bits};
 use crate::model::species::Species;
 use crate::model::topology::{Size, Topology};
-use crate::quadtree::Run;
+use crate::quadtree::CellRun;
 use num_traits::Zero;
 use std::io::{self, Write};
 use toml::Value;
@@ -89,7 +89,7 @@ fn write_runs(out: &mut dyn Write, rows: impl Iterator<Item = Vec<u8>>) -> io::R
     for (y, row) in (0..).zip(rows) {
         let mut x = 0;
         for same in row.chunk_by(|a, b| a == b) {
-            let run = Run { y, x, length: same.len() as u64 };
+            let run = CellRun { y, x, length: same.len() as u64 };
             x += run.length;
             if same[0] != b'.' {
                 encoder.put(run, same[0])?;
