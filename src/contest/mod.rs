@@ -99,9 +99,8 @@ impl Job {
     /// # Errors
     /// If writing fails, memory runs out, or the run is interrupted.
     pub fn run(&mut self, output: impl Write + Send, mut progress: impl FnMut(u64)) -> Result<()> {
-        let settings = self.simulation.settings();
-        let in_background = settings.threads.is_none_or(|threads| threads.get() > 1);
-        printer::print(output, settings.isa, in_background, |printer| self.print_frames(printer, &mut progress))
+        let settings = self.simulation.settings().clone();
+        printer::print(output, self.frame_bytes, &settings, |printer| self.print_frames(printer, &mut progress))
     }
 
     /// What the run has done so far, and what it cost.

@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::kernel::Isa;
 use crate::kernel::text::{RENDER_SLACK, render_rows};
 use crate::model::grid::Grid;
+use crate::settings::Settings;
 use std::io::{self, Write};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
@@ -11,8 +12,9 @@ use std::time::{Duration, Instant};
 
 /// Bytes in a write: enough to make a system call cheap, few enough to stay in the cache.
 pub(super) const BLOCK: usize = 512 << 10;
-/// Blocks that may wait for the writer.
-const QUEUE: usize = 3;
+/// Blocks that may wait for the writer. A frame's worth keeps it busy while the next is stepped; more are colder.
+const SHORTEST_QUEUE: usize = 3;
+const LONGEST_QUEUE: usize = 10;
 
 /// Time spent writing after which a thread, its buffers and the hand-overs will be repaid.
 const WORTH_A_THREAD: Duration = Duration::from_millis(2);
@@ -35,19 +37,21 @@ pub(super) struct Printer<'a> {
     send: &'a mut dyn FnMut(Block) -> io::Result<Option<Vec<u8>>>,
 }
 
-/// Lets `produce` print to `output`. The writing thread starts only once writing has proved slow.
+/// Lets `produce` print frames of some size to `output`. A writing thread starts only once writing has proved slow.
 pub(super) fn print(
     output: impl Write + Send,
-    isa: Isa,
-    in_background: bool,
+    frame_bytes: u64,
+    settings: &Settings,
     produce: impl FnOnce(&mut Printer) -> Result<()>,
 ) -> Result<()> {
+    let queue = (frame_bytes as usize / BLOCK).clamp(SHORTEST_QUEUE, LONGEST_QUEUE);
+    let in_background = settings.threads.is_none_or(|threads| threads.get() > 1);
     let output = Mutex::new(output);
     let lock = || output.lock().expect("no writer panics");
     let write = |(text, length): Block| lock().write_all(&text[..length]).map(|()| Arc::into_inner(text));
     std::thread::scope(|scope| {
         let start = || {
-            let ((blocks, inbox), (outbox, buffers)) = (sync_channel(QUEUE), sync_channel(2 * QUEUE));
+            let ((blocks, inbox), (outbox, buffers)) = (sync_channel(queue), sync_channel(2 * queue));
             let thread = std::thread::Builder::new().spawn_scoped(scope, move || write_blocks(inbox, &outbox, write));
             thread.ok().map(|thread| (blocks, buffers, thread))
         };
@@ -63,7 +67,7 @@ pub(super) fn print(
             blocks.send(block).map_err(|_| io::Error::other("the writer has stopped"))?;
             Ok(buffers.try_recv().ok())
         };
-        let mut printer = Printer { isa, buffer: Vec::new(), filled: 0, send: &mut send };
+        let mut printer = Printer { isa: settings.isa, buffer: Vec::new(), filled: 0, send: &mut send };
         let produced = produce(&mut printer).and_then(|()| printer.flush());
         if let Some((blocks, _, thread)) = writer {
             drop(blocks);
