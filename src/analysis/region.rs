@@ -9,11 +9,12 @@ use crate::hash::digest;
 use crate::kernel::PlainStepper;
 use crate::model::grid::Grid;
 use crate::model::topology::{Edges, Rect, Topology};
+use crate::quadtree::{Store, Tree};
 use num_traits::ToPrimitive;
 
 /// Steps watched at a time. A bitmap with this much margin shows them all, while the whole pattern makes one jump.
 const GLANCE: u64 = 64;
-/// A box with more cells than this is cheaper to watch in the tree.
+/// In cells.
 const LARGEST_BITMAP: u64 = 1 << 22;
 const FIRST_WATCH: u64 = 4 * GLANCE;
 const SPOT_CHECKS: u64 = 64;
@@ -34,10 +35,7 @@ impl Search<'_> {
                 let transient = (0..seen.len() - period)
                     .rfind(|&step| seen[step] != seen[step + period])
                     .map_or(0, |last| last + 1);
-                let is_empty = self.simulation.with_shown(|store, shown| {
-                    let inside = shown.iter().map(|&layer| store.crop(layer, region)).collect::<Result<Vec<_>>>()?;
-                    Ok(store.bounds_of_all(&inside).is_none())
-                })?;
+                let is_empty = self.read_inside(region, |store, inside| store.bounds_of_all(inside).is_none())?;
                 return Ok(Some(Period::in_place(transient as u64, period as u64, is_empty)));
             }
             if wanted > most {
@@ -73,12 +71,11 @@ impl Search<'_> {
     /// Advances up to [`GLANCE`] steps, and returns a hash of the box before each.
     fn glance(&mut self, region: &Rect, steps: u64) -> Result<Vec<u64>> {
         let wider = region.grown(GLANCE);
-        if self.simulation.system().topology != Topology::Plane || &wider.width * &wider.height > LARGEST_BITMAP.into()
-        {
+        if self.simulation.system().topology != Topology::Plane || !is_small(&wider) {
             return (0..steps).map(|_| self.hash_and_step(region)).collect();
         }
         let [width, height] = [&wider.width, &wider.height].map(|side| side.to_usize().expect("the bitmap is small"));
-        let (mut now, is_odd) = (self.simulation.excerpt(&wider)?, self.simulation.generation().bit(0));
+        let (mut now, is_odd) = (self.simulation.excerpt(&wider)?.swap_remove(0), self.simulation.generation().bit(0));
         let mut stepper = PlainStepper::default();
         let (mut next, margin) = (Grid::new(width, height), GLANCE as usize);
         let hashes = (0..steps as usize).map(|step| {
@@ -95,12 +92,24 @@ impl Search<'_> {
     }
 
     fn hash_and_step(&mut self, region: &Rect) -> Result<u64> {
-        let hash = self.simulation.with_shown(|store, shown| {
-            let inside = shown.iter().map(|&layer| store.crop(layer, region)).collect::<Result<Vec<_>>>()?;
-            Ok(store.fingerprint(&inside, &region.start()))
-        })?;
+        let hash = match is_small(region) {
+            true => digest(self.simulation.excerpt(region)?),
+            false => self.read_inside(region, |store, inside| store.fingerprint(inside, &region.start()))?,
+        };
         self.advance(1).map(|()| hash)
     }
+
+    fn read_inside<T>(&mut self, region: &Rect, read: impl Fn(&Store, &[Tree]) -> T) -> Result<T> {
+        self.simulation.with_shown(|store, shown| {
+            let inside = shown.iter().map(|&layer| store.crop(layer, region)).collect::<Result<Vec<_>>>()?;
+            Ok(read(store, &inside))
+        })
+    }
+}
+
+/// Whether a box is cheaper to watch as a bitmap than in the tree.
+fn is_small(area: &Rect) -> bool {
+    (&area.width + 63u32) * &area.height <= LARGEST_BITMAP.into()
 }
 
 /// The least p for which each item equals the one p later: the length, less the longest prefix that is also a suffix.

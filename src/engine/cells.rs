@@ -16,6 +16,11 @@ pub(super) const NEAR_LEVEL: u32 = 60;
 
 pub(super) static NO_SHIFT: Shift = [BigInt::ZERO, BigInt::ZERO];
 
+/// The north-west cell of a cell's block. A tree that is moved by whole blocks keeps its leaves.
+pub(super) fn block_corner(cell: [BigInt; 2]) -> Shift {
+    cell.map(|at| at & -BigInt::from(BLOCK_SIDE))
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Cells<'a> {
     pub form: Form<'a>,
@@ -68,15 +73,29 @@ impl<'a> Cells<'a> {
 
     /// The layer that has a cell.
     pub fn layer_at(self, cell: &[BigInt; 2]) -> Option<usize> {
-        let cell = [0, 1].map(|axis| &cell[axis] - &self.origin[axis]);
-        let near = |axis: usize| cell[axis].to_i64().filter(|_| cell[axis].bits() <= u64::from(NEAR_LEVEL) + 1);
+        let cell = self.own(cell);
         match self.form {
             Form::Trees(store, layers) => layers.iter().position(|&layer| store.is_alive(layer, &cell)),
             Form::Bitmaps(layers, [left, top]) => {
-                let (x, y) = (near(0)? - left, near(1)? - top);
-                layers.iter().position(|layer| layer.bits(x, y) & 1 == 1)
+                let [x, y] = near(&cell)?;
+                layers.iter().position(|layer| layer.bits(x - left, y - top) & 1 == 1)
             }
-            Form::Tiles(tiles) => (tiles.read::<1>([near(0)?, near(1)?])[0] & 1 == 1).then_some(0),
+            Form::Tiles(tiles) => (tiles.read::<1>(near(&cell)?)[0] & 1 == 1).then_some(0),
+        }
+    }
+
+    /// A cell in the form's own coordinates.
+    fn own(self, cell: &[BigInt; 2]) -> [BigInt; 2] {
+        [0, 1].map(|axis| &cell[axis] - &self.origin[axis])
+    }
+
+    /// A small rectangle of each layer. Trees must have no cells outside it.
+    pub fn excerpt(self, corner: &[BigInt; 2], sides: [usize; 2]) -> Vec<Grid> {
+        // Any other place where there are no cells is as good as a far one.
+        let corner = near(&self.own(corner)).unwrap_or([4 << NEAR_LEVEL; 2]);
+        match self.form {
+            Form::Tiles(tiles) => vec![tiles.excerpt(corner, sides)],
+            _ => self.bitmaps(corner, sides),
         }
     }
 
@@ -144,4 +163,9 @@ impl<'a> Cells<'a> {
         }?;
         Some(tiles)
     }
+}
+
+fn near(cell: &[BigInt; 2]) -> Option<[i64; 2]> {
+    let near = |at: &BigInt| at.to_i64().filter(|_| at.bits() <= u64::from(NEAR_LEVEL) + 1);
+    Some([near(&cell[0])?, near(&cell[1])?])
 }

@@ -1,14 +1,13 @@
 //! The one owner of the cells. They are in one engine at a time, and are converted only when another is to have them.
 
 use super::Setup;
-use super::cells::{Cells, Form, NEAR_LEVEL};
+use super::cells::{Cells, Form, NEAR_LEVEL, block_corner};
 use super::runners::{self, Advance, DenseRunner, HashlifeRunner, bitmap_bytes, check_room, too_little_room};
 use crate::error::Result;
-use crate::model::grid::{BLOCK_SIDE, Grid};
+use crate::model::grid::Grid;
 use crate::model::topology::{Shift, Size, Topology};
 use crate::quadtree::{Forest, Store, Tree};
 use crate::stats::Method;
-use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use std::sync::{Mutex, PoisonError};
 
@@ -116,13 +115,13 @@ impl Owner {
     }
 
     /// If the cells are in a tree that is too high for near coordinates, holds a copy around (0, 0), and returns where
-    /// that is. It is moved by whole blocks, which leaves its leaves as they are.
+    /// that is.
     fn bring_near(&mut self, setup: &Setup) -> Result<Option<Shift>> {
         let Some(forest) = self.forest().filter(|forest| forest.layers()[0].level > NEAR_LEVEL) else {
             return Ok(None);
         };
         let corner = forest.store.bounds(forest.layers()[0]).map(|bounds| bounds.start()).unwrap_or_default();
-        let origin = corner.map(|at| at & -BigInt::from(BLOCK_SIDE));
+        let origin = block_corner(corner);
         let near = forest.with_room(|store, _, layers| store.translate(layers[0], &origin.each_ref().map(|at| -at)))?;
         if near.level > NEAR_LEVEL {
             return Err(too_little_room(u64::MAX, setup));

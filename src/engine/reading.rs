@@ -1,11 +1,11 @@
 //! Reading a simulation at a stop. Each reader gets only what it asks for, from whatever form the cells are in.
 
-use super::cells::{Cells, Form};
+use super::cells::{Cells, Form, block_corner};
 use super::forecast::Need;
 use super::simulation::Simulation;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
-use crate::model::grid::{BLOCK_SIDE, Grid};
+use crate::model::grid::Grid;
 use crate::model::topology::{Rect, Size};
 use crate::quadtree::{Frozen, Store, Tree};
 use num_bigint::{BigInt, BigUint};
@@ -111,18 +111,21 @@ impl Simulation {
         })
     }
 
-    /// The shown cells of a small rectangle, in the first layer.
-    pub fn excerpt(&mut self, area: &Rect) -> Result<Grid> {
-        let [width, height] = [&area.width, &area.height].map(|side| side.to_usize().expect("it is small"));
-        // A move by whole blocks leaves the leaves as they are.
-        let aligned = area.start().map(|at| at & -BigInt::from(BLOCK_SIDE));
-        let corner = [0, 1].map(|axis| (&area.start()[axis] - &aligned[axis]).to_i64().expect("a remainder"));
+    /// The shown cells of a small rectangle, in each layer.
+    pub fn excerpt(&mut self, area: &Rect) -> Result<Vec<Grid>> {
+        let sides = [&area.width, &area.height].map(|side| side.to_usize().expect("it is small"));
+        let cells = self.owner.engine().cells();
+        if self.inverted_grid().is_none() && !matches!(cells.form, Form::Trees(..)) {
+            return Ok(cells.excerpt(&area.start(), sides));
+        }
+        let origin = block_corner(area.start());
         self.with_shown(|store, shown| {
-            let inside = store.crop(shown[0], area)?;
-            let (near, mut grid) =
-                (store.translate(inside, &aligned.each_ref().map(|at| -at))?, Grid::new(width, height));
-            store.paint(near, &mut grid, corner);
-            Ok(grid)
+            let bring_near = |&layer| {
+                let inside = store.crop(layer, area)?;
+                store.translate(inside, &origin.each_ref().map(|at| -at))
+            };
+            let near = shown.iter().map(bring_near).collect::<Result<Vec<_>>>()?;
+            Ok(Cells { form: Form::Trees(store, &near), origin: &origin }.excerpt(&area.start(), sides))
         })
     }
 

@@ -53,7 +53,7 @@ fn size_of(board: &Board) -> Size {
 }
 
 fn is_at(simulation: &mut Simulation, board: &Board) -> bool {
-    simulation.excerpt(&size_of(board).rect()).unwrap() == Grid::of_board(board)
+    simulation.excerpt(&size_of(board).rect()).unwrap() == [Grid::of_board(board)]
         && simulation.populations() == [board.live_cells().count().into()]
 }
 

@@ -46,6 +46,7 @@ pub(crate) struct Kernel {
     is_life: bool,
     /// For steps from even generations and, if the rule strobes, from odd ones.
     phases: Vec<Phase>,
+    gates: OnceLock<usize>,
     /// `None` if that is the same rule.
     transposed: OnceLock<Option<Box<Self>>>,
 }
@@ -59,7 +60,14 @@ struct Phase {
 impl Kernel {
     pub fn new(rule: Rule, isa: Isa) -> Self {
         let phases = (0..=usize::from(rule.strobes())).map(|_| Phase::default()).collect();
-        Self { rule, isa: isa.min(Isa::best()), is_life: rule == Rule::life(), phases, transposed: OnceLock::new() }
+        Self {
+            rule,
+            isa: isa.min(Isa::best()),
+            is_life: rule == Rule::life(),
+            phases,
+            gates: OnceLock::new(),
+            transposed: OnceLock::new(),
+        }
     }
 
     pub fn isa(&self) -> Isa {
@@ -89,7 +97,11 @@ impl Kernel {
             Isa::Portable if self.is_life => 1.2e-12,
             Isa::Portable => 3e-12,
         };
-        (self.circuit(0).cost() + 2) as f64 * per_gate
+        (self.gates() + 2) as f64 * per_gate
+    }
+
+    fn gates(&self) -> usize {
+        *self.gates.get_or_init(|| self.circuit(0).cost())
     }
 
     fn circuit(&self, phase: usize) -> &Circuit {

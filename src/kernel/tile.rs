@@ -24,7 +24,7 @@ pub(crate) const HEIGHT: usize = LANES * VECTORS;
 const VECTORS: usize = 6;
 
 /// With more gates than this, it pays to look for empty lines before every step, and not just the first.
-const DEAR_GATES: usize = 64;
+const DEAR_GATES: usize = 52;
 
 /// The words of a tile's rows. Whatever lies beyond its own cells is zero.
 pub(crate) type Rows = [Lanes; VECTORS];
@@ -162,8 +162,7 @@ fn fill_up(batches: &mut [Batch]) -> bool {
 impl Pass<'_> {
     #[inline(always)]
     fn step<V: Vector>(&mut self, batch: &[(u32, u8)], bands: usize, kernel: &Kernel, blocks: &mut Blocks) {
-        let (routines, is_dear) =
-            (kernel.routines(Lines::Packed, self.odd), kernel.circuit(0).gates.len() > DEAR_GATES);
+        let (routines, is_dear) = (kernel.routines(Lines::Packed, self.odd), kernel.gates() > DEAR_GATES);
         let (&mut Self { sites, from, steps, .. }, blocks, mut is_whole) = (&mut *self, &mut blocks[..bands + 2], true);
         for (lane, &(tile, first)) in batch.iter().enumerate() {
             gather::<V>(&sites[tile as usize], first.into(), from, blocks, lane);

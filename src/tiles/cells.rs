@@ -6,7 +6,7 @@ use crate::hash::digest;
 use crate::kernel::census::Hash;
 use crate::kernel::tile::{HALO, Rows, row};
 use crate::kernel::{Isa, LANES, Lanes, Task, Vector};
-use crate::model::grid::{Grid, bits_of_row, low_bits};
+use crate::model::grid::{BLOCK_SIDE, Grid, bits_of_row, low_bits};
 use crate::model::profile::{Keys, Profile};
 use std::ops::Range;
 
@@ -189,6 +189,19 @@ impl Tiles {
             }
         }
         rows
+    }
+
+    /// The rectangle whose north-west cell is at `corner`.
+    pub fn excerpt(&self, [left, top]: [i64; 2], [width, height]: [usize; 2]) -> Grid {
+        let (mut grid, stride) = (Grid::new(width, height), width.div_ceil(64));
+        for (y, rows) in (top..).step_by(BLOCK_SIDE).zip(grid.words_mut().chunks_mut(BLOCK_SIDE * stride)) {
+            for column in 0..stride {
+                let block = self.read::<BLOCK_SIDE>([left + 64 * column as i64, y]);
+                rows[column..].iter_mut().step_by(stride).zip(block).for_each(|(word, cells)| *word = cells);
+            }
+        }
+        grid.clear_padding();
+        grid
     }
 
     /// Draws the cells on an empty bitmap that holds them all, and whose north-west cell is at `corner`.

@@ -168,10 +168,13 @@ impl Tiles {
             self.start_afresh(steps, kernel);
         }
         self.stepping.clear();
-        self.stepping
-            .extend(self.awake.drain().map(|tile| (tile, std::mem::take(&mut self.awake_bands[tile as usize]))));
-        let load = self.stepping.iter().map(|&(_, bands)| bands.count_ones() + 1).sum::<u32>() as f64
-            / (HEIGHT / LANES + 1) as f64;
+        let mut bands_stepped = 0;
+        self.awake.drain().for_each(|tile| {
+            let bands = std::mem::take(&mut self.awake_bands[tile as usize]);
+            self.stepping.push((tile, bands));
+            bands_stepped += bands.count_ones() + 1;
+        });
+        let load = f64::from(bands_stepped) / (HEIGHT / LANES + 1) as f64;
         let threads = threads(load, self.pass_seconds, workers);
         self.step(threads, steps, odd, kernel, workers);
         std::mem::swap(&mut self.now, &mut self.before);
@@ -234,7 +237,8 @@ impl Tiles {
 
     #[inline]
     fn wake_around(&mut self, stir: Stir) {
-        for direction in set_bits(stir.directions.into()) {
+        self.wake(stir.tile, stir.bands);
+        for direction in set_bits(u64::from(stir.directions) & !(1 << ITSELF)) {
             let neighbour = match self.sites[stir.tile as usize].around[direction] {
                 NOWHERE => self.make_beside(stir.tile, direction),
                 neighbour => neighbour,

@@ -2,7 +2,7 @@
 
 use crate::cells::*;
 use crate::naive::Board;
-use lifeleap::{Pattern, PeriodKind, Rect, Size, Topology};
+use lifeleap::{BigInt, Engine, Pattern, PeriodKind, Rect, Settings, Size, Topology};
 use std::collections::HashMap;
 
 /// Kind, transient, period, dx, dy and exact period.
@@ -119,9 +119,22 @@ fn a_box_around_a_gun_repeats_and_one_downstream_waits_for_the_first_glider() {
 
 #[test]
 fn a_box_on_a_torus_sees_a_glider_pass_once_a_lap() {
-    let mut glider = read("x = 3, y = 3, rule = B3/S23:T50,50\nbo$2bo$3o!");
-    assert_eq!(
-        glider.region_period(&Rect::new(10, 10, 4u32, 4u32), 5000u32, |_| {}).unwrap().unwrap().period,
-        200u32.into()
-    );
+    let far = BigInt::from(1) << 70u32;
+    // The second box overhangs the grid, the third is too large for a bitmap, and the fourth is nowhere near.
+    let boxes = [
+        (Rect::new(10, 10, 4u32, 4u32), 200u32),
+        (Rect::new(-100, -90, 85u32, 75u32), 200),
+        (Rect::new(0, 0, 1u32 << 20, 30u32), 200),
+        (Rect::new(far.clone(), far, 9u32, 9u32), 1),
+    ];
+    for (region, period) in boxes {
+        let found = [Engine::Hashlife, Engine::Dense, Engine::Tiles, Engine::Auto].map(|engine| {
+            let mut settings = Settings::default();
+            settings.engine = engine;
+            let mut glider = Pattern::read(&b"x = 3, y = 3, rule = B3/S23:T50,50\nbo$2bo$3o!"[..], &settings).unwrap();
+            let found = glider.region_period(&region, 2000u32, |_| {}).unwrap().unwrap();
+            (found.transient, found.period)
+        });
+        assert!(found.iter().all(|found| *found == (0u32.into(), period.into())), "{region:?}: {found:?}");
+    }
 }
