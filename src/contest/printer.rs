@@ -6,8 +6,9 @@ use crate::kernel::text::{RENDER_SLACK, render_rows};
 use crate::model::grid::Grid;
 use crate::settings::Settings;
 use std::io::{self, Write};
+use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex};
+use std::thread::ScopedJoinHandle;
 use std::time::{Duration, Instant};
 
 /// Bytes in a write: enough to make a system call cheap, few enough to stay in the cache.
@@ -19,8 +20,14 @@ const LONGEST_QUEUE: usize = 10;
 /// Time spent writing after which a thread, its buffers and the hand-overs will be repaid.
 const WORTH_A_THREAD: Duration = Duration::from_millis(2);
 
-/// Text to write: the first so many bytes of a buffer.
-type Block = (Arc<Vec<u8>>, usize);
+/// The first so many bytes of a buffer.
+type Block = (Vec<u8>, usize);
+
+enum Text<'a> {
+    Fresh(Block),
+    /// It took no time to make, so nothing is gained by writing it in the background.
+    Repeated(&'a [u8]),
+}
 
 /// The cells to print.
 pub(super) struct Frame<'a> {
@@ -33,8 +40,8 @@ pub(super) struct Printer<'a> {
     isa: Isa,
     buffer: Vec<u8>,
     filled: usize,
-    /// Takes a block, and may give back a buffer that has been written.
-    send: &'a mut dyn FnMut(Block) -> io::Result<Option<Vec<u8>>>,
+    /// It may give back a buffer that has been written.
+    send: &'a mut dyn FnMut(Text) -> io::Result<Option<Vec<u8>>>,
 }
 
 /// Lets `produce` print frames of some size to `output`. A writing thread starts only once writing has proved slow.
@@ -48,7 +55,7 @@ pub(super) fn print(
     let in_background = settings.threads.is_none_or(|threads| threads.get() > 1);
     let output = Mutex::new(output);
     let lock = || output.lock().expect("no writer panics");
-    let write = |(text, length): Block| lock().write_all(&text[..length]).map(|()| Arc::into_inner(text));
+    let write = |(text, length): Block| lock().write_all(&text[..length]).map(|()| text);
     std::thread::scope(|scope| {
         let start = || {
             let ((blocks, inbox), (outbox, buffers)) = (sync_channel(queue), sync_channel(2 * queue));
@@ -56,38 +63,48 @@ pub(super) fn print(
             thread.ok().map(|thread| (blocks, buffers, thread))
         };
         let (mut writer, mut spent) = (None, Duration::ZERO);
-        let mut send = |block: Block| {
+        let mut send = |text: Text| {
+            let block = match text {
+                Text::Fresh(block) => block,
+                Text::Repeated(text) => {
+                    writer.take().map_or(Ok(()), finish)?;
+                    return lock().write_all(text).map(|()| None);
+                }
+            };
             if in_background && writer.is_none() && spent > WORTH_A_THREAD {
                 writer = start();
             }
             let Some((blocks, buffers, _)) = &writer else {
                 let started = Instant::now();
-                return write(block).inspect(|_| spent += started.elapsed());
+                return write(block).map(Some).inspect(|_| spent += started.elapsed());
             };
             blocks.send(block).map_err(|_| io::Error::other("the writer has stopped"))?;
             Ok(buffers.try_recv().ok())
         };
         let mut printer = Printer { isa: settings.isa, buffer: Vec::new(), filled: 0, send: &mut send };
         let produced = produce(&mut printer).and_then(|()| printer.flush());
-        if let Some((blocks, _, thread)) = writer {
-            drop(blocks);
-            // If the writer failed, its error is the cause of the producer's.
-            thread.join().expect("no writer panics")?;
-        }
+        // If the writer failed, its error is the cause of the producer's.
+        writer.map_or(Ok(()), finish)?;
         produced
     })?;
     Ok(lock().flush()?)
 }
 
+/// Waits for all that has been sent to be written.
+fn finish(
+    (blocks, _, thread): (SyncSender<Block>, Receiver<Vec<u8>>, ScopedJoinHandle<io::Result<()>>),
+) -> io::Result<()> {
+    drop(blocks);
+    thread.join().expect("no writer panics")
+}
+
 fn write_blocks(
     inbox: Receiver<Block>,
     outbox: &SyncSender<Vec<u8>>,
-    write: impl Fn(Block) -> io::Result<Option<Vec<u8>>>,
+    write: impl Fn(Block) -> io::Result<Vec<u8>>,
 ) -> io::Result<()> {
     for block in inbox {
-        if let Some(buffer) = write(block)? {
-            let _ = outbox.try_send(buffer);
-        }
+        let _ = outbox.try_send(write(block)?);
     }
     Ok(())
 }
@@ -134,10 +151,10 @@ impl Printer<'_> {
         if cycle.len() < BLOCK {
             cycle = cycle.repeat(BLOCK.div_ceil(cycle.len()));
         }
-        let (frames_in_cycle, cycle, mut printed) = ((cycle.len() / frame_bytes) as u64, Arc::new(cycle), 0);
+        let (frames_in_cycle, mut printed) = ((cycle.len() / frame_bytes) as u64, 0);
         while printed < frames {
             let count = frames_in_cycle.min(frames - printed);
-            (self.send)((Arc::clone(&cycle), count as usize * frame_bytes))?;
+            (self.send)(Text::Repeated(&cycle[..count as usize * frame_bytes]))?;
             printed += count;
             report(printed)?;
         }
@@ -146,8 +163,8 @@ impl Printer<'_> {
 
     fn flush(&mut self) -> Result<()> {
         if self.filled > 0 {
-            let block = (Arc::new(std::mem::take(&mut self.buffer)), std::mem::take(&mut self.filled));
-            self.buffer = (self.send)(block)?.unwrap_or_default();
+            let block = (std::mem::take(&mut self.buffer), std::mem::take(&mut self.filled));
+            self.buffer = (self.send)(Text::Fresh(block))?.unwrap_or_default();
         }
         Ok(())
     }
