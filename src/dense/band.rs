@@ -5,7 +5,7 @@
 //! abreast.) Before a pass of d steps, each strip gets a halo of d rows from the strips above and below it. The pass
 //! leaves the strips nearer the start of the buffer.
 
-use super::loom::{Loom, Split};
+use super::loom::{Loom, Scratch, Split};
 use crate::kernel::census::Hash;
 use crate::kernel::sweep::Sweep;
 use crate::kernel::{Kernel, LANES, Lanes, Routine, Task, Vector};
@@ -131,7 +131,7 @@ impl Band {
     #[inline(always)]
     fn weave<V: Vector>(&mut self, loom: &Loom, grid: &Grid, height: usize) {
         self.buffer.resize(self.buffer.capacity(), Lanes::default());
-        let mut scratch = Vec::new();
+        let mut scratch = Scratch::new();
         for y in 0..self.strips.longest {
             let row = |strip: usize| {
                 Some((self.span.start + self.strips.start(strip) + y) % height).filter(|&y| y < grid.height())
@@ -144,13 +144,13 @@ impl Band {
 
     #[inline(always)]
     fn unweave<V: Vector>(&self, loom: &Loom, words: &mut [u64], stride: usize) {
-        let mut plain = Vec::new();
+        let mut scratch = Scratch::new();
         for y in 0..self.strips.longest {
-            loom.unweave::<V>(&self.buffer[self.rows(y..y + 1)], &mut plain);
+            loom.unweave::<V>(&self.buffer[self.rows(y..y + 1)], &mut scratch);
             for strip in (0..loom.strips()).filter(|&strip| y < self.strips.length(strip)) {
                 let start = (self.strips.start(strip) + y) * stride;
                 let row = words.get_mut(start..start + stride).unwrap_or_default();
-                row.iter_mut().zip(&plain).for_each(|(word, vector)| *word = vector.0[strip]);
+                row.iter_mut().zip(&scratch.plain).for_each(|(word, vector)| *word = vector.0[strip]);
             }
         }
     }

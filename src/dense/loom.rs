@@ -33,6 +33,19 @@ impl Split {
     }
 }
 
+/// Room for weaving, which serves row after row.
+pub(super) struct Scratch {
+    /// Word k of each strip's row.
+    pub plain: Vec<Lanes>,
+    matrix: [Lanes; 64],
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self { plain: Vec::new(), matrix: [Lanes::default(); 64] }
+    }
+}
+
 /// How the rows of one torus are woven.
 #[derive(Debug)]
 pub(super) struct Loom {
@@ -69,7 +82,12 @@ impl Loom {
 
     /// Weaves a row for each strip. A row may be short, and the rest is then dead.
     #[inline(always)]
-    pub fn weave<V: Vector>(&self, rows: [&[u64]; LANES], woven: &mut [Lanes], plain: &mut Vec<Lanes>) {
+    pub fn weave<V: Vector>(
+        &self,
+        rows: [&[u64]; LANES],
+        woven: &mut [Lanes],
+        Scratch { plain, matrix }: &mut Scratch,
+    ) {
         let Self { width, runs, .. } = *self;
         if !self.weave.is_abreast {
             plain.clear();
@@ -78,7 +96,6 @@ impl Loom {
                 plain.iter_mut().zip(row).for_each(|(vector, &word)| vector.0[lane] = word);
             }
         }
-        let mut matrix = [Lanes::default(); 64];
         for (chunk, words) in woven[1..=runs.longest].chunks_mut(64).enumerate() {
             let side = words.len().next_power_of_two();
             let (matrix, wanted) = (&mut matrix[..side], V::splat(low_bits(side)));
@@ -106,10 +123,10 @@ impl Loom {
         self.weave.finish_rows::<V>(woven);
     }
 
-    /// The inverse of [`Self::weave`]. Leaves word k of each strip's row in `plain[k]`, then stray cells.
+    /// The inverse of [`Self::weave`]. Leaves the rows in `plain`, then stray cells.
     #[inline(always)]
-    pub fn unweave<V: Vector>(&self, woven: &[Lanes], plain: &mut Vec<Lanes>) {
-        let (runs, mut matrix) = (self.runs, [Lanes::default(); 64]);
+    pub fn unweave<V: Vector>(&self, woven: &[Lanes], Scratch { plain, matrix }: &mut Scratch) {
+        let runs = self.runs;
         plain.clear();
         plain.resize(self.width / 64 + 3, Lanes::default());
         for (chunk, words) in woven[1..=runs.longest].chunks(64).enumerate() {
