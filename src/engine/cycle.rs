@@ -28,6 +28,8 @@ const SPACING: f64 = 2.0;
 const HALTS_PER_INTERVAL: f64 = 16.0;
 /// A trial looks for a shorter period among the divisors up to this, and their partners.
 const MOST_DIVISORS: u64 = 64;
+/// A period is made shorter, if it can be, when so many laps of it lie ahead.
+const LAPS_PER_REFINEMENT: f64 = 16.0;
 /// Of the shifts that fit a bitmap's rows and columns, so many are tried.
 const MOST_SHIFTS: usize = 9;
 /// A trial of no more steps than this is soon over.
@@ -63,6 +65,15 @@ struct Trial {
     start: u128,
     /// The steps after which to look, the soonest last. Each divides the first.
     looks: Vec<u64>,
+    /// Whether they keep to an engine's grain, and so may find a multiple of the period.
+    is_coarse: bool,
+}
+
+/// What is left of the run.
+#[derive(Clone, Copy)]
+pub(super) struct Rest {
+    pub steps: f64,
+    pub has_many_stops: bool,
 }
 
 enum Saved {
@@ -112,16 +123,16 @@ impl CycleFinder {
         (self.time, self.trial) = (self.time + steps.to_u128().unwrap_or(0), None);
     }
 
-    /// Notes a leg that ended on an odd or an even generation, with `left` steps of the run to go.
-    pub fn observe(&mut self, steps: &BigUint, odd: bool, left: f64, tempo: &Tempo, owner: &mut Owner, setup: &Setup) {
+    /// Notes a leg that ended on an odd or an even generation, before the `rest` of the run.
+    pub fn observe(&mut self, steps: &BigUint, odd: bool, rest: Rest, tempo: &Tempo, owner: &mut Owner, setup: &Setup) {
         let Some(steps) = steps.to_u64().filter(|&steps| steps > 0 && self.found.is_none()) else { return };
         self.time += u128::from(steps);
         if self.trial.is_some() {
-            return self.look(odd, owner, setup);
+            return self.look(odd, rest, owner, setup);
         }
         self.wait -= steps as f64 / tempo.keys;
-        if self.wait * tempo.keys < 0.5 * tempo.grain.min(steps) as f64 && left > tempo.keys {
-            self.note(keys(odd, owner, setup), left, tempo, owner, setup);
+        if self.wait * tempo.keys < 0.5 * tempo.grain.min(steps) as f64 && rest.steps > tempo.keys {
+            self.note(keys(odd, owner, setup), rest.steps, tempo, owner, setup);
         }
     }
 
@@ -136,17 +147,15 @@ impl CycleFinder {
         let Some(distance) = earlier.and_then(|earlier| u64::try_from(self.time - earlier).ok()) else { return };
         if 2.0 * distance as f64 <= left {
             let grain = if tempo.halt > tempo.keys { tempo.grain } else { 1 };
-            let unit = distance.gcd(&grain).lcm(&(1 + u64::from(setup.system.automaton.strobes())));
-            let units = distance / unit;
-            let divisors = (1..=MOST_DIVISORS).filter(|&n| units.is_multiple_of(n)).flat_map(|n| [n, units / n]);
-            let looks = divisors.collect::<BTreeSet<_>>().into_iter().rev().map(|n| n * unit).collect();
+            let (looks, is_coarse) = (looks_within(distance, grain, setup), grain > 1);
             // Without the memory for a trial, the run just goes on.
-            self.trial = Saved::new(owner, setup).ok().map(|saved| Trial { saved, keys, start: self.time, looks });
+            self.trial =
+                Saved::new(owner, setup).ok().map(|saved| Trial { saved, keys, start: self.time, looks, is_coarse });
         }
     }
 
-    fn look(&mut self, odd: bool, owner: &mut Owner, setup: &Setup) {
-        let Some(Trial { saved, keys: old, start, looks }) = &mut self.trial else { return };
+    fn look(&mut self, odd: bool, rest: Rest, owner: &mut Owner, setup: &Setup) {
+        let Some(Trial { saved, keys: old, start, looks, is_coarse }) = &mut self.trial else { return };
         let Some(steps) = looks.pop_if(|look| u128::from(*look) == self.time - *start) else { return };
         // Keys are no guide if the engine has changed, so the last look does without.
         let is_alike =
@@ -158,10 +167,22 @@ impl CycleFinder {
                 .flatten()
                 .map(|shift| Cycle::new(steps, shift, setup.system.topology));
         }
-        if self.found.is_some() || looks.is_empty() {
+        // Only whole periods are skipped between stops, so the least one is worth a second, finer lap.
+        let is_worth_refining = *is_coarse && rest.has_many_stops && rest.steps > LAPS_PER_REFINEMENT * steps as f64;
+        if self.found.take_if(|cycle| is_worth_refining && !cycle.moves()).is_some() {
+            (*start, *looks, *is_coarse) = (self.time, looks_within(steps, 1, setup), false);
+        } else if self.found.is_some() || looks.is_empty() {
             (self.trial, self.wary_until) = (None, self.notes + self.notes / 4 + 8);
         }
     }
+}
+
+/// The divisors of a distance that keep to a grain as far as it does, the least last.
+fn looks_within(distance: u64, grain: u64, setup: &Setup) -> Vec<u64> {
+    let unit = distance.gcd(&grain).lcm(&(1 + u64::from(setup.system.automaton.strobes())));
+    let units = distance / unit;
+    let divisors = (1..=MOST_DIVISORS).filter(|&n| units.is_multiple_of(n)).flat_map(|n| [n, units / n]);
+    divisors.collect::<BTreeSet<_>>().into_iter().rev().map(|n| n * unit).collect()
 }
 
 /// If empty space flips, states that look the same on an odd and an even generation have different futures.
@@ -180,6 +201,10 @@ impl Cycle {
         };
         let period = laps_home(0).zip(laps_home(1)).map(|(across, down): (BigUint, _)| across.lcm(&down) * steps);
         Self { steps, shift, period }
+    }
+
+    pub fn moves(&self) -> bool {
+        self.period != Some(self.steps.into())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Advancing a simulation, one leg at a time.
 
-use super::cycle::{CycleFinder, Wish};
+use super::cycle::{Cycle, CycleFinder, Rest, Wish};
 use super::forecast::{Outlook, Quote, quotes};
 use super::itinerary::Target;
 use super::runners::{Leg, Progress, Tempo, too_little_room};
@@ -142,13 +142,17 @@ impl Simulation {
     }
 
     fn review(&mut self, aim: &Aim) -> Option<Quote> {
+        // Making the rule's code is no measure of what a review costs.
+        self.setup.kernel.prepare();
         let (current, started) = (self.method(), self.now());
         self.owner.engine_mut().settle(&self.setup);
         let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
         let to_target = approximate(&self.period().map_or_else(|| aim.most.clone(), |period| &aim.most % period));
         let outlook =
             Outlook { steps: (to_target + aim.later_steps).max(1.0), gap: aim.later_gap, need: self.need.get() };
-        let quotes = quotes(&survey, current, outlook, &self.setup);
+        let mut quotes = quotes(&survey, current, outlook, &self.setup);
+        // Cells that all move are no islands.
+        quotes.retain(|quote| quote.method != Method::Islands || !self.cycles.found().is_some_and(Cycle::moves));
         self.planner.review(current, &survey, &quotes, outlook, self.now() - started)
     }
 
@@ -192,10 +196,15 @@ impl Simulation {
         if steps.is_zero() {
             setup.settings.interrupt.check()?;
         }
-        planner.note_leg(method, approximate(&steps), clock(method) - started, &tempo);
+        // The activity may have changed much on the way.
+        let expected = tempo.step.zip(self.owner.engine().tempo(aim.gap, setup).step).map(|(a, b)| a.midpoint(b));
+        planner.note_leg(method, approximate(&steps), clock(method) - started, expected);
         self.owner.share_memory();
-        let left = approximate(&(&aim.most - &steps)) + aim.later_steps;
-        self.cycles.observe(&steps, odd != steps.bit(0), left, &tempo, &mut self.owner, &self.setup);
+        let rest = Rest {
+            steps: approximate(&(&aim.most - &steps)) + aim.later_steps,
+            has_many_stops: aim.later_steps > aim.later_gap as f64,
+        };
+        self.cycles.observe(&steps, odd != steps.bit(0), rest, &tempo, &mut self.owner, &self.setup);
         self.record(method, aim.since, steps);
         Ok(())
     }

@@ -28,14 +28,17 @@ const PROMISING_SHARE: f64 = 0.1;
 const LEAST_SHARE: f64 = 0.015;
 /// An engine that steps is not tried while it should take over this many times as long as the present one.
 const HOPELESS: f64 = 1.3;
-/// Hashlife can be slow until it has met everything once. Where that could pay, it may lose this share of the run,
-const HOPEFUL_SHARE: f64 = 0.08;
-/// but only so many times the time spent well, and so many seconds more. On a finite grid the run may end in a cycle
+/// Hashlife can be slow until it has met everything once. Where that could pay, it may lose a share of the run, the
+/// larger if the cells are repetitive,
+const HOPEFUL_SHARES: [f64; 2] = [0.06, 0.2];
+/// but only so many times the time spent well, and so many seconds more. On a full grid the run may end in a cycle
 /// at any moment, so little of it can be counted on.
-const HOPEFUL_ON_PLANE: (f64, f64) = (3.0, 4e-3);
-const HOPEFUL_ON_GRID: (f64, f64) = (0.06, 0.2e-3);
+const HOPEFUL_WITH_ROOM: (f64, f64) = (3.0, 4e-3);
+const HOPEFUL_ON_FULL_GRID: (f64, f64) = (0.06, 0.2e-3);
 /// Cells that are spreading may stop, so they are not expected to become more than this many times dearer.
 const MOST_GROWTH: f64 = 10.0;
+/// Quotes are for a quiet machine with warm caches, so until the clock has judged one they count this many times.
+const FIRST_CORRECTION: f64 = 1.5;
 
 /// The seconds since some moment, asked while an engine has the cells. Tests have their own.
 pub(super) type Clock = Box<dyn Fn(Method) -> f64 + Send + Sync>;
@@ -133,7 +136,8 @@ impl Planner {
         seconds <= credit + if current == Method::Islands { done * self.at_stake / 2.0 } else { steps * self.yardstick }
     }
 
-    pub fn note_leg(&mut self, current: Method, steps: f64, seconds: f64, tempo: &Tempo) {
+    /// An engine that steps says how long it `expected` one of them to take.
+    pub fn note_leg(&mut self, current: Method, steps: f64, seconds: f64, expected: Option<f64>) {
         (self.seconds, self.steps, self.legs) = (self.seconds + seconds, self.steps + steps, self.legs + 1);
         let earned = if steps > 0.0 { steps * self.yardstick } else { 0.0 };
         let account = &mut self.accounts[current as usize];
@@ -149,7 +153,7 @@ impl Planner {
             // A first leg mostly measures the change of layout.
             self.stint.seconds += seconds;
             self.stint.steps += steps;
-            self.stint.expected += steps * tempo.step.unwrap_or(0.0);
+            self.stint.expected += steps * expected.unwrap_or(0.0);
         }
         self.accounts.iter_mut().for_each(|account| account.failure = None);
     }
@@ -208,7 +212,7 @@ impl Planner {
             let may_follow =
                 incumbent.method == current || self.legs == 0 || quote.rate() < PROMISING * incumbent.rate();
             // Hashlife's first jumps say little of its later ones, so a try runs until its allowance is spent.
-            let is_warming = !self.is_finite && self.legs > 0 && self.is_hopeful(incumbent, quote.rate());
+            let is_warming = self.has_room() && self.legs > 0 && self.is_hopeful(incumbent, quote.rate());
             is_idle && may_follow && !is_warming && self.is_worth_trying(quote, incumbent, outlook)
         };
         let next =
@@ -272,8 +276,8 @@ impl Planner {
         let is_safe = !leaps(quote.method) && quote.rate() < PROMISING * incumbent.rate();
         let at_best = quote.reading + if leaps(quote.method) { quote.best_step } else { quote.step / HOPELESS };
         let at_risk = stake + if is_safe { 0.0 } else { incumbent.entry };
-        // A leaper needs time to show what it can do, so each of its tries has more than all those before it lost.
-        (incumbent.rate() - at_best) * outlook.steps > 2.0 * stake
+        // A leaper seldom does its best at once. It needs time, so each try has more than all those before it lost.
+        (incumbent.rate() - at_best) * outlook.steps > stake * if leaps(quote.method) { 5.0 } else { 2.0 }
             && self.allowance(quote, incumbent.rate(), outlook) - lost
                 > at_risk.max(if leaps(quote.method) { 1.5 * lost } else { 0.0 })
     }
@@ -304,12 +308,12 @@ impl Planner {
                 None => seconds / expected,
             });
         }
-        // How fast the machine is, as far as the engines that step have shown.
+        // How fast the machine is, as far as the engines that step have shown. A larger error is the quote's own.
         let usual = [current, Method::Dense, Method::Tiles]
             .into_iter()
             .filter(|&method| !leaps(method))
             .find_map(|method| self.account(method).correction);
-        let usual = usual.unwrap_or(1.0).clamp(0.25, 4.0);
+        let usual = usual.unwrap_or(FIRST_CORRECTION).clamp(0.4, 2.5);
         let correct = |quote: &Quote| {
             let correction = &mut self.accounts[quote.method as usize].correction;
             let step = quote.step * correction.unwrap_or(usual);
@@ -333,10 +337,14 @@ impl Planner {
         outlook.steps.min(2.0 * self.steps + if self.is_finite { 48.0 } else { 1000.0 })
     }
 
+    /// Whether the cells are on the plane, or behave as if they were.
+    fn has_room(&self) -> bool {
+        !self.is_finite || self.trend.is_spreading
+    }
+
     /// How many times dearer the steps to come should be than the present ones, if the cells go on as they have.
     fn growth(&self, outlook: Outlook) -> f64 {
-        let is_growing = self.trend.is_spreading && !self.is_finite;
-        if is_growing { (1.0 + outlook.steps / self.steps / 2.0).min(MOST_GROWTH) } else { 1.0 }
+        if self.trend.is_spreading { (1.0 + outlook.steps / self.steps / 2.0).min(MOST_GROWTH) } else { 1.0 }
     }
 
     /// The time that an engine may have lost in all, if the alternative takes `rate` seconds a step.
@@ -346,13 +354,14 @@ impl Planner {
         let promised = match quote.method {
             _ if own >= PROMISING * rate => 0.0,
             // Islands always promise much, and seldom deliver.
-            Method::Islands if self.trend.is_settling => 0.0,
+            Method::Islands if !self.trend.is_steady => 0.0,
             Method::Islands => 2.0 * PROMISING_SHARE * self.seconds,
             _ => PROMISING_SHARE * self.seconds + gain / if lost > 0.0 { 4.0 } else { 1.5 },
         };
-        let (times, first) = if self.is_finite { HOPEFUL_ON_GRID } else { HOPEFUL_ON_PLANE };
+        let (times, first) = if self.has_room() { HOPEFUL_WITH_ROOM } else { HOPEFUL_ON_FULL_GRID };
         let run = self.seconds + rate * outlook.steps * self.growth(outlook);
-        let hoped = (HOPEFUL_SHARE * run).min(times * (self.seconds - lost) + first);
+        let hoped =
+            (HOPEFUL_SHARES[usize::from(self.trend.is_repetitive)] * run).min(times * (self.seconds - lost) + first);
         (LEAST_SHARE * self.seconds).max(promised).max(if self.is_hopeful(quote, rate) { hoped } else { 0.0 })
     }
 

@@ -8,6 +8,7 @@ use crate::hash::{digest, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
 use crate::model::grid::{BLOCK_SIDE, Block, Grid};
 use crate::model::topology::{Rect, Topology};
+use std::ops::Range;
 
 /// More blocks give surer figures, and take longer.
 const SAMPLE: usize = 96;
@@ -21,8 +22,10 @@ const MOST_COPIES: f64 = 0.3;
 const SPREADING: f64 = 1.4;
 /// A tile with its halo, like a block, is as likely to hold something restless as this many squares are.
 const SQUARES_PER_TILE: f64 = 3.0;
-/// Cells are settling by themselves while they have under this share of the activity of a third of the run ago.
-const SETTLING: f64 = 0.9;
+/// Cells are steady while their activity is within these shares of a third of the run ago. With less, they are settling.
+const STEADY: Range<f64> = 0.9..1.15;
+/// So many tiles wake and sleep as a few spaceships pass, which is no trend.
+const FEW_TILES: f64 = 8.0;
 
 #[derive(Clone, Debug)]
 pub(super) struct Survey {
@@ -109,8 +112,11 @@ impl Survey {
 pub(super) struct Trend {
     sightings: Vec<Sighting>,
     pub is_settling: bool,
+    pub is_steady: bool,
     pub is_spreading: bool,
     pub is_chaos: bool,
+    /// Whether most blocks are copies of others.
+    pub is_repetitive: bool,
 }
 
 /// What is kept of a survey.
@@ -135,13 +141,16 @@ impl Trend {
         let earlier = self.sightings.iter().rfind(|then| then.steps <= steps / 1.5).or(self.sightings.first());
         // The tile engine's own count is the surer, but cannot be compared with a sample's.
         let change = |then: &Sighting| {
-            let counted = now.awake.zip(then.awake).map(|(now, then)| now / then);
-            counted.filter(|ratio| ratio.is_finite()).unwrap_or(now.restless / then.restless)
+            let counted = now.awake.zip(then.awake).map(|(now, then)| (now + FEW_TILES) / (then + FEW_TILES));
+            counted.unwrap_or(now.restless / then.restless)
         };
         // A sample can miss the thin edge at which a pattern grows, but not the growth.
         self.is_spreading = earlier.is_some_and(|then| blocks > SPREADING * then.blocks);
-        self.is_settling = !self.is_spreading && earlier.is_some_and(|then| change(then) < SETTLING);
+        self.is_settling = !self.is_spreading && earlier.is_some_and(|then| change(then) < STEADY.start);
+        self.is_steady =
+            !(self.is_settling || self.is_spreading || earlier.is_some_and(|then| change(then) > STEADY.end));
         self.is_chaos = survey.is_restless() && survey.copied_share <= MOST_COPIES;
+        self.is_repetitive = blocks > 2.0 * survey.distinct_blocks;
         self.sightings.push(now);
     }
 }

@@ -207,6 +207,20 @@ fn every_engine_finds_a_long_prime_period() {
 }
 
 #[test]
+fn with_many_stops_ahead_every_engine_finds_the_least_period() {
+    let start = Board::from_fn(300, 200, |x, y| y % 10 == 5 && x % 10 < 3);
+    for engine in [Engine::Dense, Engine::Tiles, Engine::Hashlife] {
+        let (torus, settings) = (Topology::Torus(size_of(&start)), Settings { engine, ..Settings::default() });
+        let mut simulation = simulation(&start, "B3/S23", torus, settings);
+        let mut itinerary = Itinerary::new(Schedule::every(9u32, u64::MAX).unwrap(), BigUint::ZERO);
+        for _ in 0..200 {
+            itinerary.next_stop(&mut simulation, go_on).unwrap();
+        }
+        assert_eq!(simulation.period(), Some(&2u32.into()), "{engine:?}");
+    }
+}
+
+#[test]
 fn a_series_leaves_no_trees_behind() {
     for engine in [Engine::Dense, Engine::Tiles] {
         let mut simulation = simulation(

@@ -100,6 +100,11 @@ impl Kernel {
         (self.gates() + 2) as f64 * per_gate
     }
 
+    /// Makes the code that steps blocks and tiles, unless it has been made.
+    pub fn prepare(&self) {
+        self.routines(Lines::Packed, false);
+    }
+
     fn gates(&self) -> usize {
         *self.gates.get_or_init(|| self.circuit(0).cost())
     }
