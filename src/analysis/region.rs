@@ -10,6 +10,7 @@ use crate::kernel::PlainStepper;
 use crate::model::grid::Grid;
 use crate::model::topology::{Edges, Rect, Topology};
 use crate::quadtree::{Store, Tree};
+use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 /// Steps watched at a time. A bitmap with this much margin shows them all, while the whole pattern makes one jump.
@@ -18,10 +19,15 @@ const GLANCE: u64 = 64;
 const LARGEST_BITMAP: u64 = 1 << 22;
 const FIRST_WATCH: u64 = 4 * GLANCE;
 const SPOT_CHECKS: u64 = 64;
+const LAPS: [[i8; 2]; 8] = [[-1, -1], [0, -1], [1, -1], [-1, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
 
 impl Search<'_> {
     /// `None` if no period was seen within `most` steps.
     pub fn region_period(&mut self, region: &Rect, most: u64) -> Result<Option<Period>> {
+        let grid = self.simulation.system().topology.size();
+        let Some(region) = &grid.map_or(Some(region.clone()), |grid| grid.rect().intersection(region)) else {
+            return Ok((most > 1).then(|| Period::in_place(0, 1, true)));
+        };
         let (mut seen, mut wanted) = (Vec::new(), FIRST_WATCH.min(most + 1));
         loop {
             self.simulation.check_room_beside(wanted.saturating_mul(2 * size_of::<u64>() as u64))?;
@@ -70,25 +76,47 @@ impl Search<'_> {
 
     /// Advances up to [`GLANCE`] steps, and returns a hash of the box before each.
     fn glance(&mut self, region: &Rect, steps: u64) -> Result<Vec<u64>> {
-        let wider = region.grown(GLANCE);
-        if self.simulation.system().topology != Topology::Plane || !is_small(&wider) {
+        let Some((mut now, corner)) = self.surroundings(region)? else {
             return (0..steps).map(|_| self.hash_and_step(region)).collect();
-        }
-        let [width, height] = [&wider.width, &wider.height].map(|side| side.to_usize().expect("the bitmap is small"));
-        let (mut now, is_odd) = (self.simulation.excerpt(&wider)?.swap_remove(0), self.simulation.generation().bit(0));
-        let mut stepper = PlainStepper::default();
-        let (mut next, margin) = (Grid::new(width, height), GLANCE as usize);
+        };
+        let sides = [&region.width, &region.height].map(|side| side.to_usize().expect("the bitmap is small"));
+        let (mut next, mut stepper) = (Grid::new(now.width(), now.height()), PlainStepper::default());
+        let (is_odd, stride) = (self.simulation.generation().bit(0), now.stride());
         let hashes = (0..steps as usize).map(|step| {
-            let inside = now.cropped([GLANCE as i64; 2], [width, height].map(|side| side - 2 * margin));
+            let inside = now.cropped(corner, sides);
             // Rows that are farther from the box than there are steps left can no longer reach it.
-            let (top, stride) = (margin + 1 - (steps as usize - step), now.stride());
-            let rows = &mut next.words_mut()[top * stride..(height - top) * stride];
+            let (reach, first) = (steps as usize - step - 1, corner[1] as usize);
+            let (top, bottom) = (first.saturating_sub(reach), now.height().min(first + sides[1] + reach));
+            let rows = &mut next.words_mut()[top * stride..bottom * stride];
             stepper.step(self.simulation.kernel(), &now, Edges::Walled, is_odd != (step % 2 == 1), top, rows);
             std::mem::swap(&mut now, &mut next);
             digest(inside)
         });
         let hashes = hashes.collect();
         self.advance(steps).map(|()| hashes)
+    }
+
+    /// All that can reach a box within a glance, and where in that the box starts, if a bitmap can be stepped for it.
+    fn surroundings(&mut self, region: &Rect) -> Result<Option<(Grid, [i64; 2])>> {
+        let (system, wider) = (self.simulation.system(), region.grown(GLANCE));
+        let (area, torus) = match system.topology {
+            _ if !is_small(&wider) || !system.shows_stored_cells() => return Ok(None),
+            Topology::Plane => (wider, None),
+            Topology::Bounded(size) => (size.rect().intersection(&wider).expect("the box is in the grid"), None),
+            Topology::Torus(size) if size.width().min(size.height()) < GLANCE => return Ok(None),
+            Topology::Torus(size) => (wider, Some(size)),
+        };
+        let mut cells = self.simulation.excerpt(&area)?.swap_remove(0);
+        // What overhangs an edge of a torus lies a lap away.
+        for (size, lap) in torus.into_iter().flat_map(|size| LAPS.map(|lap| (size, lap))) {
+            let [x, y] = [0, 1].map(|axis| &area.start()[axis] + BigInt::from(size.sides()[axis]) * lap[axis]);
+            let moved = Rect { x, y, ..area.clone() };
+            if size.rect().intersection(&moved).is_some() {
+                cells.merge(&self.simulation.excerpt(&moved)?[0], |own, more| own | more);
+            }
+        }
+        let corner = [&region.x - area.x, &region.y - area.y].map(|margin| margin.to_i64().expect("it is a margin"));
+        Ok(Some((cells, corner)))
     }
 
     fn hash_and_step(&mut self, region: &Rect) -> Result<u64> {

@@ -114,12 +114,22 @@ impl Simulation {
     /// The shown cells of a small rectangle, in each layer.
     pub fn excerpt(&mut self, area: &Rect) -> Result<Vec<Grid>> {
         let sides = [&area.width, &area.height].map(|side| side.to_usize().expect("it is small"));
-        let cells = self.owner.engine().cells();
-        if self.inverted_grid().is_none() && !matches!(cells.form, Form::Trees(..)) {
+        let (cells, grid) = (self.owner.engine().cells(), self.inverted_grid());
+        let bytes = Grid::bytes_for(sides.map(|side| side as u64));
+        let is_much = self.setup.system.topology.size().is_some_and(|size| 2 * bytes >= size.bitmap_bytes());
+        self.need.note(if grid.is_some() {
+            Need::Trees
+        } else if is_much {
+            Need::Bitmap
+        } else {
+            Need::Summary
+        });
+        if grid.is_none() && !matches!(cells.form, Form::Trees(..)) {
             return Ok(cells.excerpt(&area.start(), sides));
         }
         let origin = block_corner(area.start());
-        self.with_shown(|store, shown| {
+        self.owner.with_room(&self.setup, |store, stored| {
+            let shown = flip_within(store, stored, grid)?;
             let bring_near = |&layer| {
                 let inside = store.crop(layer, area)?;
                 store.translate(inside, &origin.each_ref().map(|at| -at))

@@ -104,6 +104,11 @@ impl System {
         }
     }
 
+    /// Whether it has a two-state rule, and the shown cells are the stored ones at every generation.
+    pub fn shows_stored_cells(&self) -> bool {
+        self.automaton.rule().is_some_and(|rule| self.shown == Shown::Stored || !rule.lives(0))
+    }
+
     /// The grid, if at this generation the shown cells are all of it but the stored ones.
     pub fn inverted_grid(&self, generation: &BigUint) -> Option<Size> {
         self.topology.size().filter(|_| self.shown == Shown::Literal && self.automaton.background(generation))

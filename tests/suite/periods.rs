@@ -120,21 +120,47 @@ fn a_box_around_a_gun_repeats_and_one_downstream_waits_for_the_first_glider() {
 #[test]
 fn a_box_on_a_torus_sees_a_glider_pass_once_a_lap() {
     let far = BigInt::from(1) << 70u32;
-    // The second box overhangs the grid, the third is too large for a bitmap, and the fourth is nowhere near.
+    // The first box is near an edge, the third overhangs two, and the last is nowhere near.
     let boxes = [
-        (Rect::new(10, 10, 4u32, 4u32), 200u32),
-        (Rect::new(-100, -90, 85u32, 75u32), 200),
-        (Rect::new(0, 0, 1u32 << 20, 30u32), 200),
+        (Rect::new(40, 40, 4u32, 4u32), 560u32),
+        (Rect::new(-3, -3, 4u32, 4u32), 560),
+        (Rect::new(-100, -90, 1u32 << 30, 75u32), 560),
         (Rect::new(far.clone(), far, 9u32, 9u32), 1),
     ];
     for (region, period) in boxes {
         let found = [Engine::Hashlife, Engine::Dense, Engine::Tiles, Engine::Auto].map(|engine| {
             let mut settings = Settings::default();
             settings.engine = engine;
-            let mut glider = Pattern::read(&b"x = 3, y = 3, rule = B3/S23:T50,50\nbo$2bo$3o!"[..], &settings).unwrap();
-            let found = glider.region_period(&region, 2000u32, |_| {}).unwrap().unwrap();
+            let mut glider =
+                Pattern::read(&b"x = 3, y = 3, rule = B3/S23:T140,140\nbo$2bo$3o!"[..], &settings).unwrap();
+            let found = glider.region_period(&region, 5000u32, |_| {}).unwrap().unwrap();
             (found.transient, found.period)
         });
         assert!(found.iter().all(|found| *found == (0u32.into(), period.into())), "{region:?}: {found:?}");
+    }
+}
+
+#[test]
+fn a_box_at_an_edge_sees_what_a_naive_simulator_does() {
+    let life = crate::naive::contest_rule([2, 3, 3]);
+    // The last torus is too narrow for a box's surroundings to be stepped apart.
+    for (width, height, is_torus) in [(70, 64, true), (70, 64, false), (150, 20, false), (40, 30, true)] {
+        let (start, size) = (Board::soup(width, height, 2), Size::new(width as u64, height as u64).unwrap());
+        let step = |board: &Board| Some(if is_torus { board.step(&life) } else { board.after_within_walls(1, &life) });
+        let states: Vec<_> = std::iter::successors(Some(start.clone()), step).take(3000).collect();
+        let topology = if is_torus { Topology::Torus(size) } else { Topology::Bounded(size) };
+        let (mut pattern, grid) =
+            (Pattern::new("B3/S23".parse().unwrap(), topology, &Settings::default()).unwrap(), size.rect());
+        for (x, y) in start.live_cells() {
+            pattern.fill(&Rect::new(&grid.x + x, &grid.y + y, 1u32, 1u32), 1).unwrap();
+        }
+        for (left, top) in [(0, 0), (width - 15, height - 15)] {
+            let view = |time: usize| Board::from_fn(15, 15, |x, y| states[time].get(left + x, top + y));
+            let region = Rect::new(&grid.x + left, &grid.y + top, 15u32, 15u32);
+            let found = pattern.region_period(&region, 2999u32, |_| {}).unwrap().unwrap();
+            let period = (1..100).find(|period| (2800..2900).all(|time| view(time) == view(time + period))).unwrap();
+            let transient = (0..2900).rfind(|&time| view(time) != view(time + period)).unwrap() + 1;
+            assert_eq!((found.transient, found.period), (transient.into(), period.into()), "{topology} at {left}");
+        }
     }
 }

@@ -98,7 +98,8 @@ pub(super) fn start(method: Method, cells: Cells, beside: u64, setup: &Setup) ->
         _ if setup.system.automaton.rule().is_none() => Box::new(species::SpeciesRunner::new(cells, setup)?),
         Method::Tiles => Box::new(tiles::TilesRunner::new(cells, beside, setup)?),
         Method::Islands => Box::new(islands::IslandsRunner::new(cells, setup)?),
-        _ => Box::new(DenseRunner::new(cells, setup)?),
+        Method::Dense => Box::new(DenseRunner::new(cells, setup)?),
+        Method::Hashlife | Method::Cycle => unreachable!("{method} takes no copy of the cells"),
     })
 }
 
