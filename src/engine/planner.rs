@@ -28,9 +28,10 @@ const PROMISING_SHARE: f64 = 0.1;
 const LEAST_SHARE: f64 = 0.015;
 /// An engine that steps is not tried while it should take over this many times as long as the present one.
 const HOPELESS: f64 = 1.3;
-/// Hashlife can be slow until it has met everything once. Where that could pay, it may lose a share of the run, the
-/// larger if the cells are repetitive,
-const HOPEFUL_SHARES: [f64; 2] = [0.06, 0.2];
+/// Hashlife can be slow until it has met everything once. Where that could pay, it may lose this share of the run,
+const HOPEFUL_SHARE: f64 = 0.06;
+/// or this one if the cells are repetitive and keep to their place,
+const REPETITIVE_SHARE: f64 = 0.2;
 /// but only so many times the time spent well, and so many seconds more. On a full grid the run may end in a cycle
 /// at any moment, so little of it can be counted on.
 const HOPEFUL_WITH_ROOM: (f64, f64) = (3.0, 4e-3);
@@ -360,8 +361,8 @@ impl Planner {
         };
         let (times, first) = if self.has_room() { HOPEFUL_WITH_ROOM } else { HOPEFUL_ON_FULL_GRID };
         let run = self.seconds + rate * outlook.steps * self.growth(outlook);
-        let hoped =
-            (HOPEFUL_SHARES[usize::from(self.trend.is_repetitive)] * run).min(times * (self.seconds - lost) + first);
+        let share = if self.trend.is_repetitive && !self.trend.is_spreading { REPETITIVE_SHARE } else { HOPEFUL_SHARE };
+        let hoped = (share * run).min(times * (self.seconds - lost) + first);
         (LEAST_SHARE * self.seconds).max(promised).max(if self.is_hopeful(quote, rate) { hoped } else { 0.0 })
     }
 
