@@ -1,7 +1,7 @@
 //! Advancing a simulation, one leg at a time.
 
 use super::cycle::{Cycle, CycleFinder, Rest, Wish};
-use super::forecast::{Outlook, Quote, quotes};
+use super::forecast::{Need, Outlook, Quote, quotes};
 use super::itinerary::Target;
 use super::runners::{Leg, Progress, Tempo, too_little_room};
 use super::simulation::Simulation;
@@ -35,8 +35,7 @@ impl Simulation {
     pub(super) fn take_leg(&mut self, target: &Target) -> Result<()> {
         self.setup.settings.interrupt.check()?;
         let (mut aim, fixed, mut shortage) = (self.aim_at(target), self.fixed_method(), None);
-        // A skip to the last stop needs no engine. Before others, planning may yet help the readers.
-        if target.later_steps == 0.0 && self.skip_cycles(&aim)? {
+        if self.may_skip_unplanned(target) && self.skip_cycles(&aim)? {
             return Ok(());
         }
         loop {
@@ -55,6 +54,14 @@ impl Simulation {
                 outcome => return outcome,
             }
         }
+    }
+
+    /// A skip needs no engine, but planning may yet help the readers at later stops. It cannot if those are whole periods
+    /// apart, and want only the summary that tiles keep.
+    fn may_skip_unplanned(&mut self, target: &Target) -> bool {
+        let is_still =
+            self.period().and_then(BigUint::to_u64).is_some_and(|period| target.later_gap.is_multiple_of(period));
+        target.later_steps == 0.0 || is_still && self.method() == Method::Tiles && self.need.get() == Need::Summary
     }
 
     /// Readies the cells to be read at a stop, and returns the time.
