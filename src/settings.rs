@@ -29,8 +29,6 @@ pub struct Settings {
     pub record_stats: bool,
     /// Stops a run from another thread.
     pub interrupt: Interrupt,
-    /// A further bound on the memory used when `max_memory` is `None`.
-    pub(crate) default_memory: u64,
 }
 
 impl Default for Settings {
@@ -46,20 +44,7 @@ impl Default for Settings {
             huge_pages: true,
             record_stats: false,
             interrupt: Interrupt::default(),
-            default_memory: u64::MAX,
         }
-    }
-}
-
-impl Settings {
-    /// Whether so many bytes are within the limit. Asking the system would be most of the time spent on a small job.
-    pub(crate) fn allows(&self, bytes: u64) -> bool {
-        const ALWAYS_AVAILABLE: u64 = 1 << 20;
-        (self.max_memory.is_none() && bytes <= ALWAYS_AVAILABLE) || bytes <= self.memory_limit()
-    }
-
-    pub(crate) fn memory_limit(&self) -> u64 {
-        self.max_memory.unwrap_or_else(|| self.default_memory.min(crate::os::available_memory() / 4 * 3))
     }
 }
 

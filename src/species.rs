@@ -1,7 +1,9 @@
 //! The engine for worlds: every cell at every step, bit-sliced, in one band of rows for each thread.
 
+use crate::error::{Error, Result};
 use crate::kernel::tally::{Strip, Tallier, Tallies, add_tallies, mark_members};
-use crate::kernel::{Isa, LANES};
+use crate::kernel::{Isa, LANES, Lanes};
+use crate::memory::{Budget, Claim};
 use crate::model::grid::Grid;
 use crate::model::species::Species;
 use crate::model::topology::Edges;
@@ -23,6 +25,7 @@ pub(crate) struct Field {
     next: Vec<Grid>,
     /// One for each band.
     scratches: Vec<Scratch>,
+    _scratch_room: Claim,
 }
 
 #[derive(Debug)]
@@ -51,9 +54,28 @@ struct Scratch {
     taken: Vec<u64>,
 }
 
+fn strip_rows(stride: usize) -> usize {
+    (STRIP_WORDS / stride).max(FEWEST_STRIP_ROWS)
+}
+
+impl Scratch {
+    fn bytes_for(layer: &Grid, bands: usize) -> u64 {
+        let rows = strip_rows(layer.stride()).min(layer.height().div_ceil(bands));
+        let vectors = (rows * layer.stride()).div_ceil(LANES);
+        (Tallier::bytes_for(rows, layer.stride()) + 2 * vectors * (size_of::<Tallies>() + size_of::<Lanes>())) as u64
+    }
+}
+
 impl Field {
     /// `species` have been checked, and each has a layer.
-    pub fn new(layers: Vec<Grid>, species: &[Species], edges: Edges, isa: Isa, workers: &Workers) -> Self {
+    pub fn new(
+        layers: Vec<Grid>,
+        species: &[Species],
+        edges: Edges,
+        isa: Isa,
+        workers: &Workers,
+        budget: &Budget,
+    ) -> Result<Self> {
         let kind = |species: &Species| Kind {
             offsets: species.neighbourhood.offsets().collect(),
             survival: species.survival.iter().map(|count| 1 << count).sum(),
@@ -62,9 +84,12 @@ impl Field {
             push_out: species.push_out,
         };
         let bands = workers.count(layers[0].words().len() * 64 * layers.len() / CELLS_PER_THREAD);
-        let scratches = (0..bands.min(layers[0].height())).map(|_| Scratch::default()).collect();
+        let next = Grid::layers(layers.len(), layers[0].sides(), budget)?;
+        let claim = |bands: usize| Ok((bands, budget.claim(bands as u64 * Scratch::bytes_for(&layers[0], bands))?));
+        let (bands, _scratch_room) = claim(bands.min(layers[0].height())).or_else(|_: Error| claim(1))?;
+        let scratches = (0..bands).map(|_| Scratch::default()).collect();
         let rules = Rules { kinds: species.iter().map(kind).collect(), wraps: edges == Edges::Joined, isa };
-        Self { rules, next: layers.clone(), layers, scratches }
+        Ok(Self { rules, next, layers, scratches, _scratch_room })
     }
 
     pub fn layers(&self) -> &[Grid] {
@@ -80,7 +105,7 @@ impl Field {
         let mut bands: Vec<_> = self.scratches.iter_mut().map_while(next_band).collect();
         workers.for_each(&mut bands, |index, (scratch, band)| {
             let (first, rows) = (index * band_rows, band[0].len() / stride);
-            let strip_rows = (STRIP_WORDS / stride).max(FEWEST_STRIP_ROWS);
+            let strip_rows = strip_rows(stride);
             for top in (0..rows).step_by(strip_rows) {
                 let bottom = rows.min(top + strip_rows);
                 let mut claims: Vec<_> =

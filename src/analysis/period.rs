@@ -17,6 +17,9 @@ use num_integer::Integer;
 use num_traits::Zero;
 use std::ops::ControlFlow;
 
+/// A key with its times, in a map that is growing.
+const BYTES_PER_KEY: u64 = 160;
+
 /// How a pattern repeats.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -94,14 +97,15 @@ impl Search<'_> {
     /// A time, the state then, and a number of steps after which that state has been proved to return.
     fn find_multiple(&mut self, most: u64) -> Result<Option<(u64, Moment, u64)>> {
         let (mut seen, mut time, mut horizon) = (new_map::<u64, Vec<u64>>(), 0, most.min(16));
-        seen.insert(self.key(), vec![0]);
+        seen.insert(self.key()?, vec![0]);
         loop {
             let stride = horizon.isqrt().next_power_of_two();
+            let _room = self.simulation.claim((seen.len() as u64 + 2 * stride) * BYTES_PER_KEY)?;
             while time < horizon + stride {
                 let steps = if time < horizon { (stride - time % stride).min(horizon - time) } else { 1 };
                 self.advance(steps)?;
                 time += steps;
-                let alike = seen.entry(self.key()).or_default();
+                let alike = seen.entry(self.key()?).or_default();
                 if let Some((now, steps)) = self.prove_any(alike.iter().rev().map(|earlier| time - earlier))? {
                     return Ok(Some((time, now, steps)));
                 }
@@ -110,7 +114,6 @@ impl Search<'_> {
             if horizon == most {
                 return Ok(None);
             }
-            self.simulation.check_room_beside(3 * seen.allocation_size() as u64)?;
             horizon = most.min(2 * horizon);
         }
     }
@@ -179,10 +182,10 @@ impl Search<'_> {
         system.automaton.strobes() && system.shown == Shown::Stored && !self.is_empty()
     }
 
-    fn key(&self) -> u64 {
-        let likeness =
-            self.simulation.read_shown(|store, shown| store.likeness(shown, self.simulation.system().topology));
-        likeness.key ^ u64::from(self.parity_matters() && self.simulation.generation().bit(0))
+    fn key(&mut self) -> Result<u64> {
+        let topology = self.simulation.system().topology;
+        let likeness = self.simulation.with_shown(|store, shown| store.likeness(shown, topology))?;
+        Ok(likeness.key ^ u64::from(self.parity_matters() && self.simulation.generation().bit(0)))
     }
 
     /// How an earlier state must be moved to become the present one, if it can be.

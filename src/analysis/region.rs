@@ -30,7 +30,7 @@ impl Search<'_> {
         };
         let (mut seen, mut wanted) = (Vec::new(), FIRST_WATCH.min(most + 1));
         loop {
-            self.simulation.check_room_beside(wanted.saturating_mul(2 * size_of::<u64>() as u64))?;
+            let _room = self.simulation.claim(wanted.saturating_mul(2 * size_of::<u64>() as u64))?;
             seen.reserve_exact(wanted as usize - seen.len());
             while (seen.len() as u64) < wanted {
                 seen.extend(self.glance(region, GLANCE.min(wanted - seen.len() as u64))?);
@@ -80,10 +80,12 @@ impl Search<'_> {
             return (0..steps).map(|_| self.hash_and_step(region)).collect();
         };
         let sides = [&region.width, &region.height].map(|side| side.to_usize().expect("the bitmap is small"));
-        let (mut next, mut stepper) = (Grid::new(now.width(), now.height()), PlainStepper::default());
+        let (mut next, mut stepper) =
+            (Grid::small(now.sides()), PlainStepper::new(now.sides(), self.simulation.budget())?);
         let (is_odd, stride) = (self.simulation.generation().bit(0), now.stride());
         let hashes = (0..steps as usize).map(|step| {
-            let inside = now.cropped(corner, sides);
+            let mut inside = Grid::small(sides);
+            now.crop_into(corner, &mut inside);
             // Rows that are farther from the box than there are steps left can no longer reach it.
             let (reach, first) = (steps as usize - step - 1, corner[1] as usize);
             let (top, bottom) = (first.saturating_sub(reach), now.height().min(first + sides[1] + reach));

@@ -27,13 +27,14 @@ pub fn run(Arguments { schedule, options }: &Arguments) -> Result<()> {
         eprintln!("{}", super::Arguments::command().render_help());
         return Err(bad_input("there is no input: redirect a contest job to standard input, or name a command"));
     }
-    let (settings, meter) = options.start()?;
-    let mut job = Job::read(stdin(), &settings).map_err(|error| in_file("stdin", error))?;
+    let session = options.start("-".as_ref(), None)?;
+    let mut job = Job::read(stdin(), &session.settings).map_err(|error| in_file("stdin", error))?;
+    session.catch_interrupts(false)?;
     job.set_frames(*schedule);
     let output = raw_stdout()?;
     job.prepare(&output);
     let (mut progress, steps) = (Progress::new(options.quiet || output.is_terminal()), job.steps());
     let outcome = job.run(output, |done| progress.update(|| done as f64 / steps as f64));
     drop(progress);
-    options.finish(meter, writing("the frames", outcome), || (job.stats(), None))
+    session.finish(writing("the frames", outcome), || (job.stats(), None))
 }

@@ -1,11 +1,8 @@
 //! One message and an exit code for each way of failing.
 
 use lifeleap::Error;
-use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 /// The user's input or arguments are at fault.
 #[derive(Debug, thiserror::Error)]
@@ -43,15 +40,6 @@ pub fn say(message: &str) {
 /// The failure of the system behind an error, if that is what it was.
 pub fn io_cause(error: &anyhow::Error) -> Option<&io::Error> {
     if let Some(Error::Io(error)) = error.downcast_ref() { Some(error) } else { error.downcast_ref() }
-}
-
-/// Makes Ctrl-C, or a request to terminate, set a flag. A second one ends the process at once.
-pub fn catch_interrupts(flag: &Arc<AtomicBool>) -> io::Result<()> {
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_default(signal, Arc::clone(flag))?;
-        signal_hook::flag::register(signal, Arc::clone(flag))?;
-    }
-    Ok(())
 }
 
 pub fn report(error: &anyhow::Error) -> ExitCode {

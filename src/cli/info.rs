@@ -34,8 +34,9 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { source, span, json, options }: &Arguments) -> Result<()> {
-    let (settings, meter) = options.start()?;
-    let mut pattern = source.load(&settings, options.quiet)?;
+    let session = options.start(&source.file, None)?;
+    let mut pattern = source.load(&session.settings, options.quiet)?;
+    session.catch_interrupts(false)?;
     let is_series = span.every.is_some();
     let journey = span.journey(&mut pattern, options.quiet || is_series && stdout().is_terminal())?;
     let outcome = print(|out| {
@@ -58,7 +59,7 @@ pub fn run(Arguments { source, span, json, options }: &Arguments) -> Result<()> 
             Ok(())
         })
     });
-    options.finish(meter, outcome, || (pattern.stats(), Some(pattern.fingerprint())))
+    session.finish(outcome, || (pattern.stats(), Some(pattern.fingerprint())))
 }
 
 /// The values of [`COLUMNS`]. An empty pattern has no box.

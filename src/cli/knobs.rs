@@ -1,5 +1,6 @@
 //! The options that say how a run uses the machine, and the one that reports on it.
 
+use super::signals::catch_interrupts;
 use super::values::{memory_size, one_of};
 use crate::experiment::Meter;
 use anyhow::{Context, Result};
@@ -7,7 +8,9 @@ use lifeleap::stats::Stats;
 use lifeleap::{Engine, GcPolicy, Isa, NodeHasher, Settings, write_atomically};
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub const ISA_VARIABLE: &str = "LIFELEAP_ISA";
 
@@ -78,26 +81,36 @@ pub struct RunOptions {
     knobs: Knobs,
 }
 
+/// A run that has started.
+pub struct Session<'a> {
+    pub settings: Settings,
+    pub interrupts: Arc<AtomicBool>,
+    /// Where the statistics go, if they are wanted.
+    report: Option<(&'a Path, Meter)>,
+}
+
 impl RunOptions {
-    /// The settings, and a running meter if statistics are wanted.
-    pub fn start(&self) -> Result<(Settings, Option<Meter>)> {
-        let mut settings = self.knobs.settings();
-        settings.record_stats = self.stats.is_some();
-        self.stats
-            .iter()
-            .filter(|path| path.as_os_str() != "-")
-            .try_for_each(|path| super::output::check_writable(path))?;
-        Ok((settings, self.stats.as_ref().map(|_| Meter::start())))
+    /// The statistics must replace neither the `input` nor the `result`.
+    pub fn start(&self, input: &Path, result: Option<&Path>) -> Result<Session<'_>> {
+        let (mut settings, interrupts) = (self.knobs.settings(), Arc::<AtomicBool>::default());
+        (settings.record_stats, settings.interrupt) = (self.stats.is_some(), Arc::clone(&interrupts).into());
+        if let Some(path) = self.stats.as_ref().filter(|path| path.as_os_str() != "-") {
+            super::clash::check(path, input, result)?;
+            super::output::check_writable(path)?;
+        }
+        Ok(Session { settings, interrupts, report: self.stats.as_deref().map(|path| (path, Meter::start())) })
+    }
+}
+
+impl Session<'_> {
+    /// From now on a signal stops the run tidily, if it `has_a_file` to write or there are statistics to give.
+    pub fn catch_interrupts(&self, has_a_file: bool) -> std::io::Result<()> {
+        if has_a_file || self.report.is_some() { catch_interrupts(&self.interrupts) } else { Ok(()) }
     }
 
     /// Reports on a run, even one that failed. `subject` gives its statistics, and the fingerprint of its last state.
-    pub fn finish(
-        &self,
-        meter: Option<Meter>,
-        outcome: Result<()>,
-        subject: impl FnOnce() -> (Stats, Option<u64>),
-    ) -> Result<()> {
-        let Some((meter, path)) = meter.zip(self.stats.as_ref()) else { return outcome };
+    pub fn finish(self, outcome: Result<()>, subject: impl FnOnce() -> (Stats, Option<u64>)) -> Result<()> {
+        let Some((path, meter)) = self.report else { return outcome };
         let report = meter.stop(subject);
         let written = if path.as_os_str() == "-" {
             write!(std::io::stderr(), "{report}")

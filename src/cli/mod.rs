@@ -1,5 +1,6 @@
 //! Arguments in, library calls, an exit code out. One file for each command.
 
+mod clash;
 mod contest;
 mod failure;
 mod info;
@@ -9,6 +10,7 @@ mod output;
 mod period;
 mod progress;
 mod run;
+mod signals;
 mod soup;
 mod source;
 mod span;
@@ -18,6 +20,7 @@ mod view;
 
 use anyhow::Result;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
+use std::io::Write;
 use std::process::ExitCode;
 
 /// A fast Hashlife simulator.
@@ -55,7 +58,11 @@ fn dispatch() -> Result<()> {
     if std::env::args_os().len() <= 1 && std::env::var_os(knobs::ISA_VARIABLE).is_none() {
         return contest::run(&contest::Arguments::default());
     }
-    let matches = Arguments::command().get_matches();
+    let matches = match Arguments::command().try_get_matches() {
+        Ok(matches) => matches,
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => return output::writing("the help", help.print().and_then(|()| std::io::stdout().flush())),
+    };
     let Arguments { command, contest } = Arguments::from_arg_matches(&matches)?;
     command.map_or_else(|| contest::run(&contest), |command| command.run(&matches))
 }

@@ -60,8 +60,13 @@ impl Output {
 
     /// `None` is standard output.
     pub fn path(&self, generation: &BigUint) -> Option<PathBuf> {
-        let path = self.path.as_ref().filter(|path| path.as_os_str() != "-")?;
-        Some(path.to_str().map_or_else(|| path.clone(), |name| name.replace("{}", &generation.to_string()).into()))
+        let path = self.name()?;
+        Some(path.to_str().map_or_else(|| path.into(), |name| name.replace("{}", &generation.to_string()).into()))
+    }
+
+    /// As it was given.
+    pub fn name(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|path| path.as_os_str() != "-")
     }
 
     pub fn is_numbered(&self) -> bool {
@@ -164,20 +169,34 @@ impl Output {
         }
     }
 
-    /// Returns whether there was anything to warn of.
-    pub fn warn(&self, pattern: &Pattern) -> bool {
-        let Kind::Text(format) = self.kind(pattern) else { return false };
-        pattern.caveat(format).inspect(|caveat| say(&format!("warning: {caveat}"))).is_some()
+    /// Warns of what another program might get wrong in a frame that has been written, unless that has been `said`.
+    pub fn warn(&self, pattern: &Pattern, said: &mut Vec<&'static str>) {
+        if let Kind::Text(format) = self.kind(pattern)
+            && let Some(caveat) = pattern.caveat(format).filter(|caveat| !said.contains(caveat))
+        {
+            say(&format!("warning: {caveat}"));
+            said.push(caveat);
+        }
     }
 }
 
 /// Standard output, without the line buffering that `io::stdout` adds.
 pub fn raw_stdout() -> io::Result<File> {
-    #[cfg(unix)]
-    let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
-    #[cfg(windows)]
-    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
-    Ok(handle.into())
+    as_file(io::stdout())
+}
+
+pub fn raw_stdin() -> io::Result<File> {
+    as_file(io::stdin())
+}
+
+#[cfg(unix)]
+fn as_file(stream: impl std::os::fd::AsFd) -> io::Result<File> {
+    stream.as_fd().try_clone_to_owned().map(File::from)
+}
+
+#[cfg(windows)]
+fn as_file(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
+    stream.as_handle().try_clone_to_owned().map(File::from)
 }
 
 /// Lets `fill` write to standard output.

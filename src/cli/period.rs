@@ -34,8 +34,9 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { source, max_steps, region, json, options }: &Arguments) -> Result<()> {
-    let (settings, meter) = options.start()?;
-    let mut pattern = source.load(&settings, options.quiet)?;
+    let session = options.start(&source.file, None)?;
+    let mut pattern = source.load(&session.settings, options.quiet)?;
+    session.catch_interrupts(false)?;
     let (start, mut progress) = (pattern.generation().clone(), Progress::new(options.quiet));
     let report = move |generation: &BigUint| progress.update(|| fraction(&(generation - &start), max_steps));
     let found = match region {
@@ -48,7 +49,7 @@ pub fn run(Arguments { source, max_steps, region, json, options }: &Arguments) -
         Some(found) => Ok(describe(out, &found, evidence)?),
         None => Ok(writeln!(out, "unknown: no repeat was found within {max_steps} steps")?),
     });
-    options.finish(meter, outcome, || (pattern.stats(), None))
+    session.finish(outcome, || (pattern.stats(), None))
 }
 
 fn facts(found: Option<&Period>, evidence: &str) -> serde_json::Value {

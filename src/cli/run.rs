@@ -1,20 +1,21 @@
 //! `lifeleap run`: advance a pattern, and write it.
 
-use super::failure::{bad_input, catch_interrupts};
+use super::failure::bad_input;
 use super::knobs::RunOptions;
 use super::output::{Kind, Output};
 use super::source::Source;
 use super::span::{Journey, Span};
 use super::values::duration;
 use anyhow::{Result, anyhow};
-use lifeleap::{Error, Format, Pattern, Rect, Stop};
+use lifeleap::{Error, Format, Pattern, Rect, Stop, replaced_file};
+use std::ffi::OsString;
 use std::io::{IsTerminal, stdout};
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 const WORTH_KEEPING: Duration = Duration::from_secs(5);
+/// After an interrupted rehearsal, at most so long is spent on drawing the first of its frames.
+const ENCORE: Duration = Duration::from_secs(1);
 
 /// Advance a pattern or a world, and write it in any format
 #[derive(clap::Args)]
@@ -39,10 +40,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (mut settings, meter) = arguments.options.start()?;
-    let interrupts = Arc::new(AtomicBool::new(false));
-    settings.interrupt = Arc::clone(&interrupts).into();
-    let mut pattern = arguments.source.load(&settings, arguments.options.quiet)?;
+    let session = arguments.options.start(&arguments.source.file, arguments.output.name())?;
+    let mut pattern = arguments.source.load(&session.settings, arguments.options.quiet)?;
     let (kind, to_file) = (arguments.output.kind(&pattern), arguments.output.path(pattern.generation()).is_some());
     let is_animation = kind == Kind::Gif && arguments.span.every.is_some() && !arguments.output.is_numbered();
     if arguments.span.every.is_some() && to_file && !is_animation && !arguments.output.is_numbered() {
@@ -52,11 +51,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return Err(bad_input("a checkpoint needs a file in a format that keeps the generation, such as mc or rle"));
     }
     arguments.output.check(&pattern)?;
-    if to_file {
-        catch_interrupts(&interrupts)?;
-    }
-    let outcome = if is_animation { arguments.animate(&mut pattern) } else { arguments.write_frames(&mut pattern) };
-    arguments.options.finish(meter, outcome, || (pattern.stats(), Some(pattern.fingerprint())))
+    session.catch_interrupts(to_file)?;
+    let outcome = arguments.rehearse(&mut pattern).and_then(|(reach, rehearsed)| {
+        if is_animation {
+            arguments.animate(&mut pattern, reach)?
+        } else {
+            arguments.write_frames(&mut pattern, reach)?
+        }
+        rehearsed
+    });
+    session.finish(outcome, || (pattern.stats(), Some(pattern.fingerprint())))
 }
 
 fn leaves_something_to_save(error: &Error) -> bool {
@@ -67,6 +71,14 @@ fn can_resume(kind: Kind) -> bool {
     matches!(kind, Kind::Text(format) if format != Format::Contest)
 }
 
+/// `OUT.mc`, or else `OUT.2.mc` and so on. Beside a device or a descriptor is no place for it.
+fn unused_macrocell_name(output: &Path) -> PathBuf {
+    let stem = if replaced_file(output).is_some() { output.as_os_str() } else { "lifeleap".as_ref() };
+    let endings = [".mc".into()].into_iter().chain((2u64..).map(|number| format!(".{number}.mc")));
+    let mut names = endings.map(|ending| PathBuf::from(OsString::from_iter([stem, ending.as_ref()])));
+    names.find(|name| name.symlink_metadata().is_err()).expect("not every name is taken")
+}
+
 impl Arguments {
     fn journey<'a>(&self, pattern: &'a mut Pattern) -> Result<Journey<'a>> {
         let fills_terminal =
@@ -74,23 +86,35 @@ impl Arguments {
         self.span.journey(pattern, self.options.quiet || fills_terminal)
     }
 
-    /// For a series of pictures of the plane, a rehearsal finds the area that holds every frame.
-    fn reach(&self, pattern: &mut Pattern) -> Result<Option<Rect>> {
+    /// For a series of pictures of the plane, a rehearsal finds the area that holds every frame. If it is cut short,
+    /// some frames are drawn all the same, and its error comes after them.
+    fn rehearse(&self, pattern: &mut Pattern) -> Result<(Option<Rect>, Result<()>)> {
         let is_series = self.span.every.is_some() && !matches!(self.output.kind(pattern), Kind::Text(_));
         if !is_series || self.output.viewport.is_some() || pattern.topology().size().is_some() {
-            return Ok(None);
+            return Ok((None, Ok(())));
         }
-        let (start, mut reach) = (pattern.snapshot(), None::<Rect>);
-        self.journey(pattern)?.for_each_frame(|frame| {
+        let (start, started, mut reach) = (pattern.snapshot(), Instant::now(), None::<Rect>);
+        let rehearsed = self.journey(pattern)?.for_each_frame(|frame| {
             reach = reach.take().into_iter().chain(frame.bounds()).reduce(|all, next| all.union(&next));
             Ok(())
-        })?;
+        });
+        match rehearsed.as_ref().map_err(|error| error.downcast_ref()) {
+            Ok(()) | Err(Some(Error::OutOfMemory { .. })) => {}
+            Err(Some(Error::Interrupted)) => {
+                let (interrupt, encore) = (pattern.settings().interrupt.clone(), ENCORE.min(started.elapsed()));
+                interrupt.reset();
+                std::thread::Builder::new().spawn(move || {
+                    std::thread::sleep(encore);
+                    interrupt.trigger();
+                })?;
+            }
+            Err(_) => return rehearsed.map(|()| (None, Ok(()))),
+        }
         pattern.restore(&start)?;
-        Ok(reach)
+        Ok((reach, rehearsed))
     }
 
-    fn animate(&self, pattern: &mut Pattern) -> Result<()> {
-        let reach = self.reach(pattern)?;
+    fn animate(&self, pattern: &mut Pattern, reach: Option<Rect>) -> Result<()> {
         let (journey, mut cut_short) = (self.journey(pattern)?, Ok(()));
         self.output.deliver(&journey.ends()[1], |out| {
             let first = journey.pattern();
@@ -105,45 +129,55 @@ impl Arguments {
         cut_short.map_err(|error| anyhow!("{error}; the animation ends there"))
     }
 
-    fn write_frames(&self, pattern: &mut Pattern) -> Result<()> {
-        let (reach, started) = (self.reach(pattern)?, Instant::now());
-        let (mut journey, mut has_warned) = (self.journey(pattern)?, self.options.quiet);
+    fn write_frames(&self, pattern: &mut Pattern, reach: Option<Rect>) -> Result<()> {
+        let started = Instant::now();
+        let (mut journey, mut warnings, mut refuge) = (self.journey(pattern)?, Vec::new(), None);
         let pause = || self.checkpoint.and_then(|interval| Instant::now().checked_add(interval));
-        while let Some(stop) = journey.next_stop(pause()).map_err(|error| self.rescue(&journey, error))? {
-            has_warned = has_warned || self.output.warn(journey.pattern());
+        while let Some(stop) = journey.next_stop(pause()).map_err(|error| self.rescue(&journey, error, &mut refuge))? {
             // A result that took a while is worth keeping in another format.
             let is_precious = self.checkpoint.is_some() || started.elapsed() > WORTH_KEEPING;
-            if let Some(path) =
-                self.save(journey.pattern(), reach.clone(), is_precious)?.filter(|_| stop == Stop::Frame)
-            {
-                return Err(bad_input(format!(
-                    "the pattern is too large for that format; it is saved as macrocell in {}",
-                    path.display()
-                )));
+            match self.save(journey.pattern(), reach.clone(), is_precious.then_some(&mut refuge))? {
+                Some(path) if stop == Stop::Frame => {
+                    let cause = "the pattern is too large for that format";
+                    return Err(bad_input(format!("{cause}; it is saved as macrocell in {}", path.display())));
+                }
+                None if !self.options.quiet => self.output.warn(journey.pattern(), &mut warnings),
+                _ => {}
             }
         }
         Ok(())
     }
 
-    /// Writes a frame. If it is too large for its format, `or_else` writes macrocell beside it, and returns where.
-    fn save(&self, pattern: &Pattern, reach: Option<Rect>, or_else: bool) -> Result<Option<PathBuf>> {
-        match (self.output.write(pattern, reach), self.output.path(pattern.generation())) {
-            (Err(refusal), Some(mut path)) if or_else && matches!(refusal.downcast_ref(), Some(Error::Invalid(_))) => {
-                path.as_mut_os_string().push(".mc");
-                pattern.save(&path).map(|()| Some(path)).map_err(|_| refusal)
+    /// Writes a frame. If it is too large for its format, and there may be a `refuge`, writes macrocell there instead
+    /// and returns where. A run keeps to the first refuge that it finds.
+    fn save(
+        &self,
+        pattern: &Pattern,
+        reach: Option<Rect>,
+        refuge: Option<&mut Option<PathBuf>>,
+    ) -> Result<Option<PathBuf>> {
+        let is_too_large =
+            |error: &anyhow::Error| matches!(error.downcast_ref(), Some(Error::Invalid(_) | Error::OutOfMemory { .. }));
+        match (self.output.write(pattern, reach), self.output.path(pattern.generation()).zip(refuge)) {
+            (Err(refusal), Some((path, refuge))) if is_too_large(&refusal) => {
+                let path = refuge.get_or_insert_with(|| unused_macrocell_name(&path));
+                pattern.save(&path).map(|()| Some(path.clone())).map_err(|_| refusal)
             }
             (outcome, _) => outcome.map(|()| None),
         }
     }
 
     /// Saves the last finished generation of a run that cannot go on, and says how to resume it.
-    fn rescue(&self, journey: &Journey, error: Error) -> anyhow::Error {
+    fn rescue(&self, journey: &Journey, error: Error, refuge: &mut Option<PathBuf>) -> anyhow::Error {
         let (pattern, [start, end]) = (journey.pattern(), journey.ends());
         let generation = pattern.generation();
         // A run that got nowhere must not replace the result of an earlier one.
-        let path = self.output.path(generation).filter(|path| *generation > start || !path.exists());
+        let path = self
+            .output
+            .path(generation)
+            .filter(|path| *generation > start || replaced_file(path).is_none_or(|file| !file.exists()));
         let Some(path) = path.filter(|_| leaves_something_to_save(&error)) else { return error.into() };
-        match self.save(pattern, None, true) {
+        match self.save(pattern, None, Some(refuge)) {
             Err(failure) => anyhow!("{error}; and generation {generation} could not be saved: {failure:#}"),
             Ok(other) => {
                 let advice =

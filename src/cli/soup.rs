@@ -68,5 +68,9 @@ pub fn run(
         Some(_) => return Err(bad_input(format!("the soup does not fit on a {}", pattern.topology()))),
     };
     pattern.fill_randomly(&area, density, seed)?;
-    output.write(&pattern, Some(area))
+    output.write(&pattern, Some(area))?;
+    if !quiet {
+        output.warn(&pattern, &mut Vec::new());
+    }
+    Ok(())
 }

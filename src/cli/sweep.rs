@@ -1,9 +1,10 @@
 //! `lifeleap sweep`: one run under many settings.
 
-use super::failure::{bad_input, catch_interrupts};
+use super::failure::bad_input;
 use super::knobs::Knobs;
 use super::output::{check_writable, print, writing};
 use super::progress::Progress;
+use super::signals::catch_interrupts;
 use super::source::Source;
 use super::values::{duration, steps};
 use crate::experiment::{Sweep, Trial, Varied, draw_plots, write_rows, write_table};
@@ -129,7 +130,10 @@ impl Arguments {
             return Err(bad_input("--cachegrind needs valgrind, which was not found"));
         }
         self.source.load(&lifeleap::Settings::default(), self.quiet)?;
-        self.output.as_deref().map_or(Ok(()), check_writable)?;
+        if let Some(path) = &self.output {
+            super::clash::check(path, &self.source.file, None)?;
+            check_writable(path)?;
+        }
         if let Some(directory) = &self.plots {
             writing(&directory.to_string_lossy(), std::fs::create_dir_all(directory))?;
         }

@@ -11,10 +11,13 @@
 //! ```
 
 mod printer;
+mod reserve;
 
 use crate::engine::{Itinerary, Simulation};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format;
+use crate::kernel::text::RENDER_SLACK;
+use crate::memory::{Budget, Buffer};
 use crate::model::schedule::Schedule;
 use crate::settings::Settings;
 use crate::stats::Stats;
@@ -22,16 +25,16 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 use printer::{Frame, Printer};
+use reserve::{Reservation, Reserving};
 use std::fs::File;
 use std::io::{Read, Write};
 use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
 
 /// The memory limit unless the settings give one. More would not make a contest-sized job faster.
 const DEFAULT_MEMORY: u64 = 768 << 20;
 /// The most text kept for the frames of a cycle, as a share of the memory limit.
 const CYCLE_TEXT_SHARE: u64 = 3;
-/// Room for a longer output is not reserved in advance: it may never all be written.
-const MOST_RESERVED: u64 = 16 << 30;
 
 /// Which steps are printed. Both end with step n, and they agree when m = 1 or m > n.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,6 +54,11 @@ pub struct Job {
     interval: u64,
     frames: Frames,
     frame_bytes: u64,
+    /// The step of the last frame that has been written, or 0.
+    printed: u64,
+    /// Whether a write has failed, so that nobody knows where the output ends.
+    is_broken: bool,
+    reservation: Mutex<Option<Reservation>>,
 }
 
 impl Job {
@@ -59,16 +67,20 @@ impl Job {
     /// # Errors
     /// If it is malformed, or too large for the memory allowed.
     pub fn read(source: impl Read, settings: &Settings) -> Result<Self> {
-        let format::contest::Input { grid, rule, steps, interval } = format::contest::read(source, settings)?;
+        let budget = &Budget::new(settings.max_memory);
+        let format::contest::Input { grid, rule, steps, interval } = format::contest::read(source, settings, budget)?;
         let frame_bytes = (grid.width() as u64 + 1) * grid.height() as u64;
-        let mut settings = settings.clone();
-        settings.default_memory = settings.default_memory.min(DEFAULT_MEMORY.max(2 * frame_bytes));
+        // A narrow grid has a word for each row.
+        budget.bound_default(DEFAULT_MEMORY.max(2 * frame_bytes).max(16 * size_of_val(grid.words()) as u64));
         Ok(Self {
-            simulation: Simulation::of_torus(grid, rule, &settings)?,
+            simulation: Simulation::of_torus(grid, rule, settings, budget)?,
             steps,
             interval,
             frames: Frames::Offset,
             frame_bytes,
+            printed: 0,
+            is_broken: false,
+            reservation: Mutex::default(),
         })
     }
 
@@ -82,25 +94,38 @@ impl Job {
         self.steps
     }
 
+    /// The frames that have not been written.
     fn schedule(&self) -> Schedule {
-        Schedule::contest(self.steps, self.interval, u64::from(self.frames == Frames::Offset))
+        Schedule::contest(self.steps, self.interval, u64::from(self.frames == Frames::Offset)).after(self.printed)
     }
 
     /// Readies a file or a pipe to take the output quickly. This is optional, and changes no contents.
     pub fn prepare(&self, output: &File) {
         let bytes = (self.schedule().frames_left() * self.frame_bytes).to_u64().unwrap_or(u64::MAX);
-        if bytes > printer::BLOCK as u64 {
-            crate::os::prepare_output(output, if bytes <= MOST_RESERVED { bytes } else { 0 });
+        if bytes > printer::BLOCK as u64 && !crate::os::widen_pipe(output) {
+            let reservation = output.try_clone().ok().map(|file| Reservation::new(file, bytes));
+            *self.reservation.lock().unwrap_or_else(PoisonError::into_inner) = reservation;
         }
     }
 
-    /// Writes the frames. `progress` is called often, with the steps done so far.
+    /// Writes the frames. `progress` is called often, with the steps done so far. A run that was interrupted ends
+    /// with a whole frame, and the next one goes on from there.
     ///
     /// # Errors
-    /// If writing fails, memory runs out, or the run is interrupted.
+    /// If writing fails or has failed before, memory runs out, the run is interrupted, or the job has been finished.
     pub fn run(&mut self, output: impl Write + Send, mut progress: impl FnMut(u64)) -> Result<()> {
-        let settings = self.simulation.settings().clone();
-        printer::print(output, self.frame_bytes, &settings, |printer| self.print_frames(printer, &mut progress))
+        if self.is_broken || self.printed == self.steps {
+            let cause = if self.is_broken { "its output was cut short" } else { "it has been finished" };
+            return Err(Error::invalid(format!("this job cannot be run again, since {cause}; read it again")));
+        }
+        let (settings, budget) = (self.simulation.settings().clone(), self.simulation.budget().clone());
+        let reservation = self.reservation.get_mut().unwrap_or_else(PoisonError::into_inner).take();
+        let outcome =
+            printer::print(Reserving { output, reservation }, self.frame_bytes, &settings, &budget, |printer| {
+                self.print_frames(printer, &mut progress)
+            });
+        self.is_broken = matches!(outcome, Err(Error::Io(_)));
+        outcome
     }
 
     /// What the run has done so far, and what it cost.
@@ -109,18 +134,25 @@ impl Job {
     }
 
     fn print_frames(&mut self, printer: &mut Printer, progress: &mut impl FnMut(u64)) -> Result<()> {
-        let (mut itinerary, mut may_replay) = (Itinerary::new(self.schedule(), BigUint::ZERO), true);
+        // If the frames have been changed since an interruption, some may lie behind the cells.
+        let schedule = self.schedule().after(self.generation().saturating_sub(1));
+        let (mut itinerary, mut may_replay) = (Itinerary::new(schedule, BigUint::ZERO), true);
         while let Some(frame) = self.next_frame(&mut itinerary, progress)? {
             printer.frame(frame)?;
+            self.printed = self.generation();
             // Only the gap after the first frame can differ from m, until the last.
-            if may_replay && self.simulation.period().is_some() && *self.simulation.generation() > 1u32.into() {
+            if may_replay && self.simulation.period().is_some() && self.printed > 1 {
                 may_replay = false;
                 if self.replay(&mut itinerary, printer, progress)? {
-                    itinerary = Itinerary::new(Schedule::only(self.steps), BigUint::ZERO);
+                    itinerary = Itinerary::new(self.schedule(), BigUint::ZERO);
                 }
             }
         }
         Ok(())
+    }
+
+    fn generation(&self) -> u64 {
+        self.simulation.generation().to_u64().unwrap_or(u64::MAX)
     }
 
     fn next_frame(&mut self, itinerary: &mut Itinerary, progress: &mut impl FnMut(u64)) -> Result<Option<Frame<'_>>> {
@@ -138,27 +170,30 @@ impl Job {
         printer: &mut Printer,
         progress: &mut impl FnMut(u64),
     ) -> Result<bool> {
-        let Some((period, now)) =
-            self.simulation.period().and_then(BigUint::to_u64).zip(self.simulation.generation().to_u64())
-        else {
-            return Ok(false);
-        };
-        let (cycle_frames, frames) =
-            (period / period.gcd(&self.interval), (self.steps - now).saturating_sub(1) / self.interval);
-        let cycle_bytes = cycle_frames.saturating_mul(self.frame_bytes);
-        if frames / 2 < cycle_frames || !self.simulation.settings().allows(cycle_bytes.saturating_mul(CYCLE_TEXT_SHARE))
-        {
+        let Some(period) = self.simulation.period().and_then(BigUint::to_u64) else { return Ok(false) };
+        let (now, interval, budget) = (self.printed, self.interval, self.simulation.budget());
+        let (cycle_frames, frames) = (period / period.gcd(&interval), (self.steps - now).saturating_sub(1) / interval);
+        let (cycle_bytes, mut text) = (cycle_frames.saturating_mul(self.frame_bytes), Buffer::new(budget));
+        let is_small =
+            budget.check(cycle_bytes.saturating_mul(CYCLE_TEXT_SHARE)).is_ok() && budget.has_room(cycle_bytes);
+        if frames / 2 < cycle_frames || !is_small || text.room_for(cycle_bytes as usize + RENDER_SLACK).is_err() {
             return Ok(false);
         }
-        let mut text = Vec::new();
-        for _ in 0..cycle_frames {
-            self.next_frame(itinerary, progress)?.into_iter().for_each(|frame| printer.render(frame, &mut text));
-        }
-        let (interval, interrupt) = (self.interval, &self.simulation.settings().interrupt);
-        printer.repeat(text, self.frame_bytes as usize, frames, |printed| {
-            progress(now + printed * interval);
+        let filmed = (0..cycle_frames).try_for_each(|_| {
+            self.next_frame(itinerary, progress)?.map_or(Ok(()), |frame| printer.render(frame, &mut text))
+        });
+        // The cells have passed those frames, so they are printed whatever has happened.
+        let frames = if filmed.is_ok() { frames } else { text.len() as u64 / self.frame_bytes };
+        let (printed, interrupt) = (&mut self.printed, &self.simulation.settings().interrupt);
+        printer.repeat(&text, self.frame_bytes as usize, frames, |count| {
+            *printed = now + count * interval;
+            progress(*printed);
             interrupt.check()
         })?;
-        Ok(true)
+        match filmed {
+            // Without the text there is room to go on.
+            Ok(()) | Err(Error::OutOfMemory { .. }) => Ok(true),
+            Err(error) => Err(error),
+        }
     }
 }

@@ -2,7 +2,8 @@
 
 use crate::error::Result;
 use crate::kernel::Isa;
-use crate::kernel::text::{RENDER_SLACK, render_rows};
+use crate::kernel::text::{Piece, RENDER_SLACK};
+use crate::memory::{Budget, Buffer};
 use crate::model::grid::Grid;
 use crate::settings::Settings;
 use std::io::{self, Write};
@@ -13,6 +14,8 @@ use std::time::{Duration, Instant};
 
 /// Bytes in a write: enough to make a system call cheap, few enough to stay in the cache.
 pub(super) const BLOCK: usize = 512 << 10;
+/// A block is filled in pieces of up to this size.
+const PIECE: usize = BLOCK / 8;
 /// Blocks that may wait for the writer. A frame's worth keeps it busy while the next is stepped; more are colder.
 const SHORTEST_QUEUE: usize = 3;
 const LONGEST_QUEUE: usize = 10;
@@ -49,6 +52,7 @@ pub(super) fn print(
     output: impl Write + Send,
     frame_bytes: u64,
     settings: &Settings,
+    budget: &Budget,
     produce: impl FnOnce(&mut Printer) -> Result<()>,
 ) -> Result<()> {
     let queue = (frame_bytes as usize / BLOCK).clamp(SHORTEST_QUEUE, LONGEST_QUEUE);
@@ -58,8 +62,16 @@ pub(super) fn print(
     let write = |(text, length): Block| lock().write_all(&text[..length]).map(|()| text);
     std::thread::scope(|scope| {
         let start = || {
+            // One more block is being made, and one written. An engine must be able to grow beside them.
+            let room = |queue: usize| {
+                budget.claim(((queue + 2) * BLOCK) as u64).ok().filter(|claim| budget.has_room(claim.bytes()))
+            };
+            let (queue, room) = [queue, 1].into_iter().find_map(|queue| Some((queue, room(queue)?)))?;
             let ((blocks, inbox), (outbox, buffers)) = (sync_channel(queue), sync_channel(2 * queue));
-            let thread = std::thread::Builder::new().spawn_scoped(scope, move || write_blocks(inbox, &outbox, write));
+            let thread = std::thread::Builder::new().spawn_scoped(scope, move || {
+                let _room = room;
+                write_blocks(inbox, &outbox, write)
+            });
             thread.ok().map(|thread| (blocks, buffers, thread))
         };
         let (mut writer, mut spent) = (None, Duration::ZERO);
@@ -82,12 +94,12 @@ pub(super) fn print(
             Ok(buffers.try_recv().ok())
         };
         let mut printer = Printer { isa: settings.isa, buffer: Vec::new(), filled: 0, send: &mut send };
-        let produced = produce(&mut printer).and_then(|()| printer.flush());
+        // The frames before a failure are whole.
+        let (produced, flushed) = (produce(&mut printer), printer.flush());
         // If the writer failed, its error is the cause of the producer's.
         writer.map_or(Ok(()), finish)?;
-        produced
-    })?;
-    Ok(lock().flush()?)
+        flushed.and_then(|()| Ok(lock().flush()?)).and(produced)
+    })
 }
 
 /// Waits for all that has been sent to be written.
@@ -110,47 +122,48 @@ fn write_blocks(
 }
 
 impl Printer<'_> {
-    pub fn frame(&mut self, Frame { stored: grid, inverted }: Frame) -> Result<()> {
-        let (line, mut words) = (grid.width() + 1, grid.words());
-        while !words.is_empty() {
-            if self.filled + line > BLOCK {
+    pub fn frame(&mut self, Frame { stored, inverted }: Frame) -> Result<()> {
+        for piece in Piece::all(stored, PIECE) {
+            if self.filled + piece.bytes() > BLOCK {
                 self.flush()?;
             }
-            let rows = ((BLOCK - self.filled) / line).clamp(1, words.len() / grid.stride());
-            let (now, later) = words.split_at(rows * grid.stride());
-            let end = self.filled + rows * line;
+            let end = self.filled + piece.bytes();
             if self.buffer.len() < end + RENDER_SLACK {
                 if self.buffer.is_empty() {
-                    crate::os::reserve_present(&mut self.buffer, end + RENDER_SLACK);
+                    self.buffer.reserve_exact(BLOCK + RENDER_SLACK);
+                    crate::os::make_present(&mut self.buffer, (stored.width() + 1) * stored.height());
                 }
                 self.buffer.resize(end + RENDER_SLACK, 0);
             }
-            render_rows(self.isa, now, grid.width(), inverted, &mut self.buffer[self.filled..]);
-            (self.filled, words) = (end, later);
+            piece.render(self.isa, inverted, &mut self.buffer[self.filled..]);
+            self.filled = end;
         }
         Ok(())
     }
 
     /// Appends a frame to `text` instead of printing it.
-    pub fn render(&self, Frame { stored: grid, inverted }: Frame, text: &mut Vec<u8>) {
-        let (start, length) = (text.len(), (grid.width() + 1) * grid.height());
-        text.resize(start + length + RENDER_SLACK, 0);
-        render_rows(self.isa, grid.words(), grid.width(), inverted, &mut text[start..]);
-        text.truncate(start + length);
+    pub fn render(&self, Frame { stored, inverted }: Frame, text: &mut Buffer<u8>) -> Result<()> {
+        for piece in Piece::all(stored, BLOCK) {
+            let (start, end) = (text.len(), text.len() + piece.bytes());
+            text.room_for(piece.bytes() + RENDER_SLACK)?.resize(end + RENDER_SLACK, 0);
+            piece.render(self.isa, inverted, &mut text[start..]);
+            text.as_vec().truncate(end);
+        }
+        Ok(())
     }
 
     /// Prints `frames` frames by going round and round `cycle`. `report` hears how many have been printed.
     pub fn repeat(
         &mut self,
-        mut cycle: Vec<u8>,
+        cycle: &[u8],
         frame_bytes: usize,
         frames: u64,
         mut report: impl FnMut(u64) -> Result<()>,
     ) -> Result<()> {
         self.flush()?;
-        if cycle.len() < BLOCK {
-            cycle = cycle.repeat(BLOCK.div_ceil(cycle.len()));
-        }
+        let laps = (BLOCK / cycle.len().max(1)).min(frames as usize);
+        let several = (laps > 1).then(|| cycle.repeat(laps));
+        let cycle = several.as_deref().unwrap_or(cycle);
         let (frames_in_cycle, mut printed) = ((cycle.len() / frame_bytes) as u64, 0);
         while printed < frames {
             let count = frames_in_cycle.min(frames - printed);

@@ -6,9 +6,11 @@
 //! leaves the strips nearer the start of the buffer.
 
 use super::loom::{Loom, Scratch, Split};
+use crate::error::Result;
 use crate::kernel::census::Hash;
 use crate::kernel::sweep::Sweep;
 use crate::kernel::{Kernel, LANES, Lanes, Routine, Task, Vector};
+use crate::memory::{Budget, Buffer};
 use crate::model::grid::Grid;
 use std::ops::Range;
 
@@ -28,7 +30,7 @@ pub(super) struct Band {
     long_strips: Lanes,
     /// Vectors in a row.
     stride: usize,
-    buffer: Vec<Lanes>,
+    buffer: Buffer<Lanes>,
     /// Where in the buffer the strips start now.
     top: usize,
     /// The highest value of `top` that leaves room for a halo below.
@@ -42,6 +44,12 @@ pub(super) struct Band {
 pub(super) struct Hems {
     first: Vec<u64>,
     last: Vec<u64>,
+}
+
+impl Hems {
+    pub fn bytes_for(loom: &Loom, depth: usize) -> usize {
+        (2 * depth + 1) * loom.weave.stride * size_of::<u64>()
+    }
 }
 
 /// Work on a band.
@@ -87,7 +95,13 @@ impl Task for (&mut Band, &Loom, Chore<'_>) {
 impl Band {
     /// The torus has `height` rows, of which those from `open_height` on are walls. `depth` is the most steps in a
     /// pass, and no more than the rows of a short strip.
-    pub fn new(span: Range<usize>, [height, open_height]: [usize; 2], loom: &Loom, depth: usize) -> Self {
+    pub fn new(
+        span: Range<usize>,
+        [height, open_height]: [usize; 2],
+        loom: &Loom,
+        depth: usize,
+        budget: &Budget,
+    ) -> Result<Self> {
         let (strips, stride) = (Split::new(span.len(), loom.strips()), loom.weave.stride);
         let in_lanes = |has: &dyn Fn(usize) -> bool| {
             Lanes(std::array::from_fn(|lane| u64::from(has(lane % loom.strips())).wrapping_neg()))
@@ -103,9 +117,9 @@ impl Band {
         };
         let rows = if open_height < height { -(depth as isize)..(strips.longest + depth) as isize } else { 0..0 };
         let walled_rows = rows.map(open).filter(|(_, open)| open.0 != [!0; LANES]).collect();
-        let (home, mut buffer) = ((PASSES_PER_MOVE * depth * (stride + 1)).max(BLOCK_VECTORS / 2), Vec::new());
-        crate::os::reserve_present(&mut buffer, home + (strips.longest + depth) * stride);
-        Self {
+        let (home, mut buffer) = ((PASSES_PER_MOVE * depth * (stride + 1)).max(BLOCK_VECTORS / 2), Buffer::new(budget));
+        buffer.room_for(home + (strips.longest + depth) * stride)?;
+        Ok(Self {
             long_strips: in_lanes(&|strip| strip < strips.long_parts),
             span,
             strips,
@@ -119,7 +133,7 @@ impl Band {
                 (BLOCK_VECTORS / stride).max(FEWEST_BLOCK_ROWS)
             },
             walled_rows,
-        }
+        })
     }
 
     /// Where some of the strips' rows are now.
@@ -130,7 +144,9 @@ impl Band {
 
     #[inline(always)]
     fn weave<V: Vector>(&mut self, loom: &Loom, grid: &Grid, height: usize) {
-        self.buffer.resize(self.buffer.capacity(), Lanes::default());
+        let length = self.buffer.as_vec().capacity();
+        self.buffer.make_present(length);
+        self.buffer.as_vec().resize(length, Lanes::default());
         let mut scratch = Scratch::new();
         for y in 0..self.strips.longest {
             let row = |strip: usize| {

@@ -75,6 +75,11 @@ impl Loom {
         Self { width, runs, weave }
     }
 
+    /// What a [`Scratch`] grows to.
+    pub fn scratch_bytes(&self) -> usize {
+        (self.width / 64 + 3) * size_of::<Lanes>()
+    }
+
     /// The rows that share a woven row.
     pub fn strips(&self) -> usize {
         if self.weave.is_abreast { 1 } else { LANES }

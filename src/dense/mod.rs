@@ -10,15 +10,14 @@ mod woven;
 
 pub(crate) use cut::Cut;
 
+use crate::error::Result;
 use crate::kernel::{Kernel, PlainStepper, census};
+use crate::memory::Budget;
 use crate::model::grid::Grid;
 use crate::model::profile::Keys;
 use crate::model::topology::Edges;
 use crate::workers::Workers;
 use woven::Woven;
-
-/// Bitmaps alive at once, at worst: the grid, its woven form, two more while it is turned, and a saved state.
-pub(crate) const BITMAPS: u64 = 5;
 
 #[derive(Debug)]
 pub(crate) struct Dense {
@@ -26,12 +25,17 @@ pub(crate) struct Dense {
     edges: Edges,
     cut: Cut,
     layout: Layout,
+    budget: Budget,
+    /// The room in which the woven layout was last found not to fit.
+    too_little_room: Option<u64>,
 }
 
 #[derive(Debug)]
 enum Layout {
-    /// The next generation's bitmap, and a stepper for each thread, once they have been needed.
-    Plain(Option<(Grid, Vec<PlainStepper>)>),
+    /// Only the grid.
+    Bare,
+    /// The next generation's bitmap, and a stepper for each thread.
+    Plain(Grid, Vec<PlainStepper>),
     Woven {
         woven: Box<Woven>,
         is_ahead_of_grid: bool,
@@ -39,8 +43,14 @@ enum Layout {
 }
 
 impl Dense {
-    pub fn new(grid: Grid, edges: Edges, workers: &Workers) -> Self {
-        Self { cut: Cut::new(grid.sides(), edges, workers), grid, edges, layout: Layout::Plain(None) }
+    pub fn new(grid: Grid, edges: Edges, workers: &Workers, budget: &Budget) -> Self {
+        let cut = Cut::new(grid.sides(), edges, workers);
+        Self { cut, grid, edges, layout: Layout::Bare, budget: budget.clone(), too_little_room: None }
+    }
+
+    /// Fails unless there is room to step a bitmap in some layout, beside the bitmap itself.
+    pub fn check_room(sides: [usize; 2], budget: &Budget) -> Result<()> {
+        budget.claim(Grid::bytes_for(sides.map(|side| side as u64)) + PlainStepper::bytes_for(sides)).map(drop)
     }
 
     pub fn cut(&self) -> &Cut {
@@ -61,37 +71,47 @@ impl Dense {
 
     /// Frees all but the grid, once settled.
     pub fn shed(&mut self) {
-        self.layout = Layout::Plain(None);
+        self.layout = Layout::Bare;
     }
 
-    /// The bitmaps that it may be holding.
-    pub fn bitmaps(&self) -> u64 {
-        if let Layout::Plain(None) = self.layout { 1 } else { BITMAPS }
+    /// Takes the better layout for cells that are read every `gap` steps, as far as memory allows.
+    fn lay_out(&mut self, gap: u64, kernel: &Kernel, workers: &Workers) -> Result<()> {
+        let wants_woven = self.cut.prefers_woven(gap, kernel);
+        match self.layout {
+            Layout::Woven { is_ahead_of_grid, .. } if wants_woven || is_ahead_of_grid => return Ok(()),
+            Layout::Plain(..)
+                if !wants_woven || self.too_little_room.is_some_and(|room| self.budget.room() <= room) =>
+            {
+                return Ok(());
+            }
+            // The old layout goes first: it is large.
+            _ => self.shed(),
+        }
+        let (Self { grid, edges, cut, budget, .. }, [width, height]) = (&*self, self.grid.sides());
+        if wants_woven && let Ok(woven) = Woven::new(grid, *edges, cut, kernel.isa(), workers, budget) {
+            self.layout = Layout::Woven { woven: Box::new(woven), is_ahead_of_grid: false };
+            return Ok(());
+        }
+        let steppers = |count: usize| -> Result<Vec<_>> {
+            (0..count).map(|_| PlainStepper::new([width, height.div_ceil(count)], budget)).collect()
+        };
+        self.layout =
+            Layout::Plain(Grid::new(grid.sides(), budget)?, steppers(cut.plain_threads).or_else(|_| steppers(1))?);
+        self.too_little_room = wants_woven.then(|| self.budget.room());
+        Ok(())
     }
 
     /// Steps on from an odd or an even generation. The cells are read every `gap` steps.
-    pub fn advance(&mut self, steps: u64, odd: bool, gap: u64, kernel: &Kernel, workers: &Workers) {
-        match (&self.layout, self.cut.prefers_woven(gap, kernel)) {
-            (Layout::Plain(_), true) => {
-                // The old layout goes first: it is large.
-                self.shed();
-                let woven = Box::new(Woven::new(&self.grid, self.edges, &self.cut, kernel.isa(), workers));
-                self.layout = Layout::Woven { woven, is_ahead_of_grid: false };
-            }
-            (Layout::Woven { is_ahead_of_grid: false, .. }, false) => self.shed(),
-            _ => {}
-        }
+    pub fn advance(&mut self, steps: u64, odd: bool, gap: u64, kernel: &Kernel, workers: &Workers) -> Result<()> {
+        self.lay_out(gap, kernel, workers)?;
         match &mut self.layout {
+            Layout::Bare => unreachable!("it has been laid out"),
             Layout::Woven { woven, is_ahead_of_grid } => {
                 woven.advance(steps, odd, kernel, workers);
                 *is_ahead_of_grid = true;
             }
-            Layout::Plain(tools) => {
-                let ([width, height], grid) = (self.grid.sides(), &mut self.grid);
-                let (next, steppers) = tools.get_or_insert_with(|| {
-                    (Grid::new(width, height), (0..self.cut.plain_threads).map(|_| PlainStepper::default()).collect())
-                });
-                let band_rows = height.div_ceil(steppers.len());
+            Layout::Plain(next, steppers) => {
+                let (band_rows, grid) = (self.grid.height().div_ceil(steppers.len()), &mut self.grid);
                 for step in 0..steps {
                     let mut bands: Vec<_> =
                         steppers.iter_mut().zip(next.words_mut().chunks_mut(band_rows * grid.stride())).collect();
@@ -102,12 +122,13 @@ impl Dense {
                 }
             }
         }
+        Ok(())
     }
 
     pub fn keys(&mut self, kernel: &Kernel, workers: &Workers) -> Keys {
         match &mut self.layout {
             Layout::Woven { woven, .. } => woven.keys(kernel.isa(), workers),
-            Layout::Plain(_) => census::keys(&self.grid, kernel.isa()),
+            _ => census::keys(&self.grid, kernel.isa(), &self.budget),
         }
     }
 }
@@ -141,14 +162,16 @@ mod tests {
                 start.after_within_walls(steps, &lopsided)
             };
             for (isa, gap) in Isa::available().flat_map(|isa| [(isa, 1), (isa, 1000)]) {
-                let (kernel, mut dense) = (Kernel::new(rule, isa), Dense::new(Grid::of_board(&start), edges, &workers));
+                let (kernel, mut dense) =
+                    (Kernel::new(rule, isa), Dense::new(Grid::of_board(&start), edges, &workers, &Budget::NONE));
                 for steps in [1, steps - 1] {
-                    dense.advance(steps, false, gap, &kernel, &workers);
+                    dense.advance(steps, false, gap, &kernel, &workers).unwrap();
                     dense.settle(&kernel, &workers);
                 }
                 assert!(dense.grid == Grid::of_board(&expected), "{width} x {height}, {edges:?}, {isa:?}, gap {gap}");
                 layouts.insert(match &dense.layout {
-                    Layout::Plain(tools) => format!("plain on {}", tools.as_ref().unwrap().1.len()),
+                    Layout::Bare => "bare".into(),
+                    Layout::Plain(_, steppers) => format!("plain on {}", steppers.len()),
                     Layout::Woven { woven, .. } => woven.describe(),
                 });
             }

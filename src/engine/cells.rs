@@ -1,15 +1,15 @@
 //! The stored cells in whatever form an engine has them: to read, and to copy into another form.
 
 use crate::error::Result;
-use crate::kernel::census::row_counts;
+use crate::kernel::census::population;
 use crate::kernel::{Isa, SQUARE_SIDE};
+use crate::memory::{Budget, Buffer};
 use crate::model::grid::{BLOCK_SIDE, Grid, blocks_over};
-use crate::model::topology::{Rect, Shift, Topology};
+use crate::model::topology::{Rect, Shift, Topology, moved};
 use crate::quadtree::{Store, Tree};
 use crate::tiles::Tiles;
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
-use std::ops::Range;
 
 /// Bitmaps and tiles reckon in 64 bits, and so does a tree up to this level. Such coordinates are *near* ones.
 pub(super) const NEAR_LEVEL: u32 = 60;
@@ -45,26 +45,19 @@ impl<'a> Cells<'a> {
     pub fn populations(self, isa: Isa) -> Vec<BigUint> {
         match self.form {
             Form::Trees(store, layers) => layers.iter().map(|&layer| store.population(layer)).collect(),
-            Form::Bitmaps(layers, _) => {
-                layers.iter().map(|layer| row_counts(layer, isa).iter().sum::<u64>().into()).collect()
-            }
+            Form::Bitmaps(layers, _) => layers.iter().map(|layer| population(layer, isa).into()).collect(),
             Form::Tiles(tiles) => vec![tiles.population().into()],
         }
     }
 
     pub fn bounds(self) -> Option<Rect> {
-        let rect = |[across, down]: [Range<i64>; 2]| {
-            Rect::new(across.start, down.start, across.end.abs_diff(across.start), down.end.abs_diff(down.start))
-        };
         let mut bounds = match self.form {
             Form::Trees(store, layers) => store.bounds_of_all(layers),
-            Form::Bitmaps(layers, [x, y]) => {
-                let placed = |[across, down]: [Range<i64>; 2]| {
-                    rect([across.start + x..across.end + x, down.start + y..down.end + y])
-                };
+            Form::Bitmaps(layers, corner) => {
+                let placed = |spans| Rect::of_spans(moved(spans, corner));
                 layers.iter().filter_map(Grid::bounds).map(placed).reduce(|all, next| all.union(&next))
             }
-            Form::Tiles(tiles) => tiles.bounds().map(rect),
+            Form::Tiles(tiles) => tiles.bounds().map(Rect::of_spans),
         }?;
         bounds.x += &self.origin[0];
         bounds.y += &self.origin[1];
@@ -90,26 +83,26 @@ impl<'a> Cells<'a> {
     }
 
     /// A small rectangle of each layer. Trees must have no cells outside it.
-    pub fn excerpt(self, corner: &[BigInt; 2], sides: [usize; 2]) -> Vec<Grid> {
+    pub fn excerpt(self, corner: &[BigInt; 2], sides: [usize; 2]) -> Result<Vec<Grid>> {
         // Any other place where there are no cells is as good as a far one.
         let corner = near(&self.own(corner)).unwrap_or([4 << NEAR_LEVEL; 2]);
         match self.form {
-            Form::Tiles(tiles) => vec![tiles.excerpt(corner, sides)],
-            _ => self.bitmaps(corner, sides),
+            Form::Tiles(tiles) => Ok(vec![tiles.excerpt(corner, sides)]),
+            _ => self.bitmaps(corner, sides, &Budget::NONE),
         }
     }
 
     /// The same cells as trees of a store.
     pub fn plant(self, store: &mut Store) -> Result<Vec<Tree>> {
         let near = match self.form {
-            Form::Trees(own, layers) => crate::quadtree::Frozen::new(own, layers).thaw(store)?,
+            Form::Trees(own, layers) => crate::quadtree::Frozen::new(own, layers, store.budget())?.thaw(store)?,
             Form::Bitmaps(layers, corner) => {
                 layers.iter().map(|layer| store.plant(layer, corner)).collect::<Result<_>>()?
             }
             Form::Tiles(tiles) => {
-                let mut blocks: Vec<_> = tiles.occupied().flat_map(blocks_over).collect();
+                let mut blocks = Buffer::collect(tiles.occupied().flat_map(blocks_over), store.budget())?;
                 blocks.sort_unstable();
-                blocks.dedup();
+                blocks.as_vec().dedup();
                 vec![store.plant_blocks(blocks, &|corner| tiles.read(corner))?]
             }
         };
@@ -117,51 +110,43 @@ impl<'a> Cells<'a> {
     }
 
     /// Each layer as a bitmap whose north-west cell is at `corner`, in near coordinates. It must hold all the cells.
-    pub fn bitmaps(self, corner: [i64; 2], sides @ [width, height]: [usize; 2]) -> Vec<Grid> {
+    pub fn bitmaps(self, corner: [i64; 2], sides: [usize; 2], budget: &Budget) -> Result<Vec<Grid>> {
         let layers = match self.form {
-            Form::Bitmaps(layers, own) => {
-                return layers
-                    .iter()
-                    .map(|layer| layer.cropped([0, 1].map(|axis| corner[axis] - own[axis]), sides))
-                    .collect();
-            }
+            Form::Bitmaps(layers, _) => layers.len(),
             Form::Trees(_, layers) => layers.len(),
             Form::Tiles(_) => 1,
         };
-        let mut grids: Vec<_> = (0..layers).map(|_| Grid::new(width, height)).collect();
+        let mut grids = Grid::layers(layers, sides, budget)?;
         grids.iter_mut().enumerate().for_each(|(layer, grid)| self.paint(layer, grid, corner));
-        grids
+        Ok(grids)
     }
 
     /// Draws a layer on an empty bitmap, as for [`Self::bitmaps`].
     pub fn paint(self, layer: usize, grid: &mut Grid, corner: [i64; 2]) {
         match self.form {
             Form::Trees(store, layers) => store.paint(layers[layer], grid, corner),
-            Form::Bitmaps(..) => *grid = self.bitmaps(corner, grid.sides()).swap_remove(layer),
+            Form::Bitmaps(layers, own) => layers[layer].crop_into([0, 1].map(|axis| corner[axis] - own[axis]), grid),
             Form::Tiles(tiles) => tiles.paint(grid, corner),
         }
     }
 
-    /// The one layer as tiles, in near coordinates. `None` if that takes over `most` of them.
-    pub fn tiles(self, topology: Topology, most: usize) -> Option<Tiles> {
-        let mut tiles = Tiles::new(topology);
+    /// The one layer as tiles, in near coordinates.
+    pub fn tiles(self, topology: Topology, budget: &Budget) -> Result<Tiles> {
+        let mut tiles = Tiles::new(topology, budget)?;
         let mut paste = |corner: [i64; 2], rows: &[u64]| {
-            if rows.iter().fold(0, |any, row| any | row) != 0 {
-                tiles.paste(corner, rows);
-            }
-            (tiles.len() <= most).then_some(())
+            if rows.iter().fold(0, |any, row| any | row) == 0 { Ok(()) } else { tiles.paste(corner, rows) }
         };
         match self.form {
-            Form::Trees(store, layers) => store.try_for_each_leaf(layers[0], &mut |square, corner| {
+            Form::Trees(store, layers) => store.for_each_leaf(layers[0], &mut |square, corner| {
                 paste(corner, &std::array::from_fn::<_, SQUARE_SIDE, _>(|y| square.row(y).into()))
             }),
-            Form::Bitmaps(layers, corner) => tiles.paste_grid(&layers[0], corner, most),
+            Form::Bitmaps(layers, corner) => tiles.paste_grid(&layers[0], corner),
             Form::Tiles(own) => own
                 .occupied()
                 .flat_map(blocks_over)
                 .try_for_each(|corner| paste(corner, &own.read::<BLOCK_SIDE>(corner))),
         }?;
-        Some(tiles)
+        Ok(tiles)
     }
 }
 

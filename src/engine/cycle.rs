@@ -9,9 +9,10 @@ use super::cells::Form;
 use super::owner::Owner;
 use super::runners::Tempo;
 use crate::error::Result;
-use crate::hash::{Map, digest, new_map};
-use crate::kernel::census::row_counts;
-use crate::kernel::transpose::transposed;
+use crate::hash::digest;
+use crate::kernel::census::profile;
+use crate::kernel::transpose::transpose;
+use crate::memory::{Budget, Notes};
 use crate::model::grid::Grid;
 use crate::model::profile::{Keys, Profile};
 use crate::model::topology::{Shift, Size, Topology};
@@ -51,7 +52,7 @@ pub(super) struct CycleFinder {
     /// The steps since it began to watch.
     time: u128,
     /// When each key was last seen.
-    seen: Map<u64, u128>,
+    seen: Notes<u64, u128>,
     notes: u64,
     /// The time until the next note, as the keys that could be made in it.
     wait: f64,
@@ -90,8 +91,8 @@ pub(super) enum Wish {
 }
 
 impl CycleFinder {
-    pub fn new() -> Self {
-        Self { found: None, trial: None, time: 0, seen: new_map(), notes: 0, wait: SPACING, wary_until: 0 }
+    pub fn new(budget: &Budget) -> Self {
+        Self { found: None, trial: None, time: 0, seen: Notes::new(budget), notes: 0, wait: SPACING, wary_until: 0 }
     }
 
     pub fn found(&self) -> Option<&Cycle> {
@@ -118,6 +119,11 @@ impl CycleFinder {
         }
     }
 
+    /// Frees the state that a trial has saved. False if there is none.
+    pub fn drop_trial(&mut self) -> bool {
+        self.trial.take().is_some()
+    }
+
     /// Notes a leg that took no heed of [`Self::wish`], and so may have missed a trial's moment.
     pub fn pass_over(&mut self, steps: &BigUint) {
         (self.time, self.trial) = (self.time + steps.to_u128().unwrap_or(0), None);
@@ -139,10 +145,12 @@ impl CycleFinder {
     fn note(&mut self, keys: Keys, left: f64, tempo: &Tempo, owner: &mut Owner, setup: &Setup) {
         self.notes += 1;
         self.wait = SPACING * self.notes as f64 * (0.5 + digest(self.notes) as f64 / u64::MAX as f64);
-        if self.seen.len() >= MOST_KEYS {
-            self.seen.clear();
-        }
-        let [in_place, anywhere] = [Some(keys.in_place), keys.anywhere].map(|key| self.seen.insert(key?, self.time));
+        let [in_place, anywhere] = [Some(keys.in_place), keys.anywhere].map(|key| {
+            if self.seen.len() >= MOST_KEYS || self.seen.room_for_one().is_err() {
+                self.seen.clear(MOST_KEYS);
+            }
+            self.seen.insert(key?, self.time).ok()?
+        });
         let earlier = in_place.or(anywhere.filter(|_| self.notes >= self.wary_until));
         let Some(distance) = earlier.and_then(|earlier| u64::try_from(self.time - earlier).ok()) else { return };
         if 2.0 * distance as f64 <= left {
@@ -218,8 +226,10 @@ impl Saved {
             Form::Trees(..) => false,
         };
         match setup.system.topology.size().filter(is_compact) {
-            Some(size) => Ok(Self::Bitmaps(cells.bitmaps(size.corner(), size.bitmap_sides()), size)),
-            None => owner.with_trees(setup, |store, layers| Ok(Self::Trees(Frozen::new(store, layers)))),
+            Some(size) => Ok(Self::Bitmaps(cells.bitmaps(size.corner(), size.bitmap_sides(), &setup.budget)?, size)),
+            None => owner.with_room(setup, &setup.budget, |store, layers| {
+                Frozen::new(store, layers, &setup.budget).map(Self::Trees)
+            }),
         }
     }
 
@@ -228,28 +238,35 @@ impl Saved {
         owner.engine_mut().settle(setup);
         let topology = setup.system.topology;
         match (self, owner.engine().cells()) {
-            (Self::Trees(saved), _) => owner.with_room(setup, |store, layers| {
+            (Self::Trees(saved), _) => owner.with_room(setup, &setup.budget, |store, layers| {
                 let saved = saved.thaw(store)?;
                 store.shift_between(&saved, layers, topology)
             }),
-            (Self::Bitmaps(saved, size), cells) => Ok(match cells.form {
+            (Self::Bitmaps(saved, size), cells) => match cells.form {
                 Form::Bitmaps(now, _) => shift_between(saved, now, setup),
-                _ => shift_between(saved, &cells.bitmaps(size.corner(), size.bitmap_sides()), setup),
-            }),
+                _ => shift_between(saved, &cells.bitmaps(size.corner(), size.bitmap_sides(), &setup.budget)?, setup),
+            },
         }
     }
 }
 
-fn shift_between(old: &[Grid], new: &[Grid], setup: &Setup) -> Option<Shift> {
+fn shift_between(old: &[Grid], new: &[Grid], Setup { system, kernel, budget, .. }: &Setup) -> Result<Option<Shift>> {
     if old == new {
-        return Some(Shift::default());
+        return Ok(Some(Shift::default()));
     }
-    let (Topology::Torus(size), isa) = (setup.system.topology, setup.kernel.isa()) else { return None };
-    let layer = old.iter().position(|layer| layer.bounds().is_some())?;
-    let profiles = |grid: &Grid| [&transposed(grid, isa), grid].map(|grid| Profile::of_counts(&row_counts(grid, isa)));
-    let fits = |[dx, dy]: &[i64; 2]| {
-        old.iter().zip(new).all(|(old, new)| old.window(-dx, -dy, old.width(), old.height()) == *new)
+    let (Topology::Torus(size), Some(layer)) = (system.topology, old.iter().position(|layer| layer.bounds().is_some()))
+    else {
+        return Ok(None);
     };
-    let shifts = Profile::shifts(profiles(&old[layer]), profiles(&new[layer]), size);
-    shifts.into_iter().take(MOST_SHIFTS).find(fits).map(|shift| shift.map(BigInt::from))
+    let profiles = |grid: &Grid| -> Result<_> {
+        let mut turned = Grid::new([grid.height(), grid.width()], budget)?;
+        transpose(grid, &mut turned, kernel.isa());
+        Ok([profile(&turned, kernel.isa(), budget)?, profile(grid, kernel.isa(), budget)?])
+    };
+    let shifts = Profile::shifts(profiles(&old[layer])?, profiles(&new[layer])?, size);
+    let fits = |[dx, dy]: &[i64; 2]| {
+        let moved = |old: &Grid| Grid::new(old.sides(), budget).map(|blank| old.window([-dx, -dy], blank));
+        old.iter().zip(new).all(|(old, new)| moved(old).is_ok_and(|moved| moved == *new))
+    };
+    Ok(shifts.into_iter().take(MOST_SHIFTS).find(fits).map(|shift| shift.map(BigInt::from)))
 }

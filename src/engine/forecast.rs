@@ -3,7 +3,7 @@
 
 use super::Setup;
 use super::cells::NEAR_LEVEL;
-use super::runners::{TILE_BYTES_WITH_TREE, bitmap_bytes, dense_bytes, islands_bytes, window_sides};
+use super::runners::{bitmap_bytes, dense_bytes, islands_bytes, window_sides};
 use super::survey::Survey;
 use crate::hashlife::longest_jump;
 use crate::kernel::tile::HALO;
@@ -132,7 +132,7 @@ impl<'a> Job<'a> {
     }
 
     fn fits(&self, method: Method, bytes: u64) -> bool {
-        method == self.current || self.setup.settings.allows(bytes)
+        method == self.current || self.setup.budget.check(bytes).is_ok()
     }
 
     fn cut(&self, sides: [usize; 2]) -> dense::Cut {
@@ -140,7 +140,7 @@ impl<'a> Job<'a> {
     }
 
     fn dense(&self) -> Option<Quote> {
-        let sides = self.sides.filter(|&sides| self.fits(Method::Dense, dense_bytes(sides)))?;
+        let sides = self.sides.filter(|&sides| self.fits(Method::Dense, dense_bytes(sides, self.setup)))?;
         let entry = START + self.copy(self.current, Need::Bitmap) + 2.5 * self.area * NEW_BITMAP;
         Some(self.quote(Method::Dense, entry, 0.0, self.cut(sides).step_seconds(self.outlook.gap, &self.setup.kernel)))
     }
@@ -148,7 +148,7 @@ impl<'a> Job<'a> {
     fn tiles(&self) -> Option<Quote> {
         let (Setup { kernel, workers, .. }, gap) = (self.setup, self.outlook.gap);
         let is_near = self.extent < f64::from(NEAR_LEVEL - 2).exp2();
-        (is_near && self.fits(Method::Tiles, (self.tiles * TILE_BYTES_WITH_TREE as f64) as u64)).then(|| {
+        (is_near && self.fits(Method::Tiles, (self.tiles * tiles::TILE_BYTES as f64) as u64)).then(|| {
             let step = |awake| tiles::best_step_seconds(self.tiles, awake, gap, kernel, workers);
             let scan = if has_bitmap(self.current) { self.area * SCAN } else { 0.0 };
             // All the tiles are awake for two passes.
@@ -174,7 +174,8 @@ impl<'a> Job<'a> {
 
     fn islands(&self) -> Option<Quote> {
         let is_possible = matches!(self.setup.system.topology, Topology::Torus(_)) && !self.survey.is_restless();
-        let sides = self.sides.filter(|&sides| is_possible && self.fits(Method::Islands, islands_bytes(sides)))?;
+        let sides =
+            self.sides.filter(|&sides| is_possible && self.fits(Method::Islands, islands_bytes(sides, self.setup)))?;
         let restless = self.survey.restless_share * self.survey.blocks * BLOCK_CELLS;
         let watch = islands::WATCHED_STEPS as f64 * self.cut(sides).plain_step_seconds(&self.setup.kernel);
         // A grid that has not settled usually shows it at once, so the watch is most of the stake.

@@ -11,6 +11,8 @@ const MOST_SAMPLES: usize = 400;
 const FIRST_SPACING: f64 = 0.002;
 /// Later switches are left out: a run with a frame after every few cycles could make millions.
 const MOST_SWITCHES: usize = 10_000;
+/// Fewer are kept if their generations are long numbers.
+const MOST_SWITCH_BITS: usize = 1 << 21;
 
 pub(super) struct Journal {
     /// `None` unless times are being recorded.
@@ -36,7 +38,8 @@ impl Journal {
     /// Notes a leg that began at `since` seconds and at `generation`.
     pub fn note_leg(&mut self, method: Method, since: f64, generation: &BigUint, steps: &BigUint) {
         let is_switch = self.method.replace(method) != Some(method);
-        if is_switch && self.started.is_some() && self.switches.len() < MOST_SWITCHES {
+        let most = MOST_SWITCHES.min(MOST_SWITCH_BITS / generation.bits().max(1) as usize);
+        if is_switch && self.started.is_some() && self.switches.len() < most {
             self.switches.push(Switch { seconds: since, generation: generation.to_string(), engine: method });
         }
         let seconds = self.seconds() - since;

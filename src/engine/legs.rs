@@ -3,12 +3,13 @@
 use super::cycle::{Cycle, CycleFinder, Rest, Wish};
 use super::forecast::{Need, Outlook, Quote, quotes};
 use super::itinerary::Target;
-use super::runners::{Leg, Progress, Tempo, too_little_room};
+use super::runners::{Leg, Progress, Tempo};
 use super::simulation::Simulation;
 use super::survey::Survey;
 use crate::error::{Error, Result};
 use crate::hashlife::FIRST_JUMP;
 use crate::model::number::approximate;
+use crate::quadtree::Forest;
 use crate::stats::Method;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
@@ -40,13 +41,14 @@ impl Simulation {
         }
         loop {
             match fixed {
-                Some(method) => self.owner.hand_to(method, &self.setup)?,
+                Some(method) => self.hand_to(method)?,
                 None => self.plan(&mut aim, &mut shortage)?,
             }
             if self.skip_cycles(&aim)? {
                 return Ok(());
             }
             match self.run_engine(&aim, fixed.is_none()) {
+                Err(Error::OutOfMemory { .. }) if self.cycles.drop_trial() || self.owner.drop_memo() => {}
                 Err(error @ Error::OutOfMemory { .. }) if fixed.is_none() => {
                     self.planner.note_shortage(self.method(), 0.0);
                     shortage = Some(error);
@@ -68,6 +70,7 @@ impl Simulation {
     pub(super) fn arrive(&mut self) -> f64 {
         let started = self.now();
         self.owner.engine_mut().settle(&self.setup);
+        self.owner.forest().into_iter().for_each(Forest::make_room_to_read);
         let now = self.now();
         self.planner.note_settling(now - started);
         now
@@ -111,7 +114,7 @@ impl Simulation {
         match self.owner.shift(&shift, &self.setup) {
             // Stepping is slower, but may need less.
             Err(Error::OutOfMemory { .. }) => {
-                self.cycles = CycleFinder::new();
+                self.cycles = CycleFinder::new(&self.setup.budget);
                 return Ok(false);
             }
             outcome => outcome?,
@@ -126,7 +129,7 @@ impl Simulation {
         while self.planner.wants_review(self.method(), || self.tempo(aim), self.cycles.is_about_to_know()) {
             let current = self.method();
             let Some(Quote { method, stake, .. }) = self.review(aim) else {
-                return Err(shortage.take().unwrap_or_else(|| too_little_room(u64::MAX, &self.setup)));
+                return Err(shortage.take().unwrap_or_else(|| self.setup.budget.shortage(u64::MAX)));
             };
             if method == current {
                 break;
@@ -135,7 +138,7 @@ impl Simulation {
                 self.take_odd_steps(aim, stake);
             }
             let started = self.now();
-            match self.owner.hand_to(method, &self.setup) {
+            match self.hand_to(method) {
                 Ok(()) => {
                     self.planner.note_handover(current, method, self.now() - started);
                     break;
@@ -146,6 +149,13 @@ impl Simulation {
             self.planner.note_shortage(method, self.now() - started);
         }
         Ok(())
+    }
+
+    fn hand_to(&mut self, method: Method) -> Result<()> {
+        match self.owner.hand_to(method, &self.setup) {
+            Err(Error::OutOfMemory { .. }) if self.cycles.drop_trial() => self.owner.hand_to(method, &self.setup),
+            outcome => outcome,
+        }
     }
 
     fn review(&mut self, aim: &Aim) -> Option<Quote> {

@@ -31,6 +31,7 @@ pub(crate) use reading::Moment;
 pub(crate) use simulation::Simulation;
 
 use crate::kernel::Kernel;
+use crate::memory::Budget;
 use crate::model::automaton::System;
 use crate::settings::Settings;
 use crate::workers::Workers;
@@ -42,11 +43,29 @@ struct Setup {
     /// For a world that no rule describes this is Life's, and unused.
     kernel: Kernel,
     workers: Workers,
+    budget: Budget,
+    output: Output,
+}
+
+/// What every engine must leave room for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Output {
+    /// A bitmap of the grid at each stop.
+    Frames,
+    /// The cells as trees, so that they can be saved whatever happens.
+    Trees,
 }
 
 impl Setup {
-    fn new(system: System, settings: &Settings) -> Self {
+    fn new(system: System, settings: &Settings, budget: &Budget, output: Output) -> Self {
         let kernel = Kernel::new(system.automaton.rule().unwrap_or_default(), settings.isa);
-        Self { system, kernel, workers: Workers::new(settings.threads), settings: settings.clone() }
+        Self {
+            system,
+            kernel,
+            workers: Workers::new(settings.threads),
+            settings: settings.clone(),
+            budget: budget.clone(),
+            output,
+        }
     }
 }

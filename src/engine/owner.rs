@@ -1,9 +1,10 @@
 //! The one owner of the cells. They are in one engine at a time, and are converted only when another is to have them.
 
-use super::Setup;
 use super::cells::{Cells, Form, NEAR_LEVEL, block_corner};
-use super::runners::{self, Advance, DenseRunner, HashlifeRunner, bitmap_bytes, check_room, too_little_room};
+use super::runners::{self, Advance, DenseRunner, HashlifeRunner};
+use super::{Output, Setup};
 use crate::error::Result;
+use crate::memory::{Budget, Claim};
 use crate::model::grid::Grid;
 use crate::model::topology::{Shift, Size, Topology};
 use crate::quadtree::{Forest, Store, Tree};
@@ -23,6 +24,8 @@ pub(super) struct Owner {
     guest: Option<Box<dyn Advance>>,
     /// Where the cells are painted for a reader who wants a bitmap, if their engine has none.
     canvas: Option<Grid>,
+    /// Stands for the canvas until it is made.
+    canvas_room: Option<Claim>,
     /// Where the last copy was made for a reader who wants trees.
     spare_store: Mutex<Option<Store>>,
 }
@@ -30,7 +33,13 @@ pub(super) struct Owner {
 impl Owner {
     pub fn of_trees(store: Store, layers: &[Tree], setup: &Setup) -> Result<Self> {
         let hashlife = HashlifeRunner::new(Forest::new(store, layers, setup.settings.gc)?, setup);
-        Ok(Self { hashlife: Some(hashlife), guest: None, canvas: None, spare_store: Mutex::default() })
+        Ok(Self {
+            hashlife: Some(hashlife),
+            guest: None,
+            canvas: None,
+            canvas_room: None,
+            spare_store: Mutex::default(),
+        })
     }
 
     pub fn of_grid(grid: Grid, size: Size, setup: &Setup) -> Self {
@@ -38,6 +47,7 @@ impl Owner {
             hashlife: None,
             guest: Some(Box::new(DenseRunner::of_grid(grid, size, setup))),
             canvas: None,
+            canvas_room: None,
             spare_store: Mutex::default(),
         }
     }
@@ -68,14 +78,22 @@ impl Owner {
         self.hashlife.as_mut().filter(|_| self.guest.is_none()).map(|hashlife| &mut hashlife.forest)
     }
 
-    fn bytes_outside_store(&self) -> u64 {
-        self.engine().bytes() + self.canvas.as_ref().map_or(0, |canvas| bitmap_bytes(canvas.sides()))
+    /// While another engine has the cells, the memo is kept only as long as that engine has room to grow.
+    pub fn share_memory(&mut self) {
+        let is_cramped = |store: &Store| {
+            let others = store.budget().claimed().saturating_sub(store.bytes());
+            !store.budget().has_room(2 * others) || store.budget().check(others + store.bytes()).is_err()
+        };
+        if self.store().is_some_and(is_cramped) {
+            self.drop_memo();
+        }
     }
 
-    /// Makes the store give way to whatever else is held.
-    pub fn share_memory(&mut self) {
-        let bytes = self.bytes_outside_store();
-        self.hashlife.iter_mut().for_each(|hashlife| hashlife.forest.set_aside(bytes));
+    /// Frees all that Hashlife remembers, unless it has the cells. False if that is next to nothing.
+    pub fn drop_memo(&mut self) -> bool {
+        let idle =
+            self.hashlife.as_mut().filter(|hashlife| self.guest.is_some() && hashlife.forest.has_much_to_forget());
+        idle.is_some_and(|hashlife| hashlife.forest.forget())
     }
 
     /// Gives the cells to an engine. If that fails, they stay where they are.
@@ -83,15 +101,32 @@ impl Owner {
         if self.engine().method() == method {
             return Ok(());
         }
-        self.engine_mut().settle(setup);
-        // Both engines have the cells for a moment.
-        self.engine_mut().shed();
         if method == Method::Hashlife {
             self.edit(setup, |store, stored| stored(store))?;
             self.restart_hashlife(setup);
             return Ok(());
         }
-        let (origin, beside) = (self.bring_near(setup)?, self.bytes_outside_store());
+        // Both engines have the cells for a moment.
+        self.shed(setup);
+        if method != Method::Tiles {
+            (self.canvas, self.canvas_room) = (None, None);
+        }
+        let guest = self.start(method, setup).or_else(|error| {
+            let has_more_room = self.hashlife.as_mut().is_some_and(|hashlife| hashlife.forest.forget());
+            if has_more_room { self.start(method, setup) } else { Err(error) }
+        });
+        let outcome = guest.map(|guest| self.install(guest));
+        self.keep_canvas_room(setup);
+        outcome
+    }
+
+    fn shed(&mut self, setup: &Setup) {
+        self.engine_mut().settle(setup);
+        self.engine_mut().shed();
+    }
+
+    fn start(&mut self, method: Method, setup: &Setup) -> Result<Box<dyn Advance>> {
+        let origin = self.bring_near(setup)?;
         let near = self.forest().map(|forest| [forest.held()]);
         let cells = match (self.engine().cells(), &near, &origin) {
             (Cells { form: Form::Trees(store, _), .. }, Some(near), Some(origin)) => {
@@ -99,15 +134,22 @@ impl Owner {
             }
             (cells, ..) => cells,
         };
-        let guest = runners::start(method, cells, beside, setup)?;
-        self.install(guest);
-        Ok(())
+        runners::start(method, cells, setup)
     }
 
     fn install(&mut self, guest: Box<dyn Advance>) {
         self.hashlife.iter_mut().for_each(|hashlife| hashlife.forest.clear());
         self.guest = Some(guest);
         self.share_memory();
+    }
+
+    /// An engine without a bitmap must not grow into the room for a frame. The bitmap that it replaced has left that.
+    fn keep_canvas_room(&mut self, setup: &Setup) {
+        let has_bitmap = self.canvas.is_some() || matches!(self.engine().cells().form, Form::Bitmaps(..));
+        if setup.output == Output::Frames && !has_bitmap && self.canvas_room.is_none() {
+            self.canvas_room =
+                setup.system.topology.size().and_then(|size| setup.budget.claim(size.bitmap_bytes()).ok());
+        }
     }
 
     pub fn restart_hashlife(&mut self, setup: &Setup) {
@@ -124,7 +166,7 @@ impl Owner {
         let origin = block_corner(corner);
         let near = forest.with_room(|store, _, layers| store.translate(layers[0], &origin.each_ref().map(|at| -at)))?;
         if near.level > NEAR_LEVEL {
-            return Err(too_little_room(u64::MAX, setup));
+            return Err(setup.budget.shortage(u64::MAX));
         }
         forest.hold(near);
         Ok(Some(origin))
@@ -136,35 +178,41 @@ impl Owner {
         setup: &Setup,
         mut make: impl FnMut(&mut Store, &Planter) -> Result<Vec<Tree>>,
     ) -> Result<()> {
-        let taken = self.bytes_outside_store();
+        self.shed(setup);
         let hashlife = match &mut self.hashlife {
             Some(hashlife) => hashlife,
-            none => none
-                .insert(HashlifeRunner::new(Forest::new(Store::new(&setup.settings), &[], setup.settings.gc)?, setup)),
+            none => {
+                let forest = Forest::new(Store::new(&setup.settings, &setup.budget), &[], setup.settings.gc)?;
+                none.insert(HashlifeRunner::new(forest, setup))
+            }
         };
-        hashlife.forest.set_aside(taken);
-        hashlife.forest.edit(|store, _, layers| {
+        let edited = hashlife.forest.edit(|store, _, layers| {
             make(store, &|store| {
                 self.guest.as_ref().map_or_else(|| Ok(layers.to_vec()), |guest| guest.cells().plant(store))
             })
-        })?;
-        self.guest = None;
-        self.share_memory();
-        Ok(())
+        });
+        if edited.is_ok() {
+            self.guest = None;
+            self.keep_canvas_room(setup);
+        } else {
+            // What was made so far lies in the room that the engine has lent.
+            self.drop_memo();
+        }
+        edited
     }
 
     /// Forgets every RESULT, for a new rule.
     pub fn forget(&mut self) {
-        self.hashlife.iter_mut().for_each(|hashlife| hashlife.forest.forget());
+        self.hashlife.iter_mut().for_each(|hashlife| _ = hashlife.forest.forget());
     }
 
     /// Moves every cell, round the edges if they are joined. They may then be in another engine.
     pub fn shift(&mut self, shift: &Shift, setup: &Setup) -> Result<()> {
-        self.engine_mut().settle(setup);
+        self.shed(setup);
         let topology = setup.system.topology;
         if let (Topology::Torus(size), Form::Bitmaps([grid], _)) = (topology, self.engine().cells().form) {
-            let [left, top] = [0, 1].map(|axis| (-&shift[axis] % size.sides()[axis]).to_i64().expect("a remainder"));
-            let moved = grid.window(left, top, grid.width(), grid.height());
+            let corner = [0, 1].map(|axis| (-&shift[axis] % size.sides()[axis]).to_i64().expect("a remainder"));
+            let moved = grid.window(corner, Grid::new(grid.sides(), &setup.budget)?);
             self.install(Box::new(DenseRunner::of_grid(moved, size, setup)));
             return Ok(());
         }
@@ -182,14 +230,12 @@ impl Owner {
                     canvas
                 }
                 None => {
-                    check_room(size.bitmap_bytes(), setup)?;
-                    let [width, height] = size.bitmap_sides();
-                    Grid::new(width, height)
+                    self.canvas_room = None;
+                    Grid::new(size.bitmap_sides(), &setup.budget)?
                 }
             };
             self.engine().cells().paint(0, &mut canvas, size.corner());
             self.canvas = Some(canvas);
-            self.share_memory();
         }
         Ok(match self.engine().cells().form {
             Form::Bitmaps(layers, _) => &layers[0],
@@ -198,32 +244,40 @@ impl Owner {
     }
 
     /// Lends the cells as trees, in a store where more nodes can be made. Unless they are in the forest, that is a
-    /// store of its own, so that no garbage is left behind.
+    /// store of its own within `budget`, so that no garbage is left behind.
     pub fn with_room<T>(
         &mut self,
         setup: &Setup,
+        budget: &Budget,
         mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>,
     ) -> Result<T> {
         match self.forest() {
             Some(forest) => forest.with_room(|store, _, layers| operation(store, layers)),
-            None => self.with_copy(setup, operation),
+            None => self.with_copy(setup, budget, operation),
         }
     }
 
-    /// Lends a copy of the cells as trees. Engines leave room for it.
-    pub fn with_copy<T>(&self, setup: &Setup, operation: impl FnOnce(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
+    /// Lends a copy of the cells as trees.
+    pub fn with_copy<T>(
+        &self,
+        setup: &Setup,
+        budget: &Budget,
+        operation: impl FnOnce(&mut Store, &[Tree]) -> Result<T>,
+    ) -> Result<T> {
         let spare = || self.spare_store.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut store = spare().take().unwrap_or_else(|| Store::unlimited(&setup.settings));
+        let mut store = spare().take().unwrap_or_else(|| Store::new(&setup.settings, budget));
+        store.charge_to(budget);
         let outcome = self.engine().cells().plant(&mut store).and_then(|layers| operation(&mut store, &layers));
+        store.charge_to(&Budget::NONE);
         *spare() = Some(store).filter(|store| store.held_bytes() < LARGEST_SPARE_STORE);
         outcome
     }
 
-    /// Lends the cells as trees.
+    /// Lends the cells as trees. Every engine has claimed the room for that.
     pub fn with_trees<T>(&self, setup: &Setup, read: impl FnOnce(&Store, &[Tree]) -> Result<T>) -> Result<T> {
         match self.engine().cells().form {
             Form::Trees(store, layers) => read(store, layers),
-            _ => self.with_copy(setup, |store, layers| read(store, layers)),
+            _ => self.with_copy(setup, &Budget::NONE, |store, layers| read(store, layers)),
         }
     }
 }

@@ -5,18 +5,20 @@ use super::forecast::Need;
 use super::simulation::Simulation;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
+use crate::memory::{Budget, Claim};
 use crate::model::grid::Grid;
-use crate::model::topology::{Rect, Size};
+use crate::model::topology::{Rect, Size, moved};
 use crate::quadtree::{Frozen, Store, Tree};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 /// The shown cells at one generation.
 #[derive(Clone, Debug)]
 pub(crate) struct Moment {
     pub generation: BigUint,
-    pub cells: Frozen,
+    pub cells: Arc<Frozen>,
 }
 
 /// The dearest thing that has been read since the planner last asked, or else what had been then.
@@ -42,6 +44,11 @@ pub(super) fn flip_within(store: &mut Store, layers: &[Tree], grid: Option<Size>
     layers.iter().map(|&layer| grid.map_or(Ok(layer), |grid| store.invert(layer, &grid.rect()))).collect()
 }
 
+/// What works outside the limit fails only if the system refuses memory, as it might to any allocation.
+fn surely<T>(outcome: Result<T>) -> T {
+    outcome.unwrap_or_else(|error| panic!("{error}"))
+}
+
 impl Simulation {
     fn inverted_grid(&self) -> Option<Size> {
         self.setup.system.inverted_grid(&self.generation)
@@ -63,12 +70,20 @@ impl Simulation {
         match (self.inverted_grid(), cells.form) {
             (None, _) => cells.bounds(),
             (Some(_), Form::Bitmaps(layers, corner)) => {
-                let mut shown = [layers[0].clone()];
-                shown[0].invert();
-                Cells::new(Form::Bitmaps(&shown, corner)).bounds()
+                layers[0].dead_bounds().map(|spans| Rect::of_spans(moved(spans, corner)))
             }
-            (Some(_), _) => self.read_shown(|store, shown| store.bounds_of_all(shown)),
+            (Some(grid), _) => surely(self.read_stored(|store, stored| Ok(store.dead_bounds(stored[0], grid)))),
         }
+    }
+
+    /// A hash of the shown cells and their places.
+    pub fn fingerprint(&self) -> u64 {
+        surely(self.read_stored(|store, stored| {
+            Ok(match self.inverted_grid() {
+                None => store.fingerprint(stored, &Default::default()),
+                Some(grid) => store.dead_fingerprint(stored[0], grid),
+            })
+        }))
     }
 
     /// The layer that shows a cell.
@@ -90,23 +105,11 @@ impl Simulation {
         self.owner.with_trees(&self.setup, read)
     }
 
-    pub fn read_shown<T>(&self, read: impl FnOnce(&Store, &[Tree]) -> T) -> T {
-        self.need.note(Need::Trees);
-        let outcome = match self.inverted_grid() {
-            None => self.owner.with_trees(&self.setup, |store, shown| Ok(read(store, shown))),
-            grid => self.owner.with_copy(&self.setup, |store, stored| {
-                flip_within(store, stored, grid).map(|shown| read(store, &shown))
-            }),
-        };
-        // A copy has no limit, so this is the system refusing memory, as it might to any allocation.
-        outcome.unwrap_or_else(|error| panic!("{error}"))
-    }
-
     /// Runs an operation that may make nodes on the shown cells.
     pub fn with_shown<T>(&mut self, mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
         self.need.note(Need::Trees);
         let grid = self.inverted_grid();
-        self.owner.with_room(&self.setup, |store, stored| {
+        self.owner.with_room(&self.setup, &Budget::NONE, |store, stored| {
             flip_within(store, stored, grid).and_then(|shown| operation(store, &shown))
         })
     }
@@ -125,27 +128,39 @@ impl Simulation {
             Need::Summary
         });
         if grid.is_none() && !matches!(cells.form, Form::Trees(..)) {
-            return Ok(cells.excerpt(&area.start(), sides));
+            return cells.excerpt(&area.start(), sides);
         }
         let origin = block_corner(area.start());
-        self.owner.with_room(&self.setup, |store, stored| {
+        self.owner.with_room(&self.setup, &Budget::NONE, |store, stored| {
             let shown = flip_within(store, stored, grid)?;
             let bring_near = |&layer| {
                 let inside = store.crop(layer, area)?;
                 store.translate(inside, &origin.each_ref().map(|at| -at))
             };
             let near = shown.iter().map(bring_near).collect::<Result<Vec<_>>>()?;
-            Ok(Cells { form: Form::Trees(store, &near), origin: &origin }.excerpt(&area.start(), sides))
+            Cells { form: Form::Trees(store, &near), origin: &origin }.excerpt(&area.start(), sides)
         })
     }
 
+    /// A copy, which is outside the limit.
     pub fn moment(&self) -> Moment {
-        Moment { generation: self.generation.clone(), cells: self.read_shown(Frozen::new) }
+        self.need.note(Need::Trees);
+        let freeze = |store: &Store, shown: &[Tree]| Frozen::new(store, shown, &Budget::NONE);
+        let cells = match self.inverted_grid() {
+            None => self.owner.with_trees(&self.setup, freeze),
+            grid => self.owner.with_copy(&self.setup, &Budget::NONE, |store, stored| {
+                flip_within(store, stored, grid).and_then(|shown| freeze(store, &shown))
+            }),
+        };
+        Moment { generation: self.generation.clone(), cells: Arc::new(surely(cells)) }
     }
 
-    /// Fails unless the limit leaves room for so many bytes beside the cells and the memo.
-    pub fn check_room_beside(&self, bytes: u64) -> Result<()> {
-        self.owner.store().map_or(Ok(()), |store| store.check_room_beside(bytes))
+    /// Claims bytes for a caller's own use, collecting garbage if that makes the room.
+    pub fn claim(&mut self, bytes: u64) -> Result<Claim> {
+        self.setup.budget.claim(bytes).or_else(|_| {
+            self.owner.forget();
+            self.setup.budget.claim(bytes)
+        })
     }
 
     /// The rule, ready to step stored cells.

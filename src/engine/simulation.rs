@@ -1,13 +1,16 @@
 //! Cells at a generation, with all that is known of them. `legs` advances them, and `reading` reads them.
 
-use super::Setup;
 use super::cycle::CycleFinder;
 use super::itinerary::Itinerary;
 use super::journal::Journal;
 use super::owner::{Owner, Planter};
 use super::planner::{Clock, Planner, real_clock};
 use super::reading::{LastNeed, Moment, flip_within};
+use super::runners::dense_bytes;
+use super::{Output, Setup};
+use crate::dense::Dense;
 use crate::error::Result;
+use crate::memory::Budget;
 use crate::model::automaton::System;
 use crate::model::grid::Grid;
 use crate::model::rule::Rule;
@@ -40,21 +43,24 @@ impl Simulation {
         Self {
             planner: Planner::new(setup.system.topology.size().is_some()),
             journal: Journal::new(setup.settings.record_stats.then(Instant::now)),
+            cycles: CycleFinder::new(&setup.budget),
             setup,
             generation,
             owner,
             need: LastNeed::default(),
-            cycles: CycleFinder::new(),
             clock: real_clock(),
             age: 0.0,
             calls: 0.0,
         }
     }
 
-    /// A torus of literal cells, at generation 0.
-    pub fn of_torus(mut grid: Grid, rule: Rule, settings: &Settings) -> Result<Self> {
+    /// A torus of literal cells at generation 0, whose output is frames. If the dense engine has room for it, it can
+    /// always be finished; so otherwise it is refused now.
+    pub fn of_torus(mut grid: Grid, rule: Rule, settings: &Settings, budget: &Budget) -> Result<Self> {
         let size = Size::new(grid.width() as u64, grid.height() as u64)?;
-        let setup = Setup::new(System::literal_torus(rule, size), settings);
+        let setup = Setup::new(System::literal_torus(rule, size), settings, budget, Output::Frames);
+        budget.check(dense_bytes(grid.sides(), &setup))?;
+        Dense::check_room(grid.sides(), budget)?;
         if rule.background(false) {
             grid.invert();
         }
@@ -70,7 +76,7 @@ impl Simulation {
         settings: &Settings,
     ) -> Result<Self> {
         let stored = flip_within(&mut store, shown, system.inverted_grid(&generation))?;
-        let setup = Setup::new(system, settings);
+        let setup = Setup::new(system, settings, store.budget(), Output::Trees);
         let owner = Owner::of_trees(store, &stored, &setup)?;
         Ok(Self::new(setup, generation, owner))
     }
@@ -81,6 +87,10 @@ impl Simulation {
 
     pub fn settings(&self) -> &Settings {
         &self.setup.settings
+    }
+
+    pub fn budget(&self) -> &Budget {
+        &self.setup.budget
     }
 
     pub fn generation(&self) -> &BigUint {
@@ -123,14 +133,14 @@ impl Simulation {
             let shown = make(store, stored)?;
             flip_within(store, &shown, system.inverted_grid(&generation))
         })?;
-        (self.generation, self.cycles, self.age) = (generation, CycleFinder::new(), 0.0);
+        (self.generation, self.cycles, self.age) = (generation, CycleFinder::new(&self.setup.budget), 0.0);
         self.planner.note_edit(from);
         if system != self.setup.system {
             if system.automaton.rule() != self.setup.system.automaton.rule() {
                 self.owner.forget();
             }
             self.planner = Planner::new(system.topology.size().is_some());
-            self.setup = Setup::new(system, &self.setup.settings);
+            self.setup = Setup::new(system, &self.setup.settings, &self.setup.budget, self.setup.output);
             self.owner.restart_hashlife(&self.setup);
         }
         Ok(())

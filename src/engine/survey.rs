@@ -70,15 +70,14 @@ impl Survey {
                 (width.max(1.0) * height.max(1.0), spread(across * down).map(block).collect())
             }
             Form::Tiles(tiles) => {
-                let corners: Vec<_> = tiles
-                    .occupied()
-                    .map(|cells| cells.map(|cells| cells.start.midpoint(cells.end) & -(BLOCK_SIDE as i64)))
-                    .collect();
+                let (count, mut occupied) = (tiles.occupied().count(), tiles.occupied().enumerate());
+                let block = |at: usize| {
+                    let (_, cells) = occupied.find(|&(number, _)| number == at)?;
+                    let corner = cells.map(|cells| cells.start.midpoint(cells.end) & -(BLOCK_SIDE as i64));
+                    Some(Square::quarters(&tiles.read(corner)))
+                };
                 tiles_known = tiles.activity().map(|awake| [tiles.len() as f64, awake]);
-                (
-                    0.7 * corners.len() as f64,
-                    spread(corners.len()).map(|at| Square::quarters(&tiles.read(corners[at]))).collect(),
-                )
+                (0.7 * count as f64, spread(count).filter_map(block).collect())
             }
         };
         let drawn = sample.len() as f64;
@@ -159,7 +158,7 @@ impl Trend {
 fn block_of(grid: &Grid, place: [usize; 2]) -> Block {
     let [x, y] = place.map(|at| (at * BLOCK_SIDE) as i64);
     if grid.width().min(grid.height()) < BLOCK_SIDE {
-        grid.window(x, y, BLOCK_SIDE, BLOCK_SIDE).block([0, 0])
+        grid.window([x, y], Grid::small([BLOCK_SIDE; 2])).block([0, 0])
     } else {
         grid.block([x, y])
     }

@@ -43,7 +43,10 @@ impl Rigged {
 
 fn simulation(board: &Board, rule: &str, topology: Topology, settings: Settings) -> Simulation {
     let (settings, corner) = (Settings { record_stats: true, ..settings }, size_of(board).corner());
-    let (mut store, system) = (Store::new(&settings), System::of_rule(rule.parse::<Rule>().unwrap(), topology));
+    let (mut store, system) = (
+        Store::new(&settings, &crate::memory::Budget::new(settings.max_memory)),
+        System::of_rule(rule.parse::<Rule>().unwrap(), topology),
+    );
     let tree = store.plant(&Grid::of_board(board), corner).unwrap();
     Simulation::of_shown(store, &[tree], system, BigUint::ZERO, &settings).unwrap()
 }
@@ -233,7 +236,10 @@ fn a_series_leaves_no_trees_behind() {
         let nodes = simulation.sample().nodes;
         for _ in 0..300 {
             simulation.advance(1u32.into(), go_on).unwrap();
-            assert_eq!(simulation.bounds(), simulation.read_shown(|store, shown| store.bounds_of_all(shown)));
+            assert_eq!(
+                simulation.bounds(),
+                simulation.read_stored(|store, cells| Ok(store.bounds_of_all(cells))).unwrap()
+            );
         }
         assert_eq!(simulation.sample().nodes, nodes);
     }

@@ -5,7 +5,7 @@
 
 use super::lines::Lines;
 use super::scatter::Scatter;
-use super::{Draft, Loaded};
+use super::{Draft, Format, Loaded};
 use crate::error::{Error, Result, quoted};
 use crate::model::grid::set_bits;
 use crate::quadtree::Store;
@@ -21,10 +21,10 @@ pub(super) fn is_one(line: &str) -> bool {
 }
 
 pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
-    let (mut draft, mut scatter) = (Draft::default(), None);
+    let (mut draft, mut scatter) = (Draft::new(Format::Plaintext, store.budget()), None);
     while let Some((number, line)) = lines.next_text()? {
         let taken = match (line.strip_prefix('#'), columns(&line), &scatter) {
-            (Some(remark), ..) => draft.remark(remark),
+            (Some(remark), ..) => draft.remark(remark, number),
             (_, Some(columns), None) => {
                 draft.about.name = Some(super::About::tidy(&line));
                 decode(columns, &store).map(|cells| scatter = Some(cells))
@@ -33,7 +33,7 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loa
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
-    let tree = scatter.unwrap_or_default().plant(&mut store)?;
+    let tree = scatter.unwrap_or_else(|| Scatter::new(store.budget())).plant(&mut store)?;
     draft.finish(store, vec![tree], None)
 }
 
@@ -41,11 +41,11 @@ fn decode(columns: &str, store: &Store) -> Result<Scatter> {
     let malformed = || Error::invalid(format!("{} is not the body of a two-state apgcode", quoted(columns)));
     let mut digits =
         columns.chars().map(|letter| letter.to_digit(36).filter(|_| !letter.is_uppercase()).map(u64::from));
-    let (mut scatter, mut x, mut top) = (Scatter::default(), 0, 0);
+    let (mut scatter, mut x, mut top) = (Scatter::new(store.budget()), 0, 0);
     while let Some(digit) = digits.next() {
         match digit.ok_or_else(malformed)? {
             column @ 0..32 => {
-                set_bits(column).try_for_each(|y| scatter.add(&Default::default(), [x, top + y as u64], store))?;
+                set_bits(column).try_for_each(|y| scatter.add(&Default::default(), [x, top + y as u64]))?;
                 x += 1;
             }
             skip @ (32 | 33) => x += skip - 30,

@@ -1,10 +1,11 @@
 //! The contest's input: a line `w h n m A B C`, then `h` rows of `w` cells, `.` dead and `#` alive.
 
 use super::lines::Lines;
-use super::{Draft, Loaded, Saved};
+use super::{Draft, Format, Loaded, Saved};
 use crate::error::{Error, Result, quoted};
 use crate::kernel::Isa;
-use crate::kernel::text::{RENDER_SLACK, parse_cells, render_rows};
+use crate::kernel::text::{Piece, RENDER_SLACK, parse_cells};
+use crate::memory::{Budget, Buffer};
 use crate::model::automaton::System;
 use crate::model::grid::Grid;
 use crate::model::rule::{Counts, Neighbourhood, Rule};
@@ -16,8 +17,9 @@ use std::io::{Read, Write};
 /// The longest side, and the most cells. The contest's own bounds are 10^4 and 10^8.
 const LONGEST_SIDE: u64 = 100_000_000;
 const MOST_CELLS: u64 = 1 << 36;
-/// Room for the largest contest grid is taken as soon as one row has arrived.
+/// The pages for the largest contest grid are taken as soon as one row has arrived.
 const MOST_WORDS_ON_TRUST: usize = 2 << 20;
+const WRITTEN_AT_ONCE: usize = 64 << 10;
 /// Stray spaces allowed around a row.
 const MOST_PADDING: usize = 1 << 16;
 
@@ -28,14 +30,15 @@ pub(crate) struct Input {
     pub interval: u64,
 }
 
-pub(crate) fn read(source: impl Read, settings: &Settings) -> Result<Input> {
-    read_lines(&mut Lines::new(source)?, settings)
+pub(crate) fn read(source: impl Read, settings: &Settings, budget: &Budget) -> Result<Input> {
+    read_lines(&mut Lines::new(source, budget)?, settings, budget)
 }
 
 /// The input as a pattern: a torus and its rule.
 pub(super) fn load(lines: &mut Lines<impl Read>, mut store: Store, settings: &Settings) -> Result<Loaded> {
-    let Input { grid, rule, .. } = read_lines(lines, settings)?;
-    let (size, mut draft) = (Size::new(grid.width() as u64, grid.height() as u64)?, Draft::default());
+    let Input { grid, rule, .. } = read_lines(lines, settings, store.budget())?;
+    let (size, mut draft) =
+        (Size::new(grid.width() as u64, grid.height() as u64)?, Draft::new(Format::Contest, store.budget()));
     draft.system = System::literal_torus(rule, size);
     let tree = store.plant(&grid, size.corner())?;
     draft.finish(store, vec![tree], None)
@@ -65,25 +68,25 @@ pub(crate) fn write(out: &mut dyn Write, saved: &Saved, [n, m]: [u64; 2]) -> Res
     if n == 0 || m == 0 {
         return Err(Error::invalid("the contest format needs n and m from 1"));
     }
-    let (grid, inverted) =
-        (saved.store.paint_grid(saved.layers[0], size)?, saved.system.automaton.background(saved.generation));
-    writeln!(out, "{} {} {n} {m} {a} {b} {c}", size.width(), size.height())?;
-    let mut line = vec![0; grid.width() + 1 + RENDER_SLACK];
-    for y in 0..grid.height() {
-        render_rows(Isa::best(), grid.row(y), grid.width(), inverted, &mut line);
-        out.write_all(&line[..=grid.width()])?;
-    }
-    Ok(())
+    let (width, inverted) = (size.width() as usize, saved.system.automaton.background(saved.generation));
+    let (mut text, mut header) = (Vec::new(), Some(format!("{width} {} {n} {m} {a} {b} {c}", size.height())));
+    saved.store.for_each_band(saved.layers, size, saved.budget, |bands| {
+        header.take().map_or(Ok(()), |header| writeln!(out, "{header}"))?;
+        for piece in Piece::all(&bands[0], WRITTEN_AT_ONCE) {
+            text.resize(piece.bytes() + RENDER_SLACK, 0);
+            piece.render(Isa::best(), inverted, &mut text);
+            out.write_all(&text[..piece.bytes()])?;
+        }
+        Ok(())
+    })
 }
 
-fn read_lines(lines: &mut Lines<impl Read>, settings: &Settings) -> Result<Input> {
+fn read_lines(lines: &mut Lines<impl Read>, settings: &Settings, budget: &Budget) -> Result<Input> {
     let [width, height, steps, interval, a, b, c] = header(lines)?;
     if width * height > MOST_CELLS {
         return Err(Error::on_line(lines.number(), format!("a grid of {width} x {height} has more than 2^36 cells")));
     }
-    let needed = width.next_multiple_of(64) * height / 8 * crate::dense::BITMAPS;
-    let too_large = (!settings.allows(needed)).then(|| Error::OutOfMemory { needed, limit: settings.memory_limit() });
-    let grid = rows(lines, width as usize, height as usize, settings.isa, too_large)?;
+    let grid = rows(lines, width as usize, height as usize, settings.isa, budget)?;
     let rule = Rule::totalistic(Neighbourhood::Moore, Counts::contest(a as u8, b as u8, c as u8));
     Ok(Input { grid, rule, steps, interval })
 }
@@ -124,26 +127,19 @@ fn header(lines: &mut Lines<impl Read>) -> Result<[u64; 7]> {
     Ok(values)
 }
 
-/// Reads the grid. Little memory is taken on the header's word alone. `too_large` is raised once the first
-/// row has shown that the header is no mere slip.
-fn rows(
-    lines: &mut Lines<impl Read>,
-    width: usize,
-    height: usize,
-    isa: Isa,
-    mut too_large: Option<Error>,
-) -> Result<Grid> {
-    let (mut words, mut count) = (Vec::new(), 0);
+/// Reads the grid. Room is claimed for it all once the first row has shown that the header is no mere slip.
+fn rows(lines: &mut Lines<impl Read>, width: usize, height: usize, isa: Isa, budget: &Budget) -> Result<Grid> {
+    let (mut words, mut count) = (Buffer::new(budget), 0);
     loop {
         let row_start = words.len();
         // Nearly every line is exactly a row and a newline, which needs no search for its end.
         if let [row @ .., b'\n'] = lines.peek(width + 1)?.get(..=width).unwrap_or_default()
             && count < height
-            && parse_cells(isa, row, &mut words) == width
+            && parse_cells(isa, row, words.room_for(width.div_ceil(64))?) == width
         {
             lines.skip_line(width + 1);
         } else {
-            words.truncate(row_start);
+            words.as_vec().truncate(row_start);
             let number = lines.number() + 1;
             let Some(line) = lines.next(width.max(height) + MOST_PADDING)? else { break };
             if line.trim_ascii().is_empty() {
@@ -155,7 +151,7 @@ fn rows(
                     format!("there is more after the last row; the header says h = {height}"),
                 ));
             }
-            let cells = untidy_row(line, number, isa, &mut words)?;
+            let cells = untidy_row(line, number, isa, words.room_for(line.trim_ascii().len().div_ceil(64))?)?;
             if cells != width {
                 let hint = if count == 0 && cells == height { " (are w and h swapped?)" } else { "" };
                 let cause = format!("row has {cells} cells, but the header says w = {width}{hint}");
@@ -163,9 +159,11 @@ fn rows(
             }
         }
         count += 1;
-        too_large.take().map_or(Ok(()), Err)?;
         if count == 1 {
-            crate::os::reserve_present(&mut words, (width.div_ceil(64) * (height - 1)).min(MOST_WORDS_ON_TRUST));
+            // Whatever is done with a grid needs as much again.
+            budget.check(2 * Grid::bytes_for([width, height].map(|side| side as u64)))?;
+            words.room_for(width.div_ceil(64) * (height - 1))?;
+            words.make_present(MOST_WORDS_ON_TRUST);
         }
     }
     if count < height {
@@ -179,7 +177,7 @@ fn rows(
 fn untidy_row(line: &[u8], number: u64, isa: Isa, words: &mut Vec<u64>) -> Result<usize> {
     let (row, indent) = (line.trim_ascii(), line.len() - line.trim_ascii_start().len());
     let cells = parse_cells(isa, row, words);
-    match String::from_utf8_lossy(&row[cells..]).chars().next() {
+    match String::from_utf8_lossy(&row[cells..row.len().min(cells + 4)]).chars().next() {
         None => Ok(cells),
         Some(stray) => {
             let cause = format!("{} is not a cell; use '.' for dead and '#' for alive", quoted(stray.to_string()));

@@ -1,7 +1,9 @@
 //! What a reader has learned so far, apart from the cells.
 
-use super::{About, Loaded};
+use super::sniff::is_made_of;
+use super::{About, Format, Loaded, check_reach};
 use crate::error::{Error, Result};
+use crate::memory::{Budget, Claim};
 use crate::model::automaton::System;
 use crate::model::number::{parse_coordinate, parse_steps};
 use crate::model::rule::Rule;
@@ -12,25 +14,82 @@ use num_bigint::{BigInt, BigUint};
 /// The most text in a file's comments. Each also counts the room that an empty one takes.
 const MOST_COMMENT_BYTES: usize = 16 << 20;
 
-#[derive(Default)]
 pub(super) struct Draft {
+    format: Format,
     pub system: System,
     pub generation: BigUint,
     pub position: Option<[BigInt; 2]>,
     pub about: About,
     pub warnings: Vec<String>,
+    /// Whether an RLE's header has given the rule, which no other line can then change.
+    pub has_final_rule: bool,
+    /// A line that was passed over, and is to blame if no cells are found.
+    suspect: Option<(u64, &'static str)>,
     is_history: bool,
     has_marks: bool,
     comment_bytes: usize,
+    comment_room: Claim,
+}
+
+/// Something that a format keeps after a mark that others use for any comment.
+#[derive(Clone, Copy)]
+pub(super) enum Field {
+    Rule,
+    Generation,
+    Position,
+}
+
+/// Whether some text might be a row of cells or of runs.
+pub(super) fn looks_like_cells(text: &str) -> bool {
+    is_made_of(text, ".bo$!*OXA#")
+        && (text.contains(['o', '*', 'O', 'A']) || text.contains('.') && text.contains(['X', '#']))
 }
 
 impl Draft {
+    pub fn new(format: Format, budget: &Budget) -> Self {
+        let (system, generation, position, about, warnings) = Default::default();
+        Self {
+            format,
+            system,
+            generation,
+            position,
+            about,
+            warnings,
+            has_final_rule: false,
+            suspect: None,
+            is_history: false,
+            has_marks: false,
+            comment_bytes: 0,
+            comment_room: budget.empty_claim(),
+        }
+    }
+
+    /// Sets a field, or returns false if the text is prose. What is neither that nor a value is an error.
+    pub fn set(&mut self, field: Field, text: &str) -> Result<bool> {
+        let outcome = match field {
+            Field::Rule => self.set_rule(text),
+            Field::Generation => self.set_generation(text),
+            Field::Position => self.set_position(text),
+        };
+        let (text, mut words) = (text.trim(), text.split_whitespace());
+        let is_phrase = words.nth(1).is_some();
+        let is_prose = match field {
+            // A lone word may be a rule that we cannot run, and any notation has a digit and a slash or a comma.
+            Field::Rule => {
+                text.is_empty() || is_phrase && !text.split_whitespace().take(1).any(Rule::looks_like_notation)
+            }
+            _ => is_phrase || !text.starts_with(|first: char| first.is_ascii_digit() || "+-".contains(first)),
+        };
+        outcome.map(|()| true).or_else(|error| if is_prose { Ok(false) } else { Err(error) })
+    }
+
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
+        let text = without_aside(text);
         let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
-        self.is_history = name.trim().eq_ignore_ascii_case("LifeHistory");
+        let is_history = name.trim().eq_ignore_ascii_case("LifeHistory");
         let (rule, topology) =
-            Rule::parse_with_topology(&if self.is_history { format!("Life{grid}") } else { text.into() })?;
-        self.system = System::of_rule(rule, topology.unwrap_or_default());
+            Rule::parse_with_topology(&if is_history { format!("Life{grid}") } else { text.into() })?;
+        (self.system, self.is_history) = (System::of_rule(rule, topology.unwrap_or_default()), is_history);
         Ok(())
     }
 
@@ -45,9 +104,18 @@ impl Draft {
         Ok(())
     }
 
+    /// A line that is to be kept.
+    pub fn tidy(&mut self, text: &str) -> Result<String> {
+        // A control character becomes three bytes, and a reader has made a copy or two of the line already.
+        self.comment_room.budget().claim(8 * text.len() as u64)?;
+        let mut text = About::tidy(text);
+        text.shrink_to_fit();
+        self.comment_room.grow((text.len() + 4 * size_of::<String>()) as u64).map(|()| text)
+    }
+
     /// Keeps a comment. The first that starts `Name:` or `Author:` is that instead.
     pub fn comment(&mut self, text: &str) -> Result<()> {
-        let text = About::tidy(text.strip_prefix(char::is_whitespace).unwrap_or(text));
+        let text = self.tidy(text.strip_prefix(char::is_whitespace).unwrap_or(text))?;
         self.comment_bytes += text.len() + size_of::<String>();
         if self.comment_bytes > MOST_COMMENT_BYTES {
             return Err(Error::invalid("there are over 16 MiB of comments"));
@@ -61,28 +129,51 @@ impl Draft {
     }
 
     /// Takes in what follows the `#` of a line, in any format that has such lines.
-    pub fn remark(&mut self, line: &str) -> Result<()> {
+    pub fn remark(&mut self, line: &str, number: u64) -> Result<()> {
         let (tag, text) = line.split_at(line.find(char::is_whitespace).unwrap_or(line.len()));
-        let is_offset = text.split_whitespace().map(|word| word.parse::<i64>().is_ok()).eq([true, true]);
-        match tag {
-            "CXRLE" => text.split_whitespace().try_for_each(|word| match word.split_once('=') {
+        let (is_rle, is_offset) = (
+            self.format == Format::Rle,
+            text.split_whitespace().map(|word| word.parse::<i64>().is_ok()).eq([true, true]),
+        );
+        let field = match tag {
+            "r" if is_rle && !self.has_final_rule => Some(Field::Rule),
+            "R" if !is_rle && !is_offset => Some(Field::Rule),
+            "G" if !is_rle => Some(Field::Generation),
+            _ => None,
+        };
+        let taken = match (tag, field.map_or(Ok(false), |field| self.set(field, text))) {
+            (_, outcome @ (Ok(true) | Err(_))) => outcome.map(drop),
+            ("CXRLE", _) => text.split_whitespace().try_for_each(|word| match word.split_once('=') {
                 Some(("Pos", position)) => self.set_position(position),
                 Some(("Gen", generation)) => self.set_generation(generation),
                 _ => Ok(()),
             }),
             // Golly ignores the offsets that older programs put in RLE.
-            "R" | "P" if is_offset => Ok(()),
-            "R" | "r" => self.set_rule(text),
-            "G" => self.set_generation(text),
-            "N" if text.is_empty() => Ok(()),
-            "N" if self.about.name.is_none() => self.comment(&format!("Name:{text}")),
-            "O" if self.about.author.is_none() => self.comment(&format!("Author:{text}")),
-            "C" | "c" | "D" | "N" | "O" => self.comment(text),
-            _ => self.comment(line),
+            ("R" | "P", _) if is_offset || text.is_empty() => Ok(()),
+            ("N", _) if text.is_empty() => Ok(()),
+            ("N", _) if self.about.name.is_none() => self.comment(&format!("Name:{text}")),
+            ("O", _) if self.about.author.is_none() => self.comment(&format!("Author:{text}")),
+            ("C" | "c" | "D" | "N" | "O", _) => self.comment(text),
+            _ => return self.prose(line, number),
+        };
+        taken.map_err(|error| error.blaming_line(number))
+    }
+
+    /// Keeps as a comment a line that has no mark of one that we know.
+    pub fn prose(&mut self, line: &str, number: u64) -> Result<()> {
+        if looks_like_cells(line) {
+            self.suspect(number, "this looks like some, but stands where a comment would");
         }
+        self.comment(line).map_err(|error| error.blaming_line(number))
+    }
+
+    /// Notes why a line would be to blame if no cells were found.
+    pub fn suspect(&mut self, line: u64, cause: &'static str) {
+        self.suspect.get_or_insert((line, cause));
     }
 
     pub fn note_second_pattern(&mut self, line: u64) {
+        self.suspect(line, "the first pattern is empty, and this starts another");
         self.warnings.push(format!("only the first pattern was read; another starts on line {line}"));
     }
 
@@ -107,14 +198,18 @@ impl Draft {
     }
 
     pub fn finish(mut self, store: Store, layers: Vec<Tree>, frame: Option<Rect>) -> Result<Loaded> {
-        if let (Some(size), Some(bounds)) = (self.system.topology.size(), store.bounds_of_all(&layers))
-            && !size.rect().contains(&bounds)
-        {
+        layers.iter().try_for_each(|&layer| check_reach(&store, layer))?;
+        let bounds = store.bounds_of_all(&layers);
+        if let (None, Some((line, cause))) = (&bounds, self.suspect) {
+            return Err(Error::on_line(line, format!("no cells were found: {cause}")));
+        }
+        if self.system.topology.size().zip(bounds).is_some_and(|(size, bounds)| !size.rect().contains(&bounds)) {
             return Err(Error::invalid(format!("there are live cells outside the grid ({})", self.system.topology)));
         }
         let named_rule = |comment: &String| {
-            let (key, value) = comment.split_once([':', '='])?;
-            key.trim().eq_ignore_ascii_case("rule").then(|| Rule::parse_with_topology(value).ok())?
+            let tagged = comment.strip_prefix(['R', 'r']).filter(|rest| rest.starts_with(' ') && rest.contains('/'));
+            let keyed = comment.split_once([':', '=']).filter(|(key, _)| key.trim().eq_ignore_ascii_case("rule"));
+            Rule::parse_with_topology(without_aside(tagged.or(keyed.map(|(_, value)| value))?)).ok()
         };
         let own = self.system.automaton.rule();
         if let Some((other, _)) = self.about.comments.iter().filter_map(named_rule).find(|&(rule, _)| Some(rule) != own)
@@ -126,7 +221,12 @@ impl Draft {
             let marks = if self.has_marks { "; its marks and history were dropped" } else { ", without marks" };
             self.warnings.push(format!("LifeHistory is read as Life{marks}"));
         }
-        let Self { system, generation, about, warnings, .. } = self;
-        Ok(Loaded { store, layers, system, generation, about, frame, warnings })
+        let Self { system, generation, about, comment_room, warnings, .. } = self;
+        Ok(Loaded { store, layers, system, generation, about, comment_room, frame, warnings })
     }
+}
+
+/// A rule without a remark after it, as in `B3/S23 (Life)`.
+fn without_aside(rule: &str) -> &str {
+    rule.split(['(', '[', '#', ';']).next().filter(|rule| !rule.trim().is_empty()).unwrap_or(rule)
 }

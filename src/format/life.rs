@@ -2,9 +2,10 @@
 //! live cell. As in Golly, either may have a rule after `#R`.
 
 use super::lines::Lines;
-use super::plaintext::for_each_live_run;
+use super::plaintext::read_row;
 use super::scatter::Scatter;
-use super::{Draft, Loaded, Saved};
+use super::sniff::{is_made_of, starts_with};
+use super::{Draft, Format, Loaded, Saved};
 use crate::error::{Error, Result, quoted};
 use crate::model::grid::low_bits;
 use crate::model::number::parse_coordinate;
@@ -16,13 +17,26 @@ use std::io::{self, Read, Write};
 
 /// Life 1.05 allows 80 characters on a line.
 const BLOCK_SIDE: u64 = 64;
+/// The most that the writer holds for one: its rows in a vector that has doubled, and its place in a map.
+const BLOCK_BYTES: u64 = 2 * BLOCK_SIDE * 8 + 64;
+
+/// The format that the line `#Life 1.05` or `#Life 1.06` names, given what follows its `#`.
+pub(super) fn version(remark: &str) -> Option<Format> {
+    let number = starts_with(remark, "Life").then(|| remark["Life".len()..].trim_start())?.strip_prefix("1.0")?;
+    Some(if number.starts_with('6') { Format::Life106 } else { Format::Life105 })
+}
+
+/// Whether what follows a `#` is `P` and perhaps a position, and no prose.
+pub(super) fn starts_block(remark: &str) -> bool {
+    remark.strip_prefix('P').is_some_and(|rest| !rest.trim_start().starts_with(char::is_alphabetic))
+}
 
 pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
-    let (mut draft, mut scatter) = (Draft::default(), Scatter::default());
+    let (mut draft, mut scatter) = (Draft::new(Format::Life105, store.budget()), Scatter::new(store.budget()));
     let (mut corner, mut y, mut has_header) = (<[BigInt; 2]>::default(), 0, false);
     while let Some((number, line)) = lines.next_text()? {
         let taken = match line.strip_prefix('#') {
-            Some(remark) if remark.to_ascii_lowercase().starts_with("life 1.0") => {
+            Some(remark) if version(remark).is_some() => {
                 if std::mem::replace(&mut has_header, true) {
                     draft.note_second_pattern(number);
                     break;
@@ -33,15 +47,16 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loa
                 (corner, y) = Default::default();
                 Ok(())
             }
-            Some(remark) if remark.starts_with('P') && !remark[1..].starts_with(char::is_alphabetic) => {
-                point(&remark[1..]).map(|point| (corner, y) = (point, 0))
+            Some(remark) if starts_block(remark) => point(&remark[1..]).map(|point| (corner, y) = (point, 0)),
+            Some(remark) if is_inclusion(remark) => {
+                Err(Error::invalid("Xlife's #I, which takes in another pattern, is not supported"))
             }
-            Some(remark) => draft.remark(remark),
+            Some(remark) => draft.remark(remark, number),
             None if line.starts_with(['.', '*', 'O', 'o']) => {
-                let add = |x, length| (x..x + length).try_for_each(|x| scatter.add(&corner, [x, y], &store));
-                for_each_live_run(line.as_bytes(), add).map(|()| y += 1).map_err(|error| error.at(number, 0))
+                let add = |x, length| (x..x + length).try_for_each(|x| scatter.add(&corner, [x, y]));
+                read_row(line.as_bytes(), false, add).map(|_| y += 1).map_err(|error| error.at(number, 0))
             }
-            None => point(&line).and_then(|cell| scatter.add(&cell, [0, 0], &store)),
+            None => point(&line).and_then(|cell| scatter.add(&cell, [0, 0])),
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
@@ -49,8 +64,15 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loa
     draft.finish(store, vec![tree], None)
 }
 
+/// `I`, a name, and numbers that place it.
+fn is_inclusion(remark: &str) -> bool {
+    let mut words = remark.split_whitespace();
+    words.next() == Some("I")
+        && words.nth(1).is_some_and(|first| [first].into_iter().chain(words).all(|word| word.parse::<i64>().is_ok()))
+}
+
 fn point(text: &str) -> Result<[BigInt; 2]> {
-    match text.split_whitespace().collect::<Vec<_>>()[..] {
+    match text.split_whitespace().take(3).collect::<Vec<_>>()[..] {
         [x, y] => Ok([parse_coordinate(x)?, parse_coordinate(y)?]),
         _ => Err(Error::invalid(format!("{} should be two numbers, x and y", quoted(text.trim())))),
     }
@@ -60,20 +82,27 @@ fn write_header(out: &mut dyn Write, saved: &Saved, version: &str) -> io::Result
     writeln!(out, "#Life {version}")?;
     saved.about.write(out, ["#D Name:", "#D Author:", "#D"])?;
     if !saved.is_life_on_the_plane() {
-        writeln!(out, "#R {}", saved.rule())?;
+        writeln!(out, "#R {}", if version == "1.05" { survival_first(saved.rule()) } else { saved.rule() })?;
     } else if version == "1.05" {
         writeln!(out, "#N")?;
     }
     if saved.generation.is_zero() { Ok(()) } else { writeln!(out, "#G {}", saved.generation) }
 }
 
+/// `B36/S23` as `23/36`, with any suffix. Life 1.05 has no spelling of its own for other rules.
+fn survival_first(rule: String) -> String {
+    let Some((birth, rest)) = rule.strip_prefix('B').and_then(|rule| rule.split_once("/S")) else { return rule };
+    let (survival, suffix) = rest.split_at(rest.find(['H', 'V', ':']).unwrap_or(rest.len()));
+    if is_made_of(birth, "") && is_made_of(survival, "") { format!("{survival}/{birth}{suffix}") } else { rule }
+}
+
 pub(super) fn write_cells(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     let (tree, bounds) = saved.spelled_out(|tree, _| saved.store.population(tree))?;
     write_header(out, saved, "1.06")?;
-    Ok(saved.store.for_each_run(tree, &bounds.start(), |run| {
+    saved.store.for_each_run(tree, &bounds.start(), saved.budget, |run| {
         let y = (&bounds.y + run.y).to_string();
-        (run.x..run.x + run.length).try_for_each(|x| writeln!(out, "{} {y}", &bounds.x + x))
-    })?)
+        Ok((run.x..run.x + run.length).try_for_each(|x| writeln!(out, "{} {y}", &bounds.x + x))?)
+    })
 }
 
 pub(super) fn write_blocks(out: &mut dyn Write, saved: &Saved) -> Result<()> {
@@ -90,19 +119,20 @@ pub(super) fn write_blocks(out: &mut dyn Write, saved: &Saved) -> Result<()> {
         }
         io::Result::Ok(())
     };
-    let (mut band, mut blocks) = (0, BTreeMap::<u64, Vec<u64>>::new());
-    saved.store.for_each_run(tree, &bounds.start(), |run| {
+    let (mut band, mut blocks, mut room) = (0, BTreeMap::<u64, Vec<u64>>::new(), saved.budget.empty_claim());
+    saved.store.for_each_run(tree, &bounds.start(), saved.budget, |run| {
         if run.y / BLOCK_SIDE != band {
             flush(std::mem::replace(&mut band, run.y / BLOCK_SIDE), std::mem::take(&mut blocks))?;
         }
         let end = run.x + run.length;
         for column in run.x / BLOCK_SIDE..end.div_ceil(BLOCK_SIDE) {
+            room.resize(room.bytes().max((blocks.len() as u64 + 1) * BLOCK_BYTES))?;
             let (rows, y) = (blocks.entry(column).or_default(), (run.y % BLOCK_SIDE) as usize);
             let before = |x: u64| low_bits(x.saturating_sub(column * BLOCK_SIDE).min(BLOCK_SIDE) as usize);
             rows.resize(y + 1, 0);
             rows[y] |= before(end) & !before(run.x);
         }
-        io::Result::Ok(())
+        Ok(())
     })?;
     Ok(flush(band, blocks)?)
 }

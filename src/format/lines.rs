@@ -1,11 +1,17 @@
-//! Text as people save it: any line ending, and a byte-order mark or none.
+//! Text as people save it: any line ending, a byte-order mark or none, and perhaps an end-of-file mark.
 
+use super::packing::read_error;
 use crate::error::{Error, Result};
+use crate::memory::{Budget, Buffer};
 use std::borrow::Cow;
 use std::io::{ErrorKind, Read};
 
 /// Bytes read at a time: few enough to be parsed while they are still in the cache.
 const CHUNK: usize = 128 << 10;
+
+/// DOS ends a text with this byte, and fills its last block with more of them, or with zeros.
+const END_MARK: u8 = 0x1a;
+const LONGEST_FILLING: usize = 16 << 10;
 
 /// The longest header or comment.
 pub(super) const LONGEST_TEXT: usize = 1 << 20;
@@ -21,7 +27,7 @@ pub(super) struct Piece<'a> {
 /// A reader that hands out lines, and knows their numbers.
 pub(super) struct Lines<R> {
     source: R,
-    buffer: Vec<u8>,
+    buffer: Buffer<u8>,
     /// The unread bytes are `buffer[start..end]`.
     start: usize,
     end: usize,
@@ -30,8 +36,8 @@ pub(super) struct Lines<R> {
 }
 
 impl<R: Read> Lines<R> {
-    pub fn new(source: R) -> Result<Self> {
-        let mut lines = Self { source, buffer: Vec::new(), start: 0, end: 0, is_drained: false, number: 0 };
+    pub fn new(source: R, budget: &Budget) -> Result<Self> {
+        let mut lines = Self { source, buffer: Buffer::new(budget), start: 0, end: 0, is_drained: false, number: 0 };
         match lines.peek(3)? {
             [0xef, 0xbb, 0xbf, ..] => lines.start = 3,
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
@@ -54,24 +60,28 @@ impl<R: Read> Lines<R> {
             (self.start, self.end) = (0, self.end - self.start);
             // The buffer starts small, so that a tiny input touches few pages.
             let size = (self.end + (4 * self.buffer.len()).clamp(4096, CHUNK)).max(self.buffer.len());
-            self.buffer.resize(size, 0);
+            // A long line that is known to come is given its room at once, which saves a copy.
+            let room = if self.end > CHUNK { size.max(wanted + CHUNK) } else { size };
+            let more = if size > self.buffer.as_vec().capacity() { room } else { size } - self.buffer.len();
+            self.buffer.room_for(more)?.resize(size, 0);
             match self.source.read(&mut self.buffer[self.end..]) {
-                Ok(0) => self.is_drained = true,
+                Ok(0) => self.finish(),
                 Ok(count) => self.end += count,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                // This is how a decompressor reports a damaged file.
-                Err(error)
-                    if matches!(
-                        error.kind(),
-                        ErrorKind::InvalidData | ErrorKind::InvalidInput | ErrorKind::UnexpectedEof
-                    ) =>
-                {
-                    return Err(Error::invalid(format!("the data cannot be unpacked: {error}")));
-                }
-                Err(error) => return Err(error.into()),
+                Err(error) => return Err(read_error(error)),
             }
         }
         Ok(&self.buffer[self.start..self.end])
+    }
+
+    /// Drops an end-of-file mark, with the filling around it.
+    fn finish(&mut self) {
+        let unread = &self.buffer[self.start..self.end];
+        let is_filling = |byte: &u8| [END_MARK, 0].contains(byte);
+        let tail =
+            unread.iter().rposition(|byte| !is_filling(byte) && !byte.is_ascii_whitespace()).map_or(0, |at| at + 1);
+        self.end = self.start + unread[tail..].iter().position(is_filling).map_or(unread.len(), |at| tail + at);
+        self.is_drained = true;
     }
 
     /// Passes over a line of `length` bytes, its ending included, that the caller has seen through [`Self::peek`].
@@ -106,16 +116,21 @@ impl<R: Read> Lines<R> {
         let mut length = 0;
         let ending = loop {
             let unread = self.peek(length + 1)?;
-            if unread.len() == length {
+            if unread.len() <= length {
+                length = unread.len();
                 break Some(0);
             }
-            let found = memchr::memchr2(b'\n', b'\r', &unread[length..]);
+            let found = memchr::memchr3(b'\n', b'\r', END_MARK, &unread[length..]);
             length = found.map_or(unread.len(), |found| length + found);
+            let is_marked = unread.get(length) == Some(&END_MARK);
             if length > longest {
                 length = longest;
                 break None;
             }
-            if found.is_some() {
+            if is_marked {
+                // If that reaches the end, and the mark was the text's own, it is gone.
+                length = self.peek(length + LONGEST_FILLING)?.len().min(length + 1);
+            } else if found.is_some() {
                 break Some(if self.peek(length + 2)?[length..].starts_with(b"\r\n") { 2 } else { 1 });
             }
         };

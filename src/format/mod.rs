@@ -4,12 +4,13 @@
 
 mod about;
 mod apgcode;
+mod caveat;
 pub(crate) mod contest;
 mod draft;
-mod gzip;
 mod life;
 mod lines;
 mod macrocell;
+mod packing;
 mod plaintext;
 mod rle;
 mod scatter;
@@ -17,10 +18,13 @@ mod sniff;
 mod world;
 
 pub(crate) use about::About;
+pub(crate) use caveat::caveat;
 use draft::Draft;
 
 use crate::error::{Error, Result};
+use crate::memory::{Budget, Claim};
 use crate::model::automaton::System;
+use crate::model::number::FARTHEST_BITS;
 use crate::model::rule::Rule;
 use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{LONGEST_EXTENT, Store, Tree};
@@ -76,6 +80,7 @@ pub(crate) struct Loaded {
     pub system: System,
     pub generation: BigUint,
     pub about: About,
+    pub comment_room: Claim,
     /// The box that the file says its pattern fills, dead margins included.
     pub frame: Option<Rect>,
     pub warnings: Vec<String>,
@@ -89,15 +94,22 @@ pub(crate) struct Saved<'a> {
     pub system: &'a System,
     pub generation: &'a BigUint,
     pub about: &'a About,
+    /// For the writer's own use.
+    pub budget: &'a Budget,
 }
 
-/// Reads any format, gzipped or not, telling which from the content.
+/// Reads any format, packed or not, telling which from the content.
 pub(crate) fn read(source: &mut dyn Read, settings: &Settings) -> Result<(Format, Loaded)> {
-    let (lines, store) = (&mut Lines::new(gzip::unpacked(source)?)?, Store::new(settings));
+    let budget = Budget::new(settings.max_memory);
+    packing::unpack(source, &budget, |text| read_text(text, Store::new(settings, &budget), settings))
+}
+
+fn read_text(text: &mut dyn Read, store: Store, settings: &Settings) -> Result<(Format, Loaded)> {
+    let lines = &mut Lines::new(text, store.budget())?;
     let Content { format, opening } = sniff::content(lines)?;
     let loaded = match format {
         Format::Rle if opening == Opening::Apgcode => apgcode::read(lines, store),
-        Format::Rle => rle::read(lines, store, opening.header_line()),
+        Format::Rle => rle::read(lines, store, opening),
         Format::Macrocell => macrocell::read(lines, store),
         Format::Plaintext => plaintext::read(lines, store),
         Format::Life105 | Format::Life106 => life::read(lines, store),
@@ -133,12 +145,22 @@ pub(crate) fn write(out: &mut dyn Write, format: Format, saved: &Saved) -> Resul
     }
 }
 
+/// Fails if cells are farther out than any file may put them.
+fn check_reach(store: &Store, tree: Tree) -> Result<()> {
+    if u64::from(tree.level) > FARTHEST_BITS && store.bounds(tree).is_some_and(|bounds| bounds.reach() > FARTHEST_BITS)
+    {
+        return Err(Error::invalid("cells lie far beyond 2^4096, where no file can hold them"));
+    }
+    Ok(())
+}
+
 /// The most runs, cells or characters that a format other than macrocell is asked to spell out.
 const MOST_ITEMS: u64 = 1 << 30;
 
 impl Saved<'_> {
     fn two_state(&self) -> Result<Tree> {
-        two_state_rule(self.system).map(|_| self.layers[0])
+        two_state_rule(self.system)?;
+        check_reach(self.store, self.layers[0]).map(|()| self.layers[0])
     }
 
     fn is_life_on_the_plane(&self) -> bool {

@@ -1,61 +1,166 @@
 //! Plaintext: comments after `!`, then rows of `.` and `O`.
 //!
 //! The format has no rule, position or generation. They go in comments of their own, which only lifeleap reads.
+//! David Bell's dblife is the same, but its rows may have counts, as in `2.3O`, and a line such as `1k1h@!` moves them.
 
-use super::lines::{Lines, decode};
-use super::{Draft, Loaded, MOST_ITEMS, Saved};
+use super::draft::Field;
+use super::lines::{LONGEST_TEXT, Lines, decode};
+use super::{Draft, Format, Loaded, MOST_ITEMS, Saved};
 use crate::error::{Error, Result, quoted};
+use crate::model::rule::Rule;
 use crate::model::topology::{Rect, Topology};
-use crate::quadtree::{Builder, Store};
+use crate::quadtree::{Builder, LONGEST_EXTENT, Store};
 use num_traits::{ToPrimitive, Zero};
 use std::io::{self, Read, Write};
 
+/// A picture that has been pasted is recognised within so many bytes.
+const LONGEST_PASTE: usize = 16 << 10;
+
+/// The rows so far.
+#[derive(Default)]
+struct Picture {
+    /// Where they start, after dblife's moves.
+    corner: [i64; 2],
+    /// Blank lines count too, but only after the first row.
+    y: u64,
+    right: u64,
+    bottom: u64,
+    first_indent: Option<usize>,
+    least_indent: u64,
+    is_uneven: bool,
+}
+
 pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
-    let (mut draft, mut builder) = (Draft::default(), Builder::new(&mut store));
-    // `y` counts blank lines too, but only after the first row.
-    let (mut y, mut width, mut height) = (0, 0, 0);
-    let (mut first_indent, mut uneven_line, mut has_dots) = (None, None, false);
+    let (mut draft, mut picture) = (Draft::new(Format::Plaintext, store.budget()), Picture::default());
+    let (lost_indent, mut builder) = (lost_indent(lines.peek(LONGEST_PASTE)?), Builder::new(&mut store));
     loop {
         let number = lines.number() + 1;
         let Some(line) = lines.next(MOST_ITEMS as usize)? else { break };
-        let (row, indent) = (line.trim_ascii(), line.len() - line.trim_ascii_start().len());
-        match row {
-            [] => y += u64::from(height > 0),
-            [b'!', remark @ ..]
-                if height > 0 && [&b"Name:"[..], b"Generation:"].iter().any(|key| remark.starts_with(key)) =>
-            {
+        let (row, indent, has_rows) = (line.trim_ascii(), indent_of(line), picture.bottom > 0);
+        let taken = match (row, move_in(row)) {
+            ([], _) => {
+                picture.y += u64::from(has_rows);
+                Ok(())
+            }
+            _ if is_comment(row) && row.len() > LONGEST_TEXT => Err(Error::invalid("a comment is longer than 1 MiB")),
+            ([b'!', remark @ ..], _) if has_rows && starts_pattern(&decode(remark)) => {
                 draft.note_second_pattern(number);
                 break;
             }
-            [b'!', remark @ ..] => note(&decode(remark), &mut draft).map_err(|error| error.blaming_line(number))?,
-            [b'#', remark @ ..] if remark.iter().any(|byte| !b".#O*".contains(byte)) => {
-                draft.remark(&decode(remark)).map_err(|error| error.blaming_line(number))?;
+            ([b'!', remark @ ..], _) => note(&decode(remark), &mut draft),
+            ([b'#', remark @ ..], _) if is_comment(row) => draft.remark(&decode(remark), number),
+            (_, Some(_)) if has_rows => Err(Error::invalid("dblife's moves are supported only before the first row")),
+            (_, Some([dx, dy])) => {
+                picture.corner = [picture.corner[0].saturating_add(dx), picture.corner[1].saturating_add(dy)];
+                Ok(())
             }
             _ => {
-                for_each_live_run(row, |x, length| builder.add(x, y, length))
-                    .map_err(|error| error.at(number, indent))?;
-                has_dots |= row.contains(&b'.');
-                uneven_line = uneven_line.or((*first_indent.get_or_insert(indent) != indent).then_some(number));
-                y += 1;
-                (width, height) = (width.max(row.len() as u64), y);
+                let placed = if has_rows { indent } else { indent + lost_indent };
+                picture.note_indent([indent, placed], number, &mut draft);
+                let add = |x, length| builder.add(placed as u64 + x, picture.y, length);
+                let width = read_row(row, true, add).map_err(|error| error.at(number, indent))?;
+                picture.y += 1;
+                (picture.right, picture.bottom) = (picture.right.max(placed as u64 + width), picture.y);
+                Ok(())
             }
+        };
+        taken.map_err(|error| error.blaming_line(number))?;
+    }
+    match (picture.bottom, &draft.about) {
+        (0, about) if about.name.is_none() && about.comments.iter().any(|comment| !comment.is_empty()) => {
+            return Err(Error::on_line(1, "there is no pattern here, only comments"));
+        }
+        // That is how the first release wrote an empty pattern.
+        (0, about) if about.name.as_ref().is_some_and(|name| !name.is_empty()) => {
+            draft.warnings.push("the file may have been cut short: it has comments, and no rows".into());
+        }
+        _ => {}
+    }
+    let Picture { corner, right, bottom: height, least_indent, .. } = picture;
+    let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(Some([right - least_indent, height])));
+    let [x, y] = if draft.system.topology == Topology::Plane { [x + corner[0], y + corner[1]] } else { [x, y] };
+    let tree = builder.finish(&[&x - least_indent, y.clone()])?;
+    draft.finish(store, vec![tree], Some(Rect::new(x, y, right - least_indent, height)))
+}
+
+impl Picture {
+    /// An indent that all rows share is dropped. The rest is dead cells, as in Golly.
+    fn note_indent(&mut self, [written, placed]: [usize; 2], line: u64, draft: &mut Draft) {
+        self.least_indent = if self.bottom == 0 { placed as u64 } else { self.least_indent.min(placed as u64) };
+        if *self.first_indent.get_or_insert(written) != written && !std::mem::replace(&mut self.is_uneven, true) {
+            let advice = "which is ambiguous; write dead cells as '.', not as spaces";
+            draft.warnings.push(format!("line {line} is not indented as the first row is, {advice}"));
         }
     }
-    if let Some(line) = uneven_line.filter(|_| !has_dots) {
-        return Err(Error::on_line(line, "the rows are indented differently; write dead cells as '.', not as spaces"));
+}
+
+fn indent_of(line: &[u8]) -> usize {
+    line.len() - line.trim_ascii_start().len()
+}
+
+fn is_comment(row: &[u8]) -> bool {
+    row.starts_with(b"!") || row.starts_with(b"#") && row.iter().any(|byte| !b".#O*".contains(byte))
+}
+
+/// Copying an indented rectangle often leaves behind the indent of its first row. This is that indent, or 0.
+fn lost_indent(start: &[u8]) -> usize {
+    let lines = start[..start.len().min(LONGEST_PASTE)].split(|byte| b"\r\n".contains(byte));
+    let rows = lines.filter(|line| !line.trim_ascii().is_empty() && !is_comment(line.trim_ascii()));
+    match rows.map(|row| (indent_of(row), row.trim_ascii().len())).collect::<Vec<_>>()[..] {
+        [(0, width), second, ref rest @ ..]
+            if width > 1 && width == second.1 && !rest.is_empty() && rest.iter().all(|&row| row == second) =>
+        {
+            second.0
+        }
+        _ => 0,
     }
-    let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(Some([width, height])));
-    let tree = builder.finish(&[x.clone(), y.clone()])?;
-    draft.finish(store, vec![tree], Some(Rect::new(x, y, width, height)))
+}
+
+/// How far a line of dblife's commands moves east and south. They are `vi`'s keys, each perhaps after a count.
+pub(super) fn move_in(line: &[u8]) -> Option<[i64; 2]> {
+    let (mut moved, mut count) = ([0i64; 2], None);
+    for &byte in line.strip_suffix(b"!").unwrap_or(line).trim_ascii().strip_suffix(b"@")? {
+        let (axis, sign) = match byte {
+            b'0'..=b'9' => {
+                count = Some(count.unwrap_or(0i32).checked_mul(10)?.checked_add((byte - b'0').into())?);
+                continue;
+            }
+            b' ' => continue,
+            b'h' => (0, -1),
+            b'l' => (0, 1),
+            b'k' => (1, -1),
+            b'j' => (1, 1),
+            _ => return None,
+        };
+        moved[axis] += sign * i64::from(count.take().unwrap_or(1));
+    }
+    count.is_none().then_some(moved)
+}
+
+/// Whether a comment after some rows is how we start another pattern.
+fn starts_pattern(remark: &str) -> bool {
+    let is_number = |text: &str| text.trim().parse::<num_bigint::BigUint>().is_ok();
+    remark.starts_with("Name:")
+        || remark.strip_prefix("Generation:").is_some_and(|text| text.len() < 2000 && is_number(text))
 }
 
 fn note(remark: &str, draft: &mut Draft) -> Result<()> {
-    match remark.split_once(':') {
-        Some(("Rule", rule)) => draft.set_rule(rule),
-        Some(("Generation", generation)) => draft.set_generation(generation),
-        Some(("Position", position)) => draft.set_position(position),
-        _ => draft.comment(remark),
-    }
+    let is_field = match remark.split_once(':') {
+        Some(("Rule", text)) => match draft.set(Field::Rule, text) {
+            // Other programs take the line for a comment, so people write anything there.
+            Err(_) if !text.split_whitespace().any(Rule::looks_like_notation) => {
+                if draft.warnings.is_empty() {
+                    draft.warnings.push(format!("the rule {} is not known, and was ignored", quoted(text.trim())));
+                }
+                false
+            }
+            outcome => outcome?,
+        },
+        Some(("Generation", text)) => draft.set(Field::Generation, text)?,
+        Some(("Position", text)) => draft.set(Field::Position, text)?,
+        _ => false,
+    };
+    if is_field { Ok(()) } else { draft.comment(remark) }
 }
 
 /// What went wrong in a row whose place in the file is not yet known.
@@ -76,25 +181,45 @@ impl RowError {
     }
 }
 
-/// Visits the start and the length of each run of live cells in a row of text.
-pub(super) fn for_each_live_run(row: &[u8], mut visit: impl FnMut(u64, u64) -> Result<()>) -> Result<(), RowError> {
-    let mut x = 0;
+/// Visits the start and the length of each run of live cells in a row of text, and returns its width. As in Golly, a
+/// count after the last cell is ignored.
+pub(super) fn read_row(
+    row: &[u8],
+    has_counts: bool,
+    mut visit: impl FnMut(u64, u64) -> Result<()>,
+) -> Result<u64, RowError> {
+    let (mut x, mut index, mut count) = (0u64, 0, 0u64);
     for same in row.chunk_by(|a, b| a == b) {
+        let length = same.len() as u64 + count.saturating_sub(1);
         match same[0] {
-            b'.' => {}
-            b'O' | b'*' | b'o' | b'X' | b'#' => visit(x as u64, same.len() as u64).map_err(RowError::Other)?,
-            _ => return Err(RowError::Stray { index: x, letter: decode(&row[x..]).chars().take(1).collect() }),
+            digit @ b'0'..=b'9' if has_counts => {
+                let digit = u64::from(digit - b'0');
+                count = same.iter().fold(count, |count, _| count.saturating_mul(10).saturating_add(digit));
+                if count == 0 || count >= LONGEST_EXTENT / 2 - x.min(LONGEST_EXTENT / 2) {
+                    return Err(RowError::Stray { index, letter: decode(same).into() });
+                }
+            }
+            b'.' => (x, count) = (x + length, 0),
+            b'O' | b'*' | b'o' | b'X' | b'#' => {
+                visit(x, length).map_err(RowError::Other)?;
+                (x, count) = (x + length, 0);
+            }
+            _ => {
+                let rest = &row[index..row.len().min(index + 4)];
+                let letter = rest.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+                return Err(RowError::Stray { index, letter: letter.unwrap_or(same[0].into()).into() });
+            }
         }
-        x += same.len();
+        index += same.len();
     }
-    Ok(())
+    if count > 0 && x == 0 {
+        return Err(RowError::Other(Error::invalid(format!("{} is a count of nothing", quoted(row)))));
+    }
+    Ok(x)
 }
 
 pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     let (tree, bounds) = saved.spelled_out(|_, bounds| &bounds.width * &bounds.height)?;
-    if saved.about.name.is_none() && bounds.width.is_zero() {
-        writeln!(out, "!Name:")?;
-    }
     saved.about.write(out, ["!Name:", "!Author:", "!"])?;
     if !saved.is_life_on_the_plane() {
         writeln!(out, "!Rule: {}", saved.rule())?;
@@ -105,15 +230,48 @@ pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     if !bounds.x.is_zero() || !bounds.y.is_zero() || saved.system.topology != Topology::Plane {
         writeln!(out, "!Position: {},{}", bounds.x, bounds.y)?;
     }
-    let Some(width @ 1..) = bounds.width.to_usize() else { return Ok(()) };
-    let (mut row, mut y) = ([vec![b'.'; width], vec![b'\n']].concat(), 0);
-    saved.store.for_each_run(tree, &bounds.start(), |run| {
-        for _ in std::mem::replace(&mut y, run.y)..run.y {
-            out.write_all(&row)?;
-            row[..width].fill(b'.');
-        }
-        row[run.x as usize..][..run.length as usize].fill(b'O');
-        io::Result::Ok(())
+    let Some(width @ 1..) = bounds.width.to_u64() else { return Ok(writeln!(out, ".")?) };
+    let mut canvas = Canvas { out, width, start: 0, text: Vec::new() };
+    canvas.clear();
+    saved.store.for_each_run(tree, &bounds.start(), saved.budget, |run| {
+        let first = run.y * (width + 1) + run.x;
+        Ok(canvas.draw(first, first + run.length)?)
     })?;
-    Ok(out.write_all(&row)?)
+    let end = bounds.height.to_u64().unwrap_or(0) * (width + 1);
+    canvas.draw(end, end)?;
+    Ok(canvas.out.write_all(&canvas.text[..(end - canvas.start) as usize])?)
+}
+
+/// A stretch of the rows' text, which moves on as cells are drawn.
+struct Canvas<'a> {
+    out: &'a mut dyn Write,
+    width: u64,
+    /// Where in the whole text it starts.
+    start: u64,
+    text: Vec<u8>,
+}
+
+impl Canvas<'_> {
+    const BYTES: usize = 16 << 10;
+
+    fn clear(&mut self) {
+        self.text.clear();
+        self.text.resize(Self::BYTES, b'.');
+        let first_end = (self.width - self.start % (self.width + 1)) as usize;
+        self.text.iter_mut().skip(first_end).step_by(self.width as usize + 1).for_each(|end| *end = b'\n');
+    }
+
+    #[inline]
+    fn draw(&mut self, first: u64, end: u64) -> io::Result<()> {
+        loop {
+            let [from, to] = [first, end].map(|at| (at.saturating_sub(self.start) as usize).min(Self::BYTES));
+            self.text[from..to].fill(b'O');
+            if end <= self.start + Self::BYTES as u64 {
+                return Ok(());
+            }
+            self.out.write_all(&self.text)?;
+            self.start += Self::BYTES as u64;
+            self.clear();
+        }
+    }
 }

@@ -84,7 +84,7 @@ fn running_out_of_ids_collects_and_then_fails_cleanly() {
 
     let (start, size, settings) = (Board::soup(256, 256, 1), Size::new(256, 256).unwrap(), Settings::default());
     let run = |most_ids: usize| {
-        let mut store = Store::new(&settings);
+        let mut store = Store::new(&settings, &crate::memory::Budget::NONE);
         let tree = store.plant(&Grid::of_board(&start), size.corner()).unwrap();
         store.limit_ids(most_ids);
         let (mut forest, kernel) =
@@ -92,7 +92,9 @@ fn running_out_of_ids_collects_and_then_fails_cleanly() {
         let mut hashlife = Hashlife::new(Topology::Torus(size), None);
         let outcome = hashlife
             .jump(&mut forest, Jump { k: 8, odd: false }, &kernel, &mut |_| std::ops::ControlFlow::Continue(()));
-        (outcome, forest.store.paint_grid(forest.layers()[0], size).unwrap(), forest.store.counters.collections)
+        let mut cells = Grid::small(size.bitmap_sides());
+        forest.store.paint(forest.layers()[0], &mut cells, size.corner());
+        (outcome, cells, forest.store.counters.collections)
     };
     let (outcome, cells, collections) = run(750);
     assert!(outcome.is_ok() && collections > 1, "{collections} collections");

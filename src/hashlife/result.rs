@@ -61,6 +61,12 @@ pub(super) struct Workspace {
     joined: Vec<NodeId>,
 }
 
+impl Workspace {
+    fn bytes(&self) -> u64 {
+        (self.stack.capacity() * size_of::<NodeId>() + self.waiting.capacity() * size_of::<usize>()) as u64
+    }
+}
+
 /// One jump in progress.
 pub(super) struct Evolver<'a> {
     forest: &'a mut Forest,
@@ -282,6 +288,7 @@ impl<'a> Evolver<'a> {
             return Ok(());
         }
         self.unwatched_work = 0;
+        self.forest.store.note_workspace(self.work.bytes());
         if (self.watcher)(&self.forest.store).is_break() { Err(Halt::GivenUp) } else { Ok(()) }
     }
 

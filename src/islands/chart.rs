@@ -3,14 +3,18 @@
 use super::orbit::{Fate, Island, Orbit, Runner};
 use super::outline::{outline, wrap};
 use super::{Leap, WATCHED_STEPS};
-use crate::hash::{Map, digest, new_map};
+use crate::error::Result;
+use crate::hash::digest;
 use crate::kernel::island::IslandRun;
 use crate::kernel::{Kernel, PlainStepper};
+use crate::memory::{Budget, Claim, Notes};
 use crate::model::grid::{Grid, set_bits};
 use crate::model::topology::Edges;
 use hashbrown::HashTable;
 use num_bigint::BigUint;
 
+/// Those that it keeps, and one while it first looks for islands.
+pub(super) const BITMAPS: u64 = 5;
 /// Before a last stop, so many islands are remembered, only so that identical ones share their work.
 const MOST_REMEMBERED: usize = 1 << 14;
 /// An island that floods this many times in a row is probably a spaceship, which would for ever.
@@ -33,7 +37,10 @@ pub(super) struct Chart {
     index: HashTable<usize>,
     /// Whether every island is among the sightings.
     pub is_whole: bool,
-    pub bytes: u64,
+    sighting_room: Claim,
+    /// Their films claim their own.
+    orbit_room: Claim,
+    film_bytes: u64,
 }
 
 /// An island's place on the torus.
@@ -46,9 +53,9 @@ struct Sighting {
 }
 
 impl Chart {
-    pub fn new(start: &Grid, is_odd: bool, kernel: &Kernel) -> Self {
-        let (mut stepper, [width, height]) = (PlainStepper::default(), start.sides());
-        let [mut second, mut restless, mut now, mut next] = [(); 4].map(|()| Grid::new(width, height));
+    pub fn new(start: &Grid, is_odd: bool, kernel: &Kernel, budget: &Budget) -> Result<Self> {
+        let (mut stepper, blank) = (PlainStepper::new(start.sides(), budget)?, || Grid::new(start.sides(), budget));
+        let [mut second, mut restless, mut now, mut next] = [blank()?, blank()?, blank()?, blank()?];
         stepper.step(kernel, start, Edges::Joined, is_odd, 0, second.words_mut());
         for step in 2..WATCHED_STEPS {
             let is_even = step.is_multiple_of(2);
@@ -69,7 +76,7 @@ impl Chart {
         now.words_mut().copy_from_slice(start.words());
         next.words_mut().copy_from_slice(restless.words());
         let (sightings, orbits, index, steps_since) = Default::default();
-        Self {
+        Ok(Self {
             calm: [now, second],
             is_odd,
             steps_since,
@@ -79,19 +86,26 @@ impl Chart {
             orbits,
             index,
             is_whole: true,
-            bytes: 0,
-        }
+            sighting_room: budget.empty_claim(),
+            orbit_room: budget.empty_claim(),
+            film_bytes: 0,
+        })
     }
 
     /// The torus some steps after the last leap.
-    pub fn solve(&mut self, Leap { steps, room, go_on, .. }: Leap, kernel: &Kernel) -> Option<Grid> {
-        let is_first = self.sightings.is_empty();
-        self.steps_since += steps;
-        let (mut end, spare) =
-            (self.calm[usize::from(self.steps_since.bit(0))].clone(), room.saturating_sub(self.bytes));
-        let mut runner =
-            Runner { kernel, run: IslandRun::starting(self.is_odd), room: if is_first { 0 } else { spare } };
-        let (film_room, mut flooded, mut sightings) = (runner.room, Vec::new(), std::mem::take(&mut self.sightings));
+    pub fn solve(&mut self, leap: Leap, kernel: &Kernel) -> Result<Option<Grid>> {
+        self.steps_since += leap.steps;
+        let end = self.calm[usize::from(self.steps_since.bit(0))].copy(self.orbit_room.budget())?;
+        let unseen = self.sightings.is_empty().then(|| self.restless.copy(self.orbit_room.budget())).transpose()?;
+        Ok(self.land_all(end, unseen, leap, kernel))
+    }
+
+    /// Writes the known islands over the calm cells of `end`, and then those of the `unseen` cells.
+    fn land_all(&mut self, mut end: Grid, unseen: Option<Grid>, leap: Leap, kernel: &Kernel) -> Option<Grid> {
+        let (Leap { room, go_on, .. }, budget) = (leap, &self.orbit_room.budget().clone());
+        let spare = if unseen.is_some() { 0 } else { room.saturating_sub(self.bytes()) };
+        let mut runner = Runner { kernel, run: IslandRun::starting(self.is_odd), room: spare, budget };
+        let (mut flooded, mut sightings) = (Vec::new(), std::mem::take(&mut self.sightings));
         for (number, &sighting) in sightings.iter().enumerate() {
             if !self.land(sighting, &mut end, &mut runner, &mut || go_on(number as f64 / sightings.len() as f64))? {
                 self.unsolved.set(sighting.cell.0, sighting.cell.1, true);
@@ -99,10 +113,9 @@ impl Chart {
             }
         }
         // An island that takes in earlier ones is noted under their cells, with its place in the list.
-        let mut absorbed: Map<Cell, usize> = new_map();
-        absorbed.extend(flooded.iter().map(|&cell| (cell, sightings.len())));
-        let all = is_first.then(|| self.restless.clone());
-        for cell @ (x, y) in all.iter().flat_map(Grid::live_cells).chain(flooded) {
+        let mut absorbed = Notes::<Cell, usize>::new(budget);
+        self.is_whole &= flooded.iter().all(|&cell| absorbed.insert(cell, sightings.len()).is_ok());
+        for cell @ (x, y) in unseen.iter().flat_map(Grid::live_cells).chain(flooded) {
             let (mut tries, done) = (0..MOST_FLOODS, y as f64 / end.height() as f64);
             while self.unsolved.get(x, y) {
                 tries.next()?;
@@ -112,7 +125,7 @@ impl Chart {
                 if self.land(sighting, &mut end, &mut runner, &mut || go_on(done))? {
                     for (x, y) in cells.into_iter().map(|cell| sighting.on_torus(cell, &end)) {
                         if self.is_whole && !self.unsolved.get(x, y) {
-                            absorbed.insert((x, y), sightings.len());
+                            self.is_whole = absorbed.insert((x, y), sightings.len()).is_ok();
                         }
                         self.unsolved.set(x, y, false);
                     }
@@ -120,30 +133,33 @@ impl Chart {
                 }
             }
         }
-        let is_current =
-            |&(number, sighting): &(usize, Sighting)| absorbed.get(&sighting.cell).is_none_or(|&by| by <= number);
-        self.sightings = if absorbed.is_empty() {
-            sightings
-        } else {
-            sightings.into_iter().enumerate().filter(is_current).map(|(_, sighting)| sighting).collect()
-        };
-        self.bytes += film_room - runner.room;
+        if !absorbed.is_empty() {
+            let mut numbers = 0..;
+            sightings.retain(|sighting| numbers.next() >= Some(absorbed.get(&sighting.cell).copied().unwrap_or(0)));
+        }
+        (self.sightings, self.film_bytes) = (sightings, self.film_bytes + spare - runner.room);
         Some(end)
     }
 
+    fn bytes(&self) -> u64 {
+        self.sighting_room.bytes() + self.orbit_room.bytes() + self.film_bytes
+    }
+
     fn orbit_of(&mut self, island: Island, room: u64) -> usize {
-        self.is_whole &= self.bytes < room;
-        if !self.is_whole && self.orbits.len() >= MOST_REMEMBERED {
-            self.orbits.clear();
-            self.index.clear();
+        // A vector that grows is there three times over.
+        let sighting_bytes = 3 * size_of::<Sighting>() as u64;
+        self.is_whole &= self.bytes() < room && self.sighting_room.grow(sighting_bytes).is_ok();
+        let hash = digest(&island);
+        if let Some(&known) = self.index.find(hash, |&known| self.orbits[known].island == island) {
+            return known;
         }
-        let (hash, orbits) = (digest(&island), &mut self.orbits);
-        self.bytes += 2 * size_of::<Sighting>() as u64;
-        self.index.find(hash, |&known| orbits[known].island == island).copied().unwrap_or_else(|| {
-            orbits.push(Orbit::new(island));
-            self.bytes += orbits[orbits.len() - 1].bytes();
-            *self.index.insert_unique(hash, orbits.len() - 1, |&known| digest(&orbits[known].island)).get()
-        })
+        let orbit = Orbit::new(island);
+        if self.orbit_room.grow(orbit.bytes()).is_err() || !self.is_whole && self.orbits.len() >= MOST_REMEMBERED {
+            (self.orbits, self.index, self.is_whole) = (Vec::new(), HashTable::new(), false);
+            self.orbit_room.shrink(orbit.bytes());
+        }
+        self.orbits.push(orbit);
+        *self.index.insert_unique(hash, self.orbits.len() - 1, |&known| digest(&self.orbits[known].island)).get()
     }
 
     /// Writes an island's cells, over whatever was written for smaller ones that it has taken in. If it floods

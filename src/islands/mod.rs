@@ -19,15 +19,18 @@ mod chart;
 mod orbit;
 mod outline;
 
+use crate::error::Result;
 use crate::kernel::Kernel;
+use crate::memory::Budget;
 use crate::model::grid::Grid;
 use chart::Chart;
 use num_bigint::BigUint;
 
-/// Bitmaps alive at once during a leap.
-pub(crate) const BITMAPS: u64 = 8;
+/// The bitmaps of a leap: where it starts and lands, and those of its chart.
+pub(crate) const BITMAPS: u64 = 2 + chart::BITMAPS;
 /// Steps spent seeing which cells are restless. A longer look leaves fewer islands to start again.
 pub(crate) const WATCHED_STEPS: u64 = 32;
+
 pub(crate) struct Islands {
     grid: Grid,
     /// What the last leap found, if it was worth keeping.
@@ -54,17 +57,17 @@ impl Islands {
         &self.grid
     }
 
-    /// The memory held beside the bitmaps.
-    pub fn chart_bytes(&self) -> u64 {
-        self.chart.as_ref().map_or(0, |chart| chart.bytes)
+    /// False, with the cells as they were, if the torus has not settled into islands or the leap was given up.
+    pub fn leap(&mut self, leap: Leap, kernel: &Kernel, budget: &Budget) -> Result<bool> {
+        let mut chart = self.chart.take().map_or_else(|| Chart::new(&self.grid, leap.odd, kernel, budget), Ok)?;
+        let Some(landed) = chart.solve(leap, kernel)? else { return Ok(false) };
+        (self.grid, self.chart) = (landed, chart.is_whole.then_some(chart));
+        Ok(true)
     }
 
-    /// False, with the cells as they were, if the torus has not settled into islands or the leap was given up.
-    pub fn leap(&mut self, leap: Leap, kernel: &Kernel) -> bool {
-        let mut chart = self.chart.take().unwrap_or_else(|| Chart::new(&self.grid, leap.odd, kernel));
-        let Some(landed) = chart.solve(leap, kernel) else { return false };
-        (self.grid, self.chart) = (landed, chart.is_whole.then_some(chart));
-        true
+    /// Forgets the islands.
+    pub fn shed(&mut self) {
+        self.chart = None;
     }
 }
 
@@ -80,7 +83,7 @@ mod tests {
     }
 
     fn leap(islands: &mut Islands, steps: u64, odd: bool, room: u64, kernel: &Kernel) -> bool {
-        islands.leap(Leap { steps: &steps.into(), odd, room, go_on: &mut |_| true }, kernel)
+        islands.leap(Leap { steps: &steps.into(), odd, room, go_on: &mut |_| true }, kernel, &Budget::NONE).unwrap()
     }
 
     #[test]

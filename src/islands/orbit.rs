@@ -2,6 +2,7 @@
 
 use crate::kernel::Kernel;
 use crate::kernel::island::{Ending, IslandRun};
+use crate::memory::{Budget, Buffer};
 use crate::model::grid::Grid;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
@@ -35,7 +36,7 @@ enum Course {
     /// Its period, and the steps that have gone on following it since. When those near the period, it is filmed.
     Periodic(u64, u64),
     /// The words of each state of the cycle, from the present one.
-    Filmed(Vec<u64>),
+    Filmed(Buffer<u64>),
     /// The cells of the shore that did not stay calm are in `now`.
     Flooded,
 }
@@ -53,11 +54,12 @@ pub(super) struct Runner<'a> {
     pub run: IslandRun,
     /// The bytes that may yet go to films.
     pub room: u64,
+    pub budget: &'a Budget,
 }
 
 /// The live cells and all their neighbours. None may lie on the edge.
 fn dilated(grid: &Grid) -> Grid {
-    let mut wider = Grid::new(grid.width(), grid.height());
+    let mut wider = Grid::small(grid.sides());
     for y in 1..grid.height() - 1 {
         for word in 0..grid.stride() {
             let [west, here, east] = [-1, 0, 1].map(|shift| grid.bits(64 * word as i64 + shift, y as i64));
@@ -68,10 +70,10 @@ fn dilated(grid: &Grid) -> Grid {
 }
 
 impl Island {
-    pub fn cut(restless: Grid, [left, top]: [i64; 2], calm: &[Grid; 2]) -> Self {
+    pub fn cut(restless: Grid, corner: [i64; 2], calm: &[Grid; 2]) -> Self {
         let in_sight = dilated(&dilated(&restless));
         let phases = calm.each_ref().map(|torus| {
-            let mut phase = torus.window(left, top, restless.width(), restless.height());
+            let mut phase = torus.window(corner, Grid::small(restless.sides()));
             phase.merge(&in_sight, |cells, in_sight| cells & in_sight);
             phase
         });
@@ -87,12 +89,12 @@ impl Island {
 
 impl Orbit {
     pub fn new(island: Island) -> Self {
-        Self { step: 0, now: island.phases[0].clone(), course: Course::Open(None, 0), island }
+        Self { step: 0, now: island.phases[0].small_copy(), course: Course::Open(None, 0), island }
     }
 
-    /// Roughly the memory that it holds, apart from a film.
+    /// The memory that it may come to hold apart from a film, and its place in a vector that grows.
     pub fn bytes(&self) -> u64 {
-        (size_of::<Self>() + 5 * (size_of_val(self.now.words()) + 16)) as u64
+        (3 * size_of::<Self>() + 5 * (size_of_val(self.now.words()) + 16)) as u64
     }
 
     /// What has become of it at a step that is no earlier than any asked for before. `None` if `go_on` says no.
@@ -105,9 +107,12 @@ impl Orbit {
                 self.load(&mut runner.run);
                 let spent = spent + STEPS_PER_LOAD + rest(period);
                 self.course = Course::Periodic(period, spent);
-                if 2 * spent >= period && film_words as u64 <= runner.room / 8 {
+                if 2 * spent >= period
+                    && film_words as u64 <= runner.room / 8
+                    && let Ok(film) = Buffer::filled(film_words, 0, runner.budget)
+                {
                     runner.room -= 8 * film_words as u64;
-                    self.film(film_words, runner);
+                    self.film(film, runner);
                 } else {
                     self.follow(step, from + rest(period), runner, go_on)?;
                 }
@@ -137,8 +142,7 @@ impl Orbit {
         run.step = self.step;
     }
 
-    fn film(&mut self, length: usize, Runner { kernel, run, .. }: &mut Runner) {
-        let mut film = vec![0; length];
+    fn film(&mut self, mut film: Buffer<u64>, Runner { kernel, run, .. }: &mut Runner) {
         for frame in film.chunks_mut(self.now.words().len()) {
             run.now.write(frame);
             kernel.step_island(run, run.step + 1);
@@ -163,7 +167,7 @@ impl Orbit {
                 &mut self.course,
             ) {
                 (Ending::Arrived, Course::Open(saved, at)) if run.step == next_save => {
-                    run.now.write(saved.get_or_insert_with(|| self.now.clone()).words_mut());
+                    run.now.write(saved.get_or_insert_with(|| self.now.small_copy()).words_mut());
                     run.saved.clone_from(&run.now);
                     *at = run.step;
                 }

@@ -43,7 +43,7 @@ pub(super) fn outline(restless: &mut Grid, x: usize, y: usize) -> Option<Outline
         }
     }
     let corner = low.map(|low| low - 2);
-    let mut shape = Grid::new((high[0] - low[0]) as usize + 5, (high[1] - low[1]) as usize + 5);
+    let mut shape = Grid::small([0, 1].map(|axis| (high[axis] - low[axis]) as usize + 5));
     let within_patch = cells.into_iter().map(|cell| {
         let (x, y) = wrap(restless, cell);
         restless.set(x, y, true);

@@ -2,7 +2,9 @@
 
 use super::isa::{Isa, Task};
 use super::vector::{LANES, Vector};
+use crate::error::Result;
 use crate::hash::digest;
+use crate::memory::{Budget, Buffer};
 use crate::model::grid::Grid;
 use crate::model::profile::{Keys, Profile};
 
@@ -26,29 +28,40 @@ impl<V: Vector> Hash<V> {
     }
 }
 
-pub(crate) fn keys(grid: &Grid, isa: Isa) -> Keys {
-    Keys { in_place: isa.run(HashWords(grid.words())), anywhere: Some(Profile::of_counts(&row_counts(grid, isa)).key) }
+pub(crate) fn keys(grid: &Grid, isa: Isa, budget: &Budget) -> Keys {
+    Keys { in_place: isa.run(HashWords(grid.words())), anywhere: profile(grid, isa, budget).ok().map(|rows| rows.key) }
 }
 
-/// The live cells of each row.
-pub(crate) fn row_counts(grid: &Grid, isa: Isa) -> Vec<u64> {
-    isa.run(CountRows(grid))
+/// The profile of its rows.
+pub(crate) fn profile(grid: &Grid, isa: Isa, budget: &Budget) -> Result<Profile> {
+    let mut counts = Buffer::filled(grid.height(), 0, budget)?;
+    isa.run(Count { words: grid.words(), counts: &mut counts });
+    Profile::of_counts(&counts)
 }
 
-struct CountRows<'a>(&'a Grid);
+pub(crate) fn population(grid: &Grid, isa: Isa) -> u64 {
+    let mut total = [0];
+    isa.run(Count { words: grid.words(), counts: &mut total });
+    total[0]
+}
 
-impl Task for CountRows<'_> {
-    type Output = Vec<u64>;
+/// Counts the live cells in each of some equal parts.
+struct Count<'a> {
+    words: &'a [u64],
+    counts: &'a mut [u64],
+}
+
+impl Task for Count<'_> {
+    type Output = ();
 
     #[inline(always)]
-    fn run<V: Vector>(self) -> Vec<u64> {
-        let mut counts = vec![0; self.0.height()];
-        for (count, row) in counts.iter_mut().zip(self.0.words().chunks_exact(self.0.stride())) {
-            for word in row {
+    fn run<V: Vector>(self) {
+        let parts = self.words.chunks_exact(self.words.len() / self.counts.len());
+        for (count, part) in self.counts.iter_mut().zip(parts) {
+            for word in part {
                 *count += u64::from(word.count_ones());
             }
         }
-        counts
     }
 }
 

@@ -7,6 +7,8 @@ use super::Kernel;
 use super::isa::Task;
 use super::slide::{Lines, Slide, shared};
 use super::vector::{LANES, Vector};
+use crate::error::Result;
+use crate::memory::{Budget, Buffer};
 use crate::model::grid::{Grid, low_bits};
 use crate::model::topology::Edges;
 
@@ -15,13 +17,28 @@ const STRIP_WORDS: usize = 768;
 /// The rows above and below a strip are copied too, which this many rows make up for.
 const FEWEST_STRIP_ROWS: usize = 12;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct PlainStepper {
     /// Each cell's west neighbour, the cell itself, its east neighbour, and what it becomes.
-    copies: Vec<u64>,
+    copies: Buffer<u64>,
+}
+
+/// The rows of a strip, and the words from one of its copies to the next, if there are so many rows to step.
+fn strip_of(stride: usize, rows: usize) -> (usize, usize) {
+    let rows = (STRIP_WORDS / stride).max(FEWEST_STRIP_ROWS).min(rows);
+    (rows, ((rows + 2) * stride).next_multiple_of(LANES) + LANES)
 }
 
 impl PlainStepper {
+    /// For up to so many rows of a width at a time.
+    pub fn new(sides: [usize; 2], budget: &Budget) -> Result<Self> {
+        Ok(Self { copies: Buffer::filled(Self::bytes_for(sides) as usize / size_of::<u64>(), 0, budget)? })
+    }
+
+    pub fn bytes_for([width, rows]: [usize; 2]) -> u64 {
+        ((4 * strip_of(width.div_ceil(64), rows).1 + LANES) * size_of::<u64>()) as u64
+    }
+
     /// Writes the generation after `from`, which is odd or even, to `to`: whole rows, from row `top` on.
     pub fn step(&mut self, kernel: &Kernel, from: &Grid, edges: Edges, odd: bool, top: usize, to: &mut [u64]) {
         kernel.isa.run(Step { copies: &mut self.copies, kernel, from, edges, odd, top, to });
@@ -29,7 +46,7 @@ impl PlainStepper {
 }
 
 struct Step<'a> {
-    copies: &'a mut Vec<u64>,
+    copies: &'a mut [u64],
     kernel: &'a Kernel,
     from: &'a Grid,
     edges: Edges,
@@ -45,9 +62,7 @@ impl Task for Step<'_> {
     fn run<V: Vector>(self) {
         let Self { copies, kernel, from, edges, odd, top, to } = self;
         let (stride, used) = (from.stride(), low_bits((from.width() - 1) % 64 + 1));
-        let strip_rows = (STRIP_WORDS / stride).max(FEWEST_STRIP_ROWS).min(to.len() / stride);
-        let gap = ((strip_rows + 2) * stride).next_multiple_of(LANES) + LANES;
-        copies.resize(4 * gap + LANES, 0);
+        let (strip_rows, gap) = strip_of(stride, to.len() / stride);
         let misalignment = copies.as_ptr().addr() / 8 % LANES;
         let (copies, next) = copies[LANES - misalignment..].split_at_mut(3 * gap);
         for (strip, out) in to.chunks_mut(strip_rows * stride).enumerate() {

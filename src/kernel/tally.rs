@@ -32,6 +32,11 @@ pub(crate) struct Strip<'a> {
 }
 
 impl Tallier {
+    /// What it will hold, for strips of so many rows and words in a row.
+    pub fn bytes_for(rows: usize, stride: usize) -> usize {
+        (2 * RANGE + 2) * ((rows + 2 * RANGE) * stride + LANES) * size_of::<u64>()
+    }
+
     /// Fills `tallies` for the strip's words, taken as one flat array. `offsets` are the neighbours, as (east, south).
     pub fn count(&mut self, isa: Isa, strip: Strip, offsets: &[[i8; 2]], tallies: &mut Vec<Tallies>) {
         isa.run(Count { tallier: self, strip, offsets, tallies });

@@ -2,7 +2,7 @@
 
 use super::isa::{Isa, Task};
 use super::vector::Vector;
-use crate::model::grid::low_bits;
+use crate::model::grid::{Grid, low_bits};
 
 const DEAD: u8 = b'.';
 const ALIVE: u8 = b'#';
@@ -40,13 +40,40 @@ impl Task for Parse<'_> {
     }
 }
 
-/// Bytes that [`render_rows`] may overwrite after the end of its text.
+/// Bytes that [`Piece::render`] may overwrite after the end of its text.
 pub(crate) const RENDER_SLACK: usize = 64;
 
-/// Writes whole rows of `width` cells to the start of `text`, each with its newline. If `inverted`, a set bit is dead.
-pub(crate) fn render_rows(isa: Isa, words: &[u64], width: usize, inverted: bool, text: &mut [u8]) {
-    let letters = if inverted { [ALIVE, DEAD] } else { [DEAD, ALIVE] };
-    isa.run(Render { words, width, letters, text });
+/// Some whole rows of a grid, or a part of a long one.
+#[derive(Clone, Copy)]
+pub(crate) struct Piece<'a> {
+    words: &'a [u64],
+    width: usize,
+    ends_rows: bool,
+}
+
+impl<'a> Piece<'a> {
+    /// A whole grid, in pieces of at most so many bytes.
+    pub fn all(grid: &'a Grid, bytes: usize) -> impl Iterator<Item = Self> {
+        let (width, stride) = (grid.width(), grid.stride());
+        let (rows, part) = (bytes / (width + 1), (bytes - 1) / 64);
+        grid.words().chunks(rows.max(1) * stride).flat_map(move |whole| {
+            let parts = whole.chunks(if rows > 0 { whole.len() } else { part }).enumerate();
+            parts.map(move |(index, words)| {
+                let ends_rows = rows > 0 || index * part + words.len() == stride;
+                Self { words, width: if ends_rows { width - 64 * index * part } else { 64 * part }, ends_rows }
+            })
+        })
+    }
+
+    pub fn bytes(self) -> usize {
+        self.words.len() / self.width.div_ceil(64) * (self.width + usize::from(self.ends_rows))
+    }
+
+    /// Writes it to the start of `text`. If `inverted`, a set bit is dead.
+    pub fn render(self, isa: Isa, inverted: bool, text: &mut [u8]) {
+        let letters = if inverted { [ALIVE, DEAD] } else { [DEAD, ALIVE] };
+        isa.run(Render { words: self.words, width: self.width, letters, text });
+    }
 }
 
 struct Render<'a> {

@@ -4,19 +4,19 @@ use super::isa::{Isa, Task};
 use super::vector::{LANES, Lanes, Vector};
 use crate::model::grid::Grid;
 
-/// The grid with its rows and columns exchanged.
-pub(crate) fn transposed(grid: &Grid, isa: Isa) -> Grid {
-    isa.run(Transpose(grid))
+/// Overwrites a grid with one whose rows are its columns.
+pub(crate) fn transpose(from: &Grid, to: &mut Grid, isa: Isa) {
+    isa.run(Transpose(from, to));
 }
 
-struct Transpose<'a>(&'a Grid);
+struct Transpose<'a>(&'a Grid, &'a mut Grid);
 
 impl Task for Transpose<'_> {
-    type Output = Grid;
+    type Output = ();
 
     #[inline(always)]
-    fn run<V: Vector>(self) -> Grid {
-        let (from, mut to) = (self.0, Grid::new(self.0.height(), self.0.width()));
+    fn run<V: Vector>(self) {
+        let Self(from, to) = self;
         for top in (0..from.height()).step_by(64 * LANES) {
             for word in 0..from.stride() {
                 let mut block = [Lanes::default(); 64];
@@ -29,7 +29,6 @@ impl Task for Transpose<'_> {
                 }
             }
         }
-        to
     }
 }
 

@@ -3,6 +3,8 @@
 //! Cell (x, y) is bit `x % 64` of word `x / 64` of row `y`. Bits beyond the width are always zero, so equal grids have
 //! equal words.
 
+use crate::error::Result;
+use crate::memory::{Budget, Buffer};
 use std::ops::Range;
 
 pub(crate) const BLOCK_SIDE: usize = 64;
@@ -17,29 +19,50 @@ pub(crate) fn blocks_over([across, down]: [Range<i64>; 2]) -> impl Iterator<Item
 }
 
 /// A bitmap. Both sides are at least 1.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Grid {
     width: usize,
     height: usize,
-    words: Vec<u64>,
+    words: Buffer<u64>,
 }
 
 impl Grid {
-    pub fn new(width: usize, height: usize) -> Self {
-        let (mut words, length) = (Vec::new(), width.div_ceil(64) * height);
-        crate::os::reserve_present(&mut words, length);
-        words.resize(length, 0);
-        Self::from_words(width, height, words)
+    pub fn new([width, height]: [usize; 2], budget: &Budget) -> Result<Self> {
+        Ok(Self::from_words(width, height, Buffer::filled(width.div_ceil(64).saturating_mul(height), 0, budget)?))
     }
 
-    pub fn from_words(width: usize, height: usize, words: Vec<u64>) -> Self {
+    /// So many empty grids, or none.
+    pub fn layers(count: usize, sides: [usize; 2], budget: &Budget) -> Result<Vec<Self>> {
+        let bytes = Self::bytes_for(sides.map(|side| side as u64)).saturating_mul(count as u64);
+        budget.empty_claim().resize(bytes)?;
+        (0..count).map(|_| Self::new(sides, budget)).collect()
+    }
+
+    /// One whose size has a low bound, and so needs no claim.
+    pub fn small(sides: [usize; 2]) -> Self {
+        Self::new(sides, &Budget::NONE).expect("the system has a little memory")
+    }
+
+    pub fn copy(&self, budget: &Budget) -> Result<Self> {
+        let mut words = Buffer::new(budget);
+        words.room_for(self.words.len())?;
+        words.make_present(self.words.len());
+        words.as_vec().extend_from_slice(&self.words);
+        Ok(Self { words, ..*self })
+    }
+
+    pub fn small_copy(&self) -> Self {
+        self.copy(&Budget::NONE).expect("the system has a little memory")
+    }
+
+    pub fn from_words(width: usize, height: usize, words: Buffer<u64>) -> Self {
         assert!(width > 0 && height > 0 && words.len() == width.div_ceil(64) * height);
         Self { width, height, words }
     }
 
     #[cfg(test)]
     pub fn of_board(board: &crate::naive::Board) -> Self {
-        let mut grid = Self::new(board.width, board.height);
+        let mut grid = Self::small([board.width, board.height]);
         board.live_cells().for_each(|(x, y)| grid.set(x, y, true));
         grid
     }
@@ -126,19 +149,25 @@ impl Grid {
 
     /// Replaces each word by `combine` of it and its counterpart. Two dead cells must give a dead one.
     pub fn merge(&mut self, other: &Self, combine: impl Fn(u64, u64) -> u64) {
-        self.words.iter_mut().zip(&other.words).for_each(|(word, &theirs)| *word = combine(*word, theirs));
-    }
-
-    pub fn population(&self) -> u64 {
-        self.words.iter().map(|word| u64::from(word.count_ones())).sum()
+        self.words.iter_mut().zip(other.words()).for_each(|(word, &theirs)| *word = combine(*word, theirs));
     }
 
     /// The columns and the rows between the outermost live cells.
     pub fn bounds(&self) -> Option<[Range<i64>; 2]> {
-        let is_used = |y: &usize| self.row(*y).iter().any(|&word| word != 0);
+        self.bounds_of(|_, cells| cells)
+    }
+
+    /// The same for the dead cells.
+    pub fn dead_bounds(&self) -> Option<[Range<i64>; 2]> {
+        self.bounds_of(|word, cells| !cells & low_bits((self.width - 64 * word).min(64)))
+    }
+
+    /// `chosen` picks some cells from a word of a row.
+    fn bounds_of(&self, chosen: impl Fn(usize, u64) -> u64) -> Option<[Range<i64>; 2]> {
+        let is_used = |y: &usize| self.row(*y).iter().enumerate().any(|(word, &cells)| chosen(word, cells) != 0);
         let (top, bottom) = ((0..self.height).find(is_used)?, (0..self.height).rfind(is_used)?);
         let column = |word: usize| {
-            Some((64 * word as i64, (top..=bottom).fold(0, |any, y| any | self.row(y)[word])))
+            Some((64 * word as i64, (top..=bottom).fold(0, |any, y| any | chosen(word, self.row(y)[word]))))
                 .filter(|&(_, any)| any != 0)
         };
         let ((left, first), (right, last)) =
@@ -156,10 +185,9 @@ impl Grid {
         words.flat_map(move |(index, &word)| set_bits(word).map(move |bit| (index % stride * 64 + bit, index / stride)))
     }
 
-    /// The rectangle at (left, top), with dead cells wherever it lies outside this grid.
-    pub fn cropped(&self, [left, top]: [i64; 2], [width, height]: [usize; 2]) -> Self {
-        let mut cropped = Self::new(width, height);
-        for y in top.max(0)..(top + height as i64).min(self.height as i64) {
+    /// Fills an empty grid from the rectangle at (left, top), with dead cells wherever that lies outside this one.
+    pub fn crop_into(&self, [left, top]: [i64; 2], cropped: &mut Self) {
+        for y in top.max(0)..(top + cropped.height as i64).min(self.height as i64) {
             let (from, to) = (self.row(y as usize), cropped.row_mut((y - top) as usize));
             if left % 64 == 0 {
                 let [skipped, dropped] = [-left, left].map(|cells| cells.max(0) as usize / 64);
@@ -169,12 +197,11 @@ impl Grid {
             }
         }
         cropped.clear_padding();
-        cropped
     }
 
-    /// The rectangle at (left, top) of the endless tiling by this grid.
-    pub fn window(&self, left: i64, top: i64, width: usize, height: usize) -> Self {
-        let mut window = Self::new(width, height);
+    /// Fills an empty grid from the rectangle at (left, top) of the endless tiling by this one, and returns it.
+    pub fn window(&self, [left, top]: [i64; 2], mut window: Self) -> Self {
+        let [width, height] = window.sides();
         for y in 0..height as i64 {
             let source_y = (top + y).rem_euclid(self.height as i64);
             let (mut x, mut source_x) = (0, left.rem_euclid(self.width as i64) as usize);

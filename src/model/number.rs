@@ -6,6 +6,8 @@ use num_traits::{ToPrimitive, Zero};
 
 /// Steps, generations and coordinates are below 2 to this power. It bounds the depth of every recursion.
 pub(crate) const MOST_BITS: u64 = 4096;
+/// A file may hold cells a little farther out, since they travel. Readers and writers keep to the same bound.
+pub(crate) const FARTHEST_BITS: u64 = MOST_BITS + 16;
 /// More digits than any such number has.
 const MOST_DIGITS: usize = 2000;
 
@@ -50,10 +52,10 @@ pub fn parse_steps(text: &str) -> Result<BigUint> {
     if number.bits() > MOST_BITS { Err(too_large()) } else { Ok(number) }
 }
 
-/// Reads a signed decimal number. It may be a little over the limit, as far as light travels in the longest run.
+/// Reads a signed decimal number.
 pub(crate) fn parse_coordinate(text: &str) -> Result<BigInt> {
     let number = (text.len() <= MOST_DIGITS).then(|| text.parse::<BigInt>().ok()).flatten();
-    let number = number.filter(|number| number.bits() <= MOST_BITS + 2);
+    let number = number.filter(|number| number.bits() <= FARTHEST_BITS);
     number.ok_or_else(|| Error::invalid(format!("{} is not a whole number between -2^4096 and 2^4096", quoted(text))))
 }
 

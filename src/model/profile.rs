@@ -1,7 +1,9 @@
 //! Recognising a state that has been seen before, perhaps in another place. Nothing here is proof.
 
 use super::topology::Size;
+use crate::error::Result;
 use crate::hash::digest;
+use crate::memory::Buffer;
 
 /// When the row or column counts of a torus repeat, several shifts fit them. This many are tried on each axis.
 const MOST_SHIFTS: u64 = 128;
@@ -25,20 +27,21 @@ pub(crate) struct Profile {
 }
 
 impl Profile {
-    /// `lines` has the place and the count of each line that is not empty, in order.
-    pub fn new(lines: &[(i64, u64)], side: u64) -> Self {
-        let nexts = lines.iter().skip(1).map(|&(at, _)| at).chain(lines.first().map(|&(at, _)| at + side as i64));
-        let mut ring: Vec<(u64, i64)> =
-            lines.iter().zip(nexts).map(|(&(at, count), next)| (count, next - at)).collect();
-        let (start, period) = least_rotation(&ring);
-        ring.rotate_left(start);
-        let anchor = lines.get(start).map_or(0, |&(at, _)| at);
-        Self { key: digest(&ring), anchor, repeats: (ring.len() / period).max(1) as u64 }
+    /// `lines` has the place and the count of each line that is not empty, in order. It is used up.
+    pub fn new(lines: &mut [(i64, u64)], side: u64) -> Self {
+        // Each place becomes the distance to the next.
+        let first = lines.first().map_or(0, |&(at, _)| at);
+        lines.iter_mut().rfold(first + side as i64, |next, (at, _)| std::mem::replace(at, next - *at));
+        let (start, period) = least_rotation(lines);
+        let anchor = first + lines[..start].iter().map(|&(distance, _)| distance).sum::<i64>();
+        lines.rotate_left(start);
+        Self { key: digest(&*lines), anchor, repeats: (lines.len() / period).max(1) as u64 }
     }
 
-    pub fn of_counts(counts: &[u64]) -> Self {
-        let lines: Vec<_> = (0..).zip(counts.iter().copied()).filter(|&(_, count)| count > 0).collect();
-        Self::new(&lines, counts.len() as u64)
+    pub fn of_counts(counts: &Buffer<u64>) -> Result<Self> {
+        let mut lines = Buffer::new(counts.budget());
+        lines.room_for(counts.len())?.extend((0..).zip(counts.iter().copied()).filter(|&(_, count)| count > 0));
+        Ok(Self::new(&mut lines, counts.len() as u64))
     }
 
     /// The shifts that would turn the columns and rows of one state into those of another, shortest first.

@@ -45,6 +45,13 @@ impl Schedule {
         Self { next: Some(BigUint::one()), phase: (phase % m).into(), interval: m.into(), last: n.into() }
     }
 
+    /// Leaves out the steps up to one.
+    pub(crate) fn after(self, step: u64) -> Self {
+        let step = BigUint::from(step);
+        let later = (step < self.last).then(|| self.following(&step).min(self.last.clone()));
+        Self { next: self.next.clone().and_then(|next| if next > step { Some(next) } else { later }), ..self }
+    }
+
     /// The step at which the run ends.
     pub fn last_step(&self) -> &BigUint {
         &self.last

@@ -4,6 +4,7 @@
 //! reading order. Its high half decides whether the cell is alive, and its low half the species.
 
 use crate::error::{Error, Result};
+use crate::memory::Budget;
 use crate::model::grid::Grid;
 use crate::model::topology::Size;
 
@@ -21,10 +22,10 @@ impl Soup {
         Ok(Self { threshold: (density * (1u64 << 32) as f64) as u64, state: seed })
     }
 
-    /// A bitmap for each species. The caller has made sure that they fit in memory.
-    pub fn grids(mut self, size: Size, species: usize) -> Vec<Grid> {
-        let [width, height] = size.sides().map(|side| side as usize);
-        let (mut grids, mut words) = (vec![Grid::new(width, height); species], vec![0; species]);
+    /// A bitmap for each species.
+    pub fn grids(mut self, size: Size, species: usize, budget: &Budget) -> Result<Vec<Grid>> {
+        let [width, height] = size.bitmap_sides();
+        let (mut grids, mut words) = (Grid::layers(species, [width, height], budget)?, vec![0; species]);
         for (y, word) in (0..height).flat_map(|y| (0..width.div_ceil(64)).map(move |word| (y, word))) {
             for bit in 0..(width - 64 * word).min(64) {
                 let draw = self.draw();
@@ -33,7 +34,12 @@ impl Soup {
             }
             grids.iter_mut().zip(&mut words).for_each(|(grid, cells)| grid.row_mut(y)[word] = std::mem::take(cells));
         }
-        grids
+        Ok(grids)
+    }
+
+    /// Whether it is so random that no two leaves of a tree would be alike.
+    pub fn is_incompressible(&self, species: usize) -> bool {
+        (0.02..0.98).contains(&(self.threshold as f64 / (1u64 << 32) as f64 / species as f64))
     }
 
     fn draw(&mut self) -> u64 {

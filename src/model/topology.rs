@@ -2,6 +2,7 @@
 
 use super::grid::Grid;
 use num_bigint::{BigInt, BigUint};
+use std::ops::Range;
 
 /// A move east and south.
 pub(crate) type Shift = [BigInt; 2];
@@ -74,6 +75,13 @@ impl std::fmt::Display for Topology {
     }
 }
 
+/// The columns and the rows of a rectangle that is near the origin.
+pub(crate) type Spans = [Range<i64>; 2];
+
+pub(crate) fn moved([across, down]: Spans, [x, y]: [i64; 2]) -> Spans {
+    [across.start + x..across.end + x, down.start + y..down.end + y]
+}
+
 impl Size {
     const LONGEST_SIDE: u64 = 1 << 40;
 
@@ -106,7 +114,7 @@ impl Size {
         Grid::bytes_for(self.sides())
     }
 
-    /// The sides of a grid that has been found to fit in memory.
+    /// Sides that do not fit are too long for any bitmap.
     pub(crate) fn bitmap_sides(self) -> [usize; 2] {
         self.sides().map(|side| usize::try_from(side).unwrap_or(usize::MAX))
     }
@@ -117,6 +125,11 @@ impl Size {
 
     pub(crate) fn corner(self) -> [i64; 2] {
         self.sides().map(|side| -((side / 2) as i64))
+    }
+
+    /// Its columns (0) or rows (1).
+    pub(crate) fn span(self, axis: usize) -> Range<i64> {
+        self.corner()[axis]..self.corner()[axis] + self.sides()[axis] as i64
     }
 }
 
@@ -136,10 +149,18 @@ impl Rect {
         Self { width: (right - &x).into_parts().1, height: (bottom - &y).into_parts().1, x, y }
     }
 
+    pub(crate) fn of_spans([across, down]: Spans) -> Self {
+        Self::new(across.start, down.start, across.end.abs_diff(across.start), down.end.abs_diff(down.start))
+    }
+
+    /// The bits of its farthest coordinate.
+    pub(crate) fn reach(&self) -> u64 {
+        self.start().iter().chain(&self.end()).map(BigInt::bits).max().unwrap_or(0)
+    }
+
     /// Fails if the rectangle is empty, or absurdly far or large.
     pub(crate) fn check(&self) -> crate::Result<()> {
-        let corners = [self.start(), self.end()];
-        if corners.as_flattened().iter().any(|at| at.bits() > crate::model::number::MOST_BITS + 4) {
+        if self.reach() > crate::model::number::MOST_BITS + 4 {
             return Err(crate::Error::invalid("a rectangle must lie within 2^4096 cells of the origin"));
         }
         self.intersection(self).map(|_| ()).ok_or_else(|| crate::Error::invalid("a rectangle must be at least 1 x 1"))

@@ -1,10 +1,13 @@
 //! What only the operating system can do. Each item has a portable stand-in that is correct, if slower.
 
 #[cfg(all(target_os = "linux", not(lifeleap_portable)))]
-#[path = "linux.rs"]
-mod system;
+mod files;
+#[cfg(all(target_os = "linux", not(lifeleap_portable)))]
+mod memory;
 #[cfg(not(all(target_os = "linux", not(lifeleap_portable))))]
-#[path = "portable.rs"]
-mod system;
+mod portable;
 
-pub(crate) use system::*;
+#[cfg(not(all(target_os = "linux", not(lifeleap_portable))))]
+pub(crate) use portable::*;
+#[cfg(all(target_os = "linux", not(lifeleap_portable)))]
+pub(crate) use {files::*, memory::*};

@@ -1,7 +1,9 @@
-//! The stand-ins for systems other than Linux. `linux.rs` says what each is for.
+//! The stand-ins for systems other than Linux. `memory.rs` and `files.rs` say what each is for.
 #![allow(unsafe_code)]
 
 use std::fs::File;
+use std::io;
+use std::path::Path;
 
 /// A guess that suits a small computer.
 pub(crate) fn available_memory() -> u64 {
@@ -12,12 +14,37 @@ pub(crate) fn advise_huge_pages(_start: *mut u8, _bytes: usize) {}
 
 pub(crate) unsafe fn release(_start: *mut u8, _bytes: usize) {}
 
-pub(crate) fn prepare_output(_file: &File, _bytes: u64) {}
+pub(crate) fn widen_pipe(_file: &File) -> bool {
+    false
+}
+
+pub(crate) fn reserve_disk(_file: &File, _bytes: u64) {}
 
 pub(crate) fn resident_bytes() -> Option<u64> {
     None
 }
 
-pub(crate) fn reserve_present<T>(vector: &mut Vec<T>, length: usize) {
-    vector.reserve_exact(length);
+pub(crate) fn make_present<T>(_vector: &mut Vec<T>, _length: usize) {}
+
+pub(crate) fn address_limit() -> Option<u64> {
+    None
+}
+
+pub(crate) fn trim_heap() {}
+
+/// Other systems copy a descriptor whose name is opened.
+pub(crate) fn open_descriptor(link: &Path) -> io::Result<File> {
+    File::options().append(true).open(link)
+}
+
+pub(crate) fn nameless_file(_directory: &Path) -> Option<File> {
+    None
+}
+
+pub(crate) fn name_file(_file: &File, _name: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(crate) fn copy_attributes(_from: &File, _to: &File) -> io::Result<()> {
+    Ok(())
 }

@@ -4,7 +4,10 @@ use super::Pattern;
 use crate::engine::Simulation;
 use crate::error::{Error, Result};
 use crate::format::About;
+use crate::memory::Budget;
 use crate::model::automaton::System;
+use crate::model::grid::BLOCK_SIDE;
+use crate::model::number::MOST_BITS;
 use crate::model::rule::Rule;
 use crate::model::soup::Soup;
 use crate::model::species::Species;
@@ -33,10 +36,17 @@ impl Pattern {
     }
 
     fn empty(system: System, settings: &Settings) -> Result<Self> {
-        let mut store = Store::new(settings);
+        let mut store = Store::new(settings, &Budget::new(settings.max_memory));
         let empty = store.empty_tree()?;
         let simulation = Simulation::of_shown(store, &[empty], system, BigUint::ZERO, settings)?;
-        Ok(Self { simulation, about: About::default(), frame: None, format: None, warnings: Vec::new() })
+        Ok(Self {
+            simulation,
+            about: About::default(),
+            _comment_room: None,
+            frame: None,
+            format: None,
+            warnings: Vec::new(),
+        })
     }
 
     fn revise(&mut self, system: System, change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>) -> Result<()> {
@@ -54,7 +64,7 @@ impl Pattern {
     /// Puts every cell of a rectangle in one state. Any of it outside a finite grid is ignored.
     ///
     /// # Errors
-    /// If there is no such state, the rectangle is empty, or memory runs out.
+    /// If there is no such state, the rectangle is empty or reaches 2^4096, or memory runs out.
     pub fn fill(&mut self, area: &Rect, state: u8) -> Result<()> {
         if usize::from(state) > self.simulation.system().automaton.layers() {
             return Err(Error::invalid(format!("there is no state {state}")));
@@ -69,23 +79,37 @@ impl Pattern {
     /// Fills a rectangle with a soup: the same cells for the same seed, in every version. Species get equal shares.
     ///
     /// # Errors
-    /// If the density is not from 0 to 1, the rectangle is empty, or memory runs out.
+    /// If the density is not from 0 to 1, the rectangle is empty or reaches 2^4096, or memory runs out.
     pub fn fill_randomly(&mut self, area: &Rect, density: f64, seed: u64) -> Result<()> {
         let (soup, layers) = (Soup::new(density, seed)?, self.simulation.system().automaton.layers());
         let Some(area) = self.within_grid(area)? else { return Ok(()) };
         let [width, height] = [&area.width, &area.height].map(|side| side.to_u64().unwrap_or(u64::MAX));
         let size = Size::new(width, height)?;
-        self.simulation.check_room_beside(size.bitmap_bytes().saturating_mul(2 * layers as u64))?;
-        let grids = soup.grids(size, layers);
-        let shift: Shift = [0, 1].map(|axis| &area.start()[axis] - size.corner()[axis]);
+        let bitmaps = size.bitmap_bytes().saturating_mul(layers as u64);
+        let trees = if soup.is_incompressible(layers) {
+            Store::least_bytes_of_noise(size).saturating_mul(layers as u64)
+        } else {
+            0
+        };
+        self.simulation.budget().check(bitmaps.max(trees))?;
+        self.simulation.claim(bitmaps + trees)?;
+        let grids = soup.grids(size, layers, self.simulation.budget())?;
+        // A tree that is moved by whole blocks keeps its leaves.
+        let corner = area.start().map(|at| (at & BigInt::from(BLOCK_SIDE - 1)).to_i64().expect("it is masked"));
+        let shift: Shift = [0, 1].map(|axis| &area.start()[axis] - corner[axis]);
         self.paste(&area, |store, layer| {
-            store.plant(&grids[layer], size.corner()).and_then(|tree| store.translate(tree, &shift))
+            store.plant(&grids[layer], corner).and_then(|tree| store.translate(tree, &shift))
         })
     }
 
     fn within_grid(&self, area: &Rect) -> Result<Option<Rect>> {
         area.check()?;
-        Ok(self.topology().size().map_or_else(|| Some(area.clone()), |size| size.rect().intersection(area)))
+        let area = self.topology().size().map_or_else(|| Some(area.clone()), |size| size.rect().intersection(area));
+        let last = |area: &Rect| area.end().map(|end| end - 1u32);
+        if area.iter().flat_map(|area| [area.start(), last(area)]).flatten().any(|at| at.bits() > MOST_BITS) {
+            return Err(Error::invalid("cells must lie within 2^4096 of the origin"));
+        }
+        Ok(area)
     }
 
     fn paste(&mut self, area: &Rect, patch: impl Fn(&mut Store, usize) -> Result<Tree>) -> Result<()> {

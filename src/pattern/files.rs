@@ -5,22 +5,21 @@ use crate::engine::Simulation;
 use crate::error::{Error, Result};
 use crate::file::write_atomically;
 use crate::format::{self, About, Format, Saved};
-use crate::model::automaton::Shown;
 use crate::settings::Settings;
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
 impl Pattern {
-    /// Reads any [`Format`] or an apgcode, gzipped or not, telling which from the content.
+    /// Reads any [`Format`] or an apgcode, gzipped, zipped or neither, telling which from the content.
     ///
     /// # Errors
     /// If the input is malformed, has a rule that is not supported, or needs more memory than is allowed.
     pub fn read(mut source: impl Read, settings: &Settings) -> Result<Self> {
-        let (format, format::Loaded { store, layers, system, generation, about, frame, warnings }) =
+        let (format, format::Loaded { store, layers, system, generation, about, comment_room, frame, warnings }) =
             format::read(&mut source, settings)?;
         let simulation = Simulation::of_shown(store, &layers, system, generation, settings)?;
-        Ok(Self { simulation, about, frame, format: Some(format), warnings })
+        Ok(Self { simulation, about, _comment_room: Some(comment_room), frame, format: Some(format), warnings })
     }
 
     /// Reads a file.
@@ -68,7 +67,10 @@ impl Pattern {
     fn write_with(&self, out: impl Write, write: impl FnOnce(&mut dyn Write, &Saved) -> Result<()>) -> Result<()> {
         let (system, generation, mut buffer) = (self.simulation.system(), self.generation(), BufWriter::new(out));
         self.simulation.read_stored(|store, layers| {
-            write(&mut buffer, &Saved { store, layers, system, generation, about: &self.about })
+            write(
+                &mut buffer,
+                &Saved { store, layers, system, generation, about: &self.about, budget: self.simulation.budget() },
+            )
         })?;
         buffer.into_inner().map_err(|error| error.into_error())?;
         Ok(())
@@ -86,21 +88,7 @@ impl Pattern {
 
     /// What a reader might get wrong about this pattern in a format, in words for the user.
     pub fn caveat(&self, format: Format) -> Option<&'static str> {
-        let system = self.simulation.system();
-        match format {
-            Format::Contest | Format::World => None,
-            Format::Plaintext | Format::Life105 | Format::Life106
-                if system.automaton.strobes() && self.generation().bit(0) =>
-            {
-                Some(
-                    "this B0 rule needs the generation's parity, which other programs cannot read from this format; rle and mc keep it",
-                )
-            }
-            _ if system.shown == Shown::Literal && self.rule().is_some_and(|rule| rule.lives(0)) => {
-                Some("under this B0 rule, this format holds the cells that differ from the background")
-            }
-            _ => None,
-        }
+        format::caveat(format, self.simulation.system(), self.generation(), || self.bounds())
     }
 
     /// Its name.

@@ -10,6 +10,7 @@ use crate::analysis::{Period, Search};
 use crate::engine::Simulation;
 use crate::error::Result;
 use crate::format::{About, Format};
+use crate::memory::Claim;
 use crate::model::rule::Rule;
 use crate::model::species::Species;
 use crate::model::topology::{Rect, Topology};
@@ -30,6 +31,7 @@ const LONGEST_SEARCH: u64 = 1 << 60;
 pub struct Pattern {
     simulation: Simulation,
     about: About,
+    _comment_room: Option<Claim>,
     /// Where the cells came from, while they are still as they came.
     frame: Option<Rect>,
     format: Option<Format>,
@@ -86,7 +88,7 @@ impl Pattern {
 
     /// A hash of the live cells and their places. It may differ between versions and between machines.
     pub fn fingerprint(&self) -> u64 {
-        self.simulation.read_shown(|store, shown| store.fingerprint(shown, &Default::default()))
+        self.simulation.fingerprint()
     }
 
     /// A copy of the present state, to draw or to come back to.

@@ -4,18 +4,25 @@ use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::store::Store;
 use crate::error::Result;
 use crate::kernel::{SQUARE_SIDE, Square};
+use crate::memory::{Budget, Buffer};
 use crate::model::grid::{BLOCK_SIDE, Block, Grid, blocks_over};
 use crate::model::topology::Size;
+use std::ops::Range;
+
+/// A finite grid is painted about so many bytes at a time.
+const BAND_BYTES: usize = 256 << 10;
 
 impl Store {
     /// The tree of a bitmap whose north-west cell is at `corner`.
     pub fn plant(&mut self, grid: &Grid, corner: [i64; 2]) -> Result<Tree> {
         let area = [0, 1].map(|axis| corner[axis]..corner[axis] + grid.sides()[axis] as i64);
-        self.plant_blocks(blocks_over(area).collect(), &|[x, y]| grid.block([x - corner[0], y - corner[1]]))
+        self.plant_blocks(Buffer::collect(blocks_over(area), self.budget())?, &|[x, y]| {
+            grid.block([x - corner[0], y - corner[1]])
+        })
     }
 
     /// The tree whose live cells all lie in some blocks, which are named by their north-west cells.
-    pub fn plant_blocks(&mut self, mut blocks: Vec<[i64; 2]>, read: &dyn Fn([i64; 2]) -> Block) -> Result<Tree> {
+    pub fn plant_blocks(&mut self, mut blocks: Buffer<[i64; 2]>, read: &dyn Fn([i64; 2]) -> Block) -> Result<Tree> {
         let reach = blocks
             .as_flattened()
             .iter()
@@ -59,27 +66,39 @@ impl Store {
         self.join(quadrants)
     }
 
-    /// Draws a tree's cells on an empty bitmap that holds them all, and whose north-west cell is at `corner`.
-    pub fn paint(&self, tree: Tree, grid: &mut Grid, corner: [i64; 2]) {
-        self.try_for_each_leaf(tree, &mut |square, [x, y]| {
-            for row in 0..SQUARE_SIDE {
-                grid.flip_bits(x - corner[0], y - corner[1] + row as i64, square.row(row).into());
+    /// Draws some rows of a tree on an empty bitmap that holds all its columns, and whose north-west cell is at `corner`.
+    pub fn paint(&self, tree: Tree, grid: &mut Grid, [left, top]: [i64; 2]) {
+        let rows = top..top + grid.height() as i64;
+        self.visit_leaves(tree.id, tree.level, [-(1 << (tree.level - 1)); 2], &rows, &mut |square, [x, first]| {
+            for y in first.max(rows.start)..rows.end.min(first + SQUARE_SIDE as i64) {
+                grid.flip_bits(x - left, y - top, square.row((y - first) as usize).into());
             }
-            Some(())
-        });
+            Ok(())
+        })
+        .expect("painting cannot fail");
     }
 
-    /// The whole of a finite grid as a bitmap, if the memory limit allows.
-    pub fn paint_grid(&self, tree: Tree, size: Size) -> Result<Grid> {
-        self.check_room_beside(size.bitmap_bytes())?;
-        let mut grid = Grid::new(size.width() as usize, size.height() as usize);
-        self.paint(tree, &mut grid, size.corner());
-        Ok(grid)
+    /// Visits the whole of a finite grid from north to south, as a bitmap of some rows for each layer.
+    pub fn for_each_band(
+        &self,
+        layers: &[Tree],
+        size: Size,
+        budget: &Budget,
+        mut visit: impl FnMut(&mut [Grid]) -> Result<()>,
+    ) -> Result<()> {
+        let ([width, _], all) = (size.bitmap_sides(), size.span(1));
+        let rows = (BAND_BYTES / 8 / width.div_ceil(64) / layers.len()).max(1);
+        for top in all.clone().step_by(rows) {
+            let mut bands = Grid::layers(layers.len(), [width, rows.min((all.end - top) as usize)], budget)?;
+            layers.iter().zip(&mut bands).for_each(|(&layer, band)| self.paint(layer, band, [size.corner()[0], top]));
+            visit(&mut bands)?;
+        }
+        Ok(())
     }
 
-    /// Visits each leaf that is not empty, with its north-west cell, until told `None`. The tree's level is below 63.
-    pub fn try_for_each_leaf(&self, tree: Tree, visit: &mut impl FnMut(&Square, [i64; 2]) -> Option<()>) -> Option<()> {
-        self.visit_leaves(tree.id, tree.level, [-(1 << (tree.level - 1)); 2], visit)
+    /// Visits each leaf that is not empty, with its north-west cell. The tree's level is below 63.
+    pub fn for_each_leaf(&self, tree: Tree, visit: &mut impl FnMut(&Square, [i64; 2]) -> Result<()>) -> Result<()> {
+        self.visit_leaves(tree.id, tree.level, [-(1 << (tree.level - 1)); 2], &(i64::MIN..i64::MAX), visit)
     }
 
     fn visit_leaves(
@@ -87,17 +106,32 @@ impl Store {
         id: NodeId,
         level: Level,
         corner: [i64; 2],
-        visit: &mut impl FnMut(&Square, [i64; 2]) -> Option<()>,
-    ) -> Option<()> {
-        if self.is_empty(id, level) {
-            return Some(());
+        rows: &Range<i64>,
+        visit: &mut impl FnMut(&Square, [i64; 2]) -> Result<()>,
+    ) -> Result<()> {
+        if self.is_empty(id, level) || corner[1] >= rows.end || corner[1] + (1 << level) <= rows.start {
+            return Ok(());
         }
         if level == LEAF_LEVEL {
             return visit(self.square(id), corner);
         }
-        let mut quadrants = self.quadrants(id).0.into_iter().enumerate();
-        quadrants
-            .try_for_each(|(quadrant, id)| self.visit_leaves(id, level - 1, corner_of(quadrant, corner, level), visit))
+        self.quadrants(id).0.into_iter().enumerate().try_for_each(|(quadrant, id)| {
+            self.visit_leaves(id, level - 1, corner_of(quadrant, corner, level), rows, visit)
+        })
+    }
+
+    /// The least that a rectangle of random cells takes.
+    pub fn least_bytes_of_noise(size: Size) -> u64 {
+        let [across, down] = size.sides().map(|side| side / SQUARE_SIDE as u64);
+        across.saturating_mul(down).saturating_mul(size_of::<Square>() as u64)
+    }
+
+    /// The most that planting a bitmap can take.
+    pub fn bytes_to_plant(sides: [usize; 2]) -> u64 {
+        // A leaf, its bucket in a table that has just grown, and its share of the nodes above it and of the blocks' list.
+        const LEAF_BYTES: u64 = size_of::<Square>() as u64 + 12 + 12 + 8;
+        let [across, down] = sides.map(|side| (side as u64 + SQUARE_SIDE as u64 - 2) / SQUARE_SIDE as u64 + 1);
+        across.saturating_mul(down).saturating_mul(LEAF_BYTES)
     }
 }
 

@@ -5,9 +5,9 @@
 
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::store::Store;
-use crate::error::{Error, Result};
-use crate::hash::{Map, new_map};
+use crate::error::Result;
 use crate::kernel::{SQUARE_SIDE, Square};
+use crate::memory::{Buffer, Notes};
 use num_bigint::BigInt;
 
 /// Runs lie within this many cells of the builder's origin.
@@ -20,7 +20,7 @@ struct Strip {
     /// Counted in squares, as the columns are.
     row: u64,
     /// From each column on, the squares are the one given. They start and end empty.
-    changes: Vec<(u64, NodeId)>,
+    changes: Buffer<(u64, NodeId)>,
 }
 
 pub(crate) struct Builder<'a> {
@@ -28,7 +28,7 @@ pub(crate) struct Builder<'a> {
     /// The row of leaves being filled.
     band: u64,
     /// For each column of leaves, the cells at which a run starts or stops.
-    edges: Map<u64, [u32; SQUARE_SIDE]>,
+    edges: Notes<u64, [u32; SQUARE_SIDE]>,
     /// The column of leaves and the row of the last edge, with the edges there that are not yet in the map.
     open_row: ([u64; 2], u32),
     /// Strips that wait for the one below them, northmost and highest first.
@@ -37,7 +37,7 @@ pub(crate) struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(store: &'a mut Store) -> Self {
-        Self { store, band: 0, edges: new_map(), open_row: Default::default(), waiting: Vec::new() }
+        Self { edges: Notes::new(store.budget()), store, band: 0, open_row: Default::default(), waiting: Vec::new() }
     }
 
     /// Adds a run that overlaps no other, and is not above the last one.
@@ -60,32 +60,28 @@ impl<'a> Builder<'a> {
     fn close_row(&mut self) -> Result<()> {
         let ([column, y], edges) = (self.open_row.0, std::mem::take(&mut self.open_row.1));
         if edges != 0 {
-            if self.edges.len() == self.edges.capacity() {
-                self.store.check_room_beside(3 * self.edges.allocation_size() as u64)?;
-            }
-            self.edges.entry(column).or_default()[(y % SIDE) as usize] ^= edges;
+            self.edges.room_for_one()?.entry(column).or_default()[(y % SIDE) as usize] ^= edges;
         }
         Ok(())
     }
 
     fn finish_band(&mut self) -> Result<()> {
         self.close_row()?;
-        let mut columns: Vec<u64> = self.edges.keys().copied().collect();
+        let mut columns = Buffer::collect(self.edges.keys().copied(), self.store.budget())?;
         columns.sort_unstable();
         // All ones in the rows where a run is under way.
-        let (mut running, mut changes) = ([0u32; SQUARE_SIDE], Vec::new());
+        let (mut running, mut changes) = ([0u32; SQUARE_SIDE], Buffer::new(self.store.budget()));
         for (index, &column) in columns.iter().enumerate() {
             let edges = &self.edges[&column];
             let cells = Square::from_rows(|y| running[y] ^ running_parity(edges[y]));
             running = std::array::from_fn(|y| (cells.row(y) >> (SQUARE_SIDE - 1)).wrapping_neg());
-            changes.push((column, self.store.leaf(&cells)?));
+            changes.push((column, self.store.leaf(&cells)?))?;
             if columns.get(index + 1) != Some(&(column + 1)) {
-                changes.push((column + 1, self.store.leaf(&Square::from_rows(|y| running[y]))?));
+                changes.push((column + 1, self.store.leaf(&Square::from_rows(|y| running[y]))?))?;
             }
         }
         // Clearing costs the capacity, which one long band must not make every later band pay.
-        self.edges.clear();
-        self.edges.shrink_to(4 * columns.len());
+        self.edges.clear(4 * columns.len());
         let strip = Strip { level: LEAF_LEVEL, row: self.band, changes };
         // A waiting strip rises until it lies just above the square that will hold the new one.
         while let Some(last) = self.waiting.last()
@@ -101,25 +97,26 @@ impl<'a> Builder<'a> {
     fn raise_last(&mut self) -> Result<()> {
         let last = self.waiting.pop().expect("a strip is waiting");
         let partner = self.waiting.pop_if(|above| above.level == last.level).map(|above| above.changes);
-        let halves = if last.row.is_multiple_of(2) {
-            [last.changes, vec![]]
-        } else {
-            [partner.unwrap_or_default(), last.changes]
+        let halves = match last.row % 2 {
+            0 => [&last.changes[..], &[]],
+            _ => [partner.as_deref().unwrap_or_default(), &last.changes],
         };
         let empty = self.store.empty(last.level)?;
-        let mut columns: Vec<u64> = halves.iter().flatten().flat_map(|&(x, _)| [x / 2, x.div_ceil(2)]).collect();
-        columns.sort();
-        columns.dedup();
-        let (mut passed, mut changes) = ([0; 2], Vec::with_capacity(columns.len()));
-        for column in columns {
+        let (mut passed, mut changes) = ([0; 2], Buffer::new(self.store.budget()));
+        let first_change = |passed: [usize; 2]| (0..2).filter_map(|half| halves[half].get(passed[half])).min();
+        let mut next = first_change(passed).map(|&(x, _)| x / 2);
+        while let Some(column) = next {
             let quadrants = std::array::from_fn(|quadrant| {
                 let (half, passed) = (&halves[quadrant / 2], &mut passed[quadrant / 2]);
                 *passed += half[*passed..].iter().take_while(|&&(x, _)| x <= 2 * column + quadrant as u64 % 2).count();
                 half[..*passed].last().map_or(empty, |&(_, id)| id)
             });
-            changes.push((column, self.store.join(Quad(quadrants))?));
+            changes.push((column, self.store.join(Quad(quadrants))?))?;
+            // After a change in the middle of a square, the next square differs too.
+            let is_even = quadrants[0] == quadrants[1] && quadrants[2] == quadrants[3];
+            next = if is_even { first_change(passed).map(|&(x, _)| x / 2) } else { Some(column + 1) };
         }
-        changes.dedup_by_key(|&mut (_, id)| id);
+        changes.as_vec().dedup_by_key(|&mut (_, id)| id);
         self.waiting.push(Strip { level: last.level + 1, row: last.row / 2, changes });
         Ok(())
     }
@@ -146,12 +143,4 @@ impl<'a> Builder<'a> {
 /// Bit i of the result is the parity of bits 0 to i.
 fn running_parity(bits: u32) -> u32 {
     [1, 2, 4, 8, 16].into_iter().fold(bits, |bits, shift| bits ^ bits << shift)
-}
-
-impl Store {
-    /// Fails unless the limit leaves room for a reader's or a writer's own `bytes` beside the store.
-    pub fn check_room_beside(&self, bytes: u64) -> Result<()> {
-        let needed = self.bytes().saturating_add(bytes);
-        if needed > self.limit { Err(Error::OutOfMemory { needed, limit: self.limit }) } else { Ok(()) }
-    }
 }

@@ -19,6 +19,10 @@ const MOST_LIVE: f64 = 0.9;
 /// What to keep, most generous first: the newest share of all results, and the newest share of the reused ones.
 const SHARES_KEPT: [(f64, f64); 5] = [(0.25, 1.0), (0.1, 1.0), (0.0, 1.0), (0.0, 0.5), (0.0, 0.2)];
 
+/// Collections are recorded up to one for so many bytes of the limit, or up to so many if that is more.
+const LIMIT_PER_RECORD: u64 = 1 << 16;
+const FEWEST_RECORDS: u64 = 1 << 15;
+
 /// The ids that the caller still needs. A collection renumbers them in place.
 pub(super) struct Roots<'a> {
     /// These keep their results too, which the recursion is about to read.
@@ -91,10 +95,14 @@ impl Store {
         let (started, nodes_before, bytes_before) = (self.counters.started.elapsed(), self.len(), self.arena_bytes());
         self.counters.peak_bytes = self.counters.peak_bytes.max(self.held_bytes());
         self.mark_and_slide(roots, policy);
+        self.claim.shrink(self.claim_for(self.nodes.len(), self.leaves.len()));
         // Ids or the system's memory may have run out below the limit. Then what was in use is the real limit.
-        let needed = ((self.bytes() - self.set_aside) as f64 / MOST_LIVE) as u64 + self.set_aside;
-        let limit = self.limit.min(self.exhausted_at);
-        let outcome = if needed > limit { Err(Error::OutOfMemory { needed, limit }) } else { self.reserve(0, 0) };
+        let (needed, limit) = ((self.bytes() as f64 / MOST_LIVE) as u64, self.limit.min(self.exhausted_at));
+        let outcome = if needed > limit {
+            Err(Error::OutOfMemory { needed, limit })
+        } else {
+            self.claim.grow(needed - self.bytes()).and_then(|()| self.reserve(0, 0))
+        };
 
         let collection = Collection {
             at_seconds: started.as_secs_f64(),
@@ -104,18 +112,32 @@ impl Store {
             bytes_freed: bytes_before - self.arena_bytes(),
         };
         self.counters.collections += 1;
-        if let Some(history) = &mut self.counters.history {
+        let most = (self.limit / LIMIT_PER_RECORD).max(FEWEST_RECORDS);
+        if let Some(history) = self.counters.history.as_mut().filter(|_| self.counters.collections <= most) {
             history.push(collection);
         }
         outcome
     }
 
-    fn mark_and_slide(&mut self, roots: Roots, policy: GcPolicy) {
-        // The tables must be rebuilt anyway, and their room covers the marks.
+    /// Frees the tables until the next node is made.
+    pub(super) fn drop_tables(&mut self) {
         self.nodes.drop_table();
         self.leaves.drop_table();
-        self.recent.clear();
         self.granted = (0, 0);
+    }
+
+    /// The nodes that some trees are made of.
+    pub(super) fn count_nodes(&self, trees: &[Tree]) -> u64 {
+        let mut marks = self.no_marks();
+        trees.iter().for_each(|tree| marks.mark(tree.id));
+        self.mark_descendants(&mut marks);
+        marks.counts()[0] as u64
+    }
+
+    fn mark_and_slide(&mut self, roots: Roots, policy: GcPolicy) {
+        // The tables must be rebuilt anyway, and their room covers the marks.
+        self.drop_tables();
+        self.recent.clear();
         let mut in_hand = self.no_marks();
         roots.stack.iter().chain(&self.empties).for_each(|&id| in_hand.mark(id));
         let mut essential = self.with_results(&in_hand);

@@ -1,24 +1,32 @@
 //! A store and its roots. Whoever knows the roots can collect garbage, so operations here do not run short of memory
 //! until the live cells do.
 
+use super::arena::HUGE_PAGE;
 use super::collect::Roots;
 use super::node::{NodeId, Tree};
 use super::store::Store;
 use crate::error::{Error, Result};
 use crate::settings::GcPolicy;
 
+/// With this much room for each live node, a reader is slowed little.
+const READER_BYTES_PER_NODE: u64 = 24;
+/// A store that is smaller is in nobody's way.
+const WORTH_FORGETTING: u64 = 256 << 10;
+
 pub(crate) struct Forest {
     pub store: Store,
     /// A tree held for the moment, and then the layers.
     roots: Vec<Tree>,
     policy: GcPolicy,
+    /// The nodes of the layers when they were last counted, and the look-ups by then.
+    live_nodes: Option<(u64, u64)>,
 }
 
 impl Forest {
     pub fn new(mut store: Store, layers: &[Tree], policy: GcPolicy) -> Result<Self> {
         let held = store.empty_tree()?;
         let roots = [held].iter().chain(layers).map(|&tree| store.trim(tree)).collect::<Result<_>>()?;
-        Ok(Self { store, roots, policy })
+        Ok(Self { store, roots, policy, live_nodes: None })
     }
 
     /// The cells, always as their smallest trees.
@@ -77,19 +85,39 @@ impl Forest {
         Ok(())
     }
 
-    /// Drops every RESULT, and all garbage.
-    pub fn forget(&mut self) {
+    /// Drops every RESULT, and all garbage. False if there was none.
+    pub fn forget(&mut self) -> bool {
+        let before = self.store.len();
         // If even the live cells are over the limit, the next operation that needs room will say so.
         let _ = self.collect_with(&mut [], GcPolicy::DropAll);
+        self.store.len() < before
     }
 
-    /// Leaves so much of the memory limit to other engines, and collects if the store is then over it.
-    pub fn set_aside(&mut self, bytes: u64) {
-        if bytes > std::mem::replace(&mut self.store.set_aside, bytes) {
-            self.store.granted = (0, 0);
+    /// Whether forgetting would free anything worth having.
+    pub fn has_much_to_forget(&self) -> bool {
+        self.store.bytes() > WORTH_FORGETTING
+    }
+
+    /// Collects if a reader of the layers would otherwise have too little room for what it notes of their nodes.
+    pub fn make_room_to_read(&mut self) {
+        let (store, lookups) = (&self.store, self.store.counters.lookups);
+        let has_room = |store: &Store, nodes: u64| store.budget().has_room(nodes * READER_BYTES_PER_NODE);
+        if has_room(store, store.nodes.len() as u64) {
+            return;
         }
-        if self.store.bytes() > self.store.limit {
-            self.forget();
+        // Counting takes a pass over the store's marks, so it waits until as much other work has been done.
+        let is_fresh = |&(_, then): &(u64, u64)| lookups - then < store.len() / u64::from(u64::BITS);
+        let counted = self.live_nodes.filter(is_fresh).unwrap_or_else(|| (store.count_nodes(self.layers()), lookups));
+        self.live_nodes = Some(counted);
+        for policy in [self.policy, GcPolicy::DropAll] {
+            if !has_room(&self.store, counted.0) && self.store.nodes.len() as u64 > counted.0 + counted.0 / 8 {
+                // A reader makes do with whatever room there is.
+                let _ = self.collect_with(&mut [], policy);
+            }
+        }
+        if !has_room(&self.store, counted.0) {
+            self.store.drop_tables();
+            self.store.claim.shrink(self.store.held_bytes() + 2 * HUGE_PAGE as u64);
         }
     }
 

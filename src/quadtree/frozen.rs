@@ -4,56 +4,57 @@ use super::node::{NodeId, Quad, Tree};
 use super::stack::descend;
 use super::store::Store;
 use crate::error::Result;
-use crate::hash::{Map, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
+use crate::memory::{Budget, Buffer, Notes};
 
 /// Some trees and their nodes, children first. The ids index these vectors, and mean nothing to any store.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Frozen {
     pub trees: Vec<Tree>,
-    leaves: Vec<Square>,
+    leaves: Buffer<Square>,
     /// Each node, with the share of its cells that are alive.
-    nodes: Vec<(Quad, f32)>,
+    nodes: Buffer<(Quad, f32)>,
 }
 
 impl Frozen {
-    pub fn new(store: &Store, trees: &[Tree]) -> Self {
-        let (mut frozen, mut copies) = (Self::default(), new_map());
-        frozen.trees = trees
-            .iter()
-            .map(|&tree| Tree { id: descend(tree.level, || frozen.copy(store, tree.id, &mut copies)), ..tree })
-            .collect();
-        frozen
+    pub fn new(store: &Store, trees: &[Tree], budget: &Budget) -> Result<Self> {
+        let mut frozen = Self { trees: Vec::new(), leaves: Buffer::new(budget), nodes: Buffer::new(budget) };
+        let copies = &mut Notes::new(budget);
+        for &tree in trees {
+            let id = descend(tree.level, || frozen.copy(store, tree.id, copies))?;
+            frozen.trees.push(Tree { id, ..tree });
+        }
+        Ok(frozen)
     }
 
-    fn copy(&mut self, store: &Store, id: NodeId, copies: &mut Map<NodeId, NodeId>) -> NodeId {
+    fn copy(&mut self, store: &Store, id: NodeId, copies: &mut Notes<NodeId, NodeId>) -> Result<NodeId> {
         if let Some(&known) = copies.get(&id) {
-            return known;
+            return Ok(known);
         }
         let copy = if id.is_leaf() {
-            self.leaves.extend_from_slice(std::slice::from_ref(store.square(id)));
+            self.leaves.room_for(1)?.extend_from_slice(std::slice::from_ref(store.square(id)));
             NodeId::leaf(self.leaves.len() - 1)
         } else {
             let mut quadrants = store.quadrants(id);
             for id in &mut quadrants.0 {
-                *id = self.copy(store, *id, copies);
+                *id = self.copy(store, *id, copies)?;
             }
             let sum: f32 = quadrants.0.iter().map(|&id| self.density(id)).sum();
             // A lone cell in a vast square must not round to nothing.
-            self.nodes.push((quadrants, (sum / 4.0).max(sum.min(f32::MIN_POSITIVE))));
+            self.nodes.push((quadrants, (sum / 4.0).max(sum.min(f32::MIN_POSITIVE))))?;
             NodeId::node(self.nodes.len() - 1)
         };
-        copies.insert(id, copy);
-        copy
+        copies.insert(id, copy)?;
+        Ok(copy)
     }
 
     /// The same trees in a store.
     pub fn thaw(&self, store: &mut Store) -> Result<Vec<Tree>> {
-        let leaves = self.leaves.iter().map(|square| store.leaf(square)).collect::<Result<Vec<_>>>()?;
+        let [mut leaves, mut nodes] = [(); 2].map(|()| Buffer::new(self.nodes.budget()));
+        self.leaves.iter().try_for_each(|square| leaves.push(store.leaf(square)?))?;
         let thawed = |id: NodeId, nodes: &[NodeId]| if id.is_leaf() { leaves[id.index()] } else { nodes[id.index()] };
-        let mut nodes = Vec::with_capacity(self.nodes.len());
-        for (quadrants, _) in &self.nodes {
-            nodes.push(store.join(Quad(quadrants.0.map(|id| thawed(id, &nodes))))?);
+        for (quadrants, _) in self.nodes.iter() {
+            nodes.push(store.join(Quad(quadrants.0.map(|id| thawed(id, &nodes))))?)?;
         }
         self.trees
             .iter()

@@ -7,8 +7,8 @@ use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::stack::descend;
 use super::store::Store;
 use crate::error::Result;
-use crate::hash::{Map, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
+use crate::memory::Notes;
 use crate::model::topology::Rect;
 use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
@@ -71,9 +71,10 @@ impl Store {
         let source = self.resize(tree, level + 1)?;
         let radius = BigInt::from(1) << (level - 1);
         let offsets = [dx, dy].map(|shift| BigInt::into_parts(&radius - shift).1);
-        let aligned_below = offsets.iter().filter_map(BigUint::trailing_zeros).min().unwrap_or(0) as Level;
+        let aligned_below = offsets.each_ref().map(|offset| offset.trailing_zeros().unwrap_or(0) as Level);
         let window = Window { offsets, aligned_below };
-        let id = descend(level, || self.window(self.quadrants(source.id), level, &window, &mut new_map()))?;
+        let memo = &mut Notes::new(self.budget());
+        let id = descend(level, || self.window(self.quadrants(source.id), level, &window, memo))?;
         self.trim(Tree { id, level })
     }
 
@@ -84,8 +85,15 @@ impl Store {
     }
 
     /// The square of `level` at the window's offset, modulo its side, within four such squares.
-    fn window(&mut self, quad: Quad, level: Level, window: &Window, memo: &mut Map<Quad, NodeId>) -> Result<NodeId> {
-        if level <= window.aligned_below || quad.0.iter().all(|&id| self.is_empty(id, level)) {
+    fn window(&mut self, quad: Quad, level: Level, window: &Window, memo: &mut Notes<Quad, NodeId>) -> Result<NodeId> {
+        // Squares that the window does not reach must not make it look new.
+        let quad = match (window.aligned_below.map(|aligned| level <= aligned), quad.0) {
+            ([true, true], [nw, ..]) => return Ok(nw),
+            ([true, false], [nw, _, sw, _]) => Quad([nw, nw, sw, sw]),
+            ([false, true], [nw, ne, ..]) => Quad([nw, ne, nw, ne]),
+            ([false, false], _) => quad,
+        };
+        if quad.0.iter().all(|&id| self.is_empty(id, level)) {
             return Ok(quad.0[0]);
         }
         if let Some(&known) = memo.get(&quad) {
@@ -100,7 +108,7 @@ impl Store {
             let quadrants = Quad::try_from_fn(|quadrant| self.window(inner(quadrant), level - 1, window, memo))?;
             self.join(quadrants)?
         };
-        memo.insert(quad, id);
+        memo.insert(quad, id)?;
         Ok(id)
     }
 
@@ -130,11 +138,12 @@ impl Store {
             return if (*at > BigInt::ZERO) == (keep == Keep::Before) { Ok(tree) } else { self.empty_tree() };
         }
         let cut = Cut { axis, offset: (at + radius).into_parts().1, keep };
-        let id = descend(tree.level, || self.cut_node(tree.id, tree.level, &cut, &mut new_map()))?;
+        let memo = &mut Notes::new(self.budget());
+        let id = descend(tree.level, || self.cut_node(tree.id, tree.level, &cut, memo))?;
         self.trim(Tree { id, ..tree })
     }
 
-    fn cut_node(&mut self, id: NodeId, level: Level, cut: &Cut, memo: &mut Map<NodeId, NodeId>) -> Result<NodeId> {
+    fn cut_node(&mut self, id: NodeId, level: Level, cut: &Cut, memo: &mut Notes<NodeId, NodeId>) -> Result<NodeId> {
         if self.is_empty(id, level) {
             return Ok(id);
         }
@@ -151,7 +160,7 @@ impl Store {
             _ => self.empty(level - 1),
         })?;
         let new = self.join(new)?;
-        memo.insert(id, new);
+        memo.insert(id, new)?;
         Ok(new)
     }
 
@@ -166,8 +175,7 @@ impl Store {
 
     /// The tree in which exactly the cells of a rectangle are alive.
     pub fn rectangle(&mut self, rect: &Rect) -> Result<Tree> {
-        let farthest = rect.start().iter().chain(&rect.end()).map(BigInt::bits).max().unwrap_or(0);
-        let level = BLOCK_LEVEL.max(farthest as Level + 1);
+        let level = BLOCK_LEVEL.max(rect.reach() as Level + 1);
         self.empty(level)?;
         let id = (LEAF_LEVEL..level).try_fold(self.leaf(&Square::FULL)?, |full, _| self.join(Quad([full; 4])))?;
         self.crop(Tree { id, level }, rect)
@@ -196,7 +204,8 @@ impl Store {
     pub fn overlay(&mut self, base: Tree, top: Tree, how: Overlay) -> Result<Tree> {
         let level = base.level.max(top.level);
         let pair = [self.resize(base, level)?.id, self.resize(top, level)?.id];
-        Ok(Tree { id: descend(level, || self.overlay_nodes(pair, level, how, &mut new_map()))?, level })
+        let memo = &mut Notes::new(self.budget());
+        Ok(Tree { id: descend(level, || self.overlay_nodes(pair, level, how, memo))?, level })
     }
 
     fn overlay_nodes(
@@ -204,7 +213,7 @@ impl Store {
         pair: [NodeId; 2],
         level: Level,
         how: Overlay,
-        memo: &mut Map<[NodeId; 2], NodeId>,
+        memo: &mut Notes<[NodeId; 2], NodeId>,
     ) -> Result<NodeId> {
         if self.is_empty(pair[1], level) {
             return Ok(pair[0]);
@@ -221,7 +230,7 @@ impl Store {
         let [base, top] = pair.map(|id| self.quadrants(id).0);
         let quadrants = Quad::try_from_fn(|index| self.overlay_nodes([base[index], top[index]], level - 1, how, memo))?;
         let id = self.join(quadrants)?;
-        memo.insert(pair, id);
+        memo.insert(pair, id)?;
         Ok(id)
     }
 
@@ -261,8 +270,8 @@ pub(crate) enum Overlay {
 
 struct Window {
     offsets: [BigUint; 2],
-    /// At this level and below, the window is the north-west square itself.
-    aligned_below: Level,
+    /// On each axis, at this level and below, the window starts where the north-west square does.
+    aligned_below: [Level; 2],
 }
 
 struct Cut {

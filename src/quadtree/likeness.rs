@@ -3,13 +3,15 @@
 //! A [`Likeness`] has a key that ignores position, and an anchor that moves with the cells. Equal keys suggest a
 //! match and the anchors suggest the shift. Only moving one state and comparing ids proves it.
 
+use super::answers::Answers;
 use super::geometry::Axis;
 use super::node::{LEAF_LEVEL, NodeId, Tree};
 use super::stack::descend;
 use super::store::Store;
 use crate::error::Result;
-use crate::hash::{Map, digest, new_map};
+use crate::hash::digest;
 use crate::kernel::SQUARE_SIDE;
+use crate::memory::Buffer;
 use crate::model::grid::set_bits;
 use crate::model::profile::Profile;
 use crate::model::topology::{Rect, Shift, Size, Topology};
@@ -33,15 +35,16 @@ enum Anchor {
 }
 
 impl Store {
-    pub fn likeness(&self, layers: &[Tree], topology: Topology) -> Likeness {
+    pub fn likeness(&self, layers: &[Tree], topology: Topology) -> Result<Likeness> {
         if let Topology::Torus(size) = topology
-            && let [Some(x), Some(y)] = [0, 1].map(|axis| self.profile(layers, axis, size))
+            && let Some(x) = self.profile(layers, 0, size)?
+            && let Some(y) = self.profile(layers, 1, size)?
         {
-            return Likeness { key: digest([x.key, y.key]), anchor: Anchor::Profiles([x, y], size) };
+            return Ok(Likeness { key: digest([x.key, y.key]), anchor: Anchor::Profiles([x, y], size) });
         }
         let bounds = (topology == Topology::Plane).then(|| self.bounds_of_all(layers)).flatten();
         let corner = bounds.as_ref().map(Rect::start).unwrap_or_default();
-        Likeness { key: self.fingerprint(layers, &corner), anchor: Anchor::Corner(corner) }
+        Ok(Likeness { key: self.fingerprint(layers, &corner), anchor: Anchor::Corner(corner) })
     }
 
     /// The shortest shift that turns one state into another, if there is one.
@@ -49,7 +52,7 @@ impl Store {
         if from == to {
             return Ok(Some(Shift::default()));
         }
-        let [old, new] = [from, to].map(|layers| self.likeness(layers, topology));
+        let [old, new] = [self.likeness(from, topology)?, self.likeness(to, topology)?];
         let shifts: Vec<Shift> = match (old.anchor, new.anchor) {
             (Anchor::Profiles(old, size), Anchor::Profiles(new, _)) => {
                 Profile::shifts(old, new, size).into_iter().map(|shift| shift.map(BigInt::from)).collect()
@@ -91,16 +94,27 @@ impl Store {
 
     /// A hash of the cells' places relative to `anchor`: the sum of X^x Y^y over them, modulo a prime.
     pub fn fingerprint(&self, layers: &[Tree], anchor: &Shift) -> u64 {
+        self.power_sums(layers, anchor).into_iter().fold(0, |key, sum| digest((key, sum)))
+    }
+
+    /// The fingerprint that the dead cells of a finite grid would have.
+    pub fn dead_fingerprint(&self, tree: Tree, size: Size) -> u64 {
+        let [across, down] = [0, 1].map(|axis| {
+            // The sum of a geometric series. To divide is to multiply by the power PRIME - 2.
+            let [first, beyond] =
+                [size.span(axis).start, size.span(axis).end].map(|at| signed_power(BASES[axis], at.into()));
+            multiply((beyond + PRIME - first) % PRIME, power(BASES[axis] - 1, PRIME - 2))
+        });
+        digest((0u64, (multiply(across, down) + PRIME - self.power_sums(&[tree], &Shift::default())[0]) % PRIME))
+    }
+
+    fn power_sums(&self, layers: &[Tree], anchor: &Shift) -> Vec<u64> {
         let mut sum = PowerSum::new(self, layers.iter().map(|tree| tree.level).max().unwrap_or(0));
-        let mut key = 0;
-        for &tree in layers {
-            let order = BigInt::from(PRIME - 1);
-            let exponents =
-                anchor.each_ref().map(|anchor| (-tree.radius() - anchor).mod_floor(&order).to_u64().unwrap_or(0));
-            let corner = multiply(power(BASES[0], exponents[0]), power(BASES[1], exponents[1]));
-            key = digest((key, multiply(corner, descend(tree.level, || sum.of(tree.id, tree.level)))));
-        }
-        key
+        let of_layer = |tree: &Tree| {
+            let [x, y] = [0, 1].map(|axis| signed_power(BASES[axis], -tree.radius() - &anchor[axis]));
+            multiply(multiply(x, y), descend(tree.level, || sum.of(tree.id, tree.level)))
+        };
+        layers.iter().map(of_layer).collect()
     }
 }
 
@@ -118,13 +132,17 @@ fn power(base: u64, exponent: u64) -> u64 {
     digits.fold(1, |so_far, digit| multiply(multiply(so_far, so_far), if digit { base } else { 1 }))
 }
 
+fn signed_power(base: u64, exponent: BigInt) -> u64 {
+    power(base, exponent.mod_floor(&(PRIME - 1).into()).to_u64().unwrap_or(0))
+}
+
 /// The sum of X^x Y^y over a square's live cells, from its north-west corner.
 struct PowerSum<'a> {
     store: &'a Store,
     /// X and Y to the power of each position in a leaf, and of each level's side.
     by_position: Vec<[u64; 2]>,
     by_level: Vec<[u64; 2]>,
-    memo: Map<NodeId, u64>,
+    memo: Answers<NodeId, u64>,
 }
 
 impl<'a> PowerSum<'a> {
@@ -132,17 +150,17 @@ impl<'a> PowerSum<'a> {
         let times = |a: [u64; 2], b: [u64; 2]| Some([multiply(a[0], b[0]), multiply(a[1], b[1])]);
         let by_position = std::iter::successors(Some([1, 1]), |&last| times(last, BASES)).take(SQUARE_SIDE).collect();
         let by_level = std::iter::successors(Some(BASES), |&last| times(last, last)).take(levels as usize).collect();
-        Self { store, by_position, by_level, memo: new_map() }
+        Self { store, by_position, by_level, memo: Answers::new(store.budget()) }
     }
 
     fn of(&mut self, id: NodeId, level: u32) -> u64 {
         if self.store.is_empty(id, level) {
             return 0;
         }
-        if let Some(&known) = self.memo.get(&id) {
-            return known;
-        }
-        let mut sum = 0;
+        let (question, mut sum) = match self.memo.recall(id) {
+            Ok(known) => return known,
+            Err(question) => (question, 0),
+        };
         if level == LEAF_LEVEL {
             for (y, &[_, down]) in self.by_position.iter().enumerate() {
                 let cells = set_bits(self.store.square(id).row(y).into());
@@ -154,33 +172,33 @@ impl<'a> PowerSum<'a> {
                 sum = (sum + multiply(factor, self.of(id, level - 1))) % PRIME;
             }
         }
-        self.memo.insert(id, sum);
-        sum
+        self.memo.answer(question, sum)
     }
 }
 
 impl Store {
     /// The profile of a torus's columns (0) or rows (1), unless it would be too long.
-    pub fn profile(&self, layers: &[Tree], axis: Axis, size: Size) -> Option<Profile> {
+    pub fn profile(&self, layers: &[Tree], axis: Axis, size: Size) -> Result<Option<Profile>> {
         let population = || layers.iter().map(|&tree| self.population(tree)).sum::<BigUint>();
-        (size.width().max(size.height()) <= LONGEST_PROFILE || population() <= LONGEST_PROFILE.into()).then(|| {
-            let mut lines = Vec::new();
-            for (layer, &tree) in layers.iter().enumerate() {
-                self.count_lines(tree, axis, digest(layer) | 1, &mut lines);
-            }
-            Profile::new(&totals(lines), size.sides()[axis])
-        })
+        if size.width().max(size.height()) > LONGEST_PROFILE && population() > LONGEST_PROFILE.into() {
+            return Ok(None);
+        }
+        let mut lines = Buffer::new(self.budget());
+        for (layer, &tree) in layers.iter().enumerate() {
+            self.count_lines(tree, axis, digest(layer) | 1, &mut lines)?;
+        }
+        Ok(Some(Profile::new(&mut totals(lines), size.sides()[axis])))
     }
 
     /// Appends (column or row, `weight` times some of its live cells). Equal squares in one line are visited once.
-    fn count_lines(&self, tree: Tree, axis: Axis, weight: u64, lines: &mut Vec<(i64, u64)>) {
-        let mut squares = vec![((-(1i64 << (tree.level - 1)), tree.id), weight)];
+    fn count_lines(&self, tree: Tree, axis: Axis, weight: u64, lines: &mut Buffer<(i64, u64)>) -> Result<()> {
+        let mut squares = Buffer::collect([((-(1i64 << (tree.level - 1)), tree.id), weight)], self.budget())?;
         for level in (LEAF_LEVEL..tree.level).rev() {
             let quadrants = squares.iter().flat_map(|&((at, id), copies)| {
                 let place = move |(index, id): (i64, NodeId)| ((at + ((index >> axis & 1) << level), id), copies);
                 (0..).zip(self.quadrants(id).0).filter(|&(_, id)| !self.is_empty(id, level)).map(place)
             });
-            squares = totals(quadrants.collect());
+            squares = totals(Buffer::collect(quadrants, self.budget())?);
         }
         for line in squares.chunk_by(|a, b| a.0.0 == b.0.0) {
             let mut counts = [0u64; SQUARE_SIDE];
@@ -191,14 +209,18 @@ impl Store {
                     if axis == 0 { set_bits(row.into()).for_each(|x| add(x, 1)) } else { add(y, row.count_ones()) }
                 }
             }
-            lines.extend((line[0].0.0..).zip(counts).filter(|&(_, count)| count != 0));
+            lines.room_for(SQUARE_SIDE)?.extend((line[0].0.0..).zip(counts).filter(|&(_, count)| count != 0));
         }
+        Ok(())
     }
 }
 
 /// Sorts by key, and adds up the counts of equal keys.
-fn totals<K: Ord + Copy>(mut counts: Vec<(K, u64)>) -> Vec<(K, u64)> {
+fn totals<K: Ord>(mut counts: Buffer<(K, u64)>) -> Buffer<(K, u64)> {
     counts.sort_unstable();
-    let total = |same: &[(K, u64)]| (same[0].0, same.iter().fold(0u64, |total, (_, count)| total.wrapping_add(*count)));
-    counts.chunk_by(|a, b| a.0 == b.0).map(total).collect()
+    counts.as_vec().dedup_by(|(key, count), (kept, total)| {
+        *total = total.wrapping_add(if key == kept { *count } else { 0 });
+        key == kept
+    });
+    counts
 }

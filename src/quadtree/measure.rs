@@ -1,59 +1,87 @@
 //! Questions about a tree, answered once for each distinct node.
 
+use super::answers::Answers;
 use super::geometry::{Axis, within_leaf};
 use super::node::{LEAF_LEVEL, Level, NodeId, Tree};
-use super::stack::descend;
 use super::store::Store;
-use crate::hash::{Map, new_map};
+use crate::hash::new_map;
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::topology::Rect;
+use crate::model::grid::low_bits;
+use crate::model::topology::{Rect, Size, Spans, moved};
 use num_bigint::{BigInt, BigUint};
+use std::ops::Range;
 
 /// The highest level whose population always fits in 64 bits.
 const SMALL_LEVEL: Level = 31;
 
-/// Counts live cells, remembering each node's count.
-struct Census<'a> {
-    store: &'a Store,
-    small: Map<NodeId, u64>,
-    large: Map<NodeId, BigUint>,
-}
-
-impl<'a> Census<'a> {
-    pub fn new(store: &'a Store) -> Self {
-        Self { store, small: new_map(), large: new_map() }
-    }
-
-    pub fn population(&mut self, id: NodeId, level: Level) -> BigUint {
-        if level <= SMALL_LEVEL {
-            return self.small_population(id).into();
-        }
-        if let Some(known) = self.large.get(&id) {
-            return known.clone();
-        }
-        let mut total = BigUint::ZERO;
-        for quadrant in self.store.quadrants(id).0 {
-            total += self.population(quadrant, level - 1);
-        }
-        self.large.entry(id).or_insert(total).clone()
-    }
-
-    fn small_population(&mut self, id: NodeId) -> u64 {
-        if id.is_leaf() {
-            return self.store.square(id).population().into();
-        }
-        if let Some(&known) = self.small.get(&id) {
-            return known;
-        }
-        let total = self.store.quadrants(id).0.into_iter().map(|quadrant| self.small_population(quadrant)).sum();
-        self.small.insert(id, total);
-        total
-    }
-}
+type DeadBounds = Answers<(NodeId, Spans), Option<Spans>>;
 
 impl Store {
+    /// The counts of high squares are long numbers. So those are not kept: one level at a time, each square hands the
+    /// number of its copies down to its quadrants.
     pub fn population(&self, tree: Tree) -> BigUint {
-        descend(tree.level, || Census::new(self).population(tree.id, tree.level))
+        let mut squares = vec![(tree.id, BigUint::from(1u32))];
+        for level in (SMALL_LEVEL..tree.level).rev() {
+            let mut below = new_map::<NodeId, BigUint>();
+            for (id, copies) in squares {
+                let quadrants = self.quadrants(id).0.into_iter().filter(|&id| !self.is_empty(id, level));
+                quadrants.for_each(|id| *below.entry(id).or_default() += &copies);
+            }
+            squares = below.into_iter().collect();
+        }
+        let counts = &mut Answers::new(self.budget());
+        squares.into_iter().map(|(id, copies)| copies * self.small_population(id, counts)).sum()
+    }
+
+    fn small_population(&self, id: NodeId, counts: &mut Answers<NodeId, u64>) -> u64 {
+        if id.is_leaf() {
+            return self.square(id).population().into();
+        }
+        counts.recall(id).unwrap_or_else(|question| {
+            let total = self.quadrants(id).0.into_iter().map(|quadrant| self.small_population(quadrant, counts)).sum();
+            counts.answer(question, total)
+        })
+    }
+
+    /// The least rectangle around the dead cells of a finite grid.
+    pub fn dead_bounds(&self, tree: Tree, size: Size) -> Option<Rect> {
+        let (radius, grid) = (1i64 << (tree.level - 1), [0, 1].map(|axis| size.span(axis)));
+        let own = grid.each_ref().map(|span| (span.start + radius).max(0)..(span.end + radius).min(2 * radius));
+        let inside = self.dead_within(tree.id, tree.level, own, &mut Answers::new(self.budget()));
+        // Whatever of the grid lies beyond the tree is dead.
+        let beyond = [0, 1].into_iter().flat_map(|axis| {
+            [grid[axis].start..-radius, radius..grid[axis].end]
+                .into_iter()
+                .filter(|span| !span.is_empty())
+                .map(move |span| if axis == 0 { [span, size.span(1)] } else { [size.span(0), span] })
+        });
+        inside.map(|spans| moved(spans, [-radius; 2])).into_iter().chain(beyond).reduce(hull).map(Rect::of_spans)
+    }
+
+    /// Both the `part` that is looked at and the answer are reckoned from the square's north-west cell.
+    fn dead_within(&self, id: NodeId, level: Level, part: Spans, known: &mut DeadBounds) -> Option<Spans> {
+        if part.iter().any(Range::is_empty) {
+            return None;
+        }
+        if self.is_empty(id, level) {
+            return Some(part);
+        }
+        if level == LEAF_LEVEL {
+            let columns = low_bits(part[0].end as usize) ^ low_bits(part[0].start as usize);
+            let dead = part[1].clone().map(|y| (y, !u64::from(self.square(id).row(y as usize)) & columns));
+            let row = |(y, dead): (i64, u64)| [dead.trailing_zeros().into()..i64::from(dead.ilog2()) + 1, y..y + 1];
+            return dead.filter(|&(_, dead)| dead != 0).map(row).reduce(hull);
+        }
+        known.recall((id, part.clone())).unwrap_or_else(|question| {
+            let half = 1 << (level - 1);
+            let quadrants = (0..).zip(self.quadrants(id).0).filter_map(|(quadrant, id)| {
+                let corner = [quadrant % 2 * half, quadrant / 2 * half];
+                let own = moved(part.clone(), corner.map(|at| -at)).map(|span| span.start.max(0)..span.end.min(half));
+                self.dead_within(id, level - 1, own, known).map(|spans| moved(spans, corner))
+            });
+            let all = quadrants.reduce(hull);
+            known.answer(question, all)
+        })
     }
 
     /// The least rectangle around the live cells, if there are any.
@@ -100,6 +128,10 @@ impl Store {
         let used = outermost.iter().fold(0, |used, &leaf| used | occupied(self.square(leaf), axis));
         (margin + if side == 0 { used.trailing_zeros() } else { used.leading_zeros() }).into()
     }
+}
+
+fn hull(a: Spans, b: Spans) -> Spans {
+    [0, 1].map(|axis| a[axis].start.min(b[axis].start)..a[axis].end.max(b[axis].end))
 }
 
 /// The columns or the rows of a leaf that have live cells.

@@ -6,6 +6,7 @@
 //! Nearly all the time goes to cache misses in the node table. So a node is 20 bytes, leaves are large enough for
 //! SIMD, and nodes can be looked up in batches, whose misses overlap. Read `node` and `store` first.
 
+mod answers;
 mod arena;
 mod bitmap;
 mod builder;

@@ -3,6 +3,7 @@
 //! Nothing here collects garbage: an operation that lacks room fails with `OutOfMemory`, and a caller that knows the
 //! roots can collect and try again.
 
+use super::arena::HUGE_PAGE;
 use super::counters::Counters;
 use super::interner::Interner;
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Memo, Node, NodeId, Quad, Tree};
@@ -10,6 +11,7 @@ use super::recent::Recent;
 use crate::error::{Error, Result};
 use crate::hash::{Map, new_map};
 use crate::kernel::Square;
+use crate::memory::{Budget, Claim};
 use crate::settings::Settings;
 
 /// A jump of 2^k generations that starts on an odd or an even one. Parity matters only to a strobing rule.
@@ -35,8 +37,9 @@ pub(crate) struct Store {
     /// How many nodes and leaves may exist before the limit must be checked again.
     pub(super) granted: (usize, usize),
     pub(super) limit: u64,
-    /// The part of the limit that another engine is using.
-    pub(super) set_aside: u64,
+    pub(super) claim: Claim,
+    /// What the jump in progress holds beside the store.
+    workspace_bytes: u64,
     pub(super) most_ids: usize,
     /// The bytes in use when ids or the system's memory last ran out.
     pub(super) exhausted_at: u64,
@@ -44,34 +47,33 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(settings: &Settings, budget: &Budget) -> Self {
         Self {
             leaves: Interner::new(settings),
             nodes: Interner::new(settings),
-            recent: Recent::new(settings.memory_limit()),
+            recent: Recent::new(budget.limit()),
             short_memos: new_map(),
             empties: Vec::new(),
             granted: (0, 0),
-            limit: settings.memory_limit(),
-            set_aside: 0,
+            limit: budget.limit(),
+            claim: budget.empty_claim(),
+            workspace_bytes: 0,
             most_ids: NodeId::CAPACITY,
             exhausted_at: u64::MAX,
             counters: Counters::new(settings.record_stats),
         }
     }
 
-    /// A store for a short-lived copy, whose room is counted elsewhere.
-    pub fn unlimited(settings: &Settings) -> Self {
-        let mut settings = settings.clone();
-        settings.max_memory = Some(u64::MAX);
-        Self::new(&settings)
-    }
-
     pub(super) fn bytes_with(&self, nodes: usize, leaves: usize) -> u64 {
         // While a map grows, it and its double both exist.
-        let own =
-            self.nodes.bytes_with(nodes) + self.leaves.bytes_with(leaves) + 3 * self.short_memos.allocation_size();
-        own as u64 + self.set_aside
+        (self.nodes.bytes_with(nodes) + self.leaves.bytes_with(leaves) + 3 * self.short_memos.allocation_size()) as u64
+    }
+
+    /// What is claimed for so many: the bytes that count against the limit, and the rest of each arena's last page.
+    pub(super) fn claim_for(&self, nodes: usize, leaves: usize) -> u64 {
+        let rounding = |bytes: usize| if bytes > HUGE_PAGE { bytes.next_multiple_of(HUGE_PAGE) - bytes } else { 0 };
+        let rounding = rounding(nodes * size_of::<Node>()) + rounding(leaves * size_of::<Square>());
+        self.bytes_with(nodes, leaves) + rounding as u64 + self.workspace_bytes
     }
 
     pub fn bytes(&self) -> u64 {
@@ -85,6 +87,20 @@ impl Store {
 
     pub fn limit(&self) -> u64 {
         self.limit
+    }
+
+    pub fn budget(&self) -> &Budget {
+        self.claim.budget()
+    }
+
+    /// From now on it grows within another budget.
+    pub fn charge_to(&mut self, budget: &Budget) {
+        (self.claim, self.limit, self.granted) = (budget.empty_claim(), budget.limit(), (0, 0));
+    }
+
+    /// A jump's stacks grow with the height of its tree, and the store gives way to them.
+    pub fn note_workspace(&mut self, bytes: u64) {
+        self.workspace_bytes = bytes;
     }
 
     /// Makes room for that many more nodes and leaves.
@@ -101,6 +117,7 @@ impl Store {
         if needed > self.limit {
             return Err(Error::OutOfMemory { needed, limit: self.limit });
         }
+        self.claim.resize(self.claim_for(nodes, leaves))?;
         if nodes.max(leaves) > self.most_ids || !self.nodes.reserve(nodes) || !self.leaves.reserve(leaves) {
             (self.granted, self.exhausted_at) = ((0, 0), self.bytes());
             return Err(Error::OutOfMemory { needed: needed.max(self.exhausted_at + 1), limit: self.exhausted_at });

@@ -2,12 +2,15 @@
 
 use super::lattice::{Axis, Place};
 use super::{State, TileSet, Tiles};
+use crate::error::Result;
 use crate::hash::digest;
 use crate::kernel::census::Hash;
-use crate::kernel::tile::{HALO, Rows, row};
+use crate::kernel::tile::{HALO, HEIGHT, Rows, row};
 use crate::kernel::{Isa, LANES, Lanes, Task, Vector};
+use crate::memory::Buffer;
 use crate::model::grid::{BLOCK_SIDE, Grid, bits_of_row, low_bits};
 use crate::model::profile::{Keys, Profile};
+use crate::os::make_present;
 use std::ops::Range;
 
 /// The population of one state of the tiles. Only those that have changed are counted again.
@@ -60,7 +63,7 @@ pub(super) fn columns(rows: &Rows) -> u64 {
     rows.iter().flat_map(|vector| vector.0).fold(0, |any, word| any | word)
 }
 
-/// A bit for each row that has any.
+/// A bit for each row that has any, if there is room.
 #[inline]
 pub(super) fn rows(rows: &Rows) -> u64 {
     rows.iter().rev().fold(0, |used, vector| used << LANES | u64::from(vector.lanes_in_use()))
@@ -134,49 +137,50 @@ impl Tiles {
     }
 
     /// Brings to life the cells of some rows that start at `corner`. None may lie outside a finite grid.
-    pub fn paste(&mut self, corner: [i64; 2], rows: &[u64]) {
+    pub fn paste(&mut self, corner: [i64; 2], rows: &[u64]) -> Result<()> {
         self.run.0 = 0;
         for (place, offset, own, shared, first) in self.overlaps(corner, rows.len()) {
             let words = || rows[first..][..shared.len()].iter().map(|&word| shifted(word, -offset) & own);
             if words().fold(0, |any, word| any | word) != 0 {
-                let tile = self.ids.get(&place).copied().unwrap_or_else(|| self.make(place));
+                let tile = self.ids.get(&place).copied().map_or_else(|| self.make(place), Ok)?;
                 let to = &mut self.now.rows[tile as usize];
                 shared.clone().zip(words()).for_each(|(y, word)| to[y / LANES].0[y % LANES] |= word);
                 self.now.census.forget(tile);
             }
         }
+        Ok(())
     }
 
-    /// The same for a bitmap whose north-west cell is at `corner`, into tiles that have no cells yet. It stops, and
-    /// returns `None`, once there are over `most` tiles.
-    pub fn paste_grid(&mut self, grid: &Grid, corner: [i64; 2], most: usize) -> Option<()> {
+    /// The same for a bitmap whose north-west cell is at `corner`, into tiles that have no cells yet.
+    pub fn paste_grid(&mut self, grid: &Grid, corner: [i64; 2]) -> Result<()> {
         let ([across, down], stride) = (self.lattice.axes, grid.stride());
         let span =
             |axis: Axis, at: usize| axis.tile_of(corner[at])..=axis.tile_of(corner[at] + grid.sides()[at] as i64 - 1);
-        let columns: Vec<_> = span(across, 0)
-            .map(|x| (x, across.cells(x).start - corner[0], low_bits(across.cells(x).count())))
-            .collect();
+        let columns =
+            span(across, 0).map(|x| (x, across.cells(x).start - corner[0], low_bits(across.cells(x).count())));
+        let (columns, budget) = (Buffer::collect(columns, self.claim.budget())?, self.claim.budget());
         let rows_of = |tile_y: i64| {
             let own = down.cells(tile_y);
             let [first, end] = [own.start, own.end].map(|y| (y - corner[1]).clamp(0, grid.height() as i64) as usize);
             ((corner[1] - own.start).max(0) as usize, grid.words()[first * stride..end * stride].chunks_exact(stride))
         };
-        let (mut places, mut used) = (Vec::new(), vec![0; stride]);
+        let (mut places, mut used) = (Buffer::new(budget), Buffer::filled(stride, 0, budget)?);
         for tile_y in span(down, 1) {
             used.fill(0);
             rows_of(tile_y).1.for_each(|row| used.iter_mut().zip(row).for_each(|(used, word)| *used |= word));
-            places.extend(
-                columns.iter().filter(|&&(_, x, own)| bits_of_row(&used, x) & own != 0).map(|column| (column, tile_y)),
-            );
+            let mut occupied = columns.iter().filter(|&&(_, x, own)| bits_of_row(&used, x) & own != 0);
+            occupied.try_for_each(|column| places.push((column, tile_y)))?;
         }
-        self.reserve((places.len() <= most).then_some(places.len())?);
-        for (&(tile_x, x, own), tile_y) in places {
-            let (tile, (skipped, rows)) = (self.make([tile_x, tile_y]), rows_of(tile_y));
+        self.reserve(self.capacity + places.len())?;
+        // That is much quicker than page by page.
+        [&mut self.now, &mut self.before].into_iter().for_each(|state| make_present(&mut state.rows, places.len()));
+        for &(&(tile_x, x, own), tile_y) in places.iter() {
+            let (tile, (skipped, rows)) = (self.make([tile_x, tile_y])?, rows_of(tile_y));
             let words = &mut Lanes::words_mut(&mut self.now.rows[tile as usize])[skipped..];
             words.iter_mut().zip(rows).for_each(|(word, row)| *word = (bits_of_row(row, x) & own) << HALO);
             self.now.census.forget(tile);
         }
-        Some(())
+        Ok(())
     }
 
     /// Some rows of 64 cells that start at `corner`.
@@ -191,9 +195,9 @@ impl Tiles {
         rows
     }
 
-    /// The rectangle whose north-west cell is at `corner`.
+    /// The small rectangle whose north-west cell is at `corner`.
     pub fn excerpt(&self, [left, top]: [i64; 2], [width, height]: [usize; 2]) -> Grid {
-        let (mut grid, stride) = (Grid::new(width, height), width.div_ceil(64));
+        let (mut grid, stride) = (Grid::small([width, height]), width.div_ceil(64));
         for (y, rows) in (top..).step_by(BLOCK_SIDE).zip(grid.words_mut().chunks_mut(BLOCK_SIDE * stride)) {
             for column in 0..stride {
                 let block = self.read::<BLOCK_SIDE>([left + 64 * column as i64, y]);
@@ -216,17 +220,18 @@ impl Tiles {
     pub fn keys(&self, isa: Isa) -> Keys {
         let (in_place, rows) = isa.run(self);
         let width = self.bounds().filter(|_| self.lattice.height() == 0).map(|[across, _]| across.end - across.start);
-        Keys { in_place, anywhere: Some(digest((Profile::new(&rows, self.lattice.height()).key, width))) }
+        let key = |mut rows: Buffer<_>| digest((Profile::new(&mut rows, self.lattice.height()).key, width));
+        Keys { in_place, anywhere: rows.map(key) }
     }
 }
 
-/// Hashes the cells, and counts those of each row that has any.
+/// Hashes the cells, and counts those of each row that has any, if there is room.
 impl Task for &Tiles {
-    type Output = (u64, Vec<(i64, u64)>);
+    type Output = (u64, Option<Buffer<(i64, u64)>>);
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Self::Output {
-        let (mut all, mut rows) = (0u64, Vec::new());
+        let (mut all, mut rows) = (0u64, Some(Buffer::new(self.claim.budget())));
         for (&line, tiles) in &self.lines[1] {
             let mut counts = Rows::default();
             for &tile in tiles.iter().filter(|&&tile| self.is_occupied(tile)) {
@@ -238,7 +243,10 @@ impl Task for &Tiles {
                 all = all.wrapping_add(digest((self.places[tile as usize], hash.finish())));
             }
             let counts = self.lattice.axes[1].cells(line).zip(counts.iter().flat_map(|vector| vector.0));
-            rows.extend(counts.filter(|&(_, count)| count > 0));
+            match rows.as_mut().map(|rows| rows.room_for(HEIGHT)) {
+                Some(Ok(rows)) => rows.extend(counts.filter(|&(_, count)| count > 0)),
+                _ => rows = None,
+            }
         }
         (all, rows)
     }

@@ -11,9 +11,11 @@ mod lattice;
 
 pub(crate) use costs::{best_step_seconds, step_seconds};
 
+use crate::error::{Error, Result};
 use crate::hash::{Map, new_map};
 use crate::kernel::tile::{Bands, HEIGHT, ITSELF, Pass, Rows, Shape, Site, Stir, WIDTH, bands_felt};
 use crate::kernel::{Kernel, LANES};
+use crate::memory::{Budget, Claim};
 use crate::model::grid::set_bits;
 use crate::model::topology::Topology;
 use crate::workers::Workers;
@@ -24,7 +26,9 @@ use std::collections::BTreeMap;
 
 pub(crate) const TILE_CELLS: usize = WIDTH * HEIGHT;
 /// A tile's two states, and what finds and counts it.
-pub(crate) const TILE_BYTES: u64 = 2 * size_of::<Rows>() as u64 + 150;
+const OWN_BYTES: u64 = 2 * size_of::<Rows>() as u64 + 250;
+/// With room for its part of a tree, so that the cells can always be saved. A state is copied there as it grows.
+pub(crate) const TILE_BYTES: u64 = OWN_BYTES + 550;
 /// Stands for every tile that does not exist. It is always empty.
 const NOWHERE: u32 = 0;
 
@@ -53,6 +57,11 @@ pub(crate) struct Tiles {
     activity: Option<f64>,
     stepping: Vec<(u32, Bands)>,
     changes: Vec<Vec<Stir>>,
+    /// The tiles that there is room for.
+    capacity: usize,
+    claim: Claim,
+    /// Why a tile that the next pass needs could not be made.
+    shortage: Option<Error>,
 }
 
 /// The length of pass that was chosen for a gap between stops, at some activity.
@@ -86,7 +95,7 @@ impl TileSet {
 }
 
 impl Tiles {
-    pub fn new(topology: Topology) -> Self {
+    pub fn new(topology: Topology, budget: &Budget) -> Result<Self> {
         let lattice = Lattice::new(topology);
         let mut tiles = Self {
             lattice,
@@ -106,18 +115,35 @@ impl Tiles {
             activity: None,
             stepping: Vec::new(),
             changes: Vec::new(),
+            capacity: 0,
+            claim: budget.empty_claim(),
+            shortage: None,
         };
-        tiles.grow();
-        tiles
+        tiles.grow()?;
+        Ok(tiles)
     }
 
-    /// Makes room for so many tiles at once, which is much quicker than page by page.
-    pub fn reserve(&mut self, tiles: usize) {
-        self.ids.reserve(tiles);
-        self.sites.reserve(tiles);
-        [&mut self.now, &mut self.before]
-            .into_iter()
-            .for_each(|state| crate::os::reserve_present(&mut state.rows, tiles));
+    /// Makes room for so many tiles in all.
+    fn reserve(&mut self, tiles: usize) -> Result<()> {
+        let (budget, more) = (self.claim.budget().clone(), tiles - self.sites.len());
+        let bytes = if tiles < u32::MAX as usize { tiles as u64 * TILE_BYTES } else { u64::MAX };
+        budget.check(bytes)?;
+        self.claim.resize(bytes)?;
+        let [now, before] = [&mut self.now, &mut self.before].map(|state| state.rows.try_reserve_exact(more).is_ok());
+        if !(now && before) {
+            return Err(budget.refusal(bytes));
+        }
+        budget.check_system(bytes - 2 * (tiles * size_of::<Rows>()) as u64)?;
+        self.ids.reserve(more);
+        self.sites.reserve_exact(more);
+        self.places.reserve_exact(more);
+        self.capacity = tiles;
+        Ok(())
+    }
+
+    /// Gives up the room for a tree, to whoever is making one, until the next advance.
+    pub fn shed(&mut self) {
+        self.claim.shrink(self.capacity as u64 * OWN_BYTES);
     }
 
     /// The tiles that exist.
@@ -148,25 +174,31 @@ impl Tiles {
         }
     }
 
-    /// Steps on from an odd or an even generation, after [`Self::suit`]. It stops early once there are over
-    /// `most_tiles`, and returns the steps taken.
-    pub fn advance(&mut self, steps: u64, odd: bool, most_tiles: usize, kernel: &Kernel, workers: &Workers) -> u64 {
+    /// Steps on from an odd or an even generation, after [`Self::suit`]. It stops early if memory runs out, and
+    /// returns the steps taken, or the error if there were none.
+    pub fn advance(&mut self, steps: u64, odd: bool, kernel: &Kernel, workers: &Workers) -> Result<u64> {
+        self.claim.resize(self.capacity as u64 * TILE_BYTES)?;
         let mut done = 0;
-        while done < steps && self.len() <= most_tiles {
+        while done < steps {
             let length = (steps - done).min(self.suited.steps as u64);
+            if length as usize != self.run.0 {
+                self.start_afresh(length as usize, kernel);
+            }
+            if let Some(shortage) = self.shortage.take() {
+                // Some changes have woken nothing.
+                self.run.0 = 0;
+                return if done > 0 { Ok(done) } else { Err(shortage) };
+            }
             self.pass(length as usize, odd != (done % 2 == 1), kernel, workers);
             done += length;
             if self.stepping.is_empty() {
                 done = steps - (steps - done) % (2 * length);
             }
         }
-        done
+        Ok(done)
     }
 
     fn pass(&mut self, steps: usize, odd: bool, kernel: &Kernel, workers: &Workers) {
-        if steps != self.run.0 {
-            self.start_afresh(steps, kernel);
-        }
         self.stepping.clear();
         let mut bands_stepped = 0;
         self.awake.drain().for_each(|tile| {
@@ -218,7 +250,7 @@ impl Tiles {
 
     /// Makes it as if all had been empty until now, so that live cells are changes.
     fn start_afresh(&mut self, steps: usize, kernel: &Kernel) {
-        (self.run, self.pass_seconds) = ((steps, 0), pass_seconds(steps, kernel));
+        (self.run, self.pass_seconds, self.shortage) = ((steps, 0), pass_seconds(steps, kernel), None);
         self.before.rows.fill(Rows::default());
         self.before.census.clear();
         for tile in 1..self.sites.len() {
@@ -240,7 +272,10 @@ impl Tiles {
         self.wake(stir.tile, stir.bands);
         for direction in set_bits(u64::from(stir.directions) & !(1 << ITSELF)) {
             let neighbour = match self.sites[stir.tile as usize].around[direction] {
-                NOWHERE => self.make_beside(stir.tile, direction),
+                NOWHERE => match self.make_beside(stir.tile, direction) {
+                    Some(neighbour) => neighbour,
+                    None => continue,
+                },
                 neighbour => neighbour,
             };
             self.wake(neighbour, bands_felt(stir)[direction / 3]);
@@ -248,13 +283,14 @@ impl Tiles {
     }
 
     #[cold]
-    fn make_beside(&mut self, tile: u32, direction: usize) -> u32 {
-        self.make(self.lattice.beside(self.places[tile as usize], direction).expect("nothing reaches through a wall"))
+    fn make_beside(&mut self, tile: u32, direction: usize) -> Option<u32> {
+        let place = self.lattice.beside(self.places[tile as usize], direction).expect("nothing reaches through a wall");
+        self.make(place).map_err(|shortage| self.shortage = Some(shortage)).ok()
     }
 
     /// Adds an empty tile, and tells its neighbours.
-    fn make(&mut self, place: Place) -> u32 {
-        let tile = self.vacant.pop().unwrap_or_else(|| self.grow());
+    fn make(&mut self, place: Place) -> Result<u32> {
+        let tile = self.vacant.pop().map_or_else(|| self.grow(), Ok)?;
         self.ids.insert(place, tile);
         (0..2).for_each(|axis| self.lines[axis].entry(place[axis]).or_default().push(tile));
         let find = |direction| {
@@ -264,7 +300,7 @@ impl Tiles {
         (self.places[tile as usize], self.sites[tile as usize]) =
             (place, Site { around, shape: self.lattice.shape(place) });
         self.tell_neighbours(around, tile);
-        tile
+        Ok(tile)
     }
 
     fn tell_neighbours(&mut self, around: [u32; 9], tile: u32) {
@@ -273,7 +309,11 @@ impl Tiles {
         }
     }
 
-    fn grow(&mut self) -> u32 {
+    fn grow(&mut self) -> Result<u32> {
+        if self.sites.len() == self.capacity {
+            let grown = self.claim.budget().grown(self.capacity, self.capacity + 8, TILE_BYTES);
+            self.reserve(grown).or_else(|_| self.reserve(self.capacity + self.capacity / 32 + 1))?;
+        }
         self.sites.push(Site { around: [NOWHERE; 9], shape: Shape::WHOLE });
         self.places.push(Place::default());
         self.awake_bands.push(0);
@@ -283,7 +323,7 @@ impl Tiles {
             state.rows.push(Rows::default());
             state.census.resize(count);
         }
-        count as u32 - 1
+        Ok(count as u32 - 1)
     }
 
     /// Removes the tiles that are empty and asleep, such as a spaceship leaves behind it.
@@ -316,8 +356,8 @@ mod tests {
     use crate::naive::{self, Board};
 
     fn tiles_of(board: &Board, topology: Topology, corner: [i64; 2]) -> Tiles {
-        let mut tiles = Tiles::new(topology);
-        board.live_cells().for_each(|(x, y)| tiles.paste([corner[0] + x as i64, corner[1] + y as i64], &[1]));
+        let mut tiles = Tiles::new(topology, &Budget::NONE).unwrap();
+        board.live_cells().for_each(|(x, y)| tiles.paste([corner[0] + x as i64, corner[1] + y as i64], &[1]).unwrap());
         tiles
     }
 
@@ -341,13 +381,13 @@ mod tests {
                 );
                 for done in (0..steps).step_by(gap as usize) {
                     tiles.suit(gap, &kernel);
-                    tiles.advance(gap.min(steps - done), false, usize::MAX, &kernel, &workers);
+                    tiles.advance(gap.min(steps - done), false, &kernel, &workers).unwrap();
                     tiles.settle(isa);
                 }
-                let mut grid = Grid::new(width, height);
+                let mut grid = Grid::small([width, height]);
                 tiles.paint(&mut grid, size.corner());
                 assert!(
-                    grid == expected && tiles.population() == expected.population(),
+                    grid == expected && tiles.population() == expected.live_cells().count() as u64,
                     "{size:?} {is_torus} {isa:?} gap {gap}"
                 );
                 assert!(
@@ -364,7 +404,7 @@ mod tests {
         let (kernel, workers) = (Kernel::new(Rule::life(), Isa::best()), Workers::new(None));
         let mut tiles = tiles_of(&Board::drawn(3, 3, &["###", "#..", ".#."]), Topology::Plane, [5, 7]);
         tiles.suit(40_000, &kernel);
-        tiles.advance(40_000, false, usize::MAX, &kernel, &workers);
+        tiles.advance(40_000, false, &kernel, &workers).unwrap();
         tiles.settle(Isa::best());
         assert_eq!((tiles.population(), tiles.bounds()), (5, Some([-9995..-9992, -9993..-9990])));
         assert!(tiles.sites.len() < 40);

@@ -75,7 +75,12 @@ const MENU: [(&str, Mode); 5] = [
 ];
 
 fn main() -> ExitCode {
-    let Err(error) = run(&Arguments::parse()) else { return ExitCode::SUCCESS };
+    let outcome = match Arguments::try_parse() {
+        Ok(arguments) => run(&arguments),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => help.print().and_then(|()| io::stdout().flush()).map_err(Into::into),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }

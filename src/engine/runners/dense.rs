@@ -1,11 +1,12 @@
 //! The dense engine. On the endless plane it steps a window around the pattern, which is good for as many steps as its
 //! margin is wide.
 
-use super::{Advance, Leg, TREE_BITMAPS, Tempo, bitmap_bytes, check_room, too_little_room};
-use crate::dense::{self, Dense};
+use super::{Advance, Leg, Tempo, bitmap_bytes, output_bytes};
+use crate::dense::Dense;
 use crate::engine::Setup;
 use crate::engine::cells::{Cells, Form};
 use crate::error::Result;
+use crate::memory::Claim;
 use crate::model::grid::Grid;
 use crate::model::profile::Keys;
 use crate::model::topology::{Rect, Shift, Size, Topology};
@@ -28,6 +29,7 @@ pub(in crate::engine) struct DenseRunner {
     origin: Shift,
     /// The steps that it can take before a cell might cross the window's edge.
     steps_left: u64,
+    output_room: Claim,
 }
 
 fn margin([width, height]: [usize; 2]) -> usize {
@@ -42,31 +44,36 @@ pub(in crate::engine) fn window_sides(bounds: Option<&Rect>, topology: Topology)
     Some(if topology == Topology::Plane { sides.map(|side| side + 2 * margin(sides)) } else { sides })
 }
 
-/// The room that it needs for a bitmap.
-pub(in crate::engine) fn dense_bytes(sides: [usize; 2]) -> u64 {
-    bitmap_bytes(sides).saturating_mul(dense::BITMAPS + TREE_BITMAPS)
+/// The least that stepping a bitmap takes: two generations, and room for the output.
+pub(in crate::engine) fn dense_bytes(sides: [usize; 2], setup: &Setup) -> u64 {
+    bitmap_bytes(sides).saturating_mul(2).saturating_add(output_bytes(sides, setup))
 }
 
 impl DenseRunner {
     /// A whole finite grid.
     pub fn of_grid(grid: Grid, size: Size, setup: &Setup) -> Self {
-        let dense = Dense::new(grid, setup.system.topology.edges(), &setup.workers);
-        Self { dense, corner: size.corner(), origin: Shift::default(), steps_left: u64::MAX }
+        let (dense, output_room) = (
+            Dense::new(grid, setup.system.topology.edges(), &setup.workers, &setup.budget),
+            setup.budget.empty_claim(),
+        );
+        Self { dense, corner: size.corner(), origin: Shift::default(), steps_left: u64::MAX, output_room }
     }
 
     pub(super) fn new(cells: Cells, setup: &Setup) -> Result<Self> {
         let topology = setup.system.topology;
         let bounds = (topology == Topology::Plane).then(|| Cells::new(cells.form).bounds()).flatten();
-        let sides = window_sides(bounds.as_ref(), topology).ok_or_else(|| too_little_room(u64::MAX, setup))?;
-        check_room(dense_bytes(sides), setup)?;
+        let sides = window_sides(bounds.as_ref(), topology).ok_or_else(|| setup.budget.shortage(u64::MAX))?;
+        setup.budget.check(dense_bytes(sides, setup))?;
+        let bitmap = |corner| cells.bitmaps(corner, sides, &setup.budget).map(|mut layers| layers.remove(0));
         if let Some(size) = topology.size() {
-            return Ok(Self::of_grid(cells.bitmaps(size.corner(), sides).remove(0), size, setup));
+            return Ok(Self::of_grid(bitmap(size.corner())?, size, setup));
         }
         let bounds = bounds.unwrap_or_else(|| Rect::new(0, 0, 1u32, 1u32));
         let margin = (sides[0] - bounds.width.to_usize().unwrap_or(0)) / 2;
         let corner = bounds.start().map(|start| start.to_i64().expect("the cells are near") - margin as i64);
-        let dense = Dense::new(cells.bitmaps(corner, sides).remove(0), topology.edges(), &setup.workers);
-        Ok(Self { dense, corner, origin: cells.origin.clone(), steps_left: margin as u64 })
+        let dense = Dense::new(bitmap(corner)?, topology.edges(), &setup.workers, &setup.budget);
+        let output_room = setup.budget.empty_claim();
+        Ok(Self { dense, corner, origin: cells.origin.clone(), steps_left: margin as u64, output_room })
     }
 
     /// Keeps the window if the cells have not used up much of its margin, nor left most of it.
@@ -98,7 +105,8 @@ impl Advance for DenseRunner {
             self.renew_window(setup)?;
         }
         let steps = leg.steps(GRAIN).min(self.steps_left);
-        self.dense.advance(steps, leg.odd, leg.gap, &setup.kernel, &setup.workers);
+        self.output_room.resize(output_bytes(self.dense.grid().sides(), setup))?;
+        self.dense.advance(steps, leg.odd, leg.gap, &setup.kernel, &setup.workers)?;
         if setup.system.topology == Topology::Plane {
             self.steps_left -= steps;
         }
@@ -111,6 +119,7 @@ impl Advance for DenseRunner {
 
     fn shed(&mut self) {
         self.dense.shed();
+        self.output_room.shrink(0);
     }
 
     fn cells(&self) -> Cells<'_> {
@@ -126,9 +135,5 @@ impl Advance for DenseRunner {
         let step = self.dense.cut().step_seconds(gap, &setup.kernel);
         let keys = (once + (width as f64 * cell + row) * height as f64) / step;
         Tempo { step: Some(step), grain: GRAIN, keys, halt: 0.5 }
-    }
-
-    fn bytes(&self) -> u64 {
-        bitmap_bytes(self.dense.grid().sides()) * self.dense.bitmaps()
     }
 }

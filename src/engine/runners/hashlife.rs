@@ -65,7 +65,7 @@ impl Advance for HashlifeRunner {
         let size = topology
             .size()
             .filter(|_| longest_jump(topology).min(setup.settings.max_jump.unwrap_or(u32::MAX)) < u32::MAX);
-        let anywhere = size.and_then(|size| store.profile(layers, 1, size)).map(|rows| rows.key);
+        let anywhere = size.and_then(|size| store.profile(layers, 1, size).ok()?).map(|rows| rows.key);
         Keys { in_place: digest((layers[0].id, store.counters.collections)), anywhere }
     }
 
@@ -74,9 +74,5 @@ impl Advance for HashlifeRunner {
         let k = self.hashlife.pace().min(gap.ilog2());
         let grain = 1 << k;
         Tempo { step: None, grain, keys: grain as f64, halt: grain as f64 * f64::from(k) }
-    }
-
-    fn bytes(&self) -> u64 {
-        0
     }
 }

@@ -10,20 +10,16 @@ mod tiles;
 pub(super) use dense::{DenseRunner, dense_bytes, window_sides};
 pub(super) use hashlife::HashlifeRunner;
 pub(super) use islands::islands_bytes;
-pub(super) use tiles::TILE_BYTES_WITH_TREE;
 
-use super::Setup;
 use super::cells::Cells;
-use crate::error::{Error, Result};
+use super::{Output, Setup};
+use crate::error::Result;
 use crate::model::grid::Grid;
 use crate::model::profile::Keys;
 use crate::quadtree::Store;
 use crate::stats::Method;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
-
-/// Room is kept for the cells' tree, so that they can always be saved. That of a chaotic bitmap takes this many.
-const TREE_BITMAPS: u64 = 2;
 
 /// An engine, with the cells.
 pub(super) trait Advance: Send + Sync {
@@ -35,7 +31,7 @@ pub(super) trait Advance: Send + Sync {
     /// Readies [`Self::cells`] after some legs.
     fn settle(&mut self, _setup: &Setup) {}
 
-    /// Frees what it can make again, once settled.
+    /// Frees what it can make again, once settled, and the room that it keeps for its output.
     fn shed(&mut self) {}
 
     fn cells(&self) -> Cells<'_>;
@@ -44,9 +40,6 @@ pub(super) trait Advance: Send + Sync {
 
     /// How it is running, if stops are `gap` steps apart.
     fn tempo(&self, gap: u64, setup: &Setup) -> Tempo;
-
-    /// The memory that it may be holding outside the node store.
-    fn bytes(&self) -> u64;
 }
 
 pub(super) struct Leg<'a> {
@@ -91,24 +84,20 @@ impl Leg<'_> {
     }
 }
 
-/// Gives a copy of some cells, which are near their origin, to an engine other than Hashlife. `beside` bytes are in
-/// use meanwhile.
-pub(super) fn start(method: Method, cells: Cells, beside: u64, setup: &Setup) -> Result<Box<dyn Advance>> {
+/// Gives a copy of some cells, which are near their origin, to an engine other than Hashlife.
+pub(super) fn start(method: Method, cells: Cells, setup: &Setup) -> Result<Box<dyn Advance>> {
     Ok(match method {
         _ if setup.system.automaton.rule().is_none() => Box::new(species::SpeciesRunner::new(cells, setup)?),
-        Method::Tiles => Box::new(tiles::TilesRunner::new(cells, beside, setup)?),
+        Method::Tiles => Box::new(tiles::TilesRunner::new(cells, setup)?),
         Method::Islands => Box::new(islands::IslandsRunner::new(cells, setup)?),
         Method::Dense => Box::new(DenseRunner::new(cells, setup)?),
         Method::Hashlife | Method::Cycle => unreachable!("{method} takes no copy of the cells"),
     })
 }
 
-pub(super) fn check_room(needed: u64, setup: &Setup) -> Result<()> {
-    if setup.settings.allows(needed) { Ok(()) } else { Err(too_little_room(needed, setup)) }
-}
-
-pub(super) fn too_little_room(needed: u64, setup: &Setup) -> Error {
-    Error::OutOfMemory { needed, limit: setup.settings.memory_limit() }
+/// The room that an engine keeps so that one of its bitmaps can be given out.
+fn output_bytes(sides: [usize; 2], setup: &Setup) -> u64 {
+    if setup.output == Output::Trees { Store::bytes_to_plant(sides) } else { 0 }
 }
 
 pub(super) fn bitmap_bytes(sides: [usize; 2]) -> u64 {

@@ -1,17 +1,15 @@
 //! The tile engine.
 
-use super::{Advance, Leg, Tempo, too_little_room};
+use super::{Advance, Leg, Tempo};
 use crate::engine::Setup;
 use crate::engine::cells::{Cells, Form};
 use crate::error::Result;
 use crate::model::profile::Keys;
 use crate::model::topology::Shift;
 use crate::stats::Method;
-use crate::tiles::{self, TILE_BYTES, Tiles};
+use crate::tiles::{self, Tiles};
 use num_bigint::BigUint;
 
-/// A tile, with room for its part of a tree or of a saved state.
-pub(in crate::engine) const TILE_BYTES_WITH_TREE: u64 = TILE_BYTES + 600;
 // In seconds: making keys of any tiles, and of each.
 const KEYS_SECONDS: [f64; 2] = [1e-6, 40e-9];
 
@@ -20,16 +18,9 @@ pub(super) struct TilesRunner {
     origin: Shift,
 }
 
-fn most_tiles(beside: u64, setup: &Setup) -> usize {
-    let limit = setup.settings.memory_limit();
-    (limit / TILE_BYTES_WITH_TREE).min(limit.saturating_sub(beside) / TILE_BYTES).min(u64::from(u32::MAX) / 4) as usize
-}
-
 impl TilesRunner {
-    pub fn new(cells: Cells, beside: u64, setup: &Setup) -> Result<Self> {
-        let tiles = cells.tiles(setup.system.topology, most_tiles(beside, setup));
-        let mut tiles =
-            tiles.ok_or_else(|| too_little_room(setup.settings.memory_limit().saturating_add(TILE_BYTES), setup))?;
+    pub fn new(cells: Cells, setup: &Setup) -> Result<Self> {
+        let mut tiles = cells.tiles(setup.system.topology, &setup.budget)?;
         tiles.settle(setup.kernel.isa());
         Ok(Self { tiles, origin: cells.origin.clone() })
     }
@@ -42,16 +33,12 @@ impl Advance for TilesRunner {
 
     fn advance(&mut self, leg: Leg, setup: &Setup) -> Result<BigUint> {
         self.tiles.suit(leg.gap, &setup.kernel);
-        match self.tiles.advance(
-            leg.steps(2 * self.tiles.pass_length() as u64),
-            leg.odd,
-            most_tiles(0, setup),
-            &setup.kernel,
-            &setup.workers,
-        ) {
-            0 => Err(too_little_room(self.tiles.len() as u64 * TILE_BYTES_WITH_TREE, setup)),
-            steps => Ok(steps.into()),
-        }
+        let steps = leg.steps(2 * self.tiles.pass_length() as u64);
+        self.tiles.advance(steps, leg.odd, &setup.kernel, &setup.workers).map(BigUint::from)
+    }
+
+    fn shed(&mut self) {
+        self.tiles.shed();
     }
 
     fn settle(&mut self, setup: &Setup) {
@@ -73,9 +60,5 @@ impl Advance for TilesRunner {
         let step = step_of(self.tiles.activity().unwrap_or(count));
         let (keys, halt) = (KEYS_SECONDS[0] + count * KEYS_SECONDS[1], 1.5 * grain as f64 * step_of(count));
         Tempo { step: Some(step), grain, keys: keys / step, halt: halt / step }
-    }
-
-    fn bytes(&self) -> u64 {
-        self.tiles.len() as u64 * TILE_BYTES
     }
 }

@@ -1,15 +1,16 @@
 use super::TEXT_LEVEL;
 use crate::error::{Error, Result, quoted};
 use crate::format::lines::{LONGEST_TEXT, Lines, decode};
-use crate::format::{Draft, Loaded};
+use crate::format::{Draft, Format, Loaded};
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::number::MOST_BITS;
+use crate::memory::Buffer;
+use crate::model::number::{FARTHEST_BITS, parse_steps};
 use crate::quadtree::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Store, Tree};
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 use std::io::Read;
 
 /// Room for the largest coordinates, and for the empty margin that writers add.
-const HIGHEST_LEVEL: Level = MOST_BITS as Level + 16;
+const HIGHEST_LEVEL: Level = FARTHEST_BITS as Level + 4;
 
 /// The rows of a square that is smaller than one of our leaves.
 type Small = [u16; SQUARE_SIDE / 2];
@@ -23,31 +24,50 @@ enum Place {
 struct Reader {
     store: Store,
     draft: Draft,
-    /// The square on each line, with its level.
-    squares: Vec<(u16, Place)>,
-    smalls: Vec<Small>,
-    /// Whether a later line has used each square.
-    used: Vec<bool>,
+    squares: Buffer<Line>,
+    smalls: Buffer<Small>,
+    timeline: Option<Timeline>,
+}
+
+/// The square on a line.
+#[derive(Clone, Copy)]
+struct Line {
+    level: u16,
+    place: Place,
+    /// Whether a later line has named it.
+    is_used: bool,
+}
+
+/// Golly can save many generations in one file: `#FRAMES count start step`, and for each `#FRAME index node`.
+struct Timeline {
+    frames_left: u64,
+    /// The index of the frame at the file's generation, and its node.
+    present: Option<(BigUint, Option<usize>)>,
 }
 
 pub fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Loaded> {
-    let mut reader =
-        Reader { store, draft: Draft::default(), squares: Vec::new(), smalls: Vec::new(), used: Vec::new() };
-    while let Some(line) = lines.next(LONGEST_TEXT)? {
+    let (draft, squares, smalls) =
+        (Draft::new(Format::Macrocell, store.budget()), Buffer::new(store.budget()), Buffer::new(store.budget()));
+    let mut reader = Reader { store, draft, squares, smalls, timeline: None };
+    loop {
+        let number = lines.number() + 1;
+        let Some(line) = lines.next(LONGEST_TEXT)? else { break };
         let taken = match line.trim_ascii() {
             [] => Ok(()),
             [b'[', ..] if reader.squares.is_empty() => Ok(()),
             [b'[', ..] => {
-                reader.draft.note_second_pattern(lines.number());
+                reader.draft.note_second_pattern(number);
                 break;
             }
-            [b'#', remark @ ..] => reader.draft.remark(&decode(remark)),
+            [b'#', remark @ ..] => reader.remark(&decode(remark), number),
             line @ [b'.' | b'*' | b'$', ..] => text_leaf(line).and_then(|rows| reader.push_small(TEXT_LEVEL, rows)),
             line => reader.node(line),
         };
-        taken.map_err(|error| error.blaming_line(lines.number()))?;
+        taken.map_err(|error| error.blaming_line(number))?;
     }
-    if reader.used.iter().filter(|&&used| !used).count() > 1 {
+    let lacks_frames = reader.timeline.as_ref().is_some_and(|timeline| timeline.frames_left > 0);
+    if lacks_frames || reader.squares.iter().filter(|line| !line.is_used).count() > 1 {
+        reader.draft.suspect(lines.number(), "the last node is empty, and others are not part of it");
         reader.draft.warnings.push("the file may have been cut short: some nodes are not part of its last one".into());
     }
     let tree = reader.root()?;
@@ -70,6 +90,32 @@ fn text_leaf(line: &[u8]) -> Result<Small> {
 }
 
 impl Reader {
+    /// Takes in what follows a `#`.
+    fn remark(&mut self, remark: &str, number: u64) -> Result<()> {
+        let numbers: Option<Vec<_>> =
+            remark.split_whitespace().skip(1).take(4).map(|word| parse_steps(&word.replace(',', "")).ok()).collect();
+        match (remark.split_whitespace().next(), numbers.as_deref(), &mut self.timeline) {
+            (Some("FRAMES"), Some([count, start, step]), _) => {
+                let is_among = self.draft.generation >= *start && step.bits() > 0;
+                let present = is_among.then(|| ((&self.draft.generation - start) / step, None));
+                self.timeline = Some(Timeline { frames_left: count.try_into().unwrap_or(u64::MAX), present });
+            }
+            (Some("FRAME"), Some([index, node]), Some(timeline)) => {
+                let node = usize::try_from(node).ok().filter(|&node| node <= self.squares.len());
+                let node = node.ok_or_else(|| Error::invalid("this frame's node has not been defined"))?;
+                self.squares[..node].last_mut().into_iter().for_each(|line| line.is_used = true);
+                timeline.frames_left = timeline.frames_left.saturating_sub(1);
+                timeline
+                    .present
+                    .iter_mut()
+                    .filter(|present| present.0 == *index)
+                    .for_each(|present| present.1 = Some(node));
+            }
+            _ => self.draft.remark(remark, number)?,
+        }
+        Ok(())
+    }
+
     fn node(&mut self, line: &[u8]) -> Result<()> {
         let words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
         let mut numbers = words.map(|word| str::from_utf8(word).ok()?.parse::<u32>().ok());
@@ -109,13 +155,13 @@ impl Reader {
 
     /// `None` is empty.
     fn child(&mut self, number: usize, level: Level) -> Result<Option<Place>> {
-        match number.checked_sub(1).map(|index| self.squares.get(index)) {
+        match number.checked_sub(1).map(|index| self.squares.get_mut(index)) {
             None => Ok(None),
-            Some(Some(&(found, place))) if Level::from(found) == level => {
-                self.used[number - 1] = true;
-                Ok(Some(place))
+            Some(Some(line)) if Level::from(line.level) == level => {
+                line.is_used = true;
+                Ok(Some(line.place))
             }
-            Some(Some((found, _))) => {
+            Some(Some(Line { level: found, .. })) => {
                 Err(Error::invalid(format!("node {number} has level {found}, but {level} is needed here")))
             }
             Some(None) => Err(Error::invalid(format!("node {number} is used before it is defined"))),
@@ -127,20 +173,22 @@ impl Reader {
     }
 
     fn push_small(&mut self, level: Level, rows: Small) -> Result<()> {
-        self.smalls.push(rows);
+        self.smalls.push(rows)?;
         self.push(level, Place::Small(self.smalls.len() as u32 - 1))
     }
 
     fn push(&mut self, level: Level, place: Place) -> Result<()> {
-        self.squares.push((level as u16, place));
-        self.used.push(false);
-        self.store.check_room_beside((size_of_val(&self.squares[..]) + size_of_val(&self.smalls[..])) as u64)
+        self.squares.push(Line { level: level as u16, place, is_used: false })
     }
 
     fn root(&mut self) -> Result<Tree> {
-        let Some(&(level, place)) = self.squares.last() else { return self.store.empty_tree() };
+        // A frame that repeats an earlier one has no lines of its own.
+        let present = self.timeline.take().and_then(|timeline| timeline.present?.1);
+        let number =
+            present.filter(|_| self.squares.last().is_some_and(|last| last.is_used)).unwrap_or(self.squares.len());
+        let Some(&Line { level, place, .. }) = self.squares[..number].last() else { return self.store.empty_tree() };
         let (level, rows) = (Level::from(level), self.small(Some(place)));
-        (self.squares, self.smalls) = Default::default();
+        (self.squares, self.smalls) = (Buffer::new(self.store.budget()), Buffer::new(self.store.budget()));
         let id = match place {
             Place::Stored(id) => id,
             Place::Small(_) => self.store.leaf(&Square::from_rows(|y| rows.get(y).map_or(0, |&row| row.into())))?,

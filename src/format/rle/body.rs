@@ -38,14 +38,21 @@ impl Decoder {
                 }
                 // Spaces, mail's quoting, and the two bytes of a no-break space.
                 b' ' | b'\t' | b'>' | 0xc2 | 0xa0 => continue,
-                b'!' => return Ok(Some(&bytes[index + 1..])),
+                b'!' => {
+                    // Some programs end with a count of rows.
+                    self.count = None;
+                    return Ok(Some(&bytes[index + 1..]));
+                }
                 b'$' => None,
                 b'b' | b'.' => Some(0),
                 // Some collections mark a synthesis's gliders with other letters.
                 b'o' | b'x' | b'y' | b'z' => Some(1),
                 b'A'..=b'X' => Some(u64::from(byte - b'A') + 1),
                 _ => {
-                    let stray = String::from_utf8_lossy(&bytes[index..]).chars().take(1).collect::<String>();
+                    let stray = String::from_utf8_lossy(&bytes[index..bytes.len().min(index + 4)])
+                        .chars()
+                        .take(1)
+                        .collect::<String>();
                     return Err(fault(&format!(
                         "{} is not part of an RLE; expected a count, b, o, $ or !",
                         quoted(stray)

@@ -1,25 +1,24 @@
 //! Run-length encoding: comments, a header `x = 3, y = 3, rule = B3/S23`, then a body such as `bo$2bo$3o!`.
 
 mod body;
+mod header;
 
 pub(super) use body::{Decoder, Encoder};
 
 use super::lines::{LONGEST_TEXT, Lines, decode};
-use super::sniff::{assigns, unquoted};
-use super::{Draft, Loaded, Saved};
-use crate::error::{Error, Result, quoted};
+use super::sniff::{Opening, assigns, is_body, unquoted};
+use super::{Draft, Format, Loaded, Saved};
+use crate::error::Result;
 use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{Builder, Store};
+use header::Header;
 use num_traits::Zero;
 use std::io::{Read, Write};
 
-pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, header_line: Option<u64>) -> Result<Loaded> {
-    let (mut draft, mut builder, mut decoder) = (Draft::default(), Builder::new(&mut store), Decoder::default());
-    let (mut size, mut body_start) = (None, String::new());
-    if let Some(header_line) = header_line {
-        let header = preamble(lines, &mut draft, header_line)?;
-        (size, body_start) = parse_header(&header, &mut draft).map_err(|error| error.blaming_line(header_line))?;
-    }
+pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, opening: Opening) -> Result<Loaded> {
+    let mut draft = Draft::new(Format::Rle, store.budget());
+    let Header { size, body: body_start, .. } = preamble(lines, &mut draft, opening)?;
+    let (mut builder, mut decoder) = (Builder::new(&mut store), Decoder::default());
     let mut feed = |bytes: &[u8], line: u64, draft: &mut Draft| -> Result<Option<String>> {
         let mut add = |run: crate::quadtree::CellRun, state| match draft.is_alive(state)? {
             true => builder.add(run.x, run.y, run.length),
@@ -35,101 +34,82 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, header_line: 
         let first = piece.bytes.iter().position(|byte| !b" \t>".contains(byte)).filter(|_| is_line_start);
         match first.map(|first| &piece.bytes[first..]) {
             Some([b'#', remark @ ..]) if piece.is_last => {
-                draft.remark(decode(remark).trim_end()).map_err(|error| error.blaming_line(piece.number))?;
+                draft.remark(decode(remark).trim_end(), piece.number)?;
             }
             _ => after_end = feed(piece.bytes, piece.number, &mut draft)?,
         }
         is_line_start = piece.is_last;
     }
     let rows = decoder.finish(lines.number())?;
-    if after_end.is_none() && size.is_some_and(|[_, height]| rows < height) {
-        draft
-            .warnings
-            .push("the file may have been cut short: it has no '!', and fewer rows than its header says".into());
+    let declares_nothing = size.is_some_and(|size| size.contains(&0));
+    if after_end.is_none() && !declares_nothing {
+        draft.suspect(lines.number(), "the file ends here, with no '!'");
+        if size.is_some_and(|[_, height]| rows < height) {
+            let warning = "the file may have been cut short: it has no '!', and fewer rows than its header says";
+            draft.warnings.push(warning.into());
+        }
     }
-    epilogue(lines, &mut draft, after_end.unwrap_or_default())?;
+    epilogue(lines, &mut draft, after_end.unwrap_or_default(), declares_nothing)?;
     let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(size));
     let tree = builder.finish(&[x.clone(), y.clone()])?;
     draft.finish(store, vec![tree], size.map(|[width, height]| Rect::new(x, y, width, height)))
 }
 
-/// Takes in the comments up to the header, and returns that, put together again if it was wrapped.
-fn preamble(lines: &mut Lines<impl Read>, draft: &mut Draft, header_line: u64) -> Result<String> {
-    let (mut header, mut bad_rule) = (String::new(), Ok(()));
-    while let Some((number, line)) = lines.next_text()? {
-        let line = unquoted(&line);
-        if number < header_line {
-            let taken =
-                if let Some(remark) = line.strip_prefix('#') { draft.remark(remark) } else { draft.comment(line) };
-            let taken = taken.map_err(|error| error.blaming_line(number));
-            // What follows `#R` matters only if the header has no rule.
-            if line.starts_with("#R") {
-                bad_rule = bad_rule.and(taken)
-            } else {
-                taken?
-            }
-            continue;
-        }
-        header += line;
-        let next = lines.peek(256)?;
-        let next = String::from_utf8_lossy(&next[..next.len().min(256)]).to_lowercase();
-        let next = unquoted(&next);
-        // A MAP string may end with two equals signs.
-        let is_cut = header.ends_with([',', '=']) && !header.ends_with("==") || header.ends_with("rule");
-        let goes_on = is_cut || next.starts_with([',', '=', '/', ':']);
-        if header.len() > LONGEST_TEXT || !(goes_on || assigns(next, "y") || next.starts_with("rule")) {
-            break;
-        }
-    }
-    if header.to_ascii_lowercase().contains("rule") { Ok(header) } else { bad_rule.map(|()| header) }
-}
-
-/// Returns the declared size, which may be wrong, and any of the body that shares the header's line.
-fn parse_header(header: &str, draft: &mut Draft) -> Result<(Option<[u64; 2]>, String)> {
-    let in_body = header.find(['$', '!']).unwrap_or(header.len());
-    let (header, body) = match header[..in_body].rfind(char::is_whitespace) {
-        Some(space) if in_body < header.len() => header.split_at(space),
-        _ => (header, ""),
-    };
-    let rule_start = header.to_ascii_lowercase().find("rule").unwrap_or(header.len());
-    let (sides, rule) = header.split_at(rule_start);
-    let malformed = || {
-        Error::invalid(format!("the header should be like 'x = 3, y = 3, rule = B3/S23', but is {}", quoted(header)))
-    };
-    let sides = sides.to_ascii_lowercase().replace(|letter: char| letter.is_whitespace() || letter == ',', "");
-    let (width, height) = sides.strip_prefix("x=").and_then(|sides| sides.split_once("y=")).ok_or_else(malformed)?;
-    if [width, height].iter().any(|side| side.trim_start_matches('-').contains(|letter: char| !letter.is_ascii_digit()))
+/// Takes in the comments before the body, and the header if there is one.
+fn preamble(lines: &mut Lines<impl Read>, draft: &mut Draft, opening: Opening) -> Result<Header> {
+    let (Opening::Header(first) | Opening::Body(first)) = opening else { return Ok(Header::default()) };
+    let mut bad_rule = Ok(());
+    while lines.number() + 1 < first
+        && let Some(line) = lines.next(LONGEST_TEXT)?
     {
-        return Err(malformed());
+        let (line, number) = (unquoted(&decode(line)).to_owned(), lines.number());
+        match line.split_at(line.starts_with(['#', '!']).into()) {
+            ("", "") => {}
+            // What follows `#r` matters only if the header has no rule.
+            ("#", remark) if remark.starts_with("r ") => bad_rule = bad_rule.and(draft.remark(remark, number)),
+            ("#", remark) => draft.remark(remark, number)?,
+            (_, text) => draft.prose(text, number)?,
+        }
     }
-    if !rule.is_empty() {
-        draft.set_rule(
-            rule["rule".len()..].trim_start().strip_prefix('=').ok_or_else(malformed)?.trim_end_matches(','),
-        )?;
-    }
-    Ok((width.parse().ok().zip(height.parse().ok()).map(Into::into), body.into()))
+    let header = if opening == Opening::Body(first) { Ok(Header::default()) } else { Header::read(lines) };
+    let header = header.map_err(|error| error.blaming_line(first))?;
+    draft.has_final_rule = header.rule.is_some();
+    header.rule.as_ref().map_or(bad_rule, |rule| draft.set_rule(rule)).map_err(|error| error.blaming_line(first))?;
+    Ok(header)
 }
 
 /// Whatever follows the `!` is comment, unless it is another pattern.
-fn epilogue(lines: &mut Lines<impl Read>, draft: &mut Draft, rest_of_line: String) -> Result<()> {
-    let about = draft.about.clone();
-    let mut next = Some((lines.number(), rest_of_line));
+fn epilogue(lines: &mut Lines<impl Read>, draft: &mut Draft, rest_of_line: String, may_be_empty: bool) -> Result<()> {
+    let (comments, had_name, had_author) =
+        (draft.about.comments.len(), draft.about.name.is_some(), draft.about.author.is_some());
+    let (mut next, mut stray_body) = (Some((lines.number(), rest_of_line)), None);
     while let Some((number, line)) = next {
         let line = unquoted(&line);
         if assigns(line, "x") {
-            draft.about = about;
+            draft.about.comments.truncate(comments);
+            draft.about.name.take_if(|_| !had_name);
+            draft.about.author.take_if(|_| !had_author);
             draft.note_second_pattern(number);
-            break;
+            return Ok(());
         }
-        let taken = match line.strip_prefix('#') {
-            Some(remark) if remark.starts_with("CXRLE") => Ok(()),
-            Some(remark) if remark.starts_with(['C', 'c', 'D', 'N', 'O']) => draft.remark(remark),
-            _ if line.is_empty() => Ok(()),
-            remark => draft.comment(remark.unwrap_or(line)),
-        };
-        taken.map_err(|error| error.blaming_line(number))?;
+        match line.strip_prefix('#') {
+            Some(remark) if remark.starts_with("CXRLE") => {}
+            Some(remark) if remark.starts_with(['C', 'c', 'D', 'N', 'O']) => draft.remark(remark, number)?,
+            Some(remark) => draft.prose(remark, number)?,
+            None if line.is_empty() => {}
+            None => {
+                if !may_be_empty {
+                    draft.suspect(number, "a '!' ends the pattern before this");
+                }
+                stray_body = stray_body.or((is_body(line) && line.contains('o')).then_some(number));
+                draft.prose(line, number)?;
+            }
+        }
         next = lines.next_text()?;
     }
+    draft
+        .warnings
+        .extend(stray_body.map(|line| format!("line {line} looks like cells, but follows the pattern's '!'")));
     Ok(())
 }
 
@@ -144,6 +124,6 @@ pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     saved.about.write(out, ["#N", "#O", "#C"])?;
     writeln!(out, "x = {width}, y = {height}, rule = {}", saved.rule())?;
     let mut encoder = Encoder::new(out, b'b');
-    saved.store.for_each_run(tree, &bounds.start(), |run| encoder.put(run, b'o'))?;
+    saved.store.for_each_run(tree, &bounds.start(), saved.budget, |run| Ok(encoder.put(run, b'o')?))?;
     Ok(encoder.finish()?)
 }

@@ -2,7 +2,8 @@ use super::{FIRST_LETTER, MOST_BYTES, VERSION};
 use crate::error::{Error, Result, quoted};
 use crate::format::lines::{Lines, decode};
 use crate::format::rle::Decoder;
-use crate::format::{About, Draft, Loaded};
+use crate::format::{About, Draft, Format, Loaded};
+use crate::memory::{Budget, Buffer, Claim};
 use crate::model::automaton::System;
 use crate::model::grid::Grid;
 use crate::model::soup::Soup;
@@ -13,6 +14,14 @@ use serde::Deserialize;
 use std::collections::BTreeSet;
 use std::io::Read;
 use toml::Spanned;
+use toml_parser::lexer::TokenKind;
+
+// What the TOML parser takes: for any token, for one that may open a table, and in addresses alone for each byte.
+const TOKEN_BYTES: u64 = 120;
+const TABLE_BYTES: u64 = 1500;
+const RESERVED_PER_BYTE: u64 = 8;
+/// Its messages quote keys and values, which may be of any length.
+const LONGEST_MESSAGE: usize = 300;
 
 /// Read first and alone, so that a later version's keys are not reported as mistakes.
 #[derive(Deserialize)]
@@ -79,9 +88,20 @@ struct SoupTable {
 }
 
 /// The file's text, which turns places into line numbers.
-struct Source(String);
+struct Source<'a>(&'a str);
 
-impl Source {
+impl Source<'_> {
+    /// The room to parse it in. A string may be copied twice.
+    fn claim_room(&self, budget: &Budget) -> Result<Claim> {
+        let bytes_of = |token: toml_parser::lexer::Token| match token.kind() {
+            TokenKind::Dot | TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => TABLE_BYTES,
+            _ => TOKEN_BYTES,
+        };
+        let (tokens, length) = (toml_parser::Source::new(self.0).lex().map(bytes_of).sum::<u64>(), self.0.len() as u64);
+        let claim = budget.claim(tokens + 2 * length)?;
+        budget.check_system(claim.bytes() + RESERVED_PER_BYTE * length).map(|()| claim)
+    }
+
     fn line_at(&self, offset: usize) -> u64 {
         memchr::memchr_iter(b'\n', &self.0.as_bytes()[..offset.min(self.0.len())]).count() as u64 + 1
     }
@@ -97,8 +117,9 @@ impl Source {
     }
 
     fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.0).map_err(|error| {
-            let cause = error.message().replace("unknown field", "unknown key").replace("missing field", "missing key");
+        toml::from_str(self.0).map_err(|error| {
+            let cause: String = error.message().chars().take(LONGEST_MESSAGE).collect();
+            let cause = cause.replace("unknown field", "unknown key").replace("missing field", "missing key");
             Error::on_line(
                 self.line_at(error.span().map_or(0, |span| span.start)),
                 About::tidy(&cause.replace('\n', "; ")),
@@ -108,14 +129,31 @@ impl Source {
 }
 
 pub fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
-    let mut source = Source(String::new());
+    // The text is gone before the trees are made.
+    let (draft, grids) = parse(&whole_text(lines, store.budget())?, store.budget())?;
+    let corner = draft.system.topology.size().map(Size::corner).unwrap_or_default();
+    let layers = grids.into_iter().map(|grid| store.plant(&grid, corner)).collect::<Result<_>>()?;
+    draft.finish(store, layers, None)
+}
+
+/// In UTF-8, with plain line endings.
+fn whole_text(lines: &mut Lines<impl Read>, budget: &Budget) -> Result<Buffer<u8>> {
+    let mut text = Buffer::new(budget);
     while let Some(line) = lines.next(MOST_BYTES as usize)? {
-        source.0.extend([decode(line).trim_end(), "\n"]);
-        if source.0.len() as u64 > MOST_BYTES {
+        let _copy = budget.claim(if str::from_utf8(line).is_ok() { 0 } else { 4 * line.len() as u64 })?;
+        let line = decode(line);
+        text.room_for(line.len() + 1)?.extend(line.trim_end().bytes().chain([b'\n']));
+        if text.len() as u64 > MOST_BYTES {
             return Err(Error::on_line(lines.number(), "a world file may be 1 GiB at most"));
         }
-        store.check_room_beside(3 * source.0.len() as u64)?;
     }
+    Ok(text)
+}
+
+/// All about a world, and a bitmap for each species.
+fn parse(text: &[u8], budget: &Budget) -> Result<(Draft, Vec<Grid>)> {
+    let source = Source(str::from_utf8(text).expect("it has been decoded"));
+    let _room = source.claim_room(budget)?;
     let Versioned { version } = source.parse()?;
     if *version.get_ref() != VERSION {
         let cause = format!("this world is in format version {}, but this lifeleap reads {VERSION}", version.get_ref());
@@ -123,21 +161,20 @@ pub fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
     }
     let world: WorldTable = source.parse()?;
     let species = species_list(&world.species, &source)?;
-    let (topology, grids) = field(world.field.get_ref(), species.len(), &store, &source)
+    let (topology, grids) = field(world.field.get_ref(), species.len(), budget, &source)
         .map_err(|error| error.blaming_line(source.line(&world.field)))?;
 
-    let mut draft = Draft::default();
+    let mut draft = Draft::new(Format::World, budget);
     draft.system = System::of_world(species, topology)?;
-    let comments = world.comments.iter().flat_map(|comment| comment.split('\n')).map(About::tidy).collect();
-    let [name, author] = [world.name, world.author].map(|text| text.as_deref().map(About::tidy));
-    draft.about = About { name, author, comments };
+    let comments = world.comments.iter().flat_map(|comment| comment.split('\n')).map(|line| draft.tidy(line));
+    let comments = comments.collect::<Result<_>>()?;
+    let [name, author] = [world.name, world.author].map(|text| text.map(|text| draft.tidy(&text)).transpose());
+    draft.about = About { name: name?, author: author?, comments };
     if let Some(generation) = &world.generation {
         let text = generation.get_ref().as_str().map_or_else(|| generation.get_ref().to_string(), str::to_owned);
         draft.set_generation(&text).map_err(|error| error.blaming_line(source.line(generation)))?;
     }
-    let corner = topology.size().map(Size::corner).unwrap_or_default();
-    let layers = grids.into_iter().map(|grid| store.plant(&grid, corner)).collect::<Result<_>>()?;
-    draft.finish(store, layers, None)
+    Ok((draft, grids))
 }
 
 fn species_list(tables: &Spanned<Vec<SpeciesTable>>, source: &Source) -> Result<Vec<Species>> {
@@ -177,7 +214,7 @@ fn species_list(tables: &Spanned<Vec<SpeciesTable>>, source: &Source) -> Result<
 }
 
 /// The topology, and a bitmap for each species.
-fn field(table: &FieldTable, species: usize, store: &Store, source: &Source) -> Result<(Topology, Vec<Grid>)> {
+fn field(table: &FieldTable, species: usize, budget: &Budget, source: &Source) -> Result<(Topology, Vec<Grid>)> {
     if [table.rows.is_some(), table.rle.is_some(), table.soup.is_some()].iter().filter(|&&given| given).count() > 1 {
         return Err(Error::invalid("the field may have only one of rows, rle and soup"));
     }
@@ -193,14 +230,14 @@ fn field(table: &FieldTable, species: usize, store: &Store, source: &Source) -> 
         Border::Vacant => Topology::Bounded(size),
         Border::Torus => Topology::Torus(size),
     };
-    store.check_room_beside(size.bitmap_bytes().saturating_mul(2 * species as u64))?;
+    budget.check(size.bitmap_bytes().saturating_mul(2 * species as u64))?;
     if let Some(table) = &table.soup {
         let soup = Soup::new(table.get_ref().density, table.get_ref().seed)
             .map_err(|error| error.blaming_line(source.line(table)))?;
-        return Ok((topology, soup.grids(size, species)));
+        return Ok((topology, soup.grids(size, species, budget)?));
     }
 
-    let mut grids = vec![Grid::new(width as usize, height as usize); species];
+    let mut grids = Grid::layers(species, size.bitmap_sides(), budget)?;
     let unknown = |letter: char| {
         let known: String = ('A'..).take(species).collect();
         Error::invalid(format!(

@@ -2,11 +2,13 @@ use super::{FIRST_LETTER, MOST_BYTES, VERSION};
 use crate::error::{Error, Result};
 use crate::format::Saved;
 use crate::format::rle::Encoder;
+use crate::memory::Buffer;
 use crate::model::automaton::System;
 use crate::model::grid::{Grid, set_bits};
 use crate::model::species::Species;
 use crate::model::topology::{Size, Topology};
 use crate::quadtree::CellRun;
+use num_bigint::BigUint;
 use num_traits::Zero;
 use std::io::{self, Write};
 use toml::Value;
@@ -22,18 +24,20 @@ pub fn size_of(system: &System) -> Result<Size> {
 
 pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     let size = size_of(saved.system)?;
-    let mut grids =
-        saved.layers.iter().map(|&layer| saved.store.paint_grid(layer, size)).collect::<Result<Vec<_>>>()?;
-    if saved.system.automaton.background(saved.generation) {
-        grids[0].invert();
-    }
-    let is_drawn = size.width().max(size.height()) <= LONGEST_DRAWN_SIDE;
+    // It could not be read again within the same limit, and might take for ever.
+    saved.budget.check(size.bitmap_bytes())?;
+    let (is_drawn, is_inverted) =
+        (size.width().max(size.height()) <= LONGEST_DRAWN_SIDE, saved.system.automaton.background(saved.generation));
+    let area = BigUint::from(size.width()) * size.height();
+    let population = || {
+        let stored: BigUint = saved.layers.iter().map(|&layer| saved.store.population(layer)).sum();
+        if is_inverted { &area - stored } else { stored }
+    };
     // No cell takes over two bytes.
-    if size.width() * size.height() > MOST_BYTES / 2
-        && grids.iter().map(Grid::population).sum::<u64>() > MOST_BYTES / 16
-    {
+    if area > (MOST_BYTES / 2).into() && population() > (MOST_BYTES / 16).into() {
         return Err(Error::invalid("the world is too large for a file, which may be 1 GiB at most"));
     }
+    let mut letters = Buffer::filled(size.width() as usize, b'.', saved.budget)?;
 
     writeln!(out, "version = {VERSION}")?;
     for (key, text) in [("name", &saved.about.name), ("author", &saved.about.author)] {
@@ -55,11 +59,20 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     let border = if matches!(saved.system.topology, Topology::Torus(_)) { "torus" } else { "vacant" };
     writeln!(out, "\n[field]\nwidth = {}\nheight = {}\nborder = \"{border}\"", size.width(), size.height())?;
     writeln!(out, "{} = \"\"\"", if is_drawn { "rows" } else { "rle" })?;
-    let mut rows = (0..grids[0].height()).map(|y| letters(&grids, y));
+    let mut for_each_row = |visit: &mut dyn FnMut(&[u8]) -> io::Result<()>| {
+        saved.store.for_each_band(saved.layers, size, saved.budget, |bands| {
+            if is_inverted {
+                bands[0].invert();
+            }
+            Ok((0..bands[0].height()).try_for_each(|y| visit(spell(bands, y, &mut letters)))?)
+        })
+    };
     if is_drawn {
-        rows.try_for_each(|row| writeln!(out, "{}", row.escape_ascii()))?;
+        for_each_row(&mut |row| writeln!(out, "{}", row.escape_ascii()))?;
     } else {
-        write_runs(out, rows)?;
+        let (mut encoder, mut ys) = (Encoder::new(out, b'.'), 0..);
+        for_each_row(&mut |row| write_runs(&mut encoder, ys.next().unwrap_or(0), row))?;
+        encoder.finish()?;
     }
     Ok(writeln!(out, "\"\"\"")?)
 }
@@ -74,8 +87,8 @@ fn write_species(out: &mut dyn Write, species: &Species, letter: u8) -> io::Resu
     writeln!(out, "observe_others = {observe_others}\npush_out = {push_out}")
 }
 
-fn letters(grids: &[Grid], y: usize) -> Vec<u8> {
-    let mut row = vec![b'.'; grids[0].width()];
+fn spell<'a>(grids: &[Grid], y: usize, row: &'a mut [u8]) -> &'a [u8] {
+    row.fill(b'.');
     for (grid, letter) in grids.iter().zip(FIRST_LETTER..) {
         for (cells, &word) in row.chunks_mut(64).zip(grid.row(y)) {
             set_bits(word).for_each(|x| cells[x] = letter);
@@ -84,17 +97,14 @@ fn letters(grids: &[Grid], y: usize) -> Vec<u8> {
     row
 }
 
-fn write_runs(out: &mut dyn Write, rows: impl Iterator<Item = Vec<u8>>) -> io::Result<()> {
-    let mut encoder = Encoder::new(out, b'.');
-    for (y, row) in (0..).zip(rows) {
-        let mut x = 0;
-        for same in row.chunk_by(|a, b| a == b) {
-            let run = CellRun { y, x, length: same.len() as u64 };
-            x += run.length;
-            if same[0] != b'.' {
-                encoder.put(run, same[0])?;
-            }
+fn write_runs(encoder: &mut Encoder, y: u64, row: &[u8]) -> io::Result<()> {
+    let mut x = 0;
+    for same in row.chunk_by(|a, b| a == b) {
+        let run = CellRun { y, x, length: same.len() as u64 };
+        x += run.length;
+        if same[0] != b'.' {
+            encoder.put(run, same[0])?;
         }
     }
-    encoder.finish()
+    Ok(())
 }

@@ -9,6 +9,7 @@
 //! ```
 
 mod hensel;
+mod names;
 mod notation;
 
 /// The weight of the cell itself.

@@ -1,6 +1,6 @@
 //! Rules as Golly and the forums spell them, with the suffix that names a grid.
 
-use super::{CENTRE, FULL, Neighbourhood, Rule, hensel};
+use super::{CENTRE, FULL, Neighbourhood, Rule, hensel, names};
 use crate::error::{Error, Result, quoted};
 use crate::model::grid::set_bits;
 use crate::model::topology::{Size, Topology};
@@ -44,6 +44,12 @@ impl Rule {
         parsed.map_err(|cause| Error::invalid(format!("rule {}: {cause}", quoted(text.trim()))))
     }
 
+    /// Whether a word is written in some rule's notation, supported or not, and is no name.
+    pub(crate) fn looks_like_notation(word: &str) -> bool {
+        word.starts_with("MAP")
+            || word.contains(['/', ',', ':']) && word.contains(|letter: char| letter.is_ascii_digit())
+    }
+
     /// The rule and its grid, as a pattern file holds them.
     pub(crate) fn spelled_with(&self, topology: Topology) -> String {
         match topology {
@@ -69,26 +75,28 @@ fn parse_rule(text: &str) -> Result<Rule, Refusal> {
     let lower = text.to_ascii_lowercase();
     let starts_numbered = |letter| lower.strip_prefix(letter).is_some_and(|rest| rest.starts_with(char::is_numeric));
     let fits_counts = |letter: char| letter.is_ascii_digit() || "bs/_-aceijknqrtwyzhv".contains(letter);
-    if ["life", "conway", "conway'slife"].contains(&&*lower) {
-        Ok(Rule::life())
-    } else if lower.starts_with("map") {
+    // A name may start with B or S too, but not go on with a count.
+    let counts = lower.trim_start_matches(['b', 's']);
+    let starts_counts = ["", "h", "v"].contains(&counts)
+        || counts.starts_with(|first: char| first.is_ascii_digit() || "/_".contains(first));
+    if let Some(notation) = names::notation_of(text) {
+        parse_rule(notation)
+    } else if lower.is_empty() {
+        Err("it is empty; write one such as B3/S23".into())
+    } else if text.starts_with("MAP") || lower.starts_with("map") && parse_map(&text[3..]).is_ok() {
         parse_map(&text[3..])
     } else if starts_numbered('r') && lower.contains(',') {
         Err("Larger than Life rules are not supported".into())
     } else if starts_numbered('w') {
         Err("one-dimensional Wolfram rules are not supported".into())
-    } else if lower.matches(['/', '_']).count() > 1 && lower.chars().all(|letter| fits_counts(letter) || letter == 'g')
-        || starts_numbered('g')
+    } else if (starts_counts && lower.matches(['/', '_']).count() > 1 || starts_numbered('g'))
+        && lower.chars().all(|letter| fits_counts(letter) || letter == 'g')
     {
         Err("Generations rules are not supported".into())
-    } else if lower.is_empty() {
-        Err("it is empty; write one such as B3/S23".into())
-    } else if lower.starts_with(|first: char| first.is_ascii_digit() || "bs/".contains(first))
-        && lower.chars().all(fits_counts)
-    {
+    } else if starts_counts && lower.chars().all(fits_counts) {
         parse_counts(&lower)
     } else {
-        Err("rule tables and named rules are not supported; use B/S, Hensel or MAP notation".into())
+        Err("no rule has that name, and rule tables are not supported; use B/S, Hensel or MAP notation".into())
     }
 }
 

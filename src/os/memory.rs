@@ -1,11 +1,9 @@
-//! Linux's memory figures, page advice and output hints.
+//! Linux's memory figures and page advice.
 #![allow(unsafe_code)]
 
-use rustix::fs::{FallocateFlags, fallocate};
 use rustix::mm::{Advice, madvise};
 use rustix::process::{Resource, getrlimit};
-use std::fs::{File, read_to_string};
-use std::io::Seek;
+use std::fs::read_to_string;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -13,7 +11,7 @@ use std::sync::LazyLock;
 pub(crate) fn available_memory() -> u64 {
     static AVAILABLE: LazyLock<u64> = LazyLock::new(|| {
         // Arenas and threads reserve more addresses than they touch.
-        let addresses = getrlimit(Resource::As).current.map(|bytes| bytes / 2);
+        let addresses = address_limit().map(|bytes| bytes / 2);
         let free = field(Path::new("/proc/meminfo"), "MemAvailable:").map(|kilobytes| kilobytes << 10);
         let cgroups = read_to_string("/proc/self/cgroup").unwrap_or_default();
         [addresses, free, cgroup_room(Path::new("/sys/fs/cgroup"), &cgroups)]
@@ -23,6 +21,25 @@ pub(crate) fn available_memory() -> u64 {
             .unwrap_or(4 << 30)
     });
     *AVAILABLE
+}
+
+/// The lesser of `ulimit -v` and `ulimit -d`, if either is set.
+pub(crate) fn address_limit() -> Option<u64> {
+    static LIMIT: LazyLock<Option<u64>> =
+        LazyLock::new(|| [Resource::As, Resource::Data].into_iter().filter_map(|kind| getrlimit(kind).current).min());
+    *LIMIT
+}
+
+/// Makes the allocator give back the pages of what has been freed.
+pub(crate) fn trim_heap() {
+    #[cfg(target_env = "gnu")]
+    {
+        // SAFETY: this is glibc's declaration, and the call changes nothing that is in use.
+        unsafe extern "C" {
+            safe fn malloc_trim(kept: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
 }
 
 /// The memory that this process occupies now.
@@ -39,15 +56,22 @@ fn field(file: &Path, name: &str) -> Option<u64> {
 fn cgroup_room(mount: &Path, memberships: &str) -> Option<u64> {
     let rooms = memberships.lines().filter_map(|line| {
         let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
-        let (root, limit, used) = match controllers {
-            "" => (mount.to_owned(), "memory.max", "anon "),
-            "memory" => (mount.join("memory"), "memory.limit_in_bytes", "total_rss "),
+        let (root, limits, used) = match controllers {
+            // Above `memory.high` a process is slowed almost to a stop.
+            "" => (mount.to_owned(), &["memory.max", "memory.high"][..], "anon "),
+            _ if controllers.split(',').any(|controller| controller == "memory") => {
+                // Controllers that are mounted together have one directory, usually with a link for each.
+                let names = [controllers, "memory"].map(|name| mount.join(name));
+                (names.into_iter().find(|root| root.is_dir())?, &["memory.limit_in_bytes"][..], "total_rss ")
+            }
             _ => return None,
         };
         let room = |group: &Path| {
+            let file = |name: &str| root.join(group).join(name);
             // Version 1 says "no limit" with a huge number. The use is slow to read, and is then not needed.
-            let limit = field(&root.join(group).join(limit), "").filter(|&limit| limit < 1 << 60)?;
-            Some(limit.saturating_sub(field(&root.join(group).join("memory.stat"), used).unwrap_or(0)))
+            let limit =
+                limits.iter().filter_map(|name| field(&file(name), "")).min().filter(|&limit| limit < 1 << 60)?;
+            Some(limit.saturating_sub(field(&file("memory.stat"), used).unwrap_or(0)))
         };
         Path::new(group).ancestors().filter_map(room).min()
     });
@@ -68,15 +92,15 @@ pub(crate) fn advise_huge_pages(start: *mut u8, bytes: usize) {
     let _ = unsafe { madvise(start, bytes, Advice::LinuxHugepage) };
 }
 
-/// Makes room in a vector for `length` more items, and asks for all its pages at once: that is much quicker than
+/// Asks at once for the pages under a vector's next so many items, as far as it has room. That is much quicker than
 /// one fault for each.
-pub(crate) fn reserve_present<T>(vector: &mut Vec<T>, length: usize) {
+pub(crate) fn make_present<T>(vector: &mut Vec<T>, length: usize) {
     const WORTH_A_CALL: usize = 64 << 10;
-    let is_new = vector.capacity() - vector.len() < length;
-    vector.reserve_exact(length);
-    if is_new && length * size_of::<T>() >= WORTH_A_CALL {
-        advise_huge_pages(vector.as_mut_ptr().cast(), length * size_of::<T>());
-        let (start, bytes) = whole_pages(vector.as_mut_ptr().cast(), length * size_of::<T>());
+    let spare = vector.spare_capacity_mut();
+    let (start, bytes) = (spare.as_mut_ptr().cast(), length.min(spare.len()) * size_of::<T>());
+    if bytes >= WORTH_A_CALL {
+        advise_huge_pages(start, bytes);
+        let (start, bytes) = whole_pages(start, bytes);
         // SAFETY: this advice changes no memory's contents.
         let _ = unsafe { madvise(start, bytes, Advice::LinuxPopulateWrite) };
     }
@@ -92,16 +116,6 @@ pub(crate) unsafe fn release(start: *mut u8, bytes: usize) {
     let _ = unsafe { madvise(start, bytes, Advice::LinuxDontNeed) };
 }
 
-/// Makes a file or pipe quicker at taking the next `bytes`. Failure only costs speed.
-pub(crate) fn prepare_output(mut file: &File, bytes: u64) {
-    const PIPE_BYTES: usize = 1 << 20;
-    if rustix::pipe::fcntl_setpipe_size(file, PIPE_BYTES).is_err()
-        && let Ok(position) = file.stream_position()
-    {
-        let _ = fallocate(file, FallocateFlags::KEEP_SIZE, position, bytes);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -114,6 +128,9 @@ mod tests {
             ("a/memory.stat", "anon 300\nfile 600\n"),
             ("a/b/memory.max", "max\n"),
             ("memory/c/memory.limit_in_bytes", "500\n"),
+            ("a/d/memory.max", "max\n"),
+            ("a/d/memory.high", "400\n"),
+            ("cpu,memory/e/memory.limit_in_bytes", "600\n"),
         ] {
             let path = mount.path().join(file);
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -121,6 +138,9 @@ mod tests {
         }
         assert_eq!(cgroup_room(mount.path(), "0::/a/b\n"), Some(700));
         assert_eq!(cgroup_room(mount.path(), "5:cpu:/a\n4:memory:/c\n"), Some(500));
+        assert_eq!(cgroup_room(mount.path(), "0::/a/d\n"), Some(400));
+        assert_eq!(cgroup_room(mount.path(), "4:cpu,memory:/e\n"), Some(600));
+        assert_eq!(cgroup_room(mount.path(), "4:memory,pids:/c\n"), Some(500));
         assert_eq!(cgroup_room(mount.path(), "0::/\n"), None);
     }
 }

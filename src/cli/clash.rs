@@ -1,0 +1,54 @@
+//! Noticing, before a run, that a report would replace one of its other files.
+
+use super::failure::bad_input;
+use anyhow::Result;
+use lifeleap::replaced_file;
+use std::fs::Metadata;
+use std::path::Path;
+
+/// Fails if writing `report` would replace the input, the result, or the file that standard output goes to. In the
+/// result's name, `{}` stands for any number.
+pub fn check(report: &Path, input: &Path, result: Option<&Path>) -> Result<()> {
+    let stream = |file: std::io::Result<std::fs::File>| file.and_then(|file| file.metadata()).ok();
+    let is_result = |file: &Path| {
+        let numbered =
+            result.and_then(Path::to_str).into_iter().flat_map(|name| numbers_in(file).map(|n| name.replace("{}", &n)));
+        let mut names = numbered.map(Into::into).chain(result.map(Path::to_owned));
+        names.any(|name| replaced_file(&name).is_some_and(|other| other == file) || is_same(file, name.metadata().ok()))
+    };
+    let input = if input == Path::new("-") { stream(super::output::raw_stdin()) } else { input.metadata().ok() };
+    let victim = match replaced_file(report) {
+        Some(file) if is_result(&file) => "the result",
+        Some(file) if is_same(&file, input) => "the input",
+        Some(file) if is_same(&file, stream(super::output::raw_stdout())) => "what goes to standard output",
+        // It is written through a descriptor, whose file the result may yet replace.
+        None if result.and_then(replaced_file).is_some_and(|file| is_same(&file, report.metadata().ok())) => {
+            "the result"
+        }
+        _ => return Ok(()),
+    };
+    Err(bad_input(format!("writing {} would overwrite {victim}; name another file", report.display())))
+}
+
+/// Every stretch of digits in a path, and every part of one.
+fn numbers_in(path: &Path) -> impl Iterator<Item = String> {
+    let name = path.to_string_lossy();
+    let runs = name.split(|letter: char| !letter.is_ascii_digit());
+    let parts = runs.flat_map(|run| {
+        (0..run.len()).flat_map(move |start| (start + 1..=run.len()).map(move |end| run[start..end].to_owned()))
+    });
+    parts.collect::<std::collections::BTreeSet<_>>().into_iter()
+}
+
+#[cfg(unix)]
+fn is_same(file: &Path, other: Option<Metadata>) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    file.metadata().ok().zip(other).is_some_and(|(one, other)| (one.dev(), one.ino()) == (other.dev(), other.ino()))
+}
+
+/// Other systems do not say which file is which, but two files are hardly ever made at the same instant.
+#[cfg(not(unix))]
+fn is_same(file: &Path, other: Option<Metadata>) -> bool {
+    let facts = |file: Metadata| Some((file.created().ok()?, file.modified().ok()?, file.len()));
+    file.metadata().ok().and_then(facts).is_some_and(|one| Some(one) == other.and_then(facts))
+}

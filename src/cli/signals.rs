@@ -1,0 +1,52 @@
+//! Stopping a run tidily when asked to.
+#![allow(unsafe_code)]
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+/// Makes Ctrl-C, a request to terminate or a hang-up set a flag, unless the process was started to ignore that signal.
+/// Either of the first two ends the process at once if it comes again, after a moment.
+#[cfg(unix)]
+pub fn catch_interrupts(flag: &Arc<AtomicBool>) -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::low_level::{emulate_default_handler, register};
+    use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+    /// `timeout` signals a process and then its group, and a closing terminal does much the same. That is one request.
+    const SAME_REQUEST_MILLISECONDS: u64 = 500;
+    /// When the first request came.
+    static FIRST: AtomicU64 = AtomicU64::new(u64::MAX);
+
+    let started = std::time::Instant::now();
+    for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)) {
+        let flag = Arc::clone(flag);
+        let handler = move || {
+            let now = started.elapsed().as_millis() as u64;
+            if signal != SIGHUP && now.saturating_sub(FIRST.fetch_min(now, Relaxed)) > SAME_REQUEST_MILLISECONDS {
+                let _ = emulate_default_handler(signal);
+            }
+            flag.store(true, Relaxed);
+        };
+        // SAFETY: the handler reads the clock, uses atomics and raises a signal, all of which a handler may do.
+        unsafe { register(signal, handler) }?;
+    }
+    Ok(())
+}
+
+/// As under `nohup`, or in a script's background job.
+#[cfg(unix)]
+fn is_ignored(signal: std::ffi::c_int) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills that in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Makes Ctrl-C set a flag. A second one ends the process at once.
+#[cfg(not(unix))]
+pub fn catch_interrupts(flag: &Arc<AtomicBool>) -> io::Result<()> {
+    signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, Arc::clone(flag))?;
+    signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::clone(flag)).map(drop)
+}

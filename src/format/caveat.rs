@@ -1,0 +1,50 @@
+//! What another program might get wrong in a file that we write.
+
+use super::Format;
+use crate::model::automaton::{Shown, System};
+use crate::model::topology::Rect;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+/// Golly's limits: the side of a grid, and the bytes of a line outside macrocell.
+const LONGEST_GRID_SIDE: u64 = 2_000_000_000;
+const LONGEST_LINE: u32 = 20_000;
+
+/// The gravest, in words for the user. `bounds` gives the box of the live cells.
+pub(crate) fn caveat(
+    format: Format,
+    system: &System,
+    generation: &BigUint,
+    bounds: impl FnOnce() -> Option<Rect>,
+) -> Option<&'static str> {
+    if matches!(format, Format::Contest | Format::World) {
+        return None;
+    }
+    let (bounds, strobes) = ((format != Format::Macrocell).then(bounds).flatten(), system.automaton.strobes());
+    let is_far = |bounds: &Rect| {
+        let corners = [bounds.start(), bounds.end().map(|end| end - 1u32)];
+        corners.as_flattened().iter().any(|at| at.to_i32().is_none())
+            || bounds.width.to_i32().and(bounds.height.to_i32()).is_none()
+    };
+    Some(match format {
+        _ if system.topology.size().is_some_and(|size| size.width().max(size.height()) > LONGEST_GRID_SIDE) => {
+            "Golly cannot read a grid with a side over 2 * 10^9"
+        }
+        _ if bounds.as_ref().is_some_and(is_far) => {
+            "Golly cannot read positions past 32 bits from this format, but can from mc"
+        }
+        Format::Macrocell if strobes => {
+            "Golly cannot read macrocell under a B0 rule whose background flips, but can read rle"
+        }
+        Format::Plaintext if bounds.is_some_and(|bounds| bounds.width >= LONGEST_LINE.into()) => {
+            "Golly cannot read plaintext rows of 20,000 cells or more, but can read rle"
+        }
+        Format::Plaintext | Format::Life105 | Format::Life106 if strobes && generation.bit(0) => {
+            "this B0 rule needs the generation's parity, which other programs cannot read from this format; rle keeps it"
+        }
+        _ if system.shown == Shown::Literal && system.automaton.rule().is_some_and(|rule| rule.lives(0)) => {
+            "under this B0 rule, this format holds the cells that differ from the background"
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,99 @@
+//! The header of an RLE: `x = 3, y = 3`, and any other pairs, of which only `rule` means anything.
+
+use crate::error::{Error, Result, quoted};
+use crate::format::lines::{LONGEST_TEXT, Lines};
+use crate::format::sniff::{assigns, is_made_of, starts_with, unquoted};
+use std::io::Read;
+
+/// Whether a header goes on is told from so many bytes of the next line.
+const LOOK_AHEAD: usize = 256;
+
+#[derive(Default)]
+pub(super) struct Header {
+    /// It may be wrong.
+    pub size: Option<[u64; 2]>,
+    pub rule: Option<String>,
+    /// Any of the body that shares the header's line.
+    pub body: String,
+}
+
+impl Header {
+    /// Reads the next line, and those that mail has wrapped it onto.
+    pub fn read(lines: &mut Lines<impl Read>) -> Result<Self> {
+        let mut text = String::new();
+        while let Some((_, line)) = lines.next_text()? {
+            text += unquoted(&line);
+            let ahead = lines.peek(LOOK_AHEAD)?;
+            let ahead = String::from_utf8_lossy(&ahead[..ahead.len().min(LOOK_AHEAD)]);
+            let next = unquoted(&ahead);
+            let key = &next[..next.find(|letter: char| !letter.is_ascii_alphabetic()).unwrap_or(next.len())];
+            let starts_pair = !key.is_empty() && !key.eq_ignore_ascii_case("x") && assigns(next, key);
+            // A MAP string may end with two equals signs.
+            let is_cut = text.ends_with('=') && !text.ends_with("==") || text.ends_with("rule");
+            let is_in_grid = text.contains(':') && text.ends_with(',') && next.lines().take(1).all(is_number);
+            if starts_pair || starts_with(next, "rule") {
+                text.push(' ');
+            } else if !(is_cut || is_in_grid || next.starts_with([',', '=', '/', ':'])) {
+                break;
+            }
+            if text.len() > LONGEST_TEXT {
+                break;
+            }
+        }
+        Self::parse(&text)
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let after_aside = text.rfind(')').map_or(0, |end| end + 1);
+        let in_body = text[after_aside..].find(['$', '!']).map(|at| after_aside + at);
+        let (pairs, body) =
+            text.split_at(in_body.and_then(|at| text[..at].rfind(char::is_whitespace)).unwrap_or(text.len()));
+        let malformed = || {
+            Error::invalid(format!("the header should be like 'x = 3, y = 3, rule = B3/S23', but is {}", quoted(pairs)))
+        };
+        let (mut sides, mut rule) = ([None; 2], None);
+        for (key, value) in split_pairs(pairs) {
+            match &*key.to_ascii_lowercase() {
+                key @ ("x" | "y") => {
+                    let number = value.split(['(', '#']).next().unwrap_or(value).replace([' ', ','], "");
+                    let side = is_number(number.trim_start_matches('-')).then(|| number.parse().ok());
+                    sides[usize::from(key == "y")] = Some(side.ok_or_else(malformed)?);
+                }
+                "rule" | "rules" => rule = Some(value.to_owned()),
+                // Runs after such a value would be lost.
+                _ if value.split([' ', ',']).skip(1).any(|word| word.contains('o') && is_made_of(word, "bo")) => {
+                    return Err(malformed());
+                }
+                _ => {}
+            }
+        }
+        let [Some(width), Some(height)] = sides else { return Err(malformed()) };
+        Ok(Self { size: width.zip(height).map(Into::into), rule, body: body.into() })
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    is_made_of(text, "")
+}
+
+/// Each key and its value. Commas cannot be relied on: some are left out, and a rule may have its own.
+fn split_pairs(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
+    // Where the next key starts, and its equals sign. Neither is in a remark in brackets.
+    let next_key = |text: &str| {
+        let mut depth = 0u32;
+        text.bytes().enumerate().find_map(|(at, byte)| {
+            depth = if byte == b')' { depth.saturating_sub(1) } else { depth + u32::from(byte == b'(') };
+            let is_sign = byte == b'=' && depth == 0 && !text[at + 1..].starts_with('=');
+            let before = is_sign.then(|| text[..at].trim_end())?;
+            let start = before.trim_end_matches(|letter: char| letter.is_ascii_alphabetic() || letter == '_').len();
+            (start < before.len()).then_some((start, at))
+        })
+    };
+    std::iter::from_fn(move || {
+        let (start, sign) = next_key(text)?;
+        let (key, rest) = (text[start..sign].trim_end(), &text[sign + 1..]);
+        let value;
+        (value, text) = rest.split_at(next_key(rest).map_or(rest.len(), |(start, _)| start));
+        Some((key, value.trim_matches(|letter: char| letter.is_whitespace() || letter == ',')))
+    })
+}

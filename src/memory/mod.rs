@@ -1,0 +1,194 @@
+//! The memory limit, kept where memory is allocated.
+//!
+//! Whatever grows with a job holds a [`Claim`] on its pattern's [`Budget`], which it takes before it allocates and gives
+//! back when it is dropped. A [`Buffer`] is a vector that does so, and [`Notes`] is a map. Being refused is an ordinary
+//! error, whether by the limit or by the system.
+
+mod buffer;
+mod notes;
+
+pub(crate) use buffer::Buffer;
+pub(crate) use notes::Notes;
+
+use crate::error::{Error, Result};
+use crate::os;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The node store, or another engine's cells, may fill the limit. Claims in all may pass it by this, for working room.
+const SLACK: u64 = 10 << 20;
+/// The most that a process takes beyond the limit: the slack, the program itself, and what is too small to claim.
+const OVERHEAD: u64 = 16 << 20;
+/// Any system has this much. Asking it would be most of the time spent on a small job.
+const ALWAYS_AVAILABLE: u64 = 1 << 20;
+
+/// The memory of one pattern or job. Clones share it.
+#[derive(Clone, Debug)]
+pub(crate) struct Budget(Option<Arc<Ledger>>);
+
+#[derive(Debug)]
+struct Ledger {
+    cap: Option<u64>,
+    /// A bound on the limit if there is no cap.
+    most_by_default: AtomicU64,
+    claimed: AtomicU64,
+    /// Given back, but perhaps still held by the allocator.
+    freed: AtomicU64,
+}
+
+/// Bytes of a budget, until it is dropped.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    budget: Budget,
+    bytes: u64,
+}
+
+impl Budget {
+    /// For what is small, claimed elsewhere, or documented as outside the limit.
+    pub const NONE: Self = Self(None);
+
+    /// Without a cap, the limit is three quarters of the memory available.
+    pub fn new(cap: Option<u64>) -> Self {
+        Self(Some(Arc::new(Ledger { cap, most_by_default: u64::MAX.into(), claimed: 0.into(), freed: 0.into() })))
+    }
+
+    /// Lowers the limit, unless there is a cap.
+    pub fn bound_default(&self, bytes: u64) {
+        self.0.iter().for_each(|ledger| ledger.most_by_default.store(bytes, Relaxed));
+    }
+
+    pub fn limit(&self) -> u64 {
+        let Some(ledger) = &self.0 else { return u64::MAX };
+        let most_of = |all: u64| (all / 4 * 3).min(all.saturating_sub(OVERHEAD)).max(ALWAYS_AVAILABLE);
+        match ledger.cap {
+            Some(cap) => os::address_limit().map_or(cap, |addresses| cap.min(most_of(addresses))),
+            None => ledger.most_by_default.load(Relaxed).min(most_of(os::available_memory())),
+        }
+    }
+
+    /// Fails if an engine's cells alone would be over the limit.
+    pub fn check(&self, needed: u64) -> Result<()> {
+        let is_trifling = needed <= ALWAYS_AVAILABLE && self.0.as_ref().is_none_or(|ledger| ledger.cap.is_none());
+        if is_trifling || needed <= self.limit() { Ok(()) } else { Err(self.shortage(needed)) }
+    }
+
+    pub fn shortage(&self, needed: u64) -> Error {
+        Error::OutOfMemory { needed, limit: self.limit() }
+    }
+
+    /// The error for when the system will not give some bytes that the limit allows.
+    pub fn refusal(&self, bytes: u64) -> Error {
+        let needed = self.claimed().max(bytes);
+        Error::OutOfMemory { needed, limit: self.limit().min(os::available_memory()).min(needed.saturating_sub(1)) }
+    }
+
+    pub fn claimed(&self) -> u64 {
+        self.0.as_ref().map_or(0, |ledger| ledger.claimed.load(Relaxed))
+    }
+
+    /// Whether so many more bytes could be claimed.
+    pub fn has_room(&self, bytes: u64) -> bool {
+        let total = self.claimed().saturating_add(bytes);
+        total <= SLACK || total - SLACK <= self.limit()
+    }
+
+    pub fn room(&self) -> u64 {
+        self.limit().saturating_add(SLACK).saturating_sub(self.claimed())
+    }
+
+    /// Stands for bytes that something else will allocate, and could not fail to get without ending the process.
+    pub fn claim(&self, bytes: u64) -> Result<Claim> {
+        let mut claim = self.empty_claim();
+        claim.resize(bytes)?;
+        self.check_system(bytes).map(|()| claim)
+    }
+
+    pub fn empty_claim(&self) -> Claim {
+        Claim { budget: self.clone(), bytes: 0 }
+    }
+
+    /// Fails unless the system would give so many bytes just now.
+    pub fn check_system(&self, bytes: u64) -> Result<()> {
+        let is_given = |bytes| {
+            let mut probe = Vec::<u8>::new();
+            std::hint::black_box(&mut probe).try_reserve_exact(bytes).is_ok()
+        };
+        if bytes <= SLACK && os::address_limit().is_none() || usize::try_from(bytes).is_ok_and(is_given) {
+            return Ok(());
+        }
+        Err(self.refusal(bytes))
+    }
+
+    /// A capacity of at least `wanted` items for something that has outgrown its own. Doubling copies least, but near
+    /// the limit it would claim too much that is never used.
+    pub fn grown(&self, capacity: usize, wanted: usize, item_bytes: u64) -> usize {
+        let is_roomy = self.has_room((capacity as u64).saturating_mul(8 * item_bytes));
+        wanted.max(capacity + capacity / if is_roomy { 1 } else { 16 })
+    }
+}
+
+impl Claim {
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// Leaves it as it was if there is no room.
+    pub fn resize(&mut self, bytes: u64) -> Result<()> {
+        let Some(more) = bytes.checked_sub(self.bytes).filter(|&more| more > 0) else {
+            self.shrink(bytes);
+            return Ok(());
+        };
+        if let Some(ledger) = &self.budget.0 {
+            if !self.budget.has_room(more) {
+                return Err(self.budget.shortage(self.budget.claimed().saturating_add(more)));
+            }
+            ledger.claimed.fetch_add(more, Relaxed);
+            let freed = ledger.freed.load(Relaxed);
+            if freed > ALWAYS_AVAILABLE && !self.budget.has_room(freed) {
+                ledger.freed.store(0, Relaxed);
+                os::trim_heap();
+            }
+        }
+        self.bytes = bytes;
+        Ok(())
+    }
+
+    pub fn grow(&mut self, more: u64) -> Result<()> {
+        self.resize(self.bytes.saturating_add(more))
+    }
+
+    /// Gives back all but so many bytes.
+    pub fn shrink(&mut self, bytes: u64) {
+        let fewer = self.bytes.saturating_sub(bytes);
+        self.bytes -= fewer;
+        if let Some(ledger) = self.budget.0.as_ref().filter(|_| fewer > 0) {
+            ledger.claimed.fetch_sub(fewer, Relaxed);
+            ledger.freed.fetch_add(fewer, Relaxed);
+        }
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.shrink(0);
+    }
+}
+
+#[test]
+fn claims_share_the_limit_and_give_it_back() {
+    let budget = Budget::new(Some(1 << 20));
+    let (mut first, second) = (budget.claim(SLACK).unwrap(), budget.claim(1 << 20).unwrap());
+    assert!(matches!(first.grow(1), Err(Error::OutOfMemory { limit: 0x10_0000, .. })) && first.bytes() == SLACK);
+    assert!(Buffer::filled(1 << 20, 0u8, &budget).is_err());
+    drop(second);
+    let buffer = Buffer::filled(1 << 20, 0u8, &budget).unwrap();
+    assert_eq!((budget.room(), buffer.len()), (0, 1 << 20));
+    drop((first, buffer));
+    assert_eq!(budget.claimed(), 0);
+    assert!(Buffer::filled(usize::MAX / 4, 0u8, &Budget::new(Some(u64::MAX))).is_err());
+}

@@ -1,0 +1,69 @@
+//! A hash map within a budget.
+
+use super::{Budget, Claim};
+use crate::error::Result;
+use crate::hash::{Map, new_map};
+use std::hash::Hash;
+use std::ops::Deref;
+
+/// A map this small claims nothing, so that there is always some room for one.
+const FREE_BYTES: u64 = 128 << 10;
+
+#[derive(Debug)]
+pub(crate) struct Notes<K, V> {
+    map: Map<K, V>,
+    claim: Claim,
+}
+
+impl<K: Hash + Eq, V> Notes<K, V> {
+    pub fn new(budget: &Budget) -> Self {
+        Self { map: new_map(), claim: budget.empty_claim() }
+    }
+
+    /// The map, to which the caller may add one key.
+    #[inline]
+    pub fn room_for_one(&mut self) -> Result<&mut Map<K, V>> {
+        if self.map.len() == self.map.capacity() {
+            self.grow()?;
+        }
+        Ok(&mut self.map)
+    }
+
+    #[inline]
+    pub fn insert(&mut self, key: K, value: V) -> Result<Option<V>> {
+        Ok(self.room_for_one()?.insert(key, value))
+    }
+
+    /// Forgets everything, but keeps room for so many keys.
+    pub fn clear(&mut self, kept: usize) {
+        self.map.clear();
+        self.map.shrink_to(kept);
+        self.claim.shrink(self.map.allocation_size() as u64);
+    }
+
+    /// From now on it grows outside the budget.
+    pub fn overdraw(&mut self) {
+        self.claim = Budget::NONE.empty_claim();
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Result<()> {
+        let old = self.map.allocation_size() as u64;
+        if old > FREE_BYTES {
+            // It and its double both exist for a moment.
+            self.claim.resize(3 * old)?;
+        }
+        let is_given = self.map.try_reserve(1).is_ok();
+        self.claim.shrink(self.map.allocation_size() as u64);
+        if is_given { Ok(()) } else { Err(self.claim.budget().refusal(2 * old)) }
+    }
+}
+
+impl<K, V> Deref for Notes<K, V> {
+    type Target = Map<K, V>;
+
+    #[inline]
+    fn deref(&self) -> &Map<K, V> {
+        &self.map
+    }
+}
