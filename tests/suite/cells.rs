@@ -3,9 +3,11 @@
 use crate::naive::Board;
 use base64::Engine as _;
 use fastrand::Rng;
+use flate2::{Compression, write::GzEncoder};
 use lifeleap::stats::{Method, Stats};
 use lifeleap::{Engine, Format, Isa, Pattern, Settings};
 use std::collections::BTreeSet;
+use std::io::Write;
 
 pub type Cells = BTreeSet<(i64, i64)>;
 
@@ -108,4 +110,14 @@ impl AnyRule {
     pub fn background(&self, generation: u64) -> bool {
         self.outcomes[0] && (self.outcomes[511] || generation % 2 == 1)
     }
+}
+
+pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
+pub fn glider_at(x: i64, y: i64) -> Cells {
+    [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].into_iter().map(|(dx, dy)| (x + dx, y + dy)).collect()
 }

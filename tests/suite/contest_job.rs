@@ -181,3 +181,27 @@ fn constant_collection_changes_nothing() {
         assert!(runs.iter().all(|stats| !stats.collections.is_empty()), "{rule:?} needed no collection");
     }
 }
+
+#[test]
+fn an_interrupted_job_goes_on_where_it_stopped_and_a_finished_one_is_refused() {
+    use lifeleap::{Error, Settings, contest::Job};
+    // The blinker's frames are soon replayed from a film of its cycle, and the glider's only after a long one.
+    for rows in [".....\n.###.\n.....\n.....\n.....\n", ".#...\n..#..\n###..\n.....\n.....\n"] {
+        let (input, settings) = (format!("5 5 200001 3 2 3 3\n{rows}"), Settings::default());
+        let (mut whole, mut pieces, mut runs) = (Vec::new(), Vec::new(), 0);
+        Job::read(input.as_bytes(), &settings).unwrap().run(&mut whole, |_| {}).unwrap();
+        let mut job = Job::read(input.as_bytes(), &settings).unwrap();
+        while let Err(error) =
+            job.run(&mut pieces, |done| (done % 7 < 2).then(|| settings.interrupt.trigger()).unwrap_or(()))
+        {
+            assert!(matches!(error, Error::Interrupted) && whole.starts_with(&pieces) && pieces.len() % 30 == 0);
+            settings.interrupt.reset();
+            runs += 1;
+        }
+        assert!(pieces == whole && runs > 2);
+        assert!(matches!(job.run(&mut pieces, |_| {}), Err(Error::Invalid(_))));
+    }
+    let mut job = Job::read("1 1 9 1 2 3 3\n#".as_bytes(), &Settings::default()).unwrap();
+    assert!(matches!(job.run(&mut [0; 3][..], |_| {}), Err(Error::Io(_))));
+    assert!(matches!(job.run(Vec::new(), |_| {}), Err(Error::Invalid(_))));
+}

@@ -3,7 +3,7 @@
 use crate::cells::*;
 use crate::naive::{self, Board};
 use fastrand::Rng;
-use lifeleap::{BigUint, Engine, Error, Format, GcPolicy, NodeHasher, Pattern, Rect, Settings};
+use lifeleap::{BigUint, Engine, Error, Format, GcPolicy, NodeHasher, Pattern, Rect, Rule, Settings, Size, Topology};
 use std::ops::ControlFlow;
 
 /// The cells that differ from the background after each of some numbers of steps. `grid` is "", "T" or "P".
@@ -222,4 +222,48 @@ fn a_new_rule_forgets_the_old_results() {
     pattern.set_rule("B36/S23".parse().unwrap()).unwrap();
     pattern.advance(100u32).and(highlife.advance(100u32)).unwrap();
     assert_eq!(cells_of(&pattern), cells_of(&highlife));
+}
+
+#[test]
+fn an_edit_that_fails_changes_nothing_under_any_cap() {
+    let mut failures = 0;
+    for (cap, engine) in (64..130).step_by(4).flat_map(|cap| ENGINES.map(|engine| (cap << 10, engine))) {
+        let settings = settings(|all| (all.max_memory, all.engine) = (Some(cap), engine));
+        let mut pattern = Pattern::literal_torus(Rule::life(), Size::new(500, 500).unwrap(), &settings).unwrap();
+        let _ =
+            pattern.fill_randomly(&Rect::new(-250, -250, 500u32, 400u32), 0.4, 1).and_then(|()| pattern.advance(3u32));
+        let edits: [fn(&mut Pattern) -> lifeleap::Result<()>; 4] = [
+            |pattern| pattern.set_rule("B0/S8".parse()?),
+            |pattern| pattern.set_topology(Topology::Bounded(Size::new(507, 509)?)),
+            |pattern| pattern.fill_randomly(&Rect::new(-99, -99, 333u32, 333u32), 0.5, 2),
+            |pattern| pattern.set_rule("B36/S23".parse()?),
+        ];
+        for edit in edits {
+            let facts =
+                |pattern: &Pattern| (pattern.rule(), pattern.topology(), pattern.fingerprint(), pattern.bounds());
+            let before = facts(&pattern);
+            if edit(&mut pattern).is_err() {
+                assert_eq!(facts(&pattern), before, "{cap} {engine:?}");
+                failures += 1;
+            }
+        }
+    }
+    assert!(failures > 10);
+}
+
+#[test]
+fn a_literal_grid_on_a_live_background_is_measured_as_it_is_shown() {
+    for (seed, engine) in (0..40).zip(ENGINES.into_iter().cycle()) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (size, settings) =
+            (Size::new(random.u64(1..300), random.u64(1..300)).unwrap(), settings(|all| all.engine = engine));
+        let mut pattern = Pattern::literal_torus("B0/S012345678".parse().unwrap(), size, &settings).unwrap();
+        pattern.fill(&size.rect(), u8::from(seed % 3 == 0)).unwrap();
+        let area = Rect::new(random.i32(-99..9), random.i32(-99..9), random.u32(1..150), random.u32(1..150));
+        pattern.fill_randomly(&area, 0.5, seed).unwrap();
+        pattern.advance(seed % 2).unwrap();
+        let mut copy = Pattern::new(Rule::life(), Topology::Plane, &settings).unwrap();
+        copy.restore(&pattern.snapshot()).and_then(|()| copy.set_rule(Rule::life())).unwrap();
+        assert_eq!((pattern.bounds(), pattern.fingerprint()), (copy.bounds(), copy.fingerprint()), "{seed}");
+    }
 }

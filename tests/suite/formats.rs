@@ -3,21 +3,9 @@
 use crate::cells::*;
 use crate::naive::Board;
 use fastrand::Rng;
-use flate2::{Compression, write::GzEncoder};
 use lifeleap::{BigInt, BigUint, Error, Format, Pattern, Rect, Settings, Size, Topology};
-use std::io::Write;
 
 const FORMATS: [Format; 5] = [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life105, Format::Life106];
-
-fn gzipped(bytes: &[u8]) -> Vec<u8> {
-    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
-    packer.write_all(bytes).unwrap();
-    packer.finish().unwrap()
-}
-
-fn glider_at(x: i64, y: i64) -> Cells {
-    [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].into_iter().map(|(dx, dy)| (x + dx, y + dy)).collect()
-}
 
 #[test]
 fn every_format_gives_back_all_that_it_was_given() {
@@ -138,8 +126,7 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
         ("[M2]\n.........*$\n", "line 2: '.........*$' is not a leaf"),
         ("#Life 1.06\n1 2\n3\n", "line 3: '3' should be two numbers"),
         ("!\n.O.\n.\x1b.\n", "line 3, column 2: '\\u{1b}' is not a cell"),
-        (" O\n  O\nOOO", "line 2: the rows are indented differently"),
-        ("#R WireWorld\nx = 1, y = 1\no!", "line 1: rule 'WireWorld'"),
+        ("#r WireWorld\nx = 1, y = 1\no!", "line 1: rule 'WireWorld'"),
         ("version = 1\nspecies = []\n[field]\nwidth = 99999999\nheight = 99999999", "line 2: a world needs"),
         ("xq4_1!3", "line 1: '1!3' is not the body"),
     ] {

@@ -68,7 +68,7 @@ fn golly_opens_what_we_write_at_the_same_place() {
     for rule in ["B3/S23", "B36/S23:T150,140"].into_iter().filter(|_| has_golly()) {
         let mut pattern: Pattern = read(rle_of(&Board::soup(90, 70, 7), rule).replace("-45,-35", "-70,-3"));
         pattern.set_name("A soup");
-        pattern.add_comment("Two lines\nof comment");
+        pattern.add_comment(&format!("Two lines\nof comment {}", "3o$*.O".repeat(5000)));
         let texts =
             [Format::Rle, Format::Macrocell, Format::Life105, Format::Life106].map(|format| written(&pattern, format));
         let (plaintext, start) = (written(&pattern, Format::Plaintext), cells_of(&pattern));

@@ -11,7 +11,10 @@ mod engines;
 mod experiments;
 mod formats;
 mod golly;
+#[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
+mod lost_work;
 mod naive;
+mod ordinary_files;
 mod periods;
 mod pictures;
 mod rules;

@@ -1,7 +1,12 @@
+//! Any text or archive. With `OPENING` set, such as to `[M2]`, every input starts so and goes to one reader.
 #![no_main]
 
 use lifeleap::Format::{Life105, Life106, Macrocell, Plaintext, Rle};
+use std::sync::LazyLock;
+
+static OPENING: LazyLock<String> = LazyLock::new(|| std::env::var("OPENING").unwrap_or_default());
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    lifeleap_fuzz::read_run_and_round_trip(bytes, &[[Rle, Macrocell, Plaintext, Life105, Life106][bytes.len() % 5]]);
+    let format = [Rle, Macrocell, Plaintext, Life105, Life106][bytes.len() % 5];
+    lifeleap_fuzz::read_run_and_round_trip(&[OPENING.as_bytes(), bytes].concat(), &[format]);
 });

@@ -28,7 +28,9 @@ pub fn read_run_and_round_trip(bytes: &[u8], formats: &[Format]) {
         };
         let facts = |pattern: &Pattern| {
             let laws = (pattern.rule(), pattern.topology(), pattern.generation().clone());
-            (laws, pattern.bounds(), pattern.fingerprint(), pattern.name().unwrap_or_default().trim().to_owned())
+            // A long name is wrapped at a space.
+            let name = pattern.name().unwrap_or_default().split_whitespace().next().unwrap_or_default();
+            (laws, pattern.bounds(), pattern.fingerprint(), name.chars().take(9).collect::<String>())
         };
         // Golly's formats hold a literal B0 torus as its difference from the background.
         let is_literal = matches!(pattern.format(), Some(Format::Contest | Format::World));

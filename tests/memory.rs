@@ -1,0 +1,252 @@
+//! The memory limit, as an allocator sees it. This is a program of its own, since that allocator serves all its threads.
+#![cfg(target_os = "linux")]
+#![allow(unsafe_code)]
+
+use fastrand::Rng;
+use lifeleap::contest::Job;
+use lifeleap::{BigUint, Engine, Error, Format, Pattern, Rect, Rule, Schedule, Settings, Size, Topology};
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::fmt::Write;
+use std::io::sink;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+const MIB: usize = 1 << 20;
+/// Of the 16 MiB that a process may take beyond its limit, the program itself needs the rest.
+const ALLOWED_OVER: usize = 12 * MIB;
+/// Only the node store's arenas are so aligned. They reserve addresses ahead, and count as far as they are resident.
+const ARENA_ALIGNMENT: usize = 2 * MIB;
+const PAGE: usize = 4096;
+/// The arenas are looked at whenever so much else has been allocated.
+const BYTES_PER_LOOK: usize = 128 << 10;
+
+static HEAP: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
+static SINCE_LOOK: AtomicUsize = AtomicUsize::new(0);
+/// Each one's address and size.
+static ARENAS: Mutex<[(usize, usize); 64]> = Mutex::new([(0, 0); 64]);
+static TURN: Mutex<()> = Mutex::new(());
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn look() {
+    let (arenas, mut flags) = (ARENAS.lock().unwrap(), [0u8; 1024]);
+    let stretches = arenas.iter().flat_map(|&(start, size)| {
+        (start..start + size).step_by(1024 * PAGE).map(move |at| (at, (start + size - at).min(1024 * PAGE)))
+    });
+    let resident = stretches.map(|(start, size)| {
+        flags.fill(0);
+        // SAFETY: the range is mapped, and there is a flag for each of its pages.
+        unsafe { libc::mincore(start as *mut _, size, flags.as_mut_ptr()) };
+        flags.iter().filter(|&&flag| flag & 1 == 1).count() * PAGE
+    });
+    PEAK.fetch_max(resident.sum::<usize>() + HEAP.load(Relaxed), Relaxed);
+}
+
+fn count(old: usize, new: usize) {
+    HEAP.fetch_add(new.wrapping_sub(old), Relaxed);
+    if SINCE_LOOK.fetch_add(new, Relaxed) + new >= BYTES_PER_LOOK {
+        SINCE_LOOK.store(0, Relaxed);
+        look();
+    }
+}
+
+fn replace_arena(old: usize, new: (usize, usize)) {
+    *ARENAS.lock().unwrap().iter_mut().find(|arena| arena.0 == old).unwrap() = new;
+}
+
+// SAFETY: every call goes on to the system's allocator as it came, and nothing here allocates.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        let block = unsafe { System.alloc(layout) };
+        if layout.align() == ARENA_ALIGNMENT && !block.is_null() {
+            // SAFETY: the block is new and starts a page. Earlier tests may have left its pages resident.
+            unsafe { libc::madvise(block.cast(), layout.size() / PAGE * PAGE, libc::MADV_DONTNEED) };
+            replace_arena(0, (block as usize, layout.size()));
+        } else if !block.is_null() {
+            count(0, layout.size());
+        }
+        block
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        if layout.align() == ARENA_ALIGNMENT {
+            look();
+            replace_arena(block as usize, (0, 0));
+        } else {
+            count(layout.size(), 0);
+        }
+        // SAFETY: as above.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+fn turn() -> MutexGuard<'static, ()> {
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs a job under a cap, asserts that it kept to it, and returns whether it finished.
+fn keeps_to(cap: usize, engine: Engine, what: &str, job: impl FnOnce(&Settings) -> lifeleap::Result<()>) -> bool {
+    let mut settings = Settings::default();
+    (settings.max_memory, settings.engine) = (Some(cap as u64), engine);
+    let before = HEAP.load(Relaxed);
+    PEAK.store(before, Relaxed);
+    let outcome = job(&settings);
+    let peak = PEAK.load(Relaxed) - before;
+    assert!(peak <= cap + ALLOWED_OVER, "{what} on {engine:?} took {peak} bytes under a cap of {cap}");
+    assert!(matches!(outcome, Ok(()) | Err(Error::OutOfMemory { .. })), "{what}: {outcome:?}");
+    outcome.is_ok()
+}
+
+/// A job in which the cells of a patch in the corner are alive by chance.
+fn contest([width, height]: [usize; 2], rest_of_header: &str, patch: usize, random: &mut Rng) -> Vec<u8> {
+    let mut text = format!("{width} {height} {rest_of_header}\n").into_bytes();
+    for y in 0..height {
+        let end = text.len() + width;
+        text.extend((0..if y < patch { width.min(patch) } else { 0 }).map(|_| if random.bool() { b'#' } else { b'.' }));
+        text.resize(end, b'.');
+        text.push(b'\n');
+    }
+    text
+}
+
+fn run_contest(text: &[u8], settings: &Settings) -> lifeleap::Result<()> {
+    let outcome = Job::read(text, settings)?.run(sink(), |_| {});
+    assert!(outcome.is_ok() || settings.engine != Engine::Auto, "it was not refused beforehand: {outcome:?}");
+    outcome
+}
+
+/// What `info` asks.
+fn describe(text: &[u8], steps: u64, settings: &Settings) -> lifeleap::Result<()> {
+    let mut pattern = Pattern::read(text, settings)?;
+    let outcome = pattern.for_each_frame(Schedule::every(steps / 3 + 1, steps)?, |frame| {
+        assert_eq!(frame.population() == BigUint::ZERO, frame.bounds().is_none());
+        Ok(())
+    });
+    // What has been reached can be saved, even if memory has run out.
+    let format = if pattern.species().is_empty() { Format::Rle } else { Format::World };
+    let saved = pattern.write(sink(), format);
+    assert!(matches!(saved, Ok(()) | Err(Error::Invalid(_))), "{saved:?}");
+    pattern.fingerprint();
+    outcome
+}
+
+fn tower(levels: usize, width: usize, random: &mut Rng) -> String {
+    let mut text = String::from("[M2]\n");
+    for _ in 0..width {
+        let row = |_| (0..8).map(|_| if random.bool() { '*' } else { '.' }).chain(['$']).collect::<String>();
+        text.extend((0..8).map(row).chain(["\n".into()]));
+    }
+    for level in 4..4 + levels {
+        for _ in 0..if level == 3 + levels { 1 } else { width } {
+            let [a, b, c, d] = [(); 4].map(|()| (level - 4) * width + random.usize(1..=width));
+            writeln!(text, "{level} {a} {b} {c} {d}").unwrap();
+        }
+    }
+    text
+}
+
+fn world(species: usize, births: usize, [width, height]: [usize; 2]) -> String {
+    let one = |index| {
+        let births = "3,".repeat(births);
+        format!("[[species]]\nname = 's{index}'\nneighbourhood = 'moore 1'\nsurvival = [2, 3]\nbirth = [{births}]\n")
+    };
+    let field = format!("[field]\nwidth = {width}\nheight = {height}\nsoup = {{ density = 0.5 }}");
+    format!("version = 1\n{}{field}", (0..species).map(one).collect::<String>())
+}
+
+/// The text of a soup, which is made outside any cap.
+fn soup(rule: &str, topology: Topology, [width, height]: [usize; 2], format: Format) -> Vec<u8> {
+    let (mut pattern, mut text) =
+        (Pattern::new(rule.parse().unwrap(), topology, &Settings::default()).unwrap(), vec![]);
+    pattern.fill_randomly(&Size::new(width as u64, height as u64).unwrap().rect(), 0.3, 1).unwrap();
+    pattern.write(&mut text, format).map(|()| text).unwrap()
+}
+
+fn fill([width, height]: [usize; 2], settings: &Settings) -> lifeleap::Result<()> {
+    let mut pattern = Pattern::new(Rule::life(), Topology::Plane, settings)?;
+    pattern.fill_randomly(&Rect::new(3, -5, width, height), 0.5, 1)?;
+    pattern.population();
+    Ok(())
+}
+
+#[test]
+fn thin_restless_and_sparse_contest_jobs_finish_within_their_caps() {
+    let (_turn, random) = (turn(), &mut Rng::with_seed(0));
+    for (sides, header, patch, cap) in [
+        ([10_000_000, 1], "9 4 2 3 3", usize::MAX, 8),
+        ([1, 500_000], "99 40 2 3 3", usize::MAX, 8),
+        ([2000, 2000], "1000000 1000000 3 4 1", usize::MAX, 6),
+        ([10_000, 10_000], "1000 1000 2 3 3", 9, 64),
+        ([10_000, 10_000], "1000 1000 2 3 3", 9, 26),
+    ] {
+        let (text, what) = (contest(sides, header, patch, random), format!("{sides:?} {header}"));
+        assert!(keeps_to(cap * MIB, Engine::Auto, &what, |settings| run_contest(&text, settings)), "{what}");
+    }
+}
+
+#[test]
+fn high_trees_are_described_within_their_caps() {
+    let (_turn, mut far_gun) = (turn(), Vec::new());
+    let mut gun = Pattern::read(&include_bytes!("../examples/gosper-gun.rle")[..], &Settings::default()).unwrap();
+    gun.advance(BigUint::from(1u32) << 4095).and_then(|()| gun.write(&mut far_gun, Format::Macrocell)).unwrap();
+    drop(gun);
+    assert!(keeps_to(8 * MIB, Engine::Auto, "the gun", |settings| describe(&far_gun, 0, settings)));
+    let text = tower(1000, 30, &mut Rng::with_seed(0));
+    assert!(keeps_to(64 * MIB, Engine::Auto, "a tower", |settings| describe(text.as_bytes(), 0, settings)));
+}
+
+#[test]
+fn long_lists_comments_and_soups_fit_or_are_refused() {
+    let (_turn, list) = (turn(), world(1, 2_000_000, [9, 9]));
+    assert!(!keeps_to(16 * MIB, Engine::Auto, "a list", |settings| describe(list.as_bytes(), 0, settings)));
+    let comments = "#C\n".repeat(600_000) + "o!";
+    assert!(!keeps_to(MIB, Engine::Auto, "comments", |settings| describe(comments.as_bytes(), 0, settings)));
+    assert!(keeps_to(26 * MIB, Engine::Auto, "a soup", |settings| fill([10_000; 2], settings)));
+    assert!(!keeps_to(4 * MIB, Engine::Auto, "a soup", |settings| fill([10_000; 2], settings)));
+}
+
+#[test]
+fn random_jobs_keep_to_random_caps() {
+    let (_turn, mut outcomes) = (turn(), [0; 2]);
+    let seeds = std::env::var("LIFELEAP_SEEDS").map_or(48, |count| count.parse().unwrap());
+    for seed in 0..seeds {
+        let random = &mut Rng::with_seed(seed);
+        let cap = (MIB as f64 * (random.f64() * 7.0 - 2.0).exp2()) as usize;
+        let engine =
+            random.choice([Engine::Auto, Engine::Auto, Engine::Dense, Engine::Tiles, Engine::Hashlife]).unwrap();
+        let (cells, short) = (random.usize(500_000..12_000_000), random.choice([1, 3, 70, 2000, 2000]).unwrap());
+        let sides = if random.bool() { [cells / short, short] } else { [short, cells / short.max(8)] };
+        let (what, steps) = (format!("seed {seed}"), random.u64(1..50));
+        let size = Size::new(sides[0] as u64, sides[1] as u64).unwrap();
+        let text = match seed % 6 {
+            0 | 1 => {
+                let rule = random.choice(["2 3 3", "3 4 1", "4 8 4", "2 3 0"]).unwrap();
+                contest(sides, &format!("{steps} 20 {rule}"), random.choice([300, usize::MAX]).unwrap(), random)
+            }
+            2 => {
+                let topology =
+                    random.choice([Topology::Plane, Topology::Torus(size), Topology::Bounded(size)]).unwrap();
+                let format =
+                    random.choice([Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life105]).unwrap();
+                soup(random.choice(["B3/S23", "B2/S", "B03/S23"]).unwrap(), topology, sides, format)
+            }
+            3 => tower(random.usize(20..600), random.usize(2..90), random).into_bytes(),
+            4 => world(random.usize(2..9), random.usize(1..60_000), sides).into_bytes(),
+            _ => Vec::new(),
+        };
+        let has_finished = match seed % 6 {
+            0 => keeps_to(cap, engine, &what, |settings| run_contest(&text, settings)),
+            1 | 2 => keeps_to(cap, engine, &what, |settings| describe(&text, steps, settings)),
+            3 => keeps_to(cap, Engine::Auto, &what, |settings| describe(&text, 0, settings)),
+            4 => keeps_to(cap, Engine::Auto, &what, |settings| describe(&text, 2, settings)),
+            _ => keeps_to(cap, engine, &what, |settings| fill(sides.map(|side| 2 * side), settings)),
+        };
+        outcomes[usize::from(has_finished)] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > seeds / 6), "refused, finished: {outcomes:?}");
+}

@@ -1,0 +1,280 @@
+//! Nothing that was there is lost, and nothing that was done: links, descriptors, owners and signals.
+
+use crate::cells::{GLIDER, cells_of, glider_at, read};
+use crate::pictures::Image;
+use crate::support::{LIFELEAP, wait_until};
+use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
+use std::process::{Child, Command, Output, Stdio};
+
+/// Stepped for ever, in little memory.
+const ENDLESS: &str = "chaos.rle --steps 1e15 --engine dense";
+const WRITE_GLIDER: &str = "\"$L\" run glider.rle --steps 0 -o";
+const NOBODY: u32 = 65534;
+
+/// A folder of our own, with a shell in which `$L` is the command.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        fs::write(folder.path("glider.rle"), GLIDER).unwrap();
+        folder.succeeds("\"$L\" soup 300x300 --rule B2/S:T300,300 -o chaos.rle");
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn has_glider(&self, name: &str) -> bool {
+        cells_of(&read(self.text(name))) == glider_at(0, 0)
+    }
+
+    fn shell(&self, script: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script]).current_dir(self.0.path()).env("L", LIFELEAP).stderr(Stdio::piped());
+        shell.stdin(Stdio::null()).stdout(Stdio::null());
+        shell
+    }
+
+    fn succeeds(&self, script: &str) {
+        let output = self.shell(script).output().unwrap();
+        assert!(output.status.success(), "{script}: {}", said(&output));
+    }
+
+    /// Starts the command, and waits until it is listening for signals.
+    fn start(&self, before: &str, arguments: &str) -> Child {
+        let mut shell = self.shell(&format!("{before} exec \"$L\" {arguments}"));
+        #[allow(unsafe_code)]
+        // SAFETY: `signal` may be called between a fork and an exec. The tests may themselves be ignoring these.
+        unsafe {
+            shell.pre_exec(|| {
+                [libc::SIGHUP, libc::SIGINT].into_iter().for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
+                Ok(())
+            })
+        };
+        let child = shell.spawn().unwrap();
+        wait_until("handlers", || {
+            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+            let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap().trim();
+            let wanted = 1 << (libc::SIGTERM - 1) | 1 << (libc::SIGHUP - 1);
+            status.contains("lifeleap")
+                && u64::from_str_radix(caught, 16).unwrap() & wanted >= wanted - u64::from(!before.is_empty())
+        });
+        child
+    }
+}
+
+fn said(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+fn signal(child: &Child, names: &str) {
+    let kills: Vec<_> = names.split(' ').map(|name| format!("kill -{name} {}", child.id())).collect();
+    Command::new("sh").args(["-c", &kills.join("; ")]).status().unwrap();
+}
+
+fn stop(child: Child, signals: &str) -> Output {
+    signal(&child, signals);
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.code() == Some(1) && said(&output).contains("interrupted"), "{signals}: {output:?}");
+    output
+}
+
+#[test]
+fn a_descriptor_is_written_through_and_its_file_is_kept() {
+    let folder = Folder::new();
+    symlink("/proc/self/fd/7", folder.path("seven")).unwrap();
+    for (name, redirection) in [("seven", "7>>log"), ("/proc/self/fd/7", "7>log")] {
+        folder.succeeds(&format!(
+            "rm -f log; {{ echo before >&7; {WRITE_GLIDER} {name}; echo after >&7; }} {redirection}"
+        ));
+        assert_eq!(folder.text("log"), "before\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\nafter\n");
+    }
+    let refused = folder.shell(&format!("{WRITE_GLIDER} seven 7<log")).output().unwrap();
+    assert!(said(&refused).contains("only for reading") && folder.text("log").starts_with("before"));
+}
+
+#[test]
+fn links_are_followed_and_stay_links() {
+    let folder = Folder::new();
+    folder.succeeds("mkdir far; ln -s far/next first.rle; ln -s new.rle far/next; ln -s loop.rle loop.rle");
+    folder
+        .succeeds(&format!("{WRITE_GLIDER} first.rle; echo old > one.rle; ln one.rle two.rle; {WRITE_GLIDER} one.rle"));
+    assert!(folder.path("first.rle").is_symlink() && folder.has_glider("far/new.rle") && folder.has_glider("two.rle"));
+    for name in ["loop.rle", "glider.rle/", "absent/"] {
+        assert_eq!(folder.shell(&format!("{WRITE_GLIDER} {name}")).status().unwrap().code(), Some(1), "{name}");
+    }
+    assert!(folder.path("loop.rle").is_symlink() && !folder.path("absent").exists());
+}
+
+#[test]
+fn the_system_says_what_may_be_written_and_owners_are_kept() {
+    let folder = Folder::new();
+    let is_root = folder.path("glider.rle").metadata().unwrap().uid() == 0;
+    let old = "old ".repeat(99);
+    folder.succeeds(&format!("chmod 777 .; mkdir shut; for f in locked open shut/open; do echo {old} > $f.rle; done"));
+    folder.succeeds("chmod 666 open.rle shut/open.rle; chmod 555 shut; cp \"$L\" lifeleap");
+    // Root may write anything, so then another user tries, for whom the owner's permission is none.
+    fs::set_permissions(folder.path("locked.rle"), PermissionsExt::from_mode(if is_root { 0o644 } else { 0o444 }))
+        .unwrap();
+    let owner = folder.path("open.rle").metadata().unwrap().uid();
+    let can_write = |name: &str| {
+        let mut shell = folder.shell(&format!("{WRITE_GLIDER} {name}"));
+        if is_root { shell.uid(NOBODY).gid(NOBODY) } else { &mut shell }
+            .env("L", "./lifeleap")
+            .status()
+            .unwrap()
+            .success()
+    };
+    assert!(!can_write("locked.rle") && folder.text("locked.rle").starts_with("old"));
+    for name in ["open.rle", "shut/open.rle"] {
+        assert!(can_write(name) && folder.text(name).ends_with("3o!\n") && folder.has_glider(name), "{name}");
+        let facts = folder.path(name).metadata().unwrap();
+        assert_eq!((facts.uid(), facts.mode() & 0o777), (owner, 0o666));
+    }
+    if is_root {
+        chown(folder.path("locked.rle"), Some(NOBODY), Some(NOBODY)).unwrap();
+        folder.succeeds(&format!("{WRITE_GLIDER} locked.rle"));
+        let facts = folder.path("locked.rle").metadata().unwrap();
+        assert_eq!((facts.uid(), facts.gid(), facts.mode() & 0o777), (NOBODY, NOBODY, 0o644));
+    }
+    folder.succeeds("chmod 755 shut");
+}
+
+#[test]
+fn a_report_may_not_replace_the_result_or_the_input() {
+    let folder = Folder::new();
+    symlink("r.rle", folder.path("link")).unwrap();
+    for arguments in [
+        "run glider.rle --steps 1 -o r.rle --stats r.rle",
+        "run glider.rle --steps 1 -o ./r.rle --stats link",
+        "run glider.rle --steps 9 --every 4 -o 'r1{}.rle' --stats r14.rle",
+        "run glider.rle --steps 1 --stats shell.rle > shell.rle",
+        "info glider.rle --stats glider.rle",
+        "period - --stats glider.rle < glider.rle",
+        "sweep glider.rle --steps 1 -o glider.rle",
+    ] {
+        let output = folder.shell(&format!("\"$L\" {arguments}")).output().unwrap();
+        assert!(
+            output.status.code() == Some(2) && said(&output).contains("would overwrite"),
+            "{arguments}: {output:?}"
+        );
+    }
+    assert!(folder.has_glider("glider.rle") && !folder.path("r.rle").exists());
+    folder.succeeds("\"$L\" run glider.rle --steps 0 -o glider.rle --stats /proc/self/fd/7 7>stats");
+}
+
+#[test]
+fn a_rescue_takes_a_name_that_is_free() {
+    let folder = Folder::new();
+    fs::write(folder.path("far.cells"), "old").unwrap();
+    fs::write(folder.path("far.cells.mc"), "precious").unwrap();
+    fs::write(folder.path("in.rle"), "2o$2o99999$99999b2o$99999b2o!").unwrap();
+    let output = folder.shell("\"$L\" run in.rle --steps 9 --checkpoint 1h -o far.cells").output().unwrap();
+    assert!(said(&output).contains("saved as macrocell in far.cells.2.mc"), "{output:?}");
+    assert_eq!([folder.text("far.cells"), folder.text("far.cells.mc")], ["old", "precious"]);
+    assert_eq!(read(folder.text("far.cells.2.mc")).generation(), &9u32.into());
+}
+
+#[test]
+fn a_hang_up_saves_and_so_does_a_request_that_comes_twice_at_once() {
+    let folder = Folder::new();
+    for (number, signals) in ["HUP", "TERM TERM", "INT INT", "HUP TERM HUP"].into_iter().enumerate() {
+        let output = stop(folder.start("", &format!("run {ENDLESS} -o {number}.rle")), signals);
+        let saved = read(folder.text(&format!("{number}.rle")));
+        assert!(said(&output).contains(&format!("generation {} is saved", saved.generation())));
+    }
+}
+
+#[test]
+fn a_signal_that_comes_again_ends_a_run_that_is_stuck() {
+    let folder = Folder::new();
+    let mut child = folder.start("mkfifo unread;", &format!("run {ENDLESS} -o unread"));
+    wait_until("the end", || {
+        signal(&child, "TERM");
+        child.try_wait().unwrap().is_some()
+    });
+    assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGTERM));
+}
+
+#[test]
+fn a_signal_that_was_being_ignored_still_is() {
+    let folder = Folder::new();
+    let child = folder.start("trap '' INT HUP;", &format!("run {ENDLESS} --checkpoint 1ms -o out.rle"));
+    signal(&child, "INT HUP");
+    for _ in 0..3 {
+        let _ = fs::remove_file(folder.path("out.rle"));
+        wait_until("a checkpoint", || folder.path("out.rle").exists());
+    }
+    stop(child, "TERM");
+}
+
+#[test]
+fn ctrl_c_leaves_statistics_and_a_gif() {
+    let folder = Folder::new();
+    folder.succeeds("\"$L\" soup 300x300 --rule B2/S --format contest --contest-steps 1e15,1e15 -o job.in");
+    for command in
+        [&format!("info {ENDLESS}"), &format!("run {ENDLESS}"), "period chaos.rle --max-steps 1e15", "< job.in"]
+    {
+        stop(folder.start("", &format!("{command} --stats stats.json")), "INT");
+        assert!(serde_json::from_str::<serde_json::Value>(&folder.text("stats.json")).unwrap()["engines"].is_array());
+        fs::remove_file(folder.path("stats.json")).unwrap();
+    }
+    stop(folder.start("", "run glider.rle --steps 1e15 --every 1 --size 8x8 -o far.gif"), "INT");
+    assert!(!Image::of_gif(&fs::read(folder.path("far.gif")).unwrap()).is_empty());
+}
+
+#[test]
+fn a_job_that_is_killed_holds_little_more_disk_than_it_wrote() {
+    let folder = Folder::new();
+    folder.succeeds("\"$L\" soup 999x999 --format contest --contest-steps 4e6,1000 --rule B2/S -o job.in");
+    let mut child = folder.shell("exec \"$L\" < job.in > frames").spawn().unwrap();
+    wait_until("a frame", || folder.path("frames").metadata().is_ok_and(|frames| frames.len() > 0));
+    child.kill().and_then(|()| child.wait()).unwrap();
+    let frames = folder.path("frames").metadata().unwrap();
+    assert!(frames.blocks() * 512 < frames.len() + (32 << 20), "{frames:?}");
+}
+
+#[test]
+fn help_that_cannot_be_written_is_an_error() {
+    for command in
+        ["\"$L\" --help", "\"$L\" --version", "\"$L\" run -h", concat!(env!("CARGO_BIN_EXE_snake"), " --help")]
+    {
+        let output = Folder::new().shell(&format!("trap '' XFSZ; ulimit -f 0; {command} > help")).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{command}: {output:?}");
+    }
+}
+
+#[test]
+fn what_the_system_will_not_give_is_refused_and_never_aborts() {
+    let folder = Folder::new();
+    let world = "version = 1\n[[species]]\nname = 'a'\nneighbourhood = 'x'\nsurvival = []\nbirth = [";
+    fs::write(
+        folder.path("world.gz"),
+        crate::cells::gzipped((world.to_owned() + &"3,".repeat(3_000_000) + "]").as_bytes()),
+    )
+    .unwrap();
+    for limit in ["-v", "-d"] {
+        for arguments in [
+            "info world.gz",
+            "info world.gz --max-memory 100TB",
+            "info glider.rle --steps 9 --max-memory 100TB --engine dense --torus 2^20x2^20",
+            "soup 100000x100000",
+            "soup 100000x100000 --max-memory 100TB",
+        ] {
+            let output = folder.shell(&format!("ulimit {limit} 300000; \"$L\" {arguments}")).output().unwrap();
+            assert!(
+                output.status.code() == Some(1) && said(&output).contains("out of memory"),
+                "{arguments}: {output:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! Files as other programs and people have really written them, and what other programs make of ours.
+
+use crate::cells::*;
+use lifeleap::{BigInt, Format, Pattern, Rect, Rule, Settings, Topology};
+use std::io::{Cursor, Write};
+
+const ROW: [(i64, i64); 3] = [(0, 0), (1, 0), (2, 0)];
+
+fn rule_of(text: &str) -> String {
+    read(text).rule().unwrap().to_string()
+}
+
+fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in members {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn dblife_is_read_with_its_counts_and_moves() {
+    for (text, corner) in [
+        ("! a glider\n1k1h@!\n.O\n..O\nOOO\n", (-1, -1)),
+        ("! a glider\n11k@!\n.O\n2.O\n3O\n", (0, -11)),
+        ("2j10l@\n.O\n2.O\n3O\n", (10, 2)),
+        ("! a glider\n.O\n2.O\n3O\n", (0, 0)),
+        ("! a glider\n.\n12.O\n13.O\n11.3O\n", (11, 1)),
+        ("! a glider\n.o\n2.o\n3o\n", (0, 0)),
+        ("! a glider\nbo$2bo$3o!\n", (0, 0)),
+        ("!a glider\n.o.\n..o\nooo\n", (0, 0)),
+    ] {
+        assert_eq!(cells_of(&read(text)), glider_at(corner.0, corner.1), "{text}");
+    }
+}
+
+#[test]
+fn content_never_comes_out_as_an_empty_pattern() {
+    for (text, line) in [
+        ("!a glider\n.o.\n..o\nooo\nperiod 4\n", 5),
+        ("x = 3, y = 3\n! a glider\nbo$2bo$3o!", 2),
+        ("x = 0, y = 0\n!\nbo$2bo$3o!", 3),
+        ("x = 3, y = 3\n#bo$2bo$3o!", 2),
+        ("x = 3, y = 3\n", 1),
+        (".O\n..O\nOOO\nx = 0, y = 0\n!", 1),
+        ("x = 0, y = 0\n!\nx = 1, y = 1\no!", 3),
+        ("x = 3, y = 1, skip = 1 3o\n!", 1),
+        ("b!\n.O\n..O\nOOO", 2),
+        ("!.O\n!..O\n!OOO\n", 1),
+        ("! rows\n3\n", 2),
+        ("#Life 1.05\n#P 0 0\n#.#\n", 3),
+        ("#Life 1.05\n#I glider 0 0\n", 2),
+        ("[M2]\n*$\n4 0 0 0 0\n", 3),
+    ] {
+        assert!(refusal(text).starts_with(&format!("line {line}")), "{text}: {}", refusal(text));
+    }
+    for text in ["x = 0, y = 0\n!\nbye", "x = 3, y = 3\n3b$3b!", "#C ooo\nx = 3, y = 3\n!", "!Name:\n! ooo\n", "xs0_0"]
+    {
+        assert_eq!((cells_of(&read(text)).len(), read(text).warnings()), (0, &[][..]), "{text}");
+    }
+}
+
+#[test]
+fn in_an_rle_the_header_has_the_rule_or_else_a_small_r() {
+    for (text, rule) in [
+        ("x = 3, y = 1, rule = B3/S23\n#R 23/36\n3o!", "B3/S23"),
+        ("x = 3, y = 1, rule = B3/S23\n#r 23/36\n3o!", "B3/S23"),
+        ("#r 23/36\nx = 3, y = 1, rule = B3/S23\n3o!", "B3/S23"),
+        ("#r WireWorld\nx = 3, y = 1, rule = B3/S23\n3o!", "B3/S23"),
+        ("#R 23/36\nx = 3, y = 1\n3o!", "B3/S23"),
+        ("#r 23/36\nx = 3, y = 1\n3o!", "B36/S23"),
+        ("#r 23/36\n3o$!", "B36/S23"),
+    ] {
+        assert_eq!(rule_of(text), rule, "{text}");
+    }
+    assert!(read("#R 23/36\nx = 3, y = 1\n3o!").warnings().concat().contains("names the rule B36/S23"));
+}
+
+#[test]
+fn unequal_indents_are_dead_cells_with_a_warning() {
+    let beehive_half = Cells::from([(0, 0), (3, 0), (2, 1), (3, 1)]);
+    for (text, cells) in
+        [("O..O\n .OO\n", beehive_half), (" O\n  O\nOOO", glider_at(0, 0)), (".O.\n  ..O\n  OOO", glider_at(0, 0))]
+    {
+        assert_eq!(cells_of(&read(text)), cells, "{text}");
+        assert!(read(text).warnings().concat().contains("line 2 is not indented"), "{text}");
+    }
+    assert!(read("  .O\n  ..O\n  OOO").warnings().is_empty());
+}
+
+#[test]
+fn three_in_a_row_are_read_whatever_comes_with_them() {
+    let padded = [gzipped(b"x = 3, y = 1\n"), vec![0; 9000], gzipped(b"3o!"), vec![0; 512]].concat();
+    let late_mark = format!("#Life 1.06\n{}0 0\n1 0\n2 0\x1a\x1a\r\n", "#D filling\n".repeat(30_000));
+    let texts: [&[u8]; 25] = [
+        b"x = 3, y = 1, skip = 1, fps = 8\n3o!",
+        b"x = 3, y = 1, rule = B3/S23, h = 0, v = 0\n3o!",
+        b"x = 3, y = 1, rule = B3/S23 (Life)\n3o!",
+        b"x = 3, y = 1, rule = B3/S23 (Life, x = 1!), color = dark red\n3o!",
+        b"x=3y=1rule=B3/S23\n3o!",
+        b"x = 3, y = 1, rule = B3/S23,\nfps = 8\n3o!",
+        b"x = 3, y = 1,\n3o!",
+        b"o 2o$ !",
+        b"3o! a blinker",
+        b"x = 3, y = 1\n3o2!",
+        b"x = 3, y = 1\n3o\x1a",
+        b"OOO\r\n\x1a",
+        b"#Life 1.05\n#D \x1a is no end here\n***\n\x1a\0\0\0",
+        late_mark.as_bytes(),
+        &padded,
+        b"[M1]\n$$$$$$$***$\n4 0 1 0 0\n",
+        b"#R\n0 0\n1 0\n2 0\n",
+        b"#G this is a blinker\nx = 3, y = 1\n3o!",
+        b"#G 1970\n#r is for rule\nx = 3, y = 1\n3o!",
+        b"[M2]\n#r foo\n#G is for glider\n$$$$$$$***$\n4 0 1 0 0\n",
+        b"!Rule: the usual one\n!Position: top left\n!Generation: unknown\nOOO\n!Generation: the first\n",
+        b"#Life is fun\n#Pretty\n#MCell has it too\nOOO\n#Life is fun\n",
+        b"#Life 1.05\n#Life is fun\n#P is for position\n#R by someone\n#G is for glider\n***\n",
+        &zipped(&[("a/row.rle", b"3o!"), ("__MACOSX/a/._row.rle", b"?"), ("run.lua", b"?")]),
+        &zipped(&[("row", &gzipped(b"OOO"))]),
+    ];
+    for text in texts {
+        let pattern = read(text);
+        assert_eq!(cells_of(&pattern), ROW.into(), "{}", text.escape_ascii());
+        assert_eq!(
+            (pattern.rule(), pattern.generation(), pattern.warnings()),
+            (Some(Rule::life()), &0u32.into(), &[][..])
+        );
+    }
+    assert_eq!(read("!Rule: the usual one\nO").comments(), ["Rule: the usual one"]);
+}
+
+#[test]
+fn a_field_that_is_meant_but_cannot_be_used_is_never_passed_over_in_silence() {
+    for text in ["!Rule: 23/3/3\nO", "!Position: 1,a\nO", "[M2]\n#G 12x\n", "[M2]\n#R WireWorld\n", "#r WireWorld\no$!"]
+    {
+        assert!(refusal(text).starts_with("line "), "{text}");
+    }
+    assert!(read("!Rule: WireWorld\nO").warnings().concat().contains("'WireWorld' is not known"));
+}
+
+#[test]
+fn rules_go_by_their_well_known_names() {
+    for (name, rule) in [
+        ("HighLife", "B36/S23"),
+        ("Seeds", "B2/S"),
+        ("DayNight", "B3678/S34678"),
+        ("Day & Night", "B3678/S34678"),
+        ("2x2", "B36/S125"),
+        ("Life without Death:T9,9", "B3/S012345678"),
+    ] {
+        assert_eq!(rule_of(&format!("x = 1, y = 1, rule = {name}\no!")), rule);
+    }
+    for name in ["Banks-I", "Sand", "Byl", "Star3", "a_b_c", "Maple"] {
+        assert!(name.parse::<Rule>().unwrap_err().to_string().contains("no rule has that name"), "{name}");
+    }
+}
+
+#[test]
+fn a_zip_file_of_several_patterns_or_none_lists_what_it_has() {
+    let several = zipped(&[("a.rle", b"o!"), ("b c.mc", b"[M2]"), ("help.html", b"")]);
+    assert_eq!(refusal(&several), "the zip file has 2 patterns; unpack one of 'a.rle', 'b c.mc'");
+    assert_eq!(refusal(zipped(&[("make.lua", b"o!")])), "the zip file has no pattern, only 'make.lua'");
+    assert!(refusal(&several[..50]).contains("cannot be unpacked"));
+}
+
+#[test]
+fn a_timeline_gives_the_frame_of_its_generation() {
+    let frames = "#FRAMES 3 0 2^0\n***$\n4 0 0 0 1\n#FRAME 0 2\n*$*$*$\n4 0 0 0 3\n#FRAME 1 4\n#FRAME 2 2\n";
+    for (generation, width) in [(1, 1u32), (2, 3)] {
+        let pattern = read(format!("[M2]\n#G {generation}\n{frames}"));
+        assert_eq!((pattern.bounds().unwrap().width, pattern.warnings()), (width.into(), &[][..]));
+        assert!(pattern.comments().is_empty());
+    }
+    assert!(read(format!("[M2]\n{}", frames.replace("#FRAME 2 2\n", ""))).warnings().concat().contains("cut short"));
+}
+
+#[test]
+fn life_105_has_survival_first() {
+    for (rule, line) in [
+        ("B36/S23", "#R 23/36\n"),
+        ("B2/S:T9,9", "#R /2:T9,9\n"),
+        ("B2/S34H", "#R 34/2H\n"),
+        ("B2-a/S12", "#R B2-a/S12\n"),
+    ] {
+        let pattern = read(format!("x = 1, y = 1, rule = {rule}\no!"));
+        let text = written(&pattern, Format::Life105);
+        assert!(text.contains(line) && read(&text).rule() == pattern.rule(), "{text}");
+    }
+}
+
+#[test]
+fn long_comments_are_wrapped_and_no_word_is_lost() {
+    let (mut glider, words) = (read(GLIDER), "bo$ 3o é ".repeat(2500) + &"é".repeat(9000));
+    glider.set_name(&words);
+    glider.add_comment(&words);
+    for format in [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life105, Format::Life106] {
+        let text = written(&glider, format);
+        let copy = read(&text);
+        assert!(text.lines().all(|line| line.len() < 1020) && cells_of(&copy) == glider_at(0, 0));
+        assert!(
+            (copy.name().unwrap().to_owned() + &copy.comments().concat()).replace(' ', "")
+                == words.replace(' ', "").repeat(2)
+        );
+    }
+}
+
+#[test]
+fn what_golly_could_not_read_has_a_caveat() {
+    let caveat = |text: &str, format| read(text).caveat(format).unwrap_or_default();
+    for format in [Format::Rle, Format::Life105, Format::Life106, Format::Plaintext] {
+        assert!(caveat("#CXRLE Pos=2147483647,0\n2o!", format).contains("32 bits"));
+        assert_eq!(caveat("#CXRLE Pos=2147483647,-2147483648\no!", format), "");
+    }
+    assert_eq!(caveat("#CXRLE Pos=9999999999,0\no!", Format::Macrocell), "");
+    let flipping = "#CXRLE Gen=1\nx = 1, y = 1, rule = B03/S23\no!";
+    assert!(caveat(flipping, Format::Macrocell).contains("flips") && caveat(flipping, Format::Rle).is_empty());
+    assert!(caveat(flipping, Format::Life106).ends_with("; rle keeps it"));
+    assert!(caveat("o30000bo!", Format::Plaintext).contains("20,000"));
+    assert!(caveat("x = 1, y = 1, rule = Life:T3000000000,9\no!", Format::Rle).contains("a side over"));
+}
+
+#[test]
+fn whatever_can_be_filled_or_read_can_be_saved_and_read_again() {
+    let far = |bits: u32| BigInt::from(1) << bits;
+    let mut pattern = Pattern::new(Rule::life(), Topology::Plane, &Settings::default()).unwrap();
+    for area in [Rect::new(far(4099), 0, 1u32, 1u32), Rect::new(0, far(4096) - 1, 1u32, 2u32)] {
+        assert!(pattern.fill(&area, 1).is_err() && pattern.fill_randomly(&area, 0.5, 1).is_err());
+    }
+    pattern.fill(&Rect::new(far(4096) - 1, 1 - far(4096), 1u32, 1u32), 1).unwrap();
+    for pattern in [pattern, read(format!("#CXRLE Pos={},0\no!", far(4112) - 2))] {
+        for format in [Format::Rle, Format::Macrocell, Format::Life105, Format::Life106, Format::Plaintext] {
+            assert_eq!(read(written(&pattern, format)).bounds(), pattern.bounds(), "{format:?}");
+        }
+    }
+    assert!(refusal(format!("#CXRLE Pos={},0\n9o!", far(4112) - 2)).contains("no file can hold"));
+}
