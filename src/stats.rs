@@ -19,7 +19,7 @@ pub struct Stats {
     pub levels: Vec<LevelCounts>,
     /// The node store as it is now.
     pub store: StoreSize,
-    /// Each garbage collection.
+    /// Each garbage collection. After 16,384 or more, the last record takes in the rest; the timeline counts them all.
     pub collections: Vec<Collection>,
     /// Samples spread over the run.
     pub timeline: Vec<Sample>,

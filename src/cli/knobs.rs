@@ -1,6 +1,6 @@
 //! The options that say how a run uses the machine, and the one that reports on it.
 
-use super::signals::catch_interrupts;
+use super::process::catch_interrupts;
 use super::values::{memory_size, one_of};
 use crate::experiment::Meter;
 use anyhow::{Context, Result};
@@ -57,7 +57,7 @@ impl Knobs {
         let mut settings = Settings::default();
         settings.engine = self.engine.unwrap_or(settings.engine);
         settings.threads = self.threads;
-        settings.max_memory = self.max_memory;
+        settings.max_memory = self.max_memory.inspect(|_| super::process::share_one_heap());
         settings.gc = self.gc.unwrap_or(settings.gc);
         settings.max_jump = self.max_jump;
         settings.hasher = self.hasher.unwrap_or(settings.hasher);

@@ -3,8 +3,8 @@
 use super::failure::bad_input;
 use super::knobs::Knobs;
 use super::output::{check_writable, print, writing};
+use super::process::catch_interrupts;
 use super::progress::Progress;
-use super::signals::catch_interrupts;
 use super::source::Source;
 use super::values::{duration, steps};
 use crate::experiment::{Sweep, Trial, Varied, draw_plots, write_rows, write_table};

@@ -174,8 +174,9 @@ impl<'a> Job<'a> {
 
     fn islands(&self) -> Option<Quote> {
         let is_possible = matches!(self.setup.system.topology, Topology::Torus(_)) && !self.survey.is_restless();
-        let sides =
-            self.sides.filter(|&sides| is_possible && self.fits(Method::Islands, islands_bytes(sides, self.setup)))?;
+        // Most of its bitmaps are working room.
+        let fits = |&sides: &_| self.setup.budget.could_hold(islands_bytes(sides, self.setup));
+        let sides = self.sides.filter(|sides| is_possible && fits(sides))?;
         let restless = self.survey.restless_share * self.survey.blocks * BLOCK_CELLS;
         let watch = islands::WATCHED_STEPS as f64 * self.cut(sides).plain_step_seconds(&self.setup.kernel);
         // A grid that has not settled usually shows it at once, so the watch is most of the stake.

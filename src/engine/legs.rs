@@ -9,7 +9,6 @@ use super::survey::Survey;
 use crate::error::{Error, Result};
 use crate::hashlife::FIRST_JUMP;
 use crate::model::number::approximate;
-use crate::quadtree::Forest;
 use crate::stats::Method;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
@@ -69,8 +68,7 @@ impl Simulation {
     /// Readies the cells to be read at a stop, and returns the time.
     pub(super) fn arrive(&mut self) -> f64 {
         let started = self.now();
-        self.owner.engine_mut().settle(&self.setup);
-        self.owner.forest().into_iter().for_each(Forest::make_room_to_read);
+        self.owner.ready_to_read(&self.setup);
         let now = self.now();
         self.planner.note_settling(now - started);
         now
@@ -162,7 +160,7 @@ impl Simulation {
         // Making the rule's code is no measure of what a review costs.
         self.setup.kernel.prepare();
         let (current, started) = (self.method(), self.now());
-        self.owner.engine_mut().settle(&self.setup);
+        self.owner.ready_to_read(&self.setup);
         let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
         let to_target = approximate(&self.period().map_or_else(|| aim.most.clone(), |period| &aim.most % period));
         let outlook =

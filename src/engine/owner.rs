@@ -120,6 +120,11 @@ impl Owner {
         outcome
     }
 
+    pub fn ready_to_read(&mut self, setup: &Setup) {
+        self.engine_mut().settle(setup);
+        self.forest().into_iter().for_each(Forest::make_room_to_read);
+    }
+
     fn shed(&mut self, setup: &Setup) {
         self.engine_mut().settle(setup);
         self.engine_mut().shed();
@@ -277,7 +282,10 @@ impl Owner {
     pub fn with_trees<T>(&self, setup: &Setup, read: impl FnOnce(&Store, &[Tree]) -> Result<T>) -> Result<T> {
         match self.engine().cells().form {
             Form::Trees(store, layers) => read(store, layers),
-            _ => self.with_copy(setup, &Budget::NONE, |store, layers| read(store, layers)),
+            _ => self.with_copy(setup, &Budget::NONE, |store, layers| {
+                store.charge_to(&setup.budget);
+                read(store, layers)
+            }),
         }
     }
 }

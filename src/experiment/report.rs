@@ -33,6 +33,11 @@ pub struct Hardware {
 }
 
 impl Report {
+    /// Not every one may have a record of its own.
+    pub fn collections(&self) -> u64 {
+        self.stats.timeline.last().map_or(0, |now| now.collections)
+    }
+
     /// The time spent advancing, without reading and writing.
     pub fn simulation_seconds(&self) -> f64 {
         self.stats.engines.iter().map(|engine| engine.seconds).sum()
@@ -86,7 +91,7 @@ impl fmt::Display for Report {
         )?;
         let seconds = collections.iter().fold(0.0, |total, collection| total + collection.seconds);
         let freed = ByteSize(collections.iter().map(|collection| collection.bytes_freed).sum());
-        writeln!(out, "collections  {}, which took {seconds:.3} s and freed {freed}", collections.len())?;
+        writeln!(out, "collections  {}, which took {seconds:.3} s and freed {freed}", self.collections())?;
         match &self.hardware {
             Some(Hardware { instructions, cache_misses, l1_data_misses, tlb_misses }) => {
                 let [instructions, cache, l1, tlb] =

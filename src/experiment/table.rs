@@ -42,7 +42,7 @@ fn row(sweep: &Sweep, trial: &Trial) -> Map<String, Value> {
         ("peak_store_bytes", json!(stats.map(|stats| stats.store.peak_bytes))),
         ("hit_rate", json!(report.and_then(Report::hit_rate))),
         ("misses", json!(stats.map(|stats| stats.levels.iter().map(|level| level.misses).sum::<u64>()))),
-        ("collections", json!(stats.map(|stats| stats.collections.len()))),
+        ("collections", json!(report.map(Report::collections))),
         (
             "collection_seconds",
             json!(timed.map(|report| report.stats.collections.iter().fold(0.0, |sum, one| sum + one.seconds))),
@@ -94,7 +94,7 @@ pub fn write_table(out: &mut dyn Write, sweep: &Sweep, trials: &[Trial]) -> io::
             or_dash(seconds.map(|[least, _, most]| format!("{least:.3}-{most:.3}"))),
             or_dash(typical.and_then(|report| report.peak_rss_bytes).map(ByteSize)),
             percent(typical.and_then(Report::hit_rate)),
-            or_dash(typical.map(|report| report.stats.collections.len())),
+            or_dash(typical.map(Report::collections)),
         ]);
         let simulated = own().find_map(|trial| trial.simulated_misses);
         cells.extend((0..2).filter(|_| has_simulated).map(|cache| or_dash(simulated.map(|misses| misses[cache]))));

@@ -17,8 +17,8 @@ use std::io::{self, Read, Write};
 
 /// Life 1.05 allows 80 characters on a line.
 const BLOCK_SIDE: u64 = 64;
-/// The most that the writer holds for one: its rows in a vector that has doubled, and its place in a map.
-const BLOCK_BYTES: u64 = 2 * BLOCK_SIDE * 8 + 64;
+/// What the writer holds for one beside its rows.
+const BLOCK_BYTES: usize = 80;
 
 /// The format that the line `#Life 1.05` or `#Life 1.06` names, given what follows its `#`.
 pub(super) fn version(remark: &str) -> Option<Format> {
@@ -123,12 +123,17 @@ pub(super) fn write_blocks(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     saved.store.for_each_run(tree, &bounds.start(), saved.budget, |run| {
         if run.y / BLOCK_SIDE != band {
             flush(std::mem::replace(&mut band, run.y / BLOCK_SIDE), std::mem::take(&mut blocks))?;
+            room.shrink(0);
         }
         let end = run.x + run.length;
         for column in run.x / BLOCK_SIDE..end.div_ceil(BLOCK_SIDE) {
-            room.resize(room.bytes().max((blocks.len() as u64 + 1) * BLOCK_BYTES))?;
             let (rows, y) = (blocks.entry(column).or_default(), (run.y % BLOCK_SIDE) as usize);
             let before = |x: u64| low_bits(x.saturating_sub(column * BLOCK_SIDE).min(BLOCK_SIDE) as usize);
+            if rows.capacity() <= y {
+                let more = (y + 1).next_power_of_two() - rows.capacity();
+                room.grow((more * size_of::<u64>() + if rows.is_empty() { BLOCK_BYTES } else { 0 }) as u64)?;
+                rows.reserve_exact(rows.capacity() + more - rows.len());
+            }
             rows.resize(y + 1, 0);
             rows[y] |= before(end) & !before(run.x);
         }

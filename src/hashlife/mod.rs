@@ -22,6 +22,9 @@ use num_bigint::BigUint;
 use pace::Pace;
 use result::{Evolver, Workspace};
 
+/// Only a very high tree needs more, and then readers of the cells need the room.
+const LARGEST_KEPT_WORKSPACE: u64 = 1 << 20;
+
 /// What Hashlife keeps between jumps, apart from the trees and their RESULTs.
 pub(crate) struct Hashlife {
     topology: Topology,
@@ -64,8 +67,12 @@ impl Hashlife {
         let (misses, collections) = (forest.store.counters.misses, forest.store.counters.collections);
 
         let surrounded = forest.with_room(|store, _, layers| surround::surround(store, layers[0], topology, k))?;
-        let result = Evolver::new(forest, kernel, &mut self.workspace, watcher).result(surrounded, jump)?;
-        forest.hold(result);
+        let result = Evolver::new(forest, kernel, &mut self.workspace, watcher).result(surrounded, jump);
+        if self.workspace.bytes() > LARGEST_KEPT_WORKSPACE {
+            self.workspace = Workspace::default();
+            forest.store.note_workspace(0);
+        }
+        forest.hold(result?);
         let landed = forest.edit(|store, result, _| Ok(vec![surround::unsurround(store, result, topology)?]));
         forest.release();
         landed?;

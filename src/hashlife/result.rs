@@ -23,7 +23,8 @@ use std::ops::{ControlFlow, Range};
 /// Squares worked on together. More hide memory's latency better, but their blocks crowd each other out of the cache.
 const WIDEST_BATCH: usize = 64;
 /// Memory for each square of a batch at each level, so that narrow batches leave a small limit to the memo.
-const BYTES_PER_BATCH_SLOT: u64 = 8 << 10;
+const BYTES_PER_BATCH_SLOT: u64 = 2 << 10;
+const USUAL_HEIGHT: u64 = 64;
 /// How many blocks ahead of the kernel their leaves start to load.
 const BLOCKS_AHEAD: usize = 4;
 /// Squares computed between calls of the watcher.
@@ -62,7 +63,7 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
-    fn bytes(&self) -> u64 {
+    pub fn bytes(&self) -> u64 {
         (self.stack.capacity() * size_of::<NodeId>() + self.waiting.capacity() * size_of::<usize>()) as u64
     }
 }
@@ -86,12 +87,13 @@ impl<'a> Evolver<'a> {
         work: &'a mut Workspace,
         watcher: &'a mut Watcher<'a>,
     ) -> Self {
-        let batch_width = ((forest.store.limit() / BYTES_PER_BATCH_SLOT / 16) as usize).clamp(1, WIDEST_BATCH);
-        Self { forest, kernel, work, watcher, unwatched_work: 0, batch_width, floor: 0 }
+        Self { forest, kernel, work, watcher, unwatched_work: 0, batch_width: 1, floor: 0 }
     }
 
     /// The RESULT of one tree.
     pub fn result(mut self, tree: Tree, jump: Jump) -> Result<Tree, Halt> {
+        let slots = self.forest.store.limit() / BYTES_PER_BATCH_SLOT / u64::from(tree.level).max(USUAL_HEIGHT);
+        self.batch_width = (slots as usize).clamp(1, WIDEST_BATCH);
         self.work.stack.clear();
         self.work.stack.push(tree.id);
         let mut down_to = |floor: Level| {

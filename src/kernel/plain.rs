@@ -36,7 +36,8 @@ impl PlainStepper {
     }
 
     pub fn bytes_for([width, rows]: [usize; 2]) -> u64 {
-        ((4 * strip_of(width.div_ceil(64), rows).1 + LANES) * size_of::<u64>()) as u64
+        let (stride, (rows, gap)) = (width.div_ceil(64), strip_of(width.div_ceil(64), rows));
+        ((3 * gap + rows * stride + 3 * LANES) * size_of::<u64>()) as u64
     }
 
     /// Writes the generation after `from`, which is odd or even, to `to`: whole rows, from row `top` on.

@@ -17,7 +17,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The node store, or another engine's cells, may fill the limit. Claims in all may pass it by this, for working room.
-const SLACK: u64 = 10 << 20;
+const SLACK: u64 = 8 << 20;
 /// The most that a process takes beyond the limit: the slack, the program itself, and what is too small to claim.
 const OVERHEAD: u64 = 16 << 20;
 /// Any system has this much. Asking it would be most of the time spent on a small job.
@@ -89,8 +89,12 @@ impl Budget {
 
     /// Whether so many more bytes could be claimed.
     pub fn has_room(&self, bytes: u64) -> bool {
-        let total = self.claimed().saturating_add(bytes);
-        total <= SLACK || total - SLACK <= self.limit()
+        self.could_hold(self.claimed().saturating_add(bytes))
+    }
+
+    /// Whether so many bytes could be claimed if nothing else were.
+    pub fn could_hold(&self, bytes: u64) -> bool {
+        bytes <= SLACK || bytes - SLACK <= self.limit()
     }
 
     pub fn room(&self) -> u64 {

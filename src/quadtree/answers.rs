@@ -1,13 +1,16 @@
-//! The memo of a question about a tree, which must be answered however little memory is left.
+//! The memo of a recursion over a tree, which makes do with the memory that is left.
 //!
 //! At first every answer is kept. When there is no room for more, only those are kept that took some work, so asking
 //! again is still cheap.
 
+use crate::error::Result;
 use crate::memory::{Budget, Notes};
 use std::hash::Hash;
 
-/// If answers as dear as this cannot be kept, keeping to the limit would look like a hang.
-const MOST_VISITS_FORGONE: u64 = 1 << 14;
+/// An operation that can fail does so rather than forgo answers that took more visits than this.
+const TOLERABLE_VISITS: u64 = 32;
+/// One that cannot fail passes the limit rather than forgo dearer ones than this, which would look like a hang.
+const MOST_VISITS_FORGONE: u64 = 1 << 9;
 
 pub(super) struct Answers<K, V> {
     kept: Notes<K, V>,
@@ -34,20 +37,29 @@ impl<K: Hash + Eq, V: Clone> Answers<K, V> {
         self.kept.get(&key).cloned().ok_or(Question { key, visits_before: self.visits - 1 })
     }
 
+    /// Fails if so few answers can be kept that going on would be many times slower.
     #[inline]
-    pub fn answer(&mut self, Question { key, visits_before }: Question<K>, value: V) -> V {
+    pub fn try_answer(&mut self, Question { key, visits_before }: Question<K>, value: V) -> Result<V> {
         if self.visits - visits_before > self.visits_forgone {
             self.visits = visits_before + 1;
-            if self.kept.insert(key, value.clone()).is_err() {
+            if let Err(shortage) = self.kept.insert(key, value.clone()) {
                 self.keep_fewer();
+                if self.visits_forgone > TOLERABLE_VISITS {
+                    return Err(shortage);
+                }
             }
         }
-        value
+        Ok(value)
+    }
+
+    #[inline]
+    pub fn answer(&mut self, question: Question<K>, value: V) -> V {
+        self.try_answer(question, value.clone()).unwrap_or(value)
     }
 
     #[cold]
     fn keep_fewer(&mut self) {
-        self.visits_forgone = 4 * self.visits_forgone.max(1);
+        self.visits_forgone = 4 * self.visits_forgone.max(2);
         if self.visits_forgone > MOST_VISITS_FORGONE { self.kept.overdraw() } else { self.kept.clear(usize::MAX) }
     }
 }

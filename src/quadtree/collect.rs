@@ -20,8 +20,9 @@ const MOST_LIVE: f64 = 0.9;
 const SHARES_KEPT: [(f64, f64); 5] = [(0.25, 1.0), (0.1, 1.0), (0.0, 1.0), (0.0, 0.5), (0.0, 0.2)];
 
 /// Collections are recorded up to one for so many bytes of the limit, or up to so many if that is more.
+/// The last record takes in the time and the bytes of all that follow it.
 const LIMIT_PER_RECORD: u64 = 1 << 16;
-const FEWEST_RECORDS: u64 = 1 << 15;
+const FEWEST_RECORDS: u64 = 1 << 14;
 
 /// The ids that the caller still needs. A collection renumbers them in place.
 pub(super) struct Roots<'a> {
@@ -113,8 +114,12 @@ impl Store {
         };
         self.counters.collections += 1;
         let most = (self.limit / LIMIT_PER_RECORD).max(FEWEST_RECORDS);
-        if let Some(history) = self.counters.history.as_mut().filter(|_| self.counters.collections <= most) {
-            history.push(collection);
+        match self.counters.history.as_mut() {
+            Some(history) if self.counters.collections <= most => history.push(collection),
+            history => history.and_then(|history| history.last_mut()).into_iter().for_each(|last| {
+                last.seconds += collection.seconds;
+                last.bytes_freed += collection.bytes_freed;
+            }),
         }
         outcome
     }

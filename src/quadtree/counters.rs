@@ -6,6 +6,9 @@ use crate::kernel::Square;
 use crate::stats::{Collection, LevelCounts, StoreSize};
 use std::time::Instant;
 
+/// Counting the nodes of each level takes room for so many.
+const MOST_HEIGHTS: usize = 1 << 17;
+
 pub(crate) struct Counters {
     /// From the leaves up.
     pub(super) levels: Vec<LevelCounts>,
@@ -71,18 +74,25 @@ impl Store {
     /// The counts of each level. Nodes do not know their levels, so this reads them all.
     pub fn level_counts(&self) -> Vec<LevelCounts> {
         let mut counts = self.counters.levels.clone();
-        // Heights above the leaves. The rare one that a byte cannot hold is found by walking down.
-        let mut heights: Vec<u8> = Vec::with_capacity(self.nodes.len());
+        // Some nodes' indices, with their heights above the leaves. Others are found by walking down.
+        let mut heights = vec![(u32::MAX, 0u32); self.nodes.len().next_power_of_two().min(MOST_HEIGHTS)];
+        let slot = |index: usize| index % MOST_HEIGHTS;
         for index in 0..self.nodes.len() {
-            let (mut below, mut height) = (self.nodes.arena[index].quadrants, 1);
-            while !below.0[0].is_leaf() && heights[below.0[0].index()] == u8::MAX {
-                (below, height) = (self.quadrants(below.0[0]), height + 1);
+            let first = self.nodes.arena[index].quadrants.0[0];
+            let (mut below, mut height) = (first, 1);
+            while !below.is_leaf() && heights[slot(below.index())].0 as usize != below.index() {
+                (below, height) = (self.quadrants(below).0[0], height + 1);
             }
-            height += if below.0[0].is_leaf() { 0 } else { usize::from(heights[below.0[0].index()]) };
-            heights.push(height.min(u8::MAX.into()) as u8);
+            if !below.is_leaf() {
+                height += heights[slot(below.index())].1;
+            }
+            if below != first {
+                heights[slot(first.index())] = (first.index() as u32, height - 1);
+            }
+            heights[slot(index)] = (index as u32, height);
             // A walled leaf is stored as a node, which makes its ancestors look one level higher.
             let last = counts.len() - 1;
-            counts[height.min(last)].nodes += 1;
+            counts[last.min(height as usize)].nodes += 1;
         }
         for (counts, level) in counts.iter_mut().zip(LEAF_LEVEL..) {
             (counts.level, counts.hits) = (level, counts.lookups - counts.misses);

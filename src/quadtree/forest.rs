@@ -1,7 +1,6 @@
 //! A store and its roots. Whoever knows the roots can collect garbage, so operations here do not run short of memory
 //! until the live cells do.
 
-use super::arena::HUGE_PAGE;
 use super::collect::Roots;
 use super::node::{NodeId, Tree};
 use super::store::Store;
@@ -116,8 +115,9 @@ impl Forest {
             }
         }
         if !has_room(&self.store, counted.0) {
-            self.store.drop_tables();
-            self.store.claim.shrink(self.store.held_bytes() + 2 * HUGE_PAGE as u64);
+            let (held, store) = (self.store.held_bytes(), &mut self.store);
+            store.drop_tables();
+            store.claim.shrink(store.claim.bytes().saturating_sub(held - store.held_bytes()));
         }
     }
 

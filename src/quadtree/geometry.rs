@@ -3,12 +3,12 @@
 //! Each operation is a memoised recursion, so it costs what the distinct nodes that it touches cost, however many
 //! cells they hold. Coordinates may be of any size: at each level only one of their bits matters.
 
+use super::answers::Answers;
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::stack::descend;
 use super::store::Store;
 use crate::error::Result;
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::memory::Notes;
 use crate::model::topology::Rect;
 use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
@@ -73,7 +73,7 @@ impl Store {
         let offsets = [dx, dy].map(|shift| BigInt::into_parts(&radius - shift).1);
         let aligned_below = offsets.each_ref().map(|offset| offset.trailing_zeros().unwrap_or(0) as Level);
         let window = Window { offsets, aligned_below };
-        let memo = &mut Notes::new(self.budget());
+        let memo = &mut Answers::new(self.budget());
         let id = descend(level, || self.window(self.quadrants(source.id), level, &window, memo))?;
         self.trim(Tree { id, level })
     }
@@ -85,7 +85,13 @@ impl Store {
     }
 
     /// The square of `level` at the window's offset, modulo its side, within four such squares.
-    fn window(&mut self, quad: Quad, level: Level, window: &Window, memo: &mut Notes<Quad, NodeId>) -> Result<NodeId> {
+    fn window(
+        &mut self,
+        quad: Quad,
+        level: Level,
+        window: &Window,
+        memo: &mut Answers<Quad, NodeId>,
+    ) -> Result<NodeId> {
         // Squares that the window does not reach must not make it look new.
         let quad = match (window.aligned_below.map(|aligned| level <= aligned), quad.0) {
             ([true, true], [nw, ..]) => return Ok(nw),
@@ -96,9 +102,10 @@ impl Store {
         if quad.0.iter().all(|&id| self.is_empty(id, level)) {
             return Ok(quad.0[0]);
         }
-        if let Some(&known) = memo.get(&quad) {
-            return Ok(known);
-        }
+        let question = match memo.recall(quad) {
+            Ok(known) => return Ok(known),
+            Err(question) => question,
+        };
         let id = if level == LEAF_LEVEL {
             self.leaf_window(quad, window)?
         } else {
@@ -108,8 +115,7 @@ impl Store {
             let quadrants = Quad::try_from_fn(|quadrant| self.window(inner(quadrant), level - 1, window, memo))?;
             self.join(quadrants)?
         };
-        memo.insert(quad, id)?;
-        Ok(id)
+        memo.try_answer(question, id)
     }
 
     #[inline(never)]
@@ -138,21 +144,22 @@ impl Store {
             return if (*at > BigInt::ZERO) == (keep == Keep::Before) { Ok(tree) } else { self.empty_tree() };
         }
         let cut = Cut { axis, offset: (at + radius).into_parts().1, keep };
-        let memo = &mut Notes::new(self.budget());
+        let memo = &mut Answers::new(self.budget());
         let id = descend(tree.level, || self.cut_node(tree.id, tree.level, &cut, memo))?;
         self.trim(Tree { id, ..tree })
     }
 
-    fn cut_node(&mut self, id: NodeId, level: Level, cut: &Cut, memo: &mut Notes<NodeId, NodeId>) -> Result<NodeId> {
+    fn cut_node(&mut self, id: NodeId, level: Level, cut: &Cut, memo: &mut Answers<NodeId, NodeId>) -> Result<NodeId> {
         if self.is_empty(id, level) {
             return Ok(id);
         }
         if level == LEAF_LEVEL {
             return self.cut_leaf(id, cut);
         }
-        if let Some(&known) = memo.get(&id) {
-            return Ok(known);
-        }
+        let question = match memo.recall(id) {
+            Ok(known) => return Ok(known),
+            Err(question) => question,
+        };
         let (old, crossed) = (self.quadrants(id), usize::from(cut.offset.bit((level - 1).into())));
         let new = Quad::try_from_fn(|quadrant| match quadrant >> cut.axis & 1 {
             half if half == crossed => self.cut_node(old.0[quadrant], level - 1, cut, memo),
@@ -160,8 +167,7 @@ impl Store {
             _ => self.empty(level - 1),
         })?;
         let new = self.join(new)?;
-        memo.insert(id, new)?;
-        Ok(new)
+        memo.try_answer(question, new)
     }
 
     #[inline(never)]
@@ -204,7 +210,7 @@ impl Store {
     pub fn overlay(&mut self, base: Tree, top: Tree, how: Overlay) -> Result<Tree> {
         let level = base.level.max(top.level);
         let pair = [self.resize(base, level)?.id, self.resize(top, level)?.id];
-        let memo = &mut Notes::new(self.budget());
+        let memo = &mut Answers::new(self.budget());
         Ok(Tree { id: descend(level, || self.overlay_nodes(pair, level, how, memo))?, level })
     }
 
@@ -213,7 +219,7 @@ impl Store {
         pair: [NodeId; 2],
         level: Level,
         how: Overlay,
-        memo: &mut Notes<[NodeId; 2], NodeId>,
+        memo: &mut Answers<[NodeId; 2], NodeId>,
     ) -> Result<NodeId> {
         if self.is_empty(pair[1], level) {
             return Ok(pair[0]);
@@ -224,14 +230,14 @@ impl Store {
         if level == LEAF_LEVEL {
             return self.overlay_leaves(pair, how);
         }
-        if let Some(&known) = memo.get(&pair) {
-            return Ok(known);
-        }
+        let question = match memo.recall(pair) {
+            Ok(known) => return Ok(known),
+            Err(question) => question,
+        };
         let [base, top] = pair.map(|id| self.quadrants(id).0);
         let quadrants = Quad::try_from_fn(|index| self.overlay_nodes([base[index], top[index]], level - 1, how, memo))?;
         let id = self.join(quadrants)?;
-        memo.insert(pair, id)?;
-        Ok(id)
+        memo.try_answer(question, id)
     }
 
     #[inline(never)]

@@ -24,6 +24,8 @@ pub(crate) struct Jump {
 /// Nodes and leaves reserved at a time, so that the memory limit is checked rarely.
 const NODE_GRANT: usize = 64;
 const LEAF_GRANT: usize = 16;
+/// A recursion's frame, and the level's counters.
+const BYTES_PER_LEVEL: usize = 500;
 
 pub(crate) struct Store {
     pub(super) leaves: Interner<Square>,
@@ -69,11 +71,12 @@ impl Store {
         (self.nodes.bytes_with(nodes) + self.leaves.bytes_with(leaves) + 3 * self.short_memos.allocation_size()) as u64
     }
 
-    /// What is claimed for so many: the bytes that count against the limit, and the rest of each arena's last page.
+    /// What is claimed for so many: the bytes that count against the limit, the rest of each arena's last page, and
+    /// what it takes to work on the highest tree.
     pub(super) fn claim_for(&self, nodes: usize, leaves: usize) -> u64 {
         let rounding = |bytes: usize| if bytes > HUGE_PAGE { bytes.next_multiple_of(HUGE_PAGE) - bytes } else { 0 };
         let rounding = rounding(nodes * size_of::<Node>()) + rounding(leaves * size_of::<Square>());
-        self.bytes_with(nodes, leaves) + rounding as u64 + self.workspace_bytes
+        self.bytes_with(nodes, leaves) + (rounding + self.empties.len() * BYTES_PER_LEVEL) as u64 + self.workspace_bytes
     }
 
     pub fn bytes(&self) -> u64 {
@@ -100,7 +103,8 @@ impl Store {
 
     /// A jump's stacks grow with the height of its tree, and the store gives way to them.
     pub fn note_workspace(&mut self, bytes: u64) {
-        self.workspace_bytes = bytes;
+        let freed = std::mem::replace(&mut self.workspace_bytes, bytes).saturating_sub(bytes);
+        self.claim.shrink(self.claim.bytes().saturating_sub(freed));
     }
 
     /// Makes room for that many more nodes and leaves.

@@ -10,7 +10,6 @@ use crate::kernel::{Isa, LANES, Lanes, Task, Vector};
 use crate::memory::Buffer;
 use crate::model::grid::{BLOCK_SIDE, Grid, bits_of_row, low_bits};
 use crate::model::profile::{Keys, Profile};
-use crate::os::make_present;
 use std::ops::Range;
 
 /// The population of one state of the tiles. Only those that have changed are counted again.
@@ -171,9 +170,9 @@ impl Tiles {
             let mut occupied = columns.iter().filter(|&&(_, x, own)| bits_of_row(&used, x) & own != 0);
             occupied.try_for_each(|column| places.push((column, tile_y)))?;
         }
-        self.reserve(self.capacity + places.len())?;
+        self.reserve(places.len())?;
         // That is much quicker than page by page.
-        [&mut self.now, &mut self.before].into_iter().for_each(|state| make_present(&mut state.rows, places.len()));
+        [&mut self.now, &mut self.before].into_iter().for_each(|state| state.rows.make_present(places.len()));
         for &(&(tile_x, x, own), tile_y) in places.iter() {
             let (tile, (skipped, rows)) = (self.make([tile_x, tile_y])?, rows_of(tile_y));
             let words = &mut Lanes::words_mut(&mut self.now.rows[tile as usize])[skipped..];

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::hash::{Map, new_map};
 use crate::kernel::tile::{Bands, HEIGHT, ITSELF, Pass, Rows, Shape, Site, Stir, WIDTH, bands_felt};
 use crate::kernel::{Kernel, LANES};
-use crate::memory::{Budget, Claim};
+use crate::memory::{Budget, Buffer, Claim};
 use crate::model::grid::set_bits;
 use crate::model::topology::Topology;
 use crate::workers::Workers;
@@ -25,10 +25,14 @@ use lattice::{Lattice, Place};
 use std::collections::BTreeMap;
 
 pub(crate) const TILE_CELLS: usize = WIDTH * HEIGHT;
-/// A tile's two states, and what finds and counts it.
-const OWN_BYTES: u64 = 2 * size_of::<Rows>() as u64 + 250;
-/// With room for its part of a tree, so that the cells can always be saved. A state is copied there as it grows.
-pub(crate) const TILE_BYTES: u64 = OWN_BYTES + 550;
+/// What finds and counts a tile, and room for its part of a tree, so that the cells can always be saved.
+const INDEX_BYTES: u64 = 250;
+const TREE_BYTES: u64 = 550;
+/// A row or a column of tiles, and a node of a tree.
+const LINE_BYTES: u64 = 100;
+const NODE_BYTES: u64 = 28;
+/// All that a tile takes among others.
+pub(crate) const TILE_BYTES: u64 = 2 * size_of::<Rows>() as u64 + INDEX_BYTES + TREE_BYTES;
 /// Stands for every tile that does not exist. It is always empty.
 const NOWHERE: u32 = 0;
 
@@ -57,8 +61,7 @@ pub(crate) struct Tiles {
     activity: Option<f64>,
     stepping: Vec<(u32, Bands)>,
     changes: Vec<Vec<Stir>>,
-    /// The tiles that there is room for.
-    capacity: usize,
+    /// For all but the states.
     claim: Claim,
     /// Why a tile that the next pass needs could not be made.
     shortage: Option<Error>,
@@ -72,9 +75,9 @@ struct Suited {
     steps: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct State {
-    rows: Vec<Rows>,
+    rows: Buffer<Rows>,
     census: Census,
 }
 
@@ -101,8 +104,8 @@ impl Tiles {
             lattice,
             sites: Vec::new(),
             places: Vec::new(),
-            now: State::default(),
-            before: State::default(),
+            now: State { rows: Buffer::new(budget), census: Census::default() },
+            before: State { rows: Buffer::new(budget), census: Census::default() },
             ids: new_map(),
             lines: Default::default(),
             vacant: Vec::new(),
@@ -115,7 +118,6 @@ impl Tiles {
             activity: None,
             stepping: Vec::new(),
             changes: Vec::new(),
-            capacity: 0,
             claim: budget.empty_claim(),
             shortage: None,
         };
@@ -123,27 +125,35 @@ impl Tiles {
         Ok(tiles)
     }
 
-    /// Makes room for so many tiles in all.
-    fn reserve(&mut self, tiles: usize) -> Result<()> {
-        let (budget, more) = (self.claim.budget().clone(), tiles - self.sites.len());
-        let bytes = if tiles < u32::MAX as usize { tiles as u64 * TILE_BYTES } else { u64::MAX };
-        budget.check(bytes)?;
-        self.claim.resize(bytes)?;
-        let [now, before] = [&mut self.now, &mut self.before].map(|state| state.rows.try_reserve_exact(more).is_ok());
-        if !(now && before) {
-            return Err(budget.refusal(bytes));
-        }
-        budget.check_system(bytes - 2 * (tiles * size_of::<Rows>()) as u64)?;
+    /// Makes room for so many more tiles.
+    fn reserve(&mut self, more: usize) -> Result<()> {
+        let count = (self.sites.len() + more) as u64;
+        self.claim.budget().check(if count < u32::MAX.into() { count * TILE_BYTES } else { u64::MAX })?;
+        self.claim.grow(more as u64 * (INDEX_BYTES + TREE_BYTES))?;
+        [&mut self.now, &mut self.before].into_iter().try_for_each(|state| state.rows.room_for(more).map(drop))?;
         self.ids.reserve(more);
-        self.sites.reserve_exact(more);
-        self.places.reserve_exact(more);
-        self.capacity = tiles;
+        self.sites.reserve(more);
         Ok(())
     }
 
     /// Gives up the room for a tree, to whoever is making one, until the next advance.
     pub fn shed(&mut self) {
-        self.claim.shrink(self.capacity as u64 * OWN_BYTES);
+        self.claim.shrink(self.index_bytes());
+    }
+
+    /// Tiles that lie far apart have a line each, and a long path to them in a tree.
+    pub fn claim_room(&mut self) -> Result<()> {
+        let lines_apart = self.lines.each_ref().map(|line| {
+            line.keys().next().zip(line.keys().next_back()).map_or(0, |(first, last)| last.abs_diff(*first))
+        });
+        let squares = |level: u32| ((lines_apart[0] >> level) + 1).saturating_mul((lines_apart[1] >> level) + 1);
+        let nodes: u64 =
+            (2..u64::BITS).map(squares).take_while(|&count| count > 1).map(|count| count.min(self.len() as u64)).sum();
+        self.claim.resize(self.index_bytes() + self.sites.len() as u64 * TREE_BYTES + nodes * NODE_BYTES)
+    }
+
+    fn index_bytes(&self) -> u64 {
+        self.sites.len() as u64 * INDEX_BYTES + (self.lines[0].len() + self.lines[1].len()) as u64 * LINE_BYTES
     }
 
     /// The tiles that exist.
@@ -177,7 +187,7 @@ impl Tiles {
     /// Steps on from an odd or an even generation, after [`Self::suit`]. It stops early if memory runs out, and
     /// returns the steps taken, or the error if there were none.
     pub fn advance(&mut self, steps: u64, odd: bool, kernel: &Kernel, workers: &Workers) -> Result<u64> {
-        self.claim.resize(self.capacity as u64 * TILE_BYTES)?;
+        self.claim_room()?;
         let mut done = 0;
         while done < steps {
             let length = (steps - done).min(self.suited.steps as u64);
@@ -310,17 +320,14 @@ impl Tiles {
     }
 
     fn grow(&mut self) -> Result<u32> {
-        if self.sites.len() == self.capacity {
-            let grown = self.claim.budget().grown(self.capacity, self.capacity + 8, TILE_BYTES);
-            self.reserve(grown).or_else(|_| self.reserve(self.capacity + self.capacity / 32 + 1))?;
-        }
+        self.reserve(1)?;
         self.sites.push(Site { around: [NOWHERE; 9], shape: Shape::WHOLE });
         self.places.push(Place::default());
         self.awake_bands.push(0);
         let count = self.sites.len();
         self.awake.0.resize(count.div_ceil(64), 0);
         for state in [&mut self.now, &mut self.before] {
-            state.rows.push(Rows::default());
+            state.rows.as_vec().push(Rows::default());
             state.census.resize(count);
         }
         Ok(count as u32 - 1)

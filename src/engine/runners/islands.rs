@@ -27,7 +27,6 @@ pub(in crate::engine) fn islands_bytes(sides: [usize; 2], setup: &Setup) -> u64 
 impl IslandsRunner {
     pub fn new(cells: Cells, setup: &Setup) -> Result<Self> {
         let size = setup.system.topology.size().expect("it is a torus");
-        setup.budget.check(islands_bytes(size.bitmap_sides(), setup))?;
         let grid = cells.bitmaps(size.corner(), size.bitmap_sides(), &setup.budget)?.remove(0);
         Ok(Self { islands: Islands::new(grid), size, output_room: setup.budget.empty_claim() })
     }

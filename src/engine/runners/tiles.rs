@@ -21,6 +21,7 @@ pub(super) struct TilesRunner {
 impl TilesRunner {
     pub fn new(cells: Cells, setup: &Setup) -> Result<Self> {
         let mut tiles = cells.tiles(setup.system.topology, &setup.budget)?;
+        tiles.claim_room()?;
         tiles.settle(setup.kernel.isa());
         Ok(Self { tiles, origin: cells.origin.clone() })
     }

@@ -17,6 +17,8 @@ type Small = [u16; SQUARE_SIDE / 2];
 
 #[derive(Clone, Copy)]
 enum Place {
+    /// Most lines are such leaves of the text.
+    Text([u8; 8]),
     Small(u32),
     Stored(NodeId),
 }
@@ -60,7 +62,9 @@ pub fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Loaded> {
                 break;
             }
             [b'#', remark @ ..] => reader.remark(&decode(remark), number),
-            line @ [b'.' | b'*' | b'$', ..] => text_leaf(line).and_then(|rows| reader.push_small(TEXT_LEVEL, rows)),
+            line @ [b'.' | b'*' | b'$', ..] => {
+                text_leaf(line).and_then(|rows| reader.push(TEXT_LEVEL, Place::Text(rows)))
+            }
             line => reader.node(line),
         };
         taken.map_err(|error| error.blaming_line(number))?;
@@ -74,13 +78,13 @@ pub fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Loaded> {
     reader.draft.finish(reader.store, vec![tree], None)
 }
 
-fn text_leaf(line: &[u8]) -> Result<Small> {
-    let (mut rows, mut x, mut y) = (Small::default(), 0, 0);
+fn text_leaf(line: &[u8]) -> Result<[u8; 8]> {
+    let (mut rows, mut x, mut y) = ([0; 8], 0, 0);
     for &byte in line {
         match byte {
             b'$' => (x, y) = (0, y + 1),
             b'.' | b'*' if x < 1 << TEXT_LEVEL && y < 1 << TEXT_LEVEL => {
-                rows[y] |= u16::from(byte == b'*') << x;
+                rows[y] |= u8::from(byte == b'*') << x;
                 x += 1;
             }
             _ => return Err(Error::invalid(format!("{} is not a leaf of 8 x 8 cells", quoted(line)))),
@@ -147,7 +151,8 @@ impl Reader {
             None => 0,
         };
         if level < LEAF_LEVEL {
-            return self.push_small(level, std::array::from_fn(|y| row(y) as u16));
+            self.smalls.push(std::array::from_fn(|y| row(y) as u16))?;
+            return self.push(level, Place::Small(self.smalls.len() as u32 - 1));
         }
         let id = self.store.leaf(&Square::from_rows(row))?;
         self.push(level, Place::Stored(id))
@@ -169,12 +174,11 @@ impl Reader {
     }
 
     fn small(&self, place: Option<Place>) -> Small {
-        if let Some(Place::Small(index)) = place { self.smalls[index as usize] } else { Small::default() }
-    }
-
-    fn push_small(&mut self, level: Level, rows: Small) -> Result<()> {
-        self.smalls.push(rows)?;
-        self.push(level, Place::Small(self.smalls.len() as u32 - 1))
+        match place {
+            Some(Place::Text(rows)) => std::array::from_fn(|y| rows.get(y).map_or(0, |&row| row.into())),
+            Some(Place::Small(index)) => self.smalls[index as usize],
+            _ => Small::default(),
+        }
     }
 
     fn push(&mut self, level: Level, place: Place) -> Result<()> {
@@ -191,7 +195,7 @@ impl Reader {
         (self.squares, self.smalls) = (Buffer::new(self.store.budget()), Buffer::new(self.store.budget()));
         let id = match place {
             Place::Stored(id) => id,
-            Place::Small(_) => self.store.leaf(&Square::from_rows(|y| rows.get(y).map_or(0, |&row| row.into())))?,
+            _ => self.store.leaf(&Square::from_rows(|y| rows.get(y).map_or(0, |&row| row.into())))?,
         };
         self.store.empty(level.max(BLOCK_LEVEL))?;
         if level >= BLOCK_LEVEL {

@@ -16,8 +16,9 @@ use std::io::Read;
 use toml::Spanned;
 use toml_parser::lexer::TokenKind;
 
-// What the TOML parser takes: for any token, for one that may open a table, and in addresses alone for each byte.
-const TOKEN_BYTES: u64 = 120;
+// What the TOML parser takes: for any token, for a key or a value, for one that may open a table, and in addresses alone for each byte.
+const TOKEN_BYTES: u64 = 56;
+const VALUE_BYTES: u64 = 130;
 const TABLE_BYTES: u64 = 1500;
 const RESERVED_PER_BYTE: u64 = 8;
 /// Its messages quote keys and values, which may be of any length.
@@ -91,14 +92,15 @@ struct SoupTable {
 struct Source<'a>(&'a str);
 
 impl Source<'_> {
-    /// The room to parse it in. A string may be copied twice.
+    /// The room to parse it in. A string is copied, and twice if it has escapes.
     fn claim_room(&self, budget: &Budget) -> Result<Claim> {
         let bytes_of = |token: toml_parser::lexer::Token| match token.kind() {
             TokenKind::Dot | TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => TABLE_BYTES,
-            _ => TOKEN_BYTES,
+            TokenKind::Comma | TokenKind::Whitespace | TokenKind::Newline | TokenKind::Comment => TOKEN_BYTES,
+            _ => VALUE_BYTES,
         };
         let (tokens, length) = (toml_parser::Source::new(self.0).lex().map(bytes_of).sum::<u64>(), self.0.len() as u64);
-        let claim = budget.claim(tokens + 2 * length)?;
+        let claim = budget.claim(tokens + length * (1 + u64::from(self.0.contains('\\'))))?;
         budget.check_system(claim.bytes() + RESERVED_PER_BYTE * length).map(|()| claim)
     }
 
@@ -153,13 +155,17 @@ fn whole_text(lines: &mut Lines<impl Read>, budget: &Budget) -> Result<Buffer<u8
 /// All about a world, and a bitmap for each species.
 fn parse(text: &[u8], budget: &Budget) -> Result<(Draft, Vec<Grid>)> {
     let source = Source(str::from_utf8(text).expect("it has been decoded"));
-    let _room = source.claim_room(budget)?;
+    let mut room = source.claim_room(budget)?;
     let Versioned { version } = source.parse()?;
     if *version.get_ref() != VERSION {
         let cause = format!("this world is in format version {}, but this lifeleap reads {VERSION}", version.get_ref());
         return Err(Error::on_line(source.line(&version), cause));
     }
     let world: WorldTable = source.parse()?;
+    // Little but the strings is left.
+    room.shrink(
+        text.len() as u64 + (world.comments.len() as u64 + world.species.get_ref().len() as u64 * 9) * TOKEN_BYTES,
+    );
     let species = species_list(&world.species, &source)?;
     let (topology, grids) = field(world.field.get_ref(), species.len(), budget, &source)
         .map_err(|error| error.blaming_line(source.line(&world.field)))?;

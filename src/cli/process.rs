@@ -1,9 +1,18 @@
-//! Stopping a run tidily when asked to.
+//! What only a program, and no library, may change in its process: signals and the allocator.
 #![allow(unsafe_code)]
 
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+
+/// The library gives freed memory back as it nears its limit, which glibc does fully only for the main thread's heap.
+pub fn share_one_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: this changes only where later blocks come from.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
 
 /// Makes Ctrl-C, a request to terminate or a hang-up set a flag, unless the process was started to ignore that signal.
 /// Either of the first two ends the process at once if it comes again, after a moment.
