@@ -40,7 +40,7 @@ impl Report {
 
     /// The time spent advancing, without reading and writing.
     pub fn simulation_seconds(&self) -> f64 {
-        self.stats.engines.iter().map(|engine| engine.seconds).sum()
+        self.stats.engines.iter().fold(0.0, |total, engine| total + engine.seconds)
     }
 
     pub fn hit_rate(&self) -> Option<f64> {
