@@ -146,6 +146,23 @@ mod tests {
     }
 
     #[test]
+    fn without_room_to_weave_the_plain_layout_serves_until_there_is() {
+        let (start, budget) = (Board::soup(3000, 600, 1), Budget::new(Some(0)));
+        let (kernel, workers) = (Kernel::new(Rule::life(), Isa::best()), Workers::new(None));
+        let mut dense = Dense::new(Grid::of_board(&start), Edges::Joined, &workers, &budget);
+        let least = Grid::bytes_for([3000, 600]) + PlainStepper::bytes_for([3000, 600]);
+        let mut others = budget.claim(budget.room() - least + 1).unwrap();
+        assert!(dense.advance(5, false, 1000, &kernel, &workers).is_err());
+        for (freed, is_woven) in [(1, false), (1 << 20, true)] {
+            others.shrink(others.bytes() - freed);
+            dense.advance(6, false, 1000, &kernel, &workers).unwrap();
+            assert_eq!(matches!(dense.layout, Layout::Woven { .. }), is_woven);
+        }
+        dense.settle(&kernel, &workers);
+        assert!(dense.grid == Grid::of_board(&start.after(12, &crate::naive::contest_rule([2, 3, 3]))));
+    }
+
+    #[test]
     fn every_layout_steps_joined_and_walled_grids_as_the_definition_says() {
         let rule = Rule::from_fn(|cells| lopsided([6, 3, 0].map(|row| [2, 1, 0].map(|x| cells >> (row + x) & 1 == 1))));
         let workers = Workers::new(3.try_into().ok());

@@ -47,6 +47,7 @@ impl Spool {
     }
 
     pub fn deliver(mut self, target: &Path, old: Option<File>) -> io::Result<()> {
+        self.may_replace.then(|| self.file.sync_data()).transpose()?;
         let renamed = self.may_replace.then(|| self.rename(target));
         match (renamed, old) {
             // A file that is mounted, or another's in a sticky directory, cannot be renamed over.
@@ -56,7 +57,6 @@ impl Spool {
     }
 
     fn rename(&mut self, target: &Path) -> io::Result<()> {
-        self.file.sync_data()?;
         let name = match self.name.take() {
             Some(name) => name,
             None => {

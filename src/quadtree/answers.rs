@@ -63,3 +63,26 @@ impl<K: Hash + Eq, V: Clone> Answers<K, V> {
         if self.visits_forgone > MOST_VISITS_FORGONE { self.kept.overdraw() } else { self.kept.clear(usize::MAX) }
     }
 }
+
+#[test]
+fn a_tree_is_measured_and_moved_alike_when_there_is_no_room_for_all_the_answers() {
+    use super::Store;
+    use crate::model::{soup::Soup, topology::Size};
+
+    let (budget, settings) = (Budget::new(Some(64 << 20)), crate::Settings::default());
+    let grid = Soup::new(0.001, 1).unwrap().grids(Size::new(9000, 9000).unwrap(), 1, &Budget::NONE).unwrap();
+    let mut store = Store::new(&settings, &budget);
+    let tree = store.plant(&grid[0], [0, 0]).unwrap();
+    let measure = |store: &mut Store| {
+        let moved = store.translate(tree, &[3.into(), 5.into()]).unwrap();
+        (moved, store.population(moved), store.count_runs(moved), store.fingerprint(&[moved], &Default::default()))
+    };
+    let expected = measure(&mut store);
+    assert_eq!(expected.1, grid[0].live_cells().count().into());
+
+    let _all_the_room = budget.claim(budget.room()).unwrap();
+    let mut answers = Answers::new(&budget);
+    (0..store.nodes.len()).for_each(|node| _ = answers.recall(node).map_err(|question| answers.answer(question, 0u64)));
+    assert!(answers.visits_forgone > 0, "{} answers all fit", store.nodes.len());
+    assert_eq!(measure(&mut store), expected);
+}

@@ -267,3 +267,15 @@ fn a_literal_grid_on_a_live_background_is_measured_as_it_is_shown() {
         assert_eq!((pattern.bounds(), pattern.fingerprint()), (copy.bounds(), copy.fingerprint()), "{seed}");
     }
 }
+
+#[test]
+fn an_engine_that_runs_out_of_memory_stops_at_a_true_generation() {
+    for (cap, engine) in [70, 100, 150, 220].into_iter().flat_map(|cap| ENGINES.map(|engine| (cap << 10, engine))) {
+        let seeds = rle_of(&Board::soup(30, 30, cap), "B2/S");
+        let settings = settings(|all| (all.max_memory, all.engine) = (Some(cap), engine));
+        let (mut cramped, mut roomy) = (Pattern::read(seeds.as_bytes(), &settings).unwrap(), read(&seeds));
+        assert!(matches!(cramped.advance(9999u32), Err(Error::OutOfMemory { .. })));
+        roomy.advance(cramped.generation().clone()).unwrap();
+        assert!(cells_of(&cramped) == cells_of(&roomy) && *roomy.generation() > 20u32.into(), "{cap} {engine:?}");
+    }
+}

@@ -223,3 +223,27 @@ fn a_comment_after_an_rle_may_quote_a_world() {
     let pattern = read("Sent by mail:\nx = 3, y = 3\nbo$2bo$3o!\n[[species]]\nname = \"a\"\n");
     assert_eq!((pattern.format(), pattern.population()), (Some(Format::Rle), 5u32.into()));
 }
+
+#[test]
+fn the_forms_that_were_first_written_after_it_still_open() {
+    let glider = read(include_bytes!("../fixtures/0.2/glider.lif"));
+    assert_eq!((cells_of(&glider), glider.rule()), (glider_at(1, 1), "B36/S23".parse().ok()));
+    assert_eq!(glider.comments().join(" "), ["A long comment is wrapped."; 40].join(" "));
+    let empty = read(include_bytes!("../fixtures/0.2/empty.cells"));
+    assert_eq!((empty.bounds(), empty.generation(), empty.warnings()), (None, &3u32.into(), &[][..]));
+}
+
+#[test]
+fn a_grid_that_is_written_in_bands_and_pieces_is_the_grid_that_was_read() {
+    for (width, height) in [(65_535, 3), (65_536, 2), (200_001, 2), (1100, 2000)] {
+        let board = Board::soup(width, height, 1);
+        let rows = |board: &Board| -> String {
+            let row = |y| (0..width).map(move |x| if board.get(x, y) { '#' } else { '.' }).chain(['\n']);
+            (0..height).flat_map(row).collect()
+        };
+        let (text, mut frame) = (format!("{width} {height} 1 1 2 3 3\n{}", rows(&board)), Vec::new());
+        assert!(written(&read(&text), Format::Contest) == text);
+        lifeleap::contest::Job::read(text.as_bytes(), &Settings::default()).unwrap().run(&mut frame, |_| {}).unwrap();
+        assert!(frame == rows(&board.after(1, &crate::naive::contest_rule([2, 3, 3]))).as_bytes());
+    }
+}
