@@ -24,7 +24,7 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
     /// The live pattern and the work in hand do not fit in the memory allowed.
-    #[error("out of memory: this needs at least {}, and the limit is {}", shortfall(*needed, *limit), ByteSize(*limit))]
+    #[error("out of memory: this needs at least {}", shortfall(*needed, *limit))]
     #[non_exhaustive]
     OutOfMemory {
         /// A lower bound on the bytes needed.
@@ -64,11 +64,10 @@ impl Error {
 
 /// Work that stops on reaching the limit cannot tell how much more it would have taken.
 fn shortfall(needed: u64, limit: u64) -> String {
-    const NEARLY_ONE: f64 = 1.15;
-    match needed as f64 / limit as f64 {
-        ..NEARLY_ONE => format!("{needed} bytes, perhaps far more"),
-        _ => ByteSize(needed).to_string(),
+    if needed.saturating_sub(limit) <= limit / 20 {
+        return format!("all that is allowed, {}, and perhaps far more", ByteSize(limit));
     }
+    format!("{}, and the limit is {}", ByteSize(needed), ByteSize(limit))
 }
 
 /// Quotes a user's text for a message: short, and with nothing that a terminal would act on.

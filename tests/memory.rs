@@ -196,6 +196,8 @@ fn high_trees_are_described_within_their_caps() {
     gun.advance(BigUint::from(1u32) << 4095).and_then(|()| gun.write(&mut far_gun, Format::Macrocell)).unwrap();
     drop(gun);
     assert!(keeps_to(8 * MIB, Engine::Auto, "the gun", |settings| describe(&far_gun, 0, settings)));
+    // There is room for its cells, but for too little memo ever to finish a step.
+    assert!(!keeps_to(8 * MIB, Engine::Auto, "a step", |settings| Pattern::read(&far_gun[..], settings)?.advance(1u32)));
     let text = tower(1000, 30, &mut Rng::with_seed(0));
     assert!(keeps_to(64 * MIB, Engine::Auto, "a tower", |settings| describe(text.as_bytes(), 0, settings)));
 }

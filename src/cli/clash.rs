@@ -6,7 +6,7 @@ use lifeleap::replaced_file;
 use std::fs::Metadata;
 use std::path::Path;
 
-/// Fails if writing `report` would replace the input, the result, or the file that standard output goes to. In the
+/// Fails if writing `report` would replace the input, the result, or a file that a standard stream goes to. In the
 /// result's name, `{}` stands for any number.
 pub fn check(report: &Path, input: &Path, result: Option<&Path>) -> Result<()> {
     let stream = |file: std::io::Result<std::fs::File>| file.and_then(|file| file.metadata()).ok();
@@ -16,11 +16,16 @@ pub fn check(report: &Path, input: &Path, result: Option<&Path>) -> Result<()> {
         let mut names = numbered.map(Into::into).chain(result.map(Path::to_owned));
         names.any(|name| replaced_file(&name).is_some_and(|other| other == file) || is_same(file, name.metadata().ok()))
     };
-    let input = if input == Path::new("-") { stream(super::output::raw_stdin()) } else { input.metadata().ok() };
+    let input =
+        if input == Path::new("-") { stream(super::output::as_file(std::io::stdin())) } else { input.metadata().ok() };
     let victim = match replaced_file(report) {
         Some(file) if is_result(&file) => "the result",
-        Some(file) if is_same(&file, input) => "the input",
+        Some(file) if is_same(&file, input.clone()) => "the input",
         Some(file) if is_same(&file, stream(super::output::raw_stdout())) => "what goes to standard output",
+        Some(file) if is_same(&file, stream(super::output::as_file(std::io::stderr()))) => {
+            "what goes to standard error"
+        }
+        None if report.is_file() && is_same(report, input.clone()) => "the input",
         // It is written through a descriptor, whose file the result may yet replace.
         None if result.and_then(replaced_file).is_some_and(|file| is_same(&file, report.metadata().ok())) => {
             "the result"

@@ -76,7 +76,7 @@ pub struct RunOptions {
     pub quiet: bool,
     /// Write what the run did and cost, as JSON; - prints a summary on standard error
     #[arg(long, value_name = "FILE")]
-    stats: Option<PathBuf>,
+    pub stats: Option<PathBuf>,
     #[command(flatten)]
     knobs: Knobs,
 }

@@ -185,17 +185,13 @@ pub fn raw_stdout() -> io::Result<File> {
     as_file(io::stdout())
 }
 
-pub fn raw_stdin() -> io::Result<File> {
-    as_file(io::stdin())
-}
-
 #[cfg(unix)]
-fn as_file(stream: impl std::os::fd::AsFd) -> io::Result<File> {
+pub fn as_file(stream: impl std::os::fd::AsFd) -> io::Result<File> {
     stream.as_fd().try_clone_to_owned().map(File::from)
 }
 
 #[cfg(windows)]
-fn as_file(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
+pub fn as_file(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
     stream.as_handle().try_clone_to_owned().map(File::from)
 }
 
@@ -211,6 +207,11 @@ pub fn writing(what: &str, outcome: Result<(), impl Into<anyhow::Error>>) -> Res
         Some(_) => error.context(format!("cannot write {what}")),
         None => error,
     })
+}
+
+/// Waits, as a shell would, until a named pipe has a reader. Later, signals are caught, and could not end that wait.
+pub fn hold_open(path: &Path) -> Option<File> {
+    path.metadata().is_ok_and(|old| !old.is_file()).then(|| File::options().write(true).open(path).ok())?
 }
 
 /// Fails if a file could not be made there, and leaves nothing behind.

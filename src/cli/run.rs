@@ -2,7 +2,7 @@
 
 use super::failure::bad_input;
 use super::knobs::RunOptions;
-use super::output::{Kind, Output};
+use super::output::{Kind, Output, hold_open};
 use super::source::Source;
 use super::span::{Journey, Span};
 use super::values::duration;
@@ -51,6 +51,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return Err(bad_input("a checkpoint needs a file in a format that keeps the generation, such as mc or rle"));
     }
     arguments.output.check(&pattern)?;
+    let _pipe = arguments.output.name().and_then(hold_open);
     session.catch_interrupts(to_file)?;
     let outcome = arguments.rehearse(&mut pattern).and_then(|(reach, rehearsed)| {
         if is_animation {
@@ -71,12 +72,15 @@ fn can_resume(kind: Kind) -> bool {
     matches!(kind, Kind::Text(format) if format != Format::Contest)
 }
 
-/// `OUT.mc`, or else `OUT.2.mc` and so on. Beside a device or a descriptor is no place for it.
-fn unused_macrocell_name(output: &Path) -> PathBuf {
+/// `OUT.mc`, or else `OUT.2.mc` and so on, but not the `report` that is to come. Beside a device or a descriptor is no place for it.
+fn unused_macrocell_name(output: &Path, report: Option<&Path>) -> PathBuf {
     let stem = if replaced_file(output).is_some() { output.as_os_str() } else { "lifeleap".as_ref() };
     let endings = [".mc".into()].into_iter().chain((2u64..).map(|number| format!(".{number}.mc")));
     let mut names = endings.map(|ending| PathBuf::from(OsString::from_iter([stem, ending.as_ref()])));
-    names.find(|name| name.symlink_metadata().is_err()).expect("not every name is taken")
+    let is_free = |name: &PathBuf| {
+        name.symlink_metadata().is_err() && report.is_none_or(|report| replaced_file(report) != replaced_file(name))
+    };
+    names.find(is_free).expect("not every name is taken")
 }
 
 impl Arguments {
@@ -160,7 +164,7 @@ impl Arguments {
             |error: &anyhow::Error| matches!(error.downcast_ref(), Some(Error::Invalid(_) | Error::OutOfMemory { .. }));
         match (self.output.write(pattern, reach), self.output.path(pattern.generation()).zip(refuge)) {
             (Err(refusal), Some((path, refuge))) if is_too_large(&refusal) => {
-                let path = refuge.get_or_insert_with(|| unused_macrocell_name(&path));
+                let path = refuge.get_or_insert_with(|| unused_macrocell_name(&path, self.options.stats.as_deref()));
                 pattern.save(&path).map(|()| Some(path.clone())).map_err(|_| refusal)
             }
             (outcome, _) => outcome.map(|()| None),

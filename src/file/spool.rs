@@ -28,7 +28,12 @@ impl Spool {
                 Ok(Self { file, name, may_replace })
             }
             // A file may be writable in a directory that is not.
-            (Err(_), Some(_)) => Ok(Self { file: tempfile::tempfile()?, name: None, may_replace: false }),
+            (Err(_), Some(_)) => {
+                let explained = |error: io::Error| {
+                    io::Error::new(error.kind(), format!("no copy can be made beside it, or in TMPDIR: {error}"))
+                };
+                Ok(Self { file: tempfile::tempfile().map_err(explained)?, name: None, may_replace: false })
+            }
             (Err(error), None) => Err(error),
         }
     }

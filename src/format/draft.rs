@@ -1,6 +1,6 @@
 //! What a reader has learned so far, apart from the cells.
 
-use super::sniff::is_made_of;
+use super::wording::{looks_like_cells, may_name_rule, without_remark};
 use super::{About, Format, Loaded, check_reach};
 use crate::error::{Error, Result};
 use crate::memory::{Budget, Claim};
@@ -13,6 +13,11 @@ use num_bigint::{BigInt, BigUint};
 
 /// The most text in a file's comments. Each also counts the room that an empty one takes.
 const MOST_COMMENT_BYTES: usize = 16 << 20;
+
+/// What an allocator takes for any string.
+const SMALLEST_BLOCK: usize = 32;
+
+pub(super) const LOST_LINE_BREAKS: &str = "there is more on the first line, as if the line breaks were lost";
 
 pub(super) struct Draft {
     format: Format,
@@ -37,12 +42,6 @@ pub(super) enum Field {
     Rule,
     Generation,
     Position,
-}
-
-/// Whether some text might be a row of cells or of runs.
-pub(super) fn looks_like_cells(text: &str) -> bool {
-    is_made_of(text, ".bo$!*OXA#")
-        && (text.contains(['o', '*', 'O', 'A']) || text.contains('.') && text.contains(['X', '#']))
 }
 
 impl Draft {
@@ -71,20 +70,19 @@ impl Draft {
             Field::Generation => self.set_generation(text),
             Field::Position => self.set_position(text),
         };
-        let (text, mut words) = (text.trim(), text.split_whitespace());
-        let is_phrase = words.nth(1).is_some();
+        let (text, words) = (text.trim(), || text.split_whitespace());
         let is_prose = match field {
-            // A lone word may be a rule that we cannot run, and any notation has a digit and a slash or a comma.
-            Field::Rule => {
-                text.is_empty() || is_phrase && !text.split_whitespace().take(1).any(Rule::looks_like_notation)
+            Field::Rule => !may_name_rule(text),
+            _ => {
+                words().nth(1).is_some()
+                    || !text.starts_with(|first: char| first.is_ascii_digit() || "+-".contains(first))
             }
-            _ => is_phrase || !text.starts_with(|first: char| first.is_ascii_digit() || "+-".contains(first)),
         };
         outcome.map(|()| true).or_else(|error| if is_prose { Ok(false) } else { Err(error) })
     }
 
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
-        let text = without_aside(text);
+        let text = without_remark(text);
         let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
         let is_history = name.trim().eq_ignore_ascii_case("LifeHistory");
         let (rule, topology) =
@@ -107,10 +105,10 @@ impl Draft {
     /// A line that is to be kept.
     pub fn tidy(&mut self, text: &str) -> Result<String> {
         // A control character becomes three bytes, and a reader has made a copy or two of the line already.
-        self.comment_room.budget().claim(8 * text.len() as u64)?;
+        self.comment_room.budget().claim(4 * text.len() as u64)?;
         let mut text = About::tidy(text);
         text.shrink_to_fit();
-        self.comment_room.grow((text.len() + 4 * size_of::<String>()) as u64).map(|()| text)
+        self.comment_room.grow((text.len() + size_of::<String>() + SMALLEST_BLOCK) as u64).map(|()| text)
     }
 
     /// Keeps a comment. The first that starts `Name:` or `Author:` is that instead.
@@ -130,7 +128,10 @@ impl Draft {
 
     /// Takes in what follows the `#` of a line, in any format that has such lines.
     pub fn remark(&mut self, line: &str, number: u64) -> Result<()> {
-        let (tag, text) = line.split_at(line.find(char::is_whitespace).unwrap_or(line.len()));
+        let word = line.split(char::is_whitespace).next().unwrap_or(line);
+        let lacks_space =
+            word.strip_prefix(['R', 'r']).is_some_and(|rest| rest.parse::<Rule>().is_ok() && rest.contains('/'));
+        let (tag, text) = line.split_at(if lacks_space { 1 } else { word.len() });
         let (is_rle, is_offset) = (
             self.format == Format::Rle,
             text.split_whitespace().map(|word| word.parse::<i64>().is_ok()).eq([true, true]),
@@ -207,9 +208,10 @@ impl Draft {
             return Err(Error::invalid(format!("there are live cells outside the grid ({})", self.system.topology)));
         }
         let named_rule = |comment: &String| {
-            let tagged = comment.strip_prefix(['R', 'r']).filter(|rest| rest.starts_with(' ') && rest.contains('/'));
-            let keyed = comment.split_once([':', '=']).filter(|(key, _)| key.trim().eq_ignore_ascii_case("rule"));
-            Rule::parse_with_topology(without_aside(tagged.or(keyed.map(|(_, value)| value))?)).ok()
+            let (key, value) = comment.trim_start().split_once([':', '=', ' '])?;
+            let is_named = key.eq_ignore_ascii_case("rule") || key.eq_ignore_ascii_case("r") && value.contains('/');
+            is_named
+                .then(|| Rule::parse_with_topology(without_remark(value.trim_start_matches([':', '=', ' ']))).ok())?
         };
         let own = self.system.automaton.rule();
         if let Some((other, _)) = self.about.comments.iter().filter_map(named_rule).find(|&(rule, _)| Some(rule) != own)
@@ -224,9 +226,4 @@ impl Draft {
         let Self { system, generation, about, comment_room, warnings, .. } = self;
         Ok(Loaded { store, layers, system, generation, about, comment_room, frame, warnings })
     }
-}
-
-/// A rule without a remark after it, as in `B3/S23 (Life)`.
-fn without_aside(rule: &str) -> &str {
-    rule.split(['(', '[', '#', ';']).next().filter(|rule| !rule.trim().is_empty()).unwrap_or(rule)
 }

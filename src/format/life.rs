@@ -1,6 +1,7 @@
 //! Life 1.05, which is blocks of `.` and `*` each after a line `#P x y`, and Life 1.06, which is a line `x y` for each
 //! live cell. As in Golly, either may have a rule after `#R`.
 
+use super::draft::LOST_LINE_BREAKS;
 use super::lines::Lines;
 use super::plaintext::read_row;
 use super::scatter::Scatter;
@@ -40,6 +41,9 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loa
                 if std::mem::replace(&mut has_header, true) {
                     draft.note_second_pattern(number);
                     break;
+                }
+                if remark.split_once("1.0").is_some_and(|(_, rest)| rest.split_whitespace().nth(1).is_some()) {
+                    draft.suspect(number, LOST_LINE_BREAKS);
                 }
                 Ok(())
             }

@@ -15,6 +15,7 @@ mod plaintext;
 mod rle;
 mod scatter;
 mod sniff;
+mod wording;
 mod world;
 
 pub(crate) use about::About;

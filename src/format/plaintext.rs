@@ -4,10 +4,10 @@
 //! David Bell's dblife is the same, but its rows may have counts, as in `2.3O`, and a line such as `1k1h@!` moves them.
 
 use super::draft::Field;
-use super::lines::{LONGEST_TEXT, Lines, decode};
-use super::{Draft, Format, Loaded, MOST_ITEMS, Saved};
+use super::lines::{LONGEST_TEXT, Lines, Piece, decode};
+use super::wording::{is_notation, looks_like_cells};
+use super::{About, Draft, Format, Loaded, Saved};
 use crate::error::{Error, Result, quoted};
-use crate::model::rule::Rule;
 use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{Builder, LONGEST_EXTENT, Store};
 use num_traits::{ToPrimitive, Zero};
@@ -33,22 +33,21 @@ struct Picture {
 pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
     let (mut draft, mut picture) = (Draft::new(Format::Plaintext, store.budget()), Picture::default());
     let (lost_indent, mut builder) = (lost_indent(lines.peek(LONGEST_PASTE)?), Builder::new(&mut store));
-    loop {
-        let number = lines.number() + 1;
-        let Some(line) = lines.next(MOST_ITEMS as usize)? else { break };
+    while let Some(Piece { bytes: line, number, is_last }) = lines.next_piece(LONGEST_TEXT)? {
         let (row, indent, has_rows) = (line.trim_ascii(), indent_of(line), picture.bottom > 0);
+        let is_comment = is_comment(row, has_rows);
         let taken = match (row, move_in(row)) {
-            ([], _) => {
+            ([], _) if is_last => {
                 picture.y += u64::from(has_rows);
                 Ok(())
             }
-            _ if is_comment(row) && row.len() > LONGEST_TEXT => Err(Error::invalid("a comment is longer than 1 MiB")),
+            _ if is_comment && !is_last => Err(Error::invalid("a comment is longer than 1 MiB")),
             ([b'!', remark @ ..], _) if has_rows && starts_pattern(&decode(remark)) => {
                 draft.note_second_pattern(number);
                 break;
             }
             ([b'!', remark @ ..], _) => note(&decode(remark), &mut draft),
-            ([b'#', remark @ ..], _) if is_comment(row) => draft.remark(&decode(remark), number),
+            ([b'#', remark @ ..], _) if is_comment => draft.remark(&decode(remark), number),
             (_, Some(_)) if has_rows => Err(Error::invalid("dblife's moves are supported only before the first row")),
             (_, Some([dx, dy])) => {
                 picture.corner = [picture.corner[0].saturating_add(dx), picture.corner[1].saturating_add(dy)];
@@ -57,8 +56,18 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loa
             _ => {
                 let placed = if has_rows { indent } else { indent + lost_indent };
                 picture.note_indent([indent, placed], number, &mut draft);
-                let add = |x, length| builder.add(placed as u64 + x, picture.y, length);
-                let width = read_row(row, true, add).map_err(|error| error.at(number, indent))?;
+                let mut read = |cells: &[u8], left: u64, has_counts| {
+                    let add = |x, length| builder.add(placed as u64 + left + x, picture.y, length);
+                    read_row(cells, has_counts, add).map_err(|error| error.at(number, indent + left as usize))
+                };
+                let (mut width, mut is_last) =
+                    (read(if is_last { row } else { &line[indent..] }, 0, is_last)?, is_last);
+                // A very long row is not held whole.
+                while !is_last && let Some(piece) = lines.next_piece(LONGEST_TEXT)? {
+                    width +=
+                        read(if piece.is_last { piece.bytes.trim_ascii_end() } else { piece.bytes }, width, false)?;
+                    is_last = piece.is_last;
+                }
                 picture.y += 1;
                 (picture.right, picture.bottom) = (picture.right.max(placed as u64 + width), picture.y);
                 Ok(())
@@ -66,15 +75,17 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loa
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
-    match (picture.bottom, &draft.about) {
-        (0, about) if about.name.is_none() && about.comments.iter().any(|comment| !comment.is_empty()) => {
+    // The first release wrote an empty pattern as a name, if only a blank one, and its comments.
+    if picture.bottom == 0 && draft.generation.is_zero() {
+        let About { name, comments, .. } = &draft.about;
+        let has_text = comments.iter().any(|comment| !comment.is_empty());
+        if name.is_none() && has_text
+            || comments.iter().any(|comment| comment.contains('.') && looks_like_cells(comment))
+        {
             return Err(Error::on_line(1, "there is no pattern here, only comments"));
         }
-        // That is how the first release wrote an empty pattern.
-        (0, about) if about.name.as_ref().is_some_and(|name| !name.is_empty()) => {
-            draft.warnings.push("the file may have been cut short: it has comments, and no rows".into());
-        }
-        _ => {}
+        let is_named = name.as_ref().is_some_and(|name| !name.is_empty());
+        draft.warnings.extend(is_named.then(|| "the file may have been cut short: it has a name, and no rows".into()));
     }
     let Picture { corner, right, bottom: height, least_indent, .. } = picture;
     let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(Some([right - least_indent, height])));
@@ -98,14 +109,19 @@ fn indent_of(line: &[u8]) -> usize {
     line.len() - line.trim_ascii_start().len()
 }
 
-fn is_comment(row: &[u8]) -> bool {
-    row.starts_with(b"!") || row.starts_with(b"#") && row.iter().any(|byte| !b".#O*".contains(byte))
+/// A `#` is a live cell too, and a faulty row that starts with one must not pass for a comment.
+fn is_comment(line: &[u8], has_rows: bool) -> bool {
+    let is_cells = |text: &[u8]| text.iter().all(|byte| b".#O*".contains(byte));
+    let mut words = line.split(u8::is_ascii_whitespace);
+    let starts_as_row = words.clone().next().is_some_and(|first| is_cells(first) && first.contains(&b'.'));
+    line.starts_with(b"!")
+        || line.starts_with(b"#") && !(is_cells(line) || starts_as_row || has_rows && words.all(is_cells))
 }
 
 /// Copying an indented rectangle often leaves behind the indent of its first row. This is that indent, or 0.
 fn lost_indent(start: &[u8]) -> usize {
     let lines = start[..start.len().min(LONGEST_PASTE)].split(|byte| b"\r\n".contains(byte));
-    let rows = lines.filter(|line| !line.trim_ascii().is_empty() && !is_comment(line.trim_ascii()));
+    let rows = lines.filter(|line| !line.trim_ascii().is_empty() && !is_comment(line.trim_ascii(), false));
     match rows.map(|row| (indent_of(row), row.trim_ascii().len())).collect::<Vec<_>>()[..] {
         [(0, width), second, ref rest @ ..]
             if width > 1 && width == second.1 && !rest.is_empty() && rest.iter().all(|&row| row == second) =>
@@ -145,22 +161,22 @@ fn starts_pattern(remark: &str) -> bool {
 }
 
 fn note(remark: &str, draft: &mut Draft) -> Result<()> {
-    let is_field = match remark.split_once(':') {
-        Some(("Rule", text)) => match draft.set(Field::Rule, text) {
-            // Other programs take the line for a comment, so people write anything there.
-            Err(_) if !text.split_whitespace().any(Rule::looks_like_notation) => {
-                if draft.warnings.is_empty() {
-                    draft.warnings.push(format!("the rule {} is not known, and was ignored", quoted(text.trim())));
-                }
-                false
-            }
-            outcome => outcome?,
-        },
-        Some(("Generation", text)) => draft.set(Field::Generation, text)?,
-        Some(("Position", text)) => draft.set(Field::Position, text)?,
-        _ => false,
+    let field = match remark.split_once(':') {
+        Some(("Rule", text)) => Some((Field::Rule, text)),
+        Some(("Generation", text)) => Some((Field::Generation, text)),
+        Some(("Position", text)) => Some((Field::Position, text)),
+        _ => None,
     };
-    if is_field { Ok(()) } else { draft.comment(remark) }
+    match field.map(|(field, text)| (draft.set(field, text), text.split_whitespace().next().is_some_and(is_notation))) {
+        Some((Ok(true), _)) => return Ok(()),
+        Some((Err(error), true)) => return Err(error),
+        // Other programs take the line for a comment, so people write anything there.
+        Some((Err(_), false)) if draft.warnings.is_empty() => {
+            draft.warnings.push(format!("{} is not understood, and was taken as a comment", quoted(remark)));
+        }
+        _ => {}
+    }
+    draft.comment(remark)
 }
 
 /// What went wrong in a row whose place in the file is not yet known.

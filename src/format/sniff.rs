@@ -132,7 +132,8 @@ impl Start<'_> {
     fn by_first_line(&self, number: u64, line: &str, has_bangs: bool, has_blocks: bool) -> Result<Content> {
         // Rows of `.` and `o` are an RLE that is broken into lines only if something else shows it.
         let has_runs = || {
-            let is_run = |letter: char| "b$!".contains(letter) || letter.is_ascii_digit() && !has_bangs;
+            let is_run =
+                |letter: char| "b$!".contains(letter) || letter.is_ascii_digit() && !has_bangs && !line.contains('.');
             self.data().any(|(_, line)| line.contains(is_run) && is_made_of(&line, "bo$.A!"))
         };
         let body = line.split('!').next().unwrap_or(line);

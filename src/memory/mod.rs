@@ -79,8 +79,8 @@ impl Budget {
 
     /// The error for when the system will not give some bytes that the limit allows.
     pub fn refusal(&self, bytes: u64) -> Error {
-        let needed = self.claimed().max(bytes);
-        Error::OutOfMemory { needed, limit: self.limit().min(os::available_memory()).min(needed.saturating_sub(1)) }
+        let limit = os::address_limit().unwrap_or_else(os::available_memory);
+        Error::OutOfMemory { needed: bytes.max(limit.saturating_add(1)), limit }
     }
 
     pub fn claimed(&self) -> u64 {
@@ -149,7 +149,7 @@ impl Claim {
         };
         if let Some(ledger) = &self.budget.0 {
             if !self.budget.has_room(more) {
-                return Err(self.budget.shortage(self.budget.claimed().saturating_add(more)));
+                return Err(self.budget.shortage(self.budget.claimed().saturating_add(more) - SLACK));
             }
             ledger.claimed.fetch_add(more, Relaxed);
             let freed = ledger.freed.load(Relaxed);

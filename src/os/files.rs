@@ -2,8 +2,8 @@
 #![allow(unsafe_code)]
 
 use rustix::fs::{
-    AtFlags, CWD, FallocateFlags, Mode, OFlags, XattrFlags, fallocate, fcntl_getfl, fgetxattr, flistxattr, fsetxattr,
-    linkat,
+    AtFlags, CWD, FallocateFlags, Mode, OFlags, XattrFlags, fallocate, fcntl_getfl, fgetxattr, flistxattr,
+    fremovexattr, fsetxattr, linkat,
 };
 use std::fs::File;
 use std::io::{self, Seek};
@@ -60,6 +60,8 @@ pub(crate) fn name_file(file: &File, name: &Path) -> io::Result<()> {
 /// Copies the extended attributes, among which are access lists.
 pub(crate) fn copy_attributes(from: &File, to: &File) -> io::Result<()> {
     let (mut names, mut value) = (vec![0; LONGEST_ATTRIBUTE], vec![0; LONGEST_ATTRIBUTE]);
+    // The new file may have had one from its directory.
+    let _ = fremovexattr(to, "system.posix_acl_access");
     let listed = flistxattr(from, &mut names[..]).unwrap_or(0);
     // The system labels a new file by itself.
     for name in

@@ -2,6 +2,7 @@
 
 use super::{Shade, Snapshot, Viewport};
 use crate::error::{Error, Result};
+use crate::memory::Budget;
 use crate::model::topology::Rect;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -60,11 +61,12 @@ impl Canvas {
     /// If writing fails.
     pub fn write_png(&self, snapshot: &Snapshot, out: impl Write) -> Result<()> {
         let palette = Palette::of(snapshot);
+        let pixels = self.pixels(snapshot, &palette)?;
         let mut encoder = png::Encoder::new(out, self.width as u32, self.height as u32);
         encoder.set_color(png::ColorType::Indexed);
         encoder.set_palette(&palette.colours);
         let written = encoder.write_header().and_then(|mut writer| {
-            writer.write_image_data(&self.pixels(snapshot, &palette))?;
+            writer.write_image_data(&pixels)?;
             writer.finish()
         });
         written.map_err(|error| match error {
@@ -89,8 +91,11 @@ impl Canvas {
     }
 
     /// Each pixel's place in the palette.
-    fn pixels(&self, snapshot: &Snapshot, palette: &Palette) -> Vec<u8> {
+    fn pixels(&self, snapshot: &Snapshot, palette: &Palette) -> Result<Vec<u8>> {
         let Self { viewport, magnification: scale, width, height } = self;
+        // The shades and their sums, the pixels, and an encoder's growing output.
+        Budget::NONE
+            .check_system((viewport.width * viewport.height * 2 * size_of::<Shade>() + 3 * width * height) as u64)?;
         let (left, top) = ((width - viewport.width * scale) / 2, (height - viewport.height * scale) / 2);
         let mut pixels = vec![0; width * height];
         for (shades, lines) in
@@ -99,7 +104,7 @@ impl Canvas {
             lines[left..].chunks_mut(*scale).zip(shades).for_each(|(dots, &shade)| dots.fill(palette.index(shade)));
             (1..*scale).for_each(|line| lines.copy_within(..*width, line * width));
         }
-        pixels
+        Ok(pixels)
     }
 }
 
@@ -163,7 +168,7 @@ impl<W: Write> Animation<W> {
     pub fn add(&mut self, snapshot: &Snapshot) -> Result<()> {
         let (width, height) = (self.canvas.width as u16, self.canvas.height as u16);
         let mut frame =
-            gif::Frame::from_indexed_pixels(width, height, self.canvas.pixels(snapshot, &self.palette), None);
+            gif::Frame::from_indexed_pixels(width, height, self.canvas.pixels(snapshot, &self.palette)?, None);
         frame.delay = self.hundredths;
         self.encoder.write_frame(&frame).map_err(gif_error)
     }

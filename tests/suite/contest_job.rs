@@ -191,9 +191,12 @@ fn an_interrupted_job_goes_on_where_it_stopped_and_a_finished_one_is_refused() {
         let (mut whole, mut pieces, mut runs) = (Vec::new(), Vec::new(), 0);
         Job::read(input.as_bytes(), &settings).unwrap().run(&mut whole, |_| {}).unwrap();
         let mut job = Job::read(input.as_bytes(), &settings).unwrap();
-        while let Err(error) =
-            job.run(&mut pieces, |done| (done % 7 < 2).then(|| settings.interrupt.trigger()).unwrap_or(()))
-        {
+        let now_and_then = |done: u64| {
+            if done % 7 < 2 {
+                settings.interrupt.trigger();
+            }
+        };
+        while let Err(error) = job.run(&mut pieces, now_and_then) {
             assert!(matches!(error, Error::Interrupted) && whole.starts_with(&pieces) && pieces.len() % 30 == 0);
             settings.interrupt.reset();
             runs += 1;

@@ -159,6 +159,7 @@ fn a_report_may_not_replace_the_result_or_the_input() {
         "run glider.rle --steps 9 --every 4 -o 'r1{}.rle' --stats r14.rle",
         "run glider.rle --steps 1 --stats shell.rle > shell.rle",
         "info glider.rle --stats glider.rle",
+        "info glider.rle --stats /proc/self/fd/7 7>>glider.rle",
         "period - --stats glider.rle < glider.rle",
         "sweep glider.rle --steps 1 -o glider.rle",
     ] {
@@ -178,10 +179,13 @@ fn a_rescue_takes_a_name_that_is_free() {
     fs::write(folder.path("far.cells"), "old").unwrap();
     fs::write(folder.path("far.cells.mc"), "precious").unwrap();
     fs::write(folder.path("in.rle"), "2o$2o99999$99999b2o$99999b2o!").unwrap();
-    let output = folder.shell("\"$L\" run in.rle --steps 9 --checkpoint 1h -o far.cells").output().unwrap();
-    assert!(said(&output).contains("saved as macrocell in far.cells.2.mc"), "{output:?}");
+    let output = folder
+        .shell("\"$L\" run in.rle --steps 9 --checkpoint 1h -o far.cells --stats far.cells.2.mc")
+        .output()
+        .unwrap();
+    assert!(said(&output).contains("saved as macrocell in far.cells.3.mc"), "{output:?}");
     assert_eq!([folder.text("far.cells"), folder.text("far.cells.mc")], ["old", "precious"]);
-    assert_eq!(read(folder.text("far.cells.2.mc")).generation(), &9u32.into());
+    assert_eq!(read(folder.text("far.cells.3.mc")).generation(), &9u32.into());
 }
 
 #[test]
@@ -197,7 +201,8 @@ fn a_hang_up_saves_and_so_does_a_request_that_comes_twice_at_once() {
 #[test]
 fn a_signal_that_comes_again_ends_a_run_that_is_stuck() {
     let folder = Folder::new();
-    let mut child = folder.start("mkfifo unread;", &format!("run {ENDLESS} -o unread"));
+    let mut child =
+        folder.start("mkfifo unread; exec 7<>unread;", &format!("run {ENDLESS} --format life106 -o unread"));
     wait_until("the end", || {
         signal(&child, "TERM");
         child.try_wait().unwrap().is_some()
@@ -268,9 +273,10 @@ fn what_the_system_will_not_give_is_refused_and_never_aborts() {
             "info world.gz --max-memory 100TB",
             "info glider.rle --steps 9 --max-memory 100TB --engine dense --torus 2^20x2^20",
             "soup 100000x100000",
+            "run chaos.rle --steps 0 --size 8192x8192 --viewport 0,0,8192,8192 -o large.png",
             "soup 100000x100000 --max-memory 100TB",
         ] {
-            let output = folder.shell(&format!("ulimit {limit} 300000; \"$L\" {arguments}")).output().unwrap();
+            let output = folder.shell(&format!("ulimit {limit} 150000; \"$L\" {arguments}")).output().unwrap();
             assert!(
                 output.status.code() == Some(1) && said(&output).contains("out of memory"),
                 "{arguments}: {output:?}"

@@ -28,6 +28,7 @@ fn dblife_is_read_with_its_counts_and_moves() {
         ("! a glider\n.O\n2.O\n3O\n", (0, 0)),
         ("! a glider\n.\n12.O\n13.O\n11.3O\n", (11, 1)),
         ("! a glider\n.o\n2.o\n3o\n", (0, 0)),
+        (".o\n2.o\n3o\n", (0, 0)),
         ("! a glider\nbo$2bo$3o!\n", (0, 0)),
         ("!a glider\n.o.\n..o\nooo\n", (0, 0)),
     ] {
@@ -50,6 +51,12 @@ fn content_never_comes_out_as_an_empty_pattern() {
         ("!.O\n!..O\n!OOO\n", 1),
         ("! rows\n3\n", 2),
         ("#Life 1.05\n#P 0 0\n#.#\n", 3),
+        ("#Life 1.06 0 0 1 0 2 0\n", 1),
+        ("[M2] ***$ 4 0 0 0 1\n", 1),
+        ("x = 3, y = 1, c = 3o\n!", 1),
+        ("!Name: g\n! .O.\n! ..O\n! OOO\n", 1),
+        ("!x\n.O.\n# #\n.O.\n", 3),
+        ("..\n##.. <- block\n", 2),
         ("#Life 1.05\n#I glider 0 0\n", 2),
         ("[M2]\n*$\n4 0 0 0 0\n", 3),
     ] {
@@ -71,6 +78,10 @@ fn in_an_rle_the_header_has_the_rule_or_else_a_small_r() {
         ("#R 23/36\nx = 3, y = 1\n3o!", "B3/S23"),
         ("#r 23/36\nx = 3, y = 1\n3o!", "B36/S23"),
         ("#r 23/36\n3o$!", "B36/S23"),
+        ("#r23/36\n3o$!", "B36/S23"),
+        ("x = 3, y = 1, name = sad :(, rule = B36/S23\n3o!", "B36/S23"),
+        ("x = 3, y = 1, rule = B36/S23 HighLife, x0 = 5, name = Wow!\n3o!", "B36/S23"),
+        ("x = 3, y = 1, rule = HighLife 23/36\n3o!", "B36/S23"),
     ] {
         assert_eq!(rule_of(text), rule, "{text}");
     }
@@ -90,10 +101,16 @@ fn unequal_indents_are_dead_cells_with_a_warning() {
 }
 
 #[test]
+fn a_row_may_be_longer_than_any_comment() {
+    let pattern = read(format!("O{}OO. \r\n.O", ".".repeat((2 << 20) - 2)));
+    assert_eq!(cells_of(&pattern), [(0, 0), ((2 << 20) - 1, 0), (2 << 20, 0), (1, 1)].into());
+}
+
+#[test]
 fn three_in_a_row_are_read_whatever_comes_with_them() {
     let padded = [gzipped(b"x = 3, y = 1\n"), vec![0; 9000], gzipped(b"3o!"), vec![0; 512]].concat();
     let late_mark = format!("#Life 1.06\n{}0 0\n1 0\n2 0\x1a\x1a\r\n", "#D filling\n".repeat(30_000));
-    let texts: [&[u8]; 25] = [
+    let texts: [&[u8]; 28] = [
         b"x = 3, y = 1, skip = 1, fps = 8\n3o!",
         b"x = 3, y = 1, rule = B3/S23, h = 0, v = 0\n3o!",
         b"x = 3, y = 1, rule = B3/S23 (Life)\n3o!",
@@ -101,6 +118,9 @@ fn three_in_a_row_are_read_whatever_comes_with_them() {
         b"x=3y=1rule=B3/S23\n3o!",
         b"x = 3, y = 1, rule = B3/S23,\nfps = 8\n3o!",
         b"x = 3, y = 1,\n3o!",
+        b"x = 3, y = 1, rule = B3/S23 3o! (a blinker)",
+        b"x = 3, y = 1, rule = B3/S23 # 3o$ is nice!\n3o!",
+        b"!Rule: B3/S23 is the usual\nOOO",
         b"o 2o$ !",
         b"3o! a blinker",
         b"x = 3, y = 1\n3o2!",
@@ -133,11 +153,23 @@ fn three_in_a_row_are_read_whatever_comes_with_them() {
 
 #[test]
 fn a_field_that_is_meant_but_cannot_be_used_is_never_passed_over_in_silence() {
-    for text in ["!Rule: 23/3/3\nO", "!Position: 1,a\nO", "[M2]\n#G 12x\n", "[M2]\n#R WireWorld\n", "#r WireWorld\no$!"]
-    {
+    for text in [
+        "!Rule: 23/3/3\nO",
+        "!Position: 1,a\nO",
+        "[M2]\n#G 12x\n",
+        "[M2]\n#R WireWorld\n",
+        "#r WireWorld\no$!",
+        "#Life 1.05\n#R Brians Brain\n*",
+        "#Life 1.05\n#R not 23/36\n*",
+        "x = 1, y = 1, r = B36/S23\no!",
+        "x = 1, y = 1, rule = B3/S23 :K9,9\no!",
+    ] {
         assert!(refusal(text).starts_with("line "), "{text}");
     }
-    assert!(read("!Rule: WireWorld\nO").warnings().concat().contains("'WireWorld' is not known"));
+    for text in ["!Rule: WireWorld\nO", "!Rule: Brians Brain\nO", "!Rule: unlike 23/36\nO", "!Generation: 2nd\nO"] {
+        assert!(read(text).warnings().concat().contains("is not understood"), "{text}");
+    }
+    assert!(read("#Life 1.05\n#Rule 23/36\n*").warnings().concat().contains("names the rule"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 use super::TEXT_LEVEL;
 use crate::error::{Error, Result, quoted};
+use crate::format::draft::LOST_LINE_BREAKS;
 use crate::format::lines::{LONGEST_TEXT, Lines, decode};
 use crate::format::{Draft, Format, Loaded};
 use crate::kernel::{SQUARE_SIDE, Square};
@@ -56,7 +57,12 @@ pub fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Loaded> {
         let Some(line) = lines.next(LONGEST_TEXT)? else { break };
         let taken = match line.trim_ascii() {
             [] => Ok(()),
-            [b'[', ..] if reader.squares.is_empty() => Ok(()),
+            line @ [b'[', ..] if reader.squares.is_empty() => {
+                if line.contains(&b'$') {
+                    reader.draft.suspect(number, LOST_LINE_BREAKS);
+                }
+                Ok(())
+            }
             [b'[', ..] => {
                 reader.draft.note_second_pattern(number);
                 break;

@@ -1,11 +1,11 @@
 use super::TEXT_LEVEL;
 use crate::error::Result;
 use crate::format::Saved;
-use crate::hash::{Map, new_map};
 use crate::kernel::{SQUARE_SIDE, Square};
+use crate::memory::{Budget, Buffer, Notes};
 use crate::quadtree::{LEAF_LEVEL, Level, NodeId, Quad, Store};
 use num_traits::Zero;
-use std::io::{self, Write};
+use std::io::Write;
 
 /// The number of a line, or 0 for an empty square.
 type Number = u32;
@@ -13,13 +13,14 @@ type Number = u32;
 const DEEPEST_RECURSION: Level = 64;
 
 /// Moves the tree one row north as it goes, without making nodes: a file must be writable when memory has run out.
+/// For that reason too, its maps are outside the limit.
 struct Writer<'a> {
     out: &'a mut dyn Write,
     store: &'a Store,
     /// The line of each square, given the one south of it.
-    raised: Map<[NodeId; 2], Number>,
-    leaves: Map<[u8; 8], Number>,
-    nodes: Map<[Number; 4], Number>,
+    raised: Notes<[NodeId; 2], Number>,
+    leaves: Notes<[u8; 8], Number>,
+    nodes: Notes<[Number; 4], Number>,
 }
 
 pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
@@ -29,7 +30,13 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
         writeln!(out, "#G {}", saved.generation)?;
     }
     saved.about.write(out, ["#N", "#O", "#C"])?;
-    let mut writer = Writer { out, store, raised: new_map(), leaves: new_map(), nodes: new_map() };
+    let mut writer = Writer {
+        out,
+        store,
+        raised: Notes::new(&Budget::NONE),
+        leaves: Notes::new(&Budget::NONE),
+        nodes: Notes::new(&Budget::NONE),
+    };
     // The root's quadrants are the middle of a 4 x 4 grid, which leaves room for the move.
     let (quadrants, level) = (store.quadrants(tree.id).0, tree.level - 1);
     let at = |x: usize, y: usize| match (x, y) {
@@ -51,19 +58,22 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
 
 impl Writer<'_> {
     /// Writes the squares of each level above [`DEEPEST_RECURSION`], lowest first, so that none recurses deeper.
-    fn write_upwards(&mut self, mut pairs: Vec<[NodeId; 2]>, top: Level) -> io::Result<()> {
-        let mut levels = Vec::new();
+    fn write_upwards(&mut self, pairs: Vec<[NodeId; 2]>, top: Level) -> Result<()> {
+        let mut levels: Vec<(Level, Buffer<_>)> = Vec::new();
         for level in (DEEPEST_RECURSION..top).rev() {
             // In the order met: that of the ids depends on how the tree was made, and the file must not.
-            let mut met = new_map();
-            pairs = pairs.into_iter().flat_map(|pair| self.quadrants(pair)).collect();
-            pairs.retain(|&pair| met.insert(pair, ()).is_none());
-            levels.push((level, pairs.clone()));
+            let (mut met, mut below) = (Notes::new(&Budget::NONE), Buffer::new(&Budget::NONE));
+            for pair in
+                levels.last().map_or(&pairs[..], |(_, above)| above).iter().flat_map(|&pair| self.quadrants(pair))
+            {
+                if met.insert(pair, ())?.is_none() {
+                    below.push(pair)?;
+                }
+            }
+            levels.push((level, below));
         }
-        levels
-            .into_iter()
-            .rev()
-            .try_for_each(|(level, pairs)| pairs.into_iter().try_for_each(|pair| self.square(pair, level).map(drop)))
+        let mut upwards = levels.into_iter().rev();
+        upwards.try_for_each(|(level, pairs)| pairs.iter().try_for_each(|&pair| self.square(pair, level).map(drop)))
     }
 
     /// Each quadrant of a square, with the one south of it.
@@ -73,7 +83,7 @@ impl Writer<'_> {
     }
 
     /// Writes a square without its first row, and with the first row of the square below.
-    fn square(&mut self, pair: [NodeId; 2], level: Level) -> io::Result<Number> {
+    fn square(&mut self, pair: [NodeId; 2], level: Level) -> Result<Number> {
         if pair.iter().all(|&id| self.store.is_empty(id, level)) {
             return Ok(0);
         }
@@ -86,18 +96,18 @@ impl Writer<'_> {
             let pairs = self.quadrants(pair);
             self.node(level, |writer, quadrant| writer.square(pairs[quadrant], level - 1))?
         };
-        self.raised.insert(pair, number);
+        self.raised.insert(pair, number)?;
         Ok(number)
     }
 
     #[inline(never)]
-    fn leaf(&mut self, pair: [NodeId; 2]) -> io::Result<Number> {
+    fn leaf(&mut self, pair: [NodeId; 2]) -> Result<Number> {
         let cells = Square::from_rows(|y| self.store.square(pair[(y + 1) / SQUARE_SIDE]).row((y + 1) % SQUARE_SIDE));
         self.part(&cells, LEAF_LEVEL, [0, 0])
     }
 
     /// Writes the part of a leaf that has this level and north-west cell.
-    fn part(&mut self, cells: &Square, level: Level, [x, y]: [usize; 2]) -> io::Result<Number> {
+    fn part(&mut self, cells: &Square, level: Level, [x, y]: [usize; 2]) -> Result<Number> {
         if level > TEXT_LEVEL {
             let corner = |quadrant: usize| [x + ((quadrant % 2) << (level - 1)), y + ((quadrant / 2) << (level - 1))];
             return self.node(level, |writer, quadrant| writer.part(cells, level - 1, corner(quadrant)));
@@ -111,15 +121,11 @@ impl Writer<'_> {
             (0..8 - row.leading_zeros()).map(move |x| if row >> x & 1 == 1 { '*' } else { '.' }).chain(['$'])
         };
         writeln!(self.out, "{}", rows[..=last].iter().flat_map(spell).collect::<String>())?;
-        self.leaves.insert(rows, self.lines() + 1);
+        self.leaves.insert(rows, self.lines() + 1)?;
         Ok(self.lines())
     }
 
-    fn node(
-        &mut self,
-        level: Level,
-        mut quadrant: impl FnMut(&mut Self, usize) -> io::Result<Number>,
-    ) -> io::Result<Number> {
+    fn node(&mut self, level: Level, mut quadrant: impl FnMut(&mut Self, usize) -> Result<Number>) -> Result<Number> {
         let mut quadrants = [0; 4];
         for (index, number) in quadrants.iter_mut().enumerate() {
             *number = quadrant(self, index)?;
@@ -128,12 +134,12 @@ impl Writer<'_> {
     }
 
     #[inline(never)]
-    fn line(&mut self, level: Level, quadrants @ [nw, ne, sw, se]: [Number; 4]) -> io::Result<Number> {
+    fn line(&mut self, level: Level, quadrants @ [nw, ne, sw, se]: [Number; 4]) -> Result<Number> {
         if let Some(&known) = if quadrants == [0; 4] { Some(&0) } else { self.nodes.get(&quadrants) } {
             return Ok(known);
         }
         writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?;
-        self.nodes.insert(quadrants, self.lines() + 1);
+        self.nodes.insert(quadrants, self.lines() + 1)?;
         Ok(self.lines())
     }
 

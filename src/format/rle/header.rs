@@ -3,6 +3,8 @@
 use crate::error::{Error, Result, quoted};
 use crate::format::lines::{LONGEST_TEXT, Lines};
 use crate::format::sniff::{assigns, is_made_of, starts_with, unquoted};
+use crate::format::wording::looks_like_cells;
+use crate::model::rule::Rule;
 use std::io::Read;
 
 /// Whether a header goes on is told from so many bytes of the next line.
@@ -15,6 +17,8 @@ pub(super) struct Header {
     pub rule: Option<String>,
     /// Any of the body that shares the header's line.
     pub body: String,
+    /// Whether something that was ignored looks like runs.
+    pub may_hide_cells: bool,
 }
 
 impl Header {
@@ -44,31 +48,46 @@ impl Header {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        let after_aside = text.rfind(')').map_or(0, |end| end + 1);
-        let in_body = text[after_aside..].find(['$', '!']).map(|at| after_aside + at);
-        let (pairs, body) =
-            text.split_at(in_body.and_then(|at| text[..at].rfind(char::is_whitespace)).unwrap_or(text.len()));
+        // A body may have spaces, but starts no later than its first `$`. A remark may have a `!`.
+        let (mut is_in_remark, last_bracket) = (false, text.rfind(')').map(|at| text[at..].as_ptr()));
+        let starts_body = |word: &&str| {
+            let is_free = !is_in_remark && !word.starts_with('(');
+            is_in_remark = !is_free && !word.contains(')') && Some(word.as_ptr()) < last_bracket;
+            let is_last_run = word.split_once('!').is_some_and(|(runs, _)| is_made_of(runs, "bo.A"));
+            is_free && (word.starts_with('#') || word.contains('$') || is_last_run)
+        };
+        let start =
+            text.split_whitespace().skip(1).find(starts_body).map(|word| word.as_ptr().addr() - text.as_ptr().addr());
+        let (pairs, rest) = text.split_at(start.unwrap_or(text.len()));
+        let (body, mut may_hide_cells) = if rest.starts_with('#') { ("", rest.contains('$')) } else { (rest, false) };
         let malformed = || {
             Error::invalid(format!("the header should be like 'x = 3, y = 3, rule = B3/S23', but is {}", quoted(pairs)))
         };
-        let (mut sides, mut rule) = ([None; 2], None);
+        let (mut sides, mut rule, mut has_stray_rule) = ([None; 2], None, false);
         for (key, value) in split_pairs(pairs) {
             match &*key.to_ascii_lowercase() {
                 key @ ("x" | "y") => {
-                    let number = value.split(['(', '#']).next().unwrap_or(value).replace([' ', ','], "");
+                    let number = value.split('(').next().unwrap_or(value).replace([' ', ','], "");
                     let side = is_number(number.trim_start_matches('-')).then(|| number.parse().ok());
                     sides[usize::from(key == "y")] = Some(side.ok_or_else(malformed)?);
                 }
                 "rule" | "rules" => rule = Some(value.to_owned()),
-                // Runs after such a value would be lost.
-                _ if value.split([' ', ',']).skip(1).any(|word| word.contains('o') && is_made_of(word, "bo")) => {
-                    return Err(malformed());
+                // A rule or some runs in such a value would be lost.
+                _ => {
+                    let mut words = value.split([' ', ',']);
+                    may_hide_cells |= words.next().is_some_and(looks_like_cells);
+                    has_stray_rule |=
+                        value.split([' ', ',']).any(|word| word.contains('/') && word.parse::<Rule>().is_ok());
+                    if words.any(|word| word.contains('o') && is_made_of(word, "bo")) {
+                        return Err(malformed());
+                    }
                 }
-                _ => {}
             }
         }
-        let [Some(width), Some(height)] = sides else { return Err(malformed()) };
-        Ok(Self { size: width.zip(height).map(Into::into), rule, body: body.into() })
+        let ([Some(width), Some(height)], false) = (sides, has_stray_rule && rule.is_none()) else {
+            return Err(malformed());
+        };
+        Ok(Self { size: width.zip(height).map(Into::into), rule, body: body.into(), may_hide_cells })
     }
 }
 
@@ -80,12 +99,16 @@ fn is_number(text: &str) -> bool {
 fn split_pairs(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
     // Where the next key starts, and its equals sign. Neither is in a remark in brackets.
     let next_key = |text: &str| {
-        let mut depth = 0u32;
+        let (mut is_in_remark, last_bracket) = (false, text.rfind(')'));
         text.bytes().enumerate().find_map(|(at, byte)| {
-            depth = if byte == b')' { depth.saturating_sub(1) } else { depth + u32::from(byte == b'(') };
-            let is_sign = byte == b'=' && depth == 0 && !text[at + 1..].starts_with('=');
+            is_in_remark = byte != b')' && (is_in_remark || byte == b'(' && Some(at) < last_bracket);
+            let is_sign = byte == b'=' && !is_in_remark && !text[at + 1..].starts_with('=');
             let before = is_sign.then(|| text[..at].trim_end())?;
-            let start = before.trim_end_matches(|letter: char| letter.is_ascii_alphabetic() || letter == '_').len();
+            // With no spaces, as in `x=3y=3`, a key follows the digits of a value.
+            let word = before.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
+            let letters = before.trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
+            let is_apart = word.ends_with([' ', ',']) && before[word.len()..].starts_with(char::is_alphabetic);
+            let start = if is_apart { word.len() } else { letters.len() };
             (start < before.len()).then_some((start, at))
         })
     };

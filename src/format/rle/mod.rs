@@ -66,13 +66,16 @@ fn preamble(lines: &mut Lines<impl Read>, draft: &mut Draft, opening: Opening) -
         match line.split_at(line.starts_with(['#', '!']).into()) {
             ("", "") => {}
             // What follows `#r` matters only if the header has no rule.
-            ("#", remark) if remark.starts_with("r ") => bad_rule = bad_rule.and(draft.remark(remark, number)),
+            ("#", remark) if remark.starts_with('r') => bad_rule = bad_rule.and(draft.remark(remark, number)),
             ("#", remark) => draft.remark(remark, number)?,
             (_, text) => draft.prose(text, number)?,
         }
     }
     let header = if opening == Opening::Body(first) { Ok(Header::default()) } else { Header::read(lines) };
     let header = header.map_err(|error| error.blaming_line(first))?;
+    if header.may_hide_cells {
+        draft.suspect(first, "the header has what looks like some");
+    }
     draft.has_final_rule = header.rule.is_some();
     header.rule.as_ref().map_or(bad_rule, |rule| draft.set_rule(rule)).map_err(|error| error.blaming_line(first))?;
     Ok(header)

@@ -44,12 +44,6 @@ impl Rule {
         parsed.map_err(|cause| Error::invalid(format!("rule {}: {cause}", quoted(text.trim()))))
     }
 
-    /// Whether a word is written in some rule's notation, supported or not, and is no name.
-    pub(crate) fn looks_like_notation(word: &str) -> bool {
-        word.starts_with("MAP")
-            || word.contains(['/', ',', ':']) && word.contains(|letter: char| letter.is_ascii_digit())
-    }
-
     /// The rule and its grid, as a pattern file holds them.
     pub(crate) fn spelled_with(&self, topology: Topology) -> String {
         match topology {
