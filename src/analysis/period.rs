@@ -75,7 +75,7 @@ pub(crate) struct Search<'a> {
 impl Search<'_> {
     /// `None` if the transient and one period take more than `most` steps.
     pub fn period(&mut self, most: u64) -> Result<Option<Period>> {
-        let start = self.simulation.moment();
+        let start = self.simulation.moment()?;
         let Some((time, cyclic, mut period)) = self.find_multiple(most)? else { return Ok(None) };
         for prime in prime_factors(period) {
             while period.is_multiple_of(prime) && self.shift_after(&cyclic, period / prime)?.is_some() {
@@ -123,7 +123,7 @@ impl Search<'_> {
         if distances.len() == 0 {
             return Ok(None);
         }
-        let (now, mut run) = (self.simulation.moment(), 0);
+        let (now, mut run) = (self.simulation.moment()?, 0);
         for distance in distances {
             self.advance(distance - std::mem::replace(&mut run, distance))?;
             if self.shift_since(&now)?.is_some() {
@@ -139,18 +139,18 @@ impl Search<'_> {
             return Ok(0);
         }
         // Two states a period apart, of which the first does not return.
-        let (mut time, mut early, mut late) = (0, start, self.simulation.moment());
+        let (mut time, mut early, mut late) = (0, start, self.simulation.moment()?);
         while latest - time > 1 {
             let steps = 1 << (latest - time - 1).ilog2();
             self.restore(&early)?;
             self.advance(steps)?;
-            let middle = self.simulation.moment();
+            let middle = self.simulation.moment()?;
             self.restore(&late)?;
             self.advance(steps)?;
             if self.shift_since(&middle)?.is_some() {
                 latest = time + steps;
             } else {
-                (time, early, late) = (time + steps, middle, self.simulation.moment());
+                (time, early, late) = (time + steps, middle, self.simulation.moment()?);
             }
         }
         Ok(latest)

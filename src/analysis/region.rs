@@ -53,7 +53,7 @@ impl Search<'_> {
 
     /// Whether the last `period` of `seen` forecasts glances spread up to step `most`. Comes back to where it started.
     fn spot_check(&mut self, region: &Rect, seen: &[u64], period: usize, most: u64) -> Result<bool> {
-        let (start, cycle) = (self.simulation.moment(), &seen[seen.len() - period..]);
+        let (start, cycle) = (self.simulation.moment()?, &seen[seen.len() - period..]);
         // In glances from now: the first few, then scattered ones, then the last.
         let glances = (most + 1 - seen.len() as u64) / GLANCE;
         let scattered = (0..SPOT_CHECKS).map(|check| digest(check) % glances.max(1));

@@ -57,7 +57,8 @@ impl Knobs {
         let mut settings = Settings::default();
         settings.engine = self.engine.unwrap_or(settings.engine);
         settings.threads = self.threads;
-        settings.max_memory = self.max_memory.inspect(|_| super::process::share_one_heap());
+        settings.max_memory = self.max_memory;
+        super::process::share_one_heap(self.max_memory.is_some());
         settings.gc = self.gc.unwrap_or(settings.gc);
         settings.max_jump = self.max_jump;
         settings.hasher = self.hasher.unwrap_or(settings.hasher);

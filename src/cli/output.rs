@@ -113,7 +113,7 @@ impl Output {
                 return Err(bad_input("a picture cannot be written to a terminal; name a file with -o"));
             }
             Kind::Png | Kind::Gif => {
-                self.canvas(pattern, None)?.animation(&pattern.snapshot(), self.frame_rate(), io::sink())?;
+                self.canvas(pattern, None)?.animation(&pattern.try_snapshot()?, self.frame_rate(), io::sink())?;
             }
             Kind::Text(format) => pattern.check_format(format)?,
         }
@@ -143,9 +143,9 @@ impl Output {
     fn write_to(&self, pattern: &Pattern, reach: Option<Rect>, out: &mut dyn Write) -> Result<()> {
         match self.kind(pattern) {
             Kind::Text(format) => self.write_text(pattern, format, out)?,
-            Kind::Png => self.canvas(pattern, reach)?.write_png(&pattern.snapshot(), out)?,
+            Kind::Png => self.canvas(pattern, reach)?.write_png(&pattern.try_snapshot()?, out)?,
             Kind::Gif => {
-                let snapshot = pattern.snapshot();
+                let snapshot = pattern.try_snapshot()?;
                 let mut animation = self.canvas(pattern, reach)?.animation(&snapshot, self.frame_rate(), out)?;
                 animation.add(&snapshot)?;
                 animation.finish()?;

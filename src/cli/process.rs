@@ -6,11 +6,15 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 /// The library gives freed memory back as it nears its limit, which glibc does fully only for the main thread's heap.
-pub fn share_one_heap() {
+/// Each other heap would also take 64 MiB of `ulimit -v`.
+pub fn share_one_heap(#[allow(unused_variables)] is_capped: bool) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: this changes only where later blocks come from.
+    // SAFETY: the first call only fills in `limit`, and the second changes only where later blocks come from.
     unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1);
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        if is_capped || libc::getrlimit(libc::RLIMIT_AS, &mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
     }
 }
 

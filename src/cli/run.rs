@@ -97,7 +97,7 @@ impl Arguments {
         if !is_series || self.output.viewport.is_some() || pattern.topology().size().is_some() {
             return Ok((None, Ok(())));
         }
-        let (start, started, mut reach) = (pattern.snapshot(), Instant::now(), None::<Rect>);
+        let (start, started, mut reach) = (pattern.try_snapshot()?, Instant::now(), None::<Rect>);
         let rehearsed = self.journey(pattern)?.for_each_frame(|frame| {
             reach = reach.take().into_iter().chain(frame.bounds()).reduce(|all, next| all.union(&next));
             Ok(())
@@ -123,8 +123,8 @@ impl Arguments {
         self.output.deliver(&journey.ends()[1], |out| {
             let first = journey.pattern();
             let mut animation =
-                self.output.canvas(first, reach)?.animation(&first.snapshot(), self.output.frame_rate(), out)?;
-            match journey.for_each_frame(|frame| Ok(animation.add(&frame.snapshot())?)) {
+                self.output.canvas(first, reach)?.animation(&first.try_snapshot()?, self.output.frame_rate(), out)?;
+            match journey.for_each_frame(|frame| Ok(animation.add(&frame.try_snapshot()?)?)) {
                 Err(error) if error.downcast_ref().is_some_and(leaves_something_to_save) => cut_short = Err(error),
                 outcome => outcome?,
             }

@@ -143,7 +143,7 @@ impl Simulation {
     }
 
     /// A copy, which is outside the limit.
-    pub fn moment(&self) -> Moment {
+    pub fn moment(&self) -> Result<Moment> {
         self.need.note(Need::Trees);
         let freeze = |store: &Store, shown: &[Tree]| Frozen::new(store, shown, &Budget::NONE);
         let cells = match self.inverted_grid() {
@@ -152,7 +152,7 @@ impl Simulation {
                 flip_within(store, stored, grid).and_then(|shown| freeze(store, &shown))
             }),
         };
-        Moment { generation: self.generation.clone(), cells: Arc::new(surely(cells)) }
+        Ok(Moment { generation: self.generation.clone(), cells: Arc::new(cells?) })
     }
 
     /// Claims bytes for a caller's own use, collecting garbage if that makes the room.

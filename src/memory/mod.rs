@@ -20,6 +20,8 @@ use std::sync::atomic::Ordering::Relaxed;
 const SLACK: u64 = 8 << 20;
 /// The most that a process takes beyond the limit: the slack, the program itself, and what is too small to claim.
 const OVERHEAD: u64 = 16 << 20;
+/// The program, its stacks, and the untouched ends of two stores' arenas take this much of `ulimit -v`.
+const SPARE_ADDRESSES: u64 = 96 << 20;
 /// Any system has this much. Asking it would be most of the time spent on a small job.
 const ALWAYS_AVAILABLE: u64 = 1 << 20;
 
@@ -60,11 +62,15 @@ impl Budget {
 
     pub fn limit(&self) -> u64 {
         let Some(ledger) = &self.0 else { return u64::MAX };
-        let most_of = |all: u64| (all / 4 * 3).min(all.saturating_sub(OVERHEAD)).max(ALWAYS_AVAILABLE);
-        match ledger.cap {
-            Some(cap) => os::address_limit().map_or(cap, |addresses| cap.min(most_of(addresses))),
-            None => ledger.most_by_default.load(Relaxed).min(most_of(os::available_memory())),
-        }
+        let by_default = || {
+            let all = os::available_memory();
+            ledger
+                .most_by_default
+                .load(Relaxed)
+                .min((all / 4 * 3).min(all.saturating_sub(OVERHEAD)).max(ALWAYS_AVAILABLE))
+        };
+        let addressable = |all: u64| (all / 2).max(all.saturating_sub(SPARE_ADDRESSES)) / 4 * 3;
+        ledger.cap.unwrap_or_else(by_default).min(os::address_limit().map_or(u64::MAX, addressable))
     }
 
     /// Fails if an engine's cells alone would be over the limit.

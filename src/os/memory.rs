@@ -7,18 +7,12 @@ use std::fs::read_to_string;
 use std::path::Path;
 use std::sync::LazyLock;
 
-/// The bytes that this process could take when first asked, under every limit that applies to it.
+/// The bytes that this process could take when first asked, under its cgroups' limits too.
 pub(crate) fn available_memory() -> u64 {
     static AVAILABLE: LazyLock<u64> = LazyLock::new(|| {
-        // Arenas and threads reserve more addresses than they touch.
-        let addresses = address_limit().map(|bytes| bytes / 2);
         let free = field(Path::new("/proc/meminfo"), "MemAvailable:").map(|kilobytes| kilobytes << 10);
         let cgroups = read_to_string("/proc/self/cgroup").unwrap_or_default();
-        [addresses, free, cgroup_room(Path::new("/sys/fs/cgroup"), &cgroups)]
-            .into_iter()
-            .flatten()
-            .min()
-            .unwrap_or(4 << 30)
+        [free, cgroup_room(Path::new("/sys/fs/cgroup"), &cgroups)].into_iter().flatten().min().unwrap_or(4 << 30)
     });
     *AVAILABLE
 }

@@ -92,8 +92,19 @@ impl Pattern {
     }
 
     /// A copy of the present state, to draw or to come back to.
+    ///
+    /// # Panics
+    /// If the system refuses the memory, which is outside the limit.
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { system: self.simulation.system().clone(), moment: self.simulation.moment() }
+        self.try_snapshot().unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// The same.
+    ///
+    /// # Errors
+    /// If the system refuses the memory.
+    pub fn try_snapshot(&self) -> Result<Snapshot> {
+        Ok(Snapshot { system: self.simulation.system().clone(), moment: self.simulation.moment()? })
     }
 
     /// What all runs of this pattern have done so far, and what it cost. This reads every node.
@@ -143,7 +154,7 @@ impl Pattern {
     ) -> Result<Option<Period>> {
         let most = max_steps.to_u64().unwrap_or(u64::MAX).min(LONGEST_SEARCH);
         self.check_run(&(self.generation() + most))?;
-        let start = self.snapshot();
+        let start = self.try_snapshot()?;
         let found = find(&mut Search { simulation: &mut self.simulation, progress: &mut progress }, most);
         let restored = self.simulation.restore(start.system, &start.moment);
         found.and_then(|found| restored.map(|()| found))

@@ -48,6 +48,9 @@ impl<T: Copy> Arena<T> {
         let bytes = Self::PAGE_SLOTS * size_of::<T>();
         let layout = Layout::from_size_align(bytes, HUGE_PAGE).expect("a page is a few megabytes");
         while self.capacity() < slots {
+            // Left to itself, it would take twice as many addresses each time.
+            let most = os::address_limit().map(|_| self.bump.allocated_bytes() + bytes + 2 * HUGE_PAGE);
+            self.bump.set_allocation_limit(most);
             let Ok(page) = self.bump.try_alloc_layout(layout) else { return false };
             if self.huge_pages {
                 // A small pattern should not pay for clearing a huge page.
@@ -71,6 +74,13 @@ impl<T: Copy> Arena<T> {
     /// Keeps the first `len` slots, and returns the memory of the rest to the system.
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
+        // Addresses can be given back only all at once.
+        if os::address_limit().is_some() && self.pages.len() > 1 && self.len <= Self::PAGE_SLOTS / 8 {
+            let kept: Vec<T> = (0..self.len).map(|index| self[index]).collect();
+            *self = Self::new(self.huge_pages);
+            assert!(self.reserve(kept.len()), "two pages have just been freed");
+            kept.into_iter().for_each(|value| self.push(value));
+        }
         for (number, page) in self.pages.iter().enumerate().skip(self.len / Self::PAGE_SLOTS) {
             let used = self.len.saturating_sub(number * Self::PAGE_SLOTS) * size_of::<T>();
             let kept = used.next_multiple_of(HUGE_PAGE);

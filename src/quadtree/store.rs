@@ -124,7 +124,8 @@ impl Store {
         self.claim.resize(self.claim_for(nodes, leaves))?;
         if nodes.max(leaves) > self.most_ids || !self.nodes.reserve(nodes) || !self.leaves.reserve(leaves) {
             (self.granted, self.exhausted_at) = ((0, 0), self.bytes());
-            return Err(Error::OutOfMemory { needed: needed.max(self.exhausted_at + 1), limit: self.exhausted_at });
+            let out_of_ids = Error::OutOfMemory { needed: needed.max(self.exhausted_at + 1), limit: self.exhausted_at };
+            return Err(if nodes.max(leaves) > self.most_ids { out_of_ids } else { self.budget().refusal(needed) });
         }
         self.granted = (nodes, leaves);
         Ok(())
