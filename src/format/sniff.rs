@@ -143,7 +143,7 @@ impl Start<'_> {
             3.. if line.starts_with(|first: char| first.is_ascii_digit()) && !line.contains(['b', 'o', 'O', '$']) => {
                 Format::Contest.into()
             }
-            _ if has_blocks && is_made_of(line, ".*Oo") => Format::Life105.into(),
+            _ if has_blocks && line.chars().all(|letter| ".*".contains(letter)) => Format::Life105.into(),
             _ if plaintext::move_in(line.as_bytes()).is_some() => Format::Plaintext.into(),
             _ if is_made_of(line, ".*#OXo") && !(is_made_of(line, ".o") && has_runs()) => Format::Plaintext.into(),
             _ if is_made_of(body, "bo$.A") || line.contains(['$', '!']) && !line.contains(' ') => {

@@ -34,7 +34,8 @@ impl Header {
             let starts_pair = !key.is_empty() && !key.eq_ignore_ascii_case("x") && assigns(next, key);
             // A MAP string may end with two equals signs.
             let is_cut = text.ends_with('=') && !text.ends_with("==") || text.ends_with("rule");
-            let is_in_grid = text.contains(':') && text.ends_with(',') && next.lines().take(1).all(is_number);
+            let is_in_grid =
+                text.contains(':') && text.ends_with(',') && next.split(['\r', '\n']).take(1).all(is_number);
             if starts_pair || starts_with(next, "rule") {
                 text.push(' ');
             } else if !(is_cut || is_in_grid || next.starts_with([',', '=', '/', ':'])) {
