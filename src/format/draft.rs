@@ -119,7 +119,9 @@ impl Draft {
             return Err(Error::invalid("there are over 16 MiB of comments"));
         }
         match text.split_once(':') {
-            Some(("Name", name)) if self.about.name.is_none() => self.about.name = Some(name.trim().into()),
+            Some(("Name", name)) if self.about.name.as_ref().is_none_or(String::is_empty) => {
+                self.about.name = Some(name.trim().into())
+            }
             Some(("Author", author)) if self.about.author.is_none() => self.about.author = Some(author.trim().into()),
             _ => self.about.comments.push(text),
         }

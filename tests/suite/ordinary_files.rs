@@ -148,6 +148,7 @@ fn three_in_a_row_are_read_whatever_comes_with_them() {
             (Some(Rule::life()), &0u32.into(), &[][..])
         );
     }
+    assert_eq!(read("!Name:\n!Name: a\nO").name(), Some("a"));
     assert_eq!(read("!Rule: the usual one\nO").comments(), ["Rule: the usual one"]);
 }
 

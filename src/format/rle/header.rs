@@ -1,7 +1,7 @@
 //! The header of an RLE: `x = 3, y = 3`, and any other pairs, of which only `rule` means anything.
 
 use crate::error::{Error, Result, quoted};
-use crate::format::lines::{LONGEST_TEXT, Lines};
+use crate::format::lines::Lines;
 use crate::format::sniff::{assigns, is_made_of, starts_with, unquoted};
 use crate::format::wording::looks_like_cells;
 use crate::model::rule::Rule;
@@ -9,6 +9,8 @@ use std::io::Read;
 
 /// Whether a header goes on is told from so many bytes of the next line.
 const LOOK_AHEAD: usize = 256;
+/// In bytes. It bounds the time spent on finding their keys.
+const LONGEST_PAIRS: usize = 16 << 10;
 
 #[derive(Default)]
 pub(super) struct Header {
@@ -41,7 +43,7 @@ impl Header {
             } else if !(is_cut || is_in_grid || next.starts_with([',', '=', '/', ':'])) {
                 break;
             }
-            if text.len() > LONGEST_TEXT {
+            if text.len() > LONGEST_PAIRS {
                 break;
             }
         }
@@ -64,6 +66,9 @@ impl Header {
         let malformed = || {
             Error::invalid(format!("the header should be like 'x = 3, y = 3, rule = B3/S23', but is {}", quoted(pairs)))
         };
+        if pairs.len() > LONGEST_PAIRS {
+            return Err(malformed());
+        }
         let (mut sides, mut rule, mut has_stray_rule) = ([None; 2], None, false);
         for (key, value) in split_pairs(pairs) {
             match &*key.to_ascii_lowercase() {
