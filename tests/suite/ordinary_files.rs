@@ -174,6 +174,11 @@ fn a_field_that_is_meant_but_cannot_be_used_is_never_passed_over_in_silence() {
 }
 
 #[test]
+fn a_message_that_quotes_a_world_has_no_control_characters() {
+    assert!(refusal("version = 1\n[field]\nborder = 't\torus'").contains("`t orus`"));
+}
+
+#[test]
 fn rules_go_by_their_well_known_names() {
     for (name, rule) in [
         ("HighLife", "B36/S23"),

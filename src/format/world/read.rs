@@ -124,7 +124,7 @@ impl Source<'_> {
             let cause = cause.replace("unknown field", "unknown key").replace("missing field", "missing key");
             Error::on_line(
                 self.line_at(error.span().map_or(0, |span| span.start)),
-                About::tidy(&cause.replace('\n', "; ")),
+                About::tidy(&cause.replace('\n', "; ").replace('\t', " ")),
             )
         })
     }
