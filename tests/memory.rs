@@ -205,9 +205,13 @@ fn high_trees_are_described_within_their_caps() {
 #[test]
 fn long_lists_comments_and_soups_fit_or_are_refused() {
     let (_turn, list) = (turn(), world(1, 2_000_000, [9, 9]));
-    assert!(!keeps_to(16 * MIB, Engine::Auto, "a list", |settings| describe(list.as_bytes(), 0, settings)));
-    let comments = "#C\n".repeat(600_000) + "o!";
-    assert!(!keeps_to(MIB, Engine::Auto, "comments", |settings| describe(comments.as_bytes(), 0, settings)));
+    let fits =
+        |cap, what, text: &str| keeps_to(cap, Engine::Auto, what, |settings| describe(text.as_bytes(), 0, settings));
+    assert!(fits(16 * MIB, "a list", &list));
+    assert!(!fits(16 * MIB, "a list that cannot be thinned", &list.replace("3,", "+3,")));
+    let comments = |count, length| format!("#C {}\n", "z".repeat(length)).repeat(count) + "o!";
+    assert!(fits(MIB, "empty comments", &comments(600_000, 0)) && fits(MIB, "comments", &comments(100_000, 70)));
+    assert!(!fits(MIB, "long comments", &comments(3000, 5000)));
     assert!(keeps_to(26 * MIB, Engine::Auto, "a soup", |settings| fill([10_000; 2], settings)));
     assert!(!keeps_to(4 * MIB, Engine::Auto, "a soup", |settings| fill([10_000; 2], settings)));
 }

@@ -26,7 +26,7 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loa
         let taken = match (line.strip_prefix('#'), columns(&line), &scatter) {
             (Some(remark), ..) => draft.remark(remark, number),
             (_, Some(columns), None) => {
-                draft.about.name = Some(super::About::tidy(&line));
+                draft.about.name = Some(draft.about.title(&line)?);
                 decode(columns, &store).map(|cells| scatter = Some(cells))
             }
             _ => Err(Error::invalid("there should be one apgcode, and nothing else")),

@@ -3,7 +3,7 @@
 use super::wording::{looks_like_cells, may_name_rule, without_remark};
 use super::{About, Format, Loaded, check_reach};
 use crate::error::{Error, Result};
-use crate::memory::{Budget, Claim};
+use crate::memory::Budget;
 use crate::model::automaton::System;
 use crate::model::number::{parse_coordinate, parse_steps};
 use crate::model::rule::Rule;
@@ -13,9 +13,6 @@ use num_bigint::{BigInt, BigUint};
 
 /// The most text in a file's comments. Each also counts the room that an empty one takes.
 const MOST_COMMENT_BYTES: usize = 16 << 20;
-
-/// What an allocator takes for any string.
-const SMALLEST_BLOCK: usize = 32;
 
 pub(super) const LOST_LINE_BREAKS: &str = "there is more on the first line, as if the line breaks were lost";
 
@@ -33,7 +30,6 @@ pub(super) struct Draft {
     is_history: bool,
     has_marks: bool,
     comment_bytes: usize,
-    comment_room: Claim,
 }
 
 /// Something that a format keeps after a mark that others use for any comment.
@@ -46,20 +42,19 @@ pub(super) enum Field {
 
 impl Draft {
     pub fn new(format: Format, budget: &Budget) -> Self {
-        let (system, generation, position, about, warnings) = Default::default();
+        let (system, generation, position, warnings) = Default::default();
         Self {
             format,
             system,
             generation,
             position,
-            about,
+            about: About::new(budget),
             warnings,
             has_final_rule: false,
             suspect: None,
             is_history: false,
             has_marks: false,
             comment_bytes: 0,
-            comment_room: budget.empty_claim(),
         }
     }
 
@@ -102,28 +97,19 @@ impl Draft {
         Ok(())
     }
 
-    /// A line that is to be kept.
-    pub fn tidy(&mut self, text: &str) -> Result<String> {
-        // A control character becomes three bytes, and a reader has made a copy or two of the line already.
-        self.comment_room.budget().claim(4 * text.len() as u64)?;
-        let mut text = About::tidy(text);
-        text.shrink_to_fit();
-        self.comment_room.grow((text.len() + size_of::<String>() + SMALLEST_BLOCK) as u64).map(|()| text)
-    }
-
     /// Keeps a comment. The first that starts `Name:` or `Author:` is that instead.
     pub fn comment(&mut self, text: &str) -> Result<()> {
-        let text = self.tidy(text.strip_prefix(char::is_whitespace).unwrap_or(text))?;
-        self.comment_bytes += text.len() + size_of::<String>();
+        let (text, about) = (text.strip_prefix(char::is_whitespace).unwrap_or(text), &mut self.about);
+        self.comment_bytes += text.trim_end().len() + size_of::<String>();
         if self.comment_bytes > MOST_COMMENT_BYTES {
             return Err(Error::invalid("there are over 16 MiB of comments"));
         }
-        match text.split_once(':') {
-            Some(("Name", name)) if self.about.name.as_ref().is_none_or(String::is_empty) => {
-                self.about.name = Some(name.trim().into())
+        match (text.strip_prefix("Name:"), text.strip_prefix("Author:")) {
+            (Some(name), _) if about.name.as_ref().is_none_or(String::is_empty) => {
+                about.name = Some(about.title(name.trim())?)
             }
-            Some(("Author", author)) if self.about.author.is_none() => self.about.author = Some(author.trim().into()),
-            _ => self.about.comments.push(text),
+            (_, Some(author)) if about.author.is_none() => about.author = Some(about.title(author.trim())?),
+            _ => about.comment(text)?,
         }
         Ok(())
     }
@@ -209,7 +195,7 @@ impl Draft {
         if self.system.topology.size().zip(bounds).is_some_and(|(size, bounds)| !size.rect().contains(&bounds)) {
             return Err(Error::invalid(format!("there are live cells outside the grid ({})", self.system.topology)));
         }
-        let named_rule = |comment: &String| {
+        let named_rule = |comment: &str| {
             let (key, value) = comment.trim_start().split_once([':', '=', ' '])?;
             let is_named = key.eq_ignore_ascii_case("rule") || key.eq_ignore_ascii_case("r") && value.contains('/');
             is_named
@@ -225,7 +211,7 @@ impl Draft {
             let marks = if self.has_marks { "; its marks and history were dropped" } else { ", without marks" };
             self.warnings.push(format!("LifeHistory is read as Life{marks}"));
         }
-        let Self { system, generation, about, comment_room, warnings, .. } = self;
-        Ok(Loaded { store, layers, system, generation, about, comment_room, frame, warnings })
+        let Self { system, generation, about, warnings, .. } = self;
+        Ok(Loaded { store, layers, system, generation, about, frame, warnings })
     }
 }

@@ -92,11 +92,16 @@ impl<R: Read> Lines<R> {
 
     /// The next line, without its ending. One of over `longest` bytes is an error.
     pub fn next(&mut self, longest: usize) -> Result<Option<&[u8]>> {
+        Ok(self.next_whole(longest)?.map(|line| line.bytes))
+    }
+
+    /// The same, with its number.
+    pub fn next_whole(&mut self, longest: usize) -> Result<Option<Piece<'_>>> {
         match self.next_piece(longest)? {
             Some(Piece { number, is_last: false, .. }) => {
                 Err(Error::on_line(number, format!("the line is longer than {longest} bytes")))
             }
-            piece => Ok(piece.map(|piece| piece.bytes)),
+            piece => Ok(piece),
         }
     }
 
@@ -114,25 +119,22 @@ impl<R: Read> Lines<R> {
     /// The rest of the present line, or its next `longest` bytes.
     pub fn next_piece(&mut self, longest: usize) -> Result<Option<Piece<'_>>> {
         let mut length = 0;
-        let ending = loop {
-            let unread = self.peek(length + 1)?;
-            if unread.len() <= length {
-                length = unread.len();
-                break Some(0);
+        while length <= longest
+            && let Some(unsearched @ [_, ..]) = self.peek(length + 1)?.get(length..)
+        {
+            let found = memchr::memchr2(b'\n', b'\r', unsearched);
+            length += found.unwrap_or(unsearched.len());
+            if found.is_some() {
+                break;
             }
-            let found = memchr::memchr3(b'\n', b'\r', END_MARK, &unread[length..]);
-            length = found.map_or(unread.len(), |found| length + found);
-            let is_marked = unread.get(length) == Some(&END_MARK);
-            if length > longest {
-                length = longest;
-                break None;
-            }
-            if is_marked {
-                // If that reaches the end, and the mark was the text's own, it is gone.
-                length = self.peek(length + LONGEST_FILLING)?.len().min(length + 1);
-            } else if found.is_some() {
-                break Some(if self.peek(length + 2)?[length..].starts_with(b"\r\n") { 2 } else { 1 });
-            }
+        }
+        // If what was found is the filling after the text, this look reaches the end and drops it.
+        let unread = self.peek(length.min(longest) + LONGEST_FILLING)?;
+        let (length, ending) = match unread.get(length..).unwrap_or_default() {
+            _ if length.min(unread.len()) > longest => (longest, None),
+            [] => (unread.len(), Some(0)),
+            [b'\r', b'\n', ..] => (length, Some(2)),
+            _ => (length, Some(1)),
         };
         let (start, number) = (self.start, self.number + 1);
         self.start += length + ending.unwrap_or(0);

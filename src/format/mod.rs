@@ -5,6 +5,7 @@
 mod about;
 mod apgcode;
 mod caveat;
+mod comments;
 pub(crate) mod contest;
 mod draft;
 mod life;
@@ -15,6 +16,7 @@ mod plaintext;
 mod rle;
 mod scatter;
 mod sniff;
+mod tape;
 mod wording;
 mod world;
 
@@ -23,7 +25,7 @@ pub(crate) use caveat::caveat;
 use draft::Draft;
 
 use crate::error::{Error, Result};
-use crate::memory::{Budget, Claim};
+use crate::memory::Budget;
 use crate::model::automaton::System;
 use crate::model::number::FARTHEST_BITS;
 use crate::model::rule::Rule;
@@ -35,6 +37,7 @@ use num_bigint::BigUint;
 use sniff::{Content, Opening};
 use std::io::{Read, Write};
 use std::path::Path;
+use tape::Tape;
 
 /// A way of storing a pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +84,6 @@ pub(crate) struct Loaded {
     pub system: System,
     pub generation: BigUint,
     pub about: About,
-    pub comment_room: Claim,
     /// The box that the file says its pattern fills, dead margins included.
     pub frame: Option<Rect>,
     pub warnings: Vec<String>,
@@ -106,15 +108,17 @@ pub(crate) fn read(source: &mut dyn Read, settings: &Settings) -> Result<(Format
 }
 
 fn read_text(text: &mut dyn Read, store: Store, settings: &Settings) -> Result<(Format, Loaded)> {
-    let lines = &mut Lines::new(text, store.budget())?;
-    let Content { format, opening } = sniff::content(lines)?;
+    let mut text = Tape::new(text, store.budget());
+    let Content { format, opening } = sniff::content(&mut Lines::new(&mut text, store.budget())?)?;
+    text.rewind();
+    let mut lines = Lines::new(text, store.budget())?;
     let loaded = match format {
-        Format::Rle if opening == Opening::Apgcode => apgcode::read(lines, store),
-        Format::Rle => rle::read(lines, store, opening),
-        Format::Macrocell => macrocell::read(lines, store),
-        Format::Plaintext => plaintext::read(lines, store),
-        Format::Life105 | Format::Life106 => life::read(lines, store),
-        Format::Contest => contest::load(lines, store, settings),
+        Format::Rle if opening == Opening::Apgcode => apgcode::read(&mut lines, store),
+        Format::Rle => rle::read(&mut lines, store, opening),
+        Format::Macrocell => macrocell::read(&mut lines, store),
+        Format::Plaintext => plaintext::read(&mut lines, store),
+        Format::Life105 | Format::Life106 => life::read(&mut lines, store),
+        Format::Contest => contest::load(&mut lines, store, settings),
         Format::World => world::read(lines, store),
     };
     Ok((format, loaded?))

@@ -52,7 +52,7 @@ pub(super) fn read_error(error: io::Error) -> Error {
         ErrorKind::InvalidData | ErrorKind::InvalidInput | ErrorKind::UnexpectedEof => {
             Error::invalid(format!("the data cannot be unpacked: {error}"))
         }
-        _ => error.into(),
+        _ => error.downcast().unwrap_or_else(Error::from),
     }
 }
 

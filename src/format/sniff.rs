@@ -1,13 +1,13 @@
-//! Telling a format from the start of its text, without consuming any.
+//! Telling a format from the start of its text.
 
-use super::lines::Lines;
+use super::lines::{Lines, Piece};
 use super::{Format, apgcode, life, plaintext};
 use crate::error::{Error, Result, quoted};
 use std::io::Read;
 
-/// The bytes looked at first, and at most: enough to see past any comments.
-const FIRST_LOOK: usize = 64 << 10;
-const LONGEST_LOOK: usize = 32 << 20;
+/// The bytes looked at from the first line of data on, and the most that may come before it.
+const LOOK: usize = 64 << 10;
+const LONGEST_HEADING: usize = 32 << 20;
 /// A line is judged by so many of its bytes.
 const GLANCE: usize = 4 << 10;
 
@@ -35,21 +35,10 @@ impl From<Format> for Content {
 }
 
 pub(super) fn content(lines: &mut Lines<impl Read>) -> Result<Content> {
-    let mut look = FIRST_LOOK;
-    loop {
-        let start = lines.peek(look + 1)?;
-        let (start, is_whole) = (&start[..start.len().min(look)], start.len() <= look);
-        if start.starts_with(b"\x89PNG") || start.starts_with(b"GIF8") {
-            return Err(Error::invalid("this is a picture, which can be written but not read"));
-        }
-        if let Some(content) = Start(start).recognise(is_whole)? {
-            return Ok(content);
-        }
-        if is_whole || look >= LONGEST_LOOK {
-            return Err(Error::on_line(1, "there is no pattern here, only blank lines and comments or nothing at all"));
-        }
-        look *= 2;
+    if let [0x89, b'P', b'N', b'G', ..] | [b'G', b'I', b'F', b'8', ..] = lines.peek(4)? {
+        return Err(Error::invalid("this is a picture, which can be written but not read"));
     }
+    Start::read(lines)?.recognise()
 }
 
 /// Whether a line is `key =` and something.
@@ -78,42 +67,70 @@ pub(super) fn is_body(line: &str) -> bool {
 }
 
 /// The start of a text.
-struct Start<'a>(&'a [u8]);
+#[derive(Default)]
+struct Start {
+    /// What the comments before the first line of data show: a format's own mark, lines after `!`, and a `#P`.
+    marked: Option<Format>,
+    is_mcell: bool,
+    has_bangs: bool,
+    has_blocks: bool,
+    /// The lines that are neither blank nor comments, up to the first that is surely an RLE's body, and their numbers.
+    data: String,
+    numbers: Vec<u64>,
+}
 
-impl Start<'_> {
-    /// Those that are not blank, with their numbers.
-    fn lines(&self) -> impl Iterator<Item = (u64, String)> {
-        let lines = self.0.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
-        let lines = lines.flat_map(|line| line.split(|&byte| byte == b'\r')).map(<[u8]>::trim_ascii_start);
-        let text = |line: &[u8]| unquoted(&String::from_utf8_lossy(&line[..line.len().min(GLANCE)])).to_owned();
-        (1..).zip(lines.map(text)).filter(|(_, line)| !line.is_empty())
+impl Start {
+    fn read(lines: &mut Lines<impl Read>) -> Result<Self> {
+        let (mut start, mut left, mut last_seen) = (Self::default(), LONGEST_HEADING, 0);
+        while left > 0
+            && let Some(Piece { bytes, number, .. }) = lines.next_piece(LOOK)?
+        {
+            left = left.saturating_sub(bytes.len() + 1);
+            let bytes = bytes.trim_ascii_start();
+            let line = String::from_utf8_lossy(&bytes[..bytes.len().min(GLANCE)]);
+            let line = unquoted(&line);
+            if line.is_empty() || number == last_seen {
+                continue;
+            }
+            let is_row = || line.contains('.') && line.chars().all(|letter| ".#O*".contains(letter));
+            if !line.starts_with(['#', '!']) || is_row() {
+                start.data.extend([line, "\n"]);
+                start.numbers.push(number);
+                left = if is_body(line) {
+                    0
+                } else if start.numbers.len() == 1 {
+                    LOOK
+                } else {
+                    left
+                };
+            } else if start.numbers.is_empty() {
+                start.is_mcell |= last_seen == 0 && starts_with(line, "#MCell");
+                start.marked = start.marked.or_else(|| life::version(line.strip_prefix('#')?));
+                start.has_bangs |= line.starts_with('!');
+                start.has_blocks |= line.strip_prefix('#').is_some_and(life::starts_block);
+            }
+            last_seen = number;
+        }
+        Ok(start)
     }
 
-    /// The lines that are not comments.
-    fn data(&self) -> impl Iterator<Item = (u64, String)> {
-        let is_row = |line: &str| line.contains('.') && line.chars().all(|letter| ".#O*".contains(letter));
-        self.lines().filter(move |(_, line)| !line.starts_with(['#', '!']) || is_row(line))
+    fn data(&self) -> impl Iterator<Item = (u64, &str)> {
+        self.numbers.iter().copied().zip(self.data.lines())
     }
 
-    fn recognise(&self, is_whole: bool) -> Result<Option<Content>> {
-        let first = self.data().next();
-        let heading = || self.lines().take_while(|(number, _)| first.as_ref().is_none_or(|first| *number < first.0));
-        if self.lines().next().is_some_and(|(_, line)| starts_with(&line, "#MCell")) && first.is_none() {
-            return Err(Error::on_line(1, "MCell files are not supported; save the pattern as RLE"));
+    fn recognise(&self) -> Result<Content> {
+        match (self.data().next(), self.by_assignment().or(self.marked.map(Content::from))) {
+            (None, _) if self.is_mcell => {
+                Err(Error::on_line(1, "MCell files are not supported; save the pattern as RLE"))
+            }
+            (Some((_, line)), _) if matches!(line.as_bytes(), [b'[', b'M', b'0'..=b'9', b']', ..]) => {
+                Ok(Format::Macrocell.into())
+            }
+            (_, Some(content)) => Ok(content),
+            (Some((number, line)), _) => self.by_first_line(number, line),
+            _ if self.has_bangs => Ok(Format::Plaintext.into()),
+            _ => Err(Error::on_line(1, "there is no pattern here, only blank lines and comments or nothing at all")),
         }
-        if first.as_ref().is_some_and(|(_, line)| matches!(line.as_bytes(), [b'[', b'M', b'0'..=b'9', b']', ..])) {
-            return Ok(Some(Format::Macrocell.into()));
-        }
-        if let Some(content) = self.by_assignment() {
-            return Ok(Some(content));
-        }
-        if let Some(format) = heading().find_map(|(_, line)| life::version(line.strip_prefix('#')?)) {
-            return Ok(Some(format.into()));
-        }
-        let has_bangs = heading().any(|(_, line)| line.starts_with('!'));
-        let Some((number, line)) = &first else { return Ok((is_whole && has_bangs).then(|| Format::Plaintext.into())) };
-        let has_blocks = heading().any(|(_, line)| line.strip_prefix('#').is_some_and(life::starts_block));
-        self.by_first_line(*number, line, has_bangs, has_blocks).map(Some)
     }
 
     /// An RLE by its header, or a world. Whatever follows an RLE's body is comment, and may quote anything.
@@ -125,16 +142,17 @@ impl Start<'_> {
         }
         let header = opening().find(|(_, line)| assigns(line, "x"));
         let rle = header.map(|(number, _)| Content { format: Format::Rle, opening: Opening::Header(number) });
-        rle.or_else(|| opening().any(|(_, line)| assigns(&line, "version")).then(|| Format::World.into()))
+        rle.or_else(|| opening().any(|(_, line)| assigns(line, "version")).then(|| Format::World.into()))
     }
 
-    /// Going by the first line of cells, and by whether comments with `!`, or a `#P` line, came before it.
-    fn by_first_line(&self, number: u64, line: &str, has_bangs: bool, has_blocks: bool) -> Result<Content> {
+    /// Going by the first line of cells.
+    fn by_first_line(&self, number: u64, line: &str) -> Result<Content> {
         // Rows of `.` and `o` are an RLE that is broken into lines only if something else shows it.
         let has_runs = || {
-            let is_run =
-                |letter: char| "b$!".contains(letter) || letter.is_ascii_digit() && !has_bangs && !line.contains('.');
-            self.data().any(|(_, line)| line.contains(is_run) && is_made_of(&line, "bo$.A!"))
+            let is_run = |letter: char| {
+                "b$!".contains(letter) || letter.is_ascii_digit() && !self.has_bangs && !line.contains('.')
+            };
+            self.data().any(|(_, line)| line.contains(is_run) && is_made_of(line, "bo$.A!"))
         };
         let body = line.split('!').next().unwrap_or(line);
         Ok(match line.split_whitespace().count() {
@@ -143,7 +161,7 @@ impl Start<'_> {
             3.. if line.starts_with(|first: char| first.is_ascii_digit()) && !line.contains(['b', 'o', 'O', '$']) => {
                 Format::Contest.into()
             }
-            _ if has_blocks && line.chars().all(|letter| ".*".contains(letter)) => Format::Life105.into(),
+            _ if self.has_blocks && line.chars().all(|letter| ".*".contains(letter)) => Format::Life105.into(),
             _ if plaintext::move_in(line.as_bytes()).is_some() => Format::Plaintext.into(),
             _ if is_made_of(line, ".*#OXo") && !(is_made_of(line, ".o") && has_runs()) => Format::Plaintext.into(),
             _ if is_made_of(body, "bo$.A") || line.contains(['$', '!']) && !line.contains(' ') => {

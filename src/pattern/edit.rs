@@ -39,14 +39,7 @@ impl Pattern {
         let mut store = Store::new(settings, &Budget::new(settings.max_memory));
         let empty = store.empty_tree()?;
         let simulation = Simulation::of_shown(store, &[empty], system, BigUint::ZERO, settings)?;
-        Ok(Self {
-            simulation,
-            about: About::default(),
-            _comment_room: None,
-            frame: None,
-            format: None,
-            warnings: Vec::new(),
-        })
+        Ok(Self { about: About::new(simulation.budget()), simulation, frame: None, format: None, warnings: Vec::new() })
     }
 
     fn revise(&mut self, system: System, change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>) -> Result<()> {

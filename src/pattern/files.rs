@@ -16,10 +16,10 @@ impl Pattern {
     /// # Errors
     /// If the input is malformed, has a rule that is not supported, or needs more memory than is allowed.
     pub fn read(mut source: impl Read, settings: &Settings) -> Result<Self> {
-        let (format, format::Loaded { store, layers, system, generation, about, comment_room, frame, warnings }) =
+        let (format, format::Loaded { store, layers, system, generation, about, frame, warnings }) =
             format::read(&mut source, settings)?;
         let simulation = Simulation::of_shown(store, &layers, system, generation, settings)?;
-        Ok(Self { simulation, about, _comment_room: Some(comment_room), frame, format: Some(format), warnings })
+        Ok(Self { simulation, about, frame, format: Some(format), warnings })
     }
 
     /// Reads a file.
@@ -103,16 +103,16 @@ impl Pattern {
 
     /// Its comments, a line each.
     pub fn comments(&self) -> &[String] {
-        &self.about.comments
+        self.about.comments.as_slice()
     }
 
     /// Names it. Control characters are replaced, here and in comments.
     pub fn set_name(&mut self, name: &str) {
-        self.about.name = Some(About::tidy(name.trim()));
+        self.about.name = Some(About::tidy(name.trim()).into());
     }
 
     /// Adds lines to its comments.
     pub fn add_comment(&mut self, text: &str) {
-        self.about.comments.extend(text.lines().map(About::tidy));
+        text.lines().for_each(|line| self.about.comments.push(&About::tidy(line)));
     }
 }

@@ -10,7 +10,6 @@ use crate::analysis::{Period, Search};
 use crate::engine::Simulation;
 use crate::error::Result;
 use crate::format::{About, Format};
-use crate::memory::Claim;
 use crate::model::rule::Rule;
 use crate::model::species::Species;
 use crate::model::topology::{Rect, Topology};
@@ -31,7 +30,6 @@ const LONGEST_SEARCH: u64 = 1 << 60;
 pub struct Pattern {
     simulation: Simulation,
     about: About,
-    _comment_room: Option<Claim>,
     /// Where the cells came from, while they are still as they came.
     frame: Option<Rect>,
     format: Option<Format>,

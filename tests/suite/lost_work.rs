@@ -264,7 +264,7 @@ fn what_the_system_will_not_give_is_refused_and_never_aborts() {
     let world = "version = 1\n[[species]]\nname = 'a'\nneighbourhood = 'x'\nsurvival = []\nbirth = [";
     fs::write(
         folder.path("world.gz"),
-        crate::cells::gzipped((world.to_owned() + &"3,".repeat(3_000_000) + "]").as_bytes()),
+        crate::cells::gzipped((world.to_owned() + &"+3,".repeat(3_000_000) + "]").as_bytes()),
     )
     .unwrap();
     for limit in ["-v", "-d"] {

@@ -2,7 +2,7 @@
 
 use crate::cells::*;
 use lifeleap::{BigInt, Format, Pattern, Rect, Rule, Settings, Topology};
-use std::io::{Cursor, Write};
+use std::io::{Cursor, Read, Write};
 
 const ROW: [(i64, i64); 3] = [(0, 0), (1, 0), (2, 0)];
 
@@ -273,4 +273,59 @@ fn whatever_can_be_filled_or_read_can_be_saved_and_read_again() {
         }
     }
     assert!(refusal(format!("#CXRLE Pos={},0\n9o!", far(4112) - 2)).contains("no file can hold"));
+}
+
+/// Short patterns of three cells, each with the mark of a comment that may come before it.
+const THREE_CELLS: [(&str, &str); 7] = [
+    ("#C", "x = 3, y = 1\n3o!\n"),
+    ("#C", "3o$\n!\n"),
+    ("#C", "[M2]\n***$\n4 0 0 0 1\n"),
+    ("!", "OOO\n"),
+    ("#D", "#Life 1.05\n***\n"),
+    ("#D", "0 0\n1 0\n2 0\n"),
+    (
+        "#",
+        "version = 1\n[[species]]\nname = 'a'\nneighbourhood = 'moore 1'\nsurvival = []\nbirth = []\n[field]\nrows = 'AAA'\n",
+    ),
+];
+
+#[test]
+fn a_pattern_is_found_wherever_its_comments_end() {
+    for (mark, pattern) in THREE_CELLS {
+        for length in [12, 14, 16, 17].into_iter().flat_map(|bits| (1 << bits) - 12..=1 << bits) {
+            let text = format!("{mark} {}\n{pattern}", "z".repeat(length));
+            assert_eq!(read(text).population(), 3u32.into(), "{length} bytes before {pattern}");
+        }
+    }
+}
+
+#[test]
+fn filling_is_dropped_however_the_text_arrives() {
+    for ((mark, pattern), comments) in THREE_CELLS.into_iter().flat_map(|case| [(case, 0), (case, 9000)]) {
+        for filling in ["\0\0\0\n", "\0\r\n\0\r\n", "\x1a\r\n\x1a\0", "\0"] {
+            let text = format!("{mark} some comment\n").repeat(comments) + pattern + filling;
+            for cut in 0..=filling.len() + 2 {
+                let (first, second) = text.as_bytes().split_at(text.len() - cut);
+                let found = Pattern::read(first.chain(second), &Settings::default()).unwrap();
+                assert_eq!(found.population(), 3u32.into(), "{pattern}{filling:?}");
+                assert!(found.comments().iter().all(|comment| comment == "some comment"));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_world_with_long_lists_keeps_their_numbers_and_its_lines() {
+    let world = |survival: &str, rows: &str| {
+        let species = format!("name = '1,1,#'\nneighbourhood = 'moore 1'\nsurvival = [{survival}]\nbirth = [2, 2, 3]");
+        format!("version = 1\n[[species]]\n{species}\n[field]\nrows = '{rows}'")
+    };
+    let lines = "2 , 5,2, # again\n".repeat(9000);
+    let pattern = read(world(&format!("{lines} 7, 2"), "A"));
+    let species = &pattern.species()[0];
+    assert_eq!((&*species.name, &species.survival, &species.birth), ("1,1,#", &[2, 5, 7].into(), &[2, 3].into()));
+    assert!(refusal(world(&lines, "?")).contains("9008"));
+    for fault in ["2 2,", "2,,", "2.2,", "02,"] {
+        assert!(refusal(world(&format!("{lines}{fault}"), "A")).contains("9005"), "{fault}");
+    }
 }

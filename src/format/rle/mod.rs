@@ -60,9 +60,10 @@ fn preamble(lines: &mut Lines<impl Read>, draft: &mut Draft, opening: Opening) -
     let (Opening::Header(first) | Opening::Body(first)) = opening else { return Ok(Header::default()) };
     let mut bad_rule = Ok(());
     while lines.number() + 1 < first
-        && let Some(line) = lines.next(LONGEST_TEXT)?
+        && let Some(line) = lines.next_whole(LONGEST_TEXT)?
     {
-        let (line, number) = (unquoted(&decode(line)).to_owned(), lines.number());
+        let (line, number) = (decode(line.bytes), line.number);
+        let line = unquoted(&line);
         match line.split_at(line.starts_with(['#', '!']).into()) {
             ("", "") => {}
             // What follows `#r` matters only if the header has no rule.
@@ -84,7 +85,7 @@ fn preamble(lines: &mut Lines<impl Read>, draft: &mut Draft, opening: Opening) -
 /// Whatever follows the `!` is comment, unless it is another pattern.
 fn epilogue(lines: &mut Lines<impl Read>, draft: &mut Draft, rest_of_line: String, may_be_empty: bool) -> Result<()> {
     let (comments, had_name, had_author) =
-        (draft.about.comments.len(), draft.about.name.is_some(), draft.about.author.is_some());
+        (draft.about.comments.end(), draft.about.name.is_some(), draft.about.author.is_some());
     let (mut next, mut stray_body) = (Some((lines.number(), rest_of_line)), None);
     while let Some((number, line)) = next {
         let line = unquoted(&line);

@@ -1,6 +1,7 @@
 //! A multi-species world as TOML: a version, the species in order, and the field. See `docs/species.md`.
 
 mod read;
+mod thin;
 mod write;
 
 pub(super) use read::read;

@@ -1,3 +1,4 @@
+use super::thin::thinned;
 use super::{FIRST_LETTER, MOST_BYTES, VERSION};
 use crate::error::{Error, Result, quoted};
 use crate::format::lines::{Lines, decode};
@@ -16,11 +17,14 @@ use std::io::Read;
 use toml::Spanned;
 use toml_parser::lexer::TokenKind;
 
-// What the TOML parser takes: for any token, for a key or a value, for one that may open a table, and in addresses alone for each byte.
+// What the TOML parser takes: for any token, for a key or a value, for one that may open a table, and in addresses
+// alone for each byte.
 const TOKEN_BYTES: u64 = 56;
 const VALUE_BYTES: u64 = 130;
 const TABLE_BYTES: u64 = 1500;
 const RESERVED_PER_BYTE: u64 = 8;
+/// Below this much for its tokens, a text is not worth thinning.
+const THIN_ENOUGH: u64 = 1 << 20;
 /// Its messages quote keys and values, which may be of any length.
 const LONGEST_MESSAGE: usize = 300;
 
@@ -91,15 +95,23 @@ struct SoupTable {
 /// The file's text, which turns places into line numbers.
 struct Source<'a>(&'a str);
 
-impl Source<'_> {
-    /// The room to parse it in. A string is copied, and twice if it has escapes.
-    fn claim_room(&self, budget: &Budget) -> Result<Claim> {
+impl<'a> Source<'a> {
+    fn of(text: &'a [u8]) -> Self {
+        Self(str::from_utf8(text).expect("it has been decoded"))
+    }
+
+    fn token_bytes(&self) -> u64 {
         let bytes_of = |token: toml_parser::lexer::Token| match token.kind() {
             TokenKind::Dot | TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => TABLE_BYTES,
             TokenKind::Comma | TokenKind::Whitespace | TokenKind::Newline | TokenKind::Comment => TOKEN_BYTES,
             _ => VALUE_BYTES,
         };
-        let (tokens, length) = (toml_parser::Source::new(self.0).lex().map(bytes_of).sum::<u64>(), self.0.len() as u64);
+        toml_parser::Source::new(self.0).lex().map(bytes_of).sum()
+    }
+
+    /// The room to parse it in, with so much for its tokens. A string is copied, and twice if it has escapes.
+    fn claim_room(&self, tokens: u64, budget: &Budget) -> Result<Claim> {
+        let length = self.0.len() as u64;
         let claim = budget.claim(tokens + length * (1 + u64::from(self.0.contains('\\'))))?;
         budget.check_system(claim.bytes() + RESERVED_PER_BYTE * length).map(|()| claim)
     }
@@ -130,9 +142,19 @@ impl Source<'_> {
     }
 }
 
-pub fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
+pub fn read(mut lines: Lines<impl Read>, mut store: Store) -> Result<Loaded> {
     // The text is gone before the trees are made.
-    let (draft, grids) = parse(&whole_text(lines, store.budget())?, store.budget())?;
+    let (draft, grids) = {
+        let (mut text, budget) = (whole_text(&mut lines, store.budget())?, store.budget());
+        drop(lines);
+        let mut tokens = Source::of(&text).token_bytes();
+        if tokens > THIN_ENOUGH {
+            text = thinned(Source::of(&text).0, budget)?;
+            tokens = Source::of(&text).token_bytes();
+        }
+        let source = Source::of(&text);
+        parse(&source, source.claim_room(tokens, budget)?)?
+    };
     let corner = draft.system.topology.size().map(Size::corner).unwrap_or_default();
     let layers = grids.into_iter().map(|grid| store.plant(&grid, corner)).collect::<Result<_>>()?;
     draft.finish(store, layers, None)
@@ -153,9 +175,7 @@ fn whole_text(lines: &mut Lines<impl Read>, budget: &Budget) -> Result<Buffer<u8
 }
 
 /// All about a world, and a bitmap for each species.
-fn parse(text: &[u8], budget: &Budget) -> Result<(Draft, Vec<Grid>)> {
-    let source = Source(str::from_utf8(text).expect("it has been decoded"));
-    let mut room = source.claim_room(budget)?;
+fn parse(source: &Source, mut room: Claim) -> Result<(Draft, Vec<Grid>)> {
     let Versioned { version } = source.parse()?;
     if *version.get_ref() != VERSION {
         let cause = format!("this world is in format version {}, but this lifeleap reads {VERSION}", version.get_ref());
@@ -164,18 +184,17 @@ fn parse(text: &[u8], budget: &Budget) -> Result<(Draft, Vec<Grid>)> {
     let world: WorldTable = source.parse()?;
     // Little but the strings is left.
     room.shrink(
-        text.len() as u64 + (world.comments.len() as u64 + world.species.get_ref().len() as u64 * 9) * TOKEN_BYTES,
+        source.0.len() as u64 + (world.comments.len() as u64 + world.species.get_ref().len() as u64 * 9) * TOKEN_BYTES,
     );
-    let species = species_list(&world.species, &source)?;
-    let (topology, grids) = field(world.field.get_ref(), species.len(), budget, &source)
+    let (species, budget) = (species_list(&world.species, source)?, room.budget());
+    let (topology, grids) = field(world.field.get_ref(), species.len(), budget, source)
         .map_err(|error| error.blaming_line(source.line(&world.field)))?;
 
     let mut draft = Draft::new(Format::World, budget);
     draft.system = System::of_world(species, topology)?;
-    let comments = world.comments.iter().flat_map(|comment| comment.split('\n')).map(|line| draft.tidy(line));
-    let comments = comments.collect::<Result<_>>()?;
-    let [name, author] = [world.name, world.author].map(|text| text.map(|text| draft.tidy(&text)).transpose());
-    draft.about = About { name: name?, author: author?, comments };
+    world.comments.iter().flat_map(|comment| comment.split('\n')).try_for_each(|line| draft.about.comment(line))?;
+    let [name, author] = [world.name, world.author].map(|text| text.map(|text| draft.about.title(&text)).transpose());
+    (draft.about.name, draft.about.author) = (name?, author?);
     if let Some(generation) = &world.generation {
         let text = generation.get_ref().as_str().map_or_else(|| generation.get_ref().to_string(), str::to_owned);
         draft.set_generation(&text).map_err(|error| error.blaming_line(source.line(generation)))?;

@@ -43,8 +43,11 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     for (key, text) in [("name", &saved.about.name), ("author", &saved.about.author)] {
         text.iter().try_for_each(|text| writeln!(out, "{key} = {}", Value::from(&**text)))?;
     }
-    if !saved.about.comments.is_empty() {
-        writeln!(out, "comments = {}", Value::from(saved.about.comments.clone()))?;
+    let mut comments = saved.about.comments.iter().map(Value::from);
+    if let Some(first) = comments.next() {
+        write!(out, "comments = [{first}")?;
+        comments.try_for_each(|comment| write!(out, ", {comment}"))?;
+        writeln!(out, "]")?;
     }
     if !saved.generation.is_zero() {
         writeln!(out, "generation = \"{}\"", saved.generation)?;

@@ -1,11 +1,28 @@
 //! What the file targets have in common.
 
 use lifeleap::{Error, Format, Pattern, Settings};
+use std::io::{self, Read};
+
+/// Gives no more than so many bytes at a time, as a pipe may.
+struct Dribble<'a>(&'a [u8], usize);
+
+impl Read for Dribble<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = buffer.len().min(self.1);
+        self.0.read(&mut buffer[..length])
+    }
+}
 
 /// Whatever can be read must run, and must come back the same from each format that takes it.
 pub fn read_run_and_round_trip(bytes: &[u8], formats: &[Format]) {
     let mut settings = Settings::default();
     (settings.max_memory, settings.threads) = (Some(4 << 20), 1.try_into().ok());
+    let facts = |pattern: Pattern| (pattern.fingerprint(), pattern.comments().to_vec(), pattern.warnings().to_vec());
+    let [whole, dribbled] =
+        [usize::MAX, 1 + bytes.len() % 7].map(|most| Pattern::read(Dribble(bytes, most), &settings));
+    if !matches!(whole, Err(Error::OutOfMemory { .. })) && !bytes.starts_with(&[0x1f, 0x8b]) {
+        assert_eq!(whole.map(facts).ok(), dribbled.map(facts).ok());
+    }
     let mut pattern = match Pattern::read(bytes, &settings) {
         Ok(pattern) => pattern,
         Err(error) => return assert!(!error.to_string().contains(char::is_control), "{error:?}"),

@@ -1,0 +1,61 @@
+//! Lines of comment, packed, since a file may have a million short ones.
+
+use crate::error::Result;
+use crate::memory::{Budget, Claim};
+use std::sync::OnceLock;
+
+/// Blocks double up to this size. They never grow, so none is copied.
+const LARGEST_BLOCK: usize = 64 << 10;
+
+#[derive(Debug)]
+pub(crate) struct Comments {
+    /// Whole lines, each with its `\n`.
+    blocks: Vec<String>,
+    claim: Claim,
+    /// Made only for a caller that asks for it.
+    list: OnceLock<Vec<String>>,
+}
+
+impl Comments {
+    pub fn new(budget: &Budget) -> Self {
+        Self { blocks: Vec::new(), claim: budget.empty_claim(), list: OnceLock::new() }
+    }
+
+    /// Adds a line within the budget.
+    pub fn try_push(&mut self, line: &str) -> Result<()> {
+        self.new_block_for(line).map_or(Ok(()), |size| self.claim.grow(size as u64)).map(|()| self.push(line))
+    }
+
+    pub fn push(&mut self, line: &str) {
+        self.blocks.extend(self.new_block_for(line).map(String::with_capacity));
+        self.blocks.last_mut().expect("there is one").extend([line, "\n"]);
+        self.list.get_mut().into_iter().for_each(|list| list.push(line.into()));
+    }
+
+    fn new_block_for(&self, line: &str) -> Option<usize> {
+        let (length, capacity) = self.blocks.last().map_or((0, 0), |last| (last.len(), last.capacity()));
+        // Little of a block is left empty for want of room, if it holds many such lines or only this one.
+        let size = if line.len() < LARGEST_BLOCK / 16 { (2 * capacity).min(LARGEST_BLOCK) } else { 0 };
+        (length + line.len() >= capacity).then_some(size.max(line.len() + 1))
+    }
+
+    /// Where they end just now, for [`Self::truncate`].
+    pub fn end(&self) -> [usize; 2] {
+        [self.blocks.len(), self.blocks.last().map_or(0, String::len)]
+    }
+
+    pub fn truncate(&mut self, [blocks, bytes]: [usize; 2]) {
+        self.blocks.truncate(blocks);
+        self.blocks.last_mut().into_iter().for_each(|last| last.truncate(bytes));
+        self.claim.shrink(self.blocks.iter().map(|block| block.capacity() as u64).sum());
+        self.list.take();
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.blocks.iter().flat_map(|block| block.split_terminator('\n'))
+    }
+
+    pub fn as_slice(&self) -> &[String] {
+        self.list.get_or_init(|| self.iter().map(String::from).collect())
+    }
+}
