@@ -38,7 +38,10 @@ pub(super) fn best_pass(
         let bias = if steps == favourite { 0.9 } else { 1.0 } * if steps == HALO { 0.8 } else { 1.0 };
         bias * awake * pass_seconds(steps, kernel) / steps as f64
     };
-    let passes = (1..=gap.min(most as u64) as usize).map(|steps| (steps, awake + woken(steps)));
+    // With no three alike in a row, nothing would sleep, and so nothing would show that the cells have settled.
+    let lets_tiles_sleep = |&steps: &usize| gap.is_multiple_of(steps as u64) || gap >= 3 * steps as u64;
+    let lengths = (1..=gap.min(most as u64) as usize).filter(lets_tiles_sleep);
+    let passes = lengths.map(|steps| (steps, awake + woken(steps)));
     passes.min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("a gap is a step at least")
 }
 
