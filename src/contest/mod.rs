@@ -94,9 +94,11 @@ impl Job {
         self.steps
     }
 
-    /// The frames that have not been written.
+    /// The frames that are yet to be written. If they have been changed since an interruption, those that lie behind the
+    /// cells are left out.
     fn schedule(&self) -> Schedule {
-        Schedule::contest(self.steps, self.interval, u64::from(self.frames == Frames::Offset)).after(self.printed)
+        let passed = self.printed.max(self.generation().saturating_sub(1));
+        Schedule::contest(self.steps, self.interval, u64::from(self.frames == Frames::Offset)).after(passed)
     }
 
     /// Readies a file or a pipe to take the output quickly. This is optional, and changes no contents.
@@ -134,9 +136,7 @@ impl Job {
     }
 
     fn print_frames(&mut self, printer: &mut Printer, progress: &mut impl FnMut(u64)) -> Result<()> {
-        // If the frames have been changed since an interruption, some may lie behind the cells.
-        let schedule = self.schedule().after(self.generation().saturating_sub(1));
-        let (mut itinerary, mut may_replay) = (Itinerary::new(schedule, BigUint::ZERO), true);
+        let (mut itinerary, mut may_replay) = (Itinerary::new(self.schedule(), BigUint::ZERO), true);
         while let Some(frame) = self.next_frame(&mut itinerary, progress)? {
             printer.frame(frame)?;
             self.printed = self.generation();

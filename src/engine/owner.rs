@@ -18,6 +18,7 @@ const LARGEST_SPARE_STORE: u64 = 1 << 20;
 /// Gives the stored cells as trees of the store that is being edited, whichever engine has them.
 pub(super) type Planter<'a> = dyn Fn(&mut Store) -> Result<Vec<Tree>> + 'a;
 
+#[derive(Default)]
 pub(super) struct Owner {
     /// Made when first needed. It has the cells unless `guest` does.
     hashlife: Option<HashlifeRunner>,
@@ -33,23 +34,11 @@ pub(super) struct Owner {
 impl Owner {
     pub fn of_trees(store: Store, layers: &[Tree], setup: &Setup) -> Result<Self> {
         let hashlife = HashlifeRunner::new(Forest::new(store, layers, setup.settings.gc)?, setup);
-        Ok(Self {
-            hashlife: Some(hashlife),
-            guest: None,
-            canvas: None,
-            canvas_room: None,
-            spare_store: Mutex::default(),
-        })
+        Ok(Self { hashlife: Some(hashlife), ..Self::default() })
     }
 
     pub fn of_grid(grid: Grid, size: Size, setup: &Setup) -> Self {
-        Self {
-            hashlife: None,
-            guest: Some(Box::new(DenseRunner::of_grid(grid, size, setup))),
-            canvas: None,
-            canvas_room: None,
-            spare_store: Mutex::default(),
-        }
+        Self { guest: Some(Box::new(DenseRunner::of_grid(grid, size, setup))), ..Self::default() }
     }
 
     pub fn engine(&self) -> &dyn Advance {

@@ -56,36 +56,25 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loa
             _ => {
                 let placed = if has_rows { indent } else { indent + lost_indent };
                 picture.note_indent([indent, placed], number, &mut draft);
-                let mut read = |cells: &[u8], left: u64, has_counts| {
-                    let add = |x, length| builder.add(placed as u64 + left + x, picture.y, length);
-                    read_row(cells, has_counts, add).map_err(|error| error.at(number, indent + left as usize))
-                };
-                let (mut width, mut is_last) =
-                    (read(if is_last { row } else { &line[indent..] }, 0, is_last)?, is_last);
-                // A very long row is not held whole.
-                while !is_last && let Some(piece) = lines.next_piece(LONGEST_TEXT)? {
+                let (y, mut width) = (picture.y, 0);
+                let mut extend = |cells: &[u8], has_counts| {
+                    let add = |x, length| builder.add(placed as u64 + width + x, y, length);
                     width +=
-                        read(if piece.is_last { piece.bytes.trim_ascii_end() } else { piece.bytes }, width, false)?;
-                    is_last = piece.is_last;
+                        read_row(cells, has_counts, add).map_err(|error| error.at(number, indent + width as usize))?;
+                    Ok(())
+                };
+                extend(if is_last { row } else { &line[indent..] }, is_last)?;
+                if !is_last {
+                    read_rest_of_row(lines, |cells| extend(cells, false))?;
                 }
-                picture.y += 1;
-                (picture.right, picture.bottom) = (picture.right.max(placed as u64 + width), picture.y);
+                picture.end_row(placed as u64 + width);
                 Ok(())
             }
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
-    // The first release wrote an empty pattern as a name, if only a blank one, and its comments.
     if picture.bottom == 0 && draft.generation.is_zero() {
-        let About { name, comments, .. } = &draft.about;
-        let has_text = comments.iter().any(|comment| !comment.is_empty());
-        if name.is_none() && has_text
-            || comments.iter().any(|comment| comment.contains('.') && looks_like_cells(comment))
-        {
-            return Err(Error::on_line(1, "there is no pattern here, only comments"));
-        }
-        let is_named = name.as_ref().is_some_and(|name| !name.is_empty());
-        draft.warnings.extend(is_named.then(|| "the file may have been cut short: it has a name, and no rows".into()));
+        judge_lack_of_rows(&mut draft)?;
     }
     let Picture { corner, right, bottom: height, least_indent, .. } = picture;
     let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(Some([right - least_indent, height])));
@@ -94,7 +83,36 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loa
     draft.finish(store, vec![tree], Some(Rect::new(x, y, right - least_indent, height)))
 }
 
+/// A very long row is not held whole.
+fn read_rest_of_row(lines: &mut Lines<impl Read>, mut read: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    while let Some(Piece { bytes, is_last, .. }) = lines.next_piece(LONGEST_TEXT)? {
+        if is_last {
+            return read(bytes.trim_ascii_end());
+        }
+        read(bytes)?;
+    }
+    Ok(())
+}
+
+/// The first release wrote an empty pattern as a name, if only a blank one, and its comments.
+fn judge_lack_of_rows(draft: &mut Draft) -> Result<()> {
+    let About { name, comments, .. } = &draft.about;
+    let has_text = comments.iter().any(|comment| !comment.is_empty());
+    let has_cells = comments.iter().any(|comment| comment.contains('.') && looks_like_cells(comment));
+    if name.is_none() && has_text || has_cells {
+        return Err(Error::on_line(1, "there is no pattern here, only comments"));
+    }
+    let is_named = name.as_ref().is_some_and(|name| !name.is_empty());
+    draft.warnings.extend(is_named.then(|| "the file may have been cut short: it has a name, and no rows".into()));
+    Ok(())
+}
+
 impl Picture {
+    fn end_row(&mut self, right: u64) {
+        self.y += 1;
+        (self.right, self.bottom) = (self.right.max(right), self.y);
+    }
+
     /// An indent that all rows share is dropped. The rest is dead cells, as in Golly.
     fn note_indent(&mut self, [written, placed]: [usize; 2], line: u64, draft: &mut Draft) {
         self.least_indent = if self.bottom == 0 { placed as u64 } else { self.least_indent.min(placed as u64) };

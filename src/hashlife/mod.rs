@@ -17,10 +17,11 @@ pub(crate) use surround::longest_jump;
 use crate::kernel::Kernel;
 use crate::model::schedule::next_jump;
 use crate::model::topology::Topology;
-use crate::quadtree::{Forest, Jump};
+use crate::quadtree::{Forest, Jump, Store};
 use num_bigint::BigUint;
 use pace::Pace;
 use result::{Evolver, Workspace};
+use std::ops::ControlFlow;
 
 /// Only a very high tree needs more, and then readers of the cells need the room.
 const LARGEST_KEPT_WORKSPACE: u64 = 1 << 20;
@@ -65,12 +66,18 @@ impl Hashlife {
     ) -> Result<(), Halt> {
         let (topology, k) = (self.topology, u32::from(jump.k));
         let (misses, collections) = (forest.store.counters.misses, forest.store.counters.collections);
+        let is_futile = pace::futility(forest, k);
 
         let surrounded = forest.with_room(|store, _, layers| surround::surround(store, layers[0], topology, k))?;
-        let result = Evolver::new(forest, kernel, &mut self.workspace, watcher).result(surrounded, jump);
+        let mut watcher = |store: &Store| if is_futile(store) { ControlFlow::Break(()) } else { watcher(store) };
+        let result = Evolver::new(forest, kernel, &mut self.workspace, &mut watcher).result(surrounded, jump);
         if self.workspace.bytes() > LARGEST_KEPT_WORKSPACE {
             self.workspace = Workspace::default();
             forest.store.note_workspace(0);
+        }
+        if matches!(result, Err(Halt::GivenUp)) && is_futile(&forest.store) {
+            let budget = forest.store.budget();
+            return Err(budget.shortage(budget.limit().saturating_add(1)).into());
         }
         forest.hold(result?);
         let landed = forest.edit(|store, result, _| Ok(vec![surround::unsurround(store, result, topology)?]));
@@ -87,7 +94,7 @@ impl Hashlife {
 fn running_out_of_ids_collects_and_then_fails_cleanly() {
     use crate::model::{grid::Grid, rule::Rule, topology::Size};
     use crate::naive::{Board, contest_rule};
-    use crate::{Error, Settings, quadtree::Store};
+    use crate::{Error, Settings};
 
     let (start, size, settings) = (Board::soup(256, 256, 1), Size::new(256, 256).unwrap(), Settings::default());
     let run = |most_ids: usize| {
@@ -97,8 +104,8 @@ fn running_out_of_ids_collects_and_then_fails_cleanly() {
         let (mut forest, kernel) =
             (Forest::new(store, &[tree], settings.gc).unwrap(), Kernel::new(Rule::life(), settings.isa));
         let mut hashlife = Hashlife::new(Topology::Torus(size), None);
-        let outcome = hashlife
-            .jump(&mut forest, Jump { k: 8, odd: false }, &kernel, &mut |_| std::ops::ControlFlow::Continue(()));
+        let outcome =
+            hashlife.jump(&mut forest, Jump { k: 8, odd: false }, &kernel, &mut |_| ControlFlow::Continue(()));
         let mut cells = Grid::small(size.bitmap_sides());
         forest.store.paint(forest.layers()[0], &mut cells, size.corner());
         (outcome, cells, forest.store.counters.collections)

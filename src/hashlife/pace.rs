@@ -6,6 +6,7 @@
 
 use super::surround::longest_jump;
 use crate::model::topology::Topology;
+use crate::quadtree::{Forest, SAFE_LEVELS, Store};
 
 /// The first jump, as a power of two. Much shorter ones cost about the same.
 pub(crate) const FIRST_JUMP: u32 = 6;
@@ -17,6 +18,9 @@ const SLOW_WORK: u64 = 1 << 25;
 const MOST_COLLECTIONS: u64 = 4;
 /// A busy torus jumps this many powers of two short of its longest, which keeps the tiled margin thin.
 const BUSY_TORUS_BACKOFF: u32 = 2;
+/// Several times what a base case's worth of steps takes, with room to remember.
+const HOPELESS_MISSES_PER_NODE: u64 = 16;
+const HOPELESS_COLLECTIONS: u64 = 16;
 
 #[derive(Debug)]
 pub(super) struct Pace {
@@ -51,4 +55,15 @@ impl Pace {
         let backoff = if work < TRIVIAL_WORK { 0 } else { BUSY_TORUS_BACKOFF };
         self.limit = self.limit.min((longest - backoff).max(FIRST_JUMP));
     }
+}
+
+/// A test of whether a jump of 2^k steps, about to start, has become hopeless. In a very high tree, what a collection
+/// forgets is worked out again at every level, so even a jump that cannot be shortened may never land.
+pub(super) fn futility(forest: &Forest, k: u32) -> impl Fn(&Store) -> bool + use<> {
+    let store = &forest.store;
+    let is_at_risk = forest.layers()[0].level > SAFE_LEVELS && k <= FIRST_JUMP;
+    let spare_misses = (store.len() * HOPELESS_MISSES_PER_NODE) << k.min(FIRST_JUMP).saturating_sub(4);
+    let most_misses = store.counters.misses + spare_misses;
+    let most_collections = store.counters.collections + HOPELESS_COLLECTIONS;
+    move |store| is_at_risk && store.counters.misses > most_misses && store.counters.collections > most_collections
 }

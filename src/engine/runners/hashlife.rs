@@ -5,18 +5,14 @@ use crate::engine::Setup;
 use crate::engine::cells::{Cells, Form};
 use crate::error::Result;
 use crate::hash::digest;
-use crate::hashlife::{FIRST_JUMP, Halt, Hashlife, longest_jump};
+use crate::hashlife::{Halt, Hashlife, longest_jump};
 use crate::model::profile::Keys;
-use crate::quadtree::{Forest, SAFE_LEVELS, Store};
+use crate::quadtree::{Forest, Store};
 use crate::stats::Method;
 use num_bigint::BigUint;
 use num_traits::One;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-
-/// Several times what a base case's worth of steps takes, with room to remember.
-const MOST_MISSES_PER_NODE: u64 = 16;
-const MOST_COLLECTIONS: u64 = 16;
 
 pub(in crate::engine) struct HashlifeRunner {
     pub forest: Forest,
@@ -28,17 +24,6 @@ pub(in crate::engine) struct HashlifeRunner {
 impl HashlifeRunner {
     pub fn new(forest: Forest, setup: &Setup) -> Self {
         Self { forest, jumps: BTreeMap::new(), hashlife: Hashlife::new(setup.system.topology, setup.settings.max_jump) }
-    }
-
-    /// A test of whether a jump of 2^k steps has become hopeless. In a very high tree, what a collection forgets is worked
-    /// out again at every level, so even a short jump may never land.
-    fn futility(&self, k: u16) -> impl Fn(&Store) -> bool + use<> {
-        let (store, k) = (&self.forest.store, u32::from(k));
-        let is_at_risk = self.forest.layers()[0].level > SAFE_LEVELS && k <= FIRST_JUMP;
-        let most_misses =
-            store.counters.misses + ((store.len() * MOST_MISSES_PER_NODE) << k.min(FIRST_JUMP).saturating_sub(4));
-        let most_collections = store.counters.collections + MOST_COLLECTIONS;
-        move |store| is_at_risk && store.counters.misses > most_misses && store.counters.collections > most_collections
     }
 
     /// Goes back to short jumps, for cells that it does not know.
@@ -55,20 +40,12 @@ impl Advance for HashlifeRunner {
     fn advance(&mut self, Leg { most, odd, watch, .. }: Leg, setup: &Setup) -> Result<BigUint> {
         let jump = self.hashlife.next_jump(most, odd, &setup.kernel);
         let steps = f64::from(jump.k).exp2();
-        let (is_lost, mut has_got_lost) = (self.futility(jump.k), false);
-        let mut watcher = |store: &Store| {
-            has_got_lost = is_lost(store);
-            if !has_got_lost && watch(Progress { steps, done: 0.0, store: Some(store) }) {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
+        let mut watcher = |store: &Store| match watch(Progress { steps, done: 0.0, store: Some(store) }) {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
         };
         match self.hashlife.jump(&mut self.forest, jump, &setup.kernel, &mut watcher) {
             Ok(()) => *self.jumps.entry(jump.k.into()).or_default() += 1,
-            Err(Halt::GivenUp) if has_got_lost => {
-                return Err(setup.budget.shortage(setup.budget.limit().saturating_add(1)));
-            }
             Err(Halt::GivenUp | Halt::TooDeep) => return Ok(BigUint::ZERO),
             Err(Halt::Failed(error)) => return Err(*error),
         }

@@ -6,6 +6,7 @@ use crate::format::sniff::{assigns, is_made_of, starts_with, unquoted};
 use crate::format::wording::looks_like_cells;
 use crate::model::rule::Rule;
 use std::io::Read;
+use std::ops::Range;
 
 /// Whether a header goes on is told from so many bytes of the next line.
 const LOOK_AHEAD: usize = 256;
@@ -51,17 +52,8 @@ impl Header {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        // A body may have spaces, but starts no later than its first `$`. A remark may have a `!`.
-        let (mut is_in_remark, last_bracket) = (false, text.rfind(')').map(|at| text[at..].as_ptr()));
-        let starts_body = |word: &&str| {
-            let is_free = !is_in_remark && !word.starts_with('(');
-            is_in_remark = !is_free && !word.contains(')') && Some(word.as_ptr()) < last_bracket;
-            let is_last_run = word.split_once('!').is_some_and(|(runs, _)| is_made_of(runs, "bo.A"));
-            is_free && (word.starts_with('#') || word.contains('$') || is_last_run)
-        };
-        let start =
-            text.split_whitespace().skip(1).find(starts_body).map(|word| word.as_ptr().addr() - text.as_ptr().addr());
-        let (pairs, rest) = text.split_at(start.unwrap_or(text.len()));
+        let outline = mask_remarks(text);
+        let (pairs, rest) = text.split_at(end_of_pairs(&outline));
         let (body, mut may_hide_cells) = if rest.starts_with('#') { ("", rest.contains('$')) } else { (rest, false) };
         let malformed = || {
             Error::invalid(format!("the header should be like 'x = 3, y = 3, rule = B3/S23', but is {}", quoted(pairs)))
@@ -70,7 +62,7 @@ impl Header {
             return Err(malformed());
         }
         let (mut sides, mut rule, mut has_stray_rule) = ([None; 2], None, false);
-        for (key, value) in split_pairs(pairs) {
+        for (key, value) in split_pairs(pairs, &outline[..pairs.len()]) {
             match &*key.to_ascii_lowercase() {
                 key @ ("x" | "y") => {
                     let number = value.split('(').next().unwrap_or(value).replace([' ', ','], "");
@@ -101,28 +93,47 @@ fn is_number(text: &str) -> bool {
     is_made_of(text, "")
 }
 
+/// The text with a filler for each byte between brackets, where a `!` or an `=` means nothing.
+fn mask_remarks(mut text: &str) -> String {
+    let mut outline = String::new();
+    while let Some((before, rest)) = text.split_once('(')
+        && let Some((remark, after)) = rest.split_once(')')
+    {
+        outline.extend([before, "(", &"_".repeat(remark.len()), ")"]);
+        text = after;
+    }
+    outline + text
+}
+
+/// Where a body or a comment starts. A body may have spaces, but starts no later than its first `$`.
+fn end_of_pairs(outline: &str) -> usize {
+    let is_last_run = |word: &str| word.split_once('!').is_some_and(|(runs, _)| is_made_of(runs, "bo.A"));
+    let mut words = outline.split_whitespace().skip(1);
+    let first = words.find(|word| word.starts_with('#') || word.contains('$') || is_last_run(word));
+    first.map_or(outline.len(), |word| word.as_ptr().addr() - outline.as_ptr().addr())
+}
+
 /// Each key and its value. Commas cannot be relied on: some are left out, and a rule may have its own.
-fn split_pairs(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
-    // Where the next key starts, and its equals sign. Neither is in a remark in brackets.
-    let next_key = |text: &str| {
-        let (mut is_in_remark, last_bracket) = (false, text.rfind(')'));
-        text.bytes().enumerate().find_map(|(at, byte)| {
-            is_in_remark = byte != b')' && (is_in_remark || byte == b'(' && Some(at) < last_bracket);
-            let is_sign = byte == b'=' && !is_in_remark && !text[at + 1..].starts_with('=');
-            let before = is_sign.then(|| text[..at].trim_end())?;
-            // With no spaces, as in `x=3y=3`, a key follows the digits of a value.
-            let word = before.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
-            let letters = before.trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
-            let is_apart = word.ends_with([' ', ',']) && before[word.len()..].starts_with(char::is_alphabetic);
-            let start = if is_apart { word.len() } else { letters.len() };
-            (start < before.len()).then_some((start, at))
-        })
-    };
+fn split_pairs<'a>(text: &'a str, outline: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let mut key = next_key(outline, 0);
     std::iter::from_fn(move || {
-        let (start, sign) = next_key(text)?;
-        let (key, rest) = (text[start..sign].trim_end(), &text[sign + 1..]);
-        let value;
-        (value, text) = rest.split_at(next_key(rest).map_or(rest.len(), |(start, _)| start));
-        Some((key, value.trim_matches(|letter: char| letter.is_whitespace() || letter == ',')))
+        let Range { start, end: sign } = key.take()?;
+        key = next_key(outline, sign + 1);
+        let value = &text[sign + 1..key.as_ref().map_or(text.len(), |key| key.start)];
+        Some((text[start..sign].trim_end(), value.trim_matches(|letter: char| letter.is_whitespace() || letter == ',')))
+    })
+}
+
+/// The first key at or after an index, up to its equals sign.
+fn next_key(outline: &str, from: usize) -> Option<Range<usize>> {
+    let text = &outline[from..];
+    text.match_indices('=').filter(|&(sign, _)| !text[sign + 1..].starts_with('=')).find_map(|(sign, _)| {
+        let before = text[..sign].trim_end();
+        // With no spaces, as in `x=3y=3`, a key follows the digits of a value.
+        let word = before.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
+        let letters = before.trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
+        let is_apart = word.ends_with([' ', ',']) && before[word.len()..].starts_with(char::is_alphabetic);
+        let start = if is_apart { word.len() } else { letters.len() };
+        (start < before.len()).then_some(from + start..from + sign)
     })
 }
