@@ -72,7 +72,8 @@ fn can_resume(kind: Kind) -> bool {
     matches!(kind, Kind::Text(format) if format != Format::Contest)
 }
 
-/// `OUT.mc`, or else `OUT.2.mc` and so on, but not the `report` that is to come. Beside a device or a descriptor is no place for it.
+/// `OUT.mc`, or else `OUT.2.mc` and so on, but not the `report` that is to come. Beside a device or a
+/// descriptor is no place for it.
 fn unused_macrocell_name(output: &Path, report: Option<&Path>) -> PathBuf {
     let stem = if replaced_file(output).is_some() { output.as_os_str() } else { "lifeleap".as_ref() };
     let endings = [".mc".into()].into_iter().chain((2u64..).map(|number| format!(".{number}.mc")));

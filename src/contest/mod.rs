@@ -94,8 +94,8 @@ impl Job {
         self.steps
     }
 
-    /// The frames that are yet to be written. If they have been changed since an interruption, those that lie behind the
-    /// cells are left out.
+    /// The frames that are yet to be written. If they have been changed since an interruption, those that lie behind
+    /// the cells are left out.
     fn schedule(&self) -> Schedule {
         let passed = self.printed.max(self.generation().saturating_sub(1));
         Schedule::contest(self.steps, self.interval, u64::from(self.frames == Frames::Offset)).after(passed)

@@ -1,8 +1,8 @@
 //! The memory limit, kept where memory is allocated.
 //!
-//! Whatever grows with a job holds a [`Claim`] on its pattern's [`Budget`], which it takes before it allocates and gives
-//! back when it is dropped. A [`Buffer`] is a vector that does so, and [`Notes`] is a map. Being refused is an ordinary
-//! error, whether by the limit or by the system.
+//! Whatever grows with a job holds a [`Claim`] on its pattern's [`Budget`], which it takes before it allocates and
+//! gives back when it is dropped. A [`Buffer`] is a vector that does so, and [`Notes`] is a map. Being refused is an
+//! ordinary error, whether by the limit or by the system.
 
 mod buffer;
 mod notes;

@@ -66,7 +66,7 @@ impl Store {
         self.join(quadrants)
     }
 
-    /// Draws some rows of a tree on an empty bitmap that holds all its columns, and whose north-west cell is at `corner`.
+    /// Draws some rows of a tree on an empty bitmap that holds all its columns, and has the given north-west cell.
     pub fn paint(&self, tree: Tree, grid: &mut Grid, [left, top]: [i64; 2]) {
         let rows = top..top + grid.height() as i64;
         self.visit_leaves(tree.id, tree.level, [-(1 << (tree.level - 1)); 2], &rows, &mut |square, [x, first]| {
