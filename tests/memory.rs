@@ -209,6 +209,7 @@ fn long_lists_comments_and_soups_fit_or_are_refused() {
         |cap, what, text: &str| keeps_to(cap, Engine::Auto, what, |settings| describe(text.as_bytes(), 0, settings));
     assert!(fits(16 * MIB, "a list", &list));
     assert!(!fits(16 * MIB, "a list that cannot be thinned", &list.replace("3,", "+3,")));
+    assert!(fits(MIB, "blank lines", &(world(1, 1, [9, 9]) + &"\n".repeat(400_000))));
     let comments = |count, length| format!("#C {}\n", "z".repeat(length)).repeat(count) + "o!";
     assert!(fits(MIB, "empty comments", &comments(600_000, 0)) && fits(MIB, "comments", &comments(100_000, 70)));
     assert!(!fits(MIB, "long comments", &comments(3000, 5000)));

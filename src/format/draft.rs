@@ -11,8 +11,9 @@ use crate::model::topology::Rect;
 use crate::quadtree::{Store, Tree};
 use num_bigint::{BigInt, BigUint};
 
-/// The most text in a file's comments. Each also counts the room that an empty one takes.
+/// The most text in a file's comments. Each also counts the room that an empty one takes in `Pattern::comments`.
 const MOST_COMMENT_BYTES: usize = 16 << 20;
+const BYTES_PER_COMMENT: usize = 24;
 
 pub(super) const LOST_LINE_BREAKS: &str = "there is more on the first line, as if the line breaks were lost";
 
@@ -100,9 +101,9 @@ impl Draft {
     /// Keeps a comment. The first that starts `Name:` or `Author:` is that instead.
     pub fn comment(&mut self, text: &str) -> Result<()> {
         let (text, about) = (text.strip_prefix(char::is_whitespace).unwrap_or(text), &mut self.about);
-        self.comment_bytes += text.trim_end().len() + size_of::<String>();
+        self.comment_bytes += text.trim_end().len() + BYTES_PER_COMMENT;
         if self.comment_bytes > MOST_COMMENT_BYTES {
-            return Err(Error::invalid("there are over 16 MiB of comments"));
+            return Err(Error::invalid("there are over 16 MiB of comments, counting 24 bytes more for each line"));
         }
         match (text.strip_prefix("Name:"), text.strip_prefix("Author:")) {
             (Some(name), _) if about.name.as_ref().is_none_or(String::is_empty) => {
@@ -132,10 +133,12 @@ impl Draft {
         };
         let taken = match (tag, field.map_or(Ok(false), |field| self.set(field, text))) {
             (_, outcome @ (Ok(true) | Err(_))) => outcome.map(drop),
-            ("CXRLE", _) => text.split_whitespace().try_for_each(|word| match word.split_once('=') {
-                Some(("Pos", position)) => self.set_position(position),
-                Some(("Gen", generation)) => self.set_generation(generation),
-                _ => Ok(()),
+            ("CXRLE", _) => text.replace(", ", ",").replace(",Gen", " Gen").split_whitespace().try_for_each(|word| {
+                match word.split_once('=') {
+                    Some(("Pos", position)) => self.set_position(position),
+                    Some(("Gen", generation)) => self.set_generation(generation),
+                    _ => Ok(()),
+                }
             }),
             // Golly ignores the offsets that older programs put in RLE.
             ("R" | "P", _) if is_offset || text.is_empty() => Ok(()),

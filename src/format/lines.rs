@@ -15,6 +15,7 @@ const LONGEST_FILLING: usize = 16 << 10;
 
 /// The longest header or comment.
 pub(super) const LONGEST_TEXT: usize = 1 << 20;
+pub(super) const LONG_COMMENT: &str = "a comment is longer than 1 MiB";
 
 /// Some of one line.
 pub(super) struct Piece<'a> {

@@ -116,7 +116,7 @@ fn read_text(text: &mut dyn Read, store: Store, settings: &Settings) -> Result<(
         Format::Rle if opening == Opening::Apgcode => apgcode::read(&mut lines, store),
         Format::Rle => rle::read(&mut lines, store, opening),
         Format::Macrocell => macrocell::read(&mut lines, store),
-        Format::Plaintext => plaintext::read(&mut lines, store),
+        Format::Plaintext => plaintext::read(&mut lines, store, opening),
         Format::Life105 | Format::Life106 => life::read(&mut lines, store),
         Format::Contest => contest::load(&mut lines, store, settings),
         Format::World => world::read(lines, store),

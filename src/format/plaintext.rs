@@ -4,7 +4,8 @@
 //! David Bell's dblife is the same, but its rows may have counts, as in `2.3O`, and a line such as `1k1h@!` moves them.
 
 use super::draft::Field;
-use super::lines::{LONGEST_TEXT, Lines, Piece, decode};
+use super::lines::{LONG_COMMENT, LONGEST_TEXT, Lines, Piece, decode};
+use super::sniff::Opening;
 use super::wording::{is_notation, looks_like_cells};
 use super::{About, Draft, Format, Loaded, Saved};
 use crate::error::{Error, Result, quoted};
@@ -30,18 +31,21 @@ struct Picture {
     is_uneven: bool,
 }
 
-pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loaded> {
+pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, opening: Opening) -> Result<Loaded> {
     let (mut draft, mut picture) = (Draft::new(Format::Plaintext, store.budget()), Picture::default());
-    let (lost_indent, mut builder) = (lost_indent(lines.peek(LONGEST_PASTE)?), Builder::new(&mut store));
-    while let Some(Piece { bytes: line, number, is_last }) = lines.next_piece(LONGEST_TEXT)? {
-        let (row, indent, has_rows) = (line.trim_ascii(), indent_of(line), picture.bottom > 0);
-        let is_comment = is_comment(row, has_rows);
+    let mut builder = Builder::new(&mut store);
+    loop {
+        let has_rows = picture.bottom > 0;
+        let lost_indent = if has_rows { 0 } else { lost_indent(lines.peek(LONGEST_PASTE + 1)?, opening).unwrap_or(0) };
+        let Some(Piece { bytes: line, number, is_last }) = lines.next_piece(LONGEST_TEXT)? else { break };
+        let (row, indent) = (line.trim_ascii(), indent_of(line));
+        let is_comment = is_comment(row, has_rows, opening);
         let taken = match (row, move_in(row)) {
             ([], _) if is_last => {
                 picture.y += u64::from(has_rows);
                 Ok(())
             }
-            _ if is_comment && !is_last => Err(Error::invalid("a comment is longer than 1 MiB")),
+            _ if is_comment && !is_last => Err(Error::invalid(LONG_COMMENT)),
             ([b'!', remark @ ..], _) if has_rows && starts_pattern(&decode(remark)) => {
                 draft.note_second_pattern(number);
                 break;
@@ -54,7 +58,7 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Loa
                 Ok(())
             }
             _ => {
-                let placed = if has_rows { indent } else { indent + lost_indent };
+                let placed = indent + lost_indent;
                 picture.note_indent([indent, placed], number, &mut draft);
                 let (y, mut width) = (picture.y, 0);
                 let mut extend = |cells: &[u8], has_counts| {
@@ -128,26 +132,35 @@ fn indent_of(line: &[u8]) -> usize {
 }
 
 /// A `#` is a live cell too, and a faulty row that starts with one must not pass for a comment.
-fn is_comment(line: &[u8], has_rows: bool) -> bool {
+fn is_comment(line: &[u8], has_rows: bool, opening: Opening) -> bool {
+    if !line.starts_with(b"#") {
+        return line.starts_with(b"!");
+    }
     let is_cells = |text: &[u8]| text.iter().all(|byte| b".#O*".contains(byte));
+    if opening == Opening::Letters {
+        return !is_cells(line) || line.iter().all(|&byte| byte == b'#');
+    }
     let mut words = line.split(u8::is_ascii_whitespace);
     let starts_as_row = words.clone().next().is_some_and(|first| is_cells(first) && first.contains(&b'.'));
-    line.starts_with(b"!")
-        || line.starts_with(b"#") && !(is_cells(line) || starts_as_row || has_rows && words.all(is_cells))
+    !(is_cells(line) || starts_as_row || has_rows && words.all(is_cells))
 }
 
-/// Copying an indented rectangle often leaves behind the indent of its first row. This is that indent, or 0.
-fn lost_indent(start: &[u8]) -> usize {
-    let lines = start[..start.len().min(LONGEST_PASTE)].split(|byte| b"\r\n".contains(byte));
-    let rows = lines.filter(|line| !line.trim_ascii().is_empty() && !is_comment(line.trim_ascii(), false));
-    match rows.map(|row| (indent_of(row), row.trim_ascii().len())).collect::<Vec<_>>()[..] {
-        [(0, width), second, ref rest @ ..]
-            if width > 1 && width == second.1 && !rest.is_empty() && rest.iter().all(|&row| row == second) =>
-        {
-            second.0
-        }
-        _ => 0,
-    }
+/// Copying an indented rectangle often leaves behind the indent of its first row. This is that indent, if some text
+/// starts with such a row.
+fn lost_indent(start: &[u8], opening: Opening) -> Option<usize> {
+    let end = match start.get(..=LONGEST_PASTE) {
+        Some(cut) => memchr::memrchr2(b'\n', b'\r', cut)?,
+        None => start.len(),
+    };
+    let mut lines = start[..end].split(|byte| b"\r\n".contains(byte));
+    let shape = |line: &[u8]| {
+        let row = line.trim_ascii();
+        (!row.is_empty() && !is_comment(row, false, opening)).then(|| (indent_of(line), row.len()))
+    };
+    let (0, width @ 2..) = shape(lines.next()?)? else { return None };
+    let mut rows = lines.filter_map(shape);
+    let second = rows.next().filter(|&(indent, length)| indent > 0 && length == width)?;
+    (rows.next()? == second && rows.all(|row| row == second)).then_some(second.0)
 }
 
 /// How far a line of dblife's commands moves east and south. They are `vi`'s keys, each perhaps after a count.

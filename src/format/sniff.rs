@@ -8,8 +8,6 @@ use std::io::Read;
 /// The bytes looked at from the first line of data on, and the most that may come before it.
 const LOOK: usize = 64 << 10;
 const LONGEST_HEADING: usize = 32 << 20;
-/// A line is judged by so many of its bytes.
-const GLANCE: usize = 4 << 10;
 
 pub(super) struct Content {
     pub format: Format,
@@ -26,6 +24,8 @@ pub(super) enum Opening {
     Body(u64),
     /// It is an apgcode, which is written back as RLE.
     Apgcode,
+    /// A picture is drawn in letters or stars, so a line such as `#####` is no row of it.
+    Letters,
 }
 
 impl From<Format> for Content {
@@ -44,6 +44,12 @@ pub(super) fn content(lines: &mut Lines<impl Read>) -> Result<Content> {
 /// Whether a line is `key =` and something.
 pub(super) fn assigns(line: &str, key: &str) -> bool {
     starts_with(line, key) && line[key.len()..].trim_start().starts_with('=')
+}
+
+/// Whether a line is meant as an RLE's header, unlike `x = the column`.
+pub(super) fn is_header(line: &str) -> bool {
+    let names_y = || line.match_indices(['y', 'Y']).any(|(at, _)| assigns(&line[at..], "y"));
+    assigns(line, "x") && (is_made_of(line, "xX=-,") || names_y())
 }
 
 /// In either case.
@@ -66,6 +72,21 @@ pub(super) fn is_body(line: &str) -> bool {
     line.contains(['$', '!']) && is_made_of(line, "bo$!")
 }
 
+/// Whether a line is a row of cells, though it may start as a comment does.
+fn is_row(line: &str) -> bool {
+    line.contains('.') && line.chars().all(|letter| ".#O*".contains(letter))
+}
+
+/// Whether a line starts a part of a world, whose strings may then hold anything.
+fn is_of_world(line: &str) -> bool {
+    let value = line.split_once('=').map_or("", |(_, value)| value.trim_start());
+    let opens = |key, marks: [&str; 2]| assigns(line, key) && marks.iter().any(|mark| value.starts_with(mark));
+    line.starts_with("[[species")
+        || line.starts_with("[field]")
+        || assigns(line, "comments") && value.starts_with('[')
+        || ["name", "author"].into_iter().any(|key| opens(key, ["\"\"\"", "'''"]))
+}
+
 /// The start of a text.
 #[derive(Default)]
 struct Start {
@@ -77,6 +98,8 @@ struct Start {
     /// The lines that are neither blank nor comments, up to the first that is surely an RLE's body, and their numbers.
     data: String,
     numbers: Vec<u64>,
+    /// Which of them is the first that does not start with `#`, and so cannot be a banner.
+    first_unmarked: Option<usize>,
 }
 
 impl Start {
@@ -86,24 +109,17 @@ impl Start {
             && let Some(Piece { bytes, number, .. }) = lines.next_piece(LOOK)?
         {
             left = left.saturating_sub(bytes.len() + 1);
-            let bytes = bytes.trim_ascii_start();
-            let line = String::from_utf8_lossy(&bytes[..bytes.len().min(GLANCE)]);
+            let line = String::from_utf8_lossy(bytes);
             let line = unquoted(&line);
             if line.is_empty() || number == last_seen {
                 continue;
             }
-            let is_row = || line.contains('.') && line.chars().all(|letter| ".#O*".contains(letter));
-            if !line.starts_with(['#', '!']) || is_row() {
-                start.data.extend([line, "\n"]);
-                start.numbers.push(number);
-                left = if is_body(line) {
-                    0
-                } else if start.numbers.len() == 1 {
-                    LOOK
-                } else {
-                    left
-                };
-            } else if start.numbers.is_empty() {
+            if !line.starts_with(['#', '!']) || is_row(line) {
+                left = if start.numbers.is_empty() { LOOK } else { left };
+                if start.take_data(number, line) {
+                    break;
+                }
+            } else if start.first_unmarked.is_none() {
                 start.is_mcell |= last_seen == 0 && starts_with(line, "#MCell");
                 start.marked = start.marked.or_else(|| life::version(line.strip_prefix('#')?));
                 start.has_bangs |= line.starts_with('!');
@@ -111,7 +127,19 @@ impl Start {
             }
             last_seen = number;
         }
+        if left == 0 && start.numbers.is_empty() {
+            return Err(Error::on_line(lines.number(), "over 32 MiB of comments and blank lines come before any cell"));
+        }
         Ok(start)
+    }
+
+    /// True if it is the last that matters: whatever follows an RLE's body is comment, and may quote anything.
+    fn take_data(&mut self, number: u64, line: &str) -> bool {
+        self.first_unmarked = self.first_unmarked.or((!line.starts_with('#')).then_some(self.numbers.len()));
+        self.data.extend([line, "\n"]);
+        self.numbers.push(number);
+        // A mail may have a line such as `2019!`.
+        is_body(line) && (line.contains(['b', 'o']) || is_made_of(&self.data, "bo$.A!"))
     }
 
     fn data(&self) -> impl Iterator<Item = (u64, &str)> {
@@ -119,7 +147,9 @@ impl Start {
     }
 
     fn recognise(&self) -> Result<Content> {
-        match (self.data().next(), self.by_assignment().or(self.marked.map(Content::from))) {
+        let unmarked = self.first_unmarked.and_then(|index| self.data().nth(index));
+        let first = unmarked.filter(|(_, line)| !is_made_of(line, ".#")).or(self.data().next());
+        match (first, self.by_assignment().or(self.marked.map(Content::from))) {
             (None, _) if self.is_mcell => {
                 Err(Error::on_line(1, "MCell files are not supported; save the pattern as RLE"))
             }
@@ -127,22 +157,23 @@ impl Start {
                 Ok(Format::Macrocell.into())
             }
             (_, Some(content)) => Ok(content),
-            (Some((number, line)), _) => self.by_first_line(number, line),
+            (Some((number, line)), _) if self.first_unmarked == Some(0) => self.by_first_line(number, line),
+            (Some((number, line)), _) => Ok(self.by_first_line(number, line).unwrap_or(Format::Plaintext.into())),
             _ if self.has_bangs => Ok(Format::Plaintext.into()),
             _ => Err(Error::on_line(1, "there is no pattern here, only blank lines and comments or nothing at all")),
         }
     }
 
-    /// An RLE by its header, or a world. Whatever follows an RLE's body is comment, and may quote anything.
+    /// An RLE by its header, or a world.
     fn by_assignment(&self) -> Option<Content> {
-        let opening = || self.data().take_while(|(_, line)| !is_body(line));
-        // A world's mask may be called x, and its field may hold what looks like a body. But its species come first.
-        if opening().any(|(_, line)| line.starts_with("[[species")) {
+        // A world's mask may be called x, and its strings may hold a whole RLE.
+        if self.data().any(|(_, line)| is_of_world(line)) {
             return Some(Format::World.into());
         }
-        let header = opening().find(|(_, line)| assigns(line, "x"));
+        let header = self.data().find(|(_, line)| is_header(line));
+        let header = header.or_else(|| self.data().find(|(_, line)| assigns(line, "x")));
         let rle = header.map(|(number, _)| Content { format: Format::Rle, opening: Opening::Header(number) });
-        rle.or_else(|| opening().any(|(_, line)| assigns(line, "version")).then(|| Format::World.into()))
+        rle.or_else(|| self.data().any(|(_, line)| assigns(line, "version")).then(|| Format::World.into()))
     }
 
     /// Going by the first line of cells.
@@ -154,6 +185,11 @@ impl Start {
             };
             self.data().any(|(_, line)| line.contains(is_run) && is_made_of(line, "bo$.A!"))
         };
+        let is_in_letters = || self.data.contains(['O', 'o', 'X', '*']) && !self.data.contains('#');
+        let picture = || Content {
+            format: Format::Plaintext,
+            opening: if is_in_letters() { Opening::Letters } else { Opening::Ordinary },
+        };
         let body = line.split('!').next().unwrap_or(line);
         Ok(match line.split_whitespace().count() {
             _ if apgcode::is_one(line) => Content { format: Format::Rle, opening: Opening::Apgcode },
@@ -162,8 +198,8 @@ impl Start {
                 Format::Contest.into()
             }
             _ if self.has_blocks && line.chars().all(|letter| ".*".contains(letter)) => Format::Life105.into(),
-            _ if plaintext::move_in(line.as_bytes()).is_some() => Format::Plaintext.into(),
-            _ if is_made_of(line, ".*#OXo") && !(is_made_of(line, ".o") && has_runs()) => Format::Plaintext.into(),
+            _ if plaintext::move_in(line.as_bytes()).is_some() => picture(),
+            _ if is_made_of(line, ".*#OXo") && !(is_made_of(line, ".o") && has_runs()) => picture(),
             _ if is_made_of(body, "bo$.A") || line.contains(['$', '!']) && !line.contains(' ') => {
                 Content { format: Format::Rle, opening: Opening::Body(number) }
             }

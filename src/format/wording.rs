@@ -27,7 +27,8 @@ pub(super) fn may_name_rule(text: &str) -> bool {
 
 /// The rule in `B3/S23 (Life)`, `B3/S23 is the usual` or `HighLife 23/36`.
 pub(super) fn without_remark(text: &str) -> &str {
-    let text = text.split(['(', '[', '#', ';']).next().filter(|rule| !rule.trim().is_empty()).unwrap_or(text).trim();
+    let remark = ["(", "[", "#", ";", " //", " - "].into_iter().filter_map(|mark| text.find(mark)).min();
+    let text = remark.map(|at| &text[..at]).filter(|rule| !rule.trim().is_empty()).unwrap_or(text).trim();
     let rule_of = |text: &str| Rule::parse_with_topology(text).ok().map(|(rule, _)| rule);
     // Spaces may also part a rule from the rest of itself, or from cells.
     let is_word = |word: &str| word.starts_with(char::is_alphabetic) && !is_notation(word) && !is_made_of(word, "bo");

@@ -55,7 +55,7 @@ fn content_never_comes_out_as_an_empty_pattern() {
         ("[M2] ***$ 4 0 0 0 1\n", 1),
         ("x = 3, y = 1, c = 3o\n!", 1),
         ("!Name: g\n! .O.\n! ..O\n! OOO\n", 1),
-        ("!x\n.O.\n# #\n.O.\n", 3),
+        ("!x\n.#.\n# #\n.#.\n", 3),
         ("..\n##.. <- block\n", 2),
         ("#Life 1.05\n#I glider 0 0\n", 2),
         ("[M2]\n*$\n4 0 0 0 0\n", 3),
@@ -82,6 +82,11 @@ fn in_an_rle_the_header_has_the_rule_or_else_a_small_r() {
         ("x = 3, y = 1, name = sad :(, rule = B36/S23\n3o!", "B36/S23"),
         ("x = 3, y = 1, rule = B36/S23 HighLife, x0 = 5, name = Wow!\n3o!", "B36/S23"),
         ("x = 3, y = 1, rule = HighLife 23/36\n3o!", "B36/S23"),
+        ("x = 3, y = 1, rule = B36/S23 // HighLife\n3o!", "B36/S23"),
+        ("x = 3, y = 1, rule = B36/S23 - HighLife\n3o!", "B36/S23"),
+        ("x = 3, y = 1, color = #ff0000, name = row #2, rule = B36/S23\n3o!", "B36/S23"),
+        ("x = 3, y = 1 # rule = B36/S23\n3o!", "B36/S23"),
+        ("x = 3, y = 1 (B3/S23)\n3o!", "B3/S23"),
     ] {
         assert_eq!(rule_of(text), rule, "{text}");
     }
@@ -98,6 +103,42 @@ fn unequal_indents_are_dead_cells_with_a_warning() {
         assert!(read(text).warnings().concat().contains("line 2 is not indented"), "{text}");
     }
     assert!(read("  .O\n  ..O\n  OOO").warnings().is_empty());
+    let long_paste = format!("{}O.\n{}", "! a comment\n".repeat(3000), "  O.\n".repeat(9000));
+    assert_eq!(read(long_paste).bounds(), Some(Rect::new(0, 0, 1u32, 9001u32)));
+}
+
+#[test]
+fn a_banner_is_no_row_unless_the_picture_is_drawn_in_its_signs() {
+    for text in [
+        "# a glider\n#\n.O\n..O\nOOO\n#\n",
+        "#####\n#... a glider\n#####\n.*\n..*\n# ...\n***\n",
+        "#....\n#Life 1.05\n#P 0 0\n.*\n..*\n***\n",
+        "#....\n#P 0 0\n.*\n..*\n***\n",
+        "#....\n#Life 1.06\n1 0\n2 1\n0 2\n1 2\n2 2\n",
+        "#O.\nbo$2bo$3o!",
+        ".#\n..#\n###\n",
+    ] {
+        assert_eq!(cells_of(&read(text)), glider_at(0, 0), "{text}");
+    }
+    assert_eq!(cells_of(&read("#.\n..\n#\n")), [(0, 0), (0, 2)].into());
+}
+
+#[test]
+fn prose_that_looks_a_little_like_an_rle_is_prose() {
+    let mail = read("Hi,\nI found it in\n2019!\n$5\nx = 3 is its width\nx = 3, y = 1\n3o!\n#N Row\nx = its column\n");
+    assert_eq!((cells_of(&mail), mail.name(), mail.warnings()), (ROW.into(), Some("Row"), &[][..]));
+    let (version, rest) = THREE_CELLS[6].1.split_once('\n').unwrap();
+    for quotation in ["comments = ['''\nx = 1, y = 1\no!\n''']", "author = '''\nx = 1, y = 1\no!'''"] {
+        for text in [format!("{version}\n{quotation}\n{rest}"), format!("{quotation}\n{version}\n{rest}")] {
+            assert_eq!(read(&text).format(), Some(Format::World), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_limit_that_is_passed_is_named() {
+    assert!(refusal(format!("o$\n#C {}\no!", "z".repeat(2 << 20))).contains("a comment is longer than 1 MiB"));
+    assert!(refusal(format!("{}\n", " ".repeat(1 << 15)).repeat(1 << 10) + "o!").contains("over 32 MiB"));
 }
 
 #[test]
@@ -148,6 +189,7 @@ fn three_in_a_row_are_read_whatever_comes_with_them() {
             (Some(Rule::life()), &0u32.into(), &[][..])
         );
     }
+    assert_eq!(cells_of(&read("#CXRLE Pos=1, 2\no!")), [(1, 2)].into());
     assert_eq!(read("!Name:\n!Name: a\nO").name(), Some("a"));
     assert_eq!(read("!Rule: the usual one\nO").comments(), ["Rule: the usual one"]);
 }
@@ -164,6 +206,11 @@ fn a_field_that_is_meant_but_cannot_be_used_is_never_passed_over_in_silence() {
         "#Life 1.05\n#R not 23/36\n*",
         "x = 1, y = 1, r = B36/S23\no!",
         "x = 1, y = 1, rule = B3/S23 :K9,9\no!",
+        "x = 1, y = 1 (rule = B36/S23)\no!",
+        "x = 1, y = 1 # B36/S23\no!",
+        "x = 1, y = 1, rule = B36/S23 (HighLife):T9,9\no!",
+        "x = 2, y = 2, rule = B36/S23 (HighLife) bo\n$o!",
+        "x = 2, y = 2 (two) b o $ o !",
     ] {
         assert!(refusal(text).starts_with("line "), "{text}");
     }
@@ -325,6 +372,7 @@ fn a_world_with_long_lists_keeps_their_numbers_and_its_lines() {
     let species = &pattern.species()[0];
     assert_eq!((&*species.name, &species.survival, &species.birth), ("1,1,#", &[2, 5, 7].into(), &[2, 3].into()));
     assert!(refusal(world(&lines, "?")).contains("9008"));
+    assert!(refusal(world(&format!("2, 2\n\n,{}", "\n  # a\n\n".repeat(9000)), "?")).contains("27010"));
     for fault in ["2 2,", "2,,", "2.2,", "02,"] {
         assert!(refusal(world(&format!("{lines}{fault}"), "A")).contains("9005"), "{fault}");
     }

@@ -58,33 +58,39 @@ impl Header {
         let malformed = || {
             Error::invalid(format!("the header should be like 'x = 3, y = 3, rule = B3/S23', but is {}", quoted(pairs)))
         };
-        if pairs.len() > LONGEST_PAIRS {
+        let outline = &outline[..pairs.len()];
+        if pairs.len() > LONGEST_PAIRS || loses_what_follows_a_remark(outline) {
             return Err(malformed());
         }
-        let (mut sides, mut rule, mut has_stray_rule) = ([None; 2], None, false);
-        for (key, value) in split_pairs(pairs, &outline[..pairs.len()]) {
+        let (mut sides, mut rule) = ([None; 2], None);
+        for (key, value) in split_pairs(pairs, outline) {
             match &*key.to_ascii_lowercase() {
                 key @ ("x" | "y") => {
-                    let number = value.split('(').next().unwrap_or(value).replace([' ', ','], "");
+                    let number = value.split(['(', '#']).next().unwrap_or(value).replace([' ', ','], "");
                     let side = is_number(number.trim_start_matches('-')).then(|| number.parse().ok());
                     sides[usize::from(key == "y")] = Some(side.ok_or_else(malformed)?);
                 }
                 "rule" | "rules" => rule = Some(value.to_owned()),
-                // A rule or some runs in such a value would be lost.
+                // Some runs in such a value would be lost.
                 _ => {
                     let mut words = value.split([' ', ',']);
                     may_hide_cells |= words.next().is_some_and(looks_like_cells);
-                    has_stray_rule |=
-                        value.split([' ', ',']).any(|word| word.contains('/') && word.parse::<Rule>().is_ok());
                     if words.any(|word| word.contains('o') && is_made_of(word, "bo")) {
                         return Err(malformed());
                     }
                 }
             }
         }
-        let ([Some(width), Some(height)], false) = (sides, has_stray_rule && rule.is_none()) else {
-            return Err(malformed());
-        };
+        let [Some(width), Some(height)] = sides else { return Err(malformed()) };
+        let mut words = text[..text.len() - body.len()].split([' ', '\t', ',', '=', '#', '(', ')']);
+        let is_other_rule =
+            |word: &&str| word.contains('/') && word.parse().is_ok_and(|rule: Rule| rule != Rule::life());
+        if let Some(stray) = words.find(is_other_rule).filter(|_| rule.is_none()) {
+            return Err(Error::invalid(format!(
+                "if {} is the rule, the header needs 'rule =' before it",
+                quoted(stray)
+            )));
+        }
         Ok(Self { size: width.zip(height).map(Into::into), rule, body: body.into(), may_hide_cells })
     }
 }
@@ -105,12 +111,23 @@ fn mask_remarks(mut text: &str) -> String {
     outline + text
 }
 
-/// Where a body or a comment starts. A body may have spaces, but starts no later than its first `$`.
+/// Whether a grid or some runs come after a remark, and would be passed over with it.
+fn loses_what_follows_a_remark(outline: &str) -> bool {
+    outline.split(')').skip(1).any(|after| {
+        let after = after.trim_matches([' ', '\t', ',']);
+        after.starts_with(':') || !after.is_empty() && is_made_of(after, "bo")
+    })
+}
+
+/// Where a body or a comment starts. A body may have spaces, but starts no later than its first `$`. A `#` before the
+/// rule starts no comment, as in `color = #ff0000, rule = B36/S23`.
 fn end_of_pairs(outline: &str) -> usize {
     let is_last_run = |word: &str| word.split_once('!').is_some_and(|(runs, _)| is_made_of(runs, "bo.A"));
-    let mut words = outline.split_whitespace().skip(1);
-    let first = words.find(|word| word.starts_with('#') || word.contains('$') || is_last_run(word));
-    first.map_or(outline.len(), |word| word.as_ptr().addr() - outline.as_ptr().addr())
+    let rule = outline.match_indices("rule").find(|&(at, _)| assigns(&outline[at..], "rule")).map_or(0, |(at, _)| at);
+    let mut words =
+        outline.split_whitespace().skip(1).map(|word| (word.as_ptr().addr() - outline.as_ptr().addr(), word));
+    let first = words.find(|&(at, word)| word.starts_with('#') && at > rule || word.contains('$') || is_last_run(word));
+    first.map_or(outline.len(), |(at, _)| at)
 }
 
 /// Each key and its value. Commas cannot be relied on: some are left out, and a rule may have its own.

@@ -5,10 +5,10 @@ mod header;
 
 pub(super) use body::{Decoder, Encoder};
 
-use super::lines::{LONGEST_TEXT, Lines, decode};
-use super::sniff::{Opening, assigns, is_body, unquoted};
+use super::lines::{LONG_COMMENT, LONGEST_TEXT, Lines, decode};
+use super::sniff::{Opening, is_body, is_header, unquoted};
 use super::{Draft, Format, Loaded, Saved};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{Builder, Store};
 use header::Header;
@@ -33,9 +33,8 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, opening: Open
     {
         let first = piece.bytes.iter().position(|byte| !b" \t>".contains(byte)).filter(|_| is_line_start);
         match first.map(|first| &piece.bytes[first..]) {
-            Some([b'#', remark @ ..]) if piece.is_last => {
-                draft.remark(decode(remark).trim_end(), piece.number)?;
-            }
+            Some([b'#', ..]) if !piece.is_last => return Err(Error::on_line(piece.number, LONG_COMMENT)),
+            Some([b'#', remark @ ..]) => draft.remark(decode(remark).trim_end(), piece.number)?,
             _ => after_end = feed(piece.bytes, piece.number, &mut draft)?,
         }
         is_line_start = piece.is_last;
@@ -89,7 +88,7 @@ fn epilogue(lines: &mut Lines<impl Read>, draft: &mut Draft, rest_of_line: Strin
     let (mut next, mut stray_body) = (Some((lines.number(), rest_of_line)), None);
     while let Some((number, line)) = next {
         let line = unquoted(&line);
-        if assigns(line, "x") {
+        if is_header(line) {
             draft.about.comments.truncate(comments);
             draft.about.name.take_if(|_| !had_name);
             draft.about.author.take_if(|_| !had_author);

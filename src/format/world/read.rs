@@ -93,11 +93,15 @@ struct SoupTable {
 }
 
 /// The file's text, which turns places into line numbers.
-struct Source<'a>(&'a str);
+struct Source<'a> {
+    text: &'a str,
+    /// The places where thinning has left out a line.
+    gaps: &'a [u32],
+}
 
 impl<'a> Source<'a> {
     fn of(text: &'a [u8]) -> Self {
-        Self(str::from_utf8(text).expect("it has been decoded"))
+        Self { text: str::from_utf8(text).expect("it has been decoded"), gaps: &[] }
     }
 
     fn token_bytes(&self) -> u64 {
@@ -106,18 +110,19 @@ impl<'a> Source<'a> {
             TokenKind::Comma | TokenKind::Whitespace | TokenKind::Newline | TokenKind::Comment => TOKEN_BYTES,
             _ => VALUE_BYTES,
         };
-        toml_parser::Source::new(self.0).lex().map(bytes_of).sum()
+        toml_parser::Source::new(self.text).lex().map(bytes_of).sum()
     }
 
     /// The room to parse it in, with so much for its tokens. A string is copied, and twice if it has escapes.
     fn claim_room(&self, tokens: u64, budget: &Budget) -> Result<Claim> {
-        let length = self.0.len() as u64;
-        let claim = budget.claim(tokens + length * (1 + u64::from(self.0.contains('\\'))))?;
+        let length = self.text.len() as u64;
+        let claim = budget.claim(tokens + length * (1 + u64::from(self.text.contains('\\'))))?;
         budget.check_system(claim.bytes() + RESERVED_PER_BYTE * length).map(|()| claim)
     }
 
     fn line_at(&self, offset: usize) -> u64 {
-        memchr::memchr_iter(b'\n', &self.0.as_bytes()[..offset.min(self.0.len())]).count() as u64 + 1
+        let breaks = memchr::memchr_iter(b'\n', &self.text.as_bytes()[..offset.min(self.text.len())]).count();
+        (breaks + self.gaps.partition_point(|&gap| gap as usize <= offset)) as u64 + 1
     }
 
     fn line<T>(&self, value: &Spanned<T>) -> u64 {
@@ -126,12 +131,12 @@ impl<'a> Source<'a> {
 
     /// The line on which a string's text starts. TOML drops a line break straight after the opening quotes.
     fn text_line(&self, string: &Spanned<String>) -> u64 {
-        let opening = self.0.as_bytes().get(string.span().start..).unwrap_or_default();
+        let opening = self.text.as_bytes().get(string.span().start..).unwrap_or_default();
         self.line(string) + u64::from(opening.starts_with(b"\"\"\"\n") || opening.starts_with(b"'''\n"))
     }
 
     fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(self.0).map_err(|error| {
+        toml::from_str(self.text).map_err(|error| {
             let cause: String = error.message().chars().take(LONGEST_MESSAGE).collect();
             let cause = cause.replace("unknown field", "unknown key").replace("missing field", "missing key");
             Error::on_line(
@@ -147,12 +152,12 @@ pub fn read(mut lines: Lines<impl Read>, mut store: Store) -> Result<Loaded> {
     let (draft, grids) = {
         let (mut text, budget) = (whole_text(&mut lines, store.budget())?, store.budget());
         drop(lines);
-        let mut tokens = Source::of(&text).token_bytes();
+        let (mut tokens, mut gaps) = (Source::of(&text).token_bytes(), Buffer::new(budget));
         if tokens > THIN_ENOUGH {
-            text = thinned(Source::of(&text).0, budget)?;
+            (text, gaps) = thinned(Source::of(&text).text, budget)?;
             tokens = Source::of(&text).token_bytes();
         }
-        let source = Source::of(&text);
+        let source = Source { gaps: &gaps, ..Source::of(&text) };
         parse(&source, source.claim_room(tokens, budget)?)?
     };
     let corner = draft.system.topology.size().map(Size::corner).unwrap_or_default();
@@ -184,7 +189,8 @@ fn parse(source: &Source, mut room: Claim) -> Result<(Draft, Vec<Grid>)> {
     let world: WorldTable = source.parse()?;
     // Little but the strings is left.
     room.shrink(
-        source.0.len() as u64 + (world.comments.len() as u64 + world.species.get_ref().len() as u64 * 9) * TOKEN_BYTES,
+        source.text.len() as u64
+            + (world.comments.len() as u64 + world.species.get_ref().len() as u64 * 9) * TOKEN_BYTES,
     );
     let (species, budget) = (species_list(&world.species, source)?, room.budget());
     let (topology, grids) = field(world.field.get_ref(), species.len(), budget, source)

@@ -8,10 +8,10 @@ use toml_parser::lexer::TokenKind::*;
 /// No count of neighbours has more, and so few numbers can all be remembered.
 const MOST_DIGITS: usize = 4;
 
-/// The same world on the same lines, without its comments, or the numbers that a list has had already. Every list of
-/// numbers in a world is a set.
-pub(super) fn thinned(text: &str, budget: &Budget) -> Result<Buffer<u8>> {
-    let (mut thin, mut seen) = (Buffer::new(budget), BTreeSet::new());
+/// The same world without its comments, its blank lines, or the numbers that a list has had already. Every list of
+/// numbers in a world is a set. Beside it are the places in it where a line was left out.
+pub(super) fn thinned(text: &str, budget: &Budget) -> Result<(Buffer<u8>, Buffer<u32>)> {
+    let (mut thin, mut gaps, mut seen) = (Buffer::new(budget), Buffer::new(budget), BTreeSet::new());
     // The last token that was more than space, and where it is in `thin` if it is a repeat. Only a comma after it
     // shows that it is a whole value.
     let (mut last, mut repeat) = (Eof, None);
@@ -24,6 +24,11 @@ pub(super) fn thinned(text: &str, budget: &Budget) -> Result<Buffer<u8>> {
         }
         match kind {
             Comment => continue,
+            Whitespace if thin.ends_with(b"\n") => continue,
+            Newline if thin.ends_with(b"\n") && repeat.is_none() => {
+                gaps.push(thin.len() as u32)?;
+                continue;
+            }
             LeftSquareBracket | RightSquareBracket | Equals => seen.clear(),
             _ => {}
         }
@@ -34,5 +39,5 @@ pub(super) fn thinned(text: &str, budget: &Budget) -> Result<Buffer<u8>> {
         }
         thin.room_for(word.len())?.extend_from_slice(word.as_bytes());
     }
-    Ok(thin)
+    Ok((thin, gaps))
 }
