@@ -29,6 +29,9 @@ struct Picture {
     first_indent: Option<usize>,
     least_indent: u64,
     is_uneven: bool,
+    /// The line of the first row that starts with `#`, and whether a row that does not has letters or stars.
+    marked_row: Option<u64>,
+    has_letters: bool,
 }
 
 pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, opening: Opening) -> Result<Loaded> {
@@ -60,6 +63,7 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, opening: Open
             _ => {
                 let placed = indent + lost_indent;
                 picture.note_indent([indent, placed], number, &mut draft);
+                picture.note_signs(row, number);
                 let (y, mut width) = (picture.y, 0);
                 let mut extend = |cells: &[u8], has_counts| {
                     let add = |x, length| builder.add(placed as u64 + width + x, y, length);
@@ -79,6 +83,9 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, opening: Open
     }
     if picture.bottom == 0 && draft.generation.is_zero() {
         judge_lack_of_rows(&mut draft)?;
+    }
+    if let Some(line) = picture.marked_row.filter(|_| picture.has_letters) {
+        draft.warnings.push(format!("line {line} starts with '#', and was taken as cells; a comment starts with '!'"));
     }
     let Picture { corner, right, bottom: height, least_indent, .. } = picture;
     let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(Some([right - least_indent, height])));
@@ -115,6 +122,14 @@ impl Picture {
     fn end_row(&mut self, right: u64) {
         self.y += 1;
         (self.right, self.bottom) = (self.right.max(right), self.y);
+    }
+
+    fn note_signs(&mut self, row: &[u8], line: u64) {
+        if row.starts_with(b"#") {
+            self.marked_row.get_or_insert(line);
+        } else if !self.has_letters {
+            self.has_letters = row.iter().any(|byte| b"O*oX".contains(byte));
+        }
     }
 
     /// An indent that all rows share is dropped. The rest is dead cells, as in Golly.

@@ -148,7 +148,7 @@ impl Start {
 
     fn recognise(&self) -> Result<Content> {
         let unmarked = self.first_unmarked.and_then(|index| self.data().nth(index));
-        let first = unmarked.filter(|(_, line)| !is_made_of(line, ".#")).or(self.data().next());
+        let first = unmarked.filter(|(_, line)| !line.trim_matches(['.', '#']).is_empty()).or(self.data().next());
         match (first, self.by_assignment().or(self.marked.map(Content::from))) {
             (None, _) if self.is_mcell => {
                 Err(Error::on_line(1, "MCell files are not supported; save the pattern as RLE"))

@@ -115,12 +115,14 @@ fn a_banner_is_no_row_unless_the_picture_is_drawn_in_its_signs() {
         "#....\n#Life 1.05\n#P 0 0\n.*\n..*\n***\n",
         "#....\n#P 0 0\n.*\n..*\n***\n",
         "#....\n#Life 1.06\n1 0\n2 1\n0 2\n1 2\n2 2\n",
+        "#O.\n1 0\n2 1\n0 2\n1 2\n2 2\n",
         "#O.\nbo$2bo$3o!",
         ".#\n..#\n###\n",
     ] {
         assert_eq!(cells_of(&read(text)), glider_at(0, 0), "{text}");
     }
     assert_eq!(cells_of(&read("#.\n..\n#\n")), [(0, 0), (0, 2)].into());
+    assert!(read(".O\n#*****\n").warnings().concat().contains("line 2 starts with '#'"));
 }
 
 #[test]
