@@ -32,9 +32,9 @@ pub(super) struct Chart {
     /// The restless cells that are in no island yet.
     unsolved: Grid,
     sightings: Vec<Sighting>,
-    /// Identical islands share one, which `index` finds.
+    /// Identical islands share one, which `index` finds. That keeps their hashes, so that it can grow without them.
     orbits: Vec<Orbit>,
-    index: HashTable<usize>,
+    index: HashTable<(u64, usize)>,
     /// Whether every island is among the sightings.
     pub is_whole: bool,
     sighting_room: Claim,
@@ -150,7 +150,9 @@ impl Chart {
         let sighting_bytes = 3 * size_of::<Sighting>() as u64;
         self.is_whole &= self.bytes() < room && self.sighting_room.grow(sighting_bytes).is_ok();
         let hash = digest(&island);
-        if let Some(&known) = self.index.find(hash, |&known| self.orbits[known].island == island) {
+        if let Some(&(_, known)) =
+            self.index.find(hash, |&(same, known)| same == hash && self.orbits[known].island == island)
+        {
             return known;
         }
         let orbit = Orbit::new(island);
@@ -159,7 +161,7 @@ impl Chart {
             self.orbit_room.shrink(orbit.bytes());
         }
         self.orbits.push(orbit);
-        *self.index.insert_unique(hash, self.orbits.len() - 1, |&known| digest(&self.orbits[known].island)).get()
+        self.index.insert_unique(hash, (hash, self.orbits.len() - 1), |&(hash, _)| hash).get().1
     }
 
     /// Writes an island's cells, over whatever was written for smaller ones that it has taken in. If it floods

@@ -57,21 +57,23 @@ pub(super) struct Runner<'a> {
     pub budget: &'a Budget,
 }
 
-/// The live cells and all their neighbours. None may lie on the edge.
-fn dilated(grid: &Grid) -> Grid {
-    let mut wider = Grid::small(grid.sides());
-    for y in 1..grid.height() - 1 {
-        for word in 0..grid.stride() {
-            let [west, here, east] = [-1, 0, 1].map(|shift| grid.bits(64 * word as i64 + shift, y as i64));
-            (y - 1..=y + 1).for_each(|y| wider.row_mut(y)[word] |= west | here | east);
-        }
+/// The cells within some reach of a live one. None of those may lie nearer than that to the edge.
+fn dilated<const REACH: usize>(grid: &Grid) -> Grid {
+    let (mut wider, stride) = (Grid::small(grid.sides()), grid.stride());
+    let (cells, near) = (grid.words(), wider.words_mut());
+    // The margins are empty, so nothing is carried from one row's end to the next row.
+    for at in REACH * stride..cells.len() - REACH * stride {
+        let [west, here, east] = [cells[at - 1], cells[at], cells[at + 1]];
+        let spread =
+            (1..=REACH).fold(here, |all, by| all | here << by | here >> by | west >> (64 - by) | east << (64 - by));
+        (0..=2 * REACH).for_each(|row| near[at + row * stride - REACH * stride] |= spread);
     }
     wider
 }
 
 impl Island {
     pub fn cut(restless: Grid, corner: [i64; 2], calm: &[Grid; 2]) -> Self {
-        let in_sight = dilated(&dilated(&restless));
+        let in_sight = dilated::<2>(&restless);
         let phases = calm.each_ref().map(|torus| {
             let mut phase = torus.window(corner, Grid::small(restless.sides()));
             phase.merge(&in_sight, |cells, in_sight| cells & in_sight);
@@ -81,7 +83,7 @@ impl Island {
     }
 
     fn shore(&self) -> Grid {
-        let mut shore = dilated(&self.restless);
+        let mut shore = dilated::<1>(&self.restless);
         shore.merge(&self.restless, |near, restless| near & !restless);
         shore
     }

@@ -5,7 +5,7 @@
 
 use crate::error::Result;
 use crate::memory::{Budget, Buffer};
-use std::ops::Range;
+use std::ops::{Range, RangeFrom};
 
 pub(crate) const BLOCK_SIDE: usize = 64;
 
@@ -123,18 +123,22 @@ impl Grid {
     }
 
     pub fn block(&self, [x, y]: [i64; 2]) -> Block {
-        std::array::from_fn(|row| self.bits(x, y + row as i64))
+        let (mut block, (above, words)) = ([0; BLOCK_SIDE], self.rows_from(y));
+        let rows = self.words[words].chunks_exact(self.stride());
+        block.iter_mut().skip(above).zip(rows).for_each(|(bits, row)| *bits = bits_of_row(row, x));
+        block
     }
 
-    /// Flips the cells that `bits` marks, from (x, y) eastwards. None may lie outside the grid.
+    /// How many of the rows from y southwards lie above the grid, and the words of those that lie in it.
+    fn rows_from(&self, y: i64) -> (usize, RangeFrom<usize>) {
+        ((-y).max(0) as usize, y.clamp(0, self.height as i64) as usize * self.stride()..)
+    }
+
+    /// Flips the cells that some rows of 64 mark, from (x, y) on. None may lie to the east or the west of the grid.
     #[inline]
-    pub fn flip_bits(&mut self, x: i64, y: i64, bits: u64) {
-        let spread = u128::from(bits) << (x & 63);
-        for (index, part) in [(x >> 6, spread as u64), ((x >> 6) + 1, (spread >> 64) as u64)] {
-            if part != 0 {
-                self.row_mut(y as usize)[index as usize] ^= part;
-            }
-        }
+    pub fn flip_rows(&mut self, [x, y]: [i64; 2], rows: impl Iterator<Item = u64>) {
+        let (stride, (above, words)) = (self.stride(), self.rows_from(y));
+        self.words[words].chunks_exact_mut(stride).zip(rows.skip(above)).for_each(|(row, bits)| flip(row, x, bits));
     }
 
     pub fn clear_padding(&mut self) {
@@ -202,12 +206,16 @@ impl Grid {
     /// Fills an empty grid from the rectangle at (left, top) of the endless tiling by this one, and returns it.
     pub fn window(&self, [left, top]: [i64; 2], mut window: Self) -> Self {
         let [width, height] = window.sides();
-        for y in 0..height as i64 {
-            let source_y = (top + y).rem_euclid(self.height as i64);
+        if left.min(top) >= 0 && left as usize + width <= self.width && top as usize + height <= self.height {
+            self.crop_into([left, top], &mut window);
+            return window;
+        }
+        for y in 0..height {
+            let source_y = (top + y as i64).rem_euclid(self.height as i64);
             let (mut x, mut source_x) = (0, left.rem_euclid(self.width as i64) as usize);
             while x < width {
                 let count = (width - x).min(self.width - source_x).min(64);
-                window.flip_bits(x as i64, y, self.bits(source_x as i64, source_y) & low_bits(count));
+                flip(window.row_mut(y), x as i64, self.bits(source_x as i64, source_y) & low_bits(count));
                 x += count;
                 source_x = if source_x + count == self.width { 0 } else { source_x + count };
             }
@@ -221,6 +229,15 @@ impl Grid {
 pub(crate) fn bits_of_row(row: &[u64], x: i64) -> u64 {
     let word = |index: i64| u128::from(row.get(index as usize).copied().unwrap_or(0));
     ((word(x >> 6) | word((x >> 6) + 1) << 64) >> (x & 63)) as u64
+}
+
+/// Flips the cells of a row that `bits` marks, from x eastwards.
+#[inline]
+fn flip(row: &mut [u64], x: i64, bits: u64) {
+    let spread = u128::from(bits) << (x & 63);
+    for (index, part) in [(x >> 6, spread as u64), ((x >> 6) + 1, (spread >> 64) as u64)] {
+        row.get_mut(index as usize).into_iter().for_each(|word| *word ^= part);
+    }
 }
 
 /// A word whose lowest `count` bits are set, for `count` up to 64.

@@ -69,10 +69,8 @@ impl Store {
     /// Draws some rows of a tree on an empty bitmap that holds all its columns, and has the given north-west cell.
     pub fn paint(&self, tree: Tree, grid: &mut Grid, [left, top]: [i64; 2]) {
         let rows = top..top + grid.height() as i64;
-        self.visit_leaves(tree.id, tree.level, [-(1 << (tree.level - 1)); 2], &rows, &mut |square, [x, first]| {
-            for y in first.max(rows.start)..rows.end.min(first + SQUARE_SIDE as i64) {
-                grid.flip_bits(x - left, y - top, square.row((y - first) as usize).into());
-            }
+        self.visit_leaves(tree.id, tree.level, [-(1 << (tree.level - 1)); 2], &rows, &mut |square, [x, y]| {
+            grid.flip_rows([x - left, y - top], (0..SQUARE_SIDE).map(|row| square.row(row).into()));
             Ok(())
         })
         .expect("painting cannot fail");

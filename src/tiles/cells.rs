@@ -211,8 +211,8 @@ impl Tiles {
     pub fn paint(&self, grid: &mut Grid, corner: [i64; 2]) {
         for (tile, rows) in self.now.rows.iter().enumerate().filter(|&(tile, _)| self.is_occupied(tile as u32)) {
             let [across, down] = self.cells_of(self.places[tile]);
-            down.enumerate()
-                .for_each(|(own, y)| grid.flip_bits(across.start - corner[0], y - corner[1], row(rows, own) >> HALO));
+            let cells = (0..(down.end - down.start) as usize).map(|y| row(rows, y) >> HALO);
+            grid.flip_rows([across.start - corner[0], down.start - corner[1]], cells);
         }
     }
 
