@@ -85,68 +85,96 @@ impl Task for (&Kernel, &mut IslandRun, u64) {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Ending {
-        let (kernel, IslandRun { restless, shore, calm, now, saved, step, starts_odd, lines }, until) = self;
-        let (depth, now) = (now.depth, &mut now.vectors[..]);
-        let (restless, shore, saved) =
-            (&restless.vectors[..now.len()], &shore.vectors[..now.len()], &saved.vectors[..now.len()]);
-        let columns = now.len() / depth;
-        let (gap, kind) = (columns * (depth + 2), if columns == 1 { Lines::Packed } else { Lines::Apart });
-        let routines = kernel.routines(kind, *starts_odd);
-        lines.resize(lines.len().max(3 * gap), Lanes::default());
-        while *step < until {
-            for column in 0..columns {
-                lay_out::<V>(now, depth, column, &mut lines[column * (depth + 2)..], gap);
-            }
-            routines[*step as usize % 2].run(Slide::in_place(
-                Lanes::words_mut(lines),
-                LANES * gap,
-                LANES,
-                gap - 2,
-                LANES,
-            ));
-            *step += 1;
-            let (calm, mut stirred, mut differs) =
-                (&calm[*step as usize % 2].vectors[..now.len()], V::splat(0), V::splat(0));
-            for column in 0..columns {
-                for at in column * depth..(column + 1) * depth {
-                    let (next, calm) = (lines[at + 2 * column].get::<V>(), calm[at].get::<V>());
-                    let (stirs, kept) =
-                        (next.xor(calm).and(shore[at].get()), restless[at].get::<V>().select(next, calm));
-                    now[at].set(kept.xor(stirs));
-                    (stirred, differs) = (stirred.or(stirs), differs.or(kept.xor(saved[at].get())));
-                }
-            }
-            if stirred.any_lane() != 0 {
-                return Ending::Flooded;
-            }
-            if step.is_multiple_of(2) && differs.any_lane() == 0 {
-                return Ending::Returned;
-            }
+        let (kernel, island, until) = self;
+        // Nearly all islands have one column, and get a loop in which that is a constant.
+        match island.now.vectors.len() / island.now.depth {
+            1 => step_until::<V>(kernel, island, until, 1),
+            columns => step_until::<V>(kernel, island, until, columns),
         }
-        Ending::Arrived
     }
 }
 
-/// Writes a column's lines, with one more at each end: packed if it is the only column, and otherwise apart.
 #[inline(always)]
-fn lay_out<V: Vector>(now: &[Lanes], depth: usize, column: usize, lines: &mut [Lanes], gap: usize) {
-    let streams = if now.len() == depth { 1 } else { 3 };
-    for (y, at) in (column * depth..(column + 1) * depth).enumerate() {
-        let cells = now[at].get::<V>();
-        let mut line = [cells; 3];
-        if streams == 3 {
-            let (west, east) = (now.get(at.wrapping_sub(depth)).copied(), now.get(at + depth).copied());
-            line[0] = cells.shl(1).or(west.unwrap_or_default().get::<V>().shr(63));
-            line[2] = cells.shr(1).or(east.unwrap_or_default().get::<V>().shl(63));
+fn step_until<V: Vector>(kernel: &Kernel, island: &mut IslandRun, until: u64, columns: usize) -> Ending {
+    let IslandRun { restless, shore, calm: [even, odd], now, saved, step, starts_odd, lines } = island;
+    let (depth, now) = (now.depth, &mut now.vectors[..columns * now.depth]);
+    let [restless, shore, saved, even, odd] =
+        [restless, shore, saved, even, odd].map(|patch| &patch.vectors[..now.len()]);
+    let (gap, kind) = (columns * (depth + 2), if columns == 1 { Lines::Packed } else { Lines::Apart });
+    let routines = kernel.routines(kind, *starts_odd);
+    lines.resize(lines.len().max(3 * gap), Lanes::default());
+    let lines = &mut lines[..3 * gap];
+    while *step < until {
+        if columns == 1 {
+            lay_out(
+                &mut lines[..depth + 2],
+                #[inline(always)]
+                |y| now[y].get::<V>(),
+            );
+        } else {
+            (0..columns)
+                .for_each(|column| lay_out_apart::<V>(now, depth, column, &mut lines[column * (depth + 2)..], gap));
         }
-        for (stream, &cells) in line[..streams].iter().enumerate() {
-            lines[stream * gap + y + 1].set(cells);
-            if y == 0 {
-                lines[stream * gap + depth + 1].set(cells.next_lanes());
+        routines[*step as usize % 2].run(Slide::in_place(Lanes::words_mut(lines), LANES * gap, LANES, gap - 2, LANES));
+        *step += 1;
+        let (calm, mut stirred, mut differs) =
+            (if step.is_multiple_of(2) { even } else { odd }, V::splat(0), V::splat(0));
+        for column in 0..columns {
+            for at in column * depth..(column + 1) * depth {
+                let (next, calm) = (lines[at + 2 * column].get::<V>(), calm[at].get::<V>());
+                let (stirs, kept) = (next.xor(calm).and(shore[at].get()), restless[at].get::<V>().select(next, calm));
+                now[at].set(kept.xor(stirs));
+                (stirred, differs) = (stirred.or(stirs), differs.or(kept.xor(saved[at].get())));
             }
-            if y == depth - 1 {
-                lines[stream * gap].set(cells.previous_lanes());
-            }
+        }
+        if stirred.any_lane() != 0 {
+            return Ending::Flooded;
+        }
+        if step.is_multiple_of(2) && differs.any_lane() == 0 {
+            return Ending::Returned;
         }
     }
+    Ending::Arrived
+}
+
+/// Writes a column's rows as lines, with one more at each end from the strips above and below.
+#[inline(always)]
+fn lay_out<V: Vector>(lines: &mut [Lanes], row: impl Fn(usize) -> V) {
+    let [above, own @ .., below] = lines else { unreachable!("there is a line for each end") };
+    let mut cells = row(0);
+    below.set(cells.next_lanes());
+    for (y, line) in own.iter_mut().enumerate() {
+        cells = row(y);
+        line.set(cells);
+    }
+    above.set(cells.previous_lanes());
+}
+
+/// The same for one of several columns: its cells' west neighbours, then the cells, then their east neighbours.
+#[inline(always)]
+fn lay_out_apart<V: Vector>(now: &[Lanes], depth: usize, column: usize, lines: &mut [Lanes], gap: usize) {
+    let first = column * depth;
+    let [west, own, east] = [first.wrapping_sub(depth), first, first + depth]
+        .map(|first| now.get(first..).and_then(|rows| rows.get(..depth)));
+    lay_out(
+        &mut lines[..depth + 2],
+        #[inline(always)]
+        |y| row::<V>(own, y).shl(1).or(row::<V>(west, y).shr(63)),
+    );
+    lay_out(
+        &mut lines[gap..][..depth + 2],
+        #[inline(always)]
+        |y| row::<V>(own, y),
+    );
+    lay_out(
+        &mut lines[2 * gap..][..depth + 2],
+        #[inline(always)]
+        |y| row::<V>(own, y).shr(1).or(row::<V>(east, y).shl(63)),
+    );
+}
+
+/// Beyond the outermost columns, cells are dead.
+#[inline(always)]
+fn row<V: Vector>(column: Option<&[Lanes]>, y: usize) -> V {
+    if let Some(rows) = column { rows[y].get() } else { V::splat(0) }
 }

@@ -5,7 +5,7 @@
 //! a run of cells. `block`, `tile`, `plain`, `sweep` and `island` each lay out one engine's cells for that loop.
 //!
 //! They are written once, generic over [`Vector`], the instruction set. Everything between [`Isa::run`] and the vector
-//! operations is `#[inline(always)]` and free of closures, which is how it comes to be compiled for the chosen set.
+//! operations is `#[inline(always)]`, as is any closure in it, which is how it comes to be compiled for the chosen set.
 
 mod block;
 pub(crate) mod census;
