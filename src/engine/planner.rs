@@ -333,9 +333,11 @@ impl Planner {
         quotes.iter().map(correct).collect()
     }
 
-    /// The steps that can be counted on: the cells may settle, or come round, long before the run ends.
+    /// The steps that can be counted on: the cells may settle, or come round, long before the run ends. Copies of a
+    /// restless patch that do neither at once will last as chaos does.
     fn horizon(&self, outlook: Outlook) -> f64 {
-        outlook.steps.min(2.0 * self.steps + if self.is_finite { 48.0 } else { 1000.0 })
+        let times = if self.trend.is_restless && self.trend.is_repetitive { 10.0 } else { 2.0 };
+        outlook.steps.min(times * self.steps + if self.is_finite { 48.0 } else { 1000.0 })
     }
 
     /// Whether the cells are on the plane, or behave as if they were.

@@ -116,6 +116,8 @@ pub(super) struct Trend {
     pub is_chaos: bool,
     /// Whether most blocks are copies of others.
     pub is_repetitive: bool,
+    /// Like `is_chaos`, but whether or not the blocks are copies.
+    pub is_restless: bool,
 }
 
 /// What is kept of a survey.
@@ -148,7 +150,8 @@ impl Trend {
         self.is_settling = !self.is_spreading && earlier.is_some_and(|then| change(then) < STEADY.start);
         self.is_steady =
             !(self.is_settling || self.is_spreading || earlier.is_some_and(|then| change(then) > STEADY.end));
-        self.is_chaos = survey.is_restless() && survey.copied_share <= MOST_COPIES;
+        self.is_restless = survey.is_restless();
+        self.is_chaos = self.is_restless && survey.copied_share <= MOST_COPIES;
         self.is_repetitive = blocks > 2.0 * survey.distinct_blocks;
         self.sightings.push(now);
     }
