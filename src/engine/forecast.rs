@@ -20,7 +20,7 @@ const TILES_PER_BLOCK: f64 = 1.8;
 // For each cell of a bitmap: reading or clearing it, and making a new one.
 const SCAN: f64 = 5e-12;
 const NEW_BITMAP: f64 = 50e-12;
-// For each block: drawing it on a bitmap, putting it in a tree, and counting it in one.
+// For each block: drawing it on a bitmap, putting it in a tree (a copy takes half), and counting it in one.
 const PAINT: f64 = 200e-9;
 const PLANT: f64 = 1000e-9;
 const COUNT: f64 = 80e-9;
@@ -122,7 +122,9 @@ impl<'a> Job<'a> {
             Need::Bitmap if !has_bitmap(from) => scan + blocks * PAINT,
             Need::Summary | Need::Bitmap => scan,
             Need::Trees if from == Method::Hashlife => 0.0,
-            Need::Trees => START + blocks * PLANT + if has_bitmap(from) { 5.0 * scan } else { 0.0 },
+            Need::Trees => {
+                START + blocks.midpoint(distinct_blocks) * PLANT + if has_bitmap(from) { 5.0 * scan } else { 0.0 }
+            }
         }
     }
 

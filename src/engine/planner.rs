@@ -334,10 +334,12 @@ impl Planner {
     }
 
     /// The steps that can be counted on: the cells may settle, or come round, long before the run ends. Copies of a
-    /// restless patch that do neither at once will last as chaos does.
+    /// restless patch are counted on for longer: if they settle at once, little is lost in having made a tree of them.
     fn horizon(&self, outlook: Outlook) -> f64 {
-        let times = if self.trend.is_restless && self.trend.is_repetitive { 10.0 } else { 2.0 };
-        outlook.steps.min(times * self.steps + if self.is_finite { 48.0 } else { 1000.0 })
+        let is_lasting = self.trend.is_restless && self.trend.is_repetitive;
+        let (times, first) =
+            (if is_lasting { 10.0 } else { 2.0 }, if self.is_finite && !is_lasting { 48.0 } else { 1000.0 });
+        outlook.steps.min(times * self.steps + first)
     }
 
     /// Whether the cells are on the plane, or behave as if they were.

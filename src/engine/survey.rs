@@ -92,18 +92,27 @@ impl Survey {
             restless += (0..SQUARE_SIDE).map(|y| (now.row(y) ^ soon.row(y)).count_ones()).sum::<u32>();
             *copies.entry(digest(block)).or_default() += 1.0;
         }
-        // Blocks met only once stand for those not met at all.
-        let unseen_share = copies.values().filter(|&&count| count == 1.0).count() as f64 / kept.max(1.0);
+        let met = |times: f64| copies.values().filter(|&&count| count == times).count() as f64;
+        let estimate = || copies.len() as f64 + kinds_missed([met(1.0), met(2.0)], kept, blocks);
         Self {
             bounds: (setup.system.topology == Topology::Plane).then(|| cells.bounds()).flatten(),
             blocks,
-            distinct_blocks: distinct.unwrap_or(copies.len() as f64 + unseen_share * (blocks - kept).max(0.0)).max(1.0),
+            distinct_blocks: distinct.unwrap_or_else(estimate).max(1.0),
             awake_share: 1.0 - (1.0 - stirred / (kept + 0.5)).powf(SQUARES_PER_TILE),
             restless_share: f64::from(restless) / (kept.max(1.0) * SQUARE_SIDE.pow(2) as f64),
-            copied_share: 1.0 - unseen_share,
+            copied_share: 1.0 - met(1.0) / kept.max(1.0),
             tiles: tiles_known,
         }
     }
+}
+
+/// How many different blocks a sample of `kept` out of `all` has missed, going by those that it met `once` and `twice`.
+/// This is Chao and Lin's estimate, but for one pair, which may be chance.
+fn kinds_missed([once, twice]: [f64; 2], kept: f64, all: f64) -> f64 {
+    if once == 0.0 || all <= kept {
+        return 0.0;
+    }
+    once * once / (2.0 * (twice - 1.0).max(0.0) + once * kept / (all - kept))
 }
 
 /// What the surveys of one run say together.

@@ -1,5 +1,6 @@
 //! The planner and the cycle finder, under a clock that the tests control.
 
+use super::survey::Survey;
 use super::{Itinerary, Simulation, Stop};
 use crate::kernel::Isa;
 use crate::model::automaton::System;
@@ -156,6 +157,19 @@ fn a_jump_that_overruns_is_given_up_and_hashlife_is_tried_again() {
         effort = now;
     }
     assert!(is_at(&mut simulation, &start.after(effort.0.try_into().unwrap(), &rule)));
+}
+
+#[test]
+fn a_survey_of_a_bitmap_tells_how_many_blocks_are_different() {
+    const SIDE: usize = 2048;
+    let (soup, rule) = (Board::soup(SIDE, SIDE, 1), "B3/S23".parse::<Rule>().unwrap());
+    for patch in [64, 256, 512, SIDE] {
+        let grid = Grid::of_board(&Board::from_fn(SIDE, SIDE, |x, y| soup.get(x % patch, y % patch)));
+        let simulation = Simulation::of_torus(grid, rule, &Settings::default(), &crate::memory::Budget::NONE).unwrap();
+        let found = Survey::of(simulation.owner.engine().cells(), false, &simulation.setup).distinct_blocks;
+        let ratio = found / (patch / 64).pow(2) as f64;
+        assert!((0.7..1.4).contains(&ratio), "{found} blocks, in copies of a patch of side {patch}");
+    }
 }
 
 #[test]
