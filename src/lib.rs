@@ -56,7 +56,7 @@ pub use model::topology::{Rect, Size, Topology};
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{Pattern, Run};
 pub use picture::{Animation, Canvas, Shade, Snapshot, Viewport};
-pub use settings::{Engine, GcPolicy, Interrupt, NodeHasher, Settings};
+pub use settings::{Engine, GcPolicy, Interrupt, NodeHasher, NodeTable, Settings};
 
 #[cfg(test)]
 #[path = "../tests/suite/naive.rs"]

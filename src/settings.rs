@@ -11,7 +11,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub struct Settings {
     /// Which engine steps the cells.
     pub engine: Engine,
-    /// The most threads to use. `None` is every core that the process may run on.
+    /// The most threads to use. `None` is every core that the process may run on, but with
+    /// [`record_stats`](Self::record_stats) one for Hashlife, whose counts repeat exactly only then.
     pub threads: Option<NonZeroUsize>,
     /// The most bytes for cells and memoised results. `None` is three quarters of the memory available.
     pub max_memory: Option<u64>,
@@ -23,6 +24,8 @@ pub struct Settings {
     pub max_jump: Option<u32>,
     /// How Hashlife hashes its nodes.
     pub hasher: NodeHasher,
+    /// The kind of table in which Hashlife finds its nodes.
+    pub table: NodeTable,
     /// Whether to ask the operating system for huge pages for Hashlife's store.
     pub huge_pages: bool,
     /// Whether to record times, switches, collections and a timeline in the [`Stats`](crate::stats::Stats).
@@ -41,6 +44,7 @@ impl Default for Settings {
             gc: GcPolicy::KeepUseful,
             max_jump: None,
             hasher: NodeHasher::Ahash,
+            table: NodeTable::LockFree,
             huge_pages: true,
             record_stats: false,
             interrupt: Interrupt::default(),
@@ -60,6 +64,8 @@ pub enum Engine {
     Dense,
     /// Only the tiles in which something is happening: best for a soup that is settling, and for frequent frames.
     Tiles,
+    /// Hashlife that keeps two opposite streams of spaceships apart: best for machines that run on long tapes of them.
+    Streamlife,
 }
 
 /// What survives a garbage collection, besides the pattern and the work in hand.
@@ -82,6 +88,16 @@ pub enum NodeHasher {
     Ahash,
     /// The standard library's SipHash: stronger than a node table needs, and slower.
     Sip,
+}
+
+/// The kind of hash table in which Hashlife finds its nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NodeTable {
+    /// Open addressing in cache lines, filled by compare-and-swap.
+    LockFree,
+    /// Many of hashbrown's tables, each behind a lock. Leaves are always found so.
+    Hashbrown,
 }
 
 /// A flag that stops a run at its last finished generation, with [`Error::Interrupted`](crate::Error::Interrupted).

@@ -40,6 +40,8 @@ pub enum Method {
     Islands,
     /// Skipping whole periods of the pattern.
     Cycle,
+    /// Memoised jumps, with opposite streams of spaceships kept apart.
+    Streamlife,
 }
 
 impl std::fmt::Display for Method {

@@ -1,4 +1,4 @@
-//! Threads for the engines that step every cell.
+//! The threads that the engines share.
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::num::NonZeroUsize;
@@ -12,6 +12,8 @@ const SPINS: usize = 1 << 11;
 #[derive(Debug)]
 pub(crate) struct Workers {
     limit: Option<NonZeroUsize>,
+    /// The cores, unless a test pretends that there are more.
+    cores: Option<usize>,
     helpers: OnceLock<Option<ThreadPool>>,
 }
 
@@ -19,8 +21,27 @@ pub(crate) struct Workers {
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
 
 impl Workers {
-    pub fn new(limit: Option<NonZeroUsize>) -> Self {
-        Self { limit, helpers: OnceLock::new() }
+    pub const fn new(limit: Option<NonZeroUsize>) -> Self {
+        Self { limit, cores: None, helpers: OnceLock::new() }
+    }
+
+    /// Only the caller's thread.
+    pub fn none() -> &'static Self {
+        static NONE: Workers = Workers::new(Some(NonZeroUsize::MIN));
+        &NONE
+    }
+
+    #[cfg(test)]
+    pub fn whatever_the_cores(threads: usize) -> Self {
+        Self { cores: Some(threads), ..Self::new(NonZeroUsize::new(threads)) }
+    }
+
+    /// How many threads run at once. More than there are cores would only take turns.
+    pub fn at_once(&self) -> usize {
+        match self.count(usize::MAX) {
+            1 => 1,
+            threads => threads.min(self.cores.unwrap_or_else(|| *CORES)),
+        }
     }
 
     /// How many threads to use for work that could keep `useful` of them busy.
@@ -42,9 +63,8 @@ impl Workers {
     ///
     /// A thread starts each round with the same item, which is then in its cache, and goes on to any that are left.
     pub fn in_rounds<T: Send>(&self, items: &mut [T], rounds: usize, visit: impl Fn(usize, usize, &mut T) + Sync) {
-        // More threads than cores would only take turns.
         let start = || {
-            let helpers = self.count(usize::MAX).min(*CORES) - 1;
+            let helpers = self.at_once() - 1;
             (helpers > 0).then(|| ThreadPoolBuilder::new().num_threads(helpers).build().ok())?
         };
         let count = items.len();

@@ -5,7 +5,7 @@ use super::values::{memory_size, one_of};
 use crate::experiment::Meter;
 use anyhow::{Context, Result};
 use lifeleap::stats::Stats;
-use lifeleap::{Engine, GcPolicy, Isa, NodeHasher, Settings, write_atomically};
+use lifeleap::{Engine, GcPolicy, Isa, NodeHasher, NodeTable, Settings, write_atomically};
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -14,12 +14,18 @@ use std::sync::atomic::AtomicBool;
 
 pub const ISA_VARIABLE: &str = "LIFELEAP_ISA";
 
-const ENGINES: &[(&str, Engine)] =
-    &[("auto", Engine::Auto), ("hashlife", Engine::Hashlife), ("dense", Engine::Dense), ("tiles", Engine::Tiles)];
+const ENGINES: &[(&str, Engine)] = &[
+    ("auto", Engine::Auto),
+    ("hashlife", Engine::Hashlife),
+    ("streamlife", Engine::Streamlife),
+    ("dense", Engine::Dense),
+    ("tiles", Engine::Tiles),
+];
 const ISAS: &[(&str, Isa)] = &[("avx512", Isa::Avx512), ("avx2", Isa::Avx2), ("portable", Isa::Portable)];
 const POLICIES: &[(&str, GcPolicy)] =
     &[("keep-useful", GcPolicy::KeepUseful), ("keep-live", GcPolicy::KeepLive), ("drop-all", GcPolicy::DropAll)];
 const HASHERS: &[(&str, NodeHasher)] = &[("ahash", NodeHasher::Ahash), ("sip", NodeHasher::Sip)];
+const TABLES: &[(&str, NodeTable)] = &[("lock-free", NodeTable::LockFree), ("hashbrown", NodeTable::Hashbrown)];
 const SWITCH: &[(&str, bool)] = &[("on", true), ("off", false)];
 
 /// No knob changes a result, and `sweep` can vary each.
@@ -29,7 +35,7 @@ pub struct Knobs {
     /// Which engine steps the cells; the result is the same [default: auto]
     #[arg(long, value_parser = one_of(ENGINES))]
     engine: Option<Engine>,
-    /// The most threads to use [default: every core]
+    /// The most threads to use [default: every core, but one for Hashlife under --stats or sweep]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// The most memory to use, such as 512MiB or 4GB [default: 3/4 of what is available]
@@ -44,6 +50,9 @@ pub struct Knobs {
     /// The hash function of the node tables [default: ahash]
     #[arg(long, value_parser = one_of(HASHERS))]
     hasher: Option<NodeHasher>,
+    /// The kind of table in which Hashlife finds its nodes [default: lock-free]
+    #[arg(long, value_name = "KIND", value_parser = one_of(TABLES))]
+    table: Option<NodeTable>,
     /// Whether to ask for huge pages for the node store [default: on]
     #[arg(long, value_name = "SWITCH", value_parser = one_of(SWITCH))]
     huge_pages: Option<bool>,
@@ -62,6 +71,7 @@ impl Knobs {
         settings.gc = self.gc.unwrap_or(settings.gc);
         settings.max_jump = self.max_jump;
         settings.hasher = self.hasher.unwrap_or(settings.hasher);
+        settings.table = self.table.unwrap_or(settings.table);
         settings.huge_pages = self.huge_pages.unwrap_or(settings.huge_pages);
         settings.isa = self.isa.unwrap_or(settings.isa);
         settings

@@ -74,8 +74,8 @@ impl Journal {
             nodes: count(Store::len),
             store_bytes: count(Store::held_bytes),
             resident_bytes: crate::os::resident_bytes(),
-            lookups: count(|store| store.counters.lookups),
-            hits: count(|store| store.counters.lookups - store.counters.misses),
+            lookups: count(|store| store.counters.lookups()),
+            hits: count(|store| store.counters.hits()),
             collections: count(|store| store.counters.collections),
         }
     }

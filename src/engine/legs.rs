@@ -3,6 +3,7 @@
 use super::cycle::{Cycle, CycleFinder, Rest, Wish};
 use super::forecast::{Need, Outlook, Quote, quotes};
 use super::itinerary::Target;
+use super::reading::centred;
 use super::runners::{Leg, Progress, Tempo};
 use super::simulation::Simulation;
 use super::survey::Survey;
@@ -34,6 +35,10 @@ impl Simulation {
     /// those of the generation.
     pub(super) fn take_leg(&mut self, target: &Target) -> Result<()> {
         self.setup.settings.interrupt.check()?;
+        if let Some(forest) = self.owner.forest().filter(|_| std::mem::take(self.is_pictured.get_mut())) {
+            // Without the memory, pictures just stay slower.
+            let _ = forest.edit(|store, _, layers| centred(store, layers));
+        }
         let (mut aim, fixed, mut shortage) = (self.aim_at(target), self.fixed_method(), None);
         if self.may_skip_unplanned(target) && self.skip_cycles(&aim)? {
             return Ok(());
@@ -180,7 +185,15 @@ impl Simulation {
             && self.tempo(aim).step.is_some_and(|step| step * approximate(&most) < stake)
         {
             let (odd, watch) = (self.generation.bit(0), &mut |_: Progress| true);
-            let leg = Leg { most: &most, wanted: u64::MAX, gap: aim.gap, has_later_stops: true, odd, watch };
+            let leg = Leg {
+                most: &most,
+                wanted: u64::MAX,
+                gap: aim.gap,
+                has_later_stops: true,
+                ahead: aim.later_steps,
+                odd,
+                watch,
+            };
             // Without the memory for them, they are left to Hashlife.
             let steps = self.owner.engine_mut().advance(leg, &self.setup).unwrap_or_default();
             aim.most -= &steps;
@@ -199,14 +212,15 @@ impl Simulation {
             Wish::About(steps) => wanted = wanted.min(steps),
             Wish::Exactly(steps) => most = most.min(steps.into()),
         }
+        let (in_use, ahead) = (self.owner.engine().method_in_use(), approximate(&aim.most) + aim.later_steps);
         let Self { setup, generation, planner, journal, clock, .. } = self;
         let (started, odd) = (clock(method), generation.bit(0));
         let watch = &mut |progress: Progress| {
-            journal.sample_if_due(method, generation, progress.store);
+            journal.sample_if_due(in_use, generation, progress.store);
             let has_patience = || planner.has_patience(method, clock(method) - started, &progress);
             setup.settings.interrupt.check().is_ok() && (!is_judged || has_patience())
         };
-        let leg = Leg { most: &most, wanted, gap: aim.gap, has_later_stops: aim.later_steps > 0.0, odd, watch };
+        let leg = Leg { most: &most, wanted, gap: aim.gap, has_later_stops: aim.later_steps > 0.0, ahead, odd, watch };
         let steps = self.owner.engine_mut().advance(leg, setup)?;
         if steps.is_zero() {
             setup.settings.interrupt.check()?;
@@ -220,7 +234,7 @@ impl Simulation {
             has_many_stops: aim.later_steps > aim.later_gap as f64,
         };
         self.cycles.observe(&steps, odd != steps.bit(0), rest, &tempo, &mut self.owner, &self.setup);
-        self.record(method, aim.since, steps);
+        self.record(self.owner.engine().method_in_use(), aim.since, steps);
         Ok(())
     }
 

@@ -44,6 +44,10 @@ pub(super) fn flip_within(store: &mut Store, layers: &[Tree], grid: Option<Size>
     layers.iter().map(|&layer| grid.map_or(Ok(layer), |grid| store.invert(layer, &grid.rect()))).collect()
 }
 
+pub(super) fn centred(store: &mut Store, layers: &[Tree]) -> Result<Vec<Tree>> {
+    layers.iter().map(|&layer| store.with_origin(layer, [0; 2])).collect()
+}
+
 /// What works outside the limit fails only if the system refuses memory, as it might to any allocation.
 fn surely<T>(outcome: Result<T>) -> T {
     outcome.unwrap_or_else(|error| panic!("{error}"))
@@ -152,6 +156,21 @@ impl Simulation {
                 flip_within(store, stored, grid).and_then(|shown| freeze(store, &shown))
             }),
         };
+        Ok(Moment { generation: self.generation.clone(), cells: Arc::new(cells?) })
+    }
+
+    /// A copy whose nodes line up with the pixels of a picture. More will probably be wanted, so the cells will be
+    /// centred too when they next advance.
+    pub fn centred_moment(&self) -> Result<Moment> {
+        if !matches!(self.owner.engine().cells().form, Form::Trees(_, [tree, ..]) if !tree.is_centred()) {
+            return self.moment();
+        }
+        self.is_pictured.store(true, Ordering::Relaxed);
+        let cells = self.owner.with_copy(&self.setup, &Budget::NONE, |store, stored| {
+            let stored = centred(store, stored)?;
+            flip_within(store, &stored, self.inverted_grid())
+                .and_then(|shown| Frozen::new(store, &shown, &Budget::NONE))
+        });
         Ok(Moment { generation: self.generation.clone(), cells: Arc::new(cells?) })
     }
 

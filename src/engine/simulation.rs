@@ -21,6 +21,7 @@ use crate::settings::{Engine, Settings};
 use crate::stats::{Method, Sample, Stats};
 use num_bigint::BigUint;
 use std::ops::ControlFlow;
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 pub(crate) struct Simulation {
@@ -28,6 +29,8 @@ pub(crate) struct Simulation {
     pub(super) generation: BigUint,
     pub(super) owner: Owner,
     pub(super) need: LastNeed,
+    /// Whether a picture has been made of a tree that is not centred.
+    pub(super) is_pictured: AtomicBool,
     pub(super) planner: Planner,
     pub(super) cycles: CycleFinder,
     pub(super) journal: Journal,
@@ -48,6 +51,7 @@ impl Simulation {
             generation,
             owner,
             need: LastNeed::default(),
+            is_pictured: false.into(),
             clock: real_clock(),
             age: 0.0,
             calls: 0.0,
@@ -163,7 +167,7 @@ impl Simulation {
         match self.setup.settings.engine {
             _ if self.setup.system.automaton.rule().is_none() => Some(Method::Dense),
             Engine::Auto => None,
-            Engine::Hashlife => Some(Method::Hashlife),
+            Engine::Hashlife | Engine::Streamlife => Some(Method::Hashlife),
             Engine::Dense => Some(Method::Dense),
             Engine::Tiles => Some(Method::Tiles),
         }

@@ -151,7 +151,7 @@ fn a_jump_that_overruns_is_given_up_and_hashlife_is_tried_again() {
     let (mut given_up, mut effort) = (0, (BigUint::ZERO, 0));
     while given_up < 3 {
         itinerary.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap();
-        let now = (simulation.generation().clone(), simulation.sample().lookups);
+        let now = (simulation.generation().clone(), simulation.owner.store().unwrap().counters.table_lookups());
         given_up += usize::from(now.0 == effort.0 && now.1 > effort.1);
         assert!(now.0 < 5000u32.into(), "only {given_up} jumps were given up");
         effort = now;

@@ -63,7 +63,7 @@ pub(super) fn futility(forest: &Forest, k: u32) -> impl Fn(&Store) -> bool + use
     let store = &forest.store;
     let is_at_risk = forest.layers()[0].level > SAFE_LEVELS && k <= FIRST_JUMP;
     let spare_misses = (store.len() * HOPELESS_MISSES_PER_NODE) << k.min(FIRST_JUMP).saturating_sub(4);
-    let most_misses = store.counters.misses + spare_misses;
+    let most_misses = store.counters.misses() + spare_misses;
     let most_collections = store.counters.collections + HOPELESS_COLLECTIONS;
-    move |store| is_at_risk && store.counters.misses > most_misses && store.counters.collections > most_collections
+    move |store| is_at_risk && store.counters.misses() > most_misses && store.counters.collections > most_collections
 }

@@ -35,6 +35,7 @@ pub(crate) fn longest_jump(topology: Topology) -> u32 {
 
 /// A tree whose RESULT after 2^k generations holds the whole pattern.
 pub(super) fn surround(store: &mut Store, root: Tree, topology: Topology, k: u32) -> Result<Tree> {
+    let root = if topology == Topology::Plane { root } else { store.with_origin(root, [0; 2])? };
     match topology {
         Topology::Plane => store.resize(root, (root.level + 2).max(k + 3)),
         Topology::Torus(size) => tile(store, root, size, k),

@@ -48,6 +48,12 @@ impl Square {
         &mut self.rows[y % 8][y / 8]
     }
 
+    /// The cells that are alive in just one of two squares.
+    #[inline]
+    pub fn xor(&self, other: &Self) -> Self {
+        Self { rows: std::array::from_fn(|y| std::array::from_fn(|lane| self.rows[y][lane] ^ other.rows[y][lane])) }
+    }
+
     pub fn population(&self) -> u32 {
         self.rows.as_flattened().iter().map(|row| row.count_ones()).sum()
     }
@@ -68,8 +74,13 @@ impl Kernel {
     #[inline]
     pub fn step_block(&self, block: [&Square; 4], walls: Option<[&Square; 4]>, steps: u32, odd: bool) -> Square {
         let mut centre = Square::EMPTY;
-        self.isa.run(Block { kernel: self, block, walls, steps: steps as usize, odd, centre: &mut centre });
+        self.isa.run(Centre(Block { kernel: self, block, walls, steps: steps as usize, odd }, &mut centre));
         centre
+    }
+
+    /// All the rows of a block, at most 16 steps after an even generation. As many cells at each edge are wrong.
+    pub fn step_whole_block(&self, block: [&Square; 4], steps: u32) -> [u64; 2 * SQUARE_SIDE] {
+        self.isa.run(Block { kernel: self, block, walls: None, steps: steps as usize, odd: false })
     }
 }
 
@@ -79,14 +90,40 @@ struct Block<'a> {
     walls: Option<[&'a Square; 4]>,
     steps: usize,
     odd: bool,
-    centre: &'a mut Square,
 }
 
-impl Task for Block<'_> {
+struct Centre<'a>(Block<'a>, &'a mut Square);
+
+impl Task for Centre<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector>(self) {
+        for (centre, row) in self.1.rows.iter_mut().zip(self.0.stepped::<V>()) {
+            let words = row.shr(16).words();
+            *centre = [words[2] as u32, words[3] as u32, words[4] as u32, words[5] as u32];
+        }
+    }
+}
+
+impl Task for Block<'_> {
+    type Output = [u64; 2 * SQUARE_SIDE];
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Self::Output {
+        let mut rows = [0; 2 * SQUARE_SIDE];
+        for (y, vector) in self.stepped::<V>().into_iter().enumerate() {
+            for (lane, word) in vector.words().into_iter().enumerate() {
+                rows[8 * lane + y] = word;
+            }
+        }
+        rows
+    }
+}
+
+impl Block<'_> {
+    #[inline(always)]
+    fn stepped<V: Vector>(&self) -> [V; 8] {
         let mut rows = assemble::<V>(self.block);
         // AVX2 has too few registers for a block, and generated code is the better there.
         if self.steps == 0 || self.kernel.is_life && self.kernel.isa != Isa::Avx2 && self.walls.is_none() {
@@ -96,14 +133,9 @@ impl Task for Block<'_> {
         } else {
             self.slide(&mut rows);
         }
-        for (centre, row) in self.centre.rows.iter_mut().zip(rows) {
-            let words = row.shr(16).words();
-            *centre = [words[2] as u32, words[3] as u32, words[4] as u32, words[5] as u32];
-        }
+        rows
     }
-}
 
-impl Block<'_> {
     #[inline(always)]
     fn slide<V: Vector>(&self, rows: &mut [V; 8]) {
         let (routines, mut lines) = (self.kernel.routines(Lines::Packed, self.odd), [Lanes::default(); MOST_STEPS + 9]);

@@ -102,7 +102,7 @@ impl Pattern {
     /// # Errors
     /// If the system refuses the memory.
     pub fn try_snapshot(&self) -> Result<Snapshot> {
-        Ok(Snapshot { system: self.simulation.system().clone(), moment: self.simulation.moment()? })
+        Ok(Snapshot { system: self.simulation.system().clone(), moment: self.simulation.centred_moment()? })
     }
 
     /// What all runs of this pattern have done so far, and what it cost. This reads every node.

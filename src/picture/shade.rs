@@ -58,6 +58,7 @@ impl Snapshot {
         let (mut shades, mut most) = (vec![Shade::default(); pixels], vec![0.0; pixels]);
         for (tree, state) in cells.trees.iter().zip(1..) {
             let mut layer = Layer { cells, viewport, densities: vec![0.0; pixels] };
+            debug_assert!(tree.is_centred());
             layer.draw_far(tree.id, tree.level, -tree.radius());
             for ((shade, most), density) in shades.iter_mut().zip(&mut most).zip(layer.densities) {
                 shade.density += density;

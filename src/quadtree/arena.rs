@@ -1,30 +1,40 @@
 //! A growable array that never moves: pages taken from a `bumpalo` arena.
 //!
-//! A `Vec` would hold two copies of itself while it grew, and could not promise huge pages.
-//! Invariant: the first `len` slots are initialised.
+//! A `Vec` would hold two copies of itself while it grew, and could not promise huge pages. Threads append at once:
+//! each takes a [`Run`] of slots, which is its alone, and writes a slot before it tells any other thread its index.
+//!
+//! Invariants: every slot below `len` is initialised, but for what is left of the runs in use. Indices come only from
+//! [`Arena::push`] and [`Run::stage`], and pass between threads only by release and acquire.
 #![allow(unsafe_code)]
 
 use crate::os;
 use bumpalo::Bump;
 use std::alloc::Layout;
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, Range};
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(super) const HUGE_PAGE: usize = 2 << 20;
 
+/// Items are never dropped.
 pub(super) struct Arena<T> {
     bump: Bump,
     pages: Vec<NonNull<T>>,
-    len: usize,
+    /// It changes only under the lock of `spare`.
+    len: AtomicUsize,
+    /// The ends of runs that were not used up. They hold default items, and are dealt out again.
+    spare: Mutex<Vec<Range<usize>>>,
     huge_pages: bool,
 }
 
 // SAFETY: the pages belong to `bump`, which moves with them, and nothing else points into them.
 unsafe impl<T: Send> Send for Arena<T> {}
-// SAFETY: `bump` is used only through `&mut self`; a shared reference can only read slots.
-unsafe impl<T: Sync> Sync for Arena<T> {}
+// SAFETY: `bump` is used only through `&mut self`, and a shared reference writes only to slots of its own run.
+unsafe impl<T: Send + Sync> Sync for Arena<T> {}
 
-impl<T: Copy> Arena<T> {
+impl<T: Default> Arena<T> {
     /// The fewest slots, a power of two, that fill whole huge pages four times over or more.
     const PAGE_SLOTS: usize = {
         let whole = HUGE_PAGE >> size_of::<T>().trailing_zeros();
@@ -32,15 +42,29 @@ impl<T: Copy> Arena<T> {
     };
 
     pub fn new(huge_pages: bool) -> Self {
-        Self { bump: Bump::new(), pages: Vec::new(), len: 0, huge_pages }
+        Self { bump: Bump::new(), pages: Vec::new(), len: 0.into(), spare: Mutex::default(), huge_pages }
     }
 
+    /// The slots dealt out, spare ones included.
+    #[inline]
     pub fn len(&self) -> usize {
-        self.len
+        self.len.load(Relaxed)
     }
 
     pub fn capacity(&self) -> usize {
         self.pages.len() * Self::PAGE_SLOTS
+    }
+
+    fn spare(&self) -> MutexGuard<'_, Vec<Range<usize>>> {
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The slots that hold items, in order, while no run is in use.
+    pub fn filled(&self) -> Vec<Range<usize>> {
+        let mut gaps = self.spare().clone();
+        gaps.sort_unstable_by_key(|gap| gap.start);
+        gaps.push(self.len()..self.len());
+        gaps.into_iter().scan(0, |start, gap| Some(std::mem::replace(start, gap.end)..gap.start)).collect()
     }
 
     /// Makes room for `slots` in all. False if the system has no more memory.
@@ -64,67 +88,160 @@ impl<T: Copy> Arena<T> {
 
     /// Appends to the room made by [`Self::reserve`].
     #[inline]
-    pub fn push(&mut self, value: T) {
-        let page = self.pages[self.len / Self::PAGE_SLOTS];
-        // SAFETY: the offset is inside the page, which is aligned for `T` and not borrowed.
-        unsafe { page.add(self.len % Self::PAGE_SLOTS).write(value) };
-        self.len += 1;
+    pub fn push(&mut self, item: T) {
+        // SAFETY: the slot is inside a page, and nothing is borrowed.
+        unsafe { self.view().slot(self.len()).write(item) };
+        *self.len.get_mut() += 1;
     }
 
-    /// Keeps the first `len` slots, and returns the memory of the rest to the system.
+    /// Keeps the first `len` slots, which all hold items, and returns the memory of the rest to the system.
     pub fn truncate(&mut self, len: usize) {
-        self.len = self.len.min(len);
+        let len = len.min(self.len());
+        (self.len, self.spare) = (len.into(), Mutex::default());
         // Addresses can be given back only all at once.
-        if os::address_limit().is_some() && self.pages.len() > 1 && self.len <= Self::PAGE_SLOTS / 8 {
-            let kept: Vec<T> = (0..self.len).map(|index| self[index]).collect();
+        if os::address_limit().is_some() && self.pages.len() > 1 && len <= Self::PAGE_SLOTS / 8 {
+            let kept: Vec<T> = self.chunks_mut(Self::PAGE_SLOTS).flatten().map(std::mem::take).collect();
             *self = Self::new(self.huge_pages);
-            assert!(self.reserve(kept.len()), "two pages have just been freed");
-            kept.into_iter().for_each(|value| self.push(value));
+            assert!(self.reserve(len), "two pages have just been freed");
+            kept.into_iter().for_each(|item| self.push(item));
         }
-        for (number, page) in self.pages.iter().enumerate().skip(self.len / Self::PAGE_SLOTS) {
-            let used = self.len.saturating_sub(number * Self::PAGE_SLOTS) * size_of::<T>();
+        for (number, page) in self.pages.iter().enumerate().skip(len / Self::PAGE_SLOTS) {
+            let used = len.saturating_sub(number * Self::PAGE_SLOTS) * size_of::<T>();
             let kept = used.next_multiple_of(HUGE_PAGE);
             // SAFETY: the range is the end of one of our pages, beyond every initialised slot.
             unsafe { os::release(page.as_ptr().cast::<u8>().add(kept), Self::PAGE_SLOTS * size_of::<T>() - kept) };
         }
     }
 
+    /// All the slots, so many at a time. That is a power of two, and no more than a page.
+    pub fn chunks_mut(&mut self, size: usize) -> impl Iterator<Item = &mut [T]> {
+        assert!(Self::PAGE_SLOTS.is_multiple_of(size));
+        let (len, view) = (self.len(), self.view());
+        // SAFETY: each chunk is initialised and inside one page, none overlaps another, and `self` is borrowed for them.
+        (0..len).step_by(size).map(move |start| unsafe {
+            std::slice::from_raw_parts_mut(view.slot(start).as_ptr(), size.min(len - start))
+        })
+    }
+
+    /// Copies some slots of one page to the same or a lower index.
+    pub fn copy_down(&mut self, mut from: Range<usize>, mut to: usize) {
+        assert!(to <= from.start && from.end <= self.len());
+        while !from.is_empty() && to < from.start {
+            let left_in_page = |index: usize| Self::PAGE_SLOTS - index % Self::PAGE_SLOTS;
+            let count = from.len().min(left_in_page(to)).min(left_in_page(from.start));
+            // SAFETY: both ranges are initialised and inside a page, nothing is borrowed, and no item is ever dropped.
+            unsafe { self.view().slot(from.start).copy_to(self.view().slot(to), count) };
+            (from.start, to) = (from.start + count, to + count);
+        }
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> View<'_, T> {
+        View(&self.pages)
+    }
+
+    pub fn empty_run(&self) -> Run<'_, T> {
+        Run { arena: self, slots: 0..0 }
+    }
+}
+
+impl<T: Default> Index<usize> for Arena<T> {
+    type Output = T;
+
     #[inline]
-    fn slot(&self, index: usize) -> NonNull<T> {
-        assert!(index < self.len);
-        // SAFETY: `push` found a page for every index below `len`, and the offset is inside it.
-        unsafe { self.pages.get_unchecked(index / Self::PAGE_SLOTS).add(index % Self::PAGE_SLOTS) }
+    fn index(&self, index: usize) -> &T {
+        assert!(index < self.len());
+        self.view().get(index)
+    }
+}
+
+/// An arena's items, for a loop that should keep the way to them in registers.
+pub(super) struct View<'a, T>(&'a [NonNull<T>]);
+
+impl<T> Copy for View<'_, T> {}
+
+impl<T> Clone for View<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<'a, T: Default> View<'a, T> {
+    #[inline(always)]
+    fn slot(self, index: usize) -> NonNull<T> {
+        // SAFETY: the offset is inside the page.
+        unsafe { self.0[index / Arena::<T>::PAGE_SLOTS].add(index % Arena::<T>::PAGE_SLOTS) }
+    }
+
+    #[inline(always)]
+    pub fn get(self, index: usize) -> &'a T {
+        // SAFETY: whoever has an index has seen its slot written, and it is not written again while `'a` lasts.
+        unsafe { self.slot(index).as_ref() }
     }
 
     /// Starts to load a slot into the cache: both ends, since it may straddle two lines.
-    #[inline]
-    pub fn prefetch(&self, index: usize) {
+    #[inline(always)]
+    pub fn prefetch(self, index: usize) {
         let start = self.slot(index).as_ptr().cast::<u8>();
         prefetch(start);
         prefetch(start.wrapping_add(size_of::<T>() - 1));
     }
 }
 
-impl<T: Copy> Index<usize> for Arena<T> {
-    type Output = T;
+/// Slots that one thread fills.
+pub(super) struct Run<'a, T: Default> {
+    arena: &'a Arena<T>,
+    slots: Range<usize>,
+}
 
-    #[inline]
-    fn index(&self, index: usize) -> &T {
-        // SAFETY: the slot is initialised, and the borrow of `self` covers it.
-        unsafe { self.slot(index).as_ref() }
+impl<T: Default> Run<'_, T> {
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    /// Takes spare slots, or else `size` new ones if the arena `may_grow_to` that length. False if it gets none.
+    pub fn renew(&mut self, size: usize, may_grow_to: impl FnOnce(usize) -> bool) -> bool {
+        let (mut spare, arena) = (self.arena.spare(), self.arena);
+        let new = || Some(arena.len()..arena.len() + size).filter(|new| new.end <= arena.capacity());
+        self.slots = spare.pop().or_else(|| new().filter(|new| may_grow_to(new.end))).unwrap_or_default();
+        arena.len.fetch_max(self.slots.end, Relaxed);
+        !self.is_empty()
+    }
+
+    /// Writes an item in the next slot, and returns its index. Nobody may be told that but by [`Self::commit`].
+    #[inline(always)]
+    pub fn stage(&mut self, item: T) -> usize {
+        assert!(!self.is_empty());
+        // SAFETY: the slot is this run's, and no other thread has its index.
+        unsafe { self.arena.view().slot(self.slots.start).write(item) };
+        self.slots.start
+    }
+
+    /// Gives up the staged slot, if its index `is_published`.
+    #[inline(always)]
+    pub fn commit(&mut self, is_published: bool) {
+        self.slots.start += usize::from(is_published);
     }
 }
 
-impl<T: Copy> IndexMut<usize> for Arena<T> {
-    #[inline]
-    fn index_mut(&mut self, index: usize) -> &mut T {
-        // SAFETY: the slot is initialised, and the exclusive borrow of `self` covers it.
-        unsafe { self.slot(index).as_mut() }
+impl<T: Default> Drop for Run<'_, T> {
+    fn drop(&mut self) {
+        let (mut spare, left) = (self.arena.spare(), self.slots.clone());
+        if left.end == self.arena.len() {
+            self.arena.len.store(left.start, Relaxed);
+        } else if !left.is_empty() {
+            while !self.is_empty() {
+                self.stage(T::default());
+                self.commit(true);
+            }
+            spare.push(left);
+        }
     }
 }
 
 /// Hints that an address will soon be read. Any address is allowed.
-#[inline]
+#[inline(always)]
 pub(super) fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault.

@@ -32,7 +32,7 @@ impl Store {
         let level = (reach as u64).next_power_of_two().ilog2() + 1;
         self.empty(level)?;
         let id = self.plant_node(&mut blocks, level, [-(1 << (level - 1)); 2], read)?;
-        self.trim(Tree { id, level })
+        self.trim(Tree::centred(id, level))
     }
 
     /// The square at `corner`, given the blocks that lie in it.
@@ -69,7 +69,7 @@ impl Store {
     /// Draws some rows of a tree on an empty bitmap that holds all its columns, and has the given north-west cell.
     pub fn paint(&self, tree: Tree, grid: &mut Grid, [left, top]: [i64; 2]) {
         let rows = top..top + grid.height() as i64;
-        self.visit_leaves(tree.id, tree.level, [-(1 << (tree.level - 1)); 2], &rows, &mut |square, [x, y]| {
+        self.visit_leaves(tree.id, tree.level, tree.near_corner(), &rows, &mut |square, [x, y]| {
             grid.flip_rows([x - left, y - top], (0..SQUARE_SIDE).map(|row| square.row(row).into()));
             Ok(())
         })
@@ -96,7 +96,7 @@ impl Store {
 
     /// Visits each leaf that is not empty, with its north-west cell. The tree's level is below 63.
     pub fn for_each_leaf(&self, tree: Tree, visit: &mut impl FnMut(&Square, [i64; 2]) -> Result<()>) -> Result<()> {
-        self.visit_leaves(tree.id, tree.level, [-(1 << (tree.level - 1)); 2], &(i64::MIN..i64::MAX), visit)
+        self.visit_leaves(tree.id, tree.level, tree.near_corner(), &(i64::MIN..i64::MAX), visit)
     }
 
     fn visit_leaves(

@@ -135,7 +135,7 @@ impl<'a> Builder<'a> {
             }
         };
         self.store.empty(level)?;
-        let tree = Tree { id, level };
+        let tree = Tree::centred(id, level);
         self.store.translate(tree, &origin.each_ref().map(|origin| origin + tree.radius()))
     }
 }

@@ -2,10 +2,12 @@
 //! until the live cells do.
 
 use super::collect::Roots;
+use super::hand::Kit;
 use super::node::{NodeId, Tree};
 use super::store::Store;
 use crate::error::{Error, Result};
 use crate::settings::GcPolicy;
+use crate::workers::Workers;
 
 /// With this much room for each live node, a reader is slowed little.
 const READER_BYTES_PER_NODE: u64 = 24;
@@ -14,7 +16,7 @@ const WORTH_FORGETTING: u64 = 256 << 10;
 
 pub(crate) struct Forest {
     pub store: Store,
-    /// A tree held for the moment, and then the layers.
+    /// A tree held for the moment, the keepsake, and then the layers.
     roots: Vec<Tree>,
     policy: GcPolicy,
     /// The nodes of the layers when they were last counted, and the look-ups by then.
@@ -24,13 +26,13 @@ pub(crate) struct Forest {
 impl Forest {
     pub fn new(mut store: Store, layers: &[Tree], policy: GcPolicy) -> Result<Self> {
         let held = store.empty_tree()?;
-        let roots = [held].iter().chain(layers).map(|&tree| store.trim(tree)).collect::<Result<_>>()?;
+        let roots = [held; 2].iter().chain(layers).map(|&tree| store.trim(tree)).collect::<Result<_>>()?;
         Ok(Self { store, roots, policy, live_nodes: None })
     }
 
     /// The cells, always as their smallest trees.
     pub fn layers(&self) -> &[Tree] {
-        &self.roots[1..]
+        &self.roots[2..]
     }
 
     /// A tree that survives collections without being one of the layers.
@@ -42,9 +44,19 @@ impl Forest {
         self.roots[0] = tree;
     }
 
+    /// A tree that says something about the layers, and so survives until they change.
+    pub fn keepsake(&self) -> Option<Tree> {
+        Some(self.roots[1]).filter(|&tree| tree != self.store.known_empty_tree())
+    }
+
+    pub fn keep(&mut self, keepsake: Option<Tree>) {
+        self.roots[1] = keepsake.unwrap_or_else(|| self.store.known_empty_tree());
+    }
+
     /// Lets the layers become garbage.
     pub fn clear(&mut self) {
-        self.roots.truncate(1);
+        self.roots.truncate(2);
+        self.keep(None);
         self.release();
     }
 
@@ -57,12 +69,12 @@ impl Forest {
     /// Ids in what it returns last until the next call that takes `&mut self`.
     pub fn with_room<T>(&mut self, mut operation: impl FnMut(&mut Store, Tree, &[Tree]) -> Result<T>) -> Result<T> {
         for policy in [self.policy, GcPolicy::DropAll] {
-            match operation(&mut self.store, self.roots[0], &self.roots[1..]) {
-                Err(Error::OutOfMemory { .. }) => self.collect_with(&mut [], policy)?,
+            match operation(&mut self.store, self.roots[0], &self.roots[2..]) {
+                Err(Error::OutOfMemory { .. }) => self.collect(policy)?,
                 outcome => return outcome,
             }
         }
-        operation(&mut self.store, self.roots[0], &self.roots[1..])
+        operation(&mut self.store, self.roots[0], &self.roots[2..])
     }
 
     /// Replaces the layers, or leaves them as they were if `change` fails.
@@ -70,25 +82,32 @@ impl Forest {
         let layers: Vec<Tree> = self.with_room(|store, held, layers| {
             change(store, held, layers)?.into_iter().map(|tree| store.trim(tree)).collect()
         })?;
-        self.roots.splice(1.., layers);
+        self.roots.splice(2.., layers);
+        self.keep(None);
         Ok(())
     }
 
-    /// Reserves room for more nodes and leaves, collecting if need be. That renumbers the ids `in_hand`.
-    #[inline]
-    pub fn make_room(&mut self, nodes: usize, leaves: usize, in_hand: &mut [NodeId]) -> Result<()> {
-        if self.store.reserve(nodes, leaves).is_err() {
-            self.collect_with(in_hand, self.policy)?;
-            self.store.reserve(nodes, leaves)?;
+    /// Readies the store for so many threads' hands. If that takes a collection, it keeps what they had on their
+    /// `trails` when they last stopped, but under other ids.
+    pub fn make_room(&mut self, threads: usize, trails: &[&[NodeId]], workers: &Workers) -> Result<()> {
+        if self.store.grant(threads, workers).is_err() {
+            self.store.collect(Roots { trails, pinned: &mut self.roots }, self.policy, workers)?;
         }
         Ok(())
+    }
+
+    /// Tidies up after a hand, when all have stopped. It had set to work on no node that is not on its `trail`.
+    pub fn take_back(&mut self, kit: &mut Kit, trail: &[NodeId]) {
+        self.store.counters.absorb(&mut kit.tally);
+        trail.iter().filter(|id| !id.is_leaf()).for_each(|id| self.store.nodes.arena[id.index()].memo.dismiss_crowd());
     }
 
     /// Drops every RESULT, and all garbage. False if there was none.
     pub fn forget(&mut self) -> bool {
         let before = self.store.len();
+        self.keep(None);
         // If even the live cells are over the limit, the next operation that needs room will say so.
-        let _ = self.collect_with(&mut [], GcPolicy::DropAll);
+        let _ = self.collect(GcPolicy::DropAll);
         self.store.len() < before
     }
 
@@ -99,7 +118,7 @@ impl Forest {
 
     /// Collects if a reader of the layers would otherwise have too little room for what it notes of their nodes.
     pub fn make_room_to_read(&mut self) {
-        let (store, lookups) = (&self.store, self.store.counters.lookups);
+        let (store, lookups) = (&self.store, self.store.counters.lookups());
         let has_room = |store: &Store, nodes: u64| store.budget().has_room(nodes * READER_BYTES_PER_NODE);
         if has_room(store, store.nodes.len() as u64) {
             return;
@@ -111,18 +130,18 @@ impl Forest {
         for policy in [self.policy, GcPolicy::DropAll] {
             if !has_room(&self.store, counted.0) && self.store.nodes.len() as u64 > counted.0 + counted.0 / 8 {
                 // A reader makes do with whatever room there is.
-                let _ = self.collect_with(&mut [], policy);
+                let _ = self.collect(policy);
             }
         }
         if !has_room(&self.store, counted.0) {
             let (held, store) = (self.store.held_bytes(), &mut self.store);
             store.drop_tables();
-            store.claim.shrink(store.claim.bytes().saturating_sub(held - store.held_bytes()));
+            store.room.give_back(held - store.held_bytes());
         }
     }
 
     #[cold]
-    fn collect_with(&mut self, stack: &mut [NodeId], policy: GcPolicy) -> Result<()> {
-        self.store.collect(Roots { stack, pinned: &mut self.roots }, policy)
+    fn collect(&mut self, policy: GcPolicy) -> Result<()> {
+        self.store.collect(Roots { trails: &[], pinned: &mut self.roots }, policy, Workers::none())
     }
 }

@@ -34,7 +34,7 @@ impl Store {
         self.empty(level)?;
         while tree.level > level {
             let centre = Quad::within(&self.sixteenths(self.quadrants(tree.id)), 1, 1);
-            tree = Tree { id: self.join(centre)?, level: tree.level - 1 };
+            tree = Tree { id: self.join(centre)?, level: tree.level - 1, ..tree };
         }
         while tree.level < level {
             let (inner, empty) = (self.quadrants(tree.id), self.empty(tree.level - 1)?);
@@ -43,12 +43,13 @@ impl Store {
                 corner[3 - quadrant] = inner.0[quadrant];
                 self.join(Quad(corner))
             })?;
-            tree = Tree { id: self.join(outer)?, level: tree.level + 1 };
+            tree = Tree { id: self.join(outer)?, level: tree.level + 1, ..tree };
         }
         Ok(tree)
     }
 
-    /// The smallest tree with these cells. Equal patterns have equal smallest trees.
+    /// The smallest tree with these cells and this origin, so that equal patterns have equal ones. Unless it is centred
+    /// it is one level higher, and so no lower than a centred one would be.
     pub fn trim(&mut self, mut tree: Tree) -> Result<Tree> {
         while tree.level > BLOCK_LEVEL {
             let grid = self.sixteenths(self.quadrants(tree.id));
@@ -59,10 +60,18 @@ impl Store {
             }
             tree = self.resize(tree, tree.level - 1)?;
         }
-        Ok(tree)
+        self.resize(tree, tree.level + Level::from(!tree.is_centred()))
     }
 
-    /// Moves every cell by (dx, dy).
+    /// The same cells in a tree with another origin.
+    pub fn with_origin(&mut self, tree: Tree, origin: [i8; 2]) -> Result<Tree> {
+        if tree.origin == origin {
+            return Ok(tree);
+        }
+        self.translate(Tree { origin, ..tree }, &[0, 1].map(|axis| BigInt::from(tree.origin[axis]) - origin[axis]))
+    }
+
+    /// Moves every cell by (dx, dy). The origin stays.
     pub fn translate(&mut self, tree: Tree, [dx, dy]: &[BigInt; 2]) -> Result<Tree> {
         if dx.is_zero() && dy.is_zero() {
             return self.trim(tree);
@@ -75,7 +84,7 @@ impl Store {
         let window = Window { offsets, aligned_below };
         let memo = &mut Answers::new(self.budget());
         let id = descend(level, || self.window(self.quadrants(source.id), level, &window, memo))?;
-        self.trim(Tree { id, level })
+        self.trim(Tree { id, level, ..tree })
     }
 
     pub fn slide(&mut self, tree: Tree, axis: Axis, distance: BigInt) -> Result<Tree> {
@@ -139,9 +148,9 @@ impl Store {
 
     /// The cells on one side of the column or row `at`.
     pub fn cut(&mut self, tree: Tree, axis: Axis, at: &BigInt, keep: Keep) -> Result<Tree> {
-        let radius = tree.radius();
+        let (radius, at) = (tree.radius(), at - tree.origin[axis]);
         if at.magnitude() >= radius.magnitude() {
-            return if (*at > BigInt::ZERO) == (keep == Keep::Before) { Ok(tree) } else { self.empty_tree() };
+            return if (at > BigInt::ZERO) == (keep == Keep::Before) { Ok(tree) } else { self.empty_tree() };
         }
         let cut = Cut { axis, offset: (at + radius).into_parts().1, keep };
         let memo = &mut Answers::new(self.budget());
@@ -184,7 +193,7 @@ impl Store {
         let level = BLOCK_LEVEL.max(rect.reach() as Level + 1);
         self.empty(level)?;
         let id = (LEAF_LEVEL..level).try_fold(self.leaf(&Square::FULL)?, |full, _| self.join(Quad([full; 4])))?;
-        self.crop(Tree { id, level }, rect)
+        self.crop(Tree::centred(id, level), rect)
     }
 
     /// Flips every cell of a rectangle.
@@ -208,10 +217,11 @@ impl Store {
 
     /// Combines the leaves of `base` with those of `top` that are not empty.
     pub fn overlay(&mut self, base: Tree, top: Tree, how: Overlay) -> Result<Tree> {
+        let top = self.with_origin(top, base.origin)?;
         let level = base.level.max(top.level);
         let pair = [self.resize(base, level)?.id, self.resize(top, level)?.id];
         let memo = &mut Answers::new(self.budget());
-        Ok(Tree { id: descend(level, || self.overlay_nodes(pair, level, how, memo))?, level })
+        Ok(Tree { id: descend(level, || self.overlay_nodes(pair, level, how, memo))?, level, ..base })
     }
 
     fn overlay_nodes(
@@ -243,19 +253,10 @@ impl Store {
     #[inline(never)]
     fn overlay_leaves(&mut self, [base, top]: [NodeId; 2], how: Overlay) -> Result<NodeId> {
         match how {
-            Overlay::Xor => self.leaf(&Square::from_rows(|y| self.square(base).row(y) ^ self.square(top).row(y))),
+            Overlay::Xor => self.leaf(&self.square(base).xor(self.square(top))),
             Overlay::AddWalls => self.join(Quad::walled(base, top)),
             Overlay::RemoveWalls => Ok(self.quadrants(base).0[0]),
         }
-    }
-
-    /// The cells of a leaf, which may be walled.
-    pub fn cells_of(&self, leaf: NodeId) -> &Square {
-        self.square(if leaf.is_leaf() { leaf } else { self.quadrants(leaf).0[0] })
-    }
-
-    pub fn walls_of(&self, leaf: NodeId) -> &Square {
-        if leaf.is_leaf() { &Square::EMPTY } else { self.square(self.quadrants(leaf).0[1]) }
     }
 }
 

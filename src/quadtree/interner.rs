@@ -1,24 +1,26 @@
 //! Hash-consing: an arena in which no key occurs twice, and a table that finds a key's index.
 //!
 //! The table holds indices only, so a look-up waits for memory twice: for the table, then for the arena. Looking up a
-//! whole batch in three passes (ask for the buckets, ask for the entries, compare) overlaps the waits of all its keys.
+//! whole batch in passes (ask for the buckets, ask for the items, compare) overlaps the waits of all its keys.
 
-use super::arena::Arena;
-use super::node::{Memo, Node, NodeId, Quad};
-use super::table::Table;
+use super::arena::{Arena, Run};
+use super::node::{Node, NodeId, Quad};
+use super::table::{LockFree, Sharded, Table};
+use super::word::Company;
 use crate::hash::AHASH;
 use crate::kernel::Square;
-use crate::settings::{NodeHasher, Settings};
-use hashbrown::hash_table::Entry;
+use crate::settings::{NodeHasher, NodeTable, Settings};
+use crate::workers::Workers;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::ops::Range;
 
 /// How many keys ahead a refill asks for a bucket. Enough to cover a trip to memory; more only crowds the cache.
-const PREFETCH_DISTANCE: usize = 16;
-/// Below this capacity a table grows fourfold: the room costs little, and refills are saved.
-const SMALL_TABLE: usize = 1 << 14;
+const PREFETCH_DISTANCE: usize = 32;
+/// The items that a thread takes at a time in a refill.
+const REFILL_SHARE: usize = if cfg!(test) { 1 << 8 } else { 1 << 15 };
 
 /// Something stored once for each key.
-pub(super) trait Interned: Copy {
+pub(super) trait Interned: Default + Send + Sync {
     type Key: Hash + Eq;
 
     fn new(key: &Self::Key) -> Self;
@@ -46,7 +48,7 @@ impl Interned for Node {
     type Key = Quad;
 
     fn new(&quadrants: &Quad) -> Self {
-        Self { quadrants, memo: Memo::UNKNOWN }
+        Self { quadrants, ..Self::default() }
     }
 
     fn key(&self) -> &Quad {
@@ -58,115 +60,168 @@ impl Interned for Node {
     }
 }
 
-pub(super) struct Interner<T> {
-    pub arena: Arena<T>,
-    table: Table,
-    hasher: NodeHasher,
-    huge_pages: bool,
-    hashes: Vec<u64>,
+/// A key of a batch that is to be looked up.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Wanted {
+    pub hash: u64,
+    pub position: u32,
+    pub guess: u32,
 }
 
-#[inline(always)]
-fn hash(hasher: NodeHasher, key: &impl Hash) -> u64 {
-    #[inline(never)]
-    fn sip(key: &impl Hash) -> u64 {
-        BuildHasherDefault::<DefaultHasher>::new().hash_one(key)
-    }
-    match hasher {
-        NodeHasher::Ahash => AHASH.hash_one(key),
-        NodeHasher::Sip => sip(key),
-    }
+enum AnyTable {
+    /// Nothing can be interned until [`Interner::reindex`].
+    None,
+    LockFree(LockFree),
+    Sharded(Sharded),
+}
+
+macro_rules! with_table {
+    ($any:expr, $table:ident => $body:expr) => {
+        match $any {
+            AnyTable::LockFree($table) => $body,
+            AnyTable::Sharded($table) => $body,
+            AnyTable::None => unreachable!("room was reserved"),
+        }
+    };
+}
+
+pub(super) struct Interner<T> {
+    pub arena: Arena<T>,
+    table: AnyTable,
+    /// Of the table.
+    capacity: usize,
+    kind: NodeTable,
+    hasher: NodeHasher,
+    huge_pages: bool,
 }
 
 impl<T: Interned> Interner<T> {
-    pub fn new(&Settings { hasher, huge_pages, .. }: &Settings) -> Self {
-        Self { arena: Arena::new(huge_pages), table: Table::empty(huge_pages), hasher, huge_pages, hashes: Vec::new() }
+    pub fn new(kind: NodeTable, &Settings { hasher, huge_pages, .. }: &Settings) -> Self {
+        Self { arena: Arena::new(huge_pages), table: AnyTable::None, capacity: 0, kind, hasher, huge_pages }
     }
 
     pub fn len(&self) -> usize {
         self.arena.len()
     }
 
-    pub fn table(&self) -> &Table {
-        &self.table
+    pub fn capacity(&self) -> usize {
+        self.capacity
     }
 
-    /// The memory in use once there are `len` entries.
-    pub fn bytes_with(&self, len: usize) -> usize {
-        len * size_of::<T>() + Table::bytes_for(len.max(self.table.indices.capacity()))
+    pub fn slots(&self) -> usize {
+        if self.capacity == 0 { 0 } else { with_table!(&self.table, table => table.slots()) }
     }
 
-    /// Makes room for `len` entries in all. False if the system has no more memory.
-    pub fn reserve(&mut self, len: usize) -> bool {
-        let capacity = self.table.indices.capacity();
-        let roomy = if capacity < SMALL_TABLE { len.max(4 * capacity) } else { len };
-        self.arena.reserve(len) && (len <= capacity || self.reindex(roomy))
+    /// The size of the table once it has room for `len` items.
+    pub fn table_bytes(&self, len: usize) -> usize {
+        match len.max(self.capacity) {
+            0 => 0,
+            capacity if self.kind == NodeTable::Hashbrown => Sharded::bytes_for(capacity),
+            capacity => LockFree::bytes_for(capacity),
+        }
     }
 
-    /// Frees the table. Nothing can be interned until [`Self::reserve`] has rebuilt it.
+    pub fn table_bytes_per_item(&self) -> usize {
+        if self.kind == NodeTable::Hashbrown { Sharded::BYTES_PER_ENTRY } else { LockFree::BYTES_PER_ENTRY }
+    }
+
     pub fn drop_table(&mut self) {
-        self.table = Table::empty(self.huge_pages);
+        (self.table, self.capacity) = (AnyTable::None, 0);
     }
 
-    /// Refills a new table from the arena, so that two tables never exist at once.
-    fn reindex(&mut self, capacity: usize) -> bool {
+    /// Refills a new table from the arena, so that two never exist at once. False if the system has no more memory.
+    pub fn reindex(&mut self, capacity: usize, workers: &Workers) -> bool {
         self.drop_table();
-        let Some(mut table) = Table::with_capacity(capacity, self.huge_pages) else { return false };
-        let mut hashes = [0; PREFETCH_DISTANCE];
-        for index in 0..self.len() + PREFETCH_DISTANCE {
-            let slot = &mut hashes[index % PREFETCH_DISTANCE];
-            if let Some(earlier) = index.checked_sub(PREFETCH_DISTANCE) {
-                table.indices.insert_unique(*slot, earlier as u32, |_| unreachable!("room was reserved"));
+        let table = match self.kind {
+            NodeTable::Hashbrown => Sharded::new(capacity, self.huge_pages).map(AnyTable::Sharded),
+            _ => LockFree::new(capacity, self.huge_pages).map(AnyTable::LockFree),
+        };
+        let Some(table) = table else { return false };
+        let cut =
+            |all: Range<usize>| all.clone().step_by(REFILL_SHARE).map(move |at| at..all.end.min(at + REFILL_SHARE));
+        let mut shares: Vec<_> = self.arena.filled().into_iter().flat_map(cut).collect();
+        let workers = if self.len() > 2 * REFILL_SHARE { workers } else { Workers::none() };
+        let company = if workers.at_once() > 1 { Company::Shared } else { Company::Alone };
+        with_table!(&table, table => workers.for_each(&mut shares, |_, share| self.refill(table, share.clone(), company)));
+        (self.table, self.capacity) = (table, capacity);
+        true
+    }
+
+    fn refill(&self, table: &impl Table, share: Range<usize>, company: Company) {
+        let (items, mut hashes) = (self.arena.view(), [0; PREFETCH_DISTANCE]);
+        for index in share.start..share.end + PREFETCH_DISTANCE {
+            let hash = &mut hashes[index % PREFETCH_DISTANCE];
+            if index >= share.start + PREFETCH_DISTANCE {
+                table.find_or_insert(*hash, index - PREFETCH_DISTANCE, company, |_| false);
             }
-            if index < self.len() {
-                *slot = hash(self.hasher, self.arena[index].key());
-                table.prefetch(*slot);
+            if index < share.end {
+                *hash = self.hash(items.get(index).key());
+                table.prefetch(*hash);
             }
         }
-        self.table = table;
-        true
+    }
+
+    #[inline(always)]
+    pub fn hash(&self, key: &T::Key) -> u64 {
+        #[cold]
+        #[inline(never)]
+        fn sip(key: &impl Hash) -> u64 {
+            BuildHasherDefault::<DefaultHasher>::new().hash_one(key)
+        }
+        match self.hasher {
+            NodeHasher::Ahash => AHASH.hash_one(key),
+            NodeHasher::Sip => sip(key),
+        }
     }
 
     /// The id of a key, which is stored if new. Room for it must have been reserved.
     #[inline]
     pub fn intern(&mut self, key: &T::Key) -> NodeId {
-        self.intern_hashed(key, hash(self.hasher, key))
-    }
-
-    #[inline(always)]
-    fn intern_hashed(&mut self, key: &T::Key, hash: u64) -> NodeId {
-        let is_key = |&index: &u32| self.arena[index as usize].key() == key;
-        match self.table.indices.entry(hash, is_key, |_| unreachable!("room was reserved")) {
-            Entry::Occupied(entry) => T::id(*entry.get() as usize),
-            Entry::Vacant(entry) => {
-                entry.insert(self.arena.len() as u32);
-                self.arena.push(T::new(key));
-                T::id(self.arena.len() - 1)
-            }
+        let (hash, fresh, is_key) = (self.hash(key), self.len(), |index| self.arena.view().get(index).key() == key);
+        let index = with_table!(&self.table, table => table.find_or_insert(hash, fresh, Company::Alone, is_key));
+        if index == fresh {
+            self.arena.push(T::new(key));
         }
+        T::id(index)
     }
 
-    /// Appends the id of each key to `ids`. Room for all of them must have been reserved.
-    pub fn intern_all(&mut self, keys: &[T::Key], ids: &mut Vec<NodeId>) {
-        let mut hashes = std::mem::take(&mut self.hashes);
-        hashes.clear();
-        hashes.extend(keys.iter().map(|key| hash(self.hasher, key)).inspect(|&hash| self.table.prefetch(hash)));
-        let base = ids.len();
-        ids.extend(hashes.iter().map(|&hash| self.likely_id(hash)));
-        for ((id, key), &hash) in ids[base..].iter_mut().zip(keys).zip(&hashes) {
-            if *id == NodeId::NONE || self.arena[id.index()].key() != key {
-                *id = self.intern_hashed(key, hash);
+    /// Fills in the ids of the `wanted` keys, storing new ones in a run that `renew` keeps from being empty. The arena
+    /// must not be empty.
+    #[inline]
+    pub fn intern_all<'a, E>(
+        &'a self,
+        (keys, ids): (&[T::Key], &mut [NodeId]),
+        wanted: &mut [Wanted],
+        (run, company): (&mut Run<'a, T>, Company),
+        mut renew: impl FnMut(&mut Run<'a, T>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (items, ids) = (self.arena.view(), &mut ids[..keys.len()]);
+        with_table!(&self.table, table => {
+            wanted.iter().for_each(|wanted| table.prefetch(wanted.hash));
+            for wanted in wanted.iter_mut() {
+                wanted.guess = table.guess(wanted.hash) as u32;
+                items.prefetch(wanted.guess as usize);
             }
-        }
-        self.hashes = hashes;
-    }
-
-    /// The first entry that the table offers for a hash, which starts to load.
-    #[inline(always)]
-    fn likely_id(&self, hash: u64) -> NodeId {
-        self.table.indices.find(hash, |_| true).map_or(NodeId::NONE, |&index| {
-            self.arena.prefetch(index as usize);
-            T::id(index as usize)
-        })
+            // No branch, since none could be predicted: every guess is taken for right, and also noted as wrong.
+            let mut wrong = 0;
+            for index in 0..wanted.len() {
+                let Wanted { position, guess, .. } = wanted[index];
+                ids[position as usize] = T::id(guess as usize);
+                wanted[wrong].guess = index as u32;
+                wrong += usize::from(*items.get(guess as usize).key() != keys[position as usize]);
+            }
+            for index in wanted[..wrong].iter().map(|wrong| wrong.guess as usize) {
+                let Wanted { hash, position, .. } = wanted[index];
+                if run.is_empty() {
+                    renew(run)?;
+                }
+                let key = &keys[position as usize];
+                let fresh = run.stage(T::new(key));
+                let found = table.find_or_insert(hash, fresh, company, |index| items.get(index).key() == key);
+                run.commit(found == fresh);
+                ids[position as usize] = T::id(found);
+            }
+        });
+        Ok(())
     }
 }

@@ -49,7 +49,7 @@ impl Store {
 
     /// The shortest shift that turns one state into another, if there is one.
     pub fn shift_between(&mut self, from: &[Tree], to: &[Tree], topology: Topology) -> Result<Option<Shift>> {
-        if from == to {
+        if self.moves_onto(from, &Shift::default(), to, topology)? {
             return Ok(Some(Shift::default()));
         }
         let [old, new] = [self.likeness(from, topology)?, self.likeness(to, topology)?];
@@ -72,7 +72,9 @@ impl Store {
 
     pub fn moves_onto(&mut self, from: &[Tree], shift: &Shift, to: &[Tree], topology: Topology) -> Result<bool> {
         for (&from, &to) in from.iter().zip(to) {
-            if self.moved(from, shift, topology)? != to {
+            let moved = self.moved(from, shift, topology)?;
+            let moved = self.with_origin(moved, to.origin)?;
+            if self.trim(moved)? != self.trim(to)? {
                 return Ok(false);
             }
         }
@@ -111,7 +113,8 @@ impl Store {
     fn power_sums(&self, layers: &[Tree], anchor: &Shift) -> Vec<u64> {
         let mut sum = PowerSum::new(self, layers.iter().map(|tree| tree.level).max().unwrap_or(0));
         let of_layer = |tree: &Tree| {
-            let [x, y] = [0, 1].map(|axis| signed_power(BASES[axis], -tree.radius() - &anchor[axis]));
+            let [x, y] =
+                [0, 1].map(|axis| signed_power(BASES[axis], tree.origin[axis] - tree.radius() - &anchor[axis]));
             multiply(multiply(x, y), descend(tree.level, || sum.of(tree.id, tree.level)))
         };
         layers.iter().map(of_layer).collect()
@@ -192,7 +195,7 @@ impl Store {
 
     /// Appends (column or row, `weight` times some of its live cells). Equal squares in one line are visited once.
     fn count_lines(&self, tree: Tree, axis: Axis, weight: u64, lines: &mut Buffer<(i64, u64)>) -> Result<()> {
-        let mut squares = Buffer::collect([((-(1i64 << (tree.level - 1)), tree.id), weight)], self.budget())?;
+        let mut squares = Buffer::collect([((tree.near_corner()[axis], tree.id), weight)], self.budget())?;
         for level in (LEAF_LEVEL..tree.level).rev() {
             let quadrants = squares.iter().flat_map(|&((at, id), copies)| {
                 let place = move |(index, id): (i64, NodeId)| ((at + ((index >> axis & 1) << level), id), copies);

@@ -45,17 +45,17 @@ impl Store {
 
     /// The least rectangle around the dead cells of a finite grid.
     pub fn dead_bounds(&self, tree: Tree, size: Size) -> Option<Rect> {
-        let (radius, grid) = (1i64 << (tree.level - 1), [0, 1].map(|axis| size.span(axis)));
-        let own = grid.each_ref().map(|span| (span.start + radius).max(0)..(span.end + radius).min(2 * radius));
+        let (corner, side, grid) = (tree.near_corner(), 1i64 << tree.level, [0, 1].map(|axis| size.span(axis)));
+        let own = moved(grid.clone(), corner.map(|at| -at)).map(|span| span.start.max(0)..span.end.min(side));
         let inside = self.dead_within(tree.id, tree.level, own, &mut Answers::new(self.budget()));
         // Whatever of the grid lies beyond the tree is dead.
         let beyond = [0, 1].into_iter().flat_map(|axis| {
-            [grid[axis].start..-radius, radius..grid[axis].end]
+            [grid[axis].start..corner[axis], corner[axis] + side..grid[axis].end]
                 .into_iter()
                 .filter(|span| !span.is_empty())
                 .map(move |span| if axis == 0 { [span, size.span(1)] } else { [size.span(0), span] })
         });
-        inside.map(|spans| moved(spans, [-radius; 2])).into_iter().chain(beyond).reduce(hull).map(Rect::of_spans)
+        inside.map(|spans| moved(spans, corner)).into_iter().chain(beyond).reduce(hull).map(Rect::of_spans)
     }
 
     /// Both the `part` that is looked at and the answer are reckoned from the square's north-west cell.
@@ -89,8 +89,8 @@ impl Store {
         if self.is_empty(tree.id, tree.level) {
             return None;
         }
-        let start = [0, 1].map(|axis| self.margin(tree, axis, 0) - tree.radius());
-        let end = [0, 1].map(|axis| tree.radius() - self.margin(tree, axis, 1));
+        let start = [0, 1].map(|axis| tree.origin[axis] - tree.radius() + self.margin(tree, axis, 0));
+        let end = [0, 1].map(|axis| tree.origin[axis] + tree.radius() - self.margin(tree, axis, 1));
         Some(Rect::between(start, end))
     }
 
@@ -99,7 +99,7 @@ impl Store {
     }
 
     pub fn is_alive(&self, tree: Tree, cell: &[BigInt; 2]) -> bool {
-        let [x, y] = cell.each_ref().map(|at| at + tree.radius());
+        let [x, y] = [0, 1].map(|axis| &cell[axis] - tree.origin[axis] + tree.radius());
         if [&x, &y].iter().any(|at| **at < BigInt::ZERO || at.bits() > tree.level.into()) {
             return false;
         }

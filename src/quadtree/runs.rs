@@ -37,9 +37,10 @@ impl Store {
         budget: &Budget,
         mut visit: impl FnMut(CellRun) -> Result<()>,
     ) -> Result<()> {
-        let wrapped =
-            |origin: &BigInt| ((-tree.radius() - origin) & BigInt::from(u64::MAX)).to_u64().expect("it was masked");
-        let [x, y] = origin.each_ref().map(wrapped);
+        let wrapped = |axis: usize| {
+            ((&tree.corner()[axis] - &origin[axis]) & BigInt::from(u64::MAX)).to_u64().expect("it was masked")
+        };
+        let [x, y] = [0, 1].map(wrapped);
         let mut strips = vec![(tree.level, y, Buffer::collect([Stretch { x, copies: 1, id: tree.id }], budget)?)];
         while let Some((level, y, strip)) = strips.pop() {
             if level == LEAF_LEVEL {

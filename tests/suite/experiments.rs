@@ -26,8 +26,9 @@ fn the_counts_for_empty_space_are_those_worked_out_by_hand() {
     assert_eq!(column(levels, "lookups"), [0, 13, 13, 4, 1]);
     assert_eq!(column(levels, "misses"), [0, 1, 1, 1, 1]);
     assert_eq!(column(levels, "hits"), [0, 12, 12, 3, 0]);
-    // A square looks up five blocks, four regrouped ones and its result; the top one looks up nine centres too.
-    assert_eq!(column(levels, "table_lookups"), [1, 10, 19, 10, 0]);
+    // A square looks up five blocks, four regrouped ones and its result. The top one's jump is short: it looks up the
+    // note for that, and nine centres in place of the five blocks.
+    assert_eq!(column(levels, "table_lookups"), [1, 10, 19, 5, 1]);
     assert_eq!(report["jumps"], json!([{"exponent": 6, "count": 1}]));
     assert_eq!((&report["store"]["arena_bytes"], &report["store"]["short_results"]), (&json!(128 + 4 * 20), &json!(1)));
     assert_eq!((&report["version"], &report["engines"][0]["steps"]), (&json!(1), &json!("64")));

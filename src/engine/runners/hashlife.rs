@@ -1,14 +1,18 @@
-//! Hashlife. Its forest is also where cells are loaded and edited, and its memo outlasts the other engines' turns.
+//! Hashlife and StreamLife. Their forest is also where cells are loaded and edited, and its memo outlasts the other
+//! engines' turns.
 
+use super::duel::Duel;
 use super::{Advance, Leg, Progress, Tempo};
 use crate::engine::Setup;
 use crate::engine::cells::{Cells, Form};
 use crate::error::Result;
 use crate::hash::digest;
-use crate::hashlife::{Halt, Hashlife, longest_jump};
+use crate::hashlife::{Halt, Hashlife, Tools, can_part_streams, longest_jump, shows_streams};
 use crate::model::profile::Keys;
-use crate::quadtree::{Forest, Store};
+use crate::quadtree::{Forest, Jump, Store};
+use crate::settings::Engine;
 use crate::stats::Method;
+use crate::workers::Workers;
 use num_bigint::BigUint;
 use num_traits::One;
 use std::collections::BTreeMap;
@@ -19,16 +23,77 @@ pub(in crate::engine) struct HashlifeRunner {
     /// How many jumps of each exponent have landed.
     pub jumps: BTreeMap<u32, u64>,
     hashlife: Hashlife,
+    duel: Duel,
+    /// Whether StreamLife made the last jump, or is making this one.
+    has_streams: bool,
 }
 
 impl HashlifeRunner {
     pub fn new(forest: Forest, setup: &Setup) -> Self {
-        Self { forest, jumps: BTreeMap::new(), hashlife: Hashlife::new(setup.system.topology, setup.settings.max_jump) }
+        let hashlife = Hashlife::new(setup.system.topology, setup.settings.max_jump);
+        let has_streams = setup.settings.engine == Engine::Streamlife;
+        Self { forest, jumps: BTreeMap::new(), hashlife, duel: Duel::default(), has_streams }
     }
 
     /// Goes back to short jumps, for cells that it does not know.
     pub fn restart(&mut self, setup: &Setup) {
-        self.hashlife = Hashlife::new(setup.system.topology, setup.settings.max_jump);
+        (self.hashlife, self.duel) = (Hashlife::new(setup.system.topology, setup.settings.max_jump), Duel::default());
+    }
+
+    /// What a jump cost in table look-ups, if it landed within a `budget` of them and the leg's patience.
+    fn jump(
+        &mut self,
+        jump: Jump,
+        has_streams: bool,
+        budget: f64,
+        leg: &mut Leg,
+        setup: &Setup,
+    ) -> Result<Option<f64>> {
+        let (steps, before) = (f64::from(jump.k).exp2(), self.forest.store.counters.table_lookups());
+        let cost = |store: &Store| (store.counters.table_lookups() - before) as f64;
+        let mut watcher = |store: &Store| {
+            let may_go_on = (leg.watch)(Progress { steps, done: 0.0, store: Some(store) }) && cost(store) <= budget;
+            if may_go_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        self.has_streams = has_streams && can_part_streams(jump, setup.system.topology);
+        let is_counted = setup.settings.record_stats && setup.settings.threads.is_none();
+        let tools = Tools { kernel: &setup.kernel, workers: if is_counted { Workers::none() } else { &setup.workers } };
+        match self.hashlife.jump(&mut self.forest, jump, self.has_streams, tools, &mut watcher) {
+            Ok(()) => *self.jumps.entry(jump.k.into()).or_default() += 1,
+            Err(Halt::GivenUp) => return Ok(None),
+            Err(Halt::Failed(error)) => return Err(error),
+        }
+        Ok(Some(cost(&self.forest.store)))
+    }
+
+    /// Makes a jump on whichever of Hashlife and StreamLife seems the cheaper. False if it was given up.
+    fn jump_either_way(&mut self, jump: Jump, leg: &mut Leg, setup: &Setup) -> Result<bool> {
+        let steps = f64::from(jump.k).exp2();
+        // The odd jumps before a stop say little about the others.
+        let is_typical = u32::from(jump.k) >= self.usual_jump(leg.gap) && can_part_streams(jump, setup.system.topology);
+        if is_typical
+            && let Some(budget) = self.duel.take_try(steps, leg.ahead)
+            && (self.duel.has_streams || shows_streams(&self.forest, &setup.kernel))
+            // A try that lacks the memory is only a lost one.
+            && let Ok(Some(cost)) = self.jump(jump, !self.duel.has_streams, budget, leg, setup)
+        {
+            self.duel.note_try(cost);
+            return Ok(true);
+        }
+        let cost = match self.jump(jump, self.duel.has_streams, f64::INFINITY, leg, setup) {
+            Err(_) if self.has_streams => {
+                self.duel.has_streams = false;
+                self.jump(jump, false, f64::INFINITY, leg, setup)
+            }
+            cost => cost,
+        }?;
+        cost.filter(|_| is_typical).into_iter().for_each(|cost| self.duel.note_jump(steps, cost));
+        Ok(cost.is_some())
+    }
+
+    /// The exponent of most jumps, if stops are `gap` steps apart.
+    fn usual_jump(&self, gap: u64) -> u32 {
+        self.hashlife.pace().min(gap.ilog2())
     }
 }
 
@@ -37,19 +102,17 @@ impl Advance for HashlifeRunner {
         Method::Hashlife
     }
 
-    fn advance(&mut self, Leg { most, odd, watch, .. }: Leg, setup: &Setup) -> Result<BigUint> {
-        let jump = self.hashlife.next_jump(most, odd, &setup.kernel);
-        let steps = f64::from(jump.k).exp2();
-        let mut watcher = |store: &Store| match watch(Progress { steps, done: 0.0, store: Some(store) }) {
-            true => ControlFlow::Continue(()),
-            false => ControlFlow::Break(()),
+    fn method_in_use(&self) -> Method {
+        if self.has_streams { Method::Streamlife } else { Method::Hashlife }
+    }
+
+    fn advance(&mut self, mut leg: Leg, setup: &Setup) -> Result<BigUint> {
+        let jump = self.hashlife.next_jump(leg.most, leg.odd, &setup.kernel);
+        let has_landed = match setup.settings.engine {
+            Engine::Auto => self.jump_either_way(jump, &mut leg, setup)?,
+            engine => self.jump(jump, engine == Engine::Streamlife, f64::INFINITY, &mut leg, setup)?.is_some(),
         };
-        match self.hashlife.jump(&mut self.forest, jump, &setup.kernel, &mut watcher) {
-            Ok(()) => *self.jumps.entry(jump.k.into()).or_default() += 1,
-            Err(Halt::GivenUp | Halt::TooDeep) => return Ok(BigUint::ZERO),
-            Err(Halt::Failed(error)) => return Err(*error),
-        }
-        Ok(BigUint::one() << jump.k)
+        Ok(if has_landed { BigUint::one() << jump.k } else { BigUint::ZERO })
     }
 
     fn cells(&self) -> Cells<'_> {
@@ -63,12 +126,12 @@ impl Advance for HashlifeRunner {
             .size()
             .filter(|_| longest_jump(topology).min(setup.settings.max_jump.unwrap_or(u32::MAX)) < u32::MAX);
         let anywhere = size.and_then(|size| store.profile(layers, 1, size).ok()?).map(|rows| rows.key);
-        Keys { in_place: digest((layers[0].id, store.counters.collections)), anywhere }
+        Keys { in_place: digest((layers[0].id, layers[0].origin, store.counters.collections)), anywhere }
     }
 
     /// Keys cost about a jump, and a halt one for each bit of its length.
     fn tempo(&self, gap: u64, _setup: &Setup) -> Tempo {
-        let k = self.hashlife.pace().min(gap.ilog2());
+        let k = self.usual_jump(gap);
         let grain = 1 << k;
         Tempo { step: None, grain, keys: grain as f64, halt: grain as f64 * f64::from(k) }
     }

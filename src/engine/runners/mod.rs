@@ -2,6 +2,7 @@
 //! costs.
 
 mod dense;
+mod duel;
 mod hashlife;
 mod islands;
 mod species;
@@ -24,6 +25,11 @@ use num_traits::ToPrimitive;
 /// An engine, with the cells.
 pub(super) trait Advance: Send + Sync {
     fn method(&self) -> Method;
+
+    /// The same, unless it has more than one way to advance. Then that of its last leg, for the record.
+    fn method_in_use(&self) -> Method {
+        self.method()
+    }
 
     /// Takes one leg, and returns its steps: none if it was given up. After an error the cells are as they were.
     fn advance(&mut self, leg: Leg, setup: &Setup) -> Result<BigUint>;
@@ -50,6 +56,8 @@ pub(super) struct Leg<'a> {
     /// The steps between stops, and whether there will be another after the next.
     pub gap: u64,
     pub has_later_stops: bool,
+    /// The steps that are left of the run.
+    pub ahead: f64,
     /// Whether it starts on an odd generation.
     pub odd: bool,
     /// An engine that leaps asks this now and then whether to go on.
@@ -91,7 +99,7 @@ pub(super) fn start(method: Method, cells: Cells, setup: &Setup) -> Result<Box<d
         Method::Tiles => Box::new(tiles::TilesRunner::new(cells, setup)?),
         Method::Islands => Box::new(islands::IslandsRunner::new(cells, setup)?),
         Method::Dense => Box::new(DenseRunner::new(cells, setup)?),
-        Method::Hashlife | Method::Cycle => unreachable!("{method} takes no copy of the cells"),
+        Method::Hashlife | Method::Streamlife | Method::Cycle => unreachable!("{method} takes no copy of the cells"),
     })
 }
 

@@ -11,3 +11,6 @@ pub(super) use write::write;
 
 /// The level of the format's leaves.
 const TEXT_LEVEL: u32 = 3;
+
+/// The cell that is just south-east of the centre of a file's root.
+const ORIGIN: [i8; 2] = [0, 1];

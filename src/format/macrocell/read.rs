@@ -1,3 +1,4 @@
+use super::ORIGIN;
 use super::TEXT_LEVEL;
 use crate::error::{Error, Result, quoted};
 use crate::format::draft::LOST_LINE_BREAKS;
@@ -205,11 +206,11 @@ impl Reader {
         };
         self.store.empty(level.max(BLOCK_LEVEL))?;
         if level >= BLOCK_LEVEL {
-            return self.store.translate(Tree { id, level }, &[BigInt::ZERO, 1.into()]);
+            return self.store.trim(Tree { id, level, origin: ORIGIN });
         }
         // A small root starts as the south-east quadrant of a block, with its corner at the origin.
         let (empty, radius) = (self.store.known_empty(LEAF_LEVEL), 1 << (level - 1));
-        let block = Tree { id: self.store.join(Quad([empty, empty, empty, id]))?, level: BLOCK_LEVEL };
+        let block = Tree::centred(self.store.join(Quad([empty, empty, empty, id]))?, BLOCK_LEVEL);
         self.store.translate(block, &[-radius, 1 - radius].map(BigInt::from))
     }
 }

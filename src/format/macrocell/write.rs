@@ -1,9 +1,11 @@
-use super::TEXT_LEVEL;
+use super::{ORIGIN, TEXT_LEVEL};
 use crate::error::Result;
 use crate::format::Saved;
 use crate::kernel::{SQUARE_SIDE, Square};
 use crate::memory::{Budget, Buffer, Notes};
-use crate::quadtree::{LEAF_LEVEL, Level, NodeId, Quad, Store};
+use crate::model::topology::Rect;
+use crate::quadtree::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Store, Tree};
+use num_bigint::BigInt;
 use num_traits::Zero;
 use std::io::Write;
 
@@ -12,11 +14,13 @@ type Number = u32;
 
 const DEEPEST_RECURSION: Level = 64;
 
-/// Moves the tree one row north as it goes, without making nodes: a file must be writable when memory has run out.
-/// For that reason too, its maps are outside the limit.
+/// Moves a centred tree one row north as it goes, without making nodes: a file must be writable when memory has run
+/// out. For that reason too, its maps are outside the limit.
 struct Writer<'a> {
     out: &'a mut dyn Write,
     store: &'a Store,
+    /// The rows by which the tree moves north.
+    raise: usize,
     /// The line of each square, given the one south of it.
     raised: Notes<[NodeId; 2], Number>,
     leaves: Notes<[u8; 8], Number>,
@@ -30,19 +34,17 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
         writeln!(out, "#G {}", saved.generation)?;
     }
     saved.about.write(out, ["#N", "#O", "#C"])?;
+    assert!(tree.is_centred() || tree.origin == ORIGIN, "only this format gives a tree an origin");
     let mut writer = Writer {
         out,
         store,
+        raise: usize::from(tree.is_centred()),
         raised: Notes::new(&Budget::NONE),
         leaves: Notes::new(&Budget::NONE),
         nodes: Notes::new(&Budget::NONE),
     };
-    // The root's quadrants are the middle of a 4 x 4 grid, which leaves room for the move.
-    let (quadrants, level) = (store.quadrants(tree.id).0, tree.level - 1);
-    let at = |x: usize, y: usize| match (x, y) {
-        (1 | 2, 1 | 2) => quadrants[2 * y + x - 3],
-        _ => store.known_empty(level),
-    };
+    let (grid, level) = sixteenths(store, tree);
+    let at = |x: usize, y: usize| grid.get(4 * y + x).copied().unwrap_or_else(|| store.known_empty(level));
     writer.write_upwards(
         (0..16).map(|index| [at(index % 4, index / 4), at(index % 4, index / 4 + 1)]).collect(),
         level,
@@ -54,6 +56,30 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
         })
     })?;
     Ok(())
+}
+
+/// A 4 x 4 grid, in reading order, and the level of its squares. The middle four are just large enough for the cells
+/// when centred, so the file does not depend on the tree's origin.
+fn sixteenths(store: &Store, tree: Tree) -> ([NodeId; 16], Level) {
+    let reach = |bounds: Rect| {
+        let (start, end) = (
+            bounds.start().map(|at| (-at - 1u32).max(BigInt::ZERO)),
+            bounds.end().map(|at| (at - 1u32).max(BigInt::ZERO)),
+        );
+        start.iter().chain(&end).map(BigInt::bits).max().unwrap_or(0) as Level
+    };
+    let level =
+        if tree.is_centred() { tree.level - 1 } else { store.bounds(tree).map_or(0, reach).max(BLOCK_LEVEL - 1) };
+    let mut middle = store.quadrants(tree.id);
+    let grid = if tree.level == level + 1 {
+        [0, 1, 2, 3].map(|outer| {
+            Quad([0, 1, 2, 3].map(|inner| if outer + inner == 3 { middle.0[outer] } else { store.known_empty(level) }))
+        })
+    } else {
+        (level + 2..tree.level).for_each(|_| middle = Quad::within(&store.sixteenths(middle), 1, 1));
+        store.sixteenths(middle)
+    };
+    (std::array::from_fn(|at| grid[at / 8 * 2 + at % 4 / 2].0[at / 4 % 2 * 2 + at % 2]), level)
 }
 
 impl Writer<'_> {
@@ -82,7 +108,7 @@ impl Writer<'_> {
         [[nw, sw], [ne, se], [sw, below_west], [se, below_east]]
     }
 
-    /// Writes a square without its first row, and with the first row of the square below.
+    /// Writes a square as it is when raised, which may take the first row of the square below.
     fn square(&mut self, pair: [NodeId; 2], level: Level) -> Result<Number> {
         if pair.iter().all(|&id| self.store.is_empty(id, level)) {
             return Ok(0);
@@ -102,7 +128,9 @@ impl Writer<'_> {
 
     #[inline(never)]
     fn leaf(&mut self, pair: [NodeId; 2]) -> Result<Number> {
-        let cells = Square::from_rows(|y| self.store.square(pair[(y + 1) / SQUARE_SIDE]).row((y + 1) % SQUARE_SIDE));
+        let cells = Square::from_rows(|y| {
+            self.store.square(pair[(y + self.raise) / SQUARE_SIDE]).row((y + self.raise) % SQUARE_SIDE)
+        });
         self.part(&cells, LEAF_LEVEL, [0, 0])
     }
 

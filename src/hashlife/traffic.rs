@@ -1,0 +1,184 @@
+//! Cells that merely travel: which way, and on which lanes.
+//!
+//! Nothing here knows a spaceship by sight. A square *travels* at a velocity if stepping it for one period gives the
+//! same cells, moved, wherever the outside has had no say. It then does so in every later period too, since the rule
+//! is the same everywhere. So what is found holds under any rule, though under most nothing is found.
+
+use crate::kernel::{Kernel, SQUARE_SIDE, Square};
+use crate::model::grid::{BLOCK_SIDE, Block, set_bits};
+use crate::quadtree::Level;
+use std::ops::Range;
+
+/// In generations. It suits Life's glider and its three common spaceships.
+const PERIOD: usize = 4;
+/// The ways in which the second stream goes. The first goes the opposite ways.
+const AXES: [[i32; 2]; 4] = [[1, 0], [0, 1], [1, 1], [-1, 1]];
+/// In cells a period.
+const SPEEDS: [i32; 2] = [1, 2];
+
+/// Lanes run along an axis, and are counted across it in groups of so many. Streams that differ only in the phases of
+/// their ships then mostly have the same traffic, which is stored once.
+const LANES_PER_GROUP: u32 = 4;
+/// Cells with so many empty groups between them are over 16 lanes apart, and so at least 9 cells even on a diagonal.
+/// Within a period each strays at most 3, which leaves no cell with neighbours in both.
+const SAFE_GAP: u32 = 4;
+/// A group's number holds its axis above so many bits. Nothing is said to travel in a square that has more groups.
+const AXIS_SHIFT: u32 = 30;
+const HIGHEST_LEVEL: Level = AXIS_SHIFT;
+/// As many as fit in a leaf. If there are more, the nearest are merged.
+const MOST_BANDS: usize = (SQUARE_SIDE - 2) / 2;
+
+/// A bit for each stream, axis and speed.
+type Velocities = u32;
+const STREAMS: [Velocities; 2] = [0x00ff, 0xff00];
+
+/// The velocities along an axis.
+fn along(axis: usize) -> Velocities {
+    0x0303 << (2 * axis)
+}
+
+fn displacement(velocity: usize) -> [i32; 2] {
+    AXES[velocity / 2 % 4].map(|way| way * SPEEDS[velocity % 2] * if velocity < 8 { -1 } else { 1 })
+}
+
+/// Groups of lanes that are in use: the first, and the one after the last.
+type Band = [u32; 2];
+
+/// The velocities at which a square travels, and its bands on their axes. It is kept in a leaf, so that the store looks
+/// after it: the first row has the velocities, the second the number of bands, and the rest the bands, in order.
+#[derive(Clone, Copy)]
+pub(super) struct Traffic<'a>(pub &'a Square);
+
+impl Traffic<'_> {
+    fn velocities(self) -> Velocities {
+        self.0.row(0)
+    }
+
+    fn bands(self) -> impl Iterator<Item = Band> {
+        (1..=self.0.row(1) as usize).map(move |band| [self.0.row(2 * band), self.0.row(2 * band + 1)])
+    }
+
+    /// Whether two squares in one place each travel their own stream's way, and never meet.
+    pub fn pass_each_other(streams: [Self; 2]) -> bool {
+        let [first, second] = [0, 1].map(|stream| streams[stream].velocities() & STREAMS[stream]);
+        let is_clear = |axis: usize| {
+            let bands =
+                |stream: usize| streams[stream].bands().filter(move |band| band[0] >> AXIS_SHIFT == axis as u32);
+            bands(0).all(|a| bands(1).all(|b| a[1] + SAFE_GAP <= b[0] || b[1] + SAFE_GAP <= a[0]))
+        };
+        (0..AXES.len()).any(|axis| first & along(axis) != 0 && second & along(axis) != 0 && is_clear(axis))
+    }
+
+    pub fn of_block(block: [&Square; 4], kernel: &Kernel, bands: &mut Vec<Band>) -> Square {
+        let [now, later] = [0, PERIOD as u32].map(|steps| kernel.step_whole_block(block, steps));
+        let travels = |&velocity: &usize| {
+            let ([dx, dy], inside) = (displacement(velocity), PERIOD..BLOCK_SIDE - PERIOD);
+            let pairs = later[inside].iter().zip(&now[(PERIOD as i32 - dy) as usize..]);
+            pairs.fold(0, |changed, (later, now)| changed | later ^ now.rotate_left(dx as u32)) << PERIOD
+                >> (2 * PERIOD)
+                == 0
+        };
+        let velocities = (0..16).filter(travels).fold(0, |all, velocity| all | 1 << velocity);
+        bands.clear();
+        for axis in (0..AXES.len()).filter(|&axis| velocities & along(axis) != 0) {
+            let lanes = now.iter().enumerate().fold(0u128, |lanes, (y, &row)| {
+                let row = u128::from(row);
+                lanes | [u128::from(row != 0) << y, row, row << (BLOCK_SIDE - y), row << y][axis]
+            });
+            let groups = (0..u128::BITS / LANES_PER_GROUP).filter(|group| lanes >> (group * LANES_PER_GROUP) & 15 != 0);
+            bands.extend(groups.map(|group| [group, group + 1].map(|group| group | (axis as u32) << AXIS_SHIFT)));
+        }
+        pack(velocities, bands)
+    }
+
+    /// Of a square of some level, from that of its nine blocks. They overlap enough to leave no seam unchecked.
+    pub fn of_square(blocks: [Self; 9], level: Level, bands: &mut Vec<Band>) -> Square {
+        let velocities = blocks.iter().fold(!0, |all, block| all & block.velocities());
+        if velocities == 0 || level > HIGHEST_LEVEL {
+            return Square::EMPTY;
+        }
+        let half = (1 << (level - 1)) / LANES_PER_GROUP;
+        bands.clear();
+        for [x, y] in [[0, 0], [1, 0], [0, 1], [1, 1]] {
+            for band in blocks[(2 * x + 6 * y) as usize].bands() {
+                let axis = (band[0] >> AXIS_SHIFT) as usize;
+                if velocities & along(axis) != 0 {
+                    bands.push(band.map(|group| group + half * [y, x, x + 1 - y, x + y][axis]));
+                }
+            }
+        }
+        pack(velocities, bands)
+    }
+}
+
+fn pack(velocities: Velocities, bands: &mut Vec<Band>) -> Square {
+    bands.sort_unstable();
+    // No other stream could use a narrower gap than the first.
+    let mut gap = 2 * SAFE_GAP;
+    loop {
+        bands.dedup_by(|next, last| {
+            let is_near = next[0] <= last[1].saturating_add(gap) && next[0] >> AXIS_SHIFT == last[0] >> AXIS_SHIFT;
+            last[1] = last[1].max(if is_near { next[1] } else { 0 });
+            is_near
+        });
+        if bands.len() <= MOST_BANDS {
+            break;
+        }
+        gap *= 2;
+    }
+    let mut packed = Square::EMPTY;
+    let rows = [velocities, bands.len() as u32].into_iter().chain(bands.as_flattened().iter().copied());
+    rows.enumerate().for_each(|(y, row)| *packed.row_mut(y) = row);
+    packed
+}
+
+/// A block after 8, 12 and 16 steps. That tells, for every cell of its central leaf, whether the cell's surroundings
+/// were travelling a period ago. So two blocks agree about a ship that lies across their border.
+pub(super) struct History([Block; 3]);
+
+impl History {
+    const MARGIN: usize = SQUARE_SIDE / 2;
+    const AROUND: usize = 2;
+    const CENTRE: Range<usize> = Self::MARGIN..Self::MARGIN + SQUARE_SIDE;
+
+    pub fn of(block: [&Square; 4], kernel: &Kernel) -> Self {
+        Self([2, 1, 0].map(|ago| kernel.step_whole_block(block, (Self::MARGIN - ago * PERIOD) as u32)))
+    }
+
+    /// The cells of the central leaf that have come at one of some velocities.
+    fn travellers(&self, velocities: Velocities) -> [u32; SQUARE_SIDE] {
+        const ROWS: usize = SQUARE_SIDE + 2 * History::AROUND;
+        let (Self([before, then, now]), mut cells) = (self, [0; SQUARE_SIDE]);
+        if now[Self::CENTRE] == then[Self::CENTRE] {
+            return cells;
+        }
+        for [dx, dy] in set_bits(velocities.into()).map(displacement) {
+            let rows = |periods_ago: i32| ((Self::MARGIN - Self::AROUND) as i32 - periods_ago * dy) as usize..;
+            let (then, before) = (&then[rows(1)][..ROWS], &before[rows(2)][..ROWS]);
+            let strayed: [u64; ROWS] = std::array::from_fn(|y| then[y] ^ before[y].rotate_left(dx as u32));
+            for (y, (cells, now)) in cells.iter_mut().zip(&now[Self::CENTRE]).enumerate() {
+                let near = strayed[y..=y + 2 * Self::AROUND].iter().fold(0, |any, row| any | row);
+                let near = (1..=Self::AROUND).fold(near, |wide, reach| wide | near << reach | near >> reach);
+                *cells |= ((now & (then[y + Self::AROUND] & !near).rotate_left(dx as u32)) >> Self::MARGIN) as u32;
+            }
+        }
+        cells
+    }
+
+    /// The central leaf in two parts: the rest, and what travels the second stream's way. Any parting would be exact.
+    pub fn sorted(&self) -> [Square; 2] {
+        let (now, second) = (&self.0[2][Self::CENTRE], self.travellers(STREAMS[1]));
+        [Square::from_rows(|y| (now[y] >> Self::MARGIN) as u32 ^ second[y]), Square::from_rows(|y| second[y])]
+    }
+
+    /// Whether some blocks have ships that go opposite ways.
+    pub fn shows_two_ways(blocks: &[Self]) -> bool {
+        const SMALLEST_SHIP: u32 = 4;
+        let is_seen = |velocities: Velocities| {
+            blocks.iter().any(|block| {
+                block.travellers(velocities).iter().map(|row| row.count_ones()).sum::<u32>() >= SMALLEST_SHIP
+            })
+        };
+        (0..AXES.len()).any(|axis| STREAMS.iter().all(|stream| is_seen(stream & along(axis))))
+    }
+}

@@ -1,0 +1,244 @@
+//! One thread's use of a store that others may be using too.
+//!
+//! A hand works on batches. It reads nodes, makes them, and reads and writes their memos, and it never waits for
+//! another thread. Ids do not change while any hand exists. One that runs out of room says [`Full`].
+
+use super::arena::{Run, View};
+use super::counters::Tally;
+use super::interner::Wanted;
+use super::memo::Memo;
+use super::node::{LEAF_LEVEL, Level, Node, NodeId, Quad};
+use super::recent::Recent;
+use super::room::Full;
+use super::store::Store;
+use super::word::Company;
+use crate::kernel::Square;
+use std::hint::select_unpredictable;
+
+/// What a thread keeps from one hand to the next, for one store.
+#[derive(Default)]
+pub(crate) struct Kit {
+    recent: Recent,
+    wanted: Vec<Wanted>,
+    wanted_leaves: Vec<Wanted>,
+    pub(super) tally: Tally,
+}
+
+impl Kit {
+    pub fn bytes(&self) -> usize {
+        self.recent.bytes() + self.tally.bytes()
+    }
+}
+
+pub(crate) struct Hand<'a> {
+    store: &'a Store,
+    kit: &'a mut Kit,
+    new_nodes: Run<'a, Node>,
+    new_leaves: Run<'a, Square>,
+    company: Company,
+    marks_reuse: bool,
+}
+
+impl<'a> Hand<'a> {
+    /// The store must have been readied by [`Forest::make_room`](super::Forest::make_room).
+    pub fn new(store: &'a Store, kit: &'a mut Kit, company: Company) -> Self {
+        kit.recent.prepare(store.bytes(), store.counters.collections);
+        kit.tally.prepare(store.empties.len());
+        let (new_nodes, new_leaves) = (store.nodes.arena.empty_run(), store.leaves.arena.empty_run());
+        Self { store, kit, new_nodes, new_leaves, company, marks_reuse: store.is_filling_up() }
+    }
+
+    pub fn store(&self) -> &'a Store {
+        self.store
+    }
+
+    #[inline(always)]
+    pub fn reader(&self) -> Reader<'a> {
+        Reader { nodes: self.store.nodes.arena.view(), leaves: self.store.leaves.arena.view() }
+    }
+
+    /// Appends the node of each quad to `ids`.
+    #[inline(never)]
+    pub fn join_all(&mut self, quads: &[Quad], level: Level, ids: &mut Vec<NodeId>) -> Result<(), Full> {
+        self.kit.tally.count_table_lookups(level, quads.len());
+        let (store, Kit { recent, wanted, .. }) = (self.store, &mut *self.kit);
+        let (recent, wanted, base, mut count) = (&mut recent.nodes[..], at_least(wanted, quads.len()), ids.len(), 0);
+        let last = recent.len() - 1;
+        // No branch, since none could be predicted: every key is noted as wanted, and one that is not is overwritten.
+        ids.resize(base + quads.len(), NodeId::NONE);
+        for (position, (quad, place)) in quads.iter().zip(&mut ids[base..]).enumerate() {
+            let hash = store.nodes.hash(quad);
+            let (known, id) = &recent[hash as usize & last];
+            (wanted[count].hash, wanted[count].position) = (hash, position as u32);
+            count += usize::from(known != quad);
+            *place = *id;
+        }
+        let (wanted, filler) = (&mut wanted[..count], (&mut self.new_nodes, self.company));
+        let outcome = store.nodes.intern_all((quads, &mut ids[base..]), wanted, filler, |run| store.renew(run));
+        outcome.inspect_err(|Full| ids.truncate(base))?;
+        let ids = &ids[base..][..quads.len()];
+        for &mut Wanted { hash, position, .. } in wanted {
+            recent[hash as usize & last] = (quads[position as usize], ids[position as usize]);
+        }
+        Ok(())
+    }
+
+    /// Appends the leaf of each square to `ids`.
+    #[inline(never)]
+    pub fn leaf_all(&mut self, squares: &[Square], ids: &mut Vec<NodeId>) -> Result<(), Full> {
+        self.kit.tally.count_table_lookups(LEAF_LEVEL, squares.len());
+        let (store, reader, Kit { recent, wanted_leaves: wanted, .. }) = (self.store, self.reader(), &mut *self.kit);
+        let (recent, base) = (&mut recent.leaves[..], ids.len());
+        let last = recent.len() - 1;
+        wanted.clear();
+        for (position, square) in (0..).zip(squares) {
+            let hash = store.leaves.hash(square);
+            let (known, id) = recent[hash as usize & last];
+            if known != hash || reader.square(id) != square {
+                wanted.push(Wanted { hash, position, guess: 0 });
+            }
+            ids.push(id);
+        }
+        let filler = (&mut self.new_leaves, self.company);
+        let outcome = store.leaves.intern_all((squares, &mut ids[base..]), wanted, filler, |run| store.renew(run));
+        outcome.inspect_err(|Full| ids.truncate(base))?;
+        for &mut Wanted { hash, position, .. } in wanted {
+            recent[hash as usize & last] = (hash, ids[base + position as usize]);
+        }
+        Ok(())
+    }
+
+    /// Replaces each node whose memo is known by what it holds. Appends the positions of the others, from `first`.
+    #[inline(never)]
+    pub fn recall(&self, nodes: &mut [NodeId], first: usize, unknown: &mut Vec<u32>) {
+        let (reader, mut count) = (self.reader(), unknown.len());
+        nodes.iter().for_each(|&node| reader.prefetch_node(node));
+        if self.marks_reuse {
+            nodes.iter().for_each(|&node| reader.memo(node).mark_reused());
+        }
+        unknown.resize(count + nodes.len(), 0);
+        let positions = &mut unknown[..];
+        for (position, node) in (first as u32..).zip(nodes) {
+            let (is_known, result) = reader.memo(*node).peek();
+            (*node, positions[count]) = (select_unpredictable(is_known, result, *node), position);
+            count += usize::from(!is_known);
+        }
+        unknown.truncate(count);
+    }
+
+    /// The same again for the nodes at some positions. Those that are still unknown come first: returns how many.
+    #[inline(never)]
+    pub fn recall_again(&self, nodes: &mut [NodeId], positions: &mut [u32]) -> usize {
+        let (reader, mut count) = (self.reader(), 0);
+        for index in 0..positions.len() {
+            let node = &mut nodes[positions[index] as usize];
+            let (is_known, result) = reader.memo(*node).peek();
+            (*node, positions[count]) = (select_unpredictable(is_known, result, *node), positions[index]);
+            count += usize::from(!is_known);
+        }
+        count
+    }
+
+    /// Sets to work on the nodes at some positions, as far as just `crowd` other threads have done so, and pushes
+    /// those. A node that occurs twice is taken once. It stops at the `most`, and returns how many it has looked at.
+    #[inline(never)]
+    pub fn take_on(&self, nodes: &mut Vec<NodeId>, positions: &[u32], crowd: u32, most: usize) -> usize {
+        let (reader, base, mut seen) = (self.reader(), nodes.len(), 0);
+        nodes.resize(base + most.min(positions.len()), NodeId::NONE);
+        let ((candidates, taken), mut count) = (nodes.split_at_mut(base), 0);
+        while count < taken.len() && seen < positions.len() {
+            taken[count] = candidates[positions[seen] as usize];
+            count += usize::from(reader.memo(taken[count]).join(crowd, self.company));
+            seen += 1;
+        }
+        nodes.truncate(base + count);
+        seen
+    }
+
+    /// Writes the memo of each node. Returns how many of them no other thread had written first.
+    #[inline]
+    pub fn memoise(&self, nodes: &[NodeId], results: &[NodeId]) -> usize {
+        let (reader, mut first) = (self.reader(), 0);
+        for (&node, &result) in nodes.iter().zip(results) {
+            first += usize::from(reader.memo(node).result().is_none());
+            reader.memo(node).set(result);
+        }
+        first
+    }
+
+    /// Counts RESULTs that were remembered, and those that were computed.
+    #[inline]
+    pub fn count(&mut self, level: Level, hits: usize, misses: usize) {
+        self.kit.tally.count(level, hits as u64, misses as u64);
+    }
+
+    /// Adds its counts to the store's totals, and sees how full that is. All threads write there: this must be rare.
+    pub fn report(&mut self) {
+        self.kit.tally.report(&self.store.counters);
+        self.marks_reuse = self.store.is_filling_up();
+    }
+}
+
+fn at_least(wanted: &mut Vec<Wanted>, len: usize) -> &mut [Wanted] {
+    wanted.resize(wanted.len().max(len), Wanted::default());
+    &mut wanted[..len]
+}
+
+/// The nodes and leaves of a shared store.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    nodes: View<'a, Node>,
+    leaves: View<'a, Square>,
+}
+
+impl<'a> Reader<'a> {
+    #[inline(always)]
+    fn memo(self, node: NodeId) -> &'a Memo {
+        &self.nodes.get(node.bits() as usize).memo
+    }
+
+    /// How many threads are at work on a node.
+    #[inline(always)]
+    pub fn crowd(self, node: NodeId) -> u32 {
+        self.memo(node).crowd()
+    }
+
+    #[inline(always)]
+    pub fn quadrants(self, node: NodeId) -> Quad {
+        self.nodes.get(node.bits() as usize).quadrants
+    }
+
+    /// The quadrants of each of four nodes: a 4 x 4 grid.
+    #[inline(always)]
+    pub fn sixteenths(self, Quad([nw, ne, sw, se]): Quad) -> [Quad; 4] {
+        [self.quadrants(nw), self.quadrants(ne), self.quadrants(sw), self.quadrants(se)]
+    }
+
+    #[inline(always)]
+    pub fn square(self, leaf: NodeId) -> &'a Square {
+        debug_assert!(leaf.is_leaf());
+        self.leaves.get(leaf.index())
+    }
+
+    /// The cells of a leaf that may be walled, and its walls.
+    pub fn cells_and_walls(self, leaf: NodeId) -> [&'a Square; 2] {
+        if leaf.is_leaf() {
+            return [self.square(leaf), &Square::EMPTY];
+        }
+        let Quad([cells, walls, ..]) = self.quadrants(leaf);
+        [self.square(cells), self.square(walls)]
+    }
+
+    /// Starts to load a node into the cache.
+    #[inline(always)]
+    pub fn prefetch_node(self, node: NodeId) {
+        self.nodes.prefetch(node.bits() as usize);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_leaf(self, leaf: NodeId) {
+        if leaf.is_leaf() {
+            self.leaves.prefetch(leaf.index());
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Open addressing without locks.
+//!
+//! A slot is one word: an index in its low bits, and in the rest a *tag*, some bits of the hash that are never all
+//! zero. A bucket is a cache line of slots, which fill from the first. A slot is written once, by compare-and-swap, and
+//! everybody tries a key's slots in the same order. So of two threads that insert one key, the later finds the other's.
+
+use super::Table;
+use super::bucket::{Bucket, SLOTS, Zeroed};
+use crate::quadtree::arena::prefetch;
+use crate::quadtree::word::{Company, Word};
+use std::ops::Deref;
+
+/// In a full table. With more, too many buckets overflow into the next.
+const ENTRIES_PER_BUCKET: usize = 13;
+
+pub(in crate::quadtree) type LockFree = Buckets<Zeroed>;
+
+pub(in crate::quadtree) struct Buckets<B> {
+    buckets: B,
+    tag_mask: u32,
+}
+
+impl<W: Word, B: Deref<Target = [Bucket<W>]>> Buckets<B> {
+    /// Empty buckets, with more slots than `capacity`.
+    pub fn of(buckets: B, capacity: usize) -> Self {
+        Self { buckets, tag_mask: !(capacity.next_power_of_two() as u32 - 1) }
+    }
+
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        ((u128::from(hash) * self.buckets.len() as u128) >> u64::BITS) as usize
+    }
+
+    #[inline(always)]
+    fn tag(&self, hash: u64) -> u32 {
+        (hash as u32 & self.tag_mask).max(self.tag_mask.wrapping_neg())
+    }
+
+    #[inline(always)]
+    pub fn probe(&self, hash: u64, fresh: usize, company: Company, is_key: impl Fn(usize) -> bool) -> usize {
+        let (mut bucket, mask, tag) = (self.home(hash), self.tag_mask, self.tag(hash));
+        let found = |word: u32| Some((word & !mask) as usize).filter(|&index| word & mask == tag && is_key(index));
+        loop {
+            let slots = &self.buckets[bucket].0;
+            let [mut tagged, empty] = W::scan(slots, mask, tag);
+            while tagged != 0 {
+                if let Some(index) = found(slots[tagged.trailing_zeros() as usize % SLOTS].read()) {
+                    return index;
+                }
+                tagged &= tagged - 1;
+            }
+            for slot in &slots[(empty | 1 << SLOTS).trailing_zeros() as usize..] {
+                if let Some(index) = slot.replace(0, tag | fresh as u32, company).map_or_else(found, |_| Some(fresh)) {
+                    return index;
+                }
+            }
+            bucket = if bucket + 1 < self.buckets.len() { bucket + 1 } else { 0 };
+        }
+    }
+}
+
+impl Table for LockFree {
+    const BYTES_PER_ENTRY: usize = size_of::<Bucket>().div_ceil(ENTRIES_PER_BUCKET);
+
+    fn new(capacity: usize, huge_pages: bool) -> Option<Self> {
+        Some(Self::of(Zeroed::new(capacity.div_ceil(ENTRIES_PER_BUCKET), huge_pages)?, capacity))
+    }
+
+    fn bytes_for(capacity: usize) -> usize {
+        capacity.div_ceil(ENTRIES_PER_BUCKET) * size_of::<Bucket>()
+    }
+
+    fn slots(&self) -> usize {
+        self.buckets.len() * SLOTS
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, hash: u64) {
+        prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash)).cast());
+    }
+
+    #[inline(always)]
+    fn guess(&self, hash: u64) -> usize {
+        let slots = &self.buckets[self.home(hash)].0;
+        let [tagged, _] = Word::scan(slots, self.tag_mask, self.tag(hash));
+        // Whether there is a match cannot be predicted, so it must not be a branch.
+        let word = slots[(tagged | 1 << SLOTS).trailing_zeros() as usize % SLOTS].read();
+        std::hint::select_unpredictable(tagged == 0, 0, word & !self.tag_mask) as usize
+    }
+
+    #[inline(always)]
+    fn find_or_insert(&self, hash: u64, fresh: usize, company: Company, is_key: impl Fn(usize) -> bool) -> usize {
+        self.probe(hash, fresh, company, is_key)
+    }
+}

@@ -1,0 +1,37 @@
+//! Hash tables of bare arena indices, which many threads use at once. The keys stay in the arena.
+//!
+//! A table has a fixed capacity. It is replaced by a larger one while all threads are stopped.
+
+mod bucket;
+mod lock_free;
+mod sharded;
+
+#[cfg(test)]
+pub(super) use bucket::Bucket;
+#[cfg(test)]
+pub(super) use lock_free::Buckets;
+pub(super) use lock_free::LockFree;
+pub(super) use sharded::Sharded;
+
+use super::word::Company;
+
+pub(super) trait Table: Sized + Sync {
+    /// Roughly, when it is full.
+    const BYTES_PER_ENTRY: usize;
+
+    /// A table for indices below `capacity`. `None` if the system has no more memory.
+    fn new(capacity: usize, huge_pages: bool) -> Option<Self>;
+
+    fn bytes_for(capacity: usize) -> usize;
+
+    fn slots(&self) -> usize;
+
+    /// Starts to load what a look-up will read.
+    fn prefetch(&self, hash: u64);
+
+    /// The index that most likely has this hash, or else 0.
+    fn guess(&self, hash: u64) -> usize;
+
+    /// The index that `is_key`. If there is none, that is `fresh` from now on.
+    fn find_or_insert(&self, hash: u64, fresh: usize, company: Company, is_key: impl Fn(usize) -> bool) -> usize;
+}
