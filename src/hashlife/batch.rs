@@ -144,14 +144,12 @@ impl<'a> Bench<'a> {
     #[inline(never)]
     pub fn overlapping_blocks(&mut self, squares: Batch, level: Level) -> Result<Batch, Full> {
         let (reader, Stacks { ids, quads, joined, .. }) = (self.hand.reader(), &mut *self.stacks);
-        for &square in &ids[squares.clone()] {
-            reader.quadrants(square).0.iter().for_each(|&quadrant| reader.prefetch_node(quadrant));
-        }
+        ids[squares.clone()].iter().for_each(|&square| reader.prefetch_quadrants(square));
         quads.clear();
         for &square in &ids[squares.clone()] {
-            let grid = reader.sixteenths(reader.quadrants(square));
-            let block = |x, y| Quad::within(&grid, x, y);
-            quads.extend([block(1, 0), block(0, 1), block(1, 1), block(2, 1), block(1, 2)]);
+            let [_, north, _, west, middle, east, _, south, _] =
+                nine_within(&reader.sixteenths(reader.quadrants(square)));
+            quads.extend([north, west, middle, east, south]);
         }
         joined.clear();
         self.hand.join_all(quads, level - 1, joined)?;
@@ -166,23 +164,30 @@ impl<'a> Bench<'a> {
     #[inline(never)]
     pub fn centres_of_blocks(&mut self, squares: Batch, level: Level) -> Result<Batch, Full> {
         let (reader, Stacks { ids, quads, .. }) = (self.hand.reader(), &mut *self.stacks);
-        for &square in &ids[squares.clone()] {
-            reader.quadrants(square).0.iter().for_each(|&quadrant| reader.prefetch_node(quadrant));
-        }
+        ids[squares.clone()].iter().for_each(|&square| reader.prefetch_quadrants(square));
         quads.clear();
-        for &square in &ids[squares] {
-            let grid = reader.sixteenths(reader.quadrants(square));
-            if level - 1 > BLOCK_LEVEL {
-                grid.iter().flat_map(|quad| quad.0).for_each(|sixteenth| reader.prefetch_node(sixteenth));
-            }
-            for y in 0..3 {
-                quads.extend([Quad::within(&grid, 0, y), Quad::within(&grid, 1, y), Quad::within(&grid, 2, y)]);
-            }
-        }
         if level - 1 == BLOCK_LEVEL {
+            for &square in &ids[squares] {
+                quads.extend(nine_within(&reader.sixteenths(reader.quadrants(square))));
+            }
             return self.step_quads(0, false);
         }
-        quads.iter_mut().for_each(|block| *block = Quad::within(&reader.sixteenths(*block), 1, 1));
+        for &square in &ids[squares.clone()] {
+            reader.quadrants(square).0.into_iter().for_each(|quadrant| reader.prefetch_quadrants(quadrant));
+        }
+        for &square in &ids[squares] {
+            // A block's centre has the inner quadrant of each of its own.
+            let grid = reader.sixteenths(reader.quadrants(square));
+            let inner = |Quad([nw, ne, sw, se]): Quad| {
+                Quad([
+                    reader.quadrants(nw).0[3],
+                    reader.quadrants(ne).0[2],
+                    reader.quadrants(sw).0[1],
+                    reader.quadrants(se).0[0],
+                ])
+            };
+            quads.extend(nine_within(&grid).into_iter().map(inner));
+        }
         self.push_quads(level - 2)
     }
 
@@ -252,4 +257,11 @@ impl<'a> Bench<'a> {
         }
         Ok(batch)
     }
+}
+
+/// The overlapping blocks of a 4 x 4 grid, in reading order.
+#[inline(always)]
+fn nine_within(grid: &[Quad; 4]) -> [Quad; 9] {
+    let at = |x, y| Quad::within(grid, x, y);
+    [at(0, 0), at(1, 0), at(2, 0), at(0, 1), at(1, 1), at(2, 1), at(0, 2), at(1, 2), at(2, 2)]
 }

@@ -60,7 +60,7 @@ impl Square {
 }
 
 impl std::hash::Hash for Square {
-    #[inline]
+    #[inline(always)]
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
         for rows in &self.rows {
             hasher.write_u128(rows.iter().rev().fold(0, |packed, &row| packed << 32 | u128::from(row)));

@@ -89,6 +89,7 @@ impl<T: Default> Arena<T> {
     /// Appends to the room made by [`Self::reserve`].
     #[inline]
     pub fn push(&mut self, item: T) {
+        assert!(self.len() < self.capacity());
         // SAFETY: the slot is inside a page, and nothing is borrowed.
         unsafe { self.view().slot(self.len()).write(item) };
         *self.len.get_mut() += 1;
@@ -169,8 +170,9 @@ impl<T> Clone for View<'_, T> {
 impl<'a, T: Default> View<'a, T> {
     #[inline(always)]
     fn slot(self, index: usize) -> NonNull<T> {
-        // SAFETY: the offset is inside the page.
-        unsafe { self.0[index / Arena::<T>::PAGE_SLOTS].add(index % Arena::<T>::PAGE_SLOTS) }
+        debug_assert!(index / Arena::<T>::PAGE_SLOTS < self.0.len());
+        // SAFETY: no index is dealt out until it has a page, and the offset is inside that.
+        unsafe { self.0.get_unchecked(index / Arena::<T>::PAGE_SLOTS).add(index % Arena::<T>::PAGE_SLOTS) }
     }
 
     #[inline(always)]

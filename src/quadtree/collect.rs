@@ -137,7 +137,9 @@ impl Store {
         slide(&mut self.leaves.arena, &new.marks, 1, workers, |_, &leaf| leaf);
         slide(&mut self.nodes.arena, &new.marks, 0, workers, |index, old| {
             let mut node = Node::default();
-            node.quadrants.0 = old.quadrants.parts().map(|id| new.id(id));
+            for (part, old) in node.quadrants.0.iter_mut().zip(old.quadrants.parts()) {
+                *part = new.id(old);
+            }
             if old.quadrants.is_note() {
                 node.quadrants.0[3] = old.quadrants.0[3];
             }

@@ -63,11 +63,11 @@ impl<'a> Hand<'a> {
         self.kit.tally.count_table_lookups(level, quads.len());
         let (store, Kit { recent, wanted, .. }) = (self.store, &mut *self.kit);
         let (recent, wanted, base, mut count) = (&mut recent.nodes[..], at_least(wanted, quads.len()), ids.len(), 0);
-        let last = recent.len() - 1;
+        let (last, hash_of) = (recent.len() - 1, store.nodes.hasher());
         // No branch, since none could be predicted: every key is noted as wanted, and one that is not is overwritten.
         ids.resize(base + quads.len(), NodeId::NONE);
         for (position, (quad, place)) in quads.iter().zip(&mut ids[base..]).enumerate() {
-            let hash = store.nodes.hash(quad);
+            let hash = hash_of(quad);
             let (known, id) = &recent[hash as usize & last];
             (wanted[count].hash, wanted[count].position) = (hash, position as u32);
             count += usize::from(known != quad);
@@ -92,7 +92,7 @@ impl<'a> Hand<'a> {
         let last = recent.len() - 1;
         wanted.clear();
         for (position, square) in (0..).zip(squares) {
-            let hash = store.leaves.hash(square);
+            let hash = store.leaves.hasher()(square);
             let (known, id) = recent[hash as usize & last];
             if known != hash || reader.square(id) != square {
                 wanted.push(Wanted { hash, position, guess: 0 });
@@ -112,7 +112,6 @@ impl<'a> Hand<'a> {
     #[inline(never)]
     pub fn recall(&self, nodes: &mut [NodeId], first: usize, unknown: &mut Vec<u32>) {
         let (reader, mut count) = (self.reader(), unknown.len());
-        nodes.iter().for_each(|&node| reader.prefetch_node(node));
         if self.marks_reuse {
             nodes.iter().for_each(|&node| reader.memo(node).mark_reused());
         }
@@ -233,6 +232,11 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn prefetch_node(self, node: NodeId) {
         self.nodes.prefetch(node.bits() as usize);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_quadrants(self, node: NodeId) {
+        self.quadrants(node).0.into_iter().for_each(|quadrant| self.prefetch_node(quadrant));
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 
 use super::arena::{Arena, Run};
 use super::node::{Node, NodeId, Quad};
-use super::table::{LockFree, Sharded, Table};
+use super::table::{Finder, LockFree, Sharded, Table};
 use super::word::Company;
 use crate::hash::AHASH;
 use crate::kernel::Square;
@@ -142,33 +142,35 @@ impl<T: Interned> Interner<T> {
         let mut shares: Vec<_> = self.arena.filled().into_iter().flat_map(cut).collect();
         let workers = if self.len() > 2 * REFILL_SHARE { workers } else { Workers::none() };
         let company = if workers.at_once() > 1 { Company::Shared } else { Company::Alone };
-        with_table!(&table, table => workers.for_each(&mut shares, |_, share| self.refill(table, share.clone(), company)));
+        with_table!(&table, table => workers.for_each(&mut shares, |_, share| self.refill(table.finder(), share.clone(), company)));
         (self.table, self.capacity) = (table, capacity);
         true
     }
 
-    fn refill(&self, table: &impl Table, share: Range<usize>, company: Company) {
-        let (items, mut hashes) = (self.arena.view(), [0; PREFETCH_DISTANCE]);
+    fn refill(&self, table: impl Finder, share: Range<usize>, company: Company) {
+        let (items, hash_of, mut hashes) = (self.arena.view(), self.hasher(), [0; PREFETCH_DISTANCE]);
         for index in share.start..share.end + PREFETCH_DISTANCE {
             let hash = &mut hashes[index % PREFETCH_DISTANCE];
             if index >= share.start + PREFETCH_DISTANCE {
-                table.find_or_insert(*hash, index - PREFETCH_DISTANCE, company, |_| false);
+                table.insert(*hash, index - PREFETCH_DISTANCE, company);
             }
             if index < share.end {
-                *hash = self.hash(items.get(index).key());
+                *hash = hash_of(items.get(index).key());
                 table.prefetch(*hash);
             }
         }
     }
 
     #[inline(always)]
-    pub fn hash(&self, key: &T::Key) -> u64 {
+    pub fn hasher(&self) -> impl Fn(&T::Key) -> u64 + use<T> {
         #[cold]
         #[inline(never)]
         fn sip(key: &impl Hash) -> u64 {
             BuildHasherDefault::<DefaultHasher>::new().hash_one(key)
         }
-        match self.hasher {
+        let hasher = self.hasher;
+        #[inline(always)]
+        move |key| match hasher {
             NodeHasher::Ahash => AHASH.hash_one(key),
             NodeHasher::Sip => sip(key),
         }
@@ -177,8 +179,9 @@ impl<T: Interned> Interner<T> {
     /// The id of a key, which is stored if new. Room for it must have been reserved.
     #[inline]
     pub fn intern(&mut self, key: &T::Key) -> NodeId {
-        let (hash, fresh, is_key) = (self.hash(key), self.len(), |index| self.arena.view().get(index).key() == key);
-        let index = with_table!(&self.table, table => table.find_or_insert(hash, fresh, Company::Alone, is_key));
+        let (hash, fresh, is_key) = (self.hasher()(key), self.len(), |index| self.arena.view().get(index).key() == key);
+        let index =
+            with_table!(&self.table, table => table.finder().find_or_insert(hash, fresh, Company::Alone, is_key));
         if index == fresh {
             self.arena.push(T::new(key));
         }
@@ -197,6 +200,7 @@ impl<T: Interned> Interner<T> {
     ) -> Result<(), E> {
         let (items, ids) = (self.arena.view(), &mut ids[..keys.len()]);
         with_table!(&self.table, table => {
+            let table = table.finder();
             wanted.iter().for_each(|wanted| table.prefetch(wanted.hash));
             for wanted in wanted.iter_mut() {
                 wanted.guess = table.guess(wanted.hash) as u32;

@@ -4,8 +4,8 @@
 //! zero. A bucket is a cache line of slots, which fill from the first. A slot is written once, by compare-and-swap, and
 //! everybody tries a key's slots in the same order. So of two threads that insert one key, the later finds the other's.
 
-use super::Table;
 use super::bucket::{Bucket, SLOTS, Zeroed};
+use super::{Finder, Table};
 use crate::quadtree::arena::prefetch;
 use crate::quadtree::word::{Company, Word};
 use std::ops::Deref;
@@ -15,6 +15,7 @@ const ENTRIES_PER_BUCKET: usize = 13;
 
 pub(in crate::quadtree) type LockFree = Buckets<Zeroed>;
 
+#[derive(Clone, Copy)]
 pub(in crate::quadtree) struct Buckets<B> {
     buckets: B,
     tag_mask: u32,
@@ -75,6 +76,13 @@ impl Table for LockFree {
     }
 
     #[inline(always)]
+    fn finder(&self) -> impl Finder {
+        Buckets { buckets: &*self.buckets, tag_mask: self.tag_mask }
+    }
+}
+
+impl Finder for Buckets<&[Bucket]> {
+    #[inline(always)]
     fn prefetch(&self, hash: u64) {
         prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash)).cast());
     }
@@ -86,6 +94,16 @@ impl Table for LockFree {
         // Whether there is a match cannot be predicted, so it must not be a branch.
         let word = slots[(tagged | 1 << SLOTS).trailing_zeros() as usize % SLOTS].read();
         std::hint::select_unpredictable(tagged == 0, 0, word & !self.tag_mask) as usize
+    }
+
+    #[inline(always)]
+    fn insert(&self, hash: u64, index: usize, company: Company) {
+        let slots = &self.buckets[self.home(hash)].0;
+        let [_, empty] = Word::scan(slots, 0, 0);
+        let first_empty = slots.get(empty.trailing_zeros() as usize);
+        if first_empty.is_none_or(|slot| slot.replace(0, self.tag(hash) | index as u32, company).is_err()) {
+            self.probe(hash, index, company, |_| false);
+        }
     }
 
     #[inline(always)]

@@ -26,11 +26,21 @@ pub(super) trait Table: Sized + Sync {
 
     fn slots(&self) -> usize;
 
+    /// It is a copy, so that a loop can keep in registers what it would otherwise read again after every write.
+    fn finder(&self) -> impl Finder;
+}
+
+pub(super) trait Finder: Copy {
     /// Starts to load what a look-up will read.
     fn prefetch(&self, hash: u64);
 
     /// The index that most likely has this hash, or else 0.
     fn guess(&self, hash: u64) -> usize;
+
+    /// Adds an index whose key is known not to be there.
+    fn insert(&self, hash: u64, index: usize, company: Company) {
+        self.find_or_insert(hash, index, company, |_| false);
+    }
 
     /// The index that `is_key`. If there is none, that is `fresh` from now on.
     fn find_or_insert(&self, hash: u64, fresh: usize, company: Company, is_key: impl Fn(usize) -> bool) -> usize;

@@ -4,8 +4,8 @@
 //! one control byte for each. They are only ever hints. If the layout changed, look-ups would be slower, and as right.
 #![allow(unsafe_code)]
 
-use super::Table;
 use super::bucket::release_if_large;
+use super::{Finder, Table};
 use crate::quadtree::arena::{HUGE_PAGE, prefetch};
 use crate::quadtree::word::Company;
 use allocator_api2::alloc::{AllocError, Allocator, Global};
@@ -84,6 +84,12 @@ impl Table for Sharded {
         self.shards.len() * self.buckets
     }
 
+    fn finder(&self) -> impl Finder {
+        self
+    }
+}
+
+impl Finder for &Sharded {
     #[inline(always)]
     fn prefetch(&self, hash: u64) {
         let (control, bucket) = (self.shard(hash).control, hash as usize & (self.buckets - 1));
