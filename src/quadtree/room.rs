@@ -21,8 +21,8 @@ pub(super) const ITEM_BYTES: Counts = [size_of::<Node>(), size_of::<Square>()];
 const SMALLEST_GRANT: Counts = [64, 16];
 const LARGEST_GRANT: Counts = [4096, 512];
 const ITEMS_PER_GRANTED: usize = 256;
-/// Below this capacity a table grows fourfold: the room costs little, and refills are saved.
-const SMALL_TABLE: usize = 1 << 16;
+/// Below each capacity, a table grows by so many per cent. While it is small the room costs little, and saves refills.
+const GROWTH: [(usize, usize); 3] = [(1 << 14, 300), (1 << 17, 100), (usize::MAX, 55)];
 /// A recursion's frame, and the level's counters.
 const BYTES_PER_LEVEL: usize = 500;
 
@@ -183,9 +183,10 @@ impl Store {
         let table_bytes = [self.nodes.table_bytes_per_item(), self.leaves.table_bytes_per_item()];
         let weight = |kind: usize| (lens[kind] * (ITEM_BYTES[kind] + table_bytes[kind])) as f64;
         let (len, brim) = (lens[kind], self.room.brim[kind]);
+        let growth = GROWTH.iter().find(|&&(below, _)| len < below).map_or(0, |&(_, growth)| growth);
         let (wanted, affordable) = match brim > len {
             true => (brim + brim / 4, spare / 3.0 / table_bytes[kind] as f64),
-            false => (len * if len < SMALL_TABLE { 4 } else { 2 }, 1.25 * spare / (weight(0) + weight(1)) * len as f64),
+            false => (len + len * growth / 100, 1.25 * spare / (weight(0) + weight(1)) * len as f64),
         };
         let bytes = |len: usize| if kind == 0 { self.nodes.table_bytes(len) } else { self.leaves.table_bytes(len) };
         let mut more = (wanted.min(self.room.most_ids) - len).min(affordable as usize);
