@@ -224,8 +224,9 @@ fn random_jobs_keep_to_random_caps() {
     for seed in 0..seeds {
         let random = &mut Rng::with_seed(seed);
         let cap = (MIB as f64 * (random.f64() * 7.0 - 2.0).exp2()) as usize;
-        let engine =
-            random.choice([Engine::Auto, Engine::Auto, Engine::Dense, Engine::Tiles, Engine::Hashlife]).unwrap();
+        let engine = random
+            .choice([Engine::Auto, Engine::Auto, Engine::Dense, Engine::Tiles, Engine::Hashlife, Engine::Streamlife])
+            .unwrap();
         let (cells, short) = (random.usize(500_000..12_000_000), random.choice([1, 3, 70, 2000, 2000]).unwrap());
         let sides = if random.bool() { [cells / short, short] } else { [short, cells / short.max(8)] };
         let (what, steps) = (format!("seed {seed}"), random.u64(1..50));

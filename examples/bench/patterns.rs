@@ -1,4 +1,4 @@
-//! Hashlife on Golly's own patterns, beside bgolly, lifelib and gol_engines, each on one thread.
+//! Hashlife on Golly's own patterns, beside bgolly, lifelib and gol_engines, which run on one thread.
 //!
 //! Set `GOLLY_PATTERNS` to Golly's `Patterns` folder, unless that is where Debian puts it.
 
@@ -43,19 +43,26 @@ pub fn run() -> Outcome {
     let [file, result, out] = ["start.mc", "end.mc", "out"].map(|name| folder.path().join(name));
     let installed = [
         true,
+        true,
         is_installed("bgolly", &[]),
         is_installed("python3", &["-c", PREPARE_LIFELIB]),
         is_installed("gol_engines_cli", &[]),
     ];
-    println!("| pattern | steps | lifeleap | bgolly | lifelib | gol_engines |\n|---|---|--:|--:|--:|--:|");
+    println!(
+        "| pattern | steps | one thread | every core | bgolly | lifelib | gol_engines |\n|---|---|--:|--:|--:|--:|--:|"
+    );
     for (name, exponent) in PATTERNS {
         Pattern::load(collection.join("HashLife").join(name), &Settings::default())?.save(&file)?;
         let steps = (1u64 << exponent).to_string();
-        let mut commands = [lifeleap()?, "bgolly".into(), "python3".into(), "gol_engines_cli".into()].map(Command::new);
-        commands[0].args(["info", "--threads", "1", "--max-memory", "4000MiB", "--steps", &steps]).arg(&file);
-        commands[1].args(["-a", "HashLife", "-M", "4000", "-m", &steps, "-i", &steps]).arg(&file);
-        commands[2].args(["-c", LIFELIB]).arg(&file).arg(&steps);
-        commands[3]
+        let mut commands =
+            [lifeleap()?, lifeleap()?, "bgolly".into(), "python3".into(), "gol_engines_cli".into()].map(Command::new);
+        for command in &mut commands[..2] {
+            command.args(["info", "--engine", "hashlife", "--max-memory", "4000MiB", "--steps", &steps]).arg(&file);
+        }
+        commands[0].args(["--threads", "1"]);
+        commands[2].args(["-a", "HashLife", "-M", "4000", "-m", &steps, "-i", &steps]).arg(&file);
+        commands[3].args(["-c", LIFELIB]).arg(&file).arg(&steps);
+        commands[4]
             .arg("update")
             .arg(&file)
             .arg("--output")

@@ -29,6 +29,9 @@ const THREADS_PER_BUSY_ONE: usize = if cfg!(test) { 16 } else { 2 };
 /// Stacks grow with the height of the tree. Beyond this size they are claimed each time that they double, and not kept.
 const SMALL_STACKS: usize = 1 << 19;
 
+/// For each level of a helper's recursion.
+const FRAME_BYTES: u64 = 1 << 10;
+
 /// Looks in on a long jump now and then, and may give it up.
 pub(crate) type Watcher<'a> = dyn FnMut(&Store) -> ControlFlow<()> + Send + 'a;
 
@@ -208,7 +211,8 @@ impl Crew {
         let outcomes = posts.into_iter().map(|(.., outcome)| outcome);
         let outcome = outcomes.max_by_key(|outcome| (outcome.is_ok(), outcome.err()));
         self.members[..threads].iter_mut().for_each(|member| forest.take_back(&mut member.kit, &member.stacks.ids));
-        forest.store.note_workspace(self.bytes());
+        let frames = (threads - 1) as u64 * u64::from(root.level - floor) * FRAME_BYTES;
+        forest.store.note_workspace(self.bytes() + frames);
         outcome.expect("there is a thread")
     }
 }

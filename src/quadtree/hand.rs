@@ -1,7 +1,7 @@
 //! One thread's use of a store that others may be using too.
 //!
-//! A hand works on batches. It reads nodes, makes them, and reads and writes their memos, and it never waits for
-//! another thread. Ids do not change while any hand exists. One that runs out of room says [`Full`].
+//! A hand works on batches. It reads nodes, makes them, and reads and writes their memos, and never waits for
+//! another thread's result. Ids do not change while any hand exists. One that runs out of room says [`Full`].
 
 use super::arena::{Run, View};
 use super::counters::Tally;

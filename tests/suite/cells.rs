@@ -11,7 +11,7 @@ use std::io::Write;
 
 pub type Cells = BTreeSet<(i64, i64)>;
 
-pub const ENGINES: [Engine; 4] = [Engine::Hashlife, Engine::Dense, Engine::Tiles, Engine::Auto];
+pub const ENGINES: [Engine; 5] = [Engine::Hashlife, Engine::Streamlife, Engine::Dense, Engine::Tiles, Engine::Auto];
 pub const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!";
 
 pub fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
@@ -26,11 +26,12 @@ pub fn every_engine_and_isa() -> impl Iterator<Item = Settings> {
         .flat_map(|engine| Isa::available().map(move |isa| settings(|all| (all.engine, all.isa) = (engine, isa))))
 }
 
-/// A fixed engine takes every step that is not part of a skipped cycle.
+/// A fixed engine takes every step that is not part of a skipped cycle. StreamLife leaves some jumps to Hashlife.
 pub fn assert_ran(engine: Engine, stats: &Stats) {
     let used = stats.engines.iter().map(|used| used.engine).filter(|&method| method != Method::Cycle);
     let names: Vec<String> = used.map(|method| format!("{method:?}")).collect();
-    assert!(engine == Engine::Auto || names == [format!("{engine:?}")], "{engine:?} ran as {names:?}");
+    let is_own = |name: &String| *name == format!("{engine:?}") || engine == Engine::Streamlife && name == "Hashlife";
+    assert!(engine == Engine::Auto || !names.is_empty() && names.iter().all(is_own), "{engine:?} ran as {names:?}");
 }
 
 pub fn read(text: impl AsRef<[u8]>) -> Pattern {

@@ -38,9 +38,7 @@ fn the_counts_for_empty_space_are_those_worked_out_by_hand() {
 #[test]
 fn counts_repeat_exactly_and_each_knob_changes_them_but_not_the_result() {
     let soup = printed("soup 150x150", "");
-    let run = |knobs: &str| {
-        stats(&format!("info - --steps 3000 --engine hashlife --threads 1 --max-memory 512KiB {knobs}"), &soup)
-    };
+    let run = |knobs: &str| stats(&format!("info - --steps 3000 --engine hashlife --max-memory 512KiB {knobs}"), &soup);
     let counts = |report: &Value| {
         [report["levels"].clone(), report["jumps"].clone(), column(&report["collections"], "nodes_after").into()]
     };
@@ -53,6 +51,16 @@ fn counts_repeat_exactly_and_each_knob_changes_them_but_not_the_result() {
         let other = run(knob);
         assert!(counts(&other) != counts(&first) && other["fingerprint"] == first["fingerprint"], "{knob}");
     }
+}
+
+/// The run is long enough for more threads to join, and they would compute some results twice.
+#[test]
+fn with_statistics_hashlife_keeps_to_one_thread_unless_told_otherwise() {
+    let soup = printed("soup 900x900", "");
+    let run = |knobs: &str| stats(&format!("info - --steps 2048 --engine hashlife --max-memory 16MiB {knobs}"), &soup);
+    let (one, usual) = (run("--threads 1"), run(""));
+    assert!(usual["levels"] == one["levels"] && !column(&one["collections"], "nodes_after").is_empty());
+    assert_eq!(run("--threads 4 --table hashbrown")["fingerprint"], one["fingerprint"]);
 }
 
 #[test]

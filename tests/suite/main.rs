@@ -18,6 +18,7 @@ mod ordinary_files;
 mod periods;
 mod pictures;
 mod rules;
+mod streams;
 #[cfg(feature = "cli")]
 mod support;
 #[cfg(all(feature = "cli", unix))]

@@ -17,7 +17,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A larger table has this many shards or up to twice as many.
 const SHARDS: usize = 256;
-const FEWEST_BUCKETS: usize = 1 << 12;
+const FEWEST_BUCKETS: usize = 1 << 9;
 /// The buckets for every ten entries. hashbrown would allow fewer, but a shard may get more than its share.
 const BUCKETS_PER_TEN: usize = 13;
 
