@@ -35,7 +35,7 @@ pub struct Knobs {
     /// Which engine steps the cells; the result is the same [default: auto]
     #[arg(long, value_parser = one_of(ENGINES))]
     engine: Option<Engine>,
-    /// The most threads to use [default: every core, but one for Hashlife under --stats or sweep]
+    /// The most threads to use [default: every core, but one for hashlife and streamlife under --stats or sweep]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// The most memory to use, such as 512MiB or 4GB [default: 3/4 of what is available]

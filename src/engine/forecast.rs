@@ -11,6 +11,7 @@ use crate::model::grid::BLOCK_SIDE;
 use crate::model::number::approximate;
 use crate::model::topology::{Size, Topology};
 use crate::stats::Method;
+use crate::workers::Workers;
 use crate::{dense, islands, tiles};
 
 const BLOCK_CELLS: f64 = (BLOCK_SIDE * BLOCK_SIDE) as f64;
@@ -30,6 +31,8 @@ const NEW_TILE: f64 = 700e-9;
 /// What Hashlife spends on look-ups for each base case, and on each level of the tree in any jump.
 const LOOK_UPS: f64 = 450e-9;
 const JUMP_LEVEL: f64 = 0.5e-6;
+/// With fewer different blocks, another thread is of no use to Hashlife.
+const BLOCKS_PER_THREAD: f64 = 1000.0;
 /// For each restless cell: finding and following its island, and writing it at a stop.
 const SOLVE: f64 = 0.5e-6;
 const REWRITE: f64 = 10e-9;
@@ -164,12 +167,15 @@ impl<'a> Job<'a> {
         let base_case = 1.25 * 16.0 * BLOCK_CELLS * self.setup.kernel.seconds_per_cell() + LOOK_UPS;
         let surround =
             if topology == Topology::Plane { 0.0 } else { 2.0 * START + 8.0 * distinct_blocks.sqrt() * LOOK_UPS };
-        let (jump, changing) = (self.extent.log2() * JUMP_LEVEL + surround, distinct_blocks * awake_share);
+        // The blocks that each thread has.
+        let threads = self.setup.hashlife_workers().count((distinct_blocks / BLOCKS_PER_THREAD) as usize);
+        let blocks = distinct_blocks / Workers::speed_up(threads);
+        let (jump, changing) = (self.extent.log2() * JUMP_LEVEL + surround, blocks * awake_share);
         let gap = self.outlook.gap;
         let jumps_per_step = f64::from(gap.count_ones()) / gap as f64 + 1.0 / f64::from(longest_jump(topology)).exp2();
         // A block is four base cases for every 16 steps. A jump of any length looks up those that have changed.
         let step = changing * base_case / 4.0 + (jump + 4.0 * changing * LOOK_UPS) * jumps_per_step;
-        let first_jumps = 2.0 * jump + 6.0 * distinct_blocks * base_case;
+        let first_jumps = 2.0 * jump + 6.0 * blocks * base_case;
         let quote = self.quote(Method::Hashlife, self.copy(self.current, Need::Trees), first_jumps, step);
         Quote { best_step: (jump + 0.5 * changing * LOOK_UPS) * jumps_per_step, ..quote }
     }

@@ -68,4 +68,9 @@ impl Setup {
             output,
         }
     }
+
+    /// Hashlife's counts repeat only on one thread, so that is what it gets if they are recorded and no number is given.
+    fn hashlife_workers(&self) -> &Workers {
+        if self.settings.record_stats && self.settings.threads.is_none() { Workers::none() } else { &self.workers }
+    }
 }

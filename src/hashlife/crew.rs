@@ -133,7 +133,7 @@ impl Crew {
                 Err(error) => break Err(error.into()),
             }
             let width = (slots / threads as u64).min(WIDEST_BATCH) as usize;
-            let may_grow = work < WORK_BEFORE_HELP && threads == 1 || threads < workers.at_once().min(most_threads);
+            let may_grow = self.helpers == 0 || threads < workers.at_once().min(most_threads);
             let most_work = if may_grow { WORK_BEFORE_HELP.max(work / threads) } else { usize::MAX };
             let orders = Orders { root: forest.held(), jump, threads, width, floor, most_work };
             let outcome = self.work_shift::<K>(forest, orders, tools, watcher);

@@ -100,7 +100,10 @@ impl Pattern {
             return Err(Error::invalid("the generation must stay below 2^4096"));
         }
         match self.settings().engine {
-            Engine::Hashlife | Engine::Streamlife if self.rule().is_none() => {
+            Engine::Streamlife if self.rule().is_none() => {
+                Err(Error::invalid("StreamLife cannot run a multi-species world; use the dense engine"))
+            }
+            Engine::Hashlife if self.rule().is_none() => {
                 Err(Error::invalid("Hashlife cannot run a multi-species world; use the dense engine"))
             }
             Engine::Tiles if self.rule().is_none() => {

@@ -23,6 +23,8 @@ const LARGEST_GRANT: Counts = [4096, 512];
 const ITEMS_PER_GRANTED: usize = 256;
 /// Below each capacity, a table grows by so many per cent. While it is small the room costs little, and saves refills.
 const GROWTH: [(usize, usize); 3] = [(1 << 14, 300), (1 << 17, 100), (usize::MAX, 55)];
+/// They fill no page.
+const FEW_ITEMS: usize = 1 << 15;
 /// A recursion's frame, and the level's counters.
 const BYTES_PER_LEVEL: usize = 500;
 
@@ -168,7 +170,7 @@ impl Store {
         if !self.nodes.arena.reserve(lens[0]) || !self.leaves.arena.reserve(lens[1]) {
             return false;
         }
-        if workers.at_once() > 1 {
+        if lens[0] + lens[1] > FEW_ITEMS && workers.at_once() > 1 {
             // Threads that stopped for every page would do little else.
             self.nodes.arena.reserve(lens[0] + lens[0] / 8);
             self.leaves.arena.reserve(lens[1] + lens[1] / 8);

@@ -57,7 +57,7 @@ fn counts_repeat_exactly_and_each_knob_changes_them_but_not_the_result() {
 #[test]
 fn with_statistics_hashlife_keeps_to_one_thread_unless_told_otherwise() {
     let soup = printed("soup 900x900", "");
-    let run = |knobs: &str| stats(&format!("info - --steps 2048 --engine hashlife --max-memory 16MiB {knobs}"), &soup);
+    let run = |knobs: &str| stats(&format!("info - --steps 2048 --engine hashlife --max-memory 8MiB {knobs}"), &soup);
     let (one, usual) = (run("--threads 1"), run(""));
     assert!(usual["levels"] == one["levels"] && !column(&one["collections"], "nodes_after").is_empty());
     assert_eq!(run("--threads 4 --table hashbrown")["fingerprint"], one["fingerprint"]);

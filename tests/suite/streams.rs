@@ -6,6 +6,8 @@ use fastrand::Rng;
 use lifeleap::stats::{Method, Stats};
 use lifeleap::{Engine, Format, Pattern, Rect, Settings, Topology, Viewport};
 
+type Change<'a> = dyn Fn(&mut Pattern) -> lifeleap::Result<()> + 'a;
+
 /// Two streams of gliders at random intervals, which go opposite ways 40 rows apart.
 fn two_streams(count: usize) -> String {
     let (mut text, mut random) = (String::from("#Life 1.06\n"), Rng::with_seed(0));
@@ -85,7 +87,7 @@ fn cells_from_a_macrocell_file_are_like_any_others() {
         let mut patterns = [centred.clone(), written(&read(centred), Format::Macrocell)]
             .map(|text| Pattern::read(text.as_bytes(), &settings).unwrap());
         let (steps, area) = (random.choice([0u32, 2, 64]).unwrap(), Rect::new(-1, -1, 2u32, 2u32));
-        let changes: [&dyn Fn(&mut Pattern) -> lifeleap::Result<()>; 4] = [
+        let changes: [&Change; 4] = [
             &|pattern| pattern.fill_randomly(&area, 0.5, seed),
             &|pattern| pattern.advance(steps),
             &|pattern| pattern.set_topology(Topology::Plane),

@@ -12,7 +12,6 @@ use crate::model::profile::Keys;
 use crate::quadtree::{Forest, Jump, Store};
 use crate::settings::Engine;
 use crate::stats::Method;
-use crate::workers::Workers;
 use num_bigint::BigUint;
 use num_traits::One;
 use std::collections::BTreeMap;
@@ -56,8 +55,7 @@ impl HashlifeRunner {
             if may_go_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         self.has_streams = has_streams && can_part_streams(jump, setup.system.topology);
-        let is_counted = setup.settings.record_stats && setup.settings.threads.is_none();
-        let tools = Tools { kernel: &setup.kernel, workers: if is_counted { Workers::none() } else { &setup.workers } };
+        let tools = Tools { kernel: &setup.kernel, workers: setup.hashlife_workers() };
         match self.hashlife.jump(&mut self.forest, jump, self.has_streams, tools, &mut watcher) {
             Ok(()) => *self.jumps.entry(jump.k.into()).or_default() += 1,
             Err(Halt::GivenUp) => return Ok(None),
