@@ -20,7 +20,6 @@ use std::hint::select_unpredictable;
 pub(crate) struct Kit {
     recent: Recent,
     wanted: Vec<Wanted>,
-    wanted_leaves: Vec<Wanted>,
     pub(super) tally: Tally,
 }
 
@@ -62,22 +61,14 @@ impl<'a> Hand<'a> {
     pub fn join_all(&mut self, quads: &[Quad], level: Level, ids: &mut Vec<NodeId>) -> Result<(), Full> {
         self.kit.tally.count_table_lookups(level, quads.len());
         let (store, Kit { recent, wanted, .. }) = (self.store, &mut *self.kit);
-        let (recent, wanted, base, mut count) = (&mut recent.nodes[..], at_least(wanted, quads.len()), ids.len(), 0);
-        let (last, hash_of) = (recent.len() - 1, store.nodes.hasher());
-        // No branch, since none could be predicted: every key is noted as wanted, and one that is not is overwritten.
+        let (last, recent, base) = (recent.nodes.len() - 1, &mut recent.nodes[..], ids.len());
+        let is_recent =
+            |hash: u64, quad: &Quad| (recent[hash as usize & last].0 == *quad, recent[hash as usize & last].1);
         ids.resize(base + quads.len(), NodeId::NONE);
-        for (position, (quad, place)) in quads.iter().zip(&mut ids[base..]).enumerate() {
-            let hash = hash_of(quad);
-            let (known, id) = &recent[hash as usize & last];
-            (wanted[count].hash, wanted[count].position) = (hash, position as u32);
-            count += usize::from(known != quad);
-            *place = *id;
-        }
-        let (wanted, filler) = (&mut wanted[..count], (&mut self.new_nodes, self.company));
-        let outcome = store.nodes.intern_all((quads, &mut ids[base..]), wanted, filler, |run| store.renew(run));
-        outcome.inspect_err(|Full| ids.truncate(base))?;
-        let ids = &ids[base..][..quads.len()];
-        for &mut Wanted { hash, position, .. } in wanted {
+        let (batch, filler) = ((quads, &mut ids[base..]), (&mut self.new_nodes, self.company));
+        let found = store.nodes.intern_all(batch, is_recent, wanted, filler, |run| store.renew(run));
+        let (found, ids) = (found.inspect_err(|Full| ids.truncate(base))?, &ids[base..][..quads.len()]);
+        for &Wanted { hash, position, .. } in found {
             recent[hash as usize & last] = (quads[position as usize], ids[position as usize]);
         }
         Ok(())
@@ -87,22 +78,16 @@ impl<'a> Hand<'a> {
     #[inline(never)]
     pub fn leaf_all(&mut self, squares: &[Square], ids: &mut Vec<NodeId>) -> Result<(), Full> {
         self.kit.tally.count_table_lookups(LEAF_LEVEL, squares.len());
-        let (store, reader, Kit { recent, wanted_leaves: wanted, .. }) = (self.store, self.reader(), &mut *self.kit);
-        let (recent, base) = (&mut recent.leaves[..], ids.len());
-        let last = recent.len() - 1;
-        wanted.clear();
-        for (position, square) in (0..).zip(squares) {
-            let hash = store.leaves.hasher()(square);
+        let (store, reader, Kit { recent, wanted, .. }) = (self.store, self.reader(), &mut *self.kit);
+        let (last, recent, base) = (recent.leaves.len() - 1, &mut recent.leaves[..], ids.len());
+        let is_recent = |hash: u64, square: &Square| {
             let (known, id) = recent[hash as usize & last];
-            if known != hash || reader.square(id) != square {
-                wanted.push(Wanted { hash, position, guess: 0 });
-            }
-            ids.push(id);
-        }
-        let filler = (&mut self.new_leaves, self.company);
-        let outcome = store.leaves.intern_all((squares, &mut ids[base..]), wanted, filler, |run| store.renew(run));
-        outcome.inspect_err(|Full| ids.truncate(base))?;
-        for &mut Wanted { hash, position, .. } in wanted {
+            (known == hash && reader.square(id) == square, id)
+        };
+        ids.resize(base + squares.len(), NodeId::NONE);
+        let (batch, filler) = ((squares, &mut ids[base..]), (&mut self.new_leaves, self.company));
+        let found = store.leaves.intern_all(batch, is_recent, wanted, filler, |run| store.renew(run));
+        for &Wanted { hash, position, .. } in found.inspect_err(|Full| ids.truncate(base))? {
             recent[hash as usize & last] = (hash, ids[base + position as usize]);
         }
         Ok(())
@@ -176,11 +161,6 @@ impl<'a> Hand<'a> {
         self.kit.tally.report(&self.store.counters);
         self.marks_reuse = self.store.is_filling_up();
     }
-}
-
-fn at_least(wanted: &mut Vec<Wanted>, len: usize) -> &mut [Wanted] {
-    wanted.resize(wanted.len().max(len), Wanted::default());
-    &mut wanted[..len]
 }
 
 /// The nodes and leaves of a shared store.

@@ -65,7 +65,8 @@ impl Interned for Node {
 pub(super) struct Wanted {
     pub hash: u64,
     pub position: u32,
-    pub guess: u32,
+    /// An index into the arena, and then, for the first few, that of a key whose guess was wrong.
+    guess: u32,
 }
 
 enum AnyTable {
@@ -132,15 +133,17 @@ impl<T: Interned> Interner<T> {
     /// Refills a new table from the arena, so that two never exist at once. False if the system has no more memory.
     pub fn reindex(&mut self, capacity: usize, workers: &Workers) -> bool {
         self.drop_table();
+        let workers = if self.len() > 2 * REFILL_SHARE { workers } else { Workers::none() };
         let table = match self.kind {
             NodeTable::Hashbrown => Sharded::new(capacity, self.huge_pages).map(AnyTable::Sharded),
-            _ => LockFree::new(capacity, self.huge_pages).map(AnyTable::LockFree),
+            _ => LockFree::new(capacity, self.huge_pages)
+                .inspect(|table| table.fetch_pages(workers))
+                .map(AnyTable::LockFree),
         };
         let Some(table) = table else { return false };
         let cut =
             |all: Range<usize>| all.clone().step_by(REFILL_SHARE).map(move |at| at..all.end.min(at + REFILL_SHARE));
         let mut shares: Vec<_> = self.arena.filled().into_iter().flat_map(cut).collect();
-        let workers = if self.len() > 2 * REFILL_SHARE { workers } else { Workers::none() };
         let company = if workers.at_once() > 1 { Company::Shared } else { Company::Alone };
         with_table!(&table, table => workers.for_each(&mut shares, |_, share| self.refill(table.finder(), share.clone(), company)));
         (self.table, self.capacity) = (table, capacity);
@@ -162,7 +165,7 @@ impl<T: Interned> Interner<T> {
     }
 
     #[inline(always)]
-    pub fn hasher(&self) -> impl Fn(&T::Key) -> u64 + use<T> {
+    fn hasher(&self) -> impl Fn(&T::Key) -> u64 + use<T> {
         #[cold]
         #[inline(never)]
         fn sip(key: &impl Hash) -> u64 {
@@ -188,25 +191,34 @@ impl<T: Interned> Interner<T> {
         T::id(index)
     }
 
-    /// Fills in the ids of the `wanted` keys, storing new ones in a run that `renew` keeps from being empty. The arena
-    /// must not be empty.
+    /// Fills in the id of each key. Those that are not `recent` are looked up, and returned. New ones are stored in a
+    /// run that `renew` keeps from being empty. The arena must not be empty.
     #[inline]
-    pub fn intern_all<'a, E>(
+    pub fn intern_all<'a, 'b, E>(
         &'a self,
         (keys, ids): (&[T::Key], &mut [NodeId]),
-        wanted: &mut [Wanted],
+        recent: impl Fn(u64, &T::Key) -> (bool, NodeId),
+        wanted: &'b mut Vec<Wanted>,
         (run, company): (&mut Run<'a, T>, Company),
         mut renew: impl FnMut(&mut Run<'a, T>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let (items, ids) = (self.arena.view(), &mut ids[..keys.len()]);
+    ) -> Result<&'b [Wanted], E> {
+        wanted.resize(wanted.len().max(keys.len()), Wanted::default());
+        let (items, hash_of, ids, wanted) = (self.arena.view(), self.hasher(), &mut ids[..keys.len()], &mut wanted[..]);
         with_table!(&self.table, table => {
-            let table = table.finder();
-            wanted.iter().for_each(|wanted| table.prefetch(wanted.hash));
+            // These passes have no branches, since none could be predicted. Every key is noted, and most are overwritten.
+            let (table, mut count) = (table.finder(), 0);
+            for (position, (key, id)) in (0..).zip(keys.iter().zip(&mut *ids)) {
+                let hash = hash_of(key);
+                table.prefetch(hash);
+                let (is_recent, recent_id) = recent(hash, key);
+                (*id, wanted[count].hash, wanted[count].position) = (recent_id, hash, position);
+                count += usize::from(!is_recent);
+            }
+            let wanted = &mut wanted[..count];
             for wanted in wanted.iter_mut() {
                 wanted.guess = table.guess(wanted.hash) as u32;
                 items.prefetch(wanted.guess as usize);
             }
-            // No branch, since none could be predicted: every guess is taken for right, and also noted as wrong.
             let mut wrong = 0;
             for index in 0..wanted.len() {
                 let Wanted { position, guess, .. } = wanted[index];
@@ -225,7 +237,7 @@ impl<T: Interned> Interner<T> {
                 run.commit(found == fresh);
                 ids[position as usize] = T::id(found);
             }
-        });
-        Ok(())
+            Ok(wanted)
+        })
     }
 }

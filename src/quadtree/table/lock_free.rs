@@ -6,8 +6,10 @@
 
 use super::bucket::{Bucket, SLOTS, Zeroed};
 use super::{Finder, Table};
-use crate::quadtree::arena::prefetch;
+use crate::quadtree::arena::{HUGE_PAGE, prefetch};
 use crate::quadtree::word::{Company, Word};
+use crate::workers::Workers;
+use std::hint::select_unpredictable;
 use std::ops::Deref;
 
 /// In a full table. With more, too many buckets overflow into the next.
@@ -60,6 +62,17 @@ impl<W: Word, B: Deref<Target = [Bucket<W>]>> Buckets<B> {
     }
 }
 
+impl LockFree {
+    /// Writes to each page of a new table. One that was read first would be mapped twice, and stop every thread.
+    pub fn fetch_pages(&self, workers: &Workers) {
+        const PAGE: usize = 4096;
+        let mut shares = Vec::from_iter(self.buckets.chunks(2 * HUGE_PAGE / size_of::<Bucket>()));
+        workers.for_each(&mut shares, |_, buckets| {
+            buckets.iter().step_by(PAGE / size_of::<Bucket>()).for_each(|bucket| bucket.0[0].write(0));
+        });
+    }
+}
+
 impl Table for LockFree {
     const BYTES_PER_ENTRY: usize = size_of::<Bucket>().div_ceil(ENTRIES_PER_BUCKET);
 
@@ -93,7 +106,10 @@ impl Finder for Buckets<&[Bucket]> {
         let [tagged, _] = Word::scan(slots, self.tag_mask, self.tag(hash));
         // Whether there is a match cannot be predicted, so it must not be a branch.
         let word = slots[(tagged | 1 << SLOTS).trailing_zeros() as usize % SLOTS].read();
-        std::hint::select_unpredictable(tagged == 0, 0, word & !self.tag_mask) as usize
+        // If there is none and the bucket is full, the next will be wanted.
+        let overflows = (tagged == 0) & (slots[SLOTS - 1].read() != 0);
+        prefetch(std::ptr::from_ref(slots).wrapping_add(overflows.into()).cast());
+        select_unpredictable(tagged == 0, 0, word & !self.tag_mask) as usize
     }
 
     #[inline(always)]
