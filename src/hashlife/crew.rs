@@ -15,7 +15,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Squares worked on together. More hide memory's latency better, but their blocks crowd each other out of the cache.
-const WIDEST_BATCH: u64 = 64;
+const WIDEST_BATCH: u64 = 128;
 /// Memory for each square of a batch at each level, so that narrow batches leave a small limit to the memo.
 const BYTES_PER_BATCH_SLOT: u64 = if cfg!(test) { 1 << 8 } else { 2 << 10 };
 const USUAL_HEIGHT: u64 = 64;

@@ -181,15 +181,23 @@ fn widen<V: Vector>(north: [u32; 4], south: [u32; 4]) -> V {
 
 #[inline(always)]
 fn step_life<V: Vector>(rows: &mut [V; 8]) {
-    let below_last = rows[0].next_lanes();
-    let (mut north, mut here) = (sum(rows[7].previous_lanes()), sum(rows[0]));
-    for y in [0, 2, 4, 6] {
-        let (south, beyond) = (sum(rows[y + 1]), sum(if y < 6 { rows[y + 2] } else { below_last }));
-        // Without three-input gates, two totals that start from the same lines share work.
-        rows[y] = life(if V::HAS_GATES { [north, here, south] } else { [here, south, north] }, rows[y]);
-        rows[y + 1] = life([here, south, beyond], rows[y + 1]);
-        (north, here) = (south, beyond);
-    }
+    let below_last = sum(rows[0].next_lanes());
+    let sums = [sum(rows[7].previous_lanes()), sum(rows[0])];
+    // As a loop this would not be unrolled, and the rows would be kept in memory.
+    let sums = step_two_rows(rows, 0, sums, sum(rows[2]));
+    let sums = step_two_rows(rows, 2, sums, sum(rows[4]));
+    let sums = step_two_rows(rows, 4, sums, sum(rows[6]));
+    step_two_rows(rows, 6, sums, below_last);
+}
+
+/// Takes the sums of the row above `y`, of that row, and of the row `beyond` the next. Returns those for the next two.
+#[inline(always)]
+fn step_two_rows<V: Vector>(rows: &mut [V; 8], y: usize, [north, here]: [(V, V); 2], beyond: (V, V)) -> [(V, V); 2] {
+    let south = sum(rows[y + 1]);
+    // Without three-input gates, two totals that start from the same lines share work.
+    rows[y] = life(if V::HAS_GATES { [north, here, south] } else { [here, south, north] }, rows[y]);
+    rows[y + 1] = life([here, south, beyond], rows[y + 1]);
+    [south, beyond]
 }
 
 #[inline(always)]

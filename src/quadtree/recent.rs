@@ -7,8 +7,8 @@
 use super::node::{NodeId, Quad};
 
 /// More entries answer more look-ups, and push more of everything else out of the cache.
-const MOST_NODES: u64 = 1 << 10;
-const NODES_PER_LEAF: usize = 4;
+const MOST_NODES: u64 = 1 << 13;
+const NODES_PER_LEAF: usize = 8;
 /// The bytes of the store for each entry, so that a small job has little to clear.
 const BYTES_PER_NODE: u64 = 1 << 8;
 
