@@ -3,7 +3,7 @@
 use super::failure::{bad_input, say};
 use super::values::{contest_steps, one_of, rect, size};
 use anyhow::{Context, Result};
-use lifeleap::{BigUint, Canvas, Error, Format, Pattern, Rect, Size, write_atomically};
+use lifeleap::{BigUint, Canvas, Error, Format, Pattern, Rect, Size, Topology, write_atomically};
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -113,7 +113,10 @@ impl Output {
                 return Err(bad_input("a picture cannot be written to a terminal; name a file with -o"));
             }
             Kind::Png | Kind::Gif => {
-                self.canvas(pattern, None)?.animation(&pattern.try_snapshot()?, self.frame_rate(), io::sink())?;
+                // Only its colours matter, and a copy of a large pattern takes long.
+                let blank = pattern.rule().map(|rule| Pattern::new(rule, Topology::Plane, pattern.settings()));
+                let like = blank.transpose()?.as_ref().unwrap_or(pattern).try_snapshot()?;
+                self.canvas(pattern, None)?.animation(&like, self.frame_rate(), io::sink())?;
             }
             Kind::Text(format) => pattern.check_format(format)?,
         }
