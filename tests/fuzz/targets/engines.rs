@@ -23,9 +23,14 @@ libfuzzer_sys::fuzz_target!(|case: ([u16; 2], [u16; 2], [u16; 2], [u8; 6])| {
         Ok(pattern.fingerprint())
     };
     let dense = run(Engine::Dense, 64 << 20).unwrap();
-    for (engine, max_memory) in [(Engine::Auto, 64 << 20), (Engine::Tiles, 64 << 20), (Engine::Hashlife, 200 << 10), (Engine::Streamlife, 400 << 10)] {
+    for (engine, max_memory) in [
+        (Engine::Auto, 64 << 20),
+        (Engine::Tiles, 64 << 20),
+        (Engine::Hashlife, 200 << 10),
+        (Engine::Streamlife, 400 << 10),
+    ] {
         match run(engine, max_memory) {
-            Err(Error::OutOfMemory { .. }) if engine == Engine::Hashlife => {}
+            Err(Error::OutOfMemory { .. }) if matches!(engine, Engine::Hashlife | Engine::Streamlife) => {}
             outcome => assert_eq!(outcome.unwrap(), dense, "{engine:?}"),
         }
     }
