@@ -136,9 +136,13 @@ impl Store {
         self.nodes.arena.filled().into_iter().flatten().map(|index| (index, &self.nodes.arena[index]))
     }
 
+    fn filled_leaves(&self) -> usize {
+        self.leaves.arena.filled().iter().map(ExactSizeIterator::len).sum()
+    }
+
     pub fn size(&self) -> StoreSize {
         let nodes = self.filled_nodes().filter(|(_, node)| !node.quadrants.is_note()).count();
-        let leaves: usize = self.leaves.arena.filled().iter().map(ExactSizeIterator::len).sum();
+        let leaves = self.filled_leaves();
         let arena_bytes = (nodes * size_of::<Node>() + leaves * size_of::<Square>()) as u64;
         StoreSize {
             nodes: nodes as u64,
@@ -186,7 +190,7 @@ impl Store {
             counts[last.min(height as usize)].nodes += 1;
         }
         if let Some(leaves) = counts.first_mut() {
-            leaves.nodes += self.leaves.arena.filled().iter().map(|slots| slots.len() as u64).sum::<u64>();
+            leaves.nodes += self.filled_leaves() as u64;
         }
         counts
     }

@@ -136,7 +136,7 @@ impl<T: Interned> Interner<T> {
         let workers = if self.len() > 2 * REFILL_SHARE { workers } else { Workers::none() };
         let table = match self.kind {
             NodeTable::Hashbrown => Sharded::new(capacity, self.huge_pages).map(AnyTable::Sharded),
-            _ => LockFree::new(capacity, self.huge_pages)
+            NodeTable::LockFree => LockFree::new(capacity, self.huge_pages)
                 .inspect(|table| table.fetch_pages(workers))
                 .map(AnyTable::LockFree),
         };

@@ -65,12 +65,8 @@ impl<W: Word + From<u32>> Memo<W> {
     /// Notes that nobody is at work on it, when all threads have stopped.
     pub fn dismiss_crowd(&self) {
         if self.result().is_none() {
-            self.forget();
+            self.0.write(UNKNOWN);
         }
-    }
-
-    pub fn forget(&self) {
-        self.0.write(UNKNOWN);
     }
 
     /// Only a known result is marked, and that changes no more. Writing only when needed keeps a busy line clean.

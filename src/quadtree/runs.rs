@@ -37,10 +37,9 @@ impl Store {
         budget: &Budget,
         mut visit: impl FnMut(CellRun) -> Result<()>,
     ) -> Result<()> {
-        let wrapped = |axis: usize| {
-            ((&tree.corner()[axis] - &origin[axis]) & BigInt::from(u64::MAX)).to_u64().expect("it was masked")
-        };
-        let [x, y] = [0, 1].map(wrapped);
+        let corner = tree.corner();
+        let wrapped = |axis: usize| ((&corner[axis] - &origin[axis]) & BigInt::from(u64::MAX)).to_u64();
+        let [x, y] = [0, 1].map(|axis| wrapped(axis).expect("it was masked"));
         let mut strips = vec![(tree.level, y, Buffer::collect([Stretch { x, copies: 1, id: tree.id }], budget)?)];
         while let Some((level, y, strip)) = strips.pop() {
             if level == LEAF_LEVEL {
