@@ -34,6 +34,7 @@ mod kernel;
 mod memory;
 mod model;
 mod mosaic;
+mod objects;
 mod os;
 mod pattern;
 mod picture;
@@ -44,7 +45,7 @@ pub mod stats;
 mod tiles;
 mod workers;
 
-pub use analysis::{Period, PeriodKind};
+pub use analysis::{Evidence, Identity, IdentityKind, Object, Period, PeriodKind};
 pub use engine::Stop;
 pub use error::{Error, Result};
 pub use file::{replaced_file, write_atomically};
@@ -57,8 +58,9 @@ pub use model::schedule::Schedule;
 pub use model::species::{Mask, Species, parse_colour};
 pub use model::surface::Surface;
 pub use model::topology::{Rect, Size, Topology};
+pub use model::transform::Transform;
 pub use num_bigint::{BigInt, BigUint};
-pub use pattern::{Pattern, Run};
+pub use pattern::{Occurrence, Occurrences, Operation, Pattern, Placement, Run, Workspace};
 pub use picture::{Animation, Canvas, Shade, Snapshot, Viewport};
 pub use settings::{Engine, GcPolicy, Interrupt, NodeHasher, NodeTable, Settings};
 

@@ -1,24 +1,17 @@
-//! The exact transient, period and displacement of a pattern, in about the square root of their length in advances.
+//! The exact transient, period and displacement of a pattern.
 //!
-//! 1. *Giant steps* note a key for the state every sqrt(t) generations. Each time t has doubled, sqrt(t) *baby steps*
-//!    note every state. Once t is past the transient and one period, some baby lies whole periods after some giant.
-//! 2. Running for that distance again proves that it is a multiple of the period.
-//! 3. Dividing out its prime factors leaves the least period.
-//! 4. Bisection finds the first state that returns.
+//! A `hunt` suggests a multiple of the period, or the user does. Running for that distance and comparing trees proves
+//! it. Dividing out its prime factors leaves the least period, and bisection finds the first state that returns.
 
-use crate::engine::{Moment, Simulation};
-use crate::error::Result;
-use crate::hash::new_map;
-use crate::model::automaton::Shown;
-use crate::model::number::prime_factors;
+use super::hunt::Hunt;
+use super::search::Search;
+use crate::engine::Moment;
+use crate::error::{Error, Result};
+use crate::model::number::{prime_factors, prime_factors_of_smooth};
 use crate::model::topology::{Shift, Topology};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
-use num_traits::Zero;
-use std::ops::ControlFlow;
-
-/// A key with its times, in a map that is growing.
-const BYTES_PER_KEY: u64 = 160;
+use num_traits::{One, Zero};
 
 /// How a pattern repeats.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,83 +47,95 @@ pub enum PeriodKind {
 
 impl Period {
     /// A pattern that does not move.
-    pub(super) fn in_place(transient: u64, period: u64, is_empty: bool) -> Self {
-        let kind = match period {
-            1 if is_empty => PeriodKind::Dies,
-            1 => PeriodKind::Still,
-            _ => PeriodKind::Oscillator,
+    pub(super) fn in_place(transient: u64, period: impl Into<BigUint>, is_empty: bool) -> Self {
+        let period = period.into();
+        let kind = match period.is_one() {
+            true if is_empty => PeriodKind::Dies,
+            true => PeriodKind::Still,
+            false => PeriodKind::Oscillator,
         };
-        let (dx, dy, exact_period) = (BigInt::ZERO, BigInt::ZERO, Some(period.into()));
-        Self { kind, transient: transient.into(), period: period.into(), dx, dy, exact_period }
+        let (dx, dy, exact_period) = (BigInt::ZERO, BigInt::ZERO, Some(period.clone()));
+        Self { kind, transient: transient.into(), period, dx, dy, exact_period }
     }
-}
 
-/// A simulation that is run back and forth. It is left wherever the search ends.
-pub(crate) struct Search<'a> {
-    pub simulation: &'a mut Simulation,
-    /// Hears each generation that is reached.
-    pub progress: &'a mut dyn FnMut(&BigUint),
+    /// A pattern that has cells, and that never comes home if it moves.
+    pub(super) fn on_the_plane(transient: u64, period: BigUint, [dx, dy]: Shift) -> Self {
+        let in_place = Self::in_place(transient, period, false);
+        if dx.is_zero() && dy.is_zero() {
+            in_place
+        } else {
+            Self { kind: PeriodKind::Spaceship, dx, dy, exact_period: None, ..in_place }
+        }
+    }
 }
 
 impl Search<'_> {
     /// `None` if the transient and one period take more than `most` steps.
     pub fn period(&mut self, most: u64) -> Result<Option<Period>> {
-        let start = self.simulation.moment()?;
-        let Some((time, cyclic, mut period)) = self.find_multiple(most)? else { return Ok(None) };
-        for prime in prime_factors(period) {
-            while period.is_multiple_of(prime) && self.shift_after(&cyclic, period / prime)?.is_some() {
-                period /= prime;
+        let mut hunt = Hunt::new(self, most);
+        while !hunt.is_over() {
+            if let Some(found) = hunt.round(self)? {
+                return Ok(Some(found));
             }
         }
-        let shift = self.shift_after(&cyclic, period)?.expect("this period has been proved");
-        let (laps, is_empty) = (self.laps_until_home(&shift)?, self.is_empty());
-        let transient = self.transient(start, period, time)?;
-        let in_place = Period::in_place(transient, period, is_empty);
-        Ok((transient + period <= most).then(|| match shift {
-            [dx, dy] if dx.is_zero() && dy.is_zero() => in_place,
-            [dx, dy] => {
-                Period { kind: PeriodKind::Spaceship, dx, dy, exact_period: laps.map(|laps| laps * period), ..in_place }
-            }
-        }))
+        Ok(None)
     }
 
-    /// A time, the state then, and a number of steps after which that state has been proved to return.
-    fn find_multiple(&mut self, most: u64) -> Result<Option<(u64, Moment, u64)>> {
-        let (mut seen, mut time, mut horizon) = (new_map::<u64, Vec<u64>>(), 0, most.min(16));
-        seen.insert(self.key()?, vec![0]);
-        loop {
-            let stride = horizon.isqrt().next_power_of_two();
-            let _room = self.simulation.claim((seen.len() as u64 + 2 * stride) * BYTES_PER_KEY)?;
-            while time < horizon + stride {
-                let steps = if time < horizon { (stride - time % stride).min(horizon - time) } else { 1 };
-                self.advance(steps)?;
-                time += steps;
-                let alike = seen.entry(self.key()?).or_default();
-                if let Some((now, steps)) = self.prove_any(alike.iter().rev().map(|earlier| time - earlier))? {
-                    return Ok(Some((time, now, steps)));
+    /// The least period, if the start returns after `multiple` steps, which are not zero.
+    pub fn period_dividing(&mut self, mut multiple: BigUint) -> Result<Option<Period>> {
+        let primes = prime_factors_of_smooth(multiple.clone())
+            .ok_or_else(|| Error::invalid("that period has factors too large to find, so the least cannot be told"))?;
+        let start = self.start.clone();
+        // If anything less is a period, then so is one of the greatest divisors, and the run passes them on its way.
+        'shorter: loop {
+            self.rewind()?;
+            let divisors = primes.iter().rev().filter(|&&prime| (&multiple % prime).is_zero());
+            for divisor in divisors.map(|&prime| &multiple / prime).collect::<Vec<_>>() {
+                self.advance(&start.generation + &divisor - self.simulation.generation())?;
+                if self.shift_since(&start)?.is_some() {
+                    multiple = divisor;
+                    continue 'shorter;
                 }
-                alike.push(time);
             }
-            if horizon == most {
-                return Ok(None);
-            }
-            horizon = most.min(2 * horizon);
+            self.advance(&start.generation + &multiple - self.simulation.generation())?;
+            return self.shift_since(&start)?.map(|shift| self.describe(multiple, shift)).transpose();
         }
     }
 
-    /// The present state, and the first of some growing distances after which it returns. Without one, it stays put.
-    fn prove_any(&mut self, distances: impl ExactSizeIterator<Item = u64>) -> Result<Option<(Moment, u64)>> {
-        if distances.len() == 0 {
-            return Ok(None);
-        }
-        let (now, mut run) = (self.simulation.moment()?, 0);
-        for distance in distances {
-            self.advance(distance - std::mem::replace(&mut run, distance))?;
-            if self.shift_since(&now)?.is_some() {
-                return Ok(Some((now, distance)));
+    /// All the facts, if the present state comes back after some steps. The transient and the period are known to add up
+    /// to more than `floor`.
+    pub(super) fn prove(&mut self, mut period: u64, floor: u64) -> Result<Option<Period>> {
+        let (start, now, time) = (self.start.clone(), self.simulation.moment()?, self.time());
+        // Most large patterns that repeat at all do so from the start, and then there is little more to find out.
+        let from_start = if period > floor { self.shift_after(&start, period)? } else { None };
+        let (cyclic, floor) = if from_start.is_some() { (&start, floor) } else { (&now, 0) };
+        let (mut shift, transient) = match from_start {
+            Some(shift) => (shift, Some(0)),
+            None => match self.shift_after(&now, period)? {
+                Some(shift) => (shift, None),
+                None => return self.restore(&now).map(|()| None),
+            },
+        };
+        for prime in prime_factors(period) {
+            while period.is_multiple_of(prime)
+                && period / prime > floor
+                && let Some(less) = self.shift_after(cyclic, period / prime)?
+            {
+                (period, shift) = (period / prime, less);
             }
         }
-        self.restore(&now).map(|()| None)
+        let found = self.describe(period.into(), shift)?;
+        let transient = transient.map_or_else(|| self.transient(start.clone(), period, time), Ok)?;
+        Ok(Some(Period { transient: transient.into(), ..found }))
+    }
+
+    /// The present state is one of those that repeat.
+    pub(super) fn describe(&mut self, period: BigUint, shift: Shift) -> Result<Period> {
+        if shift.iter().all(Zero::is_zero) {
+            return Ok(Period::in_place(0, period, self.is_empty()));
+        }
+        let exact_period = self.laps_until_home(&shift)?.map(|laps| laps * &period);
+        Ok(Period { exact_period, ..Period::on_the_plane(0, period, shift) })
     }
 
     /// The least time from which the state returns after `period`, given that it does from `latest`.
@@ -170,50 +175,5 @@ impl Search<'_> {
             }
         }
         Ok(Some(laps.into_parts().1))
-    }
-
-    fn is_empty(&self) -> bool {
-        self.simulation.populations().iter().all(Zero::is_zero)
-    }
-
-    /// Whether cells that look the same on an odd and an even generation have different futures.
-    fn parity_matters(&self) -> bool {
-        let system = self.simulation.system();
-        system.automaton.strobes() && system.shown == Shown::Stored && !self.is_empty()
-    }
-
-    fn key(&mut self) -> Result<u64> {
-        let topology = self.simulation.system().topology;
-        let likeness = self.simulation.with_shown(|store, shown| store.likeness(shown, topology))?;
-        Ok(likeness.key ^ u64::from(self.parity_matters() && self.simulation.generation().bit(0)))
-    }
-
-    /// How an earlier state must be moved to become the present one, if it can be.
-    fn shift_since(&mut self, earlier: &Moment) -> Result<Option<Shift>> {
-        if self.parity_matters() && earlier.generation.bit(0) != self.simulation.generation().bit(0) {
-            return Ok(None);
-        }
-        let topology = self.simulation.system().topology;
-        self.simulation.with_shown(|store, shown| {
-            let earlier = earlier.cells.thaw(store)?;
-            store.shift_between(&earlier, shown, topology)
-        })
-    }
-
-    fn shift_after(&mut self, start: &Moment, steps: u64) -> Result<Option<Shift>> {
-        self.restore(start)?;
-        self.advance(steps)?;
-        self.shift_since(start)
-    }
-
-    pub(super) fn advance(&mut self, steps: u64) -> Result<()> {
-        self.simulation.advance(steps.into(), |generation| {
-            (self.progress)(generation);
-            ControlFlow::Continue(())
-        })
-    }
-
-    pub(super) fn restore(&mut self, moment: &Moment) -> Result<()> {
-        self.simulation.restore(self.simulation.system().clone(), moment)
     }
 }

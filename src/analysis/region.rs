@@ -3,7 +3,8 @@
 //! The box is watched at every step, for ever longer, until the later half of what was seen has repeated. Jumps then
 //! spot-check that forecast all the way to the last step allowed.
 
-use super::period::{Period, Search};
+use super::period::Period;
+use super::search::Search;
 use crate::error::Result;
 use crate::hash::digest;
 use crate::kernel::PlainStepper;
@@ -25,7 +26,7 @@ impl Search<'_> {
     /// `None` if no period was seen within `most` steps.
     pub fn region_period(&mut self, region: &Rect, most: u64) -> Result<Option<Period>> {
         let Some(region) = &self.simulation.system().topology.clip(region) else {
-            return Ok((most > 1).then(|| Period::in_place(0, 1, true)));
+            return Ok((most > 1).then(|| Period::in_place(0, 1u32, true)));
         };
         let (mut seen, mut wanted) = (Vec::new(), FIRST_WATCH.min(most + 1));
         loop {
@@ -126,7 +127,7 @@ impl Search<'_> {
             true => digest(self.simulation.excerpt(region)?),
             false => self.read_inside(region, |store, inside| store.fingerprint(inside, &region.start()))?,
         };
-        self.advance(1).map(|()| hash)
+        self.advance(1u32).map(|()| hash)
     }
 
     fn read_inside<T>(&mut self, region: &Rect, read: impl Fn(&Store, &[Tree]) -> T) -> Result<T> {

@@ -2,6 +2,7 @@
 
 use super::knobs::RunOptions;
 use super::output::print;
+use super::reshape::Crop;
 use super::source::Source;
 use super::span::Span;
 use anyhow::Result;
@@ -20,45 +21,53 @@ const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
 #[group(skip)]
 #[command(after_help = "Examples:
   lifeleap info examples/gosper-gun.rle --steps 10^100
-  lifeleap info examples/acorn.rle --steps 6000 --every 100 > acorn.csv")]
+  lifeleap info examples/acorn.rle --steps 6000 --every 100 > acorn.csv
+  lifeleap info examples/gosper-gun.rle --until-hit 1e9,1e9,100,100")]
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
     #[command(flatten)]
     span: Span,
-    /// Print JSON, with numbers as decimal strings; with --every, a line for each step instead of CSV
+    #[command(flatten)]
+    crop: Crop,
+    /// Print JSON, with numbers as decimal strings; with --every or --at, a line for each step instead of CSV
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     options: RunOptions,
 }
 
-pub fn run(Arguments { source, span, json, options }: &Arguments) -> Result<()> {
+pub fn run(Arguments { source, span, crop, json, options }: &Arguments) -> Result<()> {
     let session = options.start(&source.file, None)?;
     let mut pattern = source.load(&session.settings, options.quiet)?;
     session.catch_interrupts(false)?;
-    let is_series = span.every.is_some();
-    let journey = span.journey(&mut pattern, options.quiet || is_series && stdout().is_terminal())?;
+    let is_series = span.is_series();
+    let mut journey = span.journey(&mut pattern, options.quiet || is_series && stdout().is_terminal())?;
     let outcome = print(|out| {
         let (mut wants_header, mut flushed) = (is_series && !json, Instant::now());
-        journey.for_each_frame(|frame| {
+        while journey.next_stop(None)?.is_some() {
+            let frame = &*crop.apply(journey.pattern())?;
             if std::mem::take(&mut wants_header) {
                 let names = frame.species().iter().map(|species| column_name(&species.name));
                 write_row(out, COLUMNS.map(String::from).into_iter().chain(names))?;
             }
             let populations = frame.populations();
             match (json, is_series) {
-                (true, _) => writeln!(out, "{}", facts(frame, &populations))?,
-                (false, false) => describe(out, frame, &populations)?,
+                (true, _) => writeln!(out, "{}", facts(frame, &populations, journey.is_hit()))?,
+                (false, false) => describe(out, frame, &populations, journey.is_hit())?,
                 (false, true) => write_numbers(out, frame, &populations)?,
             }
             if flushed.elapsed() > FLUSH_INTERVAL {
                 out.flush()?;
                 flushed = Instant::now();
             }
-            Ok(())
-        })
+        }
+        Ok(())
     });
+    if outcome.is_ok() && is_series && !json && !options.quiet {
+        journey.warn_of_miss();
+    }
+    drop(journey);
     session.finish(outcome, || (pattern.stats(), Some(pattern.fingerprint())))
 }
 
@@ -120,7 +129,7 @@ fn has_states(pattern: &Pattern) -> bool {
     pattern.species().is_empty() && pattern.automaton().states() > 2
 }
 
-fn facts(pattern: &Pattern, populations: &[BigUint]) -> Value {
+fn facts(pattern: &Pattern, populations: &[BigUint], is_hit: Option<bool>) -> Value {
     let [width, height] = pattern.topology().sides().map(|side| side.map(|side| side.to_string()));
     let species = pattern.species().iter().zip(populations);
     let words = [
@@ -141,12 +150,13 @@ fn facts(pattern: &Pattern, populations: &[BigUint]) -> Value {
         .chain([species])
         .chain(is_surface.then(|| ("grid", json!(pattern.topology().suffix()[1..]))))
         .chain(has_states(pattern).then(|| ("populations", populations.iter().map(BigUint::to_string).collect())))
+        .chain(is_hit.map(|is_hit| ("hit", is_hit.into())))
         .map(|(key, value)| (key.into(), value))
         .collect::<Map<_, _>>()
         .into()
 }
 
-fn describe(out: &mut dyn Write, pattern: &Pattern, populations: &[BigUint]) -> Result<()> {
+fn describe(out: &mut dyn Write, pattern: &Pattern, populations: &[BigUint], is_hit: Option<bool>) -> Result<()> {
     let bounds = pattern
         .bounds()
         .map(|bounds| format!("{} x {} from ({}, {})", bounds.width, bounds.height, bounds.x, bounds.y));
@@ -156,6 +166,7 @@ fn describe(out: &mut dyn Write, pattern: &Pattern, populations: &[BigUint]) -> 
         ("rule", rule_name(pattern)),
         ("topology", Some(pattern.topology().to_string())),
         ("generation", Some(pattern.generation().to_string())),
+        ("hit", is_hit.map(|is_hit| if is_hit { "yes" } else { "no" }.into())),
         ("bounding box", bounds.or(Some("none".into()))),
         ("population", Some(populations.iter().sum::<BigUint>().to_string())),
     ];

@@ -61,13 +61,19 @@ pub struct Knobs {
     isa: Option<Isa>,
 }
 
+/// The defaults, but for the memory.
+pub fn limited_settings(max_memory: Option<u64>) -> Settings {
+    super::process::share_one_heap(max_memory.is_some());
+    let mut settings = Settings::default();
+    settings.max_memory = max_memory;
+    settings
+}
+
 impl Knobs {
     pub fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
+        let mut settings = limited_settings(self.max_memory);
         settings.engine = self.engine.unwrap_or(settings.engine);
         settings.threads = self.threads;
-        settings.max_memory = self.max_memory;
-        super::process::share_one_heap(self.max_memory.is_some());
         settings.gc = self.gc.unwrap_or(settings.gc);
         settings.max_jump = self.max_jump;
         settings.hasher = self.hasher.unwrap_or(settings.hasher);

@@ -1,8 +1,10 @@
 //! Arguments in, library calls, an exit code out. One file for each command.
 
+mod algebra;
 mod clash;
 mod contest;
 mod failure;
+mod identify;
 mod info;
 mod knobs;
 mod manual;
@@ -10,6 +12,7 @@ mod output;
 mod period;
 mod process;
 mod progress;
+mod reshape;
 mod run;
 mod soup;
 mod source;
@@ -39,9 +42,13 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    Run(run::Arguments),
+    Run(Box<run::Arguments>),
     Info(info::Arguments),
+    Identify(identify::Arguments),
     Period(period::Arguments),
+    Combine(algebra::Combine),
+    Diff(algebra::Diff),
+    Find(algebra::Find),
     Soup(soup::Arguments),
     Sweep(sweep::Arguments),
     View(view::Arguments),
@@ -50,35 +57,41 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    dispatch().map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
+    dispatch().unwrap_or_else(|error| failure::report(&error))
 }
 
-fn dispatch() -> Result<()> {
+fn dispatch() -> Result<ExitCode> {
+    let done = |outcome: Result<()>| outcome.map(|()| ExitCode::SUCCESS);
     // Building the parser would take longer than a small contest job does.
     if std::env::args_os().len() <= 1 && std::env::var_os(knobs::ISA_VARIABLE).is_none() {
-        return contest::run(&contest::Arguments::default());
+        return done(contest::run(&contest::Arguments::default()));
     }
     let matches = match Arguments::command().try_get_matches() {
         Ok(matches) => matches,
         Err(mistake) if mistake.use_stderr() => mistake.exit(),
-        Err(help) => return output::writing("the help", help.print().and_then(|()| std::io::stdout().flush())),
+        Err(help) => return done(output::writing("the help", help.print().and_then(|()| std::io::stdout().flush()))),
     };
     let Arguments { command, contest } = Arguments::from_arg_matches(&matches)?;
-    command.map_or_else(|| contest::run(&contest), |command| command.run(&matches))
+    command.map_or_else(|| done(contest::run(&contest)), |command| command.run(&matches))
 }
 
 impl Command {
-    fn run(&self, matches: &ArgMatches) -> Result<()> {
+    fn run(&self, matches: &ArgMatches) -> Result<ExitCode> {
         match self {
             Self::Run(arguments) => run::run(arguments),
             Self::Info(arguments) => info::run(arguments),
             Self::Period(arguments) => period::run(arguments),
+            Self::Identify(arguments) => identify::run(arguments),
+            Self::Combine(arguments) => algebra::combine(arguments),
+            Self::Diff(arguments) => return Ok(algebra::diff(arguments)),
+            Self::Find(arguments) => algebra::find(arguments),
             Self::Soup(arguments) => soup::run(arguments),
             Self::Sweep(arguments) => sweep::run(arguments, matches.subcommand().map_or(matches, |(_, own)| own)),
             Self::View(arguments) => view::run(arguments),
             Self::Completions(arguments) => manual::completions(arguments),
             Self::Man(arguments) => manual::man(arguments),
-        }
+        }?;
+        Ok(ExitCode::SUCCESS)
     }
 }
 

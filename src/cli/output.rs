@@ -23,6 +23,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("life106", Kind::Text(Format::Life106)),
     ("contest", Kind::Text(Format::Contest)),
     ("toml", Kind::Text(Format::World)),
+    ("apgcode", Kind::Text(Format::Apgcode)),
     ("png", Kind::Png),
     ("gif", Kind::Gif),
 ];

@@ -6,7 +6,7 @@ use super::progress::{Progress, fraction};
 use super::source::Source;
 use super::values::{rect, steps};
 use anyhow::Result;
-use lifeleap::{BigUint, Period, PeriodKind, Rect};
+use lifeleap::{BigInt, BigUint, Period, PeriodKind, Rect};
 use num_integer::Integer;
 use serde_json::json;
 use std::io::{self, Write};
@@ -16,7 +16,8 @@ use std::io::{self, Write};
 #[group(skip)]
 #[command(after_help = "Examples:
   lifeleap period xq4_153 --torus 9973x10000
-  lifeleap period examples/gosper-gun.rle --region 0,0,36,9")]
+  lifeleap period examples/gosper-gun.rle --region 0,0,36,9
+  lifeleap period xp15_4r4z4r4 --expect 60")]
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
@@ -26,6 +27,9 @@ pub struct Arguments {
     /// Watch only the cells of this box, as for a gun; the answer is then observed, not proved
     #[arg(long, value_name = "X,Y,W,H", value_parser = rect, allow_hyphen_values = true)]
     region: Option<Rect>,
+    /// Prove that it is itself again after N steps, and give the least period; this costs about one run
+    #[arg(long, value_name = "N", value_parser = steps, conflicts_with = "region")]
+    expect: Option<BigUint>,
     /// Print JSON, with numbers as decimal strings
     #[arg(long)]
     json: bool,
@@ -33,20 +37,26 @@ pub struct Arguments {
     options: RunOptions,
 }
 
-pub fn run(Arguments { source, max_steps, region, json, options }: &Arguments) -> Result<()> {
+pub fn run(Arguments { source, max_steps, region, expect, json, options }: &Arguments) -> Result<()> {
     let session = options.start(&source.file, None)?;
     let mut pattern = source.load(&session.settings, options.quiet)?;
     session.catch_interrupts(false)?;
     let (start, mut progress) = (pattern.generation().clone(), Progress::new(options.quiet));
-    let report = move |generation: &BigUint| progress.update(|| fraction(&(generation - &start), max_steps));
+    let most = expect.as_ref().unwrap_or(max_steps);
+    let report = move |generation: &BigUint| progress.update(|| fraction(&(generation - &start), most));
     let found = match region {
-        Some(region) => pattern.region_period(region, max_steps.clone(), report),
-        None => pattern.period(max_steps.clone(), report),
+        Some(region) => pattern.region_period(region, most.clone(), report),
+        None if expect.is_some() => pattern.period_dividing(most.clone(), report),
+        None => pattern.period(most.clone(), report),
     };
     let evidence = if region.is_some() { "observed" } else { "proved" };
     let outcome = print(|out| match found? {
         found if *json => Ok(writeln!(out, "{}", facts(found.as_ref(), evidence))?),
+        Some(Period { kind: PeriodKind::Dies, transient, .. }) if region.is_some() && transient == BigUint::ZERO => {
+            Ok(writeln!(out, "always empty ({evidence}): no live cell was seen in the box")?)
+        }
         Some(found) => Ok(describe(out, &found, evidence)?),
+        None if expect.is_some() => Ok(writeln!(out, "unknown: it is not the same after {most} steps")?),
         None => Ok(writeln!(out, "unknown: no repeat was found within {max_steps} steps")?),
     });
     session.finish(outcome, || (pattern.stats(), None))
@@ -64,11 +74,11 @@ fn facts(found: Option<&Period>, evidence: &str) -> serde_json::Value {
     })
 }
 
-fn describe(out: &mut dyn Write, found: &Period, evidence: &str) -> io::Result<()> {
+pub fn describe(out: &mut dyn Write, found: &Period, evidence: &str) -> io::Result<()> {
     let name = match found.kind {
         PeriodKind::Dies => "dies".into(),
         PeriodKind::Still => "still life".into(),
-        PeriodKind::Spaceship => format!("spaceship, {}", speed(found)),
+        PeriodKind::Spaceship => format!("spaceship, {}", speed(&found.dx, &found.dy, &found.period)),
         _ => "oscillator".into(),
     };
     writeln!(out, "{name} ({evidence})\ntransient     {}\nperiod        {}", found.transient, found.period)?;
@@ -80,7 +90,7 @@ fn describe(out: &mut dyn Write, found: &Period, evidence: &str) -> io::Result<(
 }
 
 /// In lowest terms, as Life's users write it: `c/4 diagonal`, `2c/5 orthogonal`, `(2,1)c/6 oblique`.
-fn speed(Period { dx, dy, period, .. }: &Period) -> String {
+pub fn speed(dx: &BigInt, dy: &BigInt, period: &BigUint) -> String {
     let (fast, slow) = (dx.magnitude().max(dy.magnitude()), dx.magnitude().min(dy.magnitude()));
     let common = fast.gcd(slow).gcd(period);
     let [fast, slow, period] = [fast, slow, period].map(|number| (number / &common).to_string());

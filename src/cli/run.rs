@@ -3,11 +3,13 @@
 use super::failure::bad_input;
 use super::knobs::RunOptions;
 use super::output::{Kind, Output, hold_open};
+use super::reshape::Reshape;
 use super::source::Source;
 use super::span::{Journey, Span};
 use super::values::duration;
 use anyhow::{Result, anyhow};
 use lifeleap::{Error, Format, Pattern, Rect, Stop, replaced_file};
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
@@ -20,18 +22,21 @@ const ENCORE: Duration = Duration::from_secs(1);
 /// Advance a pattern or a world, and write it in any format
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(group = clap::ArgGroup::new("end").args(["steps", "to"]).required(true))]
+#[command(mut_group("end", |end| end.required(true)))]
 #[command(after_help = "Examples:
   lifeleap run examples/gosper-gun.rle --steps 10^100 -o far.mc
   lifeleap run examples/gosper-gun.rle --steps 120 --every 1 -o gun.gif
+  lifeleap run examples/gosper-gun.rle --steps 10^100 --crop 0,0,100,100 --transform rcw
   lifeleap run xq4_153 --steps 0 --format cells")]
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
     #[command(flatten)]
     span: Span,
+    #[command(flatten)]
+    reshape: Reshape,
     /// Also save to OUT this often, such as 30s, 10m or 2h; --to on that file resumes the run
-    #[arg(long, value_name = "INTERVAL", value_parser = duration, requires = "path", conflicts_with = "every")]
+    #[arg(long, value_name = "INTERVAL", value_parser = duration, requires = "path", conflicts_with_all = ["every", "at"])]
     checkpoint: Option<Duration>,
     #[command(flatten)]
     options: RunOptions,
@@ -43,9 +48,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let session = arguments.options.start(&arguments.source.file, arguments.output.name())?;
     let mut pattern = arguments.source.load(&session.settings, arguments.options.quiet)?;
     let (kind, to_file) = (arguments.output.kind(&pattern), arguments.output.path(pattern.generation()).is_some());
-    let is_animation = kind == Kind::Gif && arguments.span.every.is_some() && !arguments.output.is_numbered();
-    if arguments.span.every.is_some() && to_file && !is_animation && !arguments.output.is_numbered() {
-        return Err(bad_input("with --every, the output file must be a GIF or have {} in its name, as in 'gen{}.rle'"));
+    let is_animation = kind == Kind::Gif && arguments.span.is_series() && !arguments.output.is_numbered();
+    if arguments.span.has_many_frames() && to_file && !is_animation && !arguments.output.is_numbered() {
+        return Err(bad_input(
+            "with --every or --at, the output file must be a GIF or have {} in its name, as in 'gen{}.rle'",
+        ));
     }
     if arguments.checkpoint.is_some() && !(to_file && can_resume(kind)) {
         return Err(bad_input("a checkpoint needs a file in a format that keeps the generation, such as mc or rle"));
@@ -69,7 +76,7 @@ fn leaves_something_to_save(error: &Error) -> bool {
 }
 
 fn can_resume(kind: Kind) -> bool {
-    matches!(kind, Kind::Text(format) if format != Format::Contest)
+    matches!(kind, Kind::Text(format) if ![Format::Contest, Format::Apgcode].contains(&format))
 }
 
 /// `OUT.mc`, or else `OUT.2.mc` and so on, but not the `report` that is to come. Beside a device or a
@@ -87,20 +94,24 @@ fn unused_macrocell_name(output: &Path, report: Option<&Path>) -> PathBuf {
 impl Arguments {
     fn journey<'a>(&self, pattern: &'a mut Pattern) -> Result<Journey<'a>> {
         let fills_terminal =
-            self.span.every.is_some() && self.output.path(pattern.generation()).is_none() && stdout().is_terminal();
+            self.span.is_series() && self.output.path(pattern.generation()).is_none() && stdout().is_terminal();
         self.span.journey(pattern, self.options.quiet || fills_terminal)
     }
 
     /// For a series of pictures of the plane, a rehearsal finds the area that holds every frame. If it is cut short,
     /// some frames are drawn all the same, and its error comes after them.
     fn rehearse(&self, pattern: &mut Pattern) -> Result<(Option<Rect>, Result<()>)> {
-        let is_series = self.span.every.is_some() && !matches!(self.output.kind(pattern), Kind::Text(_));
+        let is_series = self.span.is_series() && !matches!(self.output.kind(pattern), Kind::Text(_));
         if !is_series || self.output.viewport.is_some() || pattern.topology().size().is_some() {
             return Ok((None, Ok(())));
         }
         let (start, started, mut reach) = (pattern.try_snapshot()?, Instant::now(), None::<Rect>);
         let rehearsed = self.journey(pattern)?.for_each_frame(|frame| {
-            reach = reach.take().into_iter().chain(frame.bounds()).reduce(|all, next| all.union(&next));
+            reach = reach
+                .take()
+                .into_iter()
+                .chain(self.reshape.apply(frame)?.bounds())
+                .reduce(|all, next| all.union(&next));
             Ok(())
         });
         match rehearsed.as_ref().map_err(|error| error.downcast_ref()) {
@@ -120,18 +131,22 @@ impl Arguments {
     }
 
     fn animate(&self, pattern: &mut Pattern, reach: Option<Rect>) -> Result<()> {
-        let (journey, mut cut_short) = (self.journey(pattern)?, Ok(()));
+        let (mut journey, mut cut_short) = (self.journey(pattern)?, Ok(()));
         self.output.deliver(&journey.ends()[1], |out| {
-            let first = journey.pattern();
+            let first = self.reshape.apply(journey.pattern())?;
             let mut animation =
-                self.output.canvas(first, reach)?.animation(&first.try_snapshot()?, self.output.frame_rate(), out)?;
-            match journey.for_each_frame(|frame| Ok(animation.add(&frame.try_snapshot()?)?)) {
+                self.output.canvas(&first, reach)?.animation(&first.try_snapshot()?, self.output.frame_rate(), out)?;
+            match journey.for_each_frame(|frame| Ok(animation.add(&self.reshape.apply(frame)?.try_snapshot()?)?)) {
                 Err(error) if error.downcast_ref().is_some_and(leaves_something_to_save) => cut_short = Err(error),
                 outcome => outcome?,
             }
             Ok(animation.finish()?)
         })?;
-        cut_short.map_err(|error| anyhow!("{error}; the animation ends there"))
+        cut_short.map_err(|error| anyhow!("{error}; the animation ends there"))?;
+        if !self.options.quiet {
+            journey.warn_of_miss();
+        }
+        Ok(())
     }
 
     fn write_frames(&self, pattern: &mut Pattern, reach: Option<Rect>) -> Result<()> {
@@ -141,14 +156,27 @@ impl Arguments {
         while let Some(stop) = journey.next_stop(pause()).map_err(|error| self.rescue(&journey, error, &mut refuge))? {
             // A result that took a while is worth keeping in another format.
             let is_precious = self.checkpoint.is_some() || started.elapsed() > WORTH_KEEPING;
-            match self.save(journey.pattern(), reach.clone(), is_precious.then_some(&mut refuge))? {
-                Some(path) if stop == Stop::Frame => {
-                    let cause = "the pattern is too large for that format";
-                    return Err(bad_input(format!("{cause}; it is saved as macrocell in {}", path.display())));
+            // A checkpoint is for resuming, and so is left whole.
+            let frame = if stop == Stop::Pause {
+                Cow::Borrowed(journey.pattern())
+            } else {
+                self.reshape.apply(journey.pattern())?
+            };
+            match self.save(&frame, reach.clone(), is_precious.then_some(&mut refuge))? {
+                Some(path) if stop != Stop::Pause => {
+                    let is_apgcode = self.output.kind(&frame) == Kind::Text(Format::Apgcode);
+                    let cause = if is_apgcode { "has no apgcode" } else { "is too large for that format" };
+                    return Err(bad_input(format!(
+                        "the pattern {cause}; it is saved as macrocell in {}",
+                        path.display()
+                    )));
                 }
-                None if !self.options.quiet => self.output.warn(journey.pattern(), &mut warnings),
+                None if !self.options.quiet => self.output.warn(&frame, &mut warnings),
                 _ => {}
             }
+        }
+        if !self.options.quiet {
+            journey.warn_of_miss();
         }
         Ok(())
     }

@@ -1,14 +1,18 @@
 //! How far to run, and where to stop on the way.
 
-use super::failure::bad_input;
+use super::failure::{bad_input, say};
 use super::progress::{Progress, fraction};
-use super::values::steps;
+use super::values::{area, steps};
 use anyhow::Result;
-use lifeleap::{BigUint, Pattern, Run, Schedule, Stop};
+use lifeleap::{BigUint, Pattern, Rect, Run, Schedule, Stop};
 use std::ops::ControlFlow;
 use std::time::Instant;
 
+/// How far a run goes that waits for a hit, and has no other end.
+const LONGEST_WAIT: u128 = 1 << 64;
+
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("end").args(["steps", "to", "at", "until_hit"]).multiple(true))]
 pub struct Span {
     /// Advance this many generations, written like 1000000, 1e6, 10^6 or 2^20
     #[arg(long, value_name = "N", value_parser = steps, group = "distance", allow_negative_numbers = true)]
@@ -16,9 +20,29 @@ pub struct Span {
     /// Advance to this generation
     #[arg(long, value_name = "G", value_parser = steps, group = "distance", allow_negative_numbers = true)]
     to: Option<BigUint>,
-    /// Give steps 0, M, 2M, ... as well as the last
-    #[arg(long, value_name = "M", value_parser = steps, requires = "distance")]
-    pub every: Option<BigUint>,
+    /// Give steps 0, M, 2M, ... as well as the last; x2 gives 0, 1, 2, 4, ...
+    #[arg(long, value_name = "M", value_parser = every, requires = "end")]
+    every: Option<Every>,
+    /// Give these steps, such as 1e3,1e6
+    #[arg(long, value_name = "N,...", value_parser = steps, value_delimiter = ',', conflicts_with = "every")]
+    at: Vec<BigUint>,
+    /// Stop at the first generation that has a live cell in this box, if that is sooner [default --steps: 2^64]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = area, allow_hyphen_values = true)]
+    until_hit: Option<Rect>,
+}
+
+#[derive(Clone)]
+enum Every {
+    Steps(BigUint),
+    Doubling,
+}
+
+fn every(text: &str) -> Result<Every, String> {
+    match text.trim() {
+        "x2" | "X2" => Ok(Every::Doubling),
+        text if text.starts_with(['x', 'X']) => Err("steps can only be doubled, with x2; --at lists any others".into()),
+        _ => steps(text).map(Every::Steps),
+    }
 }
 
 /// One pass over the frames of a run, with its progress bar.
@@ -27,23 +51,52 @@ pub struct Journey<'a> {
     start: BigUint,
     steps: BigUint,
     progress: Progress,
+    /// Whether the box has been hit, if there is one.
+    is_hit: Option<bool>,
 }
 
 impl Span {
+    pub fn is_series(&self) -> bool {
+        self.every.is_some() || !self.at.is_empty()
+    }
+
+    /// Whether it could have more than one frame.
+    pub fn has_many_frames(&self) -> bool {
+        self.every.is_some() || self.at.iter().chain(&self.steps).chain(&self.to).count() > 1
+    }
+
     pub fn journey<'a>(&self, pattern: &'a mut Pattern, quiet: bool) -> Result<Journey<'a>> {
         let start = pattern.generation().clone();
         let steps = match &self.to {
             Some(to) if *to < start => {
                 return Err(bad_input(format!("the pattern is already at generation {start}, beyond {to}")));
             }
-            Some(to) => to - &start,
-            None => self.steps.clone().unwrap_or_default(),
+            Some(to) => Some(to - &start),
+            None => self.steps.clone(),
         };
-        let schedule = match &self.every {
-            Some(every) => Schedule::every(every.clone(), steps.clone())?,
-            None => Schedule::only(steps.clone()),
-        };
-        Ok(Journey { run: pattern.run(schedule), start, steps, progress: Progress::new(quiet) })
+        let steps = steps
+            .or(self.at.iter().max().cloned())
+            .or(self.until_hit.as_ref().map(|_| LONGEST_WAIT.into()))
+            .unwrap_or_default();
+        if let Some(late) = self.at.iter().find(|&at| *at > steps) {
+            return Err(bad_input(format!("--at {late} is beyond the last step, {steps}")));
+        }
+        let mut run = pattern.run(match &self.every {
+            Some(Every::Steps(every)) => Schedule::every(every.clone(), steps.clone())?,
+            Some(Every::Doubling) => Schedule::doubling(steps.clone()),
+            None if self.at.is_empty() => Schedule::only(steps.clone()),
+            None => Schedule::at(self.at.iter().chain([&steps]).cloned())?,
+        });
+        if let Some(area) = &self.until_hit {
+            run = run.until_hit(area)?;
+        }
+        Ok(Journey {
+            run,
+            start,
+            steps,
+            progress: Progress::new(quiet),
+            is_hit: self.until_hit.as_ref().map(|_| false),
+        })
     }
 }
 
@@ -57,6 +110,17 @@ impl Journey<'_> {
         self.run.pattern()
     }
 
+    pub fn is_hit(&self) -> Option<bool> {
+        self.is_hit
+    }
+
+    /// For output that does not itself say whether the box was hit.
+    pub fn warn_of_miss(&self) {
+        if self.is_hit == Some(false) {
+            say(&format!("nothing entered the box within {} steps", self.steps));
+        }
+    }
+
     /// Advances to the next frame, but pauses soon after `pause`.
     pub fn next_stop(&mut self, pause: Option<Instant>) -> lifeleap::Result<Option<Stop>> {
         let stop = self.run.next_stop(|generation| {
@@ -67,14 +131,15 @@ impl Journey<'_> {
                 ControlFlow::Continue(())
             }
         })?;
-        if self.pattern().generation() - &self.start == self.steps {
+        self.is_hit.iter_mut().for_each(|is_hit| *is_hit |= stop == Some(Stop::Hit));
+        if self.is_hit == Some(true) || self.pattern().generation() - &self.start == self.steps {
             // The bar must be gone before the result is printed.
             self.progress = Progress::new(true);
         }
         Ok(stop)
     }
 
-    pub fn for_each_frame(mut self, mut visit: impl FnMut(&Pattern) -> Result<()>) -> Result<()> {
+    pub fn for_each_frame(&mut self, mut visit: impl FnMut(&Pattern) -> Result<()>) -> Result<()> {
         while self.next_stop(None)?.is_some() {
             visit(self.pattern())?;
         }

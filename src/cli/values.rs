@@ -41,15 +41,28 @@ pub fn contest_steps(text: &str) -> Parsed<[u64; 2]> {
     Some([small(n)?, small(m)?]).filter(|both| !both.contains(&0)).ok_or("n and m must be at least 1".into())
 }
 
-pub fn rect(text: &str) -> Parsed<Rect> {
-    let signed = |text: &str| match text.trim().strip_prefix('-') {
+fn signed(text: &str) -> Parsed<BigInt> {
+    match text.trim().strip_prefix('-') {
         Some(magnitude) => steps(magnitude).map(|magnitude| -BigInt::from(magnitude)),
         None => steps(text).map(BigInt::from),
-    };
+    }
+}
+
+pub fn rect(text: &str) -> Parsed<Rect> {
     match text.split(',').collect::<Vec<_>>()[..] {
         [x, y, width, height] => Ok(Rect::new(signed(x)?, signed(y)?, steps(width)?, steps(height)?)),
         _ => Err("give the north-west cell and the size, such as -20,-10,40,20".into()),
     }
+}
+
+/// A rectangle that is not empty.
+pub fn area(text: &str) -> Parsed<Rect> {
+    rect(text).and_then(|rect| rect.intersection(&rect).ok_or("a rectangle must be at least 1 x 1".into()))
+}
+
+pub fn shift(text: &str) -> Parsed<[BigInt; 2]> {
+    let (dx, dy) = text.split_once(',').ok_or("give the cells east and south, such as 10,-3")?;
+    Ok([signed(dx)?, signed(dy)?])
 }
 
 pub fn duration(text: &str) -> Parsed<Duration> {

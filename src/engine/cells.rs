@@ -98,7 +98,7 @@ impl<'a> Cells<'a> {
     }
 
     /// A cell in the form's own coordinates.
-    fn own(self, cell: &[BigInt; 2]) -> [BigInt; 2] {
+    pub fn own(self, cell: &[BigInt; 2]) -> [BigInt; 2] {
         [0, 1].map(|axis| &cell[axis] - &self.origin[axis])
     }
 
@@ -164,7 +164,7 @@ impl<'a> Cells<'a> {
     }
 
     /// Visits some rows of up to 64 cells, with their north-west one, until all of a layer has been seen. No part is
-    /// empty, and some may be seen twice.
+    /// empty. Only in a mosaic may some be seen twice.
     pub fn for_each_part(self, layer: usize, visit: &mut impl FnMut([i64; 2], &[u64]) -> Result<()>) -> Result<()> {
         let mut visit = |corner: [i64; 2], rows: &[u64]| {
             if rows.iter().fold(0, |any, row| any | row) == 0 { Ok(()) } else { visit(corner, rows) }
@@ -175,9 +175,7 @@ impl<'a> Cells<'a> {
             }),
             Form::Bitmaps(layers, [left, top]) => blocks_over(Area::new([0; 2], layers[layer].sides()).spans())
                 .try_for_each(|[x, y]| visit([left + x, top + y], &layers[layer].block([x, y]))),
-            Form::Tiles(tiles) => {
-                tiles.occupied().flat_map(blocks_over).try_for_each(|at| visit(at, &tiles.read::<BLOCK_SIDE>(at)))
-            }
+            Form::Tiles(tiles) => tiles.for_each_tile(visit),
             Form::Mosaic(mosaic) => mosaic
                 .areas()
                 .map(Area::spans)

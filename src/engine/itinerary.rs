@@ -1,9 +1,11 @@
 //! The one loop over a run's stops.
 
 use super::simulation::Simulation;
+use super::tripwire::Tripwire;
 use crate::error::Result;
 use crate::model::number::approximate;
 use crate::model::schedule::Schedule;
+use crate::model::topology::Rect;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use std::ops::ControlFlow;
@@ -16,6 +18,8 @@ pub enum Stop {
     Frame,
     /// It was asked to, on the way to one.
     Pause,
+    /// A cell is alive in the box that it was [watching](crate::Run::until_hit). This is its last stop.
+    Hit,
 }
 
 /// The stops of a run that are still to come.
@@ -29,6 +33,8 @@ pub(crate) struct Itinerary {
     sequels: f64,
     /// When it last stopped, by the planner's clock.
     arrived: Option<f64>,
+    wire: Option<Tripwire>,
+    is_hit: bool,
 }
 
 /// The next stop, and what lies beyond it.
@@ -44,11 +50,16 @@ pub(super) struct Target {
 
 impl Itinerary {
     pub fn new(schedule: Schedule, start: BigUint) -> Self {
-        Self { schedule, start, next: None, sequels: 0.0, arrived: None }
+        Self { schedule, start, next: None, sequels: 0.0, arrived: None, wire: None, is_hit: false }
     }
 
     pub(super) fn with_sequels(self, sequels: f64) -> Self {
         Self { sequels, ..self }
+    }
+
+    /// From generation `now` on, it ends as soon as a cell is alive in an area of the grid.
+    pub fn watch(&mut self, area: Option<Rect>, now: &BigUint) {
+        self.wire = area.map(|area| Tripwire::new(area, now.clone()));
     }
 
     /// The generation of the next stop, for cells that are at `now`.
@@ -68,25 +79,39 @@ impl Itinerary {
         let Some(target) = self.next.take() else { return Ok(None) };
         self.arrived.into_iter().for_each(|arrived| simulation.depart(arrived));
         let mut outcome = Ok(ControlFlow::Continue(()));
-        while *simulation.generation() < target.generation && matches!(outcome, Ok(ControlFlow::Continue(()))) {
-            outcome = simulation.take_leg(&target).map(|()| progress(simulation.generation()));
+        while outcome.is_ok() {
+            match self.wire.as_mut().map_or(Ok(false), |wire| simulation.inspect(wire)) {
+                Ok(is_hit) => self.is_hit = is_hit,
+                Err(error) => outcome = Err(error),
+            }
+            if self.is_hit
+                || *simulation.generation() >= target.generation
+                || !matches!(outcome, Ok(ControlFlow::Continue(())))
+            {
+                break;
+            }
+            outcome = simulation.take_leg(&target, self.wire.as_ref()).map(|()| progress(simulation.generation()));
         }
         self.arrived = Some(simulation.arrive());
-        self.next = Some(target).filter(|target| *simulation.generation() < target.generation);
-        outcome.map(|_| Some(if self.next.is_some() { Stop::Pause } else { Stop::Frame }))
+        self.next = Some(target).filter(|target| !self.is_hit && *simulation.generation() < target.generation);
+        outcome.map(|_| {
+            Some(if self.is_hit {
+                Stop::Hit
+            } else if self.next.is_some() {
+                Stop::Pause
+            } else {
+                Stop::Frame
+            })
+        })
     }
 
     fn target_after(&mut self, now: &BigUint) -> Option<Target> {
-        let step = self.schedule.next()?;
-        let last = self.schedule.last_step();
+        let step = self.schedule.next().filter(|_| !self.is_hit)?;
+        let (last, interval) = (self.schedule.last_step(), self.schedule.interval(&step));
         let (later_steps, generation) =
             (approximate(&(last - &step)) + self.sequels * approximate(last), step + &self.start);
         let gap = if generation > *now { (&generation - now).to_u64().unwrap_or(u64::MAX) } else { 1 };
-        let later_gap = if self.sequels > 0.0 {
-            gap
-        } else {
-            self.schedule.interval().to_u64().unwrap_or(u64::MAX).min(later_steps as u64)
-        };
+        let later_gap = if self.sequels > 0.0 { gap } else { interval.min(later_steps as u64) };
         Some(Target { generation, gap, later_gap: if later_steps > gap as f64 { later_gap } else { gap }, later_steps })
     }
 }

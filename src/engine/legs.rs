@@ -7,6 +7,7 @@ use super::reading::centred;
 use super::runners::{Leg, Progress, Tempo};
 use super::simulation::Simulation;
 use super::survey::Survey;
+use super::tripwire::Tripwire;
 use crate::error::{Error, Result};
 use crate::hashlife::FIRST_JUMP;
 use crate::model::number::approximate;
@@ -20,7 +21,7 @@ const LONGEST_LEG: f64 = 0.05;
 const KEYS_PER_SHIFT: f64 = 200.0;
 
 /// A target, as it looks from the start of a leg. Gaps and later steps leave out whole periods, which are skipped.
-struct Aim {
+struct Aim<'a> {
     /// The steps to it.
     most: BigUint,
     gap: u64,
@@ -28,18 +29,19 @@ struct Aim {
     later_steps: f64,
     /// When the leg began, by the journal's clock.
     since: f64,
+    wire: Option<&'a Tripwire>,
 }
 
 impl Simulation {
     /// Advances towards a target that has not been reached, perhaps by no steps. After an error the cells are still
     /// those of the generation.
-    pub(super) fn take_leg(&mut self, target: &Target) -> Result<()> {
+    pub(super) fn take_leg(&mut self, target: &Target, wire: Option<&Tripwire>) -> Result<()> {
         self.setup.settings.interrupt.check()?;
         if let Some(forest) = self.owner.forest().filter(|_| std::mem::take(self.is_pictured.get_mut())) {
             // Without the memory, pictures just stay slower.
             let _ = forest.edit(|store, _, layers| centred(store, layers));
         }
-        let (mut aim, fixed, mut shortage) = (self.aim_at(target), self.fixed_method(), None);
+        let (mut aim, fixed, mut shortage) = (self.aim_at(target, wire), self.fixed_method(), None);
         if self.may_skip_unplanned(target) && self.skip_cycles(&aim)? {
             return Ok(());
         }
@@ -84,7 +86,7 @@ impl Simulation {
         self.planner.note_reading(self.now() - arrived);
     }
 
-    fn now(&self) -> f64 {
+    pub(super) fn now(&self) -> f64 {
         (self.clock)(self.method())
     }
 
@@ -92,25 +94,37 @@ impl Simulation {
         self.owner.engine().tempo(aim.gap, &self.setup)
     }
 
-    fn aim_at(&self, target: &Target) -> Aim {
-        let period = self.period().and_then(BigUint::to_u64);
+    /// A period that may be skipped. Nothing will enter a box that has stayed empty for the whole of one.
+    fn idle_period(&self, wire: Option<&Tripwire>) -> Option<&BigUint> {
+        self.period().filter(|&period| wire.is_none_or(|wire| &wire.since + period <= self.generation))
+    }
+
+    fn aim_at<'a>(&self, target: &Target, wire: Option<&'a Tripwire>) -> Aim<'a> {
+        let period = self.idle_period(wire).and_then(BigUint::to_u64);
         let [gap, later_gap] =
             [target.gap, target.later_gap].map(|gap| period.map_or(gap, |period| gap % period).max(1));
         let later_steps = target.later_steps * (later_gap as f64 / target.later_gap as f64);
-        Aim { most: &target.generation - &self.generation, gap, later_gap, later_steps, since: self.journal.seconds() }
+        Aim {
+            most: &target.generation - &self.generation,
+            gap,
+            later_gap,
+            later_steps,
+            since: self.journal.seconds(),
+            wire,
+        }
     }
 
     /// Passes over as many known cycles as fit before the target, if that is any.
     fn skip_cycles(&mut self, aim: &Aim) -> Result<bool> {
         let Some(cycle) = self.cycles.found() else { return Ok(false) };
-        if let Some(period) = cycle.period.as_ref().filter(|&period| aim.most >= *period) {
+        if let Some(period) = self.idle_period(aim.wire).filter(|&period| aim.most >= *period) {
             self.record(Method::Cycle, aim.since, &aim.most - &aim.most % period);
             return Ok(true);
         }
         let laps = &aim.most / cycle.steps;
         let skipped = &laps * cycle.steps;
         let is_worth_it = |tempo: Tempo| tempo.step.is_none() || approximate(&skipped) >= KEYS_PER_SHIFT * tempo.keys;
-        if laps.is_zero() || !is_worth_it(self.tempo(aim)) {
+        if laps.is_zero() || aim.wire.is_some() || !is_worth_it(self.tempo(aim)) {
             return Ok(false);
         }
         let (from, shift) = (self.method(), cycle.shift.each_ref().map(|shift| shift * BigInt::from(laps.clone())));
@@ -137,7 +151,7 @@ impl Simulation {
             if method == current {
                 break;
             }
-            if method == Method::Hashlife {
+            if method == Method::Hashlife && aim.wire.is_none() {
                 self.take_odd_steps(aim, stake);
             }
             let started = self.now();
@@ -167,12 +181,14 @@ impl Simulation {
         let (current, started) = (self.method(), self.now());
         self.owner.ready_to_read(&self.setup);
         let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
-        let to_target = approximate(&self.period().map_or_else(|| aim.most.clone(), |period| &aim.most % period));
+        let to_target =
+            approximate(&self.idle_period(aim.wire).map_or_else(|| aim.most.clone(), |period| &aim.most % period));
         let outlook =
             Outlook { steps: (to_target + aim.later_steps).max(1.0), gap: aim.later_gap, need: self.need.get() };
         let mut quotes = quotes(&survey, current, outlook, &self.setup);
-        // Cells that all move are no islands.
-        quotes.retain(|quote| quote.method != Method::Islands || !self.cycles.found().is_some_and(Cycle::moves));
+        // Cells that all move are no islands, and islands cannot watch a box.
+        let has_islands = aim.wire.is_none() && !self.cycles.found().is_some_and(Cycle::moves);
+        quotes.retain(|quote| quote.method != Method::Islands || has_islands);
         self.planner.review(current, &survey, &quotes, outlook, self.now() - started)
     }
 
@@ -192,6 +208,7 @@ impl Simulation {
                 has_later_stops: true,
                 ahead: aim.later_steps,
                 odd,
+                wire: None,
                 watch,
             };
             // Without the memory for them, they are left to Hashlife.
@@ -212,6 +229,11 @@ impl Simulation {
             Wish::About(steps) => wanted = wanted.min(steps),
             Wish::Exactly(steps) => most = most.min(steps.into()),
         }
+        let is_carried = method == Method::Hashlife && self.setup.system.shows_what_it_stores();
+        let (wire, mut gap) = (aim.wire.filter(|_| is_carried).map(|wire| &wire.area), aim.gap);
+        if let Some(&Tripwire { clearance, .. }) = aim.wire.filter(|_| !is_carried) {
+            (most, gap) = (most.min(clearance.into()), gap.min(clearance));
+        }
         let (in_use, ahead) = (self.owner.engine().method_in_use(), approximate(&aim.most) + aim.later_steps);
         let Self { setup, generation, planner, journal, clock, .. } = self;
         let (started, odd) = (clock(method), generation.bit(0));
@@ -220,7 +242,7 @@ impl Simulation {
             let has_patience = || planner.has_patience(method, clock(method) - started, &progress);
             setup.settings.interrupt.check().is_ok() && (!is_judged || has_patience())
         };
-        let leg = Leg { most: &most, wanted, gap: aim.gap, has_later_stops: aim.later_steps > 0.0, ahead, odd, watch };
+        let leg = Leg { most: &most, wanted, gap, has_later_stops: aim.later_steps > 0.0, ahead, odd, wire, watch };
         let steps = self.owner.engine_mut().advance(leg, setup)?;
         if steps.is_zero() {
             setup.settings.interrupt.check()?;

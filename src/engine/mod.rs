@@ -9,6 +9,7 @@
 //! - `planner` picks the engine, from a `survey` of the cells, the `forecast` made of it, and the clock.
 //! - `cycle` notices when they repeat.
 //! - A `simulation` takes `legs`, and its `itinerary` is the one loop over stops.
+//! - `lodging` lets many patterns take turns in one simulation, and a `tripwire` stops a run when a cell enters a box.
 
 mod cells;
 mod cycle;
@@ -16,6 +17,7 @@ mod forecast;
 mod itinerary;
 mod journal;
 mod legs;
+mod lodging;
 mod owner;
 mod planner;
 mod reading;
@@ -24,10 +26,11 @@ mod simulation;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod tripwire;
 
 pub(crate) use itinerary::Itinerary;
 pub use itinerary::Stop;
-pub(crate) use reading::Moment;
+pub(crate) use reading::{Moment, surely};
 pub(crate) use simulation::Simulation;
 
 use crate::kernel::Kernel;
@@ -37,7 +40,7 @@ use crate::model::automaton::System;
 use crate::model::topology::Topology;
 use crate::settings::Settings;
 use crate::workers::Workers;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// What every engine works with.
 struct Setup {
@@ -46,7 +49,7 @@ struct Setup {
     /// For an automaton that no two-state rule describes this is Life's, and unused.
     kernel: Kernel,
     stepper: OnceLock<Stepper>,
-    workers: Workers,
+    workers: Arc<Workers>,
     budget: Budget,
     output: Output,
 }
@@ -67,7 +70,7 @@ impl Setup {
             stepper: OnceLock::new(),
             system,
             kernel,
-            workers: Workers::new(settings.threads),
+            workers: Workers::new(settings.threads).into(),
             settings: settings.clone(),
             budget: budget.clone(),
             output,

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::memory::{Budget, Claim};
 use crate::model::grid::Grid;
 use crate::model::topology::{Shift, Size, Topology};
-use crate::quadtree::{Forest, Store, Tree};
+use crate::quadtree::{Forest, Pin, Store, Tree};
 use crate::stats::Method;
 use num_traits::{ToPrimitive, Zero};
 use std::sync::{Mutex, PoisonError};
@@ -182,6 +182,14 @@ impl Owner {
             self.drop_memo();
         }
         edited
+    }
+
+    /// Puts trees that are pinned in the forest in the place of the cells.
+    pub fn check_in(&mut self, layers: &[Pin]) {
+        let hashlife = self.hashlife.as_mut().expect("the trees are in its forest");
+        hashlife.forest.set_layers(layers.iter().map(Pin::tree));
+        hashlife.slow_down();
+        self.guest = None;
     }
 
     /// Forgets every RESULT, for a new rule.

@@ -104,6 +104,11 @@ impl Planner {
         Self { is_finite, next_review: SHORTEST_STINT, ..Self::default() }
     }
 
+    /// Leaves the cells with Hashlife for so many seconds, unquestioned.
+    pub fn with_grace(self, seconds: f64) -> Self {
+        Self { credit: seconds, next_review: seconds, ..self }
+    }
+
     fn account(&mut self, method: Method) -> &mut Account {
         &mut self.accounts[method as usize]
     }

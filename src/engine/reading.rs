@@ -7,8 +7,8 @@ use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::memory::{Budget, Claim};
 use crate::model::grid::Grid;
-use crate::model::topology::{Rect, Size, moved};
-use crate::quadtree::{Frozen, Store, Tree};
+use crate::model::topology::{Rect, Size, Topology, moved};
+use crate::quadtree::{Fingerprint, Frozen, Store, Tree};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 use std::sync::Arc;
@@ -50,7 +50,7 @@ pub(super) fn centred(store: &mut Store, layers: &[Tree]) -> Result<Vec<Tree>> {
 }
 
 /// What works outside the limit fails only if the system refuses memory, as it might to any allocation.
-fn surely<T>(outcome: Result<T>) -> T {
+pub(crate) fn surely<T>(outcome: Result<T>) -> T {
     outcome.unwrap_or_else(|error| panic!("{error}"))
 }
 
@@ -92,6 +92,22 @@ impl Simulation {
         }))
     }
 
+    /// A hash of the shown cells that stays the same if they move, whichever engine has them.
+    pub fn likeness(&mut self) -> Result<u64> {
+        let (cells, topology) = (self.owner.engine().cells(), self.setup.system.topology);
+        if topology != Topology::Plane || cells.layers() > 1 || matches!(cells.form, Form::Trees(..) | Form::Mosaic(_))
+        {
+            return self.with_shown(|store, shown| Ok(store.likeness(shown, topology)?.key));
+        }
+        self.need.note(Need::Summary);
+        let mut fingerprint = Fingerprint::new();
+        cells.for_each_part(0, &mut |corner, rows| {
+            fingerprint.add(corner, rows);
+            Ok(())
+        })?;
+        Ok(fingerprint.finish(&cells.own(&cells.bounds().map(|bounds| bounds.start()).unwrap_or_default())))
+    }
+
     /// The state that a cell shows.
     pub fn state_at(&self, cell: &[BigInt; 2]) -> u8 {
         let stored = self.owner.engine().cells().state_at(cell, self.setup.system.automaton.coding());
@@ -111,6 +127,13 @@ impl Simulation {
         self.owner.with_trees(&self.setup, read)
     }
 
+    pub fn read_shown<T>(&self, read: impl FnOnce(&Store, &[Tree]) -> Result<T>) -> Result<T> {
+        match self.inverted_grid() {
+            None => self.read_stored(read),
+            Some(_) => self.with_shown_copy(&Budget::NONE, |store, shown| read(store, shown)),
+        }
+    }
+
     /// Runs an operation that may make nodes on the shown cells.
     pub fn with_shown<T>(&mut self, mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
         self.need.note(Need::Trees);
@@ -118,6 +141,29 @@ impl Simulation {
         self.owner.with_room(&self.setup, &Budget::NONE, |store, stored| {
             flip_within(store, stored, grid).and_then(|shown| operation(store, &shown))
         })
+    }
+
+    /// The same on a copy, within some budget.
+    pub fn with_shown_copy<T>(
+        &self,
+        budget: &Budget,
+        operation: impl FnOnce(&mut Store, &[Tree]) -> Result<T>,
+    ) -> Result<T> {
+        self.need.note(Need::Trees);
+        self.owner.with_copy(&self.setup, budget, |store, stored| {
+            flip_within(store, stored, self.inverted_grid()).and_then(|shown| operation(store, &shown))
+        })
+    }
+
+    /// The stored cells as trees of another store.
+    pub(super) fn plant_stored(&self, store: &mut Store) -> Result<Vec<Tree>> {
+        self.need.note(Need::Trees);
+        let cells = self.owner.engine().cells();
+        match cells.form {
+            // What carries them over would otherwise take half the room.
+            Form::Trees(own, layers) => Frozen::new(own, layers, &Budget::NONE)?.thaw(store),
+            _ => cells.plant(store),
+        }
     }
 
     /// The shown cells of a small rectangle, in each layer.
@@ -150,14 +196,7 @@ impl Simulation {
 
     /// A copy, which is outside the limit.
     pub fn moment(&self) -> Result<Moment> {
-        self.need.note(Need::Trees);
-        let freeze = |store: &Store, shown: &[Tree]| Frozen::new(store, shown, &Budget::NONE);
-        let cells = match self.inverted_grid() {
-            None => self.owner.with_trees(&self.setup, freeze),
-            grid => self.owner.with_copy(&self.setup, &Budget::NONE, |store, stored| {
-                flip_within(store, stored, grid).and_then(|shown| freeze(store, &shown))
-            }),
-        };
+        let cells = self.read_shown(|store, shown| Frozen::new(store, shown, &Budget::NONE));
         Ok(Moment { generation: self.generation.clone(), cells: Arc::new(cells?) })
     }
 

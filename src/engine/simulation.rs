@@ -39,7 +39,7 @@ pub(crate) struct Simulation {
     /// The steps since the cells were last put in from outside.
     pub(super) age: f64,
     /// Of [`Self::advance`].
-    calls: f64,
+    pub(super) calls: f64,
 }
 
 impl Simulation {
@@ -84,6 +84,23 @@ impl Simulation {
         let setup = Setup::new(system, settings, store.budget(), Output::Trees);
         let owner = Owner::of_trees(store, &stored, &setup)?;
         Ok(Self::new(setup, generation, owner))
+    }
+
+    /// No live cells, at generation 0.
+    pub fn empty(system: System, settings: &Settings, budget: &Budget) -> Result<Self> {
+        let mut store = Store::new(settings, budget);
+        let layers = vec![store.empty_tree()?; system.automaton.coding().layers()];
+        Self::of_shown(store, &layers, system, BigUint::ZERO, settings)
+    }
+
+    /// The same cells, with a memory limit of their own and no memo.
+    pub fn copy(&self) -> Result<Self> {
+        let Setup { system, settings, .. } = &self.setup;
+        let mut store = Store::new(settings, &Budget::new(settings.max_memory));
+        let stored = self.plant_stored(&mut store)?;
+        let setup = Setup::new(system.clone(), settings, store.budget(), Output::Trees);
+        let owner = Owner::of_trees(store, &stored, &setup)?;
+        Ok(Self::new(setup, self.generation.clone(), owner))
     }
 
     pub fn system(&self) -> &System {

@@ -20,6 +20,15 @@ pub(crate) struct About {
     claim: Claim,
 }
 
+/// A copy is outside the limit.
+impl Clone for About {
+    fn clone(&self) -> Self {
+        let mut copy = Self { name: self.name.clone(), author: self.author.clone(), ..Self::new(&Budget::NONE) };
+        self.comments.iter().for_each(|line| copy.comments.push(line));
+        copy
+    }
+}
+
 impl About {
     pub fn new(budget: &Budget) -> Self {
         Self { name: None, author: None, comments: Comments::new(budget), claim: budget.empty_claim() }

@@ -5,11 +5,15 @@
 
 use super::lines::Lines;
 use super::scatter::Scatter;
-use super::{Draft, Format, Reading};
+use super::{Draft, Format, Reading, Saved};
 use crate::error::{Error, Result, quoted};
+use crate::model::automaton::System;
 use crate::model::grid::set_bits;
+use crate::model::rule::Rule;
+use crate::model::topology::Topology;
+use crate::objects::{Cell, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, largest_orbit};
 use crate::quadtree::Store;
-use std::io::Read;
+use std::io::{Read, Write};
 
 fn columns(code: &str) -> Option<&str> {
     let (number, columns) = code.strip_prefix('x')?.strip_prefix(['s', 'p', 'q'])?.split_once('_')?;
@@ -54,4 +58,33 @@ fn decode(columns: &str, store: &Store) -> Result<Scatter> {
         }
     }
     if columns.is_empty() { Err(malformed()) } else { Ok(scatter) }
+}
+
+pub(super) fn rule_of(system: &System) -> Result<Rule> {
+    let rule = system.automaton.rule().filter(|_| system.topology == Topology::Plane);
+    rule.ok_or_else(|| Error::invalid("an apgcode is for two states on 3 x 3 cells, on the endless plane"))
+}
+
+pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
+    let (physics, tree) = (Physics::new(rule_of(saved.system)?), saved.layers[0]);
+    let Some(bounds) = saved.store.bounds(tree) else { return Ok(writeln!(out, "{NOTHING}")?) };
+    let too_large = || Error::invalid("the pattern is too large for an apgcode");
+    if &bounds.width * &bounds.height > Length::LONGEST.area.into()
+        || saved.store.population(tree) > LARGEST_ORBIT.into()
+    {
+        return Err(too_large());
+    }
+    let mut cells = Vec::new();
+    saved.store.for_each_run(tree, &bounds.start(), saved.budget, |run| {
+        cells.extend((run.x..run.x + run.length).map(|x| Cell { y: run.y as i64, x: x as i64 }));
+        Ok(())
+    })?;
+    let orbit = Orbit::of(cells, saved.generation.bit(0), &physics, u64::MAX, largest_orbit(saved.budget)).ok_or_else(
+        || {
+            Error::invalid(
+                "only a still life, an oscillator or a spaceship has an apgcode, and this was not seen to come back",
+            )
+        },
+    )?;
+    Ok(writeln!(out, "{}", apgcode(&orbit, &physics, Length::LONGEST).ok_or_else(too_large)?)?)
 }

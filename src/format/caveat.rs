@@ -2,6 +2,7 @@
 
 use super::Format;
 use crate::model::automaton::{Family, Shown, System};
+use crate::model::rule::Rule;
 use crate::model::topology::{Rect, Topology};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
@@ -17,8 +18,12 @@ pub(crate) fn caveat(
     generation: &BigUint,
     bounds: impl FnOnce() -> Option<Rect>,
 ) -> Option<&'static str> {
-    if matches!(format, Format::Contest | Format::World) {
-        return None;
+    match format {
+        Format::Apgcode if system.automaton.rule() != Some(Rule::life()) => {
+            return Some("an apgcode does not name its rule, and is read as Life unless one is given");
+        }
+        Format::Contest | Format::World | Format::Apgcode => return None,
+        _ => {}
     }
     let (bounds, strobes) = ((format != Format::Macrocell).then(bounds).flatten(), system.automaton.strobes());
     let is_far = |bounds: &Rect| {

@@ -62,6 +62,9 @@ pub enum Format {
     Contest,
     /// A multi-species world: `.toml`.
     World,
+    /// Catagolue's name for a still life, an oscillator or a spaceship, such as `xq4_153`. It has no extension, and a
+    /// pattern that was read from one has [`Self::Rle`] for its format.
+    Apgcode,
 }
 
 impl Format {
@@ -123,7 +126,7 @@ fn read_text(text: &mut dyn Read, store: Store, settings: &Settings) -> Result<(
     let loaded = match format {
         Format::Rle if opening == Opening::Apgcode => apgcode::read(&mut lines, store),
         Format::Rle if opening == Opening::MCell => mcell::read(&mut lines, store),
-        Format::Rle => rle::read(&mut lines, store, opening),
+        Format::Rle | Format::Apgcode => rle::read(&mut lines, store, opening),
         Format::Macrocell => macrocell::read(&mut lines, store),
         Format::Plaintext => plaintext::read(&mut lines, store, opening),
         Format::Life105 | Format::Life106 => life::read(&mut lines, store),
@@ -138,6 +141,7 @@ pub(crate) fn check(format: Format, system: &System) -> Result<()> {
     match format {
         Format::Contest => contest::header_of(system).map(|_| ()),
         Format::World => world::check(system),
+        Format::Apgcode => apgcode::rule_of(system).map(|_| ()),
         Format::Rle | Format::Macrocell => Ok(()),
         _ if system.automaton.rule().is_some()
             || matches!(&system.automaton.family, Family::Range(rule) if rule.states == 2) =>
@@ -166,6 +170,7 @@ pub(crate) fn write(out: &mut dyn Write, format: Format, saved: &Saved) -> Resul
         Format::Life106 => life::write_cells(out, saved),
         Format::Contest => contest::write(out, saved, [1, 1]),
         Format::World => world::write(out, saved),
+        Format::Apgcode => apgcode::write(out, saved),
     }
 }
 

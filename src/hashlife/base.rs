@@ -12,11 +12,13 @@
 
 use super::batch::{Batch, Bench};
 use super::surround::reach_of_step;
+use super::wire::cover;
 use crate::error::Result;
 use crate::kernel::states::{PATCH_SIDE, Stepper};
 use crate::kernel::{Kernel, SQUARE_SIDE, Square};
+use crate::model::topology::Rect;
 use crate::quadtree::{
-    Converter, Full, LEAF_LEVEL, Layered, Level, NodeId, Overlay, Quad, Reader, States, Store, Subject, Tree,
+    Converter, Full, LEAF_LEVEL, Layered, Level, NodeId, Overlay, Quad, Question, Reader, States, Store, Subject, Tree,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -35,6 +37,14 @@ pub(crate) trait BaseCase: Sync {
 
     /// The layers again. `walls` gives the walls that lie in a tree of some level, if there are any.
     fn unpack(&self, store: &mut Store, packed: Tree, walls: &WallsOf, converter: &mut Converter) -> Result<Vec<Tree>>;
+
+    /// As much of a box as lies in a packed tree, packed like cells in state 1.
+    fn wire(&self, store: &mut Store, area: &Rect, like: Tree) -> Result<Tree> {
+        cover(store, area, like)
+    }
+
+    /// Whether a leaf has a live cell under a piece of that.
+    fn touches(&self, reader: Reader, leaf: NodeId, wire: &Square) -> bool;
 }
 
 pub(crate) type WallsOf<'a> = dyn Fn(&mut Store, Level) -> Result<Option<Tree>> + 'a;
@@ -53,6 +63,10 @@ fn prefetched<'a>(blocks: &'a [Quad], reader: Reader<'a>) -> impl Iterator<Item 
         blocks.get(index + BLOCKS_AHEAD).map(prefetch);
         block.0
     })
+}
+
+fn touches_layers(reader: Reader, leaf: NodeId, layers: usize, wire: &Square) -> bool {
+    reader.layers(leaf).take(layers).any(|layer| layer.merged(wire, |cells, wire| cells & wire) != Square::EMPTY)
 }
 
 impl BaseCase for Bits<'_> {
@@ -85,12 +99,16 @@ impl BaseCase for Bits<'_> {
     }
 
     fn pack(&self, store: &mut Store, layers: &[Tree], walls: Option<Tree>, _: &mut Converter) -> Result<Tree> {
-        walls.map_or(Ok(layers[0]), |walls| store.overlay(layers[0], walls, Overlay::AddWalls))
+        walls.map_or(Ok(layers[0]), |walls| store.overlay(layers[0], walls, Overlay::Attach(Question::Stack)))
     }
 
     fn unpack(&self, store: &mut Store, packed: Tree, walls: &WallsOf, _: &mut Converter) -> Result<Vec<Tree>> {
         let walls = walls(store, packed.level)?;
-        Ok(vec![walls.map_or(Ok(packed), |walls| store.overlay(packed, walls, Overlay::RemoveWalls))?])
+        Ok(vec![walls.map_or(Ok(packed), |walls| store.overlay(packed, walls, Overlay::Detach(Question::Stack)))?])
+    }
+
+    fn touches(&self, reader: Reader, leaf: NodeId, wire: &Square) -> bool {
+        touches_layers(reader, leaf, 1, wire)
     }
 }
 
@@ -160,6 +178,10 @@ impl BaseCase for Stacks<'_> {
         let roots = converter.convert(store, smallvec![packed.id], packed.level - LEAF_LEVEL, bottom)?;
         Ok(roots.into_iter().map(|id| Tree { id, ..packed }).collect())
     }
+
+    fn touches(&self, reader: Reader, leaf: NodeId, wire: &Square) -> bool {
+        touches_layers(reader, leaf, self.0.coding.layers(), wire)
+    }
 }
 
 /// A tree of patches is this many levels higher than one of bits with the same cells.
@@ -220,5 +242,16 @@ impl BaseCase for Patches<'_> {
         let level = packed.level - PATCH_LEVELS;
         let roots = converter.convert(store, smallvec![packed.id], level - LEAF_LEVEL, bottom)?;
         Ok(roots.into_iter().map(|id| Tree { id, level, ..packed }).collect())
+    }
+
+    fn wire(&self, store: &mut Store, area: &Rect, like: Tree) -> Result<Tree> {
+        let wire = cover(store, area, Tree { level: like.level - PATCH_LEVELS, ..like })?;
+        let mut layers = vec![Tree { id: store.empty(wire.level)?, ..wire }; self.0.coding.layers()];
+        layers[0] = wire;
+        self.pack(store, &layers, None, &mut Converter::default())
+    }
+
+    fn touches(&self, reader: Reader, leaf: NodeId, wire: &Square) -> bool {
+        (0..PATCH_SIDE).any(|y| reader.square(leaf).patch_row(y)[0] & (wire.patch_row(y)[0] * u64::from(u8::MAX)) != 0)
     }
 }

@@ -52,7 +52,8 @@ pub(crate) struct Bench<'a> {
     pub hand: Hand<'a>,
     pub stacks: &'a mut Stacks,
     pub kernel: &'a Kernel,
-    base: &'a dyn BaseCase,
+    pub base: &'a dyn BaseCase,
+    has_wire: bool,
     /// The most squares that are computed together.
     width: usize,
     /// One of the nodes that it is working on, at the lowest level.
@@ -60,10 +61,15 @@ pub(crate) struct Bench<'a> {
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(hand: Hand<'a>, stacks: &'a mut Stacks, Tools { kernel, base, .. }: Tools<'a>, width: usize) -> Self {
+    pub fn new(
+        hand: Hand<'a>,
+        stacks: &'a mut Stacks,
+        Tools { kernel, base, has_wire, .. }: Tools<'a>,
+        width: usize,
+    ) -> Self {
         stacks.ids.clear();
         stacks.waiting.clear();
-        Self { hand, stacks, kernel, base, width, current: None }
+        Self { hand, stacks, kernel, base, has_wire, width, current: None }
     }
 
     pub fn ids(&self, batch: Batch) -> &[NodeId] {
@@ -172,7 +178,7 @@ impl<'a> Bench<'a> {
             for &square in &ids[squares] {
                 quads.extend(nine_within(&reader.sixteenths(reader.quadrants(square))));
             }
-            return self.base.step(self, 0, false);
+            return self.step_quads(0, false);
         }
         for &square in &ids[squares.clone()] {
             reader.quadrants(square).0.into_iter().for_each(|quadrant| reader.prefetch_quadrants(quadrant));
@@ -230,7 +236,12 @@ impl<'a> Bench<'a> {
         let reader = self.hand.reader();
         self.stacks.quads.clear();
         self.stacks.quads.extend(self.stacks.ids[blocks].iter().map(|&block| reader.quadrants(block)));
-        self.base.step(self, 1 << jump.k >> self.base.lag(), jump.odd)
+        self.step_quads(1 << jump.k >> self.base.lag(), jump.odd)
+    }
+
+    #[inline]
+    fn step_quads(&mut self, steps: u32, odd: bool) -> Result<Batch, Full> {
+        if self.has_wire { super::wire::step(self, steps, odd) } else { self.base.step(self, steps, odd) }
     }
 }
 

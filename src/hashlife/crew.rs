@@ -43,6 +43,8 @@ pub(crate) struct Tools<'a> {
     /// For StreamLife.
     pub kernel: &'a Kernel,
     pub workers: &'a Workers,
+    /// Whether any leaves have a `wire` on them.
+    pub has_wire: bool,
 }
 
 /// Why a jump did not land.
@@ -50,6 +52,8 @@ pub(crate) struct Tools<'a> {
 pub(crate) enum Halt {
     /// By its watcher.
     GivenUp,
+    /// A cell would have lived in its wire's box.
+    Tripped,
     Failed(Error),
 }
 

@@ -5,7 +5,8 @@
 //! Equal squares are the same node (see `quadtree`), so what has happened once, anywhere, is not worked out again.
 //!
 //! `result` is the recursion, `batch` its steps, and `base` where it ends. A `crew` of threads runs it, `surround`
-//! fits it to a topology, and `pace` says how far to jump. `streams` and `traffic` add StreamLife.
+//! fits it to a topology, and `pace` says how far to jump. `streams` and `traffic` add StreamLife, and a `wire`
+//! notices whether anything lived in a box during a jump.
 
 mod base;
 mod batch;
@@ -17,18 +18,19 @@ mod surround;
 #[cfg(test)]
 mod tests;
 mod traffic;
+mod wire;
 
 pub(crate) use base::{BaseCase, Bits, Patches, Stacks};
 pub(crate) use crew::{Halt, Tools, Watcher};
 pub(crate) use pace::FIRST_JUMP;
 pub(crate) use streams::{can_part_streams, shows_streams};
-pub(crate) use surround::longest_jump;
+pub(crate) use surround::{longest_jump, tiling};
 
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::model::automaton::System;
 use crate::model::schedule::next_jump;
-use crate::model::topology::Topology;
+use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{BLOCK_LEVEL, Converter, Forest, Jump, Store, Tree};
 use crew::Crew;
 use num_bigint::BigUint;
@@ -39,6 +41,16 @@ use streams::Pairs;
 
 /// A block must take a step, and only its central half is kept.
 pub(crate) const LONGEST_RANGE: usize = 1 << (BLOCK_LEVEL - 2);
+
+/// How a jump is made.
+#[derive(Clone, Copy)]
+pub(crate) enum Manner<'a> {
+    Plain,
+    /// By StreamLife, which [`can_part_streams`] must allow.
+    Streams,
+    /// Only if no cell lives in a box at any of its steps, of which there are at least two.
+    Wired(&'a Rect),
+}
 
 /// What Hashlife keeps between jumps, apart from the trees and their RESULTs.
 pub(crate) struct Hashlife {
@@ -74,6 +86,10 @@ impl Hashlife {
         }
     }
 
+    pub fn slow_down(&mut self) {
+        self.pace = Pace::new();
+    }
+
     /// The longest jump that it would ever make, as a power of two.
     pub fn max_jump(&self) -> u32 {
         self.max_jump
@@ -96,12 +112,11 @@ impl Hashlife {
     }
 
     /// Advances a forest's layers, or leaves them as they were. Even then, what has been memoised is kept.
-    /// It is StreamLife that does so if the jump is made `as_streams`, which [`can_part_streams`] must allow.
     pub fn jump(
         &mut self,
         forest: &mut Forest,
         jump: Jump,
-        as_streams: bool,
+        manner: Manner,
         tools: Tools,
         watcher: &mut Watcher,
     ) -> Result<(), Halt> {
@@ -110,24 +125,34 @@ impl Hashlife {
         let is_futile = pace::futility(forest, k);
 
         let mut watcher = |store: &Store| if is_futile(store) { ControlFlow::Break(()) } else { watcher(store) };
-        let result = if as_streams {
-            streams::surround(forest, topology, k)?;
-            self.crew.result::<Pairs>(forest, jump, tools, &mut watcher)
-        } else {
-            let surrounded = forest.with_room(|store, _, layers| self.surrounded(store, layers, k, tools.base))?;
-            forest.hold(surrounded);
-            // To RESULT, a block always takes 16 steps.
-            self.crew.result::<Plain>(forest, Jump { k: jump.k + tools.base.lag() as u16, ..jump }, tools, &mut watcher)
+        // To RESULT, a block always takes 16 steps.
+        let lagged = Jump { k: jump.k + tools.base.lag() as u16, ..jump };
+        let result = match manner {
+            Manner::Streams => {
+                streams::surround(forest, topology, k)?;
+                self.crew.result::<Pairs>(forest, jump, tools, &mut watcher)
+            }
+            Manner::Plain | Manner::Wired(_) => {
+                let surrounded = forest.with_room(|store, _, layers| self.surrounded(store, layers, k, tools.base))?;
+                forest.hold(surrounded);
+                match manner {
+                    Manner::Wired(area) => wire::result(&mut self.crew, forest, area, lagged, tools, &mut watcher),
+                    _ => self.crew.result::<Plain>(forest, lagged, tools, &mut watcher),
+                }
+            }
         };
+        if matches!(result, Err(Halt::Tripped)) {
+            self.pace.stay_under(k);
+        }
         forest.release();
         if matches!(result, Err(Halt::GivenUp)) && is_futile(&forest.store) {
             let budget = forest.store.budget();
             return Err(budget.shortage(budget.limit().saturating_add(1)).into());
         }
         forest.hold(result?);
-        let landed = match as_streams {
-            true => streams::land(forest, topology),
-            false => forest.edit(|store, result, _| self.unsurrounded(store, result, tools.base)),
+        let landed = match manner {
+            Manner::Streams => streams::land(forest, topology),
+            _ => forest.edit(|store, result, _| self.unsurrounded(store, result, tools.base)),
         };
         forest.release();
         landed?;

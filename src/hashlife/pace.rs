@@ -37,6 +37,11 @@ impl Pace {
         self.limit
     }
 
+    /// Makes the next jump shorter than 2^k, which is over 1.
+    pub fn stay_under(&mut self, k: u32) {
+        self.limit = k - 1;
+    }
+
     /// Notes a jump on a grid that allows none beyond 2^`longest` generations.
     pub fn note(&mut self, k: u32, work: u64, collections: u64, longest: u32) {
         if k < self.limit {

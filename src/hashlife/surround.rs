@@ -57,6 +57,11 @@ pub(super) fn surround(store: &mut Store, root: Tree, topology: Topology, reach:
     store.resize(tiled, level)
 }
 
+/// The cells, with any copies of them that lie within 2^`reach` of the grid.
+pub(crate) fn tiling(store: &mut Store, tree: Tree, topology: Topology, reach: u32) -> Result<Tree> {
+    if topology == Topology::Plane { Ok(tree) } else { surround(store, tree, topology, reach) }
+}
+
 /// Takes from a RESULT what is left of the copies around it.
 pub(super) fn unsurround(store: &mut Store, result: Tree, topology: Topology) -> Result<Tree> {
     if topology == Topology::Plane { Ok(result) } else { store.crop(result, &topology.across(&square(result.level))) }

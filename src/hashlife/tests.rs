@@ -1,6 +1,6 @@
 //! Jumps on many threads, and as streams, beside a naive simulator.
 
-use super::{Halt, Hashlife, Tools, shows_streams};
+use super::{Halt, Hashlife, Manner, Tools, shows_streams};
 use crate::kernel::{Isa, Kernel};
 use crate::memory::Budget;
 use crate::model::automaton::System;
@@ -44,9 +44,16 @@ impl Trial {
     }
 
     fn try_jump(&mut self, k: u16, as_streams: bool, mut gives_up: impl FnMut() -> bool + Send) -> Result<(), Halt> {
-        let tools = Tools { base: &super::Bits(&self.kernel), kernel: &self.kernel, workers: &self.workers };
+        let tools =
+            Tools { base: &super::Bits(&self.kernel), kernel: &self.kernel, workers: &self.workers, has_wire: false };
         let watcher = &mut |_: &Store| if gives_up() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-        self.hashlife.jump(&mut self.forest, Jump { k, odd: false }, as_streams, tools, watcher)
+        self.hashlife.jump(
+            &mut self.forest,
+            Jump { k, odd: false },
+            if as_streams { Manner::Streams } else { Manner::Plain },
+            tools,
+            watcher,
+        )
     }
 
     fn jump(&mut self, k: u16, as_streams: bool) {

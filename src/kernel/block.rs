@@ -38,6 +38,13 @@ impl Square {
         [0, 1, 2, 3].map(|at| Self::from_rows(|y| (rows[at / 2 * SQUARE_SIDE + y] >> (at % 2 * SQUARE_SIDE)) as u32))
     }
 
+    /// A row of the block that four squares make.
+    #[inline]
+    pub fn block_row(block: [&Self; 4], y: usize) -> u64 {
+        let (pair, y) = (&block[y / SQUARE_SIDE * 2..], y % SQUARE_SIDE);
+        u64::from(pair[1].row(y)) << SQUARE_SIDE | u64::from(pair[0].row(y))
+    }
+
     #[inline]
     pub fn row(&self, y: usize) -> u32 {
         self.rows[y % 8][y / 8]
@@ -63,7 +70,15 @@ impl Square {
     /// The cells that are alive in just one of two squares.
     #[inline]
     pub fn xor(&self, other: &Self) -> Self {
-        Self { rows: std::array::from_fn(|y| std::array::from_fn(|lane| self.rows[y][lane] ^ other.rows[y][lane])) }
+        self.merged(other, |own, other| own ^ other)
+    }
+
+    /// Each row is made from that row of two squares.
+    #[inline]
+    pub fn merged(&self, other: &Self, merge: impl Fn(u32, u32) -> u32) -> Self {
+        Self {
+            rows: std::array::from_fn(|y| std::array::from_fn(|lane| merge(self.rows[y][lane], other.rows[y][lane]))),
+        }
     }
 
     pub fn population(&self) -> u32 {

@@ -52,6 +52,13 @@ impl Area {
         self.hull(other) == self
     }
 
+    /// The steps that a king would take from one to the other.
+    #[inline]
+    pub fn distance(self, other: Self) -> u64 {
+        let gap = |axis: usize| (self.start[axis] - other.end[axis]).max(other.start[axis] - self.end[axis]);
+        (gap(0).max(gap(1)) + 1).max(0) as u64
+    }
+
     /// The least area that holds both.
     #[inline]
     pub fn hull(self, other: Self) -> Self {

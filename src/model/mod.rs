@@ -13,3 +13,4 @@ pub(crate) mod species;
 pub(crate) mod surface;
 pub(crate) mod table;
 pub(crate) mod topology;
+pub(crate) mod transform;

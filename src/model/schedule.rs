@@ -1,7 +1,9 @@
 //! Which steps are printed, and how the gap between two of them splits into jumps.
 
 use num_bigint::BigUint;
-use num_traits::{One, Zero};
+use num_traits::{One, ToPrimitive, Zero};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// The steps of a run at which a frame is wanted, in increasing order. The last step is always among them.
 ///
@@ -15,10 +17,17 @@ use num_traits::{One, Zero};
 #[derive(Clone, Debug)]
 pub struct Schedule {
     next: Option<BigUint>,
-    /// Frames after the first fall on the steps that leave this remainder when divided by `interval`.
-    phase: BigUint,
-    interval: BigUint,
+    spacing: Spacing,
     last: BigUint,
+}
+
+/// Where the frames after the first fall.
+#[derive(Clone, Debug)]
+enum Spacing {
+    /// On the steps that leave this remainder when divided by the interval.
+    Even { phase: BigUint, interval: BigUint },
+    /// On these, which are in order.
+    Listed(Arc<[BigUint]>),
 }
 
 impl Schedule {
@@ -31,18 +40,40 @@ impl Schedule {
         if interval.is_zero() {
             return Err(crate::Error::invalid("the number of steps between frames must be at least 1"));
         }
-        Ok(Self { next: Some(BigUint::ZERO), phase: BigUint::ZERO, interval, last: last.into() })
+        Ok(Self {
+            next: Some(BigUint::ZERO),
+            spacing: Spacing::Even { phase: BigUint::ZERO, interval },
+            last: last.into(),
+        })
     }
 
     /// Step `last` alone.
     pub fn only(last: impl Into<BigUint>) -> Self {
+        let (last, spacing) = (last.into(), Spacing::Even { phase: BigUint::ZERO, interval: BigUint::one() });
+        Self { next: Some(last.clone()), spacing, last }
+    }
+
+    /// Each of some steps, once, in whatever order they are given.
+    ///
+    /// # Errors
+    /// If there are none.
+    pub fn at(steps: impl IntoIterator<Item = impl Into<BigUint>>) -> crate::Result<Self> {
+        let steps: BTreeSet<BigUint> = steps.into_iter().map(Into::into).collect();
+        let last = steps.last().ok_or_else(|| crate::Error::invalid("a schedule needs at least one step"))?.clone();
+        Ok(Self { next: steps.first().cloned(), spacing: Spacing::Listed(steps.into_iter().collect()), last })
+    }
+
+    /// Steps 0, 1, 2, 4, 8, ... and `last`.
+    pub fn doubling(last: impl Into<BigUint>) -> Self {
         let last = last.into();
-        Self { next: Some(last.clone()), phase: BigUint::ZERO, interval: BigUint::one(), last }
+        let powers = (0..last.bits()).map(|k| BigUint::one() << k).filter(|power| *power < last);
+        Self { next: Some(BigUint::ZERO), spacing: Spacing::Listed(powers.chain([last.clone()]).collect()), last }
     }
 
     /// Step 1, the later steps among `phase`, `phase + m`, ..., and `n`. Neither `n` nor `m` is zero.
     pub(crate) fn contest(n: u64, m: u64, phase: u64) -> Self {
-        Self { next: Some(BigUint::one()), phase: (phase % m).into(), interval: m.into(), last: n.into() }
+        let spacing = Spacing::Even { phase: (phase % m).into(), interval: m.into() };
+        Self { next: Some(BigUint::one()), spacing, last: n.into() }
     }
 
     /// Leaves out the steps up to one.
@@ -57,22 +88,33 @@ impl Schedule {
         &self.last
     }
 
-    pub(crate) fn interval(&self) -> &BigUint {
-        &self.interval
+    /// The usual gap between the frames that follow the one just given, at `step`, up to `u64::MAX`.
+    pub(crate) fn interval(&self, step: &BigUint) -> u64 {
+        match &self.spacing {
+            Spacing::Even { interval, .. } => interval.to_u64(),
+            Spacing::Listed(_) => self.next.as_ref().and_then(|next| (next - step).to_u64()),
+        }
+        .unwrap_or(u64::MAX)
     }
 
     /// How many frames are still to come.
     pub fn frames_left(&self) -> BigUint {
-        match &self.next {
-            None => BigUint::ZERO,
-            Some(next) if *next == self.last => BigUint::one(),
-            Some(next) => (&self.last + &self.interval - 1u32 - self.following(next)) / &self.interval + 2u32,
+        match (&self.next, &self.spacing) {
+            (None, _) => BigUint::ZERO,
+            (Some(next), _) if *next == self.last => BigUint::one(),
+            (Some(next), Spacing::Listed(steps)) => (1 + steps.len() - steps.partition_point(|at| at <= next)).into(),
+            (Some(next), Spacing::Even { interval, .. }) => {
+                (&self.last + interval - 1u32 - self.following(next)) / interval + 2u32
+            }
         }
     }
 
+    /// `step` is before the last.
     fn following(&self, step: &BigUint) -> BigUint {
-        let past_a_frame = (step + &self.interval - &self.phase) % &self.interval;
-        step + &self.interval - past_a_frame
+        match &self.spacing {
+            Spacing::Even { phase, interval } => step + interval - (step + interval - phase) % interval,
+            Spacing::Listed(steps) => steps[steps.partition_point(|at| at <= step)].clone(),
+        }
     }
 }
 
@@ -110,6 +152,20 @@ mod tests {
             assert_eq!(schedule.frames_left(), expected.len().into(), "n={n} m={m} phase={phase}");
             assert_eq!(steps(schedule), expected);
         }
+    }
+
+    #[test]
+    fn listed_and_doubling_schedules_give_each_step_once_and_in_order() {
+        let cases = [
+            (Schedule::at([7u32, 3, 7, 100]).unwrap(), vec![3, 7, 100]),
+            (Schedule::doubling(0u32), vec![0]),
+            (Schedule::doubling(8u32), vec![0, 1, 2, 4, 8]),
+            (Schedule::doubling(9u32), vec![0, 1, 2, 4, 8, 9]),
+        ];
+        for (schedule, expected) in cases {
+            assert_eq!((schedule.frames_left(), steps(schedule)), (expected.len().into(), expected));
+        }
+        assert!(Schedule::at([0u32; 0]).is_err());
     }
 
     #[test]

@@ -15,7 +15,7 @@ use crate::model::topology::{Rect, Shift, Size, Topology};
 use crate::picture::Snapshot;
 use crate::quadtree::{Store, Tree};
 use crate::settings::Settings;
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 impl Pattern {
@@ -36,14 +36,18 @@ impl Pattern {
     }
 
     fn empty(system: System, settings: &Settings) -> Result<Self> {
-        let mut store = Store::new(settings, &Budget::new(settings.max_memory));
-        let empty = store.empty_tree()?;
-        let simulation = Simulation::of_shown(store, &[empty], system, BigUint::ZERO, settings)?;
-        Ok(Self { about: About::new(simulation.budget()), simulation, frame: None, format: None, warnings: Vec::new() })
+        let budget = Budget::new(settings.max_memory);
+        let (home, about) = (Simulation::empty(system, settings, &budget)?.into(), About::new(&budget).into());
+        Ok(Self { home, about, frame: None, format: None, warnings: Vec::new() })
     }
 
-    fn revise(&mut self, system: System, change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>) -> Result<()> {
-        self.simulation.revise(system, self.generation().clone(), change)
+    pub(super) fn revise(
+        &mut self,
+        system: System,
+        change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>,
+    ) -> Result<()> {
+        self.home
+            .change_to(&system, |simulation| simulation.revise(system.clone(), simulation.generation().clone(), change))
     }
 
     /// Goes back, or on, to a snapshot: its cells, generation, rule or species, and topology.
@@ -51,7 +55,8 @@ impl Pattern {
     /// # Errors
     /// If memory runs out.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.simulation.restore(snapshot.system.clone(), &snapshot.moment).map(|()| self.frame = None)
+        let Snapshot { system, moment } = snapshot;
+        self.home.change_to(system, |simulation| simulation.restore(system.clone(), moment)).map(|()| self.frame = None)
     }
 
     /// Puts every cell of a rectangle in one state. Any of it outside a finite grid is ignored.
@@ -60,9 +65,7 @@ impl Pattern {
     /// If there is no such state, the rectangle is empty or reaches 2^4096, or memory runs out.
     pub fn fill(&mut self, area: &Rect, state: u8) -> Result<()> {
         let coding = self.automaton().coding();
-        if usize::from(state) >= coding.states {
-            return Err(Error::invalid(format!("there is no state {state}")));
-        }
+        coding.check(state)?;
         let Some(area) = self.within_grid(area)? else { return Ok(()) };
         self.paste(
             &area,
@@ -87,9 +90,11 @@ impl Pattern {
         } else {
             0
         };
-        self.simulation.budget().check(bitmaps.max(trees))?;
-        self.simulation.claim(bitmaps + trees)?;
-        let grids = soup.grids(size, coding, self.simulation.budget())?;
+        let grids = self.home.change(|simulation| {
+            simulation.budget().check(bitmaps.max(trees))?;
+            simulation.claim(bitmaps + trees)?;
+            soup.grids(size, coding, simulation.budget())
+        })?;
         // A tree that is moved by whole blocks keeps its leaves.
         let corner = area.start().map(|at| (at & BigInt::from(BLOCK_SIDE - 1)).to_i64().expect("it is masked"));
         let shift: Shift = [0, 1].map(|axis| &area.start()[axis] - corner[axis]);
@@ -110,7 +115,7 @@ impl Pattern {
     }
 
     fn paste(&mut self, area: &Rect, patch: impl Fn(&mut Store, usize) -> Result<Tree>) -> Result<()> {
-        self.revise(self.simulation.system().clone(), |store, layers| {
+        self.revise(self.home.system().clone(), |store, layers| {
             let paste = |(index, &layer)| patch(store, index).and_then(|patch| store.paste(layer, area, patch));
             layers.iter().enumerate().map(paste).collect()
         })?;
@@ -139,7 +144,7 @@ impl Pattern {
         let (from, to, last) = (self.automaton().coding(), automaton.coding(), (automaton.states() - 1) as u8);
         let (had_marks, has_marks) = (self.automaton().has_marks(), automaton.has_marks());
         let new = |state: u8| if had_marks && (state > last || !has_marks) { state % 2 } else { state.min(last) };
-        let system = self.simulation.system().changed(automaton, topology.unwrap_or(self.topology()))?;
+        let system = self.home.system().changed(automaton, topology.unwrap_or(self.topology()))?;
         self.revise(system, |store, layers| {
             let layers = if from == to && had_marks == has_marks {
                 layers.to_vec()

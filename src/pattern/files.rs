@@ -9,6 +9,17 @@ use crate::settings::Settings;
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
+use std::str::FromStr;
+use std::sync::Arc;
+
+/// As [`Pattern::read`] does, with the default settings.
+impl FromStr for Pattern {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::read(text.as_bytes(), &Settings::default())
+    }
+}
 
 impl Pattern {
     /// Reads any [`Format`], an MCell file or an apgcode, gzipped, zipped or neither, telling which from the content.
@@ -27,7 +38,7 @@ impl Pattern {
         let (format, format::Loaded { store, layers, system, generation, about, frame, warnings }) =
             format::read(&mut source, settings, options)?;
         let simulation = Simulation::of_shown(store, &layers, system, generation, settings)?;
-        Ok(Self { simulation, about, frame, format: Some(format), warnings })
+        Ok(Self { home: simulation.into(), about: about.into(), frame, format: Some(format), warnings })
     }
 
     /// Reads a file.
@@ -77,16 +88,17 @@ impl Pattern {
     /// # Errors
     /// If its rule, its grid or its species do not suit the format.
     pub fn check_format(&self, format: Format) -> Result<()> {
-        format::check(format, self.simulation.system())
+        format::check(format, self.home.system())
     }
 
     fn write_with(&self, out: impl Write, write: impl FnOnce(&mut dyn Write, &Saved) -> Result<()>) -> Result<()> {
-        let (system, generation, mut buffer) = (self.simulation.system(), self.generation(), BufWriter::new(out));
-        self.simulation.read_stored(|store, layers| {
-            write(
-                &mut buffer,
-                &Saved { store, layers, system, generation, about: &self.about, budget: self.simulation.budget() },
-            )
+        let (system, generation, about) = (self.home.system(), self.generation(), &*self.about);
+        let mut buffer = BufWriter::new(out);
+        self.home.read(|simulation| {
+            let budget = simulation.budget();
+            simulation.read_stored(|store, layers| {
+                write(&mut buffer, &Saved { store, layers, system, generation, about, budget })
+            })
         })?;
         buffer.into_inner().map_err(|error| error.into_error())?;
         Ok(())
@@ -104,7 +116,7 @@ impl Pattern {
 
     /// What a reader might get wrong about this pattern in a format, in words for the user.
     pub fn caveat(&self, format: Format) -> Option<&'static str> {
-        format::caveat(format, self.simulation.system(), self.generation(), || self.bounds())
+        format::caveat(format, self.home.system(), self.generation(), || self.bounds())
     }
 
     /// Its name.
@@ -124,11 +136,11 @@ impl Pattern {
 
     /// Names it. Control characters are replaced, here and in comments.
     pub fn set_name(&mut self, name: &str) {
-        self.about.name = Some(About::tidy(name.trim()).into());
+        Arc::make_mut(&mut self.about).name = Some(About::tidy(name.trim()).into());
     }
 
     /// Adds lines to its comments.
     pub fn add_comment(&mut self, text: &str) {
-        text.lines().for_each(|line| self.about.comments.push(&About::tidy(line)));
+        text.lines().for_each(|line| Arc::make_mut(&mut self.about).comments.push(&About::tidy(line)));
     }
 }

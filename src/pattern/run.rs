@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::hashlife::LONGEST_RANGE;
 use crate::model::number::MOST_BITS;
 use crate::model::schedule::Schedule;
+use crate::model::topology::Rect;
 use crate::settings::Engine;
 use num_bigint::BigUint;
 use std::ops::ControlFlow;
@@ -39,8 +40,18 @@ impl Run<'_> {
     pub fn next_stop(&mut self, progress: impl FnMut(&BigUint) -> ControlFlow<()>) -> Result<Option<Stop>> {
         let Some(generation) = self.itinerary.next_generation(self.pattern.generation()) else { return Ok(None) };
         self.pattern.check_run(generation)?;
-        self.pattern.frame.take_if(|_| generation > self.pattern.simulation.generation());
-        self.itinerary.next_stop(&mut self.pattern.simulation, progress)
+        self.pattern.frame.take_if(|_| generation > self.pattern.home.generation());
+        self.pattern.home.change(|simulation| self.itinerary.next_stop(simulation, progress))
+    }
+
+    /// Ends the run at the first generation from now on that has a live cell in a box. That stop is a [`Stop::Hit`].
+    ///
+    /// # Errors
+    /// If the box is empty.
+    pub fn until_hit(mut self, area: &Rect) -> Result<Self> {
+        area.check()?;
+        self.itinerary.watch(self.pattern.topology().clip(area), self.pattern.generation());
+        Ok(self)
     }
 
     /// The pattern as it is now.
@@ -71,7 +82,26 @@ impl Pattern {
         let steps = steps.into();
         self.check_run(&(self.generation() + &steps))?;
         self.frame.take_if(|_| steps.bits() > 0);
-        self.simulation.advance(steps, progress)
+        self.home.change(|simulation| simulation.advance(steps, progress))
+    }
+
+    /// Advances to the first generation that has a live cell in a box, which may be the present one, but by no more than
+    /// some steps. False if there is none by then.
+    ///
+    /// ```
+    /// use lifeleap::{Pattern, Rect};
+    ///
+    /// let mut glider: Pattern = "x = 3, y = 3\nbo$2bo$3o!".parse()?;
+    /// assert!(glider.advance_until_hit(&Rect::new(0, 1_000_000, 1u64 << 40, 1u32), u64::MAX)?);
+    /// assert_eq!(*glider.generation(), 3_999_989u32.into());
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Self::advance`], or if the box is empty.
+    pub fn advance_until_hit(&mut self, area: &Rect, most: impl Into<BigUint>) -> Result<bool> {
+        let stop = self.run(Schedule::only(most)).until_hit(area)?.next_stop(|_| ControlFlow::Continue(()))?;
+        Ok(stop == Some(Stop::Hit))
     }
 
     /// Starts on a schedule, whose steps are counted from now.

@@ -86,7 +86,8 @@ impl Store {
             .indices(0, all.clone())
             .filter_map(|at| self.nodes.arena[at].memo.result())
             .for_each(|id| essential.mark(id));
-        roots.pinned.iter().for_each(|tree| essential.mark(tree.id));
+        self.pins.sweep();
+        roots.pinned.iter().map(|tree| tree.id).chain(self.pins.ids()).for_each(|id| essential.mark(id));
         essential.complete(self, workers);
 
         let is_live = |index: usize, node: &Node| {
@@ -107,6 +108,7 @@ impl Store {
         self.compact(&new, |id| !forgetful || in_hand.has(id), workers);
         self.empties.iter_mut().for_each(|id| *id = new.id(*id));
         roots.pinned.iter_mut().for_each(|tree| tree.id = new.id(tree.id));
+        self.pins.renumber(|id| new.id(id));
     }
 
     /// Adds to some marks the nodes whose results are wanted, and those results, unless that would keep too much.

@@ -81,9 +81,14 @@ impl Forest {
     pub fn edit(&mut self, mut change: impl FnMut(&mut Store, Tree, &[Tree]) -> Result<Vec<Tree>>) -> Result<()> {
         let layers =
             self.with_room(|store, held, layers| change(store, held, layers).and_then(|new| store.aligned(&new)))?;
+        self.set_layers(layers);
+        Ok(())
+    }
+
+    /// They must be aligned.
+    pub fn set_layers(&mut self, layers: impl IntoIterator<Item = Tree>) {
         self.roots.splice(2.., layers);
         self.keep(None);
-        Ok(())
     }
 
     /// Readies the store for so many threads' hands. If that takes a collection, it keeps what they had on their

@@ -1,11 +1,13 @@
 //! Trees copied out of their store, where no collection can touch them.
 
-use super::node::{NodeId, Quad, Tree};
+use super::node::{Level, NodeId, Quad, Tree};
 use super::stack::descend;
 use super::store::Store;
 use crate::error::Result;
 use crate::kernel::{SQUARE_SIDE, Square};
 use crate::memory::{Budget, Buffer, Notes};
+use crate::model::grid::set_bits;
+use num_bigint::BigInt;
 
 /// Some trees and their nodes, children first. The ids index these vectors, and mean nothing to any store.
 #[derive(Debug)]
@@ -81,5 +83,46 @@ impl Frozen {
         } else {
             self.nodes[id.index()].1
         }
+    }
+}
+
+/// The live cells of frozen trees, quadrant by quadrant, however many and however far they are. Each comes with the
+/// number of its tree.
+#[derive(Debug)]
+pub(crate) struct Walk {
+    frozen: Frozen,
+    /// Each with its tree, its level and its north-west cell. The next is last.
+    squares: Vec<(usize, NodeId, Level, [BigInt; 2])>,
+    cells: Vec<(usize, [BigInt; 2])>,
+}
+
+impl Walk {
+    pub fn new(frozen: Frozen) -> Self {
+        let roots =
+            frozen.trees.iter().enumerate().rev().map(|(index, tree)| (index, tree.id, tree.level, tree.corner()));
+        Self { squares: roots.collect(), cells: Vec::new(), frozen }
+    }
+}
+
+impl Iterator for Walk {
+    type Item = (usize, [BigInt; 2]);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.cells.is_empty() {
+            let (tree, id, level, [left, top]) = self.squares.pop()?;
+            if id.is_leaf() {
+                let rows = (0..SQUARE_SIDE).map(|y| (y, self.frozen.square(id).row(y)));
+                let cells = rows.flat_map(|(y, row)| set_bits(row.into()).map(move |x| [x, y]));
+                self.cells.extend(cells.map(|[x, y]| (tree, [&left + x, &top + y])));
+                self.cells.reverse();
+                continue;
+            }
+            let quadrants = self.frozen.quadrants(id).0.into_iter().enumerate().rev();
+            for (at, id) in quadrants.filter(|&(_, id)| self.frozen.density(id) > 0.0) {
+                let [east, south] = [at % 2, at / 2].map(|half| BigInt::from(half) << (level - 1));
+                self.squares.push((tree, id, level - 1, [east + &left, south + &top]));
+            }
+        }
+        self.cells.pop()
     }
 }

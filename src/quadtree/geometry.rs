@@ -1,4 +1,4 @@
-//! Moving, cutting and combining trees.
+//! Moving, turning and cutting trees.
 //!
 //! Each operation is a memoised recursion, so it costs what the distinct nodes that it touches cost, however many
 //! cells they hold. Coordinates may be of any size: at each level only one of their bits matters.
@@ -132,10 +132,7 @@ impl Store {
     #[inline(never)]
     fn leaf_window(&mut self, quad: Quad, window: &Window) -> Result<NodeId> {
         let ([dx, dy], leaves) = (window.offsets.each_ref().map(within_leaf), quad.0.map(|id| self.square(id)));
-        let square = Square::from_rows(|y| {
-            let (pair, y) = (&leaves[(y + dy) / SQUARE_SIDE * 2..], (y + dy) % SQUARE_SIDE);
-            ((u64::from(pair[1].row(y)) << SQUARE_SIDE | u64::from(pair[0].row(y))) >> dx) as u32
-        });
+        let square = Square::from_rows(|y| (Square::block_row(leaves, y + dy) >> dx) as u32);
         self.leaf(&square)
     }
 
@@ -227,76 +224,6 @@ impl Store {
         let id = (LEAF_LEVEL..level).try_fold(self.leaf(&Square::FULL)?, |full, _| self.join(Quad([full; 4])))?;
         self.crop(Tree::centred(id, level), rect)
     }
-
-    /// Flips every cell of a rectangle.
-    pub fn invert(&mut self, tree: Tree, rect: &Rect) -> Result<Tree> {
-        let all = self.rectangle(rect)?;
-        self.xor(tree, all)
-    }
-
-    /// Replaces the cells of a rectangle by those of `patch`, which has none outside it.
-    pub fn paste(&mut self, tree: Tree, rect: &Rect, patch: Tree) -> Result<Tree> {
-        let old = self.crop(tree, rect)?;
-        let cleared = self.xor(tree, old)?;
-        self.xor(cleared, patch)
-    }
-
-    /// The cells that are alive in just one of two trees.
-    pub fn xor(&mut self, a: Tree, b: Tree) -> Result<Tree> {
-        let sum = self.overlay(a, b, Overlay::Xor)?;
-        self.trim(sum)
-    }
-
-    /// Combines the leaves of `base` with those of `top` that are not empty.
-    pub fn overlay(&mut self, base: Tree, top: Tree, how: Overlay) -> Result<Tree> {
-        let top = self.with_origin(top, base.origin)?;
-        let level = base.level.max(top.level);
-        let pair = [self.resize(base, level)?.id, self.resize(top, level)?.id];
-        let memo = &mut Answers::new(self.budget());
-        Ok(Tree { id: descend(level, || self.overlay_nodes(pair, level, how, memo))?, level, ..base })
-    }
-
-    fn overlay_nodes(
-        &mut self,
-        pair: [NodeId; 2],
-        level: Level,
-        how: Overlay,
-        memo: &mut Answers<[NodeId; 2], NodeId>,
-    ) -> Result<NodeId> {
-        if self.is_empty(pair[1], level) {
-            return Ok(pair[0]);
-        }
-        if how == Overlay::Xor && self.is_empty(pair[0], level) {
-            return Ok(pair[1]);
-        }
-        if level == LEAF_LEVEL {
-            return self.overlay_leaves(pair, how);
-        }
-        let question = match memo.recall(pair) {
-            Ok(known) => return Ok(known),
-            Err(question) => question,
-        };
-        let [base, top] = pair.map(|id| self.quadrants(id).0);
-        let quadrants = Quad::try_from_fn(|index| self.overlay_nodes([base[index], top[index]], level - 1, how, memo))?;
-        let id = self.join(quadrants)?;
-        memo.try_answer(question, id)
-    }
-
-    #[inline(never)]
-    fn overlay_leaves(&mut self, [base, top]: [NodeId; 2], how: Overlay) -> Result<NodeId> {
-        match how {
-            Overlay::Xor => self.leaf(&self.square(base).xor(self.square(top))),
-            Overlay::AddWalls => self.join(Quad::stacked(base, top)),
-            Overlay::RemoveWalls => Ok(self.quadrants(base).0[0]),
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Overlay {
-    Xor,
-    AddWalls,
-    RemoveWalls,
 }
 
 struct Window {

@@ -3,10 +3,8 @@
 //! A [`Likeness`] has a key that ignores position, and an anchor that moves with the cells. Equal keys suggest a
 //! match and the anchors suggest the shift. Only moving one state and comparing ids proves it.
 
-use super::answers::Answers;
 use super::geometry::{Axis, Keep};
 use super::node::{LEAF_LEVEL, NodeId, Tree};
-use super::stack::descend;
 use super::store::Store;
 use crate::error::Result;
 use crate::hash::digest;
@@ -17,7 +15,7 @@ use crate::model::profile::{Profile, totals};
 use crate::model::topology::{Shift, Size, Topology};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
-use num_traits::{ToPrimitive, Zero};
+use num_traits::Zero;
 
 /// On a torus with more than this in both its longer side and its population, no shift is looked for.
 const LONGEST_PROFILE: u64 = 1 << 24;
@@ -113,92 +111,6 @@ impl Store {
         self.bounds_of_all(layers).map(|bounds| bounds.start()).unwrap_or_default()
     }
 
-    /// A hash of the cells' places relative to `anchor`: the sum of X^x Y^y over them, modulo a prime.
-    pub fn fingerprint(&self, layers: &[Tree], anchor: &Shift) -> u64 {
-        self.power_sums(layers, anchor).into_iter().fold(0, |key, sum| digest((key, sum)))
-    }
-
-    /// The fingerprint that the dead cells of a finite grid would have.
-    pub fn dead_fingerprint(&self, tree: Tree, size: Size) -> u64 {
-        let [across, down] = [0, 1].map(|axis| {
-            // The sum of a geometric series. To divide is to multiply by the power PRIME - 2.
-            let [first, beyond] =
-                [size.span(axis).start, size.span(axis).end].map(|at| signed_power(BASES[axis], at.into()));
-            multiply((beyond + PRIME - first) % PRIME, power(BASES[axis] - 1, PRIME - 2))
-        });
-        digest((0u64, (multiply(across, down) + PRIME - self.power_sums(&[tree], &Shift::default())[0]) % PRIME))
-    }
-
-    fn power_sums(&self, layers: &[Tree], anchor: &Shift) -> Vec<u64> {
-        let mut sum = PowerSum::new(self, layers.iter().map(|tree| tree.level).max().unwrap_or(0));
-        let of_layer = |tree: &Tree| {
-            let [x, y] =
-                [0, 1].map(|axis| signed_power(BASES[axis], tree.origin[axis] - tree.radius() - &anchor[axis]));
-            multiply(multiply(x, y), descend(tree.level, || sum.of(tree.id, tree.level)))
-        };
-        layers.iter().map(of_layer).collect()
-    }
-}
-
-const PRIME: u64 = (1 << 61) - 1;
-/// X and Y: any large numbers will do.
-const BASES: [u64; 2] = [0x0a2f_98b7_1d3c_64e5, 0x1549_c0de_73a1_8f2b];
-
-fn multiply(a: u64, b: u64) -> u64 {
-    let product = u128::from(a) * u128::from(b);
-    ((product >> 61) as u64 + (product as u64 & PRIME)) % PRIME
-}
-
-fn power(base: u64, exponent: u64) -> u64 {
-    let digits = (0..u64::BITS - exponent.leading_zeros()).rev().map(|bit| exponent >> bit & 1 == 1);
-    digits.fold(1, |so_far, digit| multiply(multiply(so_far, so_far), if digit { base } else { 1 }))
-}
-
-fn signed_power(base: u64, exponent: BigInt) -> u64 {
-    power(base, exponent.mod_floor(&(PRIME - 1).into()).to_u64().unwrap_or(0))
-}
-
-/// The sum of X^x Y^y over a square's live cells, from its north-west corner.
-struct PowerSum<'a> {
-    store: &'a Store,
-    /// X and Y to the power of each position in a leaf, and of each level's side.
-    by_position: Vec<[u64; 2]>,
-    by_level: Vec<[u64; 2]>,
-    memo: Answers<NodeId, u64>,
-}
-
-impl<'a> PowerSum<'a> {
-    fn new(store: &'a Store, levels: u32) -> Self {
-        let times = |a: [u64; 2], b: [u64; 2]| Some([multiply(a[0], b[0]), multiply(a[1], b[1])]);
-        let by_position = std::iter::successors(Some([1, 1]), |&last| times(last, BASES)).take(SQUARE_SIDE).collect();
-        let by_level = std::iter::successors(Some(BASES), |&last| times(last, last)).take(levels as usize).collect();
-        Self { store, by_position, by_level, memo: Answers::new(store.budget()) }
-    }
-
-    fn of(&mut self, id: NodeId, level: u32) -> u64 {
-        if self.store.is_empty(id, level) {
-            return 0;
-        }
-        let (question, mut sum) = match self.memo.recall(id) {
-            Ok(known) => return known,
-            Err(question) => (question, 0),
-        };
-        if level == LEAF_LEVEL {
-            for (y, &[_, down]) in self.by_position.iter().enumerate() {
-                let cells = set_bits(self.store.square(id).row(y).into());
-                sum = (sum + multiply(down, cells.fold(0, |row, x| (row + self.by_position[x][0]) % PRIME))) % PRIME;
-            }
-        } else {
-            let [east, south] = self.by_level[level as usize - 1];
-            for (id, factor) in self.store.quadrants(id).0.into_iter().zip([1, east, south, multiply(east, south)]) {
-                sum = (sum + multiply(factor, self.of(id, level - 1))) % PRIME;
-            }
-        }
-        self.memo.answer(question, sum)
-    }
-}
-
-impl Store {
     /// The profile of a torus's columns (0) or rows (1), unless it would be too long.
     pub fn profile(&self, layers: &[Tree], axis: Axis, size: Size) -> Result<Option<Profile>> {
         let population = || layers.iter().map(|&tree| self.population(tree)).sum::<BigUint>();

@@ -80,6 +80,8 @@ pub(crate) enum Question {
     Traffic,
     /// Nothing: it stands where a leaf would, for a leaf of one layer and those of the others. See [`Quad::stacked`].
     Stack,
+    /// Nothing either: it stands for a leaf, and the part of a watched box that lies on it.
+    Wire,
 }
 
 /// Four squares of one level, side by side: nw, ne, sw, se. Bit 0 of an index is east, and bit 1 is south.
@@ -99,8 +101,14 @@ impl Quad {
             Question::Pair => Self::SHORT_JUMPS,
             Question::Traffic => Self::SHORT_JUMPS + 1,
             Question::Stack => Self::SHORT_JUMPS + 2,
+            Question::Wire => Self::SHORT_JUMPS + 3,
         };
         Self([first, second, second, NodeId(NodeId::QUESTION_FLAG | code)])
+    }
+
+    /// What it is about, if it is a note of some question.
+    pub fn subjects(self, question: Question) -> Option<[NodeId; 2]> {
+        Some([self.0[0], self.0[1]]).filter(|&subjects| self == Self::note(subjects, question))
     }
 
     /// A leaf, on the leaves of the layers after it. The last layer that is not empty is just its leaf.

@@ -6,6 +6,7 @@
 use super::counters::Counters;
 use super::interner::Interner;
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Node, NodeId, Quad, Tree};
+use super::pins::Pins;
 use super::room::Room;
 use crate::error::Result;
 use crate::kernel::Square;
@@ -17,6 +18,7 @@ pub(crate) struct Store {
     pub(super) nodes: Interner<Node>,
     /// The empty square of each level from the leaves up, as far as any tree has reached.
     pub(super) empties: Vec<NodeId>,
+    pub(super) pins: Pins,
     pub(super) room: Room,
     pub counters: Counters,
 }
@@ -28,6 +30,7 @@ impl Store {
             leaves: Interner::new(NodeTable::Hashbrown, settings),
             nodes: Interner::new(settings.table, settings),
             empties: Vec::new(),
+            pins: Pins::default(),
             room: Room::new(budget),
             counters: Counters::new(settings.record_stats),
         }

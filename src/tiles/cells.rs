@@ -91,6 +91,16 @@ impl Tiles {
         (0..self.sites.len()).filter(|&tile| self.is_occupied(tile as u32)).map(|tile| self.cells_of(self.places[tile]))
     }
 
+    /// Visits the rows of each tile that has live cells, with its north-west cell.
+    pub fn for_each_tile(&self, mut visit: impl FnMut([i64; 2], &[u64]) -> Result<()>) -> Result<()> {
+        (0..self.sites.len()).filter(|&tile| self.is_occupied(tile as u32)).try_for_each(|tile| {
+            let ([across, down], mut rows) = (self.cells_of(self.places[tile]), [0; BLOCK_SIDE]);
+            let (corner, own, rows) = ([across.start, down.start], low_bits(across.count()), &mut rows[..down.count()]);
+            rows.iter_mut().enumerate().for_each(|(y, word)| *word = row(&self.now.rows[tile], y) >> HALO & own);
+            visit(corner, rows)
+        })
+    }
+
     /// The columns and rows between the outermost live cells. Only the outermost tiles are looked at.
     pub fn bounds(&self) -> Option<[Range<i64>; 2]> {
         let span = |axis: usize| {

@@ -7,7 +7,9 @@ use crate::engine::Setup;
 use crate::engine::cells::{Cells, Form};
 use crate::error::Result;
 use crate::hash::digest;
-use crate::hashlife::{BaseCase, Bits, Halt, Hashlife, Patches, Stacks, Tools, can_part_streams, shows_streams};
+use crate::hashlife::{
+    BaseCase, Bits, Halt, Hashlife, Manner, Patches, Stacks, Tools, can_part_streams, shows_streams,
+};
 use crate::model::profile::Keys;
 use crate::model::topology::Topology;
 use crate::quadtree::{Forest, Jump, Store};
@@ -36,6 +38,12 @@ impl HashlifeRunner {
     }
 
     /// Goes back to short jumps, for cells that it does not know.
+    pub fn slow_down(&mut self) {
+        self.hashlife.slow_down();
+        self.duel = Duel::default();
+    }
+
+    /// The same, for a system that it may not know.
     pub fn restart(&mut self, setup: &Setup) {
         (self.hashlife, self.duel) = (Hashlife::new(&setup.system, setup.settings.max_jump), Duel::default());
     }
@@ -55,16 +63,21 @@ impl HashlifeRunner {
             let may_go_on = (leg.watch)(Progress { steps, done: 0.0, store: Some(store) }) && cost(store) <= budget;
             if may_go_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        self.has_streams = has_streams && can_part_streams(jump, setup.system.topology);
+        self.has_streams = has_streams && leg.wire.is_none() && can_part_streams(jump, setup.system.topology);
         let base: &dyn BaseCase = match setup.system.automaton.rule() {
             Some(_) => &Bits(&setup.kernel),
             None if setup.stepper().wants_patches() => &Patches(setup.stepper()),
             None => &Stacks(setup.stepper()),
         };
-        let tools = Tools { base, kernel: &setup.kernel, workers: setup.hashlife_workers() };
-        match self.hashlife.jump(&mut self.forest, jump, self.has_streams, tools, &mut watcher) {
+        let tools = Tools { base, kernel: &setup.kernel, workers: setup.hashlife_workers(), has_wire: false };
+        let manner = match leg.wire.filter(|_| jump.k > 0) {
+            Some(area) => Manner::Wired(area),
+            None if self.has_streams => Manner::Streams,
+            None => Manner::Plain,
+        };
+        match self.hashlife.jump(&mut self.forest, jump, manner, tools, &mut watcher) {
             Ok(()) => *self.jumps.entry(jump.k.into()).or_default() += 1,
-            Err(Halt::GivenUp) => return Ok(None),
+            Err(Halt::GivenUp | Halt::Tripped) => return Ok(None),
             Err(Halt::Failed(error)) => return Err(error),
         }
         Ok(Some(cost(&self.forest.store)))
@@ -111,12 +124,19 @@ impl Advance for HashlifeRunner {
     }
 
     fn advance(&mut self, mut leg: Leg, setup: &Setup) -> Result<BigUint> {
-        let jump = self.hashlife.next_jump(leg.most, leg.odd, &setup.kernel);
-        let has_landed = match setup.settings.engine {
-            Engine::Auto if setup.system.is_plain() => self.jump_either_way(jump, &mut leg, setup)?,
-            engine => self.jump(jump, engine == Engine::Streamlife, f64::INFINITY, &mut leg, setup)?.is_some(),
-        };
-        Ok(if has_landed { BigUint::one() << jump.k } else { BigUint::ZERO })
+        loop {
+            let jump = self.hashlife.next_jump(leg.most, leg.odd, &setup.kernel);
+            let has_landed = match setup.settings.engine {
+                Engine::Auto if setup.system.is_plain() && leg.wire.is_none() => {
+                    self.jump_either_way(jump, &mut leg, setup)?
+                }
+                engine => self.jump(jump, engine == Engine::Streamlife, f64::INFINITY, &mut leg, setup)?.is_some(),
+            };
+            // A jump that trips the wire lowers the pace, so this is a bisection.
+            if has_landed || self.hashlife.pace() >= jump.k.into() {
+                return Ok(if has_landed { BigUint::one() << jump.k } else { BigUint::ZERO });
+            }
+        }
     }
 
     fn cells(&self) -> Cells<'_> {

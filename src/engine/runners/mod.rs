@@ -20,6 +20,7 @@ use super::{Output, Setup};
 use crate::error::Result;
 use crate::model::grid::Grid;
 use crate::model::profile::Keys;
+use crate::model::topology::Rect;
 use crate::quadtree::Store;
 use crate::stats::Method;
 use num_bigint::BigUint;
@@ -63,6 +64,8 @@ pub(super) struct Leg<'a> {
     pub ahead: f64,
     /// Whether it starts on an odd generation.
     pub odd: bool,
+    /// Only for Hashlife: it must not pass a generation in which a cell is alive here.
+    pub wire: Option<&'a Rect>,
     /// An engine that leaps asks this now and then whether to go on.
     pub watch: &'a mut (dyn FnMut(Progress) -> bool + Send),
 }

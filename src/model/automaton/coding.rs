@@ -1,5 +1,6 @@
 //! How states lie in layers of bits.
 
+use crate::error::{Error, Result};
 use crate::model::grid::set_bits;
 
 /// Layer n holds bit n of each cell's state; in a world, it holds the cells in state n + 1. State 0 is in no layer.
@@ -16,6 +17,14 @@ impl Coding {
 
     pub fn layers(self) -> usize {
         if self.is_one_hot { self.states - 1 } else { (self.states - 1).ilog2() as usize + 1 }
+    }
+
+    pub fn check(self, state: u8) -> Result<()> {
+        if usize::from(state) < self.states {
+            Ok(())
+        } else {
+            Err(Error::invalid(format!("there is no state {state}")))
+        }
     }
 
     /// Whether each live state is just one layer.

@@ -84,6 +84,11 @@ impl System {
         self.automaton.rule().is_some_and(|rule| self.shown == Shown::Stored || !rule.lives(0))
     }
 
+    /// The same under any automaton.
+    pub fn shows_what_it_stores(&self) -> bool {
+        self.automaton.rule().is_none() || self.shows_stored_cells()
+    }
+
     /// The grid, if at this generation the shown cells are all of it but the stored ones.
     pub fn inverted_grid(&self, generation: &BigUint) -> Option<Size> {
         self.topology.size().filter(|_| self.shown == Shown::Literal && self.automaton.background(generation))

@@ -1,0 +1,161 @@
+//! When a pattern settled, and into what.
+
+use super::identity::{Evidence, Identity, IdentityKind, Object};
+use super::period::{Period, PeriodKind};
+use super::search::Search;
+use crate::engine::Moment;
+use crate::error::Result;
+use crate::memory::Claim;
+use crate::model::topology::Shift;
+use crate::objects::{
+    BYTES_PER_CELL, Body, Cell, Census, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, largest_orbit, moved,
+    oversized_apgcode,
+};
+use num_bigint::{BigInt, BigUint};
+use num_traits::{ToPrimitive, Zero};
+
+/// The most cells of a pattern that are listed.
+const MOST_LISTED: u64 = 1 << 24;
+/// Listed cells lie within 2 to this power of their anchor.
+const NEAR_BITS: u64 = 56;
+
+/// The cells of one generation, with room to work on them.
+pub(super) struct Listing {
+    pub cells: Vec<Cell>,
+    pub odd: bool,
+    /// The most cells that an orbit has room for.
+    pub largest_orbit: u64,
+    _room: Claim,
+}
+
+impl Search<'_> {
+    /// The cells, placed from an anchor, unless they are too many or too far.
+    pub(super) fn list(&mut self, anchor: &Shift) -> Result<Option<Listing>> {
+        let is_near = |cell: [BigInt; 2]| cell.iter().zip(anchor).all(|(at, anchor)| (at - anchor).bits() <= NEAR_BITS);
+        let is_near = self.simulation.bounds().is_none_or(|bounds| is_near(bounds.start()) && is_near(bounds.end()));
+        let Some(count) = self.population().to_u64().filter(|&count| count <= MOST_LISTED && is_near) else {
+            return Ok(None);
+        };
+        let Ok(_room) = self.simulation.claim(count * BYTES_PER_CELL) else { return Ok(None) };
+        let (mut cells, far, budget) = (Vec::with_capacity(count as usize), 1 << NEAR_BITS, self.simulation.budget());
+        self.simulation.read_stored(|store, layers| {
+            store.for_each_run(layers[0], &anchor.each_ref().map(|at| at - far), budget, |run| {
+                cells.extend((run.x..run.x + run.length).map(|x| Cell { y: run.y as i64 - far, x: x as i64 - far }));
+                Ok(())
+            })
+        })?;
+        let largest_orbit = largest_orbit(budget);
+        Ok(Some(Listing { cells, odd: self.simulation.generation().bit(0), largest_orbit, _room }))
+    }
+
+    /// The answer for a pattern whose census is final now. It was at some `earlier` moments, in order, the start among them.
+    pub(super) fn settled(
+        &mut self,
+        census: &Census,
+        earlier: &[Moment],
+        anchor: &Shift,
+        physics: &Physics,
+    ) -> Result<Identity> {
+        let now = self.time() as i64;
+        let lifespan = self.lifespan(census, earlier, anchor, physics)?;
+        let repeats = census.period().map(|(period, [dx, dy, per])| {
+            let laps = BigInt::from(&period / per as u64);
+            Period::on_the_plane(lifespan, period, [dx * &laps, dy * laps])
+        });
+        let repeats = repeats.or(census.bodies.is_empty().then(|| Period::in_place(lifespan, 1u32, true)));
+        let (then, mut objects) = (lifespan as i64 - now, Vec::new());
+        for (body, code) in census.objects(physics) {
+            let ([left, top], [dx, dy]) = (body.bounds_at(then).start, body.orbit.shift);
+            let cells = body.cells_at(then).map(|cell| (cell.x - left, cell.y - top)).collect();
+            let (x, y, period) = (&anchor[0] + left, &anchor[1] + top, body.orbit.period() as u64);
+            objects.push(Object { apgcode: code.into(), x, y, period, dx, dy, cells });
+        }
+        objects.sort_by(|a, b| (&a.y, &a.x).cmp(&(&b.y, &b.x)));
+        let mut identity = ending(repeats, lifespan, census.population_at(then).into(), objects);
+        if let Some(whole) = identity.repeats.as_ref().filter(|_| lifespan == 0) {
+            identity.apgcode = Some(whole_apgcode(census, then, self.start.generation.bit(0), whole, physics));
+        }
+        Ok(identity)
+    }
+
+    /// The answer for a pattern that repeats as a whole, though its parts may meet for ever.
+    pub(super) fn repeating(&mut self, found: Period, anchor: &Shift, physics: &Physics) -> Result<Identity> {
+        self.rewind()?;
+        self.advance(found.transient.clone())?;
+        let (population, lifespan) = (self.population(), self.time());
+        let listing = if &population * &found.period > (4 * LARGEST_ORBIT).into() { None } else { self.list(anchor)? };
+        let orbit = listing.and_then(|it| Orbit::of(it.cells, it.odd, physics, u64::MAX, it.largest_orbit));
+        if orbit.is_some() || population.is_zero() {
+            let census =
+                Census::of(orbit.into_iter().map(|orbit| Body { orbit: orbit.into(), place: [0; 2] }).collect());
+            let start = self.start.clone();
+            return self.settled(&census, &[start], anchor, physics);
+        }
+        let [x, y] = self.simulation.bounds().map(|bounds| bounds.start()).unwrap_or_default();
+        let code = oversized_apgcode(&found.period, found.kind == PeriodKind::Spaceship, &population);
+        let [dx, dy] = [&found.dx, &found.dy].map(|shift| shift.to_i64().expect("it is within the period"));
+        let period = found.period.to_u64().expect("a search reached it");
+        let whole = Object { apgcode: code.clone(), x, y, period, dx, dy, cells: Vec::new() };
+        Ok(Identity {
+            apgcode: (lifespan == 0).then_some(code),
+            ..ending(Some(found), lifespan, population, vec![whole])
+        })
+    }
+
+    /// The first time at which the cells are those of the census, run backwards, and its bodies have met for the last
+    /// time. From then on they stay so, which allows a bisection.
+    fn lifespan(&mut self, census: &Census, earlier: &[Moment], anchor: &Shift, physics: &Physics) -> Result<u64> {
+        let now = self.time();
+        let least = (now as i64 + census.undisturbed_since(now as i64, physics)) as u64;
+        let has_settled = |search: &mut Self| -> Result<bool> {
+            let time = search.time() as i64 - now as i64;
+            Ok(search.time() >= least
+                && search.population() == census.population_at(time).into()
+                && search.list(anchor)?.ok_or_else(|| search.simulation.budget().shortage(u64::MAX))?.cells
+                    == census.cells_at(time))
+        };
+        let (mut settled, mut earlier) = (now, earlier.iter().rev());
+        let mut restless = loop {
+            let Some(moment) = earlier.next() else { return Ok(0) };
+            self.restore(moment)?;
+            if !has_settled(self)? {
+                break moment.clone();
+            }
+            settled = self.time();
+        };
+        loop {
+            let time = self.time_of(&restless.generation);
+            if settled - time == 1 {
+                return Ok(settled);
+            }
+            self.restore(&restless)?;
+            self.advance(time.midpoint(settled).max(least.saturating_sub(1)) - time)?;
+            if has_settled(self)? { settled = self.time() } else { restless = self.simulation.moment()? }
+        }
+    }
+}
+
+fn ending(repeats: Option<Period>, lifespan: u64, population: BigUint, objects: Vec<Object>) -> Identity {
+    let mut identity = repeats.map(Identity::of_period).unwrap_or_default();
+    if identity.kind != IdentityKind::Dies && (lifespan > 0 || identity.repeats.is_none()) {
+        identity.kind = IdentityKind::Settles;
+    }
+    Identity {
+        evidence: Some(Evidence::Proved),
+        lifespan: Some(lifespan),
+        population: Some(population),
+        objects,
+        ..identity
+    }
+}
+
+/// Of all the bodies as one, from some time.
+fn whole_apgcode(census: &Census, time: i64, odd: bool, whole: &Period, physics: &Physics) -> String {
+    let cells = census.cells_at(time);
+    let (count, Some(first)) = (cells.len(), cells.first()) else { return NOTHING.into() };
+    let is_small = count as u64 <= Length::USUAL.area && &whole.period * count <= (4 * LARGEST_ORBIT).into();
+    let orbit = is_small
+        .then(|| Orbit::of(moved(&cells, [-first.x, -first.y]).collect(), odd, physics, u64::MAX, LARGEST_ORBIT));
+    let code = orbit.flatten().and_then(|orbit| apgcode(&orbit, physics, Length::USUAL));
+    code.unwrap_or_else(|| oversized_apgcode(&whole.period, whole.kind == PeriodKind::Spaceship, count))
+}

@@ -1,0 +1,125 @@
+//! What every question needs: running a simulation back and forth, and comparing its states.
+
+use crate::engine::{Itinerary, Moment, Simulation};
+use crate::error::{Error, Result};
+use crate::model::automaton::Shown;
+use crate::model::schedule::Schedule;
+use crate::model::topology::Shift;
+use num_bigint::BigUint;
+use num_traits::Zero;
+use std::ops::ControlFlow;
+
+/// A simulation that is run back and forth. It is left wherever the search ends.
+pub(crate) struct Search<'a> {
+    pub(super) simulation: &'a mut Simulation,
+    /// Hears each generation that is reached, and may end the search.
+    progress: &'a mut dyn FnMut(&BigUint) -> ControlFlow<()>,
+    /// Whether it has. That unwinds as an interruption.
+    pub(super) is_called_off: bool,
+    /// The state that it began with, from which its times are counted.
+    pub(super) start: Moment,
+}
+
+impl<'a> Search<'a> {
+    /// Runs a search, and puts the simulation back as it was.
+    pub fn run<T>(
+        simulation: &'a mut Simulation,
+        progress: &'a mut dyn FnMut(&BigUint) -> ControlFlow<()>,
+        find: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let mut search = Self { start: simulation.moment()?, simulation, progress, is_called_off: false };
+        let found = find(&mut search);
+        let restored = search.rewind();
+        found.and_then(|found| restored.map(|()| found))
+    }
+
+    pub(super) fn advance(&mut self, steps: impl Into<BigUint>) -> Result<()> {
+        self.advance_while(steps, || true)
+    }
+
+    /// It stops short if it may not go on.
+    pub(super) fn advance_while(
+        &mut self,
+        steps: impl Into<BigUint>,
+        mut may_go_on: impl FnMut() -> bool,
+    ) -> Result<()> {
+        self.simulation.advance(steps.into(), |generation| {
+            self.is_called_off |= (self.progress)(generation).is_break();
+            if !self.is_called_off && may_go_on() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        if self.is_called_off { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    /// Advances one step at a time, and returns the population after each.
+    pub(super) fn populations(&mut self, steps: u64) -> Result<Vec<i64>> {
+        let mut itinerary =
+            Itinerary::new(Schedule::every(1u32, steps)?.after(0), self.simulation.generation().clone());
+        let mut populations = Vec::with_capacity(steps as usize);
+        while itinerary.next_stop(self.simulation, |_| ControlFlow::Continue(()))?.is_some() {
+            populations.push(self.population().try_into().unwrap_or(i64::MAX));
+            self.is_called_off |= (self.progress)(self.simulation.generation()).is_break();
+            if self.is_called_off {
+                return Err(Error::Interrupted);
+            }
+        }
+        Ok(populations)
+    }
+
+    /// The steps since the start, which are below 2^64.
+    pub(super) fn time(&self) -> u64 {
+        self.time_of(self.simulation.generation())
+    }
+
+    pub(super) fn time_of(&self, generation: &BigUint) -> u64 {
+        u64::try_from(generation - &self.start.generation).expect("no search gets so far")
+    }
+
+    /// Goes to a state of its own run.
+    pub(super) fn restore(&mut self, moment: &Moment) -> Result<()> {
+        if *self.simulation.generation() == moment.generation {
+            return Ok(());
+        }
+        self.simulation.restore(self.simulation.system().clone(), moment)
+    }
+
+    pub(super) fn rewind(&mut self) -> Result<()> {
+        self.restore(&self.start.clone())
+    }
+
+    pub(super) fn population(&self) -> BigUint {
+        self.simulation.populations().into_iter().sum()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.population().is_zero()
+    }
+
+    /// Whether cells that look the same on an odd and an even generation have different futures.
+    fn parity_matters(&self) -> bool {
+        let system = self.simulation.system();
+        system.automaton.strobes() && system.shown == Shown::Stored && !self.is_empty()
+    }
+
+    /// It is the same for states that are the same, wherever they are.
+    pub(super) fn key(&mut self) -> Result<u64> {
+        Ok(self.simulation.likeness()? ^ u64::from(self.parity_matters() && self.simulation.generation().bit(0)))
+    }
+
+    /// How an earlier state must be moved to become the present one, if it can be.
+    pub(super) fn shift_since(&mut self, earlier: &Moment) -> Result<Option<Shift>> {
+        if self.parity_matters() && earlier.generation.bit(0) != self.simulation.generation().bit(0) {
+            return Ok(None);
+        }
+        let topology = self.simulation.system().topology;
+        self.simulation.with_shown(|store, shown| {
+            let earlier = earlier.cells.thaw(store)?;
+            store.shift_between(&earlier, shown, topology)
+        })
+    }
+
+    pub(super) fn shift_after(&mut self, start: &Moment, steps: u64) -> Result<Option<Shift>> {
+        self.restore(start)?;
+        self.advance(steps)?;
+        self.shift_since(start)
+    }
+}

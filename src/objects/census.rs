@@ -1,0 +1,179 @@
+//! A pattern as bodies that each repeat alone. Those that keep pace with each other are never near enough to share a
+//! neighbour, so the pattern is their sum until two with different velocities meet.
+
+use super::meetings::Traffic;
+use super::orbit::{Body, Orbit};
+use super::sets::Sets;
+use super::shape::{Cell, Physics, bounds, clusters, moved};
+use crate::hash::{Map, new_map};
+use crate::model::area::Area;
+use num_bigint::BigUint;
+use num_integer::Integer;
+use num_traits::{ToPrimitive, Zero};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+/// Cells that are farther apart than this have no neighbour in common.
+pub(super) const REACH: i64 = 2;
+
+/// How hard to try before a pattern is taken to be restless.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    /// The most steps that one cluster is run for, and the most cells in all its phases.
+    pub steps: u64,
+    pub cells: u64,
+    /// A cluster that does not come back is tried again with its neighbours, as far out as this.
+    pub reach: u64,
+}
+
+/// Takes censuses under one rule, and remembers the orbits that it has met.
+pub(crate) struct Finder {
+    pub physics: Physics,
+    /// By their first phases, which start at (0, 0), and whether those are at odd generations.
+    known: Map<(Vec<Cell>, bool), Rc<Orbit>>,
+    known_cells: u64,
+}
+
+pub(crate) struct Census {
+    pub bodies: Vec<Body>,
+    pub(super) traffic: Traffic,
+}
+
+/// Some of the cells, which are empty once another piece has taken them.
+struct Piece {
+    cells: Vec<Cell>,
+    bounds: Area,
+    body: Option<Body>,
+}
+
+impl Piece {
+    fn of(mut cells: Vec<Cell>) -> Self {
+        cells.sort_unstable();
+        Self { bounds: bounds(&cells), cells, body: None }
+    }
+}
+
+impl Finder {
+    pub fn new(physics: Physics) -> Self {
+        Self { physics, known: new_map(), known_cells: 0 }
+    }
+
+    /// `None` if some of the cells, which are at an odd or an even generation, were not seen to come back.
+    pub fn census(&mut self, cells: &[Cell], odd: bool, effort: Effort) -> Option<Census> {
+        if self.known_cells > effort.cells.max(cells.len() as u64) {
+            self.known.retain(|_, orbit| orbit.cells() < 100);
+            self.known_cells = 0;
+        }
+        let mut pieces: Vec<_> = clusters(cells, REACH).into_iter().map(Piece::of).collect();
+        loop {
+            for index in 0..pieces.len() {
+                self.resolve(&mut pieces, index, odd && self.physics.strobes, effort)?;
+            }
+            pieces.retain(|piece| !piece.cells.is_empty());
+            let census = Census::of(pieces.iter().filter_map(|piece| piece.body.clone()).collect());
+            let (mut sets, mut is_joined) = (Sets::new(pieces.len()), false);
+            census.for_each_companion(|a, b| is_joined |= sets.join(a, b));
+            if !is_joined {
+                return Some(census);
+            }
+            let merged = |mut set: Vec<Piece>| match set.len() {
+                1 => set.remove(0),
+                _ => Piece::of(set.into_iter().flat_map(|piece| piece.cells).collect()),
+            };
+            pieces = sets.gather(pieces).into_iter().map(merged).collect();
+        }
+    }
+
+    /// Finds the body of one piece, which may have to take in its neighbours for that.
+    fn resolve(&mut self, pieces: &mut [Piece], index: usize, odd: bool, effort: Effort) -> Option<()> {
+        let mut reach = REACH as u64;
+        while !pieces[index].cells.is_empty() && pieces[index].body.is_none() {
+            pieces[index].body = self.body_of(&pieces[index].cells, odd, effort);
+            let (own, count) = (pieces[index].bounds, pieces[index].cells.len());
+            while pieces[index].body.is_none() && pieces[index].cells.len() == count {
+                reach = Some(2 * reach).filter(|&reach| reach <= effort.reach && count as u64 <= effort.cells)?;
+                let near = pieces.iter_mut().filter(|piece| piece.bounds.distance(own) <= reach);
+                pieces[index] = Piece::of(near.flat_map(|piece| std::mem::take(&mut piece.cells)).collect());
+            }
+        }
+        Some(())
+    }
+
+    fn body_of(&mut self, cells: &[Cell], odd: bool, effort: Effort) -> Option<Body> {
+        let place = [cells[0].x, cells[0].y];
+        let key = (moved(cells, place.map(|at| -at)).collect::<Vec<_>>(), odd);
+        if let Some(orbit) = self.known.get(&key) {
+            return Some(Body { orbit: Rc::clone(orbit), place });
+        }
+        let orbit = Rc::new(Orbit::of(key.0.clone(), odd, &self.physics, effort.steps, effort.cells)?);
+        self.known_cells += orbit.cells();
+        self.known.insert(key, Rc::clone(&orbit));
+        Some(Body { orbit, place })
+    }
+}
+
+impl Census {
+    pub fn of(bodies: Vec<Body>) -> Self {
+        Self { traffic: Traffic::new(&bodies), bodies }
+    }
+
+    /// What the cells would be if no bodies met.
+    pub fn cells_at(&self, time: i64) -> Vec<Cell> {
+        let mut cells: Vec<_> = self.bodies.iter().flat_map(|body| body.cells_at(time)).collect();
+        cells.sort_unstable();
+        cells
+    }
+
+    pub fn population_at(&self, time: i64) -> usize {
+        self.bodies.iter().map(|body| body.population_at(time)).sum()
+    }
+
+    /// Each with its apgcode.
+    pub fn objects<'a>(&'a self, physics: &'a Physics) -> impl Iterator<Item = (Body, &'a str)> {
+        self.bodies.iter().flat_map(|body| {
+            let placed =
+                |(object, code): &'a (Body, String)| (Body { place: body.place, ..object.clone() }, code.as_str());
+            body.orbit.objects(physics).iter().map(placed)
+        })
+    }
+
+    pub fn counts<'a>(&'a self, physics: &'a Physics) -> BTreeMap<&'a str, u64> {
+        let mut counts = BTreeMap::new();
+        self.objects(physics).for_each(|(_, code)| *counts.entry(code).or_default() += 1);
+        counts
+    }
+
+    /// The least period of the whole, and its velocity, if there are bodies and they all keep pace.
+    pub fn period(&self) -> Option<(BigUint, [i64; 3])> {
+        let velocity = self.bodies.first()?.velocity();
+        if self.bodies.iter().any(|body| body.velocity() != velocity) {
+            return None;
+        }
+        let periods: BTreeSet<u64> = self.bodies.iter().map(|body| body.orbit.period() as u64).collect();
+        let mut period = periods.iter().fold(BigUint::from(1u32), |all, &period| all.lcm(&period.into()));
+        // Bodies on one track may take each other's places.
+        for prime in periods.into_iter().flat_map(crate::model::number::prime_factors).collect::<BTreeSet<_>>() {
+            while (&period % prime).is_zero() && self.repeats_after(&(&period / prime), velocity) {
+                period /= prime;
+            }
+        }
+        Some((period, velocity))
+    }
+
+    fn repeats_after(&self, steps: &BigUint, [dx, dy, per]: [i64; 3]) -> bool {
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        for body in &self.bodies {
+            let time = (steps % body.orbit.period() as u64).to_i64().expect("it is a remainder");
+            if time % per != 0 || body.orbit.strobes && time % 2 != 0 {
+                return false;
+            }
+            if time != 0 {
+                before.extend(body.cells_at(0));
+                after.extend(body.cells_at(time).map(|cell| cell.moved([dx, dy].map(|speed| -speed * time / per))));
+            }
+        }
+        before.sort_unstable();
+        after.sort_unstable();
+        before == after
+    }
+}

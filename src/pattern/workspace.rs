@@ -1,0 +1,217 @@
+//! Patterns that share a store, a memo and a memory limit.
+//!
+//! A memo holds under one rule, so a workspace has a *hall* for each system that is in use: one simulation, in which
+//! its *lodgers* take turns.
+
+use super::Pattern;
+use super::home::Home;
+use crate::engine::{Moment, Simulation};
+use crate::error::Result;
+use crate::hash::digest;
+use crate::memory::Budget;
+use crate::model::automaton::System;
+use crate::quadtree::Pin;
+use crate::settings::Settings;
+use crate::workers::Workers;
+use num_bigint::BigUint;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// So many halls keep their memos while they have no lodgers.
+const MOST_EMPTY_HALLS: usize = 4;
+
+/// One store of nodes and results, one pool of threads and one memory limit, for any number of patterns.
+///
+/// A pattern that it has [adopted](Self::adopt) is a handle. A clone of it is free, what is made from it is in the
+/// workspace too, and what one of them has been through, another need not work out again. Clones of a workspace are the
+/// same workspace.
+///
+/// Its patterns take turns: while one runs, another under the same rule waits, whichever thread has it. Their
+/// [statistics](Pattern::stats) are those of them all. Each goes back to the store at every frame of a run, so a long
+/// series is quicker on a [detached](Pattern::detached) one.
+///
+/// ```
+/// use lifeleap::{Operation, Pattern, Settings, Workspace};
+///
+/// let glider = Workspace::new(&Settings::default()).adopt(&"xq4_153".parse()?)?;
+/// let mut pair = glider.combined(Operation::Or, &glider.moved(10, 0)?)?;
+/// pair.advance(1000u32)?;
+/// assert_eq!((glider.population(), pair.population()), (5u32.into(), 10u32.into()));
+/// # Ok::<(), lifeleap::Error>(())
+/// ```
+///
+/// # Panics
+/// A callback for progress runs within its pattern's turn. It panics if it uses another, which would wait for ever.
+#[derive(Clone)]
+pub struct Workspace(Arc<Commons>);
+
+struct Commons {
+    settings: Settings,
+    budget: Budget,
+    workers: Arc<Workers>,
+    /// The one that was last asked for is last.
+    halls: Mutex<Vec<Arc<Hall>>>,
+}
+
+struct Hall {
+    system: System,
+    floor: Mutex<Floor>,
+    /// A hash of the thread that has the floor, or 0.
+    speaker: AtomicU64,
+}
+
+struct Floor {
+    simulation: Simulation,
+    /// The cells that it has, if they are a lodger's.
+    tenant: Option<Arc<[Pin]>>,
+    /// Whether it has nothing to forget.
+    is_vacated: bool,
+}
+
+/// A pattern's cells in a workspace.
+#[derive(Clone)]
+pub(super) struct Lodger {
+    pub workspace: Workspace,
+    hall: Arc<Hall>,
+    /// The stored cells.
+    pub layers: Arc<[Pin]>,
+    pub generation: BigUint,
+}
+
+impl std::fmt::Debug for Workspace {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Workspace").field("settings", self.settings()).finish_non_exhaustive()
+    }
+}
+
+/// A panic in a turn leaves the lodgers' trees as they were.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Workspace {
+    /// All its patterns run with these settings.
+    pub fn new(settings: &Settings) -> Self {
+        let (budget, workers) = (Budget::new(settings.max_memory), Workers::new(settings.threads).into());
+        Self(Arc::new(Commons { settings: settings.clone(), budget, workers, halls: Mutex::default() }))
+    }
+
+    /// The settings that its patterns run with.
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    /// A copy of a pattern that lives here.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn adopt(&self, pattern: &Pattern) -> Result<Pattern> {
+        let lodger = self.lodge(pattern.home.system(), &pattern.home.read(Simulation::moment)?)?;
+        Ok(pattern.in_home(Home::Shared(lodger)))
+    }
+
+    pub(super) fn lodge(&self, system: &System, moment: &Moment) -> Result<Lodger> {
+        let hall = self.hall(system)?;
+        self.make_way(&hall);
+        let layers = hall.with_floor(|floor| {
+            (floor.tenant, floor.is_vacated) = (None, false);
+            floor.simulation.restore(system.clone(), moment)?;
+            floor.simulation.check_out()
+        })?;
+        Ok(Lodger { workspace: self.clone(), hall, layers, generation: moment.generation.clone() })
+    }
+
+    fn hall(&self, system: &System) -> Result<Arc<Hall>> {
+        let mut halls = locked(&self.0.halls);
+        let hall = match halls.iter().rposition(|hall| hall.system == *system) {
+            Some(index) => halls.remove(index),
+            None => {
+                let is_empty = |hall: &Arc<Hall>| Arc::strong_count(hall) == 1;
+                let mut spare = halls.iter().filter(|hall| is_empty(hall)).count().saturating_sub(MOST_EMPTY_HALLS);
+                halls.retain(|hall| !is_empty(hall) || spare.checked_sub(1).map(|left| spare = left).is_none());
+                Self::vacate_others(&self.0.budget, &halls, None);
+                let mut simulation = Simulation::empty(system.clone(), &self.0.settings, &self.0.budget)?;
+                simulation.use_workers(&self.0.workers);
+                let floor = Floor { simulation, tenant: None, is_vacated: false }.into();
+                Arc::new(Hall { system: system.clone(), floor, speaker: 0.into() })
+            }
+        };
+        halls.push(Arc::clone(&hall));
+        Ok(hall)
+    }
+
+    /// Before a turn that may need memory.
+    fn make_way(&self, hall: &Arc<Hall>) {
+        Self::vacate_others(&self.0.budget, &locked(&self.0.halls), Some(hall));
+    }
+
+    /// A hall can collect only its own garbage. So once half the memory is in use, idle ones give up their memos.
+    fn vacate_others(budget: &Budget, halls: &[Arc<Hall>], busy: Option<&Arc<Hall>>) {
+        if halls.len() > usize::from(busy.is_some()) && budget.claimed() > budget.limit() / 2 {
+            let others = halls.iter().filter(|hall| busy.is_none_or(|busy| !Arc::ptr_eq(hall, busy)));
+            for mut floor in others.filter_map(|hall| hall.floor.try_lock().ok()).filter(|floor| !floor.is_vacated) {
+                floor.simulation.vacate();
+                (floor.tenant, floor.is_vacated) = (None, true);
+            }
+        }
+    }
+}
+
+impl Hall {
+    fn with_floor<T>(&self, turn: impl FnOnce(&mut Floor) -> T) -> T {
+        struct Speaking<'a>(&'a AtomicU64);
+        impl Drop for Speaking<'_> {
+            fn drop(&mut self) {
+                self.0.store(0, Relaxed);
+            }
+        }
+        let thread = digest(std::thread::current().id()) | 1;
+        assert!(self.speaker.load(Relaxed) != thread, "a callback used a pattern of the workspace that called it");
+        let (mut floor, _speaking) = (locked(&self.floor), Speaking(&self.speaker));
+        self.speaker.store(thread, Relaxed);
+        turn(&mut floor)
+    }
+}
+
+impl Lodger {
+    pub fn system(&self) -> &System {
+        &self.hall.system
+    }
+
+    pub fn lives_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.hall, &other.hall)
+    }
+
+    /// Puts its cells in the simulation, unless they are still there with all that was learnt of them.
+    fn check_in(&self, floor: &mut Floor) {
+        if !floor.tenant.take().is_some_and(|tenant| Arc::ptr_eq(&tenant, &self.layers)) {
+            floor.simulation.check_in(&self.layers, &self.generation);
+        }
+    }
+
+    /// `read` may make nodes, but must leave the cells as they are.
+    pub fn read<T>(&self, read: impl FnOnce(&mut Simulation) -> T) -> T {
+        self.hall.with_floor(|floor| {
+            self.check_in(floor);
+            let outcome = read(&mut floor.simulation);
+            floor.tenant = Some(Arc::clone(&self.layers));
+            outcome
+        })
+    }
+
+    /// `change` must keep the system. If the cells cannot be stored afterwards, they are as they were before.
+    pub fn change<T>(&mut self, change: impl FnOnce(&mut Simulation) -> Result<T>) -> Result<T> {
+        self.workspace.make_way(&self.hall);
+        let (outcome, layers, generation) = self.hall.with_floor(|floor| -> Result<_> {
+            self.check_in(floor);
+            floor.is_vacated = false;
+            let outcome = change(&mut floor.simulation);
+            let layers = floor.simulation.check_out()?;
+            floor.tenant = Some(Arc::clone(&layers));
+            Ok((outcome, layers, floor.simulation.generation().clone()))
+        })?;
+        (self.layers, self.generation) = (layers, generation);
+        outcome
+    }
+}
