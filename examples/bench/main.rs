@@ -2,13 +2,14 @@
 //!
 //! ```sh
 //! ./build.sh && cargo run --release --example bench \
-//!     [contest] [plane] [series] [rules] [planner] [patterns] [states] [species]
+//!     [contest] [plane] [series] [rules] [planner] [patterns] [states] [species] [soups]
 //! ```
 
 mod contest;
 mod patterns;
 mod planner;
 mod rules;
+mod soups;
 mod species;
 mod timing;
 
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Part = fn() -> Outcome;
 
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 9] = [
     ("contest", contest::tori),
     ("plane", contest::planes),
     ("series", contest::series),
@@ -26,6 +27,7 @@ const PARTS: [(&str, Part); 8] = [
     ("patterns", patterns::run),
     ("states", patterns::states),
     ("species", species::run),
+    ("soups", soups::run),
 ];
 
 fn main() -> ExitCode {

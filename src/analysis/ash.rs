@@ -80,8 +80,7 @@ impl Search<'_> {
 
     /// The answer for a pattern that repeats as a whole, though its parts may meet for ever.
     pub(super) fn repeating(&mut self, found: Period, anchor: &Shift, physics: &Physics) -> Result<Identity> {
-        self.rewind()?;
-        self.advance(found.transient.clone())?;
+        self.go_to(found.transient.to_u64().expect("a search reached it"))?;
         let (population, lifespan) = (self.population(), self.time());
         let listing = if &population * &found.period > (4 * LARGEST_ORBIT).into() { None } else { self.list(anchor)? };
         let orbit = listing.and_then(|it| Orbit::of(it.cells, it.odd, physics, u64::MAX, it.largest_orbit));

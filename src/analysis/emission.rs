@@ -2,10 +2,11 @@
 //!
 //! To someone who moves with it, it is the same after a period, and so is its trail but for one more piece at the far
 //! end. Whatever else there is, such as what was left when it started, just goes its own way. So the islands of two
-//! states are paired off under a shift. If the rest of each has settled, the difference is what was emitted.
+//! states are paired off under a shift. If the rest of each has settled, the difference is what was emitted. A period
+//! later, the rest must be no larger: otherwise only the front has repeated, and not the trail.
 
-use super::ash::Listing;
 use super::search::Search;
+use crate::engine::Moment;
 use crate::error::Result;
 use crate::hash::{Map, digest, new_map};
 use crate::model::number::prime_factors;
@@ -19,18 +20,31 @@ const MULTIPLES: [u64; 5] = [1, 2, 3, 4, 8];
 /// So many pairs of the rarest islands suggest shifts, and the commonest few of those are tried.
 const MOST_VOTES: usize = 1 << 14;
 const MOST_SHIFTS: usize = 6;
-/// What is emitted may be as large as a Cordership.
-const EFFORT: Effort = Effort { steps: 1 << 14, cells: 1 << 19, reach: 64 };
+/// What was left at the start is mostly small, but what is emitted may be as large as a Cordership.
+const LEFT_EFFORT: Effort = Effort { steps: 1 << 8, cells: 1 << 12, reach: 16 };
+const EMITTED_EFFORT: Effort = Effort { steps: 1 << 14, cells: 1 << 19, reach: 256 };
 
-#[derive(Clone)]
 pub(super) struct Emission {
     pub period: u64,
     pub shift: [i64; 2],
-    pub objects: BTreeMap<String, u64>,
+    pub objects: Counts,
 }
+
+type Counts = BTreeMap<String, u64>;
 
 /// Touching cells, by a hash of their shape and by their first cell.
 struct Islands(Map<(u64, Cell), Vec<Cell>>);
+
+/// Judges periods from one state.
+struct Trial<'a, 'b> {
+    search: &'a mut Search<'b>,
+    finder: &'a mut Finder,
+    anchor: &'a Shift,
+    most: u64,
+    start: Moment,
+    old: Islands,
+    largest_orbit: u64,
+}
 
 impl Islands {
     fn of(cells: &[Cell]) -> Self {
@@ -86,53 +100,66 @@ impl Search<'_> {
         anchor: &Shift,
         finder: &mut Finder,
     ) -> Result<Option<Emission>> {
-        let (now, time) = (self.simulation.moment()?, self.time());
         let Some(listing) = self.list(anchor)? else { return Ok(None) };
-        let (old, strobes) = (Islands::of(&listing.cells), finder.physics.strobes);
-        let mut after = |period: u64| -> Result<Option<Emission>> {
-            if time + period > most || strobes && period % 2 == 1 {
-                return Ok(None);
-            }
-            self.restore(&now)?;
-            self.advance(period)?;
-            Ok(self.list(anchor)?.and_then(|new| explain(&old, &new, period, finder)))
-        };
-        let mut found = MULTIPLES.into_iter().find_map(|times| after(times * cycle).transpose()).transpose()?;
+        let (start, old, largest_orbit) =
+            (self.simulation.moment()?, Islands::of(&listing.cells), listing.largest_orbit);
+        let mut trial = Trial { search: self, finder, anchor, most, start, old, largest_orbit };
+        let mut found = MULTIPLES.into_iter().find_map(|times| trial.of(times * cycle).transpose()).transpose()?;
         if let Some(found) = &mut found {
             // What it emits may have periods of its own, which the population shows too.
             for prime in prime_factors(found.period) {
                 while found.period.is_multiple_of(prime)
-                    && let Some(less) = after(found.period / prime)?
+                    && let Some(less) = trial.of(found.period / prime)?
                 {
                     *found = less;
                 }
             }
         }
-        self.restore(&now).map(|()| found)
+        trial.search.restore(&trial.start).map(|()| found)
     }
 }
 
-fn explain(old: &Islands, later: &Listing, period: u64, finder: &mut Finder) -> Option<Emission> {
-    let (new, effort) = (Islands::of(&later.cells), Effort { cells: EFFORT.cells.min(later.largest_orbit), ..EFFORT });
-    let mut counts = |cells: &[Cell]| {
-        let census = finder.census(cells, later.odd, effort).filter(|census| census.is_final(&finder.physics))?;
-        Some(
-            census
-                .counts(&finder.physics)
-                .into_iter()
-                .map(|(code, count)| (code.to_owned(), count))
-                .collect::<BTreeMap<_, _>>(),
-        )
-    };
-    let mut tries: Vec<_> =
-        old.likely_shifts(&new, period).into_iter().map(|shift| (old.unpaired(shift, &new), shift)).collect();
-    tries.sort_by_key(|(rest, _)| rest.len());
-    tries.into_iter().find_map(|(rest, shift)| {
-        let (before, mut objects) = (counts(&rest)?, counts(&new.unpaired(shift.map(|at| -at), old))?);
-        for (code, count) in before {
-            let left = objects.remove(&code)?.checked_sub(count)?;
-            objects.extend((left > 0).then_some((code, left)));
+impl Trial<'_, '_> {
+    fn of(&mut self, period: u64) -> Result<Option<Emission>> {
+        if self.search.time_of(&self.start.generation) + 2 * period > self.most
+            || self.finder.physics.strobes && period % 2 == 1
+        {
+            return Ok(None);
         }
-        (!objects.is_empty()).then_some(Emission { period, shift, objects })
-    })
+        self.search.restore(&self.start)?;
+        let Some(new) = self.islands_after(period)? else { return Ok(None) };
+        let shifts = self.old.likely_shifts(&new, period).into_iter();
+        let mut tries: Vec<_> = shifts.map(|shift| (self.old.unpaired(shift, &new), shift)).collect();
+        tries.sort_by_key(|(rest, _)| rest.len());
+        let explain = |(rest, shift): (Vec<Cell>, [i64; 2])| {
+            let left = self.counts(&rest, LEFT_EFFORT)?;
+            let mut objects = self.counts(&new.unpaired(shift.map(|at| -at), &self.old), EMITTED_EFFORT)?;
+            for (code, &count) in &left {
+                let more = objects.remove(code)?.checked_sub(count)?;
+                objects.extend((more > 0).then(|| (code.clone(), more)));
+            }
+            (!objects.is_empty()).then_some((Emission { period, shift, objects }, left))
+        };
+        let Some((emission, left)) = tries.into_iter().find_map(explain) else { return Ok(None) };
+        let later = self
+            .islands_after(period)?
+            .and_then(|later| self.counts(&new.unpaired(emission.shift, &later), LEFT_EFFORT));
+        Ok(later.is_some_and(|later| later.values().sum::<u64>() <= left.values().sum()).then_some(emission))
+    }
+
+    fn islands_after(&mut self, steps: u64) -> Result<Option<Islands>> {
+        self.search.advance(steps)?;
+        Ok(self.search.list(self.anchor)?.map(|listing| Islands::of(&listing.cells)))
+    }
+
+    /// The objects among some cells, if they have settled.
+    fn counts(&mut self, cells: &[Cell], effort: Effort) -> Option<Counts> {
+        let effort = Effort { cells: effort.cells.min(self.largest_orbit), ..effort };
+        let census = self.finder.census(cells, self.start.generation.bit(0), effort)?;
+        let (physics, mut counts) = (&self.finder.physics, Counts::new());
+        census.is_final(physics).then(|| {
+            census.objects(physics).for_each(|(_, code)| *counts.entry(code.into()).or_default() += 1);
+            counts
+        })
+    }
 }

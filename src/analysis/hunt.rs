@@ -17,10 +17,11 @@ use std::time::Instant;
 const FIRST_HORIZON: u64 = 16;
 /// A key with its times, in a map that is growing.
 const BYTES_PER_KEY: u64 = 160;
-/// The scout has as much time as the others once it is so many doublings ahead of them, and before that less.
-const FULL_LEAD: f64 = 6.0;
-/// It does not set out for less than this, in seconds.
-const SHORTEST_SORTIE: f64 = 0.01;
+/// The scout has so many times the hunter's time for each doubling that it is ahead, within these bounds.
+const SHARE_PER_LEAD: f64 = 0.2;
+const SHARES: [f64; 2] = [0.2, 1.5];
+/// Saving a state and coming back to it takes about as long as making so many keys.
+const KEYS_PER_DETOUR: f64 = 50.0;
 
 pub(super) struct Hunt {
     most: u64,
@@ -28,16 +29,20 @@ pub(super) struct Hunt {
     horizon: u64,
     seen: Map<u64, Vec<u64>>,
     /// Where the last round's baby steps ended.
-    hunter: Moment,
-    /// Where the scout is, unless it has nowhere left to look, and the seconds that it is owed.
+    time: u64,
+    /// Where the scout is, unless it has nowhere left to look.
     scout: Option<Moment>,
+    /// In seconds: what the scout is owed, what the hunter has spent since it last marked its place, and what the last
+    /// key took.
     owed: f64,
+    unmarked: f64,
+    key_seconds: f64,
 }
 
 impl Hunt {
     pub fn new(search: &Search, most: u64) -> Self {
-        let start = search.start.clone();
-        Self { most, horizon: 0, seen: new_map(), scout: Some(start.clone()), hunter: start, owed: 0.0 }
+        let scout = Some(search.start.clone());
+        Self { most, horizon: 0, seen: new_map(), time: 0, scout, owed: 0.0, unmarked: 0.0, key_seconds: 0.0 }
     }
 
     pub fn horizon(&self) -> u64 {
@@ -55,13 +60,16 @@ impl Hunt {
             self.horizon = self.most;
             return Ok(Some(found).filter(|found| &found.transient + &found.period <= self.most.into()));
         }
-        let Some(scout) = self.scout.take().filter(|_| !self.is_over()) else { return Ok(None) };
-        let lead = (search.time_of(&scout.generation) as f64 / self.horizon as f64).log2();
-        self.owed += started.elapsed().as_secs_f64() * (lead / FULL_LEAD).clamp(1.0 / FULL_LEAD, 1.0);
-        if self.owed < SHORTEST_SORTIE {
-            self.scout = Some(scout);
+        let (seconds, detour) = (started.elapsed().as_secs_f64(), KEYS_PER_DETOUR * self.key_seconds);
+        let lead = self.scout.as_ref().map_or(0.0, |scout| search.time_of(&scout.generation) as f64 / self.time as f64);
+        self.owed += seconds * (lead.log2() * SHARE_PER_LEAD).clamp(SHARES[0], SHARES[1]);
+        self.unmarked += seconds;
+        if self.is_over() || self.unmarked < detour {
             return Ok(None);
         }
+        self.unmarked = 0.0;
+        search.mark()?;
+        let Some(scout) = self.scout.take_if(|_| self.owed > detour) else { return Ok(None) };
         let started = Instant::now();
         let found = self.send_scout(search, &scout, || started.elapsed().as_secs_f64());
         self.owed -= started.elapsed().as_secs_f64();
@@ -69,7 +77,7 @@ impl Hunt {
     }
 
     fn widen(&mut self, search: &mut Search) -> Result<Option<Period>> {
-        search.restore(&self.hunter)?;
+        search.go_to(self.time)?;
         let (mut time, horizon) = (search.time(), self.most.min(FIRST_HORIZON.max(2 * self.horizon)));
         if time == 0 {
             self.seen.insert(search.key()?, vec![0]);
@@ -80,7 +88,9 @@ impl Hunt {
             let steps = if time < horizon { (stride - time % stride).min(horizon - time) } else { 1 };
             search.advance(steps)?;
             time += steps;
+            let started = Instant::now();
             let alike = self.seen.entry(search.key()?).or_default();
+            self.key_seconds = started.elapsed().as_secs_f64();
             for earlier in alike.iter().rev() {
                 if let Some(found) = search.prove(time - earlier, self.horizon)? {
                     return Ok(Some(found));
@@ -88,13 +98,15 @@ impl Hunt {
             }
             alike.push(time);
         }
-        (self.horizon, self.hunter) = (horizon, search.simulation.moment()?);
+        (self.horizon, self.time) = (horizon, time);
         Ok(None)
     }
 
     /// It goes on from where it was, or from the hunter if that has overtaken it.
     fn send_scout(&mut self, search: &mut Search, scout: &Moment, spent: impl Fn() -> f64) -> Result<Option<Period>> {
-        search.restore(if scout.generation > self.hunter.generation { scout } else { &self.hunter })?;
+        if search.time_of(&scout.generation) > self.time {
+            search.restore(scout)?;
+        }
         while spent() < self.owed {
             let goal = (search.time() + 1).next_power_of_two();
             if goal > self.most {

@@ -22,8 +22,9 @@ use std::time::Instant;
 const FIRST_STAGE: u64 = 64;
 /// The ends of so many stages are kept, to look for the lifespan from.
 const MOMENTS_KEPT: usize = 4;
-/// Listed cells are stepped about so many times more slowly than an engine's, so a census gets that share of the run.
-const CENSUS_COST: f64 = 256.0;
+/// One cluster may be run for this share of the cells that the engine has stepped, which it does far more quickly,
+const CENSUS_COST: f64 = 2048.0;
+/// and for so many more.
 const LEAST_EFFORT: f64 = 512.0;
 /// The last census has at least this effort and reach.
 const LAST_EFFORT: (u64, u64) = (1 << 18, 256);
@@ -37,6 +38,8 @@ const LONGEST_COUNT: u64 = 1 << 18;
 const DEAREST_COUNT: f64 = 2e9;
 /// A linear law is believed when it has held for so many times the steps that it took to find.
 const TRIAL: u64 = 256;
+/// Until that is so many times, it is asked what is emitted.
+const YOUNG_THEORY: u64 = 3;
 /// With so many cells, and so many times as many as at first, growth that is faster than linear is not watched any longer.
 const OVERGROWN: (f64, f64) = (1e6, 16.0);
 const FASTER_THAN_LINEAR: f64 = 1.5;
@@ -197,10 +200,10 @@ impl Inquiry<'_, '_> {
 
     fn run_stage(&mut self, time: u64) -> Result<()> {
         let end = self.most.min(FIRST_STAGE.max(time + (1 << time.max(2).ilog2() >> 1)));
-        let is_gaining = self.history.has_grown(|size| size.population, 1.0, 2) && !self.is_faster_than_linear();
+        let is_gaining = self.history.has_grown(|size| size.population, 1.01, 2) && !self.is_faster_than_linear();
         if self.theory.is_some() || !is_gaining || time < FIRST_COUNT.min(self.most / 8) {
             self.populations.clear();
-            return self.search.advance(end - time);
+            return self.search.advance(end - time).and_then(|()| self.explain());
         }
         let counted = (end - time).min(LONGEST_COUNT).min((DEAREST_COUNT / self.size().population) as u64);
         if counted < end - time {
@@ -208,9 +211,16 @@ impl Inquiry<'_, '_> {
             self.search.advance(end - time - counted)?;
         }
         self.populations.extend(self.search.populations(counted)?);
-        if let Some(law) = Linear::fit(&self.populations, end) {
-            let emission = self.search.emission(law.period(), self.most, &self.anchor, &mut self.finder)?;
-            self.theory = Some(Theory { law, emission, time: end });
+        self.theory = Linear::fit(&self.populations, end).map(|law| Theory { law, emission: None, time: end });
+        self.explain()
+    }
+
+    /// A young theory may lack an emission only because what was left at the start has yet to settle.
+    fn explain(&mut self) -> Result<()> {
+        let time = self.search.time();
+        if let Some(theory) = self.theory.as_mut().filter(|it| it.emission.is_none() && time <= YOUNG_THEORY * it.time)
+        {
+            theory.emission = self.search.emission(theory.law.period(), self.most, &self.anchor, &mut self.finder)?;
         }
         Ok(())
     }

@@ -105,7 +105,8 @@ impl Search<'_> {
     /// All the facts, if the present state comes back after some steps. The transient and the period are known to add up
     /// to more than `floor`.
     pub(super) fn prove(&mut self, mut period: u64, floor: u64) -> Result<Option<Period>> {
-        let (start, now, time) = (self.start.clone(), self.simulation.moment()?, self.time());
+        let (start, time) = (self.start.clone(), self.time());
+        let now = self.mark()?;
         // Most large patterns that repeat at all do so from the start, and then there is little more to find out.
         let from_start = if period > floor { self.shift_after(&start, period)? } else { None };
         let (cyclic, floor) = if from_start.is_some() { (&start, floor) } else { (&now, 0) };

@@ -18,6 +18,8 @@ pub(crate) struct Search<'a> {
     pub(super) is_called_off: bool,
     /// The state that it began with, from which its times are counted.
     pub(super) start: Moment,
+    /// The last two that were marked, as places to run on from.
+    marks: [Moment; 2],
 }
 
 impl<'a> Search<'a> {
@@ -27,7 +29,9 @@ impl<'a> Search<'a> {
         progress: &'a mut dyn FnMut(&BigUint) -> ControlFlow<()>,
         find: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let mut search = Self { start: simulation.moment()?, simulation, progress, is_called_off: false };
+        let start = simulation.moment()?;
+        let mut search =
+            Self { marks: [start.clone(), start.clone()], start, simulation, progress, is_called_off: false };
         let found = find(&mut search);
         let restored = search.rewind();
         found.and_then(|found| restored.map(|()| found))
@@ -82,6 +86,23 @@ impl<'a> Search<'a> {
         self.simulation.restore(self.simulation.system().clone(), moment)
     }
 
+    pub(super) fn mark(&mut self) -> Result<Moment> {
+        let now = self.simulation.moment()?;
+        self.marks = [self.marks[1].clone(), now.clone()];
+        Ok(now)
+    }
+
+    /// Runs to a time from the latest state before it that is at hand.
+    pub(super) fn go_to(&mut self, time: u64) -> Result<()> {
+        let (goal, now) = (&self.start.generation + time, self.simulation.generation().clone());
+        let known = self.marks.iter().chain([&self.start]).filter(|moment| moment.generation <= goal);
+        let latest = known.max_by_key(|moment| &moment.generation).expect("the start is one").clone();
+        if now > goal || now < latest.generation {
+            self.restore(&latest)?;
+        }
+        self.advance(goal - self.simulation.generation())
+    }
+
     pub(super) fn rewind(&mut self) -> Result<()> {
         self.restore(&self.start.clone())
     }
@@ -118,8 +139,7 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn shift_after(&mut self, start: &Moment, steps: u64) -> Result<Option<Shift>> {
-        self.restore(start)?;
-        self.advance(steps)?;
+        self.go_to(self.time_of(&start.generation) + steps)?;
         self.shift_since(start)
     }
 }

@@ -10,7 +10,7 @@ use crate::model::area::Area;
 use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::{ToPrimitive, Zero};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// Cells that are farther apart than this have no neighbour in common.
@@ -135,12 +135,6 @@ impl Census {
                 |(object, code): &'a (Body, String)| (Body { place: body.place, ..object.clone() }, code.as_str());
             body.orbit.objects(physics).iter().map(placed)
         })
-    }
-
-    pub fn counts<'a>(&'a self, physics: &'a Physics) -> BTreeMap<&'a str, u64> {
-        let mut counts = BTreeMap::new();
-        self.objects(physics).for_each(|(_, code)| *counts.entry(code).or_default() += 1);
-        counts
     }
 
     /// The least period of the whole, and its velocity, if there are bodies and they all keep pace.
