@@ -88,11 +88,19 @@ impl Pattern {
         if self.population() != other.population() {
             return Ok(None);
         }
+        let [sides, other_sides] = [self, other].map(|pattern| pattern.bounds().map(|it| [it.width, it.height]));
+        let fits = |transform: Transform| {
+            let swaps = usize::from(transform.symmetry().swaps);
+            sides.iter().zip(&other_sides).all(|(own, other)| own[swaps] == other[0] && own[1 - swaps] == other[1])
+        };
         self.beside(other, &Budget::NONE, |store, own, theirs| {
             for &transform in transforms {
                 let grid = turned_grid(self.topology(), transform);
                 let grid =
                     if grid == other.topology() && matches!(grid, Topology::Torus(_)) { grid } else { Topology::Plane };
+                if grid == Topology::Plane && !fits(transform) {
+                    continue;
+                }
                 let turned = turned(store, own, transform, grid)?;
                 if let Some([dx, dy]) = store.shift_between(&turned, theirs, grid)? {
                     return Ok(Some(Placement { transform, dx, dy }));

@@ -9,7 +9,6 @@ use crate::kernel::SQUARE_SIDE;
 use crate::model::grid::BLOCK_SIDE;
 use crate::model::topology::{Shift, Size};
 use num_bigint::BigInt;
-use num_integer::Integer;
 use num_traits::ToPrimitive;
 use std::sync::LazyLock;
 
@@ -22,9 +21,8 @@ impl Store {
     /// The fingerprint that the dead cells of a finite grid would have.
     pub fn dead_fingerprint(&self, tree: Tree, size: Size) -> u64 {
         let [across, down] = [0, 1].map(|axis| {
-            // The sum of a geometric series. To divide is to multiply by the power PRIME - 2.
-            let [first, beyond] =
-                [size.span(axis).start, size.span(axis).end].map(|at| signed_power(BASES[axis], at.into()));
+            // The sum of a geometric series.
+            let [first, beyond] = [size.span(axis).start, size.span(axis).end].map(|at| signed_power(axis, at.into()));
             multiply((beyond + PRIME - first) % PRIME, power(BASES[axis] - 1, PRIME - 2))
         });
         digest((0u64, (multiply(across, down) + PRIME - self.power_sums(&[tree], &Shift::default())[0]) % PRIME))
@@ -33,8 +31,7 @@ impl Store {
     fn power_sums(&self, layers: &[Tree], anchor: &Shift) -> Vec<u64> {
         let mut sum = PowerSum::new(self, layers.iter().map(|tree| tree.level).max().unwrap_or(0));
         let of_layer = |tree: &Tree| {
-            let [x, y] =
-                [0, 1].map(|axis| signed_power(BASES[axis], tree.origin[axis] - tree.radius() - &anchor[axis]));
+            let [x, y] = [0, 1].map(|axis| signed_power(axis, tree.origin[axis] - tree.radius() - &anchor[axis]));
             multiply(multiply(x, y), descend(tree.level, || sum.of(tree.id, tree.level)))
         };
         layers.iter().map(of_layer).collect()
@@ -44,6 +41,9 @@ impl Store {
 const PRIME: u64 = (1 << 61) - 1;
 /// X and Y: any large numbers will do.
 const BASES: [u64; 2] = [0x0a2f_98b7_1d3c_64e5, 0x1549_c0de_73a1_8f2b];
+
+/// To divide is to multiply by the power PRIME - 2.
+static INVERSES: LazyLock<[u64; 2]> = LazyLock::new(|| BASES.map(|base| power(base, PRIME - 2)));
 
 fn multiply(a: u64, b: u64) -> u64 {
     let product = u128::from(a) * u128::from(b);
@@ -55,8 +55,10 @@ fn power(base: u64, exponent: u64) -> u64 {
     digits.fold(1, |so_far, digit| multiply(multiply(so_far, so_far), if digit { base } else { 1 }))
 }
 
-fn signed_power(base: u64, exponent: BigInt) -> u64 {
-    power(base, exponent.mod_floor(&(PRIME - 1).into()).to_u64().unwrap_or(0))
+/// X or Y to any power.
+fn signed_power(axis: usize, exponent: BigInt) -> u64 {
+    let base = if exponent < BigInt::ZERO { INVERSES[axis] } else { BASES[axis] };
+    power(base, (exponent.magnitude() % (PRIME - 1)).to_u64().expect("it is a remainder"))
 }
 
 /// The sum of X^x over each byte that might be at each place in a row, and Y^y for each row.
@@ -93,15 +95,14 @@ impl Fingerprint {
 
     pub fn add(&mut self, corner: [i64; 2], rows: &[u64]) {
         let [x, y] = [0, 1].map(|axis| {
-            let exponent = corner[axis].rem_euclid(PRIME as i64 - 1) as u64;
-            *self.powers[axis].entry(corner[axis]).or_insert_with(|| power(BASES[axis], exponent))
+            *self.powers[axis].entry(corner[axis]).or_insert_with(|| signed_power(axis, corner[axis].into()))
         });
         self.sum = (self.sum + multiply(multiply(x, y), sum_of_rows(rows.iter().copied()))) % PRIME;
     }
 
     /// What [`Store::fingerprint`] gives for the same cells.
     pub fn finish(self, anchor: &Shift) -> u64 {
-        let [x, y] = [0, 1].map(|axis| signed_power(BASES[axis], -&anchor[axis]));
+        let [x, y] = [0, 1].map(|axis| signed_power(axis, -&anchor[axis]));
         digest((0u64, multiply(multiply(x, y), self.sum)))
     }
 }

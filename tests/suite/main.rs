@@ -1,5 +1,6 @@
 //! The integration tests, as one program so that they link once.
 
+mod algebra;
 mod automata;
 mod cells;
 #[cfg(feature = "cli")]
@@ -12,12 +13,16 @@ mod engines;
 mod experiments;
 mod formats;
 mod golly;
+mod hits;
+mod identities;
 #[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
 mod lost_work;
 mod naive;
 mod ordinary_files;
 mod periods;
 mod pictures;
+#[cfg(feature = "cli")]
+mod questions;
 mod rule_files;
 mod rules;
 mod states;
@@ -26,4 +31,5 @@ mod streams;
 mod support;
 #[cfg(all(feature = "cli", unix))]
 mod terminal;
+mod workspaces;
 mod worlds;

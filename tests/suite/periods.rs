@@ -164,3 +164,28 @@ fn a_box_at_an_edge_sees_what_a_naive_simulator_does() {
         }
     }
 }
+
+#[test]
+fn an_expected_period_is_proved_and_divided_down_to_the_least() {
+    let least = |text: &str, steps: lifeleap::BigUint| {
+        let found = read(text).period_dividing(steps, |_| {}).unwrap()?;
+        Some(format!("{:?} {} ({}, {})", found.kind, found.period, found.dx, found.dy))
+    };
+    assert_eq!(least("xp15_4r4z4r4", 6300u32.into()).unwrap(), "Oscillator 15 (0, 0)");
+    assert_eq!(least(GLIDER, lifeleap::parse_steps("10^30").unwrap()).unwrap(), "Spaceship 4 (1, 1)");
+    assert_eq!(least("xs4_33", 1_000_003u32.into()).unwrap(), "Still 1 (0, 0)");
+    // The last becomes a block, but is not one yet.
+    for (text, steps) in [("xp15_4r4z4r4", 50u32), (GLIDER, 2), ("x = 2, y = 2\n2o$o!", 4)] {
+        assert_eq!(least(text, steps.into()), None, "{text}");
+    }
+    assert!(read(GLIDER).period_dividing(0u32, |_| {}).is_err());
+}
+
+#[test]
+fn a_period_that_is_a_huge_power_of_two_is_found_by_the_scout() {
+    // Baby steps would take days to get so far.
+    let mut pattern = read(GLIDER);
+    pattern.fill(&Rect::new(40, 0, 2u32, 2u32), 1).unwrap();
+    pattern.set_topology(Topology::Torus(Size::new(1 << 40, 1 << 40).unwrap())).unwrap();
+    assert_eq!(summary(&mut pattern, 1 << 50), format!("Oscillator 0 {0} (0, 0) {0}", 1u64 << 42));
+}

@@ -1,0 +1,101 @@
+//! Patterns that share a store.
+
+use crate::cells::*;
+use lifeleap::{Engine, Error, Operation, Pattern, Rect, Settings, Workspace};
+use std::ops::ControlFlow;
+
+fn soup(rule: &str, seed: u64) -> Pattern {
+    let mut soup = read(format!("x = 0, y = 0, rule = {rule}\n!"));
+    soup.fill_randomly(&Rect::new(0, 0, 24u32, 24u32), 0.4, seed).unwrap();
+    soup
+}
+
+#[test]
+fn a_copy_adds_no_nodes_and_its_run_reuses_the_results_of_the_first() {
+    let workspace = Workspace::new(&settings(|all| all.engine = Engine::Hashlife));
+    let mut first = workspace.adopt(&example("acorn.rle")).unwrap();
+    let nodes = first.sample().nodes;
+    let mut second = first.clone();
+    assert_eq!(second.sample().nodes, nodes);
+    let misses = |pattern: &Pattern| pattern.sample().lookups - pattern.sample().hits;
+    first.advance(2000u32).unwrap();
+    let after_one = misses(&first);
+    assert_eq!(second, example("acorn.rle"));
+    second.advance(2000u32).unwrap();
+    assert!(after_one > 1000 && misses(&second) == after_one);
+    assert_eq!(first, second);
+}
+
+#[test]
+fn patterns_under_several_rules_outlive_many_collections_within_one_limit() {
+    const RULES: [&str; 3] = ["B3/S23", "B36/S23", "345/2/4:T50,50"];
+    for engine in [Engine::Hashlife, Engine::Auto, Engine::Tiles] {
+        let workspace = Workspace::new(&settings(|all| (all.engine, all.max_memory) = (engine, Some(256 << 10))));
+        let mut pairs: Vec<_> = (0..12)
+            .map(|seed| soup(RULES[seed as usize % 3], seed))
+            .map(|own| (workspace.adopt(&own).unwrap(), own))
+            .collect();
+        for round in 0..12 {
+            for (shared, own) in &mut pairs {
+                let before = shared.clone();
+                for pattern in [&mut *shared, own] {
+                    pattern.advance(25u32).unwrap();
+                    pattern.set_cell(round, 3, 1).unwrap();
+                }
+                assert_eq!((before.generation() + 25u32, &*shared), (shared.generation().clone(), &*own));
+            }
+        }
+        assert!(engine != Engine::Hashlife || pairs[0].0.sample().collections > 2);
+    }
+}
+
+#[test]
+fn a_shared_pattern_changes_its_rule_answers_questions_and_leaves_without_touching_its_copies() {
+    let glider = Workspace::new(&Settings::default()).adopt(&read(GLIDER)).unwrap();
+    let (mut copy, start) = (glider.clone(), glider.snapshot());
+    copy.set_name("renamed");
+    copy.set_rule("B2/S".parse().unwrap()).unwrap();
+    copy.advance(3u32).unwrap();
+    assert!(
+        copy.workspace().is_some() && copy.combined(Operation::Or, &glider).unwrap().population() > copy.population()
+    );
+    copy.restore(&start).unwrap();
+    assert_eq!(copy.period(100u32, |_| {}).unwrap().unwrap().period, 4u32.into());
+    assert_eq!(copy.identify(100u32, |_| ControlFlow::Continue(())).unwrap().apgcode.unwrap(), "xq4_153");
+    assert_eq!((&copy, glider.name(), cells_of(&glider)), (&glider, None, glider_at(0, 0)));
+    assert!(
+        copy.detached().is_ok_and(|own| own.workspace().is_none() && own == glider && own.name() == Some("renamed"))
+    );
+}
+
+#[test]
+fn a_run_that_fails_leaves_every_pattern_usable() {
+    let workspace = Workspace::new(&settings(|all| all.max_memory = Some(128 << 10)));
+    let (glider, mut seeds) = (workspace.adopt(&read(GLIDER)).unwrap(), workspace.adopt(&soup("B2/S", 1)).unwrap());
+    assert!(matches!(seeds.advance(100_000u32), Err(Error::OutOfMemory { .. })));
+    let mut expected = soup("B2/S", 1);
+    expected.advance(seeds.generation().clone()).unwrap();
+    assert_eq!((seeds.fingerprint(), cells_of(&glider)), (expected.fingerprint(), glider_at(0, 0)));
+}
+
+#[test]
+fn threads_take_turns() {
+    let workspace = Workspace::new(&settings(|all| all.max_memory = Some(1 << 20)));
+    let run = |seed: u64| {
+        let mut own = soup("B3/S23", seed);
+        let mut shared = workspace.adopt(&own).unwrap();
+        (0..40).for_each(|_| shared.advance(10u32).unwrap());
+        own.advance(400u32).unwrap();
+        assert_eq!(shared, own);
+    };
+    std::thread::scope(|scope| (0..4).for_each(|seed| _ = scope.spawn(move || run(seed))));
+}
+
+#[test]
+#[should_panic = "a callback used a pattern of the workspace that called it"]
+fn a_callback_that_would_wait_for_its_own_turn_panics() {
+    let glider = Workspace::new(&Settings::default()).adopt(&read(GLIDER)).unwrap();
+    let _ = glider
+        .clone()
+        .advance_with(8u32, |_| glider.bounds().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())));
+}
