@@ -18,8 +18,10 @@ const FIRST_HORIZON: u64 = 16;
 /// A key with its times, in a map that is growing.
 const BYTES_PER_KEY: u64 = 160;
 /// The scout has so many times the hunter's time for each doubling that it is ahead, within these bounds.
-const SHARE_PER_LEAD: f64 = 0.2;
-const SHARES: [f64; 2] = [0.2, 1.5];
+const SHARE_PER_LEAD: f64 = 0.5;
+const SHARES: [f64; 2] = [0.2, 4.0];
+/// That is halved once it has had so many seconds in vain, and goes on falling.
+const HOPEFUL_SECONDS: f64 = 8.0;
 /// Saving a state and coming back to it takes about as long as making so many keys.
 const KEYS_PER_DETOUR: f64 = 50.0;
 
@@ -32,9 +34,10 @@ pub(super) struct Hunt {
     time: u64,
     /// Where the scout is, unless it has nowhere left to look.
     scout: Option<Moment>,
-    /// In seconds: what the scout is owed, what the hunter has spent since it last marked its place, and what the last
-    /// key took.
+    /// In seconds: what the scout is owed and has had, what the hunter has spent since it last marked its place, and what
+    /// the last key took.
     owed: f64,
+    scouted: f64,
     unmarked: f64,
     key_seconds: f64,
 }
@@ -42,7 +45,17 @@ pub(super) struct Hunt {
 impl Hunt {
     pub fn new(search: &Search, most: u64) -> Self {
         let scout = Some(search.start.clone());
-        Self { most, horizon: 0, seen: new_map(), time: 0, scout, owed: 0.0, unmarked: 0.0, key_seconds: 0.0 }
+        Self {
+            most,
+            horizon: 0,
+            seen: new_map(),
+            time: 0,
+            scout,
+            owed: 0.0,
+            scouted: 0.0,
+            unmarked: 0.0,
+            key_seconds: 0.0,
+        }
     }
 
     pub fn horizon(&self) -> u64 {
@@ -62,7 +75,8 @@ impl Hunt {
         }
         let (seconds, detour) = (started.elapsed().as_secs_f64(), KEYS_PER_DETOUR * self.key_seconds);
         let lead = self.scout.as_ref().map_or(0.0, |scout| search.time_of(&scout.generation) as f64 / self.time as f64);
-        self.owed += seconds * (lead.log2() * SHARE_PER_LEAD).clamp(SHARES[0], SHARES[1]);
+        self.owed += seconds * (lead.log2() * SHARE_PER_LEAD).clamp(SHARES[0], SHARES[1])
+            / (1.0 + self.scouted / HOPEFUL_SECONDS);
         self.unmarked += seconds;
         if self.is_over() || self.unmarked < detour {
             return Ok(None);
@@ -72,7 +86,8 @@ impl Hunt {
         let Some(scout) = self.scout.take_if(|_| self.owed > detour) else { return Ok(None) };
         let started = Instant::now();
         let found = self.send_scout(search, &scout, || started.elapsed().as_secs_f64());
-        self.owed -= started.elapsed().as_secs_f64();
+        let seconds = started.elapsed().as_secs_f64();
+        (self.owed, self.scouted) = (self.owed - seconds, self.scouted + seconds);
         found
     }
 

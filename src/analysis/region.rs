@@ -16,8 +16,6 @@ use num_traits::ToPrimitive;
 
 /// Steps watched at a time. A bitmap with this much margin shows them all, while the whole pattern makes one jump.
 const GLANCE: u64 = 64;
-/// In cells.
-const LARGEST_BITMAP: u64 = 1 << 22;
 const FIRST_WATCH: u64 = 4 * GLANCE;
 const SPOT_CHECKS: u64 = 64;
 const LAPS: [[i8; 2]; 8] = [[-1, -1], [0, -1], [1, -1], [-1, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
@@ -79,12 +77,11 @@ impl Search<'_> {
         let Some((mut now, corner)) = self.surroundings(region)? else {
             return (0..steps).map(|_| self.hash_and_step(region)).collect();
         };
-        let sides = [&region.width, &region.height].map(|side| side.to_usize().expect("the bitmap is small"));
+        let (sides, mut inside) = (region.small_sides(), Grid::small(region.small_sides()));
         let (mut next, mut stepper) =
             (Grid::small(now.sides()), PlainStepper::new(now.sides(), self.simulation.budget())?);
         let (is_odd, stride) = (self.simulation.generation().bit(0), now.stride());
         let hashes = (0..steps as usize).map(|step| {
-            let mut inside = Grid::small(sides);
             now.crop_into(corner, &mut inside);
             // Rows that are farther from the box than there are steps left can no longer reach it.
             let (reach, first) = (steps as usize - step - 1, corner[1] as usize);
@@ -92,7 +89,7 @@ impl Search<'_> {
             let rows = &mut next.words_mut()[top * stride..bottom * stride];
             stepper.step(self.simulation.kernel(), &now, Edges::Walled, is_odd != (step % 2 == 1), top, rows);
             std::mem::swap(&mut now, &mut next);
-            digest(inside)
+            digest(&inside)
         });
         let hashes = hashes.collect();
         self.advance(steps).map(|()| hashes)
@@ -102,7 +99,7 @@ impl Search<'_> {
     fn surroundings(&mut self, region: &Rect) -> Result<Option<(Grid, [i64; 2])>> {
         let (system, wider) = (self.simulation.system(), region.grown(GLANCE));
         let (area, torus) = match system.topology {
-            _ if !is_small(&wider) || !system.shows_stored_cells() => return Ok(None),
+            _ if !wider.is_small() || !system.shows_stored_cells() => return Ok(None),
             Topology::Surface(_) => return Ok(None),
             Topology::Plane => (wider, None),
             Topology::Bounded(size) => (size.rect().intersection(&wider).expect("the box is in the grid"), None),
@@ -123,7 +120,7 @@ impl Search<'_> {
     }
 
     fn hash_and_step(&mut self, region: &Rect) -> Result<u64> {
-        let hash = match is_small(region) {
+        let hash = match region.is_small() {
             true => digest(self.simulation.excerpt(region)?),
             false => self.read_inside(region, |store, inside| store.fingerprint(inside, &region.start()))?,
         };
@@ -136,11 +133,6 @@ impl Search<'_> {
             Ok(read(store, &inside))
         })
     }
-}
-
-/// Whether a box is cheaper to watch as a bitmap than in the tree.
-fn is_small(area: &Rect) -> bool {
-    (&area.width + 63u32) * &area.height <= LARGEST_BITMAP.into()
 }
 
 /// The least p for which each item equals the one p later: the length, less the longest prefix that is also a suffix.

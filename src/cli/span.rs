@@ -8,8 +8,10 @@ use lifeleap::{BigUint, Pattern, Rect, Run, Schedule, Stop};
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-/// How far a run goes that waits for a hit, and has no other end.
-const LONGEST_WAIT: u128 = 1 << 64;
+/// How far a run goes that waits for a hit, and has no other end: 2^64 steps, or more if the box is very far.
+fn longest_wait(area: &Rect) -> BigUint {
+    BigUint::from(1u32) << (area.x.bits().max(area.y.bits()) + 32).clamp(64, 4095)
+}
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("end").args(["steps", "to", "at", "until_hit"]).multiple(true))]
@@ -26,7 +28,7 @@ pub struct Span {
     /// Give these steps, such as 1e3,1e6
     #[arg(long, value_name = "N,...", value_parser = steps, value_delimiter = ',', conflicts_with = "every")]
     at: Vec<BigUint>,
-    /// Stop at the first generation that has a live cell in this box, if that is sooner [default --steps: 2^64]
+    /// Stop at the first generation that has a live cell in this box, if that is sooner; without --steps, wait 2^64 or more
     #[arg(long, value_name = "X,Y,W,H", value_parser = area, allow_hyphen_values = true)]
     until_hit: Option<Rect>,
 }
@@ -74,10 +76,8 @@ impl Span {
             Some(to) => Some(to - &start),
             None => self.steps.clone(),
         };
-        let steps = steps
-            .or(self.at.iter().max().cloned())
-            .or(self.until_hit.as_ref().map(|_| LONGEST_WAIT.into()))
-            .unwrap_or_default();
+        let steps =
+            steps.or(self.at.iter().max().cloned()).or(self.until_hit.as_ref().map(longest_wait)).unwrap_or_default();
         if let Some(late) = self.at.iter().find(|&at| *at > steps) {
             return Err(bad_input(format!("--at {late} is beyond the last step, {steps}")));
         }

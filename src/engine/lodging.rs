@@ -23,7 +23,7 @@ impl Simulation {
     pub fn check_in(&mut self, layers: &[Pin], generation: &BigUint) {
         self.owner.check_in(layers);
         self.generation.clone_from(generation);
-        (self.cycles, self.age, self.calls) = (CycleFinder::new(&self.setup.budget), 0.0, 0.0);
+        (self.cycles, self.age, self.calls) = (CycleFinder::new(&self.setup.budget), 0.0, (0.0, 0.0));
         self.planner = Planner::new(self.setup.system.topology.size().is_some()).with_grace(GRACE);
     }
 

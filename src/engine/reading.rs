@@ -155,20 +155,32 @@ impl Simulation {
         })
     }
 
-    /// The stored cells as trees of another store.
-    pub(super) fn plant_stored(&self, store: &mut Store) -> Result<Vec<Tree>> {
-        self.need.note(Need::Trees);
+    /// The stored cells as trees of another store, or at least those that are in some area.
+    pub(super) fn plant_stored(&self, store: &mut Store, area: Option<&Rect>) -> Result<Vec<Tree>> {
         let cells = self.owner.engine().cells();
-        match cells.form {
+        match (cells.form, area.filter(|area| area.is_small())) {
             // What carries them over would otherwise take half the room.
-            Form::Trees(own, layers) => Frozen::new(own, layers, &Budget::NONE)?.thaw(store),
-            _ => cells.plant(store),
+            (Form::Trees(own, layers), _) => {
+                self.need.note(Need::Trees);
+                Frozen::new(own, layers, &Budget::NONE)?.thaw(store)
+            }
+            (_, Some(area)) => {
+                let (origin, sides) = (block_corner(area.start()), area.small_sides());
+                let corner =
+                    [0, 1].map(|axis| (&area.start()[axis] - &origin[axis]).to_i64().expect("it is in the block"));
+                Cells { form: Form::Bitmaps(&cells.excerpt(&area.start(), sides)?, corner), origin: &origin }
+                    .plant(store)
+            }
+            (_, None) => {
+                self.need.note(Need::Trees);
+                cells.plant(store)
+            }
         }
     }
 
     /// The shown cells of a small rectangle, in each layer.
     pub fn excerpt(&mut self, area: &Rect) -> Result<Vec<Grid>> {
-        let sides = [&area.width, &area.height].map(|side| side.to_usize().expect("it is small"));
+        let sides = area.small_sides();
         let (cells, grid) = (self.owner.engine().cells(), self.inverted_grid());
         let bytes = Grid::bytes_for(sides.map(|side| side as u64));
         let is_much = self.setup.system.topology.size().is_some_and(|size| 2 * bytes >= size.bitmap_bytes());

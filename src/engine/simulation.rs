@@ -14,9 +14,10 @@ use crate::hashlife::LONGEST_RANGE;
 use crate::memory::Budget;
 use crate::model::automaton::System;
 use crate::model::grid::Grid;
+use crate::model::number::approximate;
 use crate::model::rule::Rule;
 use crate::model::schedule::Schedule;
-use crate::model::topology::Size;
+use crate::model::topology::{Rect, Size};
 use crate::quadtree::{Store, Tree};
 use crate::settings::{Engine, Settings};
 use crate::stats::{Method, Sample, Stats};
@@ -38,8 +39,8 @@ pub(crate) struct Simulation {
     pub(super) clock: Clock,
     /// The steps since the cells were last put in from outside.
     pub(super) age: f64,
-    /// Of [`Self::advance`].
-    pub(super) calls: f64,
+    /// Of [`Self::advance`]: how many there have been, and their steps.
+    pub(super) calls: (f64, f64),
 }
 
 impl Simulation {
@@ -55,7 +56,7 @@ impl Simulation {
             is_pictured: false.into(),
             clock: real_clock(),
             age: 0.0,
-            calls: 0.0,
+            calls: (0.0, 0.0),
         }
     }
 
@@ -95,9 +96,14 @@ impl Simulation {
 
     /// The same cells, with a memory limit of their own and no memo.
     pub fn copy(&self) -> Result<Self> {
+        self.copy_of(None)
+    }
+
+    /// The same, but it may leave out those that are not in some area.
+    pub fn copy_of(&self, area: Option<&Rect>) -> Result<Self> {
         let Setup { system, settings, .. } = &self.setup;
         let mut store = Store::new(settings, &Budget::new(settings.max_memory));
-        let stored = self.plant_stored(&mut store)?;
+        let stored = self.plant_stored(&mut store, area)?;
         let setup = Setup::new(system.clone(), settings, store.budget(), Output::Trees);
         let owner = Owner::of_trees(store, &stored, &setup)?;
         Ok(Self::new(setup, self.generation.clone(), owner))
@@ -170,8 +176,11 @@ impl Simulation {
 
     /// Advances by some steps, unless `progress` asks for a pause. Whoever does this often will probably go on.
     pub fn advance(&mut self, steps: BigUint, progress: impl FnMut(&BigUint) -> ControlFlow<()>) -> Result<()> {
-        let mut itinerary = Itinerary::new(Schedule::only(steps), self.generation.clone()).with_sequels(self.calls);
-        self.calls += 1.0;
+        // Many short runs are no sign that many long ones will follow.
+        let ((calls, past), now) = (self.calls, approximate(&steps));
+        let sequels = calls.min((past / now.max(1.0)).floor());
+        let mut itinerary = Itinerary::new(Schedule::only(steps), self.generation.clone()).with_sequels(sequels);
+        self.calls = (calls + 1.0, past + now);
         itinerary.next_stop(self, progress).map(|_| ())
     }
 

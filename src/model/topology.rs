@@ -176,6 +176,16 @@ impl Rect {
         self.intersection(self).map(|_| ()).ok_or_else(|| crate::Error::invalid("a rectangle must be at least 1 x 1"))
     }
 
+    /// Whether it is cheaper to read as a bitmap than as a tree.
+    pub(crate) fn is_small(&self) -> bool {
+        const MOST_CELLS: u32 = 1 << 22;
+        (&self.width + 63u32) * &self.height <= MOST_CELLS.into()
+    }
+
+    pub(crate) fn small_sides(&self) -> [usize; 2] {
+        [&self.width, &self.height].map(|side| side.try_into().expect("it is small"))
+    }
+
     pub(crate) fn start(&self) -> [BigInt; 2] {
         [self.x.clone(), self.y.clone()]
     }

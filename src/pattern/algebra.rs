@@ -32,7 +32,9 @@ impl Pattern {
     /// If the rectangle is empty, or memory runs out.
     pub fn cropped(&self, area: &Rect) -> Result<Self> {
         area.check()?;
-        self.derived(self.topology(), |store, layers| layers.iter().map(|&layer| store.crop(layer, area)).collect())
+        let mut copy = Self { frame: None, ..self.in_home(self.home.copy_of(Some(area))?) };
+        let crop = |store: &mut Store, layers: &[Tree]| layers.iter().map(|&layer| store.crop(layer, area)).collect();
+        copy.revise(self.home.system().clone(), crop).map(|()| copy)
     }
 
     /// Moved east and south, and round the edges of a torus.

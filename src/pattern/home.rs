@@ -5,6 +5,7 @@ use crate::engine::{Moment, Simulation};
 use crate::error::Result;
 use crate::memory::Budget;
 use crate::model::automaton::System;
+use crate::model::topology::Rect;
 use crate::quadtree::{Pin, Store, Tree};
 use crate::settings::Settings;
 use num_bigint::BigUint;
@@ -59,9 +60,10 @@ impl Home {
         }
     }
 
-    pub fn copy(&self) -> Result<Self> {
+    /// It may leave out the cells that are not in some area.
+    pub fn copy_of(&self, area: Option<&Rect>) -> Result<Self> {
         match self {
-            Self::Own(simulation) => simulation.copy().map(Self::from),
+            Self::Own(simulation) => simulation.copy_of(area).map(Self::from),
             Self::Shared(lodger) => Ok(Self::Shared(lodger.clone())),
         }
     }

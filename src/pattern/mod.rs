@@ -67,7 +67,7 @@ impl Pattern {
     /// # Errors
     /// If memory runs out.
     pub fn try_clone(&self) -> Result<Self> {
-        self.home.copy().map(|home| self.in_home(home))
+        self.home.copy_of(None).map(|home| self.in_home(home))
     }
 
     /// A copy that is in no workspace.

@@ -2,7 +2,7 @@
 
 use crate::cells::*;
 use fastrand::Rng;
-use lifeleap::{BigInt, BigUint, Format, Operation, Pattern, Rect, Settings, Transform, Workspace};
+use lifeleap::{BigInt, BigUint, Engine, Format, Operation, Pattern, Rect, Settings, Transform, Workspace};
 use std::collections::{BTreeMap, BTreeSet};
 
 type States = BTreeMap<(i64, i64), u8>;
@@ -236,4 +236,25 @@ fn cells_are_set_in_order_and_what_cannot_be_is_refused() {
     assert_eq!(wires.combined(Operation::Xor, &life).unwrap().populations(), [6u32, 0, 1].map(BigUint::from));
     let other_rule = pattern_of("WireWorld", &states(&life));
     assert!(life != other_rule && life.has_same_cells(&other_rule).unwrap());
+}
+
+#[test]
+fn a_box_is_cut_out_of_whichever_engine_has_the_cells() {
+    for rule in ["B3/S23", "B3/S23:T100,90", "345/2/4"] {
+        for engine in [Engine::Hashlife, Engine::Dense, Engine::Tiles] {
+            let text = format!("x = 0, y = 0, rule = {rule}\n!");
+            let mut soup = Pattern::read(text.as_bytes(), &settings(|all| all.engine = engine)).unwrap();
+            soup.fill_randomly(&Rect::new(-45, -45, 90u32, 90u32), 0.4, 1).unwrap();
+            soup.advance(9u32).unwrap();
+            let mut inside = states(&soup);
+            inside.retain(|&(x, y), _| (-7..63).contains(&x) && (-70..10).contains(&y));
+            assert_eq!(
+                states(&soup.cropped(&Rect::new(-7, -70, 70u32, 80u32)).unwrap()),
+                inside,
+                "{rule} on {engine:?}"
+            );
+            assert_eq!(soup.cropped(&Rect::new(BigInt::from(1) << 99, 0, 9u32, 9u32)).unwrap().bounds(), None);
+            assert_ran(engine, &soup.stats());
+        }
+    }
 }
