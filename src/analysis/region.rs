@@ -6,11 +6,12 @@
 use super::period::Period;
 use super::search::Search;
 use crate::error::Result;
-use crate::hash::digest;
+use crate::hash::{Map, digest, new_map};
 use crate::kernel::PlainStepper;
 use crate::model::grid::Grid;
 use crate::model::topology::{Edges, Rect, Topology};
 use crate::quadtree::{Store, Tree};
+use hashbrown::hash_map::Entry;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -18,7 +19,12 @@ use num_traits::ToPrimitive;
 const GLANCE: u64 = 64;
 const FIRST_WATCH: u64 = 4 * GLANCE;
 const SPOT_CHECKS: u64 = 64;
+/// So many glances are remembered.
+const MOST_KNOWN: usize = 1 << 10;
 const LAPS: [[i8; 2]; 8] = [[-1, -1], [0, -1], [1, -1], [-1, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
+
+/// What glances saw, by a hash of all that they depend on.
+type Known = Map<u64, Vec<u64>>;
 
 impl Search<'_> {
     /// `None` if no period was seen within `most` steps.
@@ -26,16 +32,16 @@ impl Search<'_> {
         let Some(region) = &self.simulation.system().topology.clip(region) else {
             return Ok((most > 1).then(|| Period::in_place(0, 1u32, true)));
         };
-        let (mut seen, mut wanted) = (Vec::new(), FIRST_WATCH.min(most + 1));
+        let (mut seen, mut wanted, known) = (Vec::new(), FIRST_WATCH.min(most + 1), &mut new_map());
         loop {
             let _room = self.simulation.claim(wanted.saturating_mul(2 * size_of::<u64>() as u64))?;
             seen.reserve_exact(wanted as usize - seen.len());
             while (seen.len() as u64) < wanted {
-                seen.extend(self.glance(region, GLANCE.min(wanted - seen.len() as u64))?);
+                seen.extend(self.glance(region, GLANCE.min(wanted - seen.len() as u64), known)?);
             }
             let later = &seen[seen.len() / 2..];
             let period = least_period(later);
-            if 2 * period <= later.len() && self.spot_check(region, &seen, period, most)? {
+            if 2 * period <= later.len() && self.spot_check(region, &seen, period, most, known)? {
                 let transient = (0..seen.len() - period)
                     .rfind(|&step| seen[step] != seen[step + period])
                     .map_or(0, |last| last + 1);
@@ -50,7 +56,7 @@ impl Search<'_> {
     }
 
     /// Whether the last `period` of `seen` forecasts glances spread up to step `most`. Comes back to where it started.
-    fn spot_check(&mut self, region: &Rect, seen: &[u64], period: usize, most: u64) -> Result<bool> {
+    fn spot_check(&mut self, region: &Rect, seen: &[u64], period: usize, most: u64, known: &mut Known) -> Result<bool> {
         let (start, cycle) = (self.simulation.moment()?, &seen[seen.len() - period..]);
         // In glances from now: the first few, then scattered ones, then the last.
         let glances = (most + 1 - seen.len() as u64) / GLANCE;
@@ -63,7 +69,7 @@ impl Search<'_> {
         for spot in spots.into_iter().take_while(|&spot| spot < glances) {
             self.advance((spot - passed) * GLANCE)?;
             let forecast = cycle.iter().cycle().skip((spot * GLANCE % period as u64) as usize);
-            (passed, holds) = (spot + 1, self.glance(region, GLANCE)?.iter().eq(forecast.take(GLANCE as usize)));
+            (passed, holds) = (spot + 1, self.glance(region, GLANCE, known)?.iter().eq(forecast.take(GLANCE as usize)));
             if !holds {
                 break;
             }
@@ -73,10 +79,22 @@ impl Search<'_> {
     }
 
     /// Advances up to [`GLANCE`] steps, and returns a hash of the box before each.
-    fn glance(&mut self, region: &Rect, steps: u64) -> Result<Vec<u64>> {
-        let Some((mut now, corner)) = self.surroundings(region)? else {
+    fn glance(&mut self, region: &Rect, steps: u64, known: &mut Known) -> Result<Vec<u64>> {
+        let Some((now, corner)) = self.surroundings(region)? else {
             return (0..steps).map(|_| self.hash_and_step(region)).collect();
         };
+        if known.len() == MOST_KNOWN {
+            known.clear();
+        }
+        let hashes = match known.entry(digest((&now, steps, self.simulation.generation().bit(0)))) {
+            Entry::Occupied(seen) => seen.get().clone(),
+            Entry::Vacant(new) => new.insert(self.foresee(now, corner, region, steps)?).clone(),
+        };
+        self.advance(steps).map(|()| hashes)
+    }
+
+    /// The same hashes, from a bitmap of the box's surroundings.
+    fn foresee(&self, mut now: Grid, corner: [i64; 2], region: &Rect, steps: u64) -> Result<Vec<u64>> {
         let (sides, mut inside) = (region.small_sides(), Grid::small(region.small_sides()));
         let (mut next, mut stepper) =
             (Grid::small(now.sides()), PlainStepper::new(now.sides(), self.simulation.budget())?);
@@ -91,8 +109,7 @@ impl Search<'_> {
             std::mem::swap(&mut now, &mut next);
             digest(&inside)
         });
-        let hashes = hashes.collect();
-        self.advance(steps).map(|()| hashes)
+        Ok(hashes.collect())
     }
 
     /// All that can reach a box within a glance, and where in that the box starts, if a bitmap can be stepped for it.
