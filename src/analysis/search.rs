@@ -54,17 +54,29 @@ impl<'a> Search<'a> {
         if self.is_called_off { Err(Error::Interrupted) } else { Ok(()) }
     }
 
+    /// The first steps of a longer run, for which the engine is chosen.
+    pub(super) fn advance_towards(&mut self, steps: u64, all: u64) -> Result<()> {
+        self.next_stop(&mut Itinerary::new(Schedule::at([steps, all])?, self.simulation.generation().clone()))
+            .map(|_| ())
+    }
+
+    /// False if there is none.
+    fn next_stop(&mut self, itinerary: &mut Itinerary) -> Result<bool> {
+        let stop = itinerary.next_stop(self.simulation, |generation| {
+            let flow = (self.progress)(generation);
+            self.is_called_off |= flow.is_break();
+            flow
+        })?;
+        if self.is_called_off { Err(Error::Interrupted) } else { Ok(stop.is_some()) }
+    }
+
     /// Advances one step at a time, and returns the population after each.
     pub(super) fn populations(&mut self, steps: u64) -> Result<Vec<i64>> {
         let mut itinerary =
             Itinerary::new(Schedule::every(1u32, steps)?.after(0), self.simulation.generation().clone());
         let mut populations = Vec::with_capacity(steps as usize);
-        while itinerary.next_stop(self.simulation, |_| ControlFlow::Continue(()))?.is_some() {
+        while self.next_stop(&mut itinerary)? {
             populations.push(self.population().try_into().unwrap_or(i64::MAX));
-            self.is_called_off |= (self.progress)(self.simulation.generation()).is_break();
-            if self.is_called_off {
-                return Err(Error::Interrupted);
-            }
         }
         Ok(populations)
     }
