@@ -5,49 +5,12 @@ use super::period::{Period, PeriodKind};
 use super::search::Search;
 use crate::engine::Moment;
 use crate::error::Result;
-use crate::memory::Claim;
 use crate::model::topology::Shift;
-use crate::objects::{
-    BYTES_PER_CELL, Body, Cell, Census, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, largest_orbit, moved,
-    oversized_apgcode,
-};
-use num_bigint::{BigInt, BigUint};
+use crate::objects::{Census, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, moved, oversized_apgcode};
+use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 
-/// The most cells of a pattern that are listed.
-const MOST_LISTED: u64 = 1 << 24;
-/// Listed cells lie within 2 to this power of their anchor.
-const NEAR_BITS: u64 = 56;
-
-/// The cells of one generation, with room to work on them.
-pub(super) struct Listing {
-    pub cells: Vec<Cell>,
-    pub odd: bool,
-    /// The most cells that an orbit has room for.
-    pub largest_orbit: u64,
-    _room: Claim,
-}
-
 impl Search<'_> {
-    /// The cells, placed from an anchor, unless they are too many or too far.
-    pub(super) fn list(&mut self, anchor: &Shift) -> Result<Option<Listing>> {
-        let is_near = |cell: [BigInt; 2]| cell.iter().zip(anchor).all(|(at, anchor)| (at - anchor).bits() <= NEAR_BITS);
-        let is_near = self.simulation.bounds().is_none_or(|bounds| is_near(bounds.start()) && is_near(bounds.end()));
-        let Some(count) = self.population().to_u64().filter(|&count| count <= MOST_LISTED && is_near) else {
-            return Ok(None);
-        };
-        let Ok(_room) = self.simulation.claim(count * BYTES_PER_CELL) else { return Ok(None) };
-        let (mut cells, far, budget) = (Vec::with_capacity(count as usize), 1 << NEAR_BITS, self.simulation.budget());
-        self.simulation.read_stored(|store, layers| {
-            store.for_each_run(layers[0], &anchor.each_ref().map(|at| at - far), budget, |run| {
-                cells.extend((run.x..run.x + run.length).map(|x| Cell { y: run.y as i64 - far, x: x as i64 - far }));
-                Ok(())
-            })
-        })?;
-        let largest_orbit = largest_orbit(budget);
-        Ok(Some(Listing { cells, odd: self.simulation.generation().bit(0), largest_orbit, _room }))
-    }
-
     /// The answer for a pattern whose census is final now. It was at some `earlier` moments, in order, the start among them.
     pub(super) fn settled(
         &mut self,
@@ -58,19 +21,10 @@ impl Search<'_> {
     ) -> Result<Identity> {
         let now = self.time() as i64;
         let lifespan = self.lifespan(census, earlier, anchor, physics)?;
-        let repeats = census.period().map(|(period, [dx, dy, per])| {
-            let laps = BigInt::from(&period / per as u64);
-            Period::on_the_plane(lifespan, period, [dx * &laps, dy * laps])
-        });
+        let repeats = census.period().map(|(period, velocity)| Period::at_velocity(lifespan, period, velocity));
         let repeats = repeats.or(census.bodies.is_empty().then(|| Period::in_place(lifespan, 1u32, true)));
-        let (then, mut objects) = (lifespan as i64 - now, Vec::new());
-        for (body, code) in census.objects(physics) {
-            let ([left, top], [dx, dy]) = (body.bounds_at(then).start, body.orbit.shift);
-            let cells = body.cells_at(then).map(|cell| (cell.x - left, cell.y - top)).collect();
-            let (x, y, period) = (&anchor[0] + left, &anchor[1] + top, body.orbit.period() as u64);
-            objects.push(Object { apgcode: code.into(), x, y, period, dx, dy, cells });
-        }
-        objects.sort_by(|a, b| (&a.y, &a.x).cmp(&(&b.y, &b.x)));
+        let then = lifespan as i64 - now;
+        let objects = objects_of(census, then, anchor, physics);
         let mut identity = ending(repeats, lifespan, census.population_at(then).into(), objects);
         if let Some(whole) = identity.repeats.as_ref().filter(|_| lifespan == 0) {
             identity.apgcode = Some(whole_apgcode(census, then, self.start.generation.bit(0), whole, physics));
@@ -78,17 +32,12 @@ impl Search<'_> {
         Ok(identity)
     }
 
-    /// The answer for a pattern that repeats as a whole, though its parts may meet for ever.
-    pub(super) fn repeating(&mut self, found: Period, anchor: &Shift, physics: &Physics) -> Result<Identity> {
+    /// The answer for a pattern that repeats as a whole, and is too large to be taken apart.
+    pub(super) fn unparted(&mut self, found: Period) -> Result<Identity> {
         self.go_to(found.transient.to_u64().expect("a search reached it"))?;
         let (population, lifespan) = (self.population(), self.time());
-        let listing = if &population * &found.period > (4 * LARGEST_ORBIT).into() { None } else { self.list(anchor)? };
-        let orbit = listing.and_then(|it| Orbit::of(it.cells, it.odd, physics, u64::MAX, it.largest_orbit));
-        if orbit.is_some() || population.is_zero() {
-            let census =
-                Census::of(orbit.into_iter().map(|orbit| Body { orbit: orbit.into(), place: [0; 2] }).collect());
-            let start = self.start.clone();
-            return self.settled(&census, &[start], anchor, physics);
+        if population.is_zero() {
+            return Ok(ending(Some(found), lifespan, population, Vec::new()));
         }
         let [x, y] = self.simulation.bounds().map(|bounds| bounds.start()).unwrap_or_default();
         let code = oversized_apgcode(&found.period, found.kind == PeriodKind::Spaceship, &population);
@@ -134,7 +83,24 @@ impl Search<'_> {
     }
 }
 
-fn ending(repeats: Option<Period>, lifespan: u64, population: BigUint, objects: Vec<Object>) -> Identity {
+/// Where they are at some time.
+pub(super) fn objects_of(census: &Census, time: i64, anchor: &Shift, physics: &Physics) -> Vec<Object> {
+    let objects = census.objects(physics).map(|(body, code)| {
+        let ([left, top], [dx, dy]) = (body.bounds_at(time).start, body.orbit.shift);
+        let cells = body.cells_at(time).map(|cell| (cell.x - left, cell.y - top)).collect();
+        let (x, y, period) = (&anchor[0] + left, &anchor[1] + top, body.orbit.period() as u64);
+        Object { apgcode: code.into(), x, y, period, dx, dy, cells }
+    });
+    objects.collect()
+}
+
+pub(super) fn ending(
+    repeats: Option<Period>,
+    lifespan: u64,
+    population: BigUint,
+    mut objects: Vec<Object>,
+) -> Identity {
+    objects.sort_by(|a, b| (&a.y, &a.x).cmp(&(&b.y, &b.x)));
     let mut identity = repeats.map(Identity::of_period).unwrap_or_default();
     if identity.kind != IdentityKind::Dies && (lifespan > 0 || identity.repeats.is_none()) {
         identity.kind = IdentityKind::Settles;

@@ -155,11 +155,9 @@ impl Trial<'_, '_> {
     /// The objects among some cells, if they have settled.
     fn counts(&mut self, cells: &[Cell], effort: Effort) -> Option<Counts> {
         let effort = Effort { cells: effort.cells.min(self.largest_orbit), ..effort };
-        let census = self.finder.census(cells, self.start.generation.bit(0), effort)?;
-        let (physics, mut counts) = (&self.finder.physics, Counts::new());
-        census.is_final(physics).then(|| {
-            census.objects(physics).for_each(|(_, code)| *counts.entry(code.into()).or_default() += 1);
-            counts
-        })
+        let (census, mut counts) =
+            (self.finder.census(cells, cells, self.start.generation.bit(0), effort)?, Counts::new());
+        census.objects(&self.finder.physics).for_each(|(_, code)| *counts.entry(code.into()).or_default() += 1);
+        Some(counts)
     }
 }

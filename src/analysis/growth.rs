@@ -9,6 +9,12 @@ const MOST_UNEVEN: f64 = 1.6;
 const OLD_ENOUGH: u64 = 1 << 9;
 const LARGE_ENOUGH: f64 = 1e4;
 
+/// Factors from one size to the next: of a population that is rising, of its gain in a step if that is too, and of a
+/// population or a box that is plainly growing.
+const RISING: f64 = 1.01;
+const QUICKENING: f64 = 1.15;
+const SPREADING: f64 = 1.1;
+
 /// A pattern's size at one time.
 #[derive(Clone, Copy)]
 pub(super) struct Size {
@@ -27,6 +33,25 @@ impl History {
     pub fn has_grown(&self, measure: fn(&Size) -> f64, factor: f64, times: usize) -> bool {
         self.0.len() > times
             && self.0.windows(2).rev().take(times).all(|pair| measure(&pair[1]) > factor * measure(&pair[0]))
+    }
+
+    /// Whether the population is rising, and not ever faster.
+    pub fn may_be_linear(&self) -> bool {
+        let rate = |pair: &[Size]| (pair[1].population - pair[0].population) / (pair[1].time - pair[0].time) as f64;
+        let rates: Vec<f64> = self.0.windows(2).rev().take(4).map(rate).collect();
+        let is_quickening = rates.len() == 4 && rates.windows(2).all(|pair| pair[0] > QUICKENING * pair[1]);
+        self.has_grown(|size| size.population, RISING, 2) && !is_quickening
+    }
+
+    /// Whether its population or its box is growing as no periodic pattern's does for long.
+    pub fn is_spreading(&self) -> bool {
+        self.has_grown(|size| size.girth, SPREADING, 3) || self.has_grown(|size| size.population, SPREADING, 3)
+    }
+
+    /// Whether the population has kept about the same.
+    pub fn is_level(&self) -> bool {
+        let Some(sizes @ [.., last]) = self.0.last_chunk::<4>() else { return false };
+        sizes.iter().all(|size| (size.population / last.population).ln().abs() < SPREADING.ln())
     }
 
     /// The power of the time that the population has followed, if it has.

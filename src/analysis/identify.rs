@@ -11,12 +11,13 @@ use super::emission::Emission;
 use super::growth::{History, Linear, Size};
 use super::hunt::Hunt;
 use super::identity::{Evidence, Identity, IdentityKind};
+use super::period::Period;
 use super::search::Search;
 use crate::engine::Moment;
 use crate::error::{Error, Result};
 use crate::model::number::approximate;
 use crate::model::topology::{Shift, Topology};
-use crate::objects::{Effort, Finder, Physics};
+use crate::objects::{Census, Effort, Finder, Physics};
 use std::time::Instant;
 
 const FIRST_STAGE: u64 = 64;
@@ -36,6 +37,9 @@ const FIRST_COUNT: u64 = 2048;
 /// and in one stage for no more than so many steps, or so many steps times cells.
 const LONGEST_COUNT: u64 = 1 << 18;
 const DEAREST_COUNT: f64 = 2e9;
+/// The same for the envelope of all that has lived.
+const FIRST_ENVELOPE: u64 = 4096;
+const DEAREST_ENVELOPE: f64 = 2e8;
 /// A linear law is believed when it has held for so many times the steps that it took to find.
 const TRIAL: u64 = 256;
 /// Until that is so many times, it is asked what is emitted.
@@ -94,23 +98,23 @@ impl Search<'_> {
         };
         let steps = inquiry.history.0.last().map_or(0, |size| size.time);
         let identity = proved.unwrap_or_else(|| inquiry.observed());
-        let repeat = identity.repeats.as_ref().and_then(|it| u64::try_from(&it.transient + &it.period).ok());
-        Ok(Identity { steps: steps.max(repeat.unwrap_or(0).min(most)), ..identity })
+        Ok(Identity { steps: steps.max(identity.steps), ..identity })
     }
 
     fn identify_by_period(&mut self, mut hunt: Hunt) -> Result<Identity> {
         while !hunt.is_over() {
             match hunt.round(self) {
-                Ok(Some(found)) => {
-                    let steps = u64::try_from(&found.transient + &found.period).expect("the hunt got so far");
-                    return Ok(Identity { steps, ..Identity::of_period(found) });
-                }
+                Ok(Some(found)) => return Ok(Identity { steps: first_return(&found), ..Identity::of_period(found) }),
                 Err(Error::Interrupted) if self.is_called_off => break,
                 outcome => _ = outcome?,
             }
         }
         Ok(Identity { steps: hunt.horizon(), ..Identity::default() })
     }
+}
+
+fn first_return(found: &Period) -> u64 {
+    u64::try_from(&found.transient + &found.period).expect("the hunt got so far")
 }
 
 impl Inquiry<'_, '_> {
@@ -146,7 +150,7 @@ impl Inquiry<'_, '_> {
         if self.moments.len() > MOMENTS_KEPT {
             self.moments.remove(1);
         }
-        self.moments.push(if time == 0 { self.search.start.clone() } else { self.search.simulation.moment()? });
+        self.moments.push(if time == 0 { self.search.start.clone() } else { self.search.mark()? });
         Ok(time)
     }
 
@@ -158,19 +162,49 @@ impl Inquiry<'_, '_> {
         if self.theory.is_some() || self.history.has_grown(|size| size.population, 1.2, if is_last { 3 } else { 1 }) {
             return Ok(None);
         }
-        let Some(listing) = self.search.list(&self.anchor)? else { return Ok(None) };
         let Size { time, population, .. } = self.size();
+        let Some(listing) = self.search.list(&self.anchor)? else {
+            return if time == 0 { self.search.settled_far_apart(&mut self.finder, self.most) } else { Ok(None) };
+        };
         let (mut cells, mut reach) =
             ((LEAST_EFFORT + population * (2.0 + time as f64 / CENSUS_COST)) as u64, 4 + time / 64);
         if is_last {
             (cells, reach) = (cells.max(LAST_EFFORT.0), reach.max(LAST_EFFORT.1));
         }
         let effort = Effort { steps: self.most, cells: cells.min(listing.largest_orbit), reach };
-        let census = self.finder.census(&listing.cells, listing.odd, effort);
+        let mut census = self.finder.census(&listing.cells, &listing.cells, listing.odd, effort);
         drop(listing);
-        let physics = &self.finder.physics;
-        let Some(census) = census.filter(|census| census.is_final(physics)) else { return Ok(None) };
-        self.search.settled(&census, &self.moments, &self.anchor, physics).map(Some)
+        if census.is_none() && self.history.is_level() && (is_last || time >= FIRST_ENVELOPE && time.is_power_of_two())
+        {
+            census = self.census_by_envelope(self.longest_envelope().min(time / 2))?;
+        }
+        census.map(|census| self.search.settled(&census, &self.moments, &self.anchor, &self.finder.physics)).transpose()
+    }
+
+    fn longest_envelope(&self) -> u64 {
+        LONGEST_COUNT.min((DEAREST_ENVELOPE / self.size().population) as u64)
+    }
+
+    /// The parts of a machine may be far apart, and each may seem to repeat. Their tracks over some steps join them.
+    fn census_by_envelope(&mut self, steps: u64) -> Result<Option<Census>> {
+        let Some(envelope) = self.search.envelope(steps, &self.anchor)? else { return Ok(None) };
+        let Some(listing) = self.search.list(&self.anchor)? else { return Ok(None) };
+        let effort = Effort { steps, cells: listing.largest_orbit, reach: 0 };
+        Ok(self.finder.census(&listing.cells, &envelope, listing.odd, effort))
+    }
+
+    /// The answer for a pattern that repeats as a whole, though its parts may meet for ever.
+    fn repeating(&mut self, found: Period) -> Result<Identity> {
+        let (steps, period) = (first_return(&found), u64::try_from(&found.period).expect("the hunt got so far"));
+        let census = match period <= self.longest_envelope() {
+            true => self.search.go_to(steps).and_then(|()| self.census_by_envelope(period))?,
+            false => None,
+        };
+        let identity = match census {
+            Some(census) => self.search.settled(&census, &self.moments[..1], &self.anchor, &self.finder.physics)?,
+            None => self.search.unparted(found)?,
+        };
+        Ok(Identity { steps, ..identity })
     }
 
     fn has_seen_enough(&self, time: u64) -> bool {
@@ -184,14 +218,14 @@ impl Inquiry<'_, '_> {
     }
 
     fn try_period(&mut self, is_last: bool) -> Result<Option<Identity>> {
-        if self.theory.is_some() || self.history.has_grown(|size| size.girth, 1.1, 3) {
+        if self.theory.is_some() || self.history.is_spreading() {
             self.owed = self.owed.min(0.0);
             return Ok(None);
         }
         while (is_last || self.owed > 0.0) && !self.hunt.is_over() {
             let started = Instant::now();
             if let Some(found) = self.hunt.round(self.search)? {
-                return self.search.repeating(found, &self.anchor, &self.finder.physics).map(Some);
+                return self.repeating(found).map(Some);
             }
             self.owed -= started.elapsed().as_secs_f64();
         }
@@ -200,7 +234,7 @@ impl Inquiry<'_, '_> {
 
     fn run_stage(&mut self, time: u64) -> Result<()> {
         let end = self.most.min(FIRST_STAGE.max(time + (1 << time.max(2).ilog2() >> 1)));
-        let is_gaining = self.history.has_grown(|size| size.population, 1.01, 2) && !self.is_faster_than_linear();
+        let is_gaining = self.history.may_be_linear() && !self.is_faster_than_linear();
         if self.theory.is_some() || !is_gaining || time < FIRST_COUNT.min(self.most / 8) {
             self.populations.clear();
             return self.search.advance(end - time).and_then(|()| self.explain());

@@ -4,11 +4,13 @@
 //! may settle into `ash`, or show a `growth` that an `emission` explains. An `identity` is the answer.
 
 mod ash;
+mod clumps;
 mod emission;
 mod growth;
 mod hunt;
 mod identify;
 mod identity;
+mod listing;
 mod period;
 mod region;
 mod search;

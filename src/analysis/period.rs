@@ -7,7 +7,7 @@ use super::hunt::Hunt;
 use super::search::Search;
 use crate::engine::Moment;
 use crate::error::{Error, Result};
-use crate::model::number::{prime_factors, prime_factors_of_smooth};
+use crate::model::number::{prime_factors, small_prime_factors};
 use crate::model::topology::{Shift, Topology};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
@@ -58,8 +58,14 @@ impl Period {
         Self { kind, transient: transient.into(), period, dx, dy, exact_period }
     }
 
+    /// A pattern on the plane that goes so far east and south in so many steps.
+    pub(super) fn at_velocity(transient: u64, period: BigUint, [dx, dy, steps]: [i64; 3]) -> Self {
+        let laps = BigInt::from(&period / steps as u64);
+        Self::on_the_plane(transient, period, [dx * &laps, dy * laps])
+    }
+
     /// A pattern that has cells, and that never comes home if it moves.
-    pub(super) fn on_the_plane(transient: u64, period: BigUint, [dx, dy]: Shift) -> Self {
+    fn on_the_plane(transient: u64, period: BigUint, [dx, dy]: Shift) -> Self {
         let in_place = Self::in_place(transient, period, false);
         if dx.is_zero() && dy.is_zero() {
             in_place
@@ -83,14 +89,14 @@ impl Search<'_> {
 
     /// The least period, if the start returns after `multiple` steps, which are not zero.
     pub fn period_dividing(&mut self, mut multiple: BigUint) -> Result<Option<Period>> {
-        let primes = prime_factors_of_smooth(multiple.clone())
-            .ok_or_else(|| Error::invalid("that period has factors too large to find, so the least cannot be told"))?;
+        let (primes, rest) = small_prime_factors(multiple.clone());
+        let factors: Vec<_> = primes.into_iter().map(BigUint::from).chain(rest.clone()).collect();
         let start = self.start.clone();
         // If anything less is a period, then so is one of the greatest divisors, and the run passes them on its way.
         'shorter: loop {
             self.rewind()?;
-            let divisors = primes.iter().rev().filter(|&&prime| (&multiple % prime).is_zero());
-            for divisor in divisors.map(|&prime| &multiple / prime).collect::<Vec<_>>() {
+            let divisors = factors.iter().rev().filter(|factor| multiple.is_multiple_of(factor));
+            for divisor in divisors.map(|factor| &multiple / factor).collect::<Vec<_>>() {
                 self.advance(&start.generation + &divisor - self.simulation.generation())?;
                 if self.shift_since(&start)?.is_some() {
                     multiple = divisor;
@@ -98,7 +104,13 @@ impl Search<'_> {
                 }
             }
             self.advance(&start.generation + &multiple - self.simulation.generation())?;
-            return self.shift_since(&start)?.map(|shift| self.describe(multiple, shift)).transpose();
+            let Some(shift) = self.shift_since(&start)? else { return Ok(None) };
+            if rest.is_some_and(|rest| multiple.is_multiple_of(&rest)) {
+                return Err(Error::invalid(
+                    "that is a period, but its factors are too large to tell whether it is the least",
+                ));
+            }
+            return self.describe(multiple, shift).map(Some);
         }
     }
 

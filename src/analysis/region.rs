@@ -1,14 +1,16 @@
 //! The period of the cells in a box, which can only be observed: anything may yet arrive from outside.
 //!
 //! The box is watched at every step, for ever longer, until the later half of what was seen has repeated. Jumps then
-//! spot-check that forecast all the way to the last step allowed.
+//! spot-check that forecast all the way to the last step allowed. That it stays empty is checked exactly.
 
 use super::period::Period;
 use super::search::Search;
+use crate::engine::{Itinerary, Stop};
 use crate::error::Result;
 use crate::hash::{Map, digest, new_map};
 use crate::kernel::PlainStepper;
 use crate::model::grid::Grid;
+use crate::model::schedule::Schedule;
 use crate::model::topology::{Edges, Rect, Topology};
 use crate::quadtree::{Store, Tree};
 use hashbrown::hash_map::Entry;
@@ -19,6 +21,8 @@ use num_traits::ToPrimitive;
 const GLANCE: u64 = 64;
 const FIRST_WATCH: u64 = 4 * GLANCE;
 const SPOT_CHECKS: u64 = 64;
+/// A box that is empty is not watched step by step for a cell that comes later than this.
+const LONGEST_WAIT: u64 = 1 << 24;
 /// So many glances are remembered.
 const MOST_KNOWN: usize = 1 << 10;
 const LAPS: [[i8; 2]; 8] = [[-1, -1], [0, -1], [1, -1], [-1, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
@@ -42,17 +46,35 @@ impl Search<'_> {
             let later = &seen[seen.len() / 2..];
             let period = least_period(later);
             if 2 * period <= later.len() && self.spot_check(region, &seen, period, most, known)? {
-                let transient = (0..seen.len() - period)
-                    .rfind(|&step| seen[step] != seen[step + period])
-                    .map_or(0, |last| last + 1);
                 let is_empty = self.read_inside(region, |store, inside| store.bounds_of_all(inside).is_none())?;
-                return Ok(Some(Period::in_place(transient as u64, period as u64, is_empty)));
+                match if is_empty && period == 1 { self.next_hit(region, most)? } else { None } {
+                    Some(hit) if hit > LONGEST_WAIT => return Ok(None),
+                    Some(_) => {}
+                    None => {
+                        let last = (0..seen.len() - period).rfind(|&step| seen[step] != seen[step + period]);
+                        return Ok(Some(Period::in_place(
+                            last.map_or(0, |last| last as u64 + 1),
+                            period as u64,
+                            is_empty,
+                        )));
+                    }
+                }
             }
             if wanted > most {
                 return Ok(None);
             }
             wanted = (2 * wanted).min(most + 1);
         }
+    }
+
+    /// When a cell is next alive in a box, if that is by step `most`. Comes back to where it started.
+    fn next_hit(&mut self, region: &Rect, most: u64) -> Result<Option<u64>> {
+        let Some(steps) = most.checked_sub(self.time()) else { return Ok(None) };
+        let start = self.simulation.moment()?;
+        let mut itinerary = Itinerary::new(Schedule::only(steps), start.generation.clone());
+        itinerary.watch(region.clone(), &start.generation);
+        let hit = (self.next_stop(&mut itinerary)? == Some(Stop::Hit)).then(|| self.time());
+        self.restore(&start).map(|()| hit)
     }
 
     /// Whether the last `period` of `seen` forecasts glances spread up to step `most`. Comes back to where it started.

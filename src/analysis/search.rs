@@ -1,6 +1,6 @@
 //! What every question needs: running a simulation back and forth, and comparing its states.
 
-use crate::engine::{Itinerary, Moment, Simulation};
+use crate::engine::{Itinerary, Moment, Simulation, Stop};
 use crate::error::{Error, Result};
 use crate::model::automaton::Shown;
 use crate::model::schedule::Schedule;
@@ -60,14 +60,13 @@ impl<'a> Search<'a> {
             .map(|_| ())
     }
 
-    /// False if there is none.
-    fn next_stop(&mut self, itinerary: &mut Itinerary) -> Result<bool> {
+    pub(super) fn next_stop(&mut self, itinerary: &mut Itinerary) -> Result<Option<Stop>> {
         let stop = itinerary.next_stop(self.simulation, |generation| {
             let flow = (self.progress)(generation);
             self.is_called_off |= flow.is_break();
             flow
         })?;
-        if self.is_called_off { Err(Error::Interrupted) } else { Ok(stop.is_some()) }
+        if self.is_called_off { Err(Error::Interrupted) } else { Ok(stop) }
     }
 
     /// Advances one step at a time, and returns the population after each.
@@ -75,7 +74,7 @@ impl<'a> Search<'a> {
         let mut itinerary =
             Itinerary::new(Schedule::every(1u32, steps)?.after(0), self.simulation.generation().clone());
         let mut populations = Vec::with_capacity(steps as usize);
-        while self.next_stop(&mut itinerary)? {
+        while self.next_stop(&mut itinerary)?.is_some() {
             populations.push(self.population().try_into().unwrap_or(i64::MAX));
         }
         Ok(populations)

@@ -1,5 +1,6 @@
 //! `lifeleap identify`: what a pattern is, or becomes.
 
+use super::failure::say;
 use super::knobs::RunOptions;
 use super::output::print;
 use super::period::{self, speed};
@@ -46,14 +47,15 @@ pub fn run(Arguments { source, max_steps, json, options }: &Arguments) -> Result
     let (start, mut progress) = (pattern.generation().clone(), Progress::new(options.quiet));
     let (most, deadline) =
         (max_steps.clone().unwrap_or(USUAL_STEPS.into()), max_steps.is_none().then(|| Instant::now() + PATIENCE));
+    let is_late = move || deadline.is_some_and(|deadline| Instant::now() > deadline);
     let found = pattern.identify(most.clone(), move |generation| {
         progress.update(|| fraction(&(generation - &start), &most));
-        if deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        if is_late() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
+    let is_open = |found: &Identity| matches!(found.kind, IdentityKind::Grows | IdentityKind::Unknown);
+    if found.as_ref().is_ok_and(is_open) && is_late() && !options.quiet {
+        say(&format!("stopped after {} s; --max-steps watches for longer", PATIENCE.as_secs()));
+    }
     let outcome = print(|out| Ok(if *json { writeln!(out, "{}", facts(&found?)) } else { describe(out, &found?) }?));
     session.finish(outcome, || (pattern.stats(), None))
 }

@@ -36,6 +36,10 @@ impl Crop {
 }
 
 impl Reshape {
+    pub fn is_any(&self) -> bool {
+        self.crop.crop.is_some() || self.transform.is_some() || self.shift.is_some()
+    }
+
     pub fn apply<'a>(&self, pattern: &'a Pattern) -> Result<Cow<'a, Pattern>> {
         let mut pattern = self.crop.apply(pattern)?;
         if let Some(transform) = self.transform {

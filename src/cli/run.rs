@@ -214,8 +214,10 @@ impl Arguments {
             Err(failure) => anyhow!("{error}; and generation {generation} could not be saved: {failure:#}"),
             Ok(other) => {
                 let marks = if pattern.automaton().to_string() == "LifeHistory" { " --marks" } else { "" };
+                let has_more = journey.is_hit().is_some() || self.reshape.is_any();
+                let more = if has_more { " and the same other options" } else { "" };
                 let advice = can_resume(self.output.kind(pattern))
-                    .then(|| format!("; run that with --to {end}{marks} to finish"));
+                    .then(|| format!("; run that with --to {end}{marks}{more} to finish"));
                 anyhow!(
                     "{error}; generation {generation} is saved in {}{}",
                     other.unwrap_or(path).display(),

@@ -50,6 +50,9 @@ fn signed(text: &str) -> Parsed<BigInt> {
 
 pub fn rect(text: &str) -> Parsed<Rect> {
     match text.split(',').collect::<Vec<_>>()[..] {
+        [_, _, width, height] if width.starts_with('-') || height.starts_with('-') => {
+            Err("a width or a height cannot be negative".into())
+        }
         [x, y, width, height] => Ok(Rect::new(signed(x)?, signed(y)?, steps(width)?, steps(height)?)),
         _ => Err("give the north-west cell and the size, such as -20,-10,40,20".into()),
     }

@@ -193,7 +193,7 @@ fn blocks(areas: impl Iterator<Item = Spans>, budget: &Budget) -> Result<Buffer<
     Ok(blocks)
 }
 
-fn near(cell: &[BigInt; 2]) -> Option<[i64; 2]> {
+pub(super) fn near(cell: &[BigInt; 2]) -> Option<[i64; 2]> {
     let near = |at: &BigInt| at.to_i64().filter(|_| at.bits() <= u64::from(NEAR_LEVEL) + 1);
     Some([near(&cell[0])?, near(&cell[1])?])
 }

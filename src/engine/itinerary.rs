@@ -58,8 +58,8 @@ impl Itinerary {
     }
 
     /// From generation `now` on, it ends as soon as a cell is alive in an area of the grid.
-    pub fn watch(&mut self, area: Option<Rect>, now: &BigUint) {
-        self.wire = area.map(|area| Tripwire::new(area, now.clone()));
+    pub fn watch(&mut self, area: Rect, now: &BigUint) {
+        self.wire = Some(Tripwire::new(area, now.clone()));
     }
 
     /// The generation of the next stop, for cells that are at `now`.

@@ -1,13 +1,13 @@
 //! Reading a simulation at a stop. Each reader gets only what it asks for, from whatever form the cells are in.
 
-use super::cells::{Cells, Form, block_corner};
+use super::cells::{Cells, Form, NEAR_LEVEL, block_corner, near};
 use super::forecast::Need;
 use super::simulation::Simulation;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::memory::{Budget, Claim};
 use crate::model::grid::Grid;
-use crate::model::topology::{Rect, Size, Topology, moved};
+use crate::model::topology::{Rect, Shift, Size, Topology, moved};
 use crate::quadtree::{Fingerprint, Frozen, Store, Tree};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
@@ -106,6 +106,19 @@ impl Simulation {
             Ok(())
         })?;
         Ok(fingerprint.finish(&cells.own(&cells.bounds().map(|bounds| bounds.start()).unwrap_or_default())))
+    }
+
+    /// Visits the stored cells of the first layer, as rows of up to 64 with their north-west cell, which is placed from an
+    /// anchor. False if they are held too far out for that.
+    pub fn for_each_part(&self, anchor: &Shift, visit: &mut impl FnMut([i64; 2], &[u64])) -> Result<bool> {
+        let cells = self.owner.engine().cells();
+        let is_low = !matches!(cells.form, Form::Trees(_, [tree, ..]) if tree.level > NEAR_LEVEL);
+        let Some([left, top]) = near(&cells.own(anchor)).filter(|_| is_low) else { return Ok(false) };
+        cells.for_each_part(0, &mut |[x, y], rows| {
+            visit([x - left, y - top], rows);
+            Ok(())
+        })?;
+        Ok(true)
     }
 
     /// The state that a cell shows.

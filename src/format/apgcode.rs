@@ -82,7 +82,7 @@ pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     let orbit = Orbit::of(cells, saved.generation.bit(0), &physics, u64::MAX, largest_orbit(saved.budget)).ok_or_else(
         || {
             Error::invalid(
-                "only a still life, an oscillator or a spaceship has an apgcode, and this was not seen to come back",
+                "only a still life, an oscillator or a spaceship has an apgcode; this is none, or is too large for one",
             )
         },
     )?;

@@ -64,19 +64,19 @@ pub(crate) fn approximate(steps: &BigUint) -> f64 {
     steps.to_u64().map_or_else(|| steps.to_f64().unwrap_or(f64::MAX).min(1e200), |small| small as f64)
 }
 
-/// The different primes that divide a number, unless what is left after those below 2^24 is 2^48 or more.
-pub(crate) fn prime_factors_of_smooth(mut number: BigUint) -> Option<Vec<u64>> {
+/// The different primes that divide a number, and what is left of it if that is too large to be told from a prime.
+pub(crate) fn small_prime_factors(mut number: BigUint) -> (Vec<u64>, Option<BigUint>) {
     let mut primes = Vec::new();
     for divisor in 2..1u32 << 24 {
         if let Some(rest) = number.to_u64().filter(|&rest| rest < 1 << 48) {
-            return Some([primes, prime_factors(rest)].concat());
+            return ([primes, prime_factors(rest)].concat(), None);
         }
         primes.extend((&number % divisor == BigUint::ZERO).then_some(u64::from(divisor)));
         while &number % divisor == BigUint::ZERO {
             number /= divisor;
         }
     }
-    None
+    (primes, Some(number))
 }
 
 /// The different primes that divide a number.

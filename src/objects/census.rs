@@ -58,13 +58,18 @@ impl Finder {
         Self { physics, known: new_map(), known_cells: 0 }
     }
 
-    /// `None` if some of the cells, which are at an odd or an even generation, were not seen to come back.
-    pub fn census(&mut self, cells: &[Cell], odd: bool, effort: Effort) -> Option<Census> {
+    /// `None` unless some cells, at an odd or an even generation, are proved to be bodies that never meet. Those that are
+    /// linked within an `envelope`, which has them all, are kept together.
+    pub fn census(&mut self, cells: &[Cell], envelope: &[Cell], odd: bool, effort: Effort) -> Option<Census> {
         if self.known_cells > effort.cells.max(cells.len() as u64) {
             self.known.retain(|_, orbit| orbit.cells() < 100);
             self.known_cells = 0;
         }
-        let mut pieces: Vec<_> = clusters(cells, REACH).into_iter().map(Piece::of).collect();
+        let mut groups = clusters(envelope, REACH);
+        if envelope.len() > cells.len() {
+            groups.iter_mut().for_each(|group| group.retain(|cell| cells.binary_search(cell).is_ok()));
+        }
+        let mut pieces: Vec<_> = groups.into_iter().filter(|group| !group.is_empty()).map(Piece::of).collect();
         loop {
             for index in 0..pieces.len() {
                 self.resolve(&mut pieces, index, odd && self.physics.strobes, effort)?;
@@ -74,7 +79,7 @@ impl Finder {
             let (mut sets, mut is_joined) = (Sets::new(pieces.len()), false);
             census.for_each_companion(|a, b| is_joined |= sets.join(a, b));
             if !is_joined {
-                return Some(census);
+                return Some(census).filter(|census| census.is_final(&self.physics));
             }
             let merged = |mut set: Vec<Piece>| match set.len() {
                 1 => set.remove(0),

@@ -121,6 +121,11 @@ impl Convoy {
 }
 
 impl Census {
+    /// Each that some body has, once.
+    pub fn velocities(&self) -> impl Iterator<Item = Velocity> {
+        self.traffic.0.iter().map(|&(velocity, _)| velocity)
+    }
+
     /// Visits the pairs that keep pace, and that are at some time within reach of each other.
     pub(super) fn for_each_companion(&self, mut visit: impl FnMut(usize, usize)) {
         for (_, convoy) in &self.traffic.0 {
@@ -134,7 +139,7 @@ impl Census {
     }
 
     /// Whether it is proved that no body will ever disturb another.
-    pub fn is_final(&self, physics: &Physics) -> bool {
+    pub(super) fn is_final(&self, physics: &Physics) -> bool {
         let mut is_final = true;
         self.traffic.for_each_crossing(0..EVER, &mut |pair, times, window| {
             let is_known = times.end < LATEST_ENCOUNTER && times.end - times.start < LONGEST_ENCOUNTER;

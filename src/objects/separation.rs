@@ -70,18 +70,10 @@ impl Orbit {
 
     /// The first phase of each object.
     fn parts(&self, physics: &Physics) -> Vec<Vec<Cell>> {
-        let (mut islands, mut straits) = self.islands(physics);
-        loop {
-            straits =
-                straits.iter().filter_map(|strait| strait.renamed(|island| Some(islands.leader(island)))).collect();
-            // An island that only one other can hold back belongs with that one.
-            let forced = straits.iter().filter(|strait| strait.shores.len() == 2 && strait.needs_company(physics));
-            if forced.filter(|strait| islands.join(strait.shores[0].0, strait.shores[1].0)).count() == 0 {
-                break;
-            }
-        }
+        let (mut islands, straits) = self.islands(physics);
         let mut pending = vec![Vec::from_iter(straits)];
         while let Some(straits) = pending.pop() {
+            let straits = join_forced(&mut islands, straits, physics);
             for knot in knots(straits, physics) {
                 match partition(&knot, physics) {
                     Some(sets) => pending.extend(sets),
@@ -130,6 +122,18 @@ impl Orbit {
             first += phase.len();
         }
         (islands, straits)
+    }
+}
+
+/// An island that only one other can hold back belongs with that one. Returns the straits that are left.
+fn join_forced(islands: &mut Sets, mut straits: Vec<Strait>, physics: &Physics) -> Vec<Strait> {
+    loop {
+        let renamed = straits.iter().filter_map(|strait| strait.renamed(|island| Some(islands.leader(island))));
+        straits = renamed.collect::<BTreeSet<_>>().into_iter().collect();
+        let forced = straits.iter().filter(|strait| strait.shores.len() == 2 && strait.needs_company(physics));
+        if forced.filter(|strait| islands.join(strait.shores[0].0, strait.shores[1].0)).count() == 0 {
+            return straits;
+        }
     }
 }
 

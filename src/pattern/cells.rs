@@ -58,7 +58,8 @@ impl Pattern {
         self.fill(&Rect::new(x, y, 1u32, 1u32), state)
     }
 
-    /// The same for many, in any order, and far more quickly. If a cell comes twice, the later state stands.
+    /// The same for many, in any order, and far more quickly. Those outside a finite grid are ignored, and if a cell comes
+    /// twice, the later state stands.
     ///
     /// # Errors
     /// If there is no such state, a cell is 2^60 from the origin, or memory runs out.

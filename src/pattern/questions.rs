@@ -40,7 +40,7 @@ impl Pattern {
     /// fewest after which it is. This takes little longer than a run of those steps.
     ///
     /// # Errors
-    /// As for [`Self::advance`], or if the steps are 0 or have factors that are too large to find.
+    /// As for [`Self::advance`], or if the steps are 0, or the least period turns on factors too large to find.
     pub fn period_dividing(
         &mut self,
         steps: impl Into<BigUint>,
@@ -55,7 +55,7 @@ impl Pattern {
     }
 
     /// Says what the pattern is or becomes, from at most `max_steps` of its run. `progress` hears of each generation that
-    /// is visited, and may end the search, which then answers with what it has seen.
+    /// is visited, and may end the search, which then answers with what it has seen. Nothing else limits its time.
     ///
     /// Objects are known on the plane, under a two-state rule that is the same in all directions. Of any other pattern it
     /// finds what [`Self::period`] does.

@@ -47,10 +47,12 @@ impl Run<'_> {
     /// Ends the run at the first generation from now on that has a live cell in a box. That stop is a [`Stop::Hit`].
     ///
     /// # Errors
-    /// If the box is empty.
+    /// If the box is empty, or has no cell on the grid.
     pub fn until_hit(mut self, area: &Rect) -> Result<Self> {
         area.check()?;
-        self.itinerary.watch(self.pattern.topology().clip(area), self.pattern.generation());
+        let topology = self.pattern.topology();
+        let area = topology.clip(area).ok_or_else(|| Error::invalid(format!("the box lies outside the {topology}")))?;
+        self.itinerary.watch(area, self.pattern.generation());
         Ok(self)
     }
 
@@ -98,7 +100,7 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// As for [`Self::advance`], or if the box is empty.
+    /// As for [`Self::advance`] and [`Run::until_hit`].
     pub fn advance_until_hit(&mut self, area: &Rect, most: impl Into<BigUint>) -> Result<bool> {
         let stop = self.run(Schedule::only(most)).until_hit(area)?.next_stop(|_| ControlFlow::Continue(()))?;
         Ok(stop == Some(Stop::Hit))

@@ -24,7 +24,7 @@ fn every_family_on_every_grid_stops_when_a_naive_simulator_first_has_a_cell_in_t
             .enumerate()
             .filter(|&(at, _)| place(at).0 > -12 || place(at).1 > -9)
             .for_each(|(_, state)| *state = 0);
-        let (x, y, side) = (random.i64(-25..25), random.i64(-22..22), random.i64(1..12));
+        let (x, y, side) = (random.i64(-22..22), random.i64(-22..22), random.i64(1..12));
         let text = text_of(&member, &field);
         let expected = (0..=steps).find(|&step| {
             (step > 0).then(|| field.step(&member.next));

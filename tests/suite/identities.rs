@@ -32,6 +32,7 @@ fn add_up(pattern: &Pattern, found: &Identity, times: &[u64]) -> bool {
         let mut alone = nothing.clone();
         alone.set_cells(object.cells.iter().map(|&(x, y)| (x, y, 1))).unwrap();
         assert_eq!(written(&alone, Format::Apgcode).trim_end(), object.apgcode);
+        assert_eq!(identify(&alone, 1500).objects.len(), 1, "{} could be taken apart", object.apgcode);
         assert_eq!(after(&alone, object.period), alone.moved(object.dx, object.dy).unwrap());
         alone.moved(object.x.clone(), object.y.clone()).unwrap()
     };
@@ -198,6 +199,30 @@ fn guns_and_puffers_say_what_they_emit() {
             .map(|it| identify(&it, 1 << 16))
             .any(|it| it.kind == IdentityKind::Settles && it.period == Some(30u32.into()))
     );
+}
+
+#[test]
+fn a_gun_with_its_eater_is_one_object_even_beside_a_ship_that_escapes() {
+    let eaten = (0..4).map(|dx| both(&example("gosper-gun.rle"), "x = 4, y = 4\n2o$obo$2bo$2b2o!", 412 + dx, 400));
+    let found =
+        eaten.map(|it| identify(&both(&it, "xq4_153", 100, 0), 1 << 14)).find(|it| it.lifespan.is_some()).unwrap();
+    assert_eq!(census(&found), "1 ov_p30, 1 xq4_153");
+}
+
+#[test]
+fn ash_is_taken_apart_however_far_its_ships_have_gone() {
+    let (mut ash, far) = (read(PENTOMINO), lifeleap::parse_steps("10^100").unwrap());
+    ash.advance(far.clone()).unwrap();
+    let found = identify(&ash, 100);
+    assert_eq!((found.lifespan, census(&found)), (Some(0), census(&identify(&read(PENTOMINO), 2000))));
+    let alive = |it: &lifeleap::Object| it.cells.iter().all(|&(x, y)| ash.state(&it.x + x, &it.y + y) == 1);
+    assert!(found.objects.iter().all(alive));
+    let beside = |text: &str| {
+        read(text).combined(Operation::Or, &read("xp2_7").moved(far.clone(), far.clone()).unwrap()).unwrap()
+    };
+    assert_eq!(identify(&beside(GLIDER), 100).kind, IdentityKind::Unknown);
+    let pair = identify(&beside("xs4_33"), 100);
+    assert_eq!((pair.apgcode.as_deref(), census(&pair)), (Some("ov_p2"), "1 xp2_7, 1 xs4_33".into()));
 }
 
 #[test]

@@ -173,6 +173,7 @@ fn an_expected_period_is_proved_and_divided_down_to_the_least() {
     };
     assert_eq!(least("xp15_4r4z4r4", 6300u32.into()).unwrap(), "Oscillator 15 (0, 0)");
     assert_eq!(least(GLIDER, lifeleap::parse_steps("10^30").unwrap()).unwrap(), "Spaceship 4 (1, 1)");
+    assert_eq!(least(GLIDER, (4 * ((1u64 << 61) - 1)).into()).unwrap(), "Spaceship 4 (1, 1)");
     assert_eq!(least("xs4_33", 1_000_003u32.into()).unwrap(), "Still 1 (0, 0)");
     // The last becomes a block, but is not one yet.
     for (text, steps) in [("xp15_4r4z4r4", 50u32), (GLIDER, 2), ("x = 2, y = 2\n2o$o!", 4)] {
@@ -188,4 +189,15 @@ fn a_period_that_is_a_huge_power_of_two_is_found_by_the_scout() {
     pattern.fill(&Rect::new(40, 0, 2u32, 2u32), 1).unwrap();
     pattern.set_topology(Topology::Torus(Size::new(1 << 40, 1 << 40).unwrap())).unwrap();
     assert_eq!(summary(&mut pattern, 1 << 50), format!("Oscillator 0 {0} (0, 0) {0}", 1u64 << 42));
+}
+
+#[test]
+fn a_box_is_not_taken_to_stay_empty_if_a_lone_glider_will_cross_it() {
+    let watch = |text: &str, corner: i64| {
+        let found =
+            read(text).region_period(&Rect::new(corner, corner, 5u32, 5u32), 1u32 << 20, |_| {}).unwrap().unwrap();
+        format!("{:?} {} {}", found.kind, found.transient, found.period)
+    };
+    assert_eq!(watch(GLIDER, 1000), "Dies 4016 1");
+    assert_eq!(watch("x = 3, y = 3, rule = B3/S23:T1000,1000\nbo$2bo$3o!", 0), "Oscillator 0 4000");
 }

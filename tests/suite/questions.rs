@@ -69,6 +69,7 @@ fn a_series_may_be_listed_or_doubled_and_ends_at_a_hit() {
     }
     let miss = lifeleap("run - --until-hit -9,-9,1,1 --steps 4").write_stdin(GLIDER).assert().success();
     miss.stderr("lifeleap: nothing entered the box within 4 steps\n");
+    assert!(refusal("info - --torus 9x9 --until-hit 5,5,2,2", GLIDER).starts_with("the box lies outside the "));
     lifeleap("run -").write_stdin(GLIDER).assert().code(2);
 }
 
