@@ -43,7 +43,6 @@ struct Trial<'a, 'b> {
     most: u64,
     start: Moment,
     old: Islands,
-    largest_orbit: u64,
 }
 
 impl Islands {
@@ -101,9 +100,8 @@ impl Search<'_> {
         finder: &mut Finder,
     ) -> Result<Option<Emission>> {
         let Some(listing) = self.list(anchor)? else { return Ok(None) };
-        let (start, old, largest_orbit) =
-            (self.simulation.moment()?, Islands::of(&listing.cells), listing.largest_orbit);
-        let mut trial = Trial { search: self, finder, anchor, most, start, old, largest_orbit };
+        let (start, old) = (self.simulation.moment()?, Islands::of(&listing.cells));
+        let mut trial = Trial { search: self, finder, anchor, most, start, old };
         let mut found = MULTIPLES.into_iter().find_map(|times| trial.of(times * cycle).transpose()).transpose()?;
         if let Some(found) = &mut found {
             // What it emits may have periods of its own, which the population shows too.
@@ -154,7 +152,6 @@ impl Trial<'_, '_> {
 
     /// The objects among some cells, if they have settled.
     fn counts(&mut self, cells: &[Cell], effort: Effort) -> Option<Counts> {
-        let effort = Effort { cells: effort.cells.min(self.largest_orbit), ..effort };
         let (census, mut counts) =
             (self.finder.census(cells, cells, self.start.generation.bit(0), effort)?, Counts::new());
         census.objects(&self.finder.physics).for_each(|(_, code)| *counts.entry(code.into()).or_default() += 1);

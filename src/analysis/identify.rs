@@ -79,11 +79,12 @@ impl Search<'_> {
         let physics = system.automaton.rule().filter(|_| system.topology == Topology::Plane).map(Physics::new);
         let Some(physics) = physics.filter(Physics::is_isotropic) else { return self.identify_by_period(hunt) };
         let anchor = self.simulation.bounds().map(|bounds| bounds.start()).unwrap_or_default();
+        let finder = Finder::new(physics, self.simulation.budget());
         let (history, moments, populations) = Default::default();
         let mut inquiry = Inquiry {
             search: self,
             most,
-            finder: Finder::new(physics),
+            finder,
             anchor,
             history,
             moments,
@@ -171,7 +172,7 @@ impl Inquiry<'_, '_> {
         if is_last {
             (cells, reach) = (cells.max(LAST_EFFORT.0), reach.max(LAST_EFFORT.1));
         }
-        let effort = Effort { steps: self.most, cells: cells.min(listing.largest_orbit), reach };
+        let effort = Effort { steps: self.most, cells, reach };
         let mut census = self.finder.census(&listing.cells, &listing.cells, listing.odd, effort);
         drop(listing);
         if census.is_none() && self.history.is_level() && (is_last || time >= FIRST_ENVELOPE && time.is_power_of_two())
@@ -189,7 +190,7 @@ impl Inquiry<'_, '_> {
     fn census_by_envelope(&mut self, steps: u64) -> Result<Option<Census>> {
         let Some(envelope) = self.search.envelope(steps, &self.anchor)? else { return Ok(None) };
         let Some(listing) = self.search.list(&self.anchor)? else { return Ok(None) };
-        let effort = Effort { steps, cells: listing.largest_orbit, reach: 0 };
+        let effort = Effort { steps, cells: u64::MAX, reach: 0 };
         Ok(self.finder.census(&listing.cells, &envelope, listing.odd, effort))
     }
 

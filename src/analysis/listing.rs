@@ -21,8 +21,6 @@ const NEAR_BITS: u64 = 56;
 pub(super) struct Listing {
     pub cells: Vec<Cell>,
     pub odd: bool,
-    /// The most cells that an orbit has room for.
-    pub largest_orbit: u64,
     _room: Claim,
 }
 
@@ -42,8 +40,7 @@ impl Search<'_> {
                 Ok(())
             })
         })?;
-        let largest_orbit = largest_orbit(budget);
-        Ok(Some(Listing { cells, odd: self.simulation.generation().bit(0), largest_orbit, _room }))
+        Ok(Some(Listing { cells, odd: self.simulation.generation().bit(0), _room }))
     }
 
     /// Every cell that has lived in the last so many steps, unless they are too many or too far. It goes back to run them.

@@ -2,10 +2,11 @@
 //! neighbour, so the pattern is their sum until two with different velocities meet.
 
 use super::meetings::Traffic;
-use super::orbit::{Body, Orbit};
+use super::orbit::{Body, Orbit, largest_orbit};
 use super::sets::Sets;
 use super::shape::{Cell, Physics, bounds, clusters, moved};
 use crate::hash::{Map, new_map};
+use crate::memory::Budget;
 use crate::model::area::Area;
 use num_bigint::BigUint;
 use num_integer::Integer;
@@ -31,7 +32,9 @@ pub(crate) struct Finder {
     pub physics: Physics,
     /// By their first phases, which start at (0, 0), and whether those are at odd generations.
     known: Map<(Vec<Cell>, bool), Rc<Orbit>>,
+    /// In all their phases, and the most that there is room for.
     known_cells: u64,
+    room: u64,
 }
 
 pub(crate) struct Census {
@@ -54,15 +57,15 @@ impl Piece {
 }
 
 impl Finder {
-    pub fn new(physics: Physics) -> Self {
-        Self { physics, known: new_map(), known_cells: 0 }
+    pub fn new(physics: Physics, budget: &Budget) -> Self {
+        Self { physics, known: new_map(), known_cells: 0, room: largest_orbit(budget) }
     }
 
     /// `None` unless some cells, at an odd or an even generation, are proved to be bodies that never meet. Those that are
     /// linked within an `envelope`, which has them all, are kept together.
     pub fn census(&mut self, cells: &[Cell], envelope: &[Cell], odd: bool, effort: Effort) -> Option<Census> {
-        if self.known_cells > effort.cells.max(cells.len() as u64) {
-            self.known.retain(|_, orbit| orbit.cells() < 100);
+        if self.known_cells > self.room / 8 {
+            self.known.clear();
             self.known_cells = 0;
         }
         let mut groups = clusters(envelope, REACH);
@@ -96,7 +99,8 @@ impl Finder {
             pieces[index].body = self.body_of(&pieces[index].cells, odd, effort);
             let (own, count) = (pieces[index].bounds, pieces[index].cells.len());
             while pieces[index].body.is_none() && pieces[index].cells.len() == count {
-                reach = Some(2 * reach).filter(|&reach| reach <= effort.reach && count as u64 <= effort.cells)?;
+                reach = Some(2 * reach)
+                    .filter(|&reach| reach <= effort.reach && count as u64 <= effort.cells.min(self.room))?;
                 let near = pieces.iter_mut().filter(|piece| piece.bounds.distance(own) <= reach);
                 pieces[index] = Piece::of(near.flat_map(|piece| std::mem::take(&mut piece.cells)).collect());
             }
@@ -110,7 +114,8 @@ impl Finder {
         if let Some(orbit) = self.known.get(&key) {
             return Some(Body { orbit: Rc::clone(orbit), place });
         }
-        let orbit = Rc::new(Orbit::of(key.0.clone(), odd, &self.physics, effort.steps, effort.cells)?);
+        let most_cells = effort.cells.min(self.room - self.known_cells);
+        let orbit = Rc::new(Orbit::of(key.0.clone(), odd, &self.physics, effort.steps, most_cells)?);
         self.known_cells += orbit.cells();
         self.known.insert(key, Rc::clone(&orbit));
         Some(Body { orbit, place })
