@@ -17,11 +17,12 @@ use std::time::Instant;
 const FIRST_HORIZON: u64 = 16;
 /// A key with its times, in a map that is growing.
 const BYTES_PER_KEY: u64 = 160;
-/// The scout has so many times the hunter's time for each doubling that it is ahead, within these bounds.
-const SHARE_PER_LEAD: f64 = 0.5;
+/// The scout has so many times the hunter's time for each doubling that it is ahead, after the first few, within bounds.
+const SHARE_PER_LEAD: f64 = 0.7;
+const SLIGHT_LEAD: f64 = 4.0;
 const SHARES: [f64; 2] = [0.2, 4.0];
 /// That is halved once it has had so many seconds in vain, and goes on falling.
-const HOPEFUL_SECONDS: f64 = 8.0;
+const HOPEFUL_SECONDS: f64 = 12.0;
 /// Saving a state and coming back to it takes about as long as making so many keys.
 const KEYS_PER_DETOUR: f64 = 50.0;
 
@@ -34,11 +35,11 @@ pub(super) struct Hunt {
     time: u64,
     /// Where the scout is, unless it has nowhere left to look.
     scout: Option<Moment>,
-    /// In seconds: what the scout is owed and has had, what the hunter has spent since it last marked its place, and what
-    /// the last key took.
-    owed: f64,
-    scouted: f64,
+    /// In seconds: what the hunter has spent, in all and since it last marked its place; what the scout has; and what the
+    /// last key took.
+    hunted: f64,
     unmarked: f64,
+    scouted: f64,
     key_seconds: f64,
 }
 
@@ -51,7 +52,7 @@ impl Hunt {
             seen: new_map(),
             time: 0,
             scout,
-            owed: 0.0,
+            hunted: 0.0,
             scouted: 0.0,
             unmarked: 0.0,
             key_seconds: 0.0,
@@ -73,22 +74,34 @@ impl Hunt {
             self.horizon = self.most;
             return Ok(Some(found).filter(|found| &found.transient + &found.period <= self.most.into()));
         }
-        let (seconds, detour) = (started.elapsed().as_secs_f64(), KEYS_PER_DETOUR * self.key_seconds);
-        let lead = self.scout.as_ref().map_or(0.0, |scout| search.time_of(&scout.generation) as f64 / self.time as f64);
-        self.owed += seconds * (lead.log2() * SHARE_PER_LEAD).clamp(SHARES[0], SHARES[1])
-            / (1.0 + self.scouted / HOPEFUL_SECONDS);
-        self.unmarked += seconds;
-        if self.is_over() || self.unmarked < detour {
+        let seconds = started.elapsed().as_secs_f64();
+        (self.hunted, self.unmarked) = (self.hunted + seconds, self.unmarked + seconds);
+        if self.is_over() || self.unmarked < self.detour() {
             return Ok(None);
         }
         self.unmarked = 0.0;
         search.mark()?;
-        let Some(scout) = self.scout.take_if(|_| self.owed > detour) else { return Ok(None) };
+        let Some(scout) = self.scout.clone() else { return Ok(None) };
+        if self.scouted > 0.0 && self.allowance(search.time_of(&scout.generation)) < self.detour() {
+            return Ok(None);
+        }
         let started = Instant::now();
         let found = self.send_scout(search, &scout, || started.elapsed().as_secs_f64());
-        let seconds = started.elapsed().as_secs_f64();
-        (self.owed, self.scouted) = (self.owed - seconds, self.scouted + seconds);
+        self.scouted += started.elapsed().as_secs_f64();
         found
+    }
+
+    fn detour(&self) -> f64 {
+        KEYS_PER_DETOUR * self.key_seconds
+    }
+
+    /// The seconds that are left to the scout, when it has got to some time.
+    fn allowance(&self, time: u64) -> f64 {
+        let share =
+            (((time as f64 / self.time as f64).log2() - SLIGHT_LEAD) * SHARE_PER_LEAD).clamp(SHARES[0], SHARES[1]);
+        // The root of `scouted * (1 + scouted / HOPEFUL_SECONDS) = share * hunted`.
+        let faded = HOPEFUL_SECONDS * ((0.25 + share * self.hunted / HOPEFUL_SECONDS).sqrt() - 0.5);
+        faded.max(self.detour()) - self.scouted
     }
 
     fn widen(&mut self, search: &mut Search) -> Result<Option<Period>> {
@@ -122,12 +135,15 @@ impl Hunt {
         if search.time_of(&scout.generation) > self.time {
             search.restore(scout)?;
         }
-        while spent() < self.owed {
+        self.scout = None;
+        while spent() < self.allowance(search.time()) {
+            let allowance = self.allowance(search.time());
             let goal = (search.time() + 1).next_power_of_two();
             if goal > self.most {
                 return Ok(None);
             }
-            search.advance_while(goal - search.time(), || spent() < self.owed)?;
+            search.simulation.favour_hashlife(allowance - spent());
+            search.advance_towards(goal - search.time(), goal - search.time(), || spent() < allowance)?;
             // Every smaller power of two has been looked at, so this one is the least period.
             if search.time() == goal
                 && self.seen.get(&search.key()?).is_some_and(|times| times[0] == 0)

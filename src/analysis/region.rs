@@ -92,7 +92,7 @@ impl Search<'_> {
             // Any spot near a scattered one is as good, and a power of two is one jump.
             let gap = spot - passed;
             let spot = if spot + 1 < glances && gap > 0 { passed + (1 << gap.ilog2()) } else { spot };
-            self.advance_towards((spot - passed) * GLANCE, (glances - passed) * GLANCE)?;
+            self.advance_towards((spot - passed) * GLANCE, (glances - passed) * GLANCE, || true)?;
             let forecast = cycle.iter().cycle().skip((spot * GLANCE % period as u64) as usize);
             (passed, holds) = (spot + 1, self.glance(region, GLANCE, known)?.iter().eq(forecast.take(GLANCE as usize)));
             if !holds {

@@ -9,12 +9,14 @@ use num_bigint::BigUint;
 use num_traits::Zero;
 use std::ops::ControlFlow;
 
+/// Hears each generation that is reached, and may end the search.
+type Progress<'a> = dyn FnMut(&BigUint) -> ControlFlow<()> + 'a;
+
 /// A simulation that is run back and forth. It is left wherever the search ends.
 pub(crate) struct Search<'a> {
     pub(super) simulation: &'a mut Simulation,
-    /// Hears each generation that is reached, and may end the search.
-    progress: &'a mut dyn FnMut(&BigUint) -> ControlFlow<()>,
-    /// Whether it has. That unwinds as an interruption.
+    progress: &'a mut Progress<'a>,
+    /// Whether that has ended it, which unwinds as an interruption.
     pub(super) is_called_off: bool,
     /// The state that it began with, from which its times are counted.
     pub(super) start: Moment,
@@ -26,7 +28,7 @@ impl<'a> Search<'a> {
     /// Runs a search, and puts the simulation back as it was.
     pub fn run<T>(
         simulation: &'a mut Simulation,
-        progress: &'a mut dyn FnMut(&BigUint) -> ControlFlow<()>,
+        progress: &'a mut Progress<'a>,
         find: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let start = simulation.moment()?;
@@ -38,35 +40,29 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn advance(&mut self, steps: impl Into<BigUint>) -> Result<()> {
-        self.advance_while(steps, || true)
+        self.reporting(|| true, |simulation, progress| simulation.advance(steps.into(), progress))
     }
 
-    /// It stops short if it may not go on.
-    pub(super) fn advance_while(
-        &mut self,
-        steps: impl Into<BigUint>,
-        mut may_go_on: impl FnMut() -> bool,
-    ) -> Result<()> {
-        self.simulation.advance(steps.into(), |generation| {
-            self.is_called_off |= (self.progress)(generation).is_break();
-            if !self.is_called_off && may_go_on() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        if self.is_called_off { Err(Error::Interrupted) } else { Ok(()) }
-    }
-
-    /// The first steps of a longer run, for which the engine is chosen.
-    pub(super) fn advance_towards(&mut self, steps: u64, all: u64) -> Result<()> {
-        self.next_stop(&mut Itinerary::new(Schedule::at([steps, all])?, self.simulation.generation().clone()))
-            .map(|_| ())
+    /// The first steps of a longer run, for which the engine is chosen. It stops short if it may not go on.
+    pub(super) fn advance_towards(&mut self, steps: u64, all: u64, may_go_on: impl Fn() -> bool) -> Result<()> {
+        let mut itinerary = Itinerary::new(Schedule::at([steps, all])?, self.simulation.generation().clone());
+        self.reporting(may_go_on, |simulation, progress| itinerary.next_stop(simulation, progress)).map(|_| ())
     }
 
     pub(super) fn next_stop(&mut self, itinerary: &mut Itinerary) -> Result<Option<Stop>> {
-        let stop = itinerary.next_stop(self.simulation, |generation| {
-            let flow = (self.progress)(generation);
-            self.is_called_off |= flow.is_break();
-            flow
+        self.reporting(|| true, |simulation, progress| itinerary.next_stop(simulation, progress))
+    }
+
+    fn reporting<T>(
+        &mut self,
+        may_go_on: impl Fn() -> bool,
+        run: impl FnOnce(&mut Simulation, &mut Progress) -> Result<T>,
+    ) -> Result<T> {
+        let outcome = run(self.simulation, &mut |generation| {
+            self.is_called_off |= (self.progress)(generation).is_break();
+            if !self.is_called_off && may_go_on() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
-        if self.is_called_off { Err(Error::Interrupted) } else { Ok(stop) }
+        if self.is_called_off { Err(Error::Interrupted) } else { Ok(outcome) }
     }
 
     /// Advances one step at a time, and returns the population after each.

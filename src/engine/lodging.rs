@@ -24,7 +24,8 @@ impl Simulation {
         self.owner.check_in(layers);
         self.generation.clone_from(generation);
         (self.cycles, self.age, self.calls) = (CycleFinder::new(&self.setup.budget), 0.0, (0.0, 0.0));
-        self.planner = Planner::new(self.setup.system.topology.size().is_some()).with_grace(GRACE);
+        self.planner = Planner::new(self.setup.system.topology.size().is_some());
+        self.planner.grant_grace(GRACE);
     }
 
     /// Pins the stored cells.

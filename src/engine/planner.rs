@@ -104,9 +104,9 @@ impl Planner {
         Self { is_finite, next_review: SHORTEST_STINT, ..Self::default() }
     }
 
-    /// Leaves the cells with Hashlife for so many seconds, unquestioned.
-    pub fn with_grace(self, seconds: f64) -> Self {
-        Self { credit: seconds, next_review: seconds, ..self }
+    /// Leaves the cells with Hashlife, which has them, for so many seconds, unquestioned.
+    pub fn grant_grace(&mut self, seconds: f64) {
+        (self.credit, self.next_review) = (self.account(Method::Hashlife).lost + seconds, self.seconds + seconds);
     }
 
     fn account(&mut self, method: Method) -> &mut Account {

@@ -184,6 +184,15 @@ impl Simulation {
         itinerary.next_stop(self, progress).map(|_| ())
     }
 
+    /// Gives Hashlife the next so many seconds, if the engine is the planner's to choose and there is the memory.
+    pub fn favour_hashlife(&mut self, seconds: f64) {
+        let from = self.method();
+        if self.fixed_method().is_none() && self.owner.hand_to(Method::Hashlife, &self.setup).is_ok() {
+            self.planner.note_edit(from);
+            self.planner.grant_grace(seconds);
+        }
+    }
+
     /// The engine that has the cells.
     pub(super) fn method(&self) -> Method {
         self.owner.engine().method()
