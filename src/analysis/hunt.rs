@@ -9,9 +9,10 @@
 
 use super::period::Period;
 use super::search::Search;
-use crate::engine::Moment;
+use crate::engine::{Itinerary, Moment};
 use crate::error::Result;
 use crate::hash::{Map, new_map};
+use crate::model::schedule::Schedule;
 use std::time::Instant;
 
 const FIRST_HORIZON: u64 = 16;
@@ -23,6 +24,8 @@ const SLIGHT_LEAD: f64 = 4.0;
 const SHARES: [f64; 2] = [0.2, 4.0];
 /// That is halved once it has had so many seconds in vain, and goes on falling.
 const HOPEFUL_SECONDS: f64 = 12.0;
+/// Giant steps go back to Hashlife for this share of the time so far, if it made the last ones.
+const GRACE: f64 = 0.05;
 /// Saving a state and coming back to it takes about as long as making so many keys.
 const KEYS_PER_DETOUR: f64 = 50.0;
 
@@ -33,6 +36,8 @@ pub(super) struct Hunt {
     seen: Map<u64, Vec<u64>>,
     /// Where the last round's baby steps ended.
     time: u64,
+    /// Whether its giant steps ended on Hashlife. The baby steps that follow may lose it the cells.
+    giants_leap: bool,
     /// Where the scout is, unless it has nowhere left to look.
     scout: Option<Moment>,
     /// In seconds: what the hunter has spent, in all and since it last marked its place; what the scout has; and what the
@@ -51,6 +56,7 @@ impl Hunt {
             horizon: 0,
             seen: new_map(),
             time: 0,
+            giants_leap: false,
             scout,
             hunted: 0.0,
             scouted: 0.0,
@@ -112,19 +118,28 @@ impl Hunt {
         }
         let stride = horizon.isqrt().next_power_of_two();
         let _room = search.simulation.claim((self.seen.len() as u64 + 2 * stride) * BYTES_PER_KEY)?;
-        while time < horizon + stride {
-            let steps = if time < horizon { (stride - time % stride).min(horizon - time) } else { 1 };
-            search.advance(steps)?;
-            time += steps;
-            let started = Instant::now();
-            let alike = self.seen.entry(search.key()?).or_default();
-            self.key_seconds = started.elapsed().as_secs_f64();
-            for earlier in alike.iter().rev() {
-                if let Some(found) = search.prove(time - earlier, self.horizon)? {
-                    return Ok(Some(found));
+        // Each kind of step is a run of its own, so that an engine is chosen for it.
+        let giants = Schedule::every(stride, horizon)?.after(time);
+        let babies = Schedule::every(1u32, horizon + stride)?.after(time.max(horizon));
+        if self.giants_leap {
+            search.simulation.favour_hashlife(GRACE * self.hunted);
+        }
+        for (are_giants, schedule) in [(true, giants), (false, babies)] {
+            let mut itinerary = Itinerary::new(schedule, search.start.generation.clone());
+            while search.next_stop(&mut itinerary)?.is_some() {
+                let started = Instant::now();
+                let alike = self.seen.entry(search.key()?).or_default();
+                (time, self.key_seconds) = (search.time(), started.elapsed().as_secs_f64());
+                for earlier in alike.iter().rev() {
+                    if let Some(found) = search.prove(time - earlier, self.horizon)? {
+                        return Ok(Some(found));
+                    }
                 }
+                alike.push(time);
             }
-            alike.push(time);
+            if are_giants {
+                self.giants_leap = search.simulation.is_on_hashlife();
+            }
         }
         (self.horizon, self.time) = (horizon, time);
         Ok(None)

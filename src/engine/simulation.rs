@@ -193,6 +193,10 @@ impl Simulation {
         }
     }
 
+    pub fn is_on_hashlife(&self) -> bool {
+        self.method() == Method::Hashlife
+    }
+
     /// The engine that has the cells.
     pub(super) fn method(&self) -> Method {
         self.owner.engine().method()
