@@ -1,12 +1,12 @@
 //! When a pattern settled, and into what.
 
 use super::identity::{Evidence, Identity, IdentityKind, Object};
-use super::period::{Period, PeriodKind};
+use super::period::Period;
 use super::search::Search;
 use crate::engine::Moment;
 use crate::error::Result;
 use crate::model::topology::Shift;
-use crate::objects::{Census, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, moved, oversized_apgcode};
+use crate::objects::{Census, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, moved};
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 
@@ -40,7 +40,7 @@ impl Search<'_> {
             return Ok(ending(Some(found), lifespan, population, Vec::new()));
         }
         let [x, y] = self.simulation.bounds().map(|bounds| bounds.start()).unwrap_or_default();
-        let code = oversized_apgcode(&found.period, found.kind == PeriodKind::Spaceship, &population);
+        let code = found.oversized_apgcode(&population);
         let [dx, dy] = [&found.dx, &found.dy].map(|shift| shift.to_i64().expect("it is within the period"));
         let period = found.period.to_u64().expect("a search reached it");
         let whole = Object { apgcode: code.clone(), x, y, period, dx, dy, cells: Vec::new() };
@@ -122,5 +122,5 @@ fn whole_apgcode(census: &Census, time: i64, odd: bool, whole: &Period, physics:
     let orbit = is_small
         .then(|| Orbit::of(moved(&cells, [-first.x, -first.y]).collect(), odd, physics, u64::MAX, LARGEST_ORBIT));
     let code = orbit.flatten().and_then(|orbit| apgcode(&orbit, physics, Length::USUAL));
-    code.unwrap_or_else(|| oversized_apgcode(&whole.period, whole.kind == PeriodKind::Spaceship, count))
+    code.unwrap_or_else(|| whole.oversized_apgcode(count))
 }

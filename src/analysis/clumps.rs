@@ -3,12 +3,12 @@
 
 use super::ash::{ending, objects_of};
 use super::identity::Identity;
-use super::period::{Period, PeriodKind};
+use super::period::Period;
 use super::search::Search;
 use crate::error::Result;
 use crate::memory::Budget;
 use crate::model::topology::Shift;
-use crate::objects::{BYTES_PER_CELL, Cell, Census, Effort, Finder, oversized_apgcode};
+use crate::objects::{BYTES_PER_CELL, Cell, Census, Effort, Finder};
 use crate::quadtree::{Frozen, Walk};
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -51,8 +51,7 @@ impl Search<'_> {
         };
         let whole = clumps.iter().map(|clump| clump.census.period()).reduce(together).flatten();
         let repeats = whole.map(|(period, velocity)| Period::at_velocity(0, period, velocity));
-        let apgcode =
-            repeats.as_ref().map(|it| oversized_apgcode(&it.period, it.kind == PeriodKind::Spaceship, &population));
+        let apgcode = repeats.as_ref().map(|it| it.oversized_apgcode(&population));
         let objects =
             clumps.iter().flat_map(|clump| objects_of(&clump.census, 0, &clump.anchor, &finder.physics)).collect();
         Ok(Some(Identity { apgcode, ..ending(repeats, 0, population, objects) }))
@@ -84,16 +83,11 @@ impl Clump {
         DIRECTIONS.into_iter().any(|[east, south]| {
             let gap = (&self.anchor[0] - &other.anchor[0]) * east + (&self.anchor[1] - &other.anchor[1]) * south;
             let way = if gap > BigInt::ZERO { 1 } else { -1 };
-            let speeds = |clump: &Self| {
-                clump
-                    .census
-                    .velocities()
-                    .map(|[dx, dy, steps]| (way * (dx * east + dy * south), steps))
-                    .collect::<Vec<_>>()
+            let speed = |[dx, dy, steps]: [i64; 3]| (way * (dx * east + dy * south), steps);
+            let keeps_ahead = |(cells, steps): (i64, i64)| {
+                other.census.velocities().map(speed).all(|(theirs, per)| cells * per >= theirs * steps)
             };
-            let keeps_ahead =
-                |&(cells, steps): &(i64, i64)| speeds(other).iter().all(|&(theirs, per)| cells * per >= theirs * steps);
-            gap.bits() > GAP_BITS && speeds(self).iter().all(keeps_ahead)
+            gap.bits() > GAP_BITS && self.census.velocities().map(speed).all(keeps_ahead)
         })
     }
 }

@@ -73,12 +73,22 @@ impl Hunt {
         self.horizon == self.most
     }
 
+    /// All the rounds that are left.
+    pub fn finish(&mut self, search: &mut Search) -> Result<Option<Period>> {
+        while !self.is_over() {
+            if let Some(found) = self.round(search)? {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
     /// Doubles the horizon. The simulation may be anywhere before this, and after it.
     pub fn round(&mut self, search: &mut Search) -> Result<Option<Period>> {
         let started = Instant::now();
         if let Some(found) = self.widen(search)? {
             self.horizon = self.most;
-            return Ok(Some(found).filter(|found| &found.transient + &found.period <= self.most.into()));
+            return Ok(Some(found).filter(|found| found.first_return() <= self.most));
         }
         let seconds = started.elapsed().as_secs_f64();
         (self.hunted, self.unmarked) = (self.hunted + seconds, self.unmarked + seconds);

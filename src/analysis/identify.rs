@@ -93,29 +93,28 @@ impl Search<'_> {
             populations,
             theory: None,
         };
-        let proved = match inquiry.run() {
-            Err(Error::Interrupted) if inquiry.search.is_called_off => None,
-            outcome => outcome?,
-        };
+        let proved = inquiry.run();
+        let proved = inquiry.search.unless_called_off(proved)?;
         let steps = inquiry.history.0.last().map_or(0, |size| size.time);
         let identity = proved.unwrap_or_else(|| inquiry.observed());
         Ok(Identity { steps: steps.max(identity.steps), ..identity })
     }
 
     fn identify_by_period(&mut self, mut hunt: Hunt) -> Result<Identity> {
-        while !hunt.is_over() {
-            match hunt.round(self) {
-                Ok(Some(found)) => return Ok(Identity { steps: first_return(&found), ..Identity::of_period(found) }),
-                Err(Error::Interrupted) if self.is_called_off => break,
-                outcome => _ = outcome?,
-            }
-        }
-        Ok(Identity { steps: hunt.horizon(), ..Identity::default() })
+        let found = hunt.finish(self);
+        Ok(match self.unless_called_off(found)? {
+            Some(found) => Identity { steps: found.first_return(), ..Identity::of_period(found) },
+            None => Identity { steps: hunt.horizon(), ..Identity::default() },
+        })
     }
-}
 
-fn first_return(found: &Period) -> u64 {
-    u64::try_from(&found.transient + &found.period).expect("the hunt got so far")
+    /// A search that was called off has found nothing, and has not failed.
+    fn unless_called_off<T>(&self, found: Result<Option<T>>) -> Result<Option<T>> {
+        match found {
+            Err(Error::Interrupted) if self.is_called_off => Ok(None),
+            found => found,
+        }
+    }
 }
 
 impl Inquiry<'_, '_> {
@@ -196,7 +195,7 @@ impl Inquiry<'_, '_> {
 
     /// The answer for a pattern that repeats as a whole, though its parts may meet for ever.
     fn repeating(&mut self, found: Period) -> Result<Identity> {
-        let (steps, period) = (first_return(&found), u64::try_from(&found.period).expect("the hunt got so far"));
+        let (steps, period) = (found.first_return(), u64::try_from(&found.period).expect("the hunt got so far"));
         let census = match period <= self.longest_envelope() {
             true => self.search.go_to(steps).and_then(|()| self.census_by_envelope(period))?,
             false => None,

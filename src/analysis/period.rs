@@ -9,9 +9,11 @@ use crate::engine::Moment;
 use crate::error::{Error, Result};
 use crate::model::number::{prime_factors, small_prime_factors};
 use crate::model::topology::{Shift, Topology};
+use crate::objects::oversized_apgcode;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, Zero};
+use std::fmt::Display;
 
 /// How a pattern repeats.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,6 +66,16 @@ impl Period {
         Self::on_the_plane(transient, period, [dx * &laps, dy * laps])
     }
 
+    /// When a state first comes back, for a period that a hunt has found.
+    pub(super) fn first_return(&self) -> u64 {
+        u64::try_from(&self.transient + &self.period).expect("the hunt got so far")
+    }
+
+    /// The name of a pattern that repeats so, and is too large to be spelt.
+    pub(super) fn oversized_apgcode(&self, population: impl Display) -> String {
+        oversized_apgcode(&self.period, self.kind == PeriodKind::Spaceship, population)
+    }
+
     /// A pattern that has cells, and that never comes home if it moves.
     fn on_the_plane(transient: u64, period: BigUint, [dx, dy]: Shift) -> Self {
         let in_place = Self::in_place(transient, period, false);
@@ -78,13 +90,7 @@ impl Period {
 impl Search<'_> {
     /// `None` if the transient and one period take more than `most` steps.
     pub fn period(&mut self, most: u64) -> Result<Option<Period>> {
-        let mut hunt = Hunt::new(self, most);
-        while !hunt.is_over() {
-            if let Some(found) = hunt.round(self)? {
-                return Ok(Some(found));
-            }
-        }
-        Ok(None)
+        Hunt::new(self, most).finish(self)
     }
 
     /// The least period, if the start returns after `multiple` steps, which are not zero.

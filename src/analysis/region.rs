@@ -12,7 +12,6 @@ use crate::kernel::PlainStepper;
 use crate::model::grid::Grid;
 use crate::model::schedule::Schedule;
 use crate::model::topology::{Edges, Rect, Topology};
-use crate::quadtree::{Store, Tree};
 use hashbrown::hash_map::Entry;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -46,7 +45,7 @@ impl Search<'_> {
             let later = &seen[seen.len() / 2..];
             let period = least_period(later);
             if 2 * period <= later.len() && self.spot_check(region, &seen, period, most, known)? {
-                let is_empty = self.read_inside(region, |store, inside| store.bounds_of_all(inside).is_none())?;
+                let is_empty = self.simulation.is_empty_inside(region)?;
                 match if is_empty && period == 1 { self.next_hit(region, most)? } else { None } {
                     Some(hit) if hit > LONGEST_WAIT => return Ok(None),
                     Some(_) => {}
@@ -141,7 +140,9 @@ impl Search<'_> {
     fn surroundings(&mut self, region: &Rect) -> Result<Option<(Grid, [i64; 2])>> {
         let (system, wider) = (self.simulation.system(), region.grown(GLANCE));
         let (area, torus) = match system.topology {
-            _ if !wider.is_small() || !system.shows_stored_cells() => return Ok(None),
+            _ if !wider.is_small() || system.automaton.rule().is_none() || !system.shows_stored_cells() => {
+                return Ok(None);
+            }
             Topology::Surface(_) => return Ok(None),
             Topology::Plane => (wider, None),
             Topology::Bounded(size) => (size.rect().intersection(&wider).expect("the box is in the grid"), None),
@@ -164,16 +165,9 @@ impl Search<'_> {
     fn hash_and_step(&mut self, region: &Rect) -> Result<u64> {
         let hash = match region.is_small() {
             true => digest(self.simulation.excerpt(region)?),
-            false => self.read_inside(region, |store, inside| store.fingerprint(inside, &region.start()))?,
+            false => self.simulation.read_inside(region, |store, inside| store.fingerprint(inside, &region.start()))?,
         };
         self.advance(1u32).map(|()| hash)
-    }
-
-    fn read_inside<T>(&mut self, region: &Rect, read: impl Fn(&Store, &[Tree]) -> T) -> Result<T> {
-        self.simulation.with_shown(|store, shown| {
-            let inside = shown.iter().map(|&layer| store.crop(layer, region)).collect::<Result<Vec<_>>>()?;
-            Ok(read(store, &inside))
-        })
     }
 }
 

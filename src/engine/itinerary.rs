@@ -73,36 +73,40 @@ impl Itinerary {
     pub fn next_stop(
         &mut self,
         simulation: &mut Simulation,
-        mut progress: impl FnMut(&BigUint) -> ControlFlow<()>,
+        progress: impl FnMut(&BigUint) -> ControlFlow<()>,
     ) -> Result<Option<Stop>> {
         self.next_generation(simulation.generation());
         let Some(target) = self.next.take() else { return Ok(None) };
         self.arrived.into_iter().for_each(|arrived| simulation.depart(arrived));
-        let mut outcome = Ok(ControlFlow::Continue(()));
-        while outcome.is_ok() {
-            match self.wire.as_mut().map_or(Ok(false), |wire| simulation.inspect(wire)) {
-                Ok(is_hit) => self.is_hit = is_hit,
-                Err(error) => outcome = Err(error),
-            }
-            if self.is_hit
-                || *simulation.generation() >= target.generation
-                || !matches!(outcome, Ok(ControlFlow::Continue(())))
-            {
-                break;
-            }
-            outcome = simulation.take_leg(&target, self.wire.as_ref()).map(|()| progress(simulation.generation()));
-        }
+        let stop = self.travel(simulation, &target, progress);
         self.arrived = Some(simulation.arrive());
         self.next = Some(target).filter(|target| !self.is_hit && *simulation.generation() < target.generation);
-        outcome.map(|_| {
-            Some(if self.is_hit {
-                Stop::Hit
-            } else if self.next.is_some() {
-                Stop::Pause
-            } else {
-                Stop::Frame
-            })
-        })
+        stop.map(Some)
+    }
+
+    fn travel(
+        &mut self,
+        simulation: &mut Simulation,
+        target: &Target,
+        mut progress: impl FnMut(&BigUint) -> ControlFlow<()>,
+    ) -> Result<Stop> {
+        let mut wants_pause = false;
+        loop {
+            if let Some(wire) = &mut self.wire
+                && simulation.inspect(wire)?
+            {
+                self.is_hit = true;
+                return Ok(Stop::Hit);
+            }
+            if *simulation.generation() >= target.generation {
+                return Ok(Stop::Frame);
+            }
+            if wants_pause {
+                return Ok(Stop::Pause);
+            }
+            simulation.take_leg(target, self.wire.as_ref())?;
+            wants_pause = progress(simulation.generation()).is_break();
+        }
     }
 
     fn target_after(&mut self, now: &BigUint) -> Option<Target> {

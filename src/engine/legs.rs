@@ -229,7 +229,7 @@ impl Simulation {
             Wish::About(steps) => wanted = wanted.min(steps),
             Wish::Exactly(steps) => most = most.min(steps.into()),
         }
-        let is_carried = method == Method::Hashlife && self.setup.system.shows_what_it_stores();
+        let is_carried = method == Method::Hashlife && self.setup.system.shows_stored_cells();
         let (wire, mut gap) = (aim.wire.filter(|_| is_carried).map(|wire| &wire.area), aim.gap);
         if let Some(&Tripwire { clearance, .. }) = aim.wire.filter(|_| !is_carried) {
             (most, gap) = (most.min(clearance.into()), gap.min(clearance));

@@ -6,7 +6,6 @@ use super::planner::Planner;
 use super::simulation::Simulation;
 use crate::error::Result;
 use crate::quadtree::Pin;
-use crate::stats::Method;
 use crate::workers::Workers;
 use num_bigint::BigUint;
 use std::sync::Arc;
@@ -30,9 +29,7 @@ impl Simulation {
 
     /// Pins the stored cells.
     pub fn check_out(&mut self) -> Result<Arc<[Pin]>> {
-        let from = self.method();
-        self.owner.hand_to(Method::Hashlife, &self.setup)?;
-        self.planner.note_edit(from);
+        self.hand_to_hashlife()?;
         let forest = self.owner.forest().expect("Hashlife has the cells");
         Ok((0..forest.layers().len()).map(|layer| forest.store.pin(forest.layers()[layer])).collect())
     }

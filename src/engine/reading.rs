@@ -168,6 +168,18 @@ impl Simulation {
         })
     }
 
+    /// Reads the shown cells that are in an area.
+    pub fn read_inside<T>(&mut self, area: &Rect, read: impl Fn(&Store, &[Tree]) -> T) -> Result<T> {
+        self.with_shown(|store, shown| {
+            let inside = shown.iter().map(|&layer| store.crop(layer, area)).collect::<Result<Vec<_>>>()?;
+            Ok(read(store, &inside))
+        })
+    }
+
+    pub fn is_empty_inside(&mut self, area: &Rect) -> Result<bool> {
+        self.read_inside(area, |store, inside| inside.iter().all(|tree| store.is_empty(tree.id, tree.level)))
+    }
+
     /// The stored cells as trees of another store, or at least those that are in some area.
     pub(super) fn plant_stored(&self, store: &mut Store, area: Option<&Rect>) -> Result<Vec<Tree>> {
         let cells = self.owner.engine().cells();

@@ -186,11 +186,15 @@ impl Simulation {
 
     /// Gives Hashlife the next so many seconds, if the engine is the planner's to choose and there is the memory.
     pub fn favour_hashlife(&mut self, seconds: f64) {
-        let from = self.method();
-        if self.fixed_method().is_none() && self.owner.hand_to(Method::Hashlife, &self.setup).is_ok() {
-            self.planner.note_edit(from);
+        if self.fixed_method().is_none() && self.hand_to_hashlife().is_ok() {
             self.planner.grant_grace(seconds);
         }
+    }
+
+    /// Without asking the planner.
+    pub(super) fn hand_to_hashlife(&mut self) -> Result<()> {
+        let from = self.method();
+        self.owner.hand_to(Method::Hashlife, &self.setup).map(|()| self.planner.note_edit(from))
     }
 
     pub fn is_on_hashlife(&self) -> bool {

@@ -39,11 +39,8 @@ impl Simulation {
         let started = self.now();
         self.owner.engine_mut().settle(&self.setup);
         let (cells, system) = (self.owner.engine().cells(), &self.setup.system);
-        wire.clearance = if matches!(cells.form, Form::Trees(..)) || !system.shows_what_it_stores() {
-            self.with_shown(|store, shown| {
-                let inside = shown.iter().map(|&layer| store.crop(layer, &wire.area)).collect::<Result<Vec<_>>>()?;
-                Ok(inside.iter().all(|tree| store.is_empty(tree.id, tree.level)).into())
-            })?
+        wire.clearance = if matches!(cells.form, Form::Trees(..)) || !system.shows_stored_cells() {
+            self.is_empty_inside(&wire.area)?.into()
         } else {
             let distance = distance_to(cells, &wire.area)?.min(way_round(system.topology, &wire.area));
             let steps = distance.div_ceil(system.automaton.range() as u64);

@@ -66,8 +66,8 @@ impl Schedule {
     /// Steps 0, 1, 2, 4, 8, ... and `last`.
     pub fn doubling(last: impl Into<BigUint>) -> Self {
         let last = last.into();
-        let powers = (0..last.bits()).map(|k| BigUint::one() << k).filter(|power| *power < last);
-        Self { next: Some(BigUint::ZERO), spacing: Spacing::Listed(powers.chain([last.clone()]).collect()), last }
+        let powers = (0..last.bits()).map(|k| BigUint::one() << k);
+        Self::at(powers.chain([BigUint::ZERO, last.clone()])).expect("there are some")
     }
 
     /// Step 1, the later steps among `phase`, `phase + m`, ..., and `n`. Neither `n` nor `m` is zero.

@@ -128,8 +128,8 @@ impl Workspace {
             Some(index) => halls.remove(index),
             None => {
                 let is_empty = |hall: &Arc<Hall>| Arc::strong_count(hall) == 1;
-                let mut spare = halls.iter().filter(|hall| is_empty(hall)).count().saturating_sub(MOST_EMPTY_HALLS);
-                halls.retain(|hall| !is_empty(hall) || spare.checked_sub(1).map(|left| spare = left).is_none());
+                let spare = halls.iter().filter(|hall| is_empty(hall)).count().saturating_sub(MOST_EMPTY_HALLS);
+                halls.extract_if(.., |hall| is_empty(hall)).take(spare).for_each(drop);
                 Self::vacate_others(&self.0.budget, &halls, None);
                 let mut simulation = Simulation::empty(system.clone(), &self.0.settings, &self.0.budget)?;
                 simulation.use_workers(&self.0.workers);

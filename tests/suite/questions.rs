@@ -1,10 +1,10 @@
 //! The commands that say what a pattern is, and take it apart.
 
+use crate::cells::GLIDER;
 use crate::support::*;
 use serde_json::json;
 
 const GUN: &str = "examples/gosper-gun.rle";
-const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!";
 
 #[test]
 fn identify_gives_its_facts_as_text_and_as_json() {

@@ -79,14 +79,9 @@ impl System {
         self.automaton.rule().is_some() && !matches!(self.topology, Topology::Surface(_))
     }
 
-    /// Whether it has a two-state rule, and the shown cells are the stored ones at every generation.
+    /// Whether the shown cells are the stored ones at every generation.
     pub fn shows_stored_cells(&self) -> bool {
-        self.automaton.rule().is_some_and(|rule| self.shown == Shown::Stored || !rule.lives(0))
-    }
-
-    /// The same under any automaton.
-    pub fn shows_what_it_stores(&self) -> bool {
-        self.automaton.rule().is_none() || self.shows_stored_cells()
+        self.shown == Shown::Stored || self.automaton.rule().is_none_or(|rule| !rule.lives(0))
     }
 
     /// The grid, if at this generation the shown cells are all of it but the stored ones.
