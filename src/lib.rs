@@ -52,7 +52,7 @@ pub use file::{replaced_file, write_atomically};
 pub use format::{Format, ReadOptions};
 pub use kernel::Isa;
 pub use model::automaton::Automaton;
-pub use model::number::parse_steps;
+pub use model::number::{parse_memory_size, parse_steps};
 pub use model::rule::Rule;
 pub use model::schedule::Schedule;
 pub use model::species::{Mask, Species, parse_colour};
@@ -60,7 +60,7 @@ pub use model::surface::Surface;
 pub use model::topology::{Rect, Size, Topology};
 pub use model::transform::Transform;
 pub use num_bigint::{BigInt, BigUint};
-pub use pattern::{Occurrence, Occurrences, Operation, Pattern, Placement, Run, Workspace};
+pub use pattern::{Frame, Occurrence, Occurrences, Operation, Pattern, Placement, Run, Workspace};
 pub use picture::{Animation, Canvas, Shade, Snapshot, Viewport};
 pub use settings::{Engine, GcPolicy, Interrupt, NodeHasher, NodeTable, Settings};
 

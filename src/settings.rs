@@ -2,8 +2,9 @@
 
 use crate::kernel::Isa;
 use std::num::NonZeroUsize;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
 
 /// How a run uses the machine. Start from [`Settings::default`] and change what you need.
 #[derive(Clone, Debug)]
@@ -68,6 +69,17 @@ pub enum Engine {
     Streamlife,
 }
 
+impl Engine {
+    /// Each, with the name that the command knows it by.
+    pub const NAMES: &[(&str, Self)] = &[
+        ("auto", Self::Auto),
+        ("hashlife", Self::Hashlife),
+        ("streamlife", Self::Streamlife),
+        ("dense", Self::Dense),
+        ("tiles", Self::Tiles),
+    ];
+}
+
 /// What survives a garbage collection, besides the pattern and the work in hand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -80,6 +92,12 @@ pub enum GcPolicy {
     KeepUseful,
 }
 
+impl GcPolicy {
+    /// Each, with the name that the command knows it by.
+    pub const NAMES: &[(&str, Self)] =
+        &[("keep-useful", Self::KeepUseful), ("keep-live", Self::KeepLive), ("drop-all", Self::DropAll)];
+}
+
 /// The hash function of Hashlife's node tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -88,6 +106,11 @@ pub enum NodeHasher {
     Ahash,
     /// The standard library's SipHash: stronger than a node table needs, and slower.
     Sip,
+}
+
+impl NodeHasher {
+    /// Each, with the name that the command knows it by.
+    pub const NAMES: &[(&str, Self)] = &[("ahash", Self::Ahash), ("sip", Self::Sip)];
 }
 
 /// The kind of hash table in which Hashlife finds its nodes.
@@ -100,30 +123,54 @@ pub enum NodeTable {
     Hashbrown,
 }
 
+impl NodeTable {
+    /// Each, with the name that the command knows it by.
+    pub const NAMES: &[(&str, Self)] = &[("lock-free", Self::LockFree), ("hashbrown", Self::Hashbrown)];
+}
+
 /// A flag that stops a run at its last finished generation, with [`Error::Interrupted`](crate::Error::Interrupted).
 /// Clones share the flag.
 #[derive(Clone, Debug, Default)]
-pub struct Interrupt(Arc<AtomicBool>);
+pub struct Interrupt {
+    flag: Arc<AtomicBool>,
+    /// By [`nanoseconds`], or 0 if there is none.
+    deadline: Arc<AtomicU64>,
+}
 
 impl Interrupt {
     /// Stops the run in progress, and any later one until [`Self::reset`].
     pub fn trigger(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.flag.store(true, Ordering::Relaxed);
+    }
+
+    /// The same after some time, which replaces any that was given before. It takes no thread.
+    pub fn trigger_after(&self, delay: Duration) {
+        let delay = u64::try_from(delay.as_nanos()).unwrap_or(u64::MAX);
+        self.deadline.store(nanoseconds().saturating_add(delay), Ordering::Relaxed);
     }
 
     /// Lets runs proceed again.
     pub fn reset(&self) {
-        self.0.store(false, Ordering::Relaxed);
+        self.flag.store(false, Ordering::Relaxed);
+        self.deadline.store(0, Ordering::Relaxed);
     }
 
     pub(crate) fn check(&self) -> crate::Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(crate::Error::Interrupted) } else { Ok(()) }
+        let deadline = self.deadline.load(Ordering::Relaxed);
+        let is_triggered = self.flag.load(Ordering::Relaxed) || deadline != 0 && nanoseconds() >= deadline;
+        if is_triggered { Err(crate::Error::Interrupted) } else { Ok(()) }
     }
+}
+
+/// Since some moment, and never 0.
+fn nanoseconds() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_nanos() as u64 + 1
 }
 
 /// Shares a flag that something else sets, such as a signal handler.
 impl From<Arc<AtomicBool>> for Interrupt {
     fn from(flag: Arc<AtomicBool>) -> Self {
-        Self(flag)
+        Self { flag, deadline: Arc::default() }
     }
 }

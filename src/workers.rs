@@ -2,8 +2,9 @@
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::num::NonZeroUsize;
+use std::process;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 /// Turns that a thread spins for another before it gives up its core.
 const SPINS: usize = 1 << 11;
@@ -14,7 +15,23 @@ pub(crate) struct Workers {
     limit: Option<NonZeroUsize>,
     /// The cores, unless a test pretends that there are more.
     cores: Option<usize>,
-    helpers: OnceLock<Option<ThreadPool>>,
+    helpers: Mutex<Option<Helpers>>,
+}
+
+/// A pool's threads exist only in the process that started them, and not in one that was forked from it.
+#[derive(Debug)]
+struct Helpers {
+    process: u32,
+    pool: Option<Arc<ThreadPool>>,
+}
+
+impl Drop for Helpers {
+    fn drop(&mut self) {
+        if self.process != process::id() {
+            // Ending it would take locks that a lost thread may hold.
+            std::mem::forget(self.pool.take());
+        }
+    }
 }
 
 /// The cores that this process may use, given its affinity and its cgroup's quota.
@@ -22,7 +39,7 @@ static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallel
 
 impl Workers {
     pub const fn new(limit: Option<NonZeroUsize>) -> Self {
-        Self { limit, cores: None, helpers: OnceLock::new() }
+        Self { limit, cores: None, helpers: Mutex::new(None) }
     }
 
     /// Only the caller's thread.
@@ -54,6 +71,16 @@ impl Workers {
         threads as f64 / (0.85 + 0.15 * threads as f64).min(2.0)
     }
 
+    fn pool(&self) -> Option<Arc<ThreadPool>> {
+        let count = self.at_once() - 1;
+        (count > 0).then_some(())?;
+        let (mut helpers, process) = (self.helpers.lock().unwrap_or_else(PoisonError::into_inner), process::id());
+        helpers.take_if(|helpers| helpers.process != process);
+        let start =
+            || Helpers { process, pool: ThreadPoolBuilder::new().num_threads(count).build().ok().map(Arc::new) };
+        helpers.get_or_insert_with(start).pool.clone()
+    }
+
     /// Visits every item with its index.
     pub fn for_each<T: Send>(&self, items: &mut [T], visit: impl Fn(usize, &mut T) + Sync) {
         self.in_rounds(items, 1, |_, index, item| visit(index, item));
@@ -63,12 +90,8 @@ impl Workers {
     ///
     /// A thread starts each round with the same item, which is then in its cache, and goes on to any that are left.
     pub fn in_rounds<T: Send>(&self, items: &mut [T], rounds: usize, visit: impl Fn(usize, usize, &mut T) + Sync) {
-        let start = || {
-            let helpers = self.at_once() - 1;
-            (helpers > 0).then(|| ThreadPoolBuilder::new().num_threads(helpers).build().ok())?
-        };
         let count = items.len();
-        let Some(Some(pool)) = (count > 1).then(|| self.helpers.get_or_init(start)) else {
+        let Some(Some(pool)) = (count > 1).then(|| self.pool()) else {
             return (0..rounds)
                 .for_each(|round| items.iter_mut().enumerate().for_each(|(index, item)| visit(round, index, item)));
         };

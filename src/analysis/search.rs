@@ -6,7 +6,6 @@ use crate::model::automaton::Shown;
 use crate::model::schedule::Schedule;
 use crate::model::topology::Shift;
 use num_bigint::BigUint;
-use num_traits::Zero;
 use std::ops::ControlFlow;
 
 /// Hears each generation that is reached, and may end the search.
@@ -119,7 +118,7 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.population().is_zero()
+        self.simulation.is_empty()
     }
 
     /// Whether cells that look the same on an odd and an even generation have different futures.

@@ -14,18 +14,6 @@ use std::sync::atomic::AtomicBool;
 
 pub const ISA_VARIABLE: &str = "LIFELEAP_ISA";
 
-const ENGINES: &[(&str, Engine)] = &[
-    ("auto", Engine::Auto),
-    ("hashlife", Engine::Hashlife),
-    ("streamlife", Engine::Streamlife),
-    ("dense", Engine::Dense),
-    ("tiles", Engine::Tiles),
-];
-const ISAS: &[(&str, Isa)] = &[("avx512", Isa::Avx512), ("avx2", Isa::Avx2), ("portable", Isa::Portable)];
-const POLICIES: &[(&str, GcPolicy)] =
-    &[("keep-useful", GcPolicy::KeepUseful), ("keep-live", GcPolicy::KeepLive), ("drop-all", GcPolicy::DropAll)];
-const HASHERS: &[(&str, NodeHasher)] = &[("ahash", NodeHasher::Ahash), ("sip", NodeHasher::Sip)];
-const TABLES: &[(&str, NodeTable)] = &[("lock-free", NodeTable::LockFree), ("hashbrown", NodeTable::Hashbrown)];
 const SWITCH: &[(&str, bool)] = &[("on", true), ("off", false)];
 
 /// No knob changes a result, and `sweep` can vary each.
@@ -33,7 +21,7 @@ const SWITCH: &[(&str, bool)] = &[("on", true), ("off", false)];
 #[command(next_help_heading = "Engine options", about = None, long_about = None)]
 pub struct Knobs {
     /// Which engine steps the cells; the result is the same [default: auto]
-    #[arg(long, value_parser = one_of(ENGINES))]
+    #[arg(long, value_parser = one_of(Engine::NAMES))]
     engine: Option<Engine>,
     /// The most threads to use [default: every core, but one for hashlife and streamlife under --stats or sweep]
     #[arg(long, value_name = "N")]
@@ -42,22 +30,22 @@ pub struct Knobs {
     #[arg(long, value_name = "SIZE", value_parser = memory_size)]
     max_memory: Option<u64>,
     /// Which memoised results survive a garbage collection [default: keep-useful]
-    #[arg(long, value_name = "POLICY", value_parser = one_of(POLICIES))]
+    #[arg(long, value_name = "POLICY", value_parser = one_of(GcPolicy::NAMES))]
     gc: Option<GcPolicy>,
     /// Hashlife jumps at most 2^K generations at once
     #[arg(long, value_name = "K")]
     max_jump: Option<u32>,
     /// The hash function of the node tables [default: ahash]
-    #[arg(long, value_parser = one_of(HASHERS))]
+    #[arg(long, value_parser = one_of(NodeHasher::NAMES))]
     hasher: Option<NodeHasher>,
     /// The kind of table in which Hashlife finds its nodes [default: lock-free]
-    #[arg(long, value_name = "KIND", value_parser = one_of(TABLES))]
+    #[arg(long, value_name = "KIND", value_parser = one_of(NodeTable::NAMES))]
     table: Option<NodeTable>,
     /// Whether to ask for huge pages for the node store [default: on]
     #[arg(long, value_name = "SWITCH", value_parser = one_of(SWITCH))]
     huge_pages: Option<bool>,
     /// The best instruction set to use [default: the best that the processor has]
-    #[arg(long, env = ISA_VARIABLE, value_parser = one_of(ISAS))]
+    #[arg(long, env = ISA_VARIABLE, value_parser = one_of(Isa::NAMES))]
     isa: Option<Isa>,
 }
 

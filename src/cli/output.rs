@@ -7,6 +7,7 @@ use lifeleap::{BigUint, Canvas, Error, Format, Pattern, Rect, Rule, Size, Topolo
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -15,18 +16,9 @@ pub enum Kind {
     Gif,
 }
 
-const KINDS: &[(&str, Kind)] = &[
-    ("rle", Kind::Text(Format::Rle)),
-    ("mc", Kind::Text(Format::Macrocell)),
-    ("cells", Kind::Text(Format::Plaintext)),
-    ("life105", Kind::Text(Format::Life105)),
-    ("life106", Kind::Text(Format::Life106)),
-    ("contest", Kind::Text(Format::Contest)),
-    ("toml", Kind::Text(Format::World)),
-    ("apgcode", Kind::Text(Format::Apgcode)),
-    ("png", Kind::Png),
-    ("gif", Kind::Gif),
-];
+const PICTURES: [(&str, Kind); 2] = [("png", Kind::Png), ("gif", Kind::Gif)];
+static KINDS: LazyLock<Vec<(&str, Kind)>> =
+    LazyLock::new(|| Format::NAMES.iter().map(|&(name, format)| (name, Kind::Text(format))).chain(PICTURES).collect());
 /// Text in a file with one of these extensions would surprise anyone.
 const OTHER_PICTURES: [&str; 7] = ["jpg", "jpeg", "svg", "bmp", "webp", "tiff", "pdf"];
 const DEFAULT_FRAME_RATE: f64 = 10.0;
@@ -38,7 +30,7 @@ pub struct Output {
     #[arg(short = 'o', long = "output", value_name = "OUT")]
     path: Option<PathBuf>,
     /// The format to write [default: by OUT's extension, else the input's]
-    #[arg(long, value_parser = one_of(KINDS))]
+    #[arg(long, value_parser = one_of(&KINDS))]
     format: Option<Kind>,
     /// The n and m of a contest input [default: 1,1]
     #[arg(long, value_name = "N,M", value_parser = contest_steps)]
@@ -81,7 +73,7 @@ impl Output {
 
     /// The format asked for by name or by extension.
     pub fn requested(&self) -> Option<Kind> {
-        let picture = [("png", Kind::Png), ("gif", Kind::Gif)].into_iter().find(|(name, _)| self.has_extension(name));
+        let picture = PICTURES.into_iter().find(|(name, _)| self.has_extension(name));
         self.format
             .or(picture.map(|(_, kind)| kind))
             .or_else(|| self.path.as_ref().and_then(Format::of_path).map(Kind::Text))

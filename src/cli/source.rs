@@ -88,7 +88,7 @@ impl Overrides {
     }
 
     fn apply_parsed(&self, pattern: &mut Pattern, rule: Option<ParsedRule>) -> Result<()> {
-        let rule = rule.zip(self.rule.as_deref()).map(|(parsed, text)| own_rule(pattern, text).unwrap_or(parsed));
+        let rule = rule.zip(self.rule.as_deref()).map(|(parsed, text)| pattern.own_rule(text).unwrap_or(parsed));
         let (automaton, suffix) = rule.transpose()?.unzip();
         let (suffix, torus) = (suffix.flatten(), self.torus.map(Topology::Torus));
         if suffix.zip(torus).is_some_and(|(suffix, torus)| suffix != torus) {
@@ -102,11 +102,3 @@ impl Overrides {
 }
 
 type ParsedRule = lifeleap::Result<(Automaton, Option<Topology>)>;
-
-/// A pattern's own automaton, if some text names it or is only a suffix, and any grid. It may be in no file but the pattern's.
-pub fn own_rule(pattern: &Pattern, text: &str) -> Option<ParsedRule> {
-    let (name, grid) = text.split_once(':').map_or((text, None), |(name, grid)| (name, Some(grid)));
-    let is_own = name.trim().is_empty() && grid.is_some()
-        || pattern.automaton().to_string() == name.trim() && (pattern.rule().is_none() || pattern.species().is_empty());
-    is_own.then(|| Ok((pattern.automaton().clone(), grid.map(str::parse).transpose()?)))
-}

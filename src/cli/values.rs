@@ -1,8 +1,7 @@
 //! Parsers for the values of options.
 
-use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lifeleap::{BigInt, BigUint, Rect, Size, parse_steps};
+use lifeleap::{BigInt, BigUint, Rect, Size, parse_memory_size, parse_steps};
 use std::time::Duration;
 
 type Parsed<T> = Result<T, String>;
@@ -16,11 +15,7 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
 }
 
 pub fn memory_size(text: &str) -> Parsed<u64> {
-    match text.parse::<ByteSize>() {
-        Ok(size) if size >= ByteSize::kib(64) => Ok(size.as_u64()),
-        Ok(size) => Err(format!("{size} is too little; give at least 64KiB, with a unit such as MiB")),
-        Err(_) => Err("give a number and a unit, such as 512MiB or 4GB".into()),
-    }
+    parse_memory_size(text).map_err(|error| error.to_string())
 }
 
 pub fn steps(text: &str) -> Parsed<BigUint> {

@@ -3,7 +3,7 @@
 use super::failure::bad_input;
 use super::knobs::Knobs;
 use super::output::Output;
-use super::source::{Overrides, own_rule};
+use super::source::Overrides;
 use anyhow::Result;
 use lifeleap::{Automaton, Pattern, Rule, Topology};
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ pub fn run(Arguments { file, overrides, knobs }: &Arguments) -> Result<()> {
     let options = overrides.options(file.as_deref())?;
     let set_rule = move |pattern: &mut Pattern, text: &str| {
         let (automaton, topology) =
-            own_rule(pattern, text).unwrap_or_else(|| Automaton::parse_with_topology(text, &options))?;
+            pattern.own_rule(text).unwrap_or_else(|| Automaton::parse_with_topology(text, &options))?;
         Ok(pattern.set_automaton(automaton, topology)?)
     };
     crate::viewer::run(pattern, file.as_deref().filter(|file| file.is_file()), save, std::sync::Arc::new(set_rule))

@@ -10,7 +10,7 @@ use crate::model::grid::Grid;
 use crate::model::topology::{Rect, Shift, Size, Topology, moved};
 use crate::quadtree::{Fingerprint, Frozen, Store, Tree};
 use num_bigint::{BigInt, BigUint};
-use num_traits::ToPrimitive;
+use num_traits::{ToPrimitive, Zero};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
@@ -82,6 +82,13 @@ impl Simulation {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        match (self.inverted_grid(), self.owner.engine().cells().form) {
+            (None, Form::Trees(store, layers)) => layers.iter().all(|tree| store.is_empty(tree.id, tree.level)),
+            _ => self.populations().iter().all(Zero::is_zero),
+        }
+    }
+
     /// A hash of the shown cells and their places.
     pub fn fingerprint(&self) -> u64 {
         surely(self.read_stored(|store, stored| {
@@ -90,6 +97,11 @@ impl Simulation {
                 Some(grid) => store.dead_fingerprint(stored[0], grid),
             })
         }))
+    }
+
+    /// A hash of the shown cells, placed from the corner of their box.
+    pub fn shape_fingerprint(&self) -> u64 {
+        surely(self.read_shown(|store, shown| Ok(store.fingerprint(shown, &store.corner(shown)))))
     }
 
     /// A hash of the shown cells that stays the same if they move, whichever engine has them.

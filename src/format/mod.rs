@@ -68,6 +68,18 @@ pub enum Format {
 }
 
 impl Format {
+    /// Each, with the name that the command knows it by.
+    pub const NAMES: &[(&str, Self)] = &[
+        ("rle", Self::Rle),
+        ("mc", Self::Macrocell),
+        ("cells", Self::Plaintext),
+        ("life105", Self::Life105),
+        ("life106", Self::Life106),
+        ("contest", Self::Contest),
+        ("toml", Self::World),
+        ("apgcode", Self::Apgcode),
+    ];
+
     /// The format that a file's extension names, before any `.gz`.
     pub fn of_path(path: impl AsRef<Path>) -> Option<Self> {
         let name = path.as_ref().file_name()?.to_string_lossy().to_lowercase();

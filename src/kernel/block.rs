@@ -38,6 +38,12 @@ impl Square {
         [0, 1, 2, 3].map(|at| Self::from_rows(|y| (rows[at / 2 * SQUARE_SIDE + y] >> (at % 2 * SQUARE_SIDE)) as u32))
     }
 
+    /// The rows of the block that four squares make.
+    #[inline]
+    pub fn rows_of_block(block: [&Self; 4]) -> [u64; 2 * SQUARE_SIDE] {
+        std::array::from_fn(|y| Self::block_row(block, y))
+    }
+
     /// A row of the block that four squares make.
     #[inline]
     pub fn block_row(block: [&Self; 4], y: usize) -> u64 {

@@ -23,6 +23,9 @@ pub(crate) trait Task {
 }
 
 impl Isa {
+    /// Each, with the name that the command knows it by.
+    pub const NAMES: &[(&str, Self)] = &[("avx512", Self::Avx512), ("avx2", Self::Avx2), ("portable", Self::Portable)];
+
     /// The instruction sets that this processor has, slowest first.
     pub fn available() -> impl Iterator<Item = Self> {
         [Self::Portable, Self::Avx2, Self::Avx512].into_iter().filter(|&isa| isa <= Self::best())

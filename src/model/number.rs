@@ -1,6 +1,7 @@
 //! Whole numbers of nearly any size, as people type them.
 
 use crate::error::{Error, Result, quoted};
+use bytesize::ByteSize;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 
@@ -10,6 +11,18 @@ pub(crate) const MOST_BITS: u64 = 4096;
 pub(crate) const FARTHEST_BITS: u64 = MOST_BITS + 16;
 /// More digits than any such number has.
 const MOST_DIGITS: usize = 2000;
+
+/// Reads a memory limit, written like `512MiB`, `4GB` or `65536`.
+///
+/// # Errors
+/// If it is written any other way, or is under 64 KiB.
+pub fn parse_memory_size(text: &str) -> Result<u64> {
+    match text.parse::<ByteSize>() {
+        Ok(size) if size >= ByteSize::kib(64) => Ok(size.as_u64()),
+        Ok(size) => Err(Error::invalid(format!("{size} is too little; give at least 64KiB, with a unit such as MiB"))),
+        Err(_) => Err(Error::invalid("give a number and a unit, such as 512MiB or 4GB")),
+    }
+}
 
 /// Reads a number of steps, written like `1000000`, `1_000_000`, `1e6`, `2.5e6`, `10^6` or `2^20`.
 ///

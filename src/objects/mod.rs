@@ -15,4 +15,5 @@ mod shape;
 pub(crate) use apgcode::{Length, NOTHING, apgcode, oversized_apgcode};
 pub(crate) use census::{Census, Effort, Finder};
 pub(crate) use orbit::{BYTES_PER_CELL, LARGEST_ORBIT, Orbit, largest_orbit};
+pub(crate) use sets::Sets;
 pub(crate) use shape::{Cell, Physics, clusters, moved};

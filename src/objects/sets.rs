@@ -1,6 +1,6 @@
 //! Numbered items, in sets that can be joined.
 
-pub(super) struct Sets {
+pub(crate) struct Sets {
     parents: Vec<usize>,
 }
 

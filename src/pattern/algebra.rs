@@ -98,7 +98,7 @@ impl Pattern {
     }
 
     /// Fails unless the states that another's cells are in mean something here.
-    fn check_states_of(&self, other: &Self) -> Result<()> {
+    pub(super) fn check_states_of(&self, other: &Self) -> Result<()> {
         if self.automaton() == other.automaton() {
             return Ok(());
         }
@@ -115,7 +115,7 @@ impl Pattern {
         Ok(())
     }
 
-    fn derived(
+    pub(super) fn derived(
         &self,
         topology: Topology,
         change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>,
@@ -129,7 +129,7 @@ fn too_far() -> Error {
     Error::invalid("cells must lie within 2^4096 of the origin")
 }
 
-fn check_place(store: &Store, layers: &[Tree], topology: Topology) -> Result<()> {
+pub(super) fn check_place(store: &Store, layers: &[Tree], topology: Topology) -> Result<()> {
     if topology == Topology::Plane && layers.iter().all(|layer| u64::from(layer.level) <= MOST_BITS) {
         return Ok(());
     }

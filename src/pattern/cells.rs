@@ -90,12 +90,12 @@ impl Pattern {
     }
 }
 
-fn block_of(&(x, y, _): &Cell) -> [i64; 2] {
+pub(super) fn block_of(&(x, y, _): &Cell) -> [i64; 2] {
     [x, y].map(|at| at & -(BLOCK_SIDE as i64))
 }
 
 /// The tree of those cells whose last state is wanted. They are in the order of their blocks.
-fn plant(store: &mut Store, cells: &[Cell], is_wanted: impl Fn(u8) -> bool) -> Result<Tree> {
+pub(super) fn plant(store: &mut Store, cells: &[Cell], is_wanted: impl Fn(u8) -> bool) -> Result<Tree> {
     let blocks = cells.chunk_by(|a, b| block_of(a) == block_of(b)).map(|block| block_of(&block[0]));
     store.plant_blocks(Buffer::collect(blocks, store.budget())?, &|corner @ [left, top]| {
         let (first, mut rows) = (cells.partition_point(|cell| block_of(cell) < corner), [0; BLOCK_SIDE]);

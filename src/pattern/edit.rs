@@ -1,12 +1,13 @@
 //! Making and changing patterns. A change that fails changes nothing.
 
 use super::Pattern;
+use super::run::check_generation;
 use crate::engine::Simulation;
 use crate::error::{Error, Result};
 use crate::format::About;
 use crate::memory::Budget;
 use crate::model::automaton::{Automaton, Coding, System};
-use crate::model::grid::BLOCK_SIDE;
+use crate::model::grid::{BLOCK_SIDE, Grid};
 use crate::model::number::MOST_BITS;
 use crate::model::rule::Rule;
 use crate::model::soup::Soup;
@@ -15,7 +16,7 @@ use crate::model::topology::{Rect, Shift, Size, Topology};
 use crate::picture::Snapshot;
 use crate::quadtree::{Store, Tree};
 use crate::settings::Settings;
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 impl Pattern {
@@ -59,6 +60,16 @@ impl Pattern {
         self.home.change_to(system, |simulation| simulation.restore(system.clone(), moment)).map(|()| self.frame = None)
     }
 
+    /// Says which generation the cells are at. They stay as they are shown.
+    ///
+    /// # Errors
+    /// If it is 2^4096 or more, or memory runs out.
+    pub fn set_generation(&mut self, generation: impl Into<BigUint>) -> Result<()> {
+        let (generation, system) = (generation.into(), self.home.system().clone());
+        check_generation(&generation)?;
+        self.home.change(|simulation| simulation.revise(system, generation, |_, layers| Ok(layers.to_vec())))
+    }
+
     /// Puts every cell of a rectangle in one state. Any of it outside a finite grid is ignored.
     ///
     /// # Errors
@@ -95,16 +106,21 @@ impl Pattern {
             simulation.claim(bitmaps + trees)?;
             soup.grids(size, coding, simulation.budget())
         })?;
+        self.paste_grids(&area, &grids)
+    }
+
+    /// A bitmap of the area for each layer, or for the first few.
+    pub(super) fn paste_grids(&mut self, area: &Rect, grids: &[Grid]) -> Result<()> {
         // A tree that is moved by whole blocks keeps its leaves.
         let corner = area.start().map(|at| (at & BigInt::from(BLOCK_SIDE - 1)).to_i64().expect("it is masked"));
         let shift: Shift = [0, 1].map(|axis| &area.start()[axis] - corner[axis]);
-        self.paste(&area, |store, layer| {
+        self.paste(area, |store, layer| {
             let Some(grid) = grids.get(layer) else { return store.empty_tree() };
             store.plant(grid, corner).and_then(|tree| store.translate(tree, &shift))
         })
     }
 
-    fn within_grid(&self, area: &Rect) -> Result<Option<Rect>> {
+    pub(super) fn within_grid(&self, area: &Rect) -> Result<Option<Rect>> {
         area.check()?;
         let area = self.topology().clip(area);
         let last = |area: &Rect| area.end().map(|end| end - 1u32);
@@ -155,6 +171,18 @@ impl Pattern {
         })?;
         self.frame.take_if(|_| topology.is_some());
         Ok(())
+    }
+
+    /// Its own automaton and any grid, if some text names that automaton or is only a suffix such as `:T80,60`. It may
+    /// be in no file but the pattern's, where [`Automaton::parse_with_topology`] would not find it.
+    ///
+    /// # Errors
+    /// If the grid is malformed.
+    pub fn own_rule(&self, text: &str) -> Option<Result<(Automaton, Option<Topology>)>> {
+        let (name, grid) = text.split_once(':').map_or((text, None), |(name, grid)| (name, Some(grid)));
+        let is_own = name.trim().is_empty() && grid.is_some()
+            || self.automaton().to_string() == name.trim() && (self.rule().is_none() || self.species().is_empty());
+        is_own.then(|| Ok((self.automaton().clone(), grid.map(str::parse).transpose()?)))
     }
 
     /// Makes this a world of these species. Beings stay with their species' name, and go if it does. The cells of an

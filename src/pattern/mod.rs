@@ -1,24 +1,28 @@
 //! The library's front door: a pattern to load, advance, question and save.
 
 mod algebra;
+mod arrays;
 mod cells;
 mod compare;
+mod components;
 mod edit;
 mod files;
 mod home;
+mod matching;
 mod questions;
 mod run;
 mod workspace;
 
 pub use algebra::Operation;
-pub use compare::{Occurrence, Occurrences, Placement};
-pub use run::Run;
+pub use compare::Placement;
+pub use matching::{Occurrence, Occurrences};
+pub use run::{Frame, Run};
 pub use workspace::Workspace;
 
 use crate::engine::{Simulation, surely};
 use crate::error::Result;
 use crate::format::{About, Format};
-use crate::model::automaton::Automaton;
+use crate::model::automaton::{Automaton, Shown};
 use crate::model::rule::Rule;
 use crate::model::species::Species;
 use crate::model::topology::{Rect, Topology};
@@ -113,6 +117,16 @@ impl Pattern {
         self.home.generation()
     }
 
+    /// Whether its cells are shown as the rule sees them, under a B0 rule too: see [`Self::literal_torus`].
+    pub fn is_literal(&self) -> bool {
+        self.home.system().shown == Shown::Literal
+    }
+
+    /// Whether no cell is alive.
+    pub fn is_empty(&self) -> bool {
+        self.home.read(Simulation::is_empty)
+    }
+
     /// The number of live cells.
     pub fn population(&self) -> BigUint {
         self.populations().into_iter().sum()
@@ -136,6 +150,11 @@ impl Pattern {
     /// A hash of the live cells and their places. It may differ between versions and between machines.
     pub fn fingerprint(&self) -> u64 {
         self.home.read(Simulation::fingerprint)
+    }
+
+    /// The same, but a move does not change it, unless that takes cells round an edge.
+    pub fn shape_fingerprint(&self) -> u64 {
+        self.home.read(Simulation::shape_fingerprint)
     }
 
     /// A copy of the present state, to draw or to come back to.

@@ -1,7 +1,8 @@
 //! Advancing a pattern, at once or from frame to frame.
 
 use super::Pattern;
-use crate::engine::{Itinerary, Stop};
+use super::arrays::states_in;
+use crate::engine::{Itinerary, Simulation, Stop};
 use crate::error::{Error, Result};
 use crate::hashlife::LONGEST_RANGE;
 use crate::model::number::MOST_BITS;
@@ -59,6 +60,34 @@ impl Run<'_> {
     /// The pattern as it is now.
     pub fn pattern(&self) -> &Pattern {
         self.pattern
+    }
+}
+
+/// The cells at one step of [`Pattern::read_frames`].
+pub struct Frame<'a>(&'a mut Simulation);
+
+impl Frame<'_> {
+    /// See [`Pattern::generation`].
+    pub fn generation(&self) -> &BigUint {
+        self.0.generation()
+    }
+
+    /// See [`Pattern::populations`].
+    pub fn populations(&self) -> Vec<BigUint> {
+        self.0.populations()
+    }
+
+    /// See [`Pattern::bounds`].
+    pub fn bounds(&self) -> Option<Rect> {
+        self.0.bounds()
+    }
+
+    /// See [`Pattern::states`].
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn states(&mut self, area: &Rect) -> Result<Vec<u8>> {
+        area.check().and_then(|()| states_in(self.0, area))
     }
 }
 
@@ -127,11 +156,26 @@ impl Pattern {
         Ok(())
     }
 
+    /// The same for a reader who needs only what a [`Frame`] tells. In a workspace the whole run is then one turn, and
+    /// as quick as outside one.
+    ///
+    /// # Errors
+    /// As for [`Self::for_each_frame`].
+    pub fn read_frames(&mut self, schedule: Schedule, mut read: impl FnMut(Frame) -> Result<()>) -> Result<()> {
+        self.check_run(&(self.generation() + schedule.last_step()))?;
+        self.frame.take_if(|_| schedule.last_step().bits() > 0);
+        let mut itinerary = Itinerary::new(schedule, self.generation().clone());
+        self.home.change(|simulation| {
+            while itinerary.next_stop(simulation, |_| ControlFlow::Continue(()))?.is_some() {
+                read(Frame(simulation))?;
+            }
+            Ok(())
+        })
+    }
+
     /// Fails unless the pattern can be advanced to a generation.
     pub(super) fn check_run(&self, generation: &BigUint) -> Result<()> {
-        if generation.bits() > MOST_BITS {
-            return Err(Error::invalid("the generation must stay below 2^4096"));
-        }
+        check_generation(generation)?;
         let automaton = self.automaton();
         match self.settings().engine {
             Engine::Streamlife if self.rule().is_none() => Err(Error::invalid(format!(
@@ -144,4 +188,8 @@ impl Pattern {
             _ => Ok(()),
         }
     }
+}
+
+pub(super) fn check_generation(generation: &BigUint) -> Result<()> {
+    if generation.bits() > MOST_BITS { Err(Error::invalid("the generation must stay below 2^4096")) } else { Ok(()) }
 }

@@ -29,7 +29,7 @@ const MOST_EMPTY_HALLS: usize = 4;
 ///
 /// Its patterns take turns: while one runs, another under the same rule waits, whichever thread has it. Their
 /// [statistics](Pattern::stats) are those of them all. Each goes back to the store at every frame of a run, so a long
-/// series is quicker on a [detached](Pattern::detached) one.
+/// series is quicker with [`Pattern::read_frames`].
 ///
 /// ```
 /// use lifeleap::{Operation, Pattern, Settings, Workspace};

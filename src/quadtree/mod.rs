@@ -34,6 +34,7 @@ mod room;
 mod runs;
 mod sample;
 mod sift;
+mod spread;
 mod stack;
 mod store;
 mod table;

@@ -133,8 +133,8 @@ impl Automaton {
         self.rule.is_some_and(|rule| rule.background(generation.bit(0)))
     }
 
-    /// Whether empty space flips every generation.
-    pub(crate) fn strobes(&self) -> bool {
+    /// Whether empty space flips every generation, as under B0 without S8. The generation's parity then matters.
+    pub fn strobes(&self) -> bool {
         self.rule.is_some_and(|rule| rule.strobes())
     }
 

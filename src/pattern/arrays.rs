@@ -1,0 +1,68 @@
+//! Cells in and out, a rectangle at a time.
+
+use super::Pattern;
+use crate::engine::Simulation;
+use crate::error::{Error, Result};
+use crate::memory::Budget;
+use crate::model::grid::Grid;
+use crate::model::topology::Rect;
+use num_traits::ToPrimitive;
+
+const WORD: usize = u64::BITS as usize;
+
+impl Pattern {
+    /// The state of every cell of a rectangle, row by row. The bytes are outside the memory limit.
+    ///
+    /// ```
+    /// let glider: lifeleap::Pattern = "bo$2bo$3o!".parse()?;
+    /// assert_eq!(glider.states(&lifeleap::Rect::new(1, 1, 2u32, 2u32))?, [0, 1, 1, 1]);
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the rectangle is empty, or memory runs out.
+    pub fn states(&self, area: &Rect) -> Result<Vec<u8>> {
+        area.check()?;
+        self.home.copy_of(Some(area))?.change(|simulation| states_in(simulation, area))
+    }
+
+    /// Sets them. Any of the rectangle outside a finite grid is ignored.
+    ///
+    /// # Errors
+    /// If there is not one state for each cell, or as for [`Self::fill`].
+    pub fn set_states(&mut self, area: &Rect, states: &[u8]) -> Result<()> {
+        if &area.width * &area.height != states.len().into() {
+            let Rect { width, height, .. } = area;
+            return Err(Error::invalid(format!("{} states do not fill {width} x {height} cells", states.len())));
+        }
+        let coding = self.automaton().coding();
+        coding.check(states.iter().copied().max().unwrap_or(0))?;
+        let Some(inside) = self.within_grid(area)? else { return Ok(()) };
+        let ([width, height], [stride, _]) = (inside.small_sides(), area.small_sides());
+        let [left, top] = [&inside.x - &area.x, &inside.y - &area.y].map(|at| at.to_usize().expect("it is inside"));
+        let mut grids = Grid::layers(coding.layers(), [width, height], &Budget::NONE)?;
+        for (layer, grid) in grids.iter_mut().enumerate() {
+            for (y, row) in states.chunks(stride).skip(top).take(height).enumerate() {
+                let words = grid.row_mut(y).iter_mut().zip(row[left..][..width].chunks(WORD));
+                words.for_each(|(word, states)| *word = coding.word(layer, states));
+            }
+        }
+        self.paste_grids(&inside, &grids)
+    }
+}
+
+/// The area is not empty.
+pub(super) fn states_in(simulation: &mut Simulation, area: &Rect) -> Result<Vec<u8>> {
+    let coding = simulation.system().automaton.coding();
+    let count = (&area.width * &area.height).to_u64().unwrap_or(u64::MAX);
+    let sides = [&area.width, &area.height].map(|side| side.to_u64().unwrap_or(u64::MAX));
+    Budget::NONE.check_system(count)?;
+    Budget::NONE.check_system(count + Grid::bytes_for(sides) * coding.layers() as u64)?;
+    let (grids, mut states) = (simulation.excerpt(area)?, vec![0; count as usize]);
+    for (y, row) in states.chunks_mut(sides[0] as usize).enumerate() {
+        for (word, states) in row.chunks_mut(WORD).enumerate() {
+            coding.spell(grids.iter().map(|grid| grid.row(y)[word]), states);
+        }
+    }
+    Ok(states)
+}

@@ -1,0 +1,222 @@
+//! Finding a small pattern in a large one, and stamping one onto another's cells.
+
+use super::Pattern;
+use super::algebra::{check_place, recoded, turned};
+use crate::error::{Error, Result};
+use crate::hashlife::tiling;
+use crate::memory::Budget;
+use crate::model::automaton::Coding;
+use crate::model::topology::{Rect, Shift, Topology};
+use crate::model::transform::Transform;
+use crate::quadtree::{Frozen, Overlay, Store, Tree, Walk};
+use num_bigint::{BigInt, BigUint};
+use num_traits::Zero;
+
+/// The most cells of a small pattern, or of its box if all of that must match.
+const MOST_SMALL_CELLS: u64 = 1 << 28;
+/// Its longest side, as a power of two. Beside any grid but the plane, a margin that wide must be tiled.
+const LONGEST_SMALL: u32 = 20;
+const LONGEST_ON_THE_PLANE: u32 = 59;
+
+/// A place where a pattern was found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Occurrence {
+    /// The westmost column of its live cells there.
+    pub x: BigInt,
+    /// Their northmost row.
+    pub y: BigInt,
+    /// How it is turned or flipped there.
+    pub transform: Transform,
+}
+
+/// All the places where a pattern was found, in no stated order. They are listed only as they are asked for, since there
+/// may be no end of them.
+#[derive(Debug)]
+pub struct Occurrences {
+    places: Walk,
+    transforms: Vec<Transform>,
+}
+
+impl Iterator for Occurrences {
+    type Item = Occurrence;
+
+    fn next(&mut self) -> Option<Occurrence> {
+        self.places.next().map(|(tree, [x, y])| Occurrence { x, y, transform: self.transforms[tree] })
+    }
+}
+
+impl Pattern {
+    /// Wherever a small pattern is in this one, under any of some transforms. Every cell of the small one's box must
+    /// match, and a border one cell wide around that box must be dead. Of transforms that make it look the same, only the
+    /// first is given.
+    ///
+    /// ```
+    /// use lifeleap::{Pattern, Transform};
+    ///
+    /// let mut ash: Pattern = "x = 3, y = 3\nb2o$2o$bo!".parse()?;
+    /// ash.advance(1103u32)?;
+    /// assert_eq!(ash.find(&"xs4_33".parse()?, Transform::ALL)?.count(), 8);
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the small one is empty, its box has over 2^28 cells or a side over 2^20, or memory runs out.
+    pub fn find(&self, small: &Self, transforms: &[Transform]) -> Result<Occurrences> {
+        let bounds = small.bounds().ok_or_else(nothing_sought)?;
+        check_small(&bounds, &bounds.width * &bounds.height, LONGEST_SMALL)?;
+        let budget = Budget::new(self.settings().max_memory);
+        self.beside(small, &budget, |store, own, small| {
+            let (mut tried, mut distinct, mut places) = (Vec::new(), Vec::new(), Vec::new());
+            for &transform in transforms {
+                let sought = turned(store, small, transform, Topology::Plane)?;
+                let shift = store.corner(&sought).map(|at| 1 - at);
+                let sought = brought_near(store, &sought, &shift)?;
+                if !tried.contains(&sought) {
+                    let frame = store.bounds_of_all(&sought).expect("it is not empty").grown(1);
+                    let mask = store.rectangle(&frame)?;
+                    places.push(corners(store, own, &sought, mask, self.topology())?);
+                    distinct.push(transform);
+                    tried.push(sought);
+                }
+            }
+            Ok(Occurrences { places: Walk::new(Frozen::new(store, &places, &Budget::NONE)?), transforms: distinct })
+        })
+    }
+
+    /// A cell in state 1 at each (dx, dy) that moves the cells of `live` onto this pattern's cells in the same states,
+    /// and those of `dead`, unless they are also in `live`, onto none. It sees across joined edges.
+    ///
+    /// ```
+    /// let row: lifeleap::Pattern = "3ob2o!".parse()?;
+    /// assert_eq!(row.matches(&"2o!".parse()?, Some(&"2bo!".parse()?))?.cells()?, [(1, 0, 1), (4, 0, 1)]);
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `live` is empty or has a state that the rule lacks; if the two have over 2^28 cells, or a side of their box is
+    /// over 2^59 (2^20 on any grid but the plane); or as for [`Self::moved`].
+    pub fn matches(&self, live: &Self, dead: Option<&Self>) -> Result<Self> {
+        self.check_states_of(live)?;
+        let (topology, codings) = (self.topology(), [live, self].map(|it| it.automaton().coding()));
+        let (live, dead) = (live.home.lend_to(&self.home)?, dead.map(|it| it.home.lend_to(&self.home)).transpose()?);
+        self.derived(topology, |store, own| {
+            let live = recoded(store, &live, codings)?;
+            let corner = store.bounds_of_all(&live).ok_or_else(nothing_sought)?.start();
+            let dead = dead.as_ref().map(|dead| dead.layers(store)).transpose()?.unwrap_or_default();
+            let mask = store.union(&[&live[..], &dead].concat())?;
+            let shift = small_corner(store, mask, topology)?.map(|at| -at);
+            let (live, mask) = (brought_near(store, &live, &shift)?, brought_near(store, &[mask], &shift)?[0]);
+            let places = corners(store, own, &live, mask, topology)?;
+            let mut moves = vec![store.empty_tree()?; own.len()];
+            moves[0] = store.moved(places, &corner.map(|at| -at), topology)?;
+            check_place(store, &moves, topology).map(|()| moves)
+        })
+    }
+
+    /// A copy of this pattern, moved by the place of each of another's cells. A cell is in the highest state of all the
+    /// pairs of cells that put it there.
+    ///
+    /// # Errors
+    /// If the other has a state that the rule lacks; if it is as large as [`Self::matches`] refuses, and on the plane this
+    /// one is too; if the run is interrupted; or as for [`Self::moved`].
+    pub fn convolved(&self, other: &Self) -> Result<Self> {
+        self.check_states_of(other)?;
+        let (topology, codings @ [_, coding]) = (self.topology(), [other, self].map(|it| it.automaton().coding()));
+        let (loan, interrupt) = (other.home.lend_to(&self.home)?, &self.settings().interrupt);
+        let convolve = |store: &mut Store, own: Tree, theirs: Tree| {
+            let Some((own_box, their_box)) = store.bounds(own).zip(store.bounds(theirs)) else {
+                return store.empty_tree();
+            };
+            let is_smaller = topology == Topology::Plane && longest_side(&own_box) < longest_side(&their_box);
+            let (large, brush) = if is_smaller { (theirs, own) } else { (own, theirs) };
+            let corner = small_corner(store, brush, topology)?;
+            let brush = brought_near(store, &[brush], &corner.each_ref().map(|at| -at))?[0];
+            let sum = if topology != Topology::Plane && topology.bands().is_some() {
+                let tiled = tiling(store, large, topology, reach_of(&their_box))?;
+                let spread = store.spread(tiled, brush, interrupt)?;
+                store.bounds(spread).map_or(Ok(spread), |bounds| store.crop(spread, &topology.across(&bounds)))?
+            } else {
+                store.spread(large, brush, interrupt)?
+            };
+            store.moved(sum, &corner, topology)
+        };
+        self.derived(topology, |store, own| {
+            let theirs = recoded(store, &loan, codings)?;
+            let (mine, yours) = (store.union(own)?, store.union(&theirs)?);
+            let mut sum = vec![store.empty_tree()?; own.len()];
+            sum[0] = convolve(store, mine, yours)?;
+            for state in higher_states(store, [own, &theirs], coding) {
+                let (own, theirs) = (in_state(store, own, coding, state)?, in_state(store, &theirs, coding, state)?);
+                let pairs = [convolve(store, own, yours)?, convolve(store, mine, theirs)?];
+                let raised = store.union(&pairs)?;
+                for (index, layer) in sum.iter_mut().enumerate() {
+                    let how = if coding.has(index, state) { Overlay::Or } else { Overlay::Minus };
+                    *layer = store.overlay(*layer, raised, how)?;
+                }
+            }
+            check_place(store, &sum, topology).map(|()| sum)
+        })
+    }
+}
+
+fn nothing_sought() -> Error {
+    Error::invalid("the pattern to find has no live cells")
+}
+
+fn longest_side(area: &Rect) -> &BigUint {
+    (&area.width).max(&area.height)
+}
+
+/// Its sides are at most 2 to this power.
+fn reach_of(area: &Rect) -> u32 {
+    (longest_side(area) - 1u32).bits() as u32
+}
+
+fn check_small(bounds: &Rect, cells: BigUint, most_reach: u32) -> Result<()> {
+    if cells > MOST_SMALL_CELLS.into() || reach_of(bounds) > most_reach {
+        let limits = format!("2^28 cells, with no side over 2^{most_reach}");
+        return Err(Error::invalid(format!("the pattern to find or to stamp must fit in {limits}")));
+    }
+    Ok(())
+}
+
+/// The north-west cell of some cells' box, if they are few and near enough to be taken leaf by leaf.
+fn small_corner(store: &Store, tree: Tree, topology: Topology) -> Result<Shift> {
+    let bounds = store.bounds(tree).expect("there are some");
+    let most_reach = if topology == Topology::Plane { LONGEST_ON_THE_PLANE } else { LONGEST_SMALL };
+    check_small(&bounds, store.population(tree), most_reach).map(|()| bounds.start())
+}
+
+/// Moved, as centred trees.
+fn brought_near(store: &mut Store, layers: &[Tree], shift: &Shift) -> Result<Vec<Tree>> {
+    layers.iter().map(|&layer| store.translate(layer, shift).and_then(|it| store.with_origin(it, [0; 2]))).collect()
+}
+
+/// The north-west cell of each box in which some layers have the cells that are `sought`, as far as its `mask` goes.
+fn corners(store: &mut Store, layers: &[Tree], sought: &[Tree], mask: Tree, topology: Topology) -> Result<Tree> {
+    let own = store.bounds_of_all(sought).expect("it is not empty");
+    let mut sides = [&own.width, &own.height].into_iter().zip(topology.sides());
+    let fits = sides.all(|(side, grid)| grid.is_none_or(|grid| *side <= grid.into()));
+    let Some(bounds) = store.bounds_of_all(layers).filter(|_| fits) else { return store.empty_tree() };
+    let reach = reach_of(&store.bounds(mask).expect("it covers what is sought"));
+    let tiled = layers.iter().map(|&layer| tiling(store, layer, topology, reach)).collect::<Result<Vec<_>>>()?;
+    let (tiled, Rect { x, y, width, height }) = (store.aligned(&tiled)?, topology.across(&bounds));
+    let moves = store.rectangle(&Rect { x: x - &own.x, y: y - &own.y, width, height })?;
+    let moves = store.occurrences(&tiled, sought, mask, moves)?;
+    store.translate(moves, &own.start())
+}
+
+/// The states above 1 that either of two patterns has, in order.
+fn higher_states(store: &Store, patterns: [&[Tree]; 2], coding: Coding) -> Vec<u8> {
+    if coding.states == 2 {
+        return Vec::new();
+    }
+    let counts = patterns.map(|layers| store.populations(layers, coding));
+    let is_used = |&state: &u8| counts.iter().any(|counts| !counts[usize::from(state) - 1].is_zero());
+    (2..=(coding.states - 1) as u8).filter(is_used).collect()
+}
+
+fn in_state(store: &mut Store, layers: &[Tree], coding: Coding, state: u8) -> Result<Tree> {
+    Ok(store.recode(layers, [coding, Coding::binary(2)], |own| u8::from(own == state))?[0])
+}
