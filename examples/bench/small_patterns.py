@@ -1,0 +1,117 @@
+"""Times loops over thousands of small patterns in lifeleap and in lifelib, and fails unless their answers are the same.
+
+Both run the same code, each in a new process, by turns. The best of three runs counts. Name some loops to run only those.
+"""
+
+import hashlib
+import importlib
+import itertools
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+RUNS = 3
+TURNS = ["identity", "rccw", "rot180", "rcw", "flip_x", "flip_y", "swap_xy", "swap_xy_flip"]
+GLIDER = "bo$2bo$3o!"
+TARGETS = ["xs4_33", "xs6_696", "xs7_2596", "xs5_253", "xs4_252", "xs8_6996", "xp2_7", "xs7_178c"]
+
+
+def targets(tree: Any) -> Iterator[object]:
+    """A glider at each small object, on each lane, for 256 steps."""
+    glider = tree.pattern(GLIDER)
+    for code, turn, lane, phase in itertools.product(TARGETS, TURNS, range(-12, 13), range(4)):
+        after = (tree.pattern(code)(turn) + glider[phase](lane - 12, -12))[256]
+        yield after.population, after.bounding_box
+
+
+def salvos(tree: Any) -> Iterator[object]:
+    """Three gliders at random, for 512 steps, and whether they have settled."""
+    chance, glider = random.Random(1), tree.pattern(GLIDER)
+    for _ in range(5000):
+        salvo = tree.pattern()
+        for turn in chance.sample(TURNS[:4], 3):
+            salvo += glider[chance.randrange(4)](chance.randint(-16, -8), chance.randint(-16, -8))(turn)
+        after = salvo[512]
+        yield after.population, after == after[2]
+
+
+def steps(tree: Any) -> Iterator[object]:
+    """Random patterns of 5 x 5, watched at each of 50 steps."""
+    chance = random.Random(2)
+    for _ in range(2000):
+        pattern = tree.pattern("$".join("".join(chance.choices("bo", k=5)) for _ in range(5)) + "!")
+        for _ in range(50):
+            pattern = pattern[1]
+            yield pattern.population
+
+
+def soups(tree: Any) -> Iterator[object]:
+    """Soups of 16 x 16, for 4096 steps."""
+    chance = random.Random(3)
+    for _ in range(1000):
+        soup = tree.pattern("$".join("".join(chance.choices("bo", k=16)) for _ in range(16)) + "!")
+        yield soup[4096].population
+
+
+def censuses(tree: Any) -> Iterator[object]:
+    """The apgcode of each part of what gliders leave of small objects."""
+    glider = tree.pattern(GLIDER)
+    for code, turn, lane in itertools.product(TARGETS, TURNS, range(-8, 9)):
+        after = (tree.pattern(code)(turn) + glider(lane - 12, -12))[1024]
+        if after == after[2]:
+            parts = after.components("5o$5o$5o$5o$5o!")
+            yield [part.apgcode for part in parts if part == part[2]]
+
+
+def edits(tree: Any) -> Iterator[object]:
+    """Setting cells, cropping, and finding and replacing blocks."""
+    chance, block, beehive = random.Random(4), tree.pattern("2o$2o!"), tree.pattern("xs6_696")
+    for _ in range(1000):
+        pattern = tree.pattern("b2o$2o$bo!")[chance.randrange(300)]
+        pattern[chance.randrange(9), chance.randrange(9)] = 1
+        pattern = pattern[50][-20:20, -20:20]
+        yield pattern.match(block, halo="3o$3o$3o!").population
+        yield pattern.replace(block, beehive, halo="3o$3o$3o!").centre().bounding_box
+
+
+LOOPS: dict[str, Callable[[Any], Iterator[object]]] = {
+    loop.__name__: loop for loop in [targets, salvos, steps, soups, censuses, edits]
+}
+
+
+def measure(library: str, loop: str) -> None:
+    tree = importlib.import_module(library).load_rules("b3s23").lifetree(n_layers=1)
+    started = time.perf_counter()
+    answers = list(LOOPS[loop](tree))
+    print(time.perf_counter() - started, hashlib.sha256(repr(answers).encode()).hexdigest())
+
+
+def in_new_process(library: str, loop: str) -> tuple[float, str]:
+    ran = subprocess.run([sys.executable, __file__, "--in", library, loop], capture_output=True, text=True)
+    if ran.returncode != 0:
+        sys.exit(f"{library} failed:\n{ran.stderr}")
+    seconds, answers = ran.stdout.split()[-2:]
+    return float(seconds), answers
+
+
+def compare(loops: list[str]) -> None:
+    print("| loop | lifeleap s | lifelib s | ratio |\n|---|--:|--:|--:|")
+    for loop in loops:
+        runs = [in_new_process(library, loop) for _ in range(RUNS) for library in ("lifeleap", "lifelib")]
+        if len({answers for _, answers in runs}) > 1:
+            sys.exit(f"the answers to {loop} differ")
+        ours, theirs = min(runs[::2])[0], min(runs[1::2])[0]
+        print(f"| {loop} | {ours:.3f} | {theirs:.3f} | {theirs / ours:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["--in", library, loop]:
+            measure(library, loop)
+        case names if set(names) <= LOOPS.keys():
+            compare(names or list(LOOPS))
+        case _:
+            sys.exit(f"the loops are {', '.join(LOOPS)}")

@@ -1,0 +1,31 @@
+"""A fast Hashlife simulator for Conway's Life and its relatives.
+
+>>> from lifeleap import Pattern
+>>> Pattern("b2o$2o$bo!")[1103].population
+116
+
+Patterns have lifelib's spelling and meaning, and its scripts run after `import lifeleap as lifelib`.
+"""
+
+from ._lifelib import Lifetree, Session, load_rules
+from ._native import Pattern, Workspace, __version__, configure, default_workspace, load, soup
+from ._types import Identity, NotPeriodic, Object, Oscillation, Settings, Species
+
+__all__ = [
+    "Identity",
+    "Lifetree",
+    "NotPeriodic",
+    "Object",
+    "Oscillation",
+    "Pattern",
+    "Session",
+    "Settings",
+    "Species",
+    "Workspace",
+    "__version__",
+    "configure",
+    "default_workspace",
+    "load",
+    "load_rules",
+    "soup",
+]

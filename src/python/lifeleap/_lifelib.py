@@ -1,0 +1,43 @@
+"""The first lines of a script that was written for lifelib."""
+
+import os
+
+from ._native import Pattern, Workspace, load
+
+
+class Lifetree:
+    """A workspace, and the rules that its patterns are expected to have."""
+
+    def __init__(self, session: "Session", memory: int = 1000) -> None:
+        self.session = session
+        self.workspace = Workspace(max_memory=f"{memory}MiB")
+
+    def pattern(self, rle: str = "", rule: str | None = None) -> Pattern:
+        """The pattern of an RLE or an apgcode. One with no header is under `rule`, or else the session's only one."""
+        if "=" in rle or "[" in rle:
+            return Pattern(rle, workspace=self.workspace)
+        if rule is None and len(self.session.rules) != 1:
+            raise TypeError("text with no header needs a rule, unless the session has just one")
+        return Pattern(rle, rule or self.session.rules[0], workspace=self.workspace)
+
+    def load(self, filename: str | os.PathLike[str]) -> Pattern:
+        """The pattern in a file."""
+        return load(filename, workspace=self.workspace)
+
+
+class Session:
+    """Some rules. Its patterns may have any other too."""
+
+    def __init__(self, *rules: str) -> None:
+        self.rules = list(rules)
+
+    def lifetree(self, memory: int = 1000, n_layers: int | None = None) -> Lifetree:
+        """A new store with a limit of so many MiB. Each rule has the layers that it needs, whatever `n_layers` is."""
+        return Lifetree(self, memory)
+
+
+def load_rules(*rules: str, force_compile: bool = False) -> Session:
+    """Checks some rules, and returns a session of them. Nothing is compiled."""
+    for rule in rules:
+        Pattern(rule=rule)
+    return Session(*rules)

@@ -1,0 +1,92 @@
+"""The plain values that go in and come out."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict
+
+
+class NotPeriodic(ValueError, KeyError):
+    """A pattern was not seen to repeat. It is a KeyError too, since that is what lifelib raises."""
+
+    __str__ = ValueError.__str__
+
+
+@dataclass(frozen=True)
+class Species:
+    """A kind of being in a multi-species world. The fields are those of a world file, and the defaults are Life's."""
+
+    name: str
+    birth: Collection[int] = (3,)
+    survival: Collection[int] = (2, 3)
+    neighbourhood: str = "moore 1"
+    colour: str | None = None
+    observe_others: bool = False
+    push_out: bool = False
+
+    def __post_init__(self) -> None:
+        for counts in "birth", "survival":
+            object.__setattr__(self, counts, tuple(sorted(set(getattr(self, counts)))))
+
+
+class Settings(TypedDict, total=False):
+    """What a Workspace takes."""
+
+    max_memory: int | str | None
+    engine: Literal["auto", "hashlife", "streamlife", "dense", "tiles"]
+    threads: int | None
+    gc: Literal["keep-useful", "keep-live", "drop-all"]
+    max_jump: int | None
+    hasher: Literal["ahash", "sip"]
+    table: Literal["lock-free", "hashbrown"]
+    huge_pages: bool
+    isa: Literal["avx512", "avx2", "portable"]
+    record_stats: bool
+
+
+class Oscillation(TypedDict, total=False):
+    """What Pattern.oscar found."""
+
+    period: int
+    displacement: tuple[int, int]
+    apgcode: str
+
+
+class Object(TypedDict):
+    """A still life, an oscillator or a spaceship, with the north-west corner of its box and its move in a period."""
+
+    apgcode: str
+    x: int
+    y: int
+    period: int
+    dx: int
+    dy: int
+
+
+class Identity(TypedDict):
+    """What Pattern.identify found. A fact that does not apply is None, or empty."""
+
+    kind: Literal["dies", "still", "oscillator", "spaceship", "settles", "gun", "puffer", "grows", "unknown"]
+    evidence: Literal["proved", "observed"] | None
+    apgcode: str | None
+    period: int | None
+    dx: int | None
+    dy: int | None
+    transient: int | None
+    exact_period: int | None
+    lifespan: int | None
+    population: int | None
+    growth: float | None
+    steps: int
+    emits: dict[str, int]
+    census: dict[str, int]
+    objects: list[Object]
+
+
+def parse_stats(text: str) -> Any:
+    """Statistics from JSON, which spells numbers of any size as strings."""
+
+    def with_integers(fields: dict[str, Any]) -> dict[str, Any]:
+        return {name: int(value) if name in ("generation", "steps") else value for name, value in fields.items()}
+
+    return json.loads(text, object_hook=with_integers)
