@@ -91,7 +91,9 @@ impl Wishes {
     pub fn impose(self, mut pattern: Pattern) -> Result<Pattern> {
         if let Some((parsed, text)) = self.rule {
             let (automaton, grid) = pattern.own_rule(&text).unwrap_or(parsed)?;
-            pattern.set_automaton(automaton, grid)?;
+            if grid.is_some() || automaton != *pattern.automaton() {
+                pattern.set_automaton(automaton, grid)?;
+            }
         }
         self.species.map_or(Ok(()), |species| pattern.set_species(species)).map(|()| pattern)
     }
