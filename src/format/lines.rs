@@ -8,6 +8,7 @@ use std::io::{ErrorKind, Read};
 
 /// Bytes read at a time: few enough to be parsed while they are still in the cache.
 const CHUNK: usize = 128 << 10;
+const SMALLEST_READ: usize = 512;
 
 /// DOS ends a text with this byte, and fills its last block with more of them, or with zeros.
 const END_MARK: u8 = 0x1a;
@@ -32,13 +33,16 @@ pub(super) struct Lines<R> {
     /// The unread bytes are `buffer[start..end]`.
     start: usize,
     end: usize,
+    /// The bytes that the source has given, up to a chunk.
+    received: usize,
     is_drained: bool,
     number: u64,
 }
 
 impl<R: Read> Lines<R> {
     pub fn new(source: R, budget: &Budget) -> Result<Self> {
-        let mut lines = Self { source, buffer: Buffer::new(budget), start: 0, end: 0, is_drained: false, number: 0 };
+        let mut lines =
+            Self { source, buffer: Buffer::new(budget), start: 0, end: 0, received: 0, is_drained: false, number: 0 };
         match lines.peek(3)? {
             [0xef, 0xbb, 0xbf, ..] => lines.start = 3,
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
@@ -59,15 +63,15 @@ impl<R: Read> Lines<R> {
         while self.end - self.start < wanted && !self.is_drained {
             self.buffer.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, self.end - self.start);
-            // The buffer starts small, so that a tiny input touches few pages.
-            let size = (self.end + (4 * self.buffer.len()).clamp(4096, CHUNK)).max(self.buffer.len());
+            // The buffer starts small and grows with what has come, so that a tiny input touches little of it.
+            let size = (self.end + (4 * self.received).clamp(SMALLEST_READ, CHUNK)).max(self.buffer.len());
             // A long line that is known to come is given its room at once, which saves a copy.
             let room = if self.end > CHUNK { size.max(wanted + CHUNK) } else { size };
             let more = if size > self.buffer.as_vec().capacity() { room } else { size } - self.buffer.len();
             self.buffer.room_for(more)?.resize(size, 0);
             match self.source.read(&mut self.buffer[self.end..]) {
                 Ok(0) => self.finish(),
-                Ok(count) => self.end += count,
+                Ok(count) => (self.end, self.received) = (self.end + count, CHUNK.min(self.received + count)),
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) => return Err(read_error(error)),
             }

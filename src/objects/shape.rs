@@ -48,14 +48,20 @@ impl Physics {
         let offsets = (0..9).map(|index| [index % 3 - 1, index / 3 - 1]);
         let neighbourhood: Vec<_> = offsets.filter(|&at| mask & Rule::weight(at) != 0).collect();
         let keeps = |turn: &Turn| {
-            let images: Vec<_> =
-                neighbourhood.iter().map(|&[x, y]| turned(Cell { x, y }, *turn)).map(|it| [it.x, it.y]).collect();
-            let image = |cells: usize| {
-                let live = neighbourhood.iter().zip(&images).filter(|&(&at, _)| cells & Rule::weight(at) != 0);
-                live.map(|(_, &at)| Rule::weight(at)).sum()
-            };
-            images.iter().all(|at| neighbourhood.contains(at))
-                && (0..=mask).all(|cells| rule.lives(cells) == rule.lives(image(cells)))
+            let mut images = [0; 512];
+            for &[x, y] in &neighbourhood {
+                let Cell { x: east, y: south } = turned(Cell { x, y }, *turn);
+                if !neighbourhood.contains(&[east, south]) {
+                    return false;
+                }
+                images[Rule::weight([x, y])] = Rule::weight([east, south]);
+            }
+            // The image of some cells is that of the first, with that of the rest.
+            (1..=mask).all(|cells| {
+                let rest = cells & (cells - 1);
+                images[cells] = images[cells - rest] | images[rest];
+                rule.lives(cells) == rule.lives(images[cells])
+            })
         };
         let symmetries = GENERATORS.into_iter().find(|pair| pair.iter().all(keeps)).map_or(vec![UNTURNED], products);
         Self {

@@ -10,6 +10,7 @@
 use crate::os;
 use bumpalo::Bump;
 use std::alloc::Layout;
+use std::cell::RefCell;
 use std::ops::{Index, Range};
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicUsize;
@@ -17,6 +18,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(super) const HUGE_PAGE: usize = 2 << 20;
+
+/// An arena that has held no more than this passes its page on. Getting one from the system takes longer than reading a
+/// small pattern does.
+const SMALL_ARENA: usize = 64 << 10;
+/// A store has two arenas.
+const MOST_PASSED_ON: usize = 2;
+
+thread_local! {
+    /// Each with the bytes of its page, and whether huge pages were asked for.
+    static PASSED_ON: RefCell<Vec<(Bump, (usize, bool))>> = const { RefCell::new(Vec::new()) };
+}
 
 /// Items are never dropped.
 pub(super) struct Arena<T> {
@@ -27,6 +39,8 @@ pub(super) struct Arena<T> {
     /// The ends of runs that were not used up. They hold default items, and are dealt out again.
     spare: Mutex<Vec<Range<usize>>>,
     huge_pages: bool,
+    /// Whether it has never been truncated, and so has touched no more than it holds.
+    is_uncut: bool,
 }
 
 // SAFETY: the pages belong to `bump`, which moves with them, and nothing else points into them.
@@ -34,15 +48,25 @@ unsafe impl<T: Send> Send for Arena<T> {}
 // SAFETY: `bump` is used only through `&mut self`, and a shared reference writes only to slots of its own run.
 unsafe impl<T: Send + Sync> Sync for Arena<T> {}
 
-impl<T: Default> Arena<T> {
+impl<T> Arena<T> {
     /// The fewest slots, a power of two, that fill whole huge pages four times over or more.
     const PAGE_SLOTS: usize = {
         let whole = HUGE_PAGE >> size_of::<T>().trailing_zeros();
         if size_of::<T>().is_power_of_two() { 4 * whole } else { whole }
     };
+    const PAGE_BYTES: usize = Self::PAGE_SLOTS * size_of::<T>();
+}
 
+impl<T: Default> Arena<T> {
     pub fn new(huge_pages: bool) -> Self {
-        Self { bump: Bump::new(), pages: Vec::new(), len: 0.into(), spare: Mutex::default(), huge_pages }
+        Self {
+            bump: Bump::new(),
+            pages: Vec::new(),
+            len: 0.into(),
+            spare: Mutex::default(),
+            huge_pages,
+            is_uncut: true,
+        }
     }
 
     /// The slots dealt out, spare ones included.
@@ -69,14 +93,15 @@ impl<T: Default> Arena<T> {
 
     /// Makes room for `slots` in all. False if the system has no more memory.
     pub fn reserve(&mut self, slots: usize) -> bool {
-        let bytes = Self::PAGE_SLOTS * size_of::<T>();
+        let bytes = Self::PAGE_BYTES;
         let layout = Layout::from_size_align(bytes, HUGE_PAGE).expect("a page is a few megabytes");
         while self.capacity() < slots {
+            let is_advised = self.pages.is_empty() && self.inherit();
             // Left to itself, it would take twice as many addresses each time.
             let most = os::address_limit().map(|_| self.bump.allocated_bytes() + bytes + 2 * HUGE_PAGE);
             self.bump.set_allocation_limit(most);
             let Ok(page) = self.bump.try_alloc_layout(layout) else { return false };
-            if self.huge_pages {
+            if self.huge_pages && !is_advised {
                 // A small pattern should not pay for clearing a huge page.
                 let small = if self.pages.is_empty() { HUGE_PAGE } else { 0 };
                 os::advise_huge_pages(page.as_ptr().wrapping_add(small), bytes - small);
@@ -84,6 +109,14 @@ impl<T: Default> Arena<T> {
             self.pages.push(page.cast());
         }
         true
+    }
+
+    /// Takes over the page of one that has been dropped, if there is one.
+    fn inherit(&mut self) -> bool {
+        let kind = (Self::PAGE_BYTES, self.huge_pages);
+        let take =
+            |passed_on: &RefCell<Vec<(Bump, _)>>| passed_on.borrow_mut().extract_if(.., |it| it.1 == kind).next();
+        PASSED_ON.try_with(take).ok().flatten().map(|(bump, _)| self.bump = bump).is_some()
     }
 
     /// Appends to the room made by [`Self::reserve`].
@@ -98,7 +131,7 @@ impl<T: Default> Arena<T> {
     /// Keeps the first `len` slots, which all hold items, and returns the memory of the rest to the system.
     pub fn truncate(&mut self, len: usize) {
         let len = len.min(self.len());
-        (self.len, self.spare) = (len.into(), Mutex::default());
+        (self.len, self.spare, self.is_uncut) = (len.into(), Mutex::default(), false);
         // Addresses can be given back only all at once.
         if os::address_limit().is_some() && self.pages.len() > 1 && len <= Self::PAGE_SLOTS / 8 {
             let kept: Vec<T> = self.chunks_mut(Self::PAGE_SLOTS).flatten().map(std::mem::take).collect();
@@ -110,7 +143,7 @@ impl<T: Default> Arena<T> {
             let used = len.saturating_sub(number * Self::PAGE_SLOTS) * size_of::<T>();
             let kept = used.next_multiple_of(HUGE_PAGE);
             // SAFETY: the range is the end of one of our pages, beyond every initialised slot.
-            unsafe { os::release(page.as_ptr().cast::<u8>().add(kept), Self::PAGE_SLOTS * size_of::<T>() - kept) };
+            unsafe { os::release(page.as_ptr().cast::<u8>().add(kept), Self::PAGE_BYTES - kept) };
         }
     }
 
@@ -143,6 +176,21 @@ impl<T: Default> Arena<T> {
 
     pub fn empty_run(&self) -> Run<'_, T> {
         Run { arena: self, slots: 0..0 }
+    }
+}
+
+impl<T> Drop for Arena<T> {
+    fn drop(&mut self) {
+        let is_small = self.is_uncut && self.pages.len() == 1 && self.len.load(Relaxed) * size_of::<T>() <= SMALL_ARENA;
+        if is_small && os::address_limit().is_none() {
+            let (mut bump, kind) = (std::mem::take(&mut self.bump), (Self::PAGE_BYTES, self.huge_pages));
+            bump.reset();
+            let _ = PASSED_ON.try_with(|passed_on| {
+                let mut passed_on = passed_on.borrow_mut();
+                passed_on.insert(0, (bump, kind));
+                passed_on.truncate(MOST_PASSED_ON);
+            });
+        }
     }
 }
 

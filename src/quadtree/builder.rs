@@ -161,9 +161,10 @@ impl Layer {
                 _ => self.raise_last(store)?,
             }
         };
-        store.empty(level)?;
-        let tree = Tree::centred(id, level);
-        store.translate(tree, &origin.each_ref().map(|origin| origin + tree.radius()))
+        // As the south-east quadrant it starts at (0, 0), where most files leave it.
+        let (empty, _) = (store.empty(level)?, store.empty(level + 1)?);
+        let tree = Tree::centred(store.join(Quad([empty, empty, empty, id]))?, level + 1);
+        store.translate(tree, origin)
     }
 }
 

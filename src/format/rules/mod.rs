@@ -83,16 +83,16 @@ impl Shelf<'_> {
         if let Some(found) = carried.find_map(|file| file.automaton(true, self).transpose()) {
             return found;
         }
-        let (spelt, [own, gollys]) = (by_notation(name).map_err(|cause| refusal(name, &cause))?, self.directories());
         let look_in = |directories: &[PathBuf]| {
             let load = |directory: &Path| open(directory, name)?.map_or(Ok(None), |file| file.automaton(false, self));
             directories.iter().find_map(|directory| load(directory).transpose())
         };
-        if let Some(automaton) = spelt {
+        if let Some(automaton) = by_notation(name).map_err(|cause| refusal(name, &cause))? {
             // To Golly, a well-known name other than Life's is only a file's.
             let is_nickname = names::notation_of(name).is_some() && automaton.rule() != Some(Rule::life());
-            return look_in(if is_nickname { &own } else { &[] }).unwrap_or(Ok(automaton));
+            return is_nickname.then(|| look_in(&self.directories()[0])).flatten().unwrap_or(Ok(automaton));
         }
+        let [own, gollys] = self.directories();
         look_in(&own).or_else(|| built_in(name).map(Ok)).or_else(|| look_in(&gollys)).unwrap_or_else(|| {
             if let Spelling::Malformed(cause) = spelling(name) {
                 return Err(refusal(name, &cause));

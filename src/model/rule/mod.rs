@@ -14,11 +14,14 @@ pub(crate) mod names;
 pub(crate) mod notation;
 
 use super::area::Symmetry;
+use super::grid::set_bits;
 
 /// The weight of the cell itself.
 pub(crate) const CENTRE: usize = 16;
 /// The neighbourhood in which every cell is alive.
 const FULL: usize = 511;
+/// In each word of the table, the entries in which the cell itself is alive.
+const WITH_CENTRE: u64 = 0xffff_0000_ffff_0000;
 
 /// What a cell becomes, given itself and its eight neighbours.
 ///
@@ -45,6 +48,23 @@ pub(crate) enum Neighbourhood {
 }
 
 impl Neighbourhood {
+    /// For each number of live neighbours, the entries of a rule's table that have so many.
+    fn by_count(self) -> &'static [[u64; 8]; 9] {
+        const fn sorted(neighbourhood: Neighbourhood) -> [[u64; 8]; 9] {
+            let (mut sets, mut cells) = ([[0; 8]; 9], 0);
+            while cells <= FULL {
+                sets[(cells & neighbourhood as usize).count_ones() as usize][cells / 64] |= 1 << (cells % 64);
+                cells += 1;
+            }
+            sets
+        }
+        match self {
+            Self::Moore => &const { sorted(Self::Moore) },
+            Self::Hexagonal => &const { sorted(Self::Hexagonal) },
+            Self::VonNeumann => &const { sorted(Self::VonNeumann) },
+        }
+    }
+
     pub fn has_symmetry(self, symmetry: Symmetry) -> bool {
         turned(self as usize, symmetry) == self as usize
     }
@@ -94,10 +114,13 @@ impl Rule {
     }
 
     pub(crate) fn totalistic(neighbourhood: Neighbourhood, counts: Counts) -> Self {
-        Self::from_fn(|cells| {
-            let set = if cells & CENTRE == 0 { counts.birth } else { counts.survival };
-            set >> (cells & neighbourhood as usize).count_ones() & 1 == 1
-        })
+        let mut outcomes = [0; 8];
+        for (set, centres) in [(counts.birth, !WITH_CENTRE), (counts.survival, WITH_CENTRE)] {
+            for entries in set_bits(set.into()).filter_map(|count| neighbourhood.by_count().get(count)) {
+                outcomes.iter_mut().zip(entries).for_each(|(word, entries)| *word |= entries & centres);
+            }
+        }
+        Self { outcomes }
     }
 
     /// Whether the centre of `cells` is alive one generation later.
@@ -127,11 +150,12 @@ impl Rule {
 
     /// The rule as counts over `neighbourhood`, if counts are all that matter to it.
     pub(crate) fn counts(&self, neighbourhood: Neighbourhood) -> Option<Counts> {
-        let mut counts = Counts { birth: 0, survival: 0 };
-        for cells in (0..=FULL).filter(|&cells| self.lives(cells)) {
-            let set = if cells & CENTRE == 0 { &mut counts.birth } else { &mut counts.survival };
-            *set |= 1 << (cells & neighbourhood as usize).count_ones();
-        }
+        let [birth, survival] = [!WITH_CENTRE, WITH_CENTRE].map(|centres| {
+            let has_any =
+                |entries: &[u64; 8]| entries.iter().zip(self.outcomes).any(|(own, all)| own & all & centres != 0);
+            (0..).zip(neighbourhood.by_count()).map(|(count, entries)| u16::from(has_any(entries)) << count).sum()
+        });
+        let counts = Counts { birth, survival };
         (Self::totalistic(neighbourhood, counts) == *self).then_some(counts)
     }
 

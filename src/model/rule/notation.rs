@@ -1,6 +1,6 @@
 //! Rules as Golly and the forums spell them, with the suffix that names a grid.
 
-use super::{CENTRE, FULL, Neighbourhood, Rule, hensel, hexagonal, names};
+use super::{CENTRE, FULL, Neighbourhood, Rule, WITH_CENTRE, hensel, hexagonal, names};
 use crate::error::{Error, Result, quoted};
 use crate::model::grid::set_bits;
 use crate::model::surface::parse_suffix;
@@ -77,12 +77,12 @@ fn parse_counts(text: &str) -> Result<Rule, Refusal> {
         if first.starts_with('b') || second.starts_with('s') { (first, second) } else { (second, first) };
     let born = parse_half(birth.strip_prefix('b').unwrap_or(birth), neighbourhood)?;
     let survives = parse_half(survival.strip_prefix('s').unwrap_or(survival), neighbourhood)?;
-    Ok(Rule::from_fn(|cells| if cells & CENTRE == 0 { born[cells] } else { survives[cells] }))
+    Ok(Rule { outcomes: std::array::from_fn(|word| born[word] & !WITH_CENTRE | survives[word] & WITH_CENTRE) })
 }
 
-/// The neighbourhoods that a list such as `2-a34ce` takes in.
-fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[bool; FULL + 1], Refusal> {
-    let (mut chosen, most) = ([false; FULL + 1], (neighbourhood as usize).count_ones());
+/// The entries of the table that a list such as `2-a34ce` takes in.
+fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[u64; 8], Refusal> {
+    let (mut chosen, most) = ([0; 8], (neighbourhood as usize).count_ones());
     while let Some(digit) = text.chars().next() {
         let count = digit.to_digit(10).filter(|&count| count <= most);
         let count = count.ok_or_else(|| format!("'{digit}' is not a number of neighbours from 0 to {most}"))?;
@@ -101,9 +101,10 @@ fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[bool; FUL
             let place = if neighbourhood == Neighbourhood::Moore { "Hensel notation" } else { "this neighbourhood" };
             return Err(format!("'{stray}' cannot follow {count} in {place}"));
         }
-        for cells in (0..=FULL).filter(|cells| (cells & neighbourhood as usize).count_ones() == count) {
-            let is_named = !letters.is_empty() && letter_of(cells).is_some_and(|own| letters.contains(own));
-            chosen[cells] |= is_named != excluded;
+        for (word, &all) in neighbourhood.by_count()[count as usize].iter().enumerate() {
+            let is_named = |&bit: &usize| letter_of(64 * word + bit).is_some_and(|own| letters.contains(own));
+            let named = if letters.is_empty() { 0 } else { set_bits(all).filter(is_named).map(|bit| 1 << bit).sum() };
+            chosen[word] |= if excluded { all & !named } else { named };
         }
         text = rest;
     }
