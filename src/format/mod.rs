@@ -117,6 +117,8 @@ pub(crate) struct Saved<'a> {
     pub system: &'a System,
     pub generation: &'a BigUint,
     pub about: &'a About,
+    /// Whether a rule goes with it even if its name would find that here.
+    pub carries_rule: bool,
     /// For the writer's own use.
     pub budget: &'a Budget,
 }

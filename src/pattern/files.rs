@@ -65,6 +65,14 @@ impl Pattern {
         self.write_with(out, |out, saved| format::write(out, format, saved))
     }
 
+    /// The same, but RLE and macrocell then carry the text of any `.rule` file, so that they open where that is missing.
+    ///
+    /// # Errors
+    /// As for [`Self::write`].
+    pub fn write_with_rule(&self, out: impl Write, format: Format) -> Result<()> {
+        self.write_with(out, |out, saved| format::write(out, format, &Saved { carries_rule: true, ..*saved }))
+    }
+
     /// Writes a contest input that asks for `n` steps with a frame every `m`. [`Format::Contest`] has 1 for both.
     ///
     /// # Errors
@@ -97,7 +105,7 @@ impl Pattern {
         self.home.read(|simulation| {
             let budget = simulation.budget();
             simulation.read_stored(|store, layers| {
-                write(&mut buffer, &Saved { store, layers, system, generation, about, budget })
+                write(&mut buffer, &Saved { store, layers, system, generation, about, carries_rule: false, budget })
             })
         })?;
         buffer.into_inner().map_err(|error| error.into_error())?;

@@ -305,3 +305,18 @@ pub(super) fn prefetch(address: *const u8) {
     }
     let _ = address;
 }
+
+#[test]
+fn only_a_small_arena_passes_its_page_on() {
+    let inherits_after = |items: usize| {
+        let mut arena = Arena::<u64>::new(true);
+        assert!(arena.reserve(items));
+        (0..items).for_each(|item| arena.push(item as u64));
+        assert_eq!((arena.len(), arena[items - 1]), (items, items as u64 - 1));
+        drop(arena);
+        assert!(!Arena::<u64>::new(false).inherit());
+        PASSED_ON.with_borrow(|passed_on| !passed_on.is_empty())
+    };
+    let is_allowed = os::address_limit().is_none();
+    assert_eq!([9, 5, SMALL_ARENA, 7].map(inherits_after), [is_allowed, is_allowed, false, is_allowed]);
+}

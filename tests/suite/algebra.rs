@@ -5,17 +5,17 @@ use fastrand::Rng;
 use lifeleap::{BigInt, BigUint, Engine, Format, Operation, Pattern, Rect, Settings, Transform, Workspace};
 use std::collections::{BTreeMap, BTreeSet};
 
-type States = BTreeMap<(i64, i64), u8>;
+pub type States = BTreeMap<(i64, i64), u8>;
 
 type Keeps = fn(bool, bool) -> bool;
 
-const RULES: [(&str, u8); 4] = [("B3/S23", 2), ("345/2/4", 4), ("WireWorld", 4), ("12/34/11", 11)];
+pub const RULES: [(&str, u8); 4] = [("B3/S23", 2), ("345/2/4", 4), ("WireWorld", 4), ("12/34/11", 11)];
 
-fn states(pattern: &Pattern) -> States {
+pub fn states(pattern: &Pattern) -> States {
     pattern.cells().unwrap().into_iter().map(|(x, y, state)| ((x, y), state)).collect()
 }
 
-fn pattern_of(rule: &str, cells: &States) -> Pattern {
+pub fn pattern_of(rule: &str, cells: &States) -> Pattern {
     let mut pattern = read(format!("x = 0, y = 0, rule = {rule}\n!"));
     pattern.set_cells(cells.iter().map(|(&(x, y), &state)| (x, y, state))).unwrap();
     pattern
@@ -54,7 +54,7 @@ fn mapped(cells: &States, map: impl Fn((i64, i64)) -> (i64, i64)) -> States {
 }
 
 /// As it is, with the origin that a macrocell file has, or in a workspace.
-fn in_some_form(pattern: Pattern, workspace: &Workspace, random: &mut Rng) -> Pattern {
+pub fn in_some_form(pattern: Pattern, workspace: &Workspace, random: &mut Rng) -> Pattern {
     let pattern = if random.bool() { read(written(&pattern, Format::Macrocell)) } else { pattern };
     if random.bool() { workspace.adopt(&pattern).unwrap() } else { pattern }
 }

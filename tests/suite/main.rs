@@ -17,6 +17,7 @@ mod hits;
 mod identities;
 #[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
 mod lost_work;
+mod matching;
 mod naive;
 mod ordinary_files;
 mod periods;

@@ -30,6 +30,16 @@ fn a_rule_may_come_with_its_pattern_and_is_saved_with_it() {
 }
 
 #[test]
+fn a_rule_from_a_file_is_saved_with_its_pattern_only_if_that_is_asked() {
+    let (directory, mut text) = (tempfile::tempdir().unwrap(), Vec::new());
+    std::fs::write(directory.path().join("Ages.rule"), AGES).unwrap();
+    let options = ReadOptions::default().beside(directory.path().join("cell.rle"));
+    let pattern = Pattern::read_with(CELL.as_bytes(), &Settings::default(), &options).unwrap();
+    pattern.write_with_rule(&mut text, Format::Rle).unwrap();
+    assert!(has_aged(read(text)) && written(&pattern, Format::Rle) == CELL);
+}
+
+#[test]
 fn a_table_may_be_written_loosely() {
     for body in [
         "1,0,0,0,0,2 # a comment",

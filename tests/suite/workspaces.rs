@@ -3,6 +3,7 @@
 use crate::cells::*;
 use lifeleap::{Engine, Error, Operation, Pattern, Rect, Settings, Workspace};
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 fn soup(rule: &str, seed: u64) -> Pattern {
     let mut soup = read(format!("x = 0, y = 0, rule = {rule}\n!"));
@@ -76,6 +77,18 @@ fn a_run_that_fails_leaves_every_pattern_usable() {
     let mut expected = soup("B2/S", 1);
     expected.advance(seeds.generation().clone()).unwrap();
     assert_eq!((seeds.fingerprint(), cells_of(&glider)), (expected.fingerprint(), glider_at(0, 0)));
+}
+
+#[test]
+fn a_deadline_stops_a_run_until_it_is_reset() {
+    let (settings, mut chaos) = (Settings::default(), soup("B2/S23:T500,500", 1));
+    chaos = Workspace::new(&settings).adopt(&chaos).unwrap();
+    settings.interrupt.trigger_after(Duration::MAX);
+    chaos.advance(10u32).unwrap();
+    settings.interrupt.trigger_after(Duration::from_millis(5));
+    assert!(matches!(chaos.advance(u64::MAX), Err(Error::Interrupted)));
+    settings.interrupt.reset();
+    chaos.advance(10u32).unwrap();
 }
 
 #[test]

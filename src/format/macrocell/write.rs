@@ -38,10 +38,7 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
         writeln!(out, "#G {}", saved.generation)?;
     }
     saved.about.write(out, ["#N", "#O", "#C"])?;
-    source_of(automaton)
-        .iter()
-        .flat_map(|rule| rule.lines())
-        .try_for_each(|line| writeln!(out, "{RULE_MARK}{line}"))?;
+    source_of(saved).iter().flat_map(|rule| rule.lines()).try_for_each(|line| writeln!(out, "{RULE_MARK}{line}"))?;
     match automaton.family {
         Family::Binary(_) | Family::Species(_) if automaton.rule().is_some() => {
             write_squares::<NodeId>(out, saved, None)

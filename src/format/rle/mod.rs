@@ -148,5 +148,5 @@ pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
         }),
     }?;
     encoder.finish()?;
-    Ok(source_of(&saved.system.automaton).map_or(Ok(()), |rule| write!(out, "\n{rule}"))?)
+    Ok(source_of(saved).map_or(Ok(()), |rule| write!(out, "\n{rule}"))?)
 }

@@ -5,7 +5,7 @@
 use super::{Shelf, table, tree};
 use crate::error::{Error, Result};
 use crate::format::lines::{LONGEST_TEXT, Lines, decode};
-use crate::format::{About, world};
+use crate::format::{About, Saved, world};
 use crate::memory::Budget;
 use crate::model::automaton::{Automaton, Family, SPECIES_RULE};
 use crate::model::table::{Table, gradient};
@@ -109,11 +109,9 @@ impl RuleFile {
         let states = table.states;
         table.colours =
             self.colours(states).or_else(|| shelf.shared_with(&self.name)?.colours(states)).unwrap_or_default();
-        table.source = is_carried.then(|| {
-            // The name in a zip file's member is that of the member.
-            let first = self.text.split('\n').next().filter(|first| title_of(first) == Some("@RULE")).unwrap_or("");
-            format!("@RULE {}\n{}\n", self.name, self.text[first.len()..].trim())
-        });
+        // The name in a zip file's member is that of the member.
+        let first = self.text.split('\n').next().filter(|first| title_of(first) == Some("@RULE")).unwrap_or("");
+        table.source = Some((format!("@RULE {}\n{}\n", self.name, self.text[first.len()..].trim()), is_carried));
         Ok(Some(table.into()))
     }
 
@@ -141,10 +139,14 @@ fn title_of(line: &str) -> Option<&str> {
     line.split_whitespace().next().filter(|word| matches!(word.as_bytes(), [b'@', b'A'..=b'Z', ..]))
 }
 
-/// The rule that a pattern file must carry, since no name would find it.
-pub(in crate::format) fn source_of(automaton: &Automaton) -> Option<String> {
+/// The rule that a pattern file must carry, since no name would find it, or that it is asked to.
+pub(in crate::format) fn source_of(saved: &Saved) -> Option<String> {
+    let automaton = &saved.system.automaton;
     match &automaton.family {
-        Family::Table(table) => table.source.clone(),
+        Family::Table(table) => {
+            let (text, is_carried) = table.source.as_ref()?;
+            (*is_carried || saved.carries_rule).then(|| text.clone())
+        }
         Family::Species(list) if automaton.rule().is_none() => {
             let mut text = format!("@RULE {SPECIES_RULE}\n@SPECIES").into_bytes();
             world::write_species(&mut text, list).expect("it is written to memory");

@@ -36,8 +36,8 @@ pub(crate) struct Table {
     pub symmetries: Vec<Symmetry>,
     /// Whether it is a two-state rule with notes, whose odd states are alive.
     pub has_marks: bool,
-    /// The text of its `.rule` file, if that came inside a pattern, and so must be saved with it.
-    pub source: Option<String>,
+    /// The text of its `.rule` file, and whether that came inside a pattern, and so must be saved with it.
+    pub source: Option<(String, bool)>,
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -54,9 +54,9 @@ fn on_torus(cells: &Cells, is_literal: bool, settings: &Settings) -> Result<Cell
     blank.combined(Operation::Or, cells)
 }
 
-fn bytes_of(cells: &Cells, format: Format) -> Result<Vec<u8>> {
+fn bytes_of(write: impl FnOnce(&mut Text) -> Result<()>) -> Result<Vec<u8>> {
     let mut text = Text(Vec::new());
-    cells.write(&mut text, format).map(|()| text.0)
+    write(&mut text).map(|()| text.0)
 }
 
 /// Unlike a vector, it fails if the system has no more memory.
@@ -81,7 +81,7 @@ fn draw(cells: &Cells, area: Option<Rect>, size: Option<[usize; 2]>, out: impl W
 
 impl Pattern {
     pub(super) fn written(&self, py: Python, format: Format) -> PyResult<String> {
-        let bytes = self.read(py, |cells| bytes_of(cells, format))?;
+        let bytes = self.read(py, |cells| bytes_of(|text| cells.write(text, format)))?;
         String::from_utf8(bytes).map_err(|error| invalid(error.to_string()))
     }
 }
@@ -151,13 +151,12 @@ impl Pattern {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
-        let (text, is_literal) = self.read(py, |cells| match cells.species() {
-            [] if cells.is_literal() => {
-                Ok((bytes_of(&on_torus(cells, false, cells.settings())?, Format::Macrocell)?, true))
-            }
-            // Macrocell would have only its rule.
-            [_] => Ok((bytes_of(cells, Format::World)?, false)),
-            _ => Ok((bytes_of(cells, Format::Macrocell)?, false)),
+        let (text, is_literal) = self.read(py, |cells| {
+            let is_literal = cells.is_literal() && cells.species().is_empty();
+            let cells = if is_literal { on_torus(cells, false, cells.settings()) } else { cells.try_clone() }?;
+            // Of a single species, macrocell might have only the rule.
+            let format = if cells.species().len() == 1 { Format::World } else { Format::Macrocell };
+            Ok((bytes_of(|text| cells.write_with_rule(text, format))?, is_literal))
         })?;
         let arguments = (PyBytes::new(py, &text), is_literal).into_pyobject(py)?;
         Ok((py.import("lifeleap._native")?.getattr("_unpickle")?, arguments.into_any()))

@@ -27,12 +27,18 @@ impl Text {
         text.extract().map(Self::Bytes).map_err(|_| PyTypeError::new_err(cause))
     }
 
-    fn bytes(&self) -> &[u8] {
-        match self {
+    /// No text at all is no cells.
+    fn read(&self, settings: &Settings, options: &ReadOptions) -> Result<Cells> {
+        let bytes = match self {
             Self::Letters(text) => text.as_bytes(),
             Self::Bytes(bytes) => bytes,
-        }
+        };
+        if bytes.is_empty() { blank(settings) } else { Cells::read_with(bytes, settings, options) }
     }
+}
+
+fn blank(settings: &Settings) -> Result<Cells> {
+    Cells::new(Rule::life(), Topology::Plane, settings)
 }
 
 impl Pattern {
@@ -62,9 +68,7 @@ impl Pattern {
         let (py, text, value) = (text.py(), Text::of(text)?, self.value());
         let mut options = ReadOptions::default();
         (options.marks, options.fallback) = (true, Some(value.cells.automaton().clone()));
-        Self::make(py, Some(self.workspace.clone_ref(py)), |settings| {
-            Cells::read_with(text.bytes(), settings, &options)
-        })
+        Self::make(py, Some(self.workspace.clone_ref(py)), |settings| text.read(settings, &options))
     }
 }
 
@@ -83,10 +87,7 @@ impl Pattern {
     ) -> PyResult<Self> {
         let (wishes, text) = (Wishes::new(rule, species, rules, None)?, text.map(Text::of).transpose()?);
         let pattern = Self::make(py, workspace, |settings| {
-            let cells = match text.as_ref().map_or(&[][..], Text::bytes) {
-                [] => Cells::new(Rule::life(), Topology::Plane, settings),
-                text => Cells::read_with(text, settings, &wishes.options(settings)?),
-            };
+            let cells = text.map_or_else(|| blank(settings), |text| text.read(settings, &wishes.options(settings)?));
             wishes.impose(cells?)
         });
         pattern?.warned(py, None)
