@@ -23,8 +23,7 @@ impl Simulation {
         self.owner.check_in(layers);
         self.generation.clone_from(generation);
         (self.cycles, self.age, self.calls) = (CycleFinder::new(&self.setup.budget), 0.0, (0.0, 0.0));
-        self.planner = Planner::new(self.setup.system.topology.size().is_some());
-        self.planner.grant_grace(GRACE);
+        self.planner = Planner::recalling(self.setup.system.topology.size().is_some(), GRACE);
     }
 
     /// Pins the stored cells.

@@ -78,6 +78,8 @@ struct Stint {
 #[derive(Debug, Default)]
 pub(super) struct Planner {
     is_finite: bool,
+    /// Whether Hashlife has the cells only in case it remembers them, and has yet to take a leg.
+    is_recalling: bool,
     seconds: f64,
     steps: f64,
     next_review: f64,
@@ -102,6 +104,13 @@ fn leaps(method: Method) -> bool {
 impl Planner {
     pub fn new(is_finite: bool) -> Self {
         Self { is_finite, next_review: SHORTEST_STINT, ..Self::default() }
+    }
+
+    /// One that first gives Hashlife so many seconds. If that lands nothing, it is not held against Hashlife.
+    pub fn recalling(is_finite: bool, seconds: f64) -> Self {
+        let mut planner = Self { is_recalling: true, ..Self::new(is_finite) };
+        planner.grant_grace(seconds);
+        planner
     }
 
     /// Leaves the cells with Hashlife, which has them, for so many seconds, unquestioned.
@@ -144,6 +153,10 @@ impl Planner {
 
     /// An engine that steps says how long it `expected` one of them to take.
     pub fn note_leg(&mut self, current: Method, steps: f64, seconds: f64, expected: Option<f64>) {
+        if std::mem::take(&mut self.is_recalling) && steps == 0.0 {
+            *self = Self::new(self.is_finite);
+            return;
+        }
         (self.seconds, self.steps, self.legs) = (self.seconds + seconds, self.steps + steps, self.legs + 1);
         let earned = if steps > 0.0 { steps * self.yardstick } else { 0.0 };
         let account = &mut self.accounts[current as usize];

@@ -1,5 +1,6 @@
 //! The planner and the cycle finder, under a clock that the tests control.
 
+use super::planner::Planner;
 use super::survey::Survey;
 use super::{Itinerary, Simulation, Stop};
 use crate::kernel::Isa;
@@ -257,4 +258,15 @@ fn a_series_leaves_no_trees_behind() {
         }
         assert_eq!(simulation.sample().nodes, nodes);
     }
+}
+
+#[test]
+fn a_lodger_that_hashlife_does_not_remember_at_once_is_planned_for_like_any_other() {
+    let after_a_lost_try = |mut planner: Planner| {
+        planner.note_leg(Method::Hashlife, 0.0, 0.002, None);
+        format!("{planner:?}")
+    };
+    let fresh = format!("{:?}", Planner::new(false));
+    assert_eq!(after_a_lost_try(Planner::recalling(false, 0.001)), fresh);
+    assert_ne!(after_a_lost_try(Planner::new(false)), fresh);
 }
