@@ -2,7 +2,7 @@
 //!
 //! ```sh
 //! ./build.sh && cargo run --release --example bench \
-//!     [contest] [plane] [series] [rules] [planner] [patterns] [states] [species] [soups]
+//!     [contest] [plane] [series] [rules] [planner] [patterns] [states] [species] [soups] [python]
 //! ```
 
 mod contest;
@@ -13,12 +13,12 @@ mod soups;
 mod species;
 mod timing;
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Part = fn() -> Outcome;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("contest", contest::tori),
     ("plane", contest::planes),
     ("series", contest::series),
@@ -28,7 +28,18 @@ const PARTS: [(&str, Part); 9] = [
     ("states", patterns::states),
     ("species", species::run),
     ("soups", soups::run),
+    ("python", python),
 ];
+
+/// Loops over small patterns, beside lifelib.
+fn python() -> Outcome {
+    if !timing::is_installed("python3", &["-c", "import lifeleap, lifelib"]) {
+        println!("The loops in Python need `pip install ./src/python python-lifelib`.");
+        return Ok(());
+    }
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/bench/small_patterns.py");
+    if Command::new("python3").arg(script).status()?.success() { Ok(()) } else { Err("the loops failed".into()) }
+}
 
 fn main() -> ExitCode {
     let wanted: Vec<String> = std::env::args().skip(1).collect();

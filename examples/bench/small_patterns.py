@@ -1,6 +1,7 @@
 """Times loops over thousands of small patterns in lifeleap and in lifelib, and fails unless their answers are the same.
 
-Both run the same code, each in a new process, by turns. The best of three runs counts. Name some loops to run only those.
+Both run the same code, each in a new process, by turns. The best of three runs counts.
+Name some loops to run only those.
 """
 
 import hashlib

@@ -31,7 +31,7 @@ pub use rules::ReadOptions;
 
 use crate::error::{Error, Result};
 use crate::memory::Budget;
-use crate::model::automaton::{Family, System};
+use crate::model::automaton::{Family, SPECIES_RULE, System};
 use crate::model::number::FARTHEST_BITS;
 use crate::model::rule::Rule;
 use crate::model::topology::{Rect, Topology};
@@ -218,7 +218,9 @@ impl Saved<'_> {
 
     /// With its grid.
     fn rule(&self) -> String {
-        format!("{}{}", self.system.automaton, self.system.topology.suffix())
+        let System { automaton, topology, .. } = self.system;
+        let is_world = self.carries_rule && !automaton.species().is_empty();
+        format!("{}{}", if is_world { SPECIES_RULE.into() } else { automaton.to_string() }, topology.suffix())
     }
 
     /// The same, for a format in which a rule is known only by its notation.

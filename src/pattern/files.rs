@@ -65,7 +65,8 @@ impl Pattern {
         self.write_with(out, |out, saved| format::write(out, format, saved))
     }
 
-    /// The same, but RLE and macrocell then carry the text of any `.rule` file, so that they open where that is missing.
+    /// The same, but RLE and macrocell then carry the text of any `.rule` file, so that they open where that is missing,
+    /// and a species that is no more than a rule.
     ///
     /// # Errors
     /// As for [`Self::write`].

@@ -89,7 +89,7 @@ def combining(tree: Any, chance: random.Random) -> object:
 def combining_in_place(tree: Any, chance: random.Random) -> object:
     a, b = soup(tree, chance), soup(tree, chance)
     copies = [a() for _ in range(5)]
-    changes = operator.iadd, operator.ior, operator.iand, operator.ixor, operator.isub
+    changes: list[Any] = [operator.iadd, operator.ior, operator.iand, operator.ixor, operator.isub]
     return [change(copy, b) is copy for change, copy in zip(changes, copies, strict=True)], copies, a, b
 
 

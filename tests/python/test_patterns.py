@@ -29,7 +29,12 @@ def test_integers_may_be_of_any_size() -> None:
 
 def test_identify_has_the_fields_of_the_command() -> None:
     found = Pattern(R_PENTOMINO).identify()
-    assert (found["kind"], found["evidence"], found["lifespan"], found["population"]) == ("settles", "proved", 1103, 116)
+    assert (found["kind"], found["evidence"], found["lifespan"], found["population"]) == (
+        "settles",
+        "proved",
+        1103,
+        116,
+    )
     assert (found["census"]["xq4_153"], len(found["objects"])) == (6, 25)
     assert found.keys() == lifeleap.Identity.__annotations__.keys()
     assert found["objects"][0] == {"apgcode": "xq4_153", "x": 238, "y": -258, "period": 4, "dx": 1, "dy": -1}
@@ -51,7 +56,7 @@ def test_a_series_takes_any_steps_and_widens_what_needs_it() -> None:
     assert glider.series(5, "x2")["generation"].tolist() == [4, 5, 6, 8, 9]
     series = glider.series([4 * VAST, 0])
     assert series["bounding_box"].tolist() == [[1, 1, 3, 3], [VAST + 1, VAST + 1, 3, 3]]
-    assert (series["population"].dtype, series["generation"].dtype) == (np.int64, object)
+    assert (series["population"].dtype.name, series["generation"].dtype.name) == ("int64", "object")
     assert Pattern("o!").series(np.arange(2))["bounding_box"].tolist() == [[0, 0, 1, 1], [0, 0, 0, 0]]
 
 

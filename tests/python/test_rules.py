@@ -19,7 +19,7 @@ Grid = NDArray[Any]
 def around(alive: Grid, reach: int = 1) -> Grid:
     """How many of each cell's neighbours on a torus are alive."""
     steps = range(-reach, reach + 1)
-    return np.sum([np.roll(alive, (dy, dx), (0, 1)) for dy in steps for dx in steps if dx or dy], axis=0)
+    return np.asarray(sum(np.roll(alive, (dy, dx), (0, 1)).astype(int) for dy in steps for dx in steps if dx or dy))
 
 
 def totalistic(birth: list[int], survival: list[int], reach: int = 1) -> Callable[[Grid], Grid]:
@@ -97,6 +97,7 @@ def test_worlds_contest_inputs_and_vast_patterns_survive_pickling() -> None:
     flipping = Pattern(FLIPPING)
     assert flipping[1].population > 2
     worlds = [soup(12, 12, grid or None, species=SPECIES[:count])[3] for grid in GRIDS for count in (1, 2)]
+    worlds.append(Pattern("o!", ":T9,9", species=[Species("foam", birth=[0])])[1])
     vast = load(ROOT / "examples/gosper-gun.rle")[10**100]
     for pattern in flipping, flipping[1], vast, Pattern(), load(ROOT / "examples/pond.toml"), *worlds:
         assert_survives(pattern)

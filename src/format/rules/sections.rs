@@ -147,7 +147,7 @@ pub(in crate::format) fn source_of(saved: &Saved) -> Option<String> {
             let (text, is_carried) = table.source.as_ref()?;
             (*is_carried || saved.carries_rule).then(|| text.clone())
         }
-        Family::Species(list) if automaton.rule().is_none() => {
+        Family::Species(list) if automaton.rule().is_none() || saved.carries_rule => {
             let mut text = format!("@RULE {SPECIES_RULE}\n@SPECIES").into_bytes();
             world::write_species(&mut text, list).expect("it is written to memory");
             String::from_utf8(text).ok()

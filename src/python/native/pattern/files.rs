@@ -154,8 +154,9 @@ impl Pattern {
         let (text, is_literal) = self.read(py, |cells| {
             let is_literal = cells.is_literal() && cells.species().is_empty();
             let cells = if is_literal { on_torus(cells, false, cells.settings()) } else { cells.try_clone() }?;
-            // Of a single species, macrocell might have only the rule.
-            let format = if cells.species().len() == 1 { Format::World } else { Format::Macrocell };
+            // Under B0, only a world file has the literal cells.
+            let is_flipped = cells.is_literal() && cells.rule().is_some();
+            let format = if is_flipped { Format::World } else { Format::Macrocell };
             Ok((bytes_of(|text| cells.write_with_rule(text, format))?, is_literal))
         })?;
         let arguments = (PyBytes::new(py, &text), is_literal).into_pyobject(py)?;
