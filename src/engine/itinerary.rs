@@ -62,6 +62,10 @@ impl Itinerary {
         self.wire = Some(Tripwire::new(area, now.clone()));
     }
 
+    pub fn last_generation(&self) -> BigUint {
+        &self.start + self.schedule.last_step()
+    }
+
     /// The generation of the next stop, for cells that are at `now`.
     pub fn next_generation(&mut self, now: &BigUint) -> Option<&BigUint> {
         self.next = self.next.take().or_else(|| self.target_after(now));

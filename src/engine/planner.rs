@@ -80,6 +80,8 @@ pub(super) struct Planner {
     is_finite: bool,
     /// Whether Hashlife has the cells only in case it remembers them, and has yet to take a leg.
     is_recalling: bool,
+    /// The seconds that it was given for that.
+    grace: f64,
     seconds: f64,
     steps: f64,
     next_review: f64,
@@ -108,9 +110,19 @@ impl Planner {
 
     /// One that first gives Hashlife so many seconds. If that lands nothing, it is not held against Hashlife.
     pub fn recalling(is_finite: bool, seconds: f64) -> Self {
-        let mut planner = Self { is_recalling: true, ..Self::new(is_finite) };
+        let mut planner = Self { is_recalling: true, grace: seconds, ..Self::new(is_finite) };
         planner.grant_grace(seconds);
         planner
+    }
+
+    /// What is left of that time.
+    pub fn unused_grace(&self) -> f64 {
+        (self.grace - self.seconds).max(0.0)
+    }
+
+    /// The seconds beyond it, unless the cells are chaos, of which nothing is worth remembering.
+    pub fn regret(&self) -> Option<f64> {
+        (!self.trend.is_chaos).then(|| (self.seconds - self.grace).max(0.0))
     }
 
     /// Leaves the cells with Hashlife, which has them, for so many seconds, unquestioned.

@@ -270,3 +270,21 @@ fn a_lodger_that_hashlife_does_not_remember_at_once_is_planned_for_like_any_othe
     assert_eq!(after_a_lost_try(Planner::recalling(false, 0.001)), fresh);
     assert_ne!(after_a_lost_try(Planner::new(false)), fresh);
 }
+
+#[test]
+fn what_a_turn_spends_beyond_its_grace_is_the_next_ones_grace_unless_the_cells_are_chaos() {
+    for (rule, birth, is_chaos) in [("B3/S23", 3, false), ("B2/S23", 2, true)] {
+        let board = Board::soup(256, 256, 1).after(100, &naive::contest_rule([2, 3, birth]));
+        let mut simulation = simulation(&board, rule, Topology::Torus(size_of(&board)), Settings::default());
+        let pins = simulation.check_out(true).unwrap();
+        simulation.check_in(&pins, &BigUint::ZERO);
+        let least = simulation.planner.unused_grace();
+        Rigged::install(&mut simulation, Method::Islands);
+        while simulation.is_on_hashlife() || simulation.planner.regret().is_some_and(|seconds| seconds <= least) {
+            simulation.advance(1_000_000u32.into(), |_| ControlFlow::Break(())).unwrap();
+        }
+        let pins = simulation.check_out(true).unwrap();
+        simulation.check_in(&pins, &simulation.generation().clone());
+        assert_eq!(simulation.planner.unused_grace() > least, !is_chaos, "{rule}");
+    }
+}

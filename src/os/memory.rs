@@ -86,6 +86,13 @@ pub(crate) fn advise_huge_pages(start: *mut u8, bytes: usize) {
     let _ = unsafe { madvise(start, bytes, Advice::LinuxHugepage) };
 }
 
+/// Takes that back. Memory that the allocator hands out again keeps the advice of its last owner.
+pub(crate) fn advise_small_pages(start: *mut u8, bytes: usize) {
+    let (start, bytes) = whole_pages(start, bytes);
+    // SAFETY: this advice changes no memory's contents, whatever the range.
+    let _ = unsafe { madvise(start, bytes, Advice::LinuxNoHugepage) };
+}
+
 /// Asks at once for the pages under a vector's next so many items, as far as it has room. That is much quicker than
 /// one fault for each.
 pub(crate) fn make_present<T>(vector: &mut Vec<T>, length: usize) {

@@ -12,6 +12,8 @@ pub(crate) fn available_memory() -> u64 {
 
 pub(crate) fn advise_huge_pages(_start: *mut u8, _bytes: usize) {}
 
+pub(crate) fn advise_small_pages(_start: *mut u8, _bytes: usize) {}
+
 pub(crate) unsafe fn release(_start: *mut u8, _bytes: usize) {}
 
 pub(crate) fn widen_pipe(_file: &File) -> bool {

@@ -45,6 +45,23 @@ impl Run<'_> {
         self.pattern.home.change(|simulation| self.itinerary.next_stop(simulation, progress))
     }
 
+    /// Goes through all the stops that are left, for a reader who needs only what a [`Frame`] tells. In a workspace that
+    /// is one turn, and as quick as outside one. After an interruption, another call goes on.
+    ///
+    /// # Errors
+    /// As for [`Pattern::advance`], or whatever `read` returns.
+    pub fn read_frames(&mut self, mut read: impl FnMut(Frame) -> Result<()>) -> Result<()> {
+        let last = self.itinerary.last_generation();
+        self.pattern.check_run(&last)?;
+        self.pattern.frame.take_if(|_| last > *self.pattern.home.generation());
+        self.pattern.home.change(|simulation| {
+            while self.itinerary.next_stop(simulation, |_| ControlFlow::Continue(()))?.is_some() {
+                read(Frame(simulation))?;
+            }
+            Ok(())
+        })
+    }
+
     /// Ends the run at the first generation from now on that has a live cell in a box. That stop is a [`Stop::Hit`].
     ///
     /// # Errors
@@ -63,7 +80,7 @@ impl Run<'_> {
     }
 }
 
-/// The cells at one step of [`Pattern::read_frames`].
+/// The cells at one step of [`Run::read_frames`].
 pub struct Frame<'a>(&'a mut Simulation);
 
 impl Frame<'_> {
@@ -154,23 +171,6 @@ impl Pattern {
             visit(run.pattern())?;
         }
         Ok(())
-    }
-
-    /// The same for a reader who needs only what a [`Frame`] tells. In a workspace the whole run is then one turn, and
-    /// as quick as outside one.
-    ///
-    /// # Errors
-    /// As for [`Self::for_each_frame`].
-    pub fn read_frames(&mut self, schedule: Schedule, mut read: impl FnMut(Frame) -> Result<()>) -> Result<()> {
-        self.check_run(&(self.generation() + schedule.last_step()))?;
-        self.frame.take_if(|_| schedule.last_step().bits() > 0);
-        let mut itinerary = Itinerary::new(schedule, self.generation().clone());
-        self.home.change(|simulation| {
-            while itinerary.next_stop(simulation, |_| ControlFlow::Continue(()))?.is_some() {
-                read(Frame(simulation))?;
-            }
-            Ok(())
-        })
     }
 
     /// Fails unless the pattern can be advanced to a generation.

@@ -1,16 +1,17 @@
 //! Patterns that share a store, a memo and a memory limit.
 //!
 //! A memo holds under one rule, so a workspace has a *hall* for each system that is in use: one simulation, in which
-//! its *lodgers* take turns.
+//! its *lodgers* take turns. Even an empty simulation takes some memory and many addresses, so only the halls that were
+//! last used are open. Any other is just its lodgers' trees, until one of them wants a turn.
 
 use super::Pattern;
 use super::home::Home;
-use crate::engine::{Moment, Simulation};
+use crate::engine::{Moment, Simulation, surely};
 use crate::error::Result;
 use crate::hash::digest;
 use crate::memory::Budget;
 use crate::model::automaton::System;
-use crate::quadtree::Pin;
+use crate::quadtree::{Pin, Shelf};
 use crate::settings::Settings;
 use crate::workers::Workers;
 use num_bigint::BigUint;
@@ -20,6 +21,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// So many halls keep their memos while they have no lodgers.
 const MOST_EMPTY_HALLS: usize = 4;
+const MOST_OPEN_HALLS: usize = 32;
 
 /// One store of nodes and results, one pool of threads and one memory limit, for any number of patterns.
 ///
@@ -28,8 +30,9 @@ const MOST_EMPTY_HALLS: usize = 4;
 /// same workspace.
 ///
 /// Its patterns take turns: while one runs, another under the same rule waits, whichever thread has it. Their
-/// [statistics](Pattern::stats) are those of them all. Each goes back to the store at every frame of a run, so a long
-/// series is quicker with [`Pattern::read_frames`].
+/// [statistics](Pattern::stats) are those of them all, and last as long as their rule and grid are among the 32 that
+/// were last used. Each goes back to the store at every frame of a run, so a long
+/// series is quicker with [`Run::read_frames`](crate::Run::read_frames).
 ///
 /// ```
 /// use lifeleap::{Operation, Pattern, Settings, Workspace};
@@ -50,15 +53,20 @@ struct Commons {
     settings: Settings,
     budget: Budget,
     workers: Arc<Workers>,
-    /// The one that was last asked for is last.
+    /// Those that are open. The one that was last used is last.
     halls: Mutex<Vec<Arc<Hall>>>,
 }
 
 struct Hall {
     system: System,
-    floor: Mutex<Floor>,
+    inside: Mutex<Inside>,
     /// A hash of the thread that has the floor, or 0.
     speaker: AtomicU64,
+}
+
+enum Inside {
+    Open(Box<Floor>),
+    Shut(Shelf),
 }
 
 struct Floor {
@@ -114,52 +122,67 @@ impl Workspace {
     pub(super) fn lodge(&self, system: &System, moment: &Moment) -> Result<Lodger> {
         let hall = self.hall(system)?;
         self.make_way(&hall);
-        let layers = hall.with_floor(|floor| {
+        let layers = self.with_floor(&hall, |floor| {
             (floor.tenant, floor.is_vacated) = (None, false);
             floor.simulation.restore(system.clone(), moment)?;
-            floor.simulation.check_out()
+            floor.simulation.check_out(true)
         })?;
         Ok(Lodger { workspace: self.clone(), hall, layers, generation: moment.generation.clone() })
     }
 
     fn hall(&self, system: &System) -> Result<Arc<Hall>> {
         let mut halls = locked(&self.0.halls);
-        let hall = match halls.iter().rposition(|hall| hall.system == *system) {
-            Some(index) => halls.remove(index),
-            None => {
-                let is_empty = |hall: &Arc<Hall>| Arc::strong_count(hall) == 1;
-                let spare = halls.iter().filter(|hall| is_empty(hall)).count().saturating_sub(MOST_EMPTY_HALLS);
-                halls.extract_if(.., |hall| is_empty(hall)).take(spare).for_each(drop);
-                Self::vacate_others(&self.0.budget, &halls, None);
-                let mut simulation = Simulation::empty(system.clone(), &self.0.settings, &self.0.budget)?;
-                simulation.use_workers(&self.0.workers);
-                let floor = Floor { simulation, tenant: None, is_vacated: false }.into();
-                Arc::new(Hall { system: system.clone(), floor, speaker: 0.into() })
-            }
-        };
+        if let Some(hall) = halls.iter().rfind(|hall| hall.system == *system) {
+            return Ok(Arc::clone(hall));
+        }
+        self.make_room_for_one(&mut halls);
+        let hall =
+            Arc::new(Hall { system: system.clone(), inside: self.open(system, None)?.into(), speaker: 0.into() });
         halls.push(Arc::clone(&hall));
         Ok(hall)
     }
 
+    fn open(&self, system: &System, shelf: Option<&mut Shelf>) -> Result<Inside> {
+        let Commons { settings, budget, workers, .. } = &*self.0;
+        let simulation = Simulation::for_lodgers(system.clone(), settings, budget, workers, shelf)?;
+        Ok(Inside::Open(Box::new(Floor { simulation, tenant: None, is_vacated: false })))
+    }
+
+    fn make_room_for_one(&self, halls: &mut Vec<Arc<Hall>>) {
+        let is_empty = |hall: &Arc<Hall>| Arc::strong_count(hall) == 1;
+        let spare = halls.iter().filter(|hall| is_empty(hall)).count().saturating_sub(MOST_EMPTY_HALLS);
+        halls.extract_if(.., |hall| is_empty(hall)).take(spare).for_each(drop);
+        let crowd = (halls.len() + 1).saturating_sub(MOST_OPEN_HALLS);
+        halls.extract_if(.., |hall| hall.shut()).take(crowd).for_each(drop);
+        self.vacate_others(halls, None);
+    }
+
     /// Before a turn that may need memory.
     fn make_way(&self, hall: &Arc<Hall>) {
-        Self::vacate_others(&self.0.budget, &locked(&self.0.halls), Some(hall));
+        let mut halls = locked(&self.0.halls);
+        if let Some(index) = halls.iter().rposition(|other| Arc::ptr_eq(hall, other)) {
+            halls[index..].rotate_left(1);
+        }
+        self.vacate_others(&halls, Some(hall));
     }
 
     /// A hall can collect only its own garbage. So once half the memory is in use, idle ones give up their memos.
-    fn vacate_others(budget: &Budget, halls: &[Arc<Hall>], busy: Option<&Arc<Hall>>) {
+    fn vacate_others(&self, halls: &[Arc<Hall>], busy: Option<&Arc<Hall>>) {
+        let budget = &self.0.budget;
         if halls.len() > usize::from(busy.is_some()) && budget.claimed() > budget.limit() / 2 {
             let others = halls.iter().filter(|hall| busy.is_none_or(|busy| !Arc::ptr_eq(hall, busy)));
-            for mut floor in others.filter_map(|hall| hall.floor.try_lock().ok()).filter(|floor| !floor.is_vacated) {
-                floor.simulation.vacate();
-                (floor.tenant, floor.is_vacated) = (None, true);
+            for mut inside in others.filter_map(|hall| hall.inside.try_lock().ok()) {
+                if let Inside::Open(floor) = &mut *inside
+                    && !floor.is_vacated
+                {
+                    floor.simulation.vacate();
+                    (floor.tenant, floor.is_vacated) = (None, true);
+                }
             }
         }
     }
-}
 
-impl Hall {
-    fn with_floor<T>(&self, turn: impl FnOnce(&mut Floor) -> T) -> T {
+    fn with_floor<T>(&self, hall: &Arc<Hall>, turn: impl FnOnce(&mut Floor) -> T) -> T {
         struct Speaking<'a>(&'a AtomicU64);
         impl Drop for Speaking<'_> {
             fn drop(&mut self) {
@@ -167,10 +190,27 @@ impl Hall {
             }
         }
         let thread = digest(std::thread::current().id()) | 1;
-        assert!(self.speaker.load(Relaxed) != thread, "a callback used a pattern of the workspace that called it");
-        let (mut floor, _speaking) = (locked(&self.floor), Speaking(&self.speaker));
-        self.speaker.store(thread, Relaxed);
-        turn(&mut floor)
+        assert!(hall.speaker.load(Relaxed) != thread, "a callback used a pattern of the workspace that called it");
+        let (mut inside, _speaking) = (locked(&hall.inside), Speaking(&hall.speaker));
+        hall.speaker.store(thread, Relaxed);
+        if let Inside::Shut(shelf) = &mut *inside {
+            let mut halls = locked(&self.0.halls);
+            self.make_room_for_one(&mut halls);
+            *inside = surely(self.open(&hall.system, Some(shelf)));
+            halls.push(Arc::clone(hall));
+        }
+        let Inside::Open(floor) = &mut *inside else { unreachable!("it has been opened") };
+        turn(floor)
+    }
+}
+
+impl Hall {
+    /// False if it is in use, or there is no room for a copy of its trees.
+    fn shut(&self) -> bool {
+        let Ok(mut inside) = self.inside.try_lock() else { return false };
+        let Inside::Open(floor) = &mut *inside else { return true };
+        floor.tenant = None;
+        floor.simulation.shelve().map(|shelf| *inside = Inside::Shut(shelf)).is_ok()
     }
 }
 
@@ -192,7 +232,7 @@ impl Lodger {
 
     /// `read` may make nodes, but must leave the cells as they are.
     pub fn read<T>(&self, read: impl FnOnce(&mut Simulation) -> T) -> T {
-        self.hall.with_floor(|floor| {
+        self.workspace.with_floor(&self.hall, |floor| {
             self.check_in(floor);
             let outcome = read(&mut floor.simulation);
             floor.tenant = Some(Arc::clone(&self.layers));
@@ -203,11 +243,11 @@ impl Lodger {
     /// `change` must keep the system. If the cells cannot be stored afterwards, they are as they were before.
     pub fn change<T>(&mut self, change: impl FnOnce(&mut Simulation) -> Result<T>) -> Result<T> {
         self.workspace.make_way(&self.hall);
-        let (outcome, layers, generation) = self.hall.with_floor(|floor| -> Result<_> {
+        let (outcome, layers, generation) = self.workspace.with_floor(&self.hall, |floor| -> Result<_> {
             self.check_in(floor);
             floor.is_vacated = false;
             let outcome = change(&mut floor.simulation);
-            let layers = floor.simulation.check_out()?;
+            let layers = floor.simulation.check_out(outcome.is_ok())?;
             floor.tenant = Some(Arc::clone(&layers));
             Ok((outcome, layers, floor.simulation.generation().clone()))
         })?;

@@ -19,15 +19,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(super) const HUGE_PAGE: usize = 2 << 20;
 
-/// An arena that has held no more than this passes its page on. Getting one from the system takes longer than reading a
-/// small pattern does.
+/// An arena that has needed no more than this asks for no huge pages, and passes its page on. Getting one from the system
+/// takes longer than reading a small pattern does.
 const SMALL_ARENA: usize = 64 << 10;
 /// A store has two arenas.
 const MOST_PASSED_ON: usize = 2;
 
 thread_local! {
-    /// Each with the bytes of its page, and whether huge pages were asked for.
-    static PASSED_ON: RefCell<Vec<(Bump, (usize, bool))>> = const { RefCell::new(Vec::new()) };
+    /// Each with the bytes of its page.
+    static PASSED_ON: RefCell<Vec<(Bump, usize)>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Items are never dropped.
@@ -39,8 +39,8 @@ pub(super) struct Arena<T> {
     /// The ends of runs that were not used up. They hold default items, and are dealt out again.
     spare: Mutex<Vec<Range<usize>>>,
     huge_pages: bool,
-    /// Whether it has never been truncated, and so has touched no more than it holds.
-    is_uncut: bool,
+    /// All its pages, unless it has always been small. If it wants huge pages, it has asked for them there.
+    large_pages: usize,
 }
 
 // SAFETY: the pages belong to `bump`, which moves with them, and nothing else points into them.
@@ -65,7 +65,7 @@ impl<T: Default> Arena<T> {
             len: 0.into(),
             spare: Mutex::default(),
             huge_pages,
-            is_uncut: true,
+            large_pages: 0,
         }
     }
 
@@ -95,28 +95,34 @@ impl<T: Default> Arena<T> {
     pub fn reserve(&mut self, slots: usize) -> bool {
         let bytes = Self::PAGE_BYTES;
         let layout = Layout::from_size_align(bytes, HUGE_PAGE).expect("a page is a few megabytes");
+        if self.pages.is_empty() {
+            self.inherit();
+        }
         while self.capacity() < slots {
-            let is_advised = self.pages.is_empty() && self.inherit();
             // Left to itself, it would take twice as many addresses each time.
             let most = os::address_limit().map(|_| self.bump.allocated_bytes() + bytes + 2 * HUGE_PAGE);
             self.bump.set_allocation_limit(most);
             let Ok(page) = self.bump.try_alloc_layout(layout) else { return false };
-            if self.huge_pages && !is_advised {
-                // A small pattern should not pay for clearing a huge page.
-                let small = if self.pages.is_empty() { HUGE_PAGE } else { 0 };
-                os::advise_huge_pages(page.as_ptr().wrapping_add(small), bytes - small);
-            }
             self.pages.push(page.cast());
+        }
+        if slots * size_of::<T>() > SMALL_ARENA {
+            let first = std::mem::replace(&mut self.large_pages, self.pages.len());
+            for (number, page) in self.pages.iter().enumerate().skip(first).filter(|_| self.huge_pages) {
+                // A small pattern should not pay for clearing a huge page.
+                let small = if number == 0 { HUGE_PAGE } else { 0 };
+                os::advise_huge_pages(page.as_ptr().cast::<u8>().wrapping_add(small), bytes - small);
+            }
         }
         true
     }
 
     /// Takes over the page of one that has been dropped, if there is one.
-    fn inherit(&mut self) -> bool {
-        let kind = (Self::PAGE_BYTES, self.huge_pages);
-        let take =
-            |passed_on: &RefCell<Vec<(Bump, _)>>| passed_on.borrow_mut().extract_if(.., |it| it.1 == kind).next();
-        PASSED_ON.try_with(take).ok().flatten().map(|(bump, _)| self.bump = bump).is_some()
+    fn inherit(&mut self) {
+        let _ = PASSED_ON.try_with(|passed_on| {
+            if let Some((bump, _)) = passed_on.borrow_mut().extract_if(.., |it| it.1 == Self::PAGE_BYTES).next() {
+                self.bump = bump;
+            }
+        });
     }
 
     /// Appends to the room made by [`Self::reserve`].
@@ -131,7 +137,7 @@ impl<T: Default> Arena<T> {
     /// Keeps the first `len` slots, which all hold items, and returns the memory of the rest to the system.
     pub fn truncate(&mut self, len: usize) {
         let len = len.min(self.len());
-        (self.len, self.spare, self.is_uncut) = (len.into(), Mutex::default(), false);
+        (self.len, self.spare) = (len.into(), Mutex::default());
         // Addresses can be given back only all at once.
         if os::address_limit().is_some() && self.pages.len() > 1 && len <= Self::PAGE_SLOTS / 8 {
             let kept: Vec<T> = self.chunks_mut(Self::PAGE_SLOTS).flatten().map(std::mem::take).collect();
@@ -181,13 +187,15 @@ impl<T: Default> Arena<T> {
 
 impl<T> Drop for Arena<T> {
     fn drop(&mut self) {
-        let is_small = self.is_uncut && self.pages.len() == 1 && self.len.load(Relaxed) * size_of::<T>() <= SMALL_ARENA;
-        if is_small && os::address_limit().is_none() {
-            let (mut bump, kind) = (std::mem::take(&mut self.bump), (Self::PAGE_BYTES, self.huge_pages));
+        for page in self.pages.iter().take(self.large_pages).filter(|_| self.huge_pages) {
+            os::advise_small_pages(page.as_ptr().cast(), Self::PAGE_BYTES);
+        }
+        if self.large_pages == 0 && self.pages.len() == 1 && os::address_limit().is_none() {
+            let mut bump = std::mem::take(&mut self.bump);
             bump.reset();
             let _ = PASSED_ON.try_with(|passed_on| {
                 let mut passed_on = passed_on.borrow_mut();
-                passed_on.insert(0, (bump, kind));
+                passed_on.insert(0, (bump, Self::PAGE_BYTES));
                 passed_on.truncate(MOST_PASSED_ON);
             });
         }
@@ -308,15 +316,14 @@ pub(super) fn prefetch(address: *const u8) {
 
 #[test]
 fn only_a_small_arena_passes_its_page_on() {
-    let inherits_after = |items: usize| {
+    let waiting_after = |items: usize| {
         let mut arena = Arena::<u64>::new(true);
         assert!(arena.reserve(items));
         (0..items).for_each(|item| arena.push(item as u64));
         assert_eq!((arena.len(), arena[items - 1]), (items, items as u64 - 1));
         drop(arena);
-        assert!(!Arena::<u64>::new(false).inherit());
-        PASSED_ON.with_borrow(|passed_on| !passed_on.is_empty())
+        PASSED_ON.with_borrow(Vec::len)
     };
-    let is_allowed = os::address_limit().is_none();
-    assert_eq!([9, 5, SMALL_ARENA, 7].map(inherits_after), [is_allowed, is_allowed, false, is_allowed]);
+    let one = usize::from(os::address_limit().is_none());
+    assert_eq!([9, 5, SMALL_ARENA, 7].map(waiting_after), [one, one, 0, one]);
 }

@@ -26,7 +26,7 @@ pub(crate) enum Keep {
 }
 
 /// The offset within a leaf of an offset within a larger square.
-pub(super) fn within_leaf(offset: &BigUint) -> usize {
+fn within_leaf(offset: &BigUint) -> usize {
     offset.iter_u32_digits().next().unwrap_or(0) as usize % SQUARE_SIDE
 }
 

@@ -1,13 +1,14 @@
 //! Questions about a tree, answered once for each distinct node.
 
 use super::answers::Answers;
-use super::geometry::{Axis, within_leaf};
+use super::geometry::Axis;
 use super::node::{LEAF_LEVEL, Level, NodeId, Tree};
 use super::store::Store;
 use crate::kernel::{SQUARE_SIDE, Square};
 use crate::model::grid::low_bits;
 use crate::model::topology::{Rect, Size, Spans, moved};
-use num_bigint::{BigInt, BigUint};
+use num_bigint::{BigInt, BigUint, Sign};
+use num_traits::ToPrimitive;
 use std::ops::Range;
 
 /// The highest level whose population always fits in 64 bits.
@@ -89,13 +90,25 @@ impl Store {
     }
 
     pub fn is_alive(&self, tree: Tree, cell: &[BigInt; 2]) -> bool {
-        let [x, y] = [0, 1].map(|axis| &cell[axis] - tree.origin[axis] + tree.radius());
-        if [&x, &y].iter().any(|at| **at < BigInt::ZERO || at.bits() > tree.level.into()) {
-            return false;
+        // Most cells are near, and long numbers would take most of the time.
+        let near = |axis: usize| cell[axis].to_i64().map(|at| at.wrapping_sub(tree.near_corner()[axis]) as u64);
+        if tree.level < 62
+            && let (Some(x), Some(y)) = (near(0), near(1))
+        {
+            return (x | y) >> tree.level == 0
+                && self.is_alive_at(tree, [x, y].map(|at| move |bit| at >> bit & 1 == 1));
         }
-        let quadrant = |level: Level| usize::from(x.bit(level.into())) + 2 * usize::from(y.bit(level.into()));
+        let offsets = [0, 1].map(|axis| (&cell[axis] - tree.origin[axis] + tree.radius()).into_parts());
+        offsets.iter().all(|(sign, at)| *sign != Sign::Minus && at.bits() <= tree.level.into())
+            && self.is_alive_at(tree, offsets.each_ref().map(|(_, at)| |bit: Level| at.bit(bit.into())))
+    }
+
+    /// Given each bit of a cell's offsets from the tree's corner.
+    fn is_alive_at(&self, tree: Tree, [x, y]: [impl Fn(Level) -> bool; 2]) -> bool {
+        let quadrant = |level: Level| usize::from(x(level)) + 2 * usize::from(y(level));
         let leaf = (LEAF_LEVEL..tree.level).rev().fold(tree.id, |id, level| self.quadrants(id).0[quadrant(level)]);
-        self.square(leaf).row(within_leaf(y.magnitude())) >> within_leaf(x.magnitude()) & 1 == 1
+        let [x, y] = [x, y].map(|bit| (0..LEAF_LEVEL).map(|level| usize::from(bit(level)) << level).sum::<usize>());
+        self.square(leaf).row(y) >> x & 1 == 1
     }
 
     /// The empty columns or rows at the near (0) or far (1) side of a tree that is not empty.

@@ -35,8 +35,13 @@ impl Pins {
         self.0.iter().map(|id| NodeId::of_bits(id.load(Relaxed)))
     }
 
-    pub fn renumber(&mut self, new: impl Fn(NodeId) -> NodeId) {
-        self.0.iter().zip(self.ids()).for_each(|(slot, id)| slot.store(new(id).bits(), Relaxed));
+    pub fn renumber(&self, new: impl Fn(NodeId) -> NodeId) {
+        self.assign(self.ids().map(new));
+    }
+
+    /// In the order of [`Self::ids`].
+    pub fn assign(&self, ids: impl Iterator<Item = NodeId>) {
+        self.0.iter().zip(ids).for_each(|(slot, id)| slot.store(id.bits(), Relaxed));
     }
 }
 

@@ -159,7 +159,7 @@ fn frames_tell_what_the_pattern_does_on_every_engine() {
         let noted = own.for_each_frame(schedule.clone(), |it| {
             it.states(&area).map(|cells| expected.push((it.generation().clone(), it.populations(), it.bounds(), cells)))
         });
-        let read = shared.read_frames(schedule.clone(), |mut it| {
+        let read = shared.run(schedule.clone()).read_frames(|mut it| {
             it.states(&area).map(|cells| told.push((it.generation().clone(), it.populations(), it.bounds(), cells)))
         });
         assert!(noted.and(read).is_ok() && told.len() == 16 && told == expected && shared == own, "{engine:?}");

@@ -80,6 +80,23 @@ fn a_run_that_fails_leaves_every_pattern_usable() {
 }
 
 #[test]
+fn patterns_under_hundreds_of_rules_are_kept_in_little_memory_and_run_on() {
+    let workspace = Workspace::new(&settings(|all| (all.engine, all.max_memory) = (Engine::Hashlife, Some(1 << 20))));
+    let own = |number: u64| soup(&format!("23/3/{}:T{},40", 2 + number % 3, 40 + number), number);
+    let mut kept: Vec<_> = (0..300).map(|number| workspace.adopt(&own(number)).unwrap()).collect();
+    kept.iter_mut().for_each(|pattern| pattern.advance(3u32).unwrap());
+    // Only those that were last used have kept their memos, and their counts.
+    assert_eq!([299, 0].map(|index| kept[index].sample().lookups > 0), [true, false]);
+    for (number, pattern) in (0..).zip(&mut kept).step_by(7) {
+        let (mut expected, mut twin) = (own(number), workspace.adopt(&own(number)).unwrap());
+        [(&mut expected, 8u32), (&mut twin, 8), (pattern, 5)]
+            .into_iter()
+            .for_each(|(it, steps)| it.advance(steps).unwrap());
+        assert!(*pattern == expected && *pattern == twin, "{number}");
+    }
+}
+
+#[test]
 fn a_deadline_stops_a_run_until_it_is_reset() {
     let (settings, mut chaos) = (Settings::default(), soup("B2/S23:T500,500", 1));
     chaos = Workspace::new(&settings).adopt(&chaos).unwrap();
