@@ -84,8 +84,8 @@ impl RangeRule {
         (self.range == 1 && self.states == 2).then(|| Rule::from_fn(lives))
     }
 
-    /// `R5,C0,M1,S34..58,B34..45,NM`, HROT's `R2,C2,S6-9,B7,8,NN`, or Kellie Evans's `5,34,45,34,58`. `None` if the text
-    /// is like none of them. The error is the cause.
+    /// `R5,C0,M1,S34..58,B34..45,NM`, HROT's `R2,C2,S6-9,B7,8,NN`, Kellie Evans's `5,34,45,34,58`, or Catagolue's
+    /// names. `None` if the text is like none of them. The error is the cause.
     pub fn parse(text: &str) -> Option<Result<Self, String>> {
         let text = text.to_ascii_uppercase();
         match (text.split(',').collect::<Vec<_>>()).as_slice() {
@@ -97,6 +97,7 @@ impl RangeRule {
             [first, rest @ ..] if !rest.is_empty() => {
                 Some(Self::of_fields(first.strip_prefix('R')?.parse().ok()?, rest))
             }
+            [name] => Self::parse(&from_catagolue(name)?),
             _ => None,
         }
     }
@@ -183,4 +184,30 @@ impl Shape {
             _ => Err(format!("N is followed by one of {} @ W", OUTLINES.map(|(name, _)| name).join(" "))),
         }
     }
+}
+
+/// Golly's spelling of `R5B34T45S34T58`, whose counts take in the middle, or of `R2B0000C0S0001E0Z`, in which bit n of the
+/// hexadecimal digits is for n + 1 neighbours, and the `Z` for survival with none. Either may follow `G` and its states.
+fn from_catagolue(name: &str) -> Option<String> {
+    let (states, rest) = name.split_once('R')?;
+    let states: usize = if states.is_empty() { 2 } else { states.strip_prefix('G')?.parse().ok()? };
+    let (range, (birth, survival)) =
+        rest.split_once('B').and_then(|(range, rest)| Some((range, rest.split_once('S')?)))?;
+    let range: u8 = range.parse().ok()?;
+    let span = |span: &str| span.split_once('T').and_then(|(a, b)| a.parse::<u32>().ok().zip(b.parse::<u32>().ok()));
+    if let Some(((least_birth, most_birth), (least, most))) = span(birth).zip(span(survival)) {
+        let states = if states == 2 { 0 } else { states };
+        return Some(format!("R{range},C{states},M1,S{least}..{most},B{least_birth}..{most_birth},NM"));
+    }
+    let listed = |digits: &str, has_zero: bool| {
+        let length = usize::from(range) * (usize::from(range) + 1);
+        let is_plain = digits.len() == length && length <= 32 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let set = u128::from_str_radix(digits, 16).ok().filter(|_| is_plain)? << 1 | u128::from(has_zero);
+        Some(
+            Vec::from_iter((0..u128::BITS).filter(|count| set >> count & 1 == 1).map(|count| count.to_string()))
+                .join(","),
+        )
+    };
+    let survival = survival.strip_suffix('Z').map_or_else(|| listed(survival, false), |digits| listed(digits, true))?;
+    Some(format!("R{range},C{states},S{survival},B{}", listed(birth, false)?))
 }

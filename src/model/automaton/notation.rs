@@ -29,8 +29,9 @@ pub(crate) fn spelling(text: &str) -> Spelling {
         let stem = &text[..lower.strip_suffix(suffix)?.len()];
         Some(two_state::parse(stem)?.map(make))
     };
-    let parsed = generations(text)
-        .or_else(|| RangeRule::parse(text).map(|rule| Ok(Family::Range(Arc::new(rule?)).into())))
+    let parsed = RangeRule::parse(text)
+        .map(|rule| Ok(Family::Range(Arc::new(rule?)).into()))
+        .or_else(|| generations(text))
         .or_else(|| marked("history", |rule| Family::History(rule).into()))
         .or_else(|| marked("super", |rule| super_rule(rule).into()))
         .or_else(|| two_state::parse(text).map(|rule| rule.map(Automaton::from)));
