@@ -17,6 +17,8 @@ from typing import Any
 RUNS = 3
 TURNS = ["identity", "rccw", "rot180", "rcw", "flip_x", "flip_y", "swap_xy", "swap_xy_flip"]
 GLIDER = "bo$2bo$3o!"
+ACORN = "bo$3bo$2o2b3o!"
+GUN = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!"
 TARGETS = ["xs4_33", "xs6_696", "xs7_2596", "xs5_253", "xs4_252", "xs8_6996", "xp2_7", "xs7_178c"]
 
 
@@ -78,8 +80,17 @@ def edits(tree: Any) -> Iterator[object]:
         yield pattern.replace(block, beehive, halo="3o$3o$3o!").centre().bounding_box
 
 
+def strides(tree: Any) -> Iterator[object]:
+    """A gun and a methuselah, each advanced again and again as it grows."""
+    for text, stride, count in (GUN, 1, 20_000), (GUN, 30, 2000), (ACORN, 256, 1000):
+        pattern = tree.pattern(text)
+        for _ in range(count):
+            pattern = pattern[stride]
+            yield pattern.population
+
+
 LOOPS: dict[str, Callable[[Any], Iterator[object]]] = {
-    loop.__name__: loop for loop in [targets, salvos, steps, soups, censuses, edits]
+    loop.__name__: loop for loop in [targets, salvos, steps, soups, censuses, edits, strides]
 }
 
 

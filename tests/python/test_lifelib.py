@@ -159,7 +159,7 @@ def setting(tree: Any, chance: random.Random) -> object:
     for value in 1, 0, 0.3, {0: 1, 1: 2}, soup(tree, chance), rows, rows.ravel():
         x, y = chance.randint(-30, 10), chance.randint(-30, 10)
         pattern[x : x + 7, y : y + 4] = value
-        pattern[y, x] = chance.randrange(2)
+        pattern[y, x] = chance.choice([0, 1, 0.5])
         steps.append(pattern())
     pattern[np.array([[3, 4], [2, 1], [69, -42]])] = np.array([1, 0, 1])
     return steps, pattern
@@ -199,8 +199,15 @@ def test_coords_is_an_array_of_the_same_kind(trees: list[Any]) -> None:
 def test_each_reads_what_the_other_saves(trees: list[Any], name: str, tmp_path: Path) -> None:
     for writer, reader in trees, trees[::-1]:
         pattern, path = writer.pattern(R_PENTOMINO)[500], str(tmp_path / name)
-        pattern.save(path)
-        assert cells(reader.load(path).centre()) == cells(pattern.centre())
+        for save in pattern.save, pattern.write_file, pattern.write_rle:
+            save(path)
+            assert cells(reader.load(path).centre()) == cells(pattern.centre())
+
+
+def test_states_are_of_the_same_type_and_one_layer_has_no_history(trees: list[Any]) -> None:
+    for tree in trees:
+        glider = tree.pattern("x = 3, y = 3, rule = LifeHistory\n.A$2.A$3A!")[100]
+        assert (glider.population, (glider[glider.coords()] * 300).sum()) == (5, 1500)
 
 
 def test_what_does_not_repeat_has_no_period_in_either(trees: list[Any]) -> None:

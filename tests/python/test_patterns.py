@@ -43,12 +43,12 @@ def test_identify_has_the_fields_of_the_command() -> None:
     assert Pattern(R_PENTOMINO).identify(100)["kind"] == "unknown"
 
 
-def test_a_period_is_asked_again_after_a_change() -> None:
+def test_a_period_and_a_population_are_asked_again_after_a_change() -> None:
     pattern = Pattern(BLOCK)
     before = pattern.copy()
-    assert pattern.period == 1
+    assert (pattern.period, pattern.population) == (1, 4)
     pattern[9:12, 9] = 1
-    assert (pattern.period, before.period) == (2, 1)
+    assert (pattern.period, pattern.population, before.period) == (2, 7, 1)
 
 
 def test_a_series_takes_any_steps_and_widens_what_needs_it() -> None:
@@ -76,7 +76,7 @@ def test_arrays_go_in_and_come_out(rule: str, states: int) -> None:
     assert np.array_equal(coords, np.argwhere(array)[:, ::-1])
     assert Pattern.from_coords(coords, rule, states=pattern[coords]) == pattern
     assert np.array_equal(Pattern.from_array(array[::-2, 3:], f"{rule}:T128,35").to_array(), array[::-2, 3:])
-    assert Pattern.from_array(array > 0) == Pattern.from_coords(coords)
+    assert Pattern.from_array(array > 0) == Pattern.from_coords(coords) == Pattern.from_coords(cells(pattern))
 
 
 def test_nothing_is_an_array_too() -> None:
@@ -87,7 +87,8 @@ def test_nothing_is_an_array_too() -> None:
 def test_cells_are_cleared_to_an_open_end() -> None:
     pattern = Pattern("3o$3o$3o!")
     pattern[2:, :] = 0
-    del pattern[:, :2], pattern[0, 2]
+    del pattern[:, :2]
+    pattern[0, 2] = np.False_
     assert cells(pattern) == {(1, 2)}
 
 
@@ -105,7 +106,7 @@ def test_a_file_keeps_its_words_and_passes_on_its_warnings(tmp_path: Path) -> No
     (tmp_path / "two.rle").write_text("#N Dot\n#C A cell.\nx = 1, y = 1\no!\nx = 1, y = 1\no!")
     with pytest.warns(UserWarning, match="two.rle: only the first pattern was read"):
         pattern = load(tmp_path / "two.rle")
-    assert (pattern.name, pattern.comments) == ("Dot", ["A cell."])
+    assert (pattern.name, pattern.comments) == ("Dot", ("A cell.",))
     pattern(3, 4).save(tmp_path / "dot", "life106")
     assert cells(load(tmp_path / "dot")) == {(3, 4)}
 
@@ -219,6 +220,7 @@ def test_lack_of_memory_is_a_memory_error_and_leaves_the_workspace_usable() -> N
         lambda: seeds[100_000],
         lambda: soup(9000, 9000, workspace=workspace),
         lambda: glider.series(2**60),
+        lambda: glider.series(range(2**50)),
         square.coords,
         square.to_array,
         square.components,

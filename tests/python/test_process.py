@@ -11,7 +11,7 @@ only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it uses sign
 
 # No run of `chaos` for FOR_EVER steps ends. `later` calls something once that has gone to a thread of its own.
 PRELUDE = """
-        import os, signal, threading, time
+        import itertools, os, signal, threading, time
         from lifeleap import *
 
         FOR_EVER = 10**15
@@ -57,6 +57,7 @@ def test_ctrl_c_ends_any_long_work_and_leaves_the_pattern_usable(engine: str) ->
         expected = chaos[3].digest()
         runs = [lambda: chaos[FOR_EVER], lambda: chaos.identify(FOR_EVER), lambda: chaos.oscar(50)]
         runs += [lambda: chaos.series([FOR_EVER]), lambda: soup(4000, 4000).convolve(soup(4000, 4000))]
+        runs += [lambda: glider.series(itertools.count())]
         print(all(map(is_interrupted, runs)), chaos.generation, chaos[3].digest() == expected)
     """
     assert in_new_process(PRELUDE + script) == "True 0 True"
@@ -69,7 +70,7 @@ def test_a_run_leaves_the_gil_to_others_and_ctrl_c_ends_only_the_wait_for_it() -
         thread.start()
         elsewhere = Pattern("3o!", workspace=Workspace())
         assert is_interrupted(lambda: all(glider[4] for _ in iter(int, 1)))
-        print(elsewhere.period, is_interrupted(lambda: glider.population), thread.is_alive())
+        print(elsewhere.period, is_interrupted(lambda: glider.bounding_box), thread.is_alive())
     """
     assert in_new_process(PRELUDE + script) == "2 True True"
 
@@ -85,6 +86,18 @@ def test_a_signal_handler_may_use_the_workspace_and_the_run_goes_on_exactly() ->
         print(heard, outcome == chaos.copy(Workspace(record_stats=True))[steps], outcome.generation == steps)
     """
     assert in_new_process(PRELUDE + script) == "[[1, 1, 3, 3]] True True"
+
+
+@only_on_linux
+def test_a_series_ends_however_often_a_signal_handler_stops_it() -> None:
+    script = """
+        signal.signal(signal.SIGALRM, lambda *_: glider[4])
+        signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+        series = chaos.series(40_000, 2)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        print(series["generation"].tolist() == [*range(0, 40_001, 2)], series["population"][-1] == chaos[40_000].population)
+    """
+    assert in_new_process(PRELUDE + script) == "True True"
 
 
 @only_on_linux

@@ -1,6 +1,6 @@
 """Between NumPy's arrays and the bytes that the native module takes and gives. Only this imports NumPy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,9 @@ def states(values: ArrayLike) -> tuple[bytes, tuple[int, ...]]:
     return array.tobytes(), array.shape
 
 
-def places(values: ArrayLike) -> bytes:
+def places(values: Any) -> bytes:
+    if isinstance(values, Iterator | Set):
+        values = list(values)
     array = exactly(values, np.int64, "listed cells must have whole coordinates of 64 bits")
     if array.shape != (0,) and array.shape[1:] != (2,):
         raise ValueError(f"listed cells must be an N x 2 array of x and y, and not one of shape {array.shape}")
@@ -49,16 +51,18 @@ def places(values: ArrayLike) -> bytes:
 def filling(value: ArrayLike | dict[int, float], shape: Sequence[int]) -> NDArray[Any]:
     """The rows of a rectangle. A density, or shares of states, draws on NumPy's generator just as lifelib does."""
     height, width = shape
-    if isinstance(value, float):
-        if not 0 <= value <= 1:
+    if isinstance(value, float | np.floating):
+        if not 0 <= (density := float(value)) <= 1:
             raise ValueError("a density must be from 0 to 1")
-        value = {0: 1 - value, 1: value}
+        value = {0: 1 - density, 1: density}
     if isinstance(value, dict):
         shares = np.array(list(value.values()), dtype=float)
         if not shares.sum() > 0:
             raise ValueError("some state must have a share")
         return np.random.choice(list(value), size=(height, width), p=shares / shares.sum())
     array = np.asarray(value)
+    if not array.ndim:
+        raise TypeError(f"cells are set to a state, a density, an array or a pattern, and not to {value!r}")
     if array.shape not in ((height, width), (height * width,)):
         raise ValueError(f"an array of shape {array.shape} does not fill {height} rows of {width} cells")
     return array

@@ -1,6 +1,7 @@
 """The plain values that go in and come out."""
 
 import json
+import operator
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
@@ -26,7 +27,7 @@ class Species:
 
     def __post_init__(self) -> None:
         for counts in "birth", "survival":
-            object.__setattr__(self, counts, tuple(sorted(set(getattr(self, counts)))))
+            object.__setattr__(self, counts, tuple(sorted(set(map(operator.index, getattr(self, counts))))))
 
 
 class Settings(TypedDict, total=False):

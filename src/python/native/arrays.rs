@@ -70,11 +70,6 @@ impl Column {
         column.small.try_reserve_exact(count).is_ok().then_some(column)
     }
 
-    pub fn clear(&mut self) {
-        self.small.clear();
-        self.large.clear();
-    }
-
     pub fn push(&mut self, number: impl Into<BigInt>) {
         let number = int(number);
         let small = i64::try_from(&number.0).ok();

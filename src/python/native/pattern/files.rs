@@ -128,6 +128,16 @@ impl Pattern {
             .map_err(|error| if let lifeleap::Error::Io(_) = error { in_file(&path, error) } else { exception(error) })
     }
 
+    /// The same as `save`.
+    fn write_file(&self, py: Python, filename: PathBuf) -> PyResult<()> {
+        self.save(py, filename, None)
+    }
+
+    /// The same as `save`, in RLE whatever the name.
+    fn write_rle(&self, py: Python, filename: PathBuf) -> PyResult<()> {
+        self.save(py, filename, Some("rle"))
+    }
+
     /// A PNG of a box (x, y, width, height), which is that of to_array() unless one is given. Its `size` is
     /// (width, height) in pixels, or else suits the pattern.
     #[pyo3(signature = (r#box=None, size=None))]

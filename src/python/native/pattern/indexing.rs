@@ -3,12 +3,12 @@
 use super::{Cells, Pattern};
 use crate::arrays::{self, Places};
 use crate::errors::invalid;
-use crate::numbers::{Area, Int};
+use crate::numbers::{Area, Int, int};
 use lifeleap::{BigInt, Error, Operation, Rect, Result, Size, Topology};
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyFloat, PyInt, PyList, PySlice, PyTuple};
+use pyo3::types::{PyInt, PyList, PySlice, PyTuple};
 
 enum Key {
     Steps(Int),
@@ -43,10 +43,14 @@ fn is_array(object: &Bound<PyAny>) -> PyResult<bool> {
     Ok(object.is_instance_of::<PyList>() || dimensions.map_or(Ok(false), |dimensions| dimensions.is_truthy())?)
 }
 
+fn one_line(at: BigInt) -> [Option<BigInt>; 2] {
+    [Some(at.clone()), Some(at + 1)]
+}
+
 fn span(index: &Bound<PyAny>) -> PyResult<[Option<BigInt>; 2]> {
     let py = index.py();
     if !index.is_instance_of::<PySlice>() {
-        return index.extract().map(|Int(at)| [Some(at.clone()), Some(at + 1)]);
+        return index.extract().map(|Int(at)| one_line(at));
     }
     let part = |name| index.getattr(name)?.extract::<Option<Int>>().map(|part| part.map(|part| part.0));
     if part(intern!(py, "step"))?.is_some_and(|step| step != 1.into()) {
@@ -89,9 +93,13 @@ fn check_inside(area: &Rect, grid: Topology) -> Result<()> {
     }
 }
 
-fn state(value: &Bound<PyAny>) -> PyResult<u8> {
-    let Int(state) = value.extract()?;
-    u8::try_from(&state).map_err(|_| invalid(format!("there is no state {state}")))
+/// `None` if it is no integer or truth value.
+fn state(value: &Bound<PyAny>) -> PyResult<Option<u8>> {
+    let Ok(Int(state)) = value.extract().or_else(|_| value.extract::<bool>().map(|is_alive| int(u8::from(is_alive))))
+    else {
+        return Ok(None);
+    };
+    u8::try_from(&state).map(Some).map_err(|_| invalid(format!("there is no state {state}")))
 }
 
 /// What a picture or an array shows unless it is told.
@@ -137,8 +145,7 @@ impl Pattern {
                 cleared.combined(Operation::Or, &window.crop(&source.cells)?).map(|pasted| *cells = pasted)
             });
         }
-        let is_random = value.is_instance_of::<PyFloat>() || value.is_instance_of::<PyDict>();
-        let state = (!is_random && !is_array(value)?).then(|| state(value)).transpose()?;
+        let state = state(value)?;
         if state == Some(0) {
             return self
                 .change(py, |cells| cells.combined(Operation::Minus, &window.crop(cells)?).map(|it| *cells = it));
@@ -167,7 +174,7 @@ impl Pattern {
                 let places = Places::of(key)?;
                 let states =
                     self.read(py, |cells| Ok(Vec::from_iter(places.iter().map(|[x, y]| cells.state(x, y)))))?;
-                return arrays::of_states(py, &states, &[states.len()]);
+                return arrays::of_states(py, &states, &[states.len()])?.call_method1("astype", ("uint64",));
             }
         };
         Ok(Bound::new(py, pattern)?.into_any())
@@ -178,10 +185,11 @@ impl Pattern {
             Key::Steps(_) => Err(PyTypeError::new_err("a later generation cannot be assigned to")),
             Key::Window(window) => self.set_window(&window, value),
             Key::Listed => self.set_listed(key, value),
-            Key::Cell([x, y]) => {
-                let (cell, state) = (Rect::new(x, y, 1u32, 1u32), state(value)?);
-                self.change(py, |cells| check_inside(&cell, cells.topology()).and_then(|()| cells.fill(&cell, state)))
-            }
+            Key::Cell([x, y]) => match (Rect::new(x.clone(), y.clone(), 1u32, 1u32), state(value)?) {
+                (cell, Some(state)) => self
+                    .change(py, |cells| check_inside(&cell, cells.topology()).and_then(|()| cells.fill(&cell, state))),
+                (_, None) => self.set_window(&Window([x, y].map(one_line)), value),
+            },
         }
     }
 

@@ -10,7 +10,7 @@ mod running;
 use crate::numbers::{Int, int, spelt};
 use crate::rules::python_species;
 use crate::workspace::Workspace;
-use lifeleap::{Result, Transform};
+use lifeleap::{BigUint, Result, Transform};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use questions::Repetition;
@@ -38,13 +38,14 @@ pub struct Pattern {
 
 struct Value {
     cells: Cells,
-    /// How it repeats from now on, once that has been asked.
+    /// Once they have been asked for: the cells in each state, and how it repeats from now on.
+    populations: OnceLock<Vec<BigUint>>,
     repetition: OnceLock<Option<Repetition>>,
 }
 
 impl Value {
     fn of(cells: Cells) -> Arc<Self> {
-        Arc::new(Self { cells, repetition: OnceLock::new() })
+        Arc::new(Self { cells, populations: OnceLock::new(), repetition: OnceLock::new() })
     }
 }
 
@@ -90,6 +91,14 @@ impl Pattern {
         self.workspace.get().run(py, || work(&mut cells))
     }
 
+    fn counted<T>(&self, py: Python, read: impl FnOnce(&[BigUint]) -> T) -> PyResult<T> {
+        let value = self.value();
+        if value.populations.get().is_none() {
+            let _ = value.populations.set(self.workspace.get().work(py, || Ok(value.cells.populations()))?);
+        }
+        Ok(read(value.populations.get().expect("they are set")))
+    }
+
     /// Its cells in some workspace.
     fn value_in(&self, py: Python, workspace: &Py<Workspace>) -> PyResult<Arc<Value>> {
         if self.workspace.is(workspace) {
@@ -105,13 +114,13 @@ impl Pattern {
     /// The number of live cells.
     #[getter]
     fn population(&self, py: Python) -> PyResult<Int> {
-        self.read(py, |cells| Ok(int(cells.population())))
+        self.counted(py, |counts| int(counts.iter().sum::<BigUint>()))
     }
 
     /// The numbers of cells in state 1, state 2 and so on. In a world, those are its species in order.
     #[getter]
     fn populations(&self, py: Python) -> PyResult<Vec<Int>> {
-        self.read(py, |cells| Ok(cells.populations().into_iter().map(int).collect()))
+        self.counted(py, |counts| counts.iter().cloned().map(int).collect())
     }
 
     /// [x, y, width, height] of the live cells, or None if there are none.
@@ -158,8 +167,8 @@ impl Pattern {
 
     /// Its file's comments, a line each.
     #[getter]
-    fn comments(&self) -> Vec<String> {
-        self.value().cells.comments().to_vec()
+    fn comments<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, self.value().cells.comments())
     }
 
     /// Whether no cell is alive.

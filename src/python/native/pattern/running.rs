@@ -9,7 +9,9 @@ use lifeleap::{BigInt, BigUint, Frame, Rect, Result, Schedule};
 use num_integer::Integer;
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyDict, PyIterator, PyString};
+
+const STEPS_PER_PAUSE: usize = 1 << 18;
 
 impl Pattern {
     pub(super) fn advanced(&self, py: Python, steps: BigInt) -> PyResult<Self> {
@@ -40,9 +42,7 @@ impl Pattern {
 fn schedule(steps: &Bound<PyAny>, every: Option<Bound<PyAny>>) -> PyResult<Schedule> {
     let schedule = match (steps.try_iter(), every) {
         (Ok(_), Some(_)) => return Err(invalid("give either a list of steps or `every`")),
-        (Ok(listed), None) => {
-            Schedule::at(listed.map(|at| at?.extract::<Int>()?.steps()).collect::<PyResult<Vec<_>>>()?)
-        }
+        (Ok(steps), None) => Schedule::at(listed(steps)?),
         (Err(_), every) => {
             let last = steps.extract::<Int>()?.steps()?;
             match every {
@@ -56,6 +56,26 @@ fn schedule(steps: &Bound<PyAny>, every: Option<Bound<PyAny>>) -> PyResult<Sched
         }
     };
     schedule.map_err(exception)
+}
+
+/// There may be no end of them.
+fn listed(steps: Bound<PyIterator>) -> PyResult<Vec<BigUint>> {
+    let (py, mut listed) = (steps.py(), Vec::new());
+    listed.try_reserve(steps.size_hint().0).map_err(|_| too_many())?;
+    for step in steps {
+        if listed.len().is_multiple_of(STEPS_PER_PAUSE) {
+            // Other threads, and Ctrl-C, get their chance.
+            py.detach(|| ());
+            py.check_signals()?;
+        }
+        listed.try_reserve(1).map_err(|_| too_many())?;
+        listed.push(step?.extract::<Int>()?.steps()?);
+    }
+    Ok(listed)
+}
+
+fn too_many() -> PyErr {
+    PyMemoryError::new_err("out of memory: the series has too many frames")
 }
 
 /// What has been read of the frames so far.
@@ -79,13 +99,6 @@ impl Series {
             boxes: column(4)?,
             states,
         })
-    }
-
-    fn clear(&mut self) {
-        [&mut self.generations, &mut self.totals, &mut self.populations, &mut self.boxes]
-            .into_iter()
-            .for_each(Column::clear);
-        self.states.clear();
     }
 
     fn add(&mut self, mut frame: Frame, window: Option<&Rect>) -> Result<()> {
@@ -135,13 +148,10 @@ impl Pattern {
         let (frames, [height, width]) =
             (schedule.frames_left().try_into().unwrap_or(usize::MAX), window.as_ref().map(shape).unwrap_or_default());
         let live_states = self.value().cells.automaton().states() - 1;
-        let mut series = Series::with_room(frames, live_states, height.saturating_mul(width)).ok_or_else(|| {
-            PyMemoryError::new_err(format!("out of memory: {} frames are too many", schedule.frames_left()))
-        })?;
-        self.run(py, |cells| {
-            series.clear();
-            cells.try_clone()?.read_frames(schedule.clone(), |frame| series.add(frame, window.as_ref()))
-        })?;
+        let mut series = Series::with_room(frames, live_states, height.saturating_mul(width)).ok_or_else(too_many)?;
+        let mut cells = self.value().cells.clone();
+        let mut run = cells.run(schedule);
+        self.workspace.get().run(py, || run.read_frames(|frame| series.add(frame, window.as_ref())))?;
         let all = PyDict::new(py);
         all.set_item("generation", series.generations.into_array(py, &[frames])?)?;
         all.set_item("population", series.totals.into_array(py, &[frames])?)?;
