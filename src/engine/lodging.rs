@@ -57,13 +57,18 @@ impl Simulation {
         self.start_with_grace(self.planner.unused_grace());
     }
 
-    /// Pins the stored cells. A run that is not done will go on as it was planned.
+    /// Pins the stored cells. A run that is not done will go on as it was planned, and earns no grace.
     pub fn check_out(&mut self, is_done: bool) -> Result<Arc<[Pin]>> {
         if !self.is_on_hashlife() {
             let started = self.now();
             self.hand_to_hashlife()?;
             self.planner.note_settling(self.now() - started);
-            self.planner.regret().filter(|_| is_done).into_iter().for_each(|seconds| self.start_with_grace(seconds));
+            // Nor does a series, which no call of `advance` has made.
+            self.planner
+                .regret()
+                .filter(|_| is_done && self.calls.0 > 0.0)
+                .into_iter()
+                .for_each(|seconds| self.start_with_grace(seconds));
         }
         // No other engine keeps the cells from one turn to the next, however many will follow.
         self.calls = (0.0, 0.0);

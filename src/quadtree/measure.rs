@@ -20,16 +20,17 @@ impl Store {
     /// The counts of high squares are long numbers, so those are not kept.
     pub fn population(&self, tree: Tree) -> BigUint {
         let squares = self.copies(tree.id, tree.level, SMALL_LEVEL);
-        let counts = &mut Answers::new(self.budget());
-        squares.into_iter().map(|(id, copies)| copies * self.small_population(id, counts)).sum()
+        let (level, counts) = (tree.level.min(SMALL_LEVEL), &mut Answers::new(self.budget()));
+        squares.into_iter().map(|(id, copies)| copies * self.small_population(id, level, counts)).sum()
     }
 
-    fn small_population(&self, id: NodeId, counts: &mut Answers<NodeId, u64>) -> u64 {
-        if id.is_leaf() {
+    fn small_population(&self, id: NodeId, level: Level, counts: &mut Answers<NodeId, u64>) -> u64 {
+        if level == LEAF_LEVEL {
             return self.square(id).population().into();
         }
         counts.recall(id).unwrap_or_else(|question| {
-            let total = self.quadrants(id).0.into_iter().map(|quadrant| self.small_population(quadrant, counts)).sum();
+            let quadrants = self.quadrants(id).0.into_iter().filter(|&quadrant| !self.is_empty(quadrant, level - 1));
+            let total = quadrants.map(|quadrant| self.small_population(quadrant, level - 1, counts)).sum();
             counts.answer(question, total)
         })
     }
