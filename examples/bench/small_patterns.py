@@ -109,14 +109,21 @@ def in_new_process(library: str, loop: str) -> tuple[float, str]:
     return float(seconds), answers
 
 
+def print_row(name: str, ours: float, theirs: float) -> None:
+    print(f"| {name} | {ours:.3f} | {theirs:.3f} | {theirs / ours:.1f} |", flush=True)
+
+
 def compare(loops: list[str]) -> None:
     print("| loop | lifeleap s | lifelib s | ratio |\n|---|--:|--:|--:|")
+    totals = [0.0, 0.0]
     for loop in loops:
         runs = [in_new_process(library, loop) for _ in range(RUNS) for library in ("lifeleap", "lifelib")]
         if len({answers for _, answers in runs}) > 1:
             sys.exit(f"the answers to {loop} differ")
-        ours, theirs = min(runs[::2])[0], min(runs[1::2])[0]
-        print(f"| {loop} | {ours:.3f} | {theirs:.3f} | {theirs / ours:.1f} |", flush=True)
+        best = min(runs[::2])[0], min(runs[1::2])[0]
+        totals = [total + seconds for total, seconds in zip(totals, best, strict=True)]
+        print_row(loop, *best)
+    print_row("all", *totals)
 
 
 if __name__ == "__main__":

@@ -95,9 +95,10 @@ def test_a_series_ends_however_often_a_signal_handler_stops_it() -> None:
         signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
         series = chaos.series(40_000, 2)
         signal.setitimer(signal.ITIMER_REAL, 0)
-        print(series["generation"].tolist() == [*range(0, 40_001, 2)], series["population"][-1] == chaos[40_000].population)
+        print(series["generation"].tolist() == [*range(0, 40_001, 2)])
+        print(series["population"][-1] == chaos[40_000].population)
     """
-    assert in_new_process(PRELUDE + script) == "True True"
+    assert in_new_process(PRELUDE + script) == "True\nTrue"
 
 
 @only_on_linux

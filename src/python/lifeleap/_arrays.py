@@ -1,6 +1,6 @@
 """Between NumPy's arrays and the bytes that the native module takes and gives. Only this imports NumPy."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ def states(values: ArrayLike) -> tuple[bytes, tuple[int, ...]]:
 
 
 def places(values: Any) -> bytes:
-    if isinstance(values, Iterator | Set):
+    if isinstance(values, Iterator | set | frozenset):
         values = list(values)
     array = exactly(values, np.int64, "listed cells must have whole coordinates of 64 bits")
     if array.shape != (0,) and array.shape[1:] != (2,):

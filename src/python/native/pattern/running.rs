@@ -16,12 +16,8 @@ const STEPS_PER_PAUSE: usize = 1 << 18;
 impl Pattern {
     pub(super) fn advanced(&self, py: Python, steps: BigInt) -> PyResult<Self> {
         let Some(steps) = steps.to_biguint() else { return self.rewound(py, steps) };
-        let mut goal = None;
-        let later = self.run(py, |cells| {
-            let goal = goal.get_or_insert_with(|| cells.generation() + &steps);
-            cells.advance(&*goal - cells.generation())?;
-            cells.try_clone()
-        });
+        let goal = self.value().cells.generation() + steps;
+        let later = self.run(py, |cells| cells.advance(&goal - cells.generation()).and_then(|()| cells.try_clone()));
         Ok(self.sibling(py, later?))
     }
 
@@ -123,10 +119,9 @@ impl Pattern {
     /// The first generation, from this one on, with a live cell in a box (x, y, width, height); or None if there is none
     /// within `max_steps`.
     fn until_hit(&self, py: Python, r#box: Area, max_steps: Int) -> PyResult<Option<Self>> {
-        let (steps, mut goal) = (max_steps.steps()?, None);
+        let goal = self.value().cells.generation() + max_steps.steps()?;
         let hit = self.run(py, |cells| {
-            let goal = goal.get_or_insert_with(|| cells.generation() + &steps);
-            cells.advance_until_hit(&r#box.0, &*goal - cells.generation())?.then(|| cells.try_clone()).transpose()
+            cells.advance_until_hit(&r#box.0, &goal - cells.generation())?.then(|| cells.try_clone()).transpose()
         });
         Ok(hit?.map(|cells| self.sibling(py, cells)))
     }
