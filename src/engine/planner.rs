@@ -78,7 +78,7 @@ struct Stint {
 #[derive(Debug, Default)]
 pub(super) struct Planner {
     is_finite: bool,
-    /// Whether Hashlife has the cells only in case it remembers them, and has yet to take a leg.
+    /// Whether Hashlife has the cells only in case it remembers them, with no review yet.
     is_recalling: bool,
     /// The seconds that it was given for that.
     grace: f64,
@@ -108,7 +108,7 @@ impl Planner {
         Self { is_finite, next_review: SHORTEST_STINT, ..Self::default() }
     }
 
-    /// One that first gives Hashlife so many seconds. If that lands nothing, it is not held against Hashlife.
+    /// One that first gives Hashlife so many seconds. A jump that they cut short is not held against it.
     pub fn recalling(is_finite: bool, seconds: f64) -> Self {
         let mut planner = Self { is_recalling: true, grace: seconds, ..Self::new(is_finite) };
         planner.grant_grace(seconds);
@@ -165,7 +165,7 @@ impl Planner {
 
     /// An engine that steps says how long it `expected` one of them to take.
     pub fn note_leg(&mut self, current: Method, steps: f64, seconds: f64, expected: Option<f64>) {
-        if std::mem::take(&mut self.is_recalling) && steps == 0.0 {
+        if self.is_recalling && steps == 0.0 {
             *self = Self::new(self.is_finite);
             return;
         }
@@ -233,7 +233,7 @@ impl Planner {
         outlook: Outlook,
         seconds: f64,
     ) -> Option<Quote> {
-        self.seconds += seconds;
+        (self.seconds, self.is_recalling) = (self.seconds + seconds, false);
         self.trend.note(self.steps, survey);
         let quotes = self.corrected(current, quotes);
         let incumbent = self.incumbent(current, &quotes, outlook)?;

@@ -263,6 +263,7 @@ fn a_series_leaves_no_trees_behind() {
 #[test]
 fn a_lodger_that_hashlife_does_not_remember_at_once_is_planned_for_like_any_other() {
     let after_a_lost_try = |mut planner: Planner| {
+        planner.note_leg(Method::Hashlife, 64.0, 0.0005, None);
         planner.note_leg(Method::Hashlife, 0.0, 0.002, None);
         format!("{planner:?}")
     };
