@@ -6,14 +6,12 @@
 //! is no use after all, that at most doubles the time.
 
 use super::cycle::CycleFinder;
-use super::owner::Owner;
 use super::planner::Planner;
 use super::simulation::Simulation;
-use super::{Output, Setup};
 use crate::error::Result;
 use crate::memory::Budget;
 use crate::model::automaton::System;
-use crate::quadtree::{Pin, Shelf, Store};
+use crate::quadtree::{Forest, FrozenPins, Pin};
 use crate::settings::Settings;
 use crate::workers::Workers;
 use num_bigint::BigUint;
@@ -23,30 +21,31 @@ use std::sync::Arc;
 const LEAST_GRACE: f64 = 3e-3;
 
 impl Simulation {
-    /// One with no cells, and with the pins of a shelf if there is one. Those had room before, so they have it again.
+    /// One with no cells, and with any frozen pins. Those had room before, so they have it again.
     pub fn for_lodgers(
         system: System,
         settings: &Settings,
         budget: &Budget,
         workers: &Arc<Workers>,
-        shelf: Option<&mut Shelf>,
+        pins: Option<&mut FrozenPins>,
     ) -> Result<Self> {
-        let setup = Setup { workers: Arc::clone(workers), ..Setup::new(system, settings, budget, Output::Trees) };
-        let mut store = Store::new(settings, if shelf.is_some() { &Budget::NONE } else { budget });
-        let layers = vec![store.empty_tree()?; setup.system.automaton.coding().layers()];
-        let mut owner = Owner::of_trees(store, &layers, &setup)?;
-        if let Some(shelf) = shelf {
-            let store = &mut owner.forest().expect("Hashlife has the cells").store;
-            store.unshelve(shelf)?;
-            store.charge_to(budget);
+        let mut simulation = Self::empty(system, settings, if pins.is_some() { &Budget::NONE } else { budget })?;
+        (simulation.setup.budget, simulation.setup.workers) = (budget.clone(), Arc::clone(workers));
+        if let Some(pins) = pins {
+            simulation.forest().store.thaw_pins(pins)?;
+            simulation.forest().store.charge_to(budget);
         }
-        Ok(Self::new(setup, BigUint::ZERO, owner))
+        Ok(simulation)
     }
 
     /// All that its lodgers need of it. After that it is of no use to them.
-    pub fn shelve(&mut self) -> Result<Shelf> {
+    pub fn freeze_pins(&mut self) -> Result<FrozenPins> {
         self.vacate();
-        self.owner.forest().expect("Hashlife has the cells").store.shelve()
+        self.forest().store.freeze_pins()
+    }
+
+    fn forest(&mut self) -> &mut Forest {
+        self.owner.forest().expect("between turns Hashlife has the cells")
     }
 
     /// Starts a turn of stored cells that were pinned here.
@@ -57,22 +56,21 @@ impl Simulation {
         self.start_with_grace(self.planner.unused_grace());
     }
 
-    /// Pins the stored cells. A run that is not done will go on as it was planned, and earns no grace.
+    /// Pins the stored cells.
     pub fn check_out(&mut self, is_done: bool) -> Result<Arc<[Pin]>> {
         if !self.is_on_hashlife() {
             let started = self.now();
             self.hand_to_hashlife()?;
             self.planner.note_settling(self.now() - started);
-            // Nor does a series, which no call of `advance` has made.
-            self.planner
-                .regret()
-                .filter(|_| is_done && self.calls.0 > 0.0)
-                .into_iter()
-                .for_each(|seconds| self.start_with_grace(seconds));
+            // A run that is not done will go on as it was planned, and a series says nothing of the next turn.
+            let has_finished_advancing = is_done && self.calls.0 > 0.0;
+            if has_finished_advancing && let Some(seconds) = self.planner.regret() {
+                self.start_with_grace(seconds);
+            }
         }
         // No other engine keeps the cells from one turn to the next, however many will follow.
         self.calls = (0.0, 0.0);
-        let forest = self.owner.forest().expect("Hashlife has the cells");
+        let forest = self.forest();
         Ok((0..forest.layers().len()).map(|layer| forest.store.pin(forest.layers()[layer])).collect())
     }
 

@@ -44,7 +44,7 @@ pub(crate) struct Simulation {
 }
 
 impl Simulation {
-    pub(super) fn new(setup: Setup, generation: BigUint, owner: Owner) -> Self {
+    fn new(setup: Setup, generation: BigUint, owner: Owner) -> Self {
         Self {
             planner: Planner::new(setup.system.topology.size().is_some()),
             journal: Journal::new(setup.settings.record_stats.then(Instant::now)),

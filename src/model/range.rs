@@ -186,28 +186,33 @@ impl Shape {
     }
 }
 
-/// Golly's spelling of `R5B34T45S34T58`, whose counts take in the middle, or of `R2B0000C0S0001E0Z`, in which bit n of the
-/// hexadecimal digits is for n + 1 neighbours, and the `Z` for survival with none. Either may follow `G` and its states.
+/// Golly's spelling of `R5B34T45S34T58`, whose counts take in the middle, or of `R2B0000C0S0001E0Z`, whose `Z` is for
+/// survival with no neighbours. Either may follow `G` and its states.
 fn from_catagolue(name: &str) -> Option<String> {
     let (states, rest) = name.split_once('R')?;
+    let (range, rest) = rest.split_once('B')?;
+    let (birth, survival) = rest.split_once('S')?;
     let states: usize = if states.is_empty() { 2 } else { states.strip_prefix('G')?.parse().ok()? };
-    let (range, (birth, survival)) =
-        rest.split_once('B').and_then(|(range, rest)| Some((range, rest.split_once('S')?)))?;
     let range: u8 = range.parse().ok()?;
-    let span = |span: &str| span.split_once('T').and_then(|(a, b)| a.parse::<u32>().ok().zip(b.parse::<u32>().ok()));
-    if let Some(((least_birth, most_birth), (least, most))) = span(birth).zip(span(survival)) {
+    if let Some((birth, survival)) = span_of(birth).zip(span_of(survival)) {
         let states = if states == 2 { 0 } else { states };
-        return Some(format!("R{range},C{states},M1,S{least}..{most},B{least_birth}..{most_birth},NM"));
+        return Some(format!("R{range},C{states},M1,S{survival},B{birth},NM"));
     }
-    let listed = |digits: &str, has_zero: bool| {
-        let length = usize::from(range) * (usize::from(range) + 1);
-        let is_plain = digits.len() == length && length <= 32 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let set = u128::from_str_radix(digits, 16).ok().filter(|_| is_plain)? << 1 | u128::from(has_zero);
-        Some(
-            Vec::from_iter((0..u128::BITS).filter(|count| set >> count & 1 == 1).map(|count| count.to_string()))
-                .join(","),
-        )
-    };
-    let survival = survival.strip_suffix('Z').map_or_else(|| listed(survival, false), |digits| listed(digits, true))?;
-    Some(format!("R{range},C{states},S{survival},B{}", listed(birth, false)?))
+    let (survival, has_zero) = survival.strip_suffix('Z').map_or((survival, false), |digits| (digits, true));
+    Some(format!("R{range},C{states},S{},B{}", list_of(survival, has_zero, range)?, list_of(birth, false, range)?))
+}
+
+/// `34..45` for `34T45`.
+fn span_of(text: &str) -> Option<String> {
+    let (least, most) = text.split_once('T')?;
+    Some(format!("{}..{}", least.parse::<u32>().ok()?, most.parse::<u32>().ok()?))
+}
+
+/// The counts in some hexadecimal digits, whose bit n is for n + 1 neighbours.
+fn list_of(digits: &str, has_zero: bool, range: u8) -> Option<String> {
+    let length = usize::from(range) * (usize::from(range) + 1);
+    let is_plain = digits.len() == length && length <= 32 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let set = u128::from_str_radix(digits, 16).ok().filter(|_| is_plain)? << 1 | u128::from(has_zero);
+    let counts = (0..u128::BITS).filter(|count| set >> count & 1 == 1);
+    Some(counts.map(|count| count.to_string()).collect::<Vec<_>>().join(","))
 }

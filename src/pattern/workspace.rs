@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::hash::digest;
 use crate::memory::Budget;
 use crate::model::automaton::System;
-use crate::quadtree::{Pin, Shelf};
+use crate::quadtree::{FrozenPins, Pin};
 use crate::settings::Settings;
 use crate::workers::Workers;
 use num_bigint::BigUint;
@@ -21,6 +21,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// So many halls keep their memos while they have no lodgers.
 const MOST_EMPTY_HALLS: usize = 4;
+/// More would keep more rules' memos, and take more memory that the limit does not count.
 const MOST_OPEN_HALLS: usize = 32;
 
 /// One store of nodes and results, one pool of threads and one memory limit, for any number of patterns.
@@ -31,8 +32,8 @@ const MOST_OPEN_HALLS: usize = 32;
 ///
 /// Its patterns take turns: while one runs, another under the same rule waits, whichever thread has it. Their
 /// [statistics](Pattern::stats) are those of them all, and last as long as their rule and grid are among the 32 that
-/// were last used. Each goes back to the store at every frame of a run, so a long
-/// series is quicker with [`Run::read_frames`](crate::Run::read_frames).
+/// were last used. Each goes back to the store at every frame of a run, so a long series is quicker with
+/// [`Run::read_frames`](crate::Run::read_frames).
 ///
 /// ```
 /// use lifeleap::{Operation, Pattern, Settings, Workspace};
@@ -66,7 +67,7 @@ struct Hall {
 
 enum Inside {
     Open(Box<Floor>),
-    Shut(Shelf),
+    Shut(FrozenPins),
 }
 
 struct Floor {
@@ -142,9 +143,9 @@ impl Workspace {
         Ok(hall)
     }
 
-    fn open(&self, system: &System, shelf: Option<&mut Shelf>) -> Result<Inside> {
+    fn open(&self, system: &System, pins: Option<&mut FrozenPins>) -> Result<Inside> {
         let Commons { settings, budget, workers, .. } = &*self.0;
-        let simulation = Simulation::for_lodgers(system.clone(), settings, budget, workers, shelf)?;
+        let simulation = Simulation::for_lodgers(system.clone(), settings, budget, workers, pins)?;
         Ok(Inside::Open(Box::new(Floor { simulation, tenant: None, is_vacated: false })))
     }
 
@@ -193,10 +194,10 @@ impl Workspace {
         assert!(hall.speaker.load(Relaxed) != thread, "a callback used a pattern of the workspace that called it");
         let (mut inside, _speaking) = (locked(&hall.inside), Speaking(&hall.speaker));
         hall.speaker.store(thread, Relaxed);
-        if let Inside::Shut(shelf) = &mut *inside {
+        if let Inside::Shut(pins) = &mut *inside {
             let mut halls = locked(&self.0.halls);
             self.make_room_for_one(&mut halls);
-            *inside = surely(self.open(&hall.system, Some(shelf)));
+            *inside = surely(self.open(&hall.system, Some(pins)));
             halls.push(Arc::clone(hall));
         }
         let Inside::Open(floor) = &mut *inside else { unreachable!("it has been opened") };
@@ -210,7 +211,7 @@ impl Hall {
         let Ok(mut inside) = self.inside.try_lock() else { return false };
         let Inside::Open(floor) = &mut *inside else { return true };
         floor.tenant = None;
-        floor.simulation.shelve().map(|shelf| *inside = Inside::Shut(shelf)).is_ok()
+        floor.simulation.freeze_pins().map(|pins| *inside = Inside::Shut(pins)).is_ok()
     }
 }
 

@@ -1,7 +1,9 @@
 //! Handles that keep a tree from being collected, and follow it when it is renumbered.
 
-use super::node::{NodeId, Tree};
+use super::frozen::Frozen;
+use super::node::{LEAF_LEVEL, Level, NodeId, Tree};
 use super::store::Store;
+use crate::error::Result;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -40,12 +42,35 @@ impl Pins {
     }
 
     /// In the order of [`Self::ids`].
-    pub fn assign(&self, ids: impl Iterator<Item = NodeId>) {
+    fn assign(&self, ids: impl Iterator<Item = NodeId>) {
         self.0.iter().zip(ids).for_each(|(slot, id)| slot.store(id.bits(), Relaxed));
     }
 }
 
+/// Pins that have outlived their store, and a copy of their trees. They mean nothing until they are in another.
+pub(crate) struct FrozenPins {
+    trees: Frozen,
+    pins: Pins,
+}
+
 impl Store {
+    /// Gives up its pins, unless there is no room for the copy.
+    pub fn freeze_pins(&mut self) -> Result<FrozenPins> {
+        self.pins.sweep();
+        // A copy needs only a bound on the levels.
+        let level = LEAF_LEVEL + self.empties.len() as Level - 1;
+        let trees: Vec<_> = self.pins.ids().map(|id| Tree::centred(id, level)).collect();
+        Ok(FrozenPins { trees: Frozen::new(self, &trees, self.budget())?, pins: std::mem::take(&mut self.pins) })
+    }
+
+    /// Takes them over. It must have none of its own.
+    pub fn thaw_pins(&mut self, frozen: &mut FrozenPins) -> Result<()> {
+        let trees = frozen.trees.thaw(self)?;
+        self.pins = std::mem::take(&mut frozen.pins);
+        self.pins.assign(trees.into_iter().map(|tree| tree.id));
+        Ok(())
+    }
+
     pub fn pin(&mut self, tree: Tree) -> Pin {
         if self.pins.0.len() == self.pins.0.capacity() {
             self.pins.sweep();

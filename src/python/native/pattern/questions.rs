@@ -11,7 +11,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 /// lifelib's. It looks at up to twice 2 to this power steps.
-const USUAL_MAXEXP: i64 = 16;
+const USUAL_MAXEXP: u32 = 16;
 /// Without `max_steps`, `identify` stops at whichever of these comes first, as the command does.
 const USUAL_STEPS: u32 = 1 << 24;
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -52,8 +52,7 @@ impl Pattern {
         if let Some(known) = value.repetition.get() {
             return Ok(known.clone());
         }
-        let found =
-            self.workspace.get().run(py, || Repetition::of(&mut value.cells.try_clone()?, USUAL_MAXEXP as u32))?;
+        let found = self.workspace.get().run(py, || Repetition::of(&mut value.cells.try_clone()?, USUAL_MAXEXP))?;
         Ok(value.repetition.get_or_init(|| found.filter(Repetition::is_immediate)).clone())
     }
 
