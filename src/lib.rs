@@ -39,6 +39,7 @@ mod os;
 mod pattern;
 mod picture;
 mod quadtree;
+mod reuse;
 mod settings;
 mod species;
 pub mod stats;
@@ -62,7 +63,7 @@ pub use model::transform::Transform;
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{Frame, Occurrence, Occurrences, Operation, Pattern, Placement, Run, Workspace};
 pub use picture::{Animation, Canvas, Shade, Snapshot, Viewport};
-pub use settings::{Engine, GcPolicy, Interrupt, NodeHasher, NodeTable, Settings};
+pub use settings::{Engine, GcPolicy, Interrupt, LeafSize, NodeHasher, NodeTable, Settings};
 
 #[cfg(test)]
 #[path = "../tests/suite/naive.rs"]

@@ -2,6 +2,7 @@
 
 use crate::kernel::Isa;
 use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
@@ -29,10 +30,37 @@ pub struct Settings {
     pub table: NodeTable,
     /// Whether to ask the operating system for huge pages for Hashlife's store.
     pub huge_pages: bool,
+    /// The most squares that Hashlife works on together. With 1 it is the textbook recursion. More hide memory's latency
+    /// better, but their blocks crowd each other out of the cache.
+    pub batch: NonZeroUsize,
+    /// Whether Hashlife asks for memory before it needs it.
+    pub prefetch: bool,
+    /// The most entries in each thread's table of recent look-ups, or 0 for no such table. More answer more look-ups,
+    /// and push more of everything else out of the cache.
+    pub recent: usize,
+    /// The share of its slots at which a node table grows. It is kept within [`Self::TABLE_LOADS`]. In a fuller table,
+    /// more buckets overflow into the next.
+    pub table_load: f64,
+    /// The squares at which Hashlife's recursion ends, under a rule of two states on 3 x 3 cells.
+    pub leaf: LeafSize,
     /// Whether to record times, switches, collections and a timeline in the [`Stats`](crate::stats::Stats).
     pub record_stats: bool,
+    /// Whether to record every look-up of a RESULT, for the [`Stats`](crate::stats::Stats) of reuse and the forecast of
+    /// misses. Hashlife then makes the whole run, on one thread, unless another engine is named. The record is outside
+    /// [`max_memory`](Self::max_memory).
+    pub record_reuse: bool,
     /// Stops a run from another thread.
     pub interrupt: Interrupt,
+}
+
+impl Settings {
+    /// The least and the greatest [`table_load`](Self::table_load).
+    pub const TABLE_LOADS: RangeInclusive<f64> = 0.01..=1.0;
+
+    /// The engine that the settings amount to.
+    pub(crate) fn effective_engine(&self) -> Engine {
+        if self.record_reuse && self.engine == Engine::Auto { Engine::Hashlife } else { self.engine }
+    }
 }
 
 impl Default for Settings {
@@ -47,7 +75,13 @@ impl Default for Settings {
             hasher: NodeHasher::Ahash,
             table: NodeTable::LockFree,
             huge_pages: true,
+            batch: NonZeroUsize::new(128).expect("it is not zero"),
+            prefetch: true,
+            recent: 1 << 13,
+            table_load: 13.0 / 16.0,
+            leaf: LeafSize::Side32,
             record_stats: false,
+            record_reuse: false,
             interrupt: Interrupt::default(),
         }
     }
@@ -126,6 +160,31 @@ pub enum NodeTable {
 impl NodeTable {
     /// Each, with the name that the command knows it by.
     pub const NAMES: &[(&str, Self)] = &[("lock-free", Self::LockFree), ("hashbrown", Self::Hashbrown)];
+}
+
+/// The side of Hashlife's leaves, in cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LeafSize {
+    /// As in Golly.
+    Side8,
+    /// Half-way.
+    Side16,
+    /// What the SIMD kernel is built for. A smaller leaf takes as many bytes.
+    Side32,
+}
+
+impl LeafSize {
+    /// Each, with the name that the command knows it by.
+    pub const NAMES: &[(&str, Self)] = &[("8", Self::Side8), ("16", Self::Side16), ("32", Self::Side32)];
+
+    pub(crate) fn side(self) -> usize {
+        match self {
+            Self::Side8 => 8,
+            Self::Side16 => 16,
+            Self::Side32 => 32,
+        }
+    }
 }
 
 /// A flag that stops a run at its last finished generation, with [`Error::Interrupted`](crate::Error::Interrupted).

@@ -23,6 +23,14 @@ pub struct Stats {
     pub collections: Vec<Collection>,
     /// Samples spread over the run.
     pub timeline: Vec<Sample>,
+    /// How far apart the uses of each level's RESULTs were, if
+    /// [`Settings::record_reuse`](crate::Settings::record_reuse) is set.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reuse: Vec<Reuse>,
+    /// With that too, the misses that the same run would have under each memory limit, from the least that it could work
+    /// in to the most that it would fill.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub miss_curve: Vec<Forecast>,
 }
 
 /// A way of advancing.
@@ -100,6 +108,31 @@ pub struct LevelCounts {
     pub hits: u64,
     /// Times that it had to be computed.
     pub misses: u64,
+}
+
+/// The look-ups of the RESULTs of one level, by *distance*: how many other RESULTs, of any level, had been looked up
+/// since the last look-up of the same one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reuse {
+    /// The level of their squares.
+    pub level: u32,
+    /// Those that had no distance, since they were the first.
+    pub first_uses: u64,
+    /// Those at distances of 0, 1, 2 to 3, 4 to 7, and so on.
+    pub distances: Vec<u64>,
+}
+
+/// What a run is expected to cost under one memory limit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Forecast {
+    /// The limit.
+    pub bytes: u64,
+    /// The RESULTs computed, at all levels, and for the first time too.
+    pub misses: u64,
+    /// Whether it was worked out from only the start of the run, because the whole would have taken too long.
+    pub extrapolated: bool,
 }
 
 /// The size of the node store.

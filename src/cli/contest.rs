@@ -1,9 +1,9 @@
 //! `lifeleap < in`: the contest job.
 
 use super::failure::{bad_input, in_file};
-use super::knobs::RunOptions;
 use super::output::{raw_stdout, writing};
 use super::progress::Progress;
+use super::session::{RunOptions, Subject};
 use super::values::one_of;
 use anyhow::Result;
 use clap::CommandFactory;
@@ -27,14 +27,14 @@ pub fn run(Arguments { schedule, options }: &Arguments) -> Result<()> {
         eprintln!("{}", super::Arguments::command().render_help());
         return Err(bad_input("there is no input: redirect a contest job to standard input, or name a command"));
     }
-    let session = options.start("-".as_ref(), None)?;
+    let mut session = options.start("-".as_ref(), None)?;
     let mut job = Job::read(stdin(), &session.settings).map_err(|error| in_file("stdin", error))?;
-    session.catch_interrupts(false)?;
+    session.begin(false)?;
     job.set_frames(*schedule);
     let output = raw_stdout()?;
     job.prepare(&output);
     let (mut progress, steps) = (Progress::new(options.quiet || output.is_terminal()), job.steps());
     let outcome = job.run(output, |done| progress.update(|| done as f64 / steps as f64));
     drop(progress);
-    session.finish(writing("the frames", outcome), || (job.stats(), None))
+    session.finish(writing("the frames", outcome), Subject::Job(&job))
 }

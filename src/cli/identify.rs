@@ -1,10 +1,10 @@
 //! `lifeleap identify`: what a pattern is, or becomes.
 
 use super::failure::say;
-use super::knobs::RunOptions;
 use super::output::print;
 use super::period::{self, speed};
 use super::progress::{Progress, fraction};
+use super::session::{RunOptions, Subject};
 use super::source::Source;
 use super::values::steps;
 use anyhow::Result;
@@ -41,9 +41,9 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { source, max_steps, json, options }: &Arguments) -> Result<()> {
-    let session = options.start(&source.file, None)?;
+    let mut session = options.start(&source.file, None)?;
     let mut pattern = source.load(&session.settings, options.quiet)?;
-    session.catch_interrupts(false)?;
+    session.begin(false)?;
     let (start, mut progress) = (pattern.generation().clone(), Progress::new(options.quiet));
     let (most, deadline) =
         (max_steps.clone().unwrap_or(USUAL_STEPS.into()), max_steps.is_none().then(|| Instant::now() + PATIENCE));
@@ -57,7 +57,7 @@ pub fn run(Arguments { source, max_steps, json, options }: &Arguments) -> Result
         say(&format!("stopped after {} s; --max-steps watches for longer", PATIENCE.as_secs()));
     }
     let outcome = print(|out| Ok(if *json { writeln!(out, "{}", facts(&found?)) } else { describe(out, &found?) }?));
-    session.finish(outcome, || (pattern.stats(), None))
+    session.finish(outcome, Subject::Searched(&pattern))
 }
 
 fn evidence(found: &Identity) -> Option<&'static str> {

@@ -1,8 +1,8 @@
 //! `lifeleap info`: the facts about a pattern, once or as a series.
 
-use super::knobs::RunOptions;
 use super::output::print;
 use super::reshape::Crop;
+use super::session::{RunOptions, Subject};
 use super::source::Source;
 use super::span::Span;
 use anyhow::Result;
@@ -38,9 +38,9 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { source, span, crop, json, options }: &Arguments) -> Result<()> {
-    let session = options.start(&source.file, None)?;
+    let mut session = options.start(&source.file, None)?;
     let mut pattern = source.load(&session.settings, options.quiet)?;
-    session.catch_interrupts(false)?;
+    session.begin(false)?;
     let is_series = span.is_series();
     let mut journey = span.journey(&mut pattern, options.quiet || is_series && stdout().is_terminal())?;
     let outcome = print(|out| {
@@ -68,7 +68,7 @@ pub fn run(Arguments { source, span, crop, json, options }: &Arguments) -> Resul
         journey.warn_of_miss();
     }
     drop(journey);
-    session.finish(outcome, || (pattern.stats(), Some(pattern.fingerprint())))
+    session.finish(outcome, Subject::LastState(&pattern))
 }
 
 /// The values of [`COLUMNS`]. An empty pattern has no box.

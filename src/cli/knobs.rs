@@ -1,16 +1,8 @@
-//! The options that say how a run uses the machine, and the one that reports on it.
+//! The options that say how a run uses the machine.
 
-use super::process::catch_interrupts;
-use super::values::{memory_size, one_of};
-use crate::experiment::Meter;
-use anyhow::{Context, Result};
-use lifeleap::stats::Stats;
-use lifeleap::{Engine, GcPolicy, Isa, NodeHasher, NodeTable, Settings, write_atomically};
-use std::io::Write;
+use super::values::{count, memory_size, one_of, positive_count, table_load};
+use lifeleap::{Engine, GcPolicy, Isa, LeafSize, NodeHasher, NodeTable, Settings};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 pub const ISA_VARIABLE: &str = "LIFELEAP_ISA";
 
@@ -44,6 +36,21 @@ pub struct Knobs {
     /// Whether to ask for huge pages for the node store [default: on]
     #[arg(long, value_name = "SWITCH", value_parser = one_of(SWITCH))]
     huge_pages: Option<bool>,
+    /// The share of its slots at which a node table grows [default: 0.8125]
+    #[arg(long, value_name = "F", value_parser = table_load)]
+    table_load: Option<f64>,
+    /// The most squares that Hashlife works on together; 1 is the textbook algorithm [default: 128]
+    #[arg(long, value_name = "N", value_parser = positive_count)]
+    batch: Option<NonZeroUsize>,
+    /// Whether Hashlife asks for memory before it needs it [default: on]
+    #[arg(long, value_name = "SWITCH", value_parser = one_of(SWITCH))]
+    prefetch: Option<bool>,
+    /// The most entries in Hashlife's table of recent look-ups; 0 turns it off [default: 8192]
+    #[arg(long, value_name = "N", value_parser = count)]
+    recent: Option<usize>,
+    /// The side of Hashlife's leaves under a two-state rule [default: 32]
+    #[arg(long, value_name = "CELLS", value_parser = one_of(LeafSize::NAMES))]
+    leaf: Option<LeafSize>,
     /// The best instruction set to use [default: the best that the processor has]
     #[arg(long, env = ISA_VARIABLE, value_parser = one_of(Isa::NAMES))]
     isa: Option<Isa>,
@@ -67,63 +74,12 @@ impl Knobs {
         settings.hasher = self.hasher.unwrap_or(settings.hasher);
         settings.table = self.table.unwrap_or(settings.table);
         settings.huge_pages = self.huge_pages.unwrap_or(settings.huge_pages);
+        settings.table_load = self.table_load.unwrap_or(settings.table_load);
+        settings.batch = self.batch.unwrap_or(settings.batch);
+        settings.prefetch = self.prefetch.unwrap_or(settings.prefetch);
+        settings.recent = self.recent.unwrap_or(settings.recent);
+        settings.leaf = self.leaf.unwrap_or(settings.leaf);
         settings.isa = self.isa.unwrap_or(settings.isa);
         settings
-    }
-}
-
-/// What every command that simulates takes.
-#[derive(clap::Args, Default)]
-#[command(about = None, long_about = None)]
-pub struct RunOptions {
-    /// Show no progress bar and no warnings
-    #[arg(long, short)]
-    pub quiet: bool,
-    /// Write what the run did and cost, as JSON; - prints a summary on standard error
-    #[arg(long, value_name = "FILE")]
-    pub stats: Option<PathBuf>,
-    #[command(flatten)]
-    knobs: Knobs,
-}
-
-/// A run that has started.
-pub struct Session<'a> {
-    pub settings: Settings,
-    pub interrupts: Arc<AtomicBool>,
-    /// Where the statistics go, if they are wanted.
-    report: Option<(&'a Path, Meter)>,
-}
-
-impl RunOptions {
-    /// The statistics must replace neither the `input` nor the `result`.
-    pub fn start(&self, input: &Path, result: Option<&Path>) -> Result<Session<'_>> {
-        let (mut settings, interrupts) = (self.knobs.settings(), Arc::<AtomicBool>::default());
-        (settings.record_stats, settings.interrupt) = (self.stats.is_some(), Arc::clone(&interrupts).into());
-        if let Some(path) = self.stats.as_ref().filter(|path| path.as_os_str() != "-") {
-            super::clash::check(path, input, result)?;
-            super::output::check_writable(path)?;
-        }
-        Ok(Session { settings, interrupts, report: self.stats.as_deref().map(|path| (path, Meter::start())) })
-    }
-}
-
-impl Session<'_> {
-    /// From now on a signal stops the run tidily, if it `has_a_file` to write or there are statistics to give.
-    pub fn catch_interrupts(&self, has_a_file: bool) -> std::io::Result<()> {
-        if has_a_file || self.report.is_some() { catch_interrupts(&self.interrupts) } else { Ok(()) }
-    }
-
-    /// Reports on a run, even one that failed. `subject` gives its statistics, and the fingerprint of its last state.
-    pub fn finish(self, outcome: Result<()>, subject: impl FnOnce() -> (Stats, Option<u64>)) -> Result<()> {
-        let Some((path, meter)) = self.report else { return outcome };
-        let report = meter.stop(subject);
-        let written = if path.as_os_str() == "-" {
-            write!(std::io::stderr(), "{report}")
-        } else {
-            write_atomically(path, |out| {
-                serde_json::to_writer_pretty(&mut *out, &report).map_err(Into::into).and_then(|()| writeln!(out))
-            })
-        };
-        outcome.and(written.with_context(|| format!("cannot write {}", path.display())))
     }
 }

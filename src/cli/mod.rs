@@ -14,6 +14,7 @@ mod process;
 mod progress;
 mod reshape;
 mod run;
+mod session;
 mod soup;
 mod source;
 mod span;

@@ -1,8 +1,8 @@
 //! `lifeleap period`: how a pattern repeats.
 
-use super::knobs::RunOptions;
 use super::output::print;
 use super::progress::{Progress, fraction};
+use super::session::{RunOptions, Subject};
 use super::source::Source;
 use super::values::{rect, steps};
 use anyhow::Result;
@@ -38,9 +38,9 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { source, max_steps, region, expect, json, options }: &Arguments) -> Result<()> {
-    let session = options.start(&source.file, None)?;
+    let mut session = options.start(&source.file, None)?;
     let mut pattern = source.load(&session.settings, options.quiet)?;
-    session.catch_interrupts(false)?;
+    session.begin(false)?;
     let (start, mut progress) = (pattern.generation().clone(), Progress::new(options.quiet));
     let most = expect.as_ref().unwrap_or(max_steps);
     let report = move |generation: &BigUint| progress.update(|| fraction(&(generation - &start), most));
@@ -59,7 +59,7 @@ pub fn run(Arguments { source, max_steps, region, expect, json, options }: &Argu
         None if expect.is_some() => Ok(writeln!(out, "unknown: it is not the same after {most} steps")?),
         None => Ok(writeln!(out, "unknown: no repeat was found within {max_steps} steps")?),
     });
-    session.finish(outcome, || (pattern.stats(), None))
+    session.finish(outcome, Subject::Searched(&pattern))
 }
 
 fn facts(found: Option<&Period>, evidence: &str) -> serde_json::Value {

@@ -1,9 +1,9 @@
 //! `lifeleap run`: advance a pattern, and write it.
 
 use super::failure::bad_input;
-use super::knobs::RunOptions;
 use super::output::{Kind, Output, hold_open};
 use super::reshape::Reshape;
+use super::session::{RunOptions, Subject};
 use super::source::Source;
 use super::span::{Journey, Span};
 use super::values::duration;
@@ -45,7 +45,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let session = arguments.options.start(&arguments.source.file, arguments.output.name())?;
+    let mut session = arguments.options.start(&arguments.source.file, arguments.output.name())?;
     let mut pattern = arguments.source.load(&session.settings, arguments.options.quiet)?;
     let (kind, to_file) = (arguments.output.kind(&pattern), arguments.output.path(pattern.generation()).is_some());
     let is_animation = kind == Kind::Gif && arguments.span.is_series() && !arguments.output.is_numbered();
@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     arguments.output.check(&pattern)?;
     let _pipe = arguments.output.name().and_then(hold_open);
-    session.catch_interrupts(to_file)?;
+    session.begin(to_file)?;
     let outcome = arguments.rehearse(&mut pattern).and_then(|(reach, rehearsed)| {
         if is_animation {
             arguments.animate(&mut pattern, reach)?
@@ -68,7 +68,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
         rehearsed
     });
-    session.finish(outcome, || (pattern.stats(), Some(pattern.fingerprint())))
+    session.finish(outcome, Subject::LastState(&pattern))
 }
 
 fn leaves_something_to_save(error: &Error) -> bool {

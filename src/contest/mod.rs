@@ -135,6 +135,14 @@ impl Job {
         self.simulation.stats()
     }
 
+    /// As [`Pattern::write_trace`](crate::Pattern::write_trace).
+    ///
+    /// # Errors
+    /// If [`Settings::record_reuse`] is not set, or `out` fails.
+    pub fn write_trace(&self, mut out: impl std::io::Write) -> Result<()> {
+        self.simulation.write_trace(&mut out)
+    }
+
     fn print_frames(&mut self, printer: &mut Printer, progress: &mut impl FnMut(u64)) -> Result<()> {
         let (mut itinerary, mut may_replay) = (Itinerary::new(self.schedule(), BigUint::ZERO), true);
         while let Some(frame) = self.next_frame(&mut itinerary, progress)? {

@@ -1,7 +1,9 @@
 //! A simulation's record of its legs, for [`Stats`].
 
+use super::Setup;
 use super::runners::HashlifeRunner;
 use crate::quadtree::Store;
+use crate::reuse::Record;
 use crate::stats::{EngineUse, Jumps, Method, Sample, Stats, Switch};
 use num_bigint::BigUint;
 use std::time::Instant;
@@ -80,7 +82,7 @@ impl Journal {
         }
     }
 
-    pub fn stats(&self, now: Sample, hashlife: Option<&HashlifeRunner>) -> Stats {
+    pub fn stats(&self, now: Sample, hashlife: Option<&HashlifeRunner>, setup: &Setup) -> Stats {
         let store = hashlife.map(|hashlife| &hashlife.forest.store);
         let engine_use = |(engine, seconds, steps): &(Method, f64, BigUint)| EngineUse {
             engine: *engine,
@@ -91,7 +93,12 @@ impl Journal {
         // The store has a clock of its own, which started when it was made.
         let offset = store.map_or(0.0, |store| self.seconds() - store.counters.started.elapsed().as_secs_f64());
         collections.iter_mut().for_each(|collection| collection.at_seconds += offset);
+        let record = hashlife.and_then(|hashlife| hashlife.record.as_ref()).map(Record::lock);
+        let profile = record.zip(store).map(|(record, store)| record.profile(store, &setup.settings, &setup.workers));
+        let (reuse, miss_curve) = profile.unwrap_or_default();
         Stats {
+            reuse,
+            miss_curve,
             engines: self.uses.iter().map(engine_use).collect(),
             switches: self.switches.clone(),
             jumps: hashlife

@@ -90,7 +90,9 @@ impl Setup {
     }
 
     /// Hashlife's counts repeat only on one thread, so that is what it gets if they are recorded and no number is given.
+    /// Its look-ups have an order only on one thread, too.
     fn hashlife_workers(&self) -> &Workers {
-        if self.settings.record_stats && self.settings.threads.is_none() { Workers::none() } else { &self.workers }
+        let Settings { record_stats, record_reuse, threads, .. } = self.settings;
+        if record_reuse || record_stats && threads.is_none() { Workers::none() } else { &self.workers }
     }
 }

@@ -194,7 +194,7 @@ impl Owner {
 
     /// Forgets every RESULT, for a new rule.
     pub fn forget(&mut self) {
-        self.hashlife.iter_mut().for_each(|hashlife| _ = hashlife.forest.forget());
+        self.hashlife.iter_mut().for_each(HashlifeRunner::forget);
     }
 
     /// Moves every cell, round the edges if they are joined. They may then be in another engine.

@@ -9,7 +9,7 @@ use super::reading::{LastNeed, Moment, flip_within};
 use super::runners::dense_bytes;
 use super::{Output, Setup};
 use crate::dense::Dense;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::hashlife::LONGEST_RANGE;
 use crate::memory::Budget;
 use crate::model::automaton::System;
@@ -19,9 +19,11 @@ use crate::model::rule::Rule;
 use crate::model::schedule::Schedule;
 use crate::model::topology::{Rect, Size};
 use crate::quadtree::{Store, Tree};
+use crate::reuse::Record;
 use crate::settings::{Engine, Settings};
 use crate::stats::{Method, Sample, Stats};
 use num_bigint::BigUint;
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
@@ -208,7 +210,7 @@ impl Simulation {
 
     /// The one engine that may advance the cells, unless the planner has a choice.
     pub(super) fn fixed_method(&self) -> Option<Method> {
-        match self.setup.settings.engine {
+        match self.setup.settings.effective_engine() {
             // A survey needs two steps of a block.
             Engine::Auto if 2 * self.setup.system.automaton.range() > LONGEST_RANGE => Some(Method::Tiles),
             Engine::Auto => None,
@@ -224,7 +226,17 @@ impl Simulation {
         self.journal.sample(method, &self.generation, self.owner.store())
     }
 
+    pub fn write_trace(&self, out: &mut dyn Write) -> Result<()> {
+        if !self.setup.settings.record_reuse {
+            return Err(Error::invalid("there is no trace unless record_reuse is set"));
+        }
+        Ok(match self.owner.hashlife().and_then(|hashlife| hashlife.record.as_ref()) {
+            Some(record) => Record::lock(record).write_trace(out),
+            None => Record::new().write_trace(out),
+        }?)
+    }
+
     pub fn stats(&self) -> Stats {
-        self.journal.stats(self.sample(), self.owner.hashlife())
+        self.journal.stats(self.sample(), self.owner.hashlife(), &self.setup)
     }
 }

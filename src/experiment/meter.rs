@@ -1,6 +1,6 @@
 //! What the operating system and the processor say about this process.
 
-use super::report::{Hardware, Report, VERSION};
+use super::report::{Hardware, Report, Startup, VERSION};
 use lifeleap::stats::Stats;
 use std::time::Instant;
 
@@ -8,23 +8,36 @@ pub struct Meter {
     started: Instant,
     /// Or why there are none.
     counters: Result<system::Counters, String>,
+    startup: Option<Startup>,
 }
 
 impl Meter {
     pub fn start() -> Self {
-        Self { counters: system::Counters::open(), started: Instant::now() }
+        Self { counters: system::Counters::open(), started: Instant::now(), startup: None }
+    }
+
+    fn read(&mut self) -> Startup {
+        let hardware = self.counters.as_mut().ok().map(system::Counters::read);
+        Startup { seconds: self.started.elapsed().as_secs_f64(), cpu_seconds: system::cpu_seconds(), hardware }
+    }
+
+    /// Notes that the input has been read.
+    pub fn end_startup(&mut self) {
+        self.startup = Some(self.read());
     }
 
     /// `subject` is called once the clock and the counters have been read, so that it is not measured.
-    pub fn stop(self, subject: impl FnOnce() -> (Stats, Option<u64>)) -> Report {
-        let (seconds, hardware) = (self.started.elapsed().as_secs_f64(), self.counters.map(system::Counters::read));
+    pub fn stop(mut self, subject: impl FnOnce() -> (Stats, Option<u64>)) -> Report {
+        let Startup { seconds, cpu_seconds, hardware } = self.read();
         let (stats, fingerprint) = subject();
         Report {
             version: VERSION,
             seconds,
+            cpu_seconds,
             peak_rss_bytes: system::peak_rss_bytes(),
-            hardware_unavailable: hardware.as_ref().err().cloned(),
-            hardware: hardware.ok(),
+            hardware,
+            hardware_unavailable: self.counters.err(),
+            startup: self.startup,
             fingerprint: fingerprint.map(|fingerprint| format!("{fingerprint:016x}")),
             stats,
         }
@@ -62,10 +75,10 @@ mod system {
             }
         }
 
-        pub fn read(self) -> Hardware {
-            let [instructions, cache_misses, l1_data_misses, tlb_misses] = self.0.map(|counter| {
+        pub fn read(&mut self) -> Hardware {
+            let [instructions, cache_misses, l1_data_misses, tlb_misses] = self.0.each_mut().map(|counter| {
                 // The kernel shares too few counters by turns, and says for how long each one ran.
-                let read = counter.ok()?.read_count_and_time().ok()?;
+                let read = counter.as_mut().ok()?.read_count_and_time().ok()?;
                 (u128::from(read.count) * u128::from(read.time_enabled))
                     .checked_div(read.time_running.into())?
                     .try_into()
@@ -73,6 +86,12 @@ mod system {
             });
             Hardware { instructions, cache_misses, l1_data_misses, tlb_misses }
         }
+    }
+
+    /// Of all the threads.
+    pub fn cpu_seconds() -> Option<f64> {
+        let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
+        std::time::Duration::try_from(time).ok().map(|time| time.as_secs_f64())
     }
 
     pub fn peak_rss_bytes() -> Option<u64> {
@@ -91,9 +110,13 @@ mod system {
             Err("hardware counters are read only on Linux".into())
         }
 
-        pub fn read(self) -> super::Hardware {
-            match self {}
+        pub fn read(&mut self) -> super::Hardware {
+            match *self {}
         }
+    }
+
+    pub fn cpu_seconds() -> Option<f64> {
+        None
     }
 
     pub fn peak_rss_bytes() -> Option<u64> {

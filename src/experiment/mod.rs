@@ -3,6 +3,7 @@
 mod meter;
 mod plots;
 mod report;
+mod summary;
 mod sweep;
 mod table;
 

@@ -1,27 +1,33 @@
-//! What `--stats` writes: JSON, or a summary to read.
+//! What `--stats` writes as JSON, and the figures that follow from it.
 
-use bytesize::ByteSize;
-use lifeleap::stats::Stats;
+use lifeleap::stats::{Forecast, LevelCounts, Stats};
 use serde::{Deserialize, Serialize};
-use std::fmt;
 
 /// Within a version fields are added, but never changed or removed.
 pub const VERSION: u32 = 1;
-/// A summary shows this many levels, switches or jumps. The JSON has them all.
-const MOST_LINES: usize = 40;
 
 #[derive(Serialize, Deserialize)]
 pub struct Report {
     pub version: u32,
     /// Reading and writing included.
     pub seconds: f64,
+    pub cpu_seconds: Option<f64>,
     pub peak_rss_bytes: Option<u64>,
     pub hardware: Option<Hardware>,
     pub hardware_unavailable: Option<String>,
+    pub startup: Option<Startup>,
     /// Of the last state.
     pub fingerprint: Option<String>,
     #[serde(flatten)]
     pub stats: Stats,
+}
+
+/// The same figures when the input had been read.
+#[derive(Serialize, Deserialize)]
+pub struct Startup {
+    pub seconds: f64,
+    pub cpu_seconds: Option<f64>,
+    pub hardware: Option<Hardware>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,86 +44,66 @@ impl Report {
         self.stats.timeline.last().map_or(0, |now| now.collections)
     }
 
+    pub fn collection_seconds(&self) -> f64 {
+        self.stats.collections.iter().fold(0.0, |total, collection| total + collection.seconds)
+    }
+
     /// The time spent advancing, without reading and writing.
     pub fn simulation_seconds(&self) -> f64 {
         self.stats.engines.iter().fold(0.0, |total, engine| total + engine.seconds)
     }
 
+    pub fn cpu_seconds_after_startup(&self) -> Option<f64> {
+        Some(self.cpu_seconds? - self.startup.as_ref()?.cpu_seconds?)
+    }
+
     pub fn hit_rate(&self) -> Option<f64> {
         self.stats.timeline.last()?.hit_rate()
     }
-}
 
-pub fn percent(share: Option<f64>) -> String {
-    share.map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
-}
+    /// In decimal.
+    pub fn generation(&self) -> Option<&str> {
+        Some(&self.stats.timeline.last()?.generation)
+    }
 
-pub fn or_dash(value: Option<impl ToString>) -> String {
-    value.map_or("-".into(), |value| value.to_string())
-}
+    fn total(&self, count: fn(&LevelCounts) -> u64) -> u64 {
+        self.stats.levels.iter().map(count).sum()
+    }
 
-fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
-    let more = if items.len() > MOST_LINES { ", ..." } else { "" };
-    items.take(MOST_LINES).collect::<Vec<_>>().join(", ") + more
-}
+    pub fn lookups(&self) -> u64 {
+        self.total(|level| level.lookups)
+    }
 
-impl fmt::Display for Report {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Stats { engines, switches, jumps, levels, store, collections, .. } = &self.stats;
-        writeln!(out, "time         {:.3} s, of which {:.3} s advancing", self.seconds, self.simulation_seconds())?;
-        for engine in engines {
-            writeln!(out, "  {:<10} {:.3} s for {} steps", engine.engine, engine.seconds, engine.steps)?;
-        }
-        let switches = switches.iter().map(|switch| format!("{} from {}", switch.engine, switch.generation));
-        writeln!(out, "engines      {}", listed(switches))?;
-        writeln!(
-            out,
-            "jumps        {}",
-            listed(jumps.iter().map(|jumps| format!("{} x 2^{}", jumps.count, jumps.exponent)))
-        )?;
-        writeln!(out, "peak RSS     {}", or_dash(self.peak_rss_bytes.map(ByteSize)))?;
-        let [arenas, tables, peak] = [store.arena_bytes, store.table_bytes, store.peak_bytes].map(ByteSize);
-        writeln!(
-            out,
-            "store        {} nodes, {} leaves, {} short results",
-            store.nodes, store.leaves, store.short_results
-        )?;
-        writeln!(out, "             {arenas} of arenas and {tables} of tables; {peak} at the peak")?;
-        writeln!(
-            out,
-            "             {:.1} bytes a node; tables {} full",
-            store.bytes_per_node,
-            percent(Some(store.table_load))
-        )?;
-        let seconds = collections.iter().fold(0.0, |total, collection| total + collection.seconds);
-        let freed = ByteSize(collections.iter().map(|collection| collection.bytes_freed).sum());
-        writeln!(out, "collections  {}, which took {seconds:.3} s and freed {freed}", self.collections())?;
-        match &self.hardware {
-            Some(Hardware { instructions, cache_misses, l1_data_misses, tlb_misses }) => {
-                let [instructions, cache, l1, tlb] =
-                    [instructions, cache_misses, l1_data_misses, tlb_misses].map(|count| or_dash(*count));
-                writeln!(
-                    out,
-                    "hardware     {instructions} instructions; misses: {cache} cache, {l1} L1 data, {tlb} TLB"
-                )?;
-            }
-            None => writeln!(out, "hardware     {}", or_dash(self.hardware_unavailable.as_ref()))?,
-        }
-        writeln!(out, "hit rate     {}", percent(self.hit_rate()))?;
-        writeln!(
-            out,
-            "level {:>12} {:>14} {:>12} {:>12} {:>12} {:>9}",
-            "nodes", "table look-ups", "look-ups", "hits", "misses", "hit rate"
-        )?;
-        for level in levels.iter().take(MOST_LINES) {
-            let rate = percent((level.lookups > 0).then(|| level.hits as f64 / level.lookups as f64));
-            write!(out, "{:>5} {:>12} {:>14} ", level.level, level.nodes, level.table_lookups)?;
-            writeln!(out, "{:>12} {:>12} {:>12} {rate:>9}", level.lookups, level.hits, level.misses)?;
-        }
-        if levels.len() > MOST_LINES {
-            writeln!(out, "  ... and {} more levels", levels.len() - MOST_LINES)
-        } else {
-            Ok(())
-        }
+    pub fn misses(&self) -> u64 {
+        self.total(|level| level.misses)
+    }
+
+    /// An amount for each look-up of a RESULT. There is none if another engine took some of the steps.
+    pub fn per_lookup(&self, amount: f64) -> Option<f64> {
+        use lifeleap::stats::Method::{Cycle, Hashlife, Streamlife};
+        let is_all_hashlife =
+            self.stats.engines.iter().all(|used| matches!(used.engine, Hashlife | Streamlife | Cycle));
+        (is_all_hashlife && self.lookups() > 0).then(|| amount / self.lookups() as f64)
+    }
+
+    pub fn nanoseconds_per_lookup(&self) -> Option<f64> {
+        self.per_lookup(self.simulation_seconds() * 1e9)
+    }
+
+    /// What a hardware counter gained after the start-up, for each look-up.
+    pub fn events_per_lookup(&self, counter: fn(&Hardware) -> Option<u64>) -> Option<f64> {
+        let (before, after) = (counter(self.startup.as_ref()?.hardware.as_ref()?)?, counter(self.hardware.as_ref()?)?);
+        self.per_lookup(after.saturating_sub(before) as f64)
+    }
+
+    /// The memory cap under which the misses are forecast to double.
+    pub fn cliff_bytes(&self) -> Option<u64> {
+        let curve = &self.stats.miss_curve;
+        let doubled = 2 * curve.last()?.misses;
+        let [below, above] = curve.windows(2).rfind(|pair| pair[0].misses >= doubled)? else { return None };
+        // A straight line between them, on logarithmic axes.
+        let logarithms = |point: &Forecast| [point.bytes, point.misses].map(|amount| (amount as f64).ln());
+        let ([x0, y0], [x1, y1]) = (logarithms(below), logarithms(above));
+        Some((x0 + (x1 - x0) * (y0 - (doubled as f64).ln()) / (y0 - y1)).exp().round() as u64)
     }
 }

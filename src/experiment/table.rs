@@ -1,6 +1,7 @@
 //! A sweep's results: a row for each run, and a table with a line for each combination.
 
-use super::report::{Report, VERSION, or_dash, percent};
+use super::report::{Report, VERSION};
+use super::summary::{or_dash, percent};
 use super::sweep::{Sweep, Trial};
 use bytesize::ByteSize;
 use serde_json::{Map, Value, json};

@@ -18,7 +18,8 @@ use crate::kernel::states::{PATCH_SIDE, Stepper};
 use crate::kernel::{Kernel, SQUARE_SIDE, Square};
 use crate::model::topology::Rect;
 use crate::quadtree::{
-    Converter, Full, LEAF_LEVEL, Layered, Level, NodeId, Overlay, Quad, Question, Reader, States, Store, Subject, Tree,
+    Bottom, Converter, Full, LEAF_LEVEL, Layered, Level, NodeId, Overlay, Quad, Question, Reader, States, Store,
+    Subject, Tree,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -56,7 +57,7 @@ pub(crate) struct Patches<'a>(pub &'a Stepper);
 
 /// The blocks in order, while the leaves of later ones load.
 #[inline(always)]
-fn prefetched<'a>(blocks: &'a [Quad], reader: Reader<'a>) -> impl Iterator<Item = [NodeId; 4]> {
+pub(super) fn prefetched<'a>(blocks: &'a [Quad], reader: Reader<'a>) -> impl Iterator<Item = [NodeId; 4]> {
     let prefetch = move |block: &Quad| block.0.into_iter().for_each(|leaf| reader.prefetch_leaf(leaf));
     blocks.iter().take(BLOCKS_AHEAD).for_each(prefetch);
     blocks.iter().enumerate().map(move |(index, block)| {
@@ -65,8 +66,35 @@ fn prefetched<'a>(blocks: &'a [Quad], reader: Reader<'a>) -> impl Iterator<Item 
     })
 }
 
-fn touches_layers(reader: Reader, leaf: NodeId, layers: usize, wire: &Square) -> bool {
+pub(super) fn touches_layers(reader: Reader, leaf: NodeId, layers: usize, wire: &Square) -> bool {
     reader.layers(leaf).take(layers).any(|layer| layer.merged(wire, |cells, wire| cells & wire) != Square::EMPTY)
+}
+
+/// One tree of some layers and walls. `bottom` makes a tree, so many levels high, of the leaves that they have in a place.
+pub(super) fn pack_layers(
+    store: &mut Store,
+    layers: &[Tree],
+    walls: Option<Tree>,
+    height: Level,
+    converter: &mut Converter,
+    bottom: &mut Bottom,
+) -> Result<Tree> {
+    let (roots, level) = (Layered::of(layers.iter().chain(&walls).map(|layer| layer.id)), layers[0].level + height);
+    store.empty(level)?;
+    Ok(Tree { id: converter.convert(store, roots, layers[0].level - LEAF_LEVEL, bottom)?[0], level, ..layers[0] })
+}
+
+/// The reverse, but for the walls.
+pub(super) fn unpack_layers(
+    store: &mut Store,
+    packed: Tree,
+    height: Level,
+    converter: &mut Converter,
+    bottom: &mut Bottom,
+) -> Result<Vec<Tree>> {
+    let level = packed.level - height;
+    let roots = converter.convert(store, smallvec![packed.id], level - LEAF_LEVEL, bottom)?;
+    Ok(roots.into_iter().map(|id| Tree { id, level, ..packed }).collect())
 }
 
 impl BaseCase for Bits<'_> {
@@ -157,8 +185,7 @@ impl BaseCase for Stacks<'_> {
             let stack = |rest, &top| if rest == empty { Ok(top) } else { store.join(Quad::stacked(top, rest)) };
             Ok(smallvec![leaves.iter().try_rfold(empty, stack)?])
         };
-        let roots = Layered::of(layers.iter().chain(&walls).map(|layer| layer.id));
-        Ok(Tree { id: converter.convert(store, roots, layers[0].level - LEAF_LEVEL, bottom)?[0], ..layers[0] })
+        pack_layers(store, layers, walls, 0, converter, bottom)
     }
 
     fn unpack(&self, store: &mut Store, packed: Tree, _: &WallsOf, converter: &mut Converter) -> Result<Vec<Tree>> {
@@ -175,8 +202,7 @@ impl BaseCase for Stacks<'_> {
             };
             Ok((0..self.0.coding.layers()).map(|_| top()).collect())
         };
-        let roots = converter.convert(store, smallvec![packed.id], packed.level - LEAF_LEVEL, bottom)?;
-        Ok(roots.into_iter().map(|id| Tree { id, ..packed }).collect())
+        unpack_layers(store, packed, 0, converter, bottom)
     }
 
     fn touches(&self, reader: Reader, leaf: NodeId, wire: &Square) -> bool {
@@ -208,7 +234,7 @@ impl BaseCase for Patches<'_> {
     }
 
     fn pack(&self, store: &mut Store, layers: &[Tree], walls: Option<Tree>, converter: &mut Converter) -> Result<Tree> {
-        let (coding, level) = (self.0.coding, layers[0].level + PATCH_LEVELS);
+        let coding = self.0.coding;
         let bottom = &mut |store: &mut Store, leaves: &Layered| {
             let (cells, walls) = leaves.split_at(coding.layers());
             let both = [store.states(cells, coding), store.states(walls, coding)];
@@ -223,9 +249,7 @@ impl BaseCase for Patches<'_> {
             })?;
             Ok(smallvec![store.join(quadrants)?])
         };
-        store.empty(level)?;
-        let roots = Layered::of(layers.iter().chain(&walls).map(|layer| layer.id));
-        Ok(Tree { id: converter.convert(store, roots, layers[0].level - LEAF_LEVEL, bottom)?[0], level, ..layers[0] })
+        pack_layers(store, layers, walls, PATCH_LEVELS, converter, bottom)
     }
 
     fn unpack(&self, store: &mut Store, packed: Tree, _: &WallsOf, converter: &mut Converter) -> Result<Vec<Tree>> {
@@ -239,9 +263,7 @@ impl BaseCase for Patches<'_> {
             }
             store.leaves(&states, self.0.coding)
         };
-        let level = packed.level - PATCH_LEVELS;
-        let roots = converter.convert(store, smallvec![packed.id], level - LEAF_LEVEL, bottom)?;
-        Ok(roots.into_iter().map(|id| Tree { id, level, ..packed }).collect())
+        unpack_layers(store, packed, PATCH_LEVELS, converter, bottom)
     }
 
     fn wire(&self, store: &mut Store, area: &Rect, like: Tree) -> Result<Tree> {

@@ -8,6 +8,7 @@ use super::crew::Tools;
 use crate::kernel::states::Scratch;
 use crate::kernel::{Kernel, Square};
 use crate::quadtree::{BLOCK_LEVEL, Full, Hand, Jump, Level, NodeId, Quad, Question};
+use crate::reuse::Recorder;
 use std::ops::Range;
 
 pub(super) type Batch = Range<usize>;
@@ -50,6 +51,8 @@ pub(crate) struct Unknown {
 /// One thread's hand in the store, and its stacks.
 pub(crate) struct Bench<'a> {
     pub hand: Hand<'a>,
+    /// It is dropped after the hand, and so sees what that has added to the store.
+    pub recorder: Option<Recorder<'a>>,
     pub stacks: &'a mut Stacks,
     pub kernel: &'a Kernel,
     pub base: &'a dyn BaseCase,
@@ -63,13 +66,14 @@ pub(crate) struct Bench<'a> {
 impl<'a> Bench<'a> {
     pub fn new(
         hand: Hand<'a>,
+        recorder: Option<Recorder<'a>>,
         stacks: &'a mut Stacks,
         Tools { kernel, base, has_wire, .. }: Tools<'a>,
         width: usize,
     ) -> Self {
         stacks.ids.clear();
         stacks.waiting.clear();
-        Self { hand, stacks, kernel, base, has_wire, width, current: None }
+        Self { hand, recorder, stacks, kernel, base, has_wire, width, current: None }
     }
 
     pub fn ids(&self, batch: Batch) -> &[NodeId] {
@@ -91,6 +95,7 @@ impl<'a> Bench<'a> {
         let Stacks { ids, waiting, .. } = &mut *self.stacks;
         let (base, first) = (ids.len(), waiting.len());
         ids.extend_from_within(memos);
+        self.recorder.iter_mut().for_each(|recorder| recorder.ask(self.hand.reader(), &ids[base..]));
         self.hand.recall(&mut ids[base..], base, waiting);
         let sharers = self.current.map_or(1, |parent| self.hand.reader().crowd(parent));
         let share = if sharers > 1 { (waiting.len() - first).div_ceil(sharers as usize) } else { waiting.len() };
@@ -108,6 +113,7 @@ impl<'a> Bench<'a> {
                 waiting.truncate(*first + left);
                 if left == 0 {
                     self.current = *parent;
+                    self.recorder.iter_mut().for_each(Recorder::answer);
                     return None;
                 }
                 // Others are at work on all these. To start from the far end is to meet them late.
@@ -117,6 +123,7 @@ impl<'a> Bench<'a> {
             *next += self.hand.take_on(ids, &waiting[*next..waiting.len().min(*next + *share)], *crowd, self.width);
         }
         self.current = ids.last().copied();
+        self.recorder.iter_mut().for_each(|recorder| recorder.take_on(self.hand.reader(), &ids[base..]));
         Some(base..ids.len())
     }
 
@@ -125,6 +132,7 @@ impl<'a> Bench<'a> {
     pub fn memoise(&mut self, memos: Batch, results: Batch) -> usize {
         let first = self.hand.memoise(self.ids(memos.clone()), self.ids(results));
         self.stacks.ids.truncate(memos.start);
+        self.recorder.iter_mut().for_each(Recorder::memoise);
         first
     }
 

@@ -10,13 +10,14 @@ use super::result::{Evolver, Kind};
 use crate::error::Error;
 use crate::kernel::Kernel;
 use crate::quadtree::{Company, Forest, Full, Hand, Jump, Kit, Level, NodeId, SAFE_LEVELS, Store, Tree, descend};
+use crate::reuse::{Record, Recorder};
 use crate::workers::Workers;
+use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Squares worked on together. More hide memory's latency better, but their blocks crowd each other out of the cache.
-const WIDEST_BATCH: u64 = 128;
 /// Memory for each square of a batch at each level, so that narrow batches leave a small limit to the memo.
 const BYTES_PER_BATCH_SLOT: u64 = if cfg!(test) { 1 << 8 } else { 2 << 10 };
 const USUAL_HEIGHT: u64 = 64;
@@ -45,12 +46,14 @@ pub(crate) struct Tools<'a> {
     pub workers: &'a Workers,
     /// Whether any leaves have a `wire` on them.
     pub has_wire: bool,
+    /// Where look-ups are noted. That is only for plain squares, and one thread.
+    pub record: Option<&'a Mutex<Record>>,
 }
 
 /// Why a jump did not land.
 #[derive(Debug)]
 pub(crate) enum Halt {
-    /// By its watcher.
+    /// By its watcher, or because its record is full.
     GivenUp,
     /// A cell would have lived in its wire's box.
     Tripped,
@@ -91,6 +94,8 @@ struct Member {
 
 #[derive(Default)]
 pub(super) struct Crew {
+    /// The most squares that a thread works on together.
+    widest_batch: usize,
     members: Vec<Member>,
     /// The threads, beside the first, that the next shift could use.
     helpers: usize,
@@ -113,6 +118,10 @@ struct Orders {
 }
 
 impl Crew {
+    pub fn new(widest_batch: NonZeroUsize) -> Self {
+        Self { widest_batch: widest_batch.get(), ..Self::default() }
+    }
+
     /// The RESULT of the tree that a forest holds.
     pub fn result<K: Kind>(
         &mut self,
@@ -139,7 +148,7 @@ impl Crew {
                 }
                 Err(error) => break Err(error.into()),
             }
-            let width = (slots / threads as u64).min(WIDEST_BATCH) as usize;
+            let width = (slots as usize / threads).min(self.widest_batch);
             let may_grow = self.helpers == 0 || threads < workers.at_once().min(most_threads);
             let most_work = if may_grow { WORK_BEFORE_HELP.max(work / threads) } else { usize::MAX };
             let orders = Orders { root: forest.held(), jump, threads, width, floor, most_work };
@@ -211,7 +220,8 @@ impl Crew {
                 let (largest_stacks, watcher) = (SMALL_STACKS.max(2 * stacks.bytes()), watcher.as_deref_mut());
                 let watcher = watcher.map(|watcher| watcher as &mut Watcher);
                 let shift = Shift { orders, is_over, watcher, work, unreported: 0, largest_stacks };
-                let bench = Bench::new(Hand::new(store, kit, company), stacks, tools, width);
+                let recorder = tools.record.map(|record| Recorder::new(record, store, root.level));
+                let bench = Bench::new(Hand::new(store, kit, company), recorder, stacks, tools, width);
                 Evolver { bench, shift }.result::<K>(root.id, root.level, jump)
             });
         });
@@ -260,7 +270,8 @@ impl Shift<'_> {
         }
         self.unreported = 0;
         bench.hand.report();
-        if self.watcher.as_mut().is_some_and(|watcher| watcher(bench.hand.store()).is_break()) {
+        let is_record_full = bench.recorder.as_ref().is_some_and(Recorder::is_full);
+        if is_record_full || self.watcher.as_mut().is_some_and(|watcher| watcher(bench.hand.store()).is_break()) {
             return Err(Pause::GivenUp);
         }
         if self.work[0] < self.orders.most_work { Ok(()) } else { Err(Pause::Break) }

@@ -13,6 +13,7 @@ mod batch;
 mod crew;
 mod pace;
 mod result;
+mod small_leaves;
 mod streams;
 mod surround;
 #[cfg(test)]
@@ -23,6 +24,7 @@ mod wire;
 pub(crate) use base::{BaseCase, Bits, Patches, Stacks};
 pub(crate) use crew::{Halt, Tools, Watcher};
 pub(crate) use pace::FIRST_JUMP;
+pub(crate) use small_leaves::SmallLeaves;
 pub(crate) use streams::{can_part_streams, shows_streams};
 pub(crate) use surround::{longest_jump, tiling};
 
@@ -32,6 +34,7 @@ use crate::model::automaton::System;
 use crate::model::schedule::next_jump;
 use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{BLOCK_LEVEL, Converter, Forest, Jump, Store, Tree};
+use crate::settings::Settings;
 use crew::Crew;
 use num_bigint::BigUint;
 use pace::Pace;
@@ -68,10 +71,9 @@ pub(crate) struct Hashlife {
 }
 
 impl Hashlife {
-    /// No jump will be longer than 2^`max_jump` generations.
-    pub fn new(system: &System, max_jump: Option<u32>) -> Self {
+    pub fn new(system: &System, settings: &Settings) -> Self {
         let (topology, range, longest_jump) = (system.topology, system.automaton.range(), longest_jump(system));
-        let max_jump = longest_jump.min(max_jump.unwrap_or(u32::MAX));
+        let max_jump = longest_jump.min(settings.max_jump.unwrap_or(u32::MAX));
         let spills = !topology.has_walls() || system.automaton.fills_empty_space();
         Self {
             topology,
@@ -80,7 +82,7 @@ impl Hashlife {
             longest_jump,
             max_jump,
             pace: Pace::new(),
-            crew: Crew::default(),
+            crew: Crew::new(settings.batch),
             packer: Converter::default(),
             unpacker: Converter::default(),
         }

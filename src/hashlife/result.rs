@@ -37,10 +37,12 @@ impl Evolver<'_> {
     pub fn advance<K: Kind>(&mut self, squares: Batch, level: Level, jump: Jump) -> Result<Batch, Pause> {
         let (jump, wanted) = (jump.within(level), squares.len());
         let question = (!jump.fills(level)).then_some(Question::Result(jump));
-        let (results, computed) =
-            self.memoised(squares, level, question, |this, new| K::compute(this, new, level, jump))?;
-        self.bench.hand.count(level, wanted - computed, computed);
-        Ok(results)
+        let mut computed = 0;
+        let results =
+            self.memoised(squares, level, question, &mut computed, |this, new| K::compute(this, new, level, jump));
+        // After a pause, the others are asked for again.
+        self.bench.hand.count(level, if results.is_ok() { wanted - computed } else { 0 }, computed);
+        results
     }
 
     /// The same, without asking whether it is known.
@@ -59,24 +61,25 @@ impl Evolver<'_> {
         Ok(K::apply(&mut self.bench, Bench::join, quadrants, level)?)
     }
 
-    /// What each square remembers, in its own memo or in the note of a `question`, and how many had to be computed.
+    /// What each square remembers, in its own memo or in the note of a `question`. Counts those that are `computed`.
     #[inline]
     pub fn memoised(
         &mut self,
         squares: Batch,
         level: Level,
         question: Option<Question>,
+        computed: &mut usize,
         mut compute: impl FnMut(&mut Self, Batch) -> Result<Batch, Pause>,
-    ) -> Result<(Batch, usize), Pause> {
+    ) -> Result<Batch, Pause> {
         let memos = question.map_or(Ok(squares.clone()), |question| self.bench.notes(squares, level, question))?;
-        let ((answers, mut unknown), mut computed) = (self.bench.recall(memos), 0);
+        let (answers, mut unknown) = self.bench.recall(memos);
         while let Some(memos) = self.bench.take_on(&mut unknown) {
             self.shift.check(memos.len(), level, &mut self.bench)?;
             let squares = if question.is_some() { self.bench.subjects(memos.clone()) } else { memos.clone() };
             let found = compute(self, squares)?;
-            computed += self.shift.note(memos.len(), self.bench.memoise(memos, found));
+            *computed += self.shift.note(memos.len(), self.bench.memoise(memos, found));
         }
-        Ok((answers, computed))
+        Ok(answers)
     }
 }
 

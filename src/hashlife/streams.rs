@@ -133,7 +133,7 @@ impl Evolver<'_> {
             }
             Ok(this.bench.push_squares()?)
         };
-        Ok(self.memoised(squares, level, Some(Question::Traffic), compute)?.0)
+        self.memoised(squares, level, Some(Question::Traffic), &mut 0, compute)
     }
 }
 

@@ -37,15 +37,20 @@ impl Trial {
         let layers = builder.finish(&[-FAR; 2].map(Into::into)).unwrap();
         Self {
             forest: Forest::new(store, &layers, settings.gc).unwrap(),
-            hashlife: Hashlife::new(&System::of_rule(rule, topology), None),
+            hashlife: Hashlife::new(&System::of_rule(rule, topology), settings),
             kernel: Kernel::new(rule, settings.isa),
             workers: Workers::whatever_the_cores(threads),
         }
     }
 
     fn try_jump(&mut self, k: u16, as_streams: bool, mut gives_up: impl FnMut() -> bool + Send) -> Result<(), Halt> {
-        let tools =
-            Tools { base: &super::Bits(&self.kernel), kernel: &self.kernel, workers: &self.workers, has_wire: false };
+        let tools = Tools {
+            base: &super::Bits(&self.kernel),
+            kernel: &self.kernel,
+            workers: &self.workers,
+            has_wire: false,
+            record: None,
+        };
         let watcher = &mut |_: &Store| if gives_up() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         self.hashlife.jump(
             &mut self.forest,

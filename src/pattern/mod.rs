@@ -173,9 +173,18 @@ impl Pattern {
         Ok(Snapshot { system: self.home.system().clone(), moment: self.home.read(Simulation::centred_moment)? })
     }
 
-    /// What all runs of this pattern have done so far, and what it cost. This reads every node.
+    /// What all runs of this pattern have done so far, and what it cost. This reads every node, and with
+    /// [`Settings::record_reuse`] takes about as long as those runs did.
     pub fn stats(&self) -> Stats {
         self.home.read(Simulation::stats)
+    }
+
+    /// Writes each look-up of a RESULT so far, as CSV. `docs/experiments.md` explains the columns.
+    ///
+    /// # Errors
+    /// If [`Settings::record_reuse`] is not set, or `out` fails.
+    pub fn write_trace(&self, mut out: impl std::io::Write) -> Result<()> {
+        self.home.read(|simulation| simulation.write_trace(&mut out))
     }
 
     /// The running totals of [`Self::stats`], which cost little.

@@ -177,7 +177,7 @@ impl Pattern {
     pub(super) fn check_run(&self, generation: &BigUint) -> Result<()> {
         check_generation(generation)?;
         let automaton = self.automaton();
-        match self.settings().engine {
+        match self.settings().effective_engine() {
             Engine::Streamlife if self.rule().is_none() => Err(Error::invalid(format!(
                 "StreamLife runs only two states on 3 x 3 cells, and not {}",
                 automaton.quoted()

@@ -12,9 +12,9 @@ use crate::workers::Workers;
 use std::ops::Range;
 
 /// The most of the store that survives by choice. Keeping more means collecting again sooner.
-const MOST_KEPT: f64 = 0.6;
+pub(crate) const MOST_KEPT: f64 = 0.6;
 /// If what must survive fills more of the limit than this, collections would follow one another without end.
-const MOST_LIVE: f64 = 0.9;
+pub(crate) const MOST_LIVE: f64 = 0.9;
 /// What to keep, most generous first: the newest share of all results, and the newest share of the reused ones.
 const SHARES_KEPT: [(f64, f64); 5] = [(0.25, 1.0), (0.1, 1.0), (0.0, 1.0), (0.0, 0.5), (0.0, 0.2)];
 
@@ -35,7 +35,7 @@ impl Store {
     /// Frees what `policy` does not keep. Fails if the roots alone leave too little room to go on.
     pub(super) fn collect(&mut self, roots: Roots, policy: GcPolicy, workers: &Workers) -> Result<()> {
         let (started, nodes_before, bytes_before) = (self.counters.started.elapsed(), self.len(), self.arena_bytes());
-        self.counters.peak_bytes = self.counters.peak_bytes.max(self.held_bytes());
+        self.counters.peak_bytes = self.peak_bytes();
         self.room.brim = if roots.trails.iter().all(|trail| trail.is_empty()) { [0; 2] } else { self.lens() };
         let workers = if self.len() > 4 * SHARE as u64 { workers } else { Workers::none() };
         self.mark_and_slide(roots, policy, workers);
@@ -68,12 +68,12 @@ impl Store {
         outcome
     }
 
-    /// The nodes that some trees are made of.
-    pub(super) fn count_nodes(&self, trees: &[Tree]) -> u64 {
+    /// The nodes and leaves that some trees are made of.
+    pub(super) fn count_parts(&self, trees: &[Tree]) -> Counts {
         let marks = Marks::none(self.lens(), Workers::none());
         trees.iter().for_each(|tree| marks.mark(tree.id));
         marks.complete(self, Workers::none());
-        marks.counts()[0] as u64
+        marks.counts()
     }
 
     fn mark_and_slide(&mut self, roots: Roots, policy: GcPolicy, workers: &Workers) {

@@ -132,6 +132,10 @@ impl Store {
         self.arena_bytes() + (self.nodes.table_bytes(0) + self.leaves.table_bytes(0)) as u64
     }
 
+    pub fn peak_bytes(&self) -> u64 {
+        self.counters.peak_bytes.max(self.held_bytes())
+    }
+
     fn filled_nodes(&self) -> impl Iterator<Item = (usize, &Node)> {
         self.nodes.arena.filled().into_iter().flatten().map(|index| (index, &self.nodes.arena[index]))
     }
@@ -154,7 +158,7 @@ impl Store {
             bytes_per_node: self.held_bytes() as f64 / (nodes + leaves).max(1) as f64,
             arena_bytes,
             table_bytes: self.held_bytes() - arena_bytes,
-            peak_bytes: self.counters.peak_bytes.max(self.held_bytes()),
+            peak_bytes: self.peak_bytes(),
         }
     }
 

@@ -117,6 +117,11 @@ impl Forest {
         self.store.len() < before
     }
 
+    /// What the layers would take in a store of their own. This reads all their nodes.
+    pub fn live_bytes(&self) -> u64 {
+        self.store.packed_bytes_of(self.store.count_parts(self.layers()))
+    }
+
     /// Whether forgetting would free anything worth having.
     pub fn has_much_to_forget(&self) -> bool {
         self.store.bytes() > WORTH_FORGETTING
@@ -131,7 +136,8 @@ impl Forest {
         }
         // Counting takes a pass over the store's marks, so it waits until as much other work has been done.
         let is_fresh = |&(_, then): &(u64, u64)| lookups - then < store.len() / u64::from(u64::BITS);
-        let counted = self.live_nodes.filter(is_fresh).unwrap_or_else(|| (store.count_nodes(self.layers()), lookups));
+        let counted =
+            self.live_nodes.filter(is_fresh).unwrap_or_else(|| (store.count_parts(self.layers())[0] as u64, lookups));
         self.live_nodes = Some(counted);
         for policy in [self.policy, GcPolicy::DropAll] {
             if !has_room(&self.store, counted.0) && self.store.nodes.len() as u64 > counted.0 + counted.0 / 8 {

@@ -41,7 +41,7 @@ pub(crate) struct Hand<'a> {
 impl<'a> Hand<'a> {
     /// The store must have been readied by [`Forest::make_room`](super::Forest::make_room).
     pub fn new(store: &'a Store, kit: &'a mut Kit, company: Company) -> Self {
-        kit.recent.prepare(store.bytes(), store.counters.collections);
+        kit.recent.prepare(store.most_recent, store.bytes(), store.counters.collections);
         kit.tally.prepare(store.empties.len());
         let (new_nodes, new_leaves) = (store.nodes.arena.empty_run(), store.leaves.arena.empty_run());
         Self { store, kit, new_nodes, new_leaves, company, marks_reuse: store.is_filling_up() }
@@ -53,7 +53,8 @@ impl<'a> Hand<'a> {
 
     #[inline(always)]
     pub fn reader(&self) -> Reader<'a> {
-        Reader { nodes: self.store.nodes.arena.view(), leaves: self.store.leaves.arena.view() }
+        let Store { nodes, leaves, .. } = self.store;
+        Reader { nodes: nodes.arena.view(), leaves: leaves.arena.view(), prefetches: nodes.prefetches }
     }
 
     /// Appends the node of each quad to `ids`.
@@ -61,14 +62,15 @@ impl<'a> Hand<'a> {
     pub fn join_all(&mut self, quads: &[Quad], level: Level, ids: &mut Vec<NodeId>) -> Result<(), Full> {
         self.kit.tally.count_table_lookups(level, quads.len());
         let (store, Kit { recent, wanted, .. }) = (self.store, &mut *self.kit);
-        let (last, recent, base) = (recent.nodes.len() - 1, &mut recent.nodes[..], ids.len());
+        let (last, remembers, base) = (recent.nodes.len() - 1, recent.is_used, ids.len());
+        let recent = &mut recent.nodes[..];
         let is_recent =
             |hash: u64, quad: &Quad| (recent[hash as usize & last].0 == *quad, recent[hash as usize & last].1);
         ids.resize(base + quads.len(), NodeId::NONE);
         let (batch, filler) = ((quads, &mut ids[base..]), (&mut self.new_nodes, self.company));
         let found = store.nodes.intern_all(batch, is_recent, wanted, filler, |run| store.renew(run));
         let (found, ids) = (found.inspect_err(|Full| ids.truncate(base))?, &ids[base..][..quads.len()]);
-        for &Wanted { hash, position, .. } in found {
+        for &Wanted { hash, position, .. } in if remembers { found } else { &[] } {
             recent[hash as usize & last] = (quads[position as usize], ids[position as usize]);
         }
         Ok(())
@@ -79,7 +81,8 @@ impl<'a> Hand<'a> {
     pub fn leaf_all(&mut self, squares: &[Square], ids: &mut Vec<NodeId>) -> Result<(), Full> {
         self.kit.tally.count_table_lookups(LEAF_LEVEL, squares.len());
         let (store, reader, Kit { recent, wanted, .. }) = (self.store, self.reader(), &mut *self.kit);
-        let (last, recent, base) = (recent.leaves.len() - 1, &mut recent.leaves[..], ids.len());
+        let (last, remembers, base) = (recent.leaves.len() - 1, recent.is_used, ids.len());
+        let recent = &mut recent.leaves[..];
         let is_recent = |hash: u64, square: &Square| {
             let (known, id) = recent[hash as usize & last];
             (known == hash && reader.square(id) == square, id)
@@ -87,7 +90,8 @@ impl<'a> Hand<'a> {
         ids.resize(base + squares.len(), NodeId::NONE);
         let (batch, filler) = ((squares, &mut ids[base..]), (&mut self.new_leaves, self.company));
         let found = store.leaves.intern_all(batch, is_recent, wanted, filler, |run| store.renew(run));
-        for &Wanted { hash, position, .. } in found.inspect_err(|Full| ids.truncate(base))? {
+        let found = found.inspect_err(|Full| ids.truncate(base))?;
+        for &Wanted { hash, position, .. } in if remembers { found } else { &[] } {
             recent[hash as usize & last] = (hash, ids[base + position as usize]);
         }
         Ok(())
@@ -168,6 +172,7 @@ impl<'a> Hand<'a> {
 pub(crate) struct Reader<'a> {
     nodes: View<'a, Node>,
     leaves: View<'a, Square>,
+    prefetches: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -213,7 +218,9 @@ impl<'a> Reader<'a> {
     /// Starts to load a node into the cache.
     #[inline(always)]
     pub fn prefetch_node(self, node: NodeId) {
-        self.nodes.prefetch(node.bits() as usize);
+        if self.prefetches {
+            self.nodes.prefetch(node.bits() as usize);
+        }
     }
 
     #[inline(always)]
@@ -223,7 +230,7 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     pub fn prefetch_leaf(self, leaf: NodeId) {
-        if leaf.is_leaf() {
+        if self.prefetches && leaf.is_leaf() {
             self.leaves.prefetch(leaf.index());
         }
     }

@@ -92,13 +92,18 @@ pub(super) struct Interner<T> {
     /// Of the table.
     capacity: usize,
     kind: NodeTable,
+    /// The share of the table's slots that `capacity` fills.
+    load: f64,
     hasher: NodeHasher,
     huge_pages: bool,
+    pub prefetches: bool,
 }
 
 impl<T: Interned> Interner<T> {
-    pub fn new(kind: NodeTable, &Settings { hasher, huge_pages, .. }: &Settings) -> Self {
-        Self { arena: Arena::new(huge_pages), table: AnyTable::None, capacity: 0, kind, hasher, huge_pages }
+    pub fn new(kind: NodeTable, &Settings { hasher, huge_pages, prefetch, table_load, .. }: &Settings) -> Self {
+        let most_load = if kind == NodeTable::Hashbrown { Sharded::MOST_LOAD } else { LockFree::MOST_LOAD };
+        let (arena, load) = (Arena::new(huge_pages), table_load.min(most_load).max(*Settings::TABLE_LOADS.start()));
+        Self { arena, table: AnyTable::None, capacity: 0, kind, load, hasher, huge_pages, prefetches: prefetch }
     }
 
     pub fn len(&self) -> usize {
@@ -113,17 +118,24 @@ impl<T: Interned> Interner<T> {
         if self.capacity == 0 { 0 } else { with_table!(&self.table, table => table.slots()) }
     }
 
+    /// One is always empty, so that every search ends.
+    fn slots_for(&self, capacity: usize) -> usize {
+        (capacity as f64 / self.load) as usize + 1
+    }
+
     /// The size of the table once it has room for `len` items.
     pub fn table_bytes(&self, len: usize) -> usize {
         match len.max(self.capacity) {
             0 => 0,
-            capacity if self.kind == NodeTable::Hashbrown => Sharded::bytes_for(capacity),
-            capacity => LockFree::bytes_for(capacity),
+            capacity if self.kind == NodeTable::Hashbrown => Sharded::bytes_for(self.slots_for(capacity)),
+            capacity => LockFree::bytes_for(self.slots_for(capacity)),
         }
     }
 
+    /// Roughly, when it is full.
     pub fn table_bytes_per_item(&self) -> usize {
-        if self.kind == NodeTable::Hashbrown { Sharded::BYTES_PER_ENTRY } else { LockFree::BYTES_PER_ENTRY }
+        let slot = if self.kind == NodeTable::Hashbrown { Sharded::BYTES_PER_SLOT } else { LockFree::BYTES_PER_SLOT };
+        self.slots_for(slot)
     }
 
     pub fn drop_table(&mut self) {
@@ -134,9 +146,10 @@ impl<T: Interned> Interner<T> {
     pub fn reindex(&mut self, capacity: usize, workers: &Workers) -> bool {
         self.drop_table();
         let workers = if self.len() > 2 * REFILL_SHARE { workers } else { Workers::none() };
+        let slots = self.slots_for(capacity);
         let table = match self.kind {
-            NodeTable::Hashbrown => Sharded::new(capacity, self.huge_pages).map(AnyTable::Sharded),
-            NodeTable::LockFree => LockFree::new(capacity, self.huge_pages)
+            NodeTable::Hashbrown => Sharded::new(slots, capacity, self.huge_pages).map(AnyTable::Sharded),
+            NodeTable::LockFree => LockFree::new(slots, capacity, self.huge_pages)
                 .inspect(|table| table.fetch_pages(workers))
                 .map(AnyTable::LockFree),
         };
@@ -159,7 +172,9 @@ impl<T: Interned> Interner<T> {
             }
             if index < share.end {
                 *hash = hash_of(items.get(index).key());
-                table.prefetch(*hash);
+                if self.prefetches {
+                    table.prefetch(*hash);
+                }
             }
         }
     }
@@ -206,18 +221,22 @@ impl<T: Interned> Interner<T> {
         let (items, hash_of, ids, wanted) = (self.arena.view(), self.hasher(), &mut ids[..keys.len()], &mut wanted[..]);
         with_table!(&self.table, table => {
             // These passes have no branches, since none could be predicted. Every key is noted, and most are overwritten.
-            let (table, mut count) = (table.finder(), 0);
+            let (table, prefetches, mut count) = (table.finder(), self.prefetches, 0);
             for (position, (key, id)) in (0..).zip(keys.iter().zip(&mut *ids)) {
                 let hash = hash_of(key);
-                table.prefetch(hash);
+                if prefetches {
+                    table.prefetch(hash);
+                }
                 let (is_recent, recent_id) = recent(hash, key);
                 (*id, wanted[count].hash, wanted[count].position) = (recent_id, hash, position);
                 count += usize::from(!is_recent);
             }
             let wanted = &mut wanted[..count];
             for wanted in wanted.iter_mut() {
-                wanted.guess = table.guess(wanted.hash) as u32;
-                items.prefetch(wanted.guess as usize);
+                wanted.guess = table.guess(wanted.hash, prefetches) as u32;
+                if prefetches {
+                    items.prefetch(wanted.guess as usize);
+                }
             }
             let mut wrong = 0;
             for index in 0..wanted.len() {

@@ -6,8 +6,6 @@
 
 use super::node::{NodeId, Quad};
 
-/// More entries answer more look-ups, and push more of everything else out of the cache.
-const MOST_NODES: u64 = 1 << 13;
 const NODES_PER_LEAF: usize = 8;
 /// The bytes of the store for each entry, so that a small job has little to clear.
 const BYTES_PER_NODE: u64 = 1 << 8;
@@ -18,17 +16,21 @@ pub(super) struct Recent {
     pub nodes: Vec<(Quad, NodeId)>,
     /// By their hashes, which may mislead.
     pub leaves: Vec<(u64, NodeId)>,
+    /// If not, each table has one entry, which is never written.
+    pub is_used: bool,
     /// The collections that there had been when it was last cleared.
     collections: u64,
 }
 
 impl Recent {
-    /// Readies it for a store of so many bytes, whose ids have been changed by so many collections.
-    pub fn prepare(&mut self, bytes: u64, collections: u64) {
-        let size = 1 << (bytes / BYTES_PER_NODE).clamp(NODES_PER_LEAF as u64, MOST_NODES).ilog2();
+    /// Readies it, with at `most` so many nodes, for a store of so many bytes whose ids have been changed by so many
+    /// collections.
+    pub fn prepare(&mut self, most: usize, bytes: u64, collections: u64) {
+        let size = 1 << (bytes / BYTES_PER_NODE).max(NODES_PER_LEAF as u64).min(most as u64).max(1).ilog2();
         if size > self.nodes.len() || collections != self.collections {
             let nodes = vec![(Quad([NodeId::NONE; 4]), NodeId::NONE); size];
-            *self = Self { nodes, leaves: vec![(0, NodeId::leaf(0)); size / NODES_PER_LEAF], collections };
+            let leaves = vec![(0, NodeId::leaf(0)); size.div_ceil(NODES_PER_LEAF)];
+            *self = Self { nodes, leaves, is_used: most > 0, collections };
         }
     }
 

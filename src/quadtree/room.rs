@@ -106,6 +106,16 @@ impl Store {
         self.bytes_with(self.lens())
     }
 
+    /// The same if the tables were full, as they nearly are at the limit.
+    pub fn packed_bytes(&self) -> u64 {
+        self.packed_bytes_of(self.lens())
+    }
+
+    pub(super) fn packed_bytes_of(&self, [nodes, leaves]: Counts) -> u64 {
+        let tables = nodes * self.nodes.table_bytes_per_item() + leaves * self.leaves.table_bytes_per_item();
+        (nodes * ITEM_BYTES[0] + leaves * ITEM_BYTES[1] + tables) as u64
+    }
+
     /// What is claimed for so many: the bytes that count against the limit, the rest of each arena's last page, and
     /// what it takes to work on the highest tree.
     pub(super) fn claim_for(&self, lens: Counts) -> u64 {
@@ -183,12 +193,11 @@ impl Store {
     fn capacity_for(&self, kind: usize, lens: Counts) -> usize {
         let spare = (self.limit() - self.bytes_with(lens)).min(self.budget().room()) as f64;
         let table_bytes = [self.nodes.table_bytes_per_item(), self.leaves.table_bytes_per_item()];
-        let weight = |kind: usize| (lens[kind] * (ITEM_BYTES[kind] + table_bytes[kind])) as f64;
         let (len, brim) = (lens[kind], self.room.brim[kind]);
         let growth = GROWTH.iter().find(|&&(below, _)| len < below).map_or(0, |&(_, growth)| growth);
         let (wanted, affordable) = match brim > len {
             true => (brim + brim / 4, spare / 3.0 / table_bytes[kind] as f64),
-            false => (len + len * growth / 100, 1.25 * spare / (weight(0) + weight(1)) * len as f64),
+            false => (len + len * growth / 100, 1.25 * spare / self.packed_bytes_of(lens) as f64 * len as f64),
         };
         let bytes = |len: usize| if kind == 0 { self.nodes.table_bytes(len) } else { self.leaves.table_bytes(len) };
         let mut more = (wanted.min(self.room.most_ids) - len).min(affordable as usize);

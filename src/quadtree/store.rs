@@ -20,6 +20,8 @@ pub(crate) struct Store {
     pub(super) empties: Vec<NodeId>,
     pub(super) pins: Pins,
     pub(super) room: Room,
+    /// The most nodes in a thread's table of recent look-ups.
+    pub(super) most_recent: usize,
     pub counters: Counters,
 }
 
@@ -32,6 +34,7 @@ impl Store {
             empties: Vec::new(),
             pins: Pins::default(),
             room: Room::new(budget),
+            most_recent: settings.recent,
             counters: Counters::new(settings.record_stats),
         }
     }

@@ -8,22 +8,26 @@ use crate::engine::cells::{Cells, Form};
 use crate::error::Result;
 use crate::hash::digest;
 use crate::hashlife::{
-    BaseCase, Bits, Halt, Hashlife, Manner, Patches, Stacks, Tools, can_part_streams, shows_streams,
+    BaseCase, Bits, Halt, Hashlife, Manner, Patches, SmallLeaves, Stacks, Tools, can_part_streams, shows_streams,
 };
 use crate::model::profile::Keys;
 use crate::model::topology::Topology;
 use crate::quadtree::{Forest, Jump, Store};
-use crate::settings::Engine;
+use crate::reuse::Record;
+use crate::settings::{Engine, LeafSize};
 use crate::stats::Method;
 use num_bigint::BigUint;
 use num_traits::One;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::sync::Mutex;
 
 pub(in crate::engine) struct HashlifeRunner {
     pub forest: Forest,
     /// How many jumps of each exponent have landed.
     pub jumps: BTreeMap<u32, u64>,
+    /// Of the look-ups, if they are being recorded.
+    pub record: Option<Mutex<Record>>,
     hashlife: Hashlife,
     duel: Duel,
     /// Whether StreamLife made the last jump, or is making this one.
@@ -32,9 +36,10 @@ pub(in crate::engine) struct HashlifeRunner {
 
 impl HashlifeRunner {
     pub fn new(forest: Forest, setup: &Setup) -> Self {
-        let hashlife = Hashlife::new(&setup.system, setup.settings.max_jump);
+        let hashlife = Hashlife::new(&setup.system, &setup.settings);
         let has_streams = setup.settings.engine == Engine::Streamlife;
-        Self { forest, jumps: BTreeMap::new(), hashlife, duel: Duel::default(), has_streams }
+        let record = (setup.settings.record_reuse && !has_streams).then(|| Record::new().into());
+        Self { forest, jumps: BTreeMap::new(), record, hashlife, duel: Duel::default(), has_streams }
     }
 
     /// Goes back to short jumps, for cells that it does not know.
@@ -45,7 +50,13 @@ impl HashlifeRunner {
 
     /// The same, for a system that it may not know.
     pub fn restart(&mut self, setup: &Setup) {
-        (self.hashlife, self.duel) = (Hashlife::new(&setup.system, setup.settings.max_jump), Duel::default());
+        (self.hashlife, self.duel) = (Hashlife::new(&setup.system, &setup.settings), Duel::default());
+    }
+
+    /// Forgets every RESULT, for a new rule.
+    pub fn forget(&mut self) {
+        self.forest.forget();
+        self.record.iter().for_each(|record| Record::lock(record).note_new_rule());
     }
 
     /// What a jump cost in table look-ups, if it landed within a `budget` of them and the leg's patience.
@@ -63,19 +74,26 @@ impl HashlifeRunner {
             let may_go_on = (leg.watch)(Progress { steps, done: 0.0, store: Some(store) }) && cost(store) <= budget;
             if may_go_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        self.has_streams = has_streams && leg.wire.is_none() && can_part_streams(jump, setup.system.topology);
+        self.has_streams = has_streams && leg.wire.is_none() && allows_streams(jump, setup);
         let base: &dyn BaseCase = match setup.system.automaton.rule() {
-            Some(_) => &Bits(&setup.kernel),
+            Some(_) if setup.settings.leaf == LeafSize::Side32 => &Bits(&setup.kernel),
+            Some(_) => &SmallLeaves { kernel: &setup.kernel, side: setup.settings.leaf.side() },
             None if setup.stepper().wants_patches() => &Patches(setup.stepper()),
             None => &Stacks(setup.stepper()),
         };
-        let tools = Tools { base, kernel: &setup.kernel, workers: setup.hashlife_workers(), has_wire: false };
+        let record = self.record.as_ref();
+        let tools = Tools { base, kernel: &setup.kernel, workers: setup.hashlife_workers(), has_wire: false, record };
         let manner = match leg.wire.filter(|_| jump.k > 0) {
             Some(area) => Manner::Wired(area),
             None if self.has_streams => Manner::Streams,
             None => Manner::Plain,
         };
-        match self.hashlife.jump(&mut self.forest, jump, manner, tools, &mut watcher) {
+        let outcome = self.hashlife.jump(&mut self.forest, jump, manner, tools, &mut watcher);
+        if let Some(mut record) = record.map(Record::lock) {
+            record.note_cells(&self.forest);
+            outcome.as_ref().map_or_else(|_| record.check_room(), |()| Ok(()))?;
+        }
+        match outcome {
             Ok(()) => *self.jumps.entry(jump.k.into()).or_default() += 1,
             Err(Halt::GivenUp | Halt::Tripped) => return Ok(None),
             Err(Halt::Failed(error)) => return Err(error),
@@ -87,7 +105,7 @@ impl HashlifeRunner {
     fn jump_either_way(&mut self, jump: Jump, leg: &mut Leg, setup: &Setup) -> Result<bool> {
         let steps = f64::from(jump.k).exp2();
         // The odd jumps before a stop say little about the others.
-        let is_typical = u32::from(jump.k) >= self.usual_jump(leg.gap) && can_part_streams(jump, setup.system.topology);
+        let is_typical = u32::from(jump.k) >= self.usual_jump(leg.gap) && allows_streams(jump, setup);
         if is_typical
             && let Some(budget) = self.duel.take_try(steps, leg.ahead)
             && (self.duel.has_streams || shows_streams(&self.forest, &setup.kernel))
@@ -114,6 +132,11 @@ impl HashlifeRunner {
     }
 }
 
+/// StreamLife's base case knows only the usual leaves.
+fn allows_streams(jump: Jump, setup: &Setup) -> bool {
+    setup.settings.leaf == LeafSize::Side32 && can_part_streams(jump, setup.system.topology)
+}
+
 impl Advance for HashlifeRunner {
     fn method(&self) -> Method {
         Method::Hashlife
@@ -126,7 +149,7 @@ impl Advance for HashlifeRunner {
     fn advance(&mut self, mut leg: Leg, setup: &Setup) -> Result<BigUint> {
         loop {
             let jump = self.hashlife.next_jump(leg.most, leg.odd, &setup.kernel);
-            let has_landed = match setup.settings.engine {
+            let has_landed = match setup.settings.effective_engine() {
                 Engine::Auto if setup.system.is_plain() && leg.wire.is_none() => {
                     self.jump_either_way(jump, &mut leg, setup)?
                 }

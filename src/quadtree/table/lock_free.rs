@@ -12,9 +12,6 @@ use crate::workers::Workers;
 use std::hint::select_unpredictable;
 use std::ops::Deref;
 
-/// In a full table. With more, too many buckets overflow into the next.
-const ENTRIES_PER_BUCKET: usize = 13;
-
 pub(in crate::quadtree) type LockFree = Buckets<Zeroed>;
 
 #[derive(Clone, Copy)]
@@ -74,14 +71,15 @@ impl LockFree {
 }
 
 impl Table for LockFree {
-    const BYTES_PER_ENTRY: usize = size_of::<Bucket>().div_ceil(ENTRIES_PER_BUCKET);
+    const BYTES_PER_SLOT: usize = size_of::<Bucket>() / SLOTS;
+    const MOST_LOAD: f64 = 1.0;
 
-    fn new(capacity: usize, huge_pages: bool) -> Option<Self> {
-        Some(Self::of(Zeroed::new(capacity.div_ceil(ENTRIES_PER_BUCKET), huge_pages)?, capacity))
+    fn new(slots: usize, capacity: usize, huge_pages: bool) -> Option<Self> {
+        Some(Self::of(Zeroed::new(slots.div_ceil(SLOTS), huge_pages)?, capacity))
     }
 
-    fn bytes_for(capacity: usize) -> usize {
-        capacity.div_ceil(ENTRIES_PER_BUCKET) * size_of::<Bucket>()
+    fn bytes_for(slots: usize) -> usize {
+        slots.div_ceil(SLOTS) * size_of::<Bucket>()
     }
 
     fn slots(&self) -> usize {
@@ -101,14 +99,16 @@ impl Finder for Buckets<&[Bucket]> {
     }
 
     #[inline(always)]
-    fn guess(&self, hash: u64) -> usize {
+    fn guess(&self, hash: u64, prefetches: bool) -> usize {
         let slots = &self.buckets[self.home(hash)].0;
         let [tagged, _] = Word::scan(slots, self.tag_mask, self.tag(hash));
         // Whether there is a match cannot be predicted, so it must not be a branch.
         let word = slots[(tagged | 1 << SLOTS).trailing_zeros() as usize % SLOTS].read();
-        // If there is none and the bucket is full, the next will be wanted.
-        let overflows = (tagged == 0) & (slots[SLOTS - 1].read() != 0);
-        prefetch(std::ptr::from_ref(slots).wrapping_add(overflows.into()).cast());
+        if prefetches {
+            // If there is none and the bucket is full, the next will be wanted.
+            let overflows = (tagged == 0) & (slots[SLOTS - 1].read() != 0);
+            prefetch(std::ptr::from_ref(slots).wrapping_add(overflows.into()).cast());
+        }
         select_unpredictable(tagged == 0, 0, word & !self.tag_mask) as usize
     }
 

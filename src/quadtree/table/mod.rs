@@ -16,13 +16,14 @@ pub(super) use sharded::Sharded;
 use super::word::Company;
 
 pub(super) trait Table: Sized + Sync {
-    /// Roughly, when it is full.
-    const BYTES_PER_ENTRY: usize;
+    const BYTES_PER_SLOT: usize;
+    /// The greatest share of its slots that it may be planned to fill.
+    const MOST_LOAD: f64;
 
-    /// A table for indices below `capacity`. `None` if the system has no more memory.
-    fn new(capacity: usize, huge_pages: bool) -> Option<Self>;
+    /// A table of at least so many slots, for fewer indices below `capacity`. `None` if the system has no more memory.
+    fn new(slots: usize, capacity: usize, huge_pages: bool) -> Option<Self>;
 
-    fn bytes_for(capacity: usize) -> usize;
+    fn bytes_for(slots: usize) -> usize;
 
     fn slots(&self) -> usize;
 
@@ -35,7 +36,7 @@ pub(super) trait Finder: Copy {
     fn prefetch(&self, hash: u64);
 
     /// The index that most likely has this hash, or else 0.
-    fn guess(&self, hash: u64) -> usize;
+    fn guess(&self, hash: u64, prefetches: bool) -> usize;
 
     /// Adds an index whose key is known not to be there.
     fn insert(&self, hash: u64, index: usize, company: Company) {

@@ -18,8 +18,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// A larger table has this many shards or up to twice as many.
 const SHARDS: usize = 256;
 const FEWEST_BUCKETS: usize = 1 << 9;
-/// The buckets for every ten entries. hashbrown would allow fewer, but a shard may get more than its share.
-const BUCKETS_PER_TEN: usize = 13;
 
 pub(in crate::quadtree) struct Sharded {
     shards: Box<[Shard]>,
@@ -38,8 +36,8 @@ struct Shard {
 }
 
 /// How many shards, and the buckets of each.
-fn shape(capacity: usize) -> (usize, usize) {
-    let all = (capacity * BUCKETS_PER_TEN).div_ceil(10).max(16);
+fn shape(slots: usize) -> (usize, usize) {
+    let all = slots.max(16);
     let each = (1 << (all / SHARDS).max(FEWEST_BUCKETS).ilog2()).min(all.next_power_of_two());
     (all.div_ceil(each), each)
 }
@@ -62,10 +60,12 @@ impl Sharded {
 }
 
 impl Table for Sharded {
-    const BYTES_PER_ENTRY: usize = ((size_of::<Entry>() + 1) * BUCKETS_PER_TEN).div_ceil(10);
+    const BYTES_PER_SLOT: usize = size_of::<Entry>() + 1;
+    /// hashbrown would allow more, but a shard may get more than its share.
+    const MOST_LOAD: f64 = 0.77;
 
-    fn new(capacity: usize, huge_pages: bool) -> Option<Self> {
-        let (count, buckets) = shape(capacity);
+    fn new(slots: usize, _: usize, huge_pages: bool) -> Option<Self> {
+        let (count, buckets) = shape(slots);
         let shard = |_| {
             let mut entries = HashTable::new_in(ShardAllocator { huge_pages, address: AtomicUsize::new(0) });
             entries.try_reserve(buckets / 8 * 7, |_: &Entry| unreachable!("the table is empty")).ok()?;
@@ -75,9 +75,9 @@ impl Table for Sharded {
         Some(Self { shards: (0..count).map(shard).collect::<Option<_>>()?, buckets })
     }
 
-    fn bytes_for(capacity: usize) -> usize {
-        let (count, buckets) = shape(capacity);
-        count * (buckets * (size_of::<Entry>() + 1) + size_of::<Shard>())
+    fn bytes_for(slots: usize) -> usize {
+        let (count, buckets) = shape(slots);
+        count * (buckets * Self::BYTES_PER_SLOT + size_of::<Shard>())
     }
 
     fn slots(&self) -> usize {
@@ -98,7 +98,7 @@ impl Finder for &Sharded {
     }
 
     #[inline(always)]
-    fn guess(&self, hash: u64) -> usize {
+    fn guess(&self, hash: u64, _: bool) -> usize {
         self.lock(hash).find(spread(hash as u32), |entry| entry[1] == hash as u32).map_or(0, |entry| entry[0] as usize)
     }
 

@@ -1,0 +1,128 @@
+//! What `--stats -` prints.
+
+use super::report::{Hardware, Report};
+use bytesize::ByteSize;
+use lifeleap::stats::Stats;
+use std::fmt::{self, Formatter};
+
+/// A summary shows this many levels, switches or jumps. The JSON has them all.
+const MOST_LINES: usize = 40;
+/// A column of distances takes in so many of the histogram's bins.
+const BINS_PER_COLUMN: usize = 4;
+const DISTANCE_COLUMNS: [&str; 7] = ["under 16", "256", "4 Ki", "64 Ki", "1 Mi", "16 Mi", "more"];
+
+pub fn percent(share: Option<f64>) -> String {
+    share.map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
+}
+
+pub fn or_dash(value: Option<impl ToString>) -> String {
+    value.map_or("-".into(), |value| value.to_string())
+}
+
+fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = if items.len() > MOST_LINES { ", ..." } else { "" };
+    items.take(MOST_LINES).collect::<Vec<_>>().join(", ") + more
+}
+
+fn write_levels(out: &mut Formatter, lines: impl ExactSizeIterator<Item = String>) -> fmt::Result {
+    let left_out = lines.len().saturating_sub(MOST_LINES);
+    lines.take(MOST_LINES).try_for_each(|line| writeln!(out, "{line}"))?;
+    if left_out > 0 { writeln!(out, "  ... and {left_out} more levels") } else { Ok(()) }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        self.write_costs(out)?;
+        self.write_counts(out)?;
+        if self.stats.miss_curve.is_empty() { Ok(()) } else { self.write_reuse(out) }
+    }
+}
+
+impl Report {
+    fn write_costs(&self, out: &mut Formatter) -> fmt::Result {
+        let Stats { engines, switches, jumps, store, collections, .. } = &self.stats;
+        let cpu = self.cpu_seconds.map(|seconds| format!("; {seconds:.3} s of CPU")).unwrap_or_default();
+        writeln!(
+            out,
+            "time         {:.3} s, of which {:.3} s advancing{cpu}",
+            self.seconds,
+            self.simulation_seconds()
+        )?;
+        for engine in engines {
+            writeln!(out, "  {:<10} {:.3} s for {} steps", engine.engine, engine.seconds, engine.steps)?;
+        }
+        let switches = switches.iter().map(|switch| format!("{} from {}", switch.engine, switch.generation));
+        writeln!(out, "engines      {}", listed(switches))?;
+        let jumps = jumps.iter().map(|jumps| format!("{} x 2^{}", jumps.count, jumps.exponent));
+        writeln!(out, "jumps        {}", listed(jumps))?;
+        writeln!(out, "peak RSS     {}", or_dash(self.peak_rss_bytes.map(ByteSize)))?;
+        let [arenas, tables, peak] = [store.arena_bytes, store.table_bytes, store.peak_bytes].map(ByteSize);
+        let (nodes, leaves, short) = (store.nodes, store.leaves, store.short_results);
+        writeln!(out, "store        {nodes} nodes of 20 bytes, {leaves} leaves of 128, {short} short results")?;
+        writeln!(out, "             {arenas} of arenas and {tables} of tables; {peak} at the peak")?;
+        let (each, load) = (store.bytes_per_node, percent(Some(store.table_load)));
+        writeln!(
+            out,
+            "             {each:.1} bytes for the average node or leaf, with its share of tables {load} full"
+        )?;
+        let (seconds, freed) = (self.collection_seconds(), collections.iter().map(|one| one.bytes_freed).sum());
+        writeln!(out, "collections  {}, which took {seconds:.3} s and freed {}", self.collections(), ByteSize(freed))?;
+        let Some(Hardware { instructions, cache_misses, l1_data_misses, tlb_misses }) = self.hardware else {
+            return writeln!(out, "hardware     {}", or_dash(self.hardware_unavailable.as_ref()));
+        };
+        let [instructions, cache, l1, tlb] = [instructions, cache_misses, l1_data_misses, tlb_misses].map(or_dash);
+        writeln!(out, "hardware     {instructions} instructions; misses: {cache} cache, {l1} L1 data, {tlb} TLB")
+    }
+
+    fn write_counts(&self, out: &mut Formatter) -> fmt::Result {
+        let cost = self.nanoseconds_per_lookup().map(|each| format!(", at {each:.1} ns each")).unwrap_or_default();
+        writeln!(out, "look-ups     {}{cost}; {} missed", self.lookups(), self.misses())?;
+        writeln!(out, "hit rate     {}", percent(self.hit_rate()))?;
+        let line = |[level, nodes, table, lookups, hits, misses]: [String; 6], rate: &str| {
+            format!("{level:>5} {nodes:>12} {table:>14} {lookups:>12} {hits:>12} {misses:>12} {rate:>9}")
+        };
+        let heads = ["level", "nodes", "table look-ups", "look-ups", "hits", "misses"];
+        writeln!(out, "{}", line(heads.map(String::from), "hit rate"))?;
+        let lines = self.stats.levels.iter().map(|it| {
+            let counts = [it.level.into(), it.nodes, it.table_lookups, it.lookups, it.hits, it.misses];
+            let rate = (it.lookups > 0).then(|| it.hits as f64 / it.lookups as f64);
+            line(counts.map(|count| count.to_string()), &percent(rate))
+        });
+        write_levels(out, lines)
+    }
+
+    fn write_reuse(&self, out: &mut Formatter) -> fmt::Result {
+        let Stats { reuse, miss_curve, .. } = &self.stats;
+        writeln!(out, "\nLook-ups, by the other RESULTs that were used since the same one last was:")?;
+        writeln!(out, "level   first use{}", DISTANCE_COLUMNS.map(|head| format!("{head:>11}")).concat())?;
+        let lines = reuse.iter().map(|level| {
+            let mut columns = [0; DISTANCE_COLUMNS.len()];
+            for (bin, count) in level.distances.iter().enumerate() {
+                columns[(bin.saturating_sub(1) / BINS_PER_COLUMN).min(DISTANCE_COLUMNS.len() - 1)] += count;
+            }
+            format!(
+                "{:>5}{:>12}{}",
+                level.level,
+                level.first_uses,
+                columns.map(|count| format!("{count:>11}")).concat()
+            )
+        });
+        write_levels(out, lines)?;
+        writeln!(out, "\nForecast:\n{:>12} {:>16} {:>12}", "memory cap", "misses", "times")?;
+        let fewest = miss_curve.last().map_or(1, |peak| peak.misses) as f64;
+        for point in miss_curve.iter().rev() {
+            let (cap, times) = (ByteSize(point.bytes).to_string(), point.misses as f64 / fewest);
+            let remark = if point.extrapolated { "  extrapolated" } else { "" };
+            writeln!(out, "{cap:>12} {:>16} {times:>12.2}{remark}", point.misses)?;
+        }
+        writeln!(out, "{}", self.verdict())
+    }
+
+    /// What the forecast comes to.
+    pub fn verdict(&self) -> String {
+        match self.cliff_bytes() {
+            Some(bytes) => format!("The misses are forecast to double under a cap of {}.", ByteSize(bytes)),
+            None => "The misses are not forecast to double under any cap that holds the cells.".into(),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! How RESULTs are reused.
+//!
+//! A `record` holds every look-up of a RESULT in a run, and the RESULT that it was made for. From that come the
+//! `distance` between one use and the next, a `trace` for other programs, and by a `replay`, a `forecast` of the
+//! misses under any memory limit.
+
+mod distance;
+mod forecast;
+mod record;
+mod replay;
+mod trace;
+
+pub(crate) use record::{Record, Recorder};
+
+use crate::quadtree::Store;
+use crate::settings::Settings;
+use crate::stats::{Forecast, Reuse};
+use crate::workers::Workers;
+
+impl Record {
+    /// The distances and the forecast, which are worked out side by side.
+    pub fn profile(&self, store: &Store, settings: &Settings, workers: &Workers) -> (Vec<Reuse>, Vec<Forecast>) {
+        let (mut distances, mut curve) = Default::default();
+        let mut jobs: [&mut (dyn FnMut() + Send); 2] =
+            [&mut || curve = self.miss_curve(store, settings), &mut || distances = self.distances()];
+        workers.for_each(&mut jobs, |_, job| job());
+        (distances, curve)
+    }
+}

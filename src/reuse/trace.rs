@@ -1,0 +1,30 @@
+//! A record as CSV, for cache simulators.
+
+use super::Record;
+use std::io::{self, Write};
+
+const HEADER: &str = "lookup,result,level,hit,parent\n";
+const BUFFER: usize = 64 << 10;
+
+impl Record {
+    pub fn write_trace(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (mut text, mut digits, mut count) = (Vec::from(HEADER), itoa::Buffer::new(), 0);
+        for (parent, positions) in self.groups() {
+            for lookup in self.lookups[positions].iter().filter(|lookup| lookup.is_counted()) {
+                let result = lookup.result();
+                for field in [count, result, self.levels[result].into(), (!lookup.is_miss()).into()] {
+                    text.extend_from_slice(digits.format(field).as_bytes());
+                    text.push(b',');
+                }
+                text.extend_from_slice(parent.map_or("", |parent| digits.format(parent)).as_bytes());
+                text.push(b'\n');
+                count += 1;
+            }
+            if text.len() > BUFFER {
+                out.write_all(&text)?;
+                text.clear();
+            }
+        }
+        out.write_all(&text)
+    }
+}
