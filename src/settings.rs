@@ -61,6 +61,10 @@ impl Settings {
     pub(crate) fn effective_engine(&self) -> Engine {
         if self.record_reuse && self.engine == Engine::Auto { Engine::Hashlife } else { self.engine }
     }
+
+    pub(crate) fn records_lookups(&self) -> bool {
+        self.record_reuse && self.effective_engine() == Engine::Hashlife
+    }
 }
 
 impl Default for Settings {

@@ -1,9 +1,9 @@
 //! A simulation's record of its legs, for [`Stats`].
 
-use super::Setup;
 use super::runners::HashlifeRunner;
 use crate::quadtree::Store;
 use crate::reuse::Record;
+use crate::settings::Settings;
 use crate::stats::{EngineUse, Jumps, Method, Sample, Stats, Switch};
 use num_bigint::BigUint;
 use std::time::Instant;
@@ -82,7 +82,7 @@ impl Journal {
         }
     }
 
-    pub fn stats(&self, now: Sample, hashlife: Option<&HashlifeRunner>, setup: &Setup) -> Stats {
+    pub fn stats(&self, now: Sample, hashlife: Option<&HashlifeRunner>, settings: &Settings) -> Stats {
         let store = hashlife.map(|hashlife| &hashlife.forest.store);
         let engine_use = |(engine, seconds, steps): &(Method, f64, BigUint)| EngineUse {
             engine: *engine,
@@ -94,7 +94,7 @@ impl Journal {
         let offset = store.map_or(0.0, |store| self.seconds() - store.counters.started.elapsed().as_secs_f64());
         collections.iter_mut().for_each(|collection| collection.at_seconds += offset);
         let record = hashlife.and_then(|hashlife| hashlife.record.as_ref()).map(Record::lock);
-        let profile = record.zip(store).map(|(record, store)| record.profile(store, &setup.settings, &setup.workers));
+        let profile = record.zip(store).map(|(mut record, store)| record.profile(store, settings));
         let (reuse, miss_curve) = profile.unwrap_or_default();
         Stats {
             reuse,

@@ -194,7 +194,10 @@ impl Owner {
 
     /// Forgets every RESULT, for a new rule.
     pub fn forget(&mut self) {
-        self.hashlife.iter_mut().for_each(HashlifeRunner::forget);
+        if let Some(HashlifeRunner { forest, .. }) = &mut self.hashlife {
+            forest.forget();
+            forest.store.start_era();
+        }
     }
 
     /// Moves every cell, round the edges if they are joined. They may then be in another engine.

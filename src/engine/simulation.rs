@@ -19,7 +19,7 @@ use crate::model::rule::Rule;
 use crate::model::schedule::Schedule;
 use crate::model::topology::{Rect, Size};
 use crate::quadtree::{Store, Tree};
-use crate::reuse::Record;
+use crate::reuse::{Record, TRACE_HEADER};
 use crate::settings::{Engine, Settings};
 use crate::stats::{Method, Sample, Stats};
 use num_bigint::BigUint;
@@ -227,16 +227,18 @@ impl Simulation {
     }
 
     pub fn write_trace(&self, out: &mut dyn Write) -> Result<()> {
-        if !self.setup.settings.record_reuse {
-            return Err(Error::invalid("there is no trace unless record_reuse is set"));
+        if !self.setup.settings.records_lookups() {
+            return Err(Error::invalid("there is no trace unless record_reuse is set, and the engine is Hashlife"));
         }
-        Ok(match self.owner.hashlife().and_then(|hashlife| hashlife.record.as_ref()) {
-            Some(record) => Record::lock(record).write_trace(out),
-            None => Record::new().write_trace(out),
+        let recorded =
+            self.owner.hashlife().and_then(|hashlife| Some((hashlife.record.as_ref()?, &hashlife.forest.store)));
+        Ok(match recorded {
+            Some((record, store)) => Record::lock(record).write_trace(store, out),
+            None => out.write_all(TRACE_HEADER.as_bytes()),
         }?)
     }
 
     pub fn stats(&self) -> Stats {
-        self.journal.stats(self.sample(), self.owner.hashlife(), &self.setup)
+        self.journal.stats(self.sample(), self.owner.hashlife(), self.settings())
     }
 }

@@ -95,7 +95,7 @@ impl<'a> Bench<'a> {
         let Stacks { ids, waiting, .. } = &mut *self.stacks;
         let (base, first) = (ids.len(), waiting.len());
         ids.extend_from_within(memos);
-        self.recorder.iter_mut().for_each(|recorder| recorder.ask(self.hand.reader(), &ids[base..]));
+        self.recorder.iter_mut().for_each(|recorder| recorder.ask(&ids[base..]));
         self.hand.recall(&mut ids[base..], base, waiting);
         let sharers = self.current.map_or(1, |parent| self.hand.reader().crowd(parent));
         let share = if sharers > 1 { (waiting.len() - first).div_ceil(sharers as usize) } else { waiting.len() };
@@ -123,7 +123,7 @@ impl<'a> Bench<'a> {
             *next += self.hand.take_on(ids, &waiting[*next..waiting.len().min(*next + *share)], *crowd, self.width);
         }
         self.current = ids.last().copied();
-        self.recorder.iter_mut().for_each(|recorder| recorder.take_on(self.hand.reader(), &ids[base..]));
+        self.recorder.iter_mut().for_each(|recorder| recorder.take_on(&ids[base..]));
         Some(base..ids.len())
     }
 

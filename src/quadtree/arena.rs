@@ -300,7 +300,7 @@ impl<T: Default> Drop for Run<'_, T> {
 
 /// Hints that an address will soon be read. Any address is allowed.
 #[inline(always)]
-pub(super) fn prefetch(address: *const u8) {
+pub(crate) fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault.
     unsafe {

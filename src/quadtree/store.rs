@@ -5,6 +5,7 @@
 
 use super::counters::Counters;
 use super::interner::Interner;
+use super::lineage::Lineage;
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Node, NodeId, Quad, Tree};
 use super::pins::Pins;
 use super::room::Room;
@@ -19,6 +20,8 @@ pub(crate) struct Store {
     /// The empty square of each level from the leaves up, as far as any tree has reached.
     pub(super) empties: Vec<NodeId>,
     pub(super) pins: Pins,
+    /// It is kept only while look-ups are being recorded.
+    pub(super) lineage: Option<Lineage>,
     pub(super) room: Room,
     /// The most nodes in a thread's table of recent look-ups.
     pub(super) most_recent: usize,
@@ -33,6 +36,7 @@ impl Store {
             nodes: Interner::new(settings.table, settings),
             empties: Vec::new(),
             pins: Pins::default(),
+            lineage: settings.records_lookups().then(Lineage::default),
             room: Room::new(budget),
             most_recent: settings.recent,
             counters: Counters::new(settings.record_stats),

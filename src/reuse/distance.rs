@@ -1,97 +1,98 @@
 //! The distance between two uses of a RESULT: how many others were looked up in between, each counted once.
 //!
-//! That is the number of look-ups in between that are still the latest of their RESULT. So those are kept as bits, and
-//! above the bits is a tree of counts.
+//! That is the number of look-ups in between, less those that have since been repeated.
 
 use super::Record;
+use super::large::{filled, prefetch};
 use crate::quadtree::BLOCK_LEVEL;
 use crate::stats::Reuse;
 
+/// A level's first so many distances are all measured. After that each one that is stands for a few, whose number has no
+/// factor in common with the nine and the four blocks of a square.
+const ALL_MEASURED: u64 = 1 << 14;
+const ONE_IN: u64 = 31;
+/// Enough to cover a trip to memory.
+const LOOKUPS_AHEAD: usize = 32;
 const NEVER: u32 = u32::MAX;
 const WORD: usize = u64::BITS as usize;
-/// The counts that one count above them sums. Their own sum takes a few vector instructions.
-const FAN: usize = 16;
+/// The words, or the counts, that one count above them sums.
+const FAN: usize = 32;
 
-/// A set of positions, to which each is added in turn.
-struct Latest {
+/// A set of positions: a bit for each, and above the bits a tree of counts.
+struct Positions {
     bits: Vec<u64>,
-    /// How many there are in each full word, and above that in each full row of the counts below.
-    counts: Vec<Vec<[u32; FAN]>>,
-    len: usize,
+    counts: [Vec<u32>; 3],
 }
 
-impl Latest {
-    fn new(capacity: usize) -> Self {
-        let words = capacity / WORD + 1;
-        let rows = std::iter::successors(Some(words / FAN + 1), |&rows| (rows > 1).then_some(rows / FAN + 1));
-        Self { bits: vec![0; words], counts: rows.map(|rows| vec![[0; FAN]; rows]).collect(), len: 0 }
+impl Positions {
+    fn new(end: usize) -> Self {
+        Self {
+            bits: vec![0; end / WORD + 1],
+            counts: [1, 2, 3].map(|height| vec![0; end / WORD / FAN.pow(height) + 1]),
+        }
     }
 
-    /// Adds the next position, and returns it.
     #[inline]
-    fn push(&mut self) -> usize {
-        self.bits[self.len / WORD] |= 1 << (self.len % WORD);
-        self.len += 1;
-        if self.len.is_multiple_of(WORD) {
-            let mut index = self.len / WORD - 1;
-            let mut count = self.bits[index].count_ones();
-            for rows in &mut self.counts {
-                rows[index / FAN][index % FAN] = count;
-                if index % FAN < FAN - 1 {
-                    break;
-                }
-                (count, index) = (rows[index / FAN].iter().sum(), index / FAN);
-            }
-        }
-        self.len - 1
+    fn insert(&mut self, position: usize) {
+        self.bits[position / WORD] |= 1 << (position % WORD);
+        (1..).zip(&mut self.counts).for_each(|(height, counts)| counts[position / WORD / FAN.pow(height)] += 1);
     }
 
-    /// Removes a position, and returns how many there are after it.
-    #[inline]
-    fn remove(&mut self, position: usize) -> u32 {
-        let (mut index, mut open) = (position / WORD, self.len / WORD);
-        self.bits[index] ^= 1 << (position % WORD);
-        let mut after = (self.bits[index] >> (position % WORD)).count_ones();
-        if index == open {
-            return after;
-        }
-        after += self.bits[open].count_ones();
-        for rows in &mut self.counts {
-            let row = &mut rows[index / FAN];
-            after +=
-                (0..).zip(&*row).map(|(at, &count)| if at > (index % FAN) as u32 { count } else { 0 }).sum::<u32>();
-            row[index % FAN] -= 1;
-            (index, open) = (index / FAN, open / FAN);
-            if index == open {
-                break;
-            }
-            after += rows[open].iter().sum::<u32>();
-        }
-        after
+    /// How many there are from one position on. None is beyond the `last`.
+    fn count_from(&self, position: usize, last: usize) -> usize {
+        let after = |height: u32| {
+            let [own, last] = [position, last].map(|position| position / WORD / FAN.pow(height));
+            let last = if height < 3 { last.min(own | (FAN - 1)) } else { last };
+            own + 1..last + 1
+        };
+        let in_word = (self.bits[position / WORD] >> (position % WORD)).count_ones();
+        let in_words: u32 = self.bits[after(0)].iter().map(|word| word.count_ones()).sum();
+        let above: u32 = (1..).zip(&self.counts).flat_map(|(height, counts)| &counts[after(height)]).sum();
+        (in_word + in_words + above) as usize
     }
+}
+
+#[derive(Clone)]
+struct Histogram {
+    first_uses: u64,
+    bins: [u64; u32::BITS as usize + 1],
+    /// The bin of the last distance that was measured, and the later uses so far.
+    bin: usize,
+    reuses: u64,
 }
 
 impl Record {
     /// A histogram for each level, from the blocks up.
     pub(super) fn distances(&self) -> Vec<Reuse> {
         let top = self.levels.iter().copied().max().map_or(0, usize::from);
-        let (mut firsts, mut histograms) = (vec![0; top + 1], vec![[0; u32::BITS as usize + 1]; top + 1]);
-        let mut results = Vec::from_iter(self.levels.iter().map(|&level| (NEVER, level)));
-        let mut latest = Latest::new(self.lookups.len());
-        for lookup in self.lookups.iter().filter(|lookup| lookup.is_counted()) {
-            let (last_use, level) = &mut results[lookup.result()];
-            if *last_use == NEVER {
-                firsts[usize::from(*level)] += 1;
-            } else {
-                let distance = latest.remove(*last_use as usize);
-                histograms[usize::from(*level)][(u32::BITS - distance.leading_zeros()) as usize] += 1;
+        let mut histograms = vec![Histogram { first_uses: 0, bins: [0; 33], bin: 0, reuses: 0 }; top + 1];
+        let (mut results, mut repeated) = (filled(self.levels.len(), (NEVER, 0)), Positions::new(self.lookups.len()));
+        results.iter_mut().zip(&self.levels).for_each(|(result, &level)| result.1 = level);
+        for (now, lookup) in self.lookups.iter().enumerate() {
+            self.lookups.get(now + LOOKUPS_AHEAD).inspect(|later| prefetch(&results[later.result()]));
+            if !lookup.is_counted() {
+                repeated.insert(now);
+                continue;
             }
-            *last_use = latest.push() as u32;
+            let (last_use, level) = &mut results[lookup.result()];
+            let (then, histogram) = (std::mem::replace(last_use, now as u32), &mut histograms[usize::from(*level)]);
+            if then == NEVER {
+                histogram.first_uses += 1;
+                continue;
+            }
+            let then = then as usize;
+            repeated.insert(then);
+            if histogram.reuses < ALL_MEASURED || histogram.reuses.is_multiple_of(ONE_IN) {
+                let distance = now - then - repeated.count_from(then, now);
+                histogram.bin = (usize::BITS - distance.leading_zeros()) as usize;
+            }
+            histogram.bins[histogram.bin] += 1;
+            histogram.reuses += 1;
         }
-        let of_level = |(level, (first_uses, histogram)): (u32, (u64, [u64; 33]))| {
-            let end = histogram.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1);
-            Reuse { level, first_uses, distances: histogram[..end].into() }
+        let of_level = |(level, Histogram { first_uses, bins, .. })| {
+            let end = bins.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1);
+            Reuse { level, first_uses, distances: bins[..end].into() }
         };
-        (0..).zip(firsts.into_iter().zip(histograms)).skip(BLOCK_LEVEL as usize).map(of_level).collect()
+        (0..).zip(histograms).skip(BLOCK_LEVEL as usize).map(of_level).collect()
     }
 }

@@ -6,11 +6,14 @@
 
 mod distance;
 mod forecast;
+mod lanes;
+mod large;
 mod record;
 mod replay;
 mod trace;
 
 pub(crate) use record::{Record, Recorder};
+pub(crate) use trace::TRACE_HEADER;
 
 use crate::quadtree::Store;
 use crate::settings::Settings;
@@ -19,11 +22,12 @@ use crate::workers::Workers;
 
 impl Record {
     /// The distances and the forecast, which are worked out side by side.
-    pub fn profile(&self, store: &Store, settings: &Settings, workers: &Workers) -> (Vec<Reuse>, Vec<Forecast>) {
+    pub fn profile(&mut self, store: &Store, settings: &Settings) -> (Vec<Reuse>, Vec<Forecast>) {
+        self.unify(store);
         let (mut distances, mut curve) = Default::default();
         let mut jobs: [&mut (dyn FnMut() + Send); 2] =
             [&mut || curve = self.miss_curve(store, settings), &mut || distances = self.distances()];
-        workers.for_each(&mut jobs, |_, job| job());
+        Workers::new(settings.threads).for_each(&mut jobs, |_, job| job());
         (distances, curve)
     }
 }

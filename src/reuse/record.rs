@@ -1,18 +1,21 @@
 //! Every look-up of a RESULT, in the order in which one thread made them.
 
+use super::large::reserve;
 use crate::error::{Error, Result};
 use crate::memory::Budget;
-use crate::quadtree::{Forest, Level, Names, NodeId, Reader, Store};
+use crate::quadtree::{Forest, Level, NodeId, Store};
 use bytesize::ByteSize;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// The record may take this share of the usual memory limit. The store and the forecast need nearly as much again.
-const SHARE_OF_MEMORY: f64 = 0.4;
-/// Well before a look-up's position would outgrow 32 bits, or a RESULT's number 30.
+/// The record may take this share of the usual memory limit. A growing vector and the store need the rest.
+const SHARE_OF_MEMORY: f64 = 0.5;
+/// With less, a look-up's position has at most 32 bits, and a serial 30.
 const MOST_BYTES: u64 = 15 << 30;
+/// Its level and its hash, and what it takes to unify or replay it.
+const BYTES_PER_SERIAL: usize = 100;
 
-/// The number of a RESULT, and what came of asking for it.
+/// A RESULT, by the serial of the node that has its memo, and what came of asking for it.
 #[derive(Clone, Copy)]
 pub(super) struct Lookup(u32);
 
@@ -20,10 +23,11 @@ impl Lookup {
     const MISS: u32 = 1 << 31;
     /// Its shift ended before its batch was done, and the statistics do not count it.
     const DROPPED: u32 = 1 << 30;
+    const FLAGS: u32 = Self::MISS | Self::DROPPED;
 
     #[inline]
     pub fn result(self) -> usize {
-        (self.0 & !(Self::MISS | Self::DROPPED)) as usize
+        (self.0 & !Self::FLAGS) as usize
     }
 
     pub fn is_miss(self) -> bool {
@@ -53,10 +57,9 @@ impl Group {
 }
 
 pub(crate) struct Record {
-    names: Names,
     pub(super) lookups: Vec<Lookup>,
     groups: Vec<Group>,
-    /// Of each RESULT's square.
+    /// By serial: the level of a RESULT's square, or 0 if none has been computed.
     pub(super) levels: Vec<u16>,
     /// The RESULTs that were computed, and the bytes by which that made the store grow.
     pub(super) misses: u64,
@@ -71,7 +74,6 @@ impl Record {
     pub fn new() -> Self {
         let (lookups, groups, levels) = Default::default();
         Self {
-            names: Names::new(),
             lookups,
             groups,
             levels,
@@ -87,9 +89,20 @@ impl Record {
         record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Under another rule, the same squares have other RESULTs.
-    pub fn note_new_rule(&mut self) {
-        self.names.retire();
+    /// Gives each RESULT the first serial of its node.
+    pub(super) fn unify(&mut self, store: &Store) {
+        self.levels.resize(store.serial_count(), 0);
+        let Some(firsts) = store.first_serials() else { return };
+        for lookup in &mut self.lookups {
+            lookup.0 = lookup.0 & Lookup::FLAGS | firsts[lookup.result()];
+        }
+        for group in &mut self.groups {
+            group.parts().0.into_iter().for_each(|parent| group.0 = group.0 & Group::NINE | firsts[parent]);
+        }
+        for (serial, first) in firsts.into_iter().map(|first| first as usize).enumerate() {
+            let level = std::mem::take(&mut self.levels[serial]);
+            self.levels[first] = self.levels[first].max(level);
+        }
     }
 
     /// Measures the cells, if enough has happened since they last were.
@@ -100,17 +113,17 @@ impl Record {
         }
     }
 
-    fn is_full(&self) -> bool {
-        let own = size_of_val(&self.lookups[..]) + size_of_val(&self.groups[..]) + size_of_val(&self.levels[..]);
-        (own + self.names.bytes()) as u64 > self.most_bytes
+    fn is_full(&self, store: &Store) -> bool {
+        let own = size_of_val(&self.lookups[..]) + size_of_val(&self.groups[..]);
+        (own + store.serial_count() * BYTES_PER_SERIAL) as u64 > self.most_bytes
     }
 
-    pub fn check_room(&self) -> Result<()> {
+    pub fn check_room(&self, store: &Store) -> Result<()> {
         let too_long = || {
             let (count, size) = (self.lookups.len(), ByteSize(self.most_bytes));
             Error::invalid(format!("the record of {count} look-ups has filled its {size}; record a shorter run"))
         };
-        if self.is_full() { Err(too_long()) } else { Ok(()) }
+        if self.is_full(store) { Err(too_long()) } else { Ok(()) }
     }
 
     /// The positions of all the look-ups, a few at a time, with the RESULT that they were made for.
@@ -146,19 +159,18 @@ pub(crate) struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     pub fn new(record: &'a Mutex<Record>, store: &'a Store, root_level: Level) -> Self {
-        let mut record = Record::lock(record);
-        record.names.follow(store);
+        let record = Record::lock(record);
         Self { record, store, bytes_before: store.packed_bytes(), root_level, calls: Vec::new(), taken: Vec::new() }
     }
 
     pub fn is_full(&self) -> bool {
-        self.record.is_full()
+        self.record.is_full(self.store)
     }
 
     /// The memos of some nodes are wanted, for the batch that was last taken on.
     #[inline(never)]
-    pub fn ask(&mut self, reader: Reader, memos: &[NodeId]) {
-        let Record { names, lookups, groups, levels, .. } = &mut *self.record;
+    pub fn ask(&mut self, memos: &[NodeId]) {
+        let (Record { lookups, groups, .. }, serial) = (&mut *self.record, self.store.serials());
         if let Some(call) = self.calls.last() {
             let parents = &self.taken[call.first_taken..];
             let size = if memos.len() == 9 * parents.len() { Group::NINE } else { 0 };
@@ -167,18 +179,18 @@ impl<'a> Recorder<'a> {
             groups.push(Group::ROOT);
         }
         let first = lookups.len();
-        lookups.extend(memos.iter().map(|&node| Lookup(names.number(reader, node))));
-        levels.resize(names.len(), (self.root_level as usize - self.calls.len()) as u16);
+        reserve(lookups, memos.len());
+        lookups.extend(memos.iter().map(|&node| Lookup(serial(node))));
         self.calls.push(Call { lookups: first..lookups.len(), next: first, first_taken: self.taken.len() });
     }
 
     /// Some of those are to be computed, in the order in which they were asked for.
     #[inline(never)]
-    pub fn take_on(&mut self, reader: Reader, memos: &[NodeId]) {
-        let (Record { names, lookups, .. }, call) = (&mut *self.record, self.calls.last_mut().expect("it has asked"));
+    pub fn take_on(&mut self, memos: &[NodeId]) {
+        let (call, serial) = (self.calls.last_mut().expect("it has asked"), self.store.serials());
         for &node in memos {
-            let result = names.number(reader, node) as usize;
-            let rest = &lookups[call.next..call.lookups.end];
+            let result = serial(node) as usize;
+            let rest = &self.record.lookups[call.next..call.lookups.end];
             call.next += rest.iter().position(|lookup| lookup.result() == result).expect("it was asked for") + 1;
             self.taken.push(call.next - 1);
         }
@@ -187,9 +199,12 @@ impl<'a> Recorder<'a> {
     /// They have been.
     #[inline(never)]
     pub fn memoise(&mut self) {
-        for position in self.taken.drain(self.calls.last().expect("it has asked").first_taken..) {
-            self.record.lookups[position].0 |= Lookup::MISS;
-            self.record.misses += 1;
+        let (Record { lookups, levels, misses, .. }, depth) = (&mut *self.record, self.calls.len() - 1);
+        levels.resize(levels.len().max(self.store.serial_count()), 0);
+        for position in self.taken.drain(self.calls[depth].first_taken..) {
+            lookups[position].0 |= Lookup::MISS;
+            levels[lookups[position].result()] = (self.root_level - depth as Level) as u16;
+            *misses += 1;
         }
     }
 

@@ -1,183 +1,181 @@
 //! A record's jumps again, with no cells, in several models of a store at once.
 //!
-//! Each model is a *lane*, whose time goes in *epochs*. One ends when it has used as many different RESULTs as a
-//! collection keeps, and a RESULT is lost unless it was used in this epoch or the last. What is lost is made again from
-//! the look-ups that made it in the record. That is done in batches, as Hashlife does it, for the order matters: one
-//! square at a time would need up to five times the memory.
+//! What a model has lost is made again from the look-ups that made it in the record. That is done in batches, as
+//! Hashlife does it, for the order matters: one square at a time would need up to five times the memory.
 
-use super::Record;
-use std::array::from_fn;
+use super::lanes::{Epochs, Flags, LANES, Lanes};
+use super::large::{filled, prefetch};
+use super::record::{Lookup, Record};
+use crate::model::grid::set_bits;
 use std::ops::Range;
 
-/// A byte for each fills a vector register.
-pub(super) const LANES: usize = 16;
-/// Below its cliff, a lane would take as long as the run itself does there. So the lowest is dropped whenever the replay
-/// has made more than so many RESULTs for each that the record has so far, and a spare share of them all.
-const MOST_MADE: u64 = 3;
-const SPARE_SHARE: u64 = 16;
-/// So many are made in a moment.
-const LEAST_SPARE: u64 = 1 << 13;
-/// A lane is not dropped until it has had so many tenths of the record's misses so far.
-const TENTHS_OF_A_CLIFF: u64 = 22;
-/// The counts of so many groups of look-ups fit in a byte.
-const GROUPS_PER_COUNT: u32 = 28;
-const NO_LOOKUPS: u32 = u32::MAX;
+/// Below its cliff, a lane would take as long as the run itself does there. So the lowest is dropped once it has had
+/// this many times the misses of a store that loses nothing, and a share of the run has been made again.
+const CLIFF: f64 = 2.1;
+const SPARE_SHARE: u64 = 32;
+/// So many RESULTs are made in a moment.
+const FEW: u64 = 1 << 13;
+const WORD: usize = u64::BITS as usize;
 
-/// 1 for some lanes, and 0 for the others.
-type Flags = [u8; LANES];
-/// They are numbered round and round from 1. So after 255 a lost RESULT is briefly taken for a kept one, which is too
-/// rare to matter.
-type Epochs = [u8; LANES];
-
+/// The different RESULTs that one is made from: up to nine, and then up to four.
 #[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Recipe {
+    nine: Stage<9>,
+    four: Stage<4>,
+    was_made: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Stage<const SIZE: usize> {
+    results: [u32; SIZE],
+    count: u8,
+}
+
+impl<const SIZE: usize> Default for Stage<SIZE> {
+    fn default() -> Self {
+        Self { results: [0; SIZE], count: 0 }
+    }
+}
+
+impl<const SIZE: usize> Stage<SIZE> {
+    /// Nearly half of all look-ups repeat one of the same stage, and could not miss.
+    #[inline(always)]
+    fn of(lookups: &[Lookup]) -> Self {
+        let (all, mut stage): ([u32; SIZE], _) =
+            (std::array::from_fn(|at| lookups[at].result() as u32), Self::default());
+        for (at, result) in all.into_iter().enumerate() {
+            stage.results[usize::from(stage.count).min(SIZE - 1)] = result;
+            stage.count += u8::from(all[..at].iter().fold(true, |is_new, &other| is_new & (other != result)));
+        }
+        stage
+    }
+}
+
 pub(super) struct Outcome {
     pub misses: u64,
     /// If the lane was dropped, its misses then for each of the next lane's.
     pub excess: Option<f64>,
 }
 
-pub(super) struct Replay<'a> {
-    record: &'a Record,
-    /// For each RESULT: where its nine look-ups and its four start in the record, and when it was last used.
-    parts: Vec<[u32; 2]>,
+pub(super) struct Replay {
+    roots: Vec<u32>,
+    recipes: Vec<Recipe>,
     last_used: Vec<Epochs>,
     /// The RESULTs that are being made, with the lanes that have lost each.
     making: Vec<(u32, Flags)>,
+    /// Those that are wanted next, with the place in `making` of the one that each is for.
+    wanted: Vec<[u32; 2]>,
     width: usize,
     lanes: Lanes,
-    /// RESULTs made for the first time, and for any lane at any time.
+    excesses: [Option<f64>; LANES],
+    /// RESULTs made for the first time, and again.
     firsts: u64,
-    made: u64,
-    /// What has been made beyond [`MOST_MADE`], and may be.
-    allowance: u64,
+    remade: u64,
+    /// How many must have been made again before a lane is next dropped, and between one drop and another.
+    next_drop: u64,
+    spare: u64,
 }
 
-/// From the smallest store to the largest.
-struct Lanes {
-    are_going: Flags,
-    now: Epochs,
-    before: Epochs,
-    keeps_last_epoch: bool,
-    /// The RESULTs that each epoch uses, and those that the present one has.
-    epoch_sizes: [u64; LANES],
-    used: [u64; LANES],
-    outcomes: [Outcome; LANES],
-    /// What is not yet in `used` and in the outcomes, from so many groups.
-    uncounted: [[u8; LANES]; 2],
-    groups: u32,
-}
-
-impl Lanes {
-    /// Notes that some lanes use a RESULT, and returns those that had lost it.
-    #[inline(always)]
-    fn touch(&mut self, last_used: &mut Epochs, lanes: Flags) -> Flags {
-        let last = *last_used;
-        let is_new: Flags = from_fn(|lane| lanes[lane] & u8::from(last[lane] != self.now[lane]));
-        *last_used = from_fn(|lane| last[lane] ^ (last[lane] ^ self.now[lane]) & lanes[lane].wrapping_neg());
-        self.uncounted[0] = from_fn(|lane| self.uncounted[0][lane].wrapping_add(is_new[lane]));
-        from_fn(|lane| is_new[lane] & u8::from(last[lane] != self.before[lane]))
-    }
-
-    /// Brings the counts up to date, and ends the epochs that are full.
-    fn count(&mut self) {
-        let [used, missed] = std::mem::take(&mut self.uncounted);
-        for lane in 0..LANES {
-            self.outcomes[lane].misses += u64::from(missed[lane]);
-            self.used[lane] += u64::from(used[lane]);
-            if self.used[lane] > self.epoch_sizes[lane] {
-                let next = self.now[lane] % u8::MAX + 1;
-                self.before[lane] = if self.keeps_last_epoch { self.now[lane] } else { next };
-                (self.now[lane], self.used[lane]) = (next, 0);
+impl Replay {
+    /// For a record of so many different `results`.
+    pub fn new(record: &Record, results: u64, lanes: Lanes, width: usize) -> Self {
+        let (mut roots, mut recipes) = (Vec::new(), filled(record.levels.len(), Recipe::default()));
+        for (parent, positions) in record.groups() {
+            match (parent, &record.lookups[positions]) {
+                (None, root) => roots.push(root[0].result() as u32),
+                (Some(parent), four @ [_, _, _, _]) => recipes[parent].four = Stage::of(four),
+                (Some(parent), nine) => recipes[parent].nine = Stage::of(nine),
             }
         }
-        self.groups = 0;
-    }
-}
-
-impl<'a> Replay<'a> {
-    pub fn new(record: &'a Record, epoch_sizes: [u64; LANES], keeps_last_epoch: bool, width: usize) -> Self {
-        let mut parts = vec![[NO_LOOKUPS; 2]; record.levels.len()];
-        for (parent, positions) in record.groups().filter_map(|(parent, positions)| Some((parent?, positions))) {
-            parts[parent][usize::from(positions.len() == 4)] = positions.start as u32;
+        let (last_used, spare) = (filled(recipes.len(), [0; LANES]), FEW.max(results / SPARE_SHARE));
+        let (making, wanted, excesses, firsts, remade) = Default::default();
+        Self {
+            roots,
+            recipes,
+            last_used,
+            making,
+            wanted,
+            width,
+            lanes,
+            excesses,
+            firsts,
+            remade,
+            next_drop: spare,
+            spare,
         }
-        let ([are_going, now, before], (used, outcomes, uncounted)) = ([[1; LANES]; 3], Default::default());
-        let lanes =
-            Lanes { are_going, now, before, keeps_last_epoch, epoch_sizes, used, outcomes, uncounted, groups: 0 };
-        let last_used = vec![[0; LANES]; parts.len()];
-        Self { record, parts, last_used, making: Vec::new(), width, lanes, firsts: 0, made: 0, allowance: 0 }
     }
 
     pub fn run(mut self) -> [Outcome; LANES] {
-        for (_, root) in self.record.groups().filter(|(parent, _)| parent.is_none()) {
-            self.look_up(root, [1; LANES]);
-            self.make(0);
+        // The roots are wanted by all the lanes.
+        self.making.push((0, [u8::MAX; LANES]));
+        for root in std::mem::take(&mut self.roots) {
+            self.wanted = vec![[root, 0]];
+            self.look_up(1);
         }
-        self.lanes.count();
-        self.lanes.outcomes
+        std::array::from_fn(|lane| Outcome { misses: self.lanes.misses[lane], excess: self.excesses[lane] })
     }
 
-    /// Makes the RESULTs from some place in `making` on, and pops them.
-    fn make(&mut self, first: usize) {
-        let end = self.making.len();
-        for (part, count) in [(0, 9), (1, 4)] {
-            for index in first..end {
-                let (result, lanes) = self.making[index];
-                let start = self.parts[result as usize][part];
-                if start != NO_LOOKUPS {
-                    self.look_up(start as usize..start as usize + count, lanes);
-                }
-                let wanted = self.making.len() - end;
-                if wanted >= self.width || wanted > 0 && index + 1 == end {
-                    self.make(end);
-                }
+    /// Makes a batch of the RESULTs in `making`.
+    fn make(&mut self, batch: Range<usize>) {
+        for &(result, _) in &self.making[batch.clone()] {
+            let was_made = std::mem::replace(&mut self.recipes[result as usize].was_made, true);
+            (self.firsts, self.remade) = (self.firsts + u64::from(!was_made), self.remade + u64::from(was_made));
+        }
+        self.drop_a_lane_if_dear();
+        self.take_stage(batch.clone(), |recipe| &recipe.nine);
+        self.take_stage(batch.clone(), |recipe| &recipe.four);
+        // That may have taken many epochs.
+        for batch in self.making[batch].chunks(u8::MAX.into()) {
+            let mut tally = self.lanes.tally();
+            batch.iter().for_each(|&(result, lanes)| _ = tally.look_up(&mut self.last_used[result as usize], lanes));
+            self.lanes.count(tally.used, [0; LANES]);
+        }
+    }
+
+    #[inline(always)]
+    fn take_stage<const SIZE: usize>(&mut self, batch: Range<usize>, stage: impl Fn(&Recipe) -> &Stage<SIZE>) {
+        self.wanted.resize(self.wanted.len().max(SIZE * batch.len()), [0; 2]);
+        let mut count = 0;
+        for place in batch {
+            let stage = stage(&self.recipes[self.making[place].0 as usize]);
+            self.wanted[count..][..SIZE].copy_from_slice(&stage.results.map(|result| [result, place as u32]));
+            count += usize::from(stage.count);
+        }
+        self.look_up(count);
+    }
+
+    /// Looks up so many of the `wanted`, and makes those that any of their lanes has lost.
+    fn look_up(&mut self, count: usize) {
+        let Self { recipes, last_used, making, wanted, lanes, .. } = self;
+        let (first, last_used) = (making.len(), &mut last_used[..]);
+        // As in Hashlife itself, nearly all the time would go to waiting for memory.
+        wanted[..count].iter().for_each(|&[result, _]| prefetch(&last_used[result as usize]));
+        for wanted in wanted[..count].chunks(WORD) {
+            let (mut tally, mut are_lost, mut losers) = (lanes.tally(), 0, [[0; LANES]; WORD]);
+            for (at, (&[result, place], losers)) in wanted.iter().zip(&mut losers).enumerate() {
+                *losers = tally.look_up(&mut last_used[result as usize], making[place as usize].1);
+                are_lost |= u64::from(u128::from_ne_bytes(*losers) != 0) << at;
             }
+            for (result, losers) in set_bits(are_lost).map(|at| (wanted[at][0], losers[at])) {
+                prefetch(&recipes[result as usize]);
+                making.push((result, losers));
+            }
+            lanes.count(tally.used, tally.missed);
         }
-        // They may have taken many epochs.
-        for index in first..end {
-            let (result, lanes) = self.making[index];
-            self.lanes.touch(&mut self.last_used[result as usize], lanes);
-            self.end_group();
-        }
+        let end = making.len();
+        (first..end).step_by(self.width).for_each(|start| self.make(start..end.min(start.saturating_add(self.width))));
         self.making.truncate(first);
     }
 
-    /// Repeats a group of the record's look-ups in some lanes, and pushes the RESULTs that any of those has lost.
-    #[inline(always)]
-    fn look_up(&mut self, positions: Range<usize>, lanes: Flags) {
-        let (lanes, first) = (from_fn(|lane| lanes[lane] & self.lanes.are_going[lane]), self.making.len());
-        for lookup in &self.record.lookups[positions] {
-            let last_used = &mut self.last_used[lookup.result()];
-            self.firsts += u64::from(*last_used == [0; LANES]);
-            let lost = self.lanes.touch(last_used, lanes);
-            if lost != [0; LANES] {
-                self.lanes.uncounted[1] = from_fn(|lane| self.lanes.uncounted[1][lane].wrapping_add(lost[lane]));
-                self.making.push((lookup.result() as u32, lost));
-            }
-        }
-        self.made += (self.making.len() - first) as u64;
-        self.end_group();
-    }
-
-    #[inline(always)]
-    fn end_group(&mut self) {
-        self.lanes.groups += 1;
-        if self.lanes.groups == GROUPS_PER_COUNT {
-            self.lanes.count();
-            self.drop_a_lane_if_dear();
-        }
-    }
-
     fn drop_a_lane_if_dear(&mut self) {
-        let (Lanes { are_going, outcomes, .. }, firsts) = (&mut self.lanes, self.firsts);
-        let overrun = self.made.saturating_sub(MOST_MADE * firsts);
-        let spare = (self.parts.len() as u64 / SPARE_SHARE).max(LEAST_SPARE);
-        if overrun > self.allowance + spare
-            && let Some(lane) = are_going.iter().position(|&is_going| is_going == 1)
-            && 10 * outcomes[lane].misses > TENTHS_OF_A_CLIFF * firsts
+        let Lanes { are_going, misses, .. } = &mut self.lanes;
+        if self.remade >= self.next_drop
+            && let Some(lane) = are_going.iter().position(|&is_going| is_going != 0)
+            && misses[lane] as f64 > CLIFF * self.firsts as f64
         {
-            let next = outcomes.get(lane + 1).map_or(firsts, |next| next.misses);
-            outcomes[lane].excess = Some(outcomes[lane].misses as f64 / next as f64);
-            (are_going[lane], self.allowance) = (0, overrun);
+            self.excesses[lane] = Some(misses[lane] as f64 / *misses.get(lane + 1).unwrap_or(&self.firsts) as f64);
+            (are_going[lane], self.next_drop) = (0, self.remade + self.spare);
         }
     }
 }

@@ -1,14 +1,16 @@
 //! A record as CSV, for cache simulators.
 
 use super::Record;
+use crate::quadtree::Store;
 use std::io::{self, Write};
 
-const HEADER: &str = "lookup,result,level,hit,parent\n";
+pub(crate) const TRACE_HEADER: &str = "lookup,result,level,hit,parent\n";
 const BUFFER: usize = 64 << 10;
 
 impl Record {
-    pub fn write_trace(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (mut text, mut digits, mut count) = (Vec::from(HEADER), itoa::Buffer::new(), 0);
+    pub fn write_trace(&mut self, store: &Store, out: &mut dyn Write) -> io::Result<()> {
+        self.unify(store);
+        let (mut text, mut digits, mut count) = (Vec::from(TRACE_HEADER), itoa::Buffer::new(), 0);
         for (parent, positions) in self.groups() {
             for lookup in self.lookups[positions].iter().filter(|lookup| lookup.is_counted()) {
                 let result = lookup.result();

@@ -38,7 +38,7 @@ impl HashlifeRunner {
     pub fn new(forest: Forest, setup: &Setup) -> Self {
         let hashlife = Hashlife::new(&setup.system, &setup.settings);
         let has_streams = setup.settings.engine == Engine::Streamlife;
-        let record = (setup.settings.record_reuse && !has_streams).then(|| Record::new().into());
+        let record = setup.settings.records_lookups().then(|| Record::new().into());
         Self { forest, jumps: BTreeMap::new(), record, hashlife, duel: Duel::default(), has_streams }
     }
 
@@ -51,12 +51,6 @@ impl HashlifeRunner {
     /// The same, for a system that it may not know.
     pub fn restart(&mut self, setup: &Setup) {
         (self.hashlife, self.duel) = (Hashlife::new(&setup.system, &setup.settings), Duel::default());
-    }
-
-    /// Forgets every RESULT, for a new rule.
-    pub fn forget(&mut self) {
-        self.forest.forget();
-        self.record.iter().for_each(|record| Record::lock(record).note_new_rule());
     }
 
     /// What a jump cost in table look-ups, if it landed within a `budget` of them and the leg's patience.
@@ -91,7 +85,7 @@ impl HashlifeRunner {
         let outcome = self.hashlife.jump(&mut self.forest, jump, manner, tools, &mut watcher);
         if let Some(mut record) = record.map(Record::lock) {
             record.note_cells(&self.forest);
-            outcome.as_ref().map_or_else(|_| record.check_room(), |()| Ok(()))?;
+            outcome.as_ref().map_or_else(|_| record.check_room(&self.forest.store), |()| Ok(()))?;
         }
         match outcome {
             Ok(()) => *self.jumps.entry(jump.k.into()).or_default() += 1,
