@@ -3,6 +3,7 @@
 mod cli;
 mod experiment;
 mod terminal;
+mod text;
 mod viewer;
 
 fn main() -> std::process::ExitCode {

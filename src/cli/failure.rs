@@ -1,5 +1,6 @@
 //! One message and an exit code for each way of failing.
 
+use crate::text::tame;
 use lifeleap::Error;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -23,12 +24,6 @@ pub fn in_file(name: &str, error: Error) -> anyhow::Error {
         Error::Invalid(_) | Error::Io(_) => BadInput(format!("{name}: {error}")).into(),
         other => anyhow::Error::new(other).context(name.to_owned()),
     }
-}
-
-/// Text with nothing in it that a terminal would act on.
-fn tame(text: &str) -> String {
-    let tame = |letter: char| if letter.is_control() { letter.escape_debug().to_string() } else { letter.into() };
-    text.chars().map(tame).collect()
 }
 
 /// Writes a line to standard error.

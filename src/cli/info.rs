@@ -82,11 +82,7 @@ fn numbers(pattern: &Pattern, populations: &[BigUint]) -> [Option<String>; 6] {
 
 /// A species' name, changed if it would be taken for another column or, by a spreadsheet, for a formula.
 fn column_name(name: &str) -> String {
-    if COLUMNS.contains(&name) || name.trim_start().starts_with(['=', '+', '-', '@']) {
-        format!("'{name}")
-    } else {
-        name.into()
-    }
+    if COLUMNS.contains(&name) { format!("'{name}") } else { crate::text::cell(name) }
 }
 
 /// A row of the series. Numbers need no quoting, and there may be millions of rows.

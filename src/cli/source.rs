@@ -15,7 +15,7 @@ pub struct Source {
     pub overrides: Overrides,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Overrides {
     /// Use this rule, such as B36/S23, 345/2/4 or WireWorld; a suffix such as :T80,60 or :K40*,20 changes the grid too
     #[arg(long)]
@@ -62,6 +62,10 @@ pub fn read(file: &Path, settings: &Settings, options: &ReadOptions, quiet: bool
 }
 
 impl Overrides {
+    pub fn with_rule(&self, rule: &str) -> Self {
+        Self { rule: Some(rule.into()), ..self.clone() }
+    }
+
     /// For a pattern's file. One that has no directory of its own has the present one.
     pub fn options(&self, file: Option<&Path>) -> Result<ReadOptions> {
         if let Some(missing) = self.rules.iter().find(|directory| !directory.is_dir()) {

@@ -1,116 +1,105 @@
-//! A sweep's results: a row for each run, and a table with a line for each combination.
+//! What a sweep prints: a line for each combination, and what they come to.
 
-use super::report::{Report, VERSION};
+use super::report::Report;
+use super::results::{Results, Runs};
 use super::summary::{or_dash, percent};
-use super::sweep::{Sweep, Trial};
+use super::sweep::{Design, Turn, Varied};
+use super::trial::{Ending, Trial};
+use crate::text::tame;
 use bytesize::ByteSize;
-use serde_json::{Map, Value, json};
 use std::io::{self, Write};
 
-/// The timed runs of one combination that finished, fastest first.
-pub struct Finished<'a>(Vec<&'a Report>);
+/// A generation with more digits is rounded.
+const MOST_DIGITS: usize = 15;
 
-impl<'a> Finished<'a> {
-    pub fn of(trials: &'a [Trial], combination: usize) -> Self {
-        let timed = trials.iter().filter(|trial| trial.turn.combination == combination && trial.turn.round.is_some());
-        let mut reports: Vec<_> = timed.filter_map(|trial| trial.report.as_ref().ok()).collect();
-        reports.sort_by(|a, b| a.simulation_seconds().total_cmp(&b.simulation_seconds()));
-        Self(reports)
-    }
+/// Its head, and then its cells.
+type Column = Vec<String>;
 
-    /// The run whose counts stand for them all.
-    pub fn typical(&self) -> Option<&'a Report> {
-        self.0.get(self.0.len().saturating_sub(1) / 2).copied()
+pub fn write_table(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+    let columns = [knob_columns(results), figure_columns(results)].concat();
+    let widths = Vec::from_iter(columns.iter().map(|column| column.iter().map(|cell| cell.chars().count()).max()));
+    let notes = results.of_combinations.iter().map(|runs| runs.trouble.map(describe_trouble));
+    for (line, note) in [None].into_iter().chain(notes).enumerate() {
+        let cells =
+            columns.iter().zip(&widths).map(|(column, width)| format!("{:>1$}  ", column[line], width.unwrap_or(0)));
+        writeln!(out, "{}", String::from_iter(cells.chain(note)).trim_end())?;
     }
-
-    /// The least, the median and the greatest time.
-    pub fn seconds(&self) -> Option<[f64; 3]> {
-        let last = self.0.len().checked_sub(1)?;
-        let at = |index: usize| self.0[index].simulation_seconds();
-        Some([at(0), at(last / 2).midpoint(at(last.div_ceil(2))), at(last)])
+    for trial in results.of_combinations.iter().filter_map(|runs| runs.forecast) {
+        let name = Some(results.sweep.name(trial.turn, 0)).filter(|name| !name.is_empty()).map(|name| name + ": ");
+        let verdict =
+            trial.finished().map_or_else(|| format!("The forecast {}", describe_trouble(trial)), Report::verdict);
+        writeln!(out, "{}{verdict}", name.unwrap_or_default())?;
     }
-}
-
-fn row(sweep: &Sweep, trial: &Trial) -> Map<String, Value> {
-    let (report, timed) =
-        (trial.report.as_ref().ok(), trial.report.as_ref().ok().filter(|_| trial.turn.round.is_some()));
-    let (stats, hardware) = (report.map(|report| &report.stats), timed.and_then(|report| report.hardware.as_ref()));
-    let figures = [
-        ("round", trial.turn.round.map_or(json!("cachegrind"), Value::from)),
-        ("status", json!(trial.report.as_ref().err().map_or("ok", |why| why))),
-        ("seconds", json!(timed.map(Report::simulation_seconds))),
-        ("peak_rss_bytes", json!(timed.and_then(|report| report.peak_rss_bytes))),
-        ("peak_store_bytes", json!(stats.map(|stats| stats.store.peak_bytes))),
-        ("hit_rate", json!(report.and_then(Report::hit_rate))),
-        ("misses", json!(stats.map(|stats| stats.levels.iter().map(|level| level.misses).sum::<u64>()))),
-        ("collections", json!(report.map(Report::collections))),
-        (
-            "collection_seconds",
-            json!(timed.map(|report| report.stats.collections.iter().fold(0.0, |sum, one| sum + one.seconds))),
-        ),
-        ("cache_misses", json!(hardware.and_then(|hardware| hardware.cache_misses))),
-        ("tlb_misses", json!(hardware.and_then(|hardware| hardware.tlb_misses))),
-        ("simulated_l1_misses", json!(trial.simulated_misses.map(|[first, _]| first))),
-        ("simulated_ll_misses", json!(trial.simulated_misses.map(|[_, last]| last))),
-        ("fingerprint", json!(report.and_then(|report| report.fingerprint.as_ref()))),
-    ];
-    let knobs = sweep
-        .varied
-        .iter()
-        .zip(sweep.values(trial.turn.combination))
-        .map(|(varied, value)| (&*varied.knob, json!(value)));
-    knobs.chain(figures).map(|(name, value)| (name.into(), value)).collect()
-}
-
-pub fn write_rows(out: &mut dyn Write, sweep: &Sweep, trials: &[Trial], as_json: bool) -> io::Result<()> {
-    let rows: Vec<_> = trials.iter().map(|trial| row(sweep, trial)).collect();
-    if as_json {
-        return writeln!(out, "{:#}", json!({"version": VERSION, "rows": rows}));
-    }
-    let mut table = csv::Writer::from_writer(out);
-    rows.first().map_or(Ok(()), |first| table.write_record(first.keys()))?;
-    let text = |value: &Value| match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        number => number.to_string(),
-    };
-    rows.iter().try_for_each(|row| table.write_record(row.values().map(text)))?;
-    table.flush()
-}
-
-pub fn write_table(out: &mut dyn Write, sweep: &Sweep, trials: &[Trial]) -> io::Result<()> {
-    let has_simulated = trials.iter().any(|trial| trial.turn.round.is_none());
-    let mut heads: Vec<&str> = sweep.varied.iter().map(|varied| &*varied.knob).collect();
-    heads.extend(["runs", "median s", "min-max s", "peak RSS", "hit rate", "collections"]);
-    heads.extend(["simulated L1 misses", "simulated LL misses"].iter().filter(|_| has_simulated));
-    let mut lines = vec![(heads.into_iter().map(String::from).collect::<Vec<_>>(), "")];
-    for combination in 0..sweep.combinations() {
-        let own = || trials.iter().filter(|trial| trial.turn.combination == combination);
-        let finished = Finished::of(trials, combination);
-        let (typical, seconds) = (finished.typical(), finished.seconds());
-        let mut cells: Vec<String> = sweep.values(combination).into_iter().map(String::from).collect();
-        cells.extend([
-            finished.0.len().to_string(),
-            or_dash(seconds.map(|[_, median, _]| format!("{median:.3}"))),
-            or_dash(seconds.map(|[least, _, most]| format!("{least:.3}-{most:.3}"))),
-            or_dash(typical.and_then(|report| report.peak_rss_bytes).map(ByteSize)),
-            percent(typical.and_then(Report::hit_rate)),
-            or_dash(typical.map(Report::collections)),
-        ]);
-        let simulated = own().find_map(|trial| trial.simulated_misses);
-        cells.extend((0..2).filter(|_| has_simulated).map(|cache| or_dash(simulated.map(|misses| misses[cache]))));
-        lines.push((cells, own().find_map(|trial| trial.report.as_ref().err()).map_or("", |why| why)));
-    }
-    let widths: Vec<usize> = (0..lines[0].0.len())
-        .map(|column| lines.iter().map(|(cells, _)| cells[column].len()).max().unwrap_or(0))
-        .collect();
-    for (cells, note) in &lines {
-        let padded: String = cells.iter().zip(&widths).map(|(cell, width)| format!("{cell:>width$}  ")).collect();
-        writeln!(out, "{}", (padded + note).trim_end())?;
-    }
-    match trials.iter().filter(|trial| trial.report.is_ok()).count() {
+    let has_one_job = !results.sweep.varied.iter().any(Varied::changes_the_result);
+    match results.finished_count() {
         0 => writeln!(out, "No run finished."),
-        count if Trial::all_agree(trials) => writeln!(out, "All {count} finished runs gave the same final pattern."),
-        _ => writeln!(out, "THE FINAL PATTERNS DIFFER."),
+        _ if !results.all_agree() => writeln!(out, "THE FINAL PATTERNS DIFFER."),
+        count if has_one_job => writeln!(out, "All {count} finished runs gave the same final pattern."),
+        count => writeln!(out, "Of the {count} finished runs, those of each job gave the same final pattern."),
     }
+}
+
+fn describe_trouble(trial: &Trial) -> String {
+    match (&trial.ending, trial.report.as_ref().and_then(Report::generation)) {
+        (ending @ Ending::TimedOut(_), Some(digits)) if digits.len() > MOST_DIGITS => {
+            format!("{ending}, near generation {}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1)
+        }
+        (ending @ Ending::TimedOut(_), Some(digits)) => format!("{ending}, at generation {digits}"),
+        (ending, _) => tame(&ending.to_string()),
+    }
+}
+
+fn knob_columns(Results { sweep, .. }: &Results) -> Vec<Column> {
+    let column = |head: &str, cell: &dyn Fn(usize) -> String| {
+        Column::from_iter([head.into()].into_iter().chain((0..sweep.combinations.len()).map(cell)))
+    };
+    if sweep.design == Design::Ablation {
+        return vec![column("change", &|combination| sweep.name(Turn::timed(combination), 0))];
+    }
+    let of_knob = |(knob, varied): (usize, &Varied)| {
+        column(&varied.knob, &|combination| {
+            or_dash(sweep.combinations[combination][knob].map(|value| sweep.label(varied, value)))
+        })
+    };
+    sweep.varied.iter().enumerate().map(of_knob).collect()
+}
+
+/// Those that have nothing in them are left out.
+fn figure_columns(Results { sweep, of_combinations, .. }: &Results) -> Vec<Column> {
+    let mut columns = Vec::new();
+    let mut add = |head: &str, cell: &dyn Fn(&Runs) -> Option<String>| {
+        let cells = Vec::from_iter(of_combinations.iter().map(cell));
+        let is_wanted = cells.iter().any(Option::is_some);
+        columns.extend(
+            is_wanted.then(|| Column::from_iter([head.into()].into_iter().chain(cells.into_iter().map(or_dash)))),
+        );
+    };
+    let at_least = |runs: &Runs, figure: String| if runs.is_cut_off() { format!(">{figure}") } else { figure };
+    let fixed = |figure: Option<f64>, places: usize| figure.map(|figure| format!("{figure:.places$}"));
+    let median = |runs: &Runs| runs.seconds().map(|[_, median, _]| median);
+    let baseline = Some(&of_combinations[0]).filter(|runs| sweep.design == Design::Ablation && !runs.is_cut_off());
+    let baseline = baseline.and_then(median).filter(|&seconds| seconds > 0.0);
+
+    add("runs", &|runs| Some(runs.finished.len().to_string()));
+    add("median s", &|runs| Some(at_least(runs, fixed(median(runs), 3)?)));
+    add("min-max s", &|runs| {
+        runs.seconds().filter(|_| !runs.is_cut_off()).map(|[least, _, most]| format!("{least:.3}-{most:.3}"))
+    });
+    add("slowdown", &|runs| Some(at_least(runs, format!("{:.2}x", median(runs)? / baseline?))));
+    add("CPU s", &|runs| Some(at_least(runs, fixed(runs.median(Report::cpu_seconds_after_startup), 3)?)));
+    add("peak RSS", &|runs| Some(ByteSize(runs.typical()?.peak_rss_bytes?).to_string()));
+    add("store", &|runs| Some(ByteSize(runs.typical()?.stats.store.peak_bytes).to_string()));
+    add("hit rate", &|runs| Some(percent(Some(runs.typical()?.hit_rate()?))));
+    add("misses", &|runs| Some(at_least(runs, runs.typical()?.misses().to_string())));
+    add("collections", &|runs| Some(at_least(runs, runs.typical()?.collections().to_string())));
+    add("ns/look-up", &|runs| fixed(runs.median(Report::nanoseconds_per_lookup), 1));
+    add("cache misses/look-up", &|runs| fixed(runs.median(|report| report.events_per_lookup(|it| it.cache_misses)), 3));
+    for (cache, head) in ["simulated L1/look-up", "simulated LL/look-up"].into_iter().enumerate() {
+        add(head, &|runs| fixed(runs.simulated?.simulated_misses_per_lookup(cache), 3));
+    }
+    for (cache, head) in ["simulated L1 misses", "simulated LL misses"].into_iter().enumerate() {
+        let has_no_lookups = |trial: &&Trial| trial.simulated_misses_per_lookup(cache).is_none();
+        add(head, &|runs| Some(runs.simulated.filter(has_no_lookups)?.profile.as_ref()?.misses[cache].to_string()));
+    }
+    columns
 }

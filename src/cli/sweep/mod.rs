@@ -1,0 +1,116 @@
+//! `lifeleap sweep`: one run under many settings.
+
+mod plan;
+mod ranges;
+mod vary;
+
+use super::knobs::Knobs;
+use super::output::{print, writing};
+use super::process::catch_interrupts;
+use super::progress::Progress;
+use super::source::Overrides;
+use super::values::{duration, steps};
+use crate::experiment::{Geometry, Results, Sweep, Trial, draw_plots, write_rows, write_table};
+use anyhow::{Context, Result, bail};
+use clap::ArgMatches;
+use lifeleap::{BigUint, Error, write_atomically};
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+/// The rows are written again after a run only if they would take no more than one part in so many of the time.
+const WRITING_SHARE: u32 = 10;
+
+/// Time one run under every combination of some settings
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = "Examples:
+  lifeleap sweep examples/acorn.rle --steps 2^20 --engine hashlife \\
+      --vary max-memory=256KiB..4MiB --vary gc=drop-all,keep-useful --reuse -o rows.csv --plots plots
+  lifeleap sweep examples/acorn.rle --steps 2^20 --ablate")]
+pub struct Arguments {
+    /// A pattern, contest input or world, or an apgcode; unless the pattern is varied
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    overrides: Overrides,
+    /// Advance this many generations in each run, unless the steps are varied
+    #[arg(long, value_name = "N", value_parser = steps)]
+    steps: Option<BigUint>,
+    /// pattern, steps, rule or an engine option, and its values: gc=drop-all,keep-live, or a range such as
+    /// max-memory=1MiB..64MiB, steps=1e3..1e6:x10 or batch=16..64:+16. The first is the plots' x axis
+    #[arg(long, value_name = "KNOB=A,B,...")]
+    vary: Vec<String>,
+    /// Try each value by itself, beside a run with none; with no --vary, turn off each of Hashlife's tricks
+    #[arg(long)]
+    ablate: bool,
+    /// Add a run with no cap that forecasts the misses under any
+    #[arg(long)]
+    reuse: bool,
+    /// Runs of each combination
+    #[arg(long, value_name = "N", default_value = "3")]
+    repeat: NonZeroU16,
+    /// The time limit of each run
+    #[arg(long, value_name = "TIME", value_parser = duration, default_value = "60s")]
+    timeout: Duration,
+    /// Write a row for each run as it ends: JSON if the name ends in .json, else CSV
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Draw SVG plots in this directory
+    #[arg(long, value_name = "DIR")]
+    plots: Option<PathBuf>,
+    /// Add a run of each combination under valgrind, for simulated cache misses
+    #[arg(long)]
+    cachegrind: bool,
+    /// Its first-level cache of data, such as 32KiB or 48KiB,12,64 [default: like the machine's]
+    #[arg(long, value_name = "SIZE[,WAYS[,LINE]]", requires = "cachegrind")]
+    l1: Option<Geometry>,
+    /// Its last-level cache [default: like the machine's]
+    #[arg(long, value_name = "SIZE[,WAYS[,LINE]]", requires = "cachegrind")]
+    ll: Option<Geometry>,
+    /// Show no progress bar and no warnings
+    #[arg(long, short)]
+    quiet: bool,
+    #[command(flatten)]
+    knobs: Knobs,
+}
+
+pub fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
+    let sweep = arguments.plan(matches)?;
+    let (interrupts, mut trials, mut next_writing) = (Arc::default(), Vec::new(), Instant::now());
+    catch_interrupts(&interrupts)?;
+    let (order, mut progress) = (sweep.order(arguments.repeat.get(), arguments.reuse), Progress::new(arguments.quiet));
+    for &turn in &order {
+        let trial = Trial::run(&sweep, turn, &interrupts).context("cannot make a run")?;
+        if interrupts.load(Ordering::Relaxed) {
+            break;
+        }
+        trials.push(trial);
+        let now = Instant::now();
+        if now >= next_writing {
+            arguments.save(&sweep, &trials)?;
+            next_writing = now + now.elapsed() * WRITING_SHARE;
+        }
+        progress.update(|| trials.len() as f64 / order.len() as f64);
+    }
+    drop(progress);
+    arguments.save(&sweep, &trials)?;
+    let (results, is_whole) = (Results::new(&sweep, &trials), trials.len() == order.len());
+    if let Some(directory) = arguments.plots.as_ref().filter(|_| is_whole || results.finished_count() > 0) {
+        writing(&directory.to_string_lossy(), draw_plots(directory, &results))?;
+    }
+    print(|out| Ok(write_table(out, &results)?))?;
+    if !results.all_agree() {
+        bail!("the runs ended with different patterns, which is a fault in lifeleap");
+    }
+    if is_whole { Ok(()) } else { Err(Error::Interrupted.into()) }
+}
+
+impl Arguments {
+    fn save(&self, sweep: &Sweep, trials: &[Trial]) -> Result<()> {
+        let Some(path) = self.output.as_ref().filter(|_| !trials.is_empty()) else { return Ok(()) };
+        let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        writing(&path.to_string_lossy(), write_atomically(path, |out| write_rows(out, sweep, trials, is_json)))
+    }
+}

@@ -1,0 +1,148 @@
+//! From a sweep's arguments to its plan. Everything that can be checked is, before the first run.
+
+use super::Arguments;
+use super::vary::{knob_parser, varied};
+use crate::cli::failure::bad_input;
+use crate::cli::output::{check_writable, writing};
+use crate::cli::session::check_engine_has_reuse;
+use crate::cli::source::Overrides;
+use crate::experiment::{Cachegrind, Design, Input, Machine, Setting, Sweep, Varied};
+use anyhow::Result;
+use clap::parser::ValueSource::DefaultValue;
+use clap::{Arg, ArgMatches, Args};
+use lifeleap::Settings;
+use sha2::{Digest, Sha256};
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+const MOST_COMBINATIONS: usize = 10_000;
+/// What makes this Hashlife fast, each turned off.
+const WITHOUT_TRICKS: [&str; 8] = [
+    "batch=1",
+    "prefetch=off",
+    "recent=0",
+    "table=hashbrown",
+    "hasher=sip",
+    "huge-pages=off",
+    "isa=portable",
+    "leaf=8",
+];
+
+impl Arguments {
+    pub(super) fn plan(&self, matches: &ArgMatches) -> Result<Sweep> {
+        let (varied, design) = (self.varied()?, if self.ablate { Design::Ablation } else { Design::Grid });
+        let values = |knob: &str| {
+            let varied = varied.iter().find(|varied| varied.knob == knob)?;
+            Some(Vec::from_iter(varied.values.iter().map(|value| &*value.text)))
+        };
+        let files = match (values("pattern"), &self.file) {
+            (Some(files), None) => files.into_iter().map(PathBuf::from).collect(),
+            (None, Some(file)) => vec![file.clone()],
+            _ => return Err(bad_input("name a pattern's file, or else several with --vary pattern=A,B")),
+        };
+        if self.steps.is_none() && values("steps").is_none() {
+            return Err(bad_input("give --steps, or several with --vary steps=A,B"));
+        }
+        if self.reuse {
+            check_engine_has_reuse(self.knobs.settings().engine)?;
+        }
+        if self.cachegrind && !Cachegrind::is_installed() {
+            return Err(bad_input("--cachegrind needs valgrind, which was not found"));
+        }
+        let inputs = files.iter().map(|file| self.input(file, &files, values("rule"))).collect::<Result<_>>()?;
+        if let Some(path) = &self.output {
+            files.iter().try_for_each(|file| crate::cli::clash::check(path, file, None))?;
+            check_writable(path)?;
+        }
+        if let Some(directory) = &self.plots {
+            writing(&directory.to_string_lossy(), std::fs::create_dir_all(directory))?;
+        }
+        Ok(Sweep {
+            inputs,
+            settings: self.settings(matches),
+            combinations: design.combinations(&varied),
+            varied,
+            design,
+            timeout: self.timeout,
+            cachegrind: self.cachegrind.then_some(Cachegrind([self.l1, self.ll])),
+            machine: Machine::here(),
+        })
+    }
+
+    fn varied(&self) -> Result<Vec<Varied>> {
+        let (options, mut all) = (self.overrides.options(self.file.as_deref())?, Vec::<Varied>::new());
+        let tricks = WITHOUT_TRICKS.into_iter().filter(|_| self.ablates_tricks());
+        for text in self.vary.iter().map(String::as_str).chain(tricks) {
+            let one = varied(text, &options).map_err(|cause| bad_input(format!("--vary {text}: {cause}")))?;
+            if all.iter().any(|other| other.knob == one.knob) {
+                return Err(bad_input(format!("{} is varied twice; list its values once", one.knob)));
+            }
+            if self.ablate && one.changes_the_result() {
+                return Err(bad_input(format!(
+                    "--ablate compares runs of one job, so it cannot vary the {}",
+                    one.knob
+                )));
+            }
+            all.push(one);
+        }
+        let counts = all.iter().map(|varied| varied.values.len());
+        if counts.fold(1, if self.ablate { usize::saturating_add } else { usize::saturating_mul }) > MOST_COMBINATIONS {
+            return Err(bad_input(format!("a sweep has at most {MOST_COMBINATIONS} combinations")));
+        }
+        Ok(all)
+    }
+
+    fn ablates_tricks(&self) -> bool {
+        self.ablate && self.vary.is_empty()
+    }
+
+    /// One of `all` the files. It is loaded under each of the rules.
+    fn input(&self, file: &Path, all: &[PathBuf], rules: Option<Vec<&str>>) -> Result<Input> {
+        if file.as_os_str() == "-" || file.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+            return Err(bad_input("a sweep reads its pattern many times, so it needs a file"));
+        }
+        let overrides = rules.map_or(vec![self.overrides.clone()], |rules| {
+            rules.into_iter().map(|rule| self.overrides.with_rule(rule)).collect()
+        });
+        for (index, overrides) in overrides.iter().enumerate() {
+            overrides.load(file, &Settings::default(), self.quiet || index > 0)?;
+        }
+        let is_unique = all.iter().all(|other| other == file || other.file_name() != file.file_name());
+        let name = file.file_name().filter(|_| is_unique).unwrap_or(file.as_os_str()).to_string_lossy().into();
+        Ok(Input { file: file.into(), name, sha256: sha256(file)? })
+    }
+
+    /// The options that were given once, just as they were typed.
+    fn settings(&self, matches: &ArgMatches) -> Vec<Setting> {
+        let shared = Overrides::augment_args(knob_parser()).arg(Arg::new("steps").long("steps"));
+        let given = shared
+            .get_arguments()
+            .filter(|option| matches.value_source(option.get_id().as_str()) != Some(DefaultValue));
+        let mut settings = Vec::from_iter(given.flat_map(|option| {
+            let (name, values) = (option.get_long().unwrap_or_default(), matches.get_raw(option.get_id().as_str()));
+            values
+                .into_iter()
+                .flatten()
+                .map(|value| (name.into(), option.get_action().takes_values().then(|| value.into())))
+        }));
+        if (self.reuse || self.ablates_tricks()) && settings.iter().all(|(name, _)| name != "engine") {
+            settings.push(("engine".into(), Some("hashlife".into())));
+        }
+        settings
+    }
+}
+
+/// Of a file as it is stored, or else of the apgcode that is its name.
+fn sha256(file: &Path) -> io::Result<String> {
+    let mut source: Box<dyn BufRead> = match std::fs::File::open(file) {
+        Ok(file) => Box::new(BufReader::new(file)),
+        Err(_) => Box::new(file.as_os_str().as_encoded_bytes()),
+    };
+    let mut hasher = Sha256::new();
+    while let bytes @ [_, ..] = source.fill_buf()? {
+        let count = bytes.len();
+        hasher.update(bytes);
+        source.consume(count);
+    }
+    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+}

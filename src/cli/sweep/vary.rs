@@ -1,0 +1,80 @@
+//! What `--vary` takes: a knob, and a list of values and ranges.
+
+use super::ranges::Amount;
+use crate::cli::knobs::Knobs;
+use crate::cli::values::steps;
+use crate::experiment::{Value, Varied};
+use clap::{Args, Command};
+use lifeleap::{Automaton, ReadOptions, Topology};
+use std::path::Path;
+
+/// A file's name or a rule may have commas of its own, but not more than so many.
+const MOST_COMMAS: usize = 32;
+
+pub fn knob_parser() -> Command {
+    Knobs::augment_args(Command::new("knobs").no_binary_name(true).disable_help_flag(true))
+}
+
+pub fn varied(text: &str, options: &ReadOptions) -> Result<Varied, String> {
+    let (knob, list) = text.split_once('=').unwrap_or((text, ""));
+    let is_rule = |text: &str| {
+        text.starts_with(':') && text[1..].parse::<Topology>().is_ok()
+            || Automaton::parse_with_topology(text, options).is_ok()
+    };
+    let texts = match knob {
+        "pattern" => split(list, |text| Path::new(text).exists()),
+        "rule" => split(list, is_rule),
+        _ => split(list, |_| false),
+    };
+    let knobs = Vec::from_iter(knob_parser().get_arguments().filter_map(|knob| knob.get_long().map(String::from)));
+    if !["pattern", "steps", "rule"].contains(&knob) && !knobs.iter().any(|known| known == knob) {
+        return Err(format!("there is no such knob; the knobs are pattern, steps, rule, {}", knobs.join(", ")));
+    }
+    let (amount, mut values) = (Amount::of(knob), Vec::new());
+    for text in texts {
+        let texts = match amount.zip(text.split_once("..")) {
+            Some(((amount, usual_step), (start, rest))) => amount.range(start, rest, usual_step)?,
+            None => vec![text],
+        };
+        for text in texts {
+            check(knob, &text)?;
+            values
+                .push(amount.map_or(Ok(Value { text: text.clone(), log2: None }), |(amount, _)| amount.value(&text))?);
+        }
+    }
+    Ok(Varied { knob: knob.into(), values })
+}
+
+/// At commas, but for those inside the longest stretch that `is_one_value`.
+fn split(list: &str, is_one_value: impl Fn(&str) -> bool) -> Vec<String> {
+    let (pieces, mut values, mut next) = (Vec::from_iter(list.split(',')), Vec::new(), 0);
+    while next < pieces.len() {
+        let stretch = |end: usize| pieces[next..end].join(",").trim().to_owned();
+        let mut ends = next + 2..=pieces.len().min(next + 1 + MOST_COMMAS);
+        let end = ends.rfind(|&end| is_one_value(&stretch(end))).unwrap_or(next + 1);
+        values.push(stretch(end));
+        next = end;
+    }
+    values
+}
+
+/// A pattern and a rule are checked later, by loading them.
+fn check(knob: &str, value: &str) -> Result<(), String> {
+    match knob {
+        "pattern" | "rule" if value.is_empty() => Err("a value is missing".into()),
+        "pattern" | "rule" => Ok(()),
+        "steps" => steps(value).map(drop),
+        _ => knob_parser().try_get_matches_from([format!("--{knob}={value}")]).map(drop).map_err(|error| {
+            let message = error.to_string();
+            let cause = message.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+            cause.split_whitespace().collect::<Vec<_>>().join(" ")
+        }),
+    }
+}
+
+#[test]
+fn a_rule_keeps_its_own_commas() {
+    let rules = ["B3/S23:T80,60", "B36/S23", "R2,C0,M0,S2..4,B3..3,NM", ":P9,9", "R2,C2,S2-3,5,B3", "23/3"];
+    let varied = varied(&format!("rule={}", rules.join(",")), &ReadOptions::default()).unwrap();
+    assert_eq!(Vec::from_iter(varied.values.iter().map(|value| &*value.text)), rules);
+}

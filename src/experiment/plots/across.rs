@@ -1,0 +1,151 @@
+//! Plots with a point for each combination, and a series for each setting of all the knobs but the first.
+
+use super::{Plot, plot};
+use crate::experiment::axis::{Axis, Scale};
+use crate::experiment::chart::{Look, Point, Series};
+use crate::experiment::report::{Hardware, Report};
+use crate::experiment::results::{Results, Runs};
+use crate::experiment::sweep::{Design, Sweep, Turn, Varied};
+use bytesize::ByteSize;
+
+/// A knob whose values differ by 2 to this power gets a logarithmic axis.
+const WIDE_RANGE: f64 = 3.0;
+
+type Counter = fn(&Hardware) -> Option<u64>;
+/// The least, the median and the greatest.
+type Figure<'a> = &'a dyn Fn(&Runs) -> Option<[f64; 3]>;
+
+pub(super) fn plots(results: &Results) -> Vec<Plot> {
+    let (knob, places) = knob_axis(results.sweep);
+    let against_knob = |file, subject, title, scale, figure: Figure| {
+        let mut series = all_series(results, "", |place, _| Some(places[place]), figure);
+        let count = series.len();
+        if matches!(knob.scale, Scale::Categories(_)) {
+            series.iter_mut().for_each(|series| series.look = Look::Bars(count));
+        }
+        plot(results, file, subject, [knob.clone(), Axis::new(title, scale)], series)
+    };
+    let hit_rate = |runs: &Runs| runs.spread(|report| Some(100.0 * report.hit_rate()?));
+    let misses = |runs: &Runs| runs.spread(|report| Some(report.misses() as f64).filter(|&misses| misses > 0.0));
+    let mut plots = vec![
+        against_knob("time", "Time", "median time (s)", Scale::Amount, &|runs| runs.seconds()),
+        against_knob("misses", "Misses", "RESULTs computed", Scale::Amount, &misses),
+        against_knob("hit-rate", "Memo hit rate", "hit rate (%)", Scale::Linear, &hit_rate),
+    ];
+    if results.sweep.design == Design::Grid {
+        plots.extend(speed_up(results, &knob, &places));
+        plots.extend(costs(results));
+    }
+    plots
+}
+
+/// The first knob's axis, and the place of each of its values.
+fn knob_axis(sweep: &Sweep) -> (Axis, Vec<f64>) {
+    let categories = |title, names: Vec<String>| {
+        let places = (0..names.len()).map(|place| place as f64).collect();
+        (Axis::new(title, Scale::Categories(names)), places)
+    };
+    let Some(first) = sweep.varied.first().filter(|_| sweep.design == Design::Grid) else {
+        return categories("", (0..sweep.combinations.len()).map(|index| sweep.name(Turn::timed(index), 0)).collect());
+    };
+    let labels = (0..first.values.len()).map(|value| sweep.label(first, value));
+    let Some(logarithms) = first.values.iter().map(|value| value.log2).collect::<Option<Vec<_>>>() else {
+        return categories(&first.knob, labels.collect());
+    };
+    let finite = || logarithms.iter().copied().filter(|log2| log2.is_finite());
+    let [least, most] = [finite().fold(f64::MAX, f64::min), finite().fold(f64::MIN, f64::max)];
+    let is_even = |step: f64| {
+        logarithms.windows(2).all(|pair| (pair[1].exp2() - pair[0].exp2() - step).abs() < 1e-6 * step.abs())
+    };
+    let is_even = logarithms.len() > 2 && is_even(logarithms[1].exp2() - logarithms[0].exp2());
+    let is_logarithmic = !first.is_cap() && (most - least >= WIDE_RANGE && !is_even || most.exp2().is_infinite());
+    // On such an axis, 0 stands apart at the start.
+    let place = |&log2: &f64| if is_logarithmic { log2.max(least - (most - least) / 6.0) } else { log2.exp2() };
+    let places = Vec::from_iter(logarithms.iter().map(place));
+    let mut ticks = Vec::from_iter(places.iter().copied().zip(labels));
+    ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
+    (Axis::new(&first.knob, if first.is_cap() { Scale::Bytes } else { Scale::Labelled(ticks) }), places)
+}
+
+/// The combinations of each series.
+fn families<'a>(results: &'a Results) -> impl Iterator<Item = (usize, &'a [Runs<'a>])> {
+    let first = results.sweep.varied.first().filter(|_| results.sweep.design == Design::Grid);
+    let length = first.map_or(results.of_combinations.len(), |first| first.values.len());
+    (0..).step_by(length).zip(results.of_combinations.chunks(length))
+}
+
+/// `x` is given the index of the first knob's value. Each name starts with the `prefix`.
+fn all_series(results: &Results, prefix: &str, x: impl Fn(usize, &Runs) -> Option<f64>, figure: Figure) -> Vec<Series> {
+    let series = |(number, (first, family)): (usize, (usize, &[Runs]))| {
+        let points =
+            family.iter().enumerate().filter_map(|(place, runs)| Some(point(x(place, runs)?, figure(runs)?, runs)));
+        let is_named = results.sweep.design == Design::Grid;
+        let name = if is_named { results.sweep.name(Turn::timed(first), 1) } else { String::new() };
+        let mut points = Vec::from_iter(points);
+        points.sort_by(|a, b| a.at[0].total_cmp(&b.at[0]));
+        Series { name: format!("{prefix} {name}").trim().into(), look: Look::Line, number, points }
+    };
+    families(results).enumerate().map(series).collect()
+}
+
+pub(super) fn point(x: f64, [least, median, most]: [f64; 3], runs: &Runs) -> Point {
+    Point { at: [x, median], range: [least, most], is_cut_off: runs.is_cut_off() }
+}
+
+/// Against the fewest threads.
+fn speed_up(results: &Results, knob: &Axis, places: &[f64]) -> Option<Plot> {
+    let Varied { values, .. } = results.sweep.varied.first().filter(|first| first.knob == "threads")?;
+    let threads = Vec::from_iter(values.iter().filter_map(|value| Some(value.log2?.exp2())));
+    let fewest = (0..threads.len()).min_by(|&a, &b| threads[a].total_cmp(&threads[b]))?;
+    let mut series = all_series(results, "", |place, _| Some(places[place]), &|runs| {
+        runs.seconds().filter(|seconds| seconds[0] > 0.0)
+    });
+    for Series { points, .. } in &mut series {
+        let first =
+            points.first().filter(|first| first.at[0] == places[fewest] && !first.is_cut_off).map(|first| first.at[1]);
+        let faster = |point: &Point| {
+            let ([x, median], [least, most]) = (point.at, point.range);
+            Some(Point { at: [x, first? / median], range: [first? / most, first? / least], ..*point })
+        };
+        *points = points.iter().filter_map(faster).collect();
+    }
+    let cores = results.sweep.machine.cores as f64;
+    let mut ideal = Vec::from_iter(
+        places.iter().zip(&threads).map(|(&x, count)| [x, count.min(cores) / threads[fewest].min(cores)]),
+    );
+    ideal.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let points = ideal.into_iter().map(Point::from).collect();
+    series.push(Series { name: "every core in full".into(), look: Look::Dots, number: series.len(), points });
+    Some(plot(results, "speed-up", "Speed-up", [knob.clone(), Axis::new("times as fast", Scale::Linear)], series))
+}
+
+/// What a look-up costs, against the size of the store.
+fn costs(results: &Results) -> [Plot; 2] {
+    let store = |_, runs: &Runs| Some(runs.typical()?.stats.store.peak_bytes as f64);
+    let against_store = |file, subject, title, series| {
+        let axes = [Axis::new("the store at its peak", Scale::Bytes), Axis::new(title, Scale::Linear)];
+        let (file, mut chart) = plot(results, file, subject, axes, series);
+        let caches = results.sweep.machine.caches.iter().filter(|cache| cache.level > 1);
+        chart.marks.extend(caches.map(|cache| (cache.bytes as f64, format!("L{}", cache.level))));
+        (file, chart)
+    };
+    let time = all_series(results, "", store, &|runs| runs.spread(Report::nanoseconds_per_lookup));
+    let counters: [(_, Counter); 3] =
+        [("L1 data", |it| it.l1_data_misses), ("last level", |it| it.cache_misses), ("TLB", |it| it.tlb_misses)];
+    let mut misses = Vec::new();
+    for (name, counter) in counters {
+        misses
+            .extend(all_series(results, name, store, &|runs| runs.spread(|report| report.events_per_lookup(counter))));
+    }
+    let caches = results.trials.iter().find_map(|trial| trial.profile.as_ref()).map(|profile| profile.caches);
+    for (index, (name, cache)) in ["L1", "LL"].into_iter().zip(caches.into_iter().flatten()).enumerate() {
+        let figure = |runs: &Runs| runs.simulated?.simulated_misses_per_lookup(index).map(|misses| [misses; 3]);
+        misses.extend(all_series(results, &format!("simulated {name} of {}", ByteSize(cache.bytes)), store, &figure));
+    }
+    misses.retain(|series| !series.points.is_empty());
+    (0..).zip(&mut misses).for_each(|(number, series)| series.number = number);
+    [
+        against_store("cost", "Time for each look-up", "nanoseconds", time),
+        against_store("cache-misses", "Cache misses for each look-up", "misses", misses),
+    ]
+}
