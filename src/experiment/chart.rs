@@ -15,10 +15,11 @@ const BOTTOM: i32 = 56;
 const LINE_HEIGHT: i32 = 20;
 const TEXT_SIZE: i32 = 16;
 /// Of most letters at that size.
-const LETTER_WIDTH: f64 = 7.6;
+const LETTER_WIDTH: f64 = 8.4;
 const MARKER_RADIUS: i32 = 4;
-/// A longer line has a marker on only some of its points.
-const MOST_MARKERS: usize = 24;
+/// A line with more points than this has markers only so many pixels apart.
+const MOST_MARKERS: usize = 32;
+const MARKER_SPACING: i32 = 56;
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
@@ -32,6 +33,8 @@ const COLOURS: [RGBColor; 7] = [
 /// The corners of each marker, and the degrees by which it is turned. They are fewer than the colours, so that a pair of
 /// the two seldom repeats.
 const MARKERS: [(u32, f64); 5] = [(12, 0.0), (4, 45.0), (3, 0.0), (4, 0.0), (3, 180.0)];
+/// The number of a series that is black, and has round markers.
+const PLAIN: usize = 20;
 const GRID: RGBColor = RGBColor(226, 226, 226);
 const GREY: RGBColor = RGBColor(96, 96, 96);
 
@@ -117,10 +120,8 @@ impl Chart {
             // A bar's figure stands after it.
             rulers[1] = self.axes[1].fit(&Vec::from_iter(ys.iter().map(|y| y * 1.1).chain([0.0])));
             height = (rulers[0].ticks.len() as i32 * (count as i32 * LINE_HEIGHT + 12)).max(HEIGHT / 3);
-            (titles, rulers) = ([titles[1], titles[0]], {
-                let [across, up] = rulers;
-                [up, across]
-            });
+            titles.reverse();
+            rulers.reverse();
         }
         let legend = self.legend();
         let left = 44 + rulers[1].ticks.iter().map(|(_, label)| text_width(label)).max().unwrap_or(0);
@@ -150,7 +151,7 @@ impl Chart {
         if let Some(series) = self.series.iter().find(|series| series.points.iter().any(|point| point.is_cut_off)) {
             let look = if series.look == Look::Line { Look::Markers } else { series.look };
             let points = vec![Point { is_cut_off: true, ..[0.0; 2].into() }];
-            keys.push(Series { name: "cut off by the time limit".into(), look, number: COLOURS.len() - 1, points });
+            keys.push(Series { name: "cut off by the time limit".into(), look, number: PLAIN, points });
         }
         keys
     }
@@ -223,8 +224,16 @@ impl Canvas<'_> {
 
     fn draw_series(&self, series: &Series) -> Result<()> {
         let pixels = Vec::from_iter(series.points.iter().map(|point| (self.x(point.at[0]), self.y(point.at[1]))));
-        self.draw_line(series, &pixels)?;
-        let stride = if series.look == Look::Line { pixels.len().div_ceil(MOST_MARKERS) } else { 1 };
+        // No more than dots lead to a point that is cut off.
+        let is_whole = Vec::from_iter(series.points.windows(2).map(|pair| !pair[0].is_cut_off && !pair[1].is_cut_off));
+        let mut start = 0;
+        for stretch in is_whole.chunk_by(|a, b| a == b) {
+            let look = if series.look == Look::Line && !stretch[0] { Look::Dots } else { series.look };
+            self.draw_line(look, series.colour(), &pixels[start..=start + stretch.len()])?;
+            start += stretch.len();
+        }
+        let is_crowded = series.look == Look::Line && pixels.len() > MOST_MARKERS;
+        let mut next_marker = self.left + MARKER_SPACING / 4 * (1 + series.number % 4) as i32;
         for (index, (point, &(x, y))) in series.points.iter().zip(&pixels).enumerate() {
             let ([across, up], [least, most]) = (point.at, point.range);
             match series.look {
@@ -242,7 +251,8 @@ impl Canvas<'_> {
                 }
                 _ => {
                     self.draw_error_bar([(x, self.y(least)), (x, self.y(most))], series.colour())?;
-                    if index % stride == stride / 2 || point.is_cut_off {
+                    if !is_crowded || x >= next_marker || index + 1 == pixels.len() {
+                        next_marker = x + MARKER_SPACING;
                         self.draw_marker(series, (x, y), point.is_cut_off)?;
                     }
                 }
@@ -251,11 +261,10 @@ impl Canvas<'_> {
         Ok(())
     }
 
-    fn draw_line(&self, series: &Series, pixels: &[Pixel]) -> Result<()> {
-        let dashed =
-            |length, gap| DashedPathElement::new(pixels.to_vec(), length, gap, series.colour().stroke_width(2));
-        match series.look {
-            Look::Line => self.stroke(pixels, series.colour(), 2),
+    fn draw_line(&self, look: Look, colour: RGBColor, pixels: &[Pixel]) -> Result<()> {
+        let dashed = |length, gap| DashedPathElement::new(pixels.to_vec(), length, gap, colour.stroke_width(2));
+        match look {
+            Look::Line => self.stroke(pixels, colour, 2),
             Look::Dashes => Ok(self.area.draw(&dashed(9, 4))?),
             Look::Dots => Ok(self.area.draw(&dashed(2, 4))?),
             _ => Ok(()),
@@ -300,7 +309,7 @@ impl Canvas<'_> {
     /// The legend has a column of its own, where it hides nothing.
     fn draw_key(&self, series: &Series, line: i32) -> Result<()> {
         let (x, y, is_cut_off) = (self.left + WIDTH + 24, TOP + 8 + line * LINE_HEIGHT, !series.points.is_empty());
-        self.draw_line(series, &[(x, y), (x + 24, y)])?;
+        self.draw_line(series.look, series.colour(), &[(x, y), (x + 24, y)])?;
         self.draw_marker(series, (x + 12, y), is_cut_off)?;
         if matches!(series.look, Look::Bars(_) | Look::Cells(_)) {
             self.draw_box(series, [(x, y - 7), (x + 24, y + 7)], is_cut_off)?;

@@ -38,3 +38,13 @@ impl Recent {
         size_of_val(&self.nodes[..]) + size_of_val(&self.leaves[..])
     }
 }
+
+#[test]
+fn the_table_is_as_large_as_is_allowed_and_useful() {
+    let size = |most, bytes| {
+        let mut recent = Recent::default();
+        recent.prepare(most, bytes, 0);
+        recent.is_used.then_some(recent.nodes.len())
+    };
+    assert_eq!([size(0, 1 << 30), size(100, 1 << 30), size(usize::MAX, 1 << 20)], [None, Some(64), Some(1 << 12)]);
+}

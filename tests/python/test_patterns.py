@@ -125,6 +125,7 @@ def test_patterns_share_what_has_been_worked_out_and_counts_repeat() -> None:
 def test_settings_are_kept_and_patterns_of_two_workspaces_combine() -> None:
     settings: Any = {"max_memory": 1 << 20, "engine": "tiles", "threads": 1, "gc": "drop-all", "max_jump": 3}
     settings |= {"hasher": "sip", "table": "hashbrown", "huge_pages": False, "isa": "portable", "record_stats": True}
+    settings |= {"table_load": 0.5, "batch": 3, "prefetch": False, "recent": 0, "leaf": 8, "record_reuse": True}
     assert settings.keys() == lifeleap.Settings.__annotations__.keys()
     old = Pattern(BLOCK)
     try:
@@ -134,6 +135,12 @@ def test_settings_are_kept_and_patterns_of_two_workspaces_combine() -> None:
         assert (both.workspace, both.population, old.workspace.settings["max_memory"]) == (workspace, 9, 1 << 30)
     finally:
         lifeleap.configure()
+
+
+def test_recorded_reuse_gives_a_forecast_that_ends_at_the_misses() -> None:
+    pentomino = Pattern("b2o$2o$bo!", workspace=lifeleap.Workspace(record_reuse=True))
+    stats = pentomino.advance(1 << 20).stats()
+    assert stats["miss_curve"][-1]["misses"] == sum(level["misses"] for level in stats["levels"]) > 0
 
 
 def assign(pattern: Pattern, key: Any, value: Any) -> None:

@@ -3,7 +3,10 @@
 use crate::cells::*;
 use crate::naive::{self, Board};
 use fastrand::Rng;
-use lifeleap::{BigUint, Engine, Error, Format, GcPolicy, NodeHasher, Pattern, Rect, Rule, Settings, Size, Topology};
+use lifeleap::{
+    BigUint, Engine, Error, Format, GcPolicy, Isa, LeafSize, NodeHasher, NodeTable, Pattern, Rect, Rule, Settings,
+    Size, Topology,
+};
 use std::ops::ControlFlow;
 
 /// The cells that differ from the background after each of some numbers of steps. `grid` is "", "T" or "P".
@@ -61,6 +64,29 @@ fn any_rule_on_any_topology_evolves_as_its_definition_says() {
         let [width, height] = [(); 2].map(|()| random.choice([1, 2, 5, 16, 31, 32, 33, 63, 64, 65, 100, 128]).unwrap());
         let stops = [1, random.u64(1..20), if grid.is_empty() { 64 } else { random.u64(200..400) }];
         check(&Board::soup(width, height, seed), &rule, grid, &stops, every_engine_and_isa());
+    }
+}
+
+#[test]
+fn no_knob_of_hashlife_changes_the_cells() {
+    for seed in 0..90 {
+        let mut random = Rng::with_seed(seed);
+        let (rule, grid) = (AnyRule::random(&mut random), ["", "T", "P"][seed as usize % 3]);
+        let soup = Board::soup(random.usize(1..90), random.usize(1..90), seed);
+        let stops = [1, random.u64(1..20), if grid.is_empty() { 40 } else { random.u64(100..200) }];
+        let knobs = Isa::available().flat_map(|isa| LeafSize::NAMES.iter().map(move |&(_, leaf)| (isa, leaf)));
+        let knobs = knobs.map(|(isa, leaf)| {
+            settings(|all| {
+                (all.isa, all.leaf, all.prefetch) = (isa, leaf, random.bool());
+                all.engine = random.choice([Engine::Hashlife, Engine::Hashlife, Engine::Streamlife]).unwrap();
+                all.batch = random.choice([1, 2, 7, usize::MAX]).unwrap().try_into().unwrap();
+                all.recent = random.choice([0, 1, 5, 64, usize::MAX]).unwrap();
+                all.table = random.choice(NodeTable::NAMES).unwrap().1;
+                all.table_load = random.choice([0.0, 0.3, 1.0, 7.0, f64::NAN]).unwrap();
+                all.record_reuse = random.bool();
+            })
+        });
+        check(&soup, &rule, grid, &stops, knobs);
     }
 }
 

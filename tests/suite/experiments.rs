@@ -1,4 +1,4 @@
-//! `--stats`, the knobs, and `sweep`.
+//! `--stats`, and the knobs.
 
 use crate::support::{lifeleap, printed};
 use serde_json::{Value, json};
@@ -44,7 +44,7 @@ fn counts_repeat_exactly_and_each_knob_changes_them_but_not_the_result() {
     };
     let first = run("");
     assert!(!column(&first["collections"], "bytes_freed").is_empty());
-    assert_eq!(counts(&run("--hasher sip --huge-pages off --isa portable")), counts(&first));
+    assert_eq!(counts(&run("--hasher sip --huge-pages off --isa portable --prefetch off --recent 0")), counts(&first));
     for knob in
         ["--gc drop-all", "--gc keep-live", "--max-jump 3", "--max-memory 9MiB", "--engine dense --max-memory 9MiB"]
     {
@@ -90,38 +90,39 @@ fn a_cap_bounds_the_resident_memory_and_the_store_accounts_for_it() {
 }
 
 #[test]
-fn a_sweep_has_a_row_for_every_run_even_one_that_fails() {
-    let folder = tempfile::tempdir().unwrap();
-    let sweep = "sweep examples/acorn.rle --steps 500 --rule B2/S --vary max-memory=64KiB,64MiB --vary engine=hashlife,dense --repeat 2";
-    let ran = lifeleap(sweep)
-        .arg("-o")
-        .arg(folder.path().join("rows.csv"))
-        .arg("--plots")
-        .arg(folder.path())
-        .assert()
-        .success();
-    assert!(
-        String::from_utf8_lossy(&ran.get_output().stdout).contains("All 4 finished runs gave the same final pattern")
-    );
-    let file = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
-    let rows = file("rows.csv");
-    assert!(rows.starts_with("max-memory,engine,round,status,seconds,"));
-    assert_eq!([rows.matches(",ok,").count(), rows.matches("failed: out of memory").count()], [4, 4]);
-    assert!(["median time (s)", "64MiB", "engine=dense"].iter().all(|label| file("time.svg").contains(label)));
-    assert!(file("memory.svg").contains("resident memory (MiB)"));
-
-    let endless = "sweep examples/acorn.rle --steps 1e15 --rule B2/S23:T500,500 --repeat 1 --timeout 50ms -o";
-    lifeleap(endless).arg(folder.path().join("rows.json")).assert().success();
-    assert_eq!(serde_json::from_str::<Value>(&file("rows.json")).unwrap()["rows"][0]["status"], "timed out after 50ms");
+fn the_store_never_peaks_above_its_cap() {
+    let tables = ["--table-load 0.8125", "--table hashbrown", "--table-load 0.25", "--table-load 1"];
+    for (cap, table) in (112..=256).step_by(8).zip(tables.into_iter().cycle()).chain([(144, "")]) {
+        let run =
+            format!("info examples/switch-engine.rle --steps 2^13 --engine hashlife --max-memory {cap}KiB {table}");
+        let report = stats(&run, "");
+        assert!(report["store"]["peak_bytes"].as_u64() <= Some(cap << 10), "{run}: {}", report["store"]);
+    }
 }
 
 #[test]
-fn an_unknown_knob_or_value_is_refused_with_the_valid_ones() {
-    for (varied, valid) in
-        [("colour=red", "engine, threads, max-memory, gc"), ("gc=drop-all,never", "keep-useful, keep-live, drop-all")]
-    {
-        let refused =
-            lifeleap(&format!("sweep examples/acorn.rle --steps 1 --vary {varied}")).assert().code(2).stdout("");
-        assert!(String::from_utf8_lossy(&refused.get_output().stderr).contains(valid));
+fn the_knobs_of_the_design_change_what_they_name() {
+    let soup = printed("soup 300x300", "");
+    let run = |knobs: &str| stats(&format!("info - --steps 2048 --engine hashlife {knobs}"), &soup);
+    let usual = run("");
+    let figure = |report: &Value, name: &str| report["store"][name].as_f64().unwrap();
+    for table in ["lock-free", "hashbrown"] {
+        let [sparse, full] = ["0.1", "1"].map(|load| run(&format!("--table {table} --table-load {load}")));
+        assert!(
+            figure(&sparse, "table_load") <= 0.1 && figure(&sparse, "table_bytes") > 4.0 * figure(&full, "table_bytes")
+        );
     }
+    for (leaf, more_levels) in [(16, 1), (8, 2)] {
+        let (small, levels) =
+            (run(&format!("--leaf {leaf}")), |report: &Value| column(&report["levels"], "level").len());
+        assert!(
+            levels(&small) == levels(&usual) + more_levels && figure(&small, "nodes") > 2.0 * figure(&usual, "nodes")
+        );
+    }
+    // The order of the work shows in which RESULTs are looked up in a row.
+    let [wide, narrow] = ["--reuse", "--reuse --batch 1"].map(run);
+    assert!(
+        wide["reuse"] != narrow["reuse"] && column(&wide["levels"], "misses") == column(&narrow["levels"], "misses")
+    );
+    assert!(usual["startup"]["seconds"].as_f64() < usual["seconds"].as_f64() && usual["miss_curve"].is_null());
 }

@@ -3,7 +3,7 @@
 use crate::automata::{GRIDS, families, read_with_marks, soup, text_of};
 use crate::cells::*;
 use fastrand::Rng;
-use lifeleap::{Engine, Pattern, Rect, Schedule};
+use lifeleap::{Engine, LeafSize, Pattern, Rect, Schedule};
 use std::ops::ControlFlow;
 
 #[test]
@@ -32,7 +32,10 @@ fn every_family_on_every_grid_stops_when_a_naive_simulator_first_has_a_cell_in_t
             field.states.iter().enumerate().any(|(at, &state)| state > 0 && is_inside(place(at)))
         });
         late_hits += usize::from(expected > Some(2));
+        let small_leaves = [LeafSize::Side8, LeafSize::Side16]
+            .map(|leaf| settings(|all| (all.engine, all.leaf) = (Engine::Hashlife, leaf)));
         for settings in every_engine_and_isa()
+            .chain(small_leaves)
             .filter(|all| all.engine != Engine::Streamlife || member.states == 2 && member.range == 1)
         {
             let mut pattern = read_with_marks(&text, &settings);

@@ -103,6 +103,13 @@ fn a_descriptor_is_written_through_and_its_file_is_kept() {
 }
 
 #[test]
+fn a_sweep_that_is_stopped_before_any_run_finishes_writes_nothing() {
+    let folder = Folder::new();
+    stop(folder.start("", "sweep chaos.rle --steps 1e15 -o rows.csv --plots plots"), "TERM");
+    assert!(!folder.path("rows.csv").exists() && fs::read_dir(folder.path("plots")).unwrap().next().is_none());
+}
+
+#[test]
 fn links_are_followed_and_stay_links() {
     let folder = Folder::new();
     folder.succeeds("mkdir far; ln -s far/next first.rle; ln -s new.rle far/next; ln -s loop.rle loop.rle");

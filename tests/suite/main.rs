@@ -24,12 +24,14 @@ mod periods;
 mod pictures;
 #[cfg(feature = "cli")]
 mod questions;
+mod reuse;
 mod rule_files;
 mod rules;
 mod states;
 mod streams;
 #[cfg(feature = "cli")]
 mod support;
+mod sweeps;
 #[cfg(all(feature = "cli", unix))]
 mod terminal;
 mod workspaces;

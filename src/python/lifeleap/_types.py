@@ -41,8 +41,14 @@ class Settings(TypedDict, total=False):
     hasher: Literal["ahash", "sip"]
     table: Literal["lock-free", "hashbrown"]
     huge_pages: bool
+    table_load: float
+    batch: int
+    prefetch: bool
+    recent: int
+    leaf: Literal[8, 16, 32]
     isa: Literal["avx512", "avx2", "portable"]
     record_stats: bool
+    record_reuse: bool
 
 
 class Oscillation(TypedDict, total=False):

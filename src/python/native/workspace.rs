@@ -3,7 +3,7 @@
 use crate::errors::{exception, invalid, one_of};
 use crate::numbers::Int;
 use crate::turns::Desk;
-use lifeleap::{Engine, GcPolicy, Isa, NodeHasher, NodeTable, Result, Settings, parse_memory_size};
+use lifeleap::{Engine, GcPolicy, Isa, LeafSize, NodeHasher, NodeTable, Result, Settings, parse_memory_size};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
@@ -20,7 +20,8 @@ static DEFAULT: Mutex<Option<Py<Workspace>>> = Mutex::new(None);
 ///
 /// The settings are the command's options, and none changes a result: `max_memory` (bytes, or text such as "64MiB"; 1 GiB
 /// unless given, and with None three quarters of what is available), `engine`, `threads`, `gc`, `max_jump`, `hasher`,
-/// `table`, `huge_pages`, `isa`, and `record_stats`, which keeps times and a timeline, and makes counts repeat.
+/// `table`, `table_load`, `huge_pages`, `batch`, `prefetch`, `recent`, `leaf` and `isa`. `record_stats` keeps times and
+/// a timeline, and makes counts repeat. `record_reuse` adds `reuse` and `miss_curve` to the statistics.
 ///
 /// Its patterns take turns, so threads that are to work at once need a workspace each.
 #[pyclass(frozen, module = "lifeleap")]
@@ -46,7 +47,8 @@ impl Workspace {
     /// Does what may take any time, in as many turns as it needs.
     pub fn run<T: Send>(&self, py: Python, work: impl FnMut() -> Result<T> + Send) -> PyResult<T> {
         // Where counts are to repeat, the clock must not stop a jump.
-        self.desk.run(py, !self.shared.settings().record_stats, work)
+        let settings = self.shared.settings();
+        self.desk.run(py, !settings.record_stats && !settings.record_reuse, work)
     }
 }
 
@@ -78,8 +80,14 @@ impl Workspace {
         all.set_item("hasher", name(NodeHasher::NAMES, settings.hasher))?;
         all.set_item("table", name(NodeTable::NAMES, settings.table))?;
         all.set_item("huge_pages", settings.huge_pages)?;
+        all.set_item("table_load", settings.table_load)?;
+        all.set_item("batch", settings.batch)?;
+        all.set_item("prefetch", settings.prefetch)?;
+        all.set_item("recent", settings.recent)?;
+        all.set_item("leaf", name(LeafSize::NAMES, settings.leaf).and_then(|side| side.parse::<u32>().ok()))?;
         all.set_item("isa", name(Isa::NAMES, settings.isa))?;
         all.set_item("record_stats", settings.record_stats)?;
+        all.set_item("record_reuse", settings.record_reuse)?;
         Ok(all)
     }
 
@@ -91,6 +99,7 @@ impl Workspace {
 
 fn set(settings: &mut Settings, name: &str, value: &Bound<PyAny>) -> PyResult<()> {
     let (text, number) = (|| value.extract::<String>(), || value.extract::<Option<Int>>());
+    let positive = |count: Int| NonZeroUsize::new(count.small(name)?).ok_or_else(|| invalid(format!("{name} cannot be 0")));
     match name {
         "max_memory" => {
             let size =
@@ -98,11 +107,15 @@ fn set(settings: &mut Settings, name: &str, value: &Bound<PyAny>) -> PyResult<()
             let bytes = size.map(|size| parse_memory_size(&size)).transpose();
             settings.max_memory = bytes.map_err(|error| invalid(format!("max_memory: {error}")))?;
         }
-        "threads" => {
-            let count =
-                |count: Int| NonZeroUsize::new(count.small(name)?).ok_or_else(|| invalid("threads cannot be 0"));
-            settings.threads = number()?.map(count).transpose()?;
+        "threads" => settings.threads = number()?.map(positive).transpose()?,
+        "batch" => settings.batch = positive(value.extract()?)?,
+        "recent" => settings.recent = value.extract::<Int>()?.small(name)?,
+        "table_load" => {
+            let (load, (least, most)) = (value.extract()?, Settings::TABLE_LOADS.into_inner());
+            let load = Some(load).filter(|load| Settings::TABLE_LOADS.contains(load));
+            settings.table_load = load.ok_or_else(|| invalid(format!("table_load must be from {least} to {most}")))?;
         }
+        "leaf" => settings.leaf = one_of(name, LeafSize::NAMES, &value.extract::<Int>()?.0.to_string())?,
         "max_jump" => settings.max_jump = number()?.map(|exponent| exponent.small(name)).transpose()?,
         "engine" => settings.engine = one_of(name, Engine::NAMES, &text()?)?,
         "gc" => settings.gc = one_of(name, GcPolicy::NAMES, &text()?)?,
@@ -110,6 +123,8 @@ fn set(settings: &mut Settings, name: &str, value: &Bound<PyAny>) -> PyResult<()
         "table" => settings.table = one_of(name, NodeTable::NAMES, &text()?)?,
         "isa" => settings.isa = one_of(name, Isa::NAMES, &text()?)?,
         "huge_pages" => settings.huge_pages = value.extract()?,
+        "prefetch" => settings.prefetch = value.extract()?,
+        "record_reuse" => settings.record_reuse = value.extract()?,
         "record_stats" => settings.record_stats = value.extract()?,
         _ => return Err(PyTypeError::new_err(format!("there is no setting {name:?}"))),
     }
