@@ -1,4 +1,4 @@
-//! What a run did, and what it cost. `docs/experiments.md` explains each figure.
+//! What a run did, and what it cost. `docs/measuring.md` explains each figure.
 //!
 //! Counts are always kept. Times, switches, collections and the timeline are kept only when
 //! [`Settings::record_stats`](crate::Settings::record_stats) is set. Times are seconds since the pattern was loaded.

@@ -179,7 +179,7 @@ impl Pattern {
         self.home.read(Simulation::stats)
     }
 
-    /// Writes each look-up of a RESULT so far, as CSV. `docs/experiments.md` explains the columns.
+    /// Writes each look-up of a RESULT so far, as CSV. `docs/measuring.md` explains the columns.
     ///
     /// # Errors
     /// If [`Settings::record_reuse`] is not set, or `out` fails.
