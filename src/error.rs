@@ -32,6 +32,13 @@ pub enum Error {
         /// The bytes allowed.
         limit: u64,
     },
+    /// There is no memory left for [`Settings::record_reuse`](crate::Settings::record_reuse).
+    #[error("out of memory: the record of look-ups has filled its {}; record a shorter run", ByteSize(*limit))]
+    #[non_exhaustive]
+    RecordFull {
+        /// The bytes that the record is allowed.
+        limit: u64,
+    },
     /// The run was stopped through its [`Interrupt`](crate::Interrupt).
     #[error("interrupted")]
     Interrupted,

@@ -4,7 +4,6 @@ use super::large::reserve;
 use crate::error::{Error, Result};
 use crate::memory::Budget;
 use crate::quadtree::{Forest, Level, NodeId, Store};
-use bytesize::ByteSize;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -119,11 +118,7 @@ impl Record {
     }
 
     pub fn check_room(&self, store: &Store) -> Result<()> {
-        let too_long = || {
-            let (count, size) = (self.lookups.len(), ByteSize(self.most_bytes));
-            Error::invalid(format!("the record of {count} look-ups has filled its {size}; record a shorter run"))
-        };
-        if self.is_full(store) { Err(too_long()) } else { Ok(()) }
+        if self.is_full(store) { Err(Error::RecordFull { limit: self.most_bytes }) } else { Ok(()) }
     }
 
     /// The positions of all the look-ups, a few at a time, with the RESULT that they were made for.

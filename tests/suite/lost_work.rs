@@ -266,6 +266,15 @@ fn help_that_cannot_be_written_is_an_error() {
 }
 
 #[test]
+fn a_record_that_fills_the_memory_stops_the_run_and_is_reported() {
+    let folder = Folder::new();
+    let run = "run chaos.rle --steps 1e9 --max-jump 4 --max-memory 4MiB --reuse --stats stats.json -o end.rle";
+    let output = folder.shell(&format!("ulimit -d 100000; \"$L\" {run}")).output().unwrap();
+    assert!(output.status.code() == Some(1) && said(&output).contains("record a shorter run"), "{output:?}");
+    assert!(read(folder.text("end.rle")).generation().bits() > 4 && folder.text("stats.json").contains("miss_curve"));
+}
+
+#[test]
 fn what_the_system_will_not_give_is_refused_and_never_aborts() {
     let folder = Folder::new();
     let world = "version = 1\n[[species]]\nname = 'a'\nneighbourhood = 'x'\nsurvival = []\nbirth = [";

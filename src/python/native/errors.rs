@@ -12,7 +12,7 @@ pub fn invalid(cause: impl Into<String>) -> PyErr {
 pub fn exception(error: Error) -> PyErr {
     match error {
         Error::Syntax { .. } | Error::Invalid(_) => invalid(error.to_string()),
-        Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
+        Error::OutOfMemory { .. } | Error::RecordFull { .. } => PyMemoryError::new_err(error.to_string()),
         Error::Io(error) => error.into(),
         _ => PyRuntimeError::new_err(error.to_string()),
     }
