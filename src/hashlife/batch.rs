@@ -90,7 +90,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Pushes what each node's memo holds. The places of the [`Unknown`] ones are filled by [`Self::take_on`].
-    #[inline]
+    #[inline(always)]
     pub fn recall(&mut self, memos: Batch) -> (Batch, Unknown) {
         let Stacks { ids, waiting, .. } = &mut *self.stacks;
         let (base, first) = (ids.len(), waiting.len());

@@ -256,7 +256,7 @@ pub(super) struct Shift<'a> {
 
 impl Shift<'_> {
     /// Whether to go on, and compute so many squares of a level.
-    #[inline]
+    #[inline(always)]
     pub fn check(&mut self, squares: usize, level: Level, bench: &mut Bench) -> Result<(), Pause> {
         if level < self.orders.floor {
             return Err(Pause::TooDeep);

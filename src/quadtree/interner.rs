@@ -211,6 +211,23 @@ impl<T: Interned> Interner<T> {
     #[inline]
     pub fn intern_all<'a, 'b, E>(
         &'a self,
+        batch: (&[T::Key], &mut [NodeId]),
+        recent: impl Fn(u64, &T::Key) -> (bool, NodeId),
+        wanted: &'b mut Vec<Wanted>,
+        filler: (&mut Run<'a, T>, Company),
+        renew: impl FnMut(&mut Run<'a, T>) -> Result<(), E>,
+    ) -> Result<&'b [Wanted], E> {
+        if self.prefetches {
+            self.intern_in_passes::<true, E>(batch, recent, wanted, filler, renew)
+        } else {
+            self.intern_in_passes::<false, E>(batch, recent, wanted, filler, renew)
+        }
+    }
+
+    /// `PREFETCHES` is a constant, so that the knob costs these loops nothing.
+    #[inline]
+    fn intern_in_passes<'a, 'b, const PREFETCHES: bool, E>(
+        &'a self,
         (keys, ids): (&[T::Key], &mut [NodeId]),
         recent: impl Fn(u64, &T::Key) -> (bool, NodeId),
         wanted: &'b mut Vec<Wanted>,
@@ -221,10 +238,10 @@ impl<T: Interned> Interner<T> {
         let (items, hash_of, ids, wanted) = (self.arena.view(), self.hasher(), &mut ids[..keys.len()], &mut wanted[..]);
         with_table!(&self.table, table => {
             // These passes have no branches, since none could be predicted. Every key is noted, and most are overwritten.
-            let (table, prefetches, mut count) = (table.finder(), self.prefetches, 0);
+            let (table, mut count) = (table.finder(), 0);
             for (position, (key, id)) in (0..).zip(keys.iter().zip(&mut *ids)) {
                 let hash = hash_of(key);
-                if prefetches {
+                if PREFETCHES {
                     table.prefetch(hash);
                 }
                 let (is_recent, recent_id) = recent(hash, key);
@@ -233,8 +250,8 @@ impl<T: Interned> Interner<T> {
             }
             let wanted = &mut wanted[..count];
             for wanted in wanted.iter_mut() {
-                wanted.guess = table.guess(wanted.hash, prefetches) as u32;
-                if prefetches {
+                wanted.guess = table.guess(wanted.hash, PREFETCHES) as u32;
+                if PREFETCHES {
                     items.prefetch(wanted.guess as usize);
                 }
             }
