@@ -77,6 +77,14 @@ impl Ruler {
         let ([start, end], at) = (self.ends, if self.is_logarithmic { value.log2() } else { value });
         ((at - start) / (end - start)).clamp(0.0, 1.0)
     }
+
+    /// The last tick, and those before it that are at least some share of the axis apart.
+    pub fn ticks_apart(&self, least: f64) -> Vec<&Tick> {
+        let mut ticks = Vec::from_iter(self.ticks.iter().rev());
+        ticks.dedup_by(|earlier, kept| self.share(kept.0) - self.share(earlier.0) < least);
+        ticks.reverse();
+        ticks
+    }
 }
 
 /// With three digits at most.
@@ -128,4 +136,5 @@ fn axes_are_spaced_by_their_values() {
     assert_eq!(labels(Scale::Linear, &[]), labels(Scale::Amount, &[0.0]));
     let ruler = Axis::new("", Scale::Bytes).fit(&[1.0, 64.0]);
     assert!((ruler.share(8.0) - 0.5).abs() < 1e-9);
+    assert_eq!(Vec::from_iter(ruler.ticks_apart(0.2).iter().map(|tick| tick.0)), [1.0, 4.0, 16.0, 64.0]);
 }

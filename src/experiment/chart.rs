@@ -189,22 +189,16 @@ impl Canvas<'_> {
     /// Labels that would overlap are thinned out.
     fn draw_axes(&self, titles: [&str; 2], has_bars: bool) -> Result<()> {
         let (left, right, bottom) = (self.left, self.left + WIDTH, TOP + self.height);
-        let (mut free_x, mut last_y) = (0, None::<i32>);
-        for (value, label) in &self.rulers[0].ticks {
-            let (x, half) = (self.x(*value), text_width(label) / 2 + 4);
-            if x - half >= free_x {
-                self.stroke([(x, TOP), (x, bottom + 4)], GRID, 1)?;
-                self.write(label, (x, bottom + 16), HPos::Center, BLACK)?;
-                free_x = x + half;
-            }
+        let widest = self.rulers[0].ticks.iter().map(|(_, label)| text_width(label)).max().unwrap_or(0);
+        for (value, label) in self.rulers[0].ticks_apart(f64::from(widest + 8) / f64::from(WIDTH)) {
+            let x = self.x(*value);
+            self.stroke([(x, TOP), (x, bottom + 4)], GRID, 1)?;
+            self.write(label, (x, bottom + 16), HPos::Center, BLACK)?;
         }
-        for (value, label) in &self.rulers[1].ticks {
+        for (value, label) in self.rulers[1].ticks_apart(f64::from(TEXT_SIZE) / f64::from(self.height)) {
             let y = if has_bars { self.category_y(*value) } else { self.y(*value) };
-            if last_y.is_none_or(|last| (last - y).abs() >= TEXT_SIZE) {
-                self.stroke([(left - 4, y), (if has_bars { left } else { right }, y)], GRID, 1)?;
-                self.write(label, (left - 8, y), HPos::Right, BLACK)?;
-                last_y = Some(y);
-            }
+            self.stroke([(left - 4, y), (if has_bars { left } else { right }, y)], GRID, 1)?;
+            self.write(label, (left - 8, y), HPos::Right, BLACK)?;
         }
         self.stroke([(left, TOP), (left, bottom), (right, bottom)], BLACK, 1)?;
         self.write(titles[0], (left + WIDTH / 2, bottom + 40), HPos::Center, BLACK)?;

@@ -19,7 +19,7 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
         };
         let series = lines(results, points);
         let levels = whole_numbers(&series, 0, |level| level.to_string());
-        plot(results, file, subject, [Axis::new("level (squares of side 2^level)", levels), up], series)
+        plot(results, file, subject, [Axis::new("level (5 is a leaf)", levels), up], series)
     };
     let over_time = |figure: fn(&Sample) -> Option<f64>| {
         let points = |report: &Report| {
