@@ -12,7 +12,7 @@ use crate::workers::Workers;
 use std::ops::Range;
 
 /// The most of the store that survives by choice. Keeping more means collecting again sooner.
-pub(crate) const MOST_KEPT: f64 = 0.6;
+const MOST_KEPT: f64 = 0.6;
 /// If what must survive fills more of the limit than this, collections would follow one another without end.
 pub(crate) const MOST_LIVE: f64 = 0.9;
 /// What to keep, most generous first: the newest share of all results, and the newest share of the reused ones.

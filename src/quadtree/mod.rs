@@ -43,7 +43,7 @@ mod word;
 
 pub(crate) use arena::prefetch;
 pub(crate) use builder::{Builder, LONGEST_EXTENT};
-pub(crate) use collect::{MOST_KEPT, MOST_LIVE};
+pub(crate) use collect::MOST_LIVE;
 pub(crate) use convert::{Bottom, Converter};
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use forest::Forest;

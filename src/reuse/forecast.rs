@@ -6,7 +6,7 @@
 use super::Record;
 use super::lanes::{LANES, Lanes};
 use super::replay::{Outcome, Replay};
-use crate::quadtree::{Level, MOST_KEPT, MOST_LIVE, Store, descend};
+use crate::quadtree::{Level, MOST_LIVE, Store, descend};
 use crate::settings::{GcPolicy, Settings};
 use crate::stats::Forecast;
 
@@ -14,6 +14,8 @@ use crate::stats::Forecast;
 const SPACING: f64 = std::f64::consts::SQRT_2;
 /// The work in hand, and the least room that is granted, for each level of the tree.
 const BYTES_PER_LEVEL: f64 = 1024.0;
+/// Two epochs must fit in the store, with some room to spare. This share fits Golly's patterns best in the worst case.
+const EPOCH_SHARE: f64 = 0.45;
 
 impl Record {
     /// From the least limit that the run could work in, to the most that it would fill.
@@ -31,7 +33,7 @@ impl Record {
         let keeps_last_epoch = settings.gc == GcPolicy::KeepUseful;
         let count = ((peak / least).log(SPACING).round() as usize).clamp(1, LANES);
         let limits = Vec::from_iter((0..count).map(|lane| least * (peak / least).powf(lane as f64 / count as f64)));
-        let share = if keeps_last_epoch { MOST_KEPT } else { 1.0 };
+        let share = if keeps_last_epoch { EPOCH_SHARE } else { 1.0 };
         let epoch_sizes = Vec::from_iter(limits.iter().map(|limit| (share * (limit - fixed) / bytes_each) as i32));
         let replay = Replay::new(self, firsts, Lanes::new(&epoch_sizes, keeps_last_epoch), settings.batch.get());
         let outcomes = descend(Level::from(height), || replay.run());

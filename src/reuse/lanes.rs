@@ -1,11 +1,7 @@
 //! Models of stores of several sizes, side by side in a vector register.
 //!
-//! Each is a *lane*, whose time goes in *epochs*. One ends when it has used as many different RESULTs as a collection
-//! keeps, and a RESULT is lost unless it was used in this epoch or the last.
-//!
-//! That alone would be too hopeful. A collection that cannot keep all that was reused keeps the youngest, and an old
-//! node then survives only as a part of those. The five blocks that straddle a square's quadrants are part of nothing.
-//! So a use of one of them does not count, unless it has to be made.
+//! Each is a *lane*, whose time goes in *epochs*. One ends when it has used as many different RESULTs as fill its share
+//! of the store, and a RESULT is lost unless it was used in this epoch or the last.
 
 use std::array::from_fn;
 
@@ -43,15 +39,13 @@ pub(super) struct Tally {
 impl Tally {
     /// Notes that some lanes want a RESULT, and returns those that had lost it.
     #[inline(always)]
-    pub fn look_up(&mut self, last_used: &mut Epochs, lanes: Flags, straddles: bool) -> Flags {
+    pub fn look_up(&mut self, last_used: &mut Epochs, lanes: Flags) -> Flags {
         let (last, lanes): (_, Flags) = (*last_used, from_fn(|lane| lanes[lane] & self.are_going[lane]));
         let is_not = |epochs: Epochs, lane: usize| if last[lane] == epochs[lane] { 0 } else { u8::MAX };
         let is_new: Flags = from_fn(|lane| lanes[lane] & is_not(self.now, lane));
         let is_lost: Flags = from_fn(|lane| is_new[lane] & is_not(self.before, lane));
-        let counts = u8::from(straddles).wrapping_sub(1);
-        let is_used: Flags = from_fn(|lane| is_new[lane] & counts | is_lost[lane]);
-        *last_used = from_fn(|lane| last[lane] & !is_used[lane] | self.now[lane] & is_used[lane]);
-        self.used = from_fn(|lane| self.used[lane].wrapping_sub(is_used[lane]));
+        *last_used = from_fn(|lane| last[lane] & !is_new[lane] | self.now[lane] & is_new[lane]);
+        self.used = from_fn(|lane| self.used[lane].wrapping_sub(is_new[lane]));
         self.missed = from_fn(|lane| self.missed[lane].wrapping_sub(is_lost[lane]));
         is_lost
     }

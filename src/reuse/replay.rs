@@ -16,8 +16,6 @@ const SPARE_SHARE: u64 = 32;
 /// So many RESULTs are made in a moment.
 const FEW: u64 = 1 << 13;
 const WORD: usize = u64::BITS as usize;
-/// Marks the RESULT of a block that is not one of its square's quadrants.
-const STRADDLES: u32 = 1 << 31;
 
 /// The different RESULTs that one is made from: up to nine, and then up to four.
 #[derive(Clone, Copy, Default)]
@@ -41,14 +39,12 @@ impl<const SIZE: usize> Default for Stage<SIZE> {
 }
 
 impl<const SIZE: usize> Stage<SIZE> {
-    /// Of some look-ups in some order, in which those from one place on straddle. Nearly half of all look-ups repeat one
-    /// of the same stage, and could not miss.
+    /// Nearly half of all look-ups repeat one of the same stage, and could not miss.
     #[inline(always)]
-    fn of(lookups: &[Lookup], order: [usize; SIZE], first_straddling: usize) -> Self {
-        let (all, mut stage) = (order.map(|at| lookups[at].result() as u32), Self::default());
+    fn of(lookups: &[Lookup]) -> Self {
+        let (all, mut stage) = (std::array::from_fn::<_, SIZE, _>(|at| lookups[at].result() as u32), Self::default());
         for (at, result) in all.into_iter().enumerate() {
-            let mark = if at < first_straddling { 0 } else { STRADDLES };
-            stage.results[usize::from(stage.count).min(SIZE - 1)] = result | mark;
+            stage.results[usize::from(stage.count).min(SIZE - 1)] = result;
             stage.count += u8::from(all[..at].iter().fold(true, |is_new, &other| is_new & (other != result)));
         }
         stage
@@ -87,8 +83,8 @@ impl Replay {
         for (parent, positions) in record.groups() {
             match (parent, &record.lookups[positions]) {
                 (None, root) => roots.push(root[0].result() as u32),
-                (Some(parent), four @ [_, _, _, _]) => recipes[parent].four = Stage::of(four, [0, 1, 2, 3], 4),
-                (Some(parent), nine) => recipes[parent].nine = Stage::of(nine, [0, 2, 6, 8, 1, 3, 4, 5, 7], 4),
+                (Some(parent), four @ [_, _, _, _]) => recipes[parent].four = Stage::of(four),
+                (Some(parent), nine) => recipes[parent].nine = Stage::of(nine),
             }
         }
         let (last_used, spare) = (filled(recipes.len(), [0; LANES]), FEW.max(results / SPARE_SHARE));
@@ -131,9 +127,7 @@ impl Replay {
         // That may have taken many epochs.
         for batch in self.making[batch].chunks(u8::MAX.into()) {
             let mut tally = self.lanes.tally();
-            batch
-                .iter()
-                .for_each(|&(result, lanes)| _ = tally.look_up(&mut self.last_used[result as usize], lanes, false));
+            batch.iter().for_each(|&(result, lanes)| _ = tally.look_up(&mut self.last_used[result as usize], lanes));
             self.lanes.count(tally.used, [0; LANES]);
         }
     }
@@ -154,17 +148,15 @@ impl Replay {
     fn look_up(&mut self, count: usize) {
         let Self { recipes, last_used, making, wanted, lanes, .. } = self;
         let (first, last_used) = (making.len(), &mut last_used[..]);
-        let index = |result: u32| (result & !STRADDLES) as usize;
         // As in Hashlife itself, nearly all the time would go to waiting for memory.
-        wanted[..count].iter().for_each(|&[result, _]| prefetch(&last_used[index(result)]));
+        wanted[..count].iter().for_each(|&[result, _]| prefetch(&last_used[result as usize]));
         for wanted in wanted[..count].chunks(WORD) {
             let (mut tally, mut are_lost, mut losers) = (lanes.tally(), 0, [[0; LANES]; WORD]);
             for (at, (&[result, place], losers)) in wanted.iter().zip(&mut losers).enumerate() {
-                *losers =
-                    tally.look_up(&mut last_used[index(result)], making[place as usize].1, result & STRADDLES != 0);
+                *losers = tally.look_up(&mut last_used[result as usize], making[place as usize].1);
                 are_lost |= u64::from(u128::from_ne_bytes(*losers) != 0) << at;
             }
-            for (result, losers) in set_bits(are_lost).map(|at| (wanted[at][0] & !STRADDLES, losers[at])) {
+            for (result, losers) in set_bits(are_lost).map(|at| (wanted[at][0], losers[at])) {
                 prefetch(&recipes[result as usize]);
                 making.push((result, losers));
             }
