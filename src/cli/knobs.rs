@@ -16,7 +16,7 @@ pub struct Knobs {
     #[arg(long, value_parser = one_of(Engine::NAMES))]
     engine: Option<Engine>,
     /// The most threads to use [default: every core, but one for hashlife and streamlife under --stats or sweep]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = positive_count)]
     threads: Option<NonZeroUsize>,
     /// The most memory to use, such as 512MiB or 4GB [default: 3/4 of what is available]
     #[arg(long, value_name = "SIZE", value_parser = memory_size)]

@@ -1,6 +1,6 @@
 //! What every command that simulates shares: its options, its signals, and the reports on it.
 
-use super::failure::bad_input;
+use super::failure::{bad_input, say};
 use super::knobs::Knobs;
 use super::output::{check_writable, writing};
 use super::process::catch_interrupts;
@@ -13,7 +13,7 @@ use lifeleap::{Engine, Pattern, Settings, write_atomically};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 #[derive(clap::Args, Default)]
@@ -113,6 +113,9 @@ impl Session<'_> {
             written.with_context(|| format!("cannot write {}", path.display()))
         });
         let traced = self.options.trace.as_ref().map_or(Ok(()), |path| {
+            if self.interrupts.load(Ordering::Relaxed) && !self.options.quiet {
+                say("writing the trace so far; another Ctrl-C gives it up");
+            }
             writing(&path.to_string_lossy(), write_atomically(path, |out| subject.write_trace(out)))
         });
         outcome.and(reported).and(traced)

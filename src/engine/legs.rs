@@ -59,7 +59,13 @@ impl Simulation {
                     self.planner.note_shortage(self.method(), 0.0);
                     shortage = Some(error);
                 }
-                outcome => return outcome,
+                Err(error) => {
+                    // Its work is counted, so its time must be.
+                    let method = self.owner.engine().method_in_use();
+                    self.journal.note_leg(method, aim.since, &self.generation, &BigUint::ZERO);
+                    return Err(error);
+                }
+                Ok(()) => return Ok(()),
             }
         }
     }

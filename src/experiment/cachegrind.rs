@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::Command;
 use std::str::FromStr;
 
-/// The first-level cache of data and the last-level cache, unless they are to be like the machine's.
+/// The first-level cache of data and the last-level cache, unless valgrind is to choose.
 pub struct Cachegrind(pub [Option<Geometry>; 2]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -26,6 +26,15 @@ pub struct Profile {
     pub misses: [u64; 2],
 }
 
+impl Geometry {
+    /// Of about that size, with lines of 64 bytes and 8 to 15 ways. Valgrind's own guess at a last-level cache may be that
+    /// of the whole package.
+    pub fn like(bytes: u64) -> Option<Self> {
+        let way_bytes = 64 << (bytes / 64 / 8).checked_ilog2()?;
+        Some(Self { bytes: bytes / way_bytes * way_bytes, ways: bytes / way_bytes, line_bytes: 64 })
+    }
+}
+
 impl Cachegrind {
     /// About how many times slower a run is under it.
     pub const SLOWDOWN: u32 = 50;
@@ -37,7 +46,7 @@ impl Cachegrind {
     pub fn command(&self, program: &Path, profile: &Path) -> Command {
         let (mut command, mut output) = (Command::new("valgrind"), OsString::from("--cachegrind-out-file="));
         output.push(profile);
-        command.args(["--quiet", "--tool=cachegrind", "--cache-sim=yes"]).arg(output);
+        command.args(["--quiet", "--vgdb=no", "--tool=cachegrind", "--cache-sim=yes"]).arg(output);
         command.args(["D1", "LL"].iter().zip(self.0).filter_map(|(name, cache)| Some(format!("--{name}={}", cache?))));
         command.arg(program);
         command
@@ -105,6 +114,8 @@ desc: LL cache:         1048576 B, 128 B, direct-mapped
 events: Ir I1mr ILmr Dr D1mr DLmr Dw D1mw DLmw\n1 2 3\nsummary: 900 1 1 500 40 7 300 20 2\n";
     let caches = ["48KiB,12", "1MiB,1,128"].map(|cache| cache.parse().unwrap());
     assert_eq!(Profile::parse(text), Some(Profile { caches, misses: [60, 9] }));
+    assert_eq!(Geometry::like(48 << 10), Some(caches[0]));
+    assert_eq!(Geometry::like(33_750 << 10), "32MiB,8".parse().ok());
     for wrong in ["48KiB", "1MiB,0", "1MiB,8,48", "64,1,64", "2GiB", "1MiB,8,64,1", ""] {
         assert!(wrong.parse::<Geometry>().is_err(), "{wrong}");
     }

@@ -96,8 +96,13 @@ impl Report {
         self.per_lookup(after.saturating_sub(before) as f64)
     }
 
-    /// The memory cap under which the misses are forecast to double.
+    /// The memory cap under which the misses are forecast to double, or else that at which the forecast ends, since less
+    /// would not hold the work in hand.
     pub fn cliff_bytes(&self) -> Option<u64> {
+        self.doubling_bytes().or(self.stats.miss_curve.first().map(|least| least.bytes))
+    }
+
+    pub fn doubling_bytes(&self) -> Option<u64> {
         let curve = &self.stats.miss_curve;
         let doubled = 2 * curve.last()?.misses;
         let [below, above] = curve.windows(2).rfind(|pair| pair[0].misses >= doubled)? else { return None };

@@ -9,7 +9,7 @@ use std::fmt::{self, Formatter};
 const MOST_LINES: usize = 40;
 /// A column of distances takes in so many of the histogram's bins.
 const BINS_PER_COLUMN: usize = 4;
-const DISTANCE_COLUMNS: [&str; 7] = ["under 16", "256", "4 Ki", "64 Ki", "1 Mi", "16 Mi", "more"];
+const DISTANCE_COLUMNS: [&str; 7] = ["0-15", "16-255", "256-4Ki", "4Ki-64Ki", "64Ki-1Mi", "1Mi-16Mi", "more"];
 
 pub fn percent(share: Option<f64>) -> String {
     share.map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
@@ -120,9 +120,12 @@ impl Report {
 
     /// What the forecast comes to.
     pub fn verdict(&self) -> String {
-        match self.cliff_bytes() {
-            Some(bytes) => format!("The misses are forecast to double under a cap of {}.", ByteSize(bytes)),
-            None => "The misses are not forecast to double under any cap that holds the cells.".into(),
+        match self.cliff_bytes().map(ByteSize) {
+            None => "No RESULT was computed, so there is no forecast.".into(),
+            Some(cap) if self.doubling_bytes().is_some() => {
+                format!("The misses are forecast to double under a cap of {cap}.")
+            }
+            Some(cap) => format!("The misses stay under double down to {cap}. Less may not hold the work in hand."),
         }
     }
 }

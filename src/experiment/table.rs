@@ -30,6 +30,9 @@ pub fn write_table(out: &mut dyn Write, results: &Results) -> io::Result<()> {
             trial.finished().map_or_else(|| format!("The forecast {}", describe_trouble(trial)), Report::verdict);
         writeln!(out, "{}{verdict}", name.unwrap_or_default())?;
     }
+    if let Some([l1, ll]) = results.simulated_caches() {
+        writeln!(out, "The simulated caches, as bytes, ways and line: L1 {l1}; LL {ll}.")?;
+    }
     let has_one_job = !results.sweep.varied.iter().any(Varied::changes_the_result);
     match results.finished_count() {
         0 => writeln!(out, "No run finished."),

@@ -73,7 +73,8 @@ impl Trial {
         }
         command.args(more_options).arg("--").arg(&sweep.input(turn.combination).file);
         let started = Instant::now();
-        let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&errors)?).spawn()?;
+        // Standard input stays, for a pattern that is named `/dev/stdin`.
+        let mut child = command.stdout(Stdio::null()).stderr(File::create(&errors)?).spawn()?;
         let ending = loop {
             match child.try_wait()? {
                 Some(status) if status.success() => break Ending::Finished,

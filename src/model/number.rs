@@ -5,6 +5,8 @@ use bytesize::ByteSize;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 
+pub(crate) const LEAST_MEMORY: ByteSize = ByteSize::kib(64);
+
 /// Steps, generations and coordinates are below 2 to this power. It bounds the depth of every recursion.
 pub(crate) const MOST_BITS: u64 = 4096;
 /// A file may hold cells a little farther out, since they travel. Readers and writers keep to the same bound.
@@ -18,7 +20,7 @@ const MOST_DIGITS: usize = 2000;
 /// If it is written any other way, or is under 64 KiB.
 pub fn parse_memory_size(text: &str) -> Result<u64> {
     match text.parse::<ByteSize>() {
-        Ok(size) if size >= ByteSize::kib(64) => Ok(size.as_u64()),
+        Ok(size) if size >= LEAST_MEMORY => Ok(size.as_u64()),
         Ok(size) => Err(Error::invalid(format!("{size} is too little; give at least 64KiB, with a unit such as MiB"))),
         Err(_) => Err(Error::invalid("give a number and a unit, such as 512MiB or 4GB")),
     }

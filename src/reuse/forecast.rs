@@ -6,6 +6,7 @@
 use super::Record;
 use super::lanes::{LANES, Lanes};
 use super::replay::{Outcome, Replay};
+use crate::model::number::LEAST_MEMORY;
 use crate::quadtree::{Level, MOST_LIVE, Store, descend};
 use crate::settings::{GcPolicy, Settings};
 use crate::stats::Forecast;
@@ -29,7 +30,7 @@ impl Record {
             0 => store.held_bytes() as f64,
             _ => (self.live_bytes as f64 + bytes_each * firsts as f64).max(store.peak_bytes() as f64),
         };
-        let least = (fixed / MOST_LIVE).min(peak);
+        let least = (fixed / MOST_LIVE).max(LEAST_MEMORY.as_u64() as f64).min(peak);
         let keeps_last_epoch = settings.gc == GcPolicy::KeepUseful;
         let count = ((peak / least).log(SPACING).round() as usize).clamp(1, LANES);
         let limits = Vec::from_iter((0..count).map(|lane| least * (peak / least).powf(lane as f64 / count as f64)));

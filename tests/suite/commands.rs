@@ -167,7 +167,7 @@ fn checkpoints_are_whole_after_a_kill_and_ctrl_c_saves_too() {
         fs::write(&start, printed("soup 300x300 --rule B2/S23:T300,300", "")).unwrap();
         let mut command = std::process::Command::new(LIFELEAP);
         command.args(["run", "--steps", "1e15", "--checkpoint", "1ms", "-o"]).args([&path, &start]);
-        let child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+        let child = crate::support::heeding_signals(&mut command).stderr(std::process::Stdio::piped()).spawn().unwrap();
         crate::support::wait_until("a checkpoint", || {
             fs::read_to_string(&path).is_ok_and(|text| text.contains("Gen="))
         });

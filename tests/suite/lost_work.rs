@@ -2,7 +2,7 @@
 
 use crate::cells::{GLIDER, cells_of, glider_at, read};
 use crate::pictures::Image;
-use crate::support::{LIFELEAP, wait_until};
+use crate::support::{LIFELEAP, heeding_signals, wait_until};
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -52,15 +52,7 @@ impl Folder {
     /// Starts the command, and waits until it is listening for signals.
     fn start(&self, before: &str, arguments: &str) -> Child {
         let mut shell = self.shell(&format!("{before} exec \"$L\" {arguments}"));
-        #[allow(unsafe_code)]
-        // SAFETY: `signal` may be called between a fork and an exec. The tests may themselves be ignoring these.
-        unsafe {
-            shell.pre_exec(|| {
-                [libc::SIGHUP, libc::SIGINT].into_iter().for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
-                Ok(())
-            })
-        };
-        let child = shell.spawn().unwrap();
+        let child = heeding_signals(&mut shell).spawn().unwrap();
         wait_until("handlers", || {
             let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
             let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap().trim();

@@ -39,3 +39,16 @@ pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(5));
     }
 }
+
+/// The tests may themselves be ignoring some, as under `nohup` or in the background.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+pub fn heeding_signals(command: &mut std::process::Command) -> &mut std::process::Command {
+    // SAFETY: `signal` may be called between a fork and an exec.
+    unsafe {
+        std::os::unix::process::CommandExt::pre_exec(command, || {
+            [libc::SIGHUP, libc::SIGINT].into_iter().for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
+            Ok(())
+        })
+    }
+}

@@ -45,7 +45,7 @@ fn a_sweep_has_a_row_for_every_run_even_one_that_fails() {
     let rows = swept.file("rows.csv");
     assert!(rows.starts_with("max-memory,engine,round,status,seconds,"));
     assert_eq!([rows.matches(",ok,").count(), rows.matches("failed: out of memory").count()], [4, 4]);
-    swept.assert_shows("time.svg", &["Time: acorn.rle, 500 steps", "median time (s)", "64 MiB", "engine=dense"]);
+    swept.assert_shows("time.svg", &["Time: acorn.rle, 500 steps", "median time (s)", "64MiB", "engine=dense"]);
 }
 
 #[test]
@@ -63,7 +63,45 @@ fn a_run_that_times_out_keeps_its_counts_and_is_drawn_as_cut_off() {
         swept.table.contains(&format!("timed out after 1s, at generation {generation}"))
             && swept.table.contains(">1.000")
     );
-    ["time.svg", "misses.svg", "progress.svg"].into_iter().for_each(|plot| swept.assert_shows(plot, &["cut off"]));
+    for plot in ["time.svg", "misses.svg", "progress.svg", "nodes-per-level.svg"] {
+        swept.assert_shows(plot, &["cut off"]);
+    }
+    let swept = sweep("xs4_33 --steps 1e15 --rule B2/S:T9999,9999 --vary threads=1,2 --timeout 1ms", "rows.json");
+    assert!(swept.table.contains("No run finished") && !swept.folder.path().join("speed-up.svg").exists());
+}
+
+#[test]
+fn the_time_of_a_jump_that_never_lands_is_counted_with_its_look_ups() {
+    let thrashing = "examples/gosper-gun.rle --steps 10^100 --engine hashlife --max-memory 160KiB";
+    let row = &sweep(&format!("{thrashing} --repeat 1 --timeout 1s"), "rows.json").json()["rows"][0];
+    let [each, lookups, busy] = ["nanoseconds_per_lookup", "lookups", "cpu_seconds"].map(|name| row[name].as_f64());
+    assert!(each.unwrap() * lookups.unwrap() / 1e9 > busy.unwrap_or(0.0) / 2.0, "{row}");
+}
+
+#[test]
+fn rows_can_be_printed_and_a_knob_that_may_be_idle_is_warned_of() {
+    let said = |options: &str| {
+        let ran = lifeleap(&format!("sweep xs4_33 --steps 1 --repeat 1 -o - {options}")).assert().success();
+        [&ran.get_output().stdout, &ran.get_output().stderr].map(|text| String::from_utf8(text.clone()).unwrap())
+    };
+    let [rows, warning] = said("--vary batch=1,2");
+    assert!(rows.starts_with("batch,round,") && rows.lines().count() == 3 && warning.contains("--engine hashlife"));
+    for options in ["--vary batch=1,2 --engine hashlife", "--vary batch=1 --ablate", "--vary isa=portable"] {
+        assert_eq!(said(options)[1], "");
+    }
+    let has_avx512 = lifeleap::Isa::available().any(|isa| isa == lifeleap::Isa::Avx512);
+    assert_eq!(said("--vary isa=avx512")[1].contains("lacks avx512"), !has_avx512);
+}
+
+#[test]
+fn a_forecast_that_never_doubles_names_the_cap_at_which_it_ends() {
+    let swept = sweep("examples/gosper-gun.rle --steps 10^100 --reuse --repeat 1", "rows.json");
+    let least = &swept.json()["rows"][0]["miss_curve"][0];
+    assert_eq!(
+        [&least["misses"], &least["bytes"]],
+        [&swept.column("misses")[0], &swept.column("forecast_cliff_bytes")[0]]
+    );
+    assert!(swept.table.contains("Less may not hold the work in hand"));
 }
 
 #[test]
@@ -158,6 +196,7 @@ fn cachegrind_simulates_the_caches_that_it_is_given() {
         "the start-up is left out"
     );
     small.assert_shows("cache-misses.svg", &["simulated LL of 32.0 KiB"]);
+    assert!(small.table.contains("L1 12288,3,64; LL 32768,8,64"));
 }
 
 #[test]

@@ -14,7 +14,6 @@ use crate::experiment::{Geometry, Results, Sweep, Trial, draw_plots, write_rows,
 use anyhow::{Context, Result, bail};
 use clap::ArgMatches;
 use lifeleap::{BigUint, Error, write_atomically};
-use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -49,12 +48,12 @@ pub struct Arguments {
     #[arg(long)]
     reuse: bool,
     /// Runs of each combination
-    #[arg(long, value_name = "N", default_value = "3")]
-    repeat: NonZeroU16,
-    /// The time limit of each run
+    #[arg(long, value_name = "N", default_value = "3", value_parser = clap::value_parser!(u16).range(1..))]
+    repeat: u16,
+    /// The time limit of each run; the forecast has 3 times as long, and cachegrind 50
     #[arg(long, value_name = "TIME", value_parser = duration, default_value = "60s")]
     timeout: Duration,
-    /// Write a row for each run as it ends: JSON if the name ends in .json, else CSV
+    /// Write a row for each run as it ends: JSON if the name ends in .json, else CSV; - prints CSV in place of the table
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// Draw SVG plots in this directory
@@ -80,7 +79,7 @@ pub fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let sweep = arguments.plan(matches)?;
     let (interrupts, mut trials, mut next_writing) = (Arc::default(), Vec::new(), Instant::now());
     catch_interrupts(&interrupts)?;
-    let (order, mut progress) = (sweep.order(arguments.repeat.get(), arguments.reuse), Progress::new(arguments.quiet));
+    let (order, mut progress) = (sweep.order(arguments.repeat, arguments.reuse), Progress::new(arguments.quiet));
     for &turn in &order {
         let trial = Trial::run(&sweep, turn, &interrupts).context("cannot make a run")?;
         if interrupts.load(Ordering::Relaxed) {
@@ -100,7 +99,11 @@ pub fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     if let Some(directory) = arguments.plots.as_ref().filter(|_| is_whole || results.finished_count() > 0) {
         writing(&directory.to_string_lossy(), draw_plots(directory, &results))?;
     }
-    print(|out| Ok(write_table(out, &results)?))?;
+    if arguments.output.is_some() && arguments.rows_file().is_none() {
+        print(|out| Ok(write_rows(out, &sweep, &trials, false)?))?;
+    } else {
+        print(|out| Ok(write_table(out, &results)?))?;
+    }
     if !results.all_agree() {
         bail!("the runs ended with different patterns, which is a fault in lifeleap");
     }
@@ -108,8 +111,12 @@ pub fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
 }
 
 impl Arguments {
+    fn rows_file(&self) -> Option<&PathBuf> {
+        self.output.as_ref().filter(|path| path.as_os_str() != "-")
+    }
+
     fn save(&self, sweep: &Sweep, trials: &[Trial]) -> Result<()> {
-        let Some(path) = self.output.as_ref().filter(|_| !trials.is_empty()) else { return Ok(()) };
+        let Some(path) = self.rows_file().filter(|_| !trials.is_empty()) else { return Ok(()) };
         let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         writing(&path.to_string_lossy(), write_atomically(path, |out| write_rows(out, sweep, trials, is_json)))
     }

@@ -2,15 +2,15 @@
 
 use super::Arguments;
 use super::vary::{knob_parser, varied};
-use crate::cli::failure::bad_input;
+use crate::cli::failure::{bad_input, say};
 use crate::cli::output::{check_writable, writing};
 use crate::cli::session::check_engine_has_reuse;
 use crate::cli::source::Overrides;
-use crate::experiment::{Cachegrind, Design, Input, Machine, Setting, Sweep, Varied};
+use crate::experiment::{Cachegrind, Design, Geometry, Input, Machine, Setting, Sweep, Varied};
 use anyhow::Result;
 use clap::parser::ValueSource::DefaultValue;
 use clap::{Arg, ArgMatches, Args};
-use lifeleap::Settings;
+use lifeleap::{Isa, Settings};
 use sha2::{Digest, Sha256};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -27,6 +27,8 @@ const WITHOUT_TRICKS: [&str; 8] = [
     "isa=portable",
     "leaf=8",
 ];
+/// The knobs that mean something on every engine.
+const GENERAL_KNOBS: [&str; 7] = ["pattern", "steps", "rule", "engine", "threads", "isa", "max-memory"];
 
 impl Arguments {
     pub(super) fn plan(&self, matches: &ArgMatches) -> Result<Sweep> {
@@ -50,28 +52,32 @@ impl Arguments {
             return Err(bad_input("--cachegrind needs valgrind, which was not found"));
         }
         let inputs = files.iter().map(|file| self.input(file, &files, values("rule"))).collect::<Result<_>>()?;
-        if let Some(path) = &self.output {
+        if let Some(path) = self.rows_file() {
             files.iter().try_for_each(|file| crate::cli::clash::check(path, file, None))?;
             check_writable(path)?;
         }
         if let Some(directory) = &self.plots {
             writing(&directory.to_string_lossy(), std::fs::create_dir_all(directory))?;
         }
+        let (settings, machine) = (self.settings(matches, values("engine").is_some()), Machine::here());
+        let has_engine = values("engine").is_some() || settings.iter().any(|(name, _)| name == "engine");
+        warnings(&varied, has_engine).filter(|_| !self.quiet).for_each(|warning| say(&warning));
+        let [l1, ll] = [machine.caches.first(), machine.caches.last()].map(|cache| Geometry::like(cache?.bytes));
         Ok(Sweep {
             inputs,
-            settings: self.settings(matches),
+            settings,
             combinations: design.combinations(&varied),
             varied,
             design,
             timeout: self.timeout,
-            cachegrind: self.cachegrind.then_some(Cachegrind([self.l1, self.ll])),
-            machine: Machine::here(),
+            cachegrind: self.cachegrind.then_some(Cachegrind([self.l1.or(l1), self.ll.or(ll)])),
+            machine,
         })
     }
 
     fn varied(&self) -> Result<Vec<Varied>> {
         let (options, mut all) = (self.overrides.options(self.file.as_deref())?, Vec::<Varied>::new());
-        let tricks = WITHOUT_TRICKS.into_iter().filter(|_| self.ablates_tricks());
+        let tricks = WITHOUT_TRICKS.into_iter().filter(|_| self.ablate && self.vary.is_empty());
         for text in self.vary.iter().map(String::as_str).chain(tricks) {
             let one = varied(text, &options).map_err(|cause| bad_input(format!("--vary {text}: {cause}")))?;
             if all.iter().any(|other| other.knob == one.knob) {
@@ -92,10 +98,6 @@ impl Arguments {
         Ok(all)
     }
 
-    fn ablates_tricks(&self) -> bool {
-        self.ablate && self.vary.is_empty()
-    }
-
     /// One of `all` the files. It is loaded under each of the rules.
     fn input(&self, file: &Path, all: &[PathBuf], rules: Option<Vec<&str>>) -> Result<Input> {
         if file.as_os_str() == "-" || file.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
@@ -113,7 +115,7 @@ impl Arguments {
     }
 
     /// The options that were given once, just as they were typed.
-    fn settings(&self, matches: &ArgMatches) -> Vec<Setting> {
+    fn settings(&self, matches: &ArgMatches, varies_engine: bool) -> Vec<Setting> {
         let shared = Overrides::augment_args(knob_parser()).arg(Arg::new("steps").long("steps"));
         let given = shared
             .get_arguments()
@@ -125,11 +127,23 @@ impl Arguments {
                 .flatten()
                 .map(|value| (name.into(), option.get_action().takes_values().then(|| value.into())))
         }));
-        if (self.reuse || self.ablates_tricks()) && settings.iter().all(|(name, _)| name != "engine") {
+        if (self.reuse || self.ablate && !varies_engine) && settings.iter().all(|(name, _)| name != "engine") {
             settings.push(("engine".into(), Some("hashlife".into())));
         }
         settings
     }
+}
+
+/// Of values that would not measure what they seem to.
+fn warnings(varied: &[Varied], has_engine: bool) -> impl Iterator<Item = String> {
+    let of_hashlife = varied.iter().find(|varied| !has_engine && !GENERAL_KNOBS.contains(&&*varied.knob));
+    let sets = varied.iter().filter(|varied| varied.knob == "isa").flat_map(|varied| &varied.values);
+    let is_here = |name: &str| Isa::available().any(|isa| Isa::NAMES.contains(&(name, isa)));
+    let lacking = sets.filter(move |set| !is_here(&set.text));
+    of_hashlife
+        .map(|varied| format!("{} is Hashlife's, but other engines may take steps; add --engine hashlife", varied.knob))
+        .into_iter()
+        .chain(lacking.map(|set| format!("this processor lacks {}, so those runs use the best that it has", set.text)))
 }
 
 /// Of a file as it is stored, or else of the apgcode that is its name.

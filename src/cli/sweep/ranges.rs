@@ -56,10 +56,12 @@ impl Amount {
                 format!("{first}e{}", digits.len() - first.len())
             }
             Self::Count => digits,
-            Self::Bytes => match units.into_iter().find(|&(unit, _)| bytes.is_multiple_of(unit)) {
-                Some((unit, name)) => format!("{}{name}", bytes / unit),
-                None => ByteSize(bytes).to_string().replace(' ', ""),
-            },
+            Self::Bytes => {
+                match units.into_iter().find(|&(unit, _)| bytes.is_multiple_of(unit) && bytes / unit < 1 << 12) {
+                    Some((unit, name)) => format!("{}{name}", bytes / unit),
+                    None => ByteSize(bytes).to_string().replace(' ', ""),
+                }
+            }
         }
     }
 
@@ -107,6 +109,7 @@ fn ranges_are_spelt_as_their_ends_are() {
         ("max-memory", "8MB..32MB", "8MB 16MB 32MB"),
         ("max-memory", "24MiB..36MiB:+4MiB", "24MiB 28MiB 32MiB 36MiB"),
         ("max-memory", "10MiB..16MiB:x1.26", "10MiB 12.6MiB 15.9MiB 16MiB"),
+        ("max-memory", "9MiB..16MiB:x1.5", "9MiB 13.5MiB 16MiB"),
         ("steps", "2^99..2^103:x4", "2^99 2^101 2^103"),
         ("steps", "1e3..1e5:x10", "1e3 1e4 1e5"),
         ("recent", "0..4", "0 1 2 4"),

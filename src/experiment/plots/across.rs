@@ -2,7 +2,7 @@
 
 use super::{Plot, plot};
 use crate::experiment::axis::{Axis, Scale};
-use crate::experiment::chart::{Look, Point, Series};
+use crate::experiment::chart::{Chart, Look, Point, Series};
 use crate::experiment::report::{Hardware, Report};
 use crate::experiment::results::{Results, Runs};
 use crate::experiment::sweep::{Design, Sweep, Turn, Varied};
@@ -34,7 +34,7 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
     ];
     if results.sweep.design == Design::Grid {
         plots.extend(speed_up(results, &knob, &places));
-        plots.extend(costs(results));
+        plots.extend(costs(results, &knob));
     }
     plots
 }
@@ -58,13 +58,13 @@ fn knob_axis(sweep: &Sweep) -> (Axis, Vec<f64>) {
         logarithms.windows(2).all(|pair| (pair[1].exp2() - pair[0].exp2() - step).abs() < 1e-6 * step.abs())
     };
     let is_even = logarithms.len() > 2 && is_even(logarithms[1].exp2() - logarithms[0].exp2());
-    let is_logarithmic = !first.is_cap() && (most - least >= WIDE_RANGE && !is_even || most.exp2().is_infinite());
+    let is_logarithmic = first.is_cap() || most - least >= WIDE_RANGE && !is_even || most.exp2().is_infinite();
     // On such an axis, 0 stands apart at the start.
     let place = |&log2: &f64| if is_logarithmic { log2.max(least - (most - least) / 6.0) } else { log2.exp2() };
     let places = Vec::from_iter(logarithms.iter().map(place));
     let mut ticks = Vec::from_iter(places.iter().copied().zip(labels));
     ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
-    (Axis::new(&first.knob, if first.is_cap() { Scale::Bytes } else { Scale::Labelled(ticks) }), places)
+    (Axis::new(&first.knob, Scale::Labelled(ticks)), places)
 }
 
 /// The combinations of each series.
@@ -109,6 +109,7 @@ fn speed_up(results: &Results, knob: &Axis, places: &[f64]) -> Option<Plot> {
         };
         *points = points.iter().filter_map(faster).collect();
     }
+    series.iter().find(|series| !series.points.is_empty())?;
     let cores = results.sweep.machine.cores as f64;
     let mut ideal = Vec::from_iter(
         places.iter().zip(&threads).map(|(&x, count)| [x, count.min(cores) / threads[fewest].min(cores)]),
@@ -120,32 +121,43 @@ fn speed_up(results: &Results, knob: &Axis, places: &[f64]) -> Option<Plot> {
 }
 
 /// What a look-up costs, against the size of the store.
-fn costs(results: &Results) -> [Plot; 2] {
+fn costs(results: &Results, knob: &Axis) -> [Plot; 2] {
     let store = |_, runs: &Runs| Some(runs.typical()?.stats.store.peak_bytes as f64);
-    let against_store = |file, subject, title, series| {
-        let axes = [Axis::new("the store at its peak", Scale::Bytes), Axis::new(title, Scale::Linear)];
-        let (file, mut chart) = plot(results, file, subject, axes, series);
-        let caches = results.sweep.machine.caches.iter().filter(|cache| cache.level > 1);
-        chart.marks.extend(caches.map(|cache| (cache.bytes as f64, format!("L{}", cache.level))));
-        (file, chart)
+    // No line leads from one category to another.
+    let alone = |prefix: &str, figure: Figure, (number, runs): (usize, &Runs)| Series {
+        name: format!("{prefix} {}", results.sweep.name(Turn::timed(number), 0)).trim().into(),
+        look: Look::Markers,
+        number,
+        points: Vec::from_iter(store(0, runs).zip(figure(runs)).map(|(x, figures)| point(x, figures, runs))),
     };
-    let time = all_series(results, "", store, &|runs| runs.spread(Report::nanoseconds_per_lookup));
+    let series = |prefix: &str, figure: Figure| match knob.scale {
+        Scale::Categories(_) => (0..).zip(&results.of_combinations).map(|runs| alone(prefix, figure, runs)).collect(),
+        _ => all_series(results, prefix, store, figure),
+    };
+    let against_store = |file, subject, title, series, marks: Vec<_>| {
+        let axes = [Axis::new("the store at its peak", Scale::Bytes), Axis::new(title, Scale::Linear)];
+        let (file, chart) = plot(results, file, subject, axes, series);
+        (file, Chart { marks, ..chart })
+    };
+    let time = series("", &|runs| runs.spread(Report::nanoseconds_per_lookup));
     let counters: [(_, Counter); 3] =
         [("L1 data", |it| it.l1_data_misses), ("last level", |it| it.cache_misses), ("TLB", |it| it.tlb_misses)];
     let mut misses = Vec::new();
     for (name, counter) in counters {
-        misses
-            .extend(all_series(results, name, store, &|runs| runs.spread(|report| report.events_per_lookup(counter))));
+        misses.extend(series(name, &|runs| runs.spread(|report| report.events_per_lookup(counter))));
     }
-    let caches = results.trials.iter().find_map(|trial| trial.profile.as_ref()).map(|profile| profile.caches);
-    for (index, (name, cache)) in ["L1", "LL"].into_iter().zip(caches.into_iter().flatten()).enumerate() {
+    let simulated = results.simulated_caches();
+    for (index, (name, cache)) in ["L1", "LL"].into_iter().zip(simulated.into_iter().flatten()).enumerate() {
         let figure = |runs: &Runs| runs.simulated?.simulated_misses_per_lookup(index).map(|misses| [misses; 3]);
-        misses.extend(all_series(results, &format!("simulated {name} of {}", ByteSize(cache.bytes)), store, &figure));
+        misses.extend(series(&format!("simulated {name} of {}", ByteSize(cache.bytes)), &figure));
     }
     misses.retain(|series| !series.points.is_empty());
     (0..).zip(&mut misses).for_each(|(number, series)| series.number = number);
+    let caches = results.sweep.machine.caches.iter().filter(|cache| cache.level > 1);
+    let real = Vec::from_iter(caches.map(|cache| (cache.bytes as f64, format!("L{}", cache.level))));
+    let modelled = simulated.map_or(real.clone(), |[_, last]| vec![(last.bytes as f64, "simulated LL".into())]);
     [
-        against_store("cost", "Time for each look-up", "nanoseconds", time),
-        against_store("cache-misses", "Cache misses for each look-up", "misses", misses),
+        against_store("cost", "Time for each look-up", "nanoseconds", time, real),
+        against_store("cache-misses", "Cache misses for each look-up", "misses", misses, modelled),
     ]
 }

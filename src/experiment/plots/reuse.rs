@@ -23,9 +23,15 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
         let replayed = curve.iter().position(|point| !point.extrapolated).unwrap_or(0);
         let points = |part: &[Forecast]| part.iter().map(|it| [it.bytes as f64, it.misses as f64].into()).collect();
         let extrapolated = if replayed > 0 { &curve[..=replayed] } else { &[] };
+        let is_explained = series.iter().any(|series: &Series| series.look == Look::Dots && !series.points.is_empty());
         series.extend([
             Series { name: named("forecast"), look: Look::Dashes, number, points: points(&curve[replayed..]) },
-            Series { name: named("extrapolated"), look: Look::Dots, number, points: points(extrapolated) },
+            Series {
+                name: if is_explained { "" } else { "extrapolated" }.into(),
+                look: Look::Dots,
+                number,
+                points: points(extrapolated),
+            },
             Series {
                 name: named("measured"),
                 look: Look::Markers,

@@ -4,7 +4,7 @@ use super::{Plot, plot};
 use crate::experiment::axis::{Axis, Scale, even_ticks};
 use crate::experiment::chart::{Look, Point, Series};
 use crate::experiment::report::Report;
-use crate::experiment::results::Results;
+use crate::experiment::results::{Results, Runs};
 use crate::experiment::sweep::Turn;
 use lifeleap::stats::{LevelCounts, Sample};
 
@@ -25,11 +25,7 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
         let points = |report: &Report| {
             report.stats.timeline.iter().filter_map(|sample| Some([sample.seconds, figure(sample)?].into())).collect()
         };
-        let mut series = lines(results, points);
-        for series in series.iter_mut().filter(|series| results.of_combinations[series.number].is_cut_off()) {
-            series.points.last_mut().into_iter().for_each(|last| last.is_cut_off = true);
-        }
-        series
+        lines(results, points)
     };
     let time = || Axis::new("time (s)", Scale::Linear);
     let mut memory = over_time(|sample| Some(sample.store_bytes as f64 / MEBIBYTE));
@@ -46,14 +42,14 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
     ]
 }
 
-/// Each has the number of its combination.
+/// Each has the number of its combination. That of a run which was cut off ends in a point that says so.
 fn lines(results: &Results, points: impl Fn(&Report) -> Vec<Point>) -> Vec<Series> {
-    let typical =
-        results.of_combinations.iter().enumerate().filter_map(|(number, runs)| Some((number, runs.typical()?)));
-    let name = |combination| results.sweep.name(Turn::timed(combination), 0);
-    typical
-        .map(|(number, report)| Series { name: name(number), look: Look::Line, number, points: points(report) })
-        .collect()
+    let line = |(number, runs): (usize, &Runs)| {
+        let mut points = points(runs.typical()?);
+        points.last_mut().into_iter().for_each(|last| last.is_cut_off = runs.is_cut_off());
+        Some(Series { name: results.sweep.name(Turn::timed(number), 0), look: Look::Line, number, points })
+    };
+    results.of_combinations.iter().enumerate().filter_map(line).collect()
 }
 
 /// For each run with a cap, a line there. Its collections are strokes on that.
