@@ -99,7 +99,8 @@ impl Workspace {
 
 fn set(settings: &mut Settings, name: &str, value: &Bound<PyAny>) -> PyResult<()> {
     let (text, number) = (|| value.extract::<String>(), || value.extract::<Option<Int>>());
-    let positive = |count: Int| NonZeroUsize::new(count.small(name)?).ok_or_else(|| invalid(format!("{name} cannot be 0")));
+    let positive =
+        |count: Int| NonZeroUsize::new(count.small(name)?).ok_or_else(|| invalid(format!("{name} cannot be 0")));
     match name {
         "max_memory" => {
             let size =
