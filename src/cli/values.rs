@@ -31,8 +31,9 @@ pub fn count(text: &str) -> Parsed<usize> {
     Ok(small(text)?.try_into().unwrap_or(usize::MAX))
 }
 
+/// As Rust reads one, which allows a plus sign, or else as steps are written.
 pub fn positive_count(text: &str) -> Parsed<NonZeroUsize> {
-    NonZeroUsize::new(count(text)?).ok_or("it must be at least 1".into())
+    text.parse().or_else(|_| NonZeroUsize::new(count(text)?).ok_or("it must be at least 1".into()))
 }
 
 pub fn table_load(text: &str) -> Parsed<f64> {

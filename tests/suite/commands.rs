@@ -158,6 +158,12 @@ fn running_out_of_memory_saves_a_generation_that_can_be_resumed() {
     assert_eq!(json("info - --to 1500 --json", fs::read(path).unwrap()), json("info - --to 1500 --json", soup));
 }
 
+#[test]
+fn a_count_of_threads_may_have_a_plus_sign_or_a_leading_zero() {
+    let with = |threads: &str| printed(&format!("run examples/acorn.rle --steps 9 --threads {threads}"), "");
+    assert_eq!([with("+2"), with("02")], [with("2"), with("2")]);
+}
+
 #[cfg(unix)]
 #[test]
 fn checkpoints_are_whole_after_a_kill_and_ctrl_c_saves_too() {
