@@ -1,6 +1,5 @@
 //! A sweep's trials, by combination.
 
-use super::cachegrind::Geometry;
 use super::report::Report;
 use super::sweep::{Round, Sweep};
 use super::trial::{Ending, Trial};
@@ -53,10 +52,6 @@ impl<'a> Results<'a> {
 
     pub fn finished_count(&self) -> usize {
         self.trials.iter().filter_map(Trial::finished).count()
-    }
-
-    pub fn simulated_caches(&self) -> Option<[Geometry; 2]> {
-        self.trials.iter().find_map(|trial| Some(trial.profile.as_ref()?.caches))
     }
 
     /// Whether all the runs that finished the same job did so with the same cells.

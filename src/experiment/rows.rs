@@ -2,7 +2,7 @@
 
 use super::report::{Report, VERSION};
 use super::sweep::{Round, Sweep};
-use super::trial::Trial;
+use super::trial::{Trial, simulated_caches};
 use crate::text::cell;
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
@@ -39,14 +39,13 @@ fn document(sweep: &Sweep, trials: &[Trial]) -> Value {
     };
     let patterns =
         sweep.inputs.iter().map(|input| json!({"file": input.file.to_string_lossy(), "sha256": input.sha256}));
-    let caches = trials.iter().find_map(|trial| trial.profile.as_ref()).map(|profile| profile.caches);
     json!({
         "version": VERSION,
         "lifeleap_version": env!("CARGO_PKG_VERSION"),
         "command": Vec::from_iter(std::env::args_os().map(|word| word.to_string_lossy().into_owned())),
         "cpu": sweep.machine,
         "patterns": Vec::from_iter(patterns),
-        "cachegrind": caches.map(|[l1, ll]| json!({"l1": l1, "ll": ll})),
+        "cachegrind": simulated_caches(trials).map(|[l1, ll]| json!({"l1": l1, "ll": ll})),
         "rows": Vec::from_iter(trials.iter().map(in_full)),
     })
 }

@@ -4,7 +4,7 @@ use super::report::Report;
 use super::results::{Results, Runs};
 use super::summary::{or_dash, percent};
 use super::sweep::{Design, Turn, Varied};
-use super::trial::{Ending, Trial};
+use super::trial::{Ending, Trial, simulated_caches};
 use crate::text::tame;
 use bytesize::ByteSize;
 use std::io::{self, Write};
@@ -30,7 +30,7 @@ pub fn write_table(out: &mut dyn Write, results: &Results) -> io::Result<()> {
             trial.finished().map_or_else(|| format!("The forecast {}", describe_trouble(trial)), Report::verdict);
         writeln!(out, "{}{verdict}", name.unwrap_or_default())?;
     }
-    if let Some([l1, ll]) = results.simulated_caches() {
+    if let Some([l1, ll]) = simulated_caches(results.trials) {
         writeln!(out, "The simulated caches, as bytes, ways and line: L1 {l1}; LL {ll}.")?;
     }
     let has_one_job = !results.sweep.varied.iter().any(Varied::changes_the_result);

@@ -1,6 +1,6 @@
 //! One run of a sweep. It has a process of its own, so that it inherits no other's memory.
 
-use super::cachegrind::{Cachegrind, Profile};
+use super::cachegrind::{Cachegrind, Geometry, Profile};
 use super::report::Report;
 use super::sweep::{Round, Sweep, Turn};
 use std::fmt;
@@ -43,6 +43,11 @@ impl fmt::Display for Ending {
             Self::Failed(cause) => write!(out, "failed: {cause}"),
         }
     }
+}
+
+/// Those that cachegrind says it used, which are the same in every trial of a sweep.
+pub fn simulated_caches(trials: &[Trial]) -> Option<[Geometry; 2]> {
+    trials.iter().find_map(|trial| Some(trial.profile.as_ref()?.caches))
 }
 
 impl Trial {

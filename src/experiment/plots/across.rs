@@ -6,6 +6,7 @@ use crate::experiment::chart::{Chart, Look, Point, Series};
 use crate::experiment::report::{Hardware, Report};
 use crate::experiment::results::{Results, Runs};
 use crate::experiment::sweep::{Design, Sweep, Turn, Varied};
+use crate::experiment::trial::simulated_caches;
 use bytesize::ByteSize;
 
 /// A knob whose values differ by 2 to this power gets a logarithmic axis.
@@ -146,7 +147,7 @@ fn costs(results: &Results, knob: &Axis) -> [Plot; 2] {
     for (name, counter) in counters {
         misses.extend(series(name, &|runs| runs.spread(|report| report.events_per_lookup(counter))));
     }
-    let simulated = results.simulated_caches();
+    let simulated = simulated_caches(results.trials);
     for (index, (name, cache)) in ["L1", "LL"].into_iter().zip(simulated.into_iter().flatten()).enumerate() {
         let figure = |runs: &Runs| runs.simulated?.simulated_misses_per_lookup(index).map(|misses| [misses; 3]);
         misses.extend(series(&format!("simulated {name} of {}", ByteSize(cache.bytes)), &figure));
