@@ -192,6 +192,7 @@ impl Block<'_> {
     #[inline(always)]
     fn slide<V: Vector>(&self, rows: &mut [V; 8]) {
         let (routines, mut lines) = (self.kernel.routines(Lines::Packed, self.odd), [Lanes::default(); MOST_STEPS + 9]);
+        // With its length unknown, this copy becomes a call to `memcpy`.
         for (line, &row) in lines[self.steps..][..8].iter_mut().zip(&*rows) {
             line.set(row);
         }
