@@ -39,6 +39,9 @@ pub enum Error {
         /// The bytes that the record is allowed.
         limit: u64,
     },
+    /// There is no GPU for [`Engine::Gpu`](crate::Engine::Gpu), the grid is beyond its limits, or it has failed.
+    #[error("{0}")]
+    Gpu(String),
     /// The run was stopped through its [`Interrupt`](crate::Interrupt).
     #[error("interrupted")]
     Interrupted,

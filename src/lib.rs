@@ -27,6 +27,8 @@ mod engine;
 mod error;
 mod file;
 mod format;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod hash;
 mod hashlife;
 mod islands;

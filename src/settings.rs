@@ -18,6 +18,9 @@ pub struct Settings {
     pub threads: Option<NonZeroUsize>,
     /// The most bytes for cells and memoised results. `None` is three quarters of the memory available.
     pub max_memory: Option<u64>,
+    /// Whether [`Engine::Auto`] may use a GPU, in a build with the `gpu` feature. `None` is yes unless memory is capped,
+    /// since what a driver allocates cannot be counted.
+    pub gpu: Option<bool>,
     /// The best instruction set to use.
     pub isa: Isa,
     /// What Hashlife keeps when memory runs out.
@@ -73,6 +76,7 @@ impl Default for Settings {
             engine: Engine::Auto,
             threads: None,
             max_memory: None,
+            gpu: None,
             isa: Isa::best(),
             gc: GcPolicy::KeepUseful,
             max_jump: None,
@@ -105,6 +109,8 @@ pub enum Engine {
     Tiles,
     /// Hashlife that keeps two opposite streams of spaceships apart: best for machines that run on long tapes of them.
     Streamlife,
+    /// Every cell at every step, on a graphics card: best for much chaos. It needs the `gpu` feature.
+    Gpu,
 }
 
 impl Engine {
@@ -115,6 +121,7 @@ impl Engine {
         ("streamlife", Self::Streamlife),
         ("dense", Self::Dense),
         ("tiles", Self::Tiles),
+        ("gpu", Self::Gpu),
     ];
 }
 

@@ -31,6 +31,9 @@ pub struct Stats {
     /// in to the most that it would fill.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub miss_curve: Vec<Forecast>,
+    /// The GPU, if one was opened or looked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gpu: Option<GpuUse>,
 }
 
 /// A way of advancing.
@@ -50,6 +53,8 @@ pub enum Method {
     Cycle,
     /// Memoised jumps, with opposite streams of spaceships kept apart.
     Streamlife,
+    /// Stepping every cell on a graphics card.
+    Gpu,
 }
 
 impl std::fmt::Display for Method {
@@ -68,6 +73,36 @@ pub struct EngineUse {
     pub seconds: f64,
     /// The generations that it advanced, in decimal.
     pub steps: String,
+}
+
+/// The GPU of a run. Whether it advanced the cells is in [`Stats::engines`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GpuUse {
+    /// Its name, if it was opened.
+    pub adapter: Option<String>,
+    /// What it is driven through: `vulkan`, `metal` or `dx12`.
+    pub backend: Option<String>,
+    /// How it steps the cells.
+    pub tile: Option<GpuTile>,
+    /// Why [`Engine::Auto`](crate::Engine::Auto) had to do without it.
+    pub failure: Option<String>,
+}
+
+/// The cells that one workgroup of the GPU steps.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GpuTile {
+    /// In cells, with the halo.
+    pub width: u32,
+    /// The same.
+    pub height: u32,
+    /// In the workgroup.
+    pub threads: u32,
+    /// The most in one dispatch.
+    pub steps: u32,
+    /// Whether a trial on the card chose these. A short run makes none.
+    pub tuned: bool,
 }
 
 /// The moment at which a method took over.

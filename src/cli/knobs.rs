@@ -21,6 +21,9 @@ pub struct Knobs {
     /// The most memory to use, such as 512MiB or 4GB [default: 3/4 of what is available]
     #[arg(long, value_name = "SIZE", value_parser = memory_size)]
     max_memory: Option<u64>,
+    /// Whether auto may use a GPU, in a build that has that engine [default: on, unless memory is capped]
+    #[arg(long, value_name = "SWITCH", value_parser = one_of(SWITCH))]
+    gpu: Option<bool>,
     /// Which memoised results survive a garbage collection [default: keep-useful]
     #[arg(long, value_name = "POLICY", value_parser = one_of(GcPolicy::NAMES))]
     gc: Option<GcPolicy>,
@@ -69,6 +72,7 @@ impl Knobs {
         let mut settings = limited_settings(self.max_memory);
         settings.engine = self.engine.unwrap_or(settings.engine);
         settings.threads = self.threads;
+        settings.gpu = self.gpu;
         settings.gc = self.gc.unwrap_or(settings.gc);
         settings.max_jump = self.max_jump;
         settings.hasher = self.hasher.unwrap_or(settings.hasher);

@@ -58,6 +58,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    process::quieten_drivers();
     dispatch().unwrap_or_else(|error| failure::report(&error))
 }
 

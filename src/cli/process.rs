@@ -1,4 +1,4 @@
-//! What only a program, and no library, may change in its process: signals and the allocator.
+//! What only a program, and no library, may change in its process: signals, the allocator and the environment.
 #![allow(unsafe_code)]
 
 use std::io;
@@ -15,6 +15,15 @@ pub fn share_one_heap(#[allow(unused_variables)] is_capped: bool) {
         if is_capped || libc::getrlimit(libc::RLIMIT_AS, &mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY {
             libc::mallopt(libc::M_ARENA_MAX, 1);
         }
+    }
+}
+
+/// Mesa has a layer that sorts the GPUs for a desktop. Where there is none, it only writes errors to standard error.
+/// This must be called before any thread is started.
+pub fn quieten_drivers() {
+    if cfg!(all(feature = "gpu", target_os = "linux")) && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: there is no other thread yet that could be reading the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
 }
 

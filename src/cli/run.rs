@@ -72,7 +72,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn leaves_something_to_save(error: &Error) -> bool {
-    matches!(error, Error::Interrupted | Error::OutOfMemory { .. } | Error::RecordFull { .. })
+    matches!(error, Error::Interrupted | Error::OutOfMemory { .. } | Error::RecordFull { .. } | Error::Gpu(_))
 }
 
 fn can_resume(kind: Kind) -> bool {

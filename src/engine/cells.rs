@@ -1,7 +1,7 @@
 //! The stored cells in whatever form an engine has them: to read, and to copy into another form.
 
 use crate::error::Result;
-use crate::kernel::census::population;
+use crate::kernel::census::populations;
 use crate::kernel::{Isa, SQUARE_SIDE};
 use crate::memory::{Budget, Buffer};
 use crate::model::area::Area;
@@ -35,7 +35,7 @@ pub(super) struct Cells<'a> {
 pub(super) enum Form<'a> {
     /// One for each layer, aligned.
     Trees(&'a Store, &'a [Tree]),
-    /// One for each live state, and their north-west cell.
+    /// One for each layer, and their north-west cell.
     Bitmaps(&'a [Grid], [i64; 2]),
     Tiles(&'a Tiles),
     Mosaic(&'a Mosaic),
@@ -59,7 +59,7 @@ impl<'a> Cells<'a> {
     pub fn populations(self, coding: Coding, isa: Isa) -> Vec<BigUint> {
         match self.form {
             Form::Trees(store, layers) => store.populations(layers, coding),
-            Form::Bitmaps(layers, _) => layers.iter().map(|layer| population(layer, isa).into()).collect(),
+            Form::Bitmaps(layers, _) => populations(layers, coding, isa).into_iter().map(BigUint::from).collect(),
             Form::Tiles(tiles) => vec![tiles.population().into()],
             Form::Mosaic(mosaic) => mosaic.populations().into_iter().map(BigUint::from).collect(),
         }

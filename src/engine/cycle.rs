@@ -81,6 +81,8 @@ enum Saved {
     /// A whole finite grid.
     Bitmaps(Vec<Grid>, Size),
     Trees(Frozen),
+    /// The engine has it, and can tell only whether the cells are back in the same place.
+    Marked,
 }
 
 /// Where the finder would like the next leg to end, in steps.
@@ -133,6 +135,7 @@ impl CycleFinder {
     pub fn observe(&mut self, steps: &BigUint, odd: bool, rest: Rest, tempo: &Tempo, owner: &mut Owner, setup: &Setup) {
         let Some(steps) = steps.to_u64().filter(|&steps| steps > 0 && self.found.is_none()) else { return };
         self.time += u128::from(steps);
+        self.trial.take_if(|trial| matches!(trial.saved, Saved::Marked) && owner.engine().is_at_mark().is_none());
         if self.trial.is_some() {
             return self.look(odd, rest, owner, setup);
         }
@@ -156,9 +159,10 @@ impl CycleFinder {
         if 2.0 * distance as f64 <= left {
             let grain = if tempo.halt > tempo.keys { tempo.grain } else { 1 };
             let (looks, is_coarse) = (looks_within(distance, grain, setup), grain > 1);
+            let is_marked = in_place.is_some() && owner.engine_mut().mark();
             // Without the memory for a trial, the run just goes on.
-            self.trial =
-                Saved::new(owner, setup).ok().map(|saved| Trial { saved, keys, start: self.time, looks, is_coarse });
+            let saved = if is_marked { Some(Saved::Marked) } else { Saved::new(owner, setup).ok() };
+            self.trial = saved.map(|saved| Trial { saved, keys, start: self.time, looks, is_coarse });
         }
     }
 
@@ -238,6 +242,7 @@ impl Saved {
         owner.engine_mut().settle(setup);
         let topology = setup.system.topology;
         match (self, owner.engine().cells()) {
+            (Self::Marked, _) => Ok((owner.engine().is_at_mark() == Some(true)).then(Shift::default)),
             (Self::Trees(saved), _) => owner.with_room(setup, &setup.budget, |store, layers| {
                 let saved = saved.thaw(store)?;
                 if !matches!(topology, Topology::Surface(_)) || topology.bands().is_none() {

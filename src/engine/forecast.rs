@@ -3,7 +3,9 @@
 
 use super::Setup;
 use super::cells::NEAR_LEVEL;
-use super::runners::{bitmap_bytes, dense_bytes, islands_bytes, pass_length, window_sides, world_step_seconds};
+use super::runners::{
+    bitmap_bytes, dense_bytes, gpu_bytes, islands_bytes, pass_length, window_sides, world_step_seconds,
+};
 use super::survey::{BLOCK_CELLS, Survey};
 use crate::hashlife::longest_jump;
 use crate::kernel::tile::HALO;
@@ -88,7 +90,7 @@ pub(super) fn quotes(survey: &Survey, current: Method, outlook: Outlook, setup: 
         true => [job.dense(), job.tiles(), Some(job.hashlife()), job.islands()],
         false => [job.world(), job.mosaic(), Some(job.hashlife()), None],
     };
-    quotes.into_iter().flatten().collect()
+    quotes.into_iter().chain([job.gpu()]).flatten().collect()
 }
 
 /// What is to be quoted for.
@@ -108,7 +110,7 @@ struct Job<'a> {
 }
 
 fn has_bitmap(method: Method) -> bool {
-    matches!(method, Method::Dense | Method::Islands)
+    matches!(method, Method::Dense | Method::Islands | Method::Gpu)
 }
 
 impl<'a> Job<'a> {
@@ -159,6 +161,13 @@ impl<'a> Job<'a> {
         let sides = self.sides.filter(|&sides| self.fits(Method::Dense, dense_bytes(sides, self.setup)))?;
         let entry = START + self.copy(self.current, Need::Bitmap) + 2.5 * self.area * NEW_BITMAP;
         Some(self.quote(Method::Dense, entry, 0.0, self.cut(sides).step_seconds(self.outlook.gap, &self.setup.kernel)))
+    }
+
+    fn gpu(&self) -> Option<Quote> {
+        let sides = self.sides?;
+        let [upload, step] = self.setup.card.costs(sides, self.outlook.gap, self.setup)?;
+        let entry = START + self.copy(self.current, Need::Bitmap) + self.area * NEW_BITMAP + upload;
+        self.fits(Method::Gpu, gpu_bytes(sides, self.setup)).then(|| self.quote(Method::Gpu, entry, 0.0, step))
     }
 
     fn tiles(&self) -> Option<Quote> {

@@ -4,7 +4,7 @@ use super::runners::HashlifeRunner;
 use crate::quadtree::Store;
 use crate::reuse::Record;
 use crate::settings::Settings;
-use crate::stats::{EngineUse, Jumps, Method, Sample, Stats, Switch};
+use crate::stats::{EngineUse, GpuUse, Jumps, Method, Sample, Stats, Switch};
 use num_bigint::BigUint;
 use std::time::Instant;
 
@@ -25,12 +25,14 @@ pub(super) struct Journal {
     spacing: f64,
     /// The method of the last leg.
     pub method: Option<Method>,
+    /// Under an earlier rule or grid.
+    pub former_gpu: Option<GpuUse>,
 }
 
 impl Journal {
     pub fn new(started: Option<Instant>) -> Self {
         let (uses, switches, timeline) = Default::default();
-        Self { started, uses, switches, timeline, spacing: FIRST_SPACING, method: None }
+        Self { started, uses, switches, timeline, spacing: FIRST_SPACING, method: None, former_gpu: None }
     }
 
     pub fn seconds(&self) -> f64 {
@@ -99,6 +101,7 @@ impl Journal {
         Stats {
             reuse,
             miss_curve,
+            gpu: None,
             engines: self.uses.iter().map(engine_use).collect(),
             switches: self.switches.clone(),
             jumps: hashlife

@@ -59,6 +59,10 @@ impl Simulation {
                     self.planner.note_shortage(self.method(), 0.0);
                     shortage = Some(error);
                 }
+                Err(error @ Error::Gpu(_)) if fixed.is_none() => {
+                    self.setup.card.give_up(&error);
+                    self.planner.note_shortage(Method::Gpu, 0.0);
+                }
                 Err(error) => {
                     // Its work is counted, so its time must be.
                     let method = self.owner.engine().method_in_use();
@@ -192,6 +196,9 @@ impl Simulation {
         let outlook =
             Outlook { steps: (to_target + aim.later_steps).max(1.0), gap: aim.later_gap, need: self.need.get() };
         let mut quotes = quotes(&survey, current, outlook, &self.setup);
+        if matches!(current, Method::Dense | Method::Tiles) {
+            self.setup.card.consider(&survey, &quotes, outlook, self.planner.seconds(), &self.setup);
+        }
         // Cells that all move are no islands, and islands cannot watch a box.
         let has_islands = aim.wire.is_none() && !self.cycles.found().is_some_and(Cycle::moves);
         quotes.retain(|quote| quote.method != Method::Islands || has_islands);
@@ -212,6 +219,7 @@ impl Simulation {
                 wanted: u64::MAX,
                 gap: aim.gap,
                 has_later_stops: true,
+                next_gap: None,
                 ahead: aim.later_steps,
                 odd,
                 wire: None,
@@ -248,7 +256,9 @@ impl Simulation {
             let has_patience = || planner.has_patience(method, clock(method) - started, &progress);
             setup.settings.interrupt.check().is_ok() && (!is_judged || has_patience())
         };
-        let leg = Leg { most: &most, wanted, gap, has_later_stops: aim.later_steps > 0.0, ahead, odd, wire, watch };
+        let has_later_stops = aim.later_steps > 0.0;
+        let next_gap = (has_later_stops && most == aim.most).then_some(aim.later_gap);
+        let leg = Leg { most: &most, wanted, gap, has_later_stops, next_gap, ahead, odd, wire, watch };
         let steps = self.owner.engine_mut().advance(leg, setup)?;
         if steps.is_zero() {
             setup.settings.interrupt.check()?;

@@ -7,10 +7,12 @@
 //! - `runners` put each engine behind one trait, and `owner` holds whichever has the cells.
 //! - `cells` reads them in any form, and converts them.
 //! - `planner` picks the engine, from a `survey` of the cells, the `forecast` made of it, and the clock.
-//! - `cycle` notices when they repeat.
+//! - `cycle` notices when they repeat, and `card` opens the GPU when a run is worth it.
 //! - A `simulation` takes `legs`, and its `itinerary` is the one loop over stops.
 //! - `lodging` lets many patterns take turns in one simulation, and a `tripwire` stops a run when a cell enters a box.
 
+#[cfg_attr(not(feature = "gpu"), path = "no_card.rs")]
+mod card;
 mod cells;
 mod cycle;
 mod forecast;
@@ -33,14 +35,33 @@ pub use itinerary::Stop;
 pub(crate) use reading::{Moment, surely};
 pub(crate) use simulation::Simulation;
 
+use crate::error::{Error, Result};
+use crate::hashlife::LONGEST_RANGE;
 use crate::kernel::Kernel;
 use crate::kernel::states::Stepper;
 use crate::memory::Budget;
 use crate::model::automaton::System;
 use crate::model::topology::Topology;
-use crate::settings::Settings;
+use crate::settings::{Engine, Settings};
 use crate::workers::Workers;
+use card::Card;
 use std::sync::{Arc, OnceLock};
+
+/// Fails if the settings name an engine that cannot run a system.
+pub(crate) fn check_engine(system: &System, settings: &Settings) -> Result<()> {
+    let automaton = &system.automaton;
+    match settings.effective_engine() {
+        Engine::Streamlife if automaton.rule().is_none() => Err(Error::invalid(format!(
+            "StreamLife runs only two states on 3 x 3 cells, and not {}",
+            automaton.quoted()
+        ))),
+        Engine::Hashlife if automaton.range() > LONGEST_RANGE => {
+            Err(Error::invalid(format!("Hashlife runs ranges up to {LONGEST_RANGE}; use another engine")))
+        }
+        Engine::Gpu => Card::check(system),
+        _ => Ok(()),
+    }
+}
 
 /// What every engine works with.
 struct Setup {
@@ -50,6 +71,7 @@ struct Setup {
     kernel: Kernel,
     stepper: OnceLock<Stepper>,
     workers: Arc<Workers>,
+    card: Card,
     budget: Budget,
     output: Output,
 }
@@ -71,6 +93,7 @@ impl Setup {
             system,
             kernel,
             workers: Workers::new(settings.threads).into(),
+            card: Card::default(),
             settings: settings.clone(),
             budget: budget.clone(),
             output,

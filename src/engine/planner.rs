@@ -1,6 +1,6 @@
 //! Which engine runs next. The clock decides this, and never a result.
 //!
-//! The dense and tile engines *step*: their costs can be foretold, and the better of them is the yardstick. Hashlife
+//! The dense, tile and GPU engines *step*: their costs can be foretold, and the best of them is the yardstick. Hashlife
 //! and islands *leap*: they may be far faster or useless, and only trying tells. Each engine has an account of the time
 //! that it has lost against the yardstick, its conversions included, and an allowance for such losses. An engine is
 //! tried when its allowance covers the stake, and a leaper is dropped, even in mid-leap, when it has overrun it.
@@ -86,7 +86,7 @@ pub(super) struct Planner {
     steps: f64,
     next_review: f64,
     /// By the number of the method.
-    accounts: [Account; 5],
+    accounts: [Account; Method::Gpu as usize + 1],
     stint: Stint,
     /// The legs that the present engine has taken.
     legs: u64,
@@ -113,6 +113,11 @@ impl Planner {
         let mut planner = Self { is_recalling: true, grace: seconds, ..Self::new(is_finite) };
         planner.grant_grace(seconds);
         planner
+    }
+
+    /// The time that the run has taken.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
     }
 
     /// What is left of that time.
@@ -201,7 +206,7 @@ impl Planner {
         self.stint.reading += seconds;
     }
 
-    /// Notes that an engine lacked the memory to take the cells, or to go on with them.
+    /// Notes that an engine lacked the memory, or the device, to take the cells, or to go on with them.
     pub fn note_shortage(&mut self, method: Method, seconds: f64) {
         self.seconds += seconds;
         let account = self.account(method);
@@ -342,11 +347,13 @@ impl Planner {
         // How fast the machine is, as far as the engines that step have shown. A larger error is the quote's own.
         let usual = [current, Method::Dense, Method::Tiles]
             .into_iter()
-            .filter(|&method| !leaps(method))
+            .filter(|&method| !leaps(method) && method != Method::Gpu)
             .find_map(|method| self.account(method).correction);
         let usual = usual.unwrap_or(FIRST_CORRECTION).clamp(0.4, 2.5);
         let correct = |quote: &Quote| {
             let correction = &mut self.accounts[quote.method as usize].correction;
+            // The GPU's quote was measured, and on another processor.
+            let usual = if quote.method == Method::Gpu { 1.0 } else { usual };
             let step = quote.step * correction.unwrap_or(usual);
             correction
                 .iter_mut()

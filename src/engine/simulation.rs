@@ -7,7 +7,7 @@ use super::owner::{Owner, Planter};
 use super::planner::{Clock, Planner, real_clock};
 use super::reading::{LastNeed, Moment, flip_within};
 use super::runners::dense_bytes;
-use super::{Output, Setup};
+use super::{Output, Setup, check_engine};
 use crate::dense::Dense;
 use crate::error::{Error, Result};
 use crate::hashlife::LONGEST_RANGE;
@@ -21,7 +21,7 @@ use crate::model::topology::{Rect, Size};
 use crate::quadtree::{Store, Tree};
 use crate::reuse::{Record, TRACE_HEADER};
 use crate::settings::{Engine, Settings};
-use crate::stats::{Method, Sample, Stats};
+use crate::stats::{GpuUse, Method, Sample, Stats};
 use num_bigint::BigUint;
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -67,6 +67,7 @@ impl Simulation {
     pub fn of_torus(mut grid: Grid, rule: Rule, settings: &Settings, budget: &Budget) -> Result<Self> {
         let size = Size::new(grid.width() as u64, grid.height() as u64)?;
         let setup = Setup::new(System::literal_torus(rule, size), settings, budget, Output::Frames);
+        check_engine(&setup.system, settings)?;
         budget.check(dense_bytes(grid.sides(), &setup))?;
         Dense::check_room(grid.sides(), budget)?;
         if rule.background(false) {
@@ -170,6 +171,7 @@ impl Simulation {
                 self.owner.forget();
             }
             self.planner = Planner::new(system.topology.size().is_some());
+            self.journal.former_gpu = self.gpu_use();
             self.setup = Setup::new(system, &self.setup.settings, &self.setup.budget, self.setup.output);
             self.owner.restart_hashlife(&self.setup);
         }
@@ -217,6 +219,7 @@ impl Simulation {
             Engine::Hashlife | Engine::Streamlife => Some(Method::Hashlife),
             Engine::Dense => Some(Method::Dense),
             Engine::Tiles => Some(Method::Tiles),
+            Engine::Gpu => Some(Method::Gpu),
         }
     }
 
@@ -239,6 +242,10 @@ impl Simulation {
     }
 
     pub fn stats(&self) -> Stats {
-        self.journal.stats(self.sample(), self.owner.hashlife(), self.settings())
+        Stats { gpu: self.gpu_use(), ..self.journal.stats(self.sample(), self.owner.hashlife(), self.settings()) }
+    }
+
+    fn gpu_use(&self) -> Option<GpuUse> {
+        self.setup.card.stats().or_else(|| self.journal.former_gpu.clone())
     }
 }

@@ -1,8 +1,9 @@
 //! What `--stats -` prints.
 
 use super::report::{Hardware, Report};
+use crate::text::tame;
 use bytesize::ByteSize;
-use lifeleap::stats::Stats;
+use lifeleap::stats::{GpuTile, GpuUse, Stats};
 use std::fmt::{self, Formatter};
 
 /// A summary shows this many levels, switches or jumps. The JSON has them all.
@@ -22,6 +23,15 @@ pub fn or_dash(value: Option<impl ToString>) -> String {
 fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
     let more = if items.len() > MOST_LINES { ", ..." } else { "" };
     items.take(MOST_LINES).collect::<Vec<_>>().join(", ") + more
+}
+
+fn described(GpuUse { adapter, backend, tile, failure, .. }: &GpuUse) -> String {
+    let name = adapter.as_ref().zip(backend.as_ref()).map(|(adapter, backend)| format!("{adapter}, through {backend}"));
+    let tile = tile.as_ref().map(|&GpuTile { width, height, threads, steps, tuned, .. }| {
+        let how = if tuned { "tuned" } else { "not tuned" };
+        format!("tiles of {width} x {height} on {threads} threads, {steps} steps a dispatch, {how}")
+    });
+    [name, tile, failure.clone()].into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
 fn write_levels(out: &mut Formatter, lines: impl ExactSizeIterator<Item = String>) -> fmt::Result {
@@ -53,6 +63,9 @@ impl Report {
         }
         let switches = switches.iter().map(|switch| format!("{} from {}", switch.engine, switch.generation));
         writeln!(out, "engines      {}", listed(switches))?;
+        if let Some(gpu) = &self.stats.gpu {
+            writeln!(out, "gpu          {}", tame(&described(gpu)))?;
+        }
         let jumps = jumps.iter().map(|jumps| format!("{} x 2^{}", jumps.count, jumps.exponent));
         writeln!(out, "jumps        {}", listed(jumps))?;
         writeln!(out, "peak RSS     {}", or_dash(self.peak_rss_bytes.map(ByteSize)))?;

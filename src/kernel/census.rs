@@ -5,6 +5,7 @@ use super::vector::{LANES, Vector};
 use crate::error::Result;
 use crate::hash::digest;
 use crate::memory::{Budget, Buffer};
+use crate::model::automaton::Coding;
 use crate::model::grid::Grid;
 use crate::model::profile::{Keys, Profile};
 
@@ -43,6 +44,43 @@ pub(crate) fn population(grid: &Grid, isa: Isa) -> u64 {
     let mut total = [0];
     isa.run(Count { words: grid.words(), counts: &mut total });
     total[0]
+}
+
+/// Of state 1, state 2 and so on.
+pub(crate) fn populations(layers: &[Grid], coding: Coding, isa: Isa) -> Vec<u64> {
+    if coding.has_layer_for_each_state() {
+        return layers.iter().map(|layer| population(layer, isa)).collect();
+    }
+    let mut counts = vec![0; coding.states];
+    isa.run(CountStates { layers, counts: &mut counts });
+    counts.split_off(1)
+}
+
+/// Counts the live cells in each state, if the layers are its bits.
+struct CountStates<'a> {
+    layers: &'a [Grid],
+    counts: &'a mut [u64],
+}
+
+impl Task for CountStates<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        for at in 0..self.layers[0].words().len() {
+            let mut left = self.layers.iter().fold(0, |any, layer| any | layer.words()[at]);
+            // All the cells in the state of the first that is left are counted together.
+            while left != 0 {
+                let (first, mut state, mut alike) = (left.trailing_zeros(), 0, left);
+                for (layer, grid) in self.layers.iter().enumerate() {
+                    let bit = grid.words()[at] >> first & 1;
+                    (state, alike) = (state | bit << layer, alike & (grid.words()[at] ^ bit.wrapping_sub(1)));
+                }
+                self.counts[state as usize] += u64::from(alike.count_ones());
+                left &= !alike;
+            }
+        }
+    }
 }
 
 /// Counts the live cells in each of some equal parts.

@@ -3,7 +3,7 @@
 //! A vector holds one bit from each of hundreds of cells, so a few dozen logic instructions step them all. A rule
 //! becomes a `circuit` of such instructions, and the circuit a loop in machine code (`jit`) that makes a `slide` along
 //! a run of cells. `block`, `tile`, `plain`, `sweep` and `island` each lay out one engine's cells for that loop.
-//! `states` steps every other automaton.
+//! `states` steps every other automaton, and `wgsl` writes a circuit for the GPU.
 //!
 //! They are written once, generic over [`Vector`], the instruction set. Everything between [`Isa::run`] and the vector
 //! operations is `#[inline(always)]`, as is any closure in it, which is how it comes to be compiled for the chosen set.
@@ -26,6 +26,8 @@ pub(crate) mod text;
 pub(crate) mod tile;
 pub(crate) mod transpose;
 mod vector;
+#[cfg(feature = "gpu")]
+pub(crate) mod wgsl;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 

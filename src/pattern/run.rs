@@ -2,13 +2,11 @@
 
 use super::Pattern;
 use super::arrays::states_in;
-use crate::engine::{Itinerary, Simulation, Stop};
+use crate::engine::{Itinerary, Simulation, Stop, check_engine};
 use crate::error::{Error, Result};
-use crate::hashlife::LONGEST_RANGE;
 use crate::model::number::MOST_BITS;
 use crate::model::schedule::Schedule;
 use crate::model::topology::Rect;
-use crate::settings::Engine;
 use num_bigint::BigUint;
 use std::ops::ControlFlow;
 
@@ -176,17 +174,7 @@ impl Pattern {
     /// Fails unless the pattern can be advanced to a generation.
     pub(super) fn check_run(&self, generation: &BigUint) -> Result<()> {
         check_generation(generation)?;
-        let automaton = self.automaton();
-        match self.settings().effective_engine() {
-            Engine::Streamlife if self.rule().is_none() => Err(Error::invalid(format!(
-                "StreamLife runs only two states on 3 x 3 cells, and not {}",
-                automaton.quoted()
-            ))),
-            Engine::Hashlife if automaton.range() > LONGEST_RANGE => {
-                Err(Error::invalid(format!("Hashlife runs ranges up to {LONGEST_RANGE}; use another engine")))
-            }
-            _ => Ok(()),
-        }
+        check_engine(self.home.system(), self.settings())
     }
 }
 

@@ -28,7 +28,7 @@ const WITHOUT_TRICKS: [&str; 8] = [
     "leaf=8",
 ];
 /// The knobs that mean something on every engine.
-const GENERAL_KNOBS: [&str; 7] = ["pattern", "steps", "rule", "engine", "threads", "isa", "max-memory"];
+const GENERAL_KNOBS: [&str; 8] = ["pattern", "steps", "rule", "engine", "threads", "isa", "max-memory", "gpu"];
 
 impl Arguments {
     pub(super) fn plan(&self, matches: &ArgMatches) -> Result<Sweep> {

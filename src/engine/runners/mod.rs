@@ -3,17 +3,21 @@
 
 mod dense;
 mod duel;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod hashlife;
 mod islands;
 mod mosaic;
 mod species;
 mod tiles;
+mod window;
 
-pub(super) use dense::{DenseRunner, dense_bytes, window_sides};
+pub(super) use dense::{DenseRunner, dense_bytes};
 pub(super) use hashlife::HashlifeRunner;
 pub(super) use islands::islands_bytes;
 pub(super) use mosaic::pass_length;
 pub(super) use species::world_step_seconds;
+pub(super) use window::window_sides;
 
 use super::cells::Cells;
 use super::{Output, Setup};
@@ -48,6 +52,16 @@ pub(super) trait Advance: Send + Sync {
 
     fn keys(&mut self, setup: &Setup) -> Keys;
 
+    /// Keeps a copy of the cells to compare later ones with, if it has a better way than the cycle finder's.
+    fn mark(&mut self) -> bool {
+        false
+    }
+
+    /// Whether every cell is as it was marked. `None` if it has no such copy.
+    fn is_at_mark(&self) -> Option<bool> {
+        None
+    }
+
     /// How it is running, if stops are `gap` steps apart.
     fn tempo(&self, gap: u64, setup: &Setup) -> Tempo;
 }
@@ -60,6 +74,9 @@ pub(super) struct Leg<'a> {
     /// The steps between stops, and whether there will be another after the next.
     pub gap: u64,
     pub has_later_stops: bool,
+    /// If `most` steps reach a stop, those that will probably follow to the next.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the GPU works while the cells are read"))]
+    pub next_gap: Option<u64>,
     /// The steps that are left of the run.
     pub ahead: f64,
     /// Whether it starts on an odd generation.
@@ -79,7 +96,8 @@ pub(super) struct Progress<'a> {
     pub store: Option<&'a Store>,
 }
 
-/// What things cost an engine. No clock comes into it, so a run on one engine always takes the same legs.
+/// What things cost an engine. No clock comes into it, so a run on one of the processor's engines always takes the
+/// same legs.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tempo {
     /// Roughly the seconds that a step takes, if the engine steps.
@@ -101,18 +119,26 @@ impl Leg<'_> {
 /// Gives a copy of some cells, which are near their origin, to an engine other than Hashlife.
 pub(super) fn start(method: Method, cells: Cells, setup: &Setup) -> Result<Box<dyn Advance>> {
     Ok(match method {
+        #[cfg(feature = "gpu")]
+        Method::Gpu => Box::new(gpu::GpuRunner::new(cells, setup)?),
         Method::Dense if setup.is_dense_world() => Box::new(species::SpeciesRunner::new(cells, setup)?),
         _ if !setup.system.is_plain() => Box::new(mosaic::MosaicRunner::new(method, cells, setup)?),
         Method::Tiles => Box::new(tiles::TilesRunner::new(cells, setup)?),
         Method::Islands => Box::new(islands::IslandsRunner::new(cells, setup)?),
         Method::Dense => Box::new(DenseRunner::new(cells, setup)?),
-        Method::Hashlife | Method::Streamlife | Method::Cycle => unreachable!("{method} takes no copy of the cells"),
+        _ => unreachable!("{method} takes no copy of the cells"),
     })
 }
 
 /// The room that an engine keeps so that one of its bitmaps can be given out.
 fn output_bytes(sides: [usize; 2], setup: &Setup) -> u64 {
     if setup.output == Output::Trees { Store::bytes_to_plant(sides) } else { 0 }
+}
+
+/// The least that the GPU takes of the host's memory: the cells, a download, an upload, and room for the output.
+pub(super) fn gpu_bytes(sides: [usize; 2], setup: &Setup) -> u64 {
+    let layer = bitmap_bytes(sides).saturating_mul(3).saturating_add(output_bytes(sides, setup));
+    layer.saturating_mul(setup.system.automaton.coding().layers() as u64)
 }
 
 pub(super) fn bitmap_bytes(sides: [usize; 2]) -> u64 {

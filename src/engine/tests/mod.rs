@@ -1,5 +1,8 @@
 //! The planner and the cycle finder, under a clock that the tests control.
 
+#[cfg(feature = "gpu")]
+mod gpu;
+
 use super::planner::Planner;
 use super::survey::Survey;
 use super::{Itinerary, Simulation, Stop};
@@ -76,6 +79,10 @@ fn switches(states: &[Board], rule: &str, topology: Topology, engines: &[Method]
     let (mut seen, mut random) = (BTreeSet::new(), fastrand::Rng::with_seed(1));
     for (isa, gap) in Isa::available().flat_map(|isa| [1u32, 5, 7, 12, 24, 64].map(|gap| (isa, gap))) {
         let mut simulation = simulation(&states[0], rule, topology, Settings { isa, ..Settings::default() });
+        #[cfg(feature = "gpu")]
+        if engines.contains(&Method::Gpu) {
+            gpu::give_a_rival(&simulation, &states[0]);
+        }
         let (clock, mut last) = (Rigged::install(&mut simulation, engines[0]), None);
         // The run is said to be far longer than it is, so that every engine seems worth a try.
         let mut itinerary = Itinerary::new(Schedule::every(gap, u64::MAX).unwrap(), BigUint::ZERO);
