@@ -16,8 +16,6 @@ const ADAPTER_VARIABLE: &str = "WGPU_ADAPTER_NAME";
 pub(super) const PATIENCE: Duration = Duration::from_secs(60);
 /// With this many shaders compiled, they are forgotten.
 const MOST_SHADERS: usize = 32;
-/// The vendor whose cards all have an instruction for any function of three words.
-const NVIDIA: u32 = 0x10de;
 
 /// The kinds of adapter, the best first, with roughly the threads that it takes to keep one busy.
 const KINDS: [(DeviceType, u64); 5] = [
@@ -120,10 +118,6 @@ impl Device {
 
     pub fn backend(&self) -> &'static str {
         self.info.backend.to_str()
-    }
-
-    pub(super) fn has_ternary_gates(&self) -> bool {
-        self.info.vendor == NVIDIA
     }
 
     /// The shapes of tile in which it can step a grid, the likeliest first. There is at least one.

@@ -37,7 +37,7 @@ impl Stepping {
         Coding::binary(self.states).layers()
     }
 
-    pub(super) fn source(self, Shape { words, rows, threads }: Shape, is_ternary: bool) -> String {
+    pub(super) fn source(self, Shape { words, rows, threads }: Shape) -> String {
         let (rule, inverts) = (self.rule, self.rule.lives(0));
         let numbers = [
             ("WORDS", words),
@@ -53,7 +53,7 @@ impl Stepping {
         let flags = [("STROBES", self.strobes), ("HAS_WALLS", self.edges == Some(Edges::Walled))];
         let constants = (numbers.iter().map(|(name, value)| format!("const {name} = {value}u;\n")))
             .chain(flags.iter().map(|(name, value)| format!("const {name} = {value};\n")));
-        let feed = feed_function(&Rule::from_fn(|cells| rule.lives(cells) != inverts), is_ternary);
+        let feed = feed_function(&Rule::from_fn(|cells| rule.lives(cells) != inverts));
         let step = unrolled(&STEP.lines().collect::<Vec<_>>(), &numbers);
         constants.chain([rows_type(rows), feed, step]).collect()
     }

@@ -35,13 +35,12 @@ fn woven(plain: Strip) -> Strip {
     var strip = plain;
     for (var stage = 0u; stage < STAGES; stage++) {
         const SPAN = 1u << stage;
-        const KEPT = Rows(~0u / ((1u << SPAN) + 1u));
+        const LOW_HALVES = Rows(~0u / ((1u << SPAN) + 1u));
         for (var pair = 0u; pair < PAIRS; pair++) {
             const WORD = pair / SPAN * 2u * SPAN + pair % SPAN;
-            let low = strip[WORD];
-            let high = strip[WORD + SPAN];
-            strip[WORD] = (low & KEPT) | ((high << Rows(SPAN)) & ~KEPT);
-            strip[WORD + SPAN] = ((low >> Rows(SPAN)) & KEPT) | (high & ~KEPT);
+            let differences = ((strip[WORD] >> Rows(SPAN)) ^ strip[WORD + SPAN]) & LOW_HALVES;
+            strip[WORD] ^= differences << Rows(SPAN);
+            strip[WORD + SPAN] ^= differences;
         }
     }
     return strip;

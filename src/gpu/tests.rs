@@ -50,7 +50,7 @@ fn tiles_of_every_width_and_height_fit_together() {
     for (number, shape) in shapes.enumerate() {
         let (topology, expected): (fn(_) -> _, _) =
             if number % 2 == 0 { (Topology::Torus, &joined) } else { (Topology::Bounded, &walled) };
-        let program = Program::new(&device(), stepping(rule_of(&lopsided), topology), shape, number % 4 < 2).unwrap();
+        let program = Program::new(&device(), stepping(rule_of(&lopsided), topology), shape).unwrap();
         assert!(Layout::new([470, 990], 1).tiles(shape, DEEPEST).iter().all(|&count| count > 1));
         assert!(after(&program, &start, steps) == Grid::of_board(expected), "{shape:?}");
     }
@@ -65,7 +65,7 @@ fn the_shader_for_every_shape_and_number_of_layers_is_valid() {
         });
         let stepping = Stepping::of(&System::new(automaton.parse().unwrap(), topology).unwrap()).unwrap();
         for shape in device().shapes(Layout::new([9, 9], stepping.layers())).unwrap() {
-            let source = wgpu::ShaderSource::Wgsl(stepping.source(shape, true).into());
+            let source = wgpu::ShaderSource::Wgsl(stepping.source(shape).into());
             let module = wgpu::ShaderModuleDescriptor { label: None, source };
             device().attempt(|raw, _| raw.create_shader_module(module)).unwrap();
         }
@@ -74,32 +74,16 @@ fn the_shader_for_every_shape_and_number_of_layers_is_valid() {
 
 #[test]
 fn no_loop_over_registers_is_left_to_the_driver() {
-    let source = stepping(Rule::life(), Topology::Torus).source(SMALLEST, false);
+    let source = stepping(Rule::life(), Topology::Torus).source(SMALLEST);
     let loops: Vec<_> = source.lines().filter(|line| line.starts_with("for ")).collect();
     assert_eq!(loops, ["for (var taken = 1u; taken <= facts.steps; taken++) {"]);
-}
-
-#[test]
-fn any_rule_is_true_with_gates_of_three_inputs() {
-    let start = Board::soup(90, 70, 1);
-    for seed in 0..4 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let outcomes: Vec<bool> = (0..512).map(|cells| cells > 0 && random.bool()).collect();
-        let definition = |cells: [[bool; 3]; 3]| {
-            let by_count = || naive::live_neighbours(cells) as usize * 2 + usize::from(cells[1][1]);
-            let by_place = || cells.as_flattened().iter().fold(0, |all, &cell| 2 * all + usize::from(cell));
-            outcomes[if seed == 0 { by_place() } else { by_count() }]
-        };
-        let program = Program::new(&device(), stepping(rule_of(&definition), Topology::Torus), SMALLEST, true).unwrap();
-        assert!(after(&program, &start, 2) == Grid::of_board(&start.after(2, &definition)), "seed {seed}");
-    }
 }
 
 #[test]
 fn steps_taken_in_advance_are_used_if_they_are_wanted_and_dropped_if_not() {
     // Empty space flips under this rule, so each dispatch must know its parity too.
     let (mut board, definition) = (Board::soup(75, 41, 1), naive::contest_rule([2, 4, 0]));
-    let program = Program::new(&device(), stepping(rule_of(&definition), Topology::Torus), SMALLEST, false).unwrap();
+    let program = Program::new(&device(), stepping(rule_of(&definition), Topology::Torus), SMALLEST).unwrap();
     let ((mut gpu, mut layers), mut random) = (upload(&program, &board), fastrand::Rng::with_seed(1));
     let (mut generation, mut outcomes) = (0, std::collections::BTreeSet::new());
     for _ in 0..80 {
@@ -117,7 +101,7 @@ fn steps_taken_in_advance_are_used_if_they_are_wanted_and_dropped_if_not() {
 #[test]
 fn an_interrupt_ends_a_long_leg_at_a_finished_generation() {
     let (start, interrupt) = (Board::soup(50, 50, 1), Interrupt::default());
-    let program = Program::new(&device(), stepping(rule_of(&lopsided), Topology::Torus), SMALLEST, false).unwrap();
+    let program = Program::new(&device(), stepping(rule_of(&lopsided), Topology::Torus), SMALLEST).unwrap();
     let mut layers = [Grid::of_board(&start)];
     let mut gpu = Gpu::new(program, &layers, &Budget::NONE).unwrap();
     // So slow a card takes a step to a dispatch, and a dispatch to a submission.
@@ -131,7 +115,7 @@ fn an_interrupt_ends_a_long_leg_at_a_finished_generation() {
 fn the_card_tells_whether_every_cell_is_as_it_was_marked() {
     // Under this rule every cell moves east.
     let east = stepping(rule_of(&|cells: [[bool; 3]; 3]| cells[1][0]), Topology::Torus);
-    let program = Program::new(&device(), east, SMALLEST, false).unwrap();
+    let program = Program::new(&device(), east, SMALLEST).unwrap();
     for lone in [(0, 0), (599, 36), (333, 17)] {
         let start = Board::from_fn(600, 37, |x, y| (x % 3 == 0) != ((x, y) == lone));
         let (mut gpu, mut layers) = upload(&program, &start);
@@ -151,7 +135,7 @@ fn the_card_tells_whether_every_cell_is_as_it_was_marked() {
 #[test]
 fn a_lost_device_leaves_the_cells_as_they_were() {
     let (start, device) = (Board::soup(50, 50, 1), Device::open(Software::Allowed).unwrap());
-    let program = Program::new(&device, stepping(rule_of(&lopsided), Topology::Torus), SMALLEST, false).unwrap();
+    let program = Program::new(&device, stepping(rule_of(&lopsided), Topology::Torus), SMALLEST).unwrap();
     let ((mut gpu, mut layers), interrupt) = (upload(&program, &start), Interrupt::default());
     gpu.advance(5, false, Sequel::Exactly(5), &mut layers, &interrupt).unwrap();
     device.destroy();

@@ -29,7 +29,6 @@ pub(crate) struct Program {
     pub(super) stepping: Stepping,
     pub(super) pipeline: wgpu::ComputePipeline,
     pub(super) shape: Shape,
-    pub(super) is_ternary: bool,
     pub(super) depth: u32,
     pub(super) timing: Option<Timing>,
 }
@@ -51,14 +50,14 @@ impl Timing {
 }
 
 impl Program {
-    pub(super) fn new(device: &Arc<Device>, stepping: Stepping, shape: Shape, is_ternary: bool) -> Result<Self> {
-        let pipeline = device.compile("main", stepping.source(shape, is_ternary))?;
-        Ok(Self { device: Arc::clone(device), stepping, pipeline, shape, is_ternary, depth: DEEPEST, timing: None })
+    pub(super) fn new(device: &Arc<Device>, stepping: Stepping, shape: Shape) -> Result<Self> {
+        let pipeline = device.compile("main", stepping.source(shape))?;
+        Ok(Self { device: Arc::clone(device), stepping, pipeline, shape, depth: DEEPEST, timing: None })
     }
 
     /// The one that should be best, with no trial.
     pub fn likeliest(device: &Arc<Device>, stepping: Stepping, layout: Layout) -> Result<Self> {
-        Self::new(device, stepping, device.shapes(layout)?[0], device.has_ternary_gates())
+        Self::new(device, stepping, device.shapes(layout)?[0])
     }
 
     /// The best that a trial finds, for a run of so many steps. An interrupt cuts it short.
@@ -73,13 +72,12 @@ impl Program {
         let (started, shapes) = (Instant::now(), device.shapes(layout)?);
         let field = Field::new(device, layout, stepping.edges, budget)?;
         let (mut best, mut step) = Self::likeliest(device, stepping, layout)?.at_best_depth(&field)?;
-        // First the other circuit, and then the other shapes with the better of the two.
-        for (number, &shape) in shapes.iter().take(MOST_SHAPES).enumerate() {
+        for &shape in shapes.iter().take(MOST_SHAPES).skip(1) {
             let time_allowed = (SHARE_OF_RUN * steps * step).min(LONGEST_TRIAL);
             if started.elapsed().as_secs_f64() > time_allowed || interrupt.check().is_err() {
                 break;
             }
-            let rival = Self::new(device, stepping, shape, best.is_ternary != (number == 0))?.at_best_depth(&field)?;
+            let rival = Self::new(device, stepping, shape)?.at_best_depth(&field)?;
             if rival.1 < step {
                 (best, step) = rival;
             }

@@ -34,6 +34,10 @@ pub fn assert_ran(engine: Engine, stats: &Stats) {
     assert!(engine == Engine::Auto || !names.is_empty() && names.iter().all(is_own), "{engine:?} ran as {names:?}");
 }
 
+pub fn steps_of(stats: &Stats, method: Method) -> u64 {
+    stats.engines.iter().find(|used| used.engine == method).map_or(0, |used| used.steps.parse().unwrap())
+}
+
 pub fn read(text: impl AsRef<[u8]>) -> Pattern {
     Pattern::read(text.as_ref(), &Settings::default())
         .unwrap_or_else(|error| panic!("{error}:\n{}", String::from_utf8_lossy(text.as_ref())))

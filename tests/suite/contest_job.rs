@@ -6,11 +6,11 @@ use lifeleap::contest::{Frames, Job};
 use lifeleap::stats::Stats;
 use lifeleap::{Engine, GcPolicy, Isa, Settings};
 
-const LIFE: [u8; 3] = [2, 3, 3];
-const CHAOS: [u8; 3] = [2, 3, 2];
-const GLIDER: [&str; 3] = [".#.", "..#", "###"];
+pub const LIFE: [u8; 3] = [2, 3, 3];
+pub const CHAOS: [u8; 3] = [2, 3, 2];
+pub const GLIDER: [&str; 3] = [".#.", "..#", "###"];
 
-struct Case<'a> {
+pub struct Case<'a> {
     board: &'a Board,
     rule: [u8; 3],
     n: u64,
@@ -18,7 +18,7 @@ struct Case<'a> {
     frames: Frames,
 }
 
-fn case(board: &Board, rule: [u8; 3], n: u64, m: u64) -> Case<'_> {
+pub fn case(board: &Board, rule: [u8; 3], n: u64, m: u64) -> Case<'_> {
     Case { board, rule, n, m, frames: Frames::Offset }
 }
 
@@ -38,7 +38,7 @@ impl Case<'_> {
         self.run_with_stats(settings).0
     }
 
-    fn run_with_stats(&self, settings: &Settings) -> (String, Stats) {
+    pub fn run_with_stats(&self, settings: &Settings) -> (String, Stats) {
         let mut job = Job::read(format!("{}\n{}", self.header(), self.board.text()).as_bytes(), settings).unwrap();
         let mut output = Vec::new();
         job.set_frames(self.frames);
@@ -57,7 +57,7 @@ impl Case<'_> {
         text
     }
 
-    fn check_with(&self, all_settings: impl IntoIterator<Item = Settings>) -> Vec<Stats> {
+    pub fn check_with(&self, all_settings: impl IntoIterator<Item = Settings>) -> Vec<Stats> {
         let expected = self.expected();
         let check = |settings: Settings| {
             let (text, stats) = self.run_with_stats(&settings);
@@ -80,14 +80,23 @@ impl Case<'_> {
     }
 }
 
+/// All 414, with two ways of saying that nothing survives.
+pub fn contest_rules() -> impl Iterator<Item = [u8; 3]> {
+    let survivals = (0..9).flat_map(|a| (a..9).map(move |b| (a, b))).chain([(1, 0), (8, 3)]);
+    survivals.flat_map(|(a, b)| (0..9).map(move |c| [a, b, c]))
+}
+
+/// A gradient of density reaches every neighbour count.
+pub fn gradient(width: usize, height: usize) -> Board {
+    let mut random = fastrand::Rng::with_seed(1);
+    Board::from_fn(width, height, |x, _| random.usize(..width) < x)
+}
+
 #[test]
 fn every_rule_matches_the_naive_simulator() {
-    // A gradient of density reaches every neighbour count, and frame 13 comes before most rules have frozen.
-    let mut random = fastrand::Rng::with_seed(1);
-    let board = Board::from_fn(70, 37, |x, _| random.usize(..70) < x);
-    for (a, b) in (0..9).flat_map(|a| (a..9).map(move |b| (a, b))).chain([(1, 0), (8, 3)]) {
-        (0..9).for_each(|c| case(&board, [a, b, c], 46, 12).check());
-    }
+    // Frame 13 comes before most rules have frozen.
+    let board = gradient(70, 37);
+    contest_rules().for_each(|rule| case(&board, rule, 46, 12).check());
 }
 
 #[test]

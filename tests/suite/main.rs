@@ -13,6 +13,8 @@ mod engines;
 mod experiments;
 mod formats;
 mod golly;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod hits;
 mod identities;
 #[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]

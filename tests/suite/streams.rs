@@ -22,10 +22,6 @@ fn two_streams(count: usize) -> String {
     text
 }
 
-fn steps_of(stats: &Stats, method: Method) -> u64 {
-    stats.engines.iter().find(|used| used.engine == method).map_or(0, |used| used.steps.parse().unwrap())
-}
-
 #[test]
 fn auto_gives_long_streams_to_streamlife_and_a_cap_changes_nothing() {
     let (text, steps) = (two_streams(12_000), 1u64 << 20);

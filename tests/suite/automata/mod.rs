@@ -51,7 +51,7 @@ pub fn text_of(member: &Member, field: &Field) -> String {
 }
 
 /// Returns the patterns, at the last stop.
-fn check(member: &Member, field: &mut Field, stops: &[u32], all: impl Iterator<Item = Settings>) -> Vec<Pattern> {
+pub fn check(member: &Member, field: &mut Field, stops: &[u32], all: impl Iterator<Item = Settings>) -> Vec<Pattern> {
     let text = text_of(member, field);
     let mut patterns = Vec::from_iter(all.map(|settings| read_with_marks(&text, &settings)));
     for &steps in stops {

@@ -1,0 +1,86 @@
+//! `--engine gpu` where the driver is missing, or fails.
+
+use crate::cells::{cells_of, centred, read, rle_of};
+use crate::naive::{Board, contest_rule};
+use crate::support::{lifeleap, refusal};
+use assert_cmd::Command;
+use std::path::Path;
+
+const LOST: i32 = -4;
+const OUT_OF_MEMORY: i32 = -2;
+
+/// The one line that a run fails with. Mesa's own layer is kept quiet.
+fn failure(command: &mut Command, input: &str) -> String {
+    let outcome = command.env_remove("XDG_RUNTIME_DIR").write_stdin(input).assert().code(1);
+    let message = String::from_utf8(outcome.get_output().stderr.clone()).unwrap();
+    assert_eq!(message.lines().count(), 1, "{message}");
+    message
+}
+
+fn with_driver(arguments: &str, manifest: &Path) -> Command {
+    let mut command = lifeleap(arguments);
+    command.env("VK_DRIVER_FILES", manifest).env("VK_ICD_FILENAMES", manifest);
+    command
+}
+
+#[test]
+fn the_statistics_name_the_adapter() {
+    let run = lifeleap("--engine gpu --stats -").write_stdin("3 3 1 1 2 3 3\n...\n...\n...\n").assert().success();
+    let summary = String::from_utf8(run.get_output().stderr.clone()).unwrap();
+    assert!(summary.lines().any(|line| line.starts_with("gpu  ") && line.contains(", through vulkan; tiles of ")));
+}
+
+#[test]
+fn what_the_gpu_cannot_run_is_refused() {
+    assert!(refusal("run examples/multilife.toml --steps 1 --engine gpu", "").contains("two states on 3 x 3 cells"));
+    assert!(refusal("run examples/glider.rle --rule B3/S23:K10*,10 --steps 1 --engine gpu", "").contains("tori"));
+    let too_wide = "info examples/glider.rle --torus 40000000x3 --steps 1 --engine gpu";
+    let mut on_software = lifeleap(too_wide);
+    assert!(
+        failure(on_software.env("WGPU_ADAPTER_NAME", "LLVMpipe"), "").contains("40000000 x 3 is beyond the limits")
+    );
+}
+
+#[test]
+fn without_a_driver_only_a_run_that_insists_on_the_gpu_fails() {
+    let (job, none) = ("3 3 1 1 2 3 3\n...\n...\n...\n", Path::new("no such driver.json"));
+    assert!(failure(&mut with_driver("--engine gpu", none), job).contains("no GPU was found"));
+    with_driver("--gpu on", none).write_stdin(job).assert().success().stdout("...\n...\n...\n").stderr("");
+    assert!(
+        failure(lifeleap("--engine gpu").env("WGPU_ADAPTER_NAME", "abacus"), job).contains("names none of the GPUs")
+    );
+}
+
+#[test]
+fn a_driver_that_fails_ends_the_run_with_a_message_and_the_last_finished_generation() {
+    let folder = tempfile::tempdir().unwrap();
+    let [library, manifest, saved] = ["driver.so", "driver.json", "saved.rle"].map(|name| folder.path().join(name));
+    let mut rustc = Command::new("rustc");
+    rustc.args(["--edition=2024", "--crate-type=cdylib", "-Dwarnings", "tests/suite/gpu/failing_driver.rs", "-o"]);
+    rustc.arg(&library).assert().success();
+    let driver = serde_json::json!({ "library_path": library, "api_version": "1.3.0" });
+    std::fs::write(&manifest, serde_json::json!({ "file_format_version": "1.0.0", "ICD": driver }).to_string())
+        .unwrap();
+
+    let start = Board::soup(40, 30, 1);
+    for (function, calls, error, cause, has_advanced) in [
+        ("vkWaitSemaphores", 20, LOST, "was lost", true),
+        ("vkGetSemaphoreCounterValue", 60, LOST, "was lost", true),
+        ("vkQueueSubmit", 20, LOST, "was lost", true),
+        ("vkQueueSubmit", 21, OUT_OF_MEMORY, "the GPU llvmpipe", true),
+        ("vkCreateBuffer", 4, OUT_OF_MEMORY, "of memory", false),
+        ("vkCreateComputePipelines", 2, OUT_OF_MEMORY, "the GPU llvmpipe", false),
+        ("vkCreateDevice", 0, OUT_OF_MEMORY, "cannot open the GPU", false),
+    ] {
+        let mut run = with_driver("run - --steps 10^9 --engine gpu -o", &manifest);
+        run.arg(&saved).env("FAILING", format!("{function} {calls} {error}"));
+        let message = failure(&mut run, &rle_of(&start, "B2/S23:T40,30"));
+        assert!(message.contains(cause), "{function}: {message}");
+        if has_advanced {
+            let pattern = read(std::fs::read(&saved).unwrap());
+            let steps = pattern.generation().try_into().unwrap();
+            assert!(steps > 0 && cells_of(&pattern) == centred(&start.after(steps, &contest_rule([2, 3, 2])), false));
+            std::fs::remove_file(&saved).unwrap();
+        }
+    }
+}

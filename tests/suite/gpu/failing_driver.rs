@@ -1,0 +1,74 @@
+//! A Vulkan driver that is Mesa's software one, but for one function that fails after some calls. `command.rs` compiles
+//! it as a library of its own, and sets `FAILING` to the function's name, the calls that succeed, and the error's number.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::mem::transmute;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{LazyLock, OnceLock};
+
+type Address = *const c_void;
+type Finder = unsafe extern "C" fn(Address, *const c_char) -> Address;
+/// Any function that is made to fail takes no more arguments than this, all of them in registers.
+type Fallible = unsafe extern "C" fn(usize, usize, usize, usize, usize, usize) -> c_int;
+
+const RTLD_NOW: c_int = 2;
+
+static FAILING: LazyLock<(String, u64, c_int)> = LazyLock::new(|| {
+    let words: Vec<_> = std::env::var("FAILING").unwrap().split(' ').map(String::from).collect();
+    (words[0].clone(), words[1].parse().unwrap(), words[2].parse().unwrap())
+});
+static REAL_DEVICE_FINDER: OnceLock<Finder> = OnceLock::new();
+static REAL_FUNCTION: OnceLock<Fallible> = OnceLock::new();
+
+unsafe extern "C" {
+    fn dlopen(name: *const c_char, flags: c_int) -> Address;
+    fn dlsym(library: Address, name: *const c_char) -> Address;
+}
+
+fn from_mesa(name: &CStr) -> Address {
+    // SAFETY: both names end in a zero.
+    unsafe { dlsym(dlopen(c"libvulkan_lvp.so".as_ptr(), RTLD_NOW), name.as_ptr()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn vk_icdNegotiateLoaderICDInterfaceVersion(version: *mut u32) -> c_int {
+    let real = from_mesa(c"vk_icdNegotiateLoaderICDInterfaceVersion");
+    // SAFETY: it is the same function as this.
+    unsafe { transmute::<Address, unsafe extern "C" fn(*mut u32) -> c_int>(real)(version) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn vk_icdGetInstanceProcAddr(instance: Address, name: *const c_char) -> Address {
+    // SAFETY: it is the same function as this.
+    unsafe { find(transmute::<Address, Finder>(from_mesa(c"vk_icdGetInstanceProcAddr")), instance, name) }
+}
+
+unsafe extern "C" fn find_for_device(device: Address, name: *const c_char) -> Address {
+    // SAFETY: it is the function that this stands for.
+    unsafe { find(*REAL_DEVICE_FINDER.get().unwrap(), device, name) }
+}
+
+unsafe fn find(finder: Finder, owner: Address, name: *const c_char) -> Address {
+    // SAFETY: the loader's arguments are passed on, and each function is kept as the type that its name says.
+    unsafe {
+        match (finder(owner, name), CStr::from_ptr(name).to_str().unwrap()) {
+            (real, _) if real.is_null() => real,
+            (real, "vkGetDeviceProcAddr") => {
+                REAL_DEVICE_FINDER.get_or_init(|| transmute(real));
+                find_for_device as Address
+            }
+            (real, name) if name.trim_end_matches("KHR") == FAILING.0 => {
+                REAL_FUNCTION.get_or_init(|| transmute(real));
+                fail_in_time as Address
+            }
+            (real, _) => real,
+        }
+    }
+}
+
+unsafe extern "C" fn fail_in_time(a: usize, b: usize, c: usize, d: usize, e: usize, f: usize) -> c_int {
+    static CALLS: AtomicU64 = AtomicU64::new(0);
+    // SAFETY: it is the function that this stands for.
+    let outcome = unsafe { REAL_FUNCTION.get().unwrap()(a, b, c, d, e, f) };
+    if CALLS.fetch_add(1, Ordering::Relaxed) < FAILING.1 { outcome } else { FAILING.2 }
+}
