@@ -8,12 +8,12 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-const LIFE: &str = "B3/S23";
-const CHAOS: &str = "B2/S23";
+pub const LIFE: &str = "B3/S23";
+pub const CHAOS: &str = "B2/S23";
 const ENDS: u64 = 100_000_000;
 
 #[derive(Clone, Copy)]
-enum Cells {
+pub enum Cells {
     Soup,
     /// One small soup, repeated.
     Tiled,
@@ -41,7 +41,7 @@ const CASES: [Case; 15] = [
     ("sparse", LIFE, Cells::Gliders, [9973, 10_000], [1_000_000, ENDS]),
 ];
 
-fn torus(rule: &str, cells: Cells, [width, height]: [u64; 2]) -> Outcome<Pattern> {
+pub fn torus(rule: &str, cells: Cells, [width, height]: [u64; 2]) -> Outcome<Pattern> {
     let size = Size::new(width, height)?;
     let mut pattern = Pattern::new(rule.parse()?, Topology::Torus(size), &Settings::default())?;
     let at = |x: u64, y: u64, side: u32| Rect::new(size.rect().x + x, size.rect().y + y, side, side);

@@ -2,10 +2,11 @@
 //!
 //! ```sh
 //! ./build.sh && cargo run --release --example bench \
-//!     [contest] [plane] [series] [rules] [planner] [patterns] [states] [species] [soups] [python]
+//!     [contest] [plane] [series] [rules] [planner] [patterns] [states] [species] [soups] [python] [gpu]
 //! ```
 
 mod contest;
+mod gpu;
 mod patterns;
 mod planner;
 mod rules;
@@ -18,7 +19,7 @@ use std::process::{Command, ExitCode};
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Part = fn() -> Outcome;
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 11] = [
     ("contest", contest::tori),
     ("plane", contest::planes),
     ("series", contest::series),
@@ -29,6 +30,7 @@ const PARTS: [(&str, Part); 10] = [
     ("species", species::run),
     ("soups", soups::run),
     ("python", python),
+    ("gpu", gpu::run),
 ];
 
 /// Loops over small patterns, beside lifelib.

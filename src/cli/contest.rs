@@ -36,5 +36,7 @@ pub fn run(Arguments { schedule, options }: &Arguments) -> Result<()> {
     let (mut progress, steps) = (Progress::new(options.quiet || output.is_terminal()), job.steps());
     let outcome = job.run(output, |done| progress.update(|| done as f64 / steps as f64));
     drop(progress);
-    session.finish(writing("the frames", outcome), Subject::Job(&job))
+    session.finish(writing("the frames", outcome), Subject::Job(&job))?;
+    super::process::succeed_without_driver();
+    Ok(())
 }

@@ -21,9 +21,6 @@ pub struct Knobs {
     /// The most memory to use, such as 512MiB or 4GB [default: 3/4 of what is available]
     #[arg(long, value_name = "SIZE", value_parser = memory_size)]
     max_memory: Option<u64>,
-    /// Whether auto may use a GPU, in a build that has that engine [default: on, unless memory is capped]
-    #[arg(long, value_name = "SWITCH", value_parser = one_of(SWITCH))]
-    gpu: Option<bool>,
     /// Which memoised results survive a garbage collection [default: keep-useful]
     #[arg(long, value_name = "POLICY", value_parser = one_of(GcPolicy::NAMES))]
     gc: Option<GcPolicy>,
@@ -57,6 +54,9 @@ pub struct Knobs {
     /// The best instruction set to use [default: the best that the processor has]
     #[arg(long, env = ISA_VARIABLE, value_parser = one_of(Isa::NAMES))]
     isa: Option<Isa>,
+    /// Whether auto may use a GPU, in a build that has that engine [default: on, unless memory is capped]
+    #[arg(long, value_name = "SWITCH", value_parser = one_of(SWITCH))]
+    gpu: Option<bool>,
 }
 
 /// The defaults, but for the memory.

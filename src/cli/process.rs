@@ -27,6 +27,16 @@ pub fn quieten_drivers() {
     }
 }
 
+/// Ends a process that has written everything, if it might otherwise wait for a GPU that is still being opened. That can
+/// take seconds, and `exit` would take the driver apart under the thread that is using it.
+pub fn succeed_without_driver() {
+    #[cfg(all(feature = "gpu", unix))]
+    // SAFETY: it only ends the process.
+    unsafe {
+        libc::_exit(0)
+    }
+}
+
 /// Makes Ctrl-C, a request to terminate or a hang-up set a flag, unless the process was started to ignore that signal.
 /// Either of the first two ends the process at once if it comes again, after a moment.
 #[cfg(unix)]

@@ -71,7 +71,10 @@ impl Card {
         let steppers = quotes.iter().filter(|quote| matches!(quote.method, Method::Dense | Method::Tiles));
         let on_cpu = steppers.map(|quote| quote.step).reduce(f64::min).unwrap_or(0.0);
         let mut state = self.state();
-        if on_cpu < 2.0 * at_best
+        // A card that is about to take over makes its own trial.
+        let is_ahead = quotes.iter().any(|quote| quote.method == Method::Gpu && quote.step < on_cpu);
+        if is_ahead
+            || on_cpu < 2.0 * at_best
             || !budget.has_room(gpu_bytes(sides, setup).saturating_mul(2))
             || !state.starts_trial(layout, spent, (on_cpu - at_best) * outlook.steps)
         {

@@ -14,6 +14,7 @@ use wgpu::{AdapterInfo, BufferBindingType, ComputePipeline, DeviceType, ErrorFil
 const ADAPTER_VARIABLE: &str = "WGPU_ADAPTER_NAME";
 /// What is submitted at once takes a fraction of a second. A device that takes this long has hung.
 pub(super) const PATIENCE: Duration = Duration::from_secs(60);
+const LAST_WAIT: Duration = Duration::from_secs(1);
 /// With this many shaders compiled, they are forgotten.
 const MOST_SHADERS: usize = 32;
 
@@ -167,12 +168,18 @@ impl Device {
     /// Waits for all that has been submitted.
     pub(super) fn wait(&self) -> Result<()> {
         self.check()?;
+        self.poll(PATIENCE).map_err(|cause| self.give_up(cause)).and_then(|()| self.check())
+    }
+
+    /// The same, for a while, even if it has been given up.
+    pub(super) fn drain(&self) {
+        let _ = self.poll(if self.is_lost() { LAST_WAIT } else { PATIENCE });
+    }
+
+    fn poll(&self, timeout: Duration) -> Result<(), impl Display> {
         // wgpu's own `poll` panics if the device is lost meanwhile.
         let core = self.raw.as_core().expect("it is not in a browser");
-        match core.poll(wgpu::wgt::PollType::Wait { submission_index: None, timeout: Some(PATIENCE) }) {
-            Ok(_) => self.check(),
-            Err(error) => Err(self.give_up(error)),
-        }
+        core.poll(wgpu::wgt::PollType::Wait { submission_index: None, timeout: Some(timeout) }).map(drop)
     }
 
     pub(super) fn chore(&self, entry_point: &'static str) -> Result<ComputePipeline> {

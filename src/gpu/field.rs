@@ -194,7 +194,7 @@ impl Field {
 /// A process that ends while its driver is at work may crash.
 impl Drop for Field {
     fn drop(&mut self) {
-        let _ = self.wait();
+        self.device.drain();
     }
 }
 

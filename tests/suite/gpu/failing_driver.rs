@@ -68,7 +68,11 @@ unsafe fn find(finder: Finder, owner: Address, name: *const c_char) -> Address {
 
 unsafe extern "C" fn fail_in_time(a: usize, b: usize, c: usize, d: usize, e: usize, f: usize) -> c_int {
     static CALLS: AtomicU64 = AtomicU64::new(0);
-    // SAFETY: it is the function that this stands for.
-    let outcome = unsafe { REAL_FUNCTION.get().unwrap()(a, b, c, d, e, f) };
-    if CALLS.fetch_add(1, Ordering::Relaxed) < FAILING.1 { outcome } else { FAILING.2 }
+    if CALLS.fetch_add(1, Ordering::Relaxed) < FAILING.1 {
+        // SAFETY: it is the function that this stands for.
+        return unsafe { REAL_FUNCTION.get().unwrap()(a, b, c, d, e, f) };
+    }
+    // A device that is really lost does no more work, so Mesa's is given time to finish.
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    FAILING.2
 }
