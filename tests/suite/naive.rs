@@ -41,11 +41,11 @@ impl Board {
     }
 
     pub fn step(&self, rule: &impl Fn([[bool; 3]; 3]) -> bool) -> Self {
-        let around = |at: usize, side: usize| {
-            [at.checked_sub(1).unwrap_or(side - 1), at, if at + 1 < side { at + 1 } else { 0 }]
-        };
+        let before = |at: usize, side: usize| at.checked_sub(1).unwrap_or(side - 1);
+        let after = |at: usize, side: usize| if at + 1 < side { at + 1 } else { 0 };
         Self::from_fn(self.width, self.height, |x, y| {
-            rule(around(y, self.height).map(|y| around(x, self.width).map(|x| self.get(x, y))))
+            let row = |y| [self.get(before(x, self.width), y), self.get(x, y), self.get(after(x, self.width), y)];
+            rule([row(before(y, self.height)), row(y), row(after(y, self.height))])
         })
     }
 

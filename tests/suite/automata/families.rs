@@ -29,7 +29,8 @@ impl Member {
 }
 
 fn window(is_alive: impl Fn(i64, i64) -> bool) -> [[bool; 3]; 3] {
-    [-1, 0, 1].map(|y| [-1, 0, 1].map(|x| is_alive(x, y)))
+    let row = |y| [is_alive(-1, y), is_alive(0, y), is_alive(1, y)];
+    [row(-1), row(0), row(1)]
 }
 
 fn without_b0(random: &mut Rng) -> AnyRule {
