@@ -10,7 +10,8 @@ use super::survey::Survey;
 use crate::error::{Error, Result};
 use crate::gpu::{Device, Layout, Program, Software, Stepping, Timing};
 use crate::model::automaton::System;
-use crate::settings::Interrupt;
+use crate::model::topology::Topology;
+use crate::settings::{Engine, Interrupt};
 use crate::stats::{GpuUse, Method};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
@@ -111,7 +112,7 @@ impl Card {
         let device = match (&state.stand_in, &state.program) {
             (Some((device, _)), _) => Arc::clone(device),
             // Another device must not be slipped to `auto`.
-            (None, Some(program)) if setup.settings.engine == crate::Engine::Auto => Arc::clone(program.device()),
+            (None, Some(program)) if setup.settings.engine == Engine::Auto => Arc::clone(program.device()),
             (None, _) => Device::shared(Software::Allowed)?,
         };
         Ok(state.program.insert(Program::likeliest(&device, stepping(&setup.system)?, layout)?).clone())
@@ -159,13 +160,12 @@ impl Card {
         self.state().tried_bytes = u64::MAX;
     }
 
-    /// False unless it was being opened.
+    /// Waits for it to be opened. False if that has not been started.
     #[cfg(test)]
     pub fn wait(&self) -> bool {
-        let mut state = self.0.lock().unwrap();
-        let was_opening = state.opening.is_some();
+        let mut state = self.state();
         state.finish_opening();
-        was_opening
+        state.tried_bytes > 0
     }
 }
 
@@ -201,9 +201,7 @@ impl Drop for State {
 fn stepping(system: &System) -> Result<Stepping> {
     Stepping::of(system).ok_or_else(|| {
         Error::invalid(match system.topology {
-            crate::Topology::Surface(_) => {
-                "the GPU runs only the plane, tori and bounded planes; use another engine".into()
-            }
+            Topology::Surface(_) => "the GPU runs only the plane, tori and bounded planes; use another engine".into(),
             _ => format!(
                 "the GPU runs only two states on 3 x 3 cells and Generations, and not {}",
                 system.automaton.quoted()

@@ -236,3 +236,9 @@ def test_lack_of_memory_is_a_memory_error_and_leaves_the_workspace_usable() -> N
         with pytest.raises(MemoryError, match="out of memory"):
             attempt()
     assert (seeds[9], glider[4]) == (soup(20, 20, "B2/S")[9], glider(1, 1))
+
+
+def test_the_package_refuses_the_gpu_engine_that_it_does_not_have() -> None:
+    settings: dict[str, Any] = {"engine": "gpu"}
+    with pytest.raises(ValueError, match="no GPU engine"):
+        Pattern("3o!", workspace=Workspace(**settings))[1]

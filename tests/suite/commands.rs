@@ -208,3 +208,10 @@ fn shells_and_man_get_their_help() {
     assert!(printed("completions bash", "").contains("--max-memory"));
     assert!(printed("man", "").contains(".TH lifeleap 1"));
 }
+
+#[test]
+#[cfg(not(feature = "gpu"))]
+fn a_build_without_the_gpu_says_how_to_get_it() {
+    assert!(refusal("--engine gpu", "1 1 1 1 2 3 3\n.\n").contains("LIFELEAP_GPU=on"));
+    assert_eq!(printed("--gpu on", "1 1 1 1 2 3 3\n.\n"), ".\n");
+}

@@ -128,7 +128,11 @@ fn a_cycle_is_proved_by_the_copy_on_the_card() {
     let start = Board::from_fn(300, 200, |x, y| y % 10 == 5 && x % 10 < 3);
     let settings = Settings { engine: Engine::Gpu, ..Settings::default() };
     let mut simulation = simulation(&start, "B3/S23", Topology::Torus(size_of(&start)), settings);
-    simulation.advance(BigUint::from(10u32).pow(30), go_on).unwrap();
+    let mut itinerary = Itinerary::new(Schedule::only(BigUint::from(10u32).pow(30)), BigUint::ZERO);
+    while simulation.period().is_none() {
+        itinerary.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap();
+    }
     assert_eq!((simulation.period(), simulation.owner.engine().is_at_mark()), (Some(&2u32.into()), Some(true)));
+    itinerary.next_stop(&mut simulation, go_on).unwrap();
     assert!(is_at(&mut simulation, &start));
 }

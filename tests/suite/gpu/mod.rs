@@ -8,7 +8,7 @@ use crate::cells::*;
 use crate::contest_job::{CHAOS, GLIDER, LIFE, case, contest_rules, gradient};
 use crate::naive::{Board, contest_rule};
 use fastrand::Rng;
-use lifeleap::stats::Method;
+use lifeleap::stats::{Method, Stats};
 use lifeleap::{BigUint, Engine, Format, Pattern, Rect, Settings};
 
 fn on_gpu() -> [Settings; 1] {
@@ -102,4 +102,15 @@ fn cycles_are_skipped_whether_or_not_they_drift() {
         assert_eq!(text, board.step(&contest_rule(LIFE)).text().repeat(2));
         assert!(steps_of(&stats, Method::Gpu) > 0 && stats.gpu.is_some_and(|gpu| gpu.adapter.is_some()));
     }
+}
+
+#[test]
+fn statistics_that_name_a_gpu_still_open() {
+    let stats: Stats = serde_json::from_str(include_str!("../../fixtures/0.2/gpu.json")).unwrap();
+    let gpu = stats.gpu.as_ref().unwrap();
+    assert_eq!((steps_of(&stats, Method::Gpu), gpu.backend.as_deref()), (1, Some("vulkan")));
+    assert_eq!(
+        gpu.tile.as_ref().map(|tile| [tile.width, tile.height, tile.threads, tile.steps]),
+        Some([128, 128, 128, 32])
+    );
 }
