@@ -5,6 +5,7 @@
 
 use super::Setup;
 use super::forecast::{Outlook, Quote};
+use super::planner::SoFar;
 use super::runners::{gpu_bytes, window_sides};
 use super::survey::Survey;
 use crate::error::{Error, Result};
@@ -58,19 +59,19 @@ impl Card {
         state
     }
 
-    /// Starts to open it, if it might save enough of a run that has taken `spent` seconds.
-    pub fn consider(&self, survey: &Survey, quotes: &[Quote], outlook: Outlook, spent: f64, setup: &Setup) {
-        let Setup { system, settings, budget, .. } = setup;
-        // What a driver allocates cannot be counted against a cap.
-        let is_wanted =
-            || settings.gpu.unwrap_or(settings.max_memory.is_none() && crate::os::address_limit().is_none());
-        let Some(stepping) = Stepping::of(system).filter(|_| spent >= LEAST_SPENT && is_wanted()) else { return };
+    /// Starts to open it, if it might save enough of a run.
+    pub fn consider(&self, survey: &Survey, quotes: &[Quote], outlook: Outlook, so_far: SoFar, setup: &Setup) {
+        let (Setup { system, settings, budget, .. }, SoFar { spent, correction }) = (setup, so_far);
+        let Some(stepping) = Stepping::of(system).filter(|_| spent >= LEAST_SPENT && settings.gpu != Some(false))
+        else {
+            return;
+        };
         let Some(sides) = window_sides(survey.bounds.as_ref(), system.topology) else { return };
         let layout = Layout::new(sides, stepping.layers());
         let hope = |[once, each]: [f64; 2]| once + each * layout.bitmap_bytes() as f64;
         let at_best = hope(BEST_STEP) + hope(BEST_DOWNLOAD) / outlook.gap as f64;
         let steppers = quotes.iter().filter(|quote| matches!(quote.method, Method::Dense | Method::Tiles));
-        let on_cpu = steppers.map(|quote| quote.step).reduce(f64::min).unwrap_or(0.0);
+        let on_cpu = correction * steppers.map(|quote| quote.step).reduce(f64::min).unwrap_or(0.0);
         let mut state = self.state();
         // A card that is about to take over makes its own trial.
         let is_ahead = quotes.iter().any(|quote| quote.method == Method::Gpu && quote.step < on_cpu);
@@ -79,6 +80,11 @@ impl Card {
             || !budget.has_room(gpu_bytes(sides, setup).saturating_mul(2))
             || !state.starts_trial(layout, spent, (on_cpu - at_best) * outlook.steps)
         {
+            return;
+        }
+        // What a driver allocates cannot be counted against a cap.
+        if settings.gpu.is_none() && (settings.max_memory.is_some() || crate::os::address_limit().is_some()) {
+            state.failure = Some("none was looked for, since memory is capped; --gpu on allows one".into());
             return;
         }
         let (stand_in, budget, cancel) = (state.stand_in.clone(), budget.clone(), Interrupt::default());
@@ -200,12 +206,10 @@ impl Drop for State {
 
 fn stepping(system: &System) -> Result<Stepping> {
     Stepping::of(system).ok_or_else(|| {
-        Error::invalid(match system.topology {
-            Topology::Surface(_) => "the GPU runs only the plane, tori and bounded planes; use another engine".into(),
-            _ => format!(
-                "the GPU runs only two states on 3 x 3 cells and Generations, and not {}",
-                system.automaton.quoted()
-            ),
-        })
+        let runs = match system.topology {
+            Topology::Surface(_) => "the plane, and finite tori and bounded planes with no shift or twist".into(),
+            _ => format!("two states on 3 x 3 cells and Generations, and not {}", system.automaton.quoted()),
+        };
+        Error::invalid(format!("the GPU runs only {runs}; use another engine"))
     })
 }

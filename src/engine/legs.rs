@@ -197,7 +197,7 @@ impl Simulation {
             Outlook { steps: (to_target + aim.later_steps).max(1.0), gap: aim.later_gap, need: self.need.get() };
         let mut quotes = quotes(&survey, current, outlook, &self.setup);
         if matches!(current, Method::Dense | Method::Tiles) {
-            self.setup.card.consider(&survey, &quotes, outlook, self.planner.seconds(), &self.setup);
+            self.setup.card.consider(&survey, &quotes, outlook, self.planner.so_far(current), &self.setup);
         }
         // Cells that all move are no islands, and islands cannot watch a box.
         let has_islands = aim.wire.is_none() && !self.cycles.found().is_some_and(Cycle::moves);

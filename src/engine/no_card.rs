@@ -2,6 +2,7 @@
 
 use super::Setup;
 use super::forecast::{Outlook, Quote};
+use super::planner::SoFar;
 use super::survey::Survey;
 use crate::error::{Error, Result};
 use crate::model::automaton::System;
@@ -17,7 +18,7 @@ impl Card {
         ))
     }
 
-    pub fn consider(&self, _: &Survey, _: &[Quote], _: Outlook, _spent: f64, _: &Setup) {}
+    pub fn consider(&self, _: &Survey, _: &[Quote], _: Outlook, _: SoFar, _: &Setup) {}
 
     pub fn costs(&self, _sides: [usize; 2], _gap: u64, _: &Setup) -> Option<[f64; 2]> {
         None

@@ -64,6 +64,16 @@ enum Failure {
     Shortage,
 }
 
+/// What the clock has shown of a run.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the GPU is opened on account of it"))]
+pub(super) struct SoFar {
+    /// In seconds.
+    pub spent: f64,
+    /// How many times its quote a step of the present engine takes.
+    pub correction: f64,
+}
+
 /// The legs since the last review.
 #[derive(Clone, Copy, Debug, Default)]
 struct Stint {
@@ -115,11 +125,6 @@ impl Planner {
         planner
     }
 
-    /// The time that the run has taken.
-    pub fn seconds(&self) -> f64 {
-        self.seconds
-    }
-
     /// What is left of that time.
     pub fn unused_grace(&self) -> f64 {
         (self.grace - self.seconds).max(0.0)
@@ -133,6 +138,10 @@ impl Planner {
     /// Leaves the cells with Hashlife, which has them, for so many seconds, unquestioned.
     pub fn grant_grace(&mut self, seconds: f64) {
         (self.credit, self.next_review) = (self.account(Method::Hashlife).lost + seconds, self.seconds + seconds);
+    }
+
+    pub fn so_far(&self, current: Method) -> SoFar {
+        SoFar { spent: self.seconds, correction: self.accounts[current as usize].correction.unwrap_or(1.0) }
     }
 
     fn account(&mut self, method: Method) -> &mut Account {
@@ -344,12 +353,13 @@ impl Planner {
                 None => seconds / expected,
             });
         }
-        // How fast the machine is, as far as the engines that step have shown. A larger error is the quote's own.
+        // How fast the machine is, as far as the engines that step have shown. A larger error is the quote's own, but
+        // the GPU is judged by the clock alone, and so must its rivals be.
         let usual = [current, Method::Dense, Method::Tiles]
             .into_iter()
             .filter(|&method| !leaps(method) && method != Method::Gpu)
             .find_map(|method| self.account(method).correction);
-        let usual = usual.unwrap_or(FIRST_CORRECTION).clamp(0.4, 2.5);
+        let usual = usual.unwrap_or(FIRST_CORRECTION).clamp(0.4, if current == Method::Gpu { f64::MAX } else { 2.5 });
         let correct = |quote: &Quote| {
             let correction = &mut self.accounts[quote.method as usize].correction;
             // The GPU's quote was measured, and on another processor.

@@ -29,7 +29,7 @@ fn described(GpuUse { adapter, backend, tile, failure, .. }: &GpuUse) -> String 
     let name = adapter.as_ref().zip(backend.as_ref()).map(|(adapter, backend)| format!("{adapter}, through {backend}"));
     let tile = tile.as_ref().map(|&GpuTile { width, height, threads, steps, tuned, .. }| {
         let how = if tuned { "tuned" } else { "not tuned" };
-        format!("tiles of {width} x {height} on {threads} threads, {steps} steps a dispatch, {how}")
+        format!("tiles of {width} x {height} on {threads} threads, steps to a dispatch up to {steps}, {how}")
     });
     [name, tile, failure.clone()].into_iter().flatten().collect::<Vec<_>>().join("; ")
 }

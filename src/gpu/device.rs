@@ -10,8 +10,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 use wgpu::{AdapterInfo, BufferBindingType, ComputePipeline, DeviceType, ErrorFilter, Limits};
 
-/// Part of the name of the adapter to use, as in other programs on wgpu.
+// As in other programs on wgpu: part of the name of the adapter to use, and the kinds of driver.
 const ADAPTER_VARIABLE: &str = "WGPU_ADAPTER_NAME";
+const BACKEND_VARIABLE: &str = "WGPU_BACKEND";
+/// A driver maps whole compilers, and may crash if it is refused the addresses.
+const LEAST_ADDRESSES: u64 = 2 << 30;
 /// What is submitted at once takes a fraction of a second. A device that takes this long has hung.
 pub(super) const PATIENCE: Duration = Duration::from_secs(60);
 const LAST_WAIT: Duration = Duration::from_secs(1);
@@ -64,6 +67,9 @@ fn check_kind(info: &AdapterInfo, software: Software) -> Result<()> {
 }
 
 fn best_adapter() -> Result<wgpu::Adapter> {
+    if crate::os::address_limit().is_some_and(|limit| limit < LEAST_ADDRESSES) {
+        return Err(Error::Gpu("a GPU's driver needs ulimit -v and -d to allow at least 2 GiB".into()));
+    }
     // A debug build would otherwise load the validation layers, and the shaders' names, wherever it finds them.
     let quiet = wgpu::InstanceDescriptor {
         flags: wgpu::InstanceFlags::empty(),
@@ -71,7 +77,12 @@ fn best_adapter() -> Result<wgpu::Adapter> {
     };
     let mut adapters = block_on(wgpu::Instance::new(quiet.with_env()).enumerate_adapters(wgpu::Backends::all()));
     if adapters.is_empty() {
-        return Err(Error::Gpu("no GPU was found; it needs a driver for Vulkan, Metal or Direct3D 12".into()));
+        let only = if std::env::var_os(BACKEND_VARIABLE).is_some() {
+            format!(" that {BACKEND_VARIABLE} allows")
+        } else {
+            String::new()
+        };
+        return Err(Error::Gpu(format!("no GPU was found; it needs a driver for Vulkan, Metal or Direct3D 12{only}")));
     }
     adapters.sort_by_key(|adapter| rank(&adapter.get_info()));
     let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
@@ -136,7 +147,9 @@ impl Device {
     }
 
     fn check(&self) -> Result<()> {
-        let lost = |cause: &String| if cause.is_empty() { String::new() } else { format!(": {cause}") };
+        let lost = |cause: &String| {
+            if cause.is_empty() || cause.ends_with("is lost") { String::new() } else { format!(": {cause}") }
+        };
         self.loss
             .get()
             .map_or(Ok(()), |cause| Err(Error::Gpu(format!("the GPU {} was lost{}", self.name(), lost(cause)))))

@@ -16,6 +16,8 @@ use std::time::Instant;
 
 /// A multiple of the commonest periods, and of the steps in any dispatch.
 const GRAIN: u64 = 96;
+/// For a card that takes long over that many.
+const FINE_GRAIN: u64 = 2;
 /// Every leg ends with a download, so it is at least as long as this many, if it may be.
 const DOWNLOADS_PER_LEG: f64 = 4.0;
 /// The waits in any leg, in seconds.
@@ -29,6 +31,10 @@ pub(super) struct GpuRunner {
     /// The seconds that its legs have taken.
     spent: f64,
     output_room: Claim,
+}
+
+fn grain(step_seconds: f64) -> u64 {
+    if GRAIN as f64 * step_seconds < LONGEST_LEAD { GRAIN } else { FINE_GRAIN }
 }
 
 impl GpuRunner {
@@ -63,7 +69,7 @@ impl Advance for GpuRunner {
         let (started, [step, reading]) = (Instant::now(), gpu.pace());
         let most = leg.most.to_u64().unwrap_or(u64::MAX);
         leg.wanted = leg.wanted.max((DOWNLOADS_PER_LEG * reading / step) as u64);
-        let steps = leg.steps(GRAIN).max(gpu.lead()).min(most).min(self.window.steps_left());
+        let steps = leg.steps(grain(step)).max(gpu.lead()).min(most).min(self.window.steps_left());
         let sequel = match leg.next_gap {
             _ if steps < most => Sequel::AtMost(most - steps),
             Some(gap) => Sequel::Exactly(gap.min((leg.ahead as u64).saturating_sub(steps))),
@@ -104,6 +110,6 @@ impl Advance for GpuRunner {
         let keys = (LATENCY + reading) / own;
         // A leg that ends early wastes the steps that were taken towards the next stop.
         let lead = if gap as f64 * own < LONGEST_LEAD { gap as f64 } else { 0.0 };
-        Tempo { step: Some(step), grain: GRAIN, keys, halt: lead / 2.0 }
+        Tempo { step: Some(step), grain: grain(own), keys, halt: lead / 2.0 }
     }
 }

@@ -1,6 +1,8 @@
 //! `auto` and the GPU. Whatever adapter there is stands in for a card of some speed.
 
 use super::*;
+use crate::engine::forecast::{Need, Outlook, Quote};
+use crate::engine::planner::SoFar;
 use crate::error::Error;
 use crate::gpu::{Device, Layout, Software};
 
@@ -65,15 +67,22 @@ fn a_card_is_opened_only_for_a_long_run_that_may_use_it() {
     let capped = |gpu| Settings { max_memory: Some(1 << 30), gpu, ..Settings::default() };
     for (settings, ahead, is_opened) in [
         (Settings::default(), 10u64.pow(9), true),
-        (Settings::default(), 1000, false),
+        (Settings::default(), 200, false),
         (Settings { gpu: Some(false), ..Settings::default() }, 10u64.pow(9), false),
         (capped(None), 10u64.pow(9), false),
         (capped(Some(true)), 10u64.pow(9), true),
     ] {
         let (mut simulation, _) = chaos(settings.clone());
         simulation.setup.card.provide(&Device::shared(Software::Allowed).unwrap(), INSTANT);
-        assert_eq!(run_until(&mut simulation, ahead, |it| it.setup.card.wait()), is_opened, "{settings:?}");
-        assert_eq!(simulation.stats().gpu.and_then(|gpu| gpu.tile).is_some_and(|tile| tile.tuned), is_opened);
+        run_until(&mut simulation, ahead, |it| it.setup.card.wait());
+        let failure = simulation.stats().gpu.and_then(|gpu| gpu.failure);
+        let is_cap_to_blame = settings.max_memory.is_some() && !is_opened;
+        assert_eq!(failure.is_some_and(|failure| failure.contains("memory is capped")), is_cap_to_blame);
+        assert_eq!(
+            simulation.stats().gpu.and_then(|gpu| gpu.tile).is_some_and(|tile| tile.tuned),
+            is_opened,
+            "{settings:?}"
+        );
     }
 }
 
@@ -90,6 +99,30 @@ fn a_card_that_is_slower_and_a_software_device_are_left_alone() {
         assert!(!run_until(&mut simulation, u64::MAX, |it| it.method() == Method::Gpu));
         let failure = simulation.stats().gpu.unwrap().failure;
         assert_eq!(failure.is_some_and(|failure| failure.contains("only the software device")), !is_provided);
+    }
+}
+
+#[test]
+fn a_processor_that_has_proved_slower_than_its_quote_is_judged_by_the_clock() {
+    let (simulation, _) = chaos(Settings::default());
+    let (setup, outlook) = (&simulation.setup, Outlook { steps: 1e4, gap: u64::MAX, need: Need::Summary });
+    let survey = Survey::of(simulation.owner.engine().cells(), false, setup);
+    let quote = |method, step| Quote { method, entry: 0.0, stake: 0.0, step, reading: 0.0, best_step: step };
+    let quotes = [quote(Method::Dense, 1e-4), quote(Method::Gpu, 1e-3)];
+    setup.card.provide(&Device::shared(Software::Allowed).unwrap(), INSTANT);
+    let opens = |correction| {
+        setup.card.consider(&survey, &quotes[..1], outlook, SoFar { spent: 1.0, correction }, setup);
+        setup.card.wait()
+    };
+    assert_eq!([1.0, 100.0].map(opens), [false, true]);
+
+    // Every leg takes a second, in which the card takes ten times the steps.
+    let (mut planner, mut current) = (Planner::new(true), quotes[0]);
+    for _ in 0..30 {
+        let steps = if current.method == Method::Gpu { 1000.0 } else { 100.0 };
+        (0..2).for_each(|_| planner.note_leg(current.method, steps, 1.0, Some(current.step)));
+        assert_eq!(planner.review(current.method, &survey, &quotes, outlook, 0.0).unwrap().method, Method::Gpu);
+        current = quotes[1];
     }
 }
 

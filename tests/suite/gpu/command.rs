@@ -2,7 +2,7 @@
 
 use crate::cells::{cells_of, centred, read, rle_of};
 use crate::naive::{Board, contest_rule};
-use crate::support::{lifeleap, refusal};
+use crate::support::{LIFELEAP, lifeleap, refusal};
 use assert_cmd::Command;
 use std::path::Path;
 
@@ -45,6 +45,10 @@ fn what_the_gpu_cannot_run_is_refused() {
 fn without_a_driver_only_a_run_that_insists_on_the_gpu_fails() {
     let (job, none) = ("3 3 1 1 2 3 3\n...\n...\n...\n", Path::new("no such driver.json"));
     assert!(failure(&mut with_driver("--engine gpu", none), job).contains("no GPU was found"));
+    assert!(failure(lifeleap("--engine gpu").env("WGPU_BACKEND", "metal"), job).contains("that WGPU_BACKEND allows"));
+    let mut cramped = Command::new("sh");
+    cramped.args(["-c", "ulimit -v 300000; exec \"$0\" --engine gpu", LIFELEAP]);
+    assert!(failure(&mut cramped, job).contains("ulimit -v"));
     with_driver("--gpu on", none).write_stdin(job).assert().success().stdout("...\n...\n...\n").stderr("");
     assert!(
         failure(lifeleap("--engine gpu").env("WGPU_ADAPTER_NAME", "abacus"), job).contains("names none of the GPUs")
