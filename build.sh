@@ -33,14 +33,24 @@ off) features= ;;
     ;;
 esac
 
-# With no libraries to load, a small job takes a quarter less time. That needs a static C library, and no GPU's driver.
-set --
-if [ "$(uname)" = Linux ]; then
-    if [ -n "$features" ]; then
-        set -- -C relocation-model=static
-    elif [ -f "$(cc -print-file-name=libc.a)" ]; then
-        set -- -C target-feature=+crt-static -C relocation-model=static
+build() {
+    # With no libraries to load, a small job takes a quarter less time. That needs a static C library, and no GPU's driver.
+    set --
+    if [ "$(uname)" = Linux ]; then
+        if [ -n "$features" ]; then
+            set -- -C relocation-model=static
+        elif [ -f "$(cc -print-file-name=libc.a)" ]; then
+            set -- -C target-feature=+crt-static -C relocation-model=static
+        fi
     fi
+    cargo rustc --release --locked --target-dir target --features "$features" --bin lifeleap -- "$@"
+}
+
+if [ -z "$features" ] || [ -n "${LIFELEAP_GPU:-}" ]; then
+    build
+elif ! build; then
+    echo "build.sh: trying again without the GPU engine." >&2
+    features=
+    build
 fi
-cargo rustc --release --locked --target-dir target --features "$features" --bin lifeleap -- "$@"
 [ "$only" = lifeleap ] || cargo build --release --locked --target-dir target --features "$features" --bin snake
