@@ -164,7 +164,7 @@ mod tests {
 
     #[test]
     fn every_layout_steps_joined_and_walled_grids_as_the_definition_says() {
-        let rule = Rule::from_fn(|cells| lopsided([6, 3, 0].map(|row| [2, 1, 0].map(|x| cells >> (row + x) & 1 == 1))));
+        let rule = Rule::of_definition(&lopsided);
         let workers = Workers::new(3.try_into().ok());
         let sizes =
             [(1, 1), (9, 70), (100, 100), (64, 16), (777, 130), (3000, 9), (11, 4100), (1531, 801), (2050, 1500)];

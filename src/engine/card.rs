@@ -62,10 +62,10 @@ impl Card {
     /// Starts to open it, if it might save enough of a run.
     pub fn consider(&self, survey: &Survey, quotes: &[Quote], outlook: Outlook, so_far: SoFar, setup: &Setup) {
         let (Setup { system, settings, budget, .. }, SoFar { spent, correction }) = (setup, so_far);
-        let Some(stepping) = Stepping::of(system).filter(|_| spent >= LEAST_SPENT && settings.gpu != Some(false))
-        else {
+        if spent < LEAST_SPENT || settings.gpu == Some(false) {
             return;
-        };
+        }
+        let Some(stepping) = Stepping::of(system) else { return };
         let Some(sides) = window_sides(survey.bounds.as_ref(), system.topology) else { return };
         let layout = Layout::new(sides, stepping.layers());
         let hope = |[once, each]: [f64; 2]| once + each * layout.bitmap_bytes() as f64;
@@ -128,11 +128,17 @@ impl Card {
     /// so many seconds each ahead. True if there is then a new shader.
     pub fn tune(&self, layout: Layout, spent: f64, [steps, step]: [f64; 2], setup: &Setup) -> bool {
         let mut state = self.state();
-        let (Some(program), Some(stepping)) = (state.program.clone(), Stepping::of(&setup.system)) else {
-            return false;
+        let Some(program) = state.program.clone() else { return false };
+        let trial = || {
+            Program::tuned(
+                program.device(),
+                stepping(&setup.system)?,
+                layout,
+                steps,
+                &setup.budget,
+                &setup.settings.interrupt,
+            )
         };
-        let trial =
-            || Program::tuned(program.device(), stepping, layout, steps, &setup.budget, &setup.settings.interrupt);
         // If it fails, the shader in use is as good as it was.
         let tuned = state.starts_trial(layout, spent, steps * step).then(trial).and_then(Result::ok);
         tuned.map(|tuned| state.program = Some(tuned)).is_some()

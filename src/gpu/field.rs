@@ -1,4 +1,5 @@
-//! A grid's buffers on the card, and the commands that act on them. Commands run in order, and only a download waits.
+//! A grid's buffers on the card, and the commands that act on them. Commands run in order.
+//! An upload and a download wait for them.
 
 use super::device::{Device, PATIENCE};
 use super::layout::{CHORE_THREADS, DEEPEST, Layout};
@@ -13,7 +14,7 @@ use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, ComputePass, Compute
 /// The bytes for each entry of the table of facts: the most alignment that any device asks for.
 const FACTS_BYTES: u32 = 256;
 /// One generation is kept, while steps go back and forth between the two others.
-pub(super) const SLOTS: usize = 3;
+const SLOTS: usize = 3;
 
 pub(super) struct Field {
     device: Arc<Device>,

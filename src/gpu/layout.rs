@@ -39,7 +39,7 @@ pub(crate) struct Layout {
 }
 
 /// A workgroup's tile. Each of its threads has so many words of so many rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Shape {
     pub words: u32,
     pub rows: u32,

@@ -38,7 +38,6 @@ impl Stepping {
     }
 
     pub(super) fn source(self, Shape { words, rows, threads }: Shape) -> String {
-        let (rule, inverts) = (self.rule, self.rule.lives(0));
         let numbers = [
             ("WORDS", words),
             ("LAST_WORD", words - 1),
@@ -48,12 +47,12 @@ impl Stepping {
             ("THREADS", threads),
             ("STATES", self.states as u32),
             ("LAYERS", self.layers() as u32),
-            ("INVERSION", if inverts { !0 } else { 0 }),
+            ("INVERSION", if self.rule.lives(0) { !0 } else { 0 }),
         ];
         let flags = [("STROBES", self.strobes), ("HAS_WALLS", self.edges == Some(Edges::Walled))];
         let constants = (numbers.iter().map(|(name, value)| format!("const {name} = {value}u;\n")))
             .chain(flags.iter().map(|(name, value)| format!("const {name} = {value};\n")));
-        let feed = feed_function(&Rule::from_fn(|cells| rule.lives(cells) != inverts));
+        let feed = feed_function(&self.rule.inverted_if_b0());
         let step = unrolled(&STEP.lines().collect::<Vec<_>>(), &numbers);
         constants.chain([rows_type(rows), feed, step]).collect()
     }

@@ -16,10 +16,6 @@ fn lopsided(cells: [[bool; 3]; 3]) -> bool {
     cells[0][0] ^ (cells[0][1] & cells[1][2]) ^ cells[2][1] ^ (cells[1][0] | cells[2][2]) ^ (cells[2][0] & cells[1][1])
 }
 
-fn rule_of(definition: &impl Fn([[bool; 3]; 3]) -> bool) -> Rule {
-    Rule::from_fn(|cells| definition([6, 3, 0].map(|row| [2, 1, 0].map(|x| cells >> (row + x) & 1 == 1))))
-}
-
 fn device() -> Arc<Device> {
     Device::shared(Software::Allowed).unwrap()
 }
@@ -50,7 +46,7 @@ fn tiles_of_every_width_and_height_fit_together() {
     for (number, shape) in shapes.enumerate() {
         let (topology, expected): (fn(_) -> _, _) =
             if number % 2 == 0 { (Topology::Torus, &joined) } else { (Topology::Bounded, &walled) };
-        let program = Program::new(&device(), stepping(rule_of(&lopsided), topology), shape).unwrap();
+        let program = Program::new(&device(), stepping(Rule::of_definition(&lopsided), topology), shape).unwrap();
         assert!(Layout::new([470, 990], 1).tiles(shape, DEEPEST).iter().all(|&count| count > 1));
         assert!(after(&program, &start, steps) == Grid::of_board(expected), "{shape:?}");
     }
@@ -83,7 +79,8 @@ fn no_loop_over_registers_is_left_to_the_driver() {
 fn steps_taken_in_advance_are_used_if_they_are_wanted_and_dropped_if_not() {
     // Empty space flips under this rule, so each dispatch must know its parity too.
     let (mut board, definition) = (Board::soup(75, 41, 1), naive::contest_rule([2, 4, 0]));
-    let program = Program::new(&device(), stepping(rule_of(&definition), Topology::Torus), SMALLEST).unwrap();
+    let program =
+        Program::new(&device(), stepping(Rule::of_definition(&definition), Topology::Torus), SMALLEST).unwrap();
     let ((mut gpu, mut layers), mut random) = (upload(&program, &board), fastrand::Rng::with_seed(1));
     let (mut generation, mut outcomes) = (0, std::collections::BTreeSet::new());
     for _ in 0..80 {
@@ -101,7 +98,7 @@ fn steps_taken_in_advance_are_used_if_they_are_wanted_and_dropped_if_not() {
 #[test]
 fn an_interrupt_ends_a_long_leg_at_a_finished_generation() {
     let (start, interrupt) = (Board::soup(50, 50, 1), Interrupt::default());
-    let program = Program::new(&device(), stepping(rule_of(&lopsided), Topology::Torus), SMALLEST).unwrap();
+    let program = Program::new(&device(), stepping(Rule::of_definition(&lopsided), Topology::Torus), SMALLEST).unwrap();
     let mut layers = [Grid::of_board(&start)];
     let mut gpu = Gpu::new(program, &layers, &Budget::NONE).unwrap();
     // So slow a card takes a step to a dispatch, and a dispatch to a submission.
@@ -114,7 +111,7 @@ fn an_interrupt_ends_a_long_leg_at_a_finished_generation() {
 #[test]
 fn the_card_tells_whether_every_cell_is_as_it_was_marked() {
     // Under this rule every cell moves east.
-    let east = stepping(rule_of(&|cells: [[bool; 3]; 3]| cells[1][0]), Topology::Torus);
+    let east = stepping(Rule::of_definition(&|cells: [[bool; 3]; 3]| cells[1][0]), Topology::Torus);
     let program = Program::new(&device(), east, SMALLEST).unwrap();
     for lone in [(0, 0), (599, 36), (333, 17)] {
         let start = Board::from_fn(600, 37, |x, y| (x % 3 == 0) != ((x, y) == lone));
@@ -135,7 +132,7 @@ fn the_card_tells_whether_every_cell_is_as_it_was_marked() {
 #[test]
 fn a_lost_device_leaves_the_cells_as_they_were() {
     let (start, device) = (Board::soup(50, 50, 1), Device::open(Software::Allowed).unwrap());
-    let program = Program::new(&device, stepping(rule_of(&lopsided), Topology::Torus), SMALLEST).unwrap();
+    let program = Program::new(&device, stepping(Rule::of_definition(&lopsided), Topology::Torus), SMALLEST).unwrap();
     let ((mut gpu, mut layers), interrupt) = (upload(&program, &start), Interrupt::default());
     gpu.advance(5, false, Sequel::Exactly(5), &mut layers, &interrupt).unwrap();
     device.destroy();
@@ -147,7 +144,7 @@ fn a_lost_device_leaves_the_cells_as_they_were() {
 #[test]
 fn a_trial_gives_a_true_program_and_its_times() {
     let (start, layout) = (Board::soup(100, 80, 1), Layout::new([100, 80], 1));
-    let stepping = stepping(rule_of(&lopsided), Topology::Torus);
+    let stepping = stepping(Rule::of_definition(&lopsided), Topology::Torus);
     let program = Program::tuned(&device(), stepping, layout, 1e6, &Budget::NONE, &Interrupt::default()).unwrap();
     assert!(program.timing().is_some_and(|timing| timing.step > 0.0 && timing.download > 0.0) && program.tile().tuned);
     assert!(after(&program, &start, 70) == Grid::of_board(&start.after(70, &lopsided)));

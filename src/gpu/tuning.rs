@@ -71,7 +71,7 @@ impl Program {
     ) -> Result<Self> {
         let (started, shapes) = (Instant::now(), device.shapes(layout)?);
         let field = Field::new(device, layout, stepping.edges, budget)?;
-        let (mut best, mut step) = Self::likeliest(device, stepping, layout)?.at_best_depth(&field)?;
+        let (mut best, mut step) = Self::new(device, stepping, shapes[0])?.at_best_depth(&field)?;
         for &shape in shapes.iter().take(MOST_SHAPES).skip(1) {
             let time_allowed = (SHARE_OF_RUN * steps * step).min(LONGEST_TRIAL);
             if started.elapsed().as_secs_f64() > time_allowed || interrupt.check().is_err() {

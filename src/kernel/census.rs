@@ -40,7 +40,7 @@ pub(crate) fn profile(grid: &Grid, isa: Isa, budget: &Budget) -> Result<Profile>
     Profile::of_counts(&counts)
 }
 
-pub(crate) fn population(grid: &Grid, isa: Isa) -> u64 {
+fn population(grid: &Grid, isa: Isa) -> u64 {
     let mut total = [0];
     isa.run(Count { words: grid.words(), counts: &mut total });
     total[0]

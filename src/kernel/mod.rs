@@ -79,7 +79,7 @@ impl Kernel {
 
     /// One for [`Self::step_rows`] on literal cells, whose background does not flip. Under B0, its outcome is inverted.
     fn literal(rule: Rule, isa: Isa) -> Self {
-        Self { inverts: rule.lives(0), ..Self::new(Rule::from_fn(|cells| rule.lives(cells) != rule.lives(0)), isa) }
+        Self { inverts: rule.lives(0), ..Self::new(rule.inverted_if_b0(), isa) }
     }
 
     pub fn isa(&self) -> Isa {

@@ -121,12 +121,14 @@ pub(super) fn start(method: Method, cells: Cells, setup: &Setup) -> Result<Box<d
     Ok(match method {
         #[cfg(feature = "gpu")]
         Method::Gpu => Box::new(gpu::GpuRunner::new(cells, setup)?),
+        #[cfg(not(feature = "gpu"))]
+        Method::Gpu => unreachable!("it has been refused, and gives no quote"),
         Method::Dense if setup.is_dense_world() => Box::new(species::SpeciesRunner::new(cells, setup)?),
         _ if !setup.system.is_plain() => Box::new(mosaic::MosaicRunner::new(method, cells, setup)?),
         Method::Tiles => Box::new(tiles::TilesRunner::new(cells, setup)?),
         Method::Islands => Box::new(islands::IslandsRunner::new(cells, setup)?),
         Method::Dense => Box::new(DenseRunner::new(cells, setup)?),
-        _ => unreachable!("{method} takes no copy of the cells"),
+        Method::Hashlife | Method::Streamlife | Method::Cycle => unreachable!("{method} takes no copy of the cells"),
     })
 }
 

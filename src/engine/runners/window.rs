@@ -4,8 +4,9 @@
 use crate::engine::Setup;
 use crate::engine::cells::{Cells, Form};
 use crate::error::Result;
+use crate::model::area::Area;
 use crate::model::grid::Grid;
-use crate::model::topology::{Rect, Shift, Size, Spans, Topology};
+use crate::model::topology::{Rect, Shift, Size, Topology};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -67,11 +68,11 @@ impl Window {
 
     /// Makes it good for more steps, unless the cells have used up much of its margin, or left most of it.
     pub fn renew(&mut self, layers: &[Grid]) -> bool {
-        let union = |all: Spans, next: Spans| {
-            [0, 1].map(|axis| all[axis].start.min(next[axis].start)..all[axis].end.max(next[axis].end))
-        };
-        let (sides, bounds) =
-            (layers[0].sides(), layers.iter().filter_map(Grid::bounds).reduce(union).unwrap_or([1..2, 1..2]));
+        let areas = layers
+            .iter()
+            .filter_map(Grid::bounds)
+            .map(|spans| Area { start: spans.each_ref().map(|span| span.start), end: spans.map(|span| span.end) });
+        let (sides, bounds) = (layers[0].sides(), areas.reduce(Area::hull).map_or([1..2, 1..2], Area::spans));
         let used = bounds.clone().map(Iterator::count);
         let room = (0..2)
             .map(|axis| (bounds[axis].start as usize).min(sides[axis] - bounds[axis].end as usize))

@@ -140,6 +140,17 @@ impl Rule {
         Self::from_fn(|cells| self.lives(cells ^ before) != after)
     }
 
+    /// The same, or under B0 its opposite, so that empty space stays empty as a circuit needs.
+    pub(crate) fn inverted_if_b0(&self) -> Self {
+        Self::from_fn(|cells| self.lives(cells) != self.lives(0))
+    }
+
+    /// From a definition in the naive simulator's terms.
+    #[cfg(test)]
+    pub(crate) fn of_definition(lives: &impl Fn([[bool; 3]; 3]) -> bool) -> Self {
+        Self::from_fn(|cells| lives([6, 3, 0].map(|row| [2, 1, 0].map(|x| cells >> (row + x) & 1 == 1))))
+    }
+
     /// The rule that counts the Moore neighbourhood, and agrees with this one most often.
     pub(crate) fn nearest_totalistic(&self) -> Self {
         let class = |cells: usize| 2 * (cells & !CENTRE).count_ones() as usize + usize::from(cells & CENTRE != 0);
