@@ -31,7 +31,7 @@ pub struct Stats {
     /// in to the most that it would fill.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub miss_curve: Vec<Forecast>,
-    /// The GPU, if one was opened or looked for.
+    /// The GPU, if one was opened, or if [`Engine::Auto`](crate::Engine::Auto) wanted one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gpu: Option<GpuUse>,
 }

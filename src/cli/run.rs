@@ -216,8 +216,9 @@ impl Arguments {
                 let marks = if pattern.automaton().to_string() == "LifeHistory" { " --marks" } else { "" };
                 let has_more = journey.is_hit().is_some() || self.reshape.is_any();
                 let more = if has_more { " and the same other options" } else { "" };
+                let elsewhere = if matches!(error, Error::Gpu(_)) { ", on another engine" } else { "" };
                 let advice = can_resume(self.output.kind(pattern))
-                    .then(|| format!("; run that with --to {end}{marks}{more} to finish"));
+                    .then(|| format!("; run that with --to {end}{marks}{more} to finish{elsewhere}"));
                 anyhow!(
                     "{error}; generation {generation} is saved in {}{}",
                     other.unwrap_or(path).display(),

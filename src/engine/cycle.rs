@@ -58,6 +58,8 @@ pub(super) struct CycleFinder {
     wait: f64,
     /// After a failed trial there is no other until so many notes have been made.
     wary_until: u64,
+    /// An engine has lost a state that it was to keep, as when its window moves. So the finder keeps the next ones.
+    has_lost_mark: bool,
 }
 
 struct Trial {
@@ -94,7 +96,16 @@ pub(super) enum Wish {
 
 impl CycleFinder {
     pub fn new(budget: &Budget) -> Self {
-        Self { found: None, trial: None, time: 0, seen: Notes::new(budget), notes: 0, wait: SPACING, wary_until: 0 }
+        Self {
+            found: None,
+            trial: None,
+            time: 0,
+            seen: Notes::new(budget),
+            notes: 0,
+            wait: SPACING,
+            wary_until: 0,
+            has_lost_mark: false,
+        }
     }
 
     pub fn found(&self) -> Option<&Cycle> {
@@ -135,7 +146,8 @@ impl CycleFinder {
     pub fn observe(&mut self, steps: &BigUint, odd: bool, rest: Rest, tempo: &Tempo, owner: &mut Owner, setup: &Setup) {
         let Some(steps) = steps.to_u64().filter(|&steps| steps > 0 && self.found.is_none()) else { return };
         self.time += u128::from(steps);
-        self.trial.take_if(|trial| matches!(trial.saved, Saved::Marked) && owner.engine().is_at_mark().is_none());
+        let is_lost = |trial: &mut Trial| matches!(trial.saved, Saved::Marked) && owner.engine().is_at_mark().is_none();
+        self.has_lost_mark |= self.trial.take_if(is_lost).is_some();
         if self.trial.is_some() {
             return self.look(odd, rest, owner, setup);
         }
@@ -159,7 +171,7 @@ impl CycleFinder {
         if 2.0 * distance as f64 <= left {
             let grain = if tempo.halt > tempo.keys { tempo.grain } else { 1 };
             let (looks, is_coarse) = (looks_within(distance, grain, setup), grain > 1);
-            let is_marked = in_place.is_some() && owner.engine_mut().mark();
+            let is_marked = in_place.is_some() && !self.has_lost_mark && owner.engine_mut().mark();
             // Without the memory for a trial, the run just goes on.
             let saved = if is_marked { Some(Saved::Marked) } else { Saved::new(owner, setup).ok() };
             self.trial = saved.map(|saved| Trial { saved, keys, start: self.time, looks, is_coarse });

@@ -75,10 +75,13 @@ fn best_adapter() -> Result<wgpu::Adapter> {
         flags: wgpu::InstanceFlags::empty(),
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     };
-    let mut adapters = block_on(wgpu::Instance::new(quiet.with_env()).enumerate_adapters(wgpu::Backends::all()));
+    let is_narrowed = std::env::var_os(BACKEND_VARIABLE).is_some_and(|backends| !backends.is_empty());
+    let mut wanted = quiet.with_env();
+    wanted.backends = if is_narrowed { wanted.backends } else { wgpu::Backends::all() };
+    let mut adapters = block_on(wgpu::Instance::new(wanted).enumerate_adapters(wgpu::Backends::all()));
     if adapters.is_empty() {
-        let only = if std::env::var_os(BACKEND_VARIABLE).is_some() {
-            format!(" that {BACKEND_VARIABLE} allows")
+        let only = if is_narrowed {
+            format!(" that {BACKEND_VARIABLE} allows (as vulkan, metal or dx12)")
         } else {
             String::new()
         };
@@ -136,8 +139,10 @@ impl Device {
     pub(super) fn shapes(&self, layout: Layout) -> Result<Vec<Shape>> {
         let (shapes, [width, height]) = (layout.shapes(&self.limits, KINDS[rank(&self.info)].1), layout.sides());
         if shapes.is_empty() {
-            let name = self.name();
-            return Err(Error::Gpu(format!("a grid of {width} x {height} is beyond the limits of the GPU {name}")));
+            let (name, excess) = (self.name(), layout.excess(&self.limits));
+            return Err(Error::Gpu(format!(
+                "the {width} x {height} cells to be stepped are beyond the limits of the GPU {name}: {excess}"
+            )));
         }
         Ok(shapes)
     }

@@ -16,6 +16,7 @@
 //! ```
 
 use crate::model::grid::Grid;
+use bytesize::ByteSize;
 use wgpu::Limits;
 
 /// The most steps in a dispatch: what a ghost word, and a tile's outer word, are good for.
@@ -65,6 +66,10 @@ impl Shape {
 
 fn halo(steps: u32) -> u32 {
     steps.next_multiple_of(MOST_ROWS)
+}
+
+fn largest_binding(limits: &Limits) -> u64 {
+    limits.max_storage_buffer_binding_size.min(4 * LARGEST_NUMBER)
 }
 
 impl Layout {
@@ -135,13 +140,24 @@ impl Layout {
 
     /// Whether a device can hold the cells, and step them in tiles of some shape.
     pub(super) fn allows(self, shape: Shape, limits: &Limits) -> bool {
-        self.padded_bytes() <= limits.max_storage_buffer_binding_size.min(4 * LARGEST_NUMBER)
+        self.padded_bytes() <= largest_binding(limits)
             && self.padded_bytes().max(self.download_bytes()) <= limits.max_buffer_size
             && self.width.max(self.height) <= LARGEST_NUMBER
             && u64::from(shape.words * shape.rows) * self.layers <= MOST_WORDS.into()
             && shape.threads <= limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x)
             && shape.shared_bytes() <= limits.max_compute_workgroup_storage_size
             && self.tiles(shape, DEEPEST).iter().all(|&count| count <= limits.max_compute_workgroups_per_dimension)
+    }
+
+    /// Why a device allows no shape.
+    pub(super) fn excess(self, limits: &Limits) -> String {
+        let (bits, most) = (self.layers, largest_binding(limits).min(limits.max_buffer_size));
+        let needed = self.padded_bytes().max(self.download_bytes());
+        if needed <= most {
+            return "no tiles that it can dispatch would cover them".into();
+        }
+        let (needed, most) = (ByteSize(needed), ByteSize(most));
+        format!("as {bits}-bit cells with a margin they take {needed}, and a buffer holds {most}")
     }
 
     /// The shapes that a device allows, the likeliest first if it takes so many threads to keep it busy. Large tiles

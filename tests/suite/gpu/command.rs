@@ -25,7 +25,9 @@ fn with_driver(arguments: &str, manifest: &Path) -> Command {
 
 #[test]
 fn the_statistics_name_the_adapter() {
-    let run = lifeleap("--engine gpu --stats -").write_stdin("3 3 1 1 2 3 3\n...\n...\n...\n").assert().success();
+    // An empty variable is as none.
+    let mut command = lifeleap("--engine gpu --stats -");
+    let run = command.env("WGPU_BACKEND", "").write_stdin("3 3 1 1 2 3 3\n...\n...\n...\n").assert().success();
     let summary = String::from_utf8(run.get_output().stderr.clone()).unwrap();
     assert!(summary.lines().any(|line| line.starts_with("gpu  ") && line.contains(", through vulkan; tiles of ")));
 }
@@ -34,11 +36,13 @@ fn the_statistics_name_the_adapter() {
 fn what_the_gpu_cannot_run_is_refused() {
     assert!(refusal("run examples/multilife.toml --steps 1 --engine gpu", "").contains("two states on 3 x 3 cells"));
     assert!(refusal("run examples/glider.rle --rule B3/S23:K10*,10 --steps 1 --engine gpu", "").contains("tori"));
-    let too_wide = "info examples/glider.rle --torus 40000000x3 --steps 1 --engine gpu";
-    let mut on_software = lifeleap(too_wide);
-    assert!(
-        failure(on_software.env("WGPU_ADAPTER_NAME", "LLVMpipe"), "").contains("40000000 x 3 is beyond the limits")
-    );
+    let mut too_wide = lifeleap("run examples/glider.rle --torus 40000000x3 --steps 1 --engine gpu -o");
+    let folder = tempfile::tempdir().unwrap();
+    let message = failure(too_wide.arg(folder.path().join("saved.rle")).env("WGPU_ADAPTER_NAME", "LLVMpipe"), "");
+    for part in ["40000000 x 3 cells", "1-bit cells with a margin they take 324.2 MiB", "to finish, on another engine"]
+    {
+        assert!(message.contains(part), "{message}");
+    }
 }
 
 #[test]

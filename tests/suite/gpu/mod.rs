@@ -105,6 +105,15 @@ fn cycles_are_skipped_whether_or_not_they_drift() {
 }
 
 #[test]
+fn a_cycle_is_proved_though_the_window_is_remade_meanwhile() {
+    // A window around nothing is remade whenever its margin has been stepped.
+    let [mut empty, _] = on_gpu_and_dense("x = 0, y = 0\n!");
+    empty.advance(1_000_000u32).unwrap();
+    let stepped = steps_of(&empty.stats(), Method::Gpu);
+    assert!((1..2000).contains(&stepped), "{stepped}");
+}
+
+#[test]
 fn statistics_that_name_a_gpu_still_open() {
     let stats: Stats = serde_json::from_str(include_str!("../../fixtures/0.2/gpu.json")).unwrap();
     let gpu = stats.gpu.as_ref().unwrap();
