@@ -68,10 +68,6 @@ fn halo(steps: u32) -> u32 {
     steps.next_multiple_of(MOST_ROWS)
 }
 
-fn largest_binding(limits: &Limits) -> u64 {
-    limits.max_storage_buffer_binding_size.min(4 * LARGEST_NUMBER)
-}
-
 impl Layout {
     /// The sides are below 2^31.
     pub fn new([width, height]: [usize; 2], layers: usize) -> Self {
@@ -138,10 +134,16 @@ impl Layout {
             .map(|count| count as u32)
     }
 
+    /// A buffer that a device cannot have, if there is one: its bytes, and the most that it allows.
+    fn oversized_buffer(self, limits: &Limits) -> Option<[u64; 2]> {
+        let bindable = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(4 * LARGEST_NUMBER);
+        let buffers = [[self.padded_bytes(), bindable], [self.download_bytes(), limits.max_buffer_size]];
+        buffers.into_iter().find(|[needed, most]| needed > most)
+    }
+
     /// Whether a device can hold the cells, and step them in tiles of some shape.
     pub(super) fn allows(self, shape: Shape, limits: &Limits) -> bool {
-        self.padded_bytes() <= largest_binding(limits)
-            && self.padded_bytes().max(self.download_bytes()) <= limits.max_buffer_size
+        self.oversized_buffer(limits).is_none()
             && self.width.max(self.height) <= LARGEST_NUMBER
             && u64::from(shape.words * shape.rows) * self.layers <= MOST_WORDS.into()
             && shape.threads <= limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x)
@@ -151,13 +153,10 @@ impl Layout {
 
     /// Why a device allows no shape.
     pub(super) fn excess(self, limits: &Limits) -> String {
-        let (bits, most) = (self.layers, largest_binding(limits).min(limits.max_buffer_size));
-        let needed = self.padded_bytes().max(self.download_bytes());
-        if needed <= most {
+        let Some([needed, most]) = self.oversized_buffer(limits).map(|bytes| bytes.map(ByteSize)) else {
             return "no tiles that it can dispatch would cover them".into();
-        }
-        let (needed, most) = (ByteSize(needed), ByteSize(most));
-        format!("as {bits}-bit cells with a margin they take {needed}, and a buffer holds {most}")
+        };
+        format!("as {}-bit cells with a margin they take {needed}, and a buffer holds {most}", self.layers)
     }
 
     /// The shapes that a device allows, the likeliest first if it takes so many threads to keep it busy. Large tiles

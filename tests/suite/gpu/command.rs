@@ -39,8 +39,11 @@ fn what_the_gpu_cannot_run_is_refused() {
     let mut too_wide = lifeleap("run examples/glider.rle --torus 40000000x3 --steps 1 --engine gpu -o");
     let folder = tempfile::tempdir().unwrap();
     let message = failure(too_wide.arg(folder.path().join("saved.rle")).env("WGPU_ADAPTER_NAME", "LLVMpipe"), "");
-    for part in ["40000000 x 3 cells", "1-bit cells with a margin they take 324.2 MiB", "to finish, on another engine"]
-    {
+    for part in [
+        "40000000 x 3 cells to be stepped are beyond the limits",
+        "1-bit cells with a margin they take 324.2 MiB",
+        "to finish, on another engine",
+    ] {
         assert!(message.contains(part), "{message}");
     }
 }
