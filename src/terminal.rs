@@ -3,7 +3,9 @@
 
 use ratatui::DefaultTerminal;
 use ratatui::backend::CrosstermBackend;
-use ratatui::crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event, KeyEventKind};
+use ratatui::crossterm::event::{
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event, KeyEventKind,
+};
 use ratatui::crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use ratatui::crossterm::{cursor, execute};
 use std::io::{self, IsTerminal, stdout};
@@ -48,6 +50,8 @@ impl Screen {
         }));
         enable_raw_mode()?;
         execute!(stdout(), EnterAlternateScreen)?;
+        // Pasted text then comes as one event, and not as keys. An old Windows console refuses.
+        let _ = execute!(stdout(), EnableBracketedPaste);
         if with_mouse {
             execute!(stdout(), EnableMouseCapture)?;
         }
@@ -58,7 +62,7 @@ impl Screen {
         self.terminal.draw(render).map(|_| ())
     }
 
-    /// The next key press, mouse event or change of size. It may give up before `wait` is over.
+    /// The next key press, paste, mouse event or change of size. It may give up before `wait` is over.
     pub fn event(&mut self, wait: Duration) -> io::Result<Option<Event>> {
         if self.signalled.load(Ordering::Relaxed) {
             return Err(io::Error::other("stopped by a signal"));
@@ -76,6 +80,7 @@ impl Drop for Screen {
 
 fn restore() {
     // If the terminal has gone, there is nothing to restore.
+    let _ = execute!(stdout(), DisableBracketedPaste);
     let _ = execute!(stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
     let _ = disable_raw_mode();
 }

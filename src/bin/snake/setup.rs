@@ -2,10 +2,12 @@
 
 use crate::board::Board;
 use lifeleap::{Pattern, Rect, Settings};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 const LONGEST_SIDE: usize = 500;
+/// Moves a second.
+pub const RATES: RangeInclusive<f64> = 0.01..=1e6;
 
 /// The user's arguments or file are at fault.
 #[derive(Debug, thiserror::Error)]
@@ -20,9 +22,9 @@ pub struct Setup {
     /// The same seed gives the same food [default: a random one, or 1 for bench]
     #[arg(long, global = true, value_name = "S")]
     pub seed: Option<u64>,
-    /// Moves a second [default: 8 to play, 40 to watch]
+    /// Moves a second, which + and - change [default: 8 to play, 40 to watch]
     #[arg(long, global = true, value_name = "RATE", value_parser = rate)]
-    speed: Option<f64>,
+    pub speed: Option<f64>,
     /// Make the live cells of any pattern that lifeleap reads into obstacles
     #[arg(long, global = true, value_name = "FILE")]
     walls: Option<PathBuf>,
@@ -35,15 +37,10 @@ fn size(text: &str) -> Result<[usize; 2], String> {
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|rate| (0.01..=1e6).contains(rate)).ok_or("give a rate from 0.01 to 1000000")
+    text.parse().ok().filter(|rate| RATES.contains(rate)).ok_or("give a rate from 0.01 to 1000000")
 }
 
 impl Setup {
-    /// The time between moves.
-    pub fn tick(&self, default_rate: f64) -> Duration {
-        Duration::from_secs_f64(1.0 / self.speed.unwrap_or(default_rate))
-    }
-
     pub fn board(&self, default_side: usize) -> Result<Board, Refusal> {
         let Some(file) = &self.walls else { return Board::new(self.size.unwrap_or([default_side; 2]), |_| false) };
         self.walled_board(file, default_side).map_err(|Refusal(cause)| Refusal(format!("{}: {cause}", file.display())))

@@ -1,67 +1,74 @@
-//! The modes that use the screen. Each returns a line to print when the screen has gone.
+//! What each mode puts on the screen, tick by tick.
 
-use crate::board::{Cell, Direction};
-use crate::draw::{self, Picture};
+use crate::board::{Board, Cell, Direction};
+use crate::draw::Picture;
 use crate::game::{Game, Outcome, Turns};
-use crate::paths::{Search, Stretch};
-use crate::setup::{Refusal, Setup};
+use crate::paths::{Search, Stretch, shortest};
+use crate::setup::Refusal;
 use crate::solvers::{Solver, Strategy};
-use crate::terminal::{self, Screen};
-use anyhow::Result;
-use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
-use std::time::{Duration, Instant};
 
-const DEFAULT_SIDE: usize = 20;
-/// Moves a second.
-const PLAYING_RATE: f64 = 8.0;
-const WATCHING_RATE: f64 = 40.0;
-/// Moves that come faster than this share a drawing.
-const FRAME: Duration = Duration::from_millis(16);
+#[derive(Clone, Copy, PartialEq, Eq, clap::Subcommand)]
+pub enum Mode {
+    /// Play: W, A, S, D or the arrows steer, Space pauses, Esc ends
+    #[command(after_help = "Example:\n  snake play --speed 12")]
+    Play,
+    /// Show a breadth-first search for the shortest path to each food
+    #[command(after_help = "Example:\n  snake shortest --walls examples/gosper-gun.rle")]
+    Shortest,
+    /// Show the shortest path being stretched into a long one
+    #[command(after_help = "Example:\n  snake longest --size 16x10")]
+    Longest,
+    /// Follow a tour of every cell
+    #[command(visible_aliases = ["cycle", "hamiltonian"], after_help = "Example:\n  snake hamilton --size 8x8")]
+    Hamilton,
+    /// Follow that tour, but take safe shortcuts
+    #[command(after_help = "Example:\n  snake shortcut --speed 200")]
+    Shortcut,
+    /// Follow a tour, and keep rewiring it to bring the food nearer
+    #[command(after_help = "Example:\n  snake repair --size 30x20")]
+    Repair,
+    /// Take the shortest path to the food whenever the tail stays within reach
+    #[command(after_help = "Example:\n  snake ai --size 12x12")]
+    Ai,
+}
 
-/// Something that moves on tick by tick.
-trait Show {
+pub trait Show {
     fn picture(&self) -> Picture<'_>;
     fn is_over(&self) -> bool;
     fn tick(&mut self);
     fn steer(&mut self, _direction: Direction) {}
 }
 
-/// Runs a show until Esc. One that is over stays on the screen until then.
-fn present(mut show: impl Show, tick: Duration) -> Result<String> {
-    terminal::check().map_err(|error| Refusal(error.to_string()))?;
-    let (mut screen, has_colour) = (Screen::enter(false)?, terminal::wants_colour());
-    let (mut due, mut is_paused) = (Instant::now() + tick, false);
-    loop {
-        let mut fits = true;
-        screen.draw(|frame| fits = draw::picture(frame, &show.picture(), is_paused, has_colour))?;
-        let is_still = is_paused || !fits || show.is_over();
-        let wait = if is_still { Duration::MAX } else { due.saturating_duration_since(Instant::now()).max(FRAME) };
-        if let Some(Event::Key(key)) = screen.event(wait)? {
-            let code = if let KeyCode::Char(letter) = key.code {
-                KeyCode::Char(letter.to_ascii_lowercase())
-            } else {
-                key.code
-            };
-            match code {
-                KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => break,
-                KeyCode::Esc | KeyCode::Char('q') => break,
-                KeyCode::Char(' ') => is_paused = !is_paused,
-                KeyCode::Up | KeyCode::Char('w') => show.steer(Direction::North),
-                KeyCode::Left | KeyCode::Char('a') => show.steer(Direction::West),
-                KeyCode::Down | KeyCode::Char('s') => show.steer(Direction::South),
-                KeyCode::Right | KeyCode::Char('d') => show.steer(Direction::East),
-                _ => {}
-            }
+impl Mode {
+    pub fn start(self, board: &Board, seed: u64) -> Result<Box<dyn Show + '_>, Refusal> {
+        let mut game = Game::new(board, seed);
+        let strategy = match self {
+            Self::Shortest => return Ok(Box::new(Seeking::new(game))),
+            Self::Longest => return Ok(Box::new(Stretching::new(game))),
+            Self::Play => None,
+            Self::Hamilton => Some(Strategy::Hamilton),
+            Self::Shortcut => Some(Strategy::Shortcut),
+            Self::Repair => Some(Strategy::Repair),
+            Self::Ai => Some(Strategy::Ai),
+        };
+        if strategy.is_none() {
+            game.move_limit = u64::MAX;
         }
-        // Time lost to a pause or to a slow solver is not made up.
-        let now = Instant::now();
-        due = if is_still || is_paused { now + tick } else { due.max(now.checked_sub(FRAME * 2).unwrap_or(now)) };
-        while due <= now && !show.is_over() && now.elapsed() < FRAME * 2 {
-            show.tick();
-            due += tick;
-        }
+        let solver = strategy.map(|strategy| Solver::new(strategy, board, seed)).transpose()?;
+        Ok(Box::new(Playing { game, solver, turns: Turns::default() }))
     }
-    Ok(show.picture().caption)
+}
+
+const NO_WAY: &str = "The snake's own body bars the way to the food";
+
+fn score(game: &Game) -> String {
+    let outcome = match game.outcome {
+        None => "",
+        Some(Outcome::Won) => "Won! ",
+        Some(Outcome::Crashed) => "Game over. ",
+        Some(Outcome::Looped) => "Stuck in a loop. ",
+    };
+    format!("{outcome}Length {} of {}, {} moves", game.snake.body.len(), game.board.room.len(), game.moves)
 }
 
 struct Playing<'a> {
@@ -73,15 +80,7 @@ struct Playing<'a> {
 
 impl Show for Playing<'_> {
     fn picture(&self) -> Picture<'_> {
-        let outcome = match self.game.outcome {
-            None => "",
-            Some(Outcome::Won) => "Won! ",
-            Some(Outcome::Crashed) => "Game over. ",
-            Some(Outcome::Looped) => "Stuck in a loop. ",
-        };
-        let (length, most, moves) = (self.game.snake.body.len(), self.game.board.room.len(), self.game.moves);
-        let caption = format!("{outcome}Length {length} of {most}, {moves} moves");
-        Picture { game: &self.game, visited: &[], path: Vec::new(), caption }
+        Picture { tour: self.solver.as_ref().and_then(Solver::tour), ..Picture::of(&self.game, score(&self.game)) }
     }
 
     fn is_over(&self) -> bool {
@@ -100,79 +99,93 @@ impl Show for Playing<'_> {
     }
 }
 
-fn seed(setup: &Setup) -> u64 {
-    setup.seed.unwrap_or_else(|| fastrand::u64(..))
-}
-
-pub fn play(setup: &Setup) -> Result<String> {
-    let board = setup.board(DEFAULT_SIDE)?;
-    let mut game = Game::new(&board, seed(setup));
-    game.move_limit = u64::MAX;
-    present(Playing { game, solver: None, turns: Turns::default() }, setup.tick(PLAYING_RATE))
-}
-
-pub fn solve(setup: &Setup, strategy: Strategy) -> Result<String> {
-    let (board, seed) = (setup.board(DEFAULT_SIDE)?, seed(setup));
-    let solver = Some(Solver::new(strategy, &board, seed)?);
-    present(Playing { game: Game::new(&board, seed), solver, turns: Turns::default() }, setup.tick(WATCHING_RATE))
-}
-
-/// A search revealed cell by cell, then its path, and then perhaps that path being stretched.
-struct Pathfinding<'a> {
+/// A search revealed cell by cell, then the snake on its path, and then the same for the next food.
+struct Seeking<'a> {
     game: Game<'a>,
     visited: Vec<Cell>,
-    path: Vec<Cell>,
     revealed: usize,
-    stretch: Option<Stretch<'a>>,
-    name: &'static str,
+    /// Empty if there is none.
+    path: Vec<Cell>,
+    walked: usize,
 }
 
-impl Show for Pathfinding<'_> {
+impl<'a> Seeking<'a> {
+    fn new(game: Game<'a>) -> Self {
+        let mut seeking = Self { game, visited: Vec::new(), revealed: 0, path: Vec::new(), walked: 0 };
+        seeking.search();
+        seeking
+    }
+
+    fn search(&mut self) {
+        let Game { board, snake, food, .. } = &self.game;
+        let mut search = Search::new(board, snake.blocked.clone());
+        self.path = search.shortest(snake.head(), *food, Direction::ALL).unwrap_or_default();
+        (self.visited, self.revealed, self.walked) = (search.visited, 0, 0);
+    }
+
+    fn is_searching(&self) -> bool {
+        self.revealed < self.visited.len()
+    }
+}
+
+impl Show for Seeking<'_> {
     fn picture(&self) -> Picture<'_> {
-        let visited = &self.visited[..self.revealed.min(self.visited.len())];
-        let path = self.path[..self.path.len().min(self.revealed - visited.len())].to_vec();
-        let caption = match path.len().checked_sub(1) {
-            Some(moves) => format!("{} path: {moves} moves", self.name),
-            None if self.is_over() => "The snake's own body bars the way to the food".into(),
-            None => format!("Searching: {} cells visited", visited.len()),
+        let (path, news) = match self.path.len().checked_sub(1) {
+            _ if self.game.outcome.is_some() => return Picture::of(&self.game, score(&self.game)),
+            _ if self.is_searching() => (&[][..], format!("Searching: {} cells visited", self.revealed)),
+            Some(moves) => (&self.path[self.walked..], format!("Shortest path: {moves} moves")),
+            None => (&[][..], NO_WAY.into()),
         };
-        Picture { game: &self.game, visited, path, caption }
+        let caption = format!("{news}. Length {}", self.game.snake.body.len());
+        Picture { visited: &self.visited[..self.revealed], path: path.to_vec(), ..Picture::of(&self.game, caption) }
     }
 
     fn is_over(&self) -> bool {
-        self.revealed >= self.visited.len() + self.path.len() && self.stretch.is_none()
+        self.game.outcome.is_some() || (self.path.is_empty() && !self.is_searching())
     }
 
     fn tick(&mut self) {
-        if self.revealed < self.visited.len() + self.path.len() {
-            self.revealed += 1;
-        } else if let Some(mut stretch) = self.stretch.take()
-            && stretch.push()
-        {
-            self.path = stretch.path();
-            (self.revealed, self.stretch) = (self.path.len(), Some(stretch));
+        if self.is_searching() {
+            // The front grows with the root of the area behind it, and so spreads at a steady pace.
+            self.revealed = (self.revealed + 1 + self.revealed.isqrt() / 2).min(self.visited.len());
+            return;
+        }
+        self.walked += 1;
+        self.game.advance(self.game.board.direction(self.game.snake.head(), self.path[self.walked]));
+        if self.walked + 1 == self.path.len() && self.game.outcome.is_none() {
+            self.search();
         }
     }
 }
 
-fn find_path(setup: &Setup, stretches: bool) -> Result<String> {
-    let board = setup.board(DEFAULT_SIDE)?;
-    let game = Game::new(&board, seed(setup));
-    let mut search = Search::new(&board, game.snake.blocked.clone());
-    let path = search.shortest(game.snake.head(), game.food, Direction::ALL);
-    let stretch =
-        path.as_ref().filter(|_| stretches).map(|path| Stretch::new(&board, game.snake.blocked.clone(), path));
-    let (name, visited) = if stretches { ("Longest", Vec::new()) } else { ("Shortest", search.visited) };
-    present(
-        Pathfinding { game, visited, path: path.unwrap_or_default(), revealed: 0, stretch, name },
-        setup.tick(WATCHING_RATE),
-    )
+/// The shortest path, pushed sideways pair by pair.
+struct Stretching<'a> {
+    game: Game<'a>,
+    stretch: Option<Stretch<'a>>,
+    is_over: bool,
 }
 
-pub fn shortest(setup: &Setup) -> Result<String> {
-    find_path(setup, false)
+impl<'a> Stretching<'a> {
+    fn new(game: Game<'a>) -> Self {
+        let (board, snake) = (game.board, &game.snake);
+        let path = shortest(board, &snake.blocked, snake.head(), game.food, Direction::ALL);
+        let stretch = path.map(|path| Stretch::new(board, snake.blocked.clone(), &path));
+        Self { is_over: stretch.is_none(), game, stretch }
+    }
 }
 
-pub fn longest(setup: &Setup) -> Result<String> {
-    find_path(setup, true)
+impl Show for Stretching<'_> {
+    fn picture(&self) -> Picture<'_> {
+        let path = self.stretch.as_ref().map(Stretch::path).unwrap_or_default();
+        let caption = path.len().checked_sub(1).map_or(NO_WAY.into(), |moves| format!("Longest path: {moves} moves"));
+        Picture { path, ..Picture::of(&self.game, caption) }
+    }
+
+    fn is_over(&self) -> bool {
+        self.is_over
+    }
+
+    fn tick(&mut self) {
+        self.is_over = !self.stretch.as_mut().is_some_and(Stretch::push);
+    }
 }

@@ -3,6 +3,7 @@
 use crate::board::{Board, Cell, Direction};
 use crate::game::{Game, Snake};
 use crate::paths::{longest, shortest};
+use crate::repair::repair;
 use crate::setup::Refusal;
 use crate::tour::Tour;
 
@@ -14,12 +15,14 @@ pub enum Strategy {
     Hamilton,
     Shortcut,
     Ai,
+    Repair,
 }
 
 #[derive(Clone)]
 pub enum Solver {
     Hamilton(Tour),
     Shortcut(Tour),
+    Repair(Tour),
     /// Ties between paths are broken at random, which gets it out of most loops.
     Ai(fastrand::Rng),
 }
@@ -29,14 +32,26 @@ impl Solver {
         Ok(match strategy {
             Strategy::Hamilton => Self::Hamilton(Tour::closing_longest_path(board)?),
             Strategy::Shortcut => Self::Shortcut(Tour::zigzag(board)?),
+            Strategy::Repair => Self::Repair(Tour::zigzag(board)?),
             Strategy::Ai => Self::Ai(fastrand::Rng::with_seed(!seed)),
         })
+    }
+
+    pub fn tour(&self) -> Option<&Tour> {
+        match self {
+            Self::Hamilton(tour) | Self::Shortcut(tour) | Self::Repair(tour) => Some(tour),
+            Self::Ai(_) => None,
+        }
     }
 
     pub fn choose(&mut self, game: &Game) -> Direction {
         let next = match self {
             Self::Hamilton(tour) => Some(tour.after(game.snake.head())),
             Self::Shortcut(tour) => Some(shortcut(tour, game)),
+            Self::Repair(tour) => {
+                repair(tour, game);
+                Some(tour.after(game.snake.head()))
+            }
             Self::Ai(random) => {
                 let mut order = Direction::ALL;
                 random.shuffle(&mut order);

@@ -2,6 +2,8 @@ use crate::bench::score;
 use crate::board::{Board, Cell, Direction, Direction::*};
 use crate::game::{Game, Outcome, Turns};
 use crate::paths::{longest, shortest};
+use crate::repair::repair;
+use crate::show::Mode;
 use crate::solvers::Strategy;
 use crate::tour::Tour;
 use std::collections::HashSet;
@@ -95,6 +97,52 @@ fn both_tour_followers_always_win_and_shortcuts_save_three_moves_in_ten() {
             plain.mean_moves
         );
     }
+}
+
+#[test]
+fn a_repaired_tour_is_still_a_tour_along_the_body_and_no_farther_from_the_food() {
+    let mut moves_saved = 0;
+    for (width, height) in (2..=9).flat_map(|width| (2..=9).map(move |height| (width, height))) {
+        let board = open(width, height);
+        let (Ok(mut tour), mut game) = (Tour::zigzag(&board), Game::new(&board, 7)) else { continue };
+        while game.outcome.is_none() {
+            let (head, before) = (game.snake.head(), tour.distance(game.snake.head(), game.food));
+            repair(&mut tour, &game);
+            moves_saved += before.checked_sub(tour.distance(head, game.food)).unwrap();
+            assert_legal(&board, &board.walls, &tour.cells);
+            assert_eq!(board.distance(tour.cells[0], tour.before(tour.cells[0])), 1);
+            let body = &game.snake.body;
+            assert!(body.iter().zip(body.iter().skip(1)).all(|(&cell, &next)| tour.after(cell) == next));
+            game.advance(board.direction(head, tour.after(head)));
+        }
+        assert_eq!(game.outcome, Some(Outcome::Won));
+    }
+    assert!(moves_saved > 0);
+}
+
+#[test]
+fn repairs_always_win_and_in_fewer_moves_than_shortcuts() {
+    for (width, height, games) in [(8, 8, 300), (20, 20, 10), (7, 4, 100), (9, 12, 30)] {
+        let [cut, repaired] = [Strategy::Shortcut, Strategy::Repair]
+            .map(|strategy| score(strategy, &open(width, height), games, 1, None).unwrap());
+        assert_eq!(repaired.wins, games.into());
+        assert!(repaired.mean_moves < cut.mean_moves, "{} and {}", repaired.mean_moves, cut.mean_moves);
+    }
+}
+
+#[test]
+fn the_search_goes_on_to_the_next_food_until_there_is_no_way() {
+    let lengths = mazes().map(|(board, seed)| {
+        let mut show = Mode::Shortest.start(&board, seed).unwrap();
+        while !show.is_over() {
+            show.tick();
+        }
+        let Game { snake, food, outcome, .. } = show.picture().game;
+        let is_barred = || naive_distance(&board, &snake.blocked, snake.head(), *food).is_none();
+        assert!(*outcome == Some(Outcome::Won) || outcome.is_none() && is_barred());
+        snake.body.len()
+    });
+    assert!(lengths.max().unwrap() > 10);
 }
 
 #[test]

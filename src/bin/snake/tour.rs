@@ -4,10 +4,11 @@ use crate::board::{Board, Cell, Direction};
 use crate::game::Game;
 use crate::paths::{Path, longest};
 use crate::setup::Refusal;
+use std::ops::Range;
 
 #[derive(Clone)]
 pub struct Tour {
-    /// From the starting snake's tail.
+    /// From the starting snake's tail, until it is changed.
     pub cells: Path,
     /// Each cell's place in `cells`.
     places: Vec<usize>,
@@ -60,11 +61,25 @@ impl Tour {
     }
 
     pub fn after(&self, cell: Cell) -> Cell {
-        self.cells[(self.places[cell] + 1) % self.cells.len()]
+        *self.cells.get(self.places[cell] + 1).unwrap_or(&self.cells[0])
+    }
+
+    pub fn before(&self, cell: Cell) -> Cell {
+        self.cells[self.places[cell].checked_sub(1).unwrap_or(self.cells.len() - 1)]
     }
 
     /// The moves along the tour from one cell to another.
     pub fn distance(&self, from: Cell, to: Cell) -> usize {
-        (self.places[to] + self.cells.len() - self.places[from]) % self.cells.len()
+        let (from, to) = (self.places[from], self.places[to]);
+        if from <= to { to - from } else { to + self.cells.len() - from }
+    }
+
+    /// Exchanges two stretches, whose places are counted from a cell.
+    pub fn swap(&mut self, from: Cell, early: Range<usize>, late: Range<usize>) {
+        let mut cells = std::mem::take(&mut self.cells);
+        cells.rotate_left(self.places[from]);
+        cells[early.start..late.end].rotate_right(late.len());
+        cells[early.start + late.len()..late.end].rotate_left(early.len());
+        *self = Self::new(cells);
     }
 }
