@@ -103,6 +103,14 @@ fn the_last_claimant_wins() {
 }
 
 #[test]
+fn counts_may_be_written_as_ranges() {
+    for counts in ["[1, 3, 4, 5]", "'1 3-5'", "'1, 3 - 5'", "[1, '3-5']", "['4-5', '1', '3–4']"] {
+        let world = read(RIVALS.replace("\"aC.\"\nsurvival = []", &format!("'moore'\nsurvival = {counts}")));
+        assert_eq!(world.species()[0].survival, [1, 3, 4, 5].into(), "{counts}");
+    }
+}
+
+#[test]
 fn the_drawn_cross_and_x_are_their_presets() {
     let masks: Vec<String> =
         example("multilife.toml").species().iter().map(|species| species.neighbourhood.to_string()).collect();
@@ -143,6 +151,10 @@ fn a_mistake_in_a_world_names_its_line_and_cause() {
         ("aC.", "a...C", "line 4: a neighbour lies more than 3"),
         (".Ca", "hexagon", "line 9: 'hexagon' is not a neighbourhood"),
         ("[1]\n[field]", "[2]\n[field]", "line 11: no tally of 'east' can reach 2"),
+        ("[1]\n[field]", "'1-2'\n[field]", "line 11: no tally of 'east' can reach 2"),
+        ("[1]\n[field]", "'1-0'\n[field]", "line 11: '1-0' is no count or range"),
+        ("[1]\n[field]", "[0, '1-']\n[field]", "line 11: '1-' is no count or range"),
+        ("[1]\n[field]", "[-1]\n[field]", "line 11: invalid value: integer `-1`, expected counts"),
         ("A.B", "A.C", "line 13: 'C' is no species"),
         ("name = \"east\"", "name = \"west\"", "line 8: there is already a species named 'west'"),
         ("rows", "width = 2\nrows", "line 14: a being lies outside"),

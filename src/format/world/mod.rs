@@ -1,5 +1,6 @@
 //! A multi-species world as TOML: a version, the species in order, and the field. See `docs/species.md`.
 
+mod counts;
 mod read;
 mod thin;
 mod write;

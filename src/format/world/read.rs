@@ -1,3 +1,4 @@
+use super::counts::Counts;
 use super::thin::thinned;
 use super::{FIRST_LETTER, MOST_BYTES, VERSION};
 use crate::error::{Error, Result, quoted};
@@ -12,7 +13,6 @@ use crate::model::species::{Part, Species, check, find_fault, parse_colour};
 use crate::model::topology::{Size, Topology};
 use crate::quadtree::{CellRun, Store};
 use serde::Deserialize;
-use std::collections::BTreeSet;
 use std::io::Read;
 use toml::Spanned;
 use toml_parser::lexer::TokenKind;
@@ -56,8 +56,8 @@ struct SpeciesTable {
     colour: Option<Spanned<String>>,
     #[serde(alias = "neighborhood")]
     neighbourhood: Spanned<String>,
-    survival: Spanned<BTreeSet<u32>>,
-    birth: Spanned<BTreeSet<u32>>,
+    survival: Spanned<Counts>,
+    birth: Spanned<Counts>,
     #[serde(default)]
     observe_others: bool,
     #[serde(default)]
@@ -243,8 +243,8 @@ fn species_list(tables: &Spanned<Vec<SpeciesTable>>, source: &Source) -> Result<
         Ok(Species {
             colour: colour.transpose()?.unwrap_or(defaults.colour),
             neighbourhood,
-            survival: table.survival.get_ref().clone(),
-            birth: table.birth.get_ref().clone(),
+            survival: table.survival.get_ref().0.clone(),
+            birth: table.birth.get_ref().0.clone(),
             observe_others: table.observe_others,
             push_out: table.push_out,
             ..defaults

@@ -14,6 +14,9 @@ use std::collections::BTreeSet;
 /// One for each letter from A to X, as in multi-state RLE.
 pub(crate) const MOST_SPECIES: usize = 24;
 
+/// The cells of the largest mask.
+const MOST_NEIGHBOURS: u8 = 48;
+
 /// Colours that are easy to tell apart, for species that name none.
 const COLOURS: [[u8; 3]; 8] = [
     [0x56, 0xb4, 0xe9],
@@ -83,6 +86,27 @@ pub fn parse_colour(text: &str) -> Result<[u8; 3]> {
     let refusal = || Error::invalid(format!("{} is not a colour; write one like \"#ff8000\"", quoted(text)));
     let [_, colour @ ..] = number.ok_or_else(refusal)?.to_be_bytes();
     Ok(colour)
+}
+
+/// Reads counts and ranges of them, with spaces or commas between, such as `2-3` or `1, 5-8`.
+///
+/// # Errors
+/// If they are written any other way, a count is over 48, or a range runs backwards.
+pub fn parse_counts(text: &str) -> Result<BTreeSet<u32>> {
+    let (closed_up, mut counts) = (Vec::from_iter(text.split(['-', '–']).map(str::trim)).join("-"), BTreeSet::new());
+    for word in closed_up.split([' ', '\t', ',']).filter(|word| !word.is_empty()) {
+        let (least, most) = word.split_once('-').unwrap_or((word, word));
+        let (least, most) = (least.parse::<u8>().ok().zip(most.parse::<u8>().ok()))
+            .filter(|(least, most)| least <= most && *most <= MOST_NEIGHBOURS)
+            .ok_or_else(|| {
+                Error::invalid(format!(
+                    "{} is no count or range from 0 to {MOST_NEIGHBOURS}; write them like 2-3, or 1 5-8",
+                    quoted(word)
+                ))
+            })?;
+        counts.extend(u32::from(least)..=most.into());
+    }
+    Ok(counts)
 }
 
 /// The part of a species that is at fault.
