@@ -58,13 +58,13 @@ pub use model::automaton::Automaton;
 pub use model::number::{parse_memory_size, parse_steps};
 pub use model::rule::Rule;
 pub use model::schedule::Schedule;
-pub use model::species::{Mask, Species, parse_colour};
+pub use model::species::{Mask, Species, parse_colour, parse_counts};
 pub use model::surface::Surface;
 pub use model::topology::{Rect, Size, Topology};
 pub use model::transform::Transform;
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{Frame, Occurrence, Occurrences, Operation, Pattern, Placement, Run, Workspace};
-pub use picture::{Animation, Canvas, Shade, Snapshot, Viewport};
+pub use picture::{Animation, Canvas, Shade, Snapshot, Style, Theme, Trail, Viewport};
 pub use settings::{Engine, GcPolicy, Interrupt, LeafSize, NodeHasher, NodeTable, Settings};
 
 #[cfg(test)]

@@ -1,6 +1,8 @@
 //! The `lifeleap` command. It uses the library only through its public interface.
 
+mod boxes;
 mod cli;
+mod clusters;
 mod experiment;
 mod terminal;
 mod text;

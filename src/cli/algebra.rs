@@ -72,11 +72,7 @@ pub fn combine(Combine { operation, files, reading, output }: &Combine) -> Resul
     for (next, file) in patterns.zip(&files[1..]) {
         all = all.combined(*operation, &next?).map_err(|error| in_file(&file.to_string_lossy(), error))?;
     }
-    output.write(&all, None)?;
-    if !reading.quiet {
-        output.warn(&all, &mut Vec::new());
-    }
-    Ok(())
+    output.write_alone(&all, None, reading.quiet)
 }
 
 /// Compare the cells of two patterns; exit with 0 if they are the same, 1 if not, and 2 on any trouble

@@ -8,7 +8,7 @@ use super::session::{RunOptions, Subject};
 use super::source::Source;
 use super::values::steps;
 use anyhow::Result;
-use lifeleap::{BigUint, Evidence, Identity, IdentityKind, Object};
+use lifeleap::{BigUint, Evidence, Identity, IdentityKind, Object, Pattern};
 use serde_json::{Value, json};
 use std::cmp::Reverse;
 use std::io::{self, Write};
@@ -44,20 +44,25 @@ pub fn run(Arguments { source, max_steps, json, options }: &Arguments) -> Result
     let mut session = options.start(&source.file, None)?;
     let mut pattern = source.load(&session.settings, options.quiet)?;
     session.begin(false)?;
-    let (start, mut progress) = (pattern.generation().clone(), Progress::new(options.quiet));
+    let found = identify(&mut pattern, max_steps.as_ref(), options.quiet);
+    let outcome = print(|out| Ok(if *json { writeln!(out, "{}", facts(&found?)) } else { describe(out, &found?) }?));
+    session.finish(outcome, Subject::Searched(&pattern))
+}
+
+pub fn identify(pattern: &mut Pattern, max_steps: Option<&BigUint>, quiet: bool) -> lifeleap::Result<Identity> {
+    let (start, mut progress) = (pattern.generation().clone(), Progress::new(quiet));
     let (most, deadline) =
-        (max_steps.clone().unwrap_or(USUAL_STEPS.into()), max_steps.is_none().then(|| Instant::now() + PATIENCE));
+        (max_steps.cloned().unwrap_or(USUAL_STEPS.into()), max_steps.is_none().then(|| Instant::now() + PATIENCE));
     let is_late = move || deadline.is_some_and(|deadline| Instant::now() > deadline);
     let found = pattern.identify(most.clone(), move |generation| {
         progress.update(|| fraction(&(generation - &start), &most));
         if is_late() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     let is_open = |found: &Identity| matches!(found.kind, IdentityKind::Grows | IdentityKind::Unknown);
-    if found.as_ref().is_ok_and(is_open) && is_late() && !options.quiet {
+    if found.as_ref().is_ok_and(is_open) && is_late() && !quiet {
         say(&format!("stopped after {} s; --max-steps watches for longer", PATIENCE.as_secs()));
     }
-    let outcome = print(|out| Ok(if *json { writeln!(out, "{}", facts(&found?)) } else { describe(out, &found?) }?));
-    session.finish(outcome, Subject::Searched(&pattern))
+    found
 }
 
 fn evidence(found: &Identity) -> Option<&'static str> {
@@ -101,7 +106,7 @@ fn facts(found: &Identity) -> Value {
     })
 }
 
-fn describe(out: &mut dyn Write, found: &Identity) -> io::Result<()> {
+pub fn describe(out: &mut dyn Write, found: &Identity) -> io::Result<()> {
     let Some(evidence) = evidence(found) else {
         return writeln!(
             out,

@@ -1,9 +1,10 @@
 //! Where results go, and in which format.
 
 use super::failure::{bad_input, say};
-use super::values::{contest_steps, one_of, rect, size};
+use super::look::Look;
+use super::values::{contest_steps, one_of};
 use anyhow::{Context, Result};
-use lifeleap::{BigUint, Canvas, Error, Format, Pattern, Rect, Rule, Size, Topology, write_atomically};
+use lifeleap::{BigUint, Canvas, Error, Format, Pattern, Rect, Rule, Topology, write_atomically};
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -21,7 +22,6 @@ static KINDS: LazyLock<Vec<(&str, Kind)>> =
     LazyLock::new(|| Format::NAMES.iter().map(|&(name, format)| (name, Kind::Text(format))).chain(PICTURES).collect());
 /// Text in a file with one of these extensions would surprise anyone.
 const OTHER_PICTURES: [&str; 7] = ["jpg", "jpeg", "svg", "bmp", "webp", "tiff", "pdf"];
-const DEFAULT_FRAME_RATE: f64 = 10.0;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Output options")]
@@ -35,15 +35,8 @@ pub struct Output {
     /// The n and m of a contest input [default: 1,1]
     #[arg(long, value_name = "N,M", value_parser = contest_steps)]
     contest_steps: Option<[u64; 2]>,
-    /// A picture's size in pixels [default: to suit the pattern, up to 1024 on a side]
-    #[arg(long = "size", value_name = "WxH", value_parser = size)]
-    pixels: Option<Size>,
-    /// The cells that a picture shows [default: the whole grid, or all the live cells of all frames]
-    #[arg(long, value_name = "X,Y,W,H", value_parser = rect, allow_hyphen_values = true)]
-    pub viewport: Option<Rect>,
-    /// A GIF's frames a second [default: 10]
-    #[arg(long, value_name = "RATE")]
-    fps: Option<f64>,
+    #[command(flatten)]
+    pub look: Look,
 }
 
 impl Output {
@@ -103,54 +96,50 @@ impl Output {
             _ if self.contest_steps.is_some() && kind != Kind::Text(Format::Contest) => {
                 return Err(bad_input("--contest-steps is only for --format contest"));
             }
-            Kind::Text(_) if self.pixels.is_some() || self.viewport.is_some() || self.fps.is_some() => {
-                return Err(bad_input("--size, --viewport and --fps are only for pictures"));
+            Kind::Text(_) if self.look.is_any() => {
+                return Err(bad_input(
+                    "--size, --viewport, --fps and the like are only for pictures; write .png or .gif",
+                ));
             }
             Kind::Png | Kind::Gif if path.is_none() && io::stdout().is_terminal() => {
                 return Err(bad_input("a picture cannot be written to a terminal; name a file with -o"));
             }
             Kind::Png | Kind::Gif => {
                 // Any pattern will do, and a copy of a large pattern takes long.
-                let like = Pattern::new(Rule::life(), Topology::Plane, pattern.settings())?.try_snapshot()?;
-                self.canvas(pattern, None)?.animation(&like, self.frame_rate(), io::sink())?;
+                let like = Pattern::new(Rule::life(), Topology::Plane, pattern.settings())?;
+                let canvas = self.look.canvas(&self.look.area(&like, None)?, None)?;
+                canvas.animation(&like.try_snapshot()?, self.look.frame_rate(), io::sink())?;
+                self.look.check(pattern)?;
             }
             Kind::Text(format) => pattern.check_format(format)?,
         }
         path.map_or(Ok(()), |path| check_writable(&path))
     }
 
-    pub fn frame_rate(&self) -> f64 {
-        self.fps.unwrap_or(DEFAULT_FRAME_RATE)
+    /// The canvas for a lone frame, if it is to be a picture. `reach` is the area to show, if not that of the live cells.
+    pub fn canvas(&self, pattern: &Pattern, reach: Option<Rect>) -> lifeleap::Result<Option<Canvas>> {
+        let is_picture = !matches!(self.kind(pattern), Kind::Text(_));
+        is_picture.then(|| self.look.canvas(&self.look.area(pattern, reach)?, None)).transpose()
     }
 
-    /// `reach` holds the live cells of all frames, if there are several.
-    pub fn canvas(&self, pattern: &Pattern, reach: Option<Rect>) -> lifeleap::Result<Canvas> {
-        let area =
-            self.viewport.clone().or(pattern.topology().size().map(Size::rect)).or(reach).or_else(|| pattern.bounds());
-        let area = area.unwrap_or_else(|| Rect::new(0, 0, 1u32, 1u32));
-        match self.pixels {
-            Some(size) => Canvas::sized(&area, size.width() as usize, size.height() as usize),
-            None => Canvas::fitting(&area),
-        }
-    }
-
-    /// Writes one frame.
-    pub fn write(&self, pattern: &Pattern, reach: Option<Rect>) -> Result<()> {
-        self.deliver(pattern.generation(), |out| self.write_to(pattern, reach, out))
-    }
-
-    fn write_to(&self, pattern: &Pattern, reach: Option<Rect>, out: &mut dyn Write) -> Result<()> {
-        match self.kind(pattern) {
-            Kind::Text(format) => self.write_text(pattern, format, out)?,
-            Kind::Png => self.canvas(pattern, reach)?.write_png(&pattern.try_snapshot()?, out)?,
-            Kind::Gif => {
-                let snapshot = pattern.try_snapshot()?;
-                let mut animation = self.canvas(pattern, reach)?.animation(&snapshot, self.frame_rate(), out)?;
-                animation.add(&snapshot)?;
-                animation.finish()?;
+    /// Writes one frame. A picture with no canvas gets one of its own.
+    pub fn write(&self, pattern: &Pattern, canvas: Option<&Canvas>) -> Result<()> {
+        let own = if canvas.is_none() { self.canvas(pattern, None)? } else { None };
+        let (kind, canvas) = (self.kind(pattern), canvas.or(own.as_ref()));
+        self.deliver(pattern.generation(), |out| {
+            let canvas = || canvas.expect("a picture has one");
+            match kind {
+                Kind::Text(format) => self.write_text(pattern, format, out)?,
+                Kind::Png => canvas().write_png(&pattern.try_snapshot()?, out)?,
+                Kind::Gif => {
+                    let snapshot = pattern.try_snapshot()?;
+                    let mut animation = canvas().animation(&snapshot, self.look.frame_rate(), out)?;
+                    animation.add(&snapshot)?;
+                    animation.finish()?;
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     fn write_text(&self, pattern: &Pattern, format: Format, out: &mut dyn Write) -> lifeleap::Result<()> {
@@ -168,14 +157,27 @@ impl Output {
         }
     }
 
-    /// Warns of what another program might get wrong in a frame that has been written, unless that has been `said`.
-    pub fn warn(&self, pattern: &Pattern, said: &mut Vec<&'static str>) {
-        if let Kind::Text(format) = self.kind(pattern)
-            && let Some(caveat) = pattern.caveat(format).filter(|caveat| !said.contains(caveat))
-        {
+    /// Warns of what another program might get wrong in a frame that has been written, or of what a picture lacks, unless
+    /// that has been `said`.
+    pub fn warn(&self, pattern: &Pattern, canvas: Option<&Canvas>, said: &mut Vec<&'static str>) {
+        let caveat = match self.kind(pattern) {
+            Kind::Text(format) => pattern.caveat(format),
+            _ => canvas.and_then(|canvas| self.look.caveat(canvas)),
+        };
+        if let Some(caveat) = caveat.filter(|caveat| !said.contains(caveat)) {
             say(&format!("warning: {caveat}"));
             said.push(caveat);
         }
+    }
+
+    /// Writes the only frame, and warns of it.
+    pub fn write_alone(&self, pattern: &Pattern, reach: Option<Rect>, quiet: bool) -> Result<()> {
+        let canvas = self.canvas(pattern, reach)?;
+        self.write(pattern, canvas.as_ref())?;
+        if !quiet {
+            self.warn(pattern, canvas.as_ref(), &mut Vec::new());
+        }
+        Ok(())
     }
 }
 

@@ -40,6 +40,11 @@ impl Reshape {
         self.crop.crop.is_some() || self.transform.is_some() || self.shift.is_some()
     }
 
+    /// A move, as it is seen in what is written.
+    pub fn turned(&self, shift: [BigInt; 2]) -> [BigInt; 2] {
+        self.transform.unwrap_or(Transform::Identity).apply(shift)
+    }
+
     pub fn apply<'a>(&self, pattern: &'a Pattern) -> Result<Cow<'a, Pattern>> {
         let mut pattern = self.crop.apply(pattern)?;
         if let Some(transform) = self.transform {

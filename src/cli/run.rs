@@ -1,6 +1,8 @@
 //! `lifeleap run`: advance a pattern, and write it.
 
 use super::failure::bad_input;
+use super::film::{Film, Filming, Reach, Tracer};
+use super::looping;
 use super::output::{Kind, Output, hold_open};
 use super::reshape::Reshape;
 use super::session::{RunOptions, Subject};
@@ -8,7 +10,7 @@ use super::source::Source;
 use super::span::{Journey, Span};
 use super::values::duration;
 use anyhow::{Result, anyhow};
-use lifeleap::{Error, Format, Pattern, Rect, Stop, replaced_file};
+use lifeleap::{Canvas, Error, Format, Pattern, Stop, Trail, replaced_file};
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::{IsTerminal, stdout};
@@ -22,10 +24,11 @@ const ENCORE: Duration = Duration::from_secs(1);
 /// Advance a pattern or a world, and write it in any format
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(mut_group("end", |end| end.required(true)))]
+#[command(mut_group("end", |end| end.arg("loops").required(true)))]
 #[command(after_help = "Examples:
   lifeleap run examples/gosper-gun.rle --steps 10^100 -o far.mc
-  lifeleap run examples/gosper-gun.rle --steps 120 --every 1 -o gun.gif
+  lifeleap run examples/gosper-gun.rle --loop --margin 4 --grid --theme light -o gun.gif
+  lifeleap run examples/acorn.rle --steps 5206 --fit core --trail history --caption -o acorn.png
   lifeleap run examples/gosper-gun.rle --steps 10^100 --crop 0,0,100,100 --transform rcw
   lifeleap run xq4_153 --steps 0 --format cells")]
 pub struct Arguments {
@@ -42,32 +45,40 @@ pub struct Arguments {
     options: RunOptions,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    filming: Filming,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let mut session = arguments.options.start(&arguments.source.file, arguments.output.name())?;
-    let mut pattern = arguments.source.load(&session.settings, arguments.options.quiet)?;
-    let (kind, to_file) = (arguments.output.kind(&pattern), arguments.output.path(pattern.generation()).is_some());
-    let is_animation = kind == Kind::Gif && arguments.span.is_series() && !arguments.output.is_numbered();
-    if arguments.span.has_many_frames() && to_file && !is_animation && !arguments.output.is_numbered() {
+    let Arguments { source, span, reshape, checkpoint, options, output, filming } = arguments;
+    let mut session = options.start(&source.file, output.name())?;
+    let mut pattern = source.load(&session.settings, options.quiet)?;
+    let (kind, to_file) = (output.kind(&pattern), output.path(pattern.generation()).is_some());
+    if filming.is_any() && matches!(kind, Kind::Text(_)) {
+        return Err(bad_input("--trail, --follow and --loop are only for pictures; write .png or .gif"));
+    }
+    let is_animation = kind == Kind::Gif && (span.is_series() || filming.loops.is_some()) && !output.is_numbered();
+    if (span.has_many_frames() || filming.loops.is_some()) && to_file && !is_animation && !output.is_numbered() {
         return Err(bad_input(
-            "with --every or --at, the output file must be a GIF or have {} in its name, as in 'gen{}.rle'",
+            "with --every, --at or --loop, the output file must be a GIF or have {} in its name, as in 'gen{}.rle'",
         ));
     }
-    if arguments.checkpoint.is_some() && !(to_file && can_resume(kind)) {
+    if checkpoint.is_some() && !(to_file && can_resume(kind)) {
         return Err(bad_input("a checkpoint needs a file in a format that keeps the generation, such as mc or rle"));
     }
-    arguments.output.check(&pattern)?;
-    let _pipe = arguments.output.name().and_then(hold_open);
+    output.check(&pattern).and_then(|()| filming.check(&pattern))?;
+    let _pipe = output.name().and_then(hold_open);
     session.begin(to_file)?;
-    let outcome = arguments.rehearse(&mut pattern).and_then(|(reach, rehearsed)| {
-        if is_animation {
-            arguments.animate(&mut pattern, reach)?
-        } else {
-            arguments.write_frames(&mut pattern, reach)?
-        }
-        rehearsed
-    });
+    let write = |pattern: &mut Pattern, span: &Span, film: Option<Film>| match film {
+        Some(film) if is_animation => arguments.animate(pattern, span, film),
+        film => arguments.write_frames(pattern, span, film),
+    };
+    let outcome = if filming.loops.is_some() {
+        looping::find(&mut pattern, span, filming, &output.look, reshape, options.quiet)
+            .and_then(|(span, film)| write(&mut pattern, &span, Some(film)))
+    } else {
+        arguments.rehearse(&mut pattern).and_then(|(film, rehearsed)| write(&mut pattern, span, film).and(rehearsed))
+    };
     session.finish(outcome, Subject::LastState(&pattern))
 }
 
@@ -92,28 +103,38 @@ fn unused_macrocell_name(output: &Path, report: Option<&Path>) -> PathBuf {
 }
 
 impl Arguments {
-    fn journey<'a>(&self, pattern: &'a mut Pattern) -> Result<Journey<'a>> {
+    fn journey<'a>(&self, pattern: &'a mut Pattern, span: &Span) -> Result<Journey<'a>> {
         let fills_terminal =
-            self.span.is_series() && self.output.path(pattern.generation()).is_none() && stdout().is_terminal();
-        self.span.journey(pattern, self.options.quiet || fills_terminal)
+            span.is_series() && self.output.path(pattern.generation()).is_none() && stdout().is_terminal();
+        span.journey(pattern, self.options.quiet || fills_terminal)
     }
 
-    /// For a series of pictures of the plane, a rehearsal finds the area that holds every frame. If it is cut short,
-    /// some frames are drawn all the same, and its error comes after them.
-    fn rehearse(&self, pattern: &mut Pattern) -> Result<(Option<Rect>, Result<()>)> {
-        let is_series = self.span.is_series() && !matches!(self.output.kind(pattern), Kind::Text(_));
-        if !is_series || self.output.viewport.is_some() || pattern.topology().size().is_some() {
+    /// The film for pictures that depend on more than their own frame. Its area and its trail may need a rehearsal of the
+    /// run. If that is cut short, some frames are drawn all the same, and its error comes after them.
+    fn rehearse(&self, pattern: &mut Pattern) -> Result<(Option<Film>, Result<()>)> {
+        let (look, reshape, trail) = (&self.output.look, &self.reshape, self.filming.trail);
+        if matches!(self.output.kind(pattern), Kind::Text(_)) || !(self.span.is_series() || self.filming.is_any()) {
             return Ok((None, Ok(())));
         }
-        let (start, started, mut reach) = (pattern.try_snapshot()?, Instant::now(), None::<Rect>);
-        let rehearsed = self.journey(pattern)?.for_each_frame(|frame| {
-            reach = reach
-                .take()
-                .into_iter()
-                .chain(self.reshape.apply(frame)?.bounds())
-                .reduce(|all, next| all.union(&next));
-            Ok(())
-        });
+        let (velocity, mut end) = (self.filming.velocity(pattern, reshape)?, pattern.generation().clone());
+        let (mut reach, mut rehearsed) = (Reach { look, reshape, velocity, start: end.clone(), area: None }, Ok(()));
+        if trail.is_some() || look.fixed_area(pattern).is_none() {
+            rehearsed = self.run_and_return(pattern, |frame| {
+                end = frame.generation().clone();
+                Ok(reach.include(frame)?)
+            })?;
+        }
+        if trail == Some(Trail::History) && rehearsed.is_ok() {
+            reach.include_history(pattern, &end)?;
+        }
+        let tracer = trail.map(|_| pattern.try_clone()).transpose()?.map(|copy| Tracer::new(copy, &end));
+        Ok((Some(Film { canvas: reach.canvas(pattern, trail)?, tracer }), rehearsed))
+    }
+
+    /// The inner error is one after which it is still worth drawing.
+    fn run_and_return(&self, pattern: &mut Pattern, visit: impl FnMut(&Pattern) -> Result<()>) -> Result<Result<()>> {
+        let (start, started) = (pattern.try_snapshot()?, Instant::now());
+        let rehearsed = self.journey(pattern, &self.span)?.for_each_frame(visit);
         match rehearsed.as_ref().map_err(|error| error.downcast_ref()) {
             Ok(()) | Err(Some(Error::OutOfMemory { .. })) => {}
             Err(Some(Error::Interrupted)) => {
@@ -124,19 +145,24 @@ impl Arguments {
                     interrupt.trigger();
                 })?;
             }
-            Err(_) => return rehearsed.map(|()| (None, Ok(()))),
+            Err(_) => return rehearsed.map(Ok),
         }
         pattern.restore(&start)?;
-        Ok((reach, rehearsed))
+        Ok(rehearsed)
     }
 
-    fn animate(&self, pattern: &mut Pattern, reach: Option<Rect>) -> Result<()> {
-        let (mut journey, mut cut_short) = (self.journey(pattern)?, Ok(()));
+    fn animate(&self, pattern: &mut Pattern, span: &Span, Film { canvas, mut tracer }: Film) -> Result<()> {
+        let (mut journey, mut cut_short) = (self.journey(pattern, span)?, Ok(()));
         self.output.deliver(&journey.ends()[1], |out| {
-            let first = self.reshape.apply(journey.pattern())?;
-            let mut animation =
-                self.output.canvas(&first, reach)?.animation(&first.try_snapshot()?, self.output.frame_rate(), out)?;
-            match journey.for_each_frame(|frame| Ok(animation.add(&self.reshape.apply(frame)?.try_snapshot()?)?)) {
+            let first = self.reshape.apply(journey.pattern())?.try_snapshot()?;
+            let mut animation = canvas.animation(&first, self.output.look.frame_rate(), out)?;
+            let drawn = journey.for_each_frame(|frame| {
+                if let Some(tracer) = &mut tracer {
+                    tracer.trace_up_to(frame.generation(), &self.reshape, |passed| animation.trace(passed))?;
+                }
+                Ok(animation.add(&self.reshape.apply(frame)?.try_snapshot()?)?)
+            });
+            match drawn {
                 Err(error) if error.downcast_ref().is_some_and(leaves_something_to_save) => cut_short = Err(error),
                 outcome => outcome?,
             }
@@ -144,14 +170,15 @@ impl Arguments {
         })?;
         cut_short.map_err(|error| anyhow!("{error}; the animation ends there"))?;
         if !self.options.quiet {
+            self.output.warn(journey.pattern(), Some(&canvas), &mut Vec::new());
             journey.warn_of_miss();
         }
         Ok(())
     }
 
-    fn write_frames(&self, pattern: &mut Pattern, reach: Option<Rect>) -> Result<()> {
+    fn write_frames(&self, pattern: &mut Pattern, span: &Span, mut film: Option<Film>) -> Result<()> {
         let started = Instant::now();
-        let (mut journey, mut warnings, mut refuge) = (self.journey(pattern)?, Vec::new(), None);
+        let (mut journey, mut warnings, mut refuge) = (self.journey(pattern, span)?, Vec::new(), None);
         let pause = || self.checkpoint.and_then(|interval| Instant::now().checked_add(interval));
         while let Some(stop) = journey.next_stop(pause()).map_err(|error| self.rescue(&journey, error, &mut refuge))? {
             // A result that took a while is worth keeping in another format.
@@ -162,7 +189,12 @@ impl Arguments {
             } else {
                 self.reshape.apply(journey.pattern())?
             };
-            match self.save(&frame, reach.clone(), is_precious.then_some(&mut refuge))? {
+            if let Some(Film { canvas, tracer: Some(tracer) }) = &mut film {
+                tracer.trace_up_to(frame.generation(), &self.reshape, |passed| canvas.trace(passed))?;
+            }
+            let own = if film.is_none() { self.output.canvas(&frame, None)? } else { None };
+            let canvas = film.as_ref().map(|film| &film.canvas).or(own.as_ref());
+            match self.save(&frame, canvas, is_precious.then_some(&mut refuge))? {
                 Some(path) if stop != Stop::Pause => {
                     let is_apgcode = self.output.kind(&frame) == Kind::Text(Format::Apgcode);
                     let cause = if is_apgcode { "has no apgcode" } else { "is too large for that format" };
@@ -171,7 +203,7 @@ impl Arguments {
                         path.display()
                     )));
                 }
-                None if !self.options.quiet => self.output.warn(&frame, &mut warnings),
+                None if !self.options.quiet => self.output.warn(&frame, canvas, &mut warnings),
                 _ => {}
             }
         }
@@ -186,12 +218,12 @@ impl Arguments {
     fn save(
         &self,
         pattern: &Pattern,
-        reach: Option<Rect>,
+        canvas: Option<&Canvas>,
         refuge: Option<&mut Option<PathBuf>>,
     ) -> Result<Option<PathBuf>> {
         let is_too_large =
             |error: &anyhow::Error| matches!(error.downcast_ref(), Some(Error::Invalid(_) | Error::OutOfMemory { .. }));
-        match (self.output.write(pattern, reach), self.output.path(pattern.generation()).zip(refuge)) {
+        match (self.output.write(pattern, canvas), self.output.path(pattern.generation()).zip(refuge)) {
             (Err(refusal), Some((path, refuge))) if is_too_large(&refusal) => {
                 let path = refuge.get_or_insert_with(|| unused_macrocell_name(&path, self.options.stats.as_deref()));
                 pattern.save(&path).map(|()| Some(path.clone())).map_err(|_| refusal)

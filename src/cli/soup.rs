@@ -68,9 +68,5 @@ pub fn run(
         grid => return Err(bad_input(format!("the soup does not fit on a {grid}"))),
     };
     pattern.fill_randomly(&area, density, seed)?;
-    output.write(&pattern, Some(area))?;
-    if !quiet {
-        output.warn(&pattern, &mut Vec::new());
-    }
-    Ok(())
+    output.write_alone(&pattern, Some(area), quiet)
 }

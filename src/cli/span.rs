@@ -13,7 +13,7 @@ fn longest_wait(area: &Rect) -> BigUint {
     BigUint::from(1u32) << (area.x.bits().max(area.y.bits()) + 32).clamp(64, 4095)
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(group = clap::ArgGroup::new("end").args(["steps", "to", "at", "until_hit"]).multiple(true))]
 pub struct Span {
     /// Advance this many generations, written like 1000000, 1e6, 10^6 or 2^20
@@ -58,6 +58,24 @@ pub struct Journey<'a> {
 }
 
 impl Span {
+    pub fn every(every: BigUint, steps: BigUint) -> Self {
+        Self { every: Some(Every::Steps(every)), steps: Some(steps), ..Self::default() }
+    }
+
+    /// The steps between frames, unless they are not evenly spaced.
+    pub fn gap(&self) -> Option<BigUint> {
+        match &self.every {
+            None => Some(1u32.into()),
+            Some(Every::Steps(every)) => Some(every.clone()),
+            Some(Every::Doubling) => None,
+        }
+    }
+
+    /// The same run, with no frame but the last.
+    pub fn end_alone(&self) -> Self {
+        Self { steps: self.steps.clone(), to: self.to.clone(), ..Self::default() }
+    }
+
     pub fn is_series(&self) -> bool {
         self.every.is_some() || !self.at.is_empty()
     }

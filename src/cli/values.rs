@@ -1,5 +1,6 @@
 //! Parsers for the values of options.
 
+use crate::boxes::parse_coordinate;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lifeleap::{BigInt, BigUint, Rect, Settings, Size, parse_memory_size, parse_steps};
 use std::num::NonZeroUsize;
@@ -52,11 +53,8 @@ pub fn contest_steps(text: &str) -> Parsed<[u64; 2]> {
     Some([small(n)?, small(m)?]).filter(|both| !both.contains(&0)).ok_or("n and m must be at least 1".into())
 }
 
-fn signed(text: &str) -> Parsed<BigInt> {
-    match text.trim().strip_prefix('-') {
-        Some(magnitude) => steps(magnitude).map(|magnitude| -BigInt::from(magnitude)),
-        None => steps(text).map(BigInt::from),
-    }
+pub fn signed(text: &str) -> Parsed<BigInt> {
+    parse_coordinate(text).map_err(|error| error.to_string())
 }
 
 pub fn rect(text: &str) -> Parsed<Rect> {

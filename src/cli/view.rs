@@ -1,11 +1,13 @@
 //! `lifeleap view`: the terminal viewer and editor.
 
 use super::failure::bad_input;
+use super::identify::describe;
 use super::knobs::Knobs;
 use super::output::Output;
-use super::source::Overrides;
+use super::source::{Overrides, read};
+use crate::viewer::Services;
 use anyhow::Result;
-use lifeleap::{Automaton, Pattern, Rule, Topology};
+use lifeleap::{Pattern, Rule, Topology};
 use std::path::{Path, PathBuf};
 
 /// Watch and edit a pattern or a world in the terminal; ? lists the keys
@@ -30,13 +32,9 @@ pub fn run(Arguments { file, overrides, knobs }: &Arguments) -> Result<()> {
             overrides.apply(&mut blank).map(|()| blank)?
         }
     };
-    let options = overrides.options(file.as_deref())?;
-    let set_rule = move |pattern: &mut Pattern, text: &str| {
-        let (automaton, topology) =
-            pattern.own_rule(text).unwrap_or_else(|| Automaton::parse_with_topology(text, &options))?;
-        Ok(pattern.set_automaton(automaton, topology)?)
-    };
-    crate::viewer::run(pattern, file.as_deref().filter(|file| file.is_file()), save, std::sync::Arc::new(set_rule))
+    let open = |file: &Path, settings: &_, options: &_| read(file, settings, options, true);
+    let services = Services { options: overrides.options(file.as_deref())?, open, save, describe };
+    crate::viewer::run(pattern, file.as_deref().filter(|file| file.is_file()), services)
 }
 
 fn save(pattern: &Pattern, path: &Path) -> Result<()> {

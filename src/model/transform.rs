@@ -2,6 +2,7 @@
 
 use super::area::Symmetry;
 use crate::error::{Error, quoted};
+use num_bigint::BigInt;
 use std::fmt;
 use std::str::FromStr;
 
@@ -56,6 +57,13 @@ impl Transform {
     /// lifelib's name for it.
     pub fn name(self) -> &'static str {
         self.facts().0
+    }
+
+    /// Where it takes a cell, or a move.
+    pub fn apply(self, [x, y]: [BigInt; 2]) -> [BigInt; 2] {
+        let Symmetry { swaps, reverses } = self.symmetry();
+        let [x, y] = if swaps { [y, x] } else { [x, y] };
+        [(x, reverses[0]), (y, reverses[1])].map(|(at, is_reversed)| if is_reversed { -at } else { at })
     }
 
     pub(crate) fn symmetry(self) -> Symmetry {

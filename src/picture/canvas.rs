@@ -1,18 +1,23 @@
-//! PNG and GIF.
+//! Where each cell goes in a picture, and what each pixel shows.
 
-use super::{Shade, Snapshot, Viewport};
+use super::caption::Caption;
+use super::palette::Palette;
+use super::tracks::Tracks;
+use super::{Shade, Snapshot, Style, Viewport};
 use crate::error::{Error, Result};
 use crate::memory::Budget;
-use crate::model::topology::Rect;
-use num_bigint::BigInt;
+use crate::model::topology::{Rect, Shift};
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
 use num_traits::ToPrimitive;
-use std::io::{self, Write};
 
 const LONGEST_SIDE: usize = 8192;
 /// Left to choose, a canvas shrinks a large area to the first, and magnifies a small one towards the second.
 const DEFAULT_LONGEST_SIDE: usize = 1024;
 const DEFAULT_COMFORTABLE_SIDE: usize = 640;
 const DEFAULT_MOST_MAGNIFIED: usize = 16;
+/// Between smaller cells, lines would be most of the picture.
+const LEAST_FOR_GRID: usize = 4;
 
 /// How an area of cells maps to the pixels of a picture.
 ///
@@ -22,8 +27,20 @@ pub struct Canvas {
     viewport: Viewport,
     /// Picture pixels along the side of each viewport pixel.
     magnification: usize,
-    width: usize,
-    height: usize,
+    pub(super) width: usize,
+    pub(super) height: usize,
+    style: Style,
+    caption: Option<Caption>,
+    course: Option<Course>,
+    pub(super) tracks: Option<Tracks>,
+}
+
+/// The view moves by `shift` in each `period`, and is where it was put at generation `start`.
+#[derive(Clone, Debug)]
+struct Course {
+    shift: Shift,
+    period: BigUint,
+    start: BigUint,
 }
 
 impl Canvas {
@@ -32,15 +49,7 @@ impl Canvas {
     /// # Errors
     /// If the area is empty.
     pub fn fitting(area: &Rect) -> Result<Self> {
-        let viewport = shrunk(area, [DEFAULT_LONGEST_SIDE; 2])?;
-        let roomy = (DEFAULT_COMFORTABLE_SIDE / viewport.width.max(viewport.height)).clamp(1, DEFAULT_MOST_MAGNIFIED);
-        let magnification = if viewport.zoom == 0 { roomy } else { 1 };
-        Ok(Self {
-            magnification,
-            width: viewport.width * magnification,
-            height: viewport.height * magnification,
-            viewport,
-        })
+        Self::styled(area, None, Style::default())
     }
 
     /// A picture of exactly this size, with the area as large as fits, in its middle.
@@ -48,64 +57,148 @@ impl Canvas {
     /// # Errors
     /// If the area is empty, or a side of the picture is not from 2 to 8192.
     pub fn sized(area: &Rect, width: usize, height: usize) -> Result<Self> {
-        if ![width, height].iter().all(|side| (2..=LONGEST_SIDE).contains(side)) {
-            return Err(Error::invalid(format!("each side of a picture must be from 2 to {LONGEST_SIDE} pixels")));
-        }
-        let viewport = shrunk(area, [width, height])?;
-        Ok(Self { magnification: (width / viewport.width).min(height / viewport.height), width, height, viewport })
+        Self::styled(area, Some([width, height]), Style::default())
     }
 
-    /// Writes a PNG.
+    /// As [`Self::sized`] if there is a width and a height, and otherwise as [`Self::fitting`], with room added for any
+    /// caption.
+    ///
+    /// ```
+    /// use lifeleap::{Canvas, Pattern, Rect, Style, Theme};
+    ///
+    /// let (glider, mut style): (Pattern, Style) = ("xq4_153".parse()?, Style::default());
+    /// (style.theme, style.grid) = (Theme::Light, true);
+    /// let canvas = Canvas::styled(&Rect::new(-1, -1, 5u32, 5u32), None, style)?;
+    /// canvas.write_png(&glider.snapshot(), std::io::sink())?;
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If writing fails.
-    pub fn write_png(&self, snapshot: &Snapshot, out: impl Write) -> Result<()> {
-        let palette = Palette::of(snapshot);
-        let pixels = self.pixels(snapshot, &palette)?;
-        let mut encoder = png::Encoder::new(out, self.width as u32, self.height as u32);
-        encoder.set_color(png::ColorType::Indexed);
-        encoder.set_palette(&palette.colours);
-        let written = encoder.write_header().and_then(|mut writer| {
-            writer.write_image_data(&pixels)?;
-            writer.finish()
-        });
-        written.map_err(|error| match error {
-            png::EncodingError::IoError(error) => error.into(),
-            other => io::Error::other(other).into(),
+    /// As for those, or if the caption leaves no room for cells.
+    pub fn styled(area: &Rect, size: Option<[usize; 2]>, style: Style) -> Result<Self> {
+        let caption_in = |width| style.caption.as_deref().map(|template| Caption::new(template, width));
+        let strip_in = |width| caption_in(width).map_or(0, |caption| caption.height());
+        let (viewport, magnification, [width, height]) = match size {
+            Some(sides) if !sides.iter().all(|side| (2..=LONGEST_SIDE).contains(side)) => {
+                return Err(Error::invalid(format!("each side of a picture must be from 2 to {LONGEST_SIDE} pixels")));
+            }
+            Some([width, height]) if height < strip_in(width) + 2 => {
+                return Err(Error::invalid(format!("{height} pixels are too few for a caption and some cells")));
+            }
+            Some([width, height]) => {
+                let room = height - strip_in(width);
+                let viewport = shrunk(area, [width, room])?;
+                let magnification = (width / viewport.width).min(room / viewport.height);
+                (viewport, magnification, [width, height])
+            }
+            None => {
+                let viewport = shrunk(area, [DEFAULT_LONGEST_SIDE; 2])?;
+                let magnification = usual_magnification(&viewport, style.grid);
+                let least_width = style.caption.as_deref().map_or(0, Caption::least_width).min(DEFAULT_LONGEST_SIDE);
+                let width = least_width.max(viewport.width * magnification);
+                let height = viewport.height * magnification + strip_in(width);
+                (viewport, magnification, [width, height])
+            }
+        };
+        Ok(Self {
+            viewport,
+            magnification,
+            width,
+            height,
+            caption: caption_in(width),
+            style,
+            course: None,
+            tracks: None,
         })
     }
 
-    /// Starts a GIF that loops, in the colours of `like`.
+    /// Makes the view glide east and south by so many cells in each period. It is over its area at generation `start`.
     ///
     /// # Errors
-    /// If the rate is not from 0.01 to 50 frames a second, or writing fails.
-    pub fn animation<W: Write>(&self, like: &Snapshot, frames_per_second: f64, out: W) -> Result<Animation<W>> {
-        if !(0.01..=50.0).contains(&frames_per_second) {
-            return Err(Error::invalid("a GIF shows from 0.01 to 50 frames a second"));
+    /// If the period is 0.
+    pub fn following(self, shift: [BigInt; 2], period: BigUint, start: BigUint) -> Result<Self> {
+        if period == BigUint::ZERO {
+            return Err(Error::invalid("a period is at least 1"));
         }
-        let palette = Palette::of(like);
-        let mut encoder =
-            gif::Encoder::new(out, self.width as u16, self.height as u16, &palette.colours).map_err(gif_error)?;
-        encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_error)?;
-        Ok(Animation { canvas: self.clone(), palette, encoder, hundredths: (100.0 / frames_per_second).round() as u16 })
+        Ok(Self { course: Some(Course { shift, period, start }), tracks: None, ..self })
     }
 
-    /// Each pixel's place in the palette.
-    fn pixels(&self, snapshot: &Snapshot, palette: &Palette) -> Result<Vec<u8>> {
-        let Self { viewport, magnification: scale, width, height } = self;
-        // The shades and their sums, the pixels, and an encoder's growing output.
-        Budget::NONE
-            .check_system((viewport.width * viewport.height * 2 * size_of::<Shade>() + 3 * width * height) as u64)?;
-        let (left, top) = ((width - viewport.width * scale) / 2, (height - viewport.height * scale) / 2);
-        let mut pixels = vec![0; width * height];
-        for (shades, lines) in
-            snapshot.shades(viewport).chunks(viewport.width).zip(pixels[top * width..].chunks_mut(width * scale))
-        {
-            lines[left..].chunks_mut(*scale).zip(shades).for_each(|(dots, &shade)| dots.fill(palette.index(shade)));
-            (1..*scale).for_each(|line| lines.copy_within(..*width, line * width));
-        }
-        Ok(pixels)
+    /// Whether the style has grid lines, and the cells are large enough for them.
+    pub fn has_grid(&self) -> bool {
+        self.style.grid && self.viewport.zoom == 0 && self.magnification >= LEAST_FOR_GRID
     }
+
+    /// Notes a moment for the style's trail, which later pictures show. An earlier moment than the last starts anew.
+    ///
+    /// # Errors
+    /// If the system refuses the memory.
+    pub fn trace(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.tracks = self.look(snapshot, self.view_at(snapshot.generation()).0)?.1;
+        Ok(())
+    }
+
+    pub(super) fn palette(&self, like: &Snapshot) -> Palette {
+        Palette::new(&like.system.automaton, &self.style)
+    }
+
+    /// The viewport, and how many of the picture's pixels are cut from its west and north edges.
+    fn view_at(&self, generation: &BigUint) -> (Viewport, [usize; 2]) {
+        let Viewport { ref x, ref y, zoom, width, height } = self.viewport;
+        let Some(Course { shift, period, start }) = &self.course else { return (self.viewport.clone(), [0; 2]) };
+        let time = BigInt::from(generation.clone()) - BigInt::from(start.clone());
+        let [(dx, west), (dy, north)] = shift.each_ref().map(|shift| {
+            let pixels = (shift * &time * self.magnification).div_floor(&(period << zoom).into());
+            let (whole, part) = pixels.div_mod_floor(&self.magnification.into());
+            (whole << zoom, part.to_usize().expect("it is under the magnification"))
+        });
+        (Viewport::new(x + dx, y + dy, zoom, width + 1, height + 1), [west, north])
+    }
+
+    fn look(&self, snapshot: &Snapshot, viewport: Viewport) -> Result<(Vec<Shade>, Option<Tracks>)> {
+        // The shades and their sums, the pixels, and an encoder's growing output.
+        let bytes = viewport.width * viewport.height * 2 * size_of::<Shade>() + 3 * self.width * self.height;
+        Budget::NONE.check_system(bytes as u64)?;
+        let shades = snapshot.shades(&viewport);
+        let tracks =
+            self.style.trail.map(|_| Tracks::new(self.tracks.as_ref(), viewport, &shades, snapshot.generation()));
+        Ok((shades, tracks))
+    }
+
+    /// Each pixel's place in the palette, and the tracks with this moment in them.
+    pub(super) fn pixels(&self, snapshot: &Snapshot, palette: &Palette) -> Result<(Vec<u8>, Option<Tracks>)> {
+        let (&Self { magnification: scale, width, height, .. }, has_grid) = (self, self.has_grid());
+        let (viewport, [west, north]) = self.view_at(snapshot.generation());
+        let (columns, (shades, tracks)) = (viewport.width, self.look(snapshot, viewport)?);
+        let mut pixels = vec![0; width * height];
+        let (field, strip) = pixels.split_at_mut(width * (height - self.caption.as_ref().map_or(0, Caption::height)));
+        let [across, down] = [self.viewport.width, self.viewport.height].map(|side| side * scale);
+        let (left, top) = ((width - across) / 2, (field.len() / width - down) / 2);
+        let mut line = vec![0; columns * scale];
+        for (y, row) in (north..north + down).zip(field.chunks_mut(width).skip(top)) {
+            if y == north || y % scale == 0 {
+                for (dots, at) in line.chunks_mut(scale).zip(y / scale * columns..) {
+                    dots.fill(palette.index(shades[at], tracks.as_ref().and_then(|tracks| tracks.spots[at].age)));
+                    if has_grid {
+                        dots[0] = palette.grid();
+                    }
+                }
+            }
+            let row = &mut row[left..][..across];
+            if has_grid && y % scale == 0 {
+                row.fill(palette.grid())
+            } else {
+                row.copy_from_slice(&line[west..][..across])
+            }
+        }
+        self.caption.iter().for_each(|caption| caption.draw(snapshot.generation(), strip, palette.caption()));
+        Ok((pixels, tracks))
+    }
+}
+
+fn usual_magnification(viewport: &Viewport, wants_grid: bool) -> usize {
+    let side = viewport.width.max(viewport.height);
+    let least = if wants_grid && side * LEAST_FOR_GRID <= DEFAULT_LONGEST_SIDE { LEAST_FOR_GRID } else { 1 };
+    if viewport.zoom == 0 { (DEFAULT_COMFORTABLE_SIDE / side).clamp(least, DEFAULT_MOST_MAGNIFIED) } else { 1 }
 }
 
 /// The closest viewport that covers an area in so many pixels, which are at least two each way.
@@ -120,74 +213,4 @@ fn shrunk(area: &Rect, most: [usize; 2]) -> Result<Viewport> {
         Some(Viewport::new(area.x.clone(), area.y.clone(), zoom, width?, height?))
     };
     Ok((0..).find_map(covering).expect("a pixel wider than the area leaves two at most"))
-}
-
-/// Empty space, then the same number of shades for each live state, dimmest first.
-struct Palette {
-    colours: Vec<u8>,
-    states: u8,
-    shades: u8,
-}
-
-impl Palette {
-    fn of(snapshot: &Snapshot) -> Self {
-        let states = (snapshot.system.automaton.states() - 1) as u8;
-        let shades = (u8::MAX / states).min(31);
-        let shade = |state, step: u8| Shade {
-            state,
-            density: if shades > 1 { (f32::from(step) / f32::from(shades - 1)).powi(2) } else { 1.0 },
-        };
-        let live = (1..=states).flat_map(|state| (0..shades).map(move |step| shade(state, step)));
-        Self {
-            colours: [Shade::default()].into_iter().chain(live).flat_map(|shade| snapshot.colour(shade)).collect(),
-            states,
-            shades,
-        }
-    }
-
-    fn index(&self, Shade { state, density }: Shade) -> u8 {
-        if state == 0 {
-            return 0;
-        }
-        (state.min(self.states) - 1) * self.shades
-            + 1
-            + (density.min(1.0).sqrt() * f32::from(self.shades - 1)).round() as u8
-    }
-}
-
-/// A GIF being written. Each frame goes out as it is added.
-pub struct Animation<W: Write> {
-    canvas: Canvas,
-    palette: Palette,
-    encoder: gif::Encoder<W>,
-    hundredths: u16,
-}
-
-impl<W: Write> Animation<W> {
-    /// Writes one frame.
-    ///
-    /// # Errors
-    /// If writing fails.
-    pub fn add(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let (width, height) = (self.canvas.width as u16, self.canvas.height as u16);
-        let mut frame =
-            gif::Frame::from_indexed_pixels(width, height, self.canvas.pixels(snapshot, &self.palette)?, None);
-        frame.delay = self.hundredths;
-        self.encoder.write_frame(&frame).map_err(gif_error)
-    }
-
-    /// Writes the end of the file.
-    ///
-    /// # Errors
-    /// If writing fails.
-    pub fn finish(self) -> Result<()> {
-        Ok(self.encoder.into_inner().map_err(gif_error)?.flush()?)
-    }
-}
-
-fn gif_error(error: gif::EncodingError) -> Error {
-    match error {
-        gif::EncodingError::Io(error) => error.into(),
-        other => io::Error::other(other).into(),
-    }
 }

@@ -1,11 +1,18 @@
 //! Pixels from quadtrees. The cost follows the pixels, because a whole node beneath one pixel is just its density.
 
 mod canvas;
+mod caption;
+mod files;
+mod palette;
 mod shade;
 mod squares;
+mod style;
+mod tracks;
 
-pub use canvas::{Animation, Canvas};
+pub use canvas::Canvas;
+pub use files::Animation;
 pub use shade::{Shade, Viewport};
+pub use style::{Style, Theme, Trail};
 
 use crate::engine::Moment;
 use crate::model::automaton::System;
@@ -32,7 +39,7 @@ impl Snapshot {
 
     /// The red, green and blue that pictures use for a shade: its state's colour, on that of state 0.
     pub fn colour(&self, shade: Shade) -> [u8; 3] {
-        let [ground, own] = [0, shade.state].map(|state| self.system.automaton.colour(state).map(f32::from));
-        [0, 1, 2].map(|channel| (ground[channel] + (own[channel] - ground[channel]) * shade.brightness()).round() as u8)
+        let [ground, own] = [0, shade.state].map(|state| self.system.automaton.colour(state));
+        palette::mix(ground, own, shade.brightness())
     }
 }

@@ -23,6 +23,8 @@ mod matching;
 mod naive;
 mod ordinary_files;
 mod periods;
+#[cfg(feature = "cli")]
+mod picture_options;
 mod pictures;
 #[cfg(feature = "cli")]
 mod questions;

@@ -1,0 +1,89 @@
+//! PNG and GIF.
+
+use super::palette::Palette;
+use super::{Canvas, Snapshot};
+use crate::error::{Error, Result};
+use std::io::{self, Write};
+
+impl Canvas {
+    /// Writes a PNG.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn write_png(&self, snapshot: &Snapshot, out: impl Write) -> Result<()> {
+        let palette = self.palette(snapshot);
+        let (pixels, _) = self.pixels(snapshot, &palette)?;
+        let mut encoder = png::Encoder::new(out, self.width as u32, self.height as u32);
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(&palette.colours);
+        let written = encoder.write_header().and_then(|mut writer| {
+            writer.write_image_data(&pixels)?;
+            writer.finish()
+        });
+        written.map_err(|error| match error {
+            png::EncodingError::IoError(error) => error.into(),
+            other => io::Error::other(other).into(),
+        })
+    }
+
+    /// Starts a GIF that loops, in the colours of `like`.
+    ///
+    /// # Errors
+    /// If the rate is not from 0.01 to 50 frames a second, or writing fails.
+    pub fn animation<W: Write>(&self, like: &Snapshot, frames_per_second: f64, out: W) -> Result<Animation<W>> {
+        if !(0.01..=50.0).contains(&frames_per_second) {
+            return Err(Error::invalid("a GIF shows from 0.01 to 50 frames a second"));
+        }
+        let palette = self.palette(like);
+        let mut encoder =
+            gif::Encoder::new(out, self.width as u16, self.height as u16, &palette.colours).map_err(gif_error)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_error)?;
+        Ok(Animation { canvas: self.clone(), palette, encoder, hundredths: (100.0 / frames_per_second).round() as u16 })
+    }
+}
+
+/// A GIF being written. Each frame goes out as it is added.
+pub struct Animation<W: Write> {
+    canvas: Canvas,
+    palette: Palette,
+    encoder: gif::Encoder<W>,
+    hundredths: u16,
+}
+
+impl<W: Write> Animation<W> {
+    /// Writes one frame.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn add(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let (width, height) = (self.canvas.width as u16, self.canvas.height as u16);
+        let (pixels, tracks) = self.canvas.pixels(snapshot, &self.palette)?;
+        self.canvas.tracks = tracks;
+        let mut frame = gif::Frame::from_indexed_pixels(width, height, pixels, None);
+        frame.delay = self.hundredths;
+        self.encoder.write_frame(&frame).map_err(gif_error)
+    }
+
+    /// Notes a moment between frames, as [`Canvas::trace`] does. Frames are noted as they are added.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn trace(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.canvas.trace(snapshot)
+    }
+
+    /// Writes the end of the file.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn finish(self) -> Result<()> {
+        Ok(self.encoder.into_inner().map_err(gif_error)?.flush()?)
+    }
+}
+
+fn gif_error(error: gif::EncodingError) -> Error {
+    match error {
+        gif::EncodingError::Io(error) => error.into(),
+        other => io::Error::other(other).into(),
+    }
+}
