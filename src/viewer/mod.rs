@@ -8,6 +8,8 @@ mod app;
 mod camera;
 mod cells;
 mod draw;
+mod legend;
+mod messages;
 mod prompt;
 mod session;
 mod species_editor;
@@ -17,8 +19,11 @@ mod tests;
 use crate::terminal::{Screen, wants_colour};
 use anyhow::Result;
 use app::App;
-use lifeleap::Pattern;
-use session::{Command, RuleSetter, Saver, Session};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use lifeleap::{Identity, Pattern, ReadOptions, Settings};
+use messages::Command;
+use session::Session;
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::mpsc::channel;
 use std::time::Duration;
@@ -26,10 +31,19 @@ use std::time::Duration;
 /// How long the drawing thread waits for a key before it looks for a new scene.
 const REFRESH: Duration = Duration::from_millis(15);
 
-pub fn run(pattern: Pattern, file: Option<&Path>, save: Saver, set_rule: RuleSetter) -> Result<()> {
+/// What the viewer does as the other commands do.
+#[derive(Clone)]
+pub struct Services {
+    pub options: ReadOptions,
+    pub open: fn(&Path, &Settings, &ReadOptions) -> Result<Pattern>,
+    pub save: fn(&Pattern, &Path) -> Result<()>,
+    pub describe: fn(&mut dyn Write, &Identity) -> io::Result<()>,
+}
+
+pub fn run(pattern: Pattern, file: Option<&Path>, services: Services) -> Result<()> {
     let interrupt = pattern.settings().interrupt.clone();
     let ((commands, inbox), (outbox, replies)) = (channel(), channel());
-    let session = Session::new(pattern, save, set_rule, outbox);
+    let session = Session::new(pattern, services, outbox);
     let mut app = App::new(session.scene(), file, wants_colour());
     let thread = std::thread::Builder::new().spawn(move || session.serve(&inbox))?;
     let mut screen = Screen::enter(true)?;
@@ -39,6 +53,7 @@ pub fn run(pattern: Pattern, file: Option<&Path>, save: Saver, set_rule: RuleSet
         let event = screen.event(wait)?;
         wait = if event.is_some() { Duration::ZERO } else { REFRESH };
         replies.try_iter().for_each(|reply| app.receive(reply));
+        app.copied.take().map(|text| copy(&text)).transpose()?;
         match event {
             Some(event) => app.handle(&event),
             // Drawing waits until the keys in the queue have been handled.
@@ -54,4 +69,10 @@ pub fn run(pattern: Pattern, file: Option<&Path>, save: Saver, set_rule: RuleSet
         }
     }
     Ok(())
+}
+
+/// By OSC 52, which the terminal itself acts on, and so works over ssh.
+fn copy(text: &str) -> io::Result<()> {
+    let mut out = io::stdout();
+    write!(out, "\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)).and_then(|()| out.flush())
 }

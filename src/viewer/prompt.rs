@@ -1,22 +1,34 @@
 //! A line of text that the user types, and what it is for.
 
-use super::session::Command;
-use super::species_editor::change;
+use super::messages::Command;
+use super::species_editor::{change, rename};
+use crate::boxes::{Cell, parse_coordinate};
 use anyhow::{Context, Result};
-use lifeleap::{Mask, parse_steps};
+use lifeleap::{Mask, parse_counts, parse_steps};
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+const LONGEST_PASTE: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Question {
     Generation,
+    Place,
     Rule,
+    Grid,
+    Open,
     File,
     /// These are about the species at a place in the list.
+    Name(usize),
     Survival(usize),
     Birth(usize),
     Colour(usize),
     Preset(usize),
+}
+
+pub enum Answer {
+    Send(Command),
+    Place(Cell),
 }
 
 pub struct Prompt {
@@ -34,7 +46,11 @@ impl Prompt {
     pub fn label(&self) -> &'static str {
         match self.question {
             Question::Generation => "Go to generation",
-            Question::Rule => "Rule (add a grid such as :T80,60 or :K40*,20)",
+            Question::Place => "Go to x,y",
+            Question::Rule => "Rule, or grid (such as B36/S23:T80,60, or 80x60)",
+            Question::Grid => "Grid (such as 80x60, :T80,60, :P80,60 or plane)",
+            Question::Open => "Open a file or an apgcode",
+            Question::Name(_) => "Name",
             Question::File => "Save as (.rle .mc .cells .lif .life .in .toml .png .gif)",
             Question::Survival(_) => "Survives on (such as 2 3, or 2-5)",
             Question::Birth(_) => "Is born on (such as 3 6, or 3-4)",
@@ -54,16 +70,30 @@ impl Prompt {
         }
     }
 
-    pub fn command(&self) -> Result<Command> {
+    /// Takes the first line of some text, as if it had been typed, and does not end the prompt.
+    pub fn paste(&mut self, text: &str) {
+        if std::mem::take(&mut self.is_fresh) {
+            self.text.clear();
+        }
+        let line = text.trim().split(['\r', '\n']).next().unwrap_or_default();
+        self.text.extend(line.chars().filter(|letter| !letter.is_control()).take(LONGEST_PASTE));
+    }
+
+    pub fn answer(&self) -> Result<Answer> {
         let text = self.text.trim();
-        Ok(match self.question {
+        Ok(Answer::Send(match self.question {
+            Question::Place => return cell(text).map(Answer::Place),
             Question::Generation => Command::GoTo(parse_steps(text)?),
-            Question::File => Command::Save(text.into()),
-            Question::Rule => Command::SetRule(text.into()),
+            Question::Open => Command::Open { path: path(text)?, may_lose_edits: false },
+            Question::File => Command::Save(path(text)?),
+            Question::Rule | Question::Grid => Command::SetRule(text.into()),
+            Question::Name(index) => rename(index, text.into()),
             Question::Survival(index) => {
-                counts(text).map(|counts| change(index, |species| species.survival = counts))?
+                parse_counts(text).map(|counts| change(index, |species| species.survival = counts))?
             }
-            Question::Birth(index) => counts(text).map(|counts| change(index, |species| species.birth = counts))?,
+            Question::Birth(index) => {
+                parse_counts(text).map(|counts| change(index, |species| species.birth = counts))?
+            }
             Question::Preset(index) => {
                 text.parse().map(|mask: Mask| change(index, move |species| species.neighbourhood = mask))?
             }
@@ -72,17 +102,19 @@ impl Prompt {
                 let colour = lifeleap::parse_colour(&format!("#{}", text.trim_start_matches('#')))?;
                 change(index, move |species| species.colour = colour)
             }
-        })
+        }))
     }
 }
 
-fn counts(text: &str) -> Result<BTreeSet<u32>> {
-    let mut counts = BTreeSet::new();
-    for word in text.split([' ', ',']).filter(|word| !word.is_empty()) {
-        let (least, most) = word.split_once('-').unwrap_or((word, word));
-        let (least, most) =
-            least.parse::<u8>().ok().zip(most.parse::<u8>().ok()).context("write counts like 2 3, or 2-5")?;
-        counts.extend(u32::from(least)..=most.into());
-    }
-    Ok(counts)
+/// A file that is dragged onto a terminal may come in quotes, and no shell is here to read `~`.
+fn path(text: &str) -> Result<PathBuf> {
+    let text = ['\'', '"'].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text);
+    anyhow::ensure!(!["", "-"].contains(&text), "give a file's name");
+    Ok(text.strip_prefix("~/").zip(std::env::home_dir()).map_or(text.into(), |(rest, home)| home.join(rest)))
+}
+
+fn cell(text: &str) -> Result<Cell> {
+    let words = text.split([',', ' ', '(', ')']).filter(|word| !word.is_empty());
+    let [x, y] = Vec::from_iter(words).try_into().ok().context("give a column and a row, such as 100,-20")?;
+    Ok([parse_coordinate(x)?, parse_coordinate(y)?])
 }

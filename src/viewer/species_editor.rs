@@ -1,15 +1,17 @@
 //! The panel that edits a world's species.
 
+use super::legend::letter;
+use super::messages::Command;
 use super::prompt::{Prompt, Question};
-use super::session::Command;
 use anyhow::Context;
-use lifeleap::Species;
+use lifeleap::{Pattern, Rule, Species};
 use ratatui::crossterm::event::KeyCode;
 use ratatui::style::{Color, Stylize};
 use ratatui::text::{Line, Span};
 use std::collections::BTreeSet;
 
 const REACH: i8 = 3;
+const NO_SUCH_SPECIES: &str = "there is no such species; n adds one";
 
 pub struct SpeciesEditor {
     pub selected: usize,
@@ -28,7 +30,7 @@ pub enum Request {
 fn change_list(change: impl FnOnce(&mut Vec<Species>) -> Option<()> + Send + 'static) -> Command {
     Command::Edit(Box::new(|pattern| {
         let mut list = pattern.species().to_vec();
-        change(&mut list).context("there is no such species; n adds one")?;
+        change(&mut list).context(NO_SUCH_SPECIES)?;
         Ok(pattern.set_species(list)?)
     }))
 }
@@ -37,13 +39,26 @@ pub fn change(index: usize, change: impl FnOnce(&mut Species) + Send + 'static) 
     change_list(move |list| list.get_mut(index).map(change))
 }
 
+/// Beings stay with a name when the list is set, and with a place in it when the whole automaton is.
+pub fn rename(index: usize, name: String) -> Command {
+    Command::Edit(Box::new(move |pattern| {
+        let mut list = pattern.species().to_vec();
+        list.get_mut(index).context(NO_SUCH_SPECIES)?.name = name;
+        let mut renamed = Pattern::new(Rule::life(), pattern.topology(), pattern.settings())?;
+        renamed.set_species(list)?;
+        Ok(pattern.set_automaton(renamed.automaton().clone(), None)?)
+    }))
+}
+
 fn add(list: &mut Vec<Species>) -> Option<()> {
     let mut unused = (0..).map(|index| Species::new(format!("species {}", index + 1), index));
     unused.find(|new| list.iter().all(|old| old.name != new.name)).map(|new| list.push(new))
 }
 
-fn spaced(counts: &BTreeSet<u32>) -> String {
-    counts.iter().map(u32::to_string).collect::<Vec<_>>().join(" ")
+/// Such as `1-3 5`.
+fn ranges(counts: &BTreeSet<u32>) -> String {
+    let range = |run: &[u32]| if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() };
+    Vec::from_iter(Vec::from_iter(counts.iter().copied()).chunk_by(|a, b| a + 1 == *b).map(range)).join(" ")
 }
 
 impl SpeciesEditor {
@@ -74,8 +89,9 @@ impl SpeciesEditor {
             }
             KeyCode::Char('o') => return Request::Send(change(index, |species| species.observe_others ^= true)),
             KeyCode::Char('p') => return Request::Send(change(index, |species| species.push_out ^= true)),
-            KeyCode::Char('s') => return ask(Question::Survival(index), |species| spaced(&species.survival)),
-            KeyCode::Char('b') => return ask(Question::Birth(index), |species| spaced(&species.birth)),
+            KeyCode::Char('r') => return ask(Question::Name(index), |species| species.name.clone()),
+            KeyCode::Char('s') => return ask(Question::Survival(index), |species| ranges(&species.survival)),
+            KeyCode::Char('b') => return ask(Question::Birth(index), |species| ranges(&species.birth)),
             KeyCode::Char('m') => return ask(Question::Preset(index), |_| "moore 1".into()),
             KeyCode::Char('c') => {
                 return ask(Question::Colour(index), |Species { colour: [red, green, blue], .. }| {
@@ -107,19 +123,16 @@ impl SpeciesEditor {
     pub fn lines(&self, list: &[Species], rows: usize, has_colour: bool) -> Vec<Line<'static>> {
         let entry = |(index, species): (usize, &Species)| {
             let [red, green, blue] = species.colour;
-            let swatch = format!("{}██ ", char::from(b'A' + index as u8)).fg(if has_colour {
+            let swatch = format!("{}██ ", letter(index as u8 + 1)).fg(if has_colour {
                 Color::Rgb(red, green, blue)
             } else {
                 Color::Reset
             });
             let flags = [(species.observe_others, ", observes others"), (species.push_out, ", pushes out")];
             let flags: String = flags.into_iter().filter_map(|(is_set, name)| is_set.then_some(name)).collect();
-            let text = Span::from(format!(
-                "{}: survives on {}, born on {}{flags}",
-                species.name,
-                spaced(&species.survival),
-                spaced(&species.birth)
-            ));
+            let [survival, birth] =
+                [&species.survival, &species.birth].map(|it| if it.is_empty() { "nothing".into() } else { ranges(it) });
+            let text = Span::from(format!("{}: survives on {survival}, born on {birth}{flags}", species.name));
             Line::from(vec![swatch, if index == self.selected { text.reversed() } else { text }])
         };
         let mut lines: Vec<Line> =
@@ -127,7 +140,7 @@ impl SpeciesEditor {
         lines.push(if list.is_empty() { "No species yet: n makes this pattern a world." } else { "" }.into());
         let keys = [
             "Up Down  choose a species",
-            "n d      add one, remove it",
+            "n d r    add one, remove it, rename it",
             "< >      move it up, down (the last claimant wins)",
             "hjkl     move in the mask; Space toggles; m preset",
             "s b c    survival counts, birth counts, colour",

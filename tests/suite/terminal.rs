@@ -2,6 +2,7 @@
 
 use crate::cells::{cells_of, read};
 use crate::support::{LIFELEAP, wait_until};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use pty_process::blocking::{Command, Pty};
 use std::io::{Read, Write};
 use std::process::Child;
@@ -12,7 +13,16 @@ const SNAKE: &str = env!("CARGO_BIN_EXE_snake");
 struct Terminal {
     pty: Arc<Pty>,
     child: Child,
-    screen: Arc<Mutex<vt100::Parser>>,
+    screen: Arc<Mutex<vt100::Parser<Clipboard>>>,
+}
+
+#[derive(Default)]
+struct Clipboard(String);
+
+impl vt100::Callbacks for Clipboard {
+    fn copy_to_clipboard(&mut self, _: &mut vt100::Screen, _: &[u8], text: &[u8]) {
+        self.0 = String::from_utf8(BASE64_STANDARD.decode(text).unwrap()).unwrap();
+    }
 }
 
 impl Terminal {
@@ -25,7 +35,8 @@ impl Terminal {
             .env("COLORTERM", "truecolor")
             .spawn(far_end)
             .unwrap();
-        let (pty, screen) = (Arc::new(pty), Arc::new(Mutex::new(vt100::Parser::new(24, 80, 0))));
+        let (pty, screen) =
+            (Arc::new(pty), Arc::new(Mutex::new(vt100::Parser::new_with_callbacks(24, 80, 0, Clipboard::default()))));
         let (source, sink) = (Arc::clone(&pty), Arc::clone(&screen));
         std::thread::spawn(move || {
             let mut bytes = [0; 4096];
@@ -45,12 +56,28 @@ impl Terminal {
         wait_until(text, || self.screen().contents().contains(text));
     }
 
+    /// As a terminal does: with Enter for each line's end, and in brackets only if the program has asked for them.
+    fn paste_then_see(&self, pasted: &str, text: &str) {
+        let [start, end] = if self.screen().bracketed_paste() { ["\x1b[200~", "\x1b[201~"] } else { ["", ""] };
+        self.type_then_see(&format!("{start}{}{end}", pasted.replace('\n', "\r")), text);
+    }
+
+    fn cells(&self) -> Vec<([u16; 2], vt100::Cell)> {
+        let (screen, places) = (self.screen(), (0..24).flat_map(|row| (0..80).map(move |column| [column, row])));
+        places.filter_map(|place| Some((place, screen.cell(place[1], place[0])?.clone()))).collect()
+    }
+
+    fn find(&self, letter: &str) -> Option<([u16; 2], vt100::Color)> {
+        self.cells().iter().find(|(_, cell)| cell.contents() == letter).map(|(place, cell)| (*place, cell.fgcolor()))
+    }
+
     /// The exit code, once the terminal is as it was.
     fn end_with(&mut self, keys: &str) -> Option<i32> {
         self.type_then_see(keys, "");
         wait_until("the end", || self.child.try_wait().unwrap().is_some());
         wait_until("the old screen", || !self.screen().alternate_screen() && !self.screen().hide_cursor());
         assert_eq!(self.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        assert!(!self.screen().bracketed_paste());
         self.child.wait().unwrap().code()
     }
 }
@@ -78,14 +105,45 @@ fn a_glider_is_painted_stepped_and_saved() {
 }
 
 #[test]
+fn a_post_is_pasted_turned_selected_copied_and_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, trap) = (folder.path().join("mine.rle"), folder.path().join("trap.rle"));
+    let post = format!("#C 5 g99\n#C x s{}\n#C q y\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n", trap.display());
+    let mut viewer = Terminal::start(LIFELEAP, &["view"]);
+    viewer.type_then_see("", "gen 0  pop 0");
+    viewer.paste_then_see(&post, "Enter places");
+    viewer.type_then_see("H\x1b[C\x1b[B\r", "gen 0  pop 5  B3/S23");
+    viewer.paste_then_see("xs4_33", "Enter places");
+    viewer.type_then_see("G9,1\r\r", "gen 0  pop 9");
+    viewer.paste_then_see(&post, "Enter places");
+    viewer.type_then_see("\x1b", "paused");
+
+    // The block by keys, and then the glider by a drag of the middle button. The origin is at column 41, row 12.
+    let clipboard = || viewer.screen.lock().unwrap().callbacks().0.clone();
+    viewer.type_then_see("G8,0\rvljy", "copied 4 cells");
+    assert_eq!(clipboard(), "x = 2, y = 2, rule = B3/S23\n2o$2o!\n");
+    viewer.type_then_see("m\x1b[<1;41;12M\x1b[<33;46;14M\x1b[<1;46;14mX", "pop 4");
+    assert_eq!(clipboard(), "x = 3, y = 3, rule = B3/S23\nbo$o$3o!\n");
+    viewer.type_then_see("G1,11\r", "3 x 3");
+    viewer.paste_then_see(&clipboard(), "Enter places");
+    viewer.type_then_see("\rs", "Save as");
+    viewer.paste_then_see(&format!("{}\n", path.display()), "mine.rle");
+    assert!(!path.exists());
+    viewer.type_then_see("\r", "saved /");
+    assert_eq!(viewer.end_with("q"), Some(0));
+    let cells = [(8, 0), (9, 0), (8, 1), (9, 1), (1, 10), (0, 11), (0, 12), (1, 12), (2, 12)];
+    assert_eq!(cells_of(&read(std::fs::read(path).unwrap())), cells.into());
+    assert!(!trap.exists());
+}
+
+#[test]
 fn a_table_is_shown_in_its_colours_and_changed_to_another_rule() {
     let viewer = Terminal::start(LIFELEAP, &["view", "examples/wireworld-clock.rle"]);
     viewer.type_then_see("", "WireWorld");
     viewer.type_then_see("  ", "gen 2");
-    let (screen, copper) = (viewer.screen(), vt100::Color::Rgb(255, 128, 0));
-    let mut cells = (0..22).flat_map(|row| (0..80).map(move |column| (row, column)));
+    let copper = vt100::Color::Rgb(255, 128, 0);
     let is_copper = |cell: &vt100::Cell| [cell.fgcolor(), cell.bgcolor()].contains(&copper);
-    assert!(cells.any(|(row, column)| screen.cell(row, column).is_some_and(is_copper)));
+    assert!(viewer.cells().iter().any(|([_, row], cell)| *row < 21 && is_copper(cell)));
     viewer.type_then_see("r\x15345/2/4:K60*,40\r", "345/2/4");
 }
 
@@ -101,32 +159,56 @@ fn keys_answer_during_an_endless_jump_and_a_signal_restores_the_terminal() {
 }
 
 #[test]
-fn snake_is_chosen_from_the_menu_paused_steered_into_a_wall_and_left() {
-    let mut snake = Terminal::start(SNAKE, &["--size", "38x4", "--seed", "1", "--speed", "5"]);
-    snake.type_then_see("", "4  Hamiltonian cycle");
-    snake.type_then_see("1\n", "Length 3 of 152");
-    snake.type_then_see(" ", "Paused");
-    let screen = snake.screen();
-    let mut cells = (0..6)
-        .flat_map(|row| (0..78).map(move |column| (row, column)))
-        .filter_map(|(row, column)| screen.cell(row, column));
-    assert_eq!(cells.find(|cell| cell.contents() == "(").unwrap().fgcolor(), vt100::Color::Idx(3));
-    snake.type_then_see("S ", "Game over");
-    assert!(snake.screen().rows(0, 80).nth(4).unwrap().contains('█'), "it should have hit the bottom wall");
+fn snake_waits_is_steered_into_a_wall_played_again_and_left_by_the_menu() {
+    let mut snake = Terminal::start(SNAKE, &["--size", "30x4", "--seed", "1", "--speed", "50"]);
+    snake.type_then_see("", "7  Cycle with repairs");
+    snake.type_then_see("\x1b[B\x1b[A\r", "starts. M menu");
+    snake.paste_then_see("sq", "");
+    // At this speed it would have moved ten times.
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    snake.type_then_see("", "Length 3 of 120, 0 moves");
+    assert_eq!([snake.find("┌").unwrap().0, snake.find("┘").unwrap().0], [[9, 8], [70, 13]]);
+    assert_eq!(snake.find("(").unwrap().1, vt100::Color::Idx(3));
+    snake.type_then_see("S", "Best length 3");
+    assert_eq!(snake.find("█").unwrap().0, [14, 12], "it should have hit the bottom wall");
+    snake.type_then_see("\r", "0 moves. Best length 3");
+    snake.type_then_see("  ", "Paused");
+    snake.type_then_see("m", "1  Play");
+    snake.type_then_see("", "Best length 3");
     assert_eq!(snake.end_with("\x1b"), Some(0));
 }
 
 #[test]
+fn snake_draws_its_tour_and_its_search_and_keys_change_the_speed() {
+    let mut snake = Terminal::start(SNAKE, &["hamilton", "--size", "6x6", "--speed", "0.01"]);
+    snake.type_then_see("", "speed 0.01/s");
+    assert_eq!(snake.cells().iter().filter(|(_, cell)| cell.fgcolor() == vt100::Color::Idx(244)).count(), 2 * 32);
+    snake.type_then_see("++-", "speed 0.02/s");
+    snake.type_then_see(&"+".repeat(20), "Won! Length 36");
+    snake.type_then_see("m2\r", "Enter plays again");
+    assert_eq!(snake.end_with("q"), Some(0));
+
+    let odd = Terminal::start(SNAKE, &["--size", "15x15", "--seed", "1"]);
+    odd.type_then_see("", "1  Play");
+    odd.type_then_see("7\r", "has no tour");
+    odd.type_then_see("2\r", "Shortest path");
+    wait_until("a visited cell", || odd.find("•").is_some_and(|(_, colour)| colour == vt100::Color::Idx(33)));
+}
+
+#[test]
 fn each_snake_show_runs_to_its_end() {
-    for (mode, end) in [
-        ("shortest", "Shortest path"),
-        ("longest", "Longest path"),
-        ("hamilton", "Won!"),
-        ("shortcut", "Won!"),
-        ("ai", " moves"),
+    for (mode, ends) in [
+        ("shortest", &["bars the way to the food. Length 1"][..]),
+        ("longest", &["Longest path"]),
+        ("hamilton", &["Won!"]),
+        ("shortcut", &["Won!"]),
+        ("repair", &["Won!"]),
+        ("ai", &["Won!", "Stuck in a loop", "Game over"]),
     ] {
         let mut snake = Terminal::start(SNAKE, &[mode, "--size", "6x5", "--seed", "2", "--speed", "5000"]);
-        snake.type_then_see("", end);
+        snake.type_then_see("", "Enter plays again");
+        let screen = snake.screen().contents();
+        assert!(ends.iter().any(|end| screen.contains(end)), "{screen}");
         assert_eq!(snake.end_with("q"), Some(0));
     }
 }

@@ -1,92 +1,40 @@
 //! The thread that owns the pattern.
 
+mod floating;
+mod grids;
+mod history;
+mod objects;
+mod selection;
+
+use super::Services;
 use super::ages::Ages;
-use anyhow::Result;
-use lifeleap::stats::Sample;
-use lifeleap::{Automaton, BigInt, BigUint, Error, Pattern, Rect, Snapshot, Topology};
-use std::collections::VecDeque;
+use super::messages::{Command, Reply, Scene};
+use anyhow::{Context, Result};
+use floating::Floating;
+use history::{History, State};
+use lifeleap::{BigUint, Error, Pattern, Rect, Snapshot};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 /// The least work between two scenes of a long step. A scene that is slow to make is made less often.
 const SLICE: Duration = Duration::from_millis(50);
 const SLICES_PER_SCENE_COST: u32 = 4;
-/// The oldest undo is forgotten beyond either of these.
-const MOST_UNDOS: usize = 1000;
-const MOST_UNDO_BYTES: usize = 256 << 20;
-
-pub type Saver = fn(&Pattern, &Path) -> Result<()>;
-/// Puts a pattern under the rule that some text names, and on its grid if it has one.
-pub type RuleSetter = Arc<dyn Fn(&mut Pattern, &str) -> Result<()> + Send + Sync>;
-pub type Edit = Box<dyn FnOnce(&mut Pattern) -> Result<()> + Send>;
-
-pub enum Command {
-    /// Advance so far, again and again, with at least this long between starts.
-    Run {
-        steps: BigUint,
-        interval: Duration,
-    },
-    /// Sent with an interrupt, which cancels the work in hand and any that waits before this.
-    Stop,
-    Step(BigUint),
-    GoTo(BigUint),
-    Reset,
-    Undo,
-    Edit(Edit),
-    SetRule(String),
-    /// Starts a stroke on a cell. With `toggles`, a cell already in that state makes it a stroke that erases.
-    Stroke {
-        cell: [BigInt; 2],
-        state: u8,
-        toggles: bool,
-    },
-    /// Carries the stroke on over more cells.
-    Drag(Vec<[BigInt; 2]>),
-    TrackAges(bool),
-    Save(PathBuf),
-    /// Asks whether it is safe to quit.
-    Close,
-}
-
-pub enum Reply {
-    Scene(Box<Scene>),
-    /// Work has begun that may be long. The next scene says whether it goes on.
-    Working,
-    /// The work in hand failed, so a run has stopped.
-    Failed(String),
-    Message(String),
-    Saved(PathBuf),
-    Closable {
-        has_unsaved_edits: bool,
-    },
-}
-
-/// All that the screen shows of the pattern.
-pub struct Scene {
-    pub snapshot: Snapshot,
-    pub population: BigUint,
-    pub bounds: Option<Rect>,
-    pub automaton: Automaton,
-    pub topology: Topology,
-    pub sample: Sample,
-    pub ages: Option<Ages>,
-    pub is_working: bool,
-}
 
 pub struct Session {
     pattern: Pattern,
-    save: Saver,
-    set_rule: RuleSetter,
+    services: Services,
     replies: Sender<Reply>,
     /// What a reset goes back to: the pattern as it last was at its first generation.
     start: Snapshot,
-    undos: VecDeque<Snapshot>,
+    history: History,
     has_unsaved_edits: bool,
     ink: u8,
     ages: Option<Ages>,
+    selection: Option<Rect>,
+    copied: Option<Pattern>,
+    floating: Option<Floating>,
     /// The generation being made for.
     target: Option<BigUint>,
     /// While running: the steps of each tick, the time between ticks, and when the next is due.
@@ -94,22 +42,27 @@ pub struct Session {
     slice: Duration,
 }
 
+fn until(deadline: Instant) -> ControlFlow<()> {
+    if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+}
+
 impl Session {
-    pub fn new(pattern: Pattern, save: Saver, set_rule: RuleSetter, replies: Sender<Reply>) -> Self {
+    pub fn new(pattern: Pattern, services: Services, replies: Sender<Reply>) -> Self {
         pattern.warnings().iter().for_each(|warning| drop(replies.send(Reply::Message(warning.clone()))));
-        let (start, undos, ages, target, run) = (pattern.snapshot(), VecDeque::new(), None, None, None);
         Self {
+            start: pattern.snapshot(),
             pattern,
-            save,
-            set_rule,
+            services,
             replies,
-            start,
-            undos,
+            history: History::default(),
             has_unsaved_edits: false,
             ink: 1,
-            ages,
-            target,
-            run,
+            ages: None,
+            selection: None,
+            copied: None,
+            floating: None,
+            target: None,
+            run: None,
             slice: SLICE,
         }
     }
@@ -118,12 +71,14 @@ impl Session {
         let pattern = &self.pattern;
         Scene {
             snapshot: pattern.snapshot(),
-            population: pattern.population(),
+            populations: pattern.populations(),
             bounds: pattern.bounds(),
             automaton: pattern.automaton().clone(),
             topology: pattern.topology(),
             sample: pattern.sample(),
             ages: self.ages.clone(),
+            selection: self.selection.clone(),
+            floating: self.floating.as_ref().map(|floating| floating.outline.clone()),
             is_working: self.target.is_some(),
         }
     }
@@ -137,6 +92,11 @@ impl Session {
         let started = Instant::now();
         self.reply(Reply::Scene(Box::new(self.scene())));
         self.slice = SLICE.max(started.elapsed() * SLICES_PER_SCENE_COST);
+    }
+
+    fn publish_anew(&mut self) {
+        self.publish();
+        self.reply(Reply::Replaced);
     }
 
     pub fn serve(mut self, commands: &Receiver<Command>) {
@@ -175,20 +135,26 @@ impl Session {
                 self.pattern.settings().interrupt.reset();
             }
             Command::Step(steps) => self.go_to(self.pattern.generation() + steps)?,
+            Command::StepBack(steps) => {
+                let (now, first) = (self.pattern.generation(), self.start.generation());
+                anyhow::ensure!(now > first, "the pattern starts at generation {first}");
+                self.go_to(now - steps.min(now - first))?;
+            }
             Command::GoTo(generation) => self.go_to(generation)?,
             Command::Reset => {
-                self.remember();
+                self.history.remember(self.state());
                 self.restore(&self.start.clone())?;
             }
             Command::Undo => {
-                let earlier = self.undos.pop_back().ok_or_else(|| anyhow::anyhow!("there is nothing to undo"))?;
-                self.restore(&earlier)?;
+                let earlier = self.history.undo(self.state()).context("there is nothing to undo")?;
+                self.return_to(earlier)?;
+            }
+            Command::Redo => {
+                let later = self.history.redo(self.state()).context("there is nothing to redo")?;
+                self.return_to(later)?;
             }
             Command::Edit(edit) => self.edit(edit)?,
-            Command::SetRule(text) => {
-                let set_rule = Arc::clone(&self.set_rule);
-                self.edit(|pattern| set_rule(pattern, &text))?;
-            }
+            Command::SetRule(text) => self.set_rule(&text)?,
             Command::Stroke { cell: [x, y], state, toggles } => {
                 let ink = if toggles && self.pattern.state(x.clone(), y.clone()) == state { 0 } else { state };
                 self.ink = ink;
@@ -198,9 +164,17 @@ impl Session {
                 cells.into_iter().try_for_each(|[x, y]| self.pattern.fill(&Rect::new(x, y, 1u32, 1u32), self.ink))?;
                 self.note_edit();
             }
+            Command::Select(area) => self.selection = area.and_then(|area| self.pattern.topology().clip(&area)),
+            Command::OnSelection(action) => self.on_selection(action)?,
+            Command::OnFloating(action) => self.on_floating(action)?,
+            Command::Identify(cell) => self.identify(&cell)?,
+            Command::Open { path, may_lose_edits: false } if self.has_unsaved_edits => {
+                self.reply(Reply::NotOpened(path))
+            }
+            Command::Open { path, .. } => self.open(path)?,
             Command::TrackAges(wanted) => self.ages = wanted.then(|| Ages::new(&self.pattern)).transpose()?,
             Command::Save(path) => {
-                (self.save)(&self.pattern, &path)?;
+                (self.services.save)(&self.pattern, &path)?;
                 // A picture does not keep the edits.
                 self.has_unsaved_edits &= lifeleap::Format::of_path(&path).is_none();
                 self.reply(Reply::Saved(path));
@@ -210,21 +184,39 @@ impl Session {
         Ok(())
     }
 
-    fn remember(&mut self) {
-        self.undos.push_back(self.pattern.snapshot());
-        while self.undos.len() > MOST_UNDOS
-            || self.undos.iter().skip(1).map(Snapshot::bytes).sum::<usize>() > MOST_UNDO_BYTES
-        {
-            self.undos.pop_front();
+    fn open(&mut self, path: PathBuf) -> Result<()> {
+        self.reply(Reply::Working);
+        let pattern = (self.services.open)(&path, self.pattern.settings(), &self.services.options)?;
+        self.reply(Reply::Opened(path));
+        let copied = self.copied.take();
+        *self = Self { copied, ..Self::new(pattern, self.services.clone(), self.replies.clone()) };
+        self.publish_anew();
+        Ok(())
+    }
+
+    fn state(&self) -> State {
+        State { snapshot: self.pattern.snapshot(), selection: self.selection.clone() }
+    }
+
+    /// A selection that was turned or has grown goes back with its cells.
+    fn return_to(&mut self, State { snapshot, selection }: State) -> Result<()> {
+        let grid = self.pattern.topology();
+        self.restore(&snapshot)?;
+        self.selection = self.selection.take().map(|own| selection.unwrap_or(own));
+        if self.pattern.topology() != grid {
+            self.selection = None;
+            self.publish_anew();
         }
+        Ok(())
     }
 
     fn edit(&mut self, edit: impl FnOnce(&mut Pattern) -> Result<()>) -> Result<()> {
-        self.remember();
+        let before = self.state();
         if let Err(error) = edit(&mut self.pattern) {
-            self.undos.pop_back().map(|before| self.pattern.restore(&before)).transpose()?;
+            self.pattern.restore(&before.snapshot)?;
             return Err(error);
         }
+        self.history.remember(before);
         self.note_edit();
         Ok(())
     }
@@ -242,7 +234,7 @@ impl Session {
     }
 
     fn prepare_to_advance(&mut self) {
-        self.remember();
+        self.history.remember(self.state());
         if self.pattern.generation() == self.start.generation() {
             self.start = self.pattern.snapshot();
         }
@@ -256,7 +248,7 @@ impl Session {
         );
         self.prepare_to_advance();
         if generation < *self.pattern.generation() {
-            self.restore(&self.start.clone())?;
+            self.restore(&self.history.ancestor(&generation).unwrap_or(&self.start).clone())?;
         }
         self.target = Some(generation);
         while self.work() {
@@ -278,11 +270,10 @@ impl Session {
         let Some(target) = self.target.take() else { return false };
         self.reply(Reply::Working);
         let (pause, mut outcome) = (Instant::now() + self.slice, Ok(()));
-        let in_time = || if Instant::now() < pause { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-        while outcome.is_ok() && *self.pattern.generation() < target && in_time().is_continue() {
+        while outcome.is_ok() && *self.pattern.generation() < target && until(pause).is_continue() {
             // An age is known only if every generation is seen.
             let steps = if self.ages.is_some() { 1u32.into() } else { &target - self.pattern.generation() };
-            outcome = self.pattern.advance_with(steps, |_| in_time());
+            outcome = self.pattern.advance_with(steps, |_| until(pause));
             self.ages = self.ages.take().and_then(|ages| ages.after(&self.pattern, 1));
         }
         match outcome {

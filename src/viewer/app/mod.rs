@@ -1,11 +1,15 @@
 //! What the user sees and means: events in, commands out. It touches neither the terminal nor the pattern.
 
+mod keys;
+mod mouse;
+
 use super::camera::Camera;
-use super::prompt::{Prompt, Question};
-use super::session::{Command, Reply, Scene};
+use super::messages::{Command, OnFloating, OnSelection, Reply, Scene};
+use super::prompt::{Answer, Prompt, Question};
 use super::species_editor::{Request, SpeciesEditor};
+use crate::boxes::Cell;
 use lifeleap::{BigInt, BigUint, Rect, Size};
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -19,15 +23,28 @@ const PATIENCE: Duration = Duration::from_millis(300);
 /// What has the keyboard, apart from the field and the species editor.
 pub enum Dialogue {
     Help,
+    Answer(String),
     Prompt(Prompt),
     ConfirmQuit,
+    ConfirmOpen(PathBuf),
     ConfirmOverwrite(PathBuf),
+}
+
+/// What the cursor is doing.
+#[derive(PartialEq, Eq)]
+pub enum Tool {
+    None,
+    Pen,
+    /// Drawing out a box from these cells.
+    Selecting(Rect),
+    Selected,
+    Floating,
 }
 
 pub struct App {
     pub scene: Scene,
     pub camera: Camera,
-    pub cursor: [BigInt; 2],
+    pub cursor: Cell,
     pub shows_cursor: bool,
     pub has_colour: bool,
     pub dialogue: Option<Dialogue>,
@@ -38,11 +55,13 @@ pub struct App {
     pub step_exponent: u32,
     /// The state to paint, less 1: in a world, the place of a species in the list.
     pub brush: usize,
-    pub is_pen_down: bool,
+    pub tool: Tool,
     pub working_since: Option<Instant>,
+    /// Text that is waiting to go to the terminal's clipboard.
+    pub copied: Option<String>,
     rate: usize,
     file: Option<PathBuf>,
-    /// The character that the mouse was last dragged over.
+    /// While a button is down: the character that a selection started on, or that a stroke has reached.
     dragged: Option<[u16; 2]>,
     is_closing: bool,
     has_changed: bool,
@@ -53,8 +72,8 @@ impl App {
     pub fn new(scene: Scene, file: Option<&Path>, has_colour: bool) -> Self {
         Self {
             shows_cursor: scene.bounds.is_none(),
+            camera: Camera::new(has_colour && scene.automaton.states() > 2),
             scene,
-            camera: Camera::new(),
             cursor: Default::default(),
             has_colour,
             dialogue: None,
@@ -64,7 +83,8 @@ impl App {
             is_closed: false,
             step_exponent: 0,
             brush: 0,
-            is_pen_down: false,
+            tool: Tool::None,
+            copied: None,
             working_since: None,
             rate: FIRST_RATE,
             file: file.map(Into::into),
@@ -82,8 +102,7 @@ impl App {
     /// The first size also fits the pattern in view.
     pub fn resize(&mut self, size: [u16; 2]) {
         if std::mem::replace(&mut self.camera.size, size).contains(&0) {
-            self.fit();
-            self.cursor = self.camera.centre.clone();
+            self.show_anew();
         }
     }
 
@@ -105,11 +124,22 @@ impl App {
             Reply::Scene(scene) => {
                 self.working_since.take_if(|_| !scene.is_working);
                 self.brush = self.brush.min(scene.automaton.states() - 2);
+                self.camera.keeps_colours = self.has_colour && scene.automaton.states() > 2;
                 self.scene = *scene;
             }
             Reply::Working => drop(self.working_since.get_or_insert_with(Instant::now)),
             Reply::Failed(message) => (self.message, self.is_running) = (message, false),
             Reply::Message(message) => self.message = message,
+            Reply::Answer(text) => _ = self.dialogue.get_or_insert(Dialogue::Answer(text)),
+            Reply::Copied(text) => self.copied = Some(text),
+            Reply::IsFloating(true) => self.tool = Tool::Floating,
+            Reply::IsFloating(false) => self.select(None),
+            Reply::Replaced => {
+                self.select(None);
+                self.show_anew();
+            }
+            Reply::Opened(path) => self.file = Some(path).filter(|path| path.is_file()),
+            Reply::NotOpened(path) => self.dialogue = Some(Dialogue::ConfirmOpen(path)),
             Reply::Saved(path) => (self.message, self.file) = (format!("saved {}", path.display()), Some(path)),
             Reply::Closable { has_unsaved_edits: true } => {
                 (self.dialogue, self.is_closing) = (Some(Dialogue::ConfirmQuit), false)
@@ -126,12 +156,19 @@ impl App {
                 let is_control_c = key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL);
                 match self.dialogue.take() {
                     Some(Dialogue::ConfirmQuit) if is_control_c => self.is_closed = true,
+                    None if is_control_c && self.editor.is_none() && self.selection().is_some() => {
+                        self.finish_selection();
+                        self.pause_for(Command::OnSelection(OnSelection::Copy));
+                        // So a second press quits.
+                        self.select(None);
+                    }
                     _ if is_control_c => self.quit(),
                     Some(dialogue) => self.answer(dialogue, key),
                     None if self.editor.is_some() => self.edit_species(key),
                     None => self.press(key),
                 }
             }
+            Event::Paste(ref text) => self.paste(text),
             Event::Mouse(mouse) if self.dialogue.is_none() && self.editor.is_none() => self.point(mouse),
             _ => {}
         }
@@ -140,13 +177,17 @@ impl App {
     fn answer(&mut self, dialogue: Dialogue, key: KeyEvent) {
         match (dialogue, key.code) {
             (Dialogue::ConfirmQuit, KeyCode::Char('y' | 'Y')) => self.is_closed = true,
-            (Dialogue::ConfirmQuit, KeyCode::Char('s')) => self.ask_for_file(),
+            (Dialogue::ConfirmQuit | Dialogue::ConfirmOpen(_), KeyCode::Char('s')) => self.ask_for_file(),
+            (Dialogue::ConfirmOpen(path), KeyCode::Char('y' | 'Y')) => {
+                self.commands.push(Command::Open { path, may_lose_edits: true });
+            }
             (Dialogue::ConfirmOverwrite(path), KeyCode::Char('y' | 'Y')) => self.commands.push(Command::Save(path)),
-            (Dialogue::Prompt(prompt), KeyCode::Enter) => match prompt.command() {
-                Ok(Command::Save(path)) if path.is_file() && Some(&path) != self.file.as_ref() => {
+            (Dialogue::Prompt(prompt), KeyCode::Enter) => match prompt.answer() {
+                Ok(Answer::Send(Command::Save(path))) if path.is_file() && Some(&path) != self.file.as_ref() => {
                     self.dialogue = Some(Dialogue::ConfirmOverwrite(path));
                 }
-                Ok(command) => self.pause_for(command),
+                Ok(Answer::Send(command)) => self.pause_for(command),
+                Ok(Answer::Place(cell)) => self.go_to(cell),
                 Err(error) => self.message = error.to_string(),
             },
             (Dialogue::Prompt(mut prompt), code) if code != KeyCode::Esc => {
@@ -167,96 +208,12 @@ impl App {
         }
     }
 
-    /// `draw::KEYS` lists these for the user.
-    fn press(&mut self, key: KeyEvent) {
-        let [control, shift] = [KeyModifiers::CONTROL, KeyModifiers::SHIFT].map(|held| key.modifiers.contains(held));
-        if let Some(direction) = direction(key.code) {
-            let moves_cursor = shift || matches!(key.code, KeyCode::Char(_));
-            return if moves_cursor { self.move_cursor(direction) } else { self.camera.pan(direction) };
-        }
-        let ask = |question, suggestion: String| Some(Dialogue::Prompt(Prompt::new(question, suggestion)));
-        match key.code {
-            KeyCode::Enter if !self.is_running && self.working_since.is_none() => self.run(),
-            KeyCode::Enter | KeyCode::Esc => self.stop(),
-            KeyCode::Char(' ') => self.pause_for(Command::Step(1u32.into())),
-            KeyCode::Tab => self.pause_for(Command::Step(self.step())),
-            KeyCode::Char('+' | '=') => self.set_pace((self.step_exponent + 1).min(LARGEST_STEP_EXPONENT), self.rate),
-            KeyCode::Char('-' | '_') => self.set_pace(self.step_exponent.saturating_sub(1), self.rate),
-            KeyCode::Char('>' | '.') => self.set_pace(self.step_exponent, (self.rate + 1).min(RATES.len() - 1)),
-            KeyCode::Char('<' | ',') => self.set_pace(self.step_exponent, self.rate.saturating_sub(1)),
-            KeyCode::Char('g') => self.dialogue = ask(Question::Generation, String::new()),
-            KeyCode::Char('r') if control => self.pause_for(Command::Reset),
-            KeyCode::Char('r') => self.dialogue = ask(Question::Rule, self.scene.automaton.to_string()),
-            KeyCode::Char('[') => self.camera.zoom_by(1, None),
-            KeyCode::Char(']') => self.camera.zoom_by(-1, None),
-            KeyCode::Char('1') => self.camera.one_cell_per_character(),
-            KeyCode::Char('f') => self.fit(),
-            KeyCode::Char('m') => self.camera.centre = Default::default(),
-            KeyCode::Char('x') => self.start_stroke(self.ink(), true),
-            KeyCode::Char('d' | 'e') if self.is_pen_down => self.is_pen_down = false,
-            KeyCode::Char(tool @ ('d' | 'e')) => {
-                self.start_stroke(if tool == 'd' { self.ink() } else { 0 }, false);
-                self.is_pen_down = self.camera.zoom() == 0;
-            }
-            KeyCode::Char('z' | 'u') => self.pause_for(Command::Undo),
-            KeyCode::Delete | KeyCode::Backspace => {
-                self.pause_for(Command::Edit(Box::new(|pattern| {
-                    Ok(pattern.bounds().map_or(Ok(()), |all| pattern.fill(&all, 0))?)
-                })));
-            }
-            KeyCode::Char('5') => {
-                let area = self.scene.topology.size().map_or_else(|| self.camera.area(), Size::rect);
-                self.pause_for(Command::Edit(Box::new(move |pattern| {
-                    Ok(pattern.fill_randomly(&area, 0.5, fastrand::u64(..))?)
-                })));
-            }
-            KeyCode::Char('c') => self.brush = (self.brush + 1) % (self.scene.automaton.states() - 1),
-            KeyCode::Char('w') => {
-                self.editor =
-                    Some(SpeciesEditor::new(self.brush.min(self.scene.automaton.species().len().saturating_sub(1))))
-            }
-            KeyCode::Char('a') => self.commands.push(Command::TrackAges(self.scene.ages.is_none())),
-            KeyCode::Char('s') => self.ask_for_file(),
-            KeyCode::Char('?') | KeyCode::F(1) => self.dialogue = Some(Dialogue::Help),
-            KeyCode::Char('q') => self.quit(),
-            _ => {}
-        }
-    }
-
-    fn point(&mut self, MouseEvent { kind, column, row, .. }: MouseEvent) {
-        let place = [column, row];
-        if (0..2).any(|axis| place[axis] >= self.camera.size[axis]) {
-            return;
-        }
-        match (kind, self.dragged) {
-            (MouseEventKind::ScrollUp, _) => self.camera.zoom_by(-1, Some(place)),
-            (MouseEventKind::ScrollDown, _) => self.camera.zoom_by(1, Some(place)),
-            (MouseEventKind::Down(button), _) => {
-                self.cursor = self.camera.cell_of(self.camera.dot_of(place));
-                self.start_stroke(if button == MouseButton::Left { self.ink() } else { 0 }, true);
-                (self.dragged, self.shows_cursor) = (Some(place).filter(|_| self.camera.zoom() == 0), false);
-            }
-            (MouseEventKind::Drag(_), Some(last)) => {
-                // A quick mouse skips characters, so the stroke is drawn as a line.
-                let [from, to] = [last, place].map(|place| self.camera.dot_of(place));
-                let count = from[0].abs_diff(to[0]).max(from[1].abs_diff(to[1]));
-                let between = |step: usize| {
-                    [0, 1].map(|axis| (from[axis] * (count - step) + to[axis] * step + count / 2) / count)
-                };
-                self.commands.push(Command::Drag((1..=count).map(|step| self.camera.cell_of(between(step))).collect()));
-                self.dragged = Some(place);
-            }
-            (MouseEventKind::Up(_), _) => self.dragged = None,
-            _ => {}
-        }
-    }
-
-    fn ink(&self) -> u8 {
+    pub fn ink(&self) -> u8 {
         self.brush as u8 + 1
     }
 
     fn start_stroke(&mut self, state: u8, toggles: bool) {
-        self.is_pen_down = false;
+        self.lift_pen();
         if self.camera.zoom() > 0 {
             self.message = "zoom in with ] to draw".into();
             return;
@@ -265,19 +222,94 @@ impl App {
         self.pause_for(Command::Stroke { cell: self.cursor.clone(), state, toggles });
     }
 
-    /// A cursor that has been left out of view comes back to the middle first. The view follows it from then on.
-    fn move_cursor(&mut self, direction: [i32; 2]) {
+    fn lift_pen(&mut self) {
+        if self.tool == Tool::Pen {
+            self.tool = Tool::None;
+        }
+    }
+
+    /// By so many dots. A cursor that has been left out of view comes back to the middle first. The view follows it from
+    /// then on.
+    fn move_cursor(&mut self, dots: [i32; 2]) {
         if self.camera.dot_over(&self.cursor).is_none() && !self.camera.size.contains(&0) {
             self.cursor = self.camera.centre.clone();
         }
-        self.cursor = [0, 1].map(|axis| &self.cursor[axis] + direction[axis]);
+        let shift = dots.map(|dots| BigInt::from(dots) << if self.tool == Tool::Pen { 0 } else { self.camera.zoom() });
+        self.cursor = [0, 1].map(|axis| &self.cursor[axis] + &shift[axis]);
         self.shows_cursor = true;
         if self.camera.dot_over(&self.cursor).is_none() {
-            self.camera.pan(direction);
+            self.camera.pan(dots.map(i32::signum));
         }
-        if self.is_pen_down {
+        if self.camera.dot_over(&self.cursor).is_none() {
+            self.camera.centre = self.cursor.clone();
+        }
+        if self.tool == Tool::Pen {
             self.commands.push(Command::Drag(vec![self.cursor.clone()]));
         }
+    }
+
+    fn go_to(&mut self, cell: Cell) {
+        self.lift_pen();
+        (self.camera.centre, self.cursor, self.shows_cursor) = (cell.clone(), cell, true);
+    }
+
+    /// The box that is being drawn out, or else the one that the session has.
+    pub fn selection(&self) -> Option<Rect> {
+        match &self.tool {
+            Tool::Selecting(anchor) => Some(anchor.union(&self.camera.dot_around(&self.cursor))),
+            Tool::Selected => self.scene.selection.clone(),
+            _ => None,
+        }
+    }
+
+    fn select(&mut self, area: Option<Rect>) {
+        self.tool = if area.is_some() { Tool::Selected } else { Tool::None };
+        self.scene.selection = area.clone();
+        self.commands.push(Command::Select(area));
+    }
+
+    fn finish_selection(&mut self) {
+        if let Tool::Selecting(_) = self.tool {
+            self.select(self.selection().and_then(|area| self.scene.topology.clip(&area)));
+        }
+    }
+
+    fn float(&mut self, source: OnFloating) {
+        self.pause_for(Command::OnFloating(source));
+        (self.tool, self.scene.floating, self.dragged) = (Tool::Floating, None, None);
+        self.move_cursor([0, 0]);
+    }
+
+    fn place(&mut self) {
+        self.tool = Tool::None;
+        self.commands.push(Command::OnFloating(OnFloating::Place { cell: self.cursor.clone(), state: self.ink() }));
+    }
+
+    fn drop_floating(&mut self) {
+        self.tool = Tool::None;
+        self.commands.push(Command::OnFloating(OnFloating::Drop));
+    }
+
+    /// Text is never taken as keys: it goes into a prompt, or is read as a pattern, or is ignored.
+    fn paste(&mut self, text: &str) {
+        self.message.clear();
+        match &mut self.dialogue {
+            Some(Dialogue::Prompt(prompt)) => prompt.paste(text),
+            None | Some(Dialogue::Help | Dialogue::Answer(_)) if self.editor.is_none() => {
+                self.dialogue = None;
+                self.float(OnFloating::Read(text.into()));
+            }
+            _ => {}
+        }
+    }
+
+    /// All of the pattern, unless its states could then not be told apart.
+    fn show_anew(&mut self) {
+        self.fit();
+        if self.scene.automaton.states() > 2 && self.camera.close_in(&self.scene.snapshot) && self.message.is_empty() {
+            self.message = "This is a part of it: f shows all, Enter runs it, and ? lists the keys".into();
+        }
+        self.cursor = self.camera.centre.clone();
     }
 
     fn fit(&mut self) {
@@ -290,7 +322,8 @@ impl App {
     }
 
     fn run(&mut self) {
-        (self.is_running, self.is_pen_down, self.shows_cursor) = (true, false, false);
+        self.lift_pen();
+        (self.is_running, self.shows_cursor) = (true, false);
         self.commands.push(Command::Run { steps: self.step(), interval: Duration::from_secs(1) / self.rate() });
     }
 
@@ -305,7 +338,8 @@ impl App {
     }
 
     fn stop(&mut self) {
-        (self.is_running, self.is_pen_down) = (false, false);
+        self.lift_pen();
+        self.is_running = false;
         self.commands.push(Command::Stop);
     }
 
@@ -313,30 +347,24 @@ impl App {
         if self.is_running {
             self.stop();
         }
-        self.is_pen_down = false;
+        self.lift_pen();
         self.commands.push(command);
+    }
+
+    fn ask(&mut self, question: Question, suggestion: impl ToString) {
+        self.dialogue = Some(Dialogue::Prompt(Prompt::new(question, suggestion)));
     }
 
     fn ask_for_file(&mut self) {
         let untitled = if self.scene.automaton.species().is_empty() { "untitled.rle" } else { "untitled.toml" };
-        self.dialogue = Some(Dialogue::Prompt(Prompt::new(
-            Question::File,
-            self.file.as_deref().unwrap_or(untitled.as_ref()).display(),
-        )));
+        self.ask(Question::File, self.file.clone().unwrap_or(untitled.into()).display());
     }
 
     fn quit(&mut self) {
+        if self.tool == Tool::Floating {
+            self.drop_floating();
+        }
         self.is_closing = true;
         self.pause_for(Command::Close);
-    }
-}
-
-fn direction(key: KeyCode) -> Option<[i32; 2]> {
-    match key {
-        KeyCode::Left | KeyCode::Char('h') => Some([-1, 0]),
-        KeyCode::Right | KeyCode::Char('l') => Some([1, 0]),
-        KeyCode::Up | KeyCode::Char('k') => Some([0, -1]),
-        KeyCode::Down | KeyCode::Char('j') => Some([0, 1]),
-        _ => None,
     }
 }

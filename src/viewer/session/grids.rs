@@ -1,0 +1,50 @@
+//! Changing the rule and the grid by what was typed.
+
+use super::Session;
+use crate::boxes::{centre, moved};
+use crate::viewer::messages::Reply;
+use anyhow::Result;
+use lifeleap::{Automaton, Pattern, Size, Topology};
+
+impl Session {
+    pub(super) fn set_rule(&mut self, text: &str) -> Result<()> {
+        let (old_grid, old_population) = (self.pattern.topology(), self.pattern.population());
+        let text = as_suffix(text, old_grid).unwrap_or_else(|| text.into());
+        let parsed = self.pattern.own_rule(&text);
+        let (automaton, grid) =
+            parsed.unwrap_or_else(|| Automaton::parse_with_topology(&text, &self.services.options))?;
+        let mut lost = None;
+        self.edit(|pattern| {
+            if let Some(size) = grid.and_then(|grid| grid.size()) {
+                trim(pattern, size)?;
+                lost = Some(old_population - pattern.population()).filter(|lost| lost.bits() > 0);
+            }
+            Ok(pattern.set_automaton(automaton, grid)?)
+        })?;
+        if self.pattern.topology() != old_grid {
+            self.selection = None;
+            self.publish_anew();
+        }
+        lost.iter().for_each(|lost| self.reply(Reply::Message(format!("{lost} cells did not fit; z undoes this"))));
+        Ok(())
+    }
+}
+
+/// `plane`, or a size such as `80x60`, which keeps a border of walls and is otherwise a torus.
+fn as_suffix(text: &str, grid: Topology) -> Option<String> {
+    if text.eq_ignore_ascii_case("plane") {
+        return Some(":P0,0".into());
+    }
+    let (width, height) = text.split_once(['x', 'X'])?;
+    let (width, height) = width.trim().parse::<u64>().ok().zip(height.trim().parse::<u64>().ok())?;
+    Some(format!(":{}{width},{height}", if matches!(grid, Topology::Bounded(_)) { 'P' } else { 'T' }))
+}
+
+/// Cuts a pattern that is too large for a grid down to its middle.
+fn trim(pattern: &mut Pattern, size: Size) -> Result<()> {
+    let too_large = pattern.bounds().filter(|it| it.width > size.width().into() || it.height > size.height().into());
+    if let Some(bounds) = too_large {
+        *pattern = pattern.cropped(&moved(&size.rect(), &centre(&bounds)))?;
+    }
+    Ok(())
+}

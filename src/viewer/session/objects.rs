@@ -1,0 +1,56 @@
+//! Saying what the selection is, or the object at the cursor.
+
+use super::Session;
+use crate::boxes::Cell;
+use crate::clusters::cluster;
+use crate::viewer::messages::Reply;
+use anyhow::{Context, Result};
+use lifeleap::{Identity, Pattern, PeriodKind};
+use std::time::{Duration, Instant};
+
+/// A search stops at whichever of these comes first.
+const MOST_STEPS: u32 = 1 << 24;
+const PATIENCE: Duration = Duration::from_secs(5);
+/// The parts of an oscillator may be farther apart than its cells can see. These are the gaps that are tried, in ranges,
+/// and the longest period that is waited for.
+const HOPS: [i64; 5] = [2, 3, 4, 6, 9];
+const LONGEST_PERIOD: u32 = 1000;
+
+impl Session {
+    pub(super) fn identify(&mut self, cell: &Cell) -> Result<()> {
+        self.reply(Reply::Working);
+        let mut subject = match &self.selection {
+            Some(area) if Some(area) == self.pattern.topology().size().map(|size| size.rect()).as_ref() => {
+                self.pattern.try_clone()?
+            }
+            Some(area) => self.alone(area)?,
+            None => self.object_at(cell)?,
+        };
+        let (population, mut text) = (subject.population(), Vec::new());
+        (self.services.describe)(&mut text, &identify(&mut subject)?)?;
+        self.reply(Reply::Answer(format!("These {population} cells, left alone:\n{}", String::from_utf8_lossy(&text))));
+        Ok(())
+    }
+
+    /// The least cluster there that repeats, or failing that the least of all.
+    fn object_at(&self, cell: &Cell) -> Result<Pattern> {
+        let (range, mut least) = (self.pattern.automaton().range() as i64, None);
+        // A long range is dear, and its objects are solid.
+        for hop in HOPS.map(|hop| hop * range).into_iter().take(if range > 1 { 1 } else { HOPS.len() }) {
+            let Some(mut cells) = cluster(&self.pattern, cell, hop)? else { break };
+            let found = cells.period(LONGEST_PERIOD, |_| {})?;
+            if found.is_some_and(|found| found.transient.bits() == 0 && found.kind != PeriodKind::Dies) {
+                return Ok(cells.moved(cell[0].clone(), cell[1].clone())?);
+            }
+            least.get_or_insert(cells);
+        }
+        let cells =
+            least.context("there is no small object at the cursor; move it onto one, or select a box with v")?;
+        Ok(cells.moved(cell[0].clone(), cell[1].clone())?)
+    }
+}
+
+fn identify(subject: &mut Pattern) -> lifeleap::Result<Identity> {
+    let deadline = Instant::now() + PATIENCE;
+    subject.identify(MOST_STEPS, |_| super::until(deadline))
+}
