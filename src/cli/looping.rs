@@ -70,9 +70,10 @@ fn settle(pattern: &mut Pattern, filming: &Filming, reshape: &Reshape) -> Result
         return Ok((velocity.iter().fold(period, |period, it| period.lcm(&it.period)), velocity, false));
     }
     let found = identify(pattern, None, true)?;
-    let period = found
-        .period
-        .clone()
+    // Where ships leave, nothing repeats as a whole, but what stays behind does.
+    let staying = found.objects.iter().filter(|object| (object.dx, object.dy) == (0, 0));
+    let period = (found.period.clone())
+        .or_else(|| staying.map(|object| BigUint::from(object.period)).reduce(|all, next| all.lcm(&next)))
         .ok_or_else(|| bad_input("--loop found no period; if you know it, give it as in --loop=30"))?;
     let transient = found.repeats.as_ref().map(|repeats| repeats.transient.clone());
     pattern.advance(transient.or(found.lifespan.map(Into::into)).unwrap_or_default())?;

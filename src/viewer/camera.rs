@@ -135,9 +135,9 @@ impl Camera {
             scales.find(|view| view.dot_over(&first).and(view.dot_over(&last)).is_some()).map_or(0, |view| view.scale);
     }
 
-    /// Zooms in on the live cells that are nearest the middle, until each shows its state. False if they did already.
-    pub fn close_in(&mut self, cells: &Snapshot) -> bool {
-        let (far, near) = (self.scale, if self.keeps_colours { HALF_BLOCKS } else { SINGLE });
+    /// Zooms in on the live cells that are nearest the middle, until each shows its state.
+    pub fn close_in(&mut self, cells: &Snapshot) {
+        let near = if self.keeps_colours { HALF_BLOCKS } else { SINGLE };
         while self.scale > near {
             let viewport @ Viewport { width, height, .. } = self.viewport();
             let shades = cells.shades(&viewport);
@@ -147,7 +147,6 @@ impl Camera {
             }
             self.scale = near.max(self.scale.saturating_sub(CLOSING_PACE));
         }
-        far > near
     }
 
     pub fn describe(&self) -> String {

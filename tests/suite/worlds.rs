@@ -4,7 +4,7 @@ use crate::automata::field::{Around, Field, Grid, states_of};
 use crate::cells::*;
 use fastrand::Rng;
 use lifeleap::stats::Method;
-use lifeleap::{Engine, Format, Isa, Mask, Pattern, PeriodKind, Rule, Size, Species, Topology};
+use lifeleap::{Engine, Format, Isa, Mask, Pattern, PeriodKind, Rect, Rule, Size, Species, Topology};
 use std::num::NonZeroUsize;
 
 /// A state is 0 for vacant, else 1 plus the species' place.
@@ -119,6 +119,23 @@ fn the_drawn_cross_and_x_are_their_presets() {
         ["moore 3", "Von-Neumann", "diamond 2", "X2"].map(|name| name.parse::<Mask>().unwrap().offsets().count()),
         [48, 4, 12, 8]
     );
+}
+
+#[test]
+fn rock_paper_and_scissors_each_beat_one_and_last_together() {
+    for (loser, winner) in [(1, 2), (2, 3), (3, 1)] {
+        let mut world = example("rps.toml");
+        world.fill(&world.bounds().unwrap(), 0).unwrap();
+        for (state, x) in [(loser, -40), (winner, 40)] {
+            world.fill(&Rect::new(x, 0, 5u32, 5u32), state).unwrap();
+        }
+        world.advance(500u32).unwrap();
+        let [lost, won] = [loser, winner].map(|state| world.populations()[usize::from(state) - 1].clone());
+        assert!(won > 5000u32.into() && lost < &won / 50u32, "{winner} has {won}, and {loser} has {lost}");
+    }
+    let mut world = example("rps.toml");
+    world.advance(3000u32).unwrap();
+    assert!(world.populations().iter().all(|count| *count > 2000u32.into()));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::camera::Camera;
 use super::messages::{Command, OnFloating, OnSelection, Reply, Scene};
 use super::prompt::{Answer, Prompt, Question};
 use super::species_editor::{Request, SpeciesEditor};
-use crate::boxes::Cell;
+use crate::boxes::{Cell, corners};
 use lifeleap::{BigInt, BigUint, Rect, Size};
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use std::path::{Path, PathBuf};
@@ -305,8 +305,16 @@ impl App {
 
     /// All of the pattern, unless its states could then not be told apart.
     fn show_anew(&mut self) {
-        self.fit();
-        if self.scene.automaton.states() > 2 && self.camera.close_in(&self.scene.snapshot) && self.message.is_empty() {
+        match self.scene.topology.size() {
+            // Species spread over all their land.
+            Some(size) if !self.scene.automaton.species().is_empty() => self.camera.fit(&size.rect()),
+            _ => self.fit(),
+        }
+        if self.scene.automaton.states() > 2 {
+            self.camera.close_in(&self.scene.snapshot);
+        }
+        let is_hidden = |all| corners(all).iter().any(|corner| self.camera.dot_over(corner).is_none());
+        if self.scene.bounds.as_ref().is_some_and(is_hidden) && self.message.is_empty() {
             self.message = "This is a part of it: f shows all, Enter runs it, and ? lists the keys".into();
         }
         self.cursor = self.camera.centre.clone();
