@@ -28,6 +28,8 @@ mod picture_options;
 mod pictures;
 #[cfg(feature = "cli")]
 mod questions;
+#[cfg(all(feature = "cli", unix))]
+mod readme;
 mod reuse;
 mod rule_files;
 mod rules;

@@ -169,8 +169,8 @@ fn snake_waits_is_steered_into_a_wall_played_again_and_left_by_the_menu() {
     snake.type_then_see("", "Length 3 of 120, 0 moves");
     assert_eq!([snake.find("┌").unwrap().0, snake.find("┘").unwrap().0], [[9, 8], [70, 13]]);
     assert_eq!(snake.find("(").unwrap().1, vt100::Color::Idx(3));
-    snake.type_then_see("S", "Best length 3");
-    assert_eq!(snake.find("█").unwrap().0, [14, 12], "it should have hit the bottom wall");
+    snake.type_then_see("W", "2 moves. Best length 3");
+    assert_eq!(snake.find("█").unwrap().0, [14, 9], "it should have hit the top wall");
     snake.type_then_see("\r", "0 moves. Best length 3");
     snake.type_then_see("  ", "Paused");
     snake.type_then_see("m", "1  Play");

@@ -59,8 +59,20 @@ pub struct Game<'a> {
 
 impl<'a> Game<'a> {
     pub fn new(board: &'a Board, seed: u64) -> Self {
+        Self::with_body(board, &board.start, seed)
+    }
+
+    /// A player cannot loop, and starts halfway down an open board, where no first key is fatal.
+    pub fn for_player(board: &'a Board, seed: u64) -> Self {
+        let has_room = board.height > 2 && board.width > board.start.len() && !board.walls.contains(&true);
+        let shift = if has_room { board.height / 2 * board.width } else { 0 };
+        let body = Vec::from_iter(board.start.iter().map(|cell| cell + shift));
+        Self { move_limit: u64::MAX, ..Self::with_body(board, &body, seed) }
+    }
+
+    fn with_body(board: &'a Board, body: &[Cell], seed: u64) -> Self {
         let mut snake = Snake { body: VecDeque::new(), blocked: board.walls.clone() };
-        board.start.iter().for_each(|&cell| snake.enter(cell, true));
+        body.iter().for_each(|&cell| snake.enter(cell, true));
         let (random, move_limit) = (fastrand::Rng::with_seed(seed), 10 * board.room.len() as u64);
         let mut game = Self { board, snake, food: 0, moves: 0, outcome: None, move_limit, last_meal: 0, random };
         game.place_food();

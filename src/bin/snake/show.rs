@@ -41,7 +41,7 @@ pub trait Show {
 
 impl Mode {
     pub fn start(self, board: &Board, seed: u64) -> Result<Box<dyn Show + '_>, Refusal> {
-        let mut game = Game::new(board, seed);
+        let game = if self == Self::Play { Game::for_player(board, seed) } else { Game::new(board, seed) };
         let strategy = match self {
             Self::Shortest => return Ok(Box::new(Seeking::new(game))),
             Self::Longest => return Ok(Box::new(Stretching::new(game))),
@@ -51,9 +51,6 @@ impl Mode {
             Self::Repair => Some(Strategy::Repair),
             Self::Ai => Some(Strategy::Ai),
         };
-        if strategy.is_none() {
-            game.move_limit = u64::MAX;
-        }
         let solver = strategy.map(|strategy| Solver::new(strategy, board, seed)).transpose()?;
         Ok(Box::new(Playing { game, solver, turns: Turns::default() }))
     }
