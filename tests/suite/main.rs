@@ -37,6 +37,7 @@ mod states;
 mod streams;
 #[cfg(feature = "cli")]
 mod support;
+#[cfg(feature = "cli")]
 mod sweeps;
 #[cfg(all(feature = "cli", unix))]
 mod terminal;
