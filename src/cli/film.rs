@@ -11,10 +11,14 @@ use lifeleap::{BigInt, BigUint, Canvas, Identity, Pattern, Rect, Snapshot, Trail
 use num_integer::Integer;
 
 const TRAILS: &[(&str, Trail)] = &[("history", Trail::History), ("age", Trail::Age)];
-/// A trail looks at about this many generations at most, besides the frames.
-const MOST_LOOKS: u32 = 10_000;
-/// So many of them will do for finding the area of a history's core, which is dear.
-const MOST_LOOKS_AT_CORE: u32 = 100;
+/// A history has every one of so many generations at the start of a run, where most happens.
+pub const OPENING: u32 = 10_000;
+/// It looks at the rest the less often the longer that is, since a long stride is dear.
+const LOOKS_TIMES_STEPS: u32 = 100_000_000;
+const FEWEST_LOOKS: u32 = 100;
+/// The looks at the opening and at the rest that will do for finding a history's area. Finding a core is dear.
+const LOOKS_AT_BOUNDS: [u32; 2] = [OPENING, FEWEST_LOOKS];
+const LOOKS_AT_CORE: [u32; 2] = [100, 8];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Picture options")]
@@ -122,7 +126,7 @@ impl Reach<'_> {
         if self.velocity.is_some() || self.look.fixed_area(start).is_some() {
             return Ok(());
         }
-        let looks = if self.look.fits_core() { MOST_LOOKS_AT_CORE } else { MOST_LOOKS };
+        let looks = if self.look.fits_core() { LOOKS_AT_CORE } else { LOOKS_AT_BOUNDS };
         Tracer::with_looks(start.try_clone()?, end, looks).catch_up(end, |passed| self.include(passed))
     }
 
@@ -138,17 +142,31 @@ impl Reach<'_> {
 /// A copy of the pattern that comes along behind the run, and stops between its frames.
 pub struct Tracer {
     pattern: Pattern,
-    stride: BigUint,
+    /// The generation at which the first stride gives way to the second.
+    turn: BigUint,
+    strides: [BigUint; 2],
+    /// So many generations before each frame are all visited.
+    lead_in: u8,
 }
 
 impl Tracer {
-    pub fn new(pattern: Pattern, end: &BigUint) -> Self {
-        Self::with_looks(pattern, end, MOST_LOOKS)
+    pub fn new(pattern: Pattern, end: &BigUint, trail: Trail) -> Self {
+        if trail == Trail::Age {
+            // Nothing before the lead-in can change an age.
+            let strides = [end.clone(), end.clone()];
+            return Self { pattern, turn: BigUint::ZERO, strides, lead_in: Trail::GENERATIONS };
+        }
+        let looks = u32::try_from(LOOKS_TIMES_STEPS / (end - pattern.generation() + 1u32)).unwrap_or(u32::MAX);
+        Self { lead_in: Trail::GENERATIONS, ..Self::with_looks(pattern, end, [OPENING, looks.max(FEWEST_LOOKS)]) }
     }
 
-    fn with_looks(pattern: Pattern, end: &BigUint, looks: u32) -> Self {
+    /// With so many looks at the opening, and at the rest.
+    fn with_looks(pattern: Pattern, end: &BigUint, [early, late]: [u32; 2]) -> Self {
+        let turn = (pattern.generation() + OPENING).min(end.clone());
         // An odd stride sees both phases of a blinker.
-        Self { stride: ((end - pattern.generation()).div_ceil(&looks.into())) | BigUint::from(1u32), pattern }
+        let strides = [(&turn - pattern.generation(), early), (end - &turn, late)]
+            .map(|(steps, looks)| steps.div_ceil(&looks.into()) | BigUint::from(1u32));
+        Self { pattern, turn, strides, lead_in: 0 }
     }
 
     /// Visits the generations that come before a frame's.
@@ -159,7 +177,9 @@ impl Tracer {
     ) -> lifeleap::Result<()> {
         while self.pattern.generation() < frame {
             visit(&self.pattern)?;
-            self.pattern.advance((frame - self.pattern.generation()).min(self.stride.clone()))?;
+            let (now, lead_in) = (self.pattern.generation(), BigUint::from(self.lead_in));
+            let (left, stride) = (frame - now, &self.strides[usize::from(*now >= self.turn)]);
+            self.pattern.advance(if left > lead_in { (left - lead_in).min(stride.clone()) } else { 1u32.into() })?;
         }
         Ok(())
     }

@@ -70,8 +70,9 @@ fn colours(text: &str) -> Result<Colours, String> {
         let (state, colour) =
             item.split_once('=').map_or((next, item), |(state, rest)| (state.trim().parse().ok(), rest));
         // A shell would take a word that starts with # for a comment.
-        let colour = parse_colour(&format!("#{}", colour.trim().trim_start_matches('#')));
-        list.push((state.ok_or("a state is from 0 to 255")?, colour.map_err(|error| error.to_string())?));
+        let colour = parse_colour(&format!("#{}", colour.trim().trim_start_matches('#')))
+            .map_err(|_| "a colour is six hexadecimal digits, such as ffcc00")?;
+        list.push((state.ok_or("a state is from 0 to 255")?, colour));
     }
     Ok(Colours(list))
 }

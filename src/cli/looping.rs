@@ -4,7 +4,7 @@
 //! reached the edge, and a methuselah's when its gliders have left. So the start is put off until a comparison says so.
 
 use super::failure::bad_input;
-use super::film::{Film, Filming, Reach, Tracer, Velocity};
+use super::film::{Film, Filming, OPENING, Reach, Tracer, Velocity};
 use super::identify::identify;
 use super::look::Look;
 use super::reshape::Reshape;
@@ -30,8 +30,12 @@ pub fn find(
 ) -> Result<(Span, Film)> {
     let gap = span.gap().filter(|gap| gap.bits() > 0).ok_or_else(|| bad_input("--loop needs frames at even gaps"))?;
     let origin = filming.trail.map(|_| pattern.try_clone()).transpose()?;
+    // This is asked first, since a gun is the harder to know the longer its stream is.
+    let Rhythm { period, velocity, from, is_whole } = Rhythm::of(pattern, filming, reshape)?;
     span.end_alone().journey(pattern, quiet)?.for_each_frame(|_| Ok(()))?;
-    let (period, velocity, is_whole) = settle(pattern, filming, reshape)?;
+    if from > *pattern.generation() {
+        pattern.advance(from - pattern.generation())?;
+    }
     let length = period.lcm(&gap);
     if &length / &gap > MOST_FRAMES.into() {
         return Err(bad_input(format!(
@@ -56,32 +60,49 @@ pub fn find(
         seen.moved(-&shift[0], -&shift[1])
     };
     wait_for_repeat(pattern, &length, view_of)?;
-    if filming.trail.is_some() {
-        pattern.advance(&period * periods_of_trail(&area, &period, velocity.as_ref()))?;
+    let mut tracer = None;
+    if let Some((origin, trail)) = origin.zip(filming.trail) {
+        let lead = &period * periods_of_trail(&area, &period, velocity.as_ref());
+        let end = pattern.generation() + &lead + &length;
+        // A trail with gaps in it would not repeat.
+        let origin = if &end - origin.generation() <= OPENING.into() { origin } else { pattern.try_clone()? };
+        tracer = Some(Tracer::new(origin, &end, trail));
+        pattern.advance(lead)?;
     }
-    let tracer = origin.map(|origin| Tracer::new(origin, &(pattern.generation() + &length)));
     Ok((frames, Film { canvas: reach.canvas(pattern, filming.trail)?, tracer }))
 }
 
-/// Advances past any transient. Gives the period, how the view moves, and whether the pattern repeats as a whole.
-fn settle(pattern: &mut Pattern, filming: &Filming, reshape: &Reshape) -> Result<(BigUint, Option<Velocity>, bool)> {
-    if let Some(period) = filming.loops.clone().flatten().or(filming.stated_velocity().map(|it| it.period)) {
-        let velocity = filming.velocity(pattern, reshape)?;
-        return Ok((velocity.iter().fold(period, |period, it| period.lcm(&it.period)), velocity, false));
+struct Rhythm {
+    period: BigUint,
+    /// How the view moves.
+    velocity: Option<Velocity>,
+    /// The generation at which any transient is over.
+    from: BigUint,
+    /// Whether the pattern repeats as a whole, and not only its core.
+    is_whole: bool,
+}
+
+impl Rhythm {
+    fn of(pattern: &mut Pattern, filming: &Filming, reshape: &Reshape) -> Result<Self> {
+        if let Some(period) = filming.loops.clone().flatten().or(filming.stated_velocity().map(|it| it.period)) {
+            let velocity = filming.velocity(pattern, reshape)?;
+            let period = velocity.iter().fold(period, |period, it| period.lcm(&it.period));
+            return Ok(Self { period, velocity, from: BigUint::ZERO, is_whole: false });
+        }
+        let found = identify(pattern, None, true)?;
+        // Where ships leave, nothing repeats as a whole, but what stays behind does.
+        let staying = found.objects.iter().filter(|object| (object.dx, object.dy) == (0, 0));
+        let period = (found.period.clone())
+            .or_else(|| staying.map(|object| BigUint::from(object.period)).reduce(|all, next| all.lcm(&next)))
+            .ok_or_else(|| bad_input("--loop found no period; if you know it, give it as in --loop=30"))?;
+        let transient = found.repeats.as_ref().map(|repeats| repeats.transient.clone());
+        let from = pattern.generation() + transient.or(found.lifespan.map(Into::into)).unwrap_or_default();
+        Ok(match found.repeats.as_ref().and_then(|repeats| repeats.exact_period.clone()) {
+            // On a torus, a ship comes round by itself.
+            Some(period) => Self { period, velocity: None, from, is_whole: true },
+            None => Self { period, velocity: Velocity::of(&found, reshape), from, is_whole: found.repeats.is_some() },
+        })
     }
-    let found = identify(pattern, None, true)?;
-    // Where ships leave, nothing repeats as a whole, but what stays behind does.
-    let staying = found.objects.iter().filter(|object| (object.dx, object.dy) == (0, 0));
-    let period = (found.period.clone())
-        .or_else(|| staying.map(|object| BigUint::from(object.period)).reduce(|all, next| all.lcm(&next)))
-        .ok_or_else(|| bad_input("--loop found no period; if you know it, give it as in --loop=30"))?;
-    let transient = found.repeats.as_ref().map(|repeats| repeats.transient.clone());
-    pattern.advance(transient.or(found.lifespan.map(Into::into)).unwrap_or_default())?;
-    Ok(match found.repeats.as_ref().and_then(|repeats| repeats.exact_period.clone()) {
-        // On a torus, a ship comes round by itself.
-        Some(exact) => (exact, None, true),
-        None => (period, Velocity::of(&found, reshape), found.repeats.is_some()),
-    })
 }
 
 fn wait_for_repeat(

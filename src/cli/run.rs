@@ -127,7 +127,7 @@ impl Arguments {
         if trail == Some(Trail::History) && rehearsed.is_ok() {
             reach.include_history(pattern, &end)?;
         }
-        let tracer = trail.map(|_| pattern.try_clone()).transpose()?.map(|copy| Tracer::new(copy, &end));
+        let tracer = trail.map(|trail| pattern.try_clone().map(|copy| Tracer::new(copy, &end, trail))).transpose()?;
         Ok((Some(Film { canvas: reach.canvas(pattern, trail)?, tracer }), rehearsed))
     }
 

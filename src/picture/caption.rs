@@ -47,6 +47,12 @@ impl Caption {
 }
 
 fn glyph(letter: char) -> [u8; LETTER] {
+    let letter = match letter {
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        other => other,
+    };
     let own = BASIC_FONTS.get(letter).or_else(|| LATIN_FONTS.get(letter)).or_else(|| GREEK_FONTS.get(letter));
     own.or_else(|| BASIC_FONTS.get('?')).unwrap_or_default()
 }

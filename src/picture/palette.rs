@@ -8,6 +8,8 @@ type Colour = [u8; 3];
 const BLACK: Colour = [0; 3];
 const WHITE: Colour = [u8::MAX; 3];
 const TRAIL: Colour = [0x2f, 0x7f, 0xf0];
+/// A history's colour among several states, of which one may well be blue.
+const GREY: Colour = [0x80; 3];
 /// On white, no state is paler than this.
 const PALEST: f32 = 160.0;
 const GRID_STRENGTH: f32 = 0.16;
@@ -62,7 +64,8 @@ impl Palette {
     pub fn new(automaton: &Automaton, style: &Style) -> Self {
         let ground = colour_of(0, automaton, style);
         let ink = if is_light(ground) { BLACK } else { WHITE };
-        let [fresh, faint] = HISTORY_STRENGTHS.map(|strength| mix(ground, TRAIL, strength));
+        let history = if automaton.states() > 2 { GREY } else { TRAIL };
+        let [fresh, faint] = HISTORY_STRENGTHS.map(|strength| mix(ground, history, strength));
         let mut extras = vec![ink, mix(ground, ink, GRID_STRENGTH)];
         match style.trail {
             Some(Trail::History) => {

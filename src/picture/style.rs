@@ -31,7 +31,7 @@ pub enum Theme {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Trail {
-    /// A dead cell that has been alive is blue, and fades to a faint blue that stays.
+    /// A dead cell that has been alive is blue, or grey if there are several live states. It fades, but never quite away.
     History,
     /// A live cell's colour changes with the time that it has been in its state.
     Age,

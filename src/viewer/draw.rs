@@ -8,13 +8,14 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, Clear, Paragraph};
+use ratatui::widgets::{Block, Clear, Paragraph, Wrap};
 use std::time::Duration;
 
 /// A step shorter than this is not shown as work, which would only flicker.
 const NOTICEABLE: Duration = Duration::from_millis(100);
 /// The rows of the species panel that are not its list.
 const PANEL_ROWS: u16 = 10;
+const MESSAGE_ROWS: usize = 8;
 
 const KEYS: [&str; 20] = [
     "Enter    run, pause                 Arrows     pan",
@@ -51,12 +52,27 @@ pub fn everything(frame: &mut Frame, app: &mut App) {
     frame.render_widget(hint_line(app, hint.width.into()), hint);
     if let Some(editor) = &app.editor {
         let rows = field.height.saturating_sub(PANEL_ROWS).max(1);
-        panel(frame, field, " Species ", editor.lines(app.scene.automaton.species(), rows.into(), app.has_colour));
+        panel(frame, field, " Species ", editor.lines(&app.scene.automaton, rows.into(), app.has_colour));
+    }
+    if app.dialogue.is_none() {
+        long_message(frame, &app.message);
     }
     match &app.dialogue {
         Some(Dialogue::Help) => panel(frame, field.union(legend), " Keys ", KEYS.map(Line::from).into()),
         Some(Dialogue::Answer(text)) => panel(frame, field, " Identify ", text.lines().map(Line::from).collect()),
         _ => {}
+    }
+}
+
+/// One that is too long for its line takes those above it, since its end often says what to do.
+fn long_message(frame: &mut Frame, message: &str) {
+    let (screen, line) = (frame.area(), Line::from(without_controls(message)));
+    if line.width() > screen.width.into() {
+        // A line may break early, between words.
+        let rows = line.width().div_ceil(usize::from(screen.width - screen.width / 8).max(1)).min(MESSAGE_ROWS);
+        let [_, area] = Layout::vertical([Constraint::Fill(1), Constraint::Length(rows as u16)]).areas(screen);
+        frame.render_widget(Clear, area);
+        frame.render_widget(Paragraph::new(line).wrap(Wrap { trim: true }), area);
     }
 }
 
@@ -114,7 +130,7 @@ fn hint_line(app: &App, width: usize) -> Line<'static> {
             Some(area) => {
                 let next = if app.tool == Tool::Selected { "Esc deselects" } else { "Arrows or a drag" };
                 let [width, height] = [area.width, area.height].map(|side| brief(&side));
-                format!("{width} x {height}  {next}  y copy  X cut  M move  t H V turn  n advance  ? keys")
+                format!("{width} x {height}  {next}  y copy  X cut  M move  t turn  n advance  ? keys")
             }
             None if app.is_running => format!("? keys  running  {}", pace(app)),
             None if app.tool == Tool::Pen => format!("? keys  pen down  {}", pace(app)),

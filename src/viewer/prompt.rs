@@ -45,7 +45,7 @@ impl Prompt {
 
     pub fn label(&self) -> &'static str {
         match self.question {
-            Question::Generation => "Go to generation",
+            Question::Generation => "Go to generation (or +N, -N)",
             Question::Place => "Go to x,y",
             Question::Rule => "Rule, or grid (such as B36/S23:T80,60, or 80x60)",
             Question::Grid => "Grid (such as 80x60, :T80,60, :P80,60 or plane)",
@@ -83,7 +83,11 @@ impl Prompt {
         let text = self.text.trim();
         Ok(Answer::Send(match self.question {
             Question::Place => return cell(text).map(Answer::Place),
-            Question::Generation => Command::GoTo(parse_steps(text)?),
+            Question::Generation => match text.replace(',', "").split_at_checked(1) {
+                Some(("+", steps)) => Command::Step(parse_steps(steps)?),
+                Some(("-", steps)) => Command::StepBack(parse_steps(steps)?),
+                _ => Command::GoTo(parse_steps(&text.replace(',', ""))?),
+            },
             Question::Open => Command::Open { path: path(text)?, may_lose_edits: false },
             Question::File => Command::Save(path(text)?),
             Question::Rule | Question::Grid => Command::SetRule(text.into()),

@@ -3,8 +3,8 @@
 use super::legend::letter;
 use super::messages::Command;
 use super::prompt::{Prompt, Question};
-use anyhow::Context;
-use lifeleap::{Pattern, Rule, Species};
+use anyhow::{Context, Result};
+use lifeleap::{Automaton, Pattern, Rule, Species};
 use ratatui::crossterm::event::KeyCode;
 use ratatui::style::{Color, Stylize};
 use ratatui::text::{Line, Span};
@@ -50,9 +50,24 @@ pub fn rename(index: usize, name: String) -> Command {
     }))
 }
 
-fn add(list: &mut Vec<Species>) -> Option<()> {
+/// The first species of an ordinary pattern keeps its rule, if a species can.
+fn add(pattern: &mut Pattern) -> Result<()> {
+    let mut list = pattern.species().to_vec();
     let mut unused = (0..).map(|index| Species::new(format!("species {}", index + 1), index));
-    unused.find(|new| list.iter().all(|old| old.name != new.name)).map(|new| list.push(new))
+    let mut new = unused.find(|new| list.iter().all(|old| old.name != new.name)).expect("not every name is taken");
+    if let Some(counts) = births_and_survivals(pattern.automaton()).filter(|_| list.is_empty()) {
+        [new.birth, new.survival] = counts;
+    }
+    list.push(new);
+    Ok(pattern.set_species(list)?)
+}
+
+/// Those of a rule such as `B36/S23`. With B0, the cells that are shown are not those that it counts.
+fn births_and_survivals(automaton: &Automaton) -> Option<[BTreeSet<u32>; 2]> {
+    let counts = |digits: &str| digits.chars().map(|digit| digit.to_digit(9)).collect::<Option<BTreeSet<_>>>();
+    let name = automaton.rule()?.to_string();
+    let (births, survivals) = name.strip_prefix('B')?.split_once("/S")?;
+    Some([counts(births).filter(|births| !births.contains(&0))?, counts(survivals)?])
 }
 
 /// Such as `1-3 5`.
@@ -76,6 +91,8 @@ impl SpeciesEditor {
         let mut nudge = |axis: usize, by: i8| self.spot[axis] = (spot[axis] + by).clamp(-REACH, REACH);
         match key {
             KeyCode::Esc | KeyCode::Char('w' | 'q') => return Request::Leave,
+            KeyCode::Char('z' | 'u') => return Request::Send(Command::Undo),
+            KeyCode::Char('Z') => return Request::Send(Command::Redo),
             KeyCode::Up => self.selected = index.saturating_sub(1),
             KeyCode::Down if index + 1 < list.len() => self.selected += 1,
             KeyCode::Char('h') => nudge(0, -1),
@@ -100,7 +117,7 @@ impl SpeciesEditor {
             }
             KeyCode::Char('n') => {
                 self.selected = list.len();
-                return Request::Send(change_list(add));
+                return Request::Send(Command::Edit(Box::new(add)));
             }
             KeyCode::Char('d') | KeyCode::Delete => {
                 self.selected = index.saturating_sub(1);
@@ -120,7 +137,8 @@ impl SpeciesEditor {
     }
 
     /// The panel's text, showing at most `rows` of the list.
-    pub fn lines(&self, list: &[Species], rows: usize, has_colour: bool) -> Vec<Line<'static>> {
+    pub fn lines(&self, automaton: &Automaton, rows: usize, has_colour: bool) -> Vec<Line<'static>> {
+        let list = automaton.species();
         let entry = |(index, species): (usize, &Species)| {
             let [red, green, blue] = species.colour;
             let swatch = format!("{}██ ", letter(index as u8 + 1)).fg(if has_colour {
@@ -137,7 +155,11 @@ impl SpeciesEditor {
         };
         let mut lines: Vec<Line> =
             list.iter().enumerate().skip((self.selected + 1).saturating_sub(rows)).take(rows).map(entry).collect();
-        lines.push(if list.is_empty() { "No species yet: n makes this pattern a world." } else { "" }.into());
+        lines.push(Line::from(match births_and_survivals(automaton) {
+            _ if !list.is_empty() => "",
+            Some(_) => "No species yet: n makes this pattern a world.",
+            None => "n makes this a world, whose first species follows Life and not this rule.",
+        }));
         let keys = [
             "Up Down  choose a species",
             "n d r    add one, remove it, rename it",
@@ -145,7 +167,7 @@ impl SpeciesEditor {
             "hjkl     move in the mask; Space toggles; m preset",
             "s b c    survival counts, birth counts, colour",
             "o p      observe others, push out",
-            "Esc      back to the field",
+            "z Esc    undo; back to the field",
         ];
         let mask: Vec<_> =
             list.get(self.selected).into_iter().flat_map(|species| species.neighbourhood.offsets()).collect();

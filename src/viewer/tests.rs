@@ -346,6 +346,42 @@ fn the_object_at_the_cursor_is_identified_without_its_neighbours() {
 }
 
 #[test]
+fn a_paste_is_read_as_forums_write_it_and_says_when_its_rule_is_not_used() {
+    for text in ["See: [code]x = 3, y = 3\rbo$2bo$3o![/code] Nice.", "https://catagolue.example/object/xq4_153/b3s23"] {
+        Viewer::open(EMPTY, true).paste(text).expect("\r", "pop 5  B3/S23");
+    }
+    Viewer::open(EMPTY, true).paste("xq4_153/b36s23").expect("\r", "pop 5  B36/S23");
+    for cells in ["3o!", "3B!"] {
+        Viewer::open(GLIDER, true).paste(&format!("x = 3, y = 1, rule = FooBar\n{cells}")).expect("", "FooBar");
+    }
+    Viewer::open("o!", true).paste("x = 9, y = 1, rule = LifeSuper\nABC4.FA!").expect("j\r", "pop 4  B3/S23");
+}
+
+#[test]
+fn a_large_paste_is_brought_into_view_and_a_long_message_is_shown_whole() {
+    let mut viewer = Viewer::open(EMPTY, true);
+    viewer.paste("x = 1000, y = 1\no998bo!").keys("\r");
+    let view = viewer.app.camera.area();
+    assert_eq!(view.union(viewer.app.scene.bounds.as_ref().unwrap()), view);
+    viewer.paste("hello").expect("", "or a world");
+}
+
+#[test]
+fn a_reset_keeps_the_edits_of_the_start_and_a_jump_may_be_relative() {
+    let mut viewer = Viewer::open(EMPTY, true);
+    viewer.paste(GLIDER).expect("\r\x12", "pop 5");
+    viewer.expect("g1,000\rg+20\rg-3\r", "gen 1017 ");
+}
+
+#[test]
+fn the_first_species_keeps_the_rule_or_says_that_it_cannot() {
+    let mut viewer = Viewer::open("x = 3, y = 1, rule = B36/S125\n3o!", true);
+    viewer.expect("wn", "survives on 1-2 5, born on 3 6");
+    viewer.expect("z", "No species yet");
+    viewer.expect("\x1brB2-a/S12\rw", "follows Life and not this rule");
+}
+
+#[test]
 fn a_world_opens_cell_by_cell_in_its_colours_with_a_live_legend() {
     let mut viewer = Viewer::open(include_str!("../../examples/pond.toml"), true);
     let species = viewer.app.scene.automaton.species().to_vec();

@@ -166,6 +166,8 @@ fn a_loop_is_one_period_and_its_next_frame_would_be_its_first() {
         ("xq4_153 --torus 6x6", "", 24),
         ("examples/gosper-gun.rle --margin 20", "", 30),
         ("examples/gosper-gun.rle --margin 5 --trail age", "", 30),
+        ("examples/gosper-gun.rle --margin 5 --trail history --steps 10^20", "", 30),
+        ("xq4_153 --trail history --margin 30 --size 70x70 --steps 10^9", "", 4),
         ("examples/acorn.rle", "", 2),
         (
             "examples/wireworld-clock.rle",
@@ -183,6 +185,18 @@ fn a_loop_is_one_period_and_its_next_frame_would_be_its_first() {
         assert!(twice.iter().all(|frame| distinct.contains(&frame.pixels)), "{subject}");
     }
     assert_eq!([2, 3].map(|every| gif(&format!("xp15_4r4z4r4 --loop --every {every}"), "").len()), [15, 5]);
+}
+
+#[test]
+fn a_long_trail_has_the_opening_and_the_last_generations_whole() {
+    for trail in ["history", "age"] {
+        // These are a whole number of the gun's periods apart.
+        let [near, far] = ["1000", "10^30"].map(|steps| {
+            let view = "--viewport 0,0,60,40 --size 60x40";
+            png(&format!("examples/gosper-gun.rle --steps {steps} --trail {trail} {view}"), "").pixels
+        });
+        assert!(near == far, "{trail}");
+    }
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub struct Setup {
     /// Moves a second, which + and - change [default: 8 to play, 40 to watch]
     #[arg(long, global = true, value_name = "RATE", value_parser = rate)]
     pub speed: Option<f64>,
-    /// Make the live cells of any pattern that lifeleap reads into obstacles
+    /// Make the live cells of any file that lifeleap reads into obstacles
     #[arg(long, global = true, value_name = "FILE")]
     walls: Option<PathBuf>,
 }

@@ -65,7 +65,8 @@ fn score(game: &Game) -> String {
         Some(Outcome::Crashed) => "Game over. ",
         Some(Outcome::Looped) => "Stuck in a loop. ",
     };
-    format!("{outcome}Length {} of {}, {} moves", game.snake.body.len(), game.board.room.len(), game.moves)
+    let moves = if game.moves == 1 { "1 move".into() } else { format!("{} moves", game.moves) };
+    format!("{outcome}Length {} of {}, {moves}", game.snake.body.len(), game.board.room.len())
 }
 
 struct Playing<'a> {

@@ -104,6 +104,7 @@ impl App {
                 }
             }
             KeyCode::Delete | KeyCode::Backspace => {
+                self.message = "all was cleared; z undoes this".into();
                 self.pause_for(Command::Edit(Box::new(|pattern| {
                     Ok(pattern.bounds().map_or(Ok(()), |all| pattern.fill(&all, 0))?)
                 })));

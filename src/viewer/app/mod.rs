@@ -4,11 +4,11 @@ mod keys;
 mod mouse;
 
 use super::camera::Camera;
-use super::messages::{Command, OnFloating, OnSelection, Reply, Scene};
+use super::messages::{Command, OnFloating, OnSelection, Outline, Reply, Scene};
 use super::prompt::{Answer, Prompt, Question};
 use super::species_editor::{Request, SpeciesEditor};
-use crate::boxes::{Cell, corners};
-use lifeleap::{BigInt, BigUint, Rect, Size};
+use crate::boxes::{Cell, corners, moved};
+use lifeleap::{BigInt, BigUint, Format, Rect, Size};
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -125,7 +125,10 @@ impl App {
                 self.working_since.take_if(|_| !scene.is_working);
                 self.brush = self.brush.min(scene.automaton.states() - 2);
                 self.camera.keeps_colours = self.has_colour && scene.automaton.states() > 2;
-                self.scene = *scene;
+                let old = std::mem::replace(&mut self.scene, *scene);
+                if old.floating.is_none() {
+                    self.make_room_for_floating();
+                }
             }
             Reply::Working => drop(self.working_since.get_or_insert_with(Instant::now)),
             Reply::Failed(message) => (self.message, self.is_running) = (message, false),
@@ -280,6 +283,13 @@ impl App {
         self.move_cursor([0, 0]);
     }
 
+    fn make_room_for_floating(&mut self) {
+        let (Some(Outline { area, .. }), view) = (&self.scene.floating, self.camera.area()) else { return };
+        if area.width > view.width || area.height > view.height {
+            self.camera.fit(&moved(area, &self.cursor));
+        }
+    }
+
     fn place(&mut self) {
         self.tool = Tool::None;
         self.commands.push(Command::OnFloating(OnFloating::Place { cell: self.cursor.clone(), state: self.ink() }));
@@ -365,7 +375,8 @@ impl App {
 
     fn ask_for_file(&mut self) {
         let untitled = if self.scene.automaton.species().is_empty() { "untitled.rle" } else { "untitled.toml" };
-        self.ask(Question::File, self.file.clone().unwrap_or(untitled.into()).display());
+        let writable = |file: PathBuf| if Format::of_path(&file).is_some() { file } else { file.with_extension("rle") };
+        self.ask(Question::File, self.file.clone().map_or(untitled.into(), writable).display());
     }
 
     fn quit(&mut self) {

@@ -1,7 +1,7 @@
 //! A pattern on its way onto the field: pasted as text, copied earlier, or lifted from it.
 
-use super::Session;
 use super::selection::{stamp, turned_box};
+use super::{Session, posts};
 use crate::boxes::{Cell, centre, moved};
 use crate::viewer::messages::{OnFloating, Outline, Reply};
 use anyhow::{Context, Result};
@@ -80,15 +80,11 @@ impl Session {
     }
 
     fn read(&mut self, text: &str) -> Result<()> {
-        let (field, mut options) = (&self.pattern, self.services.options.clone());
-        options.marks |= field.automaton().states() > 2;
-        options.fallback = Some(field.automaton().clone());
-        // A terminal sends each line's end as Enter.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let mut cells = Pattern::read_with(text.as_bytes(), field.settings(), &options)?;
+        let field = &self.pattern;
+        let (mut cells, doubt) = posts::read(text, field, self.services.options.clone())?;
         let names_rule = *cells.automaton() != Rule::life().into() || text.contains("rule");
         let is_founding = names_rule && field.is_empty() && field.species().is_empty();
-        cells.warnings().iter().for_each(|warning| self.reply(Reply::Message(warning.clone())));
+        cells.warnings().iter().chain(&doubt).for_each(|warning| self.reply(Reply::Message(warning.clone())));
         if is_founding && cells.topology() != Topology::Plane {
             // It has a place on its own grid already.
             cells.set_generation(field.generation().clone())?;
@@ -104,6 +100,9 @@ impl Session {
             )));
         }
         cells.set_topology(Topology::Plane)?;
+        if !is_founding && cells.automaton().states() > field.automaton().states() {
+            cells.set_automaton(field.automaton().clone(), None)?;
+        }
         self.floating = Some(Floating::centred(&cells, if is_founding { Source::Founding } else { Source::Guest })?);
         Ok(())
     }

@@ -4,6 +4,7 @@ mod floating;
 mod grids;
 mod history;
 mod objects;
+mod posts;
 mod selection;
 
 use super::Services;
@@ -142,6 +143,7 @@ impl Session {
             }
             Command::GoTo(generation) => self.go_to(generation)?,
             Command::Reset => {
+                anyhow::ensure!(self.pattern.generation() != self.start.generation(), "this is the start already");
                 self.history.remember(self.state());
                 self.restore(&self.start.clone())?;
             }
