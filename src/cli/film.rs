@@ -16,6 +16,7 @@ pub const OPENING: u32 = 10_000;
 /// It looks at the rest the less often the longer that is, since a long stride is dear.
 const LOOKS_TIMES_STEPS: u32 = 100_000_000;
 const FEWEST_LOOKS: u32 = 100;
+const STRIDE_BITS: u64 = 2;
 /// The looks at the opening and at the rest that will do for finding a history's area. Finding a core is dear.
 const LOOKS_AT_BOUNDS: [u32; 2] = [OPENING, FEWEST_LOOKS];
 const LOOKS_AT_CORE: [u32; 2] = [100, 8];
@@ -150,22 +151,28 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    pub fn new(pattern: Pattern, end: &BigUint, trail: Trail) -> Self {
+    pub fn new(pattern: Pattern, end: &BigUint, trail: Trail, canvas: &Canvas) -> Self {
         if trail == Trail::Age {
             // Nothing before the lead-in can change an age.
             let strides = [end.clone(), end.clone()];
             return Self { pattern, turn: BigUint::ZERO, strides, lead_in: Trail::GENERATIONS };
         }
         let looks = u32::try_from(LOOKS_TIMES_STEPS / (end - pattern.generation() + 1u32)).unwrap_or(u32::MAX);
-        Self { lead_in: Trail::GENERATIONS, ..Self::with_looks(pattern, end, [OPENING, looks.max(FEWEST_LOOKS)]) }
+        let tracer = Self::with_looks(pattern, end, [OPENING, looks.max(FEWEST_LOOKS)]);
+        // Light needs twice this long to cross a pixel.
+        let least = (BigUint::from(1u32) << canvas.zoom() >> 1u32) | BigUint::from(1u32);
+        Self { lead_in: Trail::GENERATIONS, strides: tracer.strides.map(|stride| stride.max(least.clone())), ..tracer }
     }
 
     /// With so many looks at the opening, and at the rest.
     fn with_looks(pattern: Pattern, end: &BigUint, [early, late]: [u32; 2]) -> Self {
         let turn = (pattern.generation() + OPENING).min(end.clone());
-        // An odd stride sees both phases of a blinker.
-        let strides = [(&turn - pattern.generation(), early), (end - &turn, late)]
-            .map(|(steps, looks)| steps.div_ceil(&looks.into()) | BigUint::from(1u32));
+        // Each bit of a stride costs a jump, so it has few. An odd one sees both phases of a blinker.
+        let strides = [(&turn - pattern.generation(), early), (end - &turn, late)].map(|(steps, looks)| {
+            let stride = steps.div_ceil(&looks.into());
+            let dropped = stride.bits().saturating_sub(STRIDE_BITS);
+            (stride >> dropped << dropped) | BigUint::from(1u32)
+        });
         Self { pattern, turn, strides, lead_in: 0 }
     }
 

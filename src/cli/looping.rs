@@ -31,7 +31,7 @@ pub fn find(
     let gap = span.gap().filter(|gap| gap.bits() > 0).ok_or_else(|| bad_input("--loop needs frames at even gaps"))?;
     let origin = filming.trail.map(|_| pattern.try_clone()).transpose()?;
     // This is asked first, since a gun is the harder to know the longer its stream is.
-    let Rhythm { period, velocity, from, is_whole } = Rhythm::of(pattern, filming, reshape)?;
+    let Rhythm { period, velocity, from, is_whole } = Rhythm::of(&mut pattern.try_clone()?, filming, reshape)?;
     span.end_alone().journey(pattern, quiet)?.for_each_frame(|_| Ok(()))?;
     if from > *pattern.generation() {
         pattern.advance(from - pattern.generation())?;
@@ -60,16 +60,16 @@ pub fn find(
         seen.moved(-&shift[0], -&shift[1])
     };
     wait_for_repeat(pattern, &length, view_of)?;
-    let mut tracer = None;
+    let (canvas, mut tracer) = (reach.canvas(pattern, filming.trail)?, None);
     if let Some((origin, trail)) = origin.zip(filming.trail) {
         let lead = &period * periods_of_trail(&area, &period, velocity.as_ref());
         let end = pattern.generation() + &lead + &length;
         // A trail with gaps in it would not repeat.
         let origin = if &end - origin.generation() <= OPENING.into() { origin } else { pattern.try_clone()? };
-        tracer = Some(Tracer::new(origin, &end, trail));
+        tracer = Some(Tracer::new(origin, &end, trail, &canvas));
         pattern.advance(lead)?;
     }
-    Ok((frames, Film { canvas: reach.canvas(pattern, filming.trail)?, tracer }))
+    Ok((frames, Film { canvas, tracer }))
 }
 
 struct Rhythm {

@@ -127,8 +127,9 @@ impl Arguments {
         if trail == Some(Trail::History) && rehearsed.is_ok() {
             reach.include_history(pattern, &end)?;
         }
-        let tracer = trail.map(|trail| pattern.try_clone().map(|copy| Tracer::new(copy, &end, trail))).transpose()?;
-        Ok((Some(Film { canvas: reach.canvas(pattern, trail)?, tracer }), rehearsed))
+        let canvas = reach.canvas(pattern, trail)?;
+        let tracer = trail.map(|trail| pattern.try_clone().map(|copy| Tracer::new(copy, &end, trail, &canvas)));
+        Ok((Some(Film { tracer: tracer.transpose()?, canvas }), rehearsed))
     }
 
     /// The inner error is one after which it is still worth drawing.

@@ -128,6 +128,11 @@ impl Canvas {
         self.style.grid && self.viewport.zoom == 0 && self.magnification >= LEAST_FOR_GRID
     }
 
+    /// A pixel's side is 2 to this power cells, or if this is 0, a cell or less.
+    pub fn zoom(&self) -> u32 {
+        self.viewport.zoom
+    }
+
     /// Notes a moment for the style's trail, which later pictures show. An earlier moment than the last starts anew.
     ///
     /// # Errors
