@@ -4,11 +4,11 @@
 //! reached the edge, and a methuselah's when its gliders have left. So the start is put off until a comparison says so.
 
 use super::failure::bad_input;
-use super::film::{Film, Filming, OPENING, Reach, Tracer, Velocity};
-use super::identify::identify;
+use super::film::{Film, Filming, Reach, Velocity, identity};
 use super::look::Look;
 use super::reshape::Reshape;
 use super::span::Span;
+use super::tracer::{OPENING, Tracer};
 use crate::boxes::moved;
 use crate::clusters::core;
 use anyhow::Result;
@@ -31,7 +31,7 @@ pub fn find(
     let gap = span.gap().filter(|gap| gap.bits() > 0).ok_or_else(|| bad_input("--loop needs frames at even gaps"))?;
     let origin = filming.trail.map(|_| pattern.try_clone()).transpose()?;
     // This is asked first, since a gun is the harder to know the longer its stream is.
-    let Rhythm { period, velocity, from, is_whole } = Rhythm::of(&mut pattern.try_clone()?, filming, reshape)?;
+    let Rhythm { period, velocity, from, is_whole } = Rhythm::of(pattern, filming, reshape)?;
     span.end_alone().journey(pattern, quiet)?.for_each_frame(|_| Ok(()))?;
     if from > *pattern.generation() {
         pattern.advance(from - pattern.generation())?;
@@ -83,13 +83,13 @@ struct Rhythm {
 }
 
 impl Rhythm {
-    fn of(pattern: &mut Pattern, filming: &Filming, reshape: &Reshape) -> Result<Self> {
+    fn of(pattern: &Pattern, filming: &Filming, reshape: &Reshape) -> Result<Self> {
         if let Some(period) = filming.loops.clone().flatten().or(filming.stated_velocity().map(|it| it.period)) {
             let velocity = filming.velocity(pattern, reshape)?;
             let period = velocity.iter().fold(period, |period, it| period.lcm(&it.period));
             return Ok(Self { period, velocity, from: BigUint::ZERO, is_whole: false });
         }
-        let found = identify(pattern, None, true)?;
+        let found = identity(pattern)?;
         // Where ships leave, nothing repeats as a whole, but what stays behind does.
         let staying = found.objects.iter().filter(|object| (object.dx, object.dy) == (0, 0));
         let period = (found.period.clone())

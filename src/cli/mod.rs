@@ -22,6 +22,7 @@ mod soup;
 mod source;
 mod span;
 mod sweep;
+mod tracer;
 mod values;
 mod view;
 

@@ -5,6 +5,7 @@ use super::look::Look;
 use super::values::{contest_steps, one_of};
 use anyhow::{Context, Result};
 use lifeleap::{BigUint, Canvas, Error, Format, Pattern, Rect, Rule, Topology, write_atomically};
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -117,17 +118,24 @@ impl Output {
     }
 
     /// The canvas for a lone frame, if it is to be a picture. `reach` is the area to show, if not that of the live cells.
-    pub fn canvas(&self, pattern: &Pattern, reach: Option<Rect>) -> lifeleap::Result<Option<Canvas>> {
+    fn canvas(&self, pattern: &Pattern, reach: Option<Rect>) -> lifeleap::Result<Option<Canvas>> {
         let is_picture = !matches!(self.kind(pattern), Kind::Text(_));
         is_picture.then(|| self.look.canvas(&self.look.area(pattern, reach)?, None)).transpose()
     }
 
+    /// The canvas that all frames share, or else one of the frame's own.
+    pub fn canvas_for<'a>(&self, frame: &Pattern, shared: Option<&'a Canvas>) -> Result<Option<Cow<'a, Canvas>>> {
+        Ok(match shared {
+            Some(canvas) => Some(Cow::Borrowed(canvas)),
+            None => self.canvas(frame, None)?.map(Cow::Owned),
+        })
+    }
+
     /// Writes one frame. A picture with no canvas gets one of its own.
     pub fn write(&self, pattern: &Pattern, canvas: Option<&Canvas>) -> Result<()> {
-        let own = if canvas.is_none() { self.canvas(pattern, None)? } else { None };
-        let (kind, canvas) = (self.kind(pattern), canvas.or(own.as_ref()));
+        let (kind, canvas) = (self.kind(pattern), self.canvas_for(pattern, canvas)?);
         self.deliver(pattern.generation(), |out| {
-            let canvas = || canvas.expect("a picture has one");
+            let canvas = || canvas.as_deref().expect("a picture has one");
             match kind {
                 Kind::Text(format) => self.write_text(pattern, format, out)?,
                 Kind::Png => canvas().write_png(&pattern.try_snapshot()?, out)?,

@@ -1,13 +1,14 @@
 //! `lifeleap run`: advance a pattern, and write it.
 
 use super::failure::bad_input;
-use super::film::{Film, Filming, Reach, Tracer};
+use super::film::{Film, Filming, Reach};
 use super::looping;
 use super::output::{Kind, Output, hold_open};
 use super::reshape::Reshape;
 use super::session::{RunOptions, Subject};
 use super::source::Source;
 use super::span::{Journey, Span};
+use super::tracer::Tracer;
 use super::values::duration;
 use anyhow::{Result, anyhow};
 use lifeleap::{Canvas, Error, Format, Pattern, Stop, Trail, replaced_file};
@@ -118,11 +119,13 @@ impl Arguments {
         }
         let (velocity, mut end) = (self.filming.velocity(pattern, reshape)?, pattern.generation().clone());
         let (mut reach, mut rehearsed) = (Reach { look, reshape, velocity, start: end.clone(), area: None }, Ok(()));
-        if trail.is_some() || look.fixed_area(pattern).is_none() {
+        if look.fixed_area(pattern).is_none() || trail.is_some() && self.span.may_end_early() {
             rehearsed = self.run_and_return(pattern, |frame| {
                 end = frame.generation().clone();
                 Ok(reach.include(frame)?)
             })?;
+        } else if trail.is_some() {
+            [_, end] = self.span.journey(pattern, true)?.ends();
         }
         if trail == Some(Trail::History) && rehearsed.is_ok() {
             reach.include_history(pattern, &end)?;
@@ -193,9 +196,8 @@ impl Arguments {
             if let Some(Film { canvas, tracer: Some(tracer) }) = &mut film {
                 tracer.trace_up_to(frame.generation(), &self.reshape, |passed| canvas.trace(passed))?;
             }
-            let own = if film.is_none() { self.output.canvas(&frame, None)? } else { None };
-            let canvas = film.as_ref().map(|film| &film.canvas).or(own.as_ref());
-            match self.save(&frame, canvas, is_precious.then_some(&mut refuge))? {
+            let canvas = self.output.canvas_for(&frame, film.as_ref().map(|film| &film.canvas))?;
+            match self.save(&frame, canvas.as_deref(), is_precious.then_some(&mut refuge))? {
                 Some(path) if stop != Stop::Pause => {
                     let is_apgcode = self.output.kind(&frame) == Kind::Text(Format::Apgcode);
                     let cause = if is_apgcode { "has no apgcode" } else { "is too large for that format" };
@@ -204,7 +206,7 @@ impl Arguments {
                         path.display()
                     )));
                 }
-                None if !self.options.quiet => self.output.warn(&frame, canvas, &mut warnings),
+                None if !self.options.quiet => self.output.warn(&frame, canvas.as_deref(), &mut warnings),
                 _ => {}
             }
         }

@@ -80,6 +80,10 @@ impl Span {
         self.every.is_some() || !self.at.is_empty()
     }
 
+    pub fn may_end_early(&self) -> bool {
+        self.until_hit.is_some()
+    }
+
     /// Whether it could have more than one frame.
     pub fn has_many_frames(&self) -> bool {
         self.every.is_some() || self.at.iter().chain(&self.steps).chain(&self.to).count() > 1

@@ -1,6 +1,7 @@
 //! Rectangles near the origin, and the eight ways to turn or flip one.
 
 use super::topology::{Rect, Spans};
+use std::ops::Neg;
 
 /// The cells from `start` up to, but not including, `end`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,7 +104,7 @@ impl Symmetry {
 
     /// What becomes of a direction, or of a point between cells.
     #[inline]
-    pub fn of_offset(self, offset: [i64; 2]) -> [i64; 2] {
+    pub fn of_offset<T: Neg<Output = T>>(self, offset: [T; 2]) -> [T; 2] {
         let [x, y] = self.swapped(offset);
         [if self.reverses[0] { -x } else { x }, if self.reverses[1] { -y } else { y }]
     }

@@ -60,10 +60,8 @@ impl Transform {
     }
 
     /// Where it takes a cell, or a move.
-    pub fn apply(self, [x, y]: [BigInt; 2]) -> [BigInt; 2] {
-        let Symmetry { swaps, reverses } = self.symmetry();
-        let [x, y] = if swaps { [y, x] } else { [x, y] };
-        [(x, reverses[0]), (y, reverses[1])].map(|(at, is_reversed)| if is_reversed { -at } else { at })
+    pub fn apply(self, cell: [BigInt; 2]) -> [BigInt; 2] {
+        self.symmetry().of_offset(cell)
     }
 
     pub(crate) fn symmetry(self) -> Symmetry {

@@ -9,6 +9,7 @@ use std::str::FromStr;
 pub(crate) const RANGE: usize = 3;
 const REACH: i8 = RANGE as i8;
 const SIDE: i8 = 2 * REACH + 1;
+pub(super) const MOST_NEIGHBOURS: u8 = (SIDE * SIDE - 1) as u8;
 
 /// Whether a preset of some range takes in the cell so far across and so far down.
 type Shape = fn(i8, i8, i8) -> bool;

@@ -4,6 +4,7 @@
 
 mod mask;
 
+use mask::MOST_NEIGHBOURS;
 pub use mask::Mask;
 pub(crate) use mask::RANGE;
 
@@ -13,9 +14,6 @@ use std::collections::BTreeSet;
 
 /// One for each letter from A to X, as in multi-state RLE.
 pub(crate) const MOST_SPECIES: usize = 24;
-
-/// The cells of the largest mask.
-const MOST_NEIGHBOURS: u8 = 48;
 
 /// Colours that are easy to tell apart, for species that name none.
 const COLOURS: [[u8; 3]; 8] = [
