@@ -45,13 +45,13 @@ pub fn find(
 
     let (frames, start) = (Span::every(gap.clone(), &length - &gap), pattern.generation().clone());
     let mut reach = Reach { look, reshape, velocity: velocity.clone(), start: start.clone(), area: None };
-    frames.journey(&mut pattern.try_clone()?, true)?.for_each_frame(|frame| {
-        if is_whole || look.fixed_area(frame).is_some() {
-            return Ok(reach.include(frame)?);
-        }
-        reach.include_box(core(&*reshape.apply(frame)?)?, frame.generation());
-        Ok(())
-    })?;
+    if look.fixed_area(pattern).is_none() {
+        frames.journey(&mut pattern.try_clone()?, true)?.for_each_frame(|frame| {
+            let seen = reshape.apply(frame)?;
+            reach.include_box(if is_whole { look.extent(&seen) } else { core(&seen) }?, frame.generation());
+            Ok(())
+        })?;
+    }
     let area = look.area(&*reshape.apply(pattern)?, reach.area.clone())?;
     let view_of = |pattern: &Pattern| {
         let laps = |velocity: &Velocity| BigInt::from((pattern.generation() - &start) / &velocity.period);

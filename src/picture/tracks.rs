@@ -25,9 +25,9 @@ impl Tracks {
         let earlier = earlier.filter(|earlier| earlier.generation <= *generation).and_then(|earlier| {
             let moved = [(&viewport.x, &earlier.viewport.x), (&viewport.y, &earlier.viewport.y)];
             let [dx, dy] = moved.map(|(now, then)| ((now >> zoom) - (then >> zoom)).to_isize());
-            Some((&earlier.spots, [dx?, dy?], (generation - &earlier.generation).to_u8().unwrap_or(u8::MAX)))
+            Some((&earlier.spots[..], [dx?, dy?], (generation - &earlier.generation).to_u8().unwrap_or(u8::MAX)))
         });
-        let (old, [dx, dy], elapsed) = earlier.map_or((&[][..], [0; 2], 0), |(old, shift, time)| (old, shift, time));
+        let (old, [dx, dy], elapsed) = earlier.unwrap_or_default();
         let mut spots = Vec::with_capacity(shades.len());
         for (y, row) in shades.chunks(width).enumerate() {
             let old_row = y.checked_add_signed(dy).filter(|&y| y < height).and_then(|y| old.chunks(width).nth(y));

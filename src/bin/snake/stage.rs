@@ -39,13 +39,15 @@ enum Exit {
 /// Starts with a mode, or else with the menu. Returns the last caption, to print when the screen has gone.
 pub fn run(setup: &Setup, mut next: Option<Mode>) -> Result<Option<String>> {
     let board = setup.board(DEFAULT_SIDE)?;
-    next.map(|mode| mode.start(&board, 0)).transpose()?;
+    let start = |mode: Mode| mode.start(&board, setup.seed.unwrap_or_else(|| fastrand::u64(..)));
+    // A mode that was asked for by name is refused before the screen is taken.
+    let mut first = next.map(start).transpose()?;
     terminal::check().map_err(|error| Refusal(error.to_string()))?;
     let rates = [WATCHING_RATE, PLAYING_RATE].map(|rate| setup.speed.unwrap_or(rate));
     let mut stage = Stage { screen: Screen::enter(false)?, has_colour: terminal::wants_colour(), rates, best: None };
     let (mut menu, mut summary) = (Menu::at(next.unwrap_or(Mode::Play)), None);
     while let Some(mode) = next.take().map_or_else(|| stage.choose(&mut menu), |mode| Ok(Some(mode)))? {
-        match mode.start(&board, setup.seed.unwrap_or_else(|| fastrand::u64(..))) {
+        match first.take().map_or_else(|| start(mode), Ok) {
             Err(Refusal(cause)) => menu.refusal = Some(cause),
             Ok(mut show) => {
                 let exit = stage.present(&mut *show, mode)?;

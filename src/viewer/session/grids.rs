@@ -21,10 +21,7 @@ impl Session {
             }
             Ok(pattern.set_automaton(automaton, grid)?)
         })?;
-        if self.pattern.topology() != old_grid {
-            self.selection = None;
-            self.publish_anew();
-        }
+        self.note_change_of_grid(old_grid);
         lost.iter().for_each(|lost| self.reply(Reply::Message(format!("{lost} cells did not fit; z undoes this"))));
         Ok(())
     }

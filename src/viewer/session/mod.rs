@@ -13,7 +13,7 @@ use super::messages::{Command, Reply, Scene};
 use anyhow::{Context, Result};
 use floating::Floating;
 use history::{History, State};
-use lifeleap::{BigUint, Error, Pattern, Rect, Snapshot};
+use lifeleap::{BigUint, Error, Pattern, Rect, Snapshot, Topology};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
@@ -205,11 +205,15 @@ impl Session {
         let grid = self.pattern.topology();
         self.restore(&snapshot)?;
         self.selection = self.selection.take().map(|own| selection.unwrap_or(own));
-        if self.pattern.topology() != grid {
+        self.note_change_of_grid(grid);
+        Ok(())
+    }
+
+    fn note_change_of_grid(&mut self, old: Topology) {
+        if self.pattern.topology() != old {
             self.selection = None;
             self.publish_anew();
         }
-        Ok(())
     }
 
     fn edit(&mut self, edit: impl FnOnce(&mut Pattern) -> Result<()>) -> Result<()> {

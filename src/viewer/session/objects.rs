@@ -24,7 +24,7 @@ impl Session {
                 self.pattern.try_clone()?
             }
             Some(area) => self.alone(area)?,
-            None => self.object_at(cell)?,
+            None => self.object_at(cell)?.moved(cell[0].clone(), cell[1].clone())?,
         };
         let (population, mut text) = (subject.population(), Vec::new());
         (self.services.describe)(&mut text, &identify(&mut subject)?)?;
@@ -32,7 +32,7 @@ impl Session {
         Ok(())
     }
 
-    /// The least cluster there that repeats, or failing that the least of all.
+    /// The least cluster there that repeats, or failing that the least of all, with that cell at (0, 0).
     fn object_at(&self, cell: &Cell) -> Result<Pattern> {
         let (range, mut least) = (self.pattern.automaton().range() as i64, None);
         // A long range is dear, and its objects are solid.
@@ -40,13 +40,11 @@ impl Session {
             let Some(mut cells) = cluster(&self.pattern, cell, hop)? else { break };
             let found = cells.period(LONGEST_PERIOD, |_| {})?;
             if found.is_some_and(|found| found.transient.bits() == 0 && found.kind != PeriodKind::Dies) {
-                return Ok(cells.moved(cell[0].clone(), cell[1].clone())?);
+                return Ok(cells);
             }
             least.get_or_insert(cells);
         }
-        let cells =
-            least.context("there is no small object at the cursor; move it onto one, or select a box with v")?;
-        Ok(cells.moved(cell[0].clone(), cell[1].clone())?)
+        least.context("there is no small object at the cursor; move it onto one, or select a box with v")
     }
 }
 
