@@ -97,14 +97,14 @@ impl Search<'_> {
         let proved = inquiry.search.unless_called_off(proved)?;
         let steps = inquiry.history.0.last().map_or(0, |size| size.time);
         let identity = proved.unwrap_or_else(|| inquiry.observed());
-        Ok(Identity { steps: steps.max(identity.steps), ..identity })
+        Ok(Identity { steps: steps.max(identity.steps), is_called_off: self.is_called_off, ..identity })
     }
 
     fn identify_by_period(&mut self, mut hunt: Hunt) -> Result<Identity> {
         let found = hunt.finish(self);
         Ok(match self.unless_called_off(found)? {
             Some(found) => Identity { steps: found.first_return(), ..Identity::of_period(found) },
-            None => Identity { steps: hunt.horizon(), ..Identity::default() },
+            None => Identity { steps: hunt.horizon(), is_called_off: self.is_called_off, ..Identity::default() },
         })
     }
 

@@ -14,6 +14,8 @@ pub struct Identity {
     pub evidence: Option<Evidence>,
     /// For how many steps it was watched.
     pub steps: u64,
+    /// Whether the caller ended the search, which might otherwise have found more.
+    pub is_called_off: bool,
     /// Catagolue's name for a still life, an oscillator or a spaceship. A very large one's starts with `ov_`.
     pub apgcode: Option<String>,
     /// The fewest steps after which it, or what it settles into, is the same again but for its place and what it emits.

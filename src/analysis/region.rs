@@ -1,8 +1,10 @@
 //! The period of the cells in a box, which can only be observed: anything may yet arrive from outside.
 //!
 //! The box is watched at every step, for ever longer, until the later half of what was seen has repeated. Jumps then
-//! spot-check that forecast all the way to the last step allowed. That it stays empty is checked exactly.
+//! spot-check that forecast all the way to the last step allowed. That it stays empty is checked exactly, and
+//! is said only if the future of the whole pattern is known.
 
+use super::identity::{Identity, IdentityKind};
 use super::period::Period;
 use super::search::Search;
 use crate::engine::{Itinerary, Stop};
@@ -13,7 +15,7 @@ use crate::model::grid::Grid;
 use crate::model::schedule::Schedule;
 use crate::model::topology::{Edges, Rect, Topology};
 use hashbrown::hash_map::Entry;
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 /// Steps watched at a time. A bitmap with this much margin shows them all, while the whole pattern makes one jump.
@@ -22,6 +24,8 @@ const FIRST_WATCH: u64 = 4 * GLANCE;
 const SPOT_CHECKS: u64 = 64;
 /// A box that is empty is not watched step by step for a cell that comes later than this.
 const LONGEST_WAIT: u64 = 1 << 24;
+/// On a joined grid, a box is watched for ships that come round for no more than 2 to this power times the limit.
+const JOINED_REACH: u32 = 4;
 /// So many glances are remembered.
 const MOST_KNOWN: usize = 1 << 10;
 const LAPS: [[i8; 2]; 8] = [[-1, -1], [0, -1], [1, -1], [-1, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
@@ -46,9 +50,11 @@ impl Search<'_> {
             let period = least_period(later);
             if 2 * period <= later.len() && self.spot_check(region, &seen, period, most, known)? {
                 let is_empty = self.simulation.is_empty_inside(region)?;
-                match if is_empty && period == 1 { self.next_hit(region, most)? } else { None } {
-                    Some(hit) if hit > LONGEST_WAIT => return Ok(None),
+                let dies = is_empty && period == 1;
+                match if dies { self.next_hit(region, most.saturating_sub(self.time()).into())? } else { None } {
+                    Some(hit) if hit > LONGEST_WAIT.into() => return Ok(None),
                     Some(_) => {}
+                    None if dies && !self.stays_empty(region, most)? => return Ok(None),
                     None => {
                         let last = (0..seen.len() - period).rfind(|&step| seen[step] != seen[step + period]);
                         return Ok(Some(Period::in_place(
@@ -66,14 +72,39 @@ impl Search<'_> {
         }
     }
 
-    /// When a cell is next alive in a box, if that is by step `most`. Comes back to where it started.
-    fn next_hit(&mut self, region: &Rect, most: u64) -> Result<Option<u64>> {
-        let Some(steps) = most.checked_sub(self.time()) else { return Ok(None) };
+    /// When a cell is next alive in a box, if that is within some steps. Comes back to where it started.
+    fn next_hit(&mut self, region: &Rect, steps: BigUint) -> Result<Option<BigUint>> {
         let start = self.simulation.moment()?;
         let mut itinerary = Itinerary::new(Schedule::only(steps), start.generation.clone());
         itinerary.watch(region.clone(), &start.generation);
-        let hit = (self.next_stop(&mut itinerary)? == Some(Stop::Hit)).then(|| self.time());
+        let is_hit = self.next_stop(&mut itinerary)? == Some(Stop::Hit);
+        let hit = is_hit.then(|| self.simulation.generation() - &self.start.generation);
         self.restore(&start).map(|()| hit)
+    }
+
+    /// Whether a box that is empty from now to step `most` is known to stay so for ever.
+    fn stays_empty(&mut self, region: &Rect, most: u64) -> Result<bool> {
+        let (now, topology) = (self.simulation.moment()?, self.simulation.system().topology);
+        let empty_steps = most.saturating_sub(self.time());
+        self.rewind()?;
+        let Identity { kind, repeats, steps, .. } = self.identify(most)?;
+        self.restore(&now)?;
+        let steps_to_check = match (repeats, kind) {
+            (Some(Period { transient, exact_period: Some(period), .. }), _) => transient + period,
+            (_, IdentityKind::Grows | IdentityKind::Unknown) => return Ok(false),
+            _ if topology.size().is_some() => return Ok(false),
+            // All that is left goes straight on for ever, at one cell or more in so many steps.
+            _ => {
+                let reach = self.simulation.bounds().map_or(0, |bounds| bounds.reach()).max(region.reach());
+                BigUint::from(most.max(steps)) << (reach + 3)
+            }
+        };
+        // Where edges are joined, jumps are short, and so a long wait is dear.
+        let is_joined = topology.sides() != [None; 2] && !topology.has_walls();
+        if is_joined && steps_to_check > BigUint::from(most) << JOINED_REACH {
+            return Ok(false);
+        }
+        Ok(steps_to_check <= empty_steps.into() || self.next_hit(region, steps_to_check)?.is_none())
     }
 
     /// Whether the last `period` of `seen` forecasts glances spread up to step `most`. Comes back to where it started.

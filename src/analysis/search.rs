@@ -6,6 +6,7 @@ use crate::model::automaton::Shown;
 use crate::model::schedule::Schedule;
 use crate::model::topology::Shift;
 use num_bigint::BigUint;
+use num_traits::Zero;
 use std::ops::ControlFlow;
 
 /// Hears each generation that is reached, and may end the search.
@@ -117,7 +118,11 @@ impl<'a> Search<'a> {
         self.simulation.populations().into_iter().sum()
     }
 
+    /// Whether no cell is alive, though there may be marks.
     pub(super) fn is_empty(&self) -> bool {
+        if self.simulation.system().automaton.has_marks() {
+            return self.simulation.populations().iter().step_by(2).all(Zero::is_zero);
+        }
         self.simulation.is_empty()
     }
 

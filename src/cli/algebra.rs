@@ -68,7 +68,7 @@ pub fn combine(Combine { operation, files, reading, output }: &Combine) -> Resul
     let files: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
     let mut patterns = reading.load(&files)?;
     let mut all = patterns.next().expect("there are two")?;
-    output.check(&all)?;
+    output.check(&all, Some(files[0]))?;
     for (next, file) in patterns.zip(&files[1..]) {
         all = all.combined(*operation, &next?).map_err(|error| in_file(&file.to_string_lossy(), error))?;
     }
@@ -80,7 +80,7 @@ pub fn combine(Combine { operation, files, reading, output }: &Combine) -> Resul
 #[group(skip)]
 #[command(after_help = "Example:\n  lifeleap diff xq4_153 xq4_163 --up-to symmetry")]
 pub struct Diff {
-    /// A pattern, - for standard input, or an apgcode
+    /// A pattern, - for standard input, an apgcode or an RLE
     a: PathBuf,
     /// Another
     b: PathBuf,
@@ -120,7 +120,7 @@ pub fn diff(Diff { a, b, up_to, reading }: &Diff) -> ExitCode {
     after_help = "Example:\n  lifeleap run examples/acorn.rle --steps 6000 | lifeleap find xs6_696 - --any-orientation"
 )]
 pub struct Find {
-    /// The pattern to find: a file, - for standard input, or an apgcode
+    /// The pattern to find: a file, - for standard input, an apgcode or an RLE
     small: PathBuf,
     /// The pattern to look in
     file: PathBuf,

@@ -38,11 +38,24 @@ pub fn io_cause(error: &anyhow::Error) -> Option<&io::Error> {
 }
 
 pub fn report(error: &anyhow::Error) -> ExitCode {
-    if io_cause(error).is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+    if is_closed_pipe(error) {
         return ExitCode::SUCCESS;
     }
     say(&format!("{error:#}"));
-    let is_bad_input =
-        error.is::<BadInput>() || matches!(error.downcast_ref(), Some(Error::Syntax { .. } | Error::Invalid(_)));
-    ExitCode::from(if is_bad_input { 2 } else { 1 })
+    ExitCode::from(if is_bad_input(error) { 2 } else { 1 })
+}
+
+fn is_bad_input(error: &anyhow::Error) -> bool {
+    error.is::<BadInput>() || matches!(error.downcast_ref(), Some(Error::Syntax { .. } | Error::Invalid(_)))
+}
+
+/// An error with more said after it, and the same exit code.
+pub fn continued(error: &anyhow::Error, more: &str) -> anyhow::Error {
+    let message = format!("{error:#}; {more}");
+    if is_bad_input(error) { bad_input(message) } else { anyhow::Error::msg(message) }
+}
+
+/// Whether the reader of the output has gone, which is no failure.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    io_cause(error).is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }

@@ -1,6 +1,5 @@
 //! `lifeleap identify`: what a pattern is, or becomes.
 
-use super::failure::say;
 use super::output::print;
 use super::period::{self, speed};
 use super::progress::{Progress, fraction};
@@ -42,7 +41,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { source, max_steps, json, options }: &Arguments) -> Result<()> {
     let mut session = options.start(&source.file, None)?;
-    let mut pattern = source.load(&session.settings, options.quiet)?;
+    let mut pattern = source.load_live_cells(&session.settings, options.quiet)?;
     session.begin(false)?;
     let found = identify(&mut pattern, max_steps.as_ref(), options.quiet);
     let outcome = print(|out| Ok(if *json { writeln!(out, "{}", facts(&found?)) } else { describe(out, &found?) }?));
@@ -54,15 +53,10 @@ pub fn identify(pattern: &mut Pattern, max_steps: Option<&BigUint>, quiet: bool)
     let (most, deadline) =
         (max_steps.cloned().unwrap_or(USUAL_STEPS.into()), max_steps.is_none().then(|| Instant::now() + PATIENCE));
     let is_late = move || deadline.is_some_and(|deadline| Instant::now() > deadline);
-    let found = pattern.identify(most.clone(), move |generation| {
+    pattern.identify(most.clone(), move |generation| {
         progress.update(|| fraction(&(generation - &start), &most));
         if is_late() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    });
-    let is_open = |found: &Identity| matches!(found.kind, IdentityKind::Grows | IdentityKind::Unknown);
-    if found.as_ref().is_ok_and(is_open) && is_late() && !quiet {
-        say(&format!("stopped after {} s; --max-steps watches for longer", PATIENCE.as_secs()));
-    }
-    found
+    })
 }
 
 fn evidence(found: &Identity) -> Option<&'static str> {
@@ -87,7 +81,7 @@ fn facts(found: &Identity) -> Value {
         facts
     };
     let (has_settled, repeats) = (found.lifespan.is_some(), found.repeats.as_ref());
-    json!({
+    let mut facts = json!({
         "kind": format!("{:?}", found.kind).to_lowercase(),
         "evidence": evidence(found),
         "apgcode": found.apgcode,
@@ -103,10 +97,22 @@ fn facts(found: &Identity) -> Value {
         "emits": (!found.emits.is_empty()).then(|| Value::from_iter(found.emits.iter().map(|(code, count)| (code, count.to_string())))),
         "census": has_settled.then(|| Value::from_iter(found.census().into_iter().map(|(code, count)| (code, count.to_string())))),
         "objects": has_settled.then(|| Value::from_iter(found.objects.iter().map(object))),
-    })
+    });
+    if found.is_called_off {
+        facts["timed_out"] = true.into();
+    }
+    facts
 }
 
 pub fn describe(out: &mut dyn Write, found: &Identity) -> io::Result<()> {
+    describe_findings(out, found)?;
+    if found.is_called_off {
+        writeln!(out, "timed out: the clock stopped the search; identify --max-steps N takes as long as it needs")?;
+    }
+    Ok(())
+}
+
+fn describe_findings(out: &mut dyn Write, found: &Identity) -> io::Result<()> {
     let Some(evidence) = evidence(found) else {
         return writeln!(
             out,

@@ -15,6 +15,7 @@ mod output;
 mod period;
 mod process;
 mod progress;
+mod refuge;
 mod reshape;
 mod run;
 mod session;

@@ -3,11 +3,11 @@
 use super::failure::{bad_input, say};
 use super::look::Look;
 use super::values::{contest_steps, one_of};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use lifeleap::{BigUint, Canvas, Error, Format, Pattern, Rect, Rule, Topology, write_atomically};
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -21,6 +21,9 @@ pub enum Kind {
 const PICTURES: [(&str, Kind); 2] = [("png", Kind::Png), ("gif", Kind::Gif)];
 static KINDS: LazyLock<Vec<(&str, Kind)>> =
     LazyLock::new(|| Format::NAMES.iter().map(|&(name, format)| (name, Kind::Text(format))).chain(PICTURES).collect());
+pub const KNOWN_EXTENSIONS: &str = ".rle, .mc, .cells, .lif, .life, .in, .toml, .png or .gif";
+/// These say nothing of a format, so a file that has one gets the input's.
+const NEUTRAL_EXTENSIONS: [&str; 2] = ["txt", "out"];
 /// Text in a file with one of these extensions would surprise anyone.
 const OTHER_PICTURES: [&str; 7] = ["jpg", "jpeg", "svg", "bmp", "webp", "tiff", "pdf"];
 
@@ -33,7 +36,7 @@ pub struct Output {
     /// The format to write [default: by OUT's extension, else the input's]
     #[arg(long, value_parser = one_of(&KINDS))]
     format: Option<Kind>,
-    /// The n and m of a contest input [default: 1,1]
+    /// The n and m of a contest input [default: the input's, else 1,1]
     #[arg(long, value_name = "N,M", value_parser = contest_steps)]
     contest_steps: Option<[u64; 2]>,
     #[command(flatten)]
@@ -60,14 +63,27 @@ impl Output {
         self.path.as_ref().is_some_and(|path| path.to_string_lossy().contains("{}"))
     }
 
-    fn has_extension(&self, wanted: &str) -> bool {
-        let name = self.path.as_ref().map(|path| path.to_string_lossy().to_lowercase()).unwrap_or_default();
-        name.trim_end_matches(".gz").ends_with(&format!(".{wanted}"))
+    fn extension(&self) -> Option<String> {
+        self.name().and_then(extension_of)
+    }
+
+    /// Fails if the name has an extension that says nothing we know, and might be a slip for one that does.
+    fn check_extension(&self, input: Option<&Path>) -> Result<()> {
+        let Some(extension) = self.extension().filter(|_| self.requested().is_none()) else { return Ok(()) };
+        if NEUTRAL_EXTENSIONS.contains(&&*extension) || input.and_then(extension_of).is_some_and(|own| own == extension)
+        {
+            return Ok(());
+        }
+        Err(bad_input(if OTHER_PICTURES.contains(&&*extension) {
+            "pictures can be written as .png or .gif".into()
+        } else {
+            format!("no format has the extension .{extension}; give --format, or use {KNOWN_EXTENSIONS}")
+        }))
     }
 
     /// The format asked for by name or by extension.
     pub fn requested(&self) -> Option<Kind> {
-        let picture = PICTURES.into_iter().find(|(name, _)| self.has_extension(name));
+        let picture = PICTURES.into_iter().find(|(name, _)| self.extension().as_deref() == Some(name));
         self.format
             .or(picture.map(|(_, kind)| kind))
             .or_else(|| self.path.as_ref().and_then(Format::of_path).map(Kind::Text))
@@ -84,16 +100,10 @@ impl Output {
     }
 
     /// Refuses now what would otherwise be refused after a long run.
-    pub fn check(&self, pattern: &Pattern) -> Result<()> {
-        let path = self.path(pattern.generation());
-        let kind = self.kind(pattern);
+    pub fn check(&self, pattern: &Pattern, input: Option<&Path>) -> Result<()> {
+        self.check_extension(input)?;
+        let (path, kind) = (self.path(pattern.generation()), self.kind(pattern));
         match kind {
-            _ if self.format.is_none() && OTHER_PICTURES.into_iter().any(|extension| self.has_extension(extension)) => {
-                return Err(bad_input("pictures can be written as .png or .gif"));
-            }
-            _ if self.format.is_none() && self.has_extension("mcl") => {
-                return Err(bad_input("MCell's format is only read; write .rle or .mc"));
-            }
             _ if self.contest_steps.is_some() && kind != Kind::Text(Format::Contest) => {
                 return Err(bad_input("--contest-steps is only for --format contest"));
             }
@@ -189,6 +199,13 @@ impl Output {
     }
 }
 
+/// In lower case, and before any `.gz`.
+fn extension_of(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    let extension = Path::new(name.strip_suffix(".gz").unwrap_or(&name)).extension()?.to_string_lossy();
+    (!extension.is_empty() && extension != "{}").then(|| extension.into())
+}
+
 /// Standard output, without the line buffering that `io::stdout` adds.
 pub fn raw_stdout() -> io::Result<File> {
     as_file(io::stdout())
@@ -213,6 +230,9 @@ pub fn print(fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
 /// Says what could not be written, if that is what went wrong.
 pub fn writing(what: &str, outcome: Result<(), impl Into<anyhow::Error>>) -> Result<()> {
     outcome.map_err(Into::into).map_err(|error| match super::failure::io_cause(&error) {
+        Some(cause) if cause.kind() == ErrorKind::AlreadyExists => {
+            bad_input(format!("{what} is not overwritten: {cause}"))
+        }
         Some(_) => error.context(format!("cannot write {what}")),
         None => error,
     })
@@ -230,7 +250,7 @@ pub fn check_writable(path: &Path) -> Result<()> {
         return Ok(());
     }
     match write_atomically(path, |_| Err(Error::Interrupted)) {
-        Err(Error::Io(error)) => Err(error).with_context(|| format!("cannot write {}", path.display())),
+        Err(error @ Error::Io(_)) => writing(&path.to_string_lossy(), Err(error)),
         _ => Ok(()),
     }
 }

@@ -39,7 +39,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { source, max_steps, region, expect, json, options }: &Arguments) -> Result<()> {
     let mut session = options.start(&source.file, None)?;
-    let mut pattern = source.load(&session.settings, options.quiet)?;
+    let mut pattern = source.load_live_cells(&session.settings, options.quiet)?;
     session.begin(false)?;
     let (start, mut progress) = (pattern.generation().clone(), Progress::new(options.quiet));
     let most = expect.as_ref().unwrap_or(max_steps);
@@ -51,13 +51,25 @@ pub fn run(Arguments { source, max_steps, region, expect, json, options }: &Argu
     };
     let evidence = if region.is_some() { "observed" } else { "proved" };
     let outcome = print(|out| match found? {
-        found if *json => Ok(writeln!(out, "{}", facts(found.as_ref(), evidence))?),
-        Some(Period { kind: PeriodKind::Dies, transient, .. }) if region.is_some() && transient == BigUint::ZERO => {
-            Ok(writeln!(out, "always empty ({evidence}): no live cell was seen in the box")?)
+        found if *json => {
+            let mut facts = facts(found.as_ref(), evidence);
+            expect.iter().for_each(|_| facts["refuted"] = found.is_none().into());
+            region.iter().for_each(|_| facts["steps"] = most.to_string().into());
+            Ok(writeln!(out, "{facts}")?)
         }
-        Some(found) => Ok(describe(out, &found, evidence)?),
-        None if expect.is_some() => Ok(writeln!(out, "unknown: it is not the same after {most} steps")?),
-        None => Ok(writeln!(out, "unknown: no repeat was found within {max_steps} steps")?),
+        Some(Period { kind: PeriodKind::Dies, transient, .. }) if region.is_some() && transient == BigUint::ZERO => {
+            Ok(writeln!(out, "always empty ({evidence}): no live cell ever enters the box")?)
+        }
+        Some(found) => {
+            describe(out, &found, evidence)?;
+            Ok(region.iter().try_for_each(|_| writeln!(out, "checked to    step {most}"))?)
+        }
+        None if expect.is_some() => Ok(writeln!(out, "refuted (proved): it is not the same after {most} steps")?),
+        None if region.is_some() => Ok(writeln!(
+            out,
+            "unknown: within {most} steps the box was neither seen to repeat nor shown to stay empty"
+        )?),
+        None => Ok(writeln!(out, "unknown: no repeat was found within {most} steps")?),
     });
     session.finish(outcome, Subject::Searched(&pattern))
 }

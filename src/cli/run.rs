@@ -1,9 +1,10 @@
 //! `lifeleap run`: advance a pattern, and write it.
 
-use super::failure::bad_input;
+use super::failure::{bad_input, continued, io_cause, is_closed_pipe, say};
 use super::film::{Film, Filming, Reach};
 use super::looping;
 use super::output::{Kind, Output, hold_open};
+use super::refuge::Refuge;
 use super::reshape::Reshape;
 use super::session::{RunOptions, Subject};
 use super::source::Source;
@@ -11,13 +12,12 @@ use super::span::{Journey, Span};
 use super::tracer::Tracer;
 use super::values::duration;
 use anyhow::{Result, anyhow};
-use lifeleap::{Canvas, Error, Format, Pattern, Stop, Trail, replaced_file};
-use std::borrow::Cow;
-use std::ffi::OsString;
+use lifeleap::{Error, Format, Pattern, Stop, Trail, replaced_file};
 use std::io::{IsTerminal, stdout};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+/// The result of a longer run than this is saved as macrocell if its own format refuses it.
 const WORTH_KEEPING: Duration = Duration::from_secs(5);
 /// After an interrupted rehearsal, at most so long is spent on drawing the first of its frames.
 const ENCORE: Duration = Duration::from_secs(1);
@@ -67,7 +67,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if checkpoint.is_some() && !(to_file && can_resume(kind)) {
         return Err(bad_input("a checkpoint needs a file in a format that keeps the generation, such as mc or rle"));
     }
-    output.check(&pattern).and_then(|()| filming.check(&pattern))?;
+    output.check(&pattern, Some(&source.file)).and_then(|()| filming.check(&pattern))?;
     let _pipe = output.name().and_then(hold_open);
     session.begin(to_file)?;
     let write = |pattern: &mut Pattern, span: &Span, film: Option<Film>| match film {
@@ -89,18 +89,6 @@ fn leaves_something_to_save(error: &Error) -> bool {
 
 fn can_resume(kind: Kind) -> bool {
     matches!(kind, Kind::Text(format) if ![Format::Contest, Format::Apgcode].contains(&format))
-}
-
-/// `OUT.mc`, or else `OUT.2.mc` and so on, but not the `report` that is to come. Beside a device or a
-/// descriptor is no place for it.
-fn unused_macrocell_name(output: &Path, report: Option<&Path>) -> PathBuf {
-    let stem = if replaced_file(output).is_some() { output.as_os_str() } else { "lifeleap".as_ref() };
-    let endings = [".mc".into()].into_iter().chain((2u64..).map(|number| format!(".{number}.mc")));
-    let mut names = endings.map(|ending| PathBuf::from(OsString::from_iter([stem, ending.as_ref()])));
-    let is_free = |name: &PathBuf| {
-        name.symlink_metadata().is_err() && report.is_none_or(|report| replaced_file(report) != replaced_file(name))
-    };
-    names.find(is_free).expect("not every name is taken")
 }
 
 impl Arguments {
@@ -156,8 +144,8 @@ impl Arguments {
     }
 
     fn animate(&self, pattern: &mut Pattern, span: &Span, Film { canvas, mut tracer }: Film) -> Result<()> {
-        let (mut journey, mut cut_short) = (self.journey(pattern, span)?, Ok(()));
-        self.output.deliver(&journey.ends()[1], |out| {
+        let (mut journey, mut cut_short, started) = (self.journey(pattern, span)?, Ok(()), Instant::now());
+        let delivered = self.output.deliver(&journey.ends()[1], |out| {
             let first = self.reshape.apply(journey.pattern())?.try_snapshot()?;
             let mut animation = canvas.animation(&first, self.output.look.frame_rate(), out)?;
             let drawn = journey.for_each_frame(|frame| {
@@ -171,7 +159,8 @@ impl Arguments {
                 outcome => outcome?,
             }
             Ok(animation.finish()?)
-        })?;
+        });
+        delivered.map_err(|error| self.unwritten(&journey, error, started, &mut self.refuge()))?;
         cut_short.map_err(|error| anyhow!("{error}; the animation ends there"))?;
         if !self.options.quiet {
             self.output.warn(journey.pattern(), Some(&canvas), &mut Vec::new());
@@ -181,33 +170,17 @@ impl Arguments {
     }
 
     fn write_frames(&self, pattern: &mut Pattern, span: &Span, mut film: Option<Film>) -> Result<()> {
-        let started = Instant::now();
-        let (mut journey, mut warnings, mut refuge) = (self.journey(pattern, span)?, Vec::new(), None);
+        let (mut journey, mut refuge, started) = (self.journey(pattern, span)?, self.refuge(), Instant::now());
+        let (mut warnings, mut last_complaint) = (Vec::new(), None);
         let pause = || self.checkpoint.and_then(|interval| Instant::now().checked_add(interval));
-        while let Some(stop) = journey.next_stop(pause()).map_err(|error| self.rescue(&journey, error, &mut refuge))? {
-            // A result that took a while is worth keeping in another format.
-            let is_precious = self.checkpoint.is_some() || started.elapsed() > WORTH_KEEPING;
-            // A checkpoint is for resuming, and so is left whole.
-            let frame = if stop == Stop::Pause {
-                Cow::Borrowed(journey.pattern())
+        while let Some(stop) = journey.next_stop(pause()).map_err(|error| self.stopped(&journey, error, &mut refuge))? {
+            if stop == Stop::Pause {
+                let complaint = self.save_checkpoint(journey.pattern(), &mut refuge);
+                complaint.iter().filter(|_| complaint != last_complaint).for_each(|complaint| say(complaint));
+                last_complaint = complaint;
             } else {
-                self.reshape.apply(journey.pattern())?
-            };
-            if let Some(Film { canvas, tracer: Some(tracer) }) = &mut film {
-                tracer.trace_up_to(frame.generation(), &self.reshape, |passed| canvas.trace(passed))?;
-            }
-            let canvas = self.output.canvas_for(&frame, film.as_ref().map(|film| &film.canvas))?;
-            match self.save(&frame, canvas.as_deref(), is_precious.then_some(&mut refuge))? {
-                Some(path) if stop != Stop::Pause => {
-                    let is_apgcode = self.output.kind(&frame) == Kind::Text(Format::Apgcode);
-                    let cause = if is_apgcode { "has no apgcode" } else { "is too large for that format" };
-                    return Err(bad_input(format!(
-                        "the pattern {cause}; it is saved as macrocell in {}",
-                        path.display()
-                    )));
-                }
-                None if !self.options.quiet => self.output.warn(&frame, canvas.as_deref(), &mut warnings),
-                _ => {}
+                let written = self.write_frame(journey.pattern(), film.as_mut(), &mut warnings);
+                written.map_err(|error| self.unwritten(&journey, error, started, &mut refuge))?;
             }
         }
         if !self.options.quiet {
@@ -216,50 +189,87 @@ impl Arguments {
         Ok(())
     }
 
-    /// Writes a frame. If it is too large for its format, and there may be a `refuge`, writes macrocell there instead
-    /// and returns where. A run keeps to the first refuge that it finds.
-    fn save(
-        &self,
-        pattern: &Pattern,
-        canvas: Option<&Canvas>,
-        refuge: Option<&mut Option<PathBuf>>,
-    ) -> Result<Option<PathBuf>> {
-        let is_too_large =
-            |error: &anyhow::Error| matches!(error.downcast_ref(), Some(Error::Invalid(_) | Error::OutOfMemory { .. }));
-        match (self.output.write(pattern, canvas), self.output.path(pattern.generation()).zip(refuge)) {
-            (Err(refusal), Some((path, refuge))) if is_too_large(&refusal) => {
-                let path = refuge.get_or_insert_with(|| unused_macrocell_name(&path, self.options.stats.as_deref()));
-                pattern.save(&path).map(|()| Some(path.clone())).map_err(|_| refusal)
-            }
-            (outcome, _) => outcome.map(|()| None),
+    fn write_frame(&self, pattern: &Pattern, mut film: Option<&mut Film>, said: &mut Vec<&'static str>) -> Result<()> {
+        let frame = self.reshape.apply(pattern)?;
+        if let Some(Film { canvas, tracer: Some(tracer) }) = &mut film {
+            tracer.trace_up_to(frame.generation(), &self.reshape, |passed| canvas.trace(passed))?;
         }
+        let canvas = self.output.canvas_for(&frame, film.map(|film| &film.canvas))?;
+        self.output.write(&frame, canvas.as_deref())?;
+        if !self.options.quiet {
+            self.output.warn(&frame, canvas.as_deref(), said);
+        }
+        Ok(())
     }
 
-    /// Saves the last finished generation of a run that cannot go on, and says how to resume it.
-    fn rescue(&self, journey: &Journey, error: Error, refuge: &mut Option<PathBuf>) -> anyhow::Error {
-        let (pattern, [start, end]) = (journey.pattern(), journey.ends());
-        let generation = pattern.generation();
-        // A run that got nowhere must not replace the result of an earlier one.
-        let path = self
-            .output
-            .path(generation)
-            .filter(|path| *generation > start || replaced_file(path).is_none_or(|file| !file.exists()));
-        let Some(path) = path.filter(|_| leaves_something_to_save(&error)) else { return error.into() };
-        match self.save(pattern, None, Some(refuge)) {
-            Err(failure) => anyhow!("{error}; and generation {generation} could not be saved: {failure:#}"),
-            Ok(other) => {
-                let marks = if pattern.automaton().to_string() == "LifeHistory" { " --marks" } else { "" };
-                let has_more = journey.is_hit().is_some() || self.reshape.is_any();
-                let more = if has_more { " and the same other options" } else { "" };
-                let elsewhere = if matches!(error, Error::Gpu(_)) { ", on another engine" } else { "" };
-                let advice = can_resume(self.output.kind(pattern))
-                    .then(|| format!("; run that with --to {end}{marks}{more} to finish{elsewhere}"));
-                anyhow!(
-                    "{error}; generation {generation} is saved in {}{}",
-                    other.unwrap_or(path).display(),
-                    advice.unwrap_or_default()
-                )
-            }
+    /// A checkpoint is for resuming, and so has all the cells. If it fails, the run goes on, and this gives what to say.
+    fn save_checkpoint(&self, pattern: &Pattern, refuge: &mut Refuge) -> Option<String> {
+        let error = self.output.write(pattern, None).err()?;
+        Some(match self.shelter(pattern, refuge) {
+            Some(place) => format!("{error:#}; the run goes on, and its checkpoint is in {}", place.display()),
+            None => format!("{error:#}; the run goes on, but no checkpoint could be saved anywhere"),
+        })
+    }
+
+    fn refuge(&self) -> Refuge<'_> {
+        Refuge::new("mc", self.options.reports())
+    }
+
+    /// Saves all the cells as macrocell, somewhere other than OUT.
+    fn shelter(&self, pattern: &Pattern, refuge: &mut Refuge) -> Option<PathBuf> {
+        refuge.keep(self.output.path(pattern.generation()).as_deref(), |out| Ok(pattern.write(out, Format::Macrocell)?))
+    }
+
+    /// The error for a frame that could not be written. The run so far is saved elsewhere, unless the request was at
+    /// fault and the run is quickly made again.
+    fn unwritten(
+        &self,
+        journey: &Journey,
+        error: anyhow::Error,
+        started: Instant,
+        refuge: &mut Refuge,
+    ) -> anyhow::Error {
+        let is_precious = io_cause(&error).is_some() || self.checkpoint.is_some() || started.elapsed() > WORTH_KEEPING;
+        if journey.has_advanced() && is_precious && !is_closed_pipe(&error) {
+            return self.sheltered(journey, &error, refuge);
         }
+        error
+    }
+
+    fn sheltered(&self, journey: &Journey, error: &anyhow::Error, refuge: &mut Refuge) -> anyhow::Error {
+        let (generation, advice) = (journey.pattern().generation(), self.advice(journey, error));
+        let outcome = match self.shelter(journey.pattern(), refuge) {
+            Some(place) => format!("generation {generation} is saved as macrocell in {}{advice}", place.display()),
+            None => format!("generation {generation} could not be saved anywhere"),
+        };
+        continued(error, &outcome)
+    }
+
+    /// The error for a run that cannot go on. Its last finished generation is saved.
+    fn stopped(&self, journey: &Journey, error: Error, refuge: &mut Refuge) -> anyhow::Error {
+        let (pattern, generation) = (journey.pattern(), journey.pattern().generation());
+        // A run that got nowhere must not replace the result of an earlier one.
+        let is_free = |path: &PathBuf| journey.has_advanced() || replaced_file(path).is_none_or(|file| !file.exists());
+        let path = self.output.path(generation).filter(is_free).filter(|_| leaves_something_to_save(&error));
+        let error = anyhow::Error::from(error);
+        let Some(path) = path else { return error };
+        let (path, advice) = (path.display(), self.advice(journey, &error));
+        let outcome = match self.output.write(pattern, None) {
+            Err(failure) => return self.sheltered(journey, &continued(&error, &format!("{failure:#}")), refuge),
+            Ok(()) if can_resume(self.output.kind(pattern)) => format!("is saved in {path}{advice}"),
+            Ok(()) => match self.shelter(pattern, refuge) {
+                Some(place) => format!("is shown in {path}, and its cells are in {}{advice}", place.display()),
+                None => format!("is shown in {path}, from which the run cannot be resumed"),
+            },
+        };
+        continued(&error, &format!("generation {generation} {outcome}"))
+    }
+
+    /// How to finish the job from a file that has all its cells.
+    fn advice(&self, journey: &Journey, error: &anyhow::Error) -> String {
+        let ([_, end], has_more) = (journey.ends(), journey.is_hit().is_some() || self.reshape.is_any());
+        let more = if has_more { " and the same other options" } else { "" };
+        let elsewhere = if matches!(error.downcast_ref(), Some(Error::Gpu(_))) { ", on another engine" } else { "" };
+        format!("; run that with --to {end}{more} to finish{elsewhere}")
     }
 }

@@ -4,12 +4,13 @@ use super::failure::{bad_input, say};
 use super::knobs::Knobs;
 use super::output::{check_writable, writing};
 use super::process::catch_interrupts;
+use super::refuge::write_report;
 use super::values::duration;
 use crate::experiment::Meter;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use lifeleap::contest::Job;
 use lifeleap::stats::Stats;
-use lifeleap::{Engine, Pattern, Settings, write_atomically};
+use lifeleap::{Engine, Pattern, Settings};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,7 +25,7 @@ pub struct RunOptions {
     pub quiet: bool,
     /// Write what the run did and cost, as JSON; - prints a summary on standard error
     #[arg(long, value_name = "FILE")]
-    pub stats: Option<PathBuf>,
+    stats: Option<PathBuf>,
     /// Run on Hashlife, and add to the statistics how its RESULTs were reused, and the misses under any memory cap
     #[arg(long)]
     reuse: bool,
@@ -57,6 +58,11 @@ pub enum Subject<'a> {
 }
 
 impl RunOptions {
+    /// The files that are written when the run is over.
+    pub fn reports(&self) -> impl Iterator<Item = &Path> {
+        self.stats.iter().chain(&self.trace).map(PathBuf::as_path)
+    }
+
     /// No report may replace the `input`, the `result` or the other.
     pub fn start(&self, input: &Path, result: Option<&Path>) -> Result<Session<'_>> {
         let (mut settings, interrupts) = (self.knobs.settings(), Arc::<AtomicBool>::default());
@@ -103,20 +109,19 @@ impl Session<'_> {
     pub fn finish(self, outcome: Result<()>, subject: Subject) -> Result<()> {
         let reported = self.report.map_or(Ok(()), |(path, meter)| {
             let report = meter.stop(|| subject.stats_and_fingerprint());
-            let written = if path.as_os_str() == "-" {
-                write!(std::io::stderr(), "{report}")
-            } else {
-                write_atomically(path, |out| {
-                    serde_json::to_writer_pretty(&mut *out, &report).map_err(Into::into).and_then(|()| writeln!(out))
-                })
-            };
-            written.with_context(|| format!("cannot write {}", path.display()))
+            if path.as_os_str() == "-" {
+                return writing("the statistics", write!(std::io::stderr(), "{report}"));
+            }
+            write_report(path, "json", |out| {
+                serde_json::to_writer_pretty(&mut *out, &report).map_err(std::io::Error::from)?;
+                Ok(writeln!(out)?)
+            })
         });
         let traced = self.options.trace.as_ref().map_or(Ok(()), |path| {
             if self.interrupts.load(Ordering::Relaxed) && !self.options.quiet {
                 say("writing the trace so far; another Ctrl-C gives it up");
             }
-            writing(&path.to_string_lossy(), write_atomically(path, |out| subject.write_trace(out)))
+            write_report(path, "csv", |out| Ok(subject.write_trace(out)?))
         });
         outcome.and(reported).and(traced)
     }

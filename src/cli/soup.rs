@@ -61,7 +61,7 @@ pub fn run(
     };
     world.map(|world| pattern.set_species(world.species().to_vec())).transpose()?;
     overrides.apply(&mut pattern)?;
-    output.check(&pattern)?;
+    output.check(&pattern, None)?;
     let area = match pattern.topology() {
         Topology::Plane => Rect::new(0, 0, size.width(), size.height()),
         grid if grid.clip(&size.rect()) == Some(size.rect()) => size.rect(),

@@ -1,15 +1,17 @@
 //! Where a pattern comes from, and the options that change it on the way in.
 
 use super::failure::{bad_input, in_file, say};
-use super::values::size;
+use super::output::as_file;
+use super::values::{one_of, size};
 use anyhow::Result;
-use lifeleap::{Automaton, Error, Pattern, ReadOptions, Settings, Size, Topology};
+use lifeleap::{Automaton, Error, Format, Pattern, ReadOptions, Settings, Size, Topology};
 use std::io::{ErrorKind, IsTerminal, stdin};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Source {
-    /// A pattern, contest input or world, perhaps gzipped; - for standard input; or an apgcode such as xq4_153
+    /// A pattern, contest input or world, perhaps gzipped; - for standard input; or an apgcode or an RLE, such as
+    /// xq4_153 or 'bo$2bo$3o!'
     pub file: PathBuf,
     #[command(flatten)]
     pub overrides: Overrides,
@@ -26,39 +28,55 @@ pub struct Overrides {
     /// Look for .rule files here too, after the pattern's own directory and before LIFELEAP_RULES
     #[arg(long, value_name = "DIR")]
     rules: Vec<PathBuf>,
-    /// Keep the seven states of LifeHistory, which is otherwise read as Life
+    /// The format of the input [default: by its content]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(Format::INPUT_NAMES))]
+    input_format: Option<Format>,
+    /// Convert a file that lifeleap 0.1 wrote under a long-range, History or Super rule
     #[arg(long)]
-    marks: bool,
+    upgrade: bool,
 }
 
 impl Source {
     pub fn load(&self, settings: &Settings, quiet: bool) -> Result<Pattern> {
         self.overrides.load(&self.file, settings, quiet)
     }
+
+    /// The same, but without any marks, for a question about the live cells.
+    pub fn load_live_cells(&self, settings: &Settings, quiet: bool) -> Result<Pattern> {
+        let pattern = self.load(settings, quiet)?;
+        Ok(pattern.without_marks()?.unwrap_or(pattern))
+    }
 }
 
 pub fn read(file: &Path, settings: &Settings, options: &ReadOptions, quiet: bool) -> Result<Pattern> {
-    let name = if file.as_os_str() == "-" { "stdin".into() } else { file.to_string_lossy() };
-    let read = if file.as_os_str() != "-" {
-        let is_apgcode =
-            ["xs", "xp", "xq"].iter().any(|kind| name.starts_with(kind)) && name.contains('_') && !name.contains('.');
-        match Pattern::load_with(file, settings, options) {
-            Err(Error::Io(error))
-                if is_apgcode && [ErrorKind::NotFound, ErrorKind::InvalidFilename].contains(&error.kind()) =>
-            {
-                Pattern::read(name.as_bytes(), settings)
-            }
-            read => read,
-        }
-    } else {
+    let (name, read) = if file.as_os_str() == "-" {
         if stdin().is_terminal() {
             say("reading a pattern from the terminal; end it with Ctrl-D");
         }
-        Pattern::read_with(stdin(), settings, options)
+        ("stdin".into(), Pattern::read_file(&as_file(stdin())?, settings, options))
+    } else {
+        match Pattern::load_with(file, settings, options) {
+            Err(Error::Io(error))
+                if [ErrorKind::NotFound, ErrorKind::InvalidFilename].contains(&error.kind()) && is_pattern(file) =>
+            {
+                ("the argument".into(), Pattern::read_with(file.as_os_str().as_encoded_bytes(), settings, options))
+            }
+            read => (file.to_string_lossy(), read),
+        }
     };
     let pattern = read.map_err(|error| in_file(&name, error))?;
     pattern.warnings().iter().filter(|_| !quiet).for_each(|warning| say(&format!("{name}: warning: {warning}")));
     Ok(pattern)
+}
+
+/// Whether an argument that names no file is meant as an apgcode or an RLE.
+fn is_pattern(argument: &Path) -> bool {
+    let text = argument.to_string_lossy();
+    let is_apgcode = ["xs", "xp", "xq"].iter().any(|kind| text.starts_with(kind)) && text.contains('_');
+    is_apgcode && !text.contains('.')
+        || text.trim_end().ends_with('!')
+        || text.contains('\n')
+        || text.contains('$') && text.chars().all(|letter| letter.is_ascii_digit() || "bo$".contains(letter))
 }
 
 impl Overrides {
@@ -72,7 +90,8 @@ impl Overrides {
             return Err(bad_input(format!("--rules {}: there is no such directory", missing.display())));
         }
         let mut options = ReadOptions::default();
-        (options.rule_directories, options.marks) = (self.rules.clone(), self.marks);
+        (options.rule_directories, options.format, options.upgrade) =
+            (self.rules.clone(), self.input_format, self.upgrade);
         Ok(options.beside(file.unwrap_or("-".as_ref())))
     }
 
@@ -80,8 +99,9 @@ impl Overrides {
         let mut options = self.options(Some(file))?;
         let rule = self.rule.as_deref().map(|rule| Automaton::parse_with_topology(rule, &options));
         if let Some(Ok((automaton, _))) = &rule {
-            (options.marks, options.fallback) = (self.marks || automaton.states() > 2, Some(automaton.clone()));
+            options.fallback = Some(automaton.clone());
         }
+        options.falls_back_to_plane = rule.is_some() || self.torus.is_some();
         let mut pattern = read(file, settings, &options, quiet)?;
         self.apply_parsed(&mut pattern, rule).map(|()| pattern)
     }

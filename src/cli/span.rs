@@ -132,6 +132,10 @@ impl Journey<'_> {
         self.run.pattern()
     }
 
+    pub fn has_advanced(&self) -> bool {
+        *self.pattern().generation() > self.start
+    }
+
     pub fn is_hit(&self) -> Option<bool> {
         self.is_hit
     }

@@ -3,7 +3,7 @@
 use super::failure::bad_input;
 use super::identify::describe;
 use super::knobs::Knobs;
-use super::output::Output;
+use super::output::{KNOWN_EXTENSIONS, Output};
 use super::source::{Overrides, read};
 use crate::viewer::Services;
 use anyhow::Result;
@@ -33,14 +33,17 @@ pub fn run(Arguments { file, overrides, knobs }: &Arguments) -> Result<()> {
         }
     };
     let open = |file: &Path, settings: &_, options: &_| read(file, settings, options, true);
-    let services = Services { options: overrides.options(file.as_deref())?, open, save, describe };
+    // What was said of the first file's format is not true of those that are opened or pasted later.
+    let mut options = overrides.options(file.as_deref())?;
+    (options.format, options.upgrade) = (None, false);
+    let services = Services { options, open, save, describe };
     crate::viewer::run(pattern, file.as_deref().filter(|file| file.is_file()), services)
 }
 
 fn save(pattern: &Pattern, path: &Path) -> Result<()> {
     let output = Output::to_file(path);
     if output.requested().is_none() {
-        return Err(bad_input("end the name with .rle, .mc, .cells, .lif, .life, .in, .toml, .png or .gif"));
+        return Err(bad_input(format!("end the name with {KNOWN_EXTENSIONS}")));
     }
     output.write(pattern, None)
 }

@@ -144,7 +144,7 @@ impl Simulation {
     pub fn bitmap(&mut self) -> Result<(&Grid, bool)> {
         self.need.note(Need::Bitmap);
         let size = self.setup.system.topology.size().ok_or_else(|| Error::invalid("the plane has no bitmap"))?;
-        Ok((self.owner.bitmap(size, &self.setup)?, self.setup.system.automaton.background(&self.generation)))
+        Ok((self.owner.bitmap(size, &self.setup)?, self.setup.system.automaton.background(self.generation.bit(0))))
     }
 
     pub fn read_stored<T>(&self, read: impl FnOnce(&Store, &[Tree]) -> Result<T>) -> Result<T> {
@@ -188,8 +188,12 @@ impl Simulation {
         })
     }
 
+    /// Whether an area has no live cell. It may have marks.
     pub fn is_empty_inside(&mut self, area: &Rect) -> Result<bool> {
-        self.read_inside(area, |store, inside| inside.iter().all(|tree| store.is_empty(tree.id, tree.level)))
+        let live_layers = self.setup.system.automaton.live_layers();
+        self.read_inside(area, |store, inside| {
+            inside[..live_layers].iter().all(|tree| store.is_empty(tree.id, tree.level))
+        })
     }
 
     /// The stored cells as trees of another store, or at least those that are in some area.

@@ -70,7 +70,7 @@ impl Survey {
             } else {
                 let (stepper, block) = (setup.stepper(), Vec::from_iter(block.iter().map(<[_; 4]>::each_ref)));
                 for steps in [0, 2, 2 * stepper.longest_pass()] {
-                    stepper.step_layers(&block, None, steps, &mut scratch, &mut centres);
+                    stepper.step_layers(&block, None, steps, odd, &mut scratch, &mut centres);
                 }
             }
             let [now, soon, later] = [0, 1, 2].map(|time| &centres[time * layers..][..layers]);

@@ -42,7 +42,8 @@ impl Simulation {
         wire.clearance = if matches!(cells.form, Form::Trees(..)) || !system.shows_stored_cells() {
             self.is_empty_inside(&wire.area)?.into()
         } else {
-            let distance = distance_to(cells, &wire.area)?.min(way_round(system.topology, &wire.area));
+            let distance = distance_to(cells, system.automaton.live_layers(), &wire.area)?
+                .min(way_round(system.topology, &wire.area));
             let steps = distance.div_ceil(system.automaton.range() as u64);
             if system.automaton.fills_empty_space() { steps.min(1) } else { steps }
         };
@@ -60,7 +61,7 @@ fn way_round(topology: Topology, area: &Rect) -> u64 {
 }
 
 /// The columns or rows, whichever are more, from an area to the nearest live cell, or fewer if that is very far.
-fn distance_to(cells: Cells, area: &Rect) -> Result<u64> {
+fn distance_to(cells: Cells, live_layers: usize, area: &Rect) -> Result<u64> {
     let Some(bounds) = cells.bounds() else { return Ok(u64::MAX) };
     let own = |rect: &Rect| {
         let far = BigInt::from(2) << NEAR_LEVEL;
@@ -73,23 +74,23 @@ fn distance_to(cells: Cells, area: &Rect) -> Result<u64> {
         let Some(around) = area.grown(margin).intersection(bounds) else { continue };
         let [width, height] = around.sides().map(|side| side as i64);
         if (width + 63).saturating_mul(height) > LARGEST_SEARCH {
-            return nearest(cells, area);
+            return nearest(cells, live_layers, area);
         }
         let layers = cells.excerpt(&[0, 1].map(|axis| &cells.origin[axis] + around.start[axis]), around.sides())?;
-        let distance = nearest(Cells::new(Form::Bitmaps(&layers, around.start)), area)?;
+        let distance = nearest(Cells::new(Form::Bitmaps(&layers, around.start)), live_layers, area)?;
         if distance < u64::MAX {
             return Ok(distance);
         }
     }
     match area.distance(bounds) {
         distance if distance > MARGINS[1] as u64 => Ok(distance),
-        _ => nearest(cells, area),
+        _ => nearest(cells, live_layers, area),
     }
 }
 
-fn nearest(cells: Cells, area: Area) -> Result<u64> {
+fn nearest(cells: Cells, live_layers: usize, area: Area) -> Result<u64> {
     let mut least = u64::MAX;
-    for layer in 0..cells.layers() {
+    for layer in 0..live_layers {
         cells.for_each_part(layer, &mut |corner @ [left, top], rows| {
             if area.distance(Area::new(corner, [64, rows.len()])) < least {
                 let live = (top..).zip(rows).flat_map(|(y, &row)| set_bits(row).map(move |x| [left + x as i64, y]));

@@ -54,6 +54,12 @@ impl<'a> Results<'a> {
         self.trials.iter().filter_map(Trial::finished).count()
     }
 
+    /// Whether every timed run failed. One that timed out has measured something, and has not.
+    pub fn all_failed(&self) -> bool {
+        let mut timed = self.trials.iter().filter(|trial| matches!(trial.turn.round, Round::Timed(_)));
+        timed.all(|trial| matches!(trial.ending, Ending::Failed(_)))
+    }
+
     /// Whether all the runs that finished the same job did so with the same cells.
     pub fn all_agree(&self) -> bool {
         let mut firsts = HashMap::new();

@@ -1,9 +1,11 @@
 //! Files that are either whole or as they were.
 
 mod place;
+mod protected;
 mod spool;
 
 pub use place::replaced_file;
+pub(crate) use protected::protect;
 
 use crate::os;
 use flate2::Compression;
@@ -25,7 +27,8 @@ const BUFFER: usize = 256 << 10;
 /// `/dev/stdout` is written directly.
 ///
 /// # Errors
-/// If `fill` fails, or the file cannot be written.
+/// If `fill` fails, or the file cannot be written. A file from which this process has [loaded](crate::Pattern::load) a
+/// pattern, and which has more besides, is refused with [`ErrorKind::AlreadyExists`].
 pub fn write_atomically<E: From<io::Error>>(
     path: impl AsRef<Path>,
     fill: impl FnOnce(&mut dyn Write) -> Result<(), E>,
@@ -51,6 +54,7 @@ pub fn write_atomically<E: From<io::Error>>(
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         old => Some(old?),
     };
+    old.iter().try_for_each(|old| protected::check(&old.metadata()?))?;
     let spool = Spool::new(&target, old.as_ref())?;
     fill(spool.file())?;
     Ok(spool.deliver(&target, old)?)

@@ -5,6 +5,7 @@
 
 use super::lines::Lines;
 use super::scatter::Scatter;
+use super::wording::unquoted;
 use super::{Draft, Format, Reading, Saved};
 use crate::error::{Error, Result, quoted};
 use crate::model::automaton::System;
@@ -26,18 +27,20 @@ pub(super) fn is_one(line: &str) -> bool {
 
 pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Reading> {
     let (mut draft, mut scatter) = (Draft::new(Format::Plaintext, store.budget()), None);
-    while let Some((number, line)) = lines.next_text()? {
-        let taken = match (line.strip_prefix('#'), columns(&line), &scatter) {
+    while let Some((number, line)) = lines.next_filled()? {
+        let code = String::from_utf8_lossy(unquoted(&line));
+        let taken = match (line.strip_prefix(b"#"), columns(&code), &scatter) {
+            _ if code.is_empty() => Ok(()),
             (Some(remark), ..) => draft.remark(remark, number),
             (_, Some(columns), None) => {
-                draft.about.name = Some(draft.about.title(&line)?);
+                draft.about.name = Some(draft.about.title(code.as_bytes())?);
                 decode(columns, &store).map(|cells| scatter = Some(cells))
             }
             _ => Err(Error::invalid("there should be one apgcode, and nothing else")),
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
-    let tree = scatter.unwrap_or_else(|| Scatter::new(store.budget())).plant(&mut store)?;
+    let tree = scatter.ok_or_else(|| Error::on_line(1, "there is no apgcode here"))?.plant(&mut store)?;
     draft.finish(store, vec![tree], None)
 }
 
@@ -60,13 +63,16 @@ fn decode(columns: &str, store: &Store) -> Result<Scatter> {
     if columns.is_empty() { Err(malformed()) } else { Ok(scatter) }
 }
 
-pub(super) fn rule_of(system: &System) -> Result<Rule> {
-    let rule = system.automaton.rule().filter(|_| system.topology == Topology::Plane);
+/// The rule of the live cells. Any marks are dropped before they are written.
+pub(super) fn rule_of(System { automaton, topology, .. }: &System) -> Result<Rule> {
+    let rule =
+        automaton.rule().or(automaton.marked().map(|marked| marked.rule)).filter(|_| *topology == Topology::Plane);
     rule.ok_or_else(|| Error::invalid("an apgcode is for two states on 3 x 3 cells, on the endless plane"))
 }
 
 pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
-    let (physics, tree) = (Physics::new(rule_of(saved.system)?), saved.layers[0]);
+    let &[tree] = saved.layers else { return Err(Error::invalid("an apgcode cannot hold the boundaries of state 6")) };
+    let physics = Physics::new(rule_of(saved.system)?);
     let Some(bounds) = saved.store.bounds(tree) else { return Ok(writeln!(out, "{NOTHING}")?) };
     let too_large = || Error::invalid("the pattern is too large for an apgcode");
     if &bounds.width * &bounds.height > Length::LONGEST.area.into()

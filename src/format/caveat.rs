@@ -19,10 +19,10 @@ pub(crate) fn caveat(
     bounds: impl FnOnce() -> Option<Rect>,
 ) -> Option<&'static str> {
     match format {
-        Format::Apgcode if system.automaton.rule() != Some(Rule::life()) => {
+        Format::Apgcode if super::apgcode::rule_of(system).ok() != Some(Rule::life()) => {
             return Some("an apgcode does not name its rule, and is read as Life unless one is given");
         }
-        Format::Contest | Format::World | Format::Apgcode => return None,
+        Format::Contest | Format::World | Format::Apgcode | Format::MCell => return None,
         _ => {}
     }
     let (bounds, strobes) = ((format != Format::Macrocell).then(bounds).flatten(), system.automaton.strobes());

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::memory::{Budget, Claim};
+use bstr::ByteSlice;
 use std::sync::OnceLock;
 
 /// Blocks double up to this size. They never grow, so none is copied.
@@ -10,7 +11,7 @@ const LARGEST_BLOCK: usize = 64 << 10;
 #[derive(Debug)]
 pub(crate) struct Comments {
     /// Whole lines, each with its `\n`.
-    blocks: Vec<String>,
+    blocks: Vec<Vec<u8>>,
     claim: Claim,
     /// Made only for a caller that asks for it.
     list: OnceLock<Vec<String>>,
@@ -22,17 +23,17 @@ impl Comments {
     }
 
     /// Adds a line within the budget.
-    pub fn try_push(&mut self, line: &str) -> Result<()> {
+    pub fn try_push(&mut self, line: &[u8]) -> Result<()> {
         self.new_block_for(line).map_or(Ok(()), |size| self.claim.grow(size as u64)).map(|()| self.push(line))
     }
 
-    pub fn push(&mut self, line: &str) {
-        self.blocks.extend(self.new_block_for(line).map(String::with_capacity));
-        self.blocks.last_mut().expect("there is one").extend([line, "\n"]);
-        self.list.get_mut().into_iter().for_each(|list| list.push(line.into()));
+    pub fn push(&mut self, line: &[u8]) {
+        self.blocks.extend(self.new_block_for(line).map(Vec::with_capacity));
+        self.blocks.last_mut().expect("there is one").extend(line.iter().chain(b"\n"));
+        self.list.get_mut().into_iter().for_each(|list| list.push(line.to_str_lossy().into()));
     }
 
-    fn new_block_for(&self, line: &str) -> Option<usize> {
+    fn new_block_for(&self, line: &[u8]) -> Option<usize> {
         let (length, capacity) = self.blocks.last().map_or((0, 0), |last| (last.len(), last.capacity()));
         // Little of a block is left empty for want of room, if it holds many such lines or only this one.
         let size = if line.len() < LARGEST_BLOCK / 16 { (2 * capacity).min(LARGEST_BLOCK) } else { 0 };
@@ -41,7 +42,7 @@ impl Comments {
 
     /// Where they end just now, for [`Self::truncate`].
     pub fn end(&self) -> [usize; 2] {
-        [self.blocks.len(), self.blocks.last().map_or(0, String::len)]
+        [self.blocks.len(), self.blocks.last().map_or(0, Vec::len)]
     }
 
     pub fn truncate(&mut self, [blocks, bytes]: [usize; 2]) {
@@ -51,11 +52,11 @@ impl Comments {
         self.list.take();
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.blocks.iter().flat_map(|block| block.split_terminator('\n'))
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        self.blocks.iter().flat_map(|block| block.lines())
     }
 
     pub fn as_slice(&self) -> &[String] {
-        self.list.get_or_init(|| self.iter().map(String::from).collect())
+        self.list.get_or_init(|| self.iter().map(|line| line.to_str_lossy().into()).collect())
     }
 }

@@ -31,15 +31,15 @@ pub(crate) struct Input {
 }
 
 pub(crate) fn read(source: impl Read, settings: &Settings, budget: &Budget) -> Result<Input> {
-    read_lines(&mut Lines::new(source, budget)?, settings, budget)
+    read_lines(&mut Lines::new(source, budget), settings, budget)
 }
 
 /// The input as a pattern: a torus and its rule.
 pub(super) fn load(lines: &mut Lines<impl Read>, mut store: Store, settings: &Settings) -> Result<Reading> {
-    let Input { grid, rule, .. } = read_lines(lines, settings, store.budget())?;
+    let Input { grid, rule, steps, interval } = read_lines(lines, settings, store.budget())?;
     let (size, mut draft) =
         (Size::new(grid.width() as u64, grid.height() as u64)?, Draft::new(Format::Contest, store.budget()));
-    draft.system = System::literal_torus(rule, size);
+    (draft.system, draft.contest_steps) = (System::literal_torus(rule, size), Some([steps, interval]));
     let tree = store.plant(&grid, size.corner())?;
     draft.finish(store, vec![tree], None)
 }
@@ -62,13 +62,12 @@ pub(super) fn header_of(system: &System) -> Result<(Size, [u8; 3])> {
     Ok((size, abc))
 }
 
-/// Writes a job for n steps with a frame every m.
-pub(crate) fn write(out: &mut dyn Write, saved: &Saved, [n, m]: [u64; 2]) -> Result<()> {
-    let (size, [a, b, c]) = header_of(saved.system)?;
+pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
+    let ((size, [a, b, c]), [n, m]) = (header_of(saved.system)?, saved.contest_steps);
     if n == 0 || m == 0 {
         return Err(Error::invalid("the contest format needs n and m from 1"));
     }
-    let (width, inverted) = (size.width() as usize, saved.system.automaton.background(saved.generation));
+    let (width, inverted) = (size.width() as usize, saved.system.automaton.background(saved.generation.bit(0)));
     let (mut text, mut header) = (Vec::new(), Some(format!("{width} {} {n} {m} {a} {b} {c}", size.height())));
     saved.store.for_each_band(saved.layers, saved.system.topology.area(), saved.budget, |bands| {
         header.take().map_or(Ok(()), |header| writeln!(out, "{header}"))?;

@@ -5,12 +5,13 @@ use super::draft::LOST_LINE_BREAKS;
 use super::lines::Lines;
 use super::plaintext::read_row;
 use super::scatter::Scatter;
-use super::sniff::{is_made_of, starts_with};
+use super::wording::{is_made_of, starts_with};
 use super::{Draft, Format, Reading, Saved};
 use crate::error::{Error, Result, quoted};
 use crate::model::grid::low_bits;
 use crate::model::number::parse_coordinate;
 use crate::quadtree::Store;
+use bstr::ByteSlice;
 use num_bigint::BigInt;
 use num_traits::Zero;
 use std::collections::BTreeMap;
@@ -35,7 +36,10 @@ pub(super) fn starts_block(remark: &str) -> bool {
 pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Reading> {
     let (mut draft, mut scatter) = (Draft::new(Format::Life105, store.budget()), Scatter::new(store.budget()));
     let (mut corner, mut y, mut has_header) = (<[BigInt; 2]>::default(), 0, false);
-    while let Some((number, line)) = lines.next_text()? {
+    let mut is_in_block = false;
+    while let Some((number, bytes)) = lines.next_filled()? {
+        let line = bytes.to_str_lossy();
+        is_in_block |= line.strip_prefix('#').is_some_and(starts_block) || line.starts_with(['.', '*']);
         let taken = match line.strip_prefix('#') {
             Some(remark) if version(remark).is_some() => {
                 if std::mem::replace(&mut has_header, true) {
@@ -55,10 +59,13 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Rea
             Some(remark) if is_inclusion(remark) => {
                 Err(Error::invalid("Xlife's #I, which takes in another pattern, is not supported"))
             }
-            Some(remark) => draft.remark(remark, number),
+            Some(remark) if is_in_block && remark.contains('.') && remark.chars().all(|sign| ".#*".contains(sign)) => {
+                Err(Error::invalid("'#' is not a cell; use '.' for dead, and '*' for alive"))
+            }
+            Some(_) => draft.remark(&bytes[1..], number),
             None if line.starts_with(['.', '*', 'O', 'o']) => {
                 let add = |x, length| (x..x + length).try_for_each(|x| scatter.add(&corner, [x, y]));
-                read_row(line.as_bytes(), false, add).map(|_| y += 1).map_err(|error| error.at(number, 0))
+                read_row(&bytes, b"*Oo", false, add).map(|_| y += 1).map_err(|error| error.at(number, 0))
             }
             None => point(&line).and_then(|cell| scatter.add(&cell, [0, 0])),
         };

@@ -1,9 +1,12 @@
 //! Text as people save it: any line ending, a byte-order mark or none, and perhaps an end-of-file mark.
+//!
+//! Lines stay bytes. Every grammar is in ASCII, and a comment in any other encoding is kept as it is.
 
 use super::packing::read_error;
 use crate::error::{Error, Result};
 use crate::memory::{Budget, Buffer};
-use std::borrow::Cow;
+use bstr::ByteSlice;
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use std::io::{ErrorKind, Read};
 
 /// Bytes read at a time: few enough to be parsed while they are still in the cache.
@@ -28,7 +31,7 @@ pub(super) struct Piece<'a> {
 
 /// A reader that hands out lines, and knows their numbers.
 pub(super) struct Lines<R> {
-    source: R,
+    source: DecodeReaderBytes<R, Vec<u8>>,
     buffer: Buffer<u8>,
     /// The unread bytes are `buffer[start..end]`.
     start: usize,
@@ -40,17 +43,9 @@ pub(super) struct Lines<R> {
 }
 
 impl<R: Read> Lines<R> {
-    pub fn new(source: R, budget: &Budget) -> Result<Self> {
-        let mut lines =
-            Self { source, buffer: Buffer::new(budget), start: 0, end: 0, received: 0, is_drained: false, number: 0 };
-        match lines.peek(3)? {
-            [0xef, 0xbb, 0xbf, ..] => lines.start = 3,
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-                return Err(Error::on_line(1, "the text is in UTF-16; save it as UTF-8 or ASCII"));
-            }
-            _ => {}
-        }
-        Ok(lines)
+    pub fn new(source: R, budget: &Budget) -> Self {
+        let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        Self { source, buffer: Buffer::new(budget), start: 0, end: 0, received: 0, is_drained: false, number: 0 }
     }
 
     /// The number of the line last returned, counted from 1.
@@ -110,12 +105,11 @@ impl<R: Read> Lines<R> {
         }
     }
 
-    /// The next line that is not blank, as text without the space around it, and its number.
-    pub fn next_text(&mut self) -> Result<Option<(u64, String)>> {
-        while let Some(line) = self.next(LONGEST_TEXT)? {
-            if !line.trim_ascii().is_empty() {
-                let text = decode(line).trim().to_owned();
-                return Ok(Some((self.number, text)));
+    /// The next line that is not blank, without the space around it, and its number.
+    pub fn next_filled(&mut self) -> Result<Option<(u64, Vec<u8>)>> {
+        while let Some(Piece { bytes, number, .. }) = self.next_whole(LONGEST_TEXT)? {
+            if let line @ [_, ..] = trimmed(bytes) {
+                return Ok(Some((number, line.into())));
             }
         }
         Ok(None)
@@ -151,7 +145,7 @@ impl<R: Read> Lines<R> {
     }
 }
 
-/// UTF-8 if it is that, and otherwise Latin-1, as old pattern files are.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Cow::from)
+/// Without any kind of space around it, such as the no-break spaces of a web page.
+pub(super) fn trimmed(line: &[u8]) -> &[u8] {
+    line.trim_with(char::is_whitespace)
 }

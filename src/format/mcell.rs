@@ -4,11 +4,12 @@
 //! is not known by its notation.
 
 use super::lines::Lines;
-use super::rle::Decoder;
+use super::rle::{Decoder, Extras};
 use super::{Draft, Format, Reading};
 use crate::error::{Error, Result, quoted};
 use crate::model::topology::{Size, Topology};
 use crate::quadtree::{Builder, CellRun, Store};
+use bstr::ByteSlice;
 use std::io::Read;
 
 /// The games whose `#RULE` is a notation of ours.
@@ -16,43 +17,47 @@ const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
 
 pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Reading> {
     let mut draft = Draft::new(Format::Rle, store.budget());
-    let (mut builder, mut decoder) = (Builder::new(&mut store), Decoder::default());
-    let (mut game, mut rule, mut golly, mut board, mut wraps) = (None::<(u64, String)>, None, None, None, false);
-    while let Some((number, line)) = lines.next_text()? {
-        let (keyword, text) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
-        let value = Some((number, text.trim().to_owned()));
-        match keyword {
-            "#GAME" => game = value,
-            "#RULE" => rule = rule.or(value),
-            "#GOLLY" => golly = value,
-            "#BOARD" => board = Some(parse_board(text).map_err(|error| error.blaming_line(number))?),
-            "#WRAP" => wraps = text.trim() == "1",
-            "#D" => draft.comment(text).map_err(|error| error.blaming_line(number))?,
+    let (mut builder, mut decoder) = (Builder::new(&mut store), Decoder::new(Extras::UnlessPrefix));
+    let (mut game, mut rule, mut golly) = (None::<(u64, String)>, None::<(u64, String)>, None);
+    let (mut board, mut wraps) = (None, false);
+    while let Some((number, line)) = lines.next_filled()? {
+        let (keyword, rest) = line.split_at(line.find_byteset(" \t").unwrap_or(line.len()));
+        let (text, fault) = (rest.trim_ascii().to_str_lossy(), |cause: &str| Error::on_line(number, cause));
+        match &*keyword.to_str_lossy().to_ascii_uppercase() {
+            "#GAME" => game = Some((number, text.into())),
+            // A long rule goes on in further lines.
+            "#RULE" => rule.get_or_insert((number, String::new())).1 += &text,
+            "#GOLLY" => golly = Some((number, text.into())),
+            "#BOARD" => board = Some(parse_board(&text).map_err(|error| error.blaming_line(number))?),
+            "#WRAP" if text == "0" || text == "1" => wraps = text == "1",
+            "#WRAP" => return Err(fault("#WRAP must be 0 or 1")),
+            "#DIV" if text.starts_with("#SYSTEM") && text.contains("act=1") => {
+                return Err(fault("MCell's diversities, such as noise and black holes, are not supported"));
+            }
+            // These change only how MCell shows the pattern, or are diversities that are turned off.
+            "#MCELL" | "#SPEED" | "#PALETTE" | "#CCOLORS" | "#COLORING" | "#DIV" => {}
             "#L" => {
                 // In the game of Life, a cell's letter is its age.
                 let has_ages = golly.is_none() && game.as_ref().is_some_and(|(_, game)| game == "Life");
                 let add = &mut |CellRun { x, y, length }, state| {
                     builder.add_state(x, y, length, draft.note_state(if has_ages { 1 } else { state }, number)?)
                 };
-                decoder.feed(text.as_bytes(), number, add)?;
+                if decoder.feed(rest, number, add)?.is_some_and(|after| !after.is_empty()) {
+                    return Err(fault("there is more after a '!'"));
+                }
             }
-            _ if keyword.starts_with('#') => {}
-            _ => {
-                return Err(Error::on_line(
-                    number,
-                    format!("{} does not start with a keyword such as #L", quoted(&line)),
-                ));
-            }
+            "#D" => draft.comment(rest).map_err(|error| error.blaming_line(number))?,
+            _ if line.starts_with(b"#") => draft.prose(&line[1..], number)?,
+            _ => return Err(fault(&format!("{} does not start with a keyword such as #L", quoted(&line)))),
         }
     }
     decoder.finish(lines.number())?;
-    if let Some((line, game)) = game.filter(|(_, game)| golly.is_none() && !GAMES.contains(&&**game)) {
-        return Err(Error::on_line(line, format!("the game {} needs a line #GOLLY that names its rule", quoted(game))));
+    draft.clues.fault = game.filter(|(_, game)| golly.is_none() && !GAMES.contains(&&**game)).map(|(line, game)| {
+        Error::on_line(line, format!("the game {} needs a line #GOLLY that names its rule", quoted(game)))
+    });
+    if let Some((line, rule)) = golly.or(rule).filter(|_| draft.clues.fault.is_none()) {
+        draft.set_rule(&rule, line);
     }
-    golly
-        .or(rule)
-        .map(|(line, rule)| draft.set_rule(&rule, line).map_err(|error| error.blaming_line(line)))
-        .transpose()?;
     if let Some(size) = board.filter(|_| draft.system.topology == Topology::Plane) {
         draft.system.topology = if wraps { Topology::Torus(size) } else { Topology::Bounded(size) };
     }

@@ -12,6 +12,7 @@ mod life;
 mod lines;
 mod macrocell;
 mod mcell;
+mod options;
 mod packing;
 mod plaintext;
 mod reading;
@@ -20,26 +21,29 @@ mod rules;
 mod scatter;
 mod sniff;
 mod tape;
+mod upgrade;
 mod wording;
 mod world;
 
-pub(crate) use about::About;
+pub(crate) use about::{About, Title};
 pub(crate) use caveat::caveat;
 use draft::Draft;
+pub use options::ReadOptions;
 use reading::Reading;
-pub use rules::ReadOptions;
 
 use crate::error::{Error, Result};
 use crate::memory::Budget;
 use crate::model::automaton::{Family, SPECIES_RULE, System};
 use crate::model::number::FARTHEST_BITS;
 use crate::model::rule::Rule;
+use crate::model::rule::notation::Audience;
 use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{LONGEST_EXTENT, Store, Tree};
 use crate::settings::Settings;
 use lines::Lines;
 use num_bigint::BigUint;
-use sniff::{Content, Opening};
+use packing::Enclosed;
+use sniff::Start;
 use std::io::{Read, Write};
 use std::path::Path;
 use tape::Tape;
@@ -62,14 +66,19 @@ pub enum Format {
     Contest,
     /// A multi-species world: `.toml`.
     World,
-    /// Catagolue's name for a still life, an oscillator or a spaceship, such as `xq4_153`. It has no extension, and a
+    /// Catagolue's name for a still life, an oscillator or a spaceship, such as `xq4_153`: `.apgcode`. A
     /// pattern that was read from one has [`Self::Rle`] for its format.
     Apgcode,
+    /// Mirek's Cellebration, which is only read: `.mcl`. Such a pattern too has [`Self::Rle`] for its format.
+    MCell,
 }
 
 impl Format {
-    /// Each, with the name that the command knows it by.
-    pub const NAMES: &[(&str, Self)] = &[
+    /// Each that can be written, with the name that the command knows it by.
+    pub const NAMES: &[(&str, Self)] = Self::INPUT_NAMES.split_last().expect("MCell is the last").1;
+
+    /// The same for those that can be read.
+    pub const INPUT_NAMES: &[(&str, Self)] = &[
         ("rle", Self::Rle),
         ("mc", Self::Macrocell),
         ("cells", Self::Plaintext),
@@ -78,6 +87,7 @@ impl Format {
         ("contest", Self::Contest),
         ("toml", Self::World),
         ("apgcode", Self::Apgcode),
+        ("mcell", Self::MCell),
     ];
 
     /// The format that a file's extension names, before any `.gz`.
@@ -91,6 +101,8 @@ impl Format {
             "life" | "life106" => Self::Life106,
             "in" | "contest" => Self::Contest,
             "toml" => Self::World,
+            "apgcode" => Self::Apgcode,
+            "mcl" => Self::MCell,
             _ => return None,
         })
     }
@@ -106,7 +118,11 @@ pub(crate) struct Loaded {
     pub about: About,
     /// The box that the file says its pattern fills, dead margins included.
     pub frame: Option<Rect>,
+    /// The n and the m of a contest input.
+    pub contest_steps: Option<[u64; 2]>,
     pub warnings: Vec<String>,
+    /// What the file has besides, and would lose if the pattern were written over it.
+    pub unread: Option<&'static str>,
 }
 
 /// What a file is to hold.
@@ -119,35 +135,44 @@ pub(crate) struct Saved<'a> {
     pub about: &'a About,
     /// Whether a rule goes with it even if its name would find that here.
     pub carries_rule: bool,
+    /// The n and the m of a contest input.
+    pub contest_steps: [u64; 2],
     /// For the writer's own use.
     pub budget: &'a Budget,
 }
 
-/// Reads any format, packed or not, telling which from the content.
+/// Reads any format, packed or not.
 pub(crate) fn read(source: &mut dyn Read, settings: &Settings, options: &ReadOptions) -> Result<(Format, Loaded)> {
-    let budget = Budget::new(settings.max_memory);
-    let mut zipped = Vec::new();
-    let (format, reading) =
-        packing::unpack(source, &budget, &mut zipped, |text| read_text(text, Store::new(settings, &budget), settings))?;
-    Ok((format, reading.settle(zipped, options)?))
+    let (budget, mut enclosed) = (Budget::new(settings.max_memory), Enclosed::default());
+    let (format, reading) = packing::unpack(source, &budget, &mut enclosed, |text| {
+        read_text(text, options.format, Store::new(settings, &budget), settings)
+    })?;
+    let format = if matches!(format, Format::Apgcode | Format::MCell) { Format::Rle } else { format };
+    Ok((format, reading.settle(enclosed, options)?))
 }
 
-fn read_text(text: &mut dyn Read, store: Store, settings: &Settings) -> Result<(Format, Reading)> {
+fn read_text(
+    text: &mut dyn Read,
+    named: Option<Format>,
+    store: Store,
+    settings: &Settings,
+) -> Result<(Format, Reading)> {
     let mut text = Tape::new(text, store.budget());
-    let Content { format, opening } = sniff::content(&mut Lines::new(&mut text, store.budget())?)?;
+    let start = Start::read(&mut Lines::new(&mut text, store.budget()))?;
+    let format = named.map_or_else(|| start.format(), Ok)?;
     text.rewind();
-    let mut lines = Lines::new(text, store.budget())?;
-    let loaded = match format {
-        Format::Rle if opening == Opening::Apgcode => apgcode::read(&mut lines, store),
-        Format::Rle if opening == Opening::MCell => mcell::read(&mut lines, store),
-        Format::Rle | Format::Apgcode => rle::read(&mut lines, store, opening),
+    let mut lines = Lines::new(text, store.budget());
+    let reading = match format {
+        Format::Rle => rle::read(&mut lines, store, start.rle_opening()?),
         Format::Macrocell => macrocell::read(&mut lines, store),
-        Format::Plaintext => plaintext::read(&mut lines, store, opening),
+        Format::Plaintext => plaintext::read(&mut lines, store),
         Format::Life105 | Format::Life106 => life::read(&mut lines, store),
         Format::Contest => contest::load(&mut lines, store, settings),
         Format::World => world::read(lines, store),
+        Format::Apgcode => apgcode::read(&mut lines, store),
+        Format::MCell => mcell::read(&mut lines, store),
     };
-    Ok((format, loaded?))
+    Ok((format, reading?))
 }
 
 /// Fails if a format cannot hold a system, whatever the cells.
@@ -157,6 +182,7 @@ pub(crate) fn check(format: Format, system: &System) -> Result<()> {
         Format::World => world::check(system),
         Format::Apgcode => apgcode::rule_of(system).map(|_| ()),
         Format::Rle | Format::Macrocell => Ok(()),
+        Format::MCell => Err(Error::invalid("MCell's format is only read; write .rle or .mc")),
         _ if system.automaton.rule().is_some()
             || matches!(&system.automaton.family, Family::Range(rule) if rule.states == 2) =>
         {
@@ -166,9 +192,11 @@ pub(crate) fn check(format: Format, system: &System) -> Result<()> {
     }
 }
 
-fn lacks_states(system: &System) -> Error {
-    Error::invalid(match system.automaton.species() {
-        [] => format!("this format cannot hold the rule {} with its states; rle and mc can", system.automaton.quoted()),
+fn lacks_states(System { automaton, .. }: &System) -> Error {
+    let cause = format!("this format cannot hold the rule {} with its states; rle and mc can", automaton.quoted());
+    Error::invalid(match (automaton.species(), automaton.marked()) {
+        (_, Some(marked)) => format!("{cause}, and --rule {} drops the marks", marked.spelling(Audience::People)),
+        ([], _) => cause,
         _ => "this format cannot hold a multi-species world; save it as a world (.toml), or as rle or mc".into(),
     })
 }
@@ -182,9 +210,10 @@ pub(crate) fn write(out: &mut dyn Write, format: Format, saved: &Saved) -> Resul
         Format::Plaintext => plaintext::write(out, saved),
         Format::Life105 => life::write_blocks(out, saved),
         Format::Life106 => life::write_cells(out, saved),
-        Format::Contest => contest::write(out, saved, [1, 1]),
+        Format::Contest => contest::write(out, saved),
         Format::World => world::write(out, saved),
         Format::Apgcode => apgcode::write(out, saved),
+        Format::MCell => unreachable!("it has been refused"),
     }
 }
 
@@ -220,7 +249,11 @@ impl Saved<'_> {
     fn rule(&self) -> String {
         let System { automaton, topology, .. } = self.system;
         let is_world = self.carries_rule && !automaton.species().is_empty();
-        format!("{}{}", if is_world { SPECIES_RULE.into() } else { automaton.to_string() }, topology.suffix())
+        format!(
+            "{}{}",
+            if is_world { SPECIES_RULE.into() } else { automaton.spelling(Audience::Golly) },
+            topology.suffix()
+        )
     }
 
     /// The same, for a format in which a rule is known only by its notation.
@@ -228,6 +261,6 @@ impl Saved<'_> {
         self.system
             .automaton
             .rule()
-            .map_or_else(|| self.rule(), |rule| format!("{rule}{}", self.system.topology.suffix()))
+            .map_or_else(|| self.rule(), |rule| rule.spelling(Audience::Golly) + &self.system.topology.suffix())
     }
 }

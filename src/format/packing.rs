@@ -19,11 +19,18 @@ const ZIP_PIECE: usize = 64 << 10;
 const ZIP_MEMBER_BYTES: u64 = 1 << 10;
 const MOST_NAMES_LISTED: usize = 20;
 
-/// Lets `read` have the bytes of a source, unpacked if need be. Any `rules` in a zip file are read too.
+/// What a zip file has beside its pattern.
+#[derive(Default)]
+pub(super) struct Enclosed {
+    pub rules: Vec<RuleFile>,
+    pub has_other_files: bool,
+}
+
+/// Lets `read` have the bytes of a source, unpacked if need be.
 pub(super) fn unpack<T>(
     source: &mut dyn Read,
     budget: &Budget,
-    rules: &mut Vec<RuleFile>,
+    enclosed: &mut Enclosed,
     read: impl FnOnce(&mut dyn Read) -> Result<T>,
 ) -> Result<T> {
     let packed = &Cell::new(0);
@@ -39,13 +46,12 @@ pub(super) fn unpack<T>(
     let damaged = |error| Error::invalid(format!("the zip file cannot be unpacked: {error}"));
     let mut archive = ZipArchive::new(Cursor::new(&bytes[..])).map_err(damaged)?;
     let member = only_pattern(&archive)?;
-    let mut room = budget.empty_claim();
+    enclosed.has_other_files = files(&archive).count() > 1;
     for (index, name) in Vec::from_iter(files(&archive).map(|(index, name)| (index, name.into_owned()))) {
         if let Some(rule) = name.rsplit(['/', '\\']).next().and_then(|name| name.strip_suffix(".rule")) {
             let source = archive.by_index(index).map_err(damaged)?;
-            room.grow(source.size())?;
             let size = source.size();
-            rules.push(RuleFile::read(rule, &name, source.take(size))?);
+            enclosed.rules.push(RuleFile::read(rule, &name, source.take(size), budget)?);
         }
     }
     gunzip(Guarded { source: archive.by_index(member).map_err(damaged)?, packed, unpacked: 0 }, packed, read)
@@ -94,8 +100,7 @@ fn files<'a>(archive: &'a ZipArchive<Cursor<&[u8]>>) -> impl Iterator<Item = (us
 /// The member that is a pattern. Golly's archives have scripts, rules and help beside theirs.
 fn only_pattern(archive: &ZipArchive<Cursor<&[u8]>>) -> Result<usize> {
     let files: Vec<_> = files(archive).collect();
-    let is_pattern = |name: &str| Format::of_path(name).is_some() || name.to_lowercase().ends_with(".mcl");
-    let patterns: Vec<_> = files.iter().filter(|(_, name)| is_pattern(name)).cloned().collect();
+    let patterns: Vec<_> = files.iter().filter(|(_, name)| Format::of_path(&**name).is_some()).cloned().collect();
     let is_other = |name: &str| [".lua", ".py", ".pl", ".rule", ".html"].iter().any(|end| name.ends_with(end));
     let (listed, what) = match (&patterns[..], &files[..]) {
         ([(only, _)], _) => return Ok(*only),

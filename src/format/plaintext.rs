@@ -1,21 +1,22 @@
-//! Plaintext: comments after `!`, then rows of `.` and `O`.
+//! Plaintext: comments after `!`, and rows of `.` and `O`. Since `#` is a live cell too, it starts a comment only before
+//! the first row.
 //!
 //! The format has no rule, position or generation. They go in comments of their own, which only lifeleap reads.
 //! David Bell's dblife is the same, but its rows may have counts, as in `2.3O`, and a line such as `1k1h@!` moves them.
 
 use super::draft::Field;
-use super::lines::{LONG_COMMENT, LONGEST_TEXT, Lines, Piece, decode};
-use super::sniff::Opening;
-use super::wording::{is_notation, looks_like_cells};
+use super::lines::{LONG_COMMENT, LONGEST_TEXT, Lines, Piece};
+use super::wording::looks_like_cells;
 use super::{About, Draft, Format, Reading, Saved};
 use crate::error::{Error, Result, quoted};
 use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{Builder, LONGEST_EXTENT, Store};
+use bstr::ByteSlice;
 use num_traits::{ToPrimitive, Zero};
 use std::io::{self, Read, Write};
 
-/// A picture that has been pasted is recognised within so many bytes.
-const LONGEST_PASTE: usize = 16 << 10;
+/// The signs of a live cell.
+const LIVE: &[u8] = b"O*oX#";
 
 /// The rows so far.
 #[derive(Default)]
@@ -24,74 +25,78 @@ struct Picture {
     corner: [i64; 2],
     /// Blank lines count too, but only after the first row.
     y: u64,
-    right: u64,
-    bottom: u64,
-    first_indent: Option<usize>,
-    least_indent: u64,
-    is_uneven: bool,
-    /// The line of the first row that starts with `#`, and whether a row that does not has letters or stars.
-    marked_row: Option<u64>,
+    width: u64,
+    height: u64,
+    indent: Option<usize>,
+    /// The lines of the first row and of the last, if each is nothing but `#`.
+    rules: [Option<u64>; 2],
     has_letters: bool,
 }
 
-pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, opening: Opening) -> Result<Reading> {
+pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Reading> {
     let (mut draft, mut picture) = (Draft::new(Format::Plaintext, store.budget()), Picture::default());
     let mut builder = Builder::new(&mut store);
-    loop {
-        let has_rows = picture.bottom > 0;
-        let lost_indent = if has_rows { 0 } else { lost_indent(lines.peek(LONGEST_PASTE + 1)?, opening).unwrap_or(0) };
-        let Some(Piece { bytes: line, number, is_last }) = lines.next_piece(LONGEST_TEXT)? else { break };
-        let (row, indent) = (line.trim_ascii(), indent_of(line));
-        let is_comment = is_comment(row, has_rows, opening);
+    while let Some(Piece { bytes: line, number, is_last }) = lines.next_piece(LONGEST_TEXT)? {
+        let (row, indent) = (line.trim_ascii(), line.len() - line.trim_ascii_start().len());
+        let has_rows = picture.height > 0;
+        let is_comment = row.starts_with(b"!") || row.starts_with(b"#") && !has_rows && !is_row(row);
         let taken = match (row, move_in(row)) {
             ([], _) if is_last => {
                 picture.y += u64::from(has_rows);
                 Ok(())
             }
             _ if is_comment && !is_last => Err(Error::invalid(LONG_COMMENT)),
-            ([b'!', remark @ ..], _) if has_rows && starts_pattern(&decode(remark)) => {
+            ([b'!', remark @ ..], _) if has_rows && starts_pattern(&remark.to_str_lossy()) => {
                 draft.note_second_pattern(number);
                 break;
             }
-            ([b'!', remark @ ..], _) => note(&decode(remark), number, &mut draft),
-            ([b'#', remark @ ..], _) if is_comment => draft.remark(&decode(remark), number),
+            ([b'!', remark @ ..], _) => note(remark, number, &mut draft),
+            ([b'#', remark @ ..], _) if is_comment => draft.remark(remark, number),
             (_, Some(_)) if has_rows => Err(Error::invalid("dblife's moves are supported only before the first row")),
             (_, Some([dx, dy])) => {
                 picture.corner = [picture.corner[0].saturating_add(dx), picture.corner[1].saturating_add(dy)];
                 Ok(())
             }
+            _ if *picture.indent.get_or_insert(indent) != indent => Err(Error::invalid(
+                "this row is not indented as the first is; give all the same indent, and write dead cells as '.'",
+            )),
             _ => {
-                let placed = indent + lost_indent;
-                picture.note_indent([indent, placed], number, &mut draft);
                 picture.note_signs(row, number);
                 let (y, mut width) = (picture.y, 0);
                 let mut extend = |cells: &[u8], has_counts| {
-                    let add = |x, length| builder.add(placed as u64 + width + x, y, length);
+                    let add = |x, length| builder.add(width + x, y, length);
                     width +=
-                        read_row(cells, has_counts, add).map_err(|error| error.at(number, indent + width as usize))?;
+                        read_row(cells, LIVE, has_counts, add).map_err(|it| it.at(number, indent + width as usize))?;
                     Ok(())
                 };
                 extend(if is_last { row } else { &line[indent..] }, is_last)?;
                 if !is_last {
                     read_rest_of_row(lines, |cells| extend(cells, false))?;
                 }
-                picture.end_row(placed as u64 + width);
+                (picture.y, picture.width, picture.height) = (y + 1, picture.width.max(width), y + 1);
                 Ok(())
             }
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
-    if picture.bottom == 0 && draft.generation.is_zero() {
+    if picture.height == 0 && draft.generation.is_zero() {
         judge_lack_of_rows(&mut draft)?;
     }
-    if let Some(line) = picture.marked_row.filter(|_| picture.has_letters) {
-        draft.warnings.push(format!("line {line} starts with '#', and was taken as cells; a comment starts with '!'"));
+    if let Some(line) = picture.rules[0].or(picture.rules[1]).filter(|_| picture.has_letters) {
+        return Err(Error::on_line(line, "this may be cells or a comment; write cells as 'O', or start it with '!'"));
     }
-    let Picture { corner, right, bottom: height, least_indent, .. } = picture;
-    let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(Some([right - least_indent, height])));
+    let Picture { corner, width, height, .. } = picture;
+    let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(Some([width, height])));
     let [x, y] = if draft.system.topology == Topology::Plane { [x + corner[0], y + corner[1]] } else { [x, y] };
-    let layers = builder.finish(&[&x - least_indent, y.clone()])?;
-    draft.finish(store, layers, Some(Rect::new(x, y, right - least_indent, height)))
+    let layers = builder.finish(&[x.clone(), y.clone()])?;
+    draft.finish(store, layers, Some(Rect::new(x, y, width, height)))
+}
+
+/// Whether a line that starts with `#` is a row, though perhaps a faulty one. `#O` and a name is a comment.
+pub(super) fn is_row(line: &[u8]) -> bool {
+    let is_cells = |word: &[u8]| word.iter().all(|byte| *byte == b'.' || LIVE.contains(byte));
+    let mut words = line.split(u8::is_ascii_whitespace);
+    words.clone().next().is_some_and(|first| is_cells(first) && first.contains(&b'.')) || words.all(is_cells)
 }
 
 /// A very long row is not held whole.
@@ -109,73 +114,22 @@ fn read_rest_of_row(lines: &mut Lines<impl Read>, mut read: impl FnMut(&[u8]) ->
 fn judge_lack_of_rows(draft: &mut Draft) -> Result<()> {
     let About { name, comments, .. } = &draft.about;
     let has_text = comments.iter().any(|comment| !comment.is_empty());
-    let has_cells = comments.iter().any(|comment| comment.contains('.') && looks_like_cells(comment));
+    let has_cells = comments.iter().any(|comment| comment.contains(&b'.') && looks_like_cells(&comment.to_str_lossy()));
     if name.is_none() && has_text || has_cells {
         return Err(Error::on_line(1, "there is no pattern here, only comments"));
     }
-    let is_named = name.as_ref().is_some_and(|name| !name.is_empty());
+    let is_named = name.as_ref().is_some_and(|name| !name.text.is_empty());
     draft.warnings.extend(is_named.then(|| "the file may have been cut short: it has a name, and no rows".into()));
     Ok(())
 }
 
 impl Picture {
-    fn end_row(&mut self, right: u64) {
-        self.y += 1;
-        (self.right, self.bottom) = (self.right.max(right), self.y);
-    }
-
+    /// A row of nothing but `#`, above or below a picture that is drawn in other signs, might be a ruled line.
     fn note_signs(&mut self, row: &[u8], line: u64) {
-        if row.starts_with(b"#") {
-            self.marked_row.get_or_insert(line);
-        } else if !self.has_letters {
-            self.has_letters = row.iter().any(|byte| b"O*oX".contains(byte));
-        }
+        let rule = row.iter().all(|&byte| byte == b'#').then_some(line);
+        self.rules = [if self.height == 0 { rule } else { self.rules[0] }, rule];
+        self.has_letters = self.has_letters || row.find_byteset("O*oX").is_some();
     }
-
-    /// An indent that all rows share is dropped. The rest is dead cells, as in Golly.
-    fn note_indent(&mut self, [written, placed]: [usize; 2], line: u64, draft: &mut Draft) {
-        self.least_indent = if self.bottom == 0 { placed as u64 } else { self.least_indent.min(placed as u64) };
-        if *self.first_indent.get_or_insert(written) != written && !std::mem::replace(&mut self.is_uneven, true) {
-            let advice = "which is ambiguous; write dead cells as '.', not as spaces";
-            draft.warnings.push(format!("line {line} is not indented as the first row is, {advice}"));
-        }
-    }
-}
-
-fn indent_of(line: &[u8]) -> usize {
-    line.len() - line.trim_ascii_start().len()
-}
-
-/// A `#` is a live cell too, and a faulty row that starts with one must not pass for a comment.
-fn is_comment(line: &[u8], has_rows: bool, opening: Opening) -> bool {
-    if !line.starts_with(b"#") {
-        return line.starts_with(b"!");
-    }
-    let is_cells = |text: &[u8]| text.iter().all(|byte| b".#O*".contains(byte));
-    if opening == Opening::Letters {
-        return !is_cells(line) || line.iter().all(|&byte| byte == b'#');
-    }
-    let mut words = line.split(u8::is_ascii_whitespace);
-    let starts_as_row = words.clone().next().is_some_and(|first| is_cells(first) && first.contains(&b'.'));
-    !(is_cells(line) || starts_as_row || has_rows && words.all(is_cells))
-}
-
-/// Copying an indented rectangle often leaves behind the indent of its first row. This is that indent, if some text
-/// starts with such a row.
-fn lost_indent(start: &[u8], opening: Opening) -> Option<usize> {
-    let end = match start.get(..=LONGEST_PASTE) {
-        Some(cut) => memchr::memrchr2(b'\n', b'\r', cut)?,
-        None => start.len(),
-    };
-    let mut lines = start[..end].split(|byte| b"\r\n".contains(byte));
-    let shape = |line: &[u8]| {
-        let row = line.trim_ascii();
-        (!row.is_empty() && !is_comment(row, false, opening)).then(|| (indent_of(line), row.len()))
-    };
-    let (0, width @ 2..) = shape(lines.next()?)? else { return None };
-    let mut rows = lines.filter_map(shape);
-    let second = rows.next().filter(|&(indent, length)| indent > 0 && length == width)?;
-    (rows.next()? == second && rows.all(|row| row == second)).then_some(second.0)
 }
 
 /// How far a line of dblife's commands moves east and south. They are `vi`'s keys, each perhaps after a count.
@@ -206,25 +160,14 @@ fn starts_pattern(remark: &str) -> bool {
         || remark.strip_prefix("Generation:").is_some_and(|text| text.len() < 2000 && is_number(text))
 }
 
-fn note(remark: &str, number: u64, draft: &mut Draft) -> Result<()> {
-    let field = match remark.split_once(':') {
-        Some(("Rule", text)) => Some((Field::Rule, text)),
-        Some(("Generation", text)) => Some((Field::Generation, text)),
-        Some(("Position", text)) => Some((Field::Position, text)),
-        _ => None,
+fn note(remark: &[u8], number: u64, draft: &mut Draft) -> Result<()> {
+    let is_field = match remark.to_str_lossy().split_once(':') {
+        Some(("Rule", text)) => draft.set(Field::Rule, text, number)?,
+        Some(("Generation", text)) => draft.set(Field::Generation, text, number)?,
+        Some(("Position", text)) => draft.set(Field::Position, text, number)?,
+        _ => false,
     };
-    match field
-        .map(|(field, text)| (draft.set(field, text, number), text.split_whitespace().next().is_some_and(is_notation)))
-    {
-        Some((Ok(true), _)) => return Ok(()),
-        Some((Err(error), true)) => return Err(error),
-        // Other programs take the line for a comment, so people write anything there.
-        Some((Err(_), false)) if draft.warnings.is_empty() => {
-            draft.warnings.push(format!("{} is not understood, and was taken as a comment", quoted(remark)));
-        }
-        _ => {}
-    }
-    draft.comment(remark)
+    if is_field { Ok(()) } else { draft.comment(remark) }
 }
 
 /// What went wrong in a row whose place in the file is not yet known.
@@ -245,39 +188,34 @@ impl RowError {
     }
 }
 
-/// Visits the start and the length of each run of live cells in a row of text, and returns its width. As in Golly, a
-/// count after the last cell is ignored.
+/// Visits the start and the length of each run of `live` signs in a row of text, and returns its width.
+///
+/// dblife has no count under 2, and ends each row at its last live cell. Digits that do otherwise are no counts, and are
+/// probably the states of a picture in some other format.
 pub(super) fn read_row(
     row: &[u8],
+    live: &[u8],
     has_counts: bool,
     mut visit: impl FnMut(u64, u64) -> Result<()>,
 ) -> Result<u64, RowError> {
-    let (mut x, mut index, mut count) = (0u64, 0, 0u64);
-    for same in row.chunk_by(|a, b| a == b) {
-        let length = same.len() as u64 + count.saturating_sub(1);
-        match same[0] {
-            digit @ b'0'..=b'9' if has_counts => {
-                let digit = u64::from(digit - b'0');
-                count = same.iter().fold(count, |count, _| count.saturating_mul(10).saturating_add(digit));
-                if count == 0 || count >= LONGEST_EXTENT / 2 - x.min(LONGEST_EXTENT / 2) {
-                    return Err(RowError::Stray { index, letter: decode(same).into() });
-                }
+    let has_counts = has_counts && row.last().is_some_and(|last| live.contains(last));
+    let stray = |index: usize| RowError::Stray { index, letter: String::from_iter(row[index..].chars().next()) };
+    let (mut x, mut index, mut count) = (0u64, 0, 1);
+    for same in row.chunk_by(|a, b| a == b || a.is_ascii_digit() && b.is_ascii_digit()) {
+        if has_counts && same[0].is_ascii_digit() {
+            let possible = 2..(LONGEST_EXTENT / 2).saturating_sub(x);
+            let number = same.to_str_lossy().parse().ok().filter(|number| possible.contains(number));
+            count = number.ok_or_else(|| stray(index))?;
+        } else {
+            let length = same.len() as u64 + std::mem::replace(&mut count, 1) - 1;
+            match same[0] {
+                b'.' => {}
+                sign if live.contains(&sign) => visit(x, length).map_err(RowError::Other)?,
+                _ => return Err(stray(index)),
             }
-            b'.' => (x, count) = (x + length, 0),
-            b'O' | b'*' | b'o' | b'X' | b'#' => {
-                visit(x, length).map_err(RowError::Other)?;
-                (x, count) = (x + length, 0);
-            }
-            _ => {
-                let rest = &row[index..row.len().min(index + 4)];
-                let letter = rest.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-                return Err(RowError::Stray { index, letter: letter.unwrap_or(same[0].into()).into() });
-            }
+            x += length;
         }
         index += same.len();
-    }
-    if count > 0 && x == 0 {
-        return Err(RowError::Other(Error::invalid(format!("{} is a count of nothing", quoted(row)))));
     }
     Ok(x)
 }

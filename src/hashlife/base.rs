@@ -16,6 +16,7 @@ use super::wire::cover;
 use crate::error::Result;
 use crate::kernel::states::{PATCH_SIDE, Stepper};
 use crate::kernel::{Kernel, SQUARE_SIDE, Square};
+use crate::model::grid::low_bits;
 use crate::model::topology::Rect;
 use crate::quadtree::{
     Bottom, Converter, Full, LEAF_LEVEL, Layered, Level, NodeId, Overlay, Quad, Question, Reader, States, Store,
@@ -145,7 +146,7 @@ impl BaseCase for Stacks<'_> {
         reach_of_step(self.0.range)
     }
 
-    fn step(&self, bench: &mut Bench, steps: u32, _: bool) -> Result<Batch, Full> {
+    fn step(&self, bench: &mut Bench, steps: u32, odd: bool) -> Result<Batch, Full> {
         let (reader, Self(stepper), stacks) = (bench.hand.reader(), self, &mut *bench.stacks);
         let (layers, count, mut block) = (stepper.coding.layers(), stacks.quads.len(), SmallVec::<[_; 9]>::new());
         stacks.squares.clear();
@@ -154,9 +155,9 @@ impl BaseCase for Stacks<'_> {
             block.clear();
             block.extend((0..=layers).map(|_| unread.each_mut().map(|layers| layers.next().unwrap_or(&Square::EMPTY))));
             let walls = block.pop().filter(|walls| walls.iter().any(|&walls| *walls != Square::EMPTY));
-            stepper.step_layers(&block, walls, steps as usize, &mut stacks.scratch, &mut stacks.squares);
+            stepper.step_layers(&block, walls, steps as usize, odd, &mut stacks.scratch, &mut stacks.squares);
             match walls {
-                Some(walls) => stepper.step_layers(&[walls], None, 0, &mut stacks.scratch, &mut stacks.squares),
+                Some(walls) => stepper.step_layers(&[walls], None, 0, odd, &mut stacks.scratch, &mut stacks.squares),
                 None => stacks.squares.push(Square::EMPTY),
             }
         }
@@ -206,7 +207,7 @@ impl BaseCase for Stacks<'_> {
     }
 
     fn touches(&self, reader: Reader, leaf: NodeId, wire: &Square) -> bool {
-        touches_layers(reader, leaf, self.0.coding.layers(), wire)
+        touches_layers(reader, leaf, self.0.live_layers, wire)
     }
 }
 
@@ -274,6 +275,7 @@ impl BaseCase for Patches<'_> {
     }
 
     fn touches(&self, reader: Reader, leaf: NodeId, wire: &Square) -> bool {
-        (0..PATCH_SIDE).any(|y| reader.square(leaf).patch_row(y)[0] & (wire.patch_row(y)[0] * u64::from(u8::MAX)) != 0)
+        let live_bits = low_bits(self.0.live_layers);
+        (0..PATCH_SIDE).any(|y| reader.square(leaf).patch_row(y)[0] & (wire.patch_row(y)[0] * live_bits) != 0)
     }
 }

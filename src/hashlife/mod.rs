@@ -29,7 +29,6 @@ pub(crate) use streams::{can_part_streams, shows_streams};
 pub(crate) use surround::{longest_jump, tiling};
 
 use crate::error::Result;
-use crate::kernel::Kernel;
 use crate::model::automaton::System;
 use crate::model::schedule::next_jump;
 use crate::model::topology::{Rect, Topology};
@@ -59,6 +58,7 @@ pub(crate) enum Manner<'a> {
 pub(crate) struct Hashlife {
     topology: Topology,
     range: usize,
+    strobes: bool,
     /// Whether a jump may leave cells beyond the grid.
     spills: bool,
     /// As powers of two: the longest jump on this grid, and the longest allowed.
@@ -78,6 +78,7 @@ impl Hashlife {
         Self {
             topology,
             range,
+            strobes: system.automaton.strobes(),
             spills,
             longest_jump,
             max_jump,
@@ -103,9 +104,9 @@ impl Hashlife {
     }
 
     /// The next jump across a gap that is not empty, from an odd or an even generation.
-    pub fn next_jump(&self, gap: &BigUint, is_odd: bool, kernel: &Kernel) -> Jump {
+    pub fn next_jump(&self, gap: &BigUint, is_odd: bool) -> Jump {
         let limit = self.pace();
-        match kernel.strobes() {
+        match self.strobes {
             // Long jumps start on even generations, so that a strobing rule needs one memo and not two.
             true if is_odd => Jump { k: 0, odd: true },
             true => Jump { k: next_jump(&(gap >> 1u32 << 1u32), limit) as u16, odd: false },

@@ -36,7 +36,7 @@ impl Evolver<'_> {
     /// The RESULT of each square.
     pub fn advance<K: Kind>(&mut self, squares: Batch, level: Level, jump: Jump) -> Result<Batch, Pause> {
         let (jump, wanted) = (jump.within(level), squares.len());
-        let question = (!jump.fills(level)).then_some(Question::Result(jump));
+        let question = (!jump.fills(level) || jump.odd).then_some(Question::Result(jump));
         let mut computed = 0;
         let results =
             self.memoised(squares, level, question, &mut computed, |this, new| K::compute(this, new, level, jump));

@@ -29,6 +29,10 @@ pub(super) fn reach_of_step(range: usize) -> u32 {
 /// The copies of a torus sit at different alignments, unless its sides are powers of two. Each is then computed
 /// separately, so the margin must stay small beside the torus itself.
 pub(crate) fn longest_jump(system: &System) -> u32 {
+    // Every part of a jump must start on the same parity, which fails if a block can take only one step.
+    if system.automaton.strobes() && 2 * system.automaton.range() > super::LONGEST_RANGE {
+        return 0;
+    }
     let Some(size) = system.topology.size().filter(|_| !system.topology.has_walls()) else { return u32::MAX };
     let (short, long) = (size.width().min(size.height()), size.width().max(size.height()));
     let reach = match system.topology {

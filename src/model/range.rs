@@ -1,6 +1,6 @@
 //! Larger than Life and HROT: rules that count the cells in state 1 over a wide neighbourhood.
 //!
-//! Any further states are those of Generations.
+//! Any further states are those of Generations. With only two, a rule with B0 has a background, as one on 3 x 3 cells does.
 
 use super::area::Symmetry;
 use super::automaton::MOST_STATES;
@@ -35,10 +35,34 @@ pub(crate) struct RangeRule {
     pub range: usize,
     pub states: usize,
     shape: Shape,
-    /// Of the sum of [`Self::weight`] over the cells in state 1, the middle one included.
-    pub survival: Counts,
-    pub birth: Counts,
+    /// Of the literal cells.
+    sums: Sums,
+    /// The sum of all the weights.
+    total: i64,
+    /// One that Golly reads and runs alike.
     pub spelling: String,
+}
+
+/// When a cell lives, by the sum of [`RangeRule::weight`] over the cells in state 1, the middle one included.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Sums {
+    pub birth: Counts,
+    pub survival: Counts,
+}
+
+fn contains(counts: &Counts, count: i64) -> bool {
+    counts.iter().any(|interval| interval.contains(&count))
+}
+
+/// All the counts between two extremes that are not among some.
+fn complement(mut counts: Counts, [least, most]: [i64; 2]) -> Counts {
+    counts.sort_by_key(|interval| *interval.start());
+    let (mut gaps, mut next) = (Vec::new(), least);
+    for interval in counts {
+        gaps.push(next..=most.min(interval.start() - 1));
+        next = next.max(interval.end() + 1);
+    }
+    gaps.into_iter().chain([next..=most]).filter(|gap| !gap.is_empty()).collect()
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -75,11 +99,33 @@ impl RangeRule {
         self.offsets().all(|offset| self.weight(offset) == self.weight(symmetry.of_offset(offset)))
     }
 
+    /// Whether empty space is alive at an odd or an even generation: see [`Rule::background`].
+    pub fn background(&self, odd: bool) -> bool {
+        self.states == 2 && contains(&self.sums.birth, 0) && (odd || contains(&self.sums.survival, self.total))
+    }
+
+    /// What the rule does to the cells that differ from the background, from an odd or an even generation.
+    pub fn on_stored_cells(&self, odd: bool) -> Sums {
+        let Sums { mut birth, mut survival } = self.sums.clone();
+        if self.background(odd) {
+            // The stored cells are the dead ones, so each sum is what the literal one lacks of the total.
+            let lacking = |counts: Counts| {
+                counts.into_iter().map(|interval| self.total - interval.end()..=self.total - interval.start()).collect()
+            };
+            (birth, survival) = (lacking(survival), lacking(birth));
+        }
+        if self.background(!odd) {
+            let extremes = self.extremes();
+            (birth, survival) = (complement(birth, extremes), complement(survival, extremes));
+        }
+        Sums { birth, survival }
+    }
+
     pub fn as_rule(&self) -> Option<Rule> {
         let lives = |cells: usize| {
             let live = self.offsets().filter(|&offset| cells & Rule::weight(offset) != 0);
             let sum = live.map(|offset| self.weight(offset)).sum();
-            (if cells & CENTRE == 0 { &self.birth } else { &self.survival }).iter().any(|counts| counts.contains(&sum))
+            contains(if cells & CENTRE == 0 { &self.sums.birth } else { &self.sums.survival }, sum)
         };
         (self.range == 1 && self.states == 2).then(|| Rule::from_fn(lives))
     }
@@ -120,30 +166,56 @@ impl RangeRule {
         }
         let count = states.parse().ok().filter(|&states| states <= MOST_STATES);
         let count: usize = count.ok_or(format!("the number of states must be from 0 to {MOST_STATES}"))?;
-        let shape = shape.unwrap_or("M".into());
-        let spelling = match middle.as_deref() {
-            Some(middle @ ("0" | "1")) => format!("R{range},C{count},M{middle},S{survival},B{birth},N{shape}"),
-            Some(_) => return Err("M says whether the middle cell counts, and must be 0 or 1".into()),
-            None if shape == "M" => format!("R{range},C{count},S{survival},B{birth}"),
-            None => format!("R{range},C{count},S{survival},B{birth},N{shape}"),
+        if middle.as_deref().is_some_and(|middle| !["0", "1"].contains(&middle)) {
+            return Err("M says whether the middle cell counts, and must be 0 or 1".into());
+        }
+        let (letters, counts_middle) = (shape.unwrap_or("M".into()), middle.as_deref() == Some("1"));
+        let (shape, (sums, total, spelling)) = (Shape::parse(&letters, range)?, Default::default());
+        let mut rule = Self { range, states: count.max(2), shape, sums, total, spelling };
+        // What the middle cell adds to a sum beyond the other cells' count. Weights say for themselves whether it counts.
+        let (is_weighted, [least, most]) = (letters.starts_with('W'), rule.extremes());
+        let (own, written) = if is_weighted { (0, 0) } else { (rule.weight([0, 0]), i64::from(counts_middle)) };
+        let highest = most.max(most - own + written);
+        let (survival, birth) = (parse_counts(&survival, highest)?, parse_counts(&birth, highest)?);
+        rule.sums = Sums { survival: moved(&survival, own - written), birth: birth.clone() };
+        rule.total = least + most;
+
+        // Golly takes an M only with one interval in each list and no count that cannot occur, and misjudges B0 with M1.
+        let (first, last) = (i64::from(counts_middle), most - own + written);
+        rule.spelling = match (middle, &survival[..], &birth[..]) {
+            (Some(middle), [survival], [birth])
+                if *survival.start().min(birth.start()) >= first && *survival.end().max(birth.end()) <= last =>
+            {
+                let [survival, birth] = [survival, birth].map(|counts| format!("{}..{}", counts.start(), counts.end()));
+                format!("R{range},C{count},M{middle},S{survival},B{birth},N{letters}")
+            }
+            _ => {
+                let [survival, birth] = [moved(&survival, -written), birth].map(|counts| list(&counts, most - own));
+                let shape = if letters == "M" { String::new() } else { format!(",N{letters}") };
+                format!("R{range},C{count},S{survival},B{birth}{shape}")
+            }
         };
-        let has_own_middle = shape.starts_with('W');
-        let shape = Shape::parse(&shape, range)?;
-        let mut rule = Self { range, states: count.max(2), shape, survival: Vec::new(), birth: Vec::new(), spelling };
-        // What the middle cell adds to the sum, beyond what it adds to the count that is written.
-        let extra = if has_own_middle { 0 } else { rule.weight([0, 0]) - i64::from(middle.as_deref() == Some("1")) };
-        let most = rule.extremes()[1] - extra.min(0);
-        (rule.survival, rule.birth) = (parse_counts(&survival, most, extra)?, parse_counts(&birth, most, 0)?);
         Ok(rule)
     }
 }
 
-/// A list such as `2,4-6` or `4..6`, with something added to each count.
-fn parse_counts(list: &str, most: i64, extra: i64) -> Result<Counts, String> {
+fn moved(counts: &Counts, by: i64) -> Counts {
+    counts.iter().map(|interval| interval.start() + by..=interval.end() + by).collect()
+}
+
+/// HROT's spelling of those counts that lie from 0 to `most`.
+fn list(counts: &Counts, most: i64) -> String {
+    let possible = counts.iter().map(|interval| [0.max(*interval.start()), most.min(*interval.end())]);
+    let spell = |[first, last]: [i64; 2]| if first == last { first.to_string() } else { format!("{first}-{last}") };
+    Vec::from_iter(possible.filter(|[first, last]| first <= last).map(spell)).join(",")
+}
+
+/// A list such as `2,4-6` or `4..6`.
+fn parse_counts(list: &str, most: i64) -> Result<Counts, String> {
     let interval = |text: &str| {
         let (first, last) = text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
         match first.parse::<u32>().map(i64::from).ok().zip(last.parse::<u32>().map(i64::from).ok()) {
-            Some((first, last)) if first <= last && last <= most => Ok(first + extra..=last + extra),
+            Some((first, last)) if first <= last && last <= most => Ok(first..=last),
             Some((first, last)) if first > last => Err(format!("{text} is the wrong way round")),
             _ => Err(format!("counts are written like 7, 4-6 or 4..6, and here go from 0 to {most}")),
         }

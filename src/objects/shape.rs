@@ -44,7 +44,7 @@ pub(crate) struct Physics {
 
 impl Physics {
     pub fn new(rule: Rule) -> Self {
-        let mask = rule.neighbourhood() as usize | CENTRE;
+        let mask = rule.least_neighbourhood() as usize | CENTRE;
         let offsets = (0..9).map(|index| [index % 3 - 1, index / 3 - 1]);
         let neighbourhood: Vec<_> = offsets.filter(|&at| mask & Rule::weight(at) != 0).collect();
         let keeps = |turn: &Turn| {

@@ -39,7 +39,7 @@ impl Pattern {
     fn empty(system: System, settings: &Settings) -> Result<Self> {
         let budget = Budget::new(settings.max_memory);
         let (home, about) = (Simulation::empty(system, settings, &budget)?.into(), About::new(&budget).into());
-        Ok(Self { home, about, frame: None, format: None, warnings: Vec::new() })
+        Ok(Self { home, about, frame: None, format: None, contest_steps: None, warnings: Vec::new() })
     }
 
     pub(super) fn revise(

@@ -3,8 +3,8 @@
 use super::Pattern;
 use crate::engine::Simulation;
 use crate::error::{Error, Result};
-use crate::file::write_atomically;
-use crate::format::{self, About, Format, ReadOptions, Saved};
+use crate::file::{protect, write_atomically};
+use crate::format::{self, About, Format, ReadOptions, Saved, Title};
 use crate::settings::Settings;
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
@@ -22,7 +22,7 @@ impl FromStr for Pattern {
 }
 
 impl Pattern {
-    /// Reads any [`Format`], an MCell file or an apgcode, gzipped, zipped or neither, telling which from the content.
+    /// Reads any [`Format`], gzipped, zipped or neither, telling which from the content.
     ///
     /// # Errors
     /// If the input is malformed, has a rule that cannot be found, or needs more memory than is allowed.
@@ -30,18 +30,35 @@ impl Pattern {
         Self::read_with(source, settings, &ReadOptions::default())
     }
 
-    /// The same, with a say in how its rule is found.
+    /// The same, with a say in its format and in how its rule is found.
     ///
     /// # Errors
     /// As for [`Self::read`].
     pub fn read_with(mut source: impl Read, settings: &Settings, options: &ReadOptions) -> Result<Self> {
-        let (format, format::Loaded { store, layers, system, generation, about, frame, warnings }) =
-            format::read(&mut source, settings, options)?;
-        let simulation = Simulation::of_shown(store, &layers, system, generation, settings)?;
-        Ok(Self { home: simulation.into(), about: about.into(), frame, format: Some(format), warnings })
+        let (format, loaded) = format::read(&mut source, settings, options)?;
+        Self::of_loaded(format, loaded, settings)
     }
 
-    /// Reads a file.
+    /// The same for an open file. If that has more than one pattern, or anything else that would be lost,
+    /// [`write_atomically`] and [`Self::save`] will not overwrite it.
+    ///
+    /// # Errors
+    /// As for [`Self::read`].
+    pub fn read_file(mut file: &File, settings: &Settings, options: &ReadOptions) -> Result<Self> {
+        let (format, loaded) = format::read(&mut file, settings, options)?;
+        if let Some(unread) = loaded.unread {
+            protect(&file.metadata()?, unread);
+        }
+        Self::of_loaded(format, loaded, settings)
+    }
+
+    fn of_loaded(format: Format, loaded: format::Loaded, settings: &Settings) -> Result<Self> {
+        let format::Loaded { store, layers, system, generation, about, frame, contest_steps, warnings, .. } = loaded;
+        let home = Simulation::of_shown(store, &layers, system, generation, settings)?.into();
+        Ok(Self { home, about: about.into(), frame, format: Some(format), contest_steps, warnings })
+    }
+
+    /// Opens a file, and [reads](Self::read_file) it.
     ///
     /// # Errors
     /// As for [`Self::read`], or if the file cannot be read.
@@ -54,7 +71,7 @@ impl Pattern {
     /// # Errors
     /// As for [`Self::load`].
     pub fn load_with(path: impl AsRef<Path>, settings: &Settings, options: &ReadOptions) -> Result<Self> {
-        Self::read_with(File::open(&path)?, settings, &options.beside(path))
+        Self::read_file(&File::open(&path)?, settings, &options.beside(path))
     }
 
     /// Writes the pattern.
@@ -62,7 +79,8 @@ impl Pattern {
     /// # Errors
     /// If the format cannot hold it, which is found before anything is written, or if writing fails.
     pub fn write(&self, out: impl Write, format: Format) -> Result<()> {
-        self.write_with(out, |out, saved| format::write(out, format, saved))
+        let live = if format == Format::Apgcode { self.without_marks()? } else { None };
+        live.as_ref().unwrap_or(self).write_with(out, |out, saved| format::write(out, format, saved))
     }
 
     /// The same, but RLE and macrocell then carry the text of any `.rule` file, so that they open where that is missing,
@@ -74,12 +92,15 @@ impl Pattern {
         self.write_with(out, |out, saved| format::write(out, format, &Saved { carries_rule: true, ..*saved }))
     }
 
-    /// Writes a contest input that asks for `n` steps with a frame every `m`. [`Format::Contest`] has 1 for both.
+    /// Writes a contest input that asks for `n` steps with a frame every `m`. [`Format::Contest`] has those of the
+    /// input that the pattern was read from, or else 1 for both.
     ///
     /// # Errors
     /// As for [`Self::write`].
     pub fn write_contest_job(&self, out: impl Write, n: u64, m: u64) -> Result<()> {
-        self.write_with(out, |out, saved| format::contest::write(out, saved, [n, m]))
+        self.write_with(out, |out, saved| {
+            format::write(out, Format::Contest, &Saved { contest_steps: [n, m], ..*saved })
+        })
     }
 
     /// Writes a file [atomically](write_atomically), in the format that its extension names.
@@ -102,11 +123,14 @@ impl Pattern {
 
     fn write_with(&self, out: impl Write, write: impl FnOnce(&mut dyn Write, &Saved) -> Result<()>) -> Result<()> {
         let (system, generation, about) = (self.home.system(), self.generation(), &*self.about);
-        let mut buffer = BufWriter::new(out);
+        let (mut buffer, contest_steps) = (BufWriter::new(out), self.contest_steps.unwrap_or([1, 1]));
         self.home.read(|simulation| {
             let budget = simulation.budget();
             simulation.read_stored(|store, layers| {
-                write(&mut buffer, &Saved { store, layers, system, generation, about, carries_rule: false, budget })
+                write(
+                    &mut buffer,
+                    &Saved { store, layers, system, generation, about, carries_rule: false, contest_steps, budget },
+                )
             })
         })?;
         buffer.into_inner().map_err(|error| error.into_error())?;
@@ -128,14 +152,15 @@ impl Pattern {
         format::caveat(format, self.home.system(), self.generation(), || self.bounds())
     }
 
-    /// Its name.
+    /// Its name. Here and in the author and the comments, bytes that are not UTF-8 show as U+FFFD. They are written
+    /// back as they were.
     pub fn name(&self) -> Option<&str> {
-        self.about.name.as_deref()
+        self.about.name.as_ref().map(|name| &*name.text)
     }
 
     /// Who found it.
     pub fn author(&self) -> Option<&str> {
-        self.about.author.as_deref()
+        self.about.author.as_ref().map(|author| &*author.text)
     }
 
     /// Its comments, a line each.
@@ -145,11 +170,11 @@ impl Pattern {
 
     /// Names it. Control characters are replaced, here and in comments.
     pub fn set_name(&mut self, name: &str) {
-        Arc::make_mut(&mut self.about).name = Some(About::tidy(name.trim()).into());
+        Arc::make_mut(&mut self.about).name = Some(Title::new(name.trim().as_bytes()));
     }
 
     /// Adds lines to its comments.
     pub fn add_comment(&mut self, text: &str) {
-        text.lines().for_each(|line| Arc::make_mut(&mut self.about).comments.push(&About::tidy(line)));
+        text.lines().for_each(|line| Arc::make_mut(&mut self.about).comments.push(&About::tidy(line.as_bytes())));
     }
 }

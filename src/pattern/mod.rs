@@ -8,6 +8,7 @@ mod components;
 mod edit;
 mod files;
 mod home;
+mod marks;
 mod matching;
 mod questions;
 mod run;
@@ -47,6 +48,8 @@ pub struct Pattern {
     /// Where the cells came from, while they are still as they came.
     frame: Option<Rect>,
     format: Option<Format>,
+    /// The n and the m of the contest input that it was read from.
+    contest_steps: Option<[u64; 2]>,
     warnings: Vec<String>,
 }
 
@@ -88,8 +91,8 @@ impl Pattern {
     }
 
     fn in_home(&self, home: Home) -> Self {
-        let Self { about, frame, format, warnings, .. } = self;
-        Self { home, about: Arc::clone(about), frame: frame.clone(), format: *format, warnings: warnings.clone() }
+        let (about, frame, warnings) = (Arc::clone(&self.about), self.frame.clone(), self.warnings.clone());
+        Self { home, about, frame, warnings, ..*self }
     }
 
     /// What its cells become.

@@ -1,4 +1,4 @@
-//! Questions that take a run to answer. Each leaves the pattern as it was.
+//! Questions that take a run to answer. Each leaves the pattern as it was, and is about its live cells: see `marks`.
 
 use super::Pattern;
 use crate::analysis::{Identity, Period, Search};
@@ -22,7 +22,8 @@ impl Pattern {
     }
 
     /// The same for the cells in a box, such as a gun without its stream. This is observed, and not proved: the box
-    /// is watched at every step until it has repeated, and then spot-checked up to `max_steps`.
+    /// is watched at every step until it has repeated, and then spot-checked up to `max_steps`. A box that empties
+    /// [dies](crate::PeriodKind::Dies) only if the whole pattern's future is known, and nothing in it comes back.
     ///
     /// # Errors
     /// As for [`Self::period`], or if the box is empty.
@@ -37,7 +38,7 @@ impl Pattern {
     }
 
     /// Proves that the pattern is itself again after so many steps, though perhaps in another place, and finds the
-    /// fewest after which it is. This takes little longer than a run of those steps.
+    /// fewest after which it is. `None` is proof that it is not. This takes little longer than a run of those steps.
     ///
     /// # Errors
     /// As for [`Self::advance`], or if the steps are 0, or the least period turns on factors too large to find.
@@ -88,7 +89,11 @@ impl Pattern {
     ) -> Result<T> {
         let most = max_steps.to_u64().unwrap_or(u64::MAX).min(LONGEST_SEARCH);
         self.check_run(&(self.generation() + most))?;
-        self.home.change(|simulation| Search::run(simulation, &mut progress, |search| find(search, most)))
+        let mut live = self.without_marks()?;
+        live.as_mut()
+            .unwrap_or(self)
+            .home
+            .change(|simulation| Search::run(simulation, &mut progress, |search| find(search, most)))
     }
 }
 

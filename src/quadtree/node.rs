@@ -72,7 +72,8 @@ impl Jump {
 /// What a note asks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Question {
-    /// The RESULT over fewer generations than a square allows. Changing the jump therefore forgets nothing.
+    /// The RESULT over fewer generations than a square allows, or from an odd one. Changing the jump therefore forgets
+    /// nothing.
     Result(Jump),
     /// The RESULT of two squares that lie one upon the other, as such a pair again.
     Pair,

@@ -2,7 +2,7 @@
 
 use crate::automata::families::{self, Family};
 use crate::automata::field::{letters, states_of};
-use crate::automata::{GRIDS, read_with_marks, soup, text_of};
+use crate::automata::{GRIDS, read_under, soup, text_of};
 use crate::cells::*;
 use crate::naive::Board;
 use fastrand::Rng;
@@ -41,7 +41,7 @@ fn body(rle: &str) -> String {
 
 /// Whether it steps a file to the same states as we do, wherever they lie. A rule may be needed beside the file.
 fn agrees(algorithm: &str, text: &str, rule_file: &str, steps: u64) -> bool {
-    let (folder, mut ours) = (tempfile::tempdir().unwrap(), read_with_marks(text, &Settings::default()));
+    let (folder, mut ours) = (tempfile::tempdir().unwrap(), read_under(text, &Settings::default()));
     let [input, output, rule] = ["in", "out.rle", "Random.rule"].map(|name| folder.path().join(name));
     std::fs::write(&input, text).and_then(|()| std::fs::write(rule, rule_file)).unwrap();
     ours.advance(steps).unwrap();
@@ -133,7 +133,7 @@ fn larger_than_life_and_history_evolve_as_in_golly() {
         ("Larger than Life", "R20,C3,M1,S100..400,B150..300,NN:P64,64"),
         ("RuleLoader", "LifeHistory"),
     ] {
-        let mut pattern = read_with_marks(&format!("x = 0, y = 0, rule = {rule}\n!"), &Settings::default());
+        let mut pattern = read_under(&format!("x = 0, y = 0, rule = {rule}\n!"), &Settings::default());
         pattern.fill_randomly(&lifeleap::Rect::new(-30, -30, 60u32, 60u32), 0.6, 1).unwrap();
         let rules = std::fs::read_to_string("/usr/share/golly/Rules/LifeHistory.rule");
         if has_golly()
@@ -141,7 +141,7 @@ fn larger_than_life_and_history_evolve_as_in_golly() {
         {
             let text = written(&pattern, Format::Rle).replace("rule = LifeHistory", "rule = Random");
             let table = table.replace("@RULE LifeHistory", "@RULE Random");
-            let mut by_table = read_with_marks(&(text.clone() + &table), &Settings::default());
+            let mut by_table = read_under(&(text.clone() + &table), &Settings::default());
             assert!(agrees(algorithm, &(text + &table), &table, 9), "{rule}");
             pattern.advance(9u32).and_then(|()| by_table.advance(9u32)).unwrap();
             assert!(states_of(&pattern, [200; 2]) == states_of(&by_table, [200; 2]), "{rule}");

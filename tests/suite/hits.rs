@@ -1,6 +1,6 @@
 //! The first generation with a live cell in a box, against looking at every one.
 
-use crate::automata::{GRIDS, families, read_with_marks, soup, text_of};
+use crate::automata::{GRIDS, families, read_under, soup, text_of};
 use crate::cells::*;
 use fastrand::Rng;
 use lifeleap::{Engine, LeafSize, Pattern, Rect, Schedule};
@@ -38,7 +38,7 @@ fn every_family_on_every_grid_stops_when_a_naive_simulator_first_has_a_cell_in_t
             .chain(small_leaves)
             .filter(|all| all.engine != Engine::Streamlife || member.states == 2 && member.range == 1)
         {
-            let mut pattern = read_with_marks(&text, &settings);
+            let mut pattern = read_under(&text, &settings);
             let Ok(is_hit) = pattern.advance_until_hit(&Rect::new(x, y, side as u64, side as u64), steps as u64) else {
                 assert!(settings.engine == Engine::Streamlife && pattern.rule().is_none());
                 continue;

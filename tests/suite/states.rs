@@ -1,7 +1,7 @@
 //! Files and edits of patterns with more than two states.
 
 use crate::automata::field::states_of;
-use crate::automata::read_with_marks;
+use crate::automata::read_under;
 use crate::cells::*;
 use lifeleap::{Format, Pattern, Rect, Settings, Topology};
 
@@ -31,7 +31,7 @@ fn history_is_life_unless_its_marks_are_asked_for_or_matter() {
     let plain = read(text("LifeHistory", "ABC"));
     assert!(plain.rule().is_some() && plain.population() == 2u32.into() && plain.warnings()[0].contains("--marks"));
     let kept = [
-        read_with_marks(&text("LifeHistory", "ABC"), &Settings::default()),
+        read_under(&text("LifeHistory", "ABC"), &Settings::default()),
         read(text("LifeHistory", "ABF")),
         read(text("LifeSuper", "ABC")),
         read(text("B36/S23History", "ABC")),

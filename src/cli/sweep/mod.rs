@@ -4,17 +4,19 @@ mod plan;
 mod ranges;
 mod vary;
 
+use super::failure::say;
 use super::knobs::Knobs;
 use super::output::{print, writing};
 use super::process::catch_interrupts;
 use super::progress::Progress;
+use super::refuge::write_report;
 use super::source::Overrides;
 use super::values::{duration, steps};
-use crate::experiment::{Geometry, Results, Sweep, Trial, draw_plots, write_rows, write_table};
-use anyhow::{Context, Result, bail};
+use crate::experiment::{Geometry, Results, Trial, draw_plots, write_rows, write_table};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ArgMatches;
 use lifeleap::{BigUint, Error, write_atomically};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -78,6 +80,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let sweep = arguments.plan(matches)?;
     let (interrupts, mut trials, mut next_writing) = (Arc::default(), Vec::new(), Instant::now());
+    let mut has_warned = false;
     catch_interrupts(&interrupts)?;
     let (order, mut progress) = (sweep.order(arguments.repeat, arguments.reuse), Progress::new(arguments.quiet));
     for &turn in &order {
@@ -88,36 +91,52 @@ pub fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
         trials.push(trial);
         let now = Instant::now();
         if now >= next_writing {
-            arguments.save(&sweep, &trials)?;
+            // The rows are all written again each time, so a failure now loses nothing yet.
+            let saved = arguments.rows_file().map(|path| {
+                writing(
+                    &path.to_string_lossy(),
+                    write_atomically(path, |out| write_rows(out, &sweep, &trials, is_json(path))),
+                )
+            });
+            if let Some(Err(error)) = saved.filter(|saved| saved.is_err() && !std::mem::replace(&mut has_warned, true))
+            {
+                say(&format!("warning: {error:#}; the sweep goes on"));
+            }
             next_writing = now + now.elapsed() * WRITING_SHARE;
         }
         progress.update(|| trials.len() as f64 / order.len() as f64);
     }
     drop(progress);
-    arguments.save(&sweep, &trials)?;
+    let saved = arguments.rows_file().filter(|_| !trials.is_empty()).map_or(Ok(()), |path| {
+        let extension = if is_json(path) { "json" } else { "csv" };
+        write_report(path, extension, |out| Ok(write_rows(out, &sweep, &trials, is_json(path))?))
+    });
     let (results, is_whole) = (Results::new(&sweep, &trials), trials.len() == order.len());
-    if let Some(directory) = arguments.plots.as_ref().filter(|_| is_whole || results.finished_count() > 0) {
-        writing(&directory.to_string_lossy(), draw_plots(directory, &results))?;
-    }
+    let plots = arguments.plots.as_ref().filter(|_| is_whole || results.finished_count() > 0);
+    let drawn =
+        plots.map_or(Ok(()), |directory| writing(&directory.to_string_lossy(), draw_plots(directory, &results)));
     if arguments.output.is_some() && arguments.rows_file().is_none() {
         print(|out| Ok(write_rows(out, &sweep, &trials, false)?))?;
     } else {
         print(|out| Ok(write_table(out, &results)?))?;
     }
+    saved.and(drawn)?;
     if !results.all_agree() {
         bail!("the runs ended with different patterns, which is a fault in lifeleap");
     }
-    if is_whole { Ok(()) } else { Err(Error::Interrupted.into()) }
+    if !is_whole {
+        return Err(Error::Interrupted.into());
+    }
+    ensure!(!results.all_failed(), "every run failed");
+    Ok(())
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
 impl Arguments {
     fn rows_file(&self) -> Option<&PathBuf> {
         self.output.as_ref().filter(|path| path.as_os_str() != "-")
-    }
-
-    fn save(&self, sweep: &Sweep, trials: &[Trial]) -> Result<()> {
-        let Some(path) = self.rows_file().filter(|_| !trials.is_empty()) else { return Ok(()) };
-        let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        writing(&path.to_string_lossy(), write_atomically(path, |out| write_rows(out, sweep, trials, is_json)))
     }
 }

@@ -142,7 +142,7 @@ impl Advance for HashlifeRunner {
 
     fn advance(&mut self, mut leg: Leg, setup: &Setup) -> Result<BigUint> {
         loop {
-            let jump = self.hashlife.next_jump(leg.most, leg.odd, &setup.kernel);
+            let jump = self.hashlife.next_jump(leg.most, leg.odd);
             let has_landed = match setup.settings.effective_engine() {
                 Engine::Auto if setup.system.is_plain() && leg.wire.is_none() => {
                     self.jump_either_way(jump, &mut leg, setup)?

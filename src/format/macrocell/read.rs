@@ -1,13 +1,14 @@
 use super::{ORIGIN, RULE_MARK, TEXT_LEVEL, corner};
 use crate::error::{Error, Result, quoted};
 use crate::format::draft::LOST_LINE_BREAKS;
-use crate::format::lines::{LONGEST_TEXT, Lines, decode};
+use crate::format::lines::{LONGEST_TEXT, Lines};
 use crate::format::{Draft, Format, Reading};
 use crate::kernel::{SQUARE_SIDE, Square};
 use crate::memory::Buffer;
 use crate::model::grid::set_bits;
 use crate::model::number::{FARTHEST_BITS, parse_steps};
 use crate::quadtree::{BLOCK_LEVEL, LEAF_LEVEL, Layered, Level, NodeId, Quad, Store, Tree};
+use bstr::ByteSlice;
 use num_bigint::{BigInt, BigUint};
 use smallvec::{SmallVec, smallvec};
 use std::io::Read;
@@ -68,18 +69,16 @@ pub fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading> {
         let Some(line) = lines.next(LONGEST_TEXT)? else { break };
         let taken = match line.trim_ascii() {
             [] => Ok(()),
-            line @ [b'[', ..] if reader.squares.is_empty() => {
-                if line.contains(&b'$') {
-                    reader.draft.suspect(number, LOST_LINE_BREAKS);
-                }
-                Ok(())
+            line @ [b'[', b'M', ..] if reader.squares.is_empty() => {
+                reader.draft.clues.needs_upgrade = line.ends_with(b"(lifeleap 0.1.0)");
+                if line.contains(&b'$') { Err(Error::invalid(LOST_LINE_BREAKS)) } else { Ok(()) }
             }
-            [b'[', ..] if !reader.is_in_pasted_rule => {
+            [b'[', b'M', ..] if !reader.is_in_pasted_rule => {
                 reader.draft.note_second_pattern(number);
                 break;
             }
             line if reader.carries(line, number)? => Ok(()),
-            [b'#', remark @ ..] => reader.remark(&decode(remark), number),
+            [b'#', remark @ ..] => reader.remark(remark, number),
             line @ [b'.' | b'*' | b'$', ..] => {
                 text_leaf(line).and_then(|rows| reader.push(TEXT_LEVEL, Place::Text(rows)))
             }
@@ -87,10 +86,14 @@ pub fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading> {
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
-    let lacks_frames = reader.timeline.as_ref().is_some_and(|timeline| timeline.frames_left > 0);
-    if lacks_frames || reader.squares.iter().filter(|line| !line.is_used).count() > 1 {
-        reader.draft.suspect(lines.number(), "the last node is empty, and others are not part of it");
-        reader.draft.warnings.push("the file may have been cut short: some nodes are not part of its last one".into());
+    if reader.timeline.as_ref().is_some_and(|timeline| timeline.frames_left > 0) {
+        return Err(Error::on_line(lines.number(), "the file is cut short: its timeline lacks some frames"));
+    }
+    if reader.squares.iter().filter(|line| !line.is_used).count() > 1 {
+        return Err(Error::on_line(lines.number(), "the file is cut short: some nodes are not part of its last one"));
+    }
+    if reader.timeline.is_some() {
+        reader.draft.unread.get_or_insert("the other frames of a timeline");
     }
     let layers = reader.root()?;
     reader.draft.finish(reader.store, layers, None)
@@ -116,11 +119,12 @@ impl Reader {
     fn carries(&mut self, line: &[u8], number: u64) -> Result<bool> {
         self.is_in_pasted_rule |= line.starts_with(b"@RULE");
         let text = line.strip_prefix(RULE_MARK.as_bytes()).or(self.is_in_pasted_rule.then_some(line));
-        text.map_or(Ok(false), |text| self.draft.carries(decode(text).trim(), number))
+        text.map_or(Ok(false), |text| self.draft.carries(text.trim_ascii(), number))
     }
 
     /// Takes in what follows a `#`.
-    fn remark(&mut self, remark: &str, number: u64) -> Result<()> {
+    fn remark(&mut self, bytes: &[u8], number: u64) -> Result<()> {
+        let remark = bytes.to_str_lossy();
         let numbers: Option<Vec<_>> =
             remark.split_whitespace().skip(1).take(4).map(|word| parse_steps(&word.replace(',', "")).ok()).collect();
         match (remark.split_whitespace().next(), numbers.as_deref(), &mut self.timeline) {
@@ -140,7 +144,7 @@ impl Reader {
                     .filter(|present| present.0 == *index)
                     .for_each(|present| present.1 = Some(node));
             }
-            _ => self.draft.remark(remark, number)?,
+            _ => self.draft.remark(bytes, number)?,
         }
         Ok(())
     }

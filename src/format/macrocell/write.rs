@@ -38,7 +38,9 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
         writeln!(out, "#G {}", saved.generation)?;
     }
     saved.about.write(out, ["#N", "#O", "#C"])?;
-    source_of(saved).iter().flat_map(|rule| rule.lines()).try_for_each(|line| writeln!(out, "{RULE_MARK}{line}"))?;
+    for line in source_of(saved).iter().flat_map(|rule| rule.split_inclusive(|&byte| byte == b'\n')) {
+        out.write_all(RULE_MARK.as_bytes()).and_then(|()| out.write_all(line))?;
+    }
     match automaton.family {
         Family::Binary(_) | Family::Species(_) if automaton.rule().is_some() => {
             write_squares::<NodeId>(out, saved, None)

@@ -2,27 +2,45 @@
 
 use crate::error::{Error, Result, quoted};
 use crate::quadtree::{CellRun, LONGEST_EXTENT};
+use bstr::ByteSlice;
 use std::io::{self, Write};
 
 const LINE_WIDTH: usize = 70;
 /// `A` to `X` are the first so many states. Each prefix from `p` on adds as many again.
 const LETTERS: u64 = 24;
 
+/// Which letters, other than `o` and the states' own, are live cells. Some collections mark a synthesis's gliders so.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Extras {
+    /// None is, as befits text that no header has shown to be an RLE.
+    #[default]
+    None,
+    /// `z` is, and `p` to `y` are unless a state's letter follows.
+    UnlessPrefix,
+    /// The same, but `x` and `y` always are.
+    TwoStates,
+}
+
 #[derive(Default)]
 pub(crate) struct Decoder {
     x: u64,
     y: u64,
+    /// The columns of the longest row that has ended.
+    width: u64,
     count: Option<u64>,
-    /// A letter from `p` to `y`, which is a live cell unless one from `A` to `X` follows it.
+    /// A letter from `p` to `y`, which one from `A` to `X` may follow.
     prefix: Option<u8>,
-    /// If so, `x` and `y` are always live cells.
-    pub is_two_state: bool,
+    extras: Extras,
     /// The line last fed, and how many of its bytes.
     line: u64,
     column: usize,
 }
 
 impl Decoder {
+    pub fn new(extras: Extras) -> Self {
+        Self { extras, ..Self::default() }
+    }
+
     /// Hands each run that is not in state 0 to `add`, with its state. At the `!`, returns what follows it.
     pub fn feed<'a>(
         &mut self,
@@ -36,7 +54,10 @@ impl Decoder {
             let fault = |cause: &str| Error::at(line, before + index + 1, cause);
             // Spaces, mail's quoting, and the two bytes of a no-break space.
             let is_blank = matches!(byte, b' ' | b'\t' | b'>' | 0xc2 | 0xa0);
-            if self.prefix.take_if(|_| !is_blank && !matches!(byte, b'A'..=b'X')).is_some() {
+            if let Some(prefix) = self.prefix.take_if(|_| !is_blank && !matches!(byte, b'A'..=b'X')) {
+                if self.extras == Extras::None {
+                    return Err(Error::at(line, (before + index).max(1), stray(&[prefix])));
+                }
                 self.run(Some(1), add, fault)?;
             }
             let state = match byte {
@@ -53,9 +74,9 @@ impl Decoder {
                 }
                 b'$' => None,
                 b'b' | b'.' => Some(0),
-                // Some collections mark a synthesis's gliders with other letters.
-                b'o' | b'z' => Some(1),
-                b'x' | b'y' if self.is_two_state => Some(1),
+                b'o' => Some(1),
+                b'z' if self.extras != Extras::None => Some(1),
+                b'x' | b'y' if self.extras == Extras::TwoStates => Some(1),
                 b'p'..=b'y' => {
                     self.prefix = Some(byte);
                     continue;
@@ -65,16 +86,7 @@ impl Decoder {
                         + u64::from(byte - b'A')
                         + 1,
                 ),
-                _ => {
-                    let stray = String::from_utf8_lossy(&bytes[index..bytes.len().min(index + 4)])
-                        .chars()
-                        .take(1)
-                        .collect::<String>();
-                    return Err(fault(&format!(
-                        "{} is not part of an RLE; expected a count, b, o, $ or !",
-                        quoted(stray)
-                    )));
-                }
+                _ => return Err(fault(&stray(&bytes[index..]))),
             };
             self.run(state, add, fault)?;
         }
@@ -92,7 +104,7 @@ impl Decoder {
         let length = self.count.take().unwrap_or(1);
         match state {
             _ if length == 0 => return Err(fault("a run cannot have a count of 0")),
-            None => (self.x, self.y) = (0, within_limit(self.y + length, fault)?),
+            None => (self.width, self.x, self.y) = (self.width.max(self.x), 0, within_limit(self.y + length, fault)?),
             Some(state) => {
                 let run = CellRun { y: self.y, x: self.x, length };
                 self.x = within_limit(self.x + length, fault)?;
@@ -104,8 +116,8 @@ impl Decoder {
         Ok(())
     }
 
-    /// Returns the number of rows begun.
-    pub fn finish(&self, line: u64) -> Result<u64> {
+    /// Returns the columns and the rows that have been reached. The last row may have nothing in it.
+    pub fn finish(&self, line: u64) -> Result<[u64; 2]> {
         match (self.prefix, self.count) {
             (Some(prefix), _) => {
                 Err(Error::on_line(line, format!("the pattern ends with '{}', and no '!'", char::from(prefix))))
@@ -113,9 +125,20 @@ impl Decoder {
             (_, Some(count)) => {
                 Err(Error::on_line(line, format!("the pattern ends with a count, {count}, of nothing")))
             }
-            _ => Ok(self.y + 1),
+            _ => Ok([self.width.max(self.x), self.y + 1]),
         }
     }
+
+    /// Whether a row has been ended, and the next not begun.
+    pub fn is_between_rows(&self) -> bool {
+        self.x == 0
+    }
+}
+
+/// Why the first letter of some text is refused.
+#[cold]
+fn stray(text: &[u8]) -> String {
+    format!("{} is not part of an RLE; expected a count, b, o, $ or !", quoted(String::from_iter(text.chars().next())))
 }
 
 #[inline(always)]

@@ -2,9 +2,8 @@
 
 use crate::error::{Error, Result, quoted};
 use crate::format::lines::Lines;
-use crate::format::sniff::{assigns, is_made_of, starts_with, unquoted};
-use crate::format::wording::looks_like_cells;
-use crate::model::rule::Rule;
+use crate::format::wording::{assigns, is_made_of, looks_like_cells, starts_with, unquoted, without_remark};
+use bstr::ByteSlice;
 use std::io::Read;
 use std::ops::Range;
 
@@ -18,21 +17,28 @@ pub(super) struct Header {
     /// It may be wrong.
     pub size: Option<[u64; 2]>,
     pub rule: Option<String>,
+    /// The values of other keys, and the remarks: any might be a rule that lacks its key.
+    pub strays: Vec<String>,
     /// Any of the body that shares the header's line.
-    pub body: String,
+    pub body: Vec<u8>,
     /// Whether something that was ignored looks like runs.
     pub may_hide_cells: bool,
+}
+
+/// Whether a line is meant as a header, unlike `x = the column`.
+pub(crate) fn is_header(line: &str) -> bool {
+    let names_y = || line.match_indices(['y', 'Y']).any(|(at, _)| assigns(&line[at..], "y"));
+    assigns(line, "x") && (is_made_of(line, "xX=-,") || names_y())
 }
 
 impl Header {
     /// Reads the next line, and those that mail has wrapped it onto.
     pub fn read(lines: &mut Lines<impl Read>) -> Result<Self> {
         let mut text = String::new();
-        while let Some((_, line)) = lines.next_text()? {
-            text += unquoted(&line);
+        while let Some((_, line)) = lines.next_filled()? {
+            text += &unquoted(&line).to_str_lossy();
             let ahead = lines.peek(LOOK_AHEAD)?;
-            let ahead = String::from_utf8_lossy(&ahead[..ahead.len().min(LOOK_AHEAD)]);
-            let next = unquoted(&ahead);
+            let next = &*unquoted(&ahead[..ahead.len().min(LOOK_AHEAD)]).to_str_lossy();
             let key = &next[..next.find(|letter: char| !letter.is_ascii_alphabetic()).unwrap_or(next.len())];
             let starts_pair = !key.is_empty() && !key.eq_ignore_ascii_case("x") && assigns(next, key);
             // A MAP string may end with two equals signs.
@@ -62,7 +68,7 @@ impl Header {
         if pairs.len() > LONGEST_PAIRS || loses_what_follows_a_remark(outline) {
             return Err(malformed());
         }
-        let (mut sides, mut rule) = ([None; 2], None);
+        let (mut sides, mut rule, mut strays) = ([None; 2], None, Vec::new());
         for (key, value) in split_pairs(pairs, outline) {
             match &*key.to_ascii_lowercase() {
                 key @ ("x" | "y") => {
@@ -73,6 +79,7 @@ impl Header {
                 "rule" | "rules" => rule = Some(value.to_owned()),
                 // Some runs in such a value would be lost.
                 _ => {
+                    strays.push(without_remark(value));
                     let mut words = value.split([' ', ',']);
                     may_hide_cells |= words.next().is_some_and(looks_like_cells);
                     if words.any(|word| word.contains('o') && is_made_of(word, "bo")) {
@@ -82,16 +89,11 @@ impl Header {
             }
         }
         let [Some(width), Some(height)] = sides else { return Err(malformed()) };
-        let mut words = text[..text.len() - body.len()].split([' ', '\t', ',', '=', '#', '(', ')']);
-        let is_other_rule =
-            |word: &&str| word.contains('/') && word.parse().is_ok_and(|rule: Rule| rule != Rule::life());
-        if let Some(stray) = words.find(is_other_rule).filter(|_| rule.is_none()) {
-            return Err(Error::invalid(format!(
-                "if {} is the rule, the header needs 'rule =' before it",
-                quoted(stray)
-            )));
-        }
-        Ok(Self { size: width.zip(height).map(Into::into), rule, body: body.into(), may_hide_cells })
+        let header = &text[..text.len() - body.len()];
+        strays.extend(header.split(['(', ')', '#']).skip(1).map(str::trim));
+        strays.extend(header.split([' ', '\t', ',', '=', '#', '(', ')']).filter(|word| word.contains('/')));
+        let strays = strays.into_iter().map(String::from).collect();
+        Ok(Self { size: width.zip(height).map(Into::into), rule, strays, body: body.into(), may_hide_cells })
     }
 }
 

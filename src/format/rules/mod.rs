@@ -6,6 +6,7 @@ mod tree;
 
 pub(super) use sections::{RuleFile, source_of};
 
+use super::ReadOptions;
 use crate::error::{Error, Result};
 use crate::memory::Budget;
 use crate::model::automaton::{Automaton, Spelling, spelling};
@@ -13,6 +14,7 @@ use crate::model::rule::notation::{refusal, split_grid};
 use crate::model::rule::{Rule, names};
 use crate::model::table::built_in;
 use crate::model::topology::Topology;
+use sections::Colours;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -29,28 +31,6 @@ const GOLLY_DIRECTORIES: [(Option<&str>, &str); 6] = [
 ];
 /// In bytes. No system allows a longer file name.
 const LONGEST_NAME: usize = 250;
-
-/// How the rule of a pattern is found. Start from [`ReadOptions::default`] and change what you need.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ReadOptions {
-    /// Where to look for `.rule` files, before those in `LIFELEAP_RULES` and Golly's own.
-    pub rule_directories: Vec<PathBuf>,
-    /// Whether `LifeHistory` keeps its seven states. If not, it is read as Life wherever that has the same future.
-    pub marks: bool,
-    /// What a pattern is read under if its own rule cannot be found, or lacks some of its states.
-    pub fallback: Option<Automaton>,
-}
-
-impl ReadOptions {
-    /// The same, but the directory of a file is searched first.
-    #[must_use]
-    pub fn beside(&self, file: impl AsRef<Path>) -> Self {
-        let own = file.as_ref().parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref());
-        let others = self.rule_directories.iter().filter(|&other| other != own).cloned();
-        Self { rule_directories: [own.to_owned()].into_iter().chain(others).collect(), ..self.clone() }
-    }
-}
 
 /// All the places in which a name may be found.
 pub(super) struct Shelf<'a> {
@@ -84,7 +64,9 @@ impl Shelf<'_> {
             return found;
         }
         let look_in = |directories: &[PathBuf]| {
-            let load = |directory: &Path| open(directory, name)?.map_or(Ok(None), |file| file.automaton(false, self));
+            let load = |directory: &Path| {
+                open(directory, name, self.budget)?.map_or(Ok(None), |file| file.automaton(false, self))
+            };
             directories.iter().find_map(|directory| load(directory).transpose())
         };
         if let Some(automaton) = by_notation(name).map_err(|cause| refusal(name, &cause))? {
@@ -128,11 +110,14 @@ impl Shelf<'_> {
         ]
     }
 
-    /// The file `PREFIX-shared.rule`, which has the colours of the rules `PREFIX-...` that have none.
-    fn shared_with(&self, name: &str) -> Option<RuleFile> {
+    /// The colours in the file `PREFIX-shared.rule`, which are for the rules `PREFIX-...` that have none.
+    fn shared_colours(&self, name: &str, states: usize) -> Option<Colours> {
         let name = format!("{}-shared", name.rsplit_once('-')?.0);
-        let on_disk = || self.directories().concat().iter().find_map(|directory| open(directory, &name).ok()?);
-        self.carried.iter().find(|file| file.name == name).cloned().or_else(on_disk)
+        let on_disk = || self.directories().concat().iter().find_map(|place| open(place, &name, self.budget).ok()?);
+        match self.carried.iter().find(|file| file.name == name) {
+            Some(file) => file.colours(states),
+            None => on_disk()?.colours(states),
+        }
     }
 }
 
@@ -140,13 +125,13 @@ fn is_named(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
 }
 
-fn open(directory: &Path, name: &str) -> Result<Option<RuleFile>> {
+fn open(directory: &Path, name: &str, budget: &Budget) -> Result<Option<RuleFile>> {
     let path = directory.join(format!("{name}.rule"));
     if !is_file_name(name) || !path.is_file() {
         return Ok(None);
     }
     let unreadable = |error| Error::invalid(format!("{} cannot be read: {error}", path.display()));
-    RuleFile::read(name, &path.display().to_string(), File::open(&path).map_err(unreadable)?).map(Some)
+    RuleFile::read(name, &path.display().to_string(), File::open(&path).map_err(unreadable)?, budget).map(Some)
 }
 
 impl Automaton {

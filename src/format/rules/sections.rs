@@ -4,74 +4,79 @@
 
 use super::{Shelf, table, tree};
 use crate::error::{Error, Result};
-use crate::format::lines::{LONGEST_TEXT, Lines, decode};
+use crate::format::lines::{LONGEST_TEXT, Lines, trimmed};
 use crate::format::{About, Saved, world};
-use crate::memory::Budget;
+use crate::memory::{Budget, Buffer};
 use crate::model::automaton::{Automaton, Family, SPECIES_RULE};
 use crate::model::table::{Table, gradient};
+use bstr::ByteSlice;
+use std::borrow::Cow;
 use std::io::Read;
 
 const MOST_BYTES: usize = 64 << 20;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(in crate::format) struct RuleFile {
     pub name: String,
     /// Its path, for messages. One that is part of a pattern's text has none, and starts on a line of that.
     path: Option<String>,
     first_line: u64,
-    text: String,
+    text: Buffer<u8>,
     lines: u64,
-    /// Pictures are left out.
-    is_in_icons: bool,
 }
 
+/// By state, as far as any is given.
+pub(super) type Colours = Vec<Option<[u8; 3]>>;
+
 /// A line's number, and its text without any comment. None is blank.
-pub(super) type Line<'a> = (u64, &'a str);
+pub(super) type Line<'a> = (u64, Cow<'a, str>);
 
 /// Its heading's line, and the lines under that.
 struct Section<'a> {
     line: u64,
-    title: &'a str,
-    text: &'a str,
+    title: &'a [u8],
+    text: &'a [u8],
 }
 
 impl<'a> Section<'a> {
     fn lines(&self) -> impl Iterator<Item = Line<'a>> + use<'a> {
-        let lines = self.text.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
-        (self.line + 1..).zip(lines).filter(|(_, line)| !line.is_empty())
+        let lines = self.text.lines().map(|line| trimmed(line.split_once_str("#").map_or(line, |(text, _)| text)));
+        (self.line + 1..).zip(lines.map(String::from_utf8_lossy)).filter(|(_, line)| !line.is_empty())
     }
 }
 
 impl RuleFile {
     /// The one that a line of a pattern starts, if that is `@RULE` and a name.
-    pub fn starting_at(line: &str, number: u64) -> Option<Self> {
-        let mut words = line.split_whitespace();
-        (words.next() == Some("@RULE")).then_some(Self::new(words.next()?, None, number))
+    pub fn starting_at(line: &[u8], number: u64, budget: &Budget) -> Option<Self> {
+        let mut words = line.fields_with(char::is_whitespace);
+        words.next().filter(|&first| first == b"@RULE")?;
+        Some(Self::new(&words.next()?.to_str_lossy(), None, number, budget))
     }
 
-    fn new(name: &str, path: Option<String>, first_line: u64) -> Self {
-        Self { name: name.into(), path, first_line, text: String::new(), lines: 0, is_in_icons: false }
+    fn new(name: &str, path: Option<String>, first_line: u64, budget: &Budget) -> Self {
+        Self { name: name.into(), path, first_line, text: Buffer::new(budget), lines: 0 }
     }
 
-    pub fn read(name: &str, path: &str, source: impl Read) -> Result<Self> {
-        let mut file = Self::new(name, Some(path.into()), 1);
-        let filled = Lines::new(source, &Budget::NONE).and_then(|mut lines| {
+    pub fn read(name: &str, path: &str, source: impl Read, budget: &Budget) -> Result<Self> {
+        let (mut file, mut lines) = (Self::new(name, Some(path.into()), 1, budget), Lines::new(source, budget));
+        let mut fill = || {
             while let Some(line) = lines.next_whole(LONGEST_TEXT)? {
-                file.push(&decode(line.bytes), line.number)?;
+                file.push(line.bytes, line.number)?;
             }
             Ok(())
-        });
-        filled.map_err(|error| file.blame(error)).map(|()| file)
+        };
+        fill().map_err(|error| file.blame(error)).map(|()| file)
     }
 
     /// Adds a line. Any that have been passed over are blank.
-    pub fn push(&mut self, line: &str, number: u64) -> Result<()> {
-        self.is_in_icons = title_of(line).map_or(self.is_in_icons, |title| title == "@ICONS");
-        if !self.is_in_icons {
-            let breaks = number - self.first_line - std::mem::replace(&mut self.lines, number - self.first_line);
-            self.text.extend(std::iter::repeat_n("\n", breaks as usize).chain([&*About::tidy(line.trim())]));
+    pub fn push(&mut self, line: &[u8], number: u64) -> Result<()> {
+        let breaks = (number - self.first_line - std::mem::replace(&mut self.lines, number - self.first_line)) as usize;
+        let line = About::tidy(trimmed(line));
+        if self.text.len() + breaks + line.len() > MOST_BYTES {
+            return Err(Error::on_line(number, "a rule may be 64 MiB at most"));
         }
-        if self.text.len() > MOST_BYTES { Err(Error::on_line(number, "a rule may be 64 MiB at most")) } else { Ok(()) }
+        self.text.room_for(breaks + line.len())?.extend(std::iter::repeat_n(&b'\n', breaks).chain(&*line));
+        Ok(())
     }
 
     fn blame(&self, error: Error) -> Error {
@@ -85,11 +90,12 @@ impl RuleFile {
     /// The first with any of some titles.
     fn section(&self, titles: &[&str]) -> Option<Section<'_>> {
         let starts =
-            self.text.split_inclusive('\n').scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
+            self.text.lines_with_terminator().scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
         let mut headings = (self.first_line..)
             .zip(starts)
             .filter_map(|(number, (at, line))| Some((number, at..at + line.len(), title_of(line)?)));
-        let (line, heading, title) = headings.find(|(.., title)| titles.contains(title))?;
+        let (line, heading, title) =
+            headings.find(|(.., title)| titles.iter().any(|wanted| wanted.as_bytes() == *title))?;
         let end = headings.next().map_or(self.text.len(), |(_, next, _)| next.start);
         Some(Section { line, title, text: &self.text[heading.end..end] })
     }
@@ -98,25 +104,25 @@ impl RuleFile {
     pub(super) fn automaton(&self, is_carried: bool, shelf: &Shelf) -> Result<Option<Automaton>> {
         let Some(section) = self.section(&["@TABLE", "@TREE", "@SPECIES"]) else { return Ok(None) };
         let table = match section.title {
-            "@TABLE" => table::read(&self.name, section.lines(), shelf.budget),
-            "@TREE" => tree::read(section.lines()).map(|diagram| Table::new(&self.name, diagram)),
+            b"@TABLE" => table::read(&self.name, section.lines(), shelf.budget),
+            b"@TREE" => tree::read(section.lines()).map(|diagram| Table::new(&self.name, diagram)),
             _ => {
-                let species = world::read_species(section.text, section.line, shelf.budget);
+                let species = world::read_species(&section.text.to_str_lossy(), section.line, shelf.budget);
                 return species.and_then(Automaton::of_species).map(Some).map_err(|error| self.blame(error));
             }
         };
         let mut table = table.map_err(|error| self.blame(error.blaming_line(section.line)))?;
         let states = table.states;
-        table.colours =
-            self.colours(states).or_else(|| shelf.shared_with(&self.name)?.colours(states)).unwrap_or_default();
+        table.colours = self.colours(states).or_else(|| shelf.shared_colours(&self.name, states)).unwrap_or_default();
         // The name in a zip file's member is that of the member.
-        let first = self.text.split('\n').next().filter(|first| title_of(first) == Some("@RULE")).unwrap_or("");
-        table.source = Some((format!("@RULE {}\n{}\n", self.name, self.text[first.len()..].trim()), is_carried));
+        let first = self.text.lines().next().filter(|first| title_of(first) == Some(b"@RULE")).unwrap_or_default();
+        let text = [b"@RULE ", self.name.as_bytes(), b"\n", self.text[first.len()..].trim_ascii(), b"\n"].concat();
+        table.source = Some((text, is_carried));
         Ok(Some(table.into()))
     }
 
     /// As in Golly, a line that makes no sense is passed over.
-    fn colours(&self, states: usize) -> Option<Vec<Option<[u8; 3]>>> {
+    pub(super) fn colours(&self, states: usize) -> Option<Colours> {
         let mut colours = vec![None; states];
         for (_, line) in self.section(&["@COLORS"])?.lines() {
             let words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
@@ -135,22 +141,22 @@ impl RuleFile {
     }
 }
 
-fn title_of(line: &str) -> Option<&str> {
-    line.split_whitespace().next().filter(|word| matches!(word.as_bytes(), [b'@', b'A'..=b'Z', ..]))
+fn title_of(line: &[u8]) -> Option<&[u8]> {
+    line.split(u8::is_ascii_whitespace).next().filter(|word| matches!(word, [b'@', b'A'..=b'Z', ..]))
 }
 
 /// The rule that a pattern file must carry, since no name would find it, or that it is asked to.
-pub(in crate::format) fn source_of(saved: &Saved) -> Option<String> {
+pub(in crate::format) fn source_of<'a>(saved: &Saved<'a>) -> Option<Cow<'a, [u8]>> {
     let automaton = &saved.system.automaton;
     match &automaton.family {
         Family::Table(table) => {
             let (text, is_carried) = table.source.as_ref()?;
-            (*is_carried || saved.carries_rule).then(|| text.clone())
+            (*is_carried || saved.carries_rule).then(|| text.into())
         }
         Family::Species(list) if automaton.rule().is_none() || saved.carries_rule => {
             let mut text = format!("@RULE {SPECIES_RULE}\n@SPECIES").into_bytes();
             world::write_species(&mut text, list).expect("it is written to memory");
-            String::from_utf8(text).ok()
+            Some(text.into())
         }
         _ => None,
     }

@@ -50,11 +50,11 @@ struct Transition {
     line: u64,
 }
 
-struct Reader<'a> {
+struct Reader {
     states: Option<usize>,
     neighbourhood: Option<usize>,
     images: Option<Images>,
-    variables: Map<&'a str, Rc<[u8]>>,
+    variables: Map<String, Rc<[u8]>>,
     transitions: Vec<Transition>,
 }
 
@@ -64,7 +64,7 @@ pub(super) fn read<'a>(name: &str, lines: impl Iterator<Item = Line<'a>>, budget
     let mut room = budget.empty_claim();
     for (number, line) in lines {
         room.grow((size_of::<Transition>() + 10 * size_of::<Entry>()) as u64)?;
-        reader.take(number, line).map_err(|error| error.blaming_line(number))?;
+        reader.take(number, &line).map_err(|error| error.blaming_line(number))?;
     }
     // As in Golly, the last symmetries that are declared are those of the whole table.
     let ((states, inputs, images), mut count) = (reader.descriptors()?, 0u64);
@@ -84,13 +84,13 @@ pub(super) fn read<'a>(name: &str, lines: impl Iterator<Item = Line<'a>>, budget
     Ok(Table { symmetries, ..transitions.into_table(name, inputs)? })
 }
 
-impl<'a> Reader<'a> {
+impl Reader {
     fn descriptors(&self) -> Result<(usize, &'static [[i8; 2]], Images)> {
         let all = || Some((self.states?, NEIGHBOURHOODS[self.neighbourhood?].1, self.images?));
         all().ok_or_else(|| Error::invalid("a table starts with n_states:, neighborhood: and symmetries:"))
     }
 
-    fn take(&mut self, number: u64, line: &'a str) -> Result<()> {
+    fn take(&mut self, number: u64, line: &str) -> Result<()> {
         if let Some((key, value)) = line.split_once(':') {
             return self.describe(&key.trim().to_ascii_lowercase(), value.trim());
         }
@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
         };
         let (name, values) = definition.trim().split_once(['=', ' ', '\t']).unwrap_or((definition, ""));
         let values = self.values(values)?;
-        self.variables.insert(name, values);
+        self.variables.insert(name.into(), values);
         Ok(())
     }
 
@@ -173,7 +173,7 @@ impl<'a> Reader<'a> {
             )));
         }
         let is_bound =
-            |word: &&str| self.variables.contains_key(word) && words.iter().filter(|other| *other == word).count() > 1;
+            |word: &&str| self.variables.contains_key(*word) && words.iter().filter(|other| *other == word).count() > 1;
         let mut names = Vec::from_iter(words.iter().copied().filter(is_bound));
         names.sort_unstable();
         names.dedup();
@@ -186,7 +186,7 @@ impl<'a> Reader<'a> {
         if let Entry::AnyOf(_) = entries[inputs.len()] {
             return Err(Error::invalid("the outcome must be a state, or a variable that is among the inputs too"));
         }
-        let bound = Vec::from_iter(names.iter().map(|name| self.variables[name].clone()));
+        let bound = Vec::from_iter(names.iter().map(|name| self.variables[*name].clone()));
         self.transitions.push(Transition { entries, bound, line: number });
         Ok(())
     }

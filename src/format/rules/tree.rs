@@ -31,7 +31,7 @@ pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Diagram>
         let Some((&depth, own)) =
             numbers.as_deref().and_then(<[_]>::split_first).filter(|(_, own)| own.len() == states)
         else {
-            return Err(fault(&format!("{} should be a depth and {states} more numbers", quoted(line))));
+            return Err(fault(&format!("{} should be a depth and {states} more numbers", quoted(&*line))));
         };
         if !(1..=neighbours as u32 + 1).contains(&depth) {
             return Err(fault(&format!("the depth is {depth}, but must be from 1 to {}", neighbours + 1)));

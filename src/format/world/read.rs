@@ -2,8 +2,8 @@ use super::counts::Counts;
 use super::thin::thinned;
 use super::{FIRST_LETTER, MOST_BYTES, VERSION};
 use crate::error::{Error, Result, quoted};
-use crate::format::lines::{Lines, decode};
-use crate::format::rle::Decoder;
+use crate::format::lines::Lines;
+use crate::format::rle::{Decoder, Extras};
 use crate::format::{About, Draft, Format, Reading};
 use crate::memory::{Budget, Buffer, Claim};
 use crate::model::automaton::{Coding, System};
@@ -115,6 +115,16 @@ impl<'a> Source<'a> {
         toml_parser::Source::new(self.text).lex().map(bytes_of).sum()
     }
 
+    /// What a world that is written from this one would lack. Our own comments are only the species' letters.
+    fn unread(&self) -> Option<&'static str> {
+        let is_remark =
+            |token: toml_parser::lexer::Token| token.kind() == TokenKind::Comment && token.span().len() > "# A".len();
+        if self.text.contains(char::REPLACEMENT_CHARACTER) {
+            return Some("text that is not UTF-8");
+        }
+        toml_parser::Source::new(self.text).lex().any(is_remark).then_some("comments after '#'")
+    }
+
     /// The room to parse it in, with so much for its tokens. A string is copied, and twice if it has escapes.
     fn claim_room(&self, tokens: u64, budget: &Budget) -> Result<Claim> {
         let length = self.text.len() as u64;
@@ -143,7 +153,7 @@ impl<'a> Source<'a> {
             let cause = cause.replace("unknown field", "unknown key").replace("missing field", "missing key");
             Error::on_line(
                 self.line_at(error.span().map_or(0, |span| span.start)),
-                About::tidy(&cause.replace('\n', "; ").replace('\t', " ")),
+                String::from_utf8_lossy(&About::tidy(cause.replace('\n', "; ").replace('\t', " ").as_bytes())),
             )
         })
     }
@@ -154,13 +164,16 @@ pub fn read(mut lines: Lines<impl Read>, mut store: Store) -> Result<Reading> {
     let (draft, grids, position) = {
         let (mut text, budget) = (whole_text(&mut lines, store.budget())?, store.budget());
         drop(lines);
+        let unread = Source::of(&text).unread();
         let (mut tokens, mut gaps) = (Source::of(&text).token_bytes(), Buffer::new(budget));
         if tokens > THIN_ENOUGH {
             (text, gaps) = thinned(Source::of(&text).text, budget)?;
             tokens = Source::of(&text).token_bytes();
         }
         let source = Source { gaps: &gaps, ..Source::of(&text) };
-        parse(&source, source.claim_room(tokens, budget)?)?
+        let (mut draft, grids, position) = parse(&source, source.claim_room(tokens, budget)?)?;
+        draft.unread = unread;
+        (draft, grids, position)
     };
     let corner = draft.system.topology.size().map_or(position.map(i64::from), Size::corner);
     let layers = grids.into_iter().map(|grid| store.plant(&grid, corner)).collect::<Result<_>>()?;
@@ -172,7 +185,7 @@ fn whole_text(lines: &mut Lines<impl Read>, budget: &Budget) -> Result<Buffer<u8
     let mut text = Buffer::new(budget);
     while let Some(line) = lines.next(MOST_BYTES as usize)? {
         let _copy = budget.claim(if str::from_utf8(line).is_ok() { 0 } else { 4 * line.len() as u64 })?;
-        let line = decode(line);
+        let line = String::from_utf8_lossy(line);
         text.room_for(line.len() + 1)?.extend(line.trim_end().bytes().chain([b'\n']));
         if text.len() as u64 > MOST_BYTES {
             return Err(Error::on_line(lines.number(), "a world file may be 1 GiB at most"));
@@ -216,8 +229,13 @@ fn parse(source: &Source, mut room: Claim) -> Result<(Draft, Vec<Grid>, [i32; 2]
     let mut draft = Draft::new(Format::World, budget);
     draft.system =
         System::of_world(species, topology).map_err(|error| error.blaming_line(source.line(&world.field)))?;
-    world.comments.iter().flat_map(|comment| comment.split('\n')).try_for_each(|line| draft.about.comment(line))?;
-    let [name, author] = [world.name, world.author].map(|text| text.map(|text| draft.about.title(&text)).transpose());
+    world
+        .comments
+        .iter()
+        .flat_map(|comment| comment.split('\n'))
+        .try_for_each(|line| draft.about.comment(line.as_bytes()))?;
+    let [name, author] =
+        [world.name, world.author].map(|text| text.map(|text| draft.about.title(text.as_bytes())).transpose());
     (draft.about.name, draft.about.author) = (name?, author?);
     if let Some(generation) = &world.generation {
         let text = generation.get_ref().as_str().map_or_else(|| generation.get_ref().to_string(), str::to_owned);
@@ -316,11 +334,12 @@ fn field(table: &FieldTable, species: usize, budget: &Budget, source: &Source) -
         }
     }
     if let Some(rle) = &table.rle {
-        let mut decoder = Decoder::default();
-        decoder.is_two_state = true;
-        for (line, text) in (source.text_line(rle)..).zip(rle.get_ref().lines()) {
-            if decoder.feed(text.as_bytes(), line, &mut add)?.is_some() {
-                break;
+        let (mut decoder, mut has_ended) = (Decoder::new(Extras::TwoStates), false);
+        for (line, text) in (source.text_line(rle)..).zip(rle.get_ref().lines().map(str::as_bytes)) {
+            let after_end = if has_ended { Some(text) } else { decoder.feed(text, line, &mut add)? };
+            has_ended = after_end.is_some();
+            if after_end.is_some_and(|text| !text.trim_ascii().is_empty()) {
+                return Err(Error::on_line(line, "there is more after the '!'"));
             }
         }
         decoder.finish(source.line(rle))?;

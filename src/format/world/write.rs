@@ -55,8 +55,10 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     let (size, corner) = field_of(saved)?;
     // It could not be read again within the same limit, and might take for ever.
     saved.budget.check(size.bitmap_bytes())?;
-    let (is_drawn, is_inverted) =
-        (size.width().max(size.height()) <= LONGEST_DRAWN_SIDE, saved.system.automaton.background(saved.generation));
+    let (is_drawn, is_inverted) = (
+        size.width().max(size.height()) <= LONGEST_DRAWN_SIDE,
+        saved.system.automaton.background(saved.generation.bit(0)),
+    );
     let area = BigUint::from(size.width()) * size.height();
     let population = || {
         let stored: BigUint = saved.layers.iter().map(|&layer| saved.store.population(layer)).sum();
@@ -70,9 +72,9 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
 
     writeln!(out, "version = {VERSION}")?;
     for (key, text) in [("name", &saved.about.name), ("author", &saved.about.author)] {
-        text.iter().try_for_each(|text| writeln!(out, "{key} = {}", Value::from(&**text)))?;
+        text.iter().try_for_each(|text| writeln!(out, "{key} = {}", Value::from(&*text.text)))?;
     }
-    let mut comments = saved.about.comments.iter().map(Value::from);
+    let mut comments = saved.about.comments.iter().map(|line| Value::from(&*String::from_utf8_lossy(line)));
     if let Some(first) = comments.next() {
         write!(out, "comments = [{first}")?;
         comments.try_for_each(|comment| write!(out, ", {comment}"))?;

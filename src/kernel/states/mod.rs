@@ -28,6 +28,8 @@ pub(crate) const PATCH_SIDE: usize = 8;
 #[derive(Debug)]
 pub(crate) struct Stepper {
     pub coding: Coding,
+    /// See [`Automaton::live_layers`].
+    pub live_layers: usize,
     pub range: usize,
     isa: Isa,
     form: Form,
@@ -79,7 +81,7 @@ impl Stepper {
             (Family::Range(rule), None) => Form::Range(range::Counter::new(rule)),
             _ => Form::Planes(PlaneRule::new(automaton, isa).into()),
         };
-        Self { coding, range: automaton.range(), isa, form }
+        Self { coding, live_layers: automaton.live_layers(), range: automaton.range(), isa, form }
     }
 
     /// Whether Hashlife's leaves should be patches of bytes, which are smaller, since each cell is dear.
@@ -153,27 +155,35 @@ impl Stepper {
         let stride = self.stride(sides[0]);
         match &self.form {
             Form::Planes(rule) => self.isa.run(SheetOfPlanes { stepper: self, rule, sides, open, steps, odd, scratch }),
-            _ => self.step_bytes(stride, sides, scratch),
+            _ => self.step_bytes(stride, sides, odd, scratch),
         }
         Sheet { cells: &scratch.next, stride }
     }
 
     /// One step from `sheet` to `next`, in which the cells lie a range farther north and west.
     #[inline]
-    fn step_bytes(&self, stride: usize, sides: [usize; 2], Scratch { sheet, next, keys, sums, .. }: &mut Scratch) {
+    fn step_bytes(&self, stride: usize, sides: [usize; 2], odd: bool, scratch: &mut Scratch) {
+        let Scratch { sheet, next, keys, sums, .. } = scratch;
         let (inner, next) = (sides.map(|side| side - 2 * self.range), with_room(next, stride * sides[1]));
         match &self.form {
             Form::Table(stages) => self.isa.run(table::Step { stages, sheet, stride, inner, next, keys }),
             Form::Sieve(sifter) => sifter.step(sheet, stride, inner, next),
-            Form::Range(counter) => self.isa.run(range::Step { counter, sheet, stride, inner, next, sums }),
+            Form::Range(counter) => self.isa.run(range::Step { counter, sheet, stride, inner, odd, next, sums }),
             Form::Planes(_) => unreachable!("a circuit steps planes"),
         }
     }
 
     /// Steps a square sheet, and returns its central half. If it `has_walls`, the scratch has a mask of them.
-    fn step_square<'a>(&self, side: usize, has_walls: bool, steps: usize, scratch: &'a mut Scratch) -> &'a [u8] {
+    fn step_square<'a>(
+        &self,
+        side: usize,
+        has_walls: bool,
+        steps: usize,
+        odd: bool,
+        scratch: &'a mut Scratch,
+    ) -> &'a [u8] {
         for step in 0..steps {
-            self.step_bytes(side, [side - 2 * step * self.range; 2], scratch);
+            self.step_bytes(side, [side - 2 * step * self.range; 2], odd != (step % 2 == 1), scratch);
             let Scratch { sheet, next, walls, .. } = scratch;
             std::mem::swap(sheet, next);
             if has_walls {
@@ -200,7 +210,7 @@ impl Stepper {
         }
         let row = |bytes: &[u8], y: usize| u64::from_le_bytes(*bytes[y * SIDE..].first_chunk().expect("it is a row"));
         let walls: [u64; PATCH_SIDE] = std::array::from_fn(|y| row(&walls[SIDE / 4 * (SIDE + 1)..], y));
-        let centre = self.step_square(SIDE, any_walls != 0, steps, scratch);
+        let centre = self.step_square(SIDE, any_walls != 0, steps, false, scratch);
         Square::patch(|y| [row(centre, y), walls[y]])
     }
 
@@ -211,10 +221,11 @@ impl Stepper {
         block: &[[&Square; 4]],
         walls: Option<[&Square; 4]>,
         steps: usize,
+        odd: bool,
         scratch: &mut Scratch,
         centres: &mut Vec<Square>,
     ) {
-        self.isa.run(Layers { stepper: self, block, walls, steps, scratch, centres });
+        self.isa.run(Layers { stepper: self, block, walls, steps, odd, scratch, centres });
     }
 }
 
@@ -293,6 +304,7 @@ struct Layers<'a> {
     block: &'a [[&'a Square; 4]],
     walls: Option<[&'a Square; 4]>,
     steps: usize,
+    odd: bool,
     scratch: &'a mut Scratch,
     centres: &'a mut Vec<Square>,
 }
@@ -302,7 +314,7 @@ impl Task for Layers<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { stepper, block, walls, steps, scratch, centres } = self;
+        let Self { stepper, block, walls, steps, odd, scratch, centres } = self;
         let (mut planes, coding) = (std::mem::take(&mut scratch.planes), stepper.coding);
         #[allow(clippy::manual_map, reason = "what `map` calls might not be compiled for this instruction set")]
         let walls = match walls {
@@ -315,7 +327,7 @@ impl Task for Layers<'_> {
         }
         match &stepper.form {
             _ if steps == 0 => {}
-            Form::Planes(rule) => rule.step::<V>(&mut planes, walls.as_ref(), steps, false, &mut scratch.species),
+            Form::Planes(rule) => rule.step::<V>(&mut planes, walls.as_ref(), steps, odd, &mut scratch.species),
             _ => {
                 let [sheet, mask] =
                     [&mut scratch.sheet, &mut scratch.walls].map(|bytes| with_room(bytes, BLOCK_SIDE.pow(2)));
@@ -325,7 +337,7 @@ impl Task for Layers<'_> {
                         mask[y * BLOCK_SIDE..][..BLOCK_SIDE].copy_from_slice(&V::spell_bits(walls.row(y), 0, u8::MAX));
                     }
                 }
-                let centre = stepper.step_square(BLOCK_SIDE, walls.is_some(), steps, scratch);
+                let centre = stepper.step_square(BLOCK_SIDE, walls.is_some(), steps, odd, scratch);
                 for y in 0..SQUARE_SIDE {
                     read_row::<V>(coding, &centre[y * BLOCK_SIDE..], SQUARE_SIDE / 2 + y, &mut planes);
                     planes.iter_mut().for_each(|plane| *plane.row_mut(SQUARE_SIDE / 2 + y) <<= SQUARE_SIDE / 2);

@@ -76,7 +76,7 @@ impl PlaneRule {
         match (&automaton.family, automaton.rule()) {
             (_, Some(rule)) => Self::Binary(Kernel::new(rule, isa)),
             (&Family::Generations(rule, states), _) => Self::Generations(Kernel::literal(rule, isa), states),
-            (&Family::History(rule), _) => Self::History(Kernel::literal(rule, isa), rule.neighbourhood()),
+            (Family::History(it), _) => Self::History(Kernel::literal(it.on_odd_states(), isa), it.neighbourhood),
             _ => Self::Species(SpeciesRules::new(automaton.species(), Edges::Walled, isa)),
         }
     }

@@ -8,7 +8,7 @@
 use super::with_room;
 use crate::kernel::isa::Task;
 use crate::kernel::vector::{LANES, Vector};
-use crate::model::range::RangeRule;
+use crate::model::range::{self, RangeRule};
 use num_traits::{AsPrimitive, WrappingAdd, WrappingMul, WrappingSub};
 use std::ops::RangeInclusive;
 
@@ -33,7 +33,8 @@ pub(super) struct Counter {
     taps: Taps,
     /// The greatest count, less the least.
     spread: u64,
-    birth_and_survival: [Vec<RangeInclusive<i64>>; 2],
+    /// For steps from even generations, and from odd ones.
+    phases: [range::Sums; 2],
 }
 
 /// The narrowest that can hold the counts is used.
@@ -60,8 +61,8 @@ fn cheapest(taps: Taps, directions: &[Offset]) -> (Vec<Offset>, Taps) {
 }
 
 /// A cell that lies beyond all others sees only a few columns or rows of them, which may be too few for a birth.
-fn birth_range(rule: &RangeRule) -> Option<usize> {
-    let fewest = rule.birth.iter().map(|counts| *counts.start()).min().unwrap_or(i64::MAX);
+fn birth_range(rule: &RangeRule, phases: &[range::Sums; 2]) -> Option<usize> {
+    let fewest = phases.iter().flat_map(|phase| &phase.birth).map(|counts| *counts.start()).min().unwrap_or(i64::MAX);
     let mut lines = [vec![0; 2 * rule.range + 1], vec![0; 2 * rule.range + 1]];
     for offset in rule.offsets() {
         (0..2).for_each(|axis| lines[axis][(offset[axis] + rule.range as i64) as usize] += rule.weight(offset).max(0));
@@ -98,16 +99,18 @@ impl Counter {
             let clipped = counts.iter().map(|counts| least.max(*counts.start())..=most.min(*counts.end()));
             clipped.filter(|counts| !counts.is_empty()).collect()
         };
-        let (last_state, birth_and_survival) =
-            ((rule.states - 1) as u8, [possible(&rule.birth), possible(&rule.survival)]);
+        let phases = [false, true].map(|odd| {
+            let range::Sums { birth, survival } = rule.on_stored_cells(odd);
+            range::Sums { birth: possible(&birth), survival: possible(&survival) }
+        });
         Self {
             range: rule.range,
-            birth_range: birth_range(rule),
-            last_state,
+            birth_range: birth_range(rule, &phases),
+            last_state: (rule.states - 1) as u8,
             directions,
             taps,
             spread: most.abs_diff(least),
-            birth_and_survival,
+            phases,
         }
     }
 
@@ -126,6 +129,7 @@ pub(super) struct Step<'a> {
     pub stride: usize,
     /// The sides of what is written.
     pub inner: [usize; 2],
+    pub odd: bool,
     pub next: &'a mut [u8],
     pub sums: &'a mut Sums,
 }
@@ -135,11 +139,11 @@ impl Task for Step<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { counter, sheet, stride, inner, next, sums } = self;
+        let Self { counter, sheet, stride, inner, odd, next, sums } = self;
         match counter.bytes_per_sum() {
-            1 => counter.step::<V, _>(sheet, stride, inner, next, &mut sums.0),
-            2 => counter.step::<V, _>(sheet, stride, inner, next, &mut sums.1),
-            _ => counter.step::<V, _>(sheet, stride, inner, next, &mut sums.2),
+            1 => counter.step::<V, _>(sheet, stride, inner, odd, next, &mut sums.0),
+            2 => counter.step::<V, _>(sheet, stride, inner, odd, next, &mut sums.1),
+            _ => counter.step::<V, _>(sheet, stride, inner, odd, next, &mut sums.2),
         }
     }
 }
@@ -152,11 +156,13 @@ impl Counter {
         sheet: &[u8],
         stride: usize,
         [width, height]: [usize; 2],
+        odd: bool,
         next: &mut [u8],
         sums: &mut Vec<T>,
     ) where
         i64: AsPrimitive<T>,
     {
+        let range::Sums { birth, survival } = &self.phases[usize::from(odd)];
         let distance = |[y, x]: Offset| y * stride as i64 + x;
         // Taps may lie before the first cell, where the sums are zero.
         let (before, length) =
@@ -184,8 +190,7 @@ impl Counter {
                     ),
                 }
             }
-            let (is_born, survives) =
-                (members(&counts, &self.birth_and_survival[0]), members(&counts, &self.birth_and_survival[1]));
+            let (is_born, survives) = (members(&counts, birth), members(&counts, survival));
             let (states, next) = (&sheet[start + self.range * (stride + 1)..][..CHUNK], &mut next[start..][..CHUNK]);
             for at in 0..CHUNK {
                 let older = if states[at] == self.last_state { 0 } else { states[at].wrapping_add(1) };

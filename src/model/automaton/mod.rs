@@ -12,20 +12,18 @@ pub(crate) use system::{Shown, System};
 use super::area::Symmetry;
 use super::range::RangeRule;
 use super::rule::Rule;
+use super::rule::marked::MarkedRule;
 use super::species::{self, Species};
 use super::table::Table;
 use crate::error::{Result, quoted};
-use num_bigint::BigUint;
 use std::sync::Arc;
 
 pub(crate) const MOST_STATES: usize = 256;
 const HISTORY_STATES: usize = 7;
-/// The state of History and Super that kills what lives beside it.
-pub(crate) const BOUNDARY: u8 = 6;
 
 /// What a cell becomes, given the cells around it: a [`Rule`], or one with more states or a longer range.
 ///
-/// It displays as the name that files know it by. Clones are cheap.
+/// It displays as its simplest notation, or its name. Clones are cheap.
 ///
 /// ```
 /// let brain: lifeleap::Automaton = "B2/S/C3".parse()?;
@@ -44,7 +42,7 @@ pub(crate) enum Family {
     /// The rule acts on state 1. A cell that does not survive goes through all the later states, of so many, to 0.
     Generations(Rule, usize),
     /// The rule acts on the odd states, and the even ones say what has been there.
-    History(Rule),
+    History(MarkedRule),
     Range(Arc<RangeRule>),
     Table(Arc<Table>),
     Species(Arc<[Species]>),
@@ -60,7 +58,7 @@ impl From<Family> for Automaton {
     fn from(family: Family) -> Self {
         let rule = match &family {
             Family::Binary(rule) => Some(*rule),
-            Family::Range(range) => range.as_rule().filter(|rule| !rule.lives(0)),
+            Family::Range(range) => range.as_rule(),
             Family::Table(table) => table.as_rule().filter(|rule| !rule.lives(0)),
             // What a world's is depends on its grid too.
             Family::Generations(..) | Family::History(_) | Family::Species(_) => None,
@@ -123,27 +121,46 @@ impl Automaton {
         self.rule == other.rule && (self.rule.is_some() || self == other)
     }
 
-    /// Whether it is a two-state rule with notes: its odd states are alive.
-    pub(crate) fn has_marks(&self) -> bool {
-        matches!(&self.family, Family::History(_)) || matches!(&self.family, Family::Table(table) if table.has_marks)
+    /// If it is History or Super, the rule beneath its marks.
+    pub(crate) fn marked(&self) -> Option<MarkedRule> {
+        match &self.family {
+            Family::History(marked) => Some(*marked),
+            Family::Table(table) => table.marked,
+            _ => None,
+        }
     }
 
-    /// Whether empty space is alive at a generation, and so the stored cells are the dead ones.
-    pub(crate) fn background(&self, generation: &BigUint) -> bool {
-        self.rule.is_some_and(|rule| rule.background(generation.bit(0)))
+    /// Whether it is History or Super, whose odd states are alive and whose even ones are only marks.
+    pub fn has_marks(&self) -> bool {
+        self.marked().is_some()
+    }
+
+    /// How many of the first layers it takes to tell which cells are alive, if marks do not count.
+    pub(crate) fn live_layers(&self) -> usize {
+        if self.has_marks() { 1 } else { self.coding().layers() }
+    }
+
+    /// Whether empty space is alive at an odd or an even generation, and so the stored cells are the dead ones.
+    pub(crate) fn background(&self, odd: bool) -> bool {
+        match (&self.family, self.marked()) {
+            (Family::Range(rule), _) => rule.background(odd),
+            (_, Some(marked)) => marked.rule.background(false),
+            _ => self.rule.is_some_and(|rule| rule.background(odd)),
+        }
     }
 
     /// Whether empty space flips every generation, as under B0 without S8. The generation's parity then matters.
     pub fn strobes(&self) -> bool {
-        self.rule.is_some_and(|rule| rule.strobes())
+        self.background(false) != self.background(true)
     }
 
-    /// Whether cells appear where there were none near. Among the stored cells of a two-state rule, none ever does.
+    /// Whether stored cells appear where there were none near. Under an automaton with a background, none ever does.
     pub(crate) fn fills_empty_space(&self) -> bool {
         match &self.family {
             Family::Binary(_) => false,
-            Family::Generations(rule, _) | Family::History(rule) => rule.lives(0),
-            Family::Range(rule) => rule.birth.iter().any(|counts| counts.contains(&0)),
+            Family::Generations(rule, _) => rule.lives(0),
+            Family::History(marked) => marked.on_odd_states().lives(0),
+            Family::Range(rule) => rule.on_stored_cells(false).birth.iter().any(|counts| counts.contains(&0)),
             Family::Table(table) => table.outcome(|_| 0) != 0,
             Family::Species(list) => list.iter().any(|species| species.birth.contains(&0)),
         }
@@ -154,7 +171,7 @@ impl Automaton {
         let turned = |offset: [i8; 2]| symmetry.of_offset(offset.map(i64::from)).map(|at| at as i8);
         match &self.family {
             Family::Binary(rule) | Family::Generations(rule, _) => rule.has_symmetry(symmetry),
-            Family::History(rule) => rule.has_symmetry(symmetry) && rule.neighbourhood().has_symmetry(symmetry),
+            Family::History(it) => it.rule.has_symmetry(symmetry) && it.neighbourhood.has_symmetry(symmetry),
             Family::Range(rule) => rule.has_symmetry(symmetry),
             Family::Table(table) => table.has_symmetry(symmetry),
             Family::Species(list) => list

@@ -3,9 +3,10 @@
 use super::{Automaton, Family, MOST_STATES};
 use crate::error::{Error, Result};
 use crate::model::range::RangeRule;
-use crate::model::rule::notation::{refusal, split_grid};
-use crate::model::rule::{Rule, notation as two_state};
-use crate::model::table::{marked_rule, super_rule};
+use crate::model::rule::marked::MarkedRule;
+use crate::model::rule::notation::{Audience, refusal, split_grid};
+use crate::model::rule::{Neighbourhood, Rule, notation as two_state};
+use crate::model::table::super_rule;
 use crate::model::topology::Topology;
 use std::fmt;
 use std::str::FromStr;
@@ -25,24 +26,31 @@ pub(crate) enum Spelling {
 /// The text has no spaces.
 pub(crate) fn spelling(text: &str) -> Spelling {
     let lower = text.to_ascii_lowercase();
-    let marked = |suffix: &str, make: fn(Rule) -> Automaton| {
+    let marked = |suffix: &str, make: fn(MarkedRule) -> Automaton| {
         let stem = &text[..lower.strip_suffix(suffix)?.len()];
-        Some(two_state::parse(stem)?.map(make))
+        let parsed = two_state::parse_with_neighbourhood(stem)?;
+        Some(parsed.map(|(rule, neighbourhood)| make(MarkedRule { rule, neighbourhood })))
     };
-    let parsed = RangeRule::parse(text)
-        .map(|rule| Ok(Family::Range(Arc::new(rule?)).into()))
-        .or_else(|| generations(text))
-        .or_else(|| marked("history", |rule| Family::History(rule).into()))
-        .or_else(|| marked("super", |rule| super_rule(rule).into()))
-        .or_else(|| two_state::parse(text).map(|rule| rule.map(Automaton::from)));
-    parsed.map_or(Spelling::Name, |parsed| parsed.map_or_else(Spelling::Malformed, Spelling::Notation))
+    let notations: [&dyn Fn() -> Option<Result<Automaton, String>>; 5] = [
+        &|| RangeRule::parse(text).map(|rule| Ok(Family::Range(Arc::new(rule?)).into())),
+        &|| marked("history", |rule| Family::History(rule).into()),
+        &|| marked("super", |rule| super_rule(rule).into()),
+        &|| generations(text),
+        &|| two_state::parse(text).map(|rule| rule.map(Automaton::from)),
+    ];
+    // A MAP can look like any other notation, since it may have any letters and slashes. So all are tried.
+    let mut first_refusal = None;
+    for parsed in notations.into_iter().filter_map(|parse| parse()) {
+        match parsed {
+            Ok(automaton) => return Spelling::Notation(automaton),
+            Err(cause) => _ = first_refusal.get_or_insert(cause),
+        }
+    }
+    first_refusal.map_or(Spelling::Name, Spelling::Malformed)
 }
 
 /// `345/2/4` with survival first, `B2/S345/C4`, `MAP.../4`, or Catagolue's `g4b2s345`. An `H` or a `V` may follow.
 fn generations(text: &str) -> Option<Result<Automaton, String>> {
-    if let Some(Ok(_)) = two_state::parse(text) {
-        return None;
-    }
     let is_digit = |letter: char| letter.is_ascii_digit();
     let (rule, states) = if let Some(rest) = text.strip_prefix(['g', 'G']).filter(|rest| rest.starts_with(is_digit)) {
         let (states, rule) = rest.split_at(rest.find(['b', 'B'])?);
@@ -103,16 +111,22 @@ impl FromStr for Rule {
 
 impl fmt::Display for Automaton {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(&match &self.family {
-            Family::Binary(rule) => rule.to_string(),
-            Family::Generations(rule, states) => match rule.halves() {
+        formatter.pad(&self.spelling(Audience::People))
+    }
+}
+
+impl Automaton {
+    pub(crate) fn spelling(&self, audience: Audience) -> String {
+        match &self.family {
+            Family::Binary(rule) => rule.spelling(audience),
+            Family::Generations(rule, states) => match rule.halves(audience) {
                 Some([birth, survival, suffix]) => format!("{survival}/{birth}/{states}{suffix}"),
-                None => format!("{}/{states}", rule.map_string()),
+                None => format!("{}/{states}", rule.map_string(Neighbourhood::Moore)),
             },
-            Family::History(rule) => marked_rule(*rule, "History"),
+            Family::History(marked) => marked.spelling(audience) + "History",
             Family::Range(rule) => rule.spelling.clone(),
-            Family::Table(table) => table.name.clone(),
-            Family::Species(_) => self.rule.map_or(SPECIES_RULE.into(), |rule| rule.to_string()),
-        })
+            Family::Table(table) => table.marked.map_or(table.name.clone(), |it| it.spelling(audience) + "Super"),
+            Family::Species(_) => self.rule.map_or(SPECIES_RULE.into(), |rule| rule.spelling(audience)),
+        }
     }
 }

@@ -7,7 +7,8 @@
 //!   empty space is all zeros under every such rule;
 //! - the *shown* cells are those that users count and edit. [`Shown`] says which of the other two they are.
 //!
-//! Any other automaton's cells are always literal, so one in which empty space comes alive needs a finite grid.
+//! The same holds at a longer range, and under History and Super if the background does not flip. Any other automaton's
+//! cells are always literal, so one in which empty space comes alive needs a finite grid.
 
 use super::{Automaton, Family};
 use crate::error::{Error, Result};
@@ -86,7 +87,7 @@ impl System {
 
     /// The grid, if at this generation the shown cells are all of it but the stored ones.
     pub fn inverted_grid(&self, generation: &BigUint) -> Option<Size> {
-        self.topology.size().filter(|_| self.shown == Shown::Literal && self.automaton.background(generation))
+        self.topology.size().filter(|_| self.shown == Shown::Literal && self.automaton.background(generation.bit(0)))
     }
 }
 

@@ -10,6 +10,7 @@
 
 mod hensel;
 mod hexagonal;
+pub(crate) mod marked;
 pub(crate) mod names;
 pub(crate) mod notation;
 
@@ -171,7 +172,7 @@ impl Rule {
     }
 
     /// The least that has all the cells that matter to it. If none does, Moore's.
-    pub(crate) fn neighbourhood(&self) -> Neighbourhood {
+    pub(crate) fn least_neighbourhood(&self) -> Neighbourhood {
         let suffices = |seen: usize| (0..=FULL).all(|cells| self.lives(cells) == self.lives(cells & (seen | CENTRE)));
         let smaller = [Neighbourhood::VonNeumann, Neighbourhood::Hexagonal];
         smaller.into_iter().find(|&it| suffices(it as usize) && !suffices(0)).unwrap_or(Neighbourhood::Moore)

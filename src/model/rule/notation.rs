@@ -17,8 +17,12 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-const SUFFIXES: [(&str, Neighbourhood); 3] =
-    [("", Neighbourhood::Moore), ("H", Neighbourhood::Hexagonal), ("V", Neighbourhood::VonNeumann)];
+/// Whom a rule is spelt for. Golly cannot read the letters of hexagonal rules, so files have a MAP in their place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Audience {
+    People,
+    Golly,
+}
 
 /// Why a spelling is refused.
 type Refusal = String;
@@ -36,6 +40,11 @@ pub(crate) fn split_grid(text: &str) -> Result<(String, Option<Topology>)> {
 
 /// `None` if the text is like no two-state rule's name or notation.
 pub(crate) fn parse(text: &str) -> Option<Result<Rule, Refusal>> {
+    Some(parse_with_neighbourhood(text)?.map(|(rule, _)| rule))
+}
+
+/// The same, with the neighbourhood that it is written for.
+pub(crate) fn parse_with_neighbourhood(text: &str) -> Option<Result<(Rule, Neighbourhood), Refusal>> {
     let lower = text.to_ascii_lowercase();
     let fits_counts = |letter: char| letter.is_ascii_digit() || "bs/_-aceijknqrtwyzomphv".contains(letter);
     // A name may start with B or S too, but not go on with a count.
@@ -43,14 +52,15 @@ pub(crate) fn parse(text: &str) -> Option<Result<Rule, Refusal>> {
     let starts_counts = ["", "h", "v"].contains(&counts)
         || counts.starts_with(|first: char| first.is_ascii_digit() || "/_".contains(first));
     if let Some(notation) = names::notation_of(text) {
-        parse(notation)
+        parse_with_neighbourhood(notation)
     } else if lower.is_empty() {
         Some(Err("it is empty; write one such as B3/S23".into()))
     } else if text.starts_with("MAP") || lower.starts_with("map") && parse_map(&text[3..]).is_ok() {
         Some(parse_map(&text[3..]))
     } else if let Some(number) = lower.strip_prefix('w').and_then(|number| number.parse::<u64>().ok()) {
         let number = u8::try_from(number).ok().filter(|number| number % 2 == 0);
-        Some(number.map(wolfram).ok_or("Wolfram's rules are run for the even numbers from 0 to 254".into()))
+        let rule = number.map(|number| (wolfram(number), Neighbourhood::Moore));
+        Some(rule.ok_or("Wolfram's rules are run for the even numbers from 0 to 254".into()))
     } else {
         (starts_counts && lower.chars().all(fits_counts)).then(|| parse_counts(&lower))
     }
@@ -62,7 +72,7 @@ fn wolfram(number: u8) -> Rule {
 }
 
 /// `b3/s23` in either order, with or without the slash, or `23/3` with survival first.
-fn parse_counts(text: &str) -> Result<Rule, Refusal> {
+fn parse_counts(text: &str) -> Result<(Rule, Neighbourhood), Refusal> {
     let (text, neighbourhood) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
         (Some(text), _) => (text, Neighbourhood::Hexagonal),
         (_, Some(text)) => (text, Neighbourhood::VonNeumann),
@@ -77,7 +87,8 @@ fn parse_counts(text: &str) -> Result<Rule, Refusal> {
         if first.starts_with('b') || second.starts_with('s') { (first, second) } else { (second, first) };
     let born = parse_half(birth.strip_prefix('b').unwrap_or(birth), neighbourhood)?;
     let survives = parse_half(survival.strip_prefix('s').unwrap_or(survival), neighbourhood)?;
-    Ok(Rule { outcomes: std::array::from_fn(|word| born[word] & !WITH_CENTRE | survives[word] & WITH_CENTRE) })
+    let outcomes = std::array::from_fn(|word| born[word] & !WITH_CENTRE | survives[word] & WITH_CENTRE);
+    Ok((Rule { outcomes }, neighbourhood))
 }
 
 /// The entries of the table that a list such as `2-a34ce` takes in.
@@ -88,21 +99,18 @@ fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[u64; 8], 
         let count = count.ok_or_else(|| format!("'{digit}' is not a number of neighbours from 0 to {most}"))?;
         let rest = text[1..].trim_start_matches(|letter: char| !letter.is_ascii_digit());
         let letters = &text[1..text.len() - rest.len()];
-        let (known, letter_of): (String, fn(usize) -> Option<char>) = match neighbourhood {
-            Neighbourhood::Moore => (hensel::letters(count).map(|(letter, _)| letter).collect(), hensel::letter_of),
-            Neighbourhood::Hexagonal => (hexagonal::letters(count).into(), hexagonal::letter_of),
-            Neighbourhood::VonNeumann => (String::new(), |_| None),
-        };
+        let known = neighbourhood.letters(count);
         let (excluded, letters) = match letters.strip_prefix('-') {
             Some(letters) if !letters.is_empty() => (true, letters),
             _ => (letters.is_empty(), letters),
         };
-        if let Some(stray) = letters.chars().find(|&given| !known.contains(given)) {
+        if let Some(stray) = letters.chars().find(|&given| !known.contains(&given)) {
             let place = if neighbourhood == Neighbourhood::Moore { "Hensel notation" } else { "this neighbourhood" };
             return Err(format!("'{stray}' cannot follow {count} in {place}"));
         }
         for (word, &all) in neighbourhood.by_count()[count as usize].iter().enumerate() {
-            let is_named = |&bit: &usize| letter_of(64 * word + bit).is_some_and(|own| letters.contains(own));
+            let is_named =
+                |&bit: &usize| neighbourhood.letter_of(64 * word + bit).is_some_and(|own| letters.contains(own));
             let named = if letters.is_empty() { 0 } else { set_bits(all).filter(is_named).map(|bit| 1 << bit).sum() };
             chosen[word] |= if excluded { all & !named } else { named };
         }
@@ -112,59 +120,112 @@ fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[u64; 8], 
 }
 
 /// The table of outcomes in base 64, over just those cells that the neighbourhood has.
-fn parse_map(text: &str) -> Result<Rule, Refusal> {
+fn parse_map(text: &str) -> Result<(Rule, Neighbourhood), Refusal> {
     let table = BASE64.decode(text).unwrap_or_default();
-    let masks = SUFFIXES.map(|(_, neighbourhood)| neighbourhood as usize | CENTRE);
-    let mask = masks.into_iter().find(|mask| table.len() * 8 == 1 << mask.count_ones());
-    let mask = mask.ok_or("MAP must be followed by 86, 22 or 6 characters of base 64")?;
-    Ok(Rule::from_fn(|cells| {
-        let index: usize = set_bits(mask as u64).enumerate().map(|(place, bit)| (cells >> bit & 1) << place).sum();
+    let neighbourhood = Neighbourhood::ALL.into_iter().find(|it| it.map_bytes() == table.len());
+    let neighbourhood = neighbourhood.ok_or("MAP must be followed by 86, 22 or 6 characters of base 64")?;
+    let lives = |cells| {
+        let index = neighbourhood.map_index(cells);
         table[index / 8] << (index % 8) & 0x80 != 0
-    }))
+    };
+    Ok((Rule::from_fn(lives), neighbourhood))
 }
 
-/// The simplest notation that fits: counts, then Hensel's letters, then Wolfram's number, then MAP.
+impl Neighbourhood {
+    const ALL: [Self; 3] = [Self::Moore, Self::Hexagonal, Self::VonNeumann];
+
+    fn suffix(self) -> &'static str {
+        match self {
+            Self::Moore => "",
+            Self::Hexagonal => "H",
+            Self::VonNeumann => "V",
+        }
+    }
+
+    /// Those that tell the arrangements of so many neighbours apart.
+    fn letters(self, count: u32) -> Vec<char> {
+        match self {
+            Self::Moore => hensel::letters(count).map(|(letter, _)| letter).collect(),
+            Self::Hexagonal => hexagonal::letters(count).chars().collect(),
+            Self::VonNeumann => Vec::new(),
+        }
+    }
+
+    fn letter_of(self, cells: usize) -> Option<char> {
+        match self {
+            Self::Moore => hensel::letter_of(cells),
+            Self::Hexagonal => hexagonal::letter_of(cells),
+            Self::VonNeumann => None,
+        }
+    }
+
+    fn map_bytes(self) -> usize {
+        self.map_index(FULL).div_ceil(8)
+    }
+
+    /// Which bit of a MAP holds the outcome of some cells.
+    fn map_index(self, cells: usize) -> usize {
+        set_bits((self as usize | CENTRE) as u64).enumerate().map(|(place, bit)| (cells >> bit & 1) << place).sum()
+    }
+}
+
 impl fmt::Display for Rule {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let number = (0..8).map(|above| u8::from(self.lives(above << 6)) << above).sum();
-        formatter.pad(&match self.halves() {
-            Some([birth, survival, suffix]) => format!("B{birth}/S{survival}{suffix}"),
-            None if number % 2 == 0 && wolfram(number) == *self => format!("W{number}"),
-            None => self.map_string(),
-        })
+        formatter.pad(&self.spelling(Audience::People))
     }
 }
 
 impl Rule {
-    /// The births, the survivals and the neighbourhood's suffix, if counts or Hensel's letters can spell it.
-    pub(crate) fn halves(&self) -> Option<[String; 3]> {
-        let digits = |set: u16| set_bits(set.into()).map(|count| count.to_string()).collect::<String>();
-        let counted = SUFFIXES.into_iter().find_map(|(suffix, neighbourhood)| {
-            let counts = self.counts(neighbourhood)?;
-            Some([digits(counts.birth), digits(counts.survival), suffix.into()])
-        });
-        counted.or_else(|| {
-            let [birth, survival] = [0, CENTRE].map(|centre| self.lettered_half(centre));
-            (parse_counts(&format!("b{birth}/s{survival}")) == Ok(*self)).then_some([birth, survival, String::new()])
-        })
+    /// The simplest notation that fits: counts, then letters, then Wolfram's number, then MAP.
+    pub(crate) fn spelling(&self, audience: Audience) -> String {
+        let number = (0..8).map(|above| u8::from(self.lives(above << 6)) << above).sum();
+        match self.halves(audience) {
+            Some([birth, survival, suffix]) => format!("B{birth}/S{survival}{suffix}"),
+            None if number % 2 == 0 && wolfram(number) == *self => format!("W{number}"),
+            None => self.map_string(Neighbourhood::Moore),
+        }
     }
 
-    pub(crate) fn map_string(&self) -> String {
-        let table: Vec<u8> = self.outcomes.iter().flat_map(|word| word.reverse_bits().to_be_bytes()).collect();
+    /// The births, the survivals and the neighbourhood's suffix, if counts or letters can spell it.
+    pub(crate) fn halves(&self, audience: Audience) -> Option<[String; 3]> {
+        let counted = Neighbourhood::ALL.into_iter().filter(|&neighbourhood| self.counts(neighbourhood).is_some());
+        counted.chain(Neighbourhood::ALL).find_map(|neighbourhood| self.halves_in(neighbourhood, audience))
+    }
+
+    /// The same, in one neighbourhood.
+    pub(crate) fn halves_in(&self, neighbourhood: Neighbourhood, audience: Audience) -> Option<[String; 3]> {
+        let suffix = neighbourhood.suffix();
+        if let Some(counts) = self.counts(neighbourhood) {
+            let digits = |set: u16| set_bits(set.into()).map(|count| count.to_string()).collect();
+            return Some([digits(counts.birth), digits(counts.survival), suffix.into()]);
+        }
+        if audience == Audience::Golly && neighbourhood != Neighbourhood::Moore {
+            return None;
+        }
+        let [birth, survival] = [0, CENTRE].map(|centre| self.lettered_half(neighbourhood, centre));
+        let spelt = parse_counts(&format!("b{birth}/s{survival}{}", suffix.to_ascii_lowercase()));
+        (spelt == Ok((*self, neighbourhood))).then_some([birth, survival, suffix.into()])
+    }
+
+    /// The rule must not depend on any cell outside the neighbourhood.
+    pub(crate) fn map_string(&self, neighbourhood: Neighbourhood) -> String {
+        let mut table = vec![0; neighbourhood.map_bytes()];
+        for index in (0..=FULL).filter(|&cells| self.lives(cells)).map(|cells| neighbourhood.map_index(cells)) {
+            table[index / 8] |= 0x80 >> (index % 8);
+        }
         format!("MAP{}", BASE64.encode(table))
     }
 
-    /// The births or the survivals, supposing that the rule is isotropic.
-    fn lettered_half(&self, centre: usize) -> String {
+    /// The births or the survivals, supposing that the rule treats all arrangements with one letter alike.
+    fn lettered_half(&self, neighbourhood: Neighbourhood, centre: usize) -> String {
         let spell = |count: u32| {
-            let letters = |wanted: bool| -> String {
-                let chosen = hensel::letters(count).filter(|&(_, cells)| self.lives(cells | centre) == wanted);
-                chosen.map(|(letter, _)| letter).collect()
-            };
-            let (with, without) = (letters(true), letters(false));
+            let arrangements = (0..=FULL).filter(|cells| cells & !(neighbourhood as usize) == 0);
+            let chosen = arrangements.filter(|cells| cells.count_ones() == count && self.lives(cells | centre));
+            let chosen = Vec::from_iter(chosen.map(|cells| neighbourhood.letter_of(cells)));
+            let (with, without): (String, String) =
+                neighbourhood.letters(count).into_iter().partition(|&letter| chosen.contains(&Some(letter)));
             match count {
-                0 | 8 if self.lives(if count == 0 { 0 } else { FULL - CENTRE } | centre) => count.to_string(),
-                _ if with.is_empty() => String::new(),
+                _ if chosen.is_empty() => String::new(),
                 _ if without.is_empty() => count.to_string(),
                 _ if without.len() + 1 < with.len() => format!("{count}-{without}"),
                 _ => format!("{count}{with}"),

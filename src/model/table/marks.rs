@@ -6,7 +6,8 @@
 
 use super::{Diagram, MOORE, Table};
 use crate::model::area::Symmetry;
-use crate::model::automaton::BOUNDARY;
+use crate::model::rule::marked::{BOUNDARY, MarkedRule};
+use crate::model::rule::notation::Audience;
 use crate::model::rule::{CENTRE, Rule};
 
 const STATES: usize = 26;
@@ -22,23 +23,20 @@ const COLOURS: [[u8; 3]; STATES] = [
     [255, 182, 193], [0, 255, 127], [1, 1, 1], [255, 0, 127],
 ];
 
-/// Golly's name for a rule's History or Super.
-pub(crate) fn marked_rule(rule: Rule, suffix: &str) -> String {
-    if rule == Rule::life() { format!("Life{suffix}") } else { format!("{rule}{suffix}") }
-}
-
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Summary {
     centre: u8,
     /// The live cells so far, or others after which the rest of the rule is the same.
     cells: usize,
-    /// Whether a neighbour acts on the centre.
-    is_touched: bool,
+    /// Whether a boundary kills or erases the centre, and whether a neighbour changes its label.
+    is_erased: bool,
+    is_relabelled: bool,
     /// The states of the live neighbours, or others that would give the same child.
     parents: u32,
 }
 
-pub(crate) fn super_rule(rule: Rule) -> Table {
+pub(crate) fn super_rule(marked: MarkedRule) -> Table {
+    let (rule, neighbourhood) = (marked.on_odd_states(), marked.neighbourhood);
     let weights = MOORE.map(|offset| Rule::weight(offset.map(i64::from)));
     // For the first so many inputs: the least cells that are as good as any given ones.
     let alike = (0..MOORE.len()).map(|input| {
@@ -51,17 +49,22 @@ pub(crate) fn super_rule(rule: Rule) -> Table {
             (0..512).map(|cells| if cells & unread == 0 { *least.entry(futures(cells)).or_insert(cells) } else { 0 }),
         )
     });
-    let (alike, seen) = (Vec::from_iter(alike), rule.neighbourhood() as usize | CENTRE);
+    let (alike, seen) = (Vec::from_iter(alike), neighbourhood as usize | CENTRE);
     let next = |old: &Summary, input: usize, state: u8| {
         let cells = alike[input][old.cells | (usize::from(state % 2) * weights[input])];
         let has_parents = old.centre.is_multiple_of(2) && ![4, BOUNDARY, 8].contains(&old.centre);
         Ok(match input {
             0 => Summary { centre: state, cells, ..*old },
             _ if weights[input] & seen == 0 => Summary { cells, ..*old },
+            // Once a cell is erased, nothing else about its neighbours matters.
+            _ if old.is_erased || state == BOUNDARY && is_erasable(old.centre) => {
+                Summary { centre: old.centre, is_erased: true, ..Summary::default() }
+            }
             _ => Summary {
                 centre: old.centre,
                 cells,
-                is_touched: old.is_touched || acts_on(old.centre) >> state & 1 == 1,
+                is_erased: false,
+                is_relabelled: old.is_relabelled || relabellers(old.centre) >> state & 1 == 1,
                 parents: if has_parents { simplest(old.parents | 1 << state & ALIVE) } else { 0 },
             },
         })
@@ -70,21 +73,26 @@ pub(crate) fn super_rule(rule: Rule) -> Table {
     let symmetries = [Symmetry::mirror(0), Symmetry::mirror(1), Symmetry::QUARTER_TURN].into_iter();
     Table {
         colours: COLOURS.map(Some).into(),
-        symmetries: symmetries.filter(|&it| rule.has_symmetry(it) && rule.neighbourhood().has_symmetry(it)).collect(),
-        has_marks: true,
-        ..Table::new(&marked_rule(rule, "Super"), diagram.expect("it has under 2^24 branches"))
+        symmetries: symmetries.filter(|&it| rule.has_symmetry(it) && neighbourhood.has_symmetry(it)).collect(),
+        marked: Some(marked),
+        ..Table::new(&(marked.spelling(Audience::People) + "Super"), diagram.expect("it has under 2^24 branches"))
     }
 }
 
-/// The states of the neighbours that change a cell, whatever the rule says.
-fn acts_on(state: u8) -> u32 {
+/// A boundary leaves empty space, trails and the mark 4 alone, and cells may be born there.
+fn is_erasable(state: u8) -> bool {
+    ![0, 2, 4, BOUNDARY, 10, 12].contains(&state)
+}
+
+/// The states of the neighbours that change a label on which nothing is born.
+fn relabellers(state: u8) -> u32 {
     match state {
         16 => ALIVE | 1 << 14,
         18 => 1 << 22,
         20 => 1 << 18,
         22 => 1 << 20,
         24 => ALIVE | 1 << 14 | 1 << 18,
-        _ => u32::from(state % 2) << BOUNDARY,
+        _ => 0,
     }
 }
 
@@ -105,21 +113,21 @@ fn simplest(parents: u32) -> u32 {
     }
 }
 
-fn outcome(&Summary { centre, is_touched, parents, .. }: &Summary, lives: bool) -> u8 {
+fn outcome(&Summary { centre, is_erased, is_relabelled, parents, .. }: &Summary, lives: bool) -> u8 {
     match (centre, lives) {
         (BOUNDARY, _) => BOUNDARY,
-        (7, _) if is_touched => 0,
-        (_, true) if centre % 2 == 1 && !is_touched => centre,
+        (7 | 8 | 13.., _) if is_erased => 0,
+        (_, true) if centre % 2 == 1 && !is_erased => centre,
         (5, _) => 4,
         (1 | 3 | 7 | 9 | 11, _) => centre + 1,
         _ if centre % 2 == 1 => 0,
         (4 | 8, true) => centre - 1,
         (_, true) => child(parents),
         (14, _) => 0,
-        (16, _) if is_touched => 14,
-        (18, _) if is_touched => 22,
-        (20 | 24, _) if is_touched => 18,
-        (22, _) if is_touched => 20,
+        (16, _) if is_relabelled => 14,
+        (18, _) if is_relabelled => 22,
+        (20 | 24, _) if is_relabelled => 18,
+        (22, _) if is_relabelled => 20,
         _ => centre,
     }
 }

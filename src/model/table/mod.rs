@@ -7,13 +7,14 @@ mod transitions;
 mod von_neumann;
 
 pub(crate) use diagram::Diagram;
-pub(crate) use marks::{marked_rule, super_rule};
+pub(crate) use marks::super_rule;
 pub(crate) use sieve::Sieve;
 pub(crate) use transitions::{StateSet, Transitions};
 
 use super::area::Symmetry;
 use super::automaton::{Automaton, Family};
 use super::rule::Rule;
+use super::rule::marked::MarkedRule;
 use std::sync::Arc;
 
 /// A table with no more neighbourhoods than this is searched for a symmetry that nobody has declared.
@@ -34,10 +35,10 @@ pub(crate) struct Table {
     pub colours: Vec<Option<[u8; 3]>>,
     /// Some that it is known to have.
     pub symmetries: Vec<Symmetry>,
-    /// Whether it is a two-state rule with notes, whose odd states are alive.
-    pub has_marks: bool,
+    /// If it is Super, the rule beneath its marks.
+    pub marked: Option<MarkedRule>,
     /// The text of its `.rule` file, and whether that came inside a pattern, and so must be saved with it.
-    pub source: Option<(String, bool)>,
+    pub source: Option<(Vec<u8>, bool)>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -53,7 +54,7 @@ impl Table {
 
     fn of(name: &str, states: usize, inputs: Vec<[i8; 2]>, lookup: Lookup) -> Self {
         let (name, colours, symmetries) = (name.into(), Vec::new(), Vec::new());
-        Self { name, states, inputs, lookup, colours, symmetries, has_marks: false, source: None }
+        Self { name, states, inputs, lookup, colours, symmetries, marked: None, source: None }
     }
 
     /// What the centre becomes, given the state of the cell at each offset.

@@ -85,6 +85,7 @@ class Identity(TypedDict):
     population: int | None
     growth: float | None
     steps: int
+    timed_out: bool
     emits: dict[str, int]
     census: dict[str, int]
     objects: list[Object]

@@ -65,7 +65,7 @@ impl Wishes {
         }
         let species = species.map(|list| (0..).zip(list).map(|(index, fields)| fields.checked(index)).collect());
         let mut options = ReadOptions::default();
-        (options.rule_directories, options.marks) = (rules.into_iter().collect(), true);
+        (options.rule_directories, options.falls_back_to_plane) = (rules.into_iter().collect(), rule.is_some());
         let options = options.beside(file.unwrap_or("-".as_ref()));
         let rule = rule.map(|text| (Automaton::parse_with_topology(&text, &options), text));
         Ok(Self { rule, species: species.transpose()?, options })

@@ -177,8 +177,9 @@ impl Session {
             Command::TrackAges(wanted) => self.ages = wanted.then(|| Ages::new(&self.pattern)).transpose()?,
             Command::Save(path) => {
                 (self.services.save)(&self.pattern, &path)?;
-                // A picture does not keep the edits.
-                self.has_unsaved_edits &= lifeleap::Format::of_path(&path).is_none();
+                // A picture or an apgcode does not keep the edits.
+                self.has_unsaved_edits &=
+                    lifeleap::Format::of_path(&path).is_none_or(|format| format == lifeleap::Format::Apgcode);
                 self.reply(Reply::Saved(path));
             }
             Command::Close => self.reply(Reply::Closable { has_unsaved_edits: self.has_unsaved_edits }),

@@ -5,7 +5,6 @@ use lifeleap::{Automaton, Pattern, ReadOptions};
 
 /// A pattern that cannot have its own rule gets the field's, and then comes with the reason.
 pub fn read(text: &str, field: &Pattern, mut options: ReadOptions) -> Result<(Pattern, Option<String>)> {
-    options.marks |= field.automaton().states() > 2;
     options.fallback = None;
     if let Some((code, rule)) = catagolue_name(text) {
         let mut cells = Pattern::read_with(code.as_bytes(), field.settings(), &options)?;

@@ -8,15 +8,13 @@ use families::{Family, Member};
 use fastrand::Rng;
 use field::{Field, Grid};
 use lifeleap::stats::Method;
-use lifeleap::{BigUint, Engine, Format, Pattern, ReadOptions, Settings};
+use lifeleap::{BigUint, Engine, Format, Pattern, Settings};
 use std::num::NonZeroUsize;
 
 pub const GRIDS: usize = 9;
 
-pub fn read_with_marks(text: &str, settings: &Settings) -> Pattern {
-    let mut options = ReadOptions::default();
-    options.marks = true;
-    Pattern::read_with(text.as_bytes(), settings, &options).unwrap_or_else(|error| panic!("{error}:\n{text}"))
+pub fn read_under(text: &str, settings: &Settings) -> Pattern {
+    Pattern::read(text.as_bytes(), settings).unwrap_or_else(|error| panic!("{error}:\n{text}"))
 }
 
 /// A soup on one of the grids. Along an endless side it has room for some steps.
@@ -53,7 +51,7 @@ pub fn text_of(member: &Member, field: &Field) -> String {
 /// Returns the patterns, at the last stop.
 pub fn check(member: &Member, field: &mut Field, stops: &[u32], all: impl Iterator<Item = Settings>) -> Vec<Pattern> {
     let text = text_of(member, field);
-    let mut patterns = Vec::from_iter(all.map(|settings| read_with_marks(&text, &settings)));
+    let mut patterns = Vec::from_iter(all.map(|settings| read_under(&text, &settings)));
     for &steps in stops {
         (0..steps).for_each(|_| field.step(&member.next));
         for pattern in &mut patterns {
@@ -75,7 +73,7 @@ fn follows_its_definition(family: Family, rounds: usize) {
         let all = every_engine_and_isa().filter(|settings| settings.engine != Engine::Streamlife);
         let last = check(&member, &mut field, &stops, all).pop().unwrap();
         for format in [Format::Rle, Format::Macrocell] {
-            let copy = read_with_marks(&written(&last, format), &Settings::default());
+            let copy = read_under(&written(&last, format), &Settings::default());
             let same = (copy.topology(), copy.generation()) == (last.topology(), last.generation());
             assert!(same && field.is_same_as(&copy), "{}", written(&last, format));
             assert_eq!((copy.automaton().to_string(), copy.species()), (last.automaton().to_string(), last.species()));
@@ -149,7 +147,7 @@ fn a_symmetric_rule_makes_real_jumps_on_every_grid() {
         for (rule, ship) in [("B3/S23", "2o$obo$o!"), ("/2/3", "2B$2A!"), ("WireWorld", ".BAC$C3.C$.3C!")] {
             let text = format!("x = 5, y = 3, rule = {rule}{grid}\n{ship}");
             let [jumped, stepped] = [Engine::Hashlife, Engine::Tiles].map(|engine| {
-                let mut pattern = read_with_marks(&text, &settings(|all| all.engine = engine));
+                let mut pattern = read_under(&text, &settings(|all| all.engine = engine));
                 pattern.advance(300u32).map(|()| pattern).unwrap()
             });
             assert_eq!(written(&jumped, Format::Rle), written(&stepped, Format::Rle));
@@ -177,11 +175,10 @@ fn ships_are_skipped_along_wherever_the_grid_is_the_same_ahead() {
             let stepped = (0..400).fold(read(&text), |mut pattern, _| {
                 pattern.advance(50u32).unwrap();
                 assert!(pattern.stats().engines.iter().all(|used| used.engine != Method::Cycle));
-                read_with_marks(&written(&pattern, Format::Rle), &settings(|all| all.engine = Engine::Hashlife))
+                read_under(&written(&pattern, Format::Rle), &settings(|all| all.engine = Engine::Hashlife))
             });
             for engine in [Engine::Hashlife, Engine::Tiles] {
-                let mut skipped =
-                    read_with_marks(&text, &settings(|all| (all.engine, all.max_jump) = (engine, Some(4))));
+                let mut skipped = read_under(&text, &settings(|all| (all.engine, all.max_jump) = (engine, Some(4))));
                 skipped.advance(20_000u32).unwrap();
                 assert_eq!(written(&skipped, Format::Rle), written(&stepped, Format::Rle), "{engine:?}");
                 assert!(skipped.stats().engines.iter().any(|used| used.engine == Method::Cycle), "{engine:?} {text}");

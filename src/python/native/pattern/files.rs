@@ -6,7 +6,7 @@ use crate::errors::{exception, in_file, invalid, one_of};
 use crate::numbers::{Area, Int};
 use crate::rules::{SpeciesFields, Wishes};
 use crate::workspace::Workspace;
-use lifeleap::{Canvas, Format, Operation, ReadOptions, Rect, Result, Settings, Topology, write_atomically};
+use lifeleap::{Canvas, Format, Operation, Rect, Result, Settings, Topology, write_atomically};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use std::io::Write;
@@ -34,10 +34,8 @@ pub fn load(
 /// Pickles name this, so it stays as it is.
 #[pyfunction]
 pub fn _unpickle(py: Python, text: &[u8], is_literal: bool) -> PyResult<Pattern> {
-    let mut options = ReadOptions::default();
-    options.marks = true;
     Pattern::make(py, None, |settings| {
-        let cells = Cells::read_with(text, settings, &options)?;
+        let cells = Cells::read(text, settings)?;
         if is_literal { on_torus(&cells, true, settings) } else { Ok(cells) }
     })
 }
@@ -82,7 +80,7 @@ fn draw(cells: &Cells, area: Option<Rect>, size: Option<[usize; 2]>, out: impl W
 impl Pattern {
     pub(super) fn written(&self, py: Python, format: Format) -> PyResult<String> {
         let bytes = self.read(py, |cells| bytes_of(|text| cells.write(text, format)))?;
-        String::from_utf8(bytes).map_err(|error| invalid(error.to_string()))
+        Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()))
     }
 }
 

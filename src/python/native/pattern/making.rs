@@ -67,7 +67,7 @@ impl Pattern {
     pub(super) fn like(&self, text: &Bound<PyAny>) -> PyResult<Self> {
         let (py, text, value) = (text.py(), Text::of(text)?, self.value());
         let mut options = ReadOptions::default();
-        (options.marks, options.fallback) = (true, Some(value.cells.automaton().clone()));
+        options.fallback = Some(value.cells.automaton().clone());
         Self::make(py, Some(self.workspace.clone_ref(py)), |settings| text.read(settings, &options))
     }
 }
