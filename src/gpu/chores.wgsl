@@ -6,15 +6,17 @@ const WORDS_PER_COUNTER = 16u;
 @group(0) @binding(1) var<storage, read> source: array<u32>;
 // In `join`, one thread reads the cells of a word while another writes its ghosts.
 @group(0) @binding(2) var<storage, read_write> destination: array<atomic<u32>>;
-// Whether any cell differs from the mark, and then the live bits of each row, and a hash of it.
-@group(0) @binding(3) var<storage, read_write> tally: array<atomic<u32>>;
 
 struct Thread {
     @builtin(global_invocation_id) id: vec3<u32>,
     @builtin(num_workgroups) groups: vec3<u32>,
 }
 
-fn number_of(thread: Thread) -> u32 {
+// Counts the thread's workgroup as having run, and returns the thread's number. Every chore calls it once.
+fn check_in(thread: Thread) -> u32 {
+    if thread.id.x % THREADS == 0u {
+        atomicAdd(&tally.chores, facts.stamp);
+    }
     return thread.id.y * thread.groups.x * THREADS + thread.id.x;
 }
 
@@ -35,18 +37,38 @@ fn bitmap_words() -> u32 {
     return facts.layers * facts.height * facts.stride;
 }
 
-// From the bitmap to the padded cells.
+// Empties the padded cells, and their ghosts.
+@compute @workgroup_size(THREADS)
+fn clear(thread: Thread) {
+    let word = check_in(thread);
+    if word < padded_index(facts.layers, 0u, 0u) {
+        atomicStore(&destination[word], 0u);
+    }
+}
+
+// From the bitmap to the padded cells. A bitmap that the host has not sealed with the stamp spoils the count.
 @compute @workgroup_size(THREADS)
 fn pad(thread: Thread) {
-    let word = number_of(thread);
+    let word = check_in(thread);
+    if word == 0u {
+        atomicAdd(&tally.chores, source[bitmap_words()] ^ facts.stamp);
+    }
     if word < bitmap_words() {
         atomicStore(&destination[place_of(word).index], source[word]);
     }
 }
 
+// From the padded cells to a bitmap, which it seals with the count of steps. It also empties the tally for `census`.
 @compute @workgroup_size(THREADS)
 fn unpad(thread: Thread) {
-    let word = number_of(thread);
+    let word = check_in(thread);
+    if word == 0u {
+        atomicStore(&destination[bitmap_words()], atomicLoad(&tally.steps));
+        atomicStore(&tally.differs, 0u);
+    }
+    if word < 2u * facts.height {
+        atomicStore(&tally.rows[word], 0u);
+    }
     if word < bitmap_words() {
         let place = place_of(word);
         atomicStore(&destination[word], source[place.index] & place.bits);
@@ -56,11 +78,12 @@ fn unpad(thread: Thread) {
 // Fills the ghosts of a torus from its opposite edges, however small it is.
 @compute @workgroup_size(THREADS)
 fn join(thread: Thread) {
+    let number = check_in(thread);
     let beside = 3u * facts.height;
     let ghost_rows = facts.column_length - facts.height;
     let ghosts = beside + ghost_rows * facts.columns;
-    let layer = number_of(thread) / ghosts;
-    let ghost = number_of(thread) % ghosts;
+    let layer = number / ghosts;
+    let ghost = number % ghosts;
     if layer >= facts.layers {
         return;
     }
@@ -94,23 +117,24 @@ fn scrambled(value: u32) -> u32 {
 // Adds to the tally of a bitmap. The destination is the mark, and is only read.
 @compute @workgroup_size(THREADS)
 fn census(thread: Thread) {
+    let number = check_in(thread);
     let counters = (facts.stride + WORDS_PER_COUNTER - 1u) / WORDS_PER_COUNTER;
-    let row = number_of(thread) / counters;
+    let row = number / counters;
     if row >= facts.layers * facts.height {
         return;
     }
     var differences = 0u;
     var count = 0u;
     var hash = 0u;
-    for (var x = number_of(thread) % counters; x < facts.stride; x += counters) {
+    for (var x = number % counters; x < facts.stride; x += counters) {
         let word = row * facts.stride + x;
         differences |= source[word] ^ atomicLoad(&destination[word]);
         count += countOneBits(source[word]);
         hash += scrambled(source[word] ^ scrambled(word));
     }
     if differences != 0u {
-        atomicStore(&tally[0], 1u);
+        atomicStore(&tally.differs, 1u);
     }
-    atomicAdd(&tally[2u + 2u * (row % facts.height)], count);
-    atomicAdd(&tally[3u + 2u * (row % facts.height)], hash);
+    atomicAdd(&tally.rows[2u * (row % facts.height)], count);
+    atomicAdd(&tally.rows[2u * (row % facts.height) + 1u], hash);
 }

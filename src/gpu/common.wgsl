@@ -17,9 +17,22 @@ struct Facts {
     steps: u32,
     halo: u32,
     odd: u32,
+    // The unit in which work is counted. `receipt.rs` says why.
+    stamp: u32,
+}
+
+struct Tally {
+    // The work that has been done so far: the steps of every tile, and the workgroups of every chore.
+    steps: atomic<u32>,
+    chores: atomic<u32>,
+    // Whether any cell differs from the mark.
+    @size(8) differs: atomic<u32>,
+    // For each row, the number of its live bits and then a hash of it.
+    rows: array<atomic<u32>>,
 }
 
 @group(0) @binding(0) var<uniform> facts: Facts;
+@group(0) @binding(3) var<storage, read_write> tally: Tally;
 
 fn padded_index(layer: u32, column: u32, row: u32) -> u32 {
     return (layer * facts.columns + column) * facts.column_length + row;

@@ -3,12 +3,13 @@
 
 use super::device::{Device, PATIENCE};
 use super::layout::{CHORE_THREADS, DEEPEST, Layout};
+use super::receipt::{COUNTS_BYTES, Receipt, SEAL_BYTES};
 use super::tuning::Program;
 use crate::error::Result;
 use crate::memory::{Budget, Claim};
 use crate::model::grid::Grid;
 use crate::model::topology::Edges;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, ComputePass, ComputePipeline};
 
 /// The bytes for each entry of the table of facts: the most alignment that any device asks for.
@@ -30,6 +31,11 @@ pub(super) struct Field {
     /// The host's memory, into which the bitmap and its tally are copied.
     staging: Buffer,
     _staging_room: Claim,
+    /// For all the work that has been submitted.
+    submitted: Mutex<Receipt>,
+    /// For the work up to the last staging, which is what its download must show.
+    staged: Mutex<Receipt>,
+    clear: ComputePipeline,
     pad: ComputePipeline,
     unpad: ComputePipeline,
     join: ComputePipeline,
@@ -37,14 +43,13 @@ pub(super) struct Field {
 }
 
 impl Field {
-    /// Its slots are empty.
     pub fn new(device: &Arc<Device>, layout: Layout, edges: Option<Edges>, budget: &Budget) -> Result<Self> {
         let _staging_room = budget.claim(layout.download_bytes())?;
-        let [pad, unpad, join, census] = ["pad", "unpad", "join", "census"].map(|name| device.chore(name));
-        let (pad, unpad, join, census) = (pad?, unpad?, join?, census?);
-        let mut table = Vec::new();
+        let [clear, pad, unpad, join, census] = ["clear", "pad", "unpad", "join", "census"].map(|it| device.chore(it));
+        let (clear, pad, unpad, join, census) = (clear?, pad?, unpad?, join?, census?);
+        let (mut table, receipt) = (Vec::new(), Receipt::new());
         for (steps, odd) in (0..=DEEPEST).flat_map(|steps| [(steps, false), (steps, true)]) {
-            table.extend(layout.facts(steps, odd));
+            table.extend(layout.facts(steps, odd, receipt.stamp()));
             table.resize(table.len().next_multiple_of(FACTS_BYTES as usize / 4), 0);
         }
         device.attempt(|raw, queue| {
@@ -61,11 +66,14 @@ impl Field {
                 edges,
                 facts,
                 slots: [layout.padded_bytes(); SLOTS].map(storage),
-                bitmap: storage(layout.bitmap_bytes()),
-                mark: storage(layout.bitmap_bytes()),
-                tally: storage(layout.tally_bytes()),
+                bitmap: storage(layout.sealed_bytes()),
+                mark: storage(layout.sealed_bytes()),
+                tally: storage(COUNTS_BYTES + layout.tally_bytes()),
                 staging: buffer(layout.download_bytes(), BufferUsages::MAP_READ),
                 _staging_room,
+                submitted: receipt.into(),
+                staged: receipt.into(),
+                clear,
                 pad,
                 unpad,
                 join,
@@ -82,16 +90,25 @@ impl Field {
         self.device.wait()
     }
 
-    /// Fills a slot that is empty.
+    /// Fills one slot, and empties the others.
     pub fn upload(&self, layers: &[Grid], slot: usize, budget: &Budget) -> Result<()> {
         let _wgpus_copy = budget.claim(self.layout.bitmap_bytes())?;
+        let seal = [lock(&self.submitted).stamp()];
+        // The cells and the seal go in one copy, so that neither can arrive without the other.
         self.device.attempt(|_, queue| {
-            for (layer, grid) in (0..).zip(layers) {
-                let bytes = bytemuck::cast_slice(grid.words());
-                queue.write_buffer(&self.bitmap, layer * bytes.len() as u64, bytes);
+            let mut view = queue.write_buffer_with(&self.bitmap, 0, self.bitmap.size().try_into().ok()?)?;
+            let (bitmaps, mut start) = (layers.iter().map(|grid| bytemuck::cast_slice::<_, u8>(grid.words())), 0);
+            for part in bitmaps.chain([bytemuck::cast_slice(&seal)]) {
+                view.slice(start..start + part.len()).copy_from_slice(part);
+                start += part.len();
             }
+            Some(())
         })?;
         self.submit(|commands| {
+            // wgpu empties a new buffer too, but nothing shows whether the driver has done that.
+            for slot in &self.slots {
+                self.chore(&mut self.begin(commands, &self.bitmap, slot), &self.clear, self.layout.padded_bytes() / 4);
+            }
             let mut pass = self.begin(commands, &self.bitmap, &self.slots[slot]);
             self.chore(&mut pass, &self.pad, self.layout.bitmap_bytes() / 4);
             self.join_edges(&mut pass);
@@ -112,6 +129,7 @@ impl Field {
                 pass.set_pipeline(&program.pipeline);
                 let [across, down] = self.layout.tiles(program.shape, steps);
                 pass.dispatch_workgroups(across, down, 1);
+                lock(&self.submitted).add_steps(steps, across * down);
                 self.join_edges(&mut pass);
                 slot = next(slot);
             }
@@ -128,14 +146,15 @@ impl Field {
     pub fn stage(&self, slot: usize) -> Result<()> {
         self.submit(|commands| {
             self.unpad(commands, slot, &self.bitmap);
-            commands.clear_buffer(&self.tally, 0, None);
             self.chore(&mut self.begin(commands, &self.bitmap, &self.mark), &self.census, self.layout.counters());
             commands.copy_buffer_to_buffer(&self.bitmap, 0, &self.staging, 0, None);
-            commands.copy_buffer_to_buffer(&self.tally, 0, &self.staging, self.layout.bitmap_bytes(), None);
-        })
+            commands.copy_buffer_to_buffer(&self.tally, 0, &self.staging, self.layout.sealed_bytes(), None);
+        })?;
+        *lock(&self.staged) = *lock(&self.submitted);
+        Ok(())
     }
 
-    /// Waits for what was last staged. The card can be given more work before that is read.
+    /// Waits for what was last staged, and checks that no work was left out of it. The card can be given more work before that is read.
     pub fn receive(&self) -> Result<Download<'_>> {
         let (sender, mapped) = std::sync::mpsc::channel();
         self.device
@@ -144,15 +163,21 @@ impl Field {
         // Another thread's wait may be the one that calls back.
         let give_up = |cause: &dyn std::fmt::Display| self.device.give_up(cause);
         mapped.recv_timeout(PATIENCE).map_err(|error| give_up(&error))?.map_err(|error| give_up(&error))?;
-        Ok(Download { bytes: self.staging.get_mapped_range(..).map_err(|error| give_up(&error))?, field: self })
+        let bytes = self.staging.get_mapped_range(..).map_err(|error| give_up(&error))?;
+        if !lock(&self.staged).is_at_start_of(&bytes[self.layout.bitmap_bytes() as usize..]) {
+            return Err(give_up(&"it left out some of its work, and reported no error"));
+        }
+        Ok(Download { bytes, field: self })
     }
 
     fn submit(&self, record: impl FnOnce(&mut CommandEncoder)) -> Result<()> {
-        self.device.attempt(|raw, queue| {
+        let before = *lock(&self.submitted);
+        let outcome = self.device.attempt(|raw, queue| {
             let mut commands = raw.create_command_encoder(&Default::default());
             record(&mut commands);
             queue.submit([commands.finish()]);
-        })
+        });
+        outcome.inspect_err(|_| *lock(&self.submitted) = before)
     }
 
     fn bind(&self, source: &Buffer, destination: &Buffer) -> BindGroup {
@@ -176,8 +201,10 @@ impl Field {
     fn chore(&self, pass: &mut ComputePass, chore: &ComputePipeline, threads: u64) {
         let groups = threads.div_ceil(CHORE_THREADS) as u32;
         let down = groups.div_ceil(self.device.limits.max_compute_workgroups_per_dimension);
+        let across = groups.div_ceil(down);
         pass.set_pipeline(chore);
-        pass.dispatch_workgroups(groups.div_ceil(down), down, 1);
+        pass.dispatch_workgroups(across, down, 1);
+        lock(&self.submitted).add_chore(across * down);
     }
 
     /// Of the pass's destination.
@@ -190,6 +217,10 @@ impl Field {
     fn unpad(&self, commands: &mut CommandEncoder, slot: usize, bitmap: &Buffer) {
         self.chore(&mut self.begin(commands, &self.slots[slot], bitmap), &self.unpad, self.layout.bitmap_bytes() / 4);
     }
+}
+
+fn lock(receipt: &Mutex<Receipt>) -> MutexGuard<'_, Receipt> {
+    receipt.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A process that ends while its driver is at work may crash.
@@ -217,10 +248,10 @@ impl Download<'_> {
     /// The tally has two words for each row, after two that are zero if the cells are those of the mark.
     pub fn read_into(self, layers: &mut [Grid], tally: &mut [[u32; 2]]) {
         let mut rest = &self.bytes[..];
-        let bitmaps = layers.iter_mut().map(|grid| bytemuck::cast_slice_mut::<_, u8>(grid.words_mut()));
-        for part in bitmaps.chain([bytemuck::cast_slice_mut(tally)]) {
+        for part in layers.iter_mut().map(|grid| bytemuck::cast_slice_mut::<_, u8>(grid.words_mut())) {
             part.copy_from_slice(rest.split_off(..part.len()).expect("it has the field's layout"));
         }
+        bytemuck::cast_slice_mut(tally).copy_from_slice(&rest[(SEAL_BYTES + COUNTS_BYTES) as usize..]);
         drop(self.bytes);
         self.field.staging.unmap();
     }

@@ -15,6 +15,7 @@
 //!      +-----+-----------------+-----+
 //! ```
 
+use super::receipt::{COUNTS_BYTES, SEAL_BYTES};
 use crate::model::grid::Grid;
 use bytesize::ByteSize;
 use wgpu::Limits;
@@ -102,13 +103,19 @@ impl Layout {
         4 * self.layers * self.stride() * self.height
     }
 
+    /// The bitmap, and then its seal.
+    pub(super) fn sealed_bytes(self) -> u64 {
+        self.bitmap_bytes() + SEAL_BYTES
+    }
+
+    /// The tally, without the counts of work that come before it.
     pub(super) fn tally_bytes(self) -> u64 {
         8 * (1 + self.height)
     }
 
-    /// The bitmap, and then the tally.
+    /// The sealed bitmap, the counts of work, and then the tally.
     pub(super) fn download_bytes(self) -> u64 {
-        self.bitmap_bytes() + self.tally_bytes()
+        self.sealed_bytes() + COUNTS_BYTES + self.tally_bytes()
     }
 
     /// The threads that fill the ghosts.
@@ -122,9 +129,9 @@ impl Layout {
     }
 
     /// As in `common.wgsl`.
-    pub(super) fn facts(self, steps: u32, odd: bool) -> Vec<u32> {
+    pub(super) fn facts(self, steps: u32, odd: bool, stamp: u32) -> Vec<u32> {
         let grid = [self.width, self.height, self.layers, self.stride(), self.columns(), self.column_length()];
-        grid.into_iter().map(|number| number as u32).chain([steps, halo(steps), odd.into()]).collect()
+        grid.into_iter().map(|number| number as u32).chain([steps, halo(steps), odd.into(), stamp]).collect()
     }
 
     /// Across and down, for a dispatch of some steps.

@@ -4,11 +4,13 @@
 //! `device`, in some `layout`.
 //!
 //! Steps count only once their cells have reached the host, so a device that is lost takes no finished generation with
-//! it. While the host copies and prints them, the card is already on the steps that will probably be wanted next.
+//! it. They come with a `receipt`, and a device that has left out any work is taken to be lost. While the host copies and
+//! prints the cells, the card is already on the steps that will probably be wanted next.
 
 mod device;
 mod field;
 mod layout;
+mod receipt;
 mod shader;
 #[cfg(test)]
 mod tests;

@@ -141,6 +141,9 @@ fn main(@builtin(workgroup_id) tile: vec3<u32>, @builtin(local_invocation_index)
         workgroupBarrier();
     }
 
+    if thread == 0u {
+        atomicAdd(&tally.steps, facts.steps * facts.stamp);
+    }
     let is_in_halo = min(thread, THREADS - 1u - thread) * ROWS < facts.halo;
     if is_in_halo || top >= GHOST_ROWS + facts.height {
         return;

@@ -4,7 +4,7 @@ use crate::cells::{cells_of, centred, read, rle_of};
 use crate::naive::{Board, contest_rule};
 use crate::support::{LIFELEAP, lifeleap, refusal};
 use assert_cmd::Command;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const LOST: i32 = -4;
 const OUT_OF_MEMORY: i32 = -2;
@@ -21,6 +21,18 @@ fn with_driver(arguments: &str, manifest: &Path) -> Command {
     let mut command = lifeleap(arguments);
     command.env("VK_DRIVER_FILES", manifest).env("VK_ICD_FILENAMES", manifest);
     command
+}
+
+/// Compiles the driver that fails into a folder, and returns its manifest.
+fn failing_driver(folder: &Path) -> PathBuf {
+    let [library, manifest] = ["driver.so", "driver.json"].map(|name| folder.join(name));
+    let mut rustc = Command::new("rustc");
+    rustc.args(["--edition=2024", "--crate-type=cdylib", "-Dwarnings", "tests/suite/gpu/failing_driver.rs", "-o"]);
+    rustc.arg(&library).assert().success();
+    let driver = serde_json::json!({ "library_path": library, "api_version": "1.3.0" });
+    std::fs::write(&manifest, serde_json::json!({ "file_format_version": "1.0.0", "ICD": driver }).to_string())
+        .unwrap();
+    manifest
 }
 
 #[test]
@@ -65,14 +77,7 @@ fn without_a_driver_only_a_run_that_insists_on_the_gpu_fails() {
 #[test]
 fn a_driver_that_fails_ends_the_run_with_a_message_and_the_last_finished_generation() {
     let folder = tempfile::tempdir().unwrap();
-    let [library, manifest, saved] = ["driver.so", "driver.json", "saved.rle"].map(|name| folder.path().join(name));
-    let mut rustc = Command::new("rustc");
-    rustc.args(["--edition=2024", "--crate-type=cdylib", "-Dwarnings", "tests/suite/gpu/failing_driver.rs", "-o"]);
-    rustc.arg(&library).assert().success();
-    let driver = serde_json::json!({ "library_path": library, "api_version": "1.3.0" });
-    std::fs::write(&manifest, serde_json::json!({ "file_format_version": "1.0.0", "ICD": driver }).to_string())
-        .unwrap();
-
+    let (manifest, saved) = (failing_driver(folder.path()), folder.path().join("saved.rle"));
     let start = Board::soup(40, 30, 1);
     for (function, calls, error, cause, has_advanced) in [
         ("vkWaitSemaphores", 20, LOST, "was lost", true),
@@ -94,4 +99,29 @@ fn a_driver_that_fails_ends_the_run_with_a_message_and_the_last_finished_generat
             std::fs::remove_file(&saved).unwrap();
         }
     }
+}
+
+#[test]
+fn work_that_a_driver_silently_leaves_out_is_noticed_before_it_spoils_a_generation() {
+    let folder = tempfile::tempdir().unwrap();
+    let (manifest, saved) = (failing_driver(folder.path()), folder.path().join("saved.rle"));
+    let start = Board::soup(40, 30, 1);
+    // Each of these fails alone. They reach past the second download, and so take in every chore and every copy.
+    let dispatches = (0..16).map(|call| format!("vkCmdDispatch {call} 0 1"));
+    let copies = (0..7).map(|call| format!("vkCmdCopyBuffer {call} 0 1"));
+    let for_good = ["vkCmdDispatch 9 0", "vkCmdCopyBuffer 4 0"].map(String::from);
+    let mut noticed = 0;
+    for failing in dispatches.chain(copies).chain(for_good) {
+        let mut run = with_driver("run - --steps 1000 --engine gpu -o", &manifest);
+        run.arg(&saved).env("FAILING", &failing).write_stdin(rle_of(&start, "B2/S23:T40,30"));
+        let (outcome, pattern) = (run.output().unwrap(), read(std::fs::read(&saved).unwrap()));
+        let (steps, message) = (pattern.generation().try_into().unwrap(), String::from_utf8(outcome.stderr).unwrap());
+        assert!(cells_of(&pattern) == centred(&start.after(steps, &contest_rule([2, 3, 2])), false), "{failing}");
+        // wgpu makes a few calls of its own, which the cells do not depend on.
+        let is_noticed = message.contains("was lost: it left out some of its work");
+        assert_eq!((outcome.status.code(), steps == 1000), (Some(is_noticed.into()), !is_noticed), "{failing}");
+        noticed += usize::from(is_noticed);
+        std::fs::remove_file(&saved).unwrap();
+    }
+    assert!(noticed > 20, "{noticed}");
 }

@@ -1,8 +1,10 @@
 //! A Vulkan driver that is Mesa's software one, but for one function that fails after some calls. `command.rs` compiles
 //! it as a library of its own, and sets `FAILING` to the function's name, the calls that succeed, and the error's number.
+//! With the number 0, a call does nothing and reports success. A fourth word is how many calls fail, if not all the rest.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::transmute;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
@@ -13,9 +15,11 @@ type Fallible = unsafe extern "C" fn(usize, usize, usize, usize, usize, usize) -
 
 const RTLD_NOW: c_int = 2;
 
-static FAILING: LazyLock<(String, u64, c_int)> = LazyLock::new(|| {
+static FAILING: LazyLock<(String, Range<u64>, c_int)> = LazyLock::new(|| {
     let words: Vec<_> = std::env::var("FAILING").unwrap().split(' ').map(String::from).collect();
-    (words[0].clone(), words[1].parse().unwrap(), words[2].parse().unwrap())
+    let first: u64 = words[1].parse().unwrap();
+    let end = words.get(3).map_or(u64::MAX, |count| first + count.parse::<u64>().unwrap());
+    (words[0].clone(), first..end, words[2].parse().unwrap())
 });
 static REAL_DEVICE_FINDER: OnceLock<Finder> = OnceLock::new();
 static REAL_FUNCTION: OnceLock<Fallible> = OnceLock::new();
@@ -68,11 +72,13 @@ unsafe fn find(finder: Finder, owner: Address, name: *const c_char) -> Address {
 
 unsafe extern "C" fn fail_in_time(a: usize, b: usize, c: usize, d: usize, e: usize, f: usize) -> c_int {
     static CALLS: AtomicU64 = AtomicU64::new(0);
-    if CALLS.fetch_add(1, Ordering::Relaxed) < FAILING.1 {
+    if !FAILING.1.contains(&CALLS.fetch_add(1, Ordering::Relaxed)) {
         // SAFETY: it is the function that this stands for.
         return unsafe { REAL_FUNCTION.get().unwrap()(a, b, c, d, e, f) };
     }
-    // A device that is really lost does no more work, so Mesa's is given time to finish.
-    std::thread::sleep(std::time::Duration::from_millis(100));
+    if FAILING.2 != 0 {
+        // A device that is really lost does no more work, so Mesa's is given time to finish.
+        std::thread::sleep(std::time::Duration::from_millis(100));
+    }
     FAILING.2
 }
