@@ -31,8 +31,6 @@ const HALTS_PER_INTERVAL: f64 = 16.0;
 const MOST_DIVISORS: u64 = 64;
 /// A period is made shorter, if it can be, when so many laps of it lie ahead.
 const LAPS_PER_REFINEMENT: f64 = 16.0;
-/// Of the shifts that fit a bitmap's rows and columns, so many are tried.
-const MOST_SHIFTS: usize = 9;
 /// A trial of no more steps than this is soon over.
 const SHORT_TRIAL: u64 = 48;
 /// With this many keys noted, they are forgotten. It bounds their memory.
@@ -249,7 +247,7 @@ impl Saved {
         }
     }
 
-    /// The move that turns this state into the present one, if there is one.
+    /// A move that turns this state into the present one. It may miss one, and then the run only goes on stepping.
     fn shift_to(&self, owner: &mut Owner, setup: &Setup) -> Result<Option<Shift>> {
         owner.engine_mut().settle(setup);
         let topology = setup.system.topology;
@@ -285,10 +283,10 @@ fn shift_between(old: &[Grid], new: &[Grid], Setup { system, kernel, budget, .. 
         transpose(grid, &mut turned, kernel.isa());
         Ok([profile(&turned, kernel.isa(), budget)?, profile(grid, kernel.isa(), budget)?])
     };
-    let shifts = Profile::shifts(profiles(&old[layer])?, profiles(&new[layer])?, size);
+    let shifts = Profile::guesses(profiles(&old[layer])?, profiles(&new[layer])?, size);
     let fits = |[dx, dy]: &[i64; 2]| {
         let moved = |old: &Grid| Grid::new(old.sides(), budget).map(|blank| old.window([-dx, -dy], blank));
         old.iter().zip(new).all(|(old, new)| moved(old).is_ok_and(|moved| moved == *new))
     };
-    Ok(shifts.into_iter().take(MOST_SHIFTS).find(fits).map(|shift| shift.map(BigInt::from)))
+    Ok(shifts.into_iter().find(fits).map(|shift| shift.map(BigInt::from)))
 }

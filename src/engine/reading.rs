@@ -109,7 +109,7 @@ impl Simulation {
         let (cells, topology) = (self.owner.engine().cells(), self.setup.system.topology);
         if topology != Topology::Plane || cells.layers() > 1 || matches!(cells.form, Form::Trees(..) | Form::Mosaic(_))
         {
-            return self.with_shown(|store, shown| Ok(store.likeness(shown, topology)?.key));
+            return self.with_shown(|store, shown| store.likeness(shown, topology));
         }
         self.need.note(Need::Summary);
         let mut fingerprint = Fingerprint::new();

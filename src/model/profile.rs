@@ -5,8 +5,8 @@ use crate::error::Result;
 use crate::hash::digest;
 use crate::memory::Buffer;
 
-/// When the row or column counts of a torus repeat, several shifts fit them. This many are tried on each axis.
-const MOST_SHIFTS: u64 = 128;
+/// When the row or column counts of a torus repeat, many shifts fit them. This many are worth trying one by one.
+pub(crate) const MOST_GUESSES: usize = 9;
 
 /// Hashes of a state. They can be compared only with those that the same engine makes.
 #[derive(Clone, Copy, Debug)]
@@ -44,18 +44,21 @@ impl Profile {
         Ok(Self::new(&mut lines, counts.len() as u64))
     }
 
-    /// The shifts that would turn the columns and rows of one state into those of another, shortest first.
-    pub fn shifts(old: [Self; 2], new: [Self; 2], size: Size) -> Vec<[i64; 2]> {
+    /// The shortest few shifts that would turn the columns and rows of one state into those of another, in order. Only
+    /// if there are fewer than [`MOST_GUESSES`] are they sure to be all.
+    pub fn guesses(old: [Self; 2], new: [Self; 2], size: Size) -> Vec<[i64; 2]> {
         let [across, down]: [Vec<i64>; 2] = [0, 1].map(|axis| {
             let spacing = (size.sides()[axis] / old[axis].repeats) as i64;
             let least = (new[axis].anchor - old[axis].anchor).rem_euclid(spacing);
             let nearest = if least * 2 > spacing { least - spacing } else { least };
             let outwards = if nearest > 0 { -spacing } else { spacing };
-            let count = if old[axis].key == new[axis].key { old[axis].repeats.min(MOST_SHIFTS) as i64 } else { 0 };
+            let count =
+                if old[axis].key == new[axis].key { old[axis].repeats.min(MOST_GUESSES as u64) as i64 } else { 0 };
             (0..count).map(|n| nearest + outwards * if n % 2 == 0 { -n / 2 } else { n / 2 + 1 }).collect()
         });
         let mut shifts: Vec<_> = across.iter().flat_map(|&dx| down.iter().map(move |&dy| [dx, dy])).collect();
         shifts.sort_by_key(|[dx, dy]| dx.abs() + dy.abs());
+        shifts.truncate(MOST_GUESSES);
         shifts
     }
 }

@@ -45,11 +45,11 @@ impl Pattern {
         })
     }
 
-    /// The first of some transforms after which this pattern can be moved onto another, with that move. If both are on
-    /// one torus, it may go round the edges.
+    /// The first of some transforms after which this pattern can be moved onto another, with the shortest such move. If
+    /// both are on one torus, shifted torus or tube, it may go round the edges.
     ///
     /// # Errors
-    /// As for [`Self::has_same_cells`].
+    /// If memory runs out. Outside a workspace it takes a copy of both, within the sum of their limits.
     pub fn placement_on(&self, other: &Self, transforms: &[Transform]) -> Result<Option<Placement>> {
         if self.population() != other.population() {
             return Ok(None);
@@ -59,16 +59,21 @@ impl Pattern {
             let swaps = usize::from(transform.symmetry().swaps);
             sides.iter().zip(&other_sides).all(|(own, other)| own[swaps] == other[0] && own[1 - swaps] == other[1])
         };
-        self.beside(other, &Budget::NONE, |store, own, theirs| {
+        let limits = self.settings().max_memory.zip(other.settings().max_memory);
+        let budget = Budget::new(limits.map(|(own, theirs)| own.saturating_add(theirs)));
+        self.beside(other, &budget, |store, own, theirs| {
             for &transform in transforms {
                 let grid = turned_grid(self.topology(), transform);
-                let grid =
-                    if grid == other.topology() && matches!(grid, Topology::Torus(_)) { grid } else { Topology::Plane };
+                let grid = if grid == other.topology() && grid.bands().is_some() { grid } else { Topology::Plane };
                 if grid == Topology::Plane && !fits(transform) {
                     continue;
                 }
                 let turned = turned(store, own, transform, grid)?;
-                if let Some([dx, dy]) = store.shift_between(&turned, theirs, grid)? {
+                let shift = match grid {
+                    Topology::Surface(_) => shift_on_surface(store, &turned, theirs, grid)?,
+                    _ => store.shift_between(&turned, theirs, grid)?,
+                };
+                if let Some([dx, dy]) = shift {
                     return Ok(Some(Placement { transform, dx, dy }));
                 }
             }
@@ -92,4 +97,22 @@ impl Pattern {
             recoded(store, &loan, [theirs, common]).and_then(|theirs| operation(store, &layers, &theirs))
         })
     }
+}
+
+/// The shortest shift round a tube or a shifted torus. A turn may have left `from` partly outside the grid, or too
+/// large for it.
+fn shift_on_surface(store: &mut Store, from: &[Tree], to: &[Tree], grid: Topology) -> Result<Option<Shift>> {
+    let Some(bounds) = store.bounds_of_all(from) else { return store.shift_between(from, to, grid) };
+    let room = grid.across(&bounds);
+    if bounds.width > room.width || bounds.height > room.height {
+        return Ok(None);
+    }
+    // The cells slide straight into the grid, and then back round its edges.
+    let inwards = [0, 1].map(|axis| {
+        BigInt::ZERO.clamp(&room.start()[axis] - &bounds.start()[axis], &room.end()[axis] - &bounds.end()[axis])
+    });
+    let back = inwards.each_ref().map(|by| -by);
+    let wrap = |&layer| store.translate(layer, &inwards).and_then(|inside| store.moved(inside, &back, grid));
+    let from = from.iter().map(wrap).collect::<Result<Vec<_>>>()?;
+    store.shift_by_landmarks(&from, to, grid)
 }

@@ -1,72 +1,97 @@
 //! Whether two states are the same cells in another place.
 //!
-//! A [`Likeness`] has a key that ignores position, and an anchor that moves with the cells. Equal keys suggest a
-//! match and the anchors suggest the shift. Only moving one state and comparing ids proves it.
+//! A state has a key that ignores position. Unequal keys rule a shift out. Equal keys only suggest one, which is proved
+//! by moving one state and comparing ids. No search here gives up: it has the answer, or it fails for lack of memory.
 
 use super::geometry::{Axis, Keep};
+use super::landmarks::between;
 use super::node::{LEAF_LEVEL, NodeId, Tree};
+use super::overlay::Overlay;
 use super::store::Store;
 use crate::error::Result;
 use crate::hash::digest;
 use crate::kernel::SQUARE_SIDE;
 use crate::memory::Buffer;
 use crate::model::grid::set_bits;
-use crate::model::profile::{Profile, totals};
+use crate::model::profile::{MOST_GUESSES, Profile, totals};
 use crate::model::topology::{Shift, Size, Topology};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::Zero;
 
-/// On a torus with more than this in both its longer side and its population, no shift is looked for.
+/// A torus with more than this in both its longer side and its population has no profiles.
 const LONGEST_PROFILE: u64 = 1 << 24;
 
-#[derive(Clone, Debug)]
-pub(crate) struct Likeness {
-    pub key: u64,
-    anchor: Anchor,
-}
-
-#[derive(Clone, Debug)]
-enum Anchor {
-    Corner(Shift),
-    Profiles([Profile; 2], Size),
-}
-
 impl Store {
-    pub fn likeness(&self, layers: &[Tree], topology: Topology) -> Result<Likeness> {
-        if let Topology::Torus(size) = topology
-            && let Some(x) = self.profile(layers, 0, size)?
-            && let Some(y) = self.profile(layers, 1, size)?
-        {
-            return Ok(Likeness { key: digest([x.key, y.key]), anchor: Anchor::Profiles([x, y], size) });
+    /// A key that is equal for any two states that [`Self::shift_between`] finds a shift between.
+    pub fn likeness(&mut self, layers: &[Tree], topology: Topology) -> Result<u64> {
+        let Topology::Torus(size) = topology else {
+            return Ok(self.fingerprint(layers, &self.anchor(layers, topology)));
+        };
+        match self.profiles(layers, size)? {
+            Some(profiles) => Ok(digest(profiles.map(|profile| profile.key))),
+            None => self.key_by_smearing(layers, topology),
         }
-        // On any other grid, cells are followed only along an endless side.
-        let bounds = topology.size().is_none().then(|| self.bounds_of_all(layers)).flatten();
-        let corner = bounds.map(|bounds| topology.across(&bounds).start()).unwrap_or_default();
-        Ok(Likeness { key: self.fingerprint(layers, &corner), anchor: Anchor::Corner(corner) })
     }
 
-    /// The shortest shift that turns one state into another, if there is one.
+    /// A key for a torus that has no profiles. The cells are smeared over ever larger squares, and counted each time. How
+    /// much the squares overlap depends on the distances between the cells, and not on where they are.
+    fn key_by_smearing(&mut self, layers: &[Tree], torus: Topology) -> Result<u64> {
+        let mut key = layers.iter().fold(0, |key, &layer| digest((key, self.population(layer))));
+        let (mut smear, mut count, mut side) = (self.union(layers)?, BigUint::ZERO, BigInt::from(1));
+        loop {
+            for shift in [[side.clone(), BigInt::ZERO], [BigInt::ZERO, side.clone()]] {
+                let moved = self.moved(smear, &shift, torus)?;
+                smear = self.overlay(smear, moved, Overlay::Or)?;
+            }
+            let before = std::mem::replace(&mut count, self.population(smear));
+            if count == before {
+                return Ok(key);
+            }
+            (key, side) = (digest((key, &count)), side * 2);
+        }
+    }
+
+    /// The shortest shift that turns one state into another, if there is one. On a torus it may go round the edges, and
+    /// on any other grid only along an endless side.
     pub fn shift_between(&mut self, from: &[Tree], to: &[Tree], topology: Topology) -> Result<Option<Shift>> {
         if self.moves_onto(from, &Shift::default(), to, topology)? {
             return Ok(Some(Shift::default()));
         }
-        let [old, new] = [self.likeness(from, topology)?, self.likeness(to, topology)?];
-        let shifts: Vec<Shift> = match (old.anchor, new.anchor) {
-            (Anchor::Profiles(old, size), Anchor::Profiles(new, _)) => {
-                Profile::shifts(old, new, size).into_iter().map(|shift| shift.map(BigInt::from)).collect()
+        if let Topology::Torus(size) = topology {
+            return self.shift_on_torus(from, to, size);
+        }
+        let [old, new] = [from, to].map(|layers| self.anchor(layers, topology));
+        let (shift, is_alike) = (between(&old, &new), self.fingerprint(from, &old) == self.fingerprint(to, &new));
+        Ok((is_alike && self.moves_onto(from, &shift, to, topology)?).then_some(shift))
+    }
+
+    /// Profiles settle most cases at less cost than the search by landmarks, which can do without them.
+    fn shift_on_torus(&mut self, from: &[Tree], to: &[Tree], size: Size) -> Result<Option<Shift>> {
+        let topology = Topology::Torus(size);
+        if let Ok(Some(old)) = self.profiles(from, size)
+            && let Ok(Some(new)) = self.profiles(to, size)
+        {
+            let guesses = Profile::guesses(old, new, size);
+            let sample = self.sample_of(from[0])?;
+            for shift in guesses.iter().map(|shift| shift.map(BigInt::from)) {
+                if self.stray_cell(sample, &shift, to[0], topology)?.is_none()
+                    && self.moves_onto(from, &shift, to, topology)?
+                {
+                    return Ok(Some(shift));
+                }
             }
-            (Anchor::Corner([x, y]), Anchor::Corner([new_x, new_y])) if old.key == new.key => {
-                vec![[new_x - x, new_y - y]]
-            }
-            _ => Vec::new(),
-        };
-        for shift in shifts {
-            if self.moves_onto(from, &shift, to, topology)? {
-                return Ok(Some(shift));
+            if guesses.len() < MOST_GUESSES {
+                return Ok(None);
             }
         }
-        Ok(None)
+        self.shift_by_landmarks(from, to, topology)
+    }
+
+    /// A place that moves with the cells along any endless side.
+    fn anchor(&self, layers: &[Tree], topology: Topology) -> Shift {
+        let bounds = topology.size().is_none().then(|| self.bounds_of_all(layers)).flatten();
+        bounds.map(|bounds| topology.across(&bounds).start()).unwrap_or_default()
     }
 
     pub fn moves_onto(&mut self, from: &[Tree], shift: &Shift, to: &[Tree], topology: Topology) -> Result<bool> {
@@ -109,6 +134,10 @@ impl Store {
     /// The corner of the cells' box. It moves with them unless they lie across a seam, so it is good for a guess.
     pub fn corner(&self, layers: &[Tree]) -> Shift {
         self.bounds_of_all(layers).map(|bounds| bounds.start()).unwrap_or_default()
+    }
+
+    fn profiles(&self, layers: &[Tree], size: Size) -> Result<Option<[Profile; 2]>> {
+        Ok(self.profile(layers, 0, size)?.zip(self.profile(layers, 1, size)?).map(Into::into))
     }
 
     /// The profile of a torus's columns (0) or rows (1), unless it would be too long.

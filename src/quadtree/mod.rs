@@ -19,6 +19,8 @@ mod frozen;
 mod geometry;
 mod hand;
 mod interner;
+mod landmarks;
+mod lattice;
 mod layers;
 mod likeness;
 mod lineage;

@@ -35,7 +35,7 @@ fn scattered(random: &mut Rng, states: u8) -> States {
     cells
 }
 
-fn turned((x, y): (i64, i64), transform: Transform) -> (i64, i64) {
+pub fn turned((x, y): (i64, i64), transform: Transform) -> (i64, i64) {
     match transform.name() {
         "identity" => (x, y),
         "rccw" => (y, -x),
@@ -49,7 +49,7 @@ fn turned((x, y): (i64, i64), transform: Transform) -> (i64, i64) {
     }
 }
 
-fn mapped(cells: &States, map: impl Fn((i64, i64)) -> (i64, i64)) -> States {
+pub fn mapped(cells: &States, map: impl Fn((i64, i64)) -> (i64, i64)) -> States {
     cells.iter().map(|(&cell, &state)| (map(cell), state)).collect()
 }
 
