@@ -26,7 +26,7 @@ pub(crate) use crew::{Halt, Tools, Watcher};
 pub(crate) use pace::FIRST_JUMP;
 pub(crate) use small_leaves::SmallLeaves;
 pub(crate) use streams::{can_part_streams, shows_streams};
-pub(crate) use surround::{longest_jump, tiling};
+pub(crate) use surround::{longest_jump, pieces, tiling};
 
 use crate::error::Result;
 use crate::model::automaton::System;

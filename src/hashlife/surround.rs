@@ -9,6 +9,8 @@
 //!   that wide is enough, and is cropped off afterwards.
 
 use crate::error::Result;
+use crate::memory::{Budget, Buffer};
+use crate::model::area::{Area, Motion};
 use crate::model::automaton::System;
 use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{BLOCK_LEVEL, Keep, Level, Store, Tree};
@@ -115,12 +117,19 @@ fn tile(store: &mut Store, mut tree: Tree, topology: Topology, reach: u32, level
 
 /// Any copies, one at a time.
 fn tile_by_pieces(store: &mut Store, grid: Tree, topology: Topology, reach: u32) -> Result<Tree> {
-    let mut pieces = Vec::new();
-    topology.for_each_piece(topology.area().grown(1 << reach), |piece, motion| pieces.push((piece, motion)));
-    pieces.into_iter().try_fold(store.empty_tree()?, |tiling, (piece, motion)| {
+    let pieces = pieces(topology, topology.area().grown(1 << reach), store.budget())?;
+    pieces.iter().try_fold(store.empty_tree()?, |tiling, &(piece, motion)| {
         let piece = store.crop(grid, &piece.rect())?;
-        let turned = store.turn(piece, motion.symmetry)?;
-        let placed = store.translate(turned, &motion.shift.map(BigInt::from))?;
+        let placed = store.placed(piece, motion)?;
         store.xor(tiling, placed)
     })
+}
+
+/// All that [`Topology::for_each_piece`] visits. An area that is far larger than its grid has a great many.
+pub(crate) fn pieces(topology: Topology, area: Area, budget: &Budget) -> Result<Buffer<(Area, Motion)>> {
+    let [across, down] = [0, 1].map(|axis| area.sides()[axis] / topology.area().sides()[axis] + 2);
+    let mut pieces = Buffer::new(budget);
+    let list = pieces.room_for(across.saturating_mul(down))?;
+    topology.for_each_piece(area, |piece, motion| list.push((piece, motion)));
+    Ok(pieces)
 }

@@ -2,6 +2,7 @@
 
 use super::Pattern;
 use super::algebra::{check_place, recoded, turned};
+use super::seams::{Views, is_twisted, moved_and_folded, moves_to};
 use crate::error::{Error, Result};
 use crate::hashlife::tiling;
 use crate::memory::Budget;
@@ -22,7 +23,7 @@ const LONGEST_ON_THE_PLANE: u32 = 59;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Occurrence {
-    /// The westmost column of its live cells there.
+    /// The westmost column of its live cells there. Across a twisted edge, this corner may lie outside the grid.
     pub x: BigInt,
     /// Their northmost row.
     pub y: BigInt,
@@ -36,13 +37,18 @@ pub struct Occurrence {
 pub struct Occurrences {
     places: Walk,
     transforms: Vec<Transform>,
+    /// It is needed on a finite grid whose copies do not lie straight beside it.
+    views: Option<Views>,
 }
 
 impl Iterator for Occurrences {
     type Item = Occurrence;
 
     fn next(&mut self) -> Option<Occurrence> {
-        self.places.next().map(|(tree, [x, y])| Occurrence { x, y, transform: self.transforms[tree] })
+        let mut all = self.places.by_ref().map(|(tree, corner)| (corner, self.transforms[tree]));
+        let ([x, y], transform) =
+            all.find(|(corner, transform)| self.views.as_ref().is_none_or(|it| it.is_chosen(corner, *transform)))?;
+        Some(Occurrence { x, y, transform })
     }
 }
 
@@ -50,6 +56,8 @@ impl Pattern {
     /// Wherever a small pattern is in this one, under any of some transforms. Every cell of the small one's box must
     /// match, and a border one cell wide around that box must be dead. Of transforms that make it look the same, only the
     /// first is given.
+    ///
+    /// A box across joined edges is listed once, if it looks right from either side. It may not cover a cell twice.
     ///
     /// ```
     /// use lifeleap::{Pattern, Transform};
@@ -65,22 +73,28 @@ impl Pattern {
     pub fn find(&self, small: &Self, transforms: &[Transform]) -> Result<Occurrences> {
         let bounds = small.bounds().ok_or_else(nothing_sought)?;
         check_small(&bounds, &bounds.width * &bounds.height, LONGEST_SMALL)?;
-        let budget = Budget::new(self.settings().max_memory);
+        let (budget, topology) = (Budget::new(self.settings().max_memory), self.topology());
+        let has_views = matches!(topology, Topology::Surface(_)) && topology.size().is_some();
         self.beside(small, &budget, |store, own, small| {
             let (mut tried, mut distinct, mut places) = (Vec::new(), Vec::new(), Vec::new());
             for &transform in transforms {
-                let sought = turned(store, small, transform, Topology::Plane)?;
-                let shift = store.corner(&sought).map(|at| 1 - at);
-                let sought = brought_near(store, &sought, &shift)?;
-                if !tried.contains(&sought) {
-                    let frame = store.bounds_of_all(&sought).expect("it is not empty").grown(1);
-                    let mask = store.rectangle(&frame)?;
-                    places.push(corners(store, own, &sought, mask, self.topology())?);
+                let sought = shape(store, small, transform)?;
+                let sought_box = store.bounds_of_all(&sought).expect("it is not empty");
+                if !tried.contains(&sought) && may_fit(&sought_box, topology) {
+                    let mask = store.rectangle(&sought_box.grown(1))?;
+                    places.push(corners(store, own, &sought, mask, topology)?);
                     distinct.push(transform);
                     tried.push(sought);
                 }
             }
-            Ok(Occurrences { places: Walk::new(Frozen::new(store, &places, &Budget::NONE)?), transforms: distinct })
+            let mut views = has_views.then(|| Views { topology, sides: bounds.small_sides(), sought: Vec::new() });
+            if let Some(views) = &mut views {
+                for &transform in Transform::ALL {
+                    views.sought.extend(tried.contains(&shape(store, small, transform)?).then_some(transform));
+                }
+            }
+            let places = Walk::new(Frozen::new(store, &places, &Budget::NONE)?);
+            Ok(Occurrences { places, transforms: distinct, views })
         })
     }
 
@@ -95,7 +109,8 @@ impl Pattern {
     ///
     /// # Errors
     /// If `live` is empty or has a state that the rule lacks; if the two have over 2^28 cells, or a side of their box is
-    /// over 2^59 (2^20 on any grid but the plane); or as for [`Self::moved`].
+    /// over 2^59 (2^20 on any grid but the plane); if a match needs a move that the grid has no cell for, beyond a wall or
+    /// a twisted edge; or if memory runs out.
     pub fn matches(&self, live: &Self, dead: Option<&Self>) -> Result<Self> {
         self.check_states_of(live)?;
         let (topology, codings) = (self.topology(), [live, self].map(|it| it.automaton().coding()));
@@ -109,17 +124,20 @@ impl Pattern {
             let (live, mask) = (brought_near(store, &live, &shift)?, brought_near(store, &[mask], &shift)?[0]);
             let places = corners(store, own, &live, mask, topology)?;
             let mut moves = vec![store.empty_tree()?; own.len()];
-            moves[0] = store.moved(places, &corner.map(|at| -at), topology)?;
+            moves[0] = match is_twisted(topology) {
+                true => moves_to(store, places, &[&live[..], &[mask]].concat(), &corner, topology)?,
+                false => store.moved(places, &corner.map(|at| -at), topology)?,
+            };
             check_place(store, &moves, topology).map(|()| moves)
         })
     }
 
     /// A copy of this pattern, moved by the place of each of another's cells. A cell is in the highest state of all the
-    /// pairs of cells that put it there.
+    /// pairs of cells that put it there. The copies go across joined edges.
     ///
     /// # Errors
     /// If the other has a state that the rule lacks; if it is as large as [`Self::matches`] refuses, and on the plane this
-    /// one is too; if the run is interrupted; or as for [`Self::moved`].
+    /// one is too; if the run is interrupted; if a cell would pass a wall or reach 2^4096; or if memory runs out.
     pub fn convolved(&self, other: &Self) -> Result<Self> {
         self.check_states_of(other)?;
         let (topology, codings @ [_, coding]) = (self.topology(), [other, self].map(|it| it.automaton().coding()));
@@ -139,7 +157,10 @@ impl Pattern {
             } else {
                 store.spread(large, brush, interrupt)?
             };
-            store.moved(sum, &corner, topology)
+            match is_twisted(topology) {
+                true => moved_and_folded(store, sum, &corner, topology),
+                false => store.moved(sum, &corner, topology),
+            }
         };
         self.derived(topology, |store, own| {
             let theirs = recoded(store, &loan, codings)?;
@@ -193,16 +214,33 @@ fn brought_near(store: &mut Store, layers: &[Tree], shift: &Shift) -> Result<Vec
     layers.iter().map(|&layer| store.translate(layer, shift).and_then(|it| store.with_origin(it, [0; 2]))).collect()
 }
 
+/// A small pattern after a transform, with the corner of its box at (1, 1).
+fn shape(store: &mut Store, small: &[Tree], transform: Transform) -> Result<Vec<Tree>> {
+    let turned = turned(store, small, transform, Topology::Plane)?;
+    let shift = store.corner(&turned).map(|at| 1 - at);
+    brought_near(store, &turned, &shift)
+}
+
+/// False if a box would cover some cell twice, wherever it lay. Past a shifted or a twisted edge it may miss itself.
+fn may_fit(area: &Rect, topology: Topology) -> bool {
+    let grid = topology.across(area);
+    match topology {
+        Topology::Surface(_) if topology.size().is_some() => &area.width * &area.height <= grid.width * grid.height,
+        _ => area.width <= grid.width && area.height <= grid.height,
+    }
+}
+
 /// The north-west cell of each box in which some layers have the cells that are `sought`, as far as its `mask` goes.
+/// That cell is on the grid, but on a twisted grid any cell of the box may be.
 fn corners(store: &mut Store, layers: &[Tree], sought: &[Tree], mask: Tree, topology: Topology) -> Result<Tree> {
     let own = store.bounds_of_all(sought).expect("it is not empty");
-    let mut sides = [&own.width, &own.height].into_iter().zip(topology.sides());
-    let fits = sides.all(|(side, grid)| grid.is_none_or(|grid| *side <= grid.into()));
-    let Some(bounds) = store.bounds_of_all(layers).filter(|_| fits) else { return store.empty_tree() };
+    let Some(bounds) = store.bounds_of_all(layers) else { return store.empty_tree() };
     let reach = reach_of(&store.bounds(mask).expect("it covers what is sought"));
     let tiled = layers.iter().map(|&layer| tiling(store, layer, topology, reach)).collect::<Result<Vec<_>>>()?;
-    let (tiled, Rect { x, y, width, height }) = (store.aligned(&tiled)?, topology.across(&bounds));
-    let moves = store.rectangle(&Rect { x: x - &own.x, y: y - &own.y, width, height })?;
+    let (tiled, grid) = (store.aligned(&tiled)?, topology.across(&bounds));
+    let last = if is_twisted(topology) { own.end().map(|at| at - 1) } else { own.start() };
+    let [start, end] = [(grid.start(), last), (grid.end(), own.start())].map(|([x, y], [dx, dy])| [x - dx, y - dy]);
+    let moves = store.rectangle(&Rect::between(start, end))?;
     let moves = store.occurrences(&tiled, sought, mask, moves)?;
     store.translate(moves, &own.start())
 }

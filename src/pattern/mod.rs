@@ -12,6 +12,7 @@ mod marks;
 mod matching;
 mod questions;
 mod run;
+mod seams;
 mod workspace;
 
 pub use algebra::Operation;

@@ -9,7 +9,7 @@ use super::stack::descend;
 use super::store::Store;
 use crate::error::Result;
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::area::Symmetry;
+use crate::model::area::{Motion, Symmetry};
 use crate::model::grid::set_bits;
 use crate::model::topology::Rect;
 use num_bigint::{BigInt, BigUint};
@@ -143,6 +143,12 @@ impl Store {
         }
         let memo = &mut Answers::new(self.budget());
         Ok(Tree { id: descend(tree.level, || self.turn_square(tree.id, symmetry, memo))?, ..tree })
+    }
+
+    /// Turns or flips a centred tree, and then moves it.
+    pub fn placed(&mut self, tree: Tree, motion: Motion) -> Result<Tree> {
+        let turned = self.turn(tree, motion.symmetry)?;
+        self.translate(turned, &motion.shift.map(BigInt::from))
     }
 
     fn turn_square(&mut self, id: NodeId, symmetry: Symmetry, memo: &mut Answers<NodeId, NodeId>) -> Result<NodeId> {

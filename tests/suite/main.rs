@@ -33,6 +33,7 @@ mod readme;
 mod reuse;
 mod rule_files;
 mod rules;
+mod seams;
 mod shifts;
 mod states;
 mod streams;

@@ -51,16 +51,20 @@ impl Field {
         format!(":{letter}{}", self.transposed([first, height.to_string()]).join(","))
     }
 
-    /// Crosses one edge after another, until it is inside.
-    fn state(&self, cell: [i64; 2]) -> u8 {
+    pub fn state(&self, cell: [i64; 2]) -> u8 {
+        self.index_of(cell).map_or(0, |index| self.states[index])
+    }
+
+    /// Crosses one edge after another, until it is inside. There is no cell beyond a wall.
+    pub fn index_of(&self, cell: [i64; 2]) -> Option<usize> {
         let ([width, height], [mut x, mut y]) = (self.transposed(self.sides), self.transposed(cell));
         let way = |at: i64, side: i64| i64::from(at >= side) - i64::from(at < 0);
         loop {
             let (across, down) = (way(x, width), way(y, height));
             [x, y] = match self.grid {
                 _ if across == 0 && down == 0 => break,
-                Grid::Plane | Grid::Bounded | Grid::Strip => return 0,
-                Grid::Tube if across != 0 => return 0,
+                Grid::Plane | Grid::Bounded | Grid::Strip => return None,
+                Grid::Tube if across != 0 => return None,
                 Grid::Tube => [x, y - down * height],
                 Grid::Sphere if down != 0 => [if down < 0 { -1 - y } else { 2 * height - 1 - y }, x],
                 Grid::Sphere => [y, if across < 0 { -1 - x } else { 2 * width - 1 - x }],
@@ -72,7 +76,7 @@ impl Field {
             };
         }
         let [x, y] = self.transposed([x, y]);
-        self.states[(y * self.sides[0] + x) as usize]
+        Some((y * self.sides[0] + x) as usize)
     }
 
     pub fn step(&mut self, rule: &dyn Fn(Around) -> u8) {

@@ -3,7 +3,7 @@
 use super::{Cells, Pattern, Value};
 use crate::errors::{exception, invalid};
 use crate::numbers::Int;
-use lifeleap::{BigInt, Operation, Result, Transform};
+use lifeleap::{BigInt, Operation, Result, Topology, Transform};
 use pyo3::basic::CompareOp;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -28,6 +28,15 @@ fn centred(cells: &Cells) -> Result<Cells> {
     cells.moved(-bounds.x - BigInt::from(bounds.width / 2u32), -bounds.y - BigInt::from(bounds.height / 2u32))
 }
 
+/// The same cells, but on the plane if their halo could otherwise be folded across a twisted or a shifted edge.
+fn off_seams(cells: &Cells) -> Result<Cells> {
+    let mut copy = cells.try_clone()?;
+    if let Topology::Surface(_) = copy.topology() {
+        copy.set_topology(Topology::Plane)?;
+    }
+    Ok(copy)
+}
+
 /// What to look for, in the workspace that it is looked for in.
 struct Sought {
     live: Arc<Value>,
@@ -40,7 +49,7 @@ impl Sought {
     fn places(&self, cells: &Cells, transform: Transform) -> Result<(Cells, Cells)> {
         let live = self.live.cells.transformed(transform)?;
         let dead = match (&self.halo, &self.dead) {
-            (Some(halo), _) => Some(live.convolved(&halo.cells)?),
+            (Some(halo), _) => Some(off_seams(&live)?.convolved(&halo.cells)?),
             (None, dead) => dead.as_ref().map(|dead| dead.cells.transformed(transform)).transpose()?,
         };
         Ok((cells.matches(&live, dead.as_ref())?, live))
