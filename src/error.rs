@@ -33,10 +33,10 @@ pub enum Error {
         limit: u64,
     },
     /// There is no memory left for [`Settings::record_reuse`](crate::Settings::record_reuse).
-    #[error("out of memory: the record of look-ups has filled its {}; record a shorter run", ByteSize(*limit))]
+    #[error("out of memory: the record of look-ups has no room beyond {}; record a shorter run, or allow more memory", ByteSize(*limit))]
     #[non_exhaustive]
     RecordFull {
-        /// The bytes that the record is allowed.
+        /// The bytes that the record had room for.
         limit: u64,
     },
     /// There is no GPU for [`Engine::Gpu`](crate::Engine::Gpu), the grid is beyond its limits, or it has failed.

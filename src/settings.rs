@@ -1,6 +1,7 @@
 //! How a run uses the machine. No setting changes a result.
 
 use crate::kernel::Isa;
+use crate::memory::Budget;
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -16,7 +17,8 @@ pub struct Settings {
     /// The most threads to use. `None` is every core that the process may run on, but with
     /// [`record_stats`](Self::record_stats) one for Hashlife, whose counts repeat exactly only then.
     pub threads: Option<NonZeroUsize>,
-    /// The most bytes for cells and memoised results. `None` is three quarters of the memory available.
+    /// The most bytes for a pattern, a workspace or a job, and for all the work on it. `None` is three quarters of the
+    /// memory available. Each has so many to itself, unless they [share](Self::sharing_memory) them.
     pub max_memory: Option<u64>,
     /// Whether [`Engine::Auto`] may use a GPU, in a build with the `gpu` feature. `None` is yes unless memory is capped,
     /// since what a driver allocates cannot be counted.
@@ -49,16 +51,28 @@ pub struct Settings {
     /// Whether to record times, switches, collections and a timeline in the [`Stats`](crate::stats::Stats).
     pub record_stats: bool,
     /// Whether to record every look-up of a RESULT, for the [`Stats`](crate::stats::Stats) of reuse and the forecast of
-    /// misses. Hashlife then makes the whole run, on one thread, unless another engine is named. The record is outside
-    /// [`max_memory`](Self::max_memory).
+    /// misses. Hashlife then makes the whole run, on one thread, unless another engine is named.
     pub record_reuse: bool,
     /// Stops a run from another thread.
     pub interrupt: Interrupt,
+    pub(crate) shared_budget: Option<Budget>,
 }
 
 impl Settings {
     /// The least and the greatest [`table_load`](Self::table_load).
     pub const TABLE_LOADS: RangeInclusive<f64> = 0.01..=1.0;
+
+    /// Makes [`max_memory`](Self::max_memory), as it is now, one limit for all that is made with these settings or their
+    /// clones, copies of patterns included. An idle pattern gives up its memoised results when another needs the room.
+    #[must_use]
+    pub fn sharing_memory(self) -> Self {
+        Self { shared_budget: Some(Budget::new(self.max_memory)), ..self }
+    }
+
+    /// For a new pattern, workspace or job.
+    pub(crate) fn budget(&self) -> Budget {
+        self.shared_budget.clone().unwrap_or_else(|| Budget::new(self.max_memory))
+    }
 
     /// The engine that the settings amount to.
     pub(crate) fn effective_engine(&self) -> Engine {
@@ -91,6 +105,7 @@ impl Default for Settings {
             record_stats: false,
             record_reuse: false,
             interrupt: Interrupt::default(),
+            shared_budget: None,
         }
     }
 }

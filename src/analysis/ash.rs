@@ -6,7 +6,7 @@ use super::search::Search;
 use crate::engine::Moment;
 use crate::error::Result;
 use crate::model::topology::Shift;
-use crate::objects::{Census, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, moved};
+use crate::objects::{BYTES_PER_CELL, Census, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, moved};
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 
@@ -24,6 +24,7 @@ impl Search<'_> {
         let repeats = census.period().map(|(period, velocity)| Period::at_velocity(lifespan, period, velocity));
         let repeats = repeats.or(census.bodies.is_empty().then(|| Period::in_place(lifespan, 1u32, true)));
         let then = lifespan as i64 - now;
+        let _room = self.simulation.claim(census.population_at(then) as u64 * BYTES_PER_CELL)?;
         let objects = objects_of(census, then, anchor, physics);
         let mut identity = ending(repeats, lifespan, census.population_at(then).into(), objects);
         if let Some(whole) = identity.repeats.as_ref().filter(|_| lifespan == 0) {

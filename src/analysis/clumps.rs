@@ -6,7 +6,6 @@ use super::identity::Identity;
 use super::period::Period;
 use super::search::Search;
 use crate::error::Result;
-use crate::memory::Budget;
 use crate::model::topology::Shift;
 use crate::objects::{BYTES_PER_CELL, Cell, Census, Effort, Finder};
 use crate::quadtree::{Frozen, Walk};
@@ -36,7 +35,7 @@ impl Search<'_> {
         let Some(_room) = count.and_then(|count| self.simulation.claim(count * BYTES_PER_CELL).ok()) else {
             return Ok(None);
         };
-        let cells = Walk::new(self.simulation.read_stored(|store, layers| Frozen::new(store, layers, &Budget::NONE))?);
+        let cells = Walk::new(self.simulation.with_shown(|store, layers| Frozen::new(store, layers, store.budget()))?);
         let Some(clumps) = clumps(cells, self.simulation.generation().bit(0), finder, most) else { return Ok(None) };
         if !clumps
             .iter()

@@ -35,7 +35,10 @@ impl<'a> Search<'a> {
         let mut search =
             Self { marks: [start.clone(), start.clone()], start, simulation, progress, is_called_off: false };
         let found = find(&mut search);
-        let restored = search.rewind();
+        let Self { simulation, start, marks, .. } = search;
+        drop(marks);
+        let restored =
+            if *simulation.generation() == start.generation { Ok(()) } else { simulation.restore_anyhow(&start) };
         found.and_then(|found| restored.map(|()| found))
     }
 

@@ -6,15 +6,17 @@ use super::output::{Output, print};
 use super::source::Overrides;
 use super::values::{memory_size, one_of};
 use anyhow::Result;
-use lifeleap::{Operation, Pattern, Placement, Transform};
+use lifeleap::{BigInt, Occurrence, Operation, Pattern, Placement, Transform};
+use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 const OPERATIONS: &[(&str, Operation)] =
     &[("or", Operation::Or), ("and", Operation::And), ("xor", Operation::Xor), ("minus", Operation::Minus)];
 const FREEDOMS: &[(&str, &[Transform])] = &[("shift", &[Transform::Identity]), ("symmetry", Transform::ALL)];
-/// Places are sorted so many at a time.
+/// Places are sorted so many at a time, or fewer if their coordinates have more than so many bits in all.
 const SORTED_PLACES: usize = 1 << 17;
+const SORTED_BITS: u64 = 1 << 23;
 
 /// How each of the files is read.
 #[derive(clap::Args)]
@@ -22,7 +24,7 @@ const SORTED_PLACES: usize = 1 << 17;
 struct Reading {
     #[command(flatten)]
     overrides: Overrides,
-    /// The most memory for each pattern, such as 512MiB or 4GB [default: 3/4 of what is available]
+    /// The most memory to use, such as 512MiB or 4GB [default: 3/4 of what is available]
     #[arg(long, value_name = "SIZE", value_parser = memory_size)]
     max_memory: Option<u64>,
     /// Show no warnings
@@ -137,7 +139,14 @@ pub fn find(Find { small, file, any_orientation, reading }: &Find) -> Result<()>
     print(|out| {
         writeln!(out, "x,y,transform")?;
         loop {
-            let mut some: Vec<_> = places.by_ref().take(SORTED_PLACES).map(|it| (it.y, it.x, it.transform)).collect();
+            let (mut some, mut bits) = (Vec::new(), 0);
+            while some.len() < SORTED_PLACES
+                && bits < SORTED_BITS
+                && let Some(Occurrence { x, y, transform, .. }) = places.next()
+            {
+                bits += x.bits() + y.bits();
+                some.push((Coordinate::from(y), Coordinate::from(x), transform));
+            }
             if some.is_empty() {
                 return Ok(());
             }
@@ -145,4 +154,28 @@ pub fn find(Find { small, file, any_orientation, reading }: &Find) -> Result<()>
             some.iter().try_for_each(|(y, x, transform)| writeln!(out, "{x},{y},{transform}"))?;
         }
     })
+}
+
+/// A long number that usually takes a quarter of the room, and sorts alike.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Coordinate {
+    FarBelow(Box<BigInt>),
+    Near(i64),
+    FarAbove(Box<BigInt>),
+}
+
+impl From<BigInt> for Coordinate {
+    fn from(at: BigInt) -> Self {
+        let far = if at < BigInt::ZERO { Self::FarBelow } else { Self::FarAbove };
+        i64::try_from(&at).map_or_else(|_| far(Box::new(at)), Self::Near)
+    }
+}
+
+impl Display for Coordinate {
+    fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Near(at) => at.fmt(formatter),
+            Self::FarBelow(at) | Self::FarAbove(at) => at.fmt(formatter),
+        }
+    }
 }

@@ -8,6 +8,7 @@ use super::source::Source;
 use super::values::steps;
 use anyhow::Result;
 use lifeleap::{BigUint, Evidence, Identity, IdentityKind, Object, Pattern};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use std::cmp::Reverse;
 use std::io::{self, Write};
@@ -44,7 +45,7 @@ pub fn run(Arguments { source, max_steps, json, options }: &Arguments) -> Result
     let mut pattern = source.load_live_cells(&session.settings, options.quiet)?;
     session.begin(false)?;
     let found = identify(&mut pattern, max_steps.as_ref(), options.quiet);
-    let outcome = print(|out| Ok(if *json { writeln!(out, "{}", facts(&found?)) } else { describe(out, &found?) }?));
+    let outcome = print(|out| Ok(if *json { write_json(out, &found?) } else { describe(out, &found?) }?));
     session.finish(outcome, Subject::Searched(&pattern))
 }
 
@@ -68,18 +69,39 @@ fn exponent(growth: f64) -> String {
     ((growth * 100.0).round() / 100.0).to_string()
 }
 
+fn write_json(out: &mut dyn Write, found: &Identity) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Report<'a> {
+        #[serde(flatten)]
+        facts: Value,
+        objects: Option<Objects<'a>>,
+    }
+    let objects = found.lifespan.map(|_| Objects(&found.objects));
+    serde_json::to_writer(&mut *out, &Report { facts: facts(found), objects })?;
+    writeln!(out)
+}
+
+/// There may be millions, so each becomes JSON only as it is written.
+struct Objects<'a>(&'a [Object]);
+
+impl Serialize for Objects<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|Object { apgcode, x, y, period, dx, dy, .. }| {
+            let mut facts =
+                json!({"apgcode": apgcode, "x": x.to_string(), "y": y.to_string(), "period": period.to_string()});
+            if (*dx, *dy) != (0, 0) {
+                (facts["dx"], facts["dy"]) = (dx.to_string().into(), dy.to_string().into());
+            }
+            facts
+        }))
+    }
+}
+
+/// All but the objects.
 fn facts(found: &Identity) -> Value {
     fn text(number: Option<impl ToString>) -> Option<String> {
         number.map(|number| number.to_string())
     }
-    let object = |Object { apgcode, x, y, period, dx, dy, .. }: &Object| {
-        let mut facts =
-            json!({"apgcode": apgcode, "x": x.to_string(), "y": y.to_string(), "period": period.to_string()});
-        if (*dx, *dy) != (0, 0) {
-            (facts["dx"], facts["dy"]) = (dx.to_string().into(), dy.to_string().into());
-        }
-        facts
-    };
     let (has_settled, repeats) = (found.lifespan.is_some(), found.repeats.as_ref());
     let mut facts = json!({
         "kind": format!("{:?}", found.kind).to_lowercase(),
@@ -96,7 +118,6 @@ fn facts(found: &Identity) -> Value {
         "steps": found.steps.to_string(),
         "emits": (!found.emits.is_empty()).then(|| Value::from_iter(found.emits.iter().map(|(code, count)| (code, count.to_string())))),
         "census": has_settled.then(|| Value::from_iter(found.census().into_iter().map(|(code, count)| (code, count.to_string())))),
-        "objects": has_settled.then(|| Value::from_iter(found.objects.iter().map(object))),
     });
     if found.is_called_off {
         facts["timed_out"] = true.into();

@@ -59,12 +59,12 @@ pub struct Knobs {
     gpu: Option<bool>,
 }
 
-/// The defaults, but for the memory.
+/// The defaults, with one memory limit for the whole process.
 pub fn limited_settings(max_memory: Option<u64>) -> Settings {
     super::process::share_one_heap(max_memory.is_some());
     let mut settings = Settings::default();
     settings.max_memory = max_memory;
-    settings
+    settings.sharing_memory()
 }
 
 impl Knobs {

@@ -113,7 +113,7 @@ fn wait_for_repeat(
     for delays in 0..MOST_DELAYS {
         let mut later = pattern.try_clone()?;
         later.advance(period.clone())?;
-        if view_of(pattern)? == view_of(&later)? {
+        if view_of(pattern)?.has_same_cells(&view_of(&later)?)? {
             return Ok(());
         }
         pattern.advance(period << delays.saturating_sub(1))?;

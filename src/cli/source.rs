@@ -97,7 +97,7 @@ impl Overrides {
 
     pub fn load(&self, file: &Path, settings: &Settings, quiet: bool) -> Result<Pattern> {
         let mut options = self.options(Some(file))?;
-        let rule = self.rule.as_deref().map(|rule| Automaton::parse_with_topology(rule, &options));
+        let rule = self.rule.as_deref().map(|rule| Automaton::parse_within(rule, &options, settings));
         if let Some(Ok((automaton, _))) = &rule {
             options.fallback = Some(automaton.clone());
         }
@@ -108,7 +108,8 @@ impl Overrides {
 
     pub fn apply(&self, pattern: &mut Pattern) -> Result<()> {
         let options = self.options(None)?;
-        self.apply_parsed(pattern, self.rule.as_deref().map(|rule| Automaton::parse_with_topology(rule, &options)))
+        let rule = self.rule.as_deref().map(|rule| Automaton::parse_within(rule, &options, pattern.settings()));
+        self.apply_parsed(pattern, rule)
     }
 
     fn apply_parsed(&self, pattern: &mut Pattern, rule: Option<ParsedRule>) -> Result<()> {

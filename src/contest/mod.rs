@@ -17,7 +17,7 @@ use crate::engine::{Itinerary, Simulation};
 use crate::error::{Error, Result};
 use crate::format;
 use crate::kernel::text::RENDER_SLACK;
-use crate::memory::{Budget, Buffer};
+use crate::memory::Buffer;
 use crate::model::schedule::Schedule;
 use crate::settings::Settings;
 use crate::stats::Stats;
@@ -67,7 +67,7 @@ impl Job {
     /// # Errors
     /// If it is malformed, or too large for the memory allowed.
     pub fn read(source: impl Read, settings: &Settings) -> Result<Self> {
-        let budget = &Budget::new(settings.max_memory);
+        let budget = &settings.budget();
         let format::contest::Input { grid, rule, steps, interval } = format::contest::read(source, settings, budget)?;
         let frame_bytes = (grid.width() as u64 + 1) * grid.height() as u64;
         // A narrow grid has a word for each row.

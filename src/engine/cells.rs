@@ -103,19 +103,19 @@ impl<'a> Cells<'a> {
     }
 
     /// A small rectangle of each layer. Trees must have no cells outside it.
-    pub fn excerpt(self, corner: &[BigInt; 2], sides: [usize; 2]) -> Result<Vec<Grid>> {
+    pub fn excerpt(self, corner: &[BigInt; 2], sides: [usize; 2], budget: &Budget) -> Result<Vec<Grid>> {
         // Any other place where there are no cells is as good as a far one.
         let corner = near(&self.own(corner)).unwrap_or([4 << NEAR_LEVEL; 2]);
         match self.form {
-            Form::Tiles(tiles) => Ok(vec![tiles.excerpt(corner, sides)]),
-            _ => self.bitmaps(corner, sides, &Budget::NONE),
+            Form::Tiles(tiles) => Ok(vec![tiles.excerpt(corner, Grid::new(sides, budget)?)]),
+            _ => self.bitmaps(corner, sides, budget),
         }
     }
 
     /// The same cells as trees of a store.
     pub fn plant(self, store: &mut Store) -> Result<Vec<Tree>> {
         let near = match self.form {
-            Form::Trees(own, layers) => crate::quadtree::Frozen::new(own, layers, store.budget())?.thaw(store)?,
+            Form::Trees(own, layers) => store.import(own, layers)?,
             Form::Bitmaps(layers, corner) => {
                 layers.iter().map(|layer| store.plant(layer, corner)).collect::<Result<_>>()?
             }

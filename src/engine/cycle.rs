@@ -241,9 +241,7 @@ impl Saved {
         };
         match setup.system.topology.size().filter(is_compact) {
             Some(size) => Ok(Self::Bitmaps(cells.bitmaps(size.corner(), size.bitmap_sides(), &setup.budget)?, size)),
-            None => owner.with_room(setup, &setup.budget, |store, layers| {
-                Frozen::new(store, layers, &setup.budget).map(Self::Trees)
-            }),
+            None => owner.with_room(setup, |store, layers| Frozen::new(store, layers, &setup.budget).map(Self::Trees)),
         }
     }
 
@@ -253,7 +251,7 @@ impl Saved {
         let topology = setup.system.topology;
         match (self, owner.engine().cells()) {
             (Self::Marked, _) => Ok((owner.engine().is_at_mark() == Some(true)).then(Shift::default)),
-            (Self::Trees(saved), _) => owner.with_room(setup, &setup.budget, |store, layers| {
+            (Self::Trees(saved), _) => owner.with_room(setup, |store, layers| {
                 let saved = saved.thaw(store)?;
                 if !matches!(topology, Topology::Surface(_)) || topology.bands().is_none() {
                     return store.shift_between(&saved, layers, topology);

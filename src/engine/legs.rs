@@ -3,7 +3,6 @@
 use super::cycle::{Cycle, CycleFinder, Rest, Wish};
 use super::forecast::{Need, Outlook, Quote, quotes};
 use super::itinerary::Target;
-use super::reading::centred;
 use super::runners::{Leg, Progress, Tempo};
 use super::simulation::Simulation;
 use super::survey::Survey;
@@ -37,10 +36,6 @@ impl Simulation {
     /// those of the generation.
     pub(super) fn take_leg(&mut self, target: &Target, wire: Option<&Tripwire>) -> Result<()> {
         self.setup.settings.interrupt.check()?;
-        if let Some(forest) = self.owner.forest().filter(|_| std::mem::take(self.is_pictured.get_mut())) {
-            // Without the memory, pictures just stay slower.
-            let _ = forest.edit(|store, _, layers| centred(store, layers));
-        }
         let (mut aim, fixed, mut shortage) = (self.aim_at(target, wire), self.fixed_method(), None);
         if self.may_skip_unplanned(target) && self.skip_cycles(&aim)? {
             return Ok(());

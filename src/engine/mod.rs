@@ -32,6 +32,7 @@ mod tripwire;
 
 pub(crate) use itinerary::Itinerary;
 pub use itinerary::Stop;
+pub(crate) use owner::READER_BYTES_PER_NODE;
 pub(crate) use reading::{Moment, surely};
 pub(crate) use simulation::Simulation;
 
@@ -39,7 +40,7 @@ use crate::error::{Error, Result};
 use crate::hashlife::LONGEST_RANGE;
 use crate::kernel::Kernel;
 use crate::kernel::states::Stepper;
-use crate::memory::Budget;
+use crate::memory::{Budget, Claim};
 use crate::model::automaton::System;
 use crate::model::topology::Topology;
 use crate::settings::{Engine, Settings};
@@ -70,6 +71,7 @@ struct Setup {
     /// For an automaton that no two-state rule describes this is Life's, and unused.
     kernel: Kernel,
     stepper: OnceLock<Stepper>,
+    _rule_room: Claim,
     workers: Arc<Workers>,
     card: Card,
     budget: Budget,
@@ -86,9 +88,10 @@ enum Output {
 }
 
 impl Setup {
-    fn new(system: System, settings: &Settings, budget: &Budget, output: Output) -> Self {
+    fn new(system: System, settings: &Settings, budget: &Budget, output: Output) -> Result<Self> {
         let kernel = Kernel::new(system.automaton.rule().unwrap_or_default(), settings.isa);
-        Self {
+        Ok(Self {
+            _rule_room: budget.claim(Stepper::bytes_for(&system.automaton))?,
             stepper: OnceLock::new(),
             system,
             kernel,
@@ -97,7 +100,7 @@ impl Setup {
             settings: settings.clone(),
             budget: budget.clone(),
             output,
-        }
+        })
     }
 
     fn stepper(&self) -> &Stepper {

@@ -3,7 +3,7 @@
 use super::cells::{Cells, Form, NEAR_LEVEL, block_corner};
 use super::runners::{self, Advance, DenseRunner, HashlifeRunner};
 use super::{Output, Setup};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::memory::{Budget, Claim};
 use crate::model::grid::Grid;
 use crate::model::topology::{Shift, Size, Topology};
@@ -14,6 +14,8 @@ use std::sync::{Mutex, PoisonError};
 
 /// A store for copies is used again until it holds this many bytes: making one takes longer than a small copy does.
 const LARGEST_SPARE_STORE: u64 = 1 << 20;
+/// With this much room for each live node, most readers are slowed little.
+pub(crate) const READER_BYTES_PER_NODE: u64 = 24;
 
 /// Gives the stored cells as trees of the store that is being edited, whichever engine has them.
 pub(super) type Planter<'a> = dyn Fn(&mut Store) -> Result<Vec<Tree>> + 'a;
@@ -111,7 +113,13 @@ impl Owner {
 
     pub fn ready_to_read(&mut self, setup: &Setup) {
         self.engine_mut().settle(setup);
-        self.forest().into_iter().for_each(Forest::make_room_to_read);
+        self.forest().into_iter().for_each(|forest| forest.make_room_to_read(READER_BYTES_PER_NODE));
+    }
+
+    /// See [`Forest::give_way`]. False if there is next to nothing to free.
+    pub fn give_way(&mut self, all: bool) -> bool {
+        let forest = self.hashlife.as_mut().map(|hashlife| &mut hashlife.forest);
+        forest.filter(|forest| forest.has_much_to_forget()).map(|forest| forest.give_way(all)).is_some()
     }
 
     fn shed(&mut self, setup: &Setup) {
@@ -239,44 +247,45 @@ impl Owner {
         })
     }
 
-    /// Lends the cells as trees, in a store where more nodes can be made. Unless they are in the forest, that is a
-    /// store of its own within `budget`, so that no garbage is left behind.
+    /// Lends the cells as trees, in a store where more nodes can be made. If memory runs out, it frees what it can and
+    /// runs the operation again.
     pub fn with_room<T>(
         &mut self,
         setup: &Setup,
-        budget: &Budget,
         mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>,
     ) -> Result<T> {
-        match self.forest() {
-            Some(forest) => forest.with_room(|store, _, layers| operation(store, layers)),
-            None => self.with_copy(setup, budget, operation),
+        if let Some(forest) = self.forest() {
+            return forest.with_room(|store, _, layers| operation(store, layers));
+        }
+        match self.with_copy(setup, &mut operation) {
+            Err(Error::OutOfMemory { .. }) if self.drop_memo() => self.with_copy(setup, operation),
+            outcome => outcome,
         }
     }
 
-    /// Lends a copy of the cells as trees.
-    pub fn with_copy<T>(
-        &self,
-        setup: &Setup,
-        budget: &Budget,
-        operation: impl FnOnce(&mut Store, &[Tree]) -> Result<T>,
-    ) -> Result<T> {
-        let spare = || self.spare_store.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut store = spare().take().unwrap_or_else(|| Store::new(&setup.settings, budget));
-        store.charge_to(budget);
-        let outcome = self.engine().cells().plant(&mut store).and_then(|layers| operation(&mut store, &layers));
-        store.charge_to(&Budget::NONE);
-        *spare() = Some(store).filter(|store| store.held_bytes() < LARGEST_SPARE_STORE);
-        outcome
-    }
-
-    /// Lends the cells as trees. Every engine has claimed the room for that.
+    /// Lends the cells as trees.
     pub fn with_trees<T>(&self, setup: &Setup, read: impl FnOnce(&Store, &[Tree]) -> Result<T>) -> Result<T> {
         match self.engine().cells().form {
             Form::Trees(store, layers) => read(store, layers),
-            _ => self.with_copy(setup, &Budget::NONE, |store, layers| {
-                store.charge_to(&setup.budget);
-                read(store, layers)
-            }),
+            _ => self.with_copy(setup, |store, layers| read(store, layers)),
         }
+    }
+
+    /// Lends a copy of another engine's cells, in a store of its own, so that no garbage is left behind. If the output is
+    /// trees, the engine has claimed the room for that.
+    fn with_copy<T>(&self, setup: &Setup, operation: impl FnOnce(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
+        let spare = || self.spare_store.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut store = spare().take().unwrap_or_else(|| Store::new(&setup.settings, &Budget::NONE));
+        if setup.output == Output::Frames {
+            store.charge_to(&setup.budget);
+        }
+        let layers = self.engine().cells().plant(&mut store)?;
+        if setup.output == Output::Trees {
+            store.charge_growth_to(&setup.budget);
+        }
+        let outcome = operation(&mut store, &layers);
+        store.charge_to(&Budget::NONE);
+        *spare() = Some(store).filter(|store| store.held_bytes() < LARGEST_SPARE_STORE);
+        outcome
     }
 }

@@ -5,7 +5,7 @@ use super::forecast::Need;
 use super::simulation::Simulation;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
-use crate::memory::{Budget, Claim};
+use crate::memory::Claim;
 use crate::model::grid::Grid;
 use crate::model::topology::{Rect, Shift, Size, Topology, moved};
 use crate::quadtree::{Fingerprint, Frozen, Store, Tree};
@@ -44,12 +44,12 @@ pub(super) fn flip_within(store: &mut Store, layers: &[Tree], grid: Option<Size>
     layers.iter().map(|&layer| grid.map_or(Ok(layer), |grid| store.invert(layer, &grid.rect()))).collect()
 }
 
-pub(super) fn centred(store: &mut Store, layers: &[Tree]) -> Result<Vec<Tree>> {
+fn centred(store: &mut Store, layers: &[Tree]) -> Result<Vec<Tree>> {
     let layers = layers.iter().map(|&layer| store.with_origin(layer, [0; 2])).collect::<Result<Vec<_>>>()?;
     store.aligned(&layers)
 }
 
-/// What works outside the limit fails only if the system refuses memory, as it might to any allocation.
+/// For work whose room has been claimed, or whose caller has no way to report a shortage.
 pub(crate) fn surely<T>(outcome: Result<T>) -> T {
     outcome.unwrap_or_else(|error| panic!("{error}"))
 }
@@ -94,14 +94,22 @@ impl Simulation {
         surely(self.read_stored(|store, stored| {
             Ok(match self.inverted_grid() {
                 None => store.fingerprint(stored, &Default::default()),
-                Some(grid) => store.dead_fingerprint(stored[0], grid),
+                Some(grid) => store.dead_fingerprint(stored[0], grid, &Default::default()),
             })
         }))
     }
 
     /// A hash of the shown cells, placed from the corner of their box.
     pub fn shape_fingerprint(&self) -> u64 {
-        surely(self.read_shown(|store, shown| Ok(store.fingerprint(shown, &store.corner(shown)))))
+        surely(self.read_stored(|store, stored| {
+            Ok(match self.inverted_grid() {
+                None => store.fingerprint(stored, &store.corner(stored)),
+                Some(grid) => {
+                    let corner = store.dead_bounds(stored[0], grid).map(|bounds| bounds.start()).unwrap_or_default();
+                    store.dead_fingerprint(stored[0], grid, &corner)
+                }
+            })
+        }))
     }
 
     /// A hash of the shown cells that stays the same if they move, whichever engine has them.
@@ -152,31 +160,17 @@ impl Simulation {
         self.owner.with_trees(&self.setup, read)
     }
 
-    pub fn read_shown<T>(&self, read: impl FnOnce(&Store, &[Tree]) -> Result<T>) -> Result<T> {
-        match self.inverted_grid() {
-            None => self.read_stored(read),
-            Some(_) => self.with_shown_copy(&Budget::NONE, |store, shown| read(store, shown)),
-        }
+    /// Collects garbage if a reader would otherwise lack so many bytes for each node of the trees.
+    pub fn make_room_to_read(&mut self, bytes_per_node: u64) {
+        self.owner.forest().into_iter().for_each(|forest| forest.make_room_to_read(bytes_per_node));
     }
 
     /// Runs an operation that may make nodes on the shown cells.
     pub fn with_shown<T>(&mut self, mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
         self.need.note(Need::Trees);
         let grid = self.inverted_grid();
-        self.owner.with_room(&self.setup, &Budget::NONE, |store, stored| {
+        self.owner.with_room(&self.setup, |store, stored| {
             flip_within(store, stored, grid).and_then(|shown| operation(store, &shown))
-        })
-    }
-
-    /// The same on a copy, within some budget.
-    pub fn with_shown_copy<T>(
-        &self,
-        budget: &Budget,
-        operation: impl FnOnce(&mut Store, &[Tree]) -> Result<T>,
-    ) -> Result<T> {
-        self.need.note(Need::Trees);
-        self.owner.with_copy(&self.setup, budget, |store, stored| {
-            flip_within(store, stored, self.inverted_grid()).and_then(|shown| operation(store, &shown))
         })
     }
 
@@ -197,26 +191,22 @@ impl Simulation {
     }
 
     /// The stored cells as trees of another store, or at least those that are in some area.
-    pub(super) fn plant_stored(&self, store: &mut Store, area: Option<&Rect>) -> Result<Vec<Tree>> {
+    pub(super) fn plant_stored(&mut self, store: &mut Store, area: Option<&Rect>) -> Result<Vec<Tree>> {
         let cells = self.owner.engine().cells();
-        match (cells.form, area.filter(|area| area.is_small())) {
-            // What carries them over would otherwise take half the room.
-            (Form::Trees(own, layers), _) => {
-                self.need.note(Need::Trees);
-                Frozen::new(own, layers, &Budget::NONE)?.thaw(store)
-            }
-            (_, Some(area)) => {
-                let (origin, sides) = (block_corner(area.start()), area.small_sides());
-                let corner =
-                    [0, 1].map(|axis| (&area.start()[axis] - &origin[axis]).to_i64().expect("it is in the block"));
-                Cells { form: Form::Bitmaps(&cells.excerpt(&area.start(), sides)?, corner), origin: &origin }
-                    .plant(store)
-            }
-            (_, None) => {
-                self.need.note(Need::Trees);
-                cells.plant(store)
-            }
+        if let Some(area) = area.filter(|area| area.is_small() && !matches!(cells.form, Form::Trees(..))) {
+            let origin = block_corner(area.start());
+            let corner = [0, 1].map(|axis| (&area.start()[axis] - &origin[axis]).to_i64().expect("it is in the block"));
+            let excerpt = cells.excerpt(&area.start(), area.small_sides(), &self.setup.budget)?;
+            return Cells { form: Form::Bitmaps(&excerpt, corner), origin: &origin }.plant(store);
         }
+        self.need.note(Need::Trees);
+        if area.is_none() && !matches!(cells.form, Form::Trees(..)) {
+            return cells.plant(store);
+        }
+        self.owner.with_room(&self.setup, |own, layers| {
+            let inside = layers.iter().map(|&layer| area.map_or(Ok(layer), |area| own.crop(layer, area)));
+            inside.collect::<Result<Vec<_>>>().and_then(|inside| store.import(own, &inside))
+        })
     }
 
     /// The shown cells of a small rectangle, in each layer.
@@ -233,39 +223,36 @@ impl Simulation {
             Need::Summary
         });
         if grid.is_none() && !matches!(cells.form, Form::Trees(..)) {
-            return cells.excerpt(&area.start(), sides);
+            return cells.excerpt(&area.start(), sides, &self.setup.budget);
         }
         let origin = block_corner(area.start());
-        self.owner.with_room(&self.setup, &Budget::NONE, |store, stored| {
+        self.owner.with_room(&self.setup, |store, stored| {
             let shown = flip_within(store, stored, grid)?;
             let bring_near = |&layer| {
                 let inside = store.crop(layer, area)?;
                 store.translate(inside, &origin.each_ref().map(|at| -at))
             };
             let near = shown.iter().map(bring_near).collect::<Result<Vec<_>>>()?;
-            Cells { form: Form::Trees(store, &near), origin: &origin }.excerpt(&area.start(), sides)
+            Cells { form: Form::Trees(store, &near), origin: &origin }.excerpt(&area.start(), sides, store.budget())
         })
     }
 
-    /// A copy, which is outside the limit.
-    pub fn moment(&self) -> Result<Moment> {
-        let cells = self.read_shown(|store, shown| Frozen::new(store, shown, &Budget::NONE));
-        Ok(Moment { generation: self.generation.clone(), cells: Arc::new(cells?) })
+    pub fn moment(&mut self) -> Result<Moment> {
+        let cells = self.with_shown(|store, shown| Frozen::new(store, shown, store.budget()))?;
+        Ok(Moment { generation: self.generation.clone(), cells: Arc::new(cells) })
     }
 
-    /// A copy whose nodes line up with the pixels of a picture. More will probably be wanted, so the cells will be
-    /// centred too when they next advance.
-    pub fn centred_moment(&self) -> Result<Moment> {
-        if !matches!(self.owner.engine().cells().form, Form::Trees(_, [tree, ..]) if !tree.is_centred()) {
-            return self.moment();
+    /// One whose nodes line up with the pixels of a picture. More will probably be wanted, so the cells stay centred.
+    pub fn centred_moment(&mut self) -> Result<Moment> {
+        if let Some(forest) = self.owner.forest().filter(|forest| !forest.layers()[0].is_centred()) {
+            forest.edit(|store, _, layers| centred(store, layers))?;
         }
-        self.is_pictured.store(true, Ordering::Relaxed);
-        let cells = self.owner.with_copy(&self.setup, &Budget::NONE, |store, stored| {
-            let stored = centred(store, stored)?;
-            flip_within(store, &stored, self.inverted_grid())
-                .and_then(|shown| Frozen::new(store, &shown, &Budget::NONE))
-        });
-        Ok(Moment { generation: self.generation.clone(), cells: Arc::new(cells?) })
+        self.moment()
+    }
+
+    /// See [`Forest::give_way`](crate::quadtree::Forest::give_way). False if there is next to nothing to free.
+    pub fn give_way(&mut self, all: bool) -> bool {
+        self.owner.give_way(all)
     }
 
     /// Claims bytes for a caller's own use, collecting garbage if that makes the room.

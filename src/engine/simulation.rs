@@ -25,7 +25,6 @@ use crate::stats::{GpuUse, Method, Sample, Stats};
 use num_bigint::BigUint;
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 pub(crate) struct Simulation {
@@ -33,8 +32,6 @@ pub(crate) struct Simulation {
     pub(super) generation: BigUint,
     pub(super) owner: Owner,
     pub(super) need: LastNeed,
-    /// Whether a picture has been made of a tree that is not centred.
-    pub(super) is_pictured: AtomicBool,
     pub(super) planner: Planner,
     pub(super) cycles: CycleFinder,
     pub(super) journal: Journal,
@@ -55,7 +52,6 @@ impl Simulation {
             generation,
             owner,
             need: LastNeed::default(),
-            is_pictured: false.into(),
             clock: real_clock(),
             age: 0.0,
             calls: (0.0, 0.0),
@@ -66,7 +62,7 @@ impl Simulation {
     /// always be finished; so otherwise it is refused now.
     pub fn of_torus(mut grid: Grid, rule: Rule, settings: &Settings, budget: &Budget) -> Result<Self> {
         let size = Size::new(grid.width() as u64, grid.height() as u64)?;
-        let setup = Setup::new(System::literal_torus(rule, size), settings, budget, Output::Frames);
+        let setup = Setup::new(System::literal_torus(rule, size), settings, budget, Output::Frames)?;
         check_engine(&setup.system, settings)?;
         budget.check(dense_bytes(grid.sides(), &setup))?;
         Dense::check_room(grid.sides(), budget)?;
@@ -85,7 +81,7 @@ impl Simulation {
         settings: &Settings,
     ) -> Result<Self> {
         let stored = flip_within(&mut store, shown, system.inverted_grid(&generation))?;
-        let setup = Setup::new(system, settings, store.budget(), Output::Trees);
+        let setup = Setup::new(system, settings, store.budget(), Output::Trees)?;
         let owner = Owner::of_trees(store, &stored, &setup)?;
         Ok(Self::new(setup, generation, owner))
     }
@@ -97,17 +93,11 @@ impl Simulation {
         Self::of_shown(store, &layers, system, BigUint::ZERO, settings)
     }
 
-    /// The same cells, with a memory limit of their own and no memo.
-    pub fn copy(&self) -> Result<Self> {
-        self.copy_of(None)
-    }
-
-    /// The same, but it may leave out those that are not in some area.
-    pub fn copy_of(&self, area: Option<&Rect>) -> Result<Self> {
-        let Setup { system, settings, .. } = &self.setup;
-        let mut store = Store::new(settings, &Budget::new(settings.max_memory));
+    /// The same cells with no memo, within some budget. It may leave out those that are not in some area.
+    pub fn copy(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Self> {
+        let mut store = Store::new(&self.setup.settings, budget);
         let stored = self.plant_stored(&mut store, area)?;
-        let setup = Setup::new(system.clone(), settings, store.budget(), Output::Trees);
+        let setup = Setup::new(self.setup.system.clone(), &self.setup.settings, budget, Output::Trees)?;
         let owner = Owner::of_trees(store, &stored, &setup)?;
         Ok(Self::new(setup, self.generation.clone(), owner))
     }
@@ -152,6 +142,16 @@ impl Simulation {
         self.replace(system, moment.generation.clone(), |store, _| moment.cells.thaw(store))
     }
 
+    /// The same, even if there is no room for both the present cells and those. After an error there may be none.
+    pub fn restore_anyhow(&mut self, moment: &Moment) -> Result<()> {
+        let system = self.setup.system.clone();
+        self.restore(system.clone(), moment).or_else(|_| {
+            let layers = system.automaton.coding().layers();
+            self.owner.edit(&self.setup, |store, _| Ok(vec![store.empty_tree()?; layers]))?;
+            self.restore(system, moment)
+        })
+    }
+
     /// `make` gives the shown cells. It can ask for the stored ones that they replace.
     fn replace(
         &mut self,
@@ -159,6 +159,8 @@ impl Simulation {
         generation: BigUint,
         mut make: impl FnMut(&mut Store, &Planter) -> Result<Vec<Tree>>,
     ) -> Result<()> {
+        let Setup { system: old, settings, budget, output, .. } = &self.setup;
+        let setup = (system != *old).then(|| Setup::new(system.clone(), settings, budget, *output)).transpose()?;
         let from = self.method();
         self.owner.edit(&self.setup, |store, stored| {
             let shown = make(store, stored)?;
@@ -166,13 +168,13 @@ impl Simulation {
         })?;
         (self.generation, self.cycles, self.age) = (generation, CycleFinder::new(&self.setup.budget), 0.0);
         self.planner.note_edit(from);
-        if system != self.setup.system {
+        if let Some(setup) = setup {
             if !system.automaton.steps_as(&self.setup.system.automaton) {
                 self.owner.forget();
             }
             self.planner = Planner::new(system.topology.size().is_some());
             self.journal.former_gpu = self.gpu_use();
-            self.setup = Setup::new(system, &self.setup.settings, &self.setup.budget, self.setup.output);
+            self.setup = setup;
             self.owner.restart_hashlife(&self.setup);
         }
         Ok(())

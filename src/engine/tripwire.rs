@@ -76,7 +76,8 @@ fn distance_to(cells: Cells, live_layers: usize, area: &Rect) -> Result<u64> {
         if (width + 63).saturating_mul(height) > LARGEST_SEARCH {
             return nearest(cells, live_layers, area);
         }
-        let layers = cells.excerpt(&[0, 1].map(|axis| &cells.origin[axis] + around.start[axis]), around.sides())?;
+        let corner = [0, 1].map(|axis| &cells.origin[axis] + around.start[axis]);
+        let layers = cells.excerpt(&corner, around.sides(), &crate::memory::Budget::NONE)?;
         let distance = nearest(Cells::new(Form::Bitmaps(&layers, around.start)), live_layers, area)?;
         if distance < u64::MAX {
             return Ok(distance);

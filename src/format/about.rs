@@ -37,7 +37,7 @@ impl Title {
     }
 }
 
-/// A copy is outside the limit.
+/// A copy is for a caller who changes the words, and those are the caller's memory.
 impl Clone for About {
     fn clone(&self) -> Self {
         let mut copy = Self { name: self.name.clone(), author: self.author.clone(), ..Self::new(&Budget::NONE) };

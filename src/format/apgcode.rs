@@ -25,30 +25,35 @@ pub(super) fn is_one(line: &str) -> bool {
     columns(line).is_some()
 }
 
-pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Reading> {
-    let (mut draft, mut scatter) = (Draft::new(Format::Plaintext, store.budget()), None);
+pub(super) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading> {
+    let (mut draft, mut scatter) = (Draft::new(Format::Plaintext, store.budget()), Scatter::new(store)?);
+    let mut has_code = false;
     while let Some((number, line)) = lines.next_filled()? {
         let code = String::from_utf8_lossy(unquoted(&line));
-        let taken = match (line.strip_prefix(b"#"), columns(&code), &scatter) {
+        let taken = match (line.strip_prefix(b"#"), columns(&code)) {
             _ if code.is_empty() => Ok(()),
-            (Some(remark), ..) => draft.remark(remark, number),
-            (_, Some(columns), None) => {
+            (Some(remark), _) => draft.remark(remark, number),
+            (_, Some(columns)) if !has_code => {
+                has_code = true;
                 draft.about.name = Some(draft.about.title(code.as_bytes())?);
-                decode(columns, &store).map(|cells| scatter = Some(cells))
+                decode(columns, &mut scatter)
             }
             _ => Err(Error::invalid("there should be one apgcode, and nothing else")),
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
-    let tree = scatter.ok_or_else(|| Error::on_line(1, "there is no apgcode here"))?.plant(&mut store)?;
+    if !has_code {
+        return Err(Error::on_line(1, "there is no apgcode here"));
+    }
+    let (store, tree) = scatter.finish()?;
     draft.finish(store, vec![tree], None)
 }
 
-fn decode(columns: &str, store: &Store) -> Result<Scatter> {
+fn decode(columns: &str, scatter: &mut Scatter) -> Result<()> {
     let malformed = || Error::invalid(format!("{} is not the body of a two-state apgcode", quoted(columns)));
     let mut digits =
         columns.chars().map(|letter| letter.to_digit(36).filter(|_| !letter.is_uppercase()).map(u64::from));
-    let (mut scatter, mut x, mut top) = (Scatter::new(store.budget()), 0, 0);
+    let (mut x, mut top) = (0, 0);
     while let Some(digit) = digits.next() {
         match digit.ok_or_else(malformed)? {
             column @ 0..32 => {
@@ -60,7 +65,7 @@ fn decode(columns: &str, store: &Store) -> Result<Scatter> {
             _ => (x, top) = (0, top + 5),
         }
     }
-    if columns.is_empty() { Err(malformed()) } else { Ok(scatter) }
+    if columns.is_empty() { Err(malformed()) } else { Ok(()) }
 }
 
 /// The rule of the live cells. Any marks are dropped before they are written.

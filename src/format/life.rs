@@ -33,8 +33,8 @@ pub(super) fn starts_block(remark: &str) -> bool {
     remark.strip_prefix('P').is_some_and(|rest| !rest.trim_start().starts_with(char::is_alphabetic))
 }
 
-pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Reading> {
-    let (mut draft, mut scatter) = (Draft::new(Format::Life105, store.budget()), Scatter::new(store.budget()));
+pub(super) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading> {
+    let (mut draft, mut scatter) = (Draft::new(Format::Life105, store.budget()), Scatter::new(store)?);
     let (mut corner, mut y, mut has_header) = (<[BigInt; 2]>::default(), 0, false);
     let mut is_in_block = false;
     while let Some((number, bytes)) = lines.next_filled()? {
@@ -71,7 +71,7 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Rea
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
-    let tree = scatter.plant(&mut store)?;
+    let (store, tree) = scatter.finish()?;
     draft.finish(store, vec![tree], None)
 }
 

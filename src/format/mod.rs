@@ -143,7 +143,7 @@ pub(crate) struct Saved<'a> {
 
 /// Reads any format, packed or not.
 pub(crate) fn read(source: &mut dyn Read, settings: &Settings, options: &ReadOptions) -> Result<(Format, Loaded)> {
-    let (budget, mut enclosed) = (Budget::new(settings.max_memory), Enclosed::default());
+    let (budget, mut enclosed) = (settings.budget(), Enclosed::default());
     let (format, reading) = packing::unpack(source, &budget, &mut enclosed, |text| {
         read_text(text, options.format, Store::new(settings, &budget), settings)
     })?;

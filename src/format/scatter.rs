@@ -1,20 +1,34 @@
 //! Runs of live cells that come in any order, and may overlap.
+//!
+//! A list of them takes many times what their tree does, so they go into that a batch at a time.
 
 use crate::error::{Error, Result};
-use crate::memory::{Budget, Buffer};
-use crate::quadtree::{Builder, CellRun, LONGEST_EXTENT, Store, Tree};
+use crate::memory::Buffer;
+use crate::model::grid::BLOCK_SIDE;
+use crate::quadtree::{Builder, CellRun, Forest, LONGEST_EXTENT, Overlay, Store, Tree};
+use crate::settings::GcPolicy;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
+/// A batch takes this share of the memory limit, but has at least the first of these many runs and at most the second.
+const BATCHES_IN_LIMIT: u64 = 16;
+const BATCH_RUNS: [u64; 2] = [1 << 14, 1 << 22];
+
 pub(super) struct Scatter {
+    forest: Forest,
     /// A point far to the north-west of the first cell.
     origin: Option<[BigInt; 2]>,
-    runs: Buffer<CellRun>,
+    batch: Buffer<CellRun>,
+    most_runs: usize,
 }
 
 impl Scatter {
-    pub fn new(budget: &Budget) -> Self {
-        Self { origin: None, runs: Buffer::new(budget) }
+    pub fn new(mut store: Store) -> Result<Self> {
+        let most_runs =
+            (store.limit() / BATCHES_IN_LIMIT / size_of::<CellRun>() as u64).clamp(BATCH_RUNS[0], BATCH_RUNS[1]);
+        let (batch, empty) = (Buffer::new(store.budget()), store.empty_tree()?);
+        let forest = Forest::new(store, &[empty], GcPolicy::DropAll)?;
+        Ok(Self { forest, origin: None, batch, most_runs: most_runs as usize })
     }
 
     /// Adds the cell that lies `offset` from `base`.
@@ -23,28 +37,42 @@ impl Scatter {
         let place =
             |axis: usize| (&base[axis] - &origin[axis] + offset[axis]).to_u64().filter(|&at| at < LONGEST_EXTENT);
         let (x, y) = place(0).zip(place(1)).ok_or_else(|| Error::invalid("this cell is over 2^61 from the first"))?;
-        match self.runs.last_mut() {
+        match self.batch.last_mut() {
             Some(run) if (run.x + run.length, run.y) == (x, y) => run.length += 1,
-            _ => self.runs.push(CellRun { y, x, length: 1 })?,
+            _ => self.batch.push(CellRun { y, x, length: 1 })?,
         }
-        Ok(())
+        if self.batch.len() < self.most_runs { Ok(()) } else { self.plant_batch() }
     }
 
-    pub fn plant(mut self, store: &mut Store) -> Result<Tree> {
-        self.runs.sort_unstable();
-        self.runs.as_vec().dedup_by(|next, run| {
+    pub fn finish(mut self) -> Result<(Store, Tree)> {
+        self.plant_batch()?;
+        let tree = self.forest.layers()[0];
+        Ok((self.forest.store, tree))
+    }
+
+    fn plant_batch(&mut self) -> Result<()> {
+        let Self { forest, origin: Some(origin), batch, .. } = self else { return Ok(()) };
+        batch.sort_unstable();
+        batch.as_vec().dedup_by(|next, run| {
             let touches = next.y == run.y && next.x <= run.x + run.length;
             if touches {
                 run.length = run.length.max(next.x + next.length - run.x);
             }
             touches
         });
-        let left = self.runs.iter().map(|run| run.x).min().unwrap_or(0);
-        let top = self.runs.first().map_or(0, |run| run.y);
-        let mut builder = Builder::new(store);
-        self.runs.iter().try_for_each(|run| builder.add(run.x - left, run.y - top, run.length))?;
-        drop(self.runs);
-        let [x, y] = self.origin.unwrap_or_default();
-        Ok(builder.finish(&[x + left, y + top])?[0])
+        let first = [batch.iter().map(|run| run.x).min().unwrap_or(0), batch.first().map_or(0, |run| run.y)];
+        // A tree that is moved by whole blocks keeps its leaves.
+        let start = [0, 1].map(|axis| (&origin[axis] + first[axis]) & -BigInt::from(BLOCK_SIDE));
+        let [left, top] = [0, 1].map(|axis| (&start[axis] - &origin[axis]).to_i64().expect("it is within the extent"));
+        forest.edit(|store, _, layers| {
+            let mut builder = Builder::new(store);
+            for run in batch.iter() {
+                builder.add(run.x.wrapping_sub(left as u64), run.y.wrapping_sub(top as u64), run.length)?;
+            }
+            let new = builder.finish(&start)?[0];
+            Ok(vec![store.overlay(layers[0], new, Overlay::Or)?])
+        })?;
+        batch.as_vec().clear();
+        Ok(())
     }
 }

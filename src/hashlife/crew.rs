@@ -270,7 +270,7 @@ impl Shift<'_> {
         }
         self.unreported = 0;
         bench.hand.report();
-        let is_record_full = bench.recorder.as_ref().is_some_and(Recorder::is_full);
+        let is_record_full = bench.recorder.as_mut().is_some_and(Recorder::is_full);
         if is_record_full || self.watcher.as_mut().is_some_and(|watcher| watcher(bench.hand.store()).is_break()) {
             return Err(Pause::GivenUp);
         }

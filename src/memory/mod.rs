@@ -2,19 +2,21 @@
 //!
 //! Whatever grows with a job holds a [`Claim`] on its pattern's [`Budget`], which it takes before it allocates and
 //! gives back when it is dropped. A [`Buffer`] is a vector that does so, and [`Notes`] is a map. Being refused is an
-//! ordinary error, whether by the limit or by the system.
+//! ordinary error, whether by the limit or by the system. Before the limit refuses, each idle [`Hoarder`] gives way.
 
 mod buffer;
 mod notes;
+mod pile;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use notes::Notes;
+pub(crate) use pile::Pile;
 
 use crate::error::{Error, Result};
 use crate::os;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// The node store, or another engine's cells, may fill the limit. Claims in all may pass it by this, for working room.
 const SLACK: u64 = 8 << 20;
@@ -25,7 +27,7 @@ const SPARE_ADDRESSES: u64 = 96 << 20;
 /// Any system has this much. Asking it would be most of the time spent on a small job.
 const ALWAYS_AVAILABLE: u64 = 1 << 20;
 
-/// The memory of one pattern or job. Clones share it.
+/// The memory of one pattern, workspace or job, or of several that share a limit. Clones share it.
 #[derive(Clone, Debug)]
 pub(crate) struct Budget(Option<Arc<Ledger>>);
 
@@ -37,6 +39,13 @@ struct Ledger {
     claimed: AtomicU64,
     /// Given back, but perhaps still held by the allocator.
     freed: AtomicU64,
+    hoarders: Mutex<Vec<Weak<dyn Hoarder>>>,
+}
+
+/// Something that holds memory which it could do without, such as memoised results.
+pub(crate) trait Hoarder: Send + Sync {
+    /// Frees some. False if it has no more, or is in use.
+    fn give_way(&self) -> bool;
 }
 
 /// Bytes of a budget, until it is dropped.
@@ -47,12 +56,37 @@ pub(crate) struct Claim {
 }
 
 impl Budget {
-    /// For what is small, claimed elsewhere, or documented as outside the limit.
+    /// For what is small, or claimed elsewhere.
     pub const NONE: Self = Self(None);
 
     /// Without a cap, the limit is three quarters of the memory available.
     pub fn new(cap: Option<u64>) -> Self {
-        Self(Some(Arc::new(Ledger { cap, most_by_default: u64::MAX.into(), claimed: 0.into(), freed: 0.into() })))
+        let (claimed, freed, hoarders) = Default::default();
+        Self(Some(Arc::new(Ledger { cap, most_by_default: u64::MAX.into(), claimed, freed, hoarders })))
+    }
+
+    /// For as long as it lives, it is asked to give way when memory is short.
+    pub fn enrol(&self, hoarder: Weak<dyn Hoarder>) {
+        if let Some(ledger) = &self.0 {
+            let mut hoarders = ledger.hoarders.lock().unwrap_or_else(PoisonError::into_inner);
+            hoarders.retain(|hoarder| hoarder.strong_count() > 0);
+            hoarders.push(hoarder);
+        }
+    }
+
+    /// Whether so many more bytes can be claimed, once the hoarders have given way as far as that takes.
+    pub fn make_room(&self, bytes: u64) -> bool {
+        let has_freed_some = || {
+            // A hoarder that is giving way may make claims of its own, which must not ask it again.
+            let hoarders = self.0.as_ref().and_then(|ledger| ledger.hoarders.try_lock().ok());
+            hoarders.is_some_and(|all| all.iter().filter_map(Weak::upgrade).any(|hoarder| hoarder.give_way()))
+        };
+        while !self.has_room(bytes) {
+            if !self.could_hold(bytes) || !has_freed_some() {
+                return false;
+            }
+        }
+        true
     }
 
     /// Lowers the limit, unless there is a cap.
@@ -154,7 +188,7 @@ impl Claim {
             return Ok(());
         };
         if let Some(ledger) = &self.budget.0 {
-            if !self.budget.has_room(more) {
+            if !self.budget.make_room(more) {
                 return Err(self.budget.shortage(self.budget.claimed().saturating_add(more) - SLACK));
             }
             ledger.claimed.fetch_add(more, Relaxed);

@@ -34,16 +34,23 @@ impl<K: Hash + Eq, V> Notes<K, V> {
         Ok(self.room_for_one()?.insert(key, value))
     }
 
+    /// The same for a cache, which forgets everything rather than take most of the room that is left.
+    #[inline]
+    pub fn insert_or_forget(&mut self, key: K, value: V) -> Result<()> {
+        if self.map.len() == self.map.capacity() {
+            let bytes = self.map.allocation_size() as u64;
+            if bytes > FREE_BYTES && !self.claim.budget().has_room(8 * bytes) {
+                self.map.clear();
+            }
+        }
+        self.insert(key, value).map(drop)
+    }
+
     /// Forgets everything, but keeps room for so many keys.
     pub fn clear(&mut self, kept: usize) {
         self.map.clear();
         self.map.shrink_to(kept);
         self.claim.shrink(self.map.allocation_size() as u64);
-    }
-
-    /// From now on it grows outside the budget.
-    pub fn overdraw(&mut self) {
-        self.claim = Budget::NONE.empty_claim();
     }
 
     #[cold]

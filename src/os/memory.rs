@@ -46,17 +46,19 @@ fn field(file: &Path, name: &str) -> Option<u64> {
     read_to_string(file).ok()?.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())
 }
 
-/// The least room in any cgroup (version 1 or 2) from the process's own up to the root. File cache counts as room.
+/// The least room in any cgroup (version 1 or 2) from the process's own up to the root. File cache counts as room,
+/// but not the pages of a tmpfs, which cannot be dropped.
 fn cgroup_room(mount: &Path, memberships: &str) -> Option<u64> {
     let rooms = memberships.lines().filter_map(|line| {
         let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
         let (root, limits, used) = match controllers {
             // Above `memory.high` a process is slowed almost to a stop.
-            "" => (mount.to_owned(), &["memory.max", "memory.high"][..], "anon "),
+            "" => (mount.to_owned(), &["memory.max", "memory.high"][..], ["anon ", "shmem "]),
             _ if controllers.split(',').any(|controller| controller == "memory") => {
                 // Controllers that are mounted together have one directory, usually with a link for each.
                 let names = [controllers, "memory"].map(|name| mount.join(name));
-                (names.into_iter().find(|root| root.is_dir())?, &["memory.limit_in_bytes"][..], "total_rss ")
+                let root = names.into_iter().find(|root| root.is_dir())?;
+                (root, &["memory.limit_in_bytes"][..], ["total_rss ", "total_shmem "])
             }
             _ => return None,
         };
@@ -65,7 +67,7 @@ fn cgroup_room(mount: &Path, memberships: &str) -> Option<u64> {
             // Version 1 says "no limit" with a huge number. The use is slow to read, and is then not needed.
             let limit =
                 limits.iter().filter_map(|name| field(&file(name), "")).min().filter(|&limit| limit < 1 << 60)?;
-            Some(limit.saturating_sub(field(&file("memory.stat"), used).unwrap_or(0)))
+            Some(limit.saturating_sub(used.iter().filter_map(|name| field(&file("memory.stat"), name)).sum()))
         };
         Path::new(group).ancestors().filter_map(room).min()
     });
@@ -126,9 +128,10 @@ mod tests {
         let mount = tempfile::tempdir().unwrap();
         for (file, text) in [
             ("a/memory.max", "1000\n"),
-            ("a/memory.stat", "anon 300\nfile 600\n"),
+            ("a/memory.stat", "anon 200\nfile 600\nshmem 100\n"),
             ("a/b/memory.max", "max\n"),
-            ("memory/c/memory.limit_in_bytes", "500\n"),
+            ("memory/c/memory.limit_in_bytes", "550\n"),
+            ("memory/c/memory.stat", "total_cache 90\ntotal_rss 20\ntotal_shmem 30\n"),
             ("a/d/memory.max", "max\n"),
             ("a/d/memory.high", "400\n"),
             ("cpu,memory/e/memory.limit_in_bytes", "600\n"),

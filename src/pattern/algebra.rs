@@ -32,7 +32,7 @@ impl Pattern {
     /// If the rectangle is empty, or memory runs out.
     pub fn cropped(&self, area: &Rect) -> Result<Self> {
         area.check()?;
-        let mut copy = Self { frame: None, ..self.in_home(self.home.copy_of(Some(area))?) };
+        let mut copy = Self { frame: None, ..self.in_home(self.home.copy(Some(area), || self.settings().budget())?) };
         let crop = |store: &mut Store, layers: &[Tree]| layers.iter().map(|&layer| store.crop(layer, area)).collect();
         copy.revise(self.home.system().clone(), crop).map(|()| copy)
     }

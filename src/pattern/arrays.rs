@@ -11,7 +11,7 @@ use num_traits::ToPrimitive;
 const WORD: usize = u64::BITS as usize;
 
 impl Pattern {
-    /// The state of every cell of a rectangle, row by row. The bytes are outside the memory limit.
+    /// The state of every cell of a rectangle, row by row.
     ///
     /// ```
     /// let glider: lifeleap::Pattern = "bo$2bo$3o!".parse()?;
@@ -23,7 +23,7 @@ impl Pattern {
     /// If the rectangle is empty, or memory runs out.
     pub fn states(&self, area: &Rect) -> Result<Vec<u8>> {
         area.check()?;
-        self.home.copy_of(Some(area))?.change(|simulation| states_in(simulation, area))
+        self.home.work(|simulation| states_in(simulation, area))
     }
 
     /// Sets them. Any of the rectangle outside a finite grid is ignored.
@@ -40,7 +40,11 @@ impl Pattern {
         let Some(inside) = self.within_grid(area)? else { return Ok(()) };
         let ([width, height], [stride, _]) = (inside.small_sides(), area.small_sides());
         let [left, top] = [&inside.x - &area.x, &inside.y - &area.y].map(|at| at.to_usize().expect("it is inside"));
-        let mut grids = Grid::layers(coding.layers(), [width, height], &Budget::NONE)?;
+        let bytes = Grid::bytes_for([width as u64, height as u64]) * coding.layers() as u64;
+        let mut grids = self.home.work(|simulation| {
+            simulation.claim(bytes)?;
+            Grid::layers(coding.layers(), [width, height], simulation.budget())
+        })?;
         for (layer, grid) in grids.iter_mut().enumerate() {
             for (y, row) in states.chunks(stride).skip(top).take(height).enumerate() {
                 let words = grid.row_mut(y).iter_mut().zip(row[left..][..width].chunks(WORD));

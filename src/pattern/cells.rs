@@ -28,23 +28,22 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If the list would be larger than the memory limit, or any cell is 2^60 from the origin. [Crop](Self::cropped) or
+    /// If the memory limit has no room for the list, or any cell is 2^60 from the origin. [Crop](Self::cropped) or
     /// [move](Self::moved) such a pattern first.
     pub fn cells(&self) -> Result<Vec<(i64, i64, u8)>> {
         if self.bounds().is_some_and(|bounds| bounds.reach() > NEAR_BITS.into()) {
             return Err(too_far());
         }
         let (count, coding) = (self.population().to_u64().unwrap_or(u64::MAX), self.automaton().coding());
-        self.home.read(|simulation| {
-            let (budget, bytes) = (simulation.budget(), count.saturating_mul(size_of::<Cell>() as u64));
-            budget.check(bytes).and_then(|()| budget.check_system(bytes))?;
-            let (mut cells, far) = (Vec::with_capacity(count as usize), 1i64 << NEAR_BITS);
-            simulation.read_shown(|store, shown| {
-                store.for_each_run_of_states(shown, coding, &[(-far).into(), (-far).into()], budget, |run, state| {
-                    let CellRun { x, y, length } = run;
-                    cells.extend((x..x + length).map(|x| (x as i64 - far, y as i64 - far, state)));
-                    Ok(())
-                })
+        let (bytes, far) = (count.saturating_mul(size_of::<Cell>() as u64), 1i64 << NEAR_BITS);
+        self.home.compute(|store, shown| {
+            let budget = store.budget();
+            let _room = budget.check(bytes).and_then(|()| budget.claim(bytes))?;
+            let mut cells = Vec::with_capacity(count as usize);
+            store.for_each_run_of_states(shown, coding, &[(-far).into(), (-far).into()], budget, |run, state| {
+                let CellRun { x, y, length } = run;
+                cells.extend((x..x + length).map(|x| (x as i64 - far, y as i64 - far, state)));
+                Ok(())
             })?;
             Ok(cells)
         })
@@ -65,7 +64,7 @@ impl Pattern {
     /// If there is no such state, a cell is 2^60 from the origin, or memory runs out.
     pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (i64, i64, u8)>) -> Result<()> {
         let (coding, topology) = (self.automaton().coding(), self.topology());
-        let mut cells = Buffer::collect(cells, &self.home.read(|simulation| simulation.budget().clone()))?;
+        let mut cells = Buffer::collect(cells, &self.home.budget())?;
         for &(x, y, state) in cells.iter() {
             coding.check(state)?;
             if x.unsigned_abs().max(y.unsigned_abs()) >> NEAR_BITS > 0 {

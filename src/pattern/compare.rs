@@ -4,7 +4,6 @@ use super::Pattern;
 use super::algebra::{recoded, turned, turned_grid};
 use crate::engine::surely;
 use crate::error::Result;
-use crate::memory::Budget;
 use crate::model::automaton::Coding;
 use crate::model::topology::{Shift, Topology};
 use crate::model::transform::Transform;
@@ -38,18 +37,16 @@ impl Pattern {
     /// Whether another has the same live cells, in the same places and states, under whatever rule.
     ///
     /// # Errors
-    /// If memory runs out. Outside a workspace it takes a copy of both, which is outside the limit.
+    /// If memory runs out. Outside a workspace it takes a copy of the other.
     pub fn has_same_cells(&self, other: &Self) -> Result<bool> {
-        self.beside(other, &Budget::NONE, |store, own, theirs| {
-            store.moves_onto(theirs, &Shift::default(), own, Topology::Plane)
-        })
+        self.beside(other, |store, own, theirs| store.moves_onto(theirs, &Shift::default(), own, Topology::Plane))
     }
 
     /// The first of some transforms after which this pattern can be moved onto another, with the shortest such move. If
     /// both are on one torus, shifted torus or tube, it may go round the edges.
     ///
     /// # Errors
-    /// If memory runs out. Outside a workspace it takes a copy of both, within the sum of their limits.
+    /// If memory runs out. Outside a workspace it takes a copy of the other.
     pub fn placement_on(&self, other: &Self, transforms: &[Transform]) -> Result<Option<Placement>> {
         if self.population() != other.population() {
             return Ok(None);
@@ -59,9 +56,7 @@ impl Pattern {
             let swaps = usize::from(transform.symmetry().swaps);
             sides.iter().zip(&other_sides).all(|(own, other)| own[swaps] == other[0] && own[1 - swaps] == other[1])
         };
-        let limits = self.settings().max_memory.zip(other.settings().max_memory);
-        let budget = Budget::new(limits.map(|(own, theirs)| own.saturating_add(theirs)));
-        self.beside(other, &budget, |store, own, theirs| {
+        self.beside(other, |store, own, theirs| {
             for &transform in transforms {
                 let grid = turned_grid(self.topology(), transform);
                 let grid = if grid == other.topology() && grid.bands().is_some() { grid } else { Topology::Plane };
@@ -85,13 +80,12 @@ impl Pattern {
     pub(super) fn beside<T>(
         &self,
         other: &Self,
-        budget: &Budget,
         operation: impl Fn(&mut Store, &[Tree], &[Tree]) -> Result<T>,
     ) -> Result<T> {
         let [own, theirs] = [self, other].map(|pattern| pattern.automaton().coding());
         let common = if own == theirs { own } else { Coding::binary(own.states.max(theirs.states)) };
         let loan = other.home.lend_to(&self.home)?;
-        self.home.compute(budget, |store, layers| {
+        self.home.compute(|store, layers| {
             let layers =
                 if own == common { layers.to_vec() } else { store.recode(layers, [own, common], |state| state)? };
             recoded(store, &loan, [theirs, common]).and_then(|theirs| operation(store, &layers, &theirs))

@@ -5,7 +5,7 @@ use super::cells::{block_of, plant};
 use crate::error::{Error, Result};
 use crate::hash::new_map;
 use crate::kernel::SQUARE_SIDE;
-use crate::memory::{Budget, Claim};
+use crate::memory::Claim;
 use crate::model::area::Area;
 use crate::model::topology::{Shift, Topology};
 use crate::objects::Sets;
@@ -49,15 +49,14 @@ impl Pattern {
         sets.gather(&cells).iter().map(|part| self.with_only(part)).collect()
     }
 
-    /// The list has a limit of its own, since the store may be full of results that it does not need.
     fn cells_by_quadrants(&self) -> Result<(Vec<Shift>, Claim)> {
         let digits = self.bounds().map_or(0, |bounds| bounds.reach() / u64::from(u64::BITS));
         let count = self.population().to_u64().unwrap_or(u64::MAX);
         let bytes = count.saturating_mul(BYTES_PER_CELL + digits * BYTES_PER_DIGIT);
-        let room = Budget::new(self.settings().max_memory).claim(bytes)?;
-        let frozen = self.home.compute(&Budget::NONE, |store, layers| {
+        let room = self.home.work(|simulation| simulation.claim(bytes))?;
+        let frozen = self.home.compute(|store, layers| {
             let live = store.union(layers).and_then(|live| store.with_origin(live, [0; 2]))?;
-            Frozen::new(store, &[live], &Budget::NONE)
+            Frozen::new(store, &[live], store.budget())
         })?;
         let mut cells: Vec<_> = Walk::new(frozen).map(|(_, cell)| cell).collect();
         // The walk takes each leaf row by row.

@@ -5,7 +5,6 @@ use super::run::check_generation;
 use crate::engine::Simulation;
 use crate::error::{Error, Result};
 use crate::format::About;
-use crate::memory::Budget;
 use crate::model::automaton::{Automaton, Coding, System};
 use crate::model::grid::{BLOCK_SIDE, Grid};
 use crate::model::number::MOST_BITS;
@@ -37,7 +36,7 @@ impl Pattern {
     }
 
     fn empty(system: System, settings: &Settings) -> Result<Self> {
-        let budget = Budget::new(settings.max_memory);
+        let budget = settings.budget();
         let (home, about) = (Simulation::empty(system, settings, &budget)?.into(), About::new(&budget).into());
         Ok(Self { home, about, frame: None, format: None, contest_steps: None, warnings: Vec::new() })
     }

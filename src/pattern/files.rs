@@ -1,7 +1,7 @@
 //! Patterns to and from files.
 
 use super::Pattern;
-use crate::engine::Simulation;
+use crate::engine::{READER_BYTES_PER_NODE, Simulation};
 use crate::error::{Error, Result};
 use crate::file::{protect, write_atomically};
 use crate::format::{self, About, Format, ReadOptions, Saved, Title};
@@ -11,6 +11,9 @@ use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
+
+/// With this much room for each live node, a macrocell file has few lines twice.
+const MACROCELL_BYTES_PER_NODE: u64 = 256;
 
 /// As [`Pattern::read`] does, with the default settings.
 impl FromStr for Pattern {
@@ -80,7 +83,7 @@ impl Pattern {
     /// If the format cannot hold it, which is found before anything is written, or if writing fails.
     pub fn write(&self, out: impl Write, format: Format) -> Result<()> {
         let live = if format == Format::Apgcode { self.without_marks()? } else { None };
-        live.as_ref().unwrap_or(self).write_with(out, |out, saved| format::write(out, format, saved))
+        live.as_ref().unwrap_or(self).write_with(out, format, |saved| saved)
     }
 
     /// The same, but RLE and macrocell then carry the text of any `.rule` file, so that they open where that is missing,
@@ -89,7 +92,7 @@ impl Pattern {
     /// # Errors
     /// As for [`Self::write`].
     pub fn write_with_rule(&self, out: impl Write, format: Format) -> Result<()> {
-        self.write_with(out, |out, saved| format::write(out, format, &Saved { carries_rule: true, ..*saved }))
+        self.write_with(out, format, |saved| Saved { carries_rule: true, ..saved })
     }
 
     /// Writes a contest input that asks for `n` steps with a frame every `m`. [`Format::Contest`] has those of the
@@ -98,9 +101,7 @@ impl Pattern {
     /// # Errors
     /// As for [`Self::write`].
     pub fn write_contest_job(&self, out: impl Write, n: u64, m: u64) -> Result<()> {
-        self.write_with(out, |out, saved| {
-            format::write(out, Format::Contest, &Saved { contest_steps: [n, m], ..*saved })
-        })
+        self.write_with(out, Format::Contest, |saved| Saved { contest_steps: [n, m], ..saved })
     }
 
     /// Writes a file [atomically](write_atomically), in the format that its extension names.
@@ -121,16 +122,18 @@ impl Pattern {
         format::check(format, self.home.system())
     }
 
-    fn write_with(&self, out: impl Write, write: impl FnOnce(&mut dyn Write, &Saved) -> Result<()>) -> Result<()> {
+    fn write_with(&self, out: impl Write, format: Format, amend: impl FnOnce(Saved) -> Saved) -> Result<()> {
         let (system, generation, about) = (self.home.system(), self.generation(), &*self.about);
         let (mut buffer, contest_steps) = (BufWriter::new(out), self.contest_steps.unwrap_or([1, 1]));
+        // A writer that has begun cannot start again, so its room is made first.
+        let bytes_per_node = if format == Format::Macrocell { MACROCELL_BYTES_PER_NODE } else { READER_BYTES_PER_NODE };
+        self.home.work(|simulation| simulation.make_room_to_read(bytes_per_node));
         self.home.read(|simulation| {
             let budget = simulation.budget();
             simulation.read_stored(|store, layers| {
-                write(
-                    &mut buffer,
-                    &Saved { store, layers, system, generation, about, carries_rule: false, contest_steps, budget },
-                )
+                let saved =
+                    Saved { store, layers, system, generation, about, carries_rule: false, contest_steps, budget };
+                format::write(&mut buffer, format, &amend(saved))
             })
         })?;
         buffer.into_inner().map_err(|error| error.into_error())?;

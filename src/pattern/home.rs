@@ -1,5 +1,6 @@
 //! Where a pattern's cells live: in a simulation of their own, or in a workspace. Nothing else needs to know which.
 
+use super::own::Own;
 use super::workspace::Lodger;
 use crate::engine::{Moment, Simulation};
 use crate::error::Result;
@@ -12,7 +13,7 @@ use num_bigint::BigUint;
 use std::sync::Arc;
 
 pub(super) enum Home {
-    Own(Box<Simulation>),
+    Own(Box<Own>),
     Shared(Lodger),
 }
 
@@ -34,73 +35,88 @@ impl Loan {
 
 impl From<Simulation> for Home {
     fn from(simulation: Simulation) -> Self {
-        Self::Own(Box::new(simulation))
+        Self::Own(Box::new(Own::new(simulation)))
     }
 }
 
 impl Home {
     pub fn system(&self) -> &System {
         match self {
-            Self::Own(simulation) => simulation.system(),
+            Self::Own(own) => &own.system,
             Self::Shared(lodger) => lodger.system(),
         }
     }
 
     pub fn generation(&self) -> &BigUint {
         match self {
-            Self::Own(simulation) => simulation.generation(),
+            Self::Own(own) => &own.generation,
             Self::Shared(lodger) => &lodger.generation,
         }
     }
 
     pub fn settings(&self) -> &Settings {
         match self {
-            Self::Own(simulation) => simulation.settings(),
+            Self::Own(own) => &own.settings,
             Self::Shared(lodger) => lodger.workspace.settings(),
         }
     }
 
-    /// It may leave out the cells that are not in some area.
-    pub fn copy_of(&self, area: Option<&Rect>) -> Result<Self> {
+    pub fn budget(&self) -> Budget {
+        self.read(|simulation| simulation.budget().clone())
+    }
+
+    /// It may leave out the cells that are not in some area. Outside a workspace, it is within `budget`.
+    pub fn copy(&self, area: Option<&Rect>, budget: impl FnOnce() -> Budget) -> Result<Self> {
         match self {
-            Self::Own(simulation) => simulation.copy_of(area).map(Self::from),
+            Self::Own(own) => {
+                let budget = budget();
+                own.work(|simulation| simulation.copy(area, &budget)).map(Self::from)
+            }
             Self::Shared(lodger) => Ok(Self::Shared(lodger.clone())),
         }
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Simulation) -> T) -> T {
         match self {
-            Self::Own(simulation) => read(simulation),
+            Self::Own(own) => own.read(read),
             Self::Shared(lodger) => lodger.read(|simulation| read(simulation)),
         }
     }
 
-    /// Runs an operation that may make nodes on the shown cells. If that takes a copy, it is made within `budget`.
-    pub fn compute<T>(&self, budget: &Budget, operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
+    /// `work` may make nodes and collect garbage, but must leave the cells as they are.
+    pub fn work<T>(&self, work: impl FnOnce(&mut Simulation) -> T) -> T {
         match self {
-            Self::Own(simulation) => simulation.with_shown_copy(budget, operation),
-            Self::Shared(lodger) => lodger.read(|simulation| simulation.with_shown(operation)),
+            Self::Own(own) => own.work(work),
+            Self::Shared(lodger) => lodger.read(work),
         }
+    }
+
+    /// Runs an operation that may make nodes on the shown cells. If memory runs out, it may be run again.
+    pub fn compute<T>(&self, operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
+        self.work(|simulation| simulation.with_shown(operation))
     }
 
     /// `change` must keep the system.
     pub fn change<T>(&mut self, change: impl FnOnce(&mut Simulation) -> Result<T>) -> Result<T> {
         match self {
-            Self::Own(simulation) => change(simulation),
+            Self::Own(own) => own.change(change),
             Self::Shared(lodger) => lodger.change(change),
         }
     }
 
     /// `change` ends with this system, or fails and changes nothing.
     pub fn change_to(&mut self, system: &System, change: impl FnOnce(&mut Simulation) -> Result<()>) -> Result<()> {
+        if self.system() == system {
+            return self.change(change);
+        }
         match self {
-            Self::Shared(lodger) if lodger.system() != system => {
-                let mut own = lodger.read(|simulation| simulation.copy())?;
-                change(&mut own)?;
-                *lodger = lodger.workspace.lodge(system, &own.moment()?)?;
-                Ok(())
+            Self::Own(own) => own.change(change).map(|()| own.system.clone_from(system)),
+            Self::Shared(lodger) => {
+                let mut own = lodger.read(|simulation| simulation.copy(None, &simulation.budget().clone()))?;
+                let moment = change(&mut own).and_then(|()| own.moment())?;
+                drop(own);
+                lodger.workspace.lodge(system, &moment).map(|moved| *lodger = moved)
             }
-            _ => self.change(change),
         }
     }
 
@@ -111,7 +127,7 @@ impl Home {
             {
                 Ok(Loan::Pinned(Arc::clone(&own.layers)))
             }
-            _ => self.read(Simulation::moment).map(Loan::Copied),
+            _ => self.work(Simulation::moment).map(Loan::Copied),
         }
     }
 }

@@ -5,7 +5,6 @@ use super::algebra::{check_place, recoded, turned};
 use super::seams::{Views, is_twisted, moved_and_folded, moves_to};
 use crate::error::{Error, Result};
 use crate::hashlife::tiling;
-use crate::memory::Budget;
 use crate::model::automaton::Coding;
 use crate::model::topology::{Rect, Shift, Topology};
 use crate::model::transform::Transform;
@@ -58,6 +57,7 @@ impl Pattern {
     /// first is given.
     ///
     /// A box across joined edges is listed once, if it looks right from either side. It may not cover a cell twice.
+    /// Marks are passed over if the small one has only two states.
     ///
     /// ```
     /// use lifeleap::{Pattern, Transform};
@@ -73,9 +73,15 @@ impl Pattern {
     pub fn find(&self, small: &Self, transforms: &[Transform]) -> Result<Occurrences> {
         let bounds = small.bounds().ok_or_else(nothing_sought)?;
         check_small(&bounds, &bounds.width * &bounds.height, LONGEST_SMALL)?;
-        let (budget, topology) = (Budget::new(self.settings().max_memory), self.topology());
+        // A pattern that knows nothing of marks is sought among the live cells.
+        if small.automaton().states() == 2
+            && let Some(live) = self.only_live_cells()?
+        {
+            return live.find(small, transforms);
+        }
+        let topology = self.topology();
         let has_views = matches!(topology, Topology::Surface(_)) && topology.size().is_some();
-        self.beside(small, &budget, |store, own, small| {
+        self.beside(small, |store, own, small| {
             let (mut tried, mut distinct, mut places) = (Vec::new(), Vec::new(), Vec::new());
             for &transform in transforms {
                 let sought = shape(store, small, transform)?;
@@ -93,7 +99,7 @@ impl Pattern {
                     views.sought.extend(tried.contains(&shape(store, small, transform)?).then_some(transform));
                 }
             }
-            let places = Walk::new(Frozen::new(store, &places, &Budget::NONE)?);
+            let places = Walk::new(Frozen::new(store, &places, store.budget())?);
             Ok(Occurrences { places, transforms: distinct, views })
         })
     }

@@ -10,6 +10,7 @@ mod files;
 mod home;
 mod marks;
 mod matching;
+mod own;
 mod questions;
 mod run;
 mod seams;
@@ -41,7 +42,8 @@ use std::sync::Arc;
 /// Under a B0 rule, as in Golly, the cells that differ from the background count as live; but a contest input and a
 /// world hold their cells as they are.
 ///
-/// Each has a store and a memory limit of its own, unless a [`Workspace`] has adopted it. Two are equal if they show the
+/// Each has a store and a memory limit of its own, unless a [`Workspace`] has adopted it or its settings
+/// [share](Settings::sharing_memory) one. Two are equal if they show the
 /// same cells, under one automaton and in one space, whatever their generations and names.
 pub struct Pattern {
     home: Home,
@@ -75,7 +77,12 @@ impl Pattern {
     /// # Errors
     /// If memory runs out.
     pub fn try_clone(&self) -> Result<Self> {
-        self.home.copy_of(None).map(|home| self.in_home(home))
+        self.home.copy(None, || self.settings().budget()).map(|home| self.in_home(home))
+    }
+
+    /// A copy for work on this pattern, and so within its limit.
+    fn working_copy(&self) -> Result<Self> {
+        self.home.copy(None, || self.home.budget()).map(|home| self.in_home(home))
     }
 
     /// A copy that is in no workspace.
@@ -83,7 +90,9 @@ impl Pattern {
     /// # Errors
     /// If memory runs out.
     pub fn detached(&self) -> Result<Self> {
-        self.home.read(Simulation::copy).map(|own| self.in_home(own.into()))
+        self.home
+            .work(|simulation| simulation.copy(None, &self.settings().budget()))
+            .map(|own| self.in_home(own.into()))
     }
 
     /// The workspace that it lives in, if any.
@@ -161,10 +170,10 @@ impl Pattern {
         self.home.read(Simulation::shape_fingerprint)
     }
 
-    /// A copy of the present state, to draw or to come back to.
+    /// A copy of the present state, to draw or to come back to. While it lives, it counts towards the memory limit.
     ///
     /// # Panics
-    /// If the system refuses the memory, which is outside the limit.
+    /// Where [`Self::try_snapshot`] fails.
     pub fn snapshot(&self) -> Snapshot {
         surely(self.try_snapshot())
     }
@@ -172,9 +181,9 @@ impl Pattern {
     /// The same.
     ///
     /// # Errors
-    /// If the system refuses the memory.
+    /// If memory runs out.
     pub fn try_snapshot(&self) -> Result<Snapshot> {
-        Ok(Snapshot { system: self.home.system().clone(), moment: self.home.read(Simulation::centred_moment)? })
+        Ok(Snapshot { system: self.home.system().clone(), moment: self.home.work(Simulation::centred_moment)? })
     }
 
     /// What all runs of this pattern have done so far, and what it cost. This reads every node, and with

@@ -102,7 +102,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Workspace {
     /// All its patterns run with these settings.
     pub fn new(settings: &Settings) -> Self {
-        let (budget, workers) = (Budget::new(settings.max_memory), Workers::new(settings.threads).into());
+        let (budget, workers) = (settings.budget(), Workers::new(settings.threads).into());
         Self(Arc::new(Commons { settings: settings.clone(), budget, workers, halls: Mutex::default() }))
     }
 
@@ -116,7 +116,7 @@ impl Workspace {
     /// # Errors
     /// If memory runs out.
     pub fn adopt(&self, pattern: &Pattern) -> Result<Pattern> {
-        let lodger = self.lodge(pattern.home.system(), &pattern.home.read(Simulation::moment)?)?;
+        let lodger = self.lodge(pattern.home.system(), &pattern.home.work(Simulation::moment)?)?;
         Ok(pattern.in_home(Home::Shared(lodger)))
     }
 

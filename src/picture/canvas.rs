@@ -2,14 +2,16 @@
 
 use super::caption::Caption;
 use super::palette::Palette;
-use super::tracks::Tracks;
+use super::tracks::{Spot, Tracks};
 use super::{Shade, Snapshot, Style, Viewport};
 use crate::error::{Error, Result};
-use crate::memory::Budget;
+use crate::kernel::SQUARE_SIDE;
+use crate::memory::Buffer;
 use crate::model::topology::{Rect, Shift};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
+use std::sync::Arc;
 
 const LONGEST_SIDE: usize = 8192;
 /// Left to choose, a canvas shrinks a large area to the first, and magnifies a small one towards the second.
@@ -18,6 +20,11 @@ const DEFAULT_COMFORTABLE_SIDE: usize = 640;
 const DEFAULT_MOST_MAGNIFIED: usize = 16;
 /// Between smaller cells, lines would be most of the picture.
 const LEAST_FOR_GRID: usize = 4;
+/// A viewport is shaded a band at a time, which has at most so many pixels, and takes at most this share of the room.
+const MOST_BAND_PIXELS: usize = 1 << 21;
+const BANDS_IN_ROOM: u64 = 4;
+/// A shade, and for several species another and their greatest density.
+const BYTES_PER_SHADE: usize = 2 * size_of::<Shade>() + size_of::<f32>();
 
 /// How an area of cells maps to the pixels of a picture.
 ///
@@ -32,7 +39,7 @@ pub struct Canvas {
     style: Style,
     caption: Option<Caption>,
     course: Option<Course>,
-    pub(super) tracks: Option<Tracks>,
+    pub(super) tracks: Option<Arc<Tracks>>,
 }
 
 /// The view moves by `shift` in each `period`, and is where it was put at generation `start`.
@@ -136,9 +143,9 @@ impl Canvas {
     /// Notes a moment for the style's trail, which later pictures show. An earlier moment than the last starts anew.
     ///
     /// # Errors
-    /// If the system refuses the memory.
+    /// If memory runs out.
     pub fn trace(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.tracks = self.look(snapshot, self.view_at(snapshot.generation()).0)?.1;
+        self.tracks = self.look(snapshot, &self.view_at(snapshot.generation()).0, |_, _, _| Ok(()))?;
         Ok(())
     }
 
@@ -159,44 +166,66 @@ impl Canvas {
         (Viewport::new(x + dx, y + dy, zoom, width + 1, height + 1), [west, north])
     }
 
-    fn look(&self, snapshot: &Snapshot, viewport: Viewport) -> Result<(Vec<Shade>, Option<Tracks>)> {
-        // The shades and their sums, the pixels, and an encoder's growing output.
-        let bytes = viewport.width * viewport.height * 2 * size_of::<Shade>() + 3 * self.width * self.height;
-        Budget::NONE.check_system(bytes as u64)?;
-        let shades = snapshot.shades(&viewport);
-        let tracks =
-            self.style.trail.map(|_| Tracks::new(self.tracks.as_ref(), viewport, &shades, snapshot.generation()));
-        Ok((shades, tracks))
+    /// Visits each row of a viewport, with its spots if there is a trail. Returns the tracks with this moment in them.
+    fn look(
+        &self,
+        snapshot: &Snapshot,
+        viewport: &Viewport,
+        mut visit: impl FnMut(usize, &[Shade], Option<&[Spot]>) -> Result<()>,
+    ) -> Result<Option<Arc<Tracks>>> {
+        let (&Viewport { ref x, ref y, zoom, width, height }, budget) = (viewport, snapshot.budget());
+        let mut tracks = self.style.trail.map(|_| Tracks::new(viewport, snapshot.generation(), budget)).transpose()?;
+        let pixels = (budget.room() / BANDS_IN_ROOM / BYTES_PER_SHADE as u64).min(MOST_BAND_PIXELS as u64) as usize;
+        // Bands end where leaves do, so that none is drawn twice.
+        let most_rows = (pixels / width / SQUARE_SIDE).max(1) * SQUARE_SIDE;
+        let above = (y >> zoom).mod_floor(&SQUARE_SIDE.into()).to_usize().expect("it is a remainder");
+        let _room = budget.claim((width * most_rows.min(height) * BYTES_PER_SHADE) as u64)?;
+        let mut top = 0;
+        while top < height {
+            let rows = (height - top).min(if top == 0 { most_rows - above } else { most_rows });
+            let shades = snapshot.shades(&Viewport::new(x.clone(), y + (BigInt::from(top) << zoom), zoom, width, rows));
+            let spots = tracks.as_mut().map(|tracks| tracks.add(self.tracks.as_deref(), &shades));
+            for (row, shades) in shades.chunks(width).enumerate() {
+                visit(top + row, shades, spots.map(|spots| &spots[row * width..][..width]))?;
+            }
+            top += rows;
+        }
+        Ok(tracks.map(Arc::new))
     }
 
-    /// Each pixel's place in the palette, and the tracks with this moment in them.
-    pub(super) fn pixels(&self, snapshot: &Snapshot, palette: &Palette) -> Result<(Vec<u8>, Option<Tracks>)> {
+    /// Gives out each pixel's place in the palette, in whole rows. Returns the tracks with this moment in them.
+    pub(super) fn draw(
+        &self,
+        snapshot: &Snapshot,
+        palette: &Palette,
+        mut put: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<Option<Arc<Tracks>>> {
         let (&Self { magnification: scale, width, height, .. }, has_grid) = (self, self.has_grid());
         let (viewport, [west, north]) = self.view_at(snapshot.generation());
-        let (columns, (shades, tracks)) = (viewport.width, self.look(snapshot, viewport)?);
-        let mut pixels = vec![0; width * height];
-        let (field, strip) = pixels.split_at_mut(width * (height - self.caption.as_ref().map_or(0, Caption::height)));
         let [across, down] = [self.viewport.width, self.viewport.height].map(|side| side * scale);
-        let (left, top) = ((width - across) / 2, (field.len() / width - down) / 2);
-        let mut line = vec![0; columns * scale];
-        for (y, row) in (north..north + down).zip(field.chunks_mut(width).skip(top)) {
-            if y == north || y % scale == 0 {
-                for (dots, at) in line.chunks_mut(scale).zip(y / scale * columns..) {
-                    dots.fill(palette.index(shades[at], tracks.as_ref().and_then(|tracks| tracks.spots[at].age)));
-                    if has_grid {
-                        dots[0] = palette.grid();
-                    }
+        let strip_height = self.caption.as_ref().map_or(0, Caption::height);
+        let (left, margins) = ((width - across) / 2, height - strip_height - down);
+        let (blank, mut row, mut line) = (vec![0; width], vec![0; width], vec![0; viewport.width * scale]);
+        (0..margins / 2).try_for_each(|_| put(&blank))?;
+        let tracks = self.look(snapshot, &viewport, |index, shades, spots| {
+            for (at, (dots, &shade)) in line.chunks_mut(scale).zip(shades).enumerate() {
+                dots.fill(palette.index(shade, spots.and_then(|spots| spots[at].age)));
+                if has_grid {
+                    dots[0] = palette.grid();
                 }
             }
-            let row = &mut row[left..][..across];
-            if has_grid && y % scale == 0 {
-                row.fill(palette.grid())
-            } else {
-                row.copy_from_slice(&line[west..][..across])
-            }
-        }
-        self.caption.iter().for_each(|caption| caption.draw(snapshot.generation(), strip, palette.caption()));
-        Ok((pixels, tracks))
+            (north.max(index * scale)..(north + down).min((index + 1) * scale)).try_for_each(|y| {
+                match &mut row[left..][..across] {
+                    inside if has_grid && y % scale == 0 => inside.fill(palette.grid()),
+                    inside => inside.copy_from_slice(&line[west..][..across]),
+                }
+                put(&row)
+            })
+        })?;
+        (margins / 2..margins).try_for_each(|_| put(&blank))?;
+        let mut strip = Buffer::filled(width * strip_height, 0, snapshot.budget())?;
+        self.caption.iter().for_each(|caption| caption.draw(snapshot.generation(), &mut strip, palette.caption()));
+        strip.chunks(width).try_for_each(put).map(|()| tracks)
     }
 }
 

@@ -5,25 +5,24 @@ use super::{Canvas, Snapshot};
 use crate::error::{Error, Result};
 use std::io::{self, Write};
 
+/// The bytes in each chunk of a PNG's pixels.
+const PNG_CHUNK: usize = 64 << 10;
+
 impl Canvas {
     /// Writes a PNG.
     ///
     /// # Errors
-    /// If writing fails.
+    /// If memory runs out, or writing fails.
     pub fn write_png(&self, snapshot: &Snapshot, out: impl Write) -> Result<()> {
         let palette = self.palette(snapshot);
-        let (pixels, _) = self.pixels(snapshot, &palette)?;
         let mut encoder = png::Encoder::new(out, self.width as u32, self.height as u32);
         encoder.set_color(png::ColorType::Indexed);
         encoder.set_palette(&palette.colours);
-        let written = encoder.write_header().and_then(|mut writer| {
-            writer.write_image_data(&pixels)?;
-            writer.finish()
-        });
-        written.map_err(|error| match error {
-            png::EncodingError::IoError(error) => error.into(),
-            other => io::Error::other(other).into(),
-        })
+        let mut writer = encoder.write_header().map_err(png_error)?;
+        let mut rows = writer.stream_writer_with_size(PNG_CHUNK).map_err(png_error)?;
+        self.draw(snapshot, &palette, |row| Ok(rows.write_all(row)?))?;
+        rows.finish().map_err(png_error)?;
+        writer.finish().map_err(png_error)
     }
 
     /// Starts a GIF that loops, in the colours of `like`.
@@ -54,11 +53,16 @@ impl<W: Write> Animation<W> {
     /// Writes one frame.
     ///
     /// # Errors
-    /// If writing fails.
+    /// If memory runs out, or writing fails.
     pub fn add(&mut self, snapshot: &Snapshot) -> Result<()> {
         let (width, height) = (self.canvas.width as u16, self.canvas.height as u16);
-        let (pixels, tracks) = self.canvas.pixels(snapshot, &self.palette)?;
-        self.canvas.tracks = tracks;
+        // The encoder takes a frame whole, and holds its codes too, which have up to 12 bits for a pixel.
+        let count = self.canvas.width * self.canvas.height;
+        let (_room, mut pixels) = (snapshot.budget().claim(count as u64 * 5 / 2)?, Vec::with_capacity(count));
+        self.canvas.tracks = self.canvas.draw(snapshot, &self.palette, |row| {
+            pixels.extend_from_slice(row);
+            Ok(())
+        })?;
         let mut frame = gif::Frame::from_indexed_pixels(width, height, pixels, None);
         frame.delay = self.hundredths;
         self.encoder.write_frame(&frame).map_err(gif_error)
@@ -78,6 +82,13 @@ impl<W: Write> Animation<W> {
     /// If writing fails.
     pub fn finish(self) -> Result<()> {
         Ok(self.encoder.into_inner().map_err(gif_error)?.flush()?)
+    }
+}
+
+fn png_error(error: png::EncodingError) -> Error {
+    match error {
+        png::EncodingError::IoError(error) => error.into(),
+        other => io::Error::other(other).into(),
     }
 }
 

@@ -15,6 +15,7 @@ pub use shade::{Shade, Viewport};
 pub use style::{Style, Theme, Trail};
 
 use crate::engine::Moment;
+use crate::memory::Budget;
 use crate::model::automaton::System;
 use num_bigint::BigUint;
 
@@ -35,6 +36,11 @@ impl Snapshot {
     /// Roughly the memory that it holds.
     pub fn bytes(&self) -> usize {
         self.moment.cells.bytes()
+    }
+
+    /// That of its pattern.
+    fn budget(&self) -> &Budget {
+        self.moment.cells.budget()
     }
 
     /// The red, green and blue that pictures use for a shade: its state's colour, on that of state 0.

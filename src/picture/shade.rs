@@ -2,7 +2,7 @@
 
 use super::Snapshot;
 use super::squares::{AllLayers, OneLayer, Squares, is_blank};
-use crate::quadtree::{LEAF_LEVEL, Level, Subject, Tree};
+use crate::quadtree::{LEAF_LEVEL, Level, Subject, Tree, descend};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -57,7 +57,9 @@ impl Snapshot {
         let (cells, coding) = (&*self.moment.cells, self.system.automaton.coding());
         debug_assert!(cells.trees.iter().all(|tree| tree.is_centred()));
         if !coding.has_layer_for_each_state() {
-            return Painter::shades(AllLayers::new(cells, coding), &cells.trees, viewport);
+            return descend(cells.trees[0].level, || {
+                Painter::shades(AllLayers::new(cells, coding), &cells.trees, viewport)
+            });
         }
         let mut layers = cells
             .trees

@@ -1,11 +1,10 @@
 //! The shades of a square's cells: in one layer, or in the states that all the layers spell together.
 
 use super::Shade;
-use crate::hash::{Map, new_map};
 use crate::kernel::SQUARE_SIDE;
 use crate::model::automaton::Coding;
 use crate::model::grid::{low_bits, set_bits};
-use crate::quadtree::{Frozen, LEAF_LEVEL, Layered, NodeId, Subject, states_of};
+use crate::quadtree::{Answers, Frozen, LEAF_LEVEL, Layered, NodeId, Subject, states_of};
 
 pub(super) trait Squares<'a> {
     type Id: Subject;
@@ -55,12 +54,12 @@ impl<'a> Squares<'a> for OneLayer<'a> {
 pub(super) struct AllLayers<'a> {
     cells: &'a Frozen,
     coding: Coding,
-    known: Map<Layered, Shade>,
+    known: Answers<Layered, Shade>,
 }
 
 impl<'a> AllLayers<'a> {
     pub fn new(cells: &'a Frozen, coding: Coding) -> Self {
-        Self { cells, coding, known: new_map() }
+        Self { cells, coding, known: Answers::new(cells.budget()) }
     }
 }
 
@@ -72,29 +71,19 @@ impl<'a> Squares<'a> for AllLayers<'a> {
     }
 
     fn shade(&mut self, square: &Layered) -> Shade {
-        // A tree may be too high to recurse through.
-        let mut wanted = vec![square.clone()];
-        while let Some(square) = wanted.pop() {
+        self.known.recall(square.clone()).unwrap_or_else(|question| {
             let mut shade = Shade::default();
-            if self.known.contains_key(&square) {
-                continue;
-            } else if square[0].is_leaf() {
-                self.for_each_pixel(&square, LEAF_LEVEL, |_, whole| shade = whole);
+            if square[0].is_leaf() {
+                self.for_each_pixel(square, LEAF_LEVEL, |_, whole| shade = whole);
             } else {
-                let quadrants = square.quadrants_by(|id| self.cells.quadrants(id));
-                let [Some(nw), Some(ne), Some(sw), Some(se)] = quadrants.each_ref().map(|it| self.known.get(it)) else {
-                    wanted.extend([square].into_iter().chain(quadrants));
-                    continue;
-                };
-                let all = [nw, ne, sw, se];
+                let all = square.quadrants_by(|id| self.cells.quadrants(id)).map(|quadrant| self.shade(&quadrant));
                 let share = |state: u8| all.iter().filter(|it| it.state == state).map(|it| it.density).sum::<f32>();
                 let state = all.iter().map(|it| it.state).max_by(|&a, &b| share(a).total_cmp(&share(b))).unwrap_or(0);
                 let sum: f32 = all.iter().map(|it| it.density).sum();
                 shade = Shade { state, density: (sum / 4.0).max(sum.min(f32::MIN_POSITIVE)) };
             }
-            self.known.insert(square, shade);
-        }
-        self.known[square]
+            self.known.answer(question, shade)
+        })
     }
 
     fn for_each_pixel(&self, leaves: &Layered, zoom: u32, mut visit: impl FnMut([usize; 2], Shade)) {

@@ -9,10 +9,8 @@ use std::hash::Hash;
 
 /// An operation that can fail does so rather than forgo answers that took more visits than this.
 const TOLERABLE_VISITS: u64 = 32;
-/// One that cannot fail passes the limit rather than forgo dearer ones than this, which would look like a hang.
-const MOST_VISITS_FORGONE: u64 = 1 << 9;
 
-pub(super) struct Answers<K, V> {
+pub(crate) struct Answers<K, V> {
     kept: Notes<K, V>,
     /// The visits that it would take to find again all that has not been kept.
     visits: u64,
@@ -21,7 +19,7 @@ pub(super) struct Answers<K, V> {
 }
 
 /// An answer is being worked out.
-pub(super) struct Question<K> {
+pub(crate) struct Unanswered<K> {
     key: K,
     visits_before: u64,
 }
@@ -40,14 +38,14 @@ impl<K: Hash + Eq, V: Clone> Answers<K, V> {
     }
 
     #[inline]
-    pub fn recall(&mut self, key: K) -> Result<V, Question<K>> {
+    pub fn recall(&mut self, key: K) -> Result<V, Unanswered<K>> {
         self.visits += 1;
-        self.kept.get(&key).cloned().ok_or(Question { key, visits_before: self.visits - 1 })
+        self.kept.get(&key).cloned().ok_or(Unanswered { key, visits_before: self.visits - 1 })
     }
 
     /// Fails if so few answers can be kept that going on would be many times slower.
     #[inline]
-    pub fn try_answer(&mut self, Question { key, visits_before }: Question<K>, value: V) -> Result<V> {
+    pub fn try_answer(&mut self, Unanswered { key, visits_before }: Unanswered<K>, value: V) -> Result<V> {
         if self.visits - visits_before > self.visits_forgone {
             self.visits = visits_before + 1;
             if let Err(shortage) = self.kept.insert(key, value.clone()) {
@@ -61,14 +59,14 @@ impl<K: Hash + Eq, V: Clone> Answers<K, V> {
     }
 
     #[inline]
-    pub fn answer(&mut self, question: Question<K>, value: V) -> V {
+    pub fn answer(&mut self, question: Unanswered<K>, value: V) -> V {
         self.try_answer(question, value.clone()).unwrap_or(value)
     }
 
     #[cold]
     fn keep_fewer(&mut self) {
         self.visits_forgone = 4 * self.visits_forgone.max(2);
-        if self.visits_forgone > MOST_VISITS_FORGONE { self.kept.overdraw() } else { self.kept.clear(usize::MAX) }
+        self.kept.clear(usize::MAX);
     }
 }
 

@@ -19,13 +19,14 @@ impl Store {
     }
 
     /// The fingerprint that the dead cells of a finite grid would have.
-    pub fn dead_fingerprint(&self, tree: Tree, size: Size) -> u64 {
+    pub fn dead_fingerprint(&self, tree: Tree, size: Size, anchor: &Shift) -> u64 {
         let [across, down] = [0, 1].map(|axis| {
             // The sum of a geometric series.
-            let [first, beyond] = [size.span(axis).start, size.span(axis).end].map(|at| signed_power(axis, at.into()));
+            let [first, beyond] =
+                [size.span(axis).start, size.span(axis).end].map(|at| signed_power(axis, at - &anchor[axis]));
             multiply((beyond + PRIME - first) % PRIME, power(BASES[axis] - 1, PRIME - 2))
         });
-        digest((0u64, (multiply(across, down) + PRIME - self.power_sums(&[tree], &Shift::default())[0]) % PRIME))
+        digest((0u64, (multiply(across, down) + PRIME - self.power_sums(&[tree], anchor)[0]) % PRIME))
     }
 
     fn power_sums(&self, layers: &[Tree], anchor: &Shift) -> Vec<u64> {

@@ -9,8 +9,6 @@ use crate::error::{Error, Result};
 use crate::settings::GcPolicy;
 use crate::workers::Workers;
 
-/// With this much room for each live node, a reader is slowed little.
-const READER_BYTES_PER_NODE: u64 = 24;
 /// A store that is smaller is in nobody's way.
 const WORTH_FORGETTING: u64 = 256 << 10;
 
@@ -128,9 +126,9 @@ impl Forest {
     }
 
     /// Collects if a reader of the layers would otherwise have too little room for what it notes of their nodes.
-    pub fn make_room_to_read(&mut self) {
+    pub fn make_room_to_read(&mut self, bytes_per_node: u64) {
         let (store, lookups) = (&self.store, self.store.counters.lookups());
-        let has_room = |store: &Store, nodes: u64| store.budget().has_room(nodes * READER_BYTES_PER_NODE);
+        let has_room = |store: &Store, nodes: u64| store.budget().has_room(nodes * bytes_per_node);
         if has_room(store, store.nodes.len() as u64) {
             return;
         }
@@ -146,10 +144,21 @@ impl Forest {
             }
         }
         if !has_room(&self.store, counted.0) {
-            let (held, store) = (self.store.held_bytes(), &mut self.store);
-            store.drop_tables();
-            store.room.give_back(held - store.held_bytes());
+            self.give_up_tables();
         }
+    }
+
+    /// Frees memory for others: what a collection does, or `all` that the layers do not need.
+    pub fn give_way(&mut self, all: bool) {
+        // If even the live cells are over the limit, the next operation that needs room will say so.
+        let _ = self.collect(if all { GcPolicy::DropAll } else { self.policy });
+        self.give_up_tables();
+    }
+
+    fn give_up_tables(&mut self) {
+        let (held, store) = (self.store.held_bytes(), &mut self.store);
+        store.drop_tables();
+        store.room.give_back(held - store.held_bytes());
     }
 
     #[cold]

@@ -1,4 +1,4 @@
-//! Trees copied out of their store, where no collection can touch them.
+//! Trees copied out of their store: into another, or to where no collection can touch them.
 
 use super::node::{Level, NodeId, Quad, Tree};
 use super::stack::descend;
@@ -21,6 +21,11 @@ pub(crate) struct Frozen {
 impl Frozen {
     pub fn new(store: &Store, trees: &[Tree], budget: &Budget) -> Result<Self> {
         let mut frozen = Self { trees: Vec::new(), leaves: Buffer::new(budget), nodes: Buffer::new(budget) };
+        if !budget.has_room(4 * store.bytes()) {
+            // Buffers that grew as they filled would take up to three times as much.
+            let [nodes, leaves] = store.count_parts(trees);
+            frozen.nodes.room_for(nodes).and(frozen.leaves.room_for(leaves))?;
+        }
         let copies = &mut Notes::new(budget);
         for &tree in trees {
             let id = descend(tree.level, || frozen.copy(store, tree.id, copies))?;
@@ -52,7 +57,7 @@ impl Frozen {
 
     /// The same trees in a store.
     pub fn thaw(&self, store: &mut Store) -> Result<Vec<Tree>> {
-        let [mut leaves, mut nodes] = [(); 2].map(|()| Buffer::new(self.nodes.budget()));
+        let [mut leaves, mut nodes] = [(); 2].map(|()| Buffer::new(store.budget()));
         self.leaves.iter().try_for_each(|square| leaves.push(store.leaf(square)?))?;
         let thawed = |id: NodeId, nodes: &[NodeId]| if id.is_leaf() { leaves[id.index()] } else { nodes[id.index()] };
         for (quadrants, _) in self.nodes.iter() {
@@ -62,6 +67,10 @@ impl Frozen {
             .iter()
             .map(|&tree| store.empty(tree.level).map(|_| Tree { id: thawed(tree.id, &nodes), ..tree }))
             .collect()
+    }
+
+    pub fn budget(&self) -> &Budget {
+        self.nodes.budget()
     }
 
     pub fn bytes(&self) -> usize {
@@ -83,6 +92,31 @@ impl Frozen {
         } else {
             self.nodes[id.index()].1
         }
+    }
+}
+
+impl Store {
+    /// The same trees as some of another store.
+    pub fn import(&mut self, source: &Self, trees: &[Tree]) -> Result<Vec<Tree>> {
+        let copies = &mut Notes::new(self.budget());
+        let import = |&tree: &Tree| {
+            self.empty(tree.level)?;
+            descend(tree.level, || self.import_square(source, tree.id, copies)).map(|id| Tree { id, ..tree })
+        };
+        trees.iter().map(import).collect()
+    }
+
+    fn import_square(&mut self, source: &Self, id: NodeId, copies: &mut Notes<NodeId, NodeId>) -> Result<NodeId> {
+        if let Some(&known) = copies.get(&id) {
+            return Ok(known);
+        }
+        let copy = if id.is_leaf() {
+            self.leaf(source.square(id))?
+        } else {
+            let quadrants = Quad::try_from_fn(|at| self.import_square(source, source.quadrants(id).0[at], copies))?;
+            self.join(quadrants)?
+        };
+        copies.insert(id, copy).map(|_| copy)
     }
 }
 

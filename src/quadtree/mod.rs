@@ -43,6 +43,7 @@ mod store;
 mod table;
 mod word;
 
+pub(crate) use answers::{Answers, Unanswered};
 pub(crate) use arena::prefetch;
 pub(crate) use builder::{Builder, LONGEST_EXTENT};
 pub(crate) use collect::MOST_LIVE;

@@ -40,6 +40,8 @@ pub(super) struct Room {
     granted: Counts,
     /// What the jump in progress holds beside the store.
     workspace_bytes: u64,
+    /// What somebody else has claimed for the store.
+    paid_bytes: u64,
     most_ids: usize,
     /// The bytes in use when ids or the system's memory last ran out.
     pub exhausted_at: u64,
@@ -55,6 +57,7 @@ impl Room {
             claim: budget.empty_claim().into(),
             granted: [0; 2],
             workspace_bytes: 0,
+            paid_bytes: 0,
             most_ids: NodeId::CAPACITY,
             exhausted_at: u64::MAX,
             brim: [0; 2],
@@ -84,6 +87,12 @@ impl Store {
     /// From now on it grows within another budget.
     pub fn charge_to(&mut self, budget: &Budget) {
         self.room = Room::new(budget);
+    }
+
+    /// The same, but what it holds already has been claimed by somebody else.
+    pub fn charge_growth_to(&mut self, budget: &Budget) {
+        self.charge_to(budget);
+        self.room.paid_bytes = self.claim_for(self.lens());
     }
 
     #[cfg(test)]
@@ -121,7 +130,8 @@ impl Store {
     pub(super) fn claim_for(&self, lens: Counts) -> u64 {
         let rounding = |bytes: usize| if bytes > HUGE_PAGE { bytes.next_multiple_of(HUGE_PAGE) - bytes } else { 0 };
         let rounding = rounding(lens[0] * ITEM_BYTES[0]) + rounding(lens[1] * ITEM_BYTES[1]);
-        self.bytes_with(lens) + (rounding + self.empties.len() * BYTES_PER_LEVEL) as u64 + self.room.workspace_bytes
+        let own = self.bytes_with(lens) + (rounding + self.empties.len() * BYTES_PER_LEVEL) as u64;
+        own.saturating_sub(self.room.paid_bytes) + self.room.workspace_bytes
     }
 
     /// A jump's stacks grow with the height of its tree, and the store gives way to them.

@@ -2,13 +2,11 @@
 
 use super::large::reserve;
 use crate::error::{Error, Result};
-use crate::memory::Budget;
+use crate::memory::{Budget, Claim};
 use crate::quadtree::{Forest, Level, NodeId, Store};
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// The record may take this share of the usual memory limit. A growing vector and the store need the rest.
-const SHARE_OF_MEMORY: f64 = 0.5;
 /// With less, a look-up's position has at most 32 bits, and a serial 30.
 const MOST_BYTES: u64 = 15 << 30;
 /// Its level and its hash, and what it takes to unify or replay it.
@@ -66,11 +64,11 @@ pub(crate) struct Record {
     /// The most that the cells were seen to take, and the look-ups when they were last measured.
     pub(super) live_bytes: u64,
     measured_at: Option<usize>,
-    most_bytes: u64,
+    claim: Claim,
 }
 
 impl Record {
-    pub fn new() -> Self {
+    pub fn new(budget: &Budget) -> Self {
         let (lookups, groups, levels) = Default::default();
         Self {
             lookups,
@@ -80,7 +78,7 @@ impl Record {
             grown_bytes: 0,
             live_bytes: 0,
             measured_at: None,
-            most_bytes: MOST_BYTES.min((Budget::new(None).limit() as f64 * SHARE_OF_MEMORY) as u64),
+            claim: budget.empty_claim(),
         }
     }
 
@@ -112,13 +110,12 @@ impl Record {
         }
     }
 
-    fn is_full(&self, store: &Store) -> bool {
+    /// Claims what it has grown by, and what it may grow by before it is next asked.
+    pub fn keep_up(&mut self, store: &Store) -> Result<()> {
         let own = size_of_val(&self.lookups[..]) + size_of_val(&self.groups[..]);
-        (own + store.serial_count() * BYTES_PER_SERIAL) as u64 > self.most_bytes
-    }
-
-    pub fn check_room(&self, store: &Store) -> Result<()> {
-        if self.is_full(store) { Err(Error::RecordFull { limit: self.most_bytes }) } else { Ok(()) }
+        let bytes = (own + own / 4 + store.serial_count() * BYTES_PER_SERIAL) as u64;
+        let has_room = bytes <= MOST_BYTES && self.claim.resize(bytes).is_ok();
+        if has_room { Ok(()) } else { Err(Error::RecordFull { limit: self.claim.bytes() }) }
     }
 
     /// The positions of all the look-ups, a few at a time, with the RESULT that they were made for.
@@ -158,8 +155,8 @@ impl<'a> Recorder<'a> {
         Self { record, store, bytes_before: store.packed_bytes(), root_level, calls: Vec::new(), taken: Vec::new() }
     }
 
-    pub fn is_full(&self) -> bool {
-        self.record.is_full(self.store)
+    pub fn is_full(&mut self) -> bool {
+        self.record.keep_up(self.store).is_err()
     }
 
     /// The memos of some nodes are wanted, for the batch that was last taken on.

@@ -205,8 +205,8 @@ impl Tiles {
     }
 
     /// The small rectangle whose north-west cell is at `corner`.
-    pub fn excerpt(&self, [left, top]: [i64; 2], [width, height]: [usize; 2]) -> Grid {
-        let (mut grid, stride) = (Grid::small([width, height]), width.div_ceil(64));
+    pub fn excerpt(&self, [left, top]: [i64; 2], mut grid: Grid) -> Grid {
+        let stride = grid.stride();
         for (y, rows) in (top..).step_by(BLOCK_SIDE).zip(grid.words_mut().chunks_mut(BLOCK_SIDE * stride)) {
             for column in 0..stride {
                 let block = self.read::<BLOCK_SIDE>([left + 64 * column as i64, y]);

@@ -19,7 +19,7 @@ impl Ages {
         let size = pattern.topology().size().filter(|size| size.width().saturating_mul(size.height()) <= MOST_CELLS);
         let size = size.context("ages need a finite grid of at most 2^20 cells")?;
         let grid = Viewport::new(size.rect().x, size.rect().y, 0, size.width() as usize, size.height() as usize);
-        Ok(Self { cells: pattern.snapshot().shades(&grid).iter().map(|shade| (shade.state, 0)).collect(), grid })
+        Ok(Self { cells: pattern.try_snapshot()?.shades(&grid).iter().map(|shade| (shade.state, 0)).collect(), grid })
     }
 
     /// The ages some generations on, unless the grid has changed.

@@ -43,8 +43,8 @@ pub struct Services {
 pub fn run(pattern: Pattern, file: Option<&Path>, services: Services) -> Result<()> {
     let interrupt = pattern.settings().interrupt.clone();
     let ((commands, inbox), (outbox, replies)) = (channel(), channel());
-    let session = Session::new(pattern, services, outbox);
-    let mut app = App::new(session.scene(), file, wants_colour());
+    let mut session = Session::new(pattern, services, outbox)?;
+    let mut app = App::new(session.scene()?, file, wants_colour());
     let thread = std::thread::Builder::new().spawn(move || session.serve(&inbox))?;
     let mut screen = Screen::enter(true)?;
     screen.draw(|frame| draw::everything(frame, &mut app))?;

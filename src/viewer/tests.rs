@@ -33,8 +33,8 @@ impl Viewer {
             save: |pattern, path| Ok(pattern.save(path)?),
             describe: |out, found| write!(out, "{:?} {}", found.kind, found.apgcode.as_deref().unwrap_or_default()),
         };
-        let session = Session::new(text.parse().unwrap(), services, outbox);
-        let mut viewer = Self { app: App::new(session.scene(), None, has_colour), session, replies };
+        let mut session = Session::new(text.parse().unwrap(), services, outbox).unwrap();
+        let mut viewer = Self { app: App::new(session.scene().unwrap(), None, has_colour), session, replies };
         viewer.draw(80, 24);
         viewer
     }

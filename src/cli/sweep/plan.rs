@@ -10,7 +10,7 @@ use crate::experiment::{Cachegrind, Design, Geometry, Input, Machine, Setting, S
 use anyhow::Result;
 use clap::parser::ValueSource::DefaultValue;
 use clap::{Arg, ArgMatches, Args};
-use lifeleap::{Isa, Settings};
+use lifeleap::Isa;
 use sha2::{Digest, Sha256};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -107,7 +107,7 @@ impl Arguments {
             rules.into_iter().map(|rule| self.overrides.with_rule(rule)).collect()
         });
         for (index, overrides) in overrides.iter().enumerate() {
-            overrides.load(file, &Settings::default(), self.quiet || index > 0)?;
+            overrides.load(file, &self.knobs.settings(), self.quiet || index > 0)?;
         }
         let is_unique = all.iter().all(|other| other == file || other.file_name() != file.file_name());
         let name = file.file_name().filter(|_| is_unique).unwrap_or(file.as_os_str()).to_string_lossy().into();

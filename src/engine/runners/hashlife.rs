@@ -38,7 +38,7 @@ impl HashlifeRunner {
     pub fn new(forest: Forest, setup: &Setup) -> Self {
         let hashlife = Hashlife::new(&setup.system, &setup.settings);
         let has_streams = setup.settings.engine == Engine::Streamlife;
-        let record = setup.settings.records_lookups().then(|| Record::new().into());
+        let record = setup.settings.records_lookups().then(|| Record::new(&setup.budget).into());
         Self { forest, jumps: BTreeMap::new(), record, hashlife, duel: Duel::default(), has_streams }
     }
 
@@ -76,6 +76,7 @@ impl HashlifeRunner {
             None => &Stacks(setup.stepper()),
         };
         let record = self.record.as_ref();
+        record.map_or(Ok(()), |record| Record::lock(record).keep_up(&self.forest.store))?;
         let tools = Tools { base, kernel: &setup.kernel, workers: setup.hashlife_workers(), has_wire: false, record };
         let manner = match leg.wire.filter(|_| jump.k > 0) {
             Some(area) => Manner::Wired(area),
@@ -85,7 +86,7 @@ impl HashlifeRunner {
         let outcome = self.hashlife.jump(&mut self.forest, jump, manner, tools, &mut watcher);
         if let Some(mut record) = record.map(Record::lock) {
             record.note_cells(&self.forest);
-            outcome.as_ref().map_or_else(|_| record.check_room(&self.forest.store), |()| Ok(()))?;
+            outcome.as_ref().map_or_else(|_| record.keep_up(&self.forest.store), |()| Ok(()))?;
         }
         match outcome {
             Ok(()) => *self.jumps.entry(jump.k.into()).or_default() += 1,

@@ -6,6 +6,7 @@
 //! With more states the leaves are `1 nw ne sw se`, four cells. Golly wants those for any rule table too.
 
 mod read;
+mod squares;
 mod write;
 
 pub(super) use read::read;

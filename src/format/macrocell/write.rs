@@ -1,23 +1,21 @@
+use super::squares::Number;
 use super::{ORIGIN, RULE_MARK, TEXT_LEVEL, corner};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::Saved;
 use crate::format::rules::source_of;
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::memory::{Budget, Buffer, Notes};
+use crate::memory::Notes;
 use crate::model::automaton::{Coding, Family};
 use crate::model::topology::Rect;
-use crate::quadtree::{BLOCK_LEVEL, LEAF_LEVEL, Layered, Level, NodeId, Quad, States, Store, Subject, Tree, states_of};
+use crate::quadtree::{
+    Answers, BLOCK_LEVEL, LEAF_LEVEL, Layered, Level, NodeId, Quad, States, Store, Subject, Tree, Unanswered, states_of,
+};
 use num_bigint::BigInt;
 use num_traits::Zero;
 use std::io::Write;
 
-/// The number of a line, or 0 for an empty square.
-type Number = u32;
-
-const DEEPEST_RECURSION: Level = 64;
-
 /// Moves a centred tree one row north as it goes, without making nodes: a file must be writable when memory has run
-/// out. For that reason too, its maps are outside the limit.
+/// out. For that reason too it makes do with whatever room there is, and writes again a line that it has had to forget.
 struct Writer<'a, S> {
     out: &'a mut dyn Write,
     store: &'a Store,
@@ -26,9 +24,18 @@ struct Writer<'a, S> {
     /// The rows by which the tree moves north.
     raise: usize,
     /// The line of each square, given the one south of it.
-    raised: Notes<[S; 2], Number>,
+    raised: Answers<[S; 2], Number>,
     leaves: Notes<[u8; 8], Number>,
     nodes: Notes<[Number; 4], Number>,
+    lines: Number,
+}
+
+/// A square whose quadrants are being written.
+struct Unfinished<S> {
+    question: Unanswered<[S; 2]>,
+    quadrants: [[S; 2]; 4],
+    numbers: [Number; 4],
+    done: usize,
 }
 
 pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
@@ -51,7 +58,7 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
 
 fn write_squares<S: Subject>(
     out: &mut dyn Write,
-    &Saved { store, layers, .. }: &Saved,
+    &Saved { store, layers, budget, .. }: &Saved,
     coding: Option<Coding>,
 ) -> Result<()> {
     assert!(layers[0].is_centred() || layers[0].origin == ORIGIN, "only this format gives a tree an origin");
@@ -60,23 +67,20 @@ fn write_squares<S: Subject>(
         store,
         coding,
         raise: usize::from(layers[0].is_centred()),
-        raised: Notes::new(&Budget::NONE),
-        leaves: Notes::new(&Budget::NONE),
-        nodes: Notes::new(&Budget::NONE),
+        raised: Answers::new(budget),
+        leaves: Notes::new(budget),
+        nodes: Notes::new(budget),
+        lines: 0,
     };
     let level = level_of_sixteenths(store, layers);
     let grids = Vec::from_iter(layers.iter().map(|&layer| sixteenths(store, layer, level)));
     let at = |x: usize, y: usize| {
         S::of(grids.iter().map(|grid| grid.get(4 * y + x).copied().unwrap_or_else(|| store.known_empty(level))))
     };
-    writer.write_upwards(
-        (0..16).map(|index| [at(index % 4, index / 4), at(index % 4, index / 4 + 1)]).collect(),
-        level,
-    )?;
     writer.node(level + 2, |writer, outer| {
         writer.node(level + 1, |writer, inner| {
             let (x, y) = (outer % 2 * 2 + inner % 2, outer / 2 * 2 + inner / 2);
-            writer.square(&[at(x, y), at(x, y + 1)], level)
+            writer.square([at(x, y), at(x, y + 1)], level)
         })
     })?;
     Ok(())
@@ -114,25 +118,6 @@ fn sixteenths(store: &Store, tree: Tree, level: Level) -> [NodeId; 16] {
 }
 
 impl<S: Subject> Writer<'_, S> {
-    /// Writes the squares of each level above [`DEEPEST_RECURSION`], lowest first, so that none recurses deeper.
-    fn write_upwards(&mut self, pairs: Vec<[S; 2]>, top: Level) -> Result<()> {
-        let mut levels: Vec<(Level, Buffer<_>)> = Vec::new();
-        for level in (DEEPEST_RECURSION..top).rev() {
-            // In the order met: that of the ids depends on how the tree was made, and the file must not.
-            let (mut met, mut below) = (Notes::new(&Budget::NONE), Buffer::new(&Budget::NONE));
-            for pair in
-                levels.last().map_or(&pairs[..], |(_, above)| above).iter().flat_map(|pair| self.quadrants(pair))
-            {
-                if met.insert(pair.clone(), ())?.is_none() {
-                    below.push(pair)?;
-                }
-            }
-            levels.push((level, below));
-        }
-        let mut upwards = levels.into_iter().rev();
-        upwards.try_for_each(|(level, pairs)| pairs.iter().try_for_each(|pair| self.square(pair, level).map(drop)))
-    }
-
     /// Each quadrant of a square, with the one south of it.
     fn quadrants(&self, pair: &[S; 2]) -> [[S; 2]; 4] {
         let [[nw, ne, sw, se], [below_west, below_east, ..]] =
@@ -140,22 +125,35 @@ impl<S: Subject> Writer<'_, S> {
         [[nw, sw.clone()], [ne, se.clone()], [sw, below_west], [se, below_east]]
     }
 
-    /// Writes a square as it is when raised, which may take the first row of the square below.
-    fn square(&mut self, pair: &[S; 2], level: Level) -> Result<Number> {
-        if pair.iter().all(|square| square.is_blank(self.store, level)) {
-            return Ok(0);
+    /// Writes a square as it is when raised, which may take the first row of the square below. A tree may be too high to
+    /// recurse through.
+    fn square(&mut self, mut pair: [S; 2], top: Level) -> Result<Number> {
+        let mut path = Vec::new();
+        loop {
+            let mut level = top - path.len() as Level;
+            let is_blank = pair.iter().all(|square| square.is_blank(self.store, level));
+            let mut number = match if is_blank { Ok(0) } else { self.raised.recall(pair.clone()) } {
+                Ok(known) => known,
+                Err(question) if level == LEAF_LEVEL => {
+                    let number = self.leaf(&pair)?;
+                    self.raised.answer(question, number)
+                }
+                Err(question) => {
+                    let quadrants = self.quadrants(&pair);
+                    pair = quadrants[0].clone();
+                    path.push(Unfinished { question, quadrants, numbers: [0; 4], done: 0 });
+                    continue;
+                }
+            };
+            while let Some(Unfinished { question, mut numbers, .. }) = path.pop_if(|square| square.done == 3) {
+                (numbers[3], level) = (number, level + 1);
+                number = self.line(level, numbers).map(|number| self.raised.answer(question, number))?;
+            }
+            let Some(Unfinished { quadrants, numbers, done, .. }) = path.last_mut() else { return Ok(number) };
+            numbers[*done] = number;
+            *done += 1;
+            pair = quadrants[*done].clone();
         }
-        if let Some(&known) = self.raised.get(pair) {
-            return Ok(known);
-        }
-        let number = if level == LEAF_LEVEL {
-            self.leaf(pair)?
-        } else {
-            let pairs = self.quadrants(pair);
-            self.node(level, |writer, quadrant| writer.square(&pairs[quadrant], level - 1))?
-        };
-        self.raised.insert(pair.clone(), number)?;
-        Ok(number)
     }
 
     #[inline(never)]
@@ -190,8 +188,8 @@ impl<S: Subject> Writer<'_, S> {
             return Ok(known);
         }
         writeln!(self.out, "{}", spell())?;
-        self.leaves.insert(cells, self.lines() + 1)?;
-        Ok(self.lines())
+        let number = self.next_number()?;
+        self.leaves.insert_or_forget(cells, number).map(|()| number)
     }
 
     /// Writes the part of a leaf that has this level and north-west cell.
@@ -222,11 +220,12 @@ impl<S: Subject> Writer<'_, S> {
             return Ok(known);
         }
         writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?;
-        self.nodes.insert(quadrants, self.lines() + 1)?;
-        Ok(self.lines())
+        let number = self.next_number()?;
+        self.nodes.insert_or_forget(quadrants, number).map(|()| number)
     }
 
-    fn lines(&self) -> Number {
-        (self.leaves.len() + self.nodes.len()) as Number
+    fn next_number(&mut self) -> Result<Number> {
+        self.lines = self.lines.checked_add(1).ok_or_else(|| Error::invalid("the file would have over 2^32 lines"))?;
+        Ok(self.lines)
     }
 }

@@ -14,6 +14,7 @@ use crate::model::rule::notation::{refusal, split_grid};
 use crate::model::rule::{Rule, names};
 use crate::model::table::built_in;
 use crate::model::topology::Topology;
+use crate::settings::Settings;
 use sections::Colours;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -148,8 +149,16 @@ impl Automaton {
     /// # Errors
     /// If the rule or the grid is malformed, or its `.rule` file is malformed or cannot be found.
     pub fn parse_with_topology(text: &str, options: &ReadOptions) -> Result<(Self, Option<Topology>)> {
+        Self::parse_within(text, options, &Settings::default())
+    }
+
+    /// The same, within the memory limit of some settings.
+    ///
+    /// # Errors
+    /// As for [`Self::parse_with_topology`], or if memory runs out.
+    pub fn parse_within(text: &str, options: &ReadOptions, settings: &Settings) -> Result<(Self, Option<Topology>)> {
         let (name, topology) = split_grid(text)?;
-        Ok((Shelf { carried: &[], options, budget: &Budget::new(None) }.find(&name)?, topology))
+        Ok((Shelf { carried: &[], options, budget: &settings.budget() }.find(&name)?, topology))
     }
 }
 

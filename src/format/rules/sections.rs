@@ -104,8 +104,8 @@ impl RuleFile {
     pub(super) fn automaton(&self, is_carried: bool, shelf: &Shelf) -> Result<Option<Automaton>> {
         let Some(section) = self.section(&["@TABLE", "@TREE", "@SPECIES"]) else { return Ok(None) };
         let table = match section.title {
-            b"@TABLE" => table::read(&self.name, section.lines(), shelf.budget),
-            b"@TREE" => tree::read(section.lines()).map(|diagram| Table::new(&self.name, diagram)),
+            b"@TABLE" => table::read(&self.name, || section.lines(), shelf.budget),
+            b"@TREE" => tree::read(section.lines(), shelf.budget).map(|diagram| Table::new(&self.name, diagram)),
             _ => {
                 let species = world::read_species(&section.text.to_str_lossy(), section.line, shelf.budget);
                 return species.and_then(Automaton::of_species).map(Some).map_err(|error| self.blame(error));
@@ -116,6 +116,7 @@ impl RuleFile {
         table.colours = self.colours(states).or_else(|| shelf.shared_colours(&self.name, states)).unwrap_or_default();
         // The name in a zip file's member is that of the member.
         let first = self.text.lines().next().filter(|first| title_of(first) == Some(b"@RULE")).unwrap_or_default();
+        let _room = shelf.budget.claim(self.text.len() as u64)?;
         let text = [b"@RULE ", self.name.as_bytes(), b"\n", self.text[first.len()..].trim_ascii(), b"\n"].concat();
         table.source = Some((text, is_carried));
         Ok(Some(table.into()))

@@ -6,7 +6,7 @@
 use super::sections::Line;
 use crate::error::{Error, Result, quoted};
 use crate::hash::{Map, new_map};
-use crate::memory::Budget;
+use crate::memory::{Budget, Claim};
 use crate::model::area::Symmetry;
 use crate::model::automaton::MOST_STATES;
 use crate::model::table::{MOORE, StateSet, Table, Transitions, VON_NEUMANN};
@@ -14,6 +14,8 @@ use std::rc::Rc;
 
 /// The most transitions that a table may stand for.
 const MOST_TRANSITIONS: u64 = 1 << 22;
+/// Its place in a map that is growing, and its two blocks on the heap.
+const BYTES_PER_VARIABLE: u64 = 200;
 
 /// Each with its inputs, which after the centre go round it, and its symmetries.
 const NEIGHBOURHOODS: [(&str, &[[i8; 2]], &str); 4] = [
@@ -47,7 +49,6 @@ struct Transition {
     entries: Vec<Entry>,
     /// The values of each bound variable, by the order of their names.
     bound: Vec<Rc<[u8]>>,
-    line: u64,
 }
 
 struct Reader {
@@ -55,29 +56,32 @@ struct Reader {
     neighbourhood: Option<usize>,
     images: Option<Images>,
     variables: Map<String, Rc<[u8]>>,
-    transitions: Vec<Transition>,
+    has_transitions: bool,
+    room: Claim,
 }
 
-pub(super) fn read<'a>(name: &str, lines: impl Iterator<Item = Line<'a>>, budget: &Budget) -> Result<Table> {
-    let mut reader =
-        Reader { states: None, neighbourhood: None, images: None, variables: new_map(), transitions: Vec::new() };
-    let mut room = budget.empty_claim();
-    for (number, line) in lines {
-        room.grow((size_of::<Transition>() + 10 * size_of::<Entry>()) as u64)?;
-        reader.take(number, &line).map_err(|error| error.blaming_line(number))?;
-    }
-    // As in Golly, the last symmetries that are declared are those of the whole table.
-    let ((states, inputs, images), mut count) = (reader.descriptors()?, 0u64);
-    for transition in &reader.transitions {
+/// `lines` gives them anew each time.
+pub(super) fn read<'a, L>(name: &str, lines: impl Fn() -> L, budget: &Budget) -> Result<Table>
+where
+    L: Iterator<Item = Line<'a>>,
+{
+    // As in Golly, the last symmetries that are declared are those of the whole table. A fault is left until its turn.
+    let mut outline = Reader::new(budget);
+    lines().filter(|(_, line)| line.contains(':')).for_each(|(_, line)| drop(outline.take(&line)));
+    let (mut reader, mut count) = (Reader::new(budget), 0u64);
+    let mut transitions = Transitions::new(outline.states.unwrap_or(MOST_STATES), budget);
+    for (number, line) in lines() {
+        let Some(transition) = reader.take(&line).map_err(|error| error.blaming_line(number))? else { continue };
+        let Some(images) = outline.images.filter(|_| outline.neighbourhood == reader.neighbourhood) else { continue };
         count = count.saturating_add(transition.count(images));
         if count > MOST_TRANSITIONS {
             let cause =
                 "with its repeated variables and its symmetries, the table stands for over 2^22 transitions by here";
-            return Err(Error::on_line(transition.line, cause));
+            return Err(Error::on_line(number, cause));
         }
+        transition.expand(images, &mut transitions)?;
     }
-    let mut transitions = Transitions::new(states, budget);
-    reader.transitions.iter().try_for_each(|transition| transition.expand(images, &mut transitions))?;
+    let (_, inputs, images) = reader.descriptors()?;
     let has = |symmetry: &Symmetry| images.have(*symmetry, inputs);
     let symmetries =
         [Symmetry::mirror(0), Symmetry::mirror(1), Symmetry::QUARTER_TURN].into_iter().filter(has).collect();
@@ -85,22 +89,30 @@ pub(super) fn read<'a>(name: &str, lines: impl Iterator<Item = Line<'a>>, budget
 }
 
 impl Reader {
+    fn new(budget: &Budget) -> Self {
+        let (variables, room) = (new_map(), budget.empty_claim());
+        Self { states: None, neighbourhood: None, images: None, variables, has_transitions: false, room }
+    }
+
     fn descriptors(&self) -> Result<(usize, &'static [[i8; 2]], Images)> {
         let all = || Some((self.states?, NEIGHBOURHOODS[self.neighbourhood?].1, self.images?));
         all().ok_or_else(|| Error::invalid("a table starts with n_states:, neighborhood: and symmetries:"))
     }
 
-    fn take(&mut self, number: u64, line: &str) -> Result<()> {
+    /// Gives the transition on a line, if that is what it has.
+    fn take(&mut self, line: &str) -> Result<Option<Transition>> {
         if let Some((key, value)) = line.split_once(':') {
-            return self.describe(&key.trim().to_ascii_lowercase(), value.trim());
+            return self.describe(&key.trim().to_ascii_lowercase(), value.trim()).map(|()| None);
         }
         let Some(definition) = line.strip_prefix("var").filter(|rest| rest.starts_with([' ', '\t'])) else {
-            return self.transition(number, line);
+            self.has_transitions = true;
+            return self.transition(line).map(Some);
         };
         let (name, values) = definition.trim().split_once(['=', ' ', '\t']).unwrap_or((definition, ""));
         let values = self.values(values)?;
+        self.room.grow(BYTES_PER_VARIABLE + (name.len() + values.len()) as u64)?;
         self.variables.insert(name.into(), values);
-        Ok(())
+        Ok(None)
     }
 
     fn describe(&mut self, key: &str, value: &str) -> Result<()> {
@@ -114,9 +126,7 @@ impl Reader {
                 self.images =
                     Some(Images::named(found.ok_or_else(|| unknown(&format!("{name}'s symmetries"), known))?));
             }
-            "n_states" | "neighborhood" | "neighbourhood"
-                if !self.transitions.is_empty() || !self.variables.is_empty() =>
-            {
+            "n_states" | "neighborhood" | "neighbourhood" if self.has_transitions || !self.variables.is_empty() => {
                 return Err(Error::invalid(format!("{key} must come before the variables and transitions")));
             }
             "n_states" => {
@@ -156,7 +166,7 @@ impl Reader {
         }
     }
 
-    fn transition(&mut self, number: u64, line: &str) -> Result<()> {
+    fn transition(&self, line: &str) -> Result<Transition> {
         let ((_, inputs, _), mut words) = (self.descriptors()?, words_of(line.split(';').next().unwrap_or(line)));
         // Golly passes over a remark that lacks its `#`.
         if words
@@ -187,8 +197,7 @@ impl Reader {
             return Err(Error::invalid("the outcome must be a state, or a variable that is among the inputs too"));
         }
         let bound = Vec::from_iter(names.iter().map(|name| self.variables[*name].clone()));
-        self.transitions.push(Transition { entries, bound, line: number });
-        Ok(())
+        Ok(Transition { entries, bound })
     }
 }
 

@@ -3,15 +3,17 @@
 
 use super::sections::Line;
 use crate::error::{Error, Result, quoted};
+use crate::memory::{Budget, Buffer};
 use crate::model::automaton::MOST_STATES;
 use crate::model::table::Diagram;
 
 /// With four neighbours, the last five.
 const INPUTS: [[i8; 2]; 9] = [[-1, -1], [1, -1], [-1, 1], [1, 1], [0, -1], [-1, 0], [1, 0], [0, 1], [0, 0]];
 const PARAMETERS: [&str; 3] = ["num_states", "num_neighbors", "num_nodes"];
+const BYTES_PER_NODE: usize = 64;
 
-pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Diagram> {
-    let (mut parameters, mut depths, mut branches) = ([None; 3], Vec::new(), Vec::new());
+pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>, budget: &Budget) -> Result<Diagram> {
+    let (mut parameters, mut depths, mut branches) = ([None; 3], Buffer::new(budget), Buffer::new(budget));
     for (number, line) in lines {
         let fault = |cause: &str| Error::on_line(number, cause);
         if let Some((key, value)) = line.split_once('=').filter(|_| depths.is_empty()) {
@@ -41,15 +43,17 @@ pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Diagram>
         }) {
             Some(state) if depth == 1 => return Err(fault(&format!("there is no state {state}"))),
             Some(node) => return Err(fault(&format!("node {node} is not an earlier one of depth {}", depth - 1))),
-            None => branches.extend_from_slice(own),
+            None => branches.room_for(own.len())?.extend_from_slice(own),
         }
-        depths.push(depth);
+        depths.push(depth)?;
     }
     match parameters {
         [.., Some(nodes)] if nodes != depths.len() => {
             Err(Error::invalid(format!("num_nodes is {nodes}, but the tree has {}", depths.len())))
         }
         [Some(states), Some(neighbours), _] if depths.last() == Some(&(neighbours as u32 + 1)) => {
+            // Each node is in the diagram twice while equal ones are merged, and in a map.
+            let _room = budget.claim((2 * size_of_val(&branches[..]) + BYTES_PER_NODE * depths.len()) as u64)?;
             let next = |&node: &u32, _, state: u8| Ok(branches[node as usize * states + usize::from(state)]);
             Diagram::build(states, &INPUTS[8 - neighbours..], depths.len() as u32 - 1, next, |&state| state as u8)
         }

@@ -84,6 +84,16 @@ impl Stepper {
         Self { coding, live_layers: automaton.live_layers(), range: automaton.range(), isa, form }
     }
 
+    /// The most that a rule's table takes, with a stepper's own form of it. No other rule takes much.
+    pub fn bytes_for(automaton: &Automaton) -> u64 {
+        let Family::Table(table) = &automaton.family else { return 0 };
+        let lookup = match &table.lookup {
+            Lookup::Diagram(diagram) => table::bytes_for(diagram),
+            Lookup::Sieve(sieve) => 2 * sieve.bytes(),
+        };
+        (lookup + table.source.as_ref().map_or(0, |(text, _)| text.len())) as u64
+    }
+
     /// Whether Hashlife's leaves should be patches of bytes, which are smaller, since each cell is dear.
     pub fn wants_patches(&self) -> bool {
         matches!(self.form, Form::Table(_) | Form::Sieve(_))

@@ -31,6 +31,12 @@ struct Stage {
     table: Vec<u32>,
 }
 
+/// What a diagram and its stages take, as far as that grows with the diagram.
+pub(super) fn bytes_for(Diagram { states, levels, .. }: &Diagram) -> usize {
+    let staged = |level: &Vec<u32>| (level.len() / states * states.next_power_of_two()).next_power_of_two();
+    levels.iter().map(|level| (level.len() + staged(level)) * size_of::<u32>()).sum()
+}
+
 impl Stages {
     pub fn new(&Diagram { states, ref inputs, ref levels }: &Diagram) -> Self {
         let (bits, mut stages) = (states.next_power_of_two().ilog2(), Vec::<Stage>::new());

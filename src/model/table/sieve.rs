@@ -25,6 +25,10 @@ impl Sieve {
         self.outcomes.push(outcome);
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.allowed[..]) + self.outcomes.len()
+    }
+
     pub fn groups(&self) -> usize {
         self.outcomes.len().div_ceil(64)
     }

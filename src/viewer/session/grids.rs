@@ -11,8 +11,8 @@ impl Session {
         let (old_grid, old_population) = (self.pattern.topology(), self.pattern.population());
         let text = as_suffix(text, old_grid).unwrap_or_else(|| text.into());
         let parsed = self.pattern.own_rule(&text);
-        let (automaton, grid) =
-            parsed.unwrap_or_else(|| Automaton::parse_with_topology(&text, &self.services.options))?;
+        let (automaton, grid) = parsed
+            .unwrap_or_else(|| Automaton::parse_within(&text, &self.services.options, self.pattern.settings()))?;
         let mut lost = None;
         self.edit(|pattern| {
             if let Some(size) = grid.and_then(|grid| grid.size()) {

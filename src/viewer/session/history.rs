@@ -3,9 +3,10 @@
 use lifeleap::{BigUint, Rect, Snapshot};
 use std::collections::VecDeque;
 
-/// The oldest undo is forgotten beyond either of these.
+/// The oldest undo is forgotten beyond so many, so many bytes, or this share of a memory cap.
 const MOST_UNDOS: usize = 1000;
-const MOST_UNDO_BYTES: usize = 256 << 20;
+const MOST_UNDO_BYTES: u64 = 256 << 20;
+const HISTORIES_IN_CAP: u64 = 4;
 
 pub struct State {
     pub snapshot: Snapshot,
@@ -13,18 +14,28 @@ pub struct State {
 }
 
 /// A state is remembered before every edit and every advance.
-#[derive(Default)]
 pub struct History {
     undos: VecDeque<State>,
     redos: Vec<State>,
+    most_bytes: u64,
 }
 
 impl History {
+    pub fn new(cap: Option<u64>) -> Self {
+        let most_bytes = cap.map_or(MOST_UNDO_BYTES, |cap| MOST_UNDO_BYTES.min(cap / HISTORIES_IN_CAP));
+        Self { undos: VecDeque::new(), redos: Vec::new(), most_bytes }
+    }
+
+    /// Makes room by forgetting the oldest state, unless it is the only one.
+    pub fn forget_oldest(&mut self) -> bool {
+        self.undos.len() > 1 && self.undos.pop_front().is_some()
+    }
+
     pub fn remember(&mut self, state: State) {
         self.redos.clear();
         self.undos.push_back(state);
         while self.undos.len() > MOST_UNDOS
-            || self.undos.iter().skip(1).map(|state| state.snapshot.bytes()).sum::<usize>() > MOST_UNDO_BYTES
+            || self.undos.iter().skip(1).map(|state| state.snapshot.bytes() as u64).sum::<u64>() > self.most_bytes
         {
             self.undos.pop_front();
         }

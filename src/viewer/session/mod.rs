@@ -48,14 +48,19 @@ fn until(deadline: Instant) -> ControlFlow<()> {
 }
 
 impl Session {
-    pub fn new(pattern: Pattern, services: Services, replies: Sender<Reply>) -> Self {
+    pub fn new(pattern: Pattern, services: Services, replies: Sender<Reply>) -> Result<Self> {
+        let start = pattern.try_snapshot()?;
+        Ok(Self::starting(pattern, start, services, replies))
+    }
+
+    fn starting(pattern: Pattern, start: Snapshot, services: Services, replies: Sender<Reply>) -> Self {
         pattern.warnings().iter().for_each(|warning| drop(replies.send(Reply::Message(warning.clone()))));
         Self {
-            start: pattern.snapshot(),
+            start,
+            history: History::new(pattern.settings().max_memory),
             pattern,
             services,
             replies,
-            history: History::default(),
             has_unsaved_edits: false,
             ink: 1,
             ages: None,
@@ -68,10 +73,20 @@ impl Session {
         }
     }
 
-    pub fn scene(&self) -> Scene {
-        let pattern = &self.pattern;
-        Scene {
-            snapshot: pattern.snapshot(),
+    /// Old undos give way to it.
+    fn snapshot(&mut self) -> Result<Snapshot> {
+        loop {
+            match self.pattern.try_snapshot() {
+                Err(Error::OutOfMemory { .. }) if self.history.forget_oldest() => {}
+                outcome => return Ok(outcome?),
+            }
+        }
+    }
+
+    pub fn scene(&mut self) -> Result<Scene> {
+        let (snapshot, pattern) = (self.snapshot()?, &self.pattern);
+        Ok(Scene {
+            snapshot,
             populations: pattern.populations(),
             bounds: pattern.bounds(),
             automaton: pattern.automaton().clone(),
@@ -81,7 +96,7 @@ impl Session {
             selection: self.selection.clone(),
             floating: self.floating.as_ref().map(|floating| floating.outline.clone()),
             is_working: self.target.is_some(),
-        }
+        })
     }
 
     fn reply(&self, reply: Reply) {
@@ -91,7 +106,13 @@ impl Session {
 
     pub fn publish(&mut self) {
         let started = Instant::now();
-        self.reply(Reply::Scene(Box::new(self.scene())));
+        match self.scene() {
+            Ok(scene) => self.reply(Reply::Scene(Box::new(scene))),
+            Err(error) => {
+                (self.run, self.target) = (None, None);
+                self.reply(Reply::Failed(format!("generation {} cannot be shown: {error}", self.pattern.generation())));
+            }
+        }
         self.slice = SLICE.max(started.elapsed() * SLICES_PER_SCENE_COST);
     }
 
@@ -127,7 +148,7 @@ impl Session {
         match command {
             Command::Run { steps, interval } => {
                 if self.run.is_none() {
-                    self.prepare_to_advance();
+                    self.prepare_to_advance()?;
                 }
                 self.run = Some((steps, interval, Instant::now()));
             }
@@ -144,15 +165,17 @@ impl Session {
             Command::GoTo(generation) => self.go_to(generation)?,
             Command::Reset => {
                 anyhow::ensure!(self.pattern.generation() != self.start.generation(), "this is the start already");
-                self.history.remember(self.state());
+                self.remember()?;
                 self.restore(&self.start.clone())?;
             }
             Command::Undo => {
-                let earlier = self.history.undo(self.state()).context("there is nothing to undo")?;
+                let now = self.state()?;
+                let earlier = self.history.undo(now).context("there is nothing to undo")?;
                 self.return_to(earlier)?;
             }
             Command::Redo => {
-                let later = self.history.redo(self.state()).context("there is nothing to redo")?;
+                let now = self.state()?;
+                let later = self.history.redo(now).context("there is nothing to redo")?;
                 self.return_to(later)?;
             }
             Command::Edit(edit) => self.edit(edit)?,
@@ -190,15 +213,22 @@ impl Session {
     fn open(&mut self, path: PathBuf) -> Result<()> {
         self.reply(Reply::Working);
         let pattern = (self.services.open)(&path, self.pattern.settings(), &self.services.options)?;
+        let start = pattern.try_snapshot()?;
         self.reply(Reply::Opened(path));
-        let copied = self.copied.take();
-        *self = Self { copied, ..Self::new(pattern, self.services.clone(), self.replies.clone()) };
+        *self = Self {
+            copied: self.copied.take(),
+            ..Self::starting(pattern, start, self.services.clone(), self.replies.clone())
+        };
         self.publish_anew();
         Ok(())
     }
 
-    fn state(&self) -> State {
-        State { snapshot: self.pattern.snapshot(), selection: self.selection.clone() }
+    fn state(&mut self) -> Result<State> {
+        Ok(State { snapshot: self.snapshot()?, selection: self.selection.clone() })
+    }
+
+    fn remember(&mut self) -> Result<()> {
+        self.state().map(|state| self.history.remember(state))
     }
 
     /// A selection that was turned or has grown goes back with its cells.
@@ -218,7 +248,7 @@ impl Session {
     }
 
     fn edit(&mut self, edit: impl FnOnce(&mut Pattern) -> Result<()>) -> Result<()> {
-        let before = self.state();
+        let before = self.state()?;
         if let Err(error) = edit(&mut self.pattern) {
             self.pattern.restore(&before.snapshot)?;
             return Err(error);
@@ -240,11 +270,13 @@ impl Session {
         Ok(())
     }
 
-    fn prepare_to_advance(&mut self) {
-        self.history.remember(self.state());
+    fn prepare_to_advance(&mut self) -> Result<()> {
+        let state = self.state()?;
         if self.pattern.generation() == self.start.generation() {
-            self.start = self.pattern.snapshot();
+            self.start = state.snapshot.clone();
         }
+        self.history.remember(state);
+        Ok(())
     }
 
     fn go_to(&mut self, generation: BigUint) -> Result<()> {
@@ -253,7 +285,7 @@ impl Session {
             "the pattern starts at generation {}",
             self.start.generation()
         );
-        self.prepare_to_advance();
+        self.prepare_to_advance()?;
         if generation < *self.pattern.generation() {
             self.restore(&self.history.ancestor(&generation).unwrap_or(&self.start).clone())?;
         }
@@ -286,6 +318,7 @@ impl Session {
         match outcome {
             Ok(()) => self.target = Some(target).filter(|target| self.pattern.generation() < target),
             Err(Error::Interrupted) => self.run = None,
+            Err(Error::OutOfMemory { .. }) if self.history.forget_oldest() => self.target = Some(target),
             Err(error) => {
                 self.run = None;
                 self.reply(Reply::Failed(error.to_string()));
