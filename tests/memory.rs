@@ -4,7 +4,9 @@
 
 use fastrand::Rng;
 use lifeleap::contest::Job;
-use lifeleap::{BigUint, Engine, Error, Format, Pattern, Rect, Rule, Schedule, Settings, Size, Topology};
+use lifeleap::{
+    BigUint, Canvas, Engine, Error, Format, Pattern, Rect, Rule, Schedule, Settings, Size, Topology, Transform,
+};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::fmt::Write;
 use std::io::sink;
@@ -13,7 +15,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const MIB: usize = 1 << 20;
 /// Of the 16 MiB that a process may take beyond its limit, the program itself needs the rest.
-const ALLOWED_OVER: usize = 12 * MIB;
+const ALLOWED_OVER: usize = 8 * MIB;
 /// Only the node store's arenas are so aligned. They reserve addresses ahead, and count as far as they are resident.
 const ARENA_ALIGNMENT: usize = 2 * MIB;
 const PAGE: usize = 4096;
@@ -131,21 +133,25 @@ fn describe(text: &[u8], steps: u64, settings: &Settings) -> lifeleap::Result<()
     let format = if pattern.species().is_empty() { Format::Rle } else { Format::World };
     let saved = pattern.write(sink(), format);
     assert!(matches!(saved, Ok(()) | Err(Error::Invalid(_))), "{saved:?}");
+    pattern.write(sink(), Format::Macrocell).unwrap();
     pattern.fingerprint();
     outcome
 }
 
+/// Each level has up to `width` nodes, and uses all those of the one below.
 fn tower(levels: usize, width: usize, random: &mut Rng) -> String {
     let mut text = String::from("[M2]\n");
-    for _ in 0..width {
+    let count = |level: usize| width.min(4usize.saturating_pow((3 + levels - level) as u32));
+    for _ in 0..count(3) {
         let row = |_| (0..8).map(|_| if random.bool() { '*' } else { '.' }).chain(['$']).collect::<String>();
         text.extend((0..8).map(row).chain(["\n".into()]));
     }
+    let mut first = 1;
     for level in 4..4 + levels {
-        for _ in 0..if level == 3 + levels { 1 } else { width } {
-            let [a, b, c, d] = [(); 4].map(|()| (level - 4) * width + random.usize(1..=width));
-            writeln!(text, "{level} {a} {b} {c} {d}").unwrap();
-        }
+        let mut parts = Vec::from_iter((first..first + count(level - 1)).cycle().take(4 * count(level)));
+        random.shuffle(&mut parts);
+        parts.as_chunks().0.iter().for_each(|[a, b, c, d]| writeln!(text, "{level} {a} {b} {c} {d}").unwrap());
+        first += count(level - 1);
     }
     text
 }
@@ -235,6 +241,91 @@ fn more_states_and_longer_ranges_keep_to_their_caps() {
         }
     }
     assert!(outcomes.iter().all(|&count| count > 2), "refused, finished: {outcomes:?}");
+}
+
+#[test]
+fn a_pattern_of_a_quarter_of_the_cap_is_written_and_read_in_every_format() {
+    let (_turn, all) = (turn(), Settings::default());
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let torus = Topology::Torus(Size::new(2800, 2800).unwrap());
+    let life = soup("B3/S23", torus, [2800; 2], Format::Rle);
+    let mut brain = Pattern::read(&b"x = 0, y = 0, rule = /2/4\n!"[..], &all).unwrap();
+    let mut many_states = Vec::new();
+    brain.fill_randomly(&Rect::new(0, 0, 2000u32, 2000u32), 0.5, 1).unwrap();
+    brain.write(&mut many_states, Format::Rle).unwrap();
+    let species = world(3, 1, [1600; 2]).into_bytes();
+    let formats = [Format::Macrocell, Format::Plaintext, Format::Life105, Format::Life106, Format::Contest];
+    let more = [(&many_states, Format::Macrocell), (&species, Format::World), (&species, Format::Macrocell)];
+    for (text, format) in formats.map(|format| (&life, format)).into_iter().chain(more) {
+        let expected = Pattern::read(&text[..], &all).unwrap().fingerprint();
+        let is_done = keeps_to(4 * MIB, Engine::Auto, &format!("{format:?}"), |settings| {
+            Pattern::read(&text[..], settings)?.write(std::fs::File::create(&file)?, format)?;
+            assert_eq!(Pattern::load(&file, settings)?.fingerprint(), expected, "{format:?}");
+            Ok(())
+        });
+        assert!(is_done, "{format:?}");
+    }
+}
+
+#[test]
+fn a_macrocell_file_has_lines_twice_only_where_there_is_no_room_to_remember_them() {
+    let (_turn, half) = (turn(), soup("B3/S23", Topology::Plane, [4096; 2], Format::Rle));
+    // The copy has other leaves than the original, but the same squares of 8 x 8.
+    let original = Pattern::read(&half[..], &Settings::default()).unwrap();
+    let both = original.combined(lifeleap::Operation::Or, &original.moved(0, 4096 + 8).unwrap()).unwrap();
+    let (mut roomy, cramped) = (Vec::new(), tempfile::NamedTempFile::new().unwrap());
+    both.write(&mut roomy, Format::Macrocell).unwrap();
+    let rewrite =
+        |settings: &Settings| Pattern::read(&roomy[..], settings)?.write(cramped.as_file(), Format::Macrocell);
+    assert!(keeps_to(6 * MIB, Engine::Auto, "two soups", rewrite));
+    assert!(cramped.as_file().metadata().unwrap().len() > roomy.len() as u64 * 3 / 2);
+    assert!(Pattern::load(&cramped, &Settings::default()).unwrap() == both);
+}
+
+#[test]
+fn all_the_work_on_a_pattern_is_within_its_cap() {
+    type Work = fn(&mut Pattern) -> lifeleap::Result<()>;
+    let (_turn, text) = (turn(), soup("B3/S23", Topology::Plane, [4000; 2], Format::Rle));
+    let all: [(&str, Work); 6] = [
+        ("period", |pattern| pattern.period(40u32, |_| {}).map(drop)),
+        ("identify", |pattern| pattern.identify(70u32, |_| std::ops::ControlFlow::Continue(())).map(drop)),
+        ("placement", |pattern| pattern.placement_on(pattern, &[Transform::Rcw, Transform::Identity]).map(drop)),
+        ("find", |pattern| pattern.find(&"o!".parse()?, Transform::ALL)?.for_each_sorted(|_| Ok(()))),
+        ("snapshots", |pattern| (0..6).map(|_| pattern.try_snapshot()).collect::<Result<Vec<_>, _>>().map(drop)),
+        ("a picture", |pattern| {
+            let canvas = Canvas::sized(&Rect::new(-3000, -3000, 4000u32, 4000u32), 4096, 4096)?;
+            canvas.write_png(&pattern.try_snapshot()?, sink())
+        }),
+    ];
+    let mut refusals = 0;
+    for ((what, work), cap) in all.into_iter().flat_map(|work| [(work, 4), (work, 32)]) {
+        let is_done = keeps_to(cap * MIB, Engine::Auto, what, |settings| {
+            let mut pattern = Pattern::read(&text[..], settings)?;
+            let (before, outcome) = (pattern.fingerprint(), work(&mut pattern));
+            assert_eq!((pattern.fingerprint(), pattern.generation()), (before, &BigUint::ZERO), "{what}");
+            outcome
+        });
+        assert!(is_done || cap == 4, "{what}");
+        refusals += usize::from(!is_done);
+    }
+    assert!(refusals >= 3, "{refusals}");
+}
+
+#[test]
+fn patterns_that_share_a_cap_give_up_their_memos_for_each_other() {
+    let (_turn, text) = (turn(), soup("B3/S23", Topology::Plane, [400; 2], Format::Rle));
+    let mut expected = Pattern::read(&text[..], &Settings::default()).unwrap();
+    expected.advance(2048u32).unwrap();
+    assert!(keeps_to(8 * MIB, Engine::Hashlife, "four copies", |settings| {
+        let first = Pattern::read(&text[..], &settings.clone().sharing_memory())?;
+        let mut all = [first.try_clone()?, first.try_clone()?, first.try_clone()?, first];
+        all[0].advance(2048u32)?;
+        let collections = all[0].sample().collections;
+        all[1..].iter_mut().try_for_each(|copy| copy.advance(2048u32))?;
+        assert!(all[0].sample().collections > collections, "it was not asked to give way");
+        assert!(all.iter().all(|copy| copy.fingerprint() == expected.fingerprint()));
+        Ok(())
+    }));
 }
 
 #[test]

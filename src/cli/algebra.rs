@@ -6,17 +6,13 @@ use super::output::{Output, print};
 use super::source::Overrides;
 use super::values::{memory_size, one_of};
 use anyhow::Result;
-use lifeleap::{BigInt, Occurrence, Operation, Pattern, Placement, Transform};
-use std::fmt::{self, Display, Formatter};
+use lifeleap::{Occurrence, Operation, Pattern, Placement, Transform};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 const OPERATIONS: &[(&str, Operation)] =
     &[("or", Operation::Or), ("and", Operation::And), ("xor", Operation::Xor), ("minus", Operation::Minus)];
 const FREEDOMS: &[(&str, &[Transform])] = &[("shift", &[Transform::Identity]), ("symmetry", Transform::ALL)];
-/// Places are sorted so many at a time, or fewer if their coordinates have more than so many bits in all.
-const SORTED_PLACES: usize = 1 << 17;
-const SORTED_BITS: u64 = 1 << 23;
 
 /// How each of the files is read.
 #[derive(clap::Args)]
@@ -135,47 +131,9 @@ pub struct Find {
 
 pub fn find(Find { small, file, any_orientation, reading }: &Find) -> Result<()> {
     let [small, pattern] = reading.load_pair([small, file])?;
-    let mut places = pattern.find(&small, if *any_orientation { Transform::ALL } else { &[Transform::Identity] })?;
+    let places = pattern.find(&small, if *any_orientation { Transform::ALL } else { &[Transform::Identity] })?;
     print(|out| {
         writeln!(out, "x,y,transform")?;
-        loop {
-            let (mut some, mut bits) = (Vec::new(), 0);
-            while some.len() < SORTED_PLACES
-                && bits < SORTED_BITS
-                && let Some(Occurrence { x, y, transform, .. }) = places.next()
-            {
-                bits += x.bits() + y.bits();
-                some.push((Coordinate::from(y), Coordinate::from(x), transform));
-            }
-            if some.is_empty() {
-                return Ok(());
-            }
-            some.sort_unstable();
-            some.iter().try_for_each(|(y, x, transform)| writeln!(out, "{x},{y},{transform}"))?;
-        }
+        Ok(places.for_each_sorted(|Occurrence { x, y, transform, .. }| Ok(writeln!(out, "{x},{y},{transform}")?))?)
     })
-}
-
-/// A long number that usually takes a quarter of the room, and sorts alike.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Coordinate {
-    FarBelow(Box<BigInt>),
-    Near(i64),
-    FarAbove(Box<BigInt>),
-}
-
-impl From<BigInt> for Coordinate {
-    fn from(at: BigInt) -> Self {
-        let far = if at < BigInt::ZERO { Self::FarBelow } else { Self::FarAbove };
-        i64::try_from(&at).map_or_else(|_| far(Box::new(at)), Self::Near)
-    }
-}
-
-impl Display for Coordinate {
-    fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
-        match self {
-            Self::Near(at) => at.fmt(formatter),
-            Self::FarBelow(at) | Self::FarAbove(at) => at.fmt(formatter),
-        }
-    }
 }

@@ -12,7 +12,7 @@ use num_traits::ToPrimitive;
 
 /// A batch takes this share of the memory limit, but has at least the first of these many runs and at most the second.
 const BATCHES_IN_LIMIT: u64 = 16;
-const BATCH_RUNS: [u64; 2] = [1 << 14, 1 << 22];
+const BATCH_RUNS: [u64; 2] = [1 << 14, 1 << 21];
 
 pub(super) struct Scatter {
     forest: Forest,

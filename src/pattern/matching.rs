@@ -2,6 +2,7 @@
 
 use super::Pattern;
 use super::algebra::{check_place, recoded, turned};
+use super::occurrences::Occurrences;
 use super::seams::{Views, is_twisted, moved_and_folded, moves_to};
 use crate::error::{Error, Result};
 use crate::hashlife::tiling;
@@ -9,7 +10,7 @@ use crate::model::automaton::Coding;
 use crate::model::topology::{Rect, Shift, Topology};
 use crate::model::transform::Transform;
 use crate::quadtree::{Frozen, Overlay, Store, Tree, Walk};
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 use num_traits::Zero;
 
 /// The most cells of a small pattern, or of its box if all of that must match.
@@ -17,39 +18,6 @@ const MOST_SMALL_CELLS: u64 = 1 << 28;
 /// Its longest side, as a power of two. Beside any grid but the plane, a margin that wide must be tiled.
 const LONGEST_SMALL: u32 = 20;
 const LONGEST_ON_THE_PLANE: u32 = 59;
-
-/// A place where a pattern was found.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Occurrence {
-    /// The westmost column of its live cells there. Across a twisted edge, this corner may lie outside the grid.
-    pub x: BigInt,
-    /// Their northmost row.
-    pub y: BigInt,
-    /// How it is turned or flipped there.
-    pub transform: Transform,
-}
-
-/// All the places where a pattern was found, in no stated order. They are listed only as they are asked for, since there
-/// may be no end of them.
-#[derive(Debug)]
-pub struct Occurrences {
-    places: Walk,
-    transforms: Vec<Transform>,
-    /// It is needed on a finite grid whose copies do not lie straight beside it.
-    views: Option<Views>,
-}
-
-impl Iterator for Occurrences {
-    type Item = Occurrence;
-
-    fn next(&mut self) -> Option<Occurrence> {
-        let mut all = self.places.by_ref().map(|(tree, corner)| (corner, self.transforms[tree]));
-        let ([x, y], transform) =
-            all.find(|(corner, transform)| self.views.as_ref().is_none_or(|it| it.is_chosen(corner, *transform)))?;
-        Some(Occurrence { x, y, transform })
-    }
-}
 
 impl Pattern {
     /// Wherever a small pattern is in this one, under any of some transforms. Every cell of the small one's box must
@@ -100,7 +68,7 @@ impl Pattern {
                 }
             }
             let places = Walk::new(Frozen::new(store, &places, store.budget())?);
-            Ok(Occurrences { places, transforms: distinct, views })
+            Ok(Occurrences { places, transforms: distinct, views, budget: store.budget().clone() })
         })
     }
 

@@ -10,6 +10,7 @@ mod files;
 mod home;
 mod marks;
 mod matching;
+mod occurrences;
 mod own;
 mod questions;
 mod run;
@@ -18,7 +19,7 @@ mod workspace;
 
 pub use algebra::Operation;
 pub use compare::Placement;
-pub use matching::{Occurrence, Occurrences};
+pub use occurrences::{Occurrence, Occurrences};
 pub use run::{Frame, Run};
 pub use workspace::Workspace;
 

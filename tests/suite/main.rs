@@ -21,6 +21,8 @@ mod identities;
 mod lost_work;
 mod matching;
 mod naive;
+#[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
+mod one_limit;
 mod ordinary_files;
 mod periods;
 #[cfg(feature = "cli")]

@@ -118,10 +118,13 @@ fn sixteenths(store: &Store, tree: Tree, level: Level) -> [NodeId; 16] {
 }
 
 impl<S: Subject> Writer<'_, S> {
-    /// Each quadrant of a square, with the one south of it.
+    /// Each quadrant of a square, with the one south of it if that matters.
     fn quadrants(&self, pair: &[S; 2]) -> [[S; 2]; 4] {
         let [[nw, ne, sw, se], [below_west, below_east, ..]] =
             pair.each_ref().map(|square| square.quadrants(self.store));
+        if self.raise == 0 {
+            return [nw, ne, sw, se].map(|quadrant| [quadrant.clone(), quadrant]);
+        }
         [[nw, sw.clone()], [ne, se.clone()], [sw, below_west], [se, below_east]]
     }
 

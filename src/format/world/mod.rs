@@ -1,7 +1,9 @@
 //! A multi-species world as TOML: a version, the species in order, and the field. See `docs/species.md`.
 
+mod beings;
 mod counts;
 mod read;
+mod source;
 mod thin;
 mod write;
 

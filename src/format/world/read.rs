@@ -1,32 +1,22 @@
+use super::beings::Beings;
 use super::counts::Counts;
-use super::thin::thinned;
-use super::{FIRST_LETTER, MOST_BYTES, VERSION};
-use crate::error::{Error, Result, quoted};
+use super::source::{Source, TOKEN_BYTES, with_source};
+use super::{MOST_BYTES, VERSION};
+use crate::error::{Error, Result};
 use crate::format::lines::Lines;
-use crate::format::rle::{Decoder, Extras};
-use crate::format::{About, Draft, Format, Reading};
+use crate::format::{Draft, Format, Reading};
 use crate::memory::{Budget, Buffer, Claim};
 use crate::model::automaton::{Coding, System};
 use crate::model::grid::Grid;
 use crate::model::soup::Soup;
 use crate::model::species::{Part, Species, check, find_fault, parse_colour};
 use crate::model::topology::{Size, Topology};
-use crate::quadtree::{CellRun, Store};
+use crate::quadtree::Store;
 use serde::Deserialize;
 use std::io::Read;
 use toml::Spanned;
-use toml_parser::lexer::TokenKind;
 
-// What the TOML parser takes: for any token, for a key or a value, for one that may open a table, and in addresses
-// alone for each byte.
-const TOKEN_BYTES: u64 = 56;
-const VALUE_BYTES: u64 = 130;
-const TABLE_BYTES: u64 = 1500;
-const RESERVED_PER_BYTE: u64 = 8;
-/// Below this much for its tokens, a text is not worth thinning.
-const THIN_ENOUGH: u64 = 1 << 20;
-/// Its messages quote keys and values, which may be of any length.
-const LONGEST_MESSAGE: usize = 300;
+const RLE_OPENING: &str = r#"rle = """"#;
 
 /// Read first and alone, so that a later version's keys are not reported as mistakes.
 #[derive(Deserialize)]
@@ -37,8 +27,7 @@ struct Versioned {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct WorldTable {
-    #[serde(rename = "version")]
-    _version: i64,
+    version: i64,
     name: Option<String>,
     author: Option<String>,
     #[serde(default)]
@@ -94,84 +83,14 @@ struct SoupTable {
     seed: u64,
 }
 
-/// The file's text, which turns places into line numbers.
-struct Source<'a> {
-    text: &'a str,
-    /// The places where thinning has left out a line.
-    gaps: &'a [u32],
-}
-
-impl<'a> Source<'a> {
-    fn of(text: &'a [u8]) -> Self {
-        Self { text: str::from_utf8(text).expect("it has been decoded"), gaps: &[] }
-    }
-
-    fn token_bytes(&self) -> u64 {
-        let bytes_of = |token: toml_parser::lexer::Token| match token.kind() {
-            TokenKind::Dot | TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => TABLE_BYTES,
-            TokenKind::Comma | TokenKind::Whitespace | TokenKind::Newline | TokenKind::Comment => TOKEN_BYTES,
-            _ => VALUE_BYTES,
-        };
-        toml_parser::Source::new(self.text).lex().map(bytes_of).sum()
-    }
-
-    /// What a world that is written from this one would lack. Our own comments are only the species' letters.
-    fn unread(&self) -> Option<&'static str> {
-        let is_remark =
-            |token: toml_parser::lexer::Token| token.kind() == TokenKind::Comment && token.span().len() > "# A".len();
-        if self.text.contains(char::REPLACEMENT_CHARACTER) {
-            return Some("text that is not UTF-8");
-        }
-        toml_parser::Source::new(self.text).lex().any(is_remark).then_some("comments after '#'")
-    }
-
-    /// The room to parse it in, with so much for its tokens. A string is copied, and twice if it has escapes.
-    fn claim_room(&self, tokens: u64, budget: &Budget) -> Result<Claim> {
-        let length = self.text.len() as u64;
-        let claim = budget.claim(tokens + length * (1 + u64::from(self.text.contains('\\'))))?;
-        budget.check_system(claim.bytes() + RESERVED_PER_BYTE * length).map(|()| claim)
-    }
-
-    fn line_at(&self, offset: usize) -> u64 {
-        let breaks = memchr::memchr_iter(b'\n', &self.text.as_bytes()[..offset.min(self.text.len())]).count();
-        (breaks + self.gaps.partition_point(|&gap| gap as usize <= offset)) as u64 + 1
-    }
-
-    fn line<T>(&self, value: &Spanned<T>) -> u64 {
-        self.line_at(value.span().start)
-    }
-
-    /// The line on which a string's text starts. TOML drops a line break straight after the opening quotes.
-    fn text_line(&self, string: &Spanned<String>) -> u64 {
-        let opening = self.text.as_bytes().get(string.span().start..).unwrap_or_default();
-        self.line(string) + u64::from(opening.starts_with(b"\"\"\"\n") || opening.starts_with(b"'''\n"))
-    }
-
-    fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(self.text).map_err(|error| {
-            let cause: String = error.message().chars().take(LONGEST_MESSAGE).collect();
-            let cause = cause.replace("unknown field", "unknown key").replace("missing field", "missing key");
-            Error::on_line(
-                self.line_at(error.span().map_or(0, |span| span.start)),
-                String::from_utf8_lossy(&About::tidy(cause.replace('\n', "; ").replace('\t', " ").as_bytes())),
-            )
-        })
-    }
-}
-
 pub fn read(mut lines: Lines<impl Read>, mut store: Store) -> Result<Reading> {
     // The text is gone before the trees are made.
     let (draft, grids, position) = {
-        let (mut text, budget) = (whole_text(&mut lines, store.budget())?, store.budget());
+        let budget = store.budget();
+        let (text, begun) = whole_text(&mut lines, budget)?;
         drop(lines);
         let unread = Source::of(&text).unread();
-        let (mut tokens, mut gaps) = (Source::of(&text).token_bytes(), Buffer::new(budget));
-        if tokens > THIN_ENOUGH {
-            (text, gaps) = thinned(Source::of(&text).text, budget)?;
-            tokens = Source::of(&text).token_bytes();
-        }
-        let source = Source { gaps: &gaps, ..Source::of(&text) };
-        let (mut draft, grids, position) = parse(&source, source.claim_room(tokens, budget)?)?;
+        let (mut draft, grids, position) = with_source(text, budget, |source, room| parse(source, room, begun))?;
         draft.unread = unread;
         (draft, grids, position)
     };
@@ -180,18 +99,46 @@ pub fn read(mut lines: Lines<impl Read>, mut store: Store) -> Result<Reading> {
     draft.finish(store, layers, None)
 }
 
-/// In UTF-8, with plain line endings.
-fn whole_text(lines: &mut Lines<impl Read>, budget: &Budget) -> Result<Buffer<u8>> {
-    let mut text = Buffer::new(budget);
-    while let Some(line) = lines.next(MOST_BYTES as usize)? {
+/// In UTF-8, with plain line endings. The field's RLE would be most of it, and many times the size of its cells. So if
+/// the field's size comes first, as in every file that we write, those lines are decoded as they come and left blank.
+fn whole_text(lines: &mut Lines<impl Read>, budget: &Budget) -> Result<(Buffer<u8>, Option<Beings>)> {
+    let (mut text, mut bytes) = (Buffer::new(budget), 0);
+    let (mut begun, mut has_opened, mut is_decoding) = (None::<(Beings, usize)>, false, false);
+    loop {
+        let number = lines.number() + 1;
+        let Some(mut line) = lines.next(MOST_BYTES as usize)? else { break };
+        bytes += line.len() as u64 + 1;
+        if bytes > MOST_BYTES {
+            return Err(Error::on_line(number, "a world file may be 1 GiB at most"));
+        }
+        // Quotes and escapes are for the parser, and so is whatever follows them.
+        is_decoding &= memchr::memchr2(b'"', b'\\', line).is_none();
+        if let Some((beings, species)) = begun.as_mut().filter(|_| is_decoding) {
+            beings.add_rle(std::mem::take(&mut line), number, *species)?;
+        }
         let _copy = budget.claim(if str::from_utf8(line).is_ok() { 0 } else { 4 * line.len() as u64 })?;
         let line = String::from_utf8_lossy(line);
         text.room_for(line.len() + 1)?.extend(line.trim_end().bytes().chain([b'\n']));
-        if text.len() as u64 > MOST_BYTES {
-            return Err(Error::on_line(lines.number(), "a world file may be 1 GiB at most"));
+        if line.trim() == RLE_OPENING && !std::mem::replace(&mut has_opened, true) {
+            begun = field_so_far(&text, budget).map(|(size, species)| (Beings::new(size, budget), species));
+            is_decoding = begun.is_some();
         }
     }
-    Ok(text)
+    Ok((text, begun.map(|(beings, _)| beings)))
+}
+
+/// The size of the field and the number of species, if a text is a world but for the end of its RLE.
+fn field_so_far(text: &[u8], budget: &Budget) -> Option<(Size, usize)> {
+    let closed = Buffer::collect(text.iter().chain(br#"""""#).copied(), budget).ok()?;
+    let world: WorldTable = with_source(closed, budget, |source, _room| source.parse()).ok()?;
+    let (field, species) = (world.field.get_ref(), world.species.get_ref().len());
+    let size = Size::new(field.width?, field.height?).ok()?;
+    (world.version == VERSION && check_room(size, species, budget).is_ok()).then_some((size, species))
+}
+
+/// For the bitmaps, and their trees.
+fn check_room(size: Size, species: usize, budget: &Budget) -> Result<()> {
+    budget.check(size.bitmap_bytes().saturating_mul(2 * species as u64))
 }
 
 /// The species in a text that follows some line of a file, and has nothing else.
@@ -201,7 +148,7 @@ pub fn read_species(text: &str, line: u64, budget: &Budget) -> Result<Vec<Specie
     struct OnlySpecies {
         species: Spanned<Vec<SpeciesTable>>,
     }
-    let source = Source { text, gaps: &[] };
+    let source = Source::of(text.as_bytes());
     let _room = source.claim_room(source.token_bytes(), budget)?;
     source.parse().and_then(|OnlySpecies { species }| species_list(&species, &source)).map_err(|error| match error {
         Error::Syntax { line: within, cause, .. } => Error::on_line(line + within, cause),
@@ -210,7 +157,7 @@ pub fn read_species(text: &str, line: u64, budget: &Budget) -> Result<Vec<Specie
 }
 
 /// All about a world, a bitmap for each species, and where those lie if it is on the plane.
-fn parse(source: &Source, mut room: Claim) -> Result<(Draft, Vec<Grid>, [i32; 2])> {
+fn parse(source: &Source, mut room: Claim, begun: Option<Beings>) -> Result<(Draft, Vec<Grid>, [i32; 2])> {
     let Versioned { version } = source.parse()?;
     if *version.get_ref() != VERSION {
         let cause = format!("this world is in format version {}, but this lifeleap reads {VERSION}", version.get_ref());
@@ -223,7 +170,7 @@ fn parse(source: &Source, mut room: Claim) -> Result<(Draft, Vec<Grid>, [i32; 2]
             + (world.comments.len() as u64 + world.species.get_ref().len() as u64 * 9) * TOKEN_BYTES,
     );
     let (species, budget) = (species_list(&world.species, source)?, room.budget());
-    let (topology, grids) = field(world.field.get_ref(), species.len(), budget, source)
+    let (topology, grids) = field(world.field.get_ref(), species.len(), budget, source, begun)
         .map_err(|error| error.blaming_line(source.line(&world.field)))?;
 
     let mut draft = Draft::new(Format::World, budget);
@@ -281,7 +228,13 @@ fn species_list(tables: &Spanned<Vec<SpeciesTable>>, source: &Source) -> Result<
 }
 
 /// The topology, and a bitmap for each species.
-fn field(table: &FieldTable, species: usize, budget: &Budget, source: &Source) -> Result<(Topology, Vec<Grid>)> {
+fn field(
+    table: &FieldTable,
+    species: usize,
+    budget: &Budget,
+    source: &Source,
+    begun: Option<Beings>,
+) -> Result<(Topology, Vec<Grid>)> {
     if [table.rows.is_some(), table.rle.is_some(), table.soup.is_some()].iter().filter(|&&given| given).count() > 1 {
         return Err(Error::invalid("the field may have only one of rows, rle and soup"));
     }
@@ -301,48 +254,19 @@ fn field(table: &FieldTable, species: usize, budget: &Budget, source: &Source) -
     if table.position.is_some() && topology != Topology::Plane {
         return Err(Error::invalid("only a field whose border is \"none\" has a position"));
     }
-    budget.check(size.bitmap_bytes().saturating_mul(2 * species as u64))?;
+    check_room(size, species, budget)?;
     if let Some(table) = &table.soup {
         let soup = Soup::new(table.get_ref().density, table.get_ref().seed)
             .map_err(|error| error.blaming_line(source.line(table)))?;
         return Ok((topology, soup.grids(size, Coding { states: species + 1, is_one_hot: true }, budget)?));
     }
 
-    let mut grids = Grid::layers(species, size.bitmap_sides(), budget)?;
-    let unknown = |letter: char| {
-        let known: String = ('A'..).take(species).collect();
-        Error::invalid(format!(
-            "{} is no species; the letters are '.' and, in order, {known}",
-            quoted(letter.to_string())
-        ))
-    };
-    let mut add = |CellRun { x, y, length }, state: u64| {
-        let letter = || char::from(if state > 26 { b'p' } else { FIRST_LETTER - 1 + state as u8 });
-        let grid = grids.get_mut(state as usize - 1).ok_or_else(|| unknown(letter()))?;
-        if x + length > width || y >= height {
-            return Err(Error::invalid(format!("a being lies outside the field of {width} x {height}")));
-        }
-        (x..x + length).for_each(|x| grid.set(x as usize, y as usize, true));
-        Ok(())
-    };
+    let mut beings = begun.unwrap_or_else(|| Beings::new(size, budget));
     for (y, (line, row)) in (0..).zip(rows()) {
-        for (x, letter) in (0..).zip(row.chars()).filter(|&(_, letter)| letter != '.') {
-            let state = letter.to_digit(36).and_then(|digit| digit.checked_sub(10)).ok_or_else(|| unknown(letter));
-            state
-                .and_then(|index| add(CellRun { x, y, length: 1 }, u64::from(index) + 1))
-                .map_err(|error| error.blaming_line(line))?;
-        }
+        beings.add_row(y, row, line, species).map_err(|error| error.blaming_line(line))?;
     }
-    if let Some(rle) = &table.rle {
-        let (mut decoder, mut has_ended) = (Decoder::new(Extras::TwoStates), false);
-        for (line, text) in (source.text_line(rle)..).zip(rle.get_ref().lines().map(str::as_bytes)) {
-            let after_end = if has_ended { Some(text) } else { decoder.feed(text, line, &mut add)? };
-            has_ended = after_end.is_some();
-            if after_end.is_some_and(|text| !text.trim_ascii().is_empty()) {
-                return Err(Error::on_line(line, "there is more after the '!'"));
-            }
-        }
-        decoder.finish(source.line(rle))?;
+    for (line, text) in table.rle.iter().flat_map(|rle| (source.text_line(rle)..).zip(rle.get_ref().lines())) {
+        beings.add_rle(text.as_bytes(), line, species)?;
     }
-    Ok((topology, grids))
+    Ok((topology, beings.finish(table.rle.as_ref().map_or(0, |rle| source.line(rle)), species)?))
 }
