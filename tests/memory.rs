@@ -95,8 +95,9 @@ fn turn() -> MutexGuard<'static, ()> {
 fn keeps_to(cap: usize, engine: Engine, what: &str, job: impl FnOnce(&Settings) -> lifeleap::Result<()>) -> bool {
     let mut settings = Settings::default();
     (settings.max_memory, settings.engine) = (Some(cap as u64), engine);
-    let before = HEAP.load(Relaxed);
-    PEAK.store(before, Relaxed);
+    PEAK.store(0, Relaxed);
+    look();
+    let before = PEAK.load(Relaxed);
     let outcome = job(&settings);
     let peak = PEAK.load(Relaxed) - before;
     assert!(peak <= cap + ALLOWED_OVER, "{what} on {engine:?} took {peak} bytes under a cap of {cap}");

@@ -40,7 +40,8 @@ impl Simulation {
 
     /// All that its lodgers need of it. After that it is of no use to them.
     pub fn freeze_pins(&mut self) -> Result<FrozenPins> {
-        self.vacate();
+        self.owner.check_in(&[]);
+        self.owner.forget();
         self.forest().store.freeze_pins()
     }
 
@@ -76,11 +77,5 @@ impl Simulation {
 
     fn start_with_grace(&mut self, seconds: f64) {
         self.planner = Planner::recalling(self.setup.system.topology.size().is_some(), seconds.max(LEAST_GRACE));
-    }
-
-    /// Frees the memo, and the cells that nobody has pinned.
-    pub fn vacate(&mut self) {
-        self.owner.check_in(&[]);
-        self.owner.forget();
     }
 }

@@ -250,9 +250,10 @@ impl Simulation {
         self.moment()
     }
 
-    /// See [`Forest::give_way`](crate::quadtree::Forest::give_way). False if there is next to nothing to free.
-    pub fn give_way(&mut self, all: bool) -> bool {
-        self.owner.give_way(all)
+    /// Frees memory for others, having done that so many `times` since it last made nodes. The first time it keeps the
+    /// results that are most useful, and the second time none. False if there is no more to free.
+    pub fn give_way(&mut self, times: &mut u8) -> bool {
+        *times < 2 && self.owner.give_way(std::mem::replace(times, *times + 1) > 0)
     }
 
     /// Claims bytes for a caller's own use, collecting garbage if that makes the room.

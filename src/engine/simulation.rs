@@ -139,7 +139,17 @@ impl Simulation {
     }
 
     pub fn restore(&mut self, system: System, moment: &Moment) -> Result<()> {
-        self.replace(system, moment.generation.clone(), |store, _| moment.cells.thaw(store))
+        self.put(system, moment.generation.clone(), |store| moment.cells.thaw(store))
+    }
+
+    /// The same for shown cells that `make` gives.
+    pub fn put(
+        &mut self,
+        system: System,
+        generation: BigUint,
+        make: impl Fn(&mut Store) -> Result<Vec<Tree>>,
+    ) -> Result<()> {
+        self.replace(system, generation, |store, _| make(store))
     }
 
     /// The same, even if there is no room for both the present cells and those. After an error there may be none.

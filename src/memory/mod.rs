@@ -19,7 +19,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// The node store, or another engine's cells, may fill the limit. Claims in all may pass it by this, for working room.
-const SLACK: u64 = 5 << 20;
+const SLACK: u64 = 6 << 20;
 /// The most that a process takes beyond the limit: the slack, the program itself (8 MiB), and what is too small to claim.
 const OVERHEAD: u64 = 16 << 20;
 /// The program, its stacks, and the untouched ends of two stores' arenas take this much of `ulimit -v`.

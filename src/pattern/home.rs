@@ -113,9 +113,11 @@ impl Home {
             Self::Own(own) => own.change(change).map(|()| own.system.clone_from(system)),
             Self::Shared(lodger) => {
                 let mut own = lodger.read(|simulation| simulation.copy(None, &simulation.budget().clone()))?;
-                let moment = change(&mut own).and_then(|()| own.moment())?;
-                drop(own);
-                lodger.workspace.lodge(system, &moment).map(|moved| *lodger = moved)
+                let generation = change(&mut own).map(|()| own.generation().clone())?;
+                let moved = own.with_shown(|own, shown| {
+                    lodger.workspace.lodge(system, &generation, |store| store.import(own, shown))
+                });
+                moved.map(|moved| *lodger = moved)
             }
         }
     }

@@ -24,13 +24,11 @@ struct Inside {
     concessions: u8,
 }
 
-/// The first time it keeps the results that are most useful, and the second time none.
 impl Hoarder for RwLock<Inside> {
     fn give_way(&self) -> bool {
-        self.try_write().ok().filter(|inside| inside.concessions < 2).is_some_and(|mut inside| {
-            inside.concessions += 1;
-            let all = inside.concessions == 2;
-            inside.simulation.give_way(all)
+        self.try_write().is_ok_and(|mut inside| {
+            let Inside { simulation, concessions } = &mut *inside;
+            simulation.give_way(concessions)
         })
     }
 }

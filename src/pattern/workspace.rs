@@ -6,12 +6,12 @@
 
 use super::Pattern;
 use super::home::Home;
-use crate::engine::{Moment, Simulation, surely};
+use crate::engine::{Simulation, surely};
 use crate::error::Result;
 use crate::hash::digest;
-use crate::memory::Budget;
+use crate::memory::{Budget, Hoarder};
 use crate::model::automaton::System;
-use crate::quadtree::{FrozenPins, Pin};
+use crate::quadtree::{FrozenPins, Pin, Store, Tree};
 use crate::settings::Settings;
 use crate::workers::Workers;
 use num_bigint::BigUint;
@@ -74,8 +74,8 @@ struct Floor {
     simulation: Simulation,
     /// The cells that it has, if they are a lodger's.
     tenant: Option<Arc<[Pin]>>,
-    /// Whether it has nothing to forget.
-    is_vacated: bool,
+    /// How often it has given way since its last turn.
+    concessions: u8,
 }
 
 /// A pattern's cells in a workspace.
@@ -116,19 +116,35 @@ impl Workspace {
     /// # Errors
     /// If memory runs out.
     pub fn adopt(&self, pattern: &Pattern) -> Result<Pattern> {
-        let lodger = self.lodge(pattern.home.system(), &pattern.home.work(Simulation::moment)?)?;
-        Ok(pattern.in_home(Home::Shared(lodger)))
+        let (system, generation) = (pattern.home.system(), pattern.generation());
+        let lodger = match &pattern.home {
+            Home::Own(_) => {
+                pattern.home.compute(|own, shown| self.lodge(system, generation, |store| store.import(own, shown)))
+            }
+            // Its turn must be over before one can start here.
+            Home::Shared(lodger) => {
+                let moment = lodger.read(Simulation::moment)?;
+                self.lodge(system, generation, |store| moment.cells.thaw(store))
+            }
+        };
+        lodger.map(|lodger| pattern.in_home(Home::Shared(lodger)))
     }
 
-    pub(super) fn lodge(&self, system: &System, moment: &Moment) -> Result<Lodger> {
+    /// `make` gives the shown cells.
+    pub(super) fn lodge(
+        &self,
+        system: &System,
+        generation: &BigUint,
+        make: impl Fn(&mut Store) -> Result<Vec<Tree>>,
+    ) -> Result<Lodger> {
         let hall = self.hall(system)?;
-        self.make_way(&hall);
+        self.note_use(&hall);
         let layers = self.with_floor(&hall, |floor| {
-            (floor.tenant, floor.is_vacated) = (None, false);
-            floor.simulation.restore(system.clone(), moment)?;
+            floor.tenant = None;
+            floor.simulation.put(system.clone(), generation.clone(), make)?;
             floor.simulation.check_out(true)
         })?;
-        Ok(Lodger { workspace: self.clone(), hall, layers, generation: moment.generation.clone() })
+        Ok(Lodger { workspace: self.clone(), hall, layers, generation: generation.clone() })
     }
 
     fn hall(&self, system: &System) -> Result<Arc<Hall>> {
@@ -139,6 +155,7 @@ impl Workspace {
         self.make_room_for_one(&mut halls);
         let hall =
             Arc::new(Hall { system: system.clone(), inside: self.open(system, None)?.into(), speaker: 0.into() });
+        self.0.budget.enrol(Arc::<Hall>::downgrade(&hall));
         halls.push(Arc::clone(&hall));
         Ok(hall)
     }
@@ -146,7 +163,7 @@ impl Workspace {
     fn open(&self, system: &System, pins: Option<&mut FrozenPins>) -> Result<Inside> {
         let Commons { settings, budget, workers, .. } = &*self.0;
         let simulation = Simulation::for_lodgers(system.clone(), settings, budget, workers, pins)?;
-        Ok(Inside::Open(Box::new(Floor { simulation, tenant: None, is_vacated: false })))
+        Ok(Inside::Open(Box::new(Floor { simulation, tenant: None, concessions: 0 })))
     }
 
     fn make_room_for_one(&self, halls: &mut Vec<Arc<Hall>>) {
@@ -155,31 +172,12 @@ impl Workspace {
         halls.extract_if(.., |hall| is_empty(hall)).take(spare).for_each(drop);
         let crowd = (halls.len() + 1).saturating_sub(MOST_OPEN_HALLS);
         halls.extract_if(.., |hall| hall.shut()).take(crowd).for_each(drop);
-        self.vacate_others(halls, None);
     }
 
-    /// Before a turn that may need memory.
-    fn make_way(&self, hall: &Arc<Hall>) {
+    fn note_use(&self, hall: &Arc<Hall>) {
         let mut halls = locked(&self.0.halls);
         if let Some(index) = halls.iter().rposition(|other| Arc::ptr_eq(hall, other)) {
             halls[index..].rotate_left(1);
-        }
-        self.vacate_others(&halls, Some(hall));
-    }
-
-    /// A hall can collect only its own garbage. So once half the memory is in use, idle ones give up their memos.
-    fn vacate_others(&self, halls: &[Arc<Hall>], busy: Option<&Arc<Hall>>) {
-        let budget = &self.0.budget;
-        if halls.len() > usize::from(busy.is_some()) && budget.claimed() > budget.limit() / 2 {
-            let others = halls.iter().filter(|hall| busy.is_none_or(|busy| !Arc::ptr_eq(hall, busy)));
-            for mut inside in others.filter_map(|hall| hall.inside.try_lock().ok()) {
-                if let Inside::Open(floor) = &mut *inside
-                    && !floor.is_vacated
-                {
-                    floor.simulation.vacate();
-                    (floor.tenant, floor.is_vacated) = (None, true);
-                }
-            }
         }
     }
 
@@ -201,7 +199,19 @@ impl Workspace {
             halls.push(Arc::clone(hall));
         }
         let Inside::Open(floor) = &mut *inside else { unreachable!("it has been opened") };
+        floor.concessions = 0;
         turn(floor)
+    }
+}
+
+impl Hoarder for Hall {
+    fn give_way(&self) -> bool {
+        let Ok(mut inside) = self.inside.try_lock() else { return false };
+        let Inside::Open(floor) = &mut *inside else { return false };
+        // The last lodger's cells may be garbage by now.
+        floor.tenant = None;
+        floor.simulation.check_in(&[], &BigUint::ZERO);
+        floor.simulation.give_way(&mut floor.concessions)
     }
 }
 
@@ -243,10 +253,9 @@ impl Lodger {
 
     /// `change` must keep the system. If the cells cannot be stored afterwards, they are as they were before.
     pub fn change<T>(&mut self, change: impl FnOnce(&mut Simulation) -> Result<T>) -> Result<T> {
-        self.workspace.make_way(&self.hall);
+        self.workspace.note_use(&self.hall);
         let (outcome, layers, generation) = self.workspace.with_floor(&self.hall, |floor| -> Result<_> {
             self.check_in(floor);
-            floor.is_vacated = false;
             let outcome = change(&mut floor.simulation);
             let layers = floor.simulation.check_out(outcome.is_ok())?;
             floor.tenant = Some(Arc::clone(&layers));
