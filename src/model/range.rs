@@ -190,7 +190,10 @@ impl RangeRule {
                 format!("R{range},C{count},M{middle},S{survival},B{birth},N{letters}")
             }
             _ => {
-                let [survival, birth] = [moved(&survival, -written), birth].map(|counts| list(&counts, most - own));
+                // The sums lose those counts too, so that it equals the rule that is read from its spelling.
+                let [survival, birth] = [moved(&survival, -written), birth].map(|counts| up_to(&counts, most - own));
+                rule.sums = Sums { survival: moved(&survival, own), birth: birth.clone() };
+                let [survival, birth] = [&survival, &birth].map(list);
                 let shape = if letters == "M" { String::new() } else { format!(",N{letters}") };
                 format!("R{range},C{count},S{survival},B{birth}{shape}")
             }
@@ -203,11 +206,16 @@ fn moved(counts: &Counts, by: i64) -> Counts {
     counts.iter().map(|interval| interval.start() + by..=interval.end() + by).collect()
 }
 
-/// HROT's spelling of those counts that lie from 0 to `most`.
-fn list(counts: &Counts, most: i64) -> String {
-    let possible = counts.iter().map(|interval| [0.max(*interval.start()), most.min(*interval.end())]);
-    let spell = |[first, last]: [i64; 2]| if first == last { first.to_string() } else { format!("{first}-{last}") };
-    Vec::from_iter(possible.filter(|[first, last]| first <= last).map(spell)).join(",")
+/// Those counts that lie from 0 to `most`.
+fn up_to(counts: &Counts, most: i64) -> Counts {
+    let possible = counts.iter().map(|interval| 0.max(*interval.start())..=most.min(*interval.end()));
+    possible.filter(|interval| !interval.is_empty()).collect()
+}
+
+/// HROT's spelling of some counts.
+fn list(counts: &Counts) -> String {
+    let spell = |(first, last): (i64, i64)| if first == last { first.to_string() } else { format!("{first}-{last}") };
+    Vec::from_iter(counts.iter().map(|interval| spell(interval.clone().into_inner()))).join(",")
 }
 
 /// A list such as `2,4-6` or `4..6`.
