@@ -59,7 +59,9 @@ pub fn example(name: &str) -> Pattern {
 
 pub fn cells_of(pattern: &Pattern) -> Cells {
     let cell = |line: &str| line.split_once(' ').map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap())).unwrap();
-    written(pattern, Format::Life106).lines().filter(|line| !line.starts_with('#')).map(cell).collect()
+    let mut text = Vec::new();
+    pattern.write(&mut text, Format::Life106).unwrap();
+    String::from_utf8_lossy(&text).lines().filter(|line| !line.starts_with('#')).map(cell).collect()
 }
 
 /// The cells that differ from `background`, with the board centred on the origin as a finite grid is.
@@ -108,6 +110,19 @@ impl AnyRule {
         Self { outcomes: (0..512).map(lives).collect(), spelling: format!("B{birth}/S{survival}{suffix}") }
     }
 
+    /// An arbitrary table over the hexagonal or the von Neumann neighbourhood, which has a shorter spelling.
+    pub fn short_map(random: &mut Rng) -> Self {
+        let mask: usize = random.choice([0o673, 0o272]).unwrap();
+        let bytes = Vec::from_iter((0..1 << mask.count_ones() >> 3).map(|_| random.u8(..)));
+        let lives = |cells: usize| {
+            let index =
+                (0..9).rev().filter(|bit| mask >> bit & 1 == 1).fold(0, |index, bit| 2 * index + (cells >> bit & 1));
+            bytes[index / 8] >> (7 - index % 8) & 1 == 1
+        };
+        let spelling = format!("MAP{}", base64::engine::general_purpose::STANDARD_NO_PAD.encode(&bytes));
+        Self { outcomes: (0..512).map(lives).collect(), spelling }
+    }
+
     pub fn lives(&self, cells: [[bool; 3]; 3]) -> bool {
         self.outcomes[cells.as_flattened().iter().fold(0, |index, &alive| 2 * index + usize::from(alive))]
     }
@@ -117,6 +132,8 @@ impl AnyRule {
         match self.spelling.as_bytes() {
             [b'B', .., b'H'] => 0o653,
             [b'B', .., b'V'] => 0o252,
+            [b'M', b'A', b'P', table @ ..] if table.len() == 22 => 0o653,
+            [b'M', b'A', b'P', table @ ..] if table.len() == 6 => 0o252,
             _ => 0o757,
         }
     }

@@ -36,6 +36,13 @@ fn info_gives_json_and_csv() {
 }
 
 #[test]
+fn info_shows_a_hexagonal_rule_by_its_name_though_the_file_has_a_map() {
+    let file = printed("run - --steps 0 --rule B2o/S2m34H", GLIDER);
+    assert!(file.contains("rule = MAP") && printed("info -", &*file).starts_with("rule          B2o/S2m34H\n"));
+    assert_eq!(json("info - --json", file)["rule"], "B2o/S2m34H");
+}
+
+#[test]
 fn every_command_takes_more_states_and_other_grids() {
     let ship = "x = 2, y = 2, rule = BriansBrain:T9,0\n2B$2A!";
     let facts = json("info - --json --steps 1e20", ship);
@@ -143,7 +150,8 @@ fn what_is_lost_is_warned_of() {
         String::from_utf8(lifeleap(arguments).write_stdin(input).assert().success().get_output().stderr.clone())
             .unwrap()
     };
-    assert!(warning("info -", "x = 1, y = 1, rule = LifeHistory\nC!").contains("marks"));
+    assert_eq!(warning("info -", "x = 1, y = 1, rule = LifeHistory\nC!"), "");
+    assert!(warning("info -", "x = 1, y = 1\no").contains("no '!'"));
     assert!(warning("run - --steps 1 --rule B03/S23 --format cells", GLIDER).contains("parity"));
     assert_eq!(warning("run - --steps 2 --rule B03/S23 --format cells", GLIDER), "");
 }
@@ -198,8 +206,9 @@ fn an_output_that_cannot_be_written_is_an_error_and_is_found_before_the_run() {
         ("--steps 1 -o /dev/full", "No space left"),
         ("--steps 1e15 --rule B2/S -o /proc/out.rle", "cannot write /proc/out.rle"),
     ] {
-        let failed = lifeleap(&format!("run - {arguments}")).write_stdin(GLIDER).assert().code(1);
-        assert!(String::from_utf8_lossy(&failed.get_output().stderr).contains(cause));
+        let folder = tempfile::tempdir().unwrap();
+        let mut run = crate::support::lifeleap_in(&folder, &format!("run - {arguments}"));
+        assert!(crate::support::messages(run.write_stdin(GLIDER), 1).contains(cause));
     }
 }
 

@@ -223,16 +223,16 @@ fn a_glider_circles_a_prime_torus_for_aeons() {
 }
 
 #[test]
-fn a_contest_input_keeps_its_literal_cells_under_b0() {
+fn a_contest_input_keeps_its_steps_and_under_b0_its_literal_cells() {
     for abc @ [a, b, c] in [[2, 3, 0], [5, 8, 0]] {
         let board = Board::soup(21, 14, 3);
         let mut pattern = read(format!("21 14 9 9 {a} {b} {c}\n{}", board.text()));
         for steps in 0..4 {
             let expected = board.after(steps, &naive::contest_rule(abc));
-            let job = format!("21 14 1 1 {a} {b} {c}\n{}", expected.text());
+            let job = |n_and_m| format!("21 14 {n_and_m} {a} {b} {c}\n{}", expected.text());
             assert_eq!(pattern.population(), expected.live_cells().count().into());
-            assert_eq!(written(&pattern, Format::Contest), job);
-            assert_eq!(written(&read(written(&pattern, Format::Rle)), Format::Contest), job);
+            assert_eq!(written(&pattern, Format::Contest), job("9 9"));
+            assert_eq!(written(&read(written(&pattern, Format::Rle)), Format::Contest), job("1 1"));
             pattern.advance(1u32).unwrap();
         }
     }

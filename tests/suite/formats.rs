@@ -60,12 +60,12 @@ fn the_cells_read_are_the_cells_drawn() {
 
 #[test]
 fn a_glider_is_a_glider_however_it_was_saved() {
-    let texts: [&[u8]; 28] = [
+    let texts: [&[u8]; 27] = [
         b"bo$2bo$3o!\nversion = 2 of it\nx = 1, y = 1\no!",
         b"#R by someone\nx = 3, y = 3, rule = Life\nbo$2bo$3o!",
         b".O.\n..O\nOOO\n!Generation: 4\nOO",
         b"#Life 1.06\n1 0\n2 1\n0 2\n1 2\n2 2\n#Life 1.06\n9 9",
-        b".O.\n  ..O\n  OOO",
+        b"  .O.\n  ..O\n  OOO",
         b".O.\n..O\n#OO",
         b"x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!",
         b"\xef\xbb\xbfx=3,y=3\r\nbob$2bo$3o!\r\n",
@@ -77,7 +77,6 @@ fn a_glider_is_a_glider_however_it_was_saved() {
         b"x = 3, y = 3, rule = B3/S23 bo$2bo$3o!",
         b"X = 3, Y = 3, Rule = B3/S23\nbo$2bo$3o!",
         b"#R -1 -1\nx = 3, y = 3\nbo$2bo$3o!",
-        b"x = 3, y = 3, rule = LifeHistory\nBAD$2BC$AEA!",
         b"x = 3, y = 3\nbo$2bo$3o!\nx = 1, y = 1\no!",
         b"!Name: Glider\n!\n.O\n..O\nOOO",
         b"\n\n.*.\n..*\n***\n\n",
@@ -87,8 +86,8 @@ fn a_glider_is_a_glider_however_it_was_saved() {
         b"#Life 1.06\n2 2\n1 0\n2\t1\n0 2\n1 2\n1 2\n",
         b"1 0\n2 1\n0 2\n1 2\n2 2",
         b"xq4_456",
-        b"[M2]\n$$$$$$$.*$\n..*$***$\n4 0 1 0 2\n5 0 0 0 0\n4 0 0 1 0\n4 2 0 0 0\n5 0 5 0 6\n",
-        b"[M2]\n#R LifeHistory\n1 0 0 2 1\n2 0 0 1 0\n1 0 0 1 3\n1 5 0 1 0\n2 3 4 0 0\n3 0 2 0 5\n",
+        b"[M2]\n$$$$$$$.*$\n..*$***$\n4 0 0 1 0\n4 2 0 0 0\n5 0 3 0 4\n",
+        b"[M2]\n#R Life\n1 0 0 0 1\n2 0 0 1 0\n1 0 0 1 1\n1 1 0 1 0\n2 3 4 0 0\n3 0 2 0 5\n",
     ];
     for text in texts {
         assert_eq!(cells_of(&read(text)), glider_at(0, 0), "{}", text.escape_ascii());
@@ -139,14 +138,12 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
 #[test]
 fn a_doubtful_file_is_read_with_a_warning() {
     for (text, warning) in [
-        ("x = 3, y = 3\nbo$2b", "cut short"),
-        ("[M2]\n*$\n.*$\n4 0 0 0 1", "cut short"),
+        ("x = 3, y = 1\n3o!\n2o$2o!", "line 3 has cells after its '!'"),
         ("! Rule: B36/S23\nOO", "names the rule B36/S23"),
         ("o!\nx = 1, y = 1\no!", "another starts on line 2"),
     ] {
         assert!(read(text).warnings().concat().contains(warning), "{text}");
     }
-    assert!(read("x = 3, y = 3\nbo$2bo$3o").warnings().is_empty());
 }
 
 #[test]

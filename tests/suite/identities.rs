@@ -73,6 +73,7 @@ fn nothing_is_claimed_beyond_the_limit_or_after_being_called_off() {
     };
     let found = pentomino.identify(1u32 << 24, until).unwrap();
     assert!(found.kind == IdentityKind::Unknown && found.evidence.is_none() && found.steps <= 256);
+    assert!(found.is_called_off && [1102, 1103].into_iter().all(|most| !identify(&pentomino, most).is_called_off));
     assert_eq!((&pentomino, pentomino.generation().bits()), (&read(PENTOMINO), 0));
 }
 

@@ -1,84 +1,15 @@
 //! Nothing that was there is lost, and nothing that was done: links, descriptors, owners and signals.
 
-use crate::cells::{GLIDER, cells_of, glider_at, read};
+use crate::cells::read;
 use crate::pictures::Image;
-use crate::support::{LIFELEAP, heeding_signals, wait_until};
+use crate::shell::{ENDLESS, Folder, said, signal, stop};
+use crate::support::wait_until;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::PathBuf;
-use std::process::{Child, Command, Output, Stdio};
 
-/// Stepped for ever, in little memory.
-const ENDLESS: &str = "chaos.rle --steps 1e15 --engine dense";
 const WRITE_GLIDER: &str = "\"$L\" run glider.rle --steps 0 -o";
 const NOBODY: u32 = 65534;
-
-/// A folder of our own, with a shell in which `$L` is the command.
-struct Folder(tempfile::TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        fs::write(folder.path("glider.rle"), GLIDER).unwrap();
-        folder.succeeds("\"$L\" soup 300x300 --rule B2/S:T300,300 -o chaos.rle");
-        folder
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn text(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    fn has_glider(&self, name: &str) -> bool {
-        cells_of(&read(self.text(name))) == glider_at(0, 0)
-    }
-
-    fn shell(&self, script: &str) -> Command {
-        let mut shell = Command::new("sh");
-        shell.args(["-c", script]).current_dir(self.0.path()).env("L", LIFELEAP).stderr(Stdio::piped());
-        shell.stdin(Stdio::null()).stdout(Stdio::null());
-        shell
-    }
-
-    fn succeeds(&self, script: &str) {
-        let output = self.shell(script).output().unwrap();
-        assert!(output.status.success(), "{script}: {}", said(&output));
-    }
-
-    /// Starts the command, and waits until it is listening for signals.
-    fn start(&self, before: &str, arguments: &str) -> Child {
-        let mut shell = self.shell(&format!("{before} exec \"$L\" {arguments}"));
-        let child = heeding_signals(&mut shell).spawn().unwrap();
-        wait_until("handlers", || {
-            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-            let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap().trim();
-            let wanted = 1 << (libc::SIGTERM - 1) | 1 << (libc::SIGHUP - 1);
-            status.contains("lifeleap")
-                && u64::from_str_radix(caught, 16).unwrap() & wanted >= wanted - u64::from(!before.is_empty())
-        });
-        child
-    }
-}
-
-fn said(output: &Output) -> String {
-    String::from_utf8_lossy(&output.stderr).into_owned()
-}
-
-fn signal(child: &Child, names: &str) {
-    let kills: Vec<_> = names.split(' ').map(|name| format!("kill -{name} {}", child.id())).collect();
-    Command::new("sh").args(["-c", &kills.join("; ")]).status().unwrap();
-}
-
-fn stop(child: Child, signals: &str) -> Output {
-    signal(&child, signals);
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.code() == Some(1) && said(&output).contains("interrupted"), "{signals}: {output:?}");
-    output
-}
 
 #[test]
 fn a_descriptor_is_written_through_and_its_file_is_kept() {

@@ -13,17 +13,25 @@ mod engines;
 mod experiments;
 mod formats;
 mod golly;
+mod golly_answers;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod grammars;
 mod hits;
 mod identities;
+#[cfg(feature = "cli")]
+mod inputs;
 #[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
 mod lost_work;
+#[cfg(feature = "cli")]
+mod marks;
 mod matching;
 mod naive;
 #[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
 mod one_limit;
 mod ordinary_files;
+#[cfg(feature = "cli")]
+mod outputs;
 mod periods;
 #[cfg(feature = "cli")]
 mod picture_options;
@@ -32,10 +40,14 @@ mod pictures;
 mod questions;
 #[cfg(all(feature = "cli", unix))]
 mod readme;
+#[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
+mod refuges;
 mod reuse;
 mod rule_files;
 mod rules;
 mod seams;
+#[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
+mod shell;
 mod shifts;
 mod states;
 mod streams;
@@ -45,5 +57,6 @@ mod support;
 mod sweeps;
 #[cfg(all(feature = "cli", unix))]
 mod terminal;
+mod upgrades;
 mod workspaces;
 mod worlds;

@@ -85,38 +85,6 @@ fn in_an_rle_the_header_has_the_rule_or_else_a_small_r() {
 }
 
 #[test]
-fn unequal_indents_are_dead_cells_with_a_warning() {
-    let beehive_half = Cells::from([(0, 0), (3, 0), (2, 1), (3, 1)]);
-    for (text, cells) in
-        [("O..O\n .OO\n", beehive_half), (" O\n  O\nOOO", glider_at(0, 0)), (".O.\n  ..O\n  OOO", glider_at(0, 0))]
-    {
-        assert_eq!(cells_of(&read(text)), cells, "{text}");
-        assert!(read(text).warnings().concat().contains("line 2 is not indented"), "{text}");
-    }
-    assert!(read("  .O\n  ..O\n  OOO").warnings().is_empty());
-    let long_paste = format!("{}O.\n{}", "! a comment\n".repeat(3000), "  O.\n".repeat(9000));
-    assert_eq!(read(long_paste).bounds(), Some(Rect::new(0, 0, 1u32, 9001u32)));
-}
-
-#[test]
-fn a_banner_is_no_row_unless_the_picture_is_drawn_in_its_signs() {
-    for text in [
-        "# a glider\n#\n.O\n..O\nOOO\n#\n",
-        "#####\n#... a glider\n#####\n.*\n..*\n# ...\n***\n",
-        "#....\n#Life 1.05\n#P 0 0\n.*\n..*\n***\n",
-        "#....\n#P 0 0\n.*\n..*\n***\n",
-        "#....\n#Life 1.06\n1 0\n2 1\n0 2\n1 2\n2 2\n",
-        "#O.\n1 0\n2 1\n0 2\n1 2\n2 2\n",
-        "#O.\nbo$2bo$3o!",
-        ".#\n..#\n###\n",
-    ] {
-        assert_eq!(cells_of(&read(text)), glider_at(0, 0), "{text}");
-    }
-    assert_eq!(cells_of(&read("#.\n..\n#\n")), [(0, 0), (0, 2)].into());
-    assert!(read(".O\n#*****\n").warnings().concat().contains("line 2 starts with '#'"));
-}
-
-#[test]
 fn prose_that_looks_a_little_like_an_rle_is_prose() {
     let mail = read("Hi,\nI found it in\n2019!\n$5\nx = 3 is its width\nx = 3, y = 1\n3o!\n#N Row\nx = its column\n");
     assert_eq!((cells_of(&mail), mail.name(), mail.warnings()), (ROW.into(), Some("Row"), &[][..]));
@@ -158,7 +126,7 @@ fn three_in_a_row_are_read_whatever_comes_with_them() {
         b"o 2o$ !",
         b"3o! a blinker",
         b"x = 3, y = 1\n3o2!",
-        b"x = 3, y = 1\n3o\x1a",
+        b"x = 3, y = 1\n3o!\x1a",
         b"OOO\r\n\x1a",
         b"#Life 1.05\n#D \x1a is no end here\n***\n\x1a\0\0\0",
         late_mark.as_bytes(),
@@ -169,7 +137,7 @@ fn three_in_a_row_are_read_whatever_comes_with_them() {
         b"#G 1970\n#r is for rule\nx = 3, y = 1\n3o!",
         b"[M2]\n#r foo\n#G is for glider\n$$$$$$$***$\n4 0 1 0 0\n",
         b"!Rule: the usual one\n!Position: top left\n!Generation: unknown\nOOO\n!Generation: the first\n",
-        b"#Life is fun\n#Pretty\n#MCell has it too\nOOO\n#Life is fun\n",
+        b"#Life is fun\n#Pretty\n#MCell has it too\nOOO\n!Life is fun\n",
         b"#Life 1.05\n#Life is fun\n#P is for position\n#R by someone\n#G is for glider\n***\n",
         &zipped(&[("a/row.rle", b"3o!"), ("__MACOSX/a/._row.rle", b"?"), ("run.lua", b"?")]),
         &zipped(&[("row", &gzipped(b"OOO"))]),
@@ -204,11 +172,12 @@ fn a_field_that_is_meant_but_cannot_be_used_is_never_passed_over_in_silence() {
         "x = 1, y = 1, rule = B36/S23 (HighLife):T9,9\no!",
         "x = 2, y = 2, rule = B36/S23 (HighLife) bo\n$o!",
         "x = 2, y = 2 (two) b o $ o !",
+        "!Rule: Nowhere\nO",
+        "!Rule: No Where\nO",
+        "!Rule: unlike 23/36\nO",
+        "!Generation: 2nd\nO",
     ] {
         assert!(refusal(text).starts_with("line "), "{text}");
-    }
-    for text in ["!Rule: Nowhere\nO", "!Rule: No Where\nO", "!Rule: unlike 23/36\nO", "!Generation: 2nd\nO"] {
-        assert!(read(text).warnings().concat().contains("is not understood"), "{text}");
     }
     assert!(read("#Life 1.05\n#Rule 23/36\n*").warnings().concat().contains("names the rule"));
 }
@@ -244,14 +213,14 @@ fn a_zip_file_of_several_patterns_or_none_lists_what_it_has() {
 }
 
 #[test]
-fn a_timeline_gives_the_frame_of_its_generation() {
+fn a_timeline_gives_the_frame_of_its_generation_if_it_has_them_all() {
     let frames = "#FRAMES 3 0 2^0\n***$\n4 0 0 0 1\n#FRAME 0 2\n*$*$*$\n4 0 0 0 3\n#FRAME 1 4\n#FRAME 2 2\n";
     for (generation, width) in [(1, 1u32), (2, 3)] {
         let pattern = read(format!("[M2]\n#G {generation}\n{frames}"));
         assert_eq!((pattern.bounds().unwrap().width, pattern.warnings()), (width.into(), &[][..]));
         assert!(pattern.comments().is_empty());
     }
-    assert!(read(format!("[M2]\n{}", frames.replace("#FRAME 2 2\n", ""))).warnings().concat().contains("cut short"));
+    assert!(refusal(format!("[M2]\n{}", frames.replace("#FRAME 2 2\n", ""))).contains("lacks some frames"));
 }
 
 #[test]

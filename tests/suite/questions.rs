@@ -27,15 +27,46 @@ fn identify_gives_its_facts_as_text_and_as_json() {
     let ship = "spaceship, c/4 diagonal (proved)\napgcode       xq4_153\nperiod        4\ndisplacement  (1, 1)\npopulation    5\n";
     assert_eq!(printed("identify -", GLIDER), ship);
     assert!(printed("identify examples/acorn.rle --max-steps 100", "").starts_with("unknown: "));
+    assert_eq!(json("identify examples/acorn.rle --max-steps 100 --json", "").get("timed_out"), None);
     assert_eq!(printed("identify - --torus 8x8", GLIDER), printed("period - --torus 8x8", GLIDER));
 }
 
 #[test]
 fn period_takes_a_period_to_expect_and_says_when_a_box_is_always_empty() {
     assert_eq!(json("period xp15_4r4z4r4 --expect 60 --json", "")["period"], "15");
-    assert_eq!(json("period xp15_4r4z4r4 --expect 20 --json", "")["kind"], "unknown");
     assert!(printed("period xs4_33 --region 9,9,2,2", "").starts_with("always empty"));
     assert_eq!(json("period xs4_33 --region 9,9,2,2 --json", "")["kind"], "dies");
+}
+
+#[test]
+fn a_refuted_period_is_told_from_one_that_was_not_decided() {
+    let refuted = |options: &str| json(&format!("period xp15_4r4z4r4 {options} --json"), "").get("refuted").cloned();
+    assert_eq!(
+        ["--expect 20", "--expect 60", "--max-steps 9"].map(refuted),
+        [Some(json!(true)), Some(json!(false)), None]
+    );
+    assert_eq!(printed("period xp15_4r4z4r4 --expect 20", ""), "refuted (proved): it is not the same after 20 steps\n");
+    assert_eq!(printed("period xp15_4r4z4r4 --max-steps 9", ""), "unknown: no repeat was found within 9 steps\n");
+}
+
+#[test]
+fn a_box_does_not_die_if_its_glider_comes_back_round_the_grid() {
+    let watch =
+        |grid: &str| json(&format!("period - --region -5,-5,10,10 --max-steps 1e4 --json --rule Life{grid}"), GLIDER);
+    for grid in [":T100000,99999", ":T100000+7,99999", ":K100000*,99999"] {
+        assert_eq!(watch(grid)["kind"], "unknown", "{grid}");
+    }
+    assert_eq!([&watch("")["kind"], &watch(":T40,40")["period"]], ["dies", "160"]);
+}
+
+#[test]
+#[ignore = "it waits for the clock, which takes 30 seconds"]
+fn identify_says_when_its_clock_stopped_it() {
+    let chaos = printed("soup 500x500 --rule B2/S", "");
+    std::thread::scope(|scope| {
+        scope.spawn(|| assert!(printed("identify -", &*chaos).contains("\ntimed out: ")));
+        assert_eq!(json("identify - --json", &*chaos)["timed_out"], true);
+    });
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Rules and numbers as people spell them.
 
-use crate::cells::AnyRule;
-use lifeleap::{Automaton, BigUint, Rule, Topology, parse_steps};
+use crate::automata::families::{self, Family};
+use crate::cells::{AnyRule, read, written};
+use lifeleap::{Automaton, BigUint, Format, Rule, Topology, parse_steps};
 
 #[test]
 fn every_usual_spelling_names_its_rule() {
@@ -30,6 +31,60 @@ fn a_rule_is_read_back_as_it_is_displayed() {
     for _ in 0..300 {
         let rule: Rule = AnyRule::random(&mut random).spelling.parse().unwrap();
         assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
+    }
+}
+
+/// The name that a file is given, on a grid where any rule can run.
+fn name_in_file(rule: &str) -> String {
+    let text = written(&read(format!("x = 1, y = 1, rule = {rule}:T40,40\no!")), Format::Rle);
+    text.split_once("rule = ").unwrap().1.split_once(':').unwrap().0.into()
+}
+
+#[test]
+fn every_name_that_is_shown_or_written_is_read_back_as_the_same_automaton() {
+    use families::{generations, hexagonal_letters, history, two_state, wide, wolfram};
+    let all: [Family; 7] = [two_state, wolfram, hexagonal_letters, generations, history, wide, |random| {
+        families::wide_of(random, 2, 2, true)
+    }];
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut names = Vec::from_iter(all.into_iter().cycle().take(420).map(|family| family(&mut random).name));
+    names.extend((0..6).map(|_| families::super_marks(&mut random).name));
+    for suffix in ["History", "Super"] {
+        names.push(hexagonal_letters(&mut random).name + suffix);
+        // A slash may make it look like a Generations rule.
+        names.extend(["MAPFAMgVwhXAP4AP4B+gH4/4A", "MAPHm/3/w", "MAPA/2/3g"].map(|map| format!("{map}{suffix}")));
+    }
+    // These have counts that cannot occur, which a file leaves out.
+    names.extend(["R2,C0,M1,S0..3,B7..8,NM", "R2,C3,M1,S0..0,B20..25,NM", "R2,C2,S20-25,B3"].map(String::from));
+    for name in names {
+        let automaton: Automaton = name.parse().unwrap();
+        for spelling in [automaton.to_string(), name_in_file(&name)] {
+            let copy: Automaton = spelling.parse().unwrap_or_else(|error| panic!("{name}: {error}"));
+            assert!(copy == automaton, "{name} is not {spelling}");
+        }
+    }
+}
+
+/// Golly takes an `M` only with one interval in each list, and no letters in a hexagonal rule.
+#[test]
+fn a_file_has_a_spelling_that_golly_reads() {
+    for (rule, in_file) in [
+        ("R2,C0,M1,S6,8..9,B7..8,NM", "R2,C0,S5,7-8,B7-8"),
+        ("R2,C3,M0,S6,8..9,B3,5,NN", "R2,C3,S6,8-9,B3,5,NN"),
+        ("R2,C0,M1,S6..9,B0..8,NM", "R2,C0,S5-8,B0-8"),
+        ("R2,C0,M1,S6..9,B7..8,NM", "R2,C0,M1,S6..9,B7..8,NM"),
+        ("B2o/S2m34HHistory", "MAPFAMgVwhXAP4AP4B+gH4A6AHistory"),
+    ] {
+        assert_eq!(name_in_file(rule), in_file);
+    }
+}
+
+#[test]
+fn a_hexagonal_rule_with_letters_is_shown_by_its_name_and_written_as_a_map() {
+    for name in ["B2o/S2m34H", "2m34/2o/5H", "B2o/S2m34HHistory", "B2o/S2m34HSuper"] {
+        let map = name_in_file(name);
+        assert!(map.starts_with("MAP"), "{map}");
+        assert_eq!(map.parse::<Automaton>().unwrap().to_string(), name);
     }
 }
 

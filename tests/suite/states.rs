@@ -1,7 +1,6 @@
 //! Files and edits of patterns with more than two states.
 
 use crate::automata::field::states_of;
-use crate::automata::read_under;
 use crate::cells::*;
 use lifeleap::{Format, Pattern, Rect, Settings, Topology};
 
@@ -26,17 +25,28 @@ fn a_format_that_cannot_hold_the_states_says_which_can() {
 }
 
 #[test]
-fn history_is_life_unless_its_marks_are_asked_for_or_matter() {
-    let text = |rule: &str, body: &str| format!("x = 3, y = 1, rule = {rule}\n{body}!");
-    let plain = read(text("LifeHistory", "ABC"));
-    assert!(plain.rule().is_some() && plain.population() == 2u32.into() && plain.warnings()[0].contains("--marks"));
-    let kept = [
-        read_under(&text("LifeHistory", "ABC"), &Settings::default()),
-        read(text("LifeHistory", "ABF")),
-        read(text("LifeSuper", "ABC")),
-        read(text("B36/S23History", "ABC")),
-    ];
-    assert!(kept.iter().all(|pattern| pattern.rule().is_none() && pattern.state(1, 0) == 2));
+fn history_and_super_keep_their_marks() {
+    for rule in ["LifeHistory", "LifeSuper", "B36/S23History"] {
+        let text = format!("x = 6, y = 1, rule = {rule}\nABCDEF!\n");
+        for pattern in [read(&text), read(written(&read(&text), Format::Macrocell))] {
+            assert_eq!((written(&pattern, Format::Rle), pattern.warnings()), (text.clone(), &[][..]));
+        }
+    }
+}
+
+#[test]
+fn a_boundary_under_super_erases_the_labels_beside_it_and_nothing_is_born_on_them() {
+    let stepped = |body: &str| {
+        let mut pattern = read(format!("x = 2, y = 1, rule = LifeSuper\n{body}"));
+        pattern.advance(1u32).unwrap();
+        written(&pattern, Format::Rle).lines().last().unwrap().to_owned()
+    };
+    for label in ['H', 'P', 'R', 'T', 'V', 'X'] {
+        assert_eq!(stepped(&format!("F{label}!")), "F!");
+        assert_eq!(stepped(&format!("F.{label}!")), format!("F.{label}!"));
+        assert_eq!(stepped(&format!("2.F$.{label}$3A!")), "2.F2$BAB$.A!");
+    }
+    assert_eq!(stepped(".H$3A!"), ".G$BAB$.A!");
 }
 
 #[test]

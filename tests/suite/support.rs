@@ -2,6 +2,7 @@
 
 use assert_cmd::Command;
 use std::time::Duration;
+use tempfile::TempDir;
 
 pub const LIFELEAP: &str = env!("CARGO_BIN_EXE_lifeleap");
 
@@ -51,4 +52,16 @@ pub fn heeding_signals(command: &mut std::process::Command) -> &mut std::process
             Ok(())
         })
     }
+}
+
+/// The command, with a folder for its present, temporary and home directories, so that it can leave nothing elsewhere.
+pub fn lifeleap_in(folder: &TempDir, arguments: &str) -> Command {
+    let mut command = lifeleap(arguments);
+    command.current_dir(folder).env("TMPDIR", folder.path()).env("HOME", folder.path());
+    command
+}
+
+/// What a command says on standard error. It must end with this code.
+pub fn messages(command: &mut Command, code: i32) -> String {
+    String::from_utf8(command.assert().code(code).get_output().stderr.clone()).unwrap()
 }

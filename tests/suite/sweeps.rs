@@ -1,6 +1,6 @@
 //! `sweep`: its runs, its rows, its table and its plots.
 
-use crate::support::{lifeleap, refusal};
+use crate::support::{lifeleap, lifeleap_in, messages, refusal};
 use serde_json::{Value, json};
 use std::fs;
 use tempfile::TempDir;
@@ -46,6 +46,14 @@ fn a_sweep_has_a_row_for_every_run_even_one_that_fails() {
     assert!(rows.starts_with("max-memory,engine,round,status,seconds,"));
     assert_eq!([rows.matches(",ok,").count(), rows.matches("failed: out of memory").count()], [4, 4]);
     swept.assert_shows("time.svg", &["Time: acorn.rle, 500 steps", "median time (s)", "64MiB", "engine=dense"]);
+}
+
+#[test]
+fn a_sweep_in_which_every_run_failed_fails_and_keeps_its_rows() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = "sweep xs4_33 --steps 500 --rule B2/S --vary max-memory=64KiB,65KiB --repeat 1 -o rows.csv";
+    assert_eq!(messages(&mut lifeleap_in(&folder, arguments), 1), "lifeleap: every run failed\n");
+    assert_eq!(fs::read_to_string(folder.path().join("rows.csv")).unwrap().matches("failed: out of memory").count(), 2);
 }
 
 #[test]

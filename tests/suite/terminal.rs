@@ -148,6 +148,17 @@ fn a_table_is_shown_in_its_colours_and_changed_to_another_rule() {
 }
 
 #[test]
+fn the_viewer_names_a_hexagonal_rule_and_saves_its_marks() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, text) = (folder.path().join("marks.rle"), include_str!("../fixtures/0.3/hexagonal-history.rle"));
+    let mut viewer = Terminal::start(LIFELEAP, &["view", "tests/fixtures/0.3/hexagonal-history.rle"]);
+    viewer.type_then_see("", "B2o3/S12m34HHistory");
+    viewer.type_then_see(&format!("s\x15{}\r", path.display()), "saved /");
+    assert_eq!(viewer.end_with("q"), Some(0));
+    assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+}
+
+#[test]
 fn keys_answer_during_an_endless_jump_and_a_signal_restores_the_terminal() {
     let mut viewer = Terminal::start(LIFELEAP, &["view", "examples/acorn.rle", "--rule", "B2/S23:T500,500"]);
     viewer.type_then_see("", "pop 7");

@@ -1,6 +1,7 @@
 //! A random member of each family of rule: how it is spelt, and what its definition says.
 
-use super::field::Around;
+use super::field::{Around, Field};
+pub use super::marked::{history, super_marks};
 use crate::cells::AnyRule;
 use fastrand::Rng;
 use lifeleap::{Format, Pattern, Rule, Settings, Species, Topology};
@@ -12,23 +13,38 @@ pub struct Member {
     pub states: usize,
     pub range: i64,
     pub next: Box<dyn Fn(Around) -> u8>,
+    /// Whether a field holds the cells that differ from empty space, and not the literal ones.
+    pub has_background: bool,
 }
 
 pub type Family = fn(&mut Rng) -> Member;
 
-const MOORE: [[i64; 2]; 8] = [[0, -1], [1, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1]];
+pub const MOORE: [[i64; 2]; 8] = [[0, -1], [1, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1]];
 
 impl Member {
-    fn new(name: String, states: usize, next: impl Fn(Around) -> u8 + 'static) -> Self {
-        Self { name, file: String::new(), states, range: 1, next: Box::new(next) }
+    pub fn new(name: String, states: usize, next: impl Fn(Around) -> u8 + 'static) -> Self {
+        Self { name, file: String::new(), states, range: 1, next: Box::new(next), has_background: false }
     }
 
     pub fn fills_empty_space(&self) -> bool {
-        (self.next)(&|_, _| 0) != 0
+        !self.has_background && (self.next)(&|_, _| 0) != 0
+    }
+
+    /// The state of empty space. It starts alive if it would come alive and stay so.
+    pub fn background(&self, generation: u32) -> u8 {
+        let after = |state: u8| (self.next)(&|_, _| state);
+        if self.has_background { after(0) & (after(1) | (generation % 2) as u8) } else { 0 }
+    }
+
+    pub fn step(&self, field: &mut Field, generation: u32) {
+        match [generation, generation + 1].map(|generation| self.background(generation)) {
+            [0, 0] => field.step(&self.next),
+            [before, after] => field.step(&|at| (self.next)(&|x, y| at(x, y) ^ before) ^ after),
+        }
     }
 }
 
-fn window(is_alive: impl Fn(i64, i64) -> bool) -> [[bool; 3]; 3] {
+pub fn window(is_alive: impl Fn(i64, i64) -> bool) -> [[bool; 3]; 3] {
     let row = |y| [is_alive(-1, y), is_alive(0, y), is_alive(1, y)];
     [row(-1), row(0), row(1)]
 }
@@ -82,61 +98,14 @@ pub fn hexagonal_letters(random: &mut Rng) -> Member {
     })
 }
 
-/// With the states of the live and of the boundary neighbours.
-fn marked(random: &mut Rng, suffix: &str, states: usize, next: fn(u8, bool, &[u8]) -> u8) -> Member {
-    let rule = std::iter::repeat_with(|| without_b0(random)).find(|rule| !rule.spelling.starts_with("MAP")).unwrap();
-    let seen = MOORE.into_iter().filter(|[x, y]| rule.neighbourhood() >> (4 - 3 * y - x) & 1 == 1).collect::<Vec<_>>();
-    Member::new(format!("{}{suffix}", rule.spelling), states, move |at| {
-        let neighbours = Vec::from_iter(seen.iter().map(|&[x, y]| at(x, y)));
-        next(at(0, 0), rule.lives(window(|x, y| at(x, y) % 2 == 1)), &neighbours)
-    })
-}
-
-fn history_outcome(state: u8, lives: bool, neighbours: &[u8]) -> u8 {
-    match (state, lives && !(state % 2 == 1 && neighbours.contains(&6))) {
-        (0 | 2, true) => 1,
-        (4, true) => 3,
-        (1, false) => 2,
-        (3 | 5, false) => 4,
-        _ => state,
-    }
-}
-
-pub fn history(random: &mut Rng) -> Member {
-    marked(random, "History", 7, history_outcome)
-}
-
-pub fn super_marks(random: &mut Rng) -> Member {
-    marked(random, "Super", 26, |state, lives, neighbours| {
-        let has = |state: u8| neighbours.contains(&state);
-        let parents = std::collections::BTreeSet::from_iter(neighbours.iter().copied().filter(|state| state % 2 == 1));
-        let but = |mark: u8| Vec::from_iter(parents.iter().copied().filter(|&state| state != mark));
-        match state {
-            1 | 3..=6 => history_outcome(state, lives, neighbours),
-            7 if has(6) => 0,
-            _ if state % 2 == 1 && lives && !has(6) => state,
-            7 | 9 | 11 => state + 1,
-            _ if state % 2 == 1 => 0,
-            8 if lives => 7,
-            _ if lives => match (&but(3)[..], &but(7)[..]) {
-                (&[only @ 13..=25], _) | (_, &[only @ (9 | 11)]) => only,
-                _ if !parents.is_empty() && but(7).iter().all(|&parent| parent >= 13) => 13,
-                _ => 1,
-            },
-            14 => 0,
-            16 if has(14) || !parents.is_empty() => 14,
-            18 if has(22) => 22,
-            20 if has(18) => 18,
-            22 if has(20) => 20,
-            24 if has(14) || has(18) || !parents.is_empty() => 18,
-            _ => state,
-        }
-    })
-}
-
 /// Larger than Life and HROT, with an outline, a drawn neighbourhood or weights.
 pub fn wide(random: &mut Rng) -> Member {
     let (range, states) = (random.choice([1i64, 2, 2, 3, 5, 9]).unwrap(), random.choice([2, 2, 3, 7]).unwrap());
+    wide_of(random, range, states, false)
+}
+
+/// Under B0, about half also let a cell survive when all are alive.
+pub fn wide_of(random: &mut Rng, range: i64, states: usize, has_b0: bool) -> Member {
     let (shape, cells) =
         (random.choice("MMNC2BD+X*#HA3@W".as_bytes()).map(|&it| char::from(it)).unwrap(), -range..=range);
     let offsets = Vec::from_iter(cells.clone().flat_map(|y| cells.clone().map(move |x| (x, y))));
@@ -166,10 +135,17 @@ pub fn wide(random: &mut Rng) -> Member {
     };
     let (most, counts_middle) =
         (neighbours.iter().map(|weight| weight.max(&0)).sum::<i64>(), shape != 'W' && random.bool());
-    let [survival, birth] = [0, 1.min(most)].map(|least| {
+    let [mut survival, mut birth] = [0, 1.min(most)].map(|least| {
         let interval = |first: i64, length: i64| first..=most.min(first + length);
         [(); 2].map(|()| interval(random.i64(least..=least.max(most / 2)), random.i64(0..=most / 5)))
     });
+    if has_b0 {
+        birth[0] = 0..=*birth[0].end();
+        let all = (weights.iter().sum::<i64>() + i64::from(counts_middle)).max(0);
+        if random.bool() {
+            survival[0] = random.i64(all / 2..=all)..=all;
+        }
+    }
     let [s, b] =
         [&survival, &birth].map(|two| two.each_ref().map(|it| format!("{}-{}", it.start(), it.end())).join(","));
     let digits = String::from_iter(digits.iter().map(|digit| format!("{digit:x}")));
@@ -180,7 +156,7 @@ pub fn wide(random: &mut Rng) -> Member {
         let (counts, count) = if at(0, 0) == 0 { (&birth, sum) } else { (&survival, sum + i64::from(counts_middle)) };
         aged(at(0, 0), counts.iter().any(|counts| counts.contains(&count)), states)
     };
-    Member { range, ..Member::new(name, states, next) }
+    Member { range, has_background: states == 2, ..Member::new(name, states, next) }
 }
 
 /// The orders in which a symmetry lets the neighbours be read.

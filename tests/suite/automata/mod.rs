@@ -1,7 +1,9 @@
 //! Every family of rule, on every grid and engine, against a naive simulator.
 
+mod backgrounds;
 pub mod families;
 pub mod field;
+mod marked;
 
 use crate::cells::*;
 use families::{Family, Member};
@@ -52,8 +54,9 @@ pub fn text_of(member: &Member, field: &Field) -> String {
 pub fn check(member: &Member, field: &mut Field, stops: &[u32], all: impl Iterator<Item = Settings>) -> Vec<Pattern> {
     let text = text_of(member, field);
     let mut patterns = Vec::from_iter(all.map(|settings| read_under(&text, &settings)));
+    let mut generations = 0..;
     for &steps in stops {
-        (0..steps).for_each(|_| field.step(&member.next));
+        generations.by_ref().take(steps as usize).for_each(|generation| member.step(field, generation));
         for pattern in &mut patterns {
             pattern.advance(steps).unwrap_or_else(|error| panic!("{error} with {:?}:\n{text}", pattern.settings()));
             assert!(field.is_same_as(pattern), "at {} with {:?}:\n{text}", pattern.generation(), pattern.settings());
@@ -72,12 +75,19 @@ fn follows_its_definition(family: Family, rounds: usize) {
         let mut field = soup(&mut random, &member, seed, sides, stops.iter().sum::<u32>().into());
         let all = every_engine_and_isa().filter(|settings| settings.engine != Engine::Streamlife);
         let last = check(&member, &mut field, &stops, all).pop().unwrap();
-        for format in [Format::Rle, Format::Macrocell] {
-            let copy = read_under(&written(&last, format), &Settings::default());
-            let same = (copy.topology(), copy.generation()) == (last.topology(), last.generation());
-            assert!(same && field.is_same_as(&copy), "{}", written(&last, format));
-            assert_eq!((copy.automaton().to_string(), copy.species()), (last.automaton().to_string(), last.species()));
-        }
+        assert_reads_back(&last, &field);
+    }
+}
+
+fn assert_reads_back(pattern: &Pattern, field: &Field) {
+    for text in [Format::Rle, Format::Macrocell].map(|format| written(pattern, format)) {
+        let copy = read(&text);
+        let same = (copy.topology(), copy.generation()) == (pattern.topology(), pattern.generation());
+        assert!(same && field.is_same_as(&copy), "{text}");
+        assert_eq!(
+            (copy.automaton().to_string(), copy.species()),
+            (pattern.automaton().to_string(), pattern.species())
+        );
     }
 }
 
@@ -90,7 +100,7 @@ macro_rules! each_family {
 }
 
 each_family!(
-    two_state 4, wolfram 1, hexagonal_letters 2, generations 5, history 2, super_marks 1, wide 6, table 6, tree 3,
+    two_state 4, wolfram 1, hexagonal_letters 2, generations 5, history 4, super_marks 3, wide 6, table 6, tree 3,
     wireworld 1, species 3
 );
 
