@@ -1,6 +1,7 @@
 """What lifelib lacks, and what is refused."""
 
 import io
+import pickle
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -40,7 +41,8 @@ def test_identify_has_the_fields_of_the_command() -> None:
     assert found["objects"][0] == {"apgcode": "xq4_153", "x": 238, "y": -258, "period": 4, "dx": 1, "dy": -1}
     gun = load(ROOT / "examples/gosper-gun.rle").identify()
     assert (gun["kind"], gun["period"], gun["emits"]) == ("gun", 30, {"xq4_153": 1})
-    assert Pattern(R_PENTOMINO).identify(100)["kind"] == "unknown"
+    short = Pattern(R_PENTOMINO).identify(100)
+    assert (short["kind"], short["timed_out"], found["timed_out"]) == ("unknown", False, False)
 
 
 def test_a_period_and_a_population_are_asked_again_after_a_change() -> None:
@@ -100,6 +102,24 @@ def test_a_picture_shows_the_cells(tmp_path: Path) -> None:
         green = imread(io.BytesIO(png))[8::16, 8::16, 1]
         assert np.array_equal(green > 0.5, expected)
     assert imread(io.BytesIO(glider.picture(size=(50, 20)))).shape[:2] == (20, 50)
+
+
+def test_a_file_that_was_not_read_whole_is_not_overwritten(tmp_path: Path) -> None:
+    text, path = "x = 3, y = 1\n3o!\nx = 1, y = 1\no!\n", tmp_path / "two.rle"
+    path.write_text(text)
+    with pytest.warns(UserWarning, match="only the first pattern"):
+        first = load(path)
+    with pytest.raises(OSError, match="a second pattern"):
+        first.save(path)
+    assert path.read_text() == text
+
+
+def test_comments_that_are_not_utf_8_survive_a_pickle_and_a_save(tmp_path: Path) -> None:
+    original, path = b"#C caf\xe9\nx = 3, y = 1, rule = B3/S23\n3o!\n", tmp_path / "row.rle"
+    path.write_bytes(original)
+    row = pickle.loads(pickle.dumps(load(path)))
+    row.save(path)
+    assert (path.read_bytes(), row.text()) == (original, original.decode(errors="replace"))
 
 
 def test_a_file_keeps_its_words_and_passes_on_its_warnings(tmp_path: Path) -> None:

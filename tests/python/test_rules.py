@@ -41,6 +41,7 @@ NAIVE = {
     "WireWorld": wires,
 }
 RULES = [*NAIVE, "B2-a/S12", "B2/S34H", "W110", "B03/S23", "LifeHistory", "LifeSuper", "JvN29"]
+RULES += ["R2,C2,S2-9,B0-7", "R2,C0,M1,S0..9,B7..8,NM", "B2o/S2m34HHistory"]
 GRIDS = ["", ":T30,21", ":P30,21", ":K30*,21", ":C30,21", ":S30", ":T0,21", ":T30+4,21"]
 # A contest input under B0, whose cells are literal.
 FLIPPING = "6 4 1 1 2 3 0\n.#....\n......\n..#...\n......\n"
@@ -107,6 +108,43 @@ def test_pickles_of_this_version_open() -> None:
     glider, flipping = pickle.loads((ROOT / "tests/fixtures/0.2/patterns.pickle").read_bytes())
     assert (cells(glider), glider.generation) == ({(2, 1), (3, 2), (1, 3), (2, 3), (3, 3)}, 4)
     assert (flipping[1], flipping.generation) == (Pattern(FLIPPING)[2], 1)
+
+
+@pytest.mark.parametrize(("stem", "backgrounds"), [("flipping", (0, 1)), ("live", (1, 1)), ("near", (0, 1))])
+def test_a_pickle_of_the_first_release_loses_its_background(stem: str, backgrounds: tuple[int, int]) -> None:
+    opened = []
+    for generation, background in zip((2, 3), backgrounds, strict=True):
+        text = (ROOT / f"tests/fixtures/0.1/{stem}-{generation}.mc").read_bytes()
+        # The opcodes: a function, a mark, two arguments, their tuple, the call and the end.
+        stored = b"clifeleap._native\n_unpickle\n(B" + len(text).to_bytes(4, "little") + text + b"\x89tR."
+        opened.append(pickle.loads(stored))
+        literal = Pattern(text.decode().replace("(lifeleap 0.1.0)", ""))
+        assert np.array_equal(opened[-1].to_array(), literal.to_array() ^ background)
+        assert_survives(opened[-1])
+    assert opened[0][1] == opened[1]
+
+
+def test_marks_are_kept_and_questions_are_about_the_live_cells(tmp_path: Path) -> None:
+    text, path = "x = 3, y = 3, rule = LifeHistory\nBAD$2BC$AEA!\n", tmp_path / "marked.rle"
+    path.write_text(text)
+    marked = load(path)
+    marked.save(path)
+    assert (path.read_text(), marked.populations) == (text, [3, 3, 1, 1, 1, 0])
+    assert marked != Pattern(text.replace("D", "B"))
+    assert (marked.period, marked.apgcode, marked.identify()["kind"]) == (4, "xq4_153", "spaceship")
+    assert load(path, "Life") == Pattern(GLIDER)
+
+
+def test_a_hexagonal_rule_is_shown_by_its_name_and_written_as_a_map() -> None:
+    text = Pattern(GLIDER, "B2o/S2m34H").text()
+    assert ("rule = MAP" in text, Pattern(text).rule) == (True, "B2o/S2m34H")
+
+
+def test_a_rule_rescues_text_whose_own_is_unknown_or_whose_grid_is_too_small() -> None:
+    assert Pattern(f"x = 3, y = 3, rule = Nowhere\n{GLIDER}", "Life") == Pattern(GLIDER)
+    with pytest.warns(UserWarning, match="grid was dropped"):
+        rescued = Pattern(f"x = 3, y = 3, rule = B3/S23:T2,2\n{GLIDER}", ":T9,9")
+    assert (rescued.rule, rescued.population) == ("B3/S23:T9,9", 5)
 
 
 def test_a_rule_file_is_found_beside_a_pattern_or_in_a_directory_and_travels_in_a_pickle(tmp_path: Path) -> None:
