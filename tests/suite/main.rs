@@ -42,6 +42,7 @@ mod questions;
 mod readme;
 #[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
 mod refuges;
+#[cfg(feature = "cli")]
 mod reuse;
 mod rule_files;
 mod rules;

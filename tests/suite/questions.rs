@@ -62,7 +62,7 @@ fn a_box_does_not_die_if_its_glider_comes_back_round_the_grid() {
 #[test]
 #[ignore = "it waits for the clock, which takes 30 seconds"]
 fn identify_says_when_its_clock_stopped_it() {
-    let chaos = printed("soup 500x500 --rule B2/S", "");
+    let chaos = printed("soup 2000x2000 --rule B2/S:T2000,2000", "");
     std::thread::scope(|scope| {
         scope.spawn(|| assert!(printed("identify -", &*chaos).contains("\ntimed out: ")));
         assert_eq!(json("identify - --json", &*chaos)["timed_out"], true);
