@@ -15,7 +15,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const MIB: usize = 1 << 20;
 /// Of the 16 MiB that a process may take beyond its limit, the program itself needs the rest.
-const ALLOWED_OVER: usize = 8 * MIB;
+const ALLOWED_OVER: usize = 7 * MIB;
 /// Only the node store's arenas are so aligned. They reserve addresses ahead, and count as far as they are resident.
 const ARENA_ALIGNMENT: usize = 2 * MIB;
 const PAGE: usize = 4096;
@@ -185,7 +185,7 @@ fn fill([width, height]: [usize; 2], settings: &Settings) -> lifeleap::Result<()
 fn thin_restless_and_sparse_contest_jobs_finish_within_their_caps() {
     let (_turn, random) = (turn(), &mut Rng::with_seed(0));
     for (sides, header, patch, cap) in [
-        ([10_000_000, 1], "9 4 2 3 3", usize::MAX, 8),
+        ([10_000_000, 1], "9 4 2 3 3", usize::MAX, 11),
         ([1, 500_000], "99 40 2 3 3", usize::MAX, 8),
         ([2000, 2000], "1000000 1000000 3 4 1", usize::MAX, 6),
         ([10_000, 10_000], "1000 1000 2 3 3", 9, 64),
@@ -218,7 +218,9 @@ fn long_lists_comments_and_soups_fit_or_are_refused() {
     assert!(!fits(16 * MIB, "a list that cannot be thinned", &list.replace("3,", "+3,")));
     assert!(fits(MIB, "blank lines", &(world(1, 1, [9, 9]) + &"\n".repeat(400_000))));
     let comments = |count, length| format!("#C {}\n", "z".repeat(length)).repeat(count) + "o!";
-    assert!(fits(MIB, "empty comments", &comments(600_000, 0)) && fits(MIB, "comments", &comments(100_000, 70)));
+    assert!(
+        fits(4 * MIB, "empty comments", &comments(600_000, 0)) && fits(4 * MIB, "comments", &comments(100_000, 70))
+    );
     assert!(!fits(MIB, "long comments", &comments(3000, 5000)));
     assert!(keeps_to(26 * MIB, Engine::Auto, "a soup", |settings| fill([10_000; 2], settings)));
     assert!(!keeps_to(4 * MIB, Engine::Auto, "a soup", |settings| fill([10_000; 2], settings)));

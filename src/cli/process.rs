@@ -6,14 +6,19 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 /// The library gives freed memory back as it nears its limit, which glibc does fully only for the main thread's heap.
-/// Each other heap would also take 64 MiB of `ulimit -v`.
+/// Each other heap would also take 64 MiB of `ulimit -v`. Under a cap, a block that could have a huge page is kept out of
+/// the heap, where the advice to use those would outlast it.
 pub fn share_one_heap(#[allow(unused_variables)] is_capped: bool) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the first call only fills in `limit`, and the second changes only where later blocks come from.
+    // SAFETY: the first call only fills in `limit`, and the others change only where later blocks come from.
     unsafe {
         let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
         if is_capped || libc::getrlimit(libc::RLIMIT_AS, &mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY {
             libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
+        if is_capped {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, 2 << 20);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
         }
     }
 }

@@ -148,6 +148,7 @@ impl Arguments {
         let delivered = self.output.deliver(&journey.ends()[1], |out| {
             let first = self.reshape.apply(journey.pattern())?.try_snapshot()?;
             let mut animation = canvas.animation(&first, self.output.look.frame_rate(), out)?;
+            drop(first);
             let drawn = journey.for_each_frame(|frame| {
                 if let Some(tracer) = &mut tracer {
                     tracer.trace_up_to(frame.generation(), &self.reshape, |passed| animation.trace(passed))?;

@@ -8,12 +8,14 @@ use crate::memory::{Budget, Claim};
 use crate::model::grid::Grid;
 use crate::model::topology::{Shift, Size, Topology};
 use crate::quadtree::{Forest, Pin, Store, Tree};
+use crate::settings::Settings;
 use crate::stats::Method;
 use num_traits::{ToPrimitive, Zero};
 use std::sync::{Mutex, PoisonError};
 
 /// A store for copies is used again until it holds this many bytes: making one takes longer than a small copy does.
 const LARGEST_SPARE_STORE: u64 = 1 << 20;
+const ROOM_FOR_HUGE_PAGES: u64 = 4 << 20;
 /// With this much room for each live node, most readers are slowed little.
 pub(crate) const READER_BYTES_PER_NODE: u64 = 24;
 
@@ -275,7 +277,12 @@ impl Owner {
     /// trees, the engine has claimed the room for that.
     fn with_copy<T>(&self, setup: &Setup, operation: impl FnOnce(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
         let spare = || self.spare_store.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut store = spare().take().unwrap_or_else(|| Store::new(&setup.settings, &Budget::NONE));
+        // That claim leaves out the unused ends of huge pages.
+        let is_roomy = setup.budget.has_room(ROOM_FOR_HUGE_PAGES);
+        let mut store = spare().take().filter(|_| is_roomy).unwrap_or_else(|| {
+            let huge_pages = setup.settings.huge_pages && is_roomy;
+            Store::new(&Settings { huge_pages, ..setup.settings.clone() }, &Budget::NONE)
+        });
         if setup.output == Output::Frames {
             store.charge_to(&setup.budget);
         }
@@ -285,7 +292,10 @@ impl Owner {
         }
         let outcome = operation(&mut store, &layers);
         store.charge_to(&Budget::NONE);
-        *spare() = Some(store).filter(|store| store.held_bytes() < LARGEST_SPARE_STORE);
+        let bytes = store.held_bytes();
+        *spare() = Some(store).filter(|_| is_roomy && bytes < LARGEST_SPARE_STORE);
+        setup.budget.note_freed(bytes);
+        setup.budget.tidy();
         outcome
     }
 }

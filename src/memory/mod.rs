@@ -19,7 +19,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// The node store, or another engine's cells, may fill the limit. Claims in all may pass it by this, for working room.
-const SLACK: u64 = 6 << 20;
+const SLACK: u64 = 5 << 20;
 /// The most that a process takes beyond the limit: the slack, the program itself (8 MiB), and what is too small to claim.
 const OVERHEAD: u64 = 16 << 20;
 /// The program, its stacks, and the untouched ends of two stores' arenas take this much of `ulimit -v`.
@@ -148,6 +148,21 @@ impl Budget {
         self.check_system(bytes).map(|()| claim)
     }
 
+    /// Notes that some bytes have been freed, though the allocator may hold on to them.
+    pub fn note_freed(&self, bytes: u64) {
+        self.0.iter().for_each(|ledger| _ = ledger.freed.fetch_add(bytes, Relaxed));
+    }
+
+    /// Makes the allocator give those back, if with all that is claimed they would pass the limit.
+    pub fn tidy(&self) {
+        let Some(ledger) = &self.0 else { return };
+        let freed = ledger.freed.load(Relaxed);
+        if freed > ALWAYS_AVAILABLE && !self.has_room(freed) {
+            ledger.freed.store(0, Relaxed);
+            os::trim_heap();
+        }
+    }
+
     pub fn empty_claim(&self) -> Claim {
         Claim { budget: self.clone(), bytes: 0 }
     }
@@ -192,11 +207,7 @@ impl Claim {
                 return Err(self.budget.shortage(self.budget.claimed().saturating_add(more) - SLACK));
             }
             ledger.claimed.fetch_add(more, Relaxed);
-            let freed = ledger.freed.load(Relaxed);
-            if freed > ALWAYS_AVAILABLE && !self.budget.has_room(freed) {
-                ledger.freed.store(0, Relaxed);
-                os::trim_heap();
-            }
+            self.budget.tidy();
         }
         self.bytes = bytes;
         Ok(())
@@ -212,7 +223,7 @@ impl Claim {
         self.bytes -= fewer;
         if let Some(ledger) = self.budget.0.as_ref().filter(|_| fewer > 0) {
             ledger.claimed.fetch_sub(fewer, Relaxed);
-            ledger.freed.fetch_add(fewer, Relaxed);
+            self.budget.note_freed(fewer);
         }
     }
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 /// The most cells in all the phases of an orbit.
 pub(crate) const LARGEST_ORBIT: u64 = 1 << 22;
 /// What finding objects may take for each cell.
-pub(crate) const BYTES_PER_CELL: u64 = 128;
+pub(crate) const BYTES_PER_CELL: u64 = 160;
 
 /// [`LARGEST_ORBIT`], or as many cells as there is room for.
 pub(crate) fn largest_orbit(budget: &Budget) -> u64 {

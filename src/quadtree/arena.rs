@@ -145,9 +145,15 @@ impl<T: Default> Arena<T> {
             assert!(self.reserve(len), "two pages have just been freed");
             kept.into_iter().for_each(|item| self.push(item));
         }
+        self.release_beyond(HUGE_PAGE);
+    }
+
+    /// Returns to the system the memory after the slots, from the next multiple of some bytes.
+    pub fn release_beyond(&mut self, multiple: usize) {
+        let len = self.len();
         for (number, page) in self.pages.iter().enumerate().skip(len / Self::PAGE_SLOTS) {
             let used = len.saturating_sub(number * Self::PAGE_SLOTS) * size_of::<T>();
-            let kept = used.next_multiple_of(HUGE_PAGE);
+            let kept = used.next_multiple_of(multiple);
             // SAFETY: the range is the end of one of our pages, beyond every initialised slot.
             unsafe { os::release(page.as_ptr().cast::<u8>().add(kept), Self::PAGE_BYTES - kept) };
         }

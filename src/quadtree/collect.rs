@@ -39,6 +39,7 @@ impl Store {
         self.room.brim = if roots.trails.iter().all(|trail| trail.is_empty()) { [0; 2] } else { self.lens() };
         let workers = if self.len() > 4 * SHARE as u64 { workers } else { Workers::none() };
         self.note_lineage();
+        self.note_touched();
         self.mark_and_slide(roots, policy, workers);
         self.room.claim().shrink(self.claim_for(self.lens()));
         // Ids or the system's memory may have run out below the limit. Then what was in use is the real limit.

@@ -9,6 +9,8 @@ use crate::error::{Error, Result};
 use crate::settings::GcPolicy;
 use crate::workers::Workers;
 
+/// What a reader of even a few nodes may need.
+const LEAST_TO_READ: u64 = 128 << 10;
 /// A store that is smaller is in nobody's way.
 const WORTH_FORGETTING: u64 = 256 << 10;
 
@@ -128,7 +130,7 @@ impl Forest {
     /// Collects if a reader of the layers would otherwise have too little room for what it notes of their nodes.
     pub fn make_room_to_read(&mut self, bytes_per_node: u64) {
         let (store, lookups) = (&self.store, self.store.counters.lookups());
-        let has_room = |store: &Store, nodes: u64| store.budget().has_room(nodes * bytes_per_node);
+        let has_room = |store: &Store, nodes: u64| store.budget().has_room(LEAST_TO_READ + nodes * bytes_per_node);
         if has_room(store, store.nodes.len() as u64) {
             return;
         }
@@ -144,7 +146,7 @@ impl Forest {
             }
         }
         if !has_room(&self.store, counted.0) {
-            self.give_up_tables();
+            self.store.shrink_to_fit();
         }
     }
 
@@ -152,13 +154,7 @@ impl Forest {
     pub fn give_way(&mut self, all: bool) {
         // If even the live cells are over the limit, the next operation that needs room will say so.
         let _ = self.collect(if all { GcPolicy::DropAll } else { self.policy });
-        self.give_up_tables();
-    }
-
-    fn give_up_tables(&mut self) {
-        let (held, store) = (self.store.held_bytes(), &mut self.store);
-        store.drop_tables();
-        store.room.give_back(held - store.held_bytes());
+        self.store.shrink_to_fit();
     }
 
     #[cold]

@@ -40,6 +40,8 @@ pub(super) struct Room {
     granted: Counts,
     /// What the jump in progress holds beside the store.
     workspace_bytes: u64,
+    /// How much of each arena's first huge page has been written. A collection keeps that, to fill it again.
+    touched: [usize; 2],
     /// What somebody else has claimed for the store.
     paid_bytes: u64,
     most_ids: usize,
@@ -57,6 +59,7 @@ impl Room {
             claim: budget.empty_claim().into(),
             granted: [0; 2],
             workspace_bytes: 0,
+            touched: [0; 2],
             paid_bytes: 0,
             most_ids: NodeId::CAPACITY,
             exhausted_at: u64::MAX,
@@ -128,10 +131,30 @@ impl Store {
     /// What is claimed for so many: the bytes that count against the limit, the rest of each arena's last page, and
     /// what it takes to work on the highest tree.
     pub(super) fn claim_for(&self, lens: Counts) -> u64 {
-        let rounding = |bytes: usize| if bytes > HUGE_PAGE { bytes.next_multiple_of(HUGE_PAGE) - bytes } else { 0 };
-        let rounding = rounding(lens[0] * ITEM_BYTES[0]) + rounding(lens[1] * ITEM_BYTES[1]);
+        let spare = |kind: usize| match lens[kind] * ITEM_BYTES[kind] {
+            bytes @ ..=HUGE_PAGE => self.room.touched[kind].saturating_sub(bytes),
+            bytes => bytes.next_multiple_of(HUGE_PAGE) - bytes,
+        };
+        let rounding = spare(0) + spare(1);
         let own = self.bytes_with(lens) + (rounding + self.empties.len() * BYTES_PER_LEVEL) as u64;
         own.saturating_sub(self.room.paid_bytes) + self.room.workspace_bytes
+    }
+
+    /// Before a collection.
+    pub(super) fn note_touched(&mut self) {
+        let bytes = |kind: usize| (self.lens()[kind] * ITEM_BYTES[kind]).min(HUGE_PAGE);
+        self.room.touched = [0, 1].map(|kind| self.room.touched[kind].max(bytes(kind)));
+    }
+
+    /// Frees all that the items do not need, until the next is made.
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.drop_tables();
+        let multiples = [0, 1].map(|kind| if self.lens()[kind] * ITEM_BYTES[kind] > HUGE_PAGE { HUGE_PAGE } else { 1 });
+        self.nodes.arena.release_beyond(multiples[0]);
+        self.leaves.arena.release_beyond(multiples[1]);
+        self.room.touched = [0; 2];
+        let kept = self.claim_for(self.lens()) - (self.bytes() - self.arena_bytes());
+        self.room.claim().shrink(kept);
     }
 
     /// A jump's stacks grow with the height of its tree, and the store gives way to them.

@@ -10,7 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// With less, a look-up's position has at most 32 bits, and a serial 30.
 const MOST_BYTES: u64 = 15 << 30;
 /// Its level and its hash, and what it takes to unify or replay it.
-const BYTES_PER_SERIAL: usize = 100;
+const BYTES_PER_SERIAL: usize = 128;
 
 /// A RESULT, by the serial of the node that has its memo, and what came of asking for it.
 #[derive(Clone, Copy)]

@@ -31,20 +31,28 @@ struct Stage {
     table: Vec<u32>,
 }
 
-/// What a diagram and its stages take, as far as that grows with the diagram.
+/// Whether a stage with so many entries and inputs can take in another.
+fn has_room(entries: usize, inputs: usize, bits: u32) -> bool {
+    entries << bits <= MOST_ENTRIES && (inputs as u32 + 1) * bits <= KEY_BITS
+}
+
+/// What a diagram and its stages take.
 pub(super) fn bytes_for(Diagram { states, levels, .. }: &Diagram) -> usize {
-    let staged = |level: &Vec<u32>| (level.len() / states * states.next_power_of_two()).next_power_of_two();
-    levels.iter().map(|level| (level.len() + staged(level)) * size_of::<u32>()).sum()
+    let (bits, mut stages) = (states.next_power_of_two().ilog2(), Vec::<(usize, usize)>::new());
+    for level in levels {
+        let open = stages.pop_if(|&mut (entries, inputs)| has_room(entries, inputs, bits));
+        let (entries, inputs) = open.unwrap_or((level.len() / states, 0));
+        stages.push((entries << bits, inputs + 1));
+    }
+    let entries = stages.into_iter().map(|(entries, _)| entries.next_power_of_two());
+    entries.chain(levels.iter().map(Vec::len)).sum::<usize>() * size_of::<u32>()
 }
 
 impl Stages {
     pub fn new(&Diagram { states, ref inputs, ref levels }: &Diagram) -> Self {
         let (bits, mut stages) = (states.next_power_of_two().ilog2(), Vec::<Stage>::new());
         for (input, level) in inputs.iter().map(|input| input.map(|at| (at + 1) as usize)).zip(levels) {
-            let has_room = |stage: &Stage| {
-                stage.table.len() << bits <= MOST_ENTRIES && (stage.inputs.len() as u32 + 1) * bits <= KEY_BITS
-            };
-            if !stages.last().is_some_and(has_room) {
+            if !stages.last().is_some_and(|stage| has_room(stage.table.len(), stage.inputs.len(), bits)) {
                 stages.push(Stage { inputs: Vec::new(), table: (0..(level.len() / states) as u32).collect() });
             }
             let Stage { inputs, table } = stages.last_mut().expect("there is one");

@@ -56,6 +56,7 @@ impl Wishes {
         species: Option<Vec<SpeciesFields>>,
         rules: Option<PathBuf>,
         file: Option<&Path>,
+        settings: &Settings,
     ) -> PyResult<Self> {
         if let Some(missing) = rules.as_ref().filter(|directory| !directory.is_dir()) {
             return Err(invalid(format!("rules={missing:?}: there is no such directory")));
@@ -67,7 +68,7 @@ impl Wishes {
         let mut options = ReadOptions::default();
         (options.rule_directories, options.falls_back_to_plane) = (rules.into_iter().collect(), rule.is_some());
         let options = options.beside(file.unwrap_or("-".as_ref()));
-        let rule = rule.map(|text| (Automaton::parse_with_topology(&text, &options), text));
+        let rule = rule.map(|text| (Automaton::parse_within(&text, &options, settings), text));
         Ok(Self { rule, species: species.transpose()?, options })
     }
 

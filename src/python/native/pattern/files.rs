@@ -24,8 +24,9 @@ pub fn load(
     rules: Option<PathBuf>,
     workspace: Option<Py<Workspace>>,
 ) -> PyResult<Pattern> {
-    let (wishes, workspace) = (Wishes::new(rule, species, rules, Some(&path))?, Workspace::or_default(py, workspace)?);
+    let workspace = Workspace::or_default(py, workspace)?;
     let (own, settings) = (workspace.get(), workspace.get().shared.settings());
+    let wishes = Wishes::new(rule, species, rules, Some(&path), settings)?;
     let read = own.work(py, || Ok(Cells::load_with(&path, settings, &wishes.options(settings)?)))?;
     let cells = read.map_err(|error| in_file(&path, error))?;
     Pattern::make(py, Some(workspace), |_| wishes.impose(cells))?.warned(py, Some(&path.to_string_lossy()))

@@ -85,8 +85,10 @@ impl Pattern {
         rules: Option<PathBuf>,
         workspace: Option<Py<Workspace>>,
     ) -> PyResult<Self> {
-        let (wishes, text) = (Wishes::new(rule, species, rules, None)?, text.map(Text::of).transpose()?);
-        let pattern = Self::make(py, workspace, |settings| {
+        let workspace = Workspace::or_default(py, workspace)?;
+        let wishes = Wishes::new(rule, species, rules, None, workspace.get().shared.settings())?;
+        let text = text.map(Text::of).transpose()?;
+        let pattern = Self::make(py, Some(workspace), |settings| {
             let cells = text.map_or_else(|| blank(settings), |text| text.read(settings, &wishes.options(settings)?));
             wishes.impose(cells?)
         });
@@ -142,7 +144,7 @@ impl Pattern {
         species: Option<Vec<SpeciesFields>>,
         rules: Option<PathBuf>,
     ) -> PyResult<Self> {
-        let wishes = Wishes::new(rule, species, rules, None)?;
+        let wishes = Wishes::new(rule, species, rules, None, self.value().cells.settings())?;
         self.derive(py, |cells| wishes.impose(cells.try_clone()?))
     }
 
