@@ -18,7 +18,7 @@ pub fn share_one_heap(#[allow(unused_variables)] is_capped: bool) {
         }
         if is_capped {
             libc::mallopt(libc::M_MMAP_THRESHOLD, 2 << 20);
-            libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
         }
     }
 }

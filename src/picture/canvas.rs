@@ -208,11 +208,15 @@ impl Canvas {
         let (blank, mut row, mut line) = (vec![0; width], vec![0; width], vec![0; viewport.width * scale]);
         (0..margins / 2).try_for_each(|_| put(&blank))?;
         let tracks = self.look(snapshot, &viewport, |index, shades, spots| {
-            for (at, (dots, &shade)) in line.chunks_mut(scale).zip(shades).enumerate() {
-                dots.fill(palette.index(shade, spots.and_then(|spots| spots[at].age)));
-                if has_grid {
-                    dots[0] = palette.grid();
-                }
+            let colours =
+                shades.iter().enumerate().map(|(x, &shade)| palette.index(shade, spots.and_then(|it| it[x].age)));
+            if scale == 1 {
+                line.iter_mut().zip(colours).for_each(|(dot, colour)| *dot = colour);
+            } else {
+                line.chunks_exact_mut(scale).zip(colours).for_each(|(dots, colour)| dots.fill(colour));
+            }
+            if has_grid {
+                line.iter_mut().step_by(scale).for_each(|dot| *dot = palette.grid());
             }
             (north.max(index * scale)..(north + down).min((index + 1) * scale)).try_for_each(|y| {
                 match &mut row[left..][..across] {

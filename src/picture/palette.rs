@@ -106,6 +106,7 @@ impl Palette {
     }
 
     /// `age` is for how long the pixel has been in its state, if that is known.
+    #[inline]
     pub fn index(&self, Shade { state, density }: Shade, age: Option<u8>) -> u8 {
         let start = self.starts[usize::from(state)];
         match (state, self.trail.zip(age)) {
