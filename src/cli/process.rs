@@ -55,6 +55,8 @@ pub fn catch_interrupts(flag: &Arc<AtomicBool>) -> io::Result<()> {
     /// When the first request came.
     static FIRST: AtomicU64 = AtomicU64::new(u64::MAX);
 
+    // A file that passes `ulimit -f` then fails as on a full disk, and does not end the process.
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
     let started = std::time::Instant::now();
     for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)) {
         let flag = Arc::clone(flag);

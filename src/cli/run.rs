@@ -11,7 +11,7 @@ use super::source::Source;
 use super::span::{Journey, Span};
 use super::tracer::Tracer;
 use super::values::duration;
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use lifeleap::{Error, Format, Pattern, Stop, Trail, replaced_file};
 use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
@@ -149,20 +149,27 @@ impl Arguments {
             let first = self.reshape.apply(journey.pattern())?.try_snapshot()?;
             let mut animation = canvas.animation(&first, self.output.look.frame_rate(), out)?;
             drop(first);
+            let mut has_frames = false;
             let drawn = journey.for_each_frame(|frame| {
                 if let Some(tracer) = &mut tracer {
                     tracer.trace_up_to(frame.generation(), &self.reshape, |passed| animation.trace(passed))?;
                 }
-                Ok(animation.add(&self.reshape.apply(frame)?.try_snapshot()?)?)
+                Ok(animation.add(&self.reshape.apply(frame)?.try_snapshot()?).map(|()| has_frames = true)?)
             });
             match drawn {
-                Err(error) if error.downcast_ref().is_some_and(leaves_something_to_save) => cut_short = Err(error),
+                Err(error) if has_frames && error.downcast_ref().is_some_and(leaves_something_to_save) => {
+                    cut_short = Err(error)
+                }
                 outcome => outcome?,
             }
             Ok(animation.finish()?)
         });
         delivered.map_err(|error| self.unwritten(&journey, error, started, &mut self.refuge()))?;
-        cut_short.map_err(|error| anyhow!("{error}; the animation ends there"))?;
+        if let Err(error) = cut_short {
+            let error = continued(&error, "the animation ends there");
+            let is_worth_saving = journey.has_advanced() && self.output.name().is_some();
+            return Err(if is_worth_saving { self.sheltered(&journey, &error, &mut self.refuge()) } else { error });
+        }
         if !self.options.quiet {
             self.output.warn(journey.pattern(), Some(&canvas), &mut Vec::new());
             journey.warn_of_miss();
@@ -230,7 +237,8 @@ impl Arguments {
         started: Instant,
         refuge: &mut Refuge,
     ) -> anyhow::Error {
-        let is_precious = io_cause(&error).is_some() || self.checkpoint.is_some() || started.elapsed() > WORTH_KEEPING;
+        let is_mishap = io_cause(&error).is_some() || error.downcast_ref().is_some_and(leaves_something_to_save);
+        let is_precious = is_mishap || self.checkpoint.is_some() || started.elapsed() > WORTH_KEEPING;
         if journey.has_advanced() && is_precious && !is_closed_pipe(&error) {
             return self.sheltered(journey, &error, refuge);
         }

@@ -135,7 +135,7 @@ impl Draft {
         if let Some((tag, pairs)) = line.split_at_checked("CXRLE".len())
             && tag.eq_ignore_ascii_case(b"CXRLE")
         {
-            return self.extended_line(&pairs.to_str_lossy());
+            return self.extended_line(&pairs.to_str_lossy(), number);
         }
         let word =
             line.fields_with(char::is_whitespace).next().filter(|word| line.starts_with(word)).unwrap_or_default();
@@ -145,8 +145,9 @@ impl Draft {
         let (text, is_rle) = (&*rest.to_str_lossy(), self.format == Format::Rle);
         let is_offset = text.split_whitespace().map(|word| word.parse::<i64>().is_ok()).eq([true, true]);
         match tag {
-            // Golly ignores the offsets that older programs put in RLE.
-            b"R" | b"P" if is_offset || text.is_empty() => Ok(()),
+            b"R" | b"P" if text.is_empty() => Ok(()),
+            // Golly does not apply the offsets that older programs put in RLE.
+            b"R" | b"P" if is_offset => self.comment(line),
             b"r" if is_rle && !self.has_final_rule && self.set(Field::Rule, text, number)? => Ok(()),
             b"R" if !is_rle && self.set(Field::Rule, text, number)? => Ok(()),
             b"G" if !is_rle && self.set(Field::Generation, text, number)? => Ok(()),
@@ -159,7 +160,7 @@ impl Draft {
     }
 
     /// Takes in Golly's `Pos=1,2 Gen=3`, with any spaces. Other programs may add keys of their own.
-    fn extended_line(&mut self, pairs: &str) -> Result<()> {
+    fn extended_line(&mut self, pairs: &str, number: u64) -> Result<()> {
         let malformed =
             || Error::invalid(format!("#CXRLE should have pairs like 'Pos=1,2 Gen=3', not {}", quoted(pairs.trim())));
         let mut pieces = pairs.split('=').map(str::trim).peekable();
@@ -171,7 +172,7 @@ impl Draft {
                 ("pos", value) => self.set_position(value)?,
                 ("gen", value) => self.set_generation(value)?,
                 _ if key.is_empty() || !key.chars().all(char::is_alphabetic) => return Err(malformed()),
-                _ => {}
+                (_, value) => self.clues.strays.push((value.into(), number)),
             }
             key = &piece[keyless.len()..];
         }

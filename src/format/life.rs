@@ -2,8 +2,8 @@
 //! live cell. As in Golly, either may have a rule after `#R`.
 
 use super::draft::LOST_LINE_BREAKS;
-use super::lines::Lines;
-use super::plaintext::read_row;
+use super::lines::{LONGEST_TEXT, Lines, Piece, trimmed};
+use super::plaintext::{UNEQUAL_INDENT, read_row};
 use super::scatter::Scatter;
 use super::wording::{is_made_of, starts_with};
 use super::{Draft, Format, Reading, Saved};
@@ -21,6 +21,7 @@ use std::io::{self, Read, Write};
 const BLOCK_SIDE: u64 = 64;
 /// What the writer holds for one beside its rows.
 const BLOCK_BYTES: usize = 80;
+const HASH_IS_NO_CELL: &str = "'#' is not a cell; use '.' for dead, and '*' for alive";
 
 /// The format that the line `#Life 1.05` or `#Life 1.06` names, given what follows its `#`.
 pub(super) fn version(remark: &str) -> Option<Format> {
@@ -36,10 +37,17 @@ pub(super) fn starts_block(remark: &str) -> bool {
 pub(super) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading> {
     let (mut draft, mut scatter) = (Draft::new(Format::Life105, store.budget()), Scatter::new(store)?);
     let (mut corner, mut y, mut has_header) = (<[BigInt; 2]>::default(), 0, false);
-    let mut is_in_block = false;
-    while let Some((number, bytes)) = lines.next_filled()? {
+    // Of the block so far: its indent, and a line under one of its rows that might be another or a comment.
+    let (mut is_in_block, mut block_indent, mut doubtful) = (false, None, None);
+    while let Some(Piece { bytes: whole, number, .. }) = lines.next_whole(LONGEST_TEXT)? {
+        let (bytes, indent) = (trimmed(whole), whole.len() - whole.trim_ascii_start().len());
         let line = bytes.to_str_lossy();
-        is_in_block |= line.strip_prefix('#').is_some_and(starts_block) || line.starts_with(['.', '*']);
+        if line.strip_prefix('#').is_some_and(starts_block) {
+            (is_in_block, block_indent, doubtful) = (true, None, None);
+        }
+        is_in_block |= line.starts_with(['.', '*']);
+        let is_like_row = line.starts_with('#') && line.chars().all(|sign| ".#*".contains(sign));
+        doubtful = doubtful.or((is_like_row && y > 0).then_some(number));
         let taken = match line.strip_prefix('#') {
             Some(remark) if version(remark).is_some() => {
                 if std::mem::replace(&mut has_header, true) {
@@ -59,13 +67,18 @@ pub(super) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading
             Some(remark) if is_inclusion(remark) => {
                 Err(Error::invalid("Xlife's #I, which takes in another pattern, is not supported"))
             }
-            Some(remark) if is_in_block && remark.contains('.') && remark.chars().all(|sign| ".#*".contains(sign)) => {
-                Err(Error::invalid("'#' is not a cell; use '.' for dead, and '*' for alive"))
-            }
+            Some(remark) if is_in_block && is_like_row && remark.contains('.') => Err(Error::invalid(HASH_IS_NO_CELL)),
             Some(_) => draft.remark(&bytes[1..], number),
+            None if line.is_empty() => Ok(()),
             None if line.starts_with(['.', '*', 'O', 'o']) => {
+                if let Some(line) = doubtful {
+                    return Err(Error::on_line(line, HASH_IS_NO_CELL));
+                }
+                if *block_indent.get_or_insert(indent) != indent {
+                    return Err(Error::on_line(number, UNEQUAL_INDENT));
+                }
                 let add = |x, length| (x..x + length).try_for_each(|x| scatter.add(&corner, [x, y]));
-                read_row(&bytes, b"*Oo", false, add).map(|_| y += 1).map_err(|error| error.at(number, 0))
+                read_row(bytes, b"*Oo", false, add).map(|_| y += 1).map_err(|error| error.at(number, 0))
             }
             None => point(&line).and_then(|cell| scatter.add(&cell, [0, 0])),
         };

@@ -19,14 +19,19 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Rea
     let mut draft = Draft::new(Format::Rle, store.budget());
     let (mut builder, mut decoder) = (Builder::new(&mut store), Decoder::new(Extras::UnlessPrefix));
     let (mut game, mut rule, mut golly) = (None::<(u64, String)>, None::<(u64, String)>, None);
-    let (mut board, mut wraps) = (None, false);
+    let (mut board, mut wraps, mut other_rule, mut has_header) = (None, false, None, false);
     while let Some((number, line)) = lines.next_filled()? {
         let (keyword, rest) = line.split_at(line.find_byteset(" \t").unwrap_or(line.len()));
         let (text, fault) = (rest.trim_ascii().to_str_lossy(), |cause: &str| Error::on_line(number, cause));
         match &*keyword.to_str_lossy().to_ascii_uppercase() {
             "#GAME" => game = Some((number, text.into())),
-            // A long rule goes on in further lines.
-            "#RULE" => rule.get_or_insert((number, String::new())).1 += &text,
+            "#RULE" if rule.as_ref().is_none_or(|(_, first)| *first == text) => rule = Some((number, text.into())),
+            // Only a game that is not ours has a rule so long that it goes on in further lines.
+            "#RULE" => other_rule = Some(number),
+            "#MCELL" if std::mem::replace(&mut has_header, true) => {
+                draft.note_second_pattern(number);
+                break;
+            }
             "#GOLLY" => golly = Some((number, text.into())),
             "#BOARD" => board = Some(parse_board(&text).map_err(|error| error.blaming_line(number))?),
             "#WRAP" if text == "0" || text == "1" => wraps = text == "1",
@@ -55,6 +60,9 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Rea
     draft.clues.fault = game.filter(|(_, game)| golly.is_none() && !GAMES.contains(&&**game)).map(|(line, game)| {
         Error::on_line(line, format!("the game {} needs a line #GOLLY that names its rule", quoted(game)))
     });
+    if golly.is_none() && draft.clues.fault.is_none() {
+        draft.clues.fault = other_rule.map(|line| Error::on_line(line, "an earlier line has another #RULE"));
+    }
     if let Some((line, rule)) = golly.or(rule).filter(|_| draft.clues.fault.is_none()) {
         draft.set_rule(&rule, line);
     }

@@ -17,6 +17,11 @@ use std::io::{self, Read, Write};
 
 /// The signs of a live cell.
 const LIVE: &[u8] = b"O*oX#";
+pub(super) const UNEQUAL_INDENT: &str =
+    "this row is not indented as the first is; give all the same indent, and write dead cells as '.'";
+const ROW_OR_COMMENT: &str = "this may be cells or a comment; write cells as 'O', or start it with '!'";
+/// No banner has more bytes.
+const LONGEST_BANNER: usize = 4 << 10;
 
 /// The rows so far.
 #[derive(Default)]
@@ -28,7 +33,7 @@ struct Picture {
     width: u64,
     height: u64,
     indent: Option<usize>,
-    /// The lines of the first row and of the last, if each is nothing but `#`.
+    /// The lines of the first row and of the last, if each starts with `#` and has no dead cell.
     rules: [Option<u64>; 2],
     has_letters: bool,
 }
@@ -36,15 +41,26 @@ struct Picture {
 pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Reading> {
     let (mut draft, mut picture) = (Draft::new(Format::Plaintext, store.budget()), Picture::default());
     let mut builder = Builder::new(&mut store);
+    // Lines such as `#####` before the first row wait for what follows them to show whether they are a banner.
+    let (mut waiting, mut has_hash_comments) = (Vec::<(Vec<u8>, u64)>::new(), false);
     while let Some(Piece { bytes: line, number, is_last }) = lines.next_piece(LONGEST_TEXT)? {
-        let (row, indent) = (line.trim_ascii(), line.len() - line.trim_ascii_start().len());
-        let has_rows = picture.height > 0;
-        let is_comment = row.starts_with(b"!") || row.starts_with(b"#") && !has_rows && !is_row(row);
-        let taken = match (row, move_in(row)) {
-            ([], _) if is_last => {
-                picture.y += u64::from(has_rows);
-                Ok(())
+        let row = line.trim_ascii();
+        let may_wait = picture.height == 0 && (is_solid(row) && is_row(row) || row.is_empty() && !waiting.is_empty());
+        if may_wait && waiting.iter().map(|(line, _)| line.len() + 1).sum::<usize>() + line.len() < LONGEST_BANNER {
+            waiting.push((line.into(), number));
+            continue;
+        }
+        let is_hash_comment = row.starts_with(b"#") && picture.height == 0 && !is_row(row);
+        has_hash_comments |= is_hash_comment;
+        let is_banner = is_hash_comment || has_hash_comments && !row.contains(&b'#') && has_letters(row);
+        for (line, number) in waiting.extract_if(.., |_| !row.starts_with(b"!")) {
+            match line.trim_ascii() {
+                [b'#', remark @ ..] if is_banner => draft.remark(remark, number)?,
+                _ => picture.add_line(&line, number, &mut builder)?,
             }
+        }
+        let (has_rows, is_comment) = (picture.height > 0, row.starts_with(b"!") || is_hash_comment);
+        let taken = match (row, move_in(row)) {
             _ if is_comment && !is_last => Err(Error::invalid(LONG_COMMENT)),
             ([b'!', remark @ ..], _) if has_rows && starts_pattern(&remark.to_str_lossy()) => {
                 draft.note_second_pattern(number);
@@ -57,33 +73,26 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Rea
                 picture.corner = [picture.corner[0].saturating_add(dx), picture.corner[1].saturating_add(dy)];
                 Ok(())
             }
-            _ if *picture.indent.get_or_insert(indent) != indent => Err(Error::invalid(
-                "this row is not indented as the first is; give all the same indent, and write dead cells as '.'",
-            )),
+            _ if is_last => picture.add_line(line, number, &mut builder),
             _ => {
-                picture.note_signs(row, number);
-                let (y, mut width) = (picture.y, 0);
-                let mut extend = |cells: &[u8], has_counts| {
-                    let add = |x, length| builder.add(width + x, y, length);
-                    width +=
-                        read_row(cells, LIVE, has_counts, add).map_err(|it| it.at(number, indent + width as usize))?;
-                    Ok(())
-                };
-                extend(if is_last { row } else { &line[indent..] }, is_last)?;
-                if !is_last {
-                    read_rest_of_row(lines, |cells| extend(cells, false))?;
-                }
-                (picture.y, picture.width, picture.height) = (y + 1, picture.width.max(width), y + 1);
-                Ok(())
+                let indent = picture.start_row(line, number)?;
+                let mut width = picture.add_cells(&line[indent..], 0, false, number, &mut builder)?;
+                read_rest_of_row(lines, |cells| {
+                    picture.add_cells(cells, width, false, number, &mut builder).map(|end| width = end)
+                })
             }
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
+    if let Some(&(_, line)) = waiting.first().filter(|_| has_hash_comments) {
+        return Err(Error::on_line(line, ROW_OR_COMMENT));
+    }
+    waiting.iter().try_for_each(|(line, number)| picture.add_line(line, *number, &mut builder))?;
     if picture.height == 0 && draft.generation.is_zero() {
         judge_lack_of_rows(&mut draft)?;
     }
     if let Some(line) = picture.rules[0].or(picture.rules[1]).filter(|_| picture.has_letters) {
-        return Err(Error::on_line(line, "this may be cells or a comment; write cells as 'O', or start it with '!'"));
+        return Err(Error::on_line(line, ROW_OR_COMMENT));
     }
     let Picture { corner, width, height, .. } = picture;
     let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(Some([width, height])));
@@ -123,12 +132,53 @@ fn judge_lack_of_rows(draft: &mut Draft) -> Result<()> {
     Ok(())
 }
 
+/// Whether a line starts with `#` and has no dead cell, so that it might be a ruled line or an empty comment.
+fn is_solid(line: &[u8]) -> bool {
+    line.starts_with(b"#") && !line.contains(&b'.')
+}
+
+fn has_letters(row: &[u8]) -> bool {
+    row.find_byteset("O*oX").is_some()
+}
+
 impl Picture {
-    /// A row of nothing but `#`, above or below a picture that is drawn in other signs, might be a ruled line.
-    fn note_signs(&mut self, row: &[u8], line: u64) {
-        let rule = row.iter().all(|&byte| byte == b'#').then_some(line);
+    /// A whole row, or a blank line.
+    fn add_line(&mut self, line: &[u8], number: u64, builder: &mut Builder) -> Result<()> {
+        if line.trim_ascii().is_empty() {
+            self.y += u64::from(self.height > 0);
+            return Ok(());
+        }
+        self.start_row(line, number)?;
+        self.add_cells(line.trim_ascii(), 0, true, number, builder).map(drop)
+    }
+
+    /// Returns its indent.
+    fn start_row(&mut self, line: &[u8], number: u64) -> Result<usize> {
+        let (row, indent) = (line.trim_ascii(), line.len() - line.trim_ascii_start().len());
+        if *self.indent.get_or_insert(indent) != indent {
+            return Err(Error::on_line(number, UNEQUAL_INDENT));
+        }
+        let rule = is_solid(row).then_some(number);
         self.rules = [if self.height == 0 { rule } else { self.rules[0] }, rule];
-        self.has_letters = self.has_letters || row.find_byteset("O*oX").is_some();
+        self.has_letters = self.has_letters || has_letters(row);
+        (self.y, self.height) = (self.y + 1, self.y + 1);
+        Ok(indent)
+    }
+
+    /// Adds to the last row from some column, and returns the next.
+    fn add_cells(
+        &mut self,
+        cells: &[u8],
+        start: u64,
+        has_counts: bool,
+        line: u64,
+        builder: &mut Builder,
+    ) -> Result<u64> {
+        let (y, column) = (self.y - 1, self.indent.unwrap_or(0) + start as usize);
+        let width = read_row(cells, LIVE, has_counts, |x, length| builder.add(start + x, y, length));
+        let end = start + width.map_err(|error| error.at(line, column).blaming_line(line))?;
+        self.width = self.width.max(end);
+        Ok(end)
     }
 }
 

@@ -175,3 +175,52 @@ fn comments_that_are_not_utf_8_are_written_back_byte_for_byte() {
         assert_eq!(back.escape_ascii().to_string(), original.escape_ascii().to_string(), "{format:?}");
     }
 }
+
+#[test]
+fn lines_of_hashes_before_plaintext_are_comments_only_where_other_lines_show_that() {
+    for heading in ["#C one\n#\n#C two\n", "########\n# Glider\n########\n\n", "# Glider\n#\n"] {
+        assert_eq!(cells_of(&read(format!("{heading}.O.\n..O\nOOO\n"))), glider_at(0, 0), "{heading}");
+    }
+    assert_eq!(read("# A ring\n###\n#.#\n###\n").population(), 8u32.into());
+    assert_eq!(read("##\n\n##\n").bounds(), Some(Rect::new(0, 0, 2u32, 3u32)));
+    assert_refused(&[
+        ("#N An RLE that is cut short\n#", "line 2: this may be cells or a comment"),
+        ("#N An RLE that is cut short\n#O", "line 2: this may be cells or a comment"),
+        ("#O\n.O.\n..O\nOOO\n", "line 1: this may be cells or a comment"),
+    ]);
+}
+
+#[test]
+fn a_block_of_life_105_has_one_indent_and_loses_no_row() {
+    assert_refused(&[
+        ("#Life 1.05\n#P 0 0\n  *\n   *\n ***\n", "line 4: this row is not indented as the first is"),
+        ("#Life 1.05\n#P 0 0\n*...*\n#####\n*...*\n", "line 4: '#' is not a cell"),
+    ]);
+    assert_eq!(cells_of(&read("#Life 1.05\n#P 0 0\n .*\n ..*\n#####\n#P 0 2\n***\n")), glider_at(0, 0));
+}
+
+#[test]
+fn an_mcell_file_has_one_rule_and_one_pattern() {
+    let heading = "#MCell 4.00\n#GAME Life\n#RULE 23/36\n";
+    assert_eq!(read(format!("{heading}#RULE 23/36\n#L 3A\n")).automaton().to_string(), "B36/S23");
+    assert_refused(&[(&format!("{heading}#RULE 23/3\n#L 3A\n"), "line 4: an earlier line has another #RULE")]);
+    let first = read(format!("{heading}#L 3A\n{heading}#L 2A$2A\n"));
+    assert!(first.population() == 3u32.into() && first.warnings()[0].contains("another starts on line 5"));
+}
+
+#[test]
+fn runs_of_several_states_are_noticed_on_the_header_and_after_the_end() {
+    let on_one_line = read("x = 2, y = 1, rule = LifeSuper FH!");
+    assert_eq!(on_one_line.cells().unwrap(), [(0, 0, 6), (1, 0, 8)]);
+    assert!(read("x = 3, y = 1, rule = WireWorld\n3A!\n2A$2B!\n").warnings()[0].contains("line 3 has cells"));
+    assert!(read("x = 3, y = 1, rule = WireWorld\n3A!\nOK!\n").warnings().is_empty());
+}
+
+#[test]
+fn no_rule_offset_or_half_leaf_is_passed_over() {
+    assert_refused(&[
+        ("#CXRLE Pos=5,5 Rule=B36/S23\nx = 1, y = 1\no!", "line 1: if 'B36/S23' is the rule"),
+        ("[M2]\n#R B3/S23\n**$*", "line 3: the file is cut short"),
+    ]);
+    assert_eq!(read("#P 5 5\nx = 1, y = 1\no!").comments(), ["P 5 5"]);
+}

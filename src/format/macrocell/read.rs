@@ -31,6 +31,7 @@ struct Timeline {
 pub fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading> {
     let (draft, squares) = (Draft::new(Format::Macrocell, store.budget()), Squares::new(store.budget()));
     let mut reader = Reader { store, draft, squares, timeline: None, is_in_pasted_rule: false };
+    let mut has_open_leaf = false;
     loop {
         let number = lines.number() + 1;
         let Some(line) = lines.next(LONGEST_TEXT)? else { break };
@@ -46,13 +47,19 @@ pub fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading> {
             }
             line if reader.carries(line, number)? => Ok(()),
             [b'#', remark @ ..] => reader.remark(remark, number),
-            line @ [b'.' | b'*' | b'$', ..] => text_leaf(line).and_then(|rows| reader.squares.add_text(rows)),
+            line @ [b'.' | b'*' | b'$', ..] => {
+                has_open_leaf = !line.ends_with(b"$");
+                text_leaf(line).and_then(|rows| reader.squares.add_text(rows))
+            }
             line => reader.node(line, number),
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
     if reader.timeline.as_ref().is_some_and(|timeline| timeline.frames_left > 0) {
         return Err(Error::on_line(lines.number(), "the file is cut short: its timeline lacks some frames"));
+    }
+    if has_open_leaf && reader.squares.len() == 1 {
+        return Err(Error::on_line(lines.number(), "the file is cut short: its only leaf does not end with '$'"));
     }
     if reader.squares.unused() > 1 {
         return Err(Error::on_line(lines.number(), "the file is cut short: some nodes are not part of its last one"));

@@ -21,6 +21,9 @@ pub(crate) enum Extras {
     TwoStates,
 }
 
+/// All that a body of any states has, beside counts.
+pub(super) const SIGNS: &str = "bo.$!ABCDEFGHIJKLMNOPQRSTUVWXpqrstuvwxy";
+
 #[derive(Default)]
 pub(crate) struct Decoder {
     x: u64,

@@ -124,11 +124,16 @@ fn loses_what_follows_a_remark(outline: &str) -> bool {
 /// Where a body or a comment starts. A body may have spaces, but starts no later than its first `$`. A `#` before the
 /// rule starts no comment, as in `color = #ff0000, rule = B36/S23`.
 fn end_of_pairs(outline: &str) -> usize {
-    let is_last_run = |word: &str| word.split_once('!').is_some_and(|(runs, _)| is_made_of(runs, "bo.A"));
+    let is_last_run = |at: usize, word: &str| {
+        // A value may be a name in the same letters.
+        let signs = if outline[..at].trim_end().ends_with('=') { "bo.A" } else { super::body::SIGNS };
+        word.split_once('!').is_some_and(|(runs, _)| is_made_of(runs, signs))
+    };
     let rule = outline.match_indices("rule").find(|&(at, _)| assigns(&outline[at..], "rule")).map_or(0, |(at, _)| at);
     let mut words =
         outline.split_whitespace().skip(1).map(|word| (word.as_ptr().addr() - outline.as_ptr().addr(), word));
-    let first = words.find(|&(at, word)| word.starts_with('#') && at > rule || word.contains('$') || is_last_run(word));
+    let first =
+        words.find(|&(at, word)| word.starts_with('#') && at > rule || word.contains('$') || is_last_run(at, word));
     first.map_or(outline.len(), |(at, _)| at)
 }
 

@@ -34,6 +34,15 @@ pub(super) fn is_body(line: &str) -> bool {
     line.contains(['$', '!']) && is_made_of(line, "bo$!")
 }
 
+/// Whether a line among comments has live cells, in two states or in more. `OK!` has none.
+fn has_runs(line: &str) -> bool {
+    let has_states = line.contains(|sign: char| sign == '$' || sign.is_ascii_digit())
+        && line.contains(['$', '!'])
+        && line.contains(|letter: char| letter.is_ascii_uppercase())
+        && !line.contains(' ');
+    is_body(line) && line.contains('o') || has_states && is_made_of(line, body::SIGNS)
+}
+
 pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, opening: Opening) -> Result<Reading> {
     let mut draft = Draft::new(Format::Rle, store.budget());
     let Header { size, body: body_start, .. } = preamble(lines, &mut draft, opening)?;
@@ -125,7 +134,7 @@ fn preamble(lines: &mut Lines<impl Read>, draft: &mut Draft, opening: Opening) -
     }
     draft.has_final_rule = header.rule.is_some();
     header.rule.iter().for_each(|rule| draft.set_rule(rule, first));
-    draft.clues.strays = header.strays.iter().map(|stray| (stray.clone(), first)).collect();
+    draft.clues.strays.extend(header.strays.iter().map(|stray| (stray.clone(), first)));
     Ok(header)
 }
 
@@ -158,7 +167,7 @@ fn epilogue(lines: &mut Lines<impl Read>, draft: &mut Draft, rest_of_line: Vec<u
                 if !may_be_empty {
                     draft.suspect(number, "a '!' ends the pattern before this");
                 }
-                stray_body = stray_body.or((is_body(text) && text.contains('o')).then_some(number));
+                stray_body = stray_body.or(has_runs(text).then_some(number));
                 draft.prose(line, number)?;
             }
         }

@@ -33,7 +33,10 @@ pub struct Workspace {
 impl Workspace {
     /// A pattern that is being read is within the limit too.
     fn of(settings: &Settings) -> Self {
-        Self { shared: lifeleap::Workspace::new(&settings.clone().sharing_memory()), desk: Desk::new(&settings.interrupt) }
+        Self {
+            shared: lifeleap::Workspace::new(&settings.clone().sharing_memory()),
+            desk: Desk::new(&settings.interrupt),
+        }
     }
 
     pub fn or_default(py: Python, given: Option<Py<Self>>) -> PyResult<Py<Self>> {

@@ -8,11 +8,10 @@ pub fn read(text: &str, field: &Pattern, mut options: ReadOptions) -> Result<(Pa
     options.fallback = None;
     if let Some((code, rule)) = catagolue_name(text) {
         let mut cells = Pattern::read_with(code.as_bytes(), field.settings(), &options)?;
-        cells.set_automaton(Automaton::parse_with_topology(rule, &options)?.0, None)?;
+        cells.set_automaton(Automaton::parse_within(rule, &options, field.settings())?.0, None)?;
         return Ok((cells, None));
     }
-    // A terminal sends each line's end as Enter.
-    let text = within_code_tags(text).replace("\r\n", "\n").replace('\r', "\n");
+    let text = within_code_tags(text);
     let refusal = match Pattern::read_with(text.as_bytes(), field.settings(), &options) {
         Ok(cells) => return Ok((cells, None)),
         Err(refusal) => refusal,
