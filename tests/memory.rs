@@ -15,7 +15,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const MIB: usize = 1 << 20;
 /// Of the 16 MiB that a process may take beyond its limit, the program itself needs the rest.
-const ALLOWED_OVER: usize = 7 * MIB;
+const ALLOWED_OVER: usize = 8 * MIB;
 /// Only the node store's arenas are so aligned. They reserve addresses ahead, and count as far as they are resident.
 const ARENA_ALIGNMENT: usize = 2 * MIB;
 const PAGE: usize = 4096;

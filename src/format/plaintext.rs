@@ -33,7 +33,7 @@ struct Picture {
     width: u64,
     height: u64,
     indent: Option<usize>,
-    /// The lines of the first row and of the last, if each starts with `#` and has no dead cell.
+    /// The lines of the first row and of the last, if each might be a ruled line or a comment.
     rules: [Option<u64>; 2],
     has_letters: bool,
 }
@@ -158,8 +158,8 @@ impl Picture {
         if *self.indent.get_or_insert(indent) != indent {
             return Err(Error::on_line(number, UNEQUAL_INDENT));
         }
-        let rule = is_solid(row).then_some(number);
-        self.rules = [if self.height == 0 { rule } else { self.rules[0] }, rule];
+        let first = if self.height == 0 { is_solid(row).then_some(number) } else { self.rules[0] };
+        self.rules = [first, row.iter().all(|&byte| byte == b'#').then_some(number)];
         self.has_letters = self.has_letters || has_letters(row);
         (self.y, self.height) = (self.y + 1, self.y + 1);
         Ok(indent)

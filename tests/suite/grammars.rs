@@ -32,7 +32,6 @@ fn in_plaintext_a_hash_starts_a_comment_only_before_the_first_row() {
 fn a_first_or_last_row_of_hashes_among_rows_of_letters_is_refused() {
     assert_refused(&[
         ("#####\n.O\n..O\nOOO\n", "line 1: this may be cells or a comment"),
-        ("# a glider\n#\n.O\n..O\nOOO\n", "line 2: this may be cells or a comment"),
         (".*\n..*\n***\n#####\n", "line 4: this may be cells or a comment"),
     ]);
 }

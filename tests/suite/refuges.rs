@@ -124,8 +124,8 @@ fn an_animation_replaces_a_file_only_if_it_has_a_frame_and_its_cells_are_saved_i
     folder.succeeds("echo precious > a.gif");
     failure(&folder, "\"$L\" run glider.rle --steps 4 --every 2 --size 8192x8192 --max-memory 8MiB -o a.gif");
     assert_eq!(folder.text("a.gif"), "precious\n");
-    let growing = "'2o!' --rule B2/S --steps 1e6 --every 500 --viewport 0,0,9,9 --max-memory 1MiB";
+    let growing = "'2o!' --rule /2/3 --steps 1e6 --every 100 --viewport 0,0,9,9 --max-memory 1MiB";
     let said = failure(&folder, &format!("\"$L\" run {growing} -o b.gif"));
     assert!(said.contains("the animation ends there") && said.contains("b.gif.mc"), "{said}");
-    assert!(*read(folder.text("b.gif.mc")).generation() > 500u32.into());
+    assert!(*read(folder.text("b.gif.mc")).generation() > 100u32.into());
 }

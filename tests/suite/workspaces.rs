@@ -31,7 +31,7 @@ fn a_copy_adds_no_nodes_and_its_run_reuses_the_results_of_the_first() {
 fn patterns_under_several_rules_outlive_many_collections_within_one_limit() {
     const RULES: [&str; 3] = ["B3/S23", "B36/S23", "345/2/4:T50,50"];
     for engine in [Engine::Hashlife, Engine::Auto, Engine::Tiles] {
-        let workspace = Workspace::new(&settings(|all| (all.engine, all.max_memory) = (engine, Some(256 << 10))));
+        let workspace = Workspace::new(&settings(|all| (all.engine, all.max_memory) = (engine, Some(128 << 10))));
         let mut pairs: Vec<_> = (0..12)
             .map(|seed| soup(RULES[seed as usize % 3], seed))
             .map(|own| (workspace.adopt(&own).unwrap(), own))
