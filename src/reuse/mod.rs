@@ -21,8 +21,11 @@ use crate::stats::{Forecast, Reuse};
 use crate::workers::Workers;
 
 impl Record {
-    /// The distances and the forecast, which are worked out side by side.
+    /// The distances and the forecast, which are worked out side by side. Both are empty if there is no room for that.
     pub fn profile(&mut self, store: &Store, settings: &Settings) -> (Vec<Reuse>, Vec<Forecast>) {
+        if !self.can_be_replayed(store) {
+            return Default::default();
+        }
         self.unify(store);
         let (mut distances, mut curve) = Default::default();
         let mut jobs: [&mut (dyn FnMut() + Send); 2] =

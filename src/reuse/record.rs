@@ -112,10 +112,20 @@ impl Record {
 
     /// Claims what it has grown by, and what it may grow by before it is next asked.
     pub fn keep_up(&mut self, store: &Store) -> Result<()> {
-        let own = size_of_val(&self.lookups[..]) + size_of_val(&self.groups[..]);
-        let bytes = (own + own / 4 + store.serial_count() * BYTES_PER_SERIAL) as u64;
+        let bytes = (self.own_bytes() * 5 / 4 + store.serial_count() * BYTES_PER_SERIAL) as u64;
         let has_room = bytes <= MOST_BYTES && self.claim.resize(bytes).is_ok();
         if has_room { Ok(()) } else { Err(Error::RecordFull { limit: self.claim.bytes() }) }
+    }
+
+    /// Whether there is room to unify and replay it. A full record has some to spare, unless the store has grown much
+    /// without any look-ups.
+    pub(super) fn can_be_replayed(&mut self, store: &Store) -> bool {
+        let bytes = (self.own_bytes() + store.serial_count() * BYTES_PER_SERIAL * 7 / 8) as u64;
+        self.claim.resize(bytes.max(self.claim.bytes())).is_ok()
+    }
+
+    fn own_bytes(&self) -> usize {
+        size_of_val(&self.lookups[..]) + size_of_val(&self.groups[..])
     }
 
     /// The positions of all the look-ups, a few at a time, with the RESULT that they were made for.
