@@ -248,10 +248,12 @@ pub(super) fn read_row(
     has_counts: bool,
     mut visit: impl FnMut(u64, u64) -> Result<()>,
 ) -> Result<u64, RowError> {
+    let mut is_live = [false; 256];
+    live.iter().for_each(|&sign| is_live[usize::from(sign)] = true);
     let has_counts = has_counts && row.last().is_some_and(|last| live.contains(last));
     let stray = |index: usize| RowError::Stray { index, letter: String::from_iter(row[index..].chars().next()) };
     let (mut x, mut index, mut count) = (0u64, 0, 1);
-    for same in row.chunk_by(|a, b| a == b || a.is_ascii_digit() && b.is_ascii_digit()) {
+    for same in row.chunk_by(|a, b| (a == b) | (a.is_ascii_digit() & b.is_ascii_digit())) {
         if has_counts && same[0].is_ascii_digit() {
             let possible = 2..(LONGEST_EXTENT / 2).saturating_sub(x);
             let number = same.to_str_lossy().parse().ok().filter(|number| possible.contains(number));
@@ -260,7 +262,7 @@ pub(super) fn read_row(
             let length = same.len() as u64 + std::mem::replace(&mut count, 1) - 1;
             match same[0] {
                 b'.' => {}
-                sign if live.contains(&sign) => visit(x, length).map_err(RowError::Other)?,
+                sign if is_live[usize::from(sign)] => visit(x, length).map_err(RowError::Other)?,
                 _ => return Err(stray(index)),
             }
             x += length;

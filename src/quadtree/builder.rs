@@ -54,7 +54,9 @@ impl<'a> Builder<'a> {
 
     /// The same for any state but 0.
     pub fn add_state(&mut self, x: u64, y: u64, length: u64, state: u8) -> Result<()> {
-        self.layers.resize_with(self.layers.len().max(state.ilog2() as usize + 1), || Layer::new(self.store));
+        while self.layers.len() <= state.ilog2() as usize {
+            self.layers.push(Layer::new(self.store));
+        }
         set_bits(state.into()).try_for_each(|bit| self.layers[bit].add(self.store, x, y, length))
     }
 

@@ -76,18 +76,21 @@ pub fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading> {
 }
 
 fn text_leaf(line: &[u8]) -> Result<[u8; 8]> {
-    let (mut rows, mut x, mut y) = ([0; 8], 0, 0);
+    // The cells are random to the processor, so nothing branches on them.
+    let (mut cells, mut x, mut y, mut is_sound) = (0u64, 0u32, 0u32, true);
     for &byte in line {
-        match byte {
-            b'$' => (x, y) = (0, y + 1),
-            b'.' | b'*' if x < 1 << TEXT_LEVEL && y < 1 << TEXT_LEVEL => {
-                rows[y] |= u8::from(byte == b'*') << x;
-                x += 1;
-            }
-            _ => return Err(Error::invalid(format!("{} is not a leaf of 8 x 8 cells", quoted(line)))),
-        }
+        let (is_alive, ends_row) = (byte == b'*', byte == b'$');
+        is_sound &= ends_row | (is_alive | (byte == b'.')) & (x | y < 1 << TEXT_LEVEL);
+        cells |= u64::from(is_alive).wrapping_shl(8 * y + x);
+        (x, y) = ((x + 1) * u32::from(!ends_row), y + u32::from(ends_row));
     }
-    Ok(rows)
+    is_sound
+        .then(|| cells.to_le_bytes())
+        .ok_or_else(|| Error::invalid(format!("{} is not a leaf of 8 x 8 cells", quoted(line))))
+}
+
+fn whole_number(word: &[u8]) -> Option<u32> {
+    word.iter().try_fold(0u32, |number, &digit| number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?))
 }
 
 impl Reader {
@@ -127,7 +130,7 @@ impl Reader {
 
     fn node(&mut self, line: &[u8], number: u64) -> Result<()> {
         let words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-        let mut numbers = words.map(|word| str::from_utf8(word).ok()?.parse::<u32>().ok());
+        let mut numbers = words.map(whole_number);
         let [Some(Some(level)), Some(Some(nw)), Some(Some(ne)), Some(Some(sw)), Some(Some(se)), None] =
             std::array::from_fn(|_| numbers.next())
         else {
