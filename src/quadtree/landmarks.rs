@@ -12,7 +12,6 @@
 //! When one landmark is left, there is one shift to try. The halving is Uzi Vishkin's deterministic sampling.
 
 use super::forest::Forest;
-use super::frozen::Frozen;
 use super::lattice::Lattice;
 use super::node::{LEAF_LEVEL, Tree};
 use super::overlay::Overlay;
@@ -57,7 +56,7 @@ impl Store {
     pub fn shift_by_landmarks(&self, from: &[Tree], to: &[Tree], topology: Topology) -> Result<Option<Shift>> {
         // The search has a store of its own, so that it can collect what each round leaves behind.
         let mut store = Store::new(&Settings::default(), self.budget());
-        let layers = Frozen::new(self, &[from, to].concat(), self.budget())?.thaw(&mut store)?;
+        let layers = store.import(self, &[from, to].concat())?;
         let (from, to) = layers.split_at(from.len());
         let roots = [&[store.union(from)?], from, &[store.union(to)?], to].concat();
         let mut forest = Forest::new(store, &roots, GcPolicy::DropAll)?;
