@@ -18,6 +18,9 @@ use num_bigint::{BigInt, BigUint};
 /// The most text in a file's comments. Each also counts the room that an empty one takes in `Pattern::comments`.
 const MOST_COMMENT_BYTES: usize = 16 << 20;
 const BYTES_PER_COMMENT: usize = 24;
+/// The value of each unknown key is kept, and is later looked for as a rule.
+const MOST_STRAYS: usize = 256;
+const LONGEST_STRAY: usize = 4 << 10;
 
 pub(super) const LOST_LINE_BREAKS: &str = "there is more on the first line, as if the line breaks were lost";
 
@@ -172,6 +175,9 @@ impl Draft {
                 ("pos", value) => self.set_position(value)?,
                 ("gen", value) => self.set_generation(value)?,
                 _ if key.is_empty() || !key.chars().all(char::is_alphabetic) => return Err(malformed()),
+                (_, value) if value.len() > LONGEST_STRAY || self.clues.strays.len() >= MOST_STRAYS => {
+                    return Err(Error::invalid("#CXRLE has over 256 unknown keys, or one with a value of over 4 KiB"));
+                }
                 (_, value) => self.clues.strays.push((value.into(), number)),
             }
             key = &piece[keyless.len()..];

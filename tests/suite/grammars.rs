@@ -223,3 +223,12 @@ fn no_rule_offset_or_half_leaf_is_passed_over() {
     ]);
     assert_eq!(read("#P 5 5\nx = 1, y = 1\no!").comments(), ["P 5 5"]);
 }
+
+#[test]
+fn the_unknown_keys_of_extended_lines_are_limited() {
+    let with = |pairs: String| format!("#CXRLE {pairs}\nx = 1, y = 1\no!");
+    assert_eq!(read(with("Zoom=1 ".repeat(256))).population(), 1u32.into());
+    for pairs in ["Zoom=1 ".repeat(257), format!("Zoom={}", "1".repeat(4097))] {
+        assert_refused(&[(&with(pairs), "line 1: #CXRLE has over 256 unknown keys")]);
+    }
+}
