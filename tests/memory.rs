@@ -270,6 +270,69 @@ fn a_pattern_of_a_quarter_of_the_cap_is_written_and_read_in_every_format() {
     }
 }
 
+/// Each has a small tree, but its bitmap, or a list of the squares in one of its rows, would pass the cap.
+#[test]
+fn wide_and_empty_patterns_are_written_and_read_in_every_format() {
+    let (_turn, all) = (turn(), Settings::default());
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let repeating = |rule: &str, units: [&str; 2]| {
+        format!("x = 0, y = 0, rule = {rule}\n{}!", units.map(|unit| unit.repeat(100_000)).join("$"))
+    };
+    let wide = repeating("B3/S23:T9000000,2", ["2o88b", "41bo48b"]);
+    let many_states = repeating("/2/4", ["AB88.", "41.C48."]);
+    let empty = "x = 3, y = 3, rule = B3/S23:T9000,9000\nbo$2bo$3o!".to_owned();
+    let species = world(3, 1, [90_000; 2]).replace("soup = { density = 0.5 }", "rle = 'AB$80000$70000.C!'");
+    let formats = [Format::Rle, Format::Plaintext, Format::Life105, Format::Life106, Format::Contest];
+    let more = [(&empty, Format::Contest), (&many_states, Format::Rle), (&species, Format::World)];
+    for (text, format) in formats.map(|format| (&wide, format)).into_iter().chain(more) {
+        let (expected, mut roomy) = (Pattern::read(text.as_bytes(), &all).unwrap(), Vec::new());
+        expected.write(&mut roomy, format).unwrap();
+        let is_done = keeps_to(MIB, Engine::Auto, &format!("{format:?}"), |settings| {
+            Pattern::read(text.as_bytes(), settings)?.write(std::fs::File::create(&file)?, format)?;
+            assert_eq!(Pattern::load(&file, settings)?.fingerprint(), expected.fingerprint(), "{format:?}");
+            Ok(())
+        });
+        // Only Life 1.05 may cut a pattern into other blocks.
+        assert!(is_done && (std::fs::read(&file).unwrap() == roomy) != (format == Format::Life105), "{format:?}");
+    }
+}
+
+#[test]
+fn a_zip_file_and_a_frame_may_be_larger_than_the_cap() {
+    let (_turn, file) = (turn(), tempfile::NamedTempFile::new().unwrap());
+    let mut archive = zip::ZipWriter::new(file.as_file());
+    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for (name, bytes) in [("help.html", &vec![b'?'; 12 * MIB][..]), ("glider.rle", b"bo$2bo$3o!")] {
+        archive.start_file(name, stored).unwrap();
+        std::io::Write::write_all(&mut archive, bytes).unwrap();
+    }
+    archive.finish().unwrap();
+    assert!(keeps_to(MIB, Engine::Auto, "a glider", |settings| {
+        let (glider, streamed) = (Pattern::load(&file, settings)?, Pattern::read(file.reopen()?, settings)?);
+        assert!(glider == streamed && glider.population() == 5u32.into());
+        let (canvas, snapshot) = (Canvas::sized(&Rect::new(0, 0, 3u32, 3u32), 3500, 3500)?, glider.try_snapshot()?);
+        let mut animation = canvas.animation(&snapshot, 1.0, sink())?;
+        animation.add(&snapshot).and_then(|()| animation.finish())
+    }));
+}
+
+#[test]
+fn a_search_puts_its_pattern_back_though_others_have_taken_its_room() {
+    let (_turn, mut settings) = (turn(), Settings::default());
+    (settings.max_memory, settings.engine) = (Some(8 * MIB as u64), Engine::Hashlife);
+    let settings = settings.sharing_memory();
+    let [mut crowd, mut other] = [(); 2].map(|()| Pattern::new(Rule::life(), Topology::Plane, &settings).unwrap());
+    // Nearly all of it dies at once, which leaves its room free.
+    crowd.fill_randomly(&Rect::new(0, 0, 2800u32, 2800u32), 0.93, 1).unwrap();
+    other.fill_randomly(&Rect::new(0, 0, 300u32, 300u32), 0.5, 1).unwrap();
+    let (before, mut hoard) = (crowd.fingerprint(), Vec::new());
+    let outcome = crowd.period(100u32, |_| hoard.extend(std::iter::from_fn(|| other.try_snapshot().ok())));
+    assert!(hoard.len() > 100 && matches!(outcome, Ok(_) | Err(Error::OutOfMemory { .. })), "{outcome:?}");
+    assert_eq!((crowd.fingerprint(), crowd.generation()), (before, &BigUint::ZERO));
+    drop(hoard);
+    crowd.advance(1u32).unwrap();
+}
+
 #[test]
 fn a_macrocell_file_has_lines_twice_only_where_there_is_no_room_to_remember_them() {
     let (_turn, half) = (turn(), soup("B3/S23", Topology::Plane, [4096; 2], Format::Rle));

@@ -6,7 +6,7 @@ use crate::kernel::{Isa, SQUARE_SIDE};
 use crate::memory::{Budget, Buffer};
 use crate::model::area::Area;
 use crate::model::automaton::Coding;
-use crate::model::grid::{BLOCK_SIDE, Grid, blocks_over};
+use crate::model::grid::{Grid, blocks_over};
 use crate::model::topology::{Rect, Shift, Spans, Topology, moved};
 use crate::mosaic::Mosaic;
 use crate::quadtree::{Store, Tree};
@@ -18,11 +18,6 @@ use num_traits::ToPrimitive;
 pub(super) const NEAR_LEVEL: u32 = 60;
 
 pub(super) static NO_SHIFT: Shift = [BigInt::ZERO, BigInt::ZERO];
-
-/// The north-west cell of a cell's block. A tree that is moved by whole blocks keeps its leaves.
-pub(super) fn block_corner(cell: [BigInt; 2]) -> Shift {
-    cell.map(|at| at & -BigInt::from(BLOCK_SIDE))
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Cells<'a> {

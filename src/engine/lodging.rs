@@ -21,7 +21,7 @@ use std::sync::Arc;
 const LEAST_GRACE: f64 = 3e-3;
 
 impl Simulation {
-    /// One with no cells, and with any frozen pins. Those had room before, so they have it again.
+    /// One with no cells, and with any frozen pins. Those have kept the room that they need.
     pub fn for_lodgers(
         system: System,
         settings: &Settings,
@@ -33,7 +33,7 @@ impl Simulation {
         (simulation.setup.budget, simulation.setup.workers) = (budget.clone(), Arc::clone(workers));
         if let Some(pins) = pins {
             simulation.forest().store.thaw_pins(pins)?;
-            simulation.forest().store.charge_to(budget);
+            simulation.forest().store.charge_all_to(budget);
         }
         Ok(simulation)
     }

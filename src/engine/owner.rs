@@ -1,11 +1,11 @@
 //! The one owner of the cells. They are in one engine at a time, and are converted only when another is to have them.
 
-use super::cells::{Cells, Form, NEAR_LEVEL, block_corner};
+use super::cells::{Cells, Form, NEAR_LEVEL};
 use super::runners::{self, Advance, DenseRunner, HashlifeRunner};
 use super::{Output, Setup};
 use crate::error::{Error, Result};
 use crate::memory::{Budget, Claim};
-use crate::model::grid::Grid;
+use crate::model::grid::{Grid, block_corner};
 use crate::model::topology::{Shift, Size, Topology};
 use crate::quadtree::{Forest, Pin, Store, Tree};
 use crate::settings::Settings;
@@ -64,6 +64,11 @@ impl Owner {
     /// The node store, if there has been a use for one.
     pub fn store(&self) -> Option<&Store> {
         self.hashlife.as_ref().map(|hashlife| &hashlife.forest.store)
+    }
+
+    /// See [`Store::charge_all_to`].
+    pub fn charge_store_to(&mut self, budget: &Budget) {
+        self.hashlife.iter_mut().for_each(|hashlife| hashlife.forest.store.charge_all_to(budget));
     }
 
     /// The forest, if it has the cells.

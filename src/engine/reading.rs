@@ -1,12 +1,12 @@
 //! Reading a simulation at a stop. Each reader gets only what it asks for, from whatever form the cells are in.
 
-use super::cells::{Cells, Form, NEAR_LEVEL, block_corner, near};
+use super::cells::{Cells, Form, NEAR_LEVEL, near};
 use super::forecast::Need;
 use super::simulation::Simulation;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::memory::Claim;
-use crate::model::grid::Grid;
+use crate::model::grid::{Grid, block_corner};
 use crate::model::topology::{Rect, Shift, Size, Topology, moved};
 use crate::quadtree::{Fingerprint, Frozen, Store, Tree};
 use num_bigint::{BigInt, BigUint};
@@ -250,10 +250,12 @@ impl Simulation {
         self.moment()
     }
 
-    /// Frees memory for others, having done that so many `times` since it last made nodes. The first time it keeps the
-    /// results that are most useful, and the second time none. False if there is no more to free.
-    pub fn give_way(&mut self, times: &mut u8) -> bool {
-        *times < 2 && self.owner.give_way(std::mem::replace(times, *times + 1) > 0)
+    /// Frees memory for others. The first time it keeps the results that are most useful, and the second time none.
+    /// False if there is no more to free.
+    pub fn give_way(&mut self) -> bool {
+        let times = self.times_given_way;
+        self.times_given_way = times.saturating_add(1);
+        times < 2 && self.owner.give_way(times > 0)
     }
 
     /// Claims bytes for a caller's own use, collecting garbage if that makes the room.

@@ -40,6 +40,8 @@ pub(crate) struct Simulation {
     pub(super) age: f64,
     /// Of [`Self::advance`]: how many there have been, and their steps.
     pub(super) calls: (f64, f64),
+    /// How often it has given way to others since it was last used.
+    pub times_given_way: u8,
 }
 
 impl Simulation {
@@ -55,6 +57,7 @@ impl Simulation {
             clock: real_clock(),
             age: 0.0,
             calls: (0.0, 0.0),
+            times_given_way: 0,
         }
     }
 
@@ -152,13 +155,20 @@ impl Simulation {
         self.replace(system, generation, |store, _| make(store))
     }
 
-    /// The same, even if there is no room for both the present cells and those. After an error there may be none.
+    /// Goes back to a moment of its own, even if there is no room for both the present cells and those. If others have
+    /// taken even the room that those had, it passes the limit rather than lose them.
     pub fn restore_anyhow(&mut self, moment: &Moment) -> Result<()> {
-        let system = self.setup.system.clone();
-        self.restore(system.clone(), moment).or_else(|_| {
-            let layers = system.automaton.coding().layers();
+        let restore = |simulation: &mut Self| simulation.restore(simulation.setup.system.clone(), moment);
+        let layers = self.setup.system.automaton.coding().layers();
+        let restored = restore(self).or_else(|_| {
             self.owner.edit(&self.setup, |store, _| Ok(vec![store.empty_tree()?; layers]))?;
-            self.restore(system, moment)
+            restore(self)
+        });
+        restored.or_else(|_| {
+            self.owner.charge_store_to(&Budget::NONE);
+            let outcome = restore(self);
+            self.owner.charge_store_to(&self.setup.budget);
+            outcome
         })
     }
 

@@ -45,8 +45,8 @@ pub(super) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading
     if !has_code {
         return Err(Error::on_line(1, "there is no apgcode here"));
     }
-    let (store, tree) = scatter.finish()?;
-    draft.finish(store, vec![tree], None)
+    let (store, layers) = scatter.finish()?;
+    draft.finish(store, layers, None)
 }
 
 fn decode(columns: &str, scatter: &mut Scatter) -> Result<()> {

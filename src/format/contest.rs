@@ -1,16 +1,16 @@
 //! The contest's input: a line `w h n m A B C`, then `h` rows of `w` cells, `.` dead and `#` alive.
 
-use super::lines::Lines;
+use super::lines::{self, Lines};
 use super::{Draft, Format, Reading, Saved};
 use crate::error::{Error, Result, quoted};
 use crate::kernel::Isa;
 use crate::kernel::text::{Piece, RENDER_SLACK, parse_cells};
 use crate::memory::{Budget, Buffer};
 use crate::model::automaton::System;
-use crate::model::grid::Grid;
+use crate::model::grid::{Grid, set_bits};
 use crate::model::rule::{Counts, Neighbourhood, Rule};
 use crate::model::topology::{Size, Topology};
-use crate::quadtree::Store;
+use crate::quadtree::{Builder, Store, Tree};
 use crate::settings::Settings;
 use std::io::{Read, Write};
 
@@ -22,6 +22,10 @@ const MOST_WORDS_ON_TRUST: usize = 2 << 20;
 const WRITTEN_AT_ONCE: usize = 64 << 10;
 /// Stray spaces allowed around a row.
 const MOST_PADDING: usize = 1 << 16;
+/// A longer row is read in pieces of this size, which is a whole number of words.
+const LONGEST_PIECE: usize = 1 << 18;
+/// A pattern is read by way of a bitmap, which is faster, if there is room for so many.
+const BITMAPS_IN_ROOM: u64 = 3;
 
 pub(crate) struct Input {
     pub grid: Grid,
@@ -31,17 +35,24 @@ pub(crate) struct Input {
 }
 
 pub(crate) fn read(source: impl Read, settings: &Settings, budget: &Budget) -> Result<Input> {
-    read_lines(&mut Lines::new(source, budget), settings, budget)
+    let lines = &mut Lines::new(source, budget);
+    let (size, rule, [steps, interval]) = header(lines)?;
+    Ok(Input { grid: read_bitmap(lines, size, settings.isa, budget)?, rule, steps, interval })
 }
 
 /// The input as a pattern: a torus and its rule.
 pub(super) fn load(lines: &mut Lines<impl Read>, mut store: Store, settings: &Settings) -> Result<Reading> {
-    let Input { grid, rule, steps, interval } = read_lines(lines, settings, store.budget())?;
-    let (size, mut draft) =
-        (Size::new(grid.width() as u64, grid.height() as u64)?, Draft::new(Format::Contest, store.budget()));
-    (draft.system, draft.contest_steps) = (System::literal_torus(rule, size), Some([steps, interval]));
-    let tree = store.plant(&grid, size.corner())?;
-    draft.finish(store, vec![tree], None)
+    let ((size, rule, steps), budget) = (header(lines)?, &store.budget().clone());
+    let mut draft = Draft::new(Format::Contest, budget);
+    (draft.system, draft.contest_steps) = (System::literal_torus(rule, size), Some(steps));
+    let room = BITMAPS_IN_ROOM * size.bitmap_bytes();
+    let (store, layers) = if budget.check(room).is_ok() && budget.make_room(room) {
+        let tree = store.plant(&read_bitmap(lines, size, settings.isa, budget)?, size.corner())?;
+        (store, vec![tree])
+    } else {
+        read_runs(lines, size, settings.isa, store)?
+    };
+    draft.finish(store, layers, None)
 }
 
 /// The size of a system's torus and its rule's `A B C`, if the format can hold them.
@@ -69,28 +80,20 @@ pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     }
     let (width, inverted) = (size.width() as usize, saved.system.automaton.background(saved.generation.bit(0)));
     let (mut text, mut header) = (Vec::new(), Some(format!("{width} {} {n} {m} {a} {b} {c}", size.height())));
-    saved.store.for_each_band(saved.layers, saved.system.topology.area(), saved.budget, |bands| {
+    saved.store.for_each_band(saved.layers[0], saved.system.topology.area(), saved.budget, |band, ends_rows| {
         header.take().map_or(Ok(()), |header| writeln!(out, "{header}"))?;
-        for piece in Piece::all(&bands[0], WRITTEN_AT_ONCE) {
+        for piece in Piece::all(band, WRITTEN_AT_ONCE) {
             text.resize(piece.bytes() + RENDER_SLACK, 0);
             piece.render(Isa::best(), inverted, &mut text);
-            out.write_all(&text[..piece.bytes()])?;
+            let text = &text[..piece.bytes()];
+            out.write_all(text.strip_suffix(b"\n").filter(|_| !ends_rows).unwrap_or(text))?;
         }
         Ok(())
     })
 }
 
-fn read_lines(lines: &mut Lines<impl Read>, settings: &Settings, budget: &Budget) -> Result<Input> {
-    let [width, height, steps, interval, a, b, c] = header(lines)?;
-    if width * height > MOST_CELLS {
-        return Err(Error::on_line(lines.number(), format!("a grid of {width} x {height} has more than 2^36 cells")));
-    }
-    let grid = rows(lines, width as usize, height as usize, settings.isa, budget)?;
-    let rule = Rule::totalistic(Neighbourhood::Moore, Counts::contest(a as u8, b as u8, c as u8));
-    Ok(Input { grid, rule, steps, interval })
-}
-
-fn header(lines: &mut Lines<impl Read>) -> Result<[u64; 7]> {
+/// The size of the torus, the rule, and n and m.
+fn header(lines: &mut Lines<impl Read>) -> Result<(Size, Rule, [u64; 2])> {
     const FIELDS: [(&str, u64, u64); 7] = [
         ("w", 1, LONGEST_SIDE),
         ("h", 1, LONGEST_SIDE),
@@ -123,64 +126,120 @@ fn header(lines: &mut Lines<impl Read>) -> Result<[u64; 7]> {
             )
         })?;
     }
-    Ok(values)
+    let [width, height, steps, interval, a, b, c] = values;
+    if width * height > MOST_CELLS {
+        return Err(Error::on_line(lines.number(), format!("a grid of {width} x {height} has more than 2^36 cells")));
+    }
+    let rule = Rule::totalistic(Neighbourhood::Moore, Counts::contest(a as u8, b as u8, c as u8));
+    Ok((Size::new(width, height)?, rule, [steps, interval]))
 }
 
-/// Reads the grid. Room is claimed for it all once the first row has shown that the header is no mere slip.
-fn rows(lines: &mut Lines<impl Read>, width: usize, height: usize, isa: Isa, budget: &Budget) -> Result<Grid> {
-    let (mut words, mut count) = (Buffer::new(budget), 0);
-    loop {
+/// Room is claimed for it all once the first row has shown that the header is no mere slip.
+fn read_bitmap(lines: &mut Lines<impl Read>, size: Size, isa: Isa, budget: &Budget) -> Result<Grid> {
+    let ([width, height], mut words, mut has_room) = (size.bitmap_sides(), Buffer::new(budget), false);
+    read_rows(lines, size, isa, &mut words, |words| {
+        if !has_room && words.len() == width.div_ceil(64) {
+            // Whatever is done with a grid needs as much again.
+            budget.check(2 * size.bitmap_bytes())?;
+            words.room_for(width.div_ceil(64) * (height - 1))?;
+            words.make_present(MOST_WORDS_ON_TRUST);
+            has_room = true;
+        }
+        Ok(())
+    })?;
+    Ok(Grid::from_words(width, height, words))
+}
+
+/// The same cells as a tree, with no bitmap on the way.
+fn read_runs(lines: &mut Lines<impl Read>, size: Size, isa: Isa, store: Store) -> Result<(Store, Vec<Tree>)> {
+    let (corner, stride, mut words) =
+        (size.corner().map(Into::into), size.width().div_ceil(64), Buffer::new(store.budget()));
+    let (mut builder, mut places) =
+        (Builder::new(store)?, (0..).flat_map(|y| (0..stride).map(move |word| (64 * word, y))));
+    builder.start_at(&corner)?;
+    read_rows(lines, size, isa, &mut words, |words| {
+        for (cells, (left, y)) in words.as_vec().drain(..).zip(&mut places) {
+            for (first, last) in set_bits(cells & !(cells << 1)).zip(set_bits(cells & !(cells >> 1))) {
+                builder.add(left + first as u64, y, (last + 1 - first) as u64)?;
+            }
+        }
+        Ok(())
+    })?;
+    builder.finish(&corner)
+}
+
+/// Appends the words of each row. `take` is called after each, and after each piece of a long one.
+fn read_rows(
+    lines: &mut Lines<impl Read>,
+    size: Size,
+    isa: Isa,
+    words: &mut Buffer<u64>,
+    mut take: impl FnMut(&mut Buffer<u64>) -> Result<()>,
+) -> Result<()> {
+    let ([width, height], mut count) = (size.bitmap_sides(), 0);
+    while count < height {
         let row_start = words.len();
         // Nearly every line is exactly a row and a newline, which needs no search for its end.
-        if let [row @ .., b'\n'] = lines.peek(width + 1)?.get(..=width).unwrap_or_default()
-            && count < height
+        if width <= LONGEST_PIECE
+            && let [row @ .., b'\n'] = lines.peek(width + 1)?.get(..=width).unwrap_or_default()
             && parse_cells(isa, row, words.room_for(width.div_ceil(64))?) == width
         {
             lines.skip_line(width + 1);
         } else {
             words.as_vec().truncate(row_start);
             let number = lines.number() + 1;
-            let Some(line) = lines.next(width.max(height) + MOST_PADDING)? else { break };
-            if line.trim_ascii().is_empty() {
-                continue;
-            }
-            if count == height {
-                return Err(Error::on_line(
-                    number,
-                    format!("there is more after the last row; the header says h = {height}"),
-                ));
-            }
-            let cells = untidy_row(line, number, isa, words.room_for(line.trim_ascii().len().div_ceil(64))?)?;
-            if cells != width {
-                let hint = if count == 0 && cells == height { " (are w and h swapped?)" } else { "" };
-                let cause = format!("row has {cells} cells, but the header says w = {width}{hint}");
-                return Err(Error::at(number, cells.min(width) + 1, cause));
+            match read_untidy_row(lines, width.max(height) + MOST_PADDING, isa, words, &mut take)? {
+                None => {
+                    let cause = format!("the input ends after {count} rows, but the header says h = {height}");
+                    return Err(Error::on_line(lines.number(), cause));
+                }
+                Some(0) => continue,
+                Some(cells) if cells == width => {}
+                Some(cells) => {
+                    let hint = if count == 0 && cells == height { " (are w and h swapped?)" } else { "" };
+                    let cause = format!("row has {cells} cells, but the header says w = {width}{hint}");
+                    return Err(Error::at(number, cells.min(width) + 1, cause));
+                }
             }
         }
         count += 1;
-        if count == 1 {
-            // Whatever is done with a grid needs as much again.
-            budget.check(2 * Grid::bytes_for([width, height].map(|side| side as u64)))?;
-            words.room_for(width.div_ceil(64) * (height - 1))?;
-            words.make_present(MOST_WORDS_ON_TRUST);
+        take(words)?;
+    }
+    while let Some(lines::Piece { bytes, number, .. }) = lines.next_piece(LONGEST_PIECE)? {
+        if !bytes.trim_ascii().is_empty() {
+            let cause = format!("there is more after the last row; the header says h = {height}");
+            return Err(Error::on_line(number, cause));
         }
     }
-    if count < height {
-        let cause = format!("the input ends after {count} rows, but the header says h = {height}");
-        return Err(Error::on_line(lines.number(), cause));
-    }
-    Ok(Grid::from_words(width, height, words))
+    Ok(())
 }
 
-/// Appends the cells of a line that may have spaces around it, and returns how many there are.
-fn untidy_row(line: &[u8], number: u64, isa: Isa, words: &mut Vec<u64>) -> Result<usize> {
-    let (row, indent) = (line.trim_ascii(), line.len() - line.trim_ascii_start().len());
-    let cells = parse_cells(isa, row, words);
-    match String::from_utf8_lossy(&row[cells..row.len().min(cells + 4)]).chars().next() {
-        None => Ok(cells),
-        Some(stray) => {
+/// Appends the cells of a line that is long or has spaces around it, and returns how many there are.
+fn read_untidy_row(
+    lines: &mut Lines<impl Read>,
+    longest: usize,
+    isa: Isa,
+    words: &mut Buffer<u64>,
+    take: &mut impl FnMut(&mut Buffer<u64>) -> Result<()>,
+) -> Result<Option<usize>> {
+    let (indent, mut cells, mut length) = (lines.skip_indent(MOST_PADDING)?, 0, 0);
+    while let Some(lines::Piece { bytes, number, is_last }) = lines.next_piece(LONGEST_PIECE)? {
+        let text = bytes.trim_ascii_end();
+        // After a space, only spaces may follow.
+        let count = if cells == length { parse_cells(isa, text, words.room_for(text.len().div_ceil(64))?) } else { 0 };
+        if let Some(stray) = String::from_utf8_lossy(&text[count..text.len().min(count + 4)]).chars().next() {
+            let stray = if cells == length { stray } else { ' ' };
             let cause = format!("{} is not a cell; use '.' for dead and '#' for alive", quoted(stray.to_string()));
-            Err(Error::at(number, indent + cells + 1, cause))
+            return Err(Error::at(number, indent + cells + count + 1, cause));
         }
+        (cells, length) = (cells + count, length + bytes.len());
+        if length > longest {
+            return Err(Error::on_line(number, format!("the line is longer than {longest} bytes")));
+        }
+        if is_last {
+            return Ok(Some(cells));
+        }
+        take(words)?;
     }
+    Ok((cells > 0).then_some(cells))
 }

@@ -215,8 +215,11 @@ impl Draft {
         Ok(state)
     }
 
-    /// Where a picture of this size goes if the file gives no position: at the origin, or centred on a grid.
-    pub fn default_position(&self, size: Option<[u64; 2]>) -> [BigInt; 2] {
+    /// Where a picture of this size starts. If the file gives no position, it is at the origin, or centred on a grid.
+    pub fn corner(&self, size: Option<[u64; 2]>) -> [BigInt; 2] {
+        if let Some(position) = &self.position {
+            return position.clone();
+        }
         let sides = self.system.topology.sides();
         let fits = |size: &[u64; 2]| (0..2).all(|axis| (1..=sides[axis].unwrap_or(u64::MAX)).contains(&size[axis]));
         let size = size.filter(|size| sides != [None; 2] && fits(size));

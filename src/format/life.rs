@@ -21,6 +21,8 @@ use std::io::{self, Read, Write};
 const BLOCK_SIDE: u64 = 64;
 /// What the writer holds for one beside its rows.
 const BLOCK_BYTES: usize = 80;
+/// The blocks of a band are written early if they have come to this, and there is no room for as much again.
+const LEAST_WRITTEN_EARLY: u64 = 256 << 10;
 const HASH_IS_NO_CELL: &str = "'#' is not a cell; use '.' for dead, and '*' for alive";
 
 /// The format that the line `#Life 1.05` or `#Life 1.06` names, given what follows its `#`.
@@ -84,8 +86,8 @@ pub(super) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
-    let (store, tree) = scatter.finish()?;
-    draft.finish(store, vec![tree], None)
+    let (store, layers) = scatter.finish()?;
+    draft.finish(store, layers, None)
 }
 
 /// `I`, a name, and numbers that place it.
@@ -145,12 +147,14 @@ pub(super) fn write_blocks(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     };
     let (mut band, mut blocks, mut room) = (0, BTreeMap::<u64, Vec<u64>>::new(), saved.budget.empty_claim());
     saved.store.for_each_run(tree, &bounds.start(), saved.budget, |run| {
-        if run.y / BLOCK_SIDE != band {
-            flush(std::mem::replace(&mut band, run.y / BLOCK_SIDE), std::mem::take(&mut blocks))?;
-            room.shrink(0);
-        }
         let end = run.x + run.length;
         for column in run.x / BLOCK_SIDE..end.div_ceil(BLOCK_SIDE) {
+            // Blocks may overlap, so a band can be written in parts.
+            let is_full = room.bytes() > LEAST_WRITTEN_EARLY && !saved.budget.has_room(room.bytes());
+            if run.y / BLOCK_SIDE != band || is_full {
+                flush(std::mem::replace(&mut band, run.y / BLOCK_SIDE), std::mem::take(&mut blocks))?;
+                room.shrink(0);
+            }
             let (rows, y) = (blocks.entry(column).or_default(), (run.y % BLOCK_SIDE) as usize);
             let before = |x: u64| low_bits(x.saturating_sub(column * BLOCK_SIDE).min(BLOCK_SIDE) as usize);
             if rows.capacity() <= y {

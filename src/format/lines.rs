@@ -84,6 +84,15 @@ impl<R: Read> Lines<R> {
         self.is_drained = true;
     }
 
+    /// Passes over any spaces and tabs that come next, up to `most`, and returns how many.
+    pub fn skip_indent(&mut self, most: usize) -> Result<usize> {
+        let mut indent = 0;
+        while indent < most && matches!(self.peek(1)?, [b' ' | b'\t' | b'\x0c', ..]) {
+            (self.start, indent) = (self.start + 1, indent + 1);
+        }
+        Ok(indent)
+    }
+
     /// Passes over a line of `length` bytes, its ending included, that the caller has seen through [`Self::peek`].
     pub fn skip_line(&mut self, length: usize) {
         self.start += length;

@@ -15,9 +15,9 @@ use std::io::Read;
 /// The games whose `#RULE` is a notation of ours.
 const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
 
-pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Reading> {
+pub(super) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading> {
     let mut draft = Draft::new(Format::Rle, store.budget());
-    let (mut builder, mut decoder) = (Builder::new(&mut store), Decoder::new(Extras::UnlessPrefix));
+    let (mut builder, mut decoder) = (Builder::new(store)?, Decoder::new(Extras::UnlessPrefix));
     let (mut game, mut rule, mut golly) = (None::<(u64, String)>, None::<(u64, String)>, None);
     let (mut board, mut wraps, mut other_rule, mut has_header) = (None, false, None, false);
     while let Some((number, line)) = lines.next_filled()? {
@@ -69,7 +69,7 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Rea
     if let Some(size) = board.filter(|_| draft.system.topology == Topology::Plane) {
         draft.system.topology = if wraps { Topology::Torus(size) } else { Topology::Bounded(size) };
     }
-    let mut layers = builder.finish(&Default::default())?;
+    let (mut store, mut layers) = builder.finish(&Default::default())?;
     if let Some(bounds) = draft.system.topology.size().and(store.bounds_of_all(&layers)) {
         let shift = bounds.centring();
         layers = layers.into_iter().map(|layer| store.translate(layer, &shift)).collect::<Result<_>>()?;

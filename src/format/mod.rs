@@ -29,6 +29,7 @@ pub(crate) use about::{About, Title};
 pub(crate) use caveat::caveat;
 use draft::Draft;
 pub use options::ReadOptions;
+pub(crate) use packing::Source;
 use reading::Reading;
 
 use crate::error::{Error, Result};
@@ -142,7 +143,7 @@ pub(crate) struct Saved<'a> {
 }
 
 /// Reads any format, packed or not.
-pub(crate) fn read(source: &mut dyn Read, settings: &Settings, options: &ReadOptions) -> Result<(Format, Loaded)> {
+pub(crate) fn read(source: Source, settings: &Settings, options: &ReadOptions) -> Result<(Format, Loaded)> {
     let (budget, mut enclosed) = (settings.budget(), Enclosed::default());
     let (format, reading) = packing::unpack(source, &budget, &mut enclosed, |text| {
         read_text(text, options.format, Store::new(settings, &budget), settings)

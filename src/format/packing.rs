@@ -3,18 +3,23 @@
 use super::Format;
 use super::rules::RuleFile;
 use crate::error::{Error, Result, quoted};
-use crate::memory::{Budget, Buffer};
+use crate::memory::Budget;
 use flate2::bufread::GzDecoder;
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read, Seek};
 use zip::ZipArchive;
 
 /// Any file may unpack to this many bytes. Beyond that it may grow only by the ratio.
 const ALWAYS_ALLOWED: u64 = 128 << 20;
 const GREATEST_RATIO: u64 = 100;
-/// A zip file is held whole, and read in pieces of this size.
-const ZIP_PIECE: usize = 64 << 10;
+/// A zip file is read from its end. If it comes as a stream and is longer than this, it is copied to a temporary file.
+const LONGEST_ZIP_HELD: usize = 1 << 20;
+/// Each entry of a zip's directory starts so. It has the lengths of a name, extra fields and a comment in these bytes.
+const ZIP_ENTRY: &[u8] = b"PK\x01\x02";
+const ZIP_ENTRY_LENGTHS: std::ops::Range<usize> = 28..34;
+const ZIP_PIECE: u64 = 64 << 10;
 /// What the zip crate notes of each member, beside copies of its name and comment.
 const ZIP_MEMBER_BYTES: u64 = 1 << 10;
 const MOST_NAMES_LISTED: usize = 20;
@@ -26,25 +31,70 @@ pub(super) struct Enclosed {
     pub has_other_files: bool,
 }
 
+/// Where a pattern's bytes come from.
+pub(crate) enum Source<'a> {
+    File(&'a File),
+    Stream(&'a mut dyn Read),
+}
+
+impl Read for Source<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::File(file) => file.read(buffer),
+            Self::Stream(stream) => stream.read(buffer),
+        }
+    }
+}
+
 /// Lets `read` have the bytes of a source, unpacked if need be.
 pub(super) fn unpack<T>(
-    source: &mut dyn Read,
+    source: Source,
     budget: &Budget,
     enclosed: &mut Enclosed,
     read: impl FnOnce(&mut dyn Read) -> Result<T>,
 ) -> Result<T> {
-    let packed = &Cell::new(0);
-    let (magic, source) = with_magic(Counted { source, count: packed })?;
+    let (packed, file) = (&Cell::new(0), if let Source::File(file) = source { Some(file) } else { None });
+    let (magic, mut source) = with_magic(Counted { source, count: packed })?;
     if !magic.starts_with(b"PK\x03\x04") && !magic.starts_with(b"PK\x05\x06") {
         return gunzip(source, packed, read);
     }
-    let bytes = read_whole(source, budget)?;
-    // Each entry of the directory starts so, and gives the lengths of a name, extra fields and a comment.
-    let length = |at: usize| bytes.get(at..at + 2).map_or(0, |pair| u64::from(pair[0]) + 256 * u64::from(pair[1]));
-    let entry_bytes = |at: usize| ZIP_MEMBER_BYTES + 4 * (length(at + 28) + length(at + 30) + length(at + 32));
-    let _directory = budget.claim(memchr::memmem::find_iter(&bytes, b"PK\x01\x02").map(entry_bytes).sum())?;
+    // A pipe has no position.
+    if let Some(file) = file.filter(|&(mut file)| file.stream_position().is_ok_and(|at| at == magic.len() as u64)) {
+        let _directory = budget.claim(directory_bytes(source)?)?;
+        return unzip(file, packed, budget, enclosed, read);
+    }
+    let mut copy = tempfile::spooled_tempfile(LONGEST_ZIP_HELD);
+    let explained =
+        |error: io::Error| io::Error::new(error.kind(), format!("the zip file cannot be copied to TMPDIR: {error}"));
+    io::copy(&mut source, &mut copy).and_then(|_| copy.rewind()).map_err(explained)?;
+    let _directory = budget.claim(directory_bytes(&mut copy)?)?;
+    unzip(copy, packed, budget, enclosed, read)
+}
+
+/// The most that the zip crate will take for the directory of a file.
+fn directory_bytes(mut file: impl Read) -> io::Result<u64> {
+    let (mut bytes, mut total) = (Vec::new(), 0);
+    while file.by_ref().take(ZIP_PIECE).read_to_end(&mut bytes)? > 0 {
+        for lengths in memchr::memmem::find_iter(&bytes, ZIP_ENTRY).filter_map(|at| bytes[at..].get(ZIP_ENTRY_LENGTHS))
+        {
+            let lengths = lengths.as_chunks().0.iter().map(|&pair| u64::from(u16::from_le_bytes(pair)));
+            total += ZIP_MEMBER_BYTES + 4 * lengths.sum::<u64>();
+        }
+        // An entry that starts in what is kept has not been counted.
+        bytes.drain(..bytes.len().saturating_sub(ZIP_ENTRY_LENGTHS.end - 1));
+    }
+    Ok(total)
+}
+
+fn unzip<T>(
+    file: impl Read + Seek,
+    packed: &Cell<u64>,
+    budget: &Budget,
+    enclosed: &mut Enclosed,
+    read: impl FnOnce(&mut dyn Read) -> Result<T>,
+) -> Result<T> {
     let damaged = |error| Error::invalid(format!("the zip file cannot be unpacked: {error}"));
-    let mut archive = ZipArchive::new(Cursor::new(&bytes[..])).map_err(damaged)?;
+    let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
     let member = only_pattern(&archive)?;
     enclosed.has_other_files = files(&archive).count() > 1;
     for (index, name) in Vec::from_iter(files(&archive).map(|(index, name)| (index, name.into_owned()))) {
@@ -82,14 +132,8 @@ fn gunzip<T>(source: impl Read, packed: &Cell<u64>, read: impl FnOnce(&mut dyn R
     read(&mut Guarded { source: Members(Some(GzDecoder::new(BufReader::new(source)))), packed, unpacked: 0 })
 }
 
-fn read_whole(mut source: impl Read, budget: &Budget) -> Result<Buffer<u8>> {
-    let mut bytes = Buffer::new(budget);
-    while source.by_ref().take(ZIP_PIECE as u64).read_to_end(bytes.room_for(ZIP_PIECE)?)? > 0 {}
-    Ok(bytes)
-}
-
 /// The members that are neither directories nor a system's notes, with their indices.
-fn files<'a>(archive: &'a ZipArchive<Cursor<&[u8]>>) -> impl Iterator<Item = (usize, Cow<'a, str>)> {
+fn files(archive: &ZipArchive<impl Read + Seek>) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
     let is_file = |name: &str| {
         !name.ends_with('/') && !name.split(['/', '\\']).any(|part| part == "__MACOSX" || part.starts_with("._"))
     };
@@ -98,7 +142,7 @@ fn files<'a>(archive: &'a ZipArchive<Cursor<&[u8]>>) -> impl Iterator<Item = (us
 }
 
 /// The member that is a pattern. Golly's archives have scripts, rules and help beside theirs.
-fn only_pattern(archive: &ZipArchive<Cursor<&[u8]>>) -> Result<usize> {
+fn only_pattern(archive: &ZipArchive<impl Read + Seek>) -> Result<usize> {
     let files: Vec<_> = files(archive).collect();
     let patterns: Vec<_> = files.iter().filter(|(_, name)| Format::of_path(&**name).is_some()).cloned().collect();
     let is_other = |name: &str| [".lua", ".py", ".pl", ".rule", ".html"].iter().any(|end| name.ends_with(end));

@@ -38,9 +38,9 @@ struct Picture {
     has_letters: bool,
 }
 
-pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Reading> {
+pub(super) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading> {
     let (mut draft, mut picture) = (Draft::new(Format::Plaintext, store.budget()), Picture::default());
-    let mut builder = Builder::new(&mut store);
+    let mut builder = Builder::new(store)?;
     // Lines such as `#####` before the first row wait for what follows them to show whether they are a banner.
     let (mut waiting, mut has_hash_comments) = (Vec::<(Vec<u8>, u64)>::new(), false);
     while let Some(Piece { bytes: line, number, is_last }) = lines.next_piece(LONGEST_TEXT)? {
@@ -83,6 +83,9 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Rea
             }
         };
         taken.map_err(|error| error.blaming_line(number))?;
+        if let Some(position) = draft.position.as_ref().filter(|_| picture.height == 0) {
+            builder.start_at(position)?;
+        }
     }
     if let Some(&(_, line)) = waiting.first().filter(|_| has_hash_comments) {
         return Err(Error::on_line(line, ROW_OR_COMMENT));
@@ -95,9 +98,9 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store) -> Result<Rea
         return Err(Error::on_line(line, ROW_OR_COMMENT));
     }
     let Picture { corner, width, height, .. } = picture;
-    let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(Some([width, height])));
+    let [x, y] = draft.corner(Some([width, height]));
     let [x, y] = if draft.system.topology == Topology::Plane { [x + corner[0], y + corner[1]] } else { [x, y] };
-    let layers = builder.finish(&[x.clone(), y.clone()])?;
+    let (store, layers) = builder.finish(&[x.clone(), y.clone()])?;
     draft.finish(store, layers, Some(Rect::new(x, y, width, height)))
 }
 

@@ -4,9 +4,7 @@
 
 use crate::error::{Error, Result};
 use crate::memory::Buffer;
-use crate::model::grid::BLOCK_SIDE;
-use crate::quadtree::{Builder, CellRun, Forest, LONGEST_EXTENT, Overlay, Store, Tree};
-use crate::settings::GcPolicy;
+use crate::quadtree::{Builder, CellRun, LONGEST_EXTENT, Store, Tree};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -15,7 +13,9 @@ const BATCHES_IN_LIMIT: u64 = 16;
 const BATCH_RUNS: [u64; 2] = [1 << 14, 1 << 21];
 
 pub(super) struct Scatter {
-    forest: Forest,
+    builder: Builder,
+    /// The builder's origin for the last batch.
+    start: [BigInt; 2],
     /// A point far to the north-west of the first cell.
     origin: Option<[BigInt; 2]>,
     batch: Buffer<CellRun>,
@@ -23,12 +23,11 @@ pub(super) struct Scatter {
 }
 
 impl Scatter {
-    pub fn new(mut store: Store) -> Result<Self> {
+    pub fn new(store: Store) -> Result<Self> {
         let most_runs =
             (store.limit() / BATCHES_IN_LIMIT / size_of::<CellRun>() as u64).clamp(BATCH_RUNS[0], BATCH_RUNS[1]);
-        let (batch, empty) = (Buffer::new(store.budget()), store.empty_tree()?);
-        let forest = Forest::new(store, &[empty], GcPolicy::DropAll)?;
-        Ok(Self { forest, origin: None, batch, most_runs: most_runs as usize })
+        let (batch, builder) = (Buffer::new(store.budget()), Builder::new(store)?);
+        Ok(Self { builder, start: Default::default(), origin: None, batch, most_runs: most_runs as usize })
     }
 
     /// Adds the cell that lies `offset` from `base`.
@@ -44,14 +43,14 @@ impl Scatter {
         if self.batch.len() < self.most_runs { Ok(()) } else { self.plant_batch() }
     }
 
-    pub fn finish(mut self) -> Result<(Store, Tree)> {
+    pub fn finish(mut self) -> Result<(Store, Vec<Tree>)> {
         self.plant_batch()?;
-        let tree = self.forest.layers()[0];
-        Ok((self.forest.store, tree))
+        drop(self.batch);
+        self.builder.finish(&self.start)
     }
 
     fn plant_batch(&mut self) -> Result<()> {
-        let Self { forest, origin: Some(origin), batch, .. } = self else { return Ok(()) };
+        let Self { builder, start, origin: Some(origin), batch, .. } = self else { return Ok(()) };
         batch.sort_unstable();
         batch.as_vec().dedup_by(|next, run| {
             let touches = next.y == run.y && next.x <= run.x + run.length;
@@ -60,19 +59,11 @@ impl Scatter {
             }
             touches
         });
-        let first = [batch.iter().map(|run| run.x).min().unwrap_or(0), batch.first().map_or(0, |run| run.y)];
-        // A tree that is moved by whole blocks keeps its leaves.
-        let start = [0, 1].map(|axis| (&origin[axis] + first[axis]) & -BigInt::from(BLOCK_SIDE));
-        let [left, top] = [0, 1].map(|axis| (&start[axis] - &origin[axis]).to_i64().expect("it is within the extent"));
-        forest.edit(|store, _, layers| {
-            let mut builder = Builder::new(store);
-            for run in batch.iter() {
-                builder.add(run.x.wrapping_sub(left as u64), run.y.wrapping_sub(top as u64), run.length)?;
-            }
-            let new = builder.finish(&start)?[0];
-            Ok(vec![store.overlay(layers[0], new, Overlay::Or)?])
-        })?;
-        batch.as_vec().clear();
-        Ok(())
+        let Some((left, top)) = batch.iter().map(|run| run.x).min().zip(batch.first().map(|run| run.y)) else {
+            return Ok(());
+        };
+        *start = [&origin[0] + left, &origin[1] + top];
+        builder.start_at(start)?;
+        batch.as_vec().drain(..).try_for_each(|run| builder.add(run.x - left, run.y - top, run.length))
     }
 }

@@ -31,10 +31,9 @@ struct Trial {
 impl Trial {
     fn new(cells: &Cells, rule: Rule, topology: Topology, threads: usize, settings: &Settings) -> Self {
         const FAR: i64 = 1 << 20;
-        let mut store = Store::new(settings, &Budget::new(settings.max_memory));
-        let mut builder = Builder::new(&mut store);
+        let mut builder = Builder::new(Store::new(settings, &Budget::new(settings.max_memory))).unwrap();
         cells.iter().for_each(|[y, x]| builder.add((x + FAR) as u64, (y + FAR) as u64, 1).unwrap());
-        let layers = builder.finish(&[-FAR; 2].map(Into::into)).unwrap();
+        let (store, layers) = builder.finish(&[-FAR; 2].map(Into::into)).unwrap();
         Self {
             forest: Forest::new(store, &layers, settings.gc).unwrap(),
             hashlife: Hashlife::new(&System::of_rule(rule, topology), settings),

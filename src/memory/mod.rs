@@ -213,6 +213,12 @@ impl Claim {
         Ok(())
     }
 
+    /// Takes more bytes whether or not there is room, for what exists already.
+    pub fn overdraw(&mut self, more: u64) {
+        self.budget.0.iter().for_each(|ledger| _ = ledger.claimed.fetch_add(more, Relaxed));
+        self.bytes += more;
+    }
+
     pub fn grow(&mut self, more: u64) -> Result<()> {
         self.resize(self.bytes.saturating_add(more))
     }

@@ -5,12 +5,18 @@
 
 use crate::error::Result;
 use crate::memory::{Budget, Buffer};
+use num_bigint::BigInt;
 use std::ops::{Range, RangeFrom};
 
 pub(crate) const BLOCK_SIDE: usize = 64;
 
 /// A square of cells, a word for each row: the piece in which cells pass between trees, tiles and bitmaps.
 pub(crate) type Block = [u64; BLOCK_SIDE];
+
+/// The north-west cell of a cell's block. A tree that is moved by whole blocks keeps its leaves.
+pub(crate) fn block_corner(cell: [BigInt; 2]) -> [BigInt; 2] {
+    cell.map(|at| at & -BigInt::from(BLOCK_SIDE))
+}
 
 /// The north-west cells of the aligned blocks that overlap some columns and rows.
 pub(crate) fn blocks_over([across, down]: [Range<i64>; 2]) -> impl Iterator<Item = [i64; 2]> {

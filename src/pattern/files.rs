@@ -4,7 +4,7 @@ use super::Pattern;
 use crate::engine::{READER_BYTES_PER_NODE, Simulation};
 use crate::error::{Error, Result};
 use crate::file::{protect, write_atomically};
-use crate::format::{self, About, Format, ReadOptions, Saved, Title};
+use crate::format::{self, About, Format, ReadOptions, Saved, Source, Title};
 use crate::settings::Settings;
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
@@ -38,7 +38,7 @@ impl Pattern {
     /// # Errors
     /// As for [`Self::read`].
     pub fn read_with(mut source: impl Read, settings: &Settings, options: &ReadOptions) -> Result<Self> {
-        let (format, loaded) = format::read(&mut source, settings, options)?;
+        let (format, loaded) = format::read(Source::Stream(&mut source), settings, options)?;
         Self::of_loaded(format, loaded, settings)
     }
 
@@ -47,8 +47,8 @@ impl Pattern {
     ///
     /// # Errors
     /// As for [`Self::read`].
-    pub fn read_file(mut file: &File, settings: &Settings, options: &ReadOptions) -> Result<Self> {
-        let (format, loaded) = format::read(&mut file, settings, options)?;
+    pub fn read_file(file: &File, settings: &Settings, options: &ReadOptions) -> Result<Self> {
+        let (format, loaded) = format::read(Source::File(file), settings, options)?;
         if let Some(unread) = loaded.unread {
             protect(&file.metadata()?, unread);
         }

@@ -74,8 +74,6 @@ struct Floor {
     simulation: Simulation,
     /// The cells that it has, if they are a lodger's.
     tenant: Option<Arc<[Pin]>>,
-    /// How often it has given way since its last turn.
-    concessions: u8,
 }
 
 /// A pattern's cells in a workspace.
@@ -163,7 +161,7 @@ impl Workspace {
     fn open(&self, system: &System, pins: Option<&mut FrozenPins>) -> Result<Inside> {
         let Commons { settings, budget, workers, .. } = &*self.0;
         let simulation = Simulation::for_lodgers(system.clone(), settings, budget, workers, pins)?;
-        Ok(Inside::Open(Box::new(Floor { simulation, tenant: None, concessions: 0 })))
+        Ok(Inside::Open(Box::new(Floor { simulation, tenant: None })))
     }
 
     fn make_room_for_one(&self, halls: &mut Vec<Arc<Hall>>) {
@@ -199,7 +197,7 @@ impl Workspace {
             halls.push(Arc::clone(hall));
         }
         let Inside::Open(floor) = &mut *inside else { unreachable!("it has been opened") };
-        floor.concessions = 0;
+        floor.simulation.times_given_way = 0;
         turn(floor)
     }
 }
@@ -211,7 +209,7 @@ impl Hoarder for Hall {
         // The last lodger's cells may be garbage by now.
         floor.tenant = None;
         floor.simulation.check_in(&[], &BigUint::ZERO);
-        floor.simulation.give_way(&mut floor.concessions)
+        floor.simulation.give_way()
     }
 }
 

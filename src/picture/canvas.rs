@@ -193,7 +193,8 @@ impl Canvas {
         Ok(tracks.map(Arc::new))
     }
 
-    /// Gives out each pixel's place in the palette, in whole rows. Returns the tracks with this moment in them.
+    /// Gives out each pixel's place in the palette, in whole rows. Returns the tracks with this moment in them. If
+    /// memory runs out, it does so before the first row.
     pub(super) fn draw(
         &self,
         snapshot: &Snapshot,
@@ -206,8 +207,11 @@ impl Canvas {
         let strip_height = self.caption.as_ref().map_or(0, Caption::height);
         let (left, margins) = ((width - across) / 2, height - strip_height - down);
         let (blank, mut row, mut line) = (vec![0; width], vec![0; width], vec![0; viewport.width * scale]);
-        (0..margins / 2).try_for_each(|_| put(&blank))?;
+        let mut strip = Buffer::filled(width * strip_height, 0, snapshot.budget())?;
         let tracks = self.look(snapshot, &viewport, |index, shades, spots| {
+            if index == 0 {
+                (0..margins / 2).try_for_each(|_| put(&blank))?;
+            }
             let colours =
                 shades.iter().enumerate().map(|(x, &shade)| palette.index(shade, spots.and_then(|it| it[x].age)));
             if scale == 1 {
@@ -227,7 +231,6 @@ impl Canvas {
             })
         })?;
         (margins / 2..margins).try_for_each(|_| put(&blank))?;
-        let mut strip = Buffer::filled(width * strip_height, 0, snapshot.budget())?;
         self.caption.iter().for_each(|caption| caption.draw(snapshot.generation(), &mut strip, palette.caption()));
         strip.chunks(width).try_for_each(put).map(|()| tracks)
     }

@@ -1,5 +1,6 @@
 //! PNG and GIF.
 
+use super::frame::Frame;
 use super::palette::Palette;
 use super::{Canvas, Snapshot};
 use crate::error::{Error, Result};
@@ -55,17 +56,11 @@ impl<W: Write> Animation<W> {
     /// # Errors
     /// If memory runs out, or writing fails.
     pub fn add(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let (width, height) = (self.canvas.width as u16, self.canvas.height as u16);
-        // The encoder takes a frame whole, and holds its codes too, which have up to 12 bits for a pixel.
-        let count = self.canvas.width * self.canvas.height;
-        let (_room, mut pixels) = (snapshot.budget().claim(count as u64 * 5 / 2)?, Vec::with_capacity(count));
-        self.canvas.tracks = self.canvas.draw(snapshot, &self.palette, |row| {
-            pixels.extend_from_slice(row);
-            Ok(())
-        })?;
-        let mut frame = gif::Frame::from_indexed_pixels(width, height, pixels, None);
-        frame.delay = self.hundredths;
-        self.encoder.write_frame(&frame).map_err(gif_error)
+        let Self { canvas, palette, encoder, hundredths } = self;
+        let sides = [canvas.width as u16, canvas.height as u16];
+        let mut frame = Frame::new(encoder, *hundredths, sides, palette.colours.len() / 3);
+        canvas.tracks = canvas.draw(snapshot, palette, |row| frame.add_row(row).map_err(gif_error))?;
+        Ok(frame.finish()?)
     }
 
     /// Notes a moment between frames, as [`Canvas::trace`] does. Frames are noted as they are added.

@@ -3,6 +3,7 @@
 mod canvas;
 mod caption;
 mod files;
+mod frame;
 mod palette;
 mod shade;
 mod squares;

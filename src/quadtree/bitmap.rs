@@ -7,8 +7,7 @@ use crate::kernel::{SQUARE_SIDE, Square};
 use crate::memory::{Budget, Buffer};
 use crate::model::area::Area;
 use crate::model::grid::{BLOCK_SIDE, Block, Grid, blocks_over};
-use crate::model::topology::Size;
-use std::ops::Range;
+use crate::model::topology::{Size, Spans};
 
 /// A finite grid is painted about so many bytes at a time.
 const BAND_BYTES: usize = 256 << 10;
@@ -67,37 +66,46 @@ impl Store {
         self.join(quadrants)
     }
 
-    /// Draws some rows of a tree on an empty bitmap that holds all its columns, and has the given north-west cell.
+    /// Draws a part of a tree on an empty bitmap that has the given north-west cell. Its west and east edges must not
+    /// part the live cells of a leaf.
     pub fn paint(&self, tree: Tree, grid: &mut Grid, [left, top]: [i64; 2]) {
-        let rows = top..top + grid.height() as i64;
-        self.visit_leaves(tree.id, tree.level, tree.near_corner(), &rows, &mut |square, [x, y]| {
+        let area = Area::new([left, top], grid.sides()).spans();
+        self.visit_leaves(tree.id, tree.level, tree.near_corner(), &area, &mut |square, [x, y]| {
             grid.flip_rows([x - left, y - top], (0..SQUARE_SIDE).map(|row| square.row(row).into()));
             Ok(())
         })
         .expect("painting cannot fail");
     }
 
-    /// Visits an area that holds all the cells, from north to south, as a bitmap of some rows for each layer.
+    /// Visits an area that holds all the cells, in reading order, as bitmaps of some rows or of a part of a long one.
+    /// Each comes with whether it reaches the end of its rows.
     pub fn for_each_band(
         &self,
-        layers: &[Tree],
+        tree: Tree,
         area: Area,
         budget: &Budget,
-        mut visit: impl FnMut(&mut [Grid]) -> Result<()>,
+        mut visit: impl FnMut(&Grid, bool) -> Result<()>,
     ) -> Result<()> {
-        let ([width, _], [_, all]) = (area.sides(), area.spans());
-        let rows = (BAND_BYTES / 8 / width.div_ceil(64) / layers.len()).max(1);
-        for top in all.clone().step_by(rows) {
-            let mut bands = Grid::layers(layers.len(), [width, rows.min((all.end - top) as usize)], budget)?;
-            layers.iter().zip(&mut bands).for_each(|(&layer, band)| self.paint(layer, band, [area.start[0], top]));
-            visit(&mut bands)?;
+        let ([across, down], longest) = (area.spans(), 8 * BAND_BYTES as i64);
+        let rows = (BAND_BYTES / 8 / area.sides()[0].div_ceil(64)).max(1);
+        for top in down.clone().step_by(rows) {
+            let mut left = across.start;
+            while left < across.end {
+                // A long row is cut between two leaves.
+                let cut = left + longest + (tree.near_corner()[0] - left).rem_euclid(SQUARE_SIDE as i64);
+                let right = across.end.min(cut);
+                let mut band = Grid::new([(right - left) as usize, rows.min((down.end - top) as usize)], budget)?;
+                self.paint(tree, &mut band, [left, top]);
+                visit(&band, right == across.end)?;
+                left = right;
+            }
         }
         Ok(())
     }
 
     /// Visits each leaf that is not empty, with its north-west cell. The tree's level is below 63.
     pub fn for_each_leaf(&self, tree: Tree, visit: &mut impl FnMut(&Square, [i64; 2]) -> Result<()>) -> Result<()> {
-        self.visit_leaves(tree.id, tree.level, tree.near_corner(), &(i64::MIN..i64::MAX), visit)
+        self.visit_leaves(tree.id, tree.level, tree.near_corner(), &[i64::MIN..i64::MAX, i64::MIN..i64::MAX], visit)
     }
 
     fn visit_leaves(
@@ -105,17 +113,18 @@ impl Store {
         id: NodeId,
         level: Level,
         corner: [i64; 2],
-        rows: &Range<i64>,
+        area: &Spans,
         visit: &mut impl FnMut(&Square, [i64; 2]) -> Result<()>,
     ) -> Result<()> {
-        if self.is_empty(id, level) || corner[1] >= rows.end || corner[1] + (1 << level) <= rows.start {
+        let misses = |axis: usize| corner[axis] >= area[axis].end || corner[axis] + (1 << level) <= area[axis].start;
+        if self.is_empty(id, level) || misses(1) || misses(0) {
             return Ok(());
         }
         if level == LEAF_LEVEL {
             return visit(self.square(id), corner);
         }
         self.quadrants(id).0.into_iter().enumerate().try_for_each(|(quadrant, id)| {
-            self.visit_leaves(id, level - 1, corner_of(quadrant, corner, level), rows, visit)
+            self.visit_leaves(id, level - 1, corner_of(quadrant, corner, level), area, visit)
         })
     }
 

@@ -2,18 +2,31 @@
 //!
 //! Runs arrive row by row. Every 32 rows make a *strip* of leaves, and two strips of one level make a strip of the
 //! next, like the carries of a binary counter. Strips are run-length coded, so a run of any length is cheap.
+//!
+//! A band of 32 rows is held until its last row has come, which can take far more than its tree if it is very wide.
+//! So when memory is short, what has been added so far is made into a tree, and what follows is laid over that.
 
+use super::forest::Forest;
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
+use super::overlay::Overlay;
 use super::store::Store;
 use crate::error::Result;
 use crate::kernel::{SQUARE_SIDE, Square};
 use crate::memory::{Buffer, Notes};
-use crate::model::grid::set_bits;
+use crate::model::grid::{block_corner, set_bits};
+use crate::settings::GcPolicy;
 use num_bigint::BigInt;
+use num_traits::ToPrimitive;
 
 /// Runs lie within this many cells of the builder's origin.
 pub(crate) const LONGEST_EXTENT: u64 = 1 << 62;
 const SIDE: u64 = SQUARE_SIDE as u64;
+/// The room that is left is looked at after so many runs.
+const RUNS_PER_CHECK: u32 = 256;
+/// Making a tree of what is held, and laying it over another, takes up to so many times its size.
+const ROOM_PER_BYTE_HELD: u64 = 3;
+/// No collection is worth making for less.
+const LEAST_WORTH_FREEING: u64 = 512 << 10;
 
 /// A row of squares of one level.
 struct Strip {
@@ -24,10 +37,18 @@ struct Strip {
     changes: Buffer<(u64, NodeId)>,
 }
 
-pub(crate) struct Builder<'a> {
-    store: &'a mut Store,
-    /// One for each bit of the highest state so far.
+pub(crate) struct Builder {
+    /// Its layers are the runs that have been set aside.
+    forest: Forest,
+    /// The later runs, in as many layers as have been used.
     layers: Vec<Layer>,
+    /// The place of the cell that runs call (0, 0).
+    origin: [BigInt; 2],
+    /// Its offset within its block. Runs are moved by that, so that their leaves need not be made again in the end.
+    inset: [u64; 2],
+    runs_until_check: u32,
+    /// The size of the store when it last had no garbage, if it may have some now.
+    clean_bytes: Option<u64>,
 }
 
 struct Layer {
@@ -41,34 +62,113 @@ struct Layer {
     waiting: Vec<Strip>,
 }
 
-impl<'a> Builder<'a> {
-    pub fn new(store: &'a mut Store) -> Self {
-        Self { layers: vec![Layer::new(store)], store }
+impl Builder {
+    /// The store must hold nothing else that is wanted, since it may be collected.
+    pub fn new(store: Store) -> Result<Self> {
+        Ok(Self {
+            layers: vec![Layer::new(&store)],
+            forest: Forest::new(store, &[], GcPolicy::DropAll)?,
+            origin: Default::default(),
+            inset: [0; 2],
+            runs_until_check: RUNS_PER_CHECK,
+            clean_bytes: None,
+        })
     }
 
-    /// Adds a run that overlaps no other, and is not above the last one.
+    /// Later runs are placed from `origin`. They may start at any row, and overlap the earlier ones.
+    pub fn start_at(&mut self, origin: &[BigInt; 2]) -> Result<()> {
+        if self.layers.iter().any(Layer::has_runs) {
+            self.set_aside()?;
+        }
+        let corner = block_corner(origin.clone());
+        self.inset = [0, 1].map(|axis| (&origin[axis] - &corner[axis]).to_u64().expect("it is within a block"));
+        self.origin.clone_from(origin);
+        Ok(())
+    }
+
+    /// Adds a run in state 1 that overlaps no other, and is not above the last one.
     #[inline]
     pub fn add(&mut self, x: u64, y: u64, length: u64) -> Result<()> {
-        self.layers[0].add(self.store, x, y, length)
+        self.add_to_layer(0, x, y, length)
     }
 
-    /// The same for any state but 0.
+    /// The same for any state but 0, whose bits are its layers.
     pub fn add_state(&mut self, x: u64, y: u64, length: u64, state: u8) -> Result<()> {
-        while self.layers.len() <= state.ilog2() as usize {
-            self.layers.push(Layer::new(self.store));
-        }
-        set_bits(state.into()).try_for_each(|bit| self.layers[bit].add(self.store, x, y, length))
+        set_bits(state.into()).try_for_each(|bit| self.add_to_layer(bit, x, y, length))
     }
 
-    /// The trees in which the builder's (0, 0) is at `origin`.
-    pub fn finish(self, origin: &[BigInt; 2]) -> Result<Vec<Tree>> {
-        self.layers.into_iter().map(|layer| layer.finish(self.store, origin)).collect()
+    #[inline]
+    pub fn add_to_layer(&mut self, layer: usize, x: u64, y: u64, length: u64) -> Result<()> {
+        while self.layers.len() <= layer {
+            self.layers.push(Layer::new(&self.forest.store));
+        }
+        self.layers[layer].add(&mut self.forest.store, x + self.inset[0], y + self.inset[1], length)?;
+        self.runs_until_check -= 1;
+        if self.runs_until_check == 0 { self.keep_room() } else { Ok(()) }
+    }
+
+    /// A tree for each layer up to the last that was used. All is moved so that the last origin comes to `origin`.
+    pub fn finish(mut self, origin: &[BigInt; 2]) -> Result<(Store, Vec<Tree>)> {
+        self.set_aside()?;
+        let shift = [0, 1].map(|axis| &origin[axis] - &self.origin[axis]);
+        let layers = self
+            .forest
+            .with_room(|store, _, layers| layers.iter().map(|&layer| store.translate(layer, &shift)).collect())?;
+        Ok((self.forest.store, layers))
+    }
+
+    #[cold]
+    fn keep_room(&mut self) -> Result<()> {
+        self.runs_until_check = RUNS_PER_CHECK;
+        let store = &self.forest.store;
+        let most_garbage = self.clean_bytes.map_or(0, |clean| store.bytes().saturating_sub(clean));
+        let wanted = ROOM_PER_BYTE_HELD * self.layers.iter().map(Layer::bytes).sum::<u64>() + most_garbage;
+        if wanted < LEAST_WORTH_FREEING || store.bytes() + wanted <= store.limit() && store.budget().make_room(wanted) {
+            return Ok(());
+        }
+        self.set_aside()?;
+        self.forest.give_way(true);
+        self.clean_bytes = None;
+        Ok(())
+    }
+
+    /// Lays the runs that are held over those that were set aside before.
+    fn set_aside(&mut self) -> Result<()> {
+        let Self { forest, layers, .. } = self;
+        let (mut trees, corner) = (forest.layers().to_vec(), block_corner(self.origin.clone()));
+        let count = trees.len();
+        if count > 0 {
+            // The leaves in which the old runs and the new meet are about to be replaced.
+            self.clean_bytes.get_or_insert(forest.store.bytes());
+        }
+        for layer in layers {
+            trees.push(std::mem::replace(layer, Layer::new(&forest.store)).finish(&mut forest.store)?);
+        }
+        forest.set_layers(trees);
+        forest.edit(|store, _, trees| {
+            let (old, new) = trees.split_at(count);
+            let lay = |(layer, &tree): (usize, &Tree)| {
+                let tree = store.translate(tree, &corner)?;
+                old.get(layer).map_or(Ok(tree), |&old| store.overlay(old, tree, Overlay::Or))
+            };
+            new.iter().enumerate().map(lay).collect()
+        })
     }
 }
 
 impl Layer {
     fn new(store: &Store) -> Self {
         Self { edges: Notes::new(store.budget()), band: 0, open_row: Default::default(), waiting: Vec::new() }
+    }
+
+    fn has_runs(&self) -> bool {
+        self.open_row.1 != 0 || !self.edges.is_empty() || !self.waiting.is_empty()
+    }
+
+    /// What it holds beside the store.
+    fn bytes(&self) -> u64 {
+        let strips = self.waiting.iter().map(|strip| size_of_val(&strip.changes[..]));
+        (self.edges.allocation_size() + strips.sum::<usize>()) as u64
     }
 
     #[inline]
@@ -151,7 +251,7 @@ impl Layer {
         Ok(())
     }
 
-    fn finish(mut self, store: &mut Store, origin: &[BigInt; 2]) -> Result<Tree> {
+    fn finish(mut self, store: &mut Store) -> Result<Tree> {
         self.finish_band(store)?;
         let (id, level) = loop {
             match &self.waiting[..] {
@@ -163,10 +263,9 @@ impl Layer {
                 _ => self.raise_last(store)?,
             }
         };
-        // As the south-east quadrant it starts at (0, 0), where most files leave it.
+        // As the south-east quadrant it starts at (0, 0).
         let (empty, _) = (store.empty(level)?, store.empty(level + 1)?);
-        let tree = Tree::centred(store.join(Quad([empty, empty, empty, id]))?, level + 1);
-        store.translate(tree, origin)
+        Ok(Tree::centred(store.join(Quad([empty, empty, empty, id]))?, level + 1))
     }
 }
 

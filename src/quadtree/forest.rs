@@ -85,7 +85,7 @@ impl Forest {
         Ok(())
     }
 
-    /// They must be aligned.
+    /// They must be aligned, unless an edit comes next.
     pub fn set_layers(&mut self, layers: impl IntoIterator<Item = Tree>) {
         self.roots.splice(2.., layers);
         self.keep(None);

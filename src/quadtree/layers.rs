@@ -7,7 +7,6 @@ use super::convert::Converter;
 use super::node::{LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::store::Store;
 use crate::error::Result;
-use crate::hash::new_map;
 use crate::kernel::{SQUARE_SIDE, Square};
 use crate::model::automaton::Coding;
 use num_bigint::BigUint;
@@ -123,29 +122,13 @@ impl Store {
         if coding.has_layer_for_each_state() {
             return layers.iter().map(|&layer| self.population(layer)).collect();
         }
-        let leaves = self.copies(Layered::root(layers), layers[0].level, LEAF_LEVEL);
         let mut populations = vec![BigUint::ZERO; coding.states - 1];
-        for (leaves, copies) in leaves {
+        self.for_each_copied(Layered::root(layers), layers[0].level, LEAF_LEVEL, |leaves, copies| {
             let mut counts = [0u16; 256];
             self.states(&leaves, coding).as_flattened().iter().for_each(|&state| counts[usize::from(state)] += 1);
             let used = populations.iter_mut().zip(&counts[1..]).filter(|&(_, &count)| count > 0);
             used.for_each(|(population, &count)| *population += &copies * count);
-        }
+        });
         populations
-    }
-
-    /// The squares of a `lower` level that are not empty, each with how often it occurs in a square. One level at a
-    /// time, each hands the number of its copies down to its quadrants.
-    pub(super) fn copies<S: Subject>(&self, square: S, level: Level, lower: Level) -> Vec<(S, BigUint)> {
-        let mut squares = vec![(square, BigUint::from(1u32))];
-        for level in (lower..level).rev() {
-            let mut below = new_map::<S, BigUint>();
-            for (square, copies) in squares {
-                let quadrants = square.quadrants(self).into_iter().filter(|it| !it.is_blank(self, level));
-                quadrants.for_each(|quadrant| *below.entry(quadrant).or_default() += &copies);
-            }
-            squares = below.into_iter().collect();
-        }
-        squares
     }
 }

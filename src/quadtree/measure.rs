@@ -19,9 +19,11 @@ type DeadBounds = Answers<(NodeId, Spans), Option<Spans>>;
 impl Store {
     /// The counts of high squares are long numbers, so those are not kept.
     pub fn population(&self, tree: Tree) -> BigUint {
-        let squares = self.copies(tree.id, tree.level, SMALL_LEVEL);
-        let (level, counts) = (tree.level.min(SMALL_LEVEL), &mut Answers::new(self.budget()));
-        squares.into_iter().map(|(id, copies)| copies * self.small_population(id, level, counts)).sum()
+        let (level, counts, mut total) = (tree.level.min(SMALL_LEVEL), &mut Answers::new(self.budget()), BigUint::ZERO);
+        self.for_each_copied(tree.id, tree.level, level, |id, copies| {
+            total += copies * self.small_population(id, level, counts);
+        });
+        total
     }
 
     fn small_population(&self, id: NodeId, level: Level, counts: &mut Answers<NodeId, u64>) -> u64 {

@@ -12,6 +12,7 @@ mod bitmap;
 mod builder;
 mod collect;
 mod convert;
+mod copies;
 mod counters;
 mod fingerprint;
 mod forest;

@@ -4,6 +4,7 @@ use super::frozen::Frozen;
 use super::node::{LEAF_LEVEL, Level, NodeId, Tree};
 use super::store::Store;
 use crate::error::Result;
+use crate::memory::Claim;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -51,6 +52,8 @@ impl Pins {
 pub(crate) struct FrozenPins {
     trees: Frozen,
     pins: Pins,
+    /// The room for the store that they will go into, since nobody could be told of a shortage then.
+    _room: Claim,
 }
 
 impl Store {
@@ -60,7 +63,11 @@ impl Store {
         // A copy needs only a bound on the levels.
         let level = LEAF_LEVEL + self.empties.len() as Level - 1;
         let trees: Vec<_> = self.pins.ids().map(|id| Tree::centred(id, level)).collect();
-        Ok(FrozenPins { trees: Frozen::new(self, &trees, self.budget())?, pins: std::mem::take(&mut self.pins) })
+        let (needed, trees) =
+            (self.packed_bytes_of(self.count_parts(&trees)), Frozen::new(self, &trees, self.budget())?);
+        let mut room = std::mem::replace(&mut *self.room.claim(), self.budget().empty_claim());
+        room.shrink(needed);
+        Ok(FrozenPins { trees, pins: std::mem::take(&mut self.pins), _room: room })
     }
 
     /// Takes them over. It must have none of its own.

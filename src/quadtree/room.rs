@@ -98,6 +98,12 @@ impl Store {
         self.room.paid_bytes = self.claim_for(self.lens());
     }
 
+    /// The same, but what it holds already is claimed now, even if that passes the limit.
+    pub fn charge_all_to(&mut self, budget: &Budget) {
+        self.charge_to(budget);
+        self.room.claim().overdraw(self.claim_for(self.lens()));
+    }
+
     #[cfg(test)]
     pub fn limit_ids(&mut self, most: usize) {
         self.drop_tables();

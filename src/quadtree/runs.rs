@@ -1,4 +1,7 @@
 //! The runs of live cells in a tree, in reading order, without a bitmap.
+//!
+//! The tree is cut into a north and a south *strip*, and those in turn, until the strips are one leaf high. Each has a
+//! list of its squares. A strip that is too long for that finds them anew each time, from the list of a higher one.
 
 use super::answers::Answers;
 use super::layers::{Layered, Subject};
@@ -12,8 +15,12 @@ use crate::model::automaton::Coding;
 use crate::model::grid::set_bits;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
+use std::rc::Rc;
 
 const SIDE: u64 = SQUARE_SIDE as u64;
+/// A strip's list may have so many bytes, or more if it leaves so many times its size free.
+const SHORT_LIST: usize = 16 << 10;
+const LISTS_IN_ROOM: u64 = 4;
 
 /// Live cells side by side, with a dead one at each end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +37,40 @@ struct Stretch<S> {
     id: S,
 }
 
+/// The squares of one level that lie side by side, and are not empty.
+struct Strip<S> {
+    level: Level,
+    top: u64,
+    /// They are the squares of this list, or else their parts so many levels further down.
+    list: Rc<Buffer<Stretch<S>>>,
+    depth: Level,
+    /// A bit for each of those levels, which is set for the south half. The last is the lowest.
+    halves: u64,
+}
+
+/// Joins runs in one state that touch, and hands on each once it is whole.
+struct Joiner<F> {
+    open: Option<(CellRun, u8)>,
+    visit: F,
+}
+
+impl<F: FnMut(CellRun, u8) -> Result<()>> Joiner<F> {
+    #[inline]
+    fn add(&mut self, next: CellRun, state: u8) -> Result<()> {
+        match &mut self.open {
+            Some((run, own)) if (run.x + run.length, run.y, *own) == (next.x, next.y, state) => {
+                run.length += next.length;
+                Ok(())
+            }
+            open => open.replace((next, state)).map_or(Ok(()), |(run, state)| (self.visit)(run, state)),
+        }
+    }
+
+    fn finish(mut self) -> Result<()> {
+        self.open.map_or(Ok(()), |(run, state)| (self.visit)(run, state))
+    }
+}
+
 impl Store {
     /// Visits each run, placed relative to `origin`. All must lie within 2^63 cells east and south of that: positions
     /// are reckoned modulo 2^64, so that the height of the tree does not matter.
@@ -40,7 +81,21 @@ impl Store {
         budget: &Budget,
         mut visit: impl FnMut(CellRun) -> Result<()>,
     ) -> Result<()> {
-        self.for_each_row(&[tree], origin, budget, |leaves, y, row| self.visit_row(leaves, y, row, &mut visit))
+        let mut runs = Joiner { open: None, visit: |run, _| visit(run) };
+        self.for_each_leaf_row(&[tree], origin, budget, |&Stretch { x, copies, id }, y, row| {
+            match self.square(id).row(row) {
+                0 => Ok(()),
+                u32::MAX => runs.add(CellRun { y, x, length: copies * SIDE }, 1),
+                cells => (0..copies).map(|copy| x.wrapping_add(copy * SIDE)).try_for_each(|left| {
+                    let (firsts, lasts) = (cells & !(cells << 1), cells & !(cells >> 1));
+                    set_bits(firsts.into()).zip(set_bits(lasts.into())).try_for_each(|(first, last)| {
+                        let (x, length) = (left.wrapping_add(first as u64), (last + 1 - first) as u64);
+                        runs.add(CellRun { y, x, length }, 1)
+                    })
+                }),
+            }
+        })?;
+        runs.finish()
     }
 
     /// The same for the runs of each state of some aligned layers.
@@ -50,119 +105,113 @@ impl Store {
         coding: Coding,
         origin: &[BigInt; 2],
         budget: &Budget,
-        mut visit: impl FnMut(CellRun, u8) -> Result<()>,
+        visit: impl FnMut(CellRun, u8) -> Result<()>,
     ) -> Result<()> {
-        self.for_each_row(layers, origin, budget, |leaves: &[Stretch<Layered>], top, row| {
-            let (y, mut open) = (top.wrapping_add(row as u64), None::<(CellRun, u8)>);
-            let mut add = |x: u64, length, state| match &mut open {
-                Some((run, own)) if run.x + run.length == x && *own == state => {
-                    run.length += length;
-                    Ok(())
-                }
-                _ => open.replace((CellRun { y, x, length }, state)).map_or(Ok(()), |(run, state)| visit(run, state)),
-            };
-            for Stretch { x, copies, id } in leaves {
-                let (mut states, words) =
-                    ([0; SQUARE_SIDE], id.iter().map(|&leaf| u64::from(self.square(leaf).row(row))));
-                coding.spell(words.clone(), &mut states);
-                match words.fold(0, |any, word| any | word) {
-                    0 => {}
-                    _ if states == [states[0]; SQUARE_SIDE] => add(*x, copies * SIDE, states[0])?,
-                    cells => {
-                        for left in (0..*copies).map(|copy| x.wrapping_add(copy * SIDE)) {
-                            set_bits(cells).try_for_each(|at| add(left.wrapping_add(at as u64), 1, states[at]))?;
-                        }
-                    }
-                }
+        let mut runs = Joiner { open: None, visit };
+        self.for_each_leaf_row(layers, origin, budget, |&Stretch::<Layered> { x, copies, ref id }, y, row| {
+            let (mut states, words) = ([0; SQUARE_SIDE], id.iter().map(|&leaf| u64::from(self.square(leaf).row(row))));
+            coding.spell(words.clone(), &mut states);
+            match words.fold(0, |any, word| any | word) {
+                0 => Ok(()),
+                _ if states == [states[0]; SQUARE_SIDE] => runs.add(CellRun { y, x, length: copies * SIDE }, states[0]),
+                cells => (0..copies).map(|copy| x.wrapping_add(copy * SIDE)).try_for_each(|left| {
+                    set_bits(cells).try_for_each(|at| {
+                        runs.add(CellRun { y, x: left.wrapping_add(at as u64), length: 1 }, states[at])
+                    })
+                }),
             }
-            open.map_or(Ok(()), |(run, state)| visit(run, state))
-        })
+        })?;
+        runs.finish()
     }
 
-    /// Visits each row of each strip of leaves, with the strip's top and the row's place in it.
-    fn for_each_row<S: Subject>(
+    /// Visits the rows of the leaves in reading order, each with its y and its place in the leaf.
+    fn for_each_leaf_row<S: Subject>(
         &self,
         layers: &[Tree],
         origin: &[BigInt; 2],
         budget: &Budget,
-        mut visit: impl FnMut(&[Stretch<S>], u64, usize) -> Result<()>,
+        mut visit: impl FnMut(&Stretch<S>, u64, usize) -> Result<()>,
     ) -> Result<()> {
         let corner = layers[0].corner();
         let wrapped = |axis: usize| ((&corner[axis] - &origin[axis]) & BigInt::from(u64::MAX)).to_u64();
-        let [x, y] = [0, 1].map(|axis| wrapped(axis).expect("it was masked"));
-        let mut strips =
-            vec![(layers[0].level, y, Buffer::collect([Stretch { x, copies: 1, id: S::root(layers) }], budget)?)];
-        while let Some((level, y, strip)) = strips.pop() {
+        let [x, top] = [0, 1].map(|axis| wrapped(axis).expect("it was masked"));
+        let list = Buffer::collect([Stretch { x, copies: 1, id: S::root(layers) }], budget)?.into();
+        let mut strips = vec![Strip { level: layers[0].level, top, list, depth: 0, halves: 0 }];
+        while let Some(strip) = strips.pop() {
+            let Strip { level, top, ref list, depth, halves } = strip;
             if level == LEAF_LEVEL {
-                (0..SQUARE_SIDE).try_for_each(|row| visit(&strip, y, row))?;
+                for (row, y) in (0..SQUARE_SIDE).map(|row| (row, top.wrapping_add(row as u64))) {
+                    self.for_each_stretch(&strip, &mut |leaves| visit(leaves, y, row))?;
+                }
                 continue;
             }
-            for (half, y) in [(1, y.wrapping_add(1u64.unbounded_shl(level - 1))), (0, y)] {
-                let strip = self.half_strip(&strip, level - 1, half)?;
-                strips.extend((!strip.is_empty()).then_some((level - 1, y, strip)));
+            let (level, depth) = (level - 1, depth + 1);
+            for (half, top) in [(1, top.wrapping_add(1u64.unbounded_shl(level))), (0, top)] {
+                let half = Strip { level, top, list: Rc::clone(list), depth, halves: halves << 1 | half };
+                match self.list(&half) {
+                    Ok(list) if list.is_empty() => {}
+                    Ok(list) => strips.push(Strip { list: list.into(), depth: 0, halves: 0, ..half }),
+                    Err(_) if depth < u64::BITS => strips.push(half),
+                    Err(shortage) => return Err(shortage),
+                }
             }
         }
         Ok(())
     }
 
-    /// The squares of `level` in the north (0) or south (1) half of a strip, without the empty ones.
-    fn half_strip<S: Subject>(
-        &self,
-        strip: &Buffer<Stretch<S>>,
-        level: Level,
-        half: usize,
-    ) -> Result<Buffer<Stretch<S>>> {
-        let (side, mut halves) = (1u64.unbounded_shl(level), Buffer::<Stretch<S>>::new(strip.budget()));
-        let mut push = |x: u64, copies, id: &S| match halves.last_mut() {
-            _ if id.is_blank(self, level) => Ok(()),
-            Some(last) if last.id == *id && last.x.wrapping_add(last.copies * side) == x => {
+    /// Fails if it would take too much of the room.
+    fn list<S: Subject>(&self, strip: &Strip<S>) -> Result<Buffer<Stretch<S>>> {
+        let (side, budget) = (1u64.unbounded_shl(strip.level), strip.list.budget());
+        let mut list = Buffer::<Stretch<S>>::new(budget);
+        self.for_each_stretch(strip, &mut |&Stretch { x, copies, ref id }| {
+            if let Some(last) =
+                list.last_mut().filter(|last| last.id == *id && last.x.wrapping_add(last.copies * side) == x)
+            {
                 last.copies += copies;
-                Ok(())
+                return Ok(());
             }
-            _ => halves.push(Stretch { x, copies, id: id.clone() }),
-        };
-        for &Stretch { x, copies, ref id } in strip.iter() {
-            let pair = &id.quadrants(self)[2 * half..][..2];
-            if pair[0] == pair[1] {
-                push(x, 2 * copies, &pair[0])?;
-            } else {
-                (0..2 * copies)
-                    .try_for_each(|index| push(x.wrapping_add(index * side), 1, &pair[index as usize % 2]))?;
+            let bytes = size_of_val(&list[..]);
+            if list.len().is_power_of_two() && bytes > SHORT_LIST && !budget.has_room(LISTS_IN_ROOM * bytes as u64) {
+                return Err(budget.shortage(budget.claimed() + bytes as u64));
             }
-        }
-        Ok(halves)
+            list.push(Stretch { x, copies, id: id.clone() })
+        })?;
+        Ok(list)
     }
 
-    fn visit_row(
+    /// From west to east.
+    #[inline]
+    fn for_each_stretch<S: Subject>(
         &self,
-        leaves: &[Stretch<NodeId>],
-        top: u64,
-        row: usize,
-        visit: &mut impl FnMut(CellRun) -> Result<()>,
+        strip: &Strip<S>,
+        visit: &mut impl FnMut(&Stretch<S>) -> Result<()>,
     ) -> Result<()> {
-        let (y, mut open) = (top.wrapping_add(row as u64), None::<CellRun>);
-        let mut add = |x: u64, length| match &mut open {
-            Some(run) if run.x + run.length == x => {
-                run.length += length;
-                Ok(())
-            }
-            _ => open.replace(CellRun { y, x, length }).map_or(Ok(()), &mut *visit),
+        strip.list.iter().try_for_each(|stretch| match strip.depth {
+            0 => visit(stretch),
+            depth => self.for_each_part(stretch, depth, strip, visit),
+        })
+    }
+
+    /// Visits the squares of a strip that lie within some that are `depth` levels higher.
+    fn for_each_part<S: Subject>(
+        &self,
+        &Stretch { x, copies, ref id }: &Stretch<S>,
+        depth: Level,
+        strip: &Strip<S>,
+        visit: &mut impl FnMut(&Stretch<S>) -> Result<()>,
+    ) -> Result<()> {
+        let (depth, quadrants) = (depth - 1, id.quadrants(self));
+        let (level, pair) = (strip.level + depth, &quadrants[2 * (strip.halves >> depth & 1) as usize..][..2]);
+        let mut descend = |x, copies, id: &S| match (Stretch { x, copies, id: id.clone() }) {
+            _ if id.is_blank(self, level) => Ok(()),
+            part if depth == 0 => visit(&part),
+            part => self.for_each_part(&part, depth, strip, visit),
         };
-        for &Stretch { x, copies, id } in leaves {
-            match self.square(id).row(row) {
-                0 => {}
-                u32::MAX => add(x, copies * SIDE)?,
-                cells => {
-                    for left in (0..copies).map(|copy| x.wrapping_add(copy * SIDE)) {
-                        let (firsts, lasts) = (cells & !(cells << 1), cells & !(cells >> 1));
-                        for (first, last) in set_bits(firsts.into()).zip(set_bits(lasts.into())) {
-                            add(left.wrapping_add(first as u64), (last + 1 - first) as u64)?;
-                        }
-                    }
-                }
-            }
+        if pair[0] == pair[1] {
+            return descend(x, 2 * copies, &pair[0]);
         }
-        open.map_or(Ok(()), visit)
+        let side = 1u64.unbounded_shl(level);
+        (0..2 * copies).try_for_each(|index| descend(x.wrapping_add(index * side), 1, &pair[index as usize % 2]))
     }
 
     /// How many runs there are, up to `u64::MAX`.

@@ -1,6 +1,7 @@
 //! What the two threads say to each other.
 
 use super::ages::Ages;
+use super::paste::Paste;
 use crate::boxes::Cell;
 use anyhow::Result;
 use lifeleap::stats::Sample;
@@ -60,7 +61,7 @@ pub enum OnSelection {
 
 /// A floating pattern hangs from the cursor, and is no part of the field until it is placed.
 pub enum OnFloating {
-    Read(String),
+    Read(Paste),
     TakeCopied,
     /// Takes the selection off the field, by one of its cells.
     Lift(Cell),

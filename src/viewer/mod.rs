@@ -10,13 +10,14 @@ mod cells;
 mod draw;
 mod legend;
 mod messages;
+mod paste;
 mod prompt;
 mod session;
 mod species_editor;
 #[cfg(test)]
 mod tests;
 
-use crate::terminal::{Screen, wants_colour};
+use crate::terminal::{Input, Screen, wants_colour};
 use anyhow::Result;
 use app::App;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -50,12 +51,13 @@ pub fn run(pattern: Pattern, file: Option<&Path>, services: Services) -> Result<
     screen.draw(|frame| draw::everything(frame, &mut app))?;
     let mut wait = REFRESH;
     while !app.is_closed && !thread.is_finished() {
-        let event = screen.event(wait)?;
-        wait = if event.is_some() { Duration::ZERO } else { REFRESH };
+        let input = screen.input(wait)?;
+        wait = if input.is_some() { Duration::ZERO } else { REFRESH };
         replies.try_iter().for_each(|reply| app.receive(reply));
         app.copied.take().map(|text| copy(&text)).transpose()?;
-        match event {
-            Some(event) => app.handle(&event),
+        match input {
+            Some(Input::Event(event)) => app.handle(&event),
+            Some(Input::Paste(paste)) => app.paste(paste),
             // Drawing waits until the keys in the queue have been handled.
             None if app.take_change() => screen.draw(|frame| draw::everything(frame, &mut app))?,
             None => {}

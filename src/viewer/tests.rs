@@ -62,6 +62,10 @@ impl Viewer {
 
     fn send(&mut self, event: Event) -> &mut Self {
         self.app.handle(&event);
+        self.settle()
+    }
+
+    fn settle(&mut self) -> &mut Self {
         // A reply may lead to one more command.
         for _ in 0..2 {
             self.app.take_commands().into_iter().for_each(|command| self.session.obey(command));
@@ -72,7 +76,10 @@ impl Viewer {
     }
 
     fn paste(&mut self, text: &str) -> &mut Self {
-        self.send(Event::Paste(text.into()))
+        let mut paste = super::paste::Paste::default();
+        std::io::Write::write_all(&mut paste, text.as_bytes()).unwrap();
+        self.app.paste(paste);
+        self.settle()
     }
 
     /// The x, the y and the state of each live cell within 50 of the origin, in reading order.

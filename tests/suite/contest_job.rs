@@ -217,3 +217,17 @@ fn an_interrupted_job_goes_on_where_it_stopped_and_a_finished_one_is_refused() {
     assert!(matches!(job.run(&mut [0; 3][..], |_| {}), Err(Error::Io(_))));
     assert!(matches!(job.run(Vec::new(), |_| {}), Err(Error::Invalid(_))));
 }
+
+#[test]
+fn rows_that_are_read_in_pieces_may_be_untidy_but_not_wrong() {
+    const PIECE: usize = 1 << 18;
+    for width in [PIECE - 1, PIECE, PIECE + 1, 2 * PIECE] {
+        let row = "#..".repeat(width)[..width].to_owned();
+        let job = |rows: [&str; 2]| format!("{width} 2 1 1 2 3 3\n{}", rows.concat());
+        let tidy = job([&format!("{row}\n"); 2].map(String::as_str));
+        let untidy = job([&format!(" \t {row}  \r\n \r\n"), &row]);
+        assert!(crate::cells::written(&crate::cells::read(untidy), lifeleap::Format::Contest) == tidy, "{width}");
+        let refusal = crate::cells::refusal(job([&format!("{row} #\n"), &row]));
+        assert!(refusal.contains(&format!("line 2, column {}: ' ' is not a cell", width + 1)), "{refusal}");
+    }
+}

@@ -212,7 +212,7 @@ fn what_the_system_will_not_give_is_refused_and_never_aborts() {
             "info world.gz --max-memory 100TB",
             "info glider.rle --steps 9 --max-memory 100TB --engine dense --torus 2^20x2^20",
             "soup 100000x100000",
-            "run chaos.rle --steps 0 --size 8192x8192 --viewport 0,0,8192,8192 -o large.gif",
+            "run chaos.rle --steps 0 --size 8192x8192 --viewport 0,0,8192,8192 --trail age -o large.gif",
             "soup 100000x100000 --max-memory 100TB",
         ] {
             let output = folder.shell(&format!("ulimit {limit} 150000; \"$L\" {arguments}")).output().unwrap();

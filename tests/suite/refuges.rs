@@ -6,6 +6,9 @@ use crate::support::wait_until;
 use lifeleap::{BigUint, Format};
 use std::fs;
 
+/// The ages of so many pixels do not fit.
+const NO_ROOM: &str = "--size 8192x8192 --viewport 0,0,8192,8192 --trail age --max-memory 8MiB";
+
 /// What a script says. It must end with code 1.
 fn failure(folder: &Folder, script: &str) -> String {
     let output = folder.shell(script).output().unwrap();
@@ -112,7 +115,7 @@ fn a_report_that_meets_a_full_disk_is_kept_too() {
 #[test]
 fn a_run_whose_frame_has_no_room_or_passes_a_file_limit_is_saved() {
     let folder = Folder::new();
-    let said = failure(&folder, "\"$L\" run chaos.rle --steps 4 --size 8192x8192 --max-memory 8MiB -o a.gif");
+    let said = failure(&folder, &format!("\"$L\" run chaos.rle --steps 4 {NO_ROOM} -o a.gif"));
     assert!(said.contains("out of memory") && checked_generation(&folder, "a.gif.mc") == 4u32.into(), "{said}");
     let said = failure(&folder, "ulimit -f 4; \"$L\" run glider.rle --steps 4 --size 4096x4096 -o b.gif");
     assert!(said.contains("too large") && cells_of(&read(folder.text("b.gif.mc"))) == glider_at(1, 1), "{said}");
@@ -122,7 +125,7 @@ fn a_run_whose_frame_has_no_room_or_passes_a_file_limit_is_saved() {
 fn an_animation_replaces_a_file_only_if_it_has_a_frame_and_its_cells_are_saved_if_it_is_cut_short() {
     let folder = Folder::new();
     folder.succeeds("echo precious > a.gif");
-    failure(&folder, "\"$L\" run glider.rle --steps 4 --every 2 --size 8192x8192 --max-memory 8MiB -o a.gif");
+    failure(&folder, &format!("\"$L\" run glider.rle --steps 4 --every 2 {NO_ROOM} -o a.gif"));
     assert_eq!(folder.text("a.gif"), "precious\n");
     let growing = "'2o!' --rule /2/3 --steps 1e6 --every 100 --viewport 0,0,9,9 --max-memory 1MiB";
     let said = failure(&folder, &format!("\"$L\" run {growing} -o b.gif"));

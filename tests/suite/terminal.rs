@@ -137,6 +137,33 @@ fn a_post_is_pasted_turned_selected_copied_and_saved() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_paste_of_ten_times_the_memory_limit_is_read_within_it() {
+    let viewer = Terminal::start(LIFELEAP, &["view", "--max-memory", "1MiB"]);
+    let megabytes = || {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", viewer.child.id())).unwrap();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        line.split_whitespace().next().unwrap().parse::<u64>().unwrap() >> 10
+    };
+    viewer.type_then_see("", "pop 0");
+    viewer.paste_then_see("2o$2o!", "Enter");
+    let before = megabytes();
+    viewer.paste_then_see(&format!("[code]x = 0, y = 0\n{}![/code]", ("ob".repeat(512) + "$\n").repeat(10_000)), "");
+    viewer.type_then_see("\r", "pop 5120000");
+    assert!(megabytes() <= before + 6, "{} MiB after {before}", megabytes());
+}
+
+#[test]
+fn the_viewer_is_drawn_again_when_its_window_changes() {
+    let viewer = Terminal::start(LIFELEAP, &["view", "xq4_153"]);
+    viewer.type_then_see("", "pop 5");
+    let status_row = || viewer.screen().rows(0, 80).position(|row| row.contains("pop 5"));
+    let before = status_row().unwrap();
+    viewer.pty.resize(pty_process::Size::new(14, 80)).unwrap();
+    wait_until("a shorter screen", || status_row() == Some(before - 10));
+}
+
+#[test]
 fn a_table_is_shown_in_its_colours_and_changed_to_another_rule() {
     let viewer = Terminal::start(LIFELEAP, &["view", "examples/wireworld-clock.rle"]);
     viewer.type_then_see("", "WireWorld");

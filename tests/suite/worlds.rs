@@ -184,3 +184,16 @@ fn a_mistake_in_a_world_names_its_line_and_cause() {
         assert!(found.starts_with(message), "{found}");
     }
 }
+
+#[test]
+fn a_world_that_is_born_on_nothing_is_written_with_its_literal_beings() {
+    for side in [7, 130] {
+        let species = "[[species]]\nname = 'a'\nneighbourhood = 'moore 1'\nsurvival = [2, 3]\nbirth = [0, 3]";
+        let field = format!("[field]\nwidth = {side}\nheight = 9\nborder = 'torus'\nrle = '3A2$5.2A$A.A!'");
+        let mut world = read(format!("version = 1\n{species}\n{field}"));
+        for _ in 0..3 {
+            world.advance(1u32).unwrap();
+            assert_eq!(field_of(&read(written(&world, Format::World))), field_of(&world), "{side}");
+        }
+    }
+}

@@ -5,7 +5,7 @@ use crate::draw::{self, Trimmings};
 use crate::menu::{self, Menu};
 use crate::setup::{RATES, Refusal, Setup};
 use crate::show::{Mode, Show};
-use crate::terminal::{self, Screen};
+use crate::terminal::{self, Input, Screen};
 use anyhow::Result;
 use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 use std::io;
@@ -22,7 +22,7 @@ const WATCHING_GEAR: f64 = 2.0;
 const FRAME: Duration = Duration::from_millis(16);
 
 struct Stage {
-    screen: Screen,
+    screen: Screen<io::Sink>,
     has_colour: bool,
     /// For watching, and for playing.
     rates: [f64; 2],
@@ -66,7 +66,7 @@ pub fn run(setup: &Setup, mut next: Option<Mode>) -> Result<Option<String>> {
 impl Stage {
     /// Letters come in lower case, and every way of quitting as Esc.
     fn key(&mut self, wait: Duration) -> io::Result<Option<KeyCode>> {
-        let Some(Event::Key(key)) = self.screen.event(wait)? else { return Ok(None) };
+        let Some(Input::Event(Event::Key(key))) = self.screen.input(wait)? else { return Ok(None) };
         Ok(Some(match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
             (KeyCode::Char('c'), true) | (KeyCode::Char('q' | 'Q'), _) => KeyCode::Esc,
             (KeyCode::Char('j'), true) => KeyCode::Enter,

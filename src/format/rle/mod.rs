@@ -43,7 +43,7 @@ fn has_runs(line: &str) -> bool {
     is_body(line) && line.contains('o') || has_states && is_made_of(line, body::SIGNS)
 }
 
-pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, opening: Opening) -> Result<Reading> {
+pub(super) fn read(lines: &mut Lines<impl Read>, store: Store, opening: Opening) -> Result<Reading> {
     let mut draft = Draft::new(Format::Rle, store.budget());
     let Header { size, body: body_start, .. } = preamble(lines, &mut draft, opening)?;
     let mut decoder = Decoder::new(match opening {
@@ -51,7 +51,8 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, opening: Open
         Opening::Header(_) if draft.is_surely_two_state() => Extras::TwoStates,
         Opening::Header(_) => Extras::UnlessPrefix,
     });
-    let (mut builder, mut lines_of_runs) = (Builder::new(&mut store), 0);
+    let (mut builder, mut lines_of_runs) = (Builder::new(store)?, 0);
+    builder.start_at(&draft.corner(size))?;
     let mut feed = |bytes: &[u8], line: u64, draft: &mut Draft| -> Result<Option<Vec<u8>>> {
         let mut add = |CellRun { x, y, length }, state| match state {
             1 => builder.add(x, y, length),
@@ -87,8 +88,9 @@ pub(super) fn read(lines: &mut Lines<impl Read>, mut store: Store, opening: Open
             draft.warnings.push("the pattern has no '!' at its end, so its last row may have been cut short".into());
         }
     }
-    let [x, y] = draft.position.take().unwrap_or_else(|| draft.default_position(size));
-    let layers = builder.finish(&[x.clone(), y.clone()])?;
+    // A line among the runs may have changed it.
+    let [x, y] = draft.corner(size);
+    let (store, layers) = builder.finish(&[x.clone(), y.clone()])?;
     draft.finish(store, layers, size.map(|[width, height]| Rect::new(x, y, width, height)))
 }
 

@@ -2,10 +2,8 @@
 
 use crate::error::{Error, Result, quoted};
 use crate::format::rle::{Decoder, Extras};
-use crate::memory::Budget;
-use crate::model::grid::Grid;
 use crate::model::topology::Size;
-use crate::quadtree::CellRun;
+use crate::quadtree::{Builder, CellRun, Store, Tree};
 
 /// No state that is higher has a letter.
 const LAST_LETTERED: u64 = 26;
@@ -17,10 +15,12 @@ pub(super) struct Beings {
 }
 
 struct Field {
-    size: Size,
-    /// One for each letter, as far as the last that has been seen, and the line of its first being.
-    grids: Vec<(Grid, Option<u64>)>,
-    budget: Budget,
+    /// It is known before any being is.
+    sides: [u64; 2],
+    /// It has a layer for each letter.
+    builder: Builder,
+    /// The line of each letter's first being.
+    first_lines: [Option<u64>; LAST_LETTERED as usize],
 }
 
 fn unknown(letter: char, species: usize) -> Error {
@@ -29,9 +29,15 @@ fn unknown(letter: char, species: usize) -> Error {
 }
 
 impl Beings {
-    pub fn new(size: Size, budget: &Budget) -> Self {
-        let field = Field { size, grids: Vec::new(), budget: budget.clone() };
-        Self { decoder: Decoder::new(Extras::TwoStates), has_ended: false, field }
+    pub fn new(store: Store) -> Result<Self> {
+        let field = Field { sides: [0; 2], builder: Builder::new(store)?, first_lines: Default::default() };
+        Ok(Self { decoder: Decoder::new(Extras::TwoStates), has_ended: false, field })
+    }
+
+    /// Readies it for a field that will probably have this north-west cell, unless that has been done.
+    pub fn open(&mut self, size: Size, corner: [i64; 2]) -> Result<()> {
+        let is_open = std::mem::replace(&mut self.field.sides, size.sides()) != [0; 2];
+        if is_open { Ok(()) } else { self.field.builder.start_at(&corner.map(Into::into)) }
     }
 
     pub fn add_row(&mut self, y: u64, row: &str, line: u64, species: usize) -> Result<()> {
@@ -52,39 +58,33 @@ impl Beings {
         Ok(())
     }
 
-    /// A bitmap for each species. `line` is where any RLE starts.
-    pub fn finish(mut self, line: u64, species: usize) -> Result<Vec<Grid>> {
+    /// Fails if the RLE, which starts on `line`, is unfinished, or if a letter is none of the species'.
+    pub fn check(&self, line: u64, species: usize) -> Result<()> {
         self.decoder.finish(line)?;
-        let strays = self.field.grids.iter().zip('A'..).skip(species);
-        if let Some((line, letter)) = strays.filter_map(|((_, line), letter)| Some(((*line)?, letter))).min() {
-            return Err(unknown(letter, species).blaming_line(line));
-        }
-        self.field.have(species)?;
-        Ok(self.field.grids.into_iter().map(|(grid, _)| grid).collect())
+        let strays = self.field.first_lines.iter().zip('A'..).skip(species);
+        let first = strays.filter_map(|(&line, letter)| Some((line?, letter))).min();
+        first.map_or(Ok(()), |(line, letter)| Err(unknown(letter, species).blaming_line(line)))
+    }
+
+    /// A tree for each species.
+    pub fn finish(self, corner: [i64; 2], species: usize) -> Result<(Store, Vec<Tree>)> {
+        let (mut store, mut layers) = self.field.builder.finish(&corner.map(Into::into))?;
+        layers.resize(species, store.empty_tree()?);
+        Ok((store, layers))
     }
 }
 
 impl Field {
-    fn have(&mut self, count: usize) -> Result<()> {
-        while self.grids.len() < count {
-            self.grids.push((Grid::new(self.size.bitmap_sides(), &self.budget)?, None));
-        }
-        Ok(())
-    }
-
     /// More `species` may yet be declared.
     fn add(&mut self, CellRun { x, y, length }: CellRun, state: u64, line: u64, species: usize) -> Result<()> {
-        let [width, height] = self.size.sides();
+        let [width, height] = self.sides;
         if state > LAST_LETTERED {
             return Err(unknown('p', species));
         }
         if x + length > width || y >= height {
             return Err(Error::invalid(format!("a being lies outside the field of {width} x {height}")));
         }
-        self.have(state as usize)?;
-        let (grid, first_line) = &mut self.grids[state as usize - 1];
-        first_line.get_or_insert(line);
-        (x..x + length).for_each(|x| grid.set(x as usize, y as usize, true));
-        Ok(())
+        self.first_lines[state as usize - 1].get_or_insert(line);
+        self.builder.add_to_layer(state as usize - 1, x, y, length)
     }
 }

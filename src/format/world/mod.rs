@@ -13,5 +13,5 @@ pub(super) use write::{check, write, write_species};
 const VERSION: i64 = 1;
 /// The letter of the first species. The others follow it.
 const FIRST_LETTER: u8 = b'A';
-/// The longest file. Its text is held whole.
+/// The longest file.
 const MOST_BYTES: u64 = 1 << 30;

@@ -7,7 +7,6 @@ use crate::format::lines::Lines;
 use crate::format::{Draft, Format, Reading};
 use crate::memory::{Budget, Buffer, Claim};
 use crate::model::automaton::{Coding, System};
-use crate::model::grid::Grid;
 use crate::model::soup::Soup;
 use crate::model::species::{Part, Species, check, find_fault, parse_colour};
 use crate::model::topology::{Size, Topology};
@@ -83,27 +82,38 @@ struct SoupTable {
     seed: u64,
 }
 
-pub fn read(mut lines: Lines<impl Read>, mut store: Store) -> Result<Reading> {
-    // The text is gone before the trees are made.
-    let (draft, grids, position) = {
-        let budget = store.budget();
-        let (text, begun) = whole_text(&mut lines, budget)?;
-        drop(lines);
-        let unread = Source::of(&text).unread();
-        let (mut draft, grids, position) = with_source(text, budget, |source, room| parse(source, room, begun))?;
-        draft.unread = unread;
-        (draft, grids, position)
-    };
-    let corner = draft.system.topology.size().map_or(position.map(i64::from), Size::corner);
-    let layers = grids.into_iter().map(|grid| store.plant(&grid, corner)).collect::<Result<_>>()?;
+/// Where a field lies, and the soup that fills it in place of any beings.
+struct Field {
+    size: Size,
+    topology: Topology,
+    corner: [i64; 2],
+    soup: Option<Soup>,
+}
+
+pub fn read(mut lines: Lines<impl Read>, store: Store) -> Result<Reading> {
+    let budget = &store.budget().clone();
+    let mut beings = Beings::new(store)?;
+    let text = whole_text(&mut lines, &mut beings, budget)?;
+    drop(lines);
+    let unread = Source::of(&text).unread();
+    let (mut draft, Field { size, corner, soup, .. }) =
+        with_source(text, budget, |source, room| parse(source, room, &mut beings))?;
+    draft.unread = unread;
+    let species = draft.system.automaton.species().len();
+    let (mut store, mut layers) = beings.finish(corner, species)?;
+    if let Some(soup) = soup {
+        let grids = soup.grids(size, Coding { states: species + 1, is_one_hot: true }, budget)?;
+        layers = grids.into_iter().map(|grid| store.plant(&grid, corner)).collect::<Result<_>>()?;
+    }
     draft.finish(store, layers, None)
 }
 
 /// In UTF-8, with plain line endings. The field's RLE would be most of it, and many times the size of its cells. So if
 /// the field's size comes first, as in every file that we write, those lines are decoded as they come and left blank.
-fn whole_text(lines: &mut Lines<impl Read>, budget: &Budget) -> Result<(Buffer<u8>, Option<Beings>)> {
+fn whole_text(lines: &mut Lines<impl Read>, beings: &mut Beings, budget: &Budget) -> Result<Buffer<u8>> {
     let (mut text, mut bytes) = (Buffer::new(budget), 0);
-    let (mut begun, mut has_opened, mut is_decoding) = (None::<(Beings, usize)>, false, false);
+    // While lines are being decoded, it has the number of species.
+    let (mut decoding, mut has_opened) = (None, false);
     loop {
         let number = lines.number() + 1;
         let Some(mut line) = lines.next(MOST_BYTES as usize)? else { break };
@@ -112,33 +122,43 @@ fn whole_text(lines: &mut Lines<impl Read>, budget: &Budget) -> Result<(Buffer<u
             return Err(Error::on_line(number, "a world file may be 1 GiB at most"));
         }
         // Quotes and escapes are for the parser, and so is whatever follows them.
-        is_decoding &= memchr::memchr2(b'"', b'\\', line).is_none();
-        if let Some((beings, species)) = begun.as_mut().filter(|_| is_decoding) {
-            beings.add_rle(std::mem::take(&mut line), number, *species)?;
+        decoding = decoding.filter(|_| memchr::memchr2(b'"', b'\\', line).is_none());
+        if let Some(species) = decoding {
+            beings.add_rle(std::mem::take(&mut line), number, species)?;
         }
         let _copy = budget.claim(if str::from_utf8(line).is_ok() { 0 } else { 4 * line.len() as u64 })?;
         let line = String::from_utf8_lossy(line);
         text.room_for(line.len() + 1)?.extend(line.trim_end().bytes().chain([b'\n']));
-        if line.trim() == RLE_OPENING && !std::mem::replace(&mut has_opened, true) {
-            begun = field_so_far(&text, budget).map(|(size, species)| (Beings::new(size, budget), species));
-            is_decoding = begun.is_some();
+        if line.trim() == RLE_OPENING
+            && !std::mem::replace(&mut has_opened, true)
+            && let Some((field, species)) = field_so_far(&text, budget)
+        {
+            beings.open(field.size, field.corner)?;
+            decoding = Some(species);
         }
     }
-    Ok((text, begun.map(|(beings, _)| beings)))
+    Ok(text)
 }
 
-/// The size of the field and the number of species, if a text is a world but for the end of its RLE.
-fn field_so_far(text: &[u8], budget: &Budget) -> Option<(Size, usize)> {
+/// The field and the number of species, if a text is a world but for the end of its RLE.
+fn field_so_far(text: &[u8], budget: &Budget) -> Option<(Field, usize)> {
     let closed = Buffer::collect(text.iter().chain(br#"""""#).copied(), budget).ok()?;
     let world: WorldTable = with_source(closed, budget, |source, _room| source.parse()).ok()?;
     let (field, species) = (world.field.get_ref(), world.species.get_ref().len());
     let size = Size::new(field.width?, field.height?).ok()?;
-    (world.version == VERSION && check_room(size, species, budget).is_ok()).then_some((size, species))
+    (world.version == VERSION).then(|| (field.placed(size), species))
 }
 
-/// For the bitmaps, and their trees.
-fn check_room(size: Size, species: usize, budget: &Budget) -> Result<()> {
-    budget.check(size.bitmap_bytes().saturating_mul(2 * species as u64))
+impl FieldTable {
+    fn placed(&self, size: Size) -> Field {
+        let topology = match self.border {
+            Border::Vacant => Topology::Bounded(size),
+            Border::Torus => Topology::Torus(size),
+            Border::None => Topology::Plane,
+        };
+        let corner = topology.size().map_or(self.position.unwrap_or_default().map(i64::from), Size::corner);
+        Field { size, topology, corner, soup: None }
+    }
 }
 
 /// The species in a text that follows some line of a file, and has nothing else.
@@ -156,8 +176,8 @@ pub fn read_species(text: &str, line: u64, budget: &Budget) -> Result<Vec<Specie
     })
 }
 
-/// All about a world, a bitmap for each species, and where those lie if it is on the plane.
-fn parse(source: &Source, mut room: Claim, begun: Option<Beings>) -> Result<(Draft, Vec<Grid>, [i32; 2])> {
+/// All about a world but its beings, which are added to those that have been decoded already.
+fn parse(source: &Source, mut room: Claim, beings: &mut Beings) -> Result<(Draft, Field)> {
     let Versioned { version } = source.parse()?;
     if *version.get_ref() != VERSION {
         let cause = format!("this world is in format version {}, but this lifeleap reads {VERSION}", version.get_ref());
@@ -170,12 +190,12 @@ fn parse(source: &Source, mut room: Claim, begun: Option<Beings>) -> Result<(Dra
             + (world.comments.len() as u64 + world.species.get_ref().len() as u64 * 9) * TOKEN_BYTES,
     );
     let (species, budget) = (species_list(&world.species, source)?, room.budget());
-    let (topology, grids) = field(world.field.get_ref(), species.len(), budget, source, begun)
+    let field = field(world.field.get_ref(), species.len(), budget, source, beings)
         .map_err(|error| error.blaming_line(source.line(&world.field)))?;
 
     let mut draft = Draft::new(Format::World, budget);
     draft.system =
-        System::of_world(species, topology).map_err(|error| error.blaming_line(source.line(&world.field)))?;
+        System::of_world(species, field.topology).map_err(|error| error.blaming_line(source.line(&world.field)))?;
     world
         .comments
         .iter()
@@ -188,7 +208,7 @@ fn parse(source: &Source, mut room: Claim, begun: Option<Beings>) -> Result<(Dra
         let text = generation.get_ref().as_str().map_or_else(|| generation.get_ref().to_string(), str::to_owned);
         draft.set_generation(&text).map_err(|error| error.blaming_line(source.line(generation)))?;
     }
-    Ok((draft, grids, world.field.get_ref().position.unwrap_or_default()))
+    Ok((draft, field))
 }
 
 fn species_list(tables: &Spanned<Vec<SpeciesTable>>, source: &Source) -> Result<Vec<Species>> {
@@ -227,14 +247,7 @@ fn species_list(tables: &Spanned<Vec<SpeciesTable>>, source: &Source) -> Result<
     Err(Error::on_line(line, cause))
 }
 
-/// The topology, and a bitmap for each species.
-fn field(
-    table: &FieldTable,
-    species: usize,
-    budget: &Budget,
-    source: &Source,
-    begun: Option<Beings>,
-) -> Result<(Topology, Vec<Grid>)> {
+fn field(table: &FieldTable, species: usize, budget: &Budget, source: &Source, beings: &mut Beings) -> Result<Field> {
     if [table.rows.is_some(), table.rle.is_some(), table.soup.is_some()].iter().filter(|&&given| given).count() > 1 {
         return Err(Error::invalid("the field may have only one of rows, rle and soup"));
     }
@@ -245,28 +258,24 @@ fn field(
     let height = table.height.or(table.rows.as_ref().map(|_| rows().count() as u64));
     let (width, height) =
         width.zip(height).ok_or_else(|| Error::invalid("the field needs a width and a height, or rows"))?;
-    let size = Size::new(width, height)?;
-    let topology = match table.border {
-        Border::Vacant => Topology::Bounded(size),
-        Border::Torus => Topology::Torus(size),
-        Border::None => Topology::Plane,
-    };
-    if table.position.is_some() && topology != Topology::Plane {
+    let field = table.placed(Size::new(width, height)?);
+    if table.position.is_some() && field.topology != Topology::Plane {
         return Err(Error::invalid("only a field whose border is \"none\" has a position"));
     }
-    check_room(size, species, budget)?;
     if let Some(table) = &table.soup {
+        // For its bitmaps, and their trees.
+        budget.check(field.size.bitmap_bytes().saturating_mul(2 * species as u64))?;
         let soup = Soup::new(table.get_ref().density, table.get_ref().seed)
             .map_err(|error| error.blaming_line(source.line(table)))?;
-        return Ok((topology, soup.grids(size, Coding { states: species + 1, is_one_hot: true }, budget)?));
+        return Ok(Field { soup: Some(soup), ..field });
     }
 
-    let mut beings = begun.unwrap_or_else(|| Beings::new(size, budget));
+    beings.open(field.size, field.corner)?;
     for (y, (line, row)) in (0..).zip(rows()) {
         beings.add_row(y, row, line, species).map_err(|error| error.blaming_line(line))?;
     }
     for (line, text) in table.rle.iter().flat_map(|rle| (source.text_line(rle)..).zip(rle.get_ref().lines())) {
         beings.add_rle(text.as_bytes(), line, species)?;
     }
-    Ok((topology, beings.finish(table.rle.as_ref().map_or(0, |rle| source.line(rle)), species)?))
+    beings.check(table.rle.as_ref().map_or(0, |rle| source.line(rle)), species).map(|()| field)
 }

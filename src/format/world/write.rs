@@ -2,10 +2,7 @@ use super::{FIRST_LETTER, MOST_BYTES, VERSION};
 use crate::error::{Error, Result};
 use crate::format::Saved;
 use crate::format::rle::Encoder;
-use crate::memory::Buffer;
-use crate::model::area::Area;
 use crate::model::automaton::System;
-use crate::model::grid::{Grid, set_bits};
 use crate::model::species::Species;
 use crate::model::topology::{Rect, Size, Topology};
 use crate::quadtree::CellRun;
@@ -41,10 +38,7 @@ fn field_of(saved: &Saved) -> Result<(Size, [i64; 2])> {
             [x.to_i32()?.into(), y.to_i32()?.into()],
         ))
     };
-    let is_readable = |(size, _): &(Size, _)| {
-        saved.budget.check(size.bitmap_bytes().saturating_mul(2 * saved.layers.len() as u64)).is_ok()
-    };
-    field().filter(is_readable).ok_or_else(|| {
+    field().ok_or_else(|| {
         Error::invalid(
             "this format cannot hold beings so far from (0, 0) or from each other; save the world as rle or mc",
         )
@@ -53,12 +47,8 @@ fn field_of(saved: &Saved) -> Result<(Size, [i64; 2])> {
 
 pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     let (size, corner) = field_of(saved)?;
-    // It could not be read again within the same limit, and might take for ever.
-    saved.budget.check(size.bitmap_bytes())?;
-    let (is_drawn, is_inverted) = (
-        size.width().max(size.height()) <= LONGEST_DRAWN_SIDE,
-        saved.system.automaton.background(saved.generation.bit(0)),
-    );
+    let is_drawn = size.width().max(size.height()) <= LONGEST_DRAWN_SIDE;
+    let is_inverted = saved.system.automaton.background(saved.generation.bit(0));
     let area = BigUint::from(size.width()) * size.height();
     let population = || {
         let stored: BigUint = saved.layers.iter().map(|&layer| saved.store.population(layer)).sum();
@@ -68,7 +58,6 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     if area > (MOST_BYTES / 2).into() && population() > (MOST_BYTES / 16).into() {
         return Err(Error::invalid("the world is too large for a file, which may be 1 GiB at most"));
     }
-    let mut letters = Buffer::filled(size.width() as usize, b'.', saved.budget)?;
 
     writeln!(out, "version = {VERSION}")?;
     for (key, text) in [("name", &saved.about.name), ("author", &saved.about.author)] {
@@ -91,19 +80,22 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
         _ => writeln!(out, "border = \"vacant\""),
     }?;
     writeln!(out, "{} = \"\"\"", if is_drawn { "rows" } else { "rle" })?;
-    let mut for_each_row = |visit: &mut dyn FnMut(&[u8]) -> io::Result<()>| {
-        saved.store.for_each_band(saved.layers, Area::new(corner, size.bitmap_sides()), saved.budget, |bands| {
-            if is_inverted {
-                bands[0].invert();
-            }
-            Ok((0..bands[0].height()).try_for_each(|y| visit(spell(bands, y, &mut letters)))?)
-        })
-    };
     if is_drawn {
-        for_each_row(&mut |row| writeln!(out, "{}", row.escape_ascii()))?;
+        let mut rows = vec![vec![b'.'; size.width() as usize]; size.height() as usize];
+        for_each_run(saved, size, corner, is_inverted, |CellRun { y, x, length }, state| {
+            rows[y as usize][x as usize..][..length as usize].fill(FIRST_LETTER + state - 1);
+            Ok(())
+        })?;
+        rows.iter().try_for_each(|row| writeln!(out, "{}", row.escape_ascii()))?;
     } else {
-        let (mut encoder, mut ys) = (Encoder::new(out, b'.'), 0..);
-        for_each_row(&mut |row| write_runs(&mut encoder, ys.next().unwrap_or(0), row))?;
+        let mut encoder = Encoder::new(out, b'.');
+        for_each_run(
+            saved,
+            size,
+            corner,
+            is_inverted,
+            |run, state| Ok(encoder.put(run, &[FIRST_LETTER + state - 1])?),
+        )?;
         encoder.finish()?;
     }
     Ok(writeln!(out, "\"\"\"")?)
@@ -123,24 +115,28 @@ fn write_one_species(out: &mut dyn Write, species: &Species, letter: u8) -> io::
     writeln!(out, "observe_others = {observe_others}\npush_out = {push_out}")
 }
 
-fn spell<'a>(grids: &[Grid], y: usize, row: &'a mut [u8]) -> &'a [u8] {
-    row.fill(b'.');
-    for (grid, letter) in grids.iter().zip(FIRST_LETTER..) {
-        for (cells, &word) in row.chunks_mut(64).zip(grid.row(y)) {
-            set_bits(word).for_each(|x| cells[x] = letter);
-        }
+/// Visits the runs of beings in reading order. If the background is alive, they are the gaps between the stored runs.
+fn for_each_run(
+    saved: &Saved,
+    size: Size,
+    corner: [i64; 2],
+    is_inverted: bool,
+    mut visit: impl FnMut(CellRun, u8) -> Result<()>,
+) -> Result<()> {
+    let (&Saved { store, layers, system, budget, .. }, corner) = (saved, &corner.map(Into::into));
+    if !is_inverted {
+        return store.for_each_run_of_states(layers, system.automaton.coding(), corner, budget, visit);
     }
-    row
-}
-
-fn write_runs(encoder: &mut Encoder, y: u64, row: &[u8]) -> io::Result<()> {
-    let mut x = 0;
-    for same in row.chunk_by(|a, b| a == b) {
-        let run = CellRun { y, x, length: same.len() as u64 };
-        x += run.length;
-        if same[0] != b'.' {
-            encoder.put(run, &same[..1])?;
+    let (mut x, mut y) = (0, 0);
+    let mut fill_up_to = |gap: CellRun| {
+        while (y, x) < (gap.y, gap.x) {
+            let end = if y < gap.y { size.width() } else { gap.x };
+            (end > x).then(|| visit(CellRun { y, x, length: end - x }, 1)).transpose()?;
+            (x, y) = if y < gap.y { (0, y + 1) } else { (end, y) };
         }
-    }
-    Ok(())
+        x += gap.length;
+        Ok(())
+    };
+    store.for_each_run(layers[0], corner, budget, &mut fill_up_to)?;
+    fill_up_to(CellRun { y: size.height(), x: 0, length: 0 })
 }

@@ -5,6 +5,7 @@ mod mouse;
 
 use super::camera::Camera;
 use super::messages::{Command, OnFloating, OnSelection, Outline, Reply, Scene};
+use super::paste::Paste;
 use super::prompt::{Answer, Prompt, Question};
 use super::species_editor::{Request, SpeciesEditor};
 use crate::boxes::{Cell, corners, moved};
@@ -171,7 +172,6 @@ impl App {
                     None => self.press(key),
                 }
             }
-            Event::Paste(ref text) => self.paste(text),
             Event::Mouse(mouse) if self.dialogue.is_none() && self.editor.is_none() => self.point(mouse),
             _ => {}
         }
@@ -301,13 +301,14 @@ impl App {
     }
 
     /// Text is never taken as keys: it goes into a prompt, or is read as a pattern, or is ignored.
-    fn paste(&mut self, text: &str) {
+    pub fn paste(&mut self, paste: Paste) {
+        self.has_changed = true;
         self.message.clear();
         match &mut self.dialogue {
-            Some(Dialogue::Prompt(prompt)) => prompt.paste(text),
+            Some(Dialogue::Prompt(prompt)) => prompt.paste(&String::from_utf8_lossy(paste.start())),
             None | Some(Dialogue::Help | Dialogue::Answer(_)) if self.editor.is_none() => {
                 self.dialogue = None;
-                self.float(OnFloating::Read(text.into()));
+                self.float(OnFloating::Read(paste));
             }
             _ => {}
         }

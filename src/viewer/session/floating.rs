@@ -4,7 +4,9 @@ use super::selection::{stamp, turned_box};
 use super::{Session, posts};
 use crate::boxes::{Cell, centre, moved};
 use crate::viewer::messages::{OnFloating, Outline, Reply};
+use crate::viewer::paste::Paste;
 use anyhow::{Context, Result};
+use bstr::ByteSlice;
 use lifeleap::{Pattern, Rect, Rule, Topology};
 
 pub(super) struct Floating {
@@ -48,9 +50,9 @@ impl Session {
 
     fn try_on_floating(&mut self, action: OnFloating) -> Result<()> {
         match (action, &self.floating) {
-            (OnFloating::Read(text), _) => {
+            (OnFloating::Read(paste), _) => {
                 self.drop_floating()?;
-                self.read(&text).context("that cannot be pasted")?;
+                self.read(&paste).context("that cannot be pasted")?;
             }
             (OnFloating::TakeCopied, _) => {
                 let cells = self.copied.as_ref().context("nothing has been copied here; paste as you would text")?;
@@ -79,10 +81,10 @@ impl Session {
         Ok(())
     }
 
-    fn read(&mut self, text: &str) -> Result<()> {
+    fn read(&mut self, paste: &Paste) -> Result<()> {
         let field = &self.pattern;
-        let (mut cells, doubt) = posts::read(text, field, self.services.options.clone())?;
-        let names_rule = *cells.automaton() != Rule::life().into() || text.contains("rule");
+        let (mut cells, doubt) = posts::read(paste, field, self.services.options.clone())?;
+        let names_rule = *cells.automaton() != Rule::life().into() || paste.start().contains_str("rule");
         let is_founding = names_rule && field.is_empty() && field.species().is_empty();
         cells.warnings().iter().chain(&doubt).for_each(|warning| self.reply(Reply::Message(warning.clone())));
         if is_founding && cells.topology() != Topology::Plane {

@@ -73,11 +73,11 @@ impl Session {
         }
     }
 
-    /// Old undos give way to it.
+    /// Old undos and redos give way to it.
     fn snapshot(&mut self) -> Result<Snapshot> {
         loop {
             match self.pattern.try_snapshot() {
-                Err(Error::OutOfMemory { .. }) if self.history.forget_oldest() => {}
+                Err(Error::OutOfMemory { .. }) if self.history.forget_one() => {}
                 outcome => return Ok(outcome?),
             }
         }
@@ -318,7 +318,7 @@ impl Session {
         match outcome {
             Ok(()) => self.target = Some(target).filter(|target| self.pattern.generation() < target),
             Err(Error::Interrupted) => self.run = None,
-            Err(Error::OutOfMemory { .. }) if self.history.forget_oldest() => self.target = Some(target),
+            Err(Error::OutOfMemory { .. }) if self.history.forget_one() => self.target = Some(target),
             Err(error) => {
                 self.run = None;
                 self.reply(Reply::Failed(error.to_string()));

@@ -1,24 +1,39 @@
 //! The full-screen terminal that the viewer and Snake draw on. It is restored on every way out: a return, an error, a
 //! panic or a signal.
 
+#[cfg(unix)]
+mod input;
+
 use ratatui::DefaultTerminal;
 use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{
-    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event, KeyEventKind,
+    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event, KeyEventKind,
 };
 use ratatui::crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use ratatui::crossterm::{cursor, execute};
-use std::io::{self, IsTerminal, stdout};
+use std::io::{self, IsTerminal, Write, stdout};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::Duration;
 
 /// The longest that a signal goes unnoticed.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
+/// The terminal is read no further while so many inputs are waiting.
+const MOST_WAITING: usize = 256;
 
-pub struct Screen {
+/// Pasted text is written to a `P`.
+pub struct Screen<P> {
     terminal: DefaultTerminal,
+    inputs: Receiver<io::Result<Input<P>>>,
     signalled: Arc<AtomicBool>,
+    resized: Arc<AtomicBool>,
+}
+
+pub enum Input<P> {
+    /// A key press, a mouse event or a change of size.
+    Event(Event),
+    Paste(P),
 }
 
 /// Fails unless there is a terminal to draw on.
@@ -35,11 +50,15 @@ pub fn wants_colour() -> bool {
     std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-impl Screen {
+impl<P: Write + Default + Send + 'static> Screen<P> {
+    /// A process can do this only once, since a thread then reads the terminal for good.
     pub fn enter(with_mouse: bool) -> io::Result<Self> {
         check()?;
-        let screen =
-            Self { terminal: DefaultTerminal::new(CrosstermBackend::new(stdout()))?, signalled: Arc::default() };
+        let (terminal, (sender, inputs)) =
+            (DefaultTerminal::new(CrosstermBackend::new(stdout()))?, sync_channel(MOST_WAITING));
+        let screen = Self { terminal, inputs, signalled: Arc::default(), resized: Arc::default() };
+        #[cfg(unix)]
+        signal_hook::flag::register(signal_hook::consts::SIGWINCH, Arc::clone(&screen.resized))?;
         for &signal in signal_hook::consts::TERM_SIGNALS {
             signal_hook::flag::register(signal, Arc::clone(&screen.signalled))?;
         }
@@ -55,6 +74,9 @@ impl Screen {
         if with_mouse {
             execute!(stdout(), EnableMouseCapture)?;
         }
+        // Sending fails only when the screen has been left.
+        std::thread::Builder::new()
+            .spawn(move || sender.send(Err(input::listen(|input| drop(sender.send(Ok(input)))))).is_ok())?;
         Ok(screen)
     }
 
@@ -62,17 +84,34 @@ impl Screen {
         self.terminal.draw(render).map(|_| ())
     }
 
-    /// The next key press, paste, mouse event or change of size. It may give up before `wait` is over.
-    pub fn event(&mut self, wait: Duration) -> io::Result<Option<Event>> {
+    /// The next input. It may give up before `wait` is over.
+    pub fn input(&mut self, wait: Duration) -> io::Result<Option<Input<P>>> {
         if self.signalled.load(Ordering::Relaxed) {
             return Err(io::Error::other("stopped by a signal"));
         }
-        let event = event::poll(wait.min(LONGEST_WAIT))?.then(event::read).transpose()?;
-        Ok(event.filter(|event| !matches!(event, Event::Key(key) if key.kind == KeyEventKind::Release)))
+        if self.resized.swap(false, Ordering::Relaxed) {
+            return self.terminal.size().map(|size| Some(Input::Event(Event::Resize(size.width, size.height))));
+        }
+        let is_release =
+            |input: &_| matches!(input, Input::Event(Event::Key(key)) if key.kind == KeyEventKind::Release);
+        Ok(self.inputs.recv_timeout(wait.min(LONGEST_WAIT)).ok().transpose()?.filter(|input| !is_release(input)))
     }
 }
 
-impl Drop for Screen {
+/// A Windows console sends no bytes but events, and a paste as keys.
+#[cfg(not(unix))]
+mod input {
+    pub fn listen<P>(mut send: impl FnMut(super::Input<P>)) -> std::io::Error {
+        loop {
+            match ratatui::crossterm::event::read() {
+                Ok(event) => send(super::Input::Event(event)),
+                Err(error) => return error,
+            }
+        }
+    }
+}
+
+impl<P> Drop for Screen<P> {
     fn drop(&mut self) {
         restore();
     }
