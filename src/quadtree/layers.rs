@@ -122,13 +122,12 @@ impl Store {
         if coding.has_layer_for_each_state() {
             return layers.iter().map(|&layer| self.population(layer)).collect();
         }
-        let mut populations = vec![BigUint::ZERO; coding.states - 1];
-        self.for_each_copied(Layered::root(layers), layers[0].level, LEAF_LEVEL, |leaves, copies| {
+        let levels = LEAF_LEVEL..=layers[0].level;
+        self.count_cells(&Layered::root(layers), levels, coding.states - 1, |leaves, copies, populations| {
             let mut counts = [0u16; 256];
-            self.states(&leaves, coding).as_flattened().iter().for_each(|&state| counts[usize::from(state)] += 1);
+            self.states(leaves, coding).as_flattened().iter().for_each(|&state| counts[usize::from(state)] += 1);
             let used = populations.iter_mut().zip(&counts[1..]).filter(|&(_, &count)| count > 0);
-            used.for_each(|(population, &count)| *population += &copies * count);
-        });
-        populations
+            used.for_each(|(population, &count)| *population += copies * count);
+        })
     }
 }

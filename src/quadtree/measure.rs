@@ -19,11 +19,11 @@ type DeadBounds = Answers<(NodeId, Spans), Option<Spans>>;
 impl Store {
     /// The counts of high squares are long numbers, so those are not kept.
     pub fn population(&self, tree: Tree) -> BigUint {
-        let (level, counts, mut total) = (tree.level.min(SMALL_LEVEL), &mut Answers::new(self.budget()), BigUint::ZERO);
-        self.for_each_copied(tree.id, tree.level, level, |id, copies| {
-            total += copies * self.small_population(id, level, counts);
+        let (level, counts) = (tree.level.min(SMALL_LEVEL), &mut Answers::new(self.budget()));
+        let mut totals = self.count_cells(&tree.id, level..=tree.level, 1, |&id, copies, totals| {
+            totals[0] += copies * self.small_population(id, level, counts);
         });
-        total
+        totals.remove(0)
     }
 
     fn small_population(&self, id: NodeId, level: Level, counts: &mut Answers<NodeId, u64>) -> u64 {
