@@ -31,6 +31,11 @@ pub(crate) trait BaseCase: Sync {
     /// A block takes 16 steps, halved so many times.
     fn lag(&self) -> Level;
 
+    /// The squares of bits that a block's step makes.
+    fn squares_per_block(&self) -> usize {
+        1
+    }
+
     /// Pushes the central leaf of each of the bench's `quads`, some steps after an odd or an even generation.
     fn step(&self, bench: &mut Bench, steps: u32, odd: bool) -> Result<Batch, Full>;
 
@@ -144,6 +149,10 @@ impl BaseCase for Bits<'_> {
 impl BaseCase for Stacks<'_> {
     fn lag(&self) -> Level {
         reach_of_step(self.0.range)
+    }
+
+    fn squares_per_block(&self) -> usize {
+        self.0.coding.layers() + 1
     }
 
     fn step(&self, bench: &mut Bench, steps: u32, odd: bool) -> Result<Batch, Full> {

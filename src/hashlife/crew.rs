@@ -8,7 +8,7 @@ use super::base::BaseCase;
 use super::batch::{Bench, Stacks};
 use super::result::{Evolver, Kind};
 use crate::error::Error;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Square};
 use crate::quadtree::{Company, Forest, Full, Hand, Jump, Kit, Level, NodeId, SAFE_LEVELS, Store, Tree, descend};
 use crate::reuse::{Record, Recorder};
 use crate::workers::Workers;
@@ -33,6 +33,8 @@ const SMALL_STACKS: usize = 1 << 19;
 
 /// For each level of a helper's recursion.
 const FRAME_BYTES: u64 = 1 << 10;
+/// A batch of the base case has nine blocks for each square. Each square that those make is held while it is looked up.
+const BASE_BYTES_PER_BATCH_SLOT: usize = 9 * (size_of::<Square>() + 64);
 
 /// Looks in on a long jump now and then, and may give it up.
 pub(crate) type Watcher<'a> = dyn FnMut(&Store) -> ControlFlow<()> + Send + 'a;
@@ -137,18 +139,20 @@ impl Crew {
         let (mut most_threads, mut work) = (slots as usize, 0);
         let outcome = loop {
             let threads = if self.helpers == 0 { 1 } else { workers.at_once().min(most_threads).min(1 + self.helpers) };
+            let width = (slots as usize / threads).min(self.widest_batch);
+            self.claim_ahead(&mut forest.store, threads, width * tools.base.squares_per_block());
             let trails: Vec<_> = self.members.iter().map(|member| &member.stacks.ids[..]).collect();
             match forest.make_room(threads, &trails, workers) {
                 Ok(()) => {}
                 // One thread has less in hand.
-                Err(_) if trails.iter().skip(1).any(|trail| !trail.is_empty()) => {
+                Err(_) if threads > 1 || trails.iter().skip(1).any(|trail| !trail.is_empty()) => {
                     self.members.iter_mut().for_each(|member| member.stacks.ids.clear());
+                    forest.store.note_workspace(self.bytes());
                     most_threads = 1;
                     continue;
                 }
                 Err(error) => break Err(error.into()),
             }
-            let width = (slots as usize / threads).min(self.widest_batch);
             let may_grow = self.helpers == 0 || threads < workers.at_once().min(most_threads);
             let most_work = if may_grow { WORK_BEFORE_HELP.max(work / threads) } else { usize::MAX };
             let orders = Orders { root: forest.held(), jump, threads, width, floor, most_work };
@@ -173,6 +177,15 @@ impl Crew {
         }
         forest.store.note_workspace(self.bytes());
         outcome
+    }
+
+    /// Has the store leave room for what the threads of a shift will hold, if that is much more than they hold now.
+    fn claim_ahead(&self, store: &mut Store, threads: usize, batch_slots: usize) {
+        let kit = self.members.first().map_or(0, |member| member.kit.bytes());
+        let bytes = (threads * (kit + batch_slots * BASE_BYTES_PER_BATCH_SLOT)) as u64;
+        if bytes > self.bytes() + SMALL_STACKS as u64 {
+            store.note_workspace(bytes);
+        }
     }
 
     /// Sizes the crew by the shift that so many threads have just worked. Returns the squares that it computed.

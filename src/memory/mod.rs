@@ -26,6 +26,8 @@ const OVERHEAD: u64 = 16 << 20;
 const SPARE_ADDRESSES: u64 = 96 << 20;
 /// Any system has this much. Asking it would be most of the time spent on a small job.
 const ALWAYS_AVAILABLE: u64 = 1 << 20;
+/// Less that has been freed is left with the allocator, since taking it back means a walk of the whole heap.
+const WORTH_TRIMMING: u64 = 512 << 10;
 
 /// The memory of one pattern, workspace or job, or of several that share a limit. Clones share it.
 #[derive(Clone, Debug)]
@@ -157,7 +159,7 @@ impl Budget {
     pub fn tidy(&self) {
         let Some(ledger) = &self.0 else { return };
         let freed = ledger.freed.load(Relaxed);
-        if freed > ALWAYS_AVAILABLE && !self.has_room(freed) {
+        if freed > WORTH_TRIMMING && !self.has_room(freed) {
             ledger.freed.store(0, Relaxed);
             os::trim_heap();
         }

@@ -138,8 +138,11 @@ impl<T: Interned> Interner<T> {
         self.slots_for(slot)
     }
 
-    pub fn drop_table(&mut self) {
+    /// Returns its bytes.
+    pub fn drop_table(&mut self) -> usize {
+        let bytes = self.table_bytes(0);
         (self.table, self.capacity) = (AnyTable::None, 0);
+        bytes
     }
 
     /// Refills a new table from the arena, so that two never exist at once. False if the system has no more memory.

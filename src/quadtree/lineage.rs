@@ -6,6 +6,7 @@
 //! This is for a store that one thread fills, in which every node is younger than its parts.
 
 use super::node::NodeId;
+use super::room::Counts;
 use super::store::Store;
 use crate::hash::{digest, new_map};
 
@@ -15,6 +16,13 @@ pub(super) struct Lineage {
     hashes: Vec<u64>,
     /// How many times the rule has changed.
     era: u64,
+}
+
+impl Lineage {
+    /// The most that it takes at the next collection, if the store then has so many nodes and leaves.
+    pub fn bytes_with(&self, [nodes, leaves]: Counts) -> usize {
+        (self.hashes.len() + 2 * nodes + leaves) * size_of::<u64>()
+    }
 }
 
 impl Store {

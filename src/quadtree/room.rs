@@ -134,15 +134,16 @@ impl Store {
         (nodes * ITEM_BYTES[0] + leaves * ITEM_BYTES[1] + tables) as u64
     }
 
-    /// What is claimed for so many: the bytes that count against the limit, the rest of each arena's last page, and
-    /// what it takes to work on the highest tree.
+    /// What is claimed for so many: the bytes that count against the limit, the rest of each arena's last page, any
+    /// lineage, and what it takes to work on the highest tree.
     pub(super) fn claim_for(&self, lens: Counts) -> u64 {
         let spare = |kind: usize| match lens[kind] * ITEM_BYTES[kind] {
             bytes @ ..=HUGE_PAGE => self.room.touched[kind].saturating_sub(bytes),
             bytes => bytes.next_multiple_of(HUGE_PAGE) - bytes,
         };
         let rounding = spare(0) + spare(1);
-        let own = self.bytes_with(lens) + (rounding + self.empties.len() * BYTES_PER_LEVEL) as u64;
+        let lineage = self.lineage.as_ref().map_or(0, |lineage| lineage.bytes_with(lens));
+        let own = self.bytes_with(lens) + (rounding + lineage + self.empties.len() * BYTES_PER_LEVEL) as u64;
         own.saturating_sub(self.room.paid_bytes) + self.room.workspace_bytes
     }
 
@@ -176,9 +177,15 @@ impl Store {
 
     /// Frees the tables until the next node is made.
     pub(super) fn drop_tables(&mut self) {
-        self.nodes.drop_table();
-        self.leaves.drop_table();
+        [0, 1].into_iter().for_each(|kind| self.drop_table(kind));
         self.room.granted = [0; 2];
+    }
+
+    /// Its room stays claimed, and may go to the arenas. So the allocator must not keep it, if memory is short.
+    fn drop_table(&mut self, kind: usize) {
+        let bytes = if kind == 0 { self.nodes.drop_table() } else { self.leaves.drop_table() };
+        self.budget().note_freed(bytes as u64);
+        self.budget().tidy();
     }
 
     fn grant_sizes(&self) -> Counts {
@@ -224,8 +231,13 @@ impl Store {
             self.nodes.arena.reserve(lens[0] + lens[0] / 8);
             self.leaves.arena.reserve(lens[1] + lens[1] / 8);
         }
-        (lens[0] <= self.nodes.capacity() || self.nodes.reindex(self.capacity_for(0, lens), workers))
-            && (lens[1] <= self.leaves.capacity() || self.leaves.reindex(self.capacity_for(1, lens), workers))
+        (0..2).all(|kind| {
+            lens[kind] <= [self.nodes.capacity(), self.leaves.capacity()][kind] || {
+                let capacity = self.capacity_for(kind, lens);
+                self.drop_table(kind);
+                if kind == 0 { self.nodes.reindex(capacity, workers) } else { self.leaves.reindex(capacity, workers) }
+            }
+        })
     }
 
     /// The capacity of a new table. It leaves room within the limit for the items that are to fill it.
