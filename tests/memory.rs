@@ -378,6 +378,23 @@ fn all_the_work_on_a_pattern_is_within_its_cap() {
 }
 
 #[test]
+fn many_tiny_objects_or_one_huge_one_are_taken_apart_only_if_there_is_room() {
+    let _turn = turn();
+    for (rule, rows, side) in [("B3/S023", ["o2b", "b", "b"], 300), ("B3/S23", ["2ob", "2ob", "b"], 150)] {
+        let rows = rows.iter().map(|row| row.repeat(side) + "$");
+        let text = format!("x = 0, y = 0, rule = {rule}\n{}!", rows.collect::<String>().repeat(side));
+        for (cap, objects) in [(12, 1), (80, side * side)] {
+            assert!(keeps_to(cap * MIB, Engine::Auto, rule, |settings| {
+                let mut pattern = Pattern::read(text.as_bytes(), settings)?;
+                let found = pattern.identify(4u32, |_| std::ops::ControlFlow::Continue(()))?;
+                assert_eq!((found.kind, found.objects.len()), (lifeleap::IdentityKind::Still, objects), "{rule}");
+                Ok(())
+            }));
+        }
+    }
+}
+
+#[test]
 fn patterns_that_share_a_cap_give_up_their_memos_for_each_other() {
     let (_turn, text) = (turn(), soup("B3/S23", Topology::Plane, [400; 2], Format::Rle));
     let mut expected = Pattern::read(&text[..], &Settings::default()).unwrap();

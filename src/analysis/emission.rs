@@ -5,10 +5,12 @@
 //! states are paired off under a shift. If the rest of each has settled, the difference is what was emitted. A period
 //! later, the rest must be no larger: otherwise only the front has repeated, and not the trail.
 
+use super::listing::Listing;
 use super::search::Search;
 use crate::engine::Moment;
 use crate::error::Result;
 use crate::hash::{Map, digest, new_map};
+use crate::memory::Claim;
 use crate::model::number::prime_factors;
 use crate::model::topology::Shift;
 use crate::objects::{Cell, Effort, Finder, clusters, moved};
@@ -33,7 +35,10 @@ pub(super) struct Emission {
 type Counts = BTreeMap<String, u64>;
 
 /// Touching cells, by a hash of their shape and by their first cell.
-struct Islands(Map<(u64, Cell), Vec<Cell>>);
+struct Islands {
+    all: Map<(u64, Cell), Vec<Cell>>,
+    _room: Claim,
+}
 
 /// Judges periods from one state.
 struct Trial<'a, 'b> {
@@ -46,23 +51,23 @@ struct Trial<'a, 'b> {
 }
 
 impl Islands {
-    fn of(cells: &[Cell]) -> Self {
+    fn of(Listing { cells, room, .. }: Listing) -> Self {
         let shape = |cells: &[Cell]| digest(moved(cells, [-cells[0].x, -cells[0].y]).collect::<Vec<_>>());
         let mut islands = new_map();
-        islands.extend(clusters(cells, 1).into_iter().map(|cells| ((shape(&cells), cells[0]), cells)));
-        Self(islands)
+        islands.extend(clusters(&cells, 1).into_iter().map(|cells| ((shape(&cells), cells[0]), cells)));
+        Self { all: islands, _room: room }
     }
 
     fn by_shape(&self) -> BTreeMap<u64, Vec<Cell>> {
         let mut places = BTreeMap::<_, Vec<_>>::new();
-        self.0.keys().for_each(|&(shape, place)| places.entry(shape).or_default().push(place));
+        self.all.keys().for_each(|&(shape, place)| places.entry(shape).or_default().push(place));
         places
     }
 
     /// The cells of those that, when moved, are not among the others.
     fn unpaired(&self, shift: [i64; 2], others: &Self) -> Vec<Cell> {
         let unpaired =
-            self.0.iter().filter(|&(&(shape, place), _)| !others.0.contains_key(&(shape, place.moved(shift))));
+            self.all.iter().filter(|&(&(shape, place), _)| !others.all.contains_key(&(shape, place.moved(shift))));
         let mut cells: Vec<_> = unpaired.flat_map(|(_, cells)| cells).copied().collect();
         cells.sort_unstable();
         cells
@@ -100,7 +105,7 @@ impl Search<'_> {
         finder: &mut Finder,
     ) -> Result<Option<Emission>> {
         let Some(listing) = self.list(anchor)? else { return Ok(None) };
-        let (start, old) = (self.simulation.moment()?, Islands::of(&listing.cells));
+        let (start, old) = (self.simulation.moment()?, Islands::of(listing));
         let mut trial = Trial { search: self, finder, anchor, most, start, old };
         let mut found = MULTIPLES.into_iter().find_map(|times| trial.of(times * cycle).transpose()).transpose()?;
         if let Some(found) = &mut found {
@@ -147,7 +152,7 @@ impl Trial<'_, '_> {
 
     fn islands_after(&mut self, steps: u64) -> Result<Option<Islands>> {
         self.search.advance(steps)?;
-        Ok(self.search.list(self.anchor)?.map(|listing| Islands::of(&listing.cells)))
+        Ok(self.search.list(self.anchor)?.map(Islands::of))
     }
 
     /// The objects among some cells, if they have settled.

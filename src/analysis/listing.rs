@@ -21,7 +21,7 @@ const NEAR_BITS: u64 = 56;
 pub(super) struct Listing {
     pub cells: Vec<Cell>,
     pub odd: bool,
-    _room: Claim,
+    pub room: Claim,
 }
 
 impl Search<'_> {
@@ -32,7 +32,7 @@ impl Search<'_> {
         let Some(count) = self.population().to_u64().filter(|&count| count <= MOST_LISTED && is_near) else {
             return Ok(None);
         };
-        let Ok(_room) = self.simulation.claim(count * BYTES_PER_CELL) else { return Ok(None) };
+        let Ok(room) = self.simulation.claim(count * BYTES_PER_CELL) else { return Ok(None) };
         let (mut cells, far, budget) = (Vec::with_capacity(count as usize), 1 << NEAR_BITS, self.simulation.budget());
         self.simulation.read_stored(|store, layers| {
             store.for_each_run(layers[0], &anchor.each_ref().map(|at| at - far), budget, |run| {
@@ -40,7 +40,7 @@ impl Search<'_> {
                 Ok(())
             })
         })?;
-        Ok(Some(Listing { cells, odd: self.simulation.generation().bit(0), _room }))
+        Ok(Some(Listing { cells, odd: self.simulation.generation().bit(0), room }))
     }
 
     /// Every cell that has lived in the last so many steps, unless they are too many or too far. It goes back to run them.

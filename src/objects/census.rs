@@ -2,11 +2,11 @@
 //! neighbour, so the pattern is their sum until two with different velocities meet.
 
 use super::meetings::Traffic;
-use super::orbit::{Body, Orbit, largest_orbit};
+use super::orbit::{Body, LARGEST_ORBIT, Orbit};
 use super::sets::Sets;
 use super::shape::{Cell, Physics, bounds, clusters, moved};
 use crate::hash::{Map, new_map};
-use crate::memory::Budget;
+use crate::memory::{Budget, Claim};
 use crate::model::area::Area;
 use num_bigint::BigUint;
 use num_integer::Integer;
@@ -16,6 +16,12 @@ use std::rc::Rc;
 
 /// Cells that are farther apart than this have no neighbour in common.
 pub(super) const REACH: i64 = 2;
+/// What a census and its list of objects take for each body, or a known orbit takes, beside the cells.
+const BYTES_PER_BODY: u64 = 400;
+/// What a known orbit takes for each cell in all its phases. Orbits are taken apart one at a time, which needs the
+/// second for each cell in one phase.
+const BYTES_PER_ORBIT_CELL: u64 = 64;
+const BYTES_PER_PHASE_CELL: u64 = 512;
 
 /// How hard to try before a pattern is taken to be restless.
 #[derive(Clone, Copy)]
@@ -32,14 +38,16 @@ pub(crate) struct Finder {
     pub physics: Physics,
     /// By their first phases, which start at (0, 0), and whether those are at odd generations.
     known: Map<(Vec<Cell>, bool), Rc<Orbit>>,
-    /// In all their phases, and the most that there is room for.
+    /// In all their phases, and in the largest.
     known_cells: u64,
-    room: u64,
+    largest_phase: u64,
+    room: Claim,
 }
 
 pub(crate) struct Census {
     pub bodies: Vec<Body>,
     pub(super) traffic: Traffic,
+    _room: Option<Claim>,
 }
 
 /// Some of the cells, which are empty once another piece has taken them.
@@ -58,20 +66,21 @@ impl Piece {
 
 impl Finder {
     pub fn new(physics: Physics, budget: &Budget) -> Self {
-        Self { physics, known: new_map(), known_cells: 0, room: largest_orbit(budget) }
+        Self { physics, known: new_map(), known_cells: 0, largest_phase: 0, room: budget.empty_claim() }
     }
 
     /// `None` unless some cells, at an odd or an even generation, are proved to be bodies that never meet. Those that are
-    /// linked within an `envelope`, which has them all, are kept together.
+    /// linked within an `envelope`, which has them all, are kept together. It is `None` too if memory is short.
     pub fn census(&mut self, cells: &[Cell], envelope: &[Cell], odd: bool, effort: Effort) -> Option<Census> {
-        if self.known_cells > self.room / 8 {
-            self.known.clear();
-            self.known_cells = 0;
+        if self.known_cells > LARGEST_ORBIT / 8 || !self.room.budget().has_room(8 * self.room.bytes()) {
+            (self.known, self.known_cells, self.largest_phase) = (new_map(), 0, 0);
+            self.room.shrink(0);
         }
         let mut groups = clusters(envelope, REACH);
         if envelope.len() > cells.len() {
             groups.iter_mut().for_each(|group| group.retain(|cell| cells.binary_search(cell).is_ok()));
         }
+        let room = self.room.budget().claim(groups.len() as u64 * BYTES_PER_BODY).ok()?;
         let mut pieces: Vec<_> = groups.into_iter().filter(|group| !group.is_empty()).map(Piece::of).collect();
         loop {
             for index in 0..pieces.len() {
@@ -82,7 +91,7 @@ impl Finder {
             let (mut sets, mut is_joined) = (Sets::new(pieces.len()), false);
             census.for_each_companion(|a, b| is_joined |= sets.join(a, b));
             if !is_joined {
-                return Some(census).filter(|census| census.is_final(&self.physics));
+                return Some(Census { _room: Some(room), ..census }).filter(|census| census.is_final(&self.physics));
             }
             let merged = |mut set: Vec<Piece>| match set.len() {
                 1 => set.remove(0),
@@ -100,12 +109,17 @@ impl Finder {
             let (own, count) = (pieces[index].bounds, pieces[index].cells.len());
             while pieces[index].body.is_none() && pieces[index].cells.len() == count {
                 reach = Some(2 * reach)
-                    .filter(|&reach| reach <= effort.reach && count as u64 <= effort.cells.min(self.room))?;
+                    .filter(|&reach| reach <= effort.reach && count as u64 <= self.most_cells(effort))?;
                 let near = pieces.iter_mut().filter(|piece| piece.bounds.distance(own) <= reach);
                 pieces[index] = Piece::of(near.flat_map(|piece| std::mem::take(&mut piece.cells)).collect());
             }
         }
         Some(())
+    }
+
+    /// In all the phases of one more orbit.
+    fn most_cells(&self, effort: Effort) -> u64 {
+        effort.cells.min(LARGEST_ORBIT - self.known_cells).min(self.room.budget().room() / BYTES_PER_ORBIT_CELL)
     }
 
     fn body_of(&mut self, cells: &[Cell], odd: bool, effort: Effort) -> Option<Body> {
@@ -114,9 +128,11 @@ impl Finder {
         if let Some(orbit) = self.known.get(&key) {
             return Some(Body { orbit: Rc::clone(orbit), place });
         }
-        let most_cells = effort.cells.min(self.room - self.known_cells);
-        let orbit = Rc::new(Orbit::of(key.0.clone(), odd, &self.physics, effort.steps, most_cells)?);
-        self.known_cells += orbit.cells();
+        let orbit = Rc::new(Orbit::of(key.0.clone(), odd, &self.physics, effort.steps, self.most_cells(effort))?);
+        let largest_phase = orbit.phases.iter().map(|phase| phase.len() as u64).fold(self.largest_phase, u64::max);
+        let for_parting = (largest_phase - self.largest_phase) * BYTES_PER_PHASE_CELL;
+        self.room.grow(BYTES_PER_BODY + orbit.cells() * BYTES_PER_ORBIT_CELL + for_parting).ok()?;
+        (self.known_cells, self.largest_phase) = (self.known_cells + orbit.cells(), largest_phase);
         self.known.insert(key, Rc::clone(&orbit));
         Some(Body { orbit, place })
     }
@@ -124,7 +140,7 @@ impl Finder {
 
 impl Census {
     pub fn of(bodies: Vec<Body>) -> Self {
-        Self { traffic: Traffic::new(&bodies), bodies }
+        Self { traffic: Traffic::new(&bodies), bodies, _room: None }
     }
 
     /// What the cells would be if no bodies met.

@@ -8,8 +8,8 @@ use super::node::{LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::stack::descend;
 use super::store::Store;
 use crate::error::Result;
-use crate::hash::new_map;
 use crate::kernel::{SQUARE_SIDE, Square};
+use crate::memory::{Buffer, Notes};
 use crate::model::grid::set_bits;
 use num_bigint::BigInt;
 use std::cmp::Reverse;
@@ -30,19 +30,18 @@ impl Store {
     /// Those of some `moves` that put `wanted` where `layers` agree with it, in every cell of its `mask`. The wanted
     /// layers and the mask are small and centred, and the others are aligned.
     pub fn occurrences(&mut self, layers: &[Tree], wanted: &[Tree], mask: Tree, moves: Tree) -> Result<Tree> {
-        let (mut live, mut leaves) = (new_map(), Vec::new());
+        let (mut live, mut leaves) = (Notes::new(self.budget()), Buffer::new(self.budget()));
         for (layer, &tree) in wanted.iter().enumerate() {
-            self.for_each_leaf(tree, &mut |square, corner| Ok(_ = live.insert((layer, corner), *square)))?;
+            self.for_each_leaf(tree, &mut |square, corner| live.insert((layer, corner), *square).map(drop))?;
         }
         self.for_each_leaf(mask, &mut |square, corner| {
-            leaves.extend((0..layers.len()).map(|layer| ((layer, corner), *square)));
-            Ok(())
+            (0..layers.len()).try_for_each(|layer| leaves.push(((layer, corner), *square)))
         })?;
         leaves.sort_by_cached_key(|(leaf, _)| Reverse(live.get(leaf).map_or(0, Square::population)));
 
         // The places of the present leaf's corner.
         let (mut places, mut at) = (self.with_origin(moves, layers[0].origin)?, [0; 2]);
-        for (leaf @ (layer, corner), mask) in leaves {
+        for &(leaf @ (layer, corner), mask) in leaves.iter() {
             if self.is_empty(places.id, places.level) {
                 break;
             }
