@@ -156,5 +156,8 @@ impl<R: Read> Lines<R> {
 
 /// Without any kind of space around it, such as the no-break spaces of a web page.
 pub(super) fn trimmed(line: &[u8]) -> &[u8] {
-    line.trim_with(char::is_whitespace)
+    match line {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => line,
+        _ => line.trim_with(char::is_whitespace),
+    }
 }

@@ -21,7 +21,7 @@ use num_traits::ToPrimitive;
 /// Runs lie within this many cells of the builder's origin.
 pub(crate) const LONGEST_EXTENT: u64 = 1 << 62;
 const SIDE: u64 = SQUARE_SIDE as u64;
-/// The room that is left is looked at after so many runs.
+/// The room that is left is looked at after so many runs that reach another leaf.
 const RUNS_PER_CHECK: u32 = 256;
 /// Making a tree of what is held, and laying it over another, takes up to so many times its size.
 const ROOM_PER_BYTE_HELD: u64 = 3;
@@ -87,7 +87,7 @@ impl Builder {
     }
 
     /// Adds a run in state 1 that overlaps no other, and is not above the last one.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, x: u64, y: u64, length: u64) -> Result<()> {
         self.add_to_layer(0, x, y, length)
     }
@@ -97,12 +97,25 @@ impl Builder {
         set_bits(state.into()).try_for_each(|bit| self.add_to_layer(bit, x, y, length))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_to_layer(&mut self, layer: usize, x: u64, y: u64, length: u64) -> Result<()> {
+        let (x, y) = (x + self.inset[0], y + self.inset[1]);
+        match self.layers.get_mut(layer) {
+            // Most runs lie in the same row of the same leaf as the last.
+            Some(Layer { open_row: (place, edges), .. }) if *place == [x / SIDE, y] && x % SIDE + length < SIDE => {
+                *edges ^= 1 << (x % SIDE) | 1 << (x % SIDE + length);
+                Ok(())
+            }
+            _ => self.add_elsewhere(layer, x, y, length),
+        }
+    }
+
+    #[inline(never)]
+    fn add_elsewhere(&mut self, layer: usize, x: u64, y: u64, length: u64) -> Result<()> {
         while self.layers.len() <= layer {
             self.layers.push(Layer::new(&self.forest.store));
         }
-        self.layers[layer].add(&mut self.forest.store, x + self.inset[0], y + self.inset[1], length)?;
+        self.layers[layer].add(&mut self.forest.store, x, y, length)?;
         self.runs_until_check -= 1;
         if self.runs_until_check == 0 { self.keep_room() } else { Ok(()) }
     }
