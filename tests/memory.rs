@@ -388,10 +388,23 @@ fn many_tiny_objects_or_one_huge_one_are_taken_apart_only_if_there_is_room() {
                 let mut pattern = Pattern::read(text.as_bytes(), settings)?;
                 let found = pattern.identify(4u32, |_| std::ops::ControlFlow::Continue(()))?;
                 assert_eq!((found.kind, found.objects.len()), (lifeleap::IdentityKind::Still, objects), "{rule}");
+                assert_eq!(found.has_lacked_memory, objects == 1);
                 Ok(())
             }));
         }
     }
+}
+
+#[test]
+fn a_wide_still_life_with_a_small_tree_is_identified_within_a_small_cap() {
+    let (_turn, row) = (turn(), "2o2b".repeat(800));
+    let text = format!("x = 0, y = 0\n{}!", format!("{row}${row}3$").repeat(800));
+    assert!(keeps_to(MIB, Engine::Auto, "blocks", |settings| {
+        let found =
+            Pattern::read(text.as_bytes(), settings)?.identify(99u32, |_| std::ops::ControlFlow::Continue(()))?;
+        assert!(found.has_lacked_memory && found.apgcode.as_deref() == Some("ov_s2560000"));
+        Ok(())
+    }));
 }
 
 #[test]

@@ -32,7 +32,7 @@ impl Search<'_> {
     pub(super) fn settled_far_apart(&mut self, finder: &mut Finder, most: u64) -> Result<Option<Identity>> {
         let population = self.population();
         let count = population.to_u64().filter(|&count| count <= MOST_CELLS);
-        let Some(_room) = count.and_then(|count| self.simulation.claim(count * BYTES_PER_CELL).ok()) else {
+        let Some(_room) = count.and_then(|count| self.claim_if_possible(count * BYTES_PER_CELL)) else {
             return Ok(None);
         };
         let cells = Walk::new(self.simulation.with_shown(|store, layers| Frozen::new(store, layers, store.budget()))?);

@@ -96,7 +96,14 @@ impl Search<'_> {
         let proved = inquiry.run();
         let proved = inquiry.search.unless_called_off(proved)?;
         let steps = inquiry.history.0.last().map_or(0, |size| size.time);
+        let has_lacked_room = inquiry.search.has_lacked_room || inquiry.finder.has_lacked_room;
         let identity = proved.unwrap_or_else(|| inquiry.observed());
+        // A pattern that has not been taken apart is one object with no cells.
+        let is_whole_answer = match identity.lifespan {
+            Some(_) => identity.objects.iter().all(|object| !object.cells.is_empty()),
+            None => !identity.emits.is_empty(),
+        };
+        let identity = Identity { has_lacked_memory: has_lacked_room && !is_whole_answer, ..identity };
         Ok(Identity { steps: steps.max(identity.steps), is_called_off: self.is_called_off, ..identity })
     }
 
@@ -190,7 +197,7 @@ impl Inquiry<'_, '_> {
         let Some(envelope) = self.search.envelope(steps, &self.anchor)? else { return Ok(None) };
         let Some(listing) = self.search.list(&self.anchor)? else { return Ok(None) };
         let effort = Effort { steps, cells: u64::MAX, reach: 0 };
-        Ok(self.finder.census(&listing.cells, &envelope, listing.odd, effort))
+        Ok(self.finder.census(&listing.cells, &envelope.cells, listing.odd, effort))
     }
 
     /// The answer for a pattern that repeats as a whole, though its parts may meet for ever.

@@ -16,6 +16,8 @@ pub struct Identity {
     pub steps: u64,
     /// Whether the caller ended the search, which might otherwise have found more.
     pub is_called_off: bool,
+    /// Whether more memory might have let it find more, or take the pattern apart.
+    pub has_lacked_memory: bool,
     /// Catagolue's name for a still life, an oscillator or a spaceship. A very large one's starts with `ov_`.
     pub apgcode: Option<String>,
     /// The fewest steps after which it, or what it settles into, is the same again but for its place and what it emits.

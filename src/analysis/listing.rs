@@ -3,21 +3,22 @@
 use super::search::Search;
 use crate::engine::Itinerary;
 use crate::error::Result;
-use crate::hash::new_map;
-use crate::memory::Claim;
+use crate::memory::{Claim, Notes};
 use crate::model::grid::{BLOCK_SIDE, Block, set_bits};
 use crate::model::schedule::Schedule;
 use crate::model::topology::Shift;
-use crate::objects::{BYTES_PER_CELL, Cell, largest_orbit};
+use crate::objects::{BYTES_PER_CELL, Cell, LARGEST_ORBIT, MOST_BYTES_PER_CELL};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 /// The most cells of a pattern that are listed.
 const MOST_LISTED: u64 = 1 << 24;
+/// The most blocks in an envelope. They take as much as the longest list of its cells would.
+const MOST_PARTS: usize = LARGEST_ORBIT as usize * size_of::<Cell>() / size_of::<Block>();
 /// Listed cells lie within 2 to this power of their anchor.
 const NEAR_BITS: u64 = 56;
 
-/// The cells of one generation, with room to work on them.
+/// Some cells, with room to work on them.
 pub(super) struct Listing {
     pub cells: Vec<Cell>,
     pub odd: bool,
@@ -32,7 +33,11 @@ impl Search<'_> {
         let Some(count) = self.population().to_u64().filter(|&count| count <= MOST_LISTED && is_near) else {
             return Ok(None);
         };
-        let Ok(room) = self.simulation.claim(count * BYTES_PER_CELL) else { return Ok(None) };
+        // A census makes claims of its own, for which nobody would collect garbage.
+        if self.simulation.budget().could_hold(count * MOST_BYTES_PER_CELL) {
+            drop(self.simulation.claim(count * MOST_BYTES_PER_CELL));
+        }
+        let Some(room) = self.claim_if_possible(count * BYTES_PER_CELL) else { return Ok(None) };
         let (mut cells, far, budget) = (Vec::with_capacity(count as usize), 1 << NEAR_BITS, self.simulation.budget());
         self.simulation.read_stored(|store, layers| {
             store.for_each_run(layers[0], &anchor.each_ref().map(|at| at - far), budget, |run| {
@@ -44,25 +49,35 @@ impl Search<'_> {
     }
 
     /// Every cell that has lived in the last so many steps, unless they are too many or too far. It goes back to run them.
-    pub(super) fn envelope(&mut self, steps: u64, anchor: &Shift) -> Result<Option<Vec<Cell>>> {
-        let (now, mut parts) = (self.simulation.moment()?, new_map::<[i64; 2], Block>());
-        let most = largest_orbit(self.simulation.budget());
+    pub(super) fn envelope(&mut self, steps: u64, anchor: &Shift) -> Result<Option<Listing>> {
+        let (now, mut has_room) = (self.simulation.moment()?, true);
+        let mut parts = Notes::<[i64; 2], Block>::new(self.simulation.budget());
         self.go_to(self.time() - steps)?;
         let mut itinerary = Itinerary::new(Schedule::every(1u32, steps)?, self.simulation.generation().clone());
         while self.next_stop(&mut itinerary)?.is_some() {
             let is_near = self.simulation.for_each_part(anchor, &mut |corner, rows| {
-                parts.entry(corner).or_insert([0; BLOCK_SIDE]).iter_mut().zip(rows).for_each(|(all, row)| *all |= row);
+                if let Some(parts) = (has_room && parts.len() <= MOST_PARTS).then(|| parts.room_for_one()) {
+                    has_room = parts.is_ok();
+                    let all = parts.into_iter().flat_map(|parts| parts.entry(corner).or_insert([0; BLOCK_SIDE]));
+                    all.zip(rows).for_each(|(all, row)| *all |= row);
+                }
             })?;
-            if !is_near || (parts.len() * size_of::<Block>()) as u64 > most * size_of::<Cell>() as u64 {
+            if !is_near || !has_room || parts.len() > MOST_PARTS {
+                self.has_lacked_room |= !has_room;
+                drop(parts);
                 return self.restore(&now).map(|()| None);
             }
         }
+        let count: u64 = parts.values().flatten().map(|row| u64::from(row.count_ones())).sum();
+        let Some(room) = (count <= LARGEST_ORBIT).then(|| self.claim_if_possible(count * BYTES_PER_CELL)).flatten()
+        else {
+            return Ok(None);
+        };
         let rows = parts.iter().flat_map(|(&[left, top], rows)| (top..).zip(rows).map(move |(y, &row)| (left, y, row)));
         let cells = rows.flat_map(|(left, y, row)| set_bits(row).map(move |x| Cell { y, x: left + x as i64 }));
-        let mut cells: Vec<_> = cells.take(most as usize + 1).collect();
-        let is_whole = cells.len() as u64 <= most;
+        let mut cells: Vec<_> = cells.collect();
         cells.sort_unstable();
         cells.dedup();
-        Ok(is_whole.then_some(cells))
+        Ok(Some(Listing { cells, odd: self.simulation.generation().bit(0), room }))
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::engine::{Itinerary, Moment, Simulation, Stop};
 use crate::error::{Error, Result};
+use crate::memory::Claim;
 use crate::model::automaton::Shown;
 use crate::model::schedule::Schedule;
 use crate::model::topology::Shift;
@@ -18,6 +19,8 @@ pub(crate) struct Search<'a> {
     progress: &'a mut Progress<'a>,
     /// Whether that has ended it, which unwinds as an interruption.
     pub(super) is_called_off: bool,
+    /// Whether it has left something untried for lack of memory.
+    pub(super) has_lacked_room: bool,
     /// The state that it began with, from which its times are counted.
     pub(super) start: Moment,
     /// The last two that were marked, as places to run on from.
@@ -32,14 +35,25 @@ impl<'a> Search<'a> {
         find: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let start = simulation.moment()?;
-        let mut search =
-            Self { marks: [start.clone(), start.clone()], start, simulation, progress, is_called_off: false };
+        let mut search = Self {
+            marks: [start.clone(), start.clone()],
+            start,
+            simulation,
+            progress,
+            is_called_off: false,
+            has_lacked_room: false,
+        };
         let found = find(&mut search);
         let Self { simulation, start, marks, .. } = search;
         drop(marks);
         let restored =
             if *simulation.generation() == start.generation { Ok(()) } else { simulation.restore_anyhow(&start) };
         found.and_then(|found| restored.map(|()| found))
+    }
+
+    /// Room for work that can be done without.
+    pub(super) fn claim_if_possible(&mut self, bytes: u64) -> Option<Claim> {
+        self.simulation.claim(bytes).inspect_err(|_| self.has_lacked_room = true).ok()
     }
 
     pub(super) fn advance(&mut self, steps: impl Into<BigUint>) -> Result<()> {

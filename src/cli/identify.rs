@@ -122,6 +122,9 @@ fn facts(found: &Identity) -> Value {
     if found.is_called_off {
         facts["timed_out"] = true.into();
     }
+    if found.has_lacked_memory {
+        facts["lacked_memory"] = true.into();
+    }
     facts
 }
 
@@ -129,6 +132,9 @@ pub fn describe(out: &mut dyn Write, found: &Identity) -> io::Result<()> {
     describe_findings(out, found)?;
     if found.is_called_off {
         writeln!(out, "timed out: the clock stopped the search; identify --max-steps N takes as long as it needs")?;
+    }
+    if found.has_lacked_memory {
+        writeln!(out, "lacked memory: there was no room to take it apart; a higher --max-memory may find more")?;
     }
     Ok(())
 }

@@ -98,8 +98,11 @@ impl Overrides {
     pub fn load(&self, file: &Path, settings: &Settings, quiet: bool) -> Result<Pattern> {
         let mut options = self.options(Some(file))?;
         let rule = self.rule.as_deref().map(|rule| Automaton::parse_within(rule, &options, settings));
-        if let Some(Ok((automaton, _))) = &rule {
-            options.fallback = Some(automaton.clone());
+        match rule {
+            Some(Ok((ref automaton, _))) => options.fallback = Some(automaton.clone()),
+            Some(Err(error @ Error::OutOfMemory { .. })) => return Err(error.into()),
+            // The file may carry a rule of that name.
+            _ => {}
         }
         options.falls_back_to_plane = rule.is_some() || self.torus.is_some();
         let mut pattern = read(file, settings, &options, quiet)?;

@@ -64,8 +64,9 @@ pub(super) fn unpack<T>(
         return unzip(file, packed, budget, enclosed, read);
     }
     let mut copy = tempfile::spooled_tempfile(LONGEST_ZIP_HELD);
-    let explained =
-        |error: io::Error| io::Error::new(error.kind(), format!("the zip file cannot be copied to TMPDIR: {error}"));
+    let explained = |error| {
+        io::Error::other(format!("the zip file cannot be copied to {}: {error}", std::env::temp_dir().display()))
+    };
     io::copy(&mut source, &mut copy).and_then(|_| copy.rewind()).map_err(explained)?;
     let _directory = budget.claim(directory_bytes(&mut copy)?)?;
     unzip(copy, packed, budget, enclosed, read)
@@ -93,7 +94,7 @@ fn unzip<T>(
     enclosed: &mut Enclosed,
     read: impl FnOnce(&mut dyn Read) -> Result<T>,
 ) -> Result<T> {
-    let damaged = |error| Error::invalid(format!("the zip file cannot be unpacked: {error}"));
+    let damaged = |error| Error::invalid(format!("the zip file cannot be unpacked, and may be cut short: {error}"));
     let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
     let member = only_pattern(&archive)?;
     enclosed.has_other_files = files(&archive).count() > 1;

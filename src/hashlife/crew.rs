@@ -133,13 +133,18 @@ impl Crew {
         watcher: &mut Watcher,
     ) -> Result<Tree, Halt> {
         let level = forest.held().level;
-        let slots = (forest.store.limit() / BYTES_PER_BATCH_SLOT / u64::from(level).max(USUAL_HEIGHT)).max(1);
+        let slots_in = |bytes: u64| (bytes / BYTES_PER_BATCH_SLOT / u64::from(level).max(USUAL_HEIGHT)).max(1) as usize;
+        let (mut slots, collections) = (slots_in(forest.store.limit()), forest.store.counters.collections);
         // The depths of a high tree are mostly remembered, and a change of stack costs more than such a jump.
         let mut floor = level.saturating_sub(SAFE_LEVELS);
-        let (mut most_threads, mut work) = (slots as usize, 0);
+        let (mut most_threads, mut work) = (slots, 0);
         let outcome = loop {
             let threads = if self.helpers == 0 { 1 } else { workers.at_once().min(most_threads).min(1 + self.helpers) };
-            let width = (slots as usize / threads).min(self.widest_batch);
+            if forest.store.counters.collections > collections {
+                // Others may hold most of the limit, and a batch that does not fit in the rest would never be finished.
+                slots = slots.min(slots_in(forest.store.bytes().saturating_add(forest.store.budget().room())));
+            }
+            let width = (slots / threads).clamp(1, self.widest_batch);
             self.claim_ahead(&mut forest.store, threads, width * tools.base.squares_per_block());
             let trails: Vec<_> = self.members.iter().map(|member| &member.stacks.ids[..]).collect();
             match forest.make_room(threads, &trails, workers) {

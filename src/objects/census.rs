@@ -2,7 +2,7 @@
 //! neighbour, so the pattern is their sum until two with different velocities meet.
 
 use super::meetings::Traffic;
-use super::orbit::{Body, LARGEST_ORBIT, Orbit};
+use super::orbit::{BYTES_PER_CELL, Body, LARGEST_ORBIT, Orbit};
 use super::sets::Sets;
 use super::shape::{Cell, Physics, bounds, clusters, moved};
 use crate::hash::{Map, new_map};
@@ -22,6 +22,8 @@ const BYTES_PER_BODY: u64 = 400;
 /// second for each cell in one phase.
 const BYTES_PER_ORBIT_CELL: u64 = 64;
 const BYTES_PER_PHASE_CELL: u64 = 512;
+/// What listing a pattern and taking it apart need for each cell, if it is all one still life.
+pub(crate) const MOST_BYTES_PER_CELL: u64 = BYTES_PER_CELL + BYTES_PER_ORBIT_CELL + BYTES_PER_PHASE_CELL;
 
 /// How hard to try before a pattern is taken to be restless.
 #[derive(Clone, Copy)]
@@ -42,6 +44,8 @@ pub(crate) struct Finder {
     known_cells: u64,
     largest_phase: u64,
     room: Claim,
+    /// Whether some census may have failed for lack of memory.
+    pub has_lacked_room: bool,
 }
 
 pub(crate) struct Census {
@@ -66,7 +70,14 @@ impl Piece {
 
 impl Finder {
     pub fn new(physics: Physics, budget: &Budget) -> Self {
-        Self { physics, known: new_map(), known_cells: 0, largest_phase: 0, room: budget.empty_claim() }
+        Self {
+            physics,
+            known: new_map(),
+            known_cells: 0,
+            largest_phase: 0,
+            room: budget.empty_claim(),
+            has_lacked_room: false,
+        }
     }
 
     /// `None` unless some cells, at an odd or an even generation, are proved to be bodies that never meet. Those that are
@@ -80,7 +91,8 @@ impl Finder {
         if envelope.len() > cells.len() {
             groups.iter_mut().for_each(|group| group.retain(|cell| cells.binary_search(cell).is_ok()));
         }
-        let room = self.room.budget().claim(groups.len() as u64 * BYTES_PER_BODY).ok()?;
+        let room = self.room.budget().claim(groups.len() as u64 * BYTES_PER_BODY);
+        let room = room.inspect_err(|_| self.has_lacked_room = true).ok()?;
         let mut pieces: Vec<_> = groups.into_iter().filter(|group| !group.is_empty()).map(Piece::of).collect();
         loop {
             for index in 0..pieces.len() {
@@ -118,8 +130,11 @@ impl Finder {
     }
 
     /// In all the phases of one more orbit.
-    fn most_cells(&self, effort: Effort) -> u64 {
-        effort.cells.min(LARGEST_ORBIT - self.known_cells).min(self.room.budget().room() / BYTES_PER_ORBIT_CELL)
+    fn most_cells(&mut self, effort: Effort) -> u64 {
+        let wanted = effort.cells.min(LARGEST_ORBIT - self.known_cells);
+        let possible = self.room.budget().room() / BYTES_PER_ORBIT_CELL;
+        self.has_lacked_room |= possible < wanted;
+        wanted.min(possible)
     }
 
     fn body_of(&mut self, cells: &[Cell], odd: bool, effort: Effort) -> Option<Body> {
@@ -128,10 +143,12 @@ impl Finder {
         if let Some(orbit) = self.known.get(&key) {
             return Some(Body { orbit: Rc::clone(orbit), place });
         }
-        let orbit = Rc::new(Orbit::of(key.0.clone(), odd, &self.physics, effort.steps, self.most_cells(effort))?);
+        let most_cells = self.most_cells(effort);
+        let orbit = Rc::new(Orbit::of(key.0.clone(), odd, &self.physics, effort.steps, most_cells)?);
         let largest_phase = orbit.phases.iter().map(|phase| phase.len() as u64).fold(self.largest_phase, u64::max);
         let for_parting = (largest_phase - self.largest_phase) * BYTES_PER_PHASE_CELL;
-        self.room.grow(BYTES_PER_BODY + orbit.cells() * BYTES_PER_ORBIT_CELL + for_parting).ok()?;
+        let room = self.room.grow(BYTES_PER_BODY + orbit.cells() * BYTES_PER_ORBIT_CELL + for_parting);
+        room.inspect_err(|_| self.has_lacked_room = true).ok()?;
         (self.known_cells, self.largest_phase) = (self.known_cells + orbit.cells(), largest_phase);
         self.known.insert(key, Rc::clone(&orbit));
         Some(Body { orbit, place })

@@ -13,7 +13,7 @@ mod sets;
 mod shape;
 
 pub(crate) use apgcode::{Length, NOTHING, apgcode, oversized_apgcode};
-pub(crate) use census::{Census, Effort, Finder};
+pub(crate) use census::{Census, Effort, Finder, MOST_BYTES_PER_CELL};
 pub(crate) use orbit::{BYTES_PER_CELL, LARGEST_ORBIT, Orbit, largest_orbit};
 pub(crate) use sets::Sets;
 pub(crate) use shape::{Cell, Physics, clusters, moved};

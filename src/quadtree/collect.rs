@@ -15,6 +15,8 @@ use std::ops::Range;
 const MOST_KEPT: f64 = 0.6;
 /// If what must survive fills more of the limit than this, collections would follow one another without end.
 pub(crate) const MOST_LIVE: f64 = 0.9;
+/// Others who share the limit must leave so many bytes, which is enough for the base case of one square.
+const LEAST_SPARE: u64 = 64 << 10;
 /// What to keep, most generous first: the newest share of all results, and the newest share of the reused ones.
 const SHARES_KEPT: [(f64, f64); 5] = [(0.25, 1.0), (0.1, 1.0), (0.0, 1.0), (0.0, 0.5), (0.0, 0.2)];
 
@@ -47,7 +49,7 @@ impl Store {
         let outcome = if needed > limit {
             Err(Error::OutOfMemory { needed, limit })
         } else {
-            let has_room = self.room.claim().grow(needed - self.bytes());
+            let has_room = self.room.claim().grow((needed - self.bytes()).max(LEAST_SPARE));
             has_room.and_then(|()| self.grant(1, workers))
         };
 

@@ -3,6 +3,7 @@
 //! crossterm would read them too, but it holds a paste whole, however long that is.
 
 use super::Input;
+use ratatui::crossterm::event::{Event, KeyCode};
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Read, Write, stdin};
 
@@ -28,6 +29,10 @@ fn decode<P: Write + Default>(mut terminal: impl Read, send: &mut impl FnMut(Inp
     let (mut bytes, mut sequence, mut paste) = ([0; READ_SIZE], Vec::new(), None::<BufWriter<P>>);
     while let count @ 1.. = terminal.read(&mut bytes)? {
         for (index, &byte) in bytes[..count].iter().enumerate() {
+            // An escape starts a new sequence, so one that came alone was the key.
+            if byte == ESCAPE && paste.is_none() && std::mem::take(&mut sequence) == [ESCAPE] {
+                send(Input::Event(Event::Key(KeyCode::Esc.into())));
+            }
             sequence.push(byte);
             if let Some(text) = &mut paste {
                 // All is text but what may be the start of the closing bracket.
@@ -58,11 +63,9 @@ fn decode<P: Write + Default>(mut terminal: impl Read, send: &mut impl FnMut(Inp
 
 #[test]
 fn a_paste_is_text_wherever_the_reads_cut_it() {
-    use ratatui::crossterm::event::{Event, KeyCode};
-
-    let bytes = b"\x1b[A\x1b[200~q\x1b[B\x1b\x1b[201\x1b[201~\xc3\xa9\x1b";
+    let bytes = b"\x1b[A\x1b\x1b[200~q\x1b[B\x1b\x1b[201\x1b[201~\xc3\xa9\x1b";
     // A cut straight after the escape that starts a sequence would make it the key.
-    for cut in (0..bytes.len()).filter(|cut| ![1, 4].contains(cut)) {
+    for cut in (0..bytes.len()).filter(|cut| ![1, 5].contains(cut)) {
         let mut seen = Vec::new();
         let mut note = |input: Input<Vec<u8>>| match input {
             Input::Event(Event::Key(key)) => seen.push(Ok(key.code)),
@@ -71,6 +74,10 @@ fn a_paste_is_text_wherever_the_reads_cut_it() {
         };
         decode(bytes[..cut].chain(&bytes[cut..]), &mut note).unwrap();
         let text = b"q\x1b[B\x1b\x1b[201".to_vec();
-        assert_eq!(seen, [Ok(KeyCode::Up), Err(text), Ok(KeyCode::Char('é')), Ok(KeyCode::Esc)], "{cut}");
+        assert_eq!(
+            seen,
+            [Ok(KeyCode::Up), Ok(KeyCode::Esc), Err(text), Ok(KeyCode::Char('é')), Ok(KeyCode::Esc)],
+            "{cut}"
+        );
     }
 }

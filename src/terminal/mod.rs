@@ -12,6 +12,7 @@ use ratatui::crossterm::event::{
 use ratatui::crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use ratatui::crossterm::{cursor, execute};
 use std::io::{self, IsTerminal, Write, stdout};
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, sync_channel};
@@ -24,7 +25,8 @@ const MOST_WAITING: usize = 256;
 
 /// Pasted text is written to a `P`.
 pub struct Screen<P> {
-    terminal: DefaultTerminal,
+    /// Dropping it would only show the cursor, and panic if the terminal had gone.
+    terminal: ManuallyDrop<DefaultTerminal>,
     inputs: Receiver<io::Result<Input<P>>>,
     signalled: Arc<AtomicBool>,
     resized: Arc<AtomicBool>,
@@ -56,7 +58,8 @@ impl<P: Write + Default + Send + 'static> Screen<P> {
         check()?;
         let (terminal, (sender, inputs)) =
             (DefaultTerminal::new(CrosstermBackend::new(stdout()))?, sync_channel(MOST_WAITING));
-        let screen = Self { terminal, inputs, signalled: Arc::default(), resized: Arc::default() };
+        let screen =
+            Self { terminal: ManuallyDrop::new(terminal), inputs, signalled: Arc::default(), resized: Arc::default() };
         #[cfg(unix)]
         signal_hook::flag::register(signal_hook::consts::SIGWINCH, Arc::clone(&screen.resized))?;
         for &signal in signal_hook::consts::TERM_SIGNALS {

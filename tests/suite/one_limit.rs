@@ -37,6 +37,8 @@ fn no_command_passes_its_limit() {
     let peak = |arguments: &str| peak(directory.path(), arguments);
     assert!(peak("soup 5000x5000 -o a.mc").1 && peak("soup 5000x5000 --seed 2 -o b.mc").1);
     let program = peak("run xq4_153 --steps 2000 --every 1 --size 64x64 -o small.gif").0;
+    let refusal = "info AB! --rule Long --rules . --max-memory 1MiB";
+    assert!(!peak(refusal).1, "a rule that does not fit is refused for that");
     for arguments in [
         "combine or a.mc b.mc a.mc -o out.mc",
         "diff a.mc a.mc --up-to symmetry",

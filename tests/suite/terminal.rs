@@ -164,6 +164,16 @@ fn the_viewer_is_drawn_again_when_its_window_changes() {
 }
 
 #[test]
+fn the_viewer_ends_with_an_error_if_its_terminal_is_closed_and_no_signal_ends_it() {
+    let (pty, far_end) = pty_process::blocking::open().unwrap();
+    let mut child = Command::new("sh").args(["-c", "trap '' HUP; exec \"$0\" view", LIFELEAP]).spawn(far_end).unwrap();
+    (&pty).read_exact(&mut [0]).unwrap();
+    drop(pty);
+    wait_until("the end", || child.try_wait().unwrap().is_some());
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[test]
 fn a_table_is_shown_in_its_colours_and_changed_to_another_rule() {
     let viewer = Terminal::start(LIFELEAP, &["view", "examples/wireworld-clock.rle"]);
     viewer.type_then_see("", "WireWorld");

@@ -129,3 +129,38 @@ fn a_callback_that_would_wait_for_its_own_turn_panics() {
         .clone()
         .advance_with(8u32, |_| glider.bounds().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())));
 }
+
+#[test]
+fn a_run_in_a_workspace_that_others_have_filled_ends_or_is_refused() {
+    let (settings, mut random) =
+        (settings(|all| (all.engine, all.max_memory) = (Engine::Hashlife, Some(4 << 20))), fastrand::Rng::with_seed(1));
+    let (workspace, mut kept, mut refusals) = (Workspace::new(&settings), Vec::new(), 0);
+    while refusals < 300 {
+        let [range, least, most, birth] = [2..8, 2..6, 6..16, 7..13].map(|among| random.u8(among));
+        let seed =
+            read(format!("x = 7, y = 4, rule = R{range},C0,S{least}-{most},B4-{birth}\nb2o3bo$2o2b3o$bob3o$4o!"));
+        match workspace.adopt(&seed).and_then(|mut pattern| pattern.advance(20u32).map(|()| pattern)) {
+            Ok(pattern) => kept.push(pattern),
+            Err(lifeleap::Error::OutOfMemory { .. }) => refusals += 1,
+            Err(error) => panic!("{error}"),
+        }
+    }
+    assert!(kept.len() > 100);
+}
+
+#[test]
+fn a_census_has_the_room_that_garbage_had_filled() {
+    let workspace = Workspace::new(&settings(|all| (all.engine, all.max_memory) = (Engine::Hashlife, Some(16 << 20))));
+    let mut dots = workspace
+        .adopt(&read(format!("x = 0, y = 0, rule = B3/S023\n{}!", ("o3b".repeat(140) + "4$").repeat(140))))
+        .unwrap();
+    for seed in 0.. {
+        let mut soup = dots.try_clone().unwrap();
+        soup.fill_randomly(&lifeleap::Rect::new(0, 0, 1000u32, 1000u32), 0.5, seed).unwrap();
+        if soup.sample().store_bytes > 15 << 20 {
+            break;
+        }
+    }
+    let found = dots.identify(9u32, |_| std::ops::ControlFlow::Continue(())).unwrap();
+    assert_eq!((found.objects.len(), found.has_lacked_memory), (140 * 140, false));
+}

@@ -86,6 +86,7 @@ class Identity(TypedDict):
     growth: float | None
     steps: int
     timed_out: bool
+    lacked_memory: bool
     emits: dict[str, int]
     census: dict[str, int]
     objects: list[Object]

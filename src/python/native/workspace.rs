@@ -21,7 +21,8 @@ static DEFAULT: Mutex<Option<Py<Workspace>>> = Mutex::new(None);
 /// The settings are the command's options, and none changes a result: `max_memory` (bytes, or text such as "64MiB"; 1 GiB
 /// unless given, and with None three quarters of what is available), `engine`, `threads`, `gc`, `max_jump`, `hasher`,
 /// `table`, `table_load`, `huge_pages`, `batch`, `prefetch`, `recent`, `leaf` and `isa`. `record_stats` keeps times and
-/// a timeline, and makes counts repeat. `record_reuse` adds `reuse` and `miss_curve` to the statistics.
+/// a timeline, and makes counts repeat. `record_reuse` adds `reuse` and `miss_curve` to the statistics. Only
+/// `identify` makes do with less memory than it wants, and then says `lacked_memory`.
 ///
 /// Its patterns take turns, so threads that are to work at once need a workspace each.
 #[pyclass(frozen, module = "lifeleap")]
