@@ -162,5 +162,5 @@ fn a_census_has_the_room_that_garbage_had_filled() {
         }
     }
     let found = dots.identify(9u32, |_| std::ops::ControlFlow::Continue(())).unwrap();
-    assert_eq!((found.objects.len(), found.has_lacked_memory), (140 * 140, false));
+    assert_eq!((found.objects.len(), found.has_lacked_memory, found.steps), (140 * 140, false, 0));
 }
