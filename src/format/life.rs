@@ -8,7 +8,7 @@ use super::scatter::Scatter;
 use super::wording::{is_made_of, starts_with};
 use super::{Draft, Format, Reading, Saved};
 use crate::error::{Error, Result, quoted};
-use crate::model::grid::low_bits;
+use crate::model::grid::{low_bits, set_bits};
 use crate::model::number::parse_coordinate;
 use crate::quadtree::Store;
 use bstr::ByteSlice;
@@ -139,8 +139,11 @@ pub(super) fn write_blocks(out: &mut dyn Write, saved: &Saved) -> Result<()> {
             let blank = rows.iter().take_while(|&&row| row == 0).count();
             writeln!(out, "#P {} {}", &bounds.x + column * BLOCK_SIDE, &bounds.y + band * BLOCK_SIDE + blank)?;
             for row in &rows[blank..] {
-                let cells = (0..=row.checked_ilog2().unwrap_or(0)).map(|x| if row >> x & 1 == 1 { '*' } else { '.' });
-                writeln!(out, "{}", cells.collect::<String>())?;
+                let (mut line, length) =
+                    ([b'.'; BLOCK_SIDE as usize + 1], row.checked_ilog2().unwrap_or(0) as usize + 1);
+                set_bits(*row).for_each(|x| line[x] = b'*');
+                line[length] = b'\n';
+                out.write_all(&line[..=length])?;
             }
         }
         io::Result::Ok(())

@@ -82,8 +82,12 @@ impl Store {
         mut visit: impl FnMut(CellRun) -> Result<()>,
     ) -> Result<()> {
         let mut runs = Joiner { open: None, visit: |run, _| visit(run) };
-        self.for_each_leaf_row(&[tree], origin, budget, |&Stretch { x, copies, id }, y, row| {
-            match self.square(id).row(row) {
+        self.for_each_leaf_row(
+            &[tree],
+            origin,
+            budget,
+            #[inline(always)]
+            |&Stretch { x, copies, id }, y, row| match self.square(id).row(row) {
                 0 => Ok(()),
                 u32::MAX => runs.add(CellRun { y, x, length: copies * SIDE }, 1),
                 cells => (0..copies).map(|copy| x.wrapping_add(copy * SIDE)).try_for_each(|left| {
@@ -93,8 +97,8 @@ impl Store {
                         runs.add(CellRun { y, x, length }, 1)
                     })
                 }),
-            }
-        })?;
+            },
+        )?;
         runs.finish()
     }
 
@@ -141,7 +145,13 @@ impl Store {
             let Strip { level, top, ref list, depth, halves } = strip;
             if level == LEAF_LEVEL {
                 for (row, y) in (0..SQUARE_SIDE).map(|row| (row, top.wrapping_add(row as u64))) {
-                    self.for_each_stretch(&strip, &mut |leaves| visit(leaves, y, row))?;
+                    match depth {
+                        0 => list.iter().try_for_each(
+                            #[inline(always)]
+                            |leaves| visit(leaves, y, row),
+                        )?,
+                        _ => self.for_each_stretch(&strip, &mut |leaves| visit(leaves, y, row))?,
+                    }
                 }
                 continue;
             }

@@ -185,7 +185,7 @@ impl<'a> Encoder<'a> {
             0 => return Ok(()),
             1 => {}
             2..10 => self.line.push(b'0' + count as u8),
-            _ => write!(self.line, "{count}")?,
+            _ => self.line.extend_from_slice(itoa::Buffer::new().format(count).as_bytes()),
         }
         letter.iter().for_each(|&byte| self.line.push(byte));
         if self.line.len() > LINE_WIDTH {
