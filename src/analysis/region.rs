@@ -151,8 +151,9 @@ impl Search<'_> {
     /// The same hashes, from a bitmap of the box's surroundings.
     fn foresee(&self, mut now: Grid, corner: [i64; 2], region: &Rect, steps: u64) -> Result<Vec<u64>> {
         let (sides, mut inside) = (region.small_sides(), Grid::small(region.small_sides()));
+        let kernel = self.simulation.kernel();
         let (mut next, mut stepper) =
-            (Grid::small(now.sides()), PlainStepper::new(now.sides(), self.simulation.budget())?);
+            (Grid::small(now.sides()), PlainStepper::new(now.sides(), kernel, self.simulation.budget())?);
         let (is_odd, stride) = (self.simulation.generation().bit(0), now.stride());
         let hashes = (0..steps as usize).map(|step| {
             now.crop_into(corner, &mut inside);
@@ -160,7 +161,14 @@ impl Search<'_> {
             let (reach, first) = (steps as usize - step - 1, corner[1] as usize);
             let (top, bottom) = (first.saturating_sub(reach), now.height().min(first + sides[1] + reach));
             let rows = &mut next.words_mut()[top * stride..bottom * stride];
-            stepper.step(self.simulation.kernel(), &now, Edges::Walled, is_odd != (step % 2 == 1), top, rows);
+            stepper.step(
+                kernel,
+                std::slice::from_ref(&now),
+                Edges::Walled,
+                is_odd != (step % 2 == 1),
+                top,
+                &mut [rows],
+            );
             std::mem::swap(&mut now, &mut next);
             digest(&inside)
         });

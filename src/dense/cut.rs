@@ -1,10 +1,12 @@
 //! The ways of laying out a bitmap, and what they cost.
 //!
-//! The woven layout knows only tori, with more cells in a row than it has runs and two rows for each strip. So a tiny
+//! The woven layout knows only tori, whose runs and strips are longer than the rule's range. So a tiny
 //! torus is repeated, which changes nothing about how it evolves, and a walled grid is set in a torus whose other
 //! cells are walls. A grid is turned on its side if that suits the layout better.
 
+use super::seams::Margins;
 use crate::kernel::{Kernel, LANES};
+use crate::model::automaton::System;
 use crate::model::topology::Edges;
 use crate::workers::Workers;
 
@@ -22,8 +24,11 @@ const UNWEAVE_SECONDS: [f64; 3] = [300e-9, 12e-9, 3e-9];
 /// How a bitmap is laid out.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cut {
-    /// Of the bitmap itself.
-    plain_sides: [usize; 2],
+    pub(super) edges: Edges,
+    pub(super) margins: Margins,
+    layers: f64,
+    /// Of the bitmap, with its margins.
+    pub plain_sides: [usize; 2],
     pub(super) plain_threads: usize,
     pub(super) is_turned: bool,
     pub(super) is_abreast: bool,
@@ -33,20 +38,33 @@ pub(crate) struct Cut {
 }
 
 impl Cut {
-    /// The best for a bitmap.
-    pub fn new(plain_sides @ [width, height]: [usize; 2], edges: Edges, workers: &Workers) -> Self {
+    /// The best for a bitmap with some sides.
+    pub fn new(sides: [usize; 2], system: &System, workers: &Workers) -> Self {
+        let (edges, margins) = (system.topology.edges(), Margins::new(sides, system));
+        let (layers, range) = (system.automaton.coding().layers(), system.automaton.range());
+        let plain_sides @ [width, height] = [0, 1].map(|axis| sides[axis].saturating_add(2 * margins.widths[axis]));
         let [threads, plain_threads] = [WOVEN_CELLS_PER_THREAD, PLAIN_CELLS_PER_THREAD]
-            .map(|each| workers.count(width.saturating_mul(height) / each));
+            .map(|each| workers.count(width.saturating_mul(height) / (each / layers.pow(2))));
         let side = |own: usize, least: usize| {
-            if edges == Edges::Joined { least.next_multiple_of(own) } else { least.max(own + 1) }
+            if edges == Edges::Joined { least.next_multiple_of(own) } else { least.max(own + range) }
         };
         let cuts = [false, true].into_iter().flat_map(|is_abreast| [(is_abreast, false), (is_abreast, true)]).map(
             |(is_abreast, is_turned)| {
                 let ([across, down], strips) =
                     (if is_turned { [height, width] } else { plain_sides }, if is_abreast { 1 } else { LANES });
-                let sides = [side(across, 64 * LANES / strips + 1), side(down, 2 * strips)];
-                let bands = if is_abreast { 1 } else { threads.min(sides[1] / (2 * strips)) };
-                Self { plain_sides, plain_threads, is_turned, is_abreast, sides, bands }
+                let sides = [side(across, range * 64 * LANES / strips + 1), side(down, (range + 1) * strips)];
+                let bands = if is_abreast { 1 } else { threads.min(sides[1] / ((range + 1) * strips)) };
+                Self {
+                    edges,
+                    margins,
+                    layers: layers as f64,
+                    plain_sides,
+                    plain_threads,
+                    is_turned,
+                    is_abreast,
+                    sides,
+                    bands,
+                }
             },
         );
         // The plainer cuts are quicker to weave.
@@ -72,21 +90,23 @@ impl Cut {
         let ([once, word, row], [width, height]) = (PLAIN_SECONDS, self.plain_sides);
         let words = width.div_ceil(64) as f64;
         let slide = 1.2 * 64.0 * words.max(4.0) * kernel.seconds_per_cell();
-        once + (slide + words * word + row) * height as f64 / Workers::speed_up(self.plain_threads)
+        once + (slide + self.layers * (words * word + row)) * height as f64 / Workers::speed_up(self.plain_threads)
     }
 
     /// If the cells are read every `gap` steps.
     fn woven_step_seconds(&self, gap: u64, kernel: &Kernel) -> f64 {
         let ([once, vector, run], [words, rows]) = (UNWEAVE_SECONDS, self.woven_sides());
+        // Filling the margins takes an unweaving and a weaving.
+        let gap = 1.0 / (1.0 / gap as f64 + 2.0 / self.margins.steps as f64) / self.layers;
         let runs = (words / 64.0).ceil() * if self.is_abreast { 512.0 } else { 64.0 };
         let turning = if self.is_turned {
             3.0 * once + run * (self.sides[0] + 64) as f64 * (self.sides[1] / 64 + 1) as f64
         } else {
             0.0
         };
-        let band = 1.1 * 512.0 * self.vectors() * kernel.seconds_per_cell()
-            + rows * (words * vector + runs * run) / gap as f64;
-        WOVEN_SECONDS + (once + turning) / gap as f64 + band * self.bands as f64 / Workers::speed_up(self.bands)
+        let band =
+            1.1 * 512.0 * self.vectors() * kernel.seconds_per_cell() + rows * (words * vector + runs * run) / gap;
+        WOVEN_SECONDS + (once + turning) / gap + band * self.bands as f64 / Workers::speed_up(self.bands)
     }
 
     /// Whether the woven layout is the better, if the cells are read every `gap` steps.

@@ -55,8 +55,8 @@ pub(super) struct Loom {
 }
 
 impl Loom {
-    /// A row must have more cells than runs. Those from `open_width` on are walls.
-    pub fn new(width: usize, open_width: usize, is_abreast: bool) -> Self {
+    /// A row must have more cells than `ghosts` for each run. Those from `open_width` on are walls.
+    pub fn new(width: usize, open_width: usize, is_abreast: bool, ghosts: usize) -> Self {
         let count = if is_abreast { 64 * LANES } else { 64 };
         let runs = Split::new(width, count);
         let mask = |has: &dyn Fn(usize) -> bool| {
@@ -64,9 +64,10 @@ impl Loom {
         };
         // Walls are at the end of the row, so they lie in the last two words unless they fill a whole run.
         let first_walled = if width - open_width > 1 { 0 } else { runs.longest - 2 * usize::from(open_width < width) };
-        let open = |word: usize| (word + 1, mask(&|run| (runs.start(run) + word) % width < open_width));
+        let open = |word: usize| (word + ghosts, mask(&|run| (runs.start(run) + word) % width < open_width));
         let weave = Weave {
-            stride: runs.longest + 2,
+            stride: runs.longest + 2 * ghosts,
+            ghosts,
             is_abreast,
             long_runs: mask(&|run| run < runs.long_parts),
             after_long_runs: mask(&|run| (run + count - 1) % count < runs.long_parts),
@@ -101,7 +102,7 @@ impl Loom {
                 plain.iter_mut().zip(row).for_each(|(vector, &word)| vector.0[lane] = word);
             }
         }
-        for (chunk, words) in woven[1..=runs.longest].chunks_mut(64).enumerate() {
+        for (chunk, words) in woven[self.weave.ghosts..][..runs.longest].chunks_mut(64).enumerate() {
             let side = words.len().next_power_of_two();
             let (matrix, wanted) = (&mut matrix[..side], V::splat(low_bits(side)));
             for run in 0..64 {
@@ -122,10 +123,10 @@ impl Loom {
         // The last run may be short, and then ends with a copy of the row's first cell.
         if runs.start(64 * LANES / self.strips() - 1) + runs.longest > width {
             for (lane, row) in (LANES - self.strips()..LANES).zip(rows) {
-                woven[runs.longest].0[lane] |= row.first().map_or(0, |word| word << 63);
+                woven[self.weave.ghosts + runs.longest - 1].0[lane] |= row.first().map_or(0, |word| word << 63);
             }
         }
-        self.weave.finish_rows::<V>(woven);
+        self.weave.finish_rows::<V>(woven, self.weave.ghosts);
     }
 
     /// The inverse of [`Self::weave`]. Leaves the rows in `plain`, then stray cells.
@@ -134,7 +135,7 @@ impl Loom {
         let runs = self.runs;
         plain.clear();
         plain.resize(self.width / 64 + 3, Lanes::default());
-        for (chunk, words) in woven[1..=runs.longest].chunks(64).enumerate() {
+        for (chunk, words) in woven[self.weave.ghosts..][..runs.longest].chunks(64).enumerate() {
             let side = words.len().next_power_of_two();
             let (matrix, wanted) = (&mut matrix[..side], V::splat(low_bits(words.len())));
             matrix[..words.len()].copy_from_slice(words);

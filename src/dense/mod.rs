@@ -1,4 +1,4 @@
-//! The dense engine: every cell of a bitmap at every step.
+//! The dense engine: every cell of a bitmap for each layer at every step, under any rule that is a circuit.
 //!
 //! There are two layouts. A plain [`Grid`] needs no conversion, so it serves when the cells are read every few steps.
 //! [`Woven`] is several times faster.
@@ -6,6 +6,7 @@
 mod band;
 mod cut;
 mod loom;
+mod seams;
 mod woven;
 
 pub(crate) use cut::Cut;
@@ -13,16 +14,21 @@ pub(crate) use cut::Cut;
 use crate::error::Result;
 use crate::kernel::{Kernel, PlainStepper, census};
 use crate::memory::Budget;
+use crate::model::automaton::System;
 use crate::model::grid::Grid;
 use crate::model::profile::Keys;
-use crate::model::topology::Edges;
+use crate::model::topology::{Edges, Topology};
 use crate::workers::Workers;
+use smallvec::SmallVec;
 use woven::Woven;
 
 #[derive(Debug)]
 pub(crate) struct Dense {
-    grid: Grid,
-    edges: Edges,
+    /// What is stepped, with any margins.
+    grids: Vec<Grid>,
+    /// If there are margins, the cells without them.
+    cropped: Option<Cropped>,
+    topology: Topology,
     cut: Cut,
     layout: Layout,
     budget: Budget,
@@ -31,26 +37,41 @@ pub(crate) struct Dense {
 }
 
 #[derive(Debug)]
+struct Cropped {
+    grids: Vec<Grid>,
+    is_behind: bool,
+    /// Until the margins must be filled.
+    steps_left: u64,
+}
+
+#[derive(Debug)]
 enum Layout {
-    /// Only the grid.
+    /// Only the grids.
     Bare,
-    /// The next generation's bitmap, and a stepper for each thread.
-    Plain(Grid, Vec<PlainStepper>),
+    /// The next generation's bitmaps, and a stepper for each thread.
+    Plain(Vec<Grid>, Vec<PlainStepper>),
     Woven {
         woven: Box<Woven>,
-        is_ahead_of_grid: bool,
+        is_ahead_of_grids: bool,
     },
 }
 
 impl Dense {
-    pub fn new(grid: Grid, edges: Edges, workers: &Workers, budget: &Budget) -> Self {
-        let cut = Cut::new(grid.sides(), edges, workers);
-        Self { cut, grid, edges, layout: Layout::Bare, budget: budget.clone(), too_little_room: None }
+    pub fn new(mut grids: Vec<Grid>, system: &System, workers: &Workers, budget: &Budget) -> Result<Self> {
+        let (cut, mut cropped) = (Cut::new(grids[0].sides(), system, workers), None);
+        if cut.margins.exist() {
+            let mut wide = Grid::layers(grids.len(), cut.plain_sides, budget)?;
+            let corner = cut.margins.widths.map(|width| -(width as i64));
+            grids.iter().zip(&mut wide).for_each(|(grid, wide)| grid.crop_into(corner, wide));
+            cropped = Some(Cropped { grids: std::mem::replace(&mut grids, wide), is_behind: false, steps_left: 0 });
+        }
+        let (topology, budget) = (system.topology, budget.clone());
+        Ok(Self { grids, cropped, topology, cut, layout: Layout::Bare, budget, too_little_room: None })
     }
 
-    /// Fails unless there is room to step a bitmap in some layout, beside the bitmap itself.
-    pub fn check_room(sides: [usize; 2], budget: &Budget) -> Result<()> {
-        budget.claim(Grid::bytes_for(sides.map(|side| side as u64)) + PlainStepper::bytes_for(sides)).map(drop)
+    /// Fails unless there is room to step a bitmap of two states in some layout, beside the bitmap itself.
+    pub fn check_room(sides: [usize; 2], kernel: &Kernel, budget: &Budget) -> Result<()> {
+        budget.claim(Grid::bytes_for(sides.map(|side| side as u64)) + PlainStepper::bytes_for(sides, kernel)).map(drop)
     }
 
     pub fn cut(&self) -> &Cut {
@@ -58,18 +79,27 @@ impl Dense {
     }
 
     /// The cells as they were at the last [`Self::settle`].
-    pub fn grid(&self) -> &Grid {
-        &self.grid
+    pub fn grids(&self) -> &[Grid] {
+        self.cropped.as_ref().map_or(&self.grids, |cropped| &cropped.grids)
     }
 
     pub fn settle(&mut self, kernel: &Kernel, workers: &Workers) {
-        if let Layout::Woven { woven, is_ahead_of_grid: is_ahead @ true } = &mut self.layout {
-            woven.unweave(&mut self.grid, kernel.isa(), workers);
+        self.unweave(kernel, workers);
+        if let Some(Cropped { grids, is_behind: is_behind @ true, .. }) = &mut self.cropped {
+            let corner = self.cut.margins.widths.map(|width| width as i64);
+            self.grids.iter().zip(grids).for_each(|(wide, grid)| wide.crop_into(corner, grid));
+            *is_behind = false;
+        }
+    }
+
+    fn unweave(&mut self, kernel: &Kernel, workers: &Workers) {
+        if let Layout::Woven { woven, is_ahead_of_grids: is_ahead @ true } = &mut self.layout {
+            woven.unweave(&mut self.grids, kernel.isa(), workers);
             *is_ahead = false;
         }
     }
 
-    /// Frees all but the grid, once settled.
+    /// Frees all but the grids, once settled.
     pub fn shed(&mut self) {
         self.layout = Layout::Bare;
     }
@@ -78,7 +108,7 @@ impl Dense {
     fn lay_out(&mut self, gap: u64, kernel: &Kernel, workers: &Workers) -> Result<()> {
         let wants_woven = self.cut.prefers_woven(gap, kernel);
         match self.layout {
-            Layout::Woven { is_ahead_of_grid, .. } if wants_woven || is_ahead_of_grid => return Ok(()),
+            Layout::Woven { is_ahead_of_grids, .. } if wants_woven || is_ahead_of_grids => return Ok(()),
             Layout::Plain(..)
                 if !wants_woven || self.too_little_room.is_some_and(|room| self.budget.room() <= room) =>
             {
@@ -87,16 +117,16 @@ impl Dense {
             // The old layout goes first: it is large.
             _ => self.shed(),
         }
-        let (Self { grid, edges, cut, budget, .. }, [width, height]) = (&*self, self.grid.sides());
-        if wants_woven && let Ok(woven) = Woven::new(grid, *edges, cut, kernel.isa(), workers, budget) {
-            self.layout = Layout::Woven { woven: Box::new(woven), is_ahead_of_grid: false };
+        let (Self { grids, cut, budget, .. }, [width, height]) = (&*self, self.cut.plain_sides);
+        if wants_woven && let Ok(woven) = Woven::new(grids, cut, kernel, workers, budget) {
+            self.layout = Layout::Woven { woven: Box::new(woven), is_ahead_of_grids: false };
             return Ok(());
         }
         let steppers = |count: usize| -> Result<Vec<_>> {
-            (0..count).map(|_| PlainStepper::new([width, height.div_ceil(count)], budget)).collect()
+            (0..count).map(|_| PlainStepper::new([width, height.div_ceil(count)], kernel, budget)).collect()
         };
-        self.layout =
-            Layout::Plain(Grid::new(grid.sides(), budget)?, steppers(cut.plain_threads).or_else(|_| steppers(1))?);
+        let next = Grid::layers(grids.len(), [width, height], budget)?;
+        self.layout = Layout::Plain(next, steppers(cut.plain_threads).or_else(|_| steppers(1))?);
         self.too_little_room = wants_woven.then(|| self.budget.room());
         Ok(())
     }
@@ -104,33 +134,76 @@ impl Dense {
     /// Steps on from an odd or an even generation. The cells are read every `gap` steps.
     pub fn advance(&mut self, steps: u64, odd: bool, gap: u64, kernel: &Kernel, workers: &Workers) -> Result<()> {
         self.lay_out(gap, kernel, workers)?;
-        match &mut self.layout {
-            Layout::Bare => unreachable!("it has been laid out"),
-            Layout::Woven { woven, is_ahead_of_grid } => {
-                woven.advance(steps, odd, kernel, workers);
-                *is_ahead_of_grid = true;
-            }
-            Layout::Plain(next, steppers) => {
-                let (band_rows, grid) = (self.grid.height().div_ceil(steppers.len()), &mut self.grid);
-                for step in 0..steps {
-                    let mut bands: Vec<_> =
-                        steppers.iter_mut().zip(next.words_mut().chunks_mut(band_rows * grid.stride())).collect();
-                    workers.for_each(&mut bands, |band, (stepper, rows)| {
-                        stepper.step(kernel, grid, self.edges, odd != (step % 2 == 1), band * band_rows, rows);
-                    });
-                    std::mem::swap(grid, next);
-                }
-            }
+        let mut done = 0;
+        while done < steps {
+            let length = self.ready_margins(steps - done, kernel, workers);
+            self.step(length, odd != (done % 2 == 1), kernel, workers);
+            done += length;
         }
         Ok(())
     }
 
-    pub fn keys(&mut self, kernel: &Kernel, workers: &Workers) -> Keys {
+    /// Fills the margins if they are used up, and returns how many of the steps that are `wanted` they are good for.
+    fn ready_margins(&mut self, wanted: u64, kernel: &Kernel, workers: &Workers) -> u64 {
+        let Some(Cropped { mut steps_left, .. }) = self.cropped else { return wanted };
+        if steps_left == 0 {
+            self.unweave(kernel, workers);
+            self.grids.iter_mut().for_each(|grid| self.cut.margins.fill(grid, self.topology));
+            if let Layout::Woven { woven, .. } = &mut self.layout {
+                woven.weave(&self.grids, kernel.isa(), workers);
+            }
+            steps_left = self.cut.margins.steps;
+        }
+        let steps = steps_left.min(wanted);
+        self.cropped
+            .iter_mut()
+            .for_each(|cropped| (cropped.steps_left, cropped.is_behind) = (steps_left - steps, true));
+        steps
+    }
+
+    fn step(&mut self, steps: u64, odd: bool, kernel: &Kernel, workers: &Workers) {
         match &mut self.layout {
-            Layout::Woven { woven, .. } => woven.keys(kernel.isa(), workers),
-            _ => census::keys(&self.grid, kernel.isa(), &self.budget),
+            Layout::Bare => unreachable!("it has been laid out"),
+            Layout::Woven { woven, is_ahead_of_grids } => {
+                woven.advance(steps, odd, kernel, workers);
+                *is_ahead_of_grids = true;
+            }
+            Layout::Plain(next, steppers) => {
+                for step in 0..steps {
+                    step_plain(&self.grids, next, steppers, self.cut.edges, odd != (step % 2 == 1), kernel, workers);
+                    std::mem::swap(&mut self.grids, next);
+                }
+            }
         }
     }
+
+    pub fn keys(&mut self, kernel: &Kernel, workers: &Workers) -> Keys {
+        match &mut self.layout {
+            Layout::Woven { woven, .. } if self.cropped.is_none() => woven.keys(kernel.isa(), workers),
+            _ => {
+                self.settle(kernel, workers);
+                census::keys(self.grids(), kernel.isa(), &self.budget)
+            }
+        }
+    }
+}
+
+/// One step, in a band of rows for each stepper.
+fn step_plain(
+    from: &[Grid],
+    to: &mut [Grid],
+    steppers: &mut [PlainStepper],
+    edges: Edges,
+    odd: bool,
+    kernel: &Kernel,
+    workers: &Workers,
+) {
+    let (band_rows, stride) = (from[0].height().div_ceil(steppers.len()), from[0].stride());
+    let mut layers: SmallVec<[_; 4]> = to.iter_mut().map(|to| to.words_mut().chunks_mut(band_rows * stride)).collect();
+    let band = |stepper| Some((stepper, layers.iter_mut().map(Iterator::next).collect::<Option<SmallVec<[_; 4]>>>()?));
+    let mut bands: SmallVec<[_; 2]> = steppers.iter_mut().map_while(band).collect();
+    workers
+        .for_each(&mut bands, |band, (stepper, rows)| stepper.step(kernel, from, edges, odd, band * band_rows, rows));
 }
 
 #[cfg(test)]
@@ -138,6 +211,7 @@ mod tests {
     use super::*;
     use crate::kernel::Isa;
     use crate::model::rule::Rule;
+    use crate::model::topology::Size;
     use crate::naive::Board;
 
     /// No symmetry, so that a layout that turns the grid must turn the rule.
@@ -145,12 +219,18 @@ mod tests {
         cells[0][0] ^ (cells[0][1] & cells[1][2]) ^ cells[2][1] ^ (cells[1][0] | cells[2][2])
     }
 
+    fn dense_of(start: &Board, edges: Edges, workers: &Workers, budget: &Budget) -> Dense {
+        let size = Size::new(start.width as u64, start.height as u64).unwrap();
+        let topology = if edges == Edges::Joined { Topology::Torus(size) } else { Topology::Bounded(size) };
+        Dense::new(vec![Grid::of_board(start)], &System::of_rule(Rule::life(), topology), workers, budget).unwrap()
+    }
+
     #[test]
     fn without_room_to_weave_the_plain_layout_serves_until_there_is() {
         let (start, budget) = (Board::soup(3000, 600, 1), Budget::new(Some(0)));
         let (kernel, workers) = (Kernel::new(Rule::life(), Isa::best()), Workers::new(None));
-        let mut dense = Dense::new(Grid::of_board(&start), Edges::Joined, &workers, &budget);
-        let least = Grid::bytes_for([3000, 600]) + PlainStepper::bytes_for([3000, 600]);
+        let mut dense = dense_of(&start, Edges::Joined, &workers, &budget);
+        let least = Grid::bytes_for([3000, 600]) + PlainStepper::bytes_for([3000, 600], &kernel);
         let mut others = budget.claim(budget.room() - least + 1).unwrap();
         assert!(dense.advance(5, false, 1000, &kernel, &workers).is_err());
         for (freed, is_woven) in [(1, false), (1 << 20, true)] {
@@ -159,7 +239,7 @@ mod tests {
             assert_eq!(matches!(dense.layout, Layout::Woven { .. }), is_woven);
         }
         dense.settle(&kernel, &workers);
-        assert!(dense.grid == Grid::of_board(&start.after(12, &crate::naive::contest_rule([2, 3, 3]))));
+        assert!(dense.grids[0] == Grid::of_board(&start.after(12, &crate::naive::contest_rule([2, 3, 3]))));
     }
 
     #[test]
@@ -179,13 +259,15 @@ mod tests {
                 start.after_within_walls(steps, &lopsided)
             };
             for (isa, gap) in Isa::available().flat_map(|isa| [(isa, 1), (isa, 1000)]) {
-                let (kernel, mut dense) =
-                    (Kernel::new(rule, isa), Dense::new(Grid::of_board(&start), edges, &workers, &Budget::NONE));
+                let (kernel, mut dense) = (Kernel::new(rule, isa), dense_of(&start, edges, &workers, &Budget::NONE));
                 for steps in [1, steps - 1] {
                     dense.advance(steps, false, gap, &kernel, &workers).unwrap();
                     dense.settle(&kernel, &workers);
                 }
-                assert!(dense.grid == Grid::of_board(&expected), "{width} x {height}, {edges:?}, {isa:?}, gap {gap}");
+                assert!(
+                    dense.grids[0] == Grid::of_board(&expected),
+                    "{width} x {height}, {edges:?}, {isa:?}, gap {gap}"
+                );
                 layouts.insert(match &dense.layout {
                     Layout::Bare => "bare".into(),
                     Layout::Plain(_, steppers) => format!("plain on {}", steppers.len()),

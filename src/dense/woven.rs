@@ -1,4 +1,4 @@
-//! A bitmap in the woven layout, cut into one band for each thread.
+//! Bitmaps in the woven layout, cut into one band for each thread.
 
 use super::band::{Band, Chore, Hems};
 use super::cut::Cut;
@@ -29,8 +29,13 @@ pub(super) struct Woven {
     passes: usize,
     loom: Loom,
     depth: usize,
-    /// The plain grid on its side, if that is how it is woven.
-    turned: Option<Grid>,
+    range: usize,
+    /// The rows of the torus.
+    height: usize,
+    /// The plain grids on their side, if that is how they are woven.
+    turned: Option<Vec<Grid>>,
+    /// The plain grids, repeated, if they are too small for the torus.
+    repeated: Option<Vec<Grid>>,
     /// The live cells of each row, when they were last counted.
     counts: Buffer<u64>,
     /// For the hems, and for weaving and unweaving.
@@ -38,37 +43,60 @@ pub(super) struct Woven {
 }
 
 impl Woven {
-    pub fn new(grid: &Grid, edges: Edges, cut: &Cut, isa: Isa, workers: &Workers, budget: &Budget) -> Result<Self> {
-        let &Cut { is_turned, is_abreast, sides: sides @ [width, height], bands: count, .. } = cut;
-        let own = if is_turned { [grid.height(), grid.width()] } else { grid.sides() };
+    pub fn new(grids: &[Grid], cut: &Cut, kernel: &Kernel, workers: &Workers, budget: &Budget) -> Result<Self> {
+        let (
+            &Cut { edges, is_turned, is_abreast, sides: sides @ [width, height], bands: count, .. },
+            &Kernel { layers, range, .. },
+        ) = (cut, kernel);
+        let own = if is_turned { [grids[0].height(), grids[0].width()] } else { grids[0].sides() };
         let [open_width, open_height] = if edges == Edges::Joined { sides } else { own };
-        let loom = Loom::new(width, open_width, is_abreast);
+        let loom = Loom::new(width, open_width, is_abreast, range);
         let strip_rows = height / count / loom.strips();
         let wanted =
             (strip_rows / ROWS_PER_STEP).max(if count > 1 { FEWEST_SHARED_STEPS } else { 1 }).min(strip_rows - 1);
-        let (depth, spans) =
-            (DEPTHS.into_iter().rfind(|&depth| depth <= wanted).unwrap_or(1), Split::new(height, count));
+        let depth = DEPTHS.into_iter().rfind(|&depth| depth * range <= wanted).unwrap_or(1);
+        let (reach, spans) = (depth * range, Split::new(height, count));
 
-        let hem_bytes = if count > 1 { 2 * Hems::bytes_for(&loom, depth) } else { 0 };
-        let _working_room = budget.claim((count * (hem_bytes + loom.scratch_bytes())) as u64)?;
-        let band = |at| Band::new(spans.start(at)..spans.start(at + 1), [height, open_height], &loom, depth, budget);
-        let mut bands = (0..count).map(band).collect::<Result<Vec<_>>>()?;
-        let counts = Buffer::filled(height, 0, budget)?;
-        let mut turned = is_turned.then(|| Grid::new(own, budget)).transpose()?;
-        let repeated = (edges == Edges::Joined && own != sides).then(|| Grid::new(sides, budget)).transpose()?;
+        let band =
+            |at| Band::new(spans.start(at)..spans.start(at + 1), [height, open_height], &loom, reach, layers, budget);
+        let bands = (0..count).map(band).collect::<Result<Vec<_>>>()?;
+        let hem_bytes = if count > 1 { 2 * layers * Hems::bytes_for(&loom, reach) } else { 0 };
+        let scratch_bytes = loom.scratch_bytes() + if kernel.is_binary() { 0 } else { bands[0].scratch_bytes(reach) };
+        let mut woven = Self {
+            _working_room: budget.claim((count * (hem_bytes + scratch_bytes)) as u64)?,
+            counts: Buffer::filled(height, 0, budget)?,
+            turned: is_turned.then(|| Grid::layers(layers, own, budget)).transpose()?,
+            repeated: (edges == Edges::Joined && own != sides)
+                .then(|| Grid::layers(layers, sides, budget))
+                .transpose()?,
+            hems: [(); 2].map(|()| (0..count).map(|_| RwLock::default()).collect()),
+            passes: 0,
+            bands,
+            loom,
+            depth,
+            range,
+            height,
+        };
+        woven.weave(grids, kernel.isa(), workers);
+        Ok(woven)
+    }
 
-        turned.iter_mut().for_each(|turned| transpose(grid, turned, isa));
-        let grid = turned.as_ref().unwrap_or(grid);
-        let repeated = repeated.map(|repeated| grid.window([0, 0], repeated));
-        let grid = repeated.as_ref().unwrap_or(grid);
-        let hems: [Vec<RwLock<Hems>>; 2] = [(); 2].map(|()| (0..count).map(|_| RwLock::default()).collect());
-        workers.for_each(&mut bands, |index, band| {
-            isa.run((&mut *band, &loom, Chore::Weave(grid, height)));
-            if count > 1 {
-                band.publish(depth, &mut hems[0][index].write().expect("it is new"));
+    /// Takes the cells of grids like those that this was made from.
+    pub fn weave(&mut self, grids: &[Grid], isa: Isa, workers: &Workers) {
+        let Self { bands, hems, loom, turned, repeated, .. } = self;
+        grids.iter().zip(turned.iter_mut().flatten()).for_each(|(grid, turned)| transpose(grid, turned, isa));
+        let grids = turned.as_deref().unwrap_or(grids);
+        grids.iter().zip(repeated.iter_mut().flatten()).for_each(|(grid, repeated)| grid.tile([0, 0], repeated));
+        let (grids, is_shared) = (repeated.as_deref().unwrap_or(grids), bands.len() > 1);
+        workers.for_each(bands, |index, band| {
+            isa.run((&mut *band, &*loom, Chore::Weave(grids, self.height)));
+            if is_shared {
+                band.publish(
+                    self.depth * self.range,
+                    &mut hems[self.passes % 2][index].write().expect("no pass panics"),
+                );
             }
         });
-        Ok(Self { bands, hems, passes: 0, loom, depth, turned, counts, _working_room })
     }
 
     pub fn advance(&mut self, steps: u64, odd: bool, kernel: &Kernel, workers: &Workers) {
@@ -85,20 +113,21 @@ impl Woven {
             let [over, under] =
                 [count - 1, 1].map(|offset| old[(index + offset) % count].read().expect("no pass panics"));
             kernel.isa().run((&mut *band, &*loom, Chore::Pass { kernel, steps, odd, neighbours: [&over, &under] }));
-            band.publish(depth, &mut new[index].write().expect("no pass panics"));
+            band.publish(depth * kernel.range, &mut new[index].write().expect("no pass panics"));
         });
         self.passes += passes;
     }
 
-    /// Overwrites the grid that this was made from with the cells as they are now.
-    pub fn unweave(&mut self, grid: &mut Grid, isa: Isa, workers: &Workers) {
-        let target = self.turned.as_mut().unwrap_or(grid);
-        let stride = target.stride();
-        workers.for_each(&mut shares(&mut self.bands, target.words_mut(), stride), |_, (band, words)| {
-            isa.run((&mut **band, &self.loom, Chore::Unweave(words, stride)));
-        });
-        target.clear_padding();
-        self.turned.iter().for_each(|turned| transpose(turned, grid, isa));
+    /// Overwrites the grids that this was made from with the cells as they are now.
+    pub fn unweave(&mut self, grids: &mut [Grid], isa: Isa, workers: &Workers) {
+        for (layer, target) in self.turned.as_deref_mut().unwrap_or(grids).iter_mut().enumerate() {
+            let stride = target.stride();
+            workers.for_each(&mut shares(&mut self.bands, target.words_mut(), stride), |_, (band, words)| {
+                isa.run((&mut **band, &self.loom, Chore::Unweave { layer, words, stride }));
+            });
+            target.clear_padding();
+        }
+        self.turned.iter().flatten().zip(grids).for_each(|(turned, grid)| transpose(turned, grid, isa));
     }
 
     pub fn keys(&mut self, isa: Isa, workers: &Workers) -> Keys {

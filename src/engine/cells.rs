@@ -7,8 +7,7 @@ use crate::memory::{Budget, Buffer};
 use crate::model::area::Area;
 use crate::model::automaton::Coding;
 use crate::model::grid::{Grid, blocks_over};
-use crate::model::topology::{Rect, Shift, Spans, Topology, moved};
-use crate::mosaic::Mosaic;
+use crate::model::topology::{Rect, Shift, Spans, moved};
 use crate::quadtree::{Store, Tree};
 use crate::tiles::Tiles;
 use num_bigint::{BigInt, BigUint};
@@ -33,7 +32,6 @@ pub(super) enum Form<'a> {
     /// One for each layer, and their north-west cell.
     Bitmaps(&'a [Grid], [i64; 2]),
     Tiles(&'a Tiles),
-    Mosaic(&'a Mosaic),
 }
 
 impl<'a> Cells<'a> {
@@ -45,8 +43,7 @@ impl<'a> Cells<'a> {
         match self.form {
             Form::Trees(_, layers) => layers.len(),
             Form::Bitmaps(layers, _) => layers.len(),
-            Form::Tiles(_) => 1,
-            Form::Mosaic(mosaic) => mosaic.layers(),
+            Form::Tiles(tiles) => tiles.layers(),
         }
     }
 
@@ -55,8 +52,7 @@ impl<'a> Cells<'a> {
         match self.form {
             Form::Trees(store, layers) => store.populations(layers, coding),
             Form::Bitmaps(layers, _) => populations(layers, coding, isa).into_iter().map(BigUint::from).collect(),
-            Form::Tiles(tiles) => vec![tiles.population().into()],
-            Form::Mosaic(mosaic) => mosaic.populations().into_iter().map(BigUint::from).collect(),
+            Form::Tiles(tiles) => tiles.populations(coding, isa).into_iter().map(BigUint::from).collect(),
         }
     }
 
@@ -68,7 +64,6 @@ impl<'a> Cells<'a> {
                 layers.iter().filter_map(Grid::bounds).map(placed).reduce(|all, next| all.union(&next))
             }
             Form::Tiles(tiles) => tiles.bounds().map(Rect::of_spans),
-            Form::Mosaic(mosaic) => mosaic.bounds().map(Area::rect),
         }?;
         bounds.x += &self.origin[0];
         bounds.y += &self.origin[1];
@@ -83,12 +78,7 @@ impl<'a> Cells<'a> {
             (Form::Bitmaps(layers, [left, top]), Some([x, y])) => {
                 coding.state(|layer| layers[layer].bits(x - left, y - top) & 1 == 1)
             }
-            (Form::Tiles(tiles), Some(cell)) => (tiles.read::<1>(cell)[0] & 1) as u8,
-            (Form::Mosaic(mosaic), Some(cell)) => {
-                let mut state = [0];
-                mosaic.read(Area::new(cell, [1; 2]), &mut state);
-                state[0]
-            }
+            (Form::Tiles(tiles), Some(cell)) => coding.state(|layer| tiles.read::<1>(layer, cell)[0] & 1 == 1),
         }
     }
 
@@ -102,7 +92,11 @@ impl<'a> Cells<'a> {
         // Any other place where there are no cells is as good as a far one.
         let corner = near(&self.own(corner)).unwrap_or([4 << NEAR_LEVEL; 2]);
         match self.form {
-            Form::Tiles(tiles) => Ok(vec![tiles.excerpt(corner, Grid::new(sides, budget)?)]),
+            Form::Tiles(tiles) => {
+                let mut grids = Grid::layers(self.layers(), sides, budget)?;
+                grids.iter_mut().enumerate().for_each(|(layer, grid)| tiles.excerpt(layer, corner, grid));
+                Ok(grids)
+            }
             _ => self.bitmaps(corner, sides, budget),
         }
     }
@@ -115,16 +109,10 @@ impl<'a> Cells<'a> {
                 layers.iter().map(|layer| store.plant(layer, corner)).collect::<Result<_>>()?
             }
             Form::Tiles(tiles) => {
-                vec![store.plant_blocks(blocks(tiles.occupied(), store.budget())?, &|corner| tiles.read(corner))?]
-            }
-            Form::Mosaic(mosaic) => {
-                let all = blocks(mosaic.areas().map(Area::spans), store.budget())?;
                 let plant = |layer| {
-                    store.plant_blocks(Buffer::collect(all.iter().copied(), store.budget())?, &|corner| {
-                        mosaic.block(layer, corner)
-                    })
+                    store.plant_blocks(blocks(tiles.occupied(), store.budget())?, &|corner| tiles.read(layer, corner))
                 };
-                (0..mosaic.layers()).map(plant).collect::<Result<_>>()?
+                (0..tiles.layers()).map(plant).collect::<Result<_>>()?
             }
         };
         let layers = near.into_iter().map(|tree| store.translate(tree, self.origin)).collect::<Result<Vec<_>>>()?;
@@ -143,23 +131,21 @@ impl<'a> Cells<'a> {
         match self.form {
             Form::Trees(store, layers) => store.paint(layers[layer], grid, corner),
             Form::Bitmaps(layers, own) => layers[layer].crop_into([0, 1].map(|axis| corner[axis] - own[axis]), grid),
-            Form::Tiles(tiles) => tiles.paint(grid, corner),
-            Form::Mosaic(mosaic) => mosaic.paint(layer, grid, corner),
+            Form::Tiles(tiles) => tiles.paint(layer, grid, corner),
         }
     }
 
-    /// The one layer as tiles, in near coordinates.
-    pub fn tiles(self, topology: Topology, budget: &Budget) -> Result<Tiles> {
-        let mut tiles = Tiles::new(topology, budget)?;
+    /// Puts them into empty tiles, in near coordinates.
+    pub fn fill(self, tiles: &mut Tiles) -> Result<()> {
         match self.form {
-            Form::Bitmaps(layers, corner) => tiles.paste_grid(&layers[0], corner),
-            _ => self.for_each_part(0, &mut |corner, rows| tiles.paste(corner, rows)),
-        }?;
-        Ok(tiles)
+            Form::Bitmaps([grid], corner) => tiles.paste_grid(grid, corner),
+            _ => (0..self.layers())
+                .try_for_each(|layer| self.for_each_part(layer, &mut |corner, rows| tiles.paste(layer, corner, rows))),
+        }
     }
 
     /// Visits some rows of up to 64 cells, with their north-west one, until all of a layer has been seen. No part is
-    /// empty. Only in a mosaic may some be seen twice.
+    /// empty.
     pub fn for_each_part(self, layer: usize, visit: &mut impl FnMut([i64; 2], &[u64]) -> Result<()>) -> Result<()> {
         let mut visit = |corner: [i64; 2], rows: &[u64]| {
             if rows.iter().fold(0, |any, row| any | row) == 0 { Ok(()) } else { visit(corner, rows) }
@@ -170,12 +156,7 @@ impl<'a> Cells<'a> {
             }),
             Form::Bitmaps(layers, [left, top]) => blocks_over(Area::new([0; 2], layers[layer].sides()).spans())
                 .try_for_each(|[x, y]| visit([left + x, top + y], &layers[layer].block([x, y]))),
-            Form::Tiles(tiles) => tiles.for_each_tile(visit),
-            Form::Mosaic(mosaic) => mosaic
-                .areas()
-                .map(Area::spans)
-                .flat_map(blocks_over)
-                .try_for_each(|at| visit(at, &mosaic.block(layer, at))),
+            Form::Tiles(tiles) => tiles.for_each_tile(layer, visit),
         }
     }
 }

@@ -235,9 +235,11 @@ impl Saved {
         owner.engine_mut().settle(setup);
         let cells = owner.engine().cells();
         let is_compact = |size: &Size| match cells.form {
+            // Only trees can be moved across a seam.
+            _ if matches!(setup.system.topology, Topology::Surface(_)) => false,
             Form::Bitmaps(..) => true,
             Form::Tiles(tiles) => size.bitmap_bytes() <= (tiles.len() * TILE_CELLS / 4) as u64,
-            Form::Trees(..) | Form::Mosaic(_) => false,
+            Form::Trees(..) => false,
         };
         match setup.system.topology.size().filter(is_compact) {
             Some(size) => Ok(Self::Bitmaps(cells.bitmaps(size.corner(), size.bitmap_sides(), &setup.budget)?, size)),
@@ -268,7 +270,7 @@ impl Saved {
     }
 }
 
-fn shift_between(old: &[Grid], new: &[Grid], Setup { system, kernel, budget, .. }: &Setup) -> Result<Option<Shift>> {
+fn shift_between(old: &[Grid], new: &[Grid], setup @ Setup { system, budget, .. }: &Setup) -> Result<Option<Shift>> {
     if old == new {
         return Ok(Some(Shift::default()));
     }
@@ -278,8 +280,8 @@ fn shift_between(old: &[Grid], new: &[Grid], Setup { system, kernel, budget, .. 
     };
     let profiles = |grid: &Grid| -> Result<_> {
         let mut turned = Grid::new([grid.height(), grid.width()], budget)?;
-        transpose(grid, &mut turned, kernel.isa());
-        Ok([profile(&turned, kernel.isa(), budget)?, profile(grid, kernel.isa(), budget)?])
+        transpose(grid, &mut turned, setup.kernel().isa());
+        Ok([profile(&turned, setup.kernel().isa(), budget)?, profile(grid, setup.kernel().isa(), budget)?])
     };
     let shifts = Profile::guesses(profiles(&old[layer])?, profiles(&new[layer])?, size);
     let fits = |[dx, dy]: &[i64; 2]| {

@@ -3,25 +3,19 @@
 
 use super::Setup;
 use super::cells::NEAR_LEVEL;
-use super::runners::{
-    bitmap_bytes, dense_bytes, gpu_bytes, islands_bytes, pass_length, window_sides, world_step_seconds,
-};
+use super::runners::{bitmap_bytes, dense_bytes, gpu_bytes, islands_bytes, window_sides};
 use super::survey::{BLOCK_CELLS, Survey};
 use crate::hashlife::longest_jump;
 use crate::kernel::tile::HALO;
 use crate::model::grid::BLOCK_SIDE;
 use crate::model::number::approximate;
 use crate::model::topology::{Size, Topology};
-use crate::mosaic::{Load, Mosaic};
 use crate::stats::Method;
 use crate::workers::Workers;
 use crate::{dense, islands, tiles};
 
 /// A block that is not empty has this many tiles, counting the empty ones that lie beside it.
 const TILES_PER_BLOCK: f64 = 1.8;
-
-/// In a mosaic, at most so many cells are stepped for each that is restless.
-const DUE_PER_RESTLESS: f64 = 30.0;
 
 // For each cell of a bitmap: reading or clearing it, and making a new one.
 const SCAN: f64 = 5e-12;
@@ -33,7 +27,6 @@ const COUNT: f64 = 80e-9;
 /// Setting up anything, however small.
 const START: f64 = 10e-6;
 const NEW_TILE: f64 = 700e-9;
-const NEW_BLOCK_OF_BYTES: f64 = 4e-6;
 /// What Hashlife spends on look-ups for each base case, and on each level of the tree in any jump.
 const LOOK_UPS: f64 = 450e-9;
 const JUMP_LEVEL: f64 = 0.5e-6;
@@ -86,11 +79,7 @@ impl Quote {
 /// A quote from each engine that could have the cells.
 pub(super) fn quotes(survey: &Survey, current: Method, outlook: Outlook, setup: &Setup) -> Vec<Quote> {
     let job = Job::new(survey, current, outlook, setup);
-    let quotes = match setup.system.is_plain() {
-        true => [job.dense(), job.tiles(), Some(job.hashlife()), job.islands()],
-        false => [job.world(), job.mosaic(), Some(job.hashlife()), None],
-    };
-    quotes.into_iter().chain([job.gpu()]).flatten().collect()
+    [job.dense(), job.tiles(), Some(job.hashlife()), job.islands(), job.gpu()].into_iter().flatten().collect()
 }
 
 /// What is to be quoted for.
@@ -154,13 +143,15 @@ impl<'a> Job<'a> {
     }
 
     fn cut(&self, sides: [usize; 2]) -> dense::Cut {
-        dense::Cut::new(sides, self.setup.system.topology.edges(), &self.setup.workers)
+        dense::Cut::new(sides, &self.setup.system, &self.setup.workers)
     }
 
     fn dense(&self) -> Option<Quote> {
-        let sides = self.sides.filter(|&sides| self.fits(Method::Dense, dense_bytes(sides, self.setup)))?;
+        let sides = self.sides.filter(|&sides| {
+            self.setup.stepper.is_circuit() && self.fits(Method::Dense, dense_bytes(sides, self.setup))
+        })?;
         let entry = START + self.copy(self.current, Need::Bitmap) + 2.5 * self.area * NEW_BITMAP;
-        Some(self.quote(Method::Dense, entry, 0.0, self.cut(sides).step_seconds(self.outlook.gap, &self.setup.kernel)))
+        Some(self.quote(Method::Dense, entry, 0.0, self.cut(sides).step_seconds(self.outlook.gap, self.setup.kernel())))
     }
 
     fn gpu(&self) -> Option<Quote> {
@@ -171,55 +162,28 @@ impl<'a> Job<'a> {
     }
 
     fn tiles(&self) -> Option<Quote> {
-        let (Setup { kernel, workers, .. }, gap) = (self.setup, self.outlook.gap);
+        let (Setup { system, stepper, workers, .. }, gap) = (self.setup, self.outlook.gap);
         let is_near = self.extent < f64::from(NEAR_LEVEL - 2).exp2();
-        (is_near && self.fits(Method::Tiles, (self.tiles * tiles::TILE_BYTES as f64) as u64)).then(|| {
-            let step = |awake| tiles::best_step_seconds(self.tiles, awake, gap, kernel, workers);
-            let scan = if has_bitmap(self.current) { self.area * SCAN } else { 0.0 };
-            // All the tiles are awake for two passes.
-            let entry = START + scan + self.tiles * NEW_TILE + gap.min(2 * HALO as u64) as f64 * step(self.tiles);
-            self.quote(Method::Tiles, entry, 0.0, step(self.awake))
-        })
-    }
-
-    fn world(&self) -> Option<Quote> {
-        let (size, species) = (self.setup.system.topology.size()?, self.setup.system.automaton.species().len());
-        let bytes = dense_bytes(self.sides?, self.setup).saturating_mul(species as u64);
-        (self.setup.is_dense_world() && self.fits(Method::Dense, bytes)).then(|| {
-            let entry = START + self.copy(self.current, Need::Bitmap) + 2.0 * species as f64 * self.area * NEW_BITMAP;
-            self.quote(Method::Dense, entry, 0.0, world_step_seconds(size, species))
-        })
-    }
-
-    fn mosaic(&self) -> Option<Quote> {
-        let (Setup { workers, system, .. }, &Survey { blocks, awake_share, restless_share, tiles, .. }) =
-            (self.setup, self.survey);
-        let everything =
-            if system.automaton.fills_empty_space() { self.area / BLOCK_CELLS } else { TILES_PER_BLOCK * blocks };
-        let is_near = self.extent < f64::from(NEAR_LEVEL - 2).exp2();
-        (is_near && self.fits(Method::Tiles, (3.0 * everything * BLOCK_CELLS) as u64)).then(|| {
-            let length = pass_length(self.outlook.gap, self.setup);
-            let step = |[areas, blocks]: [f64; 2]| {
-                Mosaic::step_seconds(Load { areas, cells: blocks * BLOCK_CELLS }, length, self.setup.stepper(), workers)
-            };
-            // All is awake for two passes.
-            let entry = START + everything * NEW_BLOCK_OF_BYTES + 2.0 * length as f64 * step([blocks; 2]);
-            let restless = restless_share * blocks;
-            let awake = [(restless * BLOCK_CELLS + 1.0), restless * DUE_PER_RESTLESS]
-                .map(|most| most.min(blocks * awake_share));
-            self.quote(Method::Tiles, entry, 0.0, step(tiles.unwrap_or(awake)))
-        })
+        (is_near && self.fits(Method::Tiles, (self.tiles * tiles::tile_bytes(stepper.coding.layers()) as f64) as u64))
+            .then(|| {
+                let step = |awake| tiles::best_step_seconds(self.tiles, awake, gap, system, stepper, workers);
+                let scan = if has_bitmap(self.current) { self.area * SCAN } else { 0.0 };
+                // All the tiles are awake for two passes.
+                let entry = START + scan + self.tiles * NEW_TILE + gap.min(2 * HALO as u64) as f64 * step(self.tiles);
+                self.quote(Method::Tiles, entry, 0.0, step(self.awake))
+            })
     }
 
     /// For Hashlife: a block's 16 steps, and what is spent on each different block at either end of a jump.
     fn base_case_and_packing(&self) -> [f64; 2] {
         let automaton = &self.setup.system.automaton;
         if automaton.rule().is_some() {
-            return [1.25 * 16.0 * BLOCK_CELLS * self.setup.kernel.seconds_per_cell() + LOOK_UPS, 0.0];
+            return [1.25 * 16.0 * BLOCK_CELLS * self.setup.kernel().seconds_per_cell() + LOOK_UPS, 0.0];
         }
-        let (stepper, layers) = (self.setup.stepper(), automaton.coding().layers() as f64);
+        let (stepper, layers) = (&self.setup.stepper, automaton.coding().layers() as f64);
         // Patches are so small that most have been seen before.
-        let stepping = BLOCK_CELLS * stepper.seconds_per_cell(16) * if stepper.wants_patches() { 0.25 } else { 1.0 };
+        let stepping =
+            BLOCK_CELLS * 16.0 * stepper.seconds_per_cell() * if stepper.wants_patches() { 0.25 } else { 1.0 };
         [stepping + layers * stepper.range as f64 * LOOK_UPS, 3.0 * layers * PLANT]
     }
 
@@ -244,12 +208,14 @@ impl<'a> Job<'a> {
     }
 
     fn islands(&self) -> Option<Quote> {
-        let is_possible = matches!(self.setup.system.topology, Topology::Torus(_)) && !self.survey.is_restless();
+        let is_possible = self.setup.system.is_plain()
+            && matches!(self.setup.system.topology, Topology::Torus(_))
+            && !self.survey.is_restless();
         // Most of its bitmaps are working room.
         let fits = |&sides: &_| self.setup.budget.could_hold(islands_bytes(sides, self.setup));
         let sides = self.sides.filter(|sides| is_possible && fits(sides))?;
         let restless = self.survey.restless_share * self.survey.blocks * BLOCK_CELLS;
-        let watch = islands::WATCHED_STEPS as f64 * self.cut(sides).plain_step_seconds(&self.setup.kernel);
+        let watch = islands::WATCHED_STEPS as f64 * self.cut(sides).plain_step_seconds(self.setup.kernel());
         // A grid that has not settled usually shows it at once, so the watch is most of the stake.
         let stake = 5.0 * START + watch + 6.0 * self.area * NEW_BITMAP + restless * SOLVE / 30.0;
         let stop = 2.0 * self.area * SCAN + restless * REWRITE;

@@ -182,7 +182,7 @@ impl Simulation {
 
     fn review(&mut self, aim: &Aim) -> Option<Quote> {
         // Making the rule's code is no measure of what a review costs.
-        self.setup.kernel.prepare();
+        self.setup.kernel().prepare();
         let (current, started) = (self.method(), self.now());
         self.owner.ready_to_read(&self.setup);
         let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);

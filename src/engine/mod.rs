@@ -42,11 +42,10 @@ use crate::kernel::Kernel;
 use crate::kernel::states::Stepper;
 use crate::memory::{Budget, Claim};
 use crate::model::automaton::System;
-use crate::model::topology::Topology;
 use crate::settings::{Engine, Settings};
 use crate::workers::Workers;
 use card::Card;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// Fails if the settings name an engine that cannot run a system.
 pub(crate) fn check_engine(system: &System, settings: &Settings) -> Result<()> {
@@ -68,9 +67,7 @@ pub(crate) fn check_engine(system: &System, settings: &Settings) -> Result<()> {
 struct Setup {
     system: System,
     settings: Settings,
-    /// For an automaton that no two-state rule describes this is Life's, and unused.
-    kernel: Kernel,
-    stepper: OnceLock<Stepper>,
+    stepper: Stepper,
     _rule_room: Claim,
     workers: Arc<Workers>,
     card: Card,
@@ -89,12 +86,10 @@ enum Output {
 
 impl Setup {
     fn new(system: System, settings: &Settings, budget: &Budget, output: Output) -> Result<Self> {
-        let kernel = Kernel::new(system.automaton.rule().unwrap_or_default(), settings.isa);
         Ok(Self {
             _rule_room: budget.claim(Stepper::bytes_for(&system.automaton))?,
-            stepper: OnceLock::new(),
+            stepper: Stepper::new(&system.automaton, settings.isa),
             system,
-            kernel,
             workers: Workers::new(settings.threads).into(),
             card: Card::default(),
             settings: settings.clone(),
@@ -103,16 +98,8 @@ impl Setup {
         })
     }
 
-    fn stepper(&self) -> &Stepper {
-        self.stepper.get_or_init(|| Stepper::new(&self.system.automaton, self.settings.isa))
-    }
-
-    /// Whether it is a world that the species' own dense engine can step.
-    fn is_dense_world(&self) -> bool {
-        let System { automaton, topology, .. } = &self.system;
-        !automaton.species().is_empty()
-            && automaton.rule().is_none()
-            && matches!(topology, Topology::Torus(_) | Topology::Bounded(_))
+    fn kernel(&self) -> &Kernel {
+        &self.stepper.kernel
     }
 
     /// Hashlife's counts repeat only on one thread, so that is what it gets if they are recorded and no number is given.

@@ -41,8 +41,8 @@ impl Owner {
         Ok(Self { hashlife: Some(hashlife), ..Self::default() })
     }
 
-    pub fn of_grid(grid: Grid, size: Size, setup: &Setup) -> Self {
-        Self { guest: Some(Box::new(DenseRunner::of_grid(grid, size, setup))), ..Self::default() }
+    pub fn of_grid(grid: Grid, size: Size, setup: &Setup) -> Result<Self> {
+        Ok(Self { guest: Some(Box::new(DenseRunner::of_grids(vec![grid], size, setup)?)), ..Self::default() })
     }
 
     pub fn engine(&self) -> &dyn Advance {
@@ -219,12 +219,11 @@ impl Owner {
     pub fn shift(&mut self, shift: &Shift, setup: &Setup) -> Result<()> {
         self.shed(setup);
         let topology = setup.system.topology;
-        if let (Topology::Torus(size), Form::Bitmaps([grid], _)) = (topology, self.engine().cells().form)
-            && setup.system.is_plain()
-        {
+        if let (Topology::Torus(size), Form::Bitmaps(grids, _)) = (topology, self.engine().cells().form) {
             let corner = [0, 1].map(|axis| (-&shift[axis] % size.sides()[axis]).to_i64().expect("a remainder"));
-            let moved = grid.window(corner, Grid::new(grid.sides(), &setup.budget)?);
-            self.install(Box::new(DenseRunner::of_grid(moved, size, setup)));
+            let mut moved = Grid::layers(grids.len(), grids[0].sides(), &setup.budget)?;
+            grids.iter().zip(&mut moved).for_each(|(grid, moved)| grid.tile(corner, moved));
+            self.install(Box::new(DenseRunner::of_grids(moved, size, setup)?));
             return Ok(());
         }
         self.edit(setup, |store, stored| {

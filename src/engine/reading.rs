@@ -63,7 +63,7 @@ impl Simulation {
     pub fn populations(&self) -> Vec<BigUint> {
         self.need.note(Need::Summary);
         let mut counts =
-            self.owner.engine().cells().populations(self.setup.system.automaton.coding(), self.setup.kernel.isa());
+            self.owner.engine().cells().populations(self.setup.system.automaton.coding(), self.setup.kernel().isa());
         if let Some(grid) = self.inverted_grid() {
             counts[0] = BigUint::from(grid.width()) * grid.height() - &counts[0];
         }
@@ -115,8 +115,7 @@ impl Simulation {
     /// A hash of the shown cells that stays the same if they move, whichever engine has them.
     pub fn likeness(&mut self) -> Result<u64> {
         let (cells, topology) = (self.owner.engine().cells(), self.setup.system.topology);
-        if topology != Topology::Plane || cells.layers() > 1 || matches!(cells.form, Form::Trees(..) | Form::Mosaic(_))
-        {
+        if topology != Topology::Plane || cells.layers() > 1 || matches!(cells.form, Form::Trees(..)) {
             return self.with_shown(|store, shown| store.likeness(shown, topology));
         }
         self.need.note(Need::Summary);
@@ -268,6 +267,6 @@ impl Simulation {
 
     /// The rule, ready to step stored cells.
     pub fn kernel(&self) -> &Kernel {
-        &self.setup.kernel
+        self.setup.kernel()
     }
 }

@@ -68,11 +68,11 @@ impl Simulation {
         let setup = Setup::new(System::literal_torus(rule, size), settings, budget, Output::Frames)?;
         check_engine(&setup.system, settings)?;
         budget.check(dense_bytes(grid.sides(), &setup))?;
-        Dense::check_room(grid.sides(), budget)?;
+        Dense::check_room(grid.sides(), setup.kernel(), budget)?;
         if rule.background(false) {
             grid.invert();
         }
-        let owner = Owner::of_grid(grid, size, &setup);
+        let owner = Owner::of_grid(grid, size, &setup)?;
         Ok(Self::new(setup, BigUint::ZERO, owner))
     }
 
@@ -239,8 +239,8 @@ impl Simulation {
             Engine::Auto if 2 * self.setup.system.automaton.range() > LONGEST_RANGE => Some(Method::Tiles),
             Engine::Auto => None,
             Engine::Hashlife | Engine::Streamlife => Some(Method::Hashlife),
-            Engine::Dense => Some(Method::Dense),
-            Engine::Tiles => Some(Method::Tiles),
+            Engine::Dense if self.setup.stepper.is_circuit() => Some(Method::Dense),
+            Engine::Dense | Engine::Tiles => Some(Method::Tiles),
             Engine::Gpu => Some(Method::Gpu),
         }
     }

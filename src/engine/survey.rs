@@ -65,11 +65,11 @@ impl Survey {
         for block in squares.chunks(layers).filter(|block| block.iter().any(|layer| *layer != [Square::EMPTY; 4])) {
             centres.clear();
             if setup.system.automaton.rule().is_some() {
-                let after = |steps| setup.kernel.step_block(block[0].each_ref(), None, steps, odd);
+                let after = |steps| setup.kernel().step_block(block[0].each_ref(), None, steps, odd);
                 centres.extend([0, 2, SLEEPING_PERIOD].map(after));
             } else {
-                let (stepper, block) = (setup.stepper(), Vec::from_iter(block.iter().map(<[_; 4]>::each_ref)));
-                for steps in [0, 2, 2 * stepper.longest_pass()] {
+                let (stepper, block) = (&setup.stepper, Vec::from_iter(block.iter().map(<[_; 4]>::each_ref)));
+                for steps in [0, 2, if stepper.is_circuit() { 12 / stepper.range as usize } else { 2 }] {
                     stepper.step_layers(&block, None, steps, odd, &mut scratch, &mut centres);
                 }
             }
@@ -129,25 +129,14 @@ impl Sample {
                 let (count, mut occupied) = (tiles.occupied().count(), tiles.occupied().enumerate());
                 let block = |at: usize| {
                     let (_, cells) = occupied.find(|&(number, _)| number == at)?;
-                    Some(Square::quarters(&tiles.read(middle_block(cells))))
+                    let corner = middle_block(cells);
+                    Some((0..tiles.layers()).map(move |layer| Square::quarters(&tiles.read(layer, corner))))
                 };
                 let (squares, load) = (
-                    spread(count).filter_map(block).collect(),
+                    spread(count).filter_map(block).flatten().collect(),
                     tiles.activity().map(|awake| [tiles.len() as f64, awake]),
                 );
                 Self { all: 0.7 * count as f64, distinct: None, tiles: load, squares }
-            }
-            Form::Mosaic(mosaic) => {
-                let areas = Vec::from_iter(mosaic.areas());
-                let corners = spread(areas.len()).map(|at| middle_block(areas[at].spans()));
-                let block =
-                    |corner| (0..mosaic.layers()).map(move |layer| Square::quarters(&mosaic.block(layer, corner)));
-                Self {
-                    all: areas.iter().map(|area| (area.cells() as f64 / BLOCK_CELLS).max(1.0)).sum(),
-                    distinct: None,
-                    tiles: mosaic.activity().map(|load| [load.areas, load.cells / BLOCK_CELLS]),
-                    squares: corners.flat_map(block).collect(),
-                }
             }
         }
     }

@@ -125,7 +125,10 @@ fn the_card_tells_whether_every_cell_is_as_it_was_marked() {
         let [(back, same), (nearly, moved)] = [600, 3].map(|steps| advance(&mut gpu, steps, 3));
         assert_eq!((back, nearly), (Some(true), Some(false)));
         assert!(same.in_place == first.in_place && moved.in_place != first.in_place);
-        assert_eq!(moved.anywhere, crate::kernel::census::keys(&layers[0], crate::Isa::best(), &Budget::NONE).anywhere);
+        assert_eq!(
+            moved.anywhere,
+            Some(crate::kernel::census::profile(&layers[0], crate::Isa::best(), &Budget::NONE).unwrap().key)
+        );
     }
 }
 

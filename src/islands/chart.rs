@@ -54,19 +54,16 @@ struct Sighting {
 
 impl Chart {
     pub fn new(start: &Grid, is_odd: bool, kernel: &Kernel, budget: &Budget) -> Result<Self> {
-        let (mut stepper, blank) = (PlainStepper::new(start.sides(), budget)?, || Grid::new(start.sides(), budget));
+        let (mut stepper, blank) =
+            (PlainStepper::new(start.sides(), kernel, budget)?, || Grid::new(start.sides(), budget));
         let [mut second, mut restless, mut now, mut next] = [blank()?, blank()?, blank()?, blank()?];
-        stepper.step(kernel, start, Edges::Joined, is_odd, 0, second.words_mut());
+        let mut step_to = |from: &Grid, odd: bool, to: &mut Grid| {
+            stepper.step(kernel, std::slice::from_ref(from), Edges::Joined, odd, 0, &mut [to.words_mut()])
+        };
+        step_to(start, is_odd, &mut second);
         for step in 2..WATCHED_STEPS {
             let is_even = step.is_multiple_of(2);
-            stepper.step(
-                kernel,
-                if step == 2 { &second } else { &now },
-                Edges::Joined,
-                is_odd != is_even,
-                0,
-                next.words_mut(),
-            );
+            step_to(if step == 2 { &second } else { &now }, is_odd != is_even, &mut next);
             let calm = if is_even { start } else { &second };
             for ((restless, next), calm) in restless.words_mut().iter_mut().zip(next.words()).zip(calm.words()) {
                 *restless |= next ^ calm;

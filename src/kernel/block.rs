@@ -115,21 +115,6 @@ impl Kernel {
     pub fn step_whole_block(&self, block: [&Square; 4], steps: u32) -> [u64; 2 * SQUARE_SIDE] {
         self.isa.run(Block { kernel: self, block, walls: None, steps: steps as usize, odd: false })
     }
-
-    /// One step of a block's rows, from an odd or an even generation.
-    #[inline(always)]
-    pub(super) fn step_rows<V: Vector>(&self, rows: &mut [V; 8], odd: bool) {
-        let mut lines = [Lanes::default(); 10];
-        lines[0].set(rows[7].previous_lanes());
-        lines[9].set(rows[0].next_lanes());
-        for (line, &row) in lines[1..].iter_mut().zip(&*rows) {
-            line.set(row);
-        }
-        self.routine(Lines::Packed, odd).run(Slide::in_place(Lanes::words_mut(&mut lines), 0, LANES, 8, LANES));
-        for (row, line) in rows.iter_mut().zip(&lines) {
-            *row = line.get::<V>().xor(V::splat(u64::from(self.inverts).wrapping_neg()));
-        }
-    }
 }
 
 struct Block<'a> {

@@ -29,8 +29,12 @@ impl<V: Vector> Hash<V> {
     }
 }
 
-pub(crate) fn keys(grid: &Grid, isa: Isa, budget: &Budget) -> Keys {
-    Keys { in_place: isa.run(HashWords(grid.words())), anywhere: profile(grid, isa, budget).ok().map(|rows| rows.key) }
+/// The layers' rows are counted apart, which ignores how they lie beside one another.
+pub(crate) fn keys(layers: &[Grid], isa: Isa, budget: &Budget) -> Keys {
+    layers.iter().fold(Keys { in_place: 0, anywhere: Some(0) }, |keys, grid| Keys {
+        in_place: digest((keys.in_place, isa.run(HashWords(grid.words())))),
+        anywhere: keys.anywhere.zip(profile(grid, isa, budget).ok().map(|rows| rows.key)).map(digest),
+    })
 }
 
 /// The profile of its rows.
@@ -51,35 +55,47 @@ pub(crate) fn populations(layers: &[Grid], coding: Coding, isa: Isa) -> Vec<u64>
     if coding.has_layer_for_each_state() {
         return layers.iter().map(|layer| population(layer, isa)).collect();
     }
-    let mut counts = vec![0; coding.states];
-    isa.run(CountStates { layers, counts: &mut counts });
-    counts.split_off(1)
+    count_states(0..layers[0].words().len(), |at, layer| layers[layer].words()[at], coding, isa)
 }
 
-/// Counts the live cells in each state, if the layers are its bits.
-struct CountStates<'a> {
-    layers: &'a [Grid],
-    counts: &'a mut [u64],
+/// The same for the cells at some places, given the `word` of each layer there.
+pub(crate) fn count_states<P: Copy>(
+    places: impl Iterator<Item = P>,
+    word: impl Fn(P, usize) -> u64,
+    coding: Coding,
+    isa: Isa,
+) -> Vec<u64> {
+    isa.run(CountStates { places, word, coding })
 }
 
-impl Task for CountStates<'_> {
-    type Output = ();
+struct CountStates<I, F> {
+    places: I,
+    word: F,
+    coding: Coding,
+}
+
+impl<P: Copy, I: Iterator<Item = P>, F: Fn(P, usize) -> u64> Task for CountStates<I, F> {
+    type Output = Vec<u64>;
 
     #[inline(always)]
-    fn run<V: Vector>(self) {
-        for at in 0..self.layers[0].words().len() {
-            let mut left = self.layers.iter().fold(0, |any, layer| any | layer.words()[at]);
+    fn run<V: Vector>(self) -> Vec<u64> {
+        let Self { places, word, coding } = self;
+        let (mut counts, layers) = (vec![0; coding.states - 1], coding.layers());
+        for at in places {
+            let mut left = (0..layers).fold(0, |any, layer| any | word(at, layer));
             // All the cells in the state of the first that is left are counted together.
             while left != 0 {
                 let (first, mut state, mut alike) = (left.trailing_zeros(), 0, left);
-                for (layer, grid) in self.layers.iter().enumerate() {
-                    let bit = grid.words()[at] >> first & 1;
-                    (state, alike) = (state | bit << layer, alike & (grid.words()[at] ^ bit.wrapping_sub(1)));
+                for layer in 0..layers {
+                    let bit = word(at, layer) >> first & 1;
+                    state += bit as usize * usize::from(coding.mask_and_value(layer)[1]);
+                    alike &= word(at, layer) ^ bit.wrapping_sub(1);
                 }
-                self.counts[state as usize] += u64::from(alike.count_ones());
+                counts[state - 1] += u64::from(alike.count_ones());
                 left &= !alike;
             }
         }
+        counts
     }
 }
 

@@ -3,7 +3,7 @@
 //! A vector holds one bit from each of hundreds of cells, so a few dozen logic instructions step them all. A rule
 //! becomes a `circuit` of such instructions, and the circuit a loop in machine code (`jit`) that makes a `slide` along
 //! a run of cells. `block`, `tile`, `plain`, `sweep` and `island` each lay out one engine's cells for that loop.
-//! `states` steps every other automaton, and `wgsl` writes a circuit for the GPU.
+//! `planes` adds more states to it, `states` steps the automata that are no circuits, and `wgsl` writes one for the GPU.
 //!
 //! They are written once, generic over [`Vector`], the instruction set. Everything between [`Isa::run`] and the vector
 //! operations is `#[inline(always)]`, as is any closure in it, which is how it comes to be compiled for the chosen set.
@@ -11,17 +11,17 @@
 mod block;
 pub(crate) mod census;
 mod circuit;
+mod cutout;
 mod isa;
 pub(crate) mod island;
 #[cfg(target_arch = "x86_64")]
 mod jit;
 mod plain;
+mod planes;
 mod portable;
 mod slide;
-pub(crate) mod species;
 pub(crate) mod states;
 pub(crate) mod sweep;
-mod tally;
 pub(crate) mod text;
 pub(crate) mod tile;
 pub(crate) mod transpose;
@@ -32,23 +32,33 @@ pub(crate) mod wgsl;
 mod x86;
 
 pub(crate) use block::{SQUARE_SIDE, Square};
+pub(crate) use cutout::Cutout;
 pub use isa::Isa;
 pub(crate) use isa::Task;
 pub(crate) use plain::PlainStepper;
+pub(crate) use planes::Field;
 pub(crate) use slide::Routine;
 pub(crate) use vector::{LANES, Lanes, Vector};
 
+use crate::model::automaton::Automaton;
 use crate::model::rule::Rule;
 use circuit::{Basis, Circuit};
+use planes::Planes;
 use slide::Lines;
 use std::sync::OnceLock;
 
-/// A rule, for stored cells and one instruction set. Its circuits and code are made when first needed.
+/// An automaton that is a circuit, for stored cells and one instruction set. Its code is made when first needed.
 #[derive(Debug)]
 pub(crate) struct Kernel {
+    pub layers: usize,
+    pub range: usize,
+    /// For the cells that count as neighbours, and what is done with its outcome.
     rule: Rule,
+    planes: Planes,
+    fills_empty_space: bool,
     isa: Isa,
     is_life: bool,
+    /// Whether the circuit's outcome must be inverted, as under B0 with a background that stays empty.
     inverts: bool,
     /// For steps from even generations and, if the rule strobes, from odd ones.
     phases: Vec<Phase>,
@@ -67,7 +77,11 @@ impl Kernel {
     pub fn new(rule: Rule, isa: Isa) -> Self {
         let phases = (0..=usize::from(rule.strobes())).map(|_| Phase::default()).collect();
         Self {
+            layers: 1,
+            range: 1,
             rule,
+            planes: Planes::Binary,
+            fills_empty_space: false,
             isa: isa.min(Isa::best()),
             is_life: rule == Rule::life(),
             inverts: false,
@@ -77,9 +91,26 @@ impl Kernel {
         }
     }
 
-    /// One for [`Self::step_rows`] on literal cells, whose background does not flip. Under B0, its outcome is inverted.
-    fn literal(rule: Rule, isa: Isa) -> Self {
-        Self { inverts: rule.lives(0), ..Self::new(rule.inverted_if_b0(), isa) }
+    /// `None` if the automaton is no circuit.
+    pub fn of(automaton: &Automaton, isa: Isa) -> Option<Self> {
+        let (planes, rule) = Planes::of(automaton)?;
+        if planes == Planes::Binary {
+            return Some(Self::new(rule, isa));
+        }
+        Some(Self {
+            layers: automaton.coding().layers(),
+            range: automaton.range(),
+            planes,
+            fills_empty_space: automaton.fills_empty_space(),
+            inverts: rule.lives(0),
+            ..Self::new(rule.inverted_if_b0(), isa)
+        })
+    }
+
+    /// Whether it has two states, and looks at 3 x 3 cells.
+    #[inline(always)]
+    pub fn is_binary(&self) -> bool {
+        matches!(self.planes, Planes::Binary)
     }
 
     pub fn isa(&self) -> Isa {
@@ -94,14 +125,16 @@ impl Kernel {
     /// The kernel for a grid whose rows and columns are exchanged.
     pub fn transposed(&self) -> &Self {
         let other = || {
-            Some(self.rule.transposed())
-                .filter(|&rule| rule != self.rule)
-                .map(|rule| Box::new(Self::new(rule, self.isa)))
+            let (rule, planes) = (self.rule.transposed(), self.planes.transposed());
+            let Self { layers, range, fills_empty_space, inverts, .. } = *self;
+            (rule != self.rule || planes != self.planes).then(|| {
+                Box::new(Self { layers, range, planes, fills_empty_space, inverts, ..Self::new(rule, self.isa) })
+            })
         };
         self.transposed.get_or_init(other).as_deref().unwrap_or(self)
     }
 
-    /// Roughly the seconds that a slide takes for each cell.
+    /// Roughly the seconds that a step takes for each cell.
     pub fn seconds_per_cell(&self) -> f64 {
         let per_gate = match self.isa {
             Isa::Avx512 => 0.33e-12,
@@ -118,7 +151,7 @@ impl Kernel {
     }
 
     fn gates(&self) -> usize {
-        *self.gates.get_or_init(|| self.circuit(0).cost())
+        *self.gates.get_or_init(|| self.circuit(0).cost() + self.planes.gates())
     }
 
     fn circuit(&self, phase: usize) -> &Circuit {

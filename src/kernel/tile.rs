@@ -1,7 +1,8 @@
 //! A few steps of up to eight tiles, one in each lane.
 //!
-//! A tile is a word for each row. Its cells start at bit [`HALO`], which leaves room at both ends of the word for
-//! those of its neighbours. With the rows of its neighbours above and below, it can then take that many steps alone.
+//! A tile is a word for each row of each layer. Its cells start at bit [`HALO`], which leaves room at both ends of the word for
+//! those of its neighbours. With the rows of its neighbours above and below, it can then go on alone until
+//! what lies beyond those could reach it.
 //!
 //! ```text
 //!   0 1 2
@@ -9,13 +10,13 @@
 //!   6 7 8
 //! ```
 
-use super::Kernel;
 use super::isa::Task;
 use super::slide::{Lines, Slide};
 use super::vector::{LANES, Lanes, Vector};
+use super::{Cutout, Field, Kernel};
 use crate::model::grid::low_bits;
 
-/// The most steps in a pass. Twice this is a multiple of the commonest periods.
+/// The farthest that a pass reaches, and so the most steps in it. Twice this is a multiple of the commonest periods.
 pub(crate) const HALO: usize = 6;
 /// The most columns and rows of a tile.
 pub(crate) const WIDTH: usize = 64 - 2 * HALO;
@@ -26,7 +27,7 @@ const VECTORS: usize = 6;
 /// With more gates than this, it pays to look for empty lines before every step, and not just the first.
 const DEAR_GATES: usize = 52;
 
-/// The words of a tile's rows. Whatever lies beyond its own cells is zero.
+/// The words of a tile's rows in one layer. Whatever lies beyond its own cells is zero.
 pub(crate) type Rows = [Lanes; VECTORS];
 
 /// A bit for each direction.
@@ -41,6 +42,8 @@ pub(crate) struct Shape {
     pub west_width: u8,
     pub north_height: u8,
     pub walls: Directions,
+    /// Whether some of its surroundings are not simply the tiles around it, as at a twisted edge.
+    pub is_at_seam: bool,
 }
 
 impl Shape {
@@ -50,6 +53,7 @@ impl Shape {
         west_width: WIDTH as u8,
         north_height: HEIGHT as u8,
         walls: 0,
+        is_at_seam: false,
     };
 }
 
@@ -65,40 +69,55 @@ pub(crate) fn row(rows: &Rows, y: usize) -> u64 {
     rows[y / LANES].0[y % LANES]
 }
 
-/// A bit for each vector of a tile: eight of its rows.
-pub(crate) type Bands = u8;
-
-/// Some of a tile's rows, and the directions in which they could be felt in a pass.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Stir {
-    pub tile: u32,
-    pub directions: Directions,
-    /// Where they could be felt in the tile itself, and in those to its west and east.
-    pub bands: Bands,
+/// A rectangle around some cells of a tile: the bits of their words, and a bit for each of their rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Part {
+    pub columns: u64,
+    pub rows: u64,
 }
 
-/// For the tiles to the north, beside, and to the south: the bands that feel a stir, if they do at all.
-pub(crate) fn bands_felt(stir: Stir) -> [Bands; 3] {
-    [1 << (VECTORS - 1), stir.bands, 1]
+impl Part {
+    /// The *bands* of eight rows that it spans: the first, and the one after the last.
+    #[inline(always)]
+    pub fn bands(self) -> [usize; 2] {
+        [self.rows.trailing_zeros() as usize / LANES, self.rows.ilog2() as usize / LANES + 1]
+    }
 }
 
-/// Some steps of some tiles. No side of a tile is shorter than the steps.
+/// Some steps of some tiles.
 pub(crate) struct Pass<'a> {
     pub sites: &'a [Site],
+    /// Each layer of each tile.
     pub from: &'a [Rows],
-    /// In increasing order, each with the bands that must be stepped. Others may be.
-    pub tiles: &'a [(u32, Bands)],
+    /// In increasing order, each with the rows that must be stepped. Others may be.
+    pub tiles: &'a [(u32, Part)],
     /// Starts with the first of `tiles`.
     pub to: &'a mut [Rows],
     pub steps: usize,
     pub odd: bool,
-    /// Gets the rows of each tile that are not what `to` held.
-    pub changes: &'a mut Vec<Stir>,
+    /// Copies a tile that is at a seam with [`HALO`] cells all around it, and returns the north-west one of those.
+    pub cut_out: &'a (dyn Fn(u32, &mut Cutout) -> [i64; 2] + Sync),
+    pub scratch: &'a mut Scratch,
+    /// Gets the part of each tile that is not what `to` held.
+    pub changes: &'a mut Vec<(u32, Part)>,
+}
+
+/// One thread's working room.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    layers: Vec<Blocks>,
+    counted: Vec<Lanes>,
+    cutout: Cutout,
 }
 
 impl Kernel {
     pub fn step_tiles(&self, pass: Pass) {
-        self.isa.run((self, pass));
+        // As constants, the layers and the range save two states a tenth of their time.
+        if self.is_binary() {
+            self.isa.run(Batches::<true>(self, pass))
+        } else {
+            self.isa.run(Batches::<false>(self, pass))
+        }
     }
 }
 
@@ -109,27 +128,31 @@ struct Batch {
     count: usize,
 }
 
-/// Eight rows of each of eight tiles, for each band and for the halos above and below.
-type Blocks = [[Lanes; LANES]; VECTORS + 2];
+/// Eight rows of each of eight tiles, for each band and for the halos above and below. One more block keeps the layers
+/// out of each other's sets of the cache.
+type Blocks = [[Lanes; LANES]; VECTORS + 3];
+const LAYER_LINES: usize = size_of::<Blocks>() / size_of::<Lanes>();
 
-impl Task for (&Kernel, Pass<'_>) {
+struct Batches<'a, const IS_BINARY: bool>(&'a Kernel, Pass<'a>);
+
+impl<const IS_BINARY: bool> Task for Batches<'_, IS_BINARY> {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let (kernel, mut pass) = self;
-        let mut blocks = Blocks::default();
+        let Self(kernel, mut pass) = self;
+        let (layers, range) = if IS_BINARY { (1, 1) } else { (kernel.layers, kernel.range) };
+        pass.scratch.layers.resize_with(layers, Blocks::default);
         // Tiles wait for others with as many bands. Those left over in the end join any that have more.
         let (mut waiting, mut tiles, mut left_over) = ([Batch::default(); VECTORS + 1], pass.tiles.iter(), VECTORS);
         loop {
             let bands = match tiles.next() {
-                Some(&(tile, bands)) => {
+                Some(&(tile, part)) => {
                     let is_whole = pass.sites[tile as usize].shape == Shape::WHOLE;
-                    let (first, end) =
-                        if is_whole { (bands.trailing_zeros(), bands.ilog2() + 1) } else { (0, VECTORS as u32) };
-                    let batch = &mut waiting[(end - first) as usize];
+                    let [first, end] = if is_whole { part.bands() } else { [0, VECTORS] };
+                    let batch = &mut waiting[end - first];
                     (batch.tiles[batch.count], batch.count) = ((tile, first as u8), batch.count + 1);
-                    Some((end - first) as usize).filter(|_| batch.count == LANES)
+                    Some(end - first).filter(|_| batch.count == LANES)
                 }
                 None if left_over == 0 => return,
                 None => {
@@ -139,7 +162,7 @@ impl Task for (&Kernel, Pass<'_>) {
             };
             if let Some(bands) = bands {
                 let count = std::mem::take(&mut waiting[bands].count);
-                pass.step::<V>(&waiting[bands].tiles[..count], bands, kernel, &mut blocks);
+                pass.step::<V>(&waiting[bands].tiles[..count], bands, kernel, [layers, range]);
             }
         }
     }
@@ -161,77 +184,108 @@ fn fill_up(batches: &mut [Batch]) -> bool {
 
 impl Pass<'_> {
     #[inline(always)]
-    fn step<V: Vector>(&mut self, batch: &[(u32, u8)], bands: usize, kernel: &Kernel, blocks: &mut Blocks) {
+    fn step<V: Vector>(&mut self, batch: &[(u32, u8)], bands: usize, kernel: &Kernel, [layers, range]: [usize; 2]) {
         let (routines, is_dear) = (kernel.routines(Lines::Packed, self.odd), kernel.gates() > DEAR_GATES);
-        let (&mut Self { sites, from, steps, .. }, blocks, mut is_whole) = (&mut *self, &mut blocks[..bands + 2], true);
-        for (lane, &(tile, first)) in batch.iter().enumerate() {
-            gather::<V>(&sites[tile as usize], first.into(), from, blocks, lane);
-            is_whole &= sites[tile as usize].shape == Shape::WHOLE;
+        let &mut Self { sites, from, steps, cut_out, .. } = self;
+        let (Scratch { layers: blocks, counted, cutout }, reach) = (&mut *self.scratch, steps * range);
+        let blocks = &mut blocks[..layers];
+        for (layer, blocks) in blocks.iter_mut().enumerate() {
+            let (blocks, from) = (&mut blocks[..bands + 2], Layer { rows: &from[layer..], layers });
+            for (lane, &(tile, first)) in batch.iter().enumerate() {
+                gather::<V>(&sites[tile as usize], first.into(), from, blocks, lane);
+            }
+            for block in blocks {
+                transpose::<V>(block);
+            }
         }
-        for block in &mut *blocks {
-            transpose::<V>(block);
-        }
-        // The first row is now line `steps`. Each step moves it one line back.
-        let lines = &mut blocks.as_flattened_mut()[LANES - steps..];
+        // The first row is now line `reach`. Each step moves it back by the range.
+        let lines = &mut blocks.as_flattened_mut().as_flattened_mut()[LANES - reach..];
+        let is_whole = batch.iter().all(|&(tile, _)| sites[tile as usize].shape == Shape::WHOLE);
         let odd_ones = || {
-            batch
-                .iter()
-                .map(|&(tile, _)| &sites[tile as usize])
-                .enumerate()
-                .filter(|(_, site)| site.shape != Shape::WHOLE)
+            let tiles = batch.iter().enumerate().map(|(lane, &(tile, _))| (lane, tile, &sites[tile as usize]));
+            tiles.filter(|(.., site)| site.shape != Shape::WHOLE)
         };
         if !is_whole {
-            odd_ones().for_each(|(lane, site)| gather_short(site, from, steps, lines, lane));
+            for (lane, tile, site) in odd_ones() {
+                if site.shape.is_at_seam {
+                    let [left, top] = cut_out(tile, cutout);
+                    let columns = cutout.words_from([left, top + (HALO - reach) as i64]).chunks(cutout.layer_words());
+                    for (lines, words) in lines.chunks_mut(LAYER_LINES).zip(columns) {
+                        let words = &words[..usize::from(site.shape.height) + 2 * reach];
+                        lines.iter_mut().zip(words).for_each(|(line, &word)| line.0[lane] = word);
+                    }
+                } else {
+                    for (layer, lines) in lines.chunks_mut(LAYER_LINES).enumerate() {
+                        gather_short(site, Layer { rows: &from[layer..], layers }, reach, lines, lane);
+                    }
+                }
+            }
         }
-        // Empty lines at either end stay so, but for one more at each step.
-        let (lanes, mut first, mut end) = (low_bits(batch.len()) as u8, 0, LANES * bands + 2 * steps);
+        // Empty lines at either end stay so, but for those that each step reaches.
+        let (lanes, mut first, mut end) = (low_bits(batch.len()) as u8, 0, LANES * bands + 2 * reach);
         for step in 0..steps {
-            if step == 0 || is_dear {
-                (first, end) = without_empty_ends::<V>(lines, first, end, lanes);
+            if (step == 0 || is_dear) && !kernel.fills_empty_space {
+                while first < end && is_empty::<V>(&lines[first..], layers, lanes) {
+                    first += 1;
+                }
+                while first < end && is_empty::<V>(&lines[end - 1..], layers, lanes) {
+                    end -= 1;
+                }
             }
-            let halo = steps - step - 1;
-            (first, end) = (first.saturating_sub(2), end.min(LANES * bands + 2 * halo));
-            let words = Lanes::words_mut(&mut lines[first..]);
-            routines[step % 2].run(Slide::in_place(words, 0, LANES, end.saturating_sub(first), batch.len()));
+            let halo = (steps - step - 1) * range;
+            (first, end) = (first.saturating_sub(2 * range), end.min(LANES * bands + 2 * halo));
+            let count = end.saturating_sub(first);
+            let field = Field::of_packed_lines(Lanes::words_mut(&mut lines[first..]), LAYER_LINES, count);
+            kernel.step_field(field, counted, |from, to| {
+                routines[step % 2].run(Slide { from, to, gap: 0, pitch: LANES, count, width: batch.len() })
+            });
             if !is_whole {
-                odd_ones().for_each(|(lane, site)| clear_beyond(site.shape, halo, lines, lane));
+                for (lane, _, site) in odd_ones() {
+                    lines.chunks_mut(LAYER_LINES).for_each(|lines| clear_beyond(site.shape, halo, lines, lane));
+                }
             }
         }
-        let new = &mut lines.as_chunks_mut().0[..bands];
-        for block in &mut *new {
-            transpose::<V>(block);
+        for layer in 0..layers {
+            for block in &mut lines[layer * LAYER_LINES..].as_chunks_mut().0[..bands] {
+                transpose::<V>(block);
+            }
         }
         for (lane, &(tile, first)) in batch.iter().enumerate() {
-            let (shape, to) = (sites[tile as usize].shape, &mut self.to[(tile - self.tiles[0].0) as usize]);
-            let (own, mut anywhere, mut rows) = (V::splat(low_bits(shape.width.into()) << HALO), V::splat(0), 0);
-            for (at, (to, block)) in to[first.into()..].iter_mut().zip(&*new).enumerate() {
-                let cells = block[lane].get::<V>().and(own);
-                let changed = cells.xor(to.get());
-                (anywhere, rows) = (anywhere.or(changed), rows | u64::from(changed.lanes_in_use()) << (LANES * at));
-                to.set(cells);
+            let own = V::splat(low_bits(sites[tile as usize].shape.width.into()) << HALO);
+            let (mut anywhere, mut rows) = (V::splat(0), 0);
+            for layer in 0..layers {
+                let to = &mut self.to[(tile - self.tiles[0].0) as usize * layers + layer][first.into()..];
+                let new = &lines[layer * LAYER_LINES..].as_chunks::<LANES>().0[..bands];
+                for (at, (to, block)) in to.iter_mut().zip(new).enumerate() {
+                    let cells = block[lane].get::<V>().and(own);
+                    let changed = cells.xor(to.get());
+                    (anywhere, rows) = (anywhere.or(changed), rows | u64::from(changed.lanes_in_use()) << (LANES * at));
+                    to.set(cells);
+                }
             }
             if rows != 0 {
-                self.changes.push(Stir::new(
-                    tile,
-                    anywhere.any_lane(),
-                    rows << (LANES * usize::from(first)),
-                    shape,
-                    steps,
-                ));
+                let rows = rows << (LANES * usize::from(first));
+                self.changes.push((tile, Part { columns: anywhere.any_lane(), rows }));
             }
         }
     }
 }
 
+/// Whether the first line is empty in some lanes of every layer.
 #[inline(always)]
-fn without_empty_ends<V: Vector>(lines: &[Lanes], mut first: usize, mut end: usize, lanes: u8) -> (usize, usize) {
-    while first < end && lines[first].get::<V>().lanes_in_use() & lanes == 0 {
-        first += 1;
+fn is_empty<V: Vector>(lines: &[Lanes], layers: usize, lanes: u8) -> bool {
+    let mut any = V::splat(0);
+    for layer in 0..layers {
+        any = any.or(lines[layer * LAYER_LINES].get());
     }
-    while first < end && lines[end - 1].get::<V>().lanes_in_use() & lanes == 0 {
-        end -= 1;
-    }
-    (first, end)
+    any.lanes_in_use() & lanes == 0
+}
+
+/// One layer of all the tiles.
+#[derive(Clone, Copy)]
+struct Layer<'a> {
+    rows: &'a [Rows],
+    layers: usize,
 }
 
 #[inline(always)]
@@ -250,7 +304,7 @@ fn transpose<V: Vector>(block: &mut [Lanes; LANES]) {
 fn gather<V: Vector>(
     Site { around, shape }: &Site,
     first: usize,
-    from: &[Rows],
+    from: Layer,
     blocks: &mut [[Lanes; LANES]],
     lane: usize,
 ) {
@@ -275,19 +329,20 @@ fn gather<V: Vector>(
 }
 
 #[inline(always)]
-fn three_tiles<'a>(around: &[u32; 9], west: usize, from: &'a [Rows]) -> [&'a Rows; 3] {
-    [&from[around[west] as usize], &from[around[west + 1] as usize], &from[around[west + 2] as usize]]
+fn three_tiles<'a>(around: &[u32; 9], west: usize, Layer { rows, layers }: Layer<'a>) -> [&'a Rows; 3] {
+    let [west, middle, east] = [around[west], around[west + 1], around[west + 2]];
+    [&rows[west as usize * layers], &rows[middle as usize * layers], &rows[east as usize * layers]]
 }
 
-/// Fetches the rows above and below a tile, whatever its height and that of the one above. Its own start at `steps`.
-fn gather_short(Site { around, shape }: &Site, from: &[Rows], steps: usize, lines: &mut [Lanes], lane: usize) {
+/// Fetches the rows above and below a tile, whatever its height and that of the one above. Its own start at `reach`.
+fn gather_short(Site { around, shape }: &Site, from: Layer, reach: usize, lines: &mut [Lanes], lane: usize) {
     let word = |first: usize, y: usize| {
         let [west, middle, east] = three_tiles(around, first, from).map(|rows| row(rows, y));
         middle | west >> shape.west_width | east << shape.width
     };
-    for y in 0..steps {
-        lines[y].0[lane] = word(0, usize::from(shape.north_height) - steps + y);
-        lines[steps + usize::from(shape.height) + y].0[lane] = word(6, y);
+    for y in 0..reach {
+        lines[y].0[lane] = word(0, usize::from(shape.north_height) - reach + y);
+        lines[reach + usize::from(shape.height) + y].0[lane] = word(6, y);
     }
 }
 
@@ -300,27 +355,15 @@ fn clear_beyond(shape: Shape, halo: usize, lines: &mut [Lanes], lane: usize) {
     if halo == 0 {
         return keep(end..HEIGHT, 0);
     }
-    keep(halo - usize::from(has_wall(1))..halo, 0);
-    keep(end..end + usize::from(has_wall(7)), 0);
-    if has_wall(3) || has_wall(5) {
-        keep(
-            0..end + halo,
-            !(u64::from(has_wall(3)) << (HALO - 1) | u64::from(has_wall(5)) << (HALO + usize::from(shape.width))),
-        );
+    if has_wall(1) {
+        keep(0..halo, 0);
     }
-}
-
-impl Stir {
-    /// Of some cells of a tile: `columns` has the bits of their words, and `rows` a bit for each of their rows.
-    #[inline(always)]
-    pub fn new(tile: u32, columns: u64, rows: u64, shape: Shape, steps: usize) -> Self {
-        let edge = (1 << steps) - 1;
-        let touches = |used: u64, side: u8| (used & edge != 0, used >> (usize::from(side) - steps) != 0);
-        let ((west, east), (north, south)) = (touches(columns >> HALO, shape.width), touches(rows, shape.height));
-        let across = u16::from(west) | 2 | u16::from(east) << 2;
-        let directions = across * (u16::from(north) | 1 << 3 | u16::from(south) << 6);
-        let [first, last] =
-            [(rows.trailing_zeros() as usize).saturating_sub(steps), (rows.ilog2() as usize + steps).min(HEIGHT - 1)];
-        Self { tile, directions: directions & !shape.walls, bands: (2 << (last / LANES)) - (1 << (first / LANES)) }
+    if has_wall(7) {
+        keep(end..end + halo, 0);
+    }
+    if has_wall(3) || has_wall(5) {
+        let [first, beyond] =
+            [if has_wall(3) { HALO } else { 0 }, if has_wall(5) { HALO + usize::from(shape.width) } else { 64 }];
+        keep(0..end + halo, low_bits(beyond) ^ low_bits(first));
     }
 }

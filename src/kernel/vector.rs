@@ -1,5 +1,7 @@
 //! 512 bits in eight 64-bit lanes, and the portable implementation.
 
+use std::cell::Cell;
+
 /// Lanes in a vector.
 pub(crate) const LANES: usize = 8;
 
@@ -55,6 +57,26 @@ pub(crate) trait Vector: Copy {
     fn widen(bytes: &[u8; 32]) -> Self;
     /// The quarters of the lanes, lowest first.
     fn quarters(self) -> [u16; 32];
+
+    /// Eight bytes in each lane, the first lowest.
+    #[inline(always)]
+    fn of_bytes(bytes: &[u8; 64]) -> Self {
+        let mut words = [0; LANES];
+        for (word, eight) in words.iter_mut().zip(bytes.as_chunks().0) {
+            *word = u64::from_le_bytes(*eight);
+        }
+        Self::load(&words)
+    }
+
+    /// The reverse.
+    #[inline(always)]
+    fn bytes(self) -> [u8; 64] {
+        let mut bytes = [0; 64];
+        for (eight, word) in bytes.as_chunks_mut().0.iter_mut().zip(self.words()) {
+            *eight = word.to_le_bytes();
+        }
+        bytes
+    }
 
     #[inline(always)]
     fn not(self) -> Self {
@@ -130,6 +152,15 @@ fn binary<V: Vector, G: Gate, const CHANGE: bool>(b: V, c: V) -> V {
     if const { table(G::TABLE, CHANGE) & 1 == 1 } { value.not() } else { value }
 }
 
+/// Words that may be both read and written, as whole vectors.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(super) fn shared_vectors(words: &[Cell<u64>]) -> &[Cell<[u64; LANES]>] {
+    // SAFETY: a cell is laid out as what it holds, so an array of cells is laid out as a cell of an array. Either way the
+    // words may change behind the reference, on this thread alone.
+    unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), words.len() / LANES) }
+}
+
 impl Lanes {
     /// The words of some vectors, one after another.
     #[inline(always)]
@@ -156,7 +187,7 @@ impl Lanes {
 }
 
 /// The lowest bit of each byte of a word.
-const BYTE_ONES: u64 = u64::MAX / 255;
+pub(super) const BYTE_ONES: u64 = u64::MAX / 255;
 
 impl Vector for Lanes {
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! Rectangles near the origin, and the eight ways to turn or flip one.
 
+use super::grid::set_bits;
 use super::topology::{Rect, Spans};
 use std::ops::Neg;
 
@@ -139,6 +140,18 @@ impl Motion {
     #[inline]
     pub fn of_area(self, area: Area) -> Area {
         self.symmetry.of_area(area).moved(self.shift)
+    }
+
+    /// Visits what becomes of up to 64 cells from one eastwards, as such rows.
+    #[inline]
+    pub fn for_each_row(self, [x, y]: [i64; 2], cells: u64, mut visit: impl FnMut([i64; 2], u64)) {
+        if self.symmetry.swaps {
+            set_bits(cells).for_each(|bit| visit(self.of_area(Area::new([x + bit as i64, y], [1; 2])).start, 1));
+        } else if cells != 0 {
+            let width = cells.ilog2() + 1;
+            let cells = if self.symmetry.reverses[0] { cells.reverse_bits() >> (64 - width) } else { cells };
+            visit(self.of_area(Area::new([x, y], [width as usize, 1])).start, cells);
+        }
     }
 
     #[inline]

@@ -147,6 +147,12 @@ impl Grid {
         self.words[words].chunks_exact_mut(stride).zip(rows.skip(above)).for_each(|(row, bits)| flip(row, x, bits));
     }
 
+    /// The same for one row, which lies in the grid.
+    #[inline]
+    pub fn flip(&mut self, [x, y]: [i64; 2], bits: u64) {
+        flip(self.row_mut(y as usize), x, bits);
+    }
+
     pub fn clear_padding(&mut self) {
         let (stride, used) = (self.stride(), low_bits((self.width - 1) % 64 + 1));
         self.words.chunks_exact_mut(stride).for_each(|row| row[stride - 1] &= used);
@@ -209,13 +215,19 @@ impl Grid {
         cropped.clear_padding();
     }
 
-    /// Fills an empty grid from the rectangle at (left, top) of the endless tiling by this one, and returns it.
-    pub fn window(&self, [left, top]: [i64; 2], mut window: Self) -> Self {
+    /// Fills an empty grid from the rectangle at a corner of the endless tiling by this one, and returns it.
+    pub fn window(&self, corner: [i64; 2], mut window: Self) -> Self {
+        self.tile(corner, &mut window);
+        window
+    }
+
+    /// The same, over a grid that need not be empty.
+    pub fn tile(&self, [left, top]: [i64; 2], window: &mut Self) {
         let [width, height] = window.sides();
         if left.min(top) >= 0 && left as usize + width <= self.width && top as usize + height <= self.height {
-            self.crop_into([left, top], &mut window);
-            return window;
+            return self.crop_into([left, top], window);
         }
+        window.words.fill(0);
         for y in 0..height {
             let source_y = (top + y as i64).rem_euclid(self.height as i64);
             let (mut x, mut source_x) = (0, left.rem_euclid(self.width as i64) as usize);
@@ -226,7 +238,6 @@ impl Grid {
                 source_x = if source_x + count == self.width { 0 } else { source_x + count };
             }
         }
-        window
     }
 }
 

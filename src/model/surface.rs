@@ -97,6 +97,15 @@ impl Topology {
         self != Self::Plane && self.surface().seams == Seams::Straight
     }
 
+    /// Whether a cell that leaves it along an axis comes back shifted, flipped or turned.
+    pub(crate) fn has_seam_across(self, axis: usize) -> bool {
+        match self.surface().seams {
+            Seams::Walls | Seams::Straight => false,
+            Seams::Shifted { axis: along, .. } | Seams::Klein { axis: along, .. } => along != axis,
+            Seams::Cross | Seams::Sphere => true,
+        }
+    }
+
     /// If its copies are only moved, and so it is the same everywhere: the axis along which they lie in bands, and how
     /// far back each band is shifted.
     pub(crate) fn bands(self) -> Option<(usize, i64)> {

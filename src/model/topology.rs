@@ -56,7 +56,7 @@ pub(crate) enum Edges {
 impl Topology {
     /// The endless plane has no edges, so any will do for a bitmap that its cells do not reach the edges of.
     pub(crate) fn edges(self) -> Edges {
-        if let Self::Bounded(_) = self { Edges::Walled } else { Edges::Joined }
+        if self.has_walls() { Edges::Walled } else { Edges::Joined }
     }
 
     /// The sides of the grid, unless either is endless.

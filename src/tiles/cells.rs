@@ -1,21 +1,23 @@
 //! Putting cells into tiles, and reading them.
 
-use super::lattice::{Axis, Place};
+use super::lattice::{Axis, part_of};
 use super::{State, TileSet, Tiles};
 use crate::error::Result;
 use crate::hash::digest;
-use crate::kernel::census::Hash;
-use crate::kernel::tile::{HALO, HEIGHT, Rows, row};
+use crate::kernel::census::{Hash, count_states};
+use crate::kernel::tile::{HALO, HEIGHT, Part, Rows, row};
 use crate::kernel::{Isa, LANES, Lanes, Task, Vector};
 use crate::memory::Buffer;
+use crate::model::area::Area;
+use crate::model::automaton::Coding;
 use crate::model::grid::{BLOCK_SIDE, Grid, bits_of_row, low_bits};
 use crate::model::profile::{Keys, Profile};
-use std::ops::Range;
+use crate::model::topology::Spans;
 
 /// The population of one state of the tiles. Only those that have changed are counted again.
 #[derive(Debug, Default)]
 pub(super) struct Census {
-    total: u64,
+    pub total: u64,
     of_tiles: Vec<u16>,
     changed: TileSet,
 }
@@ -38,17 +40,23 @@ impl Census {
     }
 }
 
-/// Brings the census up to date.
-impl Task for &mut State {
+/// Brings the census of a state with so many layers up to date.
+impl Task for (&mut State, usize) {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Census { total, of_tiles, changed } = &mut self.census;
+        let (State { rows, census: Census { total, of_tiles, changed } }, layers) = self;
         for tile in changed.drain() {
-            let mut counts = V::splat(0);
-            for vector in &self.rows[tile as usize] {
-                counts = counts.plus(vector.get::<V>().populations());
+            let ([first, others @ ..], mut counts) = (&rows[tile as usize * layers..][..layers], V::splat(0)) else {
+                return;
+            };
+            for (band, cells) in first.iter().enumerate() {
+                let mut cells = cells.get::<V>();
+                for layer in others {
+                    cells = cells.or(layer[band].get());
+                }
+                counts = counts.plus(cells.populations());
             }
             let count: u64 = counts.words().iter().sum();
             *total = *total + count - u64::from(std::mem::replace(&mut of_tiles[tile as usize], count as u16));
@@ -58,56 +66,85 @@ impl Task for &mut State {
 
 /// The bits that are set in any row.
 #[inline]
-pub(super) fn columns(rows: &Rows) -> u64 {
-    rows.iter().flat_map(|vector| vector.0).fold(0, |any, word| any | word)
+fn columns(layers: &[Rows]) -> u64 {
+    layers.as_flattened().iter().flat_map(|vector| vector.0).fold(0, |any, word| any | word)
 }
 
-/// A bit for each row that has any, if there is room.
+/// A bit for each row that has any.
 #[inline]
-pub(super) fn rows(rows: &Rows) -> u64 {
-    rows.iter().rev().fold(0, |used, vector| used << LANES | u64::from(vector.lanes_in_use()))
+fn rows(layers: &[Rows]) -> u64 {
+    let of_layer =
+        |rows: &Rows| rows.iter().rev().fold(0, |used, vector| used << LANES | u64::from(vector.lanes_in_use()));
+    layers.iter().fold(0, |any, rows| any | of_layer(rows))
+}
+
+impl State {
+    /// The part of a tile that is not empty.
+    #[inline]
+    pub(super) fn used(&self, tile: u32, layers: usize) -> Part {
+        let own = &self.rows[tile as usize * layers..][..layers];
+        Part { columns: columns(own), rows: rows(own) }
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self, tile: usize, layers: usize) -> bool {
+        columns(&self.rows[tile * layers..][..layers]) == 0
+    }
 }
 
 impl Tiles {
     /// Readies what counts cells, and what skips empty tiles by their counts.
     pub fn settle(&mut self, isa: Isa) {
-        isa.run(&mut self.now);
+        isa.run((&mut self.now, self.layers));
     }
 
-    pub fn population(&self) -> u64 {
-        self.now.census.total
+    pub fn layers(&self) -> usize {
+        self.layers
+    }
+
+    /// Of state 1, state 2 and so on.
+    pub fn populations(&self, coding: Coding, isa: Isa) -> Vec<u64> {
+        if coding.states == 2 {
+            return vec![self.now.census.total];
+        }
+        let rows =
+            self.occupied_tiles().map(|tile| self.cells(tile)).flat_map(|own| (0..HEIGHT).map(move |y| (own, y)));
+        count_states(rows, |(own, y), layer| row(&own[layer], y), coding, isa)
+    }
+
+    /// A tile's layers.
+    #[inline]
+    fn cells(&self, tile: u32) -> &[Rows] {
+        &self.now.rows[tile as usize * self.layers..][..self.layers]
     }
 
     fn is_occupied(&self, tile: u32) -> bool {
         self.now.census.of_tiles[tile as usize] > 0
     }
 
-    fn cells_of(&self, place: Place) -> [Range<i64>; 2] {
-        [0, 1].map(|axis| self.lattice.axes[axis].cells(place[axis]))
+    fn occupied_tiles(&self) -> impl Iterator<Item = u32> {
+        (0..self.sites.len() as u32).filter(|&tile| self.is_occupied(tile))
     }
 
     /// The columns and rows of each tile that has live cells.
-    pub fn occupied(&self) -> impl Iterator<Item = [Range<i64>; 2]> {
-        (0..self.sites.len()).filter(|&tile| self.is_occupied(tile as u32)).map(|tile| self.cells_of(self.places[tile]))
+    pub fn occupied(&self) -> impl Iterator<Item = Spans> {
+        self.occupied_tiles().map(|tile| self.area(tile).spans())
     }
 
-    /// Visits the rows of each tile that has live cells, with its north-west cell.
-    pub fn for_each_tile(&self, mut visit: impl FnMut([i64; 2], &[u64]) -> Result<()>) -> Result<()> {
-        (0..self.sites.len()).filter(|&tile| self.is_occupied(tile as u32)).try_for_each(|tile| {
-            let ([across, down], mut rows) = (self.cells_of(self.places[tile]), [0; BLOCK_SIDE]);
-            let (corner, own, rows) = ([across.start, down.start], low_bits(across.count()), &mut rows[..down.count()]);
-            rows.iter_mut().enumerate().for_each(|(y, word)| *word = row(&self.now.rows[tile], y) >> HALO & own);
-            visit(corner, rows)
+    /// Visits one layer's rows of each tile that has live cells, with its north-west cell.
+    pub fn for_each_tile(&self, layer: usize, mut visit: impl FnMut([i64; 2], &[u64]) -> Result<()>) -> Result<()> {
+        self.occupied_tiles().try_for_each(|tile| {
+            let (area, from) = (self.area(tile), &self.cells(tile)[layer]);
+            visit(area.start, &std::array::from_fn::<_, HEIGHT, _>(|y| row(from, y) >> HALO)[..area.sides()[1]])
         })
     }
 
     /// The columns and rows between the outermost live cells. Only the outermost tiles are looked at.
-    pub fn bounds(&self) -> Option<[Range<i64>; 2]> {
+    pub fn bounds(&self) -> Option<Spans> {
         let span = |axis: usize| {
             let used = |(&line, tiles): (&i64, &Vec<u32>)| {
-                let occupied =
-                    tiles.iter().filter(|&&tile| self.is_occupied(tile)).map(|&tile| &self.now.rows[tile as usize]);
-                let bits = |own: &Rows| if axis == 0 { columns(own) >> HALO } else { rows(own) };
+                let occupied = tiles.iter().filter(|&&tile| self.is_occupied(tile)).map(|&tile| self.cells(tile));
+                let bits = |own: &[Rows]| if axis == 0 { columns(own) >> HALO } else { rows(own) };
                 occupied
                     .map(bits)
                     .reduce(|any, bits| any | bits)
@@ -120,47 +157,28 @@ impl Tiles {
         Some([span(0)?, span(1)?])
     }
 
-    /// The tiles that some rows of 64 cells overlap: each one's place, how far east of the rows it starts, the bits
-    /// of its own words that are cells, and which of its rows and of theirs are shared.
-    fn overlaps(
-        &self,
-        [x, y]: [i64; 2],
-        rows: usize,
-    ) -> impl Iterator<Item = (Place, i64, u64, Range<usize>, usize)> + use<> {
-        let ([across, down], bottom) = (self.lattice.axes, y + rows as i64);
-        (down.tile_of(y)..=down.tile_of(bottom - 1)).flat_map(move |tile_y| {
-            let own = down.cells(tile_y);
-            let (first, end) = (own.start.max(y), own.end.min(bottom));
-            (across.tile_of(x)..=across.tile_of(x + 63)).filter(move |_| first < end).map(move |tile_x| {
-                let (columns, shared) =
-                    (across.cells(tile_x), (first - own.start) as usize..(end - own.start) as usize);
-                (
-                    [tile_x, tile_y],
-                    columns.start - HALO as i64 - x,
-                    low_bits(columns.count()) << HALO,
-                    shared,
-                    (first - y) as usize,
-                )
-            })
-        })
-    }
-
-    /// Brings to life the cells of some rows that start at `corner`. None may lie outside a finite grid.
-    pub fn paste(&mut self, corner: [i64; 2], rows: &[u64]) -> Result<()> {
+    /// Adds to a layer the cells of some rows that start at `corner`. None may lie outside a finite grid.
+    pub fn paste(&mut self, layer: usize, corner: [i64; 2], rows: &[u64]) -> Result<()> {
+        let (lattice, mut outcome) = (self.lattice, Ok(()));
         self.run.0 = 0;
-        for (place, offset, own, shared, first) in self.overlaps(corner, rows.len()) {
-            let words = || rows[first..][..shared.len()].iter().map(|&word| shifted(word, -offset) & own);
-            if words().fold(0, |any, word| any | word) != 0 {
-                let tile = self.ids.get(&place).copied().map_or_else(|| self.make(place), Ok)?;
-                let to = &mut self.now.rows[tile as usize];
-                shared.clone().zip(words()).for_each(|(y, word)| to[y / LANES].0[y % LANES] |= word);
-                self.now.census.forget(tile);
+        lattice.for_each_overlap(Area::new(corner, [64, rows.len()]), |place, own, overlap| {
+            let (wanted, east) = (part_of(own, overlap).columns, corner[0] - own.start[0] + HALO as i64);
+            let [_, shared] = overlap.from(corner).spans();
+            let words =
+                || rows[shared.start as usize..shared.end as usize].iter().map(|&word| shifted(word, east) & wanted);
+            if outcome.is_ok() && words().fold(0, |any, word| any | word) != 0 {
+                outcome = self.tile_at(place).map(|tile| {
+                    let to = Lanes::words_mut(&mut self.now.rows[tile as usize * self.layers + layer]);
+                    let to = &mut to[(overlap.start[1] - own.start[1]) as usize..];
+                    to.iter_mut().zip(words()).for_each(|(to, word)| *to |= word);
+                    self.now.census.forget(tile);
+                });
             }
-        }
-        Ok(())
+        });
+        outcome
     }
 
-    /// The same for a bitmap whose north-west cell is at `corner`, into tiles that have no cells yet.
+    /// The same for a bitmap whose north-west cell is at `corner`, into tiles of one layer that have no cells yet.
     pub fn paste_grid(&mut self, grid: &Grid, corner: [i64; 2]) -> Result<()> {
         let ([across, down], stride) = (self.lattice.axes, grid.stride());
         let span =
@@ -192,44 +210,43 @@ impl Tiles {
         Ok(())
     }
 
-    /// Some rows of 64 cells that start at `corner`.
-    pub fn read<const ROWS: usize>(&self, corner: [i64; 2]) -> [u64; ROWS] {
+    /// One layer's rows of 64 cells that start at `corner`.
+    pub fn read<const ROWS: usize>(&self, layer: usize, corner: [i64; 2]) -> [u64; ROWS] {
         let mut rows = [0; ROWS];
-        for (place, offset, _, shared, first) in self.overlaps(corner, ROWS) {
-            if let Some(&tile) = self.ids.get(&place) {
-                let from = &self.now.rows[tile as usize];
-                rows[first..].iter_mut().zip(shared).for_each(|(word, y)| *word |= shifted(row(from, y), offset));
-            }
-        }
+        self.lattice.for_each_overlap(Area::new(corner, [64, ROWS]), |place, own, overlap| {
+            let Some(from) = self.ids.get(&place).map(|&tile| &self.cells(tile)[layer]) else { return };
+            let (east, [_, shared]) = (own.start[0] - HALO as i64 - corner[0], overlap.from(own.start).spans());
+            let to = rows[(overlap.start[1] - corner[1]) as usize..].iter_mut();
+            to.zip(shared).for_each(|(word, y)| *word |= shifted(row(from, y as usize), east));
+        });
         rows
     }
 
-    /// The small rectangle whose north-west cell is at `corner`.
-    pub fn excerpt(&self, [left, top]: [i64; 2], mut grid: Grid) -> Grid {
+    /// Fills a small bitmap from one layer of the rectangle whose north-west cell is at `corner`.
+    pub fn excerpt(&self, layer: usize, [left, top]: [i64; 2], grid: &mut Grid) {
         let stride = grid.stride();
         for (y, rows) in (top..).step_by(BLOCK_SIDE).zip(grid.words_mut().chunks_mut(BLOCK_SIDE * stride)) {
             for column in 0..stride {
-                let block = self.read::<BLOCK_SIDE>([left + 64 * column as i64, y]);
+                let block = self.read::<BLOCK_SIDE>(layer, [left + 64 * column as i64, y]);
                 rows[column..].iter_mut().step_by(stride).zip(block).for_each(|(word, cells)| *word = cells);
             }
         }
         grid.clear_padding();
-        grid
     }
 
-    /// Draws the cells on an empty bitmap that holds them all, and whose north-west cell is at `corner`.
-    pub fn paint(&self, grid: &mut Grid, corner: [i64; 2]) {
-        for (tile, rows) in self.now.rows.iter().enumerate().filter(|&(tile, _)| self.is_occupied(tile as u32)) {
-            let [across, down] = self.cells_of(self.places[tile]);
-            let cells = (0..(down.end - down.start) as usize).map(|y| row(rows, y) >> HALO);
-            grid.flip_rows([across.start - corner[0], down.start - corner[1]], cells);
+    /// Draws a layer on an empty bitmap that holds all the cells, and whose north-west cell is at `corner`.
+    pub fn paint(&self, layer: usize, grid: &mut Grid, corner: [i64; 2]) {
+        for (area, rows) in self.occupied_tiles().map(|tile| (self.area(tile), &self.cells(tile)[layer])) {
+            grid.flip_rows(area.from(corner).start, (0..area.sides()[1]).map(|y| row(rows, y) >> HALO));
         }
     }
 
     pub fn keys(&self, isa: Isa) -> Keys {
         let (in_place, rows) = isa.run(self);
-        let width = self.bounds().filter(|_| self.lattice.height() == 0).map(|[across, _]| across.end - across.start);
-        let key = |mut rows: Buffer<_>| digest((Profile::new(&mut rows, self.lattice.height()).key, width));
+        let width =
+            self.bounds().filter(|_| self.lattice.axes[0].is_endless()).map(|[across, _]| across.end - across.start);
+        let height = self.lattice.topology.sides()[1].unwrap_or(0);
+        let key = |mut rows: Buffer<_>| digest((Profile::new(&mut rows, height).key, width));
         Keys { in_place, anywhere: rows.map(key) }
     }
 }
@@ -245,9 +262,11 @@ impl Task for &Tiles {
             let mut counts = Rows::default();
             for &tile in tiles.iter().filter(|&&tile| self.is_occupied(tile)) {
                 let mut hash = Hash::<V>::new();
-                for (counts, vector) in counts.iter_mut().zip(&self.now.rows[tile as usize]) {
-                    counts.set(counts.get::<V>().plus(vector.get::<V>().populations()));
-                    hash.add(vector.get());
+                for layer in self.cells(tile) {
+                    for (counts, vector) in counts.iter_mut().zip(layer) {
+                        counts.set(counts.get::<V>().plus(vector.get::<V>().populations()));
+                        hash.add(vector.get());
+                    }
                 }
                 all = all.wrapping_add(digest((self.places[tile as usize], hash.finish())));
             }

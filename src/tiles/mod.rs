@@ -2,43 +2,57 @@
 //!
 //! Only the tiles with something in or near them exist. A *pass* takes a few steps, and writes over the cells of two
 //! passes ago. If it finds a tile and its halo as they were then, the next pass would write what is there already. So
-//! the tile *sleeps* until a change reaches it, and then only the bands of rows that it reaches are stepped. That
-//! holds only while passes keep their length: a pass of another length wakes every tile.
+//! the tile *sleeps* until a change reaches it, and then only the part that it reaches is *due*. That holds only
+//! while passes keep their length: a pass of another length wakes every tile.
+//!
+//! A circuit steps eight tiles at once (`kernel::tile`), and any other rule steps `sheets`. Most tiles reach their
+//! neighbours by links. Across a seam, or at a long range, they go by the grid's tiling of the plane.
 
 mod cells;
 mod costs;
 mod lattice;
+mod sheets;
+mod view;
 
 pub(crate) use costs::{best_step_seconds, step_seconds};
 
 use crate::error::{Error, Result};
 use crate::hash::{Map, new_map};
-use crate::kernel::tile::{Bands, HEIGHT, ITSELF, Pass, Rows, Shape, Site, Stir, WIDTH, bands_felt};
-use crate::kernel::{Kernel, LANES};
+use crate::kernel::states::{self, Stepper};
+use crate::kernel::tile::{self, HALO, HEIGHT, ITSELF, Part, Pass, Rows, Shape, Site, WIDTH};
+use crate::kernel::{Cutout, LANES};
 use crate::memory::{Budget, Buffer, Claim};
-use crate::model::grid::set_bits;
-use crate::model::topology::Topology;
+use crate::model::area::Area;
+use crate::model::automaton::System;
+use crate::model::grid::{low_bits, set_bits};
 use crate::workers::Workers;
 use cells::Census;
 use costs::{best_pass, pass_seconds, threads};
-use lattice::{Lattice, Place};
+use lattice::{Lattice, Place, area_of, part_of};
 use std::collections::BTreeMap;
+use view::View;
 
 pub(crate) const TILE_CELLS: usize = WIDTH * HEIGHT;
-/// What finds and counts a tile, and room for its part of a tree, so that the cells can always be saved.
+/// What finds and counts a tile, and room for its part of a layer's tree, so that the cells can always be saved.
 const INDEX_BYTES: u64 = 250;
 const TREE_BYTES: u64 = 550;
 /// A row or a column of tiles, and a node of a tree.
 const LINE_BYTES: u64 = 100;
 const NODE_BYTES: u64 = 28;
-/// All that a tile takes among others.
-pub(crate) const TILE_BYTES: u64 = 2 * size_of::<Rows>() as u64 + INDEX_BYTES + TREE_BYTES;
 /// Stands for every tile that does not exist. It is always empty.
 const NOWHERE: u32 = 0;
+
+/// All that a tile with so many layers takes among others.
+pub(crate) fn tile_bytes(layers: usize) -> u64 {
+    INDEX_BYTES + layers as u64 * (2 * size_of::<Rows>() as u64 + TREE_BYTES)
+}
 
 #[derive(Debug)]
 pub(crate) struct Tiles {
     lattice: Lattice,
+    layers: usize,
+    /// Whether cells may appear anywhere.
+    fills_empty_space: bool,
     sites: Vec<Site>,
     places: Vec<Place>,
     /// The cells now, and one pass ago.
@@ -51,7 +65,7 @@ pub(crate) struct Tiles {
     /// With this many tiles, the empty ones are removed.
     weed_at: usize,
     awake: TileSet,
-    awake_bands: Vec<Bands>,
+    due: Vec<Part>,
     /// The length of the last pass, and how many like it there have been in a row.
     run: (usize, u64),
     /// What such a pass takes over a whole tile.
@@ -59,12 +73,27 @@ pub(crate) struct Tiles {
     suited: Suited,
     /// The work of the last pass that was not woken by a change of length.
     activity: Option<f64>,
-    stepping: Vec<(u32, Bands)>,
-    changes: Vec<Vec<Stir>>,
-    /// For all but the states.
+    stepping: Vec<(u32, Part)>,
+    /// One for each thread.
+    shares: Vec<Share>,
+    /// For all but the states and the sheets.
     claim: Claim,
+    largest_sheet: [usize; 2],
+    sheet_room: Claim,
     /// Why a tile that the next pass needs could not be made.
     shortage: Option<Error>,
+}
+
+/// One thread's working room, and what it finds in a pass.
+#[derive(Debug, Default)]
+struct Share {
+    lanes: tile::Scratch,
+    scratch: states::Scratch,
+    cutouts: [Cutout; 2],
+    /// The parts of tiles that changed.
+    changes: Vec<(u32, Part)>,
+    /// For sheets, the areas that those changes can reach, each with a tile that is near it.
+    stirred: Vec<(u32, Area)>,
 }
 
 /// The length of pass that was chosen for a gap between stops, at some activity.
@@ -77,6 +106,7 @@ struct Suited {
 
 #[derive(Debug)]
 struct State {
+    /// Each layer of each tile.
     rows: Buffer<Rows>,
     census: Census,
 }
@@ -98,10 +128,12 @@ impl TileSet {
 }
 
 impl Tiles {
-    pub fn new(topology: Topology, budget: &Budget) -> Result<Self> {
-        let lattice = Lattice::new(topology);
+    pub fn new(system: &System, stepper: &Stepper, budget: &Budget) -> Result<Self> {
+        let lattice = Lattice::new(system, stepper.is_circuit());
         let mut tiles = Self {
             lattice,
+            layers: stepper.coding.layers(),
+            fills_empty_space: system.automaton.fills_empty_space(),
             sites: Vec::new(),
             places: Vec::new(),
             now: State { rows: Buffer::new(budget), census: Census::default() },
@@ -112,13 +144,15 @@ impl Tiles {
             weed_at: 0,
             awake: TileSet::default(),
             run: (0, 0),
-            awake_bands: Vec::new(),
+            due: Vec::new(),
             pass_seconds: 0.0,
-            suited: Suited { gap: 0, activity: 0.0, steps: lattice.halo() },
+            suited: Suited { gap: 0, activity: 0.0, steps: lattice.longest_pass },
             activity: None,
             stepping: Vec::new(),
-            changes: Vec::new(),
+            shares: Vec::new(),
             claim: budget.empty_claim(),
+            largest_sheet: [0; 2],
+            sheet_room: budget.empty_claim(),
             shortage: None,
         };
         tiles.grow()?;
@@ -127,17 +161,26 @@ impl Tiles {
 
     /// Makes room for so many more tiles.
     fn reserve(&mut self, more: usize) -> Result<()> {
-        let count = (self.sites.len() + more) as u64;
-        self.claim.budget().check(if count < u32::MAX.into() { count * TILE_BYTES } else { u64::MAX })?;
-        self.claim.grow(more as u64 * (INDEX_BYTES + TREE_BYTES))?;
-        [&mut self.now, &mut self.before].into_iter().try_for_each(|state| state.rows.room_for(more).map(drop))?;
+        let layers = self.layers;
+        self.check_room((self.sites.len() + more) as u64)?;
+        self.claim.grow(more as u64 * (INDEX_BYTES + layers as u64 * TREE_BYTES))?;
+        [&mut self.now, &mut self.before]
+            .into_iter()
+            .try_for_each(|state| state.rows.room_for(more * layers).map(drop))?;
         self.ids.reserve(more);
         self.sites.reserve(more);
         Ok(())
     }
 
+    /// Fails if so many tiles could never fit.
+    fn check_room(&self, tiles: u64) -> Result<()> {
+        self.claim.budget().check(if tiles < u32::MAX.into() { tiles * tile_bytes(self.layers) } else { u64::MAX })
+    }
+
     /// Gives up the room for a tree, to whoever is making one, until the next advance.
     pub fn shed(&mut self) {
+        (self.shares, self.largest_sheet) = Default::default();
+        self.sheet_room.shrink(0);
         self.claim.shrink(self.index_bytes());
     }
 
@@ -149,7 +192,9 @@ impl Tiles {
         let squares = |level: u32| ((lines_apart[0] >> level) + 1).saturating_mul((lines_apart[1] >> level) + 1);
         let nodes: u64 =
             (2..u64::BITS).map(squares).take_while(|&count| count > 1).map(|count| count.min(self.len() as u64)).sum();
-        self.claim.resize(self.index_bytes() + self.sites.len() as u64 * TREE_BYTES + nodes * NODE_BYTES)
+        self.claim.resize(
+            self.index_bytes() + self.layers as u64 * (self.sites.len() as u64 * TREE_BYTES + nodes * NODE_BYTES),
+        )
     }
 
     fn index_bytes(&self) -> u64 {
@@ -172,34 +217,34 @@ impl Tiles {
     }
 
     /// Settles the length of passes, for stops that are `gap` steps apart.
-    pub fn suit(&mut self, gap: u64, kernel: &Kernel) {
+    pub fn suit(&mut self, gap: u64, stepper: &Stepper) {
         let (tiles, Suited { gap: old_gap, activity, steps }) = (self.len() as f64, self.suited);
         let awake = self.activity.unwrap_or(tiles).max(1.0);
         if gap != old_gap || !(0.8 * activity..1.25 * activity).contains(&awake) {
             self.suited = Suited {
                 gap,
                 activity: awake,
-                steps: best_pass(tiles, awake, gap, self.lattice.halo(), steps, kernel).0,
+                steps: best_pass(tiles, awake, gap, self.lattice.longest_pass, steps, stepper).0,
             };
         }
     }
 
     /// Steps on from an odd or an even generation, after [`Self::suit`]. It stops early if memory runs out, and
     /// returns the steps taken, or the error if there were none.
-    pub fn advance(&mut self, steps: u64, odd: bool, kernel: &Kernel, workers: &Workers) -> Result<u64> {
+    pub fn advance(&mut self, steps: u64, odd: bool, stepper: &Stepper, workers: &Workers) -> Result<u64> {
         self.claim_room()?;
         let mut done = 0;
         while done < steps {
             let length = (steps - done).min(self.suited.steps as u64);
             if length as usize != self.run.0 {
-                self.start_afresh(length as usize, kernel);
+                self.start_afresh(length as usize, stepper);
             }
-            if let Some(shortage) = self.shortage.take() {
+            let passed = self.shortage.take().map_or_else(|| self.pass(odd != (done % 2 == 1), stepper, workers), Err);
+            if let Err(shortage) = passed {
                 // Some changes have woken nothing.
                 self.run.0 = 0;
                 return if done > 0 { Ok(done) } else { Err(shortage) };
             }
-            self.pass(length as usize, odd != (done % 2 == 1), kernel, workers);
             done += length;
             if self.stepping.is_empty() {
                 done = steps - (steps - done) % (2 * length);
@@ -208,47 +253,57 @@ impl Tiles {
         Ok(done)
     }
 
-    fn pass(&mut self, steps: usize, odd: bool, kernel: &Kernel, workers: &Workers) {
+    fn pass(&mut self, odd: bool, stepper: &Stepper, workers: &Workers) -> Result<()> {
         self.stepping.clear();
-        let mut bands_stepped = 0;
-        self.awake.drain().for_each(|tile| {
-            let bands = std::mem::take(&mut self.awake_bands[tile as usize]);
-            self.stepping.push((tile, bands));
-            bands_stepped += bands.count_ones() + 1;
-        });
-        let load = f64::from(bands_stepped) / (HEIGHT / LANES + 1) as f64;
-        let threads = threads(load, self.pass_seconds, workers);
-        self.step(threads, steps, odd, kernel, workers);
+        self.awake.drain().for_each(|tile| self.stepping.push((tile, std::mem::take(&mut self.due[tile as usize]))));
+        let (load, threads) = if stepper.is_circuit() {
+            self.step_lanes(odd, stepper, workers)
+        } else {
+            self.step_sheets(odd, stepper, workers)?
+        };
         std::mem::swap(&mut self.now, &mut self.before);
         self.run.1 += 1;
         if self.run.1 == 1 {
             // What this pass wrote over was no earlier state, so being unchanged proves nothing.
             (0..self.stepping.len()).for_each(|at| self.wake(self.stepping[at].0, self.stepping[at].1));
         }
-        for share in 0..threads {
-            let mut changes = std::mem::take(&mut self.changes[share]);
-            for stir in changes.drain(..) {
-                self.now.census.forget(stir.tile);
-                self.wake_around(stir);
+        let (mut shares, reach) = (std::mem::take(&mut self.shares), self.run.0 * stepper.range);
+        for Share { changes, stirred, .. } in &mut shares[..threads] {
+            for (tile, changed) in changes.drain(..) {
+                self.now.census.forget(tile);
+                if stepper.is_circuit() {
+                    self.wake_around(tile, changed, reach);
+                }
             }
-            self.changes[share] = changes;
+            stirred.drain(..).for_each(|(tile, area)| self.wake_near(tile, area));
         }
+        self.shares = shares;
         if self.run.1 > 2 {
             self.activity = Some(load);
         }
         if self.len() >= self.weed_at {
             self.weed();
         }
+        Ok(())
     }
 
-    /// Steps what is awake, in a share for each thread.
-    fn step(&mut self, threads: usize, steps: usize, odd: bool, kernel: &Kernel, workers: &Workers) {
-        self.changes.resize_with(self.changes.len().max(threads), Vec::new);
-        let (sites, from, mut rest) = (&self.sites[..], &self.now.rows[..], &mut self.before.rows[..]);
-        let shares = self.stepping.chunks(self.stepping.len().div_ceil(threads).max(1)).zip(&mut self.changes).rev();
-        let passes = shares.map(|(tiles, changes)| {
-            let to = rest.split_off_mut(tiles[0].0 as usize..).unwrap_or_default();
-            Pass { sites, from, tiles, to, steps, odd, changes }
+    /// Steps what is due under a circuit, and returns the work in whole tiles and the threads that shared it.
+    fn step_lanes(&mut self, odd: bool, Stepper { kernel, .. }: &Stepper, workers: &Workers) -> (f64, usize) {
+        let Self { lattice, ids, places, layers, sites, now, before, stepping, shares, run: (steps, _), .. } = self;
+        let bands: usize = stepping.iter().map(|(_, due)| due.bands()).map(|[first, end]| end - first + 1).sum();
+        let load = bands as f64 / (HEIGHT / LANES + 1) as f64;
+        let threads = threads(load, self.pass_seconds, workers);
+        shares.resize_with(shares.len().max(threads), Share::default);
+        let (view, mut rest) = (View { lattice, ids, places, layers: *layers, rows: &now.rows }, &mut before.rows[..]);
+        let cut_out = &|tile: u32, cutout: &mut Cutout| {
+            let area = view.lattice.area(view.places[tile as usize]).grown(HALO as i64);
+            view.cut_out(area, cutout, kernel.isa());
+            area.start
+        };
+        let work = stepping.chunks(stepping.len().div_ceil(threads).max(1)).zip(shares).rev();
+        let passes = work.map(|(tiles, Share { lanes: scratch, changes, .. })| {
+            let to = rest.split_off_mut(tiles[0].0 as usize * view.layers..).unwrap_or_default();
+            Pass { sites, from: view.rows, tiles, to, steps: *steps, odd, cut_out, scratch, changes }
         });
         if threads == 1 {
             passes.for_each(|pass| kernel.step_tiles(pass));
@@ -256,46 +311,101 @@ impl Tiles {
             let mut passes: Vec<_> = passes.map(Some).collect();
             workers.for_each(&mut passes, |_, pass| pass.take().into_iter().for_each(|pass| kernel.step_tiles(pass)));
         }
+        (load, threads)
     }
 
     /// Makes it as if all had been empty until now, so that live cells are changes.
-    fn start_afresh(&mut self, steps: usize, kernel: &Kernel) {
-        (self.run, self.pass_seconds, self.shortage) = ((steps, 0), pass_seconds(steps, kernel), None);
+    fn start_afresh(&mut self, steps: usize, stepper: &Stepper) {
+        (self.run, self.pass_seconds, self.shortage) = ((steps, 0), pass_seconds(steps, stepper), None);
         self.before.rows.fill(Rows::default());
         self.before.census.clear();
-        for tile in 1..self.sites.len() {
-            let [columns, rows] = [cells::columns, cells::rows].map(|used| used(&self.now.rows[tile]));
-            if rows != 0 {
-                self.wake_around(Stir::new(tile as u32, columns, rows, self.sites[tile].shape, steps));
+        if self.fills_empty_space {
+            let grid = self.lattice.topology.area();
+            let [columns, rows] = [0, 1].map(|axis| self.lattice.axes[axis].tile_of(grid.end[axis] - 1) as u64 + 1);
+            return match self.check_room(columns.saturating_mul(rows)) {
+                Ok(()) => self.wake_area(grid),
+                Err(shortage) => self.shortage = Some(shortage),
+            };
+        }
+        for tile in 1..self.sites.len() as u32 {
+            let (used, reach) = (self.now.used(tile, self.layers), steps * stepper.range);
+            match used.rows {
+                0 => {}
+                _ if stepper.is_circuit() => self.wake_around(tile, used, reach),
+                _ => self.wake_near(tile, area_of(self.area(tile), used).grown(reach as i64)),
             }
         }
     }
 
     #[inline]
-    fn wake(&mut self, tile: u32, bands: Bands) {
-        self.awake.insert(tile);
-        self.awake_bands[tile as usize] |= bands;
+    fn area(&self, tile: u32) -> Area {
+        self.lattice.area(self.places[tile as usize])
     }
 
     #[inline]
-    fn wake_around(&mut self, stir: Stir) {
-        self.wake(stir.tile, stir.bands);
-        for direction in set_bits(u64::from(stir.directions) & !(1 << ITSELF)) {
-            let neighbour = match self.sites[stir.tile as usize].around[direction] {
-                NOWHERE => match self.make_beside(stir.tile, direction) {
+    fn wake(&mut self, tile: u32, part: Part) {
+        self.awake.insert(tile);
+        let due = &mut self.due[tile as usize];
+        *due = Part { columns: due.columns | part.columns, rows: due.rows | part.rows };
+    }
+
+    /// Wakes the rows that a change can reach, by the tile's links. A circuit steps whole rows, so no columns are noted.
+    #[inline]
+    fn wake_around(&mut self, tile: u32, changed @ Part { columns, rows }: Part, reach: usize) {
+        let Shape { width, height, walls, is_at_seam, .. } = self.sites[tile as usize].shape;
+        if is_at_seam {
+            return self.wake_area(area_of(self.area(tile), changed).grown(reach as i64));
+        }
+        let touches = |used: u64, side: u8| (used & ((1 << reach) - 1) != 0, used >> (usize::from(side) - reach) != 0);
+        let ((west, east), (north, south)) = (touches(columns >> HALO, width), touches(rows, height));
+        let directions =
+            (u16::from(west) | 2 | u16::from(east) << 2) * (u16::from(north) | 1 << 3 | u16::from(south) << 6);
+        // In the tiles to the north, beside, and to the south.
+        let felt = [
+            1 << (HEIGHT - 1),
+            (rows >> reach | rows << reach | u64::from(north) | u64::from(south) << (HEIGHT - 1)) & low_bits(HEIGHT),
+            1,
+        ];
+        self.wake(tile, Part { columns: 0, rows: felt[1] });
+        for direction in set_bits(u64::from(directions & !walls) & !(1 << ITSELF)) {
+            let neighbour = match self.sites[tile as usize].around[direction] {
+                NOWHERE => match self.make_beside(tile, direction) {
                     Some(neighbour) => neighbour,
                     None => continue,
                 },
                 neighbour => neighbour,
             };
-            self.wake(neighbour, bands_felt(stir)[direction / 3]);
+            self.wake(neighbour, Part { columns: 0, rows: felt[direction / 3] });
         }
+    }
+
+    /// Wakes an area that often lies within some tile.
+    #[inline]
+    fn wake_near(&mut self, tile: u32, area: Area) {
+        let own = self.area(tile);
+        if own.contains(area) { self.wake(tile, part_of(own, area)) } else { self.wake_area(area) }
+    }
+
+    /// Wakes an area of the grid's tiling.
+    fn wake_area(&mut self, area: Area) {
+        let lattice = self.lattice;
+        lattice.topology.for_each_piece(area, |piece, _| {
+            lattice.for_each_overlap(piece, |place, own, overlap| match self.tile_at(place) {
+                Ok(tile) => self.wake(tile, part_of(own, overlap)),
+                Err(shortage) => self.shortage = Some(shortage),
+            })
+        });
     }
 
     #[cold]
     fn make_beside(&mut self, tile: u32, direction: usize) -> Option<u32> {
         let place = self.lattice.beside(self.places[tile as usize], direction).expect("nothing reaches through a wall");
         self.make(place).map_err(|shortage| self.shortage = Some(shortage)).ok()
+    }
+
+    #[inline]
+    fn tile_at(&mut self, place: Place) -> Result<u32> {
+        self.ids.get(&place).copied().map_or_else(|| self.make(place), Ok)
     }
 
     /// Adds an empty tile, and tells its neighbours.
@@ -323,11 +433,11 @@ impl Tiles {
         self.reserve(1)?;
         self.sites.push(Site { around: [NOWHERE; 9], shape: Shape::WHOLE });
         self.places.push(Place::default());
-        self.awake_bands.push(0);
+        self.due.push(Part::default());
         let count = self.sites.len();
         self.awake.0.resize(count.div_ceil(64), 0);
         for state in [&mut self.now, &mut self.before] {
-            state.rows.as_vec().push(Rows::default());
+            state.rows.as_vec().resize(count * self.layers, Rows::default());
             state.census.resize(count);
         }
         Ok(count as u32 - 1)
@@ -336,9 +446,8 @@ impl Tiles {
     /// Removes the tiles that are empty and asleep, such as a spaceship leaves behind it.
     fn weed(&mut self) {
         for tile in 1..self.sites.len() {
-            let (around, is_empty) = (self.sites[tile].around, |state: &State| cells::columns(&state.rows[tile]) == 0);
-            if around[ITSELF] != NOWHERE && self.awake_bands[tile] == 0 && is_empty(&self.now) && is_empty(&self.before)
-            {
+            let (around, is_empty) = (self.sites[tile].around, |state: &State| state.is_empty(tile, self.layers));
+            if around[ITSELF] != NOWHERE && self.due[tile].rows == 0 && is_empty(&self.now) && is_empty(&self.before) {
                 self.tell_neighbours(around, NOWHERE);
                 self.ids.remove(&self.places[tile]);
                 self.vacant.push(tile as u32);
@@ -359,12 +468,19 @@ mod tests {
     use crate::kernel::Isa;
     use crate::model::grid::Grid;
     use crate::model::rule::Rule;
-    use crate::model::topology::Size;
+    use crate::model::topology::{Size, Topology};
     use crate::naive::{self, Board};
 
+    fn life(isa: Isa) -> Stepper {
+        Stepper::new(&Rule::life().into(), isa)
+    }
+
     fn tiles_of(board: &Board, topology: Topology, corner: [i64; 2]) -> Tiles {
-        let mut tiles = Tiles::new(topology, &Budget::NONE).unwrap();
-        board.live_cells().for_each(|(x, y)| tiles.paste([corner[0] + x as i64, corner[1] + y as i64], &[1]).unwrap());
+        let mut tiles =
+            Tiles::new(&System::of_rule(Rule::life(), topology), &life(Isa::best()), &Budget::NONE).unwrap();
+        board
+            .live_cells()
+            .for_each(|(x, y)| tiles.paste(0, [corner[0] + x as i64, corner[1] + y as i64], &[1]).unwrap());
         tiles
     }
 
@@ -380,40 +496,40 @@ mod tests {
                 start.after_within_walls(steps, &life)
             });
             for (isa, gap) in Isa::available().flat_map(|isa| [1, 7, 10, 101, steps].map(|gap| (isa, gap))) {
-                let kernel = Kernel::new(Rule::life(), isa);
+                let stepper = self::life(isa);
                 let mut tiles = tiles_of(
                     &start,
                     if is_torus { Topology::Torus(size) } else { Topology::Bounded(size) },
                     size.corner(),
                 );
                 for done in (0..steps).step_by(gap as usize) {
-                    tiles.suit(gap, &kernel);
-                    tiles.advance(gap.min(steps - done), false, &kernel, &workers).unwrap();
+                    tiles.suit(gap, &stepper);
+                    tiles.advance(gap.min(steps - done), false, &stepper, &workers).unwrap();
                     tiles.settle(isa);
                 }
                 let mut grid = Grid::small([width, height]);
-                tiles.paint(&mut grid, size.corner());
+                tiles.paint(0, &mut grid, size.corner());
                 assert!(
-                    grid == expected && tiles.population() == expected.live_cells().count() as u64,
+                    grid == expected && tiles.now.census.total == expected.live_cells().count() as u64,
                     "{size:?} {is_torus} {isa:?} gap {gap}"
                 );
                 assert!(
                     steps < 3000 || tiles.activity.is_some_and(|awake| awake < tiles.len() as f64 / 2.0),
                     "few tiles have fallen asleep"
                 );
-                assert!(width < 1000 || gap < 30 || tiles.changes.len() == 2, "the work was not shared");
+                assert!(width < 1000 || gap < 30 || tiles.shares.len() == 2, "the work was not shared");
             }
         }
     }
 
     #[test]
     fn a_glider_on_the_plane_leaves_no_tiles_behind_it() {
-        let (kernel, workers) = (Kernel::new(Rule::life(), Isa::best()), Workers::new(None));
+        let (stepper, workers) = (life(Isa::best()), Workers::new(None));
         let mut tiles = tiles_of(&Board::drawn(3, 3, &["###", "#..", ".#."]), Topology::Plane, [5, 7]);
-        tiles.suit(40_000, &kernel);
-        tiles.advance(40_000, false, &kernel, &workers).unwrap();
+        tiles.suit(40_000, &stepper);
+        tiles.advance(40_000, false, &stepper, &workers).unwrap();
         tiles.settle(Isa::best());
-        assert_eq!((tiles.population(), tiles.bounds()), (5, Some([-9995..-9992, -9993..-9990])));
+        assert_eq!((tiles.now.census.total, tiles.bounds()), (5, Some([-9995..-9992, -9993..-9990])));
         assert!(tiles.sites.len() < 40);
     }
 }

@@ -47,7 +47,7 @@ fn every_family_on_every_grid_stops_when_a_naive_simulator_first_has_a_cell_in_t
             assert_eq!(found, (expected.is_some(), expected.unwrap_or(steps)), "seed {seed} on {:?}", settings.engine);
             assert!(field.is_same_as(&pattern), "seed {seed} on {:?}", settings.engine);
             if found.1 > 0 {
-                assert_ran(settings.engine, &pattern.stats());
+                member.assert_ran(&pattern);
             }
         }
     }

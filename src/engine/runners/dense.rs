@@ -24,30 +24,30 @@ pub(in crate::engine) struct DenseRunner {
     output_room: Claim,
 }
 
-/// The least that stepping a bitmap takes: two generations, and room for the output.
+/// The least that stepping bitmaps takes: two generations, and room for the output.
 pub(in crate::engine) fn dense_bytes(sides: [usize; 2], setup: &Setup) -> u64 {
-    bitmap_bytes(sides).saturating_mul(2).saturating_add(output_bytes(sides, setup))
+    let layer = bitmap_bytes(sides).saturating_mul(2).saturating_add(output_bytes(sides, setup));
+    layer.saturating_mul(setup.stepper.coding.layers() as u64)
 }
 
 impl DenseRunner {
     /// A whole finite grid.
-    pub fn of_grid(grid: Grid, size: Size, setup: &Setup) -> Self {
-        Self::of_window(grid, Window::whole(size), setup)
+    pub fn of_grids(grids: Vec<Grid>, size: Size, setup: &Setup) -> Result<Self> {
+        Self::of_window((Window::whole(size), grids), setup)
     }
 
     pub(super) fn new(cells: Cells, setup: &Setup) -> Result<Self> {
-        Window::around(cells, dense_bytes, setup)
-            .map(|(window, mut layers)| Self::of_window(layers.remove(0), window, setup))
+        Self::of_window(Window::around(cells, dense_bytes, setup)?, setup)
     }
 
-    fn of_window(grid: Grid, window: Window, setup: &Setup) -> Self {
-        let dense = Dense::new(grid, setup.system.topology.edges(), &setup.workers, &setup.budget);
-        Self { dense, window, output_room: setup.budget.empty_claim() }
+    fn of_window((window, grids): (Window, Vec<Grid>), setup: &Setup) -> Result<Self> {
+        let dense = Dense::new(grids, &setup.system, &setup.workers, &setup.budget)?;
+        Ok(Self { dense, window, output_room: setup.budget.empty_claim() })
     }
 
     fn renew_window(&mut self, setup: &Setup) -> Result<()> {
         self.settle(setup);
-        if !self.window.renew(std::slice::from_ref(self.dense.grid())) {
+        if !self.window.renew(self.dense.grids(), &setup.system) {
             self.shed();
             *self = Self::new(self.cells(), setup)?;
         }
@@ -65,14 +65,15 @@ impl Advance for DenseRunner {
             self.renew_window(setup)?;
         }
         let steps = leg.steps(GRAIN).min(self.window.steps_left());
-        self.output_room.resize(output_bytes(self.dense.grid().sides(), setup))?;
-        self.dense.advance(steps, leg.odd, leg.gap, &setup.kernel, &setup.workers)?;
+        self.output_room
+            .resize(output_bytes(self.dense.grids()[0].sides(), setup) * self.dense.grids().len() as u64)?;
+        self.dense.advance(steps, leg.odd, leg.gap, setup.kernel(), &setup.workers)?;
         self.window.note_steps(steps);
         Ok(steps.into())
     }
 
     fn settle(&mut self, setup: &Setup) {
-        self.dense.settle(&setup.kernel, &setup.workers);
+        self.dense.settle(setup.kernel(), &setup.workers);
     }
 
     fn shed(&mut self) {
@@ -81,17 +82,17 @@ impl Advance for DenseRunner {
     }
 
     fn cells(&self) -> Cells<'_> {
-        self.window.cells(std::slice::from_ref(self.dense.grid()))
+        self.window.cells(self.dense.grids())
     }
 
     fn keys(&mut self, setup: &Setup) -> Keys {
-        self.dense.keys(&setup.kernel, &setup.workers)
+        self.dense.keys(setup.kernel(), &setup.workers)
     }
 
     fn tempo(&self, gap: u64, setup: &Setup) -> Tempo {
-        let ([width, height], [once, cell, row]) = (self.dense.grid().sides(), KEYS_SECONDS);
-        let step = self.dense.cut().step_seconds(gap, &setup.kernel);
-        let keys = (once + (width as f64 * cell + row) * height as f64) / step;
+        let ([width, height], [once, cell, row]) = (self.dense.grids()[0].sides(), KEYS_SECONDS);
+        let step = self.dense.cut().step_seconds(gap, setup.kernel());
+        let keys = (once + (width as f64 * cell + row) * (height * self.dense.grids().len()) as f64) / step;
         Tempo { step: Some(step), grain: GRAIN, keys, halt: 0.5 }
     }
 }

@@ -45,7 +45,7 @@ impl GpuRunner {
 
     /// Takes out the copy on the card, or makes one. So a leg that fails leaves none.
     fn take_gpu(&mut self, steps_ahead: f64, setup: &Setup) -> Result<Gpu> {
-        if self.window.steps_left() == 0 && !self.window.renew(&self.layers) {
+        if self.window.steps_left() == 0 && !self.window.renew(&self.layers, &setup.system) {
             self.shed();
             (self.window, self.layers) = Window::around(self.cells(), gpu_bytes, setup)?;
         }

@@ -70,14 +70,14 @@ impl HashlifeRunner {
         };
         self.has_streams = has_streams && leg.wire.is_none() && allows_streams(jump, setup);
         let base: &dyn BaseCase = match setup.system.automaton.rule() {
-            Some(_) if setup.settings.leaf == LeafSize::Side32 => &Bits(&setup.kernel),
-            Some(_) => &SmallLeaves { kernel: &setup.kernel, side: setup.settings.leaf.side() },
-            None if setup.stepper().wants_patches() => &Patches(setup.stepper()),
-            None => &Stacks(setup.stepper()),
+            Some(_) if setup.settings.leaf == LeafSize::Side32 => &Bits(setup.kernel()),
+            Some(_) => &SmallLeaves { kernel: setup.kernel(), side: setup.settings.leaf.side() },
+            None if setup.stepper.wants_patches() => &Patches(&setup.stepper),
+            None => &Stacks(&setup.stepper),
         };
         let record = self.record.as_ref();
         record.map_or(Ok(()), |record| Record::lock(record).keep_up(&self.forest.store))?;
-        let tools = Tools { base, kernel: &setup.kernel, workers: setup.hashlife_workers(), has_wire: false, record };
+        let tools = Tools { base, kernel: setup.kernel(), workers: setup.hashlife_workers(), has_wire: false, record };
         let manner = match leg.wire.filter(|_| jump.k > 0) {
             Some(area) => Manner::Wired(area),
             None if self.has_streams => Manner::Streams,
@@ -103,7 +103,7 @@ impl HashlifeRunner {
         let is_typical = u32::from(jump.k) >= self.usual_jump(leg.gap) && allows_streams(jump, setup);
         if is_typical
             && let Some(budget) = self.duel.take_try(steps, leg.ahead)
-            && (self.duel.has_streams || shows_streams(&self.forest, &setup.kernel))
+            && (self.duel.has_streams || shows_streams(&self.forest, setup.kernel()))
             // A try that lacks the memory is only a lost one.
             && let Ok(Some(cost)) = self.jump(jump, !self.duel.has_streams, budget, leg, setup)
         {

@@ -42,7 +42,7 @@ impl Advance for IslandsRunner {
         let spare = setup.budget.limit().saturating_sub(islands_bytes(self.size.bitmap_sides(), setup));
         let (room, steps) = (if has_later_stops { spare / 2 } else { 0 }, most.to_f64().unwrap_or(f64::MAX));
         let go_on = &mut |done| watch(Progress { steps, done, store: None });
-        Ok(if self.islands.leap(Leap { steps: most, odd, room, go_on }, &setup.kernel, &setup.budget)? {
+        Ok(if self.islands.leap(Leap { steps: most, odd, room, go_on }, setup.kernel(), &setup.budget)? {
             most.clone()
         } else {
             BigUint::ZERO
@@ -59,7 +59,7 @@ impl Advance for IslandsRunner {
     }
 
     fn keys(&mut self, setup: &Setup) -> Keys {
-        census::keys(self.islands.grid(), setup.kernel.isa(), &setup.budget)
+        census::keys(std::slice::from_ref(self.islands.grid()), setup.kernel().isa(), &setup.budget)
     }
 
     /// A leap costs the same however long it is, so it is never worth breaking.

@@ -7,16 +7,12 @@ mod duel;
 mod gpu;
 mod hashlife;
 mod islands;
-mod mosaic;
-mod species;
 mod tiles;
 mod window;
 
 pub(super) use dense::{DenseRunner, dense_bytes};
 pub(super) use hashlife::HashlifeRunner;
 pub(super) use islands::islands_bytes;
-pub(super) use mosaic::pass_length;
-pub(super) use species::world_step_seconds;
 pub(super) use window::window_sides;
 
 use super::cells::Cells;
@@ -123,8 +119,6 @@ pub(super) fn start(method: Method, cells: Cells, setup: &Setup) -> Result<Box<d
         Method::Gpu => Box::new(gpu::GpuRunner::new(cells, setup)?),
         #[cfg(not(feature = "gpu"))]
         Method::Gpu => unreachable!("it has been refused, and gives no quote"),
-        Method::Dense if setup.is_dense_world() => Box::new(species::SpeciesRunner::new(cells, setup)?),
-        _ if !setup.system.is_plain() => Box::new(mosaic::MosaicRunner::new(method, cells, setup)?),
         Method::Tiles => Box::new(tiles::TilesRunner::new(cells, setup)?),
         Method::Islands => Box::new(islands::IslandsRunner::new(cells, setup)?),
         Method::Dense => Box::new(DenseRunner::new(cells, setup)?),

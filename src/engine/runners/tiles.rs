@@ -10,7 +10,7 @@ use crate::stats::Method;
 use crate::tiles::{self, Tiles};
 use num_bigint::BigUint;
 
-// In seconds: making keys of any tiles, and of each.
+// In seconds: making keys of any tiles, and of each layer of each.
 const KEYS_SECONDS: [f64; 2] = [1e-6, 40e-9];
 
 pub(super) struct TilesRunner {
@@ -20,9 +20,10 @@ pub(super) struct TilesRunner {
 
 impl TilesRunner {
     pub fn new(cells: Cells, setup: &Setup) -> Result<Self> {
-        let mut tiles = cells.tiles(setup.system.topology, &setup.budget)?;
+        let mut tiles = Tiles::new(&setup.system, &setup.stepper, &setup.budget)?;
+        cells.fill(&mut tiles)?;
         tiles.claim_room()?;
-        tiles.settle(setup.kernel.isa());
+        tiles.settle(setup.kernel().isa());
         Ok(Self { tiles, origin: cells.origin.clone() })
     }
 }
@@ -33,9 +34,9 @@ impl Advance for TilesRunner {
     }
 
     fn advance(&mut self, leg: Leg, setup: &Setup) -> Result<BigUint> {
-        self.tiles.suit(leg.gap, &setup.kernel);
+        self.tiles.suit(leg.gap, &setup.stepper);
         let steps = leg.steps(2 * self.tiles.pass_length() as u64);
-        self.tiles.advance(steps, leg.odd, &setup.kernel, &setup.workers).map(BigUint::from)
+        self.tiles.advance(steps, leg.odd, &setup.stepper, &setup.workers).map(BigUint::from)
     }
 
     fn shed(&mut self) {
@@ -43,7 +44,7 @@ impl Advance for TilesRunner {
     }
 
     fn settle(&mut self, setup: &Setup) {
-        self.tiles.settle(setup.kernel.isa());
+        self.tiles.settle(setup.kernel().isa());
     }
 
     fn cells(&self) -> Cells<'_> {
@@ -52,14 +53,17 @@ impl Advance for TilesRunner {
 
     fn keys(&mut self, setup: &Setup) -> Keys {
         self.settle(setup);
-        self.tiles.keys(setup.kernel.isa())
+        self.tiles.keys(setup.kernel().isa())
     }
 
     fn tempo(&self, _gap: u64, setup: &Setup) -> Tempo {
         let (count, grain) = (self.tiles.len() as f64, 2 * self.tiles.pass_length() as u64);
-        let step_of = |awake: f64| tiles::step_seconds(awake, grain as usize / 2, &setup.kernel, &setup.workers);
+        let step_of = |awake: f64| tiles::step_seconds(awake, grain as usize / 2, &setup.stepper, &setup.workers);
         let step = step_of(self.tiles.activity().unwrap_or(count));
-        let (keys, halt) = (KEYS_SECONDS[0] + count * KEYS_SECONDS[1], 1.5 * grain as f64 * step_of(count));
+        let (keys, halt) = (
+            KEYS_SECONDS[0] + count * self.tiles.layers() as f64 * KEYS_SECONDS[1],
+            1.5 * grain as f64 * step_of(count),
+        );
         Tempo { step: Some(step), grain, keys: keys / step, halt: halt / step }
     }
 }

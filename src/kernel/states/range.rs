@@ -234,18 +234,12 @@ impl Counter {
 fn running_sums<V: Vector>(states: &[u8; CHUNK]) -> [u8; CHUNK] {
     const EARLIER_LANES: [u64; LANES] = [0, !0 >> 56, !0 >> 48, !0 >> 40, !0 >> 32, !0 >> 24, !0 >> 16, !0 >> 8];
     let alive = V::find_bytes(states, 1);
-    let (mut bytes, mut words) = (V::spell_bits(alive, 0, 1), [0; LANES]);
-    for (word, eight) in words.iter_mut().zip(bytes.as_chunks().0) {
-        *word = u64::from_le_bytes(*eight);
-    }
-    let mut sums = V::load(&words).plus(V::splat(alive).and(V::load(&EARLIER_LANES)).populations());
+    let mut sums =
+        V::of_bytes(&V::spell_bits(alive, 0, 1)).plus(V::splat(alive).and(V::load(&EARLIER_LANES)).populations());
     for shift in [8, 16, 32] {
         sums = sums.plus(sums.shl(shift));
     }
-    for (eight, word) in bytes.as_chunks_mut().0.iter_mut().zip(sums.words()) {
-        *eight = word.to_le_bytes();
-    }
-    bytes
+    sums.bytes()
 }
 
 /// A 1 for each count that is in a set.

@@ -15,6 +15,7 @@ use super::area::Symmetry;
 use super::automaton::{Automaton, Family};
 use super::rule::Rule;
 use super::rule::marked::MarkedRule;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// A table with no more neighbourhoods than this is searched for a symmetry that nobody has declared.
@@ -70,6 +71,21 @@ impl Table {
         (self.states == 2).then(|| Rule::from_fn(|cells| self.outcome(|at| state(cells, at)) == 1))
     }
 
+    /// Whether it is WireWorld, under whatever name.
+    pub fn is_wireworld(&self) -> bool {
+        let Lookup::Diagram(Diagram { states: 4, inputs, levels }) = &self.lookup else { return false };
+        // Each node of the diagram, with all that WireWorld would know on the way to it.
+        let mut reached = BTreeSet::from([(0, WireWorldSummary::default())]);
+        for (&input, level) in inputs.iter().zip(levels) {
+            let branches = reached.iter().flat_map(|&from| (0..4).map(move |state| (from, state)));
+            let follow = |((node, summary), state): ((u32, WireWorldSummary), u8)| {
+                (level[4 * node as usize + usize::from(state)], summary.with(input, state))
+            };
+            reached = branches.map(follow).collect();
+        }
+        inputs.len() == MOORE.len() && reached.iter().all(|&(outcome, summary)| outcome == summary.outcome().into())
+    }
+
     pub fn has_symmetry(&self, symmetry: Symmetry) -> bool {
         let Self { states, inputs, .. } = self;
         let place = |offset: [i64; 2]| inputs.iter().position(|input| input.map(i64::from) == offset);
@@ -101,20 +117,38 @@ pub(crate) fn built_in(name: &str) -> Option<Automaton> {
     Some(Family::Table(Arc::new(table)).into())
 }
 
-fn wireworld() -> Table {
+/// What WireWorld needs to know of a neighbourhood.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct WireWorldSummary {
+    centre: u8,
+    heads: u8,
+}
+
+impl WireWorldSummary {
     const HEAD: u8 = 1;
     const TAIL: u8 = 2;
     const WIRE: u8 = 3;
-    let count = |&(centre, heads): &(u8, u8), input, state| {
-        Ok(if input == 0 { (state, 0) } else { (centre, heads + u8::from(state == HEAD)) })
-    };
-    let outcome = |&summary: &(u8, u8)| match summary {
-        (WIRE, 1 | 2) => HEAD,
-        (HEAD, _) => TAIL,
-        (TAIL | WIRE, _) => WIRE,
-        _ => 0,
-    };
-    let diagram = Diagram::build(4, &MOORE, (0, 0), count, outcome).expect("it is small");
+
+    fn with(self, offset: [i8; 2], state: u8) -> Self {
+        match offset {
+            [0, 0] => Self { centre: state, ..self },
+            _ => Self { heads: self.heads + u8::from(state == Self::HEAD), ..self },
+        }
+    }
+
+    fn outcome(&self) -> u8 {
+        match (self.centre, self.heads) {
+            (Self::WIRE, 1 | 2) => Self::HEAD,
+            (Self::HEAD, _) => Self::TAIL,
+            (Self::TAIL | Self::WIRE, _) => Self::WIRE,
+            _ => 0,
+        }
+    }
+}
+
+fn wireworld() -> Table {
+    let next = |summary: &WireWorldSummary, input: usize, state| Ok(summary.with(MOORE[input], state));
+    let diagram = Diagram::build(4, &MOORE, Default::default(), next, WireWorldSummary::outcome).expect("it is small");
     let colours = vec![None, Some([0, 128, 255]), Some([255, 255, 255]), Some([255, 128, 0])];
     Table { colours, ..Table::new("WireWorld", diagram) }
 }

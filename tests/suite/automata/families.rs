@@ -4,7 +4,7 @@ use super::field::{Around, Field};
 pub use super::marked::{history, super_marks};
 use crate::cells::AnyRule;
 use fastrand::Rng;
-use lifeleap::{Format, Pattern, Rule, Settings, Species, Topology};
+use lifeleap::{Engine, Format, Pattern, Rule, Settings, Species, Topology};
 
 pub struct Member {
     pub name: String,
@@ -15,6 +15,8 @@ pub struct Member {
     pub next: Box<dyn Fn(Around) -> u8>,
     /// Whether a field holds the cells that differ from empty space, and not the literal ones.
     pub has_background: bool,
+    /// Whether it is a table or has a long range, which the dense engine leaves to tiles.
+    pub needs_sheets: bool,
 }
 
 pub type Family = fn(&mut Rng) -> Member;
@@ -23,7 +25,23 @@ pub const MOORE: [[i64; 2]; 8] = [[0, -1], [1, -1], [1, 0], [1, 1], [0, 1], [-1,
 
 impl Member {
     pub fn new(name: String, states: usize, next: impl Fn(Around) -> u8 + 'static) -> Self {
-        Self { name, file: String::new(), states, range: 1, next: Box::new(next), has_background: false }
+        Self {
+            name,
+            file: String::new(),
+            states,
+            range: 1,
+            next: Box::new(next),
+            has_background: false,
+            needs_sheets: false,
+        }
+    }
+
+    /// Asserts that the engine which a pattern asks for ran, or tiles if the dense engine cannot step it.
+    pub fn assert_ran(&self, pattern: &Pattern) {
+        let (engine, is_circuit) =
+            (pattern.settings().engine, !self.needs_sheets || pattern.automaton().rule().is_some());
+        let expected = if engine == Engine::Dense && !is_circuit { Engine::Tiles } else { engine };
+        crate::cells::assert_ran(expected, &pattern.stats());
     }
 
     pub fn fills_empty_space(&self) -> bool {
@@ -156,7 +174,7 @@ pub fn wide_of(random: &mut Rng, range: i64, states: usize, has_b0: bool) -> Mem
         let (counts, count) = if at(0, 0) == 0 { (&birth, sum) } else { (&survival, sum + i64::from(counts_middle)) };
         aged(at(0, 0), counts.iter().any(|counts| counts.contains(&count)), states)
     };
-    Member { range, has_background: states == 2, ..Member::new(name, states, next) }
+    Member { range, has_background: states == 2, needs_sheets: true, ..Member::new(name, states, next) }
 }
 
 /// The orders in which a symmetry lets the neighbours be read.
@@ -238,7 +256,7 @@ pub fn table_of(
         let first = possible.find(|(sets, twin, _)| orders.iter().any(|order| matches(sets, *twin, order)));
         first.and_then(|&(.., outcome)| outcome).unwrap_or(centre)
     };
-    Member { file, ..Member::new("Random".into(), states.into(), next) }
+    Member { file, needs_sheets: true, ..Member::new("Random".into(), states.into(), next) }
 }
 
 pub fn tree(random: &mut Rng) -> Member {
@@ -259,7 +277,11 @@ pub fn tree(random: &mut Rng) -> Member {
     let sizes = format!("num_states={states}\nnum_neighbors={}\nnum_nodes={}", inputs.len() - 1, nodes.len());
     let next =
         move |at: Around| inputs.iter().fold(below.start, |node, &[x, y]| nodes[node][usize::from(at(x, y))]) as u8;
-    Member { file: format!("@RULE Random\n@TREE\n{sizes}{text}\n"), ..Member::new("Random".into(), states, next) }
+    Member {
+        file: format!("@RULE Random\n@TREE\n{sizes}{text}\n"),
+        needs_sheets: true,
+        ..Member::new("Random".into(), states, next)
+    }
 }
 
 pub fn wireworld(_: &mut Rng) -> Member {

@@ -21,10 +21,11 @@ fn marked(random: &mut Rng, suffix: &str, states: usize, next: Outcome) -> Membe
     let rule = if random.u8(..4) == 0 { AnyRule::short_map(random) } else { AnyRule::random(random) };
     let seen = MOORE.into_iter().filter(|[x, y]| rule.neighbourhood() >> (4 - 3 * y - x) & 1 == 1).collect::<Vec<_>>();
     let background = rule.background(0);
-    Member::new(format!("{}{suffix}", rule.spelling), states, move |at| {
+    let member = Member::new(format!("{}{suffix}", rule.spelling), states, move |at| {
         let neighbours = Vec::from_iter(seen.iter().map(|&[x, y]| at(x, y)));
         next(at(0, 0), rule.lives(window(|x, y| (at(x, y) % 2 == 1) != background)) != background, &neighbours)
-    })
+    });
+    Member { needs_sheets: states > 7, ..member }
 }
 
 fn history_outcome(state: u8, lives: bool, neighbours: &[u8]) -> u8 {

@@ -62,7 +62,7 @@ pub fn check(member: &Member, field: &mut Field, stops: &[u32], all: impl Iterat
             assert!(field.is_same_as(pattern), "at {} with {:?}:\n{text}", pattern.generation(), pattern.settings());
         }
     }
-    patterns.iter().for_each(|pattern| assert_ran(pattern.settings().engine, &pattern.stats()));
+    patterns.iter().for_each(|pattern| member.assert_ran(pattern));
     patterns
 }
 
@@ -114,6 +114,18 @@ fn many_tiles_on_several_threads_follow_the_definition() {
         let mut field = soup(&mut random, &member, seed + 1, [330, 290], 4);
         let threaded = |engine| settings(|all| (all.engine, all.threads) = (engine, NonZeroUsize::new(3)));
         check(&member, &mut field, &[4], [Engine::Hashlife, Engine::Tiles, Engine::Dense].map(threaded).into_iter());
+    }
+}
+
+#[test]
+fn bands_of_several_layers_on_several_threads_follow_the_definition() {
+    let circuits: [Family; 4] = [families::generations, families::history, families::wireworld, families::species];
+    for (seed, family) in circuits.into_iter().chain(circuits).enumerate() {
+        let mut random = Rng::with_seed(seed as u64);
+        let member = family(&mut random);
+        let mut field = soup(&mut random, &member, seed, [850, 260], 10);
+        let threaded = settings(|all| (all.engine, all.threads) = (Engine::Dense, NonZeroUsize::new(3)));
+        check(&member, &mut field, &[9, 1], [threaded].into_iter());
     }
 }
 

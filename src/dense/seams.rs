@@ -1,0 +1,71 @@
+//! Edges that are joined with a shift or a twist.
+//!
+//! The layouts know only straight joins. So such a grid is given *margins*, which are filled from its tiling of the
+//! plane. Wrong cells creep into those from outside, and before they reach the grid the margins are filled again.
+
+use crate::model::area::Area;
+use crate::model::automaton::System;
+use crate::model::grid::{Grid, low_bits};
+use crate::model::topology::Topology;
+
+/// Filling the margins, and weaving the grid anew, takes as long as about twice this many steps.
+const REFILL_STEPS: usize = 4;
+/// A multiple of the depth of any pass.
+const STEPS_GRAIN: usize = 12;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Margins {
+    /// At either end of each axis.
+    pub widths: [usize; 2],
+    /// The steps that they are good for.
+    pub steps: u64,
+}
+
+impl Margins {
+    /// Wider ones are stepped for nothing, and narrower ones are filled more often. The best balance the two.
+    pub fn new(sides: [usize; 2], System { automaton, topology, keeps_tiling, .. }: &System) -> Self {
+        let (has_seam, range) = ([0, 1].map(|axis| topology.has_seam_across(axis)), automaton.range());
+        let Some(side) = (0..2).filter(|&axis| has_seam[axis]).map(|axis| sides[axis]).min() else {
+            return Self { widths: [0; 2], steps: u64::MAX };
+        };
+        let balanced = (REFILL_STEPS * side / range / (1 + usize::from(has_seam == [true; 2]))).isqrt();
+        let steps = if *keeps_tiling { balanced.max(1).next_multiple_of(STEPS_GRAIN) } else { 1 };
+        Self { widths: has_seam.map(|has| usize::from(has) * steps * range), steps: steps as u64 }
+    }
+
+    pub fn exist(&self) -> bool {
+        self.widths != [0; 2]
+    }
+
+    /// Overwrites those of a bitmap.
+    pub fn fill(&self, grid: &mut Grid, topology: Topology) {
+        let (own, [across, down]) = (topology.area(), self.widths.map(|width| width as i64));
+        let all =
+            Area { start: [own.start[0] - across, own.start[1] - down], end: [own.end[0] + across, own.end[1] + down] };
+        let margins = [
+            Area { end: [all.end[0], own.start[1]], ..all },
+            Area { start: [all.start[0], own.end[1]], ..all },
+            Area { start: [all.start[0], own.start[1]], end: [own.start[0], own.end[1]] },
+            Area { start: [own.end[0], own.start[1]], end: [all.end[0], own.end[1]] },
+        ];
+        let place = |[x, y]: [i64; 2]| [x - all.start[0], y - all.start[1]];
+        for margin in margins.into_iter().filter(|margin| margin.cells() > 0) {
+            for (cell, wanted) in words_of(margin) {
+                let [x, y] = place(cell);
+                grid.flip([x, y], grid.bits(x, y) & wanted);
+            }
+            topology.for_each_piece(margin, |piece, motion| {
+                for (cell, wanted) in words_of(piece) {
+                    let [x, y] = place(cell);
+                    motion.for_each_row(cell, grid.bits(x, y) & wanted, |cell, cells| grid.flip(place(cell), cells));
+                }
+            });
+        }
+    }
+}
+
+/// Cuts an area into rows of up to 64 cells: the westmost of each, and a bit for each.
+fn words_of(Area { start: [left, top], end: [right, bottom] }: Area) -> impl Iterator<Item = ([i64; 2], u64)> {
+    (top..bottom)
+        .flat_map(move |y| (left..right).step_by(64).map(move |x| ([x, y], low_bits((right - x).min(64) as usize))))
+}
