@@ -1,11 +1,9 @@
 //! A simulation's dealings with the graphics card: when to open it, and what is known of its speed.
 //!
-//! Opening a card and tuning a shader take up to seconds. So `auto` has that done on another thread, and only for a run
-//! that has proved long. Until then the card gives no quote, and after that it is one more engine that steps.
+//! Opening a card and tuning a shader take up to seconds. So until that is done the card is offered on hopes, with a dear
+//! entry, and the planner's try of it only starts to open it, on another thread. After that it is one more stepper.
 
 use super::Setup;
-use super::forecast::{Outlook, Quote};
-use super::planner::SoFar;
 use super::runners::{gpu_bytes, window_sides};
 use super::survey::Survey;
 use crate::error::{Error, Result};
@@ -13,19 +11,20 @@ use crate::gpu::{Device, Layout, Program, Software, Stepping, Timing};
 use crate::model::automaton::System;
 use crate::model::topology::Topology;
 use crate::settings::{Engine, Interrupt};
-use crate::stats::{GpuUse, Method};
+use crate::stats::GpuUse;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 
-/// A trial is made once a run has taken so many seconds, if so many more are at stake. Most runs that look long end
-/// in a cycle at once.
+/// What opening it costs the run, in seconds.
+const OPENING: f64 = 0.15;
+/// A card that has the cells is tuned once it has had them for so many seconds, if so many more lie ahead.
 const LEAST_SPENT: f64 = 0.25;
 const LEAST_AT_STAKE: f64 = 2.0;
-/// There is another when the grid has become this many times as large.
+/// It is tuned again when the grid has become this many times as large.
 const GROWTH_PER_TRIAL: u64 = 4;
-// Hopes of a good card, in seconds: a step and a download, each at all and for each byte.
-const BEST_STEP: [f64; 2] = [0.5e-6, 0.4e-12];
-const BEST_DOWNLOAD: [f64; 2] = [100e-6, 100e-12];
+// Hopes of a middling card, in seconds: a step and a download, each at all and for each byte.
+const HOPED_STEP: [f64; 2] = [1e-6, 0.8e-12];
+const HOPED_DOWNLOAD: [f64; 2] = [200e-6, 200e-12];
 /// Making the buffers and filling them takes about as long as so many downloads.
 const DOWNLOADS_PER_ENTRY: f64 = 8.0;
 
@@ -34,7 +33,7 @@ pub(super) struct Card(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    /// A device that a test has provided, and the seconds that a step on it is to be quoted at.
+    /// A device that a test has provided, and the seconds that a step on it is to be priced at.
     stand_in: Option<(Arc<Device>, f64)>,
     program: Option<Program>,
     /// The thread that is opening it, and what calls that off.
@@ -59,49 +58,49 @@ impl Card {
         state
     }
 
-    /// Starts to open it, if it might save enough of a run.
-    pub fn consider(&self, survey: &Survey, quotes: &[Quote], outlook: Outlook, so_far: SoFar, setup: &Setup) {
-        let (Setup { system, settings, budget, .. }, SoFar { spent, correction }) = (setup, so_far);
-        if spent < LEAST_SPENT || settings.gpu == Some(false) {
-            return;
-        }
-        let Some(stepping) = Stepping::of(system) else { return };
-        let Some(sides) = window_sides(survey.bounds.as_ref(), system.topology) else { return };
+    pub fn is_open(&self) -> bool {
+        self.state().program.is_some()
+    }
+
+    /// True if it is open. If not, it starts to open it, for a run with so many `steps` ahead.
+    pub fn open(&self, survey: &Survey, steps: f64, setup: &Setup) -> bool {
+        let (Setup { system, settings, budget, .. }, mut state) = (setup, self.state());
+        let (Some(stepping), Some(sides), None) =
+            (Stepping::of(system), window_sides(survey.bounds.as_ref(), system.topology), &state.program)
+        else {
+            return state.program.is_some();
+        };
         let layout = Layout::new(sides, stepping.layers());
-        let hope = |[once, each]: [f64; 2]| once + each * layout.bitmap_bytes() as f64;
-        let at_best = hope(BEST_STEP) + hope(BEST_DOWNLOAD) / outlook.gap as f64;
-        let steppers = quotes.iter().filter(|quote| matches!(quote.method, Method::Dense | Method::Tiles));
-        let on_cpu = correction * steppers.map(|quote| quote.step).reduce(f64::min).unwrap_or(0.0);
-        let mut state = self.state();
-        // A card that is about to take over makes its own trial.
-        let is_ahead = quotes.iter().any(|quote| quote.method == Method::Gpu && quote.step < on_cpu);
-        if is_ahead
-            || on_cpu < 2.0 * at_best
-            || !budget.has_room(gpu_bytes(sides, setup).saturating_mul(2))
-            || !state.starts_trial(layout, spent, (on_cpu - at_best) * outlook.steps)
-        {
-            return;
-        }
         // What a driver allocates cannot be counted against a cap.
         if settings.gpu.is_none() && (settings.max_memory.is_some() || crate::os::address_limit().is_some()) {
             state.failure = Some("none was looked for, since memory is capped; --gpu on allows one".into());
-            return;
+            return false;
         }
         let (stand_in, budget, cancel) = (state.stand_in.clone(), budget.clone(), Interrupt::default());
         let interrupt = cancel.clone();
         let open = move || {
             let device = stand_in.map_or_else(|| Device::shared(Software::Refused), |(device, _)| Ok(device))?;
             interrupt.check()?;
-            Program::tuned(&device, stepping, layout, outlook.steps, &budget, &interrupt)
+            Program::tuned(&device, stepping, layout, steps, &budget, &interrupt)
         };
         state.opening = std::thread::Builder::new().spawn(open).ok().map(|thread| (thread, cancel));
+        state.tried_bytes = layout.bitmap_bytes();
+        false
     }
 
-    /// In seconds, if it is open and could have a bitmap: taking the cells, and a step.
+    /// In seconds, if it could have a bitmap: taking the cells, and a step.
     pub fn costs(&self, sides: [usize; 2], gap: u64, setup: &Setup) -> Option<[f64; 2]> {
-        let state = self.state();
-        let program = state.program.as_ref().filter(|_| state.failure.is_none() && state.opening.is_none())?;
-        let layout = Layout::new(sides, setup.system.automaton.coding().layers());
+        let (state, layout) = (self.state(), Layout::new(sides, setup.system.automaton.coding().layers()));
+        if state.failure.is_some() || state.opening.is_some() {
+            return None;
+        }
+        let Some(program) = &state.program else {
+            let hope = |[once, each]: [f64; 2]| once + each * layout.bitmap_bytes() as f64;
+            let may_open = setup.settings.gpu != Some(false)
+                && Stepping::of(&setup.system).is_some()
+                && setup.budget.has_room(gpu_bytes(sides, setup).saturating_mul(2));
+            return may_open.then(|| [OPENING, hope(HOPED_STEP) + hope(HOPED_DOWNLOAD) / gap as f64]);
+        };
         let measured =
             |timing: Timing| [DOWNLOADS_PER_ENTRY * timing.download, timing.step + timing.download / gap as f64];
         let pretended = state.stand_in.as_ref().map(|&(_, step)| [step; 2]);
@@ -144,7 +143,7 @@ impl Card {
         tuned.map(|tuned| state.program = Some(tuned)).is_some()
     }
 
-    /// It gives no more quotes.
+    /// It gives no more offers.
     pub fn give_up(&self, error: &Error) {
         self.state().failure = Some(error.to_string());
     }

@@ -52,7 +52,7 @@ impl<'a> Cells<'a> {
         match self.form {
             Form::Trees(store, layers) => store.populations(layers, coding),
             Form::Bitmaps(layers, _) => populations(layers, coding, isa).into_iter().map(BigUint::from).collect(),
-            Form::Tiles(tiles) => tiles.populations(coding, isa).into_iter().map(BigUint::from).collect(),
+            Form::Tiles(tiles) => tiles.populations(isa).into_iter().map(BigUint::from).collect(),
         }
     }
 
@@ -138,7 +138,7 @@ impl<'a> Cells<'a> {
     /// Puts them into empty tiles, in near coordinates.
     pub fn fill(self, tiles: &mut Tiles) -> Result<()> {
         match self.form {
-            Form::Bitmaps([grid], corner) => tiles.paste_grid(grid, corner),
+            Form::Bitmaps([grid], corner) if tiles.is_one_plane() => tiles.paste_grid(grid, corner),
             _ => (0..self.layers())
                 .try_for_each(|layer| self.for_each_part(layer, &mut |corner, rows| tiles.paste(layer, corner, rows))),
         }

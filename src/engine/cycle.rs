@@ -135,11 +135,6 @@ impl CycleFinder {
         self.trial.take().is_some()
     }
 
-    /// Notes a leg that took no heed of [`Self::wish`], and so may have missed a trial's moment.
-    pub fn pass_over(&mut self, steps: &BigUint) {
-        (self.time, self.trial) = (self.time + steps.to_u128().unwrap_or(0), None);
-    }
-
     /// Notes a leg that ended on an odd or an even generation, before the `rest` of the run.
     pub fn observe(&mut self, steps: &BigUint, odd: bool, rest: Rest, tempo: &Tempo, owner: &mut Owner, setup: &Setup) {
         let Some(steps) = steps.to_u64().filter(|&steps| steps > 0 && self.found.is_none()) else { return };

@@ -31,8 +31,6 @@ pub(crate) struct Itinerary {
     next: Option<Target>,
     /// How many more runs like this one are likely to follow it.
     sequels: f64,
-    /// When it last stopped, by the planner's clock.
-    arrived: Option<f64>,
     wire: Option<Tripwire>,
     is_hit: bool,
 }
@@ -46,11 +44,13 @@ pub(super) struct Target {
     /// The gap that is usual from here on, and the steps that are expected after this stop.
     pub later_gap: u64,
     pub later_steps: f64,
+    /// The stops that are expected in those.
+    pub later_stops: f64,
 }
 
 impl Itinerary {
     pub fn new(schedule: Schedule, start: BigUint) -> Self {
-        Self { schedule, start, next: None, sequels: 0.0, arrived: None, wire: None, is_hit: false }
+        Self { schedule, start, next: None, sequels: 0.0, wire: None, is_hit: false }
     }
 
     pub(super) fn with_sequels(self, sequels: f64) -> Self {
@@ -81,9 +81,9 @@ impl Itinerary {
     ) -> Result<Option<Stop>> {
         self.next_generation(simulation.generation());
         let Some(target) = self.next.take() else { return Ok(None) };
-        self.arrived.into_iter().for_each(|arrived| simulation.depart(arrived));
+        simulation.depart();
         let stop = self.travel(simulation, &target, progress);
-        self.arrived = Some(simulation.arrive());
+        simulation.arrive();
         self.next = Some(target).filter(|target| !self.is_hit && *simulation.generation() < target.generation);
         stop.map(Some)
     }
@@ -120,6 +120,9 @@ impl Itinerary {
             (approximate(&(last - &step)) + self.sequels * approximate(last), step + &self.start);
         let gap = if generation > *now { (&generation - now).to_u64().unwrap_or(u64::MAX) } else { 1 };
         let later_gap = if self.sequels > 0.0 { gap } else { interval.min(later_steps as u64) };
-        Some(Target { generation, gap, later_gap: if later_steps > gap as f64 { later_gap } else { gap }, later_steps })
+        let later_stops =
+            self.schedule.listed_frames_left().map_or(later_steps / later_gap.max(1) as f64, |frames| frames as f64);
+        let later_gap = if later_steps > gap as f64 { later_gap } else { gap };
+        Some(Target { generation, gap, later_gap, later_steps, later_stops })
     }
 }

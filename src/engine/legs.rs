@@ -1,8 +1,9 @@
 //! Advancing a simulation, one leg at a time.
 
 use super::cycle::{Cycle, CycleFinder, Rest, Wish};
-use super::forecast::{Need, Outlook, Quote, quotes};
 use super::itinerary::Target;
+use super::offers::{Job, Need};
+use super::planner::{Effort, Outlook, is_gambler};
 use super::runners::{Leg, Progress, Tempo};
 use super::simulation::Simulation;
 use super::survey::Survey;
@@ -10,6 +11,8 @@ use super::tripwire::Tripwire;
 use crate::error::{Error, Result};
 use crate::hashlife::FIRST_JUMP;
 use crate::model::number::approximate;
+use crate::model::topology::Rect;
+use crate::quadtree::Store;
 use crate::stats::Method;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
@@ -19,6 +22,12 @@ const LONGEST_LEG: f64 = 0.05;
 /// Moving the cells of an engine that steps costs about as much as making so many keys.
 const KEYS_PER_SHIFT: f64 = 200.0;
 
+/// A stop that takes over this many times what reading the cells should is spent on something else.
+const SLOWEST_READING: f64 = 4.0;
+
+/// The period of a spaceship that is not built for Hashlife is usually found within so many steps.
+const SHIP_STEPS: f64 = 2000.0;
+
 /// A target, as it looks from the start of a leg. Gaps and later steps leave out whole periods, which are skipped.
 struct Aim<'a> {
     /// The steps to it.
@@ -26,6 +35,7 @@ struct Aim<'a> {
     gap: u64,
     later_gap: u64,
     later_steps: f64,
+    later_stops: f64,
     /// When the leg began, by the journal's clock.
     since: f64,
     wire: Option<&'a Tripwire>,
@@ -51,12 +61,12 @@ impl Simulation {
             match self.run_engine(&aim, fixed.is_none()) {
                 Err(Error::OutOfMemory { .. }) if self.cycles.drop_trial() || self.owner.drop_memo() => {}
                 Err(error @ Error::OutOfMemory { .. }) if fixed.is_none() => {
-                    self.planner.note_shortage(self.method(), 0.0);
+                    self.planner.note_failure(self.method(), 0.0);
                     shortage = Some(error);
                 }
                 Err(error @ Error::Gpu(_)) if fixed.is_none() => {
                     self.setup.card.give_up(&error);
-                    self.planner.note_shortage(Method::Gpu, 0.0);
+                    self.planner.note_failure(Method::Gpu, 0.0);
                 }
                 Err(error) => {
                     // Its work is counted, so its time must be.
@@ -77,18 +87,18 @@ impl Simulation {
         target.later_steps == 0.0 || is_still && self.method() == Method::Tiles && self.need.get() == Need::Summary
     }
 
-    /// Readies the cells to be read at a stop, and returns the time.
-    pub(super) fn arrive(&mut self) -> f64 {
+    /// Readies the cells to be read at a stop.
+    pub(super) fn arrive(&mut self) {
         let started = self.now();
         self.owner.ready_to_read(&self.setup);
-        let now = self.now();
-        self.planner.note_settling(now - started);
-        now
+        let now = *self.arrived.insert(self.now());
+        self.planner.note_overhead(self.method(), now - started);
     }
 
-    /// Goes on from a stop that was reached at some time.
-    pub(super) fn depart(&mut self, arrived: f64) {
-        self.planner.note_reading(self.now() - arrived);
+    /// Goes on from a stop.
+    pub(super) fn depart(&mut self) {
+        let seconds = self.arrived.take().map_or(0.0, |arrived| self.now() - arrived);
+        self.planner.note_overhead(self.method(), seconds.min(SLOWEST_READING * self.reading_seconds));
     }
 
     pub(super) fn now(&self) -> f64 {
@@ -104,8 +114,14 @@ impl Simulation {
         self.period().filter(|&period| wire.is_none_or(|wire| &wire.since + period <= self.generation))
     }
 
+    /// The steps of a cycle that will be skipped, whether or not the cells move in it.
+    fn skipped_period(&self, wire: Option<&Tripwire>) -> Option<u64> {
+        let moving = self.cycles.found().filter(|_| wire.is_none()).map(|cycle| cycle.steps);
+        moving.or_else(|| self.idle_period(wire)?.to_u64())
+    }
+
     fn aim_at<'a>(&self, target: &Target, wire: Option<&'a Tripwire>) -> Aim<'a> {
-        let period = self.idle_period(wire).and_then(BigUint::to_u64);
+        let period = self.skipped_period(wire);
         let [gap, later_gap] =
             [target.gap, target.later_gap].map(|gap| period.map_or(gap, |period| gap % period).max(1));
         let later_steps = target.later_steps * (later_gap as f64 / target.later_gap as f64);
@@ -114,6 +130,7 @@ impl Simulation {
             gap,
             later_gap,
             later_steps,
+            later_stops: target.later_stops,
             since: self.journal.seconds(),
             wire,
         }
@@ -148,29 +165,46 @@ impl Simulation {
 
     /// Gives the cells to the engine that the planner wants. If none has the memory, the error is the last `shortage`.
     fn plan(&mut self, aim: &mut Aim, shortage: &mut Option<Error>) -> Result<()> {
-        while self.planner.wants_review(self.method(), || self.tempo(aim), self.cycles.is_about_to_know()) {
-            let current = self.method();
-            let Some(Quote { method, stake, .. }) = self.review(aim) else {
-                return Err(shortage.take().unwrap_or_else(|| self.setup.budget.shortage(u64::MAX)));
-            };
-            if method == current {
+        let holder = self.method();
+        // A change of engine would only spoil a short trial of a cycle.
+        while self.planner.wants_review(holder, self.cycles.is_about_to_know()) {
+            let (survey, method) = self.review(aim);
+            let method =
+                method.ok_or_else(|| shortage.take().unwrap_or_else(|| self.setup.budget.shortage(u64::MAX)))?;
+            if method == holder {
                 break;
             }
-            if method == Method::Hashlife && aim.wire.is_none() {
-                self.take_odd_steps(aim, stake);
+            if method == Method::Hashlife && !is_gambler(holder) && aim.wire.is_none() {
+                self.take_odd_steps(aim);
             }
             let started = self.now();
-            match self.hand_to(method) {
-                Ok(()) => {
-                    self.planner.note_handover(current, method, self.now() - started);
+            let is_ready = method != Method::Gpu
+                || self.setup.card.open(&survey, approximate(&aim.most) + aim.later_steps, &self.setup);
+            match is_ready.then(|| self.hand_to(method)) {
+                Some(Ok(())) => {
+                    let bytes = self.owner.store().map_or(0, Store::bytes) as f64;
+                    self.planner.note_move(holder, method, Effort { seconds: self.now() - started, steps: 0.0, bytes });
                     break;
                 }
-                Err(error @ Error::OutOfMemory { .. }) => *shortage = Some(error),
-                Err(error) => return Err(error),
+                Some(Err(error @ Error::OutOfMemory { .. })) => *shortage = Some(error),
+                Some(Err(error)) => return Err(error),
+                None => {}
             }
-            self.planner.note_shortage(method, self.now() - started);
+            self.planner.note_failure(method, self.now() - started);
         }
         Ok(())
+    }
+
+    /// Each short jump costs Hashlife a pass over the tree, so a stepper first takes the steps that would need them. If it
+    /// cannot, they are left to Hashlife.
+    fn take_odd_steps(&mut self, aim: &mut Aim) {
+        let (target, whole_jumps) = (&self.generation + &aim.most, &aim.most >> FIRST_JUMP << FIRST_JUMP);
+        while !whole_jumps.is_zero()
+            && aim.most > whole_jumps
+            && self.run_engine(&Aim { most: &aim.most - &whole_jumps, ..*aim }, false).is_ok()
+        {
+            (aim.most, aim.since) = (&target - &self.generation, self.journal.seconds());
+        }
     }
 
     fn hand_to(&mut self, method: Method) -> Result<()> {
@@ -180,53 +214,49 @@ impl Simulation {
         }
     }
 
-    fn review(&mut self, aim: &Aim) -> Option<Quote> {
+    fn review(&mut self, aim: &Aim) -> (Survey, Option<Method>) {
         // Making the rule's code is no measure of what a review costs.
         self.setup.kernel().prepare();
-        let (current, started) = (self.method(), self.now());
+        let (holder, started) = (self.method(), self.now());
         self.owner.ready_to_read(&self.setup);
         let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
         let to_target =
-            approximate(&self.idle_period(aim.wire).map_or_else(|| aim.most.clone(), |period| &aim.most % period));
-        let outlook =
-            Outlook { steps: (to_target + aim.later_steps).max(1.0), gap: aim.later_gap, need: self.need.get() };
-        let mut quotes = quotes(&survey, current, outlook, &self.setup);
-        if matches!(current, Method::Dense | Method::Tiles) {
-            self.setup.card.consider(&survey, &quotes, outlook, self.planner.so_far(current), &self.setup);
-        }
-        // Cells that all move are no islands, and islands cannot watch a box.
+            approximate(&self.skipped_period(aim.wire).map_or_else(|| aim.most.clone(), |period| &aim.most % period));
+        let steps = (to_target + aim.later_steps).max(1.0);
+        let gap = aim.later_gap.max((steps / (1.0 + aim.later_stops)) as u64);
+        let first_bounds = self.first_bounds.get_or_insert_with(|| survey.bounds.clone());
+        let has_flown = first_bounds.as_ref().zip(survey.bounds.as_ref()).is_some_and(|(old, new)| has_flown(old, new));
+        let awaits_cycle = has_flown
+            && self.cycles.found().is_none()
+            && aim.wire.is_none()
+            && self.age < SHIP_STEPS
+            && self.age + steps > 1.5 * SHIP_STEPS;
+        let tree_bytes = self.owner.store().map_or(0, Store::bytes) as f64;
+        let job =
+            Job { survey: &survey, holder, gap, need: self.need.get(), awaits_cycle, tree_bytes, setup: &self.setup };
+        let mut offers = job.offers();
+        // Cells that all move are no islands, and only Hashlife can leap while a box is watched.
         let has_islands = aim.wire.is_none() && !self.cycles.found().is_some_and(Cycle::moves);
-        quotes.retain(|quote| quote.method != Method::Islands || has_islands);
-        self.planner.review(current, &survey, &quotes, outlook, self.now() - started)
-    }
-
-    /// Each short jump costs Hashlife a pass over the tree. So before it takes over, the steps that would need such
-    /// jumps are taken here, if they cost less than its `stake`.
-    fn take_odd_steps(&mut self, aim: &mut Aim, stake: f64) {
-        let most = &aim.most % (1u32 << FIRST_JUMP);
-        if !most.is_zero()
-            && most < aim.most
-            && self.tempo(aim).step.is_some_and(|step| step * approximate(&most) < stake)
-        {
-            let (odd, watch) = (self.generation.bit(0), &mut |_: Progress| true);
-            let leg = Leg {
-                most: &most,
-                wanted: u64::MAX,
-                gap: aim.gap,
-                has_later_stops: true,
-                next_gap: None,
-                ahead: aim.later_steps,
-                odd,
-                wire: None,
-                watch,
-            };
-            // Without the memory for them, they are left to Hashlife.
-            let steps = self.owner.engine_mut().advance(leg, &self.setup).unwrap_or_default();
-            aim.most -= &steps;
-            self.cycles.pass_over(&steps);
-            self.record(self.method(), aim.since, steps);
-            aim.since = self.journal.seconds();
+        offers.retain(|offer| match offer.method {
+            Method::Islands => has_islands,
+            Method::Streamlife => aim.wire.is_none(),
+            _ => true,
+        });
+        let may_end_early = self.setup.system.topology.size().is_some() || survey.is_restless();
+        let outlook = Outlook { steps, activity: survey.restless_cells, may_end_early };
+        if std::env::var_os("TRACE").is_some() {
+            eprintln!(
+                "  g={} blocks={:.0} distinct={:.0} awake={:.1} restless={:.3} gap={gap}",
+                self.generation,
+                survey.blocks,
+                survey.distinct_blocks,
+                survey.awake_tiles,
+                survey.restless_cells / survey.blocks / 4096.0
+            );
         }
+        let method = self.planner.review(holder, &offers, outlook, (self.clock)(holder) - started);
+        self.reading_seconds = job.reading(method.unwrap_or(holder), job.need);
+        (survey, method)
     }
 
     /// One leg of the engine that has the cells. If it is `judged`, the planner may cut it short.
@@ -238,7 +268,7 @@ impl Simulation {
             Wish::About(steps) => wanted = wanted.min(steps),
             Wish::Exactly(steps) => most = most.min(steps.into()),
         }
-        let is_carried = method == Method::Hashlife && self.setup.system.shows_stored_cells();
+        let is_carried = self.is_on_hashlife() && self.setup.system.shows_stored_cells();
         let (wire, mut gap) = (aim.wire.filter(|_| is_carried).map(|wire| &wire.area), aim.gap);
         if let Some(&Tripwire { clearance, .. }) = aim.wire.filter(|_| !is_carried) {
             (most, gap) = (most.min(clearance.into()), gap.min(clearance));
@@ -246,9 +276,14 @@ impl Simulation {
         let (in_use, ahead) = (self.owner.engine().method_in_use(), approximate(&aim.most) + aim.later_steps);
         let Self { setup, generation, planner, journal, clock, .. } = self;
         let (started, odd) = (clock(method), generation.bit(0));
+        let effort = |steps, store: Option<&Store>| Effort {
+            seconds: clock(method) - started,
+            steps,
+            bytes: store.map_or(0, Store::bytes) as f64,
+        };
         let watch = &mut |progress: Progress| {
             journal.sample_if_due(in_use, generation, progress.store);
-            let has_patience = || planner.has_patience(method, clock(method) - started, &progress);
+            let has_patience = || planner.has_patience(method, effort(progress.steps, progress.store));
             setup.settings.interrupt.check().is_ok() && (!is_judged || has_patience())
         };
         let has_later_stops = aim.later_steps > 0.0;
@@ -258,9 +293,10 @@ impl Simulation {
         if steps.is_zero() {
             setup.settings.interrupt.check()?;
         }
-        // The activity may have changed much on the way.
-        let expected = tempo.step.zip(self.owner.engine().tempo(aim.gap, setup).step).map(|(a, b)| a.midpoint(b));
-        planner.note_leg(method, approximate(&steps), clock(method) - started, expected);
+        planner.note_leg(method, effort(approximate(&steps), self.owner.store()));
+        if method == Method::Islands && steps.is_zero() {
+            planner.note_failure(method, 0.0);
+        }
         self.owner.share_memory();
         let rest = Rest {
             steps: approximate(&(&aim.most - &steps)) + aim.later_steps,
@@ -274,7 +310,7 @@ impl Simulation {
     /// A young pattern may grow fast, so its legs are short whatever its steps cost now.
     fn steps_wanted(&self, tempo: &Tempo, is_judged: bool) -> u64 {
         let Some(step) = tempo.step else { return u64::MAX };
-        let planned = if is_judged { self.planner.steps_wanted(self.method(), step) } else { f64::MAX };
+        let planned = if is_judged { self.planner.seconds_wanted() / step } else { f64::MAX };
         planned.min(LONGEST_LEG / step).min(self.age / 2.0) as u64
     }
 
@@ -284,4 +320,13 @@ impl Simulation {
         self.generation += steps;
         self.journal.sample_if_due(method, &self.generation, self.owner.store());
     }
+}
+
+/// Whether a box has moved along some axis by more than it has changed in size, and than sparks would explain.
+fn has_flown(old: &Rect, new: &Rect) -> bool {
+    (0..2).any(|axis| {
+        let [back, front] =
+            [Rect::start, Rect::end].map(|corner| (&corner(new)[axis] - &corner(old)[axis]).to_f64().unwrap_or(0.0));
+        back.abs().min(front.abs()) > (back - front).abs() + 4.0
+    })
 }

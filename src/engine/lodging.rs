@@ -1,12 +1,10 @@
 //! One simulation for many patterns. Between their turns they are trees that are pinned in its store, so they share its
 //! nodes and its memo.
 //!
-//! What Hashlife works out in one turn serves later ones, which no plan for one run allows for. So each pattern starts
-//! with a *grace* on Hashlife, and whatever time a turn then spends on other engines is the next one's grace. If Hashlife
-//! is no use after all, that at most doubles the time.
+//! What Hashlife works out in one turn serves later ones, which no plan for one run allows for. So the planner's accounts run on
+//! from turn to turn: Hashlife's stake grows with the time that all the turns have taken.
 
-use super::cycle::CycleFinder;
-use super::planner::Planner;
+use super::offers::Need;
 use super::simulation::Simulation;
 use crate::error::Result;
 use crate::memory::Budget;
@@ -17,8 +15,8 @@ use crate::workers::Workers;
 use num_bigint::BigUint;
 use std::sync::Arc;
 
-/// In seconds.
-const LEAST_GRACE: f64 = 3e-3;
+/// A turn that Hashlife finishes in so many seconds is not worth a survey.
+const SHORT_TURN: f64 = 3e-3;
 
 impl Simulation {
     /// One with no cells, and with any frozen pins. Those have kept the room that they need.
@@ -53,29 +51,21 @@ impl Simulation {
     pub fn check_in(&mut self, layers: &[Pin], generation: &BigUint) {
         self.owner.check_in(layers);
         self.generation.clone_from(generation);
-        (self.cycles, self.age) = (CycleFinder::new(&self.setup.budget), 0.0);
-        self.start_with_grace(self.planner.unused_grace());
+        self.forget_past();
+        self.planner.start(SHORT_TURN);
     }
 
     /// Pins the stored cells.
-    pub fn check_out(&mut self, is_done: bool) -> Result<Arc<[Pin]>> {
+    pub fn check_out(&mut self) -> Result<Arc<[Pin]>> {
+        self.need.note(Need::Trees);
         if !self.is_on_hashlife() {
-            let started = self.now();
+            let (from, started) = (self.method(), self.now());
             self.hand_to_hashlife()?;
-            self.planner.note_settling(self.now() - started);
-            // A run that is not done will go on as it was planned, and a series says nothing of the next turn.
-            let has_finished_advancing = is_done && self.calls.0 > 0.0;
-            if has_finished_advancing && let Some(seconds) = self.planner.regret() {
-                self.start_with_grace(seconds);
-            }
+            self.planner.note_overhead(from, self.now() - started);
         }
         // No other engine keeps the cells from one turn to the next, however many will follow.
         self.calls = (0.0, 0.0);
         let forest = self.forest();
         Ok((0..forest.layers().len()).map(|layer| forest.store.pin(forest.layers()[layer])).collect())
-    }
-
-    fn start_with_grace(&mut self, seconds: f64) {
-        self.planner = Planner::recalling(self.setup.system.topology.size().is_some(), seconds.max(LEAST_GRACE));
     }
 }

@@ -1,8 +1,6 @@
 //! What takes the place of `card.rs` without the `gpu` feature.
 
 use super::Setup;
-use super::forecast::{Outlook, Quote};
-use super::planner::SoFar;
 use super::survey::Survey;
 use crate::error::{Error, Result};
 use crate::model::automaton::System;
@@ -18,7 +16,13 @@ impl Card {
         ))
     }
 
-    pub fn consider(&self, _: &Survey, _: &[Quote], _: Outlook, _: SoFar, _: &Setup) {}
+    pub fn is_open(&self) -> bool {
+        false
+    }
+
+    pub fn open(&self, _: &Survey, _steps: f64, _: &Setup) -> bool {
+        false
+    }
 
     pub fn costs(&self, _sides: [usize; 2], _gap: u64, _: &Setup) -> Option<[f64; 2]> {
         None

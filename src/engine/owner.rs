@@ -99,9 +99,12 @@ impl Owner {
         if self.engine().method() == method {
             return Ok(());
         }
-        if method == Method::Hashlife {
-            self.edit(setup, |store, stored| stored(store))?;
-            self.restart_hashlife(setup);
+        if matches!(method, Method::Hashlife | Method::Streamlife) {
+            if self.guest.is_some() {
+                self.edit(setup, |store, stored| stored(store))?;
+                self.restart_hashlife(setup);
+            }
+            self.hashlife.iter_mut().for_each(|hashlife| hashlife.wants_streams = method == Method::Streamlife);
             return Ok(());
         }
         // Both engines have the cells for a moment.
@@ -190,7 +193,7 @@ impl Owner {
             })
         });
         if edited.is_ok() {
-            self.guest = None;
+            (self.guest, hashlife.wants_streams) = (None, false);
             self.keep_canvas_room(setup);
         } else {
             // What was made so far lies in the room that the engine has lent.

@@ -1,7 +1,7 @@
 //! Reading a simulation at a stop. Each reader gets only what it asks for, from whatever form the cells are in.
 
 use super::cells::{Cells, Form, NEAR_LEVEL, near};
-use super::forecast::Need;
+use super::offers::Need;
 use super::simulation::Simulation;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
@@ -29,7 +29,7 @@ pub(super) struct LastNeed {
 }
 
 impl LastNeed {
-    fn note(&self, need: Need) {
+    pub fn note(&self, need: Need) {
         self.since.fetch_max(1 + need as u8, Ordering::Relaxed);
     }
 

@@ -6,7 +6,7 @@ use super::journal::Journal;
 use super::owner::{Owner, Planter};
 use super::planner::{Clock, Planner, real_clock};
 use super::reading::{LastNeed, Moment, flip_within};
-use super::runners::dense_bytes;
+use super::runners::{Tempo, dense_bytes};
 use super::{Output, Setup, check_engine};
 use crate::dense::Dense;
 use crate::error::{Error, Result};
@@ -27,6 +27,9 @@ use std::io::Write;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
+/// In seconds.
+const FIRST_SURVEY: f64 = 200e-6;
+
 pub(crate) struct Simulation {
     pub(super) setup: Setup,
     pub(super) generation: BigUint,
@@ -36,8 +39,13 @@ pub(crate) struct Simulation {
     pub(super) cycles: CycleFinder,
     pub(super) journal: Journal,
     pub(super) clock: Clock,
+    /// When the cells were readied at a stop, if they are still there, and the seconds that reading them should take.
+    pub(super) arrived: Option<f64>,
+    pub(super) reading_seconds: f64,
     /// The steps since the cells were last put in from outside.
     pub(super) age: f64,
+    /// Their box at the first survey since then, if there has been one.
+    pub(super) first_bounds: Option<Option<Rect>>,
     /// Of [`Self::advance`]: how many there have been, and their steps.
     pub(super) calls: (f64, f64),
     /// How often it has given way to others since it was last used.
@@ -47,7 +55,7 @@ pub(crate) struct Simulation {
 impl Simulation {
     fn new(setup: Setup, generation: BigUint, owner: Owner) -> Self {
         Self {
-            planner: Planner::new(setup.system.topology.size().is_some()),
+            planner: Planner::default(),
             journal: Journal::new(setup.settings.record_stats.then(Instant::now)),
             cycles: CycleFinder::new(&setup.budget),
             setup,
@@ -55,7 +63,10 @@ impl Simulation {
             owner,
             need: LastNeed::default(),
             clock: real_clock(),
+            arrived: None,
+            reading_seconds: 0.0,
             age: 0.0,
+            first_bounds: None,
             calls: (0.0, 0.0),
             times_given_way: 0,
         }
@@ -73,7 +84,11 @@ impl Simulation {
             grid.invert();
         }
         let owner = Owner::of_grid(grid, size, &setup)?;
-        Ok(Self::new(setup, BigUint::ZERO, owner))
+        let mut simulation = Self::new(setup, BigUint::ZERO, owner);
+        // A grid that takes less time to step than to survey is not surveyed at once.
+        let Tempo { step, grain, .. } = simulation.owner.engine().tempo(u64::MAX, &simulation.setup);
+        simulation.planner.leave_alone(FIRST_SURVEY - step.unwrap_or(0.0) * grain as f64);
+        Ok(simulation)
     }
 
     pub fn of_shown(
@@ -186,18 +201,24 @@ impl Simulation {
             let shown = make(store, stored)?;
             flip_within(store, &shown, system.inverted_grid(&generation))
         })?;
-        (self.generation, self.cycles, self.age) = (generation, CycleFinder::new(&self.setup.budget), 0.0);
+        self.generation = generation;
+        self.forget_past();
         self.planner.note_edit(from);
         if let Some(setup) = setup {
             if !system.automaton.steps_as(&self.setup.system.automaton) {
                 self.owner.forget();
             }
-            self.planner = Planner::new(system.topology.size().is_some());
+            self.planner = Planner::default();
             self.journal.former_gpu = self.gpu_use();
             self.setup = setup;
             self.owner.restart_hashlife(&self.setup);
         }
         Ok(())
+    }
+
+    /// For cells that have been put in from outside.
+    pub(super) fn forget_past(&mut self) {
+        (self.cycles, self.age, self.first_bounds) = (CycleFinder::new(&self.setup.budget), 0.0, None);
     }
 
     /// Advances by some steps, unless `progress` asks for a pause. Whoever does this often will probably go on.
@@ -213,7 +234,7 @@ impl Simulation {
     /// Gives Hashlife the next so many seconds, if the engine is the planner's to choose and there is the memory.
     pub fn favour_hashlife(&mut self, seconds: f64) {
         if self.fixed_method().is_none() && self.hand_to_hashlife().is_ok() {
-            self.planner.grant_grace(seconds);
+            self.planner.leave_alone(seconds);
         }
     }
 
@@ -224,7 +245,7 @@ impl Simulation {
     }
 
     pub fn is_on_hashlife(&self) -> bool {
-        self.method() == Method::Hashlife
+        matches!(self.method(), Method::Hashlife | Method::Streamlife)
     }
 
     /// The engine that has the cells.
@@ -238,7 +259,8 @@ impl Simulation {
             // A survey needs two steps of a block.
             Engine::Auto if 2 * self.setup.system.automaton.range() > LONGEST_RANGE => Some(Method::Tiles),
             Engine::Auto => None,
-            Engine::Hashlife | Engine::Streamlife => Some(Method::Hashlife),
+            Engine::Hashlife => Some(Method::Hashlife),
+            Engine::Streamlife => Some(Method::Streamlife),
             Engine::Dense if self.setup.stepper.is_circuit() => Some(Method::Dense),
             Engine::Dense | Engine::Tiles => Some(Method::Tiles),
             Engine::Gpu => Some(Method::Gpu),

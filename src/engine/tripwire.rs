@@ -47,7 +47,7 @@ impl Simulation {
             let steps = distance.div_ceil(system.automaton.range() as u64);
             if system.automaton.fills_empty_space() { steps.min(1) } else { steps }
         };
-        self.planner.note_settling(self.now() - started);
+        self.planner.note_overhead(self.method(), self.now() - started);
         Ok(wire.clearance == 0)
     }
 }

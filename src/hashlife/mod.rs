@@ -25,7 +25,7 @@ pub(crate) use base::{BaseCase, Bits, Patches, Stacks};
 pub(crate) use crew::{Halt, Tools, Watcher};
 pub(crate) use pace::FIRST_JUMP;
 pub(crate) use small_leaves::SmallLeaves;
-pub(crate) use streams::{can_part_streams, shows_streams};
+pub(crate) use streams::{can_part_streams, two_way_share};
 pub(crate) use surround::{longest_jump, pieces, tiling};
 
 use crate::error::Result;

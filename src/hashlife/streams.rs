@@ -11,25 +11,30 @@ use super::result::{Evolver, Kind, Plain};
 use super::surround;
 use super::traffic::{History, Traffic};
 use crate::error::Result;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Square};
+use crate::model::automaton::System;
 use crate::model::topology::Topology;
-use crate::quadtree::{BLOCK_LEVEL, Forest, Full, Jump, LEAF_LEVEL, Level, NodeId, Quad, Question, Store, Tree};
+use crate::quadtree::{BLOCK_LEVEL, Forest, Full, Jump, LEAF_LEVEL, Level, Quad, Question, Store, Tree};
+use crate::settings::{LeafSize, Settings};
 
-const SAMPLED_BLOCKS: usize = 128;
-
-/// Ships cannot be told in less than a base case's steps, and walls or twisted edges would stop them.
-pub(crate) fn can_part_streams(jump: Jump, topology: Topology) -> bool {
-    Level::from(jump.k) >= BLOCK_LEVEL - 2 && matches!(topology, Topology::Plane | Topology::Torus(_))
+/// Whether it can make jumps of 2^k steps. Ships cannot be told in less than a base case's steps, walls or twisted edges
+/// would stop them, and the base case knows only the usual leaves.
+pub(crate) fn can_part_streams(k: Level, system: &System, settings: &Settings) -> bool {
+    let has_room = matches!(system.topology, Topology::Plane | Topology::Torus(_));
+    k >= BLOCK_LEVEL - 2 && has_room && system.automaton.rule().is_some() && settings.leaf == LeafSize::Side32
 }
 
-/// Whether a sample of a forest's blocks has ships that go opposite ways.
-pub(crate) fn shows_streams(forest: &Forest, kernel: &Kernel) -> bool {
-    let sample = forest.store.sample_blocks::<NodeId>(forest.layers(), SAMPLED_BLOCKS).sample;
-    // Only the middle of a block is seen, so its leaves change places to bring each part there.
-    let turned = sample
-        .iter()
-        .flat_map(|block| (0..4).map(|turn| [0, 1, 2, 3].map(|leaf| forest.store.square(block[leaf ^ turn]))));
-    History::shows_two_ways(&Vec::from_iter(turned.map(|block| History::of(block, kernel))))
+/// How much two-way traffic a sample of blocks shows: the share of them that has ships going only one way, for the way
+/// that has fewer. Ships that go both ways within a block are too close to be parted.
+pub(crate) fn two_way_share(sample: &[[Square; 4]], kernel: &Kernel) -> f64 {
+    let mut counts = [0; 2];
+    for block in sample {
+        // Only the middle of a block is seen, so its leaves change places to bring each part there.
+        let parts = (0..4).map(|turn| History::of([0, 1, 2, 3].map(|leaf| &block[leaf ^ turn]), kernel).ways());
+        let [first, second] = parts.fold([false; 2], |any, ways| [any[0] | ways[0], any[1] | ways[1]]);
+        counts[usize::from(second)] += u32::from(first != second);
+    }
+    f64::from(counts[0].min(counts[1])) / sample.len().max(1) as f64
 }
 
 /// Holds the pair whose RESULT after 2^k generations is the whole pattern. The first jump has it all in one stream.

@@ -171,14 +171,9 @@ impl History {
         [Square::from_rows(|y| (now[y] >> Self::MARGIN) as u32 ^ second[y]), Square::from_rows(|y| second[y])]
     }
 
-    /// Whether some blocks have ships that go opposite ways.
-    pub fn shows_two_ways(blocks: &[Self]) -> bool {
+    /// Whether it has a ship that goes the first stream's way, and one that goes the second's.
+    pub fn ways(&self) -> [bool; 2] {
         const SMALLEST_SHIP: u32 = 4;
-        let is_seen = |velocities: Velocities| {
-            blocks.iter().any(|block| {
-                block.travellers(velocities).iter().map(|row| row.count_ones()).sum::<u32>() >= SMALLEST_SHIP
-            })
-        };
-        (0..AXES.len()).any(|axis| STREAMS.iter().all(|stream| is_seen(stream & along(axis))))
+        STREAMS.map(|stream| self.travellers(stream).iter().map(|row| row.count_ones()).sum::<u32>() >= SMALLEST_SHIP)
     }
 }

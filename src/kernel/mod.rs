@@ -11,7 +11,6 @@
 mod block;
 pub(crate) mod census;
 mod circuit;
-mod cutout;
 mod isa;
 pub(crate) mod island;
 #[cfg(target_arch = "x86_64")]
@@ -32,7 +31,6 @@ pub(crate) mod wgsl;
 mod x86;
 
 pub(crate) use block::{SQUARE_SIDE, Square};
-pub(crate) use cutout::Cutout;
 pub use isa::Isa;
 pub(crate) use isa::Task;
 pub(crate) use plain::PlainStepper;

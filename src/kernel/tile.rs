@@ -13,7 +13,7 @@
 use super::isa::Task;
 use super::slide::{Lines, Slide};
 use super::vector::{LANES, Lanes, Vector};
-use super::{Cutout, Field, Kernel};
+use super::{Field, Kernel};
 use crate::model::grid::low_bits;
 
 /// The farthest that a pass reaches, and so the most steps in it. Twice this is a multiple of the commonest periods.
@@ -29,6 +29,9 @@ const DEAR_GATES: usize = 52;
 
 /// The words of a tile's rows in one layer. Whatever lies beyond its own cells is zero.
 pub(crate) type Rows = [Lanes; VECTORS];
+
+/// The same with a halo all around it.
+pub(crate) type Surroundings = [u64; HEIGHT + 2 * HALO];
 
 /// A bit for each direction.
 pub(crate) type Directions = u16;
@@ -95,8 +98,8 @@ pub(crate) struct Pass<'a> {
     pub to: &'a mut [Rows],
     pub steps: usize,
     pub odd: bool,
-    /// Copies a tile that is at a seam with [`HALO`] cells all around it, and returns the north-west one of those.
-    pub cut_out: &'a (dyn Fn(u32, &mut Cutout) -> [i64; 2] + Sync),
+    /// Gives a layer of a tile that is at a seam.
+    pub surroundings: &'a (dyn Fn(u32, usize) -> Surroundings + Sync),
     pub scratch: &'a mut Scratch,
     /// Gets the part of each tile that is not what `to` held.
     pub changes: &'a mut Vec<(u32, Part)>,
@@ -107,7 +110,6 @@ pub(crate) struct Pass<'a> {
 pub(crate) struct Scratch {
     layers: Vec<Blocks>,
     counted: Vec<Lanes>,
-    cutout: Cutout,
 }
 
 impl Kernel {
@@ -186,8 +188,8 @@ impl Pass<'_> {
     #[inline(always)]
     fn step<V: Vector>(&mut self, batch: &[(u32, u8)], bands: usize, kernel: &Kernel, [layers, range]: [usize; 2]) {
         let (routines, is_dear) = (kernel.routines(Lines::Packed, self.odd), kernel.gates() > DEAR_GATES);
-        let &mut Self { sites, from, steps, cut_out, .. } = self;
-        let (Scratch { layers: blocks, counted, cutout }, reach) = (&mut *self.scratch, steps * range);
+        let &mut Self { sites, from, steps, surroundings, .. } = self;
+        let (Scratch { layers: blocks, counted }, reach) = (&mut *self.scratch, steps * range);
         let blocks = &mut blocks[..layers];
         for (layer, blocks) in blocks.iter_mut().enumerate() {
             let (blocks, from) = (&mut blocks[..bands + 2], Layer { rows: &from[layer..], layers });
@@ -207,15 +209,11 @@ impl Pass<'_> {
         };
         if !is_whole {
             for (lane, tile, site) in odd_ones() {
-                if site.shape.is_at_seam {
-                    let [left, top] = cut_out(tile, cutout);
-                    let columns = cutout.words_from([left, top + (HALO - reach) as i64]).chunks(cutout.layer_words());
-                    for (lines, words) in lines.chunks_mut(LAYER_LINES).zip(columns) {
-                        let words = &words[..usize::from(site.shape.height) + 2 * reach];
-                        lines.iter_mut().zip(words).for_each(|(line, &word)| line.0[lane] = word);
-                    }
-                } else {
-                    for (layer, lines) in lines.chunks_mut(LAYER_LINES).enumerate() {
+                for (layer, lines) in lines.chunks_mut(LAYER_LINES).enumerate() {
+                    if site.shape.is_at_seam {
+                        let rows = &surroundings(tile, layer)[HALO - reach..];
+                        lines.iter_mut().zip(rows).for_each(|(line, &word)| line.0[lane] = word);
+                    } else {
                         gather_short(site, Layer { rows: &from[layer..], layers }, reach, lines, lane);
                     }
                 }

@@ -170,6 +170,21 @@ impl Lanes {
         unsafe { std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), LANES * vectors.len()) }
     }
 
+    /// Their memory.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn as_bytes(vectors: &[Self]) -> &[u8] {
+        // SAFETY: as above.
+        unsafe { std::slice::from_raw_parts(vectors.as_ptr().cast(), size_of_val(vectors)) }
+    }
+
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn as_bytes_mut(vectors: &mut [Self]) -> &mut [u8] {
+        // SAFETY: as above, and any bytes make words.
+        unsafe { std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), size_of_val(vectors)) }
+    }
+
     #[inline(always)]
     pub fn get<V: Vector>(&self) -> V {
         V::load(&self.0)

@@ -109,6 +109,11 @@ impl Schedule {
         }
     }
 
+    /// The same, if they are not evenly spaced.
+    pub(crate) fn listed_frames_left(&self) -> Option<u64> {
+        matches!(self.spacing, Spacing::Listed(_)).then(|| self.frames_left().to_u64()).flatten()
+    }
+
     /// `step` is before the last.
     fn following(&self, step: &BigUint) -> BigUint {
         match &self.spacing {

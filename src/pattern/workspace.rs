@@ -140,7 +140,7 @@ impl Workspace {
         let layers = self.with_floor(&hall, |floor| {
             floor.tenant = None;
             floor.simulation.put(system.clone(), generation.clone(), make)?;
-            floor.simulation.check_out(true)
+            floor.simulation.check_out()
         })?;
         Ok(Lodger { workspace: self.clone(), hall, layers, generation: generation.clone() })
     }
@@ -255,7 +255,7 @@ impl Lodger {
         let (outcome, layers, generation) = self.workspace.with_floor(&self.hall, |floor| -> Result<_> {
             self.check_in(floor);
             let outcome = change(&mut floor.simulation);
-            let layers = floor.simulation.check_out(outcome.is_ok())?;
+            let layers = floor.simulation.check_out()?;
             floor.tenant = Some(Arc::clone(&layers));
             Ok((outcome, layers, floor.simulation.generation().clone()))
         })?;

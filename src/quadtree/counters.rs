@@ -22,10 +22,10 @@ pub(crate) struct Counters {
     pub(super) peak_bytes: u64,
 }
 
-/// Hits, misses and table look-ups at all levels, on a cache line of their own.
+/// Hits and misses at all levels, on a cache line of their own.
 #[derive(Default)]
 #[repr(align(64))]
-struct Totals([AtomicU64; 3]);
+struct Totals([AtomicU64; 2]);
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Counts {
@@ -48,10 +48,6 @@ impl Counters {
     /// RESULTs that were computed.
     pub fn misses(&self) -> u64 {
         self.totals.0[1].load(Relaxed)
-    }
-
-    pub fn table_lookups(&self) -> u64 {
-        self.totals.0[2].load(Relaxed)
     }
 
     pub fn lookups(&self) -> u64 {
@@ -77,7 +73,7 @@ pub(super) struct Tally {
     /// The levels below this one have counted nothing. A jump in a high tree often keeps to its top.
     lowest: usize,
     /// What is not yet in the totals.
-    unreported: [u64; 3],
+    unreported: [u64; 2],
 }
 
 impl Tally {
@@ -106,7 +102,6 @@ impl Tally {
 
     #[inline(always)]
     pub fn count_table_lookups(&mut self, level: Level, count: usize) {
-        self.unreported[2] += count as u64;
         self.at(level).table_lookups += count as u64;
     }
 

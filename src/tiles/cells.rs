@@ -1,7 +1,7 @@
 //! Putting cells into tiles, and reading them.
 
 use super::lattice::{Axis, part_of};
-use super::{State, TileSet, Tiles};
+use super::{State, TileSet, Tiles, bytes};
 use crate::error::Result;
 use crate::hash::digest;
 use crate::kernel::census::{Hash, count_states};
@@ -9,12 +9,13 @@ use crate::kernel::tile::{HALO, HEIGHT, Part, Rows, row};
 use crate::kernel::{Isa, LANES, Lanes, Task, Vector};
 use crate::memory::Buffer;
 use crate::model::area::Area;
-use crate::model::automaton::Coding;
-use crate::model::grid::{BLOCK_SIDE, Grid, bits_of_row, low_bits};
+use crate::model::grid::{BLOCK_SIDE, Grid, bits_of_row, low_bits, set_bits};
 use crate::model::profile::{Keys, Profile};
 use crate::model::topology::Spans;
+use std::borrow::Cow;
+use std::ops::Range;
 
-/// The population of one state of the tiles. Only those that have changed are counted again.
+/// The bits that are set in one state of the tiles, which under two states is its population. Only those that have changed are counted again.
 #[derive(Debug, Default)]
 pub(super) struct Census {
     pub total: u64,
@@ -40,23 +41,17 @@ impl Census {
     }
 }
 
-/// Brings the census of a state with so many layers up to date.
+/// Brings the census of a state with so many slots for each tile up to date.
 impl Task for (&mut State, usize) {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let (State { rows, census: Census { total, of_tiles, changed } }, layers) = self;
+        let (State { rows, census: Census { total, of_tiles, changed }, .. }, slots) = self;
         for tile in changed.drain() {
-            let ([first, others @ ..], mut counts) = (&rows[tile as usize * layers..][..layers], V::splat(0)) else {
-                return;
-            };
-            for (band, cells) in first.iter().enumerate() {
-                let mut cells = cells.get::<V>();
-                for layer in others {
-                    cells = cells.or(layer[band].get());
-                }
-                counts = counts.plus(cells.populations());
+            let mut counts = V::splat(0);
+            for vector in rows[tile as usize * slots..][..slots].as_flattened() {
+                counts = counts.plus(vector.get::<V>().populations());
             }
             let count: u64 = counts.words().iter().sum();
             *total = *total + count - u64::from(std::mem::replace(&mut of_tiles[tile as usize], count as u16));
@@ -79,43 +74,75 @@ fn rows(layers: &[Rows]) -> u64 {
 }
 
 impl State {
-    /// The part of a tile that is not empty.
     #[inline]
-    pub(super) fn used(&self, tile: u32, layers: usize) -> Part {
-        let own = &self.rows[tile as usize * layers..][..layers];
-        Part { columns: columns(own), rows: rows(own) }
-    }
-
-    #[inline]
-    pub(super) fn is_empty(&self, tile: usize, layers: usize) -> bool {
-        columns(&self.rows[tile * layers..][..layers]) == 0
+    pub(super) fn is_empty(&self, tile: usize, slots: usize) -> bool {
+        columns(&self.rows[tile * slots..][..slots]) == 0
     }
 }
 
 impl Tiles {
     /// Readies what counts cells, and what skips empty tiles by their counts.
     pub fn settle(&mut self, isa: Isa) {
-        isa.run((&mut self.now, self.layers));
+        isa.run((&mut self.now, self.slots));
+    }
+
+    pub fn is_one_plane(&self) -> bool {
+        self.slots == 1
     }
 
     pub fn layers(&self) -> usize {
-        self.layers
+        self.coding.layers()
     }
 
     /// Of state 1, state 2 and so on.
-    pub fn populations(&self, coding: Coding, isa: Isa) -> Vec<u64> {
-        if coding.states == 2 {
+    pub fn populations(&self, isa: Isa) -> Vec<u64> {
+        let occupied = self.occupied_tiles().map(|tile| self.cells(tile));
+        if self.coding.states == 2 {
             return vec![self.now.census.total];
         }
-        let rows =
-            self.occupied_tiles().map(|tile| self.cells(tile)).flat_map(|own| (0..HEIGHT).map(move |y| (own, y)));
-        count_states(rows, |(own, y), layer| row(&own[layer], y), coding, isa)
+        if !self.has_bytes {
+            let rows = occupied.flat_map(|own| (0..HEIGHT).map(move |y| (own, y)));
+            return count_states(rows, |(own, y), layer| row(&own[layer], y), self.coding, isa);
+        }
+        // Neighbours are counted apart, so that equal ones do not wait for each other.
+        let mut counts = [[0u64; 256]; 4];
+        for states in
+            occupied.flat_map(|own| bytes::sheet(own).cells.as_chunks::<32>().0).filter(|states| **states != [0; 32])
+        {
+            states.iter().enumerate().for_each(|(at, &state)| counts[at % 4][usize::from(state)] += 1);
+        }
+        (1..self.coding.states).map(|state| counts.iter().map(|counts| counts[state]).sum()).collect()
     }
 
-    /// A tile's layers.
+    /// A tile's slots.
     #[inline]
     fn cells(&self, tile: u32) -> &[Rows] {
-        &self.now.rows[tile as usize * self.layers..][..self.layers]
+        &self.now.rows[tile as usize * self.slots..][..self.slots]
+    }
+
+    /// One layer of a tile, or at least some `wanted` rows of it.
+    #[inline]
+    fn plane(&self, tile: u32, layer: usize, wanted: Range<usize>) -> Cow<'_, Rows> {
+        if !self.has_bytes {
+            return Cow::Borrowed(&self.cells(tile)[layer]);
+        }
+        let (sheet, mut rows) = (bytes::sheet(self.cells(tile)), Rows::default());
+        for y in wanted {
+            Lanes::words_mut(&mut rows)[y] =
+                self.coding.word(layer, &sheet.cells[y * sheet.stride..][..sheet.stride]) << HALO;
+        }
+        Cow::Owned(rows)
+    }
+
+    /// The part of a tile that is not empty.
+    #[inline]
+    pub(super) fn used(&self, tile: u32) -> Part {
+        match self.cells(tile) {
+            own if self.has_bytes => {
+                bytes::occupied(own).map_or_else(Part::default, |area| part_of(Area::default(), area))
+            }
+            own => Part { columns: columns(own), rows: rows(own) },
+        }
     }
 
     fn is_occupied(&self, tile: u32) -> bool {
@@ -134,7 +161,7 @@ impl Tiles {
     /// Visits one layer's rows of each tile that has live cells, with its north-west cell.
     pub fn for_each_tile(&self, layer: usize, mut visit: impl FnMut([i64; 2], &[u64]) -> Result<()>) -> Result<()> {
         self.occupied_tiles().try_for_each(|tile| {
-            let (area, from) = (self.area(tile), &self.cells(tile)[layer]);
+            let (area, from) = (self.area(tile), &self.plane(tile, layer, 0..HEIGHT));
             visit(area.start, &std::array::from_fn::<_, HEIGHT, _>(|y| row(from, y) >> HALO)[..area.sides()[1]])
         })
     }
@@ -143,8 +170,8 @@ impl Tiles {
     pub fn bounds(&self) -> Option<Spans> {
         let span = |axis: usize| {
             let used = |(&line, tiles): (&i64, &Vec<u32>)| {
-                let occupied = tiles.iter().filter(|&&tile| self.is_occupied(tile)).map(|&tile| self.cells(tile));
-                let bits = |own: &[Rows]| if axis == 0 { columns(own) >> HALO } else { rows(own) };
+                let occupied = tiles.iter().filter(|&&tile| self.is_occupied(tile));
+                let bits = |&tile: &u32| if axis == 0 { self.used(tile).columns >> HALO } else { self.used(tile).rows };
                 occupied
                     .map(bits)
                     .reduce(|any, bits| any | bits)
@@ -168,9 +195,16 @@ impl Tiles {
                 || rows[shared.start as usize..shared.end as usize].iter().map(|&word| shifted(word, east) & wanted);
             if outcome.is_ok() && words().fold(0, |any, word| any | word) != 0 {
                 outcome = self.tile_at(place).map(|tile| {
-                    let to = Lanes::words_mut(&mut self.now.rows[tile as usize * self.layers + layer]);
-                    let to = &mut to[(overlap.start[1] - own.start[1]) as usize..];
-                    to.iter_mut().zip(words()).for_each(|(to, word)| *to |= word);
+                    let to = &mut self.now.rows[tile as usize * self.slots..][..self.slots];
+                    let rows = ((overlap.start[1] - own.start[1]) as usize..).zip(words());
+                    if self.has_bytes {
+                        let (to, [_, value]) = (bytes::sheet_mut(to), self.coding.mask_and_value(layer));
+                        rows.for_each(|(y, word)| {
+                            set_bits(word >> HALO).for_each(|x| to.cells[y * to.stride + x] |= value)
+                        });
+                    } else {
+                        rows.for_each(|(y, word)| Lanes::words_mut(&mut to[layer])[y] |= word);
+                    }
                     self.now.census.forget(tile);
                 });
             }
@@ -178,7 +212,7 @@ impl Tiles {
         outcome
     }
 
-    /// The same for a bitmap whose north-west cell is at `corner`, into tiles of one layer that have no cells yet.
+    /// The same for a bitmap whose north-west cell is at `corner`, into tiles of one plane that have no cells yet.
     pub fn paste_grid(&mut self, grid: &Grid, corner: [i64; 2]) -> Result<()> {
         let ([across, down], stride) = (self.lattice.axes, grid.stride());
         let span =
@@ -214,10 +248,11 @@ impl Tiles {
     pub fn read<const ROWS: usize>(&self, layer: usize, corner: [i64; 2]) -> [u64; ROWS] {
         let mut rows = [0; ROWS];
         self.lattice.for_each_overlap(Area::new(corner, [64, ROWS]), |place, own, overlap| {
-            let Some(from) = self.ids.get(&place).map(|&tile| &self.cells(tile)[layer]) else { return };
-            let (east, [_, shared]) = (own.start[0] - HALO as i64 - corner[0], overlap.from(own.start).spans());
+            let Some(&tile) = self.ids.get(&place) else { return };
+            let shared = (overlap.start[1] - own.start[1]) as usize..(overlap.end[1] - own.start[1]) as usize;
+            let (east, from) = (own.start[0] - HALO as i64 - corner[0], self.plane(tile, layer, shared.clone()));
             let to = rows[(overlap.start[1] - corner[1]) as usize..].iter_mut();
-            to.zip(shared).for_each(|(word, y)| *word |= shifted(row(from, y as usize), east));
+            to.zip(shared).for_each(|(word, y)| *word |= shifted(row(&from, y), east));
         });
         rows
     }
@@ -236,8 +271,8 @@ impl Tiles {
 
     /// Draws a layer on an empty bitmap that holds all the cells, and whose north-west cell is at `corner`.
     pub fn paint(&self, layer: usize, grid: &mut Grid, corner: [i64; 2]) {
-        for (area, rows) in self.occupied_tiles().map(|tile| (self.area(tile), &self.cells(tile)[layer])) {
-            grid.flip_rows(area.from(corner).start, (0..area.sides()[1]).map(|y| row(rows, y) >> HALO));
+        for (area, rows) in self.occupied_tiles().map(|tile| (self.area(tile), self.plane(tile, layer, 0..HEIGHT))) {
+            grid.flip_rows(area.from(corner).start, (0..area.sides()[1]).map(|y| row(&rows, y) >> HALO));
         }
     }
 
@@ -258,19 +293,26 @@ impl Task for &Tiles {
     #[inline(always)]
     fn run<V: Vector>(self) -> Self::Output {
         let (mut all, mut rows) = (0u64, Some(Buffer::new(self.claim.budget())));
+        let mut counts = vec![Rows::default(); self.slots];
         for (&line, tiles) in &self.lines[1] {
-            let mut counts = Rows::default();
+            counts.fill(Rows::default());
             for &tile in tiles.iter().filter(|&&tile| self.is_occupied(tile)) {
                 let mut hash = Hash::<V>::new();
-                for layer in self.cells(tile) {
-                    for (counts, vector) in counts.iter_mut().zip(layer) {
+                for (slot, counts) in self.cells(tile).iter().zip(&mut counts) {
+                    for (counts, vector) in counts.iter_mut().zip(slot) {
                         counts.set(counts.get::<V>().plus(vector.get::<V>().populations()));
                         hash.add(vector.get());
                     }
                 }
                 all = all.wrapping_add(digest((self.places[tile as usize], hash.finish())));
             }
-            let counts = self.lattice.axes[1].cells(line).zip(counts.iter().flat_map(|vector| vector.0));
+            // A row has one word in each plane, or several words of bytes in a row.
+            let (words, [row, word]) = (
+                Lanes::words_mut(counts.as_flattened_mut()),
+                if self.has_bytes { [bytes::ROW_WORDS, 1] } else { [1, HEIGHT] },
+            );
+            let count = |y: usize| (0..self.slots).map(|at| words[y * row + at * word]).sum::<u64>();
+            let counts = self.lattice.axes[1].cells(line).zip((0..HEIGHT).map(count));
             match rows.as_mut().map(|rows| rows.room_for(HEIGHT)) {
                 Some(Ok(rows)) => rows.extend(counts.filter(|&(_, count)| count > 0)),
                 _ => rows = None,

@@ -3,12 +3,14 @@
 use super::lattice::Lattice;
 use crate::kernel::states::Stepper;
 use crate::kernel::tile::{HALO, HEIGHT};
-use crate::model::area::Area;
 use crate::model::automaton::System;
 use crate::workers::Workers;
 
 /// Fetching a layer of a tile and putting it back takes about this long, in seconds.
 const HANDLING: f64 = 70e-9;
+/// So many tiles stay in the cache from pass to pass, and each of the others takes so many seconds to arrive.
+const CACHED_TILES: f64 = 8000.0;
+const CACHE_MISS: f64 = 200e-9;
 /// With less of a pass each, in seconds, threads spend longer meeting than they save.
 const SECONDS_PER_THREAD: f64 = 12e-6;
 /// What any pass costs, in tiles: lanes that have none are stepped all the same.
@@ -16,15 +18,18 @@ const IDLE_TILES: f64 = 1.5;
 
 /// The seconds that a pass takes over one whole tile.
 pub(super) fn pass_seconds(steps: usize, stepper: &Stepper) -> f64 {
-    HANDLING * stepper.coding.layers() as f64
-        + (steps * 64 * (HEIGHT + steps)) as f64 * stepper.seconds_per_cell() * 1.1
+    HANDLING * super::slots(stepper) as f64 + (steps * 64 * (HEIGHT + steps)) as f64 * stepper.seconds_per_cell() * 1.1
 }
 
-/// The work of a sheet, in whole tiles. Any sheet costs as much as a few rows.
+/// A tile sleeps if it is the same after so many steps, which are two of its longest passes.
+pub(crate) fn sleeping_period(stepper: &Stepper) -> u64 {
+    if stepper.is_circuit() { 2 * (HALO / stepper.range) as u64 } else { 2 }
+}
+
+/// The work of so many sheets with so many cells, in whole tiles. Any sheet costs as much as a few rows.
 #[inline]
-pub(super) fn sheet_load(sheet: Area) -> f64 {
-    let [width, height] = sheet.sides().map(|side| side as u32);
-    f64::from(width * height + 3 * 64) * (1.0 / (64 * HEIGHT) as f64)
+pub(crate) fn sheet_load(sheets: usize, cells: u64) -> f64 {
+    (cells as i64 + 3 * 64 * sheets as i64) as f64 * (1.0 / (64 * HEIGHT) as f64)
 }
 
 pub(super) fn threads(awake: f64, pass_seconds: f64, workers: &Workers) -> usize {
@@ -59,8 +64,9 @@ pub(super) fn best_pass(
 /// The seconds that a step takes, in passes of some length.
 pub(crate) fn step_seconds(awake: f64, steps: usize, stepper: &Stepper, workers: &Workers) -> f64 {
     let pass = pass_seconds(steps, stepper);
-    (awake + if stepper.is_circuit() { IDLE_TILES } else { 0.0 }) * pass
-        / (steps as f64 * Workers::speed_up(threads(awake, pass, workers)))
+    let tiles = awake + if stepper.is_circuit() { IDLE_TILES } else { 0.0 };
+    (tiles * pass / Workers::speed_up(threads(awake, pass, workers)) + (awake - CACHED_TILES).max(0.0) * CACHE_MISS)
+        / steps as f64
 }
 
 /// The same in the best passes, if stops are `gap` steps apart.

@@ -34,7 +34,8 @@ impl Axis {
     #[inline]
     fn start(self, tile: i64) -> i64 {
         match self.extent {
-            None => tile * self.pitch,
+            // Patterns tend to start near (0, 0), and should not lie across four tiles there.
+            None => tile * self.pitch - self.pitch / 3,
             Some((first, side)) if tile * self.pitch >= side => first + side,
             Some((first, side)) => first + (tile * self.pitch).min(side - HALO as i64).max(0),
         }
@@ -48,7 +49,9 @@ impl Axis {
     /// The tile of a cell, or the nearest to it.
     #[inline]
     pub fn tile_of(self, cell: i64) -> i64 {
-        let (Some((first, _)), Some(count)) = (self.extent, self.count) else { return cell.div_euclid(self.pitch) };
+        let (Some((first, _)), Some(count)) = (self.extent, self.count) else {
+            return (cell - self.start(0)).div_euclid(self.pitch);
+        };
         if cell >= self.start(count - 1) { count - 1 } else { ((cell - first) / self.pitch).max(0) }
     }
 

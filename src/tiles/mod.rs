@@ -5,25 +5,27 @@
 //! the tile *sleeps* until a change reaches it, and then only the part that it reaches is *due*. That holds only
 //! while passes keep their length: a pass of another length wakes every tile.
 //!
-//! A circuit steps eight tiles at once (`kernel::tile`), and any other rule steps `sheets`. Most tiles reach their
+//! Under a circuit a tile has a plane of bits for each layer, and eight are stepped at once (`kernel::tile`). Under any
+//! other rule it has `bytes`, which are stepped on `sheets`. Most tiles reach their
 //! neighbours by links. Across a seam, or at a long range, they go by the grid's tiling of the plane.
 
+mod bytes;
 mod cells;
 mod costs;
 mod lattice;
 mod sheets;
 mod view;
 
-pub(crate) use costs::{best_step_seconds, step_seconds};
+pub(crate) use costs::{best_step_seconds, sheet_load, sleeping_period, step_seconds};
 
 use crate::error::{Error, Result};
 use crate::hash::{Map, new_map};
+use crate::kernel::LANES;
 use crate::kernel::states::{self, Stepper};
 use crate::kernel::tile::{self, HALO, HEIGHT, ITSELF, Part, Pass, Rows, Shape, Site, WIDTH};
-use crate::kernel::{Cutout, LANES};
 use crate::memory::{Budget, Buffer, Claim};
 use crate::model::area::Area;
-use crate::model::automaton::System;
+use crate::model::automaton::{Coding, System};
 use crate::model::grid::{low_bits, set_bits};
 use crate::workers::Workers;
 use cells::Census;
@@ -42,15 +44,23 @@ const NODE_BYTES: u64 = 28;
 /// Stands for every tile that does not exist. It is always empty.
 const NOWHERE: u32 = 0;
 
-/// All that a tile with so many layers takes among others.
-pub(crate) fn tile_bytes(layers: usize) -> u64 {
-    INDEX_BYTES + layers as u64 * (2 * size_of::<Rows>() as u64 + TREE_BYTES)
+/// The room for one state of a tile, in planes of bits.
+fn slots(stepper: &Stepper) -> usize {
+    if stepper.is_circuit() { stepper.coding.layers() } else { bytes::SLOTS }
+}
+
+/// All that a tile takes among others.
+pub(crate) fn tile_bytes(stepper: &Stepper) -> u64 {
+    INDEX_BYTES + (2 * slots(stepper) * size_of::<Rows>()) as u64 + stepper.coding.layers() as u64 * TREE_BYTES
 }
 
 #[derive(Debug)]
 pub(crate) struct Tiles {
     lattice: Lattice,
-    layers: usize,
+    coding: Coding,
+    has_bytes: bool,
+    slots: usize,
+    tile_bytes: u64,
     /// Whether cells may appear anywhere.
     fills_empty_space: bool,
     sites: Vec<Site>,
@@ -89,7 +99,6 @@ pub(crate) struct Tiles {
 struct Share {
     lanes: tile::Scratch,
     scratch: states::Scratch,
-    cutouts: [Cutout; 2],
     /// The parts of tiles that changed.
     changes: Vec<(u32, Part)>,
     /// For sheets, the areas that those changes can reach, each with a tile that is near it.
@@ -106,9 +115,11 @@ struct Suited {
 
 #[derive(Debug)]
 struct State {
-    /// Each layer of each tile.
+    /// The slots of each tile.
     rows: Buffer<Rows>,
     census: Census,
+    /// The part of each tile that is not empty. It is kept only if the rule has a birth range.
+    used: Vec<Part>,
 }
 
 #[derive(Debug, Default)]
@@ -132,12 +143,15 @@ impl Tiles {
         let lattice = Lattice::new(system, stepper.is_circuit());
         let mut tiles = Self {
             lattice,
-            layers: stepper.coding.layers(),
+            coding: stepper.coding,
+            has_bytes: !stepper.is_circuit(),
+            slots: slots(stepper),
+            tile_bytes: tile_bytes(stepper),
             fills_empty_space: system.automaton.fills_empty_space(),
             sites: Vec::new(),
             places: Vec::new(),
-            now: State { rows: Buffer::new(budget), census: Census::default() },
-            before: State { rows: Buffer::new(budget), census: Census::default() },
+            now: State { rows: Buffer::new(budget), census: Census::default(), used: Vec::new() },
+            before: State { rows: Buffer::new(budget), census: Census::default(), used: Vec::new() },
             ids: new_map(),
             lines: Default::default(),
             vacant: Vec::new(),
@@ -161,12 +175,12 @@ impl Tiles {
 
     /// Makes room for so many more tiles.
     fn reserve(&mut self, more: usize) -> Result<()> {
-        let layers = self.layers;
+        let (layers, slots) = (self.layers(), self.slots);
         self.check_room((self.sites.len() + more) as u64)?;
         self.claim.grow(more as u64 * (INDEX_BYTES + layers as u64 * TREE_BYTES))?;
         [&mut self.now, &mut self.before]
             .into_iter()
-            .try_for_each(|state| state.rows.room_for(more * layers).map(drop))?;
+            .try_for_each(|state| state.rows.room_for(more * slots).map(drop))?;
         self.ids.reserve(more);
         self.sites.reserve(more);
         Ok(())
@@ -174,7 +188,7 @@ impl Tiles {
 
     /// Fails if so many tiles could never fit.
     fn check_room(&self, tiles: u64) -> Result<()> {
-        self.claim.budget().check(if tiles < u32::MAX.into() { tiles * tile_bytes(self.layers) } else { u64::MAX })
+        self.claim.budget().check(if tiles < u32::MAX.into() { tiles * self.tile_bytes } else { u64::MAX })
     }
 
     /// Gives up the room for a tree, to whoever is making one, until the next advance.
@@ -193,7 +207,7 @@ impl Tiles {
         let nodes: u64 =
             (2..u64::BITS).map(squares).take_while(|&count| count > 1).map(|count| count.min(self.len() as u64)).sum();
         self.claim.resize(
-            self.index_bytes() + self.layers as u64 * (self.sites.len() as u64 * TREE_BYTES + nodes * NODE_BYTES),
+            self.index_bytes() + self.layers() as u64 * (self.sites.len() as u64 * TREE_BYTES + nodes * NODE_BYTES),
         )
     }
 
@@ -273,6 +287,8 @@ impl Tiles {
                 self.now.census.forget(tile);
                 if stepper.is_circuit() {
                     self.wake_around(tile, changed, reach);
+                } else if !self.now.used.is_empty() {
+                    self.now.used[tile as usize] = self.used(tile);
                 }
             }
             stirred.drain(..).for_each(|(tile, area)| self.wake_near(tile, area));
@@ -289,21 +305,18 @@ impl Tiles {
 
     /// Steps what is due under a circuit, and returns the work in whole tiles and the threads that shared it.
     fn step_lanes(&mut self, odd: bool, Stepper { kernel, .. }: &Stepper, workers: &Workers) -> (f64, usize) {
-        let Self { lattice, ids, places, layers, sites, now, before, stepping, shares, run: (steps, _), .. } = self;
+        let Self { lattice, ids, places, slots, sites, now, before, stepping, shares, run: (steps, _), .. } = self;
         let bands: usize = stepping.iter().map(|(_, due)| due.bands()).map(|[first, end]| end - first + 1).sum();
         let load = bands as f64 / (HEIGHT / LANES + 1) as f64;
         let threads = threads(load, self.pass_seconds, workers);
         shares.resize_with(shares.len().max(threads), Share::default);
-        let (view, mut rest) = (View { lattice, ids, places, layers: *layers, rows: &now.rows }, &mut before.rows[..]);
-        let cut_out = &|tile: u32, cutout: &mut Cutout| {
-            let area = view.lattice.area(view.places[tile as usize]).grown(HALO as i64);
-            view.cut_out(area, cutout, kernel.isa());
-            area.start
-        };
+        let (view, mut rest) =
+            (View { lattice, ids, places, slots: *slots, rows: &now.rows, used: [&[]; 2] }, &mut before.rows[..]);
+        let surroundings = &|tile, layer| view.surroundings(tile, layer);
         let work = stepping.chunks(stepping.len().div_ceil(threads).max(1)).zip(shares).rev();
         let passes = work.map(|(tiles, Share { lanes: scratch, changes, .. })| {
-            let to = rest.split_off_mut(tiles[0].0 as usize * view.layers..).unwrap_or_default();
-            Pass { sites, from: view.rows, tiles, to, steps: *steps, odd, cut_out, scratch, changes }
+            let to = rest.split_off_mut(tiles[0].0 as usize * view.slots..).unwrap_or_default();
+            Pass { sites, from: view.rows, tiles, to, steps: *steps, odd, surroundings, scratch, changes }
         });
         if threads == 1 {
             passes.for_each(|pass| kernel.step_tiles(pass));
@@ -319,6 +332,10 @@ impl Tiles {
         (self.run, self.pass_seconds, self.shortage) = ((steps, 0), pass_seconds(steps, stepper), None);
         self.before.rows.fill(Rows::default());
         self.before.census.clear();
+        if self.has_bytes && stepper.birth_range().is_some() {
+            self.now.used = (0..self.sites.len() as u32).map(|tile| self.used(tile)).collect();
+            self.before.used = vec![Part::default(); self.sites.len()];
+        }
         if self.fills_empty_space {
             let grid = self.lattice.topology.area();
             let [columns, rows] = [0, 1].map(|axis| self.lattice.axes[axis].tile_of(grid.end[axis] - 1) as u64 + 1);
@@ -328,7 +345,7 @@ impl Tiles {
             };
         }
         for tile in 1..self.sites.len() as u32 {
-            let (used, reach) = (self.now.used(tile, self.layers), steps * stepper.range);
+            let (used, reach) = (self.used(tile), steps * stepper.range);
             match used.rows {
                 0 => {}
                 _ if stepper.is_circuit() => self.wake_around(tile, used, reach),
@@ -437,8 +454,9 @@ impl Tiles {
         let count = self.sites.len();
         self.awake.0.resize(count.div_ceil(64), 0);
         for state in [&mut self.now, &mut self.before] {
-            state.rows.as_vec().resize(count * self.layers, Rows::default());
+            state.rows.as_vec().resize(count * self.slots, Rows::default());
             state.census.resize(count);
+            state.used.resize(if state.used.is_empty() { 0 } else { count }, Part::default());
         }
         Ok(count as u32 - 1)
     }
@@ -446,7 +464,7 @@ impl Tiles {
     /// Removes the tiles that are empty and asleep, such as a spaceship leaves behind it.
     fn weed(&mut self) {
         for tile in 1..self.sites.len() {
-            let (around, is_empty) = (self.sites[tile].around, |state: &State| state.is_empty(tile, self.layers));
+            let (around, is_empty) = (self.sites[tile].around, |state: &State| state.is_empty(tile, self.slots));
             if around[ITSELF] != NOWHERE && self.due[tile].rows == 0 && is_empty(&self.now) && is_empty(&self.before) {
                 self.tell_neighbours(around, NOWHERE);
                 self.ids.remove(&self.places[tile]);

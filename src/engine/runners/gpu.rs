@@ -103,13 +103,11 @@ impl Advance for GpuRunner {
     }
 
     /// The clock does come into this one: cards differ a thousandfold.
-    fn tempo(&self, gap: u64, setup: &Setup) -> Tempo {
+    fn tempo(&self, gap: u64, _setup: &Setup) -> Tempo {
         let [own, reading] = self.gpu.as_ref().map_or([LATENCY, 0.0], Gpu::pace);
-        // The planner corrects a quote by how far this is out, so it must be the same figure.
-        let step = setup.card.costs(self.layers[0].sides(), gap, setup).map_or(own, |[_, step]| step);
         let keys = (LATENCY + reading) / own;
         // A leg that ends early wastes the steps that were taken towards the next stop.
         let lead = if gap as f64 * own < LONGEST_LEAD { gap as f64 } else { 0.0 };
-        Tempo { step: Some(step), grain: grain(own), keys, halt: lead / 2.0 }
+        Tempo { step: Some(own), grain: grain(own), keys, halt: lead / 2.0 }
     }
 }

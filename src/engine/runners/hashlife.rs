@@ -1,15 +1,12 @@
 //! Hashlife and StreamLife. Their forest is also where cells are loaded and edited, and its memo outlasts the other
 //! engines' turns.
 
-use super::duel::Duel;
 use super::{Advance, Leg, Progress, Tempo};
 use crate::engine::Setup;
 use crate::engine::cells::{Cells, Form};
 use crate::error::Result;
 use crate::hash::digest;
-use crate::hashlife::{
-    BaseCase, Bits, Halt, Hashlife, Manner, Patches, SmallLeaves, Stacks, Tools, can_part_streams, shows_streams,
-};
+use crate::hashlife::{BaseCase, Bits, Halt, Hashlife, Manner, Patches, SmallLeaves, Stacks, Tools, can_part_streams};
 use crate::model::profile::Keys;
 use crate::model::topology::Topology;
 use crate::quadtree::{Forest, Jump, Store};
@@ -29,8 +26,8 @@ pub(in crate::engine) struct HashlifeRunner {
     /// Of the look-ups, if they are being recorded.
     pub record: Option<Mutex<Record>>,
     hashlife: Hashlife,
-    duel: Duel,
-    /// Whether StreamLife made the last jump, or is making this one.
+    /// Whether StreamLife makes the jumps that it can, and whether it made the last or is making this one.
+    pub wants_streams: bool,
     has_streams: bool,
 }
 
@@ -39,36 +36,32 @@ impl HashlifeRunner {
         let hashlife = Hashlife::new(&setup.system, &setup.settings);
         let has_streams = setup.settings.engine == Engine::Streamlife;
         let record = setup.settings.records_lookups().then(|| Record::new(&setup.budget).into());
-        Self { forest, jumps: BTreeMap::new(), record, hashlife, duel: Duel::default(), has_streams }
+        Self { forest, jumps: BTreeMap::new(), record, hashlife, wants_streams: has_streams, has_streams }
     }
 
     /// Goes back to short jumps, for cells that it does not know.
     pub fn slow_down(&mut self) {
         self.hashlife.slow_down();
-        self.duel = Duel::default();
+        self.wants_streams = false;
     }
 
     /// The same, for a system that it may not know.
     pub fn restart(&mut self, setup: &Setup) {
-        (self.hashlife, self.duel) = (Hashlife::new(&setup.system, &setup.settings), Duel::default());
+        self.hashlife = Hashlife::new(&setup.system, &setup.settings);
     }
 
-    /// What a jump cost in table look-ups, if it landed within a `budget` of them and the leg's patience.
-    fn jump(
-        &mut self,
-        jump: Jump,
-        has_streams: bool,
-        budget: f64,
-        leg: &mut Leg,
-        setup: &Setup,
-    ) -> Result<Option<f64>> {
-        let (steps, before) = (f64::from(jump.k).exp2(), self.forest.store.counters.table_lookups());
-        let cost = |store: &Store| (store.counters.table_lookups() - before) as f64;
+    /// False if it was given up.
+    fn jump(&mut self, jump: Jump, leg: &mut Leg, setup: &Setup) -> Result<bool> {
+        let steps = f64::from(jump.k).exp2();
         let mut watcher = |store: &Store| {
-            let may_go_on = (leg.watch)(Progress { steps, done: 0.0, store: Some(store) }) && cost(store) <= budget;
-            if may_go_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if (leg.watch)(Progress { steps, store: Some(store) }) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         };
-        self.has_streams = has_streams && leg.wire.is_none() && allows_streams(jump, setup);
+        self.has_streams =
+            self.wants_streams && leg.wire.is_none() && can_part_streams(jump.k.into(), &setup.system, &setup.settings);
         let base: &dyn BaseCase = match setup.system.automaton.rule() {
             Some(_) if setup.settings.leaf == LeafSize::Side32 => &Bits(setup.kernel()),
             Some(_) => &SmallLeaves { kernel: setup.kernel(), side: setup.settings.leaf.side() },
@@ -90,35 +83,10 @@ impl HashlifeRunner {
         }
         match outcome {
             Ok(()) => *self.jumps.entry(jump.k.into()).or_default() += 1,
-            Err(Halt::GivenUp | Halt::Tripped) => return Ok(None),
+            Err(Halt::GivenUp | Halt::Tripped) => return Ok(false),
             Err(Halt::Failed(error)) => return Err(error),
         }
-        Ok(Some(cost(&self.forest.store)))
-    }
-
-    /// Makes a jump on whichever of Hashlife and StreamLife seems the cheaper. False if it was given up.
-    fn jump_either_way(&mut self, jump: Jump, leg: &mut Leg, setup: &Setup) -> Result<bool> {
-        let steps = f64::from(jump.k).exp2();
-        // The odd jumps before a stop say little about the others.
-        let is_typical = u32::from(jump.k) >= self.usual_jump(leg.gap) && allows_streams(jump, setup);
-        if is_typical
-            && let Some(budget) = self.duel.take_try(steps, leg.ahead)
-            && (self.duel.has_streams || shows_streams(&self.forest, setup.kernel()))
-            // A try that lacks the memory is only a lost one.
-            && let Ok(Some(cost)) = self.jump(jump, !self.duel.has_streams, budget, leg, setup)
-        {
-            self.duel.note_try(cost);
-            return Ok(true);
-        }
-        let cost = match self.jump(jump, self.duel.has_streams, f64::INFINITY, leg, setup) {
-            Err(_) if self.has_streams => {
-                self.duel.has_streams = false;
-                self.jump(jump, false, f64::INFINITY, leg, setup)
-            }
-            cost => cost,
-        }?;
-        cost.filter(|_| is_typical).into_iter().for_each(|cost| self.duel.note_jump(steps, cost));
-        Ok(cost.is_some())
+        Ok(true)
     }
 
     /// The exponent of most jumps, if stops are `gap` steps apart.
@@ -127,14 +95,9 @@ impl HashlifeRunner {
     }
 }
 
-/// StreamLife's base case knows only the usual leaves.
-fn allows_streams(jump: Jump, setup: &Setup) -> bool {
-    setup.settings.leaf == LeafSize::Side32 && can_part_streams(jump, setup.system.topology)
-}
-
 impl Advance for HashlifeRunner {
     fn method(&self) -> Method {
-        Method::Hashlife
+        if self.wants_streams { Method::Streamlife } else { Method::Hashlife }
     }
 
     fn method_in_use(&self) -> Method {
@@ -144,12 +107,7 @@ impl Advance for HashlifeRunner {
     fn advance(&mut self, mut leg: Leg, setup: &Setup) -> Result<BigUint> {
         loop {
             let jump = self.hashlife.next_jump(leg.most, leg.odd);
-            let has_landed = match setup.settings.effective_engine() {
-                Engine::Auto if setup.system.is_plain() && leg.wire.is_none() => {
-                    self.jump_either_way(jump, &mut leg, setup)?
-                }
-                engine => self.jump(jump, engine == Engine::Streamlife, f64::INFINITY, &mut leg, setup)?.is_some(),
-            };
+            let has_landed = self.jump(jump, &mut leg, setup)?;
             // A jump that trips the wire lowers the pace, so this is a bisection.
             if has_landed || self.hashlife.pace() >= jump.k.into() {
                 return Ok(if has_landed { BigUint::one() << jump.k } else { BigUint::ZERO });

@@ -41,7 +41,7 @@ impl Advance for IslandsRunner {
         self.output_room.resize(output_bytes(self.size.bitmap_sides(), setup))?;
         let spare = setup.budget.limit().saturating_sub(islands_bytes(self.size.bitmap_sides(), setup));
         let (room, steps) = (if has_later_stops { spare / 2 } else { 0 }, most.to_f64().unwrap_or(f64::MAX));
-        let go_on = &mut |done| watch(Progress { steps, done, store: None });
+        let go_on = &mut |done| watch(Progress { steps: done * steps, store: None });
         Ok(if self.islands.leap(Leap { steps: most, odd, room, go_on }, setup.kernel(), &setup.budget)? {
             most.clone()
         } else {

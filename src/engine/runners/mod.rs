@@ -1,8 +1,7 @@
-//! Each engine behind one trait. To add one, implement [`Advance`] here, name it in [`start`], and give `forecast` its
-//! costs.
+//! Each engine behind one trait. To add one, implement [`Advance`] here, name it in [`start`], and give `offers` its
+//! prices.
 
 mod dense;
-mod duel;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod hashlife;
@@ -13,7 +12,7 @@ mod window;
 pub(super) use dense::{DenseRunner, dense_bytes};
 pub(super) use hashlife::HashlifeRunner;
 pub(super) use islands::islands_bytes;
-pub(super) use window::window_sides;
+pub(super) use window::{NARROWEST_MARGIN, window_sides};
 
 use super::cells::Cells;
 use super::{Output, Setup};
@@ -74,6 +73,7 @@ pub(super) struct Leg<'a> {
     #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the GPU works while the cells are read"))]
     pub next_gap: Option<u64>,
     /// The steps that are left of the run.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the GPU works while the cells are read"))]
     pub ahead: f64,
     /// Whether it starts on an odd generation.
     pub odd: bool,
@@ -85,10 +85,8 @@ pub(super) struct Leg<'a> {
 
 /// How a leap is going.
 pub(super) struct Progress<'a> {
-    /// The steps that it will have taken if it lands.
+    /// The steps that it will have taken if it lands, or the share of them that is done if the engine can tell.
     pub steps: f64,
-    /// The share that is done, if the engine can tell.
-    pub done: f64,
     pub store: Option<&'a Store>,
 }
 
@@ -118,7 +116,7 @@ pub(super) fn start(method: Method, cells: Cells, setup: &Setup) -> Result<Box<d
         #[cfg(feature = "gpu")]
         Method::Gpu => Box::new(gpu::GpuRunner::new(cells, setup)?),
         #[cfg(not(feature = "gpu"))]
-        Method::Gpu => unreachable!("it has been refused, and gives no quote"),
+        Method::Gpu => unreachable!("it has been refused, and makes no offer"),
         Method::Tiles => Box::new(tiles::TilesRunner::new(cells, setup)?),
         Method::Islands => Box::new(islands::IslandsRunner::new(cells, setup)?),
         Method::Dense => Box::new(DenseRunner::new(cells, setup)?),

@@ -14,7 +14,7 @@ use num_traits::ToPrimitive;
 /// The margin is this fraction of the pattern's shorter side. Wider margins are stepped for nothing; narrower ones are
 /// looked at more often.
 const MARGIN_FRACTION: usize = 16;
-const NARROWEST_MARGIN: usize = 48;
+pub(in crate::engine) const NARROWEST_MARGIN: usize = 48;
 
 pub(super) struct Window {
     corner: [i64; 2],

@@ -1,10 +1,10 @@
 //! Hashlife's base cases for more than two states. Wrong cells creep in from a block's edges, and its centre is kept.
 
-use super::{Scratch, Stepper, spell, unspell, with_room};
+use super::{Scratch, Stepper, with_room};
 use crate::kernel::block::{assemble, centre_of};
 use crate::kernel::isa::Task;
 use crate::kernel::slide::{Lines, Slide};
-use crate::kernel::vector::{LANES, Lanes, Vector};
+use crate::kernel::vector::{BYTE_ONES, LANES, Lanes, Vector};
 use crate::kernel::{Field, SQUARE_SIDE, Square};
 use crate::model::grid::BLOCK_SIDE;
 
@@ -164,5 +164,25 @@ impl Layers<'_> {
                 layers[layer][y % LANES].0[y / LANES] = word << (SQUARE_SIDE / 2)
             });
         }
+    }
+}
+
+/// Writes the states of 64 cells, given their `word` in each layer. Only species, which need no sheet, are one-hot.
+#[inline(always)]
+fn spell<V: Vector>(layers: usize, word: impl Fn(usize) -> u64, states: &mut [u8]) {
+    let mut sum = V::splat(0);
+    for layer in (0..layers).rev() {
+        sum = sum.plus(sum).or(V::of_bytes(&V::spell_bits(word(layer), 0, 1)));
+    }
+    states[..BLOCK_SIDE].copy_from_slice(&sum.bytes());
+}
+
+/// The reverse: `put` hears each layer and its word.
+#[inline(always)]
+fn unspell<V: Vector>(layers: usize, states: &[u8], mut put: impl FnMut(usize, u64)) {
+    let mut states = V::of_bytes(states.first_chunk().expect("a sheet has an overhang"));
+    for layer in 0..layers {
+        put(layer, V::find_bytes(&states.and(V::splat(BYTE_ONES)).bytes(), 1));
+        states = states.shr(1);
     }
 }

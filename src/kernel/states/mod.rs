@@ -1,19 +1,18 @@
 //! Stepping any automaton.
 //!
-//! Cells come and go as planes of bits. A rule that is a circuit steps them as they are. A `table` or a rule that counts
-//! over a long `range` steps a *sheet*, which has a byte for each cell, and converts them on the way in and out.
+//! A rule that is a circuit steps planes of bits. A `table` or a rule that counts over a long `range` steps a *sheet*: rows
+//! of bytes, one for each cell. `blocks` has Hashlife's base cases for both.
 
 mod blocks;
 mod range;
 mod sieve;
 mod table;
 
-use super::isa::{Isa, Task};
-use super::vector::{BYTE_ONES, Lanes, Vector};
-use super::{Cutout, Kernel};
-use crate::model::area::Area;
+use super::Kernel;
+use super::isa::Isa;
+use super::vector::Lanes;
 use crate::model::automaton::{Automaton, Coding, Family};
-use crate::model::grid::{BLOCK_SIDE, low_bits};
+use crate::model::grid::BLOCK_SIDE;
 use crate::model::table::Lookup;
 use std::sync::OnceLock;
 
@@ -53,6 +52,12 @@ pub(crate) struct Scratch {
     counted: Vec<Lanes>,
     keys: Vec<u16>,
     sums: range::Sums,
+}
+
+/// Rows of states.
+pub(crate) struct Sheet<T> {
+    pub cells: T,
+    pub stride: usize,
 }
 
 /// Makes a vector at least so long, and its overhang.
@@ -126,20 +131,29 @@ impl Stepper {
         }
     }
 
-    /// The most that a scratch and two cutouts take, to step a sheet with some sides.
+    /// The most that a scratch takes to step a sheet with some sides.
     pub fn scratch_bytes(&self, [width, height]: [usize; 2]) -> u64 {
         let each = match self.sheet_rule() {
             Some(SheetRule::Table(stages)) => stages.len() * size_of::<u16>(),
             Some(SheetRule::Range(counter)) => counter.bytes_per_sum(),
             _ => 0,
         };
-        ((width + BLOCK_SIDE) * (height + 16) * (8 * (2 + each) + 2 * self.coding.layers()) / 8) as u64
+        ((width + BLOCK_SIDE) * (height + 1) * (2 + each)) as u64
     }
 
-    /// Writes to `new` the cells of an area one step after `old`, which is of an odd or an even generation. The area starts
-    /// at a column of `new`, and what it can see at a column of `old`.
-    pub fn step_sheet(&self, old: &Cutout, area: Area, odd: bool, scratch: &mut Scratch, new: &mut Cutout) {
-        self.kernel.isa.run(Sheet { stepper: self, old, area, odd, scratch, new });
+    /// An empty sheet, for the caller to fill and then to step.
+    #[inline]
+    pub fn blank_sheet<'a>(&self, [width, height]: [usize; 2], scratch: &'a mut Scratch) -> Sheet<&'a mut [u8]> {
+        let cells = with_room(&mut scratch.sheet, width * height);
+        cells[..width * height].fill(0);
+        Sheet { cells, stride: width }
+    }
+
+    /// Steps that sheet from an odd or an even generation, and returns all but its margin, which is as wide as the range.
+    #[inline]
+    pub fn step_sheet<'a>(&self, sides: [usize; 2], odd: bool, scratch: &'a mut Scratch) -> Sheet<&'a [u8]> {
+        self.step_bytes(sides[0], sides, odd, scratch);
+        Sheet { cells: &scratch.next, stride: sides[0] }
     }
 
     /// One step from `sheet` to `next`, in which the cells lie a range farther north and west.
@@ -151,74 +165,6 @@ impl Stepper {
             SheetRule::Table(stages) => isa.run(table::Step { stages, sheet, stride, inner, next, keys }),
             SheetRule::Sieve(sifter) => sifter.step(sheet, stride, inner, next),
             SheetRule::Range(counter) => isa.run(range::Step { counter, sheet, stride, inner, odd, next, sums }),
-        }
-    }
-}
-
-/// Writes the states of 64 cells, given their `word` in each layer. Only species, which need no sheet, are one-hot.
-#[inline(always)]
-fn spell<V: Vector>(layers: usize, word: impl Fn(usize) -> u64, states: &mut [u8]) {
-    let mut sum = V::splat(0);
-    for layer in (0..layers).rev() {
-        sum = sum.plus(sum).or(V::of_bytes(&V::spell_bits(word(layer), 0, 1)));
-    }
-    states[..BLOCK_SIDE].copy_from_slice(&sum.bytes());
-}
-
-/// The reverse: `put` hears each layer and its word.
-#[inline(always)]
-fn unspell<V: Vector>(layers: usize, states: &[u8], mut put: impl FnMut(usize, u64)) {
-    let mut states = V::of_bytes(states.first_chunk().expect("a sheet has an overhang"));
-    for layer in 0..layers {
-        put(layer, V::find_bytes(&states.and(V::splat(BYTE_ONES)).bytes(), 1));
-        states = states.shr(1);
-    }
-}
-
-struct Sheet<'a> {
-    stepper: &'a Stepper,
-    old: &'a Cutout,
-    area: Area,
-    odd: bool,
-    scratch: &'a mut Scratch,
-    new: &'a mut Cutout,
-}
-
-impl Task for Sheet<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<V: Vector>(self) {
-        let Self { stepper, old, area, odd, scratch, new } = self;
-        let (seen, layers) = (area.grown(stepper.range as i64), stepper.coding.layers());
-        let sides @ [stride, height] = seen.sides();
-        let sheet = with_room(&mut scratch.sheet, stride * height);
-        // The last cells of each row spill into the next, so they are written first.
-        for x in (0..stride).step_by(BLOCK_SIDE).rev() {
-            let (words, pitch) = (old.words_from([seen.start[0] + x as i64, seen.start[1]]), old.layer_words());
-            for y in 0..height {
-                spell::<V>(
-                    layers,
-                    #[inline(always)]
-                    |layer| words[layer * pitch + y],
-                    &mut sheet[y * stride + x..],
-                );
-            }
-        }
-        stepper.step_bytes(stride, sides, odd, scratch);
-        let ([width, height], pitch) = (area.sides(), new.layer_words());
-        for x in (0..width).step_by(BLOCK_SIDE) {
-            let words = new.words_from_mut([area.start[0] + x as i64, area.start[1]]);
-            let used = low_bits(BLOCK_SIDE.min(width - x));
-            for y in 0..height {
-                let states = &scratch.next[y * stride + x..];
-                unspell::<V>(
-                    layers,
-                    states,
-                    #[inline(always)]
-                    |layer, word| words[layer * pitch + y] = word & used,
-                );
-            }
         }
     }
 }

@@ -1,0 +1,210 @@
+//! What each engine would cost, going by a survey. The prices are rough: they choose what to try, and the clock then
+//! judges the try.
+
+use super::Setup;
+use super::cells::NEAR_LEVEL;
+use super::planner::{BYTES_AT_STAKE, Offer, Promise};
+use super::runners::{NARROWEST_MARGIN, bitmap_bytes, dense_bytes, gpu_bytes, islands_bytes, window_sides};
+use super::survey::{BLOCK_CELLS, Survey};
+use crate::hashlife::{FIRST_JUMP, can_part_streams, longest_jump, two_way_share};
+use crate::model::grid::BLOCK_SIDE;
+use crate::model::number::approximate;
+use crate::model::topology::Topology;
+use crate::stats::Method;
+use crate::{dense, islands, tiles};
+
+// In seconds, for each cell of a bitmap: reading it, and making a new one.
+const SCAN: f64 = 5e-12;
+const NEW_BITMAP: f64 = 50e-12;
+// For each block: looking at it, and putting it in a tree or in tiles.
+const LOOK: f64 = 100e-9;
+const PLANT: f64 = 1000e-9;
+/// Setting up anything, however small.
+const START: f64 = 10e-6;
+
+/// StreamLife is tried if this share of the blocks has ships that go one way, and as many the other. But Hashlife soon
+/// knows all their pairings in short jumps, or if few blocks are different, or if each has many copies.
+const TWO_WAY_SHARE: f64 = 1.0 / 3.0;
+const SHORTEST_STREAM_GAP: u64 = 4096;
+const FEWEST_STREAM_BLOCKS: f64 = 500.0;
+const MOST_STREAM_COPIES: f64 = 4.0;
+
+/// What the reader at a stop wants of the cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Need {
+    /// A population and a box, or less.
+    Summary,
+    Bitmap,
+    Trees,
+}
+
+/// What offers are made for.
+pub(super) struct Job<'a> {
+    pub survey: &'a Survey,
+    pub holder: Method,
+    /// The steps between stops, on average, and what is read at each.
+    pub gap: u64,
+    pub need: Need,
+    /// Whether the cells may be a spaceship whose period is about to be found. Only a stepper would find it.
+    pub awaits_cycle: bool,
+    /// The size of the node store.
+    pub tree_bytes: f64,
+    pub setup: &'a Setup,
+}
+
+fn has_bitmap(method: Method) -> bool {
+    matches!(method, Method::Dense | Method::Islands | Method::Gpu)
+}
+
+fn has_trees(method: Method) -> bool {
+    matches!(method, Method::Hashlife | Method::Streamlife)
+}
+
+impl Job<'_> {
+    /// One from each engine that could have the cells.
+    pub fn offers(&self) -> Vec<Offer> {
+        let mut offers = Vec::from_iter([self.dense(), self.tiles(), self.gpu()].into_iter().flatten());
+        let is_light = |offer: &Offer| offer.bytes < 2.0 * self.tree_bytes + BYTES_AT_STAKE[0];
+        if self.awaits_cycle && offers.iter().any(|offer| is_light(offer) || offer.method == self.holder) {
+            offers.push(Offer { promise: Promise::LastResort, ..self.hashlife() });
+        } else {
+            offers.extend([self.islands(), Some(self.hashlife()), self.streamlife()].into_iter().flatten());
+        }
+        offers
+    }
+
+    /// The seconds that getting what is needed from an engine takes.
+    pub fn reading(&self, from: Method, need: Need) -> f64 {
+        let (&Survey { blocks, distinct_blocks, awake_tiles, .. }, scan) = (self.survey, self.area() * SCAN);
+        let layers = self.setup.stepper.coding.layers() as f64;
+        layers
+            * match need {
+                Need::Summary if has_trees(from) => (distinct_blocks + self.levels()) * LOOK,
+                Need::Summary if from == Method::Tiles && layers == 1.0 => awake_tiles * LOOK / 4.0,
+                Need::Summary if from == Method::Tiles => blocks * LOOK,
+                Need::Bitmap if !has_bitmap(from) => scan + 2.0 * blocks * LOOK,
+                Need::Summary | Need::Bitmap => scan,
+                Need::Trees if has_trees(from) => 0.0,
+                Need::Trees => {
+                    START + blocks.midpoint(distinct_blocks) * PLANT + if has_bitmap(from) { 5.0 * scan } else { 0.0 }
+                }
+            }
+    }
+
+    /// Of the bitmap that would hold the cells, if there can be one.
+    fn sides(&self) -> Option<[usize; 2]> {
+        window_sides(self.survey.bounds.as_ref(), self.setup.system.topology)
+    }
+
+    fn area(&self) -> f64 {
+        self.sides().map_or(f64::INFINITY, |sides| 8.0 * bitmap_bytes(sides) as f64)
+    }
+
+    /// Of a tree that holds the cells.
+    fn levels(&self) -> f64 {
+        let space = self.setup.system.topology.size().map(|size| size.rect()).or(self.survey.bounds.clone());
+        space.map_or(0.0, |space| approximate(&space.width.max(space.height))).max(BLOCK_SIDE as f64).log2()
+    }
+
+    fn offer(&self, method: Method, entry: f64, step: f64) -> Offer {
+        let price = step + self.reading(method, self.need) / self.gap as f64;
+        Offer { method, entry: START + entry, price, bytes: 0.0, promise: Promise::Slight }
+    }
+
+    /// Unless it would not fit.
+    fn stepper(&self, method: Method, bytes: u64, entry: f64, step: f64) -> Option<Offer> {
+        let fits = method == self.holder || self.setup.budget.check(bytes).is_ok();
+        fits.then(|| Offer { bytes: bytes as f64, ..self.offer(method, entry, step) })
+    }
+
+    /// Painting the cells, and making so many bitmaps for each layer.
+    fn bitmaps(&self, count: f64) -> f64 {
+        self.reading(self.holder, Need::Bitmap)
+            + count * self.setup.stepper.coding.layers() as f64 * self.area() * NEW_BITMAP
+    }
+
+    fn cut(&self, sides: [usize; 2]) -> dense::Cut {
+        dense::Cut::new(sides, &self.setup.system, &self.setup.workers)
+    }
+
+    fn dense(&self) -> Option<Offer> {
+        let sides = self.sides().filter(|_| self.setup.stepper.is_circuit())?;
+        // A window is unwoven, and often made anew, each time that its margin may have been crossed.
+        let gap = if self.setup.system.topology.size().is_some() {
+            self.gap
+        } else {
+            self.gap.min(NARROWEST_MARGIN as u64 / 4)
+        };
+        let step = self.cut(sides).step_seconds(gap, self.setup.kernel());
+        self.stepper(Method::Dense, dense_bytes(sides, self.setup), self.bitmaps(2.5), step)
+    }
+
+    fn gpu(&self) -> Option<Offer> {
+        let (sides, card) = (self.sides()?, &self.setup.card);
+        let [entry, step] = card.costs(sides, self.gap, self.setup)?;
+        let offer = self.stepper(Method::Gpu, gpu_bytes(sides, self.setup), self.bitmaps(1.0) + entry, step)?;
+        Some(Offer { promise: if card.is_open() { Promise::Slight } else { Promise::Fair }, ..offer })
+    }
+
+    fn tiles(&self) -> Option<Offer> {
+        let (Setup { system, stepper, workers, .. }, &Survey { tiles, awake_tiles, .. }) = (self.setup, self.survey);
+        let (step, layers) = (
+            |awake| tiles::best_step_seconds(tiles, awake, self.gap, system, stepper, workers),
+            stepper.coding.layers(),
+        );
+        let scan = if has_bitmap(self.holder) { self.area() * SCAN } else { 0.0 };
+        // All the tiles are awake for two passes.
+        let entry = layers as f64 * (scan + tiles * PLANT * 0.7)
+            + self.gap.min(tiles::sleeping_period(stepper)) as f64 * step(tiles);
+        let offer =
+            self.stepper(Method::Tiles, (tiles * tiles::tile_bytes(stepper) as f64) as u64, entry, step(awake_tiles));
+        offer.filter(|_| self.levels() < f64::from(NEAR_LEVEL - 2))
+    }
+
+    fn hashlife(&self) -> Offer {
+        let (&Survey { distinct_blocks, .. }, Setup { system, stepper, .. }) = (self.survey, self.setup);
+        // Even if all is remembered, a jump looks at every level. Its first ones step each block a few times.
+        let jump = self.levels() * if system.topology == Topology::Plane { PLANT / 2.0 } else { 3.0 * PLANT };
+        let jumps_per_step =
+            f64::from(self.gap.count_ones()) / self.gap as f64 + 1.0 / f64::from(longest_jump(system)).exp2();
+        let steps = self.gap.min(1 << FIRST_JUMP) as f64;
+        let first_jump = distinct_blocks * (5.0 * PLANT + steps * BLOCK_CELLS * stepper.seconds_per_cell());
+        let offer =
+            self.offer(Method::Hashlife, self.reading(self.holder, Need::Trees) + first_jump, jump * jumps_per_step);
+        let promise = match system.topology.size() {
+            _ if self.holder == Method::Streamlife => Promise::Slight,
+            _ if self.survey.is_repetitive() => Promise::Strong,
+            // What does not repeat in space may yet in time. On a finite grid, a cycle or islands would make more of that.
+            None if !self.survey.is_restless() => Promise::Fair,
+            _ => Promise::Slight,
+        };
+        Offer { promise, ..offer }
+    }
+
+    fn streamlife(&self) -> Option<Offer> {
+        let (Setup { system, settings, .. }, hashlife) = (self.setup, self.hashlife());
+        let is_possible = has_trees(self.holder)
+            && self.gap >= SHORTEST_STREAM_GAP
+            && can_part_streams(self.gap.ilog2(), system, settings);
+        let &Survey { blocks, distinct_blocks, ref squares, .. } = self.survey;
+        let is_varied = distinct_blocks > FEWEST_STREAM_BLOCKS.max(blocks / MOST_STREAM_COPIES);
+        let has_streams = || is_varied && two_way_share(squares, self.setup.kernel()) > TWO_WAY_SHARE;
+        let offer = Offer { method: Method::Streamlife, promise: Promise::Strong, ..hashlife };
+        (is_possible && (self.holder == Method::Streamlife || has_streams())).then_some(offer)
+    }
+
+    fn islands(&self) -> Option<Offer> {
+        let Setup { system, budget, .. } = self.setup;
+        let is_possible =
+            system.is_plain() && matches!(system.topology, Topology::Torus(_)) && !self.survey.is_restless();
+        // Most of its bitmaps are working room.
+        let sides = self.sides().filter(|&sides| is_possible && budget.could_hold(islands_bytes(sides, self.setup)))?;
+        let watch = islands::WATCHED_STEPS as f64 * self.cut(sides).plain_step_seconds(self.setup.kernel());
+        let offer = self.offer(
+            Method::Islands,
+            self.bitmaps(islands::BITMAPS as f64) + watch,
+            2.0 * self.area() * SCAN / self.gap as f64,
+        );
+        Some(Offer { promise: Promise::Fair, ..offer })
+    }
+}

@@ -1,0 +1,248 @@
+//! Which engine has the cells. The clock decides this, and never a result.
+//!
+//! A *stepper* (dense, tiles, the GPU) has a price for each step, which the clock corrects. A *gambler* (Hashlife,
+//! StreamLife, islands) may be far faster or useless, and only trying it tells. This file keeps their accounts, and
+//! `rule` chooses among them at each *review*.
+
+mod rule;
+
+pub(super) use rule::BYTES_AT_STAKE;
+
+use crate::stats::Method;
+use rule::Review;
+use std::time::Instant;
+
+/// One cost is clearly less than another if it is under this share of it. Smaller differences are noise.
+const CLEARLY_LESS: f64 = 0.85;
+/// Each review comes when the run is this many times as old as at the last.
+const REVIEW_SPACING: f64 = 1.25;
+/// It also waits for many times what the last one took: under a stepper, which may have to be changed soon, and under a
+/// gambler, whose stake watches over it anyway.
+const RUN_PER_REVIEW: [f64; 2] = [16.0, 80.0];
+
+/// The seconds since some moment, asked while an engine has the cells. Tests have their own.
+pub(super) type Clock = Box<dyn Fn(Method) -> f64 + Send + Sync>;
+
+pub(super) fn real_clock() -> Clock {
+    let start = Instant::now();
+    Box::new(move |_| start.elapsed().as_secs_f64())
+}
+
+/// What an engine would cost, going by a survey of the cells. Times are in seconds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Offer {
+    pub method: Method,
+    /// Taking the cells from another engine, and getting up to speed.
+    pub entry: f64,
+    /// A step, with its share of reading the cells at stops. For a gambler, that is if all goes as well as it can.
+    pub price: f64,
+    /// The memory that a stepper would take.
+    pub bytes: f64,
+    pub promise: Promise,
+}
+
+/// How likely an engine is to beat what is known of the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Promise {
+    /// It is to have the cells only if no other can.
+    LastResort,
+    Slight,
+    /// It is promising unless the cells are settling.
+    Fair,
+    Strong,
+}
+
+/// The rest of the run.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Outlook {
+    pub steps: f64,
+    /// Any measure of how much is going on in the cells.
+    pub activity: f64,
+    /// Whether they might well settle or come round long before the end, as chaos and finite grids do.
+    pub may_end_early: bool,
+}
+
+/// A leg of an engine, or as much of it as there has been.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Effort {
+    pub seconds: f64,
+    pub steps: f64,
+    /// The size of the node store.
+    pub bytes: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Account {
+    /// When it last ran: the seconds for a step of a gambler, or how many times its price a stepper took.
+    measured: Option<f64>,
+    /// The seconds by which it is behind its rivals.
+    lost: f64,
+    /// It has failed, and is not asked again until another engine has advanced the cells.
+    is_barred: bool,
+}
+
+/// The totals of all legs, at a review or a move.
+#[derive(Clone, Copy, Debug, Default)]
+struct Mark {
+    seconds: f64,
+    steps: f64,
+    /// Of the cells, at a review.
+    activity: Option<f64>,
+}
+
+/// What the holder is held to until the next review.
+#[derive(Clone, Copy, Debug, Default)]
+struct Terms {
+    /// The seconds for a step of its best rival. Before the first review there is none.
+    rival: Option<f64>,
+    /// What it may have lost, and what the store may grow by meanwhile.
+    seconds: f64,
+    bytes: f64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Planner {
+    /// In seconds: in all, and on other cells before these.
+    spent: f64,
+    spent_before: f64,
+    next_review: f64,
+    /// By the number of the method.
+    accounts: [Account; Method::Gpu as usize + 1],
+    terms: Terms,
+    /// The holder's, at the last review.
+    price: Option<f64>,
+    /// Whether the holder's last leg was given up.
+    has_given_up: bool,
+    /// The size of the store when the holder was last level with its rival.
+    level_bytes: f64,
+    /// The legs of the holder, which is the engine that has the cells, and the first mark that is its own.
+    legs: u64,
+    first_mark: usize,
+    total: Mark,
+    marks: Vec<Mark>,
+}
+
+pub(super) fn is_gambler(method: Method) -> bool {
+    matches!(method, Method::Hashlife | Method::Streamlife | Method::Islands)
+}
+
+impl Planner {
+    /// Starts on new cells, with which their engine is left alone for so many seconds. The time spent and lost so far still
+    /// counts, since what Hashlife has worked out may serve again.
+    pub fn start(&mut self, seconds: f64) {
+        let accounts = self.accounts.map(|account| Account { lost: account.lost, ..Account::default() });
+        *self = Self { spent: self.spent, spent_before: self.spent, accounts, ..Self::default() };
+        self.leave_alone(seconds);
+    }
+
+    /// Puts off the next review until so many seconds from now, and holds nothing before it against the holder.
+    pub fn leave_alone(&mut self, seconds: f64) {
+        (self.next_review, self.terms, self.price) = (self.spent + seconds, Terms::default(), None);
+    }
+
+    /// If the holder is a stepper and `is_busy`, only its failure calls for one.
+    pub fn wants_review(&self, holder: Method, is_busy: bool) -> bool {
+        let Account { lost, is_barred, .. } = self.accounts[holder as usize];
+        let has_lost =
+            is_gambler(holder) && self.terms.rival.is_some() && (self.has_given_up || lost >= self.terms.seconds);
+        // A stepper's first leg mostly measures its change of layout.
+        let is_measured = is_gambler(holder) || !is_busy && (self.legs > 1 || self.terms.rival.is_none());
+        is_barred || has_lost || is_measured && self.spent >= self.next_review
+    }
+
+    /// The seconds that a stepper should run before it reports back.
+    pub fn seconds_wanted(&self) -> f64 {
+        if self.legs == 0 { 0.0 } else { self.next_review - self.spent }
+    }
+
+    /// Whether a gambler should go on with a leg.
+    pub fn has_patience(&self, holder: Method, leg: Effort) -> bool {
+        let Some(rival) = self.terms.rival else { return self.spent + leg.seconds < self.next_review };
+        let lost = self.accounts[holder as usize].lost + leg.seconds - leg.steps * rival;
+        lost <= 0.0 || lost < self.terms.seconds && leg.bytes - self.level_bytes < self.terms.bytes
+    }
+
+    pub fn note_leg(&mut self, holder: Method, leg: Effort) {
+        if leg.steps > 0.0 {
+            self.accounts.iter_mut().for_each(|account| account.is_barred = false);
+        }
+        let (account, is_timed) = (&mut self.accounts[holder as usize], is_gambler(holder) || self.legs > 0);
+        if let Some(rival) = self.terms.rival {
+            let earned = if leg.steps > 0.0 { leg.steps * rival } else { 0.0 };
+            account.lost = (account.lost + leg.seconds - earned).max(0.0);
+            self.has_given_up = leg.steps == 0.0;
+        }
+        self.level_bytes = if account.lost == 0.0 { leg.bytes } else { self.level_bytes };
+        self.total.seconds += if is_timed { leg.seconds } else { 0.0 };
+        self.total.steps += if is_timed { leg.steps } else { 0.0 };
+        (self.spent, self.legs) = (self.spent + leg.seconds, self.legs + 1);
+    }
+
+    /// Notes time that the holder took beside its legs, as to have its cells read.
+    pub fn note_overhead(&mut self, holder: Method, seconds: f64) {
+        self.accounts[holder as usize].lost += if self.terms.rival.is_some() { seconds } else { 0.0 };
+        (self.spent, self.total.seconds) = (self.spent + seconds, self.total.seconds + seconds);
+    }
+
+    /// Notes that an engine could not take the cells, or go on with them.
+    pub fn note_failure(&mut self, method: Method, seconds: f64) {
+        let account = &mut self.accounts[method as usize];
+        (account.lost, account.is_barred, self.spent) = (account.lost + seconds, true, self.spent + seconds);
+        self.leave_alone(0.0);
+    }
+
+    /// Notes that the cells have gone to another engine.
+    pub fn note_move(&mut self, from: Method, to: Method, Effort { seconds, bytes, .. }: Effort) {
+        self.level_bytes = if self.accounts[to as usize].lost == 0.0 { bytes } else { self.level_bytes };
+        // A gambler that has lost pays for the way back too.
+        let debtor = if is_gambler(from) && self.accounts[from as usize].lost > 0.0 { from } else { to };
+        self.accounts[debtor as usize].lost += seconds;
+        (self.spent, self.legs, self.first_mark) = (self.spent + seconds, 0, self.marks.len());
+        self.marks.push(self.total);
+    }
+
+    /// Notes that the cells were edited, which puts them in the hands of Hashlife, unasked.
+    pub fn note_edit(&mut self, from: Method) {
+        self.accounts.iter_mut().for_each(|account| account.is_barred = false);
+        if from != Method::Hashlife {
+            self.note_move(from, Method::Hashlife, Effort { bytes: self.level_bytes, ..Effort::default() });
+            self.leave_alone(0.0);
+        }
+    }
+
+    /// The engine that should have the cells, or `None` if all have failed. Making the offers took `seconds`.
+    pub fn review(&mut self, holder: Method, offers: &[Offer], outlook: Outlook, seconds: f64) -> Option<Method> {
+        self.spent += seconds;
+        let are_settling = self.measure(holder, offers, outlook.activity);
+        let pause = |method: Method| seconds * RUN_PER_REVIEW[usize::from(is_gambler(method))];
+        let review = Review { planner: self, holder, offers, outlook, are_settling, pause: pause(Method::Tiles) };
+        let (&next, terms) = review.decide()?;
+        // A new stepper has been timed once it has run about as long as its entry.
+        let usual = if next.method == holder { self.spent * (REVIEW_SPACING - 1.0) } else { next.entry };
+        (self.terms, self.next_review) = (terms, self.spent + usual.max(pause(next.method)));
+        (self.price, self.has_given_up) = (Some(next.price), false);
+        Some(next.method)
+    }
+
+    fn account(&self, method: Method) -> &Account {
+        &self.accounts[method as usize]
+    }
+
+    /// Takes the holder's measure, and tells whether the cells are clearly calmer than at half their steps.
+    fn measure(&mut self, holder: Method, offers: &[Offer], activity: f64) -> bool {
+        let (own, total) = (&self.marks[self.first_mark..], self.total);
+        let halfway = own.first().map_or(0.0, |first| first.steps.midpoint(total.steps));
+        // A gambler's legs differ widely, so it is timed over more of them.
+        let since = own.iter().rfind(|mark| mark.steps < total.steps && (!is_gambler(holder) || mark.steps <= halfway));
+        let since = since.or(own.first()).copied().unwrap_or_default();
+        let rate = (total.seconds - since.seconds) / (total.steps - since.steps);
+        if let Some(offer) = offers.iter().find(|offer| offer.method == holder).filter(|_| total.steps > since.steps) {
+            let price = offer.price.midpoint(self.price.unwrap_or(offer.price));
+            self.accounts[holder as usize].measured = Some(if is_gambler(holder) { rate } else { rate / price });
+        }
+        let earlier =
+            self.marks.iter().rev().filter(|mark| mark.steps <= total.steps / 2.0).find_map(|mark| mark.activity);
+        self.marks.push(Mark { activity: Some(activity), ..total });
+        earlier.is_some_and(|earlier| activity < CLEARLY_LESS * earlier)
+    }
+}

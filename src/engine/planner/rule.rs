@@ -1,0 +1,194 @@
+//! The rule that picks an engine at a review.
+//!
+//! 1. The *favourite* is the engine that is known to be the cheapest, counting the move of the cells to it.
+//! 2. Every engine has a *stake*: the time that it may lose against the best of the others, its moves included. That is a
+//!    share of what the other would take for the steps ahead, as far as those can be counted on.
+//! 3. An engine that might be much faster than the favourite is tried when what is left of its stake covers the moves, and
+//!    is more than it has lost so far. So a failed try is followed by a longer one, or by none.
+//! 4. A gambler keeps the cells until it has lost its stake, even in the middle of a jump. Then the favourite takes them.
+
+use super::{CLEARLY_LESS, Offer, Outlook, Planner, Promise, Terms, is_gambler};
+use crate::stats::Method;
+
+/// The stake of a promising engine, and of any other, as a share of the time ahead. More finds out slow starters, and
+/// wastes more on those that never get going.
+pub(super) const PROMISING_SHARE: f64 = 0.18;
+const UNPROMISING_SHARE: f64 = 0.02;
+/// However early in the run, an engine of strong promise may lose what so many moves to it and back would take.
+pub(super) const MOVES_AT_STAKE: f64 = 3.0;
+/// While it is behind, an engine may grow by what its rival would take, so many bytes more, and so many for each second
+/// of its stake.
+pub(in crate::engine) const BYTES_AT_STAKE: [f64; 2] = [36e6, 12e6];
+/// An engine is worth trying if at its best it would take under this share of the favourite's time.
+const WORTH_TRYING: f64 = 0.5;
+/// However young the run, so many more steps are counted on. It takes about that long to notice a cycle.
+const FEWEST_STEPS_AHEAD: f64 = 48.0;
+
+/// All that a choice is made from.
+pub(super) struct Review<'a> {
+    pub planner: &'a Planner,
+    pub holder: Method,
+    pub offers: &'a [Offer],
+    pub outlook: Outlook,
+    /// Whether the cells are clearly calmer than they were.
+    pub are_settling: bool,
+    /// The seconds that must pass before another review.
+    pub pause: f64,
+}
+
+impl Review<'_> {
+    /// The engine that should have the cells, and on what terms.
+    pub fn decide(&self) -> Option<(&Offer, Terms)> {
+        let gambler = self.candidates().find(|offer| offer.method == self.holder && is_gambler(offer.method));
+        let kept = gambler.and_then(|gambler| Some((gambler, self.terms_to_stay(gambler)?)));
+        let incumbent = match kept {
+            Some((gambler, _)) => gambler,
+            None => {
+                self.favourite(gambler).or_else(|| self.working().find(|offer| offer.method == Method::Hashlife))?
+            }
+        };
+        let challenger = self
+            .candidates()
+            .filter(|offer| self.is_worth_trying(offer, incumbent))
+            .min_by(|a, b| b.promise.cmp(&a.promise).then(self.lost(a).total_cmp(&self.lost(b))));
+        let r = match (challenger, kept) {
+            (None, Some(kept)) => kept,
+            _ => (challenger.unwrap_or(incumbent), self.terms(challenger.unwrap_or(incumbent))),
+        };
+        if std::env::var_os("TRACE").is_some() {
+            eprintln!(
+                "t={:.4} n={} {}->{} {:?} act={:.0} rev={:.4} {:.3?}",
+                self.planner.spent,
+                self.planner.total.steps,
+                self.holder,
+                r.0.method,
+                self.are_settling,
+                self.outlook.activity,
+                self.pause,
+                [r.1.seconds, self.lost(r.0)]
+            );
+            for o in self.offers {
+                eprintln!(
+                    "     {} entry={:.4} price={:.2e} rate={:.2e} lost={:.4} {:?} {:.0}MB",
+                    o.method,
+                    o.entry,
+                    o.price,
+                    self.rate(o).unwrap_or(f64::NAN),
+                    self.lost(o),
+                    o.promise,
+                    o.bytes / 1e6
+                );
+            }
+        }
+        Some(r)
+    }
+
+    /// The engine that is known to be the cheapest, `but` for one. The holder has the benefit of the doubt.
+    fn favourite(&self, but: Option<&Offer>) -> Option<&Offer> {
+        let others = self.candidates().filter(|offer| but.is_none_or(|but| but.method != offer.method));
+        let costs = others.filter_map(|offer| {
+            let doubt = if offer.method == self.holder { CLEARLY_LESS } else { 1.0 };
+            Some((offer, doubt * self.rate(offer)? * self.sure_steps() + self.entry(offer)))
+        });
+        costs.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(offer, _)| offer)
+    }
+
+    /// The seconds that an engine may have lost against a rival whose steps take so many seconds.
+    fn stake(&self, offer: &Offer, rival: &Offer, rate: f64) -> f64 {
+        let Outlook { steps, may_end_early, .. } = self.outlook;
+        let sure = rate * if may_end_early || self.are_settling { self.sure_steps() } else { steps };
+        let is_promising = offer.promise == Promise::Strong || offer.promise == Promise::Fair && !self.are_settling;
+        let stake = (self.planner.spent_before + sure) * if is_promising { PROMISING_SHARE } else { UNPROMISING_SHARE };
+        let moves = MOVES_AT_STAKE * (offer.entry + rival.entry);
+        match offer.promise {
+            Promise::Strong if offer.method == self.holder => stake.max(moves),
+            Promise::Strong if self.rate(offer).is_none() => stake.max(moves.min(PROMISING_SHARE * rate * steps)),
+            _ => stake,
+        }
+    }
+
+    fn is_worth_trying(&self, offer: &Offer, incumbent: &Offer) -> bool {
+        let best = self.candidates().filter_map(|other| self.rate(other)).reduce(f64::min);
+        // A gambler that is behind is on trial itself, which is not broken off for another.
+        let is_on_trial = |&rate: &f64| is_gambler(incumbent.method) && Some(rate) > best;
+        let Some(rate) = self.rate(incumbent).or(best).filter(|rate| !is_on_trial(rate)) else { return false };
+        let hope = if is_gambler(offer.method) { offer.price } else { offer.price * self.usual_correction(offer) };
+        let (lost, moves) = (self.lost(offer), offer.entry + incumbent.entry);
+        ![self.holder, incumbent.method].contains(&offer.method)
+            && hope < WORTH_TRYING * rate
+            && self.stake(offer, incumbent, rate) - lost >= moves.max(lost)
+            // Until the holder has been timed, there is no knowing what is at stake.
+            && (offer.promise == Promise::Strong || self.planner.account(self.holder).measured.is_some())
+    }
+
+    /// What an engine that takes the cells now is held to.
+    fn terms(&self, offer: &Offer) -> Terms {
+        let Some((rival, rate)) = self.favourite(Some(offer)).and_then(|rival| Some((rival, self.rate(rival)?))) else {
+            return Terms { rival: Some(f64::INFINITY), seconds: f64::INFINITY, bytes: f64::INFINITY };
+        };
+        let seconds = self.stake(offer, rival, rate);
+        Terms { rival: Some(rate), seconds, bytes: rival.bytes + BYTES_AT_STAKE[0] + BYTES_AT_STAKE[1] * seconds }
+    }
+
+    /// The same for a gambler that has the cells, unless it must give them up.
+    fn terms_to_stay(&self, own: &Offer) -> Option<Terms> {
+        let (mut terms, old) = (self.terms(own), self.planner.terms);
+        // What has been staked is not taken back.
+        if old.rival.is_some_and(f64::is_finite) {
+            (terms.seconds, terms.bytes) = (terms.seconds.max(old.seconds), terms.bytes.max(old.bytes));
+        }
+        // If a stepper is cheap to try, its own time is a surer guide to the stake than its price.
+        let is_early = self.planner.legs == 0 && own.promise < Promise::Strong && terms.seconds.is_finite();
+        if self.lost(own) + self.entry(own) < terms.seconds && !self.planner.has_given_up && !is_early {
+            return Some(terms);
+        }
+        // Near the end it may be cheaper to finish than to move.
+        let Some(rival) = self.favourite(Some(own)) else { return Some(terms) };
+        let is_cheaper = (self.rate(own)? - self.rate(rival)?) * self.outlook.steps < rival.entry;
+        is_cheaper.then(|| Terms {
+            seconds: self.lost(own) + rival.entry.max(self.pause),
+            bytes: f64::INFINITY,
+            ..terms
+        })
+    }
+
+    fn working(&self) -> impl Iterator<Item = &Offer> {
+        self.offers.iter().filter(|offer| !self.planner.account(offer.method).is_barred)
+    }
+
+    fn candidates(&self) -> impl Iterator<Item = &Offer> {
+        self.working().filter(|offer| offer.promise != Promise::LastResort)
+    }
+
+    fn lost(&self, offer: &Offer) -> f64 {
+        self.planner.account(offer.method).lost
+    }
+
+    /// What is left to pay before an engine is up to speed.
+    fn entry(&self, offer: &Offer) -> f64 {
+        let has_started = !is_gambler(self.holder) || self.planner.legs > 0;
+        if offer.method == self.holder && has_started { 0.0 } else { offer.entry }
+    }
+
+    /// The seconds for a step, if they are known.
+    fn rate(&self, offer: &Offer) -> Option<f64> {
+        let measured = self.planner.account(offer.method).measured;
+        if is_gambler(offer.method) {
+            measured
+        } else {
+            Some(offer.price * measured.unwrap_or(self.usual_correction(offer)))
+        }
+    }
+
+    /// How many times its price a stepper takes, going by the others on the same processor.
+    fn usual_correction(&self, offer: &Offer) -> f64 {
+        let others =
+            [Method::Dense, Method::Tiles].into_iter().filter(|&other| ![other, Method::Gpu].contains(&offer.method));
+        others.filter_map(|other| self.planner.account(other).measured).next().unwrap_or(1.0)
+    }
+
+    /// The steps that can be counted on even if the run ends early: as many again as have been taken.
+    fn sure_steps(&self) -> f64 {
+        self.outlook.steps.min(self.planner.total.steps + FEWEST_STEPS_AHEAD)
+    }
+}
