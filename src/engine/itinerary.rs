@@ -81,7 +81,6 @@ impl Itinerary {
     ) -> Result<Option<Stop>> {
         self.next_generation(simulation.generation());
         let Some(target) = self.next.take() else { return Ok(None) };
-        simulation.depart();
         let stop = self.travel(simulation, &target, progress);
         simulation.arrive();
         self.next = Some(target).filter(|target| !self.is_hit && *simulation.generation() < target.generation);

@@ -1,17 +1,14 @@
 //! Advancing a simulation, one leg at a time.
 
-use super::cycle::{Cycle, CycleFinder, Rest, Wish};
+use super::cycle::{CycleFinder, Rest, Wish};
 use super::itinerary::Target;
-use super::offers::{Job, Need};
-use super::planner::{Effort, Outlook, is_gambler};
+use super::offers::Need;
+use super::planner::Effort;
 use super::runners::{Leg, Progress, Tempo};
 use super::simulation::Simulation;
-use super::survey::Survey;
 use super::tripwire::Tripwire;
 use crate::error::{Error, Result};
-use crate::hashlife::FIRST_JUMP;
 use crate::model::number::approximate;
-use crate::model::topology::Rect;
 use crate::quadtree::Store;
 use crate::stats::Method;
 use num_bigint::{BigInt, BigUint};
@@ -22,23 +19,17 @@ const LONGEST_LEG: f64 = 0.05;
 /// Moving the cells of an engine that steps costs about as much as making so many keys.
 const KEYS_PER_SHIFT: f64 = 200.0;
 
-/// A stop that takes over this many times what reading the cells should is spent on something else.
-const SLOWEST_READING: f64 = 4.0;
-
-/// The period of a spaceship that is not built for Hashlife is usually found within so many steps.
-const SHIP_STEPS: f64 = 2000.0;
-
 /// A target, as it looks from the start of a leg. Gaps and later steps leave out whole periods, which are skipped.
-struct Aim<'a> {
+pub(super) struct Aim<'a> {
     /// The steps to it.
-    most: BigUint,
-    gap: u64,
-    later_gap: u64,
-    later_steps: f64,
-    later_stops: f64,
+    pub most: BigUint,
+    pub gap: u64,
+    pub later_gap: u64,
+    pub later_steps: f64,
+    pub later_stops: f64,
     /// When the leg began, by the journal's clock.
-    since: f64,
-    wire: Option<&'a Tripwire>,
+    pub since: f64,
+    pub wire: Option<&'a Tripwire>,
 }
 
 impl Simulation {
@@ -84,21 +75,15 @@ impl Simulation {
     fn may_skip_unplanned(&mut self, target: &Target) -> bool {
         let is_still =
             self.period().and_then(BigUint::to_u64).is_some_and(|period| target.later_gap.is_multiple_of(period));
-        target.later_steps == 0.0 || is_still && self.method() == Method::Tiles && self.need.get() == Need::Summary
+        target.later_steps == 0.0 || is_still && self.method() == Method::Tiles && self.reads.need() == Need::Summary
     }
 
-    /// Readies the cells to be read at a stop.
+    /// Readies the cells to be read at a stop, and counts what reading them at the last one took.
     pub(super) fn arrive(&mut self) {
         let started = self.now();
         self.owner.ready_to_read(&self.setup);
-        let now = *self.arrived.insert(self.now());
-        self.planner.note_overhead(self.method(), now - started);
-    }
-
-    /// Goes on from a stop.
-    pub(super) fn depart(&mut self) {
-        let seconds = self.arrived.take().map_or(0.0, |arrived| self.now() - arrived);
-        self.planner.note_overhead(self.method(), seconds.min(SLOWEST_READING * self.reading_seconds));
+        let seconds = self.now() - started + self.reads.take_seconds() + self.reading_seconds;
+        self.planner.note_overhead(self.method(), seconds);
     }
 
     pub(super) fn now(&self) -> f64 {
@@ -115,7 +100,7 @@ impl Simulation {
     }
 
     /// The steps of a cycle that will be skipped, whether or not the cells move in it.
-    fn skipped_period(&self, wire: Option<&Tripwire>) -> Option<u64> {
+    pub(super) fn skipped_period(&self, wire: Option<&Tripwire>) -> Option<u64> {
         let moving = self.cycles.found().filter(|_| wire.is_none()).map(|cycle| cycle.steps);
         moving.or_else(|| self.idle_period(wire)?.to_u64())
     }
@@ -163,104 +148,15 @@ impl Simulation {
         Ok(true)
     }
 
-    /// Gives the cells to the engine that the planner wants. If none has the memory, the error is the last `shortage`.
-    fn plan(&mut self, aim: &mut Aim, shortage: &mut Option<Error>) -> Result<()> {
-        let holder = self.method();
-        // A change of engine would only spoil a short trial of a cycle.
-        while self.planner.wants_review(holder, self.cycles.is_about_to_know()) {
-            let (survey, method) = self.review(aim);
-            let method =
-                method.ok_or_else(|| shortage.take().unwrap_or_else(|| self.setup.budget.shortage(u64::MAX)))?;
-            if method == holder {
-                break;
-            }
-            if method == Method::Hashlife && !is_gambler(holder) && aim.wire.is_none() {
-                self.take_odd_steps(aim);
-            }
-            let started = self.now();
-            let is_ready = method != Method::Gpu
-                || self.setup.card.open(&survey, approximate(&aim.most) + aim.later_steps, &self.setup);
-            match is_ready.then(|| self.hand_to(method)) {
-                Some(Ok(())) => {
-                    let bytes = self.owner.store().map_or(0, Store::bytes) as f64;
-                    self.planner.note_move(holder, method, Effort { seconds: self.now() - started, steps: 0.0, bytes });
-                    break;
-                }
-                Some(Err(error @ Error::OutOfMemory { .. })) => *shortage = Some(error),
-                Some(Err(error)) => return Err(error),
-                None => {}
-            }
-            self.planner.note_failure(method, self.now() - started);
-        }
-        Ok(())
-    }
-
-    /// Each short jump costs Hashlife a pass over the tree, so a stepper first takes the steps that would need them. If it
-    /// cannot, they are left to Hashlife.
-    fn take_odd_steps(&mut self, aim: &mut Aim) {
-        let (target, whole_jumps) = (&self.generation + &aim.most, &aim.most >> FIRST_JUMP << FIRST_JUMP);
-        while !whole_jumps.is_zero()
-            && aim.most > whole_jumps
-            && self.run_engine(&Aim { most: &aim.most - &whole_jumps, ..*aim }, false).is_ok()
-        {
-            (aim.most, aim.since) = (&target - &self.generation, self.journal.seconds());
-        }
-    }
-
-    fn hand_to(&mut self, method: Method) -> Result<()> {
+    pub(super) fn hand_to(&mut self, method: Method) -> Result<()> {
         match self.owner.hand_to(method, &self.setup) {
             Err(Error::OutOfMemory { .. }) if self.cycles.drop_trial() => self.owner.hand_to(method, &self.setup),
             outcome => outcome,
         }
     }
 
-    fn review(&mut self, aim: &Aim) -> (Survey, Option<Method>) {
-        // Making the rule's code is no measure of what a review costs.
-        self.setup.kernel().prepare();
-        let (holder, started) = (self.method(), self.now());
-        self.owner.ready_to_read(&self.setup);
-        let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
-        let to_target =
-            approximate(&self.skipped_period(aim.wire).map_or_else(|| aim.most.clone(), |period| &aim.most % period));
-        let steps = (to_target + aim.later_steps).max(1.0);
-        let gap = aim.later_gap.max((steps / (1.0 + aim.later_stops)) as u64);
-        let first_bounds = self.first_bounds.get_or_insert_with(|| survey.bounds.clone());
-        let has_flown = first_bounds.as_ref().zip(survey.bounds.as_ref()).is_some_and(|(old, new)| has_flown(old, new));
-        let awaits_cycle = has_flown
-            && self.cycles.found().is_none()
-            && aim.wire.is_none()
-            && self.age < SHIP_STEPS
-            && self.age + steps > 1.5 * SHIP_STEPS;
-        let tree_bytes = self.owner.store().map_or(0, Store::bytes) as f64;
-        let job =
-            Job { survey: &survey, holder, gap, need: self.need.get(), awaits_cycle, tree_bytes, setup: &self.setup };
-        let mut offers = job.offers();
-        // Cells that all move are no islands, and only Hashlife can leap while a box is watched.
-        let has_islands = aim.wire.is_none() && !self.cycles.found().is_some_and(Cycle::moves);
-        offers.retain(|offer| match offer.method {
-            Method::Islands => has_islands,
-            Method::Streamlife => aim.wire.is_none(),
-            _ => true,
-        });
-        let may_end_early = self.setup.system.topology.size().is_some() || survey.is_restless();
-        let outlook = Outlook { steps, activity: survey.restless_cells, may_end_early };
-        if std::env::var_os("TRACE").is_some() {
-            eprintln!(
-                "  g={} blocks={:.0} distinct={:.0} awake={:.1} restless={:.3} gap={gap}",
-                self.generation,
-                survey.blocks,
-                survey.distinct_blocks,
-                survey.awake_tiles,
-                survey.restless_cells / survey.blocks / 4096.0
-            );
-        }
-        let method = self.planner.review(holder, &offers, outlook, (self.clock)(holder) - started);
-        self.reading_seconds = job.reading(method.unwrap_or(holder), job.need);
-        (survey, method)
-    }
-
     /// One leg of the engine that has the cells. If it is `judged`, the planner may cut it short.
-    fn run_engine(&mut self, aim: &Aim, is_judged: bool) -> Result<()> {
+    pub(super) fn run_engine(&mut self, aim: &Aim, is_judged: bool) -> Result<()> {
         let (method, tempo) = (self.method(), self.tempo(aim));
         let (mut most, mut wanted) = (aim.most.clone(), self.steps_wanted(&tempo, is_judged));
         match self.cycles.wish(&tempo) {
@@ -320,13 +216,4 @@ impl Simulation {
         self.generation += steps;
         self.journal.sample_if_due(method, &self.generation, self.owner.store());
     }
-}
-
-/// Whether a box has moved along some axis by more than it has changed in size, and than sparks would explain.
-fn has_flown(old: &Rect, new: &Rect) -> bool {
-    (0..2).any(|axis| {
-        let [back, front] =
-            [Rect::start, Rect::end].map(|corner| (&corner(new)[axis] - &corner(old)[axis]).to_f64().unwrap_or(0.0));
-        back.abs().min(front.abs()) > (back - front).abs() + 4.0
-    })
 }

@@ -57,7 +57,7 @@ impl Simulation {
 
     /// Pins the stored cells.
     pub fn check_out(&mut self) -> Result<Arc<[Pin]>> {
-        self.need.note(Need::Trees);
+        self.reads.note(Need::Trees);
         if !self.is_on_hashlife() {
             let (from, started) = (self.method(), self.now());
             self.hand_to_hashlife()?;

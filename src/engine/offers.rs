@@ -45,10 +45,6 @@ pub(super) struct Job<'a> {
     /// The steps between stops, on average, and what is read at each.
     pub gap: u64,
     pub need: Need,
-    /// Whether the cells may be a spaceship whose period is about to be found. Only a stepper would find it.
-    pub awaits_cycle: bool,
-    /// The size of the node store.
-    pub tree_bytes: f64,
     pub setup: &'a Setup,
 }
 
@@ -63,14 +59,21 @@ fn has_trees(method: Method) -> bool {
 impl Job<'_> {
     /// One from each engine that could have the cells.
     pub fn offers(&self) -> Vec<Offer> {
-        let mut offers = Vec::from_iter([self.dense(), self.tiles(), self.gpu()].into_iter().flatten());
-        let is_light = |offer: &Offer| offer.bytes < 2.0 * self.tree_bytes + BYTES_AT_STAKE[0];
-        if self.awaits_cycle && offers.iter().any(|offer| is_light(offer) || offer.method == self.holder) {
-            offers.push(Offer { promise: Promise::LastResort, ..self.hashlife() });
-        } else {
-            offers.extend([self.islands(), Some(self.hashlife()), self.streamlife()].into_iter().flatten());
-        }
-        offers
+        self.steppers()
+            .chain([self.islands(), Some(self.hashlife()), self.streamlife()].into_iter().flatten())
+            .collect()
+    }
+
+    /// The same for cells that may be a spaceship. A stepper would soon find its period, which Hashlife's jumps pass
+    /// over. `None` if that would take far more memory than the trees do.
+    pub fn offers_for_ship(&self, tree_bytes: f64) -> Option<Vec<Offer>> {
+        let is_light = |offer: Offer| offer.bytes < 2.0 * tree_bytes + BYTES_AT_STAKE[0] || offer.method == self.holder;
+        let last_resort = Offer { promise: Promise::LastResort, ..self.hashlife() };
+        self.steppers().any(is_light).then(|| self.steppers().chain([last_resort]).collect())
+    }
+
+    fn steppers(&self) -> impl Iterator<Item = Offer> {
+        [self.dense(), self.tiles(), self.gpu()].into_iter().flatten()
     }
 
     /// The seconds that getting what is needed from an engine takes.
@@ -167,7 +170,8 @@ impl Job<'_> {
         let jump = self.levels() * if system.topology == Topology::Plane { PLANT / 2.0 } else { 3.0 * PLANT };
         let jumps_per_step =
             f64::from(self.gap.count_ones()) / self.gap as f64 + 1.0 / f64::from(longest_jump(system)).exp2();
-        let steps = self.gap.min(1 << FIRST_JUMP) as f64;
+        // Patches are so small that most have been seen before.
+        let steps = self.gap.min(1 << FIRST_JUMP) as f64 * if stepper.wants_patches() { 0.25 } else { 1.0 };
         let first_jump = distinct_blocks * (5.0 * PLANT + steps * BLOCK_CELLS * stepper.seconds_per_cell());
         let offer =
             self.offer(Method::Hashlife, self.reading(self.holder, Need::Trees) + first_jump, jump * jumps_per_step);
@@ -183,12 +187,12 @@ impl Job<'_> {
 
     fn streamlife(&self) -> Option<Offer> {
         let (Setup { system, settings, .. }, hashlife) = (self.setup, self.hashlife());
-        let is_possible = has_trees(self.holder)
-            && self.gap >= SHORTEST_STREAM_GAP
-            && can_part_streams(self.gap.ilog2(), system, settings);
+        let is_possible = has_trees(self.holder) && can_part_streams(self.gap.ilog2(), system, settings);
         let &Survey { blocks, distinct_blocks, ref squares, .. } = self.survey;
         let is_varied = distinct_blocks > FEWEST_STREAM_BLOCKS.max(blocks / MOST_STREAM_COPIES);
-        let has_streams = || is_varied && two_way_share(squares, self.setup.kernel()) > TWO_WAY_SHARE;
+        let has_streams = || {
+            is_varied && self.gap >= SHORTEST_STREAM_GAP && two_way_share(squares, self.setup.kernel()) > TWO_WAY_SHARE
+        };
         let offer = Offer { method: Method::Streamlife, promise: Promise::Strong, ..hashlife };
         (is_possible && (self.holder == Method::Streamlife || has_streams())).then_some(offer)
     }

@@ -12,7 +12,7 @@ use crate::quadtree::{Fingerprint, Frozen, Store, Tree};
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 
 /// The shown cells at one generation.
 #[derive(Clone, Debug)]
@@ -21,21 +21,28 @@ pub(crate) struct Moment {
     pub cells: Arc<Frozen>,
 }
 
-/// The dearest thing that has been read since the planner last asked, or else what had been then.
+/// What has been read of the cells, for the planner.
 #[derive(Default)]
-pub(super) struct LastNeed {
+pub(super) struct Reads {
+    /// The dearest need since the planner last asked, counted from 1, and what it was told then.
     since: AtomicU8,
     before: u8,
+    /// The nanoseconds that summaries have taken since then.
+    nanoseconds: AtomicU64,
 }
 
-impl LastNeed {
+impl Reads {
     pub fn note(&self, need: Need) {
         self.since.fetch_max(1 + need as u8, Ordering::Relaxed);
     }
 
-    pub fn get(&mut self) -> Need {
+    pub fn need(&mut self) -> Need {
         self.before = std::mem::take(self.since.get_mut()).checked_sub(1).unwrap_or(self.before);
         [Need::Summary, Need::Bitmap, Need::Trees][usize::from(self.before)]
+    }
+
+    pub fn take_seconds(&mut self) -> f64 {
+        std::mem::take(self.nanoseconds.get_mut()) as f64 * 1e-9
     }
 }
 
@@ -59,11 +66,19 @@ impl Simulation {
         self.setup.system.inverted_grid(&self.generation)
     }
 
+    /// Reads the stored cells where they are, and counts the time against their engine.
+    fn summarise<T>(&self, read: impl FnOnce(Cells) -> T) -> T {
+        let started = self.now();
+        let summary = read(self.owner.engine().cells());
+        self.reads.nanoseconds.fetch_add(((self.now() - started) * 1e9) as u64, Ordering::Relaxed);
+        summary
+    }
+
     /// The shown cells in state 1, state 2 and so on.
     pub fn populations(&self) -> Vec<BigUint> {
-        self.need.note(Need::Summary);
+        self.reads.note(Need::Summary);
         let mut counts =
-            self.owner.engine().cells().populations(self.setup.system.automaton.coding(), self.setup.kernel().isa());
+            self.summarise(|cells| cells.populations(self.setup.stepper.coding, self.setup.kernel().isa()));
         if let Some(grid) = self.inverted_grid() {
             counts[0] = BigUint::from(grid.width()) * grid.height() - &counts[0];
         }
@@ -74,7 +89,7 @@ impl Simulation {
     pub fn bounds(&self) -> Option<Rect> {
         let cells = self.owner.engine().cells();
         match (self.inverted_grid(), cells.form) {
-            (None, _) => cells.bounds(),
+            (None, _) => self.summarise(|cells| cells.bounds()),
             (Some(_), Form::Bitmaps(layers, corner)) => {
                 layers[0].dead_bounds().map(|spans| Rect::of_spans(moved(spans, corner)))
             }
@@ -118,7 +133,7 @@ impl Simulation {
         if topology != Topology::Plane || cells.layers() > 1 || matches!(cells.form, Form::Trees(..)) {
             return self.with_shown(|store, shown| store.likeness(shown, topology));
         }
-        self.need.note(Need::Summary);
+        self.reads.note(Need::Summary);
         let mut fingerprint = Fingerprint::new();
         cells.for_each_part(0, &mut |corner, rows| {
             fingerprint.add(corner, rows);
@@ -149,13 +164,13 @@ impl Simulation {
 
     /// The stored cells of a finite grid, and whether the literal ones are the others.
     pub fn bitmap(&mut self) -> Result<(&Grid, bool)> {
-        self.need.note(Need::Bitmap);
+        self.reads.note(Need::Bitmap);
         let size = self.setup.system.topology.size().ok_or_else(|| Error::invalid("the plane has no bitmap"))?;
         Ok((self.owner.bitmap(size, &self.setup)?, self.setup.system.automaton.background(self.generation.bit(0))))
     }
 
     pub fn read_stored<T>(&self, read: impl FnOnce(&Store, &[Tree]) -> Result<T>) -> Result<T> {
-        self.need.note(Need::Trees);
+        self.reads.note(Need::Trees);
         self.owner.with_trees(&self.setup, read)
     }
 
@@ -166,7 +181,7 @@ impl Simulation {
 
     /// Runs an operation that may make nodes on the shown cells.
     pub fn with_shown<T>(&mut self, mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
-        self.need.note(Need::Trees);
+        self.reads.note(Need::Trees);
         let grid = self.inverted_grid();
         self.owner.with_room(&self.setup, |store, stored| {
             flip_within(store, stored, grid).and_then(|shown| operation(store, &shown))
@@ -198,7 +213,7 @@ impl Simulation {
             let excerpt = cells.excerpt(&area.start(), area.small_sides(), &self.setup.budget)?;
             return Cells { form: Form::Bitmaps(&excerpt, corner), origin: &origin }.plant(store);
         }
-        self.need.note(Need::Trees);
+        self.reads.note(Need::Trees);
         if area.is_none() && !matches!(cells.form, Form::Trees(..)) {
             return cells.plant(store);
         }
@@ -214,7 +229,7 @@ impl Simulation {
         let (cells, grid) = (self.owner.engine().cells(), self.inverted_grid());
         let bytes = Grid::bytes_for(sides.map(|side| side as u64));
         let is_much = self.setup.system.topology.size().is_some_and(|size| 2 * bytes >= size.bitmap_bytes());
-        self.need.note(if grid.is_some() {
+        self.reads.note(if grid.is_some() {
             Need::Trees
         } else if is_much {
             Need::Bitmap

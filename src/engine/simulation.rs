@@ -5,7 +5,7 @@ use super::itinerary::Itinerary;
 use super::journal::Journal;
 use super::owner::{Owner, Planter};
 use super::planner::{Clock, Planner, real_clock};
-use super::reading::{LastNeed, Moment, flip_within};
+use super::reading::{Moment, Reads, flip_within};
 use super::runners::{Tempo, dense_bytes};
 use super::{Output, Setup, check_engine};
 use crate::dense::Dense;
@@ -34,13 +34,12 @@ pub(crate) struct Simulation {
     pub(super) setup: Setup,
     pub(super) generation: BigUint,
     pub(super) owner: Owner,
-    pub(super) need: LastNeed,
+    pub(super) reads: Reads,
     pub(super) planner: Planner,
     pub(super) cycles: CycleFinder,
     pub(super) journal: Journal,
     pub(super) clock: Clock,
-    /// When the cells were readied at a stop, if they are still there, and the seconds that reading them should take.
-    pub(super) arrived: Option<f64>,
+    /// What a stop should take, if more than a summary is read. The clock cannot tell that from the reader's own work.
     pub(super) reading_seconds: f64,
     /// The steps since the cells were last put in from outside.
     pub(super) age: f64,
@@ -61,9 +60,8 @@ impl Simulation {
             setup,
             generation,
             owner,
-            need: LastNeed::default(),
+            reads: Reads::default(),
             clock: real_clock(),
-            arrived: None,
             reading_seconds: 0.0,
             age: 0.0,
             first_bounds: None,

@@ -98,7 +98,7 @@ impl Survey {
             awake_tiles: if stepper.is_circuit() {
                 tiles * awake * (0.5 + 0.5 * awake)
             } else {
-                (load * squares_each).max(sheet_load(1, 0))
+                (load + 0.05 * sheet_load(1, 0)) * squares_each + sheet_load(1, 0)
             },
             restless_cells: f64::from(restless) * squares_each,
             squares,

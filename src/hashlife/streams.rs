@@ -24,17 +24,17 @@ pub(crate) fn can_part_streams(k: Level, system: &System, settings: &Settings) -
     k >= BLOCK_LEVEL - 2 && has_room && system.automaton.rule().is_some() && settings.leaf == LeafSize::Side32
 }
 
-/// How much two-way traffic a sample of blocks shows: the share of them that has ships going only one way, for the way
-/// that has fewer. Ships that go both ways within a block are too close to be parted.
+/// How much two-way traffic a sample of blocks shows: the share of them with ships that go one way, for the way that has
+/// fewer. It is 0 if many have both ways within one leaf, where they are too close to be parted.
 pub(crate) fn two_way_share(sample: &[[Square; 4]], kernel: &Kernel) -> f64 {
-    let mut counts = [0; 2];
+    let (mut counts, mut tangled) = ([0; 2], 0);
     for block in sample {
         // Only the middle of a block is seen, so its leaves change places to bring each part there.
-        let parts = (0..4).map(|turn| History::of([0, 1, 2, 3].map(|leaf| &block[leaf ^ turn]), kernel).ways());
-        let [first, second] = parts.fold([false; 2], |any, ways| [any[0] | ways[0], any[1] | ways[1]]);
-        counts[usize::from(second)] += u32::from(first != second);
+        let parts = [0, 1, 2, 3].map(|turn| History::of([0, 1, 2, 3].map(|leaf| &block[leaf ^ turn]), kernel).ways());
+        (0..2).for_each(|way| counts[way] += usize::from(parts.iter().any(|ways| ways[way])));
+        tangled += usize::from(parts.contains(&[true; 2]));
     }
-    f64::from(counts[0].min(counts[1])) / sample.len().max(1) as f64
+    if 3 * tangled < sample.len() { counts[0].min(counts[1]) as f64 / sample.len() as f64 } else { 0.0 }
 }
 
 /// Holds the pair whose RESULT after 2^k generations is the whole pattern. The first jump has it all in one stream.

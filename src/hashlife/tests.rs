@@ -1,6 +1,6 @@
 //! Jumps on many threads, and as streams, beside a naive simulator.
 
-use super::{Halt, Hashlife, Manner, Tools, shows_streams};
+use super::{Halt, Hashlife, Manner, Tools, two_way_share};
 use crate::kernel::{Isa, Kernel};
 use crate::memory::Budget;
 use crate::model::automaton::System;
@@ -141,7 +141,7 @@ fn many_threads_under_tiny_caps_and_random_interrupts_give_the_cells_of_one() {
         };
         let mut alone = Trial::new(&cells, Rule::life(), topology, 1, &Settings::default());
         let mut crew = Trial::new(&cells, Rule::life(), topology, threads, &settings);
-        let has_streams = seed % 2 == 0 && super::can_part_streams(Jump { k: 9, odd: false }, topology);
+        let has_streams = seed % 2 == 0 && matches!(topology, Topology::Plane | Topology::Torus(_));
         for k in [8, random.u16(0..4), 6, random.u16(4..10)] {
             let k = alone.hashlife.max_jump().min(k.into()) as u16;
             let before = alone.cells();
@@ -217,6 +217,11 @@ fn streams_that_pass_at_any_distance_follow_the_naive_simulator() {
     }
 }
 
+fn traffic_in(Trial { forest, kernel, .. }: &Trial) -> f64 {
+    let sample = forest.store.sample_blocks::<crate::quadtree::NodeId>(forest.layers(), 200).sample;
+    two_way_share(&Vec::from_iter(sample.iter().map(|block| block.map(|leaf| *forest.store.square(leaf)))), kernel)
+}
+
 #[test]
 fn long_streams_cost_streamlife_far_less_than_hashlife() {
     for (ship, isa) in [GLIDER, LIGHT_SHIP].into_iter().flat_map(|ship| Isa::available().map(move |isa| (ship, isa))) {
@@ -224,13 +229,13 @@ fn long_streams_cost_streamlife_far_less_than_hashlife() {
             (streams(ship, 500, 40, &mut Rng::with_seed(1)), Settings { isa, ..Settings::default() });
         let [plain, parted] = [false, true].map(|as_streams| {
             let mut trial = Trial::new(&cells, Rule::life(), Topology::Plane, 1, &settings);
-            assert!(shows_streams(&trial.forest, &trial.kernel));
+            assert!(traffic_in(&trial) > 0.0);
             [6, 14].into_iter().for_each(|k| trial.jump(k, as_streams));
             (trial.forest.store.counters.misses(), trial.cells())
         });
         assert!(parted.1 == plain.1 && parted.1.len() == cells.len());
         assert!(4 * parted.0 < plain.0, "{} RESULTs against {}", parted.0, plain.0);
         let other = Trial::new(&cells, "B3/S2".parse().unwrap(), Topology::Plane, 1, &settings);
-        assert!(!shows_streams(&other.forest, &other.kernel));
+        assert_eq!(traffic_in(&other), 0.0);
     }
 }

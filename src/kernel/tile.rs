@@ -80,6 +80,11 @@ pub(crate) struct Part {
 }
 
 impl Part {
+    #[inline(always)]
+    pub fn with(self, other: Self) -> Self {
+        Self { columns: self.columns | other.columns, rows: self.rows | other.rows }
+    }
+
     /// The *bands* of eight rows that it spans: the first, and the one after the last.
     #[inline(always)]
     pub fn bands(self) -> [usize; 2] {

@@ -3,7 +3,7 @@
 
 use crate::kernel::Lanes;
 use crate::kernel::states::Sheet;
-use crate::kernel::tile::{HEIGHT, Rows, WIDTH};
+use crate::kernel::tile::{Rows, WIDTH};
 use crate::model::area::{Area, Symmetry};
 
 /// The words of one row, and the layers of bits whose room a tile takes.
@@ -20,7 +20,7 @@ pub(super) fn sheet_mut(tile: &mut [Rows]) -> Sheet<&mut [u8]> {
     Sheet { cells: Lanes::as_bytes_mut(tile.as_flattened_mut()), stride: 8 * ROW_WORDS }
 }
 
-/// Calls a function whose constant is the widest strip that fits.
+/// Calls a function whose constant is the widest strip that fits. Its loops are vectorised only if it is not inlined.
 macro_rules! in_strips {
     ($width:expr, $function:ident $arguments:tt) => {
         match $width {
@@ -57,6 +57,7 @@ impl Sheet<&mut [u8]> {
 /// `sides` are those of the rectangle that is read.
 #[inline]
 pub(super) fn copy(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize; 2], symmetry: Symmetry) {
+    #[inline(never)]
     fn straight<const N: usize>(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, [width, height]: [usize; 2]) {
         for x in strips::<N>(width) {
             (0..height).for_each(|y| {
@@ -102,6 +103,7 @@ fn marked<const N: usize>([width, height]: [usize; 2], mut read: impl FnMut([usi
 /// Copies a rectangle, and returns the least area around what that changed.
 #[inline]
 pub(super) fn overwrite(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize; 2]) -> Option<Area> {
+    #[inline(never)]
     fn by<const N: usize>(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize; 2]) -> Option<Area> {
         marked::<N>(sides, |[x, y]| {
             let (new, old) = (&from.cells[y * from.stride + x..][..N], &mut to.cells[y * to.stride + x..][..N]);
@@ -113,8 +115,11 @@ pub(super) fn overwrite(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize;
     in_strips!(sides[0], by(from, to, sides))
 }
 
-/// The least area around the cells of a tile that are not empty, from its north-west one.
-pub(super) fn occupied(tile: &[Rows]) -> Option<Area> {
-    let Sheet { cells, stride } = sheet(tile);
-    marked::<32>([WIDTH, HEIGHT], |[x, y]| *cells[y * stride + x..].first_chunk().expect("it is in the tile"))
+/// The least area around the cells that are not empty.
+pub(super) fn occupied(sheet: Sheet<&[u8]>, sides: [usize; 2]) -> Option<Area> {
+    #[inline(never)]
+    fn by<const N: usize>(sheet: Sheet<&[u8]>, sides: [usize; 2]) -> Option<Area> {
+        marked::<N>(sides, |[x, y]| *sheet.cells[y * sheet.stride + x..].first_chunk().expect("it is in the sheet"))
+    }
+    in_strips!(sides[0], by(sheet, sides))
 }

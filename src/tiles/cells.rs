@@ -5,7 +5,7 @@ use super::{State, TileSet, Tiles, bytes};
 use crate::error::Result;
 use crate::hash::digest;
 use crate::kernel::census::{Hash, count_states};
-use crate::kernel::tile::{HALO, HEIGHT, Part, Rows, row};
+use crate::kernel::tile::{HALO, HEIGHT, Part, Rows, WIDTH, row};
 use crate::kernel::{Isa, LANES, Lanes, Task, Vector};
 use crate::memory::Buffer;
 use crate::model::area::Area;
@@ -138,11 +138,15 @@ impl Tiles {
     #[inline]
     pub(super) fn used(&self, tile: u32) -> Part {
         match self.cells(tile) {
-            own if self.has_bytes => {
-                bytes::occupied(own).map_or_else(Part::default, |area| part_of(Area::default(), area))
-            }
+            _ if self.has_bytes => self.used_within(tile, Area::new([0; 2], [WIDTH, HEIGHT])),
             own => Part { columns: columns(own), rows: rows(own) },
         }
+    }
+
+    /// The same for a tile of bytes that has no cells outside an area, which is placed from its north-west cell.
+    pub(super) fn used_within(&self, tile: u32, area: Area) -> Part {
+        let used = bytes::occupied(bytes::sheet(self.cells(tile)).at(area.start), area.sides());
+        used.map_or_else(Part::default, |used| part_of(Area::default(), used.moved(area.start)))
     }
 
     fn is_occupied(&self, tile: u32) -> bool {

@@ -24,6 +24,8 @@ pub(super) struct Lattice {
 pub(super) struct Axis {
     /// The cells along a tile.
     pitch: i64,
+    /// For an endless side, the first cell of tile 0.
+    origin: i64,
     /// For a finite side, its first cell and how many it has, and then how many tiles.
     extent: Option<(i64, i64)>,
     count: Option<i64>,
@@ -34,8 +36,7 @@ impl Axis {
     #[inline]
     fn start(self, tile: i64) -> i64 {
         match self.extent {
-            // Patterns tend to start near (0, 0), and should not lie across four tiles there.
-            None => tile * self.pitch - self.pitch / 3,
+            None => tile * self.pitch + self.origin,
             Some((first, side)) if tile * self.pitch >= side => first + side,
             Some((first, side)) => first + (tile * self.pitch).min(side - HALO as i64).max(0),
         }
@@ -50,7 +51,7 @@ impl Axis {
     #[inline]
     pub fn tile_of(self, cell: i64) -> i64 {
         let (Some((first, _)), Some(count)) = (self.extent, self.count) else {
-            return (cell - self.start(0)).div_euclid(self.pitch);
+            return (cell - self.origin).div_euclid(self.pitch);
         };
         if cell >= self.start(count - 1) { count - 1 } else { ((cell - first) / self.pitch).max(0) }
     }
@@ -66,7 +67,9 @@ impl Lattice {
         let axis = |at: usize| {
             let pitch = [WIDTH, HEIGHT][at] as i64;
             let extent = topology.sides()[at].map(|side| (topology.area().start[at], side as i64));
-            Axis { pitch, extent, count: extent.map(|(_, side)| (side - 1) / pitch + 1) }
+            // Patterns tend to start near (0, 0), and a sheet is quicker to fill from one tile than from four.
+            let origin = if is_circuit { 0 } else { -pitch / 3 };
+            Axis { pitch, origin, extent, count: extent.map(|(_, side)| (side - 1) / pitch + 1) }
         };
         let halo = topology.sides().into_iter().flatten().fold(HALO as u64, u64::min) as usize;
         let steps = if is_circuit && *keeps_tiling { halo / automaton.range() } else { 1 };

@@ -288,7 +288,8 @@ impl Tiles {
                 if stepper.is_circuit() {
                     self.wake_around(tile, changed, reach);
                 } else if !self.now.used.is_empty() {
-                    self.now.used[tile as usize] = self.used(tile);
+                    let most = area_of(Area::default(), changed.with(self.now.used[tile as usize]));
+                    self.now.used[tile as usize] = self.used_within(tile, most);
                 }
             }
             stirred.drain(..).for_each(|(tile, area)| self.wake_near(tile, area));
@@ -362,8 +363,7 @@ impl Tiles {
     #[inline]
     fn wake(&mut self, tile: u32, part: Part) {
         self.awake.insert(tile);
-        let due = &mut self.due[tile as usize];
-        *due = Part { columns: due.columns | part.columns, rows: due.rows | part.rows };
+        self.due[tile as usize] = self.due[tile as usize].with(part);
     }
 
     /// Wakes the rows that a change can reach, by the tile's links. A circuit steps whole rows, so no columns are noted.

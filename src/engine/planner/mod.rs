@@ -1,8 +1,8 @@
 //! Which engine has the cells. The clock decides this, and never a result.
 //!
 //! A *stepper* (dense, tiles, the GPU) has a price for each step, which the clock corrects. A *gambler* (Hashlife,
-//! StreamLife, islands) may be far faster or useless, and only trying it tells. This file keeps their accounts, and
-//! `rule` chooses among them at each *review*.
+//! StreamLife, islands) may be far faster or useless, and only trying it tells. The *holder* is the one that has the
+//! cells. This file keeps their accounts, and `rule` chooses among them at each *review*.
 
 mod rule;
 
@@ -19,6 +19,8 @@ const REVIEW_SPACING: f64 = 1.25;
 /// It also waits for many times what the last one took: under a stepper, which may have to be changed soon, and under a
 /// gambler, whose stake watches over it anyway.
 const RUN_PER_REVIEW: [f64; 2] = [16.0, 80.0];
+/// With so many reviews in its history, every other one is forgotten.
+const LONGEST_HISTORY: usize = 128;
 
 /// The seconds since some moment, asked while an engine has the cells. Tests have their own.
 pub(super) type Clock = Box<dyn Fn(Method) -> f64 + Send + Sync>;
@@ -73,27 +75,35 @@ pub(super) struct Effort {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Account {
-    /// When it last ran: the seconds for a step of a gambler, or how many times its price a stepper took.
-    measured: Option<f64>,
+    /// When it last ran.
+    measured: Option<Measure>,
     /// The seconds by which it is behind its rivals.
     lost: f64,
+    /// The size of the store when it was last level with them.
+    level_bytes: f64,
     /// It has failed, and is not asked again until another engine has advanced the cells.
     is_barred: bool,
 }
 
-/// The totals of all legs, at a review or a move.
+/// The seconds that a step took, beside the price and the bytes that had been offered.
+#[derive(Clone, Copy, Debug)]
+struct Measure {
+    rate: f64,
+    price: f64,
+    bytes: f64,
+}
+
+/// Of all the legs that have been timed.
 #[derive(Clone, Copy, Debug, Default)]
-struct Mark {
+struct Totals {
     seconds: f64,
     steps: f64,
-    /// Of the cells, at a review.
-    activity: Option<f64>,
 }
 
 /// What the holder is held to until the next review.
 #[derive(Clone, Copy, Debug, Default)]
 struct Terms {
-    /// The seconds for a step of its best rival. Before the first review there is none.
+    /// The seconds for a step of its best rival. There is none while it is left alone.
     rival: Option<f64>,
     /// What it may have lost, and what the store may grow by meanwhile.
     seconds: f64,
@@ -113,13 +123,12 @@ pub(super) struct Planner {
     price: Option<f64>,
     /// Whether the holder's last leg was given up.
     has_given_up: bool,
-    /// The size of the store when the holder was last level with its rival.
-    level_bytes: f64,
-    /// The legs of the holder, which is the engine that has the cells, and the first mark that is its own.
+    /// The holder's, since it took the cells.
     legs: u64,
-    first_mark: usize,
-    total: Mark,
-    marks: Vec<Mark>,
+    /// Now, when the holder took the cells, and at reviews, each with the cells' activity.
+    total: Totals,
+    entered: Totals,
+    history: Vec<(Totals, f64)>,
 }
 
 pub(super) fn is_gambler(method: Method) -> bool {
@@ -130,7 +139,7 @@ impl Planner {
     /// Starts on new cells, with which their engine is left alone for so many seconds. The time spent and lost so far still
     /// counts, since what Hashlife has worked out may serve again.
     pub fn start(&mut self, seconds: f64) {
-        let accounts = self.accounts.map(|account| Account { lost: account.lost, ..Account::default() });
+        let accounts = self.accounts.map(|account| Account { measured: None, is_barred: false, ..account });
         *self = Self { spent: self.spent, spent_before: self.spent, accounts, ..Self::default() };
         self.leave_alone(seconds);
     }
@@ -159,7 +168,7 @@ impl Planner {
     pub fn has_patience(&self, holder: Method, leg: Effort) -> bool {
         let Some(rival) = self.terms.rival else { return self.spent + leg.seconds < self.next_review };
         let lost = self.accounts[holder as usize].lost + leg.seconds - leg.steps * rival;
-        lost <= 0.0 || lost < self.terms.seconds && leg.bytes - self.level_bytes < self.terms.bytes
+        lost <= 0.0 || lost < self.terms.seconds && leg.bytes - self.account(holder).level_bytes < self.terms.bytes
     }
 
     pub fn note_leg(&mut self, holder: Method, leg: Effort) {
@@ -172,9 +181,10 @@ impl Planner {
             account.lost = (account.lost + leg.seconds - earned).max(0.0);
             self.has_given_up = leg.steps == 0.0;
         }
-        self.level_bytes = if account.lost == 0.0 { leg.bytes } else { self.level_bytes };
+        account.level_bytes = if account.lost == 0.0 { leg.bytes } else { account.level_bytes };
         self.total.seconds += if is_timed { leg.seconds } else { 0.0 };
         self.total.steps += if is_timed { leg.steps } else { 0.0 };
+        self.next_review += if is_timed || self.terms.rival.is_none() { 0.0 } else { leg.seconds };
         (self.spent, self.legs) = (self.spent + leg.seconds, self.legs + 1);
     }
 
@@ -193,19 +203,20 @@ impl Planner {
 
     /// Notes that the cells have gone to another engine.
     pub fn note_move(&mut self, from: Method, to: Method, Effort { seconds, bytes, .. }: Effort) {
-        self.level_bytes = if self.accounts[to as usize].lost == 0.0 { bytes } else { self.level_bytes };
+        let account = &mut self.accounts[to as usize];
+        account.level_bytes = if account.lost == 0.0 { bytes } else { account.level_bytes };
         // A gambler that has lost pays for the way back too.
         let debtor = if is_gambler(from) && self.accounts[from as usize].lost > 0.0 { from } else { to };
         self.accounts[debtor as usize].lost += seconds;
-        (self.spent, self.legs, self.first_mark) = (self.spent + seconds, 0, self.marks.len());
-        self.marks.push(self.total);
+        (self.spent, self.legs, self.entered) = (self.spent + seconds, 0, self.total);
+        self.next_review += seconds;
     }
 
     /// Notes that the cells were edited, which puts them in the hands of Hashlife, unasked.
     pub fn note_edit(&mut self, from: Method) {
         self.accounts.iter_mut().for_each(|account| account.is_barred = false);
         if from != Method::Hashlife {
-            self.note_move(from, Method::Hashlife, Effort { bytes: self.level_bytes, ..Effort::default() });
+            (self.legs, self.entered) = (0, self.total);
             self.leave_alone(0.0);
         }
     }
@@ -230,19 +241,23 @@ impl Planner {
 
     /// Takes the holder's measure, and tells whether the cells are clearly calmer than at half their steps.
     fn measure(&mut self, holder: Method, offers: &[Offer], activity: f64) -> bool {
-        let (own, total) = (&self.marks[self.first_mark..], self.total);
-        let halfway = own.first().map_or(0.0, |first| first.steps.midpoint(total.steps));
-        // A gambler's legs differ widely, so it is timed over more of them.
-        let since = own.iter().rfind(|mark| mark.steps < total.steps && (!is_gambler(holder) || mark.steps <= halfway));
-        let since = since.or(own.first()).copied().unwrap_or_default();
-        let rate = (total.seconds - since.seconds) / (total.steps - since.steps);
+        let (total, entered, past) = (self.total, self.entered, || self.history.iter().rev());
+        // A gambler's legs differ widely, so it is timed over half of its steps, and a stepper only since the last review.
+        let is_long_ago = |then: &Totals| !is_gambler(holder) || then.steps <= entered.steps.midpoint(total.steps);
+        let since = past().map(|&(then, _)| then).find(|then| then.steps < total.steps && is_long_ago(then));
+        let since = since.filter(|then| then.steps > entered.steps).unwrap_or(entered);
+        let earlier = past().find(|(then, _)| then.steps <= total.steps / 2.0).map(|&(_, activity)| activity);
         if let Some(offer) = offers.iter().find(|offer| offer.method == holder).filter(|_| total.steps > since.steps) {
+            let rate = (total.seconds - since.seconds) / (total.steps - since.steps);
             let price = offer.price.midpoint(self.price.unwrap_or(offer.price));
-            self.accounts[holder as usize].measured = Some(if is_gambler(holder) { rate } else { rate / price });
+            self.accounts[holder as usize].measured = Some(Measure { rate, price, bytes: offer.bytes });
+        } else if self.has_given_up {
+            self.accounts[holder as usize].measured = None;
         }
-        let earlier =
-            self.marks.iter().rev().filter(|mark| mark.steps <= total.steps / 2.0).find_map(|mark| mark.activity);
-        self.marks.push(Mark { activity: Some(activity), ..total });
+        if self.history.len() == LONGEST_HISTORY {
+            self.history = self.history.iter().copied().step_by(2).collect();
+        }
+        self.history.push((total, activity));
         earlier.is_some_and(|earlier| activity < CLEARLY_LESS * earlier)
     }
 }

@@ -2,25 +2,27 @@
 //!
 //! 1. The *favourite* is the engine that is known to be the cheapest, counting the move of the cells to it.
 //! 2. Every engine has a *stake*: the time that it may lose against the best of the others, its moves included. That is a
-//!    share of what the other would take for the steps ahead, as far as those can be counted on.
+//!    share of the run: the time spent, and the other's for the steps ahead, as far as those can be counted on.
 //! 3. An engine that might be much faster than the favourite is tried when what is left of its stake covers the moves, and
-//!    is more than it has lost so far. So a failed try is followed by a longer one, or by none.
+//!    half of what it has lost so far. So tries grow longer and rarer.
 //! 4. A gambler keeps the cells until it has lost its stake, even in the middle of a jump. Then the favourite takes them.
 
 use super::{CLEARLY_LESS, Offer, Outlook, Planner, Promise, Terms, is_gambler};
 use crate::stats::Method;
 
-/// The stake of a promising engine, and of any other, as a share of the time ahead. More finds out slow starters, and
+/// The stake of a promising engine, and of any other, as a share of the run. More finds out slow starters, and
 /// wastes more on those that never get going.
-pub(super) const PROMISING_SHARE: f64 = 0.18;
-const UNPROMISING_SHARE: f64 = 0.02;
+const PROMISING_SHARE: f64 = 0.16;
+const UNPROMISING_SHARE: f64 = 0.015;
 /// However early in the run, an engine of strong promise may lose what so many moves to it and back would take.
-pub(super) const MOVES_AT_STAKE: f64 = 3.0;
+const MOVES_AT_STAKE: f64 = 3.0;
 /// While it is behind, an engine may grow by what its rival would take, so many bytes more, and so many for each second
 /// of its stake.
 pub(in crate::engine) const BYTES_AT_STAKE: [f64; 2] = [36e6, 12e6];
 /// An engine is worth trying if at its best it would take under this share of the favourite's time.
 const WORTH_TRYING: f64 = 0.5;
+/// Less than this is no growth: a few dozen tiles.
+const FEW_BYTES: f64 = 50e3;
 /// However young the run, so many more steps are counted on. It takes about that long to notice a cycle.
 const FEWEST_STEPS_AHEAD: f64 = 48.0;
 
@@ -51,36 +53,22 @@ impl Review<'_> {
             .candidates()
             .filter(|offer| self.is_worth_trying(offer, incumbent))
             .min_by(|a, b| b.promise.cmp(&a.promise).then(self.lost(a).total_cmp(&self.lost(b))));
-        let r = match (challenger, kept) {
+        Some(match (challenger, kept) {
+            (Some(challenger), _) => (challenger, self.terms(challenger)),
             (None, Some(kept)) => kept,
-            _ => (challenger.unwrap_or(incumbent), self.terms(challenger.unwrap_or(incumbent))),
-        };
-        if std::env::var_os("TRACE").is_some() {
-            eprintln!(
-                "t={:.4} n={} {}->{} {:?} act={:.0} rev={:.4} {:.3?}",
-                self.planner.spent,
-                self.planner.total.steps,
-                self.holder,
-                r.0.method,
-                self.are_settling,
-                self.outlook.activity,
-                self.pause,
-                [r.1.seconds, self.lost(r.0)]
-            );
-            for o in self.offers {
-                eprintln!(
-                    "     {} entry={:.4} price={:.2e} rate={:.2e} lost={:.4} {:?} {:.0}MB",
-                    o.method,
-                    o.entry,
-                    o.price,
-                    self.rate(o).unwrap_or(f64::NAN),
-                    self.lost(o),
-                    o.promise,
-                    o.bytes / 1e6
-                );
+            // Whatever the favourite has lost before, it must be able to get on.
+            (None, None) => {
+                let terms = self.terms(incumbent);
+                (
+                    incumbent,
+                    Terms {
+                        seconds: self.lost(incumbent) + terms.seconds.max(self.pause),
+                        bytes: f64::INFINITY,
+                        ..terms
+                    },
+                )
             }
-        }
-        Some(r)
+        })
     }
 
     /// The engine that is known to be the cheapest, `but` for one. The holder has the benefit of the doubt.
@@ -98,7 +86,10 @@ impl Review<'_> {
         let Outlook { steps, may_end_early, .. } = self.outlook;
         let sure = rate * if may_end_early || self.are_settling { self.sure_steps() } else { steps };
         let is_promising = offer.promise == Promise::Strong || offer.promise == Promise::Fair && !self.are_settling;
-        let stake = (self.planner.spent_before + sure) * if is_promising { PROMISING_SHARE } else { UNPROMISING_SHARE };
+        // Towards the end there is little left to gain.
+        let run =
+            self.planner.spent_before + (self.planner.spent - self.planner.spent_before + sure).min(3.0 * rate * steps);
+        let stake = run * if is_promising { PROMISING_SHARE } else { UNPROMISING_SHARE };
         let moves = MOVES_AT_STAKE * (offer.entry + rival.entry);
         match offer.promise {
             Promise::Strong if offer.method == self.holder => stake.max(moves),
@@ -116,7 +107,7 @@ impl Review<'_> {
         let (lost, moves) = (self.lost(offer), offer.entry + incumbent.entry);
         ![self.holder, incumbent.method].contains(&offer.method)
             && hope < WORTH_TRYING * rate
-            && self.stake(offer, incumbent, rate) - lost >= moves.max(lost)
+            && self.stake(offer, incumbent, rate) - lost >= moves.max(lost / 2.0)
             // Until the holder has been timed, there is no knowing what is at stake.
             && (offer.promise == Promise::Strong || self.planner.account(self.holder).measured.is_some())
     }
@@ -172,11 +163,13 @@ impl Review<'_> {
 
     /// The seconds for a step, if they are known.
     fn rate(&self, offer: &Offer) -> Option<f64> {
-        let measured = self.planner.account(offer.method).measured;
-        if is_gambler(offer.method) {
-            measured
-        } else {
-            Some(offer.price * measured.unwrap_or(self.usual_correction(offer)))
+        match self.planner.account(offer.method).measured {
+            None => (!is_gambler(offer.method)).then(|| offer.price * self.usual_correction(offer)),
+            Some(then) if is_gambler(offer.method) || offer.method == self.holder => Some(then.rate),
+            // A sample may happen on a lone busy block, so only a pattern that has grown is taken to be dearer.
+            Some(then) => {
+                Some(then.rate * (offer.price / then.price).min((offer.bytes + FEW_BYTES) / (then.bytes + FEW_BYTES)))
+            }
         }
     }
 
@@ -184,7 +177,10 @@ impl Review<'_> {
     fn usual_correction(&self, offer: &Offer) -> f64 {
         let others =
             [Method::Dense, Method::Tiles].into_iter().filter(|&other| ![other, Method::Gpu].contains(&offer.method));
-        others.filter_map(|other| self.planner.account(other).measured).next().unwrap_or(1.0)
+        others
+            .filter_map(|other| self.planner.account(other).measured)
+            .next()
+            .map_or(1.0, |then| then.rate / then.price)
     }
 
     /// The steps that can be counted on even if the run ends early: as many again as have been taken.

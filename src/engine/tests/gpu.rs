@@ -1,8 +1,6 @@
 //! `auto` and the GPU. Whatever adapter there is stands in for a card of some speed.
 
 use super::*;
-use crate::engine::forecast::{Need, Outlook, Quote};
-use crate::engine::planner::SoFar;
 use crate::error::Error;
 use crate::gpu::{Device, Layout, Software};
 
@@ -10,7 +8,7 @@ const CHAOS: [u8; 3] = [2, 3, 2];
 /// In seconds: a step on a card that nothing can rival.
 const INSTANT: f64 = 1e-9;
 
-/// An open card that is quoted as about as fast as the other engines.
+/// An open card that is priced as about as fast as the other engines.
 pub fn give_a_rival(simulation: &Simulation, board: &Board) {
     let card = &simulation.setup.card;
     card.provide(&Device::shared(Software::Allowed).unwrap(), 1e-6);
@@ -103,26 +101,19 @@ fn a_card_that_is_slower_and_a_software_device_are_left_alone() {
 }
 
 #[test]
-fn a_processor_that_has_proved_slower_than_its_quote_is_judged_by_the_clock() {
-    let (simulation, _) = chaos(Settings::default());
-    let (setup, outlook) = (&simulation.setup, Outlook { steps: 1e4, gap: u64::MAX, need: Need::Summary });
-    let survey = Survey::of(simulation.owner.engine().cells(), false, setup);
-    let quote = |method, step| Quote { method, entry: 0.0, stake: 0.0, step, reading: 0.0, best_step: step };
-    let quotes = [quote(Method::Dense, 1e-4), quote(Method::Gpu, 1e-3)];
-    setup.card.provide(&Device::shared(Software::Allowed).unwrap(), INSTANT);
-    let opens = |correction| {
-        setup.card.consider(&survey, &quotes[..1], outlook, SoFar { spent: 1.0, correction }, setup);
-        setup.card.wait()
-    };
-    assert_eq!([1.0, 100.0].map(opens), [false, true]);
-
+fn a_processor_that_has_proved_slower_than_its_price_is_judged_by_the_clock() {
+    let offer = |method, price| Offer { method, entry: 0.0, price, bytes: 0.0, promise: Promise::Slight };
+    let offers = [offer(Method::Dense, 1e-4), offer(Method::Gpu, 1e-3)];
     // Every leg takes a second, in which the card takes ten times the steps.
-    let (mut planner, mut current) = (Planner::new(true), quotes[0]);
+    let (mut planner, mut holder) = (Planner::default(), Method::Dense);
     for _ in 0..30 {
-        let steps = if current.method == Method::Gpu { 1000.0 } else { 100.0 };
-        (0..2).for_each(|_| planner.note_leg(current.method, steps, 1.0, Some(current.step)));
-        assert_eq!(planner.review(current.method, &survey, &quotes, outlook, 0.0).unwrap().method, Method::Gpu);
-        current = quotes[1];
+        let leg = Effort { seconds: 1.0, steps: if holder == Method::Gpu { 1000.0 } else { 100.0 }, bytes: 0.0 };
+        (0..2).for_each(|_| planner.note_leg(holder, leg));
+        let outlook = Outlook { steps: 1e4, activity: 1.0, may_end_early: true };
+        assert_eq!(planner.review(holder, &offers, outlook, 0.0), Some(Method::Gpu));
+        if holder != Method::Gpu {
+            planner.note_move(std::mem::replace(&mut holder, Method::Gpu), Method::Gpu, Effort::default());
+        }
     }
 }
 

@@ -2,8 +2,9 @@
 
 #[cfg(feature = "gpu")]
 mod gpu;
+mod replay;
 
-use super::planner::Planner;
+use super::planner::{Effort, Offer, Outlook, Planner, Promise};
 use super::survey::Survey;
 use super::{Itinerary, Simulation, Stop};
 use crate::kernel::Isa;
@@ -126,22 +127,29 @@ fn on_a_torus_each_engine_can_take_over_from_each_other() {
 }
 
 #[test]
-fn within_walls_and_on_the_plane_each_engine_can_take_over_from_each_other() {
+fn within_walls_each_engine_can_take_over_from_each_other() {
     let life = naive::contest_rule([2, 3, 3]);
     let states = history(Board::soup(131, 120, 1), 500, |board| board.after_within_walls(1, &life));
     assert_all_pairs(
         &switches(&states, "B3/S23", Topology::Bounded(size_of(&states[0])), &ENGINES[..3]),
         &ENGINES[..3],
     );
+}
 
-    let soup = Board::soup(70, 70, 1);
+#[test]
+fn on_the_plane_the_cells_pass_from_each_engine_to_each_other() {
+    let (life, soup) = (naive::contest_rule([2, 3, 3]), Board::soup(70, 70, 1));
     let start = Board::from_fn(400, 400, |x, y| {
         (165..235).contains(&x) && (165..235).contains(&y) && soup.get(x - 165, y - 165)
     });
-    assert_all_pairs(
-        &switches(&history(start, 320, |board| board.step(&life)), "B3/S23", Topology::Plane, &ENGINES[..3]),
-        &ENGINES[..3],
-    );
+    let (mut simulation, mut expected) = (simulation(&start, "B3/S23", Topology::Plane, Settings::default()), start);
+    let (hashlife, dense, tiles) =
+        ((Engine::Hashlife, Method::Hashlife), (Engine::Dense, Method::Dense), (Engine::Tiles, Method::Tiles));
+    for (engine, method) in [hashlife, dense, tiles, hashlife, tiles, dense, hashlife] {
+        (simulation.setup.settings.engine, expected) = (engine, expected.after(45, &life));
+        simulation.advance(45u32.into(), go_on).unwrap();
+        assert!(simulation.method() == method && is_at(&mut simulation, &expected), "{engine:?}");
+    }
 }
 
 #[test]
@@ -152,19 +160,20 @@ fn a_jump_that_overruns_is_given_up_and_hashlife_is_tried_again() {
     let now = Mutex::new(1e-3);
     simulation.clock = Box::new(move |method| {
         let mut now = now.lock().unwrap();
-        *now *= if method == Method::Hashlife { 4.0 } else { 1.3 };
+        *now *= if method == Method::Hashlife { 1.2 } else { 1.05 };
         *now
     });
     let mut itinerary = Itinerary::new(Schedule::every(64u32, u64::MAX).unwrap(), BigUint::ZERO);
-    let (mut given_up, mut effort) = (0, (BigUint::ZERO, 0));
+    let mut given_up = 0;
     while given_up < 3 {
-        itinerary.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap();
-        let now = (simulation.generation().clone(), simulation.owner.store().unwrap().counters.table_lookups());
-        given_up += usize::from(now.0 == effort.0 && now.1 > effort.1);
-        assert!(now.0 < 5000u32.into(), "only {given_up} jumps were given up");
-        effort = now;
+        let before = simulation.generation().clone();
+        let stop = itinerary.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap();
+        given_up +=
+            usize::from(stop == Some(Stop::Pause) && *simulation.generation() == before && simulation.is_on_hashlife());
+        assert!(before < 5000u32.into(), "only {given_up} jumps were given up");
     }
-    assert!(is_at(&mut simulation, &start.after(effort.0.try_into().unwrap(), &rule)));
+    let steps = simulation.generation().try_into().unwrap();
+    assert!(is_at(&mut simulation, &start.after(steps, &rule)));
 }
 
 #[test]
@@ -268,31 +277,40 @@ fn a_series_leaves_no_trees_behind() {
 }
 
 #[test]
-fn a_lodger_that_hashlife_does_not_remember_at_once_is_planned_for_like_any_other() {
-    let after_a_lost_try = |mut planner: Planner| {
-        planner.note_leg(Method::Hashlife, 64.0, 0.0005, None);
-        planner.note_leg(Method::Hashlife, 0.0, 0.002, None);
-        format!("{planner:?}")
+fn in_a_workspace_hashlife_has_more_at_stake_the_longer_earlier_turns_took() {
+    let offer = |method, price, promise| Offer { method, entry: 1e-3, price, bytes: 0.0, promise };
+    let offers = [offer(Method::Tiles, 1e-5, Promise::Slight), offer(Method::Hashlife, 0.0, Promise::Strong)];
+    let has_patience = |earlier_seconds| {
+        let mut planner = Planner::default();
+        planner.note_leg(Method::Hashlife, Effort { seconds: earlier_seconds, steps: 1.0, bytes: 0.0 });
+        planner.start(0.0);
+        let outlook = Outlook { steps: 1e4, activity: 1.0, may_end_early: false };
+        assert_eq!(planner.review(Method::Hashlife, &offers, outlook, 0.0), Some(Method::Hashlife));
+        planner.has_patience(Method::Hashlife, Effort { seconds: 0.1, steps: 64.0, bytes: 0.0 })
     };
-    let fresh = format!("{:?}", Planner::new(false));
-    assert_eq!(after_a_lost_try(Planner::recalling(false, 0.001)), fresh);
-    assert_ne!(after_a_lost_try(Planner::new(false)), fresh);
+    assert_eq!([0.0, 10.0].map(has_patience), [false, true]);
 }
 
 #[test]
-fn what_a_turn_spends_beyond_its_grace_is_the_next_ones_grace_unless_the_cells_are_chaos() {
-    for (rule, birth, is_chaos) in [("B3/S23", 3, false), ("B2/S23", 2, true)] {
-        let board = Board::soup(256, 256, 1).after(100, &naive::contest_rule([2, 3, birth]));
-        let mut simulation = simulation(&board, rule, Topology::Torus(size_of(&board)), Settings::default());
-        let pins = simulation.check_out(true).unwrap();
-        simulation.check_in(&pins, &BigUint::ZERO);
-        let least = simulation.planner.unused_grace();
-        Rigged::install(&mut simulation, Method::Islands);
-        while simulation.is_on_hashlife() || simulation.planner.regret().is_some_and(|seconds| seconds <= least) {
-            simulation.advance(1_000_000u32.into(), |_| ControlFlow::Break(())).unwrap();
-        }
-        let pins = simulation.check_out(true).unwrap();
-        simulation.check_in(&pins, &simulation.generation().clone());
-        assert_eq!(simulation.planner.unused_grace() > least, !is_chaos, "{rule}");
-    }
+fn a_gambler_that_is_behind_may_not_fill_the_memory() {
+    let offer = |method, price, promise| Offer { method, entry: 1e-3, price, bytes: 1e6, promise };
+    let offers = [offer(Method::Tiles, 1e-5, Promise::Slight), offer(Method::Hashlife, 0.0, Promise::Strong)];
+    let (mut planner, outlook) = (Planner::default(), Outlook { steps: 1e5, activity: 1.0, may_end_early: false });
+    planner.review(Method::Hashlife, &offers, outlook, 0.0);
+    let has_patience = |(steps, bytes)| planner.has_patience(Method::Hashlife, Effort { seconds: 0.01, steps, bytes });
+    assert_eq!([(64.0, 1e7), (64.0, 1e8), (4096.0, 1e8)].map(has_patience), [true, false, true]);
+}
+
+#[test]
+fn a_fleet_goes_to_a_stepper_until_its_period_is_found() {
+    let glider = Board::drawn(8, 8, &[".#.", "..#", "###"]);
+    let start = Board::from_fn(640, 640, |x, y| glider.get(x % 8, y % 8));
+    let mut simulation = simulation(&start, "B3/S23", Topology::Plane, Settings::default());
+    simulation.favour_hashlife(f64::INFINITY);
+    let mut promise_after = |steps: u32| {
+        simulation.advance(steps.into(), go_on).unwrap();
+        let (_, offers, _) = simulation.take_offers(1e6, 1_000_000, false);
+        offers.iter().find(|offer| offer.method == Method::Hashlife).unwrap().promise
+    };
+    assert_eq!([0, 64, 4096].map(&mut promise_after), [Promise::Strong, Promise::LastResort, Promise::Strong]);
 }

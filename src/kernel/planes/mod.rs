@@ -158,7 +158,7 @@ impl<'a> Field<'a> {
 
     /// Where a layer's new cells go.
     #[inline(always)]
-    fn new(&self, layer: usize) -> &'a [Slot] {
+    fn next(&self, layer: usize) -> &'a [Slot] {
         &shared_vectors(&self.words[layer * self.layer..])[..self.length / LANES]
     }
 
@@ -256,7 +256,7 @@ impl Task for Update<'_> {
 fn update_generations<V: Vector, const LAYERS: usize>(field: Field, states: usize, outcomes: &[Lanes], flip: V) {
     let layers: [_; LAYERS] = std::array::from_fn(
         #[inline(always)]
-        |layer| [field.old(layer, 1), field.new(layer)],
+        |layer| [field.old(layer, 1), field.next(layer)],
     );
     for (at, outcome) in outcomes.iter().enumerate() {
         let (mut digits, mut is_dying, mut is_last) = ([V::splat(0); LAYERS], V::splat(0), V::splat(!0));
@@ -285,7 +285,8 @@ fn update_history<V: Vector>(field: Field, neighbours: &[[i8; 2]], outcomes: &[L
         boundaries = boundaries.or(read::<V>(two).and(read(four)));
     }
     let neighbours = if boundaries.any_lane() == 0 { &[] } else { neighbours };
-    let (old, new) = ([field.old(0, 1), field.old(1, 1), field.old(2, 1)], [field.new(0), field.new(1), field.new(2)]);
+    let (old, new) =
+        ([field.old(0, 1), field.old(1, 1), field.old(2, 1)], [field.next(0), field.next(1), field.next(2)]);
     for (at, outcome) in outcomes.iter().enumerate() {
         let (one, two, four): (V, V, V) = (read(&old[0][at]), read(&old[1][at]), read(&old[2][at]));
         let mut lives = outcome.get::<V>().xor(flip).and(two.and(four).not());
@@ -304,7 +305,7 @@ fn update_history<V: Vector>(field: Field, neighbours: &[[i8; 2]], outcomes: &[L
 /// A head (1) becomes a tail (2), a tail a wire (3), and a wire a head if it has one or two heads beside it.
 #[inline(always)]
 fn update_wireworld<V: Vector>(field: Field, outcomes: &[Lanes]) {
-    let (old, new) = ([field.old(0, 1), field.old(1, 1)], [field.new(0), field.new(1)]);
+    let (old, new) = ([field.old(0, 1), field.old(1, 1)], [field.next(0), field.next(1)]);
     for (at, fires) in outcomes.iter().enumerate() {
         let (one, two): (V, V) = (read(&old[0][at]), read(&old[1][at]));
         new[0][at].set(two.words());

@@ -49,7 +49,7 @@ fn step_with<V: Vector, const DIGITS: usize>(field: Field, list: &[Species], ran
     let (mut claims, anyone_observes) = ([Lanes::default(); MOST_SPECIES], list.iter().any(|it| it.observe_others));
     let mut layers = [[&[][..]; 2]; MOST_SPECIES];
     let layers = &mut layers[..list.len()];
-    layers.iter_mut().enumerate().for_each(|(layer, slots)| *slots = [field.old(layer, range), field.new(layer)]);
+    layers.iter_mut().enumerate().for_each(|(layer, slots)| *slots = [field.old(layer, range), field.next(layer)]);
     for at in 0..field.length / LANES {
         let (mut occupied, mut total) = (V::splat(0), [V::splat(0); DIGITS]);
         for [old, _] in &*layers {

@@ -1,0 +1,113 @@
+//! Asking the planner which engine should have a simulation's cells, and moving them there.
+
+use super::cycle::Cycle;
+use super::legs::Aim;
+use super::offers::{Job, Need};
+use super::planner::{Effort, Offer, Outlook, is_gambler};
+use super::simulation::Simulation;
+use super::survey::Survey;
+use crate::error::{Error, Result};
+use crate::hashlife::FIRST_JUMP;
+use crate::model::number::approximate;
+use crate::model::topology::Rect;
+use crate::quadtree::Store;
+use crate::stats::Method;
+use num_traits::{ToPrimitive, Zero};
+
+/// The period of a spaceship that is not built for Hashlife is usually found within so many steps.
+const SHIP_STEPS: f64 = 2000.0;
+
+impl Simulation {
+    /// Gives the cells to the engine that the planner wants. If none has the memory, the error is the last `shortage`.
+    pub(super) fn plan(&mut self, aim: &mut Aim, shortage: &mut Option<Error>) -> Result<()> {
+        let holder = self.method();
+        // A change of engine would only spoil a short trial of a cycle.
+        while self.planner.wants_review(holder, self.cycles.is_about_to_know()) {
+            let (survey, method) = self.review(aim);
+            let method =
+                method.ok_or_else(|| shortage.take().unwrap_or_else(|| self.setup.budget.shortage(u64::MAX)))?;
+            if method == holder {
+                break;
+            }
+            if method == Method::Hashlife && !is_gambler(holder) && aim.wire.is_none() {
+                self.take_odd_steps(aim);
+            }
+            let started = self.now();
+            let is_ready = method != Method::Gpu
+                || self.setup.card.open(&survey, approximate(&aim.most) + aim.later_steps, &self.setup);
+            match is_ready.then(|| self.hand_to(method)) {
+                Some(Ok(())) => {
+                    let bytes = self.tree_bytes();
+                    self.planner.note_move(holder, method, Effort { seconds: self.now() - started, steps: 0.0, bytes });
+                    break;
+                }
+                Some(Err(error @ Error::OutOfMemory { .. })) => *shortage = Some(error),
+                Some(Err(error)) => return Err(error),
+                None => {}
+            }
+            self.planner.note_failure(method, self.now() - started);
+        }
+        Ok(())
+    }
+
+    /// Each short jump costs Hashlife a pass over the tree, so a stepper first takes the steps that would need them. If it
+    /// cannot, they are left to Hashlife.
+    fn take_odd_steps(&mut self, aim: &mut Aim) {
+        let (target, whole_jumps) = (&self.generation + &aim.most, &aim.most >> FIRST_JUMP << FIRST_JUMP);
+        while !whole_jumps.is_zero()
+            && aim.most > whole_jumps
+            && self.run_engine(&Aim { most: &aim.most - &whole_jumps, ..*aim }, false).is_ok()
+        {
+            (aim.most, aim.since) = (&target - &self.generation, self.journal.seconds());
+        }
+    }
+
+    fn review(&mut self, aim: &Aim) -> (Survey, Option<Method>) {
+        // Making the rule's code is no measure of what a review costs.
+        self.setup.kernel().prepare();
+        let (holder, started) = (self.method(), self.now());
+        let to_target = self.skipped_period(aim.wire).map_or_else(|| aim.most.clone(), |period| &aim.most % period);
+        let steps = (approximate(&to_target) + aim.later_steps).max(1.0);
+        let gap = aim.later_gap.max((steps / (1.0 + aim.later_stops)) as u64);
+        let (survey, offers, outlook) = self.take_offers(steps, gap, aim.wire.is_some());
+        let method = self.planner.review(holder, &offers, outlook, self.now() - started);
+        let need = self.reads.need();
+        let job = Job { survey: &survey, holder, gap, need, setup: &self.setup };
+        self.reading_seconds = if need == Need::Summary { 0.0 } else { job.reading(method.unwrap_or(holder), need) };
+        (survey, method)
+    }
+
+    /// Surveys the cells, for a run with so many `steps` ahead and stops that are `gap` steps apart on average.
+    pub(super) fn take_offers(&mut self, steps: f64, gap: u64, watches_box: bool) -> (Survey, Vec<Offer>, Outlook) {
+        self.owner.ready_to_read(&self.setup);
+        let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
+        let job = Job { survey: &survey, holder: self.method(), gap, need: self.reads.need(), setup: &self.setup };
+        let first_bounds = self.first_bounds.get_or_insert_with(|| survey.bounds.clone());
+        let is_ship = first_bounds.as_ref().zip(survey.bounds.as_ref()).is_some_and(|(old, new)| has_flown(old, new));
+        let is_young = self.age < SHIP_STEPS && self.age + steps > 1.5 * SHIP_STEPS && self.cycles.found().is_none();
+        let for_ship = (is_ship && is_young && !watches_box).then(|| job.offers_for_ship(self.tree_bytes()));
+        let mut offers = for_ship.flatten().unwrap_or_else(|| job.offers());
+        // Cells that all move are no islands, and only Hashlife can leap while a box is watched.
+        offers.retain(|offer| match offer.method {
+            Method::Islands => !watches_box && !self.cycles.found().is_some_and(Cycle::moves),
+            Method::Streamlife => !watches_box,
+            _ => true,
+        });
+        let may_end_early = self.setup.system.topology.size().is_some() || survey.is_restless();
+        let outlook = Outlook { steps, activity: survey.restless_cells, may_end_early };
+        (survey, offers, outlook)
+    }
+
+    fn tree_bytes(&self) -> f64 {
+        self.owner.store().map_or(0, Store::bytes) as f64
+    }
+}
+
+/// Whether a box has moved along some axis by more than it has changed in size, and than sparks would explain.
+fn has_flown(old: &Rect, new: &Rect) -> bool {
+    (0..2).any(|axis| {
+        let [back, front] =
+            [Rect::start, Rect::end].map(|corner| (&corner(new)[axis] - &corner(old)[axis]).to_f64().unwrap_or(0.0));
+        back.abs().min(front.abs()) > (back - front).abs() + 4.0
+    })
+}
