@@ -103,10 +103,9 @@ impl Review<'_> {
         // A gambler that is behind is on trial itself, which is not broken off for another.
         let is_on_trial = |&rate: &f64| is_gambler(incumbent.method) && Some(rate) > best;
         let Some(rate) = self.rate(incumbent).or(best).filter(|rate| !is_on_trial(rate)) else { return false };
-        let hope = if is_gambler(offer.method) { offer.price } else { offer.price * self.usual_correction(offer) };
         let (lost, moves) = (self.lost(offer), offer.entry + incumbent.entry);
         ![self.holder, incumbent.method].contains(&offer.method)
-            && hope < WORTH_TRYING * rate
+            && offer.price < WORTH_TRYING * rate
             && self.stake(offer, incumbent, rate) - lost >= moves.max(lost / 2.0)
             // Until the holder has been timed, there is no knowing what is at stake.
             && (offer.promise == Promise::Strong || self.planner.account(self.holder).measured.is_some())

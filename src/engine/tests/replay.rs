@@ -56,15 +56,19 @@ impl Recording {
         early + (late - early) * (generation - from) / (to - from)
     }
 
+    fn review_at(&self, generation: f64) -> &(f64, Outlook, Vec<Offer>) {
+        let at = (generation.log2().floor() - f64::from(POWERS[0] - 1)).max(0.0) as usize;
+        &self.reviews[at.min(self.reviews.len() - 1)]
+    }
+
     /// The seconds that the planner takes over so many steps, and the engine that it ends on.
     fn replay(&self, steps: f64) -> (f64, Method) {
         let (mut planner, mut holder, mut now, mut clock) = (Planner::default(), Method::Hashlife, 0.0, 0.0);
         // Hashlife knows only what it has worked out itself, even in a jump that it gave up. It starts each turn with short jumps.
         let (mut known, mut jump, mut begun) = (0.0, 64.0, 0.0);
         while now < steps {
+            let (seconds, outlook, offers) = self.review_at(now);
             if planner.wants_review(holder, false) {
-                let at = (f64::log2(now).floor() - f64::from(POWERS[0] - 1)).max(0.0) as usize;
-                let (seconds, outlook, offers) = &self.reviews[at.min(self.reviews.len() - 1)];
                 let next =
                     planner.review(holder, offers, Outlook { steps: steps - now, ..*outlook }, *seconds).unwrap();
                 clock += seconds;
@@ -78,7 +82,9 @@ impl Recording {
             let mut leg = Effort::default();
             if holder == Method::Hashlife {
                 leg.steps = f64::min(jump, steps - now);
-                let whole = cost(known, leg.steps).max(cost(now, leg.steps)) - begun;
+                // Cells that have calmed down are learnt sooner.
+                let calm = ((outlook.activity + 1.0) / (self.review_at(known).1.activity + 1.0)).min(1.0);
+                let whole = (calm * cost(known, leg.steps)).max(cost(now, leg.steps)) - begun;
                 let mut looks = (1..=32).map(|look| Effort { seconds: whole * f64::from(look) / 32.0, ..leg });
                 leg = looks
                     .find(|&so_far| !planner.has_patience(holder, so_far))
