@@ -93,7 +93,7 @@ impl Simulation {
             Method::Streamlife => !watches_box,
             _ => true,
         });
-        let may_end_early = self.setup.system.topology.size().is_some() || survey.is_restless();
+        let may_end_early = self.setup.system.topology.size().is_some() || survey.is_restless() || is_ship;
         let outlook = Outlook { steps, activity: survey.restless_cells, may_end_early };
         (survey, offers, outlook)
     }

@@ -79,25 +79,32 @@ pub(super) fn copy(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize; 2], 
     }
 }
 
-/// The least area around the bytes that are not zero, in the rows that `read` gives of each strip.
+/// A row of a strip, and zeros after it. The compiler keeps words in registers, where it would spill bytes.
 #[inline(always)]
-fn marked<const N: usize>([width, height]: [usize; 2], mut read: impl FnMut([usize; 2]) -> [u8; N]) -> Option<Area> {
-    let (mut start, mut end) = ([usize::MAX; 2], [0; 2]);
+fn words<const N: usize>(cells: &[u8]) -> [u64; 4] {
+    let mut bytes = [[0; 8]; 4];
+    bytes.as_flattened_mut()[..N].copy_from_slice(&cells[..N]);
+    bytes.map(u64::from_le_bytes)
+}
+
+/// The least area around the bytes that are not zero, in the rows that `read` gives of each strip of a tile.
+#[inline(always)]
+fn marked<const N: usize>([width, height]: [usize; 2], mut read: impl FnMut([usize; 2]) -> [u64; 4]) -> Option<Area> {
+    let (mut first, mut last, mut rows) = (usize::MAX, 0, 0u64);
     for x in strips::<N>(width) {
-        let mut columns = [0; N];
+        let mut columns = [0; 4];
         for y in 0..height {
             let marks = read([x, y]);
             columns = std::array::from_fn(|at| columns[at] | marks[at]);
-            let is_marked = marks != [0; N];
-            (start[1], end[1]) =
-                (start[1].min(if is_marked { y } else { usize::MAX }), end[1].max((y + 1) * usize::from(is_marked)));
+            rows |= u64::from(marks[0] | marks[1] | marks[2] | marks[3] != 0) << y;
         }
-        if columns != [0; N] {
-            start[0] = start[0].min(x + columns.iter().take_while(|&&marks| marks == 0).count());
-            end[0] = end[0].max(x + N - columns.iter().rev().take_while(|&&marks| marks == 0).count());
+        for (x, word) in (x..).step_by(8).zip(columns).filter(|&(_, word)| word != 0) {
+            (first, last) =
+                (first.min(x + word.trailing_zeros() as usize / 8), last.max(x + word.ilog2() as usize / 8));
         }
     }
-    (end[0] > 0).then(|| Area { start: start.map(|at| at as i64), end: end.map(|at| at as i64) })
+    let bottom = rows.checked_ilog2()?;
+    Some(Area { start: [first as i64, rows.trailing_zeros().into()], end: [last as i64 + 1, i64::from(bottom) + 1] })
 }
 
 /// Copies a rectangle, and returns the least area around what that changed.
@@ -107,9 +114,9 @@ pub(super) fn overwrite(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize;
     fn by<const N: usize>(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize; 2]) -> Option<Area> {
         marked::<N>(sides, |[x, y]| {
             let (new, old) = (&from.cells[y * from.stride + x..][..N], &mut to.cells[y * to.stride + x..][..N]);
-            let changes = std::array::from_fn(|at| new[at] ^ old[at]);
+            let (is, was) = (words::<N>(new), words::<N>(old));
             old.copy_from_slice(new);
-            changes
+            std::array::from_fn(|at| is[at] ^ was[at])
         })
     }
     in_strips!(sides[0], by(from, to, sides))
@@ -119,7 +126,7 @@ pub(super) fn overwrite(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize;
 pub(super) fn occupied(sheet: Sheet<&[u8]>, sides: [usize; 2]) -> Option<Area> {
     #[inline(never)]
     fn by<const N: usize>(sheet: Sheet<&[u8]>, sides: [usize; 2]) -> Option<Area> {
-        marked::<N>(sides, |[x, y]| *sheet.cells[y * sheet.stride + x..].first_chunk().expect("it is in the sheet"))
+        marked::<N>(sides, |[x, y]| words::<N>(&sheet.cells[y * sheet.stride + x..]))
     }
     in_strips!(sides[0], by(sheet, sides))
 }

@@ -60,7 +60,7 @@ pub(super) struct Outlook {
     pub steps: f64,
     /// Any measure of how much is going on in the cells.
     pub activity: f64,
-    /// Whether they might well settle or come round long before the end, as chaos and finite grids do.
+    /// Whether they might well settle or come round long before the end, as chaos, ships and finite grids do.
     pub may_end_early: bool,
 }
 

@@ -14,7 +14,7 @@ use crate::stats::Method;
 /// wastes more on those that never get going.
 const PROMISING_SHARE: f64 = 0.16;
 const UNPROMISING_SHARE: f64 = 0.015;
-/// However early in the run, an engine of strong promise may lose what so many moves to it and back would take.
+/// However early in the run, a promising engine that is on trial may lose what so many moves to it and back would take.
 const MOVES_AT_STAKE: f64 = 3.0;
 /// While it is behind, an engine may grow by what its rival would take, so many bytes more, and so many for each second
 /// of its stake.
@@ -81,21 +81,28 @@ impl Review<'_> {
         costs.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(offer, _)| offer)
     }
 
-    /// The seconds that an engine may have lost against a rival whose steps take so many seconds.
-    fn stake(&self, offer: &Offer, rival: &Offer, rate: f64) -> f64 {
+    /// The seconds that an engine may have lost against a rival whose steps take so many seconds: before it is tried, or
+    /// `on_trial`.
+    fn stake(&self, offer: &Offer, rival: &Offer, rate: f64, on_trial: bool) -> f64 {
         let Outlook { steps, may_end_early, .. } = self.outlook;
         let sure = rate * if may_end_early || self.are_settling { self.sure_steps() } else { steps };
-        let is_promising = offer.promise == Promise::Strong || offer.promise == Promise::Fair && !self.are_settling;
         // Towards the end there is little left to gain.
         let run =
             self.planner.spent_before + (self.planner.spent - self.planner.spent_before + sure).min(3.0 * rate * steps);
-        let stake = run * if is_promising { PROMISING_SHARE } else { UNPROMISING_SHARE };
-        let moves = MOVES_AT_STAKE * (offer.entry + rival.entry);
-        match offer.promise {
-            Promise::Strong if offer.method == self.holder => stake.max(moves),
-            Promise::Strong if self.rate(offer).is_none() => stake.max(moves.min(PROMISING_SHARE * rate * steps)),
-            _ => stake,
+        let is_strong = offer.promise == Promise::Strong;
+        // StreamLife is a rival only where it has shown that there are streams.
+        if !is_strong && (offer.promise != Promise::Fair || self.are_settling) || rival.method == Method::Streamlife {
+            return run * UNPROMISING_SHARE;
         }
+        let moves = MOVES_AT_STAKE * (offer.entry + rival.entry);
+        let least = if is_strong && offer.method == self.holder {
+            moves
+        } else if on_trial || is_strong && self.rate(offer).is_none() {
+            moves.min(PROMISING_SHARE * rate * steps)
+        } else {
+            0.0
+        };
+        least.max(run * PROMISING_SHARE)
     }
 
     fn is_worth_trying(&self, offer: &Offer, incumbent: &Offer) -> bool {
@@ -106,7 +113,7 @@ impl Review<'_> {
         let (lost, moves) = (self.lost(offer), offer.entry + incumbent.entry);
         ![self.holder, incumbent.method].contains(&offer.method)
             && offer.price < WORTH_TRYING * rate
-            && self.stake(offer, incumbent, rate) - lost >= moves.max(lost / 2.0)
+            && self.stake(offer, incumbent, rate, false) - lost >= moves.max(lost / 2.0)
             // Until the holder has been timed, there is no knowing what is at stake.
             && (offer.promise == Promise::Strong || self.planner.account(self.holder).measured.is_some())
     }
@@ -116,7 +123,7 @@ impl Review<'_> {
         let Some((rival, rate)) = self.favourite(Some(offer)).and_then(|rival| Some((rival, self.rate(rival)?))) else {
             return Terms { rival: Some(f64::INFINITY), seconds: f64::INFINITY, bytes: f64::INFINITY };
         };
-        let seconds = self.stake(offer, rival, rate);
+        let seconds = self.stake(offer, rival, rate, true);
         Terms { rival: Some(rate), seconds, bytes: rival.bytes + BYTES_AT_STAKE[0] + BYTES_AT_STAKE[1] * seconds }
     }
 

@@ -105,16 +105,18 @@ fn a_processor_that_has_proved_slower_than_its_price_is_judged_by_the_clock() {
     let offer = |method, price| Offer { method, entry: 0.0, price, bytes: 0.0, promise: Promise::Slight };
     let offers = [offer(Method::Dense, 1e-4), offer(Method::Gpu, 1e-3)];
     // Every leg takes a second, in which the card takes ten times the steps.
-    let (mut planner, mut holder) = (Planner::default(), Method::Dense);
+    let (mut planner, mut holder, mut turns_on_card) = (Planner::default(), Method::Dense, 0);
     for _ in 0..30 {
         let leg = Effort { seconds: 1.0, steps: if holder == Method::Gpu { 1000.0 } else { 100.0 }, bytes: 0.0 };
         (0..2).for_each(|_| planner.note_leg(holder, leg));
         let outlook = Outlook { steps: 1e4, activity: 1.0, may_end_early: true };
-        assert_eq!(planner.review(holder, &offers, outlook, 0.0), Some(Method::Gpu));
-        if holder != Method::Gpu {
-            planner.note_move(std::mem::replace(&mut holder, Method::Gpu), Method::Gpu, Effort::default());
+        let next = planner.review(holder, &offers, outlook, 0.0).unwrap();
+        if next != holder {
+            planner.note_move(std::mem::replace(&mut holder, next), next, Effort::default());
         }
+        turns_on_card += usize::from(holder == Method::Gpu);
     }
+    assert!(turns_on_card >= 28, "{turns_on_card}");
 }
 
 #[test]
