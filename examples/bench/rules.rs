@@ -4,7 +4,7 @@ use crate::Outcome;
 use lifeleap::{Engine, Pattern, Rule, Settings, Size, Topology};
 use std::time::Instant;
 
-const RULES: [(&str, &str); 11] = [
+const RULES: [(&str, &str); 13] = [
     ("Life", "B3/S23"),
     ("HighLife", "B36/S23"),
     ("counts, at their most awkward", "B1357/S02458"),
@@ -13,7 +13,9 @@ const RULES: [(&str, &str); 11] = [
     ("isotropic", "B2-a3aeiq4einqr5jknq6in/S02cin3aekr4aceijrz5-jnry6e8"),
     ("a random MAP", "MAPWuJ9lQ3xk7Zb0cR5mH2vYtN8aLgE4sPj6oKfD1iUwXq+Ce/BnTzGyMrVhSdA7l3F0pQ9xWk2bZ5cJ8mN4vRtYa"),
     ("Generations, 4 states", "345/2/4"),
-    ("a table: WireWorld", "WireWorld"),
+    ("Life with History", "LifeHistory"),
+    ("WireWorld", "WireWorld"),
+    ("a table: Life with Super", "LifeSuper"),
     ("Larger than Life, range 5", "R5,C0,M1,S34..58,B34..45,NM"),
     ("the same, in a circle", "R5,C0,M1,S27..47,B27..36,NC"),
 ];

@@ -106,7 +106,8 @@ impl Simulation {
     }
 
     fn aim_at<'a>(&self, target: &Target, wire: Option<&'a Tripwire>) -> Aim<'a> {
-        let period = self.skipped_period(wire);
+        // Moving the cells on a finite grid is often not worth it.
+        let period = self.idle_period(wire).and_then(BigUint::to_u64).or(self.skipped_period(wire));
         let [gap, later_gap] =
             [target.gap, target.later_gap].map(|gap| period.map_or(gap, |period| gap % period).max(1));
         let later_steps = target.later_steps * (later_gap as f64 / target.later_gap as f64);

@@ -22,6 +22,9 @@ const PLANT: f64 = 1000e-9;
 /// Setting up anything, however small.
 const START: f64 = 10e-6;
 
+/// Hashlife needs about so many steps to gain from what repeats in time alone.
+const SHORTEST_LESSON: f64 = 10_000.0;
+
 /// StreamLife is tried if this share of the blocks has ships that go one way, and as many the other. But Hashlife soon
 /// knows all their pairings in short jumps, or if few blocks are different, or if each has many copies.
 const TWO_WAY_SHARE: f64 = 1.0 / 3.0;
@@ -42,6 +45,8 @@ pub(super) enum Need {
 pub(super) struct Job<'a> {
     pub survey: &'a Survey,
     pub holder: Method,
+    /// All that the simulation has taken and will take, on any cells.
+    pub steps: f64,
     /// The steps between stops, on average, and what is read at each.
     pub gap: u64,
     pub need: Need,
@@ -179,7 +184,7 @@ impl Job<'_> {
             _ if self.holder == Method::Streamlife => Promise::Slight,
             _ if self.survey.is_repetitive() => Promise::Strong,
             // What does not repeat in space may yet in time. On a finite grid, a cycle or islands would make more of that.
-            None if !self.survey.is_restless() => Promise::Fair,
+            None if !self.survey.is_restless() && self.steps >= SHORTEST_LESSON => Promise::Fair,
             _ => Promise::Slight,
         };
         Offer { promise, ..offer }

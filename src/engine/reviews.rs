@@ -16,6 +16,8 @@ use num_traits::{ToPrimitive, Zero};
 
 /// The period of a spaceship that is not built for Hashlife is usually found within so many steps.
 const SHIP_STEPS: f64 = 2000.0;
+/// A box that changes by more cells than this is a rake's.
+const WIDEST_SPARKS: f64 = 100.0;
 
 impl Simulation {
     /// Gives the cells to the engine that the planner wants. If none has the memory, the error is the last `shortage`.
@@ -72,7 +74,7 @@ impl Simulation {
         let (survey, offers, outlook) = self.take_offers(steps, gap, aim.wire.is_some());
         let method = self.planner.review(holder, &offers, outlook, self.now() - started);
         let need = self.reads.need();
-        let job = Job { survey: &survey, holder, gap, need, setup: &self.setup };
+        let job = self.job(&survey, steps, gap, need);
         self.reading_seconds = if need == Need::Summary { 0.0 } else { job.reading(method.unwrap_or(holder), need) };
         (survey, method)
     }
@@ -81,9 +83,10 @@ impl Simulation {
     pub(super) fn take_offers(&mut self, steps: f64, gap: u64, watches_box: bool) -> (Survey, Vec<Offer>, Outlook) {
         self.owner.ready_to_read(&self.setup);
         let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
-        let job = Job { survey: &survey, holder: self.method(), gap, need: self.reads.need(), setup: &self.setup };
         let first_bounds = self.first_bounds.get_or_insert_with(|| survey.bounds.clone());
         let is_ship = first_bounds.as_ref().zip(survey.bounds.as_ref()).is_some_and(|(old, new)| has_flown(old, new));
+        let need = self.reads.need();
+        let job = self.job(&survey, steps, gap, need);
         let is_young = self.age < SHIP_STEPS && self.age + steps > 1.5 * SHIP_STEPS && self.cycles.found().is_none();
         let for_ship = (is_ship && is_young && !watches_box).then(|| job.offers_for_ship(self.tree_bytes()));
         let mut offers = for_ship.flatten().unwrap_or_else(|| job.offers());
@@ -98,16 +101,23 @@ impl Simulation {
         (survey, offers, outlook)
     }
 
+    fn job<'a>(&'a self, survey: &'a Survey, ahead: f64, gap: u64, need: Need) -> Job<'a> {
+        let steps = self.former_ages + self.age + ahead;
+        Job { survey, holder: self.method(), steps, gap, need, setup: &self.setup }
+    }
+
     fn tree_bytes(&self) -> f64 {
         self.owner.store().map_or(0, Store::bytes) as f64
     }
 }
 
-/// Whether a box has moved along some axis by more than it has changed in size, and than sparks would explain.
+/// Whether a box has clearly moved by more than it has changed in size, and sparks would explain that change.
 fn has_flown(old: &Rect, new: &Rect) -> bool {
-    (0..2).any(|axis| {
+    let [mut moved, mut grown] = [0.0f64; 2];
+    for axis in 0..2 {
         let [back, front] =
             [Rect::start, Rect::end].map(|corner| (&corner(new)[axis] - &corner(old)[axis]).to_f64().unwrap_or(0.0));
-        back.abs().min(front.abs()) > (back - front).abs() + 4.0
-    })
+        (moved, grown) = (moved.max(back.abs().min(front.abs())), grown + (back - front).abs());
+    }
+    moved > grown + 4.0 && grown < WIDEST_SPARKS
 }

@@ -18,7 +18,7 @@ const CLEARLY_LESS: f64 = 0.85;
 const REVIEW_SPACING: f64 = 1.25;
 /// It also waits for many times what the last one took: under a stepper, which may have to be changed soon, and under a
 /// gambler, whose stake watches over it anyway.
-const RUN_PER_REVIEW: [f64; 2] = [16.0, 80.0];
+const RUN_PER_REVIEW: [f64; 2] = [20.0, 80.0];
 /// With so many reviews in its history, every other one is forgotten.
 const LONGEST_HISTORY: usize = 128;
 

@@ -12,7 +12,7 @@ use crate::stats::Method;
 
 /// The stake of a promising engine, and of any other, as a share of the run. More finds out slow starters, and
 /// wastes more on those that never get going.
-const PROMISING_SHARE: f64 = 0.16;
+const PROMISING_SHARE: f64 = 0.2;
 const UNPROMISING_SHARE: f64 = 0.015;
 /// However early in the run, a promising engine that is on trial may lose what so many moves to it and back would take.
 const MOVES_AT_STAKE: f64 = 3.0;
@@ -130,8 +130,8 @@ impl Review<'_> {
     /// The same for a gambler that has the cells, unless it must give them up.
     fn terms_to_stay(&self, own: &Offer) -> Option<Terms> {
         let (mut terms, old) = (self.terms(own), self.planner.terms);
-        // What has been staked is not taken back.
-        if old.rival.is_some_and(f64::is_finite) {
+        // What has been staked on a long run is not taken back.
+        if old.rival.is_some_and(f64::is_finite) && !self.outlook.may_end_early {
             (terms.seconds, terms.bytes) = (terms.seconds.max(old.seconds), terms.bytes.max(old.bytes));
         }
         // If a stepper is cheap to try, its own time is a surer guide to the stake than its price.
