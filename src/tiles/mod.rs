@@ -6,52 +6,44 @@
 //! while passes keep their length: a pass of another length wakes every tile.
 //!
 //! Under a circuit a tile has a plane of bits for each layer, and eight are stepped at once (`kernel::tile`). Under any
-//! other rule it has `bytes`, which are stepped on `sheets`. Most tiles reach their
-//! neighbours by links. Across a seam, or at a long range, they go by the grid's tiling of the plane.
+//! other rule it has `bytes`, which are stepped on `sheets`. Most tiles reach their neighbours by links. Across a seam, or
+//! at a long range, they go by the grid's tiling of the plane.
 
 mod bytes;
 mod cells;
 mod costs;
 mod lattice;
 mod sheets;
+mod stock;
 mod view;
+mod waking;
 
 pub(crate) use costs::{best_step_seconds, sheet_load, sleeping_period, step_seconds};
+pub(crate) use stock::tile_bytes;
 
 use crate::error::{Error, Result};
 use crate::hash::{Map, new_map};
 use crate::kernel::LANES;
 use crate::kernel::states::{self, Stepper};
-use crate::kernel::tile::{self, HALO, HEIGHT, ITSELF, Part, Pass, Rows, Shape, Site, WIDTH};
+use crate::kernel::tile::{self, HEIGHT, Part, Pass, Rows, Site, WIDTH};
 use crate::memory::{Budget, Buffer, Claim};
 use crate::model::area::Area;
 use crate::model::automaton::{Coding, System};
-use crate::model::grid::{low_bits, set_bits};
+use crate::model::grid::set_bits;
 use crate::workers::Workers;
 use cells::Census;
-use costs::{best_pass, pass_seconds, threads};
-use lattice::{Lattice, Place, area_of, part_of};
+use costs::{best_pass, threads};
+use lattice::{Lattice, Place, area_of};
 use std::collections::BTreeMap;
 use view::View;
 
 pub(crate) const TILE_CELLS: usize = WIDTH * HEIGHT;
-/// What finds and counts a tile, and room for its part of a layer's tree, so that the cells can always be saved.
-const INDEX_BYTES: u64 = 250;
-const TREE_BYTES: u64 = 550;
-/// A row or a column of tiles, and a node of a tree.
-const LINE_BYTES: u64 = 100;
-const NODE_BYTES: u64 = 28;
 /// Stands for every tile that does not exist. It is always empty.
 const NOWHERE: u32 = 0;
 
 /// The room for one state of a tile, in planes of bits.
 fn slots(stepper: &Stepper) -> usize {
     if stepper.is_circuit() { stepper.coding.layers() } else { bytes::SLOTS }
-}
-
-/// All that a tile takes among others.
-pub(crate) fn tile_bytes(stepper: &Stepper) -> u64 {
-    INDEX_BYTES + (2 * slots(stepper) * size_of::<Rows>()) as u64 + stepper.coding.layers() as u64 * TREE_BYTES
 }
 
 #[derive(Debug)]
@@ -173,48 +165,6 @@ impl Tiles {
         Ok(tiles)
     }
 
-    /// Makes room for so many more tiles.
-    fn reserve(&mut self, more: usize) -> Result<()> {
-        let (layers, slots) = (self.layers(), self.slots);
-        self.check_room((self.sites.len() + more) as u64)?;
-        self.claim.grow(more as u64 * (INDEX_BYTES + layers as u64 * TREE_BYTES))?;
-        [&mut self.now, &mut self.before]
-            .into_iter()
-            .try_for_each(|state| state.rows.room_for(more * slots).map(drop))?;
-        self.ids.reserve(more);
-        self.sites.reserve(more);
-        Ok(())
-    }
-
-    /// Fails if so many tiles could never fit.
-    fn check_room(&self, tiles: u64) -> Result<()> {
-        self.claim.budget().check(if tiles < u32::MAX.into() { tiles * self.tile_bytes } else { u64::MAX })
-    }
-
-    /// Gives up the room for a tree, to whoever is making one, until the next advance.
-    pub fn shed(&mut self) {
-        (self.shares, self.largest_sheet) = Default::default();
-        self.sheet_room.shrink(0);
-        self.claim.shrink(self.index_bytes());
-    }
-
-    /// Tiles that lie far apart have a line each, and a long path to them in a tree.
-    pub fn claim_room(&mut self) -> Result<()> {
-        let lines_apart = self.lines.each_ref().map(|line| {
-            line.keys().next().zip(line.keys().next_back()).map_or(0, |(first, last)| last.abs_diff(*first))
-        });
-        let squares = |level: u32| ((lines_apart[0] >> level) + 1).saturating_mul((lines_apart[1] >> level) + 1);
-        let nodes: u64 =
-            (2..u64::BITS).map(squares).take_while(|&count| count > 1).map(|count| count.min(self.len() as u64)).sum();
-        self.claim.resize(
-            self.index_bytes() + self.layers() as u64 * (self.sites.len() as u64 * TREE_BYTES + nodes * NODE_BYTES),
-        )
-    }
-
-    fn index_bytes(&self) -> u64 {
-        self.sites.len() as u64 * INDEX_BYTES + (self.lines[0].len() + self.lines[1].len()) as u64 * LINE_BYTES
-    }
-
     /// The tiles that exist.
     pub fn len(&self) -> usize {
         self.ids.len()
@@ -328,155 +278,9 @@ impl Tiles {
         (load, threads)
     }
 
-    /// Makes it as if all had been empty until now, so that live cells are changes.
-    fn start_afresh(&mut self, steps: usize, stepper: &Stepper) {
-        (self.run, self.pass_seconds, self.shortage) = ((steps, 0), pass_seconds(steps, stepper), None);
-        self.before.rows.fill(Rows::default());
-        self.before.census.clear();
-        if self.has_bytes && stepper.birth_range().is_some() {
-            self.now.used = (0..self.sites.len() as u32).map(|tile| self.used(tile)).collect();
-            self.before.used = vec![Part::default(); self.sites.len()];
-        }
-        if self.fills_empty_space {
-            let grid = self.lattice.topology.area();
-            let [columns, rows] = [0, 1].map(|axis| self.lattice.axes[axis].tile_of(grid.end[axis] - 1) as u64 + 1);
-            return match self.check_room(columns.saturating_mul(rows)) {
-                Ok(()) => self.wake_area(grid),
-                Err(shortage) => self.shortage = Some(shortage),
-            };
-        }
-        for tile in 1..self.sites.len() as u32 {
-            let (used, reach) = (self.used(tile), steps * stepper.range);
-            match used.rows {
-                0 => {}
-                _ if stepper.is_circuit() => self.wake_around(tile, used, reach),
-                _ => self.wake_near(tile, area_of(self.area(tile), used).grown(reach as i64)),
-            }
-        }
-    }
-
     #[inline]
     fn area(&self, tile: u32) -> Area {
         self.lattice.area(self.places[tile as usize])
-    }
-
-    #[inline]
-    fn wake(&mut self, tile: u32, part: Part) {
-        self.awake.insert(tile);
-        self.due[tile as usize] = self.due[tile as usize].with(part);
-    }
-
-    /// Wakes the rows that a change can reach, by the tile's links. A circuit steps whole rows, so no columns are noted.
-    #[inline]
-    fn wake_around(&mut self, tile: u32, changed @ Part { columns, rows }: Part, reach: usize) {
-        let Shape { width, height, walls, is_at_seam, .. } = self.sites[tile as usize].shape;
-        if is_at_seam {
-            return self.wake_area(area_of(self.area(tile), changed).grown(reach as i64));
-        }
-        let touches = |used: u64, side: u8| (used & ((1 << reach) - 1) != 0, used >> (usize::from(side) - reach) != 0);
-        let ((west, east), (north, south)) = (touches(columns >> HALO, width), touches(rows, height));
-        let directions =
-            (u16::from(west) | 2 | u16::from(east) << 2) * (u16::from(north) | 1 << 3 | u16::from(south) << 6);
-        // In the tiles to the north, beside, and to the south.
-        let felt = [
-            1 << (HEIGHT - 1),
-            (rows >> reach | rows << reach | u64::from(north) | u64::from(south) << (HEIGHT - 1)) & low_bits(HEIGHT),
-            1,
-        ];
-        self.wake(tile, Part { columns: 0, rows: felt[1] });
-        for direction in set_bits(u64::from(directions & !walls) & !(1 << ITSELF)) {
-            let neighbour = match self.sites[tile as usize].around[direction] {
-                NOWHERE => match self.make_beside(tile, direction) {
-                    Some(neighbour) => neighbour,
-                    None => continue,
-                },
-                neighbour => neighbour,
-            };
-            self.wake(neighbour, Part { columns: 0, rows: felt[direction / 3] });
-        }
-    }
-
-    /// Wakes an area that often lies within some tile.
-    #[inline]
-    fn wake_near(&mut self, tile: u32, area: Area) {
-        let own = self.area(tile);
-        if own.contains(area) { self.wake(tile, part_of(own, area)) } else { self.wake_area(area) }
-    }
-
-    /// Wakes an area of the grid's tiling.
-    fn wake_area(&mut self, area: Area) {
-        let lattice = self.lattice;
-        lattice.topology.for_each_piece(area, |piece, _| {
-            lattice.for_each_overlap(piece, |place, own, overlap| match self.tile_at(place) {
-                Ok(tile) => self.wake(tile, part_of(own, overlap)),
-                Err(shortage) => self.shortage = Some(shortage),
-            })
-        });
-    }
-
-    #[cold]
-    fn make_beside(&mut self, tile: u32, direction: usize) -> Option<u32> {
-        let place = self.lattice.beside(self.places[tile as usize], direction).expect("nothing reaches through a wall");
-        self.make(place).map_err(|shortage| self.shortage = Some(shortage)).ok()
-    }
-
-    #[inline]
-    fn tile_at(&mut self, place: Place) -> Result<u32> {
-        self.ids.get(&place).copied().map_or_else(|| self.make(place), Ok)
-    }
-
-    /// Adds an empty tile, and tells its neighbours.
-    fn make(&mut self, place: Place) -> Result<u32> {
-        let tile = self.vacant.pop().map_or_else(|| self.grow(), Ok)?;
-        self.ids.insert(place, tile);
-        (0..2).for_each(|axis| self.lines[axis].entry(place[axis]).or_default().push(tile));
-        let find = |direction| {
-            self.lattice.beside(place, direction).and_then(|place| self.ids.get(&place)).map_or(NOWHERE, |&id| id)
-        };
-        let around = std::array::from_fn(find);
-        (self.places[tile as usize], self.sites[tile as usize]) =
-            (place, Site { around, shape: self.lattice.shape(place) });
-        self.tell_neighbours(around, tile);
-        Ok(tile)
-    }
-
-    fn tell_neighbours(&mut self, around: [u32; 9], tile: u32) {
-        for (direction, neighbour) in around.into_iter().enumerate().filter(|&(_, neighbour)| neighbour != NOWHERE) {
-            self.sites[neighbour as usize].around[2 * ITSELF - direction] = tile;
-        }
-    }
-
-    fn grow(&mut self) -> Result<u32> {
-        self.reserve(1)?;
-        self.sites.push(Site { around: [NOWHERE; 9], shape: Shape::WHOLE });
-        self.places.push(Place::default());
-        self.due.push(Part::default());
-        let count = self.sites.len();
-        self.awake.0.resize(count.div_ceil(64), 0);
-        for state in [&mut self.now, &mut self.before] {
-            state.rows.as_vec().resize(count * self.slots, Rows::default());
-            state.census.resize(count);
-            state.used.resize(if state.used.is_empty() { 0 } else { count }, Part::default());
-        }
-        Ok(count as u32 - 1)
-    }
-
-    /// Removes the tiles that are empty and asleep, such as a spaceship leaves behind it.
-    fn weed(&mut self) {
-        for tile in 1..self.sites.len() {
-            let (around, is_empty) = (self.sites[tile].around, |state: &State| state.is_empty(tile, self.slots));
-            if around[ITSELF] != NOWHERE && self.due[tile].rows == 0 && is_empty(&self.now) && is_empty(&self.before) {
-                self.tell_neighbours(around, NOWHERE);
-                self.ids.remove(&self.places[tile]);
-                self.vacant.push(tile as u32);
-            }
-        }
-        for line in &mut self.lines {
-            line.values_mut()
-                .for_each(|tiles| tiles.retain(|&tile| self.sites[tile as usize].around[ITSELF] != NOWHERE));
-            line.retain(|_, tiles| !tiles.is_empty());
-        }
-        self.weed_at = self.len() + self.len() / 4 + 16;
     }
 }
 
