@@ -61,7 +61,9 @@ def test_a_torus_evolves_by_its_definition(rule: str, engine: Any) -> None:
     assert np.array_equal(series["cells"], np.array(frames)[series["generation"]])
     assert np.array_equal(series["population"], np.count_nonzero(series["cells"], axis=(1, 2)))
     assert np.array_equal(series["populations"][:, 0], (series["cells"] == 1).sum(axis=(1, 2)))
-    assert engine == "auto" or engine in [use["engine"] for use in pattern.stats()["engines"]]
+    # A long range has a byte for each cell, which only tiles hold.
+    expected = "tiles" if engine == "dense" and rule.startswith("R2") else engine
+    assert engine == "auto" or expected in [use["engine"] for use in pattern.stats()["engines"]]
 
 
 def test_species_follow_the_model() -> None:
