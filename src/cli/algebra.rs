@@ -8,7 +8,6 @@ use super::values::{memory_size, one_of};
 use anyhow::Result;
 use lifeleap::{Occurrence, Operation, Pattern, Placement, Transform};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 const OPERATIONS: &[(&str, Operation)] =
     &[("or", Operation::Or), ("and", Operation::And), ("xor", Operation::Xor), ("minus", Operation::Minus)];
@@ -89,7 +88,8 @@ pub struct Diff {
     reading: Reading,
 }
 
-pub fn diff(Diff { a, b, up_to, reading }: &Diff) -> ExitCode {
+/// Returns the exit code.
+pub fn diff(Diff { a, b, up_to, reading }: &Diff) -> u8 {
     let mut is_same = false;
     let outcome = reading.load_pair([a, b]).and_then(|[a, b]| {
         let placement = up_to.map(|transforms| a.placement_on(&b, transforms)).transpose()?;
@@ -107,8 +107,8 @@ pub fn diff(Diff { a, b, up_to, reading }: &Diff) -> ExitCode {
         print(|out| Ok(writeln!(out, "{verdict}")?))
     });
     // A reader that has gone is no trouble, and changes no verdict.
-    let is_trouble = outcome.is_err_and(|error| report(&error) != ExitCode::SUCCESS);
-    ExitCode::from(if is_trouble { 2 } else { u8::from(!is_same) })
+    let is_trouble = outcome.is_err_and(|error| report(&error) != 0);
+    if is_trouble { 2 } else { u8::from(!is_same) }
 }
 
 /// List the places where a small pattern occurs, with a dead border one cell wide around its box

@@ -37,6 +37,6 @@ pub fn run(Arguments { schedule, options }: &Arguments) -> Result<()> {
     let outcome = job.run(output, |done| progress.update(|| done as f64 / steps as f64));
     drop(progress);
     session.finish(writing("the frames", outcome), Subject::Job(&job))?;
-    super::process::succeed_without_driver();
+    super::process::leave_driver_behind(0);
     Ok(())
 }

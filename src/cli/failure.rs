@@ -3,7 +3,6 @@
 use crate::text::tame;
 use lifeleap::Error;
 use std::io::{self, ErrorKind, Write};
-use std::process::ExitCode;
 
 /// The user's input or arguments are at fault.
 #[derive(Debug, thiserror::Error)]
@@ -37,12 +36,13 @@ pub fn io_cause(error: &anyhow::Error) -> Option<&io::Error> {
     if let Some(Error::Io(error)) = error.downcast_ref() { Some(error) } else { error.downcast_ref() }
 }
 
-pub fn report(error: &anyhow::Error) -> ExitCode {
+/// Returns the exit code.
+pub fn report(error: &anyhow::Error) -> u8 {
     if is_closed_pipe(error) {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     say(&format!("{error:#}"));
-    ExitCode::from(if is_bad_input(error) { 2 } else { 1 })
+    if is_bad_input(error) { 2 } else { 1 }
 }
 
 fn is_bad_input(error: &anyhow::Error) -> bool {

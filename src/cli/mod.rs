@@ -64,11 +64,14 @@ enum Command {
 
 pub fn main() -> ExitCode {
     process::quieten_drivers();
-    dispatch().unwrap_or_else(|error| failure::report(&error))
+    let code = dispatch().unwrap_or_else(|error| failure::report(&error));
+    process::leave_driver_behind(code);
+    code.into()
 }
 
-fn dispatch() -> Result<ExitCode> {
-    let done = |outcome: Result<()>| outcome.map(|()| ExitCode::SUCCESS);
+/// Returns the exit code.
+fn dispatch() -> Result<u8> {
+    let done = |outcome: Result<()>| outcome.map(|()| 0);
     // Building the parser would take longer than a small contest job does.
     if std::env::args_os().len() <= 1 && std::env::var_os(knobs::ISA_VARIABLE).is_none() {
         return done(contest::run(&contest::Arguments::default()));
@@ -83,7 +86,7 @@ fn dispatch() -> Result<ExitCode> {
 }
 
 impl Command {
-    fn run(&self, matches: &ArgMatches) -> Result<ExitCode> {
+    fn run(&self, matches: &ArgMatches) -> Result<u8> {
         match self {
             Self::Run(arguments) => run::run(arguments),
             Self::Info(arguments) => info::run(arguments),
@@ -98,7 +101,7 @@ impl Command {
             Self::Completions(arguments) => manual::completions(arguments),
             Self::Man(arguments) => manual::man(arguments),
         }?;
-        Ok(ExitCode::SUCCESS)
+        Ok(0)
     }
 }
 

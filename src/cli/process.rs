@@ -32,13 +32,14 @@ pub fn quieten_drivers() {
     }
 }
 
-/// Ends a process that has written everything, if it might otherwise wait for a GPU that is still being opened. That can
-/// take seconds, and `exit` would take the driver apart under the thread that is using it.
-pub fn succeed_without_driver() {
+/// Ends the process at once if a thread might still be opening a GPU. Waiting for it can take seconds, and `exit` would take
+/// the driver apart under it.
+pub fn leave_driver_behind(#[allow(unused_variables)] code: u8) {
     #[cfg(all(feature = "gpu", unix))]
-    // SAFETY: it only ends the process.
+    // SAFETY: `_exit` only ends the process.
     unsafe {
-        libc::_exit(0)
+        let _ = io::Write::flush(&mut io::stdout());
+        libc::_exit(code.into())
     }
 }
 
