@@ -104,7 +104,7 @@ impl Owner {
                 self.edit(setup, |store, stored| stored(store))?;
                 self.restart_hashlife(setup);
             }
-            self.hashlife.iter_mut().for_each(|hashlife| hashlife.wants_streams = method == Method::Streamlife);
+            self.hashlife.iter_mut().for_each(|hashlife| hashlife.want_streams(method == Method::Streamlife));
             return Ok(());
         }
         // Both engines have the cells for a moment.
@@ -193,7 +193,8 @@ impl Owner {
             })
         });
         if edited.is_ok() {
-            (self.guest, hashlife.wants_streams) = (None, false);
+            self.guest = None;
+            hashlife.want_streams(false);
             self.keep_canvas_room(setup);
         } else {
             // What was made so far lies in the room that the engine has lent.

@@ -65,6 +65,8 @@ pub(crate) struct Hashlife {
     longest_jump: u32,
     max_jump: u32,
     pace: Pace,
+    /// That of StreamLife while plain Hashlife runs, and the other way round.
+    other_pace: Pace,
     crew: Crew,
     packer: Converter,
     unpacker: Converter,
@@ -83,6 +85,7 @@ impl Hashlife {
             longest_jump,
             max_jump,
             pace: Pace::new(),
+            other_pace: Pace::new(),
             crew: Crew::new(settings.batch),
             packer: Converter::default(),
             unpacker: Converter::default(),
@@ -90,7 +93,12 @@ impl Hashlife {
     }
 
     pub fn slow_down(&mut self) {
-        self.pace = Pace::new();
+        (self.pace, self.other_pace) = (Pace::new(), Pace::new());
+    }
+
+    /// For a change to or from StreamLife. A jump that one has worked up to may be far too long for the other.
+    pub fn swap_paces(&mut self) {
+        std::mem::swap(&mut self.pace, &mut self.other_pace);
     }
 
     /// The longest jump that it would ever make, as a power of two.

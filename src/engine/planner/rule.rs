@@ -85,6 +85,9 @@ impl Review<'_> {
     /// `on_trial`.
     fn stake(&self, offer: &Offer, rival: &Offer, rate: f64, on_trial: bool) -> f64 {
         let Outlook { steps, may_end_early, .. } = self.outlook;
+        // A gambler may speed up at any time, so its rate says little of the steps far ahead.
+        let is_against_gambler = is_gambler(rival.method) && self.rate(rival).is_some();
+        let steps = if is_against_gambler { self.sure_steps() } else { steps };
         let sure = rate * if may_end_early || self.are_settling { self.sure_steps() } else { steps };
         // Towards the end there is little left to gain.
         let run =

@@ -27,7 +27,7 @@ pub(in crate::engine) struct HashlifeRunner {
     pub record: Option<Mutex<Record>>,
     hashlife: Hashlife,
     /// Whether StreamLife makes the jumps that it can, and whether it made the last or is making this one.
-    pub wants_streams: bool,
+    wants_streams: bool,
     has_streams: bool,
 }
 
@@ -37,6 +37,12 @@ impl HashlifeRunner {
         let has_streams = setup.settings.engine == Engine::Streamlife;
         let record = setup.settings.records_lookups().then(|| Record::new(&setup.budget).into());
         Self { forest, jumps: BTreeMap::new(), record, hashlife, wants_streams: has_streams, has_streams }
+    }
+
+    pub fn want_streams(&mut self, wanted: bool) {
+        if std::mem::replace(&mut self.wants_streams, wanted) != wanted {
+            self.hashlife.swap_paces();
+        }
     }
 
     /// Goes back to short jumps, for cells that it does not know.

@@ -302,6 +302,35 @@ fn a_gambler_that_is_behind_may_not_fill_the_memory() {
 }
 
 #[test]
+fn a_gambler_is_not_challenged_on_the_strength_of_steps_far_ahead() {
+    let offer = |method, price, promise| Offer { method, entry: 0.02, price, bytes: 0.0, promise };
+    let offers = [
+        offer(Method::Tiles, 1.0, Promise::Slight),
+        offer(Method::Hashlife, 0.0, Promise::Strong),
+        offer(Method::Streamlife, 0.0, Promise::Strong),
+    ];
+    let choice_after = |seconds| {
+        let mut planner = Planner::default();
+        planner.note_leg(Method::Hashlife, Effort { seconds, steps: 1e4, bytes: 0.0 });
+        planner.review(Method::Hashlife, &offers, Outlook { steps: 1e9, activity: 1.0, may_end_early: false }, 0.0)
+    };
+    assert_eq!([0.05, 1.0].map(choice_after), [Some(Method::Hashlife), Some(Method::Streamlife)]);
+}
+
+#[test]
+fn hashlife_and_streamlife_each_work_up_to_long_jumps_for_themselves() {
+    let settings = Settings { engine: Engine::Hashlife, ..Settings::default() };
+    let mut simulation = simulation(&Board::soup(16, 16, 1), "B3/S23", Topology::Plane, settings);
+    simulation.advance((1u32 << 20).into(), go_on).unwrap();
+    let mut jump_on = |method| {
+        simulation.hand_to(method).unwrap();
+        simulation.owner.engine().tempo(u64::MAX, &simulation.setup).grain
+    };
+    let jumps = [Method::Hashlife, Method::Streamlife, Method::Hashlife].map(&mut jump_on);
+    assert!(jumps[0] > 1 << 12 && jumps[1..] == [64, jumps[0]], "{jumps:?}");
+}
+
+#[test]
 fn a_fleet_goes_to_a_stepper_until_its_period_is_found() {
     let glider = Board::drawn(8, 8, &[".#.", "..#", "###"]);
     let start = Board::from_fn(640, 640, |x, y| glider.get(x % 8, y % 8));

@@ -1,7 +1,7 @@
 //! The planner on recorded runs, so that hundreds of jobs are judged in a moment, and the same way on every machine.
 //!
 //! `curves.txt` has, for some patterns, the time at which each engine alone passed each power of two, and the offers that
-//! were made there. `cargo test --release --lib record_curves -- --ignored` writes it again, in about a minute.
+//! were made there. `cargo test --release --lib record_curves -- --ignored` writes it again, in a few minutes.
 
 use super::*;
 use std::fmt::Write;
