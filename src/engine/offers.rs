@@ -22,7 +22,7 @@ const PLANT: f64 = 1000e-9;
 /// Setting up anything, however small.
 const START: f64 = 10e-6;
 
-/// Hashlife needs about so many steps to gain from what repeats in time alone.
+/// Hashlife needs about so many steps to gain from what repeats in time alone, unless its leaves are patches.
 const SHORTEST_LESSON: f64 = 10_000.0;
 
 /// StreamLife is tried if this share of the blocks has ships that go one way, and as many the other. But Hashlife soon
@@ -180,11 +180,12 @@ impl Job<'_> {
         let first_jump = distinct_blocks * (5.0 * PLANT + steps * BLOCK_CELLS * stepper.seconds_per_cell());
         let offer =
             self.offer(Method::Hashlife, self.reading(self.holder, Need::Trees) + first_jump, jump * jumps_per_step);
+        let is_long = self.steps >= SHORTEST_LESSON || stepper.wants_patches();
         let promise = match system.topology.size() {
             _ if self.holder == Method::Streamlife => Promise::Slight,
             _ if self.survey.is_repetitive() => Promise::Strong,
             // What does not repeat in space may yet in time. On a finite grid, a cycle or islands would make more of that.
-            None if !self.survey.is_restless() && self.steps >= SHORTEST_LESSON => Promise::Fair,
+            None if !self.survey.is_restless() && is_long => Promise::Fair,
             _ => Promise::Slight,
         };
         Offer { promise, ..offer }

@@ -239,14 +239,14 @@ impl Planner {
         &self.accounts[method as usize]
     }
 
-    /// Takes the holder's measure, and tells whether the cells are clearly calmer than at half their steps.
+    /// Takes the holder's measure, and tells whether the cells are clearly calmer than at about half their steps.
     fn measure(&mut self, holder: Method, offers: &[Offer], activity: f64) -> bool {
         let (total, entered, past) = (self.total, self.entered, || self.history.iter().rev());
         // A gambler's legs differ widely, so it is timed over half of its steps, and a stepper only since the last review.
         let is_long_ago = |then: &Totals| !is_gambler(holder) || then.steps <= entered.steps.midpoint(total.steps);
         let since = past().map(|&(then, _)| then).find(|then| then.steps < total.steps && is_long_ago(then));
         let since = since.filter(|then| then.steps > entered.steps).unwrap_or(entered);
-        let earlier = past().find(|(then, _)| then.steps <= total.steps / 2.0).map(|&(_, activity)| activity);
+        let earlier = past().find(|(then, _)| then.steps <= 0.6 * total.steps).map(|&(_, activity)| activity);
         if let Some(offer) = offers.iter().find(|offer| offer.method == holder).filter(|_| total.steps > since.steps) {
             let rate = (total.seconds - since.seconds) / (total.steps - since.steps);
             let price = offer.price.midpoint(self.price.unwrap_or(offer.price));

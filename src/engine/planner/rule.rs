@@ -87,8 +87,8 @@ impl Review<'_> {
         let Outlook { steps, may_end_early, .. } = self.outlook;
         // A gambler may speed up at any time, so its rate says little of the steps far ahead.
         let is_against_gambler = is_gambler(rival.method) && self.rate(rival).is_some();
-        let steps = if is_against_gambler { self.sure_steps() } else { steps };
-        let sure = rate * if may_end_early || self.are_settling { self.sure_steps() } else { steps };
+        let sure =
+            rate * if may_end_early || self.are_settling || is_against_gambler { self.sure_steps() } else { steps };
         // Towards the end there is little left to gain.
         let run =
             self.planner.spent_before + (self.planner.spent - self.planner.spent_before + sure).min(3.0 * rate * steps);
@@ -100,7 +100,7 @@ impl Review<'_> {
         let moves = MOVES_AT_STAKE * (offer.entry + rival.entry);
         let least = if is_strong && offer.method == self.holder {
             moves
-        } else if on_trial || is_strong && self.rate(offer).is_none() {
+        } else if on_trial || is_strong && self.rate(offer).is_none() && !is_against_gambler {
             moves.min(PROMISING_SHARE * rate * steps)
         } else {
             0.0
