@@ -50,7 +50,7 @@ impl<'a> Cells<'a> {
     /// Of state 1, state 2 and so on.
     pub fn populations(self, coding: Coding, isa: Isa) -> Vec<BigUint> {
         match self.form {
-            Form::Trees(store, layers) => store.populations(layers, coding),
+            Form::Trees(store, layers) => store.populations(layers, coding, isa),
             Form::Bitmaps(layers, _) => populations(layers, coding, isa).into_iter().map(BigUint::from).collect(),
             Form::Tiles(tiles) => tiles.populations(isa).into_iter().map(BigUint::from).collect(),
         }

@@ -19,6 +19,8 @@ const NEW_BITMAP: f64 = 50e-12;
 // For each block: looking at it, and putting it in a tree or in tiles.
 const LOOK: f64 = 100e-9;
 const PLANT: f64 = 1000e-9;
+/// Finding the islands in a block, and their periods.
+const PART: f64 = 4e-6;
 /// Setting up anything, however small.
 const START: f64 = 10e-6;
 
@@ -212,7 +214,7 @@ impl Job<'_> {
         let watch = islands::WATCHED_STEPS as f64 * self.cut(sides).plain_step_seconds(self.setup.kernel());
         let offer = self.offer(
             Method::Islands,
-            self.bitmaps(islands::BITMAPS as f64) + watch,
+            self.bitmaps(islands::BITMAPS as f64) + watch + self.survey.blocks * PART,
             2.0 * self.area() * SCAN / self.gap as f64,
         );
         Some(Offer { promise: Promise::Fair, ..offer })

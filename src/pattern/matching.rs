@@ -6,6 +6,7 @@ use super::occurrences::Occurrences;
 use super::seams::{Views, is_twisted, moved_and_folded, moves_to};
 use crate::error::{Error, Result};
 use crate::hashlife::tiling;
+use crate::kernel::Isa;
 use crate::model::automaton::Coding;
 use crate::model::topology::{Rect, Shift, Topology};
 use crate::model::transform::Transform;
@@ -224,7 +225,7 @@ fn higher_states(store: &Store, patterns: [&[Tree]; 2], coding: Coding) -> Vec<u
     if coding.states == 2 {
         return Vec::new();
     }
-    let counts = patterns.map(|layers| store.populations(layers, coding));
+    let counts = patterns.map(|layers| store.populations(layers, coding, Isa::Portable));
     let is_used = |&state: &u8| counts.iter().any(|counts| !counts[usize::from(state) - 1].is_zero());
     (2..=(coding.states - 1) as u8).filter(is_used).collect()
 }

@@ -7,7 +7,8 @@ use super::convert::Converter;
 use super::node::{LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::store::Store;
 use crate::error::Result;
-use crate::kernel::{SQUARE_SIDE, Square};
+use crate::kernel::census::count_states;
+use crate::kernel::{Isa, SQUARE_SIDE, Square};
 use crate::model::automaton::Coding;
 use num_bigint::BigUint;
 use smallvec::SmallVec;
@@ -118,16 +119,18 @@ impl Store {
     }
 
     /// The cells in state 1, state 2 and so on.
-    pub fn populations(&self, layers: &[Tree], coding: Coding) -> Vec<BigUint> {
+    pub fn populations(&self, layers: &[Tree], coding: Coding, isa: Isa) -> Vec<BigUint> {
         if coding.has_layer_for_each_state() {
             return layers.iter().map(|&layer| self.population(layer)).collect();
         }
         let levels = LEAF_LEVEL..=layers[0].level;
         self.count_cells(&Layered::root(layers), levels, coding.states - 1, |leaves, copies, populations| {
-            let mut counts = [0u16; 256];
-            self.states(leaves, coding).as_flattened().iter().for_each(|&state| counts[usize::from(state)] += 1);
-            let used = populations.iter_mut().zip(&counts[1..]).filter(|&(_, &count)| count > 0);
-            used.for_each(|(population, &count)| *population += copies * count);
+            let squares: SmallVec<[_; 8]> = leaves.iter().map(|&leaf| self.square(leaf)).collect();
+            let two_rows =
+                |y, layer: usize| u64::from(squares[layer].row(y)) << 32 | u64::from(squares[layer].row(y + 1));
+            let counts = count_states((0..SQUARE_SIDE).step_by(2), two_rows, coding, isa);
+            let used = populations.iter_mut().zip(counts).filter(|&(_, count)| count > 0);
+            used.for_each(|(population, count)| *population += copies * count);
         })
     }
 }
