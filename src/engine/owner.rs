@@ -82,7 +82,7 @@ impl Owner {
             let others = store.budget().claimed().saturating_sub(store.bytes());
             !store.budget().has_room(2 * others) || store.budget().check(others + store.bytes()).is_err()
         };
-        if self.store().is_some_and(is_cramped) {
+        if self.guest.is_some() && self.store().is_some_and(is_cramped) {
             self.drop_memo();
         }
     }
