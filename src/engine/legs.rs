@@ -82,7 +82,9 @@ impl Simulation {
     pub(super) fn arrive(&mut self) {
         let started = self.now();
         self.owner.ready_to_read(&self.setup);
-        let seconds = self.now() - started + self.reads.take_seconds() + self.reading_seconds;
+        // Summaries are timed, and dearer reading is taken to cost its price.
+        let priced = if self.reads.need() == Need::Summary { 0.0 } else { self.reading_seconds };
+        let seconds = self.now() - started + self.reads.take_seconds() + priced;
         self.planner.note_overhead(self.method(), seconds);
     }
 

@@ -130,10 +130,13 @@ impl Simulation {
     /// A hash of the shown cells that stays the same if they move, whichever engine has them.
     pub fn likeness(&mut self) -> Result<u64> {
         let (cells, topology) = (self.owner.engine().cells(), self.setup.system.topology);
-        if topology != Topology::Plane || cells.layers() > 1 || matches!(cells.form, Form::Trees(..)) {
+        if topology != Topology::Plane || cells.layers() > 1 {
             return self.with_shown(|store, shown| store.likeness(shown, topology));
         }
         self.reads.note(Need::Summary);
+        if matches!(cells.form, Form::Trees(..)) {
+            return self.owner.with_room(&self.setup, |store, layers| store.likeness(layers, topology));
+        }
         let mut fingerprint = Fingerprint::new();
         cells.for_each_part(0, &mut |corner, rows| {
             fingerprint.add(corner, rows);

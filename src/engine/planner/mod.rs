@@ -151,12 +151,14 @@ impl Planner {
 
     /// If the holder is a stepper and `is_busy`, only its failure calls for one.
     pub fn wants_review(&self, holder: Method, is_busy: bool) -> bool {
-        let Account { lost, is_barred, .. } = self.accounts[holder as usize];
-        let has_lost =
-            is_gambler(holder) && self.terms.rival.is_some() && (self.has_given_up || lost >= self.terms.seconds);
         // A stepper's first leg mostly measures its change of layout.
         let is_measured = is_gambler(holder) || !is_busy && (self.legs > 1 || self.terms.rival.is_none());
-        is_barred || has_lost || is_measured && self.spent >= self.next_review
+        self.account(holder).is_barred || self.has_lost(holder) || is_measured && self.spent >= self.next_review
+    }
+
+    fn has_lost(&self, holder: Method) -> bool {
+        let is_over = self.has_given_up || self.account(holder).lost >= self.terms.seconds;
+        is_gambler(holder) && self.terms.rival.is_some() && is_over
     }
 
     /// The seconds that a stepper should run before it reports back.
@@ -242,8 +244,10 @@ impl Planner {
     /// Takes the holder's measure, and tells whether the cells are clearly calmer than at about half their steps.
     fn measure(&mut self, holder: Method, offers: &[Offer], activity: f64) -> bool {
         let (total, entered, past) = (self.total, self.entered, || self.history.iter().rev());
-        // A gambler's legs differ widely, so it is timed over half of its steps, and a stepper only since the last review.
-        let is_long_ago = |then: &Totals| !is_gambler(holder) || then.steps <= entered.steps.midpoint(total.steps);
+        // A gambler's legs differ widely, so until it has lost it is timed over half of its steps. Otherwise the holder is
+        // timed only since the last review.
+        let is_uneven = is_gambler(holder) && !self.has_lost(holder);
+        let is_long_ago = |then: &Totals| !is_uneven || then.steps <= entered.steps.midpoint(total.steps);
         let since = past().map(|&(then, _)| then).find(|then| then.steps < total.steps && is_long_ago(then));
         let since = since.filter(|then| then.steps > entered.steps).unwrap_or(entered);
         let earlier = past().find(|(then, _)| then.steps <= 0.6 * total.steps).map(|&(_, activity)| activity);
