@@ -21,8 +21,8 @@ const MOVES_AT_STAKE: f64 = 3.0;
 pub(in crate::engine) const BYTES_AT_STAKE: [f64; 2] = [36e6, 12e6];
 /// An engine is worth trying if at its best it would take under this share of the favourite's time.
 const WORTH_TRYING: f64 = 0.5;
-/// Less than this is no growth: a few dozen tiles.
-const FEW_BYTES: f64 = 50e3;
+/// Growth below this size does not count: it is a handful of tiles.
+const FEW_BYTES: f64 = 25e3;
 /// However young the run, so many more steps are counted on. It takes about that long to notice a cycle.
 const FEWEST_STEPS_AHEAD: f64 = 48.0;
 
@@ -177,7 +177,7 @@ impl Review<'_> {
             Some(then) if is_gambler(offer.method) || offer.method == self.holder => Some(then.rate),
             // A sample may happen on a lone busy block, so only a pattern that has grown is taken to be dearer.
             Some(then) => {
-                Some(then.rate * (offer.price / then.price).min((offer.bytes + FEW_BYTES) / (then.bytes + FEW_BYTES)))
+                Some(then.rate * (offer.price / then.price).min(offer.bytes.max(FEW_BYTES) / then.bytes.max(FEW_BYTES)))
             }
         }
     }
