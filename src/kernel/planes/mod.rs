@@ -284,7 +284,16 @@ fn update_history<V: Vector>(field: Field, neighbours: &[[i8; 2]], outcomes: &[L
     for (two, four) in field.all_old(1).iter().zip(field.all_old(2)) {
         boundaries = boundaries.or(read::<V>(two).and(read(four)));
     }
-    let neighbours = if boundaries.any_lane() == 0 { &[] } else { neighbours };
+    // Most patterns have no boundary, and get a loop that does not look for one.
+    if boundaries.any_lane() == 0 {
+        record_history(field, &[], outcomes, flip);
+    } else {
+        record_history(field, neighbours, outcomes, flip);
+    }
+}
+
+#[inline(always)]
+fn record_history<V: Vector>(field: Field, neighbours: &[[i8; 2]], outcomes: &[Lanes], flip: V) {
     let (old, new) =
         ([field.old(0, 1), field.old(1, 1), field.old(2, 1)], [field.next(0), field.next(1), field.next(2)]);
     for (at, outcome) in outcomes.iter().enumerate() {
