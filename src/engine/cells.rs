@@ -52,7 +52,7 @@ impl<'a> Cells<'a> {
         match self.form {
             Form::Trees(store, layers) => store.populations(layers, coding, isa),
             Form::Bitmaps(layers, _) => populations(layers, coding, isa).into_iter().map(BigUint::from).collect(),
-            Form::Tiles(tiles) => tiles.populations(isa).into_iter().map(BigUint::from).collect(),
+            Form::Tiles(tiles) => tiles.populations().into_iter().map(BigUint::from).collect(),
         }
     }
 

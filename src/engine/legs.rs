@@ -72,28 +72,24 @@ impl Simulation {
 
     /// A skip needs no engine, but planning may yet help the readers at later stops. It cannot if those are whole periods
     /// apart, and want only the summary that tiles keep.
-    fn may_skip_unplanned(&mut self, target: &Target) -> bool {
+    fn may_skip_unplanned(&self, target: &Target) -> bool {
         let is_still =
             self.period().and_then(BigUint::to_u64).is_some_and(|period| target.later_gap.is_multiple_of(period));
         target.later_steps == 0.0 || is_still && self.method() == Method::Tiles && self.reads.need() == Need::Summary
-    }
-
-    /// Readies the cells to be read at a stop, and counts what reading them at the last one took.
-    pub(super) fn arrive(&mut self) {
-        let started = self.now();
-        self.owner.ready_to_read(&self.setup);
-        // Summaries are timed, and dearer reading is taken to cost its price.
-        let priced = if self.reads.need() == Need::Summary { 0.0 } else { self.reading_seconds };
-        let seconds = self.now() - started + self.reads.take_seconds() + priced;
-        self.planner.note_overhead(self.method(), seconds);
     }
 
     pub(super) fn now(&self) -> f64 {
         (self.clock)(self.method())
     }
 
-    fn tempo(&self, aim: &Aim) -> Tempo {
-        self.owner.engine().tempo(aim.gap, &self.setup)
+    fn tempo(&self, gap: u64) -> Tempo {
+        self.owner.engine().tempo(gap, &self.setup)
+    }
+
+    /// Whether moving the cells costs their engine less than so many steps do.
+    fn is_shift_cheaper_than(&self, steps: f64) -> bool {
+        let tempo = self.tempo(steps as u64);
+        tempo.step.is_none() || steps >= KEYS_PER_SHIFT * tempo.keys
     }
 
     /// A period that may be skipped. Nothing will enter a box that has stayed empty for the whole of one.
@@ -101,17 +97,18 @@ impl Simulation {
         self.period().filter(|&period| wire.is_none_or(|wire| &wire.since + period <= self.generation))
     }
 
-    /// The steps of a cycle that will be skipped, whether or not the cells move in it.
-    pub(super) fn skipped_period(&self, wire: Option<&Tripwire>) -> Option<u64> {
-        let moving = self.cycles.found().filter(|_| wire.is_none()).map(|cycle| cycle.steps);
-        moving.or_else(|| self.idle_period(wire)?.to_u64())
+    /// The steps of a cycle that will be skipped on the way to a stop so many `steps` off, whether or not the cells move in it.
+    pub(super) fn skipped_period(&self, steps: f64, wire: Option<&Tripwire>) -> Option<u64> {
+        let moving = self.cycles.found().filter(|_| wire.is_none() && self.is_shift_cheaper_than(steps.max(1.0)));
+        moving.map(|cycle| cycle.steps).or_else(|| self.idle_period(wire)?.to_u64())
     }
 
     fn aim_at<'a>(&self, target: &Target, wire: Option<&'a Tripwire>) -> Aim<'a> {
-        // Moving the cells on a finite grid is often not worth it.
-        let period = self.idle_period(wire).and_then(BigUint::to_u64).or(self.skipped_period(wire));
-        let [gap, later_gap] =
-            [target.gap, target.later_gap].map(|gap| period.map_or(gap, |period| gap % period).max(1));
+        let idle_period = self.idle_period(wire).and_then(BigUint::to_u64);
+        let [gap, later_gap] = [target.gap, target.later_gap].map(|gap| {
+            let period = idle_period.filter(|&period| period <= gap).or_else(|| self.skipped_period(gap as f64, wire));
+            period.map_or(gap, |period| gap % period).max(1)
+        });
         let later_steps = target.later_steps * (later_gap as f64 / target.later_gap as f64);
         Aim {
             most: &target.generation - &self.generation,
@@ -133,8 +130,7 @@ impl Simulation {
         }
         let laps = &aim.most / cycle.steps;
         let skipped = &laps * cycle.steps;
-        let is_worth_it = |tempo: Tempo| tempo.step.is_none() || approximate(&skipped) >= KEYS_PER_SHIFT * tempo.keys;
-        if laps.is_zero() || aim.wire.is_some() || !is_worth_it(self.tempo(aim)) {
+        if laps.is_zero() || aim.wire.is_some() || !self.is_shift_cheaper_than(approximate(&skipped)) {
             return Ok(false);
         }
         let (from, shift) = (self.method(), cycle.shift.each_ref().map(|shift| shift * BigInt::from(laps.clone())));
@@ -160,7 +156,7 @@ impl Simulation {
 
     /// One leg of the engine that has the cells. If it is `judged`, the planner may cut it short.
     pub(super) fn run_engine(&mut self, aim: &Aim, is_judged: bool) -> Result<()> {
-        let (method, tempo) = (self.method(), self.tempo(aim));
+        let (method, tempo) = (self.method(), self.tempo(aim.gap));
         let (mut most, mut wanted) = (aim.most.clone(), self.steps_wanted(&tempo, is_judged));
         match self.cycles.wish(&tempo) {
             Wish::Nowhere => {}

@@ -4,7 +4,7 @@
 use super::Setup;
 use super::cells::NEAR_LEVEL;
 use super::planner::{BYTES_AT_STAKE, Offer, Promise};
-use super::runners::{NARROWEST_MARGIN, bitmap_bytes, dense_bytes, gpu_bytes, islands_bytes, window_sides};
+use super::runners::{bitmap_bytes, dense_bytes, gpu_bytes, islands_bytes, window_margin, window_sides};
 use super::survey::{BLOCK_CELLS, Survey};
 use crate::hashlife::{FIRST_JUMP, can_part_streams, longest_jump, two_way_share};
 use crate::model::grid::BLOCK_SIDE;
@@ -24,8 +24,10 @@ const PART: f64 = 4e-6;
 /// Setting up anything, however small.
 const START: f64 = 10e-6;
 
-/// Hashlife needs about so many steps to gain from what repeats in time alone, unless its leaves are patches.
-const SHORTEST_LESSON: f64 = 10_000.0;
+/// Hashlife is slow over a busy block for about so many steps. Each jump in those finds more in the memo than the last, so
+/// their cost grows only as this power of their number.
+const SLOW_STEPS: f64 = 1024.0;
+const LEARNING: f64 = 0.75;
 
 /// StreamLife is tried if this share of the blocks has ships that go one way, and as many the other. But Hashlife soon
 /// knows all their pairings in short jumps, or if few blocks are different, or if each has many copies.
@@ -47,7 +49,9 @@ pub(super) enum Need {
 pub(super) struct Job<'a> {
     pub survey: &'a Survey,
     pub holder: Method,
-    /// All that the simulation has taken and will take, on any cells.
+    /// Whether Hashlife has advanced these cells before.
+    pub has_memo: bool,
+    /// Those that lie ahead.
     pub steps: f64,
     /// The steps between stops, on average, and what is read at each.
     pub gap: u64,
@@ -83,8 +87,13 @@ impl Job<'_> {
         [self.dense(), self.tiles(), self.gpu()].into_iter().flatten()
     }
 
-    /// The seconds that getting what is needed from an engine takes.
-    pub fn reading(&self, from: Method, need: Need) -> f64 {
+    /// The seconds that reading an engine's cells takes at each stop.
+    pub fn stop_seconds(&self, method: Method) -> f64 {
+        self.reading(method, self.need)
+    }
+
+    /// The seconds that getting something from an engine takes.
+    fn reading(&self, from: Method, need: Need) -> f64 {
         let (&Survey { blocks, distinct_blocks, awake_tiles, .. }, scan) = (self.survey, self.area() * SCAN);
         let layers = self.setup.stepper.coding.layers() as f64;
         layers
@@ -117,7 +126,7 @@ impl Job<'_> {
     }
 
     fn offer(&self, method: Method, entry: f64, step: f64) -> Offer {
-        let price = step + self.reading(method, self.need) / self.gap as f64;
+        let price = step + self.stop_seconds(method) / self.gap as f64;
         Offer { method, entry: START + entry, price, bytes: 0.0, promise: Promise::Slight }
     }
 
@@ -143,7 +152,7 @@ impl Job<'_> {
         let gap = if self.setup.system.topology.size().is_some() {
             self.gap
         } else {
-            self.gap.min(NARROWEST_MARGIN as u64 / 4)
+            self.gap.min(window_margin(sides) as u64 / 4)
         };
         let step = self.cut(sides).step_seconds(gap, self.setup.kernel());
         self.stepper(Method::Dense, dense_bytes(sides, self.setup), self.bitmaps(2.5), step)
@@ -172,22 +181,24 @@ impl Job<'_> {
     }
 
     fn hashlife(&self) -> Offer {
-        let (&Survey { distinct_blocks, .. }, Setup { system, stepper, .. }) = (self.survey, self.setup);
-        // Even if all is remembered, a jump looks at every level. Its first ones step each block a few times.
+        let (&Survey { distinct_blocks, busy_share, .. }, Setup { system, stepper, .. }) = (self.survey, self.setup);
+        // Even if all is remembered, a jump looks at every level.
         let jump = self.levels() * if system.topology == Topology::Plane { PLANT / 2.0 } else { 3.0 * PLANT };
         let jumps_per_step =
             f64::from(self.gap.count_ones()) / self.gap as f64 + 1.0 / f64::from(longest_jump(system)).exp2();
+        let first_jump = self.gap.min(1 << FIRST_JUMP) as f64;
         // Patches are so small that most have been seen before.
-        let steps = self.gap.min(1 << FIRST_JUMP) as f64 * if stepper.wants_patches() { 0.25 } else { 1.0 };
-        let first_jump = distinct_blocks * (5.0 * PLANT + steps * BLOCK_CELLS * stepper.seconds_per_cell());
-        let offer =
-            self.offer(Method::Hashlife, self.reading(self.holder, Need::Trees) + first_jump, jump * jumps_per_step);
-        let is_long = self.steps >= SHORTEST_LESSON || stepper.wants_patches();
+        let stepping =
+            first_jump * BLOCK_CELLS * stepper.seconds_per_cell() * if stepper.wants_patches() { 0.25 } else { 1.0 };
+        let slow_steps = if self.has_memo { 0.0 } else { self.steps.min(SLOW_STEPS) };
+        let jumps = (slow_steps / self.gap.min(2 << FIRST_JUMP) as f64).max(1.0).powf(LEARNING);
+        let start = distinct_blocks * (5.0 * PLANT * (1.0 + busy_share * (jumps - 1.0)) + busy_share * stepping);
+        let offer = self.offer(Method::Hashlife, self.reading(self.holder, Need::Trees) + start, jump * jumps_per_step);
         let promise = match system.topology.size() {
             _ if self.holder == Method::Streamlife => Promise::Slight,
             _ if self.survey.is_repetitive() => Promise::Strong,
             // What does not repeat in space may yet in time. On a finite grid, a cycle or islands would make more of that.
-            None if !self.survey.is_restless() && is_long => Promise::Fair,
+            None if !self.survey.is_restless() => Promise::Fair,
             _ => Promise::Slight,
         };
         Offer { promise, ..offer }

@@ -21,28 +21,46 @@ pub(crate) struct Moment {
     pub cells: Arc<Frozen>,
 }
 
+/// Reading the clock would be much of a stop that takes less than this, in seconds.
+const QUICK_STOP: f64 = 2e-6;
+/// After so many such stops in a row, only one in so many is timed.
+const QUICK_STOPS_PER_TIMING: u64 = 16;
+
 /// What has been read of the cells, for the planner.
 #[derive(Default)]
 pub(super) struct Reads {
-    /// The dearest need since the planner last asked, counted from 1, and what it was told then.
-    since: AtomicU8,
+    /// The dearest need at the latest stop, counted from 1, and the one before it, which stands until something is read.
+    latest: AtomicU8,
     before: u8,
-    /// The nanoseconds that summaries have taken since then.
+    /// The nanoseconds that summaries have taken at the latest stop.
     nanoseconds: AtomicU64,
+    /// What the last stop that was timed took, and how many in a row have been quick.
+    seconds: f64,
+    quick_stops: u64,
 }
 
 impl Reads {
     pub fn note(&self, need: Need) {
-        self.since.fetch_max(1 + need as u8, Ordering::Relaxed);
+        self.latest.fetch_max(1 + need as u8, Ordering::Relaxed);
     }
 
-    pub fn need(&mut self) -> Need {
-        self.before = std::mem::take(self.since.get_mut()).checked_sub(1).unwrap_or(self.before);
-        [Need::Summary, Need::Bitmap, Need::Trees][usize::from(self.before)]
+    pub fn need(&self) -> Need {
+        let need = self.latest.load(Ordering::Relaxed).checked_sub(1).unwrap_or(self.before);
+        [Need::Summary, Need::Bitmap, Need::Trees][usize::from(need)]
     }
 
-    pub fn take_seconds(&mut self) -> f64 {
-        std::mem::take(self.nanoseconds.get_mut()) as f64 * 1e-9
+    fn is_timed(&self) -> bool {
+        self.quick_stops < QUICK_STOPS_PER_TIMING || self.quick_stops.is_multiple_of(QUICK_STOPS_PER_TIMING)
+    }
+
+    /// Goes on to the next stop, and returns the seconds that summaries took at this one, with some `more`.
+    fn next_stop(&mut self, more: f64) -> f64 {
+        (self.before, *self.latest.get_mut()) = (self.need() as u8, 0);
+        if self.is_timed() {
+            self.seconds = more + std::mem::take(self.nanoseconds.get_mut()) as f64 * 1e-9;
+        }
+        self.quick_stops = if self.seconds < QUICK_STOP { self.quick_stops + 1 } else { 0 };
+        self.seconds
     }
 }
 
@@ -66,11 +84,23 @@ impl Simulation {
         self.setup.system.inverted_grid(&self.generation)
     }
 
+    /// Readies the cells to be read at a stop, and counts what reading them at the last one took.
+    pub(super) fn arrive(&mut self) {
+        let started = self.reads.is_timed().then(|| self.now());
+        self.owner.ready_to_read(&self.setup);
+        let timed = self.reads.next_stop(started.map_or(0.0, |started| self.now() - started));
+        // Summaries are timed, and dearer reading is taken to cost its price.
+        let priced = if self.reads.need() == Need::Summary { 0.0 } else { self.reading_seconds };
+        self.planner.note_overhead(self.method(), timed + priced);
+    }
+
     /// Reads the stored cells where they are, and counts the time against their engine.
     fn summarise<T>(&self, read: impl FnOnce(Cells) -> T) -> T {
-        let started = self.now();
+        let started = self.reads.is_timed().then(|| self.now());
         let summary = read(self.owner.engine().cells());
-        self.reads.nanoseconds.fetch_add(((self.now() - started) * 1e9) as u64, Ordering::Relaxed);
+        if let Some(started) = started {
+            self.reads.nanoseconds.fetch_add(((self.now() - started) * 1e9) as u64, Ordering::Relaxed);
+        }
         summary
     }
 

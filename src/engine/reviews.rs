@@ -2,7 +2,7 @@
 
 use super::cycle::Cycle;
 use super::legs::Aim;
-use super::offers::{Job, Need};
+use super::offers::Job;
 use super::planner::{Effort, Offer, Outlook, is_gambler};
 use super::simulation::Simulation;
 use super::survey::Survey;
@@ -68,14 +68,13 @@ impl Simulation {
         // Making the rule's code is no measure of what a review costs.
         self.setup.kernel().prepare();
         let (holder, started) = (self.method(), self.now());
-        let to_target = self.skipped_period(aim.wire).map_or_else(|| aim.most.clone(), |period| &aim.most % period);
+        let period = self.skipped_period(approximate(&aim.most), aim.wire);
+        let to_target = period.map_or_else(|| aim.most.clone(), |period| &aim.most % period);
         let steps = (approximate(&to_target) + aim.later_steps).max(1.0);
         let gap = aim.later_gap.max((steps / (1.0 + aim.later_stops)) as u64);
         let (survey, offers, outlook) = self.take_offers(steps, gap, aim.wire.is_some());
         let method = self.planner.review(holder, &offers, outlook, self.now() - started);
-        let need = self.reads.need();
-        let job = self.job(&survey, steps, gap, need);
-        self.reading_seconds = if need == Need::Summary { 0.0 } else { job.reading(method.unwrap_or(holder), need) };
+        self.reading_seconds = self.job(&survey, steps, gap).stop_seconds(method.unwrap_or(holder));
         (survey, method)
     }
 
@@ -85,8 +84,7 @@ impl Simulation {
         let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
         let first_bounds = self.first_bounds.get_or_insert_with(|| survey.bounds.clone());
         let is_ship = first_bounds.as_ref().zip(survey.bounds.as_ref()).is_some_and(|(old, new)| has_flown(old, new));
-        let need = self.reads.need();
-        let job = self.job(&survey, steps, gap, need);
+        let job = self.job(&survey, steps, gap);
         let is_young = self.age < SHIP_STEPS && self.age + steps > 1.5 * SHIP_STEPS && self.cycles.found().is_none();
         let for_ship = (is_ship && is_young && !watches_box).then(|| job.offers_for_ship(self.tree_bytes()));
         let mut offers = for_ship.flatten().unwrap_or_else(|| job.offers());
@@ -101,9 +99,9 @@ impl Simulation {
         (survey, offers, outlook)
     }
 
-    fn job<'a>(&'a self, survey: &'a Survey, ahead: f64, gap: u64, need: Need) -> Job<'a> {
-        let steps = self.former_ages + self.age + ahead;
-        Job { survey, holder: self.method(), steps, gap, need, setup: &self.setup }
+    fn job<'a>(&'a self, survey: &'a Survey, steps: f64, gap: u64) -> Job<'a> {
+        let has_memo = self.planner.has_timed(Method::Hashlife);
+        Job { survey, holder: self.method(), has_memo, steps, gap, need: self.reads.need(), setup: &self.setup }
     }
 
     fn tree_bytes(&self) -> f64 {

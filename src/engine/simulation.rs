@@ -41,9 +41,8 @@ pub(crate) struct Simulation {
     pub(super) clock: Clock,
     /// What a stop should take, if more than a summary is read. The clock cannot tell that from the reader's own work.
     pub(super) reading_seconds: f64,
-    /// The steps since the cells were last put in from outside, and before that.
+    /// The steps since the cells were last put in from outside.
     pub(super) age: f64,
-    pub(super) former_ages: f64,
     /// Their box at the first survey since then, if there has been one.
     pub(super) first_bounds: Option<Option<Rect>>,
     /// Of [`Self::advance`]: how many there have been, and their steps.
@@ -65,7 +64,6 @@ impl Simulation {
             clock: real_clock(),
             reading_seconds: 0.0,
             age: 0.0,
-            former_ages: 0.0,
             first_bounds: None,
             calls: (0.0, 0.0),
             times_given_way: 0,
@@ -218,7 +216,6 @@ impl Simulation {
 
     /// For cells that have been put in from outside.
     pub(super) fn forget_past(&mut self) {
-        self.former_ages += self.age;
         (self.cycles, self.age, self.first_bounds) = (CycleFinder::new(&self.setup.budget), 0.0, None);
     }
 

@@ -31,6 +31,8 @@ pub(super) struct Survey {
     /// Blocks that are not empty, and how many different ones there are.
     pub blocks: f64,
     pub distinct_blocks: f64,
+    /// The share of those in which something happens that would keep a tile awake.
+    pub busy_share: f64,
     /// The tiles that there would be, and the work of a pass in whole ones.
     pub tiles: f64,
     pub awake_tiles: f64,
@@ -94,6 +96,7 @@ impl Survey {
             bounds: system.topology.size().is_none().then(|| cells.bounds()).flatten(),
             blocks,
             distinct_blocks: distinct.unwrap_or_else(estimate).max(1.0),
+            busy_share: awake,
             tiles,
             awake_tiles: if stepper.is_circuit() {
                 tiles * awake * (0.5 + 0.5 * awake)

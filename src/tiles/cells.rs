@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::hash::digest;
 use crate::kernel::census::{Hash, count_states};
 use crate::kernel::tile::{HALO, HEIGHT, Part, Rows, WIDTH, row};
-use crate::kernel::{Isa, LANES, Lanes, Task, Vector};
+use crate::kernel::{LANES, Lanes, Task, Vector};
 use crate::memory::Buffer;
 use crate::model::area::Area;
 use crate::model::grid::{BLOCK_SIDE, Grid, bits_of_row, low_bits, set_bits};
@@ -59,31 +59,50 @@ impl Task for (&mut State, usize) {
     }
 }
 
-/// The bits that are set in any row.
-#[inline]
-fn columns(layers: &[Rows]) -> u64 {
-    layers.as_flattened().iter().flat_map(|vector| vector.0).fold(0, |any, word| any | word)
+/// Finds the part that is not empty in one or more of some tiles of bits.
+struct Used<'a> {
+    rows: &'a [Rows],
+    slots: usize,
+    tiles: &'a [u32],
 }
 
-/// A bit for each row that has any.
-#[inline]
-fn rows(layers: &[Rows]) -> u64 {
-    let of_layer =
-        |rows: &Rows| rows.iter().rev().fold(0, |used, vector| used << LANES | u64::from(vector.lanes_in_use()));
-    layers.iter().fold(0, |any, rows| any | of_layer(rows))
+impl Task for Used<'_> {
+    type Output = Part;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> Part {
+        let mut any = [V::splat(0); HEIGHT / LANES];
+        for &tile in self.tiles {
+            for layer in &self.rows[tile as usize * self.slots..][..self.slots] {
+                for (any, vector) in any.iter_mut().zip(layer) {
+                    *any = any.or(vector.get());
+                }
+            }
+        }
+        let (mut columns, mut rows) = (V::splat(0), 0);
+        for &vector in any.iter().rev() {
+            (columns, rows) = (columns.or(vector), rows << LANES | u64::from(vector.lanes_in_use()));
+        }
+        Part { columns: columns.words().iter().fold(0, |any, word| any | word), rows }
+    }
 }
 
 impl State {
     #[inline]
     pub(super) fn is_empty(&self, tile: usize, slots: usize) -> bool {
-        columns(&self.rows[tile * slots..][..slots]) == 0
+        self.rows[tile * slots..][..slots]
+            .as_flattened()
+            .iter()
+            .flat_map(|vector| vector.0)
+            .fold(0, |any, word| any | word)
+            == 0
     }
 }
 
 impl Tiles {
     /// Readies what counts cells, and what skips empty tiles by their counts.
-    pub fn settle(&mut self, isa: Isa) {
-        isa.run((&mut self.now, self.slots));
+    pub fn settle(&mut self) {
+        self.isa.run((&mut self.now, self.slots));
     }
 
     pub fn is_one_plane(&self) -> bool {
@@ -95,14 +114,14 @@ impl Tiles {
     }
 
     /// Of state 1, state 2 and so on.
-    pub fn populations(&self, isa: Isa) -> Vec<u64> {
+    pub fn populations(&self) -> Vec<u64> {
         let occupied = self.occupied_tiles().map(|tile| self.cells(tile));
         if self.coding.states == 2 {
             return vec![self.now.census.total];
         }
         if !self.has_bytes {
             let rows = occupied.flat_map(|own| (0..HEIGHT).map(move |y| (own, y)));
-            return count_states(rows, |(own, y), layer| row(&own[layer], y), self.coding, isa);
+            return count_states(rows, |(own, y), layer| row(&own[layer], y), self.coding, self.isa);
         }
         // Neighbours are counted apart, so that equal ones do not wait for each other.
         let mut counts = [[0u64; 256]; 4];
@@ -134,13 +153,13 @@ impl Tiles {
         Cow::Owned(rows)
     }
 
-    /// The part of a tile that is not empty.
-    #[inline]
-    pub(super) fn used(&self, tile: u32) -> Part {
-        match self.cells(tile) {
-            _ if self.has_bytes => self.used_within(tile, Area::new([0; 2], [WIDTH, HEIGHT])),
-            own => Part { columns: columns(own), rows: rows(own) },
+    /// The part that is not empty in one or more of some tiles.
+    pub(super) fn used(&self, tiles: &[u32]) -> Part {
+        if !self.has_bytes {
+            return self.isa.run(Used { rows: &self.now.rows, slots: self.slots, tiles });
         }
+        let whole = Area::new([0; 2], [WIDTH, HEIGHT]);
+        tiles.iter().map(|&tile| self.used_within(tile, whole)).fold(Part::default(), Part::with)
     }
 
     /// The same for a tile of bytes that has no cells outside an area, which is placed from its north-west cell.
@@ -174,12 +193,10 @@ impl Tiles {
     pub fn bounds(&self) -> Option<Spans> {
         let span = |axis: usize| {
             let used = |(&line, tiles): (&i64, &Vec<u32>)| {
-                let occupied = tiles.iter().filter(|&&tile| self.is_occupied(tile));
-                let bits = |&tile: &u32| if axis == 0 { self.used(tile).columns >> HALO } else { self.used(tile).rows };
-                occupied
-                    .map(bits)
-                    .reduce(|any, bits| any | bits)
-                    .map(|bits| (self.lattice.axes[axis].cells(line).start, bits))
+                let is_occupied = |&tile: &u32| self.is_occupied(tile);
+                let used =
+                    self.used(&tiles[tiles.iter().position(is_occupied)?..=tiles.iter().rposition(is_occupied)?]);
+                Some((self.lattice.axes[axis].cells(line).start, [used.columns >> HALO, used.rows][axis]))
             };
             let ((first, low), (last, high)) =
                 (self.lines[axis].iter().find_map(used)?, self.lines[axis].iter().rev().find_map(used)?);
@@ -280,8 +297,8 @@ impl Tiles {
         }
     }
 
-    pub fn keys(&self, isa: Isa) -> Keys {
-        let (in_place, rows) = isa.run(self);
+    pub fn keys(&self) -> Keys {
+        let (in_place, rows) = self.isa.run(self);
         let width =
             self.bounds().filter(|_| self.lattice.axes[0].is_endless()).map(|[across, _]| across.end - across.start);
         let height = self.lattice.topology.sides()[1].unwrap_or(0);

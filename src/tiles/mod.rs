@@ -23,9 +23,9 @@ pub(crate) use stock::tile_bytes;
 
 use crate::error::{Error, Result};
 use crate::hash::{Map, new_map};
-use crate::kernel::LANES;
 use crate::kernel::states::{self, Stepper};
 use crate::kernel::tile::{self, HEIGHT, Part, Pass, Rows, Site, WIDTH};
+use crate::kernel::{Isa, LANES};
 use crate::memory::{Budget, Buffer, Claim};
 use crate::model::area::Area;
 use crate::model::automaton::{Coding, System};
@@ -49,6 +49,7 @@ fn slots(stepper: &Stepper) -> usize {
 #[derive(Debug)]
 pub(crate) struct Tiles {
     lattice: Lattice,
+    isa: Isa,
     coding: Coding,
     has_bytes: bool,
     slots: usize,
@@ -135,6 +136,7 @@ impl Tiles {
         let lattice = Lattice::new(system, stepper.is_circuit());
         let mut tiles = Self {
             lattice,
+            isa: stepper.kernel.isa(),
             coding: stepper.coding,
             has_bytes: !stepper.is_circuit(),
             slots: slots(stepper),
@@ -287,7 +289,6 @@ impl Tiles {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kernel::Isa;
     use crate::model::grid::Grid;
     use crate::model::rule::Rule;
     use crate::model::topology::{Size, Topology};
@@ -327,7 +328,7 @@ mod tests {
                 for done in (0..steps).step_by(gap as usize) {
                     tiles.suit(gap, &stepper);
                     tiles.advance(gap.min(steps - done), false, &stepper, &workers).unwrap();
-                    tiles.settle(isa);
+                    tiles.settle();
                 }
                 let mut grid = Grid::small([width, height]);
                 tiles.paint(0, &mut grid, size.corner());
@@ -350,7 +351,7 @@ mod tests {
         let mut tiles = tiles_of(&Board::drawn(3, 3, &["###", "#..", ".#."]), Topology::Plane, [5, 7]);
         tiles.suit(40_000, &stepper);
         tiles.advance(40_000, false, &stepper, &workers).unwrap();
-        tiles.settle(Isa::best());
+        tiles.settle();
         assert_eq!((tiles.now.census.total, tiles.bounds()), (5, Some([-9995..-9992, -9993..-9990])));
         assert!(tiles.sites.len() < 40);
     }

@@ -19,6 +19,8 @@ const REVIEW_SPACING: f64 = 1.25;
 /// It also waits for many times what the last one took: under a stepper, which may have to be changed soon, and under a
 /// gambler, whose stake watches over it anyway.
 const RUN_PER_REVIEW: [f64; 2] = [20.0, 80.0];
+/// Cells are settling if they are clearly calmer than they were after this share of their steps.
+const EARLIER: f64 = 0.6;
 /// With so many reviews in its history, every other one is forgotten.
 const LONGEST_HISTORY: usize = 128;
 
@@ -83,6 +85,12 @@ struct Account {
     level_bytes: f64,
     /// It has failed, and is not asked again until another engine has advanced the cells.
     is_barred: bool,
+}
+
+impl Account {
+    fn has_room(&self, leg: Effort, terms: Terms) -> bool {
+        leg.bytes - self.level_bytes < terms.bytes
+    }
 }
 
 /// The seconds that a step took, beside the price and the bytes that had been offered.
@@ -156,6 +164,10 @@ impl Planner {
         self.account(holder).is_barred || self.has_lost(holder) || is_measured && self.spent >= self.next_review
     }
 
+    pub fn has_timed(&self, method: Method) -> bool {
+        self.account(method).measured.is_some()
+    }
+
     fn has_lost(&self, holder: Method) -> bool {
         let is_over = self.has_given_up || self.account(holder).lost >= self.terms.seconds;
         is_gambler(holder) && self.terms.rival.is_some() && is_over
@@ -170,7 +182,7 @@ impl Planner {
     pub fn has_patience(&self, holder: Method, leg: Effort) -> bool {
         let Some(rival) = self.terms.rival else { return self.spent + leg.seconds < self.next_review };
         let lost = self.accounts[holder as usize].lost + leg.seconds - leg.steps * rival;
-        lost <= 0.0 || lost < self.terms.seconds && leg.bytes - self.account(holder).level_bytes < self.terms.bytes
+        lost <= 0.0 || lost < self.terms.seconds && self.account(holder).has_room(leg, self.terms)
     }
 
     pub fn note_leg(&mut self, holder: Method, leg: Effort) {
@@ -182,6 +194,10 @@ impl Planner {
             let earned = if leg.steps > 0.0 { leg.steps * rival } else { 0.0 };
             account.lost = (account.lost + leg.seconds - earned).max(0.0);
             self.has_given_up = leg.steps == 0.0;
+            // With the memory at stake goes the time too: the memo stays, so the next try would end at once.
+            if self.has_given_up && !account.has_room(leg, self.terms) {
+                account.lost = account.lost.max(self.terms.seconds);
+            }
         }
         account.level_bytes = if account.lost == 0.0 { leg.bytes } else { account.level_bytes };
         self.total.seconds += if is_timed { leg.seconds } else { 0.0 };
@@ -230,8 +246,10 @@ impl Planner {
         let pause = |method: Method| seconds * RUN_PER_REVIEW[usize::from(is_gambler(method))];
         let review = Review { planner: self, holder, offers, outlook, are_settling, pause: pause(Method::Tiles) };
         let (&next, terms) = review.decide()?;
-        // A new stepper has been timed once it has run about as long as its entry.
-        let usual = if next.method == holder { self.spent * (REVIEW_SPACING - 1.0) } else { next.entry };
+        // A new stepper has been timed once it has run about as long as its entry. One that takes the cells back after a
+        // try is not new, and so a try that fails at once is not soon made again.
+        let is_back = is_gambler(holder) && !is_gambler(next.method) && self.has_timed(next.method);
+        let usual = if next.method == holder || is_back { self.spent * (REVIEW_SPACING - 1.0) } else { next.entry };
         (self.terms, self.next_review) = (terms, self.spent + usual.max(pause(next.method)));
         (self.price, self.has_given_up) = (Some(next.price), false);
         Some(next.method)
@@ -241,7 +259,7 @@ impl Planner {
         &self.accounts[method as usize]
     }
 
-    /// Takes the holder's measure, and tells whether the cells are clearly calmer than at about half their steps.
+    /// Takes the holder's measure, and tells whether the cells are settling.
     fn measure(&mut self, holder: Method, offers: &[Offer], activity: f64) -> bool {
         let (total, entered, past) = (self.total, self.entered, || self.history.iter().rev());
         // A gambler's legs differ widely, so until it has lost it is timed over half of its steps. Otherwise the holder is
@@ -250,7 +268,7 @@ impl Planner {
         let is_long_ago = |then: &Totals| !is_uneven || then.steps <= entered.steps.midpoint(total.steps);
         let since = past().map(|&(then, _)| then).find(|then| then.steps < total.steps && is_long_ago(then));
         let since = since.filter(|then| then.steps > entered.steps).unwrap_or(entered);
-        let earlier = past().find(|(then, _)| then.steps <= 0.6 * total.steps).map(|&(_, activity)| activity);
+        let earlier = past().find(|(then, _)| then.steps <= EARLIER * total.steps).map(|&(_, activity)| activity);
         if let Some(offer) = offers.iter().find(|offer| offer.method == holder).filter(|_| total.steps > since.steps) {
             let rate = (total.seconds - since.seconds) / (total.steps - since.steps);
             let price = offer.price.midpoint(self.price.unwrap_or(offer.price));

@@ -15,7 +15,7 @@ use crate::stats::Method;
 const PROMISING_SHARE: f64 = 0.2;
 const UNPROMISING_SHARE: f64 = 0.015;
 /// However early in the run, a promising engine that is on trial may lose what so many moves to it and back would take.
-const MOVES_AT_STAKE: f64 = 3.0;
+const MOVES_AT_STAKE: f64 = 1.5;
 /// While it is behind, an engine may grow by what its rival would take, so many bytes more, and so many for each second
 /// of its stake.
 pub(in crate::engine) const BYTES_AT_STAKE: [f64; 2] = [36e6, 12e6];
@@ -99,7 +99,7 @@ impl Review<'_> {
         }
         let moves = MOVES_AT_STAKE * (offer.entry + rival.entry);
         let least = if is_strong && offer.method == self.holder {
-            moves
+            moves.min(rival.entry + rate * steps)
         } else if on_trial || is_strong && self.rate(offer).is_none() && !is_against_gambler {
             moves.min(PROMISING_SHARE * rate * steps)
         } else {
@@ -118,7 +118,7 @@ impl Review<'_> {
             && offer.price < WORTH_TRYING * rate
             && self.stake(offer, incumbent, rate, false) - lost >= moves.max(lost / 2.0)
             // Until the holder has been timed, there is no knowing what is at stake.
-            && (offer.promise == Promise::Strong || self.planner.account(self.holder).measured.is_some())
+            && (offer.promise == Promise::Strong || self.planner.has_timed(self.holder))
     }
 
     /// What an engine that takes the cells now is held to.
@@ -139,7 +139,8 @@ impl Review<'_> {
         }
         // If a stepper is cheap to try, its own time is a surer guide to the stake than its price.
         let is_early = self.planner.legs == 0 && own.promise < Promise::Strong && terms.seconds.is_finite();
-        if self.lost(own) + self.entry(own) < terms.seconds && !self.planner.has_given_up && !is_early {
+        let is_hopeless = self.rate(own).is_some_and(|rate| Some(rate.min(own.price)) > terms.rival);
+        if self.lost(own) + self.entry(own) < terms.seconds && !(self.planner.has_given_up || is_early || is_hopeless) {
             return Some(terms);
         }
         // Near the end it may be cheaper to finish than to move.

@@ -12,7 +12,7 @@ mod window;
 pub(super) use dense::{DenseRunner, dense_bytes};
 pub(super) use hashlife::HashlifeRunner;
 pub(super) use islands::islands_bytes;
-pub(super) use window::{NARROWEST_MARGIN, window_sides};
+pub(super) use window::{margin as window_margin, window_sides};
 
 use super::cells::Cells;
 use super::{Output, Setup};

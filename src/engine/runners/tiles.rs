@@ -23,7 +23,7 @@ impl TilesRunner {
         let mut tiles = Tiles::new(&setup.system, &setup.stepper, &setup.budget)?;
         cells.fill(&mut tiles)?;
         tiles.claim_room()?;
-        tiles.settle(setup.kernel().isa());
+        tiles.settle();
         Ok(Self { tiles, origin: cells.origin.clone() })
     }
 }
@@ -43,8 +43,8 @@ impl Advance for TilesRunner {
         self.tiles.shed();
     }
 
-    fn settle(&mut self, setup: &Setup) {
-        self.tiles.settle(setup.kernel().isa());
+    fn settle(&mut self, _setup: &Setup) {
+        self.tiles.settle();
     }
 
     fn cells(&self) -> Cells<'_> {
@@ -53,7 +53,7 @@ impl Advance for TilesRunner {
 
     fn keys(&mut self, setup: &Setup) -> Keys {
         self.settle(setup);
-        self.tiles.keys(setup.kernel().isa())
+        self.tiles.keys()
     }
 
     fn tempo(&self, _gap: u64, setup: &Setup) -> Tempo {

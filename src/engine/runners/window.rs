@@ -14,7 +14,7 @@ use num_traits::ToPrimitive;
 /// The margin is this fraction of the pattern's shorter side. Wider margins are stepped for nothing; narrower ones are
 /// looked at more often.
 const MARGIN_FRACTION: usize = 16;
-pub(in crate::engine) const NARROWEST_MARGIN: usize = 48;
+const NARROWEST_MARGIN: usize = 48;
 
 pub(super) struct Window {
     corner: [i64; 2],
@@ -23,7 +23,7 @@ pub(super) struct Window {
     steps_left: Option<u64>,
 }
 
-fn margin([width, height]: [usize; 2]) -> usize {
+pub(in crate::engine) fn margin([width, height]: [usize; 2]) -> usize {
     (width.min(height) / MARGIN_FRACTION).max(NARROWEST_MARGIN)
 }
 
