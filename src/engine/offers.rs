@@ -26,7 +26,7 @@ const START: f64 = 10e-6;
 
 /// Hashlife is slow over a busy block for about so many steps. Each jump in those finds more in the memo than the last, so
 /// their cost grows only as this power of their number.
-const SLOW_STEPS: f64 = 1024.0;
+const SLOW_STEPS: f64 = 2048.0;
 const LEARNING: f64 = 0.75;
 
 /// StreamLife is tried if this share of the blocks has ships that go one way, and as many the other. But Hashlife soon

@@ -291,7 +291,7 @@ mod tests {
     use super::*;
     use crate::model::grid::Grid;
     use crate::model::rule::Rule;
-    use crate::model::topology::{Size, Topology};
+    use crate::model::topology::{Size, Topology, moved};
     use crate::naive::{self, Board};
 
     fn life(isa: Isa) -> Stepper {
@@ -336,6 +336,7 @@ mod tests {
                     grid == expected && tiles.now.census.total == expected.live_cells().count() as u64,
                     "{size:?} {is_torus} {isa:?} gap {gap}"
                 );
+                assert_eq!(tiles.bounds(), expected.bounds().map(|spans| moved(spans, size.corner())), "{isa:?}");
                 assert!(
                     steps < 3000 || tiles.activity.is_some_and(|awake| awake < tiles.len() as f64 / 2.0),
                     "few tiles have fallen asleep"

@@ -3,8 +3,8 @@
 //! 1. The *favourite* is the engine that is known to be the cheapest, counting the move of the cells to it.
 //! 2. Every engine has a *stake*: the time that it may lose against the best of the others, its moves included. That is a
 //!    share of the run: the time spent, and the other's for the steps ahead, as far as those can be counted on.
-//! 3. An engine that might be much faster than the favourite is tried when what is left of its stake covers the moves, and
-//!    half of what it has lost so far. So tries grow longer and rarer.
+//! 3. An engine that might be much faster than the favourite, or a stepper that has never been timed, is tried when what is
+//!    left of its stake covers the moves, and half of what it has lost so far. So tries grow longer and rarer.
 //! 4. A gambler keeps the cells until it has lost its stake, even in the middle of a jump. Then the favourite takes them.
 
 use super::{CLEARLY_LESS, Offer, Outlook, Planner, Promise, Terms, is_gambler};
@@ -21,10 +21,14 @@ const MOVES_AT_STAKE: f64 = 1.5;
 pub(in crate::engine) const BYTES_AT_STAKE: [f64; 2] = [36e6, 12e6];
 /// An engine is worth trying if at its best it would take under this share of the favourite's time.
 const WORTH_TRYING: f64 = 0.5;
+/// Processors differ, so a stepper that has not been timed is worth trying if its price is under so many times that time.
+const PRICE_ERROR: f64 = 1.5;
 /// Growth below this size does not count: it is a handful of tiles.
 const FEW_BYTES: f64 = 25e3;
 /// However young the run, so many more steps are counted on. It takes about that long to notice a cycle.
 const FEWEST_STEPS_AHEAD: f64 = 48.0;
+
+const PROCESSOR_STEPPERS: [Method; 2] = [Method::Dense, Method::Tiles];
 
 /// All that a choice is made from.
 pub(super) struct Review<'a> {
@@ -84,28 +88,40 @@ impl Review<'_> {
     /// The seconds that an engine may have lost against a rival whose steps take so many seconds: before it is tried, or
     /// `on_trial`.
     fn stake(&self, offer: &Offer, rival: &Offer, rate: f64, on_trial: bool) -> f64 {
-        let Outlook { steps, may_end_early, .. } = self.outlook;
-        // A gambler may speed up at any time, so its rate says little of the steps far ahead.
-        let is_against_gambler = is_gambler(rival.method) && self.rate(rival).is_some();
-        let sure =
-            rate * if may_end_early || self.are_settling || is_against_gambler { self.sure_steps() } else { steps };
-        // Towards the end there is little left to gain.
-        let run =
-            self.planner.spent_before + (self.planner.spent - self.planner.spent_before + sure).min(3.0 * rate * steps);
-        let is_strong = offer.promise == Promise::Strong;
-        // StreamLife is a rival only where it has shown that there are streams.
-        if !is_strong && (offer.promise != Promise::Fair || self.are_settling) || rival.method == Method::Streamlife {
+        let (run, rest) = (self.run_seconds(rival, rate), rate * self.outlook.steps);
+        if !self.is_promising(offer, rival) {
             return run * UNPROMISING_SHARE;
         }
-        let moves = MOVES_AT_STAKE * (offer.entry + rival.entry);
-        let least = if is_strong && offer.method == self.holder {
-            moves.min(rival.entry + rate * steps)
-        } else if on_trial || is_strong && self.rate(offer).is_none() && !is_against_gambler {
-            moves.min(PROMISING_SHARE * rate * steps)
+        // A try needs time for its moves, but that must be in proportion to what it can gain.
+        let is_strong = offer.promise == Promise::Strong;
+        let most_for_moves = if is_strong && offer.method == self.holder {
+            rival.entry + rest
+        } else if on_trial || is_strong && !self.is_timed_gambler(rival) {
+            PROMISING_SHARE * rest
         } else {
             0.0
         };
-        least.max(run * PROMISING_SHARE)
+        (MOVES_AT_STAKE * (offer.entry + rival.entry)).min(most_for_moves).max(run * PROMISING_SHARE)
+    }
+
+    /// The time spent, and a rival's for the steps ahead that can be counted on.
+    fn run_seconds(&self, rival: &Offer, rate: f64) -> f64 {
+        let (Outlook { steps, may_end_early, .. }, &Planner { spent, spent_before, .. }) = (self.outlook, self.planner);
+        // A gambler may speed up at any time, so its rate says little of the steps far ahead.
+        let is_unsure = may_end_early || self.are_settling || self.is_timed_gambler(rival);
+        let ahead = rate * if is_unsure { self.sure_steps() } else { steps };
+        // Towards the end there is little left to gain.
+        spent_before + (spent - spent_before + ahead).min(3.0 * rate * steps)
+    }
+
+    fn is_promising(&self, offer: &Offer, rival: &Offer) -> bool {
+        let has_promise = offer.promise == Promise::Strong || offer.promise == Promise::Fair && !self.are_settling;
+        // StreamLife is a rival only where it has shown that there are streams.
+        has_promise && rival.method != Method::Streamlife
+    }
+
+    fn is_timed_gambler(&self, offer: &Offer) -> bool {
+        is_gambler(offer.method) && self.planner.has_timed(offer.method)
     }
 
     fn is_worth_trying(&self, offer: &Offer, incumbent: &Offer) -> bool {
@@ -114,8 +130,10 @@ impl Review<'_> {
         let is_on_trial = |&rate: &f64| is_gambler(incumbent.method) && Some(rate) > best;
         let Some(rate) = self.rate(incumbent).or(best).filter(|rate| !is_on_trial(rate)) else { return false };
         let (lost, moves) = (self.lost(offer), offer.entry + incumbent.entry);
+        let is_untimed = PROCESSOR_STEPPERS.contains(&offer.method) && !self.planner.has_timed(offer.method);
+        let is_light = offer.bytes < incumbent.bytes + BYTES_AT_STAKE[0];
         ![self.holder, incumbent.method].contains(&offer.method)
-            && offer.price < WORTH_TRYING * rate
+            && offer.price < rate * if is_untimed && is_light { PRICE_ERROR } else { WORTH_TRYING }
             && self.stake(offer, incumbent, rate, false) - lost >= moves.max(lost / 2.0)
             // Until the holder has been timed, there is no knowing what is at stake.
             && (offer.promise == Promise::Strong || self.planner.has_timed(self.holder))
@@ -139,6 +157,7 @@ impl Review<'_> {
         }
         // If a stepper is cheap to try, its own time is a surer guide to the stake than its price.
         let is_early = self.planner.legs == 0 && own.promise < Promise::Strong && terms.seconds.is_finite();
+        // No stake is of use to a gambler that would be the slower even at its best.
         let is_hopeless = self.rate(own).is_some_and(|rate| Some(rate.min(own.price)) > terms.rival);
         if self.lost(own) + self.entry(own) < terms.seconds && !(self.planner.has_given_up || is_early || is_hopeless) {
             return Some(terms);
@@ -185,8 +204,7 @@ impl Review<'_> {
 
     /// How many times its price a stepper takes, going by the others on the same processor.
     fn usual_correction(&self, offer: &Offer) -> f64 {
-        let others =
-            [Method::Dense, Method::Tiles].into_iter().filter(|&other| ![other, Method::Gpu].contains(&offer.method));
+        let others = PROCESSOR_STEPPERS.into_iter().filter(|&other| ![other, Method::Gpu].contains(&offer.method));
         others
             .filter_map(|other| self.planner.account(other).measured)
             .next()

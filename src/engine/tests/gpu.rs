@@ -105,8 +105,8 @@ fn a_processor_that_has_proved_slower_than_its_price_is_judged_by_the_clock() {
     let offer = |method, price| Offer { method, entry: 0.0, price, bytes: 0.0, promise: Promise::Slight };
     let offers = [offer(Method::Dense, 1e-4), offer(Method::Gpu, 1e-3)];
     // Every leg takes a second, in which the card takes ten times the steps.
-    let (mut planner, mut holder, mut turns_on_card) = (Planner::default(), Method::Dense, 0);
-    for _ in 0..30 {
+    let (mut planner, mut holder, mut turns_off_card) = (Planner::default(), Method::Dense, Vec::new());
+    for turn in 0..30 {
         let leg = Effort { seconds: 1.0, steps: if holder == Method::Gpu { 1000.0 } else { 100.0 }, bytes: 0.0 };
         (0..2).for_each(|_| planner.note_leg(holder, leg));
         let outlook = Outlook { steps: 1e4, activity: 1.0, may_end_early: true };
@@ -114,9 +114,10 @@ fn a_processor_that_has_proved_slower_than_its_price_is_judged_by_the_clock() {
         if next != holder {
             planner.note_move(std::mem::replace(&mut holder, next), next, Effort::default());
         }
-        turns_on_card += usize::from(holder == Method::Gpu);
+        turns_off_card.extend((holder != Method::Gpu).then_some(turn));
     }
-    assert!(turns_on_card >= 28, "{turns_on_card}");
+    // The processor's price is so low that it has one more try, which costs it far more than its stake.
+    assert_eq!(turns_off_card, [1]);
 }
 
 #[test]

@@ -3,11 +3,14 @@
 #[cfg(feature = "gpu")]
 mod gpu;
 mod replay;
+mod stakes;
 
+use super::offers::Need;
 use super::planner::{Effort, Offer, Outlook, Planner, Promise};
 use super::survey::Survey;
 use super::{Itinerary, Simulation, Stop};
 use crate::kernel::Isa;
+use crate::kernel::tile::HALO;
 use crate::model::automaton::System;
 use crate::model::grid::Grid;
 use crate::model::rule::Rule;
@@ -277,44 +280,63 @@ fn a_series_leaves_no_trees_behind() {
 }
 
 #[test]
-fn in_a_workspace_hashlife_has_more_at_stake_the_longer_earlier_turns_took() {
-    let offer = |method, price, promise| Offer { method, entry: 1e-3, price, bytes: 0.0, promise };
-    let offers = [offer(Method::Tiles, 1e-5, Promise::Slight), offer(Method::Hashlife, 0.0, Promise::Strong)];
-    let has_patience = |earlier_seconds| {
-        let mut planner = Planner::default();
-        planner.note_leg(Method::Hashlife, Effort { seconds: earlier_seconds, steps: 1.0, bytes: 0.0 });
-        planner.start(0.0);
-        let outlook = Outlook { steps: 1e4, activity: 1.0, may_end_early: false };
-        assert_eq!(planner.review(Method::Hashlife, &offers, outlook, 0.0), Some(Method::Hashlife));
-        planner.has_patience(Method::Hashlife, Effort { seconds: 0.1, steps: 64.0, bytes: 0.0 })
+fn hashlife_starts_slowly_on_busy_cells_and_more_so_between_close_stops() {
+    let entry = |board: &Board, gap| {
+        let (_, offers, _) =
+            simulation(board, "B3/S23", Topology::Plane, Settings::default()).take_offers(1e4, gap, false);
+        offers.iter().find(|offer| offer.method == Method::Hashlife).unwrap().entry
     };
-    assert_eq!([0.0, 10.0].map(has_patience), [false, true]);
+    let soup = Board::soup(640, 640, 1);
+    let blocks = Board::from_fn(640, 640, |x, y| x % 4 < 2 && y % 4 < 2 && soup.get(x / 4, y / 4));
+    assert!(entry(&soup, 10_000) > 4.0 * entry(&blocks, 10_000) && entry(&soup, 2) > 4.0 * entry(&soup, 10_000));
 }
 
 #[test]
-fn a_gambler_that_is_behind_may_not_fill_the_memory() {
-    let offer = |method, price, promise| Offer { method, entry: 1e-3, price, bytes: 1e6, promise };
-    let offers = [offer(Method::Tiles, 1e-5, Promise::Slight), offer(Method::Hashlife, 0.0, Promise::Strong)];
-    let (mut planner, outlook) = (Planner::default(), Outlook { steps: 1e5, activity: 1.0, may_end_early: false });
-    planner.review(Method::Hashlife, &offers, outlook, 0.0);
-    let has_patience = |(steps, bytes)| planner.has_patience(Method::Hashlife, Effort { seconds: 0.01, steps, bytes });
-    assert_eq!([(64.0, 1e7), (64.0, 1e8), (4096.0, 1e8)].map(has_patience), [true, false, true]);
+fn reading_is_priced_by_what_was_last_read() {
+    let settings = Settings { engine: Engine::Tiles, ..Settings::default() };
+    let mut simulation = simulation(&Board::soup(300, 300, 1), "B3/S23", Topology::Plane, settings);
+    let need_after = |read: fn(&Simulation)| {
+        read(&simulation);
+        simulation.advance(1u32.into(), go_on).unwrap();
+        simulation.reads.need()
+    };
+    let [trees, summary, nothing]: [fn(&Simulation); 3] =
+        [|at| at.read_stored(|_, _| Ok(())).unwrap(), |at| drop(at.populations()), |_| {}];
+    let needs = [summary, trees, nothing, summary].map(need_after);
+    assert_eq!(needs, [Need::Summary, Need::Trees, Need::Trees, Need::Summary]);
 }
 
 #[test]
-fn a_gambler_is_not_challenged_on_the_strength_of_steps_far_ahead() {
-    let offer = |method, price, promise| Offer { method, entry: 0.02, price, bytes: 0.0, promise };
-    let offers = [
-        offer(Method::Tiles, 1.0, Promise::Slight),
-        offer(Method::Hashlife, 0.0, Promise::Strong),
-        offer(Method::Streamlife, 0.0, Promise::Strong),
-    ];
-    let choice_after = |seconds| {
-        let mut planner = Planner::default();
-        planner.note_leg(Method::Hashlife, Effort { seconds, steps: 1e4, bytes: 0.0 });
-        planner.review(Method::Hashlife, &offers, Outlook { steps: 1e9, activity: 1.0, may_end_early: false }, 0.0)
+fn the_clock_is_seldom_read_at_quick_stops() {
+    let readings = |tick: f64| {
+        let mut simulation = simulation(&Board::soup(16, 16, 1), "B3/S23", Topology::Plane, Settings::default());
+        let count = Arc::new(Mutex::new(0.0));
+        let shared = count.clone();
+        simulation.clock = Box::new(move |_| {
+            *shared.lock().unwrap() += 1.0;
+            *shared.lock().unwrap() * tick
+        });
+        for _ in 0..1600 {
+            simulation.arrive();
+            simulation.populations();
+        }
+        *count.lock().unwrap()
     };
-    assert_eq!([0.05, 1.0].map(choice_after), [Some(Method::Hashlife), Some(Method::Streamlife)]);
+    assert!(readings(1e-3) == 4.0 * 1600.0 && readings(1e-8) < 4.0 * 120.0);
+}
+
+#[test]
+fn tiles_keep_their_long_passes_between_stops_that_are_too_close_to_skip_to() {
+    let glider = Board::drawn(8, 8, &[".#.", "..#", "###"]);
+    let start = Board::from_fn(640, 640, |x, y| x % 64 < 8 && y % 64 < 8 && glider.get(x % 8, y % 8));
+    let settings = Settings { engine: Engine::Tiles, ..Settings::default() };
+    let mut simulation = simulation(&start, "B3/S23", Topology::Plane, settings);
+    let mut itinerary = Itinerary::new(Schedule::every(36u32, u64::MAX).unwrap(), BigUint::ZERO);
+    for _ in 0..100 {
+        itinerary.next_stop(&mut simulation, go_on).unwrap();
+    }
+    assert!(simulation.cycles.found().is_some() && steps_of(&simulation, Method::Cycle) == 0);
+    assert_eq!(simulation.owner.engine().tempo(36, &simulation.setup).grain, 2 * HALO as u64);
 }
 
 #[test]

@@ -116,13 +116,13 @@ fn on_recorded_runs_the_planner_is_never_far_behind_the_best_engine() {
                 (seconds > 1.5 * best + 0.05)
                     .then(|| format!("{}, {steps} steps: {seconds:.3} s against {best:.3}", recording.name)),
             );
-            ratios.extend((seconds > 0.05).then_some((seconds / best).max(1.0).ln()));
+            ratios.extend((seconds > 0.01).then_some((seconds / best).max(1.0).ln()));
             winners.insert(winner as usize);
         }
     }
     let mean = (ratios.iter().sum::<f64>() / ratios.len() as f64).exp();
     assert!(slow.is_empty() && mean < 1.15, "{mean:.2} in the mean of {} jobs, and {slow:#?}", ratios.len());
-    assert!(ratios.len() > 100 && winners.len() == FIXED.len());
+    assert!(ratios.len() > 100 && winners.len() == FIXED.len(), "{} jobs, and {winners:?} won", ratios.len());
 }
 
 /// Each with its rule, and whether it is on a torus.
@@ -156,7 +156,7 @@ fn patterns() -> Vec<(&'static str, Board, &'static str, bool)> {
 #[test]
 #[ignore = "it times the engines, and rewrites curves.txt"]
 fn record_curves() {
-    const LONGEST_RUN: f64 = 1.0;
+    const LONGEST_RUN: f64 = 2.0;
     let mut text = String::new();
     for (name, board, rule, is_torus) in patterns() {
         let (mut reviews, topology) =

@@ -1,0 +1,129 @@
+//! The planner's rule, on offers that are made up.
+
+use super::*;
+
+const LONG_RUN: Outlook = Outlook { steps: 1e5, activity: 1.0, may_end_early: false };
+
+fn offer(method: Method, price: f64, promise: Promise) -> Offer {
+    Offer { method, entry: 1e-3, price, bytes: 1e6, promise }
+}
+
+/// Tiles would take a second over the long run.
+fn tiles_and_hashlife() -> [Offer; 2] {
+    [offer(Method::Tiles, 1e-5, Promise::Slight), offer(Method::Hashlife, 0.0, Promise::Strong)]
+}
+
+fn leg(seconds: f64, steps: f64) -> Effort {
+    Effort { seconds, steps, bytes: 0.0 }
+}
+
+/// A stepper's first leg is not timed.
+fn step(planner: &mut Planner, method: Method, steps: f64, rate: f64) {
+    (0..2).for_each(|_| planner.note_leg(method, leg(steps * rate / 2.0, steps / 2.0)));
+}
+
+#[test]
+fn in_a_workspace_hashlife_has_more_at_stake_the_longer_earlier_turns_took() {
+    let has_patience = |earlier_seconds| {
+        let mut planner = Planner::default();
+        planner.note_leg(Method::Hashlife, leg(earlier_seconds, 1.0));
+        planner.start(0.0);
+        let outlook = Outlook { steps: 1e4, ..LONG_RUN };
+        assert_eq!(planner.review(Method::Hashlife, &tiles_and_hashlife(), outlook, 0.0), Some(Method::Hashlife));
+        planner.has_patience(Method::Hashlife, leg(0.1, 64.0))
+    };
+    assert_eq!([0.0, 10.0].map(has_patience), [false, true]);
+}
+
+#[test]
+fn a_gambler_that_is_behind_may_not_fill_the_memory() {
+    let mut planner = Planner::default();
+    planner.review(Method::Hashlife, &tiles_and_hashlife(), LONG_RUN, 0.0);
+    let has_patience = |(steps, bytes)| planner.has_patience(Method::Hashlife, Effort { seconds: 0.01, steps, bytes });
+    assert_eq!([(64.0, 1e7), (64.0, 1e8), (4096.0, 1e8)].map(has_patience), [true, false, true]);
+}
+
+#[test]
+fn a_gambler_that_has_used_up_its_memory_is_not_tried_again_on_the_same_terms() {
+    let next_choice = |bytes| {
+        let (mut planner, offers) = (Planner::default(), tiles_and_hashlife());
+        planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0);
+        planner.note_leg(Method::Hashlife, Effort { seconds: 0.01, steps: 0.0, bytes });
+        assert_eq!(planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0), Some(Method::Tiles));
+        planner.note_move(Method::Hashlife, Method::Tiles, Effort::default());
+        step(&mut planner, Method::Tiles, 1000.0, 1e-5);
+        planner.review(Method::Tiles, &offers, LONG_RUN, 0.0).unwrap()
+    };
+    assert_eq!([1e7, 1e8].map(next_choice), [Method::Hashlife, Method::Tiles]);
+}
+
+#[test]
+fn hashlife_gives_up_the_cells_at_once_if_its_start_would_outlast_the_whole_run_on_a_stepper() {
+    let [tiles, hashlife] = tiles_and_hashlife();
+    let choice =
+        |entry| Planner::default().review(Method::Hashlife, &[tiles, Offer { entry, ..hashlife }], LONG_RUN, 0.0);
+    assert_eq!([0.9, 1.1].map(choice), [Some(Method::Hashlife), Some(Method::Tiles)]);
+}
+
+#[test]
+fn a_gambler_that_would_be_slower_at_its_best_does_not_play_out_its_stake() {
+    let [tiles, hashlife] = tiles_and_hashlife();
+    let choice = |price| {
+        let (mut planner, offers) = (Planner::default(), [tiles, Offer { price, ..hashlife }]);
+        planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0);
+        planner.note_leg(Method::Hashlife, leg(0.03, 1000.0));
+        planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0).unwrap()
+    };
+    assert_eq!([1e-6, 2e-5].map(choice), [Method::Hashlife, Method::Tiles]);
+}
+
+#[test]
+fn a_stepper_whose_price_is_a_little_higher_is_timed_once_if_it_is_small() {
+    let [tiles, _] = tiles_and_hashlife();
+    let choices = |(price, bytes)| {
+        let offers = [tiles, Offer { bytes, ..offer(Method::Dense, price, Promise::Slight) }];
+        let (mut planner, mut holder) = (Planner::default(), Method::Tiles);
+        [(); 3].map(|()| {
+            step(&mut planner, holder, 1000.0, if holder == Method::Tiles { 1e-5 } else { price });
+            let next = planner.review(holder, &offers, LONG_RUN, 0.0).unwrap();
+            if next != holder {
+                planner.note_move(std::mem::replace(&mut holder, next), next, Effort::default());
+            }
+            next
+        })
+    };
+    assert_eq!(choices((1.4e-5, 1e6)), [Method::Dense, Method::Tiles, Method::Tiles]);
+    assert_eq!([(2e-5, 1e6), (1.4e-5, 1e9)].map(choices), [[Method::Tiles; 3]; 2]);
+}
+
+#[test]
+fn a_try_that_fails_at_once_is_not_made_again_until_the_run_has_grown() {
+    let offers = [tiles_and_hashlife()[0], offer(Method::Islands, 0.0, Promise::Fair)];
+    let mut planner = Planner::default();
+    step(&mut planner, Method::Tiles, 40_000.0, 1e-5);
+    assert_eq!(planner.review(Method::Tiles, &offers, LONG_RUN, 0.0), Some(Method::Islands));
+    planner.note_move(Method::Tiles, Method::Islands, Effort::default());
+    planner.note_failure(Method::Islands, 1e-3);
+    assert_eq!(planner.review(Method::Islands, &offers, LONG_RUN, 0.0), Some(Method::Tiles));
+    planner.note_move(Method::Islands, Method::Tiles, Effort::default());
+    let wants_review_after = |steps| {
+        step(&mut planner, Method::Tiles, steps, 1e-5);
+        planner.wants_review(Method::Tiles, false)
+    };
+    assert_eq!([5000.0, 10_000.0].map(wants_review_after), [false, true]);
+}
+
+#[test]
+fn a_gambler_is_not_challenged_on_the_strength_of_steps_far_ahead() {
+    let offers = [
+        offer(Method::Tiles, 1.0, Promise::Slight),
+        offer(Method::Hashlife, 0.0, Promise::Strong),
+        offer(Method::Streamlife, 0.0, Promise::Strong),
+    ];
+    let choice_after = |seconds| {
+        let (mut planner, offers) = (Planner::default(), offers.map(|offer| Offer { entry: 0.02, ..offer }));
+        planner.note_leg(Method::Hashlife, leg(seconds, 1e4));
+        planner.review(Method::Hashlife, &offers, Outlook { steps: 1e9, ..LONG_RUN }, 0.0)
+    };
+    assert_eq!([0.05, 1.0].map(choice_after), [Some(Method::Hashlife), Some(Method::Streamlife)]);
+}
