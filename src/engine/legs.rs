@@ -1,6 +1,6 @@
 //! Advancing a simulation, one leg at a time.
 
-use super::cycle::{CycleFinder, Rest, Wish};
+use super::cycle::{Cycle, CycleFinder, Rest, Wish};
 use super::itinerary::Target;
 use super::offers::Need;
 use super::planner::Effort;
@@ -99,16 +99,15 @@ impl Simulation {
 
     /// The steps of a cycle that will be skipped on the way to a stop so many `steps` off, whether or not the cells move in it.
     pub(super) fn skipped_period(&self, steps: f64, wire: Option<&Tripwire>) -> Option<u64> {
-        let moving = self.cycles.found().filter(|_| wire.is_none() && self.is_shift_cheaper_than(steps.max(1.0)));
+        let can_shift = |cycle: &&Cycle| cycle.moves() && wire.is_none() && self.is_shift_cheaper_than(steps.max(1.0));
+        let moving = self.cycles.found().filter(can_shift);
         moving.map(|cycle| cycle.steps).or_else(|| self.idle_period(wire)?.to_u64())
     }
 
     fn aim_at<'a>(&self, target: &Target, wire: Option<&'a Tripwire>) -> Aim<'a> {
-        let idle_period = self.idle_period(wire).and_then(BigUint::to_u64);
-        let [gap, later_gap] = [target.gap, target.later_gap].map(|gap| {
-            let period = idle_period.filter(|&period| period <= gap).or_else(|| self.skipped_period(gap as f64, wire));
-            period.map_or(gap, |period| gap % period).max(1)
-        });
+        let to_step = |gap: u64| self.skipped_period(gap as f64, wire).map_or(gap, |period| gap % period).max(1);
+        let gap = to_step(target.gap);
+        let later_gap = if target.later_gap == target.gap { gap } else { to_step(target.later_gap) };
         let later_steps = target.later_steps * (later_gap as f64 / target.later_gap as f64);
         Aim {
             most: &target.generation - &self.generation,

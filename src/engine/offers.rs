@@ -19,6 +19,8 @@ const NEW_BITMAP: f64 = 50e-12;
 // For each block: looking at it, and putting it in a tree or in tiles.
 const LOOK: f64 = 100e-9;
 const PLANT: f64 = 1000e-9;
+/// Hashlife's first jump over a block, however quiet.
+const LEARN: f64 = 5e-6;
 /// Finding the islands in a block, and their periods.
 const PART: f64 = 4e-6;
 /// Setting up anything, however small.
@@ -127,7 +129,7 @@ impl Job<'_> {
 
     fn offer(&self, method: Method, entry: f64, step: f64) -> Offer {
         let price = step + self.stop_seconds(method) / self.gap as f64;
-        Offer { method, entry: START + entry, price, bytes: 0.0, promise: Promise::Slight }
+        Offer { method, entry: START + entry, price, error: 0.0, bytes: 0.0, promise: Promise::Slight }
     }
 
     /// Unless it would not fit.
@@ -177,7 +179,8 @@ impl Job<'_> {
             + self.gap.min(tiles::sleeping_period(stepper)) as f64 * step(tiles);
         let offer =
             self.stepper(Method::Tiles, (tiles * tiles::tile_bytes(stepper) as f64) as u64, entry, step(awake_tiles));
-        offer.filter(|_| self.levels() < f64::from(NEAR_LEVEL - 2))
+        let error = step(awake_tiles + self.survey.chance_tiles) - step(awake_tiles);
+        offer.filter(|_| self.levels() < f64::from(NEAR_LEVEL - 2)).map(|offer| Offer { error, ..offer })
     }
 
     fn hashlife(&self) -> Offer {
@@ -192,7 +195,7 @@ impl Job<'_> {
             first_jump * BLOCK_CELLS * stepper.seconds_per_cell() * if stepper.wants_patches() { 0.25 } else { 1.0 };
         let slow_steps = if self.has_memo { 0.0 } else { self.steps.min(SLOW_STEPS) };
         let jumps = (slow_steps / self.gap.min(2 << FIRST_JUMP) as f64).max(1.0).powf(LEARNING);
-        let start = distinct_blocks * (5.0 * PLANT * (1.0 + busy_share * (jumps - 1.0)) + busy_share * stepping);
+        let start = distinct_blocks * (LEARN * (1.0 + busy_share * (jumps - 1.0)) + busy_share * stepping);
         let offer = self.offer(Method::Hashlife, self.reading(self.holder, Need::Trees) + start, jump * jumps_per_step);
         let promise = match system.topology.size() {
             _ if self.holder == Method::Streamlife => Promise::Slight,

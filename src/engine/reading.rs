@@ -53,11 +53,11 @@ impl Reads {
         self.quick_stops < QUICK_STOPS_PER_TIMING || self.quick_stops.is_multiple_of(QUICK_STOPS_PER_TIMING)
     }
 
-    /// Goes on to the next stop, and returns the seconds that summaries took at this one, with some `more`.
-    fn next_stop(&mut self, more: f64) -> f64 {
+    /// Goes on to the next stop, and returns the seconds that summaries took at this one.
+    fn next_stop(&mut self) -> f64 {
         (self.before, *self.latest.get_mut()) = (self.need() as u8, 0);
         if self.is_timed() {
-            self.seconds = more + std::mem::take(self.nanoseconds.get_mut()) as f64 * 1e-9;
+            self.seconds = std::mem::take(self.nanoseconds.get_mut()) as f64 * 1e-9;
         }
         self.quick_stops = if self.seconds < QUICK_STOP { self.quick_stops + 1 } else { 0 };
         self.seconds
@@ -86,9 +86,10 @@ impl Simulation {
 
     /// Readies the cells to be read at a stop, and counts what reading them at the last one took.
     pub(super) fn arrive(&mut self) {
-        let started = self.reads.is_timed().then(|| self.now());
+        let started = self.start_timing();
         self.owner.ready_to_read(&self.setup);
-        let timed = self.reads.next_stop(started.map_or(0.0, |started| self.now() - started));
+        self.end_timing(started);
+        let timed = self.reads.next_stop();
         // Summaries are timed, and dearer reading is taken to cost its price.
         let priced = if self.reads.need() == Need::Summary { 0.0 } else { self.reading_seconds };
         self.planner.note_overhead(self.method(), timed + priced);
@@ -96,12 +97,21 @@ impl Simulation {
 
     /// Reads the stored cells where they are, and counts the time against their engine.
     fn summarise<T>(&self, read: impl FnOnce(Cells) -> T) -> T {
-        let started = self.reads.is_timed().then(|| self.now());
+        let started = self.start_timing();
         let summary = read(self.owner.engine().cells());
+        self.end_timing(started);
+        summary
+    }
+
+    /// The clock, if this stop is timed.
+    fn start_timing(&self) -> Option<f64> {
+        self.reads.is_timed().then(|| self.now())
+    }
+
+    fn end_timing(&self, started: Option<f64>) {
         if let Some(started) = started {
             self.reads.nanoseconds.fetch_add(((self.now() - started) * 1e9) as u64, Ordering::Relaxed);
         }
-        summary
     }
 
     /// The shown cells in state 1, state 2 and so on.

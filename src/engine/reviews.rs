@@ -95,7 +95,7 @@ impl Simulation {
             _ => true,
         });
         let may_end_early = self.setup.system.topology.size().is_some() || survey.is_restless() || is_ship;
-        let outlook = Outlook { steps, activity: survey.restless_cells, may_end_early };
+        let outlook = Outlook { steps, activity: survey.restless_cells + survey.chance_cells, may_end_early };
         (survey, offers, outlook)
     }
 

@@ -21,6 +21,9 @@ const SAMPLE: usize = 96;
 const MOST_RESTLESS: f64 = 0.2;
 /// Cells are repetitive if they have this many blocks for each different one.
 const COPIES: f64 = 1.5;
+/// A sample may well meet so many more busy blocks than another of the same cells, and so many more restless cells.
+const CHANCE_BLOCKS: f64 = 2.0;
+const CHANCE_CELLS: f64 = 100.0;
 /// A block that is not empty has this many tiles, counting the empty ones that lie beside it.
 const TILES_PER_BLOCK: f64 = 1.8;
 
@@ -38,6 +41,9 @@ pub(super) struct Survey {
     pub awake_tiles: f64,
     /// The cells that are not the same two steps later.
     pub restless_cells: f64,
+    /// How much higher those two would be, had the sample happened on a few more busy blocks.
+    pub chance_tiles: f64,
+    pub chance_cells: f64,
     /// Each layer of each block of the sample.
     pub squares: Vec<[Square; 4]>,
 }
@@ -85,24 +91,27 @@ impl Survey {
         let estimate = || copies.len() as f64 + kinds_missed([met(1.0), met(2.0)], kept, blocks);
         // Only the central quarter of each block has been seen. A tile with its halo is about three such squares, and the
         // fewer tiles are awake, the fewer of their bands are.
-        let (squares_each, awake) =
-            (4.0 * blocks / kept.max(1.0), 1.0 - (1.0 - (stirred + 0.5) / (kept + 0.5)).powi(3));
+        let squares_each = 4.0 * blocks / kept.max(1.0);
+        let busy_share = |more: f64| 1.0 - (1.0 - ((stirred + more + 0.5) / (kept + 0.5)).min(1.0)).powi(3);
         let tiles = if system.automaton.fills_empty_space() {
             system.topology.area().sides().iter().map(|&side| side as f64).product::<f64>() / TILE_CELLS as f64
         } else {
             TILES_PER_BLOCK * blocks
         };
+        let awake_tiles = |more: f64| match stepper.is_circuit() {
+            true => tiles * busy_share(more) * (0.5 + 0.5 * busy_share(more)),
+            false => (load + (more + 0.05) * sheet_load(1, 0)) * squares_each + sheet_load(1, 0),
+        };
+        let unseen = 1.0 - kept / blocks.max(1.0);
         Self {
             bounds: system.topology.size().is_none().then(|| cells.bounds()).flatten(),
             blocks,
             distinct_blocks: distinct.unwrap_or_else(estimate).max(1.0),
-            busy_share: awake,
+            busy_share: busy_share(0.0),
             tiles,
-            awake_tiles: if stepper.is_circuit() {
-                tiles * awake * (0.5 + 0.5 * awake)
-            } else {
-                (load + 0.05 * sheet_load(1, 0)) * squares_each + sheet_load(1, 0)
-            },
+            awake_tiles: awake_tiles(0.0),
+            chance_tiles: awake_tiles(unseen * CHANCE_BLOCKS) - awake_tiles(0.0),
+            chance_cells: unseen * CHANCE_CELLS * squares_each,
             restless_cells: f64::from(restless) * squares_each,
             squares,
         }

@@ -60,19 +60,19 @@ impl Task for (&mut State, usize) {
 }
 
 /// Finds the part that is not empty in one or more of some tiles of bits.
-struct Used<'a> {
+struct Used<'a, I> {
     rows: &'a [Rows],
     slots: usize,
-    tiles: &'a [u32],
+    tiles: I,
 }
 
-impl Task for Used<'_> {
+impl<I: Iterator<Item = u32>> Task for Used<'_, I> {
     type Output = Part;
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Part {
         let mut any = [V::splat(0); HEIGHT / LANES];
-        for &tile in self.tiles {
+        for tile in self.tiles {
             for layer in &self.rows[tile as usize * self.slots..][..self.slots] {
                 for (any, vector) in any.iter_mut().zip(layer) {
                     *any = any.or(vector.get());
@@ -90,12 +90,9 @@ impl Task for Used<'_> {
 impl State {
     #[inline]
     pub(super) fn is_empty(&self, tile: usize, slots: usize) -> bool {
-        self.rows[tile * slots..][..slots]
-            .as_flattened()
-            .iter()
-            .flat_map(|vector| vector.0)
-            .fold(0, |any, word| any | word)
-            == 0
+        let words = self.rows[tile * slots..][..slots].as_flattened().iter().flat_map(|vector| vector.0);
+        // With no early way out, the loop is vectorised.
+        words.fold(0, |any, word| any | word) == 0
     }
 }
 
@@ -154,12 +151,12 @@ impl Tiles {
     }
 
     /// The part that is not empty in one or more of some tiles.
-    pub(super) fn used(&self, tiles: &[u32]) -> Part {
+    pub(super) fn used(&self, tiles: impl IntoIterator<Item = u32>) -> Part {
         if !self.has_bytes {
-            return self.isa.run(Used { rows: &self.now.rows, slots: self.slots, tiles });
+            return self.isa.run(Used { rows: &self.now.rows, slots: self.slots, tiles: tiles.into_iter() });
         }
         let whole = Area::new([0; 2], [WIDTH, HEIGHT]);
-        tiles.iter().map(|&tile| self.used_within(tile, whole)).fold(Part::default(), Part::with)
+        tiles.into_iter().map(|tile| self.used_within(tile, whole)).fold(Part::default(), Part::with)
     }
 
     /// The same for a tile of bytes that has no cells outside an area, which is placed from its north-west cell.
@@ -193,9 +190,9 @@ impl Tiles {
     pub fn bounds(&self) -> Option<Spans> {
         let span = |axis: usize| {
             let used = |(&line, tiles): (&i64, &Vec<u32>)| {
-                let is_occupied = |&tile: &u32| self.is_occupied(tile);
-                let used =
-                    self.used(&tiles[tiles.iter().position(is_occupied)?..=tiles.iter().rposition(is_occupied)?]);
+                let mut occupied = tiles.iter().copied().filter(|&tile| self.is_occupied(tile)).peekable();
+                occupied.peek()?;
+                let used = self.used(occupied);
                 Some((self.lattice.axes[axis].cells(line).start, [used.columns >> HALO, used.rows][axis]))
             };
             let ((first, low), (last, high)) =

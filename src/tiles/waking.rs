@@ -15,7 +15,7 @@ impl Tiles {
         self.before.rows.fill(Rows::default());
         self.before.census.clear();
         if self.has_bytes && stepper.birth_range().is_some() {
-            self.now.used = (0..self.sites.len() as u32).map(|tile| self.used(&[tile])).collect();
+            self.now.used = (0..self.sites.len() as u32).map(|tile| self.used([tile])).collect();
             self.before.used = vec![Part::default(); self.sites.len()];
         }
         if self.fills_empty_space {
@@ -27,7 +27,7 @@ impl Tiles {
             };
         }
         for tile in 1..self.sites.len() as u32 {
-            let (used, reach) = (self.used(&[tile]), steps * stepper.range);
+            let (used, reach) = (self.used([tile]), steps * stepper.range);
             match used.rows {
                 0 => {}
                 _ if stepper.is_circuit() => self.wake_around(tile, used, reach),

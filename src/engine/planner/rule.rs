@@ -5,7 +5,8 @@
 //!    share of the run: the time spent, and the other's for the steps ahead, as far as those can be counted on.
 //! 3. An engine that might be much faster than the favourite, or a stepper that has never been timed, is tried when what is
 //!    left of its stake covers the moves, and half of what it has lost so far. So tries grow longer and rarer.
-//! 4. A gambler keeps the cells until it has lost its stake, even in the middle of a jump. Then the favourite takes them.
+//! 4. A gambler keeps the cells until it has lost its stake, even in the middle of a jump, or cannot win. Then the
+//!    favourite takes them.
 
 use super::{CLEARLY_LESS, Offer, Outlook, Planner, Promise, Terms, is_gambler};
 use crate::stats::Method;
@@ -16,15 +17,13 @@ const PROMISING_SHARE: f64 = 0.2;
 const UNPROMISING_SHARE: f64 = 0.015;
 /// However early in the run, a promising engine that is on trial may lose what so many moves to it and back would take.
 const MOVES_AT_STAKE: f64 = 1.5;
-/// While it is behind, an engine may grow by what its rival would take, so many bytes more, and so many for each second
-/// of its stake.
+/// While it is behind and not catching up, an engine may grow by half of what its rival would take, so many bytes more,
+/// and so many for each second of its stake.
 pub(in crate::engine) const BYTES_AT_STAKE: [f64; 2] = [36e6, 12e6];
 /// An engine is worth trying if at its best it would take under this share of the favourite's time.
 const WORTH_TRYING: f64 = 0.5;
 /// Processors differ, so a stepper that has not been timed is worth trying if its price is under so many times that time.
 const PRICE_ERROR: f64 = 1.5;
-/// Growth below this size does not count: it is a handful of tiles.
-const FEW_BYTES: f64 = 25e3;
 /// However young the run, so many more steps are counted on. It takes about that long to notice a cycle.
 const FEWEST_STEPS_AHEAD: f64 = 48.0;
 
@@ -142,10 +141,17 @@ impl Review<'_> {
     /// What an engine that takes the cells now is held to.
     fn terms(&self, offer: &Offer) -> Terms {
         let Some((rival, rate)) = self.favourite(Some(offer)).and_then(|rival| Some((rival, self.rate(rival)?))) else {
-            return Terms { rival: Some(f64::INFINITY), seconds: f64::INFINITY, bytes: f64::INFINITY };
+            return Terms {
+                rival: Some(f64::INFINITY),
+                seconds: f64::INFINITY,
+                bytes: f64::INFINITY,
+                is_gaining: false,
+            };
         };
         let seconds = self.stake(offer, rival, rate, true);
-        Terms { rival: Some(rate), seconds, bytes: rival.bytes + BYTES_AT_STAKE[0] + BYTES_AT_STAKE[1] * seconds }
+        let bytes = rival.bytes / 2.0 + BYTES_AT_STAKE[0] + BYTES_AT_STAKE[1] * seconds;
+        let is_gaining = self.rate(offer).is_some_and(|own| (rate - own) * self.outlook.steps > self.lost(offer));
+        Terms { rival: Some(rate), seconds, bytes, is_gaining }
     }
 
     /// The same for a gambler that has the cells, unless it must give them up.
@@ -156,16 +162,20 @@ impl Review<'_> {
             (terms.seconds, terms.bytes) = (terms.seconds.max(old.seconds), terms.bytes.max(old.bytes));
         }
         // If a stepper is cheap to try, its own time is a surer guide to the stake than its price.
-        let is_early = self.planner.legs == 0 && own.promise < Promise::Strong && terms.seconds.is_finite();
-        // No stake is of use to a gambler that would be the slower even at its best.
-        let is_hopeless = self.rate(own).is_some_and(|rate| Some(rate.min(own.price)) > terms.rival);
-        if self.lost(own) + self.entry(own) < terms.seconds && !(self.planner.has_given_up || is_early || is_hopeless) {
+        let is_early = self.planner.legs == 0 && own.promise < Promise::Strong;
+        let Some(rival) = self.favourite(Some(own)) else { return Some(terms) };
+        let (steps, own_rate) = (self.outlook.steps, self.rate(own));
+        let rivals_finish = rival.entry + self.rate(rival)? * steps;
+        // One that has yet to run must be worth trying, as any challenger must.
+        let can_win = match own_rate {
+            Some(rate) => rate.min(own.price) * steps < rivals_finish,
+            None => self.entry(own) + own.price * steps < WORTH_TRYING * rivals_finish,
+        };
+        if can_win && self.lost(own) + self.entry(own) < terms.seconds && !(self.planner.has_given_up || is_early) {
             return Some(terms);
         }
         // Near the end it may be cheaper to finish than to move.
-        let Some(rival) = self.favourite(Some(own)) else { return Some(terms) };
-        let is_cheaper = (self.rate(own)? - self.rate(rival)?) * self.outlook.steps < rival.entry;
-        is_cheaper.then(|| Terms {
+        (own_rate? * steps < rivals_finish).then(|| Terms {
             seconds: self.lost(own) + rival.entry.max(self.pause),
             bytes: f64::INFINITY,
             ..terms
@@ -195,10 +205,7 @@ impl Review<'_> {
         match self.planner.account(offer.method).measured {
             None => (!is_gambler(offer.method)).then(|| offer.price * self.usual_correction(offer)),
             Some(then) if is_gambler(offer.method) || offer.method == self.holder => Some(then.rate),
-            // A sample may happen on a lone busy block, so only a pattern that has grown is taken to be dearer.
-            Some(then) => {
-                Some(then.rate * (offer.price / then.price).min(offer.bytes.max(FEW_BYTES) / then.bytes.max(FEW_BYTES)))
-            }
+            Some(then) => Some(then.rate * (offer.price + offer.error) / (then.price + offer.error)),
         }
     }
 

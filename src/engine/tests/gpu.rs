@@ -102,7 +102,7 @@ fn a_card_that_is_slower_and_a_software_device_are_left_alone() {
 
 #[test]
 fn a_processor_that_has_proved_slower_than_its_price_is_judged_by_the_clock() {
-    let offer = |method, price| Offer { method, entry: 0.0, price, bytes: 0.0, promise: Promise::Slight };
+    let offer = |method, price| Offer { method, entry: 0.0, price, error: 0.0, bytes: 0.0, promise: Promise::Slight };
     let offers = [offer(Method::Dense, 1e-4), offer(Method::Gpu, 1e-3)];
     // Every leg takes a second, in which the card takes ten times the steps.
     let (mut planner, mut holder, mut turns_off_card) = (Planner::default(), Method::Dense, Vec::new());

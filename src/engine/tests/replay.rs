@@ -33,10 +33,11 @@ impl Recording {
                 recording.curves.push(numbers);
                 continue;
             }
-            let offer = |&[engine, entry, price, bytes, promise]: &[f64; 5]| Offer {
+            let offer = |&[engine, entry, price, error, bytes, promise]: &[f64; 6]| Offer {
                 method: FIXED[engine as usize].1,
                 entry,
                 price,
+                error,
                 bytes,
                 promise: PROMISES[promise as usize],
             };
@@ -192,9 +193,9 @@ fn review_of(simulation: &mut Simulation) -> String {
     let started = Instant::now();
     let (_, offers, Outlook { activity, may_end_early, .. }) = simulation.take_offers(1e6, 1 << 20, false);
     let mut line = format!("review {:.2e} {activity:.2e} {}", started.elapsed().as_secs_f64(), u8::from(may_end_early));
-    for Offer { method, entry, price, bytes, promise } in offers {
+    for Offer { method, entry, price, error, bytes, promise } in offers {
         let Some(engine) = FIXED.iter().position(|&(_, fixed)| fixed == method) else { continue };
-        write!(line, "  {engine} {entry:.2e} {price:.2e} {bytes:.2e} {}", promise as u8).unwrap();
+        write!(line, "  {engine} {entry:.2e} {price:.2e} {error:.2e} {bytes:.2e} {}", promise as u8).unwrap();
     }
     line
 }

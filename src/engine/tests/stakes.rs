@@ -5,7 +5,7 @@ use super::*;
 const LONG_RUN: Outlook = Outlook { steps: 1e5, activity: 1.0, may_end_early: false };
 
 fn offer(method: Method, price: f64, promise: Promise) -> Offer {
-    Offer { method, entry: 1e-3, price, bytes: 1e6, promise }
+    Offer { method, entry: 1e-3, price, error: 0.0, bytes: 1e6, promise }
 }
 
 /// Tiles would take a second over the long run.
@@ -44,6 +44,35 @@ fn a_gambler_that_is_behind_may_not_fill_the_memory() {
 }
 
 #[test]
+fn a_gambler_that_is_catching_up_has_no_memory_at_stake() {
+    let has_patience = |later_rate: f64| {
+        let (mut planner, offers) = (Planner::default(), tiles_and_hashlife());
+        for effort in [leg(0.1, 64.0), leg(1000.0 * later_rate, 1000.0)] {
+            planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0);
+            planner.note_leg(Method::Hashlife, effort);
+        }
+        assert_eq!(planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0), Some(Method::Hashlife));
+        planner.note_leg(Method::Hashlife, Effort { bytes: 3e7, ..leg(0.0, 1.0) });
+        planner.has_patience(Method::Hashlife, Effort { bytes: 6e7, ..leg(0.0, 1.0) })
+    };
+    assert_eq!([1e-4, 0.0].map(has_patience), [false, true]);
+}
+
+#[test]
+fn a_lower_price_discounts_a_measured_time_only_beyond_the_chance_of_the_sample() {
+    let choice = |error| {
+        let (mut planner, [tiles, hashlife]) = (Planner::default(), tiles_and_hashlife());
+        step(&mut planner, Method::Tiles, 1e4, 1e-5);
+        assert_eq!(planner.review(Method::Tiles, &[tiles, hashlife], LONG_RUN, 0.0), Some(Method::Hashlife));
+        planner.note_move(Method::Tiles, Method::Hashlife, Effort::default());
+        planner.note_leg(Method::Hashlife, leg(0.05, 1e4));
+        let offers = [Offer { price: 3e-6, error, ..tiles }, Offer { price: 5e-6, ..hashlife }];
+        planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0).unwrap()
+    };
+    assert_eq!([0.0, 1e-4].map(choice), [Method::Tiles, Method::Hashlife]);
+}
+
+#[test]
 fn a_gambler_that_has_used_up_its_memory_is_not_tried_again_on_the_same_terms() {
     let next_choice = |bytes| {
         let (mut planner, offers) = (Planner::default(), tiles_and_hashlife());
@@ -58,11 +87,11 @@ fn a_gambler_that_has_used_up_its_memory_is_not_tried_again_on_the_same_terms() 
 }
 
 #[test]
-fn hashlife_gives_up_the_cells_at_once_if_its_start_would_outlast_the_whole_run_on_a_stepper() {
+fn hashlife_gives_up_the_cells_at_once_if_its_start_would_outlast_half_the_run_on_a_stepper() {
     let [tiles, hashlife] = tiles_and_hashlife();
     let choice =
         |entry| Planner::default().review(Method::Hashlife, &[tiles, Offer { entry, ..hashlife }], LONG_RUN, 0.0);
-    assert_eq!([0.9, 1.1].map(choice), [Some(Method::Hashlife), Some(Method::Tiles)]);
+    assert_eq!([0.45, 0.55].map(choice), [Some(Method::Hashlife), Some(Method::Tiles)]);
 }
 
 #[test]
