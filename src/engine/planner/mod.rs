@@ -117,7 +117,7 @@ struct Terms {
     /// What it may have lost, and what the store may grow by meanwhile.
     seconds: f64,
     bytes: f64,
-    /// Whether at its present rate it would be ahead by the end.
+    /// Whether at its present rate it would be clearly ahead by the end.
     is_gaining: bool,
 }
 

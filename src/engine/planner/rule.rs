@@ -150,8 +150,8 @@ impl Review<'_> {
         };
         let seconds = self.stake(offer, rival, rate, true);
         let bytes = rival.bytes / 2.0 + BYTES_AT_STAKE[0] + BYTES_AT_STAKE[1] * seconds;
-        let is_gaining = self.rate(offer).is_some_and(|own| (rate - own) * self.outlook.steps > self.lost(offer));
-        Terms { rival: Some(rate), seconds, bytes, is_gaining }
+        let gain = self.rate(offer).map_or(0.0, |own| (CLEARLY_LESS * rate - own) * self.outlook.steps);
+        Terms { rival: Some(rate), seconds, bytes, is_gaining: gain > self.lost(offer) }
     }
 
     /// The same for a gambler that has the cells, unless it must give them up.
@@ -165,11 +165,12 @@ impl Review<'_> {
         let is_early = self.planner.legs == 0 && own.promise < Promise::Strong;
         let Some(rival) = self.favourite(Some(own)) else { return Some(terms) };
         let (steps, own_rate) = (self.outlook.steps, self.rate(own));
-        let rivals_finish = rival.entry + self.rate(rival)? * steps;
+        let rivals_steps = self.rate(rival)? * steps;
+        let rivals_finish = rival.entry + rivals_steps;
         // One that has yet to run must be worth trying, as any challenger must.
         let can_win = match own_rate {
             Some(rate) => rate.min(own.price) * steps < rivals_finish,
-            None => self.entry(own) + own.price * steps < WORTH_TRYING * rivals_finish,
+            None => self.entry(own) + own.price * steps < rival.entry + WORTH_TRYING * rivals_steps,
         };
         if can_win && self.lost(own) + self.entry(own) < terms.seconds && !(self.planner.has_given_up || is_early) {
             return Some(terms);
