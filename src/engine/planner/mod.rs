@@ -91,7 +91,7 @@ struct Account {
 
 impl Account {
     fn has_room(&self, leg: Effort, terms: Terms) -> bool {
-        leg.bytes - self.level_bytes < terms.bytes
+        terms.is_gaining || leg.bytes - self.level_bytes < terms.bytes
     }
 }
 

@@ -52,8 +52,7 @@ fn a_gambler_that_is_catching_up_has_no_memory_at_stake() {
             planner.note_leg(Method::Hashlife, effort);
         }
         assert_eq!(planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0), Some(Method::Hashlife));
-        planner.note_leg(Method::Hashlife, Effort { bytes: 3e7, ..leg(0.0, 1.0) });
-        planner.has_patience(Method::Hashlife, Effort { bytes: 6e7, ..leg(0.0, 1.0) })
+        planner.has_patience(Method::Hashlife, Effort { bytes: 1e8, ..leg(0.0, 1.0) })
     };
     assert_eq!([1e-4, 0.0].map(has_patience), [false, true]);
 }
@@ -92,6 +91,14 @@ fn hashlife_gives_up_the_cells_at_once_if_its_start_would_outlast_half_the_run_o
     let choice =
         |entry| Planner::default().review(Method::Hashlife, &[tiles, Offer { entry, ..hashlife }], LONG_RUN, 0.0);
     assert_eq!([0.45, 0.55].map(choice), [Some(Method::Hashlife), Some(Method::Tiles)]);
+}
+
+#[test]
+fn hashlife_keeps_cells_whose_move_would_take_longer_than_its_start() {
+    let [tiles, hashlife] = tiles_and_hashlife();
+    let offers = [Offer { entry: 1.0, ..tiles }, Offer { entry: 0.9, ..hashlife }];
+    let outlook = Outlook { steps: 100.0, ..LONG_RUN };
+    assert_eq!(Planner::default().review(Method::Hashlife, &offers, outlook, 0.0), Some(Method::Hashlife));
 }
 
 #[test]
