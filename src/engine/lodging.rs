@@ -5,7 +5,7 @@
 //! from turn to turn: Hashlife's stake grows with the time that all the turns have taken.
 
 use super::offers::Need;
-use super::simulation::Simulation;
+use super::simulation::{FIRST_SURVEY, Simulation};
 use crate::error::Result;
 use crate::memory::Budget;
 use crate::model::automaton::System;
@@ -15,7 +15,8 @@ use crate::workers::Workers;
 use num_bigint::BigUint;
 use std::sync::Arc;
 
-/// A turn that Hashlife finishes in so many seconds is not worth a survey.
+/// A turn that Hashlife finishes in so many seconds is not worth a survey, unless its grid is finite: stepping a small one
+/// is quicker still.
 const SHORT_TURN: f64 = 3e-3;
 
 impl Simulation {
@@ -52,7 +53,7 @@ impl Simulation {
         self.owner.check_in(layers);
         self.generation.clone_from(generation);
         self.forget_past();
-        self.planner.start(SHORT_TURN);
+        self.planner.start(if self.setup.system.topology.size().is_some() { FIRST_SURVEY } else { SHORT_TURN });
     }
 
     /// Pins the stored cells.
@@ -63,6 +64,7 @@ impl Simulation {
             self.hand_to_hashlife()?;
             self.planner.note_overhead(from, self.now() - started);
         }
+        self.planner.end_run();
         // No other engine keeps the cells from one turn to the next, however many will follow.
         self.calls = (0.0, 0.0);
         let forest = self.forest();

@@ -31,6 +31,9 @@ const START: f64 = 10e-6;
 const SLOW_STEPS: f64 = 2048.0;
 const LEARNING: f64 = 0.75;
 
+/// Cells that take up less than this share of a grid behave much as they would on the plane.
+const ROOMY_SHARE: f64 = 0.25;
+
 /// StreamLife is tried if this share of the blocks has ships that go one way, and as many the other. But Hashlife soon
 /// knows all their pairings in short jumps, or if few blocks are different, or if each has many copies.
 const TWO_WAY_SHARE: f64 = 1.0 / 3.0;
@@ -197,11 +200,14 @@ impl Job<'_> {
         let jumps = (slow_steps / self.gap.min(2 << FIRST_JUMP) as f64).max(1.0).powf(LEARNING);
         let start = distinct_blocks * (LEARN * (1.0 + busy_share * (jumps - 1.0)) + busy_share * stepping);
         let offer = self.offer(Method::Hashlife, self.reading(self.holder, Need::Trees) + start, jump * jumps_per_step);
-        let promise = match system.topology.size() {
-            _ if self.holder == Method::Streamlife => Promise::Slight,
+        let has_room = system.topology.size().is_none_or(|size| {
+            self.survey.blocks * BLOCK_CELLS < ROOMY_SHARE * size.width() as f64 * size.height() as f64
+        });
+        let promise = match self.holder {
+            Method::Streamlife => Promise::Slight,
             _ if self.survey.is_repetitive() => Promise::Strong,
-            // What does not repeat in space may yet in time. On a finite grid, a cycle or islands would make more of that.
-            None if !self.survey.is_restless() => Promise::Fair,
+            // What does not repeat in space may yet in time. On a full grid, a cycle or islands would make more of that.
+            _ if has_room && !self.survey.is_restless() => Promise::Fair,
             _ => Promise::Slight,
         };
         Offer { promise, ..offer }

@@ -27,8 +27,8 @@ use std::io::Write;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-/// In seconds.
-const FIRST_SURVEY: f64 = 200e-6;
+/// The seconds that a finite grid is left with its engine, since a survey would take about as long.
+pub(super) const FIRST_SURVEY: f64 = 200e-6;
 
 pub(crate) struct Simulation {
     pub(super) setup: Setup,

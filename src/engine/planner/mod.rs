@@ -123,7 +123,7 @@ struct Terms {
 
 #[derive(Debug, Default)]
 pub(super) struct Planner {
-    /// In seconds: in all, and on other cells before these.
+    /// In seconds: in all, and on the runs before this one.
     spent: f64,
     spent_before: f64,
     next_review: f64,
@@ -153,6 +153,11 @@ impl Planner {
         let accounts = self.accounts.map(|account| Account { measured: None, is_barred: false, ..account });
         *self = Self { spent: self.spent, spent_before: self.spent, accounts, ..Self::default() };
         self.leave_alone(seconds);
+    }
+
+    /// Counts the time so far as that of earlier runs, which suggests that more will follow.
+    pub fn end_run(&mut self) {
+        self.spent_before = self.spent;
     }
 
     /// Puts off the next review until so many seconds from now, and holds nothing before it against the holder.
@@ -227,8 +232,9 @@ impl Planner {
     pub fn note_move(&mut self, from: Method, to: Method, Effort { seconds, bytes, .. }: Effort) {
         let account = &mut self.accounts[to as usize];
         account.level_bytes = if account.lost == 0.0 { bytes } else { account.level_bytes };
-        // A gambler that has lost pays for the way back too.
-        let debtor = if is_gambler(from) && self.accounts[from as usize].lost > 0.0 { from } else { to };
+        // A gambler that has run and lost pays for the way back too.
+        let debtor =
+            if is_gambler(from) && self.legs > 0 && self.accounts[from as usize].lost > 0.0 { from } else { to };
         self.accounts[debtor as usize].lost += seconds;
         (self.spent, self.legs, self.entered) = (self.spent + seconds, 0, self.total);
         self.next_review += seconds;

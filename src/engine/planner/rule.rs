@@ -4,7 +4,7 @@
 //! 2. Every engine has a *stake*: the time that it may lose against the best of the others, its moves included. That is a
 //!    share of the run: the time spent, and the other's for the steps ahead, as far as those can be counted on.
 //! 3. An engine that might be much faster than the favourite, or a stepper that has never been timed, is tried when what is
-//!    left of its stake covers the moves, and half of what it has lost so far. So tries grow longer and rarer.
+//!    left of its stake is more than the moves take, and more than half of what it has lost. So tries grow longer and rarer.
 //! 4. A gambler keeps the cells until it has lost its stake, even in the middle of a jump, or cannot win. Then the
 //!    favourite takes them.
 
@@ -28,6 +28,11 @@ const PRICE_ERROR: f64 = 1.5;
 const FEWEST_STEPS_AHEAD: f64 = 48.0;
 
 const PROCESSOR_STEPPERS: [Method; 2] = [Method::Dense, Method::Tiles];
+
+/// The seconds of its stake that an engine must have left to be tried. The more it has lost, the longer and rarer its tries.
+fn shortest_try(moves: f64, lost: f64) -> f64 {
+    moves.max(lost / 2.0)
+}
 
 /// All that a choice is made from.
 pub(super) struct Review<'a> {
@@ -133,7 +138,7 @@ impl Review<'_> {
         let is_light = offer.bytes < incumbent.bytes + BYTES_AT_STAKE[0];
         ![self.holder, incumbent.method].contains(&offer.method)
             && offer.price < rate * if is_untimed && is_light { PRICE_ERROR } else { WORTH_TRYING }
-            && self.stake(offer, incumbent, rate, false) - lost >= moves.max(lost / 2.0)
+            && self.stake(offer, incumbent, rate, false) - lost >= shortest_try(moves, lost)
             // Until the holder has been timed, there is no knowing what is at stake.
             && (offer.promise == Promise::Strong || self.planner.has_timed(self.holder))
     }
@@ -162,7 +167,8 @@ impl Review<'_> {
             (terms.seconds, terms.bytes) = (terms.seconds.max(old.seconds), terms.bytes.max(old.bytes));
         }
         // If a stepper is cheap to try, its own time is a surer guide to the stake than its price.
-        let is_early = self.planner.legs == 0 && own.promise < Promise::Strong;
+        let (is_new, lost) = (self.planner.legs == 0, self.lost(own));
+        let is_early = is_new && own.promise < Promise::Strong && self.planner.spent_before == 0.0;
         let Some(rival) = self.favourite(Some(own)) else { return Some(terms) };
         let (steps, own_rate) = (self.outlook.steps, self.rate(own));
         let rivals_steps = self.rate(rival)? * steps;
@@ -172,12 +178,13 @@ impl Review<'_> {
             Some(rate) => rate.min(own.price) * steps < rivals_finish,
             None => self.entry(own) + own.price * steps < rival.entry + WORTH_TRYING * rivals_steps,
         };
-        if can_win && self.lost(own) + self.entry(own) < terms.seconds && !(self.planner.has_given_up || is_early) {
+        let has_stake = terms.seconds - lost > if is_new { shortest_try(own.entry, lost) } else { 0.0 };
+        if can_win && has_stake && !(self.planner.has_given_up || is_early) {
             return Some(terms);
         }
         // Near the end it may be cheaper to finish than to move.
         (own_rate? * steps < rivals_finish).then(|| Terms {
-            seconds: self.lost(own) + rival.entry.max(self.pause),
+            seconds: lost + rival.entry.max(self.pause),
             bytes: f64::INFINITY,
             ..terms
         })
