@@ -70,12 +70,14 @@ impl Simulation {
         }
     }
 
-    /// A skip needs no engine, but planning may yet help the readers at later stops. It cannot if those are whole periods
-    /// apart, and want only the summary that tiles keep.
+    /// A skip needs no engine, but planning may yet help the readers at later stops. If they want only a summary, it
+    /// cannot when tiles keep that from one period to the next, or when a ship will be moved in its tree anyway.
     fn may_skip_unplanned(&self, target: &Target) -> bool {
         let is_still =
             self.period().and_then(BigUint::to_u64).is_some_and(|period| target.later_gap.is_multiple_of(period));
-        target.later_steps == 0.0 || is_still && self.method() == Method::Tiles && self.reads.need() == Need::Summary
+        let flies_far = self.cycles.found().is_some_and(Cycle::moves) && target.later_gap as f64 >= KEYS_PER_SHIFT;
+        target.later_steps == 0.0
+            || (flies_far || is_still && self.method() == Method::Tiles) && self.reads.need() == Need::Summary
     }
 
     pub(super) fn now(&self) -> f64 {

@@ -19,6 +19,8 @@ const NEW_BITMAP: f64 = 50e-12;
 // For each block: looking at it, and putting it in a tree or in tiles.
 const LOOK: f64 = 100e-9;
 const PLANT: f64 = 1000e-9;
+/// Counting the states in a block that has a byte for each cell.
+const COUNT_BYTES: f64 = 300e-9;
 /// Hashlife's first jump over a block, however quiet.
 const LEARN: f64 = 5e-6;
 /// Finding the islands in a block, and their periods.
@@ -100,6 +102,9 @@ impl Job<'_> {
     /// The seconds that getting something from an engine takes.
     fn reading(&self, from: Method, need: Need) -> f64 {
         let (&Survey { blocks, distinct_blocks, awake_tiles, .. }, scan) = (self.survey, self.area() * SCAN);
+        if need == Need::Summary && from == Method::Tiles && !self.setup.stepper.is_circuit() {
+            return blocks * COUNT_BYTES;
+        }
         let layers = self.setup.stepper.coding.layers() as f64;
         layers
             * match need {

@@ -8,6 +8,7 @@ use crate::memory::{Budget, Buffer};
 use crate::model::automaton::Coding;
 use crate::model::grid::Grid;
 use crate::model::profile::{Keys, Profile};
+use smallvec::{SmallVec, smallvec};
 
 /// A quick hash of many vectors. It only ever suggests that two states are the same.
 pub(crate) struct Hash<V>(V);
@@ -55,44 +56,56 @@ pub(crate) fn populations(layers: &[Grid], coding: Coding, isa: Isa) -> Vec<u64>
     if coding.has_layer_for_each_state() {
         return layers.iter().map(|layer| population(layer, isa)).collect();
     }
-    count_states(0..layers[0].words().len(), |at, layer| layers[layer].words()[at], coding, isa)
+    let words = |start: usize, layer: usize| {
+        let (mut words, rest) = ([0; 32], &layers[layer].words()[start..]);
+        words.iter_mut().zip(rest).for_each(|(word, &cells)| *word = cells);
+        words
+    };
+    count_states((0..layers[0].words().len()).step_by(32), words, coding, isa)
 }
 
-/// The same for the cells at some places, given the `word` of each layer there.
-pub(crate) fn count_states<P: Copy>(
+/// The same for the cells at some places, given the `words` of each layer there.
+pub(crate) fn count_states<P: Copy, const N: usize>(
     places: impl Iterator<Item = P>,
-    word: impl Fn(P, usize) -> u64,
+    words: impl Fn(P, usize) -> [u64; N],
     coding: Coding,
     isa: Isa,
 ) -> Vec<u64> {
-    isa.run(CountStates { places, word, coding })
+    isa.run(CountStates { places, words, coding })
 }
 
-struct CountStates<I, F> {
+struct CountStates<I, F, const N: usize> {
     places: I,
-    word: F,
+    words: F,
     coding: Coding,
 }
 
-impl<P: Copy, I: Iterator<Item = P>, F: Fn(P, usize) -> u64> Task for CountStates<I, F> {
+impl<P: Copy, I: Iterator<Item = P>, F: Fn(P, usize) -> [u64; N], const N: usize> Task for CountStates<I, F, N> {
     type Output = Vec<u64>;
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Vec<u64> {
-        let Self { places, word, coding } = self;
-        let (mut counts, layers) = (vec![0; coding.states - 1], coding.layers());
-        for at in places {
-            let mut left = (0..layers).fold(0, |any, layer| any | word(at, layer));
+        let Self { places, words, coding } = self;
+        let mut counts = vec![0; coding.states - 1];
+        let mut layers: SmallVec<[[u64; N]; 8]> = smallvec![[0; N]; coding.layers()];
+        for place in places {
+            let mut left = [0; N];
+            for (layer, cells) in layers.iter_mut().enumerate() {
+                *cells = words(place, layer);
+                (0..N).for_each(|at| left[at] |= cells[at]);
+            }
             // All the cells in the state of the first that is left are counted together.
-            while left != 0 {
-                let (first, mut state, mut alike) = (left.trailing_zeros(), 0, left);
-                for layer in 0..layers {
-                    let bit = word(at, layer) >> first & 1;
-                    state += bit as usize * usize::from(coding.mask_and_value(layer)[1]);
-                    alike &= word(at, layer) ^ bit.wrapping_sub(1);
+            for first in 0..N {
+                while left[first] != 0 {
+                    let (column, mut state, mut alike) = (left[first].trailing_zeros(), 0, left);
+                    for (layer, cells) in layers.iter().enumerate() {
+                        let bit = cells[first] >> column & 1;
+                        state += bit as usize * usize::from(coding.mask_and_value(layer)[1]);
+                        (0..N).for_each(|at| alike[at] &= cells[at] ^ bit.wrapping_sub(1));
+                    }
+                    counts[state - 1] += alike.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
+                    (0..N).for_each(|at| left[at] ^= alike[at]);
                 }
-                counts[state - 1] += u64::from(alike.count_ones());
-                left &= !alike;
             }
         }
         counts

@@ -126,9 +126,11 @@ impl Store {
         let levels = LEAF_LEVEL..=layers[0].level;
         self.count_cells(&Layered::root(layers), levels, coding.states - 1, |leaves, copies, populations| {
             let squares: SmallVec<[_; 8]> = leaves.iter().map(|&leaf| self.square(leaf)).collect();
-            let two_rows =
-                |y, layer: usize| u64::from(squares[layer].row(y)) << 32 | u64::from(squares[layer].row(y + 1));
-            let counts = count_states((0..SQUARE_SIDE).step_by(2), two_rows, coding, isa);
+            let words = |(), layer: usize| -> [u64; SQUARE_SIDE / 2] {
+                let row = |y| u64::from(squares[layer].row(y));
+                std::array::from_fn(|at| row(at + SQUARE_SIDE / 2) << 32 | row(at))
+            };
+            let counts = count_states(std::iter::once(()), words, coding, isa);
             let used = populations.iter_mut().zip(counts).filter(|&(_, count)| count > 0);
             used.for_each(|(population, count)| *population += copies * count);
         })

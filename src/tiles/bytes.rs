@@ -3,7 +3,7 @@
 
 use crate::kernel::Lanes;
 use crate::kernel::states::Sheet;
-use crate::kernel::tile::{Rows, WIDTH};
+use crate::kernel::tile::{HEIGHT, Rows, WIDTH};
 use crate::model::area::{Area, Symmetry};
 
 /// The words of one row, and the layers of bits whose room a tile takes.
@@ -81,22 +81,25 @@ pub(super) fn copy(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize; 2], 
 
 /// A row of a strip, and zeros after it. The compiler keeps words in registers, where it would spill bytes.
 #[inline(always)]
-fn words<const N: usize>(cells: &[u8]) -> [u64; 4] {
-    let mut bytes = [[0; 8]; 4];
+fn words<const N: usize, const WORDS: usize>(cells: &[u8]) -> [u64; WORDS] {
+    let mut bytes = [[0; 8]; WORDS];
     bytes.as_flattened_mut()[..N].copy_from_slice(&cells[..N]);
     bytes.map(u64::from_le_bytes)
 }
 
 /// The least area around the bytes that are not zero, in the rows that `read` gives of each strip of a tile.
 #[inline(always)]
-fn marked<const N: usize>([width, height]: [usize; 2], mut read: impl FnMut([usize; 2]) -> [u64; 4]) -> Option<Area> {
+fn marked<const N: usize, const WORDS: usize>(
+    [width, height]: [usize; 2],
+    mut read: impl FnMut([usize; 2]) -> [u64; WORDS],
+) -> Option<Area> {
     let (mut first, mut last, mut rows) = (usize::MAX, 0, 0u64);
     for x in strips::<N>(width) {
-        let mut columns = [0; 4];
+        let mut columns = [0; WORDS];
         for y in 0..height {
             let marks = read([x, y]);
             columns = std::array::from_fn(|at| columns[at] | marks[at]);
-            rows |= u64::from(marks[0] | marks[1] | marks[2] | marks[3] != 0) << y;
+            rows |= u64::from(marks.iter().fold(0, |any, word| any | word) != 0) << y;
         }
         for (x, word) in (x..).step_by(8).zip(columns).filter(|&(_, word)| word != 0) {
             (first, last) =
@@ -112,9 +115,9 @@ fn marked<const N: usize>([width, height]: [usize; 2], mut read: impl FnMut([usi
 pub(super) fn overwrite(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize; 2]) -> Option<Area> {
     #[inline(never)]
     fn by<const N: usize>(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize; 2]) -> Option<Area> {
-        marked::<N>(sides, |[x, y]| {
+        marked::<N, 4>(sides, |[x, y]| {
             let (new, old) = (&from.cells[y * from.stride + x..][..N], &mut to.cells[y * to.stride + x..][..N]);
-            let (is, was) = (words::<N>(new), words::<N>(old));
+            let (is, was) = (words::<N, 4>(new), words::<N, 4>(old));
             old.copy_from_slice(new);
             std::array::from_fn(|at| is[at] ^ was[at])
         })
@@ -126,7 +129,14 @@ pub(super) fn overwrite(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize;
 pub(super) fn occupied(sheet: Sheet<&[u8]>, sides: [usize; 2]) -> Option<Area> {
     #[inline(never)]
     fn by<const N: usize>(sheet: Sheet<&[u8]>, sides: [usize; 2]) -> Option<Area> {
-        marked::<N>(sides, |[x, y]| words::<N>(&sheet.cells[y * sheet.stride + x..]))
+        marked::<N, 4>(sides, |[x, y]| words::<N, 4>(&sheet.cells[y * sheet.stride + x..]))
     }
     in_strips!(sides[0], by(sheet, sides))
+}
+
+/// The same for a whole tile, as one strip.
+pub(super) fn occupied_in_tile(tile: &[Rows]) -> Option<Area> {
+    const STRIDE: usize = 8 * ROW_WORDS;
+    let cells = &sheet(tile).cells[..HEIGHT * STRIDE];
+    marked::<STRIDE, ROW_WORDS>([STRIDE, HEIGHT], |[_, y]| words::<STRIDE, ROW_WORDS>(&cells[y * STRIDE..]))
 }

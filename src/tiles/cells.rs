@@ -5,7 +5,7 @@ use super::{State, TileSet, Tiles, bytes};
 use crate::error::Result;
 use crate::hash::digest;
 use crate::kernel::census::{Hash, count_states};
-use crate::kernel::tile::{HALO, HEIGHT, Part, Rows, WIDTH, row};
+use crate::kernel::tile::{HALO, HEIGHT, Part, Rows, row};
 use crate::kernel::{LANES, Lanes, Task, Vector};
 use crate::memory::Buffer;
 use crate::model::area::Area;
@@ -117,8 +117,8 @@ impl Tiles {
             return vec![self.now.census.total];
         }
         if !self.has_bytes {
-            let rows = occupied.flat_map(|own| (0..HEIGHT).map(move |y| (own, y)));
-            return count_states(rows, |(own, y), layer| row(&own[layer], y), self.coding, self.isa);
+            let rows = |own: &[Rows], layer: usize| std::array::from_fn::<_, HEIGHT, _>(|y| row(&own[layer], y));
+            return count_states(occupied, rows, self.coding, self.isa);
         }
         // Neighbours are counted apart, so that equal ones do not wait for each other.
         let mut counts = [[0u64; 256]; 4];
@@ -155,8 +155,8 @@ impl Tiles {
         if !self.has_bytes {
             return self.isa.run(Used { rows: &self.now.rows, slots: self.slots, tiles: tiles.into_iter() });
         }
-        let whole = Area::new([0; 2], [WIDTH, HEIGHT]);
-        tiles.into_iter().map(|tile| self.used_within(tile, whole)).fold(Part::default(), Part::with)
+        let used = tiles.into_iter().filter_map(|tile| bytes::occupied_in_tile(self.cells(tile)));
+        used.reduce(Area::hull).map_or_else(Part::default, |used| part_of(Area::default(), used))
     }
 
     /// The same for a tile of bytes that has no cells outside an area, which is placed from its north-west cell.
