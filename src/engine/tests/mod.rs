@@ -292,6 +292,41 @@ fn hashlife_starts_slowly_on_busy_cells_and_more_so_between_close_stops() {
 }
 
 #[test]
+fn hashlife_is_promising_on_a_finite_grid_only_if_most_of_that_is_empty() {
+    let ash = Board::soup(256, 256, 1).after(200, &naive::contest_rule([2, 3, 3]));
+    let promise = |side| {
+        let topology = Topology::Bounded(Size::new(side, side).unwrap());
+        let (_, offers, _) = simulation(&ash, "B3/S23", topology, Settings::default()).take_offers(1e4, 10_000, false);
+        offers.iter().find(|offer| offer.method == Method::Hashlife).unwrap().promise
+    };
+    assert_eq!([256, 2000].map(promise), [Promise::Slight, Promise::Fair]);
+}
+
+#[test]
+fn a_ship_that_is_moved_from_stop_to_stop_stays_in_its_tree() {
+    let glider = Board::drawn(3, 3, &[".#.", "..#", "###"]);
+    let settings = Settings { engine: Engine::Tiles, ..Settings::default() };
+    let mut simulation = simulation(&glider, "B3/S23", Topology::Plane, settings);
+    let mut itinerary = Itinerary::new(Schedule::every(4800u32, u64::MAX).unwrap(), BigUint::ZERO);
+    let mut pass_stops = |simulation: &mut Simulation| {
+        for _ in 0..20 {
+            itinerary.next_stop(simulation, go_on).unwrap();
+            assert_eq!(simulation.populations(), [5u32.into()]);
+        }
+    };
+    pass_stops(&mut simulation);
+    let (unpacked, skipped) = (Arc::new(Mutex::new(false)), steps_of(&simulation, Method::Cycle));
+    let shared = unpacked.clone();
+    simulation.setup.settings.engine = Engine::Auto;
+    simulation.clock = Box::new(move |method| {
+        *shared.lock().unwrap() |= method != Method::Hashlife;
+        0.0
+    });
+    pass_stops(&mut simulation);
+    assert_eq!((*unpacked.lock().unwrap(), steps_of(&simulation, Method::Cycle) - skipped), (false, 20 * 4800));
+}
+
+#[test]
 fn reading_is_priced_by_what_was_last_read() {
     let settings = Settings { engine: Engine::Tiles, ..Settings::default() };
     let mut simulation = simulation(&Board::soup(300, 300, 1), "B3/S23", Topology::Plane, settings);

@@ -36,6 +36,27 @@ fn in_a_workspace_hashlife_has_more_at_stake_the_longer_earlier_turns_took() {
 }
 
 #[test]
+fn in_a_loop_of_short_runs_hashlife_is_tried_until_it_has_learnt_the_pattern() {
+    let offers = [offer(Method::Tiles, 1e-5, Promise::Slight), offer(Method::Hashlife, 0.0, Promise::Fair)];
+    let (mut planner, mut tries) = (Planner::default(), Vec::new());
+    // Each run ends with the cells in trees. Hashlife takes twice as long as tiles, until it has had 20 runs.
+    for run in 0..1000 {
+        let outlook = Outlook { steps: 300.0, ..LONG_RUN };
+        let next = planner.review(Method::Hashlife, &offers, outlook, 0.0).unwrap();
+        if next == Method::Hashlife {
+            planner.note_leg(next, leg(if tries.len() < 20 { 6e-3 } else { 1e-4 }, 300.0));
+            tries.push(run);
+        } else {
+            planner.note_move(Method::Hashlife, next, leg(1e-3, 0.0));
+            planner.note_leg(next, leg(3e-3, 300.0));
+            planner.note_edit(next);
+        }
+        planner.end_run();
+    }
+    assert!(tries.len() > 800 && tries[19] > 40, "Hashlife had the runs {tries:?}");
+}
+
+#[test]
 fn a_gambler_that_is_behind_may_not_fill_the_memory() {
     let mut planner = Planner::default();
     planner.review(Method::Hashlife, &tiles_and_hashlife(), LONG_RUN, 0.0);
