@@ -34,7 +34,7 @@ const SLOW_STEPS: f64 = 2048.0;
 const LEARNING: f64 = 0.75;
 
 /// Cells that take up less than this share of a grid behave much as they would on the plane.
-const ROOMY_SHARE: f64 = 0.25;
+const ROOMY_SHARE: f64 = 0.5;
 
 /// StreamLife is tried if this share of the blocks has ships that go one way, and as many the other. But Hashlife soon
 /// knows all their pairings in short jumps, or if few blocks are different, or if each has many copies.
