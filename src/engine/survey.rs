@@ -102,7 +102,7 @@ impl Survey {
             true => tiles * busy_share(more) * (0.5 + 0.5 * busy_share(more)),
             false => (load + (more + 0.05) * sheet_load(1, 0)) * squares_each + sheet_load(1, 0),
         };
-        let unseen = 1.0 - kept / blocks.max(1.0);
+        let unseen = (1.0 - kept / blocks.max(1.0)).max(0.0);
         Self {
             bounds: system.topology.size().is_none().then(|| cells.bounds()).flatten(),
             blocks,

@@ -95,11 +95,12 @@ impl Account {
     }
 }
 
-/// The seconds that a step took, beside the price that had been offered.
+/// The seconds that a step took, beside the price and the bytes that had been offered.
 #[derive(Clone, Copy, Debug)]
 struct Measure {
     rate: f64,
     price: f64,
+    bytes: f64,
 }
 
 /// Of all the legs that have been timed.
@@ -282,7 +283,7 @@ impl Planner {
         if let Some(offer) = offers.iter().find(|offer| offer.method == holder).filter(|_| total.steps > since.steps) {
             let rate = (total.seconds - since.seconds) / (total.steps - since.steps);
             let price = offer.price.midpoint(self.price.unwrap_or(offer.price));
-            self.accounts[holder as usize].measured = Some(Measure { rate, price });
+            self.accounts[holder as usize].measured = Some(Measure { rate, price, bytes: offer.bytes });
         } else if self.has_given_up {
             self.accounts[holder as usize].measured = None;
         }

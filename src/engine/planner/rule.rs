@@ -24,6 +24,8 @@ pub(in crate::engine) const BYTES_AT_STAKE: [f64; 2] = [36e6, 12e6];
 const WORTH_TRYING: f64 = 0.5;
 /// Processors differ, so a stepper that has not been timed is worth trying if its price is under so many times that time.
 const PRICE_ERROR: f64 = 1.5;
+/// Growth below this size does not count: it is a handful of tiles.
+const FEW_BYTES: f64 = 25e3;
 /// However young the run, so many more steps are counted on. It takes about that long to notice a cycle.
 const FEWEST_STEPS_AHEAD: f64 = 48.0;
 
@@ -213,7 +215,11 @@ impl Review<'_> {
         match self.planner.account(offer.method).measured {
             None => (!is_gambler(offer.method)).then(|| offer.price * self.usual_correction(offer)),
             Some(then) if is_gambler(offer.method) || offer.method == self.holder => Some(then.rate),
-            Some(then) => Some(then.rate * (offer.price + offer.error) / (then.price + offer.error)),
+            // A sample may happen on a lone busy block, so only a pattern that has grown is taken to be dearer.
+            Some(then) => {
+                let growth = offer.bytes.max(FEW_BYTES) / then.bytes.max(FEW_BYTES);
+                Some(then.rate * ((offer.price + offer.error) / (then.price + offer.error)).min(growth))
+            }
         }
     }
 

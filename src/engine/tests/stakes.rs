@@ -93,6 +93,20 @@ fn a_lower_price_discounts_a_measured_time_only_beyond_the_chance_of_the_sample(
 }
 
 #[test]
+fn a_higher_price_raises_a_measured_time_only_if_the_pattern_has_grown() {
+    let choice = |bytes| {
+        let (mut planner, [tiles, hashlife]) = (Planner::default(), tiles_and_hashlife());
+        step(&mut planner, Method::Tiles, 1e4, 1e-5);
+        assert_eq!(planner.review(Method::Tiles, &[tiles, hashlife], LONG_RUN, 0.0), Some(Method::Hashlife));
+        planner.note_move(Method::Tiles, Method::Hashlife, Effort::default());
+        planner.note_leg(Method::Hashlife, leg(0.05, 1000.0));
+        let offers = [Offer { price: 2e-4, bytes, ..tiles }, Offer { price: 5e-5, ..hashlife }];
+        planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0).unwrap()
+    };
+    assert_eq!([1e6, 2e7].map(choice), [Method::Tiles, Method::Hashlife]);
+}
+
+#[test]
 fn a_gambler_that_has_used_up_its_memory_is_not_tried_again_on_the_same_terms() {
     let next_choice = |bytes| {
         let (mut planner, offers) = (Planner::default(), tiles_and_hashlife());
