@@ -37,9 +37,9 @@ const LEARNING: f64 = 0.75;
 const ROOMY_SHARE: f64 = 0.5;
 
 /// StreamLife is tried if this share of the blocks has ships that go one way, and as many the other. But Hashlife soon
-/// knows all their pairings in short jumps, or if few blocks are different, or if each has many copies.
+/// knows all their pairings in a short stretch of steps, or if few blocks are different, or if each has many copies.
 const TWO_WAY_SHARE: f64 = 1.0 / 3.0;
-const SHORTEST_STREAM_GAP: u64 = 4096;
+const SHORTEST_STRETCH: f64 = 4096.0;
 const FEWEST_STREAM_BLOCKS: f64 = 500.0;
 const MOST_STREAM_COPIES: f64 = 4.0;
 
@@ -60,8 +60,9 @@ pub(super) struct Job<'a> {
     pub has_memo: bool,
     /// Those that lie ahead.
     pub steps: f64,
-    /// The steps between stops, on average, and what is read at each.
+    /// The steps between stops, on average, whether that is the gap to each, and what is read at each.
     pub gap: u64,
+    pub is_even: bool,
     pub need: Need,
     pub setup: &'a Setup,
 }
@@ -223,9 +224,11 @@ impl Job<'_> {
         let is_possible = has_trees(self.holder) && can_part_streams(self.gap.ilog2(), system, settings);
         let &Survey { blocks, distinct_blocks, ref squares, .. } = self.survey;
         let is_varied = distinct_blocks > FEWEST_STREAM_BLOCKS.max(blocks / MOST_STREAM_COPIES);
-        let has_streams = || {
-            is_varied && self.gap >= SHORTEST_STREAM_GAP && two_way_share(squares, self.setup.kernel()) > TWO_WAY_SHARE
-        };
+        // Short jumps undo its work, so a stretch ends at each stop that needs them. Uneven stops are few.
+        let needs_short_jumps = self.is_even && self.gap.trailing_zeros() < FIRST_JUMP || self.gap.ilog2() < FIRST_JUMP;
+        let stretch = if needs_short_jumps { self.gap as f64 } else { self.steps };
+        let has_streams =
+            || is_varied && stretch >= SHORTEST_STRETCH && two_way_share(squares, self.setup.kernel()) > TWO_WAY_SHARE;
         let offer = Offer { method: Method::Streamlife, promise: Promise::Strong, ..hashlife };
         (is_possible && (self.holder == Method::Streamlife || has_streams())).then_some(offer)
     }

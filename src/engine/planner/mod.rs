@@ -83,7 +83,7 @@ struct Account {
     measured: Option<Measure>,
     /// The seconds by which it is behind its rivals.
     lost: f64,
-    /// The size of the store when it was last level with them.
+    /// The size of the store when it was last level with them, and what other engines have added since.
     level_bytes: f64,
     /// It has failed, and is not asked again until another engine has advanced the cells.
     is_barred: bool,
@@ -137,6 +137,8 @@ pub(super) struct Planner {
     has_given_up: bool,
     /// The holder's, since it took the cells.
     legs: u64,
+    /// The size of the store when it took them.
+    entry_bytes: f64,
     /// Now, when the holder took the cells, and at reviews, each with the cells' activity.
     total: Totals,
     entered: Totals,
@@ -231,13 +233,15 @@ impl Planner {
 
     /// Notes that the cells have gone to another engine.
     pub fn note_move(&mut self, from: Method, to: Method, Effort { seconds, bytes, .. }: Effort) {
+        // Hashlife and StreamLife share a store, and neither answers for what the other has put there.
+        let added = if is_gambler(from) { (bytes - self.entry_bytes).max(0.0) } else { 0.0 };
         let account = &mut self.accounts[to as usize];
-        account.level_bytes = if account.lost == 0.0 { bytes } else { account.level_bytes };
+        account.level_bytes = if account.lost == 0.0 { bytes } else { bytes.min(account.level_bytes + added) };
         // A gambler that has run and lost pays for the way back too.
         let debtor =
             if is_gambler(from) && self.legs > 0 && self.accounts[from as usize].lost > 0.0 { from } else { to };
         self.accounts[debtor as usize].lost += seconds;
-        (self.spent, self.legs, self.entered) = (self.spent + seconds, 0, self.total);
+        (self.spent, self.legs, self.entered, self.entry_bytes) = (self.spent + seconds, 0, self.total, bytes);
         self.next_review += seconds;
     }
 

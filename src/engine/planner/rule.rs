@@ -94,7 +94,7 @@ impl Review<'_> {
     /// The seconds that an engine may have lost against a rival whose steps take so many seconds: before it is tried, or
     /// `on_trial`.
     fn stake(&self, offer: &Offer, rival: &Offer, rate: f64, on_trial: bool) -> f64 {
-        let (run, rest) = (self.run_seconds(rival, rate), rate * self.outlook.steps);
+        let (run, rest) = (self.run_seconds(offer, rival, rate), rate * self.outlook.steps);
         if !self.is_promising(offer, rival) {
             return run * UNPROMISING_SHARE;
         }
@@ -111,10 +111,12 @@ impl Review<'_> {
     }
 
     /// The time spent, and a rival's for the steps ahead that can be counted on.
-    fn run_seconds(&self, rival: &Offer, rate: f64) -> f64 {
+    fn run_seconds(&self, offer: &Offer, rival: &Offer, rate: f64) -> f64 {
         let (Outlook { steps, may_end_early, .. }, &Planner { spent, spent_before, .. }) = (self.outlook, self.planner);
-        // A gambler may speed up at any time, so its rate says little of the steps far ahead.
-        let is_unsure = may_end_early || self.are_settling || self.is_timed_gambler(rival);
+        // A gambler may speed up at any time, so its rate says little of the steps far ahead. StreamLife always has one
+        // to beat, since Hashlife could take the same trees.
+        let faces_gambler = self.is_timed_gambler(rival) || offer.method == Method::Streamlife;
+        let is_unsure = may_end_early || self.are_settling || faces_gambler;
         let ahead = rate * if is_unsure { self.sure_steps() } else { steps };
         // Towards the end there is little left to gain.
         spent_before + (spent - spent_before + ahead).min(3.0 * rate * steps)

@@ -198,3 +198,28 @@ fn a_gambler_is_not_challenged_on_the_strength_of_steps_far_ahead() {
     };
     assert_eq!([0.05, 1.0].map(choice_after), [Some(Method::Hashlife), Some(Method::Streamlife)]);
 }
+
+fn tiles_and_streamlife() -> [Offer; 2] {
+    [tiles_and_hashlife()[0], offer(Method::Streamlife, 0.0, Promise::Strong)]
+}
+
+#[test]
+fn streamlife_stakes_nothing_on_steps_that_hashlife_might_take_faster() {
+    let has_patience = |offers: [Offer; 2]| {
+        let (mut planner, gambler) = (Planner::default(), offers[1].method);
+        assert_eq!(planner.review(gambler, &offers, LONG_RUN, 0.0), Some(gambler));
+        planner.has_patience(gambler, leg(0.1, 64.0))
+    };
+    assert_eq!([tiles_and_hashlife(), tiles_and_streamlife()].map(has_patience), [true, false]);
+}
+
+#[test]
+fn streamlife_does_not_answer_for_the_memory_that_hashlife_takes_between_its_tries() {
+    let (mut planner, store) = (Planner::default(), |bytes| Effort { bytes, ..Effort::default() });
+    planner.note_move(Method::Hashlife, Method::Streamlife, Effort { seconds: 1e-4, ..store(1e6) });
+    planner.note_move(Method::Streamlife, Method::Hashlife, store(2e7));
+    planner.note_move(Method::Hashlife, Method::Streamlife, store(2e8));
+    assert_eq!(planner.review(Method::Streamlife, &tiles_and_streamlife(), LONG_RUN, 0.0), Some(Method::Streamlife));
+    let has_patience = |bytes| planner.has_patience(Method::Streamlife, store(bytes));
+    assert_eq!([2.1e8, 2.3e8].map(has_patience), [true, false]);
+}
