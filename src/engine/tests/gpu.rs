@@ -51,13 +51,31 @@ fn assert_true(simulation: &mut Simulation, start: &Board) {
 
 #[test]
 fn the_gpu_takes_over_from_each_engine_and_hands_back_to_each() {
-    let (rule, engines) = (naive::contest_rule([4, 8, 4]), [&[Method::Gpu], &ENGINES[..], &[Method::Gpu; 3]].concat());
-    let states = history(Board::soup(200, 190, 3).after(300, &rule), 1300, |board| board.step(&rule));
-    let seen = switches(&states, "B4/S45678", Topology::Torus(size_of(&states[0])), &engines);
-    for other in ENGINES {
-        let [gpu, number] = [Method::Gpu, other].map(|method| method as usize);
-        assert!(seen.contains(&[gpu, number]) && seen.contains(&[number, gpu]), "{other}: {seen:?}");
+    let (states, gaps) = (settled_soup(164), [1u64, 5, 12, 64]);
+    for (isa, other) in Isa::available().flat_map(|isa| ENGINES.map(|other| (isa, other))) {
+        let (torus, mut step) = (Topology::Torus(size_of(&states[0])), 0);
+        let mut simulation = simulation(&states[0], "B4/S45678", torus, Settings { isa, ..Settings::default() });
+        give_a_rival(&simulation, &states[0]);
+        for (gap, method) in gaps.into_iter().flat_map(|gap| [(gap, Method::Gpu), (gap, other)]) {
+            let before = steps_of(&simulation, method);
+            simulation.hand_to(method).unwrap();
+            simulation.planner.leave_alone(f64::INFINITY);
+            simulation.advance(gap.into(), go_on).unwrap();
+            step += gap as usize;
+            assert_eq!(steps_of(&simulation, method), before + gap, "{method}, at {step}");
+            assert!(is_at(&mut simulation, &states[step]), "{method}, at {step}");
+        }
     }
+}
+
+/// A card's legs are cut by the real clock, so which engines it meets varies from run to run.
+#[test]
+fn the_planner_gives_the_gpu_the_cells_and_takes_them_back() {
+    let (states, engines) = (settled_soup(1300), [&[Method::Gpu], &ENGINES[..], &[Method::Gpu; 3]].concat());
+    let (seen, gpu) =
+        (switches(&states, "B4/S45678", Topology::Torus(size_of(&states[0])), &engines), Method::Gpu as usize);
+    assert!(seen.iter().any(|&[from, to]| from != gpu && to == gpu), "{seen:?}");
+    assert!(seen.iter().any(|&[from, to]| from == gpu && to != gpu), "{seen:?}");
 }
 
 #[test]

@@ -121,11 +121,15 @@ fn history(start: Board, steps: usize, step: impl Fn(&Board) -> Board) -> Vec<Bo
     std::iter::successors(Some(start), |board| Some(step(board))).take(steps + 1).collect()
 }
 
+/// So many steps of islands under `B4/S45678`, whose periods together make no short cycle.
+fn settled_soup(steps: usize) -> Vec<Board> {
+    let rule = naive::contest_rule([4, 8, 4]);
+    history(Board::soup(200, 190, 3).after(300, &rule), steps, |board| board.step(&rule))
+}
+
 #[test]
 fn on_a_torus_each_engine_can_take_over_from_each_other() {
-    // This soup settles into islands, whose periods together make no short cycle.
-    let rule = naive::contest_rule([4, 8, 4]);
-    let states = history(Board::soup(200, 190, 3).after(300, &rule), 1300, |board| board.step(&rule));
+    let states = settled_soup(1300);
     assert_all_pairs(&switches(&states, "B4/S45678", Topology::Torus(size_of(&states[0])), &ENGINES), &ENGINES);
 }
 
