@@ -52,17 +52,24 @@ pub(super) enum Need {
     Trees,
 }
 
+/// The steps that lie ahead, and the stops among them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Course {
+    pub steps: f64,
+    /// The steps between stops, on average.
+    pub gap: u64,
+    /// Whether that is the gap to each of them.
+    pub is_even: bool,
+}
+
 /// What offers are made for.
 pub(super) struct Job<'a> {
     pub survey: &'a Survey,
     pub holder: Method,
     /// Whether Hashlife has advanced these cells before.
     pub has_memo: bool,
-    /// Those that lie ahead.
-    pub steps: f64,
-    /// The steps between stops, on average, whether that is the gap to each, and what is read at each.
-    pub gap: u64,
-    pub is_even: bool,
+    pub course: Course,
+    /// What is read at each stop.
     pub need: Need,
     pub setup: &'a Setup,
 }
@@ -137,7 +144,7 @@ impl Job<'_> {
     }
 
     fn offer(&self, method: Method, entry: f64, step: f64) -> Offer {
-        let price = step + self.stop_seconds(method) / self.gap as f64;
+        let price = step + self.stop_seconds(method) / self.course.gap as f64;
         Offer { method, entry: START + entry, price, error: 0.0, bytes: 0.0, promise: Promise::Slight }
     }
 
@@ -161,9 +168,9 @@ impl Job<'_> {
         let sides = self.sides().filter(|_| self.setup.stepper.is_circuit())?;
         // A window is unwoven, and often made anew, each time that its margin may have been crossed.
         let gap = if self.setup.system.topology.size().is_some() {
-            self.gap
+            self.course.gap
         } else {
-            self.gap.min(window_margin(sides) as u64 / 4)
+            self.course.gap.min(window_margin(sides) as u64 / 4)
         };
         let step = self.cut(sides).step_seconds(gap, self.setup.kernel());
         self.stepper(Method::Dense, dense_bytes(sides, self.setup), self.bitmaps(2.5), step)
@@ -171,7 +178,7 @@ impl Job<'_> {
 
     fn gpu(&self) -> Option<Offer> {
         let (sides, card) = (self.sides()?, &self.setup.card);
-        let [entry, step] = card.costs(sides, self.gap, self.setup)?;
+        let [entry, step] = card.costs(sides, self.course.gap, self.setup)?;
         let offer = self.stepper(Method::Gpu, gpu_bytes(sides, self.setup), self.bitmaps(1.0) + entry, step)?;
         Some(Offer { promise: if card.is_open() { Promise::Slight } else { Promise::Fair }, ..offer })
     }
@@ -179,13 +186,13 @@ impl Job<'_> {
     fn tiles(&self) -> Option<Offer> {
         let (Setup { system, stepper, workers, .. }, &Survey { tiles, awake_tiles, .. }) = (self.setup, self.survey);
         let (step, layers) = (
-            |awake| tiles::best_step_seconds(tiles, awake, self.gap, system, stepper, workers),
+            |awake| tiles::best_step_seconds(tiles, awake, self.course.gap, system, stepper, workers),
             stepper.coding.layers(),
         );
         let scan = if has_bitmap(self.holder) { self.area() * SCAN } else { 0.0 };
         // All the tiles are awake for two passes.
         let entry = layers as f64 * (scan + tiles * PLANT * 0.7)
-            + self.gap.min(tiles::sleeping_period(stepper)) as f64 * step(tiles);
+            + self.course.gap.min(tiles::sleeping_period(stepper)) as f64 * step(tiles);
         let offer =
             self.stepper(Method::Tiles, (tiles * tiles::tile_bytes(stepper) as f64) as u64, entry, step(awake_tiles));
         let error = step(awake_tiles + self.survey.chance_tiles) - step(awake_tiles);
@@ -196,14 +203,14 @@ impl Job<'_> {
         let (&Survey { distinct_blocks, busy_share, .. }, Setup { system, stepper, .. }) = (self.survey, self.setup);
         // Even if all is remembered, a jump looks at every level.
         let jump = self.levels() * if system.topology == Topology::Plane { PLANT / 2.0 } else { 3.0 * PLANT };
-        let jumps_per_step =
-            f64::from(self.gap.count_ones()) / self.gap as f64 + 1.0 / f64::from(longest_jump(system)).exp2();
-        let first_jump = self.gap.min(1 << FIRST_JUMP) as f64;
+        let jumps_per_step = f64::from(self.course.gap.count_ones()) / self.course.gap as f64
+            + 1.0 / f64::from(longest_jump(system)).exp2();
+        let first_jump = self.course.gap.min(1 << FIRST_JUMP) as f64;
         // Patches are so small that most have been seen before.
         let stepping =
             first_jump * BLOCK_CELLS * stepper.seconds_per_cell() * if stepper.wants_patches() { 0.25 } else { 1.0 };
-        let slow_steps = if self.has_memo { 0.0 } else { self.steps.min(SLOW_STEPS) };
-        let jumps = (slow_steps / self.gap.min(2 << FIRST_JUMP) as f64).max(1.0).powf(LEARNING);
+        let slow_steps = if self.has_memo { 0.0 } else { self.course.steps.min(SLOW_STEPS) };
+        let jumps = (slow_steps / self.course.gap.min(2 << FIRST_JUMP) as f64).max(1.0).powf(LEARNING);
         let start = distinct_blocks * (LEARN * (1.0 + busy_share * (jumps - 1.0)) + busy_share * stepping);
         let offer = self.offer(Method::Hashlife, self.reading(self.holder, Need::Trees) + start, jump * jumps_per_step);
         let has_room = system.topology.size().is_none_or(|size| {
@@ -221,12 +228,13 @@ impl Job<'_> {
 
     fn streamlife(&self) -> Option<Offer> {
         let (Setup { system, settings, .. }, hashlife) = (self.setup, self.hashlife());
-        let is_possible = has_trees(self.holder) && can_part_streams(self.gap.ilog2(), system, settings);
+        let Course { steps, gap, is_even } = self.course;
+        let is_possible = has_trees(self.holder) && can_part_streams(gap.ilog2(), system, settings);
         let &Survey { blocks, distinct_blocks, ref squares, .. } = self.survey;
         let is_varied = distinct_blocks > FEWEST_STREAM_BLOCKS.max(blocks / MOST_STREAM_COPIES);
         // Short jumps undo its work, so a stretch ends at each stop that needs them. Uneven stops are few.
-        let needs_short_jumps = self.is_even && self.gap.trailing_zeros() < FIRST_JUMP || self.gap.ilog2() < FIRST_JUMP;
-        let stretch = if needs_short_jumps { self.gap as f64 } else { self.steps };
+        let needs_short_jumps = is_even && gap.trailing_zeros() < FIRST_JUMP || gap.ilog2() < FIRST_JUMP;
+        let stretch = if needs_short_jumps { gap as f64 } else { steps };
         let has_streams =
             || is_varied && stretch >= SHORTEST_STRETCH && two_way_share(squares, self.setup.kernel()) > TWO_WAY_SHARE;
         let offer = Offer { method: Method::Streamlife, promise: Promise::Strong, ..hashlife };
@@ -243,7 +251,7 @@ impl Job<'_> {
         let offer = self.offer(
             Method::Islands,
             self.bitmaps(islands::BITMAPS as f64) + watch + self.survey.blocks * PART,
-            2.0 * self.area() * SCAN / self.gap as f64,
+            2.0 * self.area() * SCAN / self.course.gap as f64,
         );
         Some(Offer { promise: Promise::Fair, ..offer })
     }

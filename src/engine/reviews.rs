@@ -2,7 +2,7 @@
 
 use super::cycle::Cycle;
 use super::legs::Aim;
-use super::offers::Job;
+use super::offers::{Course, Job};
 use super::planner::{Effort, Offer, Outlook, is_gambler};
 use super::simulation::Simulation;
 use super::survey::Survey;
@@ -72,27 +72,22 @@ impl Simulation {
         let to_target = period.map_or_else(|| aim.most.clone(), |period| &aim.most % period);
         let steps = (approximate(&to_target) + aim.later_steps).max(1.0);
         let gap = aim.later_gap.max((steps / (1.0 + aim.later_stops)) as u64);
-        let is_even = gap == aim.later_gap;
-        let (survey, offers, outlook) = self.take_offers(steps, gap, is_even, aim.wire.is_some());
+        let course = Course { steps, gap, is_even: gap == aim.later_gap };
+        let (survey, offers, outlook) = self.take_offers(course, aim.wire.is_some());
         let method = self.planner.review(holder, &offers, outlook, self.now() - started);
-        self.reading_seconds = self.job(&survey, steps, gap, is_even).stop_seconds(method.unwrap_or(holder));
+        self.reading_seconds = self.job(&survey, course).stop_seconds(method.unwrap_or(holder));
         (survey, method)
     }
 
-    /// Surveys the cells, for a run with so many `steps` ahead and stops that are `gap` steps apart on average.
-    pub(super) fn take_offers(
-        &mut self,
-        steps: f64,
-        gap: u64,
-        is_even: bool,
-        watches_box: bool,
-    ) -> (Survey, Vec<Offer>, Outlook) {
+    /// Surveys the cells, and asks each engine what a course would cost.
+    pub(super) fn take_offers(&mut self, course: Course, watches_box: bool) -> (Survey, Vec<Offer>, Outlook) {
         self.owner.ready_to_read(&self.setup);
         let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
         let first_bounds = self.first_bounds.get_or_insert_with(|| survey.bounds.clone());
         let is_ship = first_bounds.as_ref().zip(survey.bounds.as_ref()).is_some_and(|(old, new)| has_flown(old, new));
-        let job = self.job(&survey, steps, gap, is_even);
-        let is_young = self.age < SHIP_STEPS && self.age + steps > 1.5 * SHIP_STEPS && self.cycles.found().is_none();
+        let job = self.job(&survey, course);
+        let is_young =
+            self.age < SHIP_STEPS && self.age + course.steps > 1.5 * SHIP_STEPS && self.cycles.found().is_none();
         let for_ship = (is_ship && is_young && !watches_box).then(|| job.offers_for_ship(self.tree_bytes()));
         let mut offers = for_ship.flatten().unwrap_or_else(|| job.offers());
         // Cells that all move are no islands, and only Hashlife can leap while a box is watched.
@@ -102,22 +97,14 @@ impl Simulation {
             _ => true,
         });
         let may_end_early = self.setup.system.topology.size().is_some() || survey.is_restless() || is_ship;
-        let outlook = Outlook { steps, activity: survey.restless_cells + survey.chance_cells, may_end_early };
+        let outlook =
+            Outlook { steps: course.steps, activity: survey.restless_cells + survey.chance_cells, may_end_early };
         (survey, offers, outlook)
     }
 
-    fn job<'a>(&'a self, survey: &'a Survey, steps: f64, gap: u64, is_even: bool) -> Job<'a> {
+    fn job<'a>(&'a self, survey: &'a Survey, course: Course) -> Job<'a> {
         let has_memo = self.planner.has_timed(Method::Hashlife);
-        Job {
-            survey,
-            holder: self.method(),
-            has_memo,
-            steps,
-            gap,
-            is_even,
-            need: self.reads.need(),
-            setup: &self.setup,
-        }
+        Job { survey, holder: self.method(), has_memo, course, need: self.reads.need(), setup: &self.setup }
     }
 
     fn tree_bytes(&self) -> f64 {

@@ -5,7 +5,7 @@ mod gpu;
 mod replay;
 mod stakes;
 
-use super::offers::Need;
+use super::offers::{Course, Need};
 use super::planner::{Effort, Offer, Outlook, Planner, Promise};
 use super::survey::Survey;
 use super::{Itinerary, Simulation, Stop};
@@ -71,6 +71,10 @@ fn is_at(simulation: &mut Simulation, board: &Board) -> bool {
 
 fn steps_of(simulation: &Simulation, method: Method) -> u64 {
     simulation.stats().engines.iter().find(|used| used.engine == method).map_or(0, |used| used.steps.parse().unwrap())
+}
+
+fn even_course(steps: f64, gap: u64) -> Course {
+    Course { steps, gap, is_even: true }
 }
 
 fn go_on(_: &BigUint) -> ControlFlow<()> {
@@ -287,7 +291,7 @@ fn a_series_leaves_no_trees_behind() {
 fn hashlife_starts_slowly_on_busy_cells_and_more_so_between_close_stops() {
     let entry = |board: &Board, gap| {
         let (_, offers, _) =
-            simulation(board, "B3/S23", Topology::Plane, Settings::default()).take_offers(1e4, gap, true, false);
+            simulation(board, "B3/S23", Topology::Plane, Settings::default()).take_offers(even_course(1e4, gap), false);
         offers.iter().find(|offer| offer.method == Method::Hashlife).unwrap().entry
     };
     let soup = Board::soup(640, 640, 1);
@@ -305,7 +309,11 @@ fn streamlife_is_offered_unless_short_jumps_would_keep_undoing_its_work() {
     });
     let mut simulation = simulation(&gliders, "B3/S23", Topology::Plane, Settings::default());
     let mut is_offered = |(steps, gap, is_even)| {
-        simulation.take_offers(steps, gap, is_even, false).1.iter().any(|offer| offer.method == Method::Streamlife)
+        simulation
+            .take_offers(Course { steps, gap, is_even }, false)
+            .1
+            .iter()
+            .any(|offer| offer.method == Method::Streamlife)
     };
     assert_eq!([(1e5, 1024, true), (1e5, 10_001, true), (1e5, 1000, false)].map(&mut is_offered), [true; 3]);
     assert_eq!([(2048.0, 1024, true), (1e5, 1000, true), (1e5, 32, true)].map(&mut is_offered), [false; 3]);
@@ -317,7 +325,7 @@ fn hashlife_is_promising_on_a_finite_grid_only_if_most_of_that_is_empty() {
     let promise = |side| {
         let topology = Topology::Bounded(Size::new(side, side).unwrap());
         let (_, offers, _) =
-            simulation(&ash, "B3/S23", topology, Settings::default()).take_offers(1e4, 10_000, true, false);
+            simulation(&ash, "B3/S23", topology, Settings::default()).take_offers(even_course(1e4, 10_000), false);
         offers.iter().find(|offer| offer.method == Method::Hashlife).unwrap().promise
     };
     assert_eq!([256, 2000].map(promise), [Promise::Slight, Promise::Fair]);
@@ -416,7 +424,7 @@ fn a_fleet_goes_to_a_stepper_until_its_period_is_found() {
     simulation.favour_hashlife(f64::INFINITY);
     let mut promise_after = |steps: u32| {
         simulation.advance(steps.into(), go_on).unwrap();
-        let (_, offers, _) = simulation.take_offers(1e6, 1_000_000, true, false);
+        let (_, offers, _) = simulation.take_offers(even_course(1e6, 1_000_000), false);
         offers.iter().find(|offer| offer.method == Method::Hashlife).unwrap().promise
     };
     assert_eq!([0, 64, 4096].map(&mut promise_after), [Promise::Strong, Promise::LastResort, Promise::Strong]);

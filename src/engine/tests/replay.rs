@@ -191,7 +191,7 @@ fn record_curves() {
 
 fn review_of(simulation: &mut Simulation) -> String {
     let started = Instant::now();
-    let (_, offers, Outlook { activity, may_end_early, .. }) = simulation.take_offers(1e6, 1 << 20, true, false);
+    let (_, offers, Outlook { activity, may_end_early, .. }) = simulation.take_offers(even_course(1e6, 1 << 20), false);
     let mut line = format!("review {:.2e} {activity:.2e} {}", started.elapsed().as_secs_f64(), u8::from(may_end_early));
     for Offer { method, entry, price, error, bytes, promise } in offers {
         let Some(engine) = FIXED.iter().position(|&(_, fixed)| fixed == method) else { continue };
