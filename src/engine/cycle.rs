@@ -126,6 +126,10 @@ impl CycleFinder {
             {
                 Wish::About(steps)
             }
+            // Hashlife takes its short jumps first, and would take them again whenever its grain moved the note.
+            None if tempo.step.is_none() && steps / tempo.grain > 1 => {
+                Wish::Exactly((steps / tempo.grain - 1) * tempo.grain)
+            }
             None => Wish::Exactly(steps),
         }
     }

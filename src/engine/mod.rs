@@ -6,7 +6,7 @@
 //!
 //! - `runners` put each engine behind one trait, and `owner` holds whichever has the cells.
 //! - `cells` reads them in any form, and converts them.
-//! - `planner` picks the engine at `reviews`, from a `survey` of the cells, the `offers` made on it, and the clock.
+//! - `planner` picks the engine at `reviews`, from a `survey` of the cells, `hindsight`, the `offers`, and the clock.
 //! - `cycle` notices when they repeat, and `card` opens the GPU when a run is worth it.
 //! - A `simulation` takes `legs`, and its `itinerary` is the one loop over stops.
 //! - `lodging` lets many patterns take turns in one simulation, and a `tripwire` stops a run when a cell enters a box.
@@ -15,6 +15,7 @@
 mod card;
 mod cells;
 mod cycle;
+mod hindsight;
 mod itinerary;
 mod journal;
 mod legs;

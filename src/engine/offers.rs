@@ -68,6 +68,8 @@ pub(super) struct Job<'a> {
     pub holder: Method,
     /// Whether Hashlife has advanced these cells before.
     pub has_memo: bool,
+    /// Whether their busy parts have been seen to repeat.
+    pub has_recurred: bool,
     pub course: Course,
     /// What is read at each stop.
     pub need: Need,
@@ -219,8 +221,8 @@ impl Job<'_> {
         let promise = match self.holder {
             Method::Streamlife => Promise::Slight,
             _ if self.survey.is_repetitive() => Promise::Strong,
-            // What does not repeat in space may yet in time. On a full grid, a cycle or islands would make more of that.
-            _ if has_room && !self.survey.is_restless() => Promise::Fair,
+            // What does not repeat in space may yet in time. On a full grid that is rare, so it must have been seen to.
+            _ if (has_room || self.has_recurred) && !self.survey.is_restless() => Promise::Fair,
             _ => Promise::Slight,
         };
         Offer { promise, ..offer }

@@ -9,15 +9,12 @@ use super::survey::Survey;
 use crate::error::{Error, Result};
 use crate::hashlife::FIRST_JUMP;
 use crate::model::number::approximate;
-use crate::model::topology::Rect;
 use crate::quadtree::Store;
 use crate::stats::Method;
-use num_traits::{ToPrimitive, Zero};
+use num_traits::Zero;
 
 /// The period of a spaceship that is not built for Hashlife is usually found within so many steps.
 const SHIP_STEPS: f64 = 2000.0;
-/// A box that changes by more cells than this is a rake's.
-const WIDEST_SPARKS: f64 = 100.0;
 
 impl Simulation {
     /// Gives the cells to the engine that the planner wants. If none has the memory, the error is the last `shortage`.
@@ -83,9 +80,8 @@ impl Simulation {
     pub(super) fn take_offers(&mut self, course: Course, watches_box: bool) -> (Survey, Vec<Offer>, Outlook) {
         self.owner.ready_to_read(&self.setup);
         let survey = Survey::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
-        let first_bounds = self.first_bounds.get_or_insert_with(|| survey.bounds.clone());
-        let is_ship = first_bounds.as_ref().zip(survey.bounds.as_ref()).is_some_and(|(old, new)| has_flown(old, new));
-        let job = self.job(&survey, course);
+        self.hindsight.note(&survey, self.age);
+        let (job, is_ship) = (self.job(&survey, course), self.hindsight.is_ship);
         let is_young =
             self.age < SHIP_STEPS && self.age + course.steps > 1.5 * SHIP_STEPS && self.cycles.found().is_none();
         let for_ship = (is_ship && is_young && !watches_box).then(|| job.offers_for_ship(self.tree_bytes()));
@@ -103,22 +99,19 @@ impl Simulation {
     }
 
     fn job<'a>(&'a self, survey: &'a Survey, course: Course) -> Job<'a> {
-        let has_memo = self.planner.has_timed(Method::Hashlife);
-        Job { survey, holder: self.method(), has_memo, course, need: self.reads.need(), setup: &self.setup }
+        let (has_memo, has_recurred) = (self.planner.has_timed(Method::Hashlife), self.hindsight.has_recurred);
+        Job {
+            survey,
+            holder: self.method(),
+            has_memo,
+            has_recurred,
+            course,
+            need: self.reads.need(),
+            setup: &self.setup,
+        }
     }
 
     fn tree_bytes(&self) -> f64 {
         self.owner.store().map_or(0, Store::bytes) as f64
     }
-}
-
-/// Whether a box has clearly moved by more than it has changed in size, and sparks would explain that change.
-fn has_flown(old: &Rect, new: &Rect) -> bool {
-    let [mut moved, mut grown] = [0.0f64; 2];
-    for axis in 0..2 {
-        let [back, front] =
-            [Rect::start, Rect::end].map(|corner| (&corner(new)[axis] - &corner(old)[axis]).to_f64().unwrap_or(0.0));
-        (moved, grown) = (moved.max(back.abs().min(front.abs())), grown + (back - front).abs());
-    }
-    moved > grown + 4.0 && grown < WIDEST_SPARKS
 }

@@ -1,6 +1,7 @@
 //! Cells at a generation, with all that is known of them. `legs` advances them, and `reading` reads them.
 
 use super::cycle::CycleFinder;
+use super::hindsight::Hindsight;
 use super::itinerary::Itinerary;
 use super::journal::Journal;
 use super::owner::{Owner, Planter};
@@ -43,8 +44,8 @@ pub(crate) struct Simulation {
     pub(super) reading_seconds: f64,
     /// The steps since the cells were last put in from outside.
     pub(super) age: f64,
-    /// Their box at the first survey since then, if there has been one.
-    pub(super) first_bounds: Option<Option<Rect>>,
+    /// Of the surveys since then.
+    pub(super) hindsight: Hindsight,
     /// Of [`Self::advance`]: how many there have been, and their steps.
     pub(super) calls: (f64, f64),
     /// How often it has given way to others since it was last used.
@@ -64,7 +65,7 @@ impl Simulation {
             clock: real_clock(),
             reading_seconds: 0.0,
             age: 0.0,
-            first_bounds: None,
+            hindsight: Hindsight::new(),
             calls: (0.0, 0.0),
             times_given_way: 0,
         }
@@ -216,7 +217,7 @@ impl Simulation {
 
     /// For cells that have been put in from outside.
     pub(super) fn forget_past(&mut self) {
-        (self.cycles, self.age, self.first_bounds) = (CycleFinder::new(&self.setup.budget), 0.0, None);
+        (self.cycles, self.age, self.hindsight) = (CycleFinder::new(&self.setup.budget), 0.0, Hindsight::new());
     }
 
     /// Advances by some steps, unless `progress` asks for a pause. Whoever does this often will probably go on.

@@ -44,6 +44,8 @@ pub(super) struct Survey {
     /// How much higher those two would be, had the sample happened on a few more busy blocks.
     pub chance_tiles: f64,
     pub chance_cells: f64,
+    /// A hash of the central square of each busy block of the sample.
+    pub busy_squares: Vec<u64>,
     /// Each layer of each block of the sample.
     pub squares: Vec<[Square; 4]>,
 }
@@ -63,8 +65,8 @@ impl Survey {
         let (size, layers) = (if stepper.is_circuit() { SAMPLE } else { SAMPLE / 4 }, cells.layers());
         let Sample { all, distinct, squares } = Sample::of(cells, size);
         let (drawn, mut kept, mut copies) = ((squares.len() / layers) as f64, 0.0, new_map::<u64, f64>());
-        let (mut stirred, mut load, mut restless, mut centres, mut scratch) =
-            (0.0, 0.0, 0, Vec::new(), Scratch::default());
+        let (mut busy_squares, mut load, mut restless, mut centres, mut scratch) =
+            (Vec::new(), 0.0, 0, Vec::new(), Scratch::default());
         for block in squares.chunks(layers).filter(|block| block.iter().any(|layer| *layer != [Square::EMPTY; 4])) {
             let borrowed = Vec::from_iter(block.iter().map(<[_; 4]>::each_ref));
             centres.clear();
@@ -79,8 +81,8 @@ impl Survey {
             };
             restless += changes(soon).iter().map(|row| row.count_ones()).sum::<u32>();
             if let Some(changed) = bounds_of(changes(later)) {
-                (stirred, load) =
-                    (stirred + 1.0, load + sheet_load(1, changed.grown(2 * stepper.range as i64).cells()));
+                busy_squares.push(digest(now));
+                load += sheet_load(1, changed.grown(2 * stepper.range as i64).cells());
             }
             kept += 1.0;
             *copies.entry(digest(block)).or_default() += 1.0;
@@ -91,7 +93,7 @@ impl Survey {
         let estimate = || copies.len() as f64 + kinds_missed([met(1.0), met(2.0)], kept, blocks);
         // Only the central quarter of each block has been seen. A tile with its halo is about three such squares, and the
         // fewer tiles are awake, the fewer of their bands are.
-        let squares_each = 4.0 * blocks / kept.max(1.0);
+        let (squares_each, stirred) = (4.0 * blocks / kept.max(1.0), busy_squares.len() as f64);
         let busy_share = |more: f64| 1.0 - (1.0 - ((stirred + more + 0.5) / (kept + 0.5)).min(1.0)).powi(3);
         let tiles = if system.automaton.fills_empty_space() {
             system.topology.area().sides().iter().map(|&side| side as f64).product::<f64>() / TILE_CELLS as f64
@@ -102,7 +104,7 @@ impl Survey {
             true => tiles * busy_share(more) * (0.5 + 0.5 * busy_share(more)),
             false => (load + (more + 0.05) * sheet_load(1, 0)) * squares_each + sheet_load(1, 0),
         };
-        let unseen = (1.0 - kept / blocks.max(1.0)).max(0.0);
+        let unseen = (1.0 - 1.0 / squares_each).max(0.0);
         Self {
             bounds: system.topology.size().is_none().then(|| cells.bounds()).flatten(),
             blocks,
@@ -113,6 +115,7 @@ impl Survey {
             chance_tiles: awake_tiles(unseen * CHANCE_BLOCKS) - awake_tiles(0.0),
             chance_cells: unseen * CHANCE_CELLS * squares_each,
             restless_cells: f64::from(restless) * squares_each,
+            busy_squares,
             squares,
         }
     }

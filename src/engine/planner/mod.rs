@@ -91,16 +91,15 @@ struct Account {
 
 impl Account {
     fn has_room(&self, leg: Effort, terms: Terms) -> bool {
-        terms.is_gaining || leg.bytes - self.level_bytes < terms.bytes
+        terms.keeps_up || leg.bytes - self.level_bytes < terms.bytes
     }
 }
 
-/// The seconds that a step took, beside the price and the bytes that had been offered.
+/// The seconds that a step took, beside the price that had been offered.
 #[derive(Clone, Copy, Debug)]
 struct Measure {
     rate: f64,
     price: f64,
-    bytes: f64,
 }
 
 /// Of all the legs that have been timed.
@@ -118,8 +117,8 @@ struct Terms {
     /// What it may have lost, and what the store may grow by meanwhile.
     seconds: f64,
     bytes: f64,
-    /// Whether at its present rate it would be clearly ahead by the end.
-    is_gaining: bool,
+    /// Whether its steps are now about as fast as its rival's, or faster.
+    keeps_up: bool,
 }
 
 #[derive(Debug, Default)]
@@ -210,8 +209,7 @@ impl Planner {
                 account.lost = account.lost.max(self.terms.seconds);
             }
         }
-        account.level_bytes =
-            if account.lost == 0.0 || self.terms.is_gaining { leg.bytes } else { account.level_bytes };
+        account.level_bytes = if account.lost == 0.0 || self.terms.keeps_up { leg.bytes } else { account.level_bytes };
         self.total.seconds += if is_timed { leg.seconds } else { 0.0 };
         self.total.steps += if is_timed { leg.steps } else { 0.0 };
         self.next_review += if is_timed || self.terms.rival.is_none() { 0.0 } else { leg.seconds };
@@ -287,7 +285,7 @@ impl Planner {
         if let Some(offer) = offers.iter().find(|offer| offer.method == holder).filter(|_| total.steps > since.steps) {
             let rate = (total.seconds - since.seconds) / (total.steps - since.steps);
             let price = offer.price.midpoint(self.price.unwrap_or(offer.price));
-            self.accounts[holder as usize].measured = Some(Measure { rate, price, bytes: offer.bytes });
+            self.accounts[holder as usize].measured = Some(Measure { rate, price });
         } else if self.has_given_up {
             self.accounts[holder as usize].measured = None;
         }

@@ -17,15 +17,13 @@ const PROMISING_SHARE: f64 = 0.2;
 const UNPROMISING_SHARE: f64 = 0.015;
 /// However early in the run, a promising engine that is on trial may lose what so many moves to it and back would take.
 const MOVES_AT_STAKE: f64 = 1.5;
-/// While it is behind and not catching up, an engine may grow by half of what its rival would take, so many bytes more,
+/// While it is behind and clearly slower, an engine may grow by half of what its rival would take, so many bytes more,
 /// and so many for each second of its stake.
 pub(in crate::engine) const BYTES_AT_STAKE: [f64; 2] = [36e6, 12e6];
 /// An engine is worth trying if at its best it would take under this share of the favourite's time.
 const WORTH_TRYING: f64 = 0.5;
 /// Processors differ, so a stepper that has not been timed is worth trying if its price is under so many times that time.
 const PRICE_ERROR: f64 = 1.5;
-/// Growth below this size does not count: it is a handful of tiles.
-const FEW_BYTES: f64 = 25e3;
 /// However young the run, so many more steps are counted on. It takes about that long to notice a cycle.
 const FEWEST_STEPS_AHEAD: f64 = 48.0;
 
@@ -150,17 +148,12 @@ impl Review<'_> {
     /// What an engine that takes the cells now is held to.
     fn terms(&self, offer: &Offer) -> Terms {
         let Some((rival, rate)) = self.favourite(Some(offer)).and_then(|rival| Some((rival, self.rate(rival)?))) else {
-            return Terms {
-                rival: Some(f64::INFINITY),
-                seconds: f64::INFINITY,
-                bytes: f64::INFINITY,
-                is_gaining: false,
-            };
+            return Terms { rival: Some(f64::INFINITY), seconds: f64::INFINITY, bytes: f64::INFINITY, keeps_up: false };
         };
         let seconds = self.stake(offer, rival, rate, true);
         let bytes = rival.bytes / 2.0 + BYTES_AT_STAKE[0] + BYTES_AT_STAKE[1] * seconds;
-        let gain = self.rate(offer).map_or(0.0, |own| (CLEARLY_LESS * rate - own) * self.outlook.steps);
-        Terms { rival: Some(rate), seconds, bytes, is_gaining: gain > self.lost(offer) }
+        let keeps_up = self.rate(offer).is_some_and(|own| CLEARLY_LESS * own < rate);
+        Terms { rival: Some(rate), seconds, bytes, keeps_up }
     }
 
     /// The same for a gambler that has the cells, unless it must give them up.
@@ -217,11 +210,7 @@ impl Review<'_> {
         match self.planner.account(offer.method).measured {
             None => (!is_gambler(offer.method)).then(|| offer.price * self.usual_correction(offer)),
             Some(then) if is_gambler(offer.method) || offer.method == self.holder => Some(then.rate),
-            // A sample may happen on a lone busy block, so only a pattern that has grown is taken to be dearer.
-            Some(then) => {
-                let growth = offer.bytes.max(FEW_BYTES) / then.bytes.max(FEW_BYTES);
-                Some(then.rate * ((offer.price + offer.error) / (then.price + offer.error)).min(growth))
-            }
+            Some(then) => Some(then.rate * (offer.price + offer.error) / (then.price + offer.error)),
         }
     }
 

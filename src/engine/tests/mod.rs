@@ -73,6 +73,13 @@ fn steps_of(simulation: &Simulation, method: Method) -> u64 {
     simulation.stats().engines.iter().find(|used| used.engine == method).map_or(0, |used| used.steps.parse().unwrap())
 }
 
+fn gosper_gun() -> Board {
+    let gun =
+        crate::Pattern::read(&include_bytes!("../../../examples/gosper-gun.rle")[..], &Settings::default()).unwrap();
+    let corner = gun.bounds().unwrap().start();
+    Board::from_fn(64, 64, |x, y| gun.state(&corner[0] + x, &corner[1] + y) == 1)
+}
+
 fn even_course(steps: f64, gap: u64) -> Course {
     Course { steps, gap, is_even: true }
 }
@@ -320,7 +327,7 @@ fn streamlife_is_offered_unless_short_jumps_would_keep_undoing_its_work() {
 }
 
 #[test]
-fn hashlife_is_promising_on_a_finite_grid_only_if_most_of_that_is_empty() {
+fn hashlife_is_promising_on_a_finite_grid_at_first_only_if_most_of_that_is_empty() {
     let ash = Board::soup(256, 256, 1).after(200, &naive::contest_rule([2, 3, 3]));
     let promise = |side| {
         let topology = Topology::Bounded(Size::new(side, side).unwrap());
@@ -329,6 +336,49 @@ fn hashlife_is_promising_on_a_finite_grid_only_if_most_of_that_is_empty() {
         offers.iter().find(|offer| offer.method == Method::Hashlife).unwrap().promise
     };
     assert_eq!([256, 2000].map(promise), [Promise::Slight, Promise::Fair]);
+}
+
+#[test]
+fn hashlife_is_promising_on_a_full_grid_once_its_busy_parts_have_recurred() {
+    let (places, soup) = (Board::soup(16, 16, 1), Board::soup(256, 256, 1).after(200, &naive::contest_rule([2, 3, 3])));
+    let pentadecathlon = Board::drawn(32, 16, &["..#....#", "##.####.##", "..#....#"]);
+    let oscillators =
+        Board::from_fn(256, 256, |x, y| places.get(x / 32, y / 16) && pentadecathlon.get((x + 24) % 32, (y + 10) % 16));
+    let promises = |board: &Board| {
+        let settings = Settings { engine: Engine::Dense, ..Settings::default() };
+        let mut simulation = simulation(board, "B3/S23", Topology::Bounded(size_of(board)), settings);
+        [1u32, 0, 30].map(|steps| {
+            simulation.advance(steps.into(), go_on).unwrap();
+            let (_, offers, _) = simulation.take_offers(even_course(1e4, 10_000), false);
+            offers.iter().find(|offer| offer.method == Method::Hashlife).unwrap().promise
+        })
+    };
+    assert_eq!(promises(&oscillators), [Promise::Slight, Promise::Slight, Promise::Fair]);
+    assert_eq!(promises(&soup), [Promise::Slight; 3]);
+}
+
+#[test]
+fn a_small_pattern_is_priced_alike_whether_or_not_the_survey_sees_it() {
+    let price = |corner: usize| {
+        let pentomino = Board::drawn(128, 128, &[".##", "##", ".#"]);
+        let board = Board::from_fn(128, 128, |x, y| pentomino.get((x + 128 - corner) % 128, (y + 128 - corner) % 128));
+        let (survey, ..) = simulation(&board, "B3/S23", Topology::Plane, Settings::default())
+            .take_offers(even_course(1e4, 10_000), false);
+        (survey.busy_squares.len(), survey.awake_tiles + survey.chance_tiles)
+    };
+    let [(missed, low), (seen, high)] = [2, 30].map(price);
+    assert!([missed, seen] == [0, 1] && high < 1.1 * low, "{low} and {high}");
+}
+
+#[test]
+fn after_a_stepper_hashlife_makes_no_short_jumps_for_a_note_that_is_far_off() {
+    let mut simulation = simulation(&gosper_gun(), "B3/S23", Topology::Plane, Settings::default());
+    for (engine, steps) in [(Engine::Tiles, 1u32 << 16), (Engine::Hashlife, 1 << 30)] {
+        simulation.setup.settings.engine = engine;
+        simulation.advance(steps.into(), go_on).unwrap();
+    }
+    let jumps = simulation.stats().jumps;
+    assert!(jumps[0].exponent >= 6 && jumps.len() > 20, "{jumps:?}");
 }
 
 #[test]

@@ -128,11 +128,7 @@ fn on_recorded_runs_the_planner_is_never_far_behind_the_best_engine() {
 
 /// Each with its rule, and whether it is on a torus.
 fn patterns() -> Vec<(&'static str, Board, &'static str, bool)> {
-    let gun =
-        crate::Pattern::read(&include_bytes!("../../../examples/gosper-gun.rle")[..], &Settings::default()).unwrap();
-    let corner = gun.bounds().unwrap().start();
-    let gun = Board::from_fn(64, 64, |x, y| gun.state(&corner[0] + x, &corner[1] + y) == 1);
-    let patch = Board::soup(128, 128, 1);
+    let (gun, patch) = (gosper_gun(), Board::soup(128, 128, 1));
     vec![
         ("acorn", Board::drawn(7, 3, &[".#", "...#", "##..###"]), "B3/S23", false),
         (

@@ -65,7 +65,7 @@ fn a_gambler_that_is_behind_may_not_fill_the_memory() {
 }
 
 #[test]
-fn a_gambler_that_is_catching_up_has_no_memory_at_stake() {
+fn a_gambler_that_keeps_up_with_its_rival_has_no_memory_at_stake() {
     let has_patience = |later_rate: f64| {
         let (mut planner, offers) = (Planner::default(), tiles_and_hashlife());
         for effort in [leg(0.1, 64.0), leg(1000.0 * later_rate, 1000.0)] {
@@ -75,7 +75,7 @@ fn a_gambler_that_is_catching_up_has_no_memory_at_stake() {
         assert_eq!(planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0), Some(Method::Hashlife));
         planner.has_patience(Method::Hashlife, Effort { bytes: 1e8, ..leg(0.0, 1.0) })
     };
-    assert_eq!([1e-4, 0.0].map(has_patience), [false, true]);
+    assert_eq!([2e-5, 1.1e-5].map(has_patience), [false, true]);
 }
 
 #[test]
@@ -90,20 +90,6 @@ fn a_lower_price_discounts_a_measured_time_only_beyond_the_chance_of_the_sample(
         planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0).unwrap()
     };
     assert_eq!([0.0, 1e-4].map(choice), [Method::Tiles, Method::Hashlife]);
-}
-
-#[test]
-fn a_higher_price_raises_a_measured_time_only_if_the_pattern_has_grown() {
-    let choice = |bytes| {
-        let (mut planner, [tiles, hashlife]) = (Planner::default(), tiles_and_hashlife());
-        step(&mut planner, Method::Tiles, 1e4, 1e-5);
-        assert_eq!(planner.review(Method::Tiles, &[tiles, hashlife], LONG_RUN, 0.0), Some(Method::Hashlife));
-        planner.note_move(Method::Tiles, Method::Hashlife, Effort::default());
-        planner.note_leg(Method::Hashlife, leg(0.05, 1000.0));
-        let offers = [Offer { price: 2e-4, bytes, ..tiles }, Offer { price: 5e-5, ..hashlife }];
-        planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0).unwrap()
-    };
-    assert_eq!([1e6, 2e7].map(choice), [Method::Tiles, Method::Hashlife]);
 }
 
 #[test]
