@@ -3,7 +3,7 @@
 use super::cycle::{Cycle, CycleFinder, Rest, Wish};
 use super::itinerary::Target;
 use super::offers::Need;
-use super::planner::Effort;
+use super::planner::{Effort, is_gambler};
 use super::runners::{Leg, Progress, Tempo};
 use super::simulation::Simulation;
 use super::tripwire::Tripwire;
@@ -18,6 +18,8 @@ use num_traits::{ToPrimitive, Zero};
 const LONGEST_LEG: f64 = 0.05;
 /// Moving the cells of an engine that steps costs about as much as making so many keys.
 const KEYS_PER_SHIFT: f64 = 200.0;
+/// Between stops that are closer than this, much of a stepper's time goes to stopping.
+const SHORT_GAP: u64 = 32;
 
 /// A target, as it looks from the start of a leg. Gaps and later steps leave out whole periods, which are skipped.
 pub(super) struct Aim<'a> {
@@ -190,6 +192,10 @@ impl Simulation {
             setup.settings.interrupt.check()?;
         }
         planner.note_leg(method, effort(approximate(&steps), self.owner.store()));
+        // The first gaps of a widening series say little of the rest.
+        if !is_gambler(method) && aim.gap < aim.later_gap.min(SHORT_GAP) {
+            planner.time_afresh();
+        }
         if method == Method::Islands && steps.is_zero() {
             planner.note_failure(method, 0.0);
         }

@@ -91,7 +91,7 @@ struct Account {
 
 impl Account {
     fn has_room(&self, leg: Effort, terms: Terms) -> bool {
-        terms.keeps_up || leg.bytes - self.level_bytes < terms.bytes
+        terms.is_gaining || leg.bytes - self.level_bytes < terms.bytes
     }
 }
 
@@ -117,8 +117,8 @@ struct Terms {
     /// What it may have lost, and what the store may grow by meanwhile.
     seconds: f64,
     bytes: f64,
-    /// Whether its steps are now about as fast as its rival's, or faster.
-    keeps_up: bool,
+    /// Whether its steps are now faster than its rival's.
+    is_gaining: bool,
 }
 
 #[derive(Debug, Default)]
@@ -209,7 +209,8 @@ impl Planner {
                 account.lost = account.lost.max(self.terms.seconds);
             }
         }
-        account.level_bytes = if account.lost == 0.0 || self.terms.keeps_up { leg.bytes } else { account.level_bytes };
+        account.level_bytes =
+            if account.lost == 0.0 || self.terms.is_gaining { leg.bytes } else { account.level_bytes };
         self.total.seconds += if is_timed { leg.seconds } else { 0.0 };
         self.total.steps += if is_timed { leg.steps } else { 0.0 };
         self.next_review += if is_timed || self.terms.rival.is_none() { 0.0 } else { leg.seconds };
@@ -247,9 +248,14 @@ impl Planner {
     pub fn note_edit(&mut self, from: Method) {
         self.accounts.iter_mut().for_each(|account| account.is_barred = false);
         if from != Method::Hashlife {
-            (self.legs, self.entered) = (0, self.total);
+            self.time_afresh();
             self.leave_alone(0.0);
         }
+    }
+
+    /// Leaves the holder's legs so far out of its measure.
+    pub fn time_afresh(&mut self) {
+        (self.legs, self.entered) = (0, self.total);
     }
 
     /// The engine that should have the cells, or `None` if all have failed. Making the offers took `seconds`.

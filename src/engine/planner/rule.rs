@@ -17,7 +17,7 @@ const PROMISING_SHARE: f64 = 0.2;
 const UNPROMISING_SHARE: f64 = 0.015;
 /// However early in the run, a promising engine that is on trial may lose what so many moves to it and back would take.
 const MOVES_AT_STAKE: f64 = 1.5;
-/// While it is behind and clearly slower, an engine may grow by half of what its rival would take, so many bytes more,
+/// While it is behind and not catching up, an engine may grow by half of what its rival would take, so many bytes more,
 /// and so many for each second of its stake.
 pub(in crate::engine) const BYTES_AT_STAKE: [f64; 2] = [36e6, 12e6];
 /// An engine is worth trying if at its best it would take under this share of the favourite's time.
@@ -148,12 +148,17 @@ impl Review<'_> {
     /// What an engine that takes the cells now is held to.
     fn terms(&self, offer: &Offer) -> Terms {
         let Some((rival, rate)) = self.favourite(Some(offer)).and_then(|rival| Some((rival, self.rate(rival)?))) else {
-            return Terms { rival: Some(f64::INFINITY), seconds: f64::INFINITY, bytes: f64::INFINITY, keeps_up: false };
+            return Terms {
+                rival: Some(f64::INFINITY),
+                seconds: f64::INFINITY,
+                bytes: f64::INFINITY,
+                is_gaining: false,
+            };
         };
         let seconds = self.stake(offer, rival, rate, true);
         let bytes = rival.bytes / 2.0 + BYTES_AT_STAKE[0] + BYTES_AT_STAKE[1] * seconds;
-        let keeps_up = self.rate(offer).is_some_and(|own| CLEARLY_LESS * own < rate);
-        Terms { rival: Some(rate), seconds, bytes, keeps_up }
+        let is_gaining = self.rate(offer).is_some_and(|own| own < rate);
+        Terms { rival: Some(rate), seconds, bytes, is_gaining }
     }
 
     /// The same for a gambler that has the cells, unless it must give them up.

@@ -382,6 +382,24 @@ fn after_a_stepper_hashlife_makes_no_short_jumps_for_a_note_that_is_far_off() {
 }
 
 #[test]
+fn a_stepper_is_not_timed_on_the_first_gaps_of_a_widening_series() {
+    let first_timed_stop = |schedule: Schedule| {
+        let soup = Board::soup(500, 500, 1);
+        let mut simulation = simulation(&soup, "B2/S23", Topology::Torus(size_of(&soup)), Settings::default());
+        Rigged::install(&mut simulation, Method::Gpu);
+        let mut itinerary = Itinerary::new(schedule, BigUint::ZERO);
+        while ![Method::Dense, Method::Tiles].iter().any(|&method| simulation.planner.has_timed(method)) {
+            itinerary.next_stop(&mut simulation, go_on).unwrap().unwrap();
+        }
+        u32::try_from(simulation.generation()).unwrap()
+    };
+    let [even, widening] = [Schedule::every(16u32, 2000u32), Schedule::at((0..60u32).map(|n| n * (n + 1) / 2))]
+        .map(|schedule| first_timed_stop(schedule.unwrap()));
+    // The gap of 31 ends at step 496.
+    assert!(even < 300 && widening > 496, "{even} and {widening}");
+}
+
+#[test]
 fn a_ship_that_is_moved_from_stop_to_stop_stays_in_its_tree() {
     let glider = Board::drawn(3, 3, &[".#.", "..#", "###"]);
     let settings = Settings { engine: Engine::Tiles, ..Settings::default() };

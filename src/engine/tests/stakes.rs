@@ -65,7 +65,7 @@ fn a_gambler_that_is_behind_may_not_fill_the_memory() {
 }
 
 #[test]
-fn a_gambler_that_keeps_up_with_its_rival_has_no_memory_at_stake() {
+fn a_gambler_that_is_catching_up_has_no_memory_at_stake() {
     let has_patience = |later_rate: f64| {
         let (mut planner, offers) = (Planner::default(), tiles_and_hashlife());
         for effort in [leg(0.1, 64.0), leg(1000.0 * later_rate, 1000.0)] {
@@ -75,7 +75,7 @@ fn a_gambler_that_keeps_up_with_its_rival_has_no_memory_at_stake() {
         assert_eq!(planner.review(Method::Hashlife, &offers, LONG_RUN, 0.0), Some(Method::Hashlife));
         planner.has_patience(Method::Hashlife, Effort { bytes: 1e8, ..leg(0.0, 1.0) })
     };
-    assert_eq!([2e-5, 1.1e-5].map(has_patience), [false, true]);
+    assert_eq!([1.1e-5, 0.9e-5].map(has_patience), [false, true]);
 }
 
 #[test]
