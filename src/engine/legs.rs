@@ -103,9 +103,11 @@ impl Simulation {
 
     /// The steps of a cycle that will be skipped on the way to a stop so many `steps` off, whether or not the cells move in it.
     pub(super) fn skipped_period(&self, steps: f64, wire: Option<&Tripwire>) -> Option<u64> {
-        let can_shift = |cycle: &&Cycle| cycle.moves() && wire.is_none() && self.is_shift_cheaper_than(steps.max(1.0));
-        let moving = self.cycles.found().filter(can_shift);
-        moving.map(|cycle| cycle.steps).or_else(|| self.idle_period(wire)?.to_u64())
+        // Whole periods go first, and a shift must be worth the steps that they leave.
+        let idle = self.idle_period(wire).and_then(BigUint::to_u64);
+        let left = idle.map_or(steps, |period| steps % period as f64).max(1.0);
+        let can_shift = |cycle: &&Cycle| cycle.moves() && wire.is_none() && self.is_shift_cheaper_than(left);
+        self.cycles.found().filter(can_shift).map(|cycle| cycle.steps).or(idle)
     }
 
     fn aim_at<'a>(&self, target: &Target, wire: Option<&'a Tripwire>) -> Aim<'a> {

@@ -400,6 +400,17 @@ fn a_stepper_is_not_timed_on_the_first_gaps_of_a_widening_series() {
 }
 
 #[test]
+fn the_few_steps_that_whole_laps_of_a_torus_leave_are_planned_as_steps() {
+    let (glider, lap) = (Board::drawn(101, 103, &[".#.", "..#", "###"]), 4 * 101 * 103);
+    let settings = Settings { engine: Engine::Dense, ..Settings::default() };
+    let mut simulation = simulation(&glider, "B3/S23", Topology::Torus(size_of(&glider)), settings);
+    simulation.advance(1000u32.into(), go_on).unwrap();
+    simulation.hand_to(Method::Dense).unwrap();
+    let skipped = [9 * lap + 50, 9 * lap - 50].map(|steps| simulation.skipped_period(steps as f64, None));
+    assert_eq!(skipped, [Some(lap), Some(4)]);
+}
+
+#[test]
 fn a_ship_that_is_moved_from_stop_to_stop_stays_in_its_tree() {
     let glider = Board::drawn(3, 3, &[".#.", "..#", "###"]);
     let settings = Settings { engine: Engine::Tiles, ..Settings::default() };
