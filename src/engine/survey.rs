@@ -164,8 +164,8 @@ impl Sample {
                 // Tiles are smaller than blocks, and one block must not be taken for two copies.
                 let corners = BTreeSet::from_iter(spread(count).filter_map(corner));
                 let block = |corner| (0..tiles.layers()).map(move |layer| Square::quarters(&tiles.read(layer, corner)));
-                let squares = corners.into_iter().flat_map(block).collect();
-                Self { all: (count * TILE_CELLS) as f64 / BLOCK_CELLS, distinct: None, squares }
+                let all = ((count * TILE_CELLS) as f64 / BLOCK_CELLS).max(corners.len() as f64);
+                Self { all, distinct: None, squares: corners.into_iter().flat_map(block).collect() }
             }
         }
     }

@@ -371,6 +371,18 @@ fn a_small_pattern_is_priced_alike_whether_or_not_the_survey_sees_it() {
 }
 
 #[test]
+fn a_small_pattern_counts_as_one_block_in_tiles_as_in_trees() {
+    let pentomino = Board::drawn(48, 48, &[".##", "##", ".#"]);
+    let board = Board::from_fn(48, 48, |x, y| pentomino.get((x + 24) % 48, (y + 24) % 48));
+    let [in_tiles, in_trees] = [Engine::Tiles, Engine::Hashlife].map(|engine| {
+        let mut simulation = simulation(&board, "B3/S23", Topology::Plane, Settings { engine, ..Settings::default() });
+        simulation.advance(1u32.into(), go_on).unwrap();
+        simulation.take_offers(even_course(1e4, 10_000), false).0.blocks
+    });
+    assert_eq!([in_tiles, in_trees], [1.0; 2]);
+}
+
+#[test]
 fn after_a_stepper_hashlife_makes_no_short_jumps_for_a_note_that_is_far_off() {
     let mut simulation = simulation(&gosper_gun(), "B3/S23", Topology::Plane, Settings::default());
     for (engine, steps) in [(Engine::Tiles, 1u32 << 16), (Engine::Hashlife, 1 << 30)] {
