@@ -62,6 +62,13 @@ impl Recording {
         &self.reviews[at.min(self.reviews.len() - 1)]
     }
 
+    /// It changes evenly between the recorded reviews. In steps, cells that are settling would often seem not to be.
+    fn activity_at(&self, generation: f64) -> f64 {
+        let [early, late] = [generation, 2.0 * generation].map(|at| self.review_at(at).1.activity);
+        let is_recorded = generation >= f64::from(POWERS[0]).exp2();
+        early + (late - early) * if is_recorded { generation.log2().fract() } else { 0.0 }
+    }
+
     /// The seconds that the planner takes over so many steps, and the engine that it ends on.
     fn replay(&self, steps: f64) -> (f64, Method) {
         let (mut planner, mut holder, mut now, mut clock) = (Planner::default(), Method::Hashlife, 0.0, 0.0);
@@ -70,8 +77,8 @@ impl Recording {
         while now < steps {
             let (seconds, outlook, offers) = self.review_at(now);
             if planner.wants_review(holder, false) {
-                let next =
-                    planner.review(holder, offers, Outlook { steps: steps - now, ..*outlook }, *seconds).unwrap();
+                let outlook = Outlook { steps: steps - now, activity: self.activity_at(now), ..*outlook };
+                let next = planner.review(holder, offers, outlook, *seconds).unwrap();
                 clock += seconds;
                 if next != holder {
                     let tiles = offers.iter().find(|offer| offer.method == Method::Tiles).unwrap();
@@ -186,9 +193,14 @@ fn record_curves() {
 }
 
 fn review_of(simulation: &mut Simulation) -> String {
-    let started = Instant::now();
-    let (_, offers, Outlook { activity, may_end_early, .. }) = simulation.take_offers(even_course(1e6, 1 << 20), false);
-    let mut line = format!("review {:.2e} {activity:.2e} {}", started.elapsed().as_secs_f64(), u8::from(may_end_early));
+    let review = |_| {
+        let started = Instant::now();
+        (simulation.take_offers(even_course(1e6, 1 << 20), false), started.elapsed())
+    };
+    // One page fault would otherwise be replayed in every job.
+    let ((_, offers, Outlook { activity, may_end_early, .. }), time) =
+        (0..3).map(review).min_by_key(|run| run.1).unwrap();
+    let mut line = format!("review {:.2e} {activity:.2e} {}", time.as_secs_f64(), u8::from(may_end_early));
     for Offer { method, entry, price, error, bytes, promise } in offers {
         let Some(engine) = FIXED.iter().position(|&(_, fixed)| fixed == method) else { continue };
         write!(line, "  {engine} {entry:.2e} {price:.2e} {error:.2e} {bytes:.2e} {}", promise as u8).unwrap();
