@@ -35,7 +35,7 @@ fn no_command_passes_its_limit() {
         .for_each(|_| writeln!(table, "{}", String::from_iter([(); 10].map(|()| random.char('1'..'8')))).unwrap());
     std::fs::write(directory.path().join("Long.rule"), table).unwrap();
     let peak = |arguments: &str| peak(directory.path(), arguments);
-    assert!(peak("soup 5000x5000 -o a.mc").1 && peak("soup 5000x5000 --seed 2 -o b.mc").1);
+    assert!(peak("soup 6000x6000 -o a.mc").1 && peak("soup 6000x6000 --seed 2 -o b.mc").1);
     let program = peak("run xq4_153 --steps 2000 --every 1 --size 64x64 -o small.gif").0;
     let refusal = "info AB! --rule Long --rules . --max-memory 1MiB";
     assert!(!peak(refusal).1, "a rule that does not fit is refused for that");
