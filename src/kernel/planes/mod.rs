@@ -280,30 +280,23 @@ fn update_generations<V: Vector, const LAYERS: usize>(field: Field, states: usiz
 /// State 6 is a boundary: it never changes, and kills what lives beside it.
 #[inline(always)]
 fn update_history<V: Vector>(field: Field, neighbours: &[[i8; 2]], outcomes: &[Lanes], flip: V) {
-    // Most fields have no boundary, and get a loop that does not look for one. The third layer alone usually shows that.
-    if !has_state_with::<V, 1>(field, [2]) || !has_state_with::<V, 2>(field, [1, 2]) {
-        record_history(field, &[], outcomes, flip);
-    } else {
+    let (twos, fours) = (field.all_old(1), field.all_old(2));
+    // Most fields have no boundary, and get a loop that does not look for one. An empty third layer shows that soonest.
+    if overlap::<V>(fours, fours) && overlap::<V>(twos, fours) {
         record_history(field, neighbours, outcomes, flip);
+    } else {
+        record_history(field, &[], outcomes, flip);
     }
 }
 
-/// Whether some old cell is set in all of some layers.
+/// Whether some cell is set in both layers.
 #[inline(always)]
-fn has_state_with<V: Vector, const LAYERS: usize>(field: Field, layers: [usize; LAYERS]) -> bool {
-    let mut found = V::splat(0);
-    let layers = layers.map(
-        #[inline(always)]
-        |layer| field.all_old(layer),
-    );
-    for at in 0..field.vectors_read() {
-        let mut in_all = V::splat(!0);
-        for layer in layers {
-            in_all = in_all.and(read(&layer[at]));
-        }
-        found = found.or(in_all);
+fn overlap<V: Vector>(first: &[Slot], second: &[Slot]) -> bool {
+    let mut both = V::splat(0);
+    for (first, second) in first.iter().zip(second) {
+        both = both.or(read::<V>(first).and(read(second)));
     }
-    found.any_lane() != 0
+    both.any_lane() != 0
 }
 
 #[inline(always)]
