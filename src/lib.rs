@@ -21,49 +21,36 @@
 //! [`stats`] says what a run cost. [`Settings`] choose the engine, the threads and the memory limit.
 
 mod analysis;
+mod base;
 pub mod contest;
-mod dense;
-mod engine;
-mod error;
-mod file;
+mod engines;
 mod format;
-#[cfg(feature = "gpu")]
-mod gpu;
-mod hash;
-mod hashlife;
-mod islands;
 mod kernel;
-mod memory;
 mod model;
-mod objects;
-mod os;
 mod pattern;
 mod picture;
+mod planner;
 mod quadtree;
-mod reuse;
-mod settings;
-pub mod stats;
-mod tiles;
-mod workers;
 
 pub use analysis::{Evidence, Identity, IdentityKind, Object, Period, PeriodKind};
-pub use engine::Stop;
-pub use error::{Error, Result};
-pub use file::{replaced_file, write_atomically};
+pub use base::error::{Error, Result};
+pub use base::file::{replaced_file, write_atomically};
 pub use format::{Format, ReadOptions};
-pub use kernel::Isa;
 pub use model::automaton::Automaton;
+pub use model::isa::Isa;
 pub use model::number::{parse_memory_size, parse_steps};
 pub use model::rule::Rule;
 pub use model::schedule::Schedule;
+pub use model::settings::{Engine, GcPolicy, Interrupt, LeafSize, NodeHasher, NodeTable, Settings};
 pub use model::species::{Mask, Species, parse_colour, parse_counts};
+pub use model::stats;
 pub use model::surface::Surface;
 pub use model::topology::{Rect, Size, Topology};
 pub use model::transform::Transform;
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{Frame, Occurrence, Occurrences, Operation, Pattern, Placement, Run, Workspace};
 pub use picture::{Animation, Canvas, Shade, Snapshot, Style, Theme, Trail, Viewport};
-pub use settings::{Engine, GcPolicy, Interrupt, LeafSize, NodeHasher, NodeTable, Settings};
+pub use planner::Stop;
 
 #[cfg(test)]
 #[path = "../tests/suite/naive.rs"]

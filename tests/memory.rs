@@ -133,7 +133,7 @@ fn describe(text: &[u8], steps: u64, settings: &Settings) -> lifeleap::Result<()
     // What has been reached can be saved, even if memory has run out.
     let format = if pattern.species().is_empty() { Format::Rle } else { Format::World };
     let saved = pattern.write(sink(), format);
-    assert!(matches!(saved, Ok(()) | Err(Error::Invalid(_))), "{saved:?}");
+    assert!(matches!(saved, Ok(()) | Err(Error::TooLarge(_))), "{saved:?}");
     pattern.write(sink(), Format::Macrocell).unwrap();
     pattern.fingerprint();
     outcome

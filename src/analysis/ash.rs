@@ -3,10 +3,12 @@
 use super::identity::{Evidence, Identity, IdentityKind, Object};
 use super::period::Period;
 use super::search::Search;
-use crate::engine::Moment;
-use crate::error::Result;
+use crate::analysis::objects::{
+    BYTES_PER_CELL, Census, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, moved,
+};
+use crate::base::error::Result;
 use crate::model::topology::Shift;
-use crate::objects::{BYTES_PER_CELL, Census, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, moved};
+use crate::planner::Moment;
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 

@@ -7,13 +7,13 @@
 
 use super::listing::Listing;
 use super::search::Search;
-use crate::engine::Moment;
-use crate::error::Result;
-use crate::hash::{Map, digest, new_map};
-use crate::memory::Claim;
+use crate::analysis::objects::{Cell, Effort, Finder, clusters, moved};
+use crate::base::error::Result;
+use crate::base::hash::{Map, digest, new_map};
+use crate::base::memory::Claim;
 use crate::model::number::prime_factors;
 use crate::model::topology::Shift;
-use crate::objects::{Cell, Effort, Finder, clusters, moved};
+use crate::planner::Moment;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 

@@ -9,10 +9,10 @@
 
 use super::period::Period;
 use super::search::Search;
-use crate::engine::{Itinerary, Moment};
-use crate::error::Result;
-use crate::hash::{Map, new_map};
+use crate::base::error::Result;
+use crate::base::hash::{Map, new_map};
 use crate::model::schedule::Schedule;
+use crate::planner::{Itinerary, Moment};
 use std::time::Instant;
 
 const FIRST_HORIZON: u64 = 16;

@@ -13,11 +13,11 @@ use super::hunt::Hunt;
 use super::identity::{Evidence, Identity, IdentityKind};
 use super::period::Period;
 use super::search::Search;
-use crate::engine::Moment;
-use crate::error::{Error, Result};
+use crate::analysis::objects::{Census, Effort, Finder, Physics};
+use crate::base::error::{Error, Result};
 use crate::model::number::approximate;
 use crate::model::topology::{Shift, Topology};
-use crate::objects::{Census, Effort, Finder, Physics};
+use crate::planner::Moment;
 use std::time::Instant;
 
 const FIRST_STAGE: u64 = 64;
@@ -148,7 +148,7 @@ impl Inquiry<'_, '_> {
         }
     }
 
-    /// Notes the end of a stage, and returns the time.
+    /// Records the end of a stage, and returns the time.
     fn take_stock(&mut self) -> Result<u64> {
         let (time, population) = (self.search.time(), self.search.population());
         let girth = self.search.simulation.bounds().map_or(0.0, |bounds| approximate(&(bounds.width + bounds.height)));

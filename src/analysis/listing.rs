@@ -1,13 +1,13 @@
 //! A simulation's cells as the lists that `objects` works on.
 
 use super::search::Search;
-use crate::engine::Itinerary;
-use crate::error::Result;
-use crate::memory::{Claim, Notes};
+use crate::analysis::objects::{BYTES_PER_CELL, Cell, LARGEST_ORBIT, MOST_BYTES_PER_CELL};
+use crate::base::error::Result;
+use crate::base::memory::{BudgetMap, Claim};
 use crate::model::grid::{BLOCK_SIDE, Block, set_bits};
 use crate::model::schedule::Schedule;
 use crate::model::topology::Shift;
-use crate::objects::{BYTES_PER_CELL, Cell, LARGEST_ORBIT, MOST_BYTES_PER_CELL};
+use crate::planner::Itinerary;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -51,7 +51,7 @@ impl Search<'_> {
     /// Every cell that has lived in the last so many steps, unless they are too many or too far. It goes back to run them.
     pub(super) fn envelope(&mut self, steps: u64, anchor: &Shift) -> Result<Option<Listing>> {
         let (now, mut has_room) = (self.simulation.moment()?, true);
-        let mut parts = Notes::<[i64; 2], Block>::new(self.simulation.budget());
+        let mut parts = BudgetMap::<[i64; 2], Block>::new(self.simulation.budget());
         self.go_to(self.time() - steps)?;
         let mut itinerary = Itinerary::new(Schedule::every(1u32, steps)?, self.simulation.generation().clone());
         while self.next_stop(&mut itinerary)?.is_some() {

@@ -11,6 +11,7 @@ mod hunt;
 mod identify;
 mod identity;
 mod listing;
+pub(crate) mod objects;
 mod period;
 mod region;
 mod search;

@@ -5,11 +5,11 @@
 
 use super::hunt::Hunt;
 use super::search::Search;
-use crate::engine::Moment;
-use crate::error::{Error, Result};
+use crate::analysis::objects::oversized_apgcode;
+use crate::base::error::{Error, Result};
 use crate::model::number::{prime_factors, small_prime_factors};
 use crate::model::topology::{Shift, Topology};
-use crate::objects::oversized_apgcode;
+use crate::planner::Moment;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, Zero};
@@ -112,7 +112,7 @@ impl Search<'_> {
             self.advance(&start.generation + &multiple - self.simulation.generation())?;
             let Some(shift) = self.shift_since(&start)? else { return Ok(None) };
             if rest.is_some_and(|rest| multiple.is_multiple_of(&rest)) {
-                return Err(Error::invalid(
+                return Err(Error::too_large(
                     "that is a period, but its factors are too large to tell whether it is the least",
                 ));
             }

@@ -7,13 +7,13 @@
 use super::identity::{Identity, IdentityKind};
 use super::period::Period;
 use super::search::Search;
-use crate::engine::{Itinerary, Stop};
-use crate::error::Result;
-use crate::hash::{Map, digest, new_map};
+use crate::base::error::Result;
+use crate::base::hash::{Map, digest, new_map};
 use crate::kernel::PlainStepper;
 use crate::model::grid::Grid;
 use crate::model::schedule::Schedule;
 use crate::model::topology::{Edges, Rect, Topology};
+use crate::planner::{Itinerary, Stop};
 use hashbrown::hash_map::Entry;
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;

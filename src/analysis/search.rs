@@ -1,11 +1,11 @@
 //! What every question needs: running a simulation back and forth, and comparing its states.
 
-use crate::engine::{Itinerary, Moment, Simulation, Stop};
-use crate::error::{Error, Result};
-use crate::memory::Claim;
+use crate::base::error::{Error, Result};
+use crate::base::memory::Claim;
 use crate::model::automaton::Shown;
 use crate::model::schedule::Schedule;
 use crate::model::topology::Shift;
+use crate::planner::{Itinerary, Moment, Simulation, Stop};
 use num_bigint::BigUint;
 use num_traits::Zero;
 use std::ops::ControlFlow;

@@ -13,14 +13,14 @@
 mod printer;
 mod reserve;
 
-use crate::engine::{Itinerary, Simulation};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::memory::Buffer;
 use crate::format;
 use crate::kernel::text::RENDER_SLACK;
-use crate::memory::Buffer;
 use crate::model::schedule::Schedule;
-use crate::settings::Settings;
-use crate::stats::Stats;
+use crate::model::settings::Settings;
+use crate::model::stats::Stats;
+use crate::planner::{Itinerary, Simulation};
 use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
@@ -104,7 +104,7 @@ impl Job {
     /// Readies a file or a pipe to take the output quickly. This is optional, and changes no contents.
     pub fn prepare(&self, output: &File) {
         let bytes = (self.schedule().frames_left() * self.frame_bytes).to_u64().unwrap_or(u64::MAX);
-        if bytes > printer::BLOCK as u64 && !crate::os::widen_pipe(output) {
+        if bytes > printer::BLOCK as u64 && !crate::base::os::widen_pipe(output) {
             let reservation = output.try_clone().ok().map(|file| Reservation::new(file, bytes));
             *self.reservation.lock().unwrap_or_else(PoisonError::into_inner) = reservation;
         }

@@ -1,11 +1,11 @@
 //! Frames to text, in blocks. A second thread writes one block while the next is being made.
 
-use crate::error::Result;
-use crate::kernel::Isa;
+use crate::base::error::Result;
+use crate::base::memory::{Budget, Buffer};
 use crate::kernel::text::{Piece, RENDER_SLACK};
-use crate::memory::{Budget, Buffer};
 use crate::model::grid::Grid;
-use crate::settings::Settings;
+use crate::model::isa::Isa;
+use crate::model::settings::Settings;
 use std::io::{self, Write};
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -131,7 +131,7 @@ impl Printer<'_> {
             if self.buffer.len() < end + RENDER_SLACK {
                 if self.buffer.is_empty() {
                     self.buffer.reserve_exact(BLOCK + RENDER_SLACK);
-                    crate::os::make_present(&mut self.buffer, (stored.width() + 1) * stored.height());
+                    crate::base::os::make_present(&mut self.buffer, (stored.width() + 1) * stored.height());
                 }
                 self.buffer.resize(end + RENDER_SLACK, 0);
             }

@@ -33,7 +33,7 @@ impl<W: Write> Write for Reserving<W> {
         };
         if *reserved < (bytes.len() as u64).min(AHEAD) {
             *reserved = AHEAD.min(*wanted);
-            crate::os::reserve_disk(file, *reserved);
+            crate::base::os::reserve_disk(file, *reserved);
         }
         let count = self.output.write(&bytes[..bytes.len().min(AHEAD as usize)])?;
         [wanted, reserved].into_iter().for_each(|left| *left = left.saturating_sub(count as u64));

@@ -1,8 +1,8 @@
 //! The words that come with a pattern. They are kept as bytes, so that any encoding is written back as it was read.
 
 use super::comments::Comments;
-use crate::error::Result;
-use crate::memory::{Budget, Claim};
+use crate::base::error::Result;
+use crate::base::memory::{Budget, Claim};
 use bstr::ByteSlice;
 use std::borrow::Cow;
 use std::io::{self, Write};

@@ -7,12 +7,12 @@ use super::lines::Lines;
 use super::scatter::Scatter;
 use super::wording::unquoted;
 use super::{Draft, Format, Reading, Saved};
-use crate::error::{Error, Result, quoted};
+use crate::analysis::objects::{Cell, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, largest_orbit};
+use crate::base::error::{Error, Result, quoted};
 use crate::model::automaton::System;
 use crate::model::grid::set_bits;
 use crate::model::rule::Rule;
 use crate::model::topology::Topology;
-use crate::objects::{Cell, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, largest_orbit};
 use crate::quadtree::Store;
 use std::io::{Read, Write};
 
@@ -38,7 +38,7 @@ pub(super) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading
                 draft.about.name = Some(draft.about.title(code.as_bytes())?);
                 decode(columns, &mut scatter)
             }
-            _ => Err(Error::invalid("there should be one apgcode, and nothing else")),
+            _ => Err(Error::malformed("there should be one apgcode, and nothing else")),
         };
         taken.map_err(|error| error.blaming_line(number))?;
     }
@@ -50,7 +50,7 @@ pub(super) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading
 }
 
 fn decode(columns: &str, scatter: &mut Scatter) -> Result<()> {
-    let malformed = || Error::invalid(format!("{} is not the body of a two-state apgcode", quoted(columns)));
+    let malformed = || Error::malformed(format!("{} is not the body of a two-state apgcode", quoted(columns)));
     let mut digits =
         columns.chars().map(|letter| letter.to_digit(36).filter(|_| !letter.is_uppercase()).map(u64::from));
     let (mut x, mut top) = (0, 0);
@@ -72,14 +72,16 @@ fn decode(columns: &str, scatter: &mut Scatter) -> Result<()> {
 pub(super) fn rule_of(System { automaton, topology, .. }: &System) -> Result<Rule> {
     let rule =
         automaton.rule().or(automaton.marked().map(|marked| marked.rule)).filter(|_| *topology == Topology::Plane);
-    rule.ok_or_else(|| Error::invalid("an apgcode is for two states on 3 x 3 cells, on the endless plane"))
+    rule.ok_or_else(|| Error::unsupported("an apgcode is for two states on 3 x 3 cells, on the endless plane"))
 }
 
 pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
-    let &[tree] = saved.layers else { return Err(Error::invalid("an apgcode cannot hold the boundaries of state 6")) };
+    let &[tree] = saved.layers else {
+        return Err(Error::unsupported("an apgcode cannot hold the boundaries of state 6"));
+    };
     let physics = Physics::new(rule_of(saved.system)?);
     let Some(bounds) = saved.store.bounds(tree) else { return Ok(writeln!(out, "{NOTHING}")?) };
-    let too_large = || Error::invalid("the pattern is too large for an apgcode");
+    let too_large = || Error::too_large("the pattern is too large for an apgcode");
     if &bounds.width * &bounds.height > Length::LONGEST.area.into()
         || saved.store.population(tree) > LARGEST_ORBIT.into()
     {
@@ -92,7 +94,7 @@ pub(super) fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     })?;
     let orbit = Orbit::of(cells, saved.generation.bit(0), &physics, u64::MAX, largest_orbit(saved.budget)).ok_or_else(
         || {
-            Error::invalid(
+            Error::unsupported(
                 "only a still life, an oscillator or a spaceship has an apgcode; this is none, or is too large for one",
             )
         },

@@ -1,7 +1,7 @@
 //! Lines of comment, packed, since a file may have a million short ones.
 
-use crate::error::Result;
-use crate::memory::{Budget, Claim};
+use crate::base::error::Result;
+use crate::base::memory::{Budget, Claim};
 use bstr::ByteSlice;
 use std::sync::OnceLock;
 

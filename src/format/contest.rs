@@ -2,16 +2,16 @@
 
 use super::lines::{self, Lines};
 use super::{Draft, Format, Reading, Saved};
-use crate::error::{Error, Result, quoted};
-use crate::kernel::Isa;
+use crate::base::error::{Error, Result, quoted};
+use crate::base::memory::{Budget, Buffer};
 use crate::kernel::text::{Piece, RENDER_SLACK, parse_cells};
-use crate::memory::{Budget, Buffer};
 use crate::model::automaton::System;
 use crate::model::grid::{Grid, set_bits};
+use crate::model::isa::Isa;
 use crate::model::rule::{Counts, Neighbourhood, Rule};
+use crate::model::settings::Settings;
 use crate::model::topology::{Size, Topology};
 use crate::quadtree::{Builder, Store, Tree};
-use crate::settings::Settings;
 use std::io::{Read, Write};
 
 /// The longest side, and the most cells. The contest's own bounds are 10^4 and 10^8.
@@ -59,16 +59,16 @@ pub(super) fn load(lines: &mut Lines<impl Read>, mut store: Store, settings: &Se
 pub(super) fn header_of(system: &System) -> Result<(Size, [u8; 3])> {
     let rule = system.automaton.rule().ok_or_else(|| super::lacks_states(system))?;
     let Topology::Torus(size) = system.topology else {
-        return Err(Error::invalid("the contest format holds only a torus; put the pattern on one"));
+        return Err(Error::unsupported("the contest format holds only a torus; put the pattern on one"));
     };
     let abc = rule.counts(Neighbourhood::Moore).and_then(Counts::as_contest).ok_or_else(|| {
-        Error::invalid(format!(
+        Error::unsupported(format!(
             "the contest format cannot hold {rule}: it has one birth count, and a range for survival"
         ))
     })?;
     let [width, height] = size.sides();
     if width.max(height) > LONGEST_SIDE || width * height > MOST_CELLS {
-        return Err(Error::invalid("the contest format needs sides up to 10^8, and 2^36 cells at most"));
+        return Err(Error::too_large("the contest format needs sides up to 10^8, and 2^36 cells at most"));
     }
     Ok((size, abc))
 }

@@ -4,8 +4,8 @@ use super::reading::{Clues, Reading};
 use super::rules::RuleFile;
 use super::wording::{looks_like_cells, may_name_rule, without_remark};
 use super::{About, Format, Loaded, check_reach};
-use crate::error::{Error, Result, quoted};
-use crate::memory::Budget;
+use crate::base::error::{Error, Result, quoted};
+use crate::base::memory::Budget;
 use crate::model::automaton::System;
 use crate::model::number::{parse_coordinate, parse_steps};
 use crate::model::rule::Rule;
@@ -83,7 +83,7 @@ impl Draft {
         Ok(true)
     }
 
-    /// Notes the rule and the grid. Whether they can be had is seen in the end.
+    /// Records the rule and the grid. Whether they can be had is seen in the end.
     pub fn set_rule(&mut self, text: &str, line: u64) {
         let text = without_remark(text);
         self.system.topology = split_grid(text).ok().and_then(|(_, topology)| topology).unwrap_or_default();
@@ -117,7 +117,7 @@ impl Draft {
         let (text, about) = (text.strip_prefix(b" ").or(text.strip_prefix(b"\t")).unwrap_or(text), &mut self.about);
         self.comment_bytes += text.trim_ascii_end().len() + BYTES_PER_COMMENT;
         if self.comment_bytes > MOST_COMMENT_BYTES {
-            return Err(Error::invalid("there are over 16 MiB of comments, counting 24 bytes more for each line"));
+            return Err(Error::too_large("there are over 16 MiB of comments, counting 24 bytes more for each line"));
         }
         match (text.strip_prefix(b"Name:"), text.strip_prefix(b"Author:")) {
             (Some(name), _) if about.name.as_ref().is_none_or(|old| old.text.is_empty()) => {
@@ -165,7 +165,7 @@ impl Draft {
     /// Takes in Golly's `Pos=1,2 Gen=3`, with any spaces. Other programs may add keys of their own.
     fn extended_line(&mut self, pairs: &str, number: u64) -> Result<()> {
         let malformed =
-            || Error::invalid(format!("#CXRLE should have pairs like 'Pos=1,2 Gen=3', not {}", quoted(pairs.trim())));
+            || Error::malformed(format!("#CXRLE should have pairs like 'Pos=1,2 Gen=3', not {}", quoted(pairs.trim())));
         let mut pieces = pairs.split('=').map(str::trim).peekable();
         let mut key = pieces.next().unwrap_or_default();
         while let Some(piece) = pieces.next() {
@@ -176,7 +176,9 @@ impl Draft {
                 ("gen", value) => self.set_generation(value)?,
                 _ if key.is_empty() || !key.chars().all(char::is_alphabetic) => return Err(malformed()),
                 (_, value) if value.len() > LONGEST_STRAY || self.clues.strays.len() >= MOST_STRAYS => {
-                    return Err(Error::invalid("#CXRLE has over 256 unknown keys, or one with a value of over 4 KiB"));
+                    return Err(Error::too_large(
+                        "#CXRLE has over 256 unknown keys, or one with a value of over 4 KiB",
+                    ));
                 }
                 (_, value) => self.clues.strays.push((value.into(), number)),
             }
@@ -193,7 +195,7 @@ impl Draft {
         self.comment(line).map_err(|error| error.blaming_line(number))
     }
 
-    /// Notes why a line would be to blame if no cells were found.
+    /// Records why a line would be to blame if no cells were found.
     pub fn suspect(&mut self, line: u64, cause: &'static str) {
         self.suspect.get_or_insert((line, cause));
     }
@@ -204,11 +206,11 @@ impl Draft {
         self.unread = Some("a second pattern");
     }
 
-    /// Notes that a cell is in a state. Whether the rule has it is seen in the end.
+    /// Records that a cell is in a state. Whether the rule has it is seen in the end.
     #[inline]
     pub fn note_state(&mut self, state: u64, line: u64) -> Result<u8> {
         let state = u8::try_from(state)
-            .map_err(|_| Error::invalid(format!("a cell is in state {state}, which no rule has")))?;
+            .map_err(|_| Error::no_such_state(format!("a cell is in state {state}, which no rule has")))?;
         if state > self.clues.highest_states.last().map_or(1, |&(highest, _)| highest) {
             self.clues.highest_states.push((state, line));
         }

@@ -7,7 +7,7 @@ use super::plaintext::{UNEQUAL_INDENT, read_row};
 use super::scatter::Scatter;
 use super::wording::{is_made_of, starts_with};
 use super::{Draft, Format, Reading, Saved};
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::model::grid::{low_bits, set_bits};
 use crate::model::number::parse_coordinate;
 use crate::quadtree::Store;
@@ -67,9 +67,11 @@ pub(super) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading
             }
             Some(remark) if starts_block(remark) => point(&remark[1..]).map(|point| (corner, y) = (point, 0)),
             Some(remark) if is_inclusion(remark) => {
-                Err(Error::invalid("Xlife's #I, which takes in another pattern, is not supported"))
+                Err(Error::unsupported("Xlife's #I, which takes in another pattern, is not supported"))
             }
-            Some(remark) if is_in_block && is_like_row && remark.contains('.') => Err(Error::invalid(HASH_IS_NO_CELL)),
+            Some(remark) if is_in_block && is_like_row && remark.contains('.') => {
+                Err(Error::malformed(HASH_IS_NO_CELL))
+            }
             Some(_) => draft.remark(&bytes[1..], number),
             None if line.is_empty() => Ok(()),
             None if line.starts_with(['.', '*', 'O', 'o']) => {
@@ -100,7 +102,7 @@ fn is_inclusion(remark: &str) -> bool {
 fn point(text: &str) -> Result<[BigInt; 2]> {
     match text.split_whitespace().take(3).collect::<Vec<_>>()[..] {
         [x, y] => Ok([parse_coordinate(x)?, parse_coordinate(y)?]),
-        _ => Err(Error::invalid(format!("{} should be two numbers, x and y", quoted(text.trim())))),
+        _ => Err(Error::malformed(format!("{} should be two numbers, x and y", quoted(text.trim())))),
     }
 }
 

@@ -3,8 +3,8 @@
 //! Lines stay bytes. Every grammar is in ASCII, and a comment in any other encoding is kept as it is.
 
 use super::packing::read_error;
-use crate::error::{Error, Result};
-use crate::memory::{Budget, Buffer};
+use crate::base::error::{Error, Result};
+use crate::base::memory::{Budget, Buffer};
 use bstr::ByteSlice;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use std::io::{ErrorKind, Read};

@@ -6,7 +6,7 @@
 use super::lines::Lines;
 use super::rle::{Decoder, Extras};
 use super::{Draft, Format, Reading};
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::model::topology::{Size, Topology};
 use crate::quadtree::{Builder, CellRun, Store};
 use bstr::ByteSlice;
@@ -82,6 +82,6 @@ fn parse_board(text: &str) -> Result<Size> {
         .split_once(['x', 'X'])
         .and_then(|(width, height)| width.trim().parse().ok().zip(height.trim().parse().ok()));
     let (width, height) =
-        sides.ok_or_else(|| Error::invalid(format!("{} should be a size such as 300x200", quoted(text))))?;
+        sides.ok_or_else(|| Error::malformed(format!("{} should be a size such as 300x200", quoted(text))))?;
     Size::new(width, height)
 }

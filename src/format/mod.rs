@@ -32,15 +32,15 @@ pub use options::ReadOptions;
 pub(crate) use packing::Source;
 use reading::Reading;
 
-use crate::error::{Error, Result};
-use crate::memory::Budget;
+use crate::base::error::{Error, Result};
+use crate::base::memory::Budget;
 use crate::model::automaton::{Family, SPECIES_RULE, System};
 use crate::model::number::FARTHEST_BITS;
 use crate::model::rule::Rule;
 use crate::model::rule::notation::Audience;
+use crate::model::settings::Settings;
 use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{LONGEST_EXTENT, Store, Tree};
-use crate::settings::Settings;
 use lines::Lines;
 use num_bigint::BigUint;
 use packing::Enclosed;
@@ -183,7 +183,7 @@ pub(crate) fn check(format: Format, system: &System) -> Result<()> {
         Format::World => world::check(system),
         Format::Apgcode => apgcode::rule_of(system).map(|_| ()),
         Format::Rle | Format::Macrocell => Ok(()),
-        Format::MCell => Err(Error::invalid("MCell's format is only read; write .rle or .mc")),
+        Format::MCell => Err(Error::unsupported("MCell's format is only read; write .rle or .mc")),
         _ if system.automaton.rule().is_some()
             || matches!(&system.automaton.family, Family::Range(rule) if rule.states == 2) =>
         {
@@ -195,7 +195,7 @@ pub(crate) fn check(format: Format, system: &System) -> Result<()> {
 
 fn lacks_states(System { automaton, .. }: &System) -> Error {
     let cause = format!("this format cannot hold the rule {} with its states; rle and mc can", automaton.quoted());
-    Error::invalid(match (automaton.species(), automaton.marked()) {
+    Error::unsupported(match (automaton.species(), automaton.marked()) {
         (_, Some(marked)) => format!("{cause}, and --rule {} drops the marks", marked.spelling(Audience::People)),
         ([], _) => cause,
         _ => "this format cannot hold a multi-species world; save it as a world (.toml), or as rle or mc".into(),
@@ -222,7 +222,7 @@ pub(crate) fn write(out: &mut dyn Write, format: Format, saved: &Saved) -> Resul
 fn check_reach(store: &Store, tree: Tree) -> Result<()> {
     if u64::from(tree.level) > FARTHEST_BITS && store.bounds(tree).is_some_and(|bounds| bounds.reach() > FARTHEST_BITS)
     {
-        return Err(Error::invalid("cells lie far beyond 2^4096, where no file can hold them"));
+        return Err(Error::too_large("cells lie far beyond 2^4096, where no file can hold them"));
     }
     Ok(())
 }
@@ -241,7 +241,7 @@ impl Saved<'_> {
         if *(&bounds.width).max(&bounds.height) >= (LONGEST_EXTENT / 2).into()
             || self.layers.iter().map(|&layer| items(layer, &bounds)).sum::<BigUint>() > MOST_ITEMS.into()
         {
-            return Err(Error::invalid("the pattern is too large for this format; save it as macrocell (mc)"));
+            return Err(Error::too_large("the pattern is too large for this format; save it as macrocell (mc)"));
         }
         Ok((self.layers[0], bounds))
     }

@@ -2,8 +2,8 @@
 
 use super::Format;
 use super::rules::RuleFile;
-use crate::error::{Error, Result, quoted};
-use crate::memory::Budget;
+use crate::base::error::{Error, Result, quoted};
+use crate::base::memory::Budget;
 use flate2::bufread::GzDecoder;
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -94,7 +94,7 @@ fn unzip<T>(
     enclosed: &mut Enclosed,
     read: impl FnOnce(&mut dyn Read) -> Result<T>,
 ) -> Result<T> {
-    let damaged = |error| Error::invalid(format!("the zip file cannot be unpacked, and may be cut short: {error}"));
+    let damaged = |error| Error::malformed(format!("the zip file cannot be unpacked, and may be cut short: {error}"));
     let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
     let member = only_pattern(&archive)?;
     enclosed.has_other_files = files(&archive).count() > 1;
@@ -119,7 +119,7 @@ fn with_magic(mut source: impl Read) -> Result<(Vec<u8>, impl Read)> {
 pub(super) fn read_error(error: io::Error) -> Error {
     match error.kind() {
         ErrorKind::InvalidData | ErrorKind::InvalidInput | ErrorKind::UnexpectedEof => {
-            Error::invalid(format!("the data cannot be unpacked: {error}"))
+            Error::malformed(format!("the data cannot be unpacked: {error}"))
         }
         _ => error.downcast().unwrap_or_else(Error::from),
     }
@@ -150,14 +150,14 @@ fn only_pattern(archive: &ZipArchive<impl Read + Seek>) -> Result<usize> {
     let (listed, what) = match (&patterns[..], &files[..]) {
         ([(only, _)], _) => return Ok(*only),
         ([], [(only, name)]) if !is_other(name) => return Ok(*only),
-        ([], []) => return Err(Error::invalid("the zip file is empty")),
+        ([], []) => return Err(Error::malformed("the zip file is empty")),
         ([], _) => (&files, "has no pattern, only".into()),
         _ => (&patterns, format!("has {} patterns; unpack one of", patterns.len())),
     };
     let short = |name: &str| quoted(name.rsplit('/').next().filter(|_| name.len() > 40).unwrap_or(name));
     let names: Vec<_> = listed.iter().take(MOST_NAMES_LISTED).map(|(_, name)| short(name)).collect();
     let more = if listed.len() > names.len() { ", ..." } else { "" };
-    Err(Error::invalid(format!("the zip file {what} {}{more}", names.join(", "))))
+    Err(Error::malformed(format!("the zip file {what} {}{more}", names.join(", "))))
 }
 
 struct Counted<'a, R> {

@@ -8,7 +8,7 @@ use super::draft::Field;
 use super::lines::{LONG_COMMENT, LONGEST_TEXT, Lines, Piece};
 use super::wording::looks_like_cells;
 use super::{About, Draft, Format, Reading, Saved};
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{Builder, LONGEST_EXTENT, Store};
 use bstr::ByteSlice;
@@ -61,14 +61,16 @@ pub(super) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading
         }
         let (has_rows, is_comment) = (picture.height > 0, row.starts_with(b"!") || is_hash_comment);
         let taken = match (row, move_in(row)) {
-            _ if is_comment && !is_last => Err(Error::invalid(LONG_COMMENT)),
+            _ if is_comment && !is_last => Err(Error::malformed(LONG_COMMENT)),
             ([b'!', remark @ ..], _) if has_rows && starts_pattern(&remark.to_str_lossy()) => {
                 draft.note_second_pattern(number);
                 break;
             }
             ([b'!', remark @ ..], _) => note(remark, number, &mut draft),
             ([b'#', remark @ ..], _) if is_comment => draft.remark(remark, number),
-            (_, Some(_)) if has_rows => Err(Error::invalid("dblife's moves are supported only before the first row")),
+            (_, Some(_)) if has_rows => {
+                Err(Error::unsupported("dblife's moves are supported only before the first row"))
+            }
             (_, Some([dx, dy])) => {
                 picture.corner = [picture.corner[0].saturating_add(dx), picture.corner[1].saturating_add(dy)];
                 Ok(())

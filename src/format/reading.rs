@@ -6,7 +6,7 @@ use super::rules::{RuleFile, Shelf};
 use super::upgrade::upgrade;
 use super::wording::without_remark;
 use super::{About, Loaded, ReadOptions};
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::model::automaton::{Automaton, Coding, System};
 use crate::model::rule::Rule;
 use crate::model::rule::notation::split_grid;
@@ -132,7 +132,7 @@ impl Loaded {
         let topology = self.system.topology;
         let bounds = (topology != Topology::Plane).then(|| self.store.bounds_of_all(&self.layers)).flatten();
         if bounds.is_some_and(|bounds| !topology.across(&bounds).contains(&bounds)) {
-            return Err(Error::invalid(format!("there are live cells outside the grid ({topology})")));
+            return Err(Error::outside_grid(format!("there are live cells outside the grid ({topology})")));
         }
         Ok(topology)
     }

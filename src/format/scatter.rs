@@ -2,8 +2,8 @@
 //!
 //! A list of them takes many times what their tree does, so they go into that a batch at a time.
 
-use crate::error::{Error, Result};
-use crate::memory::Buffer;
+use crate::base::error::{Error, Result};
+use crate::base::memory::Buffer;
 use crate::quadtree::{Builder, CellRun, LONGEST_EXTENT, Store, Tree};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -35,7 +35,7 @@ impl Scatter {
         let origin = self.origin.get_or_insert_with(|| base.each_ref().map(|at| at - LONGEST_EXTENT / 2));
         let place =
             |axis: usize| (&base[axis] - &origin[axis] + offset[axis]).to_u64().filter(|&at| at < LONGEST_EXTENT);
-        let (x, y) = place(0).zip(place(1)).ok_or_else(|| Error::invalid("this cell is over 2^61 from the first"))?;
+        let (x, y) = place(0).zip(place(1)).ok_or_else(|| Error::too_large("this cell is over 2^61 from the first"))?;
         match self.batch.last_mut() {
             Some(run) if (run.x + run.length, run.y) == (x, y) => run.length += 1,
             _ => self.batch.push(CellRun { y, x, length: 1 })?,

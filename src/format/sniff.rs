@@ -7,7 +7,7 @@ use super::lines::{Lines, Piece};
 use super::rle::{Opening, is_body, is_header};
 use super::wording::{assigns, is_made_of, starts_with, unquoted};
 use super::{Format, apgcode, life, plaintext};
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use std::io::Read;
 
 /// The bytes looked at from the first line of data on, and the most that may come before it.
@@ -30,7 +30,7 @@ pub(super) struct Start {
 impl Start {
     pub fn read(lines: &mut Lines<impl Read>) -> Result<Self> {
         if let [0x89, b'P', b'N', b'G', ..] | [b'G', b'I', b'F', b'8', ..] = lines.peek(4)? {
-            return Err(Error::invalid("this is a picture, which can be written but not read"));
+            return Err(Error::unsupported("this is a picture, which can be written but not read"));
         }
         let (mut start, mut left, mut last_seen) = (Self::default(), LONGEST_HEADING, 0);
         while left > 0

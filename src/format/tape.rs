@@ -1,6 +1,6 @@
 //! Reading the start of a stream twice.
 
-use crate::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, Buffer};
 use std::collections::VecDeque;
 use std::io::{self, Read};
 

@@ -5,7 +5,7 @@
 //! - Under History or Super it wrote every MAP with 86 characters, and took the least neighbourhood that would do.
 
 use super::Loaded;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::model::automaton::{Family, System};
 use crate::model::rule::marked::{BOUNDARY, MarkedRule};
 use crate::model::table::super_rule;

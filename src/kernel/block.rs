@@ -5,10 +5,11 @@
 //! allowed they have just not reached the central square.
 
 use super::Kernel;
-use super::isa::{Isa, Task};
+use super::isa::Task;
 use super::portable::life;
 use super::slide::{Lines, Slide};
 use super::vector::{LANES, Lanes, Vector};
+use crate::model::isa::Isa;
 
 /// The most steps after which the central square is right.
 const MOST_STEPS: usize = SQUARE_SIDE / 2;

@@ -1,12 +1,13 @@
 //! Counting and hashing the cells of a bitmap.
 
-use super::isa::{Isa, Task};
+use super::isa::Task;
 use super::vector::{LANES, Vector};
-use crate::error::Result;
-use crate::hash::digest;
-use crate::memory::{Budget, Buffer};
+use crate::base::error::Result;
+use crate::base::hash::digest;
+use crate::base::memory::{Budget, Buffer};
 use crate::model::automaton::Coding;
 use crate::model::grid::Grid;
+use crate::model::isa::Isa;
 use crate::model::profile::{Keys, Profile};
 use smallvec::{SmallVec, smallvec};
 

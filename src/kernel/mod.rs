@@ -30,8 +30,8 @@ pub(crate) mod wgsl;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+use crate::model::isa::Isa;
 pub(crate) use block::{SQUARE_SIDE, Square};
-pub use isa::Isa;
 pub(crate) use isa::Task;
 pub(crate) use plain::PlainStepper;
 pub(crate) use planes::Field;

@@ -7,8 +7,8 @@ use super::isa::Task;
 use super::slide::{Lines, Slide, shared};
 use super::vector::{LANES, Lanes, Vector};
 use super::{Field, Kernel};
-use crate::error::Result;
-use crate::memory::{Budget, Claim};
+use crate::base::error::Result;
+use crate::base::memory::{Budget, Claim};
 use crate::model::grid::{Grid, low_bits};
 use crate::model::topology::Edges;
 

@@ -1,9 +1,10 @@
 //! Slides without generated code: Life's circuit written out, and an interpreter for the others.
 
 use super::circuit::{Circuit, Gate, Op, apply_table};
-use super::isa::{Isa, Task};
+use super::isa::Task;
 use super::slide::{Lines, Slide};
 use super::vector::{LANES, Lanes, Table, Vector};
+use crate::model::isa::Isa;
 use std::cell::{Cell, RefCell};
 
 /// Lines that go through each gate together. More save decoding, and crowd the cache.

@@ -1,8 +1,8 @@
 //! The one loop that applies a rule: sliding its circuit along a run of lines. Every engine steps its cells so.
 
 use super::circuit::{Basis, Circuit};
-use super::isa::Isa;
 use super::portable;
+use crate::model::isa::Isa;
 use std::cell::Cell;
 
 /// How the three cells of a line lie in memory.

@@ -1,8 +1,9 @@
 //! Rows of `.` and `#`, to and from bits, 64 cells at a time.
 
-use super::isa::{Isa, Task};
+use super::isa::Task;
 use super::vector::Vector;
 use crate::model::grid::{Grid, low_bits};
+use crate::model::isa::Isa;
 
 const DEAD: u8 = b'.';
 const ALIVE: u8 = b'#';

@@ -1,8 +1,9 @@
 //! Exchanging the rows and columns of bit matrices, eight at once: one in each lane.
 
-use super::isa::{Isa, Task};
+use super::isa::Task;
 use super::vector::{LANES, Lanes, Vector};
 use crate::model::grid::Grid;
+use crate::model::isa::Isa;
 
 /// Overwrites a grid with one whose rows are its columns.
 pub(crate) fn transpose(from: &Grid, to: &mut Grid, isa: Isa) {

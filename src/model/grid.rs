@@ -3,8 +3,8 @@
 //! Cell (x, y) is bit `x % 64` of word `x / 64` of row `y`. Bits beyond the width are always zero, so equal grids have
 //! equal words.
 
-use crate::error::Result;
-use crate::memory::{Budget, Buffer};
+use crate::base::error::Result;
+use crate::base::memory::{Budget, Buffer};
 use num_bigint::BigInt;
 use std::ops::{Range, RangeFrom};
 

@@ -1,6 +1,6 @@
 //! Whole numbers of nearly any size, as people type them.
 
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use bytesize::ByteSize;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
@@ -21,8 +21,10 @@ const MOST_DIGITS: usize = 2000;
 pub fn parse_memory_size(text: &str) -> Result<u64> {
     match text.parse::<ByteSize>() {
         Ok(size) if size >= LEAST_MEMORY => Ok(size.as_u64()),
-        Ok(size) => Err(Error::invalid(format!("{size} is too little; give at least 64KiB, with a unit such as MiB"))),
-        Err(_) => Err(Error::invalid("give a number and a unit, such as 512MiB or 4GB")),
+        Ok(size) => {
+            Err(Error::malformed(format!("{size} is too little; give at least 64KiB, with a unit such as MiB")))
+        }
+        Err(_) => Err(Error::malformed("give a number and a unit, such as 512MiB or 4GB")),
     }
 }
 
@@ -36,7 +38,7 @@ pub fn parse_memory_size(text: &str) -> Result<u64> {
 /// # Errors
 /// If the text is not a whole number below 2^4096.
 pub fn parse_steps(text: &str) -> Result<BigUint> {
-    let refuse = |cause| Error::invalid(format!("{} is {cause}", quoted(text)));
+    let refuse = |cause| Error::malformed(format!("{} is {cause}", quoted(text)));
     let too_large = || refuse("too large: numbers must be below 2^4096");
     let digits = |text: &str| {
         if text.len() > MOST_DIGITS {
@@ -71,7 +73,7 @@ pub fn parse_steps(text: &str) -> Result<BigUint> {
 pub(crate) fn parse_coordinate(text: &str) -> Result<BigInt> {
     let number = (text.len() <= MOST_DIGITS).then(|| text.parse::<BigInt>().ok()).flatten();
     let number = number.filter(|number| number.bits() <= FARTHEST_BITS);
-    number.ok_or_else(|| Error::invalid(format!("{} is not a whole number between -2^4096 and 2^4096", quoted(text))))
+    number.ok_or_else(|| Error::malformed(format!("{} is not a whole number between -2^4096 and 2^4096", quoted(text))))
 }
 
 /// A number of steps for reckoning costs with. Sums of such stay finite.

@@ -1,9 +1,9 @@
 //! Recognising a state that has been seen before, perhaps in another place. Nothing here is proof.
 
 use super::topology::Size;
-use crate::error::Result;
-use crate::hash::digest;
-use crate::memory::Buffer;
+use crate::base::error::Result;
+use crate::base::hash::digest;
+use crate::base::memory::Buffer;
 
 /// When the row or column counts of a torus repeat, many shifts fit them. This many are worth trying one by one.
 pub(crate) const MOST_GUESSES: usize = 9;

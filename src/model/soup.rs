@@ -3,8 +3,8 @@
 //! World files store a soup as its seed, so this sequence can never change: one SplitMix64 draw for each cell, in
 //! reading order. Its high half decides whether the cell is alive, and its low half its state.
 
-use crate::error::{Error, Result};
-use crate::memory::Budget;
+use crate::base::error::{Error, Result};
+use crate::base::memory::Budget;
 use crate::model::automaton::Coding;
 use crate::model::grid::Grid;
 use crate::model::topology::Size;

@@ -11,7 +11,7 @@
 
 use super::area::{Area, Motion, Symmetry};
 use super::topology::{Size, Topology};
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use std::fmt;
 use std::str::FromStr;
 
@@ -242,7 +242,7 @@ impl FromStr for Topology {
 
     fn from_str(text: &str) -> Result<Self> {
         parse_suffix(text.trim().trim_start_matches(':'))
-            .map_err(|cause| Error::invalid(format!("grid {}: {cause}", quoted(text))))
+            .map_err(|cause| Error::malformed(format!("grid {}: {cause}", quoted(text))))
     }
 }
 

@@ -171,7 +171,7 @@ impl Rect {
     /// Fails if the rectangle is empty, or absurdly far or large.
     pub(crate) fn check(&self) -> crate::Result<()> {
         if self.reach() > crate::model::number::MOST_BITS + 4 {
-            return Err(crate::Error::invalid("a rectangle must lie within 2^4096 cells of the origin"));
+            return Err(crate::Error::too_large("a rectangle must lie within 2^4096 cells of the origin"));
         }
         self.intersection(self).map(|_| ()).ok_or_else(|| crate::Error::invalid("a rectangle must be at least 1 x 1"))
     }

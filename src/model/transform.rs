@@ -1,7 +1,7 @@
 //! The eight ways to turn or flip a pattern, by name.
 
 use super::area::Symmetry;
-use crate::error::{Error, quoted};
+use crate::base::error::{Error, quoted};
 use num_bigint::BigInt;
 use std::fmt;
 use std::str::FromStr;
@@ -82,7 +82,7 @@ impl FromStr for Transform {
     fn from_str(name: &str) -> Result<Self, Error> {
         Self::ALL.iter().copied().find(|transform| transform.name() == name).ok_or_else(|| {
             let names: Vec<_> = Self::ALL.iter().map(|transform| transform.name()).collect();
-            Error::invalid(format!("{} is none of {}", quoted(name), names.join(", ")))
+            Error::malformed(format!("{} is none of {}", quoted(name), names.join(", ")))
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Pattern;
 use super::home::Loan;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::model::automaton::{Coding, System};
 use crate::model::number::MOST_BITS;
 use crate::model::topology::{Rect, Shift, Size, Topology};
@@ -106,7 +106,9 @@ impl Pattern {
             let [own, theirs] = [self, other].map(|world| world.species().get(state - 1).map(|it| &it.name));
             if state >= self.automaton().states() {
                 let rule = self.automaton().quoted();
-                return Err(Error::invalid(format!("a cell is in state {state}, and there is none under {rule}")));
+                return Err(Error::no_such_state(format!(
+                    "a cell is in state {state}, and there is none under {rule}"
+                )));
             }
             if own.zip(theirs).is_some_and(|(own, theirs)| own != theirs) {
                 return Err(Error::invalid(format!("species {state} has another name in each world")));
@@ -126,7 +128,7 @@ impl Pattern {
 }
 
 fn too_far() -> Error {
-    Error::invalid("cells must lie within 2^4096 of the origin")
+    Error::too_large("cells must lie within 2^4096 of the origin")
 }
 
 pub(super) fn check_place(store: &Store, layers: &[Tree], topology: Topology) -> Result<()> {
@@ -135,7 +137,7 @@ pub(super) fn check_place(store: &Store, layers: &[Tree], topology: Topology) ->
     }
     match store.bounds_of_all(layers) {
         Some(bounds) if !topology.across(&bounds).contains(&bounds) => {
-            Err(Error::invalid(format!("some cells would lie outside the {topology}")))
+            Err(Error::outside_grid(format!("some cells would lie outside the {topology}")))
         }
         Some(bounds) if bounds.reach() > MOST_BITS + 1 => Err(too_far()),
         _ => Ok(()),

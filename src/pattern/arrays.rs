@@ -1,11 +1,11 @@
 //! Cells in and out, a rectangle at a time.
 
 use super::Pattern;
-use crate::engine::Simulation;
-use crate::error::{Error, Result};
-use crate::memory::Budget;
+use crate::base::error::{Error, Result};
+use crate::base::memory::Budget;
 use crate::model::grid::Grid;
 use crate::model::topology::Rect;
+use crate::planner::Simulation;
 use num_traits::ToPrimitive;
 
 const WORD: usize = u64::BITS as usize;

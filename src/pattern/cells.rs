@@ -1,8 +1,8 @@
 //! Cells in and out, one by one.
 
 use super::Pattern;
-use crate::error::{Error, Result};
-use crate::memory::Buffer;
+use crate::base::error::{Error, Result};
+use crate::base::memory::Buffer;
 use crate::model::grid::BLOCK_SIDE;
 use crate::model::topology::Rect;
 use crate::quadtree::{CellRun, Overlay, Store, Tree};
@@ -15,7 +15,7 @@ const NEAR_BITS: u32 = 60;
 type Cell = (i64, i64, u8);
 
 fn too_far() -> Error {
-    Error::invalid(format!("listed cells must lie within 2^{NEAR_BITS} of the origin"))
+    Error::too_large(format!("listed cells must lie within 2^{NEAR_BITS} of the origin"))
 }
 
 impl Pattern {

@@ -2,11 +2,11 @@
 
 use super::Pattern;
 use super::algebra::{recoded, turned, turned_grid};
-use crate::engine::surely;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::model::automaton::Coding;
 use crate::model::topology::{Shift, Topology};
 use crate::model::transform::Transform;
+use crate::planner::surely;
 use crate::quadtree::{Store, Tree};
 use num_bigint::BigInt;
 

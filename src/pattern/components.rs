@@ -2,13 +2,13 @@
 
 use super::Pattern;
 use super::cells::{block_of, plant};
-use crate::error::{Error, Result};
-use crate::hash::new_map;
+use crate::analysis::objects::Sets;
+use crate::base::error::{Error, Result};
+use crate::base::hash::new_map;
+use crate::base::memory::Claim;
 use crate::kernel::SQUARE_SIDE;
-use crate::memory::Claim;
 use crate::model::area::Area;
 use crate::model::topology::{Shift, Topology};
-use crate::objects::Sets;
 use crate::quadtree::{Frozen, Overlay, Walk};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -36,7 +36,7 @@ impl Pattern {
     /// If the halo reaches 2^20, there is no memory for a list of the cells, or the run is interrupted.
     pub fn components(&self, halo: &Self) -> Result<Vec<Self>> {
         if halo.bounds().is_some_and(|bounds| bounds.reach() > HALO_BITS) {
-            return Err(Error::invalid(format!("a halo must lie within 2^{HALO_BITS} cells of (0, 0)")));
+            return Err(Error::too_large(format!("a halo must lie within 2^{HALO_BITS} cells of (0, 0)")));
         }
         let ((cells, _room), halo) = (self.cells_by_quadrants()?, halo.cells()?);
         let (topology, mut sets, mut indices) = (self.topology(), Sets::new(cells.len()), new_map());

@@ -2,19 +2,19 @@
 
 use super::Pattern;
 use super::run::check_generation;
-use crate::engine::Simulation;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::format::About;
 use crate::model::automaton::{Automaton, Coding, System};
 use crate::model::grid::{BLOCK_SIDE, Grid};
 use crate::model::number::MOST_BITS;
 use crate::model::rule::Rule;
+use crate::model::settings::Settings;
 use crate::model::soup::Soup;
 use crate::model::species::Species;
 use crate::model::topology::{Rect, Shift, Size, Topology};
 use crate::picture::Snapshot;
+use crate::planner::Simulation;
 use crate::quadtree::{Store, Tree};
-use crate::settings::Settings;
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
@@ -124,7 +124,7 @@ impl Pattern {
         let area = self.topology().clip(area);
         let last = |area: &Rect| area.end().map(|end| end - 1u32);
         if area.iter().flat_map(|area| [area.start(), last(area)]).flatten().any(|at| at.bits() > MOST_BITS) {
-            return Err(Error::invalid("cells must lie within 2^4096 of the origin"));
+            return Err(Error::too_large("cells must lie within 2^4096 of the origin"));
         }
         Ok(area)
     }
@@ -153,7 +153,7 @@ impl Pattern {
     /// As for [`Self::set_rule`] and [`Self::set_topology`].
     pub fn set_automaton(&mut self, automaton: Automaton, topology: Option<Topology>) -> Result<()> {
         if self.species().len() > 1 && automaton.species().is_empty() {
-            return Err(Error::invalid("a world of several species has no one rule to change"));
+            return Err(Error::unsupported("a world of several species has no one rule to change"));
         }
         let shift = topology.map(|topology| self.shift_onto(topology)).transpose()?.unwrap_or_default();
         let (from, to, last) = (self.automaton().coding(), automaton.coding(), (automaton.states() - 1) as u8);
@@ -228,7 +228,7 @@ impl Pattern {
         };
         let frames = [self.topology().size().map(Size::rect), self.frame.clone(), Some(bounds.clone())];
         let frame = frames.into_iter().flatten().find(fits).ok_or_else(|| {
-            Error::invalid(format!(
+            Error::outside_grid(format!(
                 "the pattern is {} x {}, and does not fit on a {topology}",
                 bounds.width, bounds.height
             ))

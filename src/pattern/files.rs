@@ -1,11 +1,11 @@
 //! Patterns to and from files.
 
 use super::Pattern;
-use crate::engine::{READER_BYTES_PER_NODE, Simulation};
-use crate::error::{Error, Result};
-use crate::file::{protect, write_atomically};
+use crate::base::error::{Error, Result};
+use crate::base::file::{protect, write_atomically};
 use crate::format::{self, About, Format, ReadOptions, Saved, Source, Title};
-use crate::settings::Settings;
+use crate::model::settings::Settings;
+use crate::planner::{READER_BYTES_PER_NODE, Simulation};
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;

@@ -2,13 +2,13 @@
 
 use super::own::Own;
 use super::workspace::Lodger;
-use crate::engine::{Moment, Simulation};
-use crate::error::Result;
-use crate::memory::Budget;
+use crate::base::error::Result;
+use crate::base::memory::Budget;
 use crate::model::automaton::System;
+use crate::model::settings::Settings;
 use crate::model::topology::Rect;
+use crate::planner::{Moment, Simulation};
 use crate::quadtree::{Pin, Store, Tree};
-use crate::settings::Settings;
 use num_bigint::BigUint;
 use std::sync::Arc;
 

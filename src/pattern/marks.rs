@@ -1,7 +1,7 @@
 //! The live cells of a pattern under History or Super. Questions are about these, since a trail never repeats.
 
 use super::Pattern;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::model::automaton::Automaton;
 use crate::model::rule::marked::{BOUNDARY, MarkedRule};
 use crate::model::table::super_rule;

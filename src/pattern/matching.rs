@@ -4,10 +4,10 @@ use super::Pattern;
 use super::algebra::{check_place, recoded, turned};
 use super::occurrences::Occurrences;
 use super::seams::{Views, is_twisted, moved_and_folded, moves_to};
-use crate::error::{Error, Result};
-use crate::hashlife::tiling;
-use crate::kernel::Isa;
+use crate::base::error::{Error, Result};
+use crate::engines::hashlife::tiling;
 use crate::model::automaton::Coding;
+use crate::model::isa::Isa;
 use crate::model::topology::{Rect, Shift, Topology};
 use crate::model::transform::Transform;
 use crate::quadtree::{Frozen, Overlay, Store, Tree, Walk};
@@ -172,7 +172,7 @@ fn reach_of(area: &Rect) -> u32 {
 fn check_small(bounds: &Rect, cells: BigUint, most_reach: u32) -> Result<()> {
     if cells > MOST_SMALL_CELLS.into() || reach_of(bounds) > most_reach {
         let limits = format!("2^28 cells, with no side over 2^{most_reach}");
-        return Err(Error::invalid(format!("the pattern to find or to stamp must fit in {limits}")));
+        return Err(Error::too_large(format!("the pattern to find or to stamp must fit in {limits}")));
     }
     Ok(())
 }

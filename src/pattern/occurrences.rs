@@ -1,8 +1,8 @@
 //! The places where a pattern was found.
 
 use super::seams::Views;
-use crate::error::Result;
-use crate::memory::{Budget, Buffer};
+use crate::base::error::Result;
+use crate::base::memory::{Budget, Buffer};
 use crate::model::transform::Transform;
 use crate::quadtree::Walk;
 use num_bigint::BigInt;

@@ -3,10 +3,10 @@
 //! It is behind a lock so that its garbage can be collected whenever it is idle: for a reader that needs room, or for
 //! another pattern under the same limit.
 
-use crate::engine::Simulation;
-use crate::memory::Hoarder;
+use crate::base::memory::Reclaimable;
 use crate::model::automaton::System;
-use crate::settings::Settings;
+use crate::model::settings::Settings;
+use crate::planner::Simulation;
 use num_bigint::BigUint;
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -18,7 +18,7 @@ pub(super) struct Own {
     pub settings: Settings,
 }
 
-impl Hoarder for RwLock<Simulation> {
+impl Reclaimable for RwLock<Simulation> {
     fn give_way(&self) -> bool {
         self.try_write().is_ok_and(|mut simulation| simulation.give_way())
     }

@@ -2,7 +2,7 @@
 
 use super::Pattern;
 use crate::analysis::{Identity, Period, Search};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::model::topology::Rect;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;

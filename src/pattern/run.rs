@@ -2,11 +2,11 @@
 
 use super::Pattern;
 use super::arrays::states_in;
-use crate::engine::{Itinerary, Simulation, Stop, check_engine};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::model::number::MOST_BITS;
 use crate::model::schedule::Schedule;
 use crate::model::topology::Rect;
+use crate::planner::{Itinerary, Simulation, Stop, check_engine};
 use num_bigint::BigUint;
 use std::ops::ControlFlow;
 
@@ -67,7 +67,8 @@ impl Run<'_> {
     pub fn until_hit(mut self, area: &Rect) -> Result<Self> {
         area.check()?;
         let topology = self.pattern.topology();
-        let area = topology.clip(area).ok_or_else(|| Error::invalid(format!("the box lies outside the {topology}")))?;
+        let area =
+            topology.clip(area).ok_or_else(|| Error::outside_grid(format!("the box lies outside the {topology}")))?;
         self.itinerary.watch(area, self.pattern.generation());
         Ok(self)
     }
@@ -179,5 +180,5 @@ impl Pattern {
 }
 
 pub(super) fn check_generation(generation: &BigUint) -> Result<()> {
-    if generation.bits() > MOST_BITS { Err(Error::invalid("the generation must stay below 2^4096")) } else { Ok(()) }
+    if generation.bits() > MOST_BITS { Err(Error::too_large("the generation must stay below 2^4096")) } else { Ok(()) }
 }

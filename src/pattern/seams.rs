@@ -12,8 +12,8 @@
 //!     bd
 //! ```
 
-use crate::error::{Error, Result};
-use crate::hashlife::pieces;
+use crate::base::error::{Error, Result};
+use crate::engines::hashlife::pieces;
 use crate::model::area::{Area, Motion, Symmetry};
 use crate::model::topology::{Rect, Shift, Topology};
 use crate::model::transform::Transform;
@@ -87,7 +87,7 @@ pub(super) fn moves_to(
     }
     match store.bounds(unreached) {
         None => Ok(moves),
-        Some(_) => Err(Error::invalid(format!(
+        Some(_) => Err(Error::unsupported(format!(
             "a match would need a move beyond a twisted edge of the {topology}; `find` lists such places"
         ))),
     }

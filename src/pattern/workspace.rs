@@ -6,14 +6,14 @@
 
 use super::Pattern;
 use super::home::Home;
-use crate::engine::{Simulation, surely};
-use crate::error::Result;
-use crate::hash::digest;
-use crate::memory::{Budget, Hoarder};
+use crate::base::error::Result;
+use crate::base::hash::digest;
+use crate::base::memory::{Budget, Reclaimable};
+use crate::base::workers::Workers;
 use crate::model::automaton::System;
+use crate::model::settings::Settings;
+use crate::planner::{Simulation, surely};
 use crate::quadtree::{FrozenPins, Pin, Store, Tree};
-use crate::settings::Settings;
-use crate::workers::Workers;
 use num_bigint::BigUint;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -202,7 +202,7 @@ impl Workspace {
     }
 }
 
-impl Hoarder for Hall {
+impl Reclaimable for Hall {
     fn give_way(&self) -> bool {
         let Ok(mut inside) = self.inside.try_lock() else { return false };
         let Inside::Open(floor) = &mut *inside else { return false };

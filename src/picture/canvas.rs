@@ -4,9 +4,9 @@ use super::caption::Caption;
 use super::palette::Palette;
 use super::tracks::{Spot, Tracks};
 use super::{Shade, Snapshot, Style, Viewport};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::memory::Buffer;
 use crate::kernel::SQUARE_SIDE;
-use crate::memory::Buffer;
 use crate::model::topology::{Rect, Shift};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
@@ -140,7 +140,7 @@ impl Canvas {
         self.viewport.zoom
     }
 
-    /// Notes a moment for the style's trail, which later pictures show. An earlier moment than the last starts anew.
+    /// Records a moment for the style's trail, which later pictures show. An earlier moment than the last starts anew.
     ///
     /// # Errors
     /// If memory runs out.

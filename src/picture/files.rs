@@ -3,7 +3,7 @@
 use super::frame::Frame;
 use super::palette::Palette;
 use super::{Canvas, Snapshot};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use std::io::{self, Write};
 
 /// The bytes in each chunk of a PNG's pixels.
@@ -63,7 +63,7 @@ impl<W: Write> Animation<W> {
         Ok(frame.finish()?)
     }
 
-    /// Notes a moment between frames, as [`Canvas::trace`] does. Frames are noted as they are added.
+    /// Records a moment between frames, as [`Canvas::trace`] does. Frames are noted as they are added.
     ///
     /// # Errors
     /// As for that.

@@ -15,9 +15,9 @@ pub use files::Animation;
 pub use shade::{Shade, Viewport};
 pub use style::{Style, Theme, Trail};
 
-use crate::engine::Moment;
-use crate::memory::Budget;
+use crate::base::memory::Budget;
 use crate::model::automaton::System;
+use crate::planner::Moment;
 use num_bigint::BigUint;
 
 /// A [`Pattern`](crate::Pattern) as it was at one moment. It is independent of the pattern, so another thread may draw

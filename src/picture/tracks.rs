@@ -1,8 +1,8 @@
 //! For how long each pixel of a viewport has been as it is.
 
 use super::{Shade, Trail, Viewport};
-use crate::error::Result;
-use crate::memory::{Budget, Buffer};
+use crate::base::error::Result;
+use crate::base::memory::{Budget, Buffer};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 

@@ -3,15 +3,15 @@
 //! At first every answer is kept. When there is no room for more, only those are kept that took some work, so asking
 //! again is still cheap.
 
-use crate::error::Result;
-use crate::memory::{Budget, Notes};
+use crate::base::error::Result;
+use crate::base::memory::{Budget, BudgetMap};
 use std::hash::Hash;
 
 /// An operation that can fail does so rather than forgo answers that took more visits than this.
 const TOLERABLE_VISITS: u64 = 32;
 
 pub(crate) struct Answers<K, V> {
-    kept: Notes<K, V>,
+    kept: BudgetMap<K, V>,
     /// The visits that it would take to find again all that has not been kept.
     visits: u64,
     /// An answer is kept if it took more than this.
@@ -26,7 +26,7 @@ pub(crate) struct Unanswered<K> {
 
 impl<K: Hash + Eq, V: Clone> Answers<K, V> {
     pub fn new(budget: &Budget) -> Self {
-        Self { kept: Notes::new(budget), visits: 0, visits_forgone: 0 }
+        Self { kept: BudgetMap::new(budget), visits: 0, visits_forgone: 0 }
     }
 
     pub fn len(&self) -> usize {

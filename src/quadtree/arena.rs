@@ -7,7 +7,7 @@
 //! [`Arena::push`] and [`Run::stage`], and pass between threads only by release and acquire.
 #![allow(unsafe_code)]
 
-use crate::os;
+use crate::base::os;
 use bumpalo::Bump;
 use std::alloc::Layout;
 use std::cell::RefCell;

@@ -2,9 +2,9 @@
 
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::store::Store;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::memory::{Budget, Buffer};
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::memory::{Budget, Buffer};
 use crate::model::area::Area;
 use crate::model::grid::{BLOCK_SIDE, Block, Grid, blocks_over};
 use crate::model::topology::{Size, Spans};

@@ -10,11 +10,11 @@ use super::forest::Forest;
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::overlay::Overlay;
 use super::store::Store;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::memory::{BudgetMap, Buffer};
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::memory::{Buffer, Notes};
 use crate::model::grid::{block_corner, set_bits};
-use crate::settings::GcPolicy;
+use crate::model::settings::GcPolicy;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -55,7 +55,7 @@ struct Layer {
     /// The row of leaves being filled.
     band: u64,
     /// For each column of leaves, the cells at which a run starts or stops.
-    edges: Notes<u64, [u32; SQUARE_SIDE]>,
+    edges: BudgetMap<u64, [u32; SQUARE_SIDE]>,
     /// The column of leaves and the row of the last edge, with the edges there that are not yet in the map.
     open_row: ([u64; 2], u32),
     /// Strips that wait for the one below them, northmost and highest first.
@@ -171,7 +171,7 @@ impl Builder {
 
 impl Layer {
     fn new(store: &Store) -> Self {
-        Self { edges: Notes::new(store.budget()), band: 0, open_row: Default::default(), waiting: Vec::new() }
+        Self { edges: BudgetMap::new(store.budget()), band: 0, open_row: Default::default(), waiting: Vec::new() }
     }
 
     fn has_runs(&self) -> bool {

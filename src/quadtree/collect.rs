@@ -5,10 +5,10 @@ use super::marks::{Marks, Renumbering, SHARE};
 use super::node::{Node, NodeId, Tree};
 use super::room::{Counts, ITEM_BYTES};
 use super::store::Store;
-use crate::error::{Error, Result};
-use crate::settings::GcPolicy;
-use crate::stats::Collection;
-use crate::workers::Workers;
+use crate::base::error::{Error, Result};
+use crate::base::workers::Workers;
+use crate::model::settings::GcPolicy;
+use crate::model::stats::Collection;
 use std::ops::Range;
 
 /// The most of the store that survives by choice. Keeping more means collecting again sooner.

@@ -5,7 +5,7 @@ use super::layers::{Layered, Subject};
 use super::node::{Level, Quad};
 use super::stack::descend;
 use super::store::Store;
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// What is remembered from one conversion to the next takes at most this share of the memory limit. Beyond a first
 /// few, it has at most one answer for so many nodes.

@@ -7,8 +7,8 @@
 use super::layers::Subject;
 use super::node::Level;
 use super::store::Store;
-use crate::hash::new_map;
-use crate::memory::Claim;
+use crate::base::hash::new_map;
+use crate::base::memory::Claim;
 use num_bigint::BigUint;
 use std::ops::RangeInclusive;
 
@@ -118,7 +118,7 @@ fn the_copies_add_up_alike_when_there_is_no_room_for_a_whole_level() {
     use super::node::{LEAF_LEVEL, NodeId, Quad};
     use crate::kernel::Square;
 
-    let (budget, mut random) = (crate::memory::Budget::new(Some(64 << 20)), fastrand::Rng::with_seed(0));
+    let (budget, mut random) = (crate::base::memory::Budget::new(Some(64 << 20)), fastrand::Rng::with_seed(0));
     let mut store = Store::new(&crate::Settings::default(), &budget);
     store.empty(1000).unwrap();
     let leaves = (0..4096).map(|_| store.leaf(&Square::from_rows(|_| random.u32(..))).unwrap());

@@ -3,7 +3,7 @@
 use super::node::{LEAF_LEVEL, Level, Node};
 use super::store::Store;
 use crate::kernel::Square;
-use crate::stats::{Collection, LevelCounts, StoreSize};
+use crate::model::stats::{Collection, LevelCounts, StoreSize};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;

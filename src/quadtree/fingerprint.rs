@@ -4,7 +4,7 @@ use super::answers::Answers;
 use super::node::{LEAF_LEVEL, NodeId, Tree};
 use super::stack::descend;
 use super::store::Store;
-use crate::hash::{Map, digest, new_map};
+use crate::base::hash::{Map, digest, new_map};
 use crate::kernel::SQUARE_SIDE;
 use crate::model::grid::BLOCK_SIDE;
 use crate::model::topology::{Shift, Size};

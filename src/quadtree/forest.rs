@@ -5,9 +5,9 @@ use super::collect::Roots;
 use super::hand::Kit;
 use super::node::{NodeId, Tree};
 use super::store::Store;
-use crate::error::{Error, Result};
-use crate::settings::GcPolicy;
-use crate::workers::Workers;
+use crate::base::error::{Error, Result};
+use crate::base::workers::Workers;
+use crate::model::settings::GcPolicy;
 
 /// What a reader of even a few nodes may need.
 const LEAST_TO_READ: u64 = 128 << 10;

@@ -3,9 +3,9 @@
 use super::node::{Level, NodeId, Quad, Tree};
 use super::stack::descend;
 use super::store::Store;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::memory::{Budget, BudgetMap, Buffer};
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::memory::{Budget, Buffer, Notes};
 use crate::model::grid::set_bits;
 use num_bigint::BigInt;
 
@@ -26,7 +26,7 @@ impl Frozen {
             let [nodes, leaves] = store.count_parts(trees);
             frozen.nodes.room_for(nodes).and(frozen.leaves.room_for(leaves))?;
         }
-        let copies = &mut Notes::new(budget);
+        let copies = &mut BudgetMap::new(budget);
         for &tree in trees {
             let id = descend(tree.level, || frozen.copy(store, tree.id, copies))?;
             frozen.trees.push(Tree { id, ..tree });
@@ -34,7 +34,7 @@ impl Frozen {
         Ok(frozen)
     }
 
-    fn copy(&mut self, store: &Store, id: NodeId, copies: &mut Notes<NodeId, NodeId>) -> Result<NodeId> {
+    fn copy(&mut self, store: &Store, id: NodeId, copies: &mut BudgetMap<NodeId, NodeId>) -> Result<NodeId> {
         if let Some(&known) = copies.get(&id) {
             return Ok(known);
         }
@@ -98,7 +98,7 @@ impl Frozen {
 impl Store {
     /// The same trees as some of another store.
     pub fn import(&mut self, source: &Self, trees: &[Tree]) -> Result<Vec<Tree>> {
-        let copies = &mut Notes::new(self.budget());
+        let copies = &mut BudgetMap::new(self.budget());
         let import = |&tree: &Tree| {
             self.empty(tree.level)?;
             descend(tree.level, || self.import_square(source, tree.id, copies)).map(|id| Tree { id, ..tree })
@@ -106,7 +106,7 @@ impl Store {
         trees.iter().map(import).collect()
     }
 
-    fn import_square(&mut self, source: &Self, id: NodeId, copies: &mut Notes<NodeId, NodeId>) -> Result<NodeId> {
+    fn import_square(&mut self, source: &Self, id: NodeId, copies: &mut BudgetMap<NodeId, NodeId>) -> Result<NodeId> {
         if let Some(&known) = copies.get(&id) {
             return Ok(known);
         }

@@ -7,7 +7,7 @@ use super::answers::Answers;
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::stack::descend;
 use super::store::Store;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::kernel::{SQUARE_SIDE, Square};
 use crate::model::area::{Motion, Symmetry};
 use crate::model::grid::set_bits;

@@ -7,10 +7,10 @@ use super::arena::{Arena, Run};
 use super::node::{Node, NodeId, Quad};
 use super::table::{Finder, LockFree, Sharded, Table};
 use super::word::Company;
-use crate::hash::AHASH;
+use crate::base::hash::AHASH;
+use crate::base::workers::Workers;
 use crate::kernel::Square;
-use crate::settings::{NodeHasher, NodeTable, Settings};
-use crate::workers::Workers;
+use crate::model::settings::{NodeHasher, NodeTable, Settings};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
 

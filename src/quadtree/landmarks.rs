@@ -16,11 +16,11 @@ use super::lattice::Lattice;
 use super::node::{LEAF_LEVEL, Tree};
 use super::overlay::Overlay;
 use super::store::Store;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::kernel::SQUARE_SIDE;
 use crate::model::grid::set_bits;
+use crate::model::settings::{GcPolicy, Settings};
 use crate::model::topology::{Rect, Shift, Topology};
-use crate::settings::{GcPolicy, Settings};
 use num_bigint::BigInt;
 
 /// A shift is first tried on the cells this near to one of them. Most wrong shifts show there, at little cost.

@@ -6,10 +6,11 @@
 use super::convert::Converter;
 use super::node::{LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::store::Store;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::kernel::census::count_states;
-use crate::kernel::{Isa, SQUARE_SIDE, Square};
+use crate::kernel::{SQUARE_SIDE, Square};
 use crate::model::automaton::Coding;
+use crate::model::isa::Isa;
 use num_bigint::BigUint;
 use smallvec::SmallVec;
 use std::hash::Hash;

@@ -8,7 +8,7 @@
 use super::node::NodeId;
 use super::room::Counts;
 use super::store::Store;
-use crate::hash::{digest, new_map};
+use crate::base::hash::{digest, new_map};
 
 #[derive(Default)]
 pub(super) struct Lineage {

@@ -3,8 +3,8 @@
 use super::node::NodeId;
 use super::room::Counts;
 use super::store::Store;
+use crate::base::workers::Workers;
 use crate::model::grid::set_bits;
-use crate::workers::Workers;
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;

@@ -62,7 +62,7 @@ impl<W: Word + From<u32>> Memo<W> {
         (self.0.read() & !REUSED).saturating_sub(UNKNOWN)
     }
 
-    /// Notes that nobody is at work on it, when all threads have stopped.
+    /// Records that nobody is at work on it, when all threads have stopped.
     pub fn dismiss_crowd(&self) {
         if self.result().is_none() {
             self.forget();

@@ -4,7 +4,7 @@ use super::answers::Answers;
 use super::node::{LEAF_LEVEL, Level, NodeId, Quad, Question, Tree};
 use super::stack::descend;
 use super::store::Store;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::kernel::Square;
 use crate::model::topology::Rect;
 

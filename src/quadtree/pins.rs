@@ -3,8 +3,8 @@
 use super::frozen::Frozen;
 use super::node::{LEAF_LEVEL, Level, NodeId, Tree};
 use super::store::Store;
-use crate::error::Result;
-use crate::memory::Claim;
+use crate::base::error::Result;
+use crate::base::memory::Claim;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;

@@ -7,10 +7,10 @@ use super::arena::{HUGE_PAGE, Run};
 use super::interner::Interned;
 use super::node::{Node, NodeId};
 use super::store::Store;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::memory::{Budget, Claim};
+use crate::base::workers::Workers;
 use crate::kernel::Square;
-use crate::memory::{Budget, Claim};
-use crate::workers::Workers;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Of nodes, and of leaves.

@@ -7,9 +7,9 @@ use super::answers::Answers;
 use super::node::{LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::stack::descend;
 use super::store::Store;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::memory::{BudgetMap, Buffer};
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::memory::{Buffer, Notes};
 use crate::model::grid::set_bits;
 use num_bigint::BigInt;
 use std::cmp::Reverse;
@@ -30,7 +30,7 @@ impl Store {
     /// Those of some `moves` that put `wanted` where `layers` agree with it, in every cell of its `mask`. The wanted
     /// layers and the mask are small and centred, and the others are aligned.
     pub fn occurrences(&mut self, layers: &[Tree], wanted: &[Tree], mask: Tree, moves: Tree) -> Result<Tree> {
-        let (mut live, mut leaves) = (Notes::new(self.budget()), Buffer::new(self.budget()));
+        let (mut live, mut leaves) = (BudgetMap::new(self.budget()), Buffer::new(self.budget()));
         for (layer, &tree) in wanted.iter().enumerate() {
             self.for_each_leaf(tree, &mut |square, corner| live.insert((layer, corner), *square).map(drop))?;
         }

@@ -7,11 +7,11 @@ use super::node::{LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::overlay::Overlay;
 use super::stack::descend;
 use super::store::Store;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::memory::Buffer;
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::memory::Buffer;
 use crate::model::grid::set_bits;
-use crate::settings::Interrupt;
+use crate::model::settings::Interrupt;
 use num_bigint::BigInt;
 
 impl Store {

@@ -9,10 +9,10 @@ use super::lineage::Lineage;
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, Node, NodeId, Quad, Tree};
 use super::pins::Pins;
 use super::room::Room;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::memory::Budget;
 use crate::kernel::Square;
-use crate::memory::Budget;
-use crate::settings::{NodeTable, Settings};
+use crate::model::settings::{NodeTable, Settings};
 
 pub(crate) struct Store {
     pub(super) leaves: Interner<Square>,

@@ -208,7 +208,7 @@ fn the_highest_tree_fits_in_a_small_stack() {
         copy.fill(&Rect::new(-9, -9, 2u32, 2u32), 0).unwrap();
         assert_eq!(copy.period(10u32, |_| {}).unwrap().unwrap().period, 4u32.into());
         assert_eq!(read(written(&copy, Format::Rle)).bounds().unwrap().x, far.clone().into());
-        assert!(matches!(copy.advance(far * 4u32), Err(Error::Invalid(_))));
+        assert!(matches!(copy.advance(far * 4u32), Err(Error::TooLarge(_))));
     };
     std::thread::Builder::new().stack_size(512 << 10).spawn(deepest).unwrap().join().unwrap();
 }

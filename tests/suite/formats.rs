@@ -167,7 +167,7 @@ fn an_astronomical_output_is_refused_before_its_first_byte() {
     gun.advance(10u64.pow(12)).unwrap();
     for format in FORMATS.into_iter().filter(|&format| format != Format::Macrocell) {
         let mut out = Vec::new();
-        assert!(matches!(gun.write(&mut out, format), Err(Error::Invalid(cause)) if cause.contains("macrocell")));
+        assert!(matches!(gun.write(&mut out, format), Err(Error::TooLarge(cause)) if cause.contains("macrocell")));
         assert!(out.is_empty());
     }
 }

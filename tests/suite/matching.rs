@@ -126,7 +126,7 @@ fn a_vast_pattern_is_matched_and_stamped_on() {
     let gliders = places.convolved(&glider).unwrap();
     assert!(places.population().bits() > 190 && gliders.population() == places.population() * 5u32);
     assert!(gliders.combined(Operation::Minus, &gun).unwrap().is_empty() && !gliders.is_empty());
-    assert!(matches!(gun.convolved(&gun), Err(Error::Invalid(_))));
+    assert!(matches!(gun.convolved(&gun), Err(Error::TooLarge(_))));
     assert!(matches!(gun.components(&glider), Err(Error::OutOfMemory { .. })));
 }
 

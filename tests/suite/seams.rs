@@ -209,7 +209,7 @@ fn every_match_has_its_move_on_every_grid_or_none_is_given() {
                 // On a tiny grid, matches that are turned in different ways may still need the same cells.
                 let is_tiny = is_twisted && field.sides.iter().any(|&side| side < 6);
                 assert!(
-                    matches!(error, Error::Invalid(_)) && (is_tiny || !seen.is_subset(&reached)),
+                    matches!(error, Error::Unsupported(_)) && (is_tiny || !seen.is_subset(&reached)),
                     "{error}: {case}"
                 );
                 refused += 1;

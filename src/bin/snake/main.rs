@@ -11,7 +11,7 @@ mod setup;
 mod show;
 mod solvers;
 mod stage;
-#[path = "../../terminal/mod.rs"]
+#[path = "../terminal/mod.rs"]
 mod terminal;
 #[cfg(test)]
 mod tests;

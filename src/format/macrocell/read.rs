@@ -1,6 +1,6 @@
 use super::squares::{Number, Squares};
 use super::{ORIGIN, RULE_MARK, TEXT_LEVEL};
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::format::draft::LOST_LINE_BREAKS;
 use crate::format::lines::{LONGEST_TEXT, Lines};
 use crate::format::{Draft, Format, Reading};
@@ -39,7 +39,7 @@ pub fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<Reading> {
             [] => Ok(()),
             line @ [b'[', b'M', ..] if reader.squares.len() == 0 => {
                 reader.draft.clues.needs_upgrade = line.ends_with(b"(lifeleap 0.1.0)");
-                if line.contains(&b'$') { Err(Error::invalid(LOST_LINE_BREAKS)) } else { Ok(()) }
+                if line.contains(&b'$') { Err(Error::malformed(LOST_LINE_BREAKS)) } else { Ok(()) }
             }
             [b'[', b'M', ..] if !reader.is_in_pasted_rule => {
                 reader.draft.note_second_pattern(number);
@@ -86,7 +86,7 @@ fn text_leaf(line: &[u8]) -> Result<[u8; 8]> {
     }
     is_sound
         .then(|| cells.to_le_bytes())
-        .ok_or_else(|| Error::invalid(format!("{} is not a leaf of 8 x 8 cells", quoted(line))))
+        .ok_or_else(|| Error::malformed(format!("{} is not a leaf of 8 x 8 cells", quoted(line))))
 }
 
 fn whole_number(word: &[u8]) -> Option<u32> {
@@ -114,7 +114,7 @@ impl Reader {
             }
             (Some("FRAME"), Some([index, node]), Some(timeline)) => {
                 let node = Number::try_from(node).ok().filter(|&node| node as usize <= self.squares.len());
-                let node = node.ok_or_else(|| Error::invalid("this frame's node has not been defined"))?;
+                let node = node.ok_or_else(|| Error::malformed("this frame's node has not been defined"))?;
                 self.squares.note_use(node);
                 timeline.frames_left = timeline.frames_left.saturating_sub(1);
                 timeline
@@ -134,10 +134,10 @@ impl Reader {
         let [Some(Some(level)), Some(Some(nw)), Some(Some(ne)), Some(Some(sw)), Some(Some(se)), None] =
             std::array::from_fn(|_| numbers.next())
         else {
-            return Err(Error::invalid(format!("{} should be a level and four node numbers", quoted(line))));
+            return Err(Error::malformed(format!("{} should be a level and four node numbers", quoted(line))));
         };
         if !(1..=HIGHEST_LEVEL).contains(&level) {
-            return Err(Error::invalid(format!("the level is {level}, but must be from 1 to {HIGHEST_LEVEL}")));
+            return Err(Error::malformed(format!("the level is {level}, but must be from 1 to {HIGHEST_LEVEL}")));
         }
         if level > 1 {
             return self.squares.add_node(&mut self.store, level, [nw, ne, sw, se]);

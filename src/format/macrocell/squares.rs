@@ -4,9 +4,9 @@
 //! does. So such a line keeps its cells only until it is part of a leaf. From then on it just says where.
 
 use super::{TEXT_LEVEL, corner};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::memory::{Budget, ChunkedList};
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::memory::{Budget, Pile};
 use crate::model::grid::{low_bits, set_bits};
 use crate::quadtree::{LEAF_LEVEL, Layered, Level, NodeId, Quad, Store};
 use smallvec::{SmallVec, smallvec};
@@ -46,14 +46,14 @@ enum Line {
 }
 
 pub(super) struct Squares {
-    lines: Pile<Line>,
+    lines: ChunkedList<Line>,
     /// A bit for each line: whether another has named it.
-    used: Pile<u64>,
+    used: ChunkedList<u64>,
     unused: usize,
     /// A free slot has the index of the next.
-    slots: Pile<[u32; 4]>,
+    slots: ChunkedList<[u32; 4]>,
     first_free: u32,
-    layers: Pile<NodeId>,
+    layers: ChunkedList<NodeId>,
     /// The lines with slots that the last leaf was drawn from, and where.
     drawn: Vec<(Number, [usize; 2])>,
 }
@@ -62,7 +62,8 @@ const NO_SLOT: u32 = u32::MAX;
 
 impl Squares {
     pub fn new(budget: &Budget) -> Self {
-        let (lines, used, slots, layers) = (Pile::new(budget), Pile::new(budget), Pile::new(budget), Pile::new(budget));
+        let (lines, used, slots, layers) =
+            (ChunkedList::new(budget), ChunkedList::new(budget), ChunkedList::new(budget), ChunkedList::new(budget));
         Self { lines, used, unused: 0, slots, first_free: NO_SLOT, layers, drawn: Vec::new() }
     }
 
@@ -173,10 +174,10 @@ impl Squares {
 
     fn check_child(&mut self, number: Number, level: Level) -> Result<()> {
         if number as usize > self.len() {
-            return Err(Error::invalid(format!("node {number} is used before it is defined")));
+            return Err(Error::malformed(format!("node {number} is used before it is defined")));
         }
         if let Some(found) = (number > 0).then(|| self.level(number)).filter(|&found| found != level) {
-            return Err(Error::invalid(format!("node {number} has level {found}, but {level} is needed here")));
+            return Err(Error::malformed(format!("node {number} has level {found}, but {level} is needed here")));
         }
         self.note_use(number);
         Ok(())

@@ -1,10 +1,10 @@
 use super::squares::Number;
 use super::{ORIGIN, RULE_MARK, TEXT_LEVEL, corner};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::memory::BudgetMap;
 use crate::format::Saved;
 use crate::format::rules::source_of;
 use crate::kernel::{SQUARE_SIDE, Square};
-use crate::memory::Notes;
 use crate::model::automaton::{Coding, Family};
 use crate::model::topology::Rect;
 use crate::quadtree::{
@@ -25,8 +25,8 @@ struct Writer<'a, S> {
     raise: usize,
     /// The line of each square, given the one south of it.
     raised: Answers<[S; 2], Number>,
-    leaves: Notes<[u8; 8], Number>,
-    nodes: Notes<[Number; 4], Number>,
+    leaves: BudgetMap<[u8; 8], Number>,
+    nodes: BudgetMap<[Number; 4], Number>,
     lines: Number,
 }
 
@@ -68,8 +68,8 @@ fn write_squares<S: Subject>(
         coding,
         raise: usize::from(layers[0].is_centred()),
         raised: Answers::new(budget),
-        leaves: Notes::new(budget),
-        nodes: Notes::new(budget),
+        leaves: BudgetMap::new(budget),
+        nodes: BudgetMap::new(budget),
         lines: 0,
     };
     let level = level_of_sixteenths(store, layers);
@@ -228,7 +228,8 @@ impl<S: Subject> Writer<'_, S> {
     }
 
     fn next_number(&mut self) -> Result<Number> {
-        self.lines = self.lines.checked_add(1).ok_or_else(|| Error::invalid("the file would have over 2^32 lines"))?;
+        self.lines =
+            self.lines.checked_add(1).ok_or_else(|| Error::too_large("the file would have over 2^32 lines"))?;
         Ok(self.lines)
     }
 }

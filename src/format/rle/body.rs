@@ -1,6 +1,6 @@
 //! The body of an RLE, with any number of states. A line may break anywhere, even inside a count.
 
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::quadtree::{CellRun, LONGEST_EXTENT};
 use bstr::ByteSlice;
 use std::io::{self, Write};

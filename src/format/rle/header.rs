@@ -1,6 +1,6 @@
 //! The header of an RLE: `x = 3, y = 3`, and any other pairs, of which only `rule` means anything.
 
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::format::lines::Lines;
 use crate::format::wording::{assigns, is_made_of, looks_like_cells, starts_with, unquoted, without_remark};
 use bstr::ByteSlice;
@@ -62,7 +62,10 @@ impl Header {
         let (pairs, rest) = text.split_at(end_of_pairs(&outline));
         let (body, mut may_hide_cells) = if rest.starts_with('#') { ("", rest.contains('$')) } else { (rest, false) };
         let malformed = || {
-            Error::invalid(format!("the header should be like 'x = 3, y = 3, rule = B3/S23', but is {}", quoted(pairs)))
+            Error::malformed(format!(
+                "the header should be like 'x = 3, y = 3, rule = B3/S23', but is {}",
+                quoted(pairs)
+            ))
         };
         let outline = &outline[..pairs.len()];
         if pairs.len() > LONGEST_PAIRS || loses_what_follows_a_remark(outline) {

@@ -13,7 +13,7 @@ use super::lines::{LONG_COMMENT, LONGEST_TEXT, Lines};
 use super::rules::source_of;
 use super::wording::{is_made_of, starts_with, unquoted};
 use super::{Draft, Format, Reading, Saved};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{Builder, CellRun, Store};
 use bstr::ByteSlice;

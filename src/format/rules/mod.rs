@@ -7,14 +7,14 @@ mod tree;
 pub(super) use sections::{RuleFile, source_of};
 
 use super::ReadOptions;
-use crate::error::{Error, Result};
-use crate::memory::Budget;
+use crate::base::error::{Error, Result};
+use crate::base::memory::Budget;
 use crate::model::automaton::{Automaton, Spelling, spelling};
 use crate::model::rule::notation::{refusal, split_grid};
 use crate::model::rule::{Rule, names};
+use crate::model::settings::Settings;
 use crate::model::table::built_in;
 use crate::model::topology::Topology;
-use crate::settings::Settings;
 use sections::Colours;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -131,7 +131,7 @@ fn open(directory: &Path, name: &str, budget: &Budget) -> Result<Option<RuleFile
     if !is_file_name(name) || !path.is_file() {
         return Ok(None);
     }
-    let unreadable = |error| Error::invalid(format!("{} cannot be read: {error}", path.display()));
+    let unreadable = |error| Error::bad_rule(format!("{} cannot be read: {error}", path.display()));
     RuleFile::read(name, &path.display().to_string(), File::open(&path).map_err(unreadable)?, budget).map(Some)
 }
 

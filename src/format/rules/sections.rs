@@ -3,10 +3,10 @@
 //! `@SPECIES` is our own: it has the species of a world, as in its file.
 
 use super::{Shelf, table, tree};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::memory::{Budget, Buffer};
 use crate::format::lines::{LONGEST_TEXT, Lines, trimmed};
 use crate::format::{About, Saved, world};
-use crate::memory::{Budget, Buffer};
 use crate::model::automaton::{Automaton, Family, SPECIES_RULE};
 use crate::model::table::{Table, gradient};
 use bstr::ByteSlice;
@@ -81,8 +81,10 @@ impl RuleFile {
 
     fn blame(&self, error: Error) -> Error {
         match (error, &self.path) {
-            (Error::Syntax { line, cause, .. }, Some(path)) => Error::invalid(format!("{path}:{line}: {cause}")),
-            (error @ (Error::Invalid(_) | Error::Io(_)), Some(path)) => Error::invalid(format!("{path}: {error}")),
+            (Error::Syntax { line, cause, .. }, Some(path)) => Error::bad_rule(format!("{path}:{line}: {cause}")),
+            (error, Some(path)) if error.is_bad_input() || matches!(error, Error::Io(_)) => {
+                Error::bad_rule(format!("{path}: {error}"))
+            }
             (error, _) => error,
         }
     }

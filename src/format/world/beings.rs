@@ -1,6 +1,6 @@
 //! The beings of a world's field, as its rows or its RLE are read.
 
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::format::rle::{Decoder, Extras};
 use crate::model::topology::Size;
 use crate::quadtree::{Builder, CellRun, Store, Tree};
@@ -25,7 +25,10 @@ struct Field {
 
 fn unknown(letter: char, species: usize) -> Error {
     let known: String = ('A'..).take(species).collect();
-    Error::invalid(format!("{} is no species; the letters are '.' and, in order, {known}", quoted(letter.to_string())))
+    Error::malformed(format!(
+        "{} is no species; the letters are '.' and, in order, {known}",
+        quoted(letter.to_string())
+    ))
 }
 
 impl Beings {
@@ -82,7 +85,7 @@ impl Field {
             return Err(unknown('p', species));
         }
         if x + length > width || y >= height {
-            return Err(Error::invalid(format!("a being lies outside the field of {width} x {height}")));
+            return Err(Error::outside_grid(format!("a being lies outside the field of {width} x {height}")));
         }
         self.first_lines[state as usize - 1].get_or_insert(line);
         self.builder.add_to_layer(state as usize - 1, x, y, length)

@@ -2,10 +2,10 @@ use super::beings::Beings;
 use super::counts::Counts;
 use super::source::{Source, TOKEN_BYTES, with_source};
 use super::{MOST_BYTES, VERSION};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::memory::{Budget, Buffer, Claim};
 use crate::format::lines::Lines;
 use crate::format::{Draft, Format, Reading};
-use crate::memory::{Budget, Buffer, Claim};
 use crate::model::automaton::{Coding, System};
 use crate::model::soup::Soup;
 use crate::model::species::{Part, Species, check, find_fault, parse_colour};
@@ -249,7 +249,7 @@ fn species_list(tables: &Spanned<Vec<SpeciesTable>>, source: &Source) -> Result<
 
 fn field(table: &FieldTable, species: usize, budget: &Budget, source: &Source, beings: &mut Beings) -> Result<Field> {
     if [table.rows.is_some(), table.rle.is_some(), table.soup.is_some()].iter().filter(|&&given| given).count() > 1 {
-        return Err(Error::invalid("the field may have only one of rows, rle and soup"));
+        return Err(Error::malformed("the field may have only one of rows, rle and soup"));
     }
     let rows =
         || table.rows.iter().flat_map(|rows| (source.text_line(rows)..).zip(rows.get_ref().lines().map(str::trim)));
@@ -257,10 +257,10 @@ fn field(table: &FieldTable, species: usize, budget: &Budget, source: &Source, b
     let width = table.width.or(rows().map(|(_, row)| row.chars().count() as u64).max());
     let height = table.height.or(table.rows.as_ref().map(|_| rows().count() as u64));
     let (width, height) =
-        width.zip(height).ok_or_else(|| Error::invalid("the field needs a width and a height, or rows"))?;
+        width.zip(height).ok_or_else(|| Error::malformed("the field needs a width and a height, or rows"))?;
     let field = table.placed(Size::new(width, height)?);
     if table.position.is_some() && field.topology != Topology::Plane {
-        return Err(Error::invalid("only a field whose border is \"none\" has a position"));
+        return Err(Error::malformed("only a field whose border is \"none\" has a position"));
     }
     if let Some(table) = &table.soup {
         // For its bitmaps, and their trees.

@@ -1,9 +1,9 @@
 //! A world's text, and the TOML parser's work on it.
 
 use super::thin::thinned;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::memory::{Budget, Buffer, Claim};
 use crate::format::About;
-use crate::memory::{Budget, Buffer, Claim};
 use toml::Spanned;
 use toml_parser::lexer::TokenKind;
 

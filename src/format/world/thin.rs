@@ -1,7 +1,7 @@
 //! The TOML parser takes a hundred bytes or more for each token, so it is spared those that mean nothing.
 
-use crate::error::Result;
-use crate::memory::{Budget, Buffer};
+use crate::base::error::Result;
+use crate::base::memory::{Budget, Buffer};
 use std::collections::BTreeSet;
 use toml_parser::lexer::TokenKind::*;
 

@@ -1,5 +1,5 @@
 use super::{FIRST_LETTER, MOST_BYTES, VERSION};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::format::Saved;
 use crate::format::rle::Encoder;
 use crate::model::automaton::System;
@@ -17,9 +17,9 @@ const LONGEST_DRAWN_SIDE: u64 = 120;
 /// Fails unless a system is a world, on a grid that the format has a word for.
 pub fn check(system: &System) -> Result<()> {
     match (system.automaton.species(), system.topology) {
-        ([], _) => Err(Error::invalid("only a pattern with species can be saved as a world")),
+        ([], _) => Err(Error::unsupported("only a pattern with species can be saved as a world")),
         (_, Topology::Surface(_)) => {
-            Err(Error::invalid(format!("a world file cannot hold a {}; rle and mc can", system.topology.kind())))
+            Err(Error::unsupported(format!("a world file cannot hold a {}; rle and mc can", system.topology.kind())))
         }
         _ => Ok(()),
     }
@@ -39,7 +39,7 @@ fn field_of(saved: &Saved) -> Result<(Size, [i64; 2])> {
         ))
     };
     field().ok_or_else(|| {
-        Error::invalid(
+        Error::too_large(
             "this format cannot hold beings so far from (0, 0) or from each other; save the world as rle or mc",
         )
     })
@@ -56,7 +56,7 @@ pub fn write(out: &mut dyn Write, saved: &Saved) -> Result<()> {
     };
     // No cell takes over two bytes.
     if area > (MOST_BYTES / 2).into() && population() > (MOST_BYTES / 16).into() {
-        return Err(Error::invalid("the world is too large for a file, which may be 1 GiB at most"));
+        return Err(Error::too_large("the world is too large for a file, which may be 1 GiB at most"));
     }
 
     writeln!(out, "version = {VERSION}")?;

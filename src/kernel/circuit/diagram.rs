@@ -5,7 +5,7 @@
 //! There are so few functions of four cells that most are soon within two gates of those already made.
 
 use super::{Circuit, Op, Signal};
-use crate::hash::{Map, new_map};
+use crate::base::hash::{Map, new_map};
 use crate::model::rule::Rule;
 
 /// A function of the first four cells.

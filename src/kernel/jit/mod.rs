@@ -11,8 +11,8 @@ mod encode;
 mod registers;
 
 use super::circuit::Circuit;
-use super::isa::Isa;
 use super::slide::{Lines, Slide};
+use crate::model::isa::Isa;
 use encode::Width;
 use memmap2::{Mmap, MmapMut};
 

@@ -189,7 +189,7 @@ impl Placer<'_> {
         register
     }
 
-    /// Notes one use of each value, and frees the places of those that have no more.
+    /// Records one use of each value, and frees the places of those that have no more.
     fn spend(&mut self, values: &[Value]) {
         for &value in values {
             self.uses[value].pop();

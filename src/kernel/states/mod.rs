@@ -9,10 +9,10 @@ mod sieve;
 mod table;
 
 use super::Kernel;
-use super::isa::Isa;
 use super::vector::Lanes;
 use crate::model::automaton::{Automaton, Coding, Family};
 use crate::model::grid::BLOCK_SIDE;
+use crate::model::isa::Isa;
 use crate::model::table::Lookup;
 use std::sync::OnceLock;
 

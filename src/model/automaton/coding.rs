@@ -1,6 +1,6 @@
 //! How states lie in layers of bits.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::model::grid::set_bits;
 
 /// Layer n holds bit n of each cell's state; in a world, it holds the cells in state n + 1. State 0 is in no layer.
@@ -23,7 +23,7 @@ impl Coding {
         if usize::from(state) < self.states {
             Ok(())
         } else {
-            Err(Error::invalid(format!("there is no state {state}")))
+            Err(Error::no_such_state(format!("there is no state {state}")))
         }
     }
 

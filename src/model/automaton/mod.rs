@@ -15,7 +15,7 @@ use super::rule::Rule;
 use super::rule::marked::MarkedRule;
 use super::species::{self, Species};
 use super::table::Table;
-use crate::error::{Result, quoted};
+use crate::base::error::{Result, quoted};
 use std::sync::Arc;
 
 pub(crate) const MOST_STATES: usize = 256;

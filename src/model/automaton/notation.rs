@@ -1,7 +1,7 @@
 //! Automata as Golly and the forums spell them.
 
 use super::{Automaton, Family, MOST_STATES};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::model::range::RangeRule;
 use crate::model::rule::marked::MarkedRule;
 use crate::model::rule::notation::{Audience, refusal, split_grid};

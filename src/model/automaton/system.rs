@@ -11,7 +11,7 @@
 //! cells are always literal, so one in which empty space comes alive needs a finite grid.
 
 use super::{Automaton, Family};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::model::rule::Rule;
 use crate::model::species::Species;
 use crate::model::topology::{Size, Topology};
@@ -40,7 +40,7 @@ impl System {
     pub fn new(mut automaton: Automaton, topology: Topology) -> Result<Self> {
         if automaton.fills_empty_space() && topology.size().is_none() {
             let cause = "empty space comes alive, so it needs a finite grid such as :T100,100";
-            return Err(Error::invalid(format!("under {}, {cause}", automaton.quoted())));
+            return Err(Error::unsupported(format!("under {}, {cause}", automaton.quoted())));
         }
         let mut shown = Shown::Stored;
         if let Family::Species(list) = &automaton.family {

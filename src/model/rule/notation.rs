@@ -1,7 +1,7 @@
 //! Rules as Golly and the forums spell them, with the suffix that names a grid.
 
 use super::{CENTRE, FULL, Neighbourhood, Rule, WITH_CENTRE, hensel, hexagonal, names};
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::model::grid::set_bits;
 use crate::model::surface::parse_suffix;
 use crate::model::topology::Topology;
@@ -28,7 +28,7 @@ pub(crate) enum Audience {
 type Refusal = String;
 
 pub(crate) fn refusal(text: &str, cause: &str) -> Error {
-    Error::invalid(format!("rule {}: {cause}", quoted(text.trim())))
+    Error::bad_rule(format!("rule {}: {cause}", quoted(text.trim())))
 }
 
 /// A rule's name without any spaces, and the grid that follows its colon.

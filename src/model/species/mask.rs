@@ -1,6 +1,6 @@
 //! Neighbourhoods of any shape up to 7 x 7.
 
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::model::grid::set_bits;
 use std::fmt;
 use std::str::FromStr;
@@ -64,7 +64,7 @@ impl Mask {
         let (_, shape) = PRESETS.into_iter().find(|(known, _)| letters(known) == letters(name))?;
         Some(match if range.is_empty() { Ok(1) } else { range.trim().parse() } {
             Ok(range @ 1..=REACH) => Ok(Self::preset(shape, range)),
-            _ => Err(Error::invalid(format!("the range is {}, but must be from 1 to {REACH}", quoted(range)))),
+            _ => Err(Error::malformed(format!("the range is {}, but must be from 1 to {REACH}", quoted(range)))),
         })
     }
 
@@ -94,7 +94,7 @@ impl Mask {
                 }
             }
         }
-        let centre = centre.ok_or_else(|| Error::invalid("the mask has no centre; mark it with 'C'"))?;
+        let centre = centre.ok_or_else(|| Error::malformed("the mask has no centre; mark it with 'C'"))?;
         cells.into_iter().try_fold(Self(0), |mask, (cell, line)| {
             if (0..2).any(|axis| cell[axis].abs_diff(centre[axis]) > RANGE) {
                 return Err(Error::on_line(line, format!("a neighbour lies more than {RANGE} cells from the centre")));
@@ -113,7 +113,7 @@ impl FromStr for Mask {
                 return Self::drawn(text);
             }
             let names = PRESETS.map(|(name, _)| name).join(", ");
-            Err(Error::invalid(format!("{} is not a neighbourhood; draw one, or name one of: {names}", quoted(text))))
+            Err(Error::malformed(format!("{} is not a neighbourhood; draw one, or name one of: {names}", quoted(text))))
         })
     }
 }

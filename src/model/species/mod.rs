@@ -8,7 +8,7 @@ use mask::MOST_NEIGHBOURS;
 pub use mask::Mask;
 pub(crate) use mask::RANGE;
 
-use crate::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, quoted};
 use crate::model::rule::{CENTRE, Rule};
 use std::collections::BTreeSet;
 
@@ -81,7 +81,7 @@ pub fn parse_colour(text: &str) -> Result<[u8; 3]> {
         .strip_prefix('#')
         .filter(|digits| digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
     let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-    let refusal = || Error::invalid(format!("{} is not a colour; write one like \"#ff8000\"", quoted(text)));
+    let refusal = || Error::malformed(format!("{} is not a colour; write one like \"#ff8000\"", quoted(text)));
     let [_, colour @ ..] = number.ok_or_else(refusal)?.to_be_bytes();
     Ok(colour)
 }
@@ -97,7 +97,7 @@ pub fn parse_counts(text: &str) -> Result<BTreeSet<u32>> {
         let (least, most) = (least.parse::<u8>().ok().zip(most.parse::<u8>().ok()))
             .filter(|(least, most)| least <= most && *most <= MOST_NEIGHBOURS)
             .ok_or_else(|| {
-                Error::invalid(format!(
+                Error::malformed(format!(
                     "{} is no count or range from 0 to {MOST_NEIGHBOURS}; write them like 2-3, or 1 5-8",
                     quoted(word)
                 ))

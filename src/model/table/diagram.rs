@@ -1,7 +1,7 @@
 //! A decision diagram: any function of a few cells, which asks for their states one at a time.
 
-use crate::error::{Error, Result};
-use crate::hash::new_map;
+use crate::base::error::{Error, Result};
+use crate::base::hash::new_map;
 use std::hash::Hash;
 
 /// The most branches in a diagram, before equal nodes are merged.
@@ -31,7 +31,7 @@ impl Diagram {
         for input in 0..inputs.len() {
             branches += summaries.len() * states;
             if branches > MOST_BRANCHES {
-                return Err(Error::invalid("the rule is too intricate: its decision diagram has over 2^24 branches"));
+                return Err(Error::too_large("the rule is too intricate: its decision diagram has over 2^24 branches"));
             }
             let (mut numbers, mut level) = (new_map::<S, u32>(), Vec::with_capacity(summaries.len() * states));
             for (summary, state) in summaries.iter().flat_map(|summary| (0..states).map(move |state| (summary, state)))

@@ -44,7 +44,7 @@ pub(crate) fn super_rule(marked: MarkedRule) -> Table {
         let futures = |cells: usize| {
             Vec::from_iter((0..512).filter(|rest| rest & !unread == 0).map(|rest| rule.lives(cells | rest)))
         };
-        let mut least = crate::hash::new_map();
+        let mut least = crate::base::hash::new_map();
         Vec::from_iter(
             (0..512).map(|cells| if cells & unread == 0 { *least.entry(futures(cells)).or_insert(cells) } else { 0 }),
         )

@@ -4,9 +4,9 @@
 //! are left, and its outcome. Equal tails are one, so the permutations of a transition soon merge again.
 
 use super::{Diagram, Lookup, Sieve, Table};
-use crate::error::{Error, Result};
-use crate::hash::{Map, new_map};
-use crate::memory::{Budget, Claim};
+use crate::base::error::{Error, Result};
+use crate::base::hash::{Map, new_map};
+use crate::base::memory::{Budget, Claim};
 use crate::model::automaton::MOST_STATES;
 use std::rc::Rc;
 
@@ -127,7 +127,7 @@ impl Transitions {
         let next = |alive: &Rc<[u32]>, _, state| {
             work += alive.len();
             if work > MOST_WORK || branches.next().is_none() {
-                return Err(Error::invalid("the table is too intricate: its transitions overlap in too many ways"));
+                return Err(Error::too_large("the table is too intricate: its transitions overlap in too many ways"));
             }
             matching.clear();
             for &Tail { rest, .. } in

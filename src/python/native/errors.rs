@@ -11,7 +11,7 @@ pub fn invalid(cause: impl Into<String>) -> PyErr {
 
 pub fn exception(error: Error) -> PyErr {
     match error {
-        Error::Syntax { .. } | Error::Invalid(_) => invalid(error.to_string()),
+        _ if error.is_bad_input() => invalid(error.to_string()),
         Error::OutOfMemory { .. } | Error::RecordFull { .. } => PyMemoryError::new_err(error.to_string()),
         Error::Io(error) => error.into(),
         _ => PyRuntimeError::new_err(error.to_string()),
@@ -24,7 +24,7 @@ pub fn in_file(path: &Path, error: Error) -> PyErr {
     match error {
         Error::Syntax { line, column: Some(column), cause, .. } => invalid(format!("{name}:{line}:{column}: {cause}")),
         Error::Syntax { line, cause, .. } => invalid(format!("{name}:{line}: {cause}")),
-        Error::Invalid(cause) => invalid(format!("{name}: {cause}")),
+        _ if error.is_bad_input() => invalid(format!("{name}: {error}")),
         Error::Io(error) => {
             let text = error.to_string();
             match error.raw_os_error().zip(text.rsplit_once(" (os error")) {

@@ -1,7 +1,7 @@
 //! The memory of a lock-free table.
 #![allow(unsafe_code)]
 
-use crate::os;
+use crate::base::os;
 use crate::quadtree::arena::HUGE_PAGE;
 use std::alloc::Layout;
 use std::ops::Deref;

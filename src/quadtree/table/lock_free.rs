@@ -6,9 +6,9 @@
 
 use super::bucket::{Bucket, SLOTS, Zeroed};
 use super::{Finder, Table};
+use crate::base::workers::Workers;
 use crate::quadtree::arena::{HUGE_PAGE, prefetch};
 use crate::quadtree::word::{Company, Word};
-use crate::workers::Workers;
 use std::hint::select_unpredictable;
 use std::ops::Deref;
 

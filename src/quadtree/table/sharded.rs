@@ -126,7 +126,7 @@ unsafe impl Allocator for ShardAllocator {
         let block = Global.allocate(layout)?;
         self.address.store(block.addr().get(), Ordering::Relaxed);
         if self.huge_pages && layout.size() >= HUGE_PAGE {
-            crate::os::advise_huge_pages(block.as_ptr().cast(), layout.size());
+            crate::base::os::advise_huge_pages(block.as_ptr().cast(), layout.size());
         }
         Ok(block)
     }

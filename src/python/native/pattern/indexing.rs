@@ -89,7 +89,7 @@ fn check_inside(area: &Rect, grid: Topology) -> Result<()> {
     if grid.clip(area).as_ref() == Some(area) {
         Ok(())
     } else {
-        Err(Error::Invalid(format!("some cells would lie outside the {grid}")))
+        Err(Error::OutsideGrid(format!("some cells would lie outside the {grid}")))
     }
 }
 

@@ -1,0 +1,105 @@
+//! Cells that come back, and where they are at any time.
+
+use super::shape::{Cell, Physics, bounds, moved, shift_between};
+use crate::base::memory::Budget;
+use crate::model::area::Area;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// The most cells in all the phases of an orbit.
+pub(crate) const LARGEST_ORBIT: u64 = 1 << 22;
+/// What finding objects may take for each cell.
+pub(crate) const BYTES_PER_CELL: u64 = 160;
+
+/// [`LARGEST_ORBIT`], or as many cells as there is room for.
+pub(crate) fn largest_orbit(budget: &Budget) -> u64 {
+    LARGEST_ORBIT.min(budget.room() / BYTES_PER_CELL)
+}
+
+/// One least period of some cells.
+pub(crate) struct Orbit {
+    pub phases: Vec<Vec<Cell>>,
+    pub(super) boxes: Vec<Area>,
+    /// How far it moves in a period.
+    pub shift: [i64; 2],
+    /// Whether the rule minds which generations are odd, and if so whether its first phase is at one.
+    pub(super) strobes: bool,
+    pub(super) odd: bool,
+    /// Its objects and their apgcodes, once they have been asked for.
+    pub(super) objects: OnceCell<Vec<(Body, String)>>,
+}
+
+/// An orbit in a place. Its first phase is at time 0, and it is taken to have been there for ever.
+#[derive(Clone)]
+pub(crate) struct Body {
+    pub orbit: Rc<Orbit>,
+    pub place: [i64; 2],
+}
+
+impl Orbit {
+    /// `None` unless they come back within so many steps, and before the phases have `most_cells` in all.
+    pub fn of(cells: Vec<Cell>, odd: bool, physics: &Physics, most_steps: u64, most_cells: u64) -> Option<Self> {
+        let (odd, mut phases, mut total) = (odd && physics.strobes, vec![cells], 0);
+        loop {
+            let (steps, last) = (phases.len(), phases.last()?);
+            total += last.len() as u64;
+            if last.is_empty() || steps as u64 > most_steps || total > most_cells {
+                return None;
+            }
+            let next = physics.step(last, odd != steps.is_multiple_of(2));
+            let since = |then: usize| {
+                shift_between(&phases[then], &next).filter(|_| !physics.strobes || (steps - then).is_multiple_of(2))
+            };
+            if let Some(shift) = since(0) {
+                let boxes = phases.iter().map(|phase| bounds(phase)).collect();
+                return Some(Self { phases, boxes, shift, strobes: physics.strobes, odd, objects: OnceCell::new() });
+            }
+            // It has become something else that repeats.
+            if since(steps / 2).is_some() {
+                return None;
+            }
+            phases.push(next);
+        }
+    }
+
+    pub fn period(&self) -> i64 {
+        self.phases.len() as i64
+    }
+
+    pub fn cells(&self) -> u64 {
+        self.phases.iter().map(|phase| phase.len() as u64).sum()
+    }
+
+    pub(super) fn is_odd_at(&self, time: i64) -> bool {
+        self.strobes && self.odd != (time % 2 != 0)
+    }
+}
+
+impl Body {
+    /// Its phase, and how far that is moved.
+    pub(super) fn phase_at(&self, time: i64) -> (usize, [i64; 2]) {
+        let (laps, phase) = (time.div_euclid(self.orbit.period()), time.rem_euclid(self.orbit.period()));
+        (phase as usize, [0, 1].map(|axis| self.place[axis] + laps * self.orbit.shift[axis]))
+    }
+
+    pub fn cells_at(&self, time: i64) -> impl Iterator<Item = Cell> {
+        let (phase, shift) = self.phase_at(time);
+        moved(&self.orbit.phases[phase], shift)
+    }
+
+    pub fn population_at(&self, time: i64) -> usize {
+        self.orbit.phases[self.phase_at(time).0].len()
+    }
+
+    pub fn bounds_at(&self, time: i64) -> Area {
+        let (phase, shift) = self.phase_at(time);
+        self.orbit.boxes[phase].moved(shift)
+    }
+
+    /// East, south and steps, in lowest terms.
+    pub fn velocity(&self) -> [i64; 3] {
+        let ([dx, dy], period) = (self.orbit.shift, self.orbit.period());
+        let common = num_integer::gcd(num_integer::gcd(dx, dy), period);
+        [dx, dy, period].map(|number| number / common)
+    }
+}

@@ -1,0 +1,112 @@
+//! A vector within a budget.
+
+use super::{Budget, Claim};
+use crate::base::error::Result;
+use std::hash::{Hash, Hasher};
+use std::ops::{Deref, DerefMut};
+
+/// An allocator may copy a block up to this size to make it grow. It moves the pages of a larger one, unless that
+/// has an unusual alignment.
+const LARGEST_COPIED: u64 = 32 << 20;
+
+/// It has claimed its capacity.
+#[derive(Debug)]
+pub(crate) struct Buffer<T> {
+    items: Vec<T>,
+    claim: Claim,
+}
+
+impl<T> Buffer<T> {
+    pub fn new(budget: &Budget) -> Self {
+        Self { items: Vec::new(), claim: budget.empty_claim() }
+    }
+
+    pub fn filled(length: usize, value: T, budget: &Budget) -> Result<Self>
+    where
+        T: Clone,
+    {
+        let mut buffer = Self::new(budget);
+        buffer.room_for(length)?;
+        buffer.make_present(length);
+        buffer.items.resize(length, value);
+        Ok(buffer)
+    }
+
+    pub fn collect(items: impl IntoIterator<Item = T>, budget: &Budget) -> Result<Self> {
+        let (mut buffer, mut items) = (Self::new(budget), items.into_iter());
+        buffer.room_for(items.size_hint().0)?;
+        items.try_for_each(|item| buffer.push(item))?;
+        Ok(buffer)
+    }
+
+    pub fn budget(&self) -> &Budget {
+        self.claim.budget()
+    }
+
+    /// The vector, to which the caller may add so many items and no more.
+    #[inline]
+    pub fn room_for(&mut self, more: usize) -> Result<&mut Vec<T>> {
+        if self.items.capacity() - self.items.len() < more {
+            self.grow(more)?;
+        }
+        Ok(&mut self.items)
+    }
+
+    /// The vector, for changes that add nothing.
+    #[inline]
+    pub fn as_vec(&mut self) -> &mut Vec<T> {
+        &mut self.items
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: T) -> Result<()> {
+        self.room_for(1).map(|items| items.push(item))
+    }
+
+    /// Asks at once for the pages under some of the room that has been made.
+    pub fn make_present(&mut self, more: usize) {
+        crate::base::os::make_present(&mut self.items, more);
+    }
+
+    #[cold]
+    fn grow(&mut self, more: usize) -> Result<()> {
+        let (old, each, length) = (self.claim.bytes(), size_of::<T>() as u64, self.items.len());
+        let capacity = self.budget().grown(self.items.capacity(), length.saturating_add(more).max(4), each);
+        let new = (capacity as u64).saturating_mul(each);
+        let copied = if align_of::<T>() <= align_of::<u128>() { old.min(LARGEST_COPIED) } else { old };
+        self.claim.resize(new.saturating_add(copied))?;
+        let is_given = self.items.try_reserve_exact(capacity - length).is_ok();
+        self.claim.shrink(if is_given { new } else { old });
+        if is_given { Ok(()) } else { Err(self.budget().refusal(new)) }
+    }
+}
+
+impl<T> Deref for Buffer<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        &self.items
+    }
+}
+
+impl<T> DerefMut for Buffer<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.items
+    }
+}
+
+impl<T: PartialEq> PartialEq for Buffer<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.items == other.items
+    }
+}
+
+impl<T: Eq> Eq for Buffer<T> {}
+
+impl<T: Hash> Hash for Buffer<T> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.items.hash(hasher);
+    }
+}

@@ -1,0 +1,118 @@
+//! A simulation's record of its legs, for [`Stats`].
+
+use super::runners::HashlifeRunner;
+use crate::engines::hashlife::reuse::Record;
+use crate::model::settings::Settings;
+use crate::model::stats::{EngineUse, GpuUse, Jumps, Method, Sample, Stats, Switch};
+use crate::quadtree::Store;
+use num_bigint::BigUint;
+use std::time::Instant;
+
+/// When the timeline has this many samples, every other one goes and the spacing doubles.
+const MOST_SAMPLES: usize = 400;
+const FIRST_SPACING: f64 = 0.002;
+/// Later switches are left out: a run with a frame after every few cycles could make millions.
+const MOST_SWITCHES: usize = 10_000;
+/// Fewer are kept if their generations are long numbers.
+const MOST_SWITCH_BITS: usize = 1 << 21;
+
+pub(super) struct Journal {
+    /// `None` unless times are being recorded.
+    started: Option<Instant>,
+    uses: Vec<(Method, f64, BigUint)>,
+    switches: Vec<Switch>,
+    timeline: Vec<Sample>,
+    spacing: f64,
+    /// The method of the last leg.
+    pub method: Option<Method>,
+    /// Under an earlier rule or grid.
+    pub former_gpu: Option<GpuUse>,
+}
+
+impl Journal {
+    pub fn new(started: Option<Instant>) -> Self {
+        let (uses, switches, timeline) = Default::default();
+        Self { started, uses, switches, timeline, spacing: FIRST_SPACING, method: None, former_gpu: None }
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.started.map_or(0.0, |started| started.elapsed().as_secs_f64())
+    }
+
+    /// Records a leg that began at `since` seconds and at `generation`.
+    pub fn note_leg(&mut self, method: Method, since: f64, generation: &BigUint, steps: &BigUint) {
+        let is_switch = self.method.replace(method) != Some(method);
+        let most = MOST_SWITCHES.min(MOST_SWITCH_BITS / generation.bits().max(1) as usize);
+        if is_switch && self.started.is_some() && self.switches.len() < most {
+            self.switches.push(Switch { seconds: since, generation: generation.to_string(), engine: method });
+        }
+        let seconds = self.seconds() - since;
+        match self.uses.iter_mut().find(|(known, ..)| *known == method) {
+            Some((_, total_seconds, total_steps)) => {
+                *total_seconds += seconds;
+                *total_steps += steps;
+            }
+            None => self.uses.push((method, seconds, steps.clone())),
+        }
+    }
+
+    pub fn sample_if_due(&mut self, method: Method, generation: &BigUint, store: Option<&Store>) {
+        if self.started.is_none()
+            || self.timeline.last().is_some_and(|last| self.seconds() < last.seconds + self.spacing)
+        {
+            return;
+        }
+        if self.timeline.len() == MOST_SAMPLES {
+            self.timeline = std::mem::take(&mut self.timeline).into_iter().step_by(2).collect();
+            self.spacing *= 2.0;
+        }
+        self.timeline.push(self.sample(method, generation, store));
+    }
+
+    pub fn sample(&self, engine: Method, generation: &BigUint, store: Option<&Store>) -> Sample {
+        let count = |count: fn(&Store) -> u64| store.map_or(0, count);
+        Sample {
+            seconds: self.seconds(),
+            generation: generation.to_string(),
+            engine,
+            nodes: count(Store::len),
+            store_bytes: count(Store::held_bytes),
+            resident_bytes: crate::base::os::resident_bytes(),
+            lookups: count(|store| store.counters.lookups()),
+            hits: count(|store| store.counters.hits()),
+            collections: count(|store| store.counters.collections),
+        }
+    }
+
+    pub fn stats(&self, now: Sample, hashlife: Option<&HashlifeRunner>, settings: &Settings) -> Stats {
+        let store = hashlife.map(|hashlife| &hashlife.forest.store);
+        let engine_use = |(engine, seconds, steps): &(Method, f64, BigUint)| EngineUse {
+            engine: *engine,
+            seconds: *seconds,
+            steps: steps.to_string(),
+        };
+        let mut collections = store.and_then(|store| store.counters.history.clone()).unwrap_or_default();
+        // The store has a clock of its own, which started when it was made.
+        let offset = store.map_or(0.0, |store| self.seconds() - store.counters.started.elapsed().as_secs_f64());
+        collections.iter_mut().for_each(|collection| collection.at_seconds += offset);
+        let record = hashlife.and_then(|hashlife| hashlife.record.as_ref()).map(Record::lock);
+        let profile = record.zip(store).map(|(mut record, store)| record.profile(store, settings));
+        let (reuse, miss_curve) = profile.unwrap_or_default();
+        Stats {
+            reuse,
+            miss_curve,
+            gpu: None,
+            engines: self.uses.iter().map(engine_use).collect(),
+            switches: self.switches.clone(),
+            jumps: hashlife
+                .iter()
+                .flat_map(|hashlife| &hashlife.jumps)
+                .map(|(&exponent, &count)| Jumps { exponent, count })
+                .collect(),
+            levels: store.map(Store::level_counts).unwrap_or_default(),
+            store: store.map(Store::size).unwrap_or_default(),
+            collections,
+            timeline: self.timeline.iter().cloned().chain([now]).collect(),
+        }
+    }
+}

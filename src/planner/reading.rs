@@ -1,0 +1,330 @@
+//! Reading a simulation at a stop. Each reader gets only what it asks for, from whatever form the cells are in.
+
+use super::cells::{Cells, Form, NEAR_LEVEL, near};
+use super::offers::Need;
+use super::simulation::Simulation;
+use crate::base::error::{Error, Result};
+use crate::base::memory::Claim;
+use crate::kernel::Kernel;
+use crate::model::grid::{Grid, block_corner};
+use crate::model::topology::{Rect, Shift, Size, Topology, moved};
+use crate::quadtree::{Fingerprint, Frozen, Store, Tree};
+use num_bigint::{BigInt, BigUint};
+use num_traits::{ToPrimitive, Zero};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
+
+/// The shown cells at one generation.
+#[derive(Clone, Debug)]
+pub(crate) struct Moment {
+    pub generation: BigUint,
+    pub cells: Arc<Frozen>,
+}
+
+/// Reading the clock would be much of a stop that takes less than this, in seconds.
+const QUICK_STOP: f64 = 2e-6;
+/// After so many such stops in a row, only one in so many is timed.
+const QUICK_STOPS_PER_TIMING: u64 = 16;
+
+/// What has been read of the cells, for the planner.
+#[derive(Default)]
+pub(super) struct Reads {
+    /// The dearest need at the latest stop, counted from 1, and the one before it, which stands until something is read.
+    latest: AtomicU8,
+    before: u8,
+    /// The nanoseconds that summaries have taken at the latest stop.
+    nanoseconds: AtomicU64,
+    /// What the last stop that was timed took, and how many in a row have been quick.
+    seconds: f64,
+    quick_stops: u64,
+}
+
+impl Reads {
+    pub fn note(&self, need: Need) {
+        self.latest.fetch_max(1 + need as u8, Ordering::Relaxed);
+    }
+
+    pub fn need(&self) -> Need {
+        let need = self.latest.load(Ordering::Relaxed).checked_sub(1).unwrap_or(self.before);
+        [Need::Summary, Need::Bitmap, Need::Trees][usize::from(need)]
+    }
+
+    fn is_timed(&self) -> bool {
+        self.quick_stops < QUICK_STOPS_PER_TIMING || self.quick_stops.is_multiple_of(QUICK_STOPS_PER_TIMING)
+    }
+
+    /// Goes on to the next stop, and returns the seconds that summaries took at this one.
+    fn next_stop(&mut self) -> f64 {
+        (self.before, *self.latest.get_mut()) = (self.need() as u8, 0);
+        if self.is_timed() {
+            self.seconds = std::mem::take(self.nanoseconds.get_mut()) as f64 * 1e-9;
+        }
+        self.quick_stops = if self.seconds < QUICK_STOP { self.quick_stops + 1 } else { 0 };
+        self.seconds
+    }
+}
+
+/// Between stored and shown cells, either way.
+pub(super) fn flip_within(store: &mut Store, layers: &[Tree], grid: Option<Size>) -> Result<Vec<Tree>> {
+    layers.iter().map(|&layer| grid.map_or(Ok(layer), |grid| store.invert(layer, &grid.rect()))).collect()
+}
+
+fn centred(store: &mut Store, layers: &[Tree]) -> Result<Vec<Tree>> {
+    let layers = layers.iter().map(|&layer| store.with_origin(layer, [0; 2])).collect::<Result<Vec<_>>>()?;
+    store.aligned(&layers)
+}
+
+/// For work whose room has been claimed, or whose caller has no way to report a shortage.
+pub(crate) fn surely<T>(outcome: Result<T>) -> T {
+    outcome.unwrap_or_else(|error| panic!("{error}"))
+}
+
+impl Simulation {
+    fn inverted_grid(&self) -> Option<Size> {
+        self.setup.system.inverted_grid(&self.generation)
+    }
+
+    /// Readies the cells to be read at a stop, and counts what reading them at the last one took.
+    pub(super) fn arrive(&mut self) {
+        let started = self.start_timing();
+        self.owner.ready_to_read(&self.setup);
+        self.end_timing(started);
+        let timed = self.reads.next_stop();
+        // Summaries are timed, and dearer reading is taken to cost its price.
+        let priced = if self.reads.need() == Need::Summary { 0.0 } else { self.reading_seconds };
+        self.planner.note_overhead(self.method(), timed + priced);
+    }
+
+    /// Reads the stored cells where they are, and counts the time against their engine.
+    fn summarise<T>(&self, read: impl FnOnce(Cells) -> T) -> T {
+        let started = self.start_timing();
+        let summary = read(self.owner.engine().cells());
+        self.end_timing(started);
+        summary
+    }
+
+    /// The clock, if this stop is timed.
+    fn start_timing(&self) -> Option<f64> {
+        self.reads.is_timed().then(|| self.now())
+    }
+
+    fn end_timing(&self, started: Option<f64>) {
+        if let Some(started) = started {
+            self.reads.nanoseconds.fetch_add(((self.now() - started) * 1e9) as u64, Ordering::Relaxed);
+        }
+    }
+
+    /// The shown cells in state 1, state 2 and so on.
+    pub fn populations(&self) -> Vec<BigUint> {
+        self.reads.note(Need::Summary);
+        let mut counts =
+            self.summarise(|cells| cells.populations(self.setup.stepper.coding, self.setup.kernel().isa()));
+        if let Some(grid) = self.inverted_grid() {
+            counts[0] = BigUint::from(grid.width()) * grid.height() - &counts[0];
+        }
+        counts
+    }
+
+    /// The least rectangle around the shown cells.
+    pub fn bounds(&self) -> Option<Rect> {
+        let cells = self.owner.engine().cells();
+        match (self.inverted_grid(), cells.form) {
+            (None, _) => self.summarise(|cells| cells.bounds()),
+            (Some(_), Form::Bitmaps(layers, corner)) => {
+                layers[0].dead_bounds().map(|spans| Rect::of_spans(moved(spans, corner)))
+            }
+            (Some(grid), _) => surely(self.read_stored(|store, stored| Ok(store.dead_bounds(stored[0], grid)))),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        match (self.inverted_grid(), self.owner.engine().cells().form) {
+            (None, Form::Trees(store, layers)) => layers.iter().all(|tree| store.is_empty(tree.id, tree.level)),
+            _ => self.populations().iter().all(Zero::is_zero),
+        }
+    }
+
+    /// A hash of the shown cells and their places.
+    pub fn fingerprint(&self) -> u64 {
+        surely(self.read_stored(|store, stored| {
+            Ok(match self.inverted_grid() {
+                None => store.fingerprint(stored, &Default::default()),
+                Some(grid) => store.dead_fingerprint(stored[0], grid, &Default::default()),
+            })
+        }))
+    }
+
+    /// A hash of the shown cells, placed from the corner of their box.
+    pub fn shape_fingerprint(&self) -> u64 {
+        surely(self.read_stored(|store, stored| {
+            Ok(match self.inverted_grid() {
+                None => store.fingerprint(stored, &store.corner(stored)),
+                Some(grid) => {
+                    let corner = store.dead_bounds(stored[0], grid).map(|bounds| bounds.start()).unwrap_or_default();
+                    store.dead_fingerprint(stored[0], grid, &corner)
+                }
+            })
+        }))
+    }
+
+    /// A hash of the shown cells that stays the same if they move, whichever engine has them.
+    pub fn likeness(&mut self) -> Result<u64> {
+        let (cells, topology) = (self.owner.engine().cells(), self.setup.system.topology);
+        if topology != Topology::Plane || cells.layers() > 1 {
+            return self.with_shown(|store, shown| store.likeness(shown, topology));
+        }
+        self.reads.note(Need::Summary);
+        if matches!(cells.form, Form::Trees(..)) {
+            return self.owner.with_room(&self.setup, |store, layers| store.likeness(layers, topology));
+        }
+        let mut fingerprint = Fingerprint::new();
+        cells.for_each_part(0, &mut |corner, rows| {
+            fingerprint.add(corner, rows);
+            Ok(())
+        })?;
+        Ok(fingerprint.finish(&cells.own(&cells.bounds().map(|bounds| bounds.start()).unwrap_or_default())))
+    }
+
+    /// Visits the stored cells of the first layer, as rows of up to 64 with their north-west cell, which is placed from an
+    /// anchor. False if they are held too far out for that.
+    pub fn for_each_part(&self, anchor: &Shift, visit: &mut impl FnMut([i64; 2], &[u64])) -> Result<bool> {
+        let cells = self.owner.engine().cells();
+        let is_low = !matches!(cells.form, Form::Trees(_, [tree, ..]) if tree.level > NEAR_LEVEL);
+        let Some([left, top]) = near(&cells.own(anchor)).filter(|_| is_low) else { return Ok(false) };
+        cells.for_each_part(0, &mut |[x, y], rows| {
+            visit([x - left, y - top], rows);
+            Ok(())
+        })?;
+        Ok(true)
+    }
+
+    /// The state that a cell shows.
+    pub fn state_at(&self, cell: &[BigInt; 2]) -> u8 {
+        let stored = self.owner.engine().cells().state_at(cell, self.setup.system.automaton.coding());
+        let is_flipped = |grid: Size| grid.rect().contains(&Rect::new(cell[0].clone(), cell[1].clone(), 1u32, 1u32));
+        stored ^ u8::from(self.inverted_grid().is_some_and(is_flipped))
+    }
+
+    /// The stored cells of a finite grid, and whether the literal ones are the others.
+    pub fn bitmap(&mut self) -> Result<(&Grid, bool)> {
+        self.reads.note(Need::Bitmap);
+        let size = self.setup.system.topology.size().ok_or_else(|| Error::unsupported("the plane has no bitmap"))?;
+        Ok((self.owner.bitmap(size, &self.setup)?, self.setup.system.automaton.background(self.generation.bit(0))))
+    }
+
+    pub fn read_stored<T>(&self, read: impl FnOnce(&Store, &[Tree]) -> Result<T>) -> Result<T> {
+        self.reads.note(Need::Trees);
+        self.owner.with_trees(&self.setup, read)
+    }
+
+    /// Collects garbage if a reader would otherwise lack so many bytes for each node of the trees.
+    pub fn make_room_to_read(&mut self, bytes_per_node: u64) {
+        self.owner.forest().into_iter().for_each(|forest| forest.make_room_to_read(bytes_per_node));
+    }
+
+    /// Runs an operation that may make nodes on the shown cells.
+    pub fn with_shown<T>(&mut self, mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
+        self.reads.note(Need::Trees);
+        let grid = self.inverted_grid();
+        self.owner.with_room(&self.setup, |store, stored| {
+            flip_within(store, stored, grid).and_then(|shown| operation(store, &shown))
+        })
+    }
+
+    /// Reads the shown cells that are in an area.
+    pub fn read_inside<T>(&mut self, area: &Rect, read: impl Fn(&Store, &[Tree]) -> T) -> Result<T> {
+        self.with_shown(|store, shown| {
+            let inside = shown.iter().map(|&layer| store.crop(layer, area)).collect::<Result<Vec<_>>>()?;
+            Ok(read(store, &inside))
+        })
+    }
+
+    /// Whether an area has no live cell. It may have marks.
+    pub fn is_empty_inside(&mut self, area: &Rect) -> Result<bool> {
+        let live_layers = self.setup.system.automaton.live_layers();
+        self.read_inside(area, |store, inside| {
+            inside[..live_layers].iter().all(|tree| store.is_empty(tree.id, tree.level))
+        })
+    }
+
+    /// The stored cells as trees of another store, or at least those that are in some area.
+    pub(super) fn plant_stored(&mut self, store: &mut Store, area: Option<&Rect>) -> Result<Vec<Tree>> {
+        let cells = self.owner.engine().cells();
+        if let Some(area) = area.filter(|area| area.is_small() && !matches!(cells.form, Form::Trees(..))) {
+            let origin = block_corner(area.start());
+            let corner = [0, 1].map(|axis| (&area.start()[axis] - &origin[axis]).to_i64().expect("it is in the block"));
+            let excerpt = cells.excerpt(&area.start(), area.small_sides(), &self.setup.budget)?;
+            return Cells { form: Form::Bitmaps(&excerpt, corner), origin: &origin }.plant(store);
+        }
+        self.reads.note(Need::Trees);
+        if area.is_none() && !matches!(cells.form, Form::Trees(..)) {
+            return cells.plant(store);
+        }
+        self.owner.with_room(&self.setup, |own, layers| {
+            let inside = layers.iter().map(|&layer| area.map_or(Ok(layer), |area| own.crop(layer, area)));
+            inside.collect::<Result<Vec<_>>>().and_then(|inside| store.import(own, &inside))
+        })
+    }
+
+    /// The shown cells of a small rectangle, in each layer.
+    pub fn excerpt(&mut self, area: &Rect) -> Result<Vec<Grid>> {
+        let sides = area.small_sides();
+        let (cells, grid) = (self.owner.engine().cells(), self.inverted_grid());
+        let bytes = Grid::bytes_for(sides.map(|side| side as u64));
+        let is_much = self.setup.system.topology.size().is_some_and(|size| 2 * bytes >= size.bitmap_bytes());
+        self.reads.note(if grid.is_some() {
+            Need::Trees
+        } else if is_much {
+            Need::Bitmap
+        } else {
+            Need::Summary
+        });
+        if grid.is_none() && !matches!(cells.form, Form::Trees(..)) {
+            return cells.excerpt(&area.start(), sides, &self.setup.budget);
+        }
+        let origin = block_corner(area.start());
+        self.owner.with_room(&self.setup, |store, stored| {
+            let shown = flip_within(store, stored, grid)?;
+            let bring_near = |&layer| {
+                let inside = store.crop(layer, area)?;
+                store.translate(inside, &origin.each_ref().map(|at| -at))
+            };
+            let near = shown.iter().map(bring_near).collect::<Result<Vec<_>>>()?;
+            Cells { form: Form::Trees(store, &near), origin: &origin }.excerpt(&area.start(), sides, store.budget())
+        })
+    }
+
+    pub fn moment(&mut self) -> Result<Moment> {
+        let cells = self.with_shown(|store, shown| Frozen::new(store, shown, store.budget()))?;
+        Ok(Moment { generation: self.generation.clone(), cells: Arc::new(cells) })
+    }
+
+    /// One whose nodes line up with the pixels of a picture. More will probably be wanted, so the cells stay centred.
+    pub fn centred_moment(&mut self) -> Result<Moment> {
+        if let Some(forest) = self.owner.forest().filter(|forest| !forest.layers()[0].is_centred()) {
+            forest.edit(|store, _, layers| centred(store, layers))?;
+        }
+        self.moment()
+    }
+
+    /// Frees memory for others. The first time it keeps the results that are most useful, and the second time none.
+    /// False if there is no more to free.
+    pub fn give_way(&mut self) -> bool {
+        let times = self.times_given_way;
+        self.times_given_way = times.saturating_add(1);
+        times < 2 && self.owner.give_way(times > 0)
+    }
+
+    /// Claims bytes for a caller's own use, collecting garbage if that makes the room.
+    pub fn claim(&mut self, bytes: u64) -> Result<Claim> {
+        self.setup.budget.claim(bytes).or_else(|_| {
+            self.owner.forget();
+            self.setup.budget.claim(bytes)
+        })
+    }
+
+    /// The rule, ready to step stored cells.
+    pub fn kernel(&self) -> &Kernel {
+        self.setup.kernel()
+    }
+}

@@ -1,0 +1,209 @@
+//! The planner on recorded runs, so that hundreds of jobs are judged in a moment, and the same way on every machine.
+//!
+//! `curves.txt` has, for some patterns, the time at which each engine alone passed each power of two, and the offers that
+//! were made there. `cargo test --release --lib record_curves -- --ignored` writes it again, in a few minutes.
+
+use super::*;
+use std::fmt::Write;
+use std::time::Instant;
+
+const FIXED: [(Engine, Method); 3] =
+    [(Engine::Hashlife, Method::Hashlife), (Engine::Tiles, Method::Tiles), (Engine::Dense, Method::Dense)];
+const PROMISES: [Promise; 4] = [Promise::LastResort, Promise::Slight, Promise::Fair, Promise::Strong];
+/// The first generation that is recorded, and the last.
+const POWERS: [u32; 2] = [6, 24];
+
+/// One pattern.
+#[derive(Default)]
+struct Recording {
+    name: String,
+    /// For each of the fixed engines, the seconds to each power of two, until it had taken too long.
+    curves: Vec<Vec<f64>>,
+    /// At generation 0 and at each power of two: the seconds that a review took, and what it was given.
+    reviews: Vec<(f64, Outlook, Vec<Offer>)>,
+}
+
+impl Recording {
+    fn parse(text: &str) -> Self {
+        let (mut lines, mut recording) = (text.lines(), Self::default());
+        recording.name = lines.next().unwrap().into();
+        for (kind, numbers) in lines.map(|line| line.split_once(' ').unwrap()) {
+            let numbers: Vec<f64> = numbers.split_whitespace().map(|number| number.parse().unwrap()).collect();
+            if kind != "review" {
+                recording.curves.push(numbers);
+                continue;
+            }
+            let offer = |&[engine, entry, price, error, bytes, promise]: &[f64; 6]| Offer {
+                method: FIXED[engine as usize].1,
+                entry,
+                price,
+                error,
+                bytes,
+                promise: PROMISES[promise as usize],
+            };
+            let outlook = Outlook { steps: 0.0, activity: numbers[1], may_end_early: numbers[2] > 0.0 };
+            recording.reviews.push((numbers[0], outlook, numbers[3..].as_chunks().0.iter().map(offer).collect()));
+        }
+        recording
+    }
+
+    /// The seconds that an engine alone takes to a generation. Beyond its curve, it goes on as it did last.
+    fn seconds_to(&self, method: Method, generation: f64) -> f64 {
+        let curve = &self.curves[FIXED.iter().position(|&(_, fixed)| fixed == method).unwrap()];
+        let point =
+            |at: usize| if at == 0 { [0.0; 2] } else { [f64::from(POWERS[0] + at as u32 - 1).exp2(), curve[at - 1]] };
+        let end = (1..curve.len()).find(|&at| point(at)[0] >= generation).unwrap_or(curve.len());
+        let ([from, early], [to, late]) = (point(end - 1), point(end));
+        early + (late - early) * (generation - from) / (to - from)
+    }
+
+    fn review_at(&self, generation: f64) -> &(f64, Outlook, Vec<Offer>) {
+        let at = (generation.log2().floor() - f64::from(POWERS[0] - 1)).max(0.0) as usize;
+        &self.reviews[at.min(self.reviews.len() - 1)]
+    }
+
+    /// It changes evenly between the recorded reviews. In steps, cells that are settling would often seem not to be.
+    fn activity_at(&self, generation: f64) -> f64 {
+        let [early, late] = [generation, 2.0 * generation].map(|at| self.review_at(at).1.activity);
+        let is_recorded = generation >= f64::from(POWERS[0]).exp2();
+        early + (late - early) * if is_recorded { generation.log2().fract() } else { 0.0 }
+    }
+
+    /// The seconds that the planner takes over so many steps, and the engine that it ends on.
+    fn replay(&self, steps: f64) -> (f64, Method) {
+        let (mut planner, mut holder, mut now, mut clock) = (Planner::default(), Method::Hashlife, 0.0, 0.0);
+        // Hashlife knows only what it has worked out itself, even in a jump that it gave up. It starts each turn with short jumps.
+        let (mut known, mut jump, mut begun) = (0.0, 64.0, 0.0);
+        while now < steps {
+            let (seconds, outlook, offers) = self.review_at(now);
+            if planner.wants_review(holder, false) {
+                let outlook = Outlook { steps: steps - now, activity: self.activity_at(now), ..*outlook };
+                let next = planner.review(holder, offers, outlook, *seconds).unwrap();
+                clock += seconds;
+                if next != holder {
+                    let tiles = offers.iter().find(|offer| offer.method == Method::Tiles).unwrap();
+                    planner.note_move(holder, next, Effort { seconds: tiles.entry, ..Effort::default() });
+                    (holder, clock, jump, begun) = (next, clock + tiles.entry, 64.0, 0.0);
+                }
+            }
+            let cost = |from: f64, steps: f64| self.seconds_to(holder, from + steps) - self.seconds_to(holder, from);
+            let mut leg = Effort::default();
+            if holder == Method::Hashlife {
+                leg.steps = f64::min(jump, steps - now);
+                // Cells that have calmed down are learnt sooner.
+                let calm = ((outlook.activity + 1.0) / (self.review_at(known).1.activity + 1.0)).min(1.0);
+                let whole = (calm * cost(known, leg.steps)).max(cost(now, leg.steps)) - begun;
+                let mut looks = (1..=32).map(|look| Effort { seconds: whole * f64::from(look) / 32.0, ..leg });
+                leg = looks
+                    .find(|&so_far| !planner.has_patience(holder, so_far))
+                    .map_or(Effort { seconds: whole, ..leg }, |so_far| Effort { steps: 0.0, ..so_far });
+                (known, jump) = (known + leg.steps, jump + leg.steps);
+                begun = if leg.steps > 0.0 { 0.0 } else { begun + leg.seconds };
+            } else {
+                leg.steps =
+                    (planner.seconds_wanted() / cost(now, 1.0)).min(now / 2.0).max(12.0).min(steps - now).floor();
+                leg.seconds = cost(now, leg.steps);
+            }
+            planner.note_leg(holder, leg);
+            (now, clock) = (now + leg.steps, clock + leg.seconds);
+        }
+        (clock, holder)
+    }
+}
+
+#[test]
+fn on_recorded_runs_the_planner_is_never_far_behind_the_best_engine() {
+    let (mut ratios, mut winners, mut slow) = (Vec::new(), BTreeSet::new(), Vec::new());
+    for recording in include_str!("curves.txt").split("\n\n").filter(|text| !text.is_empty()).map(Recording::parse) {
+        let powers = recording.curves.iter().map(Vec::len).max().unwrap() as u32;
+        for steps in (0..=3 * (powers - 1)).map(|thirds| (f64::from(3 * POWERS[0] + thirds) / 3.0).exp2().round()) {
+            let best =
+                FIXED.map(|(_, method)| recording.seconds_to(method, steps)).into_iter().fold(f64::MAX, f64::min);
+            let (seconds, winner) = recording.replay(steps);
+            slow.extend(
+                (seconds > 1.5 * best + 0.05)
+                    .then(|| format!("{}, {steps} steps: {seconds:.3} s against {best:.3}", recording.name)),
+            );
+            ratios.extend((seconds > 0.01).then_some((seconds / best).max(1.0).ln()));
+            winners.insert(winner as usize);
+        }
+    }
+    let mean = (ratios.iter().sum::<f64>() / ratios.len() as f64).exp();
+    assert!(slow.is_empty() && mean < 1.15, "{mean:.2} in the mean of {} jobs, and {slow:#?}", ratios.len());
+    assert!(ratios.len() > 100 && winners.len() == FIXED.len(), "{} jobs, and {winners:?} won", ratios.len());
+}
+
+/// Each with its rule, and whether it is on a torus.
+fn patterns() -> Vec<(&'static str, Board, &'static str, bool)> {
+    let (gun, patch) = (gosper_gun(), Board::soup(128, 128, 1));
+    vec![
+        ("acorn", Board::drawn(7, 3, &[".#", "...#", "##..###"]), "B3/S23", false),
+        (
+            "guns that shoot each other",
+            Board::from_fn(700, 600, |x, y| gun.get(x % 175 % 64, y % 200 % 64) && x % 175 < 64 && y % 200 < 64),
+            "B3/S23",
+            false,
+        ),
+        ("gun", gun, "B3/S23", false),
+        ("small soup", Board::soup(64, 64, 2), "B3/S23", false),
+        ("large soup", Board::soup(1000, 1000, 3), "B3/S23", false),
+        ("HighLife soup", Board::soup(300, 300, 4), "B36/S23", false),
+        ("explosion", Board::soup(16, 16, 5), "B2/S", false),
+        ("replicator", Board::soup(16, 16, 6), "B1357/S1357", false),
+        ("slow growth", Board::soup(100, 100, 7), "B37/S23", false),
+        ("soup on a torus", Board::soup(1500, 1500, 8), "B3/S23", true),
+        ("chaos on a torus", Board::soup(500, 500, 9), "B2/S23", true),
+        ("copies of chaos", Board::from_fn(2048, 2048, |x, y| patch.get(x % 128, y % 128)), "B2/S23", true),
+    ]
+}
+
+#[test]
+#[ignore = "it times the engines, and rewrites curves.txt"]
+fn record_curves() {
+    const LONGEST_RUN: f64 = 2.0;
+    let mut text = String::new();
+    for (name, board, rule, is_torus) in patterns() {
+        let (mut reviews, topology) =
+            (Vec::new(), if is_torus { Topology::Torus(size_of(&board)) } else { Topology::Plane });
+        writeln!(text, "{name}").unwrap();
+        for (engine, method) in FIXED {
+            let settings = Settings { engine, threads: 1.try_into().ok(), ..Settings::default() };
+            let (mut simulation, mut seconds) = (simulation(&board, rule, topology, settings), 0.0);
+            simulation.setup.kernel().prepare();
+            write!(text, "{method}").unwrap();
+            for (at, power) in (POWERS[0]..=POWERS[1]).enumerate() {
+                reviews.extend((at == reviews.len()).then(|| review_of(&mut simulation)));
+                let started = Instant::now();
+                simulation.advance(BigUint::from(1u32 << power) - simulation.generation(), go_on).unwrap();
+                seconds += started.elapsed().as_secs_f64();
+                write!(text, " {seconds:.4e}").unwrap();
+                if seconds > LONGEST_RUN {
+                    break;
+                }
+            }
+            text.push('\n');
+        }
+        writeln!(text, "{}\n", reviews.join("\n")).unwrap();
+    }
+    std::fs::write(
+        concat!(env!("CARGO_MANIFEST_DIR"), "/src/planner/tests/curves.txt"),
+        text.trim_end().to_owned() + "\n",
+    )
+    .unwrap();
+}
+
+fn review_of(simulation: &mut Simulation) -> String {
+    let review = |_| {
+        let started = Instant::now();
+        (simulation.take_offers(even_course(1e6, 1 << 20), false), started.elapsed())
+    };
+    // One page fault would otherwise be replayed in every job.
+    let ((_, offers, Outlook { activity, may_end_early, .. }), time) =
+        (0..3).map(review).min_by_key(|run| run.1).unwrap();
+    let mut line = format!("review {:.2e} {activity:.2e} {}", time.as_secs_f64(), u8::from(may_end_early));
+    for Offer { method, entry, price, error, bytes, promise } in offers {
+        let Some(engine) = FIXED.iter().position(|&(_, fixed)| fixed == method) else { continue };
+        write!(line, "  {engine} {entry:.2e} {price:.2e} {error:.2e} {bytes:.2e} {}", promise as u8).unwrap();
+    }
+    line
+}
