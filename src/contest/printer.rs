@@ -13,9 +13,9 @@ use std::thread::ScopedJoinHandle;
 use std::time::{Duration, Instant};
 
 /// Bytes in a write: enough to make a system call cheap, few enough to stay in the cache.
-pub(super) const BLOCK: usize = 512 << 10;
+pub(super) const BUFFER_BYTES: usize = 512 << 10;
 /// A block is filled in pieces of up to this size.
-const PIECE: usize = BLOCK / 8;
+const PIECE_BYTES: usize = BUFFER_BYTES / 8;
 /// Blocks that may wait for the writer. A frame's worth keeps it busy while the next is stepped; more are colder.
 const SHORTEST_QUEUE: usize = 3;
 const LONGEST_QUEUE: usize = 10;
@@ -24,16 +24,16 @@ const LONGEST_QUEUE: usize = 10;
 const WORTH_A_THREAD: Duration = Duration::from_millis(2);
 
 /// The first so many bytes of a buffer.
-type Block = (Vec<u8>, usize);
+type FilledBuffer = (Vec<u8>, usize);
 
 enum Text<'a> {
-    Fresh(Block),
+    Fresh(FilledBuffer),
     /// It took no time to make, so nothing is gained by writing it in the background.
     Repeated(&'a [u8]),
 }
 
 /// The cells to print.
-pub(super) struct Frame<'a> {
+pub(super) struct FrameCells<'a> {
     pub stored: &'a Grid,
     /// Whether the literal cells are the others.
     pub inverted: bool,
@@ -55,29 +55,29 @@ pub(super) fn print(
     budget: &Budget,
     produce: impl FnOnce(&mut Printer) -> Result<()>,
 ) -> Result<()> {
-    let queue = (frame_bytes as usize / BLOCK).clamp(SHORTEST_QUEUE, LONGEST_QUEUE);
+    let queue = (frame_bytes as usize / BUFFER_BYTES).clamp(SHORTEST_QUEUE, LONGEST_QUEUE);
     let in_background = settings.threads.is_none_or(|threads| threads.get() > 1);
     let output = Mutex::new(output);
     let lock = || output.lock().expect("no writer panics");
-    let write = |(text, length): Block| lock().write_all(&text[..length]).map(|()| text);
+    let write = |(text, length): FilledBuffer| lock().write_all(&text[..length]).map(|()| text);
     std::thread::scope(|scope| {
         let start = || {
             // One more block is being made, and one written. An engine must be able to grow beside them.
             let room = |queue: usize| {
-                budget.claim(((queue + 2) * BLOCK) as u64).ok().filter(|claim| budget.has_room(claim.bytes()))
+                budget.claim(((queue + 2) * BUFFER_BYTES) as u64).ok().filter(|claim| budget.has_room(claim.bytes()))
             };
             let (queue, room) = [queue, 1].into_iter().find_map(|queue| Some((queue, room(queue)?)))?;
-            let ((blocks, inbox), (outbox, buffers)) = (sync_channel(queue), sync_channel(2 * queue));
+            let ((to_write, filled_buffers), (empty_buffers, buffers)) = (sync_channel(queue), sync_channel(2 * queue));
             let thread = std::thread::Builder::new().spawn_scoped(scope, move || {
                 let _room = room;
-                write_blocks(inbox, &outbox, write)
+                write_buffers(filled_buffers, &empty_buffers, write)
             });
-            thread.ok().map(|thread| (blocks, buffers, thread))
+            thread.ok().map(|thread| (to_write, buffers, thread))
         };
         let (mut writer, mut spent) = (None, Duration::ZERO);
         let mut send = |text: Text| {
-            let block = match text {
-                Text::Fresh(block) => block,
+            let filled = match text {
+                Text::Fresh(filled) => filled,
                 Text::Repeated(text) => {
                     writer.take().map_or(Ok(()), finish)?;
                     return lock().write_all(text).map(|()| None);
@@ -86,11 +86,11 @@ pub(super) fn print(
             if in_background && writer.is_none() && spent > WORTH_A_THREAD {
                 writer = start();
             }
-            let Some((blocks, buffers, _)) = &writer else {
+            let Some((to_write, buffers, _)) = &writer else {
                 let started = Instant::now();
-                return write(block).map(Some).inspect(|_| spent += started.elapsed());
+                return write(filled).map(Some).inspect(|_| spent += started.elapsed());
             };
-            blocks.send(block).map_err(|_| io::Error::other("the writer has stopped"))?;
+            to_write.send(filled).map_err(|_| io::Error::other("the writer has stopped"))?;
             Ok(buffers.try_recv().ok())
         };
         let mut printer = Printer { isa: settings.isa, buffer: Vec::new(), filled: 0, send: &mut send };
@@ -104,33 +104,33 @@ pub(super) fn print(
 
 /// Waits for all that has been sent to be written.
 fn finish(
-    (blocks, _, thread): (SyncSender<Block>, Receiver<Vec<u8>>, ScopedJoinHandle<io::Result<()>>),
+    (to_write, _, thread): (SyncSender<FilledBuffer>, Receiver<Vec<u8>>, ScopedJoinHandle<io::Result<()>>),
 ) -> io::Result<()> {
-    drop(blocks);
+    drop(to_write);
     thread.join().expect("no writer panics")
 }
 
-fn write_blocks(
-    inbox: Receiver<Block>,
-    outbox: &SyncSender<Vec<u8>>,
-    write: impl Fn(Block) -> io::Result<Vec<u8>>,
+fn write_buffers(
+    filled_buffers: Receiver<FilledBuffer>,
+    empty_buffers: &SyncSender<Vec<u8>>,
+    write: impl Fn(FilledBuffer) -> io::Result<Vec<u8>>,
 ) -> io::Result<()> {
-    for block in inbox {
-        let _ = outbox.try_send(write(block)?);
+    for filled in filled_buffers {
+        let _ = empty_buffers.try_send(write(filled)?);
     }
     Ok(())
 }
 
 impl Printer<'_> {
-    pub fn frame(&mut self, Frame { stored, inverted }: Frame) -> Result<()> {
-        for piece in Piece::all(stored, PIECE) {
-            if self.filled + piece.bytes() > BLOCK {
+    pub fn print_frame(&mut self, FrameCells { stored, inverted }: FrameCells) -> Result<()> {
+        for piece in Piece::all(stored, PIECE_BYTES) {
+            if self.filled + piece.bytes() > BUFFER_BYTES {
                 self.flush()?;
             }
             let end = self.filled + piece.bytes();
             if self.buffer.len() < end + RENDER_SLACK {
                 if self.buffer.is_empty() {
-                    self.buffer.reserve_exact(BLOCK + RENDER_SLACK);
+                    self.buffer.reserve_exact(BUFFER_BYTES + RENDER_SLACK);
                     crate::base::os::make_present(&mut self.buffer, (stored.width() + 1) * stored.height());
                 }
                 self.buffer.resize(end + RENDER_SLACK, 0);
@@ -142,8 +142,8 @@ impl Printer<'_> {
     }
 
     /// Appends a frame to `text` instead of printing it.
-    pub fn render(&self, Frame { stored, inverted }: Frame, text: &mut Buffer<u8>) -> Result<()> {
-        for piece in Piece::all(stored, BLOCK) {
+    pub fn render(&self, FrameCells { stored, inverted }: FrameCells, text: &mut Buffer<u8>) -> Result<()> {
+        for piece in Piece::all(stored, BUFFER_BYTES) {
             let (start, end) = (text.len(), text.len() + piece.bytes());
             text.room_for(piece.bytes() + RENDER_SLACK)?.resize(end + RENDER_SLACK, 0);
             piece.render(self.isa, inverted, &mut text[start..]);
@@ -161,8 +161,8 @@ impl Printer<'_> {
         mut report: impl FnMut(u64) -> Result<()>,
     ) -> Result<()> {
         self.flush()?;
-        let laps = (BLOCK / cycle.len().max(1)).min(frames as usize);
-        let several = (laps > 1).then(|| cycle.repeat(laps));
+        let copies = (BUFFER_BYTES / cycle.len().max(1)).min(frames as usize);
+        let several = (copies > 1).then(|| cycle.repeat(copies));
         let cycle = several.as_deref().unwrap_or(cycle);
         let (frames_in_cycle, mut printed) = ((cycle.len() / frame_bytes) as u64, 0);
         while printed < frames {
@@ -176,8 +176,8 @@ impl Printer<'_> {
 
     fn flush(&mut self) -> Result<()> {
         if self.filled > 0 {
-            let block = (std::mem::take(&mut self.buffer), std::mem::take(&mut self.filled));
-            self.buffer = (self.send)(Text::Fresh(block))?.unwrap_or_default();
+            let filled = (std::mem::take(&mut self.buffer), std::mem::take(&mut self.filled));
+            self.buffer = (self.send)(Text::Fresh(filled))?.unwrap_or_default();
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 
 /// More saves system calls, but a job that is killed leaves that much claimed beyond its end.
-const AHEAD: u64 = 8 << 20;
+const RESERVED_AHEAD: u64 = 8 << 20;
 
 /// The file that a job's frames go to.
 pub(super) struct Reservation {
@@ -15,7 +15,7 @@ pub(super) struct Reservation {
 }
 
 /// An output that is written in step with a reservation.
-pub(super) struct Reserving<W> {
+pub(super) struct ReservingWriter<W> {
     pub output: W,
     pub reservation: Option<Reservation>,
 }
@@ -26,16 +26,16 @@ impl Reservation {
     }
 }
 
-impl<W: Write> Write for Reserving<W> {
+impl<W: Write> Write for ReservingWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let Some(Reservation { file, wanted, reserved }) = &mut self.reservation else {
             return self.output.write(bytes);
         };
-        if *reserved < (bytes.len() as u64).min(AHEAD) {
-            *reserved = AHEAD.min(*wanted);
+        if *reserved < (bytes.len() as u64).min(RESERVED_AHEAD) {
+            *reserved = RESERVED_AHEAD.min(*wanted);
             crate::base::os::reserve_disk(file, *reserved);
         }
-        let count = self.output.write(&bytes[..bytes.len().min(AHEAD as usize)])?;
+        let count = self.output.write(&bytes[..bytes.len().min(RESERVED_AHEAD as usize)])?;
         [wanted, reserved].into_iter().for_each(|left| *left = left.saturating_sub(count as u64));
         Ok(count)
     }

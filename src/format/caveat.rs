@@ -1,6 +1,7 @@
 //! What another program might get wrong in a file that we write.
 
-use super::Format;
+use super::codecs::apgcode;
+use super::values::Format;
 use crate::model::automaton::{Family, Shown, System};
 use crate::model::rule::Rule;
 use crate::model::topology::{Rect, Topology};
@@ -19,13 +20,14 @@ pub(crate) fn caveat(
     bounds: impl FnOnce() -> Option<Rect>,
 ) -> Option<&'static str> {
     match format {
-        Format::Apgcode if super::apgcode::rule_of(system).ok() != Some(Rule::life()) => {
+        Format::Apgcode if apgcode::rule_of(system).ok() != Some(Rule::life()) => {
             return Some("an apgcode does not name its rule, and is read as Life unless one is given");
         }
-        Format::Contest | Format::World | Format::Apgcode | Format::MCell => return None,
-        _ => {}
+        // The rest concerns only the formats that Golly reads.
+        Format::Rle | Format::Macrocell | Format::Plaintext | Format::Life105 | Format::Life106 => {}
+        _ => return None,
     }
-    let (bounds, strobes) = ((format != Format::Macrocell).then(bounds).flatten(), system.automaton.strobes());
+    let (bounds, background_flips) = ((format != Format::Macrocell).then(bounds).flatten(), system.automaton.strobes());
     let is_far = |bounds: &Rect| {
         let corners = [bounds.start(), bounds.end().map(|end| end - 1u32)];
         corners.as_flattened().iter().any(|at| at.to_i32().is_none())
@@ -48,13 +50,13 @@ pub(crate) fn caveat(
         _ if bounds.as_ref().is_some_and(is_far) => {
             "Golly cannot read positions past 32 bits from this format, but can from mc"
         }
-        Format::Macrocell if strobes => {
+        Format::Macrocell if background_flips => {
             "Golly cannot read macrocell under a B0 rule whose background flips, but can read rle"
         }
         Format::Plaintext if bounds.is_some_and(|bounds| bounds.width >= LONGEST_LINE.into()) => {
             "Golly cannot read plaintext rows of 20,000 cells or more, but can read rle"
         }
-        Format::Plaintext | Format::Life105 | Format::Life106 if strobes && generation.bit(0) => {
+        Format::Plaintext | Format::Life105 | Format::Life106 if background_flips && generation.bit(0) => {
             "this B0 rule needs the generation's parity, which other programs cannot read from this format; rle keeps it"
         }
         _ if system.shown == Shown::Literal && system.automaton.rule().is_some_and(|rule| rule.lives(0)) => {

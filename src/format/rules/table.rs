@@ -3,7 +3,7 @@
 //! A variable that occurs twice in a transition is *bound*: it has one value throughout. So a line stands for one
 //! transition for each choice of those values, in each of its symmetric images.
 
-use super::sections::Line;
+use super::file::Line;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::hash::{Map, new_map};
 use crate::base::memory::{Budget, Claim};
@@ -31,7 +31,7 @@ const NEIGHBOURHOODS: [(&str, &[[i8; 2]], &str); 4] = [
 
 /// The ways in which a transition's neighbours are rearranged.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Images {
+enum Symmetries {
     Ring { turns: usize, reflects: bool },
     Permutations,
 }
@@ -54,7 +54,7 @@ struct Transition {
 struct Reader {
     states: Option<usize>,
     neighbourhood: Option<usize>,
-    images: Option<Images>,
+    symmetries: Option<Symmetries>,
     variables: Map<String, Rc<[u8]>>,
     has_transitions: bool,
     room: Claim,
@@ -66,36 +66,38 @@ where
     L: Iterator<Item = Line<'a>>,
 {
     // As in Golly, the last symmetries that are declared are those of the whole table. A fault is left until its turn.
-    let mut outline = Reader::new(budget);
-    lines().filter(|(_, line)| line.contains(':')).for_each(|(_, line)| drop(outline.take(&line)));
+    let mut declared = Reader::new(budget);
+    lines().filter(|(_, line)| line.contains(':')).for_each(|(_, line)| drop(declared.take(&line)));
     let (mut reader, mut count) = (Reader::new(budget), 0u64);
-    let mut transitions = Transitions::new(outline.states.unwrap_or(MOST_STATES), budget);
+    let mut transitions = Transitions::new(declared.states.unwrap_or(MOST_STATES), budget);
     for (number, line) in lines() {
         let Some(transition) = reader.take(&line).map_err(|error| error.blaming_line(number))? else { continue };
-        let Some(images) = outline.images.filter(|_| outline.neighbourhood == reader.neighbourhood) else { continue };
-        count = count.saturating_add(transition.count(images));
+        let Some(symmetries) = declared.symmetries.filter(|_| declared.neighbourhood == reader.neighbourhood) else {
+            continue;
+        };
+        count = count.saturating_add(transition.count(symmetries));
         if count > MOST_TRANSITIONS {
             let cause =
                 "with its repeated variables and its symmetries, the table stands for over 2^22 transitions by here";
             return Err(Error::on_line(number, cause));
         }
-        transition.expand(images, &mut transitions)?;
+        transition.expand(symmetries, &mut transitions)?;
     }
-    let (_, inputs, images) = reader.descriptors()?;
-    let has = |symmetry: &Symmetry| images.have(*symmetry, inputs);
-    let symmetries =
+    let (_, inputs, symmetries) = reader.descriptors()?;
+    let has = |symmetry: &Symmetry| symmetries.include(*symmetry, inputs);
+    let square_symmetries =
         [Symmetry::mirror(0), Symmetry::mirror(1), Symmetry::QUARTER_TURN].into_iter().filter(has).collect();
-    Ok(Table { symmetries, ..transitions.into_table(name, inputs)? })
+    Ok(Table { symmetries: square_symmetries, ..transitions.into_table(name, inputs)? })
 }
 
 impl Reader {
     fn new(budget: &Budget) -> Self {
         let (variables, room) = (new_map(), budget.empty_claim());
-        Self { states: None, neighbourhood: None, images: None, variables, has_transitions: false, room }
+        Self { states: None, neighbourhood: None, symmetries: None, variables, has_transitions: false, room }
     }
 
-    fn descriptors(&self) -> Result<(usize, &'static [[i8; 2]], Images)> {
-        let all = || Some((self.states?, NEIGHBOURHOODS[self.neighbourhood?].1, self.images?));
+    fn descriptors(&self) -> Result<(usize, &'static [[i8; 2]], Symmetries)> {
+        let all = || Some((self.states?, NEIGHBOURHOODS[self.neighbourhood?].1, self.symmetries?));
         all().ok_or_else(|| Error::malformed("a table starts with n_states:, neighborhood: and symmetries:"))
     }
 
@@ -123,8 +125,8 @@ impl Reader {
                 let unplaced = || Error::malformed("neighborhood: must come before symmetries:");
                 let (name, _, known) = NEIGHBOURHOODS[self.neighbourhood.ok_or_else(unplaced)?];
                 let found = known.split(' ').find(|known| known.eq_ignore_ascii_case(value));
-                self.images =
-                    Some(Images::named(found.ok_or_else(|| unknown(&format!("{name}'s symmetries"), known))?));
+                self.symmetries =
+                    Some(Symmetries::named(found.ok_or_else(|| unknown(&format!("{name}'s symmetries"), known))?));
             }
             "n_states" | "neighborhood" | "neighbourhood" if self.has_transitions || !self.variables.is_empty() => {
                 return Err(Error::malformed(format!("{key} must come before the variables and transitions")));
@@ -137,7 +139,7 @@ impl Reader {
             "neighborhood" | "neighbourhood" => {
                 let found = NEIGHBOURHOODS.iter().position(|(name, ..)| name.eq_ignore_ascii_case(value));
                 let known = NEIGHBOURHOODS.map(|(name, ..)| name).join(" ");
-                (self.neighbourhood, self.images) =
+                (self.neighbourhood, self.symmetries) =
                     (Some(found.ok_or_else(|| unknown("the neighbourhoods", &known))?), None);
             }
             _ => return Err(Error::malformed(format!("{} is not n_states, neighborhood or symmetries", quoted(key)))),
@@ -216,13 +218,13 @@ fn words_of(line: &str) -> Vec<&str> {
 
 impl Transition {
     /// How many it stands for, at most.
-    fn count(&self, images: Images) -> u64 {
-        let each = images.count(&self.entries[1..self.entries.len() - 1]);
+    fn count(&self, symmetries: Symmetries) -> u64 {
+        let each = symmetries.count(&self.entries[1..self.entries.len() - 1]);
         self.bound.iter().fold(each, |count, values| count.saturating_mul(values.len() as u64))
     }
 
     /// As in Golly, the first bound variable changes fastest.
-    fn expand(&self, images: Images, transitions: &mut Transitions) -> Result<()> {
+    fn expand(&self, symmetries: Symmetries, transitions: &mut Transitions) -> Result<()> {
         for choice in 0..self.bound.iter().map(|values| values.len()).product() {
             let state = |entry: Entry| match entry {
                 Entry::Bound(place) => {
@@ -236,13 +238,13 @@ impl Transition {
             let set =
                 |&entry| transitions.number_of(state(entry).map_or_else(|set| set, |state| StateSet::of([state])));
             let (mut sets, outcome) = (Vec::from_iter(inputs.iter().map(set)), state(outcome).expect("it was checked"));
-            images.for_each(&mut sets, |image| transitions.push(image, outcome))?;
+            symmetries.for_each(&mut sets, |image| transitions.push(image, outcome))?;
         }
         Ok(())
     }
 }
 
-impl Images {
+impl Symmetries {
     fn named(name: &str) -> Self {
         match name {
             "permute" => Self::Permutations,
@@ -285,7 +287,7 @@ impl Images {
     }
 
     /// Whether a symmetry of the square is among them.
-    fn have(self, symmetry: Symmetry, inputs: &[[i8; 2]]) -> bool {
+    fn include(self, symmetry: Symmetry, inputs: &[[i8; 2]]) -> bool {
         let place = |input: &[i8; 2]| {
             inputs.iter().position(|other| other.map(i64::from) == symmetry.of_offset(input.map(i64::from)))
         };

@@ -1,7 +1,7 @@
 //! `@TREE`: three parameters, then a decision diagram's nodes, children first. Each is its depth, and a branch for
 //! every state: the number of a node one less deep, or at depth 1 the outcome.
 
-use super::sections::Line;
+use super::file::Line;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::memory::{Budget, Buffer};
 use crate::model::automaton::MOST_STATES;

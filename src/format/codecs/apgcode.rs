@@ -1,0 +1,101 @@
+//! Catagolue's names for objects, such as `xq4_153`.
+//!
+//! After the `_`, each digit or letter up to `v` is a column of five cells, north first from its low bit. `w`, `x`
+//! and `y` with a count skip empty columns, and `z` starts the next five rows.
+
+use super::shared::{FileInfo, ParsedFile, UnorderedBuilder};
+use crate::analysis::objects::{Cell, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, largest_orbit};
+use crate::base::error::{Error, Result, quoted};
+use crate::format::text::{Lines, strip_quoting};
+use crate::format::values::Saved;
+use crate::model::automaton::System;
+use crate::model::grid::set_bits;
+use crate::model::rule::Rule;
+use crate::model::topology::Topology;
+use crate::quadtree::Store;
+use std::io::{Read, Write};
+
+fn columns(code: &str) -> Option<&str> {
+    let (number, columns) = code.strip_prefix('x')?.strip_prefix(['s', 'p', 'q'])?.split_once('_')?;
+    number.parse::<u64>().ok().map(|_| columns)
+}
+
+pub(crate) fn is_apgcode(line: &str) -> bool {
+    columns(line).is_some()
+}
+
+pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedFile> {
+    let (mut info, mut builder) = (FileInfo::new(store.budget()), UnorderedBuilder::new(store)?);
+    let mut has_code = false;
+    while let Some((number, line)) = lines.next_non_blank()? {
+        let code = String::from_utf8_lossy(strip_quoting(&line));
+        let taken = match (line.strip_prefix(b"#"), columns(&code)) {
+            _ if code.is_empty() => Ok(()),
+            (Some(after_hash), _) => info.take_hash_line(after_hash, number),
+            (_, Some(columns)) if !has_code => {
+                has_code = true;
+                info.about.name = Some(info.about.new_title(code.as_bytes())?);
+                decode(columns, &mut builder)
+            }
+            _ => Err(Error::malformed("there should be one apgcode, and nothing else")),
+        };
+        taken.map_err(|error| error.blaming_line(number))?;
+    }
+    if !has_code {
+        return Err(Error::on_line(1, "there is no apgcode here"));
+    }
+    let (store, layers) = builder.finish()?;
+    info.finish(store, layers, None)
+}
+
+fn decode(columns: &str, builder: &mut UnorderedBuilder) -> Result<()> {
+    let malformed = || Error::malformed(format!("{} is not the body of a two-state apgcode", quoted(columns)));
+    let mut digits =
+        columns.chars().map(|letter| letter.to_digit(36).filter(|_| !letter.is_uppercase()).map(u64::from));
+    let (mut x, mut top) = (0, 0);
+    while let Some(digit) = digits.next() {
+        match digit.ok_or_else(malformed)? {
+            column @ 0..32 => {
+                set_bits(column).try_for_each(|y| builder.add(&Default::default(), [x, top + y as u64]))?;
+                x += 1;
+            }
+            skip @ (32 | 33) => x += skip - 30,
+            34 => x += 4 + digits.next().flatten().ok_or_else(malformed)?,
+            _ => (x, top) = (0, top + 5),
+        }
+    }
+    if columns.is_empty() { Err(malformed()) } else { Ok(()) }
+}
+
+/// The rule of the live cells. Any marks are dropped before they are written.
+pub(crate) fn rule_of(System { automaton, topology, .. }: &System) -> Result<Rule> {
+    let rule =
+        automaton.rule().or(automaton.marked().map(|marked| marked.rule)).filter(|_| *topology == Topology::Plane);
+    rule.ok_or_else(|| Error::unsupported("an apgcode is for two states on 3 x 3 cells, on the endless plane"))
+}
+
+pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
+    let &[tree] = pattern.layers else {
+        return Err(Error::unsupported("an apgcode cannot hold the boundaries of state 6"));
+    };
+    let physics = Physics::new(rule_of(pattern.system)?);
+    let Some(bounds) = pattern.store.bounds(tree) else { return Ok(writeln!(out, "{NOTHING}")?) };
+    let too_large = || Error::too_large("the pattern is too large for an apgcode");
+    if &bounds.width * &bounds.height > Length::LONGEST.area.into()
+        || pattern.store.population(tree) > LARGEST_ORBIT.into()
+    {
+        return Err(too_large());
+    }
+    let mut cells = Vec::new();
+    pattern.store.for_each_run(tree, &bounds.start(), pattern.budget, |run| {
+        cells.extend((run.x..run.x + run.length).map(|x| Cell { y: run.y as i64, x: x as i64 }));
+        Ok(())
+    })?;
+    let orbit = Orbit::of(cells, pattern.generation.bit(0), &physics, u64::MAX, largest_orbit(pattern.budget))
+        .ok_or_else(|| {
+            Error::unsupported(
+                "only a still life, an oscillator or a spaceship has an apgcode; this is none, or is too large for one",
+            )
+        })?;
+    Ok(writeln!(out, "{}", apgcode(&orbit, &physics, Length::LONGEST).ok_or_else(too_large)?)?)
+}

@@ -1,0 +1,246 @@
+//! The contest's input: a line `w h n m A B C`, then `h` rows of `w` cells, `.` dead and `#` alive.
+
+use super::shared::{FileInfo, ParsedFile, lacks_states};
+use crate::base::error::{Error, Result, quoted};
+use crate::base::memory::{Budget, Buffer};
+use crate::format::text::{LinePiece, Lines};
+use crate::format::values::Saved;
+use crate::kernel::text::{Piece, RENDER_SLACK, parse_cells};
+use crate::model::automaton::System;
+use crate::model::grid::{Grid, set_bits};
+use crate::model::isa::Isa;
+use crate::model::rule::{Counts, Neighbourhood, Rule};
+use crate::model::settings::Settings;
+use crate::model::topology::{Size, Topology};
+use crate::quadtree::{Builder, Store, Tree};
+use std::io::{Read, Write};
+
+/// The longest side, and the most cells. The contest's own bounds are 10^4 and 10^8.
+const LONGEST_SIDE: u64 = 100_000_000;
+const MOST_CELLS: u64 = 1 << 36;
+/// The pages for the largest contest grid are taken as soon as one row has arrived.
+const MOST_WORDS_PREFAULTED: usize = 2 << 20;
+const WRITTEN_AT_ONCE: usize = 64 << 10;
+/// Stray spaces allowed around a row.
+const MOST_PADDING: usize = 1 << 16;
+/// A longer row is read in pieces of this size, which is a whole number of words.
+const LONGEST_PIECE: usize = 1 << 18;
+/// A pattern is read by way of a bitmap, which is faster, if there is room for so many.
+const BITMAPS_IN_ROOM: u64 = 3;
+
+pub(crate) struct Input {
+    pub grid: Grid,
+    pub rule: Rule,
+    pub steps: u64,
+    pub interval: u64,
+}
+
+pub(crate) fn read_input(source: impl Read, settings: &Settings, budget: &Budget) -> Result<Input> {
+    let lines = &mut Lines::new(source, budget);
+    let (size, rule, [steps, interval]) = read_header(lines)?;
+    Ok(Input { grid: read_bitmap(lines, size, settings.isa, budget)?, rule, steps, interval })
+}
+
+/// The input as a pattern: a torus and its rule.
+pub(crate) fn read(lines: &mut Lines<impl Read>, mut store: Store, settings: &Settings) -> Result<ParsedFile> {
+    let ((size, rule, steps), budget) = (read_header(lines)?, &store.budget().clone());
+    let mut info = FileInfo::new(budget);
+    (info.system, info.contest_steps) = (System::literal_torus(rule, size), Some(steps));
+    let room = BITMAPS_IN_ROOM * size.bitmap_bytes();
+    let (store, layers) = if budget.check(room).is_ok() && budget.make_room(room) {
+        let tree = store.plant(&read_bitmap(lines, size, settings.isa, budget)?, size.corner())?;
+        (store, vec![tree])
+    } else {
+        read_runs(lines, size, settings.isa, store)?
+    };
+    info.finish(store, layers, None)
+}
+
+/// The size of a system's torus and its rule's `A B C`, if the format can hold them.
+pub(crate) fn header_of(system: &System) -> Result<(Size, [u8; 3])> {
+    let rule = system.automaton.rule().ok_or_else(|| lacks_states(system))?;
+    let Topology::Torus(size) = system.topology else {
+        return Err(Error::unsupported("the contest format holds only a torus; put the pattern on one"));
+    };
+    let abc = rule.counts(Neighbourhood::Moore).and_then(Counts::as_contest).ok_or_else(|| {
+        Error::unsupported(format!(
+            "the contest format cannot hold {rule}: it has one birth count, and a range for survival"
+        ))
+    })?;
+    let [width, height] = size.sides();
+    if width.max(height) > LONGEST_SIDE || width * height > MOST_CELLS {
+        return Err(Error::too_large("the contest format needs sides up to 10^8, and 2^36 cells at most"));
+    }
+    Ok((size, abc))
+}
+
+pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
+    let ((size, [a, b, c]), [n, m]) = (header_of(pattern.system)?, pattern.contest_steps);
+    if n == 0 || m == 0 {
+        return Err(Error::invalid("the contest format needs n and m from 1"));
+    }
+    let (width, inverted) = (size.width() as usize, pattern.system.automaton.background(pattern.generation.bit(0)));
+    let (mut text, mut header) = (Vec::new(), Some(format!("{width} {} {n} {m} {a} {b} {c}", size.height())));
+    pattern.store.for_each_band(pattern.layers[0], pattern.system.topology.area(), pattern.budget, |band, ends_rows| {
+        header.take().map_or(Ok(()), |header| writeln!(out, "{header}"))?;
+        for piece in Piece::all(band, WRITTEN_AT_ONCE) {
+            text.resize(piece.bytes() + RENDER_SLACK, 0);
+            piece.render(Isa::best(), inverted, &mut text);
+            let text = &text[..piece.bytes()];
+            out.write_all(text.strip_suffix(b"\n").filter(|_| !ends_rows).unwrap_or(text))?;
+        }
+        Ok(())
+    })
+}
+
+/// The size of the torus, the rule, and n and m.
+fn read_header(lines: &mut Lines<impl Read>) -> Result<(Size, Rule, [u64; 2])> {
+    const FIELDS: [(&str, u64, u64); 7] = [
+        ("w", 1, LONGEST_SIDE),
+        ("h", 1, LONGEST_SIDE),
+        ("n", 1, u64::MAX),
+        ("m", 1, u64::MAX),
+        ("A", 0, 8),
+        ("B", 0, 8),
+        ("C", 0, 8),
+    ];
+    let text = loop {
+        match lines.next(MOST_PADDING)? {
+            None => return Err(Error::on_line(1, "the input is empty; it should start with the line 'w h n m A B C'")),
+            Some(line) if line.trim_ascii().is_empty() => {}
+            Some(line) => break String::from_utf8_lossy(line).into_owned(),
+        }
+    };
+    let words: Vec<&str> = text.split_whitespace().collect();
+    if words.len() != FIELDS.len() {
+        let cause = format!("the header should be the 7 numbers 'w h n m A B C', but is {}", quoted(text.trim()));
+        return Err(Error::on_line(lines.number(), cause));
+    }
+    let mut values = [0; 7];
+    for ((value, word), (name, least, most)) in values.iter_mut().zip(words).zip(FIELDS) {
+        *value = word.parse().ok().filter(|value| (least..=most).contains(value)).ok_or_else(|| {
+            let column = text[..word.as_ptr().addr() - text.as_ptr().addr()].chars().count() + 1;
+            Error::at(
+                lines.number(),
+                column,
+                format!("{name} is {}, but must be a whole number from {least} to {most}", quoted(word)),
+            )
+        })?;
+    }
+    let [width, height, steps, interval, a, b, c] = values;
+    if width * height > MOST_CELLS {
+        return Err(Error::on_line(lines.number(), format!("a grid of {width} x {height} has more than 2^36 cells")));
+    }
+    let rule = Rule::totalistic(Neighbourhood::Moore, Counts::contest(a as u8, b as u8, c as u8));
+    Ok((Size::new(width, height)?, rule, [steps, interval]))
+}
+
+/// Room is claimed for it all once the first row has shown that the header is no mere slip.
+fn read_bitmap(lines: &mut Lines<impl Read>, size: Size, isa: Isa, budget: &Budget) -> Result<Grid> {
+    let ([width, height], mut words, mut has_room) = (size.bitmap_sides(), Buffer::new(budget), false);
+    read_rows(lines, size, isa, &mut words, |words| {
+        if !has_room && words.len() == width.div_ceil(64) {
+            // Whatever is done with a grid needs as much again.
+            budget.check(2 * size.bitmap_bytes())?;
+            words.room_for(width.div_ceil(64) * (height - 1))?;
+            words.make_present(MOST_WORDS_PREFAULTED);
+            has_room = true;
+        }
+        Ok(())
+    })?;
+    Ok(Grid::from_words(width, height, words))
+}
+
+/// The same cells as a tree, with no bitmap on the way.
+fn read_runs(lines: &mut Lines<impl Read>, size: Size, isa: Isa, store: Store) -> Result<(Store, Vec<Tree>)> {
+    let (corner, stride, mut words) =
+        (size.corner().map(Into::into), size.width().div_ceil(64), Buffer::new(store.budget()));
+    let (mut builder, mut places) =
+        (Builder::new(store)?, (0..).flat_map(|y| (0..stride).map(move |word| (64 * word, y))));
+    builder.start_at(&corner)?;
+    read_rows(lines, size, isa, &mut words, |words| {
+        for (cells, (left, y)) in words.as_vec().drain(..).zip(&mut places) {
+            for (first, last) in set_bits(cells & !(cells << 1)).zip(set_bits(cells & !(cells >> 1))) {
+                builder.add(left + first as u64, y, (last + 1 - first) as u64)?;
+            }
+        }
+        Ok(())
+    })?;
+    builder.finish(&corner)
+}
+
+/// Appends the words of each row. `take` is called after each, and after each piece of a long one.
+fn read_rows(
+    lines: &mut Lines<impl Read>,
+    size: Size,
+    isa: Isa,
+    words: &mut Buffer<u64>,
+    mut take: impl FnMut(&mut Buffer<u64>) -> Result<()>,
+) -> Result<()> {
+    let ([width, height], mut count) = (size.bitmap_sides(), 0);
+    while count < height {
+        let row_start = words.len();
+        // Nearly every line is exactly a row and a newline, which needs no search for its end.
+        if width <= LONGEST_PIECE
+            && let [row @ .., b'\n'] = lines.peek(width + 1)?.get(..=width).unwrap_or_default()
+            && parse_cells(isa, row, words.room_for(width.div_ceil(64))?) == width
+        {
+            lines.skip_line(width + 1);
+        } else {
+            words.as_vec().truncate(row_start);
+            let number = lines.number() + 1;
+            match read_irregular_row(lines, width.max(height) + MOST_PADDING, isa, words, &mut take)? {
+                None => {
+                    let cause = format!("the input ends after {count} rows, but the header says h = {height}");
+                    return Err(Error::on_line(lines.number(), cause));
+                }
+                Some(0) => continue,
+                Some(cells) if cells == width => {}
+                Some(cells) => {
+                    let hint = if count == 0 && cells == height { " (are w and h swapped?)" } else { "" };
+                    let cause = format!("row has {cells} cells, but the header says w = {width}{hint}");
+                    return Err(Error::at(number, cells.min(width) + 1, cause));
+                }
+            }
+        }
+        count += 1;
+        take(words)?;
+    }
+    while let Some(LinePiece { bytes, number, .. }) = lines.next_piece(LONGEST_PIECE)? {
+        if !bytes.trim_ascii().is_empty() {
+            let cause = format!("there is more after the last row; the header says h = {height}");
+            return Err(Error::on_line(number, cause));
+        }
+    }
+    Ok(())
+}
+
+/// Appends the cells of a line that is long or has spaces around it, and returns how many there are.
+fn read_irregular_row(
+    lines: &mut Lines<impl Read>,
+    longest: usize,
+    isa: Isa,
+    words: &mut Buffer<u64>,
+    take: &mut impl FnMut(&mut Buffer<u64>) -> Result<()>,
+) -> Result<Option<usize>> {
+    let (indent, mut cells, mut length) = (lines.skip_indent(MOST_PADDING)?, 0, 0);
+    while let Some(LinePiece { bytes, number, is_last }) = lines.next_piece(LONGEST_PIECE)? {
+        let text = bytes.trim_ascii_end();
+        // After a space, only spaces may follow.
+        let count = if cells == length { parse_cells(isa, text, words.room_for(text.len().div_ceil(64))?) } else { 0 };
+        if let Some(stray) = String::from_utf8_lossy(&text[count..text.len().min(count + 4)]).chars().next() {
+            let stray = if cells == length { stray } else { ' ' };
+            let cause = format!("{} is not a cell; use '.' for dead and '#' for alive", quoted(stray.to_string()));
+            return Err(Error::at(number, indent + cells + count + 1, cause));
+        }
+        (cells, length) = (cells + count, length + bytes.len());
+        if length > longest {
+            return Err(Error::on_line(number, format!("the line is longer than {longest} bytes")));
+        }
+        if is_last {
+            return Ok(Some(cells));
+        }
+        take(words)?;
+    }
+    Ok((cells > 0).then_some(cells))
+}

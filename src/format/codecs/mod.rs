@@ -1,0 +1,9 @@
+pub(super) mod apgcode;
+pub(crate) mod contest;
+pub(super) mod life;
+pub(super) mod macrocell;
+pub(super) mod mcell;
+pub(super) mod plaintext;
+pub(super) mod rle;
+pub(super) mod shared;
+pub(super) mod world;

@@ -1,0 +1,30 @@
+use crate::base::error::{Error, Result};
+use crate::model::automaton::{Family, System};
+use crate::model::number::FARTHEST_BITS;
+use crate::model::rule::notation::Audience;
+use crate::quadtree::{Store, Tree};
+
+pub(crate) fn check_two_states(system: &System) -> Result<()> {
+    let automaton = &system.automaton;
+    let has_two_states =
+        automaton.rule().is_some() || matches!(&automaton.family, Family::Range(rule) if rule.states == 2);
+    if has_two_states { Ok(()) } else { Err(lacks_states(system)) }
+}
+
+pub(crate) fn lacks_states(System { automaton, .. }: &System) -> Error {
+    let cause = format!("this format cannot hold the rule {} with its states; rle and mc can", automaton.quoted());
+    Error::unsupported(match (automaton.species(), automaton.marked()) {
+        (_, Some(marked)) => format!("{cause}, and --rule {} drops the marks", marked.spelling(Audience::People)),
+        ([], _) => cause,
+        _ => "this format cannot hold a multi-species world; save it as a world (.toml), or as rle or mc".into(),
+    })
+}
+
+/// Fails if cells are farther out than any file may put them.
+pub(crate) fn check_reach(store: &Store, tree: Tree) -> Result<()> {
+    if u64::from(tree.level) > FARTHEST_BITS && store.bounds(tree).is_some_and(|bounds| bounds.reach() > FARTHEST_BITS)
+    {
+        return Err(Error::too_large("cells lie far beyond 2^4096, where no file can hold them"));
+    }
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! Runs of live cells that come in any order, and may overlap.
+//!
+//! A list of them takes many times what their tree does, so they go into that a batch at a time.
+
+use crate::base::error::{Error, Result};
+use crate::base::memory::Buffer;
+use crate::quadtree::{Builder, CellRun, LONGEST_EXTENT, Store, Tree};
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+/// A batch takes this share of the memory limit, but has at least the first of these many runs and at most the second.
+const BATCHES_IN_LIMIT: u64 = 16;
+const BATCH_RUNS: [u64; 2] = [1 << 14, 1 << 21];
+
+pub(crate) struct UnorderedBuilder {
+    builder: Builder,
+    /// The builder's origin for the last batch.
+    start: [BigInt; 2],
+    /// A point far to the north-west of the first cell.
+    origin: Option<[BigInt; 2]>,
+    batch: Buffer<CellRun>,
+    most_runs: usize,
+}
+
+impl UnorderedBuilder {
+    pub fn new(store: Store) -> Result<Self> {
+        let most_runs =
+            (store.limit() / BATCHES_IN_LIMIT / size_of::<CellRun>() as u64).clamp(BATCH_RUNS[0], BATCH_RUNS[1]);
+        let (batch, builder) = (Buffer::new(store.budget()), Builder::new(store)?);
+        Ok(Self { builder, start: Default::default(), origin: None, batch, most_runs: most_runs as usize })
+    }
+
+    /// Adds the cell that lies `offset` from `base`.
+    pub fn add(&mut self, base: &[BigInt; 2], offset: [u64; 2]) -> Result<()> {
+        let origin = self.origin.get_or_insert_with(|| base.each_ref().map(|at| at - LONGEST_EXTENT / 2));
+        let place =
+            |axis: usize| (&base[axis] - &origin[axis] + offset[axis]).to_u64().filter(|&at| at < LONGEST_EXTENT);
+        let (x, y) = place(0).zip(place(1)).ok_or_else(|| Error::too_large("this cell is over 2^61 from the first"))?;
+        match self.batch.last_mut() {
+            Some(run) if (run.x + run.length, run.y) == (x, y) => run.length += 1,
+            _ => self.batch.push(CellRun { y, x, length: 1 })?,
+        }
+        if self.batch.len() < self.most_runs { Ok(()) } else { self.flush_batch() }
+    }
+
+    pub fn finish(mut self) -> Result<(Store, Vec<Tree>)> {
+        self.flush_batch()?;
+        drop(self.batch);
+        self.builder.finish(&self.start)
+    }
+
+    fn flush_batch(&mut self) -> Result<()> {
+        let Self { builder, start, origin: Some(origin), batch, .. } = self else { return Ok(()) };
+        batch.sort_unstable();
+        batch.as_vec().dedup_by(|next, run| {
+            let touches = next.y == run.y && next.x <= run.x + run.length;
+            if touches {
+                run.length = run.length.max(next.x + next.length - run.x);
+            }
+            touches
+        });
+        let Some((left, top)) = batch.iter().map(|run| run.x).min().zip(batch.first().map(|run| run.y)) else {
+            return Ok(());
+        };
+        *start = [&origin[0] + left, &origin[1] + top];
+        builder.start_at(start)?;
+        batch.as_vec().drain(..).try_for_each(|run| builder.add(run.x - left, run.y - top, run.length))
+    }
+}

@@ -1,0 +1,93 @@
+//! The beings of a world's field, as its rows or its RLE are read.
+
+use crate::base::error::{Error, Result, quoted};
+use crate::format::codecs::rle::{Decoder, ExtraLetters};
+use crate::model::topology::Size;
+use crate::quadtree::{Builder, CellRun, Store, Tree};
+
+/// No state that is higher has a letter.
+const LAST_LETTERED: u64 = 26;
+
+pub(super) struct FieldReader {
+    decoder: Decoder,
+    has_ended: bool,
+    cells: Cells,
+}
+
+struct Cells {
+    /// It is known before any being is.
+    sides: [u64; 2],
+    /// It has a layer for each letter.
+    builder: Builder,
+    /// The line of each letter's first being.
+    first_lines: [Option<u64>; LAST_LETTERED as usize],
+}
+
+fn unknown_species(letter: char, species: usize) -> Error {
+    let known: String = ('A'..).take(species).collect();
+    Error::malformed(format!(
+        "{} is no species; the letters are '.' and, in order, {known}",
+        quoted(letter.to_string())
+    ))
+}
+
+impl FieldReader {
+    pub fn new(store: Store) -> Result<Self> {
+        let cells = Cells { sides: [0; 2], builder: Builder::new(store)?, first_lines: Default::default() };
+        Ok(Self { decoder: Decoder::new(ExtraLetters::TwoStates), has_ended: false, cells })
+    }
+
+    /// Readies it for a field that will probably have this north-west cell, unless that has been done.
+    pub fn open(&mut self, size: Size, corner: [i64; 2]) -> Result<()> {
+        let is_open = std::mem::replace(&mut self.cells.sides, size.sides()) != [0; 2];
+        if is_open { Ok(()) } else { self.cells.builder.start_at(&corner.map(Into::into)) }
+    }
+
+    pub fn add_row(&mut self, y: u64, row: &str, line: u64, species: usize) -> Result<()> {
+        (0..).zip(row.chars()).filter(|&(_, letter)| letter != '.').try_for_each(|(x, letter)| {
+            let state = letter.to_digit(36).and_then(|digit| digit.checked_sub(9)).filter(|&state| state > 0);
+            let state = state.ok_or_else(|| unknown_species(letter, species))?;
+            self.cells.add(CellRun { x, y, length: 1 }, state.into(), line, species)
+        })
+    }
+
+    pub fn add_rle(&mut self, text: &[u8], line: u64, species: usize) -> Result<()> {
+        let add = &mut |run, state| self.cells.add(run, state, line, species);
+        let after_end = if self.has_ended { Some(text) } else { self.decoder.feed(text, line, add)? };
+        self.has_ended = after_end.is_some();
+        if after_end.is_some_and(|text| !text.trim_ascii().is_empty()) {
+            return Err(Error::on_line(line, "there is more after the '!'"));
+        }
+        Ok(())
+    }
+
+    /// Fails if the RLE, which starts on `line`, is unfinished, or if a letter is none of the species'.
+    pub fn check(&self, line: u64, species: usize) -> Result<()> {
+        self.decoder.finish(line)?;
+        let undeclared = self.cells.first_lines.iter().zip('A'..).skip(species);
+        let first = undeclared.filter_map(|(&line, letter)| Some((line?, letter))).min();
+        first.map_or(Ok(()), |(line, letter)| Err(unknown_species(letter, species).blaming_line(line)))
+    }
+
+    /// A tree for each species.
+    pub fn finish(self, corner: [i64; 2], species: usize) -> Result<(Store, Vec<Tree>)> {
+        let (mut store, mut layers) = self.cells.builder.finish(&corner.map(Into::into))?;
+        layers.resize(species, store.empty_tree()?);
+        Ok((store, layers))
+    }
+}
+
+impl Cells {
+    /// More `species` may yet be declared.
+    fn add(&mut self, CellRun { x, y, length }: CellRun, state: u64, line: u64, species: usize) -> Result<()> {
+        let [width, height] = self.sides;
+        if state > LAST_LETTERED {
+            return Err(unknown_species('p', species));
+        }
+        if x + length > width || y >= height {
+            return Err(Error::outside_grid(format!("a being lies outside the field of {width} x {height}")));
+        }
+        self.first_lines[state as usize - 1].get_or_insert(line);
+        self.builder.add_to_layer(state as usize - 1, x, y, length)
+    }
+}

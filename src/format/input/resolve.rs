@@ -1,0 +1,130 @@
+//! From what a reader found to a pattern. A rule may come after the cells, so only now is it looked up, and are the
+//! cells held against its states and its grid.
+
+use super::unpack::ZipExtras;
+use super::upgrade::upgrade;
+use crate::base::error::{Error, Result, quoted};
+use crate::format::codecs::shared::{ParsedFile, RuleInfo};
+use crate::format::rules::{RuleFinder, without_remark};
+use crate::format::values::{About, Loaded, ReadOptions};
+use crate::model::automaton::{Automaton, Coding, System};
+use crate::model::rule::Rule;
+use crate::model::rule::notation::split_grid;
+use crate::model::topology::Topology;
+use bstr::ByteSlice;
+
+pub(crate) fn resolve(parsed: ParsedFile, zip_extras: ZipExtras, options: &ReadOptions) -> Result<Loaded> {
+    let ParsedFile { mut loaded, mut rule_info } = parsed;
+    let name = rule_info.name().map(|(name, _)| name);
+    if zip_extras.has_other_files {
+        loaded.unread = Some("other files");
+    } else if rule_info.carried.len() > 1 || rule_info.carried.iter().any(|file| Some(&file.name) != name.as_ref()) {
+        loaded.unread.get_or_insert("a rule that its pattern does not use");
+    }
+    rule_info.carried.extend(zip_extras.rules);
+
+    let fault = rule_info.fault.take();
+    let finder = RuleFinder { carried: &rule_info.carried, options, budget: loaded.store.budget() };
+    let own = fault.map_or_else(|| rule_info.automaton(&finder, &loaded.system.automaton), Err);
+    let automaton = match (own.and_then(|own| rule_info.check_states(own)), &options.fallback) {
+        (Err(Error::Syntax { .. }), Some(fallback)) => rule_info.check_states(fallback.clone()),
+        (own, _) => own,
+    }?;
+    let topology = match loaded.checked_grid(&rule_info) {
+        Err(refusal) if options.falls_back_to_plane => {
+            loaded.warnings.push(format!("the file's grid was dropped: {refusal}"));
+            Topology::Plane
+        }
+        grid => grid?,
+    };
+    if name.is_none() && options.fallback.is_none() {
+        loaded.warnings.extend(automaton.rule().and_then(|own| other_rule_in_comments(&loaded.about, own)));
+    }
+
+    let Loaded { store, layers, system, .. } = &mut loaded;
+    // A world's own format has a layer for each species already.
+    if name.is_some() || automaton != system.automaton || topology != system.topology {
+        let coding = automaton.coding();
+        layers.resize(Coding::binary(coding.states).layers(), store.empty_tree()?);
+        if coding.layers() > layers.len() {
+            *layers = store.recode(layers, [Coding::binary(coding.states), coding], |state| state)?;
+        }
+        *system = System::new(automaton, topology).map_err(|error| rule_info.blame_rule_line(error))?;
+    }
+    if rule_info.needs_upgrade || options.upgrade {
+        upgrade(&mut loaded)?;
+    }
+    Ok(loaded)
+}
+
+impl RuleInfo {
+    /// The rule's name, without its grid.
+    fn name(&self) -> Option<(String, u64)> {
+        self.rule.as_ref().map(|(text, line)| (name_in(text), *line))
+    }
+
+    /// The automaton that the file names, or else a default.
+    fn automaton(&self, finder: &RuleFinder, default: &Automaton) -> Result<Automaton> {
+        if let Some((name, line)) = self.name() {
+            return finder.find(&name).map_err(|error| error.blaming_line(line));
+        }
+        match self
+            .ignored_values
+            .iter()
+            .find(|(text, _)| finder.find(&name_in(text)).is_ok_and(|it| it != *default || text.contains(':')))
+        {
+            Some((text, line)) => Err(Error::on_line(
+                *line,
+                format!("if {} is the rule, the header needs 'rule =' before it", quoted(text)),
+            )),
+            None => Ok(default.clone()),
+        }
+    }
+
+    /// Fails unless an automaton has all the states.
+    fn check_states(&self, automaton: Automaton) -> Result<Automaton> {
+        match self.highest_states.iter().find(|&&(state, _)| usize::from(state) >= automaton.states()) {
+            Some(&(state, line)) => {
+                Err(Error::on_line(line, format!("a cell is in state {state}, which the rule does not have")))
+            }
+            None => Ok(automaton),
+        }
+    }
+
+    fn blame_rule_line(&self, error: Error) -> Error {
+        if let Some((_, line)) = self.rule { error.blaming_line(line) } else { error }
+    }
+}
+
+fn name_in(rule: &str) -> String {
+    rule.split(':').take(1).flat_map(str::split_whitespace).collect()
+}
+
+impl Loaded {
+    /// The file's grid, unless it is malformed or some cells lie outside it.
+    fn checked_grid(&self, rule_info: &RuleInfo) -> Result<Topology> {
+        rule_info
+            .rule
+            .iter()
+            .try_for_each(|(text, _)| split_grid(text).map(drop))
+            .map_err(|error| rule_info.blame_rule_line(error))?;
+        let topology = self.system.topology;
+        let bounds = (topology != Topology::Plane).then(|| self.store.bounds_of_all(&self.layers)).flatten();
+        if bounds.is_some_and(|bounds| !topology.across(&bounds).contains(&bounds)) {
+            return Err(Error::outside_grid(format!("there are live cells outside the grid ({topology})")));
+        }
+        Ok(topology)
+    }
+}
+
+/// A warning, if a comment names a rule where the file itself does not.
+fn other_rule_in_comments(about: &About, own: Rule) -> Option<String> {
+    let named_rule = |comment: &[u8]| {
+        let comment = comment.to_str_lossy();
+        let (key, value) = comment.trim_start().split_once([':', '=', ' '])?;
+        let is_named = key.eq_ignore_ascii_case("rule") || key.eq_ignore_ascii_case("r") && value.contains('/');
+        is_named.then(|| Rule::parse_with_topology(without_remark(value.trim_start_matches([':', '=', ' ']))).ok())?
+    };
+    let (other, _) = about.comments.iter().filter_map(named_rule).find(|&(rule, _)| rule != own)?;
+    Some(format!("a comment names the rule {other}, but the file's rule is {own}"))
+}

@@ -1,0 +1,57 @@
+//! Reading the start of a stream twice.
+
+use crate::base::memory::{Budget, Buffer};
+use std::collections::VecDeque;
+use std::io::{self, Read};
+
+/// Small reads are gathered in pieces of up to this size.
+const PIECE: usize = 16 << 10;
+
+/// Keeps what is read until it is rewound. Then it gives that again, freeing it on the way, and goes on with the rest.
+pub(crate) struct Rewindable<R> {
+    source: R,
+    pieces: VecDeque<Buffer<u8>>,
+    /// How much of the first piece has been given again, once it is rewound.
+    replayed: Option<usize>,
+    /// A terminal that was asked again would wait for another end of file.
+    is_at_end: bool,
+    budget: Budget,
+}
+
+impl<R> Rewindable<R> {
+    pub fn new(source: R, budget: &Budget) -> Self {
+        Self { source, pieces: VecDeque::new(), replayed: None, is_at_end: false, budget: budget.clone() }
+    }
+
+    pub fn rewind(&mut self) {
+        self.replayed = Some(0);
+    }
+
+    fn keep(&mut self, bytes: &[u8]) -> crate::Result<()> {
+        if self.pieces.back().is_none_or(|last| last.len() + bytes.len() > PIECE) {
+            self.pieces.push_back(Buffer::new(&self.budget));
+        }
+        self.pieces.back_mut().expect("there is one").room_for(bytes.len())?.extend_from_slice(bytes);
+        Ok(())
+    }
+}
+
+impl<R: Read> Read for Rewindable<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if let (Some(replayed), Some(piece)) = (&mut self.replayed, self.pieces.front()) {
+            let count = (&piece[*replayed..]).read(buffer)?;
+            *replayed += count;
+            if *replayed == piece.len() {
+                *replayed = 0;
+                self.pieces.pop_front();
+            }
+            return Ok(count);
+        }
+        let count = if self.is_at_end { 0 } else { self.source.read(buffer)? };
+        self.is_at_end |= count == 0 && !buffer.is_empty();
+        if self.replayed.is_none() && count > 0 {
+            self.keep(&buffer[..count]).map_err(io::Error::other)?;
+        }
+        Ok(count)
+    }
+}

@@ -1,0 +1,21 @@
+use crate::format::species::write_species;
+use crate::format::values::Saved;
+use crate::model::automaton::{Family, SPECIES_RULE};
+use std::borrow::Cow;
+
+/// The rule that a pattern file must carry, since no name would find it, or that it is asked to.
+pub(crate) fn rule_to_carry<'a>(pattern: &Saved<'a>) -> Option<Cow<'a, [u8]>> {
+    let automaton = &pattern.system.automaton;
+    match &automaton.family {
+        Family::Table(table) => {
+            let (text, is_carried) = table.source.as_ref()?;
+            (*is_carried || pattern.carries_rule).then(|| text.into())
+        }
+        Family::Species(list) if automaton.rule().is_none() || pattern.carries_rule => {
+            let mut text = format!("@RULE {SPECIES_RULE}\n@SPECIES").into_bytes();
+            write_species(&mut text, list).expect("it is written to memory");
+            Some(text.into())
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,132 @@
+//! The text of a `.rule` file, and its sections: each starts with a line such as `@TABLE`.
+//!
+//! `@SPECIES` is our own: it has the species of a world, as in its file.
+
+use crate::base::error::{Error, Result};
+use crate::base::memory::{Budget, Buffer};
+use crate::format::text::{LONGEST_TEXT, Lines, trimmed};
+use crate::format::values::About;
+use crate::model::table::gradient;
+use bstr::ByteSlice;
+use std::borrow::Cow;
+use std::io::Read;
+
+const MOST_BYTES: usize = 64 << 20;
+
+#[derive(Debug)]
+pub(crate) struct RuleFile {
+    pub name: String,
+    /// Its path, for messages. One that is part of a pattern's text has none, and starts on a line of that.
+    path: Option<String>,
+    first_line: u64,
+    text: Buffer<u8>,
+    lines: u64,
+}
+
+/// By state, as far as any is given.
+pub(super) type Colours = Vec<Option<[u8; 3]>>;
+
+/// A line's number, and its text without any comment. None is blank.
+pub(super) type Line<'a> = (u64, Cow<'a, str>);
+
+/// Its heading's line, and the lines under that.
+pub(super) struct Section<'a> {
+    pub line: u64,
+    pub title: &'a [u8],
+    pub text: &'a [u8],
+}
+
+impl<'a> Section<'a> {
+    pub fn lines(&self) -> impl Iterator<Item = Line<'a>> + use<'a> {
+        let lines = self.text.lines().map(|line| trimmed(line.split_once_str("#").map_or(line, |(text, _)| text)));
+        (self.line + 1..).zip(lines.map(String::from_utf8_lossy)).filter(|(_, line)| !line.is_empty())
+    }
+}
+
+impl RuleFile {
+    /// The one that a line of a pattern starts, if that is `@RULE` and a name.
+    pub fn starting_at(line: &[u8], number: u64, budget: &Budget) -> Option<Self> {
+        let mut words = line.fields_with(char::is_whitespace);
+        words.next().filter(|&first| first == b"@RULE")?;
+        Some(Self::new(&words.next()?.to_str_lossy(), None, number, budget))
+    }
+
+    fn new(name: &str, path: Option<String>, first_line: u64, budget: &Budget) -> Self {
+        Self { name: name.into(), path, first_line, text: Buffer::new(budget), lines: 0 }
+    }
+
+    pub fn read(name: &str, path: &str, source: impl Read, budget: &Budget) -> Result<Self> {
+        let (mut file, mut lines) = (Self::new(name, Some(path.into()), 1, budget), Lines::new(source, budget));
+        let mut fill = || {
+            while let Some(line) = lines.next_numbered(LONGEST_TEXT)? {
+                file.push(line.bytes, line.number)?;
+            }
+            Ok(())
+        };
+        fill().map_err(|error| file.blame(error)).map(|()| file)
+    }
+
+    /// Adds a line. Any that have been passed over are blank.
+    pub fn push(&mut self, line: &[u8], number: u64) -> Result<()> {
+        let breaks = (number - self.first_line - std::mem::replace(&mut self.lines, number - self.first_line)) as usize;
+        let line = About::tidy(trimmed(line));
+        if self.text.len() + breaks + line.len() > MOST_BYTES {
+            return Err(Error::on_line(number, "a rule may be 64 MiB at most"));
+        }
+        self.text.room_for(breaks + line.len())?.extend(std::iter::repeat_n(&b'\n', breaks).chain(&*line));
+        Ok(())
+    }
+
+    pub(super) fn blame(&self, error: Error) -> Error {
+        match (error, &self.path) {
+            (Error::Syntax { line, cause, .. }, Some(path)) => Error::bad_rule(format!("{path}:{line}: {cause}")),
+            (error, Some(path)) if error.is_bad_input() || matches!(error, Error::Io(_)) => {
+                Error::bad_rule(format!("{path}: {error}"))
+            }
+            (error, _) => error,
+        }
+    }
+
+    /// The first with any of some titles.
+    pub(super) fn section(&self, titles: &[&str]) -> Option<Section<'_>> {
+        let starts =
+            self.text.lines_with_terminator().scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
+        let mut headings = (self.first_line..)
+            .zip(starts)
+            .filter_map(|(number, (at, line))| Some((number, at..at + line.len(), title_of(line)?)));
+        let (line, heading, title) =
+            headings.find(|(.., title)| titles.iter().any(|wanted| wanted.as_bytes() == *title))?;
+        let end = headings.next().map_or(self.text.len(), |(_, next, _)| next.start);
+        Some(Section { line, title, text: &self.text[heading.end..end] })
+    }
+
+    pub(super) fn text_to_carry(&self, budget: &Budget) -> Result<Vec<u8>> {
+        // A rule from a zip file is named after its member, whatever its own `@RULE` line says.
+        let first = self.text.lines().next().filter(|first| title_of(first) == Some(b"@RULE")).unwrap_or_default();
+        let _room = budget.claim(self.text.len() as u64)?;
+        Ok([b"@RULE ", self.name.as_bytes(), b"\n", self.text[first.len()..].trim_ascii(), b"\n"].concat())
+    }
+
+    /// As in Golly, a line that makes no sense is passed over.
+    pub(super) fn colours(&self, states: usize) -> Option<Colours> {
+        let mut colours = vec![None; states];
+        for (_, line) in self.section(&["@COLORS"])?.lines() {
+            let words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
+            match Vec::from_iter(words.map_while(|word| word.parse::<u8>().ok()))[..] {
+                [r, g, b, last_r, last_g, last_b, ..] => {
+                    let ends = [[r, g, b], [last_r, last_g, last_b]];
+                    (1..states).for_each(|state| colours[state] = Some(gradient(ends, state, states)));
+                }
+                [state, r, g, b, ..] => {
+                    colours.get_mut(usize::from(state)).into_iter().for_each(|it| *it = Some([r, g, b]))
+                }
+                _ => {}
+            }
+        }
+        Some(colours)
+    }
+}
+
+fn title_of(line: &[u8]) -> Option<&[u8]> {
+    line.split(u8::is_ascii_whitespace).next().filter(|word| matches!(word, [b'@', b'A'..=b'Z', ..]))
+}
