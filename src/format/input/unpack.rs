@@ -9,7 +9,7 @@ use flate2::bufread::GzDecoder;
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read, Seek};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use zip::ZipArchive;
 
 /// Any file may unpack to this many bytes. Beyond that it may grow only by the ratio.
@@ -173,8 +173,9 @@ impl<R: Read> Read for GrowthGuard<'_, R> {
         let count = self.source.read(buffer)?;
         self.unpacked += count as u64;
         if self.unpacked > ALWAYS_ALLOWED.max(self.packed.get().saturating_mul(GREATEST_RATIO)) {
-            let cause = "it grows over 100 times, to over 128 MiB; if that is meant, unzip or gunzip it first";
-            return Err(io::Error::new(ErrorKind::InvalidData, cause));
+            let cause = "the data cannot be unpacked: it grows over 100 times, to over 128 MiB; \
+                if that is meant, unzip or gunzip it first";
+            return Err(io::Error::other(Error::too_large(cause)));
         }
         Ok(count)
     }

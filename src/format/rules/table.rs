@@ -98,7 +98,7 @@ impl Reader {
 
     fn descriptors(&self) -> Result<(usize, &'static [[i8; 2]], Symmetries)> {
         let all = || Some((self.states?, NEIGHBOURHOODS[self.neighbourhood?].1, self.symmetries?));
-        all().ok_or_else(|| Error::malformed("a table starts with n_states:, neighborhood: and symmetries:"))
+        all().ok_or_else(|| Error::bad_rule("a table starts with n_states:, neighborhood: and symmetries:"))
     }
 
     /// Gives the transition on a line, if that is what it has.
@@ -119,22 +119,22 @@ impl Reader {
 
     fn describe(&mut self, key: &str, value: &str) -> Result<()> {
         let unknown =
-            |what: &str, known: &str| Error::malformed(format!("{} is not one of {what}: {known}", quoted(value)));
+            |what: &str, known: &str| Error::bad_rule(format!("{} is not one of {what}: {known}", quoted(value)));
         match key {
             "symmetries" => {
-                let unplaced = || Error::malformed("neighborhood: must come before symmetries:");
+                let unplaced = || Error::bad_rule("neighborhood: must come before symmetries:");
                 let (name, _, known) = NEIGHBOURHOODS[self.neighbourhood.ok_or_else(unplaced)?];
                 let found = known.split(' ').find(|known| known.eq_ignore_ascii_case(value));
                 self.symmetries =
                     Some(Symmetries::named(found.ok_or_else(|| unknown(&format!("{name}'s symmetries"), known))?));
             }
             "n_states" | "neighborhood" | "neighbourhood" if self.has_transitions || !self.variables.is_empty() => {
-                return Err(Error::malformed(format!("{key} must come before the variables and transitions")));
+                return Err(Error::bad_rule(format!("{key} must come before the variables and transitions")));
             }
             "n_states" => {
                 let states = value.parse().ok().filter(|states| (2..=MOST_STATES).contains(states));
                 self.states =
-                    Some(states.ok_or_else(|| Error::malformed(format!("n_states must be from 2 to {MOST_STATES}")))?);
+                    Some(states.ok_or_else(|| Error::bad_rule(format!("n_states must be from 2 to {MOST_STATES}")))?);
             }
             "neighborhood" | "neighbourhood" => {
                 let found = NEIGHBOURHOODS.iter().position(|(name, ..)| name.eq_ignore_ascii_case(value));
@@ -142,7 +142,7 @@ impl Reader {
                 (self.neighbourhood, self.symmetries) =
                     (Some(found.ok_or_else(|| unknown("the neighbourhoods", &known))?), None);
             }
-            _ => return Err(Error::malformed(format!("{} is not n_states, neighborhood or symmetries", quoted(key)))),
+            _ => return Err(Error::bad_rule(format!("{} is not n_states, neighborhood or symmetries", quoted(key)))),
         }
         Ok(())
     }
@@ -155,14 +155,14 @@ impl Reader {
                 (Some(more), _) => more,
                 (_, Ok(state)) if state < states => &[state as u8][..],
                 (_, Ok(state)) => {
-                    return Err(Error::malformed(format!("there is no state {state}: n_states is {states}")));
+                    return Err(Error::bad_rule(format!("there is no state {state}: n_states is {states}")));
                 }
-                _ => return Err(Error::malformed(format!("{} is neither a state nor a variable", quoted(word)))),
+                _ => return Err(Error::bad_rule(format!("{} is neither a state nor a variable", quoted(word)))),
             };
             values.extend(Vec::from_iter(more.iter().filter(|state| !values.contains(*state))));
         }
         if values.is_empty() {
-            Err(Error::malformed("a variable needs some states, as in: var a={0,1}"))
+            Err(Error::bad_rule("a variable needs some states, as in: var a={0,1}"))
         } else {
             Ok(values.into())
         }
@@ -179,7 +179,7 @@ impl Reader {
         }
         if words.len() != inputs.len() + 1 {
             let (wanted, found) = (inputs.len() + 1, words.len());
-            return Err(Error::malformed(format!(
+            return Err(Error::bad_rule(format!(
                 "a transition here has {wanted} entries, but {} has {found}",
                 quoted(line)
             )));
@@ -196,7 +196,7 @@ impl Reader {
         };
         let entries = words.iter().map(entry).collect::<Result<Vec<_>>>()?;
         if let Entry::AnyOf(_) = entries[inputs.len()] {
-            return Err(Error::malformed("the outcome must be a state, or a variable that is among the inputs too"));
+            return Err(Error::bad_rule("the outcome must be a state, or a variable that is among the inputs too"));
         }
         let bound = Vec::from_iter(names.iter().map(|name| self.variables[*name].clone()));
         Ok(Transition { entries, bound })

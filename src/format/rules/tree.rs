@@ -49,7 +49,7 @@ pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>, budget: &Budget) -
     }
     match parameters {
         [.., Some(nodes)] if nodes != depths.len() => {
-            Err(Error::malformed(format!("num_nodes is {nodes}, but the tree has {}", depths.len())))
+            Err(Error::bad_rule(format!("num_nodes is {nodes}, but the tree has {}", depths.len())))
         }
         [Some(states), Some(neighbours), _] if depths.last() == Some(&(neighbours as u32 + 1)) => {
             // Each node is in the diagram twice while equal ones are merged, and in a map.
@@ -57,6 +57,6 @@ pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>, budget: &Budget) -
             let next = |&node: &u32, _, state: u8| Ok(branches[node as usize * states + usize::from(state)]);
             Diagram::build(states, &INPUTS[8 - neighbours..], depths.len() as u32 - 1, next, |&state| state as u8)
         }
-        _ => Err(Error::malformed("the tree must end with its root, whose depth is num_neighbors + 1")),
+        _ => Err(Error::bad_rule("the tree must end with its root, whose depth is num_neighbors + 1")),
     }
 }

@@ -58,7 +58,7 @@ pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedF
         }
         let (has_rows, is_comment) = (rows.height > 0, row.starts_with(b"!") || is_hash_comment);
         let taken = match (row, parse_dblife_move(row)) {
-            _ if is_comment && !is_last => Err(Error::malformed(LONG_COMMENT)),
+            _ if is_comment && !is_last => Err(Error::too_large(LONG_COMMENT)),
             ([b'!', comment @ ..], _) if has_rows && starts_pattern(&comment.to_str_lossy()) => {
                 info.record_second_pattern(number);
                 break;

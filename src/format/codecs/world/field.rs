@@ -25,7 +25,7 @@ struct Cells {
 
 fn unknown_species(letter: char, species: usize) -> Error {
     let known: String = ('A'..).take(species).collect();
-    Error::malformed(format!(
+    Error::no_such_state(format!(
         "{} is no species; the letters are '.' and, in order, {known}",
         quoted(letter.to_string())
     ))
