@@ -47,7 +47,7 @@ impl<'a> Search<'a> {
         let Self { simulation, start, marks, .. } = search;
         drop(marks);
         let restored =
-            if *simulation.generation() == start.generation { Ok(()) } else { simulation.restore_anyhow(&start) };
+            if *simulation.generation() == start.generation { Ok(()) } else { simulation.force_restore(&start) };
         found.and_then(|found| restored.map(|()| found))
     }
 

@@ -1,8 +1,8 @@
 //! The one owner of the cells. They are in one engine at a time, and are converted only when another is to have them.
 
 use super::cells::{Cells, Form, NEAR_LEVEL};
-use super::runners::{self, Advance, DenseRunner, HashlifeRunner};
-use super::{Output, Setup};
+use super::runners::{self, DenseRunner, HashlifeRunner, Runner};
+use super::setup::{Output, Setup};
 use crate::base::error::{Error, Result};
 use crate::base::memory::{Budget, Claim};
 use crate::model::grid::{Grid, block_corner};
@@ -20,13 +20,13 @@ const ROOM_FOR_HUGE_PAGES: u64 = 4 << 20;
 pub(crate) const READER_BYTES_PER_NODE: u64 = 24;
 
 /// Gives the stored cells as trees of the store that is being edited, whichever engine has them.
-pub(super) type Planter<'a> = dyn Fn(&mut Store) -> Result<Vec<Tree>> + 'a;
+pub(super) type CurrentCells<'a> = dyn Fn(&mut Store) -> Result<Vec<Tree>> + 'a;
 
 #[derive(Default)]
 pub(super) struct Owner {
     /// Made when first needed. It has the cells unless `guest` does.
     hashlife: Option<HashlifeRunner>,
-    guest: Option<Box<dyn Advance>>,
+    guest: Option<Box<dyn Runner>>,
     /// Where the cells are painted for a reader who wants a bitmap, if their engine has none.
     canvas: Option<Grid>,
     /// Stands for the canvas until it is made.
@@ -45,11 +45,11 @@ impl Owner {
         Ok(Self { guest: Some(Box::new(DenseRunner::of_grids(vec![grid], size, setup)?)), ..Self::default() })
     }
 
-    pub fn engine(&self) -> &dyn Advance {
+    pub fn engine(&self) -> &dyn Runner {
         self.guest.as_deref().unwrap_or_else(|| self.hashlife.as_ref().expect("some engine has the cells"))
     }
 
-    pub fn engine_mut(&mut self) -> &mut dyn Advance {
+    pub fn engine_mut(&mut self) -> &mut dyn Runner {
         match &mut self.guest {
             Some(guest) => &mut **guest,
             None => self.hashlife.as_mut().expect("some engine has the cells"),
@@ -95,7 +95,7 @@ impl Owner {
     }
 
     /// Gives the cells to an engine. If that fails, they stay where they are.
-    pub fn hand_to(&mut self, method: Method, setup: &Setup) -> Result<()> {
+    pub fn move_to(&mut self, method: Method, setup: &Setup) -> Result<()> {
         if self.engine().method() == method {
             return Ok(());
         }
@@ -104,11 +104,11 @@ impl Owner {
                 self.edit(setup, |store, stored| stored(store))?;
                 self.restart_hashlife(setup);
             }
-            self.hashlife.iter_mut().for_each(|hashlife| hashlife.want_streams(method == Method::Streamlife));
+            self.hashlife.iter_mut().for_each(|hashlife| hashlife.use_streamlife(method == Method::Streamlife));
             return Ok(());
         }
         // Both engines have the cells for a moment.
-        self.shed(setup);
+        self.free_scratch(setup);
         if method != Method::Tiles {
             (self.canvas, self.canvas_room) = (None, None);
         }
@@ -121,8 +121,8 @@ impl Owner {
         outcome
     }
 
-    pub fn ready_to_read(&mut self, setup: &Setup) {
-        self.engine_mut().settle(setup);
+    pub fn prepare_for_readers(&mut self, setup: &Setup) {
+        self.engine_mut().prepare_to_read(setup);
         self.forest().into_iter().for_each(|forest| forest.make_room_to_read(READER_BYTES_PER_NODE));
     }
 
@@ -132,12 +132,12 @@ impl Owner {
         forest.filter(|forest| forest.has_much_to_forget()).map(|forest| forest.give_way(all)).is_some()
     }
 
-    fn shed(&mut self, setup: &Setup) {
-        self.engine_mut().settle(setup);
-        self.engine_mut().shed();
+    fn free_scratch(&mut self, setup: &Setup) {
+        self.engine_mut().prepare_to_read(setup);
+        self.engine_mut().free_scratch();
     }
 
-    fn start(&mut self, method: Method, setup: &Setup) -> Result<Box<dyn Advance>> {
+    fn start(&mut self, method: Method, setup: &Setup) -> Result<Box<dyn Runner>> {
         let Some(forest) = self.forest().filter(|forest| forest.layers()[0].level > NEAR_LEVEL) else {
             return runners::start(method, self.engine().cells(), setup);
         };
@@ -154,7 +154,7 @@ impl Owner {
         })
     }
 
-    fn install(&mut self, guest: Box<dyn Advance>) {
+    fn install(&mut self, guest: Box<dyn Runner>) {
         self.hashlife.iter_mut().for_each(|hashlife| hashlife.forest.clear());
         self.guest = Some(guest);
         self.share_memory();
@@ -177,9 +177,9 @@ impl Owner {
     pub fn edit(
         &mut self,
         setup: &Setup,
-        mut make: impl FnMut(&mut Store, &Planter) -> Result<Vec<Tree>>,
+        mut make: impl FnMut(&mut Store, &CurrentCells) -> Result<Vec<Tree>>,
     ) -> Result<()> {
-        self.shed(setup);
+        self.free_scratch(setup);
         let hashlife = match &mut self.hashlife {
             Some(hashlife) => hashlife,
             none => {
@@ -194,7 +194,7 @@ impl Owner {
         });
         if edited.is_ok() {
             self.guest = None;
-            hashlife.want_streams(false);
+            hashlife.use_streamlife(false);
             self.keep_canvas_room(setup);
         } else {
             // What was made so far lies in the room that the engine has lent.
@@ -221,7 +221,7 @@ impl Owner {
 
     /// Moves every cell, round the edges if they are joined. They may then be in another engine.
     pub fn shift(&mut self, shift: &Shift, setup: &Setup) -> Result<()> {
-        self.shed(setup);
+        self.free_scratch(setup);
         let topology = setup.system.topology;
         if let (Topology::Torus(size), Form::Bitmaps(grids, _)) = (topology, self.engine().cells().form) {
             let corner = [0, 1].map(|axis| (-&shift[axis] % size.sides()[axis]).to_i64().expect("a remainder"));

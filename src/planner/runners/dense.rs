@@ -1,7 +1,8 @@
-//! The dense engine.
+//! The adapter for the dense engine, which steps every cell of a bitmap.
 
+use super::memory::{dense_bytes, output_bytes};
+use super::runner::{Costs, Runner, Segment};
 use super::window::Window;
-use super::{Advance, Leg, Tempo, bitmap_bytes, output_bytes};
 use crate::base::error::Result;
 use crate::base::memory::Claim;
 use crate::engines::dense::Dense;
@@ -9,29 +10,24 @@ use crate::model::grid::Grid;
 use crate::model::profile::Keys;
 use crate::model::stats::Method;
 use crate::model::topology::Size;
-use crate::planner::Setup;
 use crate::planner::cells::Cells;
+use crate::planner::setup::Setup;
 use num_bigint::BigUint;
 
-/// A multiple of the commonest periods, and of the depth of any pass.
-const GRAIN: u64 = 12;
-// In seconds: making keys at all, of a cell, and of a row.
+/// The usual unit of a segment's length. It is a multiple of the commonest periods, and of the steps in any pass.
+const GRANULARITY: u64 = 12;
+/// The seconds that making keys takes: a fixed part, a part for each cell, and a part for each row.
 const KEYS_SECONDS: [f64; 3] = [400e-9, 6e-12, 15e-9];
 
 pub(in crate::planner) struct DenseRunner {
     dense: Dense,
     window: Window,
+    /// Memory that is reserved so that the cells can always be converted for output.
     output_room: Claim,
 }
 
-/// The least that stepping bitmaps takes: two generations, and room for the output.
-pub(in crate::planner) fn dense_bytes(sides: [usize; 2], setup: &Setup) -> u64 {
-    let layer = bitmap_bytes(sides).saturating_mul(2).saturating_add(output_bytes(sides, setup));
-    layer.saturating_mul(setup.stepper.coding.layers() as u64)
-}
-
 impl DenseRunner {
-    /// A whole finite grid.
+    /// Starts on a whole finite grid, given as one bitmap for each layer.
     pub fn of_grids(grids: Vec<Grid>, size: Size, setup: &Setup) -> Result<Self> {
         Self::of_window((Window::whole(size), grids), setup)
     }
@@ -45,38 +41,39 @@ impl DenseRunner {
         Ok(Self { dense, window, output_room: setup.budget.empty_claim() })
     }
 
+    /// Makes the window good for more steps, by moving the cells to a new one if the old one no longer fits them.
     fn renew_window(&mut self, setup: &Setup) -> Result<()> {
-        self.settle(setup);
+        self.prepare_to_read(setup);
         if !self.window.renew(self.dense.grids(), &setup.system) {
-            self.shed();
+            self.free_scratch();
             *self = Self::new(self.cells(), setup)?;
         }
         Ok(())
     }
 }
 
-impl Advance for DenseRunner {
+impl Runner for DenseRunner {
     fn method(&self) -> Method {
         Method::Dense
     }
 
-    fn advance(&mut self, leg: Leg, setup: &Setup) -> Result<BigUint> {
+    fn advance(&mut self, segment: Segment, setup: &Setup) -> Result<BigUint> {
         if self.window.steps_left() == 0 {
             self.renew_window(setup)?;
         }
-        let steps = leg.steps(GRAIN).min(self.window.steps_left());
+        let steps = segment.steps(GRANULARITY).min(self.window.steps_left());
         self.output_room
             .resize(output_bytes(self.dense.grids()[0].sides(), setup) * self.dense.grids().len() as u64)?;
-        self.dense.advance(steps, leg.odd, leg.gap, setup.kernel(), &setup.workers)?;
-        self.window.note_steps(steps);
+        self.dense.advance(steps, segment.odd, segment.gap, setup.kernel(), &setup.workers)?;
+        self.window.record_steps(steps);
         Ok(steps.into())
     }
 
-    fn settle(&mut self, setup: &Setup) {
+    fn prepare_to_read(&mut self, setup: &Setup) {
         self.dense.settle(setup.kernel(), &setup.workers);
     }
 
-    fn shed(&mut self) {
+    fn free_scratch(&mut self) {
         self.dense.shed();
         self.output_room.shrink(0);
     }
@@ -89,10 +86,10 @@ impl Advance for DenseRunner {
         self.dense.keys(setup.kernel(), &setup.workers)
     }
 
-    fn tempo(&self, gap: u64, setup: &Setup) -> Tempo {
+    fn costs(&self, gap: u64, setup: &Setup) -> Costs {
         let ([width, height], [once, cell, row]) = (self.dense.grids()[0].sides(), KEYS_SECONDS);
         let step = self.dense.cut().step_seconds(gap, setup.kernel());
-        let keys = (once + (width as f64 * cell + row) * (height * self.dense.grids().len()) as f64) / step;
-        Tempo { step: Some(step), grain: GRAIN, keys, halt: 0.5 }
+        let keys_cost = (once + (width as f64 * cell + row) * (height * self.dense.grids().len()) as f64) / step;
+        Costs { step_seconds: Some(step), granularity: GRANULARITY, keys_cost, early_end_cost: 0.5 }
     }
 }

@@ -1,7 +1,9 @@
-//! Hashlife and StreamLife. Their forest is also where cells are loaded and edited, and its memo outlasts the other
-//! engines' turns.
+//! The adapter for Hashlife and StreamLife, which share one forest of trees.
+//!
+//! Unlike the other runners, this one lasts as long as its simulation. Cells are loaded and edited in its forest, and
+//! its memo is kept while other engines have the cells.
 
-use super::{Advance, Leg, Progress, Tempo};
+use super::runner::{Costs, Progress, Runner, Segment};
 use crate::base::error::Result;
 use crate::base::hash::digest;
 use crate::engines::hashlife::reuse::Record;
@@ -12,8 +14,8 @@ use crate::model::profile::Keys;
 use crate::model::settings::{Engine, LeafSize};
 use crate::model::stats::Method;
 use crate::model::topology::Topology;
-use crate::planner::Setup;
 use crate::planner::cells::{Cells, Form};
+use crate::planner::setup::Setup;
 use crate::quadtree::{Forest, Jump, Store};
 use num_bigint::BigUint;
 use num_traits::One;
@@ -23,53 +25,57 @@ use std::sync::Mutex;
 
 pub(in crate::planner) struct HashlifeRunner {
     pub forest: Forest,
-    /// How many jumps of each exponent have landed.
+    /// For each k, the number of jumps of 2^k steps that have been completed.
     pub jumps: BTreeMap<u32, u64>,
-    /// Of the look-ups, if they are being recorded.
+    /// The record of RESULT's look-ups, if the settings ask for one.
     pub record: Option<Mutex<Record>>,
     hashlife: Hashlife,
-    /// Whether StreamLife makes the jumps that it can, and whether it made the last or is making this one.
-    wants_streams: bool,
-    has_streams: bool,
+    /// Whether StreamLife should make all the jumps that it can.
+    wants_streamlife: bool,
+    /// Whether StreamLife is making the present jump, or made the last one.
+    is_streamlife: bool,
 }
 
 impl HashlifeRunner {
     pub fn new(forest: Forest, setup: &Setup) -> Self {
         let hashlife = Hashlife::new(&setup.system, &setup.settings);
-        let has_streams = setup.settings.engine == Engine::Streamlife;
+        let is_streamlife = setup.settings.engine == Engine::Streamlife;
         let record = setup.settings.records_lookups().then(|| Record::new(&setup.budget).into());
-        Self { forest, jumps: BTreeMap::new(), record, hashlife, wants_streams: has_streams, has_streams }
+        Self { forest, jumps: BTreeMap::new(), record, hashlife, wants_streamlife: is_streamlife, is_streamlife }
     }
 
-    pub fn want_streams(&mut self, wanted: bool) {
-        if std::mem::replace(&mut self.wants_streams, wanted) != wanted {
+    /// Chooses between StreamLife and Hashlife. Each keeps the length of jump that it has worked up to.
+    pub fn use_streamlife(&mut self, wanted: bool) {
+        if std::mem::replace(&mut self.wants_streamlife, wanted) != wanted {
             self.hashlife.swap_paces();
         }
     }
 
-    /// Goes back to short jumps, for cells that it does not know.
+    /// Goes back to Hashlife and to short jumps, for cells that the memo may know nothing about.
     pub fn slow_down(&mut self) {
         self.hashlife.slow_down();
-        self.wants_streams = false;
+        self.wants_streamlife = false;
     }
 
-    /// The same, for a system that it may not know.
+    /// Goes back to short jumps, and takes up the rule and the grid in `setup`, which may have changed.
     pub fn restart(&mut self, setup: &Setup) {
         self.hashlife = Hashlife::new(&setup.system, &setup.settings);
     }
 
-    /// False if it was given up.
-    fn jump(&mut self, jump: Jump, leg: &mut Leg, setup: &Setup) -> Result<bool> {
+    /// Makes one jump, and returns whether it was completed. It is abandoned if `segment.keep_going` says so, or if a
+    /// cell lived in the watched box.
+    fn jump(&mut self, jump: Jump, segment: &mut Segment, setup: &Setup) -> Result<bool> {
         let steps = f64::from(jump.k).exp2();
         let mut watcher = |store: &Store| {
-            if (leg.watch)(Progress { steps, store: Some(store) }) {
+            if (segment.keep_going)(Progress { steps, store: Some(store) }) {
                 ControlFlow::Continue(())
             } else {
                 ControlFlow::Break(())
             }
         };
-        self.has_streams =
-            self.wants_streams && leg.wire.is_none() && can_part_streams(jump.k.into(), &setup.system, &setup.settings);
+        self.is_streamlife = self.wants_streamlife
+            && segment.watched_box.is_none()
+            && can_part_streams(jump.k.into(), &setup.system, &setup.settings);
         let base: &dyn BaseCase = match setup.system.automaton.rule() {
             Some(_) if setup.settings.leaf == LeafSize::Side32 => &Bits(setup.kernel()),
             Some(_) => &SmallLeaves { kernel: setup.kernel(), side: setup.settings.leaf.side() },
@@ -79,9 +85,9 @@ impl HashlifeRunner {
         let record = self.record.as_ref();
         record.map_or(Ok(()), |record| Record::lock(record).keep_up(&self.forest.store))?;
         let tools = Tools { base, kernel: setup.kernel(), workers: setup.hashlife_workers(), has_wire: false, record };
-        let manner = match leg.wire.filter(|_| jump.k > 0) {
+        let manner = match segment.watched_box.filter(|_| jump.k > 0) {
             Some(area) => Manner::Wired(area),
-            None if self.has_streams => Manner::Streams,
+            None if self.is_streamlife => Manner::Streams,
             None => Manner::Plain,
         };
         let outcome = self.hashlife.jump(&mut self.forest, jump, manner, tools, &mut watcher);
@@ -97,26 +103,26 @@ impl HashlifeRunner {
         Ok(true)
     }
 
-    /// The exponent of most jumps, if stops are `gap` steps apart.
+    /// Returns the k for which most jumps are of 2^k steps, if stops are `gap` steps apart.
     fn usual_jump(&self, gap: u64) -> u32 {
         self.hashlife.pace().min(gap.ilog2())
     }
 }
 
-impl Advance for HashlifeRunner {
+impl Runner for HashlifeRunner {
     fn method(&self) -> Method {
-        if self.wants_streams { Method::Streamlife } else { Method::Hashlife }
+        if self.wants_streamlife { Method::Streamlife } else { Method::Hashlife }
     }
 
     fn method_in_use(&self) -> Method {
-        if self.has_streams { Method::Streamlife } else { Method::Hashlife }
+        if self.is_streamlife { Method::Streamlife } else { Method::Hashlife }
     }
 
-    fn advance(&mut self, mut leg: Leg, setup: &Setup) -> Result<BigUint> {
+    fn advance(&mut self, mut segment: Segment, setup: &Setup) -> Result<BigUint> {
         loop {
-            let jump = self.hashlife.next_jump(leg.most, leg.odd);
-            let has_landed = self.jump(jump, &mut leg, setup)?;
-            // A jump that trips the wire lowers the pace, so this is a bisection.
+            let jump = self.hashlife.next_jump(segment.max_steps, segment.odd);
+            let has_landed = self.jump(jump, &mut segment, setup)?;
+            // A jump in which a cell lived in the watched box shortens the next jump, so this loop is a bisection.
             if has_landed || self.hashlife.pace() >= jump.k.into() {
                 return Ok(if has_landed { BigUint::one() << jump.k } else { BigUint::ZERO });
             }
@@ -127,7 +133,8 @@ impl Advance for HashlifeRunner {
         Cells::new(Form::Trees(&self.forest.store, self.forest.layers()))
     }
 
-    /// On the plane and on an aligned torus, the memo makes light of cells that only move, and the root is key enough.
+    /// On the plane, and on a torus whose sides are powers of two, the memo already makes moving cells cheap. So those
+    /// get no position-free key, and the ids of the roots are the only key.
     fn keys(&mut self, setup: &Setup) -> Keys {
         let (store, layers, topology) = (&self.forest.store, self.forest.layers(), setup.system.topology);
         let size =
@@ -142,10 +149,15 @@ impl Advance for HashlifeRunner {
         Keys { in_place: digest((roots, layers[0].origin, store.counters.collections)), anywhere }
     }
 
-    /// Keys cost about a jump, and a halt one for each bit of its length.
-    fn tempo(&self, gap: u64, _setup: &Setup) -> Tempo {
+    /// Making keys costs about one jump, and ending a segment early costs one jump for each bit of the jump's length.
+    fn costs(&self, gap: u64, _setup: &Setup) -> Costs {
         let k = self.usual_jump(gap);
-        let grain = 1 << k;
-        Tempo { step: None, grain, keys: grain as f64, halt: grain as f64 * f64::from(k) }
+        let granularity = 1 << k;
+        Costs {
+            step_seconds: None,
+            granularity,
+            keys_cost: granularity as f64,
+            early_end_cost: granularity as f64 * f64::from(k),
+        }
     }
 }

@@ -1,27 +1,25 @@
-//! The engine that leaps over islands. Only a torus is given to it.
+//! The adapter for the islands engine, which advances each oscillating group of cells by its own period. It is only
+//! ever given a torus.
 
-use super::{Advance, Leg, Progress, Tempo, bitmap_bytes, output_bytes};
+use super::memory::{islands_bytes, output_bytes};
+use super::runner::{Costs, Progress, Runner, Segment};
 use crate::base::error::Result;
 use crate::base::memory::Claim;
-use crate::engines::islands::{self, Islands, Leap};
+use crate::engines::islands::{Islands, Leap};
 use crate::kernel::census;
 use crate::model::profile::Keys;
 use crate::model::stats::Method;
 use crate::model::topology::Size;
-use crate::planner::Setup;
 use crate::planner::cells::{Cells, Form};
+use crate::planner::setup::Setup;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 pub(super) struct IslandsRunner {
     islands: Islands,
     size: Size,
+    /// Memory that is reserved so that the cells can always be converted for output.
     output_room: Claim,
-}
-
-/// The bytes of its bitmaps, and the room for the output.
-pub(in crate::planner) fn islands_bytes(sides: [usize; 2], setup: &Setup) -> u64 {
-    bitmap_bytes(sides).saturating_mul(islands::BITMAPS).saturating_add(output_bytes(sides, setup))
 }
 
 impl IslandsRunner {
@@ -32,24 +30,29 @@ impl IslandsRunner {
     }
 }
 
-impl Advance for IslandsRunner {
+impl Runner for IslandsRunner {
     fn method(&self) -> Method {
         Method::Islands
     }
 
-    fn advance(&mut self, Leg { most, odd, has_later_stops, watch, .. }: Leg, setup: &Setup) -> Result<BigUint> {
+    fn advance(
+        &mut self,
+        Segment { max_steps, odd, has_later_stops, keep_going, .. }: Segment,
+        setup: &Setup,
+    ) -> Result<BigUint> {
         self.output_room.resize(output_bytes(self.size.bitmap_sides(), setup))?;
         let spare = setup.budget.limit().saturating_sub(islands_bytes(self.size.bitmap_sides(), setup));
-        let (room, steps) = (if has_later_stops { spare / 2 } else { 0 }, most.to_f64().unwrap_or(f64::MAX));
-        let go_on = &mut |done| watch(Progress { steps: done * steps, store: None });
-        Ok(if self.islands.leap(Leap { steps: most, odd, room, go_on }, setup.kernel(), &setup.budget)? {
-            most.clone()
+        // If more stops follow, half of the spare memory may hold the islands' orbits until the next one.
+        let (room, steps) = (if has_later_stops { spare / 2 } else { 0 }, max_steps.to_f64().unwrap_or(f64::MAX));
+        let go_on = &mut |done| keep_going(Progress { steps: done * steps, store: None });
+        Ok(if self.islands.leap(Leap { steps: max_steps, odd, room, go_on }, setup.kernel(), &setup.budget)? {
+            max_steps.clone()
         } else {
             BigUint::ZERO
         })
     }
 
-    fn shed(&mut self) {
+    fn free_scratch(&mut self) {
         self.islands.shed();
         self.output_room.shrink(0);
     }
@@ -62,8 +65,8 @@ impl Advance for IslandsRunner {
         census::keys(std::slice::from_ref(self.islands.grid()), setup.kernel().isa(), &setup.budget)
     }
 
-    /// A leap costs the same however long it is, so it is never worth breaking.
-    fn tempo(&self, gap: u64, _setup: &Setup) -> Tempo {
-        Tempo { step: None, grain: gap, keys: gap as f64, halt: f64::INFINITY }
+    /// A jump costs the same however long it is, so ending one early is never worthwhile.
+    fn costs(&self, gap: u64, _setup: &Setup) -> Costs {
+        Costs { step_seconds: None, granularity: gap, keys_cost: gap as f64, early_end_cost: f64::INFINITY }
     }
 }

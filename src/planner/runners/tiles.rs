@@ -1,20 +1,21 @@
-//! The tile engine.
+//! The adapter for the tile engine, which steps only the tiles near cells that are changing.
 
-use super::{Advance, Leg, Tempo};
+use super::runner::{Costs, Runner, Segment};
 use crate::base::error::Result;
 use crate::engines::tiles::{self, Tiles};
 use crate::model::profile::Keys;
 use crate::model::stats::Method;
 use crate::model::topology::Shift;
-use crate::planner::Setup;
 use crate::planner::cells::{Cells, Form};
+use crate::planner::setup::Setup;
 use num_bigint::BigUint;
 
-// In seconds: making keys of any tiles, and of each layer of each.
+/// The seconds that making keys takes: a fixed part, and a part for each layer of each tile.
 const KEYS_SECONDS: [f64; 2] = [1e-6, 40e-9];
 
 pub(super) struct TilesRunner {
     tiles: Tiles,
+    /// The place on the grid of the tiles' own (0, 0).
     origin: Shift,
 }
 
@@ -28,22 +29,22 @@ impl TilesRunner {
     }
 }
 
-impl Advance for TilesRunner {
+impl Runner for TilesRunner {
     fn method(&self) -> Method {
         Method::Tiles
     }
 
-    fn advance(&mut self, leg: Leg, setup: &Setup) -> Result<BigUint> {
-        self.tiles.suit(leg.gap, &setup.stepper);
-        let steps = leg.steps(2 * self.tiles.pass_length() as u64);
-        self.tiles.advance(steps, leg.odd, &setup.stepper, &setup.workers).map(BigUint::from)
+    fn advance(&mut self, segment: Segment, setup: &Setup) -> Result<BigUint> {
+        self.tiles.suit(segment.gap, &setup.stepper);
+        let steps = segment.steps(2 * self.tiles.pass_length() as u64);
+        self.tiles.advance(steps, segment.odd, &setup.stepper, &setup.workers).map(BigUint::from)
     }
 
-    fn shed(&mut self) {
+    fn free_scratch(&mut self) {
         self.tiles.shed();
     }
 
-    fn settle(&mut self, _setup: &Setup) {
+    fn prepare_to_read(&mut self, _setup: &Setup) {
         self.tiles.settle();
     }
 
@@ -52,18 +53,21 @@ impl Advance for TilesRunner {
     }
 
     fn keys(&mut self, setup: &Setup) -> Keys {
-        self.settle(setup);
+        self.prepare_to_read(setup);
         self.tiles.keys()
     }
 
-    fn tempo(&self, _gap: u64, setup: &Setup) -> Tempo {
-        let (count, grain) = (self.tiles.len() as f64, 2 * self.tiles.pass_length() as u64);
-        let step_of = |awake: f64| tiles::step_seconds(awake, grain as usize / 2, &setup.stepper, &setup.workers);
+    fn costs(&self, _gap: u64, setup: &Setup) -> Costs {
+        let (count, granularity) = (self.tiles.len() as f64, 2 * self.tiles.pass_length() as u64);
+        let step_of = |awake: f64| tiles::step_seconds(awake, granularity as usize / 2, &setup.stepper, &setup.workers);
         let step = step_of(self.tiles.activity().unwrap_or(count));
-        let (keys, halt) = (
-            KEYS_SECONDS[0] + count * self.tiles.layers() as f64 * KEYS_SECONDS[1],
-            1.5 * grain as f64 * step_of(count),
-        );
-        Tempo { step: Some(step), grain, keys: keys / step, halt: halt / step }
+        let keys_seconds = KEYS_SECONDS[0] + count * self.tiles.layers() as f64 * KEYS_SECONDS[1];
+        let early_end_seconds = 1.5 * granularity as f64 * step_of(count);
+        Costs {
+            step_seconds: Some(step),
+            granularity,
+            keys_cost: keys_seconds / step,
+            early_end_cost: early_end_seconds / step,
+        }
     }
 }

@@ -1,33 +1,49 @@
-//! The cells that an engine with bitmaps steps: all of a finite grid, or along an endless side a window around the
-//! pattern, which is good until a cell might have crossed its margin.
+//! The cells that an engine with bitmaps steps.
+//!
+//! On a finite grid that is every cell. Along an endless side it is a *window*: the pattern's bounding box with an
+//! empty margin on either side. A cell travels no farther in a step than the rule's range, so the window is good for as
+//! many steps as it takes to cross the margin. It is then measured again, and replaced if it no longer fits the
+//! pattern.
+//!
+//! ```text
+//! +-------------------+
+//! |      margin       |
+//! |    +---------+    |
+//! |    | pattern |    |
+//! |    +---------+    |
+//! |                   |
+//! +-------------------+
+//! ```
 
 use crate::base::error::Result;
 use crate::model::area::Area;
 use crate::model::automaton::System;
 use crate::model::grid::Grid;
 use crate::model::topology::{Rect, Shift, Size, Topology};
-use crate::planner::Setup;
 use crate::planner::cells::{Cells, Form};
+use crate::planner::setup::Setup;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-/// The margin is this fraction of the pattern's shorter side. Wider margins are stepped for nothing; narrower ones are
-/// looked at more often.
+/// The margin is the pattern's shorter side divided by this. A wider margin means more empty cells to step, and a
+/// narrower one must be measured more often.
 const MARGIN_FRACTION: usize = 16;
 const NARROWEST_MARGIN: usize = 48;
 
 pub(super) struct Window {
+    /// The window's north-west cell, measured from `origin`.
     corner: [i64; 2],
     origin: Shift,
-    /// The steps that can be taken before a cell might cross its edge, if it has one that cells must not cross.
+    /// The steps that can be taken before a cell might cross the window's edge. It is `None` on a finite grid.
     steps_left: Option<u64>,
 }
 
+/// Returns the margin for a pattern of the given width and height.
 pub(in crate::planner) fn margin([width, height]: [usize; 2]) -> usize {
     (width.min(height) / MARGIN_FRACTION).max(NARROWEST_MARGIN)
 }
 
-/// The sides of the bitmap for cells with some bounds, unless there can be no such bitmap.
+/// Returns the width and height of the window for cells within `bounds`, or `None` if they are too large for a bitmap.
 pub(in crate::planner) fn window_sides(bounds: Option<&Rect>, topology: Topology) -> Option<[usize; 2]> {
     let side = |side: &BigUint| side.to_i32().map(|side| side as usize);
     let rect = topology.across(bounds.unwrap_or(&Rect::new(0, 0, 1u32, 1u32)));
@@ -36,11 +52,13 @@ pub(in crate::planner) fn window_sides(bounds: Option<&Rect>, topology: Topology
 }
 
 impl Window {
+    /// Returns the window that is the whole of a finite grid.
     pub fn whole(size: Size) -> Self {
         Self { corner: size.corner(), origin: Shift::default(), steps_left: None }
     }
 
-    /// One around some cells, and its bitmaps, for an engine that needs some `bytes` for bitmaps of such sides.
+    /// Returns a window around `cells`, and a bitmap of each layer within it. It fails unless the memory limit allows
+    /// what the engine needs, which `bytes` computes from the window's sides.
     pub fn around(cells: Cells, bytes: fn([usize; 2], &Setup) -> u64, setup: &Setup) -> Result<(Self, Vec<Grid>)> {
         let topology = setup.system.topology;
         let bounds = topology.size().is_none().then(|| Cells::new(cells.form).bounds()).flatten();
@@ -65,11 +83,13 @@ impl Window {
         self.steps_left.unwrap_or(u64::MAX)
     }
 
-    pub fn note_steps(&mut self, steps: u64) {
+    pub fn record_steps(&mut self, steps: u64) {
         self.steps_left = self.steps_left.map(|left| left - steps);
     }
 
-    /// Makes it good for more steps, unless the cells have used up much of its margin, or left most of it.
+    /// Measures the margin that is left around the cells in `layers`, and allows as many more steps as that is good
+    /// for. Returns false if a new window is needed, because under half of the margin is left or the window is far too
+    /// large.
     pub fn renew(&mut self, layers: &[Grid], System { automaton, topology, .. }: &System) -> bool {
         let areas = layers
             .iter()

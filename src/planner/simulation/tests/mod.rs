@@ -3,11 +3,7 @@
 #[cfg(feature = "gpu")]
 mod gpu;
 mod replay;
-mod stakes;
 
-use super::choice::{Effort, Offer, Outlook, Planner, Promise};
-use super::offers::{Course, Need};
-use super::survey::Survey;
 use super::{Itinerary, Simulation, Stop};
 use crate::kernel::tile::HALO;
 use crate::model::automaton::System;
@@ -19,6 +15,7 @@ use crate::model::settings::{Engine, Settings};
 use crate::model::stats::Method;
 use crate::model::topology::{Size, Topology};
 use crate::naive::{self, Board};
+use crate::planner::choice::{CellStats, Estimate, Outlook, Planner, Promise, ReadKind, Work, Workload};
 use crate::quadtree::Store;
 use num_bigint::BigUint;
 use std::collections::BTreeSet;
@@ -75,13 +72,13 @@ fn steps_of(simulation: &Simulation, method: Method) -> u64 {
 
 fn gosper_gun() -> Board {
     let gun =
-        crate::Pattern::read(&include_bytes!("../../../examples/gosper-gun.rle")[..], &Settings::default()).unwrap();
+        crate::Pattern::read(&include_bytes!("../../../../examples/gosper-gun.rle")[..], &Settings::default()).unwrap();
     let corner = gun.bounds().unwrap().start();
     Board::from_fn(64, 64, |x, y| gun.state(&corner[0] + x, &corner[1] + y) == 1)
 }
 
-fn even_course(steps: f64, gap: u64) -> Course {
-    Course { steps, gap, is_even: true }
+fn even_workload(steps: f64, gap: u64) -> Workload {
+    Workload { steps, gap, is_even: true }
 }
 
 fn go_on(_: &BigUint) -> ControlFlow<()> {
@@ -202,7 +199,7 @@ fn a_survey_of_a_bitmap_tells_how_many_blocks_are_different() {
         let grid = Grid::of_board(&Board::from_fn(SIDE, SIDE, |x, y| soup.get(x % patch, y % patch)));
         let simulation =
             Simulation::of_torus(grid, rule, &Settings::default(), &crate::base::memory::Budget::NONE).unwrap();
-        let found = Survey::of(simulation.owner.engine().cells(), false, &simulation.setup).distinct_blocks;
+        let found = CellStats::of(simulation.owner.engine().cells(), false, &simulation.setup).distinct_blocks;
         let ratio = found / (patch / 64).pow(2) as f64;
         assert!((0.7..1.4).contains(&ratio), "{found} blocks, in copies of a patch of side {patch}");
     }
@@ -298,9 +295,9 @@ fn a_series_leaves_no_trees_behind() {
 #[test]
 fn hashlife_starts_slowly_on_busy_cells_and_more_so_between_close_stops() {
     let entry = |board: &Board, gap| {
-        let (_, offers, _) =
-            simulation(board, "B3/S23", Topology::Plane, Settings::default()).take_offers(even_course(1e4, gap), false);
-        offers.iter().find(|offer| offer.method == Method::Hashlife).unwrap().entry
+        let (_, estimates, _) = simulation(board, "B3/S23", Topology::Plane, Settings::default())
+            .make_estimates(even_workload(1e4, gap), false);
+        estimates.iter().find(|estimate| estimate.method == Method::Hashlife).unwrap().entry
     };
     let soup = Board::soup(640, 640, 1);
     let blocks = Board::from_fn(640, 640, |x, y| x % 4 < 2 && y % 4 < 2 && soup.get(x / 4, y / 4));
@@ -318,10 +315,10 @@ fn streamlife_is_offered_unless_short_jumps_would_keep_undoing_its_work() {
     let mut simulation = simulation(&gliders, "B3/S23", Topology::Plane, Settings::default());
     let mut is_offered = |(steps, gap, is_even)| {
         simulation
-            .take_offers(Course { steps, gap, is_even }, false)
+            .make_estimates(Workload { steps, gap, is_even }, false)
             .1
             .iter()
-            .any(|offer| offer.method == Method::Streamlife)
+            .any(|estimate| estimate.method == Method::Streamlife)
     };
     assert_eq!([(1e5, 1024, true), (1e5, 10_001, true), (1e5, 1000, false)].map(&mut is_offered), [true; 3]);
     assert_eq!([(2048.0, 1024, true), (1e5, 1000, true), (1e5, 32, true)].map(&mut is_offered), [false; 3]);
@@ -332,9 +329,9 @@ fn hashlife_is_promising_on_a_finite_grid_at_first_only_if_most_of_that_is_empty
     let ash = Board::soup(256, 256, 1).after(200, &naive::contest_rule([2, 3, 3]));
     let promise = |side| {
         let topology = Topology::Bounded(Size::new(side, side).unwrap());
-        let (_, offers, _) =
-            simulation(&ash, "B3/S23", topology, Settings::default()).take_offers(even_course(1e4, 10_000), false);
-        offers.iter().find(|offer| offer.method == Method::Hashlife).unwrap().promise
+        let (_, estimates, _) =
+            simulation(&ash, "B3/S23", topology, Settings::default()).make_estimates(even_workload(1e4, 10_000), false);
+        estimates.iter().find(|estimate| estimate.method == Method::Hashlife).unwrap().promise
     };
     assert_eq!([256, 2000].map(promise), [Promise::Slight, Promise::Fair]);
 }
@@ -350,8 +347,8 @@ fn hashlife_is_promising_on_a_full_grid_once_its_busy_parts_have_recurred() {
         let mut simulation = simulation(board, "B3/S23", Topology::Bounded(size_of(board)), settings);
         [1u32, 0, 30].map(|steps| {
             simulation.advance(steps.into(), go_on).unwrap();
-            let (_, offers, _) = simulation.take_offers(even_course(1e4, 10_000), false);
-            offers.iter().find(|offer| offer.method == Method::Hashlife).unwrap().promise
+            let (_, estimates, _) = simulation.make_estimates(even_workload(1e4, 10_000), false);
+            estimates.iter().find(|estimate| estimate.method == Method::Hashlife).unwrap().promise
         })
     };
     assert_eq!(promises(&oscillators), [Promise::Slight, Promise::Slight, Promise::Fair]);
@@ -363,9 +360,9 @@ fn a_small_pattern_is_priced_alike_whether_or_not_the_survey_sees_it() {
     let price = |corner: usize| {
         let pentomino = Board::drawn(128, 128, &[".##", "##", ".#"]);
         let board = Board::from_fn(128, 128, |x, y| pentomino.get((x + 128 - corner) % 128, (y + 128 - corner) % 128));
-        let (survey, ..) = simulation(&board, "B3/S23", Topology::Plane, Settings::default())
-            .take_offers(even_course(1e4, 10_000), false);
-        (survey.busy_squares.len(), survey.awake_tiles + survey.chance_tiles)
+        let (cell_stats, ..) = simulation(&board, "B3/S23", Topology::Plane, Settings::default())
+            .make_estimates(even_workload(1e4, 10_000), false);
+        (cell_stats.busy_squares.len(), cell_stats.awake_tiles + cell_stats.chance_tiles)
     };
     let [(missed, low), (seen, high)] = [2, 30].map(price);
     assert!([missed, seen] == [0, 1] && high < 1.1 * low, "{low} and {high}");
@@ -378,7 +375,7 @@ fn a_small_pattern_counts_as_one_block_in_tiles_as_in_trees() {
     let [in_tiles, in_trees] = [Engine::Tiles, Engine::Hashlife].map(|engine| {
         let mut simulation = simulation(&board, "B3/S23", Topology::Plane, Settings { engine, ..Settings::default() });
         simulation.advance(1u32.into(), go_on).unwrap();
-        simulation.take_offers(even_course(1e4, 10_000), false).0.blocks
+        simulation.make_estimates(even_workload(1e4, 10_000), false).0.blocks
     });
     assert_eq!([in_tiles, in_trees], [1.0; 2]);
 }
@@ -418,7 +415,7 @@ fn the_few_steps_that_whole_laps_of_a_torus_leave_are_planned_as_steps() {
     let settings = Settings { engine: Engine::Dense, ..Settings::default() };
     let mut simulation = simulation(&glider, "B3/S23", Topology::Torus(size_of(&glider)), settings);
     simulation.advance(1000u32.into(), go_on).unwrap();
-    simulation.hand_to(Method::Dense).unwrap();
+    simulation.move_to(Method::Dense).unwrap();
     let skipped = [9 * lap + 50, 9 * lap - 50].map(|steps| simulation.skipped_period(steps as f64, None));
     assert_eq!(skipped, [Some(lap), Some(4)]);
 }
@@ -454,12 +451,12 @@ fn reading_is_priced_by_what_was_last_read() {
     let need_after = |read: fn(&Simulation)| {
         read(&simulation);
         simulation.advance(1u32.into(), go_on).unwrap();
-        simulation.reads.need()
+        simulation.reads.read_kind()
     };
     let [trees, summary, nothing]: [fn(&Simulation); 3] =
         [|at| at.read_stored(|_, _| Ok(())).unwrap(), |at| drop(at.populations()), |_| {}];
     let needs = [summary, trees, nothing, summary].map(need_after);
-    assert_eq!(needs, [Need::Summary, Need::Trees, Need::Trees, Need::Summary]);
+    assert_eq!(needs, [ReadKind::Summary, ReadKind::Trees, ReadKind::Trees, ReadKind::Summary]);
 }
 
 #[test]
@@ -492,7 +489,7 @@ fn tiles_keep_their_long_passes_between_stops_that_are_too_close_to_skip_to() {
         itinerary.next_stop(&mut simulation, go_on).unwrap();
     }
     assert!(simulation.cycles.found().is_some() && steps_of(&simulation, Method::Cycle) == 0);
-    assert_eq!(simulation.owner.engine().tempo(36, &simulation.setup).grain, 2 * HALO as u64);
+    assert_eq!(simulation.owner.engine().costs(36, &simulation.setup).granularity, 2 * HALO as u64);
 }
 
 #[test]
@@ -501,8 +498,8 @@ fn hashlife_and_streamlife_each_work_up_to_long_jumps_for_themselves() {
     let mut simulation = simulation(&Board::soup(16, 16, 1), "B3/S23", Topology::Plane, settings);
     simulation.advance((1u32 << 20).into(), go_on).unwrap();
     let mut jump_on = |method| {
-        simulation.hand_to(method).unwrap();
-        simulation.owner.engine().tempo(u64::MAX, &simulation.setup).grain
+        simulation.move_to(method).unwrap();
+        simulation.owner.engine().costs(u64::MAX, &simulation.setup).granularity
     };
     let jumps = [Method::Hashlife, Method::Streamlife, Method::Hashlife].map(&mut jump_on);
     assert!(jumps[0] > 1 << 12 && jumps[1..] == [64, jumps[0]], "{jumps:?}");
@@ -516,8 +513,8 @@ fn a_fleet_goes_to_a_stepper_until_its_period_is_found() {
     simulation.favour_hashlife(f64::INFINITY);
     let mut promise_after = |steps: u32| {
         simulation.advance(steps.into(), go_on).unwrap();
-        let (_, offers, _) = simulation.take_offers(even_course(1e6, 1_000_000), false);
-        offers.iter().find(|offer| offer.method == Method::Hashlife).unwrap().promise
+        let (_, estimates, _) = simulation.make_estimates(even_workload(1e6, 1_000_000), false);
+        estimates.iter().find(|estimate| estimate.method == Method::Hashlife).unwrap().promise
     };
     assert_eq!([0, 64, 4096].map(&mut promise_after), [Promise::Strong, Promise::LastResort, Promise::Strong]);
 }

@@ -4,13 +4,13 @@
 //! What Hashlife works out in one turn serves later ones, which no plan for one run allows for. So the planner's accounts run on
 //! from turn to turn: Hashlife's stake grows with the time that all the turns have taken.
 
-use super::offers::Need;
-use super::simulation::{FIRST_SURVEY, Simulation};
+use super::state::{FIRST_REVIEW, Simulation};
 use crate::base::error::Result;
 use crate::base::memory::Budget;
 use crate::base::workers::Workers;
 use crate::model::automaton::System;
 use crate::model::settings::Settings;
+use crate::planner::choice::ReadKind;
 use crate::quadtree::{Forest, FrozenPins, Pin};
 use num_bigint::BigUint;
 use std::sync::Arc;
@@ -53,16 +53,16 @@ impl Simulation {
         self.owner.check_in(layers);
         self.generation.clone_from(generation);
         self.forget_past();
-        self.planner.start(if self.setup.system.topology.size().is_some() { FIRST_SURVEY } else { SHORT_TURN });
+        self.planner.start(if self.setup.system.topology.size().is_some() { FIRST_REVIEW } else { SHORT_TURN });
     }
 
     /// Pins the stored cells.
     pub fn check_out(&mut self) -> Result<Arc<[Pin]>> {
-        self.reads.note(Need::Trees);
+        self.reads.note(ReadKind::Trees);
         if !self.is_on_hashlife() {
             let (from, started) = (self.method(), self.now());
-            self.hand_to_hashlife()?;
-            self.planner.note_overhead(from, self.now() - started);
+            self.move_to_hashlife()?;
+            self.planner.record_overhead(from, self.now() - started);
         }
         self.planner.end_run();
         // No other engine keeps the cells from one turn to the next, however many will follow.

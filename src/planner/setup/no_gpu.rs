@@ -1,15 +1,15 @@
 //! What takes the place of `card.rs` without the `gpu` feature.
 
-use super::Setup;
-use super::survey::Survey;
 use crate::base::error::{Error, Result};
+use crate::base::memory::Budget;
 use crate::model::automaton::System;
+use crate::model::settings::Settings;
 use crate::model::stats::GpuUse;
 
 #[derive(Default)]
-pub(super) struct Card(());
+pub(in crate::planner) struct GpuManager(());
 
-impl Card {
+impl GpuManager {
     pub fn check(_: &System) -> Result<()> {
         Err(Error::unsupported(
             "this build has no GPU engine; build with LIFELEAP_GPU=on ./build.sh, or Cargo's feature gpu",
@@ -20,11 +20,19 @@ impl Card {
         false
     }
 
-    pub fn open(&self, _: &Survey, _steps: f64, _: &Setup) -> bool {
+    pub fn open(&self, _sides: Option<[usize; 2]>, _steps: f64, _: &System, _: &Settings, _: &Budget) -> bool {
         false
     }
 
-    pub fn costs(&self, _sides: [usize; 2], _gap: u64, _: &Setup) -> Option<[f64; 2]> {
+    pub fn costs(
+        &self,
+        _sides: [usize; 2],
+        _gap: u64,
+        _host_bytes: u64,
+        _: &System,
+        _: &Settings,
+        _: &Budget,
+    ) -> Option<[f64; 2]> {
         None
     }
 

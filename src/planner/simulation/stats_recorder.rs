@@ -1,9 +1,9 @@
 //! A simulation's record of its legs, for [`Stats`].
 
-use super::runners::HashlifeRunner;
 use crate::engines::hashlife::reuse::Record;
 use crate::model::settings::Settings;
 use crate::model::stats::{EngineUse, GpuUse, Jumps, Method, Sample, Stats, Switch};
+use crate::planner::runners::HashlifeRunner;
 use crate::quadtree::Store;
 use num_bigint::BigUint;
 use std::time::Instant;
@@ -16,7 +16,7 @@ const MOST_SWITCHES: usize = 10_000;
 /// Fewer are kept if their generations are long numbers.
 const MOST_SWITCH_BITS: usize = 1 << 21;
 
-pub(super) struct Journal {
+pub(super) struct StatsRecorder {
     /// `None` unless times are being recorded.
     started: Option<Instant>,
     uses: Vec<(Method, f64, BigUint)>,
@@ -29,7 +29,7 @@ pub(super) struct Journal {
     pub former_gpu: Option<GpuUse>,
 }
 
-impl Journal {
+impl StatsRecorder {
     pub fn new(started: Option<Instant>) -> Self {
         let (uses, switches, timeline) = Default::default();
         Self { started, uses, switches, timeline, spacing: FIRST_SPACING, method: None, former_gpu: None }
@@ -40,7 +40,7 @@ impl Journal {
     }
 
     /// Records a leg that began at `since` seconds and at `generation`.
-    pub fn note_leg(&mut self, method: Method, since: f64, generation: &BigUint, steps: &BigUint) {
+    pub fn record_segment(&mut self, method: Method, since: f64, generation: &BigUint, steps: &BigUint) {
         let is_switch = self.method.replace(method) != Some(method);
         let most = MOST_SWITCHES.min(MOST_SWITCH_BITS / generation.bits().max(1) as usize);
         if is_switch && self.started.is_some() && self.switches.len() < most {

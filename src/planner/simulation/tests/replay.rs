@@ -20,7 +20,7 @@ struct Recording {
     /// For each of the fixed engines, the seconds to each power of two, until it had taken too long.
     curves: Vec<Vec<f64>>,
     /// At generation 0 and at each power of two: the seconds that a review took, and what it was given.
-    reviews: Vec<(f64, Outlook, Vec<Offer>)>,
+    reviews: Vec<(f64, Outlook, Vec<Estimate>)>,
 }
 
 impl Recording {
@@ -33,7 +33,7 @@ impl Recording {
                 recording.curves.push(numbers);
                 continue;
             }
-            let offer = |&[engine, entry, price, error, bytes, promise]: &[f64; 6]| Offer {
+            let estimate = |&[engine, entry, price, error, bytes, promise]: &[f64; 6]| Estimate {
                 method: FIXED[engine as usize].1,
                 entry,
                 price,
@@ -42,7 +42,7 @@ impl Recording {
                 promise: PROMISES[promise as usize],
             };
             let outlook = Outlook { steps: 0.0, activity: numbers[1], may_end_early: numbers[2] > 0.0 };
-            recording.reviews.push((numbers[0], outlook, numbers[3..].as_chunks().0.iter().map(offer).collect()));
+            recording.reviews.push((numbers[0], outlook, numbers[3..].as_chunks().0.iter().map(estimate).collect()));
         }
         recording
     }
@@ -57,7 +57,7 @@ impl Recording {
         early + (late - early) * (generation - from) / (to - from)
     }
 
-    fn review_at(&self, generation: f64) -> &(f64, Outlook, Vec<Offer>) {
+    fn review_at(&self, generation: f64) -> &(f64, Outlook, Vec<Estimate>) {
         let at = (generation.log2().floor() - f64::from(POWERS[0] - 1)).max(0.0) as usize;
         &self.reviews[at.min(self.reviews.len() - 1)]
     }
@@ -71,43 +71,43 @@ impl Recording {
 
     /// The seconds that the planner takes over so many steps, and the engine that it ends on.
     fn replay(&self, steps: f64) -> (f64, Method) {
-        let (mut planner, mut holder, mut now, mut clock) = (Planner::default(), Method::Hashlife, 0.0, 0.0);
+        let (mut planner, mut current, mut now, mut clock) = (Planner::default(), Method::Hashlife, 0.0, 0.0);
         // Hashlife knows only what it has worked out itself, even in a jump that it gave up. It starts each turn with short jumps.
         let (mut known, mut jump, mut begun) = (0.0, 64.0, 0.0);
         while now < steps {
-            let (seconds, outlook, offers) = self.review_at(now);
-            if planner.wants_review(holder, false) {
+            let (seconds, outlook, estimates) = self.review_at(now);
+            if planner.wants_review(current, false) {
                 let outlook = Outlook { steps: steps - now, activity: self.activity_at(now), ..*outlook };
-                let next = planner.review(holder, offers, outlook, *seconds).unwrap();
+                let next = planner.review(current, estimates, outlook, *seconds).unwrap();
                 clock += seconds;
-                if next != holder {
-                    let tiles = offers.iter().find(|offer| offer.method == Method::Tiles).unwrap();
-                    planner.note_move(holder, next, Effort { seconds: tiles.entry, ..Effort::default() });
-                    (holder, clock, jump, begun) = (next, clock + tiles.entry, 64.0, 0.0);
+                if next != current {
+                    let tiles = estimates.iter().find(|estimate| estimate.method == Method::Tiles).unwrap();
+                    planner.record_move(current, next, Work { seconds: tiles.entry, ..Work::default() });
+                    (current, clock, jump, begun) = (next, clock + tiles.entry, 64.0, 0.0);
                 }
             }
-            let cost = |from: f64, steps: f64| self.seconds_to(holder, from + steps) - self.seconds_to(holder, from);
-            let mut leg = Effort::default();
-            if holder == Method::Hashlife {
-                leg.steps = f64::min(jump, steps - now);
+            let cost = |from: f64, steps: f64| self.seconds_to(current, from + steps) - self.seconds_to(current, from);
+            let mut segment = Work::default();
+            if current == Method::Hashlife {
+                segment.steps = f64::min(jump, steps - now);
                 // Cells that have calmed down are learnt sooner.
                 let calm = ((outlook.activity + 1.0) / (self.review_at(known).1.activity + 1.0)).min(1.0);
-                let whole = (calm * cost(known, leg.steps)).max(cost(now, leg.steps)) - begun;
-                let mut looks = (1..=32).map(|look| Effort { seconds: whole * f64::from(look) / 32.0, ..leg });
-                leg = looks
-                    .find(|&so_far| !planner.has_patience(holder, so_far))
-                    .map_or(Effort { seconds: whole, ..leg }, |so_far| Effort { steps: 0.0, ..so_far });
-                (known, jump) = (known + leg.steps, jump + leg.steps);
-                begun = if leg.steps > 0.0 { 0.0 } else { begun + leg.seconds };
+                let whole = (calm * cost(known, segment.steps)).max(cost(now, segment.steps)) - begun;
+                let mut looks = (1..=32).map(|look| Work { seconds: whole * f64::from(look) / 32.0, ..segment });
+                segment = looks
+                    .find(|&so_far| !planner.may_continue(current, so_far))
+                    .map_or(Work { seconds: whole, ..segment }, |so_far| Work { steps: 0.0, ..so_far });
+                (known, jump) = (known + segment.steps, jump + segment.steps);
+                begun = if segment.steps > 0.0 { 0.0 } else { begun + segment.seconds };
             } else {
-                leg.steps =
+                segment.steps =
                     (planner.seconds_wanted() / cost(now, 1.0)).min(now / 2.0).max(12.0).min(steps - now).floor();
-                leg.seconds = cost(now, leg.steps);
+                segment.seconds = cost(now, segment.steps);
             }
-            planner.note_leg(holder, leg);
-            (now, clock) = (now + leg.steps, clock + leg.seconds);
+            planner.record_segment(current, segment);
+            (now, clock) = (now + segment.steps, clock + segment.seconds);
         }
-        (clock, holder)
+        (clock, current)
     }
 }
 
@@ -186,7 +186,7 @@ fn record_curves() {
         writeln!(text, "{}\n", reviews.join("\n")).unwrap();
     }
     std::fs::write(
-        concat!(env!("CARGO_MANIFEST_DIR"), "/src/planner/tests/curves.txt"),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/src/planner/simulation/tests/curves.txt"),
         text.trim_end().to_owned() + "\n",
     )
     .unwrap();
@@ -195,13 +195,13 @@ fn record_curves() {
 fn review_of(simulation: &mut Simulation) -> String {
     let review = |_| {
         let started = Instant::now();
-        (simulation.take_offers(even_course(1e6, 1 << 20), false), started.elapsed())
+        (simulation.make_estimates(even_workload(1e6, 1 << 20), false), started.elapsed())
     };
     // One page fault would otherwise be replayed in every job.
-    let ((_, offers, Outlook { activity, may_end_early, .. }), time) =
+    let ((_, estimates, Outlook { activity, may_end_early, .. }), time) =
         (0..3).map(review).min_by_key(|run| run.1).unwrap();
     let mut line = format!("review {:.2e} {activity:.2e} {}", time.as_secs_f64(), u8::from(may_end_early));
-    for Offer { method, entry, price, error, bytes, promise } in offers {
+    for Estimate { method, entry, price, error, bytes, promise } in estimates {
         let Some(engine) = FIXED.iter().position(|&(_, fixed)| fixed == method) else { continue };
         write!(line, "  {engine} {entry:.2e} {price:.2e} {error:.2e} {bytes:.2e} {}", promise as u8).unwrap();
     }

@@ -3,13 +3,11 @@
 //! Opening a card and tuning a shader take up to seconds. So until that is done the card is offered on hopes, with a dear
 //! entry, and the planner's try of it only starts to open it, on another thread. After that it is one more stepper.
 
-use super::Setup;
-use super::runners::{gpu_bytes, window_sides};
-use super::survey::Survey;
 use crate::base::error::{Error, Result};
+use crate::base::memory::Budget;
 use crate::engines::gpu::{Device, Layout, Program, Software, Stepping, Timing};
 use crate::model::automaton::System;
-use crate::model::settings::{Engine, Interrupt};
+use crate::model::settings::{Engine, Interrupt, Settings};
 use crate::model::stats::GpuUse;
 use crate::model::topology::Topology;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -29,7 +27,7 @@ const HOPED_DOWNLOAD: [f64; 2] = [200e-6, 200e-12];
 const DOWNLOADS_PER_ENTRY: f64 = 8.0;
 
 #[derive(Default)]
-pub(super) struct Card(Mutex<State>);
+pub(in crate::planner) struct GpuManager(Mutex<State>);
 
 #[derive(Default)]
 struct State {
@@ -44,7 +42,7 @@ struct State {
     failure: Option<String>,
 }
 
-impl Card {
+impl GpuManager {
     /// Fails if no shader steps a system.
     pub fn check(system: &System) -> Result<()> {
         stepping(system).map(drop)
@@ -63,11 +61,16 @@ impl Card {
     }
 
     /// True if it is open. If not, it starts to open it, for a run with so many `steps` ahead.
-    pub fn open(&self, survey: &Survey, steps: f64, setup: &Setup) -> bool {
-        let (Setup { system, settings, budget, .. }, mut state) = (setup, self.state());
-        let (Some(stepping), Some(sides), None) =
-            (Stepping::of(system), window_sides(survey.bounds.as_ref(), system.topology), &state.program)
-        else {
+    pub fn open(
+        &self,
+        sides: Option<[usize; 2]>,
+        steps: f64,
+        system: &System,
+        settings: &Settings,
+        budget: &Budget,
+    ) -> bool {
+        let mut state = self.state();
+        let (Some(stepping), Some(sides), None) = (Stepping::of(system), sides, &state.program) else {
             return state.program.is_some();
         };
         let layout = Layout::new(sides, stepping.layers());
@@ -89,16 +92,24 @@ impl Card {
     }
 
     /// In seconds, if it could have a bitmap: taking the cells, and a step.
-    pub fn costs(&self, sides: [usize; 2], gap: u64, setup: &Setup) -> Option<[f64; 2]> {
-        let (state, layout) = (self.state(), Layout::new(sides, setup.system.automaton.coding().layers()));
+    pub fn costs(
+        &self,
+        sides: [usize; 2],
+        gap: u64,
+        host_bytes: u64,
+        system: &System,
+        settings: &Settings,
+        budget: &Budget,
+    ) -> Option<[f64; 2]> {
+        let (state, layout) = (self.state(), Layout::new(sides, system.automaton.coding().layers()));
         if state.failure.is_some() || state.opening.is_some() {
             return None;
         }
         let Some(program) = &state.program else {
             let hope = |[once, each]: [f64; 2]| once + each * layout.bitmap_bytes() as f64;
-            let may_open = setup.settings.gpu != Some(false)
-                && Stepping::of(&setup.system).is_some()
-                && setup.budget.has_room(gpu_bytes(sides, setup).saturating_mul(2));
+            let may_open = settings.gpu != Some(false)
+                && Stepping::of(system).is_some()
+                && budget.has_room(host_bytes.saturating_mul(2));
             return may_open.then(|| [OPENING, hope(HOPED_STEP) + hope(HOPED_DOWNLOAD) / gap as f64]);
         };
         let measured =
@@ -108,7 +119,7 @@ impl Card {
     }
 
     /// A shader for a grid. If there is none yet, the card is opened now, even if it is only a software device.
-    pub fn program(&self, layout: Layout, setup: &Setup) -> Result<Program> {
+    pub fn program(&self, layout: Layout, system: &System, settings: &Settings) -> Result<Program> {
         let mut state = self.state();
         let is_usable = |program: &&Program| program.can_step(layout) && !program.device().is_lost();
         if let Some(program) = state.program.as_ref().filter(is_usable) {
@@ -117,27 +128,26 @@ impl Card {
         let device = match (&state.stand_in, &state.program) {
             (Some((device, _)), _) => Arc::clone(device),
             // Another device must not be slipped to `auto`.
-            (None, Some(program)) if setup.settings.engine == Engine::Auto => Arc::clone(program.device()),
+            (None, Some(program)) if settings.engine == Engine::Auto => Arc::clone(program.device()),
             (None, _) => Device::shared(Software::Allowed)?,
         };
-        Ok(state.program.insert(Program::likeliest(&device, stepping(&setup.system)?, layout)?).clone())
+        Ok(state.program.insert(Program::likeliest(&device, stepping(system)?, layout)?).clone())
     }
 
     /// Makes a trial now, if one is due for a card that has had the cells for `spent` seconds, and has some `steps` of
     /// so many seconds each ahead. True if there is then a new shader.
-    pub fn tune(&self, layout: Layout, spent: f64, [steps, step]: [f64; 2], setup: &Setup) -> bool {
+    pub fn tune(
+        &self,
+        layout: Layout,
+        spent: f64,
+        [steps, step]: [f64; 2],
+        system: &System,
+        settings: &Settings,
+        budget: &Budget,
+    ) -> bool {
         let mut state = self.state();
         let Some(program) = state.program.clone() else { return false };
-        let trial = || {
-            Program::tuned(
-                program.device(),
-                stepping(&setup.system)?,
-                layout,
-                steps,
-                &setup.budget,
-                &setup.settings.interrupt,
-            )
-        };
+        let trial = || Program::tuned(program.device(), stepping(system)?, layout, steps, budget, &settings.interrupt);
         // If it fails, the shader in use is as good as it was.
         let tuned = state.starts_trial(layout, spent, steps * step).then(trial).and_then(Result::ok);
         tuned.map(|tuned| state.program = Some(tuned)).is_some()
@@ -166,8 +176,8 @@ impl Card {
 
     /// Opens it at once, and for good.
     #[cfg(test)]
-    pub fn open_without_trial(&self, layout: Layout, setup: &Setup) {
-        self.program(layout, setup).unwrap();
+    pub fn open_without_trial(&self, layout: Layout, system: &System, settings: &Settings) {
+        self.program(layout, system, settings).unwrap();
         self.state().tried_bytes = u64::MAX;
     }
 

@@ -1,6 +1,6 @@
 //! What only several surveys of the same cells can show: that they fly, or that their parts repeat.
 
-use super::survey::Survey;
+use super::cell_stats::CellStats;
 use crate::base::hash::{Map, new_map};
 use crate::model::topology::Rect;
 use num_traits::ToPrimitive;
@@ -10,7 +10,7 @@ const WIDEST_SPARKS: f64 = 100.0;
 /// With more busy squares than this in mind, it starts again.
 const MOST_SQUARES: usize = 4096;
 
-pub(super) struct Hindsight {
+pub(in crate::planner) struct Trends {
     /// Whether the cells may be a spaceship, going by the last survey.
     pub is_ship: bool,
     /// Whether half of a survey's busy squares have been met before. Those of chaos never are.
@@ -21,13 +21,13 @@ pub(super) struct Hindsight {
     first_met: Map<u64, f64>,
 }
 
-impl Hindsight {
+impl Trends {
     pub fn new() -> Self {
         Self { is_ship: false, has_recurred: false, first_bounds: None, first_met: new_map() }
     }
 
     /// Takes in a survey of the cells after `age` steps.
-    pub fn note(&mut self, Survey { bounds, busy_squares, .. }: &Survey, age: f64) {
+    pub fn note(&mut self, CellStats { bounds, busy_squares, .. }: &CellStats, age: f64) {
         let first_bounds = self.first_bounds.get_or_insert_with(|| bounds.clone());
         self.is_ship = first_bounds.as_ref().zip(bounds.as_ref()).is_some_and(|(old, new)| has_flown(old, new));
         if self.first_met.len() > MOST_SQUARES {

@@ -1,14 +1,11 @@
 //! Cells at a generation, with all that is known of them. `legs` advances them, and `reading` reads them.
 
-use super::choice::{Clock, Planner, real_clock};
-use super::cycle::CycleFinder;
-use super::hindsight::Hindsight;
-use super::itinerary::Itinerary;
-use super::journal::Journal;
-use super::owner::{Owner, Planter};
-use super::reading::{Moment, Reads, flip_within};
-use super::runners::{Tempo, dense_bytes};
-use super::{Output, Setup, check_engine};
+use super::clock::{Clock, real_clock};
+use crate::planner::choice::{Planner, Trends};
+use crate::planner::cycles::CycleFinder;
+
+use super::read_tracker::ReadTracker;
+use super::stats_recorder::StatsRecorder;
 use crate::base::error::{Error, Result};
 use crate::base::memory::Budget;
 use crate::engines::dense::Dense;
@@ -16,36 +13,46 @@ use crate::engines::hashlife::LONGEST_RANGE;
 use crate::engines::hashlife::reuse::{Record, TRACE_HEADER};
 use crate::model::automaton::System;
 use crate::model::grid::Grid;
-use crate::model::number::approximate;
+use crate::planner::owner::{CurrentCells, Owner};
+use crate::planner::runners::{Costs, dense_bytes};
+use crate::planner::setup::{Output, Setup, check_engine};
+
 use crate::model::rule::Rule;
-use crate::model::schedule::Schedule;
+
 use crate::model::settings::{Engine, Settings};
 use crate::model::stats::{GpuUse, Method, Sample, Stats};
 use crate::model::topology::{Rect, Size};
-use crate::quadtree::{Store, Tree};
+use crate::quadtree::{Frozen, Store, Tree};
 use num_bigint::BigUint;
 use std::io::Write;
-use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::Instant;
 
 /// The seconds that a finite grid is left with its engine, since a survey would take about as long.
-pub(super) const FIRST_SURVEY: f64 = 200e-6;
+pub(super) const FIRST_REVIEW: f64 = 200e-6;
+
+/// The shown cells at one generation.
+#[derive(Clone, Debug)]
+pub(crate) struct Moment {
+    pub generation: BigUint,
+    pub cells: Arc<Frozen>,
+}
 
 pub(crate) struct Simulation {
     pub(super) setup: Setup,
     pub(super) generation: BigUint,
     pub(super) owner: Owner,
-    pub(super) reads: Reads,
+    pub(super) reads: ReadTracker,
     pub(super) planner: Planner,
     pub(super) cycles: CycleFinder,
-    pub(super) journal: Journal,
+    pub(super) recorder: StatsRecorder,
     pub(super) clock: Clock,
     /// What a stop should take, if more than a summary is read. The clock cannot tell that from the reader's own work.
     pub(super) reading_seconds: f64,
     /// The steps since the cells were last put in from outside.
     pub(super) age: f64,
     /// Of the surveys since then.
-    pub(super) hindsight: Hindsight,
+    pub(super) trends: Trends,
     /// Of [`Self::advance`]: how many there have been, and their steps.
     pub(super) calls: (f64, f64),
     /// How often it has given way to others since it was last used.
@@ -56,16 +63,16 @@ impl Simulation {
     fn new(setup: Setup, generation: BigUint, owner: Owner) -> Self {
         Self {
             planner: Planner::default(),
-            journal: Journal::new(setup.settings.record_stats.then(Instant::now)),
+            recorder: StatsRecorder::new(setup.settings.record_stats.then(Instant::now)),
             cycles: CycleFinder::new(&setup.budget),
             setup,
             generation,
             owner,
-            reads: Reads::default(),
+            reads: ReadTracker::default(),
             clock: real_clock(),
             reading_seconds: 0.0,
             age: 0.0,
-            hindsight: Hindsight::new(),
+            trends: Trends::new(),
             calls: (0.0, 0.0),
             times_given_way: 0,
         }
@@ -85,8 +92,8 @@ impl Simulation {
         let owner = Owner::of_grid(grid, size, &setup)?;
         let mut simulation = Self::new(setup, BigUint::ZERO, owner);
         // A grid that takes less time to step than to survey is not surveyed at once.
-        let Tempo { step, grain, .. } = simulation.owner.engine().tempo(u64::MAX, &simulation.setup);
-        simulation.planner.leave_alone(FIRST_SURVEY - step.unwrap_or(0.0) * grain as f64);
+        let Costs { step_seconds, granularity, .. } = simulation.owner.engine().costs(u64::MAX, &simulation.setup);
+        simulation.planner.postpone_review(FIRST_REVIEW - step_seconds.unwrap_or(0.0) * granularity as f64);
         Ok(simulation)
     }
 
@@ -97,7 +104,7 @@ impl Simulation {
         generation: BigUint,
         settings: &Settings,
     ) -> Result<Self> {
-        let stored = flip_within(&mut store, shown, system.inverted_grid(&generation))?;
+        let stored = invert_within(&mut store, shown, system.inverted_grid(&generation))?;
         let setup = Setup::new(system, settings, store.budget(), Output::Trees)?;
         let owner = Owner::of_trees(store, &stored, &setup)?;
         Ok(Self::new(setup, generation, owner))
@@ -113,7 +120,7 @@ impl Simulation {
     /// The same cells with no memo, within some budget. It may leave out those that are not in some area.
     pub fn copy(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Self> {
         let mut store = Store::new(&self.setup.settings, budget);
-        let stored = self.plant_stored(&mut store, area)?;
+        let stored = self.copy_stored_into(&mut store, area)?;
         let setup = Setup::new(self.setup.system.clone(), &self.setup.settings, budget, Output::Trees)?;
         let owner = Owner::of_trees(store, &stored, &setup)?;
         Ok(Self::new(setup, self.generation.clone(), owner))
@@ -150,7 +157,7 @@ impl Simulation {
         let inverted = self.setup.system.inverted_grid(&self.generation);
         self.replace(system, generation, |store, stored| {
             let stored = stored(store)?;
-            let shown = flip_within(store, &stored, inverted)?;
+            let shown = invert_within(store, &stored, inverted)?;
             change(store, &shown)
         })
     }
@@ -171,7 +178,7 @@ impl Simulation {
 
     /// Goes back to a moment of its own, even if there is no room for both the present cells and those. If others have
     /// taken even the room that those had, it passes the limit rather than lose them.
-    pub fn restore_anyhow(&mut self, moment: &Moment) -> Result<()> {
+    pub fn force_restore(&mut self, moment: &Moment) -> Result<()> {
         let restore = |simulation: &mut Self| simulation.restore(simulation.setup.system.clone(), moment);
         let layers = self.setup.system.automaton.coding().layers();
         let restored = restore(self).or_else(|_| {
@@ -191,24 +198,24 @@ impl Simulation {
         &mut self,
         system: System,
         generation: BigUint,
-        mut make: impl FnMut(&mut Store, &Planter) -> Result<Vec<Tree>>,
+        mut make: impl FnMut(&mut Store, &CurrentCells) -> Result<Vec<Tree>>,
     ) -> Result<()> {
         let Setup { system: old, settings, budget, output, .. } = &self.setup;
         let setup = (system != *old).then(|| Setup::new(system.clone(), settings, budget, *output)).transpose()?;
         let from = self.method();
         self.owner.edit(&self.setup, |store, stored| {
             let shown = make(store, stored)?;
-            flip_within(store, &shown, system.inverted_grid(&generation))
+            invert_within(store, &shown, system.inverted_grid(&generation))
         })?;
         self.generation = generation;
         self.forget_past();
-        self.planner.note_edit(from);
+        self.planner.record_edit(from);
         if let Some(setup) = setup {
             if !system.automaton.steps_as(&self.setup.system.automaton) {
                 self.owner.forget();
             }
             self.planner = Planner::default();
-            self.journal.former_gpu = self.gpu_use();
+            self.recorder.former_gpu = self.gpu_use();
             self.setup = setup;
             self.owner.restart_hashlife(&self.setup);
         }
@@ -217,30 +224,20 @@ impl Simulation {
 
     /// For cells that have been put in from outside.
     pub(super) fn forget_past(&mut self) {
-        (self.cycles, self.age, self.hindsight) = (CycleFinder::new(&self.setup.budget), 0.0, Hindsight::new());
-    }
-
-    /// Advances by some steps, unless `progress` asks for a pause. Whoever does this often will probably go on.
-    pub fn advance(&mut self, steps: BigUint, progress: impl FnMut(&BigUint) -> ControlFlow<()>) -> Result<()> {
-        // Many short runs are no sign that many long ones will follow.
-        let ((calls, past), now) = (self.calls, approximate(&steps));
-        let sequels = calls.min((past / now.max(1.0)).floor());
-        let mut itinerary = Itinerary::new(Schedule::only(steps), self.generation.clone()).with_sequels(sequels);
-        self.calls = (calls + 1.0, past + now);
-        itinerary.next_stop(self, progress).map(|_| ())
+        (self.cycles, self.age, self.trends) = (CycleFinder::new(&self.setup.budget), 0.0, Trends::new());
     }
 
     /// Gives Hashlife the next so many seconds, if the engine is the planner's to choose and there is the memory.
     pub fn favour_hashlife(&mut self, seconds: f64) {
-        if self.fixed_method().is_none() && self.hand_to_hashlife().is_ok() {
-            self.planner.leave_alone(seconds);
+        if self.fixed_method().is_none() && self.move_to_hashlife().is_ok() {
+            self.planner.postpone_review(seconds);
         }
     }
 
     /// Without asking the planner.
-    pub(super) fn hand_to_hashlife(&mut self) -> Result<()> {
+    pub(super) fn move_to_hashlife(&mut self) -> Result<()> {
         let from = self.method();
-        self.owner.hand_to(Method::Hashlife, &self.setup).map(|()| self.planner.note_edit(from))
+        self.owner.move_to(Method::Hashlife, &self.setup).map(|()| self.planner.record_edit(from))
     }
 
     pub fn is_on_hashlife(&self) -> bool {
@@ -268,8 +265,8 @@ impl Simulation {
 
     /// The running totals.
     pub fn sample(&self) -> Sample {
-        let method = self.journal.method.or(self.fixed_method()).unwrap_or(self.method());
-        self.journal.sample(method, &self.generation, self.owner.store())
+        let method = self.recorder.method.or(self.fixed_method()).unwrap_or(self.method());
+        self.recorder.sample(method, &self.generation, self.owner.store())
     }
 
     pub fn write_trace(&self, out: &mut dyn Write) -> Result<()> {
@@ -285,10 +282,15 @@ impl Simulation {
     }
 
     pub fn stats(&self) -> Stats {
-        Stats { gpu: self.gpu_use(), ..self.journal.stats(self.sample(), self.owner.hashlife(), self.settings()) }
+        Stats { gpu: self.gpu_use(), ..self.recorder.stats(self.sample(), self.owner.hashlife(), self.settings()) }
     }
 
     fn gpu_use(&self) -> Option<GpuUse> {
-        self.setup.card.stats().or_else(|| self.journal.former_gpu.clone())
+        self.setup.gpu.stats().or_else(|| self.recorder.former_gpu.clone())
     }
+}
+
+/// Between stored and shown cells, either way.
+pub(super) fn invert_within(store: &mut Store, layers: &[Tree], grid: Option<Size>) -> Result<Vec<Tree>> {
+    layers.iter().map(|&layer| grid.map_or(Ok(layer), |grid| store.invert(layer, &grid.rect()))).collect()
 }

@@ -1,73 +1,17 @@
 //! Reading a simulation at a stop. Each reader gets only what it asks for, from whatever form the cells are in.
 
-use super::cells::{Cells, Form, NEAR_LEVEL, near};
-use super::offers::Need;
-use super::simulation::Simulation;
+use super::state::{Moment, Simulation, invert_within};
 use crate::base::error::{Error, Result};
 use crate::base::memory::Claim;
 use crate::kernel::Kernel;
 use crate::model::grid::{Grid, block_corner};
 use crate::model::topology::{Rect, Shift, Size, Topology, moved};
+use crate::planner::cells::{Cells, Form, NEAR_LEVEL, near};
+use crate::planner::choice::ReadKind;
 use crate::quadtree::{Fingerprint, Frozen, Store, Tree};
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
-
-/// The shown cells at one generation.
-#[derive(Clone, Debug)]
-pub(crate) struct Moment {
-    pub generation: BigUint,
-    pub cells: Arc<Frozen>,
-}
-
-/// Reading the clock would be much of a stop that takes less than this, in seconds.
-const QUICK_STOP: f64 = 2e-6;
-/// After so many such stops in a row, only one in so many is timed.
-const QUICK_STOPS_PER_TIMING: u64 = 16;
-
-/// What has been read of the cells, for the planner.
-#[derive(Default)]
-pub(super) struct Reads {
-    /// The dearest need at the latest stop, counted from 1, and the one before it, which stands until something is read.
-    latest: AtomicU8,
-    before: u8,
-    /// The nanoseconds that summaries have taken at the latest stop.
-    nanoseconds: AtomicU64,
-    /// What the last stop that was timed took, and how many in a row have been quick.
-    seconds: f64,
-    quick_stops: u64,
-}
-
-impl Reads {
-    pub fn note(&self, need: Need) {
-        self.latest.fetch_max(1 + need as u8, Ordering::Relaxed);
-    }
-
-    pub fn need(&self) -> Need {
-        let need = self.latest.load(Ordering::Relaxed).checked_sub(1).unwrap_or(self.before);
-        [Need::Summary, Need::Bitmap, Need::Trees][usize::from(need)]
-    }
-
-    fn is_timed(&self) -> bool {
-        self.quick_stops < QUICK_STOPS_PER_TIMING || self.quick_stops.is_multiple_of(QUICK_STOPS_PER_TIMING)
-    }
-
-    /// Goes on to the next stop, and returns the seconds that summaries took at this one.
-    fn next_stop(&mut self) -> f64 {
-        (self.before, *self.latest.get_mut()) = (self.need() as u8, 0);
-        if self.is_timed() {
-            self.seconds = std::mem::take(self.nanoseconds.get_mut()) as f64 * 1e-9;
-        }
-        self.quick_stops = if self.seconds < QUICK_STOP { self.quick_stops + 1 } else { 0 };
-        self.seconds
-    }
-}
-
-/// Between stored and shown cells, either way.
-pub(super) fn flip_within(store: &mut Store, layers: &[Tree], grid: Option<Size>) -> Result<Vec<Tree>> {
-    layers.iter().map(|&layer| grid.map_or(Ok(layer), |grid| store.invert(layer, &grid.rect()))).collect()
-}
 
 fn centred(store: &mut Store, layers: &[Tree]) -> Result<Vec<Tree>> {
     let layers = layers.iter().map(|&layer| store.with_origin(layer, [0; 2])).collect::<Result<Vec<_>>>()?;
@@ -87,12 +31,12 @@ impl Simulation {
     /// Readies the cells to be read at a stop, and counts what reading them at the last one took.
     pub(super) fn arrive(&mut self) {
         let started = self.start_timing();
-        self.owner.ready_to_read(&self.setup);
+        self.owner.prepare_for_readers(&self.setup);
         self.end_timing(started);
         let timed = self.reads.next_stop();
         // Summaries are timed, and dearer reading is taken to cost its price.
-        let priced = if self.reads.need() == Need::Summary { 0.0 } else { self.reading_seconds };
-        self.planner.note_overhead(self.method(), timed + priced);
+        let priced = if self.reads.read_kind() == ReadKind::Summary { 0.0 } else { self.reading_seconds };
+        self.planner.record_overhead(self.method(), timed + priced);
     }
 
     /// Reads the stored cells where they are, and counts the time against their engine.
@@ -110,13 +54,13 @@ impl Simulation {
 
     fn end_timing(&self, started: Option<f64>) {
         if let Some(started) = started {
-            self.reads.nanoseconds.fetch_add(((self.now() - started) * 1e9) as u64, Ordering::Relaxed);
+            self.reads.add_seconds(self.now() - started);
         }
     }
 
     /// The shown cells in state 1, state 2 and so on.
     pub fn populations(&self) -> Vec<BigUint> {
-        self.reads.note(Need::Summary);
+        self.reads.note(ReadKind::Summary);
         let mut counts =
             self.summarise(|cells| cells.populations(self.setup.stepper.coding, self.setup.kernel().isa()));
         if let Some(grid) = self.inverted_grid() {
@@ -173,7 +117,7 @@ impl Simulation {
         if topology != Topology::Plane || cells.layers() > 1 {
             return self.with_shown(|store, shown| store.likeness(shown, topology));
         }
-        self.reads.note(Need::Summary);
+        self.reads.note(ReadKind::Summary);
         if matches!(cells.form, Form::Trees(..)) {
             return self.owner.with_room(&self.setup, |store, layers| store.likeness(layers, topology));
         }
@@ -207,13 +151,13 @@ impl Simulation {
 
     /// The stored cells of a finite grid, and whether the literal ones are the others.
     pub fn bitmap(&mut self) -> Result<(&Grid, bool)> {
-        self.reads.note(Need::Bitmap);
+        self.reads.note(ReadKind::Bitmap);
         let size = self.setup.system.topology.size().ok_or_else(|| Error::unsupported("the plane has no bitmap"))?;
         Ok((self.owner.bitmap(size, &self.setup)?, self.setup.system.automaton.background(self.generation.bit(0))))
     }
 
     pub fn read_stored<T>(&self, read: impl FnOnce(&Store, &[Tree]) -> Result<T>) -> Result<T> {
-        self.reads.note(Need::Trees);
+        self.reads.note(ReadKind::Trees);
         self.owner.with_trees(&self.setup, read)
     }
 
@@ -224,10 +168,10 @@ impl Simulation {
 
     /// Runs an operation that may make nodes on the shown cells.
     pub fn with_shown<T>(&mut self, mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
-        self.reads.note(Need::Trees);
+        self.reads.note(ReadKind::Trees);
         let grid = self.inverted_grid();
         self.owner.with_room(&self.setup, |store, stored| {
-            flip_within(store, stored, grid).and_then(|shown| operation(store, &shown))
+            invert_within(store, stored, grid).and_then(|shown| operation(store, &shown))
         })
     }
 
@@ -248,7 +192,7 @@ impl Simulation {
     }
 
     /// The stored cells as trees of another store, or at least those that are in some area.
-    pub(super) fn plant_stored(&mut self, store: &mut Store, area: Option<&Rect>) -> Result<Vec<Tree>> {
+    pub(super) fn copy_stored_into(&mut self, store: &mut Store, area: Option<&Rect>) -> Result<Vec<Tree>> {
         let cells = self.owner.engine().cells();
         if let Some(area) = area.filter(|area| area.is_small() && !matches!(cells.form, Form::Trees(..))) {
             let origin = block_corner(area.start());
@@ -256,7 +200,7 @@ impl Simulation {
             let excerpt = cells.excerpt(&area.start(), area.small_sides(), &self.setup.budget)?;
             return Cells { form: Form::Bitmaps(&excerpt, corner), origin: &origin }.plant(store);
         }
-        self.reads.note(Need::Trees);
+        self.reads.note(ReadKind::Trees);
         if area.is_none() && !matches!(cells.form, Form::Trees(..)) {
             return cells.plant(store);
         }
@@ -273,18 +217,18 @@ impl Simulation {
         let bytes = Grid::bytes_for(sides.map(|side| side as u64));
         let is_much = self.setup.system.topology.size().is_some_and(|size| 2 * bytes >= size.bitmap_bytes());
         self.reads.note(if grid.is_some() {
-            Need::Trees
+            ReadKind::Trees
         } else if is_much {
-            Need::Bitmap
+            ReadKind::Bitmap
         } else {
-            Need::Summary
+            ReadKind::Summary
         });
         if grid.is_none() && !matches!(cells.form, Form::Trees(..)) {
             return cells.excerpt(&area.start(), sides, &self.setup.budget);
         }
         let origin = block_corner(area.start());
         self.owner.with_room(&self.setup, |store, stored| {
-            let shown = flip_within(store, stored, grid)?;
+            let shown = invert_within(store, stored, grid)?;
             let bring_near = |&layer| {
                 let inside = store.crop(layer, area)?;
                 store.translate(inside, &origin.each_ref().map(|at| -at))

@@ -4,10 +4,10 @@
 //! the birthday paradox two notes fall whole periods apart after about the square root of the period, whatever its
 //! factors. Equal keys only start a *trial*: the state is saved, and compared exactly when it is due to be back.
 
-use super::Setup;
 use super::cells::Form;
 use super::owner::Owner;
-use super::runners::Tempo;
+use super::runners::Costs;
+use super::setup::Setup;
 use crate::base::error::Result;
 use crate::base::hash::digest;
 use crate::base::memory::{Budget, BudgetMap};
@@ -72,7 +72,7 @@ struct Trial {
 
 /// What is left of the run.
 #[derive(Clone, Copy)]
-pub(super) struct Rest {
+pub(super) struct Remaining {
     pub steps: f64,
     pub has_many_stops: bool,
 }
@@ -86,8 +86,8 @@ enum Saved {
 }
 
 /// Where the finder would like the next leg to end, in steps.
-pub(super) enum Wish {
-    Nowhere,
+pub(super) enum SegmentEnd {
+    Anywhere,
     About(u64),
     Exactly(u64),
 }
@@ -111,50 +111,61 @@ impl CycleFinder {
     }
 
     /// Whether a short trial is under way, which a change of engine would only spoil.
-    pub fn is_about_to_know(&self) -> bool {
+    pub fn is_checking_short_period(&self) -> bool {
         self.trial.as_ref().is_some_and(|trial| trial.looks[0] <= SHORT_TRIAL)
     }
 
-    pub fn wish(&self, tempo: &Tempo) -> Wish {
-        let steps = (self.wait * tempo.keys).ceil().max(1.0) as u64;
+    pub fn wanted_end(&self, costs: &Costs) -> SegmentEnd {
+        let steps = (self.wait * costs.keys_cost).ceil().max(1.0) as u64;
         match &self.trial {
-            _ if self.found.is_some() => Wish::Nowhere,
-            Some(Trial { start, looks, .. }) => Wish::Exactly(looks[looks.len() - 1] - (self.time - start) as u64),
+            _ if self.found.is_some() => SegmentEnd::Anywhere,
+            Some(Trial { start, looks, .. }) => {
+                SegmentEnd::Exactly(looks[looks.len() - 1] - (self.time - start) as u64)
+            }
             // The first notes are whole grains apart, as are the commonest periods.
-            None if self.notes as f64 * SPACING * tempo.keys
-                < HALTS_PER_INTERVAL * tempo.halt.max(tempo.grain as f64 / 2.0) =>
+            None if self.notes as f64 * SPACING * costs.keys_cost
+                < HALTS_PER_INTERVAL * costs.early_end_cost.max(costs.granularity as f64 / 2.0) =>
             {
-                Wish::About(steps)
+                SegmentEnd::About(steps)
             }
             // Hashlife takes its short jumps first, and would take them again whenever its grain moved the note.
-            None if tempo.step.is_none() && steps / tempo.grain > 1 => {
-                Wish::Exactly((steps / tempo.grain - 1) * tempo.grain)
+            None if costs.step_seconds.is_none() && steps / costs.granularity > 1 => {
+                SegmentEnd::Exactly((steps / costs.granularity - 1) * costs.granularity)
             }
-            None => Wish::Exactly(steps),
+            None => SegmentEnd::Exactly(steps),
         }
     }
 
     /// Frees the state that a trial has saved. False if there is none.
-    pub fn drop_trial(&mut self) -> bool {
+    pub fn drop_candidate(&mut self) -> bool {
         self.trial.take().is_some()
     }
 
     /// Records a leg that ended on an odd or an even generation, before the `rest` of the run.
-    pub fn observe(&mut self, steps: &BigUint, odd: bool, rest: Rest, tempo: &Tempo, owner: &mut Owner, setup: &Setup) {
+    pub fn observe(
+        &mut self,
+        steps: &BigUint,
+        odd: bool,
+        rest: Remaining,
+        costs: &Costs,
+        owner: &mut Owner,
+        setup: &Setup,
+    ) {
         let Some(steps) = steps.to_u64().filter(|&steps| steps > 0 && self.found.is_none()) else { return };
         self.time += u128::from(steps);
-        let is_lost = |trial: &mut Trial| matches!(trial.saved, Saved::Marked) && owner.engine().is_at_mark().is_none();
+        let is_lost =
+            |trial: &mut Trial| matches!(trial.saved, Saved::Marked) && owner.engine().is_at_saved_state().is_none();
         self.has_lost_mark |= self.trial.take_if(is_lost).is_some();
         if self.trial.is_some() {
             return self.look(odd, rest, owner, setup);
         }
-        self.wait -= steps as f64 / tempo.keys;
-        if self.wait * tempo.keys < 0.5 * tempo.grain.min(steps) as f64 && rest.steps > tempo.keys {
-            self.note(keys(odd, owner, setup), rest.steps, tempo, owner, setup);
+        self.wait -= steps as f64 / costs.keys_cost;
+        if self.wait * costs.keys_cost < 0.5 * costs.granularity.min(steps) as f64 && rest.steps > costs.keys_cost {
+            self.note(keys(odd, owner, setup), rest.steps, costs, owner, setup);
         }
     }
 
-    fn note(&mut self, keys: Keys, left: f64, tempo: &Tempo, owner: &mut Owner, setup: &Setup) {
+    fn note(&mut self, keys: Keys, left: f64, costs: &Costs, owner: &mut Owner, setup: &Setup) {
         self.notes += 1;
         self.wait = SPACING * self.notes as f64 * (0.5 + digest(self.notes) as f64 / u64::MAX as f64);
         let [in_place, anywhere] = [Some(keys.in_place), keys.anywhere].map(|key| {
@@ -166,16 +177,16 @@ impl CycleFinder {
         let earlier = in_place.or(anywhere.filter(|_| self.notes >= self.wary_until));
         let Some(distance) = earlier.and_then(|earlier| u64::try_from(self.time - earlier).ok()) else { return };
         if 2.0 * distance as f64 <= left {
-            let grain = if tempo.halt > tempo.keys { tempo.grain } else { 1 };
-            let (looks, is_coarse) = (looks_within(distance, grain, setup), grain > 1);
-            let is_marked = in_place.is_some() && !self.has_lost_mark && owner.engine_mut().mark();
+            let granularity = if costs.early_end_cost > costs.keys_cost { costs.granularity } else { 1 };
+            let (looks, is_coarse) = (looks_within(distance, granularity, setup), granularity > 1);
+            let is_marked = in_place.is_some() && !self.has_lost_mark && owner.engine_mut().save_state();
             // Without the memory for a trial, the run just goes on.
             let saved = if is_marked { Some(Saved::Marked) } else { Saved::new(owner, setup).ok() };
             self.trial = saved.map(|saved| Trial { saved, keys, start: self.time, looks, is_coarse });
         }
     }
 
-    fn look(&mut self, odd: bool, rest: Rest, owner: &mut Owner, setup: &Setup) {
+    fn look(&mut self, odd: bool, rest: Remaining, owner: &mut Owner, setup: &Setup) {
         let Some(Trial { saved, keys: old, start, looks, is_coarse }) = &mut self.trial else { return };
         let Some(steps) = looks.pop_if(|look| u128::from(*look) == self.time - *start) else { return };
         // Keys are no guide if the engine has changed, so the last look does without.
@@ -199,8 +210,8 @@ impl CycleFinder {
 }
 
 /// The divisors of a distance that keep to a grain as far as it does, the least last.
-fn looks_within(distance: u64, grain: u64, setup: &Setup) -> Vec<u64> {
-    let unit = distance.gcd(&grain).lcm(&(1 + u64::from(setup.system.automaton.strobes())));
+fn looks_within(distance: u64, granularity: u64, setup: &Setup) -> Vec<u64> {
+    let unit = distance.gcd(&granularity).lcm(&(1 + u64::from(setup.system.automaton.strobes())));
     let units = distance / unit;
     let divisors = (1..=MOST_DIVISORS).filter(|&n| units.is_multiple_of(n)).flat_map(|n| [n, units / n]);
     divisors.collect::<BTreeSet<_>>().into_iter().rev().map(|n| n * unit).collect()
@@ -231,7 +242,7 @@ impl Cycle {
 
 impl Saved {
     fn new(owner: &mut Owner, setup: &Setup) -> Result<Self> {
-        owner.engine_mut().settle(setup);
+        owner.engine_mut().prepare_to_read(setup);
         let cells = owner.engine().cells();
         let is_compact = |size: &Size| match cells.form {
             // Only trees can be moved across a seam.
@@ -248,10 +259,10 @@ impl Saved {
 
     /// A move that turns this state into the present one. It may miss one, and then the run only goes on stepping.
     fn shift_to(&self, owner: &mut Owner, setup: &Setup) -> Result<Option<Shift>> {
-        owner.engine_mut().settle(setup);
+        owner.engine_mut().prepare_to_read(setup);
         let topology = setup.system.topology;
         match (self, owner.engine().cells()) {
-            (Self::Marked, _) => Ok((owner.engine().is_at_mark() == Some(true)).then(Shift::default)),
+            (Self::Marked, _) => Ok((owner.engine().is_at_saved_state() == Some(true)).then(Shift::default)),
             (Self::Trees(saved), _) => owner.with_room(setup, |store, layers| {
                 let saved = saved.thaw(store)?;
                 if !matches!(topology, Topology::Surface(_)) || topology.bands().is_none() {

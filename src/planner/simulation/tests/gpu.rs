@@ -10,9 +10,9 @@ const INSTANT: f64 = 1e-9;
 
 /// An open card that is priced as about as fast as the other engines.
 pub fn give_a_rival(simulation: &Simulation, board: &Board) {
-    let card = &simulation.setup.card;
-    card.provide(&Device::shared(Software::Allowed).unwrap(), 1e-6);
-    card.open_without_trial(Layout::new([board.width, board.height], 1), &simulation.setup);
+    let gpu = &simulation.setup.gpu;
+    gpu.provide(&Device::shared(Software::Allowed).unwrap(), 1e-6);
+    gpu.open_without_trial(Layout::new([board.width, board.height], 1), simulation.system(), simulation.settings());
 }
 
 /// Chaos that is worth a card, under a clock that gains a millisecond whenever the processor has the cells.
@@ -58,8 +58,8 @@ fn the_gpu_takes_over_from_each_engine_and_hands_back_to_each() {
         give_a_rival(&simulation, &states[0]);
         for (gap, method) in gaps.into_iter().flat_map(|gap| [(gap, Method::Gpu), (gap, other)]) {
             let before = steps_of(&simulation, method);
-            simulation.hand_to(method).unwrap();
-            simulation.planner.leave_alone(f64::INFINITY);
+            simulation.move_to(method).unwrap();
+            simulation.planner.postpone_review(f64::INFINITY);
             simulation.advance(gap.into(), go_on).unwrap();
             step += gap as usize;
             assert_eq!(steps_of(&simulation, method), before + gap, "{method}, at {step}");
@@ -89,8 +89,8 @@ fn a_card_is_opened_only_for_a_long_run_that_may_use_it() {
         (capped(Some(true)), 10u64.pow(9), true),
     ] {
         let (mut simulation, _) = chaos(settings.clone());
-        simulation.setup.card.provide(&Device::shared(Software::Allowed).unwrap(), INSTANT);
-        run_until(&mut simulation, ahead, |it| it.setup.card.wait());
+        simulation.setup.gpu.provide(&Device::shared(Software::Allowed).unwrap(), INSTANT);
+        run_until(&mut simulation, ahead, |it| it.setup.gpu.wait());
         let failure = simulation.stats().gpu.and_then(|gpu| gpu.failure);
         let is_cap_to_blame = settings.max_memory.is_some() && !is_opened;
         assert_eq!(failure.is_some_and(|failure| failure.contains("memory is capped")), is_cap_to_blame);
@@ -109,9 +109,9 @@ fn a_card_that_is_slower_and_a_software_device_are_left_alone() {
     for is_provided in [true].into_iter().chain(is_software.then_some(false)) {
         let (mut simulation, _) = chaos(Settings::default());
         if is_provided {
-            simulation.setup.card.provide(&device, 1e3);
+            simulation.setup.gpu.provide(&device, 1e3);
         }
-        assert!(run_until(&mut simulation, u64::MAX, |it| it.setup.card.wait()));
+        assert!(run_until(&mut simulation, u64::MAX, |it| it.setup.gpu.wait()));
         assert!(!run_until(&mut simulation, u64::MAX, |it| it.method() == Method::Gpu));
         let failure = simulation.stats().gpu.unwrap().failure;
         assert_eq!(failure.is_some_and(|failure| failure.contains("only the software device")), !is_provided);
@@ -120,19 +120,20 @@ fn a_card_that_is_slower_and_a_software_device_are_left_alone() {
 
 #[test]
 fn a_processor_that_has_proved_slower_than_its_price_is_judged_by_the_clock() {
-    let offer = |method, price| Offer { method, entry: 0.0, price, error: 0.0, bytes: 0.0, promise: Promise::Slight };
-    let offers = [offer(Method::Dense, 1e-4), offer(Method::Gpu, 1e-3)];
+    let estimate =
+        |method, price| Estimate { method, entry: 0.0, price, error: 0.0, bytes: 0.0, promise: Promise::Slight };
+    let estimates = [estimate(Method::Dense, 1e-4), estimate(Method::Gpu, 1e-3)];
     // Every leg takes a second, in which the card takes ten times the steps.
-    let (mut planner, mut holder, mut turns_off_card) = (Planner::default(), Method::Dense, Vec::new());
+    let (mut planner, mut current, mut turns_off_card) = (Planner::default(), Method::Dense, Vec::new());
     for turn in 0..30 {
-        let leg = Effort { seconds: 1.0, steps: if holder == Method::Gpu { 1000.0 } else { 100.0 }, bytes: 0.0 };
-        (0..2).for_each(|_| planner.note_leg(holder, leg));
+        let segment = Work { seconds: 1.0, steps: if current == Method::Gpu { 1000.0 } else { 100.0 }, bytes: 0.0 };
+        (0..2).for_each(|_| planner.record_segment(current, segment));
         let outlook = Outlook { steps: 1e4, activity: 1.0, may_end_early: true };
-        let next = planner.review(holder, &offers, outlook, 0.0).unwrap();
-        if next != holder {
-            planner.note_move(std::mem::replace(&mut holder, next), next, Effort::default());
+        let next = planner.review(current, &estimates, outlook, 0.0).unwrap();
+        if next != current {
+            planner.record_move(std::mem::replace(&mut current, next), next, Work::default());
         }
-        turns_off_card.extend((holder != Method::Gpu).then_some(turn));
+        turns_off_card.extend((current != Method::Gpu).then_some(turn));
     }
     // The processor's price is so low that it has one more try, which costs it far more than its stake.
     assert_eq!(turns_off_card, [1]);
@@ -141,8 +142,8 @@ fn a_processor_that_has_proved_slower_than_its_price_is_judged_by_the_clock() {
 #[test]
 fn when_the_device_is_lost_auto_goes_on_without_it() {
     let ((mut simulation, start), device) = (chaos(Settings::default()), Device::open(Software::Allowed).unwrap());
-    simulation.setup.card.provide(&device, INSTANT);
-    assert!(run_until(&mut simulation, u64::MAX, |it| it.setup.card.wait()));
+    simulation.setup.gpu.provide(&device, INSTANT);
+    assert!(run_until(&mut simulation, u64::MAX, |it| it.setup.gpu.wait()));
     assert!(run_until(&mut simulation, u64::MAX, |it| steps_of(it, Method::Gpu) > 0));
     let (lost_at, on_gpu) = (simulation.generation().clone(), steps_of(&simulation, Method::Gpu));
     device.destroy();
@@ -158,7 +159,7 @@ fn when_the_device_is_lost_a_run_that_insists_on_it_stops_at_a_finished_generati
     let (start, device) = (Board::soup(90, 70, 1), Device::open(Software::Allowed).unwrap());
     let settings = Settings { engine: Engine::Gpu, ..Settings::default() };
     let mut simulation = simulation(&start, "B2/S23", Topology::Torus(size_of(&start)), settings);
-    simulation.setup.card.provide(&device, INSTANT);
+    simulation.setup.gpu.provide(&device, INSTANT);
     let outcome = simulation.advance(5000u32.into(), |_| {
         device.destroy();
         ControlFlow::Continue(())
@@ -177,7 +178,7 @@ fn a_cycle_is_proved_by_the_copy_on_the_card() {
     while simulation.period().is_none() {
         itinerary.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap();
     }
-    assert_eq!((simulation.period(), simulation.owner.engine().is_at_mark()), (Some(&2u32.into()), Some(true)));
+    assert_eq!((simulation.period(), simulation.owner.engine().is_at_saved_state()), (Some(&2u32.into()), Some(true)));
     itinerary.next_stop(&mut simulation, go_on).unwrap();
     assert!(is_at(&mut simulation, &start));
 }

@@ -3,12 +3,12 @@
 //! An engine that steps never takes more steps at once than the nearest cell would need to get there. Hashlife need not
 //! look so often: it carries the box through its jumps, and refuses any in which something lived there (`hashlife/wire`).
 
-use super::cells::{Cells, Form, NEAR_LEVEL};
-use super::simulation::Simulation;
+use super::state::Simulation;
 use crate::base::error::Result;
 use crate::model::area::Area;
 use crate::model::grid::set_bits;
 use crate::model::topology::{Rect, Topology};
+use crate::planner::cells::{Cells, Form, NEAR_LEVEL};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
@@ -18,7 +18,7 @@ const MARGINS: [i64; 2] = [4, 64];
 const LARGEST_SEARCH: i64 = 1 << 20;
 
 #[derive(Debug)]
-pub(super) struct Tripwire {
+pub(super) struct WatchedBox {
     /// It lies on the grid.
     pub area: Rect,
     /// The generation from which it has been watched.
@@ -27,7 +27,7 @@ pub(super) struct Tripwire {
     pub clearance: u64,
 }
 
-impl Tripwire {
+impl WatchedBox {
     pub fn new(area: Rect, since: BigUint) -> Self {
         Self { area, since, clearance: 0 }
     }
@@ -35,20 +35,20 @@ impl Tripwire {
 
 impl Simulation {
     /// Whether a cell is alive in the box now. The time that this takes counts against the engine.
-    pub(super) fn inspect(&mut self, wire: &mut Tripwire) -> Result<bool> {
+    pub(super) fn inspect(&mut self, watched_box: &mut WatchedBox) -> Result<bool> {
         let started = self.now();
-        self.owner.engine_mut().settle(&self.setup);
+        self.owner.engine_mut().prepare_to_read(&self.setup);
         let (cells, system) = (self.owner.engine().cells(), &self.setup.system);
-        wire.clearance = if matches!(cells.form, Form::Trees(..)) || !system.shows_stored_cells() {
-            self.is_empty_inside(&wire.area)?.into()
+        watched_box.clearance = if matches!(cells.form, Form::Trees(..)) || !system.shows_stored_cells() {
+            self.is_empty_inside(&watched_box.area)?.into()
         } else {
-            let distance = distance_to(cells, system.automaton.live_layers(), &wire.area)?
-                .min(way_round(system.topology, &wire.area));
+            let distance = distance_to(cells, system.automaton.live_layers(), &watched_box.area)?
+                .min(way_round(system.topology, &watched_box.area));
             let steps = distance.div_ceil(system.automaton.range() as u64);
             if system.automaton.fills_empty_space() { steps.min(1) } else { steps }
         };
-        self.planner.note_overhead(self.method(), self.now() - started);
-        Ok(wire.clearance == 0)
+        self.planner.record_overhead(self.method(), self.now() - started);
+        Ok(watched_box.clearance == 0)
     }
 }
 

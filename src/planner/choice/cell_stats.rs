@@ -2,8 +2,6 @@
 //!
 //! A sample of the blocks that are not empty is stepped. The figures are estimates.
 
-use super::Setup;
-use super::cells::{Cells, Form};
 use crate::base::hash::{digest, new_map};
 use crate::engines::tiles::{TILE_CELLS, sheet_load, sleeping_period};
 use crate::kernel::states::Scratch;
@@ -11,6 +9,8 @@ use crate::kernel::{SQUARE_SIDE, Square};
 use crate::model::area::Area;
 use crate::model::grid::{BLOCK_SIDE, Block, Grid};
 use crate::model::topology::{Rect, Spans};
+use crate::planner::cells::{Cells, Form};
+use crate::planner::setup::Setup;
 use crate::quadtree::{Layered, NodeId, Store, Subject, Tree};
 use std::collections::BTreeSet;
 
@@ -28,7 +28,7 @@ const CHANCE_CELLS: f64 = 100.0;
 const TILES_PER_BLOCK: f64 = 1.8;
 
 #[derive(Clone, Debug)]
-pub(super) struct Survey {
+pub(in crate::planner) struct CellStats {
     /// The box of the live cells, if the grid is endless.
     pub bounds: Option<Rect>,
     /// Blocks that are not empty, and how many different ones there are.
@@ -50,7 +50,7 @@ pub(super) struct Survey {
     pub squares: Vec<[Square; 4]>,
 }
 
-impl Survey {
+impl CellStats {
     pub fn is_restless(&self) -> bool {
         self.restless_cells > MOST_RESTLESS * self.blocks * BLOCK_CELLS
     }
