@@ -1,3 +1,5 @@
+//! Runs a contest input, and prints its frames.
+
 use super::printer::{self, FrameCells, Printer};
 use super::reserve::{Reservation, ReservingWriter};
 use crate::base::error::{Error, Result};
@@ -16,12 +18,13 @@ use std::io::{Read, Write};
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
-/// The memory limit unless the settings give one. More would not make a contest-sized job faster.
+/// The memory limit if the settings give none, in bytes. More would not make a job of the contest's size faster.
 const DEFAULT_MEMORY: u64 = 768 << 20;
-/// The most text kept for the frames of a cycle, as a share of the memory limit.
+/// The text of a cycle's frames is kept only if it takes no more than the memory limit divided by this.
 const CYCLE_TEXT_SHARE: u64 = 3;
 
-/// Which steps are printed. Both end with step n, and they agree when m = 1 or m > n.
+/// Which steps are printed, where n is the number of steps and m the interval in the header. Both choices end with step
+/// n, and they agree when m = 1 or m > n.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Frames {
@@ -35,28 +38,33 @@ pub enum Frames {
 /// A contest input, ready to run.
 pub struct Job {
     simulation: Simulation,
+    /// The header's n, which is the number of steps to run.
     steps: u64,
+    /// The header's m, which is the number of steps between frames.
     interval: u64,
     frames: Frames,
+    /// The length of the text of one frame.
     frame_bytes: u64,
-    /// The step of the last frame that has been written, or 0.
+    /// The step of the last frame that has been written, or 0 before the first.
     printed: u64,
-    /// Whether a write has failed, so that nobody knows where the output ends.
+    /// Whether a write has failed. The job cannot then be resumed, since it is unknown where the output ends.
     is_broken: bool,
+    /// The output file that [`Self::prepare`] was given, until [`Self::run`] takes it.
     reservation: Mutex<Option<Reservation>>,
 }
 
 impl Job {
-    /// Reads a whole input.
+    /// Reads a whole contest input from `source`.
     ///
     /// # Errors
-    /// If it is malformed, or too large for the memory allowed.
+    /// If the input is malformed, or too large for the memory allowed.
     pub fn read(source: impl Read, settings: &Settings) -> Result<Self> {
         let budget = &settings.budget();
         let format::contest::Input { grid, rule, steps, interval } =
             format::contest::read_input(source, settings, budget)?;
         let frame_bytes = (grid.width() as u64 + 1) * grid.height() as u64;
-        // A narrow grid has a word for each row.
+        // The default is raised for a large grid. A narrow one takes a word for each row, which may be more than its
+        // text.
         budget.bound_default(DEFAULT_MEMORY.max(2 * frame_bytes).max(16 * size_of_val(grid.words()) as u64));
         Ok(Self {
             simulation: Simulation::of_torus(grid, rule, settings, budget)?,
@@ -75,19 +83,20 @@ impl Job {
         self.frames = frames;
     }
 
-    /// The header's n.
+    /// Returns the number of steps that the header asks for, which is its n.
     pub fn steps(&self) -> u64 {
         self.steps
     }
 
-    /// The frames that are yet to be written. If they have been changed since an interruption, those that lie behind
-    /// the cells are left out.
+    /// Returns the steps whose frames are yet to be written. If [`Self::set_frames`] was called after an interruption,
+    /// any steps that the simulation has already passed are left out.
     fn schedule(&self) -> Schedule {
         let passed = self.printed.max(self.generation().saturating_sub(1));
         Schedule::contest(self.steps, self.interval, u64::from(self.frames == Frames::Offset)).after(passed)
     }
 
-    /// Readies a file or a pipe to take the output quickly. This is optional, and changes no contents.
+    /// Prepares the file or pipe `output` to take the frames quickly, by reserving disk space or enlarging the pipe's
+    /// buffer. This is optional, and does not change what is written.
     pub fn prepare(&self, output: &File) {
         let bytes = (self.schedule().frames_left() * self.frame_bytes).to_u64().unwrap_or(u64::MAX);
         if bytes > printer::BUFFER_BYTES as u64 && !crate::base::os::widen_pipe(output) {
@@ -96,8 +105,8 @@ impl Job {
         }
     }
 
-    /// Writes the frames. `progress` is called often, with the steps done so far. A run that was interrupted ends
-    /// with a whole frame, and the next one goes on from there.
+    /// Runs the job, and writes its frames to `output`. `progress` is called often, with the number of steps done so
+    /// far. If a run is interrupted, its output ends with a whole frame, and the next call goes on from there.
     ///
     /// # Errors
     /// If writing fails or has failed before, memory runs out, the run is interrupted, or the job has been finished.
@@ -116,12 +125,12 @@ impl Job {
         outcome
     }
 
-    /// What the run has done so far, and what it cost.
+    /// Returns what the run has done so far, and what that cost.
     pub fn stats(&self) -> Stats {
         self.simulation.stats()
     }
 
-    /// As [`Pattern::write_trace`](crate::Pattern::write_trace).
+    /// Writes the record of the run's look-ups, as [`Pattern::write_trace`](crate::Pattern::write_trace) does.
     ///
     /// # Errors
     /// If [`Settings::record_reuse`] is not set, or `out` fails.
@@ -129,12 +138,13 @@ impl Job {
         self.simulation.write_trace(&mut out)
     }
 
+    /// Prints all the remaining frames. Once the simulation has found a cycle, this tries once to replay it.
     fn print_frames(&mut self, printer: &mut Printer, progress: &mut impl FnMut(u64)) -> Result<()> {
         let (mut itinerary, mut may_replay) = (Itinerary::new(self.schedule(), BigUint::ZERO), true);
         while let Some(frame) = self.next_frame(&mut itinerary, progress)? {
             printer.print_frame(frame)?;
             self.printed = self.generation();
-            // Only the gap after the first frame can differ from m, until the last.
+            // Replaying needs frames that are m steps apart. That holds from the second frame until the last but one.
             if may_replay && self.simulation.period().is_some() && self.printed > 1 {
                 may_replay = false;
                 if self.replay(&mut itinerary, printer, progress)? {
@@ -149,6 +159,7 @@ impl Job {
         self.simulation.generation().to_u64().unwrap_or(u64::MAX)
     }
 
+    /// Advances to the next step that is printed and returns its cells, or returns `None` after the last.
     fn next_frame(
         &mut self,
         itinerary: &mut Itinerary,
@@ -161,7 +172,10 @@ impl Job {
         stop.map(|_| self.simulation.bitmap().map(|(stored, inverted)| FrameCells { stored, inverted })).transpose()
     }
 
-    /// Prints all the remaining frames but the last by repeating the text of one cycle, if that is worth while.
+    /// Prints all the remaining frames but the last, by rendering the frames of one cycle and repeating their text.
+    ///
+    /// Returns false, having done nothing, if the text would be too large or would not be used at least twice. If it
+    /// returns true, `itinerary` is out of date, and the caller must make a new one.
     fn replay(
         &mut self,
         itinerary: &mut Itinerary,
@@ -180,7 +194,8 @@ impl Job {
         let rendered = (0..cycle_frames).try_for_each(|_| {
             self.next_frame(itinerary, progress)?.map_or(Ok(()), |frame| printer.render(frame, &mut text))
         });
-        // The cells have passed those frames, so they are printed whatever has happened.
+        // If rendering stopped early, the simulation has still passed the frames that it rendered, so those are
+        // printed.
         let frames = if rendered.is_ok() { frames } else { text.len() as u64 / self.frame_bytes };
         let (printed, interrupt) = (&mut self.printed, &self.simulation.settings().interrupt);
         printer.repeat(&text, self.frame_bytes as usize, frames, |count| {
@@ -189,7 +204,7 @@ impl Job {
             interrupt.check()
         })?;
         match rendered {
-            // Without the text there is room to go on.
+            // The text is freed on return, which leaves room to print the rest in the ordinary way.
             Ok(()) | Err(Error::OutOfMemory { .. }) => Ok(true),
             Err(error) => Err(error),
         }

@@ -1,4 +1,13 @@
-//! Frames to text, in blocks. A second thread writes one block while the next is being made.
+//! Renders frames as text, and writes the text in large buffers.
+//!
+//! At first the calling thread does its own writing. Once that has proved slow, a second thread takes over, and writes
+//! one buffer while the next is being filled.
+//!
+//! ```text
+//! Printer --filled buffers--> writing thread --> output
+//!    ^                              |
+//!    +--------empty buffers---------+
+//! ```
 
 use crate::base::error::Result;
 use crate::base::memory::{Budget, Buffer};
@@ -12,42 +21,51 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::ScopedJoinHandle;
 use std::time::{Duration, Instant};
 
-/// Bytes in a write: enough to make a system call cheap, few enough to stay in the cache.
+/// The bytes in one write. They are enough to make the system call cheap, and few enough to stay in the cache.
 pub(super) const BUFFER_BYTES: usize = 512 << 10;
-/// A block is filled in pieces of up to this size.
+/// The most bytes that are rendered at a time. A smaller piece leaves less of a buffer unused, but costs more calls.
 const PIECE_BYTES: usize = BUFFER_BYTES / 8;
-/// Blocks that may wait for the writer. A frame's worth keeps it busy while the next is stepped; more are colder.
+/// The least number of buffers that may wait for the writing thread, memory allowing. The queue holds about one frame,
+/// which keeps that thread busy while the next frame is being computed.
 const SHORTEST_QUEUE: usize = 3;
+/// The greatest number of buffers that may wait. With more, they would leave the cache before they were written.
 const LONGEST_QUEUE: usize = 10;
 
-/// Time spent writing after which a thread, its buffers and the hand-overs will be repaid.
+/// The time spent on writing after which a second thread is started. A shorter job would not repay the cost of the
+/// thread and its buffers.
 const WORTH_A_THREAD: Duration = Duration::from_millis(2);
 
-/// The first so many bytes of a buffer.
+/// A buffer, and the number of bytes at its start that are to be written.
 type FilledBuffer = (Vec<u8>, usize);
 
+/// Some text that is ready to be written.
 enum Text<'a> {
+    /// Text that has just been rendered.
     Fresh(FilledBuffer),
-    /// It took no time to make, so nothing is gained by writing it in the background.
+    /// The text of a cycle. It takes no time to make, so nothing is gained by writing it on another thread.
     Repeated(&'a [u8]),
 }
 
-/// The cells to print.
+/// The cells of one frame.
 pub(super) struct FrameCells<'a> {
+    /// The cells that differ from the background.
     pub stored: &'a Grid,
-    /// Whether the literal cells are the others.
+    /// Whether the background is alive, so that the live cells are those that are not set in `stored`.
     pub inverted: bool,
 }
 
+/// Renders frames into a buffer, and sends the buffer to be written whenever it is full.
 pub(super) struct Printer<'a> {
     isa: Isa,
     buffer: Vec<u8>,
+    /// The number of bytes of `buffer` that hold text.
     filled: usize,
-    /// It may give back a buffer that has been written.
+    /// Writes some text, or queues it for writing. It may return an empty buffer to be used again.
     send: &'a mut dyn FnMut(Text) -> io::Result<Option<Vec<u8>>>,
 }
 
-/// Lets `produce` print frames of some size to `output`. A writing thread starts only once writing has proved slow.
+/// Calls `produce` with a printer that writes to `output`, and returns once all its text has been written.
+/// `frame_bytes` is the length of one frame's text.
 pub(super) fn print(
     output: impl Write + Send,
     frame_bytes: u64,
@@ -62,7 +80,8 @@ pub(super) fn print(
     let write = |(text, length): FilledBuffer| lock().write_all(&text[..length]).map(|()| text);
     std::thread::scope(|scope| {
         let start = || {
-            // One more block is being made, and one written. An engine must be able to grow beside them.
+            // Besides the queue, one buffer is being filled and one is being written. As much memory again must stay
+            // free, so that the engine can grow.
             let room = |queue: usize| {
                 budget.claim(((queue + 2) * BUFFER_BYTES) as u64).ok().filter(|claim| budget.has_room(claim.bytes()))
             };
@@ -94,15 +113,15 @@ pub(super) fn print(
             Ok(buffers.try_recv().ok())
         };
         let mut printer = Printer { isa: settings.isa, buffer: Vec::new(), filled: 0, send: &mut send };
-        // The frames before a failure are whole.
+        // Flush even if `produce` has failed, since the frames that it did print are whole.
         let (produced, flushed) = (produce(&mut printer), printer.flush());
-        // If the writer failed, its error is the cause of the producer's.
+        // An error from the writing thread is reported first, since it is the cause of any error from `produce`.
         writer.map_or(Ok(()), finish)?;
         flushed.and_then(|()| Ok(lock().flush()?)).and(produced)
     })
 }
 
-/// Waits for all that has been sent to be written.
+/// Waits until the writing thread has written all that it was sent, and returns its error if it had one.
 fn finish(
     (to_write, _, thread): (SyncSender<FilledBuffer>, Receiver<Vec<u8>>, ScopedJoinHandle<io::Result<()>>),
 ) -> io::Result<()> {
@@ -110,6 +129,7 @@ fn finish(
     thread.join().expect("no writer panics")
 }
 
+/// Runs the writing thread, which writes each filled buffer and then offers it back for reuse.
 fn write_buffers(
     filled_buffers: Receiver<FilledBuffer>,
     empty_buffers: &SyncSender<Vec<u8>>,
@@ -122,6 +142,7 @@ fn write_buffers(
 }
 
 impl Printer<'_> {
+    /// Prints one frame. Its text may stay in the buffer until later.
     pub fn print_frame(&mut self, FrameCells { stored, inverted }: FrameCells) -> Result<()> {
         for piece in Piece::all(stored, PIECE_BYTES) {
             if self.filled + piece.bytes() > BUFFER_BYTES {
@@ -152,7 +173,8 @@ impl Printer<'_> {
         Ok(())
     }
 
-    /// Prints `frames` frames by going round and round `cycle`. `report` hears how many have been printed.
+    /// Prints `frames` frames by repeating `cycle`, which is the text of a whole number of frames. `report` is called
+    /// after each write with the number of frames printed so far, and may fail to stop the printing.
     pub fn repeat(
         &mut self,
         cycle: &[u8],
@@ -161,6 +183,7 @@ impl Printer<'_> {
         mut report: impl FnMut(u64) -> Result<()>,
     ) -> Result<()> {
         self.flush()?;
+        // A short cycle is copied until it fills a buffer, which saves system calls.
         let copies = (BUFFER_BYTES / cycle.len().max(1)).min(frames as usize);
         let several = (copies > 1).then(|| cycle.repeat(copies));
         let cycle = several.as_deref().unwrap_or(cycle);
@@ -174,6 +197,7 @@ impl Printer<'_> {
         Ok(())
     }
 
+    /// Sends the text in the buffer to be written.
     fn flush(&mut self) -> Result<()> {
         if self.filled > 0 {
             let filled = (std::mem::take(&mut self.buffer), std::mem::take(&mut self.filled));

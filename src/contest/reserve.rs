@@ -1,20 +1,22 @@
-//! Claiming a file's disk space a little ahead of the writes, which makes them quicker.
+//! Reserves a file's disk space a little ahead of the writes, which makes them quicker.
 
 use std::fs::File;
 use std::io::{self, Write};
 
-/// More saves system calls, but a job that is killed leaves that much claimed beyond its end.
+/// The bytes that are reserved at a time. More would save system calls, but a job that is killed leaves up to this much
+/// reserved beyond the end of its file.
 const RESERVED_AHEAD: u64 = 8 << 20;
 
-/// The file that a job's frames go to.
+/// The file that a job's frames go to, and the state of its reserved space.
 pub(super) struct Reservation {
     file: File,
-    /// The bytes still to come, and those of them that have their space.
+    /// The number of bytes that are still to be written.
     wanted: u64,
+    /// How many of those bytes have their space reserved.
     reserved: u64,
 }
 
-/// An output that is written in step with a reservation.
+/// A writer that keeps the `reservation`, if there is one, ahead of what it writes to `output`.
 pub(super) struct ReservingWriter<W> {
     pub output: W,
     pub reservation: Option<Reservation>,

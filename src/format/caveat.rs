@@ -1,4 +1,4 @@
-//! What another program might get wrong in a file that we write.
+//! Warnings about files that lifeleap can write and read back, but that another program would refuse or misread.
 
 use super::codecs::apgcode;
 use super::values::Format;
@@ -8,11 +8,13 @@ use crate::model::topology::{Rect, Topology};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-/// Golly's limits: the side of a grid, and the bytes of a line outside macrocell.
+/// The longest side of a grid that Golly accepts, in cells.
 const LONGEST_GRID_SIDE: u64 = 2_000_000_000;
+/// The length in bytes at which Golly cuts a line, in any format but macrocell.
 const LONGEST_LINE: u32 = 20_000;
 
-/// The gravest, in words for the user. `bounds` gives the box of the live cells.
+/// Returns the most serious warning that applies to writing a pattern in `format`, in words for the user. `bounds`
+/// computes the bounding box of the live cells, and is called only if that is needed.
 pub(crate) fn caveat(
     format: Format,
     system: &System,
@@ -66,6 +68,7 @@ pub(crate) fn caveat(
     })
 }
 
+/// Returns whether Golly supports `topology` under a Larger than Life rule with this `range`.
 fn golly_has_grid(topology: Topology, range: usize) -> bool {
     !matches!(topology, Topology::Surface(_))
         && topology.sides().into_iter().flatten().all(|side| side >= 2 * range as u64)

@@ -1,6 +1,4 @@
-//! Bytes in, bytes out. `docs/formats.md` says what each format keeps, and the limits.
-//!
-//! A writer checks everything before its first byte, so a refusal leaves no partial output.
+//! The entry points for reading and writing, and the only place that maps a [`Format`] to its codec.
 
 use super::codecs::{apgcode, contest, life, macrocell, mcell, plaintext, rle, world};
 use super::input::{Preview, Rewindable, Source, ZipExtras, resolve, unpack};
@@ -13,7 +11,8 @@ use crate::model::settings::Settings;
 use crate::quadtree::Store;
 use std::io::{Read, Write};
 
-/// Reads any format, packed or not.
+/// Reads a pattern in any format, compressed or not. Returns it with the format that it should be written back in,
+/// which is RLE for an apgcode or an MCell file.
 pub(crate) fn read(source: Source, settings: &Settings, options: &ReadOptions) -> Result<(Format, Loaded)> {
     let (budget, mut zip_extras) = (settings.budget(), ZipExtras::default());
     let (format, parsed) = unpack(source, &budget, &mut zip_extras, |text| {
@@ -23,6 +22,7 @@ pub(crate) fn read(source: Source, settings: &Settings, options: &ReadOptions) -
     Ok((format, resolve(parsed, zip_extras, options)?))
 }
 
+/// Parses uncompressed `text` into `store`. The format is the `named` one, or else is detected from the first lines.
 fn read_text(
     text: &mut dyn Read,
     named: Option<Format>,
@@ -47,18 +47,22 @@ fn read_text(
     Ok((format, parsed?))
 }
 
+/// Fails if `format` cannot hold the rule and the grid of `system`, whatever the cells are.
 pub(crate) fn check(format: Format, system: &System) -> Result<()> {
     writer_for(format, system).map(drop)
 }
 
+/// Writes `pattern` to `out`. If `format` cannot hold the pattern, this fails before anything is written.
 pub(crate) fn write(out: &mut dyn Write, format: Format, pattern: &Saved) -> Result<()> {
     let writer = writer_for(format, pattern.system)?;
     pattern.layers.iter().try_for_each(|&layer| check_reach(pattern.store, layer))?;
     writer(out, pattern)
 }
 
+/// A codec's function for writing a pattern.
 type Writer = fn(&mut dyn Write, &Saved) -> Result<()>;
 
+/// Returns the writer of `format`, or an error if the format cannot hold the rule and the grid of `system`.
 fn writer_for(format: Format, system: &System) -> Result<Writer> {
     let (verdict, writer): (Result<()>, Writer) = match format {
         Format::Rle => (Ok(()), rle::write),

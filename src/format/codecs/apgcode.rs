@@ -1,7 +1,15 @@
-//! Catagolue's names for objects, such as `xq4_153`.
+//! Apgcodes, which are Catagolue's names for objects, such as `xq4_153` for the glider.
 //!
-//! After the `_`, each digit or letter up to `v` is a column of five cells, north first from its low bit. `w`, `x`
-//! and `y` with a count skip empty columns, and `z` starts the next five rows.
+//! The cells come after the `_`, in strips of five rows. Each digit, or letter up to `v`, is a column of a strip as a
+//! number in base 32, with the northernmost cell in the lowest bit. `w` skips two empty columns, `x` skips three, and
+//! `y` skips four more than the digit after it says. `z` starts the next strip.
+//!
+//! ```text
+//! 1 5 3
+//! O O O    bit 0
+//! . . O    bit 1
+//! . O .    bit 2
+//! ```
 
 use super::shared::{FileInfo, ParsedFile, UnorderedBuilder};
 use crate::analysis::objects::{Cell, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, largest_orbit};
@@ -15,15 +23,18 @@ use crate::model::topology::Topology;
 use crate::quadtree::Store;
 use std::io::{Read, Write};
 
+/// Returns the part of `code` after its `_`, or `None` if `code` does not start as an apgcode does.
 fn columns(code: &str) -> Option<&str> {
     let (number, columns) = code.strip_prefix('x')?.strip_prefix(['s', 'p', 'q'])?.split_once('_')?;
     number.parse::<u64>().ok().map(|_| columns)
 }
 
+/// Returns whether `line` starts as an apgcode does.
 pub(crate) fn is_apgcode(line: &str) -> bool {
     columns(line).is_some()
 }
 
+/// Reads a file that has one apgcode, and perhaps lines that start with `#`. The code becomes the pattern's name.
 pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedFile> {
     let (mut info, mut builder) = (FileInfo::new(store.budget()), UnorderedBuilder::new(store)?);
     let mut has_code = false;
@@ -48,6 +59,7 @@ pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedF
     info.finish(store, layers, None)
 }
 
+/// Adds the cells that `columns` encodes to `builder`.
 fn decode(columns: &str, builder: &mut UnorderedBuilder) -> Result<()> {
     let malformed = || Error::malformed(format!("{} is not the body of a two-state apgcode", quoted(columns)));
     let mut digits =
@@ -67,13 +79,15 @@ fn decode(columns: &str, builder: &mut UnorderedBuilder) -> Result<()> {
     if columns.is_empty() { Err(malformed()) } else { Ok(()) }
 }
 
-/// The rule of the live cells. Any marks are dropped before they are written.
+/// Returns the two-state rule that the live cells follow, or fails if a system has no apgcodes. History and Super rules
+/// are accepted, since the caller drops their marks before writing.
 pub(crate) fn rule_of(System { automaton, topology, .. }: &System) -> Result<Rule> {
     let rule =
         automaton.rule().or(automaton.marked().map(|marked| marked.rule)).filter(|_| *topology == Topology::Plane);
     rule.ok_or_else(|| Error::unsupported("an apgcode is for two states on 3 x 3 cells, on the endless plane"))
 }
 
+/// Runs the pattern until it repeats, and writes its apgcode. Fails if it is no still life, oscillator or spaceship.
 pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     let &[tree] = pattern.layers else {
         return Err(Error::unsupported("an apgcode cannot hold the boundaries of state 6"));

@@ -1,4 +1,10 @@
-//! The contest's input: a line `w h n m A B C`, then `h` rows of `w` cells, `.` dead and `#` alive.
+//! The contest's input: a line `w h n m A B C`, then `h` rows of `w` cells, with `.` for dead and `#` for alive.
+//!
+//! The grid is a torus. It is to be run for `n` steps, with a frame printed every `m`. A cell survives with `A` to `B`
+//! neighbours, and is born with exactly `C`.
+//!
+//! There are two readers: [`read_input`] gives a bitmap for a contest job, and [`read`] gives a tree, as for any
+//! format.
 
 use super::shared::{FileInfo, ParsedFile, lacks_states};
 use crate::base::error::{Error, Result, quoted};
@@ -15,33 +21,40 @@ use crate::model::topology::{Size, Topology};
 use crate::quadtree::{Builder, Store, Tree};
 use std::io::{Read, Write};
 
-/// The longest side, and the most cells. The contest's own bounds are 10^4 and 10^8.
+/// The longest side that is accepted, in cells. The contest's own bound is 10^4.
 const LONGEST_SIDE: u64 = 100_000_000;
+/// The most cells that are accepted. The contest's own bound is 10^8.
 const MOST_CELLS: u64 = 1 << 36;
-/// The pages for the largest contest grid are taken as soon as one row has arrived.
+/// The most words of a bitmap whose pages are mapped at once, as soon as one row has arrived. That is quicker than a
+/// fault for each page, but is wasted if the input is cut short. It covers the largest grid of the contest.
 const MOST_WORDS_PREFAULTED: usize = 2 << 20;
+/// The most bytes of text that the writer renders at a time.
 const WRITTEN_AT_ONCE: usize = 64 << 10;
-/// Stray spaces allowed around a row.
+/// The most bytes of stray spaces that are allowed around a row. It is also the longest header.
 const MOST_PADDING: usize = 1 << 16;
-/// A longer row is read in pieces of this size, which is a whole number of words.
+/// A row that is longer than this is read in pieces of this many cells, which is a whole number of words.
 const LONGEST_PIECE: usize = 1 << 18;
-/// A pattern is read by way of a bitmap, which is faster, if there is room for so many.
+/// [`read`] goes by way of a bitmap, which is faster, if there is memory for this many bitmaps of the grid.
 const BITMAPS_IN_ROOM: u64 = 3;
 
+/// A contest input, with its cells as a bitmap.
 pub(crate) struct Input {
     pub grid: Grid,
     pub rule: Rule,
+    /// The header's n, which is the number of steps to run.
     pub steps: u64,
+    /// The header's m, which is the number of steps between frames.
     pub interval: u64,
 }
 
+/// Reads an uncompressed contest input into a bitmap.
 pub(crate) fn read_input(source: impl Read, settings: &Settings, budget: &Budget) -> Result<Input> {
     let lines = &mut Lines::new(source, budget);
     let (size, rule, [steps, interval]) = read_header(lines)?;
     Ok(Input { grid: read_bitmap(lines, size, settings.isa, budget)?, rule, steps, interval })
 }
 
-/// The input as a pattern: a torus and its rule.
+/// Reads a contest input as a pattern on a torus.
 pub(crate) fn read(lines: &mut Lines<impl Read>, mut store: Store, settings: &Settings) -> Result<ParsedFile> {
     let ((size, rule, steps), budget) = (read_header(lines)?, &store.budget().clone());
     let mut info = FileInfo::new(budget);
@@ -56,7 +69,7 @@ pub(crate) fn read(lines: &mut Lines<impl Read>, mut store: Store, settings: &Se
     info.finish(store, layers, None)
 }
 
-/// The size of a system's torus and its rule's `A B C`, if the format can hold them.
+/// Returns the size of the torus and the `A B C` of the rule, or fails if the format cannot hold `system`.
 pub(crate) fn header_of(system: &System) -> Result<(Size, [u8; 3])> {
     let rule = system.automaton.rule().ok_or_else(|| lacks_states(system))?;
     let Topology::Torus(size) = system.topology else {
@@ -74,6 +87,7 @@ pub(crate) fn header_of(system: &System) -> Result<(Size, [u8; 3])> {
     Ok((size, abc))
 }
 
+/// Writes the header and the rows. The rows show the cells that are actually alive, even under a B0 rule.
 pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     let ((size, [a, b, c]), [n, m]) = (header_of(pattern.system)?, pattern.contest_steps);
     if n == 0 || m == 0 {
@@ -93,7 +107,7 @@ pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     })
 }
 
-/// The size of the torus, the rule, and n and m.
+/// Reads the first line that is not blank, and returns the size of the torus, the rule, and `[n, m]`.
 fn read_header(lines: &mut Lines<impl Read>) -> Result<(Size, Rule, [u64; 2])> {
     const FIELDS: [(&str, u64, u64); 7] = [
         ("w", 1, LONGEST_SIDE),
@@ -135,12 +149,13 @@ fn read_header(lines: &mut Lines<impl Read>) -> Result<(Size, Rule, [u64; 2])> {
     Ok((Size::new(width, height)?, rule, [steps, interval]))
 }
 
-/// Room is claimed for it all once the first row has shown that the header is no mere slip.
+/// Reads the rows into a bitmap. Its memory is claimed only after the first row has matched the header, so that a
+/// mistyped size is reported as such and not as a lack of memory.
 fn read_bitmap(lines: &mut Lines<impl Read>, size: Size, isa: Isa, budget: &Budget) -> Result<Grid> {
     let ([width, height], mut words, mut has_room) = (size.bitmap_sides(), Buffer::new(budget), false);
     read_rows(lines, size, isa, &mut words, |words| {
         if !has_room && words.len() == width.div_ceil(64) {
-            // Whatever is done with a grid needs as much again.
+            // Running the grid, or converting it, will need as much memory again.
             budget.check(2 * size.bitmap_bytes())?;
             words.room_for(width.div_ceil(64) * (height - 1))?;
             words.make_present(MOST_WORDS_PREFAULTED);
@@ -151,7 +166,7 @@ fn read_bitmap(lines: &mut Lines<impl Read>, size: Size, isa: Isa, budget: &Budg
     Ok(Grid::from_words(width, height, words))
 }
 
-/// The same cells as a tree, with no bitmap on the way.
+/// Reads the rows straight into a tree, for when there is no room for a bitmap.
 fn read_runs(lines: &mut Lines<impl Read>, size: Size, isa: Isa, store: Store) -> Result<(Store, Vec<Tree>)> {
     let (corner, stride, mut words) =
         (size.corner().map(Into::into), size.width().div_ceil(64), Buffer::new(store.budget()));
@@ -169,7 +184,8 @@ fn read_runs(lines: &mut Lines<impl Read>, size: Size, isa: Isa, store: Store) -
     builder.finish(&corner)
 }
 
-/// Appends the words of each row. `take` is called after each, and after each piece of a long one.
+/// Reads all the rows, and appends their cells to `words`, a bit for each. Every row starts a new word. `take` is
+/// called after each row, and after each piece of a long row, and may drain the words.
 fn read_rows(
     lines: &mut Lines<impl Read>,
     size: Size,
@@ -180,7 +196,7 @@ fn read_rows(
     let ([width, height], mut count) = (size.bitmap_sides(), 0);
     while count < height {
         let row_start = words.len();
-        // Nearly every line is exactly a row and a newline, which needs no search for its end.
+        // Nearly every line is exactly a row and a newline, so try that first, without searching for the line's end.
         if width <= LONGEST_PIECE
             && let [row @ .., b'\n'] = lines.peek(width + 1)?.get(..=width).unwrap_or_default()
             && parse_cells(isa, row, words.room_for(width.div_ceil(64))?) == width
@@ -215,7 +231,8 @@ fn read_rows(
     Ok(())
 }
 
-/// Appends the cells of a line that is long or has spaces around it, and returns how many there are.
+/// Reads a line that is very long, has spaces around it, or otherwise is not just a row and a newline, and appends its
+/// cells to `words`. Returns how many cells it has, or `None` at the end of the input.
 fn read_irregular_row(
     lines: &mut Lines<impl Read>,
     longest: usize,
@@ -226,7 +243,7 @@ fn read_irregular_row(
     let (indent, mut cells, mut length) = (lines.skip_indent(MOST_PADDING)?, 0, 0);
     while let Some(LinePiece { bytes, number, is_last }) = lines.next_piece(LONGEST_PIECE)? {
         let text = bytes.trim_ascii_end();
-        // After a space, only spaces may follow.
+        // If an earlier piece of this line ended in spaces, only more spaces may follow.
         let count = if cells == length { parse_cells(isa, text, words.room_for(text.len().div_ceil(64))?) } else { 0 };
         if let Some(stray) = String::from_utf8_lossy(&text[count..text.len().min(count + 4)]).chars().next() {
             let stray = if cells == length { stray } else { ' ' };

@@ -1,5 +1,12 @@
-//! Life 1.05, which is blocks of `.` and `*` each after a line `#P x y`, and Life 1.06, which is a line `x y` for each
-//! live cell. As in Golly, either may have a rule after `#R`.
+//! The formats Life 1.05 and Life 1.06. One reader serves both. As in Golly, either may have a rule after `#R`.
+//!
+//! ```text
+//! #Life 1.05                                #Life 1.06
+//! #P -1 -1     a block's north-west cell    0 -1     x and y of each live cell
+//! .*           the block's rows             1 0
+//! ..*                                       -1 1
+//! *
+//! ```
 
 use super::shared::{FileInfo, LOST_LINE_BREAKS, ParsedFile, UNEQUAL_INDENT, UnorderedBuilder, read_row};
 use crate::base::error::{Error, Result, quoted};
@@ -14,15 +21,17 @@ use num_traits::Zero;
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 
-/// Life 1.05 allows 80 characters on a line.
+/// The side of the blocks that are written, in cells. A row fits in a word, and in the 80 characters that Life 1.05
+/// allows on a line.
 const BLOCK_SIDE: u64 = 64;
-/// What the writer holds for one beside its rows.
+/// The memory that the writer takes for each block, apart from its rows.
 const BLOCK_BYTES: usize = 80;
-/// The blocks of a band are written early if they have come to this, and there is no room for as much again.
+/// When memory is short, the writer flushes a band of blocks before it is complete, but only once it takes this many
+/// bytes. A lower value would split the output into more blocks.
 const LEAST_WRITTEN_EARLY: u64 = 256 << 10;
 const HASH_IS_NO_CELL: &str = "'#' is not a cell; use '.' for dead, and '*' for alive";
 
-/// The format that the line `#Life 1.05` or `#Life 1.06` names, given what follows its `#`.
+/// Returns the format that a line `#Life 1.05` or `#Life 1.06` declares, given the text after its `#`.
 pub(crate) fn version(after_hash: &str) -> Option<Format> {
     let number = starts_with_any_case(after_hash, "Life")
         .then(|| after_hash["Life".len()..].trim_start())?
@@ -30,15 +39,17 @@ pub(crate) fn version(after_hash: &str) -> Option<Format> {
     Some(if number.starts_with('6') { Format::Life106 } else { Format::Life105 })
 }
 
-/// Whether what follows a `#` is `P` and perhaps a position, and no prose.
+/// Returns whether the text after a `#` starts a block: it is `P` and perhaps a position, and not a word of prose.
 pub(crate) fn starts_block(after_hash: &str) -> bool {
     after_hash.strip_prefix('P').is_some_and(|rest| !rest.trim_start().starts_with(char::is_alphabetic))
 }
 
+/// Reads the first pattern in a file of either version.
 pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedFile> {
     let (mut info, mut builder) = (FileInfo::new(store.budget()), UnorderedBuilder::new(store)?);
     let (mut corner, mut y, mut has_header) = (<[BigInt; 2]>::default(), 0, false);
-    // Of the block so far: its indent, and a line under one of its rows that might be another or a comment.
+    // These describe the current block. `doubtful` is the number of a line such as `#####` under one of its rows. That
+    // is a comment if the block ends there, and an error if more rows follow.
     let (mut is_in_block, mut block_indent, mut doubtful) = (false, None, None);
     while let Some(LinePiece { bytes: whole, number, .. }) = lines.next_numbered(LONGEST_TEXT)? {
         let (bytes, indent) = (trimmed(whole), whole.len() - whole.trim_ascii_start().len());
@@ -93,13 +104,15 @@ pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedF
     info.finish(store, layers, None)
 }
 
-/// `I`, a name, and numbers that place it.
+/// Returns whether the text after a `#` is Xlife's command to include a pattern: `I`, a name, and numbers that place
+/// it.
 fn is_inclusion(after_hash: &str) -> bool {
     let mut words = after_hash.split_whitespace();
     words.next() == Some("I")
         && words.nth(1).is_some_and(|first| [first].into_iter().chain(words).all(|word| word.parse::<i64>().is_ok()))
 }
 
+/// Parses an x and a y with spaces between them.
 fn parse_point(text: &str) -> Result<[BigInt; 2]> {
     match text.split_whitespace().take(3).collect::<Vec<_>>()[..] {
         [x, y] => Ok([parse_coordinate(x)?, parse_coordinate(y)?]),
@@ -107,6 +120,7 @@ fn parse_point(text: &str) -> Result<[BigInt; 2]> {
     }
 }
 
+/// Writes the lines before the cells. `version` is "1.05" or "1.06".
 fn write_header(out: &mut dyn Write, pattern: &Saved, version: &str) -> io::Result<()> {
     writeln!(out, "#Life {version}")?;
     pattern.about.write(out, ["#D Name:", "#D Author:", "#D"])?;
@@ -122,13 +136,15 @@ fn write_header(out: &mut dyn Write, pattern: &Saved, version: &str) -> io::Resu
     if pattern.generation.is_zero() { Ok(()) } else { writeln!(out, "#G {}", pattern.generation) }
 }
 
-/// `B36/S23` as `23/36`, with any suffix. Life 1.05 has no spelling of its own for other rules.
+/// Respells a `rule` such as `B36/S23` as `23/36`, keeping any suffix. Life 1.05 has no spelling of its own for other
+/// kinds of rule, so those are returned unchanged.
 fn survival_first(rule: String) -> String {
     let Some((birth, rest)) = rule.strip_prefix('B').and_then(|rule| rule.split_once("/S")) else { return rule };
     let (survival, suffix) = rest.split_at(rest.find(['H', 'V', ':']).unwrap_or(rest.len()));
     if is_made_of(birth, "") && is_made_of(survival, "") { format!("{survival}/{birth}{suffix}") } else { rule }
 }
 
+/// Writes Life 1.06, which has a line for each live cell.
 pub(crate) fn write_106(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     let (tree, bounds) = pattern.bounds_within_limit(|tree, _| pattern.store.population(tree))?;
     write_header(out, pattern, "1.06")?;
@@ -138,6 +154,8 @@ pub(crate) fn write_106(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     })
 }
 
+/// Writes Life 1.05. The cells arrive in reading order, so they are gathered into a *band*, which is one row of blocks.
+/// The band is written when the cells move on to the next.
 pub(crate) fn write_105(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     let (tree, bounds) = pattern.bounds_within_limit(|tree, _| pattern.store.population(tree))?;
     write_header(out, pattern, "1.05")?;

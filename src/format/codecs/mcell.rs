@@ -1,7 +1,8 @@
-//! Mirek's Cellebration: a keyword on every line, such as `#RULE 345/2/4`, and runs as in RLE after each `#L`.
+//! The format of Mirek's Cellebration, which is only read. Every line starts with a keyword, as in `#RULE 345/2/4`, and
+//! the cells are in RLE after each `#L`.
 //!
-//! As in Golly, a `#BOARD` is a finite grid with the pattern in its middle, and `#GOLLY` names the rule of a game that
-//! is not known by its notation.
+//! As in Golly, `#BOARD` gives a finite grid with the pattern in its middle. MCell calls a family of rules a *game*.
+//! For a game whose notation we do not know, a line `#GOLLY` must name the rule.
 
 use super::rle::{Decoder, ExtraLetters};
 use super::shared::{FileInfo, ParsedFile};
@@ -12,9 +13,10 @@ use crate::quadtree::{Builder, CellRun, Store};
 use bstr::ByteSlice;
 use std::io::Read;
 
-/// The games whose `#RULE` is a notation of ours.
+/// The games whose `#RULE` is in a notation that we can parse.
 const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
 
+/// Reads the first pattern in an MCell file.
 pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedFile> {
     let mut info = FileInfo::new(store.budget());
     let (mut builder, mut decoder) = (Builder::new(store)?, Decoder::new(ExtraLetters::UnlessPrefix));
@@ -26,7 +28,7 @@ pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedF
         match &*keyword.to_str_lossy().to_ascii_uppercase() {
             "#GAME" => game = Some((number, text.into())),
             "#RULE" if rule.as_ref().is_none_or(|(_, first)| *first == text) => rule = Some((number, text.into())),
-            // Only a game that is not ours has a rule so long that it goes on in further lines.
+            // A second `#RULE` may continue a long rule, but only in a game whose notation we do not know.
             "#RULE" => other_rule = Some(number),
             "#MCELL" if std::mem::replace(&mut has_header, true) => {
                 info.record_second_pattern(number);
@@ -39,10 +41,10 @@ pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedF
             "#DIV" if text.starts_with("#SYSTEM") && text.contains("act=1") => {
                 return Err(fault("MCell's diversities, such as noise and black holes, are not supported"));
             }
-            // These change only how MCell shows the pattern, or are diversities that are turned off.
+            // These affect only how MCell shows the pattern. A `#DIV` that gets here is turned off.
             "#MCELL" | "#SPEED" | "#PALETTE" | "#CCOLORS" | "#COLORING" | "#DIV" => {}
             "#L" => {
-                // In the game of Life, a cell's letter is its age.
+                // In MCell's game "Life", a cell's letter gives its age and not its state.
                 let has_ages = golly.is_none() && game.as_ref().is_some_and(|(_, game)| game == "Life");
                 let add = &mut |CellRun { x, y, length }, state| {
                     builder.add_state(x, y, length, info.record_state(if has_ages { 1 } else { state }, number)?)
@@ -77,6 +79,7 @@ pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedF
     info.finish(store, layers, None)
 }
 
+/// Parses the size after `#BOARD`, such as `300x200`.
 fn parse_board(text: &str) -> Result<Size> {
     let sides = text
         .split_once(['x', 'X'])

@@ -1,5 +1,7 @@
-//! From what a reader found to a pattern. A rule may come after the cells, so only now is it looked up, and are the
-//! cells held against its states and its grid.
+//! Turns what a reader found into a finished pattern.
+//!
+//! A file may define its rule after its cells, so the rule is looked up only here, once the whole file has been read.
+//! The cells are then checked against the rule's states and the grid.
 
 use super::unpack::ZipExtras;
 use super::upgrade::upgrade;
@@ -13,6 +15,8 @@ use crate::model::rule::notation::split_grid;
 use crate::model::topology::Topology;
 use bstr::ByteSlice;
 
+/// Looks up the rule of `parsed`, checks its cells, and arranges them in the layers that the rule uses. If the file's
+/// own rule or grid is unusable, `options` may supply a fallback.
 pub(crate) fn resolve(parsed: ParsedFile, zip_extras: ZipExtras, options: &ReadOptions) -> Result<Loaded> {
     let ParsedFile { mut loaded, mut rule_info } = parsed;
     let name = rule_info.name().map(|(name, _)| name);
@@ -42,7 +46,8 @@ pub(crate) fn resolve(parsed: ParsedFile, zip_extras: ZipExtras, options: &ReadO
     }
 
     let Loaded { store, layers, system, .. } = &mut loaded;
-    // A world's own format has a layer for each species already.
+    // Readers give a layer for each bit of the state, which is recoded here if the rule wants one for each species. The
+    // world reader gives a layer for each species already, and names no rule.
     if name.is_some() || automaton != system.automaton || topology != system.topology {
         let coding = automaton.coding();
         layers.resize(Coding::binary(coding.states).layers(), store.empty_tree()?);
@@ -58,12 +63,15 @@ pub(crate) fn resolve(parsed: ParsedFile, zip_extras: ZipExtras, options: &ReadO
 }
 
 impl RuleInfo {
-    /// The rule's name, without its grid.
+    /// Returns the name of the file's rule, without its grid, and the number of its line.
     fn name(&self) -> Option<(String, u64)> {
         self.rule.as_ref().map(|(text, line)| (name_in(text), *line))
     }
 
-    /// The automaton that the file names, or else a default.
+    /// Returns the automaton that the file names, or `default` if it names none.
+    ///
+    /// A file that names none is refused if one of its ignored values is another rule, as in `rul = HighLife`. Running
+    /// it under the default would probably be a mistake.
     fn automaton(&self, finder: &RuleFinder, default: &Automaton) -> Result<Automaton> {
         if let Some((name, line)) = self.name() {
             return finder.find(&name).map_err(|error| error.blaming_line(line));
@@ -81,7 +89,7 @@ impl RuleInfo {
         }
     }
 
-    /// Fails unless an automaton has all the states.
+    /// Returns `automaton`, or fails if some cell is in a state that the automaton does not have.
     fn check_states(&self, automaton: Automaton) -> Result<Automaton> {
         match self.highest_states.iter().find(|&&(state, _)| usize::from(state) >= automaton.states()) {
             Some(&(state, line)) => {
@@ -91,17 +99,19 @@ impl RuleInfo {
         }
     }
 
+    /// Adds the number of the line that names the rule to `error`, if there is such a line.
     fn blame_rule_line(&self, error: Error) -> Error {
         if let Some((_, line)) = self.rule { error.blaming_line(line) } else { error }
     }
 }
 
+/// Returns the part of `rule` before its grid, with all spaces removed.
 fn name_in(rule: &str) -> String {
     rule.split(':').take(1).flat_map(str::split_whitespace).collect()
 }
 
 impl Loaded {
-    /// The file's grid, unless it is malformed or some cells lie outside it.
+    /// Returns the file's grid, or fails if that is malformed or some cells lie outside it.
     fn checked_grid(&self, rule_info: &RuleInfo) -> Result<Topology> {
         rule_info
             .rule
@@ -117,7 +127,7 @@ impl Loaded {
     }
 }
 
-/// A warning, if a comment names a rule where the file itself does not.
+/// Returns a warning if a comment names a rule other than `own`, which is the rule that the pattern was read under.
 fn other_rule_in_comments(about: &About, own: Rule) -> Option<String> {
     let named_rule = |comment: &[u8]| {
         let comment = comment.to_str_lossy();

@@ -1,19 +1,23 @@
-//! Reading the start of a stream twice.
+//! Lets the start of a stream be read twice: once to detect the format, and once to parse it.
 
 use crate::base::memory::{Budget, Buffer};
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
-/// Small reads are gathered in pieces of up to this size.
+/// Small reads are gathered into buffers of up to this many bytes.
 const PIECE: usize = 16 << 10;
 
-/// Keeps what is read until it is rewound. Then it gives that again, freeing it on the way, and goes on with the rest.
+/// A reader that can go back to its start once, even if its source is a pipe.
+///
+/// It keeps all that is read until [`Self::rewind`] is called. Then it replays those bytes, freeing them as it goes,
+/// and continues with the rest of the source.
 pub(crate) struct Rewindable<R> {
     source: R,
+    /// The bytes that are kept for replaying.
     pieces: VecDeque<Buffer<u8>>,
-    /// How much of the first piece has been given again, once it is rewound.
+    /// How many bytes of the first piece have been replayed, or `None` before rewinding.
     replayed: Option<usize>,
-    /// A terminal that was asked again would wait for another end of file.
+    /// Whether the source has ended. It must not be read again, since a terminal would wait for a second end of file.
     is_at_end: bool,
     budget: Budget,
 }

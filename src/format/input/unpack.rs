@@ -1,4 +1,6 @@
-//! Gzipped and zipped input, and the limit that stops a bomb.
+//! Decompresses gzipped and zipped input, which is recognised by its first bytes and not by its name.
+//!
+//! A small file can be built to unpack to an endless one, so the growth is limited.
 
 use crate::base::error::{Error, Result, quoted};
 use crate::base::memory::Budget;
@@ -12,27 +14,34 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use zip::ZipArchive;
 
-/// Any file may unpack to this many bytes. Beyond that it may grow only by the ratio.
+/// Any file may unpack to this many bytes.
 const ALWAYS_ALLOWED: u64 = 128 << 20;
+/// Beyond [`ALWAYS_ALLOWED`], a file may unpack to at most this many times its compressed size.
 const GREATEST_RATIO: u64 = 100;
-/// A zip file is read from its end. If it comes as a stream and is longer than this, it is copied to a temporary file.
+/// A zip file is read from its end, so one that arrives as a stream must be copied first. Up to this many bytes are
+/// held in memory, and a longer one goes to a temporary file.
 const LONGEST_ZIP_HELD: usize = 1 << 20;
-/// Each entry of a zip's directory starts so. It has the lengths of a name, extra fields and a comment in these bytes.
+/// The signature that starts each entry in a zip file's directory.
 const ZIP_ENTRY: &[u8] = b"PK\x01\x02";
+/// The bytes of a directory entry that give the lengths of its name, its extra fields and its comment.
 const ZIP_ENTRY_LENGTHS: std::ops::Range<usize> = 28..34;
+/// The number of bytes that are searched for directory entries at a time.
 const ZIP_PIECE: u64 = 64 << 10;
-/// What the zip crate notes of each member, beside copies of its name and comment.
+/// The memory that the zip crate takes for each member, apart from its copies of the name and the comment.
 const ZIP_MEMBER_BYTES: u64 = 1 << 10;
+/// The most members of a zip file that an error message names.
 const MOST_NAMES_LISTED: usize = 20;
 
-/// What a zip file has beside its pattern.
+/// What a zip file contains besides its pattern.
 #[derive(Default)]
 pub(crate) struct ZipExtras {
+    /// The members whose names end in `.rule`.
     pub rules: Vec<RuleFile>,
+    /// Whether the pattern is not the only file. Rules count as other files.
     pub has_other_files: bool,
 }
 
-/// Where a pattern's bytes come from.
+/// Where a pattern's bytes come from. A zip file can be read in place only from a `File`.
 pub(crate) enum Source<'a> {
     File(&'a File),
     Stream(&'a mut dyn Read),
@@ -47,7 +56,7 @@ impl Read for Source<'_> {
     }
 }
 
-/// Lets `read` have the bytes of a source, unpacked if need be.
+/// Calls `read` with the uncompressed bytes of `source`. If the source is a zip file, also fills `zip_extras`.
 pub(crate) fn unpack<T>(
     source: Source,
     budget: &Budget,
@@ -59,7 +68,7 @@ pub(crate) fn unpack<T>(
     if !magic.starts_with(b"PK\x03\x04") && !magic.starts_with(b"PK\x05\x06") {
         return gunzip(source, packed, read);
     }
-    // A pipe has no position.
+    // The file is read in place if it was opened at its start and can seek, which a pipe cannot.
     if let Some(file) = file.filter(|&(mut file)| file.stream_position().is_ok_and(|at| at == magic.len() as u64)) {
         let _directory = budget.claim(directory_bytes(source)?)?;
         return unzip(file, packed, budget, zip_extras, read);
@@ -73,7 +82,7 @@ pub(crate) fn unpack<T>(
     unzip(copy, packed, budget, zip_extras, read)
 }
 
-/// The most that the zip crate will take for the directory of a file.
+/// Returns an upper bound on the memory that the zip crate will take for the directory of `file`.
 fn directory_bytes(mut file: impl Read) -> io::Result<u64> {
     let (mut bytes, mut total) = (Vec::new(), 0);
     while file.by_ref().take(ZIP_PIECE).read_to_end(&mut bytes)? > 0 {
@@ -82,12 +91,14 @@ fn directory_bytes(mut file: impl Read) -> io::Result<u64> {
             let lengths = lengths.as_chunks().0.iter().map(|&pair| u64::from(u16::from_le_bytes(pair)));
             total += ZIP_MEMBER_BYTES + 4 * lengths.sum::<u64>();
         }
-        // An entry that starts in what is kept has not been counted.
+        // Keep the last few bytes, since an entry that starts among them has not been counted yet.
         bytes.drain(..bytes.len().saturating_sub(ZIP_ENTRY_LENGTHS.end - 1));
     }
     Ok(total)
 }
 
+/// Calls `read` with the one pattern in the zip `file`, which may itself be gzipped, and fills `zip_extras`. `packed`
+/// counts the compressed bytes that have been read.
 fn unzip<T>(
     file: impl Read + Seek,
     packed: &Cell<u64>,
@@ -109,13 +120,15 @@ fn unzip<T>(
     gunzip(GrowthGuard { source: archive.by_index(member).map_err(damaged)?, packed, unpacked: 0 }, packed, read)
 }
 
-/// The first bytes of a source, and the whole of it.
+/// Returns the first four bytes of `source`, and a reader that still gives all of its bytes.
 fn with_magic(mut source: impl Read) -> Result<(Vec<u8>, impl Read)> {
     let mut magic = Vec::new();
     source.by_ref().take(4).read_to_end(&mut magic).map_err(read_error)?;
     Ok((magic.clone(), Cursor::new(magic).chain(source)))
 }
 
+/// Calls `read` with the bytes of `source`, which are decompressed if they are gzipped. `packed` counts the compressed
+/// bytes that have been read.
 fn gunzip<T>(source: impl Read, packed: &Cell<u64>, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
     let (magic, mut source) = with_magic(source)?;
     if !magic.starts_with(&[0x1f, 0x8b]) {
@@ -124,7 +137,7 @@ fn gunzip<T>(source: impl Read, packed: &Cell<u64>, read: impl FnOnce(&mut dyn R
     read(&mut GrowthGuard { source: GzipMembers(Some(GzDecoder::new(BufReader::new(source)))), packed, unpacked: 0 })
 }
 
-/// The members that are neither directories nor a system's notes, with their indices.
+/// Returns the index and the name of each member of `archive`, except for directories and the metadata that macOS adds.
 fn files(archive: &ZipArchive<impl Read + Seek>) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
     let is_file = |name: &str| {
         !name.ends_with('/') && !name.split(['/', '\\']).any(|part| part == "__MACOSX" || part.starts_with("._"))
@@ -133,7 +146,8 @@ fn files(archive: &ZipArchive<impl Read + Seek>) -> impl Iterator<Item = (usize,
     names.filter(move |(_, name)| is_file(name))
 }
 
-/// The member that is a pattern. Golly's archives have scripts, rules and help beside theirs.
+/// Returns the index of the one member of `archive` that is a pattern, or fails if there are none or several. Golly's
+/// archives have scripts, rules and help beside their patterns.
 fn only_pattern(archive: &ZipArchive<impl Read + Seek>) -> Result<usize> {
     let files: Vec<_> = files(archive).collect();
     let patterns: Vec<_> = files.iter().filter(|(_, name)| Format::of_path(&**name).is_some()).cloned().collect();
@@ -151,6 +165,7 @@ fn only_pattern(archive: &ZipArchive<impl Read + Seek>) -> Result<usize> {
     Err(Error::malformed(format!("the zip file {what} {}{more}", names.join(", "))))
 }
 
+/// A reader that adds the number of bytes that it has read to `count`.
 struct CountingReader<'a, R> {
     source: R,
     count: &'a Cell<u64>,
@@ -162,6 +177,7 @@ impl<R: Read> Read for CountingReader<'_, R> {
     }
 }
 
+/// A reader of decompressed bytes, which fails once there are too many for the `packed` bytes that they came from.
 struct GrowthGuard<'a, R> {
     source: R,
     packed: &'a Cell<u64>,
@@ -181,7 +197,7 @@ impl<R: Read> Read for GrowthGuard<'_, R> {
     }
 }
 
-/// Gzip streams one after another. Tapes and archives pad them with zeros.
+/// A reader of several gzip streams in a row. It skips the zeros with which tapes and archives pad them.
 struct GzipMembers<R>(Option<GzDecoder<R>>);
 
 impl<R: BufRead> Read for GzipMembers<R> {

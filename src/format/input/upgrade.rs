@@ -1,8 +1,9 @@
-//! Opening what lifeleap 0.1 stored, where it meant something else by a rule than Golly does.
+//! Converts patterns that lifeleap 0.1 wrote, in the two cases where it understood a rule differently from Golly.
 //!
-//! - Under a long-range, History or Super rule with B0 its files hold the literal cells, and not those that differ from
-//!   the background.
-//! - Under History or Super it wrote every MAP with 86 characters, and took the least neighbourhood that would do.
+//! - Under a long-range, History or Super rule with B0, its files hold the cells that are actually alive. Golly's files
+//!   and ours hold the cells that differ from the background.
+//! - Under History or Super, it wrote every MAP rule with 86 characters, which to Golly means the Moore neighbourhood.
+//!   It meant the smallest neighbourhood that could express the rule.
 
 use crate::base::error::Result;
 use crate::format::values::Loaded;
@@ -11,6 +12,7 @@ use crate::model::rule::marked::{BOUNDARY, MarkedRule};
 use crate::model::table::super_rule;
 use crate::quadtree::Overlay;
 
+/// Changes the cells and the rule of a pattern from lifeleap 0.1, so that it evolves as it did in that version.
 pub(super) fn upgrade(Loaded { store, layers, system, generation, .. }: &mut Loaded) -> Result<()> {
     let automaton = &system.automaton;
     let was_literal = automaton.has_marks() || matches!(automaton.family, Family::Range(_));
@@ -31,7 +33,8 @@ pub(super) fn upgrade(Loaded { store, layers, system, generation, .. }: &mut Loa
     Ok(())
 }
 
-/// A dead state for a live one and the reverse, with the same mark if that has both. State 0 is left to the caller.
+/// Returns the dead state for a live `state` of a History or Super rule, and the live one for a dead one. The mark is
+/// kept if it has both a live and a dead state. State 0 is returned unchanged, and the caller deals with it.
 fn opposite(state: u8) -> u8 {
     match state {
         0 | BOUNDARY => state,

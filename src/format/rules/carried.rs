@@ -1,9 +1,12 @@
+//! Decides whether a pattern file must carry the definition of its rule.
+
 use crate::format::species::write_species;
 use crate::format::values::Saved;
 use crate::model::automaton::{Family, SPECIES_RULE};
 use std::borrow::Cow;
 
-/// The rule that a pattern file must carry, since no name would find it, or that it is asked to.
+/// Returns the text of the `.rule` file to put inside the file of `pattern`, if any. A rule is carried if its name
+/// alone would not find it again, or if the caller asked for that.
 pub(crate) fn rule_to_carry<'a>(pattern: &Saved<'a>) -> Option<Cow<'a, [u8]>> {
     let automaton = &pattern.system.automaton;
     match &automaton.family {

@@ -1,4 +1,12 @@
-//! Golly's `.rule` files, and where they are looked for.
+//! Searches for a rule by its name, and compiles the `.rule` file that it finds.
+//!
+//! The first of these places to have the name wins:
+//!
+//! 1. The rules that the pattern carries, or that came in its zip file.
+//! 2. The notations, such as `B3/S23`, and the well-known names, such as `HighLife`.
+//! 3. The user's directories. A file here overrides a well-known name too, unless the name is Life's.
+//! 4. The rules that are built in.
+//! 5. Golly's directories.
 
 use super::file::{Colours, RuleFile};
 use super::names::{by_notation, is_file_name};
@@ -18,8 +26,9 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+/// The environment variable that lists more of the user's directories, in the manner of `PATH`.
 const VARIABLE: &str = "LIFELEAP_RULES";
-/// Where Golly keeps rules: its own, and under a home directory the user's.
+/// The directories in which Golly keeps rules. Each is an absolute path, or is relative to an environment variable.
 const GOLLY_DIRECTORIES: [(Option<&str>, &str); 6] = [
     (Some("HOME"), ".golly/Rules"),
     (Some("HOME"), ".local/share/golly/Rules"),
@@ -28,16 +37,16 @@ const GOLLY_DIRECTORIES: [(Option<&str>, &str); 6] = [
     (None, "/usr/share/golly/Rules"),
     (None, "/usr/local/share/golly/Rules"),
 ];
-/// All the places in which a name may be found.
+/// The places in which to search for a rule, and the memory budget for compiling it.
 pub(crate) struct RuleFinder<'a> {
-    /// Those that came inside the pattern, or inside its zip file.
+    /// The rules that came inside the pattern, or inside its zip file.
     pub carried: &'a [RuleFile],
     pub options: &'a ReadOptions,
     pub budget: &'a Budget,
 }
 
 impl RuleFinder<'_> {
-    /// A rule that a pattern carries comes before any other of its name.
+    /// Returns the automaton that `name` stands for. If there is none, the error says where it was looked for.
     pub fn find(&self, name: &str) -> Result<Automaton> {
         let mut carried = self.carried.iter().filter(|file| file.name == name);
         if let Some(found) = carried.find_map(|file| self.compile(file, true).transpose()) {
@@ -50,7 +59,7 @@ impl RuleFinder<'_> {
             directories.iter().find_map(|directory| load(directory).transpose())
         };
         if let Some(automaton) = by_notation(name).map_err(|cause| refusal(name, &cause))? {
-            // To Golly, a well-known name other than Life's is only a file's.
+            // To Golly, a well-known name other than Life's is only the name of a file, so a user's file overrides it.
             let is_nickname = names::notation_of(name).is_some() && automaton.rule() != Some(Rule::life());
             return is_nickname.then(|| look_in(&self.directories()[0])).flatten().unwrap_or(Ok(automaton));
         }
@@ -76,7 +85,8 @@ impl RuleFinder<'_> {
         })
     }
 
-    /// `None` if it has only colours or icons. One that `is_carried` by a pattern is saved with it again.
+    /// Returns the automaton that `file` defines, or `None` if it has only colours or icons. `is_carried` says that the
+    /// file came with a pattern, and so must be saved with that pattern again.
     fn compile(&self, file: &RuleFile, is_carried: bool) -> Result<Option<Automaton>> {
         let Some(section) = file.section(&["@TABLE", "@TREE", "@SPECIES"]) else { return Ok(None) };
         let table = match section.title {
@@ -94,7 +104,7 @@ impl RuleFinder<'_> {
         Ok(Some(table.into()))
     }
 
-    /// The user's, and Golly's.
+    /// Returns the user's directories and Golly's directories, each in the order in which they are searched.
     fn directories(&self) -> [Vec<PathBuf>; 2] {
         let listed = std::env::var_os(VARIABLE).unwrap_or_default();
         let listed = std::env::split_paths(&listed).filter(|path| !path.as_os_str().is_empty());
@@ -108,7 +118,8 @@ impl RuleFinder<'_> {
         ]
     }
 
-    /// The colours in the file `PREFIX-shared.rule`, which are for the rules `PREFIX-...` that have none.
+    /// Returns the colours in `PREFIX-shared.rule`, if `name` is `PREFIX-something`. Golly uses those for every such
+    /// rule that has no colours of its own.
     fn shared_colours(&self, name: &str, states: usize) -> Option<Colours> {
         let name = format!("{}-shared", name.rsplit_once('-')?.0);
         let on_disk = || self.directories().concat().iter().find_map(|place| open(place, &name, self.budget).ok()?);
@@ -119,10 +130,12 @@ impl RuleFinder<'_> {
     }
 }
 
+/// Returns whether the file at `path` has this `name`, ignoring case.
 fn is_named(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
 }
 
+/// Reads the file `NAME.rule` in `directory`, or returns `None` if there is none.
 fn open(directory: &Path, name: &str, budget: &Budget) -> Result<Option<RuleFile>> {
     let path = directory.join(format!("{name}.rule"));
     if !is_file_name(name) || !path.is_file() {
@@ -149,7 +162,7 @@ impl Automaton {
         Self::parse_within(text, options, &Settings::default())
     }
 
-    /// The same, within the memory limit of some settings.
+    /// Reads a rule as [`Self::parse_with_topology`] does, but within the memory limit of `settings`.
     ///
     /// # Errors
     /// As for [`Self::parse_with_topology`], or if memory runs out.

@@ -1,7 +1,16 @@
-//! `@TABLE`: three descriptors, then variables and transitions.
+//! Parses the `@TABLE` section of a `.rule` file, which has three descriptors and then variables and transitions.
 //!
-//! A variable that occurs twice in a transition is *bound*: it has one value throughout. So a line stands for one
-//! transition for each choice of those values, in each of its symmetric images.
+//! ```text
+//! n_states:3
+//! neighborhood:vonNeumann
+//! symmetries:rotate4
+//! var a={1,2}
+//! 0,a,0,0,0,a      a cell's state, the states of its neighbours, and its next state
+//! ```
+//!
+//! A variable that occurs twice in a transition is *bound*, which means that it has the same value throughout. So a
+//! line stands for one transition for each choice of those values, and for each rearrangement of the neighbours that
+//! the symmetries allow. This module expands each line into all of those.
 
 use super::file::Line;
 use crate::base::error::{Error, Result, quoted};
@@ -12,12 +21,13 @@ use crate::model::automaton::MOST_STATES;
 use crate::model::table::{MOORE, StateSet, Table, Transitions, VON_NEUMANN};
 use std::rc::Rc;
 
-/// The most transitions that a table may stand for.
+/// The most transitions that a table may expand to.
 const MOST_TRANSITIONS: u64 = 1 << 22;
-/// Its place in a map that is growing, and its two blocks on the heap.
+/// The memory for a variable, apart from its name and values: an entry in a growing map, and two allocations.
 const BYTES_PER_VARIABLE: u64 = 200;
 
-/// Each with its inputs, which after the centre go round it, and its symmetries.
+/// The name of each neighbourhood, the offsets of its cells, and the names of its symmetries. The offsets start with
+/// the centre, and then go round it.
 const NEIGHBOURHOODS: [(&str, &[[i8; 2]], &str); 4] = [
     ("vonNeumann", &VON_NEUMANN, "none rotate4 rotate4reflect reflect_horizontal permute"),
     ("Moore", &MOORE, "none rotate4 rotate8 rotate4reflect rotate8reflect reflect_horizontal permute"),
@@ -29,43 +39,53 @@ const NEIGHBOURHOODS: [(&str, &[[i8; 2]], &str); 4] = [
     ("oneDimensional", &[[0, 0], [-1, 0], [1, 0]], "none reflect permute"),
 ];
 
-/// The ways in which a transition's neighbours are rearranged.
+/// The rearrangements of a transition's neighbours under which the transition applies too.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Symmetries {
+    /// The ring of neighbours is rotated to `turns` evenly spaced positions, and also mirrored if `reflects`.
     Ring { turns: usize, reflects: bool },
+    /// The neighbours may be in any order.
     Permutations,
 }
 
+/// One entry of a transition.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Entry {
+    /// A list, or a variable that is not bound, which matches any of these states.
     AnyOf(StateSet),
-    /// Its place among the line's bound variables.
+    /// A bound variable, by its index in [`Transition::bound`].
     Bound(usize),
     State(u8),
 }
 
+/// One line of the table, before it is expanded.
 struct Transition {
-    /// The inputs, and then the outcome.
+    /// The cell, its neighbours, and last the cell's next state.
     entries: Vec<Entry>,
-    /// The values of each bound variable, by the order of their names.
+    /// The possible values of each bound variable, in the alphabetical order of their names.
     bound: Vec<Rc<[u8]>>,
 }
 
+/// The descriptors and the variables that have been declared so far.
 struct Reader {
     states: Option<usize>,
+    /// An index into [`NEIGHBOURHOODS`].
     neighbourhood: Option<usize>,
     symmetries: Option<Symmetries>,
     variables: Map<String, Rc<[u8]>>,
     has_transitions: bool,
+    /// The memory that has been claimed for `variables`.
     room: Claim,
 }
 
-/// `lines` gives them anew each time.
+/// Parses a `@TABLE` section into the table called `name`. `lines` is called twice, and must give all the section's
+/// lines each time.
 pub(super) fn read<'a, L>(name: &str, lines: impl Fn() -> L, budget: &Budget) -> Result<Table>
 where
     L: Iterator<Item = Line<'a>>,
 {
-    // As in Golly, the last symmetries that are declared are those of the whole table. A fault is left until its turn.
+    // As in Golly, the last symmetries that are declared apply to the whole table, so a first pass finds them. It
+    // ignores errors, which the second pass reports in their order.
     let mut declared = Reader::new(budget);
     lines().filter(|(_, line)| line.contains(':')).for_each(|(_, line)| drop(declared.take(&line)));
     let (mut reader, mut count) = (Reader::new(budget), 0u64);
@@ -96,12 +116,13 @@ impl Reader {
         Self { states: None, neighbourhood: None, symmetries: None, variables, has_transitions: false, room }
     }
 
+    /// Returns the number of states, the offsets of the cells and the symmetries, or fails if any is undeclared.
     fn descriptors(&self) -> Result<(usize, &'static [[i8; 2]], Symmetries)> {
         let all = || Some((self.states?, NEIGHBOURHOODS[self.neighbourhood?].1, self.symmetries?));
         all().ok_or_else(|| Error::bad_rule("a table starts with n_states:, neighborhood: and symmetries:"))
     }
 
-    /// Gives the transition on a line, if that is what it has.
+    /// Parses one `line`. A descriptor or a variable is recorded, and a transition is returned.
     fn take(&mut self, line: &str) -> Result<Option<Transition>> {
         if let Some((key, value)) = line.split_once(':') {
             return self.describe(&key.trim().to_ascii_lowercase(), value.trim()).map(|()| None);
@@ -117,6 +138,7 @@ impl Reader {
         Ok(None)
     }
 
+    /// Records the descriptor `key: value`.
     fn describe(&mut self, key: &str, value: &str) -> Result<()> {
         let unknown =
             |what: &str, known: &str| Error::bad_rule(format!("{} is not one of {what}: {known}", quoted(value)));
@@ -147,7 +169,7 @@ impl Reader {
         Ok(())
     }
 
-    /// The states of a list of states and variables, in order and once each.
+    /// Returns the states in a `list` of states and variables, in order and without repeats.
     fn values(&self, list: &str) -> Result<Rc<[u8]>> {
         let (states, mut values) = (self.descriptors()?.0, Vec::new());
         for word in list.split([',', ' ', '\t', '=', '{', '}']).filter(|word| !word.is_empty()) {
@@ -168,9 +190,10 @@ impl Reader {
         }
     }
 
+    /// Parses a `line` that is a transition.
     fn transition(&self, line: &str) -> Result<Transition> {
         let ((_, inputs, _), mut words) = (self.descriptors()?, words_of(line.split(';').next().unwrap_or(line)));
-        // Golly passes over a remark that lacks its `#`.
+        // Golly ignores a comment after the entries even if it lacks its `#`.
         if words
             .get(inputs.len() + 1)
             .is_some_and(|word| word.starts_with(char::is_alphabetic) && self.values(word).is_err())
@@ -203,7 +226,7 @@ impl Reader {
     }
 }
 
-/// The entries of a transition. Single digits need no commas, and a list in braces is one entry.
+/// Splits a transition into its entries. Single digits need no commas between them, and a list in braces is one entry.
 fn words_of(line: &str) -> Vec<&str> {
     if line.bytes().all(|byte| byte.is_ascii_digit()) {
         return (0..line.len()).map(|at| &line[at..=at]).collect();
@@ -217,13 +240,14 @@ fn words_of(line: &str) -> Vec<&str> {
 }
 
 impl Transition {
-    /// How many it stands for, at most.
+    /// Returns an upper bound on the number of transitions that this one expands to.
     fn count(&self, symmetries: Symmetries) -> u64 {
         let each = symmetries.count(&self.entries[1..self.entries.len() - 1]);
         self.bound.iter().fold(each, |count, values| count.saturating_mul(values.len() as u64))
     }
 
-    /// As in Golly, the first bound variable changes fastest.
+    /// Adds all that this transition stands for to `transitions`. The first match wins, so the order matters. As in
+    /// Golly, the first bound variable changes fastest.
     fn expand(&self, symmetries: Symmetries, transitions: &mut Transitions) -> Result<()> {
         for choice in 0..self.bound.iter().map(|values| values.len()).product() {
             let state = |entry: Entry| match entry {
@@ -245,6 +269,7 @@ impl Transition {
 }
 
 impl Symmetries {
+    /// Returns the symmetries that `name` stands for. It must be one of those in [`NEIGHBOURHOODS`].
     fn named(name: &str) -> Self {
         match name {
             "permute" => Self::Permutations,
@@ -256,7 +281,7 @@ impl Symmetries {
         }
     }
 
-    /// At most.
+    /// Returns an upper bound on the number of rearrangements of `neighbours`.
     fn count(self, neighbours: &[Entry]) -> u64 {
         let Self::Ring { turns, reflects } = self else {
             let repeats = |at: usize| neighbours[..=at].iter().filter(|&&entry| entry == neighbours[at]).count();
@@ -265,7 +290,7 @@ impl Symmetries {
         (turns as u64) << u32::from(reflects)
     }
 
-    /// Visits each rearrangement of all but the first of some inputs.
+    /// Calls `visit` with each rearrangement of `sets`. The first item is the centre, and stays where it is.
     fn for_each(self, sets: &mut [u32], mut visit: impl FnMut(&[u32]) -> Result<()>) -> Result<()> {
         let Self::Ring { turns, reflects } = self else {
             sets[1..].sort_unstable();
@@ -286,7 +311,7 @@ impl Symmetries {
         Ok(())
     }
 
-    /// Whether a symmetry of the square is among them.
+    /// Returns whether these rearrangements include `symmetry`, for a neighbourhood with the offsets `inputs`.
     fn include(self, symmetry: Symmetry, inputs: &[[i8; 2]]) -> bool {
         let place = |input: &[i8; 2]| {
             inputs.iter().position(|other| other.map(i64::from) == symmetry.of_offset(input.map(i64::from)))
@@ -305,7 +330,7 @@ impl Symmetries {
     }
 }
 
-/// The next in dictionary order, unless it is the last.
+/// Rearranges `items` into the next permutation in dictionary order. Returns false if they were in the last.
 fn next_permutation(items: &mut [u32]) -> bool {
     let Some(pivot) = items.windows(2).rposition(|pair| pair[0] < pair[1]) else { return false };
     let greater = items.iter().rposition(|&item| item > items[pivot]).expect("the next is greater");

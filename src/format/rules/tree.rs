@@ -1,5 +1,8 @@
-//! `@TREE`: three parameters, then a decision diagram's nodes, children first. Each is its depth, and a branch for
-//! every state: the number of a node one less deep, or at depth 1 the outcome.
+//! Parses the `@TREE` section of a `.rule` file, which gives a rule as a decision diagram.
+//!
+//! Three parameters come first, and then a line for each node, with children before their parents. A node examines one
+//! cell of the neighbourhood. Its line has its depth, and then a branch for every state of that cell. A branch is the
+//! number of a node whose depth is one less, or at depth 1 it is the cell's next state.
 
 use super::file::Line;
 use crate::base::error::{Error, Result, quoted};
@@ -7,11 +10,13 @@ use crate::base::memory::{Budget, Buffer};
 use crate::model::automaton::MOST_STATES;
 use crate::model::table::Diagram;
 
-/// With four neighbours, the last five.
+/// The offsets of the cells that a tree examines, from its root down. A tree with four neighbours uses the last five.
 const INPUTS: [[i8; 2]; 9] = [[-1, -1], [1, -1], [-1, 1], [1, 1], [0, -1], [-1, 0], [1, 0], [0, 1], [0, 0]];
 const PARAMETERS: [&str; 3] = ["num_states", "num_neighbors", "num_nodes"];
+/// The memory that building the diagram takes for each node, apart from its branches.
 const BYTES_PER_NODE: usize = 64;
 
+/// Parses the `lines` of a `@TREE` section into a diagram.
 pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>, budget: &Budget) -> Result<Diagram> {
     let (mut parameters, mut depths, mut branches) = ([None; 3], Buffer::new(budget), Buffer::new(budget));
     for (number, line) in lines {
@@ -52,7 +57,7 @@ pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>, budget: &Budget) -
             Err(Error::bad_rule(format!("num_nodes is {nodes}, but the tree has {}", depths.len())))
         }
         [Some(states), Some(neighbours), _] if depths.last() == Some(&(neighbours as u32 + 1)) => {
-            // Each node is in the diagram twice while equal ones are merged, and in a map.
+            // While equal nodes are being merged, the diagram holds each node twice, and a map holds it too.
             let _room = budget.claim((2 * size_of_val(&branches[..]) + BYTES_PER_NODE * depths.len()) as u64)?;
             let next = |&node: &u32, _, state: u8| Ok(branches[node as usize * states + usize::from(state)]);
             Diagram::build(states, &INPUTS[8 - neighbours..], depths.len() as u32 - 1, next, |&state| state as u8)

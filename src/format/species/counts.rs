@@ -1,10 +1,12 @@
-//! The counts of a species, as a file may give them: `[2, 3]`, `"2-3"` or `[1, "5-8"]`.
+//! Parses the neighbour counts for a species' birth or survival, which may be written `[2, 3]`, `"2-3"` or `[1,
+//! "5-8"]`.
 
 use crate::model::species::parse_counts;
 use serde::de::{Deserialize, Deserializer, Error, SeqAccess, Unexpected, Visitor};
 use std::collections::BTreeSet;
 use std::fmt;
 
+/// A set of counts. It is its own serde visitor.
 #[derive(Default)]
 pub(super) struct Counts(pub BTreeSet<u32>);
 

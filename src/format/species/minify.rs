@@ -1,19 +1,23 @@
-//! The TOML parser takes a hundred bytes or more for each token, so it is spared those that mean nothing.
+//! Shortens a TOML text before it is parsed. The parser takes a hundred bytes or more for each token, so a long text
+//! has the tokens that mean nothing removed.
 
 use crate::base::error::Result;
 use crate::base::memory::{Budget, Buffer};
 use std::collections::BTreeSet;
 use toml_parser::lexer::TokenKind::*;
 
-/// No count of neighbours has more, and so few numbers can all be remembered.
+/// The most digits in a count of neighbours. Only such short numbers are checked for repeats, so that the set of those
+/// that have been seen stays small.
 const MOST_DIGITS: usize = 4;
 
-/// The same world without its comments, its blank lines, or the numbers that a list has had already. Every list of
-/// numbers in a world is a set. Beside it are the places in it where a line was left out.
+/// Returns `text` without its comments, its blank lines, and any number that repeats an earlier one in its list. The
+/// meaning is unchanged, since a list of counts is a set.
+///
+/// Also returns the offset in the new text of each line that was left out, so that errors can name the right line.
 pub(super) fn minified(text: &str, budget: &Budget) -> Result<(Buffer<u8>, Buffer<u32>)> {
     let (mut short, mut gaps, mut seen) = (Buffer::new(budget), Buffer::new(budget), BTreeSet::new());
-    // The last token that was more than space, and where it is in `thin` if it is a repeat. Only a comma after it
-    // shows that it is a whole value.
+    // `last` is the kind of the last token that was not a space. If that was a repeated number, `repeat` is its range
+    // in `short`. It is removed only when a comma follows, which shows that it was a whole value.
     let (mut last, mut repeat) = (Eof, None);
     for token in toml_parser::Source::new(text).lex() {
         let (kind, word) = (token.kind(), &text[token.span().start()..token.span().end()]);

@@ -1,3 +1,5 @@
+//! Parses the `[[species]]` tables of a TOML text, and checks the species.
+
 use super::counts::Counts;
 use super::toml_text::TomlText;
 use crate::base::error::{Error, Result};
@@ -6,6 +8,7 @@ use crate::model::species::{Part, Species, check, find_fault, parse_colour};
 use serde::Deserialize;
 use toml::Spanned;
 
+/// One `[[species]]` table, as it is written.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SpeciesTable {
@@ -22,7 +25,7 @@ pub(crate) struct SpeciesTable {
     push_out: bool,
 }
 
-/// The species in a text that follows some line of a file, and has nothing else.
+/// Parses a `text` that has only species. `line` is the number of the line before the text in its file, for errors.
 pub(crate) fn read_species(text: &str, line: u64, budget: &Budget) -> Result<Vec<Species>> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
@@ -39,6 +42,7 @@ pub(crate) fn read_species(text: &str, line: u64, budget: &Budget) -> Result<Vec
     )
 }
 
+/// Converts parsed `tables` to species, and checks them. An error names the line of `toml_text` that is at fault.
 pub(crate) fn species_list(tables: &Spanned<Vec<SpeciesTable>>, toml_text: &TomlText) -> Result<Vec<Species>> {
     let (line, tables) = (toml_text.line(tables), tables.get_ref());
     let one = |(index, table): (usize, &SpeciesTable)| {

@@ -1,10 +1,13 @@
+//! Writes species as `[[species]]` tables.
+
 use crate::model::species::Species;
 use std::io::{self, Write};
 use toml::Value;
 
-/// The letter of the first species. The others follow it.
+/// The letter that stands for the first species in a field. The others follow it in the alphabet.
 pub(crate) const FIRST_LETTER: u8 = b'A';
 
+/// Writes a table for each species in `list`, with its letter in a comment.
 pub(crate) fn write_species(out: &mut dyn Write, list: &[Species]) -> io::Result<()> {
     list.iter().zip(FIRST_LETTER..).try_for_each(|(species, letter)| write_one_species(out, species, letter))
 }

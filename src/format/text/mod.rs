@@ -1,3 +1,10 @@
+//! Tools for reading text, which know nothing about any one format's grammar.
+//!
+//! | file | job |
+//! |---|---|
+//! | `lines.rs` | splits a stream into numbered lines, or bounded pieces of lines |
+//! | `matching.rs` | tests what a line looks like, and strips the quoting from pasted text |
+
 mod lines;
 mod matching;
 

@@ -1,6 +1,8 @@
+//! The list of formats, with their names and their file extensions.
+
 use std::path::Path;
 
-/// A way of storing a pattern.
+/// A file format for patterns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -18,18 +20,19 @@ pub enum Format {
     Contest,
     /// A multi-species world: `.toml`.
     World,
-    /// Catagolue's name for a still life, an oscillator or a spaceship, such as `xq4_153`: `.apgcode`. A
-    /// pattern that was read from one has [`Self::Rle`] for its format.
+    /// Catagolue's name for a still life, an oscillator or a spaceship, such as `xq4_153`: `.apgcode`. A pattern that
+    /// was read from an apgcode reports [`Self::Rle`] as its format.
     Apgcode,
-    /// Mirek's Cellebration, which is only read: `.mcl`. Such a pattern too has [`Self::Rle`] for its format.
+    /// Mirek's Cellebration, which can be read but not written: `.mcl`. A pattern that was read from such a file
+    /// reports [`Self::Rle`] as its format.
     MCell,
 }
 
 impl Format {
-    /// Each that can be written, with the name that the command knows it by.
+    /// The formats that can be written, each with the name that the command knows it by.
     pub const NAMES: &[(&str, Self)] = Self::INPUT_NAMES.split_last().expect("MCell is the last").1;
 
-    /// The same for those that can be read.
+    /// The formats that can be read, each with the name that the command knows it by.
     pub const INPUT_NAMES: &[(&str, Self)] = &[
         ("rle", Self::Rle),
         ("mc", Self::Macrocell),
@@ -42,13 +45,14 @@ impl Format {
         ("mcell", Self::MCell),
     ];
 
-    /// The format that a file's extension names, before any `.gz`.
+    /// Returns the format that the extension of `path` names, ignoring case and any final `.gz`.
     pub fn of_path(path: impl AsRef<Path>) -> Option<Self> {
         let name = path.as_ref().file_name()?.to_string_lossy().to_lowercase();
         let (_, extension) = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?;
         Self::INPUT_NAMES.iter().map(|&(_, format)| format).find(|format| format.extensions().contains(&extension))
     }
 
+    /// Returns the format's file extensions, in lower case and without their dots. The first is the usual one.
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Rle => &["rle"],

@@ -1,22 +1,28 @@
+//! The result of reading a file.
+
 use super::metadata::About;
 use crate::model::automaton::System;
 use crate::model::topology::Rect;
 use crate::quadtree::{Store, Tree};
 use num_bigint::BigUint;
 
-/// What a file held.
+/// A pattern that has been read from a file.
 pub(crate) struct Loaded {
+    /// The store that holds the nodes of `layers`.
     pub store: Store,
-    /// The shown cells.
+    /// A tree for each layer of the shown cells, which are the cells as the user sees them.
     pub layers: Vec<Tree>,
+    /// The rule and the grid.
     pub system: System,
     pub generation: BigUint,
     pub about: About,
     /// The box that the file says its pattern fills, dead margins included.
     pub frame: Option<Rect>,
-    /// The n and the m of a contest input.
+    /// The number of steps (n) and the interval between frames (m), if the file was a contest input.
     pub contest_steps: Option<[u64; 2]>,
+    /// Messages for the user about anything that was doubtful or was left out.
     pub warnings: Vec<String>,
-    /// What the file has besides, and would lose if the pattern were written over it.
+    /// A description of anything else in the file, such as "a second pattern", that would be lost if this pattern were
+    /// written over it.
     pub unread: Option<&'static str>,
 }

@@ -1,4 +1,5 @@
-//! The words that come with a pattern. They are kept as bytes, so that any encoding is written back as it was read.
+//! A pattern's name, author and comments. They are kept as bytes, so text in any encoding is written back as it was
+//! read.
 
 use super::comments::Comments;
 use crate::base::error::Result;
@@ -8,25 +9,29 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::iter::repeat;
 
-/// In bytes. Golly cuts a line at 10,000 or more, and reads the rest as cells.
+/// The length in bytes at which comments are wrapped. Golly cuts a line at 10,000 bytes or more, and reads the rest as
+/// cells.
 const LONGEST_LINE: usize = 1000;
-/// A byte that is replaced becomes three, and a title is held as bytes and as text.
+/// The factor by which a text can grow when it is made safe, since one byte may be replaced by U+FFFD, which has three.
 const MOST_GROWTH: u64 = 3;
 
-/// Each text is one line, with nothing in it that a terminal would act on.
+/// A pattern's name, author and comments. Each text is one line, with no control characters that a terminal would act
+/// on.
 #[derive(Debug)]
 pub(crate) struct About {
     pub name: Option<Title>,
     pub author: Option<Title>,
     pub comments: Comments,
-    /// For the name and the author.
+    /// The memory that has been claimed for the name and the author.
     claim: Claim,
 }
 
-/// A name or an author.
+/// A pattern's name or its author.
 #[derive(Clone, Debug)]
 pub(crate) struct Title {
+    /// The text as it is written to files.
     bytes: Vec<u8>,
+    /// The text as it is shown, with U+FFFD for any bytes that are not UTF-8.
     pub text: String,
 }
 
@@ -37,7 +42,8 @@ impl Title {
     }
 }
 
-/// A copy is for a caller who changes the words, and those are the caller's memory.
+/// A copy claims no memory from any budget. Copies are made only when a caller edits the text, which then counts as the
+/// caller's own memory.
 impl Clone for About {
     fn clone(&self) -> Self {
         let mut copy = Self { name: self.name.clone(), author: self.author.clone(), ..Self::new(&Budget::NONE) };
@@ -51,7 +57,7 @@ impl About {
         Self { name: None, author: None, comments: Comments::new(budget), claim: budget.empty_claim() }
     }
 
-    /// A line with its control characters replaced.
+    /// Returns `line` without its trailing spaces, and with U+FFFD in place of each control character but the tab.
     pub fn tidy(line: &[u8]) -> Cow<'_, [u8]> {
         let (line, mut tidy) = (line.trim_ascii_end(), Vec::new());
         if !line.chars().any(is_unsafe) {
@@ -63,20 +69,20 @@ impl About {
         tidy.into()
     }
 
-    /// Adds a line from a file to the comments.
+    /// Adds a line from a file to the comments, within the memory budget.
     pub(in crate::format) fn add_comment(&mut self, line: &[u8]) -> Result<()> {
         let copies = if line.chars().any(is_unsafe) { 2 * MOST_GROWTH } else { 0 };
         let _room = self.claim.budget().claim(copies * line.len() as u64)?;
         self.comments.try_push(&Self::tidy(line))
     }
 
-    /// A line from a file, made fit to be the name or the author.
+    /// Makes a name or an author from a line of a file, and claims the memory for both its bytes and its text.
     pub(in crate::format) fn new_title(&mut self, line: &[u8]) -> Result<Title> {
         self.claim.grow(2 * MOST_GROWTH * line.len() as u64).map(|()| Title::new(line))
     }
 
-    /// Writes each line after the mark that a format uses for a name, an author or a comment. The rest of a long line
-    /// goes in comments.
+    /// Writes the name, the author and the comments, a line each. `prefixes` are what the format puts before each of
+    /// those three. A line that is too long is continued in comments.
     pub(in crate::format) fn write(&self, out: &mut dyn Write, prefixes @ [.., comment]: [&str; 3]) -> io::Result<()> {
         let titles = prefixes.into_iter().zip([&self.name, &self.author]);
         let titles = titles.filter_map(|(prefix, title)| Some((prefix, &title.as_ref()?.bytes[..])));
@@ -90,11 +96,12 @@ impl About {
     }
 }
 
+/// Returns whether a terminal might act on `letter` rather than show it.
 fn is_unsafe(letter: char) -> bool {
     letter.is_control() && letter != '\t'
 }
 
-/// A line in pieces, cut at spaces if it has any.
+/// Splits `line` into pieces of at most [`LONGEST_LINE`] bytes, at spaces where it has any.
 fn wrapped(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut rest = Some(line);
     std::iter::from_fn(move || {

@@ -1,4 +1,4 @@
-//! A reader's say in how a file is understood.
+//! The caller's choices about how a file is understood.
 
 use super::format::Format;
 use crate::model::automaton::Automaton;
@@ -8,20 +8,21 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// The file's format. `None` tells it from the content.
+    /// The file's format. With `None`, the format is detected from the content.
     pub format: Option<Format>,
-    /// Where to look for `.rule` files, before those in `LIFELEAP_RULES` and Golly's own.
+    /// The directories to search for `.rule` files, before those in `LIFELEAP_RULES` and Golly's own.
     pub rule_directories: Vec<PathBuf>,
-    /// What a pattern is read under if its own rule is malformed, cannot be found, or lacks some of its states.
+    /// The rule to use if the pattern's own rule is malformed, cannot be found, or lacks a state that the pattern has.
     pub fallback: Option<Automaton>,
-    /// Whether a pattern is read on the plane if its own grid is malformed, or too small for it.
+    /// Whether to put the pattern on the plane if its own grid is malformed, or too small for it.
     pub falls_back_to_plane: bool,
-    /// Whether lifeleap 0.1 wrote the file, which means something else by a few rules. A macrocell file says so itself.
+    /// Whether the file was written by lifeleap 0.1, which gave a few rules another meaning. A macrocell file names the
+    /// version that wrote it, and so does not need this.
     pub upgrade: bool,
 }
 
 impl ReadOptions {
-    /// The same, but the directory of a file is searched first.
+    /// Returns a copy of these options that searches the directory of `file` for rules before any other directory.
     #[must_use]
     pub fn beside(&self, file: impl AsRef<Path>) -> Self {
         let own = file.as_ref().parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref());

@@ -1,9 +1,27 @@
-//! Golly's macrocell format: a quadtree, children first, one square on each line.
+//! Golly's macrocell format, which is a quadtree with one square on each line. Equal squares are written once, so a
+//! file is about as small as the pattern is in memory.
 //!
-//! A line is an 8 x 8 leaf such as `.*$..*$***$`, or `level nw ne sw se` with the numbers of earlier lines, 0 being
-//! empty. The last line is the root. Its south-east quadrant starts at (0, 1), one row south of where ours does.
+//! ```text
+//! [M2]
+//! .*$..*$***$     line 1: 8 x 8 cells, with `$` after each row
+//! 4 0 0 0 1       line 2: level 4, with the lines of its nw, ne, sw and se quadrants
+//! ```
 //!
-//! With more states the leaves are `1 nw ne sw se`, four cells. Golly wants those for any rule table too.
+//! Only the lines that define squares are numbered, and 0 stands for an empty square. Quadrants come before their
+//! parents, so the last line is the root. Its south-east quadrant starts at (0, 1), which is one row south of where
+//! that of a centred tree starts.
+//!
+//! With more than two states, the smallest squares are 2 x 2 and are written `1 nw ne sw se`, with the states of their
+//! four cells. Golly expects that form for every rule table, even one with two states.
+//!
+//! In this folder, a *text leaf* is one of the file's smallest squares. A plain *leaf* is one of our own quadtree's,
+//! which is 32 x 32 cells.
+//!
+//! | file | job |
+//! |---|---|
+//! | `read.rs` | parses the lines |
+//! | `squares.rs` | keeps the squares that have been read, and assembles them into leaves and nodes |
+//! | `write.rs` | writes a tree |
 
 mod read;
 mod squares;
@@ -12,15 +30,16 @@ mod write;
 pub(crate) use read::read;
 pub(crate) use write::write;
 
-/// Starts each line of a rule that the file carries. To other programs that is a comment.
+/// The prefix of each line of a rule that the file carries. Other programs take such a line as a comment.
 const RULE_MARK: &str = "#|";
-/// The level of the format's leaves.
+/// The level of a two-state text leaf, which is 8 x 8 cells.
 const TEXT_LEVEL: u32 = 3;
 
 /// The cell that is just south-east of the centre of a file's root.
 const ORIGIN: [i8; 2] = [0, 1];
 
-/// The north-west cell of one quadrant of a square that lies within one of our leaves.
+/// Returns the north-west cell of one `quadrant` of the square of this `level` whose own north-west cell is `[x, y]`.
+/// Quadrants are numbered in the order nw, ne, sw, se.
 fn corner([x, y]: [usize; 2], quadrant: usize, level: u32) -> [usize; 2] {
     [x + ((quadrant % 2) << (level - 1)), y + ((quadrant / 2) << (level - 1))]
 }

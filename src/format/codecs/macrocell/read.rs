@@ -1,3 +1,8 @@
+//! Parses the lines of a macrocell file.
+//!
+//! The format has no end mark. A file that was cut short is recognised by having more than one square that no later
+//! line refers to.
+
 use super::squares::{LineNumber, Squares};
 use super::{ORIGIN, RULE_MARK, TEXT_LEVEL};
 use crate::base::error::{Error, Result, quoted};
@@ -9,24 +14,30 @@ use bstr::ByteSlice;
 use num_bigint::{BigInt, BigUint};
 use std::io::Read;
 
-/// Room for the largest coordinates, and for the empty margin that writers add.
+/// The highest level that is accepted. It allows for the largest coordinates, and for the empty margin that writers
+/// add.
 const HIGHEST_LEVEL: Level = FARTHEST_BITS as Level + 4;
 
+/// All that has been read of a file so far.
 struct Reader {
     store: Store,
     info: FileInfo,
     squares: Squares,
     timeline: Option<Timeline>,
+    /// Whether a line `@RULE` without our prefix has been seen. The rest of the file is then a rule.
     is_in_pasted_rule: bool,
 }
 
-/// Golly can save many generations in one file: `#FRAMES count start step`, and for each `#FRAME index node`.
+/// The progress through a timeline, which is how Golly saves many generations in one file. A timeline has a line
+/// `#FRAMES count start step`, and a line `#FRAME index node` for each generation.
 struct Timeline {
+    /// How many of the promised frames have not been seen yet.
     frames_left: u64,
-    /// The index of the frame at the file's generation, and its node.
+    /// The index of the frame at the file's generation, and its root once that has been seen.
     present: Option<(BigUint, Option<LineNumber>)>,
 }
 
+/// Reads the first pattern in a macrocell file. Of a timeline, it reads the frame at the file's generation.
 pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedFile> {
     let (info, squares) = (FileInfo::new(store.budget()), Squares::new(store.budget()));
     let mut reader = Reader { store, info, squares, timeline: None, is_in_pasted_rule: false };
@@ -67,15 +78,17 @@ pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedF
         reader.info.unread.get_or_insert("the other frames of a timeline");
     }
     let Reader { mut store, info, squares, timeline, .. } = reader;
-    // A frame that repeats an earlier one has no lines of its own.
+    // The root is usually the last line. A frame of a timeline may repeat an earlier one, and then has no lines of its
+    // own.
     let present = timeline.and_then(|timeline| timeline.present?.1).filter(|_| squares.unused() == 0);
     let root = present.unwrap_or(squares.len() as LineNumber);
     let layers = into_trees(&mut store, squares, root)?;
     info.finish(store, layers, None)
 }
 
+/// Parses a line such as `.*$..*$***$` into eight rows, each with its westernmost cell in the lowest bit.
 fn parse_text_leaf(line: &[u8]) -> Result<[u8; 8]> {
-    // The cells are random to the processor, so nothing branches on them.
+    // The processor cannot predict the cells, so this loop has no branches on them.
     let (mut cells, mut x, mut y, mut is_valid) = (0u64, 0u32, 0u32, true);
     for &byte in line {
         let (is_alive, ends_row) = (byte == b'*', byte == b'$');
@@ -88,19 +101,21 @@ fn parse_text_leaf(line: &[u8]) -> Result<[u8; 8]> {
         .ok_or_else(|| Error::malformed(format!("{} is not a leaf of 8 x 8 cells", quoted(line))))
 }
 
+/// Parses a `word` of decimal digits.
 fn whole_number(word: &[u8]) -> Option<u32> {
     word.iter().try_fold(0u32, |number, &digit| number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?))
 }
 
 impl Reader {
-    /// Takes a line if it is part of a rule: one of ours, or one that has been pasted after the last node.
+    /// Adds `line` to the carried rule and returns true, if the line is part of one. Such a line either starts with
+    /// [`RULE_MARK`], or is in a rule that has been pasted after the last node.
     fn take_rule_line(&mut self, line: &[u8], number: u64) -> Result<bool> {
         self.is_in_pasted_rule |= line.starts_with(b"@RULE");
         let text = line.strip_prefix(RULE_MARK.as_bytes()).or(self.is_in_pasted_rule.then_some(line));
         text.map_or(Ok(false), |text| self.info.take_rule_line(text.trim_ascii(), number))
     }
 
-    /// Takes in what follows a `#`.
+    /// Handles a line that starts with `#`, given the `bytes` after that. It may be part of a timeline.
     fn take_hash_line(&mut self, bytes: &[u8], number: u64) -> Result<()> {
         let after_hash = bytes.to_str_lossy();
         let numbers: Option<Vec<_>> = after_hash
@@ -131,6 +146,7 @@ impl Reader {
         Ok(())
     }
 
+    /// Handles a line `level nw ne sw se`. At level 1 the four numbers are states, and above it they are lines.
     fn take_node_line(&mut self, line: &[u8], number: u64) -> Result<()> {
         let words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
         let mut numbers = words.map(whole_number);
@@ -153,6 +169,10 @@ impl Reader {
     }
 }
 
+/// Returns a tree for each layer of the square on the line `root`.
+///
+/// A large root keeps the file's own nodes, by taking [`ORIGIN`] as its origin. Moving it by one row to centre it would
+/// make every node a new one.
 fn into_trees(store: &mut Store, squares: Squares, root: LineNumber) -> Result<Vec<Tree>> {
     if root == 0 {
         return Ok(vec![store.empty_tree()?]);
@@ -163,7 +183,7 @@ fn into_trees(store: &mut Store, squares: Squares, root: LineNumber) -> Result<V
         if level >= BLOCK_LEVEL {
             return store.trim(Tree { id, level, origin: ORIGIN });
         }
-        // A small root starts as the south-east quadrant of a block, with its corner at the origin.
+        // A small root is put in the south-east quadrant of the smallest tree, and then moved into place.
         let (empty, radius) = (store.known_empty(LEAF_LEVEL), 1 << (level - 1));
         let block = Tree::centred(store.join(Quad([empty, empty, empty, id]))?, BLOCK_LEVEL);
         store.translate(block, &[-radius, 1 - radius].map(BigInt::from))

@@ -1,7 +1,9 @@
-//! The squares on the lines of a file that is being read, any of which a later line may name.
+//! Keeps the squares on the lines of a file that is being read, since any later line may refer to them.
 //!
-//! Most lines are smaller than one of our leaves, and together their cells would take several times what the pattern
-//! does. So such a line keeps its cells only until it is part of a leaf. From then on it just says where.
+//! A square as large as a leaf goes into the store at once. But most lines are smaller than a leaf, and keeping the
+//! cells of them all would take several times the memory of the pattern. So such a line keeps its contents in a *slot*
+//! only until it has become part of a leaf. From then on it records just where in that leaf it is, and the slot is used
+//! again.
 
 use super::{TEXT_LEVEL, corner};
 use crate::base::error::{Error, Result};
@@ -11,53 +13,48 @@ use crate::model::grid::{low_bits, set_bits};
 use crate::quadtree::{LEAF_LEVEL, Layered, Level, NodeId, Quad, Store};
 use smallvec::{SmallVec, smallvec};
 
-/// The number of a line, or 0 for an empty square.
+/// The number of a line that defines a square, counted from 1. Zero stands for an empty square.
 pub(super) type LineNumber = u32;
 
-/// The rows of each layer of one of our leaves.
+/// The rows of each layer of a leaf that is being assembled.
 type LeafRows = SmallVec<[[u32; SQUARE_SIDE]; 1]>;
 
+/// What is remembered of the square on one line.
 #[derive(Clone, Copy)]
 enum Line {
+    /// A square of level 1, with the states of its four cells.
     States([u8; 4]),
-    /// The slot that has its eight rows, in its first two words.
+    /// A text leaf of 8 x 8 cells. The first two words of this slot hold its eight rows.
     Text(u32),
-    /// The slot that has the numbers of its quadrants.
-    Small {
-        level: u8,
-        slot: u32,
-    },
-    /// It starts at this cell of the leaf on another line.
-    Part {
-        level: u8,
-        start: [u8; 2],
-        leaf: LineNumber,
-    },
-    Stored {
-        level: u16,
-        id: NodeId,
-    },
-    /// Where the squares of its layers are, as far as the last that is not empty.
-    Layers {
-        level: u16,
-        count: u8,
-        first: u32,
-    },
+    /// A node that is smaller than a leaf. Its slot holds the line numbers of its quadrants.
+    Small { level: u8, slot: u32 },
+    /// A square whose slot has been freed. Its north-west cell is at `start` within the leaf on the line `leaf`.
+    Part { level: u8, start: [u8; 2], leaf: LineNumber },
+    /// A leaf or a node in the store, which has only one layer.
+    Stored { level: u16, id: NodeId },
+    /// A leaf or a node with `count` layers, whose ids start at index `first` of [`Squares::layers`]. Any further
+    /// layers are empty.
+    Layers { level: u16, count: u8, first: u32 },
 }
 
+/// The squares on all the lines that have been read.
 pub(super) struct Squares {
     lines: ChunkedList<Line>,
-    /// A bit for each line: whether another has named it.
+    /// A bit for each line, which is set once another line has referred to it.
     used: ChunkedList<u64>,
+    /// The number of lines whose bits in `used` are not set.
     unused: usize,
-    /// A free slot has the index of the next.
+    /// The contents of the small squares. Free slots form a list, in which each has the index of the next as its first
+    /// word.
     slots: ChunkedList<[u32; 4]>,
     first_free: u32,
+    /// The ids that [`Line::Layers`] refers to.
     layers: ChunkedList<NodeId>,
-    /// The lines with slots that the last leaf was drawn from, and where.
+    /// The lines with slots that have been drawn into the current leaf, each with its place in that leaf.
     drawn: Vec<(LineNumber, [usize; 2])>,
 }
 
+/// Marks the end of the list of free slots.
 const NO_SLOT: u32 = u32::MAX;
 
 impl Squares {
@@ -67,15 +64,17 @@ impl Squares {
         Self { lines, used, unused: 0, slots, first_free: NO_SLOT, layers, drawn: Vec::new() }
     }
 
+    /// Returns the number of lines that have been added, which is also the number of the last.
     pub fn len(&self) -> usize {
         self.lines.len()
     }
 
-    /// How many lines no other has named.
+    /// Returns the number of lines that nothing has referred to. In a complete file, only the root can be such a line.
     pub fn unused(&self) -> usize {
         self.unused
     }
 
+    /// Records that something refers to the line `number`.
     pub fn mark_used(&mut self, number: LineNumber) {
         if let Some(index) = (number as usize).checked_sub(1) {
             let (word, bit) = (&mut self.used[index / 64], 1 << (index % 64));
@@ -84,17 +83,19 @@ impl Squares {
         }
     }
 
+    /// Adds a line that is a text leaf with these `rows`.
     pub fn add_text(&mut self, rows: [u8; 8]) -> Result<()> {
         let rows = u64::from_le_bytes(rows);
         let slot = self.fill_slot([rows as u32, (rows >> 32) as u32, 0, 0])?;
         self.push(Line::Text(slot))
     }
 
+    /// Adds a line that is a square of level 1, with these `states`.
     pub fn add_states(&mut self, states: [u8; 4]) -> Result<()> {
         self.push(Line::States(states))
     }
 
-    /// A square above level 1.
+    /// Adds a line that is a square of a `level` above 1, whose quadrants are on the lines `numbers`.
     pub fn add_node(&mut self, store: &mut Store, level: Level, numbers: [LineNumber; 4]) -> Result<()> {
         numbers.into_iter().try_for_each(|number| self.check_child(number, level - 1))?;
         let layers: Layered = match level {
@@ -123,7 +124,8 @@ impl Squares {
         layers.into_iter().try_for_each(|id| self.layers.push(id)).and_then(|()| self.push(line))
     }
 
-    /// The level of a line, and its layers. Those of a small one are leaves, with its cells in their north-west corner.
+    /// Returns the level of the square on the line `root`, and the id of each of its layers. A square that is smaller
+    /// than a leaf is returned as leaves that have its cells in their north-west corner.
     pub fn finish(mut self, store: &mut Store, root: LineNumber) -> Result<(Level, Layered)> {
         let level = self.level(root);
         if level >= LEAF_LEVEL {
@@ -141,6 +143,7 @@ impl Squares {
         self.lines.push(line).map(|()| self.unused += 1)
     }
 
+    /// Puts `words` in a free slot, or else in a new one, and returns the slot's index.
     fn fill_slot(&mut self, words: [u32; 4]) -> Result<u32> {
         if self.first_free == NO_SLOT {
             return self.slots.push(words).map(|()| self.slots.len() as u32 - 1);
@@ -149,13 +152,14 @@ impl Squares {
         Ok(std::mem::replace(&mut self.first_free, next))
     }
 
+    /// Frees the slots of the lines in `drawn`, which can from now on be found in the leaf on the line `leaf`.
     fn free_drawn(&mut self, leaf: LineNumber) {
         for (number, start) in self.drawn.drain(..) {
             let line = &mut self.lines[number as usize - 1];
             let (level, slot) = match *line {
                 Line::Text(slot) => (TEXT_LEVEL as u8, slot),
                 Line::Small { level, slot } => (level, slot),
-                // It was drawn twice.
+                // This line occurs twice in the leaf, and its slot has been freed already.
                 _ => continue,
             };
             *line = Line::Part { level, start: start.map(|at| at as u8), leaf };
@@ -172,6 +176,7 @@ impl Squares {
         }
     }
 
+    /// Fails unless the line `number` has been defined and has this `level`, or is 0. Marks the line as used.
     fn check_child(&mut self, number: LineNumber, level: Level) -> Result<()> {
         if number as usize > self.len() {
             return Err(Error::malformed(format!("node {number} is used before it is defined")));
@@ -183,6 +188,7 @@ impl Squares {
         Ok(())
     }
 
+    /// Returns the id of each layer of the line `number`, or no ids if that square is empty or smaller than a leaf.
     fn stored(&self, number: LineNumber) -> Layered {
         match number.checked_sub(1).map(|index| self.lines[index as usize]) {
             Some(Line::Stored { id, .. }) => smallvec![id],
@@ -193,6 +199,7 @@ impl Squares {
         }
     }
 
+    /// Draws the square of this `level` whose quadrants are on the lines `numbers`, with its north-west cell `at`.
     fn draw_quadrants(
         &mut self,
         store: &Store,
@@ -206,7 +213,7 @@ impl Squares {
         }
     }
 
-    /// Draws a square that is smaller than a leaf, with its north-west cell at (x, y).
+    /// Draws the square on the line `number`, which is smaller than a leaf, with its north-west cell at `[x, y]`.
     fn draw(&mut self, store: &Store, number: LineNumber, [x, y]: [usize; 2], leaf_rows: &mut LeafRows) {
         match self.lines[number as usize - 1] {
             Line::States(states) => {
@@ -236,6 +243,7 @@ impl Squares {
     }
 }
 
+/// Returns the rows of one `layer`, after adding empty layers as far as that one if need be.
 fn rows_of(leaf_rows: &mut LeafRows, layer: usize) -> &mut [u32; SQUARE_SIDE] {
     if leaf_rows.len() <= layer {
         leaf_rows.resize(layer + 1, [0; SQUARE_SIDE]);
@@ -243,7 +251,7 @@ fn rows_of(leaf_rows: &mut LeafRows, layer: usize) -> &mut [u32; SQUARE_SIDE] {
     &mut leaf_rows[layer]
 }
 
-/// As far as the last that is not empty.
+/// Puts each layer of `leaf_rows` in the store, as far as the last that is not empty, and returns their ids.
 fn leaves(store: &mut Store, leaf_rows: &LeafRows) -> Result<Layered> {
     let count = leaf_rows.iter().rposition(|rows| *rows != [0; SQUARE_SIDE]).unwrap_or(0) + 1;
     leaf_rows[..count].iter().map(|rows| store.leaf(&Square::from_rows(|y| rows[y]))).collect()

@@ -1,3 +1,23 @@
+//! Writes a tree as a macrocell file.
+//!
+//! A pattern must be writable even when memory has run out, so the writer makes no nodes. That takes some care, because
+//! a file's root is centred one row south of a centred tree. Each square in the file is then one of our squares
+//! *raised* by a row: it loses its top row, and gains the top row of the square to its south. So the writer walks over
+//! pairs of squares.
+//!
+//! ```text
+//! +---------+
+//! | pair[0] |  --+
+//! |         |    |  the square that is written
+//! +---------+    |
+//! | pair[1] |  --+
+//! |         |
+//! +---------+
+//! ```
+//!
+//! The tables of what has been written make do with whatever memory is left. A square that they have had to forget is
+//! written again, which makes the file longer but still correct.
+
 use super::squares::LineNumber;
 use super::{ORIGIN, RULE_MARK, TEXT_LEVEL, corner};
 use crate::base::error::{Error, Result};
@@ -14,30 +34,35 @@ use num_bigint::BigInt;
 use num_traits::Zero;
 use std::io::Write;
 
-/// Moves a centred tree one row north as it goes, without making nodes: a file must be writable when memory has run
-/// out. For that reason too it makes do with whatever room there is, and writes again a line that it has had to forget.
+/// The state of writing one file. `S` is a square: one id under a two-state rule, or else an id for each layer.
 struct Writer<'a, S> {
     out: &'a mut dyn Write,
     store: &'a Store,
-    /// `None` if leaves are written as text.
+    /// How the layers encode states, or `None` if the file has two-state text leaves.
     coding: Option<Coding>,
-    /// The rows by which the tree moves north.
+    /// The number of rows by which squares are raised: 1 for a centred tree, and 0 for one with a file's [`ORIGIN`].
     raise: usize,
-    /// The line of each square, given the one south of it.
+    /// The line that was written for each pair of a square and the square to its south.
     written_squares: Answers<[S; 2], LineNumber>,
+    /// The line of each text leaf that has been written, by its rows or its states.
     leaves: BudgetMap<[u8; 8], LineNumber>,
+    /// The line of each node that has been written, by the lines of its quadrants.
     nodes: BudgetMap<[LineNumber; 4], LineNumber>,
+    /// The number of squares that have been written.
     lines: LineNumber,
 }
 
-/// A square whose quadrants are being written.
+/// A square whose quadrants are being written. It is one frame of the stack in [`Writer::write_square`].
 struct Unfinished<S> {
+    /// The key under which the square's line will be remembered.
     memo_key: Unanswered<[S; 2]>,
     quadrants: [[S; 2]; 4],
+    /// The lines of the first `done` quadrants.
     numbers: [LineNumber; 4],
     done: usize,
 }
 
+/// Writes the header, the comments, any rule that the file carries, and then the squares.
 pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     let automaton = &pattern.system.automaton;
     writeln!(out, "[M2] (lifeleap {})\n#R {}", env!("CARGO_PKG_VERSION"), pattern.rule_text())?;
@@ -56,6 +81,8 @@ pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     }
 }
 
+/// Writes the line of every square. The root is made of 4 x 4 squares, and has an empty margin around the cells, so
+/// that raising them loses none.
 fn write_squares<S: Subject>(
     out: &mut dyn Write,
     &Saved { store, layers, budget, .. }: &Saved,
@@ -86,8 +113,8 @@ fn write_squares<S: Subject>(
     Ok(())
 }
 
-/// Four squares of this level are just large enough for the cells when centred, so the file does not depend on the
-/// trees' origin.
+/// Returns the level at which 2 x 2 squares around (0, 0) are just large enough for the cells. It does not depend on
+/// the origin of the trees, and so neither does the file.
 fn level_of_sixteenths(store: &Store, layers: &[Tree]) -> Level {
     let reach = |bounds: Rect| {
         let (start, end) = (
@@ -103,7 +130,7 @@ fn level_of_sixteenths(store: &Store, layers: &[Tree]) -> Level {
     }
 }
 
-/// The middle of a tree as a 4 x 4 grid of squares, in reading order.
+/// Returns the middle of `tree` as a 4 x 4 grid of squares of this `level`, in reading order.
 fn sixteenths(store: &Store, tree: Tree, level: Level) -> [NodeId; 16] {
     let mut middle = store.quadrants(tree.id);
     let grid = if tree.level == level + 1 {
@@ -118,7 +145,8 @@ fn sixteenths(store: &Store, tree: Tree, level: Level) -> [NodeId; 16] {
 }
 
 impl<S: Subject> Writer<'_, S> {
-    /// Each quadrant of a square, with the one south of it if that matters.
+    /// Returns the pair for each quadrant of `pair[0]`: the quadrant and the square to its south. If nothing is being
+    /// raised, the southern square does not matter, and the quadrant itself stands in for it.
     fn quadrants(&self, pair: &[S; 2]) -> [[S; 2]; 4] {
         let [[nw, ne, sw, se], [below_west, below_east, ..]] =
             pair.each_ref().map(|square| square.quadrants(self.store));
@@ -128,8 +156,8 @@ impl<S: Subject> Writer<'_, S> {
         [[nw, sw.clone()], [ne, se.clone()], [sw, below_west], [se, below_east]]
     }
 
-    /// Writes a square as it is when raised, which may take the first row of the square below. A tree may be too high to
-    /// recurse through.
+    /// Writes the raised square of `pair`, whose level is `top`, after any of its parts that have not been written yet.
+    /// Returns its line. This keeps a stack of its own, since a tree may be too high to recurse through.
     fn write_square(&mut self, mut pair: [S; 2], top: Level) -> Result<LineNumber> {
         let mut path = Vec::new();
         loop {
@@ -160,6 +188,7 @@ impl<S: Subject> Writer<'_, S> {
         }
     }
 
+    /// Writes the raised square of a `pair` of leaves, and returns its line.
     #[inline(never)]
     fn write_leaf(&mut self, pair: &[S; 2]) -> Result<LineNumber> {
         let raised = |layer: usize| {
@@ -175,6 +204,7 @@ impl<S: Subject> Writer<'_, S> {
         }
     }
 
+    /// Writes the part of a multi-state leaf that has this `level` and north-west cell, and returns its line.
     fn write_part_of_states(&mut self, states: &States, level: Level, [x, y]: [usize; 2]) -> Result<LineNumber> {
         if level > 1 {
             return self.write_node(level, |writer, quadrant| {
@@ -186,7 +216,8 @@ impl<S: Subject> Writer<'_, S> {
         self.write_text_leaf(cells, || format!("1 {nw} {ne} {sw} {se}"))
     }
 
-    /// Writes a leaf of the text, unless it is empty or has been written.
+    /// Returns the line of the text leaf with these `cells`. If it is neither empty nor already written, it is written
+    /// with the text that `spell` gives.
     fn write_text_leaf(&mut self, cells: [u8; 8], spell: impl FnOnce() -> String) -> Result<LineNumber> {
         if let Some(&known) = if cells == [0; 8] { Some(&0) } else { self.leaves.get(&cells) } {
             return Ok(known);
@@ -196,7 +227,7 @@ impl<S: Subject> Writer<'_, S> {
         self.leaves.insert_or_forget(cells, number).map(|()| number)
     }
 
-    /// Writes the part of a leaf that has this level and north-west cell.
+    /// Writes the part of a two-state leaf that has this `level` and north-west cell, and returns its line.
     fn write_part(&mut self, cells: &Square, level: Level, [x, y]: [usize; 2]) -> Result<LineNumber> {
         if level > TEXT_LEVEL {
             return self.write_node(level, |writer, quadrant| {
@@ -212,6 +243,7 @@ impl<S: Subject> Writer<'_, S> {
         })
     }
 
+    /// Writes a node of this `level`, after calling `quadrant` to write each of its quadrants. Returns its line.
     fn write_node(
         &mut self,
         level: Level,
@@ -224,6 +256,7 @@ impl<S: Subject> Writer<'_, S> {
         self.write_node_line(level, quadrants)
     }
 
+    /// Returns the line of the node with these `quadrants`, and writes it unless it is empty or already written.
     #[inline(never)]
     fn write_node_line(&mut self, level: Level, quadrants @ [nw, ne, sw, se]: [LineNumber; 4]) -> Result<LineNumber> {
         if let Some(&known) = if quadrants == [0; 4] { Some(&0) } else { self.nodes.get(&quadrants) } {
@@ -234,6 +267,7 @@ impl<S: Subject> Writer<'_, S> {
         self.nodes.insert_or_forget(quadrants, number).map(|()| number)
     }
 
+    /// Counts a line that has just been written, and returns its number.
     fn next_number(&mut self) -> Result<LineNumber> {
         self.lines =
             self.lines.checked_add(1).ok_or_else(|| Error::too_large("the file would have over 2^32 lines"))?;

@@ -1,8 +1,10 @@
-//! Plaintext: comments after `!`, and rows of `.` and `O`. Since `#` is a live cell too, it starts a comment only before
-//! the first row.
+//! Reads plaintext, and David Bell's dblife, which is a variant of it.
 //!
-//! The format has no rule, position or generation. They go in comments of their own, which only lifeleap reads.
-//! David Bell's dblife is the same, but its rows may have counts, as in `2.3O`, and a line such as `1k1h@!` moves them.
+//! In dblife, rows may have counts, as in `2.3O`, and a line such as `1k1h@!` moves the pattern.
+//!
+//! The hard part is `#`. Some files use it for live cells and others to start comments, so it starts a comment only
+//! before the first row. Even there, a line such as `#####` may be a row of cells or a *banner*, which is a line that
+//! is drawn to set off comments. The lines around it decide, and the file is refused if they leave a doubt.
 
 use crate::base::error::{Error, Result};
 use crate::format::codecs::shared::{FileInfo, ParsedFile, Property, UNEQUAL_INDENT, read_row};
@@ -14,31 +16,36 @@ use bstr::ByteSlice;
 use num_traits::Zero;
 use std::io::Read;
 
-/// The signs of a live cell.
+/// The characters that stand for a live cell.
 const LIVE: &[u8] = b"O*oX#";
 const ROW_OR_COMMENT: &str = "this may be cells or a comment; write cells as 'O', or start it with '!'";
-/// No banner has more bytes.
+/// The most bytes of lines that may be held back in case they are a banner. Beyond that they are taken as cells.
 const LONGEST_BANNER: usize = 4 << 10;
 
-/// The rows so far.
+/// The shape of the rows that have been read so far.
 #[derive(Default)]
 struct Rows {
-    /// Where they start, after dblife's moves.
+    /// How far dblife's commands have moved the pattern east and south.
     corner: [i64; 2],
-    /// Blank lines count too, but only after the first row.
+    /// The y of the next row. A blank line counts as a row, but only after the first row of cells.
     y: u64,
     width: u64,
+    /// The number of rows up to the last that was not blank.
     height: u64,
+    /// The indent of the first row, which all rows must share.
     indent: Option<usize>,
-    /// The lines of the first row and of the last, if each might be a ruled line or a comment.
+    /// The line numbers of the first row and of the last, for each only if it might be a banner or a comment.
     doubtful_lines: [Option<u64>; 2],
+    /// Whether any row has a live cell that is not written as `#`.
     has_letters: bool,
 }
 
+/// Reads the first pattern in a plaintext or dblife file.
 pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedFile> {
     let (mut info, mut rows) = (FileInfo::new(store.budget()), Rows::default());
     let mut builder = Builder::new(store)?;
-    // Lines such as `#####` before the first row wait for what follows them to show whether they are a banner.
+    // Lines such as `#####` before the first row are held in `waiting`, with their numbers, until a later line shows
+    // whether they are a banner.
     let (mut waiting, mut has_hash_comments) = (Vec::<(Vec<u8>, u64)>::new(), false);
     while let Some(LinePiece { bytes: line, number, is_last }) = lines.next_piece(LONGEST_TEXT)? {
         let row = line.trim_ascii();
@@ -103,14 +110,15 @@ pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedF
     info.finish(store, layers, Some(Rect::new(x, y, width, height)))
 }
 
-/// Whether a line that starts with `#` is a row, though perhaps a faulty one. `#O` and a name is a comment.
+/// Returns whether `line`, which starts with `#`, is a row of cells, though perhaps a faulty one. A line such as `#O
+/// John Conway` is a comment.
 pub(crate) fn is_row(line: &[u8]) -> bool {
     let is_cells = |word: &[u8]| word.iter().all(|byte| *byte == b'.' || LIVE.contains(byte));
     let mut words = line.split(u8::is_ascii_whitespace);
     words.clone().next().is_some_and(|first| is_cells(first) && first.contains(&b'.')) || words.all(is_cells)
 }
 
-/// A very long row is not held whole.
+/// Calls `read` with each remaining piece of a row that is too long to be held whole.
 fn read_rest_of_row(lines: &mut Lines<impl Read>, mut read: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
     while let Some(LinePiece { bytes, is_last, .. }) = lines.next_piece(LONGEST_TEXT)? {
         if is_last {
@@ -121,7 +129,8 @@ fn read_rest_of_row(lines: &mut Lines<impl Read>, mut read: impl FnMut(&[u8]) ->
     Ok(())
 }
 
-/// The first release wrote an empty pattern as a name, if only a blank one, and its comments.
+/// Fails if a file with no rows cannot be meant as an empty pattern. The first release of lifeleap wrote an empty
+/// pattern as a name, perhaps a blank one, and its comments, so such a file is accepted.
 fn check_rowless_file(info: &mut FileInfo) -> Result<()> {
     let About { name, comments, .. } = &info.about;
     let has_text = comments.iter().any(|comment| !comment.is_empty());
@@ -134,17 +143,18 @@ fn check_rowless_file(info: &mut FileInfo) -> Result<()> {
     Ok(())
 }
 
-/// Whether a line starts with `#` and has no dead cell, so that it might be a ruled line or an empty comment.
+/// Returns whether `line` starts with `#` and has no dead cell, so that it might be a banner or an empty comment.
 fn is_solid(line: &[u8]) -> bool {
     line.starts_with(b"#") && !line.contains(&b'.')
 }
 
+/// Returns whether `row` has a live cell that is not written as `#`.
 fn has_letters(row: &[u8]) -> bool {
     row.find_byteset("O*oX").is_some()
 }
 
 impl Rows {
-    /// A whole row, or a blank line.
+    /// Adds a `line` that is a whole row, or is blank.
     fn add_line(&mut self, line: &[u8], number: u64, builder: &mut Builder) -> Result<()> {
         if line.trim_ascii().is_empty() {
             self.y += u64::from(self.height > 0);
@@ -154,7 +164,7 @@ impl Rows {
         self.add_cells(line.trim_ascii(), 0, true, number, builder).map(drop)
     }
 
-    /// Returns its indent.
+    /// Starts the row that is on `line`, and returns its indent.
     fn start_row(&mut self, line: &[u8], number: u64) -> Result<usize> {
         let (row, indent) = (line.trim_ascii(), line.len() - line.trim_ascii_start().len());
         if *self.indent.get_or_insert(indent) != indent {
@@ -167,7 +177,7 @@ impl Rows {
         Ok(indent)
     }
 
-    /// Adds to the last row from some column, and returns the next.
+    /// Adds `cells` to the current row, starting at column `start`, and returns the column after them.
     fn add_cells(
         &mut self,
         cells: &[u8],
@@ -184,7 +194,8 @@ impl Rows {
     }
 }
 
-/// How far a line of dblife's commands moves east and south. They are `vi`'s keys, each perhaps after a count.
+/// Returns how far a `line` of dblife's commands moves the pattern east and south, or `None` if it is no such line. The
+/// commands are `vi`'s keys `h`, `j`, `k` and `l`, each perhaps after a count.
 pub(crate) fn parse_dblife_move(line: &[u8]) -> Option<[i64; 2]> {
     let (mut moved, mut count) = ([0i64; 2], None);
     for &byte in line.strip_suffix(b"!").unwrap_or(line).trim_ascii().strip_suffix(b"@")? {
@@ -205,13 +216,14 @@ pub(crate) fn parse_dblife_move(line: &[u8]) -> Option<[i64; 2]> {
     count.is_none().then_some(moved)
 }
 
-/// Whether a comment after some rows is how we start another pattern.
+/// Returns whether a `comment` that follows some rows is one with which our writer starts a pattern.
 fn starts_pattern(comment: &str) -> bool {
     let is_number = |text: &str| text.trim().parse::<num_bigint::BigUint>().is_ok();
     comment.starts_with("Name:")
         || comment.strip_prefix("Generation:").is_some_and(|text| text.len() < 2000 && is_number(text))
 }
 
+/// Records the text after a `!`: as the rule, the generation or the position if it gives one, or else as a comment.
 fn take_bang_line(comment: &[u8], number: u64, info: &mut FileInfo) -> Result<()> {
     let is_field = match comment.to_str_lossy().split_once(':') {
         Some(("Rule", text)) => info.set_property(Property::Rule, text, number)?,

@@ -1,9 +1,12 @@
+//! Writes plaintext, with every row as wide as the bounding box.
+
 use crate::base::error::Result;
 use crate::format::values::Saved;
 use crate::model::topology::Topology;
 use num_traits::{ToPrimitive, Zero};
 use std::io::{self, Write};
 
+/// Writes the comments and the rows. An empty pattern is written as one dead cell.
 pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     let (tree, bounds) = pattern.bounds_within_limit(|_, bounds| &bounds.width * &bounds.height)?;
     pattern.about.write(out, ["!Name:", "!Author:", "!"])?;
@@ -28,18 +31,22 @@ pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     Ok(window.out.write_all(&window.text[..(end - window.start) as usize])?)
 }
 
-/// A stretch of the rows' text, which moves on as cells are drawn.
+/// A buffer over part of the text of the rows. It starts out full of dead cells and line breaks, so that only the live
+/// cells need drawing. When a cell lies beyond it, the buffer is written out and moves on.
 struct TextWindow<'a> {
     out: &'a mut dyn Write,
+    /// The number of cells in a row.
     width: u64,
-    /// Where in the whole text it starts.
+    /// The offset of the buffer within the text of all the rows.
     start: u64,
     text: Vec<u8>,
 }
 
 impl TextWindow<'_> {
+    /// The size of the buffer, which is small enough to stay in the cache.
     const BYTES: usize = 16 << 10;
 
+    /// Fills the buffer with dead cells, and with a line break at the end of each row.
     fn clear(&mut self) {
         self.text.clear();
         self.text.resize(Self::BYTES, b'.');
@@ -47,6 +54,7 @@ impl TextWindow<'_> {
         self.text.iter_mut().skip(first_end).step_by(self.width as usize + 1).for_each(|end| *end = b'\n');
     }
 
+    /// Draws live cells at the offsets `first..end` of the whole text. Calls must come in order.
     #[inline]
     fn draw(&mut self, first: u64, end: u64) -> io::Result<()> {
         loop {

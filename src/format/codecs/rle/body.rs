@@ -1,41 +1,49 @@
-//! The body of an RLE, with any number of states. A line may break anywhere, even inside a count.
+//! Decodes and encodes the body of an RLE, with any number of states.
+//!
+//! With more than two states, `.` is state 0, `A` to `X` are 1 to 24, `pA` to `pX` are 25 to 48, and so on up to `yO`.
 
 use crate::base::error::{Error, Result, quoted};
 use crate::quadtree::{CellRun, LONGEST_EXTENT};
 use bstr::ByteSlice;
 use std::io::{self, Write};
 
+/// The longest line that is written, in characters.
 const LINE_WIDTH: usize = 70;
-/// `A` to `X` are the first so many states. Each prefix from `p` on adds as many again.
+/// The number of letters from `A` to `X`. Each prefix from `p` on adds this many to a letter's state.
 const LETTERS: u64 = 24;
 
-/// Which letters, other than `o` and the states' own, are live cells. Some collections mark a synthesis's gliders so.
+/// Which other lower-case letters count as `o`. Some collections use such letters to mark the gliders of a synthesis.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum ExtraLetters {
-    /// None is, as befits text that no header has shown to be an RLE.
+    /// No other letter is a live cell. This suits text that has no header to show that it is an RLE.
     #[default]
     None,
-    /// `z` is, and `p` to `y` are unless a state's letter follows.
+    /// `z` is a live cell, and so are `p` to `y` unless a state's letter follows.
     UnlessPrefix,
-    /// The same, but `x` and `y` always are.
+    /// As for `UnlessPrefix`, except that `x` and `y` are always live cells.
     TwoStates,
 }
 
-/// All that a body of any states has, beside counts.
+/// All the characters that a body may have, apart from its counts.
 pub(super) const BODY_SYMBOLS: &str = "bo.$!ABCDEFGHIJKLMNOPQRSTUVWXpqrstuvwxy";
 
+/// Decodes a body that arrives in pieces. A piece may end anywhere, even inside a count.
 #[derive(Default)]
 pub(crate) struct Decoder {
+    /// The column of the next cell, counted from the pattern's north-west corner.
     x: u64,
+    /// The row of the next cell.
     y: u64,
-    /// The columns of the longest row that has ended.
+    /// The number of columns in the longest row that has ended.
     width: u64,
+    /// The count that is being read, if any digit of it has been seen.
     count: Option<u64>,
-    /// A letter from `p` to `y`, which one from `A` to `X` may follow.
+    /// A letter from `p` to `y` that has just been seen, and that a letter from `A` to `X` may follow.
     prefix: Option<u8>,
     extra_letters: ExtraLetters,
-    /// The line last fed, and how many of its bytes.
+    /// The number of the line that was last fed, for error messages.
     line: u64,
+    /// How many bytes of that line have been fed.
     column: usize,
 }
 
@@ -44,7 +52,8 @@ impl Decoder {
         Self { extra_letters, ..Self::default() }
     }
 
-    /// Hands each run that is not in state 0 to `add`, with its state. At the `!`, returns what follows it.
+    /// Decodes `bytes`, which are from `line`, and calls `add` with each run of cells and its state, unless that is 0.
+    /// If it meets the final `!`, it returns the bytes after that.
     pub fn feed<'a>(
         &mut self,
         bytes: &'a [u8],
@@ -55,7 +64,7 @@ impl Decoder {
         (self.line, self.column) = (line, before + bytes.len());
         for (index, &byte) in bytes.iter().enumerate() {
             let fault = |cause: &str| Error::at(line, before + index + 1, cause);
-            // Spaces, mail's quoting, and the two bytes of a no-break space.
+            // These are skipped: spaces, the `>` of quoted mail, and the two bytes of a no-break space.
             let is_blank = matches!(byte, b' ' | b'\t' | b'>' | 0xc2 | 0xa0);
             if let Some(prefix) = self.prefix.take_if(|_| !is_blank && !matches!(byte, b'A'..=b'X')) {
                 if self.extra_letters == ExtraLetters::None {
@@ -71,7 +80,7 @@ impl Decoder {
                 }
                 _ if is_blank => continue,
                 b'!' => {
-                    // Some programs end with a count of rows.
+                    // Some programs put a count of rows before the `!`, which is ignored.
                     self.count = None;
                     return Ok(Some(&bytes[index + 1..]));
                 }
@@ -96,7 +105,7 @@ impl Decoder {
         Ok(None)
     }
 
-    /// Takes the count so far as that of a state, or else of rows.
+    /// Applies the pending count to cells in `state`, or to ends of rows if `state` is `None`.
     #[inline(always)]
     fn end_run(
         &mut self,
@@ -119,7 +128,8 @@ impl Decoder {
         Ok(())
     }
 
-    /// Returns the columns and the rows that have been reached. The last row may have nothing in it.
+    /// Fails if the body stops in the middle of a run. Otherwise returns the numbers of columns and rows that it has
+    /// reached, counting the last row even if that is empty.
     pub fn finish(&self, line: u64) -> Result<[u64; 2]> {
         match (self.prefix, self.count) {
             (Some(prefix), _) => {
@@ -132,28 +142,34 @@ impl Decoder {
         }
     }
 
-    /// Whether a row has been ended, and the next not begun.
+    /// Returns whether the current row has no cells yet.
     pub fn is_between_rows(&self) -> bool {
         self.x == 0
     }
 }
 
-/// Why the first letter of some text is refused.
+/// Returns the message that refuses the first character of `text`.
 #[cold]
 fn stray_letter_message(text: &[u8]) -> String {
     format!("{} is not part of an RLE; expected a count, b, o, $ or !", quoted(String::from_iter(text.chars().next())))
 }
 
+/// Returns the count or coordinate `at`, or fails if it is too large for a tree's builder.
 #[inline(always)]
 fn within_limit(at: u64, fault: impl Fn(&str) -> Error) -> Result<u64> {
     (at < LONGEST_EXTENT).then_some(at).ok_or_else(|| fault("a run reaches beyond 2^62 cells"))
 }
 
+/// Encodes runs of cells as a body, and wraps it at [`LINE_WIDTH`].
 pub(crate) struct Encoder<'a> {
     out: &'a mut dyn Write,
+    /// The symbol for a dead cell: `b` with two states, and `.` with more.
     dead: u8,
+    /// The column after the last run.
     x: u64,
+    /// The row of the last run.
     y: u64,
+    /// The line that is being filled.
     line: Vec<u8>,
 }
 
@@ -162,7 +178,8 @@ impl<'a> Encoder<'a> {
         Self { out, dead, x: 0, y: 0, line: Vec::new() }
     }
 
-    /// Runs must come in reading order.
+    /// Writes `run` as the symbol `letter`, after the empty rows and dead cells before it. Runs must come in reading
+    /// order.
     pub fn put(&mut self, run: CellRun, letter: &[u8]) -> io::Result<()> {
         if run.y > self.y {
             self.put_item(run.y - self.y, b"$")?;
@@ -173,12 +190,13 @@ impl<'a> Encoder<'a> {
         self.put_item(run.length, letter)
     }
 
-    /// The same for any state but 0, by its letters.
+    /// Writes `run` as [`Self::put`] does, with the letters that stand for `state`, which must not be 0.
     pub fn put_state(&mut self, run: CellRun, state: u8) -> io::Result<()> {
         let (prefix, letter) = ((state - 1) / LETTERS as u8, (state - 1) % LETTERS as u8);
         self.put(run, &[b'o' + prefix, b'A' + letter][usize::from(prefix == 0)..])
     }
 
+    /// Writes a `count` and its `letter`, which are never split across lines. A count of 0 writes nothing.
     fn put_item(&mut self, count: u64, letter: &[u8]) -> io::Result<()> {
         let start = self.line.len();
         match count {
@@ -195,6 +213,7 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
+    /// Ends the body with its `!`.
     pub fn finish(mut self) -> io::Result<()> {
         self.put_item(1, b"!")?;
         self.line.push(b'\n');

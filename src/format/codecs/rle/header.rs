@@ -1,4 +1,7 @@
-//! The header of an RLE: `x = 3, y = 3`, and any other pairs, of which only `rule` means anything.
+//! Parses the header of an RLE: `x = 3, y = 3`, and any other pairs, of which only `rule` means anything.
+//!
+//! Real headers lack commas, are wrapped by mail programs, and have *remarks* such as `(Life)`. The parser forgives
+//! what it safely can, and refuses a header if ignoring part of it might lose cells or change the rule.
 
 use super::body::BODY_SYMBOLS;
 use crate::base::error::{Error, Result, quoted};
@@ -8,32 +11,33 @@ use bstr::ByteSlice;
 use std::io::Read;
 use std::ops::Range;
 
-/// Whether a header goes on is told from so many bytes of the next line.
+/// The number of bytes of the next line that are examined to tell whether the header continues there.
 const LOOK_AHEAD: usize = 256;
-/// In bytes. It bounds the time spent on finding their keys.
+/// The most bytes that the pairs may take. This bounds the time that is spent on finding their keys.
 const LONGEST_PAIRS: usize = 16 << 10;
 
+/// The contents of a header.
 #[derive(Default)]
 pub(super) struct Header {
-    /// It may be wrong.
+    /// The width and the height that the header claims, which may be wrong.
     pub size: Option<[u64; 2]>,
     pub rule: Option<String>,
-    /// The values of other keys, and the remarks: any might be a rule that lacks its key.
+    /// The values of unknown keys, and the remarks. Any of them might be a rule that lacks its key.
     pub ignored_values: Vec<String>,
-    /// Any of the body that shares the header's line.
+    /// The start of the body, if that is on the same line as the header.
     pub body: Vec<u8>,
-    /// Whether something that was ignored looks like runs.
+    /// Whether some part of the header that was ignored looks like cells.
     pub may_hide_cells: bool,
 }
 
-/// Whether a line is meant as a header, unlike `x = the column`.
+/// Returns whether `line` is meant as a header, unlike prose such as `x = the column`.
 pub(crate) fn is_header(line: &str) -> bool {
     let names_y = || line.match_indices(['y', 'Y']).any(|(at, _)| assigns(&line[at..], "y"));
     assigns(line, "x") && (is_made_of(line, "xX=-,") || names_y())
 }
 
 impl Header {
-    /// Reads the next line, and those that mail has wrapped it onto.
+    /// Reads the header from the next line, and from any further lines that a mail program has wrapped it onto.
     pub fn read(lines: &mut Lines<impl Read>) -> Result<Self> {
         let mut text = String::new();
         while let Some((_, line)) = lines.next_non_blank()? {
@@ -42,7 +46,7 @@ impl Header {
             let next = &*strip_quoting(&ahead[..ahead.len().min(LOOK_AHEAD)]).to_str_lossy();
             let key = &next[..next.find(|letter: char| !letter.is_ascii_alphabetic()).unwrap_or(next.len())];
             let starts_pair = !key.is_empty() && !key.eq_ignore_ascii_case("x") && assigns(next, key);
-            // A MAP string may end with two equals signs.
+            // A final `=` means that a value is missing, but `==` is the padding at the end of a MAP rule.
             let is_cut = text.ends_with('=') && !text.ends_with("==") || text.ends_with("rule");
             let is_in_grid =
                 text.contains(':') && text.ends_with(',') && next.split(['\r', '\n']).take(1).all(is_number);
@@ -58,6 +62,7 @@ impl Header {
         Self::parse(&text)
     }
 
+    /// Parses the `text` of a header, whose lines have been joined.
     fn parse(text: &str) -> Result<Self> {
         let masked = mask_remarks(text);
         let (pairs, rest) = text.split_at(end_of_pairs(&masked));
@@ -81,7 +86,7 @@ impl Header {
                     sides[usize::from(key == "y")] = Some(side.ok_or_else(malformed)?);
                 }
                 "rule" | "rules" => rule = Some(value.to_owned()),
-                // Some runs in such a value would be lost.
+                // An unknown key is ignored, so any of the body that has run into its value would be lost.
                 _ => {
                     ignored_values.push(without_remark(value));
                     let mut words = value.split([' ', ',']);
@@ -101,11 +106,13 @@ impl Header {
     }
 }
 
+/// Returns whether `text` has only digits and spaces.
 fn is_number(text: &str) -> bool {
     is_made_of(text, "")
 }
 
-/// The text with a filler for each byte between brackets, where a `!` or an `=` means nothing.
+/// Returns `text` with `_` in place of each byte between round brackets, where a `!` or an `=` means nothing. Offsets
+/// in the result are the same as in `text`.
 fn mask_remarks(mut text: &str) -> String {
     let mut masked = String::new();
     while let Some((before, rest)) = text.split_once('(')
@@ -117,7 +124,7 @@ fn mask_remarks(mut text: &str) -> String {
     masked + text
 }
 
-/// Whether a grid or some runs come after a remark, and would be passed over with it.
+/// Returns whether a grid or some cells come straight after a remark, and so would be ignored along with it.
 fn loses_what_follows_a_remark(masked: &str) -> bool {
     masked.split(')').skip(1).any(|after| {
         let after = after.trim_matches([' ', '\t', ',']);
@@ -125,11 +132,13 @@ fn loses_what_follows_a_remark(masked: &str) -> bool {
     })
 }
 
-/// Where a body or a comment starts. A body may have spaces, but starts no later than its first `$`. A `#` before the
-/// rule starts no comment, as in `color = #ff0000, rule = B36/S23`.
+/// Returns the offset at which the pairs end, and a body or a comment starts.
+///
+/// A body may have spaces, but starts no later than the word with its first `$`. A `#` before the rule starts no
+/// comment, as in `color = #ff0000, rule = B36/S23`.
 fn end_of_pairs(masked: &str) -> usize {
     let is_last_run = |at: usize, word: &str| {
-        // A value may be a name in the same letters.
+        // Straight after an `=`, a word may be a name that happens to be made of state letters, so fewer are accepted.
         let signs = if masked[..at].trim_end().ends_with('=') { "bo.A" } else { BODY_SYMBOLS };
         word.split_once('!').is_some_and(|(runs, _)| is_made_of(runs, signs))
     };
@@ -140,7 +149,8 @@ fn end_of_pairs(masked: &str) -> usize {
     first.map_or(masked.len(), |(at, _)| at)
 }
 
-/// Each key and its value. Commas cannot be relied on: some are left out, and a rule may have its own.
+/// Returns each key in `text` with its value. The text is split at the keys and not at commas, since some commas are
+/// left out and a rule may have its own.
 fn split_pairs<'a>(text: &'a str, masked: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
     let mut key = next_key(masked, 0);
     std::iter::from_fn(move || {
@@ -151,7 +161,7 @@ fn split_pairs<'a>(text: &'a str, masked: &str) -> impl Iterator<Item = (&'a str
     })
 }
 
-/// The first key at or after an index, up to its equals sign.
+/// Returns the range from the start of the first key at or after the offset `from` up to that key's equals sign.
 fn next_key(masked: &str, from: usize) -> Option<Range<usize>> {
     let text = &masked[from..];
     text.match_indices('=').filter(|&(sign, _)| !text[sign + 1..].starts_with('=')).find_map(|(sign, _)| {

@@ -1,7 +1,7 @@
-//! Run-length encoding: comments, a header `x = 3, y = 3, rule = B3/S23`, then a body such as `bo$2bo$3o!`.
+//! Reads an RLE file, which may have been pasted from anywhere.
 //!
-//! Whatever comes before the header or after the `!` is comment, such as the mail that the pattern was pasted in. So is
-//! any line that starts with `#`.
+//! Whatever comes before the header or after the `!` is a comment, such as the mail that the pattern was sent in. So is
+//! any line that starts with `#`, unless it gives a property such as the position.
 
 use super::body::{BODY_SYMBOLS, Decoder, ExtraLetters};
 use super::header::{Header, is_header};
@@ -13,20 +13,22 @@ use crate::quadtree::{Builder, CellRun, Store};
 use bstr::ByteSlice;
 use std::io::Read;
 
-/// The line on which an RLE starts.
+/// The line on which an RLE's pattern starts, as the format detector found it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum RleStart {
+    /// The number of the header's line.
     Header(u64),
-    /// It has no header.
+    /// The number of the body's first line, in a file that has no header.
     Body(u64),
 }
 
-/// Whether a line is surely from the body of an RLE.
+/// Returns whether `line` is certainly from the body of an RLE.
 pub(crate) fn is_body(line: &str) -> bool {
     line.contains(['$', '!']) && is_made_of(line, "bo$!")
 }
 
-/// Whether a line among comments has live cells, in two states or in more. `OK!` has none.
+/// Returns whether `line`, which stands among comments, looks like a body with live cells, in two states or in more. A
+/// line such as `OK!` does not.
 fn has_runs(line: &str) -> bool {
     let has_states = line.contains(|sign: char| sign == '$' || sign.is_ascii_digit())
         && line.contains(['$', '!'])
@@ -35,6 +37,7 @@ fn has_runs(line: &str) -> bool {
     is_body(line) && line.contains('o') || has_states && is_made_of(line, BODY_SYMBOLS)
 }
 
+/// Reads the first pattern in an RLE file, which begins on the line that `start` gives.
 pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store, start: RleStart) -> Result<ParsedFile> {
     let mut info = FileInfo::for_rle(store.budget());
     let Header { size, body: body_start, .. } = read_preamble(lines, &mut info, start)?;
@@ -81,13 +84,13 @@ pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store, start: RleStart) 
             info.warnings.push("the pattern has no '!' at its end, so its last row may have been cut short".into());
         }
     }
-    // A line among the runs may have changed it.
+    // The corner is worked out again, since a `#` line in the body may have changed the position or the grid.
     let [x, y] = info.corner(size);
     let (store, layers) = builder.finish(&[x.clone(), y.clone()])?;
     info.finish(store, layers, size.map(|[width, height]| Rect::new(x, y, width, height)))
 }
 
-/// Counts an error's column from the start of its line, and not from that of a part.
+/// Corrects the column of an `error` that was counted from the start of `part`, which is a slice of `line`.
 fn offset_column(mut error: Error, line: &[u8], part: &[u8]) -> Error {
     if let Error::Syntax { column: Some(column), .. } = &mut error {
         *column += (part.as_ptr().addr() - line.as_ptr().addr()) as u64;
@@ -95,7 +98,8 @@ fn offset_column(mut error: Error, line: &[u8], part: &[u8]) -> Error {
     error
 }
 
-/// Without a `!`, something else must show where the body ends: the size in the header, or the end of its only line.
+/// Checks that a body without its `!` is complete, and returns the cause if it is not. The body must match the `size`
+/// in its header, or if there is no size, must be only one line. It has `columns` by `rows` cells, on `lines` lines.
 fn check_unended(size: Option<[u64; 2]>, [columns, rows]: [u64; 2], lines: u64) -> Result<(), String> {
     match size {
         Some([_, height]) if rows < height => {
@@ -109,7 +113,7 @@ fn check_unended(size: Option<[u64; 2]>, [columns, rows]: [u64; 2], lines: u64) 
     }
 }
 
-/// Takes in the comments before the body, and the header if there is one.
+/// Reads the comments before the body into `info`, and returns the header. That is empty if the file has none.
 fn read_preamble(lines: &mut Lines<impl Read>, info: &mut FileInfo, start: RleStart) -> Result<Header> {
     let (RleStart::Header(first) | RleStart::Body(first)) = start;
     while lines.number() + 1 < first
@@ -133,7 +137,8 @@ fn read_preamble(lines: &mut Lines<impl Read>, info: &mut FileInfo, start: RleSt
     Ok(header)
 }
 
-/// Whatever follows the `!` is comment, unless it is a rule or another pattern.
+/// Reads all that follows the `!`, starting with `rest_of_line`. That is kept as comments, unless it is a carried rule
+/// or another pattern. `may_be_empty` says that the header gave a size of zero, so that finding no cells is no error.
 fn read_epilogue(
     lines: &mut Lines<impl Read>,
     info: &mut FileInfo,
@@ -151,6 +156,7 @@ fn read_epilogue(
         match line {
             _ if is_in_rule && info.take_rule_line(line, number)? => {}
             _ if is_header(text) => {
+                // The comments since the `!` belong to the second pattern, so they are dropped.
                 info.about.comments.truncate(comments);
                 info.about.name.take_if(|_| !had_name);
                 info.about.author.take_if(|_| !had_author);

@@ -1,3 +1,5 @@
+//! Writes an RLE file as Golly does.
+
 use super::body::Encoder;
 use crate::base::error::Result;
 use crate::format::rules::rule_to_carry;
@@ -6,6 +8,8 @@ use crate::model::topology::{Rect, Topology};
 use num_traits::Zero;
 use std::io::Write;
 
+/// Writes the position and the generation if they need saying, then the comments, the header and the body. Any rule
+/// that the file carries comes last.
 pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     let (tree, bounds) = pattern.bounds_within_limit(|tree, _| pattern.store.count_runs(tree).into())?;
     let Rect { x, y, width, height } = &bounds;

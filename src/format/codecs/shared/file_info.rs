@@ -1,4 +1,7 @@
-//! What a reader has learned so far, apart from the cells.
+//! Collects all that a reader finds in a file apart from the cells: the rule, the position, the comments and so on.
+//!
+//! Most formats keep these on lines that start with `#` and a letter, so those lines are parsed here for all of them.
+//! People also write prose after the same letters, as in `#G is for glider`, and that is kept as a comment.
 
 use super::limits::check_reach;
 use super::parsed::{ParsedFile, RuleInfo};
@@ -16,35 +19,44 @@ use crate::quadtree::{Store, Tree};
 use bstr::ByteSlice;
 use num_bigint::{BigInt, BigUint};
 
-/// The most text in a file's comments. Each also counts the room that an empty one takes in `Pattern::comments`.
+/// The most bytes that a file's comments may take in all.
 const MOST_COMMENT_BYTES: usize = 16 << 20;
+/// What each comment counts for besides its text. It is the size of an empty string in `Pattern::comments`.
 const BYTES_PER_COMMENT: usize = 24;
-/// The value of each unknown key is kept, and is later looked for as a rule.
+/// The most unknown keys that `#CXRLE` lines may have. Each value is kept, and may later be looked up as a rule.
 const MOST_IGNORED_VALUES: usize = 256;
+/// The longest value of such a key, in bytes.
 const LONGEST_IGNORED_VALUE: usize = 4 << 10;
 
+/// The message for a file whose first line seems to have the whole pattern on it.
 pub(crate) const LOST_LINE_BREAKS: &str = "there is more on the first line, as if the line breaks were lost";
 
+/// All that a reader has found so far, apart from the cells.
 pub(crate) struct FileInfo {
+    /// Whether the file is an RLE, which has its rule after `#r`. Other formats use `#R`, and `#G` for the generation.
     is_rle: bool,
-    /// If the file names its rule, only the grid is known so far: see [`Reading`].
+    /// The rule and the grid. If the file names its rule, only the grid is set here, and the name is in `rule_info`.
     pub system: System,
     pub generation: BigUint,
+    /// The north-west cell of the pattern, if the file gives it.
     pub position: Option<[BigInt; 2]>,
     pub about: About,
+    /// See [`Loaded::contest_steps`].
     pub contest_steps: Option<[u64; 2]>,
     pub warnings: Vec<String>,
+    /// See [`Loaded::unread`].
     pub unread: Option<&'static str>,
     pub rule_info: RuleInfo,
     /// Whether an RLE's header has given the rule, which no other line can then change.
     pub has_final_rule: bool,
-    /// A line that was passed over, and is to blame if no cells are found.
+    /// The number of a line that may have hidden some cells, and the reason. It is reported if no cells are found.
     line_to_blame: Option<(u64, &'static str)>,
+    /// The size of the comments so far, as it counts towards [`MOST_COMMENT_BYTES`].
     comment_bytes: usize,
     budget: Budget,
 }
 
-/// Something that a format keeps after a mark that others use for any comment.
+/// A value that some format keeps in what other programs treat as a comment.
 #[derive(Clone, Copy)]
 pub(crate) enum Property {
     Rule,
@@ -53,6 +65,7 @@ pub(crate) enum Property {
 }
 
 impl FileInfo {
+    /// Starts on a file in any format but RLE. Its rule is Life on the plane until it says otherwise.
     pub fn new(budget: &Budget) -> Self {
         let (system, generation, position, contest_steps, warnings, unread, rule_info, line_to_blame) =
             Default::default();
@@ -73,11 +86,13 @@ impl FileInfo {
         }
     }
 
+    /// Starts on an RLE file.
     pub fn for_rle(budget: &Budget) -> Self {
         Self { is_rle: true, ..Self::new(budget) }
     }
 
-    /// Sets a field, or returns false if the text is prose. What is meant as a value must be one.
+    /// Sets `property` from `text`, which is on `line`. Returns false if the text is prose and not a value, and fails
+    /// if it is meant as a value but is malformed.
     pub fn set_property(&mut self, property: Property, text: &str, line: u64) -> Result<bool> {
         let is_number = text.trim_start().starts_with(|first: char| first.is_ascii_digit() || "+-".contains(first));
         match property {
@@ -89,36 +104,41 @@ impl FileInfo {
         Ok(true)
     }
 
-    /// Records the rule and the grid. Whether they can be had is seen in the end.
+    /// Records `text`, which is on `line`, as the rule and the grid. Any fault in them is reported once the whole file
+    /// has been read.
     pub fn set_rule(&mut self, text: &str, line: u64) {
         let text = without_remark(text);
         self.system.topology = split_grid(text).ok().and_then(|(_, topology)| topology).unwrap_or_default();
         self.rule_info.rule = Some((text.into(), line));
     }
 
-    /// Whether its rule is spelled out, and has two states.
+    /// Returns whether the rule is known to have two states without looking up a `.rule` file.
     pub fn has_two_state_notation(&self) -> bool {
         self.rule_info.rule.as_ref().is_none_or(|(text, _)| Rule::parse_with_topology(text).is_ok())
     }
 
-    /// Takes a line if it is part of a rule that the file carries, as all are after one that is `@RULE` and a name.
+    /// Adds `line` to the rule that the file carries and returns true, if the line is part of one. A line that has
+    /// `@RULE` and a name starts a rule, and every line that is offered after it is taken.
     pub fn take_rule_line(&mut self, line: &[u8], number: u64) -> Result<bool> {
         self.rule_info.carried.extend(RuleFile::starting_at(line, number, &self.budget));
         self.rule_info.carried.last_mut().map(|file| file.push(line, number)).transpose().map(|taken| taken.is_some())
     }
 
+    /// Sets the generation from `text`, which may have commas between its digits.
     pub fn set_generation(&mut self, text: &str) -> Result<()> {
         self.generation = parse_steps(&text.trim().replace(',', ""))?;
         Ok(())
     }
 
+    /// Sets the position from `text`, which has two numbers with a comma or a space between them.
     fn set_position(&mut self, text: &str) -> Result<()> {
         let (x, y) = text.split_once(',').or(text.trim().split_once(char::is_whitespace)).unwrap_or((text, ""));
         self.position = Some([parse_coordinate(x.trim())?, parse_coordinate(y.trim())?]);
         Ok(())
     }
 
-    /// Keeps a comment. The first that starts `Name:` or `Author:` is that instead.
+    /// Adds `text` to the comments. The first text that starts with `Name:` sets the name instead, and likewise for
+    /// `Author:`.
     pub fn add_comment(&mut self, text: &[u8]) -> Result<()> {
         let (text, about) = (text.strip_prefix(b" ").or(text.strip_prefix(b"\t")).unwrap_or(text), &mut self.about);
         self.comment_bytes += text.trim_ascii_end().len() + BYTES_PER_COMMENT;
@@ -135,11 +155,12 @@ impl FileInfo {
         Ok(())
     }
 
-    /// Takes in what follows the `#` of a line, in any format that has such lines.
+    /// Records the property or the comment on a line that starts with `#`. `line` is the text after the `#`.
     pub fn take_hash_line(&mut self, line: &[u8], number: u64) -> Result<()> {
         self.parse_hash_line(line, number).map_err(|error| error.blaming_line(number))
     }
 
+    /// Does the work of [`Self::take_hash_line`], but may leave the line's number out of an error.
     fn parse_hash_line(&mut self, line: &[u8], number: u64) -> Result<()> {
         if let Some((tag, pairs)) = line.split_at_checked("CXRLE".len())
             && tag.eq_ignore_ascii_case(b"CXRLE")
@@ -155,7 +176,7 @@ impl FileInfo {
         let is_offset = text.split_whitespace().map(|word| word.parse::<i64>().is_ok()).eq([true, true]);
         match tag {
             b"R" | b"P" if text.is_empty() => Ok(()),
-            // Golly does not apply the offsets that older programs put in RLE.
+            // Older programs put an offset here. Golly does not apply it, so it is kept as a comment.
             b"R" | b"P" if is_offset => self.add_comment(line),
             b"r" if is_rle && !self.has_final_rule && self.set_property(Property::Rule, text, number)? => Ok(()),
             b"R" if !is_rle && self.set_property(Property::Rule, text, number)? => Ok(()),
@@ -168,7 +189,8 @@ impl FileInfo {
         }
     }
 
-    /// Takes in Golly's `Pos=1,2 Gen=3`, with any spaces. Other programs may add keys of their own.
+    /// Parses the `pairs` that follow Golly's `#CXRLE`, such as `Pos=1,2 Gen=3`. They may have spaces anywhere, and
+    /// other programs may add keys of their own.
     fn take_cxrle_line(&mut self, pairs: &str, number: u64) -> Result<()> {
         let malformed =
             || Error::malformed(format!("#CXRLE should have pairs like 'Pos=1,2 Gen=3', not {}", quoted(pairs.trim())));
@@ -196,7 +218,8 @@ impl FileInfo {
         if key.is_empty() { Ok(()) } else { Err(malformed()) }
     }
 
-    /// Keeps as a comment a line that has no mark of one that we know.
+    /// Keeps as a comment a `line` that has no known comment prefix. If it looks like cells, it is blamed should the
+    /// pattern turn out to be empty.
     pub fn add_unmarked_comment(&mut self, line: &[u8], number: u64) -> Result<()> {
         if looks_like_cells(&line.to_str_lossy()) {
             self.blame_if_empty(number, "this looks like some, but stands where a comment would");
@@ -204,18 +227,20 @@ impl FileInfo {
         self.add_comment(line).map_err(|error| error.blaming_line(number))
     }
 
-    /// Records why a line would be to blame if no cells were found.
+    /// Arranges for [`Self::finish`] to fail with `line` and `cause` if the pattern has no cells. The first call wins.
     pub fn blame_if_empty(&mut self, line: u64, cause: &'static str) {
         self.line_to_blame.get_or_insert((line, cause));
     }
 
+    /// Records that another pattern starts on `line`, and will not be read.
     pub fn record_second_pattern(&mut self, line: u64) {
         self.blame_if_empty(line, "the first pattern is empty, and this starts another");
         self.warnings.push(format!("only the first pattern was read; another starts on line {line}"));
         self.unread = Some("a second pattern");
     }
 
-    /// Records that a cell is in a state. Whether the rule has it is seen in the end.
+    /// Records that a cell on `line` is in `state`, and returns the state as a byte. Whether the rule has that state is
+    /// checked once the whole file has been read.
     #[inline]
     pub fn record_state(&mut self, state: u64, line: u64) -> Result<u8> {
         let state = u8::try_from(state)
@@ -226,7 +251,8 @@ impl FileInfo {
         Ok(state)
     }
 
-    /// Where a picture of this size starts. If the file gives no position, it is at the origin, or centred on a grid.
+    /// Returns the north-west cell of a pattern that has this `size`. If the file gives no position, the pattern starts
+    /// at the origin on the plane, and is centred on a finite grid.
     pub fn corner(&self, size: Option<[u64; 2]>) -> [BigInt; 2] {
         if let Some(position) = &self.position {
             return position.clone();
@@ -237,6 +263,7 @@ impl FileInfo {
         size.unwrap_or(sides.map(|side| side.unwrap_or(0))).map(|side| -BigInt::from(side / 2))
     }
 
+    /// Combines this information with the cells. `frame` is the box that the file says its pattern fills, if any.
     pub fn finish(self, store: Store, layers: Vec<Tree>, frame: Option<Rect>) -> Result<ParsedFile> {
         layers.iter().try_for_each(|&layer| check_reach(&store, layer))?;
         if let Some((line, cause)) = self.line_to_blame.filter(|_| store.bounds_of_all(&layers).is_none()) {

@@ -1,9 +1,12 @@
+//! Checks that a pattern's rule and position can be put in a file.
+
 use crate::base::error::{Error, Result};
 use crate::model::automaton::{Family, System};
 use crate::model::number::FARTHEST_BITS;
 use crate::model::rule::notation::Audience;
 use crate::quadtree::{Store, Tree};
 
+/// Fails unless the rule of `system` is a two-state rule on 3 x 3 cells, or a two-state rule with a long range.
 pub(crate) fn check_two_states(system: &System) -> Result<()> {
     let automaton = &system.automaton;
     let has_two_states =
@@ -11,6 +14,7 @@ pub(crate) fn check_two_states(system: &System) -> Result<()> {
     if has_two_states { Ok(()) } else { Err(lacks_states(system)) }
 }
 
+/// Returns the error for writing a rule with more states to a two-state format. It says which formats would do.
 pub(crate) fn lacks_states(System { automaton, .. }: &System) -> Error {
     let cause = format!("this format cannot hold the rule {} with its states; rle and mc can", automaton.quoted());
     Error::unsupported(match (automaton.species(), automaton.marked()) {
@@ -20,7 +24,7 @@ pub(crate) fn lacks_states(System { automaton, .. }: &System) -> Error {
     })
 }
 
-/// Fails if cells are farther out than any file may put them.
+/// Fails if `tree` has cells farther from the origin than any file may put them.
 pub(crate) fn check_reach(store: &Store, tree: Tree) -> Result<()> {
     if u64::from(tree.level) > FARTHEST_BITS && store.bounds(tree).is_some_and(|bounds| bounds.reach() > FARTHEST_BITS)
     {

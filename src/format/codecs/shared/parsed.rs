@@ -1,25 +1,31 @@
+//! The result of a format's reader, which `input/resolve.rs` turns into a finished pattern.
+
 use crate::base::error::Error;
 use crate::format::rules::RuleFile;
 use crate::format::values::Loaded;
 
-/// A file that has been read.
+/// A file that has been parsed, but whose rule has not been looked up yet.
 pub(crate) struct ParsedFile {
-    /// If the file names its rule, the automaton is not yet that, and the layers are the bits of the states.
+    /// The pattern so far. If the file names a rule, the automaton here is still the default one, and the layers are
+    /// the bits of the cells' states.
     pub loaded: Loaded,
     pub rule_info: RuleInfo,
 }
 
-/// What a file says of its automaton.
+/// All that a file says about its rule.
 #[derive(Default)]
 pub(crate) struct RuleInfo {
-    /// With any grid, and its line.
+    /// The rule's name or notation, with any grid, and the number of its line.
     pub rule: Option<(String, u64)>,
-    /// What stands in an RLE's header that names no rule, and so must not be one. Each has its line.
+    /// The values of unknown keys and the remarks in an RLE's header, each with the number of its line. If the file
+    /// names no rule, these are checked in case one was meant as the rule.
     pub ignored_values: Vec<(String, u64)>,
-    /// Why the rule cannot be had, if the reader knows.
+    /// The reason why the rule cannot be used, if the reader already knows one.
     pub fault: Option<Error>,
+    /// The rules that are defined inside the file.
     pub carried: Vec<RuleFile>,
-    /// Each state above 1 that is higher than all before it, with its line.
+    /// Each state above 1 that was higher than all before it, with the number of its line. This is enough to find the
+    /// first cell whose state a rule lacks.
     pub highest_states: Vec<(u8, u64)>,
     /// Whether the file says that lifeleap 0.1 wrote it.
     pub needs_upgrade: bool,

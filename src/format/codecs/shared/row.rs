@@ -1,17 +1,25 @@
+//! Parses a row of cells that has a character for each, as in plaintext and in the blocks of Life 1.05.
+
 use crate::base::error::{Error, Result, quoted};
 use crate::quadtree::LONGEST_EXTENT;
 use bstr::ByteSlice;
 
+/// The message for a row whose indent differs from that of the first row.
 pub(crate) const UNEQUAL_INDENT: &str =
     "this row is not indented as the first is; give all the same indent, and write dead cells as '.'";
 
-/// What went wrong in a row whose place in the file is not yet known.
+/// An error in a row, to which the caller has yet to add the row's place in the file.
 pub(crate) enum RowError {
-    Stray { index: usize, letter: String },
+    /// The character `letter`, at byte `index` of the row, is not a cell.
+    Stray {
+        index: usize,
+        letter: String,
+    },
     Other(Error),
 }
 
 impl RowError {
+    /// Returns the error for a row that is on `line`, after `indent` other bytes.
     pub fn at(self, line: u64, indent: usize) -> Error {
         match self {
             Self::Stray { index, letter } => {
@@ -23,10 +31,12 @@ impl RowError {
     }
 }
 
-/// Visits the start and the length of each run of `live` signs in a row of text, and returns its width.
+/// Calls `visit` with the first column and the length of each run of live cells in `row`, and returns the row's width.
+/// `live` lists the characters that stand for a live cell, and `.` is a dead one.
 ///
-/// dblife has no count under 2, and ends each row at its last live cell. Digits that do otherwise are no counts, and are
-/// probably the states of a picture in some other format.
+/// With `has_counts`, the row may have dblife's counts, as in `2.3O`. That program writes no count under 2, and ends
+/// each row at its last live cell. Any other digits are refused, since they are probably the states of cells in some
+/// other format.
 pub(crate) fn read_row(
     row: &[u8],
     live: &[u8],

@@ -1,6 +1,7 @@
-//! Runs of live cells that come in any order, and may overlap.
+//! Builds a tree from live cells that come in any order, and may be repeated.
 //!
-//! A list of them takes many times what their tree does, so they go into that a batch at a time.
+//! The quadtree's [`Builder`] wants its cells in reading order. A list of all the cells would take many times the
+//! memory of their tree, so they are sorted and handed over one batch at a time.
 
 use crate::base::error::{Error, Result};
 use crate::base::memory::Buffer;
@@ -8,17 +9,21 @@ use crate::quadtree::{Builder, CellRun, LONGEST_EXTENT, Store, Tree};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-/// A batch takes this share of the memory limit, but has at least the first of these many runs and at most the second.
+/// A batch takes the memory limit divided by this. Larger batches leave less room for the tree, but fewer need merging.
 const BATCHES_IN_LIMIT: u64 = 16;
+/// The least and the greatest capacity of a batch, in runs of cells, whatever the memory limit is.
 const BATCH_RUNS: [u64; 2] = [1 << 14, 1 << 21];
 
+/// Collects live cells in any order, and makes a tree of them.
 pub(crate) struct UnorderedBuilder {
     builder: Builder,
-    /// The builder's origin for the last batch.
+    /// The north-west corner of the last batch, which is where `builder` counts from.
     start: [BigInt; 2],
-    /// A point far to the north-west of the first cell.
+    /// The point from which the runs in `batch` are counted. It is far to the north-west of the first cell, so that
+    /// their coordinates are not negative.
     origin: Option<[BigInt; 2]>,
     batch: Buffer<CellRun>,
+    /// The number of runs at which the batch is full.
     most_runs: usize,
 }
 
@@ -30,7 +35,7 @@ impl UnorderedBuilder {
         Ok(Self { builder, start: Default::default(), origin: None, batch, most_runs: most_runs as usize })
     }
 
-    /// Adds the cell that lies `offset` from `base`.
+    /// Adds the live cell at `base` plus `offset`.
     pub fn add(&mut self, base: &[BigInt; 2], offset: [u64; 2]) -> Result<()> {
         let origin = self.origin.get_or_insert_with(|| base.each_ref().map(|at| at - LONGEST_EXTENT / 2));
         let place =
@@ -43,12 +48,14 @@ impl UnorderedBuilder {
         if self.batch.len() < self.most_runs { Ok(()) } else { self.flush_batch() }
     }
 
+    /// Returns the store and the layers of all the cells that were added.
     pub fn finish(mut self) -> Result<(Store, Vec<Tree>)> {
         self.flush_batch()?;
         drop(self.batch);
         self.builder.finish(&self.start)
     }
 
+    /// Sorts the batch, merges the runs that touch or overlap, and moves them into the builder.
     fn flush_batch(&mut self) -> Result<()> {
         let Self { builder, start, origin: Some(origin), batch, .. } = self else { return Ok(()) };
         batch.sort_unstable();

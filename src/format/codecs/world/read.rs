@@ -1,3 +1,8 @@
+//! Reads a world file.
+//!
+//! The TOML parser needs the whole text at once. Most of a large file is the field's RLE, so that is decoded as it
+//! arrives and kept from the parser. The structs named `...Table` mirror the file's tables.
+
 use super::field::FieldReader;
 use super::{MOST_BYTES, VERSION};
 use crate::base::error::{Error, Result};
@@ -13,9 +18,10 @@ use serde::Deserialize;
 use std::io::Read;
 use toml::Spanned;
 
+/// The line with which our writer starts the field's RLE.
 const RLE_OPENING: &str = r#"rle = """"#;
 
-/// Read first and alone, so that a later version's keys are not reported as mistakes.
+/// A file's version. It is parsed first and alone, so that the keys of a later version are not reported as mistakes.
 #[derive(Deserialize)]
 struct Versioned {
     version: Spanned<i64>,
@@ -64,7 +70,7 @@ struct SoupTable {
     seed: u64,
 }
 
-/// Where a field lies, and the soup that fills it in place of any beings.
+/// The size and the place of a field, and the random soup that fills it if the file gives one instead of beings.
 struct FieldLayout {
     size: Size,
     topology: Topology,
@@ -72,6 +78,7 @@ struct FieldLayout {
     soup: Option<Soup>,
 }
 
+/// Reads a world. This takes `lines` by value, so that its buffer is freed before the TOML is parsed.
 pub(crate) fn read(mut lines: Lines<impl Read>, store: Store) -> Result<ParsedFile> {
     let budget = &store.budget().clone();
     let mut field_reader = FieldReader::new(store)?;
@@ -90,11 +97,13 @@ pub(crate) fn read(mut lines: Lines<impl Read>, store: Store) -> Result<ParsedFi
     info.finish(store, layers, None)
 }
 
-/// In UTF-8, with plain line endings. The field's RLE would be most of it, and many times the size of its cells. So if
-/// the field's size comes first, as in every file that we write, those lines are decoded as they come and left blank.
+/// Returns the text of the file in UTF-8, with `\n` for line endings.
+///
+/// The field's RLE would be most of the text, and many times the size of its trees. So if the field's size comes before
+/// it, as in every file that we write, its lines go to `field_reader` and are left blank in the text.
 fn read_toml_text(lines: &mut Lines<impl Read>, field_reader: &mut FieldReader, budget: &Budget) -> Result<Buffer<u8>> {
     let (mut text, mut bytes) = (Buffer::new(budget), 0);
-    // While lines are being decoded, it has the number of species.
+    // `decoding` holds the number of species for as long as lines are going to `field_reader`.
     let (mut decoding, mut has_opened) = (None, false);
     loop {
         let number = lines.number() + 1;
@@ -103,7 +112,7 @@ fn read_toml_text(lines: &mut Lines<impl Read>, field_reader: &mut FieldReader, 
         if bytes > MOST_BYTES {
             return Err(Error::on_line(number, "a world file may be 1 GiB at most"));
         }
-        // Quotes and escapes are for the parser, and so is whatever follows them.
+        // From the first line with a quote or an escape, the rest is left to the TOML parser.
         decoding = decoding.filter(|_| memchr::memchr2(b'"', b'\\', line).is_none());
         if let Some(species) = decoding {
             field_reader.add_rle(std::mem::take(&mut line), number, species)?;
@@ -122,7 +131,7 @@ fn read_toml_text(lines: &mut Lines<impl Read>, field_reader: &mut FieldReader, 
     Ok(text)
 }
 
-/// The field and the number of species, if a text is a world but for the end of its RLE.
+/// Returns the field's layout and the number of species, if `text` would be a whole world once its RLE was closed.
 fn field_so_far(text: &[u8], budget: &Budget) -> Option<(FieldLayout, usize)> {
     let closed = Buffer::collect(text.iter().chain(br#"""""#).copied(), budget).ok()?;
     let world: WorldTable = with_toml_text(closed, budget, |toml_text, _room| toml_text.parse()).ok()?;
@@ -132,6 +141,7 @@ fn field_so_far(text: &[u8], budget: &Budget) -> Option<(FieldLayout, usize)> {
 }
 
 impl FieldTable {
+    /// Returns the layout of this field, given its `size`.
     fn layout(&self, size: Size) -> FieldLayout {
         let topology = match self.border {
             Border::Vacant => Topology::Bounded(size),
@@ -143,7 +153,8 @@ impl FieldTable {
     }
 }
 
-/// All about a world but its beings, which are added to those that have been decoded already.
+/// Parses the whole TOML text, and adds any beings in it to `field_reader`. `room` is the memory that has been claimed
+/// for the parser.
 fn parse(toml_text: &TomlText, mut room: Claim, field_reader: &mut FieldReader) -> Result<(FileInfo, FieldLayout)> {
     let Versioned { version } = toml_text.parse()?;
     if *version.get_ref() != VERSION {
@@ -151,7 +162,7 @@ fn parse(toml_text: &TomlText, mut room: Claim, field_reader: &mut FieldReader) 
         return Err(Error::on_line(toml_text.line(&version), cause));
     }
     let world: WorldTable = toml_text.parse()?;
-    // Little but the strings is left.
+    // The parser's tokens have been freed, so little but the strings still needs memory.
     room.shrink(
         toml_text.text.len() as u64
             + (world.comments.len() as u64 + world.species.get_ref().len() as u64 * 9) * TOKEN_BYTES,
@@ -178,6 +189,7 @@ fn parse(toml_text: &TomlText, mut room: Claim, field_reader: &mut FieldReader) 
     Ok((info, field))
 }
 
+/// Checks the field's `table`, adds the beings in its rows or its RLE to `field_reader`, and returns its layout.
 fn read_field(
     table: &FieldTable,
     species: usize,
@@ -200,7 +212,7 @@ fn read_field(
         return Err(Error::malformed("only a field whose border is \"none\" has a position"));
     }
     if let Some(table) = &table.soup {
-        // For its bitmaps, and their trees.
+        // A soup needs a bitmap and a tree for each species.
         budget.check(field.size.bitmap_bytes().saturating_mul(2 * species as u64))?;
         let soup = Soup::new(table.get_ref().density, table.get_ref().seed)
             .map_err(|error| error.blaming_line(toml_text.line(table)))?;

@@ -1,3 +1,5 @@
+//! Writes a world file.
+
 use super::{MOST_BYTES, VERSION};
 use crate::base::error::{Error, Result};
 use crate::format::codecs::rle::Encoder;
@@ -11,10 +13,10 @@ use num_traits::{ToPrimitive, Zero};
 use std::io::Write;
 use toml::Value;
 
-/// A field with no longer side than this is written as rows, which people can edit.
+/// A field whose sides are no longer than this is written as rows, which people can edit. A larger one is RLE.
 const LONGEST_DRAWN_SIDE: u64 = 120;
 
-/// Fails unless a system is a world, on a grid that the format has a word for.
+/// Fails unless `system` has species, and a grid that the format can describe.
 pub(crate) fn check(system: &System) -> Result<()> {
     match (system.automaton.species(), system.topology) {
         ([], _) => Err(Error::unsupported("only a pattern with species can be saved as a world")),
@@ -25,7 +27,7 @@ pub(crate) fn check(system: &System) -> Result<()> {
     }
 }
 
-/// The grid, or on the plane the box of the beings.
+/// Returns the size and the north-west cell of the field. On the endless plane, that is the bounding box of the beings.
 fn field_of(pattern: &Saved) -> Result<(Size, [i64; 2])> {
     if let Some(size) = pattern.system.topology.size() {
         return Ok((size, size.corner()));
@@ -45,6 +47,7 @@ fn field_of(pattern: &Saved) -> Result<(Size, [i64; 2])> {
     })
 }
 
+/// Writes the metadata, the species and the field.
 pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     let (size, corner) = field_of(pattern)?;
     let is_drawn = size.width().max(size.height()) <= LONGEST_DRAWN_SIDE;
@@ -54,7 +57,7 @@ pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
         let stored: BigUint = pattern.layers.iter().map(|&layer| pattern.store.population(layer)).sum();
         if is_inverted { &area - stored } else { stored }
     };
-    // No cell takes over two bytes.
+    // A file takes at most two bytes for each cell of the field, and is also short if the beings are few.
     if area > (MOST_BYTES / 2).into() && population() > (MOST_BYTES / 16).into() {
         return Err(Error::too_large("the world is too large for a file, which may be 1 GiB at most"));
     }
@@ -97,7 +100,8 @@ pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     Ok(writeln!(out, "\"\"\"")?)
 }
 
-/// Visits the runs of beings in reading order. If the background is alive, they are the gaps between the stored runs.
+/// Calls `visit` with each run of beings and its state, in reading order. `is_inverted` says that the background is
+/// alive, and the beings are then the gaps between the stored runs.
 fn for_each_run(
     pattern: &Saved,
     size: Size,
