@@ -86,47 +86,55 @@ pub(super) fn print(
                 budget.claim(((queue + 2) * BUFFER_BYTES) as u64).ok().filter(|claim| budget.has_room(claim.bytes()))
             };
             let (queue, room) = [queue, 1].into_iter().find_map(|queue| Some((queue, room(queue)?)))?;
-            let ((to_write, filled_buffers), (empty_buffers, buffers)) = (sync_channel(queue), sync_channel(2 * queue));
+            let (filled_buffers, inbox) = sync_channel(queue);
+            let (outbox, empty_buffers) = sync_channel(2 * queue);
             let thread = std::thread::Builder::new().spawn_scoped(scope, move || {
                 let _room = room;
-                write_buffers(filled_buffers, &empty_buffers, write)
+                write_buffers(inbox, &outbox, write)
             });
-            thread.ok().map(|thread| (to_write, buffers, thread))
+            thread.ok().map(|handle| WritingThread { filled_buffers, empty_buffers, handle })
         };
         let (mut writer, mut spent) = (None, Duration::ZERO);
         let mut send = |text: Text| {
             let filled = match text {
                 Text::Fresh(filled) => filled,
                 Text::Repeated(text) => {
-                    writer.take().map_or(Ok(()), finish)?;
+                    writer.take().map_or(Ok(()), WritingThread::finish)?;
                     return lock().write_all(text).map(|()| None);
                 }
             };
             if in_background && writer.is_none() && spent > WORTH_A_THREAD {
                 writer = start();
             }
-            let Some((to_write, buffers, _)) = &writer else {
+            let Some(WritingThread { filled_buffers, empty_buffers, .. }) = &writer else {
                 let started = Instant::now();
                 return write(filled).map(Some).inspect(|_| spent += started.elapsed());
             };
-            to_write.send(filled).map_err(|_| io::Error::other("the writer has stopped"))?;
-            Ok(buffers.try_recv().ok())
+            filled_buffers.send(filled).map_err(|_| io::Error::other("the writer has stopped"))?;
+            Ok(empty_buffers.try_recv().ok())
         };
         let mut printer = Printer { isa: settings.isa, buffer: Vec::new(), filled: 0, send: &mut send };
         // Flush even if `produce` has failed, since the frames that it did print are whole.
         let (produced, flushed) = (produce(&mut printer), printer.flush());
         // An error from the writing thread is reported first, since it is the cause of any error from `produce`.
-        writer.map_or(Ok(()), finish)?;
+        writer.map_or(Ok(()), WritingThread::finish)?;
         flushed.and_then(|()| Ok(lock().flush()?)).and(produced)
     })
 }
 
-/// Waits until the writing thread has written all that it was sent, and returns its error if it had one.
-fn finish(
-    (to_write, _, thread): (SyncSender<FilledBuffer>, Receiver<Vec<u8>>, ScopedJoinHandle<io::Result<()>>),
-) -> io::Result<()> {
-    drop(to_write);
-    thread.join().expect("no writer panics")
+/// The thread that writes in the background, and the channels to and from it.
+struct WritingThread<'scope> {
+    filled_buffers: SyncSender<FilledBuffer>,
+    empty_buffers: Receiver<Vec<u8>>,
+    handle: ScopedJoinHandle<'scope, io::Result<()>>,
+}
+
+impl WritingThread<'_> {
+    /// Waits until the thread has written all that it was sent, and returns its error if it had one.
+    fn finish(self) -> io::Result<()> {
+        drop(self.filled_buffers);
+        self.handle.join().expect("no writer panics")
+    }
 }
 
 /// Runs the writing thread, which writes each filled buffer and then offers it back for reuse.

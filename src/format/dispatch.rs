@@ -1,11 +1,11 @@
 //! The entry points for reading and writing, and the only place that maps a [`Format`] to its codec.
 
+use super::codecs::shared::{ParsedFile, check_reach, check_two_states};
 use super::codecs::{apgcode, contest, life, macrocell, mcell, plaintext, rle, world};
 use super::input::{Preview, Rewindable, Source, ZipExtras, resolve, unpack};
 use super::text::Lines;
 use super::values::{Format, Loaded, ReadOptions, Saved};
 use crate::base::error::{Error, Result};
-use crate::format::codecs::shared::{ParsedFile, check_reach, check_two_states};
 use crate::model::automaton::System;
 use crate::model::settings::Settings;
 use crate::quadtree::Store;

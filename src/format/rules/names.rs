@@ -1,10 +1,8 @@
 //! Tells the name or notation of a rule from the prose that people write around it, and from a path.
 
 use crate::format::text::is_made_of;
-use crate::model::automaton::Automaton;
+use crate::model::automaton::{Automaton, Spelling, spelling};
 use crate::model::rule::notation::split_grid;
-
-use crate::model::automaton::{Spelling, spelling};
 
 /// The longest name of a rule, in bytes. With `.rule` after it, that is the longest file name that systems allow.
 const LONGEST_FILE_NAME: usize = 250;

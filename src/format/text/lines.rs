@@ -17,7 +17,7 @@ const SMALLEST_READ: usize = 512;
 /// DOS ends a text with this byte, and pads the last disk block with more of them, or with zeros.
 const END_MARK: u8 = 0x1a;
 /// The most padding that is recognised at the end of a text, in bytes.
-const LONGEST_FILLING: usize = 16 << 10;
+const LONGEST_PADDING: usize = 16 << 10;
 
 /// The longest header or comment line, in bytes.
 pub(crate) const LONGEST_TEXT: usize = 1 << 20;
@@ -84,10 +84,10 @@ impl<R: Read> Lines<R> {
     /// Records that the source has ended, and drops any end-of-file mark and its padding from the unread bytes.
     fn finish(&mut self) {
         let unread = &self.buffer[self.start..self.end];
-        let is_filling = |byte: &u8| [END_MARK, 0].contains(byte);
+        let is_padding = |byte: &u8| [END_MARK, 0].contains(byte);
         let tail =
-            unread.iter().rposition(|byte| !is_filling(byte) && !byte.is_ascii_whitespace()).map_or(0, |at| at + 1);
-        self.end = self.start + unread[tail..].iter().position(is_filling).map_or(unread.len(), |at| tail + at);
+            unread.iter().rposition(|byte| !is_padding(byte) && !byte.is_ascii_whitespace()).map_or(0, |at| at + 1);
+        self.end = self.start + unread[tail..].iter().position(is_padding).map_or(unread.len(), |at| tail + at);
         self.is_at_end = true;
     }
 
@@ -145,7 +145,7 @@ impl<R: Read> Lines<R> {
             }
         }
         // Look far enough ahead to reach the end of the input, and drop its padding, if that is all that remains.
-        let unread = self.peek(length.min(longest) + LONGEST_FILLING)?;
+        let unread = self.peek(length.min(longest) + LONGEST_PADDING)?;
         let (length, ending) = match unread.get(length..).unwrap_or_default() {
             _ if length.min(unread.len()) > longest => (longest, None),
             [] => (unread.len(), Some(0)),

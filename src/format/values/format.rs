@@ -42,6 +42,7 @@ impl Format {
         ("contest", Self::Contest),
         ("toml", Self::World),
         ("apgcode", Self::Apgcode),
+        // This must stay last, since `NAMES` is all the others.
         ("mcell", Self::MCell),
     ];
 

@@ -7,11 +7,13 @@
 //!
 //! ```text
 //! +---------+
-//! | pair[0] |  --+
-//! |         |    |  the square that is written
-//! +---------+    |
-//! | pair[1] |  --+
-//! |         |
+//! |. . . . .|    The top row of pair[0] is left out.
+//! |#########|
+//! |#########|    The rows marked # make the square that is written.
+//! +---------+
+//! |#########|    The top row of pair[1] is taken in.
+//! |. . . . .|
+//! |. . . . .|
 //! +---------+
 //! ```
 //!
