@@ -1,15 +1,15 @@
-//! A vector within a budget.
+//! A vector that keeps within the memory limit.
 
 use super::{Budget, Claim};
 use crate::base::error::Result;
 use std::hash::{Hash, Hasher};
 use std::ops::{Deref, DerefMut};
 
-/// An allocator may copy a block up to this size to make it grow. It moves the pages of a larger one, unless that
-/// has an unusual alignment.
+/// The largest block that an allocator may copy in order to grow it. A larger block has its pages remapped instead,
+/// unless its alignment is unusual.
 const LARGEST_COPIED: u64 = 32 << 20;
 
-/// It has claimed its capacity.
+/// A vector that holds a [`Claim`] for its capacity. Whatever makes it grow can fail.
 #[derive(Debug)]
 pub(crate) struct Buffer<T> {
     items: Vec<T>,
@@ -21,6 +21,7 @@ impl<T> Buffer<T> {
         Self { items: Vec::new(), claim: budget.empty_claim() }
     }
 
+    /// Returns a vector of `length` copies of `value`.
     pub fn filled(length: usize, value: T, budget: &Budget) -> Result<Self>
     where
         T: Clone,
@@ -43,7 +44,7 @@ impl<T> Buffer<T> {
         self.claim.budget()
     }
 
-    /// The vector, to which the caller may add so many items and no more.
+    /// Reserves room for `more` further items, and returns the inner vector. The caller must add no more than that.
     #[inline]
     pub fn room_for(&mut self, more: usize) -> Result<&mut Vec<T>> {
         if self.items.capacity() - self.items.len() < more {
@@ -52,7 +53,7 @@ impl<T> Buffer<T> {
         Ok(&mut self.items)
     }
 
-    /// The vector, for changes that add nothing.
+    /// Returns the inner vector. The caller must not make it grow beyond the room that has been reserved.
     #[inline]
     pub fn as_vec(&mut self) -> &mut Vec<T> {
         &mut self.items
@@ -63,7 +64,8 @@ impl<T> Buffer<T> {
         self.room_for(1).map(|items| items.push(item))
     }
 
-    /// Asks at once for the pages under some of the room that has been made.
+    /// Maps the pages for the next `more` items in one call, which is quicker than a page fault for each page. Their
+    /// room must have been reserved.
     pub fn make_present(&mut self, more: usize) {
         crate::base::os::make_present(&mut self.items, more);
     }
@@ -73,11 +75,12 @@ impl<T> Buffer<T> {
         let (old, each, length) = (self.claim.bytes(), size_of::<T>() as u64, self.items.len());
         let capacity = self.budget().grown(self.items.capacity(), length.saturating_add(more).max(4), each);
         let new = (capacity as u64).saturating_mul(each);
+        // While the allocator copies the items, the old block and the new one both exist.
         let copied = if align_of::<T>() <= align_of::<u128>() { old.min(LARGEST_COPIED) } else { old };
         self.claim.resize(new.saturating_add(copied))?;
-        let is_given = self.items.try_reserve_exact(capacity - length).is_ok();
-        self.claim.shrink(if is_given { new } else { old });
-        if is_given { Ok(()) } else { Err(self.budget().refusal(new)) }
+        let is_allocated = self.items.try_reserve_exact(capacity - length).is_ok();
+        self.claim.shrink(if is_allocated { new } else { old });
+        if is_allocated { Ok(()) } else { Err(self.budget().refusal(new)) }
     }
 }
 

@@ -1,20 +1,22 @@
-//! A list within a budget that grows in pieces. Unlike a [`Buffer`], it never needs room for a copy of itself.
+//! A list that keeps within the memory limit, and grows in chunks. Unlike a [`Buffer`], it never needs room for a copy
+//! of itself.
 
 use super::{Budget, Buffer};
 use crate::base::error::Result;
 use std::ops::{Index, IndexMut};
 
-const PIECE: usize = 1 << 15;
+/// The items in each chunk. Larger chunks mean fewer allocations, but more unused room in the last one.
+const CHUNK: usize = 1 << 15;
 
 pub(crate) struct ChunkedList<T> {
-    pieces: Vec<Buffer<T>>,
+    chunks: Vec<Buffer<T>>,
     len: usize,
     budget: Budget,
 }
 
 impl<T> ChunkedList<T> {
     pub fn new(budget: &Budget) -> Self {
-        Self { pieces: Vec::new(), len: 0, budget: budget.clone() }
+        Self { chunks: Vec::new(), len: 0, budget: budget.clone() }
     }
 
     pub fn len(&self) -> usize {
@@ -23,13 +25,13 @@ impl<T> ChunkedList<T> {
 
     #[inline]
     pub fn push(&mut self, item: T) -> Result<()> {
-        if self.len == self.pieces.len() * PIECE {
-            let mut piece = Buffer::new(&self.budget);
-            // The first grows as it fills, since most piles are small.
-            piece.room_for(self.len.min(PIECE))?;
-            self.pieces.push(piece);
+        if self.len == self.chunks.len() * CHUNK {
+            let mut chunk = Buffer::new(&self.budget);
+            // The first chunk starts empty and grows as it fills, since most lists are short.
+            chunk.room_for(self.len.min(CHUNK))?;
+            self.chunks.push(chunk);
         }
-        self.pieces[self.len / PIECE].push(item).map(|()| self.len += 1)
+        self.chunks[self.len / CHUNK].push(item).map(|()| self.len += 1)
     }
 }
 
@@ -38,13 +40,13 @@ impl<T> Index<usize> for ChunkedList<T> {
 
     #[inline]
     fn index(&self, index: usize) -> &T {
-        &self.pieces[index / PIECE][index % PIECE]
+        &self.chunks[index / CHUNK][index % CHUNK]
     }
 }
 
 impl<T> IndexMut<usize> for ChunkedList<T> {
     #[inline]
     fn index_mut(&mut self, index: usize) -> &mut T {
-        &mut self.pieces[index / PIECE][index % PIECE]
+        &mut self.chunks[index / CHUNK][index % CHUNK]
     }
 }

@@ -1,4 +1,4 @@
-//! A hash map within a budget.
+//! A hash map that keeps within the memory limit.
 
 use super::{Budget, Claim};
 use crate::base::error::Result;
@@ -6,9 +6,10 @@ use crate::base::hash::{Map, new_map};
 use std::hash::Hash;
 use std::ops::Deref;
 
-/// A map this small claims nothing, so that there is always some room for one.
-const FREE_BYTES: u64 = 128 << 10;
+/// A map of up to this size grows without claiming anything, so that a small map works even when memory is full.
+const UNCLAIMED_BYTES: u64 = 128 << 10;
 
+/// A hash map that holds a [`Claim`] for its table. It is read as an ordinary map, but an insertion can fail.
 #[derive(Debug)]
 pub(crate) struct BudgetMap<K, V> {
     map: Map<K, V>,
@@ -20,7 +21,7 @@ impl<K: Hash + Eq, V> BudgetMap<K, V> {
         Self { map: new_map(), claim: budget.empty_claim() }
     }
 
-    /// The map, to which the caller may add one key.
+    /// Reserves room for one more key, and returns the inner map. The caller must add no more than one.
     #[inline]
     pub fn room_for_one(&mut self) -> Result<&mut Map<K, V>> {
         if self.map.len() == self.map.capacity() {
@@ -34,19 +35,21 @@ impl<K: Hash + Eq, V> BudgetMap<K, V> {
         Ok(self.room_for_one()?.insert(key, value))
     }
 
-    /// The same for a cache, which forgets everything rather than take most of the room that is left.
+    /// Inserts into a map that is only a cache. If the map is full, and growing would take much of the memory that is
+    /// left, it first forgets all its entries.
     #[inline]
     pub fn insert_or_forget(&mut self, key: K, value: V) -> Result<()> {
         if self.map.len() == self.map.capacity() {
             let bytes = self.map.allocation_size() as u64;
-            if bytes > FREE_BYTES && !self.claim.budget().has_room(8 * bytes) {
+            // Growing can fail although there was room, if another thread claims that room first.
+            if bytes > UNCLAIMED_BYTES && (!self.claim.budget().has_room(8 * bytes) || self.grow().is_err()) {
                 self.map.clear();
             }
         }
         self.insert(key, value).map(drop)
     }
 
-    /// Forgets everything, but keeps room for so many keys.
+    /// Removes every entry, and frees all but the room for `kept` keys.
     pub fn clear(&mut self, kept: usize) {
         self.map.clear();
         self.map.shrink_to(kept);
@@ -56,13 +59,13 @@ impl<K: Hash + Eq, V> BudgetMap<K, V> {
     #[cold]
     fn grow(&mut self) -> Result<()> {
         let old = self.map.allocation_size() as u64;
-        if old > FREE_BYTES {
-            // It and its double both exist for a moment.
+        if old > UNCLAIMED_BYTES {
+            // The old table and the new one, which is twice as large, both exist for a moment.
             self.claim.resize(3 * old)?;
         }
-        let is_given = self.map.try_reserve(1).is_ok();
+        let is_allocated = self.map.try_reserve(1).is_ok();
         self.claim.shrink(self.map.allocation_size() as u64);
-        if is_given { Ok(()) } else { Err(self.claim.budget().refusal(2 * old)) }
+        if is_allocated { Ok(()) } else { Err(self.claim.budget().refusal(2 * old)) }
     }
 }
 
