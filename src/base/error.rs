@@ -1,11 +1,21 @@
-//! Everything that can go wrong.
+//! The crate's one error type, and helpers for wording its messages.
 
 use bytesize::ByteSize;
 
-/// The result of anything fallible in this crate.
+/// The result of any operation in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why an operation failed.
+///
+/// Every error displays as a message that is fit to show to a user. Match on the variant to tell the kinds apart, or
+/// ask [`Error::is_bad_input`].
+///
+/// ```
+/// use lifeleap::{Error, Rule};
+///
+/// let error = "B9/S23".parse::<Rule>().unwrap_err();
+/// assert!(matches!(error, Error::BadRule(_)) && error.is_bad_input());
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -15,19 +25,19 @@ pub enum Error {
     Syntax {
         /// The line, counted from 1.
         line: u64,
-        /// The column, counted from 1, where one is to blame.
+        /// The column, counted from 1, if the fault is in one place on the line.
         column: Option<u64>,
         /// What is wrong there.
         cause: String,
     },
-    /// A text or a file is not what it should be, and no one line is to blame. It may be a number, a grid's name or a
-    /// damaged zip file.
+    /// A text or a file is malformed, but no single line is to blame. Examples are a misspelt number, a misspelt grid
+    /// and a damaged zip file.
     #[error("{0}")]
     Malformed(String),
     /// A rule is misspelt or cannot be found, or its `.rule` file cannot be read.
     #[error("{0}")]
     BadRule(String),
-    /// A format, an engine or an operation does not take this rule or this grid.
+    /// A format, an engine or an operation does not support this rule or this grid.
     #[error("{0}")]
     Unsupported(String),
     /// A size, a position or a generation is beyond one of the limits in `docs/formats.md`.
@@ -42,7 +52,7 @@ pub enum Error {
     /// An argument makes no sense, such as an empty rectangle or a density above 1.
     #[error("{0}")]
     Invalid(String),
-    /// The live pattern and the work in hand do not fit in the memory allowed.
+    /// The pattern and the work in progress do not fit within the memory limit, or the operating system refused memory.
     #[error("out of memory: this needs at least {}", shortfall(*needed, *limit))]
     #[non_exhaustive]
     OutOfMemory {
@@ -70,7 +80,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the fault is in what was given or asked for, so that the same call would fail again on any machine.
+    /// Returns whether the fault lies in the input or the request, so that the call would fail again on any machine.
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::Syntax { .. }
@@ -115,7 +125,8 @@ impl Error {
         Self::Invalid(cause.into())
     }
 
-    /// Says which line of a file the bad input was on, unless the error already names one.
+    /// Turns an error about bad input into a syntax error on `line`. An error that already names a line, or that is not
+    /// about the input, is returned unchanged.
     pub(crate) fn blaming_line(self, line: u64) -> Self {
         match self {
             Self::Syntax { .. } => self,
@@ -124,16 +135,19 @@ impl Error {
         }
     }
 
+    /// Returns a syntax error that blames a whole line.
     pub(crate) fn on_line(line: u64, cause: impl Into<String>) -> Self {
         Self::Syntax { line, column: None, cause: cause.into() }
     }
 
+    /// Returns a syntax error that blames one column of a line.
     pub(crate) fn at(line: u64, column: usize, cause: impl Into<String>) -> Self {
         Self::Syntax { line, column: Some(column as u64), cause: cause.into() }
     }
 }
 
-/// Work that stops on reaching the limit cannot tell how much more it would have taken.
+/// Describes how much memory was needed. Work that stops on reaching the limit cannot tell how much more it would have
+/// taken, so a figure within 5% of the limit is not quoted.
 fn shortfall(needed: u64, limit: u64) -> String {
     if needed.saturating_sub(limit) <= limit / 20 {
         return format!("all that is allowed, {}, and perhaps far more", ByteSize(limit));
@@ -141,7 +155,7 @@ fn shortfall(needed: u64, limit: u64) -> String {
     format!("{}, and the limit is {}", ByteSize(needed), ByteSize(limit))
 }
 
-/// Quotes a user's text for a message: short, and with nothing that a terminal would act on.
+/// Quotes a user's text for a message. Long text is cut short, and control characters are escaped.
 pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
     const MOST_CHARACTERS: usize = 40;
     let text = String::from_utf8_lossy(text.as_ref());

@@ -1,5 +1,15 @@
-//! What every other layer stands on, none of which knows about cells: errors, the memory limit, threads, files and the
-//! operating system.
+//! The foundations that every other folder uses. Nothing here knows about cells.
+//!
+//! The parts are independent, so read whichever you meet. `memory/` is the one that shapes the rest of the crate.
+//!
+//! | file | job |
+//! |---|---|
+//! | [`error`] | the crate's one error type |
+//! | [`memory`] | the memory limit, and collections that keep within it |
+//! | [`workers`] | the pool of helper threads that the engines share |
+//! | [`mod@file`] | writing a file so that a failure leaves the old one whole |
+//! | [`hash`] | hashing with fixed keys |
+//! | [`os`] | calls to the operating system, with portable stand-ins |
 
 pub(crate) mod error;
 pub(crate) mod file;

@@ -1,4 +1,7 @@
-//! The threads that the engines share.
+//! The pool of threads that the engines share.
+//!
+//! The calling thread always takes part in the work, and *helper threads* join it. So a pool of n threads has n - 1
+//! helpers, and a pool of one starts no thread at all.
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::num::NonZeroUsize;
@@ -6,29 +9,33 @@ use std::process;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-/// Turns that a thread spins for another before it gives up its core.
+/// How many times a waiting thread spins before it gives up its core. More spins resume sooner, but waste the core.
 const SPINS: usize = 1 << 11;
 
-/// The caller's thread, and a pool that starts when first needed. If the system refuses it, the caller does the work.
+/// The calling thread, and helper threads that are started when they are first needed. If the operating system refuses
+/// to start them, the calling thread does all the work.
 #[derive(Debug)]
 pub(crate) struct Workers {
+    /// The most threads that the user allows. `None` allows one for each core.
     limit: Option<NonZeroUsize>,
-    /// The cores, unless a test pretends that there are more.
+    /// The number of cores that a test pretends to have. `None` means the real number.
     cores: Option<usize>,
     helpers: Mutex<Option<Helpers>>,
 }
 
-/// A pool's threads exist only in the process that started them, and not in one that was forked from it.
+/// The helper threads, and the process that started them. A forked process inherits this value but not the threads, so
+/// it must start its own.
 #[derive(Debug)]
 struct Helpers {
     process: u32,
+    /// `None` if the operating system refused to start the threads.
     pool: Option<Arc<ThreadPool>>,
 }
 
 impl Drop for Helpers {
     fn drop(&mut self) {
         if self.process != process::id() {
-            // Ending it would take locks that a lost thread may hold.
+            // Dropping the pool would take locks, which a thread that did not survive the fork may have been holding.
             std::mem::forget(self.pool.take());
         }
     }
@@ -42,18 +49,20 @@ impl Workers {
         Self { limit, cores: None, helpers: Mutex::new(None) }
     }
 
-    /// Only the caller's thread.
+    /// Returns a pool that has only the calling thread.
     pub fn none() -> &'static Self {
         static NONE: Workers = Workers::new(Some(NonZeroUsize::MIN));
         &NONE
     }
 
+    /// Returns a pool that really runs `threads` threads, however few cores the machine has.
     #[cfg(test)]
     pub fn whatever_the_cores(threads: usize) -> Self {
         Self { cores: Some(threads), ..Self::new(NonZeroUsize::new(threads)) }
     }
 
-    /// How many threads run at once. More than there are cores would only take turns.
+    /// Returns how many threads run at once. That is never more than the cores, since further threads would only take
+    /// turns.
     pub fn at_once(&self) -> usize {
         match self.count(usize::MAX) {
             1 => 1,
@@ -61,16 +70,19 @@ impl Workers {
         }
     }
 
-    /// How many threads to use for work that could keep `useful` of them busy.
+    /// Returns how many threads to split some work among, if it could keep `useful` threads busy. Unlike
+    /// [`Self::at_once`], this follows the user's limit even where that is more than the cores.
     pub fn count(&self, useful: usize) -> usize {
         if useful <= 1 { 1 } else { useful.min(self.limit.map_or_else(|| *CORES, NonZeroUsize::get)) }
     }
 
-    /// Roughly how many times as fast as one thread so many are.
+    /// Estimates how many times faster `threads` threads are than one. Each further thread is taken to slow all of them
+    /// down a little, to half speed at worst.
     pub fn speed_up(threads: usize) -> f64 {
         threads as f64 / (0.85 + 0.15 * threads as f64).min(2.0)
     }
 
+    /// Returns the helper threads, after starting them if need be. Returns `None` if there are none.
     fn pool(&self) -> Option<Arc<ThreadPool>> {
         let count = self.at_once() - 1;
         (count > 0).then_some(())?;
@@ -81,21 +93,23 @@ impl Workers {
         helpers.get_or_insert_with(start).pool.clone()
     }
 
-    /// Visits every item with its index.
+    /// Calls `visit(index, item)` for every item, in parallel.
     pub fn for_each<T: Send>(&self, items: &mut [T], visit: impl Fn(usize, &mut T) + Sync) {
         self.in_rounds(items, 1, |_, index, item| visit(index, item));
     }
 
-    /// Visits every item in each of some rounds, with the round and its index. A round starts when the last is over.
+    /// Calls `visit(round, index, item)` for every item in each of `rounds` rounds. The visits of one round run in
+    /// parallel, and a round starts only when the one before has ended.
     ///
-    /// A thread starts each round with the same item, which is then in its cache, and goes on to any that are left.
+    /// A thread starts every round with the same item, which is therefore still in its cache. It then takes any items
+    /// that no other thread has taken.
     pub fn in_rounds<T: Send>(&self, items: &mut [T], rounds: usize, visit: impl Fn(usize, usize, &mut T) + Sync) {
         let count = items.len();
         let Some(Some(pool)) = (count > 1).then(|| self.pool()) else {
             return (0..rounds)
                 .for_each(|round| items.iter_mut().enumerate().for_each(|(index, item)| visit(round, index, item)));
         };
-        // Each item, with the round that it is due in.
+        // Each item is paired with the next round in which it is due. A thread takes it by advancing that number.
         let items: Vec<_> = items.iter_mut().map(|item| (AtomicUsize::new(0), Mutex::new(item))).collect();
         let (visits, helping) = (AtomicUsize::new(0), AtomicUsize::new(pool.current_num_threads().min(count - 1)));
         let work_from = |first: usize| {
@@ -104,7 +118,7 @@ impl Workers {
                 for index in (first..count).chain(0..first.min(count)) {
                     let (due, item) = &items[index];
                     if due.compare_exchange(round, round + 1, Ordering::Relaxed, Ordering::Relaxed).is_ok() {
-                        let _visit = Counted(&visits);
+                        let _visit = VisitGuard(&visits);
                         visit(round, index, &mut item.lock().unwrap_or_else(PoisonError::into_inner));
                     }
                 }
@@ -118,23 +132,25 @@ impl Workers {
                 });
             }
             work_from(0);
-            // The scope would wait asleep, and being woken takes as long as a small share of work.
+            // Leaving the scope would sleep until the helpers finish. Waking up is slow, so spin for a while first.
             (0..SPINS).take_while(|_| helping.load(Ordering::Relaxed) > 0).for_each(|_| std::hint::spin_loop());
         });
     }
 }
 
-/// Counts a visit when it ends, even by a panic, so that no thread waits for ever.
-struct Counted<'a>(&'a AtomicUsize);
+/// Adds one to a count of finished visits when it is dropped. A visit that panics is counted too, so that the other
+/// threads do not wait for ever.
+struct VisitGuard<'a>(&'a AtomicUsize);
 
-impl Drop for Counted<'_> {
+impl Drop for VisitGuard<'_> {
     fn drop(&mut self) {
         self.0.fetch_add(1, Ordering::Release);
     }
 }
 
-fn wait_until(is_time: impl Fn() -> bool) {
-    for spins in (0..).take_while(|_| !is_time()) {
+/// Waits until `is_ready` returns true, at first by spinning and then by yielding the core.
+fn wait_until(is_ready: impl Fn() -> bool) {
+    for spins in (0..).take_while(|_| !is_ready()) {
         if spins < SPINS { std::hint::spin_loop() } else { std::thread::yield_now() }
     }
 }

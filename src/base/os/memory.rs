@@ -1,4 +1,4 @@
-//! Linux's memory figures and page advice.
+//! Asks Linux how much memory there is, and advises it on how pages will be used.
 #![allow(unsafe_code)]
 
 use rustix::mm::{Advice, madvise};
@@ -7,24 +7,25 @@ use std::fs::read_to_string;
 use std::path::Path;
 use std::sync::LazyLock;
 
-/// The bytes that this process could take when first asked, under its cgroups' limits too.
+/// Returns the bytes that this process could allocate, allowing for the limits of its cgroups. The figure is read once,
+/// on the first call.
 pub(crate) fn available_memory() -> u64 {
     static AVAILABLE: LazyLock<u64> = LazyLock::new(|| {
-        let free = field(Path::new("/proc/meminfo"), "MemAvailable:").map(|kilobytes| kilobytes << 10);
+        let free = read_number(Path::new("/proc/meminfo"), "MemAvailable:").map(|kilobytes| kilobytes << 10);
         let cgroups = read_to_string("/proc/self/cgroup").unwrap_or_default();
         [free, cgroup_room(Path::new("/sys/fs/cgroup"), &cgroups)].into_iter().flatten().min().unwrap_or(4 << 30)
     });
     *AVAILABLE
 }
 
-/// The lesser of `ulimit -v` and `ulimit -d`, if either is set.
+/// Returns the lesser of `ulimit -v` and `ulimit -d` in bytes, if either is set.
 pub(crate) fn address_limit() -> Option<u64> {
     static LIMIT: LazyLock<Option<u64>> =
         LazyLock::new(|| [Resource::As, Resource::Data].into_iter().filter_map(|kind| getrlimit(kind).current).min());
     *LIMIT
 }
 
-/// Makes the allocator give back the pages of what has been freed.
+/// Makes the allocator return the pages of freed memory to the operating system.
 pub(crate) fn trim_heap() {
     #[cfg(target_env = "gnu")]
     {
@@ -36,18 +37,19 @@ pub(crate) fn trim_heap() {
     }
 }
 
-/// The memory that this process occupies now.
+/// Returns the bytes of physical memory that this process occupies.
 pub(crate) fn resident_bytes() -> Option<u64> {
-    field(Path::new("/proc/self/status"), "VmRSS:").map(|kilobytes| kilobytes << 10)
+    read_number(Path::new("/proc/self/status"), "VmRSS:").map(|kilobytes| kilobytes << 10)
 }
 
-/// The number after `name` on a line of a file.
-fn field(file: &Path, name: &str) -> Option<u64> {
+/// Returns the number that follows `name` at the start of a line of `file`.
+fn read_number(file: &Path, name: &str) -> Option<u64> {
     read_to_string(file).ok()?.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())
 }
 
-/// The least room in any cgroup (version 1 or 2) from the process's own up to the root. File cache counts as room,
-/// but not the pages of a tmpfs, which cannot be dropped.
+/// Returns the least free memory in any cgroup (version 1 or 2), from the process's own up to the root. `memberships` is
+/// the text of `/proc/self/cgroup`. The file cache counts as free, but the pages of a tmpfs do not, since they cannot
+/// be dropped.
 fn cgroup_room(mount: &Path, memberships: &str) -> Option<u64> {
     let rooms = memberships.lines().filter_map(|line| {
         let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
@@ -64,44 +66,44 @@ fn cgroup_room(mount: &Path, memberships: &str) -> Option<u64> {
         };
         let room = |group: &Path| {
             let file = |name: &str| root.join(group).join(name);
-            // Version 1 says "no limit" with a huge number. The use is slow to read, and is then not needed.
+            // Version 1 says "no limit" with a huge number. The usage is slow to read, so it is skipped in that case.
             let limit =
-                limits.iter().filter_map(|name| field(&file(name), "")).min().filter(|&limit| limit < 1 << 60)?;
-            Some(limit.saturating_sub(used.iter().filter_map(|name| field(&file("memory.stat"), name)).sum()))
+                limits.iter().filter_map(|name| read_number(&file(name), "")).min().filter(|&limit| limit < 1 << 60)?;
+            Some(limit.saturating_sub(used.iter().filter_map(|name| read_number(&file("memory.stat"), name)).sum()))
         };
         Path::new(group).ancestors().filter_map(room).min()
     });
     rooms.min()
 }
 
-/// The whole pages inside a range.
+/// Returns the start and the length in bytes of the whole pages that lie inside a range of memory.
 fn whole_pages(start: *mut u8, bytes: usize) -> (*mut std::ffi::c_void, usize) {
     let page = rustix::param::page_size();
     let skipped = start.addr().next_multiple_of(page) - start.addr();
     (start.wrapping_add(skipped).cast(), bytes.saturating_sub(skipped) / page * page)
 }
 
-/// Asks for huge pages under a range, so that random access misses the TLB less.
+/// Asks for a range of memory to be backed by huge pages, so that random access misses the TLB less often.
 pub(crate) fn advise_huge_pages(start: *mut u8, bytes: usize) {
     let (start, bytes) = whole_pages(start, bytes);
     // SAFETY: this advice changes no memory's contents, whatever the range.
     let _ = unsafe { madvise(start, bytes, Advice::LinuxHugepage) };
 }
 
-/// Takes that back. Memory that the allocator hands out again keeps the advice of its last owner.
+/// Undoes [`advise_huge_pages`]. Memory that the allocator hands out again would otherwise keep its last owner's advice.
 pub(crate) fn advise_small_pages(start: *mut u8, bytes: usize) {
     let (start, bytes) = whole_pages(start, bytes);
     // SAFETY: this advice changes no memory's contents, whatever the range.
     let _ = unsafe { madvise(start, bytes, Advice::LinuxNoHugepage) };
 }
 
-/// Asks at once for the pages under a vector's next so many items, as far as it has room. That is much quicker than
-/// one fault for each.
+/// Maps the pages for the next `length` items of `vector`, as far as its capacity goes. One call is much quicker than a
+/// page fault for each page.
 pub(crate) fn make_present<T>(vector: &mut Vec<T>, length: usize) {
-    const WORTH_A_CALL: usize = 64 << 10;
+    const LEAST_BYTES_WORTH_A_CALL: usize = 64 << 10;
     let spare = vector.spare_capacity_mut();
     let (start, bytes) = (spare.as_mut_ptr().cast(), length.min(spare.len()) * size_of::<T>());
-    if bytes >= WORTH_A_CALL {
+    if bytes >= LEAST_BYTES_WORTH_A_CALL {
         advise_huge_pages(start, bytes);
         let (start, bytes) = whole_pages(start, bytes);
         // SAFETY: this advice changes no memory's contents.
@@ -109,10 +111,10 @@ pub(crate) fn make_present<T>(vector: &mut Vec<T>, length: usize) {
     }
 }
 
-/// Gives a range's pages back to the system until they are next written.
+/// Returns the pages of a range to the operating system, until they are next written.
 ///
 /// # Safety
-/// The caller owns the range and does not need its contents.
+/// The caller must own the range, and must not need its contents.
 pub(crate) unsafe fn release(start: *mut u8, bytes: usize) {
     let (start, bytes) = whole_pages(start, bytes);
     // SAFETY: the pages lie inside the caller's range.

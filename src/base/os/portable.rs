@@ -1,11 +1,11 @@
-//! The stand-ins for systems other than Linux. `memory.rs` and `files.rs` say what each is for.
+//! The stand-ins for systems other than Linux. `memory.rs` and `files.rs` document each function.
 #![allow(unsafe_code)]
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
-/// A guess that suits a small computer.
+/// Returns a guess that suits a small computer.
 pub(crate) fn available_memory() -> u64 {
     4 << 30
 }
@@ -34,7 +34,7 @@ pub(crate) fn address_limit() -> Option<u64> {
 
 pub(crate) fn trim_heap() {}
 
-/// Other systems copy a descriptor whose name is opened.
+/// On these systems, opening a name such as `/dev/fd/1` duplicates the descriptor, which is what is wanted.
 pub(crate) fn open_descriptor(link: &Path) -> io::Result<File> {
     File::options().append(true).open(link)
 }

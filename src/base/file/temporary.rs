@@ -1,4 +1,4 @@
-//! Where a file is written until it is whole.
+//! The temporary file that holds new contents until they are complete, and then takes the place of its target.
 
 use crate::base::os;
 use std::fs::File;
@@ -6,38 +6,42 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use tempfile::{Builder, TempPath};
 
+/// The start of a temporary file's name.
 const PREFIX: &str = ".lifeleap-";
 
-pub(super) struct Spool {
+pub(super) struct TemporaryFile {
     file: File,
-    /// It has none if the system allows that, so that a crash leaves nothing behind.
+    /// The file's name. Where the operating system allows, it has none, so that a crash leaves nothing behind.
     name: Option<TempPath>,
-    /// Whether it lies beside its target, and would be all that the old file was.
-    may_replace: bool,
+    /// Whether the file can be renamed over its target. For that it must be in the same directory, and have the owner,
+    /// permissions and attributes of any old file. Otherwise its bytes are copied.
+    can_rename: bool,
 }
 
 fn directory_of(target: &Path) -> &Path {
     target.parent().unwrap_or(target)
 }
 
-impl Spool {
+impl TemporaryFile {
+    /// Creates an empty temporary file for `target`. `old` is the file that is at `target` already, if there is one.
     pub fn new(target: &Path, old: Option<&File>) -> io::Result<Self> {
         match (Self::beside(target), old) {
             (Ok((file, name)), _) => {
-                let may_replace = old.is_none_or(|old| take_after(&file, old).is_ok());
-                Ok(Self { file, name, may_replace })
+                let can_rename = old.is_none_or(|old| copy_metadata(&file, old).is_ok());
+                Ok(Self { file, name, can_rename })
             }
-            // A file may be writable in a directory that is not.
+            // The old file may be writable although its directory is not, so fall back on the temporary directory.
             (Err(_), Some(_)) => {
                 let explained = |error: io::Error| {
                     io::Error::new(error.kind(), format!("no copy can be made beside it, or in TMPDIR: {error}"))
                 };
-                Ok(Self { file: tempfile::tempfile().map_err(explained)?, name: None, may_replace: false })
+                Ok(Self { file: tempfile::tempfile().map_err(explained)?, name: None, can_rename: false })
             }
             (Err(error), None) => Err(error),
         }
     }
 
+    /// Creates a file in the directory of `target`, and returns it with its name if it needed one.
     fn beside(target: &Path) -> io::Result<(File, Option<TempPath>)> {
         if let Some(file) = os::nameless_file(directory_of(target)) {
             return Ok((file, None));
@@ -51,11 +55,12 @@ impl Spool {
         &self.file
     }
 
-    pub fn deliver(mut self, target: &Path, old: Option<File>) -> io::Result<()> {
-        self.may_replace.then(|| self.file.sync_data()).transpose()?;
-        let renamed = self.may_replace.then(|| self.rename(target));
+    /// Puts the finished contents at `target`, by a rename if possible and otherwise by copying them over `old`.
+    pub fn put_in_place(mut self, target: &Path, old: Option<File>) -> io::Result<()> {
+        self.can_rename.then(|| self.file.sync_data()).transpose()?;
+        let renamed = self.can_rename.then(|| self.rename(target));
         match (renamed, old) {
-            // A file that is mounted, or another's in a sticky directory, cannot be renamed over.
+            // A rename fails if the old file is a mount point, or is another user's in a sticky directory.
             (None | Some(Err(_)), Some(old)) => overwrite(&old, &self.file),
             (outcome, _) => outcome.unwrap_or(Ok(())),
         }
@@ -73,24 +78,26 @@ impl Spool {
     }
 }
 
-/// Gives a new file the owner, permissions and attributes of an old one. Fails if it still could not take its place.
-fn take_after(new: &File, old: &File) -> io::Result<()> {
-    let facts = old.metadata()?;
+/// Gives `new` the owner, permissions and extended attributes of `old`. Fails if that is not allowed, or if `old` has
+/// other hard links, which a rename would leave with the old contents.
+fn copy_metadata(new: &File, old: &File) -> io::Result<()> {
+    let metadata = old.metadata()?;
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
-        // Whatever comes of this, nobody else may read what is spooled.
+        // Make the file private first, so that nobody else can read it if a later step fails.
         new.set_permissions(PermissionsExt::from_mode(0o600))?;
-        if facts.nlink() > 1 {
+        if metadata.nlink() > 1 {
             return Err(io::Error::other("it has other names"));
         }
-        fchown(new, Some(facts.uid()), Some(facts.gid()))?;
+        fchown(new, Some(metadata.uid()), Some(metadata.gid()))?;
     }
     os::copy_attributes(old, new)?;
-    new.set_permissions(facts.permissions())
+    new.set_permissions(metadata.permissions())
 }
 
-/// What lies beyond the old end goes first, so that a full disk shows while the old bytes are still whole.
+/// Copies the contents of `new` over those of `old`. The part beyond the old end is written first, so that a full disk
+/// is discovered while the old bytes are still whole.
 fn overwrite(mut old: &File, mut new: &File) -> io::Result<()> {
     let (old_length, new_length) = (old.metadata()?.len(), new.metadata()?.len());
     let mut copy = |start: u64, length: u64| {

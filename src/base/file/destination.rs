@@ -1,24 +1,25 @@
-//! What a path leads to, through links that may dangle.
+//! Finds what a path really names, by following symbolic links. The last link may point to a file that does not exist.
 
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-/// Linux follows as many.
+/// The longest chain of symbolic links that is followed. Linux has the same limit.
 const MOST_LINKS: usize = 40;
 
-/// Either is absolute, with no links in its directory.
-pub(super) enum Place {
-    /// It may not exist yet.
+/// Where a write to some path would go. The path in either variant is absolute, and its directory has no links.
+pub(super) enum Destination {
+    /// An entry of a directory, which may not exist yet.
     File(PathBuf),
-    /// The name of something that a process has open.
+    /// The name of a file descriptor that some process has open, such as `/proc/123/fd/1`.
     Descriptor(PathBuf),
 }
 
-impl Place {
+impl Destination {
     pub fn of(path: &Path) -> io::Result<Self> {
         let mut path = path.to_owned();
         for _ in 0..MOST_LINKS {
+            // `file_name` ignores a trailing `/` or `/.`, but a path that ends so can only name a directory.
             let is_last =
                 |name: &&std::ffi::OsStr| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes());
             let name = path.file_name().filter(is_last).ok_or(ErrorKind::IsADirectory)?;
@@ -37,11 +38,12 @@ impl Place {
     }
 }
 
-/// The file that [`write_atomically`](super::write_atomically) would make or replace, as an absolute path without
-/// links. `None` if it would write directly, or could not write at all.
+/// Returns the file that [`write_atomically`](super::write_atomically) would create or replace for `path`, as an
+/// absolute path without links. Returns `None` if `path` would be written directly, as a device or a pipe is, or if it
+/// cannot be resolved.
 pub fn replaced_file(path: impl AsRef<Path>) -> Option<PathBuf> {
-    match Place::of(path.as_ref()) {
-        Ok(Place::File(file)) if file.metadata().map_or(true, |old| old.is_file()) => Some(file),
+    match Destination::of(path.as_ref()) {
+        Ok(Destination::File(file)) if file.metadata().map_or(true, |old| old.is_file()) => Some(file),
         _ => None,
     }
 }
