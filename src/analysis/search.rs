@@ -151,7 +151,8 @@ impl<'a> Search<'a> {
 
     /// It is the same for states that are the same, wherever they are.
     pub(super) fn key(&mut self) -> Result<u64> {
-        Ok(self.simulation.likeness()? ^ u64::from(self.parity_matters() && self.simulation.generation().bit(0)))
+        Ok(self.simulation.position_free_hash()?
+            ^ u64::from(self.parity_matters() && self.simulation.generation().bit(0)))
     }
 
     /// How an earlier state must be moved to become the present one, if it can be.

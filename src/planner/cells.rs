@@ -1,4 +1,8 @@
-//! The stored cells in whatever form an engine has them: to read, and to copy into another form.
+//! A view of the stored cells in whatever form an engine has them, to read them or to copy them into another form.
+//!
+//! A pattern may be any distance from (0, 0), but bitmaps and tiles count in 64 bits. So each form has *local*
+//! coordinates, which are measured from an origin that is a big integer. Coordinates that fit in 64 bits with room to
+//! spare are called *near*.
 
 use crate::base::error::Result;
 use crate::base::memory::{Budget, Buffer};
@@ -14,28 +18,30 @@ use crate::quadtree::{Store, Tree};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
-/// Bitmaps and tiles reckon in 64 bits, and so does a tree up to this level. Such coordinates are *near* ones.
+/// The highest level of a tree whose coordinates are all near.
 pub(super) const NEAR_LEVEL: u32 = 60;
 
 pub(super) static NO_SHIFT: Shift = [BigInt::ZERO, BigInt::ZERO];
 
+/// The stored cells of whichever engine has them.
 #[derive(Clone, Copy)]
 pub(super) struct Cells<'a> {
     pub form: Form<'a>,
-    /// Where the form's own (0, 0) is. On a finite grid that is (0, 0).
+    /// The place on the grid of the local (0, 0). On a finite grid it is always (0, 0).
     pub origin: &'a Shift,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Form<'a> {
-    /// One for each layer, aligned.
+    /// A tree for each layer, all of the same level and origin.
     Trees(&'a Store, &'a [Tree]),
-    /// One for each layer, and their north-west cell.
+    /// A bitmap for each layer, and the local coordinates of their north-west cell.
     Bitmaps(&'a [Grid], [i64; 2]),
     Tiles(&'a Tiles),
 }
 
 impl<'a> Cells<'a> {
+    /// Returns a view whose local coordinates are those of the grid.
     pub fn new(form: Form<'a>) -> Self {
         Self { form, origin: &NO_SHIFT }
     }
@@ -48,7 +54,7 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// Of state 1, state 2 and so on.
+    /// Returns the number of cells in state 1, in state 2, and so on.
     pub fn populations(self, coding: Coding, isa: Isa) -> Vec<BigUint> {
         match self.form {
             Form::Trees(store, layers) => store.populations(layers, coding, isa),
@@ -72,7 +78,7 @@ impl<'a> Cells<'a> {
     }
 
     pub fn state_at(self, cell: &[BigInt; 2], coding: Coding) -> u8 {
-        let cell = self.own(cell);
+        let cell = self.to_local(cell);
         match (self.form, near(&cell)) {
             (Form::Trees(store, layers), _) => coding.state(|layer| store.is_alive(layers[layer], &cell)),
             (_, None) => 0,
@@ -83,15 +89,16 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// A cell in the form's own coordinates.
-    pub fn own(self, cell: &[BigInt; 2]) -> [BigInt; 2] {
+    /// Converts the coordinates of `cell` from the grid's to local ones.
+    pub fn to_local(self, cell: &[BigInt; 2]) -> [BigInt; 2] {
         [0, 1].map(|axis| &cell[axis] - &self.origin[axis])
     }
 
-    /// A small rectangle of each layer. Trees must have no cells outside it.
+    /// Returns a bitmap of each layer of a small rectangle, whose north-west cell is at `corner` on the grid. If the
+    /// cells are trees, they must have no live cell outside the rectangle.
     pub fn excerpt(self, corner: &[BigInt; 2], sides: [usize; 2], budget: &Budget) -> Result<Vec<Grid>> {
-        // Any other place where there are no cells is as good as a far one.
-        let corner = near(&self.own(corner)).unwrap_or([4 << NEAR_LEVEL; 2]);
+        // A rectangle that is not near is empty, so any other empty place can stand for it.
+        let corner = near(&self.to_local(corner)).unwrap_or([4 << NEAR_LEVEL; 2]);
         match self.form {
             Form::Tiles(tiles) => {
                 let mut grids = Grid::layers(self.layers(), sides, budget)?;
@@ -102,10 +109,10 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// The same cells as trees of a store.
-    pub fn plant(self, store: &mut Store) -> Result<Vec<Tree>> {
+    /// Copies the cells into `store`, and returns a tree for each layer.
+    pub fn to_trees(self, store: &mut Store) -> Result<Vec<Tree>> {
         let near = match self.form {
-            Form::Trees(own, layers) => store.import(own, layers)?,
+            Form::Trees(source, layers) => store.import(source, layers)?,
             Form::Bitmaps(layers, corner) => {
                 layers.iter().map(|layer| store.plant(layer, corner)).collect::<Result<_>>()?
             }
@@ -120,23 +127,26 @@ impl<'a> Cells<'a> {
         store.aligned(&layers)
     }
 
-    /// Each layer as a bitmap whose north-west cell is at `corner`, in near coordinates. It must hold all the cells.
+    /// Returns a bitmap of each layer, whose north-west cell is at the local coordinates `corner`. The bitmaps must be
+    /// large enough for all the cells.
     pub fn bitmaps(self, corner: [i64; 2], sides: [usize; 2], budget: &Budget) -> Result<Vec<Grid>> {
         let mut grids = Grid::layers(self.layers(), sides, budget)?;
         grids.iter_mut().enumerate().for_each(|(layer, grid)| self.paint(layer, grid, corner));
         Ok(grids)
     }
 
-    /// Draws a layer on an empty bitmap, as for [`Self::bitmaps`].
+    /// Draws one layer on `grid`, which must be empty and is placed as in [`Self::bitmaps`].
     pub fn paint(self, layer: usize, grid: &mut Grid, corner: [i64; 2]) {
         match self.form {
             Form::Trees(store, layers) => store.paint(layers[layer], grid, corner),
-            Form::Bitmaps(layers, own) => layers[layer].crop_into([0, 1].map(|axis| corner[axis] - own[axis]), grid),
+            Form::Bitmaps(layers, start) => {
+                layers[layer].crop_into([0, 1].map(|axis| corner[axis] - start[axis]), grid)
+            }
             Form::Tiles(tiles) => tiles.paint(layer, grid, corner),
         }
     }
 
-    /// Puts them into empty tiles, in near coordinates.
+    /// Copies the cells into `tiles`, which must be empty, at their local coordinates.
     pub fn fill(self, tiles: &mut Tiles) -> Result<()> {
         match self.form {
             Form::Bitmaps([grid], corner) if tiles.is_one_plane() => tiles.paste_grid(grid, corner),
@@ -145,8 +155,8 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// Visits some rows of up to 64 cells, with their north-west one, until all of a layer has been seen. No part is
-    /// empty.
+    /// Calls `visit` with each non-empty part of a layer. A part is some rows of up to 64 cells, and comes with the
+    /// local coordinates of its north-west cell.
     pub fn for_each_part(self, layer: usize, visit: &mut impl FnMut([i64; 2], &[u64]) -> Result<()>) -> Result<()> {
         let mut visit = |corner: [i64; 2], rows: &[u64]| {
             if rows.iter().fold(0, |any, row| any | row) == 0 { Ok(()) } else { visit(corner, rows) }
@@ -162,7 +172,7 @@ impl<'a> Cells<'a> {
     }
 }
 
-/// The north-west cell of each block that overlaps any of some areas.
+/// Returns the north-west cell of each block that overlaps any of `areas`, sorted and without repeats.
 fn blocks(areas: impl Iterator<Item = Spans>, budget: &Budget) -> Result<Buffer<[i64; 2]>> {
     let mut blocks = Buffer::collect(areas.flat_map(blocks_over), budget)?;
     blocks.sort_unstable();
@@ -170,6 +180,7 @@ fn blocks(areas: impl Iterator<Item = Spans>, budget: &Budget) -> Result<Buffer<
     Ok(blocks)
 }
 
+/// Returns `cell` as plain integers, or `None` if it is not near.
 pub(super) fn near(cell: &[BigInt; 2]) -> Option<[i64; 2]> {
     let near = |at: &BigInt| at.to_i64().filter(|_| at.bits() <= u64::from(NEAR_LEVEL) + 1);
     Some([near(&cell[0])?, near(&cell[1])?])

@@ -1,8 +1,17 @@
-//! Noticing that the cells have come back, perhaps in another place, whichever engine has them.
+//! Noticing that the cells have come back to an earlier state, perhaps in another place, so that whole periods can be
+//! skipped. One finder serves all the engines.
 //!
-//! Now and then the state's keys are noted, and all are remembered. The intervals grow slowly and are irregular, so by
-//! the birthday paradox two notes fall whole periods apart after about the square root of the period, whatever its
-//! factors. Equal keys only start a *trial*: the state is saved, and compared exactly when it is due to be back.
+//! 1. Now and then the finder records the state's *keys*, which are two hashes: one of the cells in place, and one that
+//!    stays the same when they move (such as a hash of the rows' populations, taken as a ring). The intervals are
+//!    irregular, and grow as the square root of the time. By the birthday paradox, two records soon fall a whole number
+//!    of periods apart, whatever the period's factors are.
+//! 2. Equal keys prove nothing. They make a *candidate*: the cells are saved, and compared exactly when they are due to
+//!    be back. The populations of the rows and columns suggest how far they have moved.
+//! 3. The distance between the two records may be a multiple of the period, so the cells are checked at its divisors on
+//!    the way. Checks are made only where the engine can stop cheaply, so the cycle that is proved may still be a
+//!    multiple. If many stops lie ahead, a second round of checks finds the least period.
+//!
+//! The finder never reads a clock, so a run on a fixed engine always does the same work, unless that engine is the GPU.
 
 use super::cells::Form;
 use super::owner::Owner;
@@ -23,50 +32,57 @@ use num_integer::Integer;
 use num_traits::{ToPrimitive, Zero};
 use std::collections::BTreeSet;
 
-/// Each interval is longer than the last by the cost of so many keys. More cost less, and notice a cycle later.
+/// On average, each interval between records is longer than the last by the cost of making keys this many times. A
+/// higher number costs less, and notices a cycle later.
 const SPACING: f64 = 2.0;
-/// An interval ends between an engine's grains once it is this many times the cost of that.
-const HALTS_PER_INTERVAL: f64 = 16.0;
-/// A trial looks for a shorter period among the divisors up to this, and their partners.
+/// Intervals are multiples of the engine's granularity until they are this many times the cost of ending a segment
+/// anywhere else.
+const EARLY_ENDS_PER_INTERVAL: f64 = 16.0;
+/// A candidate is checked at the divisors of its length up to this, and at the length divided by each of those.
 const MOST_DIVISORS: u64 = 64;
-/// A period is made shorter, if it can be, when so many laps of it lie ahead.
-const LAPS_PER_REFINEMENT: f64 = 16.0;
-/// A trial of no more steps than this is soon over.
-const SHORT_TRIAL: u64 = 48;
-/// With this many keys noted, they are forgotten. It bounds their memory.
+/// A second round of checks is made only if the cycle will repeat more than this many times in the rest of the run.
+const PERIODS_PER_REFINEMENT: f64 = 16.0;
+/// A candidate of at most this many steps is soon decided.
+const SHORT_PERIOD: u64 = 48;
+/// When this many keys have been recorded, all are forgotten. This bounds their memory.
 const MOST_KEYS: usize = 1 << 16;
 
-/// After `steps`, the cells are the same but for `shift`.
+/// A proved cycle: after `steps` steps the cells are the same, but moved by `shift`.
 pub(super) struct Cycle {
     pub steps: u64,
     pub shift: Shift,
-    /// A number of steps after which they are the same, in the same place.
+    /// A number of steps after which the cells are the same and in the same place, if they ever are.
     pub period: Option<BigUint>,
 }
 
 pub(super) struct CycleFinder {
     found: Option<Cycle>,
-    trial: Option<Trial>,
-    /// The steps since it began to watch.
+    candidate: Option<Candidate>,
+    /// The steps since the finder was made.
     time: u128,
-    /// When each key was last seen.
+    /// The time at which each key was last seen.
     seen: BudgetMap<u64, u128>,
-    notes: u64,
-    /// The time until the next note, as the keys that could be made in it.
+    /// The number of times that keys have been recorded.
+    records: u64,
+    /// The time until the next record, in units of the cost of making keys, so that it suits any engine.
     wait: f64,
-    /// After a failed trial there is no other until so many notes have been made.
-    wary_until: u64,
-    /// An engine has lost a state that it was to keep, as when its window moves. So the finder keeps the next ones.
-    has_lost_mark: bool,
+    /// After a false candidate, position-free keys are ignored until `records` reaches this.
+    ignore_moves_until: u64,
+    /// Whether an engine has lost a state that it was to keep, as the GPU does when its window moves. If so, the finder
+    /// keeps later ones itself.
+    has_engine_lost_state: bool,
 }
 
-struct Trial {
-    saved: Saved,
+/// A suspected cycle that is being checked.
+struct Candidate {
+    saved: SavedCells,
+    /// The keys of the saved cells.
     keys: Keys,
+    /// The time at which the cells were saved.
     start: u128,
-    /// The steps after which to look, the soonest last. Each divides the first.
-    looks: Vec<u64>,
-    /// Whether they keep to an engine's grain, and so may find a multiple of the period.
+    /// The numbers of steps from `start` at which to compare the cells, with the soonest last. Each divides the first.
+    checks: Vec<u64>,
+    /// Whether the checks keep to the engine's granularity, and so may find a multiple of the period.
     is_coarse: bool,
 }
 
@@ -77,15 +93,16 @@ pub(super) struct Remaining {
     pub has_many_stops: bool,
 }
 
-enum Saved {
+/// The cells at the start of a candidate.
+enum SavedCells {
     /// A whole finite grid.
     Bitmaps(Vec<Grid>, Size),
     Trees(Frozen),
-    /// The engine has it, and can tell only whether the cells are back in the same place.
-    Marked,
+    /// The engine keeps the copy, and can tell only whether the cells are back in the same place.
+    InEngine,
 }
 
-/// Where the finder would like the next leg to end, in steps.
+/// After how many steps the finder would like the next segment to end.
 pub(super) enum SegmentEnd {
     Anywhere,
     About(u64),
@@ -96,13 +113,13 @@ impl CycleFinder {
     pub fn new(budget: &Budget) -> Self {
         Self {
             found: None,
-            trial: None,
+            candidate: None,
             time: 0,
             seen: BudgetMap::new(budget),
-            notes: 0,
+            records: 0,
             wait: SPACING,
-            wary_until: 0,
-            has_lost_mark: false,
+            ignore_moves_until: 0,
+            has_engine_lost_state: false,
         }
     }
 
@@ -110,25 +127,27 @@ impl CycleFinder {
         self.found.as_ref()
     }
 
-    /// Whether a short trial is under way, which a change of engine would only spoil.
+    /// Returns whether a short candidate is being checked, which a change of engine would only disturb.
     pub fn is_checking_short_period(&self) -> bool {
-        self.trial.as_ref().is_some_and(|trial| trial.looks[0] <= SHORT_TRIAL)
+        self.candidate.as_ref().is_some_and(|candidate| candidate.checks[0] <= SHORT_PERIOD)
     }
 
+    /// Returns where the next segment should end, so that keys can be recorded or a candidate checked there.
     pub fn wanted_end(&self, costs: &Costs) -> SegmentEnd {
         let steps = (self.wait * costs.keys_cost).ceil().max(1.0) as u64;
-        match &self.trial {
+        match &self.candidate {
             _ if self.found.is_some() => SegmentEnd::Anywhere,
-            Some(Trial { start, looks, .. }) => {
-                SegmentEnd::Exactly(looks[looks.len() - 1] - (self.time - start) as u64)
+            Some(Candidate { start, checks, .. }) => {
+                SegmentEnd::Exactly(checks[checks.len() - 1] - (self.time - start) as u64)
             }
-            // The first notes are whole grains apart, as are the commonest periods.
-            None if self.notes as f64 * SPACING * costs.keys_cost
-                < HALTS_PER_INTERVAL * costs.early_end_cost.max(costs.granularity as f64 / 2.0) =>
+            // The first records are multiples of the granularity apart, which the commonest periods divide.
+            None if self.records as f64 * SPACING * costs.keys_cost
+                < EARLY_ENDS_PER_INTERVAL * costs.early_end_cost.max(costs.granularity as f64 / 2.0) =>
             {
                 SegmentEnd::About(steps)
             }
-            // Hashlife takes its short jumps first, and would take them again whenever its grain moved the note.
+            // Hashlife makes its short jumps first. If the end were not a multiple of its usual jump, it would make
+            // them again whenever that jump changed.
             None if costs.step_seconds.is_none() && steps / costs.granularity > 1 => {
                 SegmentEnd::Exactly((steps / costs.granularity - 1) * costs.granularity)
             }
@@ -136,88 +155,98 @@ impl CycleFinder {
         }
     }
 
-    /// Frees the state that a trial has saved. False if there is none.
+    /// Drops the candidate to free the memory of its saved cells. Returns false if there is none.
     pub fn drop_candidate(&mut self) -> bool {
-        self.trial.take().is_some()
+        self.candidate.take().is_some()
     }
 
-    /// Records a leg that ended on an odd or an even generation, before the `rest` of the run.
+    /// Takes account of a segment of `steps` that ended on an `odd` or an even generation, and records keys or checks
+    /// the candidate if either is due.
     pub fn observe(
         &mut self,
         steps: &BigUint,
         odd: bool,
-        rest: Remaining,
+        remaining: Remaining,
         costs: &Costs,
         owner: &mut Owner,
         setup: &Setup,
     ) {
         let Some(steps) = steps.to_u64().filter(|&steps| steps > 0 && self.found.is_none()) else { return };
         self.time += u128::from(steps);
-        let is_lost =
-            |trial: &mut Trial| matches!(trial.saved, Saved::Marked) && owner.engine().is_at_saved_state().is_none();
-        self.has_lost_mark |= self.trial.take_if(is_lost).is_some();
-        if self.trial.is_some() {
-            return self.look(odd, rest, owner, setup);
+        let is_lost = |candidate: &mut Candidate| {
+            matches!(candidate.saved, SavedCells::InEngine) && owner.engine().is_at_saved_state().is_none()
+        };
+        self.has_engine_lost_state |= self.candidate.take_if(is_lost).is_some();
+        if self.candidate.is_some() {
+            return self.check_candidate(odd, remaining, owner, setup);
         }
         self.wait -= steps as f64 / costs.keys_cost;
-        if self.wait * costs.keys_cost < 0.5 * costs.granularity.min(steps) as f64 && rest.steps > costs.keys_cost {
-            self.note(keys(odd, owner, setup), rest.steps, costs, owner, setup);
+        if self.wait * costs.keys_cost < 0.5 * costs.granularity.min(steps) as f64 && remaining.steps > costs.keys_cost
+        {
+            self.record_keys(keys(odd, owner, setup), remaining.steps, costs, owner, setup);
         }
     }
 
-    fn note(&mut self, keys: Keys, left: f64, costs: &Costs, owner: &mut Owner, setup: &Setup) {
-        self.notes += 1;
-        self.wait = SPACING * self.notes as f64 * (0.5 + digest(self.notes) as f64 / u64::MAX as f64);
+    /// Records `keys`. If either has been seen before, and the run has the `steps_left` to gain by it, starts a
+    /// candidate.
+    fn record_keys(&mut self, keys: Keys, steps_left: f64, costs: &Costs, owner: &mut Owner, setup: &Setup) {
+        self.records += 1;
+        self.wait = SPACING * self.records as f64 * (0.5 + digest(self.records) as f64 / u64::MAX as f64);
         let [in_place, anywhere] = [Some(keys.in_place), keys.anywhere].map(|key| {
             if self.seen.len() >= MOST_KEYS || self.seen.room_for_one().is_err() {
                 self.seen.clear(MOST_KEYS);
             }
             self.seen.insert(key?, self.time).ok()?
         });
-        let earlier = in_place.or(anywhere.filter(|_| self.notes >= self.wary_until));
+        let earlier = in_place.or(anywhere.filter(|_| self.records >= self.ignore_moves_until));
         let Some(distance) = earlier.and_then(|earlier| u64::try_from(self.time - earlier).ok()) else { return };
-        if 2.0 * distance as f64 <= left {
+        if 2.0 * distance as f64 <= steps_left {
             let granularity = if costs.early_end_cost > costs.keys_cost { costs.granularity } else { 1 };
-            let (looks, is_coarse) = (looks_within(distance, granularity, setup), granularity > 1);
-            let is_marked = in_place.is_some() && !self.has_lost_mark && owner.engine_mut().save_state();
-            // Without the memory for a trial, the run just goes on.
-            let saved = if is_marked { Some(Saved::Marked) } else { Saved::new(owner, setup).ok() };
-            self.trial = saved.map(|saved| Trial { saved, keys, start: self.time, looks, is_coarse });
+            let (checks, is_coarse) = (checks_within(distance, granularity, setup), granularity > 1);
+            let is_in_engine = in_place.is_some() && !self.has_engine_lost_state && owner.engine_mut().save_state();
+            // Without the memory to save the cells, the run goes on with no candidate.
+            let saved = if is_in_engine { Some(SavedCells::InEngine) } else { SavedCells::new(owner, setup).ok() };
+            self.candidate = saved.map(|saved| Candidate { saved, keys, start: self.time, checks, is_coarse });
         }
     }
 
-    fn look(&mut self, odd: bool, rest: Remaining, owner: &mut Owner, setup: &Setup) {
-        let Some(Trial { saved, keys: old, start, looks, is_coarse }) = &mut self.trial else { return };
-        let Some(steps) = looks.pop_if(|look| u128::from(*look) == self.time - *start) else { return };
-        // Keys are no guide if the engine has changed, so the last look does without.
+    /// Compares the cells with the saved ones, if a check is due now.
+    fn check_candidate(&mut self, odd: bool, remaining: Remaining, owner: &mut Owner, setup: &Setup) {
+        let Some(Candidate { saved, keys: old, start, checks, is_coarse }) = &mut self.candidate else { return };
+        let Some(steps) = checks.pop_if(|check| u128::from(*check) == self.time - *start) else { return };
+        // Keys cannot be compared if the engine has changed, so the last check compares the cells whatever the keys
+        // say.
         let is_alike =
             |new: Keys| new.in_place == old.in_place || new.anywhere.is_some() && new.anywhere == old.anywhere;
-        if looks.is_empty() || is_alike(keys(odd, owner, setup)) {
+        if checks.is_empty() || is_alike(keys(odd, owner, setup)) {
             self.found = saved
                 .shift_to(owner, setup)
                 .ok()
                 .flatten()
                 .map(|shift| Cycle::new(steps, shift, setup.system.topology));
         }
-        // Only whole periods are skipped between stops, so the least one is worth a second, finer lap.
-        let is_worth_refining = *is_coarse && rest.has_many_stops && rest.steps > LAPS_PER_REFINEMENT * steps as f64;
+        // Only whole periods can be skipped between stops, so with many stops the least period is worth finding.
+        let is_worth_refining =
+            *is_coarse && remaining.has_many_stops && remaining.steps > PERIODS_PER_REFINEMENT * steps as f64;
         if self.found.take_if(|cycle| is_worth_refining && !cycle.moves()).is_some() {
-            (*start, *looks, *is_coarse) = (self.time, looks_within(steps, 1, setup), false);
-        } else if self.found.is_some() || looks.is_empty() {
-            (self.trial, self.wary_until) = (None, self.notes + self.notes / 4 + 8);
+            (*start, *checks, *is_coarse) = (self.time, checks_within(steps, 1, setup), false);
+        } else if self.found.is_some() || checks.is_empty() {
+            (self.candidate, self.ignore_moves_until) = (None, self.records + self.records / 4 + 8);
         }
     }
 }
 
-/// The divisors of a distance that keep to a grain as far as it does, the least last.
-fn looks_within(distance: u64, granularity: u64, setup: &Setup) -> Vec<u64> {
+/// Returns the divisors of `distance` at which to check a candidate, with the least last. They are multiples of as much
+/// of `granularity` as divides `distance`, and are even if the background flips.
+fn checks_within(distance: u64, granularity: u64, setup: &Setup) -> Vec<u64> {
     let unit = distance.gcd(&granularity).lcm(&(1 + u64::from(setup.system.automaton.strobes())));
     let units = distance / unit;
     let divisors = (1..=MOST_DIVISORS).filter(|&n| units.is_multiple_of(n)).flat_map(|n| [n, units / n]);
     divisors.collect::<BTreeSet<_>>().into_iter().rev().map(|n| n * unit).collect()
 }
 
-/// If empty space flips, states that look the same on an odd and an even generation have different futures.
+/// Returns the engine's keys for the cells. If the background flips, states that look the same on an odd and an even
+/// generation have different futures, so the parity goes into the keys.
 fn keys(odd: bool, owner: &mut Owner, setup: &Setup) -> Keys {
     let Keys { in_place, anywhere } = owner.engine_mut().keys(setup);
     let (parity, may_move) =
@@ -227,25 +256,27 @@ fn keys(odd: bool, owner: &mut Owner, setup: &Setup) -> Keys {
 
 impl Cycle {
     fn new(steps: u64, shift: Shift, topology: Topology) -> Self {
-        let laps_home = |axis: usize| match topology {
+        let cycles_to_return = |axis: usize| match topology {
             Topology::Torus(size) => Some(size.sides()[axis] / shift[axis].magnitude().gcd(&size.sides()[axis].into())),
             _ => shift[axis].is_zero().then(|| 1u32.into()),
         };
-        let period = laps_home(0).zip(laps_home(1)).map(|(across, down): (BigUint, _)| across.lcm(&down) * steps);
+        let period =
+            cycles_to_return(0).zip(cycles_to_return(1)).map(|(across, down): (BigUint, _)| across.lcm(&down) * steps);
         Self { steps, shift, period }
     }
 
+    /// Returns whether the cells are in another place after one cycle.
     pub fn moves(&self) -> bool {
         self.period != Some(self.steps.into())
     }
 }
 
-impl Saved {
+impl SavedCells {
     fn new(owner: &mut Owner, setup: &Setup) -> Result<Self> {
         owner.engine_mut().prepare_to_read(setup);
         let cells = owner.engine().cells();
         let is_compact = |size: &Size| match cells.form {
-            // Only trees can be moved across a seam.
+            // Only trees can be moved across a shifted or twisted edge.
             _ if matches!(setup.system.topology, Topology::Surface(_)) => false,
             Form::Bitmaps(..) => true,
             Form::Tiles(tiles) => size.bitmap_bytes() <= (tiles.len() * TILE_CELLS / 4) as u64,
@@ -257,12 +288,12 @@ impl Saved {
         }
     }
 
-    /// A move that turns this state into the present one. It may miss one, and then the run only goes on stepping.
+    /// Returns a shift that turns the saved cells into the present ones. It may miss one, which costs only time.
     fn shift_to(&self, owner: &mut Owner, setup: &Setup) -> Result<Option<Shift>> {
         owner.engine_mut().prepare_to_read(setup);
         let topology = setup.system.topology;
         match (self, owner.engine().cells()) {
-            (Self::Marked, _) => Ok((owner.engine().is_at_saved_state() == Some(true)).then(Shift::default)),
+            (Self::InEngine, _) => Ok((owner.engine().is_at_saved_state() == Some(true)).then(Shift::default)),
             (Self::Trees(saved), _) => owner.with_room(setup, |store, layers| {
                 let saved = saved.thaw(store)?;
                 if !matches!(topology, Topology::Surface(_)) || topology.bands().is_none() {
@@ -280,6 +311,8 @@ impl Saved {
     }
 }
 
+/// Returns a shift that turns the bitmaps `old` into `new`. On a torus it tries the few shifts that the populations of
+/// the rows and columns suggest, and elsewhere only no shift at all.
 fn shift_between(old: &[Grid], new: &[Grid], setup @ Setup { system, budget, .. }: &Setup) -> Result<Option<Shift>> {
     if old == new {
         return Ok(Some(Shift::default()));

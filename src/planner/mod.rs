@@ -1,15 +1,39 @@
-//! Advancing cells on whichever engine suits them, and skipping whole cycles.
+//! Advancing a pattern on whichever engine suits it, and skipping whole cycles.
 //!
-//! A run is a series of *legs*: one Hashlife jump, a short stretch of steps, a leap over islands, or a number of whole
-//! periods. Between legs the cells are a finished generation, and the engine may change. A *stop* is a generation at
-//! which somebody wants to read them.
+//! The rest of the crate sees one type, [`Simulation`]: some cells, their rule and grid, and their generation. This
+//! module hides which engine has the cells, and moves them between engines as the pattern changes.
 //!
-//! - `runners` put each engine behind one trait, and `owner` holds whichever has the cells.
-//! - `cells` reads them in any form, and converts them.
-//! - `planner` picks the engine at `reviews`, from a `survey` of the cells, `hindsight`, the `offers`, and the clock.
-//! - `cycle` notices when they repeat, and `card` opens the GPU when a run is worth it.
-//! - A `simulation` takes `legs`, and its `itinerary` is the one loop over stops.
-//! - `lodging` lets many patterns take turns in one simulation, and a `tripwire` stops a run when a cell enters a box.
+//! # How a run goes
+//!
+//! A *stop* is a generation at which the caller wants to read the cells: a frame, or the end. The run reaches each stop
+//! in *segments*. A segment is one jump of Hashlife, a short stretch of steps, or a number of whole periods.
+//!
+//! ```text
+//! for each stop:                                  simulation/run_loop.rs
+//!     until the cells are at the stop:
+//!         if a review is due, choose an engine    choice/
+//!             and move the cells to it            owner.rs
+//!         if a cycle is known, skip its periods   simulation/segments.rs
+//!         otherwise run one segment               runners/
+//!             and look for a cycle                cycles.rs
+//!     let the caller read the cells               simulation/reading.rs
+//! ```
+//!
+//! Exactly one engine has the cells at any time. Between segments they are a finished generation, even after an error.
+//!
+//! # Files
+//!
+//! Read `simulation/run_loop.rs` first, and then the overview in `choice/mod.rs`. Each entry uses only those above it.
+//!
+//! | entry | job |
+//! |---|---|
+//! | `setup/` | what every engine works with: the rule, the settings, the threads, the memory budget and the GPU |
+//! | `cells.rs` | a view of the cells in any engine's form, to read or to convert |
+//! | `runners/` | the trait for engines, an adapter for each, and how to add one |
+//! | `owner.rs` | holds the engine that has the cells, and moves them to another |
+//! | `cycles.rs` | notices and proves that the cells repeat |
+//! | `choice/` | decides which engine should have the cells |
+//! | `simulation/` | the simulation itself, its run loop, and its readers |
 
 mod cells;
 mod choice;

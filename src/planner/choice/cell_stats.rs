@@ -1,6 +1,8 @@
-//! A quick look at the cells, in any form, for what each engine would make of them.
+//! Statistics of the cells, from which the cost of each engine is estimated.
 //!
-//! A sample of the blocks that are not empty is stepped. The figures are estimates.
+//! A sample of the *blocks* (squares of 64 x 64 cells) that are not empty is stepped a few times, and what happens in
+//! their centres is scaled up to the whole pattern. A block is *busy* if its centre is not the same after the period
+//! with which tiles sleep. The cells may be in any engine's form.
 
 use crate::base::hash::{digest, new_map};
 use crate::engines::tiles::{TILE_CELLS, sheet_load, sleeping_period};
@@ -15,57 +17,63 @@ use crate::quadtree::{Layered, NodeId, Store, Subject, Tree};
 use std::collections::BTreeSet;
 
 pub(super) const BLOCK_CELLS: f64 = (BLOCK_SIDE * BLOCK_SIDE) as f64;
-/// More blocks give surer figures, and take longer.
-const SAMPLE: usize = 96;
-/// With more of their cells restless than this, blocks are chaos, or one big island.
-const MOST_RESTLESS: f64 = 0.2;
-/// Cells are repetitive if they have this many blocks for each different one.
-const COPIES: f64 = 1.5;
-/// A sample may well meet so many more busy blocks than another of the same cells, and so many more restless cells.
-const CHANCE_BLOCKS: f64 = 2.0;
-const CHANCE_CELLS: f64 = 100.0;
-/// A block that is not empty has this many tiles, counting the empty ones that lie beside it.
+/// The number of blocks in a sample. More give surer figures, and take longer.
+const SAMPLE_BLOCKS: usize = 96;
+/// If more than this share of the cells in the blocks are changing, the pattern is chaos or one big island.
+const CHAOTIC_SHARE: f64 = 0.2;
+/// A pattern is repetitive if it has more than this many blocks for each different one.
+const REPETITIVE_COPIES: f64 = 1.5;
+/// By chance, one sample may well have this many more busy blocks than another of the same cells.
+const BUSY_BLOCKS_ERROR: f64 = 2.0;
+/// By chance, one sample may well have this many more changing cells than another of the same cells.
+const CHANGING_CELLS_ERROR: f64 = 100.0;
+/// The number of tiles for each block that is not empty, counting the empty tiles beside it.
 const TILES_PER_BLOCK: f64 = 1.8;
 
+/// Estimates for the whole pattern, and the sample that they came from.
 #[derive(Clone, Debug)]
 pub(in crate::planner) struct CellStats {
-    /// The box of the live cells, if the grid is endless.
+    /// The bounding box of the live cells, if the grid is endless.
     pub bounds: Option<Rect>,
-    /// Blocks that are not empty, and how many different ones there are.
+    /// The number of blocks that are not empty.
     pub blocks: f64,
+    /// The number of different blocks among those.
     pub distinct_blocks: f64,
-    /// The share of those in which something happens that would keep a tile awake.
+    /// The share of the pattern in which something happens that would keep a tile awake.
     pub busy_share: f64,
-    /// The tiles that there would be, and the work of a pass in whole ones.
+    /// The number of tiles that the tile engine would have.
     pub tiles: f64,
+    /// The work of one pass of the tile engine, in whole tiles.
     pub awake_tiles: f64,
-    /// The cells that are not the same two steps later.
-    pub restless_cells: f64,
-    /// How much higher those two would be, had the sample happened on a few more busy blocks.
-    pub chance_tiles: f64,
-    pub chance_cells: f64,
+    /// The number of cells that are not the same two steps later.
+    pub changing_cells: f64,
+    /// The sampling error of `awake_tiles`: how much higher it would be if the sample had met a few more busy blocks.
+    pub awake_tiles_error: f64,
+    /// The sampling error of `changing_cells`.
+    pub changing_cells_error: f64,
     /// A hash of the central square of each busy block of the sample.
     pub busy_squares: Vec<u64>,
-    /// Each layer of each block of the sample.
+    /// The sample: each layer of each block, as its four quadrants.
     pub squares: Vec<[Square; 4]>,
 }
 
 impl CellStats {
-    pub fn is_restless(&self) -> bool {
-        self.restless_cells > MOST_RESTLESS * self.blocks * BLOCK_CELLS
+    pub fn is_chaotic(&self) -> bool {
+        self.changing_cells > CHAOTIC_SHARE * self.blocks * BLOCK_CELLS
     }
 
     pub fn is_repetitive(&self) -> bool {
-        self.blocks > COPIES * self.distinct_blocks
+        self.blocks > REPETITIVE_COPIES * self.distinct_blocks
     }
 
-    /// The sample is the same each time, so that a difference between two surveys is one in the cells.
+    /// Samples `cells`, which are at an `odd` or an even generation. The sample is drawn in the same way each time, so
+    /// a difference between two results reflects a difference in the cells.
     pub fn of(cells: Cells, odd: bool, Setup { system, stepper, .. }: &Setup) -> Self {
-        // Bytes take longer to step.
-        let (size, layers) = (if stepper.is_circuit() { SAMPLE } else { SAMPLE / 4 }, cells.layers());
-        let Sample { all, distinct, squares } = Sample::of(cells, size);
+        // Rules that are stepped as bytes are slower, so they get a smaller sample.
+        let (size, layers) = (if stepper.is_circuit() { SAMPLE_BLOCKS } else { SAMPLE_BLOCKS / 4 }, cells.layers());
+        let BlockSample { all, distinct, squares } = BlockSample::of(cells, size);
         let (drawn, mut kept, mut copies) = ((squares.len() / layers) as f64, 0.0, new_map::<u64, f64>());
-        let (mut busy_squares, mut load, mut restless, mut centres, mut scratch) =
+        let (mut busy_squares, mut load, mut changing, mut centres, mut scratch) =
             (Vec::new(), 0.0, 0, Vec::new(), Scratch::default());
         for block in squares.chunks(layers).filter(|block| block.iter().any(|layer| *layer != [Square::EMPTY; 4])) {
             let borrowed = Vec::from_iter(block.iter().map(<[_; 4]>::each_ref));
@@ -79,7 +87,7 @@ impl CellStats {
                     now.iter().zip(then).fold(0, |any, (now, then)| any | (now.row(y) ^ then.row(y)))
                 })
             };
-            restless += changes(soon).iter().map(|row| row.count_ones()).sum::<u32>();
+            changing += changes(soon).iter().map(|row| row.count_ones()).sum::<u32>();
             if let Some(changed) = bounds_of(changes(later)) {
                 busy_squares.push(digest(now));
                 load += sheet_load(1, changed.grown(2 * stepper.range as i64).cells());
@@ -87,14 +95,14 @@ impl CellStats {
             kept += 1.0;
             *copies.entry(digest(block)).or_default() += 1.0;
         }
-        // What a sample has missed may be there all the same.
+        // The halves keep the estimate above zero, since the sample may have missed what there is.
         let blocks = all * (kept + 0.5) / (drawn + 0.5);
         let met = |times: f64| copies.values().filter(|&&count| count == times).count() as f64;
         let estimate = || copies.len() as f64 + kinds_missed([met(1.0), met(2.0)], kept, blocks);
-        // Only the central quarter of each block has been seen. A tile with its halo is about three such squares, and the
-        // fewer tiles are awake, the fewer of their bands are.
-        let (squares_each, stirred) = (4.0 * blocks / kept.max(1.0), busy_squares.len() as f64);
-        let busy_share = |more: f64| 1.0 - (1.0 - ((stirred + more + 0.5) / (kept + 0.5)).min(1.0)).powi(3);
+        // Only the central quarter of each block has been seen. A tile with its halo is about three such squares, and
+        // the fewer tiles are awake, the fewer of their rows are.
+        let (squares_each, busy) = (4.0 * blocks / kept.max(1.0), busy_squares.len() as f64);
+        let busy_share = |more: f64| 1.0 - (1.0 - ((busy + more + 0.5) / (kept + 0.5)).min(1.0)).powi(3);
         let tiles = if system.automaton.fills_empty_space() {
             system.topology.area().sides().iter().map(|&side| side as f64).product::<f64>() / TILE_CELLS as f64
         } else {
@@ -112,34 +120,36 @@ impl CellStats {
             busy_share: busy_share(0.0),
             tiles,
             awake_tiles: awake_tiles(0.0),
-            chance_tiles: awake_tiles(unseen * CHANCE_BLOCKS) - awake_tiles(0.0),
-            chance_cells: unseen * CHANCE_CELLS * squares_each,
-            restless_cells: f64::from(restless) * squares_each,
+            awake_tiles_error: awake_tiles(unseen * BUSY_BLOCKS_ERROR) - awake_tiles(0.0),
+            changing_cells_error: unseen * CHANGING_CELLS_ERROR * squares_each,
+            changing_cells: f64::from(changing) * squares_each,
             busy_squares,
             squares,
         }
     }
 }
 
-/// The least area around the cells of some rows.
+/// Returns the bounding box of the set bits in `rows`.
 fn bounds_of(rows: [u32; SQUARE_SIDE]) -> Option<Area> {
     let (top, bottom) = (rows.iter().position(|&row| row != 0)?, rows.iter().rposition(|&row| row != 0)?);
     let any = rows.iter().fold(0, |any, row| any | row);
     Some(Area { start: [any.trailing_zeros().into(), top as i64], end: [(any.ilog2() + 1).into(), bottom as i64 + 1] })
 }
 
-/// Blocks that are spread over all those that may hold something.
-struct Sample {
+/// Blocks that are spread evenly over all those that may hold live cells.
+struct BlockSample {
+    /// The number of blocks that the sample was drawn from.
     all: f64,
-    /// It is given if the cells' form tells.
+    /// The number of different blocks in the whole pattern, if the cells' form tells. Only trees do.
     distinct: Option<f64>,
-    /// Each layer of each block.
+    /// Each layer of each block, as its four quadrants.
     squares: Vec<[Square; 4]>,
 }
 
-impl Sample {
+impl BlockSample {
+    /// Draws up to `size` blocks.
     fn of(cells: Cells, size: usize) -> Self {
-        // One from each of some equal parts.
+        // Divides `0..count` into equal parts, and picks one number from each.
         let spread = |count: usize| {
             let parts = size.min(count);
             (0..parts).map(move |part| part * count / parts + digest(part) as usize % (count / parts))
@@ -161,7 +171,7 @@ impl Sample {
                 let (count, mut occupied) = (tiles.occupied().count(), tiles.occupied().enumerate());
                 let corner =
                     |at: usize| occupied.find(|&(number, _)| number == at).map(|(_, cells)| middle_block(cells));
-                // Tiles are smaller than blocks, and one block must not be taken for two copies.
+                // Tiles are smaller than blocks, so two may lead to one block, which must not count as two copies.
                 let corners = BTreeSet::from_iter(spread(count).filter_map(corner));
                 let block = |corner| (0..tiles.layers()).map(move |layer| Square::quarters(&tiles.read(layer, corner)));
                 let all = ((count * TILE_CELLS) as f64 / BLOCK_CELLS).max(corners.len() as f64);
@@ -178,8 +188,8 @@ impl Sample {
     }
 }
 
-/// How many different blocks a sample of `kept` out of `all` has missed, going by those that it met `once` and `twice`.
-/// This is Chao and Lin's estimate, but for a few pairs, which may be chance.
+/// Estimates how many different blocks a sample of `kept` out of `all` has missed, from the numbers that it met exactly
+/// `once` and `twice`. This is Chao and Lin's estimator, except that the first three pairs are put down to chance.
 fn kinds_missed([once, twice]: [f64; 2], kept: f64, all: f64) -> f64 {
     if kept == 0.0 {
         return all;
@@ -190,7 +200,8 @@ fn kinds_missed([once, twice]: [f64; 2], kept: f64, all: f64) -> f64 {
     once * once / (2.0 * (twice - 3.0).max(0.0) + once * kept / (all - kept))
 }
 
-/// A bitmap that is smaller than a block is repeated.
+/// Returns the block of `grid` at `place`, which is counted in blocks. A bitmap that is smaller than a block is
+/// repeated to fill one.
 fn block_of(grid: &Grid, place: [usize; 2]) -> Block {
     let [x, y] = place.map(|at| (at * BLOCK_SIDE) as i64);
     if grid.width().min(grid.height()) < BLOCK_SIDE {

@@ -1,43 +1,48 @@
-//! The rule that picks an engine at a review.
+//! The rule that picks an engine at a review. The [parent module](super) states it in full, and defines its terms.
 //!
-//! 1. The *favourite* is the engine that is known to be the cheapest, counting the move of the cells to it.
-//! 2. Every engine has a *stake*: the time that it may lose against the best of the others, its moves included. That is a
-//!    share of the run: the time spent, and the other's for the steps ahead, as far as those can be counted on.
-//! 3. An engine that might be much faster than the favourite, or a stepper that has never been timed, is tried when what is
-//!    left of its stake is more than the moves take, and more than half of what it has lost. So tries grow longer and rarer.
-//! 4. A gambler keeps the cells until it has lost its stake, even in the middle of a jump, or cannot win. Then the
-//!    favourite takes them.
+//! `Review::decide` is the outline. Its four parts are `favourite`, `loss_limit`, `is_worth_trying` and
+//! `limits_to_stay`. All times are in seconds.
 
 use super::accounts::{CLEARLY_LESS, Limits, Planner};
 use super::estimate::{Estimate, Outlook, Promise, is_jumping};
 use crate::model::stats::Method;
 
-/// Each review comes when the run is this many times as old as at the last.
+/// A review is due when the run has lasted this many times as long as at the last one. A lower number notices changes
+/// sooner, and spends more time on reviews.
 const REVIEW_SPACING: f64 = 1.25;
-/// It also waits for many times what the last one took: under a stepper, which may have to be changed soon, and under a
-/// gambler, whose stake watches over it anyway.
+/// The run also goes on for at least this many times as long as the last review took. The first figure is for a
+/// stepping engine, which may need replacing soon, and the second for a jumping engine, which its loss limit stops
+/// anyway.
 const RUN_PER_REVIEW: [f64; 2] = [20.0, 80.0];
 
-/// The stake of a promising engine, and of any other, as a share of the run. More finds out slow starters, and
-/// wastes more on those that never get going.
+/// The loss limit of a promising engine, as a share of the run. A higher share finds more engines that start slowly,
+/// and wastes more on those that never get going.
 const PROMISING_SHARE: f64 = 0.2;
+/// The loss limit of any other engine, as a share of the run.
 const UNPROMISING_SHARE: f64 = 0.015;
-/// However early in the run, a promising engine that is on trial may lose what so many moves to it and back would take.
-const MOVES_AT_STAKE: f64 = 1.5;
-/// While it is behind and not catching up, an engine may grow by half of what its rival would take, so many bytes more,
-/// and so many for each second of its stake.
-pub(super) const MEMORY_ALLOWED: [f64; 2] = [36e6, 12e6];
-/// An engine is worth trying if at its best it would take under this share of the favourite's time.
+/// However young the run is, a promising engine on trial may lose the time of this many moves to it and back.
+const ROUND_TRIPS_RISKED: f64 = 1.5;
+/// The memory that any engine may take beyond a share of its rival's. More lets a larger memo pay off, and raises the
+/// peak of runs in which it does not.
+pub(super) const SPARE_BYTES: f64 = 36e6;
+/// The further memory that an engine may take for each second of its loss limit.
+const BYTES_PER_SECOND_RISKED: f64 = 12e6;
+/// An engine is worth a trial if at its best it would take under this share of the favourite's time.
 const WORTH_TRYING: f64 = 0.5;
-/// Processors differ, so a stepper that has not been timed is worth trying if its price is under so many times that time.
-const PRICE_ERROR: f64 = 1.5;
-/// However young the run, so many more steps are counted on. It takes about that long to notice a cycle.
+/// Processors differ, so a stepping engine that has not been timed is worth a trial if its estimate is under this many
+/// times the favourite's time.
+const ESTIMATE_ERROR: f64 = 1.5;
+/// However young the run is, this many more steps are counted on. It takes about that long to notice a cycle.
 const FEWEST_STEPS_AHEAD: f64 = 48.0;
 
-const PROCESSOR_STEPPERS: [Method; 2] = [Method::Dense, Method::Tiles];
+/// A run counts as at most this many times the time that remains, since near its end a trial has little to gain.
+const MOST_RUN_PER_REST: f64 = 3.0;
+
+const CPU_STEPPING_ENGINES: [Method; 2] = [Method::Dense, Method::Tiles];
 
 impl Planner {
-    /// The engine that should have the cells, or `None` if all have failed. Making the offers took `seconds`.
+    /// Returns the engine that should have the cells, or `None` if all have failed. Also sets that engine's limits, and
+    /// the time of the next review. `seconds` is the time that making the `estimates` took.
     pub fn review(
         &mut self,
         current: Method,
@@ -50,39 +55,44 @@ impl Planner {
         let pause = |method: Method| seconds * RUN_PER_REVIEW[usize::from(is_jumping(method))];
         let review = Review { planner: self, current, estimates, outlook, are_settling, pause: pause(Method::Tiles) };
         let (&next, limits) = review.decide()?;
-        // A new stepper has been timed once it has run about as long as its entry. One that takes the cells back after a
-        // try is not new, and so a try that fails at once is not soon made again.
+        // A new engine is reviewed once it has run for about as long as it took to start. A stepping engine that takes
+        // the cells back after a trial is not new, so a trial that fails at once is not soon repeated.
         let is_back = is_jumping(current) && !is_jumping(next.method) && self.has_timed(next.method);
-        let usual = if next.method == current || is_back { self.spent * (REVIEW_SPACING - 1.0) } else { next.entry };
+        let usual = if next.method == current || is_back { self.spent * (REVIEW_SPACING - 1.0) } else { next.startup };
         (self.limits, self.next_review) = (limits, self.spent + usual.max(pause(next.method)));
-        (self.price, self.has_given_up) = (Some(next.price), false);
+        (self.last_estimate, self.has_given_up) = (Some(next.step_time), false);
         Some(next.method)
     }
 }
 
-/// The seconds of its stake that an engine must have left to be tried. The more it has lost, the longer and rarer its tries.
-fn shortest_try(moves: f64, lost: f64) -> f64 {
+/// Returns how much of its loss limit an engine must have left to get a trial, given the time of the `moves` to it and
+/// back. The more it has `lost`, the longer and rarer its trials are.
+fn shortest_trial(moves: f64, lost: f64) -> f64 {
     moves.max(lost / 2.0)
 }
 
-/// All that a choice is made from.
+/// Everything that one choice is made from.
 struct Review<'a> {
     planner: &'a Planner,
     current: Method,
     estimates: &'a [Estimate],
     outlook: Outlook,
+    /// Whether the cells are clearly less active than they were.
     are_settling: bool,
+    /// The least time until the next review.
     pause: f64,
 }
 
 impl Review<'_> {
+    /// Returns the estimate of the engine that should have the cells, and the limits to hold that engine to.
     fn decide(&self) -> Option<(&Estimate, Limits)> {
-        let gambler = self.candidates().find(|estimate| estimate.method == self.current && is_jumping(estimate.method));
-        let kept = gambler.and_then(|gambler| Some((gambler, self.limits_to_stay(gambler)?)));
+        let jumping = self.candidates().find(|estimate| estimate.method == self.current && is_jumping(estimate.method));
+        let kept = jumping.and_then(|jumping| Some((jumping, self.limits_to_stay(jumping)?)));
+        // The incumbent is the engine that gets the cells unless another is given a trial.
         let incumbent = match kept {
-            Some((gambler, _)) => gambler,
+            Some((jumping, _)) => jumping,
             None => self
-                .favourite(gambler)
+                .favourite(jumping)
                 .or_else(|| self.working().find(|estimate| estimate.method == Method::Hashlife))?,
         };
         let challenger = self
@@ -92,140 +102,150 @@ impl Review<'_> {
         Some(match (challenger, kept) {
             (Some(challenger), _) => (challenger, self.limits(challenger)),
             (None, Some(kept)) => kept,
-            // Whatever the favourite has lost before, it must be able to get on.
+            // Whatever the favourite has lost before, it must be able to make progress.
             (None, None) => {
                 let limits = self.limits(incumbent);
-                (
-                    incumbent,
-                    Limits {
-                        seconds: self.lost(incumbent) + limits.seconds.max(self.pause),
-                        bytes: f64::INFINITY,
-                        ..limits
-                    },
-                )
+                let seconds = self.lost(incumbent) + limits.seconds.max(self.pause);
+                (incumbent, Limits { seconds, bytes: f64::INFINITY, ..limits })
             }
         })
     }
 
-    /// The engine that is known to be the cheapest, `but` for one. The holder has the benefit of the doubt.
-    fn favourite(&self, but: Option<&Estimate>) -> Option<&Estimate> {
-        let others = self.candidates().filter(|estimate| but.is_none_or(|but| but.method != estimate.method));
+    /// Returns the engine, other than `excluded`, that is known to be fastest over the steps that can be counted on.
+    /// The current engine wins unless another is clearly faster.
+    fn favourite(&self, excluded: Option<&Estimate>) -> Option<&Estimate> {
+        let others =
+            self.candidates().filter(|estimate| excluded.is_none_or(|excluded| excluded.method != estimate.method));
         let costs = others.filter_map(|estimate| {
-            let doubt = if estimate.method == self.current { CLEARLY_LESS } else { 1.0 };
-            Some((estimate, doubt * self.rate(estimate)? * self.sure_steps() + self.entry(estimate)))
+            let discount = if estimate.method == self.current { CLEARLY_LESS } else { 1.0 };
+            Some((
+                estimate,
+                discount * self.known_step_time(estimate)? * self.sure_steps() + self.startup_left(estimate),
+            ))
         });
         costs.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(estimate, _)| estimate)
     }
 
-    /// The seconds that an engine may have lost against a rival whose steps take so many seconds: before it is tried, or
-    /// `on_trial`.
-    fn stake(&self, estimate: &Estimate, rival: &Estimate, rate: f64, on_trial: bool) -> f64 {
-        let (run, rest) = (self.run_seconds(estimate, rival, rate), rate * self.outlook.steps);
+    /// Returns the time that an engine may lose against a `rival` whose steps take `step_time`. The limit may be higher
+    /// once the engine is `on_trial` than when a trial is only being considered.
+    fn loss_limit(&self, estimate: &Estimate, rival: &Estimate, step_time: f64, on_trial: bool) -> f64 {
+        let (run, rest) = (self.run_seconds(estimate, rival, step_time), step_time * self.outlook.steps);
         if !self.is_promising(estimate, rival) {
             return run * UNPROMISING_SHARE;
         }
-        // A try needs time for its moves, but that must be in proportion to what it can gain.
+        // A trial needs time for its moves, but that time must be in proportion to what the trial can gain.
         let is_strong = estimate.promise == Promise::Strong;
         let most_for_moves = if is_strong && estimate.method == self.current {
-            rival.entry + rest
-        } else if on_trial || is_strong && !self.is_timed_gambler(rival) {
+            rival.startup + rest
+        } else if on_trial || is_strong && !self.is_timed_jumping_engine(rival) {
             PROMISING_SHARE * rest
         } else {
             0.0
         };
-        (MOVES_AT_STAKE * (estimate.entry + rival.entry)).min(most_for_moves).max(run * PROMISING_SHARE)
+        (ROUND_TRIPS_RISKED * (estimate.startup + rival.startup)).min(most_for_moves).max(run * PROMISING_SHARE)
     }
 
-    /// The time spent, and a rival's for the steps ahead that can be counted on.
-    fn run_seconds(&self, estimate: &Estimate, rival: &Estimate, rate: f64) -> f64 {
+    /// Returns the length of the run that a loss limit is a share of: the time spent, plus the rival's time for the
+    /// steps ahead that can be counted on.
+    fn run_seconds(&self, estimate: &Estimate, rival: &Estimate, step_time: f64) -> f64 {
         let (Outlook { steps, may_end_early, .. }, &Planner { spent, spent_before, .. }) = (self.outlook, self.planner);
-        // A gambler may speed up at any time, so its rate says little of the steps far ahead. StreamLife always has one
-        // to beat, since Hashlife could take the same trees.
-        let faces_gambler = self.is_timed_gambler(rival) || estimate.method == Method::Streamlife;
-        let is_unsure = may_end_early || self.are_settling || faces_gambler;
-        let ahead = rate * if is_unsure { self.sure_steps() } else { steps };
-        // Towards the end there is little left to gain.
-        spent_before + (spent - spent_before + ahead).min(3.0 * rate * steps)
+        // A jumping engine may speed up at any time, so its present speed says little of steps far ahead. StreamLife
+        // always competes with one, since Hashlife could take the same trees.
+        let faces_jumping_engine = self.is_timed_jumping_engine(rival) || estimate.method == Method::Streamlife;
+        let is_unsure = may_end_early || self.are_settling || faces_jumping_engine;
+        let ahead = step_time * if is_unsure { self.sure_steps() } else { steps };
+        spent_before + (spent - spent_before + ahead).min(MOST_RUN_PER_REST * step_time * steps)
     }
 
     fn is_promising(&self, estimate: &Estimate, rival: &Estimate) -> bool {
         let has_promise =
             estimate.promise == Promise::Strong || estimate.promise == Promise::Fair && !self.are_settling;
-        // StreamLife is a rival only where it has shown that there are streams.
+        // StreamLife is the rival only where it has shown that there are streams, and no engine is likely to beat it
+        // there.
         has_promise && rival.method != Method::Streamlife
     }
 
-    fn is_timed_gambler(&self, estimate: &Estimate) -> bool {
+    fn is_timed_jumping_engine(&self, estimate: &Estimate) -> bool {
         is_jumping(estimate.method) && self.planner.has_timed(estimate.method)
     }
 
+    /// Returns whether the engine of `estimate` should get a trial in place of `incumbent`.
     fn is_worth_trying(&self, estimate: &Estimate, incumbent: &Estimate) -> bool {
-        let best = self.candidates().filter_map(|other| self.rate(other)).reduce(f64::min);
-        // A gambler that is behind is on trial itself, which is not broken off for another.
-        let is_on_trial = |&rate: &f64| is_jumping(incumbent.method) && Some(rate) > best;
-        let Some(rate) = self.rate(incumbent).or(best).filter(|rate| !is_on_trial(rate)) else { return false };
-        let (lost, moves) = (self.lost(estimate), estimate.entry + incumbent.entry);
-        let is_untimed = PROCESSOR_STEPPERS.contains(&estimate.method) && !self.planner.has_timed(estimate.method);
-        let is_light = estimate.bytes < incumbent.bytes + MEMORY_ALLOWED[0];
+        let best = self.candidates().filter_map(|other| self.known_step_time(other)).reduce(f64::min);
+        // A jumping engine that is slower than the best is on trial itself, and that trial is not broken off for
+        // another.
+        let is_on_trial = |&step_time: &f64| is_jumping(incumbent.method) && Some(step_time) > best;
+        let Some(step_time) = self.known_step_time(incumbent).or(best).filter(|step_time| !is_on_trial(step_time))
+        else {
+            return false;
+        };
+        let (lost, moves) = (self.lost(estimate), estimate.startup + incumbent.startup);
+        let is_untimed = CPU_STEPPING_ENGINES.contains(&estimate.method) && !self.planner.has_timed(estimate.method);
+        let is_small = estimate.bytes < incumbent.bytes + SPARE_BYTES;
         ![self.current, incumbent.method].contains(&estimate.method)
-            && estimate.price < rate * if is_untimed && is_light { PRICE_ERROR } else { WORTH_TRYING }
-            && self.stake(estimate, incumbent, rate, false) - lost >= shortest_try(moves, lost)
-            // Until the holder has been timed, there is no knowing what is at stake.
+            && estimate.step_time < step_time * if is_untimed && is_small { ESTIMATE_ERROR } else { WORTH_TRYING }
+            && self.loss_limit(estimate, incumbent, step_time, false) - lost >= shortest_trial(moves, lost)
+            // Until the current engine has been timed, the loss limit is only a guess.
             && (estimate.promise == Promise::Strong || self.planner.has_timed(self.current))
     }
 
-    /// What an engine that takes the cells now is held to.
+    /// Returns the limits for an engine that takes the cells now. An engine with no rival has none.
     fn limits(&self, estimate: &Estimate) -> Limits {
-        let Some((rival, rate)) = self.favourite(Some(estimate)).and_then(|rival| Some((rival, self.rate(rival)?)))
+        let Some((rival, step_time)) =
+            self.favourite(Some(estimate)).and_then(|rival| Some((rival, self.known_step_time(rival)?)))
         else {
             return Limits {
-                rival: Some(f64::INFINITY),
+                rival_step_time: Some(f64::INFINITY),
                 seconds: f64::INFINITY,
                 bytes: f64::INFINITY,
                 is_gaining: false,
             };
         };
-        let seconds = self.stake(estimate, rival, rate, true);
-        let bytes = rival.bytes / 2.0 + MEMORY_ALLOWED[0] + MEMORY_ALLOWED[1] * seconds;
-        let is_gaining = self.rate(estimate).is_some_and(|own| own < rate);
-        Limits { rival: Some(rate), seconds, bytes, is_gaining }
+        let seconds = self.loss_limit(estimate, rival, step_time, true);
+        let bytes = rival.bytes / 2.0 + SPARE_BYTES + BYTES_PER_SECOND_RISKED * seconds;
+        let is_gaining = self.known_step_time(estimate).is_some_and(|own| own < step_time);
+        Limits { rival_step_time: Some(step_time), seconds, bytes, is_gaining }
     }
 
-    /// The same for a gambler that has the cells, unless it must give them up.
+    /// Returns the limits under which the current engine, which is a jumping one, keeps the cells, or `None` if it must
+    /// give them up. `own` is its estimate.
     fn limits_to_stay(&self, own: &Estimate) -> Option<Limits> {
         let (mut limits, old) = (self.limits(own), self.planner.limits);
-        // What has been staked on a long run is not taken back.
-        if old.rival.is_some_and(f64::is_finite) && !self.outlook.may_end_early {
+        // Limits that were granted for a long run are not lowered again.
+        if old.rival_step_time.is_some_and(f64::is_finite) && !self.outlook.may_end_early {
             (limits.seconds, limits.bytes) = (limits.seconds.max(old.seconds), limits.bytes.max(old.bytes));
         }
-        // If a stepper is cheap to try, its own time is a surer guide to the stake than its price.
         let (is_new, lost) = (self.planner.segments == 0, self.lost(own));
+        // At the start of a first run, an engine without strong promise yields to a stepping engine, whose measured
+        // time is a surer basis for the loss limit than its estimate.
         let is_early = is_new && own.promise < Promise::Strong && self.planner.spent_before == 0.0;
         let Some(rival) = self.favourite(Some(own)) else { return Some(limits) };
-        let (steps, own_rate) = (self.outlook.steps, self.rate(own));
-        let rivals_steps = self.rate(rival)? * steps;
-        let rivals_finish = rival.entry + rivals_steps;
-        // One that has yet to run must be worth trying, as any challenger must.
-        let can_win = match own_rate {
-            Some(rate) => rate.min(own.price) * steps < rivals_finish,
-            None => self.entry(own) + own.price * steps < rival.entry + WORTH_TRYING * rivals_steps,
+        let (steps, own_step_time) = (self.outlook.steps, self.known_step_time(own));
+        let rival_stepping = self.known_step_time(rival)? * steps;
+        let rival_total = rival.startup + rival_stepping;
+        // An engine that has yet to run must be worth a trial, as any challenger must.
+        let can_win = match own_step_time {
+            Some(step_time) => step_time.min(own.step_time) * steps < rival_total,
+            None => self.startup_left(own) + own.step_time * steps < rival.startup + WORTH_TRYING * rival_stepping,
         };
-        let has_stake = limits.seconds - lost > if is_new { shortest_try(own.entry, lost) } else { 0.0 };
-        if can_win && has_stake && !(self.planner.has_given_up || is_early) {
+        let is_within_limit = limits.seconds - lost > if is_new { shortest_trial(own.startup, lost) } else { 0.0 };
+        if can_win && is_within_limit && !(self.planner.has_given_up || is_early) {
             return Some(limits);
         }
-        // Near the end it may be cheaper to finish than to move.
-        (own_rate? * steps < rivals_finish).then(|| Limits {
-            seconds: lost + rival.entry.max(self.pause),
+        // Near the end of the run it may be quicker to finish than to move.
+        (own_step_time? * steps < rival_total).then(|| Limits {
+            seconds: lost + rival.startup.max(self.pause),
             bytes: f64::INFINITY,
             ..limits
         })
     }
 
+    /// Returns the estimates of the engines that have not failed.
     fn working(&self) -> impl Iterator<Item = &Estimate> {
-        self.estimates.iter().filter(|estimate| !self.planner.account(estimate.method).is_barred)
+        self.estimates.iter().filter(|estimate| !self.planner.account(estimate.method).has_failed)
     }
 
+    /// Returns the estimates of the engines that have not failed and are not a last resort.
     fn candidates(&self) -> impl Iterator<Item = &Estimate> {
         self.working().filter(|estimate| estimate.promise != Promise::LastResort)
     }
@@ -234,31 +254,34 @@ impl Review<'_> {
         self.planner.account(estimate.method).lost
     }
 
-    /// What is left to pay before an engine is up to speed.
-    fn entry(&self, estimate: &Estimate) -> f64 {
+    /// Returns the time that an engine still needs to get up to speed.
+    fn startup_left(&self, estimate: &Estimate) -> f64 {
         let has_started = !is_jumping(self.current) || self.planner.segments > 0;
-        if estimate.method == self.current && has_started { 0.0 } else { estimate.entry }
+        if estimate.method == self.current && has_started { 0.0 } else { estimate.startup }
     }
 
-    /// The seconds for a step, if they are known.
-    fn rate(&self, estimate: &Estimate) -> Option<f64> {
+    /// Returns the best figure for the time of an engine's step, or `None` for a jumping engine that has not been
+    /// timed. For a stepping engine that ran earlier, the measurement is scaled by the change in its estimate since
+    /// then.
+    fn known_step_time(&self, estimate: &Estimate) -> Option<f64> {
         match self.planner.account(estimate.method).measured {
-            None => (!is_jumping(estimate.method)).then(|| estimate.price * self.usual_correction(estimate)),
-            Some(then) if is_jumping(estimate.method) || estimate.method == self.current => Some(then.rate),
-            Some(then) => Some(then.rate * (estimate.price + estimate.error) / (then.price + estimate.error)),
+            None => (!is_jumping(estimate.method)).then(|| estimate.step_time * self.usual_correction(estimate)),
+            Some(then) if is_jumping(estimate.method) || estimate.method == self.current => Some(then.actual),
+            Some(then) => Some(then.actual * (estimate.step_time + estimate.error) / (then.estimated + estimate.error)),
         }
     }
 
-    /// How many times its price a stepper takes, going by the others on the same processor.
+    /// Returns the factor by which to correct the estimate of a stepping engine that has not been timed. That is the
+    /// factor by which the other one on the CPU was out, if it has been timed, and otherwise 1. The GPU's is always 1.
     fn usual_correction(&self, estimate: &Estimate) -> f64 {
-        let others = PROCESSOR_STEPPERS.into_iter().filter(|&other| ![other, Method::Gpu].contains(&estimate.method));
+        let others = CPU_STEPPING_ENGINES.into_iter().filter(|&other| ![other, Method::Gpu].contains(&estimate.method));
         others
             .filter_map(|other| self.planner.account(other).measured)
             .next()
-            .map_or(1.0, |then| then.rate / then.price)
+            .map_or(1.0, |then| then.actual / then.estimated)
     }
 
-    /// The steps that can be counted on even if the run ends early: as many again as have been taken.
+    /// Returns the steps that can be counted on even if the run ends early: about as many again as have been taken.
     fn sure_steps(&self) -> f64 {
         self.outlook.steps.min(self.planner.total.steps + FEWEST_STEPS_AHEAD)
     }

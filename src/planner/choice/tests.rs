@@ -1,15 +1,15 @@
-//! The planner's rule, on offers that are made up.
+//! Tests of the rule for choosing an engine, on made-up estimates.
 
 use super::*;
 use crate::model::stats::Method;
 
 const LONG_RUN: Outlook = Outlook { steps: 1e5, activity: 1.0, may_end_early: false };
 
-fn estimate(method: Method, price: f64, promise: Promise) -> Estimate {
-    Estimate { method, entry: 1e-3, price, error: 0.0, bytes: 1e6, promise }
+fn estimate(method: Method, step_time: f64, promise: Promise) -> Estimate {
+    Estimate { method, startup: 1e-3, step_time, error: 0.0, bytes: 1e6, promise }
 }
 
-/// Tiles would take a second over the long run.
+/// Returns estimates by which tiles would take a second over [`LONG_RUN`], and Hashlife has strong promise.
 fn tiles_and_hashlife() -> [Estimate; 2] {
     [estimate(Method::Tiles, 1e-5, Promise::Slight), estimate(Method::Hashlife, 0.0, Promise::Strong)]
 }
@@ -18,13 +18,13 @@ fn segment(seconds: f64, steps: f64) -> Work {
     Work { seconds, steps, bytes: 0.0 }
 }
 
-/// A stepper's first leg is not timed.
-fn step(planner: &mut Planner, method: Method, steps: f64, rate: f64) {
-    (0..2).for_each(|_| planner.record_segment(method, segment(steps * rate / 2.0, steps / 2.0)));
+/// Records `steps` of a stepping engine as two segments, since its first is not timed.
+fn step(planner: &mut Planner, method: Method, steps: f64, step_time: f64) {
+    (0..2).for_each(|_| planner.record_segment(method, segment(steps * step_time / 2.0, steps / 2.0)));
 }
 
 #[test]
-fn in_a_workspace_hashlife_has_more_at_stake_the_longer_earlier_turns_took() {
+fn in_a_workspace_hashlife_may_lose_more_the_longer_earlier_turns_took() {
     let may_continue = |earlier_seconds| {
         let mut planner = Planner::default();
         planner.record_segment(Method::Hashlife, segment(earlier_seconds, 1.0));
@@ -39,14 +39,14 @@ fn in_a_workspace_hashlife_has_more_at_stake_the_longer_earlier_turns_took() {
 #[test]
 fn in_a_loop_of_short_runs_hashlife_is_tried_until_it_has_learnt_the_pattern() {
     let estimates = [estimate(Method::Tiles, 1e-5, Promise::Slight), estimate(Method::Hashlife, 0.0, Promise::Fair)];
-    let (mut planner, mut tries) = (Planner::default(), Vec::new());
+    let (mut planner, mut trials) = (Planner::default(), Vec::new());
     // Each run ends with the cells in trees. Hashlife takes twice as long as tiles, until it has had 20 runs.
     for run in 0..1000 {
         let outlook = Outlook { steps: 300.0, ..LONG_RUN };
         let next = planner.review(Method::Hashlife, &estimates, outlook, 0.0).unwrap();
         if next == Method::Hashlife {
-            planner.record_segment(next, segment(if tries.len() < 20 { 6e-3 } else { 1e-4 }, 300.0));
-            tries.push(run);
+            planner.record_segment(next, segment(if trials.len() < 20 { 6e-3 } else { 1e-4 }, 300.0));
+            trials.push(run);
         } else {
             planner.record_move(Method::Hashlife, next, segment(1e-3, 0.0));
             planner.record_segment(next, segment(3e-3, 300.0));
@@ -54,11 +54,11 @@ fn in_a_loop_of_short_runs_hashlife_is_tried_until_it_has_learnt_the_pattern() {
         }
         planner.end_run();
     }
-    assert!(tries.len() > 800 && tries[19] > 40, "Hashlife had the runs {tries:?}");
+    assert!(trials.len() > 800 && trials[19] > 40, "Hashlife had the runs {trials:?}");
 }
 
 #[test]
-fn a_gambler_that_is_behind_may_not_fill_the_memory() {
+fn a_jumping_engine_that_is_behind_may_not_fill_the_memory() {
     let mut planner = Planner::default();
     planner.review(Method::Hashlife, &tiles_and_hashlife(), LONG_RUN, 0.0);
     let may_continue = |(steps, bytes)| planner.may_continue(Method::Hashlife, Work { seconds: 0.01, steps, bytes });
@@ -66,10 +66,10 @@ fn a_gambler_that_is_behind_may_not_fill_the_memory() {
 }
 
 #[test]
-fn a_gambler_that_is_catching_up_has_no_memory_at_stake() {
-    let may_continue = |later_rate: f64| {
+fn a_jumping_engine_that_is_catching_up_has_no_memory_limit() {
+    let may_continue = |later_step_time: f64| {
         let (mut planner, estimates) = (Planner::default(), tiles_and_hashlife());
-        for work in [segment(0.1, 64.0), segment(1000.0 * later_rate, 1000.0)] {
+        for work in [segment(0.1, 64.0), segment(1000.0 * later_step_time, 1000.0)] {
             planner.review(Method::Hashlife, &estimates, LONG_RUN, 0.0);
             planner.record_segment(Method::Hashlife, work);
         }
@@ -80,21 +80,21 @@ fn a_gambler_that_is_catching_up_has_no_memory_at_stake() {
 }
 
 #[test]
-fn a_lower_price_discounts_a_measured_time_only_beyond_the_chance_of_the_sample() {
+fn a_lower_estimate_discounts_a_measured_time_only_beyond_the_sampling_error() {
     let choice = |error| {
         let (mut planner, [tiles, hashlife]) = (Planner::default(), tiles_and_hashlife());
         step(&mut planner, Method::Tiles, 1e4, 1e-5);
         assert_eq!(planner.review(Method::Tiles, &[tiles, hashlife], LONG_RUN, 0.0), Some(Method::Hashlife));
         planner.record_move(Method::Tiles, Method::Hashlife, Work::default());
         planner.record_segment(Method::Hashlife, segment(0.05, 1e4));
-        let estimates = [Estimate { price: 3e-6, error, ..tiles }, Estimate { price: 5e-6, ..hashlife }];
+        let estimates = [Estimate { step_time: 3e-6, error, ..tiles }, Estimate { step_time: 5e-6, ..hashlife }];
         planner.review(Method::Hashlife, &estimates, LONG_RUN, 0.0).unwrap()
     };
     assert_eq!([0.0, 1e-4].map(choice), [Method::Tiles, Method::Hashlife]);
 }
 
 #[test]
-fn a_gambler_that_has_used_up_its_memory_is_not_tried_again_on_the_same_terms() {
+fn a_jumping_engine_that_has_used_up_its_memory_is_not_tried_again_with_the_same_limits() {
     let next_choice = |bytes| {
         let (mut planner, estimates) = (Planner::default(), tiles_and_hashlife());
         planner.review(Method::Hashlife, &estimates, LONG_RUN, 0.0);
@@ -108,26 +108,27 @@ fn a_gambler_that_has_used_up_its_memory_is_not_tried_again_on_the_same_terms() 
 }
 
 #[test]
-fn hashlife_gives_up_the_cells_at_once_if_its_start_would_outlast_half_the_run_on_a_stepper() {
+fn hashlife_gives_up_the_cells_at_once_if_its_start_would_outlast_half_the_run_on_tiles() {
     let [tiles, hashlife] = tiles_and_hashlife();
-    let choice =
-        |entry| Planner::default().review(Method::Hashlife, &[tiles, Estimate { entry, ..hashlife }], LONG_RUN, 0.0);
+    let choice = |startup| {
+        Planner::default().review(Method::Hashlife, &[tiles, Estimate { startup, ..hashlife }], LONG_RUN, 0.0)
+    };
     assert_eq!([0.45, 0.55].map(choice), [Some(Method::Hashlife), Some(Method::Tiles)]);
 }
 
 #[test]
 fn hashlife_keeps_cells_whose_move_would_take_longer_than_its_start() {
     let [tiles, hashlife] = tiles_and_hashlife();
-    let estimates = [Estimate { entry: 1.0, ..tiles }, Estimate { entry: 0.9, ..hashlife }];
+    let estimates = [Estimate { startup: 1.0, ..tiles }, Estimate { startup: 0.9, ..hashlife }];
     let outlook = Outlook { steps: 100.0, ..LONG_RUN };
     assert_eq!(Planner::default().review(Method::Hashlife, &estimates, outlook, 0.0), Some(Method::Hashlife));
 }
 
 #[test]
-fn a_gambler_that_would_be_slower_at_its_best_does_not_play_out_its_stake() {
+fn a_jumping_engine_that_would_be_slower_at_its_best_is_stopped_before_its_loss_limit() {
     let [tiles, hashlife] = tiles_and_hashlife();
-    let choice = |price| {
-        let (mut planner, estimates) = (Planner::default(), [tiles, Estimate { price, ..hashlife }]);
+    let choice = |step_time| {
+        let (mut planner, estimates) = (Planner::default(), [tiles, Estimate { step_time, ..hashlife }]);
         planner.review(Method::Hashlife, &estimates, LONG_RUN, 0.0);
         planner.record_segment(Method::Hashlife, segment(0.03, 1000.0));
         planner.review(Method::Hashlife, &estimates, LONG_RUN, 0.0).unwrap()
@@ -136,13 +137,13 @@ fn a_gambler_that_would_be_slower_at_its_best_does_not_play_out_its_stake() {
 }
 
 #[test]
-fn a_stepper_whose_price_is_a_little_higher_is_timed_once_if_it_is_small() {
+fn a_stepping_engine_whose_estimate_is_a_little_higher_is_timed_once_if_it_is_small() {
     let [tiles, _] = tiles_and_hashlife();
-    let choices = |(price, bytes)| {
-        let estimates = [tiles, Estimate { bytes, ..estimate(Method::Dense, price, Promise::Slight) }];
+    let choices = |(step_time, bytes)| {
+        let estimates = [tiles, Estimate { bytes, ..estimate(Method::Dense, step_time, Promise::Slight) }];
         let (mut planner, mut current) = (Planner::default(), Method::Tiles);
         [(); 3].map(|()| {
-            step(&mut planner, current, 1000.0, if current == Method::Tiles { 1e-5 } else { price });
+            step(&mut planner, current, 1000.0, if current == Method::Tiles { 1e-5 } else { step_time });
             let next = planner.review(current, &estimates, LONG_RUN, 0.0).unwrap();
             if next != current {
                 planner.record_move(std::mem::replace(&mut current, next), next, Work::default());
@@ -155,7 +156,7 @@ fn a_stepper_whose_price_is_a_little_higher_is_timed_once_if_it_is_small() {
 }
 
 #[test]
-fn a_try_that_fails_at_once_is_not_made_again_until_the_run_has_grown() {
+fn a_trial_that_fails_at_once_is_not_repeated_until_the_run_has_grown() {
     let estimates = [tiles_and_hashlife()[0], estimate(Method::Islands, 0.0, Promise::Fair)];
     let mut planner = Planner::default();
     step(&mut planner, Method::Tiles, 40_000.0, 1e-5);
@@ -172,7 +173,7 @@ fn a_try_that_fails_at_once_is_not_made_again_until_the_run_has_grown() {
 }
 
 #[test]
-fn a_gambler_is_not_challenged_on_the_strength_of_steps_far_ahead() {
+fn a_jumping_engine_is_not_challenged_on_the_strength_of_steps_far_ahead() {
     let estimates = [
         estimate(Method::Tiles, 1.0, Promise::Slight),
         estimate(Method::Hashlife, 0.0, Promise::Strong),
@@ -180,7 +181,7 @@ fn a_gambler_is_not_challenged_on_the_strength_of_steps_far_ahead() {
     ];
     let choice_after = |seconds| {
         let (mut planner, estimates) =
-            (Planner::default(), estimates.map(|estimate| Estimate { entry: 0.02, ..estimate }));
+            (Planner::default(), estimates.map(|estimate| Estimate { startup: 0.02, ..estimate }));
         planner.record_segment(Method::Hashlife, segment(seconds, 1e4));
         planner.review(Method::Hashlife, &estimates, Outlook { steps: 1e9, ..LONG_RUN }, 0.0)
     };
@@ -192,17 +193,17 @@ fn tiles_and_streamlife() -> [Estimate; 2] {
 }
 
 #[test]
-fn streamlife_stakes_nothing_on_steps_that_hashlife_might_take_faster() {
+fn streamlife_risks_nothing_on_steps_that_hashlife_might_take_faster() {
     let may_continue = |estimates: [Estimate; 2]| {
-        let (mut planner, gambler) = (Planner::default(), estimates[1].method);
-        assert_eq!(planner.review(gambler, &estimates, LONG_RUN, 0.0), Some(gambler));
-        planner.may_continue(gambler, segment(0.1, 64.0))
+        let (mut planner, jumping) = (Planner::default(), estimates[1].method);
+        assert_eq!(planner.review(jumping, &estimates, LONG_RUN, 0.0), Some(jumping));
+        planner.may_continue(jumping, segment(0.1, 64.0))
     };
     assert_eq!([tiles_and_hashlife(), tiles_and_streamlife()].map(may_continue), [true, false]);
 }
 
 #[test]
-fn streamlife_does_not_answer_for_the_memory_that_hashlife_takes_between_its_tries() {
+fn streamlife_is_not_charged_for_the_memory_that_hashlife_takes_between_its_trials() {
     let (mut planner, store) = (Planner::default(), |bytes| Work { bytes, ..Work::default() });
     planner.record_move(Method::Hashlife, Method::Streamlife, Work { seconds: 1e-4, ..store(1e6) });
     planner.record_move(Method::Streamlife, Method::Hashlife, store(2e7));

@@ -1,23 +1,25 @@
-//! What only several surveys of the same cells can show: that they fly, or that their parts repeat.
+//! What only several samples of the same cells can show: that the pattern travels, or that its parts recur.
 
 use super::cell_stats::CellStats;
 use crate::base::hash::{Map, new_map};
 use crate::model::topology::Rect;
 use num_traits::ToPrimitive;
 
-/// A box that changes by more cells than this is a rake's.
+/// A spaceship's bounding box changes size a little as its sparks come and go. One that changes by this many cells is
+/// taken to be a rake's.
 const WIDEST_SPARKS: f64 = 100.0;
-/// With more busy squares than this in mind, it starts again.
+/// When more busy squares than this are remembered, all are forgotten. This bounds their memory.
 const MOST_SQUARES: usize = 4096;
 
 pub(in crate::planner) struct Trends {
-    /// Whether the cells may be a spaceship, going by the last survey.
+    /// Whether the pattern may be a spaceship, going by its first bounding box and its latest.
     pub is_ship: bool,
-    /// Whether half of a survey's busy squares have been met before. Those of chaos never are.
+    /// Whether, in some sample, at least half of the busy squares had been seen at an earlier generation. In chaos that
+    /// never happens.
     pub has_recurred: bool,
-    /// The box at the first survey, if there has been one.
+    /// The bounding box at the first sample, once there has been a sample.
     first_bounds: Option<Option<Rect>>,
-    /// The age at which each busy square was first met.
+    /// The age at which each busy square was first seen, by the square's hash.
     first_met: Map<u64, f64>,
 }
 
@@ -26,10 +28,10 @@ impl Trends {
         Self { is_ship: false, has_recurred: false, first_bounds: None, first_met: new_map() }
     }
 
-    /// Takes in a survey of the cells after `age` steps.
-    pub fn note(&mut self, CellStats { bounds, busy_squares, .. }: &CellStats, age: f64) {
+    /// Takes in the statistics of the cells after `age` steps.
+    pub fn record(&mut self, CellStats { bounds, busy_squares, .. }: &CellStats, age: f64) {
         let first_bounds = self.first_bounds.get_or_insert_with(|| bounds.clone());
-        self.is_ship = first_bounds.as_ref().zip(bounds.as_ref()).is_some_and(|(old, new)| has_flown(old, new));
+        self.is_ship = first_bounds.as_ref().zip(bounds.as_ref()).is_some_and(|(old, new)| has_moved(old, new));
         if self.first_met.len() > MOST_SQUARES {
             self.first_met.clear();
         }
@@ -38,8 +40,9 @@ impl Trends {
     }
 }
 
-/// Whether a box has clearly moved by more than it has changed in size, and sparks would explain that change.
-fn has_flown(old: &Rect, new: &Rect) -> bool {
+/// Returns whether a bounding box has moved by clearly more than it has changed in size, and sparks could explain that
+/// change.
+fn has_moved(old: &Rect, new: &Rect) -> bool {
     let [mut moved, mut grown] = [0.0f64; 2];
     for axis in 0..2 {
         let [back, front] =

@@ -1,3 +1,7 @@
+//! What every engine of a simulation works with, and the check that an engine can run a rule.
+//!
+//! `gpu.rs` opens and tunes the GPU. Without the `gpu` feature, `no_gpu.rs` takes its place.
+
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
 
@@ -12,7 +16,7 @@ use crate::model::settings::{Engine, Settings};
 use gpu::GpuManager;
 use std::sync::Arc;
 
-/// Fails if the settings name an engine that cannot run a system.
+/// Fails if `settings` name an engine that cannot run `system`.
 pub(crate) fn check_engine(system: &System, settings: &Settings) -> Result<()> {
     let automaton = &system.automaton;
     match settings.effective_engine() {
@@ -28,11 +32,13 @@ pub(crate) fn check_engine(system: &System, settings: &Settings) -> Result<()> {
     }
 }
 
-/// What every engine works with.
+/// The parts of a simulation that stay the same while it runs.
 pub(super) struct Setup {
     pub system: System,
     pub settings: Settings,
+    /// The rule, compiled for stepping.
     pub stepper: Stepper,
+    /// The memory that `stepper` takes.
     _rule_room: Claim,
     pub workers: Arc<Workers>,
     pub gpu: GpuManager,
@@ -40,12 +46,13 @@ pub(super) struct Setup {
     pub output: Output,
 }
 
-/// What every engine must leave room for.
+/// The form in which the cells will be wanted. Every engine reserves memory for it, so that a run which has started can
+/// deliver its result.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Output {
-    /// A bitmap of the grid at each stop.
+    /// A bitmap of the whole grid at each stop.
     Frames,
-    /// The cells as trees, so that they can be saved whatever happens.
+    /// The cells as trees, so that they can be saved even if the run fails.
     Trees,
 }
 
@@ -67,8 +74,9 @@ impl Setup {
         &self.stepper.kernel
     }
 
-    /// Hashlife's counts repeat only on one thread, so that is what it gets if they are recorded and no number is given.
-    /// Its look-ups have an order only on one thread, too.
+    /// Returns the helper threads for Hashlife. It gets none if its look-ups are recorded, since those have an order
+    /// only on one thread. It also gets none if statistics are recorded and no number of threads was given, since its
+    /// counts are reproducible only on one thread.
     pub fn hashlife_workers(&self) -> &Workers {
         let Settings { record_stats, record_reuse, threads, .. } = self.settings;
         if record_reuse || record_stats && threads.is_none() { Workers::none() } else { &self.workers }

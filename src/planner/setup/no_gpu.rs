@@ -1,4 +1,4 @@
-//! What takes the place of `card.rs` without the `gpu` feature.
+//! The stand-in for `gpu.rs` in builds without the `gpu` feature. Its GPU is never available.
 
 use crate::base::error::{Error, Result};
 use crate::base::memory::Budget;

@@ -1,34 +1,41 @@
+//! Tracks what is read at each stop and how long that takes, since the best engine depends on it.
+//!
+//! Readers have only a shared reference to the simulation, so what they update is atomic.
+
 use crate::planner::choice::ReadKind;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 
-/// Reading the clock would be much of a stop that takes less than this, in seconds.
+/// A stop is quick if reading takes less than this many seconds. Reading the clock would be much of its cost.
 const QUICK_STOP: f64 = 2e-6;
-/// After so many such stops in a row, only one in so many is timed.
+/// After this many quick stops in a row, only one stop in this many is timed.
 const QUICK_STOPS_PER_TIMING: u64 = 16;
 
-/// What has been read of the cells, for the planner.
 #[derive(Default)]
 pub(super) struct ReadTracker {
-    /// The dearest need at the latest stop, counted from 1, and the one before it, which stands until something is read.
+    /// One more than the costliest [`ReadKind`] at the present stop, or 0 if nothing has been read there.
     latest: AtomicU8,
+    /// The costliest [`ReadKind`] at the last stop at which anything was read.
     before: u8,
-    /// The nanoseconds that summaries have taken at the latest stop.
+    /// The time that reading summaries has taken at the present stop.
     nanoseconds: AtomicU64,
-    /// What the last stop that was timed took, and how many in a row have been quick.
+    /// The time that reading summaries took at the last stop that was timed.
     seconds: f64,
+    /// The number of quick stops in a row.
     quick_stops: u64,
 }
 
 impl ReadTracker {
-    pub fn note(&self, read_kind: ReadKind) {
+    pub fn record(&self, read_kind: ReadKind) {
         self.latest.fetch_max(1 + read_kind as u8, Ordering::Relaxed);
     }
 
+    /// Returns the kind of read to expect at later stops: the costliest at the latest stop at which anything was read.
     pub fn read_kind(&self) -> ReadKind {
         let read_kind = self.latest.load(Ordering::Relaxed).checked_sub(1).unwrap_or(self.before);
         [ReadKind::Summary, ReadKind::Bitmap, ReadKind::Trees][usize::from(read_kind)]
     }
 
+    /// Returns whether reads at the present stop are to be timed.
     pub fn is_timed(&self) -> bool {
         self.quick_stops < QUICK_STOPS_PER_TIMING || self.quick_stops.is_multiple_of(QUICK_STOPS_PER_TIMING)
     }
@@ -37,6 +44,8 @@ impl ReadTracker {
         self.nanoseconds.fetch_add((seconds * 1e9) as u64, Ordering::Relaxed);
     }
 
+    /// Moves on to the next stop, and returns the seconds that summaries took at this one, or at the last that was
+    /// timed.
     pub fn next_stop(&mut self) -> f64 {
         (self.before, *self.latest.get_mut()) = (self.read_kind() as u8, 0);
         if self.is_timed() {

@@ -1,4 +1,11 @@
-//! Reading a simulation at a stop. Each reader gets only what it asks for, from whatever form the cells are in.
+//! Reading a simulation at a stop.
+//!
+//! The cells stay in their engine, and each reader gets only what it asks for. A population, a bounding box or a few
+//! cells are read from whatever form the cells are in. A whole bitmap is painted only for those who want frames. A
+//! reader that needs trees from another engine gets a copy in a separate store, so that a series of stops leaves no
+//! garbage.
+//!
+//! What is read is also recorded, since the planner counts the cost of reading when it chooses an engine.
 
 use super::state::{Moment, Simulation, invert_within};
 use crate::base::error::{Error, Result};
@@ -13,41 +20,44 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 use std::sync::Arc;
 
+/// Returns the same cells as trees that are centred on (0, 0).
 fn centred(store: &mut Store, layers: &[Tree]) -> Result<Vec<Tree>> {
     let layers = layers.iter().map(|&layer| store.with_origin(layer, [0; 2])).collect::<Result<Vec<_>>>()?;
     store.aligned(&layers)
 }
 
-/// For work whose room has been claimed, or whose caller has no way to report a shortage.
+/// Unwraps `outcome`, and panics with the error's message if there is one. It is for work whose memory has been
+/// reserved, or whose caller has no way to report a shortage.
 pub(crate) fn surely<T>(outcome: Result<T>) -> T {
     outcome.unwrap_or_else(|error| panic!("{error}"))
 }
 
 impl Simulation {
+    /// Returns the grid, if at this generation the shown cells are the inverse of the stored ones.
     fn inverted_grid(&self) -> Option<Size> {
         self.setup.system.inverted_grid(&self.generation)
     }
 
-    /// Readies the cells to be read at a stop, and counts what reading them at the last one took.
-    pub(super) fn arrive(&mut self) {
+    /// Makes the cells readable, and charges their engine for the reading that was done at the previous stop.
+    pub(super) fn arrive_at_stop(&mut self) {
         let started = self.start_timing();
         self.owner.prepare_for_readers(&self.setup);
         self.end_timing(started);
         let timed = self.reads.next_stop();
-        // Summaries are timed, and dearer reading is taken to cost its price.
-        let priced = if self.reads.read_kind() == ReadKind::Summary { 0.0 } else { self.reading_seconds };
-        self.planner.record_overhead(self.method(), timed + priced);
+        // Summaries are timed. Any costlier reading is taken to have cost what was estimated.
+        let estimated = if self.reads.read_kind() == ReadKind::Summary { 0.0 } else { self.reading_seconds };
+        self.planner.record_overhead(self.method(), timed + estimated);
     }
 
-    /// Reads the stored cells where they are, and counts the time against their engine.
-    fn summarise<T>(&self, read: impl FnOnce(Cells) -> T) -> T {
+    /// Runs `read` on the stored cells where they are, and charges the time to their engine.
+    fn read_summary<T>(&self, read: impl FnOnce(Cells) -> T) -> T {
         let started = self.start_timing();
         let summary = read(self.owner.engine().cells());
         self.end_timing(started);
         summary
     }
 
-    /// The clock, if this stop is timed.
+    /// Reads the clock, if this stop is being timed.
     fn start_timing(&self) -> Option<f64> {
         self.reads.is_timed().then(|| self.now())
     }
@@ -58,22 +68,22 @@ impl Simulation {
         }
     }
 
-    /// The shown cells in state 1, state 2 and so on.
+    /// Returns the number of shown cells in state 1, in state 2, and so on.
     pub fn populations(&self) -> Vec<BigUint> {
-        self.reads.note(ReadKind::Summary);
+        self.reads.record(ReadKind::Summary);
         let mut counts =
-            self.summarise(|cells| cells.populations(self.setup.stepper.coding, self.setup.kernel().isa()));
+            self.read_summary(|cells| cells.populations(self.setup.stepper.coding, self.setup.kernel().isa()));
         if let Some(grid) = self.inverted_grid() {
             counts[0] = BigUint::from(grid.width()) * grid.height() - &counts[0];
         }
         counts
     }
 
-    /// The least rectangle around the shown cells.
+    /// Returns the bounding box of the shown cells.
     pub fn bounds(&self) -> Option<Rect> {
         let cells = self.owner.engine().cells();
         match (self.inverted_grid(), cells.form) {
-            (None, _) => self.summarise(|cells| cells.bounds()),
+            (None, _) => self.read_summary(|cells| cells.bounds()),
             (Some(_), Form::Bitmaps(layers, corner)) => {
                 layers[0].dead_bounds().map(|spans| Rect::of_spans(moved(spans, corner)))
             }
@@ -88,7 +98,7 @@ impl Simulation {
         }
     }
 
-    /// A hash of the shown cells and their places.
+    /// Returns a hash of the shown cells and their places.
     pub fn fingerprint(&self) -> u64 {
         surely(self.read_stored(|store, stored| {
             Ok(match self.inverted_grid() {
@@ -98,7 +108,7 @@ impl Simulation {
         }))
     }
 
-    /// A hash of the shown cells, placed from the corner of their box.
+    /// Returns a hash of the shown cells, with their places measured from the corner of their bounding box.
     pub fn shape_fingerprint(&self) -> u64 {
         surely(self.read_stored(|store, stored| {
             Ok(match self.inverted_grid() {
@@ -111,13 +121,14 @@ impl Simulation {
         }))
     }
 
-    /// A hash of the shown cells that stays the same if they move, whichever engine has them.
-    pub fn likeness(&mut self) -> Result<u64> {
+    /// Returns a hash of the shown cells that stays the same if they move, even round a torus, and whichever engine has
+    /// them.
+    pub fn position_free_hash(&mut self) -> Result<u64> {
         let (cells, topology) = (self.owner.engine().cells(), self.setup.system.topology);
         if topology != Topology::Plane || cells.layers() > 1 {
             return self.with_shown(|store, shown| store.likeness(shown, topology));
         }
-        self.reads.note(ReadKind::Summary);
+        self.reads.record(ReadKind::Summary);
         if matches!(cells.form, Form::Trees(..)) {
             return self.owner.with_room(&self.setup, |store, layers| store.likeness(layers, topology));
         }
@@ -126,15 +137,16 @@ impl Simulation {
             fingerprint.add(corner, rows);
             Ok(())
         })?;
-        Ok(fingerprint.finish(&cells.own(&cells.bounds().map(|bounds| bounds.start()).unwrap_or_default())))
+        Ok(fingerprint.finish(&cells.to_local(&cells.bounds().map(|bounds| bounds.start()).unwrap_or_default())))
     }
 
-    /// Visits the stored cells of the first layer, as rows of up to 64 with their north-west cell, which is placed from an
-    /// anchor. False if they are held too far out for that.
+    /// Calls `visit` with each non-empty part of the first layer of stored cells. A part is some rows of up to 64
+    /// cells, and comes with the place of its north-west cell, measured from `anchor`. Returns false, and visits
+    /// nothing, if those places might not fit in 64 bits.
     pub fn for_each_part(&self, anchor: &Shift, visit: &mut impl FnMut([i64; 2], &[u64])) -> Result<bool> {
         let cells = self.owner.engine().cells();
         let is_low = !matches!(cells.form, Form::Trees(_, [tree, ..]) if tree.level > NEAR_LEVEL);
-        let Some([left, top]) = near(&cells.own(anchor)).filter(|_| is_low) else { return Ok(false) };
+        let Some([left, top]) = near(&cells.to_local(anchor)).filter(|_| is_low) else { return Ok(false) };
         cells.for_each_part(0, &mut |[x, y], rows| {
             visit([x - left, y - top], rows);
             Ok(())
@@ -142,40 +154,42 @@ impl Simulation {
         Ok(true)
     }
 
-    /// The state that a cell shows.
+    /// Returns the state that `cell` shows.
     pub fn state_at(&self, cell: &[BigInt; 2]) -> u8 {
         let stored = self.owner.engine().cells().state_at(cell, self.setup.system.automaton.coding());
         let is_flipped = |grid: Size| grid.rect().contains(&Rect::new(cell[0].clone(), cell[1].clone(), 1u32, 1u32));
         stored ^ u8::from(self.inverted_grid().is_some_and(is_flipped))
     }
 
-    /// The stored cells of a finite grid, and whether the literal ones are the others.
+    /// Returns the stored cells of a finite grid, and whether the background is alive, in which case the literal cells
+    /// are their inverse.
     pub fn bitmap(&mut self) -> Result<(&Grid, bool)> {
-        self.reads.note(ReadKind::Bitmap);
+        self.reads.record(ReadKind::Bitmap);
         let size = self.setup.system.topology.size().ok_or_else(|| Error::unsupported("the plane has no bitmap"))?;
         Ok((self.owner.bitmap(size, &self.setup)?, self.setup.system.automaton.background(self.generation.bit(0))))
     }
 
+    /// Runs `read` on the stored cells, as a tree for each layer.
     pub fn read_stored<T>(&self, read: impl FnOnce(&Store, &[Tree]) -> Result<T>) -> Result<T> {
-        self.reads.note(ReadKind::Trees);
+        self.reads.record(ReadKind::Trees);
         self.owner.with_trees(&self.setup, read)
     }
 
-    /// Collects garbage if a reader would otherwise lack so many bytes for each node of the trees.
+    /// Collects garbage if a reader would otherwise not have `bytes_per_node` for each node of the trees.
     pub fn make_room_to_read(&mut self, bytes_per_node: u64) {
         self.owner.forest().into_iter().for_each(|forest| forest.make_room_to_read(bytes_per_node));
     }
 
-    /// Runs an operation that may make nodes on the shown cells.
+    /// Runs `operation` on the shown cells, in a store where it can make nodes. It may be run again if memory runs out.
     pub fn with_shown<T>(&mut self, mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
-        self.reads.note(ReadKind::Trees);
+        self.reads.record(ReadKind::Trees);
         let grid = self.inverted_grid();
         self.owner.with_room(&self.setup, |store, stored| {
             invert_within(store, stored, grid).and_then(|shown| operation(store, &shown))
         })
     }
 
-    /// Reads the shown cells that are in an area.
+    /// Runs `read` on the shown cells that are in `area`.
     pub fn read_inside<T>(&mut self, area: &Rect, read: impl Fn(&Store, &[Tree]) -> T) -> Result<T> {
         self.with_shown(|store, shown| {
             let inside = shown.iter().map(|&layer| store.crop(layer, area)).collect::<Result<Vec<_>>>()?;
@@ -183,7 +197,7 @@ impl Simulation {
         })
     }
 
-    /// Whether an area has no live cell. It may have marks.
+    /// Returns whether `area` has no live cell. The marks of History and Super rules do not count as alive.
     pub fn is_empty_inside(&mut self, area: &Rect) -> Result<bool> {
         let live_layers = self.setup.system.automaton.live_layers();
         self.read_inside(area, |store, inside| {
@@ -191,18 +205,19 @@ impl Simulation {
         })
     }
 
-    /// The stored cells as trees of another store, or at least those that are in some area.
+    /// Copies the stored cells into `store`, as a tree for each layer. If an `area` is given, cells outside it may be
+    /// left out.
     pub(super) fn copy_stored_into(&mut self, store: &mut Store, area: Option<&Rect>) -> Result<Vec<Tree>> {
         let cells = self.owner.engine().cells();
         if let Some(area) = area.filter(|area| area.is_small() && !matches!(cells.form, Form::Trees(..))) {
             let origin = block_corner(area.start());
             let corner = [0, 1].map(|axis| (&area.start()[axis] - &origin[axis]).to_i64().expect("it is in the block"));
             let excerpt = cells.excerpt(&area.start(), area.small_sides(), &self.setup.budget)?;
-            return Cells { form: Form::Bitmaps(&excerpt, corner), origin: &origin }.plant(store);
+            return Cells { form: Form::Bitmaps(&excerpt, corner), origin: &origin }.to_trees(store);
         }
-        self.reads.note(ReadKind::Trees);
+        self.reads.record(ReadKind::Trees);
         if area.is_none() && !matches!(cells.form, Form::Trees(..)) {
-            return cells.plant(store);
+            return cells.to_trees(store);
         }
         self.owner.with_room(&self.setup, |own, layers| {
             let inside = layers.iter().map(|&layer| area.map_or(Ok(layer), |area| own.crop(layer, area)));
@@ -210,13 +225,13 @@ impl Simulation {
         })
     }
 
-    /// The shown cells of a small rectangle, in each layer.
+    /// Returns a bitmap of each layer of the shown cells in `area`, which must be small.
     pub fn excerpt(&mut self, area: &Rect) -> Result<Vec<Grid>> {
         let sides = area.small_sides();
         let (cells, grid) = (self.owner.engine().cells(), self.inverted_grid());
         let bytes = Grid::bytes_for(sides.map(|side| side as u64));
         let is_much = self.setup.system.topology.size().is_some_and(|size| 2 * bytes >= size.bitmap_bytes());
-        self.reads.note(if grid.is_some() {
+        self.reads.record(if grid.is_some() {
             ReadKind::Trees
         } else if is_much {
             ReadKind::Bitmap
@@ -238,12 +253,14 @@ impl Simulation {
         })
     }
 
+    /// Saves a copy of the shown cells and their generation.
     pub fn moment(&mut self) -> Result<Moment> {
         let cells = self.with_shown(|store, shown| Frozen::new(store, shown, store.budget()))?;
         Ok(Moment { generation: self.generation.clone(), cells: Arc::new(cells) })
     }
 
-    /// One whose nodes line up with the pixels of a picture. More will probably be wanted, so the cells stay centred.
+    /// Saves a copy whose trees are centred on (0, 0), so that their nodes line up with the pixels of a picture. More
+    /// pictures will probably be wanted, so the simulation's own trees stay centred too.
     pub fn centred_moment(&mut self) -> Result<Moment> {
         if let Some(forest) = self.owner.forest().filter(|forest| !forest.layers()[0].is_centred()) {
             forest.edit(|store, _, layers| centred(store, layers))?;
@@ -251,23 +268,23 @@ impl Simulation {
         self.moment()
     }
 
-    /// Frees memory for others. The first time it keeps the results that are most useful, and the second time none.
-    /// False if there is no more to free.
+    /// Frees memory for other patterns. The first call since the simulation was last used keeps the most useful
+    /// RESULTs, and the second keeps none. Returns false if there is no more to free.
     pub fn give_way(&mut self) -> bool {
         let times = self.times_given_way;
         self.times_given_way = times.saturating_add(1);
-        times < 2 && self.owner.give_way(times > 0)
+        times < 2 && self.owner.free_memory(times > 0)
     }
 
-    /// Claims bytes for a caller's own use, collecting garbage if that makes the room.
+    /// Claims `bytes` for the caller's own use, and drops Hashlife's memo if there is no room otherwise.
     pub fn claim(&mut self, bytes: u64) -> Result<Claim> {
         self.setup.budget.claim(bytes).or_else(|_| {
-            self.owner.forget();
+            self.owner.forget_results();
             self.setup.budget.claim(bytes)
         })
     }
 
-    /// The rule, ready to step stored cells.
+    /// Returns the compiled rule, which steps stored cells.
     pub fn kernel(&self) -> &Kernel {
         self.setup.kernel()
     }

@@ -1,28 +1,28 @@
-//! Asking the planner which engine should have a simulation's cells, and moving them there.
+//! Holding a review: gathering what the planner needs to choose an engine, and moving the cells to the one that it
+//! chooses. The rule is in [`choice`](crate::planner::choice).
 
 use super::segments::Approach;
-use crate::planner::choice::{CellStats, Estimate, Estimator, Outlook, Work, Workload, is_jumping};
-use crate::planner::cycles::Cycle;
-use crate::planner::runners::window_sides;
-use crate::planner::setup::Setup;
-
 use super::state::Simulation;
-
 use crate::base::error::{Error, Result};
 use crate::engines::hashlife::FIRST_JUMP;
 use crate::model::number::approximate;
 use crate::model::stats::Method;
+use crate::planner::choice::{CellStats, Estimate, Estimator, Outlook, Work, Workload, is_jumping};
+use crate::planner::cycles::Cycle;
+use crate::planner::runners::window_sides;
+use crate::planner::setup::Setup;
 use crate::quadtree::Store;
 use num_traits::Zero;
 
-/// The period of a spaceship that is not built for Hashlife is usually found within so many steps.
+/// The period of a spaceship is usually found within this many steps, unless it is a machine built for Hashlife.
 const SHIP_STEPS: f64 = 2000.0;
 
 impl Simulation {
-    /// Gives the cells to the engine that the planner wants. If none has the memory, the error is the last `shortage`.
+    /// Holds a review if one is due, and moves the cells to the chosen engine. If that engine cannot take them, the
+    /// review is held again without it. `shortage` keeps the latest out-of-memory error, which is returned if no engine
+    /// is left.
     pub(super) fn plan(&mut self, approach: &mut Approach, shortage: &mut Option<Error>) -> Result<()> {
         let current = self.method();
-        // A change of engine would only spoil a short trial of a cycle.
         while self.planner.wants_review(current, self.cycles.is_checking_short_period()) {
             let (cell_stats, method) = self.review(approach);
             let method =
@@ -31,7 +31,7 @@ impl Simulation {
                 break;
             }
             if method == Method::Hashlife && !is_jumping(current) && approach.watched_box.is_none() {
-                self.take_odd_steps(approach);
+                self.step_to_whole_jumps(approach);
             }
             let started = self.now();
             let is_ready = method != Method::Gpu || self.open_gpu(&cell_stats, approach);
@@ -54,15 +54,17 @@ impl Simulation {
         Ok(())
     }
 
+    /// Returns whether the GPU is open, and starts to open it if it is not.
     fn open_gpu(&self, cell_stats: &CellStats, approach: &Approach) -> bool {
         let Setup { gpu, system, settings, budget, .. } = &self.setup;
         let sides = window_sides(cell_stats.bounds.as_ref(), system.topology);
         gpu.open(sides, approximate(&approach.max_steps) + approach.later_steps, system, settings, budget)
     }
 
-    /// Each short jump costs Hashlife a pass over the tree, so a stepper first takes the steps that would need them. If it
-    /// cannot, they are left to Hashlife.
-    fn take_odd_steps(&mut self, approach: &mut Approach) {
+    /// Steps the cells until the distance to the target is a multiple of Hashlife's first jump, before they move to
+    /// Hashlife. Each shorter jump would cost Hashlife a pass over the tree. If stepping fails, Hashlife is left to
+    /// make those jumps.
+    fn step_to_whole_jumps(&mut self, approach: &mut Approach) {
         let (target, whole_jumps) =
             (&self.generation + &approach.max_steps, &approach.max_steps >> FIRST_JUMP << FIRST_JUMP);
         while !whole_jumps.is_zero()
@@ -73,8 +75,10 @@ impl Simulation {
         }
     }
 
+    /// Returns the statistics of the cells, and the engine that the planner chooses, which is `None` if all have
+    /// failed.
     fn review(&mut self, approach: &Approach) -> (CellStats, Option<Method>) {
-        // Making the rule's code is no measure of what a review costs.
+        // The rule is compiled before the clock is read, so that compiling does not count as the cost of a review.
         self.setup.kernel().prepare();
         let (current, started) = (self.method(), self.now());
         let period = self.skipped_period(approximate(&approach.max_steps), approach.watched_box);
@@ -88,7 +92,7 @@ impl Simulation {
         (cell_stats, method)
     }
 
-    /// Surveys the cells, and asks each engine what a course would cost.
+    /// Samples the cells, and estimates what `workload` would cost on each engine that could take them.
     pub(super) fn make_estimates(
         &mut self,
         workload: Workload,
@@ -96,22 +100,22 @@ impl Simulation {
     ) -> (CellStats, Vec<Estimate>, Outlook) {
         self.owner.prepare_for_readers(&self.setup);
         let cell_stats = CellStats::of(self.owner.engine().cells(), self.generation.bit(0), &self.setup);
-        self.trends.note(&cell_stats, self.age);
+        self.trends.record(&cell_stats, self.age);
         let (estimator, is_ship) = (self.estimator(&cell_stats, workload), self.trends.is_ship);
         let is_young =
             self.age < SHIP_STEPS && self.age + workload.steps > 1.5 * SHIP_STEPS && self.cycles.found().is_none();
         let for_ship = (is_ship && is_young && !watches_box).then(|| estimator.estimates_for_ship(self.tree_bytes()));
         let mut estimates = for_ship.flatten().unwrap_or_else(|| estimator.estimates());
-        // Cells that all move are no islands, and only Hashlife can leap while a box is watched.
+        // A pattern that moves as a whole has no islands, and only Hashlife can jump while a box is watched.
         estimates.retain(|estimate| match estimate.method {
             Method::Islands => !watches_box && !self.cycles.found().is_some_and(Cycle::moves),
             Method::Streamlife => !watches_box,
             _ => true,
         });
-        let may_end_early = self.setup.system.topology.size().is_some() || cell_stats.is_restless() || is_ship;
+        let may_end_early = self.setup.system.topology.size().is_some() || cell_stats.is_chaotic() || is_ship;
         let outlook = Outlook {
             steps: workload.steps,
-            activity: cell_stats.restless_cells + cell_stats.chance_cells,
+            activity: cell_stats.changing_cells + cell_stats.changing_cells_error,
             may_end_early,
         };
         (cell_stats, estimates, outlook)

@@ -1,52 +1,54 @@
-//! Advancing a simulation, one leg at a time.
-
-use crate::planner::choice::{Work, is_jumping};
-use crate::planner::cycles::{Cycle, CycleFinder, Remaining, SegmentEnd};
+//! Advancing a simulation by one segment: either on the engine that has the cells, or by skipping whole cycles.
 
 use super::state::Simulation;
 use super::watched_box::WatchedBox;
 use crate::base::error::{Error, Result};
 use crate::model::number::approximate;
 use crate::model::stats::Method;
+use crate::planner::choice::{Work, is_jumping};
+use crate::planner::cycles::{Cycle, CycleFinder, Remaining, SegmentEnd};
 use crate::planner::runners::{Costs, Progress, Segment};
 use crate::quadtree::Store;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 
-/// The longest that an engine steps without reporting back, in seconds.
+/// The most seconds that a stepping engine runs without reporting back. A shorter time answers interrupts sooner.
 const LONGEST_SEGMENT: f64 = 0.05;
-/// Moving the cells of an engine that steps costs about as much as making so many keys.
+/// Moving the cells of a stepping engine costs about as much as making its keys this many times.
 pub(super) const KEYS_PER_SHIFT: f64 = 200.0;
-/// Between stops that are closer than this, much of a stepper's time goes to stopping.
+/// Between stops that are fewer steps apart than this, much of a stepping engine's time goes to stopping.
 const SHORT_GAP: u64 = 32;
 
 /// The next stop, and what lies beyond it.
 #[derive(Debug)]
 pub(super) struct Target {
     pub generation: BigUint,
-    /// From the stop before, up to `u64::MAX`.
+    /// The steps from the previous stop to this one, up to `u64::MAX`.
     pub gap: u64,
-    /// The gap that is usual from here on, and the steps that are expected after this stop.
+    /// The usual number of steps between later stops.
     pub later_gap: u64,
+    /// The number of steps that are expected after this stop.
     pub later_steps: f64,
-    /// The stops that are expected in those.
+    /// The number of stops that are expected after this one.
     pub later_stops: f64,
 }
 
-/// A target, as it looks from the start of a leg. Gaps and later steps leave out whole periods, which are skipped.
+/// The way to a [`Target`] from the start of a segment. The gaps and the later steps are the target's, less the whole
+/// periods that will be skipped.
 pub(super) struct Approach<'a> {
-    /// The steps to it.
+    /// The steps to the target.
     pub max_steps: BigUint,
     pub gap: u64,
     pub later_gap: u64,
     pub later_steps: f64,
     pub later_stops: f64,
-    /// When the leg began, by the journal's clock.
+    /// When the segment began, by the clock of the statistics.
     pub since: f64,
     pub watched_box: Option<&'a WatchedBox>,
 }
 
 impl Simulation {
+    /// Reads the clock by which engines are judged.
     pub(super) fn now(&self) -> f64 {
         (self.clock)(self.method())
     }
@@ -55,22 +57,25 @@ impl Simulation {
         self.owner.engine().costs(gap, &self.setup)
     }
 
-    /// Whether moving the cells costs their engine less than so many steps do.
+    /// Returns whether moving the cells costs their engine less than taking `steps` steps does.
     fn is_shift_cheaper_than(&self, steps: f64) -> bool {
         let costs = self.costs(steps as u64);
         costs.step_seconds.is_none() || steps >= KEYS_PER_SHIFT * costs.keys_cost
     }
 
-    /// A period that may be skipped. Nothing will enter a box that has stayed empty for the whole of one.
-    fn idle_period(&self, watched_box: Option<&WatchedBox>) -> Option<&BigUint> {
+    /// Returns the period in place, if one is known and may be skipped. A watched box must first have stayed empty for
+    /// a whole period, since then nothing will ever enter it.
+    fn skippable_period(&self, watched_box: Option<&WatchedBox>) -> Option<&BigUint> {
         self.period()
             .filter(|&period| watched_box.is_none_or(|watched_box| &watched_box.since + period <= self.generation))
     }
 
-    /// The steps of a cycle that will be skipped on the way to a stop so many `steps` off, whether or not the cells move in it.
+    /// Returns the length of the cycle that will be skipped on the way to a stop that is `steps` away, whether or not
+    /// the cells move in that cycle.
     pub(super) fn skipped_period(&self, steps: f64, watched_box: Option<&WatchedBox>) -> Option<u64> {
-        // Whole periods go first, and a shift must be worth the steps that they leave.
-        let idle = self.idle_period(watched_box).and_then(BigUint::to_u64);
+        // Whole periods in place are skipped first, so moving the cells must be cheaper than the steps that those
+        // leave.
+        let idle = self.skippable_period(watched_box).and_then(BigUint::to_u64);
         let left = idle.map_or(steps, |period| steps % period as f64).max(1.0);
         let can_shift = |cycle: &&Cycle| cycle.moves() && watched_box.is_none() && self.is_shift_cheaper_than(left);
         self.cycles.found().filter(can_shift).map(|cycle| cycle.steps).or(idle)
@@ -92,21 +97,23 @@ impl Simulation {
         }
     }
 
-    /// Passes over as many known cycles as fit before the target, if that is any.
+    /// Skips as many known cycles as fit before the target, and returns whether that was any.
     pub(super) fn skip_cycles(&mut self, approach: &Approach) -> Result<bool> {
         let Some(cycle) = self.cycles.found() else { return Ok(false) };
-        if let Some(period) = self.idle_period(approach.watched_box).filter(|&period| approach.max_steps >= *period) {
-            self.record(Method::Cycle, approach.since, &approach.max_steps - &approach.max_steps % period);
+        if let Some(period) =
+            self.skippable_period(approach.watched_box).filter(|&period| approach.max_steps >= *period)
+        {
+            self.finish_segment(Method::Cycle, approach.since, &approach.max_steps - &approach.max_steps % period);
             return Ok(true);
         }
-        let laps = &approach.max_steps / cycle.steps;
-        let skipped = &laps * cycle.steps;
-        if laps.is_zero() || approach.watched_box.is_some() || !self.is_shift_cheaper_than(approximate(&skipped)) {
+        let cycles = &approach.max_steps / cycle.steps;
+        let skipped = &cycles * cycle.steps;
+        if cycles.is_zero() || approach.watched_box.is_some() || !self.is_shift_cheaper_than(approximate(&skipped)) {
             return Ok(false);
         }
-        let (from, shift) = (self.method(), cycle.shift.each_ref().map(|shift| shift * BigInt::from(laps.clone())));
+        let (from, shift) = (self.method(), cycle.shift.each_ref().map(|shift| shift * BigInt::from(cycles.clone())));
         match self.owner.shift(&shift, &self.setup) {
-            // Stepping is slower, but may need less.
+            // Stepping is slower than moving the cells, but may need less memory.
             Err(Error::OutOfMemory { .. }) => {
                 self.cycles = CycleFinder::new(&self.setup.budget);
                 return Ok(false);
@@ -114,10 +121,11 @@ impl Simulation {
             outcome => outcome?,
         }
         self.planner.record_edit(from);
-        self.record(Method::Cycle, approach.since, skipped);
+        self.finish_segment(Method::Cycle, approach.since, skipped);
         Ok(true)
     }
 
+    /// Moves the cells to the engine `method`, and drops the cycle finder's saved cells if memory is short.
     pub(super) fn move_to(&mut self, method: Method) -> Result<()> {
         match self.owner.move_to(method, &self.setup) {
             Err(Error::OutOfMemory { .. }) if self.cycles.drop_candidate() => self.owner.move_to(method, &self.setup),
@@ -125,19 +133,23 @@ impl Simulation {
         }
     }
 
-    /// One leg of the engine that has the cells. If it is `judged`, the planner may cut it short.
-    pub(super) fn run_engine(&mut self, approach: &Approach, is_judged: bool) -> Result<()> {
+    /// Runs one segment on the engine that has the cells, and reports it to the planner, the cycle finder and the
+    /// statistics. If `is_planned`, the planner sets its length and may have it abandoned.
+    pub(super) fn run_engine(&mut self, approach: &Approach, is_planned: bool) -> Result<()> {
         let (method, costs) = (self.method(), self.costs(approach.gap));
-        let (mut max_steps, mut wanted_steps) = (approach.max_steps.clone(), self.steps_wanted(&costs, is_judged));
+        let (mut max_steps, mut wanted_steps) = (approach.max_steps.clone(), self.steps_wanted(&costs, is_planned));
         match self.cycles.wanted_end(&costs) {
             SegmentEnd::Anywhere => {}
             SegmentEnd::About(steps) => wanted_steps = wanted_steps.min(steps),
             SegmentEnd::Exactly(steps) => max_steps = max_steps.min(steps.into()),
         }
-        let is_carried = self.is_on_hashlife() && self.setup.system.shows_stored_cells();
-        let (watched_box, mut gap) =
-            (approach.watched_box.filter(|_| is_carried).map(|watched_box| &watched_box.area), approach.gap);
-        if let Some(&WatchedBox { clearance, .. }) = approach.watched_box.filter(|_| !is_carried) {
+        // Hashlife watches a box during its jumps. Any other engine must stop before a cell could reach the box.
+        let is_watched_by_hashlife = self.is_on_hashlife() && self.setup.system.shows_stored_cells();
+        let (watched_box, mut gap) = (
+            approach.watched_box.filter(|_| is_watched_by_hashlife).map(|watched_box| &watched_box.area),
+            approach.gap,
+        );
+        if let Some(&WatchedBox { clearance, .. }) = approach.watched_box.filter(|_| !is_watched_by_hashlife) {
             (max_steps, gap) = (max_steps.min(clearance.into()), gap.min(clearance));
         }
         let (in_use, steps_ahead) =
@@ -152,7 +164,7 @@ impl Simulation {
         let keep_going = &mut |progress: Progress| {
             recorder.sample_if_due(in_use, generation, progress.store);
             let may_continue = || planner.may_continue(method, work(progress.steps, progress.store));
-            setup.settings.interrupt.check().is_ok() && (!is_judged || may_continue())
+            setup.settings.interrupt.check().is_ok() && (!is_planned || may_continue())
         };
         let has_later_stops = approach.later_steps > 0.0;
         let next_gap = (has_later_stops && max_steps == approach.max_steps).then_some(approach.later_gap);
@@ -172,31 +184,33 @@ impl Simulation {
             setup.settings.interrupt.check()?;
         }
         planner.record_segment(method, work(approximate(&steps), self.owner.store()));
-        // The first gaps of a widening series say little of the rest.
+        // The first, short gaps of a widening series say little about the engine's speed over the rest.
         if !is_jumping(method) && approach.gap < approach.later_gap.min(SHORT_GAP) {
             planner.restart_timing();
         }
         if method == Method::Islands && steps.is_zero() {
             planner.record_failure(method, 0.0);
         }
-        self.owner.share_memory();
-        let rest = Remaining {
+        self.owner.drop_memo_if_cramped();
+        let remaining = Remaining {
             steps: approximate(&(&approach.max_steps - &steps)) + approach.later_steps,
             has_many_stops: approach.later_steps > approach.later_gap as f64,
         };
-        self.cycles.observe(&steps, odd != steps.bit(0), rest, &costs, &mut self.owner, &self.setup);
-        self.record(self.owner.engine().method_in_use(), approach.since, steps);
+        self.cycles.observe(&steps, odd != steps.bit(0), remaining, &costs, &mut self.owner, &self.setup);
+        self.finish_segment(self.owner.engine().method_in_use(), approach.since, steps);
         Ok(())
     }
 
-    /// A young pattern may grow fast, so its legs are short whatever its steps cost now.
-    fn steps_wanted(&self, costs: &Costs, is_judged: bool) -> u64 {
+    /// Returns roughly how many steps a stepping engine should take in the next segment. A young pattern may grow fast,
+    /// so its segments are short however little its steps cost now.
+    fn steps_wanted(&self, costs: &Costs, is_planned: bool) -> u64 {
         let Some(step) = costs.step_seconds else { return u64::MAX };
-        let planned = if is_judged { self.planner.seconds_wanted() / step } else { f64::MAX };
+        let planned = if is_planned { self.planner.seconds_wanted() / step } else { f64::MAX };
         planned.min(LONGEST_SEGMENT / step).min(self.age / 2.0) as u64
     }
 
-    fn record(&mut self, method: Method, since: f64, steps: BigUint) {
+    /// Adds `steps` to the generation, and records them in the statistics as a segment that began at `since`.
+    fn finish_segment(&mut self, method: Method, since: f64, steps: BigUint) {
         self.recorder.record_segment(method, since, &self.generation, &steps);
         self.age += approximate(&steps);
         self.generation += steps;

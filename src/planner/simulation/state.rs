@@ -1,9 +1,9 @@
-//! Cells at a generation, with all that is known of them. `legs` advances them, and `reading` reads them.
+//! The [`Simulation`] type, and how one is made, copied and edited.
+//!
+//! Engines hold the *stored* cells, which are those that differ from the background. Callers give and get the *shown*
+//! cells. The two differ only on a finite grid whose background is alive, where each is the inverse of the other.
 
 use super::clock::{Clock, real_clock};
-use crate::planner::choice::{Planner, Trends};
-use crate::planner::cycles::CycleFinder;
-
 use super::read_tracker::ReadTracker;
 use super::stats_recorder::StatsRecorder;
 use crate::base::error::{Error, Result};
@@ -13,31 +13,32 @@ use crate::engines::hashlife::LONGEST_RANGE;
 use crate::engines::hashlife::reuse::{Record, TRACE_HEADER};
 use crate::model::automaton::System;
 use crate::model::grid::Grid;
-use crate::planner::owner::{CurrentCells, Owner};
-use crate::planner::runners::{Costs, dense_bytes};
-use crate::planner::setup::{Output, Setup, check_engine};
-
 use crate::model::rule::Rule;
-
 use crate::model::settings::{Engine, Settings};
 use crate::model::stats::{GpuUse, Method, Sample, Stats};
 use crate::model::topology::{Rect, Size};
+use crate::planner::choice::{Planner, Trends};
+use crate::planner::cycles::CycleFinder;
+use crate::planner::owner::{CurrentCells, Owner};
+use crate::planner::runners::{Costs, dense_bytes};
+use crate::planner::setup::{Output, Setup, check_engine};
 use crate::quadtree::{Frozen, Store, Tree};
 use num_bigint::BigUint;
 use std::io::Write;
 use std::sync::Arc;
 use std::time::Instant;
 
-/// The seconds that a finite grid is left with its engine, since a survey would take about as long.
+/// The seconds for which a finite grid is left with its first engine, since a review would take about as long.
 pub(super) const FIRST_REVIEW: f64 = 200e-6;
 
-/// The shown cells at one generation.
+/// A saved copy of the shown cells at one generation. It is independent of the simulation, and cheap to clone.
 #[derive(Clone, Debug)]
 pub(crate) struct Moment {
     pub generation: BigUint,
     pub cells: Arc<Frozen>,
 }
 
+/// Cells at a generation, with their rule, their engine, and all that has been learnt about them.
 pub(crate) struct Simulation {
     pub(super) setup: Setup,
     pub(super) generation: BigUint,
@@ -47,15 +48,16 @@ pub(crate) struct Simulation {
     pub(super) cycles: CycleFinder,
     pub(super) recorder: StatsRecorder,
     pub(super) clock: Clock,
-    /// What a stop should take, if more than a summary is read. The clock cannot tell that from the reader's own work.
+    /// The estimated time of reading at a stop, if more than a summary is read. It cannot be measured, since it is
+    /// mixed up with the reader's own work.
     pub(super) reading_seconds: f64,
-    /// The steps since the cells were last put in from outside.
+    /// The steps since the cells were last loaded or edited.
     pub(super) age: f64,
-    /// Of the surveys since then.
+    /// What the reviews have shown since the cells were last loaded or edited.
     pub(super) trends: Trends,
-    /// Of [`Self::advance`]: how many there have been, and their steps.
+    /// The number of calls of [`Self::advance`] so far, and the sum of their steps.
     pub(super) calls: (f64, f64),
-    /// How often it has given way to others since it was last used.
+    /// How often the simulation has been asked to free memory for others since it was last used.
     pub times_given_way: u8,
 }
 
@@ -78,8 +80,11 @@ impl Simulation {
         }
     }
 
-    /// A torus of literal cells at generation 0, whose output is frames. If the dense engine has room for it, it can
-    /// always be finished; so otherwise it is refused now.
+    /// Makes a simulation of a torus at generation 0, to be read as frames. `grid` holds the literal cells, which are
+    /// those that the rule acts on.
+    ///
+    /// It fails at once unless the dense engine has room for the torus. That engine's memory never grows, so a run that
+    /// starts can always be finished.
     pub fn of_torus(mut grid: Grid, rule: Rule, settings: &Settings, budget: &Budget) -> Result<Self> {
         let size = Size::new(grid.width() as u64, grid.height() as u64)?;
         let setup = Setup::new(System::literal_torus(rule, size), settings, budget, Output::Frames)?;
@@ -91,12 +96,13 @@ impl Simulation {
         }
         let owner = Owner::of_grid(grid, size, &setup)?;
         let mut simulation = Self::new(setup, BigUint::ZERO, owner);
-        // A grid that takes less time to step than to survey is not surveyed at once.
+        // The first review is put off only if the grid takes less time to step than to review.
         let Costs { step_seconds, granularity, .. } = simulation.owner.engine().costs(u64::MAX, &simulation.setup);
         simulation.planner.postpone_review(FIRST_REVIEW - step_seconds.unwrap_or(0.0) * granularity as f64);
         Ok(simulation)
     }
 
+    /// Makes a simulation of the `shown` cells, which are a tree in `store` for each layer.
     pub fn of_shown(
         mut store: Store,
         shown: &[Tree],
@@ -110,14 +116,15 @@ impl Simulation {
         Ok(Self::new(setup, generation, owner))
     }
 
-    /// No live cells, at generation 0.
+    /// Makes a simulation with no live cells, at generation 0.
     pub fn empty(system: System, settings: &Settings, budget: &Budget) -> Result<Self> {
         let mut store = Store::new(settings, budget);
         let layers = vec![store.empty_tree()?; system.automaton.coding().layers()];
         Self::of_shown(store, &layers, system, BigUint::ZERO, settings)
     }
 
-    /// The same cells with no memo, within some budget. It may leave out those that are not in some area.
+    /// Returns a simulation of the same cells within `budget`, with an empty memo. If an `area` is given, cells outside
+    /// it may be left out.
     pub fn copy(&mut self, area: Option<&Rect>, budget: &Budget) -> Result<Self> {
         let mut store = Store::new(&self.setup.settings, budget);
         let stored = self.copy_stored_into(&mut store, area)?;
@@ -142,12 +149,13 @@ impl Simulation {
         &self.generation
     }
 
-    /// A number of steps after which the cells are known to be as they are now.
+    /// Returns a number of steps after which the cells are known to be as they are now, if one has been found.
     pub fn period(&self) -> Option<&BigUint> {
         self.cycles.found()?.period.as_ref()
     }
 
-    /// Replaces the system, the generation and the shown cells, all or nothing.
+    /// Replaces the system and the generation, and the shown cells with what `change` makes of them. If that fails,
+    /// nothing changes.
     pub fn revise(
         &mut self,
         system: System,
@@ -162,11 +170,13 @@ impl Simulation {
         })
     }
 
+    /// Replaces the system, and the generation and the cells with saved ones. If that fails, nothing changes.
     pub fn restore(&mut self, system: System, moment: &Moment) -> Result<()> {
         self.put(system, moment.generation.clone(), |store| moment.cells.thaw(store))
     }
 
-    /// The same for shown cells that `make` gives.
+    /// Replaces the system and the generation, and the shown cells with those that `make` returns. If that fails,
+    /// nothing changes.
     pub fn put(
         &mut self,
         system: System,
@@ -176,8 +186,9 @@ impl Simulation {
         self.replace(system, generation, |store, _| make(store))
     }
 
-    /// Goes back to a moment of its own, even if there is no room for both the present cells and those. If others have
-    /// taken even the room that those had, it passes the limit rather than lose them.
+    /// Goes back to a state that this simulation saved, even if there is no room for both it and the present cells. If
+    /// other patterns have taken the memory that the saved cells used to occupy, this passes the limit rather than lose
+    /// them.
     pub fn force_restore(&mut self, moment: &Moment) -> Result<()> {
         let restore = |simulation: &mut Self| simulation.restore(simulation.setup.system.clone(), moment);
         let layers = self.setup.system.automaton.coding().layers();
@@ -193,7 +204,8 @@ impl Simulation {
         })
     }
 
-    /// `make` gives the shown cells. It can ask for the stored ones that they replace.
+    /// Does the work of every edit. `make` returns the new shown cells, and is given a function that returns the stored
+    /// cells which they replace.
     fn replace(
         &mut self,
         system: System,
@@ -208,11 +220,11 @@ impl Simulation {
             invert_within(store, &shown, system.inverted_grid(&generation))
         })?;
         self.generation = generation;
-        self.forget_past();
+        self.forget_history();
         self.planner.record_edit(from);
         if let Some(setup) = setup {
             if !system.automaton.steps_as(&self.setup.system.automaton) {
-                self.owner.forget();
+                self.owner.forget_results();
             }
             self.planner = Planner::default();
             self.recorder.former_gpu = self.gpu_use();
@@ -222,19 +234,20 @@ impl Simulation {
         Ok(())
     }
 
-    /// For cells that have been put in from outside.
-    pub(super) fn forget_past(&mut self) {
+    /// Forgets what has been learnt about the cells, after they have been replaced.
+    pub(super) fn forget_history(&mut self) {
         (self.cycles, self.age, self.trends) = (CycleFinder::new(&self.setup.budget), 0.0, Trends::new());
     }
 
-    /// Gives Hashlife the next so many seconds, if the engine is the planner's to choose and there is the memory.
+    /// Moves the cells to Hashlife, and postpones the next review for `seconds`. Does nothing if the settings fix the
+    /// engine, or if there is no memory for the move.
     pub fn favour_hashlife(&mut self, seconds: f64) {
         if self.fixed_method().is_none() && self.move_to_hashlife().is_ok() {
             self.planner.postpone_review(seconds);
         }
     }
 
-    /// Without asking the planner.
+    /// Moves the cells to Hashlife without a review.
     pub(super) fn move_to_hashlife(&mut self) -> Result<()> {
         let from = self.method();
         self.owner.move_to(Method::Hashlife, &self.setup).map(|()| self.planner.record_edit(from))
@@ -244,15 +257,15 @@ impl Simulation {
         matches!(self.method(), Method::Hashlife | Method::Streamlife)
     }
 
-    /// The engine that has the cells.
+    /// Returns the engine that has the cells.
     pub(super) fn method(&self) -> Method {
         self.owner.engine().method()
     }
 
-    /// The one engine that may advance the cells, unless the planner has a choice.
+    /// Returns the only engine that may advance the cells, or `None` if the planner may choose.
     pub(super) fn fixed_method(&self) -> Option<Method> {
         match self.setup.settings.effective_engine() {
-            // A survey needs two steps of a block.
+            // A review must step a block twice, which is impossible at so long a range.
             Engine::Auto if 2 * self.setup.system.automaton.range() > LONGEST_RANGE => Some(Method::Tiles),
             Engine::Auto => None,
             Engine::Hashlife => Some(Method::Hashlife),
@@ -263,12 +276,13 @@ impl Simulation {
         }
     }
 
-    /// The running totals.
+    /// Returns the running totals.
     pub fn sample(&self) -> Sample {
         let method = self.recorder.method.or(self.fixed_method()).unwrap_or(self.method());
         self.recorder.sample(method, &self.generation, self.owner.store())
     }
 
+    /// Writes the record of Hashlife's look-ups to `out`.
     pub fn write_trace(&self, out: &mut dyn Write) -> Result<()> {
         if !self.setup.settings.records_lookups() {
             return Err(Error::invalid("there is no trace unless record_reuse is set, and the engine is Hashlife"));
@@ -290,7 +304,7 @@ impl Simulation {
     }
 }
 
-/// Between stored and shown cells, either way.
+/// Inverts the cells of `layers` within `grid`, if one is given. This converts stored cells to shown ones, and back.
 pub(super) fn invert_within(store: &mut Store, layers: &[Tree], grid: Option<Size>) -> Result<Vec<Tree>> {
     layers.iter().map(|&layer| grid.map_or(Ok(layer), |grid| store.invert(layer, &grid.rect()))).collect()
 }

@@ -1,4 +1,4 @@
-//! A simulation's record of its legs, for [`Stats`].
+//! Gathers a simulation's [`Stats`]: which engines ran when, and a timeline of Hashlife's counters.
 
 use crate::engines::hashlife::reuse::Record;
 use crate::model::settings::Settings;
@@ -8,24 +8,27 @@ use crate::quadtree::Store;
 use num_bigint::BigUint;
 use std::time::Instant;
 
-/// When the timeline has this many samples, every other one goes and the spacing doubles.
+/// When the timeline has this many samples, every other one is dropped and the spacing doubles.
 const MOST_SAMPLES: usize = 400;
+/// The seconds between samples at the start.
 const FIRST_SPACING: f64 = 0.002;
-/// Later switches are left out: a run with a frame after every few cycles could make millions.
+/// Switches of engine beyond this many are left out. A run with a frame after every few cycles could make millions.
 const MOST_SWITCHES: usize = 10_000;
-/// Fewer are kept if their generations are long numbers.
+/// The most bits in the generations of all the switches, so fewer are kept if the generations are long numbers.
 const MOST_SWITCH_BITS: usize = 1 << 21;
 
 pub(super) struct StatsRecorder {
-    /// `None` unless times are being recorded.
+    /// When the simulation was made, or `None` if times are not being recorded.
     started: Option<Instant>,
+    /// The seconds and the steps of each method that has been used.
     uses: Vec<(Method, f64, BigUint)>,
     switches: Vec<Switch>,
     timeline: Vec<Sample>,
+    /// The least number of seconds between samples.
     spacing: f64,
-    /// The method of the last leg.
+    /// The method of the last segment.
     pub method: Option<Method>,
-    /// Under an earlier rule or grid.
+    /// How the GPU was used under an earlier rule or grid.
     pub former_gpu: Option<GpuUse>,
 }
 
@@ -35,11 +38,12 @@ impl StatsRecorder {
         Self { started, uses, switches, timeline, spacing: FIRST_SPACING, method: None, former_gpu: None }
     }
 
+    /// Returns the seconds since the start, or 0 if times are not being recorded.
     pub fn seconds(&self) -> f64 {
         self.started.map_or(0.0, |started| started.elapsed().as_secs_f64())
     }
 
-    /// Records a leg that began at `since` seconds and at `generation`.
+    /// Records a segment of `steps` that began at `since` seconds and at `generation`.
     pub fn record_segment(&mut self, method: Method, since: f64, generation: &BigUint, steps: &BigUint) {
         let is_switch = self.method.replace(method) != Some(method);
         let most = MOST_SWITCHES.min(MOST_SWITCH_BITS / generation.bits().max(1) as usize);
@@ -69,6 +73,7 @@ impl StatsRecorder {
         self.timeline.push(self.sample(method, generation, store));
     }
 
+    /// Returns the running totals at this moment.
     pub fn sample(&self, engine: Method, generation: &BigUint, store: Option<&Store>) -> Sample {
         let count = |count: fn(&Store) -> u64| store.map_or(0, count);
         Sample {
@@ -84,6 +89,7 @@ impl StatsRecorder {
         }
     }
 
+    /// Returns all the statistics but the GPU's, with `now` as the last sample of the timeline.
     pub fn stats(&self, now: Sample, hashlife: Option<&HashlifeRunner>, settings: &Settings) -> Stats {
         let store = hashlife.map(|hashlife| &hashlife.forest.store);
         let engine_use = |(engine, seconds, steps): &(Method, f64, BigUint)| EngineUse {

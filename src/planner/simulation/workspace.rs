@@ -1,8 +1,12 @@
-//! One simulation for many patterns. Between their turns they are trees that are pinned in its store, so they share its
-//! nodes and its memo.
+//! One simulation that serves many patterns.
 //!
-//! What Hashlife works out in one turn serves later ones, which no plan for one run allows for. So the planner's accounts run on
-//! from turn to turn: Hashlife's stake grows with the time that all the turns have taken.
+//! A workspace has one simulation for each rule and grid, and its patterns take *turns* in it. Between its turns a
+//! pattern is a set of *pins*: roots that are held in the simulation's store, and that a garbage collection keeps and
+//! renumbers. So the patterns share their nodes and Hashlife's memo.
+//!
+//! What Hashlife computes in one turn serves later ones, which a plan for a single run would not allow for. So the
+//! planner's accounts carry over from turn to turn, earlier turns count as part of the run, and Hashlife's loss limit
+//! grows with the time that all the turns have taken. Each turn starts on Hashlife, without a review.
 
 use super::state::{FIRST_REVIEW, Simulation};
 use crate::base::error::Result;
@@ -15,12 +19,13 @@ use crate::quadtree::{Forest, FrozenPins, Pin};
 use num_bigint::BigUint;
 use std::sync::Arc;
 
-/// A turn that Hashlife finishes in so many seconds is not worth a survey, unless its grid is finite: stepping a small one
-/// is quicker still.
+/// The seconds before the first review of a turn on an endless grid, since a turn that Hashlife finishes so soon is not
+/// worth one. A finite grid waits only for [`FIRST_REVIEW`], since stepping a small one is quicker still.
 const SHORT_TURN: f64 = 3e-3;
 
 impl Simulation {
-    /// One with no cells, and with any frozen pins. Those have kept the room that they need.
+    /// Makes an empty simulation for a workspace, and restores any frozen `pins` into its store. Those have kept the
+    /// memory that they need, so they are restored whatever the limit.
     pub fn for_lodgers(
         system: System,
         settings: &Settings,
@@ -37,10 +42,11 @@ impl Simulation {
         Ok(simulation)
     }
 
-    /// All that its lodgers need of it. After that it is of no use to them.
+    /// Returns a compact copy of all the pinned trees, which is all that the workspace's patterns need of this
+    /// simulation. The simulation is of no use to them afterwards.
     pub fn freeze_pins(&mut self) -> Result<FrozenPins> {
-        self.owner.check_in(&[]);
-        self.owner.forget();
+        self.owner.load_pins(&[]);
+        self.owner.forget_results();
         self.forest().store.freeze_pins()
     }
 
@@ -48,24 +54,24 @@ impl Simulation {
         self.owner.forest().expect("between turns Hashlife has the cells")
     }
 
-    /// Starts a turn of stored cells that were pinned here.
+    /// Starts a turn, with the stored cells that are pinned as `layers` and are at `generation`.
     pub fn check_in(&mut self, layers: &[Pin], generation: &BigUint) {
-        self.owner.check_in(layers);
+        self.owner.load_pins(layers);
         self.generation.clone_from(generation);
-        self.forget_past();
+        self.forget_history();
         self.planner.start(if self.setup.system.topology.size().is_some() { FIRST_REVIEW } else { SHORT_TURN });
     }
 
-    /// Pins the stored cells.
+    /// Ends a turn: moves the stored cells to Hashlife, and returns a pin for each layer.
     pub fn check_out(&mut self) -> Result<Arc<[Pin]>> {
-        self.reads.note(ReadKind::Trees);
+        self.reads.record(ReadKind::Trees);
         if !self.is_on_hashlife() {
             let (from, started) = (self.method(), self.now());
             self.move_to_hashlife()?;
             self.planner.record_overhead(from, self.now() - started);
         }
         self.planner.end_run();
-        // No other engine keeps the cells from one turn to the next, however many will follow.
+        // No other engine keeps the cells from one turn to the next, so later calls must not count as part of its run.
         self.calls = (0.0, 0.0);
         let forest = self.forest();
         Ok((0..forest.layers().len()).map(|layer| forest.store.pin(forest.layers()[layer])).collect())

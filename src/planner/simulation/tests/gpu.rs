@@ -1,21 +1,21 @@
-//! `auto` and the GPU. Whatever adapter there is stands in for a card of some speed.
+//! Tests of how the planner uses the GPU. Whatever adapter the machine has stands in for a GPU of a chosen speed.
 
 use super::*;
 use crate::base::error::Error;
 use crate::engines::gpu::{Device, Layout, Software};
 
 const CHAOS: [u8; 3] = [2, 3, 2];
-/// In seconds: a step on a card that nothing can rival.
+/// The seconds of a step on a GPU that nothing can rival.
 const INSTANT: f64 = 1e-9;
 
-/// An open card that is priced as about as fast as the other engines.
-pub fn give_a_rival(simulation: &Simulation, board: &Board) {
+/// Gives the simulation an open GPU whose estimate is about as fast as the other engines'.
+pub fn provide_rival_gpu(simulation: &Simulation, board: &Board) {
     let gpu = &simulation.setup.gpu;
     gpu.provide(&Device::shared(Software::Allowed).unwrap(), 1e-6);
-    gpu.open_without_trial(Layout::new([board.width, board.height], 1), simulation.system(), simulation.settings());
+    gpu.open_without_tuning(Layout::new([board.width, board.height], 1), simulation.system(), simulation.settings());
 }
 
-/// Chaos that is worth a card, under a clock that gains a millisecond whenever the processor has the cells.
+/// Returns chaos that is worth a GPU, under a clock that gains 20 ms whenever it is read while the CPU has the cells.
 fn chaos(settings: Settings) -> (Simulation, Board) {
     let start = Board::soup(700, 600, 1);
     let (mut simulation, now) =
@@ -28,11 +28,12 @@ fn chaos(settings: Settings) -> (Simulation, Board) {
     (simulation, start)
 }
 
-/// Takes single legs of a run that has so many steps ahead, until something is so or 2000 steps have been taken.
-fn run_until(simulation: &mut Simulation, ahead: u64, mut is_so: impl FnMut(&Simulation) -> bool) -> bool {
+/// Takes single segments of a run of `ahead` steps until `condition` holds, and returns true. Returns false if the run
+/// ends or 2000 steps pass first.
+fn run_until(simulation: &mut Simulation, ahead: u64, mut condition: impl FnMut(&Simulation) -> bool) -> bool {
     let mut itinerary = Itinerary::new(Schedule::only(ahead), simulation.generation().clone());
     let end = simulation.generation() + 2000u32;
-    while !is_so(simulation) {
+    while !condition(simulation) {
         let stop = itinerary.next_stop(simulation, |_| ControlFlow::Break(())).unwrap();
         if stop != Some(Stop::Pause) || *simulation.generation() > end {
             return false;
@@ -41,8 +42,9 @@ fn run_until(simulation: &mut Simulation, ahead: u64, mut is_so: impl FnMut(&Sim
     true
 }
 
-/// The dense engine, which is checked against the naive one elsewhere, is quicker for so many steps.
-fn assert_true(simulation: &mut Simulation, start: &Board) {
+/// Checks the cells against the dense engine, which is quicker than the naive one and is checked against that
+/// elsewhere.
+fn assert_matches_dense(simulation: &mut Simulation, start: &Board) {
     let settings = Settings { engine: Engine::Dense, ..Settings::default() };
     let mut twin = super::simulation(start, "B2/S23", simulation.system().topology, settings);
     twin.advance(simulation.generation().clone(), go_on).unwrap();
@@ -55,7 +57,7 @@ fn the_gpu_takes_over_from_each_engine_and_hands_back_to_each() {
     for (isa, other) in Isa::available().flat_map(|isa| ENGINES.map(|other| (isa, other))) {
         let (torus, mut step) = (Topology::Torus(size_of(&states[0])), 0);
         let mut simulation = simulation(&states[0], "B4/S45678", torus, Settings { isa, ..Settings::default() });
-        give_a_rival(&simulation, &states[0]);
+        provide_rival_gpu(&simulation, &states[0]);
         for (gap, method) in gaps.into_iter().flat_map(|gap| [(gap, Method::Gpu), (gap, other)]) {
             let before = steps_of(&simulation, method);
             simulation.move_to(method).unwrap();
@@ -68,7 +70,7 @@ fn the_gpu_takes_over_from_each_engine_and_hands_back_to_each() {
     }
 }
 
-/// A card's legs are cut by the real clock, so which engines it meets varies from run to run.
+/// The GPU's segments are cut by the real clock, so the engines that it meets vary from run to run.
 #[test]
 fn the_planner_gives_the_gpu_the_cells_and_takes_them_back() {
     let (states, engines) = (settled_soup(1300), [&[Method::Gpu], &ENGINES[..], &[Method::Gpu; 3]].concat());
@@ -79,7 +81,7 @@ fn the_planner_gives_the_gpu_the_cells_and_takes_them_back() {
 }
 
 #[test]
-fn a_card_is_opened_only_for_a_long_run_that_may_use_it() {
+fn the_gpu_is_opened_only_for_a_long_run_that_may_use_it() {
     let capped = |gpu| Settings { max_memory: Some(1 << 30), gpu, ..Settings::default() };
     for (settings, ahead, is_opened) in [
         (Settings::default(), 10u64.pow(9), true),
@@ -103,7 +105,7 @@ fn a_card_is_opened_only_for_a_long_run_that_may_use_it() {
 }
 
 #[test]
-fn a_card_that_is_slower_and_a_software_device_are_left_alone() {
+fn a_slower_gpu_and_a_software_device_are_not_used() {
     let device = Device::shared(Software::Allowed).unwrap();
     let is_software = Device::shared(Software::Refused).is_err();
     for is_provided in [true].into_iter().chain(is_software.then_some(false)) {
@@ -119,12 +121,18 @@ fn a_card_that_is_slower_and_a_software_device_are_left_alone() {
 }
 
 #[test]
-fn a_processor_that_has_proved_slower_than_its_price_is_judged_by_the_clock() {
-    let estimate =
-        |method, price| Estimate { method, entry: 0.0, price, error: 0.0, bytes: 0.0, promise: Promise::Slight };
+fn a_cpu_that_has_proved_slower_than_its_estimate_is_judged_by_the_clock() {
+    let estimate = |method, step_time| Estimate {
+        method,
+        startup: 0.0,
+        step_time,
+        error: 0.0,
+        bytes: 0.0,
+        promise: Promise::Slight,
+    };
     let estimates = [estimate(Method::Dense, 1e-4), estimate(Method::Gpu, 1e-3)];
-    // Every leg takes a second, in which the card takes ten times the steps.
-    let (mut planner, mut current, mut turns_off_card) = (Planner::default(), Method::Dense, Vec::new());
+    // Every segment takes a second, in which the GPU takes ten times as many steps as the CPU.
+    let (mut planner, mut current, mut turns_off_gpu) = (Planner::default(), Method::Dense, Vec::new());
     for turn in 0..30 {
         let segment = Work { seconds: 1.0, steps: if current == Method::Gpu { 1000.0 } else { 100.0 }, bytes: 0.0 };
         (0..2).for_each(|_| planner.record_segment(current, segment));
@@ -133,10 +141,10 @@ fn a_processor_that_has_proved_slower_than_its_price_is_judged_by_the_clock() {
         if next != current {
             planner.record_move(std::mem::replace(&mut current, next), next, Work::default());
         }
-        turns_off_card.extend((current != Method::Gpu).then_some(turn));
+        turns_off_gpu.extend((current != Method::Gpu).then_some(turn));
     }
-    // The processor's price is so low that it has one more try, which costs it far more than its stake.
-    assert_eq!(turns_off_card, [1]);
+    // The CPU's estimate is so low that it gets one more trial, which costs it far more than its loss limit.
+    assert_eq!(turns_off_gpu, [1]);
 }
 
 #[test]
@@ -151,7 +159,7 @@ fn when_the_device_is_lost_auto_goes_on_without_it() {
     assert!(
         *simulation.generation() > lost_at && simulation.stats().gpu.unwrap().failure.unwrap().contains("was lost")
     );
-    assert_true(&mut simulation, &start);
+    assert_matches_dense(&mut simulation, &start);
 }
 
 #[test]
@@ -170,7 +178,7 @@ fn when_the_device_is_lost_a_run_that_insists_on_it_stops_at_a_finished_generati
 }
 
 #[test]
-fn a_cycle_is_proved_by_the_copy_on_the_card() {
+fn a_cycle_is_proved_by_the_copy_on_the_gpu() {
     let start = Board::from_fn(300, 200, |x, y| y % 10 == 5 && x % 10 < 3);
     let settings = Settings { engine: Engine::Gpu, ..Settings::default() };
     let mut simulation = simulation(&start, "B3/S23", Topology::Torus(size_of(&start)), settings);

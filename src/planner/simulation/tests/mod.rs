@@ -1,4 +1,4 @@
-//! The planner and the cycle finder, under a clock that the tests control.
+//! Tests of whole simulations: moves between engines, estimates and cycles, under a clock that the tests control.
 
 #[cfg(feature = "gpu")]
 mod gpu;
@@ -24,11 +24,12 @@ use std::sync::{Arc, Mutex};
 
 const ENGINES: [Method; 4] = [Method::Hashlife, Method::Dense, Method::Tiles, Method::Islands];
 
-/// A clock that moves only when it is read: a little while the `favourite` has the cells, and else by ever more.
+/// A clock that moves only when it is read: by very little while its favourite engine has the cells, and otherwise by
+/// ever more.
 #[derive(Clone)]
-struct Rigged(Arc<Mutex<(f64, Method)>>);
+struct RiggedClock(Arc<Mutex<(f64, Method)>>);
 
-impl Rigged {
+impl RiggedClock {
     fn install(simulation: &mut Simulation, favourite: Method) -> Self {
         let rigged = Self(Arc::new(Mutex::new((0.0, favourite))));
         let shared = rigged.clone();
@@ -40,8 +41,8 @@ impl Rigged {
         rigged
     }
 
-    /// If an engine is the favourite, another becomes so.
-    fn tire_of(&self, engine: Method, other: Method) {
+    /// Makes `other` the favourite, if `engine` is the favourite now.
+    fn replace_favourite(&self, engine: Method, other: Method) {
         let (_, favourite) = &mut *self.0.lock().unwrap();
         *favourite = if *favourite == engine { other } else { *favourite };
     }
@@ -61,6 +62,7 @@ fn size_of(board: &Board) -> Size {
     Size::new(board.width as u64, board.height as u64).unwrap()
 }
 
+/// Returns whether the simulation's cells are exactly those of `board`.
 fn is_at(simulation: &mut Simulation, board: &Board) -> bool {
     simulation.excerpt(&size_of(board).rect()).unwrap() == [Grid::of_board(board)]
         && simulation.populations() == [board.live_cells().count().into()]
@@ -85,17 +87,18 @@ fn go_on(_: &BigUint) -> ControlFlow<()> {
     ControlFlow::Continue(())
 }
 
-/// Runs short simulations, and checks each stop. Whenever the clock's favourite has had the cells, it favours another.
-/// Returns the pairs of engines of which the second took over from the first, both having advanced the cells.
+/// Runs short simulations, and checks each stop against `states`. Whenever the clock's favourite has had the cells, the
+/// clock favours another of `engines`. Returns the pairs of engines of which the second took over from the first, both
+/// having advanced the cells.
 fn switches(states: &[Board], rule: &str, topology: Topology, engines: &[Method]) -> BTreeSet<[usize; 2]> {
     let (mut seen, mut random) = (BTreeSet::new(), fastrand::Rng::with_seed(1));
     for (isa, gap) in Isa::available().flat_map(|isa| [1u32, 5, 7, 12, 24, 64].map(|gap| (isa, gap))) {
         let mut simulation = simulation(&states[0], rule, topology, Settings { isa, ..Settings::default() });
         #[cfg(feature = "gpu")]
         if engines.contains(&Method::Gpu) {
-            gpu::give_a_rival(&simulation, &states[0]);
+            gpu::provide_rival_gpu(&simulation, &states[0]);
         }
-        let (clock, mut last) = (Rigged::install(&mut simulation, engines[0]), None);
+        let (clock, mut last) = (RiggedClock::install(&mut simulation, engines[0]), None);
         // The run is said to be far longer than it is, so that every engine seems worth a try.
         let mut itinerary = Itinerary::new(Schedule::every(gap, u64::MAX).unwrap(), BigUint::ZERO);
         for expected in states.iter().step_by(gap as usize) {
@@ -106,7 +109,7 @@ fn switches(states: &[Board], rule: &str, topology: Topology, engines: &[Method]
                 let method = simulation.sample().engine;
                 if *simulation.generation() > before {
                     seen.extend(last.replace(method).map(|from| [from as usize, method as usize]));
-                    clock.tire_of(method, engines[random.usize(..engines.len())]);
+                    clock.replace_favourite(method, engines[random.usize(..engines.len())]);
                 }
             }
             let shown = (simulation.populations(), simulation.generation().clone());
@@ -129,7 +132,7 @@ fn history(start: Board, steps: usize, step: impl Fn(&Board) -> Board) -> Vec<Bo
     std::iter::successors(Some(start), |board| Some(step(board))).take(steps + 1).collect()
 }
 
-/// So many steps of islands under `B4/S45678`, whose periods together make no short cycle.
+/// Returns the states over `steps` steps of islands under `B4/S45678`, whose periods together make no short cycle.
 fn settled_soup(steps: usize) -> Vec<Board> {
     let rule = naive::contest_rule([4, 8, 4]);
     history(Board::soup(200, 190, 3).after(300, &rule), steps, |board| board.step(&rule))
@@ -192,7 +195,7 @@ fn a_jump_that_overruns_is_given_up_and_hashlife_is_tried_again() {
 }
 
 #[test]
-fn a_survey_of_a_bitmap_tells_how_many_blocks_are_different() {
+fn a_sample_of_a_bitmap_tells_how_many_blocks_are_different() {
     const SIDE: usize = 2048;
     let (soup, rule) = (Board::soup(SIDE, SIDE, 1), "B3/S23".parse::<Rule>().unwrap());
     for patch in [64, 256, 512, SIDE] {
@@ -208,10 +211,11 @@ fn a_survey_of_a_bitmap_tells_how_many_blocks_are_different() {
 #[test]
 fn every_engine_skips_a_fleet_that_only_drifts() {
     let (life, mut random) = (naive::contest_rule([2, 3, 3]), fastrand::Rng::with_seed(1));
-    let (glider, berths) =
+    let (glider, is_occupied) =
         (Board::drawn(8, 8, &[".#.", "..#", "###"]), (0..10_000).map(|_| random.u8(..4) > 0).collect::<Vec<_>>());
-    let start =
-        Board::from_fn(809, 797, |x, y| x < 800 && y < 792 && berths[y / 8 * 100 + x / 8] && glider.get(x % 8, y % 8));
+    let start = Board::from_fn(809, 797, |x, y| {
+        x < 800 && y < 792 && is_occupied[y / 8 * 100 + x / 8] && glider.get(x % 8, y % 8)
+    });
     assert!(start.live_cells().count() > 30_000);
     let (laps, later) = (250_000_000_000_000, start.after(3, &life));
     let moved = Board::from_fn(809, 797, |x, y| later.get((x + 809 - laps % 809) % 809, (y + 797 - laps % 797) % 797));
@@ -245,12 +249,13 @@ fn every_engine_finds_a_long_prime_period() {
             |cells| if cells & 128 != 0 || cells & 2 != 0 { cells & 16 != 0 } else { cells & (256 | 32 | 4) == 32 },
         );
     let start = Board::from_fn(1009, 40, |x, y| (x, y) == (5, 5) || x == 9 && (y == 20 || y == 21));
-    let strides = [(Engine::Dense, 1u32), (Engine::Tiles, 12), (Engine::Hashlife, 64)];
-    for (engine, most_laps) in strides {
+    let granularities = [(Engine::Dense, 1u32), (Engine::Tiles, 12), (Engine::Hashlife, 64)];
+    for (engine, most_laps) in granularities {
         let (torus, settings) = (Topology::Torus(size_of(&start)), Settings { engine, ..Settings::default() });
         let mut simulation = simulation(&start, &rule.to_string(), torus, settings);
         simulation.advance((1009 * 10u64.pow(12)).into(), go_on).unwrap();
-        // Where it is dear to stop between strides, a trial does not look for the least period.
+        // Where it is costly to stop between multiples of the granularity, the finder does not look for the least
+        // period.
         let laps = simulation.period().unwrap() / 1009u32;
         assert!(is_at(&mut simulation, &start) && (most_laps % &laps) == BigUint::ZERO, "{engine:?}: {laps} laps");
     }
@@ -294,18 +299,20 @@ fn a_series_leaves_no_trees_behind() {
 
 #[test]
 fn hashlife_starts_slowly_on_busy_cells_and_more_so_between_close_stops() {
-    let entry = |board: &Board, gap| {
+    let startup = |board: &Board, gap| {
         let (_, estimates, _) = simulation(board, "B3/S23", Topology::Plane, Settings::default())
             .make_estimates(even_workload(1e4, gap), false);
-        estimates.iter().find(|estimate| estimate.method == Method::Hashlife).unwrap().entry
+        estimates.iter().find(|estimate| estimate.method == Method::Hashlife).unwrap().startup
     };
     let soup = Board::soup(640, 640, 1);
     let blocks = Board::from_fn(640, 640, |x, y| x % 4 < 2 && y % 4 < 2 && soup.get(x / 4, y / 4));
-    assert!(entry(&soup, 10_000) > 4.0 * entry(&blocks, 10_000) && entry(&soup, 2) > 4.0 * entry(&soup, 10_000));
+    assert!(
+        startup(&soup, 10_000) > 4.0 * startup(&blocks, 10_000) && startup(&soup, 2) > 4.0 * startup(&soup, 10_000)
+    );
 }
 
 #[test]
-fn streamlife_is_offered_unless_short_jumps_would_keep_undoing_its_work() {
+fn streamlife_is_considered_unless_short_jumps_would_keep_undoing_its_work() {
     let (glider, places) = (Board::drawn(16, 16, &[".#.", "..#", "###"]), Board::soup(128, 128, 1));
     // The two halves fly apart.
     let gliders = Board::from_fn(2048, 2048, |x, y| {
@@ -313,15 +320,15 @@ fn streamlife_is_offered_unless_short_jumps_would_keep_undoing_its_work() {
         places.get(x / 16, y / 16) && glider.get(across, down)
     });
     let mut simulation = simulation(&gliders, "B3/S23", Topology::Plane, Settings::default());
-    let mut is_offered = |(steps, gap, is_even)| {
+    let mut is_considered = |(steps, gap, is_even)| {
         simulation
             .make_estimates(Workload { steps, gap, is_even }, false)
             .1
             .iter()
             .any(|estimate| estimate.method == Method::Streamlife)
     };
-    assert_eq!([(1e5, 1024, true), (1e5, 10_001, true), (1e5, 1000, false)].map(&mut is_offered), [true; 3]);
-    assert_eq!([(2048.0, 1024, true), (1e5, 1000, true), (1e5, 32, true)].map(&mut is_offered), [false; 3]);
+    assert_eq!([(1e5, 1024, true), (1e5, 10_001, true), (1e5, 1000, false)].map(&mut is_considered), [true; 3]);
+    assert_eq!([(2048.0, 1024, true), (1e5, 1000, true), (1e5, 32, true)].map(&mut is_considered), [false; 3]);
 }
 
 #[test]
@@ -356,15 +363,15 @@ fn hashlife_is_promising_on_a_full_grid_once_its_busy_parts_have_recurred() {
 }
 
 #[test]
-fn a_small_pattern_is_priced_alike_whether_or_not_the_survey_sees_it() {
-    let price = |corner: usize| {
+fn a_small_pattern_has_the_same_estimate_whether_or_not_the_sample_sees_it() {
+    let step_time = |corner: usize| {
         let pentomino = Board::drawn(128, 128, &[".##", "##", ".#"]);
         let board = Board::from_fn(128, 128, |x, y| pentomino.get((x + 128 - corner) % 128, (y + 128 - corner) % 128));
         let (cell_stats, ..) = simulation(&board, "B3/S23", Topology::Plane, Settings::default())
             .make_estimates(even_workload(1e4, 10_000), false);
-        (cell_stats.busy_squares.len(), cell_stats.awake_tiles + cell_stats.chance_tiles)
+        (cell_stats.busy_squares.len(), cell_stats.awake_tiles + cell_stats.awake_tiles_error)
     };
-    let [(missed, low), (seen, high)] = [2, 30].map(price);
+    let [(missed, low), (seen, high)] = [2, 30].map(step_time);
     assert!([missed, seen] == [0, 1] && high < 1.1 * low, "{low} and {high}");
 }
 
@@ -381,7 +388,7 @@ fn a_small_pattern_counts_as_one_block_in_tiles_as_in_trees() {
 }
 
 #[test]
-fn after_a_stepper_hashlife_makes_no_short_jumps_for_a_note_that_is_far_off() {
+fn after_tiles_hashlife_makes_no_short_jumps_towards_a_distant_record_of_keys() {
     let mut simulation = simulation(&gosper_gun(), "B3/S23", Topology::Plane, Settings::default());
     for (engine, steps) in [(Engine::Tiles, 1u32 << 16), (Engine::Hashlife, 1 << 30)] {
         simulation.setup.settings.engine = engine;
@@ -392,11 +399,11 @@ fn after_a_stepper_hashlife_makes_no_short_jumps_for_a_note_that_is_far_off() {
 }
 
 #[test]
-fn a_stepper_is_not_timed_on_the_first_gaps_of_a_widening_series() {
+fn a_stepping_engine_is_not_timed_on_the_first_gaps_of_a_widening_series() {
     let first_timed_stop = |schedule: Schedule| {
         let soup = Board::soup(500, 500, 1);
         let mut simulation = simulation(&soup, "B2/S23", Topology::Torus(size_of(&soup)), Settings::default());
-        Rigged::install(&mut simulation, Method::Gpu);
+        RiggedClock::install(&mut simulation, Method::Gpu);
         let mut itinerary = Itinerary::new(schedule, BigUint::ZERO);
         while ![Method::Dense, Method::Tiles].iter().any(|&method| simulation.planner.has_timed(method)) {
             itinerary.next_stop(&mut simulation, go_on).unwrap().unwrap();
@@ -445,18 +452,18 @@ fn a_ship_that_is_moved_from_stop_to_stop_stays_in_its_tree() {
 }
 
 #[test]
-fn reading_is_priced_by_what_was_last_read() {
+fn later_stops_are_expected_to_read_what_was_last_read() {
     let settings = Settings { engine: Engine::Tiles, ..Settings::default() };
     let mut simulation = simulation(&Board::soup(300, 300, 1), "B3/S23", Topology::Plane, settings);
-    let need_after = |read: fn(&Simulation)| {
+    let kind_after = |read: fn(&Simulation)| {
         read(&simulation);
         simulation.advance(1u32.into(), go_on).unwrap();
         simulation.reads.read_kind()
     };
     let [trees, summary, nothing]: [fn(&Simulation); 3] =
         [|at| at.read_stored(|_, _| Ok(())).unwrap(), |at| drop(at.populations()), |_| {}];
-    let needs = [summary, trees, nothing, summary].map(need_after);
-    assert_eq!(needs, [ReadKind::Summary, ReadKind::Trees, ReadKind::Trees, ReadKind::Summary]);
+    let kinds = [summary, trees, nothing, summary].map(kind_after);
+    assert_eq!(kinds, [ReadKind::Summary, ReadKind::Trees, ReadKind::Trees, ReadKind::Summary]);
 }
 
 #[test]
@@ -470,7 +477,7 @@ fn the_clock_is_seldom_read_at_quick_stops() {
             *shared.lock().unwrap() * tick
         });
         for _ in 0..1600 {
-            simulation.arrive();
+            simulation.arrive_at_stop();
             simulation.populations();
         }
         *count.lock().unwrap()
@@ -506,7 +513,7 @@ fn hashlife_and_streamlife_each_work_up_to_long_jumps_for_themselves() {
 }
 
 #[test]
-fn a_fleet_goes_to_a_stepper_until_its_period_is_found() {
+fn a_fleet_is_stepped_until_its_period_is_found() {
     let glider = Board::drawn(8, 8, &[".#.", "..#", "###"]);
     let start = Board::from_fn(640, 640, |x, y| glider.get(x % 8, y % 8));
     let mut simulation = simulation(&start, "B3/S23", Topology::Plane, Settings::default());

@@ -1,7 +1,9 @@
-//! The planner on recorded runs, so that hundreds of jobs are judged in a moment, and the same way on every machine.
+//! Replays recorded runs through the planner, so that hundreds of jobs are judged in a moment, and in the same way on
+//! every machine.
 //!
-//! `curves.txt` has, for some patterns, the time at which each engine alone passed each power of two, and the offers that
-//! were made there. `cargo test --release --lib record_curves -- --ignored` writes it again, in a few minutes.
+//! For each of some patterns, `curves.txt` has the time at which each engine alone passed each power of two
+//! generations, and the estimates that were made there. `cargo test --release --lib record_curves -- --ignored` writes
+//! it again, in a few minutes.
 
 use super::*;
 use std::fmt::Write;
@@ -10,14 +12,14 @@ use std::time::Instant;
 const FIXED: [(Engine, Method); 3] =
     [(Engine::Hashlife, Method::Hashlife), (Engine::Tiles, Method::Tiles), (Engine::Dense, Method::Dense)];
 const PROMISES: [Promise; 4] = [Promise::LastResort, Promise::Slight, Promise::Fair, Promise::Strong];
-/// The first generation that is recorded, and the last.
+/// The first generation that is recorded and the last, as powers of two.
 const POWERS: [u32; 2] = [6, 24];
 
-/// One pattern.
+/// The recorded runs of one pattern.
 #[derive(Default)]
 struct Recording {
     name: String,
-    /// For each of the fixed engines, the seconds to each power of two, until it had taken too long.
+    /// For each engine in [`FIXED`], the seconds to each power of two, until the run had taken too long.
     curves: Vec<Vec<f64>>,
     /// At generation 0 and at each power of two: the seconds that a review took, and what it was given.
     reviews: Vec<(f64, Outlook, Vec<Estimate>)>,
@@ -33,10 +35,10 @@ impl Recording {
                 recording.curves.push(numbers);
                 continue;
             }
-            let estimate = |&[engine, entry, price, error, bytes, promise]: &[f64; 6]| Estimate {
+            let estimate = |&[engine, startup, step_time, error, bytes, promise]: &[f64; 6]| Estimate {
                 method: FIXED[engine as usize].1,
-                entry,
-                price,
+                startup,
+                step_time,
                 error,
                 bytes,
                 promise: PROMISES[promise as usize],
@@ -47,7 +49,7 @@ impl Recording {
         recording
     }
 
-    /// The seconds that an engine alone takes to a generation. Beyond its curve, it goes on as it did last.
+    /// Returns the seconds that `method` alone takes to reach `generation`. Beyond its curve, it keeps its last speed.
     fn seconds_to(&self, method: Method, generation: f64) -> f64 {
         let curve = &self.curves[FIXED.iter().position(|&(_, fixed)| fixed == method).unwrap()];
         let point =
@@ -62,17 +64,19 @@ impl Recording {
         &self.reviews[at.min(self.reviews.len() - 1)]
     }
 
-    /// It changes evenly between the recorded reviews. In steps, cells that are settling would often seem not to be.
+    /// Returns the activity at `generation`, interpolated between the recorded reviews. If it changed in jumps, cells
+    /// that are settling would often seem not to be.
     fn activity_at(&self, generation: f64) -> f64 {
         let [early, late] = [generation, 2.0 * generation].map(|at| self.review_at(at).1.activity);
         let is_recorded = generation >= f64::from(POWERS[0]).exp2();
         early + (late - early) * if is_recorded { generation.log2().fract() } else { 0.0 }
     }
 
-    /// The seconds that the planner takes over so many steps, and the engine that it ends on.
+    /// Returns the seconds that a planned run of `steps` takes, and the engine that it ends on.
     fn replay(&self, steps: f64) -> (f64, Method) {
         let (mut planner, mut current, mut now, mut clock) = (Planner::default(), Method::Hashlife, 0.0, 0.0);
-        // Hashlife knows only what it has worked out itself, even in a jump that it gave up. It starts each turn with short jumps.
+        // Hashlife's memo holds only what Hashlife has computed itself, even in a jump that it abandoned. It starts
+        // with short jumps whenever it takes the cells.
         let (mut known, mut jump, mut begun) = (0.0, 64.0, 0.0);
         while now < steps {
             let (seconds, outlook, estimates) = self.review_at(now);
@@ -82,15 +86,15 @@ impl Recording {
                 clock += seconds;
                 if next != current {
                     let tiles = estimates.iter().find(|estimate| estimate.method == Method::Tiles).unwrap();
-                    planner.record_move(current, next, Work { seconds: tiles.entry, ..Work::default() });
-                    (current, clock, jump, begun) = (next, clock + tiles.entry, 64.0, 0.0);
+                    planner.record_move(current, next, Work { seconds: tiles.startup, ..Work::default() });
+                    (current, clock, jump, begun) = (next, clock + tiles.startup, 64.0, 0.0);
                 }
             }
             let cost = |from: f64, steps: f64| self.seconds_to(current, from + steps) - self.seconds_to(current, from);
             let mut segment = Work::default();
             if current == Method::Hashlife {
                 segment.steps = f64::min(jump, steps - now);
-                // Cells that have calmed down are learnt sooner.
+                // Hashlife fills its memo sooner on cells that have calmed down.
                 let calm = ((outlook.activity + 1.0) / (self.review_at(known).1.activity + 1.0)).min(1.0);
                 let whole = (calm * cost(known, segment.steps)).max(cost(now, segment.steps)) - begun;
                 let mut looks = (1..=32).map(|look| Work { seconds: whole * f64::from(look) / 32.0, ..segment });
@@ -133,7 +137,7 @@ fn on_recorded_runs_the_planner_is_never_far_behind_the_best_engine() {
     assert!(ratios.len() > 100 && winners.len() == FIXED.len(), "{} jobs, and {winners:?} won", ratios.len());
 }
 
-/// Each with its rule, and whether it is on a torus.
+/// Returns the patterns to record, each with a name, its rule, and whether it is on a torus.
 fn patterns() -> Vec<(&'static str, Board, &'static str, bool)> {
     let (gun, patch) = (gosper_gun(), Board::soup(128, 128, 1));
     vec![
@@ -192,18 +196,19 @@ fn record_curves() {
     .unwrap();
 }
 
+/// Times a review of the simulation, and returns its line for `curves.txt`.
 fn review_of(simulation: &mut Simulation) -> String {
     let review = |_| {
         let started = Instant::now();
         (simulation.make_estimates(even_workload(1e6, 1 << 20), false), started.elapsed())
     };
-    // One page fault would otherwise be replayed in every job.
+    // The quickest of three is kept, since one page fault would otherwise be replayed in every job.
     let ((_, estimates, Outlook { activity, may_end_early, .. }), time) =
         (0..3).map(review).min_by_key(|run| run.1).unwrap();
     let mut line = format!("review {:.2e} {activity:.2e} {}", time.as_secs_f64(), u8::from(may_end_early));
-    for Estimate { method, entry, price, error, bytes, promise } in estimates {
+    for Estimate { method, startup, step_time, error, bytes, promise } in estimates {
         let Some(engine) = FIXED.iter().position(|&(_, fixed)| fixed == method) else { continue };
-        write!(line, "  {engine} {entry:.2e} {price:.2e} {error:.2e} {bytes:.2e} {}", promise as u8).unwrap();
+        write!(line, "  {engine} {startup:.2e} {step_time:.2e} {error:.2e} {bytes:.2e} {}", promise as u8).unwrap();
     }
     line
 }
