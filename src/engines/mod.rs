@@ -1,4 +1,5 @@
-//! The ways of advancing cells. No engine knows another, and `planner` chooses between them.
+//! The *engines*, which are the ways of advancing cells. They all give the same cells, but each is fastest on a
+//! different kind of pattern. No engine knows another: `planner` chooses between them, and moves the cells across.
 //!
 //! | engine | is best for | its cost follows |
 //! |---|---|---|
@@ -8,7 +9,15 @@
 //! | `islands` | a torus on which every part oscillates, but the whole does not repeat | the periods of the parts |
 //! | `gpu` | chaos on a large grid | the area |
 //!
-//! To learn Hashlife, start with `hashlife/textbook.rs`.
+//! To learn Hashlife, start with `hashlife/textbook.rs`. The other engines take on what Hashlife is bad at, and can be
+//! read in any order. Every engine holds *stored* cells, which are those that differ from the background, so empty
+//! space is all zeros under every rule. They leave the rule itself to `kernel`.
+//!
+//! # Adding an engine
+//!
+//! 1. Give it a folder here. It steps stored cells, and takes whatever memory grows with the pattern from the `Budget`.
+//! 2. Connect it to the planner, with an adapter in `planner/runners/` and an estimate of what it costs. The
+//!    documentation of `planner` lists the steps.
 
 pub(crate) mod dense;
 #[cfg(feature = "gpu")]

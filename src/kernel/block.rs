@@ -1,110 +1,34 @@
-//! Hashlife's base case: a 64 x 64 block.
+//! Hashlife's base case for two states: stepping a *block* of 64 x 64 cells, which is four leaves.
 //!
-//! A row is one lane. Row y lives in lane `y / 8` of vector `y % 8`, so the rows above and below a vector are whole
-//! neighbouring vectors. Wrong cells creep in from the block's edges at one cell a step, and after the 16 steps
-//! allowed they have just not reached the central square.
+//! Nothing is known of the cells outside the block, so wrong cells creep in from its edges at one cell a step. After 16
+//! steps they have just not reached the central 32 x 32 cells, which are the block's RESULT.
+//!
+//! A block fills eight vectors, with one row in each lane. Row y is lane `y / 8` of vector `y % 8`, so the rows above
+//! and below a vector are whole vectors too. Only the first and the last vector need their lanes rotated.
+//!
+//! ```text
+//!   +-------+-------+
+//!   | nw    |    ne |                  lane 0   lane 1   ...   lane 7
+//!   |   +---+---+   |       vector 0   row 0    row 8          row 56
+//!   +---+ RESULT+---+       vector 1   row 1    row 9          row 57
+//!   |   +---+---+   |       ...
+//!   | sw    |    se |       vector 7   row 7    row 15         row 63
+//!   +-------+-------+
+//! ```
 
 use super::Kernel;
-use super::isa::Task;
 use super::portable::life;
-use super::slide::{Lines, Slide};
-use super::vector::{LANES, Lanes, Vector};
+use super::scan::{LineLayout, LineScan};
+use super::square::{SQUARE_SIDE, Square};
+use super::vector::{LANES, Lanes, SimdTask, Vector};
 use crate::model::isa::Isa;
 
-/// The most steps after which the central square is right.
+/// The most steps after which the centre of a block is still right.
 const MOST_STEPS: usize = SQUARE_SIDE / 2;
-pub(crate) const SQUARE_SIDE: usize = 32;
-
-/// 32 x 32 cells: a quarter of a block. Cell x of a row is its bit x.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(align(64))]
-pub(crate) struct Square {
-    /// Row y is `rows[y % 8][y / 8]`, the order in which a block wants them.
-    rows: [[u32; 4]; 8],
-}
-
-impl Square {
-    pub const EMPTY: Self = Self { rows: [[0; 4]; 8] };
-    pub const FULL: Self = Self { rows: [[!0; 4]; 8] };
-
-    #[inline]
-    pub fn from_rows(mut row: impl FnMut(usize) -> u32) -> Self {
-        let mut square = Self::EMPTY;
-        (0..SQUARE_SIDE).for_each(|y| *square.row_mut(y) = row(y));
-        square
-    }
-
-    /// The nw, ne, sw and se squares of a block.
-    pub fn quarters(rows: &[u64; 2 * SQUARE_SIDE]) -> [Self; 4] {
-        [0, 1, 2, 3].map(|at| Self::from_rows(|y| (rows[at / 2 * SQUARE_SIDE + y] >> (at % 2 * SQUARE_SIDE)) as u32))
-    }
-
-    /// The rows of the block that four squares make.
-    #[inline]
-    pub fn rows_of_block(block: [&Self; 4]) -> [u64; 2 * SQUARE_SIDE] {
-        std::array::from_fn(|y| Self::block_row(block, y))
-    }
-
-    /// A row of the block that four squares make.
-    #[inline]
-    pub fn block_row(block: [&Self; 4], y: usize) -> u64 {
-        let (pair, y) = (&block[y / SQUARE_SIDE * 2..], y % SQUARE_SIDE);
-        u64::from(pair[1].row(y)) << SQUARE_SIDE | u64::from(pair[0].row(y))
-    }
-
-    #[inline]
-    pub fn row(&self, y: usize) -> u32 {
-        self.rows[y % 8][y / 8]
-    }
-
-    #[inline]
-    pub fn row_mut(&mut self, y: usize) -> &mut u32 {
-        &mut self.rows[y % 8][y / 8]
-    }
-
-    /// The same room, used for a *patch* of 8 x 8 bytes. Each row is a word of states, and one with 255 for each wall.
-    #[inline]
-    pub fn patch(mut row: impl FnMut(usize) -> [u64; 2]) -> Self {
-        let halves = |[states, walls]: [u64; 2]| [states, states >> 32, walls, walls >> 32].map(|half| half as u32);
-        Self { rows: std::array::from_fn(|y| halves(row(y))) }
-    }
-
-    #[inline]
-    pub fn patch_row(&self, y: usize) -> [u64; 2] {
-        [0, 2].map(|low| u64::from(self.rows[y][low]) | u64::from(self.rows[y][low + 1]) << 32)
-    }
-
-    /// The cells that are alive in just one of two squares.
-    #[inline]
-    pub fn xor(&self, other: &Self) -> Self {
-        self.merged(other, |own, other| own ^ other)
-    }
-
-    /// Each row is made from that row of two squares.
-    #[inline]
-    pub fn merged(&self, other: &Self, merge: impl Fn(u32, u32) -> u32) -> Self {
-        Self {
-            rows: std::array::from_fn(|y| std::array::from_fn(|lane| merge(self.rows[y][lane], other.rows[y][lane]))),
-        }
-    }
-
-    pub fn population(&self) -> u32 {
-        self.rows.as_flattened().iter().map(|row| row.count_ones()).sum()
-    }
-}
-
-impl std::hash::Hash for Square {
-    #[inline(always)]
-    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        for rows in &self.rows {
-            hasher.write_u128(rows.iter().rev().fold(0, |packed, &row| packed << 32 | u128::from(row)));
-        }
-    }
-}
 
 impl Kernel {
-    /// The central square of the block `[nw, ne, sw, se]` after at most 16 steps from an odd or an even generation.
-    /// Nothing is born in the cells that `walls` marks.
+    /// Returns the centre of the block `[nw, ne, sw, se]` after `steps` steps from an `odd` or an even generation.
+    /// There may be at most 16 steps. Nothing is born in the cells that `walls` marks.
     #[inline]
     pub fn step_block(&self, block: [&Square; 4], walls: Option<[&Square; 4]>, steps: u32, odd: bool) -> Square {
         let mut centre = Square::EMPTY;
@@ -112,12 +36,14 @@ impl Kernel {
         centre
     }
 
-    /// All the rows of a block, at most 16 steps after an even generation. As many cells at each edge are wrong.
+    /// Returns all the rows of `block`, `steps` steps after an even generation. There may be at most 16 steps, and
+    /// each leaves one more cell wrong at every edge.
     pub fn step_whole_block(&self, block: [&Square; 4], steps: u32) -> [u64; 2 * SQUARE_SIDE] {
         self.isa.run(Block { kernel: self, block, walls: None, steps: steps as usize, odd: false })
     }
 }
 
+/// The task of stepping a block and returning all its rows.
 struct Block<'a> {
     kernel: &'a Kernel,
     block: [&'a Square; 4],
@@ -126,9 +52,10 @@ struct Block<'a> {
     odd: bool,
 }
 
+/// The task of stepping a block and writing its centre to a square.
 struct Centre<'a>(Block<'a>, &'a mut Square);
 
-impl Task for Centre<'_> {
+impl SimdTask for Centre<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -137,6 +64,7 @@ impl Task for Centre<'_> {
     }
 }
 
+/// Writes the central 32 x 32 cells of a block's `rows` to `centre`.
 #[inline(always)]
 pub(super) fn centre_of<V: Vector>(rows: [V; 8], centre: &mut Square) {
     for (centre, row) in centre.rows.iter_mut().zip(rows) {
@@ -145,7 +73,7 @@ pub(super) fn centre_of<V: Vector>(rows: [V; 8], centre: &mut Square) {
     }
 }
 
-impl Task for Block<'_> {
+impl SimdTask for Block<'_> {
     type Output = [u64; 2 * SQUARE_SIDE];
 
     #[inline(always)]
@@ -164,21 +92,23 @@ impl Block<'_> {
     #[inline(always)]
     fn stepped<V: Vector>(&self) -> [V; 8] {
         let mut rows = assemble::<V>(self.block);
-        // AVX2 has too few registers for a block, and generated code is the better there.
+        // Life is stepped entirely in registers, except under AVX2, which has too few for a block.
         if self.steps == 0 || self.kernel.is_life && self.kernel.isa != Isa::Avx2 && self.walls.is_none() {
             for _ in 0..self.steps {
                 step_life(&mut rows);
             }
         } else {
-            self.slide(&mut rows);
+            self.step_in_memory(&mut rows);
         }
         rows
     }
 
+    /// Steps `rows` in memory, with the rule's loop. Each step moves the lines back by one, so they end at index 0.
     #[inline(always)]
-    fn slide<V: Vector>(&self, rows: &mut [V; 8]) {
-        let (routines, mut lines) = (self.kernel.routines(Lines::Packed, self.odd), [Lanes::default(); MOST_STEPS + 9]);
-        // With its length unknown, this copy becomes a call to `memcpy`.
+    fn step_in_memory<V: Vector>(&self, rows: &mut [V; 8]) {
+        let (rule_loops, mut lines) =
+            (self.kernel.rule_loops(LineLayout::Packed, self.odd), [Lanes::default(); MOST_STEPS + 9]);
+        // The length is spelt out so that this copy does not become a call to `memcpy`.
         for (line, &row) in lines[self.steps..][..8].iter_mut().zip(&*rows) {
             line.set(row);
         }
@@ -186,7 +116,7 @@ impl Block<'_> {
             let lines = &mut lines[self.steps - step - 1..][..10];
             lines[0].set(lines[8].get::<V>().previous_lanes());
             lines[9].set(lines[1].get::<V>().next_lanes());
-            routines[step % 2].run(Slide::in_place(Lanes::words_mut(lines), 0, LANES, 8, LANES));
+            rule_loops[step % 2].run(LineScan::in_place(Lanes::words_mut(lines), 0, LANES, 8, LANES));
             if let Some(walls) = self.walls {
                 for (line, wall) in lines.iter_mut().zip(assemble::<V>(walls)) {
                     line.set(line.get::<V>().and(wall.not()));
@@ -199,6 +129,7 @@ impl Block<'_> {
     }
 }
 
+/// Loads four squares into the eight vectors of a block.
 #[inline(always)]
 pub(super) fn assemble<V: Vector>([nw, ne, sw, se]: [&Square; 4]) -> [V; 8] {
     let mut rows = [V::splat(0); 8];
@@ -219,6 +150,7 @@ fn widen<V: Vector>(north: [u32; 4], south: [u32; 4]) -> V {
     V::load(&words)
 }
 
+/// Advances a block by one generation of Life.
 #[inline(always)]
 fn step_life<V: Vector>(rows: &mut [V; 8]) {
     let below_last = sum(rows[0].next_lanes());
@@ -230,7 +162,8 @@ fn step_life<V: Vector>(rows: &mut [V; 8]) {
     step_two_rows(rows, 6, sums, below_last);
 }
 
-/// Takes the sums of the row above `y`, of that row, and of the row `beyond` the next. Returns those for the next two.
+/// Steps rows `y` and `y + 1`, given the sums of row `y - 1` (`north`), row `y` (`here`) and row `y + 2` (`beyond`).
+/// Returns the `north` and `here` for the next two rows.
 #[inline(always)]
 fn step_two_rows<V: Vector>(rows: &mut [V; 8], y: usize, [north, here]: [(V, V); 2], beyond: (V, V)) -> [(V, V); 2] {
     let south = sum(rows[y + 1]);
@@ -240,6 +173,7 @@ fn step_two_rows<V: Vector>(rows: &mut [V; 8], y: usize, [north, here]: [(V, V);
     [south, beyond]
 }
 
+/// Returns the ones and the twos of the sum of each cell and its east and west neighbours.
 #[inline(always)]
 fn sum<V: Vector>(row: V) -> (V, V) {
     V::add(row.shl(1), row.shr(1), row)

@@ -1,7 +1,6 @@
-//! Counting and hashing the cells of a bitmap.
+//! Counts and hashes the cells of bitmaps, for populations and for finding cycles.
 
-use super::isa::Task;
-use super::vector::{LANES, Vector};
+use super::vector::{LANES, SimdTask, Vector};
 use crate::base::error::Result;
 use crate::base::hash::digest;
 use crate::base::memory::{Budget, Buffer};
@@ -11,10 +10,10 @@ use crate::model::isa::Isa;
 use crate::model::profile::{Keys, Profile};
 use smallvec::{SmallVec, smallvec};
 
-/// A quick hash of many vectors. It only ever suggests that two states are the same.
-pub(crate) struct Hash<V>(V);
+/// A quick hash of many vectors. It is weak, so equal hashes only suggest that the cells are equal.
+pub(crate) struct VectorHash<V>(V);
 
-impl<V: Vector> Hash<V> {
+impl<V: Vector> VectorHash<V> {
     #[inline(always)]
     pub fn new() -> Self {
         Self(V::splat(0))
@@ -31,7 +30,8 @@ impl<V: Vector> Hash<V> {
     }
 }
 
-/// The layers' rows are counted apart, which ignores how they lie beside one another.
+/// Returns the hashes by which the cycle finder recognises these cells. Each layer's rows are counted separately, so
+/// the `anywhere` key ignores how the layers are aligned with one another.
 pub(crate) fn keys(layers: &[Grid], isa: Isa, budget: &Budget) -> Keys {
     layers.iter().fold(Keys { in_place: 0, anywhere: Some(0) }, |keys, grid| Keys {
         in_place: digest((keys.in_place, isa.run(HashWords(grid.words())))),
@@ -39,7 +39,7 @@ pub(crate) fn keys(layers: &[Grid], isa: Isa, budget: &Budget) -> Keys {
     })
 }
 
-/// The profile of its rows.
+/// Returns the profile of the populations of `grid`'s rows.
 pub(crate) fn profile(grid: &Grid, isa: Isa, budget: &Budget) -> Result<Profile> {
     let mut counts = Buffer::filled(grid.height(), 0, budget)?;
     isa.run(Count { words: grid.words(), counts: &mut counts });
@@ -52,7 +52,7 @@ fn population(grid: &Grid, isa: Isa) -> u64 {
     total[0]
 }
 
-/// Of state 1, state 2 and so on.
+/// Returns the number of cells in state 1, in state 2, and so on.
 pub(crate) fn populations(layers: &[Grid], coding: Coding, isa: Isa) -> Vec<u64> {
     if coding.has_layer_for_each_state() {
         return layers.iter().map(|layer| population(layer, isa)).collect();
@@ -65,7 +65,8 @@ pub(crate) fn populations(layers: &[Grid], coding: Coding, isa: Isa) -> Vec<u64>
     count_states((0..layers[0].words().len()).step_by(32), words, coding, isa)
 }
 
-/// The same for the cells at some places, given the `words` of each layer there.
+/// Returns the number of cells in state 1, in state 2, and so on, over all `places`. `words(place, layer)` gives the
+/// cells of one layer at a place.
 pub(crate) fn count_states<P: Copy, const N: usize>(
     places: impl Iterator<Item = P>,
     words: impl Fn(P, usize) -> [u64; N],
@@ -81,7 +82,7 @@ struct CountStates<I, F, const N: usize> {
     coding: Coding,
 }
 
-impl<P: Copy, I: Iterator<Item = P>, F: Fn(P, usize) -> [u64; N], const N: usize> Task for CountStates<I, F, N> {
+impl<P: Copy, I: Iterator<Item = P>, F: Fn(P, usize) -> [u64; N], const N: usize> SimdTask for CountStates<I, F, N> {
     type Output = Vec<u64>;
 
     #[inline(always)]
@@ -95,7 +96,7 @@ impl<P: Copy, I: Iterator<Item = P>, F: Fn(P, usize) -> [u64; N], const N: usize
                 *cells = words(place, layer);
                 (0..N).for_each(|at| left[at] |= cells[at]);
             }
-            // All the cells in the state of the first that is left are counted together.
+            // Take the first cell that is left, count all the cells that are in its state, and remove them.
             for first in 0..N {
                 while left[first] != 0 {
                     let (column, mut state, mut alike) = (left[first].trailing_zeros(), 0, left);
@@ -113,13 +114,13 @@ impl<P: Copy, I: Iterator<Item = P>, F: Fn(P, usize) -> [u64; N], const N: usize
     }
 }
 
-/// Counts the live cells in each of some equal parts.
+/// Cuts `words` into as many equal parts as there are `counts`, and adds each part's live cells to its count.
 struct Count<'a> {
     words: &'a [u64],
     counts: &'a mut [u64],
 }
 
-impl Task for Count<'_> {
+impl SimdTask for Count<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -135,12 +136,12 @@ impl Task for Count<'_> {
 
 struct HashWords<'a>(&'a [u64]);
 
-impl Task for HashWords<'_> {
+impl SimdTask for HashWords<'_> {
     type Output = u64;
 
     #[inline(always)]
     fn run<V: Vector>(self) -> u64 {
-        let ((vectors, rest), mut hash) = (self.0.as_chunks::<LANES>(), Hash::<V>::new());
+        let ((vectors, rest), mut hash) = (self.0.as_chunks::<LANES>(), VectorHash::<V>::new());
         for words in vectors {
             hash.add(V::load(words));
         }

@@ -1,21 +1,22 @@
-//! Many steps of a small patch whose surroundings alternate between two states.
+//! The islands engine's inner loop. It steps one small island, whose surroundings are assumed to alternate between two
+//! states, until the island repeats or disturbs them. `engines::islands` explains the idea and its terms.
 
 use super::Kernel;
-use super::isa::Task;
-use super::slide::{Lines, Slide};
-use super::vector::{LANES, Lanes, Vector};
+use super::scan::{LineLayout, LineScan};
+use super::vector::{LANES, Lanes, SimdTask, Vector};
 use crate::model::grid::Grid;
 
-/// A small bitmap in vectors. Each column of words is cut into eight strips, one in each lane, so that the rows
-/// above and below a vector are whole vectors.
+/// A small bitmap in vectors. Each column of words is cut into eight strips, one in each lane, so that the rows above
+/// and below a vector are whole vectors. Row y of a column is lane `y / depth` of its vector `y % depth`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Patch {
+pub(crate) struct LaneBitmap {
     vectors: Vec<Lanes>,
-    /// Vectors in a column.
+    /// The number of vectors in a column.
     depth: usize,
 }
 
-impl Patch {
+impl LaneBitmap {
+    /// Makes this a copy of `grid`.
     pub fn fill(&mut self, grid: &Grid) {
         self.depth = grid.height().div_ceil(LANES);
         self.vectors.clear();
@@ -27,7 +28,7 @@ impl Patch {
         }
     }
 
-    /// The inverse of [`Self::fill`], into the words of a grid of the same size.
+    /// Copies the cells back into the `words` of a grid of the size that [`Self::fill`] was given.
     pub fn write(&self, words: &mut [u64]) {
         let stride = self.vectors.len() / self.depth;
         for (lane, strip) in words.chunks_mut(self.depth * stride).enumerate() {
@@ -40,51 +41,54 @@ impl Patch {
     }
 }
 
-/// An island being stepped.
+/// An island that is being stepped.
 #[derive(Default)]
-pub(crate) struct IslandRun {
-    /// The cells that may do as they like. The others are held at `calm`.
-    pub restless: Patch,
-    /// Calm cells that would have to be reported if they did anything else.
-    pub shore: Patch,
-    /// At even and at odd steps.
-    pub calm: [Patch; 2],
-    pub now: Patch,
-    /// A state at an even step.
-    pub saved: Patch,
+pub(crate) struct IslandState {
+    /// The island's own cells, which follow the rule. All the others are held at their values in `quiet`.
+    pub active: LaneBitmap,
+    /// The quiet cells that touch the island. Stepping stops if the rule would make one of them differ from `quiet`.
+    pub border: LaneBitmap,
+    /// The values of the quiet cells at even steps, and at odd steps.
+    pub quiet: [LaneBitmap; 2],
+    /// The cells at the present step.
+    pub now: LaneBitmap,
+    /// The cells at some earlier even step. Stepping stops if they come back.
+    pub saved: LaneBitmap,
     pub step: u64,
     /// Whether step 0 is an odd generation.
     starts_odd: bool,
     lines: Vec<Lanes>,
 }
 
-impl IslandRun {
+impl IslandState {
+    /// Returns empty buffers, for islands whose step 0 is an `odd` or an even generation.
     pub fn starting(odd: bool) -> Self {
         Self { starts_odd: odd, ..Self::default() }
     }
 }
 
-/// Why an island stopped.
-pub(crate) enum Ending {
-    Arrived,
-    /// Some of its shore has stirred, and is left so.
-    Flooded,
-    /// It is in the saved state again, at an even step.
-    Returned,
+/// Why the stepping of an island stopped.
+pub(crate) enum StopReason {
+    /// The island has reached the step that was asked for.
+    ReachedStep,
+    /// Some cells of the border are no longer quiet. Their new values are in `now`.
+    Escaped,
+    /// The island is in its saved state again, at an even step.
+    Repeated,
 }
 
 impl Kernel {
-    /// Goes on up to step `until`, unless something happens first.
-    pub fn step_island(&self, island: &mut IslandRun, until: u64) -> Ending {
+    /// Steps `island` up to step `until`, or until it repeats or escapes.
+    pub fn step_island(&self, island: &mut IslandState, until: u64) -> StopReason {
         self.isa.run((self, island, until))
     }
 }
 
-impl Task for (&Kernel, &mut IslandRun, u64) {
-    type Output = Ending;
+impl SimdTask for (&Kernel, &mut IslandState, u64) {
+    type Output = StopReason;
 
     #[inline(always)]
-    fn run<V: Vector>(self) -> Ending {
+    fn run<V: Vector>(self) -> StopReason {
         let (kernel, island, until) = self;
         // Nearly all islands have one column, and get a loop in which that is a constant.
         match island.now.vectors.len() / island.now.depth {
@@ -95,13 +99,13 @@ impl Task for (&Kernel, &mut IslandRun, u64) {
 }
 
 #[inline(always)]
-fn step_until<V: Vector>(kernel: &Kernel, island: &mut IslandRun, until: u64, columns: usize) -> Ending {
-    let IslandRun { restless, shore, calm: [even, odd], now, saved, step, starts_odd, lines } = island;
+fn step_until<V: Vector>(kernel: &Kernel, island: &mut IslandState, until: u64, columns: usize) -> StopReason {
+    let IslandState { active, border, quiet: [even, odd], now, saved, step, starts_odd, lines } = island;
     let (depth, now) = (now.depth, &mut now.vectors[..columns * now.depth]);
-    let [restless, shore, saved, even, odd] =
-        [restless, shore, saved, even, odd].map(|patch| &patch.vectors[..now.len()]);
-    let (gap, kind) = (columns * (depth + 2), if columns == 1 { Lines::Packed } else { Lines::Apart });
-    let routines = kernel.routines(kind, *starts_odd);
+    let [active, border, saved, even, odd] =
+        [active, border, saved, even, odd].map(|bitmap| &bitmap.vectors[..now.len()]);
+    let (gap, layout) = (columns * (depth + 2), if columns == 1 { LineLayout::Packed } else { LineLayout::Apart });
+    let rule_loops = kernel.rule_loops(layout, *starts_odd);
     lines.resize(lines.len().max(3 * gap), Lanes::default());
     let lines = &mut lines[..3 * gap];
     while *step < until {
@@ -115,29 +119,36 @@ fn step_until<V: Vector>(kernel: &Kernel, island: &mut IslandRun, until: u64, co
             (0..columns)
                 .for_each(|column| lay_out_apart::<V>(now, depth, column, &mut lines[column * (depth + 2)..], gap));
         }
-        routines[*step as usize % 2].run(Slide::in_place(Lanes::words_mut(lines), LANES * gap, LANES, gap - 2, LANES));
+        rule_loops[*step as usize % 2].run(LineScan::in_place(
+            Lanes::words_mut(lines),
+            LANES * gap,
+            LANES,
+            gap - 2,
+            LANES,
+        ));
         *step += 1;
-        let (calm, mut stirred, mut differs) =
+        let (quiet, mut any_disturbed, mut differs) =
             (if step.is_multiple_of(2) { even } else { odd }, V::splat(0), V::splat(0));
         for column in 0..columns {
             for at in column * depth..(column + 1) * depth {
-                let (next, calm) = (lines[at + 2 * column].get::<V>(), calm[at].get::<V>());
-                let (stirs, kept) = (next.xor(calm).and(shore[at].get()), restless[at].get::<V>().select(next, calm));
-                now[at].set(kept.xor(stirs));
-                (stirred, differs) = (stirred.or(stirs), differs.or(kept.xor(saved[at].get())));
+                let (next, quiet) = (lines[at + 2 * column].get::<V>(), quiet[at].get::<V>());
+                let (disturbed, kept) =
+                    (next.xor(quiet).and(border[at].get()), active[at].get::<V>().select(next, quiet));
+                now[at].set(kept.xor(disturbed));
+                (any_disturbed, differs) = (any_disturbed.or(disturbed), differs.or(kept.xor(saved[at].get())));
             }
         }
-        if stirred.any_lane() != 0 {
-            return Ending::Flooded;
+        if any_disturbed.any_lane() != 0 {
+            return StopReason::Escaped;
         }
         if step.is_multiple_of(2) && differs.any_lane() == 0 {
-            return Ending::Returned;
+            return StopReason::Repeated;
         }
     }
-    Ending::Arrived
+    StopReason::ReachedStep
 }
 
-/// Writes a column's rows as lines, with one more at each end from the strips above and below.
+/// Fills `lines` with the vectors that `row` gives, and one more at each end, from the strips above and below.
 #[inline(always)]
 fn lay_out<V: Vector>(lines: &mut [Lanes], row: impl Fn(usize) -> V) {
     let [above, own @ .., below] = lines else { unreachable!("there is a line for each end") };
@@ -150,7 +161,8 @@ fn lay_out<V: Vector>(lines: &mut [Lanes], row: impl Fn(usize) -> V) {
     above.set(cells.previous_lanes());
 }
 
-/// The same for one of several columns: its cells' west neighbours, then the cells, then their east neighbours.
+/// Lays out one `column` of an island that has several: its cells' west neighbours, then the cells, and then their east
+/// neighbours, each `gap` vectors after the one before.
 #[inline(always)]
 fn lay_out_apart<V: Vector>(now: &[Lanes], depth: usize, column: usize, lines: &mut [Lanes], gap: usize) {
     let first = column * depth;
@@ -173,7 +185,7 @@ fn lay_out_apart<V: Vector>(now: &[Lanes], depth: usize, column: usize, lines: &
     );
 }
 
-/// Beyond the outermost columns, cells are dead.
+/// Returns vector `y` of `column`, or dead cells if there is no such column.
 #[inline(always)]
 fn row<V: Vector>(column: Option<&[Lanes]>, y: usize) -> V {
     if let Some(rows) = column { rows[y].get() } else { V::splat(0) }

@@ -1,174 +1,92 @@
-//! Bit-sliced stepping: the only SIMD code that knows about rules.
+//! The kernel applies a rule to many cells at once. It is the only SIMD code that knows about rules, and every engine
+//! gets its new cells from it. You do not need to read it to understand Hashlife, which asks it just one thing: what
+//! the centre of a 64 x 64 block is after 16 steps ([`Kernel::step_block`]).
 //!
-//! A vector holds one bit from each of hundreds of cells, so a few dozen logic instructions step them all. A rule
-//! becomes a `circuit` of such instructions, and the circuit a loop in machine code (`jit`) that makes a `slide` along
-//! a run of cells. `block`, `tile`, `plain`, `sweep` and `island` each lay out one engine's cells for that loop.
-//! `planes` adds more states to it, `states` steps the automata that are no circuits, and `wgsl` writes one for the GPU.
+//! # How it works
 //!
-//! They are written once, generic over [`Vector`], the instruction set. Everything between [`Isa::run`] and the vector
-//! operations is `#[inline(always)]`, as is any closure in it, which is how it comes to be compiled for the chosen set.
+//! The technique is *bit slicing*. A cell is one bit, so a 512-bit vector holds 512 cells. If nine vectors hold the
+//! nine neighbours of those cells, a few dozen logic instructions compute the next generation of them all.
+//!
+//! ```text
+//!   rule --> circuit of logic gates --> loop around the circuit <-- cells, laid out for one engine
+//!            circuit/                   rule_loop.rs, jit/          block.rs, tile.rs, woven.rs, ...
+//! ```
+//!
+//! On x86-64 the loop is generated as AVX2 or AVX-512 machine code when the rule is first stepped, which takes under a
+//! millisecond. On other processors, and where the system forbids new code, Life has a loop written in Rust and other
+//! circuits are interpreted.
+//!
+//! The kernel steps *stored* cells, which are those that differ from the background, so empty space is all zeros under
+//! every rule. If the background flips each generation (the rule *strobes*), there is one circuit for even generations
+//! and one for odd. That is why so many functions take `odd`: it says whether they start from an odd generation.
+//!
+//! | automaton | its cells are | it is stepped by |
+//! |---|---|---|
+//! | two states, on 3 x 3 cells | one bitmap | a circuit |
+//! | Generations, History, WireWorld | a *layer* (a bitmap) for each bit of the state | a circuit and a few more gates |
+//! | species | a layer for each species | bit-sliced counts of neighbours |
+//! | a table or a tree, Super, von Neumann's rules | bytes | a decision diagram, multiplied out into a few tables |
+//! | a long range | bytes | running sums |
+//!
+//! An automaton in the first three rows is said to *be a circuit*, and has a [`Kernel`]. A [`states::Stepper`] steps
+//! any automaton.
+//!
+//! # The files
+//!
+//! Read `vector.rs`, `scan.rs` and `portable.rs` first, and then `block.rs`.
+//!
+//! | file | job |
+//! |---|---|
+//! | `vector.rs`, `x86.rs`, `dispatch.rs` | the [`Vector`] trait, its instruction sets, and the choice between them |
+//! | `circuit/` | turns a rule into logic gates |
+//! | `scan.rs` | tells a rule's loop where the cells are |
+//! | `rule_loop.rs` | the loop, as generated code (`jit/`) or as Rust (`portable.rs`) |
+//! | `compiled.rs` | [`Kernel`], which holds one automaton's circuits and loops |
+//! | `layered/` | what Generations, History, WireWorld and species add to a circuit |
+//! | `states/` | `Stepper`, and the automata whose cells are bytes |
+//! | `square.rs`, `block.rs` | Hashlife's leaf, and its base case |
+//! | `plain.rs`, `woven.rs` | the dense engine's two layouts |
+//! | `tile.rs`, `island.rs` | the layouts of the tile engine and of the islands engine |
+//! | `wgsl.rs` | writes a circuit in the language of the GPU's shaders |
+//! | `census.rs`, `text.rs`, `transpose.rs` | count, hash, parse, print and transpose bitmaps |
+//!
+//! # Writing SIMD code
+//!
+//! Each loop is written once, as a [`SimdTask`] that is generic over [`Vector`]. Every function and closure between
+//! `Isa::run` and the vector operations must be `#[inline(always)]`, since only code that is inlined there is compiled
+//! for the chosen instruction set. `unsafe` is confined to `dispatch.rs`, `x86.rs`, `jit/mod.rs` and the casts in
+//! `vector.rs`.
+//!
+//! A new family of rules is stepped either on layers, in `layered/`, or on bytes, in `states/`. It must also estimate
+//! what a step costs, for the planner. The engines need nothing more.
 
 mod block;
 pub(crate) mod census;
 mod circuit;
-mod isa;
+mod compiled;
+mod dispatch;
 pub(crate) mod island;
 #[cfg(target_arch = "x86_64")]
 mod jit;
+mod layered;
 mod plain;
-mod planes;
 mod portable;
-mod slide;
+mod rule_loop;
+mod scan;
+mod square;
 pub(crate) mod states;
-pub(crate) mod sweep;
 pub(crate) mod text;
 pub(crate) mod tile;
 pub(crate) mod transpose;
 mod vector;
 #[cfg(feature = "gpu")]
 pub(crate) mod wgsl;
+pub(crate) mod woven;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use crate::model::isa::Isa;
-pub(crate) use block::{SQUARE_SIDE, Square};
-pub(crate) use isa::Task;
+pub(crate) use compiled::Kernel;
 pub(crate) use plain::PlainStepper;
-pub(crate) use planes::Field;
-pub(crate) use slide::Routine;
-pub(crate) use vector::{LANES, Lanes, Vector};
-
-use crate::model::automaton::Automaton;
-use crate::model::rule::Rule;
-use circuit::{Basis, Circuit};
-use planes::Planes;
-use slide::Lines;
-use std::sync::OnceLock;
-
-/// An automaton that is a circuit, for stored cells and one instruction set. Its code is made when first needed.
-#[derive(Debug)]
-pub(crate) struct Kernel {
-    pub layers: usize,
-    pub range: usize,
-    /// For the cells that count as neighbours, and what is done with its outcome.
-    rule: Rule,
-    planes: Planes,
-    fills_empty_space: bool,
-    isa: Isa,
-    is_life: bool,
-    /// Whether the circuit's outcome must be inverted, as under B0 with a background that stays empty.
-    inverts: bool,
-    /// For steps from even generations and, if the rule strobes, from odd ones.
-    phases: Vec<Phase>,
-    gates: OnceLock<usize>,
-    /// `None` if that is the same rule.
-    transposed: OnceLock<Option<Box<Self>>>,
-}
-
-#[derive(Debug, Default)]
-struct Phase {
-    circuit: OnceLock<Circuit>,
-    routines: [OnceLock<Routine>; 2],
-}
-
-impl Kernel {
-    pub fn new(rule: Rule, isa: Isa) -> Self {
-        let phases = (0..=usize::from(rule.strobes())).map(|_| Phase::default()).collect();
-        Self {
-            layers: 1,
-            range: 1,
-            rule,
-            planes: Planes::Binary,
-            fills_empty_space: false,
-            isa: isa.min(Isa::best()),
-            is_life: rule == Rule::life(),
-            inverts: false,
-            phases,
-            gates: OnceLock::new(),
-            transposed: OnceLock::new(),
-        }
-    }
-
-    /// `None` if the automaton is no circuit.
-    pub fn of(automaton: &Automaton, isa: Isa) -> Option<Self> {
-        let (planes, rule) = Planes::of(automaton)?;
-        if planes == Planes::Binary {
-            return Some(Self::new(rule, isa));
-        }
-        Some(Self {
-            layers: automaton.coding().layers(),
-            range: automaton.range(),
-            planes,
-            fills_empty_space: automaton.fills_empty_space(),
-            inverts: rule.lives(0),
-            ..Self::new(rule.inverted_if_b0(), isa)
-        })
-    }
-
-    /// Whether it has two states, and looks at 3 x 3 cells.
-    #[inline(always)]
-    pub fn is_binary(&self) -> bool {
-        matches!(self.planes, Planes::Binary)
-    }
-
-    pub fn isa(&self) -> Isa {
-        self.isa
-    }
-
-    /// Whether steps from odd generations differ from those from even ones.
-    pub fn strobes(&self) -> bool {
-        self.phases.len() > 1
-    }
-
-    /// The kernel for a grid whose rows and columns are exchanged.
-    pub fn transposed(&self) -> &Self {
-        let other = || {
-            let (rule, planes) = (self.rule.transposed(), self.planes.transposed());
-            let Self { layers, range, fills_empty_space, inverts, .. } = *self;
-            (rule != self.rule || planes != self.planes).then(|| {
-                Box::new(Self { layers, range, planes, fills_empty_space, inverts, ..Self::new(rule, self.isa) })
-            })
-        };
-        self.transposed.get_or_init(other).as_deref().unwrap_or(self)
-    }
-
-    /// Roughly the seconds that a step takes for each cell.
-    pub fn seconds_per_cell(&self) -> f64 {
-        let per_gate = match self.isa {
-            Isa::Avx512 => 0.33e-12,
-            Isa::Avx2 => 0.36e-12,
-            Isa::Portable if self.is_life => 1.2e-12,
-            Isa::Portable => 3e-12,
-        };
-        (self.gates() + 2) as f64 * per_gate
-    }
-
-    /// Makes the code that steps blocks and tiles, unless it has been made.
-    pub fn prepare(&self) {
-        self.routines(Lines::Packed, false);
-    }
-
-    fn gates(&self) -> usize {
-        *self.gates.get_or_init(|| self.circuit(0).cost() + self.planes.gates())
-    }
-
-    fn circuit(&self, phase: usize) -> &Circuit {
-        self.phases[phase]
-            .circuit
-            .get_or_init(|| Circuit::new(&self.rule.on_stored_cells(phase == 1), Basis::of(self.isa)))
-    }
-
-    /// The loop for a step from an odd or an even generation.
-    #[inline(always)]
-    fn routine(&self, lines: Lines, odd: bool) -> &Routine {
-        let phase = usize::from(odd && self.strobes());
-        self.phases[phase].routines[lines as usize]
-            .get_or_init(|| Routine::new(self.circuit(phase), self.is_life, lines, self.isa))
-    }
-
-    /// The loops for a first step from an odd or an even generation, and for the step after it.
-    #[inline(always)]
-    fn routines(&self, lines: Lines, odd: bool) -> [&Routine; 2] {
-        [self.routine(lines, odd), self.routine(lines, !odd)]
-    }
-}
+pub(crate) use rule_loop::RuleLoop;
+pub(crate) use square::{SQUARE_SIDE, Square};
+pub(crate) use vector::{LANES, Lanes, SimdTask, Vector};

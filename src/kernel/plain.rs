@@ -1,37 +1,45 @@
-//! One step of plain [`Grid`]s. It needs no change of layout, so it wins when few steps are wanted.
+//! Steps plain [`Grid`]s, one generation at a time. This needs no change of layout, so it wins when the cells are read
+//! every few steps.
 //!
-//! A strip of rows is copied once for each sideways offset of a neighbour: under most rules, shifted one cell east, not
-//! at all, and one cell west. The cells of each line are then at the same bit of the copies' words.
+//! The grid is taken in *strips* of rows. A strip is copied once for each sideways offset of a neighbour, so that the
+//! three cells of a line are the same bit of three words. At a range of 1, each layer's buffer is like this:
+//!
+//! ```text
+//!   0             source              source + gap    source + 2 gap      layer_pitch
+//!   | new cells   | west neighbours   | the strip     | east neighbours   |
+//! ```
 
-use super::isa::Task;
-use super::slide::{Lines, Slide, shared};
-use super::vector::{LANES, Lanes, Vector};
-use super::{Field, Kernel};
+use super::Kernel;
+use super::layered::StridedLayers;
+use super::scan::{LineLayout, LineScan, shared};
+use super::vector::{LANES, Lanes, SimdTask, Vector};
 use crate::base::error::Result;
 use crate::base::memory::{Budget, Claim};
 use crate::model::grid::{Grid, low_bits};
 use crate::model::topology::Edges;
 
-/// Words in a strip: its copies should fit in the first-level cache.
+/// The words in a strip. Larger strips copy fewer extra rows, but the copies should fit in the first-level cache.
 const STRIP_WORDS: usize = 768;
-/// The rows above and below a strip are copied too, which this many rows make up for.
+/// The fewest rows in a strip. The rows above and below a strip are copied too, so thinner strips waste too much.
 const FEWEST_STRIP_ROWS: usize = 12;
 
+/// One thread's buffers for stepping plain grids.
 #[derive(Debug)]
 pub(crate) struct PlainStepper {
-    /// For each layer: what a strip becomes, and then its copies, from the western neighbours to the eastern ones.
+    /// For each layer: the strip's new cells, and then its copies, from the western neighbours to the eastern ones.
     copies: Vec<Lanes>,
     scratch: Vec<Lanes>,
     _room: Claim,
 }
 
-/// The sizes of a strip.
+/// The height of a strip, and the layout of its buffer in words.
 struct Strip {
     rows: usize,
-    /// The words before the first copy, from one copy to the next, and from one layer to the next.
+    /// Where the first copy starts.
     source: usize,
+    /// The distance from one copy to the next.
     gap: usize,
-    layer: usize,
+    layer_pitch: usize,
 }
 
 impl Strip {
@@ -39,24 +47,26 @@ impl Strip {
         let (stride, range) = (width.div_ceil(64), kernel.range);
         let rows = (STRIP_WORDS / stride / kernel.layers).max(FEWEST_STRIP_ROWS).min(rows);
         let [source, gap] = [rows, rows + 2 * range].map(|rows| (rows * stride).next_multiple_of(LANES) + LANES);
-        Self { rows, source, gap, layer: source + (2 * range + 1) * gap }
+        Self { rows, source, gap, layer_pitch: source + (2 * range + 1) * gap }
     }
 }
 
 impl PlainStepper {
-    /// For up to so many rows of a width at a time.
+    /// Returns a stepper for up to `sides[1]` rows at a time, of `sides[0]` cells each.
     pub fn new(sides: [usize; 2], kernel: &Kernel, budget: &Budget) -> Result<Self> {
         let _room = budget.claim(Self::bytes_for(sides, kernel))?;
-        let copies = vec![Lanes::default(); Strip::new(sides, kernel).layer * kernel.layers / LANES];
+        let copies = vec![Lanes::default(); Strip::new(sides, kernel).layer_pitch * kernel.layers / LANES];
         Ok(Self { copies, scratch: Vec::new(), _room })
     }
 
+    /// Returns the memory that [`Self::new`] claims.
     pub fn bytes_for(sides: [usize; 2], kernel: &Kernel) -> u64 {
         let layers = kernel.layers + usize::from(!kernel.is_binary());
-        (Strip::new(sides, kernel).layer * layers * size_of::<u64>()) as u64
+        (Strip::new(sides, kernel).layer_pitch * layers * size_of::<u64>()) as u64
     }
 
-    /// Writes the generation after `from`, which is odd or even, to `to`: whole rows of each layer, from row `top` on.
+    /// Computes some rows of the generation after `from`, which is `odd` or even. `to` has a slice of whole rows for
+    /// each layer, and the first of them is row `top` of the grid.
     pub fn step(&mut self, kernel: &Kernel, from: &[Grid], edges: Edges, odd: bool, top: usize, to: &mut [&mut [u64]]) {
         kernel.isa.run(Step { stepper: self, kernel, from, edges, odd, top, to });
     }
@@ -72,7 +82,7 @@ struct Step<'a, 'b> {
     to: &'a mut [&'b mut [u64]],
 }
 
-impl Task for Step<'_, '_> {
+impl SimdTask for Step<'_, '_> {
     type Output = ();
 
     #[inline(always)]
@@ -80,19 +90,19 @@ impl Task for Step<'_, '_> {
         let Self { stepper: PlainStepper { copies, scratch, .. }, kernel, from, edges, odd, top, to } = self;
         let (width, stride, words) = (from[0].width(), from[0].stride(), Lanes::words_mut(copies));
         let (height, used) = (to[0].len() / stride, low_bits((width - 1) % 64 + 1));
-        let (Strip { rows, source, gap, layer }, routine) =
-            (Strip::new([width, height], kernel), kernel.routine(Lines::Apart, odd));
+        let (Strip { rows, source, gap, layer_pitch }, rule_loop) =
+            (Strip::new([width, height], kernel), kernel.rule_loop(LineLayout::Apart, odd));
         for first in (0..height).step_by(rows) {
             let count = rows.min(height - first);
-            for (grid, words) in from.iter().zip(words.chunks_exact_mut(layer)) {
+            for (grid, words) in from.iter().zip(words.chunks_exact_mut(layer_pitch)) {
                 copy_strip(grid, edges, top + first, count, kernel.range, &mut words[source..]);
             }
             let length = (count * stride).next_multiple_of(LANES);
-            let field = Field { words: shared(words), layer, source, length, across: gap, down: stride };
-            kernel.step_field(field, scratch, |from, to| {
-                routine.run(Slide { from, to, gap, pitch: stride, count, width: stride })
+            let cells = StridedLayers { words: shared(words), layer_pitch, source, length, across: gap, down: stride };
+            kernel.step_strided(cells, scratch, |from, to| {
+                rule_loop.run(LineScan { from, to, gap, pitch: stride, count, width: stride })
             });
-            for (to, words) in to.iter_mut().zip(words.chunks_exact(layer)) {
+            for (to, words) in to.iter_mut().zip(words.chunks_exact(layer_pitch)) {
                 let to = &mut to[first * stride..][..count * stride];
                 to.copy_from_slice(&words[..count * stride]);
                 for row in to.chunks_exact_mut(stride) {
@@ -103,7 +113,7 @@ impl Task for Step<'_, '_> {
     }
 }
 
-/// Fills the copies with so many `rows` from `top`, and those within the `range` on either side.
+/// Fills `copies` with the `rows` rows of `grid` that start at `top`, and with `range` more rows above and below them.
 #[inline(always)]
 fn copy_strip(grid: &Grid, edges: Edges, top: usize, rows: usize, range: usize, copies: &mut [u64]) {
     let (stride, [width, height], gap) = (grid.stride(), grid.sides(), copies.len() / (2 * range + 1));

@@ -1,14 +1,13 @@
-//! Rows of `.` and `#`, to and from bits, 64 cells at a time.
+//! Converts between the contest's rows of `.` and `#` and bits, 64 cells at a time.
 
-use super::isa::Task;
-use super::vector::Vector;
+use super::vector::{SimdTask, Vector};
 use crate::model::grid::{Grid, low_bits};
 use crate::model::isa::Isa;
 
 const DEAD: u8 = b'.';
 const ALIVE: u8 = b'#';
 
-/// Appends the cells at the start of `text` to `words`, stopping at the first other byte. Returns how many there are.
+/// Appends the cells at the start of `text` to `words`, and returns their number. It stops at the first other byte.
 pub(crate) fn parse_cells(isa: Isa, text: &[u8], words: &mut Vec<u64>) -> usize {
     isa.run(Parse { text, words })
 }
@@ -18,7 +17,7 @@ struct Parse<'a> {
     words: &'a mut Vec<u64>,
 }
 
-impl Task for Parse<'_> {
+impl SimdTask for Parse<'_> {
     type Output = usize;
 
     #[inline(always)]
@@ -41,19 +40,20 @@ impl Task for Parse<'_> {
     }
 }
 
-/// Bytes that [`Piece::render`] may overwrite after the end of its text.
+/// The number of bytes that [`Piece::render`] may overwrite after the end of its text.
 pub(crate) const RENDER_SLACK: usize = 64;
 
-/// Some whole rows of a grid, or a part of a long one.
+/// A piece of a grid that is rendered at one go: some whole rows, or a part of one long row.
 #[derive(Clone, Copy)]
 pub(crate) struct Piece<'a> {
     words: &'a [u64],
     width: usize,
+    /// Whether a newline follows each row of the piece.
     ends_rows: bool,
 }
 
 impl<'a> Piece<'a> {
-    /// A whole grid, in pieces of at most so many bytes.
+    /// Cuts `grid` into pieces whose text takes at most `bytes` bytes each.
     pub fn all(grid: &'a Grid, bytes: usize) -> impl Iterator<Item = Self> {
         let (width, stride) = (grid.width(), grid.stride());
         let (rows, part) = (bytes / (width + 1), (bytes - 1) / 64);
@@ -66,11 +66,12 @@ impl<'a> Piece<'a> {
         })
     }
 
+    /// Returns the length of the piece's text.
     pub fn bytes(self) -> usize {
         self.words.len() / self.width.div_ceil(64) * (self.width + usize::from(self.ends_rows))
     }
 
-    /// Writes it to the start of `text`. If `inverted`, a set bit is dead.
+    /// Writes the piece to the start of `text`. If `inverted` is true, a set bit is a dead cell.
     pub fn render(self, isa: Isa, inverted: bool, text: &mut [u8]) {
         let letters = if inverted { [ALIVE, DEAD] } else { [DEAD, ALIVE] };
         isa.run(Render { words: self.words, width: self.width, letters, text });
@@ -80,12 +81,12 @@ impl<'a> Piece<'a> {
 struct Render<'a> {
     words: &'a [u64],
     width: usize,
-    /// For a clear bit and a set one.
+    /// The characters for a clear bit and for a set one.
     letters: [u8; 2],
     text: &'a mut [u8],
 }
 
-impl Task for Render<'_> {
+impl SimdTask for Render<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -93,7 +94,7 @@ impl Task for Render<'_> {
         for (y, row) in self.words.chunks_exact(self.width.div_ceil(64)).enumerate() {
             let line = &mut self.text[y * (self.width + 1)..];
             for (chunk, &word) in line[..row.len() * 64].as_chunks_mut().0.iter_mut().zip(row) {
-                *chunk = V::spell_bits(word, self.letters[0], self.letters[1]);
+                *chunk = V::bits_to_bytes(word, self.letters[0], self.letters[1]);
             }
             line[self.width] = b'\n';
         }

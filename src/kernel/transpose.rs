@@ -1,18 +1,17 @@
-//! Exchanging the rows and columns of bit matrices, eight at once: one in each lane.
+//! Transposes bitmaps. Eight squares of 64 x 64 bits are transposed at once, one in each lane.
 
-use super::isa::Task;
-use super::vector::{LANES, Lanes, Vector};
+use super::vector::{LANES, Lanes, SimdTask, Vector};
 use crate::model::grid::Grid;
 use crate::model::isa::Isa;
 
-/// Overwrites a grid with one whose rows are its columns.
+/// Overwrites `to` so that its rows are the columns of `from`.
 pub(crate) fn transpose(from: &Grid, to: &mut Grid, isa: Isa) {
     isa.run(Transpose(from, to));
 }
 
 struct Transpose<'a>(&'a Grid, &'a mut Grid);
 
-impl Task for Transpose<'_> {
+impl SimdTask for Transpose<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -33,8 +32,8 @@ impl Task for Transpose<'_> {
     }
 }
 
-/// Transposes each of the squares that lie side by side in some rows, by exchanging ever smaller off-diagonal blocks.
-/// The rows number a power of two, up to 64.
+/// Transposes each of the squares of bits that lie side by side in `rows`, by exchanging ever smaller off-diagonal
+/// blocks. The number of rows is the side of a square, and must be a power of two up to 64.
 #[inline(always)]
 pub(crate) fn transpose_squares<V: Vector>(rows: &mut [Lanes]) {
     for side in [32, 16, 8, 4, 2, 1] {

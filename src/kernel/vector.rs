@@ -1,64 +1,69 @@
-//! 512 bits in eight 64-bit lanes, and the portable implementation.
+//! The [`Vector`] trait, in whose terms all the SIMD code is written, and its portable implementation.
+//!
+//! A vector is 512 bits, in eight *lanes* of 64, whatever the processor. AVX-512 holds it in one register and AVX2 in
+//! two. Bit x of a word of cells is the cell in column x, so a shift left moves cells east.
 
 use std::cell::Cell;
 
-/// Lanes in a vector.
+/// The number of 64-bit lanes in a vector.
 pub(crate) const LANES: usize = 8;
 
-/// A vector in memory: one cache line. It is also the portable [`Vector`], whose loops the compiler vectorises.
+/// A vector in memory, which fills one cache line. It is also the portable [`Vector`], whose loops the compiler
+/// vectorises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C, align(64))]
 pub(crate) struct Lanes(pub [u64; LANES]);
 
-/// A function of three bits, as a truth table: bit `4a + 2b + c` is its value at (a, b, c).
-pub(crate) trait Gate {
+/// A function of three bits, known at compile time. Bit `4a + 2b + c` of `TABLE` is its value at (a, b, c).
+pub(crate) trait TernaryGate {
     const TABLE: u8;
 }
 
-/// A gate given by its table.
-pub(crate) struct Table<const TABLE: u8>;
+/// The gate whose truth table is `TABLE`.
+pub(crate) struct TruthTable<const TABLE: u8>;
 
-impl<const TABLE: u8> Gate for Table<TABLE> {
+impl<const TABLE: u8> TernaryGate for TruthTable<TABLE> {
     const TABLE: u8 = TABLE;
 }
 
-/// What the kernels need from an instruction set.
+/// The operations that the kernel needs from an instruction set.
 pub(crate) trait Vector: Copy {
     /// Whether [`Self::gate`] is a single instruction, which changes the cheapest circuit for a rule.
     const HAS_GATES: bool = false;
 
+    /// Returns a vector with `word` in every lane.
     fn splat(word: u64) -> Self;
     fn load(words: &[u64; LANES]) -> Self;
     fn words(self) -> [u64; LANES];
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
-    /// Adds each lane, modulo 2^64.
+    /// Adds lane to lane, modulo 2^64.
     fn plus(self, other: Self) -> Self;
-    /// How many bits are set in each lane.
+    /// Replaces each lane with the number of bits that are set in it.
     fn populations(self) -> Self;
-    /// A bit for each lane that is not zero.
+    /// Returns a mask with a bit for each lane that is not zero.
     fn lanes_in_use(self) -> u8;
     /// Shifts each lane towards its high bits. A count of 64 clears it.
     fn shl(self, count: u32) -> Self;
     /// Shifts each lane towards its low bits. A count of 64 clears it.
     fn shr(self, count: u32) -> Self;
-    /// Lane i of the result is lane i + 1, cyclically.
+    /// Rotates the lanes, so that lane i of the result is lane i + 1.
     fn next_lanes(self) -> Self;
-    /// Lane i of the result is lane i - 1, cyclically.
+    /// Rotates the lanes, so that lane i of the result is lane i - 1.
     fn previous_lanes(self) -> Self;
-    /// Lane i of vector j becomes lane j of vector i.
+    /// Transposes 8 x 8 words: lane i of vector j becomes lane j of vector i.
     fn transposed(vectors: [Self; LANES]) -> [Self; LANES];
-    /// Bit i of the result says whether `text[i]` is `byte`.
+    /// Returns a mask whose bit i says whether `text[i]` is `byte`.
     fn find_bytes(text: &[u8; 64], byte: u8) -> u64;
-    /// Byte i of the result is `one` where bit i is set, else `zero`.
-    fn spell_bits(bits: u64, zero: u8, one: u8) -> [u8; 64];
-    /// Each byte becomes a quarter of a lane, in order.
+    /// Returns 64 bytes, of which byte i is `one` if bit i of `bits` is set, and otherwise `zero`.
+    fn bits_to_bytes(bits: u64, zero: u8, one: u8) -> [u8; 64];
+    /// Widens each of `bytes` to 16 bits, which is a quarter of a lane.
     fn widen(bytes: &[u8; 32]) -> Self;
-    /// The quarters of the lanes, lowest first.
+    /// Returns the 16-bit quarters of the lanes, lowest first.
     fn quarters(self) -> [u16; 32];
 
-    /// Eight bytes in each lane, the first lowest.
+    /// Loads eight bytes into each lane, with the first byte lowest.
     #[inline(always)]
     fn of_bytes(bytes: &[u8; 64]) -> Self {
         let mut words = [0; LANES];
@@ -68,7 +73,7 @@ pub(crate) trait Vector: Copy {
         Self::load(&words)
     }
 
-    /// The reverse.
+    /// Returns the bytes of the lanes, in the order that [`Self::of_bytes`] takes them.
     #[inline(always)]
     fn bytes(self) -> [u8; 64] {
         let mut bytes = [0; 64];
@@ -83,17 +88,19 @@ pub(crate) trait Vector: Copy {
         self.xor(Self::splat(!0))
     }
 
+    /// Rotates each lane by one bit towards its high bits.
     #[inline(always)]
     fn rotate_left(self) -> Self {
         self.shl(1).or(self.shr(63))
     }
 
+    /// Rotates each lane by one bit towards its low bits.
     #[inline(always)]
     fn rotate_right(self) -> Self {
         self.shr(1).or(self.shl(63))
     }
 
-    /// The bits that are set in any lane.
+    /// Returns the bits that are set in any lane.
     #[inline(always)]
     fn any_lane(self) -> u64 {
         let [a, b, c, d, e, f, g, h] = self.words();
@@ -106,27 +113,39 @@ pub(crate) trait Vector: Copy {
         zero.xor(zero.xor(one).and(self))
     }
 
-    /// Adds three bits, giving the ones and the twos. Calls with the same first two share work.
+    /// A full adder: returns the ones digit and the twos digit of `a + b + c` at each bit. The compiler shares work
+    /// between calls that have the same `a` and `b`.
     #[inline(always)]
     fn add(a: Self, b: Self, c: Self) -> (Self, Self) {
         (a.xor(b).xor(c), a.and(b).or(a.xor(b).and(c)))
     }
 
-    /// Applies any function of three bits.
+    /// Applies the function `G` to each bit of `a`, `b` and `c`.
     #[inline(always)]
-    fn gate<G: Gate>(a: Self, b: Self, c: Self) -> Self {
+    fn gate<G: TernaryGate>(a: Self, b: Self, c: Self) -> Self {
         binary::<Self, G, false>(b, c).xor(a.and(binary::<Self, G, true>(b, c)))
     }
 }
 
-/// A gate's value when its first input is 0, or else the `CHANGE` that setting that input makes.
-/// The tests are constant, so that the compiler never sees the other branches.
+/// Work that is written once and compiled for every instruction set. It is a trait because a closure cannot be generic.
+///
+/// An implementation must mark `run` as `#[inline(always)]`. Start the work with `Isa::run`.
+pub(crate) trait SimdTask {
+    type Output;
+
+    fn run<V: Vector>(self) -> Self::Output;
+}
+
+/// Computes half of the three-input gate `G`, with two-input instructions. Returns the gate's value when its first
+/// input is 0 or, if `CHANGE` is true, the bits in which setting that input changes the value.
+///
+/// The conditions are constant, so only one branch is compiled.
 #[inline(always)]
-fn binary<V: Vector, G: Gate, const CHANGE: bool>(b: V, c: V) -> V {
+fn binary<V: Vector, G: TernaryGate, const CHANGE: bool>(b: V, c: V) -> V {
     const fn table(gate: u8, change: bool) -> u8 {
         (if change { gate >> 4 ^ gate } else { gate }) & 15
     }
-    /// Whether the function is `wanted` or its negation. Bit `2b + c` is the value at (b, c).
+    /// Tests whether the function is `wanted` or its negation. Bit `2b + c` is the value at (b, c).
     macro_rules! is {
         ($wanted:literal) => {
             const { table(G::TABLE, CHANGE) == $wanted || table(G::TABLE, CHANGE) == 15 - $wanted }
@@ -152,17 +171,17 @@ fn binary<V: Vector, G: Gate, const CHANGE: bool>(b: V, c: V) -> V {
     if const { table(G::TABLE, CHANGE) & 1 == 1 } { value.not() } else { value }
 }
 
-/// Words that may be both read and written, as whole vectors.
+/// Views `words` as whole vectors, which may be both read and written. Any words left over are dropped.
 #[inline(always)]
 #[allow(unsafe_code)]
 pub(super) fn shared_vectors(words: &[Cell<u64>]) -> &[Cell<[u64; LANES]>] {
-    // SAFETY: a cell is laid out as what it holds, so an array of cells is laid out as a cell of an array. Either way the
-    // words may change behind the reference, on this thread alone.
+    // SAFETY: a `Cell` is laid out as what it holds, so an array of `Cell`s is laid out as a `Cell` of an array. Either
+    // way the words may change behind the reference, on this thread alone.
     unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), words.len() / LANES) }
 }
 
 impl Lanes {
-    /// The words of some vectors, one after another.
+    /// Views `vectors` as one slice of words.
     #[inline(always)]
     #[allow(unsafe_code)]
     pub fn words_mut(vectors: &mut [Self]) -> &mut [u64] {
@@ -170,26 +189,28 @@ impl Lanes {
         unsafe { std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), LANES * vectors.len()) }
     }
 
-    /// Their memory.
+    /// Views `vectors` as one slice of bytes.
     #[inline(always)]
     #[allow(unsafe_code)]
     pub fn as_bytes(vectors: &[Self]) -> &[u8] {
-        // SAFETY: as above.
+        // SAFETY: a `Lanes` has no padding, so all its bytes are initialised, and the borrow passes to the result.
         unsafe { std::slice::from_raw_parts(vectors.as_ptr().cast(), size_of_val(vectors)) }
     }
 
     #[inline(always)]
     #[allow(unsafe_code)]
     pub fn as_bytes_mut(vectors: &mut [Self]) -> &mut [u8] {
-        // SAFETY: as above, and any bytes make words.
+        // SAFETY: a `Lanes` has no padding, any bytes make valid words, and the borrow passes to the result.
         unsafe { std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), size_of_val(vectors)) }
     }
 
+    /// Loads this vector from memory.
     #[inline(always)]
     pub fn get<V: Vector>(&self) -> V {
         V::load(&self.0)
     }
 
+    /// Stores `vector` here.
     #[inline(always)]
     pub fn set(&mut self, vector: impl Vector) {
         self.0 = vector.words();
@@ -294,7 +315,7 @@ impl Vector for Lanes {
     }
 
     #[inline(always)]
-    fn spell_bits(bits: u64, zero: u8, one: u8) -> [u8; 64] {
+    fn bits_to_bytes(bits: u64, zero: u8, one: u8) -> [u8; 64] {
         let mut text = [0; 64];
         for (eight, byte) in text.as_chunks_mut().0.iter_mut().zip(bits.to_le_bytes()) {
             let own_bit = (u64::from(byte) * BYTE_ONES) & 0x8040_2010_0804_0201;

@@ -1,15 +1,17 @@
-//! A rule's circuit in WGSL, the language of the GPU's shaders.
+//! Writes a rule's circuit in WGSL, the language of the GPU's shaders.
 
 use super::circuit::{Basis, Circuit, EAST, Gate, MIDDLE, Op, WEST};
 use crate::model::rule::Rule;
 use std::collections::BTreeSet;
 
-/// Declares `feed(before: Signals, line: Line) -> Signals`, which takes columns of three cells from west to east. Its
-/// `output` is for the middle of the last three. The caller declares `Line`, with a `north`, a `middle` and a `south`,
-/// and their type, `Rows`. Empty space must stay empty under the rule.
+/// Returns WGSL that declares `feed(before: Signals, line: Line) -> Signals`. The shader calls it on columns of three
+/// cells, from west to east, and the `output` that it returns is the next state of the centre of the last three.
 ///
-/// Its gates have two inputs, as WGSL's do. NVIDIA's compiler merges these into fewer of its own three-input ones than it
-/// does a ternary circuit that has been spelt out.
+/// The shader must declare `Line`, with a `north`, a `middle` and a `south`, and their type, `Rows`. Empty space must
+/// stay empty under `rule`.
+///
+/// The gates have two inputs, as WGSL's operators do. NVIDIA's compiler merges them into three-input instructions, and
+/// needs fewer of those than if it is given a ternary circuit that has been written out as two-input gates.
 pub(crate) fn feed_function(rule: &Rule) -> String {
     let circuit = Circuit::new(&rule.transposed(), Basis::Binary);
     let (mut body, mut kept) = (String::new(), BTreeSet::new());

@@ -1,22 +1,21 @@
-//! [`Vector`] for AVX2 and AVX-512.
+//! The implementations of [`Vector`] for AVX2 and AVX-512.
 //!
 //! The two types are private, and only [`run_avx2`] and [`run_avx512`] name them. So their methods run only beneath a
 //! function whose caller has checked the processor, which is what every intrinsic here requires.
 #![allow(unsafe_code)]
 
-use super::isa::Task;
-use super::vector::{Gate, LANES, Table, Vector};
+use super::vector::{LANES, SimdTask, TernaryGate, TruthTable, Vector};
 use std::arch::asm;
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
 #[target_feature(enable = "avx2,bmi2,popcnt")]
-pub(super) fn run_avx2<T: Task>(task: T) -> T::Output {
+pub(super) fn run_avx2<T: SimdTask>(task: T) -> T::Output {
     task.run::<Avx2>()
 }
 
 #[target_feature(enable = "avx512f,avx512bw,bmi2,popcnt")]
-pub(super) fn run_avx512<T: Task>(task: T) -> T::Output {
+pub(super) fn run_avx512<T: SimdTask>(task: T) -> T::Output {
     task.run::<Avx512>()
 }
 
@@ -25,8 +24,8 @@ macro_rules! intrinsics {
     ($(fn $name:ident($($parameters:tt)*) -> $output:ty $body:block)*) => {$(
         #[inline(always)]
         fn $name($($parameters)*) -> $output {
-            // SAFETY: the processor has the instructions (see the module's comment). No body takes a pointer, and each
-            // transmute is between plain integer types of one size.
+            // SAFETY: the processor has the instructions (see the module's comment). No body takes a pointer, and
+            // each transmute is between plain integer types of one size.
             unsafe { $body }
         }
     )*};
@@ -68,12 +67,14 @@ impl Vector for Avx2 {
         }
         fn next_lanes(self) -> Self {
             let [low, high] = self.0;
-            let (middle, ends) = (_mm256_permute2x128_si256(low, high, 0x21), _mm256_permute2x128_si256(high, low, 0x21));
+            let middle = _mm256_permute2x128_si256(low, high, 0x21);
+            let ends = _mm256_permute2x128_si256(high, low, 0x21);
             Self([_mm256_alignr_epi8(middle, low, 8), _mm256_alignr_epi8(ends, high, 8)])
         }
         fn previous_lanes(self) -> Self {
             let [low, high] = self.0;
-            let (middle, ends) = (_mm256_permute2x128_si256(low, high, 0x21), _mm256_permute2x128_si256(high, low, 0x21));
+            let middle = _mm256_permute2x128_si256(low, high, 0x21);
+            let ends = _mm256_permute2x128_si256(high, low, 0x21);
             Self([_mm256_alignr_epi8(low, ends, 8), _mm256_alignr_epi8(high, middle, 8)])
         }
         fn transposed(vectors: [Self; LANES]) -> [Self; LANES] {
@@ -99,15 +100,16 @@ impl Vector for Avx2 {
             let high = _mm256_movemask_epi8(_mm256_cmpeq_epi8(high, wanted)) as u32;
             u64::from(high) << 32 | u64::from(low)
         }
-        fn spell_bits(bits: u64, zero: u8, one: u8) -> [u8; 64] {
-            transmute::<[__m256i; 2], [u8; 64]>([spell_32(bits as i32, zero, one), spell_32((bits >> 32) as i32, zero, one)])
+        fn bits_to_bytes(bits: u64, zero: u8, one: u8) -> [u8; 64] {
+            let halves = [bits_to_bytes_32(bits as i32, zero, one), bits_to_bytes_32((bits >> 32) as i32, zero, one)];
+            transmute::<[__m256i; 2], [u8; 64]>(halves)
         }
     }
 }
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn spell_32(bits: i32, zero: u8, one: u8) -> __m256i {
+fn bits_to_bytes_32(bits: i32, zero: u8, one: u8) -> __m256i {
     const EACH: i64 = 0x0101_0101_0101_0101;
     let own_byte = _mm256_shuffle_epi8(_mm256_set1_epi32(bits), _mm256_setr_epi64x(0, EACH, 2 * EACH, 3 * EACH));
     let own_bit = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
@@ -115,7 +117,7 @@ fn spell_32(bits: i32, zero: u8, one: u8) -> __m256i {
     _mm256_blendv_epi8(_mm256_set1_epi8(zero as i8), _mm256_set1_epi8(one as i8), is_set)
 }
 
-/// Looks up each half of each byte, and adds the bytes.
+/// Counts the set bits of four words, by looking up each half of each byte in a table and adding up the bytes.
 #[inline]
 #[target_feature(enable = "avx2")]
 fn populations_4(words: __m256i) -> __m256i {
@@ -166,8 +168,9 @@ impl Vector for Avx512 {
         fn rotate_right(self) -> Self { Self(_mm512_ror_epi64(self.0, 1)) }
         fn select(self, one: Self, zero: Self) -> Self { Self(_mm512_ternarylogic_epi64(self.0, one.0, zero.0, 0xca)) }
         fn transposed(vectors: [Self; LANES]) -> [Self; LANES] {
-            // Three perfect shuffles.
-            let (low, high) = (_mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11), _mm512_setr_epi64(4, 12, 5, 13, 6, 14, 7, 15));
+            // Interleaving the first four vectors with the last four, three times over, transposes them.
+            let low = _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11);
+            let high = _mm512_setr_epi64(4, 12, 5, 13, 6, 14, 7, 15);
             let mut new = vectors;
             for _ in 0..3 {
                 let old = new;
@@ -183,7 +186,7 @@ impl Vector for Avx512 {
         fn find_bytes(text: &[u8; 64], byte: u8) -> u64 {
             _mm512_cmpeq_epi8_mask(transmute::<[u8; 64], __m512i>(*text), _mm512_set1_epi8(byte as i8))
         }
-        fn spell_bits(bits: u64, zero: u8, one: u8) -> [u8; 64] {
+        fn bits_to_bytes(bits: u64, zero: u8, one: u8) -> [u8; 64] {
             let text = _mm512_mask_blend_epi8(bits, _mm512_set1_epi8(zero as i8), _mm512_set1_epi8(one as i8));
             transmute::<__m512i, [u8; 64]>(text)
         }
@@ -192,12 +195,12 @@ impl Vector for Avx512 {
     /// The instruction overwrites its first operand. Deriving the twos from the ones, not from `a`, saves a copy.
     #[inline(always)]
     fn add(a: Self, b: Self, c: Self) -> (Self, Self) {
-        let ones = Self::gate::<Table<0x96>>(a, b, c);
-        (ones, Self::gate::<Table<0xd4>>(b, c, ones))
+        let ones = Self::gate::<TruthTable<0x96>>(a, b, c);
+        (ones, Self::gate::<TruthTable<0xd4>>(b, c, ones))
     }
 
     #[inline(always)]
-    fn gate<G: Gate>(a: Self, b: Self, c: Self) -> Self {
+    fn gate<G: TernaryGate>(a: Self, b: Self, c: Self) -> Self {
         // The compiler cannot see into the assembly, so it would not find this out for itself.
         if const { G::TABLE == 0 || G::TABLE == u8::MAX } {
             return Self::splat(u64::from(G::TABLE & 1).wrapping_neg());
@@ -210,7 +213,7 @@ impl Vector for Avx512 {
 /// The intrinsic cannot take a table that depends on a generic parameter; inline assembly can.
 #[inline]
 #[target_feature(enable = "avx512f")]
-fn ternary_logic<G: Gate>(mut a: __m512i, b: __m512i, c: __m512i) -> __m512i {
+fn ternary_logic<G: TernaryGate>(mut a: __m512i, b: __m512i, c: __m512i) -> __m512i {
     // SAFETY: the instruction touches only the registers named.
     unsafe {
         asm!(

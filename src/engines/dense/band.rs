@@ -1,116 +1,136 @@
-//! One thread's share of a woven torus.
+//! A *band* is one thread's share of the rows of a woven torus.
 //!
-//! A band of rows is cut into eight strips, one in each lane, so a vector is full however narrow the grid is. A short
-//! strip ends with a copy of the next strip's first row. (A torus with too few rows for that is one strip, woven
-//! abreast.) Before a pass that reaches d cells, each strip gets a halo of d rows from the strips above and below it. The pass
-//! leaves the strips nearer the start of the buffer. Each layer has its own part of that.
+//! A band is cut into eight *strips*, one in each lane, so that a vector is full however narrow the grid is. A short
+//! strip ends with a copy of the next strip's first row. Before a pass whose steps reach d cells, each strip gets a
+//! *halo* of d rows from the strips above and below it. This is a band of 30 rows, before a pass that reaches 2 cells:
+//!
+//! ```text
+//!           lane 0    1    2   ...    6     7
+//!   halo        ^     2    6         22    25       ^ and v come from the bands above and below.
+//!               ^     3    7         23    26
+//!           -----------------------------------
+//!               0     4    8         24    27       Each line here is one woven row.
+//!   strips      1     5    9         25    28
+//!               2     6   10         26    29
+//!               3     7   11        (27)   (v)      Strips 6 and 7 are short.
+//!           -----------------------------------
+//!   halo        4     8   12         28     v
+//!               5     9   13         29     v
+//! ```
+//!
+//! A torus with too few rows for eight strips is one strip, whose rows each span all the lanes.
+//!
+//! A pass works in place, and leaves the strips nearer the start of their layer's part of the buffer. After a few
+//! passes they are copied back.
 
-use super::loom::{Loom, Scratch, Split};
+use super::weaver::{Scratch, Split, Weaver};
 use crate::base::error::Result;
 use crate::base::memory::{Budget, Buffer};
-use crate::kernel::census::Hash;
-use crate::kernel::sweep::Sweep;
-use crate::kernel::{Kernel, LANES, Lanes, Routine, Task, Vector};
+use crate::kernel::census::VectorHash;
+use crate::kernel::woven::WovenPass;
+use crate::kernel::{Kernel, LANES, Lanes, RuleLoop, SimdTask, Vector};
 use crate::model::grid::Grid;
 use std::ops::Range;
 
-/// Vectors that stay in the first-level cache from one step to the next.
+/// The number of vectors that can be expected to stay in the first-level cache from one step to the next.
 const BLOCK_VECTORS: usize = 256;
-/// Each step of a block reads two rows more than it writes, which this many rows make up for.
+/// The fewest rows in a cache block, at a range of 1. Each step of a block reads two rows more than it writes.
 const FEWEST_BLOCK_ROWS: usize = 2;
-/// Passes between moves of the strips back down the buffer: more cost less copying, and more cache.
+/// The number of passes after which the strips are copied back. More passes cost less copying, but more cache.
 const PASSES_PER_MOVE: usize = 4;
 
 #[derive(Debug)]
 pub(super) struct Band {
-    /// The rows of the torus that the band holds: more than the range for each strip.
+    /// The rows of the torus that the band holds. Each strip has more of them than the rule's range.
     pub span: Range<usize>,
     strips: Split,
     /// All ones in the lanes whose strips are long.
     long_strips: Lanes,
-    /// Vectors in a row.
+    /// The number of vectors in a row.
     stride: usize,
     buffer: Buffer<Lanes>,
     layers: usize,
-    /// The vectors from one layer to the next.
-    layer: usize,
+    /// The number of vectors from one layer to the next.
+    layer_pitch: usize,
     scratch: Vec<Lanes>,
-    /// Where in a layer the strips start now.
+    /// The index, within a layer, at which the strips start at present.
     top: usize,
     /// The highest value of `top` that leaves room for a halo below.
     home: usize,
+    /// The number of rows that go through all the steps of a pass together, so as to stay in the cache.
     block_rows: usize,
+    /// The rows that are walls in some strips, each with a mask of the lanes in which it is not.
     walled_rows: Vec<(isize, Lanes)>,
 }
 
-/// A band's first and last rows in each layer, for its neighbours' halos.
+/// A copy of a band's first and last rows in each layer, from which the neighbouring bands fill their halos.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Hems {
+pub(super) struct EdgeRows {
     first: Vec<u64>,
     last: Vec<u64>,
 }
 
-impl Hems {
-    /// For each layer.
-    pub fn bytes_for(loom: &Loom, reach: usize) -> usize {
-        (2 * reach + 1) * loom.weave.stride * size_of::<u64>()
+impl EdgeRows {
+    /// Returns the memory that one layer's edge rows take, for passes that reach `reach` cells.
+    pub fn bytes_for(weaver: &Weaver, reach: usize) -> usize {
+        (2 * reach + 1) * weaver.layout.stride * size_of::<u64>()
     }
 }
 
-/// Work on a band.
-pub(super) enum Chore<'a> {
-    /// Takes the cells of a torus of so many rows. A grid that is smaller lies in its north-west corner.
+/// The things that a band does with SIMD code.
+pub(super) enum BandTask<'a> {
+    /// Takes the cells from plain grids, for a torus with this many rows. A smaller grid is its north-west corner.
     Weave(&'a [Grid], usize),
-    /// Writes a layer as whole rows of so many words, from the band's first, perhaps with stray bits in their padding.
+    /// Writes the band's rows of `layer` as plain rows of `stride` words, perhaps with stray bits in their padding.
     Unweave { layer: usize, words: &'a mut [u64], stride: usize },
-    /// Hashes the cells, and counts those of each row.
-    Census(&'a mut u64, &'a mut [u64]),
-    /// Steps a band that is the whole torus, in passes of some depth.
+    /// Sets the first argument to a hash of the cells, and adds the population of each row to the second.
+    HashAndCount(&'a mut u64, &'a mut [u64]),
+    /// Steps a band that is the whole torus, in passes of `depth` steps.
     Run { kernel: &'a Kernel, steps: u64, depth: usize, odd: bool },
-    /// One pass, given the hems of the bands above and below.
-    Pass { kernel: &'a Kernel, steps: usize, odd: bool, neighbours: [&'a Hems; 2] },
+    /// Makes one pass, given the edge rows of the bands above and below.
+    Pass { kernel: &'a Kernel, steps: usize, odd: bool, neighbours: [&'a EdgeRows; 2] },
 }
 
-impl Task for (&mut Band, &Loom, Chore<'_>) {
+impl SimdTask for (&mut Band, &Weaver, BandTask<'_>) {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let (band, loom, chore) = self;
-        match chore {
-            Chore::Weave(grids, height) => band.weave::<V>(loom, grids, height),
-            Chore::Unweave { layer, words, stride } => band.unweave::<V>(loom, layer, words, stride),
-            Chore::Census(hash, counts) => *hash = band.census::<V>(loom, counts),
-            Chore::Run { kernel, mut steps, depth, odd } => {
-                let mut routines = loom.weave.routines(kernel, odd);
+        let (band, weaver, task) = self;
+        match task {
+            BandTask::Weave(grids, height) => band.weave::<V>(weaver, grids, height),
+            BandTask::Unweave { layer, words, stride } => band.unweave::<V>(weaver, layer, words, stride),
+            BandTask::HashAndCount(hash, counts) => *hash = band.hash_and_count::<V>(weaver, counts),
+            BandTask::Run { kernel, mut steps, depth, odd } => {
+                let mut rule_loops = weaver.layout.rule_loops(kernel, odd);
                 while steps > 0 {
                     let pass = steps.min(depth as u64);
-                    band.pass::<V>(loom, kernel, routines, pass as usize, None);
-                    routines = if pass % 2 == 1 { [routines[1], routines[0]] } else { routines };
+                    band.pass::<V>(weaver, kernel, rule_loops, pass as usize, None);
+                    rule_loops = if pass % 2 == 1 { [rule_loops[1], rule_loops[0]] } else { rule_loops };
                     steps -= pass;
                 }
             }
-            Chore::Pass { kernel, steps, odd, neighbours } => {
-                band.pass::<V>(loom, kernel, loom.weave.routines(kernel, odd), steps, Some(neighbours))
+            BandTask::Pass { kernel, steps, odd, neighbours } => {
+                band.pass::<V>(weaver, kernel, weaver.layout.rule_loops(kernel, odd), steps, Some(neighbours))
             }
         }
     }
 }
 
 impl Band {
-    /// The torus has `height` rows, of which those from `open_height` on are walls. `reach` is the farthest that a
-    /// pass reaches, and less than the rows of a short strip.
+    /// Returns a band for the rows `span` of a torus. That has `height` rows, of which those from `open_height` on are
+    /// walls. `reach` is the farthest that a pass reaches, and must be less than the rows of a short strip.
     pub fn new(
         span: Range<usize>,
         [height, open_height]: [usize; 2],
-        loom: &Loom,
+        weaver: &Weaver,
         reach: usize,
         layers: usize,
         budget: &Budget,
     ) -> Result<Self> {
-        let (strips, stride) = (Split::new(span.len(), loom.strips()), loom.weave.stride);
+        let (strips, stride) = (Split::new(span.len(), weaver.strips()), weaver.layout.stride);
         let in_lanes = |has: &dyn Fn(usize) -> bool| {
-            Lanes(std::array::from_fn(|lane| u64::from(has(lane % loom.strips())).wrapping_neg()))
+            Lanes(std::array::from_fn(|lane| u64::from(has(lane % weaver.strips())).wrapping_neg()))
         };
         let open = |y: isize| {
             (
@@ -124,8 +144,8 @@ impl Band {
         let rows = if open_height < height { -(reach as isize)..(strips.longest + reach) as isize } else { 0..0 };
         let walled_rows = rows.map(open).filter(|(_, open)| open.0 != [!0; LANES]).collect();
         let (home, mut buffer) = ((PASSES_PER_MOVE * reach * (stride + 1)).max(BLOCK_VECTORS / 2), Buffer::new(budget));
-        let layer = home + (strips.longest + reach) * stride;
-        buffer.room_for(layers * layer)?;
+        let layer_pitch = home + (strips.longest + reach) * stride;
+        buffer.room_for(layers * layer_pitch)?;
         Ok(Self {
             long_strips: in_lanes(&|strip| strip < strips.long_parts),
             span,
@@ -133,34 +153,34 @@ impl Band {
             stride,
             buffer,
             layers,
-            layer,
+            layer_pitch,
             scratch: Vec::new(),
             top: home,
             home,
             block_rows: if layers * strips.longest * stride <= 2 * BLOCK_VECTORS {
                 usize::MAX / 2
             } else {
-                (BLOCK_VECTORS / stride).max(FEWEST_BLOCK_ROWS * loom.weave.ghosts)
+                (BLOCK_VECTORS / stride).max(FEWEST_BLOCK_ROWS * weaver.layout.ghosts)
             },
             walled_rows,
         })
     }
 
-    /// What its scratch grows to under a rule with more than two states.
+    /// Returns the memory that the band's `scratch` grows to under a rule with more than two states.
     pub fn scratch_bytes(&self, reach: usize) -> usize {
         (self.block_rows.min(self.strips.longest + 2 * reach) + 3) * self.stride * size_of::<Lanes>()
     }
 
-    /// Where some of the strips' rows are now.
+    /// Returns where in the buffer some `rows` of the strips are at present.
     #[inline(always)]
     fn rows(&self, layer: usize, rows: Range<usize>) -> Range<usize> {
-        let top = layer * self.layer + self.top;
+        let top = layer * self.layer_pitch + self.top;
         top + rows.start * self.stride..top + rows.end * self.stride
     }
 
     #[inline(always)]
-    fn weave<V: Vector>(&mut self, loom: &Loom, grids: &[Grid], height: usize) {
-        let length = self.layers * self.layer;
+    fn weave<V: Vector>(&mut self, weaver: &Weaver, grids: &[Grid], height: usize) {
+        let length = self.layers * self.layer_pitch;
         self.buffer.make_present(length - self.buffer.len());
         self.buffer.as_vec().resize(length, Lanes::default());
         let mut scratch = Scratch::new();
@@ -169,19 +189,19 @@ impl Band {
                 let row = |strip: usize| {
                     Some((self.span.start + self.strips.start(strip) + y) % height).filter(|&y| y < grid.height())
                 };
-                let rows = std::array::from_fn(|lane| row(lane % loom.strips()).map_or(&[][..], |y| grid.row(y)));
+                let rows = std::array::from_fn(|lane| row(lane % weaver.strips()).map_or(&[][..], |y| grid.row(y)));
                 let woven = self.rows(layer, y..y + 1);
-                loom.weave::<V>(rows, &mut self.buffer[woven], &mut scratch);
+                weaver.weave::<V>(rows, &mut self.buffer[woven], &mut scratch);
             }
         }
     }
 
     #[inline(always)]
-    fn unweave<V: Vector>(&self, loom: &Loom, layer: usize, words: &mut [u64], stride: usize) {
+    fn unweave<V: Vector>(&self, weaver: &Weaver, layer: usize, words: &mut [u64], stride: usize) {
         let mut scratch = Scratch::new();
         for y in 0..self.strips.longest {
-            loom.unweave::<V>(&self.buffer[self.rows(layer, y..y + 1)], &mut scratch);
-            for strip in (0..loom.strips()).filter(|&strip| y < self.strips.length(strip)) {
+            weaver.unweave::<V>(&self.buffer[self.rows(layer, y..y + 1)], &mut scratch);
+            for strip in (0..weaver.strips()).filter(|&strip| y < self.strips.length(strip)) {
                 let start = (self.strips.start(strip) + y) * stride;
                 let row = words.get_mut(start..start + stride).unwrap_or_default();
                 row.iter_mut().zip(&scratch.plain).for_each(|(word, vector)| *word = vector.0[strip]);
@@ -189,22 +209,23 @@ impl Band {
         }
     }
 
+    /// Adds the population of each row to `counts`, and returns a hash of the cells.
     #[inline(always)]
-    fn census<V: Vector>(&self, loom: &Loom, counts: &mut [u64]) -> u64 {
-        let (mut hash, ghosts) = (Hash::<V>::new(), loom.weave.ghosts);
+    fn hash_and_count<V: Vector>(&self, weaver: &Weaver, counts: &mut [u64]) -> u64 {
+        let (mut hash, ghosts) = (VectorHash::<V>::new(), weaver.layout.ghosts);
         for layer in 0..self.layers {
             for y in 0..self.strips.longest {
                 let [words @ .., last] = &self.buffer[self.rows(layer, y..y + 1)][ghosts..self.stride - ghosts] else {
                     break;
                 };
-                let mut in_lanes = last.get::<V>().and(loom.weave.long_runs.get()).populations();
+                let mut in_lanes = last.get::<V>().and(weaver.layout.long_sections.get()).populations();
                 hash.add(last.get());
                 for word in words {
                     in_lanes = in_lanes.plus(word.get::<V>().populations());
                     hash.add(word.get());
                 }
                 for (lane, count) in in_lanes.words().into_iter().enumerate() {
-                    let strip = lane % loom.strips();
+                    let strip = lane % weaver.strips();
                     if y < self.strips.length(strip) {
                         counts[self.strips.start(strip) + y] += count;
                     }
@@ -214,7 +235,8 @@ impl Band {
         hash.finish()
     }
 
-    pub fn publish(&self, reach: usize, Hems { first, last }: &mut Hems) {
+    /// Copies the rows that the neighbouring bands need for a pass that reaches `reach` cells.
+    pub fn copy_edge_rows(&self, reach: usize, EdgeRows { first, last }: &mut EdgeRows) {
         let end = self.strips.length(LANES - 1);
         first.clear();
         last.clear();
@@ -224,31 +246,32 @@ impl Band {
         }
     }
 
+    /// Fills the halos, and takes `steps` steps. Without `neighbours` the band is the whole torus, and wraps round.
     #[inline(always)]
     fn pass<V: Vector>(
         &mut self,
-        loom: &Loom,
+        weaver: &Weaver,
         kernel: &Kernel,
-        routines: [&Routine; 2],
+        rule_loops: [&RuleLoop; 2],
         steps: usize,
-        neighbours: Option<[&Hems; 2]>,
+        neighbours: Option<[&EdgeRows; 2]>,
     ) {
-        // As constants, these figures save a small grid of two states a fifth of its time.
+        // Making the layers and the range constants saves a small two-state grid a fifth of its time.
         if kernel.is_binary() {
-            self.pass_with::<V>(loom, kernel, routines, steps, neighbours, [1, 1]);
+            self.pass_with::<V>(weaver, kernel, rule_loops, steps, neighbours, [1, 1]);
         } else {
-            self.pass_with::<V>(loom, kernel, routines, steps, neighbours, [kernel.layers, kernel.range]);
+            self.pass_with::<V>(weaver, kernel, rule_loops, steps, neighbours, [kernel.layers, kernel.range]);
         }
     }
 
     #[inline(always)]
     fn pass_with<V: Vector>(
         &mut self,
-        loom: &Loom,
+        weaver: &Weaver,
         kernel: &Kernel,
-        routines: [&Routine; 2],
+        rule_loops: [&RuleLoop; 2],
         steps: usize,
-        neighbours: Option<[&Hems; 2]>,
+        neighbours: Option<[&EdgeRows; 2]>,
         [layers, range]: [usize; 2],
     ) {
         let (height, stride, reach) = (self.strips.longest, self.stride, steps * range);
@@ -256,7 +279,7 @@ impl Band {
         if self.top < halo + reach {
             for layer in 0..layers {
                 let cells = self.rows(layer, 0..height);
-                self.buffer.copy_within(cells, layer * self.layer + self.home);
+                self.buffer.copy_within(cells, layer * self.layer_pitch + self.home);
             }
             self.top = self.home;
         }
@@ -264,7 +287,7 @@ impl Band {
             let Range { start, end } = self.rows(layer, 0..height + reach);
             let (above, rest) = self.buffer[start - halo..end].split_at_mut(halo);
             let (cells, below) = rest.split_at_mut(height * stride);
-            if loom.weave.is_abreast {
+            if weaver.layout.spans_lanes {
                 above.copy_from_slice(&cells[cells.len() - halo..]);
                 below.copy_from_slice(&cells[..halo]);
             } else {
@@ -279,14 +302,14 @@ impl Band {
             }
         }
         self.top -= halo + reach;
-        loom.weave.sweep::<V>(
-            Sweep {
+        weaver.layout.step::<V>(
+            WovenPass {
                 vectors: &mut self.buffer[self.top..],
-                layer: self.layer,
+                layer_pitch: self.layer_pitch,
                 rows: height,
                 steps,
                 kernel,
-                routines,
+                rule_loops,
                 scratch: &mut self.scratch,
                 block_rows: self.block_rows,
                 walled_rows: &self.walled_rows,
@@ -296,7 +319,8 @@ impl Band {
     }
 }
 
-/// Fills each strip's halos from the strips in the lanes beside it, the last lane lying above the first.
+/// Fills each strip's halos, `above` and `below`, from the strips in the lanes beside it. The last lane lies above the
+/// first. `long` has all ones in the lanes whose strips are long.
 #[inline(always)]
 fn wrap_strips<V: Vector>([above, cells, below]: [&mut [Lanes]; 3], stride: usize, long: V) {
     let tail = cells.len() - above.len();

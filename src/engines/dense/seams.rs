@@ -1,35 +1,49 @@
-//! Edges that are joined with a shift or a twist.
+//! Handles *seams*: edges that are joined with a shift or a twist, as on a Klein bottle.
 //!
-//! The layouts know only straight joins. So such a grid is given *margins*, which are filled from its tiling of the
-//! plane. Wrong cells creep into those from outside, and before they reach the grid the margins are filled again.
+//! The layouts can only join edges straight. So a grid with seams is given *margins*, which are filled with the cells
+//! that lie across each seam. Wrong cells creep into the margins from outside, and before they reach the grid the
+//! margins are filled again.
+//!
+//! ```text
+//!   +-----------+
+//!   | h  g  f  e|   margin: the last rows, mirrored
+//!   +-----------+
+//!   | a  b  c  d|
+//!   |           |   a grid whose north and south edges are joined with a twist
+//!   | e  f  g  h|
+//!   +-----------+
+//!   | d  c  b  a|   margin: the first rows, mirrored
+//!   +-----------+
+//! ```
 
 use crate::model::area::Area;
 use crate::model::automaton::System;
 use crate::model::grid::{Grid, low_bits};
 use crate::model::topology::Topology;
 
-/// Filling the margins, and weaving the grid anew, takes as long as about twice this many steps.
+/// Filling the margins, and weaving the grid again, takes about as long as twice this many steps.
 const REFILL_STEPS: usize = 4;
-/// A multiple of the depth of any pass.
-const STEPS_GRAIN: usize = 12;
+/// The margins last for a multiple of this many steps, which is a multiple of the depth of any pass.
+const STEP_MULTIPLE: usize = 12;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Margins {
-    /// At either end of each axis.
+    /// The width of the margin at each end of each axis.
     pub widths: [usize; 2],
-    /// The steps that they are good for.
+    /// The number of steps that the margins are good for, once filled.
     pub steps: u64,
 }
 
 impl Margins {
-    /// Wider ones are stepped for nothing, and narrower ones are filled more often. The best balance the two.
+    /// Returns the margins for a grid with these `sides`. Wider margins add cells to every step, and narrower ones must
+    /// be filled more often, so the width balances those two costs.
     pub fn new(sides: [usize; 2], System { automaton, topology, keeps_tiling, .. }: &System) -> Self {
         let (has_seam, range) = ([0, 1].map(|axis| topology.has_seam_across(axis)), automaton.range());
         let Some(side) = (0..2).filter(|&axis| has_seam[axis]).map(|axis| sides[axis]).min() else {
             return Self { widths: [0; 2], steps: u64::MAX };
         };
         let balanced = (REFILL_STEPS * side / range / (1 + usize::from(has_seam == [true; 2]))).isqrt();
-        let steps = if *keeps_tiling { balanced.max(1).next_multiple_of(STEPS_GRAIN) } else { 1 };
+        let steps = if *keeps_tiling { balanced.max(1).next_multiple_of(STEP_MULTIPLE) } else { 1 };
         Self { widths: has_seam.map(|has| usize::from(has) * steps * range), steps: steps as u64 }
     }
 
@@ -37,7 +51,7 @@ impl Margins {
         self.widths != [0; 2]
     }
 
-    /// Overwrites those of a bitmap.
+    /// Overwrites the margins of `grid` with the cells that `topology` puts there.
     pub fn fill(&self, grid: &mut Grid, topology: Topology) {
         let (own, [across, down]) = (topology.area(), self.widths.map(|width| width as i64));
         let all =
@@ -64,7 +78,7 @@ impl Margins {
     }
 }
 
-/// Cuts an area into rows of up to 64 cells: the westmost of each, and a bit for each.
+/// Cuts an area into rows of up to 64 cells. Returns the westmost cell of each, and a mask with a bit for each cell.
 fn words_of(Area { start: [left, top], end: [right, bottom] }: Area) -> impl Iterator<Item = ([i64; 2], u64)> {
     (top..bottom)
         .flat_map(move |y| (left..right).step_by(64).map(move |x| ([x, y], low_bits((right - x).min(64) as usize))))

@@ -1,7 +1,7 @@
-//! The card, which is opened once for the whole process. Whatever goes wrong with it becomes an [`Error::Gpu`].
+//! Opens the GPU, once for the whole process. Whatever goes wrong with it becomes an [`Error::Gpu`].
 
-use super::layout::{Layout, Shape};
-use super::shader::CHORES;
+use super::layout::{Layout, TileShape};
+use super::shader::SUPPORT_SOURCE;
 use crate::base::error::{Error, Result};
 use crate::base::hash::{Map, new_map};
 use pollster::block_on;
@@ -10,18 +10,23 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 use wgpu::{AdapterInfo, BufferBindingType, ComputePipeline, DeviceType, ErrorFilter, Limits};
 
-// As in other programs on wgpu: part of the name of the adapter to use, and the kinds of driver.
+// As in other programs that use wgpu, these give a part of the name of the adapter to use, and the kinds of driver.
 const ADAPTER_VARIABLE: &str = "WGPU_ADAPTER_NAME";
 const BACKEND_VARIABLE: &str = "WGPU_BACKEND";
-/// A driver maps whole compilers, and may crash if it is refused the addresses.
+/// The least address space for opening a GPU. A driver maps whole compilers, and may crash if it is refused the room.
 const LEAST_ADDRESSES: u64 = 2 << 30;
-/// What is submitted at once takes a fraction of a second. A device that takes this long has hung.
-pub(super) const PATIENCE: Duration = Duration::from_secs(60);
-const LAST_WAIT: Duration = Duration::from_secs(1);
-/// With this many shaders compiled, they are forgotten.
+/// The most seconds for one dispatch. A desktop's watchdog resets a GPU that spends half a second or more on one.
+pub(super) const LONGEST_DISPATCH: f64 = 0.05;
+/// The most seconds for one submission. An interrupt is heeded only between submissions, but the GPU idles there.
+pub(super) const LONGEST_SUBMISSION: f64 = 0.025;
+/// A submission takes a fraction of a second, so a device that takes this long has hung.
+pub(super) const HANG_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long to wait for a lost device to finish its work, before its buffers are freed.
+const LOST_TIMEOUT: Duration = Duration::from_secs(1);
+/// Once this many shaders have been compiled, those that step a rule are dropped from the cache.
 const MOST_SHADERS: usize = 32;
 
-/// The kinds of adapter, the best first, with roughly the threads that it takes to keep one busy.
+/// The kinds of adapter, the best first, each with roughly the number of threads that it takes to keep one busy.
 const KINDS: [(DeviceType, u64); 5] = [
     (DeviceType::DiscreteGpu, 16_384),
     (DeviceType::VirtualGpu, 16_384),
@@ -30,27 +35,28 @@ const KINDS: [(DeviceType, u64); 5] = [
     (DeviceType::Cpu, 0),
 ];
 
+/// An open GPU.
 pub(crate) struct Device {
     pub(super) raw: wgpu::Device,
     queue: wgpu::Queue,
     info: AdapterInfo,
     pub(super) limits: Limits,
-    /// Every shader has the same: the facts, a source, a destination and the tally.
+    /// The bindings that every shader has: the parameters, a source, a destination and the summary.
     pub(super) bindings: wgpu::BindGroupLayout,
-    /// By their entry points and their text.
+    /// The compiled shaders, by their entry points and their source.
     shaders: Mutex<Map<(&'static str, String), ComputePipeline>>,
-    /// Why it is of no more use.
+    /// The reason why the device is of no more use, once it has been lost.
     loss: Arc<OnceLock<String>>,
 }
 
-/// Whether a processor that imitates a card will do, if there is no real one.
+/// Whether a driver that imitates a GPU on the CPU will do, if there is no real one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Software {
     Allowed,
     Refused,
 }
 
-/// A message of wgpu's on one line.
+/// Returns a message from wgpu as one line.
 fn flattened(cause: impl Display) -> String {
     cause.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -66,6 +72,7 @@ fn check_kind(info: &AdapterInfo, software: Software) -> Result<()> {
     Ok(())
 }
 
+/// Returns the best adapter that the environment variables allow.
 fn best_adapter() -> Result<wgpu::Adapter> {
     if crate::base::os::address_limit().is_some_and(|limit| limit < LEAST_ADDRESSES) {
         return Err(Error::Gpu("a GPU's driver needs ulimit -v and -d to allow at least 2 GiB".into()));
@@ -97,7 +104,7 @@ fn best_adapter() -> Result<wgpu::Adapter> {
 }
 
 impl Device {
-    /// The one that is open already, unless that has been lost.
+    /// Returns the process's device. It opens one if there is none yet, or if the last has been lost.
     pub fn shared(software: Software) -> Result<Arc<Self>> {
         static SHARED: Mutex<Option<Arc<Device>>> = Mutex::new(None);
         let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -135,8 +142,9 @@ impl Device {
         self.info.backend.to_str()
     }
 
-    /// The shapes of tile in which it can step a grid, the likeliest first. There is at least one.
-    pub(super) fn shapes(&self, layout: Layout) -> Result<Vec<Shape>> {
+    /// Returns the shapes of tile in which the device can step a grid, the likeliest to be fastest first. It fails if
+    /// there are none.
+    pub(super) fn shapes(&self, layout: Layout) -> Result<Vec<TileShape>> {
         let (shapes, [width, height]) = (layout.shapes(&self.limits, KINDS[rank(&self.info)].1), layout.sides());
         if shapes.is_empty() {
             let (name, excess) = (self.name(), layout.excess(&self.limits));
@@ -160,13 +168,14 @@ impl Device {
             .map_or(Ok(()), |cause| Err(Error::Gpu(format!("the GPU {} was lost{}", self.name(), lost(cause)))))
     }
 
-    /// Records that it is of no more use, and returns the error for that.
+    /// Records that the device is of no more use, and returns the error that says so.
     pub(super) fn give_up(&self, cause: impl Display) -> Error {
         self.loss.get_or_init(|| flattened(cause));
         self.check().expect_err("it is lost")
     }
 
-    /// wgpu carries on after an error, and leaves out what failed. So nothing is asked of it but through this.
+    /// Runs `work`, and returns any error that wgpu reported meanwhile. wgpu carries on after an error and leaves out
+    /// what failed, so every request to it must go through this.
     pub(super) fn attempt<T>(&self, work: impl FnOnce(&wgpu::Device, &wgpu::Queue) -> T) -> Result<T> {
         self.check()?;
         let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
@@ -183,15 +192,15 @@ impl Device {
         }
     }
 
-    /// Waits for all that has been submitted.
+    /// Waits for all the work that has been submitted.
     pub(super) fn wait(&self) -> Result<()> {
         self.check()?;
-        self.poll(PATIENCE).map_err(|cause| self.give_up(cause)).and_then(|()| self.check())
+        self.poll(HANG_TIMEOUT).map_err(|cause| self.give_up(cause)).and_then(|()| self.check())
     }
 
-    /// The same, for a while, even if it has been given up.
+    /// Waits for the submitted work, and ignores any error. It waits briefly even if the device has been given up.
     pub(super) fn drain(&self) {
-        let _ = self.poll(if self.is_lost() { LAST_WAIT } else { PATIENCE });
+        let _ = self.poll(if self.is_lost() { LOST_TIMEOUT } else { HANG_TIMEOUT });
     }
 
     fn poll(&self, timeout: Duration) -> Result<(), impl Display> {
@@ -200,10 +209,12 @@ impl Device {
         core.poll(wgpu::wgt::PollType::Wait { submission_index: None, timeout: Some(timeout) }).map(drop)
     }
 
-    pub(super) fn chore(&self, entry_point: &'static str) -> Result<ComputePipeline> {
-        self.compile(entry_point, CHORES.into())
+    /// Returns one of the support shaders, compiled.
+    pub(super) fn support_shader(&self, entry_point: &'static str) -> Result<ComputePipeline> {
+        self.compile(entry_point, SUPPORT_SOURCE.into())
     }
 
+    /// Compiles a shader, unless it is in the cache.
     pub(super) fn compile(&self, entry_point: &'static str, source: String) -> Result<ComputePipeline> {
         let (shaders, key) = (|| self.shaders.lock().unwrap_or_else(PoisonError::into_inner), (entry_point, source));
         if let Some(known) = shaders().get(&key) {
@@ -227,7 +238,7 @@ impl Device {
         })?;
         let mut shaders = shaders();
         if shaders.len() >= MOST_SHADERS {
-            shaders.retain(|(_, source), _| source == CHORES);
+            shaders.retain(|(_, source), _| source == SUPPORT_SOURCE);
         }
         shaders.insert(key, pipeline.clone());
         Ok(pipeline)
@@ -246,7 +257,7 @@ const BINDINGS: [wgpu::BindGroupLayoutEntry; 4] = [
     binding(3, BufferBindingType::Storage { read_only: false }),
 ];
 
-/// Each dispatch picks its facts from a table, by an offset.
+/// Describes one binding. Binding 0 has a dynamic offset, by which each dispatch picks its parameters from a table.
 const fn binding(binding: u32, ty: BufferBindingType) -> wgpu::BindGroupLayoutEntry {
     let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: binding == 0, min_binding_size: None };
     wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }

@@ -1,28 +1,31 @@
-//! The text of the shader that steps one rule in tiles of one shape.
+//! Writes the source of the shader that steps one rule in tiles of one shape, by completing `step.wgsl`.
 
-use super::layout::Shape;
+use super::layout::TileShape;
 use crate::kernel::wgsl::feed_function;
 use crate::model::automaton::{Coding, Family, System};
 use crate::model::rule::Rule;
 use crate::model::topology::{Edges, Topology};
 
-pub(super) const CHORES: &str = concat!(include_str!("common.wgsl"), include_str!("chores.wgsl"));
-const STEP: &str = concat!(include_str!("common.wgsl"), include_str!("step.wgsl"));
+/// The source of the support shaders, which are the same for every rule.
+pub(super) const SUPPORT_SOURCE: &str = concat!(include_str!("common.wgsl"), include_str!("support.wgsl"));
+const STEP_SOURCE: &str = concat!(include_str!("common.wgsl"), include_str!("step.wgsl"));
 
-/// A rule and the edges of its grid, as a shader steps them.
+/// A rule and the edges of its grid, which with the shape of a tile are all that a shader depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stepping {
-    /// It acts on state 1. Over two states are those of Generations.
+    /// The two-state rule that is applied to the cells in state 1.
     rule: Rule,
+    /// The number of states. More than two means Generations.
     states: usize,
-    /// If so the shader makes literal cells of the stored ones, so that one circuit serves every generation.
+    /// Whether the background flips at each step. The shader then adds the background to the stored cells as it loads
+    /// them, so that one circuit serves every generation.
     strobes: bool,
-    /// `None` for a window on the plane, whose edges no cell reaches.
+    /// The grid's edges, or `None` for a window on the plane, whose edges no cell reaches.
     pub(super) edges: Option<Edges>,
 }
 
 impl Stepping {
-    /// `None` if no shader steps that system.
+    /// Returns what a shader needs to know of a system, or `None` if no shader can step it.
     pub fn of(System { automaton, topology, .. }: &System) -> Option<Self> {
         let (rule, states) = match (automaton.rule(), &automaton.family) {
             _ if matches!(topology, Topology::Surface(_)) => return None,
@@ -37,7 +40,8 @@ impl Stepping {
         Coding::binary(self.states).layers()
     }
 
-    pub(super) fn source(self, Shape { words, rows, threads }: Shape) -> String {
+    /// Returns the whole source of the shader, for tiles of some shape.
+    pub(super) fn source(self, TileShape { words, rows, threads }: TileShape) -> String {
         let numbers = [
             ("WORDS", words),
             ("LAST_WORD", words - 1),
@@ -53,12 +57,12 @@ impl Stepping {
         let constants = (numbers.iter().map(|(name, value)| format!("const {name} = {value}u;\n")))
             .chain(flags.iter().map(|(name, value)| format!("const {name} = {value};\n")));
         let feed = feed_function(&self.rule.inverted_if_b0());
-        let step = unrolled(&STEP.lines().collect::<Vec<_>>(), &numbers);
+        let step = unrolled(&STEP_SOURCE.lines().collect::<Vec<_>>(), &numbers);
         constants.chain([rows_type(rows), feed, step]).collect()
     }
 }
 
-/// The type `Rows`, and all that depends on how many it has.
+/// Returns WGSL that declares the type `Rows`, which is a word from each of `count` rows, and the functions on it.
 fn rows_type(count: u32) -> String {
     let rows: Vec<_> = (0..count).map(|row| if count == 1 { "rows".into() } else { format!("rows[{row}]") }).collect();
     let (name, last) = (if count == 1 { "u32".into() } else { format!("vec{count}<u32>") }, rows.len() - 1);
@@ -78,8 +82,9 @@ fn rows_type(count: u32) -> String {
     )
 }
 
-/// Writes out each loop of the form `for (var word = 0u; word < WORDS; word++) {`, to the line that closes it at the
-/// same indent. A driver may not: wgpu gives every loop a second counter, to bound it.
+/// Unrolls each loop of the form `for (var word = 0u; word < WORDS; word++) {` that ends at one of the `constants`. Its
+/// body runs to the line that closes it at the same indent. A driver cannot be relied on to unroll it, because wgpu
+/// gives every loop a second counter, to bound it.
 fn unrolled(mut lines: &[&str], constants: &[(&str, u32)]) -> String {
     let mut text = String::new();
     while let Some((line, rest)) = lines.split_first() {

@@ -1,17 +1,21 @@
-//! The real shaders against the naive simulator, on the best adapter that there is. A software one will do.
+//! Tests the real shaders against the naive simulator, on the best adapter that there is. A software one will do.
 
-use super::layout::{DEEPEST, Shape};
+use super::device::LONGEST_DISPATCH;
+use super::layout::{GREATEST_DEPTH, TileShape};
 use super::*;
 use crate::base::error::Error;
+use crate::base::memory::Budget;
 use crate::model::automaton::System;
+use crate::model::grid::Grid;
 use crate::model::rule::Rule;
+use crate::model::settings::Interrupt;
 use crate::model::topology::{Size, Topology};
 use crate::naive::{self, Board};
 use std::sync::Arc;
 
-const SMALLEST: Shape = Shape { words: 4, rows: 1, threads: 128 };
+const SMALLEST: TileShape = TileShape { words: 4, rows: 1, threads: 128 };
 
-/// No symmetry, so that no two directions can be confused.
+/// A rule with no symmetry, so that no two directions can be confused.
 fn lopsided(cells: [[bool; 3]; 3]) -> bool {
     cells[0][0] ^ (cells[0][1] & cells[1][2]) ^ cells[2][1] ^ (cells[1][0] | cells[2][2]) ^ (cells[2][0] & cells[1][1])
 }
@@ -24,10 +28,12 @@ fn stepping(rule: Rule, topology: fn(Size) -> Topology) -> Stepping {
     Stepping::of(&System::of_rule(rule, topology(Size::new(1, 1).unwrap()))).unwrap()
 }
 
-/// A copy on the card that takes whole dispatches from the start, with the host's own.
+/// Returns `board` on the GPU and on the host. The GPU is taken to be fast, so its dispatches have their full depth.
 fn upload(program: &Program, board: &Board) -> (Gpu, [Grid; 1]) {
     let layers = [Grid::of_board(board)];
-    (Gpu { step: 1e-9, ..Gpu::new(program.clone(), &layers, &Budget::NONE).unwrap() }, layers)
+    let mut gpu = Gpu::new(program.clone(), &layers, &Budget::NONE).unwrap();
+    gpu.step = 1e-9;
+    (gpu, layers)
 }
 
 fn after(program: &Program, board: &Board, steps: u64) -> Grid {
@@ -39,15 +45,15 @@ fn after(program: &Program, board: &Board, steps: u64) -> Grid {
 
 #[test]
 fn tiles_of_every_width_and_height_fit_together() {
-    // Two tiles or more each way, whatever their shape, and a dispatch that uses all of its halo.
-    let (start, steps) = (Board::soup(470, 990, 1), u64::from(DEEPEST) + 3);
+    // There are at least two tiles each way, whatever their shape, and one dispatch uses all of its halo.
+    let (start, steps) = (Board::soup(470, 990, 1), u64::from(GREATEST_DEPTH) + 3);
     let [joined, walled] = [start.after(steps, &lopsided), start.after_within_walls(steps, &lopsided)];
-    let shapes = Shape::all().filter(|shape| (shape.threads == 256) == (shape.rows == 4));
+    let shapes = TileShape::all().filter(|shape| (shape.threads == 256) == (shape.rows == 4));
     for (number, shape) in shapes.enumerate() {
         let (topology, expected): (fn(_) -> _, _) =
             if number % 2 == 0 { (Topology::Torus, &joined) } else { (Topology::Bounded, &walled) };
         let program = Program::new(&device(), stepping(Rule::of_definition(&lopsided), topology), shape).unwrap();
-        assert!(Layout::new([470, 990], 1).tiles(shape, DEEPEST).iter().all(|&count| count > 1));
+        assert!(Layout::new([470, 990], 1).tiles(shape, GREATEST_DEPTH).iter().all(|&count| count > 1));
         assert!(after(&program, &start, steps) == Grid::of_board(expected), "{shape:?}");
     }
 }
@@ -72,7 +78,7 @@ fn the_shader_for_every_shape_and_number_of_layers_is_valid() {
 fn no_loop_over_registers_is_left_to_the_driver() {
     let source = stepping(Rule::life(), Topology::Torus).source(SMALLEST);
     let loops: Vec<_> = source.lines().filter(|line| line.starts_with("for ")).collect();
-    assert_eq!(loops, ["for (var taken = 1u; taken <= facts.steps; taken++) {"]);
+    assert_eq!(loops, ["for (var taken = 1u; taken <= params.steps; taken++) {"]);
 }
 
 #[test]
@@ -85,9 +91,9 @@ fn steps_taken_in_advance_are_used_if_they_are_wanted_and_dropped_if_not() {
     let (mut generation, mut outcomes) = (0, std::collections::BTreeSet::new());
     for _ in 0..80 {
         let [steps, next] = [(); 2].map(|()| random.choice([1, 2, 7, 33]).unwrap());
-        let sequel = if random.bool() { Sequel::Exactly(next) } else { Sequel::AtMost(next) };
+        let expected = if random.bool() { Sequel::Exactly(next) } else { Sequel::AtMost(next) };
         outcomes.insert((steps.cmp(&gpu.lead()), gpu.lead.is_staged));
-        gpu.advance(steps, generation % 2 == 1, sequel, &mut layers, &Interrupt::default()).unwrap();
+        gpu.advance(steps, generation % 2 == 1, expected, &mut layers, &Interrupt::default()).unwrap();
         (board, generation) = (board.after(steps, &definition), generation + steps);
         let stored = Board::from_fn(75, 41, |x, y| board.get(x, y) != (generation % 2 == 1));
         assert!(layers[0] == Grid::of_board(&stored) && gpu.lead() > 0, "at {generation}");
@@ -96,12 +102,12 @@ fn steps_taken_in_advance_are_used_if_they_are_wanted_and_dropped_if_not() {
 }
 
 #[test]
-fn an_interrupt_ends_a_long_leg_at_a_finished_generation() {
+fn an_interrupt_ends_a_long_advance_at_a_finished_generation() {
     let (start, interrupt) = (Board::soup(50, 50, 1), Interrupt::default());
     let program = Program::new(&device(), stepping(Rule::of_definition(&lopsided), Topology::Torus), SMALLEST).unwrap();
     let mut layers = [Grid::of_board(&start)];
     let mut gpu = Gpu::new(program, &layers, &Budget::NONE).unwrap();
-    // So slow a card takes a step to a dispatch, and a dispatch to a submission.
+    // A GPU that is this slow takes one step in a dispatch, and one dispatch in a submission.
     gpu.step = LONGEST_DISPATCH;
     interrupt.trigger();
     assert_eq!(gpu.advance(u64::MAX, false, Sequel::AtMost(9), &mut layers, &interrupt).unwrap(), 1);
@@ -109,7 +115,7 @@ fn an_interrupt_ends_a_long_leg_at_a_finished_generation() {
 }
 
 #[test]
-fn the_card_tells_whether_every_cell_is_as_it_was_marked() {
+fn the_gpu_tells_whether_every_cell_is_as_it_was_marked() {
     // Under this rule every cell moves east.
     let east = stepping(Rule::of_definition(&|cells: [[bool; 3]; 3]| cells[1][0]), Topology::Torus);
     let program = Program::new(&device(), east, SMALLEST).unwrap();
@@ -145,7 +151,7 @@ fn a_lost_device_leaves_the_cells_as_they_were() {
 }
 
 #[test]
-fn a_trial_gives_a_true_program_and_its_times() {
+fn a_trial_gives_a_correct_program_and_its_times() {
     let (start, layout) = (Board::soup(100, 80, 1), Layout::new([100, 80], 1));
     let stepping = stepping(Rule::of_definition(&lopsided), Topology::Torus);
     let program = Program::tuned(&device(), stepping, layout, 1e6, &Budget::NONE, &Interrupt::default()).unwrap();
@@ -158,13 +164,13 @@ fn each_limit_of_a_device_rules_out_the_shapes_that_pass_it() {
     let (contest, least) = (Layout::new([10_000; 2], 1), wgpu::Limits::downlevel_defaults());
     let shapes = |layout: Layout, limits: &wgpu::Limits| layout.shapes(limits, 16_384);
     let roomy = wgpu::Limits { max_compute_workgroup_storage_size: 32 << 10, ..least.clone() };
-    assert_eq!(shapes(contest, &roomy)[0], Shape { words: 16, rows: 4, threads: 256 });
+    assert_eq!(shapes(contest, &roomy)[0], TileShape { words: 16, rows: 4, threads: 256 });
     assert!(shapes(contest, &least).iter().all(|shape| shape.words * shape.threads <= 1024));
     assert_eq!(shapes(Layout::new([200; 2], 1), &roomy)[0].sides()[0], 128);
     assert!(shapes(Layout::new([10_000; 2], 8), &roomy).iter().all(|shape| shape.words * shape.rows <= 8));
     let few_threads = wgpu::Limits { max_compute_invocations_per_workgroup: 128, ..roomy.clone() };
     assert!(shapes(contest, &few_threads).iter().all(|shape| shape.threads == 128));
-    // Too many bytes for a binding, and too many tiles for a dispatch.
+    // The larger grid has too many bytes for a binding, and the wider one below too many tiles for a dispatch.
     assert_eq!([[33_000; 2], [32_000; 2]].map(|sides| shapes(Layout::new(sides, 1), &roomy).is_empty()), [true, false]);
     let large_buffers = wgpu::Limits { max_storage_buffer_binding_size: 1 << 30, max_buffer_size: 1 << 30, ..roomy };
     let is_refused = |width| shapes(Layout::new([width, 1], 1), &large_buffers).is_empty();

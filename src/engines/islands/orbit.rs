@@ -1,63 +1,73 @@
-//! One island, run alone.
+//! Runs one island alone. Its *orbit* is the states that it goes through.
+//!
+//! The period is found by Brent's method: a state is saved, and every later one is compared with it. The state is saved
+//! afresh each time the step number doubles, so in the end it lies on the cycle and stays long enough to come back.
 
 use crate::base::memory::{Budget, Buffer};
 use crate::kernel::Kernel;
-use crate::kernel::island::{Ending, IslandRun};
+use crate::kernel::island::{IslandState, StopReason};
 use crate::model::grid::Grid;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-/// The step at which a state is first saved, to see whether it comes back. It is saved again each time that doubles.
+/// The step at which a state is first saved, after the starting state.
 const FIRST_SAVE: u64 = 32;
-/// Steps between looks at whether to give up.
+/// The number of steps between checks on whether to abandon the jump.
 const STEPS_PER_CHECK: u64 = 1 << 12;
-/// Picking up an island again costs about as much as this many of its steps.
+/// Loading an island into the kernel costs about as much as this many of its steps.
 const STEPS_PER_LOAD: u64 = 16;
 
-/// An island with two cells of margin, cut out of the torus.
+/// An island that has been cut out of the torus, with two cells of margin.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Island {
-    pub restless: Grid,
-    /// The cells within two of the island, at the start and one step later. All others are dead.
+    /// The island's own cells.
+    pub active: Grid,
+    /// The cells within two of the island, at the start and one step later. All the others are dead.
     phases: [Grid; 2],
 }
 
-/// What is known of an island's future.
+/// An island, and what is known of its future.
 pub(super) struct Orbit {
     pub island: Island,
+    /// The step that the island has been run to.
     step: u64,
+    /// The cells at that step.
     now: Grid,
-    course: Course,
+    knowledge: Knowledge,
 }
 
-enum Course {
-    /// It has not yet come back to this state, of this step.
-    Open(Option<Grid>, u64),
-    /// Its period, and the steps that have gone on following it since. When those near the period, it is filmed.
+/// How much is known of an orbit.
+enum Knowledge {
+    /// No period has been found yet. This holds the saved state, unless that is the starting one, and its step.
+    Searching(Option<Grid>, u64),
+    /// The period, and the steps that have been spent on the island since it was found. Once those reach half the
+    /// period, it pays to record the whole cycle.
     Periodic(u64, u64),
-    /// The words of each state of the cycle, from the present one.
-    Filmed(Buffer<u64>),
-    /// The cells of the shore that did not stay calm are in `now`.
-    Flooded,
+    /// The words of each state of the cycle, starting with `now`.
+    Recorded(Buffer<u64>),
+    /// The island has escaped. `now` holds the cells of its border that did not stay quiet.
+    Escaped,
 }
 
-pub(super) enum Fate<'a> {
-    /// Which cells are the island's, and the words of a bitmap of that size that say what they have become.
-    Arrives { restless: &'a Grid, words: &'a [u64] },
-    /// These cells of the shore do not stay calm.
-    Floods(&'a Grid),
+/// What has become of an island at some step.
+pub(super) enum Outcome<'a> {
+    /// The island is still within its border. `active` marks its cells, and `words`, in the same layout, has their
+    /// values.
+    Contained { active: &'a Grid, words: &'a [u64] },
+    /// The island has escaped, because these cells of its border did not stay quiet.
+    Escaped(&'a Grid),
 }
 
-/// What islands are run with.
-pub(super) struct Runner<'a> {
+/// What all the islands of a jump share for stepping.
+pub(super) struct IslandStepper<'a> {
     pub kernel: &'a Kernel,
-    pub run: IslandRun,
-    /// The bytes that may yet go to films.
+    pub state: IslandState,
+    /// The bytes of memory that may still be spent on recordings.
     pub room: u64,
     pub budget: &'a Budget,
 }
 
-/// The cells within some reach of a live one. None of those may lie nearer than that to the edge.
+/// Returns the cells within `REACH` of a live cell of `grid`. No live cell may be nearer than that to the edge.
 fn dilated<const REACH: usize>(grid: &Grid) -> Grid {
     let (mut wider, stride) = (Grid::small(grid.sides()), grid.stride());
     let (cells, near) = (grid.words(), wider.words_mut());
@@ -72,126 +82,145 @@ fn dilated<const REACH: usize>(grid: &Grid) -> Grid {
 }
 
 impl Island {
-    pub fn cut(restless: Grid, corner: [i64; 2], calm: &[Grid; 2]) -> Self {
-        let in_sight = dilated::<2>(&restless);
-        let phases = calm.each_ref().map(|torus| {
-            let mut phase = torus.window(corner, Grid::small(restless.sides()));
-            phase.merge(&in_sight, |cells, in_sight| cells & in_sight);
+    /// Cuts out the island with these `active` cells, whose box starts at `corner`. `quiet` is the whole torus at steps
+    /// 0 and 1.
+    pub fn cut(active: Grid, corner: [i64; 2], quiet: &[Grid; 2]) -> Self {
+        let near = dilated::<2>(&active);
+        let phases = quiet.each_ref().map(|torus| {
+            let mut phase = torus.window(corner, Grid::small(active.sides()));
+            phase.merge(&near, |cells, near| cells & near);
             phase
         });
-        Self { restless, phases }
+        Self { active, phases }
     }
 
-    fn shore(&self) -> Grid {
-        let mut shore = dilated::<1>(&self.restless);
-        shore.merge(&self.restless, |near, restless| near & !restless);
-        shore
+    fn border(&self) -> Grid {
+        let mut border = dilated::<1>(&self.active);
+        border.merge(&self.active, |near, active| near & !active);
+        border
     }
 }
 
 impl Orbit {
     pub fn new(island: Island) -> Self {
-        Self { step: 0, now: island.phases[0].small_copy(), course: Course::Open(None, 0), island }
+        Self { step: 0, now: island.phases[0].small_copy(), knowledge: Knowledge::Searching(None, 0), island }
     }
 
-    /// The memory that it may come to hold apart from a film, and its place in a vector that grows.
+    /// Returns the memory that the orbit may come to take, apart from a recording, with its place in a growing vector.
     pub fn bytes(&self) -> u64 {
         (3 * size_of::<Self>() + 5 * (size_of_val(self.now.words()) + 16)) as u64
     }
 
-    /// What has become of it at a step that is no earlier than any asked for before. `None` if `go_on` says no.
-    pub fn seek(&mut self, step: &BigUint, runner: &mut Runner, go_on: &mut dyn FnMut() -> bool) -> Option<Fate<'_>> {
+    /// Returns what has become of the island at `step`, which must be no earlier than any step asked for before.
+    /// Returns `None` if `go_on` says no.
+    pub fn seek(
+        &mut self,
+        step: &BigUint,
+        stepper: &mut IslandStepper,
+        go_on: &mut dyn FnMut() -> bool,
+    ) -> Option<Outcome<'_>> {
         let (words, from) = (self.now.words().len(), self.step);
         let rest = |period: u64| steps_within(period, from, step);
-        match self.course {
-            Course::Periodic(period, spent) if rest(period) > 0 => {
-                let film_words = (period as usize).saturating_mul(words);
-                self.load(&mut runner.run);
+        match self.knowledge {
+            Knowledge::Periodic(period, spent) if rest(period) > 0 => {
+                let recording_words = (period as usize).saturating_mul(words);
+                self.load(&mut stepper.state);
                 let spent = spent + STEPS_PER_LOAD + rest(period);
-                self.course = Course::Periodic(period, spent);
+                self.knowledge = Knowledge::Periodic(period, spent);
                 if 2 * spent >= period
-                    && film_words as u64 <= runner.room / 8
-                    && let Ok(film) = Buffer::filled(film_words, 0, runner.budget)
+                    && recording_words as u64 <= stepper.room / 8
+                    && let Ok(recording) = Buffer::filled(recording_words, 0, stepper.budget)
                 {
-                    runner.room -= 8 * film_words as u64;
-                    self.film(film, runner);
+                    stepper.room -= 8 * recording_words as u64;
+                    self.record(recording, stepper);
                 } else {
-                    self.follow(step, from + rest(period), runner, go_on)?;
+                    self.follow(step, from + rest(period), stepper, go_on)?;
                 }
             }
-            Course::Open(..) if *step != from.into() => {
-                self.load(&mut runner.run);
-                self.follow(step, step.to_u64().unwrap_or(u64::MAX), runner, go_on)?;
+            Knowledge::Searching(..) if *step != from.into() => {
+                self.load(&mut stepper.state);
+                self.follow(step, step.to_u64().unwrap_or(u64::MAX), stepper, go_on)?;
             }
             _ => {}
         }
-        let restless = &self.island.restless;
-        Some(match &self.course {
-            Course::Flooded => Fate::Floods(&self.now),
-            Course::Filmed(film) => {
-                Fate::Arrives { restless, words: &film[rest((film.len() / words) as u64) as usize * words..][..words] }
-            }
-            _ => Fate::Arrives { restless, words: self.now.words() },
+        let active = &self.island.active;
+        Some(match &self.knowledge {
+            Knowledge::Escaped => Outcome::Escaped(&self.now),
+            Knowledge::Recorded(recording) => Outcome::Contained {
+                active,
+                words: &recording[rest((recording.len() / words) as u64) as usize * words..][..words],
+            },
+            _ => Outcome::Contained { active, words: self.now.words() },
         })
     }
 
-    fn load(&self, run: &mut IslandRun) {
-        run.restless.fill(&self.island.restless);
-        run.shore.fill(&self.island.shore());
-        run.calm.iter_mut().zip(&self.island.phases).for_each(|(patch, phase)| patch.fill(phase));
-        run.now.fill(&self.now);
-        run.saved.fill(if let Course::Open(Some(saved), _) = &self.course { saved } else { &self.island.phases[0] });
-        run.step = self.step;
+    /// Copies the island into the kernel's buffers.
+    fn load(&self, state: &mut IslandState) {
+        state.active.fill(&self.island.active);
+        state.border.fill(&self.island.border());
+        state.quiet.iter_mut().zip(&self.island.phases).for_each(|(bitmap, phase)| bitmap.fill(phase));
+        state.now.fill(&self.now);
+        state.saved.fill(if let Knowledge::Searching(Some(saved), _) = &self.knowledge {
+            saved
+        } else {
+            &self.island.phases[0]
+        });
+        state.step = self.step;
     }
 
-    fn film(&mut self, mut film: Buffer<u64>, Runner { kernel, run, .. }: &mut Runner) {
-        for frame in film.chunks_mut(self.now.words().len()) {
-            run.now.write(frame);
-            kernel.step_island(run, run.step + 1);
+    /// Steps the loaded island once round its cycle, and keeps every state in `recording`.
+    fn record(&mut self, mut recording: Buffer<u64>, IslandStepper { kernel, state, .. }: &mut IslandStepper) {
+        for frame in recording.chunks_mut(self.now.words().len()) {
+            state.now.write(frame);
+            kernel.step_island(state, state.step + 1);
         }
-        self.course = Course::Filmed(film);
+        self.knowledge = Knowledge::Recorded(recording);
     }
 
-    /// Steps on to `end`, or to an earlier step that is as good as `target` once it has been seen to repeat.
+    /// Steps the loaded island up to step `end`. If it repeats on the way, it stops at the next step whose state is the
+    /// same as at step `target`. Returns `None` if `go_on` says no.
     fn follow(
         &mut self,
         target: &BigUint,
         mut end: u64,
-        Runner { kernel, run, .. }: &mut Runner,
+        IslandStepper { kernel, state, .. }: &mut IslandStepper,
         go_on: &mut dyn FnMut() -> bool,
     ) -> Option<()> {
-        while run.step < end {
+        while state.step < end {
             go_on().then_some(())?;
-            let next_save =
-                if let Course::Open(_, at) = self.course { at.saturating_mul(2).max(FIRST_SAVE) } else { u64::MAX };
+            let next_save = if let Knowledge::Searching(_, at) = self.knowledge {
+                at.saturating_mul(2).max(FIRST_SAVE)
+            } else {
+                u64::MAX
+            };
             match (
-                kernel.step_island(run, end.min(next_save).min(run.step.saturating_add(STEPS_PER_CHECK))),
-                &mut self.course,
+                kernel.step_island(state, end.min(next_save).min(state.step.saturating_add(STEPS_PER_CHECK))),
+                &mut self.knowledge,
             ) {
-                (Ending::Arrived, Course::Open(saved, at)) if run.step == next_save => {
-                    run.now.write(saved.get_or_insert_with(|| self.now.small_copy()).words_mut());
-                    run.saved.clone_from(&run.now);
-                    *at = run.step;
+                (StopReason::ReachedStep, Knowledge::Searching(saved, at)) if state.step == next_save => {
+                    state.now.write(saved.get_or_insert_with(|| self.now.small_copy()).words_mut());
+                    state.saved.clone_from(&state.now);
+                    *at = state.step;
                 }
-                (Ending::Returned, &mut Course::Open(_, at)) => {
-                    end = run.step + steps_within(run.step - at, run.step, target);
-                    self.course = Course::Periodic(run.step - at, 0);
+                (StopReason::Repeated, &mut Knowledge::Searching(_, at)) => {
+                    end = state.step + steps_within(state.step - at, state.step, target);
+                    self.knowledge = Knowledge::Periodic(state.step - at, 0);
                 }
-                (Ending::Flooded, _) => (self.course, end) = (Course::Flooded, run.step),
+                (StopReason::Escaped, _) => (self.knowledge, end) = (Knowledge::Escaped, state.step),
                 _ => {}
             }
         }
-        run.now.write(self.now.words_mut());
-        self.step = run.step;
-        if let Course::Flooded = self.course {
-            self.now.merge(&self.island.phases[run.step as usize % 2], |now, calm| now ^ calm);
-            self.now.merge(&self.island.shore(), |changed, shore| changed & shore);
+        state.now.write(self.now.words_mut());
+        self.step = state.step;
+        if let Knowledge::Escaped = self.knowledge {
+            self.now.merge(&self.island.phases[state.step as usize % 2], |now, quiet| now ^ quiet);
+            self.now.merge(&self.island.border(), |changed, border| changed & border);
         }
         Some(())
     }
 }
 
-/// The steps from one to a later one, less whole periods.
+/// Returns the number of steps from `from` to `to`, modulo `period`.
 fn steps_within(period: u64, from: u64, to: &BigUint) -> u64 {
     to.to_u64().map_or_else(|| ((to - from) % period).to_u64().expect("a remainder"), |to| (to - from) % period)
 }

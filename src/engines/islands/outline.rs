@@ -1,25 +1,28 @@
-//! Finding the island that a restless cell belongs to.
+//! Finds the island that an active cell belongs to, by a flood fill.
 
 use crate::model::grid::{Grid, set_bits};
 
 /// An island wider or taller than this is a sign that the torus has not settled.
 const LONGEST_SIDE: i64 = 250;
 
+/// Returns the cell of `torus` at `[x, y]`, which may lie beyond its edges.
 pub(super) fn wrap(torus: &Grid, [x, y]: [i64; 2]) -> (usize, usize) {
     let wrapped = |at: i64, side: i64| if (0..side).contains(&at) { at } else { at.rem_euclid(side) } as usize;
     (wrapped(x, torus.width() as i64), wrapped(y, torus.height() as i64))
 }
 
-/// An island's cells within its patch, the patch's corner on the torus, and the same cells as a bitmap.
+/// An island's cells within its box, the box's north-west corner on the torus, and the same cells as a bitmap of the
+/// box. The box has a margin of two cells around the island.
 type Outline = (Vec<(usize, usize)>, [i64; 2], Grid);
 
-/// The island that holds (x, y), unless it is too large or could meet itself around the torus.
-pub(super) fn outline(restless: &mut Grid, x: usize, y: usize) -> Option<Outline> {
-    let most = [restless.width(), restless.height()].map(|side| LONGEST_SIDE.min(side as i64 - 4));
+/// Returns the island that holds the `active` cell (x, y), or `None` if it is too large or could meet itself around the
+/// torus. After `None`, some cells of `active` have been cleared.
+pub(super) fn outline(active: &mut Grid, x: usize, y: usize) -> Option<Outline> {
+    let most = [active.width(), active.height()].map(|side| LONGEST_SIDE.min(side as i64 - 4));
     let mut cells = vec![[x as i64, y as i64]];
     let (mut low, mut high) = (cells[0], cells[0]);
     // Cells are cleared as they are found, and put back afterwards.
-    restless.set(x, y, false);
+    active.set(x, y, false);
     let mut explored = 0;
     while let Some(&cell) = cells.get(explored) {
         explored += 1;
@@ -30,26 +33,26 @@ pub(super) fn outline(restless: &mut Grid, x: usize, y: usize) -> Option<Outline
             }
         }
         for y in cell[1] - 2..=cell[1] + 2 {
-            let (left, row) = wrap(restless, [cell[0] - 2, y]);
-            let mut near = restless.bits(left as i64, row as i64);
-            if left + 5 > restless.width() {
-                near |= restless.row(row)[0] << (restless.width() - left);
+            let (left, row) = wrap(active, [cell[0] - 2, y]);
+            let mut near = active.bits(left as i64, row as i64);
+            if left + 5 > active.width() {
+                near |= active.row(row)[0] << (active.width() - left);
             }
             for found in set_bits(near & 0b11111).map(|offset| [cell[0] - 2 + offset as i64, y]) {
-                let (x, y) = wrap(restless, found);
-                restless.set(x, y, false);
+                let (x, y) = wrap(active, found);
+                active.set(x, y, false);
                 cells.push(found);
             }
         }
     }
     let corner = low.map(|low| low - 2);
     let mut shape = Grid::small([0, 1].map(|axis| (high[axis] - low[axis]) as usize + 5));
-    let within_patch = cells.into_iter().map(|cell| {
-        let (x, y) = wrap(restless, cell);
-        restless.set(x, y, true);
+    let within_box = cells.into_iter().map(|cell| {
+        let (x, y) = wrap(active, cell);
+        active.set(x, y, true);
         let (x, y) = ((cell[0] - corner[0]) as usize, (cell[1] - corner[1]) as usize);
         shape.set(x, y, true);
         (x, y)
     });
-    Some((within_patch.collect(), corner, shape))
+    Some((within_box.collect(), corner, shape))
 }

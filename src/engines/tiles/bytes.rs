@@ -1,26 +1,31 @@
-//! Tiles with a byte for each cell, as a table or a long range needs. Rectangles of them are copied and compared in strips
-//! of a fixed width, since their rows are short.
+//! Copies and compares rectangles of tiles that have a byte for each cell, as a table or a long range needs.
+//!
+//! The rows are short, so each rectangle is taken in vertical *strips* of a fixed width, which compile to single vector
+//! instructions.
 
 use crate::kernel::Lanes;
-use crate::kernel::states::Sheet;
-use crate::kernel::tile::{HEIGHT, Rows, WIDTH};
+use crate::kernel::states::ByteGrid;
+use crate::kernel::tile::{HEIGHT, TileRows, WIDTH};
 use crate::model::area::{Area, Symmetry};
 
-/// The words of one row, and the layers of bits whose room a tile takes.
+/// The number of words in one row of a tile.
 pub(super) const ROW_WORDS: usize = WIDTH.div_ceil(8);
+/// The number of slots that a tile of bytes takes. A slot has one word for each row.
 pub(super) const SLOTS: usize = ROW_WORDS;
 
+/// Views the slots of a tile as rows of bytes.
 #[inline]
-pub(super) fn sheet(tile: &[Rows]) -> Sheet<&[u8]> {
-    Sheet { cells: Lanes::as_bytes(tile.as_flattened()), stride: 8 * ROW_WORDS }
+pub(super) fn byte_grid(tile: &[TileRows]) -> ByteGrid<&[u8]> {
+    ByteGrid { cells: Lanes::as_bytes(tile.as_flattened()), stride: 8 * ROW_WORDS }
 }
 
 #[inline]
-pub(super) fn sheet_mut(tile: &mut [Rows]) -> Sheet<&mut [u8]> {
-    Sheet { cells: Lanes::as_bytes_mut(tile.as_flattened_mut()), stride: 8 * ROW_WORDS }
+pub(super) fn byte_grid_mut(tile: &mut [TileRows]) -> ByteGrid<&mut [u8]> {
+    ByteGrid { cells: Lanes::as_bytes_mut(tile.as_flattened_mut()), stride: 8 * ROW_WORDS }
 }
 
-/// Calls a function whose constant is the widest strip that fits. Its loops are vectorised only if it is not inlined.
+/// Calls a function whose constant parameter is the widest strip that fits in `$width`. The function's loops are
+/// vectorised only if it is not inlined.
 macro_rules! in_strips {
     ($width:expr, $function:ident $arguments:tt) => {
         match $width {
@@ -33,32 +38,17 @@ macro_rules! in_strips {
     };
 }
 
-/// Where each strip starts. The last may overlap the one before it.
+/// Returns the first column of each strip of `N` bytes. The last strip may overlap the one before it.
 #[inline(always)]
 fn strips<const N: usize>(width: usize) -> impl Iterator<Item = usize> {
     (0..width).step_by(N).map(move |x| x.min(width - N))
 }
 
-impl Sheet<&[u8]> {
-    /// The part from a cell on.
-    #[inline]
-    pub(super) fn at(&self, [x, y]: [i64; 2]) -> Self {
-        Sheet { cells: &self.cells[y as usize * self.stride + x as usize..], stride: self.stride }
-    }
-}
-
-impl Sheet<&mut [u8]> {
-    #[inline]
-    pub(super) fn at(&mut self, [x, y]: [i64; 2]) -> Sheet<&mut [u8]> {
-        Sheet { cells: &mut self.cells[y as usize * self.stride + x as usize..], stride: self.stride }
-    }
-}
-
-/// `sides` are those of the rectangle that is read.
+/// Copies a rectangle with these `sides` out of `from`, and writes it to `to` as `symmetry` turns or flips it.
 #[inline]
-pub(super) fn copy(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize; 2], symmetry: Symmetry) {
+pub(super) fn copy(from: ByteGrid<&[u8]>, to: ByteGrid<&mut [u8]>, sides: [usize; 2], symmetry: Symmetry) {
     #[inline(never)]
-    fn straight<const N: usize>(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, [width, height]: [usize; 2]) {
+    fn straight<const N: usize>(from: ByteGrid<&[u8]>, to: ByteGrid<&mut [u8]>, [width, height]: [usize; 2]) {
         for x in strips::<N>(width) {
             (0..height).for_each(|y| {
                 to.cells[y * to.stride + x..][..N].copy_from_slice(&from.cells[y * from.stride + x..][..N])
@@ -79,7 +69,8 @@ pub(super) fn copy(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize; 2], 
     }
 }
 
-/// A row of a strip, and zeros after it. The compiler keeps words in registers, where it would spill bytes.
+/// Returns the first `N` of `cells` as words, padded with zeros. The compiler keeps words in registers, whereas it
+/// would spill bytes to the stack.
 #[inline(always)]
 fn words<const N: usize, const WORDS: usize>(cells: &[u8]) -> [u64; WORDS] {
     let mut bytes = [[0; 8]; WORDS];
@@ -87,7 +78,8 @@ fn words<const N: usize, const WORDS: usize>(cells: &[u8]) -> [u64; WORDS] {
     bytes.map(u64::from_le_bytes)
 }
 
-/// The least area around the bytes that are not zero, in the rows that `read` gives of each strip of a tile.
+/// Returns the smallest area around the bytes that are not zero, in a rectangle no taller than a tile. `read([x, y])`
+/// gives row y of the strip that starts at column x.
 #[inline(always)]
 fn marked<const N: usize, const WORDS: usize>(
     [width, height]: [usize; 2],
@@ -110,11 +102,11 @@ fn marked<const N: usize, const WORDS: usize>(
     Some(Area { start: [first as i64, rows.trailing_zeros().into()], end: [last as i64 + 1, i64::from(bottom) + 1] })
 }
 
-/// Copies a rectangle, and returns the least area around what that changed.
+/// Copies a rectangle with these `sides`, and returns the smallest area around the cells of `to` that changed.
 #[inline]
-pub(super) fn overwrite(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize; 2]) -> Option<Area> {
+pub(super) fn overwrite(from: ByteGrid<&[u8]>, to: ByteGrid<&mut [u8]>, sides: [usize; 2]) -> Option<Area> {
     #[inline(never)]
-    fn by<const N: usize>(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize; 2]) -> Option<Area> {
+    fn by<const N: usize>(from: ByteGrid<&[u8]>, to: ByteGrid<&mut [u8]>, sides: [usize; 2]) -> Option<Area> {
         marked::<N, 4>(sides, |[x, y]| {
             let (new, old) = (&from.cells[y * from.stride + x..][..N], &mut to.cells[y * to.stride + x..][..N]);
             let (is, was) = (words::<N, 4>(new), words::<N, 4>(old));
@@ -125,18 +117,18 @@ pub(super) fn overwrite(from: Sheet<&[u8]>, to: Sheet<&mut [u8]>, sides: [usize;
     in_strips!(sides[0], by(from, to, sides))
 }
 
-/// The least area around the cells that are not empty.
-pub(super) fn occupied(sheet: Sheet<&[u8]>, sides: [usize; 2]) -> Option<Area> {
+/// Returns the smallest area around the cells that are not empty, in a rectangle with these `sides`.
+pub(super) fn occupied(byte_grid: ByteGrid<&[u8]>, sides: [usize; 2]) -> Option<Area> {
     #[inline(never)]
-    fn by<const N: usize>(sheet: Sheet<&[u8]>, sides: [usize; 2]) -> Option<Area> {
-        marked::<N, 4>(sides, |[x, y]| words::<N, 4>(&sheet.cells[y * sheet.stride + x..]))
+    fn by<const N: usize>(byte_grid: ByteGrid<&[u8]>, sides: [usize; 2]) -> Option<Area> {
+        marked::<N, 4>(sides, |[x, y]| words::<N, 4>(&byte_grid.cells[y * byte_grid.stride + x..]))
     }
-    in_strips!(sides[0], by(sheet, sides))
+    in_strips!(sides[0], by(byte_grid, sides))
 }
 
-/// The same for a whole tile, as one strip.
-pub(super) fn occupied_in_tile(tile: &[Rows]) -> Option<Area> {
+/// Returns the smallest area around the cells of `tile` that are not empty. The whole tile is read as one strip.
+pub(super) fn occupied_in_tile(tile: &[TileRows]) -> Option<Area> {
     const STRIDE: usize = 8 * ROW_WORDS;
-    let cells = &sheet(tile).cells[..HEIGHT * STRIDE];
+    let cells = &byte_grid(tile).cells[..HEIGHT * STRIDE];
     marked::<STRIDE, ROW_WORDS>([STRIDE, HEIGHT], |[_, y]| words::<STRIDE, ROW_WORDS>(&cells[y * STRIDE..]))
 }

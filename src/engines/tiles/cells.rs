@@ -1,13 +1,15 @@
-//! Putting cells into tiles, and reading them.
+//! Puts cells into the tiles, and reads them out. Most of the readers skip empty tiles by their counts, so they need
+//! [`Tiles::settle`] to have been called since the cells last changed.
 
+use super::bytes;
 use super::lattice::{Axis, part_of};
-use super::{State, TileSet, Tiles, bytes};
+use super::store::Tiles;
 use crate::base::error::Result;
 use crate::base::hash::digest;
 use crate::base::memory::Buffer;
-use crate::kernel::census::{Hash, count_states};
-use crate::kernel::tile::{HALO, HEIGHT, Part, Rows, row};
-use crate::kernel::{LANES, Lanes, Task, Vector};
+use crate::kernel::census::{VectorHash, count_states};
+use crate::kernel::tile::{HALO, HEIGHT, TilePart, TileRows, row};
+use crate::kernel::{LANES, Lanes, SimdTask, Vector};
 use crate::model::area::Area;
 use crate::model::grid::{BLOCK_SIDE, Grid, bits_of_row, low_bits, set_bits};
 use crate::model::profile::{Keys, Profile};
@@ -15,62 +17,18 @@ use crate::model::topology::Spans;
 use std::borrow::Cow;
 use std::ops::Range;
 
-/// The bits that are set in one state of the tiles, which under two states is its population. Only those that have changed are counted again.
-#[derive(Debug, Default)]
-pub(super) struct Census {
-    pub total: u64,
-    of_tiles: Vec<u16>,
-    changed: TileSet,
-}
-
-impl Census {
-    pub fn resize(&mut self, tiles: usize) {
-        self.of_tiles.resize(tiles, 0);
-        self.changed.0.resize(tiles.div_ceil(64), 0);
-    }
-
-    #[inline]
-    pub fn forget(&mut self, tile: u32) {
-        self.changed.insert(tile);
-    }
-
-    /// Records that all tiles are empty.
-    pub fn clear(&mut self) {
-        self.total = 0;
-        self.of_tiles.fill(0);
-    }
-}
-
-/// Brings the census of a state with so many slots for each tile up to date.
-impl Task for (&mut State, usize) {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<V: Vector>(self) {
-        let (State { rows, census: Census { total, of_tiles, changed }, .. }, slots) = self;
-        for tile in changed.drain() {
-            let mut counts = V::splat(0);
-            for vector in rows[tile as usize * slots..][..slots].as_flattened() {
-                counts = counts.plus(vector.get::<V>().populations());
-            }
-            let count: u64 = counts.words().iter().sum();
-            *total = *total + count - u64::from(std::mem::replace(&mut of_tiles[tile as usize], count as u16));
-        }
-    }
-}
-
-/// Finds the part that is not empty in one or more of some tiles of bits.
+/// The task of finding the columns and rows that have a live cell in any of some tiles of bits.
 struct Used<'a, I> {
-    rows: &'a [Rows],
+    rows: &'a [TileRows],
     slots: usize,
     tiles: I,
 }
 
-impl<I: Iterator<Item = u32>> Task for Used<'_, I> {
-    type Output = Part;
+impl<I: Iterator<Item = u32>> SimdTask for Used<'_, I> {
+    type Output = TilePart;
 
     #[inline(always)]
-    fn run<V: Vector>(self) -> Part {
+    fn run<V: Vector>(self) -> TilePart {
         let mut any = [V::splat(0); HEIGHT / LANES];
         for tile in self.tiles {
             for layer in &self.rows[tile as usize * self.slots..][..self.slots] {
@@ -83,25 +41,17 @@ impl<I: Iterator<Item = u32>> Task for Used<'_, I> {
         for &vector in any.iter().rev() {
             (columns, rows) = (columns.or(vector), rows << LANES | u64::from(vector.lanes_in_use()));
         }
-        Part { columns: columns.words().iter().fold(0, |any, word| any | word), rows }
-    }
-}
-
-impl State {
-    #[inline]
-    pub(super) fn is_empty(&self, tile: usize, slots: usize) -> bool {
-        let words = self.rows[tile * slots..][..slots].as_flattened().iter().flat_map(|vector| vector.0);
-        // With no early way out, the loop is vectorised.
-        words.fold(0, |any, word| any | word) == 0
+        TilePart { columns: columns.words().iter().fold(0, |any, word| any | word), rows }
     }
 }
 
 impl Tiles {
-    /// Readies what counts cells, and what skips empty tiles by their counts.
+    /// Brings the tiles' counts up to date, which makes the cells ready to be read.
     pub fn settle(&mut self) {
         self.isa.run((&mut self.now, self.slots));
     }
 
+    /// Returns whether a tile is just one bitmap, as under a two-state circuit.
     pub fn is_one_plane(&self) -> bool {
         self.slots == 1
     }
@@ -110,83 +60,85 @@ impl Tiles {
         self.coding.layers()
     }
 
-    /// Of state 1, state 2 and so on.
+    /// Returns the number of cells in state 1, in state 2, and so on.
     pub fn populations(&self) -> Vec<u64> {
         let occupied = self.occupied_tiles().map(|tile| self.cells(tile));
         if self.coding.states == 2 {
-            return vec![self.now.census.total];
+            return vec![self.now.bit_counts.total];
         }
         if !self.has_bytes {
-            let rows = |own: &[Rows], layer: usize| std::array::from_fn::<_, HEIGHT, _>(|y| row(&own[layer], y));
+            let rows = |own: &[TileRows], layer: usize| std::array::from_fn::<_, HEIGHT, _>(|y| row(&own[layer], y));
             return count_states(occupied, rows, self.coding, self.isa);
         }
-        // Neighbours are counted apart, so that equal ones do not wait for each other.
+        // Adjacent cells go to different counters, so that a run of one state does not wait on a single counter.
         let mut counts = [[0u64; 256]; 4];
-        for states in
-            occupied.flat_map(|own| bytes::sheet(own).cells.as_chunks::<32>().0).filter(|states| **states != [0; 32])
+        for states in occupied
+            .flat_map(|own| bytes::byte_grid(own).cells.as_chunks::<32>().0)
+            .filter(|states| **states != [0; 32])
         {
             states.iter().enumerate().for_each(|(at, &state)| counts[at % 4][usize::from(state)] += 1);
         }
         (1..self.coding.states).map(|state| counts.iter().map(|counts| counts[state]).sum()).collect()
     }
 
-    /// A tile's slots.
+    /// Returns the slots of `tile`.
     #[inline]
-    fn cells(&self, tile: u32) -> &[Rows] {
+    fn cells(&self, tile: u32) -> &[TileRows] {
         &self.now.rows[tile as usize * self.slots..][..self.slots]
     }
 
-    /// One layer of a tile, or at least some `wanted` rows of it.
+    /// Returns one `layer` of `tile` as bits. Only the `wanted` rows are sure to be filled in.
     #[inline]
-    fn plane(&self, tile: u32, layer: usize, wanted: Range<usize>) -> Cow<'_, Rows> {
+    fn layer_bits(&self, tile: u32, layer: usize, wanted: Range<usize>) -> Cow<'_, TileRows> {
         if !self.has_bytes {
             return Cow::Borrowed(&self.cells(tile)[layer]);
         }
-        let (sheet, mut rows) = (bytes::sheet(self.cells(tile)), Rows::default());
+        let (byte_grid, mut rows) = (bytes::byte_grid(self.cells(tile)), TileRows::default());
         for y in wanted {
             Lanes::words_mut(&mut rows)[y] =
-                self.coding.word(layer, &sheet.cells[y * sheet.stride..][..sheet.stride]) << HALO;
+                self.coding.word(layer, &byte_grid.cells[y * byte_grid.stride..][..byte_grid.stride]) << HALO;
         }
         Cow::Owned(rows)
     }
 
-    /// The part that is not empty in one or more of some tiles.
-    pub(super) fn used(&self, tiles: impl IntoIterator<Item = u32>) -> Part {
+    /// Returns the columns and rows that have a live cell in any of `tiles`. For tiles of bytes, it is their hull.
+    pub(super) fn used(&self, tiles: impl IntoIterator<Item = u32>) -> TilePart {
         if !self.has_bytes {
             return self.isa.run(Used { rows: &self.now.rows, slots: self.slots, tiles: tiles.into_iter() });
         }
         let used = tiles.into_iter().filter_map(|tile| bytes::occupied_in_tile(self.cells(tile)));
-        used.reduce(Area::hull).map_or_else(Part::default, |used| part_of(Area::default(), used))
+        used.reduce(Area::hull).map_or_else(TilePart::default, |used| part_of(Area::default(), used))
     }
 
-    /// The same for a tile of bytes that has no cells outside an area, which is placed from its north-west cell.
-    pub(super) fn used_within(&self, tile: u32, area: Area) -> Part {
-        let used = bytes::occupied(bytes::sheet(self.cells(tile)).at(area.start), area.sides());
-        used.map_or_else(Part::default, |used| part_of(Area::default(), used.moved(area.start)))
+    /// Returns the part of a tile of bytes that has live cells. They must all lie in `area`, which is measured from the
+    /// tile's north-west cell.
+    pub(super) fn used_within(&self, tile: u32, area: Area) -> TilePart {
+        let used = bytes::occupied(bytes::byte_grid(self.cells(tile)).at(area.start), area.sides());
+        used.map_or_else(TilePart::default, |used| part_of(Area::default(), used.moved(area.start)))
     }
 
     fn is_occupied(&self, tile: u32) -> bool {
-        self.now.census.of_tiles[tile as usize] > 0
+        self.now.bit_counts.of_tiles[tile as usize] > 0
     }
 
     fn occupied_tiles(&self) -> impl Iterator<Item = u32> {
-        (0..self.sites.len() as u32).filter(|&tile| self.is_occupied(tile))
+        (0..self.infos.len() as u32).filter(|&tile| self.is_occupied(tile))
     }
 
-    /// The columns and rows of each tile that has live cells.
+    /// Returns the columns and rows of each tile that has live cells.
     pub fn occupied(&self) -> impl Iterator<Item = Spans> {
         self.occupied_tiles().map(|tile| self.area(tile).spans())
     }
 
-    /// Visits one layer's rows of each tile that has live cells, with its north-west cell.
+    /// Calls `visit` for each tile that has live cells, with its north-west cell and its rows in `layer`.
     pub fn for_each_tile(&self, layer: usize, mut visit: impl FnMut([i64; 2], &[u64]) -> Result<()>) -> Result<()> {
         self.occupied_tiles().try_for_each(|tile| {
-            let (area, from) = (self.area(tile), &self.plane(tile, layer, 0..HEIGHT));
+            let (area, from) = (self.area(tile), &self.layer_bits(tile, layer, 0..HEIGHT));
             visit(area.start, &std::array::from_fn::<_, HEIGHT, _>(|y| row(from, y) >> HALO)[..area.sides()[1]])
         })
     }
 
-    /// The columns and rows between the outermost live cells. Only the outermost tiles are looked at.
+    /// Returns the columns and rows between the outermost live cells. Only the outermost tiles are looked at.
     pub fn bounds(&self) -> Option<Spans> {
         let span = |axis: usize| {
             let used = |(&line, tiles): (&i64, &Vec<u32>)| {
@@ -202,10 +154,10 @@ impl Tiles {
         Some([span(0)?, span(1)?])
     }
 
-    /// Adds to a layer the cells of some rows that start at `corner`. None may lie outside a finite grid.
+    /// Adds the live cells of `rows` to `layer`, with the first at `corner`. None may lie outside a finite grid.
     pub fn paste(&mut self, layer: usize, corner: [i64; 2], rows: &[u64]) -> Result<()> {
         let (lattice, mut outcome) = (self.lattice, Ok(()));
-        self.run.0 = 0;
+        self.streak.0 = 0;
         lattice.for_each_overlap(Area::new(corner, [64, rows.len()]), |place, own, overlap| {
             let (wanted, east) = (part_of(own, overlap).columns, corner[0] - own.start[0] + HALO as i64);
             let [_, shared] = overlap.from(corner).spans();
@@ -216,21 +168,22 @@ impl Tiles {
                     let to = &mut self.now.rows[tile as usize * self.slots..][..self.slots];
                     let rows = ((overlap.start[1] - own.start[1]) as usize..).zip(words());
                     if self.has_bytes {
-                        let (to, [_, value]) = (bytes::sheet_mut(to), self.coding.mask_and_value(layer));
+                        let (to, [_, value]) = (bytes::byte_grid_mut(to), self.coding.mask_and_value(layer));
                         rows.for_each(|(y, word)| {
                             set_bits(word >> HALO).for_each(|x| to.cells[y * to.stride + x] |= value)
                         });
                     } else {
                         rows.for_each(|(y, word)| Lanes::words_mut(&mut to[layer])[y] |= word);
                     }
-                    self.now.census.forget(tile);
+                    self.now.bit_counts.mark_stale(tile);
                 });
             }
         });
         outcome
     }
 
-    /// The same for a bitmap whose north-west cell is at `corner`, into tiles of one plane that have no cells yet.
+    /// Adds the live cells of `grid`, with its north-west cell at `corner`. There must be no cells yet, and each tile
+    /// must be just one bitmap.
     pub fn paste_grid(&mut self, grid: &Grid, corner: [i64; 2]) -> Result<()> {
         let ([across, down], stride) = (self.lattice.axes, grid.stride());
         let span =
@@ -251,31 +204,31 @@ impl Tiles {
             occupied.try_for_each(|column| places.push((column, tile_y)))?;
         }
         self.reserve(places.len())?;
-        // That is much quicker than page by page.
-        [&mut self.now, &mut self.before].into_iter().for_each(|state| state.rows.make_present(places.len()));
+        // Asking the system for all the pages at once is much quicker than faulting them in one by one.
+        [&mut self.now, &mut self.before].into_iter().for_each(|generation| generation.rows.make_present(places.len()));
         for &(&(tile_x, x, own), tile_y) in places.iter() {
             let (tile, (skipped, rows)) = (self.make([tile_x, tile_y])?, rows_of(tile_y));
             let words = &mut Lanes::words_mut(&mut self.now.rows[tile as usize])[skipped..];
             words.iter_mut().zip(rows).for_each(|(word, row)| *word = (bits_of_row(row, x) & own) << HALO);
-            self.now.census.forget(tile);
+            self.now.bit_counts.mark_stale(tile);
         }
         Ok(())
     }
 
-    /// One layer's rows of 64 cells that start at `corner`.
+    /// Returns `ROWS` rows of 64 cells of `layer`, starting at `corner`.
     pub fn read<const ROWS: usize>(&self, layer: usize, corner: [i64; 2]) -> [u64; ROWS] {
         let mut rows = [0; ROWS];
         self.lattice.for_each_overlap(Area::new(corner, [64, ROWS]), |place, own, overlap| {
             let Some(&tile) = self.ids.get(&place) else { return };
             let shared = (overlap.start[1] - own.start[1]) as usize..(overlap.end[1] - own.start[1]) as usize;
-            let (east, from) = (own.start[0] - HALO as i64 - corner[0], self.plane(tile, layer, shared.clone()));
+            let (east, from) = (own.start[0] - HALO as i64 - corner[0], self.layer_bits(tile, layer, shared.clone()));
             let to = rows[(overlap.start[1] - corner[1]) as usize..].iter_mut();
             to.zip(shared).for_each(|(word, y)| *word |= shifted(row(&from, y), east));
         });
         rows
     }
 
-    /// Fills a small bitmap from one layer of the rectangle whose north-west cell is at `corner`.
+    /// Fills a small `grid` from the rectangle of `layer` whose north-west cell is at `[left, top]`.
     pub fn excerpt(&self, layer: usize, [left, top]: [i64; 2], grid: &mut Grid) {
         let stride = grid.stride();
         for (y, rows) in (top..).step_by(BLOCK_SIDE).zip(grid.words_mut().chunks_mut(BLOCK_SIDE * stride)) {
@@ -287,13 +240,15 @@ impl Tiles {
         grid.clear_padding();
     }
 
-    /// Draws a layer on an empty bitmap that holds all the cells, and whose north-west cell is at `corner`.
+    /// Draws `layer` on `grid`, whose north-west cell is at `corner`. The grid must be empty, and cover all the cells.
     pub fn paint(&self, layer: usize, grid: &mut Grid, corner: [i64; 2]) {
-        for (area, rows) in self.occupied_tiles().map(|tile| (self.area(tile), self.plane(tile, layer, 0..HEIGHT))) {
+        for (area, rows) in self.occupied_tiles().map(|tile| (self.area(tile), self.layer_bits(tile, layer, 0..HEIGHT)))
+        {
             grid.flip_rows(area.from(corner).start, (0..area.sides()[1]).map(|y| row(&rows, y) >> HALO));
         }
     }
 
+    /// Returns the hashes by which the cycle finder recognises the present cells.
     pub fn keys(&self) -> Keys {
         let (in_place, rows) = self.isa.run(self);
         let width =
@@ -304,18 +259,18 @@ impl Tiles {
     }
 }
 
-/// Hashes the cells, and counts those of each row that has any, if there is room.
-impl Task for &Tiles {
+/// The task of hashing the cells and, if memory allows, of listing the population of each row that is not empty.
+impl SimdTask for &Tiles {
     type Output = (u64, Option<Buffer<(i64, u64)>>);
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Self::Output {
         let (mut all, mut rows) = (0u64, Some(Buffer::new(self.claim.budget())));
-        let mut counts = vec![Rows::default(); self.slots];
+        let mut counts = vec![TileRows::default(); self.slots];
         for (&line, tiles) in &self.lines[1] {
-            counts.fill(Rows::default());
+            counts.fill(TileRows::default());
             for &tile in tiles.iter().filter(|&&tile| self.is_occupied(tile)) {
-                let mut hash = Hash::<V>::new();
+                let mut hash = VectorHash::<V>::new();
                 for (slot, counts) in self.cells(tile).iter().zip(&mut counts) {
                     for (counts, vector) in counts.iter_mut().zip(slot) {
                         counts.set(counts.get::<V>().plus(vector.get::<V>().populations()));
@@ -324,7 +279,7 @@ impl Task for &Tiles {
                 }
                 all = all.wrapping_add(digest((self.places[tile as usize], hash.finish())));
             }
-            // A row has one word in each plane, or several words of bytes in a row.
+            // A row of bits has one word in each slot. A row of bytes has several adjacent words.
             let (words, [row, word]) = (
                 Lanes::words_mut(counts.as_flattened_mut()),
                 if self.has_bytes { [bytes::ROW_WORDS, 1] } else { [1, HEIGHT] },
@@ -340,7 +295,7 @@ impl Task for &Tiles {
     }
 }
 
-/// Cells moved so many places east.
+/// Returns `cells` moved east by `places`, or west if that is negative.
 #[inline]
 fn shifted(cells: u64, places: i64) -> u64 {
     cells.unbounded_shl(places.clamp(0, 64) as u32).unbounded_shr((-places).clamp(0, 64) as u32)

@@ -1,6 +1,13 @@
-//! Where tiles lie. All are of the full size, but for the last ones along a finite side.
+//! Where the tiles lie on the grid. All have the full size, except for the last one or two along a finite side.
+//!
+//! The last tile must be wide enough to fill its neighbour's halo, so it may take some cells from the one before it:
+//!
+//! ```text
+//!   a side of 130 cells   |     52     |     52     |  26  |
+//!   a side of 106 cells   |     52     |    48    |6|
+//! ```
 
-use crate::kernel::tile::{HALO, HEIGHT, Part, Shape, WIDTH};
+use crate::kernel::tile::{HALO, HEIGHT, TilePart, TileShape, WIDTH};
 use crate::model::area::Area;
 use crate::model::automaton::System;
 use crate::model::grid::low_bits;
@@ -10,29 +17,32 @@ use std::ops::Range;
 /// A tile's column and row.
 pub(super) type Place = [i64; 2];
 
+/// How a grid is cut into tiles.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lattice {
     pub axes: [Axis; 2],
     pub topology: Topology,
-    /// The most steps in a pass.
+    /// The most steps that a pass can have on this grid.
     pub longest_pass: usize,
-    /// Whether tiles at an edge find all their surroundings in the tiles around them.
+    /// Whether the tiles at an edge can fill their halos from their eight neighbours, as the others do.
     has_plain_edges: bool,
 }
 
+/// How one axis of the grid is cut.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
-    /// The cells along a tile.
+    /// The number of cells along a full-sized tile.
     pitch: i64,
     /// For an endless side, the first cell of tile 0.
     origin: i64,
-    /// For a finite side, its first cell and how many it has, and then how many tiles.
+    /// For a finite side, its first cell and its number of cells.
     extent: Option<(i64, i64)>,
+    /// For a finite side, its number of tiles.
     count: Option<i64>,
 }
 
 impl Axis {
-    /// The last tile must be able to supply a halo, so it may take some cells from the one before.
+    /// Returns the first cell of `tile`, or the end of a finite side if there is no such tile.
     #[inline]
     fn start(self, tile: i64) -> i64 {
         match self.extent {
@@ -47,7 +57,7 @@ impl Axis {
         self.start(tile)..self.start(tile + 1)
     }
 
-    /// The tile of a cell, or the nearest to it.
+    /// Returns the tile that holds `cell`, or the nearest tile if the cell is off the grid.
     #[inline]
     pub fn tile_of(self, cell: i64) -> i64 {
         let (Some((first, _)), Some(count)) = (self.extent, self.count) else {
@@ -62,12 +72,12 @@ impl Axis {
 }
 
 impl Lattice {
-    /// A rule that `is_circuit` can take several steps in a pass.
+    /// Returns the lattice for a system. Only a rule that `is_circuit` can take several steps in a pass.
     pub fn new(System { automaton, topology, keeps_tiling, .. }: &System, is_circuit: bool) -> Self {
         let axis = |at: usize| {
             let pitch = [WIDTH, HEIGHT][at] as i64;
             let extent = topology.sides()[at].map(|side| (topology.area().start[at], side as i64));
-            // Patterns tend to start near (0, 0), and a sheet is quicker to fill from one tile than from four.
+            // Patterns tend to start near (0, 0), and a byte grid is quicker to fill from one tile than from four.
             let origin = if is_circuit { 0 } else { -pitch / 3 };
             Axis { pitch, origin, extent, count: extent.map(|(_, side)| (side - 1) / pitch + 1) }
         };
@@ -87,7 +97,7 @@ impl Lattice {
         Area { start: [across.start, down.start], end: [across.end, down.end] }
     }
 
-    /// Visits the tiles that an area overlaps on the grid: the place of each, its own area, and the overlap.
+    /// Calls `visit` for each place on the grid that `area` overlaps, with the area of the tile there and the overlap.
     #[inline]
     pub fn for_each_overlap(&self, area: Area, mut visit: impl FnMut(Place, Area, Area)) {
         let span =
@@ -101,7 +111,7 @@ impl Lattice {
         }
     }
 
-    /// The tile in a direction from another, unless there is a wall or a seam.
+    /// Returns the place that lies in `direction` from `place`, or `None` if there is a wall or a seam in the way.
     pub fn beside(&self, place: Place, direction: usize) -> Option<Place> {
         let along = |axis: usize, step: usize| match (place[axis] + step as i64 - 1, self.axes[axis].count) {
             (tile, Some(count)) if !(0..count).contains(&tile) => {
@@ -112,13 +122,14 @@ impl Lattice {
         Some([along(0, direction % 3)?, along(1, direction / 3)?])
     }
 
-    pub fn shape(&self, place: Place) -> Shape {
+    /// Returns the size of the tile at `place`, and what lies around it.
+    pub fn shape(&self, place: Place) -> TileShape {
         if (0..2).all(|axis| self.axes[axis].count.is_none_or(|count| (1..count - 2).contains(&place[axis]))) {
-            return Shape::WHOLE;
+            return TileShape::WHOLE;
         }
         let side = |place: Place, axis: usize| self.axes[axis].cells(place[axis]).count() as u8;
         let ends = (0..9).map(|direction| u16::from(self.beside(place, direction).is_none()) << direction).sum();
-        Shape {
+        TileShape {
             width: side(place, 0),
             height: side(place, 1),
             west_width: side(self.beside(place, 3).unwrap_or(place), 0),
@@ -129,16 +140,16 @@ impl Lattice {
     }
 }
 
-/// An area that lies within a tile's `own`, as a part of that tile.
+/// Converts `area` to a part of a tile. The tile covers `own`, and `area` must lie within that.
 #[inline]
-pub(super) fn part_of(own: Area, area: Area) -> Part {
+pub(super) fn part_of(own: Area, area: Area) -> TilePart {
     let (Area { start: [x, y], .. }, [width, height]) = (area.from(own.start), area.sides());
-    Part { columns: low_bits(width) << (HALO as i64 + x), rows: low_bits(height) << y }
+    TilePart { columns: low_bits(width) << (HALO as i64 + x), rows: low_bits(height) << y }
 }
 
-/// The reverse, for a part that is not empty.
+/// Converts a part of the tile that covers `own` to the smallest area around it. The part must not be empty.
 #[inline]
-pub(super) fn area_of(own: Area, Part { columns, rows }: Part) -> Area {
+pub(super) fn area_of(own: Area, TilePart { columns, rows }: TilePart) -> Area {
     let [start, end] = [[columns.trailing_zeros(), rows.trailing_zeros()], [columns.ilog2() + 1, rows.ilog2() + 1]]
         .map(|[x, y]| [i64::from(x) - HALO as i64, i64::from(y)]);
     Area { start, end }.moved(own.start)

@@ -1,11 +1,12 @@
-//! Circuits for the rules that count neighbours: adders, and then a small function of their sums.
+//! Circuits for rules that only count their neighbours: some adders, and then a small function of their sums.
 
+use super::gates::{Basis, Circuit, EAST, Gate, MIDDLE, Op, Signal, WEST};
 use super::search::of_few_signals;
-use super::{Basis, Circuit, EAST, Gate, MIDDLE, Op, Signal, WEST, ternary};
+use super::ternary;
 use crate::model::grid::set_bits;
 use crate::model::rule::{Counts, Neighbourhood, Rule};
 
-/// `None` if the rule does more than count.
+/// Returns a circuit for `rule`, or `None` if the rule depends on more than the centre and the number of neighbours.
 pub(super) fn circuit(rule: &Rule, basis: Basis) -> Option<Circuit> {
     let counted = |neighbourhood| Some((neighbourhood, rule.counts(neighbourhood)?));
     let mut circuit = Circuit::of_inputs();
@@ -29,10 +30,10 @@ pub(super) fn circuit(rule: &Rule, basis: Basis) -> Option<Circuit> {
     Some(circuit.ending_in(output).in_basis(basis))
 }
 
-/// Adds the end of a much-used rule's circuit, which a long search has found.
+/// Adds the gates that follow the `sums`, if `known.txt` lists them for these counts, and returns the last gate.
 ///
-/// A line of the file has the birth and survival sets in hexadecimal, and then the gates. The sums are `a` to `e`, and
-/// each gate takes the next letter.
+/// A line of the file has the birth and survival sets in hexadecimal, and then the gates, such as `a^e`. The sums are
+/// `a` to `e`, and each gate's output takes the next letter.
 fn known(circuit: &mut Circuit, sums: [Signal; 5], Counts { birth, survival }: Counts) -> Option<Signal> {
     let (_, rest) = include_str!("known.txt").split_once(&format!("{birth:03x}/{survival:03x} "))?;
     let mut signals = sums.to_vec();
@@ -43,25 +44,26 @@ fn known(circuit: &mut Circuit, sums: [Signal; 5], Counts { birth, survival }: C
     signals.pop()
 }
 
+/// How `known.txt` writes each operation.
 pub(super) const SYMBOLS: [(Op, u8); 4] = [(Op::And, b'&'), (Op::Or, b'|'), (Op::Xor, b'^'), (Op::AndNot, b'-')];
 
 impl Circuit {
-    /// Four signals that give the total of the 3 x 3 block, in eleven gates, and its centre.
+    /// Adds eleven gates that sum the 3 x 3 cells. Returns four signals that together give the total, and the centre.
     pub(super) fn moore_sums(&mut self) -> [Signal; 5] {
         let (ones, twos) = self.full_adder([WEST, EAST, MIDDLE]);
         let ([odd_ones, mixed_ones], [odd_twos, mixed_twos]) = (self.sliding_adder(ones), self.sliding_adder(twos));
         [odd_ones, mixed_ones, odd_twos, mixed_twos, self.add(Gate::Earlier(MIDDLE))]
     }
 
-    /// The ones and the twos of the sum of three signals.
+    /// Returns the ones and the twos of the sum of three signals.
     fn full_adder(&mut self, [a, b, c]: [Signal; 3]) -> (Signal, Signal) {
         let (one, both) = (self.binary(Op::Xor, a, b), self.binary(Op::And, a, b));
         let carried = self.binary(Op::And, one, c);
         (self.binary(Op::Xor, one, c), self.binary(Op::Or, both, carried))
     }
 
-    /// A signal's sum over three lines, as whether it is odd and whether the three differ. That takes three gates and
-    /// not five, because whether two lines differ serves two sums.
+    /// Sums the signal `newest` over three lines. Returns whether the sum is odd, and whether it is 1 or 2. That takes
+    /// three gates and not five, because the difference between two lines serves two sums.
     fn sliding_adder(&mut self, newest: Signal) -> [Signal; 2] {
         let previous = self.add(Gate::Earlier(newest));
         let differs = self.binary(Op::Xor, previous, newest);
@@ -69,7 +71,7 @@ impl Circuit {
         [self.binary(Op::Xor, differed, newest), self.binary(Op::Or, differed, differs)]
     }
 
-    /// The binary digits of how many of some signals are set, lowest first.
+    /// Returns the binary digits of the number of `signals` that are set, lowest first.
     fn count(&mut self, mut signals: Vec<Signal>) -> Vec<Signal> {
         let mut digits = Vec::new();
         while let Some(mut sum) = signals.pop() {

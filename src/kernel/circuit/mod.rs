@@ -1,115 +1,53 @@
-//! Rules as circuits.
+//! Turns a two-state rule into a small circuit of logic gates. Each gate becomes one vector instruction, so the fewer
+//! the gates, the faster the rule runs.
 //!
-//! A 3 x 3 neighbourhood is three parallel *lines* of three cells. A circuit is fed one line at a time, and answers for
-//! the centre of the last three. Each line serves three neighbourhoods, so what the circuit has worked out from it is
-//! not worked out again: an [`Earlier`](Gate::Earlier) gate hands it on.
+//! A 3 x 3 neighbourhood is three parallel *lines* of three cells. A circuit is fed one line at a time, and its output
+//! is the next state of the centre of the last three. Each line belongs to three neighbourhoods, so what the circuit
+//! has computed from a line is not computed again: an [`Earlier`](Gate::Earlier) gate keeps it for the next line.
 //!
 //! ```text
-//!   256 128  64     Earlier(Earlier(..))
-//!    32  16   8     Earlier(..)
+//!   256 128  64     Earlier(Earlier(..))                    The numbers are the cells' weights,
+//!    32  16   8     Earlier(..)                             which add up to an index into the rule.
 //!     4   2   1     WEST  MIDDLE  EAST: the newest line
 //! ```
 //!
 //! No gate makes a one out of zeros, so empty space must stay empty under the rule.
+//!
+//! | rule | circuit | gates with AVX2 | with AVX-512 |
+//! |---|---|--:|--:|
+//! | Life | adders, and then gates that a long search found | 17 | 9 |
+//! | the contest's rules | the same kind as Life's | up to 21 | up to 11 |
+//! | other B/S rules | adders, and then gates from a short search | up to 28 | up to 13 |
+//! | B/S with a few exceptions, such as `B2-a/S12` | the nearest B/S rule's, corrected | about 35 | about 22 |
+//! | any other | a decision diagram | up to 160 | up to 95 |
+//!
+//! | file | job |
+//! |---|---|
+//! | `gates.rs` | [`Circuit`] and its gates. Read it first |
+//! | `counting.rs` | circuits for rules that only count their neighbours |
+//! | `ternary.rs` | circuits of three-input gates, for AVX-512 |
+//! | `diagram.rs` | circuits for any rule at all |
+//! | `search.rs` | the short search, which runs when a rule is first stepped |
+//! | `polish.rs` | the long search, which is run by hand and writes `known.txt` |
 
 mod counting;
 mod diagram;
+mod gates;
 #[cfg(test)]
 mod polish;
 mod search;
 mod ternary;
 
+pub(super) use gates::*;
+
 use crate::model::rule::Rule;
 
-/// Most rules in use count their neighbours in all but a few neighbourhoods. With more exceptions than this, mending
-/// a circuit that counts takes long, and gives no smaller one than a diagram.
+/// Most rules in use count their neighbours in all but a few neighbourhoods. With more exceptions than this, correcting
+/// a counting circuit takes long, and gives no smaller a circuit than a decision diagram does.
 const MOST_EXCEPTIONS: usize = 64;
 
-/// A gate's place in its circuit, and so its output.
-pub(super) type Signal = usize;
-
-pub(super) const MIDDLE: Signal = 0;
-pub(super) const WEST: Signal = 1;
-pub(super) const EAST: Signal = 2;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Op {
-    And,
-    Or,
-    Xor,
-    /// The first operand, but not where the second is set.
-    AndNot,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Gate {
-    /// The first three gates, and no others.
-    Input,
-    /// What a signal was one line ago.
-    Earlier(Signal),
-    Binary(Op, [Signal; 2]),
-    /// Any function of three signals: bit `4a + 2b + c` of the table is its value at (a, b, c).
-    Ternary(u8, [Signal; 3]),
-}
-
-/// The gates that cost one instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Basis {
-    Binary,
-    Ternary,
-}
-
-/// Each gate comes after its operands, and all lead to the output.
-#[derive(Clone, Debug)]
-pub(super) struct Circuit {
-    pub gates: Vec<Gate>,
-    pub output: Signal,
-}
-
-impl Op {
-    #[inline(always)]
-    pub fn apply(self, a: u64, b: u64) -> u64 {
-        match self {
-            Self::And => a & b,
-            Self::Or => a | b,
-            Self::Xor => a ^ b,
-            Self::AndNot => a & !b,
-        }
-    }
-}
-
-/// Applies a [`Gate::Ternary`]'s table to each bit.
-pub(super) fn apply_table(table: u8, inputs: [u64; 3]) -> u64 {
-    let matches =
-        |row: usize| (0..3).fold(!0, |all, at| all & if row >> (2 - at) & 1 == 1 { inputs[at] } else { !inputs[at] });
-    (0..8).filter(|row| table >> row & 1 == 1).map(matches).fold(0, |any, row| any | row)
-}
-
-/// The three inputs of a [`Gate::Ternary`], as tables themselves.
-pub(super) const TABLE_INPUTS: [u64; 3] = [0xf0, 0xcc, 0xaa];
-
-impl Gate {
-    pub fn operands(&self) -> &[Signal] {
-        match self {
-            Self::Input => &[],
-            Self::Earlier(signal) => std::slice::from_ref(signal),
-            Self::Binary(_, operands) => operands,
-            Self::Ternary(_, operands) => operands,
-        }
-    }
-
-    /// The same gate on other operands.
-    pub fn rewired(self, new: impl Fn(Signal) -> Signal) -> Self {
-        match self {
-            Self::Input => self,
-            Self::Earlier(signal) => Self::Earlier(new(signal)),
-            Self::Binary(op, operands) => Self::Binary(op, operands.map(new)),
-            Self::Ternary(table, operands) => Self::Ternary(table, operands.map(new)),
-        }
-    }
-}
-
 impl Circuit {
+    /// Returns the smallest circuit that can be found quickly for `rule`, which must not have B0.
     pub fn new(rule: &Rule, basis: Basis) -> Self {
         debug_assert!(!rule.lives(0));
         counting::circuit(rule, basis).unwrap_or_else(|| {
@@ -121,73 +59,6 @@ impl Circuit {
             circuits.map(|circuit| circuit.in_basis(basis)).min_by_key(Self::cost).expect("there is a diagram")
         })
     }
-
-    fn of_inputs() -> Self {
-        Self { gates: vec![Gate::Input; 3], output: MIDDLE }
-    }
-
-    /// The instructions that a line takes, apart from loads and stores.
-    pub fn cost(&self) -> usize {
-        self.gates.iter().filter(|gate| gate.operands().len() > 1).count()
-    }
-
-    fn add(&mut self, gate: Gate) -> Signal {
-        self.gates.iter().position(|&known| known == gate).unwrap_or_else(|| {
-            self.gates.push(gate);
-            self.gates.len() - 1
-        })
-    }
-
-    fn binary(&mut self, op: Op, a: Signal, b: Signal) -> Signal {
-        self.add(Gate::Binary(op, [a, b]))
-    }
-
-    /// A signal on the last three lines, oldest first.
-    fn on_three_lines(&mut self, newest: Signal) -> [Signal; 3] {
-        let middle = self.add(Gate::Earlier(newest));
-        [self.add(Gate::Earlier(middle)), middle, newest]
-    }
-
-    /// The nine cells, lightest first.
-    fn cells(&mut self) -> [Signal; 9] {
-        let columns = [EAST, MIDDLE, WEST].map(|input| self.on_three_lines(input));
-        std::array::from_fn(|bit| columns[bit % 3][2 - bit / 3])
-    }
-
-    /// The value of every gate in each of the 512 neighbourhoods.
-    fn tables(&self) -> Vec<[u64; 8]> {
-        let mut tables: Vec<[u64; 8]> = Vec::with_capacity(self.gates.len());
-        let table_of = |value: &dyn Fn(usize) -> u64| {
-            std::array::from_fn(|word| (0..64).fold(0, |table, bit| table | value(64 * word + bit) << bit))
-        };
-        for (signal, &gate) in self.gates.iter().enumerate() {
-            tables.push(match gate {
-                Gate::Input => table_of(&|cells| cells as u64 >> [1, 2, 0][signal] & 1),
-                Gate::Earlier(now) => table_of(&|cells| tables[now][0] >> (cells >> 3) & 1),
-                Gate::Binary(op, [a, b]) => std::array::from_fn(|word| op.apply(tables[a][word], tables[b][word])),
-                Gate::Ternary(table, inputs) => {
-                    std::array::from_fn(|word| apply_table(table, inputs.map(|input| tables[input][word])))
-                }
-            });
-        }
-        tables
-    }
-
-    /// The circuit that ends in `output`, without the gates that do not lead there.
-    fn ending_in(&self, output: Signal) -> Self {
-        let mut is_needed: Vec<bool> = (0..self.gates.len()).map(|signal| signal <= EAST || signal == output).collect();
-        for signal in (0..=output).rev() {
-            if is_needed[signal] {
-                self.gates[signal].operands().iter().for_each(|&operand| is_needed[operand] = true);
-            }
-        }
-        let (mut gates, mut renumbered) = (Vec::new(), Vec::new());
-        for (gate, is_needed) in self.gates.iter().zip(is_needed) {
-            renumbered.push(gates.len());
-            gates.extend(is_needed.then(|| gate.rewired(|operand| renumbered[operand])));
-        }
-        Self { gates, output: renumbered[output] }
-    }
 }
 
 #[cfg(test)]
@@ -195,7 +66,7 @@ pub(super) mod tests {
     use super::*;
     use crate::model::rule::{Counts, Neighbourhood};
 
-    /// Rules of every kind that has a circuit of its own shape.
+    /// Returns some rules for each way of making a circuit.
     pub fn assorted_rules() -> Vec<Rule> {
         let named = ["B3/S23", "B36/S23", "B/S", "B/S012345678", "B1357/S02468", "B2/S34H", "B13/S024V", "B2-a/S12"];
         let random = (0..12).map(|seed| {

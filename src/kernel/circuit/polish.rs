@@ -1,31 +1,34 @@
-//! The search that makes `known.txt`. It takes minutes, so it is a test that runs only when asked:
+//! The long search that makes `known.txt`. It takes minutes, so it is a test that runs only when asked:
 //!
 //! ```sh
 //! cargo test --release --lib polish -- --ignored
 //! ```
 //!
-//! A circuit wanders among the circuits that are as true as it is: one gate at a time is replaced by any other that
-//! agrees with it wherever it matters. Gates that fall out of use become random material for later moves.
+//! The search is a random walk among correct circuits: one gate at a time is replaced by any other that agrees with it
+//! in every case where it affects the output. Gates that fall out of use are randomised, as material for later moves.
 
 use super::counting::SYMBOLS;
+use super::gates::{Circuit, Gate, Op};
 use super::search::of_few_signals;
-use super::{Circuit, Gate, Op};
 use crate::model::rule::{Counts, Neighbourhood, Rule};
 use fastrand::Rng;
 use std::collections::BTreeSet;
 
+/// The gates that follow the adders. Signals 0 to 4 are the sums, and gate n is signal n + 5.
 type Gates = Vec<(Op, [usize; 2])>;
 const OPS: [Op; 4] = [Op::And, Op::Or, Op::Xor, Op::AndNot];
+/// The truth tables of the five sums.
 const SUMS: [u64; 5] = [0xaaaa_aaaa, 0xcccc_cccc, 0xf0f0_f0f0, 0xff00_ff00, 0xffff_0000];
-/// No live centre has a total of 0, and no dead one a total of 9.
+/// The cases that can occur. No live centre has a total of 0, and no dead one a total of 9.
 const POSSIBLE: u64 = 0xffff_ffff & !(1 << 0b10000) & !(1 << 0b00101);
+/// The length of the walk for each rule.
 const MOVES: usize = 400_000;
-/// HighLife, Day & Night and Morley, which the contest cannot spell.
+/// HighLife, Day & Night and Morley, which are popular but are not among the contest's rules.
 const OTHER_RULES: [&str; 3] = ["B36/S23", "B3678/S34678", "B368/S245"];
-/// Gates beyond those of the start, to give it room to move.
+/// The number of unused gates that are added at the start, to give the walk room to move.
 const SPARE_GATES: usize = 3;
 
-/// The value of each signal. That of `flipped` is made wrong.
+/// Returns the truth table of each signal, when the signal `flipped` is inverted. An input is never inverted.
 fn values(gates: &Gates, flipped: usize) -> [u64; 32] {
     let mut values = [0; 32];
     values[..5].copy_from_slice(&SUMS);
@@ -35,13 +38,14 @@ fn values(gates: &Gates, flipped: usize) -> [u64; 32] {
     values
 }
 
-/// A bit for each signal that leads to the last.
+/// Returns a mask with a bit for each signal that leads to the last.
 fn in_use(gates: &Gates) -> u32 {
     let gates_backwards = gates.iter().enumerate().rev();
     gates_backwards
         .fold(1 << (gates.len() + 4), |used, (at, (_, [a, b]))| used | ((used >> (at + 5) & 1) * (1 << a | 1 << b)))
 }
 
+/// Returns `gates` without those that do not lead to the last.
 fn trimmed(gates: &Gates) -> Gates {
     let used = in_use(gates) | 31;
     let renumbered = |signal: usize| (used & ((1 << signal) - 1)).count_ones() as usize;
@@ -53,7 +57,7 @@ fn trimmed(gates: &Gates) -> Gates {
         .collect()
 }
 
-/// The fewest gates that were met with that do what `start` does.
+/// Returns the smallest circuit that the walk finds with the same output as `start`.
 fn polished(start: &Gates) -> Gates {
     let (mut random, mut best, mut choices) = (Rng::with_seed(0), start.clone(), Vec::new());
     let later = |signal: usize| if signal < 5 { signal } else { signal + SPARE_GATES };
@@ -62,7 +66,7 @@ fn polished(start: &Gates) -> Gates {
         .chain(start.iter().map(|&(op, operands)| (op, operands.map(later))))
         .collect();
     for _ in 0..MOVES {
-        // Neighbours change places, so that in time any gate may feed any other.
+        // Adjacent gates change places, so that in time any gate may feed any other.
         let (at, last) = (random.usize(..gates.len()), gates.len() + 4);
         let signal = at + 5;
         if signal + 1 < last && !gates[at + 1].1.contains(&signal) && random.bool() {
@@ -101,7 +105,7 @@ fn polished(start: &Gates) -> Gates {
     best
 }
 
-/// The end of a rule's circuit, as the quick search makes it. It has no gates if the rule is one of the sums.
+/// Returns the gates that the quick search puts after the adders. There are none if the output is one of the sums.
 fn unpolished(counts: Counts) -> Gates {
     let mut circuit = Circuit::of_inputs();
     let (sums, first) = (circuit.moore_sums(), circuit.gates.len());

@@ -1,30 +1,32 @@
-//! Finding a small circuit for a truth table.
+//! A quick, greedy search for a small circuit with a given truth table.
 //!
-//! A *goal* is the cases in which a signal must be set and those in which it must be clear; the others are free. If no
-//! gate on the signals at hand meets it, the search peels off the last gate or two, choosing whatever leaves the
-//! simplest goal, and starts on that. Everything made on the way is at hand from then on. The choices have a little
-//! seeded noise, and the best of several attempts is kept.
+//! A *goal* is the cases in which a signal must be set and those in which it must be clear; the others are free. The
+//! *pool* is the signals that exist already. If a few gates on those cannot meet the goal, the search chooses the last
+//! gate or two of the circuit, so as to leave the simplest goal for the rest, and recurses on that. Everything that is
+//! made on the way joins the pool. The choices have a little seeded noise, and the best of several attempts is kept.
 
-use super::{Circuit, Op, Signal};
+use super::gates::{Circuit, Op, Signal};
 use crate::model::rule::Rule;
 use fastrand::Rng;
 use std::sync::LazyLock;
 
 /// What a gate is worth, in bits of a goal's [`entropy`].
 const BITS_PER_GATE: f32 = 3.0;
-/// About so many bits of any goal are met by luck. Splitting a goal gets that twice.
+/// About this many bits of any goal are met by luck. Splitting a goal in two gets that luck twice.
 const LUCKY_BITS: f32 = 4.0;
 /// The most bits of noise in a choice.
 const NOISE: f32 = 3.0;
-/// With more signals than this, only so many random pairs of them are tried as a new gate.
+/// With up to this many signals in the pool, every pair is tried as a new gate. That finds more, but takes longer.
 const MOST_FOR_ALL_PAIRS: usize = 14;
+/// The number of random pairs that are tried when the pool is larger.
 const RANDOM_PAIRS: usize = 24;
 
-/// Of the candidates that could feed a goal's last gate, only so many are tried in pairs.
+/// Of the candidates that could feed a goal's last gate, only this many are tried in pairs, to save time.
 const MOST_PAIRED: usize = 32;
+/// The number of attempts with different noise. More give smaller circuits, but delay the first step.
 const ATTEMPTS: u64 = 5;
 
-/// Adds a rule that is a function of six signals at most.
+/// Adds the gates that compute `rule` from `signals`, of which there are six at most, and returns the output.
 pub(super) fn of_few_signals(circuit: &mut Circuit, signals: &[Signal], rule: &Rule) -> Signal {
     let (tables, mut goal) = (circuit.tables(), Goal { set: [0], clear: [0] });
     for cells in 1..512 {
@@ -39,7 +41,7 @@ pub(super) fn of_few_signals(circuit: &mut Circuit, signals: &[Signal], rule: &R
     circuit.output
 }
 
-/// The circuit of a rule, made by adding to that of one that differs from it in few neighbourhoods.
+/// Returns a circuit for `rule`, made by adding gates to `nearly`, whose rule differs in only a few neighbourhoods.
 pub(super) fn corrected(mut nearly: Circuit, rule: &Rule) -> Circuit {
     let goal = Goal { set: rule.outcomes(), clear: Rule::from_fn(|cells| cells > 0 && !rule.lives(cells)).outcomes() };
     nearly.cells();
@@ -48,29 +50,30 @@ pub(super) fn corrected(mut nearly: Circuit, rule: &Rule) -> Circuit {
     found.ending_in(found.output)
 }
 
-/// A signal's value in each case.
-type Table<const WORDS: usize> = [u64; WORDS];
+/// A signal's value in each case, with a bit for each.
+type TruthTable<const WORDS: usize> = [u64; WORDS];
 
 #[inline(always)]
-fn combine<const WORDS: usize>(op: Op, a: Table<WORDS>, b: Table<WORDS>) -> Table<WORDS> {
+fn combine<const WORDS: usize>(op: Op, a: TruthTable<WORDS>, b: TruthTable<WORDS>) -> TruthTable<WORDS> {
     std::array::from_fn(|word| op.apply(a[word], b[word]))
 }
 
 #[inline(always)]
-fn is_none<const WORDS: usize>(table: Table<WORDS>) -> bool {
+fn is_none<const WORDS: usize>(table: TruthTable<WORDS>) -> bool {
     table.into_iter().fold(0, |any, word| any | word) == 0
 }
 
+/// The cases in which a signal must be set, and those in which it must be clear.
 #[derive(Clone, Copy)]
 struct Goal<const WORDS: usize> {
-    set: Table<WORDS>,
-    clear: Table<WORDS>,
+    set: TruthTable<WORDS>,
+    clear: TruthTable<WORDS>,
 }
 
 impl<const WORDS: usize> Goal<WORDS> {
-    /// With `And`, the part of the goal in a table's cases, and with `AndNot` the rest.
+    /// Returns the part of the goal where `table` is set, if `op` is `And`, or where it is clear, if `op` is `AndNot`.
     #[inline(always)]
-    fn part(self, op: Op, table: Table<WORDS>) -> Self {
+    fn part(self, op: Op, table: TruthTable<WORDS>) -> Self {
         Self { set: combine(op, self.set, table), clear: combine(op, self.clear, table) }
     }
 
@@ -78,24 +81,25 @@ impl<const WORDS: usize> Goal<WORDS> {
         Self { set: self.clear, clear: self.set }
     }
 
-    /// The opposite goal in a table's cases, and the same one elsewhere.
-    fn flipped(self, table: Table<WORDS>) -> Self {
+    /// Returns the goal that is the opposite of this one where `table` is set, and the same elsewhere.
+    fn flipped(self, table: TruthTable<WORDS>) -> Self {
         let flips = combine(Op::And, combine(Op::Or, self.set, self.clear), table);
         Self { set: combine(Op::Xor, self.set, flips), clear: combine(Op::Xor, self.clear, flips) }
     }
 
     #[inline(always)]
-    fn is_met_by(self, table: Table<WORDS>) -> bool {
+    fn is_met_by(self, table: TruthTable<WORDS>) -> bool {
         is_none(combine(Op::Or, combine(Op::AndNot, self.set, table), combine(Op::And, self.clear, table)))
     }
 
+    /// Returns the number of cases that must be set, and the number that must be clear.
     #[inline(always)]
     fn counts(self) -> [usize; 2] {
         [self.set, self.clear].map(|table| table.into_iter().map(u64::count_ones).sum::<u32>() as usize)
     }
 }
 
-/// The bits that it takes to say which of a goal's cases are set.
+/// Returns the bits that it takes to say which of a goal's cases are set. This measures how hard the goal is.
 fn entropy([set, clear]: [usize; 2]) -> f32 {
     static LOG_FACTORIALS: LazyLock<Vec<f32>> = LazyLock::new(|| {
         (0..=512u16).scan(0.0, |sum, n| Some(*sum + f32::from(n.max(1)).log2()).inspect(|&next| *sum = next)).collect()
@@ -103,11 +107,11 @@ fn entropy([set, clear]: [usize; 2]) -> f32 {
     LOG_FACTORIALS[set + clear] - LOG_FACTORIALS[set] - LOG_FACTORIALS[clear]
 }
 
-/// A signal at hand, or one gate away.
+/// A signal that is in the pool, or is one gate away from it.
 #[derive(Clone, Copy)]
 struct Candidate<const WORDS: usize> {
-    table: Table<WORDS>,
-    /// Places in the pool. Without an operation the first is the signal itself.
+    table: TruthTable<WORDS>,
+    /// An operation and its operands' indices in the pool. With no operation, the first index is the signal itself.
     recipe: (Option<Op>, [usize; 2]),
 }
 
@@ -117,7 +121,7 @@ impl<const WORDS: usize> Candidate<WORDS> {
     }
 }
 
-/// How a candidate and the rest of the circuit make the goal.
+/// How the last gates combine a candidate with the rest of the circuit.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Peel {
     /// The goal is set only where the candidate is.
@@ -126,6 +130,7 @@ enum Peel {
     Outside,
     /// The goal is set wherever the candidate is.
     Besides,
+    /// The goal is the exclusive or of the candidate and the rest.
     Flip,
     /// One circuit serves where the candidate is set, and another elsewhere.
     Split,
@@ -133,14 +138,15 @@ enum Peel {
 
 struct Search<const WORDS: usize> {
     circuit: Circuit,
-    /// The signals at hand. The methods take and return places in this.
-    pool: Vec<(Signal, Table<WORDS>)>,
+    /// The signals that exist. The methods take and return indices into this.
+    pool: Vec<(Signal, TruthTable<WORDS>)>,
     candidates: Vec<Candidate<WORDS>>,
     random: Rng,
 }
 
 impl<const WORDS: usize> Search<WORDS> {
-    fn attempt(start: &Circuit, pool: &[(Signal, Table<WORDS>)], goal: Goal<WORDS>, seed: u64) -> Circuit {
+    /// Returns `start` with the gates added that meet `goal`. Each `seed` gives another attempt.
+    fn attempt(start: &Circuit, pool: &[(Signal, TruthTable<WORDS>)], goal: Goal<WORDS>, seed: u64) -> Circuit {
         let mut search =
             Self { circuit: start.clone(), pool: pool.to_vec(), candidates: Vec::new(), random: Rng::with_seed(seed) };
         let found = if is_none(goal.set) { search.gate(Op::Xor, 0, 0) } else { search.meet(goal, true) };
@@ -157,7 +163,8 @@ impl<const WORDS: usize> Search<WORDS> {
         op.map_or(a, |op| self.gate(op, a, b))
     }
 
-    /// Makes a signal that meets a goal in which some case is set. Flips are never made twice running, so it ends.
+    /// Makes a signal that meets `goal`, in which some case must be set. A flip need not shrink the goal, so two are
+    /// never made in succession, which ensures that the recursion ends.
     fn meet(&mut self, goal: Goal<WORDS>, may_flip: bool) -> usize {
         self.list_candidates();
         if let Some(found) = self.finish(goal) {
@@ -176,7 +183,7 @@ impl<const WORDS: usize> Search<WORDS> {
         self.gate(op, rest, signal)
     }
 
-    /// Meets a goal that lies within a signal (`And`) or outside it (`AndNot`), and is clear everywhere else.
+    /// Makes a signal that meets `goal` within `mask` (for `And`) or outside it (for `AndNot`), and is clear elsewhere.
     fn masked(&mut self, goal: Goal<WORDS>, op: Op, mask: usize) -> usize {
         let [set, clear] = goal.counts();
         if op == Op::And && clear > 0 && self.random.usize(..set + clear) >= clear {
@@ -187,10 +194,11 @@ impl<const WORDS: usize> Search<WORDS> {
         self.gate(op, found, mask)
     }
 
+    /// Meets `goal` with one circuit for the cases where the signal `by` is set, and another for the rest.
     fn split(&mut self, goal: Goal<WORDS>, by: usize) -> usize {
         let [first, second] = if self.random.bool() { [Op::And, Op::AndNot] } else { [Op::AndNot, Op::And] };
         let mut half = self.meet(goal.part(first, self.pool[by].1), true);
-        // What the first half does in the other's cases is either mended there, or masked off at the cost of a gate.
+        // What the first half does in the other half's cases is either corrected there, or masked off with a gate.
         let afresh = goal.part(second, self.pool[by].1);
         let mut rest = afresh.flipped(self.pool[half].1);
         if entropy(afresh.counts()) + BITS_PER_GATE < entropy(rest.counts()) {
@@ -222,12 +230,12 @@ impl<const WORDS: usize> Search<WORDS> {
         }
     }
 
-    /// Meets a goal with one candidate, or with a gate on two, if that can be done.
+    /// Meets `goal` with one candidate, or with a gate on two, if that can be done.
     fn finish(&mut self, goal: Goal<WORDS>) -> Option<usize> {
         if let Some(&found) = self.candidates.iter().find(|candidate| goal.is_met_by(candidate.table)) {
             return Some(self.make(found));
         }
-        let those = |test: &dyn Fn(Table<WORDS>) -> Table<WORDS>| -> Vec<_> {
+        let those = |test: &dyn Fn(TruthTable<WORDS>) -> TruthTable<WORDS>| -> Vec<_> {
             self.candidates.iter().filter(|candidate| is_none(test(candidate.table))).take(MOST_PAIRED).collect()
         };
         let covering = those(&|table| combine(Op::AndNot, goal.set, table));
@@ -246,7 +254,7 @@ impl<const WORDS: usize> Search<WORDS> {
         {
             these.iter().for_each(|a| those.iter().for_each(|b| consider(op, a, b)));
         }
-        // For an exclusive or, a candidate's partner can be looked up. Losing a few to collisions does no harm.
+        // For an exclusive or, a candidate's partner can be looked up by its hash. A collision only loses a chance.
         let (cared, mut slots) = (combine(Op::Or, goal.set, goal.clear), [0u16; 2048]);
         let slot = |table| {
             let mixed = combine(Op::And, table, cared)
@@ -263,7 +271,8 @@ impl<const WORDS: usize> Search<WORDS> {
         Some(self.gate(op, a, b))
     }
 
-    /// Some input tells any two cases apart, so there is always a choice.
+    /// Chooses the candidate, and the way to use it, that leave the simplest goal. There is always a choice, because
+    /// some input tells any two cases apart.
     fn choose(&mut self, goal: Goal<WORDS>, may_flip: bool) -> (Candidate<WORDS>, Peel) {
         let ([set, clear], mut best) = (goal.counts(), (f32::MAX, 0, Peel::Split));
         for (at, candidate) in self.candidates.iter().enumerate() {

@@ -1,15 +1,15 @@
-//! Circuits for an instruction set in which any function of three signals is one instruction.
+//! Circuits for AVX-512, in which any function of three signals is one instruction.
 
-use super::{Basis, Circuit, EAST, Gate, MIDDLE, Signal, TABLE_INPUTS, WEST, apply_table};
+use super::gates::{Basis, Circuit, EAST, Gate, MIDDLE, Signal, TABLE_INPUTS, WEST, apply_table};
 use crate::model::rule::Counts;
 
-/// The second input where the first is set, else the third.
+/// The truth table that gives the second input where the first is set, and otherwise the third.
 const SELECT: u8 = 0xca;
 
-/// Adds a rule that counts the Moore neighbourhood.
+/// Adds the gates of a rule that counts the Moore neighbourhood, and returns its output.
 ///
-/// The total of a 3 x 3 block is `odd + 2 * (carry + twos) + 4 * fours`. Half of that, rounded down, is the number of
-/// *pairs*, and any function of it is one gate.
+/// The total of the 3 x 3 cells is `odd + 2 * (carry + twos) + 4 * fours`. Half of that, rounded down, is the number of
+/// *pairs*. It depends on three signals, so any function of it is one gate.
 pub(super) fn moore(circuit: &mut Circuit, counts: Counts, centre: Signal) -> Signal {
     let (line_ones, line_twos) = circuit.ternary_adder([WEST, EAST, MIDDLE]);
     let [(odd, carry), (twos, fours)] = [line_ones, line_twos].map(|digit| {
@@ -18,7 +18,7 @@ pub(super) fn moore(circuit: &mut Circuit, counts: Counts, centre: Signal) -> Si
     });
     let mut gate = |table, inputs| circuit.add(Gate::Ternary(table, inputs));
     if counts == Counts::LIFE {
-        // An exhaustive search gives these three gates.
+        // An exhaustive search found these three gates.
         let first = gate(0x16, [twos, carry, fours]);
         let second = gate(0x34, [first, fours, odd]);
         return gate(0xc2, [second, odd, centre]);
@@ -26,64 +26,67 @@ pub(super) fn moore(circuit: &mut Circuit, counts: Counts, centre: Signal) -> Si
     let mut of_pairs = |value: &dyn Fn(usize) -> bool| {
         gate(table(|inputs| value((inputs >> 2) + (inputs >> 1 & 1) + 2 * (inputs & 1))), [carry, twos, fours])
     };
-    let fates = fates(counts, 0);
-    let Some(Grouping { fates, in_second, choices }) = Grouping::find(counts) else {
+    let outcomes = outcomes(counts, 0);
+    let Some(Grouping { outcomes, in_second, choices }) = Grouping::find(counts) else {
         let [born, survives] =
-            [1, 2].map(|state| [0, 1].map(|odd| of_pairs(&|pairs| fates[2 * pairs + odd] & state != 0)));
+            [1, 2].map(|state| [0, 1].map(|odd| of_pairs(&|pairs| outcomes[2 * pairs + odd] & state != 0)));
         let [born, survives] = [born, survives].map(|[if_even, if_odd]| gate(SELECT, [odd, if_odd, if_even]));
         return gate(SELECT, [centre, survives, born]);
     };
     let group = |pairs: usize| in_second >> pairs & 1;
-    let [if_even, if_odd] = [0, 1].map(|odd| of_pairs(&|pairs| fates[2 * pairs + odd] != choices[group(pairs)][0]));
+    let [if_even, if_odd] = [0, 1].map(|odd| of_pairs(&|pairs| outcomes[2 * pairs + odd] != choices[group(pairs)][0]));
     let group = of_pairs(&|pairs| group(pairs) == 1);
     let choice = gate(SELECT, [odd, if_odd, if_even]);
     gate(table(|inputs| choices[inputs >> 2][inputs >> 1 & 1] >> (inputs & 1) & 1 == 1), [group, choice, centre])
 }
 
+/// Returns the truth table of `value`, which is given three inputs as the bits of one number.
 fn table(value: impl Fn(usize) -> bool) -> u8 {
     (0..8).map(|inputs| u8::from(value(inputs)) << inputs).sum()
 }
 
-/// For each total, bit 0 if a dead centre is born and bit 1 if a live one survives. No dead centre has a total of 9,
-/// and no live one a total of 0: `free` has those two bits.
-fn fates(Counts { birth, survival }: Counts, free: u16) -> [u16; 10] {
+/// Returns the *outcome* of each total: bit 0 is set if a dead centre is born, and bit 1 if a live one survives. No
+/// dead centre has a total of 9, and no live one a total of 0, so those two bits are arbitrary and come from `free`.
+fn outcomes(Counts { birth, survival }: Counts, free: u16) -> [u16; 10] {
     let (born, survives) = (birth | (free & 1) << 9, survival << 1 | free >> 1);
     std::array::from_fn(|total| born >> total & 1 | (survives >> total & 1) << 1)
 }
 
-/// The numbers of pairs in two groups, each of which has two fates at most. The rule then takes five gates, not seven.
-/// Every rule with one birth count has such groups.
+/// A division of the numbers of pairs into two groups, each of which has two different outcomes at most. The end of
+/// the circuit then takes five gates, not seven. Every rule with one birth count has such a division.
 struct Grouping {
-    fates: [u16; 10],
+    outcomes: [u16; 10],
     /// Bit n says whether n pairs are in the second group.
     in_second: usize,
+    /// The two outcomes of each group.
     choices: [[u16; 2]; 2],
 }
 
 impl Grouping {
     fn find(counts: Counts) -> Option<Self> {
-        (0..4).flat_map(|free| (0..16).map(move |in_second| (fates(counts, free), in_second))).find_map(
-            |(fates, in_second)| {
+        (0..4).flat_map(|free| (0..16).map(move |in_second| (outcomes(counts, free), in_second))).find_map(
+            |(outcomes, in_second)| {
                 let choices = |group: usize| {
                     let members =
-                        || (0..10).filter(|total| in_second >> (total / 2) & 1 == group).map(|total| fates[total]);
+                        || (0..10).filter(|total| in_second >> (total / 2) & 1 == group).map(|total| outcomes[total]);
                     let choices = [members().min(), members().max()].map(Option::unwrap_or_default);
-                    members().all(|fate| choices.contains(&fate)).then_some(choices)
+                    members().all(|outcome| choices.contains(&outcome)).then_some(choices)
                 };
-                Some(Self { fates, in_second, choices: [choices(0)?, choices(1)?] })
+                Some(Self { outcomes, in_second, choices: [choices(0)?, choices(1)?] })
             },
         )
     }
 }
 
 impl Circuit {
-    /// The instruction overwrites an operand. Deriving the twos from the ones, not from `a`, saves a copy.
+    /// Returns the ones and the twos of the sum of three signals. The instruction overwrites an operand, so deriving
+    /// the twos from the ones, and not from `a`, saves a copy.
     fn ternary_adder(&mut self, [a, b, c]: [Signal; 3]) -> (Signal, Signal) {
         let ones = self.add(Gate::Ternary(0x96, [a, b, c]));
         (ones, self.add(Gate::Ternary(0xd4, [b, c, ones])))
     }
 
-    /// Where the basis allows, merges each gate that is used once into the gate that uses it.
+    /// Under the ternary basis, merges each gate that is used once into the gate that uses it, where they fit in one.
     pub(super) fn in_basis(mut self, basis: Basis) -> Self {
         if basis == Basis::Binary {
             return self;
@@ -100,7 +103,7 @@ impl Circuit {
         self.ending_in(self.output)
     }
 
-    /// One gate for `outer` and some of its operands, if together they have three inputs at most.
+    /// Returns one gate that does the work of `outer` and of its `inner` operands, if they have three inputs at most.
     fn merged(&self, outer: Signal, inner: &[Signal]) -> Option<Gate> {
         let mut inputs: Vec<Signal> =
             [outer].iter().chain(inner).flat_map(|&gate| self.gates[gate].operands()).copied().collect();
@@ -112,6 +115,7 @@ impl Circuit {
         })
     }
 
+    /// Returns the truth table of `signal` as a function of up to three `inputs`.
     fn table_over(&self, signal: Signal, inputs: &[Signal]) -> u64 {
         match (inputs.iter().position(|&input| input == signal), self.gates[signal]) {
             (Some(at), _) => TABLE_INPUTS[at],

@@ -1,21 +1,28 @@
-//! The loop around a circuit.
+//! Lays out the loop around a circuit. The generated function does this:
 //!
 //! ```text
 //! for each vector of the width:
-//!     feed two lines, for what later lines need of them
-//!     while several lines are left: feed them, and store their answers
-//!     while one is left:            the same
+//!     feed the circuit two lines, and store nothing
+//!     while several lines are left: feed them, and store the output for each
+//!     while one line is left:       feed it, and store the output
 //! ```
 //!
-//! `rdi`, `r10` and `r11` point at the three streams, and `rsi` two lines before the output. `rax` is the offset of
-//! the line, `rcx` the pitch, `r8` the count, `rdx` the lines left, and `r9` the bytes of the width left.
+//! | register | holds |
+//! |---|---|
+//! | `rdi`, `r10`, `r11` | the addresses of the west, middle and east words. Packed lines use only `rdi` |
+//! | `rsi` | the address of the output, less two lines |
+//! | `rax` | the offset of the present line |
+//! | `rcx` | the pitch |
+//! | `r8`, `rdx` | the number of lines to write, and how many of those are left |
+//! | `r9` | the bytes of the width that are left |
 
 use super::encode::{Assembler, Pointer, Width};
-use super::registers::{self, Block, Step, Value};
+use super::registers::{self, BasicBlock, Operation, Value};
 use crate::kernel::circuit::{Circuit, Gate, MIDDLE, WEST};
-use crate::kernel::slide::Lines;
+use crate::kernel::scan::LineLayout;
 
-/// Lines in a turn of a small circuit's loop. Values then mostly end a turn in the registers where the next wants them.
+/// The lines in one turn of a small circuit's loop. With this many, values mostly end a turn in the registers where the
+/// next turn wants them.
 const UNROLLED_LINES: usize = 4;
 /// A larger circuit gains nothing by unrolling, and would overflow the processor's cache of decoded instructions.
 const MOST_UNROLLED_GATES: usize = 48;
@@ -27,10 +34,11 @@ const NOT_BELOW: u8 = 0x83;
 const ZERO: u8 = 0x84;
 const NOT_ZERO: u8 = 0x85;
 
-pub(super) fn compile(circuit: &Circuit, lines: Lines, width: Width) -> Vec<u8> {
+/// Returns the machine code of the loop for `circuit`.
+pub(super) fn compile(circuit: &Circuit, layout: LineLayout, width: Width) -> Vec<u8> {
     let mut slots = 0;
-    let mut feed = |count: usize, answers: bool| {
-        let (bytes, slots_used) = registers::assemble(&block(circuit, lines, count, answers), width);
+    let mut feed = |count: usize, stores: bool| {
+        let (bytes, slots_used) = registers::assemble(&basic_block(circuit, layout, count, stores), width);
         slots = slots.max(slots_used);
         bytes
     };
@@ -45,7 +53,7 @@ pub(super) fn compile(circuit: &Circuit, lines: Lines, width: Width) -> Vec<u8> 
         column.extend([0x48, 0x83, 0xc2, turn as u8]); // add rdx, turn
         column.extend(skipped_if(ZERO, repeated_while(NOT_ZERO, [&feed(1, true)[..], &sub_rdx(1)].concat())));
     }
-    // add to rdi, rsi, r10 and r11; sub from r9
+    // Move on to the next vector of the width: add its size to rdi, rsi, r10 and r11, and subtract it from r9.
     for (prefix, operand) in [(0x48, 0xc7), (0x48, 0xc6), (0x49, 0xc2), (0x49, 0xc3), (0x49, 0xe9)] {
         column.extend([prefix, 0x83, operand, width.bytes() as u8]);
     }
@@ -74,7 +82,7 @@ fn repeated_while(condition: u8, body: Vec<u8>) -> Vec<u8> {
 }
 
 impl Assembler {
-    /// Makes room on the stack for some vectors. It touches each page in turn, so as not to leap a guard page.
+    /// Makes room on the stack for `slots` vectors. The code touches each page in turn, so as not to skip a guard page.
     fn enter(&mut self, slots: usize) {
         if slots > 0 {
             self.bytes.extend([0x55, 0x48, 0x89, 0xe5, 0x48, 0x83, 0xe4, 0xc0]); // push rbp; mov rbp, rsp; and rsp, -64
@@ -92,31 +100,31 @@ impl Assembler {
     }
 }
 
-/// The straight-line code that feeds some lines to a circuit.
-fn block(circuit: &Circuit, lines: Lines, count: usize, answers: bool) -> Block {
+/// Returns the straight-line code that feeds `count` lines to `circuit`, and `stores` its output for each or not.
+fn basic_block(circuit: &Circuit, layout: LineLayout, count: usize, stores: bool) -> BasicBlock {
     let remembered =
         || circuit.gates.iter().filter_map(|gate| if let Gate::Earlier(now) = gate { Some(*now) } else { None });
-    let mut steps: Vec<Step> = remembered().map(|_| Step::Carried).collect();
-    let mut carried: Vec<Value> = (0..steps.len()).collect();
+    let mut operations: Vec<Operation> = remembered().map(|_| Operation::Carried).collect();
+    let mut carried: Vec<Value> = (0..operations.len()).collect();
     for _ in 0..count {
         let (mut values, mut earlier) = (Vec::with_capacity(circuit.gates.len()), carried.into_iter());
         for (signal, gate) in circuit.gates.iter().enumerate() {
-            let step = match (gate, lines) {
+            let operation = match (gate, layout) {
                 (Gate::Earlier(_), _) => {
                     values.extend(earlier.next());
                     continue;
                 }
-                (Gate::Input, Lines::Apart) => Step::Load([Pointer::R10, Pointer::Rdi, Pointer::R11][signal]),
-                (Gate::Input, Lines::Packed) if signal == MIDDLE => Step::Load(Pointer::Rdi),
-                (Gate::Input, Lines::Packed) => Step::Shift { of: values[MIDDLE], is_left: signal == WEST },
-                (gate, _) => Step::Logic(gate.rewired(|operand| values[operand])),
+                (Gate::Input, LineLayout::Apart) => Operation::Load([Pointer::R10, Pointer::Rdi, Pointer::R11][signal]),
+                (Gate::Input, LineLayout::Packed) if signal == MIDDLE => Operation::Load(Pointer::Rdi),
+                (Gate::Input, LineLayout::Packed) => Operation::Shift { of: values[MIDDLE], is_left: signal == WEST },
+                (gate, _) => Operation::Logic(gate.rewired(|operand| values[operand])),
             };
-            values.push(steps.len());
-            steps.push(step);
+            values.push(operations.len());
+            operations.push(operation);
         }
-        steps.extend(answers.then_some(Step::Store(Pointer::Rsi, values[circuit.output])));
-        steps.push(Step::NextLine);
+        operations.extend(stores.then_some(Operation::Store(Pointer::Rsi, values[circuit.output])));
+        operations.push(Operation::NextLine);
         carried = remembered().map(|signal| values[signal]).collect();
     }
-    Block { steps, carried }
+    BasicBlock { operations, carried }
 }

@@ -1,12 +1,12 @@
-//! Runs generated code as another project's decoder reads it. That tests the AVX-512 code on processors without it,
-//! and shows that no code strays from the words that it was given.
+//! Tests the generated code by decoding it with `iced_x86` and emulating it. That tests the AVX-512 code on processors
+//! that lack AVX-512, and shows that no code strays from the words that it was given.
 
 use super::compile::compile;
 use super::encode::Width;
 use crate::kernel::circuit::tests::assorted_rules;
 use crate::kernel::circuit::{Basis, Circuit, apply_table};
-use crate::kernel::slide::Lines;
-use crate::kernel::slide::tests::check;
+use crate::kernel::scan::LineLayout;
+use crate::kernel::scan::tests::check;
 use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
 use std::cell::Cell;
 
@@ -18,8 +18,9 @@ const STACK_WORDS: usize = 4096;
 struct Machine<'a> {
     general: [u64; 16],
     vectors: [[u64; 8]; 32],
-    /// At `FROM`, `TO` and `STACK`.
+    /// The memory at the addresses `FROM`, `TO` and `STACK`.
     memory: [&'a [Cell<u64>]; 3],
+    /// The number of words in a vector register.
     words: usize,
 }
 
@@ -123,18 +124,18 @@ impl Machine<'_> {
 fn the_code_for_both_widths_follows_the_rule_and_keeps_the_calling_convention() {
     let stack = vec![Cell::new(0); STACK_WORDS];
     for (width, basis) in [(Width::Ymm, Basis::Binary), (Width::Zmm, Basis::Ternary)] {
-        for (rule, lines) in assorted_rules().into_iter().flat_map(|rule| [(rule, Lines::Apart), (rule, Lines::Packed)])
+        for (rule, layout) in
+            assorted_rules().into_iter().flat_map(|rule| [(rule, LineLayout::Apart), (rule, LineLayout::Packed)])
         {
-            let (code, words) = (compile(&Circuit::new(&rule, basis), lines, width), width.bytes() / 8);
-            check(&rule, lines, |slide| {
+            let (code, words) = (compile(&Circuit::new(&rule, basis), layout, width), width.bytes() / 8);
+            check(&rule, layout, |scan| {
                 let mut general: [u64; 16] = std::array::from_fn(|register| register as u64 * 0x1234_5678_9abc);
-                let sizes =
-                    [8 * slide.gap, 8 * slide.pitch, slide.count, 8 * slide.checked_width(lines, words).unwrap()];
+                let sizes = [8 * scan.gap, 8 * scan.pitch, scan.count, 8 * scan.checked_width(layout, words).unwrap()];
                 let arguments = [FROM, TO].into_iter().chain(sizes.map(|size| size as u64));
                 [7, 6, 2, 1, 8, 9].into_iter().zip(arguments).for_each(|(register, value)| general[register] = value);
                 general[4] = STACK + 8 * STACK_WORDS as u64 - 8;
                 let mut machine =
-                    Machine { general, vectors: [[!0; 8]; 32], memory: [slide.from, slide.to, &stack], words };
+                    Machine { general, vectors: [[!0; 8]; 32], memory: [scan.from, scan.to, &stack], words };
                 machine.run(&code);
                 assert!([3, 4, 5, 12, 13, 14, 15].iter().all(|&kept| machine.general[kept] == general[kept]));
             });

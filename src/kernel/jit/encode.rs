@@ -1,7 +1,8 @@
-//! The few vector instructions that circuits need, in their VEX and EVEX encodings.
+//! Encodes the few vector instructions that circuits need, with VEX prefixes for AVX2 and EVEX for AVX-512.
 
 use crate::kernel::circuit::Op;
 
+/// The size of the vector registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Width {
     /// AVX2.
@@ -15,6 +16,7 @@ impl Width {
         if self == Self::Zmm { 64 } else { 32 }
     }
 
+    /// Returns the number of vector registers.
     pub fn registers(self) -> usize {
         self.bytes() / 2
     }
@@ -32,12 +34,13 @@ pub(super) enum Pointer {
     R11 = 11,
 }
 
+/// Where an operand is.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Place {
     Register(Register),
-    /// So many vectors above `rsp`.
+    /// This many vectors above `rsp`.
     Stack(usize),
-    /// At a pointer plus `rax`.
+    /// At the address in a pointer register, plus `rax`.
     Line(Pointer),
 }
 
@@ -71,7 +74,7 @@ impl Assembler {
         self.vector(STORE, from, 0, to);
     }
 
-    /// `to = a op b`. Only `a` may be in memory, since that is what `vpandn` allows.
+    /// Emits `to = a op b`. Only `a` may be in memory, since that is what `vpandn` allows.
     pub fn binary(&mut self, op: Op, to: Register, a: Place, b: Register) {
         let byte = match op {
             Op::And => 0xdb,
@@ -82,13 +85,13 @@ impl Assembler {
         self.vector(integer(byte), to, b, a);
     }
 
-    /// `a = table(a, b, c)`.
+    /// Emits `a = table(a, b, c)`.
     pub fn ternary(&mut self, table: u8, a: Register, b: Register, c: Place) {
         self.vector(TERNARY_LOGIC, a, b, c);
         self.bytes.push(table);
     }
 
-    /// By one bit, in each word. More of a processor's units can add than can shift.
+    /// Emits a shift of each word by one bit. It is an addition, since more of a processor's units can add than shift.
     pub fn shift_left(&mut self, to: Register, from: Register) {
         self.vector(integer(0xd4), to, from, Place::Register(from));
     }
@@ -98,7 +101,7 @@ impl Assembler {
         self.bytes.push(1);
     }
 
-    /// `reg`, `vvvv` and `rm` are the manuals' names for an instruction's three operand fields.
+    /// Emits a vector instruction. `reg`, `vvvv` and `rm` are the manuals' names for its three operand fields.
     fn vector(&mut self, Opcode { map, prefix, byte }: Opcode, reg: Register, vvvv: Register, rm: Place) {
         let rm_number = match rm {
             Place::Register(register) => register,

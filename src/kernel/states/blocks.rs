@@ -1,20 +1,25 @@
-//! Hashlife's base cases for more than two states. Wrong cells creep in from a block's edges, and its centre is kept.
+//! Hashlife's base cases for more than two states, and for long ranges. Each steps a block of four leaves and keeps its
+//! centre, which the wrong cells that creep in from the block's edges have not reached.
+//!
+//! A leaf is either a *patch* of 8 x 8 bytes, or a square of 32 x 32 bits for each layer.
 
-use super::{Scratch, Stepper, with_room};
+use super::byte_grid::with_room;
+use super::stepper::{Scratch, Stepper};
 use crate::kernel::block::{assemble, centre_of};
-use crate::kernel::isa::Task;
-use crate::kernel::slide::{Lines, Slide};
-use crate::kernel::vector::{BYTE_ONES, LANES, Lanes, Vector};
-use crate::kernel::{Field, SQUARE_SIDE, Square};
+use crate::kernel::layered::StridedLayers;
+use crate::kernel::scan::{LineLayout, LineScan};
+use crate::kernel::vector::{BYTE_ONES, LANES, Lanes, SimdTask, Vector};
+use crate::kernel::{SQUARE_SIDE, Square};
 use crate::model::grid::BLOCK_SIDE;
 
-/// A leaf of bytes has this many cells along a side.
+/// The number of cells along a side of a patch.
 pub(crate) const PATCH_SIDE: usize = 8;
-/// The vectors of one layer of a block, with room to move back by as many as the cells reach, and for a halo.
+/// The number of vectors for one layer of a block: its own eight, room to move back by up to 16 lines, and a halo.
 const LAYER_LINES: usize = SQUARE_SIDE / 2 + LANES + crate::model::species::RANGE;
 
 impl Stepper {
-    /// Steps a square sheet, and returns its central half. If it `has_walls`, the scratch has a mask of them.
+    /// Steps the `side` by `side` bytes in the scratch's `current`, and returns them from the north-west cell of their
+    /// central half on. If `has_walls` is true, the scratch's `walls` mark the cells in which nothing is born.
     fn step_square<'a>(
         &self,
         side: usize,
@@ -24,27 +29,27 @@ impl Stepper {
         scratch: &'a mut Scratch,
     ) -> &'a [u8] {
         for step in 0..steps {
-            self.step_bytes(side, [side - 2 * step * self.range; 2], odd != (step % 2 == 1), scratch);
-            let Scratch { sheet, next, walls, .. } = scratch;
-            std::mem::swap(sheet, next);
+            self.step_into_next(side, [side - 2 * step * self.range; 2], odd != (step % 2 == 1), scratch);
+            let Scratch { current, next, walls, .. } = scratch;
+            std::mem::swap(current, next);
             if has_walls {
                 let walls = &walls[(step + 1) * self.range * (side + 1)..side * side];
-                sheet.iter_mut().zip(walls).for_each(|(state, wall)| *state &= !wall);
+                current.iter_mut().zip(walls).for_each(|(state, wall)| *state &= !wall);
             }
         }
-        &scratch.sheet[(side / 4 - steps * self.range) * (side + 1)..]
+        &scratch.current[(side / 4 - steps * self.range) * (side + 1)..]
     }
 
-    /// The central patch of `[nw, ne, sw, se]`, after at most four steps.
+    /// Returns the central patch of the block `[nw, ne, sw, se]` after `steps` steps, of which there are at most four.
     pub fn step_patches(&self, block: [&Square; 4], steps: usize, scratch: &mut Scratch) -> Square {
         const SIDE: usize = 2 * PATCH_SIDE;
-        let [sheet, walls] = [&mut scratch.sheet, &mut scratch.walls].map(|bytes| with_room(bytes, SIDE * SIDE));
+        let [current, walls] = [&mut scratch.current, &mut scratch.walls].map(|bytes| with_room(bytes, SIDE * SIDE));
         let mut any_walls = 0;
         for (quadrant, patch) in block.into_iter().enumerate() {
             for y in 0..PATCH_SIDE {
                 let (at, row) =
                     ((quadrant / 2 * PATCH_SIDE + y) * SIDE + quadrant % 2 * PATCH_SIDE, patch.patch_row(y));
-                sheet[at..][..PATCH_SIDE].copy_from_slice(&row[0].to_le_bytes());
+                current[at..][..PATCH_SIDE].copy_from_slice(&row[0].to_le_bytes());
                 walls[at..][..PATCH_SIDE].copy_from_slice(&row[1].to_le_bytes());
                 any_walls |= row[1];
             }
@@ -55,8 +60,8 @@ impl Stepper {
         Square::patch(|y| [row(centre, y), walls[y]])
     }
 
-    /// Appends the central square of each layer of a block, after steps that reach at most 16 cells. Nothing is born in
-    /// the cells that `walls` marks.
+    /// Steps a `block`, which has four squares for each layer, and appends each layer's centre to `centres`. The steps
+    /// times the range may be at most 16. Nothing is born in the cells that `walls` marks.
     pub fn step_layers(
         &self,
         block: &[[&Square; 4]],
@@ -70,6 +75,7 @@ impl Stepper {
     }
 }
 
+/// The task of [`Stepper::step_layers`].
 struct Layers<'a> {
     stepper: &'a Stepper,
     block: &'a [[&'a Square; 4]],
@@ -80,10 +86,10 @@ struct Layers<'a> {
     centres: &'a mut Vec<Square>,
 }
 
-impl Task for Layers<'_> {
+impl SimdTask for Layers<'_> {
     type Output = ();
 
-    /// As in `block`, row y of a layer is lane y / 8 of line y % 8.
+    /// As in `kernel::block`, row y of a layer is lane `y / 8` of line `y % 8`.
     #[inline(always)]
     fn run<V: Vector>(mut self) {
         let (mut lines, mut walls) = (std::mem::take(&mut self.scratch.lines), [Lanes::default(); LANES]);
@@ -98,7 +104,7 @@ impl Task for Layers<'_> {
         }
         match self.steps {
             0 => {}
-            _ if self.stepper.is_circuit() => self.step_planes::<V>(layers, &walls),
+            _ if self.stepper.is_circuit() => self.step_circuit::<V>(layers, &walls),
             _ => self.step_bytes::<V>(layers, &walls),
         }
         for lines in &*layers {
@@ -121,11 +127,11 @@ fn set_lines<V: Vector>(lines: &mut [Lanes], rows: [V; LANES]) {
 }
 
 impl Layers<'_> {
-    /// Each step moves the lines back by the range, so they end at the start.
+    /// Steps the layers as a circuit. Each step moves the lines back by the range, so they end at index 0.
     #[inline(always)]
-    fn step_planes<V: Vector>(&mut self, layers: &mut [[Lanes; LAYER_LINES]], walls: &[Lanes; LANES]) {
+    fn step_circuit<V: Vector>(&mut self, layers: &mut [[Lanes; LAYER_LINES]], walls: &[Lanes; LANES]) {
         let Stepper { kernel, range, .. } = self.stepper;
-        let routines = kernel.routines(Lines::Packed, self.odd);
+        let rule_loops = kernel.rule_loops(LineLayout::Packed, self.odd);
         for step in 0..self.steps {
             let first = (self.steps - step - 1) * range;
             for lines in &mut *layers {
@@ -135,9 +141,9 @@ impl Layers<'_> {
                 }
             }
             let words = Lanes::words_mut(&mut layers.as_flattened_mut()[first..]);
-            let field = Field::of_packed_lines(words, LAYER_LINES, LANES);
-            kernel.step_field(field, &mut self.scratch.counted, |from, to| {
-                routines[step % 2].run(Slide { from, to, gap: 0, pitch: LANES, count: LANES, width: LANES })
+            let strided = StridedLayers::of_packed_lines(words, LAYER_LINES, LANES);
+            kernel.step_strided(strided, &mut self.scratch.outcomes, |from, to| {
+                rule_loops[step % 2].run(LineScan { from, to, gap: 0, pitch: LANES, count: LANES, width: LANES })
             });
             for lines in if self.walls.is_some() { &mut *layers } else { &mut [] } {
                 for (line, wall) in lines[first..].iter_mut().zip(walls) {
@@ -147,40 +153,46 @@ impl Layers<'_> {
         }
     }
 
+    /// Converts the layers to bytes, steps those, and converts the centre back.
     #[inline(always)]
     fn step_bytes<V: Vector>(&mut self, layers: &mut [[Lanes; LAYER_LINES]], walls: &[Lanes; LANES]) {
-        let Scratch { sheet, walls: mask, .. } = self.scratch;
-        let [sheet, mask] = [sheet, mask].map(|bytes| with_room(bytes, BLOCK_SIDE.pow(2)));
+        let Scratch { current, walls: mask, .. } = self.scratch;
+        let [current, mask] = [current, mask].map(|bytes| with_room(bytes, BLOCK_SIDE.pow(2)));
         for y in 0..BLOCK_SIDE {
-            spell::<V>(layers.len(), |layer| layers[layer][y % LANES].0[y / LANES], &mut sheet[y * BLOCK_SIDE..]);
+            layers_to_bytes::<V>(
+                layers.len(),
+                |layer| layers[layer][y % LANES].0[y / LANES],
+                &mut current[y * BLOCK_SIDE..],
+            );
             if self.walls.is_some() {
-                let walls = V::spell_bits(walls[y % LANES].0[y / LANES], 0, u8::MAX);
+                let walls = V::bits_to_bytes(walls[y % LANES].0[y / LANES], 0, u8::MAX);
                 mask[y * BLOCK_SIDE..][..BLOCK_SIDE].copy_from_slice(&walls);
             }
         }
         let centre = self.stepper.step_square(BLOCK_SIDE, self.walls.is_some(), self.steps, self.odd, self.scratch);
         for (row, y) in (SQUARE_SIDE / 2..).take(SQUARE_SIDE).enumerate() {
-            unspell::<V>(layers.len(), &centre[row * BLOCK_SIDE..], |layer, word| {
+            bytes_to_layers::<V>(layers.len(), &centre[row * BLOCK_SIDE..], |layer, word| {
                 layers[layer][y % LANES].0[y / LANES] = word << (SQUARE_SIDE / 2)
             });
         }
     }
 }
 
-/// Writes the states of 64 cells, given their `word` in each layer. Only species, which need no sheet, are one-hot.
+/// Writes the `states` of 64 cells, given their `word` in each layer. The layers are the binary digits of the state:
+/// only species have a layer for each state, and they are never stepped as bytes.
 #[inline(always)]
-fn spell<V: Vector>(layers: usize, word: impl Fn(usize) -> u64, states: &mut [u8]) {
+fn layers_to_bytes<V: Vector>(layers: usize, word: impl Fn(usize) -> u64, states: &mut [u8]) {
     let mut sum = V::splat(0);
     for layer in (0..layers).rev() {
-        sum = sum.plus(sum).or(V::of_bytes(&V::spell_bits(word(layer), 0, 1)));
+        sum = sum.plus(sum).or(V::of_bytes(&V::bits_to_bytes(word(layer), 0, 1)));
     }
     states[..BLOCK_SIDE].copy_from_slice(&sum.bytes());
 }
 
-/// The reverse: `put` hears each layer and its word.
+/// Splits the first 64 of `states` into layers, and calls `put` with the number and the word of each layer.
 #[inline(always)]
-fn unspell<V: Vector>(layers: usize, states: &[u8], mut put: impl FnMut(usize, u64)) {
-    let mut states = V::of_bytes(states.first_chunk().expect("a sheet has an overhang"));
+fn bytes_to_layers<V: Vector>(layers: usize, states: &[u8], mut put: impl FnMut(usize, u64)) {
+    let mut states = V::of_bytes(states.first_chunk().expect("a byte grid has an overhang"));
     for layer in 0..layers {
         put(layer, V::find_bytes(&states.and(V::splat(BYTE_ONES)).bytes(), 1));
         states = states.shr(1);

@@ -1,42 +1,44 @@
-//! Stepping by a decision diagram.
+//! Steps a rule table that is a decision diagram, with a level for each neighbour.
 //!
-//! Several of its levels are multiplied out into one table, a *stage*. The states of a stage's inputs are packed into a
-//! *key* for every cell in SIMD. That leaves two loads for each cell and stage, and no cell waits for another.
+//! Following the diagram level by level would take many loads for each cell. So several levels are multiplied out into
+//! one table, a *stage*, and SIMD code packs the states of a stage's inputs into one *key* for every cell. That leaves
+//! two loads for each cell and stage (the key, and the table's entry), and no cell waits for another.
 
-use super::with_room;
-use crate::kernel::isa::Task;
-use crate::kernel::vector::Vector;
+use super::byte_grid::with_room;
+use crate::kernel::vector::{SimdTask, Vector};
 use crate::model::table::Diagram;
 
-/// A larger table saves stages, but takes longer to make. Little of it is ever read.
+/// The most entries in a stage. A larger table saves stages, but takes longer to make, and little of it is ever read.
 const MOST_ENTRIES: usize = 1 << 18;
 const KEY_BITS: u32 = u16::BITS;
-/// The keys in a vector.
+/// The number of keys in a vector.
 const CHUNK: usize = 32;
-/// The cells that are looked up in one turn of a loop.
+/// The number of cells that are looked up in one turn of the loop.
 const GROUP: usize = 4;
 
+/// A decision diagram, multiplied out into stages.
 #[derive(Debug)]
 pub(super) struct Stages {
-    /// Of a state.
+    /// The number of bits that one state takes in a key.
     bits: u32,
     stages: Vec<Stage>,
 }
 
 #[derive(Debug)]
 struct Stage {
-    /// East and south of the neighbourhood's corner.
+    /// The offset (east, south) of each input from the neighbourhood's north-west corner.
     inputs: Vec<[usize; 2]>,
-    /// For each node and key: where the next stage's table has the node that it leads to, or else the outcome.
+    /// An entry for each of the diagram's nodes and each key. It is the index at which the next node's entries start in
+    /// the next stage's table or, in the last stage, the new state.
     table: Vec<u32>,
 }
 
-/// Whether a stage with so many entries and inputs can take in another.
+/// Returns whether a stage that has these numbers of `entries` and `inputs` can take another input, of `bits` bits.
 fn has_room(entries: usize, inputs: usize, bits: u32) -> bool {
     entries << bits <= MOST_ENTRIES && (inputs as u32 + 1) * bits <= KEY_BITS
 }
 
-/// What a diagram and its stages take.
+/// Returns the memory that a diagram and its stages take, without making the stages.
 pub(super) fn bytes_for(Diagram { states, levels, .. }: &Diagram) -> usize {
     let (bits, mut stages) = (states.next_power_of_two().ilog2(), Vec::<(usize, usize)>::new());
     for level in levels {
@@ -78,36 +80,37 @@ impl Stages {
     }
 }
 
-pub(super) struct Step<'a> {
+/// The task of taking one step from `current` to `next`.
+pub(super) struct TableStep<'a> {
     pub stages: &'a Stages,
-    pub sheet: &'a [u8],
+    pub current: &'a [u8],
     pub stride: usize,
-    /// The sides of what is written.
+    /// The width and height of the new cells.
     pub inner: [usize; 2],
     pub next: &'a mut [u8],
     pub keys: &'a mut Vec<u16>,
 }
 
-impl Task for Step<'_> {
+impl SimdTask for TableStep<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { stages: &Stages { bits, ref stages }, sheet, stride, inner: [width, height], next, keys } = self;
-        // The rows are taken as one. The keys of the cells between them are of no use.
+        let Self { stages: &Stages { bits, ref stages }, current, stride, inner: [width, height], next, keys } = self;
+        // The rows are treated as one long row. The keys of the cells in the margins are computed, but not used.
         let length = ((height - 1) * stride + width.next_multiple_of(GROUP)).next_multiple_of(CHUNK);
         let keys = with_room(keys, length * stages.len());
         for (Stage { inputs, .. }, keys) in stages.iter().zip(keys.chunks_exact_mut(length)) {
             for (start, keys) in (0..).step_by(CHUNK).zip(keys.as_chunks_mut::<CHUNK>().0) {
                 let mut packed = V::splat(0);
                 for [x, y] in inputs {
-                    let states = sheet[start + y * stride + x..].first_chunk().expect("a sheet has an overhang");
+                    let states = current[start + y * stride + x..].first_chunk().expect("a byte grid has an overhang");
                     packed = packed.shl(bits).or(V::widen(states));
                 }
                 *keys = packed.quarters();
             }
         }
-        let rows = Rows { keys, length, stride, inner: [width, height] };
+        let rows = KeyRows { keys, length, stride, inner: [width, height] };
         match &stages[..] {
             [a] => rows.look_up([&a.table], next),
             [a, b] => rows.look_up([&a.table, &b.table], next),
@@ -127,20 +130,21 @@ impl Task for Step<'_> {
     }
 }
 
-/// The keys of each stage, `length` apart.
-struct Rows<'a> {
+/// The keys of all the cells. Those of each stage start `length` after those of the stage before.
+struct KeyRows<'a> {
     keys: &'a [u16],
     length: usize,
     stride: usize,
     inner: [usize; 2],
 }
 
-impl Rows<'_> {
-    /// It is kept from the SIMD code, whose compiler would gather, which is slower.
+impl KeyRows<'_> {
+    /// Follows each cell's keys through `tables`, and writes the new states to `next`. This is kept out of the SIMD
+    /// code, where the compiler would use gather instructions, which are slower.
     #[inline(never)]
     fn look_up<const STAGES: usize>(&self, tables: [&[u32]; STAGES], next: &mut [u8]) {
         let &Self { keys, length, stride, inner: [width, height] } = self;
-        // A mask costs less than a check of the index.
+        // Each table's length is a power of two, and a mask costs less than a bounds check.
         let tables = tables.map(|table| (&table[..=table.len() - 1], table.len() - 1));
         let groups = width.div_ceil(GROUP);
         for start in (0..height).map(|y| y * stride) {

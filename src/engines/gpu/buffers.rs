@@ -1,10 +1,17 @@
-//! A grid's buffers on the card, and the commands that act on them. Commands run in order.
-//! An upload and a download wait for them.
+//! A grid's buffers on the GPU, and the commands that act on them. Commands run in the order of their submission. Only
+//! an upload and a download wait for them to finish.
+//!
+//! ```text
+//!   upload     host --> bitmap --pad--> slot
+//!   step       slot --step, join--> another slot
+//!   download   slot --unpad--> bitmap -----------------------+--> staging --> host
+//!                              bitmap --summarise--> summary +
+//! ```
 
-use super::device::{Device, PATIENCE};
-use super::layout::{CHORE_THREADS, DEEPEST, Layout};
-use super::receipt::{COUNTS_BYTES, Receipt, SEAL_BYTES};
-use super::tuning::Program;
+use super::device::{Device, HANG_TIMEOUT};
+use super::layout::{GREATEST_DEPTH, Layout, SUPPORT_THREADS};
+use super::program::Program;
+use super::work_counts::{COUNTS_BYTES, TRAILER_BYTES, WorkCounts};
 use crate::base::error::Result;
 use crate::base::memory::{Budget, Claim};
 use crate::model::grid::Grid;
@@ -12,45 +19,48 @@ use crate::model::topology::Edges;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, ComputePass, ComputePipeline};
 
-/// The bytes for each entry of the table of facts: the most alignment that any device asks for.
-const FACTS_BYTES: u32 = 256;
-/// One generation is kept, while steps go back and forth between the two others.
+/// The bytes for each entry in the table of parameters. This is the strictest alignment that any device asks for.
+const PARAMS_BYTES: u32 = 256;
+/// The number of copies of the padded cells. One generation is kept, while steps go back and forth between two others.
 const SLOTS: usize = 3;
 
-pub(super) struct Field {
+pub(super) struct GridBuffers {
     device: Arc<Device>,
     layout: Layout,
     edges: Option<Edges>,
-    /// For each number of steps, from an even generation and from an odd one.
-    facts: Buffer,
+    /// The shaders' parameters for each number of steps, from an even generation and from an odd one.
+    params: Buffer,
+    /// The cells in their padded layout.
     slots: [Buffer; SLOTS],
+    /// The cells as they are uploaded and downloaded.
     bitmap: Buffer,
-    /// A bitmap to compare with.
+    /// An earlier bitmap, which later ones are compared with.
     mark: Buffer,
-    tally: Buffer,
-    /// The host's memory, into which the bitmap and its tally are copied.
+    summary: Buffer,
+    /// Memory that the host can read, into which the bitmap and its summary are copied.
     staging: Buffer,
     _staging_room: Claim,
-    /// For all the work that has been submitted.
-    submitted: Mutex<Receipt>,
-    /// For the work up to the last staging, which is what its download must show.
-    staged: Mutex<Receipt>,
+    /// The counts for all the work that has been submitted.
+    submitted: Mutex<WorkCounts>,
+    /// The counts for the work up to the last [`Self::stage`], which are what its download must show.
+    staged: Mutex<WorkCounts>,
     clear: ComputePipeline,
     pad: ComputePipeline,
     unpad: ComputePipeline,
     join: ComputePipeline,
-    census: ComputePipeline,
+    summarise: ComputePipeline,
 }
 
-impl Field {
+impl GridBuffers {
     pub fn new(device: &Arc<Device>, layout: Layout, edges: Option<Edges>, budget: &Budget) -> Result<Self> {
         let _staging_room = budget.claim(layout.download_bytes())?;
-        let [clear, pad, unpad, join, census] = ["clear", "pad", "unpad", "join", "census"].map(|it| device.chore(it));
-        let (clear, pad, unpad, join, census) = (clear?, pad?, unpad?, join?, census?);
-        let (mut table, receipt) = (Vec::new(), Receipt::new());
-        for (steps, odd) in (0..=DEEPEST).flat_map(|steps| [(steps, false), (steps, true)]) {
-            table.extend(layout.facts(steps, odd, receipt.stamp()));
-            table.resize(table.len().next_multiple_of(FACTS_BYTES as usize / 4), 0);
+        let [clear, pad, unpad, join, summarise] =
+            ["clear", "pad", "unpad", "join", "summarise"].map(|it| device.support_shader(it));
+        let (clear, pad, unpad, join, summarise) = (clear?, pad?, unpad?, join?, summarise?);
+        let (mut table, work_counts) = (Vec::new(), WorkCounts::new());
+        for (steps, odd) in (0..=GREATEST_DEPTH).flat_map(|steps| [(steps, false), (steps, true)]) {
+            table.extend(layout.params(steps, odd, work_counts.nonce()));
+            table.resize(table.len().next_multiple_of(PARAMS_BYTES as usize / 4), 0);
         }
         device.attempt(|raw, queue| {
             let buffer = |size, usage| {
@@ -58,26 +68,26 @@ impl Field {
                 raw.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
             };
             let storage = |size| buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-            let facts = buffer(size_of_val(&table[..]) as u64, BufferUsages::UNIFORM);
-            queue.write_buffer(&facts, 0, bytemuck::cast_slice(&table));
+            let params = buffer(size_of_val(&table[..]) as u64, BufferUsages::UNIFORM);
+            queue.write_buffer(&params, 0, bytemuck::cast_slice(&table));
             Self {
                 device: Arc::clone(device),
                 layout,
                 edges,
-                facts,
+                params,
                 slots: [layout.padded_bytes(); SLOTS].map(storage),
-                bitmap: storage(layout.sealed_bytes()),
-                mark: storage(layout.sealed_bytes()),
-                tally: storage(COUNTS_BYTES + layout.tally_bytes()),
+                bitmap: storage(layout.bitmap_with_trailer_bytes()),
+                mark: storage(layout.bitmap_with_trailer_bytes()),
+                summary: storage(COUNTS_BYTES + layout.summary_bytes()),
                 staging: buffer(layout.download_bytes(), BufferUsages::MAP_READ),
                 _staging_room,
-                submitted: receipt.into(),
-                staged: receipt.into(),
+                submitted: work_counts.into(),
+                staged: work_counts.into(),
                 clear,
                 pad,
                 unpad,
                 join,
-                census,
+                summarise,
             }
         })
     }
@@ -90,15 +100,15 @@ impl Field {
         self.device.wait()
     }
 
-    /// Fills one slot, and empties the others.
+    /// Fills `slot` with the cells of `layers`, and empties the other slots.
     pub fn upload(&self, layers: &[Grid], slot: usize, budget: &Budget) -> Result<()> {
         let _wgpus_copy = budget.claim(self.layout.bitmap_bytes())?;
-        let seal = [lock(&self.submitted).stamp()];
-        // The cells and the seal go in one copy, so that neither can arrive without the other.
+        let trailer = [lock(&self.submitted).nonce()];
+        // The cells and the trailer go in one copy, so that neither can arrive without the other.
         self.device.attempt(|_, queue| {
             let mut view = queue.write_buffer_with(&self.bitmap, 0, self.bitmap.size().try_into().ok()?)?;
             let (bitmaps, mut start) = (layers.iter().map(|grid| bytemuck::cast_slice::<_, u8>(grid.words())), 0);
-            for part in bitmaps.chain([bytemuck::cast_slice(&seal)]) {
+            for part in bitmaps.chain([bytemuck::cast_slice(&trailer)]) {
                 view.slice(start..start + part.len()).copy_from_slice(part);
                 start += part.len();
             }
@@ -107,16 +117,21 @@ impl Field {
         self.submit(|commands| {
             // wgpu empties a new buffer too, but nothing shows whether the driver has done that.
             for slot in &self.slots {
-                self.chore(&mut self.begin(commands, &self.bitmap, slot), &self.clear, self.layout.padded_bytes() / 4);
+                self.dispatch_support(
+                    &mut self.begin(commands, &self.bitmap, slot),
+                    &self.clear,
+                    self.layout.padded_bytes() / 4,
+                );
             }
             let mut pass = self.begin(commands, &self.bitmap, &self.slots[slot]);
-            self.chore(&mut pass, &self.pad, self.layout.bitmap_bytes() / 4);
+            self.dispatch_support(&mut pass, &self.pad, self.layout.bitmap_bytes() / 4);
             self.join_edges(&mut pass);
         })?;
         self.wait()
     }
 
-    /// Steps the cells of one slot without changing the slot that is `kept`, and returns the slot that has them then.
+    /// Submits some steps of the cells in `slot`, and returns the slot that will hold the result. The slot `kept` is
+    /// not written to.
     pub fn step(&self, program: &Program, run: Steps, mut slot: usize, kept: usize) -> Result<usize> {
         let next = |slot: usize| (slot + if (slot + 1) % SLOTS == kept { 2 } else { 1 }) % SLOTS;
         self.submit(|commands| {
@@ -125,7 +140,7 @@ impl Field {
             for taken in (0..run.count).step_by(run.depth as usize) {
                 let (steps, odd) = ((run.count - taken).min(run.depth.into()) as u32, run.odd != (taken % 2 == 1));
                 let group = groups[slot].get_or_insert_with(|| self.bind(&self.slots[slot], &self.slots[next(slot)]));
-                pass.set_bind_group(0, &*group, &[(2 * steps + u32::from(odd)) * FACTS_BYTES]);
+                pass.set_bind_group(0, &*group, &[(2 * steps + u32::from(odd)) * PARAMS_BYTES]);
                 pass.set_pipeline(&program.pipeline);
                 let [across, down] = self.layout.tiles(program.shape, steps);
                 pass.dispatch_workgroups(across, down, 1);
@@ -137,24 +152,35 @@ impl Field {
         Ok(slot)
     }
 
-    /// Makes a slot's cells those that later tallies compare with.
+    /// Makes the cells in `slot` the mark, which later summaries compare their cells with.
     pub fn set_mark(&self, slot: usize) -> Result<()> {
         self.submit(|commands| self.unpad(commands, slot, &self.mark))
     }
 
-    /// Sends a slot's cells and their tally towards the host.
+    /// Starts to send the cells in `slot`, and their summary, to the host.
     pub fn stage(&self, slot: usize) -> Result<()> {
         self.submit(|commands| {
             self.unpad(commands, slot, &self.bitmap);
-            self.chore(&mut self.begin(commands, &self.bitmap, &self.mark), &self.census, self.layout.counters());
+            self.dispatch_support(
+                &mut self.begin(commands, &self.bitmap, &self.mark),
+                &self.summarise,
+                self.layout.summary_threads(),
+            );
             commands.copy_buffer_to_buffer(&self.bitmap, 0, &self.staging, 0, None);
-            commands.copy_buffer_to_buffer(&self.tally, 0, &self.staging, self.layout.sealed_bytes(), None);
+            commands.copy_buffer_to_buffer(
+                &self.summary,
+                0,
+                &self.staging,
+                self.layout.bitmap_with_trailer_bytes(),
+                None,
+            );
         })?;
         *lock(&self.staged) = *lock(&self.submitted);
         Ok(())
     }
 
-    /// Waits for what was last staged, and checks that no work was left out of it. The card can be given more work before that is read.
+    /// Waits for what was last staged, and checks that no work was left out of it. The GPU can be given more work
+    /// while the download is read.
     pub fn receive(&self) -> Result<Download<'_>> {
         let (sender, mapped) = std::sync::mpsc::channel();
         self.device
@@ -162,14 +188,15 @@ impl Field {
         self.wait()?;
         // Another thread's wait may be the one that calls back.
         let give_up = |cause: &dyn std::fmt::Display| self.device.give_up(cause);
-        mapped.recv_timeout(PATIENCE).map_err(|error| give_up(&error))?.map_err(|error| give_up(&error))?;
+        mapped.recv_timeout(HANG_TIMEOUT).map_err(|error| give_up(&error))?.map_err(|error| give_up(&error))?;
         let bytes = self.staging.get_mapped_range(..).map_err(|error| give_up(&error))?;
         if !lock(&self.staged).is_at_start_of(&bytes[self.layout.bitmap_bytes() as usize..]) {
             return Err(give_up(&"it left out some of its work, and reported no error"));
         }
-        Ok(Download { bytes, field: self })
+        Ok(Download { bytes, buffers: self })
     }
 
+    /// Submits the commands that `record` makes. If that fails, their work is not counted.
     fn submit(&self, record: impl FnOnce(&mut CommandEncoder)) -> Result<()> {
         let before = *lock(&self.submitted);
         let outcome = self.device.attempt(|raw, queue| {
@@ -181,56 +208,62 @@ impl Field {
     }
 
     fn bind(&self, source: &Buffer, destination: &Buffer) -> BindGroup {
-        let facts =
-            wgpu::BufferBinding { buffer: &self.facts, offset: 0, size: u64::from(FACTS_BYTES).try_into().ok() };
-        let storage = [source, destination, &self.tally].map(Buffer::as_entire_binding);
+        let params =
+            wgpu::BufferBinding { buffer: &self.params, offset: 0, size: u64::from(PARAMS_BYTES).try_into().ok() };
+        let storage = [source, destination, &self.summary].map(Buffer::as_entire_binding);
         let entries: Vec<_> = (0..)
-            .zip([wgpu::BindingResource::Buffer(facts)].into_iter().chain(storage))
+            .zip([wgpu::BindingResource::Buffer(params)].into_iter().chain(storage))
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
             .collect();
         let layout = &self.device.bindings;
         self.device.raw.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
+    /// Begins a pass whose shaders read `source` and write `destination`.
     fn begin<'a>(&self, commands: &'a mut CommandEncoder, source: &Buffer, destination: &Buffer) -> ComputePass<'a> {
         let mut pass = commands.begin_compute_pass(&Default::default());
         pass.set_bind_group(0, &self.bind(source, destination), &[0]);
         pass
     }
 
-    fn chore(&self, pass: &mut ComputePass, chore: &ComputePipeline, threads: u64) {
-        let groups = threads.div_ceil(CHORE_THREADS) as u32;
+    /// Dispatches one of the support shaders, with at least this many `threads`.
+    fn dispatch_support(&self, pass: &mut ComputePass, shader: &ComputePipeline, threads: u64) {
+        let groups = threads.div_ceil(SUPPORT_THREADS) as u32;
         let down = groups.div_ceil(self.device.limits.max_compute_workgroups_per_dimension);
         let across = groups.div_ceil(down);
-        pass.set_pipeline(chore);
+        pass.set_pipeline(shader);
         pass.dispatch_workgroups(across, down, 1);
-        lock(&self.submitted).add_chore(across * down);
+        lock(&self.submitted).add_support_groups(across * down);
     }
 
-    /// Of the pass's destination.
+    /// On a torus, fills the ghosts of the destination of `pass`.
     fn join_edges(&self, pass: &mut ComputePass) {
         if self.edges == Some(Edges::Joined) {
-            self.chore(pass, &self.join, self.layout.ghosts());
+            self.dispatch_support(pass, &self.join, self.layout.ghost_threads());
         }
     }
 
     fn unpad(&self, commands: &mut CommandEncoder, slot: usize, bitmap: &Buffer) {
-        self.chore(&mut self.begin(commands, &self.slots[slot], bitmap), &self.unpad, self.layout.bitmap_bytes() / 4);
+        self.dispatch_support(
+            &mut self.begin(commands, &self.slots[slot], bitmap),
+            &self.unpad,
+            self.layout.bitmap_bytes() / 4,
+        );
     }
 }
 
-fn lock(receipt: &Mutex<Receipt>) -> MutexGuard<'_, Receipt> {
-    receipt.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(work_counts: &Mutex<WorkCounts>) -> MutexGuard<'_, WorkCounts> {
+    work_counts.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A process that ends while its driver is at work may crash.
-impl Drop for Field {
+/// The GPU's work is waited for, because a process that ends while its driver is at work may crash.
+impl Drop for GridBuffers {
     fn drop(&mut self) {
         self.device.drain();
     }
 }
 
-/// So many steps from an odd or an even generation, `depth` to a dispatch.
+/// `count` steps from an `odd` or an even generation, with `depth` of them in each dispatch.
 #[derive(Clone, Copy)]
 pub(super) struct Steps {
     pub count: u64,
@@ -241,18 +274,19 @@ pub(super) struct Steps {
 /// Cells that have reached the host's memory. Nothing more can be staged until they have been read.
 pub(super) struct Download<'a> {
     bytes: wgpu::BufferView,
-    field: &'a Field,
+    buffers: &'a GridBuffers,
 }
 
 impl Download<'_> {
-    /// The tally has two words for each row, after two that are zero if the cells are those of the mark.
-    pub fn read_into(self, layers: &mut [Grid], tally: &mut [[u32; 2]]) {
+    /// Copies the cells to `layers`, and their summary to `summary`. That has two words for each row, after two that
+    /// are zero if the cells equal the mark.
+    pub fn read_into(self, layers: &mut [Grid], summary: &mut [[u32; 2]]) {
         let mut rest = &self.bytes[..];
         for part in layers.iter_mut().map(|grid| bytemuck::cast_slice_mut::<_, u8>(grid.words_mut())) {
-            part.copy_from_slice(rest.split_off(..part.len()).expect("it has the field's layout"));
+            part.copy_from_slice(rest.split_off(..part.len()).expect("it has the buffers' layout"));
         }
-        bytemuck::cast_slice_mut(tally).copy_from_slice(&rest[(SEAL_BYTES + COUNTS_BYTES) as usize..]);
+        bytemuck::cast_slice_mut(summary).copy_from_slice(&rest[(TRAILER_BYTES + COUNTS_BYTES) as usize..]);
         drop(self.bytes);
-        self.field.staging.unmap();
+        self.buffers.staging.unmap();
     }
 }

@@ -1,24 +1,29 @@
-//! One step of a world, in which each species has a layer.
+//! Steps a multi-species world, in which each species has a layer.
 //!
-//! A *tally* of neighbours is a binary number in several vectors, one for each digit.
+//! A *tally* is each cell's number of neighbours of one species. It is a binary number, with a vector for each digit.
+//! A species *claims* the cells in which it would be born or survive, and the last species to claim a cell gets it.
 
-use super::{Field, read, transposed};
+use super::strided::{StridedLayers, read};
 use crate::kernel::vector::{LANES, Lanes, Vector};
 use crate::model::grid::{low_bits, set_bits};
 use crate::model::species::{self, MOST_SPECIES};
 
-/// Bit n of a set of tallies stands for a tally of n.
+/// One species' rule, in the form that the loop reads.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(in crate::kernel) struct Species {
+    /// The offsets (east, south) of a cell's neighbours.
     offsets: Vec<[i8; 2]>,
+    /// The tallies at which a cell survives, with bit n for a tally of n. `birth` has the same form.
     survival: u64,
     birth: u64,
+    /// Whether survival depends on the sum of all the species' tallies, and not just on this one's.
     observe_others: bool,
+    /// Whether this species can be born in a cell that another holds.
     push_out: bool,
 }
 
 impl Species {
-    /// It has been checked.
+    /// Converts a `species` that has already been validated.
     pub(super) fn new(species: &species::Species) -> Self {
         Self {
             offsets: species.neighbourhood.offsets().collect(),
@@ -38,19 +43,25 @@ impl Species {
     }
 }
 
+/// Returns `offsets` with east and south exchanged.
+pub(super) fn transposed(offsets: &[[i8; 2]]) -> Vec<[i8; 2]> {
+    offsets.iter().map(|&[east, south]| [south, east]).collect()
+}
+
+/// Advances `cells` by one step. `list` has the species of each layer.
 #[inline(always)]
-pub(super) fn step<V: Vector>(field: Field, list: &[Species], range: usize) {
-    // Each neighbour holds one being at most, so even a sum of tallies is at most 8, or 48 at the longest range.
-    if range == 1 { step_with::<V, 4>(field, list, range) } else { step_with::<V, 6>(field, list, range) }
+pub(super) fn step<V: Vector>(cells: StridedLayers, list: &[Species], range: usize) {
+    // Each cell holds one species at most, so even a sum of tallies is at most 8, or 48 at the longest range.
+    if range == 1 { step_with::<V, 4>(cells, list, range) } else { step_with::<V, 6>(cells, list, range) }
 }
 
 #[inline(always)]
-fn step_with<V: Vector, const DIGITS: usize>(field: Field, list: &[Species], range: usize) {
+fn step_with<V: Vector, const DIGITS: usize>(cells: StridedLayers, list: &[Species], range: usize) {
     let (mut claims, anyone_observes) = ([Lanes::default(); MOST_SPECIES], list.iter().any(|it| it.observe_others));
     let mut layers = [[&[][..]; 2]; MOST_SPECIES];
     let layers = &mut layers[..list.len()];
-    layers.iter_mut().enumerate().for_each(|(layer, slots)| *slots = [field.old(layer, range), field.next(layer)]);
-    for at in 0..field.length / LANES {
+    layers.iter_mut().enumerate().for_each(|(layer, vectors)| *vectors = [cells.old(layer, range), cells.next(layer)]);
+    for at in 0..cells.length / LANES {
         let (mut occupied, mut total) = (V::splat(0), [V::splat(0); DIGITS]);
         for [old, _] in &*layers {
             occupied = occupied.or(read(&old[at]));
@@ -60,7 +71,7 @@ fn step_with<V: Vector, const DIGITS: usize>(field: Field, list: &[Species], ran
                 read::<V>(&layers[layer][0][at]),
                 tally::<V, DIGITS>(
                     #[inline(always)]
-                    |offset| field.neighbour(layer, range, at, offset),
+                    |offset| cells.neighbour(layer, range, at, offset),
                     &species.offsets,
                 ),
             );
@@ -73,7 +84,7 @@ fn step_with<V: Vector, const DIGITS: usize>(field: Field, list: &[Species], ran
                 }
             }
         }
-        // The last claimant wins.
+        // The last species that claims a cell gets it.
         let mut taken = V::splat(0);
         for ((species, claim), [old, new]) in list.iter().zip(&claims).zip(&*layers).rev() {
             let mut claim = claim.get::<V>();
@@ -86,7 +97,8 @@ fn step_with<V: Vector, const DIGITS: usize>(field: Field, list: &[Species], ran
     }
 }
 
-/// Adds neighbours four at a time: three full adders leave a single carry, worth four.
+/// Counts the neighbours at `offsets`. They are added four at a time, since three full adders then leave just one
+/// carry, which is worth four.
 #[inline(always)]
 fn tally<V: Vector, const DIGITS: usize>(neighbour: impl Fn([i8; 2]) -> V, offsets: &[[i8; 2]]) -> [V; DIGITS] {
     let (mut digits, (fours, rest)) = ([V::splat(0); DIGITS], offsets.as_chunks());
@@ -110,12 +122,13 @@ fn increment<V: Vector>(digits: &mut [V], mut carry: V) {
     }
 }
 
-/// The cells whose tallies are in a set. That flips at each threshold where the set starts or stops.
+/// Returns the cells whose `tally` is in `set`. Membership flips at each threshold where a range of the set starts or
+/// stops, so the answer is the exclusive or of the tests `tally >= threshold`.
 #[inline(always)]
 fn is_among<V: Vector, const DIGITS: usize>(tally: [V; DIGITS], set: u64) -> V {
     let mut members = V::splat((set & 1).wrapping_neg());
     for threshold in set_bits((set ^ set << 1) & !1 & low_bits(1 << DIGITS)) {
-        // From the lowest digit up: a greater digit wins, a lesser one loses, an equal one changes nothing.
+        // Compare from the lowest digit up: a greater digit wins, a lesser one loses, and an equal one changes nothing.
         let mut reaches = V::splat(!0);
         for (place, digit) in tally.into_iter().enumerate() {
             reaches = if threshold >> place & 1 == 1 { reaches.and(digit) } else { reaches.or(digit) };
