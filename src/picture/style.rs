@@ -1,29 +1,31 @@
-//! How a picture looks.
+//! The options that decide how a picture looks.
 
-/// How a [`Canvas`](super::Canvas) draws. The default is the cells alone, in their rule's colours.
+/// How a [`Canvas`](crate::Canvas) draws. Start from [`Style::default`], which draws only the cells, in their rule's
+/// colours.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Style {
-    /// The colours to start from.
+    /// The colours to use for the states that `colours` does not list.
     pub theme: Theme,
-    /// States, each with the red, green and blue that it has instead. State 0 is the background.
+    /// States, each with the red, green and blue to draw it in instead of its usual colour. State 0 is the background.
     pub colours: Vec<(u8, [u8; 3])>,
-    /// Lines between the cells, if those are at least four pixels wide.
+    /// Whether to draw lines between the cells. They are drawn only if a cell is at least four pixels wide.
     pub grid: bool,
     /// A line of text beneath the cells, in which `{}` stands for the generation. Latin and Greek letters can be drawn.
     pub caption: Option<String>,
-    /// What is shown of the moments that the canvas has [traced](super::Canvas::trace).
+    /// What to show of the past: that is, of the snapshots that the canvas has [recorded](crate::Canvas::trace), and of
+    /// an animation's earlier frames.
     pub trail: Option<Trail>,
 }
 
-/// The colours of a picture.
+/// The colour scheme of a picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Theme {
-    /// The rule's own, which are nearly always on black.
+    /// The rule's own colours, which nearly always have a black background.
     #[default]
     Dark,
-    /// On white. White cells become black, and pale ones darker.
+    /// A white background. White cells become black, and pale ones become darker.
     Light,
 }
 
@@ -31,13 +33,15 @@ pub enum Theme {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Trail {
-    /// A dead cell that has been alive is blue, or grey if there are several live states. It fades, but never quite away.
+    /// A dead cell that was once alive is blue, or grey if there are several live states. The colour fades with time,
+    /// but never disappears.
     History,
     /// A live cell's colour changes with the time that it has been in its state.
     Age,
 }
 
 impl Trail {
-    /// After so many generations without a change, a cell's colour changes no more.
+    /// The number of generations over which a trail fades. After that long in one state, a cell's colour stays the
+    /// same.
     pub const GENERATIONS: u8 = 64;
 }

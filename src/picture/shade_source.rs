@@ -1,4 +1,7 @@
-//! The shades of a square's cells: in one layer, or in the states that all the layers spell together.
+//! The two ways to find the shade of a node: from one layer's tree, or from the trees of all the layers together.
+//!
+//! If each live state has its own layer, the layers can be shaded separately, from the densities that a snapshot
+//! stores. If the layers are the bits of the state, a cell's state shows only when they are all read at once.
 
 use super::Shade;
 use crate::kernel::SQUARE_SIDE;
@@ -6,28 +9,33 @@ use crate::model::automaton::Coding;
 use crate::model::grid::{low_bits, set_bits};
 use crate::quadtree::{Answers, Frozen, LEAF_LEVEL, Layered, NodeId, Subject, states_of};
 
-pub(super) trait Squares<'a> {
+/// Provides the shades of a snapshot's nodes.
+pub(super) trait ShadeSource<'a> {
+    /// What names a square of cells: a node of one layer, or a node of each layer.
     type Id: Subject;
 
     fn cells(&self) -> &'a Frozen;
 
-    /// Of a whole square that is not blank.
+    /// Returns the shade of a pixel that covers exactly the node `id`.
     fn shade(&mut self, id: &Self::Id) -> Shade;
 
-    /// Visits the pixels of a leaf that are not blank, each 2^`zoom` cells wide. One may come in several parts.
+    /// Calls `visit` with the position and the shade of each pixel of `leaf` that has live cells. A pixel is 2^`zoom`
+    /// cells wide. It may be visited several times, and its densities are then to be added up.
     fn for_each_pixel(&self, leaf: &Self::Id, zoom: u32, visit: impl FnMut([usize; 2], Shade));
 }
 
+/// Returns whether a square has no live cell in any layer.
 pub(super) fn is_blank(cells: &Frozen, square: &impl Subject) -> bool {
     square.ids().iter().all(|&id| cells.density(id) == 0.0)
 }
 
+/// Shades a single layer, all of whose cells are in `state`.
 pub(super) struct OneLayer<'a> {
     pub cells: &'a Frozen,
     pub state: u8,
 }
 
-impl<'a> Squares<'a> for OneLayer<'a> {
+impl<'a> ShadeSource<'a> for OneLayer<'a> {
     type Id = NodeId;
 
     fn cells(&self) -> &'a Frozen {
@@ -41,7 +49,7 @@ impl<'a> Squares<'a> for OneLayer<'a> {
     fn for_each_pixel(&self, &leaf: &NodeId, zoom: u32, mut visit: impl FnMut([usize; 2], Shade)) {
         let (square, cell) = (self.cells.square(leaf), 0.25f32.powi(zoom as i32));
         for (row, cells) in (0..SQUARE_SIDE).map(|row| (row, u64::from(square.row(row)))) {
-            // Spreads each live cell to the first cell of its pixel, so that a pixel is visited once a row.
+            // Spread each live cell to the westmost cell of its pixel, so that a pixel is visited once for each row.
             let occupied = (0..zoom).fold(cells, |cells, bit| cells | cells >> (1 << bit));
             for first in set_bits(occupied & (u64::MAX / low_bits(1 << zoom))) {
                 let count = (cells >> first & low_bits(1 << zoom)).count_ones();
@@ -51,9 +59,11 @@ impl<'a> Squares<'a> for OneLayer<'a> {
     }
 }
 
+/// Shades all the layers together, by decoding the state of each cell.
 pub(super) struct AllLayers<'a> {
     cells: &'a Frozen,
     coding: Coding,
+    /// The shades of the nodes that have been visited.
     known: Answers<Layered, Shade>,
 }
 
@@ -63,7 +73,7 @@ impl<'a> AllLayers<'a> {
     }
 }
 
-impl<'a> Squares<'a> for AllLayers<'a> {
+impl<'a> ShadeSource<'a> for AllLayers<'a> {
     type Id = Layered;
 
     fn cells(&self) -> &'a Frozen {
@@ -71,7 +81,7 @@ impl<'a> Squares<'a> for AllLayers<'a> {
     }
 
     fn shade(&mut self, square: &Layered) -> Shade {
-        self.known.recall(square.clone()).unwrap_or_else(|question| {
+        self.known.recall(square.clone()).unwrap_or_else(|key| {
             let mut shade = Shade::default();
             if square[0].is_leaf() {
                 self.for_each_pixel(square, LEAF_LEVEL, |_, whole| shade = whole);
@@ -82,7 +92,7 @@ impl<'a> Squares<'a> for AllLayers<'a> {
                 let sum: f32 = all.iter().map(|it| it.density).sum();
                 shade = Shade { state, density: (sum / 4.0).max(sum.min(f32::MIN_POSITIVE)) };
             }
-            self.known.answer(question, shade)
+            self.known.answer(key, shade)
         })
     }
 
