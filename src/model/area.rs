@@ -1,10 +1,14 @@
-//! Rectangles near the origin, and the eight ways to turn or flip one.
+//! Rectangles with 64-bit coordinates, and the rigid motions that carry one onto another.
+//!
+//! The engines use these in their loops, where the big integers of a [`Rect`] would be too slow. Here and throughout
+//! the crate, a pair is `[x, y]`, and an *axis* is an index into one: 0 for east and 1 for south.
+
+pub(crate) use super::symmetry::Symmetry;
 
 use super::grid::set_bits;
-use super::topology::{Rect, Spans};
-use std::ops::Neg;
+use super::rect::{Rect, Spans};
 
-/// The cells from `start` up to, but not including, `end`.
+/// The rectangle of cells from `start` up to, but not including, `end`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Area {
     pub start: [i64; 2],
@@ -12,6 +16,7 @@ pub(crate) struct Area {
 }
 
 impl Area {
+    /// Returns the rectangle whose north-west cell is (x, y).
     #[inline]
     pub fn new([x, y]: [i64; 2], [width, height]: [usize; 2]) -> Self {
         Self { start: [x, y], end: [x + width as i64, y + height as i64] }
@@ -22,6 +27,7 @@ impl Area {
         [(self.end[0] - self.start[0]) as usize, (self.end[1] - self.start[1]) as usize]
     }
 
+    /// Returns the number of cells.
     pub fn cells(self) -> u64 {
         self.sides().map(|side| side as u64).iter().product()
     }
@@ -31,12 +37,13 @@ impl Area {
         Self { start: [self.start[0] + dx, self.start[1] + dy], end: [self.end[0] + dx, self.end[1] + dy] }
     }
 
-    /// As it is seen from a cell.
+    /// Returns the rectangle in coordinates whose origin is cell (x, y).
     #[inline]
     pub fn from(self, [x, y]: [i64; 2]) -> Self {
         self.moved([-x, -y])
     }
 
+    /// Returns the rectangle with a margin of `by` cells added on every side.
     #[inline]
     pub fn grown(self, by: i64) -> Self {
         Self { start: [self.start[0] - by, self.start[1] - by], end: [self.end[0] + by, self.end[1] + by] }
@@ -54,14 +61,14 @@ impl Area {
         self.hull(other) == self
     }
 
-    /// The steps that a king would take from one to the other.
+    /// Returns the number of king's moves between the nearest cells of the two rectangles, which is 0 if they overlap.
     #[inline]
     pub fn distance(self, other: Self) -> u64 {
         let gap = |axis: usize| (self.start[axis] - other.end[axis]).max(other.start[axis] - self.end[axis]);
         (gap(0).max(gap(1)) + 1).max(0) as u64
     }
 
-    /// The least area that holds both.
+    /// Returns the smallest rectangle that contains both.
     #[inline]
     pub fn hull(self, other: Self) -> Self {
         Self {
@@ -79,44 +86,8 @@ impl Area {
     }
 }
 
-/// A turn or a flip about the north-west corner of cell (0, 0): the axes may be swapped, and then each reversed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Symmetry {
-    pub swaps: bool,
-    pub reverses: [bool; 2],
-}
-
 impl Symmetry {
-    pub const NONE: Self = Self { swaps: false, reverses: [false; 2] };
-    pub const QUARTER_TURN: Self = Self { swaps: true, reverses: [true, false] };
-
-    pub fn mirror(axis: usize) -> Self {
-        Self { swaps: false, reverses: [axis == 0, axis == 1] }
-    }
-
-    pub fn inverse(self) -> Self {
-        Self { reverses: self.swapped(self.reverses), ..self }
-    }
-
-    #[inline]
-    fn swapped<T>(self, [x, y]: [T; 2]) -> [T; 2] {
-        if self.swaps { [y, x] } else { [x, y] }
-    }
-
-    /// What becomes of a direction, or of a point between cells.
-    #[inline]
-    pub fn of_offset<T: Neg<Output = T>>(self, offset: [T; 2]) -> [T; 2] {
-        let [x, y] = self.swapped(offset);
-        [if self.reverses[0] { -x } else { x }, if self.reverses[1] { -y } else { y }]
-    }
-
-    /// What becomes of a cell of a square that is turned in its place.
-    #[inline]
-    pub fn within(self, cell: [usize; 2], side: usize) -> [usize; 2] {
-        let cell = self.swapped(cell);
-        [0, 1].map(|axis| if self.reverses[axis] { side - 1 - cell[axis] } else { cell[axis] })
-    }
-
+    /// Returns the image of a rectangle.
     #[inline]
     pub fn of_area(self, area: Area) -> Area {
         let ([left, top], [right, bottom]) = (self.of_offset(area.start), self.of_offset(area.end));
@@ -124,7 +95,7 @@ impl Symmetry {
     }
 }
 
-/// A symmetry, and then a move.
+/// A rigid motion of the plane: a rotation or a reflection, followed by a shift.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Motion {
     pub symmetry: Symmetry,
@@ -132,17 +103,19 @@ pub(crate) struct Motion {
 }
 
 impl Motion {
-    /// The one that puts an area on another.
+    /// Returns the motion that applies `symmetry`, and then shifts the image of `from` onto `to`.
     pub fn between(from: Area, to: Area, symmetry: Symmetry) -> Self {
         Self { symmetry, shift: to.from(symmetry.of_area(from).start).start }
     }
 
+    /// Returns the image of a rectangle.
     #[inline]
     pub fn of_area(self, area: Area) -> Area {
         self.symmetry.of_area(area).moved(self.shift)
     }
 
-    /// Visits what becomes of up to 64 cells from one eastwards, as such rows.
+    /// Visits the image of a row of up to 64 `cells` that starts at (x, y). `visit` is given rows in the same form: a
+    /// start, and a bit for each cell. If the motion turns rows into columns, each live cell is visited on its own.
     #[inline]
     pub fn for_each_row(self, [x, y]: [i64; 2], cells: u64, mut visit: impl FnMut([i64; 2], u64)) {
         if self.symmetry.swaps {

@@ -1,30 +1,40 @@
-//! A rectangle of cells, one bit each.
+//! A bitmap: a rectangle of cells with one bit each.
 //!
-//! Cell (x, y) is bit `x % 64` of word `x / 64` of row `y`. Bits beyond the width are always zero, so equal grids have
-//! equal words.
+//! Each row is a whole number of 64-bit words. Cell (x, y) is bit `x % 64` of word `x / 64` of row `y`, so a word's
+//! lowest bit is its westmost cell. The *padding* beyond the width is always zero, so equal bitmaps have equal words.
+//!
+//! ```text
+//!          word 0            word 1
+//!        +-----------------+---------+-------+
+//! row 0  | x = 0 ... 63    | 64 ...  | 0 0 0 |
+//! row 1  |                 |         | 0 0 0 |
+//!        +-----------------+---------+-------+
+//!         <--------- width --------->  padding
+//! ```
 
 use crate::base::error::Result;
 use crate::base::memory::{Budget, Buffer};
 use num_bigint::BigInt;
 use std::ops::{Range, RangeFrom};
 
+/// The side of a [`Block`], in cells.
 pub(crate) const BLOCK_SIDE: usize = 64;
 
-/// A square of cells, a word for each row: the piece in which cells pass between trees, tiles and bitmaps.
+/// A square of 64 x 64 cells, with a word for each row. Cells pass between trees, tiles and bitmaps in blocks.
 pub(crate) type Block = [u64; BLOCK_SIDE];
 
-/// The north-west cell of a cell's block. A tree that is moved by whole blocks keeps its leaves.
+/// Rounds the coordinates of `cell` down to multiples of 64. A tree that is moved by such amounts keeps its leaves.
 pub(crate) fn block_corner(cell: [BigInt; 2]) -> [BigInt; 2] {
     cell.map(|at| at & -BigInt::from(BLOCK_SIDE))
 }
 
-/// The north-west cells of the aligned blocks that overlap some columns and rows.
+/// Returns the north-west cell of each aligned block that overlaps the given columns and rows, in reading order.
 pub(crate) fn blocks_over([across, down]: [Range<i64>; 2]) -> impl Iterator<Item = [i64; 2]> {
     let starts = |cells: Range<i64>| (cells.start & -(BLOCK_SIDE as i64)..cells.end).step_by(BLOCK_SIDE);
     starts(down).flat_map(move |y| starts(across.clone()).map(move |x| [x, y]))
 }
 
-/// A bitmap. Both sides are at least 1.
+/// A rectangle of cells with one bit each. Both sides are at least 1.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Grid {
     width: usize,
@@ -33,18 +43,19 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
+    /// Returns an empty bitmap, whose memory is claimed from `budget`.
     pub fn new([width, height]: [usize; 2], budget: &Budget) -> Result<Self> {
         Ok(Self::from_words(width, height, Buffer::filled(width.div_ceil(64).saturating_mul(height), 0, budget)?))
     }
 
-    /// So many empty grids, or none.
+    /// Returns `count` empty bitmaps. If there is no room for them all, this fails before it allocates any.
     pub fn layers(count: usize, sides: [usize; 2], budget: &Budget) -> Result<Vec<Self>> {
         let bytes = Self::bytes_for(sides.map(|side| side as u64)).saturating_mul(count as u64);
         budget.empty_claim().resize(bytes)?;
         (0..count).map(|_| Self::new(sides, budget)).collect()
     }
 
-    /// One whose size has a low bound, and so needs no claim.
+    /// Returns an empty bitmap that is not counted against the memory limit. The caller must know that it is small.
     pub fn small(sides: [usize; 2]) -> Self {
         Self::new(sides, &Budget::NONE).expect("the system has a little memory")
     }
@@ -57,6 +68,7 @@ impl Grid {
         Ok(Self { words, ..*self })
     }
 
+    /// Returns a copy that is not counted against the memory limit. The caller must know that it is small.
     pub fn small_copy(&self) -> Self {
         self.copy(&Budget::NONE).expect("the system has a little memory")
     }
@@ -66,11 +78,12 @@ impl Grid {
         Self { width, height, words }
     }
 
+    /// Returns the live cells of a board of the naive simulator.
     #[cfg(test)]
     pub fn of_board(board: &crate::naive::Board) -> Self {
-        let mut grid = Self::small([board.width, board.height]);
-        board.live_cells().for_each(|(x, y)| grid.set(x, y, true));
-        grid
+        let mut bitmap = Self::small([board.width, board.height]);
+        board.live_cells().for_each(|(x, y)| bitmap.set(x, y, true));
+        bitmap
     }
 
     pub fn width(&self) -> usize {
@@ -81,7 +94,7 @@ impl Grid {
         self.height
     }
 
-    /// The bytes of a grid with some sides, up to `u64::MAX`.
+    /// Returns the bytes that a bitmap with the given sides would take, or `u64::MAX` if that overflows.
     pub fn bytes_for([width, height]: [u64; 2]) -> u64 {
         (width.div_ceil(64) * 8).saturating_mul(height)
     }
@@ -90,7 +103,7 @@ impl Grid {
         [self.width, self.height]
     }
 
-    /// Words in a row.
+    /// Returns the number of words in a row.
     pub fn stride(&self) -> usize {
         self.width.div_ceil(64)
     }
@@ -99,7 +112,7 @@ impl Grid {
         &self.words
     }
 
-    /// The caller keeps the bits beyond the width zero, or calls [`Self::clear_padding`].
+    /// Returns all the words. The caller must keep the padding zero, or call [`Self::clear_padding`] afterwards.
     pub fn words_mut(&mut self) -> &mut [u64] {
         &mut self.words
     }
@@ -122,12 +135,13 @@ impl Grid {
         *word = *word & !(1 << (x % 64)) | u64::from(alive) << (x % 64);
     }
 
-    /// The 64 cells from (x, y) eastwards. Those outside the grid are dead.
+    /// Returns the 64 cells from (x, y) eastwards. Any that lie outside the bitmap are dead.
     #[inline]
     pub fn bits(&self, x: i64, y: i64) -> u64 {
         if (0..self.height as i64).contains(&y) { bits_of_row(self.row(y as usize), x) } else { 0 }
     }
 
+    /// Returns the block whose north-west cell is (x, y). Any cells that lie outside the bitmap are dead.
     pub fn block(&self, [x, y]: [i64; 2]) -> Block {
         let (mut block, (above, words)) = ([0; BLOCK_SIDE], self.rows_from(y));
         let rows = self.words[words].chunks_exact(self.stride());
@@ -135,24 +149,28 @@ impl Grid {
         block
     }
 
-    /// How many of the rows from y southwards lie above the grid, and the words of those that lie in it.
+    /// Of the rows from `y` southwards, returns how many lie above the bitmap, and the indices of the words of those
+    /// that lie in it.
     fn rows_from(&self, y: i64) -> (usize, RangeFrom<usize>) {
         ((-y).max(0) as usize, y.clamp(0, self.height as i64) as usize * self.stride()..)
     }
 
-    /// Flips the cells that some rows of 64 mark, from (x, y) on. None may lie to the east or the west of the grid.
+    /// XORs successive rows of 64 cells into the bitmap, with the first starting at (x, y). Rows above or below the
+    /// bitmap are ignored, but no set bit may fall to the east or the west of it.
     #[inline]
     pub fn flip_rows(&mut self, [x, y]: [i64; 2], rows: impl Iterator<Item = u64>) {
         let (stride, (above, words)) = (self.stride(), self.rows_from(y));
         self.words[words].chunks_exact_mut(stride).zip(rows.skip(above)).for_each(|(row, bits)| flip(row, x, bits));
     }
 
-    /// The same for one row, which lies in the grid.
+    /// XORs `bits` into the 64 cells from (x, y) eastwards. Every set bit must fall inside the bitmap, and so must row
+    /// `y`.
     #[inline]
     pub fn flip(&mut self, [x, y]: [i64; 2], bits: u64) {
         flip(self.row_mut(y as usize), x, bits);
     }
 
+    /// Clears the bits beyond the width in the last word of each row.
     pub fn clear_padding(&mut self) {
         let (stride, used) = (self.stride(), low_bits((self.width - 1) % 64 + 1));
         self.words.chunks_exact_mut(stride).for_each(|row| row[stride - 1] &= used);
@@ -163,22 +181,23 @@ impl Grid {
         self.clear_padding();
     }
 
-    /// Replaces each word by `combine` of it and its counterpart. Two dead cells must give a dead one.
+    /// Replaces each word by `combine(word, other's word)`. The two bitmaps must have equal sides, and `combine` must
+    /// make a dead cell from two dead cells.
     pub fn merge(&mut self, other: &Self, combine: impl Fn(u64, u64) -> u64) {
         self.words.iter_mut().zip(other.words()).for_each(|(word, &theirs)| *word = combine(*word, theirs));
     }
 
-    /// The columns and the rows between the outermost live cells.
+    /// Returns the columns and the rows of the live cells' bounding box, or `None` if no cell is alive.
     pub fn bounds(&self) -> Option<[Range<i64>; 2]> {
         self.bounds_of(|_, cells| cells)
     }
 
-    /// The same for the dead cells.
+    /// Returns the columns and the rows of the dead cells' bounding box, or `None` if no cell is dead.
     pub fn dead_bounds(&self) -> Option<[Range<i64>; 2]> {
         self.bounds_of(|word, cells| !cells & low_bits((self.width - 64 * word).min(64)))
     }
 
-    /// `chosen` picks some cells from a word of a row.
+    /// Returns the bounding box of the cells that `chosen` picks. It is given a word's index in its row, and the word.
     fn bounds_of(&self, chosen: impl Fn(usize, u64) -> u64) -> Option<[Range<i64>; 2]> {
         let is_used = |y: &usize| self.row(*y).iter().enumerate().any(|(word, &cells)| chosen(word, cells) != 0);
         let (top, bottom) = ((0..self.height).find(is_used)?, (0..self.height).rfind(is_used)?);
@@ -194,14 +213,15 @@ impl Grid {
         ])
     }
 
-    /// The live cells, in reading order.
+    /// Returns the (x, y) of each live cell, in reading order.
     pub fn live_cells(&self) -> impl Iterator<Item = (usize, usize)> {
         let stride = self.stride();
         let words = self.words.iter().enumerate();
         words.flat_map(move |(index, &word)| set_bits(word).map(move |bit| (index % stride * 64 + bit, index / stride)))
     }
 
-    /// Fills an empty grid from the rectangle at (left, top), with dead cells wherever that lies outside this one.
+    /// Copies the rectangle whose north-west cell is (left, top) into `cropped`, which must be empty. Cells that lie
+    /// outside this bitmap are dead.
     pub fn crop_into(&self, [left, top]: [i64; 2], cropped: &mut Self) {
         for y in top.max(0)..(top + cropped.height as i64).min(self.height as i64) {
             let (from, to) = (self.row(y as usize), cropped.row_mut((y - top) as usize));
@@ -215,13 +235,14 @@ impl Grid {
         cropped.clear_padding();
     }
 
-    /// Fills an empty grid from the rectangle at a corner of the endless tiling by this one, and returns it.
+    /// Fills `window` as [`Self::tile`] does, and returns it.
     pub fn window(&self, corner: [i64; 2], mut window: Self) -> Self {
         self.tile(corner, &mut window);
         window
     }
 
-    /// The same, over a grid that need not be empty.
+    /// Overwrites `window` with the rectangle whose north-west cell is (left, top), taking this bitmap to be a torus:
+    /// the rectangle wraps round the edges as often as it needs to.
     pub fn tile(&self, [left, top]: [i64; 2], window: &mut Self) {
         let [width, height] = window.sides();
         if left.min(top) >= 0 && left as usize + width <= self.width && top as usize + height <= self.height {
@@ -241,14 +262,14 @@ impl Grid {
     }
 }
 
-/// The 64 cells of a row from x eastwards. Those beyond its words are dead.
+/// Returns the 64 cells of `row` from `x` eastwards. Any that lie beyond either end of the row are dead.
 #[inline]
 pub(crate) fn bits_of_row(row: &[u64], x: i64) -> u64 {
     let word = |index: i64| u128::from(row.get(index as usize).copied().unwrap_or(0));
     ((word(x >> 6) | word((x >> 6) + 1) << 64) >> (x & 63)) as u64
 }
 
-/// Flips the cells of a row that `bits` marks, from x eastwards.
+/// XORs `bits` into the 64 cells of `row` from `x` eastwards. Any that lie beyond either end of the row are ignored.
 #[inline]
 fn flip(row: &mut [u64], x: i64, bits: u64) {
     let spread = u128::from(bits) << (x & 63);
@@ -257,12 +278,12 @@ fn flip(row: &mut [u64], x: i64, bits: u64) {
     }
 }
 
-/// A word whose lowest `count` bits are set, for `count` up to 64.
+/// Returns a word whose lowest `count` bits are set, for `count` up to 64.
 pub(crate) fn low_bits(count: usize) -> u64 {
     ((1u128 << count) - 1) as u64
 }
 
-/// The positions of a word's set bits, lowest first.
+/// Returns the positions of a word's set bits, lowest first.
 pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros() as usize);

@@ -1,23 +1,26 @@
-//! Whole numbers of nearly any size, as people type them.
+//! Whole numbers of nearly any size: their limits, parsing them as people type them, and factoring them.
 
 use crate::base::error::{Error, Result, quoted};
 use bytesize::ByteSize;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 
+/// The lowest memory limit that a user may set.
 pub(crate) const LEAST_MEMORY: ByteSize = ByteSize::kib(64);
 
-/// Steps, generations and coordinates are below 2 to this power. It bounds the depth of every recursion.
+/// Steps, generations and coordinates are below 2 to this power. That bounds the level of every tree, and so the depth
+/// of every recursion.
 pub(crate) const MOST_BITS: u64 = 4096;
-/// A file may hold cells a little farther out, since they travel. Readers and writers keep to the same bound.
+/// Coordinates in a file are below 2 to this power. It is a little more than [`MOST_BITS`], since cells that start
+/// within that limit can travel beyond it. Readers and writers both keep to it.
 pub(crate) const FARTHEST_BITS: u64 = MOST_BITS + 16;
-/// More digits than any such number has.
+/// No number within the limits has so many decimal digits. Longer text is refused without the cost of parsing it.
 const MOST_DIGITS: usize = 2000;
 
-/// Reads a memory limit, written like `512MiB`, `4GB` or `65536`.
+/// Parses a memory limit such as `512MiB`, `4GB` or `65536`, and returns it in bytes.
 ///
 /// # Errors
-/// If it is written any other way, or is under 64 KiB.
+/// Fails if the text is not a size, or if the size is under 64 KiB.
 pub fn parse_memory_size(text: &str) -> Result<u64> {
     match text.parse::<ByteSize>() {
         Ok(size) if size >= LEAST_MEMORY => Ok(size.as_u64()),
@@ -28,7 +31,7 @@ pub fn parse_memory_size(text: &str) -> Result<u64> {
     }
 }
 
-/// Reads a number of steps, written like `1000000`, `1_000_000`, `1e6`, `2.5e6`, `10^6` or `2^20`.
+/// Parses a number of steps, written like `1000000`, `1_000_000`, `1e6`, `2.5e6`, `10^6` or `2^20`.
 ///
 /// ```
 /// assert_eq!(lifeleap::parse_steps("2^20")?, 1_048_576u32.into());
@@ -36,7 +39,7 @@ pub fn parse_memory_size(text: &str) -> Result<u64> {
 /// ```
 ///
 /// # Errors
-/// If the text is not a whole number below 2^4096.
+/// Fails if the text is not a whole number below 2^4096.
 pub fn parse_steps(text: &str) -> Result<BigUint> {
     let refuse = |cause| Error::malformed(format!("{} is {cause}", quoted(text)));
     let too_large = || refuse("too large: numbers must be below 2^4096");
@@ -69,19 +72,20 @@ pub fn parse_steps(text: &str) -> Result<BigUint> {
     if number.bits() > MOST_BITS { Err(too_large()) } else { Ok(number) }
 }
 
-/// Reads a signed decimal number.
+/// Parses a signed decimal number of at most [`FARTHEST_BITS`] bits.
 pub(crate) fn parse_coordinate(text: &str) -> Result<BigInt> {
     let number = (text.len() <= MOST_DIGITS).then(|| text.parse::<BigInt>().ok()).flatten();
     let number = number.filter(|number| number.bits() <= FARTHEST_BITS);
     number.ok_or_else(|| Error::malformed(format!("{} is not a whole number between -2^4096 and 2^4096", quoted(text))))
 }
 
-/// A number of steps for reckoning costs with. Sums of such stay finite.
+/// Converts `steps` to a float, for estimating costs. The result is capped, so that sums of such numbers stay finite.
 pub(crate) fn approximate(steps: &BigUint) -> f64 {
     steps.to_u64().map_or_else(|| steps.to_f64().unwrap_or(f64::MAX).min(1e200), |small| small as f64)
 }
 
-/// The different primes that divide a number, and what is left of it if that is too large to be told from a prime.
+/// Returns the distinct prime factors of `number` that trial division up to 2^24 can find. If that leaves a factor of
+/// 2^48 or more, which may or may not be prime, that factor is returned too.
 pub(crate) fn small_prime_factors(mut number: BigUint) -> (Vec<u64>, Option<BigUint>) {
     let mut primes = Vec::new();
     for divisor in 2..1u32 << 24 {
@@ -96,7 +100,7 @@ pub(crate) fn small_prime_factors(mut number: BigUint) -> (Vec<u64>, Option<BigU
     (primes, Some(number))
 }
 
-/// The different primes that divide a number.
+/// Returns the distinct prime factors of `number`, in increasing order.
 pub(crate) fn prime_factors(mut number: u64) -> Vec<u64> {
     let (mut primes, mut divisor) = (Vec::new(), 2);
     while divisor <= number / divisor {

@@ -1,35 +1,48 @@
-//! Recognising a state that has been seen before, perhaps in another place. Nothing here is proof.
+//! Cheap signatures by which a pattern is recognised when it recurs, perhaps in another place.
+//!
+//! Equal signatures only suggest equal patterns. The caller proves a match by comparing the cells.
+//!
+//! On a torus a pattern has no bounding box to measure its position from. But moving it only rotates the list of its
+//! rows' populations. So that list is rotated into a standard position, the one that sorts first, and then hashed:
+//!
+//! ```text
+//!   populations of the rows    0 3 1 0 0 2      the hash is the same for both, and the difference
+//!   two rows farther south     0 2 0 3 1 0      between the two rotations is the distance moved
+//! ```
 
 use super::topology::Size;
 use crate::base::error::Result;
 use crate::base::hash::digest;
 use crate::base::memory::Buffer;
 
-/// When the row or column counts of a torus repeat, many shifts fit them. This many are worth trying one by one.
+/// The most shifts that are worth trying one by one. Many shifts fit if the populations of the rows or columns repeat.
 pub(crate) const MOST_GUESSES: usize = 9;
 
-/// Hashes of a state. They can be compared only with those that the same engine makes.
+/// Two hashes of a pattern. They can be compared only with hashes that the same engine has made.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Keys {
+    /// A hash that depends on where the cells are.
     pub in_place: u64,
-    /// One that stays the same if the cells move, unless the engine has no use for that.
+    /// A hash that stays the same when all the cells are moved, or `None` if the engine provides none.
     pub anywhere: Option<u64>,
 }
 
-/// The populations of a torus's columns, or of its rows, as a ring with no starting point.
+/// A signature of the populations of a torus's rows, or of its columns, taken as a ring with no starting point.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Profile {
+    /// A hash of the ring, which is the same for all its rotations.
     pub key: u64,
-    /// Where the least rotation of the ring starts.
+    /// The row or column at which the ring's least rotation starts.
     anchor: i64,
-    /// How many rotations are the least.
+    /// How many times the ring repeats itself, which is how many of its rotations are equal.
     repeats: u64,
 }
 
 impl Profile {
-    /// `lines` has the place and the count of each line that is not empty, in order. It is used up.
+    /// Returns the signature of a ring of `side` rows or columns. `lines` has the position and the population of each
+    /// one that is not empty, in order of position. Its contents are overwritten.
     pub fn new(lines: &mut [(i64, u64)], side: u64) -> Self {
-        // Each place becomes the distance to the next.
+        // Replace each position by the distance to the next, which moving the pattern does not change.
         let first = lines.first().map_or(0, |&(at, _)| at);
         lines.iter_mut().rfold(first + side as i64, |next, (at, _)| std::mem::replace(at, next - *at));
         let (start, period) = least_rotation(lines);
@@ -38,14 +51,15 @@ impl Profile {
         Self { key: digest(&*lines), anchor, repeats: (lines.len() / period).max(1) as u64 }
     }
 
+    /// Returns the signature of a ring, given the population of every row or column in it.
     pub fn of_counts(counts: &Buffer<u64>) -> Result<Self> {
         let mut lines = Buffer::new(counts.budget());
         lines.room_for(counts.len())?.extend((0..).zip(counts.iter().copied()).filter(|&(_, count)| count > 0));
         Ok(Self::new(&mut lines, counts.len() as u64))
     }
 
-    /// The shortest few shifts that would turn the columns and rows of one state into those of another, in order. Only
-    /// if there are fewer than [`MOST_GUESSES`] are they sure to be all.
+    /// Returns shifts that would turn the columns and rows of `old` into those of `new`, shortest first. There are at
+    /// most [`MOST_GUESSES`], and only if there are fewer is the list sure to be complete.
     pub fn guesses(old: [Self; 2], new: [Self; 2], size: Size) -> Vec<[i64; 2]> {
         let [across, down]: [Vec<i64>; 2] = [0, 1].map(|axis| {
             let spacing = (size.sides()[axis] / old[axis].repeats) as i64;
@@ -63,7 +77,7 @@ impl Profile {
     }
 }
 
-/// Sorts by key, and adds up the counts of equal keys.
+/// Sorts `counts` by key, and merges the entries with equal keys by adding their counts.
 pub(crate) fn totals<K: Ord>(mut counts: Buffer<(K, u64)>) -> Buffer<(K, u64)> {
     counts.sort_unstable();
     counts.as_vec().dedup_by(|(key, count), (kept, total)| {
@@ -73,8 +87,10 @@ pub(crate) fn totals<K: Ord>(mut counts: Buffer<(K, u64)>) -> Buffer<(K, u64)> {
     counts
 }
 
-/// Where the least rotation of a ring starts, and the ring's period. Two candidates race; a loser skips all that it
-/// had matched, since none of those places can start the least rotation either.
+/// Returns the index at which the lexicographically least rotation of `ring` starts, and the ring's period.
+///
+/// Two candidate starts are compared item by item. When they differ, the greater one skips all the items that it had
+/// matched, since no rotation that starts among those can be the least either. So the search takes linear time.
 fn least_rotation<T: Ord>(ring: &[T]) -> (usize, usize) {
     let (mut best, mut rival, mut matched, length) = (0, 1, 0, ring.len());
     while rival < length && matched < length {

@@ -1,11 +1,14 @@
-//! Which steps are printed, and how the gap between two of them splits into jumps.
+//! The steps of a run at which the cells are read, and how the gap between two such steps is split into jumps.
 
 use num_bigint::BigUint;
 use num_traits::{One, ToPrimitive, Zero};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// The steps of a run at which a frame is wanted, in increasing order. The last step is always among them.
+/// The steps of a run at which a *frame* is wanted, that is, at which the caller will read the cells.
+///
+/// Steps are counted from the start of the run. A schedule is an iterator that gives them in increasing order, and the
+/// run's last step is always among them.
 ///
 /// ```
 /// use lifeleap::Schedule;
@@ -16,6 +19,7 @@ use std::sync::Arc;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Schedule {
+    /// The step of the next frame, or `None` once the last has been given.
     next: Option<BigUint>,
     spacing: Spacing,
     last: BigUint,
@@ -24,17 +28,17 @@ pub struct Schedule {
 /// Where the frames after the first fall.
 #[derive(Clone, Debug)]
 enum Spacing {
-    /// On the steps that leave this remainder when divided by the interval.
+    /// On the steps that leave the remainder `phase` when divided by `interval`.
     Even { phase: BigUint, interval: BigUint },
-    /// On these, which are in order.
+    /// On the listed steps, which are in increasing order.
     Listed(Arc<[BigUint]>),
 }
 
 impl Schedule {
-    /// Steps 0, `interval`, 2 `interval`, ... and `last`.
+    /// Returns the schedule of step 0, each multiple of `interval` before `last`, and `last`.
     ///
     /// # Errors
-    /// If `interval` is zero.
+    /// Fails if `interval` is zero.
     pub fn every(interval: impl Into<BigUint>, last: impl Into<BigUint>) -> crate::Result<Self> {
         let interval = interval.into();
         if interval.is_zero() {
@@ -47,48 +51,51 @@ impl Schedule {
         })
     }
 
-    /// Step `last` alone.
+    /// Returns the schedule of step `last` alone.
     pub fn only(last: impl Into<BigUint>) -> Self {
         let (last, spacing) = (last.into(), Spacing::Even { phase: BigUint::ZERO, interval: BigUint::one() });
         Self { next: Some(last.clone()), spacing, last }
     }
 
-    /// Each of some steps, once, in whatever order they are given.
+    /// Returns the schedule of the given `steps`. They may be in any order, and repeats are ignored.
     ///
     /// # Errors
-    /// If there are none.
+    /// Fails if there are no steps.
     pub fn at(steps: impl IntoIterator<Item = impl Into<BigUint>>) -> crate::Result<Self> {
         let steps: BTreeSet<BigUint> = steps.into_iter().map(Into::into).collect();
         let last = steps.last().ok_or_else(|| crate::Error::invalid("a schedule needs at least one step"))?.clone();
         Ok(Self { next: steps.first().cloned(), spacing: Spacing::Listed(steps.into_iter().collect()), last })
     }
 
-    /// Steps 0, 1, 2, 4, 8, ... and `last`.
+    /// Returns the schedule of step 0, each power of two before `last`, and `last`.
     pub fn doubling(last: impl Into<BigUint>) -> Self {
         let last = last.into();
         let powers = (0..last.bits()).map(|k| BigUint::one() << k);
         Self::at(powers.chain([BigUint::ZERO, last.clone()])).expect("there are some")
     }
 
-    /// Step 1, the later steps among `phase`, `phase + m`, ..., and `n`. Neither `n` nor `m` is zero.
+    /// Returns the schedule of a contest job: step 1, each later step that equals `phase` modulo `m`, and the last
+    /// step, `n`. Neither `n` nor `m` may be zero.
     pub(crate) fn contest(n: u64, m: u64, phase: u64) -> Self {
         let spacing = Spacing::Even { phase: (phase % m).into(), interval: m.into() };
         Self { next: Some(BigUint::one()), spacing, last: n.into() }
     }
 
-    /// Leaves out the steps up to one.
+    /// Returns the schedule without the steps up to and including `step`.
     pub(crate) fn after(self, step: u64) -> Self {
         let step = BigUint::from(step);
         let later = (step < self.last).then(|| self.following(&step).min(self.last.clone()));
         Self { next: self.next.clone().and_then(|next| if next > step { Some(next) } else { later }), ..self }
     }
 
-    /// The step at which the run ends.
+    /// Returns the step at which the run ends.
     pub fn last_step(&self) -> &BigUint {
         &self.last
     }
 
-    /// The usual gap between the frames that follow the one just given, at `step`, up to `u64::MAX`.
+    /// Returns the usual gap between the frames to come, or `u64::MAX` if that is less. `step` is the step that the
+    /// iterator gave last. For listed steps the gap is the one from `step` to the next, and `u64::MAX` if there is
+    /// none.
     pub(crate) fn interval(&self, step: &BigUint) -> u64 {
         match &self.spacing {
             Spacing::Even { interval, .. } => interval.to_u64(),
@@ -97,7 +104,7 @@ impl Schedule {
         .unwrap_or(u64::MAX)
     }
 
-    /// How many frames are still to come.
+    /// Returns how many frames are still to come.
     pub fn frames_left(&self) -> BigUint {
         match (&self.next, &self.spacing) {
             (None, _) => BigUint::ZERO,
@@ -109,12 +116,13 @@ impl Schedule {
         }
     }
 
-    /// The same, if they are not evenly spaced.
+    /// Returns how many frames are still to come if their steps are listed, and `None` if they are evenly spaced.
     pub(crate) fn listed_frames_left(&self) -> Option<u64> {
         matches!(self.spacing, Spacing::Listed(_)).then(|| self.frames_left().to_u64()).flatten()
     }
 
-    /// `step` is before the last.
+    /// Returns the first step after `step` that the spacing gives, which may be beyond the last. `step` must be before
+    /// the last.
     fn following(&self, step: &BigUint) -> BigUint {
         match &self.spacing {
             Spacing::Even { phase, interval } => step + interval - (step + interval - phase) % interval,
@@ -133,7 +141,8 @@ impl Iterator for Schedule {
     }
 }
 
-/// The k of the next jump of 2^k steps across a non-empty gap, with k at most `limit`.
+/// Returns k such that the next jump across `gap` generations is 2^k long, with k at most `limit`. The gap must not be
+/// zero.
 ///
 /// Short jumps come first: a growing pattern is cheapest while it is small, and what then remains of the gap is a
 /// multiple of every longer jump.

@@ -1,34 +1,42 @@
-//! What a run did, and what it cost. `docs/measuring.md` explains each figure.
+//! Statistics of a run: which engines ran, how well Hashlife's memo worked, and what memory it took.
+//!
+//! [`Pattern::stats`](crate::Pattern::stats) returns a [`Stats`], and the other types here are its parts. They
+//! serialise to the JSON that `--stats` writes, which `docs/measuring.md` describes.
 //!
 //! Counts are always kept. Times, switches, collections and the timeline are kept only when
-//! [`Settings::record_stats`](crate::Settings::record_stats) is set. Times are seconds since the pattern was loaded.
+//! [`Settings::record_stats`](crate::Settings::record_stats) is set. A moment is given in seconds since the pattern was
+//! loaded. Generations are given as decimal strings, since they may not fit in any integer type.
+//!
+//! A *node* of *level* n is a square of 2^n x 2^n cells in Hashlife's quadtree, and the smallest are its *leaves*. A
+//! node's *RESULT* is its central half some generations later, which Hashlife computes once and then remembers.
 
 use serde::{Deserialize, Serialize};
 
-/// Everything that has been counted so far.
+/// Everything that has been measured so far.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Each way of advancing that was used.
+    /// The time and the generations of each method that was used.
     pub engines: Vec<EngineUse>,
-    /// Each change from one way of advancing to another.
+    /// Each change from one method to another. A long run keeps only the first 10,000 or fewer.
     pub switches: Vec<Switch>,
-    /// Hashlife's finished jumps, by length.
+    /// Hashlife's finished jumps, counted by length.
     pub jumps: Vec<Jumps>,
-    /// The quadtree's levels, from the leaves up.
+    /// The counts for each level of the quadtree, from the leaves up.
     pub levels: Vec<LevelCounts>,
-    /// The node store as it is now.
+    /// The present size of the node store.
     pub store: StoreSize,
-    /// Each garbage collection. After 16,384 or more, the last record takes in the rest; the timeline counts them all.
+    /// Each garbage collection. After 16,384 or more, the rest are added to the last entry. The timeline counts them
+    /// all.
     pub collections: Vec<Collection>,
-    /// Samples spread over the run.
+    /// Samples of the running totals, spread over the run.
     pub timeline: Vec<Sample>,
-    /// How far apart the uses of each level's RESULTs were, if
+    /// How far apart the uses of each level's RESULTs were. It is empty unless
     /// [`Settings::record_reuse`](crate::Settings::record_reuse) is set.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reuse: Vec<Reuse>,
-    /// With that too, the misses that the same run would have under each memory limit, from the least that it could work
-    /// in to the most that it would fill.
+    /// The misses that the same run would have under various memory limits, from the least that it could work in to the
+    /// most that it would fill. It is empty unless [`Settings::record_reuse`](crate::Settings::record_reuse) is set.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub miss_curve: Vec<Forecast>,
     /// The GPU, if one was opened, or if [`Engine::Auto`](crate::Engine::Auto) wanted one.
@@ -36,7 +44,7 @@ pub struct Stats {
     pub gpu: Option<GpuUse>,
 }
 
-/// A way of advancing.
+/// A way of advancing a pattern: one of the engines, or skipping a cycle. It displays as its name in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -63,45 +71,45 @@ impl std::fmt::Display for Method {
     }
 }
 
-/// The share of a run that one method took.
+/// The part of a run that one method carried out.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct EngineUse {
     /// The method.
     pub engine: Method,
-    /// Its time, failed tries included.
+    /// The time that the method took, including attempts that were abandoned.
     pub seconds: f64,
-    /// The generations that it advanced, in decimal.
+    /// The generations that the method advanced, in decimal.
     pub steps: String,
 }
 
-/// The GPU of a run. Whether it advanced the cells is in [`Stats::engines`].
+/// The GPU of a run. [`Stats::engines`] says whether it advanced the cells.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GpuUse {
-    /// Its name, if it was opened.
+    /// The GPU's name, if it was opened.
     pub adapter: Option<String>,
-    /// What it is driven through: `vulkan`, `metal` or `dx12`.
+    /// The graphics interface that drives it: `vulkan`, `metal` or `dx12`.
     pub backend: Option<String>,
-    /// How it steps the cells.
+    /// How the work is divided among its workgroups.
     pub tile: Option<GpuTile>,
-    /// Why [`Engine::Auto`](crate::Engine::Auto) had to do without it.
+    /// The reason why [`Engine::Auto`](crate::Engine::Auto) had to do without the GPU, if it did.
     pub failure: Option<String>,
 }
 
-/// The cells that one workgroup of the GPU steps.
+/// The rectangle of cells that one workgroup of the GPU steps.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GpuTile {
-    /// In cells, with the halo.
+    /// The width in cells, including the *halo*: the margin that is read from neighbouring tiles and then discarded.
     pub width: u32,
-    /// The same.
+    /// The height in cells, including the halo.
     pub height: u32,
-    /// In the workgroup.
+    /// The number of threads in the workgroup.
     pub threads: u32,
-    /// The most in one dispatch.
+    /// The most generations that one dispatch of the shader advances.
     pub steps: u32,
-    /// Whether a trial on the card chose these. A short run makes none.
+    /// Whether these figures were chosen by timing several on the GPU. A short run uses defaults instead.
     pub tuned: bool,
 }
 
@@ -109,52 +117,52 @@ pub struct GpuTile {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Switch {
-    /// When.
+    /// The time of the switch.
     pub seconds: f64,
-    /// The generation, in decimal.
+    /// The generation at the switch, in decimal.
     pub generation: String,
-    /// The method from then on.
+    /// The method that ran from then on.
     pub engine: Method,
 }
 
-/// The jumps of one length.
+/// Hashlife's jumps of one length.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Jumps {
-    /// Each was 2^`exponent` generations.
+    /// Each jump advanced 2^`exponent` generations.
     pub exponent: u32,
-    /// How many there were.
+    /// The number of such jumps.
     pub count: u64,
 }
 
-/// The squares of side 2^`level`.
+/// The counts for one level of the quadtree, whose nodes have sides of 2^`level` cells.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LevelCounts {
-    /// The level: 5 for leaves.
+    /// The level, which is 5 for leaves.
     pub level: u32,
-    /// Squares in the store now, garbage included.
+    /// The nodes of this level that are in the store, including garbage.
     pub nodes: u64,
-    /// Squares that RESULT looked up in the hash table.
+    /// How many times the RESULT recursion looked for a node of this level in the hash table.
     pub table_lookups: u64,
-    /// Times that a RESULT was wanted.
+    /// How many times the RESULT of a node of this level was wanted.
     pub lookups: u64,
-    /// Times that it was remembered, or already being computed.
+    /// How many of those RESULTs were remembered, or were already being computed.
     pub hits: u64,
-    /// Times that it had to be computed.
+    /// How many of those RESULTs had to be computed.
     pub misses: u64,
 }
 
-/// The look-ups of the RESULTs of one level, by *distance*: how many other RESULTs, of any level, had been looked up
-/// since the last look-up of the same one.
+/// The look-ups of one level's RESULTs, counted by *distance*. The distance of a look-up is the number of other
+/// RESULTs, of any level, that have been looked up since the same RESULT last was.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reuse {
-    /// The level of their squares.
+    /// The level of the nodes whose RESULTs were looked up.
     pub level: u32,
-    /// Those that had no distance, since they were the first.
+    /// The look-ups that had no distance, since each was the first of its RESULT.
     pub first_uses: u64,
-    /// Those at distances of 0, 1, 2 to 3, 4 to 7, and so on.
+    /// The numbers of look-ups at distances of 0, 1, 2 to 3, 4 to 7, and so on.
     pub distances: Vec<u64>,
 }
 
@@ -162,33 +170,33 @@ pub struct Reuse {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Forecast {
-    /// The limit.
+    /// The memory limit.
     pub bytes: u64,
-    /// The RESULTs computed, at all levels, and for the first time too.
+    /// The RESULTs that would be computed, at all levels, counting both first and repeated computations.
     pub misses: u64,
-    /// Whether it was worked out from only the start of the run, because the whole would have taken too long.
+    /// Whether the figure was extrapolated from the start of the run, because replaying all of it would take too long.
     pub extrapolated: bool,
 }
 
-/// The size of the node store.
+/// The size of the node store, which keeps the nodes in arenas and finds them through hash tables.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct StoreSize {
-    /// Squares above the leaves.
+    /// The number of nodes above the leaves.
     pub nodes: u64,
-    /// Squares of 32 x 32 cells.
+    /// The number of leaves, which are squares of 32 x 32 cells.
     pub leaves: u64,
-    /// RESULTs remembered for jumps shorter than their squares allow.
+    /// The number of RESULTs that are remembered for jumps shorter than the longest that their nodes allow.
     pub short_results: u64,
-    /// The share of the hash tables' buckets in use.
+    /// The share of the hash tables' buckets that is in use, from 0 to 1.
     pub table_load: f64,
-    /// Arena and table bytes for each node or leaf.
+    /// The bytes of the arenas and the tables, divided by the number of nodes and leaves.
     pub bytes_per_node: f64,
-    /// The nodes and leaves themselves.
+    /// The bytes of the nodes and leaves themselves.
     pub arena_bytes: u64,
-    /// The hash tables, and the short results.
+    /// The bytes of the hash tables, and of the short results.
     pub table_bytes: u64,
-    /// The most that arenas and tables have held together.
+    /// The most bytes that the arenas and the tables have held together.
     pub peak_bytes: u64,
 }
 
@@ -196,15 +204,15 @@ pub struct StoreSize {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Collection {
-    /// When it started.
+    /// The time at which the collection started.
     pub at_seconds: f64,
-    /// How long it took, with the refill of the tables.
+    /// How long it took, including the time to refill the hash tables.
     pub seconds: f64,
-    /// Nodes and leaves before it.
+    /// The number of nodes and leaves before the collection.
     pub nodes_before: u64,
-    /// Nodes and leaves that survived.
+    /// The number of nodes and leaves that survived.
     pub nodes_after: u64,
-    /// The arena bytes that it freed.
+    /// The bytes of the arenas that were freed.
     pub bytes_freed: u64,
 }
 
@@ -212,28 +220,28 @@ pub struct Collection {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Sample {
-    /// When.
+    /// The time of the sample.
     pub seconds: f64,
     /// The last finished generation, in decimal.
     pub generation: String,
-    /// The method at work.
+    /// The method that was running.
     pub engine: Method,
-    /// Nodes and leaves in the store.
+    /// The number of nodes and leaves in the store.
     pub nodes: u64,
     /// The bytes of the store's arenas and tables.
     pub store_bytes: u64,
-    /// The process's resident memory, where the system tells.
+    /// The process's resident memory, if the operating system reports it.
     pub resident_bytes: Option<u64>,
-    /// RESULTs wanted so far.
+    /// How many times a RESULT has been wanted so far.
     pub lookups: u64,
-    /// RESULTs remembered so far.
+    /// How many of those RESULTs were remembered.
     pub hits: u64,
-    /// Collections so far.
+    /// The number of garbage collections so far.
     pub collections: u64,
 }
 
 impl Sample {
-    /// The share of RESULTs that were remembered, if any was wanted.
+    /// Returns the share of look-ups that found their RESULT remembered, or `None` if there has been no look-up.
     pub fn hit_rate(&self) -> Option<f64> {
         (self.lookups > 0).then(|| self.hits as f64 / self.lookups as f64)
     }

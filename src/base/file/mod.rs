@@ -31,9 +31,9 @@ const BUFFER_BYTES: usize = 256 << 10;
 /// any old file whole. If the name ends in `.gz`, the contents are compressed with gzip.
 ///
 /// The outcome is the same as that of a shell's `>`. Links are followed, the operating system decides what may be
-/// written, and an old file keeps its owner, its permissions and its hard links. Where a rename could not keep those, or
-/// is not allowed, the new bytes are copied over the old ones, and only then could a crash leave a mixture. A device, a
-/// pipe, or an open file such as `/dev/stdout` is written directly.
+/// written, and an old file keeps its owner, its permissions and its hard links. Where a rename could not keep those,
+/// or is not allowed, the new bytes are copied over the old ones, and only then could a crash leave a mixture. A
+/// device, a pipe, or an open file such as `/dev/stdout` is written directly.
 ///
 /// # Errors
 /// Fails if `fill` fails, or if the file cannot be written. Fails with [`ErrorKind::AlreadyExists`] if this process has

@@ -1,10 +1,10 @@
 //! The memory limit, which is enforced at the places where memory is allocated.
 //!
-//! A [`Budget`] is a limit. The `lifeleap` command has one for everything. In the library each pattern, workspace or job
-//! has its own, unless their settings [share one](crate::Settings::sharing_memory). Whatever grows with the job holds a
-//! [`Claim`] on the budget. It takes the claim *before* it allocates, and gives it back when it is dropped. Most code
-//! does that by using one of the collections here. Running out of memory is then an ordinary error, whether the limit
-//! or the operating system refused.
+//! A [`Budget`] is a limit. The `lifeleap` command has one for everything. In the library each pattern, workspace or
+//! job has its own, unless their settings [share one](crate::Settings::sharing_memory). Whatever grows with the job
+//! holds a [`Claim`] on the budget. It takes the claim *before* it allocates, and gives it back when it is dropped.
+//! Most code does that by using one of the collections here. Running out of memory is then an ordinary error, whether
+//! the limit or the operating system refused.
 //!
 //! | file | job |
 //! |---|---|
@@ -15,10 +15,10 @@
 //!
 //! # What the limit covers
 //!
-//! An engine's cells may fill the limit, and all claims together may pass it by 5 MiB of working room. Users are promised
-//! that the process takes at most 16 MiB more than the limit. The rest of that margin is for the program itself, and for
-//! allocations that are too small to claim. Near the limit, the allocator is made to return freed pages to the operating
-//! system.
+//! An engine's cells may fill the limit, and all claims together may pass it by 5 MiB of working room. Users are
+//! promised that the process takes at most 16 MiB more than the limit. The rest of that margin is for the program
+//! itself, and for allocations that are too small to claim. Near the limit, the allocator is made to return freed pages
+//! to the operating system.
 //!
 //! # When memory runs short
 //!
@@ -37,9 +37,9 @@
 //! Every engine claims in advance what its output will need: the quadtree of its cells, or a contest job's frame. So a
 //! run that stops for lack of memory can still be saved, and a contest job that starts can finish.
 //!
-//! One thing may pass the limit. A search in `analysis/` must put back the cells that it started from, and meanwhile lets
-//! their room be used for other things. If another pattern under the same budget has kept that room, the cells are put
-//! back regardless ([`Claim::overdraw`]), since they would otherwise be lost.
+//! One thing may pass the limit. A search in `analysis/` must put back the cells that it started from, and meanwhile
+//! lets their room be used for other things. If another pattern under the same budget has kept that room, the cells are
+//! put back regardless ([`Claim::overdraw`]), since they would otherwise be lost.
 
 mod budget;
 mod buffer;

@@ -47,9 +47,9 @@ fn read_number(file: &Path, name: &str) -> Option<u64> {
     read_to_string(file).ok()?.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())
 }
 
-/// Returns the least free memory in any cgroup (version 1 or 2), from the process's own up to the root. `memberships` is
-/// the text of `/proc/self/cgroup`. The file cache counts as free, but the pages of a tmpfs do not, since they cannot
-/// be dropped.
+/// Returns the least free memory in any cgroup (version 1 or 2), from the process's own up to the root. `memberships`
+/// is the text of `/proc/self/cgroup`. The file cache counts as free, but the pages of a tmpfs do not, since they
+/// cannot be dropped.
 fn cgroup_room(mount: &Path, memberships: &str) -> Option<u64> {
     let rooms = memberships.lines().filter_map(|line| {
         let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
@@ -90,7 +90,8 @@ pub(crate) fn advise_huge_pages(start: *mut u8, bytes: usize) {
     let _ = unsafe { madvise(start, bytes, Advice::LinuxHugepage) };
 }
 
-/// Undoes [`advise_huge_pages`]. Memory that the allocator hands out again would otherwise keep its last owner's advice.
+/// Undoes [`advise_huge_pages`]. Memory that the allocator hands out again would otherwise keep its last owner's
+/// advice.
 pub(crate) fn advise_small_pages(start: *mut u8, bytes: usize) {
     let (start, bytes) = whole_pages(start, bytes);
     // SAFETY: this advice changes no memory's contents, whatever the range.

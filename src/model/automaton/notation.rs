@@ -1,31 +1,38 @@
-//! Automata as Golly and the forums spell them.
+//! Parsing and displaying automata in the notations of Golly and the forums.
+//!
+//! This file tries each family's parser in turn. Names that need a `.rule` file are looked up in `format/`, which is
+//! also where `Automaton` implements `FromStr`.
 
-use super::{Automaton, Family, MOST_STATES};
+use super::{Automaton, Family};
 use crate::base::error::{Error, Result};
 use crate::model::range::RangeRule;
 use crate::model::rule::marked::MarkedRule;
 use crate::model::rule::notation::{Audience, refusal, split_grid};
 use crate::model::rule::{Neighbourhood, Rule, notation as two_state};
+use crate::model::states::MOST_STATES;
 use crate::model::table::super_rule;
 use crate::model::topology::Topology;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-/// A world's name in a pattern file, which must carry its species too.
+/// The rule's name in a pattern file that holds a multi-species world. The file must carry the species too.
 pub(crate) const SPECIES_RULE: &str = "Species";
 
-/// What the text before a rule's colon turns out to be.
+/// The outcome of parsing a rule's text, up to any colon.
 pub(crate) enum Spelling {
+    /// The text is a valid notation for this automaton.
     Notation(Automaton),
-    /// It is like some notation, but wrong for this reason. A file could still have that name.
+    /// The text resembles a notation, but is wrong for the reason given. It could still be the name of a `.rule` file.
     Malformed(String),
+    /// The text resembles no notation, so it can only be a name.
     Name,
 }
 
-/// The text has no spaces.
+/// Parses `text`, which has no spaces and no grid, in whichever notation it is written.
 pub(crate) fn spelling(text: &str) -> Spelling {
     let lower = text.to_ascii_lowercase();
+    // Parses a two-state rule that is followed by `suffix`.
     let marked = |suffix: &str, make: fn(MarkedRule) -> Automaton| {
         let stem = &text[..lower.strip_suffix(suffix)?.len()];
         let parsed = two_state::parse_with_neighbourhood(stem)?;
@@ -35,10 +42,11 @@ pub(crate) fn spelling(text: &str) -> Spelling {
         &|| RangeRule::parse(text).map(|rule| Ok(Family::Range(Arc::new(rule?)).into())),
         &|| marked("history", |rule| Family::History(rule).into()),
         &|| marked("super", |rule| super_rule(rule).into()),
-        &|| generations(text),
+        &|| parse_generations(text),
         &|| two_state::parse(text).map(|rule| rule.map(Automaton::from)),
     ];
-    // A MAP can look like any other notation, since it may have any letters and slashes. So all are tried.
+    // A MAP string may contain any letters and slashes, so it can resemble another notation. One parser's refusal
+    // therefore counts only if no later parser accepts the text.
     let mut first_refusal = None;
     for parsed in notations.into_iter().filter_map(|parse| parse()) {
         match parsed {
@@ -49,8 +57,9 @@ pub(crate) fn spelling(text: &str) -> Spelling {
     first_refusal.map_or(Spelling::Name, Spelling::Malformed)
 }
 
-/// `345/2/4` with survival first, `B2/S345/C4`, `MAP.../4`, or Catagolue's `g4b2s345`. An `H` or a `V` may follow.
-fn generations(text: &str) -> Option<Result<Automaton, String>> {
+/// Parses a Generations rule: `345/2/4` with survival first, `B2/S345/C4`, `MAP.../4`, or Catagolue's `g4b2s345`. An
+/// `H` or a `V` may follow. Returns `None` if the text resembles none of these.
+fn parse_generations(text: &str) -> Option<Result<Automaton, String>> {
     let is_digit = |letter: char| letter.is_ascii_digit();
     let (rule, states) = if let Some(rest) = text.strip_prefix(['g', 'G']).filter(|rest| rest.starts_with(is_digit)) {
         let (states, rule) = rest.split_at(rest.find(['b', 'B'])?);
@@ -73,7 +82,7 @@ fn generations(text: &str) -> Option<Result<Automaton, String>> {
 }
 
 impl Rule {
-    /// Reads a rule that may end with a grid, such as `:Tw,h` for a torus or `:Pw,h` for a bounded plane.
+    /// Parses a rule that may end with a grid, such as `:Tw,h` for a torus or `:Pw,h` for a bounded plane.
     ///
     /// ```
     /// use lifeleap::{Rule, Size, Topology};
@@ -85,7 +94,7 @@ impl Rule {
     /// ```
     ///
     /// # Errors
-    /// If the rule or the grid is malformed, or only an [`Automaton`] can hold the rule.
+    /// Fails if the rule or the grid is malformed, or if the rule needs an [`Automaton`] for its states or its range.
     pub fn parse_with_topology(text: &str) -> Result<(Self, Option<Topology>)> {
         let (name, topology) = split_grid(text)?;
         let rule = match spelling(&name) {
@@ -116,6 +125,7 @@ impl fmt::Display for Automaton {
 }
 
 impl Automaton {
+    /// Returns the automaton's simplest notation that `audience` can read, or its name if it has no notation.
     pub(crate) fn spelling(&self, audience: Audience) -> String {
         match &self.family {
             Family::Binary(rule) => rule.spelling(audience),

@@ -1,14 +1,27 @@
-//! An automaton in a space.
+//! An automaton together with the grid that it runs on. That is everything that decides a pattern's future.
 //!
-//! Under a two-state B0 rule empty space comes alive, and "the live cells" could mean three things:
+//! # Literal, stored and shown cells
 //!
-//! - the *literal* cells are those that the rule acts on;
-//! - the *stored* cells are those that differ from the background. Every engine, tree and bitmap holds these, so that
-//!   empty space is all zeros under every such rule;
-//! - the *shown* cells are those that users count and edit. [`Shown`] says which of the other two they are.
+//! Under a two-state rule with B0, a dead cell with no live neighbours is born, so all of empty space comes alive at
+//! once. It then stays alive if a fully surrounded cell survives. Otherwise it *strobes*: it is alive at odd
+//! generations and dead at even ones. The state of empty space is called the *background*, and because of it "the live
+//! cells" can mean three things.
 //!
-//! The same holds at a longer range, and under History and Super if the background does not flip. Any other automaton's
-//! cells are always literal, so one in which empty space comes alive needs a finite grid.
+//! - The *literal* cells are those that the rule acts on. There may be infinitely many.
+//! - The *stored* cells are those that differ from the background. Every engine, tree and bitmap holds these, so empty
+//!   space is all zeros under every rule. The rule is rewritten to act on them ([`Rule::on_stored_cells`]), and if the
+//!   background strobes, there is one such rule for even generations and another for odd ones.
+//! - The *shown* cells are those that users count and edit. They are the stored cells, as in Golly, except on a torus
+//!   that came from a contest input or a multi-species world, where they are the literal cells. [`Shown`] says which.
+//!
+//! ```text
+//!   literal    o o o . o o o      the background is alive, and one cell is dead
+//!   stored     . . . o . . .
+//! ```
+//!
+//! A two-state rule of longer range has a background in the same way. So do History and Super, unless it would strobe.
+//! Under every other automaton the three kinds of cell are the same, so if empty space comes alive the grid must be
+//! finite.
 
 use super::{Automaton, Family};
 use crate::base::error::{Error, Result};
@@ -17,26 +30,29 @@ use crate::model::species::Species;
 use crate::model::topology::{Size, Topology};
 use num_bigint::BigUint;
 
-/// The cells that users see.
+/// Which cells users see: see the [module's documentation](self).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Shown {
-    /// As in Golly's formats.
+    /// The cells that differ from the background, as in Golly's formats.
     #[default]
     Stored,
-    /// As in the contest's format, and in worlds. Only a torus is shown so.
+    /// The cells that the rule acts on, as in the contest's format and in worlds. This is used only on a torus.
     Literal,
 }
 
+/// An automaton, the grid that it runs on, and which cells users see.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct System {
     pub automaton: Automaton,
     pub topology: Topology,
     pub shown: Shown,
-    /// Whether the tiling of the plane by its grid evolves as the grid does. If not, that holds for one step only.
+    /// Whether a tiling of the plane by the grid stays a tiling as it evolves, which needs the automaton to have the
+    /// symmetries that the seams apply. If not, the tiling is right for one step only, and must then be made again.
     pub keeps_tiling: bool,
 }
 
 impl System {
+    /// Puts `automaton` on a grid. Fails if it would fill empty space and the grid is not finite.
     pub fn new(mut automaton: Automaton, topology: Topology) -> Result<Self> {
         if automaton.fills_empty_space() && topology.size().is_none() {
             let cause = "empty space comes alive, so it needs a finite grid such as :T100,100";
@@ -45,13 +61,15 @@ impl System {
         let mut shown = Shown::Stored;
         if let Family::Species(list) = &automaton.family {
             let is_torus = matches!(topology, Topology::Torus(_));
-            // A rule's border follows its background, while a world's is always vacant.
+            // A world of one species may be an ordinary rule. But under B0 the border of a bounded plane follows the
+            // background, whereas a world's border is always vacant, so then only a torus will do.
             automaton.rule = list[0].as_rule().filter(|rule| list.len() == 1 && (is_torus || !rule.lives(0)));
             shown = if is_torus { Shown::Literal } else { Shown::Stored };
         }
         Ok(Self::of(automaton, topology, shown))
     }
 
+    /// Puts a two-state rule on a grid, which cannot fail.
     pub fn of_rule(rule: Rule, topology: Topology) -> Self {
         Self::of(rule.into(), topology, Shown::Stored)
     }
@@ -61,37 +79,41 @@ impl System {
         Self { automaton, topology, shown, keeps_tiling }
     }
 
+    /// Puts a two-state rule on a torus whose literal cells are shown, as the contest requires.
     pub fn literal_torus(rule: Rule, size: Size) -> Self {
         Self::of(rule.into(), Topology::Torus(size), Shown::Literal)
     }
 
+    /// Puts the species in `list` on a grid.
     pub fn of_world(list: Vec<Species>, topology: Topology) -> Result<Self> {
         Self::new(Automaton::of_species(list)?, topology)
     }
 
-    /// Another automaton or space. A torus of literal cells stays one.
+    /// Returns what replaces this when a pattern's automaton or grid is changed. If the new one is a two-state rule on
+    /// a torus, the same kind of cells is shown as before.
     pub fn changed(&self, automaton: Automaton, topology: Topology) -> Result<Self> {
         let keeps_shown = matches!((&automaton.family, topology), (Family::Binary(_), Topology::Torus(_)));
         Self::new(automaton, topology).map(|new| if keeps_shown { Self { shown: self.shown, ..new } } else { new })
     }
 
-    /// Whether it has a two-state rule, on the plane, a torus or a bounded plane. Such a system has engines of its own.
+    /// Returns whether this is a two-state rule on 3 x 3 cells, on the plane, a torus or a bounded plane.
     pub fn is_plain(&self) -> bool {
         self.automaton.rule().is_some() && !matches!(self.topology, Topology::Surface(_))
     }
 
-    /// Whether the shown cells are the stored ones at every generation.
+    /// Returns whether the shown cells are the stored ones at every generation.
     pub fn shows_stored_cells(&self) -> bool {
         self.shown == Shown::Stored || self.automaton.rule().is_none_or(|rule| !rule.lives(0))
     }
 
-    /// The grid, if at this generation the shown cells are all of it but the stored ones.
+    /// Returns the size of the grid if, at `generation`, the shown cells are just those cells of it that are not
+    /// stored. Returns `None` if they are the stored cells.
     pub fn inverted_grid(&self, generation: &BigUint) -> Option<Size> {
         self.topology.size().filter(|_| self.shown == Shown::Literal && self.automaton.background(generation.bit(0)))
     }
 }
 
-/// Life on the plane.
+/// The default is Conway's Life on the plane.
 impl Default for System {
     fn default() -> Self {
         Self::of_rule(Rule::life(), Topology::Plane)

@@ -1,4 +1,13 @@
-//! Alan Hensel's letters for the arrangements of neighbours that differ under rotation and reflection.
+//! Hensel notation, in which letters after a count say how the live neighbours are arranged, as in `B2-a/S12`.
+//!
+//! Arrangements that are rotations or reflections of each other share a letter. For example, with two neighbours:
+//!
+//! ```text
+//!   . o o     . . o     . o .     . o .     . o .     . . o
+//!   . . .     . . .     . . o     . . .     . . .     . . .
+//!   . . .     . . o     . . .     . o .     . . o     o . .
+//!    2a        2c        2e        2i        2k        2n
+//! ```
 
 use super::CENTRE;
 
@@ -12,7 +21,8 @@ const S: usize = 2;
 const SE: usize = 1;
 const ALL: usize = NW | N | NE | W | E | SW | S | SE;
 
-/// One arrangement for each letter. With 5 to 7 neighbours, a letter names the arrangement of the dead ones.
+/// For 0 to 4 neighbours, each letter with one of its arrangements. With 5 to 7 neighbours, the letter is that of the
+/// arrangement of the dead ones.
 #[rustfmt::skip]
 const ARRANGEMENTS: [&[(char, usize)]; 5] = [
     &[],
@@ -30,20 +40,20 @@ const ARRANGEMENTS: [&[(char, usize)]; 5] = [
     ],
 ];
 
-/// The letters for a number of neighbours, in alphabetical order, each with one of its arrangements.
+/// Returns the letters for `count` neighbours in alphabetical order, each with one of its arrangements.
 pub(super) fn letters(count: u32) -> impl Iterator<Item = (char, usize)> {
     let flipped = if count > 4 { ALL } else { 0 };
     ARRANGEMENTS[count.min(8 - count) as usize].iter().map(move |&(letter, cells)| (letter, cells ^ flipped))
 }
 
-/// The letter of the neighbours in `cells`. With 0 or 8 of them there is none.
+/// Returns the letter of the arrangement `cells`, or `None` if it has 0 or 8 live neighbours.
 pub(super) fn letter_of(cells: usize) -> Option<char> {
     let neighbours = cells & !CENTRE;
     let is_image = |arrangement| images(arrangement).any(|image| image == neighbours);
     letters(neighbours.count_ones()).find(|&(_, arrangement)| is_image(arrangement)).map(|(letter, _)| letter)
 }
 
-/// The eight rotations and reflections.
+/// Returns the eight rotations and reflections of the neighbours in `cells`.
 fn images(cells: usize) -> impl Iterator<Item = usize> {
     const RING: [usize; 8] = [N, NE, E, SE, S, SW, W, NW];
     (0..8).map(move |symmetry| {

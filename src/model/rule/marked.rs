@@ -1,26 +1,32 @@
-//! The two-state rule beneath History or Super, whose odd states are alive and whose even ones are marks.
+//! The two-state rule beneath History or Super.
+//!
+//! Those families add *marks* to a two-state rule, for annotating patterns. The odd states are alive and the even ones
+//! are dead, and which odd or even state a cell is in records something of its past.
 
 use super::notation::Audience;
 use super::{Neighbourhood, Rule};
 
-/// The state that kills what lives beside it.
+/// The *boundary* state, which kills any live cell beside it. It is the only mark that affects which cells live.
 pub(crate) const BOUNDARY: u8 = 6;
 
+/// A two-state rule, as History or Super uses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct MarkedRule {
     pub rule: Rule,
-    /// The cells whose marks act on a cell. It is the one that the rule was written for, even if a smaller would do.
+    /// The neighbours whose marks affect a cell. It is the neighbourhood that the rule was written for, even if the
+    /// rule itself would fit in a smaller one.
     pub neighbourhood: Neighbourhood,
 }
 
 impl MarkedRule {
-    /// What the odd states follow. As in Golly, where empty space is alive for good they are the cells that differ
-    /// from it. Golly refuses a background that flips, and under such a rule they are the literal cells.
+    /// Returns the rule that the odd states follow. As in Golly, if the background is always alive then the odd states
+    /// are the cells that differ from it. Golly refuses a background that strobes, and here they are then the literal
+    /// cells.
     pub fn on_odd_states(&self) -> Rule {
         if self.rule.strobes() { self.rule } else { self.rule.on_stored_cells(false) }
     }
 
-    /// What comes before `History` or `Super` in its name.
+    /// Returns the part of the automaton's name that comes before `History` or `Super`.
     pub fn spelling(&self, audience: Audience) -> String {
         match self.rule.halves_in(self.neighbourhood, audience) {
             _ if self.rule == Rule::life() => "Life".into(),

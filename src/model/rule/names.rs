@@ -1,6 +1,6 @@
-//! Rules that are known by name.
+//! The two-state rules that have well-known names.
 
-/// Each name is in lower case, with only its letters and digits.
+/// Each rule's names, and its notation. A name is in lower case, and has only letters and digits.
 const NAMES: [(&[&str], &str); 36] = [
     (&["life", "conway", "conwayslife", "conwaylife", "gameoflife", "conwaysgameoflife"], "B3/S23"),
     (&["2x2"], "B36/S125"),
@@ -40,7 +40,7 @@ const NAMES: [(&[&str], &str); 36] = [
     (&["walledcities"], "B45678/S2345"),
 ];
 
-/// The notation of a named rule. Case, spaces and the marks that join words do not matter.
+/// Returns the notation of the rule called `name`, if there is one. Case, spaces and joining punctuation are ignored.
 pub(crate) fn notation_of(name: &str) -> Option<&'static str> {
     let plain = name.to_ascii_lowercase().replace([' ', '_', '-', '&', '\''], "");
     NAMES.into_iter().find(|(names, _)| names.contains(&&*plain)).map(|(_, notation)| notation)

@@ -1,10 +1,14 @@
-//! Rules as Golly and the forums spell them, with the suffix that names a grid.
+//! Parsing and displaying two-state rules in the notations of Golly and the forums.
+//!
+//! A parser here returns `None` if the text does not resemble its notation, so that the caller can try another. It
+//! returns `Some(Err(_))` if the text does resemble it but is wrong.
 
-use super::{CENTRE, FULL, Neighbourhood, Rule, WITH_CENTRE, hensel, hexagonal, names};
+use super::neighbourhood::{CENTRE, FULL, Neighbourhood};
+use super::outcomes::{Rule, WITH_CENTRE};
+use super::{hensel, hexagonal, names};
 use crate::base::error::{Error, Result, quoted};
 use crate::model::grid::set_bits;
-use crate::model::surface::parse_suffix;
-use crate::model::topology::Topology;
+use crate::model::topology::{Topology, parse_suffix};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use std::fmt;
@@ -17,37 +21,39 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-/// Whom a rule is spelt for. Golly cannot read the letters of hexagonal rules, so files have a MAP in their place.
+/// Who will read a rule's notation. Golly cannot read the letters of hexagonal rules, so it is given a MAP string
+/// instead.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Audience {
     People,
     Golly,
 }
 
-/// Why a spelling is refused.
-type Refusal = String;
+/// The reason why a notation is refused, for the caller to put in a message.
+type Cause = String;
 
+/// Returns the error which says that the rule `text` is refused because of `cause`.
 pub(crate) fn refusal(text: &str, cause: &str) -> Error {
     Error::bad_rule(format!("rule {}: {cause}", quoted(text.trim())))
 }
 
-/// A rule's name without any spaces, and the grid that follows its colon.
+/// Splits `text` at its colon, and returns the rule's part with its spaces removed, and the grid if there is one.
 pub(crate) fn split_grid(text: &str) -> Result<(String, Option<Topology>)> {
     let compact: String = text.split_whitespace().collect();
     let (name, suffix) = compact.split_once(':').map_or((&*compact, None), |(name, suffix)| (name, Some(suffix)));
     Ok((name.into(), suffix.map(parse_suffix).transpose().map_err(|cause| refusal(text, &cause))?))
 }
 
-/// `None` if the text is like no two-state rule's name or notation.
-pub(crate) fn parse(text: &str) -> Option<Result<Rule, Refusal>> {
+/// Parses a two-state rule's name or notation.
+pub(crate) fn parse(text: &str) -> Option<Result<Rule, Cause>> {
     Some(parse_with_neighbourhood(text)?.map(|(rule, _)| rule))
 }
 
-/// The same, with the neighbourhood that it is written for.
-pub(crate) fn parse_with_neighbourhood(text: &str) -> Option<Result<(Rule, Neighbourhood), Refusal>> {
+/// Parses a two-state rule's name or notation, and returns the rule with the neighbourhood that it is written for.
+pub(crate) fn parse_with_neighbourhood(text: &str) -> Option<Result<(Rule, Neighbourhood), Cause>> {
     let lower = text.to_ascii_lowercase();
     let fits_counts = |letter: char| letter.is_ascii_digit() || "bs/_-aceijknqrtwyzomphv".contains(letter);
-    // A name may start with B or S too, but not go on with a count.
+    // A name may start with B or S too, but in a name no count follows that letter.
     let counts = lower.trim_start_matches(['b', 's']);
     let starts_counts = ["", "h", "v"].contains(&counts)
         || counts.starts_with(|first: char| first.is_ascii_digit() || "/_".contains(first));
@@ -62,17 +68,19 @@ pub(crate) fn parse_with_neighbourhood(text: &str) -> Option<Result<(Rule, Neigh
         let rule = number.map(|number| (wolfram(number), Neighbourhood::Moore));
         Some(rule.ok_or("Wolfram's rules are run for the even numbers from 0 to 254".into()))
     } else {
-        (starts_counts && lower.chars().all(fits_counts)).then(|| parse_counts(&lower))
+        (starts_counts && lower.chars().all(fits_counts)).then(|| parse_birth_survival(&lower))
     }
 }
 
-/// Each row grows from the one above it, and no cell dies.
+/// Returns Wolfram's one-dimensional rule `number`, drawn on the plane: each row grows from the three cells above, and
+/// no cell dies.
 fn wolfram(number: u8) -> Rule {
     Rule::from_fn(|cells| cells & CENTRE != 0 || number >> (cells >> 6) & 1 == 1)
 }
 
-/// `b3/s23` in either order, with or without the slash, or `23/3` with survival first.
-fn parse_counts(text: &str) -> Result<(Rule, Neighbourhood), Refusal> {
+/// Parses `b3/s23`, in either order and with or without the slash, or `23/3` with survival first. Letters may follow
+/// each count. `text` must be in lower case.
+fn parse_birth_survival(text: &str) -> Result<(Rule, Neighbourhood), Cause> {
     let (text, neighbourhood) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
         (Some(text), _) => (text, Neighbourhood::Hexagonal),
         (_, Some(text)) => (text, Neighbourhood::VonNeumann),
@@ -91,8 +99,9 @@ fn parse_counts(text: &str) -> Result<(Rule, Neighbourhood), Refusal> {
     Ok((Rule { outcomes }, neighbourhood))
 }
 
-/// The entries of the table that a list such as `2-a34ce` takes in.
-fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[u64; 8], Refusal> {
+/// Parses a list of births or of survivals, such as `2-a34ce`. Returns the bits of a rule's table for the arrangements
+/// that it lists, whatever the state of the centre.
+fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[u64; 8], Cause> {
     let (mut chosen, most) = ([0; 8], (neighbourhood as usize).count_ones());
     while let Some(digit) = text.chars().next() {
         let count = digit.to_digit(10).filter(|&count| count <= most);
@@ -119,8 +128,9 @@ fn parse_half(mut text: &str, neighbourhood: Neighbourhood) -> Result<[u64; 8], 
     Ok(chosen)
 }
 
-/// The table of outcomes in base 64, over just those cells that the neighbourhood has.
-fn parse_map(text: &str) -> Result<(Rule, Neighbourhood), Refusal> {
+/// Parses what follows `MAP`: a rule's table in base 64, over just the cells of one neighbourhood. The length says
+/// which.
+fn parse_map(text: &str) -> Result<(Rule, Neighbourhood), Cause> {
     let table = BASE64.decode(text).unwrap_or_default();
     let neighbourhood = Neighbourhood::ALL.into_iter().find(|it| it.map_bytes() == table.len());
     let neighbourhood = neighbourhood.ok_or("MAP must be followed by 86, 22 or 6 characters of base 64")?;
@@ -142,7 +152,7 @@ impl Neighbourhood {
         }
     }
 
-    /// Those that tell the arrangements of so many neighbours apart.
+    /// Returns the letters that distinguish the arrangements of `count` live neighbours.
     fn letters(self, count: u32) -> Vec<char> {
         match self {
             Self::Moore => hensel::letters(count).map(|(letter, _)| letter).collect(),
@@ -151,6 +161,7 @@ impl Neighbourhood {
         }
     }
 
+    /// Returns the letter of the arrangement `cells`, or `None` if its count needs no letters.
     fn letter_of(self, cells: usize) -> Option<char> {
         match self {
             Self::Moore => hensel::letter_of(cells),
@@ -159,11 +170,12 @@ impl Neighbourhood {
         }
     }
 
+    /// Returns the number of bytes that a MAP string for this neighbourhood encodes.
     fn map_bytes(self) -> usize {
         self.map_index(FULL).div_ceil(8)
     }
 
-    /// Which bit of a MAP holds the outcome of some cells.
+    /// Returns the index of the bit in a MAP string that holds the outcome of the arrangement `cells`.
     fn map_index(self, cells: usize) -> usize {
         set_bits((self as usize | CENTRE) as u64).enumerate().map(|(place, bit)| (cells >> bit & 1) << place).sum()
     }
@@ -176,7 +188,8 @@ impl fmt::Display for Rule {
 }
 
 impl Rule {
-    /// The simplest notation that fits: counts, then letters, then Wolfram's number, then MAP.
+    /// Returns the simplest notation that fits: plain counts, else counts with letters, else Wolfram's number, else
+    /// MAP.
     pub(crate) fn spelling(&self, audience: Audience) -> String {
         let number = (0..8).map(|above| u8::from(self.lives(above << 6)) << above).sum();
         match self.halves(audience) {
@@ -186,13 +199,14 @@ impl Rule {
         }
     }
 
-    /// The births, the survivals and the neighbourhood's suffix, if counts or letters can spell it.
+    /// Returns the three parts of the rule's B/S notation: the births, the survivals and the neighbourhood's suffix.
+    /// Returns `None` if counts and letters cannot express the rule in any neighbourhood.
     pub(crate) fn halves(&self, audience: Audience) -> Option<[String; 3]> {
         let counted = Neighbourhood::ALL.into_iter().filter(|&neighbourhood| self.counts(neighbourhood).is_some());
         counted.chain(Neighbourhood::ALL).find_map(|neighbourhood| self.halves_in(neighbourhood, audience))
     }
 
-    /// The same, in one neighbourhood.
+    /// Returns the three parts of the rule's B/S notation in `neighbourhood`, or `None` if it has none there.
     pub(crate) fn halves_in(&self, neighbourhood: Neighbourhood, audience: Audience) -> Option<[String; 3]> {
         let suffix = neighbourhood.suffix();
         if let Some(counts) = self.counts(neighbourhood) {
@@ -202,12 +216,13 @@ impl Rule {
         if audience == Audience::Golly && neighbourhood != Neighbourhood::Moore {
             return None;
         }
+        // Write the letters as if the rule were isotropic, and then parse them to see whether it really is.
         let [birth, survival] = [0, CENTRE].map(|centre| self.lettered_half(neighbourhood, centre));
-        let spelt = parse_counts(&format!("b{birth}/s{survival}{}", suffix.to_ascii_lowercase()));
+        let spelt = parse_birth_survival(&format!("b{birth}/s{survival}{}", suffix.to_ascii_lowercase()));
         (spelt == Ok((*self, neighbourhood))).then_some([birth, survival, suffix.into()])
     }
 
-    /// The rule must not depend on any cell outside the neighbourhood.
+    /// Returns the rule as a MAP string. The rule must not depend on any cell outside `neighbourhood`.
     pub(crate) fn map_string(&self, neighbourhood: Neighbourhood) -> String {
         let mut table = vec![0; neighbourhood.map_bytes()];
         for index in (0..=FULL).filter(|&cells| self.lives(cells)).map(|cells| neighbourhood.map_index(cells)) {
@@ -216,7 +231,8 @@ impl Rule {
         format!("MAP{}", BASE64.encode(table))
     }
 
-    /// The births or the survivals, supposing that the rule treats all arrangements with one letter alike.
+    /// Returns the births (if `centre` is 0) or the survivals (if it is [`CENTRE`]) as counts with letters. The result
+    /// is right only if the rule treats all the arrangements of each letter alike.
     fn lettered_half(&self, neighbourhood: Neighbourhood, centre: usize) -> String {
         let spell = |count: u32| {
             let arrangements = (0..=FULL).filter(|cells| cells & !(neighbourhood as usize) == 0);

@@ -1,4 +1,4 @@
-//! Neighbourhoods of any shape up to 7 x 7.
+//! A species' neighbourhood, which may have any shape within 7 x 7 cells.
 
 use crate::base::error::{Error, Result, quoted};
 use crate::model::grid::set_bits;
@@ -7,11 +7,13 @@ use std::str::FromStr;
 
 /// The farthest that a neighbour lies along either axis.
 pub(crate) const RANGE: usize = 3;
+/// [`RANGE`] in the type that offsets have.
 const REACH: i8 = RANGE as i8;
 const SIDE: i8 = 2 * REACH + 1;
 pub(super) const MOST_NEIGHBOURS: u8 = (SIDE * SIDE - 1) as u8;
 
-/// Whether a preset of some range takes in the cell so far across and so far down.
+/// A function that says whether a named shape includes a cell. It is given the cell's distances from the centre along
+/// the two axes, and the shape's range.
 type Shape = fn(i8, i8, i8) -> bool;
 
 const PRESETS: [(&str, Shape); 5] = [
@@ -22,10 +24,12 @@ const PRESETS: [(&str, Shape); 5] = [
     ("von neumann", |across, down, range| across + down <= range),
 ];
 
-/// The cells that a cell looks at: any of those within three of it, but not itself.
+/// The neighbourhood of a [`Species`](super::Species): any set of the cells within three of a cell, except the cell
+/// itself.
 ///
-/// As text it is a preset with a range from 1 to 3 (`moore`, `von neumann`, `cross 2`, `x 2`, `diamond 3`), or a
-/// drawing with `C` for the centre, `a` for a neighbour and `.` for any other cell.
+/// It parses from, and displays as, either a name or a drawing. A name is a shape with an optional range from 1 to 3:
+/// `moore`, `von neumann`, `cross 2`, `x 2` or `diamond 3`. A drawing has `C` for the centre, `a` for each neighbour
+/// and `.` for any other cell.
 ///
 /// ```
 /// let mask: lifeleap::Mask = "a.a\n.C.\na.a".parse()?;
@@ -36,6 +40,7 @@ const PRESETS: [(&str, Shape); 5] = [
 pub struct Mask(u64);
 
 impl Mask {
+    /// Returns the eight nearest neighbours.
     pub(crate) fn moore() -> Self {
         Self::preset(PRESETS[0].1, 1)
     }
@@ -45,18 +50,21 @@ impl Mask {
         cells.fold(Self(0), Self::toggled)
     }
 
-    /// Each neighbour, as the cells east and south of the centre.
+    /// Returns the position of each neighbour, in cells east and south of the centre, in reading order.
     pub fn offsets(self) -> impl Iterator<Item = [i8; 2]> {
+        // The mask has a bit for each of the 7 x 7 cells, in reading order.
         set_bits(self.0).map(|bit| [bit as i8 % SIDE - REACH, bit as i8 / SIDE - REACH])
     }
 
-    /// The mask with one cell added or removed. The centre and cells beyond range 3 change nothing.
+    /// Returns the mask with the cell at (dx, dy) added if it was absent, or removed if it was present. The centre, and
+    /// any cell beyond range 3, leave the mask unchanged.
     #[must_use]
     pub fn toggled(self, [dx, dy]: [i8; 2]) -> Self {
         let is_possible = [dx, dy] != [0, 0] && [dx, dy].iter().all(|offset| (-REACH..=REACH).contains(offset));
         if is_possible { Self(self.0 ^ 1 << ((dy + REACH) * SIDE + dx + REACH)) } else { self }
     }
 
+    /// Parses a shape's name and range. Returns `None` if the text does not start with the name of a shape.
     fn named(text: &str) -> Option<Result<Self>> {
         let text = text.to_lowercase();
         let (name, range) = text.split_at(text.find(|letter: char| letter.is_ascii_digit()).unwrap_or(text.len()));
@@ -68,7 +76,7 @@ impl Mask {
         })
     }
 
-    /// A mistake in one row is a syntax error on that line of the text.
+    /// Parses a drawing. A mistake in one row is reported as a syntax error on that line of the text.
     fn drawn(text: &str) -> Result<Self> {
         let rows = text.lines().map(str::trim).zip(1..).filter(|(row, _)| !row.is_empty());
         let (mut width, mut centre, mut cells) = (None, None, Vec::new());

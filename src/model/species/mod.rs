@@ -1,6 +1,7 @@
-//! Multi-species Life: several kinds of being on one field, each with its own neighbourhood and counts.
+//! Multi-species Life, in which several species share one grid and each has its own neighbourhood and counts.
 //!
-//! `docs/species.md` states the model. A field is one bitmap for each species, and no two overlap.
+//! A pattern under such a rule is called a *world*. This file has a [`Species`], which states the model, and the checks
+//! on a list of them. `mask.rs` has their neighbourhoods. `docs/species.md` is the user's guide.
 
 mod mask;
 
@@ -12,10 +13,10 @@ use crate::base::error::{Error, Result, quoted};
 use crate::model::rule::{CENTRE, Rule};
 use std::collections::BTreeSet;
 
-/// One for each letter from A to X, as in multi-state RLE.
+/// The most species in a world: one for each letter from A to X, as in multi-state RLE.
 pub(crate) const MOST_SPECIES: usize = 24;
 
-/// Colours that are easy to tell apart, for species that name none.
+/// The default colours of species, chosen to be easy to tell apart.
 const COLOURS: [[u8; 3]; 8] = [
     [0x56, 0xb4, 0xe9],
     [0xe6, 0x9f, 0x00],
@@ -27,30 +28,43 @@ const COLOURS: [[u8; 3]; 8] = [
     [0xe0, 0xe0, 0xe0],
 ];
 
-/// A kind of being. Its *tally* at a cell is the number of its own beings in that cell's neighbourhood.
+/// One species of a multi-species world, with the rule that it follows.
+///
+/// A cell is vacant or holds one species. A species' *tally* at a cell is the number of that cell's neighbours which
+/// hold the species. At each step, every species claims cells according to its tallies. Of the species that claim a
+/// cell, the last in the world's list wins it, and a cell that none claims becomes vacant.
+///
+/// ```
+/// use lifeleap::Species;
+///
+/// let mut moss = Species::new("moss", 0);
+/// moss.neighbourhood = "cross 2".parse()?;
+/// moss.birth = lifeleap::parse_counts("2-3")?;
+/// # Ok::<(), lifeleap::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Species {
-    /// Its name, which no other species of the world has.
+    /// The species' name, which must differ from the others in its world.
     pub name: String,
-    /// Red, green and blue.
+    /// The species' colour in pictures, as red, green and blue.
     pub colour: [u8; 3],
-    /// The cells that a cell looks at.
+    /// The neighbours over which its tally is counted.
     pub neighbourhood: Mask,
-    /// The tallies at which it claims a cell that it holds.
+    /// The tallies at which the species claims a cell that it already holds.
     pub survival: BTreeSet<u32>,
-    /// The tallies at which it claims a vacant cell.
+    /// The tallies at which the species claims a vacant cell.
     pub birth: BTreeSet<u32>,
-    /// Whether survival goes by the sum of all species' tallies.
+    /// Whether `survival` is tested against the sum of all species' tallies, instead of this species' own.
     pub observe_others: bool,
-    /// Whether it may be born in another species' cell.
+    /// Whether `birth` also applies to cells that another species holds.
     pub push_out: bool,
 }
 
 impl Species {
-    /// A species that follows Conway's Life, in the default colour for place `index` of the list.
+    /// Returns a species that follows Conway's Life. It has the default colour for position `index` in a world's list.
     pub fn new(name: impl Into<String>, index: usize) -> Self {
-        // Each further round of the colours is darker.
+        // When the colours run out they are used again, but darker.
         let dimmed = |channel: u8| (usize::from(channel) * 3 / (3 + index / COLOURS.len() % 3)) as u8;
         Self {
             name: name.into(),
@@ -63,7 +77,7 @@ impl Species {
         }
     }
 
-    /// The ordinary rule that a world of this species alone follows, if it looks no farther than one cell.
+    /// Returns the two-state rule that a world of this species alone follows, or `None` if it looks beyond 3 x 3 cells.
     pub(crate) fn as_rule(&self) -> Option<Rule> {
         let weight = |[dx, dy]: [i8; 2]| (dx.abs() <= 1 && dy.abs() <= 1).then(|| Rule::weight([dx.into(), dy.into()]));
         let mask: usize = self.neighbourhood.offsets().map(weight).sum::<Option<_>>()?;
@@ -72,10 +86,10 @@ impl Species {
     }
 }
 
-/// Reads a colour written like `#ff8000`, as its red, green and blue.
+/// Parses a colour written like `#ff8000`, and returns its red, green and blue.
 ///
 /// # Errors
-/// If it is written any other way.
+/// Fails unless the text is `#` and six hexadecimal digits.
 pub fn parse_colour(text: &str) -> Result<[u8; 3]> {
     let digits = text
         .strip_prefix('#')
@@ -86,10 +100,11 @@ pub fn parse_colour(text: &str) -> Result<[u8; 3]> {
     Ok(colour)
 }
 
-/// Reads counts and ranges of them, with spaces or commas between, such as `2-3` or `1, 5-8`.
+/// Parses a species' birth or survival counts, such as `2-3` or `1, 5-8`: numbers and ranges, separated by spaces or
+/// commas.
 ///
 /// # Errors
-/// If they are written any other way, a count is over 48, or a range runs backwards.
+/// Fails if the text is malformed, if a count is over 48, or if a range runs backwards.
 pub fn parse_counts(text: &str) -> Result<BTreeSet<u32>> {
     let (closed_up, mut counts) = (Vec::from_iter(text.split(['-', '–']).map(str::trim)).join("-"), BTreeSet::new());
     for word in closed_up.split([' ', '\t', ',']).filter(|word| !word.is_empty()) {
@@ -115,9 +130,9 @@ pub(crate) enum Part {
     Birth,
 }
 
-/// The first thing wrong with any species of a list: its place, the part, and the cause.
+/// Finds the first fault in a list of species. Returns the index of the species, the part at fault, and a message.
 pub(crate) fn find_fault(list: &[Species]) -> Option<(usize, Part, String)> {
-    // A cell holds one being at most, so the sum of all tallies counts each place once.
+    // A cell holds at most one species, so the sum of all tallies counts each neighbour at most once.
     let seen_by_any: BTreeSet<_> = list.iter().flat_map(|species| species.neighbourhood.offsets()).collect();
     list.iter().enumerate().find_map(|(index, species)| {
         let (name, own) = (quoted(&species.name), species.neighbourhood.offsets().count());
@@ -139,6 +154,7 @@ pub(crate) fn find_fault(list: &[Species]) -> Option<(usize, Part, String)> {
     })
 }
 
+/// Fails unless `list` is a valid list of species for a world.
 pub(crate) fn check(list: &[Species]) -> Result<()> {
     match find_fault(list) {
         None if list.is_empty() => Err(Error::invalid("a world needs at least one species")),

@@ -1,25 +1,42 @@
-//! A decision diagram: any function of a few cells, which asks for their states one at a time.
+//! A decision diagram, which computes any function of a few cells by reading their states one at a time.
+//!
+//! The diagram has a level for each input, and each of a level's nodes has a branch for every state. Evaluation starts
+//! at the only node of the first level, and at each level follows the branch for that input's state. A branch leads to
+//! a node of the next level, or in the last level to the outcome. Paths after which the remaining inputs have the same
+//! effect share a node, which keeps the diagram far smaller than a full table.
+//!
+//! ```text
+//!   input a          (0)             the diagram of "a AND b", with two states
+//!                  0/   \1
+//!   input b      (0)     (1)         levels = [[0, 1], [0, 0, 0, 1]]
+//!               0/ \1   0/ \1
+//!   outcome     0   0   0   1
+//! ```
 
 use crate::base::error::{Error, Result};
 use crate::base::hash::new_map;
 use std::hash::Hash;
 
-/// The most branches in a diagram, before equal nodes are merged.
+/// The most branches that a diagram may have before its equal nodes are merged. It bounds the time and memory of a
+/// build.
 const MOST_BRANCHES: usize = 1 << 24;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Diagram {
     pub states: usize,
-    /// The cells that it asks for, as so far east and south of the centre.
+    /// The cells that the diagram reads, in order, as offsets east and south of the centre.
     pub inputs: Vec<[i8; 2]>,
-    /// For each input, its nodes, each with a branch for every state. A branch is a node of the next level, or in the
-    /// last an outcome. The first level has one node, and no level has two that are equal.
+    /// The branches of each input's level. The branch of `node` for `state` is at index `node * states + state`. No
+    /// level has two equal nodes.
     pub levels: Vec<Vec<u32>>,
 }
 
 impl Diagram {
-    /// The diagram of a function that reads its inputs in order, and keeps of them only a *summary*. `next` is given
-    /// the summary so far, the number of an input, and its state. The fewer summaries there are, the sooner it is done.
+    /// Builds the diagram of a function that reads its `inputs` in order, and remembers only a *summary* of them.
+    ///
+    /// The summary begins as `start`. `next(summary, index, state)` returns the summary after reading that the input at
+    /// `index` is in `state`, and `outcome` turns the last summary into the centre's new state. Each distinct summary
+    /// becomes a node, so the less that a summary remembers, the quicker the build is.
     pub fn build<S: Hash + Eq>(
         states: usize,
         inputs: &[[i8; 2]],
@@ -49,13 +66,15 @@ impl Diagram {
         Ok(Self { states, inputs: inputs.into(), levels })
     }
 
-    /// What the centre becomes, given the state of the cell at each offset.
+    /// Returns what the centre becomes, given a function that returns the state of the cell at each offset.
     pub fn outcome(&self, state_at: impl Fn([i8; 2]) -> u8) -> u8 {
         let steps = self.levels.iter().zip(&self.inputs);
         steps.fold(0, |node, (level, &input)| level[node as usize * self.states + usize::from(state_at(input))]) as u8
     }
 }
 
+/// Merges the nodes of each level that have equal branches. It works from the last level to the first, since merging
+/// one level can make nodes of the level before it equal.
 fn merge_equal_nodes(levels: &mut [Vec<u32>], states: usize) {
     let mut renumbered: Option<Vec<u32>> = None;
     for level in levels.iter_mut().rev() {

@@ -1,12 +1,15 @@
-//! A list of transitions as bits, for a table whose decision diagram would be too large.
+//! A list of transitions held as bit masks, for a table whose decision diagram would be too large.
 //!
-//! Each input lets through the transitions that allow its state, 64 at a time, and the first that passes them all wins.
+//! Transitions are taken in groups of 64, with a bit for each. For every input and every state, a group has a mask of
+//! the transitions that allow that input to be in that state. The AND of one mask from each input leaves the
+//! transitions that match, and the lowest set bit is the first of them.
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Sieve {
     states: usize,
-    /// For each 64 transitions, each input and each state.
+    /// The masks, ordered by group, then by input, then by state.
     allowed: Vec<u64>,
+    /// The outcome of each transition.
     outcomes: Vec<u8>,
 }
 
@@ -15,7 +18,8 @@ impl Sieve {
         Self { states, allowed: Vec::new(), outcomes: Vec::new() }
     }
 
-    /// Adds a transition, which `allows` some states of each of so many inputs.
+    /// Appends a transition over the given number of `inputs`. `allows(input, state)` says whether it allows that input
+    /// to be in that state.
     pub fn push(&mut self, inputs: usize, allows: impl Fn(usize, u8) -> bool, outcome: u8) {
         let (group, bit, length) = (self.outcomes.len() / 64, self.outcomes.len() % 64, inputs * self.states);
         self.allowed.resize((group + 1) * length, 0);
@@ -29,11 +33,12 @@ impl Sieve {
         size_of_val(&self.allowed[..]) + self.outcomes.len()
     }
 
+    /// Returns the number of groups of 64 transitions.
     pub fn groups(&self) -> usize {
         self.outcomes.len().div_ceil(64)
     }
 
-    /// That of the first transition that matches the states of the inputs. One must.
+    /// Returns the outcome of the first transition that matches the inputs' `states`. Panics if none matches.
     #[inline]
     pub fn outcome(&self, states: &[u8]) -> u8 {
         for (group, allowed) in self.allowed.chunks_exact(states.len() * self.states).enumerate() {

@@ -1,25 +1,34 @@
-//! From a list of transitions, of which the first that matches wins, to a decision diagram, or failing that a sieve.
+//! Compiles the transitions of a `.rule` file's `@TABLE` into a decision diagram, or into bit masks if that is too
+//! large.
 //!
-//! After some inputs, all that matters is which transitions still match, and of each only its *tail*: the inputs that
-//! are left, and its outcome. Equal tails are one, so the permutations of a transition soon merge again.
+//! A *transition* gives a set of states for each input, and an outcome. The first transition whose sets all contain
+//! their inputs' states decides what a cell becomes.
+//!
+//! After some inputs have been read, all that matters is which transitions still match, and of each of those only its
+//! *tail*: its sets for the remaining inputs, and its outcome. So a list of tails is the summary from which the diagram
+//! is built. Equal tails are stored once, which lets the many rotations and permutations of a transition share nodes.
 
 use super::{Diagram, Lookup, Sieve, Table};
 use crate::base::error::{Error, Result};
 use crate::base::hash::{Map, new_map};
 use crate::base::memory::{Budget, Claim};
-use crate::model::automaton::MOST_STATES;
+use crate::model::states::MOST_STATES;
 use std::rc::Rc;
 
-/// The most tails that are looked at. It takes about a second.
+/// The most tails that are examined while a diagram is built. That many take about a second.
 const MOST_WORK: usize = 1 << 29;
-/// The most transitions that are ever sifted.
-const LONGEST_SIEVE: usize = 1 << 16;
-/// A diagram is given up for a sieve once it has so many branches for each transition, or if that is more, in all.
-const BRANCHES_WORTH: [usize; 2] = [256, 1 << 20];
-/// For a tail or a list of them, with its place in a map that is growing.
+/// The most transitions that may be held as bit masks. A step's time grows with their number, so more are refused.
+const MOST_MASKED_TRANSITIONS: usize = 1 << 16;
+/// A diagram is abandoned once it has more branches than this for each transition, and more than
+/// [`BRANCHES_ALWAYS_ALLOWED`]. A higher figure gives more tables the faster form, but wastes more time on those that
+/// fail.
+const BRANCHES_PER_TRANSITION: usize = 256;
+/// The branches that a diagram may have however few its transitions are.
+const BRANCHES_ALWAYS_ALLOWED: usize = 1 << 20;
+/// Roughly the bytes that one tail, or one list of tails, takes with its entry in a growing map.
 const ENTRY_BYTES: u64 = 64;
 
-/// Bit n stands for state n.
+/// A set of states. Bit n stands for state n.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct StateSet([u64; MOST_STATES / 64]);
 
@@ -35,28 +44,34 @@ impl StateSet {
     }
 }
 
-/// The first [`MOST_STATES`] are the outcomes.
+/// The end of a transition, from some input onwards, as a linked list. Tails are named by their indices in a vector,
+/// and the first [`MOST_STATES`] indices stand for the bare outcomes that end the lists.
 #[derive(Clone, Copy, Default)]
 struct Tail {
+    /// The number of the set of states that the first remaining input must be in.
     set: u32,
+    /// The index of the tail that follows that input.
     rest: u32,
+    /// Whether this tail matches whatever states the remaining inputs have.
     matches_all: bool,
 }
 
+/// Collects a table's transitions, and then compiles them.
 pub(crate) struct Transitions {
     states: usize,
-    /// The first has all the states.
+    /// The distinct sets of states, by number. Set 0 has every state.
     sets: Vec<StateSet>,
     set_numbers: Map<StateSet, u32>,
     tails: Vec<Tail>,
     tail_numbers: Map<[u32; 2], u32>,
+    /// Each transition in order, as the index of the tail that is the whole of it.
     list: Vec<u32>,
-    room: Claim,
+    claim: Claim,
 }
 
 impl Transitions {
     pub fn new(states: usize, budget: &Budget) -> Self {
-        let (tails, room) = (vec![Tail { matches_all: true, ..Tail::default() }; MOST_STATES], budget.empty_claim());
+        let (tails, claim) = (vec![Tail { matches_all: true, ..Tail::default() }; MOST_STATES], budget.empty_claim());
         let mut new = Self {
             states,
             sets: Vec::new(),
@@ -64,13 +79,13 @@ impl Transitions {
             tails,
             tail_numbers: new_map(),
             list: Vec::new(),
-            room,
+            claim,
         };
         new.number_of(StateSet::of((0..states).map(|state| state as u8)));
         new
     }
 
-    /// By which a set is named in [`Self::push`].
+    /// Returns the number that names `set` in calls to [`Self::push`].
     pub fn number_of(&mut self, set: StateSet) -> u32 {
         *self.set_numbers.entry(set).or_insert_with(|| {
             self.sets.push(set);
@@ -78,7 +93,7 @@ impl Transitions {
         })
     }
 
-    /// Adds a transition: a set for the centre and for each other input, and the outcome.
+    /// Appends a transition. `sets` has the number of a set for each input, starting with the centre.
     pub fn push(&mut self, sets: &[u32], outcome: u8) -> Result<()> {
         let before = self.tails.len();
         let whole = sets.iter().rfold(outcome.into(), |rest, &set| {
@@ -88,10 +103,11 @@ impl Transitions {
             })
         });
         self.list.push(whole);
-        self.room.grow((self.tails.len() - before) as u64 * ENTRY_BYTES + 8)
+        self.claim.grow((self.tails.len() - before) as u64 * ENTRY_BYTES + 8)
     }
 
-    /// The inputs start with the centre. A cell that no transition matches stays as it is.
+    /// Compiles the transitions into a table. `inputs` must start with the centre. A cell that no transition matches
+    /// keeps its state.
     pub fn into_table(mut self, name: &str, inputs: &[[i8; 2]]) -> Result<Table> {
         for state in (0..self.states).map(|state| state as u8) {
             let mut sets = vec![0; inputs.len()];
@@ -99,13 +115,14 @@ impl Transitions {
             self.push(&sets, state)?;
         }
         match self.diagram(inputs) {
-            Err(_) if self.list.len() <= LONGEST_SIEVE => {
+            Err(_) if self.list.len() <= MOST_MASKED_TRANSITIONS => {
                 Ok(Table::of(name, self.states, inputs.into(), Lookup::Sieve(self.sieve())))
             }
             diagram => Ok(Table::new(name, diagram?)),
         }
     }
 
+    /// Returns the transitions as bit masks.
     fn sieve(&self) -> Sieve {
         let mut sieve = Sieve::new(self.states);
         for &whole in &self.list {
@@ -119,9 +136,13 @@ impl Transitions {
         sieve
     }
 
+    /// Returns the transitions as a decision diagram, or fails if that takes too much time or memory.
     fn diagram(&self, inputs: &[[i8; 2]]) -> Result<Diagram> {
-        let (&Self { states, ref sets, ref tails, ref list, .. }, mut room) = (self, self.room.budget().empty_claim());
-        let mut branches = 0..(BRANCHES_WORTH[0] * list.len()).max(BRANCHES_WORTH[1]);
+        let (&Self { states, ref sets, ref tails, ref list, .. }, mut claim) =
+            (self, self.claim.budget().empty_claim());
+        let mut branches = 0..(BRANCHES_PER_TRANSITION * list.len()).max(BRANCHES_ALWAYS_ALLOWED);
+        // `known` interns the lists of tails. `work` differs at each call of `next`, so it also serves as the stamp in
+        // `last_seen` that keeps a tail from being listed twice.
         let (mut known, mut matching) = (new_map::<Rc<[u32]>, ()>(), Vec::new());
         let (mut last_seen, mut work) = (vec![0; tails.len()], 0);
         let next = |alive: &Rc<[u32]>, _, state| {
@@ -135,11 +156,12 @@ impl Transitions {
             {
                 matching.extend((std::mem::replace(&mut last_seen[rest as usize], work) != work).then_some(rest));
                 if tails[rest as usize].matches_all {
+                    // This transition is sure to match, so no later one can be the first to.
                     break;
                 }
             }
             if !known.contains_key(&matching[..]) {
-                room.grow(ENTRY_BYTES + size_of_val(&matching[..]) as u64 + (states * size_of::<u32>()) as u64)?;
+                claim.grow(ENTRY_BYTES + size_of_val(&matching[..]) as u64 + (states * size_of::<u32>()) as u64)?;
                 known.insert(matching[..].into(), ());
             }
             Ok(known.get_key_value(&matching[..]).expect("it has been added").0.clone())
@@ -149,7 +171,7 @@ impl Transitions {
 }
 
 #[test]
-fn a_table_is_a_sieve_only_if_its_diagram_is_large_and_either_way_the_first_match_wins() {
+fn the_first_matching_transition_wins_both_in_a_small_diagram_and_in_the_masks_of_a_large_table() {
     for (count, is_sieve) in [(5, false), (150, true)] {
         let (mut random, mut transitions) = (fastrand::Rng::with_seed(0), Transitions::new(12, &Budget::NONE));
         let mut set = || StateSet::of((0..12).filter(|_| random.u8(..3) > 0));

@@ -1,27 +1,36 @@
-//! Von Neumann's 29 states, and Renato Nobili's and Tim Hutton's rules with 32.
+//! Von Neumann's self-replicating automaton with 29 states, and Renato Nobili's and Tim Hutton's variants with 32.
 //!
-//! | states | |
+//! Signals travel along lines of *arrows* (transmission states). A signal that runs off the end of a line builds a new
+//! cell there, whose kind is chosen by the bits that follow. Each rule is written here as a function, and compiled to a
+//! table.
+//!
+//! | states | meaning |
 //! |---|---|
-//! | 0 | ground |
-//! | 1 to 8 | sensitised: on the way to being built, by the bits that arrive |
-//! | 9 to 12, 13 to 16 | ordinary arrows that point east, north, west and south: quiet, and excited |
-//! | 17 to 20, 21 to 24 | special arrows, the same. An excited arrow destroys one of the other kind |
-//! | 25 to 28 | confluent: an AND gate with a delay of two. 26 is about to be excited, 27 is, and 28 is both |
-//! | 29 to 31 | a crossing that carries a signal across, down, or both |
+//! | 0 | the ground state: empty space |
+//! | 1 to 8 | sensitised: being built, according to the bits that arrive |
+//! | 9 to 12, 13 to 16 | ordinary arrows that point east, north, west and south: first quiet, and then excited |
+//! | 17 to 20, 21 to 24 | special arrows, in the same order. An excited arrow destroys an arrow of the other kind |
+//! | 25 to 28 | confluent: an AND gate with a delay of two. 26 is about to be excited, 27 is excited, and 28 is both |
+//! | 29 to 31 | with 32 states, a crossing that carries a signal horizontally, vertically, or both ways |
 //!
-//! Where the descriptions are silent, such as on several builders at once, these rules do what Golly does.
+//! Where the published descriptions are silent, as on several arrows building one cell, these rules do what Golly does.
 
 use super::{Diagram, Table, VON_NEUMANN};
 
+/// The first ordinary arrow. An arrow's state is that of its kind, plus its heading, plus [`EXCITED`] if it is excited.
 const ORDINARY: u8 = 9;
+/// The first special arrow.
 const SPECIAL: u8 = 17;
 const EXCITED: u8 = 4;
+/// The first confluent state, which is the quiet one.
 const CONFLUENT: u8 = 25;
+/// A crossing's state is this, plus 1 for a horizontal signal and 2 for a vertical one.
 const CROSSING: u8 = 28;
 
-/// The heading on which each of the inputs after the centre lies. East is 0, and north is 1.
+/// The heading on which each input after the centre lies. Headings run anticlockwise: east is 0, and north is 1.
 const HEADINGS: [u8; 4] = [1, 0, 3, 2];
 
+/// Whose version of the rule is meant.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Author {
     VonNeumann,
@@ -29,44 +38,43 @@ enum Author {
     Hutton,
 }
 
-/// What a neighbour is to the centre.
+/// The part that a neighbour plays for the centre.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-enum Side {
+enum Neighbour {
+    /// The neighbour has no effect.
     #[default]
     Other,
     /// An arrow that points at the centre.
     Input { is_special: bool, is_excited: bool },
-    /// An arrow that does not.
+    /// An arrow that does not point at the centre. It is recorded only if the centre is confluent or a crossing.
     Output,
-    /// A confluent cell or a crossing that gives out a signal this way.
+    /// A confluent cell or a crossing that is sending a signal this way. It is recorded only if the centre is an arrow.
     Source,
 }
 
+/// All that these rules need to know about a cell and its four neighbours.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct Surroundings {
+struct Summary {
     centre: u8,
-    /// By heading.
-    sides: [Side; 4],
-    /// The state that the centre points at, if it is an arrow.
+    /// The neighbours, indexed by heading.
+    neighbours: [Neighbour; 4],
+    /// Under Hutton's rule, the state of the cell that the centre points at. Quiet special arrows are all recorded as
+    /// [`SPECIAL`], and other finished cells as [`ORDINARY`].
     ahead: u8,
 }
 
-/// The name is in lower case.
-pub(super) fn named(name: &str) -> Option<Table> {
+/// Returns the table of the rule called `name`, which must be in lower case, or `None` if it is none of the three.
+pub(in crate::model) fn named(name: &str) -> Option<Table> {
     let (name, author, states) = match name {
         "jvn29" => ("JvN29", Author::VonNeumann, 29),
         "nobili32" => ("Nobili32", Author::Nobili, 32),
         "hutton32" => ("Hutton32", Author::Hutton, 32),
         _ => return None,
     };
-    let next = |old: &Surroundings, input: usize, state| {
-        Ok(if input == 0 {
-            Surroundings { centre: state, ..*old }
-        } else {
-            old.with(HEADINGS[input - 1], state, author)
-        })
+    let next = |old: &Summary, input: usize, state| {
+        Ok(if input == 0 { Summary { centre: state, ..*old } } else { old.with(HEADINGS[input - 1], state, author) })
     };
-    let diagram = Diagram::build(states, &VON_NEUMANN, Surroundings::default(), next, |all| all.outcome(author));
+    let diagram = Diagram::build(states, &VON_NEUMANN, Summary::default(), next, |all| all.outcome(author));
     let colours = (0..states as u8).map(|state| Some(colour(state))).collect();
     Some(Table { colours, ..Table::new(name, diagram.expect("it is small")) })
 }
@@ -84,28 +92,31 @@ fn colour(state: u8) -> [u8; 3] {
     }
 }
 
+/// Returns the heading of an arrow, or `None` if `state` is not an arrow.
 fn heading_of(state: u8) -> Option<u8> {
     (ORDINARY..CONFLUENT).contains(&state).then(|| (state - ORDINARY) % 4)
 }
 
-const fn input(is_special: bool, is_excited: bool) -> Side {
-    Side::Input { is_special, is_excited }
+const fn input(is_special: bool, is_excited: bool) -> Neighbour {
+    Neighbour::Input { is_special, is_excited }
 }
 
-const ORDINARY_PULSE: Side = input(false, true);
-const SPECIAL_PULSE: Side = input(true, true);
-const ORDINARY_PAUSE: Side = input(false, false);
+// A *pulse* is an excited arrow that points at the centre, and a *pause* is a quiet one.
+const ORDINARY_PULSE: Neighbour = input(false, true);
+const SPECIAL_PULSE: Neighbour = input(true, true);
+const ORDINARY_PAUSE: Neighbour = input(false, false);
 
-impl Surroundings {
-    /// Takes in the neighbour on a heading, and forgets what cannot matter.
+impl Summary {
+    /// Returns the summary after reading that the neighbour on `heading` is in `state`. What cannot affect the outcome
+    /// is left out, to keep the number of summaries small.
     fn with(mut self, heading: u8, state: u8, author: Author) -> Self {
-        self.sides[usize::from(heading)] = match heading_of(state) {
+        self.neighbours[usize::from(heading)] = match heading_of(state) {
             Some(own) if own == (heading + 2) % 4 => input(state >= SPECIAL, (state - ORDINARY) & EXCITED != 0),
-            Some(_) if self.centre >= CONFLUENT => Side::Output,
+            Some(_) if self.centre >= CONFLUENT => Neighbour::Output,
             None if [27, 28, 29 + heading % 2, 31].contains(&state) && heading_of(self.centre).is_some() => {
-                Side::Source
+                Neighbour::Source
             }
-            _ => Side::Other,
+            _ => Neighbour::Other,
         };
         if author == Author::Hutton && heading_of(self.centre) == Some(heading) {
             self.ahead = if state < ORDINARY {
@@ -119,17 +130,17 @@ impl Surroundings {
         self
     }
 
-    fn has(&self, side: Side) -> bool {
-        self.sides.contains(&side)
+    fn has(&self, neighbour: Neighbour) -> bool {
+        self.neighbours.contains(&neighbour)
     }
 
-    fn count(&self, side: Side) -> usize {
-        self.sides.iter().filter(|&&own| own == side).count()
+    fn count(&self, neighbour: Neighbour) -> usize {
+        self.neighbours.iter().filter(|&&own| own == neighbour).count()
     }
 
-    /// Whether an arrow has such a neighbour anywhere but ahead.
-    fn is_fed_by(&self, side: Side) -> bool {
-        (0..).zip(self.sides).any(|(heading, own)| own == side && Some(heading) != heading_of(self.centre))
+    /// Returns whether the centre, an arrow, has a neighbour like `neighbour` anywhere but straight ahead.
+    fn is_fed_by(&self, neighbour: Neighbour) -> bool {
+        (0..).zip(self.neighbours).any(|(heading, own)| own == neighbour && Some(heading) != heading_of(self.centre))
     }
 
     fn outcome(&self, author: Author) -> u8 {
@@ -145,12 +156,13 @@ impl Surroundings {
         }
     }
 
-    /// The next step down von Neumann's tree of codes.
+    /// Returns the next state of a ground or sensitised cell that receives `bit`, by von Neumann's tree of codes.
     fn built(&self, bit: bool) -> u8 {
         const NEXT: [[u8; 2]; 9] = [[0, 1], [2, 3], [4, 5], [6, 7], [8, 11], [12, 17], [18, 19], [20, 25], [9, 10]];
         NEXT[usize::from(self.centre)][usize::from(bit)]
     }
 
+    /// Returns the next state of an arrow. A pulse of the other kind destroys it, and otherwise it passes signals on.
     fn arrow(&self) -> u8 {
         let (own, other) =
             if self.centre < SPECIAL { (ORDINARY_PULSE, SPECIAL_PULSE) } else { (SPECIAL_PULSE, ORDINARY_PULSE) };
@@ -158,44 +170,49 @@ impl Surroundings {
         if self.has(other) {
             0
         } else {
-            quiet + EXCITED * u8::from(self.is_fed_by(own) || self.is_fed_by(Side::Source))
+            quiet + EXCITED * u8::from(self.is_fed_by(own) || self.is_fed_by(Neighbour::Source))
         }
     }
 
+    /// Returns the next state of a confluent cell, which fires two steps after all its ordinary inputs do.
     fn gate(&self) -> u8 {
         let is_open = self.has(ORDINARY_PULSE) && !self.has(ORDINARY_PAUSE);
         CONFLUENT + u8::from(is_open) + 2 * u8::from([26, 28].contains(&self.centre))
     }
 
+    /// Returns the next state of a crossing, which carries horizontal and vertical signals separately.
     fn crossing(&self) -> u8 {
         let carries =
-            |heading: usize| u8::from([heading, heading + 2].iter().any(|&at| self.sides[at] == ORDINARY_PULSE));
+            |heading: usize| u8::from([heading, heading + 2].iter().any(|&at| self.neighbours[at] == ORDINARY_PULSE));
         if self.has(ORDINARY_PULSE) { CROSSING + carries(0) + 2 * carries(1) } else { CONFLUENT }
     }
 
-    fn has_two_outputs_and_two_of(&self, inputs: &[Side]) -> bool {
-        self.count(Side::Output) == 2 && inputs.iter().map(|&input| self.count(input)).sum::<usize>() == 2
+    fn has_two_outputs_and_two_of(&self, inputs: &[Neighbour]) -> bool {
+        self.count(Neighbour::Output) == 2 && inputs.iter().map(|&input| self.count(input)).sum::<usize>() == 2
     }
 
-    /// A cell with no output also keeps its signal, as a memory.
+    /// Returns the next state of a confluent cell or a crossing under Nobili's rule. A confluent cell with no output
+    /// keeps its signal, and so serves as a memory.
     fn gate_or_crossing_by_nobili(&self) -> u8 {
-        let lines_cross = (self.sides[0] == Side::Output) != (self.sides[2] == Side::Output);
+        let lines_cross = (self.neighbours[0] == Neighbour::Output) != (self.neighbours[2] == Neighbour::Output);
         match self.gate() {
             _ if self.has_two_outputs_and_two_of(&[ORDINARY_PULSE, ORDINARY_PAUSE]) && lines_cross => self.crossing(),
-            25 | 27 if self.centre <= CROSSING && !self.has(Side::Output) => self.centre,
+            25 | 27 if self.centre <= CROSSING && !self.has(Neighbour::Output) => self.centre,
             next => next,
         }
     }
 
+    /// Returns the next state of a confluent cell or a crossing under Hutton's rule.
     fn gate_or_crossing_by_hutton(&self) -> u8 {
         let is_junction = self.has_two_outputs_and_two_of(&[ORDINARY_PULSE, ORDINARY_PAUSE, input(true, false)]);
         let crosses = self.centre > CROSSING || self.centre == CONFLUENT && is_junction;
         if crosses { self.crossing() } else { self.gate() }
     }
 
-    /// What is built points by turns from its builder, and a special pulse stands for a 0.
+    /// Returns the next state of a ground or sensitised cell under Hutton's rule. A new arrow's heading is relative to
+    /// that of the arrow which builds it, and a special pulse stands for a 0.
     fn built_by_hutton(&self) -> u8 {
-        let is_pulse = |&heading: &u8| [ORDINARY_PULSE, SPECIAL_PULSE].contains(&self.sides[usize::from(heading)]);
+        let is_pulse = |&heading: &u8| [ORDINARY_PULSE, SPECIAL_PULSE].contains(&self.neighbours[usize::from(heading)]);
         let (builder, bit) = ([2, 3, 0, 1].into_iter().find(is_pulse), self.has(ORDINARY_PULSE));
         let Some(behind) = builder else {
             return [0, 2, 4, 6, 8, 7, 17, 15, 8][usize::from(self.centre)];
@@ -205,7 +222,7 @@ impl Surroundings {
             (0 | 8, false) => turned(ORDINARY, 0),
             (4, true) => turned(ORDINARY, 2),
             (5, false) => turned(ORDINARY, 3),
-            (5, true) if self.sides[usize::from(behind)] == SPECIAL_PULSE => turned(CONFLUENT, 0),
+            (5, true) if self.neighbours[usize::from(behind)] == SPECIAL_PULSE => turned(CONFLUENT, 0),
             (5, true) => turned(SPECIAL, 0),
             (6, _) => turned(SPECIAL, 1 + u8::from(bit)),
             (7, false) => turned(SPECIAL, 3),
@@ -214,7 +231,8 @@ impl Surroundings {
         }
     }
 
-    /// One line of ordinary arrows can build, and then draw back. Its tip turns special to pass on a 0.
+    /// Returns the next state of an arrow under Hutton's rule, in which a single line of ordinary arrows can build a
+    /// cell and then retract. The tip of the line turns special to pass on a 0.
     fn arm(&self) -> u8 {
         let (usual, heading) = (self.arrow(), (self.centre - ORDINARY) % 4);
         let is_fed = usual == ORDINARY + EXCITED + heading;

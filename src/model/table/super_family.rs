@@ -1,19 +1,26 @@
-//! Super: a two-state rule with 24 more states, for marking patterns up.
+//! The Super family, which adds 24 states to a two-state rule for annotating patterns. It is compiled to a table.
 //!
-//! Odd states are alive, and only state 6 changes what lives. States 0 to 6 are those of History. 7 and 8 are marks
-//! that end trails. 9 and 11 leave trails of their own, 10 and 12. The odd states from 13 leave none, and the even ones
-//! are labels.
+//! The odd states are alive, and only state 6 affects which cells live.
+//!
+//! | states | meaning |
+//! |---|---|
+//! | 0 to 6 | as in History: empty, alive, once alive, marked and alive, marked, alive from the start, boundary |
+//! | 7, 8 | a second mark, alive and dead, which a boundary erases |
+//! | 9, 11 | live cells that leave their own states, 10 and 12, where they die |
+//! | odd from 13 | live cells that leave nothing where they die |
+//! | even from 14 | labels, some of which change when certain states are beside them |
 
 use super::{Diagram, MOORE, Table};
-use crate::model::area::Symmetry;
 use crate::model::rule::marked::{BOUNDARY, MarkedRule};
 use crate::model::rule::notation::Audience;
 use crate::model::rule::{CENTRE, Rule};
+use crate::model::symmetry::Symmetry;
 
 const STATES: usize = 26;
-/// Sets of states, a bit for each.
+/// The odd states, as a set with a bit for each state.
 const ALIVE: u32 = 0x02aa_aaaa;
-const TRAILLESS: u32 = ALIVE >> 13 << 13;
+/// The live states that leave nothing where they die.
+const LEAVING_NOTHING: u32 = ALIVE >> 13 << 13;
 
 #[rustfmt::skip]
 const COLOURS: [[u8; 3]; STATES] = [
@@ -23,22 +30,26 @@ const COLOURS: [[u8; 3]; STATES] = [
     [255, 182, 193], [0, 255, 127], [1, 1, 1], [255, 0, 127],
 ];
 
+/// All that Super needs to know about the cells that have been read so far.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Summary {
     centre: u8,
-    /// The live cells so far, or others after which the rest of the rule is the same.
+    /// The arrangement of the live cells so far, or another after which the two-state rule behaves the same.
     cells: usize,
-    /// Whether a boundary kills or erases the centre, and whether a neighbour changes its label.
+    /// Whether a neighbouring boundary kills or erases the centre.
     is_erased: bool,
+    /// Whether a neighbour changes the centre's label.
     is_relabelled: bool,
-    /// The states of the live neighbours, or others that would give the same child.
+    /// The set of the live neighbours' states, or another set that would give the same child.
     parents: u32,
 }
 
+/// Returns the table of the Super automaton over `marked`.
 pub(crate) fn super_rule(marked: MarkedRule) -> Table {
     let (rule, neighbourhood) = (marked.on_odd_states(), marked.neighbourhood);
     let weights = MOORE.map(|offset| Rule::weight(offset.map(i64::from)));
-    // For the first so many inputs: the least cells that are as good as any given ones.
+    // `alike[input][cells]` is the least arrangement of the inputs up to `input` that has the same outcome as `cells`
+    // whatever the other inputs are. Using it in place of `cells` keeps the number of summaries small.
     let alike = (0..MOORE.len()).map(|input| {
         let unread: usize = weights[input + 1..].iter().sum();
         let futures = |cells: usize| {
@@ -65,7 +76,7 @@ pub(crate) fn super_rule(marked: MarkedRule) -> Table {
                 cells,
                 is_erased: false,
                 is_relabelled: old.is_relabelled || relabellers(old.centre) >> state & 1 == 1,
-                parents: if has_parents { simplest(old.parents | 1 << state & ALIVE) } else { 0 },
+                parents: if has_parents { simplest_parents(old.parents | 1 << state & ALIVE) } else { 0 },
             },
         })
     };
@@ -79,12 +90,13 @@ pub(crate) fn super_rule(marked: MarkedRule) -> Table {
     }
 }
 
-/// A boundary leaves empty space, trails and the mark 4 alone, and cells may be born there.
+/// Returns whether a boundary beside a cell in `state` kills or erases it. The other states are left alone, and cells
+/// may still be born on them.
 fn is_erasable(state: u8) -> bool {
     ![0, 2, 4, BOUNDARY, 10, 12].contains(&state)
 }
 
-/// The states of the neighbours that change a label on which nothing is born.
+/// Returns the set of states that, in a neighbour, change the label `state` if no cell is born on it.
 fn relabellers(state: u8) -> u32 {
     match state {
         16 => ALIVE | 1 << 14,
@@ -96,15 +108,17 @@ fn relabellers(state: u8) -> u32 {
     }
 }
 
-/// The state of a cell that is born to some parents. A mark among them gives way to a single other kind.
+/// Returns the state of a newborn cell, given the set of its live neighbours' states. It inherits a state of 9 or more
+/// if all its parents have that state, apart from any that have the mark which that state ignores.
 fn child(parents: u32) -> u8 {
     let only =
         |states: u32, among: u32| (states.is_power_of_two() && states & among != 0).then(|| states.ilog2() as u8);
-    let inherited = only(parents & !(1 << 3), TRAILLESS).or(only(parents & !(1 << 7), 1 << 9 | 1 << 11));
-    inherited.unwrap_or(if parents != 0 && parents & !(TRAILLESS | 1 << 7) == 0 { 13 } else { 1 })
+    let inherited = only(parents & !(1 << 3), LEAVING_NOTHING).or(only(parents & !(1 << 7), 1 << 9 | 1 << 11));
+    inherited.unwrap_or(if parents != 0 && parents & !(LEAVING_NOTHING | 1 << 7) == 0 { 13 } else { 1 })
 }
 
-fn simplest(parents: u32) -> u32 {
+/// Returns a standard set of states that gives the same child as `parents`, whichever further parents are added.
+fn simplest_parents(parents: u32) -> u32 {
     match child(parents) {
         _ if parents.count_ones() < 2 => parents,
         1 => 1 << 1,
@@ -113,6 +127,7 @@ fn simplest(parents: u32) -> u32 {
     }
 }
 
+/// Returns the centre's next state. `lives` is what the two-state rule says.
 fn outcome(&Summary { centre, is_erased, is_relabelled, parents, .. }: &Summary, lives: bool) -> u8 {
     match (centre, lives) {
         (BOUNDARY, _) => BOUNDARY,
