@@ -1,4 +1,7 @@
 //! When a pattern settled, and into what.
+//!
+//! A census says where its objects are at any time, past or future. Running it backwards until two objects would have
+//! disturbed each other bounds the lifespan from below, and a bisection against the real run then finds it.
 
 use super::identity::{Evidence, Identity, IdentityKind, Object};
 use super::period::Period;
@@ -13,8 +16,9 @@ use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 
 impl Search<'_> {
-    /// The answer for a pattern whose census is final now. It was at some `earlier` moments, in order, the start among them.
-    pub(super) fn settled(
+    /// Returns the identity of a pattern whose `census`, taken at the present time, proves that it has settled.
+    /// `earlier` holds some earlier states in order, beginning with the start.
+    pub(super) fn identify_ash(
         &mut self,
         census: &Census,
         earlier: &[Moment],
@@ -24,23 +28,23 @@ impl Search<'_> {
         let now = self.time() as i64;
         let lifespan = self.lifespan(census, earlier, anchor, physics)?;
         let repeats = census.period().map(|(period, velocity)| Period::at_velocity(lifespan, period, velocity));
-        let repeats = repeats.or(census.bodies.is_empty().then(|| Period::in_place(lifespan, 1u32, true)));
+        let repeats = repeats.or(census.orbits.is_empty().then(|| Period::in_place(lifespan, 1u32, true)));
         let then = lifespan as i64 - now;
         let _room = self.simulation.claim(census.population_at(then) as u64 * BYTES_PER_CELL)?;
         let objects = objects_of(census, then, anchor, physics);
-        let mut identity = ending(repeats, lifespan, census.population_at(then).into(), objects);
+        let mut identity = settled_identity(repeats, lifespan, census.population_at(then).into(), objects);
         if let Some(whole) = identity.repeats.as_ref().filter(|_| lifespan == 0) {
             identity.apgcode = Some(whole_apgcode(census, then, self.start.generation.bit(0), whole, physics));
         }
         Ok(identity)
     }
 
-    /// The answer for a pattern that repeats as a whole, and is too large to be taken apart.
-    pub(super) fn unparted(&mut self, found: Period) -> Result<Identity> {
+    /// Returns the identity of a pattern that repeats as a whole, and is too large to be taken apart into objects.
+    pub(super) fn identify_whole(&mut self, found: Period) -> Result<Identity> {
         self.go_to(found.transient.to_u64().expect("a search reached it"))?;
         let (population, lifespan) = (self.population(), self.time());
         if population.is_zero() {
-            return Ok(ending(Some(found), lifespan, population, Vec::new()));
+            return Ok(settled_identity(Some(found), lifespan, population, Vec::new()));
         }
         let [x, y] = self.simulation.bounds().map(|bounds| bounds.start()).unwrap_or_default();
         let code = found.oversized_apgcode(&population);
@@ -49,12 +53,12 @@ impl Search<'_> {
         let whole = Object { apgcode: code.clone(), x, y, period, dx, dy, cells: Vec::new() };
         Ok(Identity {
             apgcode: (lifespan == 0).then_some(code),
-            ..ending(Some(found), lifespan, population, vec![whole])
+            ..settled_identity(Some(found), lifespan, population, vec![whole])
         })
     }
 
-    /// The first time at which the cells are those of the census, run backwards, and its bodies have met for the last
-    /// time. From then on they stay so, which allows a bisection.
+    /// Returns the first time at which the cells are those of the census run backwards, and its orbits have met for the
+    /// last time. Both stay true from then on, which allows a bisection.
     fn lifespan(&mut self, census: &Census, earlier: &[Moment], anchor: &Shift, physics: &Physics) -> Result<u64> {
         let now = self.time();
         let least = (now as i64 + census.undisturbed_since(now as i64, physics)) as u64;
@@ -62,42 +66,43 @@ impl Search<'_> {
             let time = search.time() as i64 - now as i64;
             Ok(search.time() >= least
                 && search.population() == census.population_at(time).into()
-                && search.list(anchor)?.ok_or_else(|| search.simulation.budget().shortage(u64::MAX))?.cells
+                && search.list_cells(anchor)?.ok_or_else(|| search.simulation.budget().shortage(u64::MAX))?.cells
                     == census.cells_at(time))
         };
         let (mut settled, mut earlier) = (now, earlier.iter().rev());
-        let mut restless = loop {
-            let Some(moment) = earlier.next() else { return Ok(0) };
-            self.restore(moment)?;
+        let mut unsettled = loop {
+            let Some(saved) = earlier.next() else { return Ok(0) };
+            self.restore(saved)?;
             if !has_settled(self)? {
-                break moment.clone();
+                break saved.clone();
             }
             settled = self.time();
         };
         loop {
-            let time = self.time_of(&restless.generation);
+            let time = self.time_of(&unsettled.generation);
             if settled - time == 1 {
                 return Ok(settled);
             }
-            self.restore(&restless)?;
+            self.restore(&unsettled)?;
             self.advance(time.midpoint(settled).max(least.saturating_sub(1)) - time)?;
-            if has_settled(self)? { settled = self.time() } else { restless = self.simulation.moment()? }
+            if has_settled(self)? { settled = self.time() } else { unsettled = self.simulation.moment()? }
         }
     }
 }
 
-/// Where they are at some time.
+/// Returns the objects of `census`, in their places at `time`, which is counted from when the census was taken.
 pub(super) fn objects_of(census: &Census, time: i64, anchor: &Shift, physics: &Physics) -> Vec<Object> {
-    let objects = census.objects(physics).map(|(body, code)| {
-        let ([left, top], [dx, dy]) = (body.bounds_at(time).start, body.orbit.shift);
-        let cells = body.cells_at(time).map(|cell| (cell.x - left, cell.y - top)).collect();
-        let (x, y, period) = (&anchor[0] + left, &anchor[1] + top, body.orbit.period() as u64);
+    let objects = census.objects(physics).map(|(placed, code)| {
+        let ([left, top], [dx, dy]) = (placed.bounds_at(time).start, placed.orbit.shift);
+        let cells = placed.cells_at(time).map(|cell| (cell.x - left, cell.y - top)).collect();
+        let (x, y, period) = (&anchor[0] + left, &anchor[1] + top, placed.orbit.period() as u64);
         Object { apgcode: code.into(), x, y, period, dx, dy, cells }
     });
     objects.collect()
 }
 
-pub(super) fn ending(
+/// Returns the proved identity of a pattern that is only `objects` from the time `lifespan` on.
+pub(super) fn settled_identity(
     repeats: Option<Period>,
     lifespan: u64,
     population: BigUint,
@@ -117,7 +122,7 @@ pub(super) fn ending(
     }
 }
 
-/// Of all the bodies as one, from some time.
+/// Returns the apgcode of all the cells of `census` as one object, starting from `time`.
 fn whole_apgcode(census: &Census, time: i64, odd: bool, whole: &Period, physics: &Physics) -> String {
     let cells = census.cells_at(time);
     let (count, Some(first)) = (cells.len(), cells.first()) else { return NOTHING.into() };

@@ -1,13 +1,22 @@
-//! What a gun or a puffer makes in a period.
+//! Finding what a gun or a puffer makes in a period.
 //!
-//! To someone who moves with it, it is the same after a period, and so is its trail but for one more piece at the far
-//! end. Whatever else there is, such as what was left when it started, just goes its own way. So the islands of two
-//! states are paired off under a shift. If the rest of each has settled, the difference is what was emitted. A period
-//! later, the rest must be no larger: otherwise only the front has repeated, and not the trail.
+//! To an observer who moves with the machine, it is the same after a period, and so is its trail, but for one more
+//! piece at the far end. So two states a period apart are laid over each other with a shift, and their *components*
+//! (groups of touching cells) are paired off.
+//!
+//! ```text
+//! time t              debris      o   o   o   [puffer]
+//! time t + period     debris      o   o   o   o   [puffer]
+//!                                     <-- paired off ---->
+//! ```
+//!
+//! What is unpaired in the first state is debris, such as what was left when the machine started. If the unpaired cells
+//! of both states have settled, the difference between their censuses is what was emitted. A period later, the debris
+//! must be no larger. Otherwise only the front has repeated, and not the trail.
 
-use super::listing::Listing;
+use super::cell_list::CellList;
 use super::search::Search;
-use crate::analysis::objects::{Cell, Effort, Finder, clusters, moved};
+use crate::analysis::objects::{Cell, CensusLimits, CensusTaker, clusters, moved};
 use crate::base::error::Result;
 use crate::base::hash::{Map, digest, new_map};
 use crate::base::memory::Claim;
@@ -17,54 +26,59 @@ use crate::planner::Moment;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-/// A machine may flip over, or turn, before it repeats, and so take these many of its population's periods.
+/// The multiples of the population's period that are tried, since a machine may flip or rotate before it repeats.
 const MULTIPLES: [u64; 5] = [1, 2, 3, 4, 8];
-/// So many pairs of the rarest islands suggest shifts, and the commonest few of those are tried.
+/// The most pairs of like components that vote for shifts. The rarest shapes vote first.
 const MOST_VOTES: usize = 1 << 14;
+/// The number of shifts with the most votes that are tried.
 const MOST_SHIFTS: usize = 6;
-/// What was left at the start is mostly small, but what is emitted may be as large as a Cordership.
-const LEFT_EFFORT: Effort = Effort { steps: 1 << 8, cells: 1 << 12, reach: 16 };
-const EMITTED_EFFORT: Effort = Effort { steps: 1 << 14, cells: 1 << 19, reach: 256 };
+/// The limits of a census of debris, which is mostly small.
+const DEBRIS_LIMITS: CensusLimits = CensusLimits { steps: 1 << 8, cells: 1 << 12, reach: 16 };
+/// The limits of a census of what is emitted, which may be as large as a Cordership.
+const EMITTED_LIMITS: CensusLimits = CensusLimits { steps: 1 << 14, cells: 1 << 19, reach: 256 };
 
+/// A machine that moves by `shift` and makes `objects` in every `period` steps.
 pub(super) struct Emission {
     pub period: u64,
     pub shift: [i64; 2],
     pub objects: Counts,
 }
 
+/// The number of objects with each apgcode.
 type Counts = BTreeMap<String, u64>;
 
-/// Touching cells, by a hash of their shape and by their first cell.
-struct Islands {
+/// The groups of touching cells in one state, each under a hash of its shape and its first cell.
+struct Components {
     all: Map<(u64, Cell), Vec<Cell>>,
     _room: Claim,
 }
 
-/// Judges periods from one state.
-struct Trial<'a, 'b> {
+/// Tries periods, each from the state `start`, whose components are `old`.
+struct PeriodTest<'a, 'b> {
     search: &'a mut Search<'b>,
-    finder: &'a mut Finder,
+    census_taker: &'a mut CensusTaker,
     anchor: &'a Shift,
-    most: u64,
+    max_steps: u64,
     start: Moment,
-    old: Islands,
+    old: Components,
 }
 
-impl Islands {
-    fn of(Listing { cells, room, .. }: Listing) -> Self {
+impl Components {
+    fn of(CellList { cells, room, .. }: CellList) -> Self {
         let shape = |cells: &[Cell]| digest(moved(cells, [-cells[0].x, -cells[0].y]).collect::<Vec<_>>());
-        let mut islands = new_map();
-        islands.extend(clusters(&cells, 1).into_iter().map(|cells| ((shape(&cells), cells[0]), cells)));
-        Self { all: islands, _room: room }
+        let mut components = new_map();
+        components.extend(clusters(&cells, 1).into_iter().map(|cells| ((shape(&cells), cells[0]), cells)));
+        Self { all: components, _room: room }
     }
 
+    /// Returns the places at which each shape occurs.
     fn by_shape(&self) -> BTreeMap<u64, Vec<Cell>> {
         let mut places = BTreeMap::<_, Vec<_>>::new();
         self.all.keys().for_each(|&(shape, place)| places.entry(shape).or_default().push(place));
         places
     }
 
-    /// The cells of those that, when moved, are not among the others.
+    /// Returns the cells of those components that, when moved by `shift`, are not among `others`.
     fn unpaired(&self, shift: [i64; 2], others: &Self) -> Vec<Cell> {
         let unpaired =
             self.all.iter().filter(|&(&(shape, place), _)| !others.all.contains_key(&(shape, place.moved(shift))));
@@ -73,7 +87,8 @@ impl Islands {
         cells
     }
 
-    /// Moves that may have taken these to some later ones in so many steps.
+    /// Returns the shifts that most likely took these components to the `later` ones in `steps` steps, and then no
+    /// shift.
     fn likely_shifts(&self, later: &Self, steps: u64) -> Vec<[i64; 2]> {
         let (old, new, mut votes, mut cast) = (self.by_shape(), later.by_shape(), BTreeMap::<_, usize>::new(), 0);
         let mut alike: Vec<_> = old.iter().filter_map(|(shape, old)| Some((old, new.get(shape)?))).collect();
@@ -83,7 +98,7 @@ impl Islands {
             if cast > MOST_VOTES {
                 break;
             }
-            let shifts = old.iter().flat_map(|&old| new.iter().map(move |new| new.from(old)));
+            let shifts = old.iter().flat_map(|&old| new.iter().map(move |new| new.offset_from(old)));
             let possible = shifts.filter(|shift| *shift != [0; 2] && shift.iter().all(|at| at.unsigned_abs() <= steps));
             // The rarer a shape is, the more it tells.
             possible.for_each(|shift| *votes.entry(shift).or_default() += MOST_VOTES / new.len());
@@ -95,71 +110,73 @@ impl Islands {
 }
 
 impl Search<'_> {
-    /// For a pattern whose population gains the same in each `cycle` of steps. It goes no further than `most`, and ends
-    /// where it began.
+    /// Returns what is emitted by a pattern whose population gains the same in every `cycle` steps, if that can be
+    /// found. It runs no further than the time `max_steps`, and goes back to where it began.
     pub(super) fn emission(
         &mut self,
         cycle: u64,
-        most: u64,
+        max_steps: u64,
         anchor: &Shift,
-        finder: &mut Finder,
+        census_taker: &mut CensusTaker,
     ) -> Result<Option<Emission>> {
-        let Some(listing) = self.list(anchor)? else { return Ok(None) };
-        let (start, old) = (self.simulation.moment()?, Islands::of(listing));
-        let mut trial = Trial { search: self, finder, anchor, most, start, old };
-        let mut found = MULTIPLES.into_iter().find_map(|times| trial.of(times * cycle).transpose()).transpose()?;
+        let Some(list) = self.list_cells(anchor)? else { return Ok(None) };
+        let (start, old) = (self.simulation.moment()?, Components::of(list));
+        let mut test = PeriodTest { search: self, census_taker, anchor, max_steps, start, old };
+        let mut found =
+            MULTIPLES.into_iter().find_map(|times| test.try_period(times * cycle).transpose()).transpose()?;
         if let Some(found) = &mut found {
-            // What it emits may have periods of its own, which the population shows too.
+            // The population also shows the periods of the emitted objects, so the machine's own period may be shorter.
             for prime in prime_factors(found.period) {
                 while found.period.is_multiple_of(prime)
-                    && let Some(less) = trial.of(found.period / prime)?
+                    && let Some(less) = test.try_period(found.period / prime)?
                 {
                     *found = less;
                 }
             }
         }
-        trial.search.restore(&trial.start).map(|()| found)
+        test.search.restore(&test.start).map(|()| found)
     }
 }
 
-impl Trial<'_, '_> {
-    fn of(&mut self, period: u64) -> Result<Option<Emission>> {
-        if self.search.time_of(&self.start.generation) + 2 * period > self.most
-            || self.finder.physics.strobes && period % 2 == 1
+impl PeriodTest<'_, '_> {
+    /// Returns what is emitted, if the pattern is a machine that repeats after `period` steps.
+    fn try_period(&mut self, period: u64) -> Result<Option<Emission>> {
+        if self.search.time_of(&self.start.generation) + 2 * period > self.max_steps
+            || self.census_taker.physics.strobes && period % 2 == 1
         {
             return Ok(None);
         }
         self.search.restore(&self.start)?;
-        let Some(new) = self.islands_after(period)? else { return Ok(None) };
+        let Some(new) = self.components_after(period)? else { return Ok(None) };
         let shifts = self.old.likely_shifts(&new, period).into_iter();
         let mut tries: Vec<_> = shifts.map(|shift| (self.old.unpaired(shift, &new), shift)).collect();
         tries.sort_by_key(|(rest, _)| rest.len());
         let explain = |(rest, shift): (Vec<Cell>, [i64; 2])| {
-            let left = self.counts(&rest, LEFT_EFFORT)?;
-            let mut objects = self.counts(&new.unpaired(shift.map(|at| -at), &self.old), EMITTED_EFFORT)?;
-            for (code, &count) in &left {
+            let debris = self.counts(&rest, DEBRIS_LIMITS)?;
+            let mut objects = self.counts(&new.unpaired(shift.map(|at| -at), &self.old), EMITTED_LIMITS)?;
+            for (code, &count) in &debris {
                 let more = objects.remove(code)?.checked_sub(count)?;
                 objects.extend((more > 0).then(|| (code.clone(), more)));
             }
-            (!objects.is_empty()).then_some((Emission { period, shift, objects }, left))
+            (!objects.is_empty()).then_some((Emission { period, shift, objects }, debris))
         };
-        let Some((emission, left)) = tries.into_iter().find_map(explain) else { return Ok(None) };
+        let Some((emission, debris)) = tries.into_iter().find_map(explain) else { return Ok(None) };
         let later = self
-            .islands_after(period)?
-            .and_then(|later| self.counts(&new.unpaired(emission.shift, &later), LEFT_EFFORT));
-        Ok(later.is_some_and(|later| later.values().sum::<u64>() <= left.values().sum()).then_some(emission))
+            .components_after(period)?
+            .and_then(|later| self.counts(&new.unpaired(emission.shift, &later), DEBRIS_LIMITS));
+        Ok(later.is_some_and(|later| later.values().sum::<u64>() <= debris.values().sum()).then_some(emission))
     }
 
-    fn islands_after(&mut self, steps: u64) -> Result<Option<Islands>> {
+    fn components_after(&mut self, steps: u64) -> Result<Option<Components>> {
         self.search.advance(steps)?;
-        Ok(self.search.list(self.anchor)?.map(Islands::of))
+        Ok(self.search.list_cells(self.anchor)?.map(Components::of))
     }
 
-    /// The objects among some cells, if they have settled.
-    fn counts(&mut self, cells: &[Cell], effort: Effort) -> Option<Counts> {
+    /// Counts the objects among `cells`, or returns `None` if they have not settled.
+    fn counts(&mut self, cells: &[Cell], limits: CensusLimits) -> Option<Counts> {
         let (census, mut counts) =
-            (self.finder.census(cells, cells, self.start.generation.bit(0), effort)?, Counts::new());
-        census.objects(&self.finder.physics).for_each(|(_, code)| *counts.entry(code.into()).or_default() += 1);
+            (self.census_taker.census(cells, cells, self.start.generation.bit(0), limits)?, Counts::new());
+        census.objects(&self.census_taker.physics).for_each(|(_, code)| *counts.entry(code.into()).or_default() += 1);
         Some(counts)
     }
 }

@@ -1,103 +1,122 @@
 //! Finding out what a pattern is, with no hints.
 //!
-//! It is run in *stages*, each a third or a half as long as all before it. After each, whatever might explain it is
-//! tried, with an effort that grows with the time:
+//! The pattern is run in *stages*, each a third or a half as long as all those before it. After each stage, three
+//! explanations are tried, with an effort that grows with the time:
 //!
-//! - a census, unless it is growing fast;
-//! - a period of the whole, unless it is spreading;
-//! - if it keeps gaining cells, a linear law for that, and what is emitted. The later stages test the law.
+//! 1. **It has settled.** Unless the population is growing fast, a census tries to prove that the cells are objects
+//!    which repeat and never meet (`objects/`). A bisection then finds the lifespan (`ash.rs`).
+//! 2. **It repeats as a whole.** Unless the pattern is spreading, the search for a period gets a share of the time
+//!    (`period_finder.rs`).
+//! 3. **It grows linearly.** If the pattern keeps gaining cells, they are counted at every step until the gain over
+//!    some period is constant (`growth.rs`). Comparing states a period apart then shows what is emitted
+//!    (`emission.rs`). Later stages test this law.
+//!
+//! The first two are proofs, and the third is only observed. Objects are known only on the plane and under two-state
+//! rules with all the symmetries of their grid, so elsewhere only the second is tried.
 
 use super::emission::Emission;
-use super::growth::{History, Linear, Size};
-use super::hunt::Hunt;
+use super::growth::{Extent, GrowthHistory, LinearLaw};
 use super::identity::{Evidence, Identity, IdentityKind};
 use super::period::Period;
+use super::period_finder::PeriodFinder;
 use super::search::Search;
-use crate::analysis::objects::{Census, Effort, Finder, Physics};
+use crate::analysis::objects::{Census, CensusLimits, CensusTaker, Physics};
 use crate::base::error::{Error, Result};
 use crate::model::number::approximate;
 use crate::model::topology::{Shift, Topology};
 use crate::planner::Moment;
 use std::time::Instant;
 
+/// The steps in the first stage.
 const FIRST_STAGE: u64 = 64;
-/// The ends of so many stages are kept, to look for the lifespan from.
-const MOMENTS_KEPT: usize = 4;
-/// One cluster may be run for this share of the cells that the engine has stepped, which it does far more quickly,
+/// The states at the ends of this many stages are kept. More take more memory, and shorten the search for the lifespan.
+const STATES_KEPT: usize = 4;
+/// A census may step one cell of a cluster for every this many that the engine has stepped, since the engine is far
+/// quicker.
 const CENSUS_COST: f64 = 2048.0;
-/// and for so many more.
-const LEAST_EFFORT: f64 = 512.0;
-/// The last census has at least this effort and reach.
-const LAST_EFFORT: (u64, u64) = (1 << 18, 256);
-/// The hunt for a period has so many times as long as the rest, once that has taken so many seconds.
-const HUNT_SHARE: f64 = 2.0;
-const HUNT_DELAY: f64 = 0.02;
-/// Populations are counted at every step only from this one on, by when most soups have settled,
+/// A census may step this many cells of a cluster however small and young the pattern is.
+const LEAST_CENSUS_CELLS: f64 = 512.0;
+/// The least `cells` and `reach` in the limits of the last census.
+const LAST_CENSUS: (u64, u64) = (1 << 18, 256);
+/// The search for a period gets this many times as long as all the other work.
+const PERIOD_SHARE: f64 = 2.0;
+/// The seconds of other work before the search for a period starts.
+const PERIOD_DELAY: f64 = 0.02;
+/// Populations are counted at every step only from this time on, by which most soups have settled.
 const FIRST_COUNT: u64 = 2048;
-/// and in one stage for no more than so many steps, or so many steps times cells.
+/// The most steps in one stage at which the population is counted, and the most steps in an envelope.
 const LONGEST_COUNT: u64 = 1 << 18;
-const DEAREST_COUNT: f64 = 2e9;
-/// The same for the envelope of all that has lived.
+/// The limit in one stage on the counted steps times the population.
+const MOST_COUNTED_CELLS: f64 = 2e9;
+/// The time from which a census may use an *envelope*: the set of all the cells that have lived lately.
 const FIRST_ENVELOPE: u64 = 4096;
-const DEAREST_ENVELOPE: f64 = 2e8;
-/// A linear law is believed when it has held for so many times the steps that it took to find.
-const TRIAL: u64 = 256;
-/// Until that is so many times, it is asked what is emitted.
-const YOUNG_THEORY: u64 = 3;
-/// With so many cells, and so many times as many as at first, growth that is faster than linear is not watched any longer.
+/// The limit on an envelope's steps times the population.
+const MOST_ENVELOPE_CELLS: f64 = 2e8;
+/// A linear law is believed when it has held for this many times the steps that it took to find.
+const CONFIRMATION: u64 = 256;
+/// What is emitted is looked for until the time is this many times that at which the law was found.
+const EMISSION_DEADLINE: u64 = 3;
+/// Growth that is faster than linear is watched no longer once the population is over the first number, and over the
+/// second number times the starting population.
 const OVERGROWN: (f64, f64) = (1e6, 16.0);
+/// The exponent above which growth counts as faster than linear.
 const FASTER_THAN_LINEAR: f64 = 1.5;
 
-struct Inquiry<'a, 'b> {
+/// The state of one call of [`Search::identify`].
+struct Identifier<'a, 'b> {
     search: &'a mut Search<'b>,
-    most: u64,
-    finder: Finder,
-    /// Listed cells are placed from here.
+    max_steps: u64,
+    census_taker: CensusTaker,
+    /// The place from which listed cells are measured.
     anchor: Shift,
-    history: History,
-    /// The start, and the ends of the last few stages.
-    moments: Vec<Moment>,
-    hunt: Hunt,
-    /// The seconds that the hunt is owed.
-    owed: f64,
-    /// At each of the last steps.
+    history: GrowthHistory,
+    /// The start, and the states at the ends of the last few stages.
+    saved_states: Vec<Moment>,
+    period_finder: PeriodFinder,
+    /// The seconds that the search for a period may take at its next turn.
+    period_seconds_due: f64,
+    /// The population at each of the latest steps, if they have been counted.
     populations: Vec<i64>,
-    theory: Option<Theory>,
+    hypothesis: Option<Hypothesis>,
 }
 
-struct Theory {
-    law: Linear,
+/// A linear law that the population has followed so far, and what is emitted if that has been found.
+struct Hypothesis {
+    law: LinearLaw,
     emission: Option<Emission>,
-    /// When it was formed.
+    /// The time at which the law was found.
     time: u64,
 }
 
 impl Search<'_> {
-    /// It looks no further than `most` steps. If it is called off, it answers with what it has seen.
-    pub fn identify(&mut self, most: u64) -> Result<Identity> {
-        let (system, hunt) = (self.simulation.system(), Hunt::new(self, most));
+    /// Returns what the pattern is, looking no further than `max_steps`. If the search is called off, this answers with
+    /// what it has seen so far.
+    pub fn identify(&mut self, max_steps: u64) -> Result<Identity> {
+        let (system, period_finder) = (self.simulation.system(), PeriodFinder::new(self, max_steps));
         let physics = system.automaton.rule().filter(|_| system.topology == Topology::Plane).map(Physics::new);
-        let Some(physics) = physics.filter(Physics::is_isotropic) else { return self.identify_by_period(hunt) };
+        let Some(physics) = physics.filter(Physics::is_isotropic) else {
+            return self.identify_by_period(period_finder);
+        };
         let anchor = self.simulation.bounds().map(|bounds| bounds.start()).unwrap_or_default();
-        let finder = Finder::new(physics, self.simulation.budget());
-        let (history, moments, populations) = Default::default();
-        let mut inquiry = Inquiry {
+        let census_taker = CensusTaker::new(physics, self.simulation.budget());
+        let (history, saved_states, populations) = Default::default();
+        let mut identifier = Identifier {
             search: self,
-            most,
-            finder,
+            max_steps,
+            census_taker,
             anchor,
             history,
-            moments,
-            hunt,
-            owed: -HUNT_DELAY * HUNT_SHARE,
+            saved_states,
+            period_finder,
+            period_seconds_due: -PERIOD_DELAY * PERIOD_SHARE,
             populations,
-            theory: None,
+            hypothesis: None,
         };
-        let proved = inquiry.run();
-        let proved = inquiry.search.unless_called_off(proved)?;
-        let steps = inquiry.history.0.last().map_or(0, |size| size.time);
-        let has_lacked_room = inquiry.search.has_lacked_room || inquiry.finder.has_lacked_room;
-        let identity = proved.unwrap_or_else(|| inquiry.observed());
+        let proved = identifier.run();
+        let proved = identifier.search.unless_called_off(proved)?;
+        let steps = identifier.history.0.last().map_or(0, |extent| extent.time);
+        let has_lacked_room = identifier.search.has_lacked_room || identifier.census_taker.has_lacked_room;
+        let identity = proved.unwrap_or_else(|| identifier.observed());
         // A pattern that has not been taken apart is one object with no cells.
         let is_whole_answer = match identity.lifespan {
             Some(_) => identity.objects.iter().all(|object| !object.cells.is_empty()),
@@ -107,15 +126,18 @@ impl Search<'_> {
         Ok(Identity { steps: steps.max(identity.steps), is_called_off: self.is_called_off, ..identity })
     }
 
-    fn identify_by_period(&mut self, mut hunt: Hunt) -> Result<Identity> {
-        let found = hunt.finish(self);
+    /// Identifies the pattern by its period alone.
+    fn identify_by_period(&mut self, mut period_finder: PeriodFinder) -> Result<Identity> {
+        let found = period_finder.finish(self);
         Ok(match self.unless_called_off(found)? {
             Some(found) => Identity { steps: found.first_return(), ..Identity::of_period(found) },
-            None => Identity { steps: hunt.horizon(), is_called_off: self.is_called_off, ..Identity::default() },
+            None => {
+                Identity { steps: period_finder.horizon(), is_called_off: self.is_called_off, ..Identity::default() }
+            }
         })
     }
 
-    /// A search that was called off has found nothing, and has not failed.
+    /// Turns the error of a search that was called off into having found nothing.
     fn unless_called_off<T>(&self, found: Result<Option<T>>) -> Result<Option<T>> {
         match found {
             Err(Error::Interrupted) if self.is_called_off => Ok(None),
@@ -124,23 +146,23 @@ impl Search<'_> {
     }
 }
 
-impl Inquiry<'_, '_> {
-    /// What can be proved.
+impl Identifier<'_, '_> {
+    /// Runs the stages, and returns an identity if one can be proved.
     fn run(&mut self) -> Result<Option<Identity>> {
         let mut started = Instant::now();
         loop {
-            let time = self.take_stock()?;
-            if let Some(settled) = self.try_census(time == self.most)? {
+            let time = self.end_stage()?;
+            if let Some(settled) = self.try_census(time == self.max_steps)? {
                 return Ok(Some(settled));
             }
             if self.has_seen_enough(time) {
                 return Ok(None);
             }
-            self.owed += HUNT_SHARE * started.elapsed().as_secs_f64();
-            if let Some(repeating) = self.try_period(time == self.most)? {
+            self.period_seconds_due += PERIOD_SHARE * started.elapsed().as_secs_f64();
+            if let Some(repeating) = self.try_period(time == self.max_steps)? {
                 return Ok(Some(repeating));
             }
-            if time == self.most {
+            if time == self.max_steps {
                 return Ok(None);
             }
             started = Instant::now();
@@ -148,75 +170,92 @@ impl Inquiry<'_, '_> {
         }
     }
 
-    /// Records the end of a stage, and returns the time.
-    fn take_stock(&mut self) -> Result<u64> {
+    /// Records the end of a stage, drops a hypothesis that has proved wrong, and returns the time.
+    fn end_stage(&mut self) -> Result<u64> {
         let (time, population) = (self.search.time(), self.search.population());
-        let girth = self.search.simulation.bounds().map_or(0.0, |bounds| approximate(&(bounds.width + bounds.height)));
-        self.history.0.push(Size { time, population: approximate(&population), girth });
-        self.theory.take_if(|theory| i128::try_from(&population) != Ok(theory.law.forecast(time)));
-        if self.moments.len() > MOMENTS_KEPT {
-            self.moments.remove(1);
+        let half_perimeter =
+            self.search.simulation.bounds().map_or(0.0, |bounds| approximate(&(bounds.width + bounds.height)));
+        self.history.0.push(Extent { time, population: approximate(&population), half_perimeter });
+        self.hypothesis.take_if(|hypothesis| i128::try_from(&population) != Ok(hypothesis.law.forecast(time)));
+        if self.saved_states.len() > STATES_KEPT {
+            self.saved_states.remove(1);
         }
-        self.moments.push(if time == 0 { self.search.start.clone() } else { self.search.mark()? });
+        self.saved_states.push(if time == 0 { self.search.start.clone() } else { self.search.save_state()? });
         Ok(time)
     }
 
-    fn size(&self) -> Size {
-        *self.history.0.last().expect("stock has been taken")
+    fn extent(&self) -> Extent {
+        *self.history.0.last().expect("a stage has ended")
     }
 
+    /// Returns the identity if a census proves that the pattern has settled. It tries harder if this stage `is_last`.
     fn try_census(&mut self, is_last: bool) -> Result<Option<Identity>> {
-        if self.theory.is_some() || self.history.has_grown(|size| size.population, 1.2, if is_last { 3 } else { 1 }) {
+        if self.hypothesis.is_some()
+            || self.history.has_grown(|extent| extent.population, 1.2, if is_last { 3 } else { 1 })
+        {
             return Ok(None);
         }
-        let Size { time, population, .. } = self.size();
-        let Some(listing) = self.search.list(&self.anchor)? else {
-            return if time == 0 { self.search.settled_far_apart(&mut self.finder, self.most) } else { Ok(None) };
+        let Extent { time, population, .. } = self.extent();
+        let Some(list) = self.search.list_cells(&self.anchor)? else {
+            return if time == 0 {
+                self.search.identify_far_apart(&mut self.census_taker, self.max_steps)
+            } else {
+                Ok(None)
+            };
         };
         let (mut cells, mut reach) =
-            ((LEAST_EFFORT + population * (2.0 + time as f64 / CENSUS_COST)) as u64, 4 + time / 64);
+            ((LEAST_CENSUS_CELLS + population * (2.0 + time as f64 / CENSUS_COST)) as u64, 4 + time / 64);
         if is_last {
-            (cells, reach) = (cells.max(LAST_EFFORT.0), reach.max(LAST_EFFORT.1));
+            (cells, reach) = (cells.max(LAST_CENSUS.0), reach.max(LAST_CENSUS.1));
         }
-        let effort = Effort { steps: self.most, cells, reach };
-        let mut census = self.finder.census(&listing.cells, &listing.cells, listing.odd, effort);
-        drop(listing);
-        if census.is_none() && self.history.is_level() && (is_last || time >= FIRST_ENVELOPE && time.is_power_of_two())
+        let limits = CensusLimits { steps: self.max_steps, cells, reach };
+        let mut census = self.census_taker.census(&list.cells, &list.cells, list.odd, limits);
+        drop(list);
+        if census.is_none() && self.history.is_steady() && (is_last || time >= FIRST_ENVELOPE && time.is_power_of_two())
         {
             census = self.census_by_envelope(self.longest_envelope().min(time / 2))?;
         }
-        census.map(|census| self.search.settled(&census, &self.moments, &self.anchor, &self.finder.physics)).transpose()
+        census
+            .map(|census| {
+                self.search.identify_ash(&census, &self.saved_states, &self.anchor, &self.census_taker.physics)
+            })
+            .transpose()
     }
 
+    /// Returns the most steps over which an envelope is affordable.
     fn longest_envelope(&self) -> u64 {
-        LONGEST_COUNT.min((DEAREST_ENVELOPE / self.size().population) as u64)
+        LONGEST_COUNT.min((MOST_ENVELOPE_CELLS / self.extent().population) as u64)
     }
 
-    /// The parts of a machine may be far apart, and each may seem to repeat. Their tracks over some steps join them.
+    /// Takes a census whose clusters are those of the envelope of the last `steps` steps. The parts of a machine may be
+    /// far apart, and each may seem to repeat alone, but the tracks of the gliders between them join them.
     fn census_by_envelope(&mut self, steps: u64) -> Result<Option<Census>> {
         let Some(envelope) = self.search.envelope(steps, &self.anchor)? else { return Ok(None) };
-        let Some(listing) = self.search.list(&self.anchor)? else { return Ok(None) };
-        let effort = Effort { steps, cells: u64::MAX, reach: 0 };
-        Ok(self.finder.census(&listing.cells, &envelope.cells, listing.odd, effort))
+        let Some(list) = self.search.list_cells(&self.anchor)? else { return Ok(None) };
+        let limits = CensusLimits { steps, cells: u64::MAX, reach: 0 };
+        Ok(self.census_taker.census(&list.cells, &envelope.cells, list.odd, limits))
     }
 
-    /// The answer for a pattern that repeats as a whole, though its parts may meet for ever.
+    /// Returns the identity of a pattern that repeats as a whole, though its parts may go on meeting for ever.
     fn repeating(&mut self, found: Period) -> Result<Identity> {
-        let (steps, period) = (found.first_return(), u64::try_from(&found.period).expect("the hunt got so far"));
+        let (steps, period) = (found.first_return(), u64::try_from(&found.period).expect("the search ran that far"));
         let census = match period <= self.longest_envelope() {
             true => self.search.go_to(steps).and_then(|()| self.census_by_envelope(period))?,
             false => None,
         };
         let identity = match census {
-            Some(census) => self.search.settled(&census, &self.moments[..1], &self.anchor, &self.finder.physics)?,
-            None => self.search.unparted(found)?,
+            Some(census) => {
+                self.search.identify_ash(&census, &self.saved_states[..1], &self.anchor, &self.census_taker.physics)?
+            }
+            None => self.search.identify_whole(found)?,
         };
         Ok(Identity { steps, ..identity })
     }
 
+    /// Returns whether a linear law has been confirmed, or faster growth has gone too far to be worth watching.
     fn has_seen_enough(&self, time: u64) -> bool {
-        let is_overgrown = self.size().population > OVERGROWN.0.max(OVERGROWN.1 * self.history.0[0].population);
-        self.theory.as_ref().is_some_and(|theory| time / TRIAL >= theory.time)
+        let is_overgrown = self.extent().population > OVERGROWN.0.max(OVERGROWN.1 * self.history.0[0].population);
+        self.hypothesis.as_ref().is_some_and(|hypothesis| time / CONFIRMATION >= hypothesis.time)
             || is_overgrown && self.is_faster_than_linear()
     }
 
@@ -224,48 +263,57 @@ impl Inquiry<'_, '_> {
         self.history.exponent().is_some_and(|exponent| exponent > FASTER_THAN_LINEAR)
     }
 
+    /// Gives the search for a period the seconds that are due to it, or all that it needs if this stage `is_last`. If
+    /// it finds none, this goes back to the end of the stage.
     fn try_period(&mut self, is_last: bool) -> Result<Option<Identity>> {
-        if self.theory.is_some() || self.history.is_spreading() {
-            self.owed = self.owed.min(0.0);
+        if self.hypothesis.is_some() || self.history.is_spreading() {
+            self.period_seconds_due = self.period_seconds_due.min(0.0);
             return Ok(None);
         }
-        while (is_last || self.owed > 0.0) && !self.hunt.is_over() {
+        while (is_last || self.period_seconds_due > 0.0) && !self.period_finder.is_over() {
             let started = Instant::now();
-            if let Some(found) = self.hunt.round(self.search)? {
+            if let Some(found) = self.period_finder.round(self.search)? {
                 return self.repeating(found).map(Some);
             }
-            self.owed -= started.elapsed().as_secs_f64();
+            self.period_seconds_due -= started.elapsed().as_secs_f64();
         }
-        self.search.restore(self.moments.last().expect("stock has been taken")).map(|()| None)
+        self.search.restore(self.saved_states.last().expect("a stage has ended")).map(|()| None)
     }
 
+    /// Runs the stage that starts at `time`. If growth may be linear, this counts the population at each of its last
+    /// steps, and fits a law to those.
     fn run_stage(&mut self, time: u64) -> Result<()> {
-        let end = self.most.min(FIRST_STAGE.max(time + (1 << time.max(2).ilog2() >> 1)));
+        let end = self.max_steps.min(FIRST_STAGE.max(time + (1 << time.max(2).ilog2() >> 1)));
         let is_gaining = self.history.may_be_linear() && !self.is_faster_than_linear();
-        if self.theory.is_some() || !is_gaining || time < FIRST_COUNT.min(self.most / 8) {
+        if self.hypothesis.is_some() || !is_gaining || time < FIRST_COUNT.min(self.max_steps / 8) {
             self.populations.clear();
-            return self.search.advance(end - time).and_then(|()| self.explain());
+            return self.search.advance(end - time).and_then(|()| self.find_emission());
         }
-        let counted = (end - time).min(LONGEST_COUNT).min((DEAREST_COUNT / self.size().population) as u64);
+        let counted = (end - time).min(LONGEST_COUNT).min((MOST_COUNTED_CELLS / self.extent().population) as u64);
         if counted < end - time {
             self.populations.clear();
             self.search.advance(end - time - counted)?;
         }
         self.populations.extend(self.search.populations(counted)?);
-        self.theory = Linear::fit(&self.populations, end).map(|law| Theory { law, emission: None, time: end });
-        self.explain()
+        self.hypothesis =
+            LinearLaw::fit(&self.populations, end).map(|law| Hypothesis { law, emission: None, time: end });
+        self.find_emission()
     }
 
-    /// A young theory may lack an emission only because what was left at the start has yet to settle.
-    fn explain(&mut self) -> Result<()> {
+    /// Looks for what is emitted, if a recent hypothesis lacks that. An earlier attempt may have failed only because
+    /// the debris from the start had yet to settle.
+    fn find_emission(&mut self) -> Result<()> {
         let time = self.search.time();
-        if let Some(theory) = self.theory.as_mut().filter(|it| it.emission.is_none() && time <= YOUNG_THEORY * it.time)
+        if let Some(hypothesis) =
+            self.hypothesis.as_mut().filter(|it| it.emission.is_none() && time <= EMISSION_DEADLINE * it.time)
         {
-            theory.emission = self.search.emission(theory.law.period(), self.most, &self.anchor, &mut self.finder)?;
+            hypothesis.emission =
+                self.search.emission(hypothesis.law.period(), self.max_steps, &self.anchor, &mut self.census_taker)?;
         }
         Ok(())
     }
 
+    /// Returns the identity that the growth suggests, when nothing could be proved.
     fn observed(self) -> Identity {
         let observed = |kind, growth| Identity {
             kind,
@@ -273,13 +321,15 @@ impl Inquiry<'_, '_> {
             growth: Some(growth),
             ..Identity::default()
         };
-        match self.theory {
-            Some(Theory { emission: Some(Emission { period, shift: shift @ [dx, dy], objects }), .. }) => Identity {
-                period: Some(period.into()),
-                displacement: Some((dx.into(), dy.into())),
-                emits: objects,
-                ..observed(if shift == [0; 2] { IdentityKind::Gun } else { IdentityKind::Puffer }, 1.0)
-            },
+        match self.hypothesis {
+            Some(Hypothesis { emission: Some(Emission { period, shift: shift @ [dx, dy], objects }), .. }) => {
+                Identity {
+                    period: Some(period.into()),
+                    displacement: Some((dx.into(), dy.into())),
+                    emits: objects,
+                    ..observed(if shift == [0; 2] { IdentityKind::Gun } else { IdentityKind::Puffer }, 1.0)
+                }
+            }
             Some(_) => observed(IdentityKind::Grows, 1.0),
             None => self.history.exponent().map(|exponent| observed(IdentityKind::Grows, exponent)).unwrap_or_default(),
         }

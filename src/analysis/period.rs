@@ -1,9 +1,13 @@
-//! The exact transient, period and displacement of a pattern.
+//! Proving the exact transient, period and displacement of a pattern.
 //!
-//! A `hunt` suggests a multiple of the period, or the user does. Running for that distance and comparing trees proves
-//! it. Dividing out its prime factors leaves the least period, and bisection finds the first state that returns.
+//! `period_finder.rs` suggests a multiple of the period, or the user does. Running for that many steps and comparing
+//! the trees proves it. Dividing out its prime factors leaves the least period, and a bisection finds the first state
+//! that comes back.
+//!
+//! Two states are compared by `Store::shift_between`. On a torus, the populations of their rows and columns suggest a
+//! few shifts to try. If many shifts fit, the quadtree's landmarks decide: a set of cells is halved, in the same way in
+//! both states, until one cell is left but for symmetries, and so only one shift.
 
-use super::hunt::Hunt;
 use super::search::Search;
 use crate::analysis::objects::oversized_apgcode;
 use crate::base::error::{Error, Result};
@@ -23,13 +27,13 @@ pub struct Period {
     pub kind: PeriodKind,
     /// The steps before the first state that comes back.
     pub transient: BigUint,
-    /// The fewest steps after which it is the same again, though perhaps in another place.
+    /// The fewest steps after which the pattern is the same again, though perhaps in another place.
     pub period: BigUint,
-    /// How far east it moves in one period.
+    /// How far east the pattern moves in one period.
     pub dx: BigInt,
-    /// How far south it moves in one period.
+    /// How far south the pattern moves in one period.
     pub dy: BigInt,
-    /// The fewest steps after which it is back in the same place. A spaceship on the plane never is.
+    /// The fewest steps after which the pattern is back in the same place. A spaceship on the plane never is.
     pub exact_period: Option<BigUint>,
 }
 
@@ -37,7 +41,7 @@ pub struct Period {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PeriodKind {
-    /// Nothing.
+    /// No live cells.
     Dies,
     /// Cells that never change.
     Still,
@@ -48,7 +52,7 @@ pub enum PeriodKind {
 }
 
 impl Period {
-    /// A pattern that does not move.
+    /// Describes a pattern that does not move.
     pub(super) fn in_place(transient: u64, period: impl Into<BigUint>, is_empty: bool) -> Self {
         let period = period.into();
         let kind = match period.is_one() {
@@ -60,23 +64,24 @@ impl Period {
         Self { kind, transient: transient.into(), period, dx, dy, exact_period }
     }
 
-    /// A pattern on the plane that goes so far east and south in so many steps.
+    /// Describes a pattern on the plane that travels `dx` east and `dy` south in every `steps` steps.
     pub(super) fn at_velocity(transient: u64, period: BigUint, [dx, dy, steps]: [i64; 3]) -> Self {
-        let laps = BigInt::from(&period / steps as u64);
-        Self::on_the_plane(transient, period, [dx * &laps, dy * laps])
+        let count = BigInt::from(&period / steps as u64);
+        Self::on_the_plane(transient, period, [dx * &count, dy * count])
     }
 
-    /// When a state first comes back, for a period that a hunt has found.
+    /// Returns the time at which a state first comes back. A search must have reached that time, so that it fits in 64
+    /// bits.
     pub(super) fn first_return(&self) -> u64 {
-        u64::try_from(&self.transient + &self.period).expect("the hunt got so far")
+        u64::try_from(&self.transient + &self.period).expect("the search ran that far")
     }
 
-    /// The name of a pattern that repeats so, and is too large to be spelt.
+    /// Returns the apgcode of a pattern that repeats in this way and is too large for its cells to be spelt out.
     pub(super) fn oversized_apgcode(&self, population: impl Display) -> String {
         oversized_apgcode(&self.period, self.kind == PeriodKind::Spaceship, population)
     }
 
-    /// A pattern that has cells, and that never comes home if it moves.
+    /// Describes a pattern that has live cells, and that never comes back to its place if it moves.
     fn on_the_plane(transient: u64, period: BigUint, [dx, dy]: Shift) -> Self {
         let in_place = Self::in_place(transient, period, false);
         if dx.is_zero() && dy.is_zero() {
@@ -88,17 +93,14 @@ impl Period {
 }
 
 impl Search<'_> {
-    /// `None` if the transient and one period take more than `most` steps.
-    pub fn period(&mut self, most: u64) -> Result<Option<Period>> {
-        Hunt::new(self, most).finish(self)
-    }
-
-    /// The least period, if the start returns after `multiple` steps, which are not zero.
+    /// Returns the least period if the start comes back after `multiple` steps, and otherwise `None`. `multiple` must
+    /// not be zero.
     pub fn period_dividing(&mut self, mut multiple: BigUint) -> Result<Option<Period>> {
         let (primes, rest) = small_prime_factors(multiple.clone());
         let factors: Vec<_> = primes.into_iter().map(BigUint::from).chain(rest.clone()).collect();
         let start = self.start.clone();
-        // If anything less is a period, then so is one of the greatest divisors, and the run passes them on its way.
+        // If any smaller number is a period, then so is `multiple` divided by some prime. The run passes all those on
+        // its way.
         'shorter: loop {
             self.rewind()?;
             let divisors = factors.iter().rev().filter(|factor| multiple.is_multiple_of(factor));
@@ -120,11 +122,11 @@ impl Search<'_> {
         }
     }
 
-    /// All the facts, if the present state comes back after some steps. The transient and the period are known to add up
-    /// to more than `floor`.
+    /// Returns the full description if the present state comes back after `period` steps. Otherwise returns `None`, and
+    /// goes back to the present state. The transient and the least period are known to add up to more than `floor`.
     pub(super) fn prove(&mut self, mut period: u64, floor: u64) -> Result<Option<Period>> {
         let (start, time) = (self.start.clone(), self.time());
-        let now = self.mark()?;
+        let now = self.save_state()?;
         // Most large patterns that repeat at all do so from the start, and then there is little more to find out.
         let from_start = if period > floor { self.shift_after(&start, period)? } else { None };
         let (cyclic, floor) = if from_start.is_some() { (&start, floor) } else { (&now, 0) };
@@ -148,21 +150,22 @@ impl Search<'_> {
         Ok(Some(Period { transient: transient.into(), ..found }))
     }
 
-    /// The present state is one of those that repeat.
+    /// Describes a cycle, with no transient, that moves by `shift` in `period` steps. The present state must be part of
+    /// it.
     pub(super) fn describe(&mut self, period: BigUint, shift: Shift) -> Result<Period> {
         if shift.iter().all(Zero::is_zero) {
             return Ok(Period::in_place(0, period, self.is_empty()));
         }
-        let exact_period = self.laps_until_home(&shift)?.map(|laps| laps * &period);
+        let exact_period = self.shifts_until_back(&shift)?.map(|count| count * &period);
         Ok(Period { exact_period, ..Period::on_the_plane(0, period, shift) })
     }
 
-    /// The least time from which the state returns after `period`, given that it does from `latest`.
+    /// Returns the least time whose state comes back after `period` steps, given that the state at time `latest` does.
     fn transient(&mut self, start: Moment, period: u64, mut latest: u64) -> Result<u64> {
         if self.shift_after(&start, period)?.is_some() {
             return Ok(0);
         }
-        // Two states a period apart, of which the first does not return.
+        // `early` is the state at `time`, which does not come back, and `late` is the state one period after it.
         let (mut time, mut early, mut late) = (0, start, self.simulation.moment()?);
         while latest - time > 1 {
             let steps = 1 << (latest - time - 1).ilog2();
@@ -180,19 +183,20 @@ impl Search<'_> {
         Ok(latest)
     }
 
-    /// How many times the present state must be shifted to be itself again, on a torus.
-    fn laps_until_home(&mut self, shift: &Shift) -> Result<Option<BigUint>> {
+    /// Returns how many times the present state must be moved by `shift` to be itself again, or `None` if the grid is
+    /// not a torus.
+    fn shifts_until_back(&mut self, shift: &Shift) -> Result<Option<BigUint>> {
         let topology @ Topology::Torus(size) = self.simulation.system().topology else { return Ok(None) };
-        let mut laps = BigInt::from(size.width()).lcm(&size.height().into());
+        let mut count = BigInt::from(size.width()).lcm(&size.height().into());
         for prime in size.sides().into_iter().flat_map(prime_factors) {
-            while laps.is_multiple_of(&prime.into()) {
-                let total = shift.each_ref().map(|shift| shift * (&laps / prime));
+            while count.is_multiple_of(&prime.into()) {
+                let total = shift.each_ref().map(|shift| shift * (&count / prime));
                 if !self.simulation.with_shown(|store, shown| store.moves_onto(shown, &total, shown, topology))? {
                     break;
                 }
-                laps /= prime;
+                count /= prime;
             }
         }
-        Ok(Some(laps.into_parts().1))
+        Ok(Some(count.into_parts().1))
     }
 }

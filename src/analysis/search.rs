@@ -1,4 +1,7 @@
 //! What every question needs: running a simulation back and forth, and comparing its states.
+//!
+//! A simulation can only go forwards, so going back means restoring a saved state and running on from there. A *time*
+//! is a number of steps since the search began.
 
 use crate::base::error::{Error, Result};
 use crate::base::memory::Claim;
@@ -10,25 +13,26 @@ use num_bigint::BigUint;
 use num_traits::Zero;
 use std::ops::ControlFlow;
 
-/// Hears each generation that is reached, and may end the search.
+/// A callback that is given each generation that is reached, and may end the search.
 type Progress<'a> = dyn FnMut(&BigUint) -> ControlFlow<()> + 'a;
 
-/// A simulation that is run back and forth. It is left wherever the search ends.
+/// A simulation that is being run back and forth. Its methods leave the simulation wherever they finish, unless they
+/// say otherwise, and [`Self::run`] puts it back at the end.
 pub(crate) struct Search<'a> {
     pub(super) simulation: &'a mut Simulation,
     progress: &'a mut Progress<'a>,
-    /// Whether that has ended it, which unwinds as an interruption.
+    /// Whether `progress` has ended the search, which then unwinds with [`Error::Interrupted`].
     pub(super) is_called_off: bool,
-    /// Whether it has left something untried for lack of memory.
+    /// Whether the search has left something untried for lack of memory.
     pub(super) has_lacked_room: bool,
-    /// The state that it began with, from which its times are counted.
+    /// The state at time 0.
     pub(super) start: Moment,
-    /// The last two that were marked, as places to run on from.
-    marks: [Moment; 2],
+    /// The last two states that [`Self::save_state`] saved, as places to run on from.
+    recent_states: [Moment; 2],
 }
 
 impl<'a> Search<'a> {
-    /// Runs a search, and puts the simulation back as it was.
+    /// Runs `find` as a search of `simulation`, and then puts the simulation back as it was, even after an error.
     pub fn run<T>(
         simulation: &'a mut Simulation,
         progress: &'a mut Progress<'a>,
@@ -36,7 +40,7 @@ impl<'a> Search<'a> {
     ) -> Result<T> {
         let start = simulation.moment()?;
         let mut search = Self {
-            marks: [start.clone(), start.clone()],
+            recent_states: [start.clone(), start.clone()],
             start,
             simulation,
             progress,
@@ -44,14 +48,14 @@ impl<'a> Search<'a> {
             has_lacked_room: false,
         };
         let found = find(&mut search);
-        let Self { simulation, start, marks, .. } = search;
-        drop(marks);
+        let Self { simulation, start, recent_states, .. } = search;
+        drop(recent_states);
         let restored =
             if *simulation.generation() == start.generation { Ok(()) } else { simulation.force_restore(&start) };
         found.and_then(|found| restored.map(|()| found))
     }
 
-    /// Room for work that can be done without.
+    /// Claims `bytes` for optional work. If there is no room, records that and returns `None`.
     pub(super) fn claim_if_possible(&mut self, bytes: u64) -> Option<Claim> {
         self.simulation.claim(bytes).inspect_err(|_| self.has_lacked_room = true).ok()
     }
@@ -60,7 +64,8 @@ impl<'a> Search<'a> {
         self.reporting(|| true, |simulation, progress| simulation.advance(steps.into(), progress))
     }
 
-    /// The first steps of a longer run, for which the engine is chosen. It stops short if it may not go on.
+    /// Takes the first `steps` of a run of `all` steps, so that the engine is chosen for the longer run. It stops short
+    /// if `may_go_on` returns false.
     pub(super) fn advance_towards(&mut self, steps: u64, all: u64, may_go_on: impl Fn() -> bool) -> Result<()> {
         let mut itinerary = Itinerary::new(Schedule::at([steps, all])?, self.simulation.generation().clone());
         self.reporting(may_go_on, |simulation, progress| itinerary.next_stop(simulation, progress)).map(|_| ())
@@ -70,6 +75,8 @@ impl<'a> Search<'a> {
         self.reporting(|| true, |simulation, progress| itinerary.next_stop(simulation, progress))
     }
 
+    /// Calls `run` with a callback that reports progress, and that asks for a pause if the search is called off or
+    /// `may_go_on` returns false. Fails if the search was called off.
     fn reporting<T>(
         &mut self,
         may_go_on: impl Fn() -> bool,
@@ -93,7 +100,7 @@ impl<'a> Search<'a> {
         Ok(populations)
     }
 
-    /// The steps since the start, which are below 2^64.
+    /// Returns the steps since the start, which must be below 2^64.
     pub(super) fn time(&self) -> u64 {
         self.time_of(self.simulation.generation())
     }
@@ -102,25 +109,26 @@ impl<'a> Search<'a> {
         u64::try_from(generation - &self.start.generation).expect("no search gets so far")
     }
 
-    /// Goes to a state of its own run.
-    pub(super) fn restore(&mut self, moment: &Moment) -> Result<()> {
-        if *self.simulation.generation() == moment.generation {
+    /// Goes to `saved`, which must be a state of this search's own run.
+    pub(super) fn restore(&mut self, saved: &Moment) -> Result<()> {
+        if *self.simulation.generation() == saved.generation {
             return Ok(());
         }
-        self.simulation.restore(self.simulation.system().clone(), moment)
+        self.simulation.restore(self.simulation.system().clone(), saved)
     }
 
-    pub(super) fn mark(&mut self) -> Result<Moment> {
+    /// Saves and returns the present state, and keeps it as a place for [`Self::go_to`] to run on from.
+    pub(super) fn save_state(&mut self) -> Result<Moment> {
         let now = self.simulation.moment()?;
-        self.marks = [self.marks[1].clone(), now.clone()];
+        self.recent_states = [self.recent_states[1].clone(), now.clone()];
         Ok(now)
     }
 
-    /// Runs to a time from the latest state before it that is at hand.
+    /// Runs to `time` from the latest state before it: the present one, a recently saved one, or the start.
     pub(super) fn go_to(&mut self, time: u64) -> Result<()> {
         let (goal, now) = (&self.start.generation + time, self.simulation.generation().clone());
-        let known = self.marks.iter().chain([&self.start]).filter(|moment| moment.generation <= goal);
-        let latest = known.max_by_key(|moment| &moment.generation).expect("the start is one").clone();
+        let known = self.recent_states.iter().chain([&self.start]).filter(|saved| saved.generation <= goal);
+        let latest = known.max_by_key(|saved| &saved.generation).expect("the start is one").clone();
         if now > goal || now < latest.generation {
             self.restore(&latest)?;
         }
@@ -135,7 +143,7 @@ impl<'a> Search<'a> {
         self.simulation.populations().into_iter().sum()
     }
 
-    /// Whether no cell is alive, though there may be marks.
+    /// Returns whether no cell is alive. The marks of History and Super rules do not count as alive.
     pub(super) fn is_empty(&self) -> bool {
         if self.simulation.system().automaton.has_marks() {
             return self.simulation.populations().iter().step_by(2).all(Zero::is_zero);
@@ -143,19 +151,19 @@ impl<'a> Search<'a> {
         self.simulation.is_empty()
     }
 
-    /// Whether cells that look the same on an odd and an even generation have different futures.
+    /// Returns whether cells that look the same on an odd and an even generation have different futures.
     fn parity_matters(&self) -> bool {
         let system = self.simulation.system();
         system.automaton.strobes() && system.shown == Shown::Stored && !self.is_empty()
     }
 
-    /// It is the same for states that are the same, wherever they are.
+    /// Returns a hash of the present state, which is equal for states that differ only in position.
     pub(super) fn key(&mut self) -> Result<u64> {
         Ok(self.simulation.position_free_hash()?
             ^ u64::from(self.parity_matters() && self.simulation.generation().bit(0)))
     }
 
-    /// How an earlier state must be moved to become the present one, if it can be.
+    /// Returns the shift that turns the `earlier` state into the present one, if there is one.
     pub(super) fn shift_since(&mut self, earlier: &Moment) -> Result<Option<Shift>> {
         if self.parity_matters() && earlier.generation.bit(0) != self.simulation.generation().bit(0) {
             return Ok(None);
@@ -167,6 +175,7 @@ impl<'a> Search<'a> {
         })
     }
 
+    /// Runs to `steps` after `start`, and returns the shift that turns `start` into that state, if there is one.
     pub(super) fn shift_after(&mut self, start: &Moment, steps: u64) -> Result<Option<Shift>> {
         self.go_to(self.time_of(&start.generation) + steps)?;
         self.shift_since(start)

@@ -1,51 +1,62 @@
-//! Catagolue's name for an object: of the spellings of all its phases and orientations, the shortest, and of those the
-//! first in the alphabet. `format/apgcode` says how one is spelt, and reads it.
+//! Catagolue's name for an object, its *apgcode*.
+//!
+//! Every phase and orientation of the object is spelt out. The name uses the shortest spelling, and of those the first
+//! in the alphabet. The apgcode format in `crate::format` explains the spelling, and reads it.
 
+use super::cells::{Cell, Physics, transformed};
 use super::orbit::Orbit;
-use super::shape::{Cell, Physics, turned};
 use crate::model::area::Area;
 use std::fmt::Display;
 
+/// The apgcode of the empty pattern.
 pub(crate) const NOTHING: &str = "xs0_0";
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+/// The number of rows that one letter stands for.
 const STRIP: i64 = 5;
 /// The most empty columns that `y` and a digit stand for.
 const LONGEST_SKIP: i64 = 39;
 
-/// The largest phase that is spelt: the cells of its box, and its letters.
+/// Limits on the phases that are spelt out.
 #[derive(Clone, Copy)]
 pub(crate) struct Length {
+    /// The most cells in a phase's bounding box.
     pub area: u64,
+    /// The most letters in the spelling.
     letters: usize,
 }
 
 impl Length {
-    /// Beyond this, Catagolue says only what kind of object it is.
+    /// Catagolue's limits, beyond which it says only what kind of object it has.
     pub const USUAL: Self = Self { area: 40_000, letters: 1280 };
     pub const LONGEST: Self = Self { area: 1 << 26, letters: usize::MAX };
 }
 
-/// `None` if it is too large.
-pub(crate) fn apgcode(orbit: &Orbit, physics: &Physics, most: Length) -> Option<String> {
+/// Returns the apgcode of `orbit`, or `None` if it is too large for `limit`.
+pub(crate) fn apgcode(orbit: &Orbit, physics: &Physics, limit: Length) -> Option<String> {
     let fits = |area: Area| {
         area.sides()
             .iter()
             .try_fold(1u64, |cells, &side| cells.checked_mul(side as u64))
-            .is_some_and(|cells| cells <= most.area)
+            .is_some_and(|cells| cells <= limit.area)
     };
     let is_spelt = |&time: &usize| fits(orbit.boxes[time]) && !orbit.is_odd_at(time as i64);
     let phases = (0..orbit.phases.len()).filter(is_spelt).map(|time| &orbit.phases[time]);
     let spellings = phases.flat_map(|phase| {
-        physics.symmetries.iter().map(|&turn| spell(phase.iter().map(|&cell| turned(cell, turn)).collect()))
+        physics
+            .symmetries
+            .iter()
+            .map(|&symmetry| spell(phase.iter().map(|&cell| transformed(cell, symmetry)).collect()))
     });
-    let best = spellings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).filter(|best| best.len() <= most.letters)?;
+    let best = spellings.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).filter(|best| best.len() <= limit.letters)?;
     Some(format!("x{}_{best}", prefix(orbit.period(), orbit.shift != [0; 2], orbit.phases[0].len())))
 }
 
+/// Returns the name of an object that is too large to be spelt out, such as `ov_p30`.
 pub(crate) fn oversized_apgcode(period: impl Display, moves: bool, population: impl Display) -> String {
     format!("ov_{}", prefix(period, moves, population))
 }
 
+/// Returns `q` and the period for a spaceship, `s` and the population for a still life, or else `p` and the period.
 fn prefix(period: impl Display, moves: bool, population: impl Display) -> String {
     match period.to_string() {
         period if moves => format!("q{period}"),
@@ -54,7 +65,7 @@ fn prefix(period: impl Display, moves: bool, population: impl Display) -> String
     }
 }
 
-/// The cells may be in any order.
+/// Returns the spelling of `cells`, which may be in any order.
 fn spell(mut cells: Vec<Cell>) -> String {
     let (left, top) = cells.iter().fold((i64::MAX, i64::MAX), |(left, top), cell| (left.min(cell.x), top.min(cell.y)));
     let column_of = |cell: &Cell| ((cell.y - top) / STRIP, cell.x - left);

@@ -1,6 +1,6 @@
-//! Cells that come back, and where they are at any time.
+//! Orbits: the phases of cells that come back, and where those cells are at any time.
 
-use super::shape::{Cell, Physics, bounds, moved, shift_between};
+use super::cells::{Cell, Physics, bounds, moved, shift_between};
 use crate::base::memory::Budget;
 use crate::model::area::Area;
 use std::cell::OnceCell;
@@ -8,36 +8,39 @@ use std::rc::Rc;
 
 /// The most cells in all the phases of an orbit.
 pub(crate) const LARGEST_ORBIT: u64 = 1 << 22;
-/// What finding objects may take for each cell.
+/// The memory that finding objects may take for each cell.
 pub(crate) const BYTES_PER_CELL: u64 = 160;
 
-/// [`LARGEST_ORBIT`], or as many cells as there is room for.
+/// Returns [`LARGEST_ORBIT`], or as many cells as `budget` has room for if that is fewer.
 pub(crate) fn largest_orbit(budget: &Budget) -> u64 {
     LARGEST_ORBIT.min(budget.room() / BYTES_PER_CELL)
 }
 
-/// One least period of some cells.
+/// Every phase of some cells over their least period.
 pub(crate) struct Orbit {
     pub phases: Vec<Vec<Cell>>,
+    /// The bounding box of each phase.
     pub(super) boxes: Vec<Area>,
-    /// How far it moves in a period.
+    /// How far the cells move in a period.
     pub shift: [i64; 2],
-    /// Whether the rule minds which generations are odd, and if so whether its first phase is at one.
+    /// Whether the background flips every generation, so that odd and even generations differ.
     pub(super) strobes: bool,
+    /// Whether the background flips and the first phase is at an odd generation.
     pub(super) odd: bool,
-    /// Its objects and their apgcodes, once they have been asked for.
-    pub(super) objects: OnceCell<Vec<(Body, String)>>,
+    /// The orbit's objects and their apgcodes, once they have been asked for.
+    pub(super) objects: OnceCell<Vec<(PlacedOrbit, String)>>,
 }
 
-/// An orbit in a place. Its first phase is at time 0, and it is taken to have been there for ever.
+/// An orbit in a place. Its first phase is at time 0, moved by `place`, and it is taken to have been running for ever.
 #[derive(Clone)]
-pub(crate) struct Body {
+pub(crate) struct PlacedOrbit {
     pub orbit: Rc<Orbit>,
     pub place: [i64; 2],
 }
 
 impl Orbit {
-    /// `None` unless they come back within so many steps, and before the phases have `most_cells` in all.
+    /// Steps `cells` until they come back, and returns their orbit. Returns `None` if they do not come back within
+    /// `most_steps`, or before the phases have `most_cells` cells in all.
     pub fn of(cells: Vec<Cell>, odd: bool, physics: &Physics, most_steps: u64, most_cells: u64) -> Option<Self> {
         let (odd, mut phases, mut total) = (odd && physics.strobes, vec![cells], 0);
         loop {
@@ -54,7 +57,7 @@ impl Orbit {
                 let boxes = phases.iter().map(|phase| bounds(phase)).collect();
                 return Some(Self { phases, boxes, shift, strobes: physics.strobes, odd, objects: OnceCell::new() });
             }
-            // It has become something else that repeats.
+            // The cells have entered a cycle that the first phase is not part of, so they will never come back.
             if since(steps / 2).is_some() {
                 return None;
             }
@@ -66,6 +69,7 @@ impl Orbit {
         self.phases.len() as i64
     }
 
+    /// Returns the number of cells in all the phases.
     pub fn cells(&self) -> u64 {
         self.phases.iter().map(|phase| phase.len() as u64).sum()
     }
@@ -75,11 +79,11 @@ impl Orbit {
     }
 }
 
-impl Body {
-    /// Its phase, and how far that is moved.
+impl PlacedOrbit {
+    /// Returns the index of the phase at `time`, and the shift that puts that phase in its place.
     pub(super) fn phase_at(&self, time: i64) -> (usize, [i64; 2]) {
-        let (laps, phase) = (time.div_euclid(self.orbit.period()), time.rem_euclid(self.orbit.period()));
-        (phase as usize, [0, 1].map(|axis| self.place[axis] + laps * self.orbit.shift[axis]))
+        let (periods, phase) = (time.div_euclid(self.orbit.period()), time.rem_euclid(self.orbit.period()));
+        (phase as usize, [0, 1].map(|axis| self.place[axis] + periods * self.orbit.shift[axis]))
     }
 
     pub fn cells_at(&self, time: i64) -> impl Iterator<Item = Cell> {
@@ -96,7 +100,7 @@ impl Body {
         self.orbit.boxes[phase].moved(shift)
     }
 
-    /// East, south and steps, in lowest terms.
+    /// Returns the cells travelled east, the cells travelled south, and the steps that takes, in lowest terms.
     pub fn velocity(&self) -> [i64; 3] {
         let ([dx, dy], period) = (self.orbit.shift, self.orbit.period());
         let common = num_integer::gcd(num_integer::gcd(dx, dy), period);

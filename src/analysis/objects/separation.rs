@@ -1,170 +1,208 @@
-//! Taking an orbit apart into objects, as Catagolue does: a part is an object if it would go through the same phases
+//! Taking an orbit apart into objects, as Catagolue does. A part is an object if it would go through the same phases
 //! alone, and so would the other parts.
 //!
-//! Cells that touch, or that have a part in each other's birth, make an *island* in space and time. Islands can affect
-//! each other only through a *strait*: a dead cell beside several, which some of them alone might bring to life. So a
-//! set of islands *stands* alone just if it gives birth in no strait.
+//! Cells that touch, or that have a part in each other's birth, form a *component* in space and time. Components can
+//! affect each other only through a *shared cell*: a dead cell beside several of them, which stays dead when all are
+//! there but might be born if only some were. So a set of components can stand alone exactly if it causes no birth in
+//! any shared cell.
+//!
+//! ```text
+//! A A . B B      Two blocks, A and B. Each cell between them is shared.
+//! A A . B B      Neither block alone would cause a birth there, so they are two objects.
+//! ```
 
 use super::apgcode::{Length, apgcode, oversized_apgcode};
-use super::orbit::{Body, Orbit};
-use super::sets::Sets;
-use super::shape::{Cell, Physics};
+use super::cells::{Cell, Physics};
+use super::disjoint_sets::Sets;
+use super::orbit::{Orbit, PlacedOrbit};
 use crate::model::rule::Rule;
 use std::collections::BTreeSet;
 
-/// Islands that cannot each stand alone are tried in up to so many sets, in up to so many ways.
+/// Components that cannot each stand alone are divided into at most this many sets.
 const MOST_SETS: u32 = 4;
+/// The most ways of dividing them that are tried. If there are more, they stay one object.
 const MOST_WAYS: u64 = 1 << 16;
 
+/// A dead cell, in one phase, that is beside several components.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Strait {
+struct SharedCell {
     odd: bool,
-    /// Each island beside it, with the weights of its cells there.
-    shores: Vec<(usize, usize)>,
+    /// Each component beside the cell, with the bits that its cells set in the cell's neighbourhood.
+    neighbours: Vec<(usize, usize)>,
 }
 
-impl Strait {
-    /// With each island under a new name, or left out. `None` if that leaves fewer than two.
+impl SharedCell {
+    /// Returns this cell with each component renumbered by `name`, or left out where that gives `None`. Returns `None`
+    /// if fewer than two components are left.
     fn renamed(&self, mut name: impl FnMut(usize) -> Option<usize>) -> Option<Self> {
-        let mut shores: Vec<_> =
-            self.shores.iter().filter_map(|&(island, cells)| Some((name(island)?, cells))).collect();
-        shores.sort_unstable();
-        shores.dedup_by(|(island, cells), (kept, all)| {
-            *all |= if island == kept { *cells } else { 0 };
-            island == kept
+        let mut neighbours: Vec<_> =
+            self.neighbours.iter().filter_map(|&(component, cells)| Some((name(component)?, cells))).collect();
+        neighbours.sort_unstable();
+        neighbours.dedup_by(|(component, cells), (kept, all)| {
+            *all |= if component == kept { *cells } else { 0 };
+            component == kept
         });
-        (shores.len() > 1).then_some(Self { odd: self.odd, shores })
+        (neighbours.len() > 1).then_some(Self { odd: self.odd, neighbours })
     }
 
+    /// Returns whether the cell would be born if only the components that satisfy `is_there` were present.
     fn gives_birth(&self, physics: &Physics, is_there: impl Fn(usize) -> bool) -> bool {
-        let present = self.shores.iter().filter(|&&(island, _)| is_there(island));
+        let present = self.neighbours.iter().filter(|&&(component, _)| is_there(component));
         physics.rule(self.odd).lives(present.map(|&(_, cells)| cells).sum())
     }
 
-    /// Whether any set of islands would give birth here.
+    /// Returns whether any set of the components would cause a birth here.
     fn matters(&self, physics: &Physics) -> bool {
         let cells = |set: usize| {
-            self.shores.iter().enumerate().filter(|(at, _)| set >> at & 1 == 1).map(|(_, shore)| shore.1).sum()
+            self.neighbours
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| set >> at & 1 == 1)
+                .map(|(_, neighbour)| neighbour.1)
+                .sum()
         };
-        (0..1 << self.shores.len()).any(|set| physics.rule(self.odd).lives(cells(set)))
+        (0..1 << self.neighbours.len()).any(|set| physics.rule(self.odd).lives(cells(set)))
     }
 
-    fn needs_company(&self, physics: &Physics) -> bool {
-        self.shores.iter().any(|&(_, cells)| physics.rule(self.odd).lives(cells))
+    /// Returns whether some single component would cause a birth here, and so cannot stand alone.
+    fn has_lone_birth(&self, physics: &Physics) -> bool {
+        self.neighbours.iter().any(|&(_, cells)| physics.rule(self.odd).lives(cells))
     }
 }
 
 impl Orbit {
-    /// Each with its apgcode, and in its place in this orbit.
-    pub fn objects(&self, physics: &Physics) -> &[(Body, String)] {
+    /// Returns each object of this orbit, in its place within the orbit, with its apgcode.
+    pub fn objects(&self, physics: &Physics) -> &[(PlacedOrbit, String)] {
         self.objects.get_or_init(|| {
             let object = |cells: Vec<Cell>| {
                 let orbit = Orbit::of(cells, self.odd, physics, u64::MAX, u64::MAX).expect("it stands alone");
                 let oversized = || oversized_apgcode(orbit.period(), orbit.shift != [0; 2], orbit.phases[0].len());
                 let code = apgcode(&orbit, physics, Length::USUAL).unwrap_or_else(oversized);
-                (Body { orbit: orbit.into(), place: [0; 2] }, code)
+                (PlacedOrbit { orbit: orbit.into(), place: [0; 2] }, code)
             };
             self.parts(physics).into_iter().map(object).collect()
         })
     }
 
-    /// The first phase of each object.
+    /// Returns the first phase of each object.
     fn parts(&self, physics: &Physics) -> Vec<Vec<Cell>> {
-        let (mut islands, straits) = self.islands(physics);
-        let mut pending = vec![Vec::from_iter(straits)];
-        while let Some(straits) = pending.pop() {
-            let straits = join_forced(&mut islands, straits, physics);
-            for knot in knots(straits, physics) {
-                match partition(&knot, physics) {
+        let (mut components, shared_cells) = self.find_components(physics);
+        let mut pending = vec![Vec::from_iter(shared_cells)];
+        while let Some(shared_cells) = pending.pop() {
+            let shared_cells = join_forced(&mut components, shared_cells, physics);
+            for group in linked_groups(shared_cells, physics) {
+                match partition(&group, physics) {
                     Some(sets) => pending.extend(sets),
-                    None => knot.iter().for_each(|strait| {
-                        strait.shores.iter().for_each(|shore| _ = islands.join(shore.0, strait.shores[0].0))
+                    None => group.iter().for_each(|shared| {
+                        shared
+                            .neighbours
+                            .iter()
+                            .for_each(|neighbour| _ = components.join(neighbour.0, shared.neighbours[0].0))
                     }),
                 }
             }
         }
-        islands.gather(self.phases[0].iter().copied())
+        components.gather(self.phases[0].iter().copied())
     }
 
-    /// The cells are numbered through all the phases. Every island has some in the first, so its leader is there.
-    fn islands(&self, physics: &Physics) -> (Sets, BTreeSet<Strait>) {
-        let (mut islands, mut straits, mut first) = (Sets::new(self.cells() as usize), BTreeSet::new(), 0);
+    /// Returns the components, as sets of cells that are numbered through all the phases, and the shared cells. Every
+    /// component has cells in the first phase, so its root is there.
+    fn find_components(&self, physics: &Physics) -> (Sets, BTreeSet<SharedCell>) {
+        let (mut components, mut shared_cells, mut first) = (Sets::new(self.cells() as usize), BTreeSet::new(), 0);
         for (time, phase) in self.phases.iter().enumerate() {
             let (next, next_first, back) = match self.phases.get(time + 1) {
                 Some(next) => (next, first + phase.len(), [0; 2]),
                 None => (&self.phases[0], 0, self.shift.map(|shift| -shift)),
             };
-            let seen_from = |(number, cell): (usize, &Cell)| {
+            let influences_of = |(number, cell): (usize, &Cell)| {
                 let cell = *cell;
                 physics.neighbourhood.iter().map(move |&at @ [x, y]| (cell.moved([-x, -y]), number, Rule::weight(at)))
             };
-            let mut sightings: Vec<_> = (first..).zip(phase).flat_map(seen_from).collect();
-            sightings.sort_unstable();
+            let mut influences: Vec<_> = (first..).zip(phase).flat_map(influences_of).collect();
+            influences.sort_unstable();
             let mut dead = Vec::new();
-            for around in sightings.chunk_by(|a, b| a.0 == b.0) {
+            for around in influences.chunk_by(|a, b| a.0 == b.0) {
                 let (cell, one, _) = around[0];
                 let child = next.binary_search(&cell.moved(back)).ok().map(|at| next_first + at);
                 if child.is_some() || phase.binary_search(&cell).is_ok() {
                     around
                         .iter()
-                        .map(|sighting| sighting.1)
+                        .map(|influence| influence.1)
                         .chain(child)
-                        .for_each(|other| _ = islands.join(one, other));
+                        .for_each(|other| _ = components.join(one, other));
                 } else if around.len() > 1 {
                     dead.push(around);
                 }
             }
             for around in dead {
-                let shores = around.iter().map(|&(_, number, weight)| (number, weight)).collect();
-                let strait = Strait { odd: self.is_odd_at(time as i64), shores };
-                straits.extend(strait.renamed(|number| Some(islands.leader(number))));
+                let neighbours = around.iter().map(|&(_, number, weight)| (number, weight)).collect();
+                let shared = SharedCell { odd: self.is_odd_at(time as i64), neighbours };
+                shared_cells.extend(shared.renamed(|number| Some(components.root(number))));
             }
             first += phase.len();
         }
-        (islands, straits)
+        (components, shared_cells)
     }
 }
 
-/// An island that only one other can hold back belongs with that one. Returns the straits that are left.
-fn join_forced(islands: &mut Sets, mut straits: Vec<Strait>, physics: &Physics) -> Vec<Strait> {
+/// Joins each component to another if that other is all that keeps it from causing a birth. Returns the cells that are
+/// still shared.
+fn join_forced(components: &mut Sets, mut shared_cells: Vec<SharedCell>, physics: &Physics) -> Vec<SharedCell> {
     loop {
-        let renamed = straits.iter().filter_map(|strait| strait.renamed(|island| Some(islands.leader(island))));
-        straits = renamed.collect::<BTreeSet<_>>().into_iter().collect();
-        let forced = straits.iter().filter(|strait| strait.shores.len() == 2 && strait.needs_company(physics));
-        if forced.filter(|strait| islands.join(strait.shores[0].0, strait.shores[1].0)).count() == 0 {
-            return straits;
+        let renamed =
+            shared_cells.iter().filter_map(|shared| shared.renamed(|component| Some(components.root(component))));
+        shared_cells = renamed.collect::<BTreeSet<_>>().into_iter().collect();
+        let forced =
+            shared_cells.iter().filter(|shared| shared.neighbours.len() == 2 && shared.has_lone_birth(physics));
+        if forced.filter(|shared| components.join(shared.neighbours[0].0, shared.neighbours[1].0)).count() == 0 {
+            return shared_cells;
         }
     }
 }
 
-fn islands_of(straits: &[Strait]) -> Vec<usize> {
-    let islands = straits.iter().flat_map(|strait| &strait.shores).map(|&(island, _)| island);
-    islands.collect::<BTreeSet<_>>().into_iter().collect()
+/// Returns the components beside any of `shared_cells`, sorted and without repeats.
+fn components_of(shared_cells: &[SharedCell]) -> Vec<usize> {
+    let components = shared_cells.iter().flat_map(|shared| &shared.neighbours).map(|&(component, _)| component);
+    components.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-/// The straits that link islands, in groups that share none, but only those in which some island cannot stand alone.
-fn knots(mut straits: Vec<Strait>, physics: &Physics) -> Vec<Vec<Strait>> {
-    straits.retain(|strait| strait.matters(physics));
-    let (mut linked, mut first_beside) = (Sets::new(straits.len()), crate::base::hash::new_map());
-    for (index, strait) in straits.iter().enumerate() {
-        strait.shores.iter().for_each(|shore| _ = linked.join(index, *first_beside.entry(shore.0).or_insert(index)));
+/// Divides the shared cells that matter into groups with no component in common, and returns those groups in which some
+/// component cannot stand alone.
+fn linked_groups(mut shared_cells: Vec<SharedCell>, physics: &Physics) -> Vec<Vec<SharedCell>> {
+    shared_cells.retain(|shared| shared.matters(physics));
+    let (mut linked, mut first_beside) = (Sets::new(shared_cells.len()), crate::base::hash::new_map());
+    for (index, shared) in shared_cells.iter().enumerate() {
+        shared
+            .neighbours
+            .iter()
+            .for_each(|neighbour| _ = linked.join(index, *first_beside.entry(neighbour.0).or_insert(index)));
     }
-    linked.gather(straits).into_iter().filter(|knot| knot.iter().any(|strait| strait.needs_company(physics))).collect()
+    linked
+        .gather(shared_cells)
+        .into_iter()
+        .filter(|group| group.iter().any(|shared| shared.has_lone_birth(physics)))
+        .collect()
 }
 
-/// The straits within each of the fewest sets, but at least two, that all stand alone.
-fn partition(knot: &[Strait], physics: &Physics) -> Option<Vec<Vec<Strait>>> {
-    let islands = islands_of(knot);
+/// Divides the components of `group` into the fewest sets, but at least two, that can all stand alone. Returns the
+/// cells that are shared within each set, or `None` if no such division is found.
+fn partition(group: &[SharedCell], physics: &Physics) -> Option<Vec<Vec<SharedCell>>> {
+    let components = components_of(group);
     (2..=MOST_SETS).map(u64::from).find_map(|sets| {
-        // A way is a number with a digit for each island. The last is always in set 0.
-        let ways = sets.checked_pow(islands.len() as u32 - 1).filter(|&ways| ways <= MOST_WAYS)?;
-        let set_of =
-            |island: usize, way: u64| way / sets.pow(islands.partition_point(|&other| other < island) as u32) % sets;
-        let stands =
-            |way: u64, set: u64| !knot.iter().any(|it| it.gives_birth(physics, |island| set_of(island, way) == set));
+        // A way is a number with one digit for each component, which is its set. The last component is always in set 0.
+        let ways = sets.checked_pow(components.len() as u32 - 1).filter(|&ways| ways <= MOST_WAYS)?;
+        let set_of = |component: usize, way: u64| {
+            way / sets.pow(components.partition_point(|&other| other < component) as u32) % sets
+        };
+        let stands = |way: u64, set: u64| {
+            !group.iter().any(|it| it.gives_birth(physics, |component| set_of(component, way) == set))
+        };
         let way = (1..ways).find(|&way| (0..sets).all(|set| stands(way, set)))?;
         let within = |set| {
-            knot.iter().filter_map(|it| it.renamed(|island| (set_of(island, way) == set).then_some(island))).collect()
+            group
+                .iter()
+                .filter_map(|it| it.renamed(|component| (set_of(component, way) == set).then_some(component)))
+                .collect()
         };
         Some((0..sets).map(within).collect())
     })

@@ -1,4 +1,6 @@
-//! A simulation's cells as the lists that `objects` works on.
+//! Converting a simulation's cells to the lists that `objects/` works on.
+//!
+//! Listed cells have 64-bit coordinates, which are measured from an *anchor* that may be anywhere on the plane.
 
 use super::search::Search;
 use crate::analysis::objects::{BYTES_PER_CELL, Cell, LARGEST_ORBIT, MOST_BYTES_PER_CELL};
@@ -13,27 +15,29 @@ use num_traits::ToPrimitive;
 
 /// The most cells of a pattern that are listed.
 const MOST_LISTED: u64 = 1 << 24;
-/// The most blocks in an envelope. They take as much as the longest list of its cells would.
+/// The most blocks in an envelope. That many take as much memory as the longest list of its cells would.
 const MOST_PARTS: usize = LARGEST_ORBIT as usize * size_of::<Cell>() / size_of::<Block>();
 /// Listed cells lie within 2 to this power of their anchor.
 const NEAR_BITS: u64 = 56;
 
-/// Some cells, with room to work on them.
-pub(super) struct Listing {
+/// Cells in reading order, with the memory to work on them.
+pub(super) struct CellList {
     pub cells: Vec<Cell>,
+    /// Whether the cells are at an odd generation.
     pub odd: bool,
     pub room: Claim,
 }
 
 impl Search<'_> {
-    /// The cells, placed from an anchor, unless they are too many or too far.
-    pub(super) fn list(&mut self, anchor: &Shift) -> Result<Option<Listing>> {
+    /// Returns the live cells, measured from `anchor`, or `None` if they are too many or too far away.
+    pub(super) fn list_cells(&mut self, anchor: &Shift) -> Result<Option<CellList>> {
         let is_near = |cell: [BigInt; 2]| cell.iter().zip(anchor).all(|(at, anchor)| (at - anchor).bits() <= NEAR_BITS);
         let is_near = self.simulation.bounds().is_none_or(|bounds| is_near(bounds.start()) && is_near(bounds.end()));
         let Some(count) = self.population().to_u64().filter(|&count| count <= MOST_LISTED && is_near) else {
             return Ok(None);
         };
-        // A census makes claims of its own, for which nobody would collect garbage.
+        // A census makes claims of its own, which cannot collect the simulation's garbage. So room is made for them
+        // here.
         if self.simulation.budget().could_hold(count * MOST_BYTES_PER_CELL) {
             drop(self.simulation.claim(count * MOST_BYTES_PER_CELL));
         }
@@ -45,11 +49,12 @@ impl Search<'_> {
                 Ok(())
             })
         })?;
-        Ok(Some(Listing { cells, odd: self.simulation.generation().bit(0), room }))
+        Ok(Some(CellList { cells, odd: self.simulation.generation().bit(0), room }))
     }
 
-    /// Every cell that has lived in the last so many steps, unless they are too many or too far. It goes back to run them.
-    pub(super) fn envelope(&mut self, steps: u64, anchor: &Shift) -> Result<Option<Listing>> {
+    /// Returns every cell that has lived in the last `steps` steps, or `None` if they are too many or too far away. It
+    /// goes back to run those steps again, and ends at the present time.
+    pub(super) fn envelope(&mut self, steps: u64, anchor: &Shift) -> Result<Option<CellList>> {
         let (now, mut has_room) = (self.simulation.moment()?, true);
         let mut parts = BudgetMap::<[i64; 2], Block>::new(self.simulation.budget());
         self.go_to(self.time() - steps)?;
@@ -78,6 +83,6 @@ impl Search<'_> {
         let mut cells: Vec<_> = cells.collect();
         cells.sort_unstable();
         cells.dedup();
-        Ok(Some(Listing { cells, odd: self.simulation.generation().bit(0), room }))
+        Ok(Some(CellList { cells, odd: self.simulation.generation().bit(0), room }))
     }
 }

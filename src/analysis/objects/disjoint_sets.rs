@@ -1,16 +1,17 @@
-//! Numbered items, in sets that can be joined.
+//! Union-find: numbered items, in sets that can be joined.
 
 pub(crate) struct Sets {
     parents: Vec<usize>,
 }
 
 impl Sets {
+    /// Puts each of the items `0..items` in a set of its own.
     pub fn new(items: usize) -> Self {
         Self { parents: (0..items).collect() }
     }
 
-    /// The least item of an item's set.
-    pub fn leader(&mut self, mut item: usize) -> usize {
+    /// Returns the least item in the set of `item`.
+    pub fn root(&mut self, mut item: usize) -> usize {
         while self.parents[item] != item {
             self.parents[item] = self.parents[self.parents[item]];
             item = self.parents[item];
@@ -18,18 +19,18 @@ impl Sets {
         item
     }
 
-    /// False if they were in one set already.
+    /// Joins the sets of `a` and `b`. Returns false if they were one set already.
     pub fn join(&mut self, a: usize, b: usize) -> bool {
-        let [a, b] = [a, b].map(|item| self.leader(item));
+        let [a, b] = [a, b].map(|item| self.root(item));
         self.parents[a.max(b)] = a.min(b);
         a != b
     }
 
-    /// Sorts values, one for each item, into its sets. They stay in order.
+    /// Groups `values`, of which there is one for each item, by their items' sets. The values keep their order.
     pub fn gather<T>(&mut self, values: impl IntoIterator<Item = T>) -> Vec<Vec<T>> {
         let (mut sets, mut places) = (Vec::<Vec<T>>::new(), Vec::new());
         for (item, value) in values.into_iter().enumerate() {
-            let place = places.get(self.leader(item)).copied().unwrap_or(sets.len());
+            let place = places.get(self.root(item)).copied().unwrap_or(sets.len());
             sets.resize_with(sets.len().max(place + 1), Vec::new);
             sets[place].push(value);
             places.push(place);

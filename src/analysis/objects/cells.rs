@@ -1,9 +1,13 @@
-//! Lists of stored cells, which are always in reading order, and the rule that steps them.
+//! Lists of stored cells, and the rule that steps them. A list is always in reading order: by row, and then by column.
 
-use super::sets::Sets;
+use super::disjoint_sets::Sets;
 use crate::model::area::Area;
 use crate::model::rule::{CENTRE, Rule};
 
+/// Cells that are more columns or rows apart than this have no neighbour in common.
+pub(super) const REACH: i64 = 2;
+
+/// The place of a live cell. `y` comes first so that cells sort in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Cell {
     pub y: i64,
@@ -15,31 +19,33 @@ impl Cell {
         Self { y: self.y + dy, x: self.x + dx }
     }
 
-    pub fn from(self, other: Self) -> [i64; 2] {
+    /// Returns how far east and south of `other` this cell is.
+    pub fn offset_from(self, other: Self) -> [i64; 2] {
         [self.x - other.x, self.y - other.y]
     }
 }
 
-/// What becomes of east and of south.
-pub(super) type Turn = [[i64; 2]; 2];
+/// A rotation or a reflection, given as the images of one step east and of one step south.
+pub(super) type Symmetry = [[i64; 2]; 2];
 
-pub(super) fn turned(cell: Cell, [east, south]: Turn) -> Cell {
+pub(super) fn transformed(cell: Cell, [east, south]: Symmetry) -> Cell {
     Cell { x: cell.x * east[0] + cell.y * south[0], y: cell.x * east[1] + cell.y * south[1] }
 }
 
-const UNTURNED: Turn = [[1, 0], [0, 1]];
-/// A turn and a flip that make all the symmetries of the square grid, and of the hexagonal one.
-const GENERATORS: [[Turn; 2]; 2] = [[[[0, 1], [-1, 0]], [[0, 1], [1, 0]]], [[[1, 1], [-1, 0]], [[0, 1], [1, 0]]]];
+const IDENTITY: Symmetry = [[1, 0], [0, 1]];
+/// For the square grid and for the hexagonal one, a rotation and a reflection that generate all its symmetries.
+const GENERATORS: [[Symmetry; 2]; 2] = [[[[0, 1], [-1, 0]], [[0, 1], [1, 0]]], [[[1, 1], [-1, 0]], [[0, 1], [1, 0]]]];
 
-/// A two-state rule, as objects need it.
+/// A two-state rule, prepared for stepping lists of cells.
 pub(crate) struct Physics {
-    /// For the stored cells of even and of odd generations.
+    /// The rule for the stored cells of even generations, and for those of odd ones.
     rules: [Rule; 2],
+    /// Whether the background flips every generation, so that those two rules differ.
     pub strobes: bool,
-    /// Where the cells that matter to a cell are, itself included.
+    /// The offsets of the cells that can affect a cell, including the cell itself.
     pub(super) neighbourhood: Vec<[i64; 2]>,
-    /// All of its grid's if it has them, and otherwise only the identity.
-    pub(super) symmetries: Vec<Turn>,
+    /// All the symmetries of the rule's grid if the rule has them all, and otherwise only the identity.
+    pub(super) symmetries: Vec<Symmetry>,
 }
 
 impl Physics {
@@ -47,23 +53,23 @@ impl Physics {
         let mask = rule.least_neighbourhood() as usize | CENTRE;
         let offsets = (0..9).map(|index| [index % 3 - 1, index / 3 - 1]);
         let neighbourhood: Vec<_> = offsets.filter(|&at| mask & Rule::weight(at) != 0).collect();
-        let keeps = |turn: &Turn| {
+        let keeps = |symmetry: &Symmetry| {
             let mut images = [0; 512];
             for &[x, y] in &neighbourhood {
-                let Cell { x: east, y: south } = turned(Cell { x, y }, *turn);
+                let Cell { x: east, y: south } = transformed(Cell { x, y }, *symmetry);
                 if !neighbourhood.contains(&[east, south]) {
                     return false;
                 }
                 images[Rule::weight([x, y])] = Rule::weight([east, south]);
             }
-            // The image of some cells is that of the first, with that of the rest.
+            // The image of a set of cells is the image of its first cell together with the image of the rest.
             (1..=mask).all(|cells| {
                 let rest = cells & (cells - 1);
                 images[cells] = images[cells - rest] | images[rest];
                 rule.lives(cells) == rule.lives(images[cells])
             })
         };
-        let symmetries = GENERATORS.into_iter().find(|pair| pair.iter().all(keeps)).map_or(vec![UNTURNED], products);
+        let symmetries = GENERATORS.into_iter().find(|pair| pair.iter().all(keeps)).map_or(vec![IDENTITY], products);
         Self {
             rules: [false, true].map(|odd| rule.on_stored_cells(odd)),
             strobes: rule.strobes(),
@@ -80,10 +86,10 @@ impl Physics {
         &self.rules[usize::from(odd)]
     }
 
-    /// One step from an odd or an even generation.
+    /// Returns the generation after `cells`, which are at an `odd` or an even one.
     pub fn step(&self, cells: &[Cell], odd: bool) -> Vec<Cell> {
         let (mut next, mut later) = (Vec::with_capacity(cells.len() + 4), cells);
-        // A row, between those above and below it.
+        // `rows` holds the cells of the rows above, at and below `y`.
         let (mut rows, mut y): ([&[Cell]; 3], _) = ([&[]; 3], 0);
         loop {
             if rows[1].is_empty() && rows[2].is_empty() {
@@ -98,7 +104,8 @@ impl Physics {
     }
 }
 
-/// Slides a window of 3 x 3 cells along a row, but not over empty space.
+/// Calls `add` with each column in which the middle one of `rows` is alive in the next generation. It slides a window
+/// of 3 x 3 cells along the rows, and skips empty space.
 #[inline]
 fn step_row(rule: &Rule, mut rows: [&[Cell]; 3], mut add: impl FnMut(i64)) {
     let (mut window, mut x) = (0, 0);
@@ -120,30 +127,35 @@ fn step_row(rule: &Rule, mut rows: [&[Cell]; 3], mut add: impl FnMut(i64)) {
     }
 }
 
-fn products([turn, flip]: [Turn; 2]) -> Vec<Turn> {
-    let then = |first: Turn, second: Turn| first.map(|[x, y]| turned(Cell { x, y }, second)).map(|it| [it.x, it.y]);
-    let turns = std::iter::successors(Some(UNTURNED), |&last| Some(then(last, turn)).filter(|&next| next != UNTURNED));
-    turns.flat_map(|turn| [turn, then(turn, flip)]).collect()
+/// Returns all the symmetries that a rotation and a reflection generate.
+fn products([rotation, flip]: [Symmetry; 2]) -> Vec<Symmetry> {
+    let then = |first: Symmetry, second: Symmetry| {
+        first.map(|[x, y]| transformed(Cell { x, y }, second)).map(|it| [it.x, it.y])
+    };
+    let rotations =
+        std::iter::successors(Some(IDENTITY), |&last| Some(then(last, rotation)).filter(|&next| next != IDENTITY));
+    rotations.flat_map(|rotation| [rotation, then(rotation, flip)]).collect()
 }
 
 pub(crate) fn moved(cells: &[Cell], shift: [i64; 2]) -> impl Iterator<Item = Cell> {
     cells.iter().map(move |cell| cell.moved(shift))
 }
 
-/// There must be some cells.
+/// Returns the bounding box of `cells`, which must not be empty.
 pub(crate) fn bounds(cells: &[Cell]) -> Area {
     let (left, right) =
         cells.iter().fold((i64::MAX, i64::MIN), |(left, right), cell| (left.min(cell.x), right.max(cell.x)));
     Area { start: [left, cells[0].y], end: [right + 1, cells[cells.len() - 1].y + 1] }
 }
 
-/// The move that turns one list into another, if there is one and they are not empty.
+/// Returns the shift that turns `from` into `to`, if there is one and the lists are not empty.
 pub(super) fn shift_between(from: &[Cell], to: &[Cell]) -> Option<[i64; 2]> {
-    let shift = to.first()?.from(*from.first()?);
+    let shift = to.first()?.offset_from(*from.first()?);
     (from.len() == to.len() && moved(from, shift).eq(to.iter().copied())).then_some(shift)
 }
 
-/// The smallest parts such that no two have cells within `reach` columns and rows of each other.
+/// Divides `cells` into the smallest groups such that no two groups have cells within `reach` columns and rows of each
+/// other.
 pub(crate) fn clusters(cells: &[Cell], reach: i64) -> Vec<Vec<Cell>> {
     let mut sets = Sets::new(cells.len());
     for dy in 0..=reach {
