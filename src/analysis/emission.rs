@@ -100,7 +100,7 @@ impl Components {
             }
             let shifts = old.iter().flat_map(|&old| new.iter().map(move |new| new.offset_from(old)));
             let possible = shifts.filter(|shift| *shift != [0; 2] && shift.iter().all(|at| at.unsigned_abs() <= steps));
-            // The rarer a shape is, the more it tells.
+            // A vote from a rarer shape counts for more.
             possible.for_each(|shift| *votes.entry(shift).or_default() += MOST_VOTES / new.len());
         }
         let mut shifts: Vec<_> = votes.into_iter().collect();

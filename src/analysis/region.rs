@@ -134,7 +134,8 @@ impl Search<'_> {
         spots.dedup();
         let (mut passed, mut holds) = (0, true);
         for spot in spots.into_iter().take_while(|&spot| spot < stretches) {
-            // Any spot near a scattered one is as good, and a power of two is one jump.
+            // Any spot near a scattered one is as good, so the gap is rounded down to a power of two, which is one
+            // jump.
             let gap = spot - passed;
             let spot = if spot + 1 < stretches && gap > 0 { passed + (1 << gap.ilog2()) } else { spot };
             self.advance_towards((spot - passed) * STRETCH, (stretches - passed) * STRETCH, || true)?;

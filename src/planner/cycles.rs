@@ -255,6 +255,7 @@ fn keys(odd: bool, owner: &mut Owner, setup: &Setup) -> Keys {
 }
 
 impl Cycle {
+    /// Makes the cycle, and works out how many of it bring the cells back to their place on `topology`.
     fn new(steps: u64, shift: Shift, topology: Topology) -> Self {
         let cycles_to_return = |axis: usize| match topology {
             Topology::Torus(size) => Some(size.sides()[axis] / shift[axis].magnitude().gcd(&size.sides()[axis].into())),
@@ -272,6 +273,7 @@ impl Cycle {
 }
 
 impl SavedCells {
+    /// Saves the present cells, as bitmaps if those would be compact and otherwise as trees.
     fn new(owner: &mut Owner, setup: &Setup) -> Result<Self> {
         owner.engine_mut().prepare_to_read(setup);
         let cells = owner.engine().cells();

@@ -186,6 +186,7 @@ impl Owner {
         }
     }
 
+    /// Makes Hashlife go back to short jumps, under the rule and the grid in `setup`.
     pub fn restart_hashlife(&mut self, setup: &Setup) {
         self.hashlife.iter_mut().for_each(|hashlife| hashlife.restart(setup));
     }

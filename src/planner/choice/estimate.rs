@@ -42,6 +42,7 @@ pub(in crate::planner) struct Outlook {
 }
 
 /// Returns whether `method` passes over many generations at once, so that only a trial can show its speed.
+#[inline]
 pub(in crate::planner) fn is_jumping(method: Method) -> bool {
     matches!(method, Method::Hashlife | Method::Streamlife | Method::Islands)
 }

@@ -41,7 +41,7 @@
 //!
 //! | engine | is promising if |
 //! |---|---|
-//! | Hashlife | the pattern repeats in space; or it is neither chaotic nor settling, and has empty room around it or parts that recur |
+//! | Hashlife | the pattern repeats in space; or has empty room or recurring parts, and is neither chaotic nor settling |
 //! | StreamLife | jumps are long, and spaceships fly both ways through a large pattern |
 //! | islands, and a GPU that is not yet open | the cells are not settling |
 //!

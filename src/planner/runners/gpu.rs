@@ -98,7 +98,7 @@ impl Runner for GpuRunner {
     }
 
     fn keys(&mut self, _setup: &Setup) -> Keys {
-        self.gpu.as_ref().expect("keys are made after a leg").keys()
+        self.gpu.as_ref().expect("keys are made after a segment").keys()
     }
 
     fn save_state(&mut self) -> bool {

@@ -54,7 +54,7 @@ pub(super) fn start(method: Method, cells: Cells, setup: &Setup) -> Result<Box<d
         #[cfg(feature = "gpu")]
         Method::Gpu => Box::new(gpu::GpuRunner::new(cells, setup)?),
         #[cfg(not(feature = "gpu"))]
-        Method::Gpu => unreachable!("it has been refused, and makes no offer"),
+        Method::Gpu => unreachable!("without the gpu feature, the GPU is refused and gets no estimate"),
         Method::Tiles => Box::new(tiles::TilesRunner::new(cells, setup)?),
         Method::Islands => Box::new(islands::IslandsRunner::new(cells, setup)?),
         Method::Dense => Box::new(DenseRunner::new(cells, setup)?),

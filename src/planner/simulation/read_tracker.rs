@@ -25,27 +25,34 @@ pub(super) struct ReadTracker {
 }
 
 impl ReadTracker {
+    /// Records that something of the kind `read_kind` has been read at the present stop.
+    #[inline]
     pub fn record(&self, read_kind: ReadKind) {
         self.latest.fetch_max(1 + read_kind as u8, Ordering::Relaxed);
     }
 
     /// Returns the kind of read to expect at later stops: the costliest at the latest stop at which anything was read.
+    #[inline]
     pub fn read_kind(&self) -> ReadKind {
         let read_kind = self.latest.load(Ordering::Relaxed).checked_sub(1).unwrap_or(self.before);
         [ReadKind::Summary, ReadKind::Bitmap, ReadKind::Trees][usize::from(read_kind)]
     }
 
     /// Returns whether reads at the present stop are to be timed.
+    #[inline]
     pub fn is_timed(&self) -> bool {
         self.quick_stops < QUICK_STOPS_PER_TIMING || self.quick_stops.is_multiple_of(QUICK_STOPS_PER_TIMING)
     }
 
+    /// Adds `seconds` to the time that reading summaries has taken at the present stop.
+    #[inline]
     pub fn add_seconds(&self, seconds: f64) {
         self.nanoseconds.fetch_add((seconds * 1e9) as u64, Ordering::Relaxed);
     }
 
     /// Moves on to the next stop, and returns the seconds that summaries took at this one, or at the last that was
     /// timed.
+    #[inline]
     pub fn next_stop(&mut self) -> f64 {
         (self.before, *self.latest.get_mut()) = (self.read_kind() as u8, 0);
         if self.is_timed() {

@@ -81,6 +81,7 @@ impl Simulation {
         self.cycles.found().filter(can_shift).map(|cycle| cycle.steps).or(idle)
     }
 
+    /// Returns the way to `target` from the present generation.
     pub(super) fn approach_to<'a>(&self, target: &Target, watched_box: Option<&'a WatchedBox>) -> Approach<'a> {
         let to_step = |gap: u64| self.skipped_period(gap as f64, watched_box).map_or(gap, |period| gap % period).max(1);
         let gap = to_step(target.gap);

@@ -99,7 +99,7 @@ fn switches(states: &[Board], rule: &str, topology: Topology, engines: &[Method]
             gpu::provide_rival_gpu(&simulation, &states[0]);
         }
         let (clock, mut last) = (RiggedClock::install(&mut simulation, engines[0]), None);
-        // The run is said to be far longer than it is, so that every engine seems worth a try.
+        // The run is said to be far longer than it is, so that every engine seems worth a trial.
         let mut itinerary = Itinerary::new(Schedule::every(gap, u64::MAX).unwrap(), BigUint::ZERO);
         for expected in states.iter().step_by(gap as usize) {
             let mut stop = Stop::Pause;
