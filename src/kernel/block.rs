@@ -32,19 +32,19 @@ impl Kernel {
     #[inline]
     pub fn step_block(&self, block: [&Square; 4], walls: Option<[&Square; 4]>, steps: u32, odd: bool) -> Square {
         let mut centre = Square::EMPTY;
-        self.isa.run(Centre(Block { kernel: self, block, walls, steps: steps as usize, odd }, &mut centre));
+        self.isa.run(StepToCentre(StepBlock { kernel: self, block, walls, steps: steps as usize, odd }, &mut centre));
         centre
     }
 
     /// Returns all the rows of `block`, `steps` steps after an even generation. There may be at most 16 steps, and
     /// each leaves one more cell wrong at every edge.
     pub fn step_whole_block(&self, block: [&Square; 4], steps: u32) -> [u64; 2 * SQUARE_SIDE] {
-        self.isa.run(Block { kernel: self, block, walls: None, steps: steps as usize, odd: false })
+        self.isa.run(StepBlock { kernel: self, block, walls: None, steps: steps as usize, odd: false })
     }
 }
 
 /// The task of stepping a block and returning all its rows.
-struct Block<'a> {
+struct StepBlock<'a> {
     kernel: &'a Kernel,
     block: [&'a Square; 4],
     walls: Option<[&'a Square; 4]>,
@@ -53,9 +53,9 @@ struct Block<'a> {
 }
 
 /// The task of stepping a block and writing its centre to a square.
-struct Centre<'a>(Block<'a>, &'a mut Square);
+struct StepToCentre<'a>(StepBlock<'a>, &'a mut Square);
 
-impl SimdTask for Centre<'_> {
+impl SimdTask for StepToCentre<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -73,7 +73,7 @@ pub(super) fn centre_of<V: Vector>(rows: [V; 8], centre: &mut Square) {
     }
 }
 
-impl SimdTask for Block<'_> {
+impl SimdTask for StepBlock<'_> {
     type Output = [u64; 2 * SQUARE_SIDE];
 
     #[inline(always)]
@@ -88,7 +88,7 @@ impl SimdTask for Block<'_> {
     }
 }
 
-impl Block<'_> {
+impl StepBlock<'_> {
     #[inline(always)]
     fn stepped<V: Vector>(&self) -> [V; 8] {
         let mut rows = assemble::<V>(self.block);

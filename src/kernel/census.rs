@@ -42,13 +42,13 @@ pub(crate) fn keys(layers: &[Grid], isa: Isa, budget: &Budget) -> Keys {
 /// Returns the profile of the populations of `grid`'s rows.
 pub(crate) fn profile(grid: &Grid, isa: Isa, budget: &Budget) -> Result<Profile> {
     let mut counts = Buffer::filled(grid.height(), 0, budget)?;
-    isa.run(Count { words: grid.words(), counts: &mut counts });
+    isa.run(CountBits { words: grid.words(), counts: &mut counts });
     Profile::of_counts(&counts)
 }
 
 fn population(grid: &Grid, isa: Isa) -> u64 {
     let mut total = [0];
-    isa.run(Count { words: grid.words(), counts: &mut total });
+    isa.run(CountBits { words: grid.words(), counts: &mut total });
     total[0]
 }
 
@@ -115,12 +115,12 @@ impl<P: Copy, I: Iterator<Item = P>, F: Fn(P, usize) -> [u64; N], const N: usize
 }
 
 /// Cuts `words` into as many equal parts as there are `counts`, and adds each part's live cells to its count.
-struct Count<'a> {
+struct CountBits<'a> {
     words: &'a [u64],
     counts: &'a mut [u64],
 }
 
-impl SimdTask for Count<'_> {
+impl SimdTask for CountBits<'_> {
     type Output = ();
 
     #[inline(always)]

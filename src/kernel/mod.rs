@@ -1,6 +1,6 @@
 //! The kernel applies a rule to many cells at once. It is the only SIMD code that knows about rules, and every engine
-//! gets its new cells from it. You do not need to read it to understand Hashlife, which asks it just one thing: what
-//! the centre of a 64 x 64 block is after 16 steps ([`Kernel::step_block`]).
+//! gets its new cells from it. You do not need to read it to understand Hashlife, which under Life asks it just one
+//! thing: what the centre of a 64 x 64 block is after 16 steps ([`Kernel::step_block`]).
 //!
 //! # How it works
 //!
@@ -18,7 +18,7 @@
 //!
 //! The kernel steps *stored* cells, which are those that differ from the background, so empty space is all zeros under
 //! every rule. If the background flips each generation (the rule *strobes*), there is one circuit for even generations
-//! and one for odd. That is why so many functions take `odd`: it says whether they start from an odd generation.
+//! and one for odd. That is why functions take `odd`, which says whether they start from an odd generation.
 //!
 //! | automaton | its cells are | it is stepped by |
 //! |---|---|---|

@@ -68,11 +68,11 @@ impl PlainStepper {
     /// Computes some rows of the generation after `from`, which is `odd` or even. `to` has a slice of whole rows for
     /// each layer, and the first of them is row `top` of the grid.
     pub fn step(&mut self, kernel: &Kernel, from: &[Grid], edges: Edges, odd: bool, top: usize, to: &mut [&mut [u64]]) {
-        kernel.isa.run(Step { stepper: self, kernel, from, edges, odd, top, to });
+        kernel.isa.run(PlainStep { stepper: self, kernel, from, edges, odd, top, to });
     }
 }
 
-struct Step<'a, 'b> {
+struct PlainStep<'a, 'b> {
     stepper: &'a mut PlainStepper,
     kernel: &'a Kernel,
     from: &'a [Grid],
@@ -82,7 +82,7 @@ struct Step<'a, 'b> {
     to: &'a mut [&'b mut [u64]],
 }
 
-impl SimdTask for Step<'_, '_> {
+impl SimdTask for PlainStep<'_, '_> {
     type Output = ();
 
     #[inline(always)]

@@ -48,8 +48,14 @@ pub(crate) type Surroundings = [u64; HEIGHT + 2 * HALO];
 
 /// A set of directions, with a bit for each.
 pub(crate) type Directions = u16;
-/// The direction from a tile to itself.
+// The directions, as the diagram above numbers them.
+const NORTH_WEST: usize = 0;
+pub(crate) const NORTH: usize = 1;
+pub(crate) const WEST: usize = 3;
 pub(crate) const ITSELF: usize = 4;
+const EAST: usize = 5;
+const SOUTH_WEST: usize = 6;
+const SOUTH: usize = 7;
 
 /// The size of a tile and what lies around it. Only tiles near the edges of a finite grid differ from [`Self::WHOLE`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,7 +141,7 @@ pub(crate) struct TilePass<'a> {
 /// One thread's buffers for stepping tiles.
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
-    layers: Vec<Blocks>,
+    layers: Vec<BatchLayer>,
     outcomes: Vec<Lanes>,
 }
 
@@ -158,11 +164,11 @@ struct Batch {
     count: usize,
 }
 
-/// One layer of a batch: 8 x 8 words for each band, and for the halos above and below. One more such block keeps the
-/// layers out of each other's sets of the cache.
-type Blocks = [[Lanes; LANES]; BANDS + 3];
+/// One layer of a batch: a matrix of 8 x 8 words for each band, and for the halos above and below. One more of those
+/// keeps the layers out of each other's sets of the cache.
+type BatchLayer = [[Lanes; LANES]; BANDS + 3];
 /// The number of vectors from one layer of a batch to the next.
-const LAYER_LINES: usize = size_of::<Blocks>() / size_of::<Lanes>();
+const LAYER_LINES: usize = size_of::<BatchLayer>() / size_of::<Lanes>();
 
 /// The task of sorting a pass's tiles into batches, and stepping each batch.
 struct Batches<'a, const IS_BINARY: bool>(&'a Kernel, TilePass<'a>);
@@ -174,7 +180,7 @@ impl<const IS_BINARY: bool> SimdTask for Batches<'_, IS_BINARY> {
     fn run<V: Vector>(self) {
         let Self(kernel, mut pass) = self;
         let (layers, range) = if IS_BINARY { (1, 1) } else { (kernel.layers, kernel.range) };
-        pass.scratch.layers.resize_with(layers, Blocks::default);
+        pass.scratch.layers.resize_with(layers, BatchLayer::default);
         // A tile waits until eight tiles need the same number of bands stepped. Those that are left over at the end
         // join batches that have more bands.
         let (mut waiting, mut tiles, mut left_over) = ([Batch::default(); BANDS + 1], pass.tiles.iter(), BANDS);
@@ -222,20 +228,20 @@ impl TilePass<'_> {
     fn step<V: Vector>(&mut self, batch: &[(u32, u8)], bands: usize, kernel: &Kernel, [layers, range]: [usize; 2]) {
         let (rule_loops, is_costly) = (kernel.rule_loops(LineLayout::Packed, self.odd), kernel.gates() > COSTLY_GATES);
         let &mut Self { infos, from, steps, surroundings, .. } = self;
-        let (Scratch { layers: blocks, outcomes }, reach) = (&mut *self.scratch, steps * range);
-        let blocks = &mut blocks[..layers];
+        let (Scratch { layers: matrices, outcomes }, reach) = (&mut *self.scratch, steps * range);
+        let matrices = &mut matrices[..layers];
         // Gather the bands and their halos, and transpose them so that each tile has a lane.
-        for (layer, blocks) in blocks.iter_mut().enumerate() {
-            let (blocks, from) = (&mut blocks[..bands + 2], Layer { rows: &from[layer..], layers });
+        for (layer, matrices) in matrices.iter_mut().enumerate() {
+            let (matrices, from) = (&mut matrices[..bands + 2], Layer { rows: &from[layer..], layers });
             for (lane, &(tile, first)) in batch.iter().enumerate() {
-                gather::<V>(&infos[tile as usize], first.into(), from, blocks, lane);
+                gather::<V>(&infos[tile as usize], first.into(), from, matrices, lane);
             }
-            for block in blocks {
-                transpose::<V>(block);
+            for matrix in matrices {
+                transpose::<V>(matrix);
             }
         }
         // The first row to be stepped is line `reach` of `lines`. Each step moves it back by the range.
-        let lines = &mut blocks.as_flattened_mut().as_flattened_mut()[LANES - reach..];
+        let lines = &mut matrices.as_flattened_mut().as_flattened_mut()[LANES - reach..];
         let is_whole = batch.iter().all(|&(tile, _)| infos[tile as usize].shape == TileShape::WHOLE);
         let irregular = || {
             let tiles = batch.iter().enumerate().map(|(lane, &(tile, _))| (lane, tile, &infos[tile as usize]));
@@ -280,8 +286,8 @@ impl TilePass<'_> {
         }
         // Transpose the bands back, store them, and compare them with what they replace.
         for layer in 0..layers {
-            for block in &mut lines[layer * LAYER_LINES..].as_chunks_mut().0[..bands] {
-                transpose::<V>(block);
+            for matrix in &mut lines[layer * LAYER_LINES..].as_chunks_mut().0[..bands] {
+                transpose::<V>(matrix);
             }
         }
         for (lane, &(tile, first)) in batch.iter().enumerate() {
@@ -290,8 +296,8 @@ impl TilePass<'_> {
             for layer in 0..layers {
                 let to = &mut self.to[(tile - self.tiles[0].0) as usize * layers + layer][first.into()..];
                 let new = &lines[layer * LAYER_LINES..].as_chunks::<LANES>().0[..bands];
-                for (at, (to, block)) in to.iter_mut().zip(new).enumerate() {
-                    let cells = block[lane].get::<V>().and(own);
+                for (at, (to, matrix)) in to.iter_mut().zip(new).enumerate() {
+                    let cells = matrix[lane].get::<V>().and(own);
                     let changed = cells.xor(to.get());
                     (anywhere, rows) = (anywhere.or(changed), rows | u64::from(changed.lanes_in_use()) << (LANES * at));
                     to.set(cells);
@@ -323,24 +329,24 @@ struct Layer<'a> {
 }
 
 #[inline(always)]
-fn transpose<V: Vector>(block: &mut [Lanes; LANES]) {
+fn transpose<V: Vector>(matrix: &mut [Lanes; LANES]) {
     let mut vectors = [V::splat(0); LANES];
-    for (vector, lanes) in vectors.iter_mut().zip(&*block) {
+    for (vector, lanes) in vectors.iter_mut().zip(&*matrix) {
         *vector = lanes.get();
     }
-    for (lanes, vector) in block.iter_mut().zip(V::transposed(vectors)) {
+    for (lanes, vector) in matrix.iter_mut().zip(V::transposed(vectors)) {
         lanes.set(vector);
     }
 }
 
-/// Fetches a tile's bands from `first` on, with one more band at each end, into vector `lane` of each of `blocks`. The
-/// cells of the tiles to the west and east are merged in. It assumes that every tile has the full height.
+/// Fetches a tile's bands from `first` on, with one more band at each end, into vector `lane` of each of `matrices`.
+/// The cells of the tiles to the west and east are merged in. It assumes that every tile has the full height.
 #[inline(always)]
 fn gather<V: Vector>(
     TileInfo { neighbours, shape }: &TileInfo,
     first: usize,
     from: Layer,
-    blocks: &mut [[Lanes; LANES]],
+    matrices: &mut [[Lanes; LANES]],
     lane: usize,
 ) {
     let (west_width, width) = (u32::from(shape.west_width), u32::from(shape.width));
@@ -350,16 +356,16 @@ fn gather<V: Vector>(
             middle[band].get::<V>().or(west[band].get::<V>().shr(west_width)).or(east[band].get::<V>().shl(width))
         }};
     }
-    let (end, own) = (first + blocks.len() - 2, three_tiles(neighbours, 3, from));
-    let [above, bands @ .., below] = blocks else { return };
+    let (end, own) = (first + matrices.len() - 2, three_tiles(neighbours, WEST, from));
+    let [above, bands @ .., below] = matrices else { return };
     above[lane].set(if first == 0 {
-        fetch!(three_tiles(neighbours, 0, from), BANDS - 1)
+        fetch!(three_tiles(neighbours, NORTH_WEST, from), BANDS - 1)
     } else {
         fetch!(own, first - 1)
     });
-    below[lane].set(if end == BANDS { fetch!(three_tiles(neighbours, 6, from), 0) } else { fetch!(own, end) });
-    for (band, block) in (first..BANDS).zip(bands) {
-        block[lane].set(fetch!(own, band));
+    below[lane].set(if end == BANDS { fetch!(three_tiles(neighbours, SOUTH_WEST, from), 0) } else { fetch!(own, end) });
+    for (band, matrix) in (first..BANDS).zip(bands) {
+        matrix[lane].set(fetch!(own, band));
     }
 }
 
@@ -384,8 +390,8 @@ fn gather_short(
         middle | west >> shape.west_width | east << shape.width
     };
     for y in 0..reach {
-        lines[y].0[lane] = word(0, usize::from(shape.north_height) - reach + y);
-        lines[reach + usize::from(shape.height) + y].0[lane] = word(6, y);
+        lines[y].0[lane] = word(NORTH_WEST, usize::from(shape.north_height) - reach + y);
+        lines[reach + usize::from(shape.height) + y].0[lane] = word(SOUTH_WEST, y);
     }
 }
 
@@ -399,15 +405,15 @@ fn clear_beyond(shape: TileShape, halo: usize, lines: &mut [Lanes], lane: usize)
     if halo == 0 {
         return keep(end..HEIGHT, 0);
     }
-    if has_wall(1) {
+    if has_wall(NORTH) {
         keep(0..halo, 0);
     }
-    if has_wall(7) {
+    if has_wall(SOUTH) {
         keep(end..end + halo, 0);
     }
-    if has_wall(3) || has_wall(5) {
+    if has_wall(WEST) || has_wall(EAST) {
         let [first, beyond] =
-            [if has_wall(3) { HALO } else { 0 }, if has_wall(5) { HALO + usize::from(shape.width) } else { 64 }];
+            [if has_wall(WEST) { HALO } else { 0 }, if has_wall(EAST) { HALO + usize::from(shape.width) } else { 64 }];
         keep(0..end + halo, low_bits(beyond) ^ low_bits(first));
     }
 }

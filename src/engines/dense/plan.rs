@@ -22,6 +22,9 @@ const WOVEN_SECONDS: f64 = 25e-9;
 /// as long as unweaving a section.
 const UNWEAVE_SECONDS: [f64; 3] = [300e-9, 12e-9, 3e-9];
 
+/// Transposing and spanning the lanes each make weaving slower, so each must save this share of a step to be chosen.
+const WEAVING_PENALTY: f64 = 0.1;
+
 /// A plan for laying out a bitmap, in both the plain and the woven layout.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cut {
@@ -71,9 +74,9 @@ impl Cut {
                 }
             },
         );
-        // Transposing and spanning the lanes each make weaving slower, so they must save a tenth to be chosen.
         let cost = |plan: &Self| {
-            plan.vectors() * (1.0 + 0.1 * f64::from(u8::from(plan.is_transposed) + u8::from(plan.spans_lanes)))
+            plan.vectors()
+                * (1.0 + WEAVING_PENALTY * f64::from(u8::from(plan.is_transposed) + u8::from(plan.spans_lanes)))
         };
         plans.min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("there are four")
     }

@@ -32,9 +32,9 @@ pub(crate) struct Gpu {
     summary: Buffer<[u32; 2]>,
     is_marked: bool,
     /// The seconds that a step took, when it was last timed.
-    pub(super) step: f64,
+    pub(super) step_seconds: f64,
     /// The seconds that the host took to copy the last download.
-    download: f64,
+    download_seconds: f64,
 }
 
 /// The steps that have been submitted beyond the generation that the host has.
@@ -64,13 +64,22 @@ impl Gpu {
         buffers.upload(layers, 0, budget)?;
         let summary = Buffer::filled(layout.summary_bytes() as usize / 8, [0; 2], budget)?;
         let slowest = SLOWEST_STEP[0] + SLOWEST_STEP[1] * layout.padded_bytes() as f64;
-        let step = program.timing.map_or(slowest, |timing| timing.on(layout).step);
-        Ok(Self { buffers, program, kept: 0, lead: Lead::default(), summary, is_marked: false, step, download: 0.0 })
+        let step_seconds = program.timing.map_or(slowest, |timing| timing.on(layout).step);
+        Ok(Self {
+            buffers,
+            program,
+            kept: 0,
+            lead: Lead::default(),
+            summary,
+            is_marked: false,
+            step_seconds,
+            download_seconds: 0.0,
+        })
     }
 
     /// Returns the seconds that a step takes, and the seconds that the host spends on a download.
     pub fn pace(&self) -> [f64; 2] {
-        [self.step, self.download]
+        [self.step_seconds, self.download_seconds]
     }
 
     /// Returns the steps that have been taken in advance. They are wasted if the next advance asks for fewer.
@@ -107,7 +116,7 @@ impl Gpu {
         let ahead = if count > 0 { self.buffers.step(&self.program, run, slot, slot)? } else { slot };
         let started = Instant::now();
         download.read_into(layers, &mut self.summary);
-        self.download = started.elapsed().as_secs_f64();
+        self.download_seconds = started.elapsed().as_secs_f64();
         // The steps that were asked for have been taken, so an error here is left for the next call to meet.
         let is_staged = is_whole && self.buffers.stage(ahead).is_ok();
         (self.kept, self.lead) = (slot, Lead { steps: count, slot: ahead, is_staged });
@@ -136,13 +145,13 @@ impl Gpu {
 
     /// Returns the number of steps for one dispatch.
     fn depth(&self) -> u32 {
-        ((LONGEST_DISPATCH / self.step) as u32).clamp(1, self.program.depth)
+        ((LONGEST_DISPATCH / self.step_seconds) as u32).clamp(1, self.program.depth)
     }
 
     /// Returns the steps of as many whole dispatches as fit in `seconds`, and of at least one.
     fn steps_within(&self, seconds: f64) -> u64 {
         let depth = u64::from(self.depth());
-        ((seconds / self.step) as u64 / depth).clamp(1, MOST_DISPATCHES) * depth
+        ((seconds / self.step_seconds) as u64 / depth).clamp(1, MOST_DISPATCHES) * depth
     }
 
     /// Adds one submission of up to `most` steps to the lead, and times it. `odd` is the parity of the host's
@@ -156,7 +165,7 @@ impl Gpu {
         self.buffers.wait()?;
         // The time of just a few steps is mostly that of the wait, so it may only lower the estimate.
         let each = started.elapsed().as_secs_f64() / count as f64;
-        self.step = if count >= depth.into() { each } else { each.min(self.step) };
+        self.step_seconds = if count >= depth.into() { each } else { each.min(self.step_seconds) };
         Ok(())
     }
 
@@ -168,7 +177,9 @@ impl Gpu {
                 let count = steps.min(self.steps_within(LONGEST_LEAD));
                 (count, count == steps && count > 0)
             }
-            Sequel::AtMost(steps) => (steps.min(self.steps_within((2.0 * self.download).min(LONGEST_LEAD))), false),
+            Sequel::AtMost(steps) => {
+                (steps.min(self.steps_within((2.0 * self.download_seconds).min(LONGEST_LEAD))), false)
+            }
         }
     }
 }

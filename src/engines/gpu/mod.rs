@@ -10,9 +10,10 @@
 //!
 //! # Getting the cells back
 //!
-//! Steps count only once their cells have been *downloaded* to the host. So a device that is lost takes no finished
-//! generation with it, and readers see an ordinary bitmap. Each download carries counts of the work that was done, and
-//! a device that has silently left out some work is treated as lost.
+//! Steps count only once their cells have been *downloaded* to the host, which the planner asks for about every 50 ms,
+//! or less often if downloads are slow. So a device that is lost takes no finished generation with it, and readers see
+//! an ordinary bitmap. Each download carries counts of the work that was done, and a device that has silently left out
+//! some work is treated as lost.
 //!
 //! While the host copies and prints one generation, the GPU is already taking the steps that will probably be wanted
 //! next. It keeps a copy of the last generation in case they are not.

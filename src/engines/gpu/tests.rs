@@ -32,7 +32,7 @@ fn stepping(rule: Rule, topology: fn(Size) -> Topology) -> Stepping {
 fn upload(program: &Program, board: &Board) -> (Gpu, [Grid; 1]) {
     let layers = [Grid::of_board(board)];
     let mut gpu = Gpu::new(program.clone(), &layers, &Budget::NONE).unwrap();
-    gpu.step = 1e-9;
+    gpu.step_seconds = 1e-9;
     (gpu, layers)
 }
 
@@ -108,7 +108,7 @@ fn an_interrupt_ends_a_long_advance_at_a_finished_generation() {
     let mut layers = [Grid::of_board(&start)];
     let mut gpu = Gpu::new(program, &layers, &Budget::NONE).unwrap();
     // A GPU that is this slow takes one step in a dispatch, and one dispatch in a submission.
-    gpu.step = LONGEST_DISPATCH;
+    gpu.step_seconds = LONGEST_DISPATCH;
     interrupt.trigger();
     assert_eq!(gpu.advance(u64::MAX, false, Sequel::AtMost(9), &mut layers, &interrupt).unwrap(), 1);
     assert!(layers[0] == Grid::of_board(&start.step(&lopsided)) && gpu.lead() == 0);

@@ -4,7 +4,7 @@
 //! stepping, and draws each island over them as it is after all the steps since that generation.
 
 use super::orbit::{Island, IslandStepper, Orbit, Outcome};
-use super::outline::{outline, wrap};
+use super::outline::{Outline, outline, wrap};
 use crate::base::error::Result;
 use crate::base::hash::digest;
 use crate::base::memory::{Budget, BudgetMap, Claim};
@@ -34,7 +34,8 @@ pub(crate) struct Leap<'a> {
     pub odd: bool,
     /// The bytes of memory in which the islands may be kept for later jumps.
     pub room: u64,
-    /// Is called from time to time with the share of the torus that is done. Returning false abandons the jump.
+    /// A function that is called from time to time with the share of the torus that is done. Returning false abandons
+    /// the jump.
     pub go_on: &'a mut dyn FnMut(f64) -> bool,
 }
 
@@ -138,7 +139,7 @@ impl IslandMap {
             let (mut tries, done) = (0..MOST_ESCAPES, y as f64 / end.height() as f64);
             while self.unsolved.get(x, y) {
                 tries.next()?;
-                let (cells, corner, shape) = outline(&mut self.active, x, y)?;
+                let Outline { cells, corner, shape } = outline(&mut self.active, x, y)?;
                 let instance =
                     Instance { cell, corner, orbit: self.orbit_of(Island::cut(shape, corner, &self.quiet), room) };
                 if self.draw(instance, &mut end, &mut stepper, &mut || go_on(done))? {
@@ -209,8 +210,7 @@ impl IslandMap {
         let is_inside = (0..2)
             .all(|axis| (0..=end.sides()[axis] as i64 - active.sides()[axis] as i64).contains(&instance.corner[axis]));
         if is_inside && active.stride() == 1 {
-            // Nearly all islands are one word wide and do not wrap, and drawing them is most of the time between
-            // frames.
+            // Nearly all islands are one word wide and do not wrap. Drawing them takes most of a short jump.
             let (stride, word, bit) = (end.stride(), left as usize / 64, left as u32 % 64);
             let rows = end.words_mut()[top as usize * stride..].chunks_exact_mut(stride);
             for ((row, mask), cells) in rows.zip(active.words()).zip(words) {

@@ -1,6 +1,6 @@
 //! Runs one island alone. Its *orbit* is the states that it goes through.
 //!
-//! The period is found by Brent's method: a state is saved, and every later one is compared with it. The state is saved
+//! The period is found by Brent's method: a state is saved, and later ones are compared with it. The state is saved
 //! afresh each time the step number doubles, so in the end it lies on the cycle and stays long enough to come back.
 
 use crate::base::memory::{Budget, Buffer};
@@ -38,11 +38,11 @@ pub(super) struct Orbit {
 
 /// How much is known of an orbit.
 enum Knowledge {
-    /// No period has been found yet. This holds the saved state, unless that is the starting one, and its step.
-    Searching(Option<Grid>, u64),
-    /// The period, and the steps that have been spent on the island since it was found. Once those reach half the
+    /// No period has been found yet. `saved` is the state of step `saved_at`, or `None` for the starting state.
+    Searching { saved: Option<Grid>, saved_at: u64 },
+    /// The `period` is known, and `spent` steps have gone on the island since it was found. Once those reach half the
     /// period, it pays to record the whole cycle.
-    Periodic(u64, u64),
+    Periodic { period: u64, spent: u64 },
     /// The words of each state of the cycle, starting with `now`.
     Recorded(Buffer<u64>),
     /// The island has escaped. `now` holds the cells of its border that did not stay quiet.
@@ -103,7 +103,12 @@ impl Island {
 
 impl Orbit {
     pub fn new(island: Island) -> Self {
-        Self { step: 0, now: island.phases[0].small_copy(), knowledge: Knowledge::Searching(None, 0), island }
+        Self {
+            step: 0,
+            now: island.phases[0].small_copy(),
+            knowledge: Knowledge::Searching { saved: None, saved_at: 0 },
+            island,
+        }
     }
 
     /// Returns the memory that the orbit may come to take, apart from a recording, with its place in a growing vector.
@@ -122,11 +127,11 @@ impl Orbit {
         let (words, from) = (self.now.words().len(), self.step);
         let rest = |period: u64| steps_within(period, from, step);
         match self.knowledge {
-            Knowledge::Periodic(period, spent) if rest(period) > 0 => {
+            Knowledge::Periodic { period, spent } if rest(period) > 0 => {
                 let recording_words = (period as usize).saturating_mul(words);
                 self.load(&mut stepper.state);
                 let spent = spent + STEPS_PER_LOAD + rest(period);
-                self.knowledge = Knowledge::Periodic(period, spent);
+                self.knowledge = Knowledge::Periodic { period, spent };
                 if 2 * spent >= period
                     && recording_words as u64 <= stepper.room / 8
                     && let Ok(recording) = Buffer::filled(recording_words, 0, stepper.budget)
@@ -137,7 +142,7 @@ impl Orbit {
                     self.follow(step, from + rest(period), stepper, go_on)?;
                 }
             }
-            Knowledge::Searching(..) if *step != from.into() => {
+            Knowledge::Searching { .. } if *step != from.into() => {
                 self.load(&mut stepper.state);
                 self.follow(step, step.to_u64().unwrap_or(u64::MAX), stepper, go_on)?;
             }
@@ -160,7 +165,7 @@ impl Orbit {
         state.border.fill(&self.island.border());
         state.quiet.iter_mut().zip(&self.island.phases).for_each(|(bitmap, phase)| bitmap.fill(phase));
         state.now.fill(&self.now);
-        state.saved.fill(if let Knowledge::Searching(Some(saved), _) = &self.knowledge {
+        state.saved.fill(if let Knowledge::Searching { saved: Some(saved), .. } = &self.knowledge {
             saved
         } else {
             &self.island.phases[0]
@@ -188,8 +193,8 @@ impl Orbit {
     ) -> Option<()> {
         while state.step < end {
             go_on().then_some(())?;
-            let next_save = if let Knowledge::Searching(_, at) = self.knowledge {
-                at.saturating_mul(2).max(FIRST_SAVE)
+            let next_save = if let Knowledge::Searching { saved_at, .. } = self.knowledge {
+                saved_at.saturating_mul(2).max(FIRST_SAVE)
             } else {
                 u64::MAX
             };
@@ -197,14 +202,14 @@ impl Orbit {
                 kernel.step_island(state, end.min(next_save).min(state.step.saturating_add(STEPS_PER_CHECK))),
                 &mut self.knowledge,
             ) {
-                (StopReason::ReachedStep, Knowledge::Searching(saved, at)) if state.step == next_save => {
+                (StopReason::ReachedStep, Knowledge::Searching { saved, saved_at }) if state.step == next_save => {
                     state.now.write(saved.get_or_insert_with(|| self.now.small_copy()).words_mut());
                     state.saved.clone_from(&state.now);
-                    *at = state.step;
+                    *saved_at = state.step;
                 }
-                (StopReason::Repeated, &mut Knowledge::Searching(_, at)) => {
-                    end = state.step + steps_within(state.step - at, state.step, target);
-                    self.knowledge = Knowledge::Periodic(state.step - at, 0);
+                (StopReason::Repeated, &mut Knowledge::Searching { saved_at, .. }) => {
+                    end = state.step + steps_within(state.step - saved_at, state.step, target);
+                    self.knowledge = Knowledge::Periodic { period: state.step - saved_at, spent: 0 };
                 }
                 (StopReason::Escaped, _) => (self.knowledge, end) = (Knowledge::Escaped, state.step),
                 _ => {}

@@ -11,9 +11,15 @@ pub(super) fn wrap(torus: &Grid, [x, y]: [i64; 2]) -> (usize, usize) {
     (wrapped(x, torus.width() as i64), wrapped(y, torus.height() as i64))
 }
 
-/// An island's cells within its box, the box's north-west corner on the torus, and the same cells as a bitmap of the
-/// box. The box has a margin of two cells around the island.
-type Outline = (Vec<(usize, usize)>, [i64; 2], Grid);
+/// Where an island lies. Its *box* is its bounding rectangle, with a margin of two cells.
+pub(super) struct Outline {
+    /// The island's cells, measured from the box's corner.
+    pub cells: Vec<(usize, usize)>,
+    /// The box's north-west corner on the torus.
+    pub corner: [i64; 2],
+    /// The island's cells as a bitmap of the box.
+    pub shape: Grid,
+}
 
 /// Returns the island that holds the `active` cell (x, y), or `None` if it is too large or could meet itself around the
 /// torus. After `None`, some cells of `active` have been cleared.
@@ -54,5 +60,5 @@ pub(super) fn outline(active: &mut Grid, x: usize, y: usize) -> Option<Outline> 
         shape.set(x, y, true);
         (x, y)
     });
-    Some((within_box.collect(), corner, shape))
+    Some(Outline { cells: within_box.collect(), corner, shape })
 }

@@ -18,13 +18,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 /// The task of finding the columns and rows that have a live cell in any of some tiles of bits.
-struct Used<'a, I> {
+struct FindUsed<'a, I> {
     rows: &'a [TileRows],
     slots: usize,
     tiles: I,
 }
 
-impl<I: Iterator<Item = u32>> SimdTask for Used<'_, I> {
+impl<I: Iterator<Item = u32>> SimdTask for FindUsed<'_, I> {
     type Output = TilePart;
 
     #[inline(always)]
@@ -104,7 +104,7 @@ impl Tiles {
     /// Returns the columns and rows that have a live cell in any of `tiles`. For tiles of bytes, it is their hull.
     pub(super) fn used(&self, tiles: impl IntoIterator<Item = u32>) -> TilePart {
         if !self.has_bytes {
-            return self.isa.run(Used { rows: &self.now.rows, slots: self.slots, tiles: tiles.into_iter() });
+            return self.isa.run(FindUsed { rows: &self.now.rows, slots: self.slots, tiles: tiles.into_iter() });
         }
         let used = tiles.into_iter().filter_map(|tile| bytes::occupied_in_tile(self.cells(tile)));
         used.reduce(Area::hull).map_or_else(TilePart::default, |used| part_of(Area::default(), used))
@@ -157,7 +157,7 @@ impl Tiles {
     /// Adds the live cells of `rows` to `layer`, with the first at `corner`. None may lie outside a finite grid.
     pub fn paste(&mut self, layer: usize, corner: [i64; 2], rows: &[u64]) -> Result<()> {
         let (lattice, mut outcome) = (self.lattice, Ok(()));
-        self.streak.0 = 0;
+        self.streak.steps = 0;
         lattice.for_each_overlap(Area::new(corner, [64, rows.len()]), |place, own, overlap| {
             let (wanted, east) = (part_of(own, overlap).columns, corner[0] - own.start[0] + HALO as i64);
             let [_, shared] = overlap.from(corner).spans();

@@ -17,6 +17,10 @@ const CACHE_MISS_SECONDS: f64 = 200e-9;
 const SECONDS_PER_THREAD: f64 = 12e-6;
 /// The fixed cost of a pass, in tiles. Lanes that have no tile are stepped all the same.
 const IDLE_TILES: f64 = 1.5;
+/// The cost of the present length of pass is multiplied by this, because a change of length wakes every tile.
+const FAVOURITE_BIAS: f64 = 0.9;
+/// The cost of the longest pass is multiplied by this, because more periods sleep under it.
+const LONGEST_BIAS: f64 = 0.8;
 
 /// Estimates the seconds that a pass of `steps` steps takes over one whole tile.
 pub(super) fn pass_seconds(steps: usize, stepper: &Stepper) -> f64 {
@@ -51,12 +55,12 @@ pub(super) fn best_pass(
     favourite: usize,
     stepper: &Stepper,
 ) -> (usize, f64) {
-    // A shorter last pass before a stop wakes all the tiles, and they stay awake for the two passes after it.
+    // A shorter pass at the end of each gap wakes all the tiles, and they stay awake for the two passes after it.
     let woken =
         |steps: usize| if gap.is_multiple_of(steps as u64) { 0.0 } else { 3.0 * tiles * steps as f64 / gap as f64 };
     let cost = |&(steps, awake): &(usize, f64)| {
-        // The longest pass is favoured, because more periods sleep under it.
-        let bias = if steps == favourite { 0.9 } else { 1.0 } * if steps == HALO { 0.8 } else { 1.0 };
+        let bias =
+            if steps == favourite { FAVOURITE_BIAS } else { 1.0 } * if steps == HALO { LONGEST_BIAS } else { 1.0 };
         bias * awake * pass_seconds(steps, stepper) / steps as f64
     };
     // Without three equal passes in a row nothing would sleep, and so nothing would show that the cells have settled.

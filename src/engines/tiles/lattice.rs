@@ -7,7 +7,7 @@
 //!   a side of 106 cells   |     52     |    48    |6|
 //! ```
 
-use crate::kernel::tile::{HALO, HEIGHT, TilePart, TileShape, WIDTH};
+use crate::kernel::tile::{HALO, HEIGHT, NORTH, TilePart, TileShape, WEST, WIDTH};
 use crate::model::area::Area;
 use crate::model::automaton::System;
 use crate::model::grid::low_bits;
@@ -132,8 +132,8 @@ impl Lattice {
         TileShape {
             width: side(place, 0),
             height: side(place, 1),
-            west_width: side(self.beside(place, 3).unwrap_or(place), 0),
-            north_height: side(self.beside(place, 1).unwrap_or(place), 1),
+            west_width: side(self.beside(place, WEST).unwrap_or(place), 0),
+            north_height: side(self.beside(place, NORTH).unwrap_or(place), 1),
             walls: if self.topology.has_walls() { ends } else { 0 },
             is_at_seam: ends != 0 && !self.has_plain_edges,
         }

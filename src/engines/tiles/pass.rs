@@ -12,13 +12,17 @@ use crate::kernel::states::Stepper;
 use crate::kernel::tile::{HEIGHT, TilePass};
 use crate::model::area::Area;
 
+/// The length of passes is chosen again once the activity has fallen or risen by one of these factors. Choosing more
+/// often follows the pattern more closely, but each change of length wakes every tile.
+const FALL: f64 = 0.8;
+const RISE: f64 = 1.25;
+
 impl Tiles {
-    /// Chooses the length of passes, for cells that are read every `gap` steps. The choice stands until the gap
-    /// changes, or the activity changes by about a quarter.
+    /// Chooses the length of passes, for cells that are read every `gap` steps.
     pub fn suit(&mut self, gap: u64, stepper: &Stepper) {
         let (tiles, PassChoice { gap: old_gap, activity, steps }) = (self.len() as f64, self.choice);
         let awake = self.activity.unwrap_or(tiles).max(1.0);
-        if gap != old_gap || !(0.8 * activity..1.25 * activity).contains(&awake) {
+        if gap != old_gap || !(FALL * activity..RISE * activity).contains(&awake) {
             self.choice = PassChoice {
                 gap,
                 activity: awake,
@@ -34,15 +38,15 @@ impl Tiles {
         let mut done = 0;
         while done < steps {
             let length = (steps - done).min(self.choice.steps as u64);
-            if length as usize != self.streak.0 {
+            if length as usize != self.streak.steps {
                 self.restart_passes(length as usize, stepper);
             }
             let passed =
                 self.memory_error.take().map_or_else(|| self.pass(odd != (done % 2 == 1), stepper, workers), Err);
-            if let Err(memory_error) = passed {
+            if let Err(error) = passed {
                 // Some changes have not woken what they reach, so the next pass must wake everything.
-                self.streak.0 = 0;
-                return if done > 0 { Ok(done) } else { Err(memory_error) };
+                self.streak.steps = 0;
+                return if done > 0 { Ok(done) } else { Err(error) };
             }
             done += length;
             // If every tile is asleep, each pair of passes changes nothing and can be skipped.
@@ -63,12 +67,12 @@ impl Tiles {
             self.step_byte_tiles(odd, stepper, workers)?
         };
         std::mem::swap(&mut self.now, &mut self.before);
-        self.streak.1 += 1;
-        if self.streak.1 == 1 {
+        self.streak.passes += 1;
+        if self.streak.passes == 1 {
             // This pass did not write over a real earlier generation, so being unchanged is no reason to sleep.
             (0..self.stepping.len()).for_each(|at| self.wake(self.stepping[at].0, self.stepping[at].1));
         }
-        let (mut per_thread, reach) = (std::mem::take(&mut self.per_thread), self.streak.0 * stepper.range);
+        let (mut per_thread, reach) = (std::mem::take(&mut self.per_thread), self.streak.steps * stepper.range);
         for ThreadWork { changes, reached, .. } in &mut per_thread[..threads] {
             for (tile, changed) in changes.drain(..) {
                 self.now.bit_counts.mark_stale(tile);
@@ -82,7 +86,7 @@ impl Tiles {
             reached.drain(..).for_each(|(tile, area)| self.wake_near(tile, area));
         }
         self.per_thread = per_thread;
-        if self.streak.1 > 2 {
+        if self.streak.passes > 2 {
             self.activity = Some(load);
         }
         if self.len() >= self.cleanup_at {
@@ -93,8 +97,8 @@ impl Tiles {
 
     /// Steps whatever is due under a circuit. Returns the work in whole tiles, and the number of threads that did it.
     fn step_bit_tiles(&mut self, odd: bool, Stepper { kernel, .. }: &Stepper, workers: &Workers) -> (f64, usize) {
-        let Self { lattice, ids, places, slots, infos, now, before, stepping, per_thread, streak: (steps, _), .. } =
-            self;
+        let Self { lattice, ids, places, slots, infos, now, before, stepping, per_thread, streak, .. } = self;
+        // Each tile costs its bands, and about one more for its halo.
         let bands: usize = stepping.iter().map(|(_, due)| due.bands()).map(|[first, end]| end - first + 1).sum();
         let load = bands as f64 / (HEIGHT / LANES + 1) as f64;
         let threads = threads(load, self.pass_seconds, workers);
@@ -105,7 +109,7 @@ impl Tiles {
         let work = stepping.chunks(stepping.len().div_ceil(threads).max(1)).zip(per_thread).rev();
         let passes = work.map(|(tiles, ThreadWork { bit_scratch: scratch, changes, .. })| {
             let to = rest.split_off_mut(tiles[0].0 as usize * view.slots..).unwrap_or_default();
-            TilePass { infos, from: view.rows, tiles, to, steps: *steps, odd, surroundings, scratch, changes }
+            TilePass { infos, from: view.rows, tiles, to, steps: streak.steps, odd, surroundings, scratch, changes }
         });
         if threads == 1 {
             passes.for_each(|pass| kernel.step_tiles(pass));

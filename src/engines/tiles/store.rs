@@ -70,10 +70,8 @@ pub(crate) struct Tiles {
     pub(super) awake: TileSet,
     /// The part of each tile that the next pass must step.
     pub(super) due: Vec<TilePart>,
-    /// The length of the last pass, and how many passes of that length there have been in a row. A length of 0 makes
-    /// the next pass wake every tile.
-    pub(super) streak: (usize, u64),
-    /// The estimated seconds that a pass of that length takes over a whole tile.
+    pub(super) streak: Streak,
+    /// The estimated seconds that a pass of the present length takes over a whole tile.
     pub(super) pass_seconds: f64,
     pub(super) choice: PassChoice,
     /// The work of the last pass, in whole tiles, not counting passes that follow a change of length.
@@ -103,7 +101,15 @@ pub(super) struct ThreadWork {
     pub reached: Vec<(u32, Area)>,
 }
 
-/// The number of `steps` in a pass, and the `gap` between stops and the `activity` for which that was chosen.
+/// The latest passes, as far back as they all had the same length.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Streak {
+    /// The number of steps in each. Setting this to 0 makes the next pass wake every tile.
+    pub steps: usize,
+    pub passes: u64,
+}
+
+/// The number of `steps` in a pass, as it was chosen for some `activity` and for cells that are read every `gap` steps.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PassChoice {
     pub gap: u64,
@@ -132,7 +138,7 @@ impl Tiles {
             vacant: Vec::new(),
             cleanup_at: 0,
             awake: TileSet::default(),
-            streak: (0, 0),
+            streak: Streak { steps: 0, passes: 0 },
             due: Vec::new(),
             pass_seconds: 0.0,
             choice: PassChoice { gap: 0, activity: 0.0, steps: lattice.longest_pass },
@@ -158,12 +164,12 @@ impl Tiles {
         self.activity
     }
 
-    /// Returns the number of steps in a pass. The last pass before a stop may have fewer.
+    /// Returns the number of steps in a pass. The last pass of an advance may have fewer.
     pub fn pass_length(&self) -> usize {
         self.choice.steps
     }
 
-    /// Returns the cells of the grid that `tile` covers.
+    /// Returns the area of the grid that `tile` covers.
     #[inline]
     pub(super) fn area(&self, tile: u32) -> Area {
         self.lattice.area(self.places[tile as usize])
@@ -217,7 +223,7 @@ impl Tiles {
     #[cold]
     pub(super) fn make_beside(&mut self, tile: u32, direction: usize) -> Option<u32> {
         let place = self.lattice.beside(self.places[tile as usize], direction).expect("nothing reaches through a wall");
-        self.make(place).map_err(|memory_error| self.memory_error = Some(memory_error)).ok()
+        self.make(place).map_err(|error| self.memory_error = Some(error)).ok()
     }
 
     /// Returns the tile at `place`, and makes it first if it does not exist.

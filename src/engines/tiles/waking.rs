@@ -2,7 +2,7 @@
 
 use super::costs::pass_seconds;
 use super::lattice::{area_of, part_of};
-use super::store::{NO_TILE, Tiles};
+use super::store::{NO_TILE, Streak, Tiles};
 use crate::kernel::states::Stepper;
 use crate::kernel::tile::{HALO, HEIGHT, ITSELF, TilePart, TileRows, TileShape};
 use crate::model::area::Area;
@@ -12,7 +12,8 @@ impl Tiles {
     /// Prepares for passes of a new length, `steps`. The older generation is cleared, so that every live cell counts as
     /// a change and wakes what is near it.
     pub(super) fn restart_passes(&mut self, steps: usize, stepper: &Stepper) {
-        (self.streak, self.pass_seconds, self.memory_error) = ((steps, 0), pass_seconds(steps, stepper), None);
+        (self.streak, self.pass_seconds, self.memory_error) =
+            (Streak { steps, passes: 0 }, pass_seconds(steps, stepper), None);
         self.before.rows.fill(TileRows::default());
         self.before.bit_counts.clear();
         if self.has_bytes && stepper.birth_range().is_some() {
@@ -24,7 +25,7 @@ impl Tiles {
             let [columns, rows] = [0, 1].map(|axis| self.lattice.axes[axis].tile_of(grid.end[axis] - 1) as u64 + 1);
             return match self.check_room(columns.saturating_mul(rows)) {
                 Ok(()) => self.wake_area(grid),
-                Err(memory_error) => self.memory_error = Some(memory_error),
+                Err(error) => self.memory_error = Some(error),
             };
         }
         for tile in 1..self.infos.len() as u32 {
@@ -54,6 +55,7 @@ impl Tiles {
         }
         let touches = |used: u64, side: u8| (used & ((1 << reach) - 1) != 0, used >> (usize::from(side) - reach) != 0);
         let ((west, east), (north, south)) = (touches(columns >> HALO, width), touches(rows, height));
+        // Multiplying a mask of columns by a mask of rows gives the 3 x 3 mask of the tiles that are reached.
         let directions =
             (u16::from(west) | 2 | u16::from(east) << 2) * (u16::from(north) | 1 << 3 | u16::from(south) << 6);
         // These are the rows to wake in the tiles to the north, in those level with this one, and in those to the
@@ -89,7 +91,7 @@ impl Tiles {
         lattice.topology.for_each_piece(area, |piece, _| {
             lattice.for_each_overlap(piece, |place, own, overlap| match self.tile_at(place) {
                 Ok(tile) => self.wake(tile, part_of(own, overlap)),
-                Err(memory_error) => self.memory_error = Some(memory_error),
+                Err(error) => self.memory_error = Some(error),
             })
         });
     }

@@ -21,7 +21,7 @@ pub(super) const ORDERS: [[usize; 9]; 2] = [[1, 3, 5, 7, 0, 2, 6, 8, 4], [0, 1, 
 pub(super) fn circuit(rule: &Rule, order: [usize; 9]) -> Circuit {
     let mut circuit = Circuit::of_inputs();
     let cells = circuit.cells();
-    let mut diagram = Diagram {
+    let mut diagram = DiagramBuilder {
         circuit,
         cells: order.map(|bit| cells[bit]),
         made: new_map(),
@@ -37,7 +37,7 @@ pub(super) fn circuit(rule: &Rule, order: [usize; 9]) -> Circuit {
 }
 
 /// A circuit that is being built. Every function in it is clear when all its cells are, and is set in some other case.
-struct Diagram {
+struct DiagramBuilder {
     circuit: Circuit,
     cells: [Signal; 9],
     /// The signal of each function that has been made.
@@ -62,7 +62,7 @@ fn normalised(table: impl Iterator<Item = SmallFunction>) -> (Vec<SmallFunction>
     (table, flip != 0)
 }
 
-impl Diagram {
+impl DiagramBuilder {
     /// Returns the signal for the function `table`, adding whatever gates it needs.
     fn make(&mut self, table: &[SmallFunction]) -> Signal {
         if let Some(&known) = self.made.get(table) {

@@ -123,7 +123,7 @@ impl<const WORDS: usize> Candidate<WORDS> {
 
 /// How the last gates combine a candidate with the rest of the circuit.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Peel {
+enum Combination {
     /// The goal is set only where the candidate is.
     Within,
     /// The goal is set only where the candidate is not.
@@ -170,15 +170,15 @@ impl<const WORDS: usize> Search<WORDS> {
         if let Some(found) = self.finish(goal) {
             return found;
         }
-        let (candidate, peel) = self.choose(goal, may_flip);
+        let (candidate, combination) = self.choose(goal, may_flip);
         let (signal, inside, outside) =
             (self.make(candidate), goal.part(Op::And, candidate.table), goal.part(Op::AndNot, candidate.table));
-        let (op, rest) = match peel {
-            Peel::Within => return self.masked(inside, Op::And, signal),
-            Peel::Outside => return self.masked(outside, Op::AndNot, signal),
-            Peel::Besides => (Op::Or, self.meet(outside, true)),
-            Peel::Flip => (Op::Xor, self.meet(goal.flipped(candidate.table), false)),
-            Peel::Split => return self.split(goal, signal),
+        let (op, rest) = match combination {
+            Combination::Within => return self.masked(inside, Op::And, signal),
+            Combination::Outside => return self.masked(outside, Op::AndNot, signal),
+            Combination::Besides => (Op::Or, self.meet(outside, true)),
+            Combination::Flip => (Op::Xor, self.meet(goal.flipped(candidate.table), false)),
+            Combination::Split => return self.split(goal, signal),
         };
         self.gate(op, rest, signal)
     }
@@ -273,26 +273,26 @@ impl<const WORDS: usize> Search<WORDS> {
 
     /// Chooses the candidate, and the way to use it, that leave the simplest goal. There is always a choice, because
     /// some input tells any two cases apart.
-    fn choose(&mut self, goal: Goal<WORDS>, may_flip: bool) -> (Candidate<WORDS>, Peel) {
-        let ([set, clear], mut best) = (goal.counts(), (f32::MAX, 0, Peel::Split));
+    fn choose(&mut self, goal: Goal<WORDS>, may_flip: bool) -> (Candidate<WORDS>, Combination) {
+        let ([set, clear], mut best) = (goal.counts(), (f32::MAX, 0, Combination::Split));
         for (at, candidate) in self.candidates.iter().enumerate() {
             let inside = goal.part(Op::And, candidate.table).counts();
             let outside = [set - inside[0], clear - inside[1]];
             let bits = [inside, outside].map(entropy);
             let halves = bits[0] + bits[1];
-            let peel = match (inside, outside) {
+            let combination = match (inside, outside) {
                 ([0, 0], _) | (_, [0, 0]) => None,
-                (_, [0, _]) => Some((halves, Peel::Within)),
-                ([0, _], _) => Some((halves, Peel::Outside)),
-                ([_, 0], _) => Some((halves, Peel::Besides)),
-                _ => Some((halves + BITS_PER_GATE - LUCKY_BITS.min(bits[0]).min(bits[1]), Peel::Split)),
+                (_, [0, _]) => Some((halves, Combination::Within)),
+                ([0, _], _) => Some((halves, Combination::Outside)),
+                ([_, 0], _) => Some((halves, Combination::Besides)),
+                _ => Some((halves + BITS_PER_GATE - LUCKY_BITS.min(bits[0]).min(bits[1]), Combination::Split)),
             };
             let flip = [inside[1] + outside[0], inside[0] + outside[1]];
-            let flip = (may_flip && inside != [0, 0]).then(|| (entropy(flip), Peel::Flip));
-            for (bits, peel) in peel.into_iter().chain(flip) {
+            let flip = (may_flip && inside != [0, 0]).then(|| (entropy(flip), Combination::Flip));
+            for (bits, combination) in combination.into_iter().chain(flip) {
                 let score = bits + BITS_PER_GATE * candidate.gates() as f32 + NOISE * self.random.f32();
                 if score < best.0 {
-                    best = (score, at, peel);
+                    best = (score, at, combination);
                 }
             }
         }

@@ -146,7 +146,8 @@ impl Allocator<'_> {
                 return;
             };
             if let Some(occupant) = self.registers[home] {
-                // The moves form a cycle, so it is broken through a spare register. There are more than carried values.
+                // The moves form a cycle, which is broken with a spare register. There is one, since the registers
+                // outnumber the carried values.
                 let spare = self.registers.iter().rposition(Option::is_none).expect("a register is free");
                 self.move_to(spare, occupant);
             }

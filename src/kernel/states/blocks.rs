@@ -71,12 +71,12 @@ impl Stepper {
         scratch: &mut Scratch,
         centres: &mut Vec<Square>,
     ) {
-        self.kernel.isa.run(Layers { stepper: self, block, walls, steps, odd, scratch, centres });
+        self.kernel.isa.run(StepLayers { stepper: self, block, walls, steps, odd, scratch, centres });
     }
 }
 
 /// The task of [`Stepper::step_layers`].
-struct Layers<'a> {
+struct StepLayers<'a> {
     stepper: &'a Stepper,
     block: &'a [[&'a Square; 4]],
     walls: Option<[&'a Square; 4]>,
@@ -86,7 +86,7 @@ struct Layers<'a> {
     centres: &'a mut Vec<Square>,
 }
 
-impl SimdTask for Layers<'_> {
+impl SimdTask for StepLayers<'_> {
     type Output = ();
 
     /// As in `kernel::block`, row y of a layer is lane `y / 8` of line `y % 8`.
@@ -126,7 +126,7 @@ fn set_lines<V: Vector>(lines: &mut [Lanes], rows: [V; LANES]) {
     }
 }
 
-impl Layers<'_> {
+impl StepLayers<'_> {
     /// Steps the layers as a circuit. Each step moves the lines back by the range, so they end at index 0.
     #[inline(always)]
     fn step_circuit<V: Vector>(&mut self, layers: &mut [[Lanes; LAYER_LINES]], walls: &[Lanes; LANES]) {
