@@ -13,11 +13,7 @@
 //! read in any order. Every engine holds *stored* cells, which are those that differ from the background, so empty
 //! space is all zeros under every rule. They leave the rule itself to `kernel`.
 //!
-//! # Adding an engine
-//!
-//! 1. Give it a folder here. It steps stored cells, and takes whatever memory grows with the pattern from the `Budget`.
-//! 2. Connect it to the planner, with an adapter in `planner/runners/` and an estimate of what it costs. The
-//!    documentation of `planner` lists the steps.
+//! `planner/runners/mod.rs` lists the steps for adding an engine.
 
 pub(crate) mod dense;
 #[cfg(feature = "gpu")]
