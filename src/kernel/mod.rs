@@ -23,7 +23,7 @@
 //! | automaton | its cells are | it is stepped by |
 //! |---|---|---|
 //! | two states, on 3 x 3 cells | one bitmap | a circuit |
-//! | Generations, History, WireWorld | a *layer* (a bitmap) for each bit of the state | a circuit and a few more gates |
+//! | Generations, History, WireWorld | a *layer* (a bitmap) for each bit of the state | a circuit and a few gates |
 //! | species | a layer for each species | bit-sliced counts of neighbours |
 //! | a table or a tree, Super, von Neumann's rules | bytes | a decision diagram, multiplied out into a few tables |
 //! | a long range | bytes | running sums |
