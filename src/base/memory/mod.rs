@@ -32,7 +32,7 @@
 //! | the cells saved to prove a cycle, or islands kept between frames | the run does without them |
 //! | the memo of a recursion over a tree (`quadtree/`) | only the results that took most work are kept |
 //! | the rows that a reader or a writer holds, or one level of a count (`quadtree/`) | the work is done in parts |
-//! | an engine's cells | saved cells and an idle Hashlife's memo are dropped, and then `planner/` tries another engine |
+//! | an engine's cells | saved cells and Hashlife's idle memo are dropped, then `planner/` tries another engine |
 //!
 //! Every engine claims in advance what its output will need: the quadtree of its cells, or a contest job's frame. So a
 //! run that stops for lack of memory can still be saved, and a contest job that starts can finish.
