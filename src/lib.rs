@@ -32,12 +32,13 @@ mod picture;
 mod planner;
 mod quadtree;
 
-pub use analysis::{Evidence, Identity, IdentityKind, Object, Period, PeriodKind};
+pub use analysis::{Evidence, Field, Identity, IdentityKind, Object, Period, PeriodKind};
 pub use base::error::{Error, Result};
 pub use base::file::{replaced_file, write_atomically};
 pub use format::{Format, ReadOptions};
 pub use model::automaton::Automaton;
 pub use model::isa::Isa;
+pub use model::knobs::{Knob, KnobKind};
 pub use model::number::{parse_memory_size, parse_steps};
 pub use model::rule::Rule;
 pub use model::schedule::Schedule;
@@ -48,7 +49,10 @@ pub use model::surface::Surface;
 pub use model::topology::{Rect, Size, Topology};
 pub use model::transform::Transform;
 pub use num_bigint::{BigInt, BigUint};
-pub use pattern::{Frame, Occurrence, Occurrences, Operation, Pattern, Placement, Run, Workspace};
+pub use pattern::{
+    Frame, Metadata, Occurrence, Occurrences, Operation, Pattern, Placement, RuleOverride, Run, SearchLimit, Soup,
+    Workspace, WriteOptions,
+};
 pub use picture::{Animation, Canvas, Shade, Snapshot, Style, Theme, Trail, Viewport};
 pub use planner::Stop;
 

@@ -131,7 +131,7 @@ fn describe(text: &[u8], steps: u64, settings: &Settings) -> lifeleap::Result<()
         Ok(())
     });
     // What has been reached can be saved, even if memory has run out.
-    let format = if pattern.species().is_empty() { Format::Rle } else { Format::World };
+    let format = if pattern.automaton().species().is_empty() { Format::Rle } else { Format::World };
     let saved = pattern.write(sink(), format);
     assert!(matches!(saved, Ok(()) | Err(Error::TooLarge(_))), "{saved:?}");
     pattern.write(sink(), Format::Macrocell).unwrap();
@@ -310,7 +310,7 @@ fn a_zip_file_and_a_frame_may_be_larger_than_the_cap() {
     assert!(keeps_to(MIB, Engine::Auto, "a glider", |settings| {
         let (glider, streamed) = (Pattern::load(&file, settings)?, Pattern::read(file.reopen()?, settings)?);
         assert!(glider == streamed && glider.population() == 5u32.into());
-        let (canvas, snapshot) = (Canvas::sized(&Rect::new(0, 0, 3u32, 3u32), 3500, 3500)?, glider.try_snapshot()?);
+        let (canvas, snapshot) = (Canvas::sized(&Rect::new(0, 0, 3u32, 3u32), 3500, 3500)?, glider.snapshot()?);
         let mut animation = canvas.animation(&snapshot, 1.0, sink())?;
         animation.add(&snapshot).and_then(|()| animation.finish())
     }));
@@ -326,7 +326,7 @@ fn a_search_puts_its_pattern_back_though_others_have_taken_its_room() {
     crowd.fill_randomly(&Rect::new(0, 0, 2800u32, 2800u32), 0.93, 1).unwrap();
     other.fill_randomly(&Rect::new(0, 0, 300u32, 300u32), 0.5, 1).unwrap();
     let (before, mut hoard) = (crowd.fingerprint(), Vec::new());
-    let outcome = crowd.period(100u32, |_| hoard.extend(std::iter::from_fn(|| other.try_snapshot().ok())));
+    let outcome = crowd.period(100u32, |_| hoard.extend(std::iter::from_fn(|| other.snapshot().ok())));
     assert!(hoard.len() > 100 && matches!(outcome, Ok(_) | Err(Error::OutOfMemory { .. })), "{outcome:?}");
     assert_eq!((crowd.fingerprint(), crowd.generation()), (before, &BigUint::ZERO));
     drop(hoard);
@@ -357,10 +357,10 @@ fn all_the_work_on_a_pattern_is_within_its_cap() {
         ("identify", |pattern| pattern.identify(70u32, |_| std::ops::ControlFlow::Continue(())).map(drop)),
         ("placement", |pattern| pattern.placement_on(pattern, &[Transform::Rcw, Transform::Identity]).map(drop)),
         ("find", |pattern| pattern.find(&"o!".parse()?, Transform::ALL)?.for_each_sorted(|_| Ok(()))),
-        ("snapshots", |pattern| (0..6).map(|_| pattern.try_snapshot()).collect::<Result<Vec<_>, _>>().map(drop)),
+        ("snapshots", |pattern| (0..6).map(|_| pattern.snapshot()).collect::<Result<Vec<_>, _>>().map(drop)),
         ("a picture", |pattern| {
             let canvas = Canvas::sized(&Rect::new(-3000, -3000, 4000u32, 4000u32), 4096, 4096)?;
-            canvas.write_png(&pattern.try_snapshot()?, sink())
+            canvas.write_png(&pattern.snapshot()?, sink())
         }),
     ];
     let mut refusals = 0;

@@ -104,7 +104,7 @@ pub fn tori() -> Outcome {
     );
     for (kind, rule, cells, sides @ [width, height], [n, m]) in CASES {
         let pattern = torus(rule, cells, sides)?;
-        pattern.write_contest_job(File::create(&job)?, n, m)?;
+        pattern.write(File::create(&job)?, lifeleap::WriteOptions::contest_job(n, m))?;
         pattern.save(&rle)?;
         let ours = best(&mut Command::new(lifeleap()?), &job, &out)?;
         let (plain, golly) = (plain_step_seconds(&fs::read_to_string(&job)?)? * n as f64, golly(&rle, n, &out)?);

@@ -73,7 +73,7 @@ pub fn run() -> Outcome {
         let pattern = torus(rule, Cells::Soup, [side; 2])?;
         let mut n = FEWEST_STEPS;
         let (gpu, stats) = loop {
-            pattern.write_contest_job(File::create(&bench.job)?, n, n.div_ceil(frames))?;
+            pattern.write(File::create(&bench.job)?, lifeleap::WriteOptions::contest_job(n, n.div_ceil(frames)))?;
             match bench.run(&on_gpu)? {
                 (seconds, _) if n < MOST_STEPS && seconds < LONG_ENOUGH => n *= 10,
                 timed => break timed,

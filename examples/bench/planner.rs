@@ -113,11 +113,8 @@ fn draw(seed: u64) -> Outcome<Job> {
 impl Job {
     fn write(&self, input: &Path) -> Outcome {
         if self.is_contest {
-            return Ok(self.pattern.write_contest_job(
-                File::create(input)?,
-                self.steps,
-                self.gap.unwrap_or(u64::MAX),
-            )?);
+            let job = lifeleap::WriteOptions::contest_job(self.steps, self.gap.unwrap_or(u64::MAX));
+            return Ok(self.pattern.write(File::create(input)?, job)?);
         }
         Ok(self.pattern.write(File::create(input)?, lifeleap::Format::Macrocell)?)
     }

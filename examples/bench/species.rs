@@ -16,6 +16,7 @@ fn field_of(world: &Pattern) -> Vec<u8> {
     let corner = -((STRIDE / 2) as i64);
     world
         .snapshot()
+        .unwrap()
         .shades(&Viewport::new(corner, corner, 0, STRIDE, STRIDE))
         .into_iter()
         .map(|shade| shade.state)
@@ -51,7 +52,8 @@ fn mark_and_tally(field: &mut [u8], list: &[Species], tallies: &mut [u8]) {
 }
 
 pub fn run() -> Outcome {
-    let list = Pattern::read(&include_bytes!("../multilife.toml")[..], &Settings::default())?.species().to_vec();
+    let list =
+        Pattern::read(&include_bytes!("../multilife.toml")[..], &Settings::default())?.automaton().species().to_vec();
     let size = Size::new(SIDE as u64, SIDE as u64)?;
     let soup = |threads| {
         let mut settings = Settings::default();

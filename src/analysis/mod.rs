@@ -31,6 +31,6 @@ mod period;
 mod region;
 mod search;
 
-pub use identity::{Evidence, Identity, IdentityKind, Object};
+pub use identity::{Evidence, Field, Identity, IdentityKind, Object};
 pub use period::{Period, PeriodKind};
 pub(crate) use search::Search;

@@ -1,7 +1,12 @@
 //! The instruction sets that the kernel is written for, and which of them this processor has.
 
-/// An instruction set for the SIMD kernels. One that the processor lacks stands for the best that it has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+use super::names::unknown;
+use crate::base::error::Error;
+use strum::{Display, EnumString, VariantNames};
+
+/// An instruction set for the SIMD kernels. Asking for one that the processor lacks gives the best that it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum Isa {
     /// Plain Rust, which the compiler vectorises for the target's baseline (SSE2, NEON).
@@ -13,10 +18,7 @@ pub enum Isa {
 }
 
 impl Isa {
-    /// Each, with the name that the command knows it by.
-    pub const NAMES: &[(&str, Self)] = &[("avx512", Self::Avx512), ("avx2", Self::Avx2), ("portable", Self::Portable)];
-
-    /// The instruction sets that this processor has, slowest first.
+    /// Returns the instruction sets that this processor has, slowest first.
     pub fn available() -> impl Iterator<Item = Self> {
         [Self::Portable, Self::Avx2, Self::Avx512].into_iter().filter(|&isa| isa <= Self::best())
     }

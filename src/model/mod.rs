@@ -39,6 +39,8 @@ pub(crate) mod area;
 pub(crate) mod automaton;
 pub(crate) mod grid;
 pub(crate) mod isa;
+pub(crate) mod knobs;
+pub(crate) mod names;
 pub(crate) mod number;
 pub(crate) mod profile;
 pub(crate) mod range;

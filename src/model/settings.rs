@@ -1,5 +1,7 @@
-//! How a run uses the machine. No setting changes a result.
+//! How a run uses the machine. No setting changes a result. `knobs` gives the settings the names that users type.
 
+use super::names::unknown;
+use crate::base::error::{Error, Result};
 use crate::base::memory::Budget;
 use crate::model::isa::Isa;
 use std::num::NonZeroUsize;
@@ -7,6 +9,7 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
+use strum::{Display, EnumString, VariantNames};
 
 /// How a run uses the machine. Start from [`Settings::default`] and change what you need.
 #[derive(Clone, Debug)]
@@ -14,14 +17,14 @@ use std::time::{Duration, Instant};
 pub struct Settings {
     /// Which engine steps the cells.
     pub engine: Engine,
-    /// The most threads to use. `None` is every core that the process may run on, but with
-    /// [`record_stats`](Self::record_stats) one for Hashlife, whose counts repeat exactly only then.
+    /// The most threads to use. `None` means every core that the process may run on. But with
+    /// [`record_stats`](Self::record_stats) it gives Hashlife one thread, since only then do its counts repeat exactly.
     pub threads: Option<NonZeroUsize>,
-    /// The most bytes for a pattern, a workspace or a job, and for all the work on it. `None` is three quarters of the
-    /// memory available. Each has so many to itself, unless they [share](Self::sharing_memory) them.
+    /// The most bytes for a pattern, a workspace or a job, and for all the work on it. `None` means three quarters of
+    /// the memory available. Each pattern has this limit to itself, unless the settings [share](Self::sharing_memory) it.
     pub max_memory: Option<u64>,
-    /// Whether [`Engine::Auto`] may use a GPU, in a build with the `gpu` feature. `None` is yes unless memory is capped,
-    /// since what a driver allocates cannot be counted.
+    /// Whether [`Engine::Auto`] may use a GPU, in a build with the `gpu` feature. `None` means yes unless memory is
+    /// capped, since what a driver allocates cannot be counted.
     pub gpu: Option<bool>,
     /// The best instruction set to use.
     pub isa: Isa,
@@ -35,18 +38,18 @@ pub struct Settings {
     pub table: NodeTable,
     /// Whether to ask the operating system for huge pages for Hashlife's store.
     pub huge_pages: bool,
-    /// The most squares that Hashlife works on together. With 1 it is the textbook recursion. More hide memory's latency
-    /// better, but their blocks crowd each other out of the cache.
+    /// The most squares that Hashlife works on together. With 1, Hashlife is the textbook recursion. A larger batch
+    /// overlaps more waits for memory, but its squares crowd each other out of the cache.
     pub batch: NonZeroUsize,
     /// Whether Hashlife asks for memory before it needs it.
     pub prefetch: bool,
-    /// The most entries in each thread's table of recent look-ups, or 0 for no such table. More answer more look-ups,
-    /// and push more of everything else out of the cache.
+    /// The most entries in each thread's table of recent look-ups, or 0 for no such table. A larger table answers more
+    /// look-ups, but pushes more of everything else out of the cache.
     pub recent: usize,
     /// The share of its slots at which a node table grows. It is kept within [`Self::TABLE_LOADS`]. In a fuller table,
     /// more buckets overflow into the next.
     pub table_load: f64,
-    /// The squares at which Hashlife's recursion ends, under a rule of two states on 3 x 3 cells.
+    /// The size of the leaves at which Hashlife's recursion ends, under a rule of two states on 3 x 3 cells.
     pub leaf: LeafSize,
     /// Whether to record times, switches, collections and a timeline in the [`Stats`](crate::stats::Stats).
     pub record_stats: bool,
@@ -69,12 +72,12 @@ impl Settings {
         Self { shared_budget: Some(Budget::new(self.max_memory)), ..self }
     }
 
-    /// For a new pattern, workspace or job.
+    /// Returns the budget for a new pattern, workspace or job: the shared one if there is one, and otherwise a new one.
     pub(crate) fn budget(&self) -> Budget {
         self.shared_budget.clone().unwrap_or_else(|| Budget::new(self.max_memory))
     }
 
-    /// The engine that the settings amount to.
+    /// Returns the engine to use. Recording look-ups needs Hashlife, so it turns `Auto` into that.
     pub(crate) fn effective_engine(&self) -> Engine {
         if self.record_reuse && self.engine == Engine::Auto { Engine::Hashlife } else { self.engine }
     }
@@ -111,55 +114,40 @@ impl Default for Settings {
 }
 
 /// A way of stepping cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum Engine {
     /// Moves between the others as the run goes, to whichever is faster.
     Auto,
     /// Memoised jumps on a quadtree: best for sparse or repetitive patterns.
     Hashlife,
+    /// Hashlife that keeps two opposite streams of spaceships apart: best for machines that run on long tapes of them.
+    Streamlife,
     /// Every cell at every step, in SIMD: best for chaos.
     Dense,
     /// Only the tiles in which something is happening: best for a soup that is settling, and for frequent frames.
     Tiles,
-    /// Hashlife that keeps two opposite streams of spaceships apart: best for machines that run on long tapes of them.
-    Streamlife,
-    /// Every cell at every step, on a graphics card: best for much chaos. It needs the `gpu` feature.
+    /// Every cell at every step, on a GPU: best for much chaos. It needs the `gpu` feature.
     Gpu,
 }
 
-impl Engine {
-    /// Each, with the name that the command knows it by.
-    pub const NAMES: &[(&str, Self)] = &[
-        ("auto", Self::Auto),
-        ("hashlife", Self::Hashlife),
-        ("streamlife", Self::Streamlife),
-        ("dense", Self::Dense),
-        ("tiles", Self::Tiles),
-        ("gpu", Self::Gpu),
-    ];
-}
-
 /// What survives a garbage collection, besides the pattern and the work in hand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum GcPolicy {
-    /// Nothing: every memoised result is forgotten.
+    /// Forgets every memoised result.
     DropAll,
-    /// The results of the pattern's own nodes.
+    /// Keeps the results of the pattern's own nodes.
     KeepLive,
-    /// The results that were reused since the last collection, and the newest, as far as there is room.
+    /// Keeps the results that were reused since the last collection, and the newest, as far as there is room.
     KeepUseful,
 }
 
-impl GcPolicy {
-    /// Each, with the name that the command knows it by.
-    pub const NAMES: &[(&str, Self)] =
-        &[("keep-useful", Self::KeepUseful), ("keep-live", Self::KeepLive), ("drop-all", Self::DropAll)];
-}
-
 /// The hash function of Hashlife's node tables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum NodeHasher {
     /// aHash, with fixed keys.
@@ -168,42 +156,34 @@ pub enum NodeHasher {
     Sip,
 }
 
-impl NodeHasher {
-    /// Each, with the name that the command knows it by.
-    pub const NAMES: &[(&str, Self)] = &[("ahash", Self::Ahash), ("sip", Self::Sip)];
-}
-
 /// The kind of hash table in which Hashlife finds its nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum NodeTable {
     /// Open addressing in cache lines, filled by compare-and-swap.
     LockFree,
-    /// Many of hashbrown's tables, each behind a lock. Leaves are always found so.
+    /// Many of hashbrown's tables, each behind a lock. Leaves are always found in this kind.
     Hashbrown,
 }
 
-impl NodeTable {
-    /// Each, with the name that the command knows it by.
-    pub const NAMES: &[(&str, Self)] = &[("lock-free", Self::LockFree), ("hashbrown", Self::Hashbrown)];
-}
-
 /// The side of Hashlife's leaves, in cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum LeafSize {
-    /// As in Golly.
+    /// 8 x 8 cells, as in Golly.
+    #[strum(serialize = "8")]
     Side8,
-    /// Half-way.
+    /// 16 x 16 cells.
+    #[strum(serialize = "16")]
     Side16,
-    /// What the SIMD kernel is built for. A smaller leaf takes as many bytes.
+    /// 32 x 32 cells, which the SIMD kernel is built for. A smaller leaf takes just as many bytes.
+    #[strum(serialize = "32")]
     Side32,
 }
 
 impl LeafSize {
-    /// Each, with the name that the command knows it by.
-    pub const NAMES: &[(&str, Self)] = &[("8", Self::Side8), ("16", Self::Side16), ("32", Self::Side32)];
-
     pub(crate) fn side(self) -> usize {
         match self {
             Self::Side8 => 8,
@@ -213,12 +193,12 @@ impl LeafSize {
     }
 }
 
-/// A flag that stops a run at its last finished generation, with [`Error::Interrupted`](crate::Error::Interrupted).
+/// A flag that stops a run at its last finished generation, with [`Error::Interrupted`].
 /// Clones share the flag.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupt {
     flag: Arc<AtomicBool>,
-    /// By [`nanoseconds`], or 0 if there is none.
+    /// The time at which the flag counts as set, on the clock of [`nanoseconds`], or 0 if there is no such time.
     deadline: Arc<AtomicU64>,
 }
 
@@ -228,7 +208,7 @@ impl Interrupt {
         self.flag.store(true, Ordering::Relaxed);
     }
 
-    /// The same after some time, which replaces any that was given before. It takes no thread.
+    /// Triggers after `delay`, which replaces any delay that was given before. No thread is started for this.
     pub fn trigger_after(&self, delay: Duration) {
         let delay = u64::try_from(delay.as_nanos()).unwrap_or(u64::MAX);
         self.deadline.store(nanoseconds().saturating_add(delay), Ordering::Relaxed);
@@ -240,14 +220,14 @@ impl Interrupt {
         self.deadline.store(0, Ordering::Relaxed);
     }
 
-    pub(crate) fn check(&self) -> crate::Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let deadline = self.deadline.load(Ordering::Relaxed);
         let is_triggered = self.flag.load(Ordering::Relaxed) || deadline != 0 && nanoseconds() >= deadline;
-        if is_triggered { Err(crate::Error::Interrupted) } else { Ok(()) }
+        if is_triggered { Err(Error::Interrupted) } else { Ok(()) }
     }
 }
 
-/// Since some moment, and never 0.
+/// Returns the nanoseconds since this was first called, plus one so that it is never 0.
 fn nanoseconds() -> u64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed().as_nanos() as u64 + 1

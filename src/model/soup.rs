@@ -10,7 +10,7 @@ use crate::model::grid::Grid;
 use crate::model::topology::Size;
 
 pub(crate) struct Soup {
-    /// Out of 2^32.
+    /// A cell is alive if the high half of its draw is below this.
     threshold: u64,
     state: u64,
 }
@@ -23,7 +23,7 @@ impl Soup {
         Ok(Self { threshold: (density * (1u64 << 32) as f64) as u64, state: seed })
     }
 
-    /// A bitmap for each layer.
+    /// Draws the cells, and returns a bitmap for each layer.
     pub fn grids(mut self, size: Size, coding: Coding, budget: &Budget) -> Result<Vec<Grid>> {
         let ([width, height], live_states) = (size.bitmap_sides(), coding.states as u64 - 1);
         let (mut grids, mut states) = (Grid::layers(coding.layers(), [width, height], budget)?, [0; 64]);
@@ -39,7 +39,7 @@ impl Soup {
         Ok(grids)
     }
 
-    /// Whether it is so random that no two leaves of a tree would be alike.
+    /// Returns whether the cells are so random that no two leaves of their tree would be alike.
     pub fn is_incompressible(&self, layers: usize) -> bool {
         (0.02..0.98).contains(&(self.threshold as f64 / (1u64 << 32) as f64 / layers as f64))
     }

@@ -1,7 +1,9 @@
-//! New patterns from old. All of it is done on the trees, and costs what their distinct nodes cost.
+//! Making new patterns from old ones: cropping, moving, turning and combining.
+//!
+//! All of it is done on the trees, so its cost follows the number of distinct nodes, and not the number of cells.
 
 use super::Pattern;
-use super::home::Loan;
+use super::storage::LentCells;
 use crate::base::error::{Error, Result};
 use crate::model::automaton::{Coding, System};
 use crate::model::number::MOST_BITS;
@@ -10,34 +12,41 @@ use crate::model::transform::Transform;
 use crate::quadtree::{Overlay, Store, Tree};
 use num_bigint::BigInt;
 use num_traits::Zero;
+use std::borrow::Borrow;
+use std::ops::{BitAnd, BitOr, BitXor, Sub};
 
-/// How two patterns are combined, cell by cell. A cell that is kept keeps its state: the first's, if both have one.
+/// How two patterns are combined, cell by cell. A cell that is kept keeps its state. If it is alive in both patterns, that
+/// is its state in the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Operation {
-    /// The cells that are alive in either.
+    /// Keeps the cells that are alive in either pattern. The operator is `|`.
     Or,
-    /// Those that are alive in both.
+    /// Keeps the cells that are alive in both. The operator is `&`.
     And,
-    /// Those that are alive in just one.
+    /// Keeps the cells that are alive in exactly one. The operator is `^`.
     Xor,
-    /// Those that are alive in the first, and not in the second.
+    /// Keeps the cells that are alive in the first, and not in the second. The operator is `-`.
     Minus,
 }
 
+/// # New patterns from old
 impl Pattern {
-    /// The cells inside a rectangle, where they are.
+    /// Returns the cells inside `area`, in the places where they are.
     ///
     /// # Errors
     /// If the rectangle is empty, or memory runs out.
     pub fn cropped(&self, area: &Rect) -> Result<Self> {
         area.check()?;
-        let mut copy = Self { frame: None, ..self.in_home(self.home.copy(Some(area), || self.settings().budget())?) };
+        let mut copy = Self {
+            declared_box: None,
+            ..self.with_storage(self.storage.copy(Some(area), || self.settings().budget())?)
+        };
         let crop = |store: &mut Store, layers: &[Tree]| layers.iter().map(|&layer| store.crop(layer, area)).collect();
-        copy.revise(self.home.system().clone(), crop).map(|()| copy)
+        copy.revise(self.storage.system().clone(), crop).map(|()| copy)
     }
 
-    /// Moved east and south, and round the edges of a torus.
+    /// Returns a copy that is moved `dx` cells east and `dy` south. On a torus, cells go round the edges.
     ///
     /// # Errors
     /// If a cell would leave any other finite grid or reach 2^4096, or memory runs out.
@@ -52,8 +61,8 @@ impl Pattern {
         })
     }
 
-    /// Turned or flipped about cell (0, 0). A torus or a bounded plane turns with it. The rule stays as it is, and so
-    /// does each cell's state.
+    /// Returns a copy that is turned or flipped about cell (0, 0). A torus or a bounded plane turns with the cells. The rule
+    /// and the states stay as they are, even if they have directions.
     ///
     /// # Errors
     /// As for [`Self::moved`].
@@ -65,18 +74,25 @@ impl Pattern {
         })
     }
 
-    /// Combined with another, each where it is. The outcome has this one's rule, space, generation and name.
+    /// Returns this pattern combined with `other`, each in the place where it is. The result has this pattern's rule,
+    /// topology, generation and name. The operators `|`, `&`, `^` and `-` are short for this.
+    ///
+    /// ```
+    /// let (row, cell): (lifeleap::Pattern, lifeleap::Pattern) = ("3o!".parse()?, "bo!".parse()?);
+    /// assert_eq!((&row - &cell)?, "obo!".parse()?);
+    /// # Ok::<(), lifeleap::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If it would have a cell in a state that the rule lacks or outside the grid, or memory runs out.
+    /// If a cell would be outside the grid or in a state that the rule lacks, or memory runs out.
     pub fn combined(&self, operation: Operation, other: &Self) -> Result<Self> {
         let adds = matches!(operation, Operation::Or | Operation::Xor);
         if adds {
             self.check_states_of(other)?;
         }
-        let (loan, codings) = (other.home.lend_to(&self.home)?, [other, self].map(|it| it.automaton().coding()));
+        let (lent, codings) = (other.storage.lend_to(&self.storage)?, [other, self].map(|it| it.automaton().coding()));
         self.derived(self.topology(), |store, own| {
-            let theirs = if adds { recoded(store, &loan, codings)? } else { loan.layers(store)? };
+            let theirs = if adds { recoded(store, &lent, codings)? } else { lent.layers(store)? };
             if adds {
                 check_place(store, &theirs, self.topology())?;
             }
@@ -97,13 +113,14 @@ impl Pattern {
         })
     }
 
-    /// Fails unless the states that another's cells are in mean something here.
+    /// Fails if `other` has a cell in a state that this pattern's automaton lacks, or that is another species here.
     pub(super) fn check_states_of(&self, other: &Self) -> Result<()> {
         if self.automaton() == other.automaton() {
             return Ok(());
         }
         for (state, _) in (1..).zip(other.populations()).filter(|(_, count)| !count.is_zero()) {
-            let [own, theirs] = [self, other].map(|world| world.species().get(state - 1).map(|it| &it.name));
+            let [own, theirs] =
+                [self, other].map(|world| world.automaton().species().get(state - 1).map(|it| &it.name));
             if state >= self.automaton().states() {
                 let rule = self.automaton().quoted();
                 return Err(Error::no_such_state(format!(
@@ -117,20 +134,44 @@ impl Pattern {
         Ok(())
     }
 
+    /// Returns a copy on `topology`, whose trees are what `change` makes of this pattern's.
     pub(super) fn derived(
         &self,
         topology: Topology,
         change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>,
     ) -> Result<Self> {
-        let mut copy = Self { frame: None, ..self.try_clone()? };
-        copy.revise(System { topology, ..self.home.system().clone() }, change).map(|()| copy)
+        let mut copy = Self { declared_box: None, ..self.try_clone()? };
+        copy.revise(System { topology, ..self.storage.system().clone() }, change).map(|()| copy)
     }
 }
+
+/// Implements an operator for patterns and for references to them. It returns a `Result`, as [`Pattern::combined`] does.
+macro_rules! operator {
+    ($operator:ident, $method:ident, $operation:ident) => {
+        operator!($operator, $method, $operation, Pattern);
+        operator!($operator, $method, $operation, &Pattern);
+    };
+    ($operator:ident, $method:ident, $operation:ident, $left:ty) => {
+        impl<Right: Borrow<Pattern>> $operator<Right> for $left {
+            type Output = Result<Pattern>;
+
+            fn $method(self, other: Right) -> Result<Pattern> {
+                self.combined(Operation::$operation, other.borrow())
+            }
+        }
+    };
+}
+
+operator!(BitOr, bitor, Or);
+operator!(BitAnd, bitand, And);
+operator!(BitXor, bitxor, Xor);
+operator!(Sub, sub, Minus);
 
 fn too_far() -> Error {
     Error::too_large("cells must lie within 2^4096 of the origin")
 }
 
+/// Fails if a live cell lies outside the grid, or 2^4096 from the origin.
 pub(super) fn check_place(store: &Store, layers: &[Tree], topology: Topology) -> Result<()> {
     if topology == Topology::Plane && layers.iter().all(|layer| u64::from(layer.level) <= MOST_BITS) {
         return Ok(());
@@ -144,12 +185,13 @@ pub(super) fn check_place(store: &Store, layers: &[Tree], topology: Topology) ->
     }
 }
 
-/// Borrowed cells, taken from one coding to another that has all their states.
-pub(super) fn recoded(store: &mut Store, loan: &Loan, [from, to]: [Coding; 2]) -> Result<Vec<Tree>> {
-    let layers = loan.layers(store)?;
+/// Returns lent cells as layers in the coding `to`, which must have all their states.
+pub(super) fn recoded(store: &mut Store, lent: &LentCells, [from, to]: [Coding; 2]) -> Result<Vec<Tree>> {
+    let layers = lent.layers(store)?;
     if from == to { Ok(layers) } else { store.recode(&layers, [from, to], |state| state) }
 }
 
+/// Returns the grid after a transform. A quarter turn swaps the sides of a torus or a bounded plane.
 pub(super) fn turned_grid(topology: Topology, transform: Transform) -> Topology {
     let swapped = |size: Size| Size::new(size.height(), size.width()).expect("these are a grid's sides");
     match topology {
@@ -159,11 +201,11 @@ pub(super) fn turned_grid(topology: Topology, transform: Transform) -> Topology 
     }
 }
 
-/// Turned about cell (0, 0), onto a grid that has been turned too.
+/// Turns or flips trees about cell (0, 0). `grid` is the topology after the turn.
 pub(super) fn turned(store: &mut Store, layers: &[Tree], transform: Transform, grid: Topology) -> Result<Vec<Tree>> {
     let symmetry = transform.symmetry();
-    // A tree turns about the corner of a cell, which leaves each reversed axis one short. On a torus with an even side,
-    // that last move takes a line round the edge.
+    // A tree turns about the corner of a cell, and not its centre, so each reversed axis then needs a move by one cell. On
+    // a torus with an even side, that move takes one line of cells round the edge.
     let wraps = |axis: usize| matches!(grid, Topology::Torus(size) if size.sides()[axis] % 2 == 0);
     let [straight, round] =
         [false, true].map(|round| [0, 1].map(|axis| symmetry.reverses[axis] && wraps(axis) == round));

@@ -1,4 +1,4 @@
-//! Whether one pattern is another. States are compared by number, and rules are not compared.
+//! Comparing the cells of two patterns, in place or up to a move and a turn. States are compared by their numbers.
 
 use super::Pattern;
 use super::algebra::{recoded, turned, turned_grid};
@@ -10,7 +10,7 @@ use crate::planner::surely;
 use crate::quadtree::{Store, Tree};
 use num_bigint::BigInt;
 
-/// A transform, and then a move.
+/// A transform followed by a move, which together put one pattern on another.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Placement {
@@ -23,7 +23,7 @@ pub struct Placement {
 }
 
 /// # Panics
-/// Where [`Pattern::has_same_cells`] fails.
+/// If memory runs out. [`Pattern::has_same_cells`] returns an error instead.
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         (self.automaton(), self.topology()) == (other.automaton(), other.topology())
@@ -33,20 +33,22 @@ impl PartialEq for Pattern {
 
 impl Eq for Pattern {}
 
+/// # Comparing
 impl Pattern {
-    /// Whether another has the same live cells, in the same places and states, under whatever rule.
+    /// Returns whether `other` has the same live cells, in the same places and states. Unlike `==`, this ignores the rules
+    /// and the grids.
     ///
     /// # Errors
-    /// If memory runs out. Outside a workspace it takes a copy of the other.
+    /// If memory runs out. Outside a workspace, this needs room for a copy of `other`.
     pub fn has_same_cells(&self, other: &Self) -> Result<bool> {
         self.beside(other, |store, own, theirs| store.moves_onto(theirs, &Shift::default(), own, Topology::Plane))
     }
 
-    /// The first of some transforms after which this pattern can be moved onto another, with the shortest such move. If
-    /// both are on one torus, shifted torus or tube, it may go round the edges.
+    /// Returns the first of `transforms` after which this pattern can be moved onto `other`, with the shortest such move.
+    /// If both patterns are on the same torus, shifted torus or tube, the move may go round the edges.
     ///
     /// # Errors
-    /// If memory runs out. Outside a workspace it takes a copy of the other.
+    /// As for [`Self::has_same_cells`].
     pub fn placement_on(&self, other: &Self, transforms: &[Transform]) -> Result<Option<Placement>> {
         if self.population() != other.population() {
             return Ok(None);
@@ -76,7 +78,7 @@ impl Pattern {
         })
     }
 
-    /// Runs an operation on the shown cells of this pattern and another, in one store and one coding.
+    /// Runs `operation` on the shown cells of this pattern and of `other`, after bringing both into one store and one coding.
     pub(super) fn beside<T>(
         &self,
         other: &Self,
@@ -84,24 +86,24 @@ impl Pattern {
     ) -> Result<T> {
         let [own, theirs] = [self, other].map(|pattern| pattern.automaton().coding());
         let common = if own == theirs { own } else { Coding::binary(own.states.max(theirs.states)) };
-        let loan = other.home.lend_to(&self.home)?;
-        self.home.compute(|store, layers| {
+        let lent = other.storage.lend_to(&self.storage)?;
+        self.storage.compute(|store, layers| {
             let layers =
                 if own == common { layers.to_vec() } else { store.recode(layers, [own, common], |state| state)? };
-            recoded(store, &loan, [theirs, common]).and_then(|theirs| operation(store, &layers, &theirs))
+            recoded(store, &lent, [theirs, common]).and_then(|theirs| operation(store, &layers, &theirs))
         })
     }
 }
 
-/// The shortest shift round a tube or a shifted torus. A turn may have left `from` partly outside the grid, or too
-/// large for it.
+/// Returns the shortest move round a tube or a shifted torus that puts `from` on `to`. A turn may have left `from` partly
+/// outside the grid, or too large for it.
 fn shift_on_surface(store: &mut Store, from: &[Tree], to: &[Tree], grid: Topology) -> Result<Option<Shift>> {
     let Some(bounds) = store.bounds_of_all(from) else { return store.shift_between(from, to, grid) };
     let room = grid.across(&bounds);
     if bounds.width > room.width || bounds.height > room.height {
         return Ok(None);
     }
-    // The cells slide straight into the grid, and then back round its edges.
+    // To wrap the cells onto the grid, slide them straight into it, and then move them back round its edges.
     let inwards = [0, 1].map(|axis| {
         BigInt::ZERO.clamp(&room.start()[axis] - &bounds.start()[axis], &room.end()[axis] - &bounds.end()[axis])
     });

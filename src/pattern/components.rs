@@ -1,7 +1,7 @@
-//! Taking a pattern apart into the cells that hang together.
+//! Taking a pattern apart into groups of cells that are near each other.
 
 use super::Pattern;
-use super::cells::{block_of, plant};
+use super::lists::{block_of, plant};
 use crate::analysis::objects::Sets;
 use crate::base::error::{Error, Result};
 use crate::base::hash::new_map;
@@ -13,16 +13,19 @@ use crate::quadtree::{Frozen, Overlay, Walk};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-/// What a cell takes in the list, the map and the sets, and what each of its coordinates' digits takes.
+/// The memory that one cell takes in the list, the map and the sets, and the extra for each 64 bits of its coordinates.
 const BYTES_PER_CELL: u64 = 240;
 const BYTES_PER_DIGIT: u64 = 16;
-/// A halo lies within 2 to this power of its centre, so that no component is too wide for 64 bits.
+/// A halo must lie within 2^`HALO_BITS` cells of its centre, so that a component's width always fits in 64 bits.
 const HALO_BITS: u64 = 20;
 
+/// # Taking a pattern apart
 impl Pattern {
-    /// The smallest parts such that no cell has another part's cell in its halo. That is `halo`, moved so that its
-    /// (0, 0) is on the cell, and it reaches across joined edges. They are in the order of their first cells, if each square
-    /// down to 8 x 8 is taken quadrant by quadrant.
+    /// Splits the pattern into its connected parts. `halo` says which cells are connected: those that it covers when its
+    /// (0, 0) is placed on a cell are connected to that cell, across joined edges too.
+    ///
+    /// The parts are in the order of their first cells. That order goes through the quadtree quadrant by quadrant, and
+    /// through each 8 x 8 square row by row.
     ///
     /// ```
     /// use lifeleap::Pattern;
@@ -49,12 +52,13 @@ impl Pattern {
         sets.gather(&cells).iter().map(|part| self.with_only(part)).collect()
     }
 
+    /// Lists the live cells in the order that `components` promises. The claim covers the memory for working on them.
     fn cells_by_quadrants(&self) -> Result<(Vec<Shift>, Claim)> {
         let digits = self.bounds().map_or(0, |bounds| bounds.reach() / u64::from(u64::BITS));
         let count = self.population().to_u64().unwrap_or(u64::MAX);
         let bytes = count.saturating_mul(BYTES_PER_CELL + digits * BYTES_PER_DIGIT);
-        let room = self.home.work(|simulation| simulation.claim(bytes))?;
-        let frozen = self.home.compute(|store, layers| {
+        let room = self.storage.work(|simulation| simulation.claim(bytes))?;
+        let frozen = self.storage.compute(|store, layers| {
             let live = store.union(layers).and_then(|live| store.with_origin(live, [0; 2]))?;
             Frozen::new(store, &[live], store.budget())
         })?;
@@ -67,10 +71,10 @@ impl Pattern {
         Ok((cells, room))
     }
 
-    /// Some of its cells, which are near each other.
+    /// Returns a copy that has only `cells`, which must be near each other.
     fn with_only(&self, cells: &[&Shift]) -> Result<Self> {
         self.settings().interrupt.check()?;
-        // A tree that is moved by whole leaves keeps them.
+        // Moving a tree by a whole number of leaves is cheap, since its leaves stay the same.
         let anchor = cells[0].each_ref().map(|at| at >> SQUARE_SIDE.ilog2() << SQUARE_SIDE.ilog2());
         let from_anchor = |cell: &Shift, axis: usize| (&cell[axis] - &anchor[axis]).to_i64().expect("it is near");
         let mut near: Vec<_> = cells.iter().map(|cell| (from_anchor(cell, 0), from_anchor(cell, 1), 1)).collect();
@@ -82,13 +86,14 @@ impl Pattern {
     }
 }
 
-/// The cell of a grid that lies at some place in its tiling. A place beyond a wall stays as it is.
+/// Returns the cell of the grid that shows at `place`, when copies of the grid tile the plane. A place beyond a wall is
+/// returned as it is.
 fn on_grid(mut place: Shift, topology: Topology) -> Shift {
     let sides = topology.sides();
     if sides == [None; 2] {
         return place;
     }
-    // Along an endless side, nothing changes.
+    // Only finite sides wrap, so a coordinate along an endless side is left out.
     let near = [0, 1].map(|axis| sides[axis].map_or(0, |_| place[axis].to_i64().expect("it is near the grid")));
     topology.for_each_piece(Area::new(near, [1, 1]), |cell, _| {
         (0..2).for_each(|axis| place[axis] += BigInt::from(cell.start[axis] - near[axis]));

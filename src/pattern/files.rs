@@ -1,21 +1,49 @@
-//! Patterns to and from files.
+//! Reading patterns from text and files, and writing them. `format` does the work.
 
-use super::Pattern;
+use super::{Metadata, Pattern};
 use crate::base::error::{Error, Result};
 use crate::base::file::{protect, write_atomically};
-use crate::format::{self, About, Format, ReadOptions, Saved, Source, Title};
+use crate::format::{self, Format, ReadOptions, Saved, Source};
 use crate::model::settings::Settings;
-use crate::planner::{READER_BYTES_PER_NODE, Simulation};
+use crate::planner::{READER_BYTES_PER_NODE, Simulation, surely};
+use std::fmt;
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::sync::Arc;
 
-/// With this much room for each live node, a macrocell file has few lines twice.
+/// The memory that is freed for each live node before a macrocell file is written. With less, the writer forgets some
+/// nodes that it has written, and so writes them twice.
 const MACROCELL_BYTES_PER_NODE: u64 = 256;
 
-/// As [`Pattern::read`] does, with the default settings.
+/// How a pattern is written. A bare [`Format`] converts to this, with everything else at its default.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct WriteOptions {
+    /// The format to write.
+    pub format: Format,
+    /// Whether RLE and macrocell carry the text of the pattern's `.rule` file, so that they open where that file is
+    /// missing. They then also carry a lone species, which would otherwise be written as a plain rule.
+    pub carries_rule: bool,
+    /// The n and the m of a contest input, which asks for n steps with a frame every m. The default is those of the input
+    /// that the pattern was read from, or else 1 for both.
+    pub contest_steps: Option<[u64; 2]>,
+}
+
+impl From<Format> for WriteOptions {
+    fn from(format: Format) -> Self {
+        Self { format, carries_rule: false, contest_steps: None }
+    }
+}
+
+impl WriteOptions {
+    /// Returns the options for a contest input that asks for `n` steps, with a frame every `m`.
+    pub fn contest_job(n: u64, m: u64) -> Self {
+        Self { contest_steps: Some([n, m]), ..Format::Contest.into() }
+    }
+}
+
+/// Reads the text as [`Pattern::read`] does, with the default settings.
 impl FromStr for Pattern {
     type Err = Error;
 
@@ -24,84 +52,117 @@ impl FromStr for Pattern {
     }
 }
 
+/// Writes the pattern as RLE, or as macrocell if RLE cannot hold it. Either parses as an equal pattern.
+///
+/// # Panics
+/// If memory runs out, or cells have flown too far beyond 2^4096 for any file. [`Pattern::write`] returns an error instead.
+impl fmt::Display for Pattern {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let text_in = |format| {
+            let mut text = Vec::new();
+            self.write(&mut text, WriteOptions { carries_rule: true, ..WriteOptions::from(format) }).map(|()| text)
+        };
+        let text = surely(text_in(Format::Rle).or_else(|_| text_in(Format::Macrocell)));
+        formatter.write_str(&String::from_utf8_lossy(&text))
+    }
+}
+
+impl ReadOptions {
+    /// Returns the default options, with some [`rule_directories`](Self::rule_directories).
+    ///
+    /// # Errors
+    /// If one of them is not a directory, which is more likely a slip than a wish to search nothing.
+    pub fn searching(rule_directories: &[PathBuf]) -> Result<Self> {
+        match rule_directories.iter().find(|directory| !directory.is_dir()) {
+            Some(missing) => Err(Error::invalid(format!("{}: there is no such directory", missing.display()))),
+            None => Ok(Self { rule_directories: rule_directories.to_vec(), ..Self::default() }),
+        }
+    }
+
+    /// Reads a pattern as [`Pattern::read`] does, but with these options.
+    ///
+    /// # Errors
+    /// As for [`Pattern::read`].
+    pub fn read(&self, mut source: impl Read, settings: &Settings) -> Result<Pattern> {
+        let (format, loaded) = format::read(Source::Stream(&mut source), settings, self)?;
+        Pattern::of_loaded(format, loaded, settings)
+    }
+
+    /// Reads a pattern from an open file. If the file holds more than the pattern, such as a second one,
+    /// [`write_atomically`] and [`Pattern::save`] will refuse to overwrite it.
+    ///
+    /// # Errors
+    /// As for [`Pattern::read`].
+    pub fn read_file(&self, file: &File, settings: &Settings) -> Result<Pattern> {
+        let (format, loaded) = format::read(Source::File(file), settings, self)?;
+        if let Some(unread) = loaded.unread {
+            protect(&file.metadata()?, unread);
+        }
+        Pattern::of_loaded(format, loaded, settings)
+    }
+
+    /// Opens a file and [reads](Self::read_file) it. A `.rule` file is looked for in the same directory first.
+    ///
+    /// # Errors
+    /// As for [`Pattern::load`].
+    pub fn load(&self, path: impl AsRef<Path>, settings: &Settings) -> Result<Pattern> {
+        self.beside(&path).read_file(&File::open(&path)?, settings)
+    }
+}
+
+/// # Reading and writing
 impl Pattern {
-    /// Reads any [`Format`], gzipped, zipped or neither, telling which from the content.
+    /// Reads a pattern in any [`Format`], which may be gzipped or zipped. The format is told from the content.
+    /// [`ReadOptions`] can name it instead, and say where `.rule` files are.
     ///
     /// # Errors
     /// If the input is malformed, has a rule that cannot be found, or needs more memory than is allowed.
     pub fn read(source: impl Read, settings: &Settings) -> Result<Self> {
-        Self::read_with(source, settings, &ReadOptions::default())
+        ReadOptions::default().read(source, settings)
     }
 
-    /// The same, with a say in its format and in how its rule is found.
-    ///
-    /// # Errors
-    /// As for [`Self::read`].
-    pub fn read_with(mut source: impl Read, settings: &Settings, options: &ReadOptions) -> Result<Self> {
-        let (format, loaded) = format::read(Source::Stream(&mut source), settings, options)?;
-        Self::of_loaded(format, loaded, settings)
-    }
-
-    /// The same for an open file. If that has more than one pattern, or anything else that would be lost,
-    /// [`write_atomically`] and [`Self::save`] will not overwrite it.
-    ///
-    /// # Errors
-    /// As for [`Self::read`].
-    pub fn read_file(file: &File, settings: &Settings, options: &ReadOptions) -> Result<Self> {
-        let (format, loaded) = format::read(Source::File(file), settings, options)?;
-        if let Some(unread) = loaded.unread {
-            protect(&file.metadata()?, unread);
-        }
-        Self::of_loaded(format, loaded, settings)
-    }
-
-    fn of_loaded(format: Format, loaded: format::Loaded, settings: &Settings) -> Result<Self> {
-        let format::Loaded { store, layers, system, generation, about, frame, contest_steps, warnings, .. } = loaded;
-        let home = Simulation::of_shown(store, &layers, system, generation, settings)?.into();
-        Ok(Self { home, about: about.into(), frame, format: Some(format), contest_steps, warnings })
-    }
-
-    /// Opens a file, and [reads](Self::read_file) it.
+    /// Opens a file and reads it.
     ///
     /// # Errors
     /// As for [`Self::read`], or if the file cannot be read.
     pub fn load(path: impl AsRef<Path>, settings: &Settings) -> Result<Self> {
-        Self::load_with(path, settings, &ReadOptions::default())
+        ReadOptions::default().load(path, settings)
     }
 
-    /// The same, with a say in how its rule is found. The file's own directory is searched first.
-    ///
-    /// # Errors
-    /// As for [`Self::load`].
-    pub fn load_with(path: impl AsRef<Path>, settings: &Settings, options: &ReadOptions) -> Result<Self> {
-        Self::read_file(&File::open(&path)?, settings, &options.beside(path))
+    fn of_loaded(format: Format, loaded: format::Loaded, settings: &Settings) -> Result<Self> {
+        let format::Loaded { store, layers, system, generation, about, frame, contest_steps, warnings, .. } = loaded;
+        let storage = Simulation::of_shown(store, &layers, system, generation, settings)?.into();
+        let metadata = Metadata { about: about.into(), format: Some(format), contest_steps, warnings };
+        Ok(Self { storage, metadata, declared_box: frame })
     }
 
-    /// Writes the pattern.
+    /// Writes the pattern to `out`. `options` is a [`Format`], or [`WriteOptions`].
     ///
     /// # Errors
-    /// If the format cannot hold it, which is found before anything is written, or if writing fails.
-    pub fn write(&self, out: impl Write, format: Format) -> Result<()> {
-        let live = if format == Format::Apgcode { self.without_marks()? } else { None };
-        live.as_ref().unwrap_or(self).write_with(out, format, |saved| saved)
+    /// If the format cannot hold the pattern, which is found before anything is written, or if writing fails.
+    pub fn write(&self, mut out: impl Write, options: impl Into<WriteOptions>) -> Result<()> {
+        let options = options.into();
+        let live = if options.format == Format::Apgcode { self.without_marks()? } else { None };
+        live.as_ref().unwrap_or(self).write_all_states(&mut out, options)
     }
 
-    /// The same, but RLE and macrocell then carry the text of any `.rule` file, so that they open where that is missing,
-    /// and a species that is no more than a rule.
-    ///
-    /// # Errors
-    /// As for [`Self::write`].
-    pub fn write_with_rule(&self, out: impl Write, format: Format) -> Result<()> {
-        self.write_with(out, format, |saved| Saved { carries_rule: true, ..saved })
-    }
-
-    /// Writes a contest input that asks for `n` steps with a frame every `m`. [`Format::Contest`] has those of the
-    /// input that the pattern was read from, or else 1 for both.
-    ///
-    /// # Errors
-    /// As for [`Self::write`].
-    pub fn write_contest_job(&self, out: impl Write, n: u64, m: u64) -> Result<()> {
-        self.write_with(out, Format::Contest, |saved| Saved { contest_steps: [n, m], ..saved })
+    fn write_all_states(&self, out: &mut dyn Write, options: WriteOptions) -> Result<()> {
+        let WriteOptions { format, carries_rule, contest_steps } = options;
+        let contest_steps = contest_steps.or(self.metadata.contest_steps).unwrap_or([1, 1]);
+        let (system, generation, about) = (self.storage.system(), self.generation(), &*self.metadata.about);
+        // A writer cannot start again after a garbage collection, as other operations do. So room is made first.
+        let bytes_per_node = if format == Format::Macrocell { MACROCELL_BYTES_PER_NODE } else { READER_BYTES_PER_NODE };
+        self.storage.work(|simulation| simulation.make_room_to_read(bytes_per_node));
+        let mut buffer = BufWriter::new(out);
+        self.storage.read(|simulation| {
+            let budget = simulation.budget();
+            simulation.read_stored(|store, layers| {
+                let saved = Saved { store, layers, system, generation, about, carries_rule, contest_steps, budget };
+                format::write(&mut buffer, format, &saved)
+            })
+        })?;
+        buffer.into_inner().map_err(|error| error.into_error())?;
+        Ok(())
     }
 
     /// Writes a file [atomically](write_atomically), in the format that its extension names.
@@ -114,70 +175,17 @@ impl Pattern {
         write_atomically(path, |out| self.write(out, format))
     }
 
-    /// Fails if a format could not hold the pattern, whatever its cells: so a long run need not be made to find out.
+    /// Checks that `format` can hold the pattern's rule, grid and species. Call this before a long run, so as not to find
+    /// out after it.
     ///
     /// # Errors
-    /// If its rule, its grid or its species do not suit the format.
+    /// If the format cannot hold them.
     pub fn check_format(&self, format: Format) -> Result<()> {
-        format::check(format, self.home.system())
+        format::check(format, self.storage.system())
     }
 
-    fn write_with(&self, out: impl Write, format: Format, amend: impl FnOnce(Saved) -> Saved) -> Result<()> {
-        let (system, generation, about) = (self.home.system(), self.generation(), &*self.about);
-        let (mut buffer, contest_steps) = (BufWriter::new(out), self.contest_steps.unwrap_or([1, 1]));
-        // A writer that has begun cannot start again, so its room is made first.
-        let bytes_per_node = if format == Format::Macrocell { MACROCELL_BYTES_PER_NODE } else { READER_BYTES_PER_NODE };
-        self.home.work(|simulation| simulation.make_room_to_read(bytes_per_node));
-        self.home.read(|simulation| {
-            let budget = simulation.budget();
-            simulation.read_stored(|store, layers| {
-                let saved =
-                    Saved { store, layers, system, generation, about, carries_rule: false, contest_steps, budget };
-                format::write(&mut buffer, format, &amend(saved))
-            })
-        })?;
-        buffer.into_inner().map_err(|error| error.into_error())?;
-        Ok(())
-    }
-
-    /// The format that it was read from.
-    pub fn format(&self) -> Option<Format> {
-        self.format
-    }
-
-    /// What was left out in reading it, in words for the user.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
-    }
-
-    /// What a reader might get wrong about this pattern in a format, in words for the user.
+    /// Returns a warning for the user, if `format` would lose something of this pattern or another program might misread it.
     pub fn caveat(&self, format: Format) -> Option<&'static str> {
-        format::caveat(format, self.home.system(), self.generation(), || self.bounds())
-    }
-
-    /// Its name. Here and in the author and the comments, bytes that are not UTF-8 show as U+FFFD. They are written
-    /// back as they were.
-    pub fn name(&self) -> Option<&str> {
-        self.about.name.as_ref().map(|name| &*name.text)
-    }
-
-    /// Who found it.
-    pub fn author(&self) -> Option<&str> {
-        self.about.author.as_ref().map(|author| &*author.text)
-    }
-
-    /// Its comments, a line each.
-    pub fn comments(&self) -> &[String] {
-        self.about.comments.as_slice()
-    }
-
-    /// Names it. Control characters are replaced, here and in comments.
-    pub fn set_name(&mut self, name: &str) {
-        Arc::make_mut(&mut self.about).name = Some(Title::new(name.trim().as_bytes()));
-    }
-
-    /// Adds lines to its comments.
-    pub fn add_comment(&mut self, text: &str) {
-        text.lines().for_each(|line| Arc::make_mut(&mut self.about).comments.push(&About::tidy(line.as_bytes())));
+        format::caveat(format, self.storage.system(), self.generation(), || self.bounds())
     }
 }

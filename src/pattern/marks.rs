@@ -1,4 +1,7 @@
-//! The live cells of a pattern under History or Super. Questions are about these, since a trail never repeats.
+//! The live cells of a pattern under History or Super.
+//!
+//! These rules are a two-state rule with extra states, the *marks*, which record where cells have lived or label places.
+//! The marks that a spaceship leaves never repeat, so questions such as `period` are asked about the live cells alone.
 
 use super::Pattern;
 use crate::base::error::Result;
@@ -7,16 +10,19 @@ use crate::model::rule::marked::{BOUNDARY, MarkedRule};
 use crate::model::table::super_rule;
 use num_traits::Zero;
 
-/// Under Super: a live state that leaves no trail, and a label that is gone after one step.
+/// Two states of Super: a live cell that leaves no mark when it dies, and a label that is gone after one step.
 const TRAILLESS: u8 = 13;
 const FLEETING: u8 = 14;
 
+/// # History and Super
 impl Pattern {
-    /// Under History or Super, a copy with only the live cells, under the rule that they follow. If there are boundaries,
-    /// which act on the live cells, it keeps those, and is under Super in a state that leaves no trail. It shares this
-    /// pattern's memory limit.
+    /// Under History or Super, returns a copy with only the live cells, under the two-state rule that they follow. The copy
+    /// shares this pattern's memory limit.
     ///
-    /// `None` under any other automaton, and where empty space flips.
+    /// Boundary cells (state 6) kill their neighbours, so they cannot be left out. If there are any, the copy keeps them and
+    /// is under Super, with its live cells in a state that leaves no marks.
+    ///
+    /// Returns `None` under any other automaton, and under a rule whose background flips at each generation.
     ///
     /// # Errors
     /// If memory runs out.
@@ -36,21 +42,22 @@ impl Pattern {
                 _ => 0,
             })
         };
-        // Nothing is born on a label that lies beside a boundary, so the labels stay if that matters to the first step.
+        // Nothing is born on a label that lies beside a boundary. So the labels are kept if they change the first step.
         let (bare, labelled) = (keeping(0)?, keeping(FLEETING)?);
         let stepped = |pattern: &Self| pattern.working_copy().and_then(|mut copy| copy.advance(1u32).map(|()| copy));
         let is_same = bare.has_same_cells(&labelled)? || stepped(&bare)?.has_same_cells(&stepped(&labelled)?)?;
         Ok(Some(if is_same { bare } else { labelled }))
     }
 
-    /// Under History or Super, a copy without even the boundaries. It is for looking at, and not for running.
+    /// Under History or Super, returns a copy without even the boundaries. It would not run as the original does.
     pub(super) fn only_live_cells(&self) -> Result<Option<Self>> {
         self.automaton().marked().map(|marked| self.recoded(marked.rule.into(), |state| state % 2)).transpose()
     }
 
+    /// Returns a copy under `automaton`, in which each cell's state has been passed through `new`.
     fn recoded(&self, automaton: Automaton, new: impl Fn(u8) -> u8 + Copy + Sync) -> Result<Self> {
         let (mut copy, codings) = (self.working_copy()?, [self.automaton().coding(), automaton.coding()]);
-        let system = self.home.system().changed(automaton, self.topology())?;
+        let system = self.storage.system().changed(automaton, self.topology())?;
         copy.revise(system, |store, layers| store.recode(layers, codings, new)).map(|()| copy)
     }
 }

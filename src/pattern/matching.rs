@@ -14,19 +14,21 @@ use crate::quadtree::{Frozen, Overlay, Store, Tree, Walk};
 use num_bigint::BigUint;
 use num_traits::Zero;
 
-/// The most cells of a small pattern, or of its box if all of that must match.
+/// The most cells that the small pattern may have. For `find`, the dead cells in its box count too.
 const MOST_SMALL_CELLS: u64 = 1 << 28;
-/// Its longest side, as a power of two. Beside any grid but the plane, a margin that wide must be tiled.
+/// The small pattern's sides are at most 2^`LONGEST_SMALL`, because a margin that wide is tiled around a grid. The plane
+/// needs no margin.
 const LONGEST_SMALL: u32 = 20;
 const LONGEST_ON_THE_PLANE: u32 = 59;
 
+/// # Searching
 impl Pattern {
-    /// Wherever a small pattern is in this one, under any of some transforms. Every cell of the small one's box must
-    /// match, and a border one cell wide around that box must be dead. Of transforms that make it look the same, only the
-    /// first is given.
+    /// Finds every place where `small` lies in this pattern, after any of `transforms`. Every cell of its box must match,
+    /// and a border one cell wide around the box must be dead. If several transforms make `small` look the same, only the
+    /// first is reported.
     ///
-    /// A box across joined edges is listed once, if it looks right from either side. It may not cover a cell twice.
-    /// Marks are passed over if the small one has only two states.
+    /// A box that lies across joined edges is listed once, if it looks right from either side. It may not cover a cell
+    /// twice. If `small` has only two states, the marks of History and Super are ignored.
     ///
     /// ```
     /// use lifeleap::{Pattern, Transform};
@@ -38,7 +40,7 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If the small one is empty, its box has over 2^28 cells or a side over 2^20, or memory runs out.
+    /// If `small` is empty, its box has over 2^28 cells or a side over 2^20, or memory runs out.
     pub fn find(&self, small: &Self, transforms: &[Transform]) -> Result<Occurrences> {
         let bounds = small.bounds().ok_or_else(nothing_sought)?;
         check_small(&bounds, &bounds.width * &bounds.height, LONGEST_SMALL)?;
@@ -73,8 +75,9 @@ impl Pattern {
         })
     }
 
-    /// A cell in state 1 at each (dx, dy) that moves the cells of `live` onto this pattern's cells in the same states,
-    /// and those of `dead`, unless they are also in `live`, onto none. It sees across joined edges.
+    /// Returns a pattern with a cell in state 1 at each (dx, dy) where `live` matches. There, every cell of `live`, moved by
+    /// (dx, dy), lands on a cell of this pattern in the same state. Every cell of `dead` that is not also in `live` lands on
+    /// a dead cell. Matches are found across joined edges too.
     ///
     /// ```
     /// let row: lifeleap::Pattern = "3ob2o!".parse()?;
@@ -89,7 +92,8 @@ impl Pattern {
     pub fn matches(&self, live: &Self, dead: Option<&Self>) -> Result<Self> {
         self.check_states_of(live)?;
         let (topology, codings) = (self.topology(), [live, self].map(|it| it.automaton().coding()));
-        let (live, dead) = (live.home.lend_to(&self.home)?, dead.map(|it| it.home.lend_to(&self.home)).transpose()?);
+        let (live, dead) =
+            (live.storage.lend_to(&self.storage)?, dead.map(|it| it.storage.lend_to(&self.storage)).transpose()?);
         self.derived(topology, |store, own| {
             let live = recoded(store, &live, codings)?;
             let corner = store.bounds_of_all(&live).ok_or_else(nothing_sought)?.start();
@@ -107,16 +111,16 @@ impl Pattern {
         })
     }
 
-    /// A copy of this pattern, moved by the place of each of another's cells. A cell is in the highest state of all the
-    /// pairs of cells that put it there. The copies go across joined edges.
+    /// Stamps a copy of this pattern at every live cell of `other`, across joined edges too. Each pair of cells, one from
+    /// each pattern, makes one cell of the result, which takes the highest state of all the pairs that make it.
     ///
     /// # Errors
-    /// If the other has a state that the rule lacks; if it is as large as [`Self::matches`] refuses, and on the plane this
-    /// one is too; if the run is interrupted; if a cell would pass a wall or reach 2^4096; or if memory runs out.
+    /// If `other` has a state that the rule lacks; if `other` is larger than [`Self::matches`] allows, unless this pattern is
+    /// small enough and on the plane; if a cell would pass a wall or reach 2^4096; if memory runs out; or on an interrupt.
     pub fn convolved(&self, other: &Self) -> Result<Self> {
         self.check_states_of(other)?;
         let (topology, codings @ [_, coding]) = (self.topology(), [other, self].map(|it| it.automaton().coding()));
-        let (loan, interrupt) = (other.home.lend_to(&self.home)?, &self.settings().interrupt);
+        let (lent, interrupt) = (other.storage.lend_to(&self.storage)?, &self.settings().interrupt);
         let convolve = |store: &mut Store, own: Tree, theirs: Tree| {
             let Some((own_box, their_box)) = store.bounds(own).zip(store.bounds(theirs)) else {
                 return store.empty_tree();
@@ -138,7 +142,7 @@ impl Pattern {
             }
         };
         self.derived(topology, |store, own| {
-            let theirs = recoded(store, &loan, codings)?;
+            let theirs = recoded(store, &lent, codings)?;
             let (mine, yours) = (store.union(own)?, store.union(&theirs)?);
             let mut sum = vec![store.empty_tree()?; own.len()];
             sum[0] = convolve(store, mine, yours)?;
@@ -164,7 +168,7 @@ fn longest_side(area: &Rect) -> &BigUint {
     (&area.width).max(&area.height)
 }
 
-/// Its sides are at most 2 to this power.
+/// Returns the least n for which both sides are at most 2^n.
 fn reach_of(area: &Rect) -> u32 {
     (longest_side(area) - 1u32).bits() as u32
 }
@@ -177,26 +181,27 @@ fn check_small(bounds: &Rect, cells: BigUint, most_reach: u32) -> Result<()> {
     Ok(())
 }
 
-/// The north-west cell of some cells' box, if they are few and near enough to be taken leaf by leaf.
+/// Returns the north-west corner of the box of a tree's cells. Fails if the tree is too large to be the small pattern.
 fn small_corner(store: &Store, tree: Tree, topology: Topology) -> Result<Shift> {
     let bounds = store.bounds(tree).expect("there are some");
     let most_reach = if topology == Topology::Plane { LONGEST_ON_THE_PLANE } else { LONGEST_SMALL };
     check_small(&bounds, store.population(tree), most_reach).map(|()| bounds.start())
 }
 
-/// Moved, as centred trees.
+/// Moves trees by `shift`, and puts their origins at (0, 0).
 fn brought_near(store: &mut Store, layers: &[Tree], shift: &Shift) -> Result<Vec<Tree>> {
     layers.iter().map(|&layer| store.translate(layer, shift).and_then(|it| store.with_origin(it, [0; 2]))).collect()
 }
 
-/// A small pattern after a transform, with the corner of its box at (1, 1).
+/// Transforms a small pattern, and moves the corner of its box to (1, 1), which leaves room for the dead border.
 fn shape(store: &mut Store, small: &[Tree], transform: Transform) -> Result<Vec<Tree>> {
     let turned = turned(store, small, transform, Topology::Plane)?;
     let shift = store.corner(&turned).map(|at| 1 - at);
     brought_near(store, &turned, &shift)
 }
 
-/// False if a box would cover some cell twice, wherever it lay. Past a shifted or a twisted edge it may miss itself.
+/// Returns false if a box of this size would cover some cell twice, wherever it lay. Across a shifted or a twisted edge,
+/// a box that is longer than the grid may still miss itself, so there only the areas are compared.
 fn may_fit(area: &Rect, topology: Topology) -> bool {
     let grid = topology.across(area);
     match topology {
@@ -205,8 +210,8 @@ fn may_fit(area: &Rect, topology: Topology) -> bool {
     }
 }
 
-/// The north-west cell of each box in which some layers have the cells that are `sought`, as far as its `mask` goes.
-/// That cell is on the grid, but on a twisted grid any cell of the box may be.
+/// Returns a tree with a cell at the north-west corner of each place where `layers` agree with `sought` on all the cells
+/// of `mask`. That corner is on the grid. On a twisted grid it is enough that some cell of the box is.
 fn corners(store: &mut Store, layers: &[Tree], sought: &[Tree], mask: Tree, topology: Topology) -> Result<Tree> {
     let own = store.bounds_of_all(sought).expect("it is not empty");
     let Some(bounds) = store.bounds_of_all(layers) else { return store.empty_tree() };
@@ -220,7 +225,7 @@ fn corners(store: &mut Store, layers: &[Tree], sought: &[Tree], mask: Tree, topo
     store.translate(moves, &own.start())
 }
 
-/// The states above 1 that either of two patterns has, in order.
+/// Returns, in ascending order, the states above 1 that occur in either of two patterns.
 fn higher_states(store: &Store, patterns: [&[Tree]; 2], coding: Coding) -> Vec<u8> {
     if coding.states == 2 {
         return Vec::new();
@@ -230,6 +235,7 @@ fn higher_states(store: &Store, patterns: [&[Tree]; 2], coding: Coding) -> Vec<u
     (2..=(coding.states - 1) as u8).filter(is_used).collect()
 }
 
+/// Returns the tree of the cells that are in one state.
 fn in_state(store: &mut Store, layers: &[Tree], coding: Coding, state: u8) -> Result<Tree> {
     Ok(store.recode(layers, [coding, Coding::binary(2)], |own| u8::from(own == state))?[0])
 }

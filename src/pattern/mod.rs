@@ -1,213 +1,231 @@
-//! The library's front door: a pattern to load, advance, question and save.
+//! The library's public interface: [`Pattern`], and the types that go with it.
+//!
+//! Nothing here steps a cell. A pattern holds a simulation (see `planner`), checks its caller's arguments, and passes the
+//! work down to the planner, the quadtree, `analysis` or `format`. An edit that fails changes nothing.
+//!
+//! | files | job |
+//! |---|---|
+//! | this one, `metadata` | the type, and what can be read from it without a run |
+//! | `files`, `rule_override` | reading and writing, and putting a pattern under another rule as it is read |
+//! | `run` | advancing |
+//! | `questions` | `period` and `identify` |
+//! | `edit`, `lists`, `rectangles`, `soup` | changing a pattern, and its cells in and out |
+//! | `algebra`, `compare`, `components` | making new patterns from old ones, and comparing them |
+//! | `matching`, `occurrences`, `seams` | finding a small pattern in a large one |
+//! | `marks` | the live cells under History and Super |
+//! | `workspace`, `storage/` | whether a pattern has a simulation to itself, or shares one |
 
 mod algebra;
-mod arrays;
-mod cells;
 mod compare;
 mod components;
 mod edit;
 mod files;
-mod home;
+mod lists;
 mod marks;
 mod matching;
+mod metadata;
 mod occurrences;
-mod own;
 mod questions;
+mod rectangles;
+mod rule_override;
 mod run;
 mod seams;
+mod soup;
+mod storage;
 mod workspace;
 
 pub use algebra::Operation;
 pub use compare::Placement;
+pub use files::WriteOptions;
+pub use metadata::Metadata;
 pub use occurrences::{Occurrence, Occurrences};
+pub use questions::SearchLimit;
+pub use rule_override::RuleOverride;
 pub use run::{Frame, Run};
+pub use soup::Soup;
 pub use workspace::Workspace;
 
 use crate::base::error::Result;
-use crate::format::{About, Format};
 use crate::model::automaton::{Automaton, Shown};
-use crate::model::rule::Rule;
 use crate::model::settings::Settings;
-use crate::model::species::Species;
 use crate::model::stats::{Sample, Stats};
 use crate::model::topology::{Rect, Topology};
 use crate::picture::Snapshot;
 use crate::planner::{Simulation, surely};
-use home::Home;
 use num_bigint::{BigInt, BigUint};
-use std::sync::Arc;
+use storage::Storage;
 
-/// Cells in a space, under an automaton, at some generation.
+/// Cells under a rule, on the plane or on a grid, at some generation.
 ///
-/// A cell's *state* is 0 if it is dead. Any other counts as live. In a world it is 1 plus its species' place in the list.
-/// Under a B0 rule, as in Golly, the cells that differ from the background count as live; but a contest input and a
-/// world hold their cells as they are.
+/// | to | use |
+/// |---|---|
+/// | make one | [`str::parse`], [`load`](Self::load), [`read`](Self::read), [`new`](Self::new), [`Soup`] |
+/// | advance it | [`advance`](Self::advance), or [`run`](Self::run) to stop at frames on the way |
+/// | look at it | [`population`](Self::population), [`bounds`](Self::bounds), [`cells`](Self::cells), [`state`](Self::state) |
+/// | ask what it is | [`identify`](Self::identify), [`period`](Self::period) |
+/// | edit it | [`set_cell`](Self::set_cell), [`fill`](Self::fill), [`set_automaton`](Self::set_automaton) |
+/// | make others from it | `\|`, `&`, `^`, `-`, [`moved`](Self::moved), [`transformed`](Self::transformed), [`cropped`](Self::cropped) |
+/// | compare and search | `==`, [`placement_on`](Self::placement_on), [`find`](Self::find) |
+/// | write it | `to_string`, [`save`](Self::save), [`write`](Self::write), or a [`snapshot`](Self::snapshot) to draw |
 ///
-/// Each has a store and a memory limit of its own, unless a [`Workspace`] has adopted it or its settings
-/// [share](Settings::sharing_memory) one. Two are equal if they show the
-/// same cells, under one automaton and in one space, whatever their generations and names.
+/// x grows eastwards and y southwards. A cell's *state* is 0 if it is dead, and any other state counts as live. In a
+/// world, a cell's state is 1 plus its species' place in the list. Under a B0 rule, as in Golly, the cells that differ
+/// from the background count as live; only a contest input and a world hold their cells as they really are.
+///
+/// Each pattern has its own store and memory limit, unless a [`Workspace`] has adopted it or its settings
+/// [share](Settings::sharing_memory) a limit. Two patterns are equal if they have the same cells, automaton and topology.
+/// Their generations and names do not count.
 pub struct Pattern {
-    home: Home,
-    about: Arc<About>,
-    /// Where the cells came from, while they are still as they came.
-    frame: Option<Rect>,
-    format: Option<Format>,
-    /// The n and the m of the contest input that it was read from.
-    contest_steps: Option<[u64; 2]>,
-    warnings: Vec<String>,
+    storage: Storage,
+    metadata: Metadata,
+    /// The box that the pattern's file declared, until the cells change. Golly centres a pattern on a grid by this box.
+    declared_box: Option<Rect>,
 }
 
 impl std::fmt::Debug for Pattern {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let mut fields = formatter.debug_struct("Pattern");
-        fields.field("name", &self.name()).field("generation", self.generation()).finish_non_exhaustive()
+        fields.field("name", &self.metadata.name()).field("generation", self.generation()).finish_non_exhaustive()
     }
 }
 
 /// # Panics
-/// Where [`Pattern::try_clone`] fails.
+/// If memory runs out. [`Pattern::try_clone`] returns an error instead.
 impl Clone for Pattern {
     fn clone(&self) -> Self {
         surely(self.try_clone())
     }
 }
 
+/// # Looking at a pattern
 impl Pattern {
-    /// A copy. In a workspace it is free, and any other starts with no memo.
-    ///
-    /// # Errors
-    /// If memory runs out.
-    pub fn try_clone(&self) -> Result<Self> {
-        self.home.copy(None, || self.settings().budget()).map(|home| self.in_home(home))
-    }
-
-    /// A copy for work on this pattern, and so within its limit.
-    fn working_copy(&self) -> Result<Self> {
-        self.home.copy(None, || self.home.budget()).map(|home| self.in_home(home))
-    }
-
-    /// A copy that is in no workspace.
-    ///
-    /// # Errors
-    /// If memory runs out.
-    pub fn detached(&self) -> Result<Self> {
-        self.home
-            .work(|simulation| simulation.copy(None, &self.settings().budget()))
-            .map(|own| self.in_home(own.into()))
-    }
-
-    /// The workspace that it lives in, if any.
-    pub fn workspace(&self) -> Option<&Workspace> {
-        if let Home::Shared(lodger) = &self.home { Some(&lodger.workspace) } else { None }
-    }
-
-    fn in_home(&self, home: Home) -> Self {
-        let (about, frame, warnings) = (Arc::clone(&self.about), self.frame.clone(), self.warnings.clone());
-        Self { home, about, frame, warnings, ..*self }
-    }
-
-    /// What its cells become.
+    /// Returns the rule that the cells follow.
     pub fn automaton(&self) -> &Automaton {
-        &self.home.system().automaton
+        &self.storage.system().automaton
     }
 
-    /// The rule, unless no two-state rule on 3 x 3 cells describes its [automaton](Self::automaton).
-    pub fn rule(&self) -> Option<Rule> {
-        self.home.system().automaton.rule()
-    }
-
-    /// The species of a world. An ordinary pattern has none.
-    pub fn species(&self) -> &[Species] {
-        self.home.system().automaton.species()
-    }
-
-    /// The space that the cells live in.
+    /// Returns the space that the cells live in: the plane, a torus or another grid.
     pub fn topology(&self) -> Topology {
-        self.home.system().topology
+        self.storage.system().topology
     }
 
-    /// The generation that the cells are at.
+    /// Returns the generation that the cells are at.
     pub fn generation(&self) -> &BigUint {
-        self.home.generation()
+        self.storage.generation()
     }
 
-    /// Whether its cells are shown as the rule sees them, under a B0 rule too: see [`Self::literal_torus`].
-    pub fn is_literal(&self) -> bool {
-        self.home.system().shown == Shown::Literal
-    }
-
-    /// Whether no cell is alive.
+    /// Returns whether no cell is alive.
     pub fn is_empty(&self) -> bool {
-        self.home.read(Simulation::is_empty)
+        self.storage.read(Simulation::is_empty)
     }
 
-    /// The number of live cells.
+    /// Returns the number of live cells.
     pub fn population(&self) -> BigUint {
         self.populations().into_iter().sum()
     }
 
-    /// The number of cells in state 1, state 2 and so on.
+    /// Returns the number of cells in state 1, in state 2, and so on.
     pub fn populations(&self) -> Vec<BigUint> {
-        self.home.read(Simulation::populations)
+        self.storage.read(Simulation::populations)
     }
 
-    /// The least rectangle around the live cells, if there are any.
+    /// Returns the smallest rectangle around the live cells, or `None` if there are none.
     pub fn bounds(&self) -> Option<Rect> {
-        self.home.read(Simulation::bounds)
+        self.storage.read(Simulation::bounds)
     }
 
-    /// The state of one cell.
+    /// Returns the state of one cell.
     pub fn state(&self, x: impl Into<BigInt>, y: impl Into<BigInt>) -> u8 {
-        self.home.read(|simulation| simulation.state_at(&[x.into(), y.into()]))
+        self.storage.read(|simulation| simulation.state_at(&[x.into(), y.into()]))
     }
 
-    /// A hash of the live cells and their places. It may differ between versions and between machines.
+    /// Returns a hash of the live cells and their places. It may differ between versions and between machines.
     pub fn fingerprint(&self) -> u64 {
-        self.home.read(Simulation::fingerprint)
+        self.storage.read(Simulation::fingerprint)
     }
 
-    /// The same, but a move does not change it, unless that takes cells round an edge.
+    /// Returns a hash of the live cells that stays the same when they are moved, unless the move takes some of them round
+    /// the edge of a grid. It too may differ between versions and between machines.
     pub fn shape_fingerprint(&self) -> u64 {
-        self.home.read(Simulation::shape_fingerprint)
+        self.storage.read(Simulation::shape_fingerprint)
     }
 
-    /// A copy of the present state, to draw or to come back to. While it lives, it counts towards the memory limit.
-    ///
-    /// # Panics
-    /// Where [`Self::try_snapshot`] fails.
-    pub fn snapshot(&self) -> Snapshot {
-        surely(self.try_snapshot())
+    /// Returns the pattern's name, author and comments, and any warnings from reading it.
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
     }
 
-    /// The same.
+    /// Returns the metadata, to name the pattern or to add comments.
+    pub fn metadata_mut(&mut self) -> &mut Metadata {
+        &mut self.metadata
+    }
+
+    /// Returns whether the cells are shown as they really are under a B0 rule too: see [`Self::literal_torus`].
+    #[doc(hidden)]
+    pub fn is_literal(&self) -> bool {
+        self.storage.system().shown == Shown::Literal
+    }
+}
+
+/// # Copies
+impl Pattern {
+    /// Returns a copy. In a workspace that is free. Elsewhere the copy gets a store of its own, with no memoised results.
     ///
     /// # Errors
     /// If memory runs out.
-    pub fn try_snapshot(&self) -> Result<Snapshot> {
-        Ok(Snapshot { system: self.home.system().clone(), moment: self.home.work(Simulation::centred_moment)? })
+    pub fn try_clone(&self) -> Result<Self> {
+        self.storage.copy(None, || self.settings().budget()).map(|storage| self.with_storage(storage))
     }
 
-    /// What all runs of this pattern have done so far, and what it cost. This reads every node, and with
+    /// Returns a read-only copy of the present state, for a [`Canvas`](crate::Canvas) to draw or for
+    /// [`restore`](Self::restore) to go back to. While the snapshot lives, it counts towards the pattern's memory limit.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        Ok(Snapshot { system: self.storage.system().clone(), moment: self.storage.work(Simulation::centred_moment)? })
+    }
+
+    /// Returns a copy that is in no workspace.
+    #[doc(hidden)]
+    pub fn detached(&self) -> Result<Self> {
+        let copy = self.storage.work(|simulation| simulation.copy(None, &self.settings().budget()))?;
+        Ok(self.with_storage(copy.into()))
+    }
+
+    /// Returns a copy that shares this pattern's memory limit, for use during an operation on it.
+    fn working_copy(&self) -> Result<Self> {
+        self.storage.copy(None, || self.storage.budget()).map(|storage| self.with_storage(storage))
+    }
+
+    fn with_storage(&self, storage: Storage) -> Self {
+        Self { storage, metadata: self.metadata.clone(), declared_box: self.declared_box.clone() }
+    }
+}
+
+/// # Measuring what runs cost
+impl Pattern {
+    /// Returns the settings that the pattern runs with.
+    pub fn settings(&self) -> &Settings {
+        self.storage.settings()
+    }
+
+    /// Returns what all runs of this pattern have done so far, and what they cost. This reads every node, and with
     /// [`Settings::record_reuse`] takes about as long as those runs did.
     pub fn stats(&self) -> Stats {
-        self.home.read(Simulation::stats)
+        self.storage.read(Simulation::stats)
+    }
+
+    /// Returns the running totals of [`Self::stats`], which cost next to nothing to read.
+    pub fn sample(&self) -> Sample {
+        self.storage.read(Simulation::sample)
     }
 
     /// Writes each look-up of a RESULT so far, as CSV. `docs/measuring.md` explains the columns.
     ///
     /// # Errors
-    /// If [`Settings::record_reuse`] is not set, or `out` fails.
+    /// If [`Settings::record_reuse`] is not set, or writing to `out` fails.
     pub fn write_trace(&self, mut out: impl std::io::Write) -> Result<()> {
-        self.home.read(|simulation| simulation.write_trace(&mut out))
-    }
-
-    /// The running totals of [`Self::stats`], which cost little.
-    pub fn sample(&self) -> Sample {
-        self.home.read(Simulation::sample)
-    }
-
-    /// The settings that it runs with.
-    pub fn settings(&self) -> &Settings {
-        self.home.settings()
+        self.storage.read(|simulation| simulation.write_trace(&mut out))
     }
 }

@@ -1,4 +1,4 @@
-//! The places where a pattern was found.
+//! The places where `find` found a pattern.
 
 use super::seams::Views;
 use crate::base::error::Result;
@@ -7,9 +7,9 @@ use crate::model::transform::Transform;
 use crate::quadtree::Walk;
 use num_bigint::BigInt;
 
-/// Places are sorted so many at a time.
+/// How many places are sorted at a time. More would take more memory.
 const SORTED_PLACES: usize = 1 << 17;
-/// What a coordinate that is not near takes, beside its digits.
+/// The heap memory that a coordinate beyond 64 bits takes, apart from its digits.
 const FAR_BYTES: u64 = 64;
 
 /// A place where a pattern was found.
@@ -24,13 +24,13 @@ pub struct Occurrence {
     pub transform: Transform,
 }
 
-/// All the places where a pattern was found, in no stated order. They are listed only as they are asked for, since there
-/// may be no end of them.
+/// An iterator over the places where a pattern was found, in no stated order. Each is worked out only when it is asked
+/// for, since there may be too many to list.
 #[derive(Debug)]
 pub struct Occurrences {
     pub(super) places: Walk,
     pub(super) transforms: Vec<Transform>,
-    /// It is needed on a finite grid whose copies do not lie straight beside it.
+    /// Drops the repeats of a place that lies across an edge. Only a finite grid with a shift or a twist has any.
     pub(super) views: Option<Views>,
     pub(super) budget: Budget,
 }
@@ -47,7 +47,7 @@ impl Iterator for Occurrences {
 }
 
 impl Occurrences {
-    /// Visits them all, 131,072 at a time in reading order.
+    /// Visits all the places, in batches of 131,072 that are each in reading order.
     ///
     /// # Errors
     /// If memory runs out, or whatever `visit` returns.
@@ -70,7 +70,7 @@ impl Occurrences {
     }
 }
 
-/// A long number that usually takes a quarter of the room, and sorts alike.
+/// A `BigInt` that sorts in the same order, and takes a quarter of the memory if it fits in 64 bits.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Coordinate {
     FarBelow(Box<BigInt>),

@@ -1,7 +1,7 @@
 //! Advancing a pattern, at once or from frame to frame.
 
 use super::Pattern;
-use super::arrays::states_in;
+use super::rectangles::states_in;
 use crate::base::error::{Error, Result};
 use crate::model::number::MOST_BITS;
 use crate::model::schedule::Schedule;
@@ -10,7 +10,8 @@ use crate::planner::{Itinerary, Simulation, Stop, check_engine};
 use num_bigint::BigUint;
 use std::ops::ControlFlow;
 
-/// A pattern on its way through a [`Schedule`]. Knowing the whole run lets the engines prepare for it.
+/// A pattern on its way through a [`Schedule`], which [`Pattern::run`] starts. This is quicker than calling
+/// [`Pattern::advance`] for each frame, because the engines know the whole run in advance.
 ///
 /// ```
 /// use lifeleap::{Pattern, Schedule, Settings};
@@ -31,28 +32,28 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Advances to the next step of the schedule; `None` if there is none. Every so often `progress` hears the
-    /// generation that has been reached, and may ask for a pause there. The next call then goes on to the same step.
+    /// Advances to the next step of the schedule, and says why it stopped. Returns `None` once the schedule is finished.
+    ///
+    /// `progress` is called every so often with the generation that has been reached, and may ask for a pause there. The
+    /// next call then goes on towards the same step.
     ///
     /// # Errors
     /// As for [`Pattern::advance`].
     pub fn next_stop(&mut self, progress: impl FnMut(&BigUint) -> ControlFlow<()>) -> Result<Option<Stop>> {
         let Some(generation) = self.itinerary.next_generation(self.pattern.generation()) else { return Ok(None) };
         self.pattern.check_run(generation)?;
-        self.pattern.frame.take_if(|_| generation > self.pattern.home.generation());
-        self.pattern.home.change(|simulation| self.itinerary.next_stop(simulation, progress))
+        self.pattern.declared_box.take_if(|_| generation > self.pattern.storage.generation());
+        self.pattern.storage.change(|simulation| self.itinerary.next_stop(simulation, progress))
     }
 
-    /// Goes through all the stops that are left, for a reader who needs only what a [`Frame`] tells. In a workspace that
-    /// is one turn, and as quick as outside one. After an interruption, another call goes on.
-    ///
-    /// # Errors
-    /// As for [`Pattern::advance`], or whatever `read` returns.
+    /// Calls `read` at each remaining step of the schedule. In a workspace this is a single turn, and so as quick as it is
+    /// outside one. After an interruption, another call carries on.
+    #[doc(hidden)]
     pub fn read_frames(&mut self, mut read: impl FnMut(Frame) -> Result<()>) -> Result<()> {
         let last = self.itinerary.last_generation();
         self.pattern.check_run(&last)?;
-        self.pattern.frame.take_if(|_| last > *self.pattern.home.generation());
-        self.pattern.home.change(|simulation| {
+        self.pattern.declared_box.take_if(|_| last > *self.pattern.storage.generation());
+        self.pattern.storage.change(|simulation| {
             while self.itinerary.next_stop(simulation, |_| ControlFlow::Continue(()))?.is_some() {
                 read(Frame(simulation))?;
             }
@@ -60,7 +61,8 @@ impl Run<'_> {
         })
     }
 
-    /// Ends the run at the first generation from now on that has a live cell in a box. That stop is a [`Stop::Hit`].
+    /// Makes the run end at the first generation that has a live cell in `area`, which may be the present one. That stop is
+    /// a [`Stop::Hit`].
     ///
     /// # Errors
     /// If the box is empty, or has no cell on the grid.
@@ -73,13 +75,14 @@ impl Run<'_> {
         Ok(self)
     }
 
-    /// The pattern as it is now.
+    /// Returns the pattern as it is now.
     pub fn pattern(&self) -> &Pattern {
         self.pattern
     }
 }
 
 /// The cells at one step of [`Run::read_frames`].
+#[doc(hidden)]
 pub struct Frame<'a>(&'a mut Simulation);
 
 impl Frame<'_> {
@@ -101,14 +104,18 @@ impl Frame<'_> {
     /// See [`Pattern::states`].
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Pattern::states`].
     pub fn states(&mut self, area: &Rect) -> Result<Vec<u8>> {
         area.check().and_then(|()| states_in(self.0, area))
     }
 }
 
+/// # Advancing
+///
+/// [`advance`](Self::advance) goes straight to one generation. [`run`](Self::run) does everything else: frames on the way,
+/// progress, pauses, and waiting for a box to be hit. The other two methods are short forms of `run`.
 impl Pattern {
-    /// Advances by some generations.
+    /// Advances the pattern by `steps` generations.
     ///
     /// # Errors
     /// If memory runs out, the run is interrupted, or the generation would reach 2^4096. The pattern is then at the
@@ -117,10 +124,9 @@ impl Pattern {
         self.advance_with(steps, |_| ControlFlow::Continue(()))
     }
 
-    /// The same, but every so often `progress` hears the generation that has been reached, and may end the run there.
-    ///
-    /// # Errors
-    /// As for [`Self::advance`].
+    /// Advances as [`Self::advance`] does, but calls `progress` every so often, which may end the run early. Unlike a
+    /// [`Run`], it lets the planner count a series of calls as one long run.
+    #[doc(hidden)]
     pub fn advance_with(
         &mut self,
         steps: impl Into<BigUint>,
@@ -128,12 +134,12 @@ impl Pattern {
     ) -> Result<()> {
         let steps = steps.into();
         self.check_run(&(self.generation() + &steps))?;
-        self.frame.take_if(|_| steps.bits() > 0);
-        self.home.change(|simulation| simulation.advance(steps, progress))
+        self.declared_box.take_if(|_| steps.bits() > 0);
+        self.storage.change(|simulation| simulation.advance(steps, progress))
     }
 
-    /// Advances to the first generation that has a live cell in a box, which may be the present one, but by no more than
-    /// some steps. False if there is none by then.
+    /// Advances to the first generation that has a live cell in `area`, which may be the present one, but by no more than
+    /// `most` steps. Returns whether the box was hit.
     ///
     /// ```
     /// use lifeleap::{Pattern, Rect};
@@ -151,12 +157,12 @@ impl Pattern {
         Ok(stop == Some(Stop::Hit))
     }
 
-    /// Starts on a schedule, whose steps are counted from now.
+    /// Starts a run through `schedule`, whose steps are counted from the present generation.
     pub fn run(&mut self, schedule: Schedule) -> Run<'_> {
         Run { itinerary: Itinerary::new(schedule, self.generation().clone()), pattern: self }
     }
 
-    /// Advances to each step of a schedule, counted from now, and shows the pattern to `visit` there.
+    /// Advances to each step of `schedule`, counted from the present generation, and shows the pattern to `visit` there.
     ///
     /// # Errors
     /// As for [`Self::advance`], or whatever `visit` returns.
@@ -172,10 +178,10 @@ impl Pattern {
         Ok(())
     }
 
-    /// Fails unless the pattern can be advanced to a generation.
+    /// Fails if `generation` is beyond the limit, or the settings name an engine that cannot run this pattern.
     pub(super) fn check_run(&self, generation: &BigUint) -> Result<()> {
         check_generation(generation)?;
-        check_engine(self.home.system(), self.settings())
+        check_engine(self.storage.system(), self.settings())
     }
 }
 

@@ -1,8 +1,8 @@
-//! Boxes that lie across the edges of a grid whose copies are shifted, flipped or turned.
+//! Matching across the edges of a grid that is joined with a shift or a twist.
 //!
-//! The tiling shows such a box more than once beside the grid: there is a *view* of it at each edge that it crosses. On a
-//! torus, just one view has its north-west corner on the grid. On a twisted grid there may be none, or several, and what
-//! is in the box is turned differently in each.
+//! Matches are sought in the tiling of the plane by copies of the grid. A box that crosses an edge shows more than once in
+//! that tiling beside the grid: there is a *view* of it at each edge that it crosses. On a torus, exactly one view has its
+//! north-west corner on the grid. On a twisted grid there may be none or several, each turned in its own way.
 //!
 //! ```text
 //!         ab                    Two views of one box on a sphere, whose top is joined to its left.
@@ -22,7 +22,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
-/// Whether some copies of the grid are flipped or turned. Such a grid is finite.
+/// Returns whether some copies of the grid are flipped or turned in its tiling. Such a grid is always finite.
 pub(super) fn is_twisted(topology: Topology) -> bool {
     !topology.symmetries().is_empty()
 }
@@ -31,15 +31,15 @@ pub(super) fn is_twisted(topology: Topology) -> bool {
 #[derive(Debug)]
 pub(super) struct Views {
     pub topology: Topology,
-    /// Of the small pattern's box, before it is turned.
+    /// The sides of the small pattern's box, before it is turned.
     pub sides: [usize; 2],
-    /// The transforms that make it look like one of those that are sought.
+    /// The transforms after which the small pattern looks like one of the orientations that are sought.
     pub sought: Vec<Transform>,
 }
 
 impl Views {
-    /// Of the views that are sought, one with its corner on the grid is chosen before any other, and then the first in
-    /// reading order. None is chosen if the box covers some cell twice.
+    /// Returns whether the view at `corner` is the one to report. Among the views in a sought orientation, one with its corner
+    /// on the grid is preferred, and then the first in reading order. None is reported if the box covers some cell twice.
     pub fn is_chosen(&self, corner: &Shift, transform: Transform) -> bool {
         let (grid, symmetry) = (self.topology.area(), transform.symmetry());
         let view = Area::new(near(corner), symmetry.of_area(Area::new([0; 2], self.sides)).sides());
@@ -47,7 +47,7 @@ impl Views {
         self.topology.for_each_piece(view, |piece, motion| pieces.push((piece, motion.inverse())));
         let overlaps = |index: usize| pieces[..index].iter().any(|(it, _)| it.intersection(pieces[index].0).is_some());
 
-        // No two symmetries take this direction to the same one.
+        // No two symmetries take (1, 2) to the same place, so its image tells which symmetry was applied.
         let direction = symmetry.of_offset([1, 2]);
         let is_sought =
             |back: Symmetry| self.sought.iter().any(|it| it.symmetry().of_offset([1, 2]) == back.of_offset(direction));
@@ -57,11 +57,12 @@ impl Views {
     }
 }
 
-/// The moves within a twisted grid that put a small pattern on its matches, whose views have their corners at `places`.
+/// Returns the moves within a twisted grid that put a small pattern on its matches. The views of those matches have their
+/// corners at `places`.
 ///
-/// `small` has its live layers, as centred trees, and then its mask. Before they were brought near, the box of its live
-/// cells had its corner at `corner`. Its (0, 0) may fall beyond an edge. That is the same as a move within the grid only
-/// if the copy there is turned in a way that leaves the small pattern as it is.
+/// `small` is the pattern's live layers followed by its mask, all moved near the origin. Before that move, the box of its
+/// live cells had its corner at `corner`. A match may put the pattern's own (0, 0) beyond an edge. That equals a move
+/// within the grid only if the copy of the grid there is turned in a way that leaves the small pattern unchanged.
 pub(super) fn moves_to(
     store: &mut Store,
     places: Tree,
@@ -99,7 +100,8 @@ pub(super) fn moved_and_folded(store: &mut Store, tree: Tree, shift: &Shift, top
     fold(store, moved, topology, |_| true).map(|[_, on_grid]| on_grid)
 }
 
-/// The cells that lie in those copies of the grid that are turned in some ways: where they are, and on the grid.
+/// Picks the cells that lie in copies of the grid whose symmetry `is_taken`. Returns them where they are, and folded onto
+/// the grid.
 fn fold(store: &mut Store, tree: Tree, topology: Topology, is_taken: impl Fn(Symmetry) -> bool) -> Result<[Tree; 2]> {
     let (tree, [mut taken, mut on_grid]) = (store.with_origin(tree, [0; 2])?, [store.empty_tree()?; 2]);
     let Some(bounds) = store.bounds(tree) else { return Ok([taken, on_grid]) };
@@ -113,7 +115,7 @@ fn fold(store: &mut Store, tree: Tree, topology: Topology, is_taken: impl Fn(Sym
     Ok([taken, on_grid])
 }
 
-/// The shortest shift that does the same to the tiling of a twisted grid, which repeats after two copies each way.
+/// Returns the shortest shift that has the same effect on the tiling of a twisted grid, which repeats after two copies.
 fn within_period(shift: &Shift, topology: Topology) -> Shift {
     let sides = topology.size().expect("a twisted grid is finite").sides();
     [0, 1].map(|axis| (&shift[axis] + sides[axis]).mod_floor(&(2 * sides[axis]).into()) - sides[axis])

@@ -36,7 +36,7 @@ fn scattered(random: &mut Rng, states: u8) -> States {
 }
 
 pub fn turned((x, y): (i64, i64), transform: Transform) -> (i64, i64) {
-    match transform.name() {
+    match &*transform.to_string() {
         "identity" => (x, y),
         "rccw" => (y, -x),
         "rcw" => (-y, x),

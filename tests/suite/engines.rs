@@ -8,6 +8,7 @@ use lifeleap::{
     Size, Topology,
 };
 use std::ops::ControlFlow;
+use strum::VariantNames;
 
 /// The cells that differ from the background after each of some numbers of steps. `grid` is "", "T" or "P".
 fn naive_run(soup: &Board, rule: &AnyRule, grid: &str, stops: &[u64]) -> Vec<Cells> {
@@ -74,14 +75,15 @@ fn no_knob_of_hashlife_changes_the_cells() {
         let (rule, grid) = (AnyRule::random(&mut random), ["", "T", "P"][seed as usize % 3]);
         let soup = Board::soup(random.usize(1..90), random.usize(1..90), seed);
         let stops = [1, random.u64(1..20), if grid.is_empty() { 40 } else { random.u64(100..200) }];
-        let knobs = Isa::available().flat_map(|isa| LeafSize::NAMES.iter().map(move |&(_, leaf)| (isa, leaf)));
+        let knobs =
+            Isa::available().flat_map(|isa| LeafSize::VARIANTS.iter().map(move |leaf| (isa, leaf.parse().unwrap())));
         let knobs = knobs.map(|(isa, leaf)| {
             settings(|all| {
                 (all.isa, all.leaf, all.prefetch) = (isa, leaf, random.bool());
                 all.engine = random.choice([Engine::Hashlife, Engine::Hashlife, Engine::Streamlife]).unwrap();
                 all.batch = random.choice([1, 2, 7, usize::MAX]).unwrap().try_into().unwrap();
                 all.recent = random.choice([0, 1, 5, 64, usize::MAX]).unwrap();
-                all.table = random.choice(NodeTable::NAMES).unwrap().1;
+                all.table = random.choice(NodeTable::VARIANTS).unwrap().parse().unwrap();
                 all.table_load = random.choice([0.0, 0.3, 1.0, 7.0, f64::NAN]).unwrap();
                 all.record_reuse = random.bool();
             })
@@ -204,7 +206,7 @@ fn the_highest_tree_fits_in_a_small_stack() {
         let mut copy = read(written(&glider, Format::Macrocell));
         assert_eq!((copy.population(), copy.bounds().unwrap().width), (9u32.into(), &far + 12u32));
         assert_eq!(copy.fingerprint(), glider.fingerprint());
-        copy.restore(&glider.snapshot()).unwrap();
+        copy.restore(&glider.snapshot().unwrap()).unwrap();
         copy.fill(&Rect::new(-9, -9, 2u32, 2u32), 0).unwrap();
         assert_eq!(copy.period(10u32, |_| {}).unwrap().unwrap().period, 4u32.into());
         assert_eq!(read(written(&copy, Format::Rle)).bounds().unwrap().x, far.clone().into());
@@ -242,10 +244,10 @@ fn a_contest_input_keeps_its_steps_and_under_b0_its_literal_cells() {
 fn a_new_rule_forgets_the_old_results() {
     let text = rle_of(&Board::soup(70, 70, 5), "B3/S23");
     let mut pattern = Pattern::read(text.as_bytes(), &settings(|all| all.engine = Engine::Hashlife)).unwrap();
-    let (start, mut highlife) = (pattern.snapshot(), read(text.replace("B3/", "B36/")));
+    let (start, mut highlife) = (pattern.snapshot().unwrap(), read(text.replace("B3/", "B36/")));
     pattern.advance(100u32).unwrap();
     pattern.restore(&start).unwrap();
-    pattern.set_rule("B36/S23".parse().unwrap()).unwrap();
+    pattern.set_automaton("B36/S23".parse().unwrap(), None).unwrap();
     pattern.advance(100u32).and(highlife.advance(100u32)).unwrap();
     assert_eq!(cells_of(&pattern), cells_of(&highlife));
 }
@@ -259,14 +261,15 @@ fn an_edit_that_fails_changes_nothing_under_any_cap() {
         let _ =
             pattern.fill_randomly(&Rect::new(-250, -250, 500u32, 400u32), 0.4, 1).and_then(|()| pattern.advance(3u32));
         let edits: [fn(&mut Pattern) -> lifeleap::Result<()>; 4] = [
-            |pattern| pattern.set_rule("B0/S8".parse()?),
+            |pattern| pattern.set_automaton("B0/S8".parse()?, None),
             |pattern| pattern.set_topology(Topology::Bounded(Size::new(507, 509)?)),
             |pattern| pattern.fill_randomly(&Rect::new(-99, -99, 333u32, 333u32), 0.5, 2),
-            |pattern| pattern.set_rule("B36/S23".parse()?),
+            |pattern| pattern.set_automaton("B36/S23".parse()?, None),
         ];
         for edit in edits {
-            let facts =
-                |pattern: &Pattern| (pattern.rule(), pattern.topology(), pattern.fingerprint(), pattern.bounds());
+            let facts = |pattern: &Pattern| {
+                (pattern.automaton().rule(), pattern.topology(), pattern.fingerprint(), pattern.bounds())
+            };
             let before = facts(&pattern);
             if edit(&mut pattern).is_err() {
                 assert_eq!(facts(&pattern), before, "{cap} {engine:?}");
@@ -289,7 +292,9 @@ fn a_literal_grid_on_a_live_background_is_measured_as_it_is_shown() {
         pattern.fill_randomly(&area, 0.5, seed).unwrap();
         pattern.advance(seed % 2).unwrap();
         let mut copy = Pattern::new(Rule::life(), Topology::Plane, &settings).unwrap();
-        copy.restore(&pattern.snapshot()).and_then(|()| copy.set_rule(Rule::life())).unwrap();
+        copy.restore(&pattern.snapshot().unwrap())
+            .and_then(|()| copy.set_automaton(Rule::life().into(), None))
+            .unwrap();
         assert_eq!((pattern.bounds(), pattern.fingerprint()), (copy.bounds(), copy.fingerprint()), "{seed}");
     }
 }

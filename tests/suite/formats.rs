@@ -27,22 +27,26 @@ fn every_format_gives_back_all_that_it_was_given() {
             pattern.fill_randomly(&area, random.choice([0.02, 0.5, 1.0]).unwrap(), seed).unwrap();
         }
         pattern.advance(random.u32(..3)).unwrap();
-        pattern.set_name("Naïve \"name\"");
-        pattern.add_comment("Rule: not this one\n\n  x = 3, indented!");
+        pattern.metadata_mut().set_name("Naïve \"name\"");
+        pattern.metadata_mut().add_comment("Rule: not this one\n\n  x = 3, indented!");
         for format in FORMATS {
             let text = written(&pattern, format);
             let copy = if seed % 2 == 0 { read(&text) } else { read(gzipped(text.as_bytes())) };
-            assert_eq!(copy.format(), Some(format));
+            assert_eq!(copy.metadata().format(), Some(format));
             assert_eq!(
                 (copy.bounds(), copy.fingerprint()),
                 (pattern.bounds(), pattern.fingerprint()),
                 "{format:?} {seed}"
             );
             assert_eq!(
-                (copy.rule(), copy.topology(), copy.generation()),
-                (pattern.rule(), topology, pattern.generation())
+                (copy.automaton().rule(), copy.topology(), copy.generation()),
+                (pattern.automaton().rule(), topology, pattern.generation())
             );
-            assert_eq!((copy.name(), copy.comments()), (pattern.name(), pattern.comments()), "{format:?}");
+            assert_eq!(
+                (copy.metadata().name(), copy.metadata().comments()),
+                (pattern.metadata().name(), pattern.metadata().comments()),
+                "{format:?}"
+            );
         }
     }
 }
@@ -142,7 +146,7 @@ fn a_doubtful_file_is_read_with_a_warning() {
         ("! Rule: B36/S23\nOO", "names the rule B36/S23"),
         ("o!\nx = 1, y = 1\no!", "another starts on line 2"),
     ] {
-        assert!(read(text).warnings().concat().contains(warning), "{text}");
+        assert!(read(text).metadata().warnings().concat().contains(warning), "{text}");
     }
 }
 
@@ -174,7 +178,7 @@ fn an_astronomical_output_is_refused_before_its_first_byte() {
 
 #[test]
 fn comments_cannot_drive_a_terminal() {
-    assert_eq!(read("#N a\x1b[2Jb\nx = 1, y = 1\no!").name(), Some("a\u{fffd}[2Jb"));
+    assert_eq!(read("#N a\x1b[2Jb\nx = 1, y = 1\no!").metadata().name(), Some("a\u{fffd}[2Jb"));
 }
 
 #[test]
@@ -201,12 +205,16 @@ fn the_files_of_the_first_release_still_open() {
         let glider = open(name);
         assert_eq!(cells_of(&glider), glider_at(1, 1), "{name}");
         assert_eq!(
-            (glider.rule().unwrap().to_string(), glider.topology().to_string()),
+            (glider.automaton().rule().unwrap().to_string(), glider.topology().to_string()),
             ("B3/S23".into(), "torus 12x10".into())
         );
         if name != "glider.in" {
-            assert_eq!((glider.name(), glider.author()), (Some("Glider"), Some("Richard K. Guy, 1969")), "{name}");
-            assert_eq!((glider.generation(), glider.comments().len()), (&8u32.into(), 1));
+            assert_eq!(
+                (glider.metadata().name(), glider.metadata().author()),
+                (Some("Glider"), Some("Richard K. Guy, 1969")),
+                "{name}"
+            );
+            assert_eq!((glider.generation(), glider.metadata().comments().len()), (&8u32.into(), 1));
         }
     }
     let populations = |name| open(name).populations().iter().map(BigUint::to_string).collect::<Vec<_>>().join(" ");
@@ -218,16 +226,16 @@ fn the_files_of_the_first_release_still_open() {
 #[test]
 fn a_comment_after_an_rle_may_quote_a_world() {
     let pattern = read("Sent by mail:\nx = 3, y = 3\nbo$2bo$3o!\n[[species]]\nname = \"a\"\n");
-    assert_eq!((pattern.format(), pattern.population()), (Some(Format::Rle), 5u32.into()));
+    assert_eq!((pattern.metadata().format(), pattern.population()), (Some(Format::Rle), 5u32.into()));
 }
 
 #[test]
 fn the_forms_that_were_first_written_after_it_still_open() {
     let glider = read(include_bytes!("../fixtures/0.2/glider.lif"));
-    assert_eq!((cells_of(&glider), glider.rule()), (glider_at(1, 1), "B36/S23".parse().ok()));
-    assert_eq!(glider.comments().join(" "), ["A long comment is wrapped."; 40].join(" "));
+    assert_eq!((cells_of(&glider), glider.automaton().rule()), (glider_at(1, 1), "B36/S23".parse().ok()));
+    assert_eq!(glider.metadata().comments().join(" "), ["A long comment is wrapped."; 40].join(" "));
     let empty = read(include_bytes!("../fixtures/0.2/empty.cells"));
-    assert_eq!((empty.bounds(), empty.generation(), empty.warnings()), (None, &3u32.into(), &[][..]));
+    assert_eq!((empty.bounds(), empty.generation(), empty.metadata().warnings()), (None, &3u32.into(), &[][..]));
 }
 
 #[test]

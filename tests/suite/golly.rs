@@ -1,23 +1,15 @@
-//! Against `bgolly`, where it is installed. With `LIFELEAP_REQUIRE_GOLLY` set, its absence is a failure.
+//! Against `bgolly`, where it is installed.
 
 use crate::automata::families::{self, Family};
 use crate::automata::field::{letters, states_of};
 use crate::automata::{GRIDS, read_under, soup, text_of};
 use crate::cells::*;
 use crate::naive::Board;
+use crate::programs::is_installed;
 use fastrand::Rng;
 use lifeleap::{Format, Pattern, Settings};
 use std::collections::BTreeSet;
 use std::process::Command;
-
-fn has_golly() -> bool {
-    let is_there = Command::new("bgolly").output().is_ok();
-    assert!(is_there || std::env::var_os("LIFELEAP_REQUIRE_GOLLY").is_none(), "bgolly is not installed");
-    if !is_there {
-        eprintln!("skipped: bgolly is not installed");
-    }
-    is_there
-}
 
 /// What bgolly makes of a file by `generation`. Its macrocell output keeps the position, and its RLE does not.
 fn golly(text: &str, generation: u64, keeps_position: bool) -> Cells {
@@ -69,7 +61,10 @@ fn assert_same_after(text: &str, steps: u64, has_b0: bool) {
 
 #[test]
 fn generated_rules_and_grids_evolve_as_in_golly() {
-    for seed in (0..90).filter(|_| has_golly()) {
+    if !is_installed("bgolly") {
+        return;
+    }
+    for seed in 0..90 {
         let mut random = Rng::with_seed(seed);
         let (rule, soup) = (AnyRule::random(&mut random), Board::soup(random.usize(8..40), random.usize(8..40), seed));
         let grid = ["", ":T45,52", ":P41,40"][seed as usize % 3];
@@ -79,21 +74,27 @@ fn generated_rules_and_grids_evolve_as_in_golly() {
 
 #[test]
 fn each_hensel_letter_and_short_map_means_what_it_does_in_golly() {
+    if !is_installed("bgolly") {
+        return;
+    }
     let letters = ["ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce"];
     let rules = (1..)
         .zip(letters)
         .flat_map(|(count, letters)| letters.chars().map(move |letter| format!("B{count}{letter}/S{count}-{letter}")));
-    for rule in rules.chain(["MAPHmlphg".into(), "MAPFgFoF2gXgH5oF4B+gH4A6A==".into()]).filter(|_| has_golly()) {
+    for rule in rules.chain(["MAPHmlphg".into(), "MAPFgFoF2gXgH5oF4B+gH4A6A==".into()]) {
         assert_same_after(&rle_of(&Board::soup(64, 64, 1), &rule), 1, false);
     }
 }
 
 #[test]
 fn golly_opens_what_we_write_at_the_same_place() {
-    for rule in ["B3/S23", "B36/S23:T150,140"].into_iter().filter(|_| has_golly()) {
+    if !is_installed("bgolly") {
+        return;
+    }
+    for rule in ["B3/S23", "B36/S23:T150,140"] {
         let mut pattern: Pattern = read(rle_of(&Board::soup(90, 70, 7), rule).replace("-45,-35", "-70,-3"));
-        pattern.set_name("A soup");
-        pattern.add_comment(&format!("Two lines\nof comment {}", "3o$*.O".repeat(5000)));
+        pattern.metadata_mut().set_name("A soup");
+        pattern.metadata_mut().add_comment(&format!("Two lines\nof comment {}", "3o$*.O".repeat(5000)));
         let texts =
             [Format::Rle, Format::Macrocell, Format::Life105, Format::Life106].map(|format| written(&pattern, format));
         let (plaintext, start) = (written(&pattern, Format::Plaintext), cells_of(&pattern));
@@ -105,6 +106,9 @@ fn golly_opens_what_we_write_at_the_same_place() {
 
 #[test]
 fn other_families_evolve_on_every_grid_as_in_golly_which_opens_what_we_write() {
+    if !is_installed("bgolly") {
+        return;
+    }
     let families: [(Family, _); 5] = [
         (families::two_state, "HashLife"),
         (families::wolfram, "HashLife"),
@@ -112,7 +116,7 @@ fn other_families_evolve_on_every_grid_as_in_golly_which_opens_what_we_write() {
         (families::table, "RuleLoader"),
         (families::tree, "RuleLoader"),
     ];
-    for seed in (0..3 * families.len() * GRIDS).filter(|_| has_golly()) {
+    for seed in 0..3 * families.len() * GRIDS {
         let ((family, algorithm), mut random) = (families[seed % families.len()], Rng::with_seed(seed as u64));
         let member = std::iter::repeat_with(|| family(&mut random)).find(|it| !it.fills_empty_space()).unwrap();
         let sides = [random.i64(2..40), random.i64(2..40)];
@@ -136,7 +140,7 @@ fn larger_than_life_and_history_evolve_as_in_golly() {
         let mut pattern = read_under(&format!("x = 0, y = 0, rule = {rule}\n!"), &Settings::default());
         pattern.fill_randomly(&lifeleap::Rect::new(-30, -30, 60u32, 60u32), 0.6, 1).unwrap();
         let rules = std::fs::read_to_string("/usr/share/golly/Rules/LifeHistory.rule");
-        if has_golly()
+        if is_installed("bgolly")
             && let Ok(table) = rules
         {
             let text = written(&pattern, Format::Rle).replace("rule = LifeHistory", "rule = Random");
@@ -181,7 +185,7 @@ fn von_neumanns_rules_are_as_they_were_when_checked_in_full() {
         let mut sum = flate2::Crc::new();
         sum.update(body(&written(&pattern, Format::Rle)).as_bytes());
         assert_eq!(sum.sum(), checksum, "{rule}");
-        assert!(!has_golly() || agrees("JvN", &neighbourhoods(rule, states, 101), "", 1), "{rule}");
+        assert!(!is_installed("bgolly") || agrees("JvN", &neighbourhoods(rule, states, 101), "", 1), "{rule}");
     }
 }
 

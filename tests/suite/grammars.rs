@@ -54,7 +54,7 @@ fn the_rows_of_plaintext_have_one_indent() {
     for text in ["O..O\n .OO\n", " O\n  O\nOOO", ".O.\n  ..O\n  OOO"] {
         assert_refused(&[(text, "line 2: this row is not indented as the first is")]);
     }
-    assert!(read("  .O\n  ..O\n  OOO").warnings().is_empty());
+    assert!(read("  .O\n  ..O\n  OOO").metadata().warnings().is_empty());
     let long_paste = "! a comment\n".repeat(3000) + &"  O.\n".repeat(9000);
     assert_eq!(read(long_paste).bounds(), Some(Rect::new(0, 0, 1u32, 9000u32)));
 }
@@ -103,7 +103,10 @@ fn an_rle_without_its_end_is_read_with_a_warning_only_if_its_size_or_its_one_lin
     ]);
     for text in ["x = 3, y = 3\nbo$2bo$3o", "x = 3, y = 3\nbo$\n2bo$\n3o$\n\x1a", "bo$2bo$3o"] {
         let warning = "the pattern has no '!' at its end, so its last row may have been cut short";
-        assert_eq!((cells_of(&read(text)), read(text).warnings()), (glider_at(0, 0), &[warning.to_owned()][..]));
+        assert_eq!(
+            (cells_of(&read(text)), read(text).metadata().warnings()),
+            (glider_at(0, 0), &[warning.to_owned()][..])
+        );
     }
 }
 
@@ -149,7 +152,7 @@ fn nothing_may_follow_the_end_of_the_runs_in_a_world_or_an_mcell_file() {
 #[test]
 fn utf_16_is_read_in_either_order_of_bytes() {
     let mut glider = read(GLIDER);
-    glider.set_name("Planeur à 𝄞");
+    glider.metadata_mut().set_name("Planeur à 𝄞");
     for format in [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life105, Format::Life106] {
         let text = format!("\u{feff}{}", written(&glider, format).replace('\n', "\r\n"));
         for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
@@ -163,7 +166,7 @@ fn comments_that_are_not_utf_8_are_written_back_byte_for_byte() {
     // Latin-1, Windows-1252 and Shift JIS.
     let original = b"#N caf\xe9\n#O G\xf6del\n#C \x93voil\xe0\x94\xa0\n#C \x83O\x83\x89\x83C\x83_\x81[\n\
                      x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n";
-    assert_eq!(read(original).name(), Some("caf\u{fffd}"));
+    assert_eq!(read(original).metadata().name(), Some("caf\u{fffd}"));
     let converted = |bytes: &[u8], format| {
         let mut out = Vec::new();
         read(bytes).write(&mut out, format).unwrap();
@@ -204,15 +207,17 @@ fn an_mcell_file_has_one_rule_and_one_pattern() {
     assert_eq!(read(format!("{heading}#RULE 23/36\n#L 3A\n")).automaton().to_string(), "B36/S23");
     assert_refused(&[(&format!("{heading}#RULE 23/3\n#L 3A\n"), "line 4: an earlier line has another #RULE")]);
     let first = read(format!("{heading}#L 3A\n{heading}#L 2A$2A\n"));
-    assert!(first.population() == 3u32.into() && first.warnings()[0].contains("another starts on line 5"));
+    assert!(first.population() == 3u32.into() && first.metadata().warnings()[0].contains("another starts on line 5"));
 }
 
 #[test]
 fn runs_of_several_states_are_noticed_on_the_header_and_after_the_end() {
     let on_one_line = read("x = 2, y = 1, rule = LifeSuper FH!");
     assert_eq!(on_one_line.cells().unwrap(), [(0, 0, 6), (1, 0, 8)]);
-    assert!(read("x = 3, y = 1, rule = WireWorld\n3A!\n2A$2B!\n").warnings()[0].contains("line 3 has cells"));
-    assert!(read("x = 3, y = 1, rule = WireWorld\n3A!\nOK!\n").warnings().is_empty());
+    assert!(
+        read("x = 3, y = 1, rule = WireWorld\n3A!\n2A$2B!\n").metadata().warnings()[0].contains("line 3 has cells")
+    );
+    assert!(read("x = 3, y = 1, rule = WireWorld\n3A!\nOK!\n").metadata().warnings().is_empty());
 }
 
 #[test]
@@ -221,7 +226,7 @@ fn no_rule_offset_or_half_leaf_is_passed_over() {
         ("#CXRLE Pos=5,5 Rule=B36/S23\nx = 1, y = 1\no!", "line 1: if 'B36/S23' is the rule"),
         ("[M2]\n#R B3/S23\n**$*", "line 3: the file is cut short"),
     ]);
-    assert_eq!(read("#P 5 5\nx = 1, y = 1\no!").comments(), ["P 5 5"]);
+    assert_eq!(read("#P 5 5\nx = 1, y = 1\no!").metadata().comments(), ["P 5 5"]);
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn every_family_on_every_grid_stops_when_a_naive_simulator_first_has_a_cell_in_t
         {
             let mut pattern = read_under(&text, &settings);
             let Ok(is_hit) = pattern.advance_until_hit(&Rect::new(x, y, side as u64, side as u64), steps as u64) else {
-                assert!(settings.engine == Engine::Streamlife && pattern.rule().is_none());
+                assert!(settings.engine == Engine::Streamlife && pattern.automaton().rule().is_none());
                 continue;
             };
             let found = (is_hit, i64::try_from(pattern.generation()).unwrap());

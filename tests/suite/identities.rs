@@ -164,7 +164,7 @@ fn the_objects_of_a_soup_add_up_to_it_from_its_lifespan_on_and_no_sooner() {
             seed as usize % rules.len(),
             Pattern::new(Default::default(), Default::default(), &Settings::default()).unwrap(),
         );
-        soup.set_rule(rules[rule].parse().unwrap()).unwrap();
+        soup.set_automaton(rules[rule].parse().unwrap(), None).unwrap();
         soup.fill_randomly(&Rect::new(-3, 5, 10u32, 10u32), 0.5, seed).unwrap();
         let found = identify(&soup, 1500);
         let Some(lifespan) = found.lifespan else { continue };

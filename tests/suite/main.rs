@@ -21,6 +21,7 @@ mod hits;
 mod identities;
 #[cfg(feature = "cli")]
 mod inputs;
+mod interface;
 #[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
 mod lost_work;
 #[cfg(feature = "cli")]
@@ -36,6 +37,7 @@ mod periods;
 #[cfg(feature = "cli")]
 mod picture_options;
 mod pictures;
+mod programs;
 #[cfg(feature = "cli")]
 mod questions;
 #[cfg(all(feature = "cli", unix))]

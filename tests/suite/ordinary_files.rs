@@ -7,7 +7,7 @@ use std::io::Read;
 const ROW: [(i64, i64); 3] = [(0, 0), (1, 0), (2, 0)];
 
 fn rule_of(text: &str) -> String {
-    read(text).rule().unwrap().to_string()
+    read(text).automaton().rule().unwrap().to_string()
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn content_never_comes_out_as_an_empty_pattern() {
     }
     for text in ["x = 0, y = 0\n!\nbye", "x = 3, y = 3\n3b$3b!", "#C ooo\nx = 3, y = 3\n!", "!Name:\n! ooo\n", "xs0_0"]
     {
-        assert_eq!((cells_of(&read(text)).len(), read(text).warnings()), (0, &[][..]), "{text}");
+        assert_eq!((cells_of(&read(text)).len(), read(text).metadata().warnings()), (0, &[][..]), "{text}");
     }
 }
 
@@ -81,17 +81,20 @@ fn in_an_rle_the_header_has_the_rule_or_else_a_small_r() {
     ] {
         assert_eq!(rule_of(text), rule, "{text}");
     }
-    assert!(read("#R 23/36\nx = 3, y = 1\n3o!").warnings().concat().contains("names the rule B36/S23"));
+    assert!(read("#R 23/36\nx = 3, y = 1\n3o!").metadata().warnings().concat().contains("names the rule B36/S23"));
 }
 
 #[test]
 fn prose_that_looks_a_little_like_an_rle_is_prose() {
     let mail = read("Hi,\nI found it in\n2019!\n$5\nx = 3 is its width\nx = 3, y = 1\n3o!\n#N Row\nx = its column\n");
-    assert_eq!((cells_of(&mail), mail.name(), mail.warnings()), (ROW.into(), Some("Row"), &[][..]));
+    assert_eq!(
+        (cells_of(&mail), mail.metadata().name(), mail.metadata().warnings()),
+        (ROW.into(), Some("Row"), &[][..])
+    );
     let (version, rest) = THREE_CELLS[6].1.split_once('\n').unwrap();
     for quotation in ["comments = ['''\nx = 1, y = 1\no!\n''']", "author = '''\nx = 1, y = 1\no!'''"] {
         for text in [format!("{version}\n{quotation}\n{rest}"), format!("{quotation}\n{version}\n{rest}")] {
-            assert_eq!(read(&text).format(), Some(Format::World), "{text}");
+            assert_eq!(read(&text).metadata().format(), Some(Format::World), "{text}");
         }
     }
 }
@@ -146,13 +149,13 @@ fn three_in_a_row_are_read_whatever_comes_with_them() {
         let pattern = read(text);
         assert_eq!(cells_of(&pattern), ROW.into(), "{}", text.escape_ascii());
         assert_eq!(
-            (pattern.rule(), pattern.generation(), pattern.warnings()),
+            (pattern.automaton().rule(), pattern.generation(), pattern.metadata().warnings()),
             (Some(Rule::life()), &0u32.into(), &[][..])
         );
     }
     assert_eq!(cells_of(&read("#CXRLE Pos=1, 2\no!")), [(1, 2)].into());
-    assert_eq!(read("!Name:\n!Name: a\nO").name(), Some("a"));
-    assert_eq!(read("!Rule: the usual one\nO").comments(), ["Rule: the usual one"]);
+    assert_eq!(read("!Name:\n!Name: a\nO").metadata().name(), Some("a"));
+    assert_eq!(read("!Rule: the usual one\nO").metadata().comments(), ["Rule: the usual one"]);
 }
 
 #[test]
@@ -179,7 +182,7 @@ fn a_field_that_is_meant_but_cannot_be_used_is_never_passed_over_in_silence() {
     ] {
         assert!(refusal(text).starts_with("line "), "{text}");
     }
-    assert!(read("#Life 1.05\n#Rule 23/36\n*").warnings().concat().contains("names the rule"));
+    assert!(read("#Life 1.05\n#Rule 23/36\n*").metadata().warnings().concat().contains("names the rule"));
 }
 
 #[test]
@@ -217,8 +220,8 @@ fn a_timeline_gives_the_frame_of_its_generation_if_it_has_them_all() {
     let frames = "#FRAMES 3 0 2^0\n***$\n4 0 0 0 1\n#FRAME 0 2\n*$*$*$\n4 0 0 0 3\n#FRAME 1 4\n#FRAME 2 2\n";
     for (generation, width) in [(1, 1u32), (2, 3)] {
         let pattern = read(format!("[M2]\n#G {generation}\n{frames}"));
-        assert_eq!((pattern.bounds().unwrap().width, pattern.warnings()), (width.into(), &[][..]));
-        assert!(pattern.comments().is_empty());
+        assert_eq!((pattern.bounds().unwrap().width, pattern.metadata().warnings()), (width.into(), &[][..]));
+        assert!(pattern.metadata().comments().is_empty());
     }
     assert!(refusal(format!("[M2]\n{}", frames.replace("#FRAME 2 2\n", ""))).contains("lacks some frames"));
 }
@@ -233,21 +236,21 @@ fn life_105_has_survival_first() {
     ] {
         let pattern = read(format!("x = 1, y = 1, rule = {rule}\no!"));
         let text = written(&pattern, Format::Life105);
-        assert!(text.contains(line) && read(&text).rule() == pattern.rule(), "{text}");
+        assert!(text.contains(line) && read(&text).automaton().rule() == pattern.automaton().rule(), "{text}");
     }
 }
 
 #[test]
 fn long_comments_are_wrapped_and_no_word_is_lost() {
     let (mut glider, words) = (read(GLIDER), "bo$ 3o é ".repeat(2500) + &"é".repeat(9000));
-    glider.set_name(&words);
-    glider.add_comment(&words);
+    glider.metadata_mut().set_name(&words);
+    glider.metadata_mut().add_comment(&words);
     for format in [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life105, Format::Life106] {
         let text = written(&glider, format);
         let copy = read(&text);
         assert!(text.lines().all(|line| line.len() < 1020) && cells_of(&copy) == glider_at(0, 0));
         assert!(
-            (copy.name().unwrap().to_owned() + &copy.comments().concat()).replace(' ', "")
+            (copy.metadata().name().unwrap().to_owned() + &copy.metadata().comments().concat()).replace(' ', "")
                 == words.replace(' ', "").repeat(2)
         );
     }
@@ -317,7 +320,7 @@ fn filling_is_dropped_however_the_text_arrives() {
                 let (first, second) = text.as_bytes().split_at(text.len() - cut);
                 let found = Pattern::read(first.chain(second), &Settings::default()).unwrap();
                 assert_eq!(found.population(), 3u32.into(), "{pattern}{filling:?}");
-                assert!(found.comments().iter().all(|comment| comment == "some comment"));
+                assert!(found.metadata().comments().iter().all(|comment| comment == "some comment"));
             }
         }
     }
@@ -331,7 +334,7 @@ fn a_world_with_long_lists_keeps_their_numbers_and_its_lines() {
     };
     let lines = "2 , 5,2, # again\n".repeat(9000);
     let pattern = read(world(&format!("{lines} 7, 2"), "A"));
-    let species = &pattern.species()[0];
+    let species = &pattern.automaton().species()[0];
     assert_eq!((&*species.name, &species.survival, &species.birth), ("1,1,#", &[2, 5, 7].into(), &[2, 3].into()));
     assert!(refusal(world(&lines, "?")).contains("9008"));
     assert!(refusal(world(&format!("2, 2\n\n,{}", "\n  # a\n\n".repeat(9000)), "?")).contains("27010"));

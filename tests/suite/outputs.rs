@@ -66,7 +66,7 @@ fn an_unknown_extension_needs_a_format() {
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
     lifeleap_in(&folder, "run - --steps 0 --format mc -o out.pgn").write_stdin(GLIDER).assert().success();
-    assert_eq!(read(fs::read(folder.path().join("out.pgn")).unwrap()).format(), Some(Format::Macrocell));
+    assert_eq!(read(fs::read(folder.path().join("out.pgn")).unwrap()).metadata().format(), Some(Format::Macrocell));
 }
 
 #[test]
@@ -76,6 +76,6 @@ fn a_neutral_extension_or_the_inputs_own_keeps_the_inputs_format() {
     for name in ["a.txt", "a.out", "a", "a.gz", "a.pat", "a.pat.gz"] {
         lifeleap_in(&folder, &format!("run glider.pat --steps 4 -o {name}")).assert().success();
         let saved = read(fs::read(folder.path().join(name)).unwrap());
-        assert_eq!((saved.format(), cells_of(&saved)), (Some(Format::Plaintext), glider_at(1, 1)), "{name}");
+        assert_eq!((saved.metadata().format(), cells_of(&saved)), (Some(Format::Plaintext), glider_at(1, 1)), "{name}");
     }
 }

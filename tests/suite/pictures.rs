@@ -47,7 +47,7 @@ impl Image {
 
 fn png(pattern: &Pattern, canvas: &Canvas) -> Image {
     let mut bytes = Vec::new();
-    canvas.write_png(&pattern.snapshot(), &mut bytes).unwrap();
+    canvas.write_png(&pattern.snapshot().unwrap(), &mut bytes).unwrap();
     Image::of_png(&bytes)
 }
 
@@ -66,7 +66,7 @@ fn a_png_shows_each_cell_in_its_species_colour() {
 fn a_picture_has_the_colours_of_the_rule() {
     let painted =
         "B.A!\n@RULE Paint\n@TABLE\nn_states:3\nneighborhood:Moore\nsymmetries:none\n@COLORS\n2 1 2 3\n0 9 9 9";
-    let species = example("multilife.toml").species().to_vec();
+    let species = example("multilife.toml").automaton().species().to_vec();
     let world = written(&example("multilife.toml"), Format::Rle).split_once("!\n").unwrap().1.to_owned();
     for (rule, body, colours) in [
         ("Life", "obo!", [[255; 3]; 2]),
@@ -75,7 +75,7 @@ fn a_picture_has_the_colours_of_the_rule() {
         ("Species", &format!("D.B!\n{world}"), [species[3].colour, species[1].colour]),
     ] {
         let (pattern, mut gif) = (read(format!("x = 3, y = 1, rule = {rule}\n{body}")), Vec::new());
-        let (canvas, cells) = (Canvas::sized(&pattern.bounds().unwrap(), 6, 2).unwrap(), pattern.snapshot());
+        let (canvas, cells) = (Canvas::sized(&pattern.bounds().unwrap(), 6, 2).unwrap(), pattern.snapshot().unwrap());
         let mut animation = canvas.animation(&cells, 1.0, &mut gif).unwrap();
         animation.add(&cells).and_then(|()| animation.finish()).unwrap();
         for image in [png(&pattern, &canvas), Image::of_gif(&gif).remove(0).0] {
@@ -91,11 +91,13 @@ fn a_picture_has_the_colours_of_the_rule() {
 #[test]
 fn a_gif_shows_each_frame() {
     let (mut glider, mut bytes) = (read(GLIDER), Vec::new());
-    let start = glider.snapshot();
+    let start = glider.snapshot().unwrap();
     let mut animation =
         Canvas::sized(&Rect::new(0, 0, 5u32, 5u32), 10, 10).unwrap().animation(&start, 4.0, &mut bytes).unwrap();
     glider
-        .for_each_frame(lifeleap::Schedule::every(1u32, 8u32).unwrap(), |frame| animation.add(&frame.snapshot()))
+        .for_each_frame(lifeleap::Schedule::every(1u32, 8u32).unwrap(), |frame| {
+            animation.add(&frame.snapshot().unwrap())
+        })
         .unwrap();
     animation.finish().and_then(|()| glider.restore(&start)).unwrap();
     let frames = Image::of_gif(&bytes);
@@ -110,7 +112,7 @@ fn a_gif_shows_each_frame() {
 #[test]
 fn zoomed_out_a_pixel_has_the_density_of_its_cells() {
     let pattern = read(rle_of(&Board::soup(150, 90, 1), "B3/S23"));
-    let (cells, snapshot) = (cells_of(&pattern), pattern.snapshot());
+    let (cells, snapshot) = (cells_of(&pattern), pattern.snapshot().unwrap());
     for zoom in 0..11 {
         for (index, shade) in (0..).zip(snapshot.shades(&Viewport::new(-41, -50, zoom, 20, 30))) {
             let pixel = ((-41 >> zoom) + index % 20, (-50 >> zoom) + index / 20);

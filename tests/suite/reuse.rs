@@ -130,7 +130,7 @@ fn under_another_rule_the_same_squares_have_other_results() {
     let mut block = Pattern::read("xs4_33".as_bytes(), &settings(|all| all.record_reuse = true)).unwrap();
     block.advance(16u32).unwrap();
     let before = trace(&block).len();
-    block.set_rule("B36/S23".parse().unwrap()).and_then(|()| block.advance(16u32)).unwrap();
+    block.set_automaton("B36/S23".parse().unwrap(), None).and_then(|()| block.advance(16u32)).unwrap();
     let trace = trace(&block);
     let [old, new] =
         [&trace[..before], &trace[before..]].map(|part| BTreeSet::from_iter(part.iter().map(|it| it.result)));

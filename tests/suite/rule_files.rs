@@ -34,8 +34,10 @@ fn a_rule_from_a_file_is_saved_with_its_pattern_only_if_that_is_asked() {
     let (directory, mut text) = (tempfile::tempdir().unwrap(), Vec::new());
     std::fs::write(directory.path().join("Ages.rule"), AGES).unwrap();
     let options = ReadOptions::default().beside(directory.path().join("cell.rle"));
-    let pattern = Pattern::read_with(CELL.as_bytes(), &Settings::default(), &options).unwrap();
-    pattern.write_with_rule(&mut text, Format::Rle).unwrap();
+    let pattern = options.read(CELL.as_bytes(), &Settings::default()).unwrap();
+    let mut options = lifeleap::WriteOptions::from(Format::Rle);
+    options.carries_rule = true;
+    pattern.write(&mut text, options).unwrap();
     assert!(has_aged(read(text)) && written(&pattern, Format::Rle) == CELL);
 }
 
@@ -83,7 +85,7 @@ fn colours_come_from_the_rule_or_else_from_its_familys_shared_file() {
         let files = [("Ages-1.rule", format!("{AGES}{own}")), ("Ages-shared.rule", "@COLORS\n0 0 0 8 8 8".into())];
         files.into_iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
         let options = ReadOptions::default().beside(folder.path().join("cell.rle"));
-        let pattern = Pattern::read_with(CELL.replace("Ages", "Ages-1").as_bytes(), &Settings::default(), &options);
+        let pattern = options.read(CELL.replace("Ages", "Ages-1").as_bytes(), &Settings::default());
         [1, 2].map(|state| pattern.as_ref().unwrap().automaton().colour(state))
     };
     assert_eq!(colours(""), [[0; 3], [8; 3]]);

@@ -29,7 +29,7 @@ fn history_and_super_keep_their_marks() {
     for rule in ["LifeHistory", "LifeSuper", "B36/S23History"] {
         let text = format!("x = 6, y = 1, rule = {rule}\nABCDEF!\n");
         for pattern in [read(&text), read(written(&read(&text), Format::Macrocell))] {
-            assert_eq!((written(&pattern, Format::Rle), pattern.warnings()), (text.clone(), &[][..]));
+            assert_eq!((written(&pattern, Format::Rle), pattern.metadata().warnings()), (text.clone(), &[][..]));
         }
     }
 }
@@ -54,7 +54,10 @@ fn mcell_is_read_with_its_game_and_board() {
     let text = "#MCell 4.20\n#GAME Generations\n#RULE 345/2/4\n#BOARD 30x20\n#WRAP 1\n#D Hello\n#L AB$\n#L .C";
     let pattern = read(text);
     assert_eq!((pattern.automaton().to_string() + &pattern.topology().suffix()), "345/2/4:T30,20");
-    assert_eq!((states_of(&pattern, [2, 2]), pattern.comments()), (vec![1, 2, 0, 3], &["Hello".to_owned()][..]));
+    assert_eq!(
+        (states_of(&pattern, [2, 2]), pattern.metadata().comments()),
+        (vec![1, 2, 0, 3], &["Hello".to_owned()][..])
+    );
     assert_eq!(read("#MCell 4.20\n#GAME Life\n#RULE 23/3\n#L AC").population(), 2u32.into());
     assert!(refusal(text.replace("Generations", "Cyclic CA")).starts_with("line 2: the game 'Cyclic CA' needs"));
     assert!(refusal(text.replace("30x20", "30")).starts_with("line 4: '30' should be a size"));

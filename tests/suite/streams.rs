@@ -43,7 +43,7 @@ fn an_edit_between_jumps_reaches_both_streams() {
     let [plain, parted] = [Engine::Hashlife, Engine::Streamlife].map(|engine| {
         let mut pattern = Pattern::read(two_streams(40).as_bytes(), &settings(|all| all.engine = engine)).unwrap();
         pattern.advance(256u32).and_then(|()| pattern.fill(&Rect::new(200, 200, 300u32, 300u32), 0)).unwrap();
-        pattern.advance(256u32).and_then(|()| pattern.set_rule("B3/S238".parse().unwrap())).unwrap();
+        pattern.advance(256u32).and_then(|()| pattern.set_automaton("B3/S238".parse().unwrap(), None)).unwrap();
         pattern.advance(257u32).map(|()| cells_of(&pattern)).unwrap()
     });
     assert!(plain == parted && !plain.is_empty());
@@ -68,7 +68,7 @@ fn a_macrocell_file_keeps_its_nodes() {
 #[test]
 fn cells_from_a_macrocell_file_are_like_any_others() {
     let describe = |pattern: &Pattern| {
-        let shades = |zoom| format!("{:?}", pattern.snapshot().shades(&Viewport::new(-64, -64, zoom, 70, 70)));
+        let shades = |zoom| format!("{:?}", pattern.snapshot().unwrap().shades(&Viewport::new(-64, -64, zoom, 70, 70)));
         let states: Vec<_> = (-66..66).map(|at| pattern.state(at / 2, at)).collect();
         let files = [Format::Macrocell, Format::Rle].map(|format| written(pattern, format));
         (files, pattern.bounds(), pattern.population(), pattern.fingerprint(), states, [0, 3, 6].map(shades))

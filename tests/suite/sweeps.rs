@@ -187,8 +187,8 @@ fn a_sweep_of_no_steps_takes_no_time_and_a_strange_name_stays_text() {
 #[cfg(target_os = "linux")]
 #[test]
 fn cachegrind_simulates_the_caches_that_it_is_given() {
-    if std::process::Command::new("valgrind").arg("--version").output().is_err() {
-        return assert!(std::env::var_os("LIFELEAP_REQUIRE_VALGRIND").is_none(), "valgrind is required");
+    if !crate::programs::is_installed("valgrind") {
+        return;
     }
     let [small, large] = ["32KiB", "8MiB"].map(|size| {
         let caches = format!("--cachegrind --l1 12KiB,3 --ll {size}");

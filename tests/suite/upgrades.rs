@@ -15,7 +15,7 @@ fn fixture(name: &str) -> String {
 fn upgraded(text: &str) -> Pattern {
     let mut options = ReadOptions::default();
     options.upgrade = true;
-    Pattern::read_with(text.as_bytes(), &Settings::default(), &options).unwrap()
+    options.read(text.as_bytes(), &Settings::default()).unwrap()
 }
 
 /// Only a macrocell file says which version wrote it.

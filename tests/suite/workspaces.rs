@@ -53,19 +53,22 @@ fn patterns_under_several_rules_outlive_many_collections_within_one_limit() {
 #[test]
 fn a_shared_pattern_changes_its_rule_answers_questions_and_leaves_without_touching_its_copies() {
     let glider = Workspace::new(&Settings::default()).adopt(&read(GLIDER)).unwrap();
-    let (mut copy, start) = (glider.clone(), glider.snapshot());
-    copy.set_name("renamed");
-    copy.set_rule("B2/S".parse().unwrap()).unwrap();
+    // Only in a workspace does a pattern's count of look-ups include those of its copies.
+    let is_shared = |pattern: &Pattern| {
+        let before = pattern.sample().lookups;
+        pattern.clone().advance(1u32).is_ok() && pattern.sample().lookups > before
+    };
+    let (mut copy, start) = (glider.clone(), glider.snapshot().unwrap());
+    copy.metadata_mut().set_name("renamed");
+    copy.set_automaton("B2/S".parse().unwrap(), None).unwrap();
     copy.advance(3u32).unwrap();
-    assert!(
-        copy.workspace().is_some() && copy.combined(Operation::Or, &glider).unwrap().population() > copy.population()
-    );
+    assert!(is_shared(&copy) && copy.combined(Operation::Or, &glider).unwrap().population() > copy.population());
     copy.restore(&start).unwrap();
     assert_eq!(copy.period(100u32, |_| {}).unwrap().unwrap().period, 4u32.into());
     assert_eq!(copy.identify(100u32, |_| ControlFlow::Continue(())).unwrap().apgcode.unwrap(), "xq4_153");
-    assert_eq!((&copy, glider.name(), cells_of(&glider)), (&glider, None, glider_at(0, 0)));
+    assert_eq!((&copy, glider.metadata().name(), cells_of(&glider)), (&glider, None, glider_at(0, 0)));
     assert!(
-        copy.detached().is_ok_and(|own| own.workspace().is_none() && own == glider && own.name() == Some("renamed"))
+        copy.detached().is_ok_and(|own| !is_shared(&own) && own == glider && own.metadata().name() == Some("renamed"))
     );
 }
 

@@ -59,7 +59,9 @@ fn check_random_world(seed: u64, [width, height]: [u64; 2], count: usize, stops:
         }
     }
     let copy = read(written(&worlds[0], Format::World));
-    assert!(field.is_same_as(&copy) && copy.species() == list && copy.generation() == worlds[0].generation());
+    assert!(
+        field.is_same_as(&copy) && copy.automaton().species() == list && copy.generation() == worlds[0].generation()
+    );
 }
 
 #[test]
@@ -95,9 +97,13 @@ rows = "A.B"
 fn the_last_claimant_wins() {
     let winner = |reversed: bool| {
         let mut world = read(RIVALS);
-        let list = if reversed { world.species().iter().rev().cloned().collect() } else { world.species().to_vec() };
+        let list = if reversed {
+            world.automaton().species().iter().rev().cloned().collect()
+        } else {
+            world.automaton().species().to_vec()
+        };
         world.set_species(list).and_then(|()| world.advance(1u32)).unwrap();
-        world.species()[usize::from(world.state(0, 0)) - 1].name.clone()
+        world.automaton().species()[usize::from(world.state(0, 0)) - 1].name.clone()
     };
     assert_eq!([winner(false), winner(true)], ["east", "west"]);
 }
@@ -106,14 +112,18 @@ fn the_last_claimant_wins() {
 fn counts_may_be_written_as_ranges() {
     for counts in ["[1, 3, 4, 5]", "'1 3-5'", "'1, 3 - 5'", "[1, '3-5']", "['4-5', '1', '3–4']"] {
         let world = read(RIVALS.replace("\"aC.\"\nsurvival = []", &format!("'moore'\nsurvival = {counts}")));
-        assert_eq!(world.species()[0].survival, [1, 3, 4, 5].into(), "{counts}");
+        assert_eq!(world.automaton().species()[0].survival, [1, 3, 4, 5].into(), "{counts}");
     }
 }
 
 #[test]
 fn the_drawn_cross_and_x_are_their_presets() {
-    let masks: Vec<String> =
-        example("multilife.toml").species().iter().map(|species| species.neighbourhood.to_string()).collect();
+    let masks: Vec<String> = example("multilife.toml")
+        .automaton()
+        .species()
+        .iter()
+        .map(|species| species.neighbourhood.to_string())
+        .collect();
     assert_eq!(masks, ["moore 1", "cross 2", "x 2", "diamond 2"]);
     assert_eq!(
         ["moore 3", "Von-Neumann", "diamond 2", "X2"].map(|name| name.parse::<Mask>().unwrap().offsets().count()),
@@ -156,7 +166,7 @@ fn a_settled_world_skips_to_any_step_and_has_a_period() {
     );
     let mut alone = Pattern::read(text.as_bytes(), &settings(|all| all.engine = Engine::Hashlife)).unwrap();
     alone.advance(100_000u32).unwrap();
-    assert_eq!((alone.rule(), alone.population()), (Some(Rule::life()), 5u32.into()));
+    assert_eq!((alone.automaton().rule(), alone.population()), (Some(Rule::life()), 5u32.into()));
     assert!(alone.stats().engines.iter().any(|used| used.engine == Method::Hashlife));
 }
 

@@ -47,6 +47,7 @@ class Settings(TypedDict, total=False):
     recent: int
     leaf: Literal[8, 16, 32]
     isa: Literal["avx512", "avx2", "portable"]
+    gpu: bool | None
     record_stats: bool
     record_reuse: bool
 

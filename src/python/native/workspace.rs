@@ -1,13 +1,13 @@
 //! The store and the settings that patterns share.
 
-use crate::errors::{exception, invalid, one_of};
+use crate::errors::{exception, invalid};
 use crate::numbers::Int;
 use crate::turns::Desk;
-use lifeleap::{Engine, GcPolicy, Isa, LeafSize, NodeHasher, NodeTable, Result, Settings, parse_memory_size};
+use lifeleap::{Knob, KnobKind, Result, Settings};
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Garbage is collected only at the limit. The command's own default would let each process of a pool take most of the
@@ -20,7 +20,7 @@ static DEFAULT: Mutex<Option<Py<Workspace>>> = Mutex::new(None);
 ///
 /// The settings are the command's options, and none changes a result: `max_memory` (bytes, or text such as "64MiB"; 1 GiB
 /// unless given, and with None three quarters of what is available), `engine`, `threads`, `gc`, `max_jump`, `hasher`,
-/// `table`, `table_load`, `huge_pages`, `batch`, `prefetch`, `recent`, `leaf` and `isa`. `record_stats` keeps times and
+/// `table`, `table_load`, `huge_pages`, `batch`, `prefetch`, `recent`, `leaf`, `isa` and `gpu`. `record_stats` keeps times and
 /// a timeline, and makes counts repeat. `record_reuse` adds `reuse` and `miss_curve` to the statistics. Only
 /// `identify` makes do with less memory than it wants, and then says `lacked_memory`.
 ///
@@ -73,24 +73,10 @@ impl Workspace {
     /// All the settings, as `Workspace` takes them.
     #[getter]
     fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        fn name<T: PartialEq>(names: &[(&'static str, T)], value: T) -> Option<&'static str> {
-            names.iter().find(|(_, own)| *own == value).map(|&(name, _)| name)
-        }
         let (settings, all) = (self.shared.settings(), PyDict::new(py));
-        all.set_item("max_memory", settings.max_memory)?;
-        all.set_item("engine", name(Engine::NAMES, settings.engine))?;
-        all.set_item("threads", settings.threads)?;
-        all.set_item("gc", name(GcPolicy::NAMES, settings.gc))?;
-        all.set_item("max_jump", settings.max_jump)?;
-        all.set_item("hasher", name(NodeHasher::NAMES, settings.hasher))?;
-        all.set_item("table", name(NodeTable::NAMES, settings.table))?;
-        all.set_item("huge_pages", settings.huge_pages)?;
-        all.set_item("table_load", settings.table_load)?;
-        all.set_item("batch", settings.batch)?;
-        all.set_item("prefetch", settings.prefetch)?;
-        all.set_item("recent", settings.recent)?;
-        all.set_item("leaf", name(LeafSize::NAMES, settings.leaf).and_then(|side| side.parse::<u32>().ok()))?;
-        all.set_item("isa", name(Isa::NAMES, settings.isa))?;
+        for knob in Knob::ALL {
+            all.set_item(knob.name, knob.get(settings).map(|text| from_text(py, knob, &text)).transpose()?)?;
+        }
         all.set_item("record_stats", settings.record_stats)?;
         all.set_item("record_reuse", settings.record_reuse)?;
         Ok(all)
@@ -103,38 +89,39 @@ impl Workspace {
 }
 
 fn set(settings: &mut Settings, name: &str, value: &Bound<PyAny>) -> PyResult<()> {
-    let (text, number) = (|| value.extract::<String>(), || value.extract::<Option<Int>>());
-    let positive =
-        |count: Int| NonZeroUsize::new(count.small(name)?).ok_or_else(|| invalid(format!("{name} cannot be 0")));
-    match name {
-        "max_memory" => {
-            let size =
-                if value.is_instance_of::<PyString>() { Some(text()?) } else { number()?.map(|it| it.0.to_string()) };
-            let bytes = size.map(|size| parse_memory_size(&size)).transpose();
-            settings.max_memory = bytes.map_err(|error| invalid(format!("max_memory: {error}")))?;
+    match (name, Knob::named(name)) {
+        ("record_reuse", _) => settings.record_reuse = value.extract()?,
+        ("record_stats", _) => settings.record_stats = value.extract()?,
+        ("max_memory", _) if value.is_none() => settings.max_memory = None,
+        // None leaves the choice to the library, where that is the default.
+        (_, Some(knob)) if value.is_none() && knob.get(settings).is_none() => {}
+        (_, Some(knob)) => {
+            knob.set(settings, &to_text(knob, value)?).map_err(|error| invalid(format!("{name}: {error}")))?;
         }
-        "threads" => settings.threads = number()?.map(positive).transpose()?,
-        "batch" => settings.batch = positive(value.extract()?)?,
-        "recent" => settings.recent = value.extract::<Int>()?.small(name)?,
-        "table_load" => {
-            let (load, (least, most)) = (value.extract()?, Settings::TABLE_LOADS.into_inner());
-            let load = Some(load).filter(|load| Settings::TABLE_LOADS.contains(load));
-            settings.table_load = load.ok_or_else(|| invalid(format!("table_load must be from {least} to {most}")))?;
-        }
-        "leaf" => settings.leaf = one_of(name, LeafSize::NAMES, &value.extract::<Int>()?.0.to_string())?,
-        "max_jump" => settings.max_jump = number()?.map(|exponent| exponent.small(name)).transpose()?,
-        "engine" => settings.engine = one_of(name, Engine::NAMES, &text()?)?,
-        "gc" => settings.gc = one_of(name, GcPolicy::NAMES, &text()?)?,
-        "hasher" => settings.hasher = one_of(name, NodeHasher::NAMES, &text()?)?,
-        "table" => settings.table = one_of(name, NodeTable::NAMES, &text()?)?,
-        "isa" => settings.isa = one_of(name, Isa::NAMES, &text()?)?,
-        "huge_pages" => settings.huge_pages = value.extract()?,
-        "prefetch" => settings.prefetch = value.extract()?,
-        "record_reuse" => settings.record_reuse = value.extract()?,
-        "record_stats" => settings.record_stats = value.extract()?,
-        _ => return Err(PyTypeError::new_err(format!("there is no setting {name:?}"))),
+        (_, None) => return Err(PyTypeError::new_err(format!("there is no setting {name:?}"))),
     }
     Ok(())
+}
+
+/// Spells a knob's value as on the command line. A value of the wrong type raises TypeError.
+fn to_text(knob: &Knob, value: &Bound<PyAny>) -> PyResult<String> {
+    match knob.kind {
+        KnobKind::Switch => Ok(if value.extract()? { "on" } else { "off" }.into()),
+        KnobKind::Share => Ok(value.extract::<f64>()?.to_string()),
+        KnobKind::Bytes if value.is_instance_of::<PyString>() => value.extract(),
+        KnobKind::Count | KnobKind::Bytes => Ok(value.extract::<Int>()?.0.to_string()),
+        _ => value.extract(),
+    }
+}
+
+/// Undoes [`to_text`].
+fn from_text<'py>(py: Python<'py>, knob: &Knob, text: &str) -> PyResult<Bound<'py, PyAny>> {
+    match knob.kind {
+        KnobKind::Switch => (text == "on").into_bound_py_any(py),
+        KnobKind::Share => text.parse::<f64>()?.into_bound_py_any(py),
+        KnobKind::Count | KnobKind::Bytes => text.parse::<u64>()?.into_bound_py_any(py),
+        _ => text.into_bound_py_any(py),
+    }
 }
 
 fn default(_gil: Python<'_>) -> MutexGuard<'static, Option<Py<Workspace>>> {

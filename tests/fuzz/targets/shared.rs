@@ -17,7 +17,9 @@ impl Read for Dribble<'_> {
 pub fn read_run_and_round_trip(bytes: &[u8], formats: &[Format]) {
     let mut settings = Settings::default();
     (settings.max_memory, settings.threads) = (Some(4 << 20), 1.try_into().ok());
-    let facts = |pattern: Pattern| (pattern.fingerprint(), pattern.comments().to_vec(), pattern.warnings().to_vec());
+    let facts = |pattern: Pattern| {
+        (pattern.fingerprint(), pattern.metadata().comments().to_vec(), pattern.metadata().warnings().to_vec())
+    };
     let [whole, dribbled] =
         [usize::MAX, 1 + bytes.len() % 7].map(|most| Pattern::read(Dribble(bytes, most), &settings));
     if !matches!(whole, Err(Error::OutOfMemory { .. })) && !bytes.starts_with(&[0x1f, 0x8b]) {
@@ -44,9 +46,14 @@ pub fn read_run_and_round_trip(bytes: &[u8], formats: &[Format]) {
             read => read.unwrap_or_else(|error| panic!("{format:?}: {error}")),
         };
         let facts = |pattern: &Pattern| {
-            let laws = (pattern.rule(), pattern.automaton().states(), pattern.topology(), pattern.generation().clone());
+            let laws = (
+                pattern.automaton().rule(),
+                pattern.automaton().states(),
+                pattern.topology(),
+                pattern.generation().clone(),
+            );
             // A long name is wrapped at a space.
-            let name = pattern.name().unwrap_or_default().split_whitespace().next().unwrap_or_default();
+            let name = pattern.metadata().name().unwrap_or_default().split_whitespace().next().unwrap_or_default();
             (laws, pattern.bounds(), pattern.fingerprint(), name.chars().take(9).collect::<String>())
         };
         // Golly's formats hold a literal B0 torus as its difference from the background.

@@ -112,5 +112,5 @@ pub fn letters(&state: &u8) -> String {
 /// Those of an area that is centred on the origin, in reading order.
 pub fn states_of(pattern: &Pattern, [width, height]: [i64; 2]) -> Vec<u8> {
     let area = Viewport::new(-(width / 2), -(height / 2), 0, width as usize, height as usize);
-    pattern.snapshot().shades(&area).into_iter().map(|shade| shade.state).collect()
+    pattern.snapshot().unwrap().shades(&area).into_iter().map(|shade| shade.state).collect()
 }

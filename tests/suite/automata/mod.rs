@@ -85,8 +85,8 @@ fn assert_reads_back(pattern: &Pattern, field: &Field) {
         let same = (copy.topology(), copy.generation()) == (pattern.topology(), pattern.generation());
         assert!(same && field.is_same_as(&copy), "{text}");
         assert_eq!(
-            (copy.automaton().to_string(), copy.species()),
-            (pattern.automaton().to_string(), pattern.species())
+            (copy.automaton().to_string(), copy.automaton().species()),
+            (pattern.automaton().to_string(), pattern.automaton().species())
         );
     }
 }

@@ -7,17 +7,11 @@ use super::session::{RunOptions, Subject};
 use super::source::Source;
 use super::values::steps;
 use anyhow::Result;
-use lifeleap::{BigUint, Evidence, Identity, IdentityKind, Object, Pattern};
+use lifeleap::{BigUint, Evidence, Field, Identity, IdentityKind, Object, Pattern, SearchLimit};
 use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
 use std::cmp::Reverse;
 use std::io::{self, Write};
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
 
-/// Without `--max-steps`, it stops at whichever of these comes first.
-const USUAL_STEPS: u32 = 1 << 24;
-const PATIENCE: Duration = Duration::from_secs(30);
 /// The text gives the places of so many objects of each kind.
 const PLACES_SHOWN: usize = 6;
 
@@ -51,17 +45,8 @@ pub fn run(Arguments { source, max_steps, json, options }: &Arguments) -> Result
 
 pub fn identify(pattern: &mut Pattern, max_steps: Option<&BigUint>, quiet: bool) -> lifeleap::Result<Identity> {
     let (start, mut progress) = (pattern.generation().clone(), Progress::new(quiet));
-    let (most, deadline) =
-        (max_steps.cloned().unwrap_or(USUAL_STEPS.into()), max_steps.is_none().then(|| Instant::now() + PATIENCE));
-    let is_late = move || deadline.is_some_and(|deadline| Instant::now() > deadline);
-    pattern.identify(most.clone(), move |generation| {
-        progress.update(|| fraction(&(generation - &start), &most));
-        if is_late() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    })
-}
-
-fn evidence(found: &Identity) -> Option<&'static str> {
-    found.evidence.map(|evidence| if evidence == Evidence::Proved { "proved" } else { "observed" })
+    let limit = SearchLimit::new(max_steps.cloned());
+    limit.identify(pattern, |generation| progress.update(|| fraction(&(generation - &start), limit.steps())))
 }
 
 /// To two places, with no trailing zeros.
@@ -70,62 +55,45 @@ fn exponent(growth: f64) -> String {
 }
 
 fn write_json(out: &mut dyn Write, found: &Identity) -> io::Result<()> {
-    #[derive(Serialize)]
-    struct Report<'a> {
-        #[serde(flatten)]
-        facts: Value,
-        objects: Option<Objects<'a>>,
-    }
-    let objects = found.lifespan.map(|_| Objects(&found.objects));
-    serde_json::to_writer(&mut *out, &Report { facts: facts(found), objects })?;
+    let mut fields = found.fields();
+    fields.retain(|(_, value)| *value != Field::Flag(false));
+    serde_json::to_writer(&mut *out, &JsonObject(fields))?;
     writeln!(out)
 }
 
-/// There may be millions, so each becomes JSON only as it is written.
-struct Objects<'a>(&'a [Object]);
+struct JsonObject<'a>(Vec<(&'static str, Field<'a>)>);
 
-impl Serialize for Objects<'_> {
+impl Serialize for JsonObject<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().map(|Object { apgcode, x, y, period, dx, dy, .. }| {
-            let mut facts =
-                json!({"apgcode": apgcode, "x": x.to_string(), "y": y.to_string(), "period": period.to_string()});
-            if (*dx, *dy) != (0, 0) {
-                (facts["dx"], facts["dy"]) = (dx.to_string().into(), dy.to_string().into());
-            }
-            facts
-        }))
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, JsonValue(value))))
     }
 }
 
-/// All but the objects.
-fn facts(found: &Identity) -> Value {
-    fn text(number: Option<impl ToString>) -> Option<String> {
-        number.map(|number| number.to_string())
+/// A field in JSON. Numbers are decimal strings, since they may be of any size.
+struct JsonValue<'a>(&'a Field<'a>);
+
+impl Serialize for JsonValue<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Field::Text(Some(text)) => serializer.serialize_str(text),
+            Field::Integer(Some(number)) => serializer.collect_str(number),
+            Field::Real(Some(number)) => serializer.serialize_str(&exponent(*number)),
+            Field::Flag(flag) => serializer.serialize_bool(*flag),
+            Field::Counts(Some(counts)) => {
+                serializer.collect_map(counts.iter().map(|(apgcode, count)| (apgcode, count.to_string())))
+            }
+            // There may be millions of objects, so each becomes JSON only as it is written.
+            Field::Objects(Some(objects)) => serializer.collect_seq(objects.iter().map(json_of_object)),
+            _ => serializer.serialize_none(),
+        }
     }
-    let (has_settled, repeats) = (found.lifespan.is_some(), found.repeats.as_ref());
-    let mut facts = json!({
-        "kind": format!("{:?}", found.kind).to_lowercase(),
-        "evidence": evidence(found),
-        "apgcode": found.apgcode,
-        "period": text(found.period.as_ref()),
-        "dx": text(found.displacement.as_ref().map(|(dx, _)| dx)),
-        "dy": text(found.displacement.as_ref().map(|(_, dy)| dy)),
-        "transient": text(repeats.map(|repeats| &repeats.transient)),
-        "exact_period": text(repeats.and_then(|repeats| repeats.exact_period.as_ref())),
-        "lifespan": text(found.lifespan),
-        "population": text(found.population.as_ref()),
-        "growth": found.growth.map(exponent),
-        "steps": found.steps.to_string(),
-        "emits": (!found.emits.is_empty()).then(|| Value::from_iter(found.emits.iter().map(|(code, count)| (code, count.to_string())))),
-        "census": has_settled.then(|| Value::from_iter(found.census().into_iter().map(|(code, count)| (code, count.to_string())))),
-    });
-    if found.is_called_off {
-        facts["timed_out"] = true.into();
-    }
-    if found.has_lacked_memory {
-        facts["lacked_memory"] = true.into();
-    }
-    facts
+}
+
+/// Only a spaceship has `dx` and `dy`.
+fn json_of_object(object: &Object) -> JsonObject<'_> {
+    let mut fields = object.fields();
+    fields.retain(|(name, _)| (object.dx, object.dy) != (0, 0) || !["dx", "dy"].contains(name));
+    JsonObject(fields)
 }
 
 pub fn describe(out: &mut dyn Write, found: &Identity) -> io::Result<()> {
@@ -140,7 +108,7 @@ pub fn describe(out: &mut dyn Write, found: &Identity) -> io::Result<()> {
 }
 
 fn describe_findings(out: &mut dyn Write, found: &Identity) -> io::Result<()> {
-    let Some(evidence) = evidence(found) else {
+    let Some(evidence) = found.evidence else {
         return writeln!(
             out,
             "unknown: it was not seen to repeat, settle or grow steadily within {} steps",
@@ -156,10 +124,10 @@ fn describe_findings(out: &mut dyn Write, found: &Identity) -> io::Result<()> {
         (IdentityKind::Still, _) => "still life".into(),
         (IdentityKind::Spaceship, Some(speed)) => format!("spaceship, {speed}"),
         (IdentityKind::Puffer, Some(speed)) => format!("puffer, {speed}"),
-        (kind, _) => format!("{kind:?}").to_lowercase(),
+        (kind, _) => kind.to_string(),
     };
-    match found.evidence {
-        Some(Evidence::Proved) => writeln!(out, "{name} ({evidence})")?,
+    match evidence {
+        Evidence::Proved => writeln!(out, "{name} ({evidence})")?,
         _ => writeln!(out, "{name} ({evidence} for {} steps)", found.steps)?,
     }
     let is_object = found.apgcode.is_some() && found.kind != IdentityKind::Dies;

@@ -48,7 +48,7 @@ pub fn run(Arguments { source, span, crop, json, options }: &Arguments) -> Resul
         while journey.next_stop(None)?.is_some() {
             let frame = &*crop.apply(journey.pattern())?;
             if std::mem::take(&mut wants_header) {
-                let names = frame.species().iter().map(|species| column_name(&species.name));
+                let names = frame.automaton().species().iter().map(|species| column_name(&species.name));
                 write_row(out, COLUMNS.map(String::from).into_iter().chain(names))?;
             }
             let populations = frame.populations();
@@ -103,7 +103,7 @@ fn write_numbers(out: &mut dyn Write, pattern: &Pattern, populations: &[BigUint]
         [width, height].into_iter().for_each(|side| field(Sign::Plus, side));
     }
     row.extend_from_slice(if bounds.is_none() { b",,,," } else { b"" });
-    populations.iter().take(pattern.species().len()).try_for_each(|count| write!(row, "{count},"))?;
+    populations.iter().take(pattern.automaton().species().len()).try_for_each(|count| write!(row, "{count},"))?;
     row.pop();
     row.push(b'\n');
     Ok(out.write_all(&row)?)
@@ -117,19 +117,20 @@ fn write_row(out: &mut dyn Write, fields: impl Iterator<Item = String>) -> Resul
 
 /// A world has none, unless an ordinary rule describes it.
 fn rule_name(pattern: &Pattern) -> Option<String> {
-    (pattern.species().is_empty() || pattern.rule().is_some()).then(|| pattern.automaton().to_string())
+    (pattern.automaton().species().is_empty() || pattern.automaton().rule().is_some())
+        .then(|| pattern.automaton().to_string())
 }
 
 /// Whether it has several live states that are not species.
 fn has_states(pattern: &Pattern) -> bool {
-    pattern.species().is_empty() && pattern.automaton().states() > 2
+    pattern.automaton().species().is_empty() && pattern.automaton().states() > 2
 }
 
 fn facts(pattern: &Pattern, populations: &[BigUint], is_hit: Option<bool>) -> Value {
     let [width, height] = pattern.topology().sides().map(|side| side.map(|side| side.to_string()));
-    let species = pattern.species().iter().zip(populations);
+    let species = pattern.automaton().species().iter().zip(populations);
     let words = [
-        ("name", json!(pattern.name())),
+        ("name", json!(pattern.metadata().name())),
         ("rule", json!(rule_name(pattern))),
         ("topology", json!(pattern.topology().kind())),
         ("grid_width", json!(width)),
@@ -138,7 +139,7 @@ fn facts(pattern: &Pattern, populations: &[BigUint], is_hit: Option<bool>) -> Va
     let species =
         species.map(|(species, count)| json!({"name": species.name, "population": count.to_string()})).collect();
     let numbers = COLUMNS.into_iter().zip(numbers(pattern, populations).map(Value::from));
-    let species = ("species", if pattern.species().is_empty() { Value::Null } else { species });
+    let species = ("species", if pattern.automaton().species().is_empty() { Value::Null } else { species });
     let is_surface = matches!(pattern.topology(), lifeleap::Topology::Surface(_));
     words
         .into_iter()
@@ -157,8 +158,8 @@ fn describe(out: &mut dyn Write, pattern: &Pattern, populations: &[BigUint], is_
         .bounds()
         .map(|bounds| format!("{} x {} from ({}, {})", bounds.width, bounds.height, bounds.x, bounds.y));
     let lines = [
-        ("name", pattern.name().map(String::from)),
-        ("author", pattern.author().map(String::from)),
+        ("name", pattern.metadata().name().map(String::from)),
+        ("author", pattern.metadata().author().map(String::from)),
         ("rule", rule_name(pattern)),
         ("topology", Some(pattern.topology().to_string())),
         ("generation", Some(pattern.generation().to_string())),
@@ -169,7 +170,7 @@ fn describe(out: &mut dyn Write, pattern: &Pattern, populations: &[BigUint], is_
     for (label, value) in lines.into_iter().filter_map(|(label, value)| Some((label, value?))) {
         writeln!(out, "{label:<13} {value}")?;
     }
-    for (species, population) in pattern.species().iter().zip(populations) {
+    for (species, population) in pattern.automaton().species().iter().zip(populations) {
         writeln!(out, "  {:<11} {population}", species.name)?;
     }
     for (state, population) in (1..).zip(populations).filter(|(_, count)| has_states(pattern) && count.bits() > 0) {

@@ -4,7 +4,7 @@ use super::failure::{bad_input, say};
 use super::look::Look;
 use super::values::{contest_steps, one_of};
 use anyhow::Result;
-use lifeleap::{BigUint, Canvas, Error, Format, Pattern, Rect, Rule, Topology, write_atomically};
+use lifeleap::{BigUint, Canvas, Error, Format, Pattern, Rect, Rule, Topology, WriteOptions, write_atomically};
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
@@ -90,12 +90,20 @@ impl Output {
     }
 
     pub fn kind(&self, pattern: &Pattern) -> Kind {
-        let is_world = !pattern.species().is_empty()
-            && pattern.format().is_none_or(|own| own == Format::World || pattern.rule().is_some());
-        let own = if is_world { Some(Format::World) } else { pattern.format().filter(|&own| own != Format::World) };
+        let is_world = !pattern.automaton().species().is_empty()
+            && pattern
+                .metadata()
+                .format()
+                .is_none_or(|own| own == Format::World || pattern.automaton().rule().is_some());
+        let own = if is_world {
+            Some(Format::World)
+        } else {
+            pattern.metadata().format().filter(|&own| own != Format::World)
+        };
         // One that --rule has outgrown gives way to RLE.
-        let own =
-            own.filter(|&own| own == Format::Contest && pattern.rule().is_some() || pattern.check_format(own).is_ok());
+        let own = own.filter(|&own| {
+            own == Format::Contest && pattern.automaton().rule().is_some() || pattern.check_format(own).is_ok()
+        });
         self.requested().unwrap_or(Kind::Text(own.unwrap_or(Format::Rle)))
     }
 
@@ -119,7 +127,7 @@ impl Output {
                 // Any pattern will do, and a copy of a large pattern takes long.
                 let like = Pattern::new(Rule::life(), Topology::Plane, pattern.settings())?;
                 let canvas = self.look.canvas(&self.look.area(&like, None)?, None)?;
-                canvas.animation(&like.try_snapshot()?, self.look.frame_rate(), io::sink())?;
+                canvas.animation(&like.snapshot()?, self.look.frame_rate(), io::sink())?;
                 self.look.check(pattern)?;
             }
             Kind::Text(format) => pattern.check_format(format)?,
@@ -148,9 +156,9 @@ impl Output {
             let canvas = || canvas.as_deref().expect("a picture has one");
             match kind {
                 Kind::Text(format) => self.write_text(pattern, format, out)?,
-                Kind::Png => canvas().write_png(&pattern.try_snapshot()?, out)?,
+                Kind::Png => canvas().write_png(&pattern.snapshot()?, out)?,
                 Kind::Gif => {
-                    let snapshot = pattern.try_snapshot()?;
+                    let snapshot = pattern.snapshot()?;
                     let mut animation = canvas().animation(&snapshot, self.look.frame_rate(), out)?;
                     animation.add(&snapshot)?;
                     animation.finish()?;
@@ -161,10 +169,9 @@ impl Output {
     }
 
     fn write_text(&self, pattern: &Pattern, format: Format, out: &mut dyn Write) -> lifeleap::Result<()> {
-        match (format, self.contest_steps) {
-            (Format::Contest, Some([n, m])) => pattern.write_contest_job(out, n, m),
-            _ => pattern.write(out, format),
-        }
+        let mut options = WriteOptions::from(format);
+        options.contest_steps = self.contest_steps;
+        pattern.write(out, options)
     }
 
     /// Lets `fill` write to the file for a generation, or to standard output.

@@ -6,7 +6,7 @@ use super::session::{RunOptions, Subject};
 use super::source::Source;
 use super::values::{rect, steps};
 use anyhow::Result;
-use lifeleap::{BigInt, BigUint, Period, PeriodKind, Rect};
+use lifeleap::{BigInt, BigUint, Evidence, Period, PeriodKind, Rect};
 use num_integer::Integer;
 use serde_json::json;
 use std::io::{self, Write};
@@ -49,7 +49,7 @@ pub fn run(Arguments { source, max_steps, region, expect, json, options }: &Argu
         None if expect.is_some() => pattern.period_dividing(most.clone(), report),
         None => pattern.period(most.clone(), report),
     };
-    let evidence = if region.is_some() { "observed" } else { "proved" };
+    let evidence = if region.is_some() { Evidence::Observed } else { Evidence::Proved };
     let outcome = print(|out| match found? {
         found if *json => {
             let mut facts = facts(found.as_ref(), evidence);
@@ -74,7 +74,7 @@ pub fn run(Arguments { source, max_steps, region, expect, json, options }: &Argu
     session.finish(outcome, Subject::Searched(&pattern))
 }
 
-fn facts(found: Option<&Period>, evidence: &str) -> serde_json::Value {
+fn facts(found: Option<&Period>, evidence: Evidence) -> serde_json::Value {
     json!({
         "kind": found.map_or("unknown".into(), |found| format!("{:?}", found.kind).to_lowercase()),
         "transient": found.map(|found| found.transient.to_string()),
@@ -82,11 +82,11 @@ fn facts(found: Option<&Period>, evidence: &str) -> serde_json::Value {
         "dx": found.map(|found| found.dx.to_string()),
         "dy": found.map(|found| found.dy.to_string()),
         "exact_period": found.and_then(|found| found.exact_period.as_ref()).map(BigUint::to_string),
-        "evidence": found.map(|_| evidence),
+        "evidence": found.map(|_| evidence.to_string()),
     })
 }
 
-pub fn describe(out: &mut dyn Write, found: &Period, evidence: &str) -> io::Result<()> {
+pub fn describe(out: &mut dyn Write, found: &Period, evidence: Evidence) -> io::Result<()> {
     let name = match found.kind {
         PeriodKind::Dies => "dies".into(),
         PeriodKind::Still => "still life".into(),

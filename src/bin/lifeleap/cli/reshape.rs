@@ -4,6 +4,7 @@ use super::values::{area, shift};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lifeleap::{BigInt, Pattern, Rect, Result, Transform};
 use std::borrow::Cow;
+use strum::VariantNames;
 
 #[derive(clap::Args)]
 pub struct Crop {
@@ -25,8 +26,7 @@ pub struct Reshape {
 }
 
 fn transform() -> impl TypedValueParser<Value = Transform> {
-    PossibleValuesParser::new(Transform::ALL.iter().map(|transform| transform.name()))
-        .try_map(|name| name.parse::<Transform>())
+    PossibleValuesParser::new(Transform::VARIANTS).try_map(|name| name.parse::<Transform>())
 }
 
 impl Crop {

@@ -125,7 +125,7 @@ impl Arguments {
 
     /// The inner error is one after which it is still worth drawing.
     fn run_and_return(&self, pattern: &mut Pattern, visit: impl FnMut(&Pattern) -> Result<()>) -> Result<Result<()>> {
-        let (start, started) = (pattern.try_snapshot()?, Instant::now());
+        let (start, started) = (pattern.snapshot()?, Instant::now());
         let rehearsed = self.journey(pattern, &self.span)?.for_each_frame(visit);
         match rehearsed.as_ref().map_err(|error| error.downcast_ref()) {
             Ok(()) | Err(Some(Error::OutOfMemory { .. })) => {}
@@ -146,7 +146,7 @@ impl Arguments {
     fn animate(&self, pattern: &mut Pattern, span: &Span, Film { canvas, mut tracer }: Film) -> Result<()> {
         let (mut journey, mut cut_short, started) = (self.journey(pattern, span)?, Ok(()), Instant::now());
         let delivered = self.output.deliver(&journey.ends()[1], |out| {
-            let first = self.reshape.apply(journey.pattern())?.try_snapshot()?;
+            let first = self.reshape.apply(journey.pattern())?.snapshot()?;
             let mut animation = canvas.animation(&first, self.output.look.frame_rate(), out)?;
             drop(first);
             let mut has_frames = false;
@@ -154,7 +154,7 @@ impl Arguments {
                 if let Some(tracer) = &mut tracer {
                     tracer.trace_up_to(frame.generation(), &self.reshape, |passed| animation.trace(passed))?;
                 }
-                Ok(animation.add(&self.reshape.apply(frame)?.try_snapshot()?).map(|()| has_frames = true)?)
+                Ok(animation.add(&self.reshape.apply(frame)?.snapshot()?).map(|()| has_frames = true)?)
             });
             match drawn {
                 Err(error) if has_frames && error.downcast_ref().is_some_and(leaves_something_to_save) => {

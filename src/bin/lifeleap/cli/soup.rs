@@ -6,7 +6,7 @@ use super::output::{Kind, Output};
 use super::source::{Overrides, read};
 use super::values::{size, small};
 use anyhow::Result;
-use lifeleap::{Format, Pattern, Rect, Rule, Size, Topology};
+use lifeleap::{Format, Pattern, Rule, Size, Soup, Topology};
 use std::path::PathBuf;
 
 /// Make a repeatable random grid
@@ -23,10 +23,10 @@ pub struct Arguments {
     #[arg(value_name = "WxH", value_parser = size)]
     size: Size,
     /// The share of cells that are alive, from 0 to 1
-    #[arg(long, value_name = "D", default_value_t = 0.5, allow_negative_numbers = true)]
+    #[arg(long, value_name = "D", default_value_t = Soup::DEFAULT_DENSITY, allow_negative_numbers = true)]
     density: f64,
     /// The same seed always gives the same cells
-    #[arg(long, value_name = "S", default_value_t = 1, value_parser = small)]
+    #[arg(long, value_name = "S", default_value_t = Soup::DEFAULT_SEED, value_parser = small)]
     seed: u64,
     /// Fill a field of this world's species, with its kind of border
     #[arg(long, value_name = "FILE")]
@@ -48,7 +48,7 @@ pub fn run(
     let settings = knobs.settings();
     let world = world.as_ref().map(|file| read(file, &settings, &Default::default(), quiet)).transpose()?;
     let is_contest = output.requested() == Some(Kind::Text(Format::Contest));
-    let topology = match world.as_ref().map(|world| (world.species(), world.topology())) {
+    let topology = match world.as_ref().map(|world| (world.automaton().species(), world.topology())) {
         Some(([], _)) => return Err(bad_input("the file given to --world has no species")),
         Some((_, Topology::Bounded(_))) => Topology::Bounded(size),
         Some((_, Topology::Plane)) | None => Topology::Plane,
@@ -59,14 +59,9 @@ pub fn run(
     } else {
         Pattern::new(Rule::life(), topology, &settings)?
     };
-    world.map(|world| pattern.set_species(world.species().to_vec())).transpose()?;
+    world.map(|world| pattern.set_species(world.automaton().species().to_vec())).transpose()?;
     overrides.apply(&mut pattern)?;
     output.check(&pattern, None)?;
-    let area = match pattern.topology() {
-        Topology::Plane => Rect::new(0, 0, size.width(), size.height()),
-        grid if grid.clip(&size.rect()) == Some(size.rect()) => size.rect(),
-        grid => return Err(bad_input(format!("the soup does not fit on a {grid}"))),
-    };
-    pattern.fill_randomly(&area, density, seed)?;
+    let area = Soup { size, density, seed }.fill(&mut pattern)?;
     output.write_alone(&pattern, Some(area), quiet)
 }

@@ -4,7 +4,7 @@ use super::failure::{bad_input, in_file, say};
 use super::output::as_file;
 use super::values::{one_of, size};
 use anyhow::Result;
-use lifeleap::{Automaton, Error, Format, Pattern, ReadOptions, Settings, Size, Topology};
+use lifeleap::{Error, Format, Pattern, ReadOptions, RuleOverride, Settings, Size, Topology};
 use std::io::{ErrorKind, IsTerminal, stdin};
 use std::path::{Path, PathBuf};
 
@@ -53,19 +53,24 @@ pub fn read(file: &Path, settings: &Settings, options: &ReadOptions, quiet: bool
         if stdin().is_terminal() {
             say("reading a pattern from the terminal; end it with Ctrl-D");
         }
-        ("stdin".into(), Pattern::read_file(&as_file(stdin())?, settings, options))
+        ("stdin".into(), options.read_file(&as_file(stdin())?, settings))
     } else {
-        match Pattern::load_with(file, settings, options) {
+        match options.load(file, settings) {
             Err(Error::Io(error))
                 if [ErrorKind::NotFound, ErrorKind::InvalidFilename].contains(&error.kind()) && is_pattern(file) =>
             {
-                ("the argument".into(), Pattern::read_with(file.as_os_str().as_encoded_bytes(), settings, options))
+                ("the argument".into(), options.read(file.as_os_str().as_encoded_bytes(), settings))
             }
             read => (file.to_string_lossy(), read),
         }
     };
     let pattern = read.map_err(|error| in_file(&name, error))?;
-    pattern.warnings().iter().filter(|_| !quiet).for_each(|warning| say(&format!("{name}: warning: {warning}")));
+    pattern
+        .metadata()
+        .warnings()
+        .iter()
+        .filter(|_| !quiet)
+        .for_each(|warning| say(&format!("{name}: warning: {warning}")));
     Ok(pattern)
 }
 
@@ -86,47 +91,26 @@ impl Overrides {
 
     /// For a pattern's file. One that has no directory of its own has the present one.
     pub fn options(&self, file: Option<&Path>) -> Result<ReadOptions> {
-        if let Some(missing) = self.rules.iter().find(|directory| !directory.is_dir()) {
-            return Err(bad_input(format!("--rules {}: there is no such directory", missing.display())));
-        }
-        let mut options = ReadOptions::default();
-        (options.rule_directories, options.format, options.upgrade) =
-            (self.rules.clone(), self.input_format, self.upgrade);
+        let mut options = ReadOptions::searching(&self.rules).map_err(|error| bad_input(format!("--rules {error}")))?;
+        (options.format, options.upgrade) = (self.input_format, self.upgrade);
         Ok(options.beside(file.unwrap_or("-".as_ref())))
     }
 
+    /// Reads a pattern, and gives it the rule and the grid that were asked for.
     pub fn load(&self, file: &Path, settings: &Settings, quiet: bool) -> Result<Pattern> {
-        let mut options = self.options(Some(file))?;
-        let rule = self.rule.as_deref().map(|rule| Automaton::parse_within(rule, &options, settings));
-        match rule {
-            Some(Ok((ref automaton, _))) => options.fallback = Some(automaton.clone()),
-            Some(Err(error @ Error::OutOfMemory { .. })) => return Err(error.into()),
-            // The file may carry a rule of that name.
-            _ => {}
-        }
-        options.falls_back_to_plane = rule.is_some() || self.torus.is_some();
-        let mut pattern = read(file, settings, &options, quiet)?;
-        self.apply_parsed(&mut pattern, rule).map(|()| pattern)
+        let rule = self.rule_override(Some(file), settings)?;
+        let mut pattern = read(file, settings, rule.read_options(), quiet)?;
+        rule.apply(&mut pattern)?;
+        Ok(pattern)
     }
 
+    /// Gives a pattern that has no file the rule and the grid that were asked for.
     pub fn apply(&self, pattern: &mut Pattern) -> Result<()> {
-        let options = self.options(None)?;
-        let rule = self.rule.as_deref().map(|rule| Automaton::parse_within(rule, &options, pattern.settings()));
-        self.apply_parsed(pattern, rule)
+        Ok(self.rule_override(None, pattern.settings())?.apply(pattern)?)
     }
 
-    fn apply_parsed(&self, pattern: &mut Pattern, rule: Option<ParsedRule>) -> Result<()> {
-        let rule = rule.zip(self.rule.as_deref()).map(|(parsed, text)| pattern.own_rule(text).unwrap_or(parsed));
-        let (automaton, suffix) = rule.transpose()?.unzip();
-        let (suffix, torus) = (suffix.flatten(), self.torus.map(Topology::Torus));
-        if suffix.zip(torus).is_some_and(|(suffix, torus)| suffix != torus) {
-            return Err(bad_input("--torus and the rule's suffix name different grids"));
-        }
-        if automaton.is_some() || torus.is_some() {
-            pattern.set_automaton(automaton.unwrap_or_else(|| pattern.automaton().clone()), torus.or(suffix))?;
-        }
-        Ok(())
+    fn rule_override(&self, file: Option<&Path>, settings: &Settings) -> Result<RuleOverride> {
+        let rule = RuleOverride::new(self.rule.as_deref(), self.options(file)?, settings)?;
+        Ok(self.torus.map(Topology::Torus).into_iter().fold(rule, RuleOverride::with_topology))
     }
 }
-
-type ParsedRule = lifeleap::Result<(Automaton, Option<Topology>)>;

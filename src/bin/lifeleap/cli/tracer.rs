@@ -69,6 +69,6 @@ impl Tracer {
         reshape: &Reshape,
         mut trace: impl FnMut(&Snapshot) -> lifeleap::Result<()>,
     ) -> lifeleap::Result<()> {
-        self.catch_up(frame, |passed| trace(&reshape.apply(passed)?.try_snapshot()?))
+        self.catch_up(frame, |passed| trace(&reshape.apply(passed)?.snapshot()?))
     }
 }

@@ -2,8 +2,7 @@
 
 use crate::boxes::parse_coordinate;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lifeleap::{BigInt, BigUint, Rect, Settings, Size, parse_memory_size, parse_steps};
-use std::num::NonZeroUsize;
+use lifeleap::{BigInt, BigUint, Rect, Size, parse_memory_size, parse_steps};
 use std::time::Duration;
 
 type Parsed<T> = Result<T, String>;
@@ -26,21 +25,6 @@ pub fn steps(text: &str) -> Parsed<BigUint> {
 
 pub fn small(text: &str) -> Parsed<u64> {
     steps(text)?.try_into().map_err(|_| "a number here must be below 2^64".into())
-}
-
-pub fn count(text: &str) -> Parsed<usize> {
-    Ok(small(text)?.try_into().unwrap_or(usize::MAX))
-}
-
-/// As Rust reads one, which allows a plus sign, or else as steps are written.
-pub fn positive_count(text: &str) -> Parsed<NonZeroUsize> {
-    text.parse().or_else(|_| NonZeroUsize::new(count(text)?).ok_or("it must be at least 1".into()))
-}
-
-pub fn table_load(text: &str) -> Parsed<f64> {
-    let (least, most) = Settings::TABLE_LOADS.into_inner();
-    let load = text.trim().parse().ok().filter(|load| Settings::TABLE_LOADS.contains(load));
-    load.ok_or(format!("give a share from {least} to {most}, such as 0.5"))
 }
 
 pub fn size(text: &str) -> Parsed<Size> {

@@ -29,7 +29,7 @@ pub enum Request {
 /// The session applies a change to the list that it has then, so quick keys never undo one another.
 fn change_list(change: impl FnOnce(&mut Vec<Species>) -> Option<()> + Send + 'static) -> Command {
     Command::Edit(Box::new(|pattern| {
-        let mut list = pattern.species().to_vec();
+        let mut list = pattern.automaton().species().to_vec();
         change(&mut list).context(NO_SUCH_SPECIES)?;
         Ok(pattern.set_species(list)?)
     }))
@@ -42,7 +42,7 @@ pub fn change(index: usize, change: impl FnOnce(&mut Species) + Send + 'static) 
 /// Beings stay with a name when the list is set, and with a place in it when the whole automaton is.
 pub fn rename(index: usize, name: String) -> Command {
     Command::Edit(Box::new(move |pattern| {
-        let mut list = pattern.species().to_vec();
+        let mut list = pattern.automaton().species().to_vec();
         list.get_mut(index).context(NO_SUCH_SPECIES)?.name = name;
         let mut renamed = Pattern::new(Rule::life(), pattern.topology(), pattern.settings())?;
         renamed.set_species(list)?;
@@ -52,7 +52,7 @@ pub fn rename(index: usize, name: String) -> Command {
 
 /// The first species of an ordinary pattern keeps its rule, if a species can.
 fn add(pattern: &mut Pattern) -> Result<()> {
-    let mut list = pattern.species().to_vec();
+    let mut list = pattern.automaton().species().to_vec();
     let mut unused = (0..).map(|index| Species::new(format!("species {}", index + 1), index));
     let mut new = unused.find(|new| list.iter().all(|old| old.name != new.name)).expect("not every name is taken");
     if let Some(counts) = births_and_survivals(pattern.automaton()).filter(|_| list.is_empty()) {

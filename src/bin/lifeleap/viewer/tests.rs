@@ -29,7 +29,7 @@ impl Viewer {
         let (outbox, replies) = channel();
         let services = Services {
             options: Default::default(),
-            open: |path, settings, options| Ok(Pattern::load_with(path, settings, options)?),
+            open: |path, settings, options| Ok(options.load(path, settings)?),
             save: |pattern, path| Ok(pattern.save(path)?),
             describe: |out, found| write!(out, "{:?} {}", found.kind, found.apgcode.as_deref().unwrap_or_default()),
         };

@@ -4,9 +4,9 @@ use super::indexing::usual_area;
 use super::{Cells, Pattern};
 use crate::errors::{exception, in_file, invalid, one_of};
 use crate::numbers::{Area, Int};
-use crate::rules::{SpeciesFields, Wishes};
+use crate::rules::{SpeciesFields, rule_override};
 use crate::workspace::Workspace;
-use lifeleap::{Canvas, Format, Operation, Rect, Result, Settings, Topology, write_atomically};
+use lifeleap::{Canvas, Format, Operation, Rect, Result, Settings, Topology, WriteOptions, write_atomically};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use std::io::Write;
@@ -26,10 +26,11 @@ pub fn load(
 ) -> PyResult<Pattern> {
     let workspace = Workspace::or_default(py, workspace)?;
     let (own, settings) = (workspace.get(), workspace.get().shared.settings());
-    let wishes = Wishes::new(rule, species, rules, Some(&path), settings)?;
-    let read = own.work(py, || Ok(Cells::load_with(&path, settings, &wishes.options(settings)?)))?;
-    let cells = read.map_err(|error| in_file(&path, error))?;
-    Pattern::make(py, Some(workspace), |_| wishes.impose(cells))?.warned(py, Some(&path.to_string_lossy()))
+    let rule = rule_override(rule, species, rules, Some(&path), settings)?;
+    let read = own.work(py, || Ok(rule.read_options().load(&path, settings)))?;
+    let mut cells = read.map_err(|error| in_file(&path, error))?;
+    Pattern::make(py, Some(workspace), |_| rule.apply(&mut cells).map(|()| cells))?
+        .warned(py, Some(&path.to_string_lossy()))
 }
 
 /// Pickles name this, so it stays as it is.
@@ -43,7 +44,9 @@ pub fn _unpickle(py: Python, text: &[u8], is_literal: bool) -> PyResult<Pattern>
 
 /// The same shown cells, on a torus that is literal or not. Files other than the contest's and worlds cannot say so.
 fn on_torus(cells: &Cells, is_literal: bool, settings: &Settings) -> Result<Cells> {
-    let (Some(rule), Topology::Torus(size)) = (cells.rule(), cells.topology()) else { return cells.try_clone() };
+    let (Some(rule), Topology::Torus(size)) = (cells.automaton().rule(), cells.topology()) else {
+        return cells.try_clone();
+    };
     let mut blank = if is_literal {
         Cells::literal_torus(rule, size, settings)
     } else {
@@ -75,7 +78,7 @@ impl Write for Text {
 fn draw(cells: &Cells, area: Option<Rect>, size: Option<[usize; 2]>, out: impl Write) -> Result<()> {
     let area = area.or_else(|| usual_area(cells)).unwrap_or_else(|| Rect::new(0, 0, 1u32, 1u32));
     let canvas = size.map_or_else(|| Canvas::fitting(&area), |[width, height]| Canvas::sized(&area, width, height));
-    canvas?.write_png(&cells.try_snapshot()?, out)
+    canvas?.write_png(&cells.snapshot()?, out)
 }
 
 impl Pattern {
@@ -161,12 +164,14 @@ impl Pattern {
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
         let (text, is_literal) = self.read(py, |cells| {
-            let is_literal = cells.is_literal() && cells.species().is_empty();
+            let is_literal = cells.is_literal() && cells.automaton().species().is_empty();
             let cells = if is_literal { on_torus(cells, false, cells.settings()) } else { cells.try_clone() }?;
             // Under B0, only a world file has the literal cells.
-            let is_flipped = cells.is_literal() && cells.rule().is_some();
+            let is_flipped = cells.is_literal() && cells.automaton().rule().is_some();
             let format = if is_flipped { Format::World } else { Format::Macrocell };
-            Ok((bytes_of(|text| cells.write_with_rule(text, format))?, is_literal))
+            let mut options = WriteOptions::from(format);
+            options.carries_rule = true;
+            Ok((bytes_of(|text| cells.write(text, options))?, is_literal))
         })?;
         let arguments = (PyBytes::new(py, &text), is_literal).into_pyobject(py)?;
         Ok((py.import("lifeleap._native")?.getattr("_unpickle")?, arguments.into_any()))

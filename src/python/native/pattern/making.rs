@@ -4,9 +4,9 @@ use super::{Cells, Pattern};
 use crate::arrays;
 use crate::errors::{exception, invalid};
 use crate::numbers::{Int, int};
-use crate::rules::{SpeciesFields, Wishes};
+use crate::rules::{SpeciesFields, rule_override};
 use crate::workspace::Workspace;
-use lifeleap::{BigInt, ReadOptions, Rect, Result, Rule, Settings, Size, Topology};
+use lifeleap::{BigInt, ReadOptions, Rect, Result, Rule, Settings, Size, Soup, Topology};
 use pyo3::exceptions::{PyTypeError, PyUserWarning};
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
@@ -33,7 +33,7 @@ impl Text {
             Self::Letters(text) => text.as_bytes(),
             Self::Bytes(bytes) => bytes,
         };
-        if bytes.is_empty() { blank(settings) } else { Cells::read_with(bytes, settings, options) }
+        if bytes.is_empty() { blank(settings) } else { options.read(bytes, settings) }
     }
 }
 
@@ -56,7 +56,7 @@ impl Pattern {
 
     /// Passes on what was left out in reading it.
     pub(super) fn warned(self, py: Python, source: Option<&str>) -> PyResult<Self> {
-        for warning in self.value().cells.warnings() {
+        for warning in self.value().cells.metadata().warnings() {
             let message = source.map_or_else(|| warning.clone(), |source| format!("{source}: {warning}"));
             py.import("warnings")?.call_method1("warn", (message, py.get_type::<PyUserWarning>()))?;
         }
@@ -86,11 +86,11 @@ impl Pattern {
         workspace: Option<Py<Workspace>>,
     ) -> PyResult<Self> {
         let workspace = Workspace::or_default(py, workspace)?;
-        let wishes = Wishes::new(rule, species, rules, None, workspace.get().shared.settings())?;
+        let rule = rule_override(rule, species, rules, None, workspace.get().shared.settings())?;
         let text = text.map(Text::of).transpose()?;
         let pattern = Self::make(py, Some(workspace), |settings| {
-            let cells = text.map_or_else(|| blank(settings), |text| text.read(settings, &wishes.options(settings)?));
-            wishes.impose(cells?)
+            let mut cells = text.map_or_else(|| blank(settings), |text| text.read(settings, rule.read_options()))?;
+            rule.apply(&mut cells).map(|()| cells)
         });
         pattern?.warned(py, None)
     }
@@ -144,8 +144,8 @@ impl Pattern {
         species: Option<Vec<SpeciesFields>>,
         rules: Option<PathBuf>,
     ) -> PyResult<Self> {
-        let wishes = Wishes::new(rule, species, rules, None, self.value().cells.settings())?;
-        self.derive(py, |cells| wishes.impose(cells.try_clone()?))
+        let rule = rule_override(rule, species, rules, None, self.value().cells.settings())?;
+        self.derive(py, |cells| cells.try_clone().and_then(|mut copy| rule.apply(&mut copy).map(|()| copy)))
     }
 
     /// A copy, which is free unless it is for another workspace.
@@ -172,7 +172,7 @@ fn grid_corner(cells: &Cells) -> [BigInt; 2] {
 /// A random rectangle: the same cells for the same seed as the command's `soup`, in every version. It starts at (0, 0), or
 /// is centred on any other grid than the plane. The other arguments are those of `Pattern`.
 #[pyfunction]
-#[pyo3(signature = (width, height, rule=None, *, density=0.5, seed=int(1), species=None, rules=None, workspace=None))]
+#[pyo3(signature = (width, height, rule=None, *, density=Soup::DEFAULT_DENSITY, seed=int(Soup::DEFAULT_SEED), species=None, rules=None, workspace=None))]
 #[pyo3(text_signature = "(width, height, rule=None, *, density=0.5, seed=1, species=None, rules=None, workspace=None)")]
 #[expect(clippy::too_many_arguments, reason = "Python names them")]
 pub fn soup(
@@ -189,10 +189,5 @@ pub fn soup(
     let size = Size::new(width.small("a width")?, height.small("a height")?);
     let (size, seed) = (size.map_err(exception)?, seed.small("a seed")?);
     let pattern = Pattern::new(py, None, rule, species, rules, workspace)?;
-    let area = match pattern.value().cells.topology() {
-        Topology::Plane => Rect::new(0, 0, size.width(), size.height()),
-        grid if grid.clip(&size.rect()) == Some(size.rect()) => size.rect(),
-        grid => return Err(invalid(format!("the soup does not fit on a {grid}"))),
-    };
-    pattern.change(py, |cells| cells.fill_randomly(&area, density, seed)).map(|()| pattern)
+    pattern.change(py, |cells| Soup { size, density, seed }.fill(cells).map(drop)).map(|()| pattern)
 }

@@ -156,19 +156,22 @@ impl Pattern {
     #[getter]
     fn species<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let value = self.value();
-        PyTuple::new(py, value.cells.species().iter().map(|it| python_species(py, it)).collect::<PyResult<Vec<_>>>()?)
+        PyTuple::new(
+            py,
+            value.cells.automaton().species().iter().map(|it| python_species(py, it)).collect::<PyResult<Vec<_>>>()?,
+        )
     }
 
     /// The name that its file gave it.
     #[getter]
     fn name(&self) -> Option<String> {
-        self.value().cells.name().map(String::from)
+        self.value().cells.metadata().name().map(String::from)
     }
 
     /// Its file's comments, a line each.
     #[getter]
     fn comments<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        PyTuple::new(py, self.value().cells.comments())
+        PyTuple::new(py, self.value().cells.metadata().comments())
     }
 
     /// Whether no cell is alive.

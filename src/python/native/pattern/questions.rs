@@ -3,18 +3,13 @@
 use super::{Cells, Pattern};
 use crate::errors::{exception, invalid};
 use crate::numbers::{Int, int};
-use lifeleap::{BigInt, BigUint, Format, Identity, IdentityKind, Object, Result};
+use lifeleap::{BigUint, Field, Format, IdentityKind, Result, SearchLimit};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
-use std::collections::BTreeMap;
+use pyo3::types::{PyDict, PyString};
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
 
 /// lifelib's. It looks at up to twice 2 to this power steps.
 const USUAL_MAXEXP: u32 = 16;
-/// Without `max_steps`, `identify` stops at whichever of these comes first, as the command does.
-const USUAL_STEPS: u32 = 1 << 24;
-const PATIENCE: Duration = Duration::from_secs(30);
 
 pyo3::import_exception!(lifeleap._types, NotPeriodic);
 
@@ -73,71 +68,24 @@ impl Pattern {
     }
 }
 
-/// The fields of the command's JSON.
-#[derive(IntoPyObject)]
-struct Facts {
-    kind: String,
-    evidence: Option<String>,
-    apgcode: Option<String>,
-    period: Option<Int>,
-    dx: Option<Int>,
-    dy: Option<Int>,
-    transient: Option<Int>,
-    exact_period: Option<Int>,
-    lifespan: Option<u64>,
-    population: Option<Int>,
-    growth: Option<f64>,
-    steps: u64,
-    timed_out: bool,
-    lacked_memory: bool,
-    emits: BTreeMap<String, u64>,
-    census: BTreeMap<String, u64>,
-    objects: Vec<ObjectFacts>,
-}
-
-#[derive(IntoPyObject)]
-struct ObjectFacts {
-    apgcode: String,
-    x: Int,
-    y: Int,
-    period: u64,
-    dx: i64,
-    dy: i64,
-}
-
-impl From<Identity> for Facts {
-    fn from(found: Identity) -> Self {
-        let census = found.census().into_iter().map(|(apgcode, count)| (apgcode.into(), count)).collect();
-        let (dx, dy): (Option<BigInt>, _) = found.displacement.unzip();
-        let (transient, exact_period) = found.repeats.map(|repeats| (repeats.transient, repeats.exact_period)).unzip();
-        let object = |Object { apgcode, x, y, period, dx, dy, .. }| ObjectFacts {
-            apgcode,
-            x: Int(x),
-            y: Int(y),
-            period,
-            dx,
-            dy,
-        };
-        Self {
-            kind: format!("{:?}", found.kind).to_lowercase(),
-            evidence: found.evidence.map(|evidence| format!("{evidence:?}").to_lowercase()),
-            apgcode: found.apgcode,
-            period: found.period.map(int),
-            dx: dx.map(Int),
-            dy: dy.map(Int),
-            transient: transient.map(int),
-            exact_period: exact_period.flatten().map(int),
-            lifespan: found.lifespan,
-            population: found.population.map(int),
-            growth: found.growth,
-            steps: found.steps,
-            timed_out: found.is_called_off,
-            lacked_memory: found.has_lacked_memory,
-            emits: found.emits,
-            census,
-            objects: found.objects.into_iter().map(object).collect(),
-        }
+/// Converts the fields of an answer. A number or a text that does not apply is None, and a collection is empty.
+fn dict_of<'py>(py: Python<'py>, fields: Vec<(&str, Field)>) -> PyResult<Bound<'py, PyDict>> {
+    let dict = PyDict::new(py);
+    for (name, value) in fields {
+        let name = PyString::intern(py, name);
+        match value {
+            Field::Text(text) => dict.set_item(name, text),
+            Field::Integer(number) => dict.set_item(name, number.map(Int)),
+            Field::Real(number) => dict.set_item(name, number),
+            Field::Flag(flag) => dict.set_item(name, flag),
+            Field::Counts(counts) => dict.set_item(name, counts.unwrap_or_default()),
+            Field::Objects(objects) => {
+                let objects = objects.unwrap_or_default().iter().map(|object| dict_of(py, object.fields()));
+                dict.set_item(name, objects.collect::<PyResult<Vec<_>>>()?)
+            }
+        }?;
     }
+    Ok(dict)
 }
 
 #[pymethods]
@@ -189,11 +137,8 @@ impl Pattern {
     /// What it is or becomes, as a dict with the fields of the command's `identify --json`: its "kind", "period",
     /// "lifespan", "census" and so on. Without `max_steps`, it watches for 2**24 steps or 30 seconds.
     #[pyo3(signature = (max_steps=None))]
-    fn identify(&self, py: Python, max_steps: Option<Int>) -> PyResult<Facts> {
-        let deadline = max_steps.is_none().then(|| Instant::now() + PATIENCE);
-        let most = max_steps.map_or(Ok(USUAL_STEPS.into()), Int::steps)?;
-        let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
-        let progress = |_: &BigUint| if is_late() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-        self.run(py, |cells| cells.identify(most.clone(), progress)).map(Facts::from)
+    fn identify<'py>(&self, py: Python<'py>, max_steps: Option<Int>) -> PyResult<Bound<'py, PyDict>> {
+        let limit = SearchLimit::new(max_steps.map(Int::steps).transpose()?);
+        dict_of(py, self.run(py, |cells| limit.identify(cells, |_| {}))?.fields())
     }
 }

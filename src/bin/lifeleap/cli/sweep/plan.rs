@@ -138,7 +138,7 @@ impl Arguments {
 fn warnings(varied: &[Varied], has_engine: bool) -> impl Iterator<Item = String> {
     let of_hashlife = varied.iter().find(|varied| !has_engine && !GENERAL_KNOBS.contains(&&*varied.knob));
     let sets = varied.iter().filter(|varied| varied.knob == "isa").flat_map(|varied| &varied.values);
-    let is_here = |name: &str| Isa::available().any(|isa| Isa::NAMES.contains(&(name, isa)));
+    let is_here = |name: &str| Isa::available().any(|isa| isa.to_string() == name);
     let lacking = sets.filter(move |set| !is_here(&set.text));
     of_hashlife
         .map(|varied| format!("{} is Hashlife's, but other engines may take steps; add --engine hashlife", varied.knob))

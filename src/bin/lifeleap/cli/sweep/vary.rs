@@ -1,11 +1,11 @@
 //! What `--vary` takes: a knob, and a list of values and ranges.
 
 use super::ranges::Amount;
-use crate::cli::knobs::Knobs;
+use crate::cli::knobs::{Knobs, option_name};
 use crate::cli::values::steps;
 use crate::experiment::{Value, Varied};
 use clap::{Args, Command};
-use lifeleap::{Automaton, ReadOptions, Topology};
+use lifeleap::{Automaton, Knob, ReadOptions, Topology};
 use std::path::Path;
 
 /// A file's name or a rule may have commas of its own, but not more than so many.
@@ -26,7 +26,7 @@ pub fn varied(text: &str, options: &ReadOptions) -> Result<Varied, String> {
         "rule" => split(list, is_rule),
         _ => split(list, |_| false),
     };
-    let knobs = Vec::from_iter(knob_parser().get_arguments().filter_map(|knob| knob.get_long().map(String::from)));
+    let knobs = Vec::from_iter(Knob::ALL.iter().map(option_name));
     if !["pattern", "steps", "rule"].contains(&knob) && !knobs.iter().any(|known| known == knob) {
         return Err(format!("there is no such knob; the knobs are pattern, steps, rule, {}", knobs.join(", ")));
     }

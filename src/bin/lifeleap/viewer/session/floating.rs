@@ -27,7 +27,7 @@ enum Source {
 
 impl Floating {
     fn new(cells: Pattern, area: Rect, source: Source) -> Result<Self> {
-        let outline = Outline { snapshot: cells.try_snapshot()?, area, states: cells.automaton().states() };
+        let outline = Outline { snapshot: cells.snapshot()?, area, states: cells.automaton().states() };
         Ok(Self { cells, outline, source })
     }
 
@@ -85,17 +85,26 @@ impl Session {
         let field = &self.pattern;
         let (mut cells, doubt) = posts::read(paste, field, self.services.options.clone())?;
         let names_rule = *cells.automaton() != Rule::life().into() || paste.start().contains_str("rule");
-        let is_founding = names_rule && field.is_empty() && field.species().is_empty();
-        cells.warnings().iter().chain(&doubt).for_each(|warning| self.reply(Reply::Message(warning.clone())));
+        let is_founding = names_rule && field.is_empty() && field.automaton().species().is_empty();
+        cells
+            .metadata()
+            .warnings()
+            .iter()
+            .chain(&doubt)
+            .for_each(|warning| self.reply(Reply::Message(warning.clone())));
         if is_founding && cells.topology() != Topology::Plane {
             // It has a place on its own grid already.
             cells.set_generation(field.generation().clone())?;
-            self.edit(|pattern| Ok(pattern.restore(&cells.try_snapshot()?)?))?;
+            self.edit(|pattern| Ok(pattern.restore(&cells.snapshot()?)?))?;
             self.reply(Reply::IsFloating(false));
             self.publish_anew();
             return Ok(());
         }
-        if names_rule && !is_founding && cells.automaton() != field.automaton() && field.species().is_empty() {
+        if names_rule
+            && !is_founding
+            && cells.automaton() != field.automaton()
+            && field.automaton().species().is_empty()
+        {
             self.reply(Reply::Message(format!(
                 "its own rule is {:.30}. Enter places it, Esc drops it",
                 cells.automaton()

@@ -4,15 +4,14 @@ use super::Session;
 use crate::boxes::{centre, moved};
 use crate::viewer::messages::Reply;
 use anyhow::Result;
-use lifeleap::{Automaton, Pattern, Size, Topology};
+use lifeleap::{Pattern, RuleOverride, Size, Topology};
 
 impl Session {
     pub(super) fn set_rule(&mut self, text: &str) -> Result<()> {
         let (old_grid, old_population) = (self.pattern.topology(), self.pattern.population());
         let text = as_suffix(text, old_grid).unwrap_or_else(|| text.into());
-        let parsed = self.pattern.own_rule(&text);
-        let (automaton, grid) = parsed
-            .unwrap_or_else(|| Automaton::parse_within(&text, &self.services.options, self.pattern.settings()))?;
+        let rule = RuleOverride::new(Some(&text), self.services.options.clone(), self.pattern.settings())?;
+        let (automaton, grid) = rule.resolve(&self.pattern)?;
         let mut lost = None;
         self.edit(|pattern| {
             if let Some(size) = grid.and_then(|grid| grid.size()) {

@@ -64,7 +64,8 @@ impl History {
 #[test]
 fn undos_and_then_redos_give_way_but_for_the_nearest() {
     let (mut glider, mut history) = ("xq4_153".parse::<lifeleap::Pattern>().unwrap(), History::new(None));
-    let mut next = || glider.advance(1u32).map(|()| State { snapshot: glider.snapshot(), selection: None }).unwrap();
+    let mut next =
+        || glider.advance(1u32).map(|()| State { snapshot: glider.snapshot().unwrap(), selection: None }).unwrap();
     (1..=6).for_each(|_| history.remember(next()));
     let now = (0..3).fold(next(), |now, _| history.undo(now).unwrap());
     assert_eq!(std::iter::from_fn(|| history.forget_one().then_some(())).count(), 4);

@@ -49,12 +49,12 @@ fn until(deadline: Instant) -> ControlFlow<()> {
 
 impl Session {
     pub fn new(pattern: Pattern, services: Services, replies: Sender<Reply>) -> Result<Self> {
-        let start = pattern.try_snapshot()?;
+        let start = pattern.snapshot()?;
         Ok(Self::starting(pattern, start, services, replies))
     }
 
     fn starting(pattern: Pattern, start: Snapshot, services: Services, replies: Sender<Reply>) -> Self {
-        pattern.warnings().iter().for_each(|warning| drop(replies.send(Reply::Message(warning.clone()))));
+        pattern.metadata().warnings().iter().for_each(|warning| drop(replies.send(Reply::Message(warning.clone()))));
         Self {
             start,
             history: History::new(pattern.settings().max_memory),
@@ -76,7 +76,7 @@ impl Session {
     /// Old undos and redos give way to it.
     fn snapshot(&mut self) -> Result<Snapshot> {
         loop {
-            match self.pattern.try_snapshot() {
+            match self.pattern.snapshot() {
                 Err(Error::OutOfMemory { .. }) if self.history.forget_one() => {}
                 outcome => return Ok(outcome?),
             }
@@ -213,7 +213,7 @@ impl Session {
     fn open(&mut self, path: PathBuf) -> Result<()> {
         self.reply(Reply::Working);
         let pattern = (self.services.open)(&path, self.pattern.settings(), &self.services.options)?;
-        let start = pattern.try_snapshot()?;
+        let start = pattern.snapshot()?;
         self.reply(Reply::Opened(path));
         *self = Self {
             copied: self.copied.take(),

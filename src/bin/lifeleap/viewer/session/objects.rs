@@ -5,11 +5,10 @@ use crate::boxes::Cell;
 use crate::clusters::cluster;
 use crate::viewer::messages::Reply;
 use anyhow::{Context, Result};
-use lifeleap::{Identity, Pattern, PeriodKind};
-use std::time::{Duration, Instant};
+use lifeleap::{Pattern, PeriodKind, SearchLimit};
+use std::time::Duration;
 
-/// A search stops at whichever of these comes first.
-const MOST_STEPS: u32 = 1 << 24;
+/// How long the user is kept waiting for an answer.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// The parts of an oscillator may be farther apart than its cells can see. These are the gaps that are tried, in ranges,
 /// and the longest period that is waited for.
@@ -27,7 +26,7 @@ impl Session {
             None => self.object_at(cell)?.moved(cell[0].clone(), cell[1].clone())?,
         };
         let (population, mut text) = (subject.population(), Vec::new());
-        (self.services.describe)(&mut text, &identify(&mut subject)?)?;
+        (self.services.describe)(&mut text, &SearchLimit::within(PATIENCE).identify(&mut subject, |_| {})?)?;
         self.reply(Reply::Answer(format!("These {population} cells, left alone:\n{}", String::from_utf8_lossy(&text))));
         Ok(())
     }
@@ -46,9 +45,4 @@ impl Session {
         }
         least.context("there is no small object at the cursor; move it onto one, or select a box with v")
     }
-}
-
-fn identify(subject: &mut Pattern) -> lifeleap::Result<Identity> {
-    let deadline = Instant::now() + PATIENCE;
-    subject.identify(MOST_STEPS, |_| super::until(deadline))
 }

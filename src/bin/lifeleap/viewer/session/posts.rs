@@ -10,14 +10,14 @@ use std::io::{self, Read};
 pub fn read(paste: &Paste, field: &Pattern, mut options: ReadOptions) -> Result<(Pattern, Option<String>)> {
     options.fallback = None;
     if let Some((code, rule)) = paste.start().to_str().ok().and_then(catagolue_name) {
-        let mut cells = Pattern::read_with(code.as_bytes(), field.settings(), &options)?;
+        let mut cells = options.read(code.as_bytes(), field.settings())?;
         cells.set_automaton(Automaton::parse_within(rule, &options, field.settings())?.0, None)?;
         return Ok((cells, None));
     }
     let (start, goes_on) = within_code_tags(paste.start());
     let read = |options: &ReadOptions| {
         let rest = if goes_on { paste.rest()? } else { Box::new(io::empty()) };
-        Pattern::read_with(start.chain(rest), field.settings(), options)
+        options.read(start.chain(rest), field.settings())
     };
     let refusal = match read(&options) {
         Ok(cells) => return Ok((cells, None)),

@@ -1,4 +1,4 @@
-//! Cells in and out, a rectangle at a time.
+//! Cells in and out as arrays of states, a rectangle at a time.
 
 use super::Pattern;
 use crate::base::error::{Error, Result};
@@ -10,8 +10,9 @@ use num_traits::ToPrimitive;
 
 const WORD: usize = u64::BITS as usize;
 
+/// # Arrays of cells
 impl Pattern {
-    /// The state of every cell of a rectangle, row by row.
+    /// Returns the state of every cell of `area`, row by row.
     ///
     /// ```
     /// let glider: lifeleap::Pattern = "bo$2bo$3o!".parse()?;
@@ -23,10 +24,10 @@ impl Pattern {
     /// If the rectangle is empty, or memory runs out.
     pub fn states(&self, area: &Rect) -> Result<Vec<u8>> {
         area.check()?;
-        self.home.work(|simulation| states_in(simulation, area))
+        self.storage.work(|simulation| states_in(simulation, area))
     }
 
-    /// Sets them. Any of the rectangle outside a finite grid is ignored.
+    /// Sets the state of every cell of `area`, row by row. Any part of `area` outside a finite grid is ignored.
     ///
     /// # Errors
     /// If there is not one state for each cell, or as for [`Self::fill`].
@@ -41,7 +42,7 @@ impl Pattern {
         let ([width, height], [stride, _]) = (inside.small_sides(), area.small_sides());
         let [left, top] = [&inside.x - &area.x, &inside.y - &area.y].map(|at| at.to_usize().expect("it is inside"));
         let bytes = Grid::bytes_for([width as u64, height as u64]) * coding.layers() as u64;
-        let mut grids = self.home.work(|simulation| {
+        let mut grids = self.storage.work(|simulation| {
             simulation.claim(bytes)?;
             Grid::layers(coding.layers(), [width, height], simulation.budget())
         })?;
@@ -55,7 +56,7 @@ impl Pattern {
     }
 }
 
-/// The area is not empty.
+/// Returns the states of `area`, which must not be empty, row by row.
 pub(super) fn states_in(simulation: &mut Simulation, area: &Rect) -> Result<Vec<u8>> {
     let coding = simulation.system().automaton.coding();
     let count = (&area.width * &area.height).to_u64().unwrap_or(u64::MAX);

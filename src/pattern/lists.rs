@@ -1,4 +1,4 @@
-//! Cells in and out, one by one.
+//! Cells in and out as lists of coordinates.
 
 use super::Pattern;
 use crate::base::error::{Error, Result};
@@ -9,7 +9,7 @@ use crate::quadtree::{CellRun, Overlay, Store, Tree};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-/// Listed cells lie within 2 to this power of the origin.
+/// Listed cells must lie within 2^`NEAR_BITS` of the origin, so that their coordinates fit in 64 bits.
 const NEAR_BITS: u32 = 60;
 
 type Cell = (i64, i64, u8);
@@ -18,8 +18,9 @@ fn too_far() -> Error {
     Error::too_large(format!("listed cells must lie within 2^{NEAR_BITS} of the origin"))
 }
 
+/// # Lists of cells
 impl Pattern {
-    /// The x, the y and the state of each live cell, in reading order.
+    /// Returns the x, the y and the state of each live cell, in reading order.
     ///
     /// ```
     /// let blinker: lifeleap::Pattern = "x = 3, y = 1\n3o!".parse()?;
@@ -36,7 +37,7 @@ impl Pattern {
         }
         let (count, coding) = (self.population().to_u64().unwrap_or(u64::MAX), self.automaton().coding());
         let (bytes, far) = (count.saturating_mul(size_of::<Cell>() as u64), 1i64 << NEAR_BITS);
-        self.home.compute(|store, shown| {
+        self.storage.compute(|store, shown| {
             let budget = store.budget();
             let _room = budget.check(bytes).and_then(|()| budget.claim(bytes))?;
             let mut cells = Vec::with_capacity(count as usize);
@@ -49,7 +50,7 @@ impl Pattern {
         })
     }
 
-    /// Puts one cell in a state, unless it is outside a finite grid.
+    /// Puts one cell in a state. A cell outside a finite grid is ignored.
     ///
     /// # Errors
     /// As for [`Self::fill`].
@@ -57,14 +58,14 @@ impl Pattern {
         self.fill(&Rect::new(x, y, 1u32, 1u32), state)
     }
 
-    /// The same for many, in any order, and far more quickly. Those outside a finite grid are ignored, and if a cell comes
-    /// twice, the later state stands.
+    /// Sets many cells, each given as x, y and state, far more quickly than [`set_cell`](Self::set_cell) would. They may
+    /// come in any order. Those outside a finite grid are ignored, and if a cell comes twice, the later state stands.
     ///
     /// # Errors
     /// If there is no such state, a cell is 2^60 from the origin, or memory runs out.
     pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (i64, i64, u8)>) -> Result<()> {
         let (coding, topology) = (self.automaton().coding(), self.topology());
-        let mut cells = Buffer::collect(cells, &self.home.budget())?;
+        let mut cells = Buffer::collect(cells, &self.storage.budget())?;
         for &(x, y, state) in cells.iter() {
             coding.check(state)?;
             if x.unsigned_abs().max(y.unsigned_abs()) >> NEAR_BITS > 0 {
@@ -72,7 +73,7 @@ impl Pattern {
             }
         }
         cells.sort_by_key(block_of);
-        self.revise(self.home.system().clone(), |store, layers| {
+        self.revise(self.storage.system().clone(), |store, layers| {
             let named = plant(store, &cells, |_| true)?;
             let set = |(index, &layer): (usize, &Tree)| {
                 let kept = store.overlay(layer, named, Overlay::Minus)?;
@@ -84,16 +85,17 @@ impl Pattern {
             };
             layers.iter().enumerate().map(set).collect()
         })?;
-        self.frame = None;
+        self.declared_box = None;
         Ok(())
     }
 }
 
+/// Returns the north-west corner of the block that a cell lies in.
 pub(super) fn block_of(&(x, y, _): &Cell) -> [i64; 2] {
     [x, y].map(|at| at & -(BLOCK_SIDE as i64))
 }
 
-/// The tree of those cells whose last state is wanted. They are in the order of their blocks.
+/// Builds the tree of those `cells` whose last state `is_wanted`. The cells must be sorted by [`block_of`].
 pub(super) fn plant(store: &mut Store, cells: &[Cell], is_wanted: impl Fn(u8) -> bool) -> Result<Tree> {
     let blocks = cells.chunk_by(|a, b| block_of(a) == block_of(b)).map(|block| block_of(&block[0]));
     store.plant_blocks(Buffer::collect(blocks, store.budget())?, &|corner @ [left, top]| {

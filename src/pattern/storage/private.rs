@@ -1,7 +1,7 @@
 //! A simulation that one pattern has to itself.
 //!
-//! It is behind a lock so that its garbage can be collected whenever it is idle: for a reader that needs room, or for
-//! another pattern under the same limit.
+//! The simulation is behind a lock so that its garbage can be collected whenever it is idle, even through a shared
+//! reference. That makes room for a reader, or for another pattern under the same memory limit.
 
 use crate::base::memory::Reclaimable;
 use crate::model::automaton::System;
@@ -10,9 +10,9 @@ use crate::planner::Simulation;
 use num_bigint::BigUint;
 use std::sync::{Arc, PoisonError, RwLock};
 
-pub(super) struct Own {
+pub(in crate::pattern) struct PrivateSimulation {
     simulation: Arc<RwLock<Simulation>>,
-    /// These are the simulation's, where they can be borrowed without the lock.
+    /// These three are copies of the simulation's own, so that they can be borrowed without taking the lock.
     pub system: System,
     pub generation: BigUint,
     pub settings: Settings,
@@ -24,7 +24,7 @@ impl Reclaimable for RwLock<Simulation> {
     }
 }
 
-impl Own {
+impl PrivateSimulation {
     pub fn new(simulation: Simulation) -> Self {
         let (system, generation) = (simulation.system().clone(), simulation.generation().clone());
         let (settings, budget) = (simulation.settings().clone(), simulation.budget().clone());
@@ -37,7 +37,7 @@ impl Own {
         read(&self.simulation.read().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// `work` may make nodes, but must leave the cells as they are.
+    /// Runs `work`, which may make nodes but must leave the cells as they are.
     pub fn work<T>(&self, work: impl FnOnce(&mut Simulation) -> T) -> T {
         let mut simulation = self.simulation.write().unwrap_or_else(PoisonError::into_inner);
         simulation.times_given_way = 0;

@@ -1,0 +1,17 @@
+//! Other programs that some tests need.
+
+use std::io::Write;
+use std::process::Command;
+
+/// Returns whether `program` is installed. If it is not, this says that the calling test is skipped, or fails it if
+/// `LIFELEAP_SKIP_NOTHING` is set.
+pub fn is_installed(program: &str) -> bool {
+    if Command::new(program).arg("--version").output().is_ok() {
+        return true;
+    }
+    assert!(std::env::var_os("LIFELEAP_SKIP_NOTHING").is_none(), "{program} is not installed");
+    // The test harness hides what `eprintln!` prints in a test that passes.
+    let test = std::thread::current();
+    writeln!(std::io::stderr(), "skipped {}: {program} is not installed", test.name().unwrap_or("a test")).unwrap();
+    false
+}
