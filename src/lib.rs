@@ -1,24 +1,25 @@
 //! A fast Hashlife simulator for Conway's Life and its relatives.
 //!
-//! Start from [`Pattern`]: load one, advance it, ask about it, save it.
+//! Start from [`Pattern`]: read one, advance it, ask about it, write it.
 //!
 //! ```
-//! use lifeleap::{BigUint, Format, Pattern, PeriodKind, Settings};
+//! use lifeleap::{BigUint, Pattern, PeriodKind};
 //!
-//! let mut glider = Pattern::read("x = 3, y = 3\nbo$2bo$3o!".as_bytes(), &Settings::default())?;
+//! let mut glider: Pattern = "bo$2bo$3o!".parse()?;
 //! let found = glider.period(1000u32, |_| {})?.expect("a glider repeats");
 //! assert_eq!((found.kind, found.period), (PeriodKind::Spaceship, 4u32.into()));
 //!
 //! glider.advance(BigUint::from(10u32).pow(30))?;
-//! assert_eq!(glider.population(), 5u32.into());
 //! assert_eq!(glider.bounds().unwrap().x.to_string(), "250000000000000000000000000000");
-//! glider.write(std::io::stdout(), Format::Rle)?;
+//! println!("{glider}");
 //! # Ok::<(), lifeleap::Error>(())
 //! ```
 //!
-//! An [`Automaton`] is any rule, with up to 256 states, and a [`Topology`] any grid.
-//! [`contest::Job`] runs the contest's job, [`Species`] describe a multi-species world, [`Canvas`] draws pictures, and
-//! [`stats`] says what a run cost. [`Settings`] choose the engine, the threads and the memory limit.
+//! An [`Automaton`] is any rule, with up to 256 states, and a [`Topology`] any grid. [`Species`] describe a multi-species
+//! world. [`Settings`] choose the engine, the threads and the memory limit, and a [`Workspace`] lets many patterns share
+//! them. [`Canvas`] draws pictures, [`stats`] says what a run cost, and [`contest::Job`] runs the contest's job.
+//!
+//! In the repository, `docs/library.md` shows the common tasks, and `docs/architecture.md` is the way into the source.
 
 mod analysis;
 mod base;
@@ -60,3 +61,8 @@ pub use planner::Stop;
 #[path = "../tests/suite/naive.rs"]
 #[allow(dead_code, reason = "the unit tests use only part of it")]
 mod naive;
+
+/// Runs the examples of the manual's page on the library.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

@@ -24,6 +24,8 @@ mod inputs;
 mod interface;
 #[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
 mod lost_work;
+#[cfg(all(feature = "cli", unix))]
+mod manual;
 #[cfg(feature = "cli")]
 mod marks;
 mod matching;
@@ -40,8 +42,6 @@ mod pictures;
 mod programs;
 #[cfg(feature = "cli")]
 mod questions;
-#[cfg(all(feature = "cli", unix))]
-mod readme;
 #[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
 mod refuges;
 #[cfg(feature = "cli")]
