@@ -59,7 +59,7 @@ const BYTES_PER_SHADE: usize = 2 * size_of::<Shade>() + size_of::<f32>();
 /// let (glider, mut style): (Pattern, Style) = ("xq4_153".parse()?, Style::default());
 /// (style.theme, style.grid) = (Theme::Light, true);
 /// let canvas = Canvas::styled(&Rect::new(-1, -1, 5u32, 5u32), None, style)?;
-/// canvas.write_png(&glider.snapshot(), std::io::sink())?;
+/// canvas.write_png(&glider.snapshot()?, std::io::sink())?;
 /// # Ok::<(), lifeleap::Error>(())
 /// ```
 #[derive(Clone, Debug)]
