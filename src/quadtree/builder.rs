@@ -1,14 +1,16 @@
-//! A tree from runs of live cells, without a bitmap.
+//! Making trees from the runs of live cells in a file, without a bitmap of the whole pattern.
 //!
-//! Runs arrive row by row. Every 32 rows make a *strip* of leaves, and two strips of one level make a strip of the
-//! next, like the carries of a binary counter. Strips are run-length coded, so a run of any length is cheap.
+//! Runs arrive row by row. Every 32 rows make a *strip* of leaves. Two strips of one level make a strip of the next
+//! level, as the carries of a binary counter do, so only about one strip of each level is ever waiting. A strip lists
+//! only the columns at which its square changes, so a run of any length is cheap.
 //!
-//! A band of 32 rows is held until its last row has come, which can take far more than its tree if it is very wide.
-//! So when memory is short, what has been added so far is made into a tree, and what follows is laid over that.
+//! The 32 rows must be held until the last of them has come, and if they are very wide that can take far more memory
+//! than their tree will. So when memory is short, all that has been added is *set aside* as a finished tree, and what
+//! follows is laid over that.
 
 use super::forest::Forest;
 use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
-use super::overlay::Overlay;
+use super::ops::Overlay;
 use super::store::Store;
 use crate::base::error::Result;
 use crate::base::memory::{BudgetMap, Buffer};
@@ -18,52 +20,54 @@ use crate::model::settings::GcPolicy;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-/// Runs lie within this many cells of the builder's origin.
+/// Every run must lie within this many cells of the builder's origin.
 pub(crate) const LONGEST_EXTENT: u64 = 1 << 62;
 const SIDE: u64 = SQUARE_SIDE as u64;
-/// The room that is left is looked at after so many runs that reach another leaf.
+/// The memory that is left is checked once in this many runs, not counting those that stay in the last one's leaf.
 const RUNS_PER_CHECK: u32 = 256;
-/// Making a tree of what is held, and laying it over another, takes up to so many times its size.
+/// Making a tree of the runs that are held, and laying it over another, takes up to this many times their size.
 const ROOM_PER_BYTE_HELD: u64 = 3;
-/// No collection is worth making for less.
+/// Runs are not set aside to free fewer bytes than this.
 const LEAST_WORTH_FREEING: u64 = 512 << 10;
 
 /// A row of squares of one level.
 struct Strip {
     level: Level,
-    /// Counted in squares, as the columns are.
+    /// The strip's row, counted in squares of its level, as the columns are too.
     row: u64,
-    /// From each column on, the squares are the one given. They start and end empty.
+    /// Each entry is a column, and the square that repeats from there to the next entry. Outside them, all is empty.
     changes: Buffer<(u64, NodeId)>,
 }
 
 pub(crate) struct Builder {
-    /// Its layers are the runs that have been set aside.
+    /// The forest's layers hold the runs that have been set aside.
     forest: Forest,
-    /// The later runs, in as many layers as have been used.
+    /// The runs that have come since, in as many layers as have been used.
     layers: Vec<Layer>,
-    /// The place of the cell that runs call (0, 0).
+    /// The position on the plane of the cell that the runs call (0, 0).
     origin: [BigInt; 2],
-    /// Its offset within its block. Runs are moved by that, so that their leaves need not be made again in the end.
+    /// The origin's offset within its block. It is added to each run, so that moving the finished tree into place moves
+    /// whole blocks, and makes no new leaves.
     inset: [u64; 2],
     runs_until_check: u32,
-    /// The size of the store when it last had no garbage, if it may have some now.
+    /// The size of the store when it last had no garbage, or `None` if it has none now.
     clean_bytes: Option<u64>,
 }
 
 struct Layer {
     /// The row of leaves being filled.
     band: u64,
-    /// For each column of leaves, the cells at which a run starts or stops.
+    /// For each column of leaves, and each row of cells in it, a bit for each place where a run starts or stops.
     edges: BudgetMap<u64, [u32; SQUARE_SIDE]>,
-    /// The column of leaves and the row of the last edge, with the edges there that are not yet in the map.
+    /// The column of leaves and the row of cells where the last run ended, and the edges there that are not yet in the
+    /// map.
     open_row: ([u64; 2], u32),
-    /// Strips that wait for the one below them, northmost and highest first.
+    /// The strips that wait for the one south of them. The first is the most northerly, and of the highest level.
     waiting: Vec<Strip>,
 }
 
 impl Builder {
-    /// The store must hold nothing else that is wanted, since it may be collected.
+    /// Starts to build in `store`. It must hold nothing else that is wanted, since garbage may be collected.
     pub fn new(store: Store) -> Result<Self> {
         Ok(Self {
             layers: vec![Layer::new(&store)],
@@ -75,7 +79,7 @@ impl Builder {
         })
     }
 
-    /// Later runs are placed from `origin`. They may start at any row, and overlap the earlier ones.
+    /// Places later runs relative to `origin`. They may start at any row, and may overlap the earlier ones.
     pub fn start_at(&mut self, origin: &[BigInt; 2]) -> Result<()> {
         if self.layers.iter().any(Layer::has_runs) {
             self.set_aside()?;
@@ -86,17 +90,18 @@ impl Builder {
         Ok(())
     }
 
-    /// Adds a run in state 1 that overlaps no other, and is not above the last one.
+    /// Adds a run of cells in state 1. It must not overlap another run, or lie north of the last one.
     #[inline(always)]
     pub fn add(&mut self, x: u64, y: u64, length: u64) -> Result<()> {
         self.add_to_layer(0, x, y, length)
     }
 
-    /// The same for any state but 0, whose bits are its layers.
+    /// Adds a run in any `state` but 0, as [`Self::add`] does. Each bit of the state belongs to one layer.
     pub fn add_state(&mut self, x: u64, y: u64, length: u64, state: u8) -> Result<()> {
         set_bits(state.into()).try_for_each(|bit| self.add_to_layer(bit, x, y, length))
     }
 
+    /// Adds a run to one layer, as [`Self::add`] does to the first.
     #[inline(always)]
     pub fn add_to_layer(&mut self, layer: usize, x: u64, y: u64, length: u64) -> Result<()> {
         let (x, y) = (x + self.inset[0], y + self.inset[1]);
@@ -120,7 +125,8 @@ impl Builder {
         if self.runs_until_check == 0 { self.keep_room() } else { Ok(()) }
     }
 
-    /// A tree for each layer up to the last that was used. All is moved so that the last origin comes to `origin`.
+    /// Returns the store, and a tree for each layer up to the last that was used. The cells are all moved so that the
+    /// origin last given to [`Self::start_at`] comes to `origin`.
     pub fn finish(mut self, origin: &[BigInt; 2]) -> Result<(Store, Vec<Tree>)> {
         self.set_aside()?;
         let shift = [0, 1].map(|axis| &origin[axis] - &self.origin[axis]);
@@ -130,6 +136,7 @@ impl Builder {
         Ok((self.forest.store, layers))
     }
 
+    /// Sets the runs aside and collects garbage, if there might otherwise be no room to do so later.
     #[cold]
     fn keep_room(&mut self) -> Result<()> {
         self.runs_until_check = RUNS_PER_CHECK;
@@ -145,7 +152,7 @@ impl Builder {
         Ok(())
     }
 
-    /// Lays the runs that are held over those that were set aside before.
+    /// Makes trees of the runs that are held, and lays them over those that were set aside before.
     fn set_aside(&mut self) -> Result<()> {
         let Self { forest, layers, .. } = self;
         let (mut trees, corner) = (forest.layers().to_vec(), block_corner(self.origin.clone()));
@@ -178,7 +185,7 @@ impl Layer {
         self.open_row.1 != 0 || !self.edges.is_empty() || !self.waiting.is_empty()
     }
 
-    /// What it holds beside the store.
+    /// Returns the bytes that the layer holds outside the store.
     fn bytes(&self) -> u64 {
         let strips = self.waiting.iter().map(|strip| size_of_val(&strip.changes[..]));
         (self.edges.allocation_size() + strips.sum::<usize>()) as u64
@@ -200,6 +207,7 @@ impl Layer {
         Ok(())
     }
 
+    /// Moves the edges of the open row into the map.
     fn close_row(&mut self) -> Result<()> {
         let ([column, y], edges) = (self.open_row.0, std::mem::take(&mut self.open_row.1));
         if edges != 0 {
@@ -208,11 +216,12 @@ impl Layer {
         Ok(())
     }
 
+    /// Makes a strip of the row of leaves that has been filled.
     fn finish_band(&mut self, store: &mut Store) -> Result<()> {
         self.close_row()?;
         let mut columns = Buffer::collect(self.edges.keys().copied(), store.budget())?;
         columns.sort_unstable();
-        // All ones in the rows where a run is under way.
+        // This has all ones in each row of cells where a run reaches in from the west.
         let (mut running, mut changes) = ([0u32; SQUARE_SIDE], Buffer::new(store.budget()));
         for (index, &column) in columns.iter().enumerate() {
             let edges = &self.edges[&column];
@@ -223,10 +232,10 @@ impl Layer {
                 changes.push((column + 1, store.leaf(&Square::from_rows(|y| running[y]))?))?;
             }
         }
-        // Clearing costs the capacity, which one long band must not make every later band pay.
+        // Clearing a map takes time in proportion to its capacity, which must not stay large after one long strip.
         self.edges.clear(4 * columns.len());
         let strip = Strip { level: LEAF_LEVEL, row: self.band, changes };
-        // A waiting strip rises until it lies just above the square that will hold the new one.
+        // Raise the last waiting strip until the new one lies within the strip that it is waiting for.
         while let Some(last) = self.waiting.last()
             && last.row / 2 != strip.row >> (last.level - LEAF_LEVEL + 1)
         {
@@ -236,7 +245,7 @@ impl Layer {
         Ok(())
     }
 
-    /// Makes the last strip one level higher, together with the strip above it if that is its partner.
+    /// Replaces the last strip by one of the next level, which takes in the strip before it if the two are a pair.
     fn raise_last(&mut self, store: &mut Store) -> Result<()> {
         let last = self.waiting.pop().expect("a strip is waiting");
         let partner = self.waiting.pop_if(|above| above.level == last.level).map(|above| above.changes);
@@ -264,6 +273,7 @@ impl Layer {
         Ok(())
     }
 
+    /// Raises the strips until one square holds them all, and returns its tree.
     fn finish(mut self, store: &mut Store) -> Result<Tree> {
         self.finish_band(store)?;
         let (id, level) = loop {
@@ -276,7 +286,7 @@ impl Layer {
                 _ => self.raise_last(store)?,
             }
         };
-        // As the south-east quadrant it starts at (0, 0).
+        // The square starts at (0, 0), so it is the south-east quadrant of a centred tree.
         let (empty, _) = (store.empty(level)?, store.empty(level + 1)?);
         Ok(Tree::centred(store.join(Quad([empty, empty, empty, id]))?, level + 1))
     }

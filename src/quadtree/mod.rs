@@ -1,65 +1,52 @@
-//! Cells as a hash-consed quadtree, and every operation on such trees but advancing them.
+//! Cells as a hash-consed quadtree, and every operation on such trees except advancing them.
 //!
-//! Equal squares are the same node. Comparing squares is therefore comparing ids, a repetitive pattern takes little
-//! room, and a recursion that remembers its answer for each node costs what the distinct nodes cost.
+//! A square of *level* n has sides of 2^n cells. A square of level 5 is a *leaf*, which is a bitmap of 32 x 32 cells.
+//! Any larger square is a *node*, which holds the ids of its four *quadrants*:
 //!
-//! Nearly all the time goes to cache misses in the node table. So a node is 20 bytes, leaves are large enough for
-//! SIMD, and nodes can be looked up in batches, whose misses overlap. Read `node` and `store` first.
+//! ```text
+//!   +------+------+
+//!   |  nw  |  ne  |       x grows to the east, and y to the south.
+//!   +------+------+       A square of level 6 has four leaves, and is called a block.
+//!   |  sw  |  se  |
+//!   +------+------+
+//! ```
+//!
+//! The tree is *hash-consed*: before a leaf or a node is made, a hash table is asked whether an equal one exists. So
+//! equal squares always have the same id, which has three consequences. Two squares are compared by comparing two
+//! integers. A repetitive pattern takes little memory. And a recursion that remembers its answer for each id takes time
+//! in proportion to the distinct nodes, however many cells they stand for. Hashlife (`engines::hashlife`) is one such
+//! recursion, and so is nearly everything in `ops`.
+//!
+//! Read `node.rs` first, and then `store`. Each entry in this table uses only those above it.
+//!
+//! | file | what it holds |
+//! |---|---|
+//! | `node.rs` | levels, ids, quadrants and trees, as plain values |
+//! | `query.rs` | query nodes, which give a memo to things that are not squares |
+//! | `recursion.rs` | enough stack for trees that are thousands of levels high |
+//! | `store/` | the memory in which leaves and nodes live, its hash tables, its threads and its garbage collector |
+//! | `ops/` | moving, cutting, combining, measuring, reading and copying trees |
+//! | `forest.rs` | a store together with its roots, which can therefore collect garbage |
+//! | `builder.rs` | making trees from the runs of cells in a file |
+//! | `shifts/` | finding out whether one pattern is another in a different place |
 
-mod answers;
-mod arena;
-mod bitmap;
 mod builder;
-mod collect;
-mod convert;
-mod copies;
-mod counters;
-mod fingerprint;
 mod forest;
-mod frozen;
-mod geometry;
-mod hand;
-mod interner;
-mod landmarks;
-mod lattice;
-mod layers;
-mod likeness;
-mod lineage;
-mod marks;
-mod measure;
-mod memo;
 mod node;
-mod overlay;
-mod pins;
-#[cfg(test)]
-mod races;
-mod recent;
-mod room;
-mod runs;
-mod sample;
-mod sift;
-mod spread;
-mod stack;
+mod ops;
+mod query;
+mod recursion;
+mod shifts;
 mod store;
-mod table;
-mod word;
 
-pub(crate) use answers::{Answers, Unanswered};
-pub(crate) use arena::prefetch;
 pub(crate) use builder::{Builder, LONGEST_EXTENT};
-pub(crate) use collect::MOST_LIVE;
-pub(crate) use convert::{Bottom, Converter};
-pub(crate) use fingerprint::Fingerprint;
 pub(crate) use forest::Forest;
-pub(crate) use frozen::{Frozen, Walk};
-pub(crate) use geometry::Keep;
-pub(crate) use hand::{Hand, Kit, Reader};
-pub(crate) use layers::{Layered, States, Subject, states_of};
-pub(crate) use node::{BLOCK_LEVEL, Jump, LEAF_LEVEL, Level, NodeId, Quad, Question, Tree};
-pub(crate) use overlay::Overlay;
-pub(crate) use pins::{FrozenPins, Pin};
-pub(crate) use room::Full;
-pub(crate) use runs::CellRun;
-pub(crate) use stack::{SAFE_LEVELS, descend};
-pub(crate) use store::Store;
-pub(crate) use word::Company;
+pub(crate) use node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
+pub(crate) use ops::{
+    Answers, CellRun, ConvertBottom, Converter, Frozen, FrozenPins, Keep, Layered, Overlay, States, Subject,
+    Unanswered, Walk, states_of,
+};
+pub(crate) use query::{Jump, Query};
+pub(crate) use recursion::{SAFE_LEVELS, descend};
+pub(crate) use shifts::Fingerprint;
+pub(crate) use store::{MOST_LIVE, Pin, Reader, Store, StoreFull, ThreadCache, ThreadStore, prefetch};

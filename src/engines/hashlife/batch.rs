@@ -1,33 +1,46 @@
-//! The steps of RESULT, each taken for a whole batch of squares at once, so that their cache misses overlap.
+//! Batches of squares, and the stack on which a thread keeps them.
 //!
-//! Every id that a thread has in use is on its one stack, and a batch is a range of that. Each step pushes its outcome.
-//! A thread that must stop leaves its stack as it is: that *trail* tells a collection what the jump still needs.
+//! Looking up one node means waiting for main memory twice, and the textbook's recursion has nothing else to do
+//! meanwhile. So the fast RESULT takes a *batch* of squares of one level through each step together (up to 128 by
+//! default), and all their waits overlap.
+//!
+//! Every id that a thread is using lies on its one stack, and a batch is a range of that stack. Each step reads one
+//! batch and pushes another. All of them are popped when the RESULTs have been memoised:
+//!
+//! ```text
+//!   ... | n squares | 9n overlapping | their 9n RESULTs | 4n overlapping | their 4n RESULTs | n RESULTs |
+//! ```
+//!
+//! A thread that must stop leaves its stack as it is, and so tells the garbage collector what the jump still needs.
 
-use super::base::BaseCase;
-use super::crew::Tools;
-use crate::engines::hashlife::reuse::Recorder;
+use crate::kernel::Square;
 use crate::kernel::states::Scratch;
-use crate::kernel::{Kernel, Square};
-use crate::quadtree::{BLOCK_LEVEL, Full, Hand, Jump, Level, NodeId, Quad, Question};
+use crate::quadtree::{Level, NodeId, Quad, StoreFull, ThreadStore};
 use std::ops::Range;
 
+/// Some positions on a thread's stack.
 pub(super) type Batch = Range<usize>;
-/// A step in the RESULTs of squares of some level.
-pub(super) type Step<'a> = fn(&mut Bench<'a>, Batch, Level) -> Result<Batch, Full>;
 
-/// Vectors that keep their room from one jump to the next.
+/// One thread's vectors. They keep their memory from one jump to the next.
 #[derive(Default)]
-pub(crate) struct Stacks {
+pub(crate) struct ThreadScratch {
+    /// The stack.
     pub ids: Vec<NodeId>,
-    /// The positions of results that are not yet known. Each holds the node whose memo is awaited.
-    waiting: Vec<u32>,
+    /// The positions on the stack of the RESULTs that are not yet known. Each holds the node whose memo is awaited.
+    pub waiting: Vec<u32>,
+    /// The quadrants of the nodes that are about to be made, or the leaves of the blocks that are about to be stepped.
     pub quads: Vec<Quad>,
+    /// The cells of the leaves that are about to be made.
     pub squares: Vec<Square>,
-    joined: Vec<NodeId>,
-    pub scratch: Scratch,
+    /// Nodes that have been made, and must be put in order before they are pushed.
+    pub joined: Vec<NodeId>,
+    /// The leaves of one block in each layer, copied out of the store, under rules with several layers.
+    pub copies: Vec<[Square; 4]>,
+    /// Working space for the kernel, under rules with more than two states.
+    pub kernel: Scratch,
 }
 
-impl Stacks {
+impl ThreadScratch {
     pub fn bytes(&self) -> usize {
         (self.ids.capacity() + self.waiting.capacity() + self.joined.capacity()) * size_of::<NodeId>()
             + self.quads.capacity() * size_of::<Quad>()
@@ -35,227 +48,48 @@ impl Stacks {
     }
 }
 
-/// The results of a batch that are still to be found.
-pub(crate) struct Unknown {
-    /// They are the last that are waiting, from this one on.
-    first: usize,
-    /// The next to take on, if just `crowd` other threads have.
-    next: usize,
-    crowd: u32,
-    /// The most to take on at a time, so that some are left for the other threads that want them.
-    share: usize,
-    /// A node whose memo they are wanted for.
-    parent: Option<NodeId>,
+/// One thread's stack of batches, with the store that its ids belong to.
+pub(crate) struct BatchStack<'a> {
+    pub store: ThreadStore<'a>,
+    pub scratch: &'a mut ThreadScratch,
 }
 
-/// One thread's hand in the store, and its stacks.
-pub(crate) struct Bench<'a> {
-    pub hand: Hand<'a>,
-    /// It is dropped after the hand, and so sees what that has added to the store.
-    pub recorder: Option<Recorder<'a>>,
-    pub stacks: &'a mut Stacks,
-    pub kernel: &'a Kernel,
-    pub base: &'a dyn BaseCase,
-    has_wire: bool,
-    /// The most squares that are computed together.
-    width: usize,
-    /// One of the nodes that it is working on, at the lowest level.
-    current: Option<NodeId>,
-}
-
-impl<'a> Bench<'a> {
-    pub fn new(
-        hand: Hand<'a>,
-        recorder: Option<Recorder<'a>>,
-        stacks: &'a mut Stacks,
-        Tools { kernel, base, has_wire, .. }: Tools<'a>,
-        width: usize,
-    ) -> Self {
-        stacks.ids.clear();
-        stacks.waiting.clear();
-        Self { hand, recorder, stacks, kernel, base, has_wire, width, current: None }
+impl<'a> BatchStack<'a> {
+    /// Starts with an empty stack.
+    pub fn new(store: ThreadStore<'a>, scratch: &'a mut ThreadScratch) -> Self {
+        scratch.ids.clear();
+        scratch.waiting.clear();
+        Self { store, scratch }
     }
 
+    #[inline]
     pub fn ids(&self, batch: Batch) -> &[NodeId] {
-        &self.stacks.ids[batch]
+        &self.scratch.ids[batch]
     }
 
+    /// Returns the batch of the last `count` ids that were pushed.
+    #[inline]
+    pub fn top(&self, count: usize) -> Batch {
+        self.scratch.ids.len() - count..self.scratch.ids.len()
+    }
+
+    /// Pushes a batch of one.
     pub fn push(&mut self, id: NodeId) -> Batch {
-        self.stacks.ids.push(id);
-        self.last(1)
+        self.scratch.ids.push(id);
+        self.top(1)
     }
 
-    pub fn last(&self, count: usize) -> Batch {
-        self.stacks.ids.len() - count..self.stacks.ids.len()
-    }
-
-    /// Pushes what each node's memo holds. The places of the [`Unknown`] ones are filled by [`Self::take_on`].
-    #[inline(always)]
-    pub fn recall(&mut self, memos: Batch) -> (Batch, Unknown) {
-        let Stacks { ids, waiting, .. } = &mut *self.stacks;
-        let (base, first) = (ids.len(), waiting.len());
-        ids.extend_from_within(memos);
-        self.recorder.iter_mut().for_each(|recorder| recorder.ask(&ids[base..]));
-        self.hand.recall(&mut ids[base..], base, waiting);
-        let sharers = self.current.map_or(1, |parent| self.hand.reader().crowd(parent));
-        let share = if sharers > 1 { (waiting.len() - first).div_ceil(sharers as usize) } else { waiting.len() };
-        (base..ids.len(), Unknown { first, next: first, crowd: 0, share, parent: self.current })
-    }
-
-    /// Pushes the next nodes whose memos this thread should work out, or else fills in all the results.
+    /// Pushes the leaf of each of the scratch `squares`.
     #[inline]
-    pub fn take_on(&mut self, unknown: &mut Unknown) -> Option<Batch> {
-        let Stacks { ids, waiting, .. } = &mut *self.stacks;
-        let (Unknown { first, next, crowd, share, parent }, base) = (unknown, ids.len());
-        while ids.len() == base {
-            if *next == waiting.len() {
-                let left = self.hand.recall_again(ids, &mut waiting[*first..]);
-                waiting.truncate(*first + left);
-                if left == 0 {
-                    self.current = *parent;
-                    self.recorder.iter_mut().for_each(Recorder::answer);
-                    return None;
-                }
-                // Others are at work on all these. To start from the far end is to meet them late.
-                waiting[*first..].reverse();
-                (*next, *crowd, *share) = (*first, *crowd + 1, left);
-            }
-            *next += self.hand.take_on(ids, &waiting[*next..waiting.len().min(*next + *share)], *crowd, self.width);
-        }
-        self.current = ids.last().copied();
-        self.recorder.iter_mut().for_each(|recorder| recorder.take_on(&ids[base..]));
-        Some(base..ids.len())
+    pub fn push_leaves(&mut self) -> Result<Batch, StoreFull> {
+        self.store.leaf_all(&self.scratch.squares, &mut self.scratch.ids)?;
+        Ok(self.top(self.scratch.squares.len()))
     }
 
-    /// Writes the memos of a batch that was taken on, and pops it. Returns how many no other thread had written.
+    /// Pushes the node of each of the scratch `quads`. The nodes are counted as being of `level`.
     #[inline]
-    pub fn memoise(&mut self, memos: Batch, results: Batch) -> usize {
-        let first = self.hand.memoise(self.ids(memos.clone()), self.ids(results));
-        self.stacks.ids.truncate(memos.start);
-        self.recorder.iter_mut().for_each(Recorder::memoise);
-        first
+    pub fn push_nodes(&mut self, level: Level) -> Result<Batch, StoreFull> {
+        self.store.join_all(&self.scratch.quads, level, &mut self.scratch.ids)?;
+        Ok(self.top(self.scratch.quads.len()))
     }
-
-    /// Pushes the note that asks a question of each square.
-    #[inline(never)]
-    pub fn notes(&mut self, squares: Batch, level: Level, question: Question) -> Result<Batch, Full> {
-        self.stacks.quads.clear();
-        self.stacks.quads.extend(self.stacks.ids[squares].iter().map(|&square| Quad::note([square; 2], question)));
-        self.push_quads(level)
-    }
-
-    /// Pushes the square that each note is about.
-    #[inline(never)]
-    pub fn subjects(&mut self, notes: Batch) -> Batch {
-        let (reader, count) = (self.hand.reader(), notes.len());
-        for note in notes {
-            let subject = reader.quadrants(self.stacks.ids[note]).0[0];
-            reader.prefetch_node(subject);
-            self.stacks.ids.push(subject);
-        }
-        self.last(count)
-    }
-
-    /// Pushes the nine blocks of each square, in reading order. The corner ones are its quadrants.
-    #[inline(never)]
-    pub fn overlapping_blocks(&mut self, squares: Batch, level: Level) -> Result<Batch, Full> {
-        let (reader, Stacks { ids, quads, joined, .. }) = (self.hand.reader(), &mut *self.stacks);
-        ids[squares.clone()].iter().for_each(|&square| reader.prefetch_quadrants(square));
-        quads.clear();
-        for &square in &ids[squares.clone()] {
-            let [_, north, _, west, middle, east, _, south, _] =
-                nine_within(&reader.sixteenths(reader.quadrants(square)));
-            quads.extend([north, west, middle, east, south]);
-        }
-        joined.clear();
-        self.hand.join_all(quads, level - 1, joined)?;
-        for (square, &[north, west, middle, east, south]) in squares.clone().zip(joined.as_chunks().0) {
-            let Quad([nw, ne, sw, se]) = reader.quadrants(ids[square]);
-            ids.extend([nw, north, ne, west, middle, east, sw, south, se]);
-        }
-        Ok(self.last(9 * squares.len()))
-    }
-
-    /// Pushes the centres of the nine blocks of each square, as they are now. The blocks need not be nodes for that.
-    #[inline(never)]
-    pub fn centres_of_blocks(&mut self, squares: Batch, level: Level) -> Result<Batch, Full> {
-        let (reader, Stacks { ids, quads, .. }) = (self.hand.reader(), &mut *self.stacks);
-        ids[squares.clone()].iter().for_each(|&square| reader.prefetch_quadrants(square));
-        quads.clear();
-        if level - 1 == BLOCK_LEVEL {
-            for &square in &ids[squares] {
-                quads.extend(nine_within(&reader.sixteenths(reader.quadrants(square))));
-            }
-            return self.step_quads(0, false);
-        }
-        for &square in &ids[squares.clone()] {
-            reader.quadrants(square).0.into_iter().for_each(|quadrant| reader.prefetch_quadrants(quadrant));
-        }
-        for &square in &ids[squares] {
-            // A block's centre has the inner quadrant of each of its own.
-            let grid = reader.sixteenths(reader.quadrants(square));
-            let inner = |Quad([nw, ne, sw, se]): Quad| {
-                Quad([
-                    reader.quadrants(nw).0[3],
-                    reader.quadrants(ne).0[2],
-                    reader.quadrants(sw).0[1],
-                    reader.quadrants(se).0[0],
-                ])
-            };
-            quads.extend(nine_within(&grid).into_iter().map(inner));
-        }
-        self.push_quads(level - 2)
-    }
-
-    /// Pushes the four overlapping blocks of each 3 x 3 grid.
-    #[inline(never)]
-    pub fn regroup(&mut self, nines: Batch, level: Level) -> Result<Batch, Full> {
-        self.stacks.quads.clear();
-        for nine in self.stacks.ids[nines].as_chunks::<9>().0 {
-            let block = |nw: usize| Quad([nine[nw], nine[nw + 1], nine[nw + 3], nine[nw + 4]]);
-            self.stacks.quads.extend([block(0), block(1), block(3), block(4)]);
-        }
-        self.push_quads(level - 1)
-    }
-
-    /// Pushes the square made of each four.
-    #[inline(never)]
-    pub fn join(&mut self, fours: Batch, level: Level) -> Result<Batch, Full> {
-        self.stacks.quads.clear();
-        self.stacks.quads.extend(self.stacks.ids[fours].as_chunks().0.iter().copied().map(Quad));
-        self.push_quads(level - 1)
-    }
-
-    /// Pushes the leaf of each of the `squares` that have been gathered.
-    pub fn push_squares(&mut self) -> Result<Batch, Full> {
-        self.hand.leaf_all(&self.stacks.squares, &mut self.stacks.ids)?;
-        Ok(self.last(self.stacks.squares.len()))
-    }
-
-    /// Pushes the node of each of the `quads` that have been gathered.
-    pub fn push_quads(&mut self, level: Level) -> Result<Batch, Full> {
-        self.hand.join_all(&self.stacks.quads, level, &mut self.stacks.ids)?;
-        Ok(self.last(self.stacks.quads.len()))
-    }
-
-    /// The base case: pushes the central leaf of each block, a jump on.
-    #[inline(never)]
-    pub fn step_blocks(&mut self, blocks: Batch, jump: Jump) -> Result<Batch, Full> {
-        let reader = self.hand.reader();
-        self.stacks.quads.clear();
-        self.stacks.quads.extend(self.stacks.ids[blocks].iter().map(|&block| reader.quadrants(block)));
-        self.step_quads(1 << jump.k >> self.base.lag(), jump.odd)
-    }
-
-    #[inline]
-    fn step_quads(&mut self, steps: u32, odd: bool) -> Result<Batch, Full> {
-        if self.has_wire { super::wire::step(self, steps, odd) } else { self.base.step(self, steps, odd) }
-    }
-}
-
-/// The overlapping blocks of a 4 x 4 grid, in reading order.
-#[inline(always)]
-fn nine_within(grid: &[Quad; 4]) -> [Quad; 9] {
-    let at = |x, y| Quad::within(grid, x, y);
-    [at(0, 0), at(1, 0), at(2, 0), at(0, 1), at(1, 1), at(2, 1), at(0, 2), at(1, 2), at(2, 2)]
 }

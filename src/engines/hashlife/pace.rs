@@ -1,29 +1,33 @@
 //! How far Hashlife jumps at once.
 //!
-//! Longer jumps share more work, but report no progress and lose more when interrupted. So the jump grows while it is
-//! cheap, or while doubling it costs much less than double. Cost is counted in RESULTs, not seconds, so that a run
-//! on Hashlife alone makes the same jumps every time.
+//! A longer jump shares more of its work, but it reports no progress and loses more if it is interrupted. So the jump
+//! doubles while it is cheap, or while doubling it costs much less than twice as much. Cost is counted in RESULTs
+//! computed instead of seconds, so that a run on Hashlife alone makes the same jumps every time.
+//!
+//! Every length of a jump here is an exponent: k stands for 2^k generations.
 
 use crate::quadtree::{Forest, SAFE_LEVELS, Store};
 
-/// The first jump, as a power of two. Much shorter ones cost about the same.
+/// The length of a run's first jump. Much shorter ones would cost about as much.
 pub(crate) const FIRST_JUMP: u32 = 6;
-/// RESULTs in a jump that is over in a blink, in about a second, and in about ten.
+/// The RESULTs in a jump that is over at once, in one that takes about a second, and in one that takes about ten.
 const TRIVIAL_WORK: u64 = 1 << 12;
 const BRISK_WORK: u64 = 1 << 22;
 const SLOW_WORK: u64 = 1 << 25;
-/// More collections than this in one jump mean that its memo does not fit.
+/// More collections than this in one jump mean that its memos do not fit in memory.
 const MOST_COLLECTIONS: u64 = 4;
-/// A busy torus jumps this many powers of two short of its longest, which keeps the tiled margin thin.
+/// A busy torus makes jumps this much shorter than its longest, which keeps the margin of copies around it thin.
 const BUSY_TORUS_BACKOFF: u32 = 2;
-/// Several times what a base case's worth of steps takes, with room to remember.
+/// A jump is hopeless once it has passed both of these. The first is several times what 16 generations take when there
+/// is room for all their memos.
 const HOPELESS_MISSES_PER_NODE: u64 = 16;
 const HOPELESS_COLLECTIONS: u64 = 16;
 
+/// The longest jump to make next, and the evidence for it.
 #[derive(Debug)]
 pub(super) struct Pace {
     limit: u32,
-    /// The exponent and the work of the last jump that was as long as allowed.
+    /// The length and the work of the last jump that was as long as the limit allowed.
     last: (u32, u64),
 }
 
@@ -32,18 +36,19 @@ impl Pace {
         Self { limit: FIRST_JUMP, last: (0, 0) }
     }
 
-    /// The longest jump to make next, as a power of two.
+    /// Returns the longest jump to make next.
     pub fn limit(&self) -> u32 {
         self.limit
     }
 
-    /// Makes the next jump shorter than 2^k, which is over 1.
+    /// Makes the next jump shorter than `k`, which must be at least 1.
     pub fn stay_under(&mut self, k: u32) {
         self.limit = k - 1;
     }
 
-    /// Records a jump on a grid that allows none beyond 2^`longest` generations.
-    pub fn note(&mut self, k: u32, work: u64, collections: u64, longest: u32) {
+    /// Adjusts the limit after a jump of length `k` that computed `work` RESULTs and took so many `collections`. The
+    /// grid allows no jump beyond the `longest`.
+    pub fn record(&mut self, k: u32, work: u64, collections: u64, longest: u32) {
         if k < self.limit {
             return;
         }
@@ -60,9 +65,11 @@ impl Pace {
     }
 }
 
-/// A test of whether a jump of 2^k steps, about to start, has become hopeless. In a very high tree, what a collection
-/// forgets is worked out again at every level, so even a jump that cannot be shortened may never land.
-pub(super) fn futility(forest: &Forest, k: u32) -> impl Fn(&Store) -> bool + use<> {
+/// Returns a function that tells whether the jump of length `k`, which is about to start, has become hopeless.
+///
+/// In a very high tree, whatever a collection drops must be computed again at every level. So under a tight memory
+/// limit, even a jump that is too short to be worth shortening may never land.
+pub(super) fn hopelessness_test(forest: &Forest, k: u32) -> impl Fn(&Store) -> bool + use<> {
     let store = &forest.store;
     let is_at_risk = forest.layers()[0].level > SAFE_LEVELS && k <= FIRST_JUMP;
     let spare_misses = (store.len() * HOPELESS_MISSES_PER_NODE) << k.min(FIRST_JUMP).saturating_sub(4);

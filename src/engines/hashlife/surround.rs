@@ -1,12 +1,30 @@
 //! What surrounds the pattern during a jump.
 //!
-//! RESULT knows only the endless plane. A topology decides what surrounds the pattern before a jump:
+//! RESULT knows only the endless plane, so any other grid is imitated there. Beyond an endless side there is empty
+//! space, enough for the pattern to grow at the speed of light. Beyond a bounded side there is a wall. Beyond a joined
+//! side there are copies of the grid.
 //!
-//! - an endless side has empty space, enough for the pattern to grow at the speed of light;
-//! - a bounded side has a wall;
-//! - a joined side has copies of the grid, which may be shifted, flipped or turned. A grid evolves exactly as its
-//!   endless tiling does, and in a jump a cell hears only from so far away: the jump's *reach*. So a margin of tiling
-//!   that wide is enough, and is cropped off afterwards.
+//! # Why copies keep a torus exact
+//!
+//! Tile the plane with copies of a torus. Each cell then has the same neighbours as it has on the torus, so the tiling
+//! stays a tiling as it evolves, and any one tile of it is the torus. The whole tiling is not needed. In one jump a
+//! cell is affected only by those within some distance, the jump's *reach*, so a margin of that width is enough. What
+//! happens in the margin is wrong, but it is cropped off afterwards.
+//!
+//! ```text
+//!   +--+----------+--+
+//!   |se|  south   |sw|      The torus, and a margin made of its own opposite edges.
+//!   +--+----------+--+
+//!   |e |  torus   |w |      The margin is made and removed by memoised operations on trees,
+//!   +--+----------+--+      so a sparse torus costs only what its live cells cost.
+//!   |ne|  north   |nw|
+//!   +--+----------+--+
+//! ```
+//!
+//! The same holds where the copies are shifted, flipped or turned, provided that the rule has those symmetries. If it
+//! has not, the tiling is right for only one generation.
+//!
+//! Every reach here is an exponent: r stands for 2^r cells.
 
 use crate::base::error::Result;
 use crate::base::memory::{Budget, Buffer};
@@ -16,23 +34,28 @@ use crate::model::topology::{Rect, Topology};
 use crate::quadtree::{BLOCK_LEVEL, Keep, Level, Store, Tree};
 use num_bigint::BigInt;
 
-/// Even on a thin torus a jump may reach this far, as a power of two: its copies fill leaves that would be stepped anyway.
-const THIN_TORUS_REACH: u32 = 6;
-/// A thin torus this long jumps by its length. Its copies have few alignments, and short jumps would take for ever.
-const LONG_THREAD: u64 = 1 << 20;
+/// The longest range of any rule that Hashlife can run. A block must go at least one generation, and keep its centre.
+pub(crate) const LONGEST_RANGE: usize = 1 << (BLOCK_LEVEL - 2);
 
-/// At some range, a step reaches 2 to this power cells at most.
+/// Even on a thin torus a jump may reach this far, since the copies only fill leaves that would be stepped anyway.
+const THIN_TORUS_REACH: u32 = 6;
+/// A thin torus of at least this length makes jumps in proportion to its length instead of its width. Its copies have
+/// few different alignments, and short jumps would take for ever.
+const LONG_TORUS: u64 = 1 << 20;
+
+/// Returns the reach of one generation under a rule of this `range`, rounded up.
 pub(super) fn reach_of_step(range: usize) -> u32 {
     range.next_power_of_two().ilog2()
 }
 
-/// The longest jump that is right and worth making, as a power of two.
+/// Returns the exponent of the longest jump that is both right and worth making on a system's grid.
 ///
-/// The copies of a torus sit at different alignments, unless its sides are powers of two. Each is then computed
-/// separately, so the margin must stay small beside the torus itself.
+/// If both sides of a torus are powers of two, its copies are the very same nodes, and a jump may have any length.
+/// Otherwise each copy lies differently on the quadtree and is computed separately, so the margin must stay small.
 pub(crate) fn longest_jump(system: &System) -> u32 {
-    // Every part of a jump must start on the same parity, which fails if a block can take only one step.
-    if system.automaton.strobes() && 2 * system.automaton.range() > super::LONGEST_RANGE {
+    // If the background flips, every part of a jump must start on an even generation. That cannot be done if a block
+    // goes only one generation.
+    if system.automaton.strobes() && 2 * system.automaton.range() > LONGEST_RANGE {
         return 0;
     }
     let Some(size) = system.topology.size().filter(|_| !system.topology.has_walls()) else { return u32::MAX };
@@ -40,8 +63,8 @@ pub(crate) fn longest_jump(system: &System) -> u32 {
     let reach = match system.topology {
         Topology::Torus(_) if is_aligned(system.topology) => return u32::MAX,
         Topology::Torus(_) => {
-            let is_a_thread = short <= 1 << THIN_TORUS_REACH && long >= LONG_THREAD;
-            (if is_a_thread { long } else { short }).ilog2().saturating_sub(1).max(THIN_TORUS_REACH)
+            let is_long_and_thin = short <= 1 << THIN_TORUS_REACH && long >= LONG_TORUS;
+            (if is_long_and_thin { long } else { short }).ilog2().saturating_sub(1).max(THIN_TORUS_REACH)
         }
         _ if system.keeps_tiling => short.ilog2(),
         _ => 0,
@@ -49,7 +72,7 @@ pub(crate) fn longest_jump(system: &System) -> u32 {
     reach.saturating_sub(reach_of_step(system.automaton.range()))
 }
 
-/// A tree whose RESULT holds the whole pattern, after a jump that reaches 2^`reach` cells.
+/// Returns a tree whose RESULT holds the whole pattern `root`, after a jump of this `reach`.
 pub(super) fn surround(store: &mut Store, root: Tree, topology: Topology, reach: u32) -> Result<Tree> {
     let root = if topology == Topology::Plane { root } else { store.with_origin(root, [0; 2])? };
     let longest_side = topology.sides().into_iter().flatten().max().unwrap_or(1) + 2 * u64::from(topology.has_walls());
@@ -63,23 +86,24 @@ pub(super) fn surround(store: &mut Store, root: Tree, topology: Topology, reach:
     store.resize(tiled, level)
 }
 
-/// The cells, with any copies of them that lie within 2^`reach` of the grid.
+/// Returns the cells of a `tree`, together with any copies of them that lie within `reach` of the grid.
 pub(crate) fn tiling(store: &mut Store, tree: Tree, topology: Topology, reach: u32) -> Result<Tree> {
     if topology == Topology::Plane { Ok(tree) } else { surround(store, tree, topology, reach) }
 }
 
-/// Takes from a RESULT what is left of the copies around it.
-pub(super) fn unsurround(store: &mut Store, result: Tree, topology: Topology) -> Result<Tree> {
+/// Removes from a RESULT all that lies outside the grid.
+pub(super) fn crop(store: &mut Store, result: Tree, topology: Topology) -> Result<Tree> {
     if topology == Topology::Plane { Ok(result) } else { store.crop(result, &topology.across(&square(result.level))) }
 }
 
-/// What a centred tree covers.
+/// Returns the area that a centred tree of `level` covers.
 fn square(level: Level) -> Rect {
     let radius = BigInt::from(1) << (level - 1);
     Rect::between([-&radius, -&radius], [radius.clone(), radius])
 }
 
-/// The cells within range of a bounded grid, in a tree of some level.
+/// Returns the walls of a bounded grid, as a tree of `level`. They are the cells outside it that are within `range` of
+/// it.
 pub(super) fn walls(store: &mut Store, topology: Topology, range: usize, level: Level) -> Result<Option<Tree>> {
     if !topology.has_walls() {
         return Ok(None);
@@ -89,15 +113,17 @@ pub(super) fn walls(store: &mut Store, topology: Topology, range: usize, level: 
     store.invert(outer, &grid).and_then(|walls| store.resize(walls, level)).map(Some)
 }
 
+/// Returns whether every finite side of the grid is a power of two.
 fn is_aligned(topology: Topology) -> bool {
     topology.sides().into_iter().flatten().all(u64::is_power_of_two)
 }
 
-/// Copies that lie straight beside the grid, made by doubling.
+/// Adds the copies around a grid whose edges are joined straight. Along each axis the copies are doubled until they
+/// span the margin, and then each end is repeated beyond the other.
 fn tile(store: &mut Store, mut tree: Tree, topology: Topology, reach: u32, level: Level) -> Result<Tree> {
     for (axis, side) in topology.sides().into_iter().enumerate().filter_map(|(axis, side)| Some((axis, side?))) {
-        // Aligned copies are the same nodes, and cost nothing. Nor does a long jump on a tube meet any more alignments.
-        // Filling the tree with copies leaves no raw edge to boil.
+        // Aligned copies are the same nodes, and so cost nothing. Nor do more copies add any alignments to a long jump
+        // on a tube. In both cases the whole tree is filled, which leaves no cut edge to break into chaos.
         let fills = is_aligned(topology) || topology.size().is_none() && reach > side.ilog2();
         let (margin, start) = (BigInt::from(1) << if fills { level } else { reach }, topology.area().start[axis]);
         let mut span = BigInt::from(side);
@@ -115,7 +141,7 @@ fn tile(store: &mut Store, mut tree: Tree, topology: Topology, reach: u32, level
     Ok(tree)
 }
 
-/// Any copies, one at a time.
+/// Adds the copies around a grid whose edges are joined in any way, one piece at a time.
 fn tile_by_pieces(store: &mut Store, grid: Tree, topology: Topology, reach: u32) -> Result<Tree> {
     let pieces = pieces(topology, topology.area().grown(1 << reach), store.budget())?;
     pieces.iter().try_fold(store.empty_tree()?, |tiling, &(piece, motion)| {
@@ -125,7 +151,8 @@ fn tile_by_pieces(store: &mut Store, grid: Tree, topology: Topology, reach: u32)
     })
 }
 
-/// All that [`Topology::for_each_piece`] visits. An area that is far larger than its grid has a great many.
+/// Returns the pieces of the grid that tile an `area`, each with the motion that puts it in its place. There are a
+/// great many if the area is far larger than the grid.
 pub(crate) fn pieces(topology: Topology, area: Area, budget: &Budget) -> Result<Buffer<(Area, Motion)>> {
     let [across, down] = [0, 1].map(|axis| area.sides()[axis] / topology.area().sides()[axis] + 2);
     let mut pieces = Buffer::new(budget);

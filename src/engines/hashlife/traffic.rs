@@ -1,51 +1,60 @@
-//! Cells that merely travel: which way, and on which lanes.
+//! Finding the cells that merely travel: in which direction, and on which lanes. StreamLife uses this.
 //!
-//! Nothing here knows a spaceship by sight. A square *travels* at a velocity if stepping it for one period gives the
-//! same cells, moved, wherever the outside has had no say. It then does so in every later period too, since the rule
-//! is the same everywhere. So what is found holds under any rule, though under most nothing is found.
+//! Nothing here knows any spaceship by sight. A square *travels* at a velocity if stepping it for one period gives the
+//! same cells, moved, everywhere that the outside cannot have affected. It then does the same in every later period,
+//! since the rule is the same everywhere. So what is found is true under any rule, although under most rules nothing is
+//! found.
+//!
+//! A *lane* is a line of cells along the direction of travel. Two streams never meet if their lanes are far enough
+//! apart.
 
 use crate::kernel::{Kernel, SQUARE_SIDE, Square};
 use crate::model::grid::{BLOCK_SIDE, Block, set_bits};
 use crate::quadtree::Level;
 use std::ops::Range;
 
-/// In generations. It suits Life's glider and its three common spaceships.
+/// The period that is tried, in generations. It suits Life's glider and its three common spaceships.
 const PERIOD: usize = 4;
-/// The ways in which the second stream goes. The first goes the opposite ways.
+/// The directions in which the second stream goes. The first stream goes in the opposite ones.
 const AXES: [[i32; 2]; 4] = [[1, 0], [0, 1], [1, 1], [-1, 1]];
-/// In cells a period.
+/// The speeds that are tried, in cells for each period.
 const SPEEDS: [i32; 2] = [1, 2];
 
-/// Lanes run along an axis, and are counted across it in groups of so many. Streams that differ only in the phases of
-/// their ships then mostly have the same traffic, which is stored once.
+/// Lanes are counted in groups of this many. Streams that differ only in the phases of their ships then mostly have the
+/// same traffic, which is stored once.
 const LANES_PER_GROUP: u32 = 4;
-/// Cells with so many empty groups between them are over 16 lanes apart, and so at least 9 cells even on a diagonal.
-/// Within a period each strays at most 3, which leaves no cell with neighbours in both.
+/// Cells with this many empty groups between them are over 16 lanes apart, which is at least 9 cells even on a
+/// diagonal. Within a period each strays by at most 3 cells, so no cell ever has neighbours in both streams.
 const SAFE_GAP: u32 = 4;
-/// A group's number holds its axis above so many bits. Nothing is said to travel in a square that has more groups.
+/// The number of a group has its axis in the bits from this one up. A square above `HIGHEST_LEVEL` has too many groups
+/// for that, and is never said to travel.
 const AXIS_SHIFT: u32 = 30;
 const HIGHEST_LEVEL: Level = AXIS_SHIFT;
-/// As many as fit in a leaf. If there are more, the nearest are merged.
+/// The most bands that fit in a leaf. If there are more, the nearest ones are merged.
 const MOST_BANDS: usize = (SQUARE_SIDE - 2) / 2;
 
-/// A bit for each stream, axis and speed.
+/// A set of velocities, with a bit for each of two streams, four axes and two speeds.
 type Velocities = u32;
+/// The velocities of each stream.
 const STREAMS: [Velocities; 2] = [0x00ff, 0xff00];
 
-/// The velocities along an axis.
+/// Returns the velocities of both streams along one `axis`.
 fn along(axis: usize) -> Velocities {
     0x0303 << (2 * axis)
 }
 
+/// Returns how far a cell moves in one period, at the velocity that has this bit number.
 fn displacement(velocity: usize) -> [i32; 2] {
     AXES[velocity / 2 % 4].map(|way| way * SPEEDS[velocity % 2] * if velocity < 8 { -1 } else { 1 })
 }
 
-/// Groups of lanes that are in use: the first, and the one after the last.
+/// A range of groups of lanes that are in use: the first, and the one after the last.
 type Band = [u32; 2];
 
-/// The velocities at which a square travels, and its bands on their axes. It is kept in a leaf, so that the store looks
-/// after it: the first row has the velocities, the second the number of bands, and the rest the bands, in order.
+/// The velocities at which a square travels, and the bands that it uses along their axes.
+///
+/// It is kept in a leaf, so that the store can memoise and collect it. The first row holds the velocities, the second
+/// the number of bands, and the rest the bands in order.
 #[derive(Clone, Copy)]
 pub(super) struct Traffic<'a>(pub &'a Square);
 
@@ -58,7 +67,8 @@ impl Traffic<'_> {
         (1..=self.0.row(1) as usize).map(move |band| [self.0.row(2 * band), self.0.row(2 * band + 1)])
     }
 
-    /// Whether two squares in one place each travel their own stream's way, and never meet.
+    /// Returns whether two squares that lie in the same place each travel in a direction of their own stream, along one
+    /// axis, and never meet.
     pub fn pass_each_other(streams: [Self; 2]) -> bool {
         let [first, second] = [0, 1].map(|stream| streams[stream].velocities() & STREAMS[stream]);
         let is_clear = |axis: usize| {
@@ -69,6 +79,7 @@ impl Traffic<'_> {
         (0..AXES.len()).any(|axis| first & along(axis) != 0 && second & along(axis) != 0 && is_clear(axis))
     }
 
+    /// Returns the traffic of a block, which it finds by stepping the block. `bands` is scratch space.
     pub fn of_block(block: [&Square; 4], kernel: &Kernel, bands: &mut Vec<Band>) -> Square {
         let [now, later] = [0, PERIOD as u32].map(|steps| kernel.step_whole_block(block, steps));
         let travels = |&velocity: &usize| {
@@ -91,16 +102,17 @@ impl Traffic<'_> {
         pack(velocities, bands)
     }
 
-    /// Of a square of some level, from that of its nine blocks. They overlap enough to leave no seam unchecked.
-    pub fn of_square(blocks: [Self; 9], level: Level, bands: &mut Vec<Band>) -> Square {
-        let velocities = blocks.iter().fold(!0, |all, block| all & block.velocities());
+    /// Returns the traffic of a square of `level`, from that of its `nine` overlapping squares. They overlap enough for
+    /// the whole square to travel if they all do. `bands` is scratch space.
+    pub fn of_square(nine: [Self; 9], level: Level, bands: &mut Vec<Band>) -> Square {
+        let velocities = nine.iter().fold(!0, |all, square| all & square.velocities());
         if velocities == 0 || level > HIGHEST_LEVEL {
             return Square::EMPTY;
         }
         let half = (1 << (level - 1)) / LANES_PER_GROUP;
         bands.clear();
         for [x, y] in [[0, 0], [1, 0], [0, 1], [1, 1]] {
-            for band in blocks[(2 * x + 6 * y) as usize].bands() {
+            for band in nine[(2 * x + 6 * y) as usize].bands() {
                 let axis = (band[0] >> AXIS_SHIFT) as usize;
                 if velocities & along(axis) != 0 {
                     bands.push(band.map(|group| group + half * [y, x, x + 1 - y, x + y][axis]));
@@ -111,9 +123,10 @@ impl Traffic<'_> {
     }
 }
 
+/// Merges the `bands` that are near each other, and returns the leaf that holds them and the `velocities`.
 fn pack(velocities: Velocities, bands: &mut Vec<Band>) -> Square {
     bands.sort_unstable();
-    // No other stream could use a narrower gap than the first.
+    // No other stream could safely use a gap that is narrower than this.
     let mut gap = 2 * SAFE_GAP;
     loop {
         bands.dedup_by(|next, last| {
@@ -132,12 +145,15 @@ fn pack(velocities: Velocities, bands: &mut Vec<Band>) -> Square {
     packed
 }
 
-/// A block after 8, 12 and 16 steps. That tells, for every cell of its central leaf, whether the cell's surroundings
-/// were travelling a period ago. So two blocks agree about a ship that lies across their border.
+/// A block after 8, 12 and 16 generations. That shows, for each cell of its central leaf, whether the cell's
+/// surroundings were travelling a period earlier. Two blocks therefore agree about a ship that lies across their
+/// border.
 pub(super) struct History([Block; 3]);
 
 impl History {
+    /// The cells between the edge of the block and its central leaf.
     const MARGIN: usize = SQUARE_SIDE / 2;
+    /// A cell counts as travelling only if all the cells within this distance of it were.
     const AROUND: usize = 2;
     const CENTRE: Range<usize> = Self::MARGIN..Self::MARGIN + SQUARE_SIDE;
 
@@ -145,7 +161,7 @@ impl History {
         Self([2, 1, 0].map(|ago| kernel.step_whole_block(block, (Self::MARGIN - ago * PERIOD) as u32)))
     }
 
-    /// The cells of the central leaf that have come at one of some velocities.
+    /// Returns the cells of the central leaf that have arrived at one of some `velocities`.
     fn travellers(&self, velocities: Velocities) -> [u32; SQUARE_SIDE] {
         const ROWS: usize = SQUARE_SIDE + 2 * History::AROUND;
         let (Self([before, then, now]), mut cells) = (self, [0; SQUARE_SIDE]);
@@ -165,14 +181,15 @@ impl History {
         cells
     }
 
-    /// The central leaf in two parts: the rest, and what travels the second stream's way. Any parting would be exact.
+    /// Splits the central leaf into the first stream and the second. Any split would give the right cells in the end,
+    /// but this one lets the streams be advanced apart.
     pub fn sorted(&self) -> [Square; 2] {
         let (now, second) = (&self.0[2][Self::CENTRE], self.travellers(STREAMS[1]));
         [Square::from_rows(|y| (now[y] >> Self::MARGIN) as u32 ^ second[y]), Square::from_rows(|y| second[y])]
     }
 
-    /// Whether it has a ship that goes the first stream's way, and one that goes the second's.
-    pub fn ways(&self) -> [bool; 2] {
+    /// Returns, for each stream, whether the central leaf has a ship that goes in one of its directions.
+    pub fn streams(&self) -> [bool; 2] {
         const SMALLEST_SHIP: u32 = 4;
         STREAMS.map(|stream| self.travellers(stream).iter().map(|row| row.count_ones()).sum::<u32>() >= SMALLEST_SHIP)
     }

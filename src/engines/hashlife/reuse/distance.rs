@@ -1,24 +1,25 @@
-//! The distance between two uses of a RESULT: how many others were looked up in between, each counted once.
+//! The *distance* between two uses of a RESULT: how many different RESULTs were looked up in between.
 //!
-//! That is the number of look-ups in between, less those that have since been repeated.
+//! It is found as the number of look-ups in between, less those whose RESULT has been looked up again since.
 
-use super::Record;
 use super::large::{filled, prefetch};
+use super::record::Record;
 use crate::model::stats::Reuse;
 use crate::quadtree::BLOCK_LEVEL;
 
-/// A level's first so many distances are all measured. After that each one that is stands for a few, whose number has no
-/// factor in common with the nine and the four blocks of a square.
+/// At each level, the first `ALL_MEASURED` distances are all measured. After that only one in `ONE_IN` is, and it
+/// stands for the others. That number shares no factor with nine or four, so every position within a RESULT is sampled
+/// alike.
 const ALL_MEASURED: u64 = 1 << 14;
 const ONE_IN: u64 = 31;
-/// Enough to cover a trip to memory.
+/// How many look-ups ahead to prefetch, which is enough to cover a trip to memory.
 const LOOKUPS_AHEAD: usize = 32;
 const NEVER: u32 = u32::MAX;
 const WORD: usize = u64::BITS as usize;
-/// The words, or the counts, that one count above them sums.
+/// Each count in the tree is the sum of this many words, or of this many counts of the height below.
 const FAN: usize = 32;
 
-/// A set of positions: a bit for each, and above the bits a tree of counts.
+/// A set of positions that can quickly count its members in a range. It has a bit for each, and a tree of counts above.
 struct Positions {
     bits: Vec<u64>,
     counts: [Vec<u32>; 3],
@@ -38,7 +39,7 @@ impl Positions {
         (1..).zip(&mut self.counts).for_each(|(height, counts)| counts[position / WORD / FAN.pow(height)] += 1);
     }
 
-    /// How many there are from one position on. None is beyond the `last`.
+    /// Returns how many members there are from `position` onwards. There must be none beyond `last`.
     fn count_from(&self, position: usize, last: usize) -> usize {
         let after = |height: u32| {
             let [own, last] = [position, last].map(|position| position / WORD / FAN.pow(height));
@@ -52,17 +53,19 @@ impl Positions {
     }
 }
 
+/// The distances of one level, in a bin for each power of two.
 #[derive(Clone)]
 struct Histogram {
     first_uses: u64,
     bins: [u64; u32::BITS as usize + 1],
-    /// The bin of the last distance that was measured, and the later uses so far.
+    /// The bin of the last distance that was measured.
     bin: usize,
+    /// How many look-ups so far were not first uses.
     reuses: u64,
 }
 
 impl Record {
-    /// A histogram for each level, from the blocks up.
+    /// Returns a histogram of the distances for each level, from the blocks up.
     pub(super) fn distances(&self) -> Vec<Reuse> {
         let top = self.levels.iter().copied().max().map_or(0, usize::from);
         let mut histograms = vec![Histogram { first_uses: 0, bins: [0; 33], bin: 0, reuses: 0 }; top + 1];

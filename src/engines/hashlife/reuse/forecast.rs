@@ -1,29 +1,33 @@
-//! The misses that a run would have under each memory limit.
+//! Forecasting the misses that a run would have under each memory limit.
 //!
-//! Distances alone do not tell: a lost RESULT is made again from thirteen others, which may be lost too. So the record
-//! is replayed against a model of the store. This file says which limits to try, and how many RESULTs each one holds.
+//! Distances alone cannot tell that, because a lost RESULT is computed again from thirteen others, which may be lost
+//! too. So the record is replayed against models of smaller stores. This file chooses the limits to try, and works out
+//! how many RESULTs each of them would hold.
 
-use super::Record;
 use super::lanes::{LANES, Lanes};
+use super::record::Record;
 use super::replay::{Outcome, Replay};
 use crate::model::number::LEAST_MEMORY;
 use crate::model::settings::{GcPolicy, Settings};
 use crate::model::stats::Forecast;
 use crate::quadtree::{Level, MOST_LIVE, Store, descend};
 
-/// The ratio of one limit to the next. Each loses RESULTs at other times, so closer ones make the replay longer.
+/// The ratio of one limit to the next. Each limit loses RESULTs at different times, so closer ones make the replay
+/// longer.
 const SPACING: f64 = std::f64::consts::SQRT_2;
-/// The work in hand, and the least room that is granted, for each level of the tree.
+/// What each level of the tree needs in any case, for the batches in progress and the smallest grant of room.
 const BYTES_PER_LEVEL: f64 = 1024.0;
-/// Two epochs must fit in the store, with some room to spare. This share fits Golly's patterns best in the worst case.
+/// The share of the store that one epoch fills. Two must fit, with some room to spare. This value gives the smallest
+/// worst error on Golly's patterns.
 const EPOCH_SHARE: f64 = 0.45;
 
 impl Record {
-    /// From the least limit that the run could work in, to the most that it would fill.
+    /// Returns a forecast for each of some limits, from the least that the run could work in to the most that it would
+    /// fill.
     pub(super) fn miss_curve(&self, store: &Store, settings: &Settings) -> Vec<Forecast> {
         let Some(&height) = self.levels.iter().max().filter(|_| self.misses > 0) else { return Vec::new() };
         let firsts = self.levels.iter().filter(|&&level| level > 0).count() as u64;
-        // A jump holds the cells as they were, and as they will be.
+        // A jump holds the pattern twice: as it was, and as it will be.
         let (held, bytes_each) = (2.0 * self.live_bytes as f64, self.grown_bytes as f64 / self.misses as f64);
         let fixed = held + f64::from(height) * BYTES_PER_LEVEL;
         let peak = match store.counters.collections {

@@ -1,43 +1,48 @@
-//! Models of stores of several sizes, side by side in a vector register.
+//! Models of stores of several sizes, which are run side by side in the lanes of a vector register.
 //!
-//! Each is a *lane*, whose time goes in *epochs*. One ends when it has used as many different RESULTs as fill its share
-//! of the store, and a RESULT is lost unless it was used in this epoch or the last.
+//! A model holds no nodes. It only says whether a RESULT would still be in the store. Its time passes in *epochs*, and
+//! an epoch ends when it has used as many different RESULTs as would fill its share of the store. A RESULT is *lost*
+//! unless it was used in the present epoch or the one before.
 
 use std::array::from_fn;
 
 pub(super) const LANES: usize = 16;
 
-/// All ones for some lanes, and 0 for the others.
+/// A set of lanes, with all ones for each member and 0 for the others.
 pub(super) type Flags = [u8; LANES];
-/// They are numbered round and round from 1. So after 255 a lost RESULT is briefly taken for a kept one, which is too
-/// rare to matter.
+/// An epoch for each lane. Epochs are numbered from 1 to 255 and then from 1 again. So a RESULT that was lost long ago
+/// is sometimes taken to be kept, but too seldom to matter.
 pub(super) type Epochs = [u8; LANES];
 
-/// From the smallest store to the largest.
+/// The models, in order from the smallest store to the largest.
 pub(super) struct Lanes {
+    /// The lanes that are in use and have not been dropped.
     pub are_going: Flags,
     pub misses: [u64; LANES],
     now: Epochs,
     before: Epochs,
-    /// If not, a RESULT is lost as soon as its epoch ends.
+    /// Whether the RESULTs of the previous epoch are kept. If not, a RESULT is lost as soon as its epoch ends.
     keeps_last_epoch: bool,
-    /// The RESULTs that each epoch uses, and those that the present one has yet to.
+    /// How many different RESULTs each lane's epochs may use.
     epoch_sizes: [i32; LANES],
+    /// How many more the present epoch may use.
     room: [i32; LANES],
 }
 
-/// Up to 255 look-ups, during which no epoch ends.
+/// The counts of up to 255 look-ups, during which no epoch ends.
 pub(super) struct Tally {
     are_going: Flags,
     now: Epochs,
     before: Epochs,
-    /// The RESULTs that were new to this epoch, and those of them that had been lost.
+    /// How many RESULTs were used for the first time in this epoch.
     pub used: [u8; LANES],
+    /// How many of those had been lost.
     pub missed: [u8; LANES],
 }
 
 impl Tally {
-    /// Records that some lanes want a RESULT, and returns those that had lost it.
+    /// Records that some `lanes` want a RESULT, given the epochs when it was `last_used`. Returns those that had lost
+    /// it.
     #[inline(always)]
     pub fn look_up(&mut self, last_used: &mut Epochs, lanes: Flags) -> Flags {
         let (last, lanes): (_, Flags) = (*last_used, from_fn(|lane| lanes[lane] & self.are_going[lane]));
@@ -52,7 +57,7 @@ impl Tally {
 }
 
 impl Lanes {
-    /// The last lanes have these epochs, and any others are idle.
+    /// Gives the last lanes these `epoch_sizes`, and leaves any others idle.
     pub fn new(epoch_sizes: &[i32], keeps_last_epoch: bool) -> Self {
         let size = |lane: usize| (lane + epoch_sizes.len()).checked_sub(LANES).map(|index| epoch_sizes[index]);
         let are_going = from_fn(|lane| if size(lane).is_some() { u8::MAX } else { 0 });
@@ -64,7 +69,7 @@ impl Lanes {
         Tally { are_going: self.are_going, now: self.now, before: self.before, used: [0; LANES], missed: [0; LANES] }
     }
 
-    /// Adds a tally's counts, and ends the epochs that are full.
+    /// Adds the counts of a [`Tally`], and ends the epochs that are full.
     #[inline(never)]
     pub fn count(&mut self, used: [u8; LANES], missed: [u8; LANES]) {
         self.misses = from_fn(|lane| self.misses[lane] + u64::from(missed[lane]));

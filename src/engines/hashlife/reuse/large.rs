@@ -2,13 +2,15 @@
 
 use crate::base::os;
 
+/// A full vector grows to this many times its length.
 const GROWTH: usize = 16;
 
-/// Makes room for so many more items, on huge pages.
+/// Makes room in a `vector` for so many `more` items, on huge pages.
 #[inline]
 pub(super) fn reserve<T>(vector: &mut Vec<T>, more: usize) {
     if vector.capacity() - vector.len() < more {
-        // Each move touches fresh pages, while addresses that are never touched cost nothing unless they are limited.
+        // A vector grows by a lot, because each move touches fresh pages, whereas addresses that are never touched cost
+        // nothing unless they are limited.
         if os::address_limit().is_some() || vector.try_reserve(more + (GROWTH - 1) * vector.len()).is_err() {
             vector.reserve(more);
         }
@@ -16,6 +18,7 @@ pub(super) fn reserve<T>(vector: &mut Vec<T>, more: usize) {
     }
 }
 
+/// Returns a vector of `length` copies of `value`, on huge pages.
 pub(super) fn filled<T: Clone>(length: usize, value: T) -> Vec<T> {
     let mut vector = Vec::new();
     reserve(&mut vector, length);

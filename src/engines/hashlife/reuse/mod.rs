@@ -1,36 +1,27 @@
-//! How RESULTs are reused.
+//! Measuring how RESULTs are reused, for the options `--reuse` and `--trace`. Hashlife does not need any of this.
 //!
-//! A `record` holds every look-up of a RESULT in a run, and the RESULT that it was made for. From that come the
-//! `distance` between one use and the next, a `trace` for other programs, and by a `replay`, a `forecast` of the
-//! misses under any memory limit.
+//! A [`Record`] holds every look-up of a RESULT in a run, together with the RESULT that it was needed for. It names a
+//! RESULT by its node's *serial*, a number that outlasts garbage collections (see `Store::serials`). Everything else is
+//! worked out from the record afterwards. Read `record.rs` first.
+//!
+//! | file | what it holds |
+//! |---|---|
+//! | `record.rs` | the record, and the recorder that a jump writes it with |
+//! | `trace.rs` | the record as CSV |
+//! | `distance.rs` | how long it is from one use of a RESULT to the next |
+//! | `forecast.rs` | the misses that the run would have under other memory limits |
+//! | `replay.rs`, `lanes.rs` | running the record again against models of smaller stores, for that forecast |
+//! | `profile.rs` | the distances and the forecast together |
+//! | `large.rs` | vectors that are far larger than the caches |
 
 mod distance;
 mod forecast;
 mod lanes;
 mod large;
+mod profile;
 mod record;
 mod replay;
 mod trace;
 
 pub(crate) use record::{Record, Recorder};
 pub(crate) use trace::TRACE_HEADER;
-
-use crate::base::workers::Workers;
-use crate::model::settings::Settings;
-use crate::model::stats::{Forecast, Reuse};
-use crate::quadtree::Store;
-
-impl Record {
-    /// The distances and the forecast, which are worked out side by side. Both are empty if there is no room for that.
-    pub fn profile(&mut self, store: &Store, settings: &Settings) -> (Vec<Reuse>, Vec<Forecast>) {
-        if !self.can_be_replayed(store) {
-            return Default::default();
-        }
-        self.unify(store);
-        let (mut distances, mut curve) = Default::default();
-        let mut jobs: [&mut (dyn FnMut() + Send); 2] =
-            [&mut || curve = self.miss_curve(store, settings), &mut || distances = self.distances()];
-        Workers::new(settings.threads).for_each(&mut jobs, |_, job| job());
-        (distances, curve)
-    }
-}

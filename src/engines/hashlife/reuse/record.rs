@@ -7,21 +7,23 @@ use crate::quadtree::{Forest, Level, NodeId, Store};
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// With less, a look-up's position has at most 32 bits, and a serial 30.
+/// The most that a record may claim. Within this, the position of a look-up fits in 32 bits, and a serial in 30.
 const MOST_BYTES: u64 = 15 << 30;
-/// Its level and its hash, and what it takes to unify or replay it.
+/// The memory for each serial: its level, its hash, and what it takes to unify and replay it.
 const BYTES_PER_SERIAL: usize = 128;
 
-/// A RESULT, by the serial of the node that has its memo, and what came of asking for it.
+/// One look-up: the serial of the node that has the wanted memo, and flags for what came of it.
 #[derive(Clone, Copy)]
 pub(super) struct Lookup(u32);
 
 impl Lookup {
+    /// The RESULT had to be computed.
     const MISS: u32 = 1 << 31;
-    /// Its shift ended before its batch was done, and the statistics do not count it.
+    /// The thread stopped before the look-up's batch was finished, so the statistics do not count it as a hit.
     const DROPPED: u32 = 1 << 30;
     const FLAGS: u32 = Self::MISS | Self::DROPPED;
 
+    /// Returns the serial of the RESULT that was wanted.
     #[inline]
     pub fn result(self) -> usize {
         (self.0 & !Self::FLAGS) as usize
@@ -36,7 +38,8 @@ impl Lookup {
     }
 }
 
-/// Look-ups that follow one another for one purpose: the nine blocks of a RESULT, its four, or the root of a jump.
+/// Consecutive look-ups that had one purpose: the nine squares of a RESULT, its four squares, or the root of a jump. It
+/// holds the serial of that RESULT, and a flag.
 #[derive(Clone, Copy)]
 struct Group(u32);
 
@@ -44,7 +47,7 @@ impl Group {
     const NINE: u32 = 1 << 31;
     const ROOT: Self = Self(u32::MAX);
 
-    /// The RESULT that they were made for, and how many they are.
+    /// Returns the RESULT that the look-ups were made for, and how many they are.
     fn parts(self) -> (Option<usize>, usize) {
         match self.0 {
             root if root == Self::ROOT.0 => (None, 1),
@@ -53,16 +56,18 @@ impl Group {
     }
 }
 
+/// The look-ups of a whole run.
 pub(crate) struct Record {
     pub(super) lookups: Vec<Lookup>,
     groups: Vec<Group>,
-    /// By serial: the level of a RESULT's square, or 0 if none has been computed.
+    /// For each serial, the level of the RESULT's square, or 0 if no RESULT has been computed for it.
     pub(super) levels: Vec<u16>,
-    /// The RESULTs that were computed, and the bytes by which that made the store grow.
+    /// How many RESULTs were computed, and how many bytes that added to the store.
     pub(super) misses: u64,
     pub(super) grown_bytes: u64,
-    /// The most that the cells were seen to take, and the look-ups when they were last measured.
+    /// The most bytes that the pattern's own nodes were seen to take.
     pub(super) live_bytes: u64,
+    /// The number of look-ups when `live_bytes` was last measured.
     measured_at: Option<usize>,
     claim: Claim,
 }
@@ -86,7 +91,7 @@ impl Record {
         record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Gives each RESULT the first serial of its node.
+    /// Replaces each serial by the first that the same node had, so that a RESULT has one number throughout.
     pub(super) fn unify(&mut self, store: &Store) {
         self.levels.resize(store.serial_count(), 0);
         let Some(firsts) = store.first_serials() else { return };
@@ -102,7 +107,7 @@ impl Record {
         }
     }
 
-    /// Measures the cells, if enough has happened since they last were.
+    /// Measures the pattern's own nodes, if the record has grown by a quarter since they were last measured.
     pub fn note_cells(&mut self, forest: &Forest) {
         if self.measured_at.is_none_or(|then| self.lookups.len() > then + then / 4) {
             self.live_bytes = self.live_bytes.max(forest.live_bytes());
@@ -110,15 +115,15 @@ impl Record {
         }
     }
 
-    /// Claims what it has grown by, and what it may grow by before it is next asked.
+    /// Claims memory for what the record holds now, and for what it may grow by before this is next called.
     pub fn keep_up(&mut self, store: &Store) -> Result<()> {
         let bytes = (self.own_bytes() * 5 / 4 + store.serial_count() * BYTES_PER_SERIAL) as u64;
         let has_room = bytes <= MOST_BYTES && self.claim.resize(bytes).is_ok();
         if has_room { Ok(()) } else { Err(Error::RecordFull { limit: self.claim.bytes() }) }
     }
 
-    /// Whether there is room to unify and replay it. A full record has some to spare, unless the store has grown much
-    /// without any look-ups.
+    /// Returns whether there is enough memory to unify and replay the record. Even a full record has claimed enough,
+    /// unless the store has since grown much without any look-ups.
     pub(super) fn can_be_replayed(&mut self, store: &Store) -> bool {
         let bytes = (self.own_bytes() + store.serial_count() * BYTES_PER_SERIAL * 7 / 8) as u64;
         self.claim.resize(bytes.max(self.claim.bytes())).is_ok()
@@ -128,7 +133,7 @@ impl Record {
         size_of_val(&self.lookups[..]) + size_of_val(&self.groups[..])
     }
 
-    /// The positions of all the look-ups, a few at a time, with the RESULT that they were made for.
+    /// Returns each group of look-ups, as the RESULT that they were made for and the range of their positions.
     pub(super) fn groups(&self) -> impl Iterator<Item = (Option<usize>, Range<usize>)> {
         self.groups.iter().scan(0, |end, group| {
             let (parent, count) = group.parts();
@@ -138,22 +143,23 @@ impl Record {
     }
 }
 
-/// A batch of look-ups that is being answered.
+/// A batch of look-ups that has not been finished.
 struct Call {
-    /// The positions of its look-ups, and that of the first that may yet be taken on.
+    /// The positions of its look-ups in the record.
     lookups: Range<usize>,
+    /// The position of the first look-up that may still be taken on.
     next: usize,
-    /// Where those that are being computed start among the `taken`.
+    /// Where the look-ups that are being computed start in [`Recorder::taken`].
     first_taken: usize,
 }
 
-/// Adds one shift of a jump to a record.
+/// Adds one attempt at a jump to a record. Its methods are called by those of the same names in `sharing.rs`.
 pub(crate) struct Recorder<'a> {
     record: MutexGuard<'a, Record>,
     store: &'a Store,
     bytes_before: u64,
     root_level: Level,
-    /// One for each level, from the root down.
+    /// The unfinished batch of each level, from the root down.
     calls: Vec<Call>,
     /// The positions of the look-ups whose RESULTs are being computed.
     taken: Vec<usize>,
@@ -169,9 +175,9 @@ impl<'a> Recorder<'a> {
         self.record.keep_up(self.store).is_err()
     }
 
-    /// The memos of some nodes are wanted, for the batch that was last taken on.
+    /// Records that the `memos` of some nodes are wanted, for the squares that were last taken on.
     #[inline(never)]
-    pub fn ask(&mut self, memos: &[NodeId]) {
+    pub fn recall(&mut self, memos: &[NodeId]) {
         let (Record { lookups, groups, .. }, serial) = (&mut *self.record, self.store.serials());
         if let Some(call) = self.calls.last() {
             let parents = &self.taken[call.first_taken..];
@@ -186,10 +192,10 @@ impl<'a> Recorder<'a> {
         self.calls.push(Call { lookups: first..lookups.len(), next: first, first_taken: self.taken.len() });
     }
 
-    /// Some of those are to be computed, in the order in which they were asked for.
+    /// Records that some of those `memos` are about to be computed. They come in the order in which they were wanted.
     #[inline(never)]
     pub fn take_on(&mut self, memos: &[NodeId]) {
-        let (call, serial) = (self.calls.last_mut().expect("it has asked"), self.store.serials());
+        let (call, serial) = (self.calls.last_mut().expect("a batch has been recalled"), self.store.serials());
         for &node in memos {
             let result = serial(node) as usize;
             let rest = &self.record.lookups[call.next..call.lookups.end];
@@ -198,7 +204,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// They have been.
+    /// Records that the memos that were last taken on have been computed.
     #[inline(never)]
     pub fn memoise(&mut self) {
         let (Record { lookups, levels, misses, .. }, depth) = (&mut *self.record, self.calls.len() - 1);
@@ -210,8 +216,8 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// All that were last asked for are known.
-    pub fn answer(&mut self) {
+    /// Records that all the memos of the innermost batch are known.
+    pub fn finish_batch(&mut self) {
         self.calls.pop();
     }
 }

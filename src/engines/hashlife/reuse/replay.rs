@@ -1,7 +1,7 @@
-//! A record's jumps again, with no cells, in several models of a store at once.
+//! Running the jumps of a record again, without any cells, against several models of a store at once (see `lanes.rs`).
 //!
-//! What a model has lost is made again from the look-ups that made it in the record. That is done in batches, as
-//! Hashlife does it, for the order matters: one square at a time would need up to five times the memory.
+//! A RESULT that a model has lost is made again from the look-ups that made it in the record. That is done in batches,
+//! as Hashlife does it, because the order matters: one square at a time would need up to five times the memory.
 
 use super::lanes::{Epochs, Flags, LANES, Lanes};
 use super::large::{filled, prefetch};
@@ -9,15 +9,16 @@ use super::record::{Lookup, Record};
 use crate::model::grid::set_bits;
 use std::ops::Range;
 
-/// Below its cliff, a lane would take as long as the run itself does there. So the lowest is dropped once it has had
-/// this many times the misses of a store that loses nothing, and a share of the run has been made again.
+/// Below some limit the misses rise steeply, and replaying a lane would take as long as the real run would. So the
+/// smallest lane is dropped once it has had `CLIFF` times the misses of a store that loses nothing. Before each such
+/// drop, one in `SPARE_SHARE` of the run's RESULTs must have been made again.
 const CLIFF: f64 = 2.1;
 const SPARE_SHARE: u64 = 32;
-/// So many RESULTs are made in a moment.
+/// No lane is dropped for fewer RESULTs than this, since they take only a moment to make again.
 const FEW: u64 = 1 << 13;
 const WORD: usize = u64::BITS as usize;
 
-/// The different RESULTs that one is made from: up to nine, and then up to four.
+/// The different RESULTs that one RESULT is made from: up to nine, and then up to four.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Recipe {
@@ -26,6 +27,7 @@ struct Recipe {
     was_made: bool,
 }
 
+/// The different RESULTs of one half of a recipe.
 #[derive(Clone, Copy)]
 struct Stage<const SIZE: usize> {
     results: [u32; SIZE],
@@ -39,7 +41,8 @@ impl<const SIZE: usize> Default for Stage<SIZE> {
 }
 
 impl<const SIZE: usize> Stage<SIZE> {
-    /// Nearly half of all look-ups repeat one of the same stage, and could not miss.
+    /// Keeps one of each RESULT in `lookups`. Nearly half of all look-ups repeat another of their stage, and cannot
+    /// miss.
     #[inline(always)]
     fn of(lookups: &[Lookup]) -> Self {
         let (all, mut stage) = (std::array::from_fn::<_, SIZE, _>(|at| lookups[at].result() as u32), Self::default());
@@ -51,9 +54,10 @@ impl<const SIZE: usize> Stage<SIZE> {
     }
 }
 
+/// What the replay found for one lane.
 pub(super) struct Outcome {
     pub misses: u64,
-    /// If the lane was dropped, its misses then for each of the next lane's.
+    /// If the lane was dropped, the ratio of its misses to those of the next lane at that time.
     pub excess: Option<f64>,
 }
 
@@ -61,24 +65,25 @@ pub(super) struct Replay {
     roots: Vec<u32>,
     recipes: Vec<Recipe>,
     last_used: Vec<Epochs>,
-    /// The RESULTs that are being made, with the lanes that have lost each.
+    /// A stack of the RESULTs that are being made, each with the lanes that had lost it.
     making: Vec<(u32, Flags)>,
-    /// Those that are wanted next, with the place in `making` of the one that each is for.
+    /// The RESULTs to look up next, each with the position in `making` of the one that it is needed for.
     wanted: Vec<[u32; 2]>,
-    width: usize,
+    batch_size: usize,
     lanes: Lanes,
     excesses: [Option<f64>; LANES],
-    /// RESULTs made for the first time, and again.
+    /// How many RESULTs have been made for the first time, and how many have been made again.
     firsts: u64,
     remade: u64,
-    /// How many must have been made again before a lane is next dropped, and between one drop and another.
+    /// The value of `remade` from which the next lane may be dropped.
     next_drop: u64,
+    /// How much `remade` must grow between one drop and the next.
     spare: u64,
 }
 
 impl Replay {
-    /// For a record of so many different `results`.
-    pub fn new(record: &Record, results: u64, lanes: Lanes, width: usize) -> Self {
+    /// Prepares to replay a `record` that has so many different `results`.
+    pub fn new(record: &Record, results: u64, lanes: Lanes, batch_size: usize) -> Self {
         let (mut roots, mut recipes) = (Vec::new(), filled(record.levels.len(), Recipe::default()));
         for (parent, positions) in record.groups() {
             match (parent, &record.lookups[positions]) {
@@ -95,7 +100,7 @@ impl Replay {
             last_used,
             making,
             wanted,
-            width,
+            batch_size,
             lanes,
             excesses,
             firsts,
@@ -121,10 +126,10 @@ impl Replay {
             let was_made = std::mem::replace(&mut self.recipes[result as usize].was_made, true);
             (self.firsts, self.remade) = (self.firsts + u64::from(!was_made), self.remade + u64::from(was_made));
         }
-        self.drop_a_lane_if_dear();
+        self.drop_a_lane_if_slow();
         self.take_stage(batch.clone(), |recipe| &recipe.nine);
         self.take_stage(batch.clone(), |recipe| &recipe.four);
-        // That may have taken many epochs.
+        // Many epochs may have passed meanwhile, so mark the batch as used in the present one.
         for batch in self.making[batch].chunks(u8::MAX.into()) {
             let mut tally = self.lanes.tally();
             batch.iter().for_each(|&(result, lanes)| _ = tally.look_up(&mut self.last_used[result as usize], lanes));
@@ -132,6 +137,7 @@ impl Replay {
         }
     }
 
+    /// Looks up one `stage` of the recipe of each RESULT in a batch.
     #[inline(always)]
     fn take_stage<const SIZE: usize>(&mut self, batch: Range<usize>, stage: impl Fn(&Recipe) -> &Stage<SIZE>) {
         self.wanted.resize(self.wanted.len().max(SIZE * batch.len()), [0; 2]);
@@ -144,11 +150,11 @@ impl Replay {
         self.look_up(count);
     }
 
-    /// Looks up so many of the `wanted`, and makes those that any of their lanes has lost.
+    /// Looks up the first `count` of the `wanted` RESULTs, and makes those that any lane which wants them has lost.
     fn look_up(&mut self, count: usize) {
         let Self { recipes, last_used, making, wanted, lanes, .. } = self;
         let (first, last_used) = (making.len(), &mut last_used[..]);
-        // As in Hashlife itself, nearly all the time would go to waiting for memory.
+        // As in Hashlife itself, nearly all the time would otherwise go to waiting for memory.
         wanted[..count].iter().for_each(|&[result, _]| prefetch(&last_used[result as usize]));
         for wanted in wanted[..count].chunks(WORD) {
             let (mut tally, mut are_lost, mut losers) = (lanes.tally(), 0, [[0; LANES]; WORD]);
@@ -163,11 +169,13 @@ impl Replay {
             lanes.count(tally.used, tally.missed);
         }
         let end = making.len();
-        (first..end).step_by(self.width).for_each(|start| self.make(start..end.min(start.saturating_add(self.width))));
+        (first..end)
+            .step_by(self.batch_size)
+            .for_each(|start| self.make(start..end.min(start.saturating_add(self.batch_size))));
         self.making.truncate(first);
     }
 
-    fn drop_a_lane_if_dear(&mut self) {
+    fn drop_a_lane_if_slow(&mut self) {
         let Lanes { are_going, misses, .. } = &mut self.lanes;
         if self.remade >= self.next_drop
             && let Some(lane) = are_going.iter().position(|&is_going| is_going != 0)

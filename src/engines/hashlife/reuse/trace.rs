@@ -1,6 +1,6 @@
-//! A record as CSV, for cache simulators.
+//! Writing a record as CSV, for other programs such as cache simulators.
 
-use super::Record;
+use super::record::Record;
 use crate::quadtree::Store;
 use std::io::{self, Write};
 

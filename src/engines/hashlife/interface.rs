@@ -1,0 +1,57 @@
+//! What the caller of a jump provides, and how a jump can fail.
+
+use super::base_case::BaseCase;
+use super::reuse::Record;
+use crate::base::error::Error;
+use crate::base::workers::Workers;
+use crate::kernel::Kernel;
+use crate::model::topology::Rect;
+use crate::quadtree::Store;
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+
+/// Which variety of jump to make.
+#[derive(Clone, Copy)]
+pub(crate) enum Manner<'a> {
+    Plain,
+    /// A jump by StreamLife, which [`can_part_streams`](super::can_part_streams) must allow.
+    Streams,
+    /// A jump that lands only if no cell lives in this box at any of its generations, of which it must have two or
+    /// more.
+    Wired(&'a Rect),
+}
+
+/// What a jump borrows from its caller.
+#[derive(Clone, Copy)]
+pub(crate) struct Tools<'a> {
+    pub base: &'a dyn BaseCase,
+    /// StreamLife steps its blocks with this instead of the base case.
+    pub kernel: &'a Kernel,
+    pub workers: &'a Workers,
+    /// Whether the leaves may carry pieces of a watched box. The caller leaves this false.
+    pub has_wire: bool,
+    /// Where to record the look-ups, if anywhere. Only a plain jump on one thread can be recorded.
+    pub record: Option<&'a Mutex<Record>>,
+}
+
+/// A function that is called now and then during a long jump, and may give the jump up.
+///
+/// It may read the store's sizes and counters. It cannot read any leaf or node: those have been moved out of the store
+/// while threads are writing them, and asking for one panics.
+pub(crate) type Monitor<'a> = dyn FnMut(&Store) -> ControlFlow<()> + Send + 'a;
+
+/// Why a jump did not land.
+#[derive(Debug)]
+pub(crate) enum Halt {
+    /// The monitor gave the jump up, or the record of look-ups is full.
+    GivenUp,
+    /// A cell would have lived in the watched box.
+    Tripped,
+    Failed(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}

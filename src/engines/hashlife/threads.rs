@@ -1,0 +1,265 @@
+//! Running the threads of a jump until they have found the RESULT of its root.
+//!
+//! Some things cannot be done while threads share the store: growing a table, collecting garbage, and changing the
+//! number of threads. So a jump is a series of *attempts*:
+//!
+//! 1. Choose the number of threads, and make room for them. This may collect garbage.
+//! 2. Every thread starts the recursion from the root.
+//! 3. As soon as one thread stops, with the RESULT or without it, all the others stop too.
+//! 4. Unless the RESULT was found or the jump was given up, go back to step 1.
+//!
+//! Starting again loses very little. All that was finished is in the memos, and a collection keeps whatever was on the
+//! threads' stacks, so the next attempt goes straight down to where the last one stopped.
+//!
+//! A run starts on one thread, since many jumps are over before others could wake. Once it has done enough work it gets
+//! helper threads, in proportion to how many the last attempt kept usefully busy, and as far as there are cores and
+//! memory for them. A jump that turns out to be small goes back to one thread.
+
+use super::batch::{BatchStack, ThreadScratch};
+use super::checkpoint::{Abort, Checkpoint, Work};
+use super::interface::{Halt, Monitor, Tools};
+use super::jump_thread::JumpThread;
+use super::result::Kind;
+use super::reuse::Recorder;
+use crate::kernel::Square;
+use crate::quadtree::{Forest, Jump, Level, NodeId, SAFE_LEVELS, Store, ThreadCache, ThreadStore, Tree, descend};
+use std::num::NonZeroUsize;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Memory is allowed for batches at this many levels, or at all the levels of a higher tree.
+const USUAL_HEIGHT: u64 = 64;
+/// A thread's scratch space grows with the height of the tree. Beyond this many bytes it is claimed from the budget
+/// each time that it doubles, and it is freed after the jump.
+const SMALL_SCRATCH: usize = 1 << 19;
+/// The call stack that each level of a helper thread's recursion takes.
+const FRAME_BYTES: u64 = 1 << 10;
+/// The scratch space for one square of a batch just above the blocks. It has nine blocks, and the leaf that each of
+/// them becomes is held, with some bookkeeping, while it is looked up.
+const BASE_CASE_BYTES_PER_SQUARE: usize = 9 * (size_of::<Square>() + 64);
+
+/// The figures that decide how many threads a jump gets, and how large their batches are.
+#[derive(Clone, Copy)]
+pub(super) struct Thresholds {
+    /// The part of the memory limit that is needed for each square of a batch at each level. Under a small limit the
+    /// batches are smaller, and the threads fewer, so that the memos get most of the memory.
+    pub bytes_per_batched_square: u64,
+    /// One thread computes this many squares before others join it. For fewer, waking them would cost more than it
+    /// saved.
+    pub work_before_help: usize,
+    /// An attempt has this many threads for each that the last one kept usefully busy. More would only repeat each
+    /// other's work.
+    pub threads_per_busy_thread: usize,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self { bytes_per_batched_square: 2 << 10, work_before_help: 1 << 13, threads_per_busy_thread: 2 }
+    }
+}
+
+/// What one thread keeps from one attempt to the next. It is aligned so that no two threads share a cache line.
+#[derive(Default)]
+#[repr(align(128))]
+struct ThreadState {
+    cache: ThreadCache,
+    scratch: ThreadScratch,
+    work: Work,
+}
+
+/// What all the threads of one attempt are to do.
+#[derive(Clone, Copy)]
+struct Attempt {
+    root: Tree,
+    jump: Jump,
+    threads: usize,
+    batch_size: usize,
+    /// The lowest level that the threads are given enough call stack to reach.
+    lowest_level: Level,
+    /// The squares after which a thread ends the attempt, so that the next can have more threads.
+    most_work: usize,
+}
+
+/// The state of all the threads that have worked on the jumps of one run.
+#[derive(Default)]
+pub(super) struct Threads {
+    pub thresholds: Thresholds,
+    /// The most squares that the settings let a thread compute together.
+    largest_batch: usize,
+    states: Vec<ThreadState>,
+    /// How many threads the next attempt could use besides the first.
+    helpers: usize,
+    /// How many squares have been computed by a helper thread before any other thread, in all the jumps so far.
+    pub helpers_work: usize,
+}
+
+impl Threads {
+    pub fn new(largest_batch: NonZeroUsize) -> Self {
+        Self { largest_batch: largest_batch.get(), ..Self::default() }
+    }
+
+    /// Returns the RESULT of the tree that the `forest` holds.
+    pub fn result<K: Kind>(
+        &mut self,
+        forest: &mut Forest,
+        jump: Jump,
+        tools @ Tools { workers, .. }: Tools,
+        monitor: &mut Monitor,
+    ) -> Result<Tree, Halt> {
+        let (level, Thresholds { bytes_per_batched_square, work_before_help, .. }) =
+            (forest.held().level, self.thresholds);
+        let squares_in =
+            |bytes: u64| (bytes / bytes_per_batched_square / u64::from(level).max(USUAL_HEIGHT)).max(1) as usize;
+        // This is how many squares the batches of all the threads may have together, at any one level.
+        let (mut most_squares, collections) = (squares_in(forest.store.limit()), forest.store.counters.collections);
+        // Most jumps in a very high tree find the lower levels in the memos, and take less time than it would to get a
+        // larger call stack. So the first attempt does without one.
+        let mut lowest_level = level.saturating_sub(SAFE_LEVELS);
+        let (mut most_threads, mut work) = (most_squares, 0);
+        let outcome = loop {
+            let threads = if self.helpers == 0 { 1 } else { workers.at_once().min(most_threads).min(1 + self.helpers) };
+            if forest.store.counters.collections > collections {
+                // Other patterns may hold most of the limit. A batch that does not fit in the rest would never finish.
+                let available = forest.store.bytes().saturating_add(forest.store.budget().room());
+                most_squares = most_squares.min(squares_in(available));
+            }
+            let batch_size = (most_squares / threads).clamp(1, self.largest_batch);
+            self.claim_ahead(&mut forest.store, threads, batch_size * tools.base.squares_per_block());
+            let in_use: Vec<_> = self.states.iter().map(|state| &state.scratch.ids[..]).collect();
+            match forest.make_room_for_threads(threads, &in_use, workers) {
+                Ok(()) => {}
+                // A single thread needs less room, and has fewer ids in use for a collection to keep.
+                Err(_) if threads > 1 || in_use.iter().skip(1).any(|ids| !ids.is_empty()) => {
+                    self.clear_stacks();
+                    forest.store.set_scratch_bytes(self.bytes());
+                    most_threads = 1;
+                    continue;
+                }
+                Err(error) => break Err(error.into()),
+            }
+
+            let may_get_more_threads = self.helpers == 0 || threads < workers.at_once().min(most_threads);
+            let most_work = if may_get_more_threads { work_before_help.max(work / threads) } else { usize::MAX };
+            let attempt = Attempt { root: forest.held(), jump, threads, batch_size, lowest_level, most_work };
+            let outcome = self.run::<K>(attempt, &mut forest.store, tools, monitor);
+            work += self.choose_helpers(threads);
+            match outcome {
+                Ok(id) => break Ok(Tree { id, level: level - 1, ..attempt.root }),
+                Err(Abort::GivenUp) => break Err(Halt::GivenUp),
+                Err(Abort::TooDeep) => lowest_level = 0,
+                Err(Abort::Restart) if monitor(&forest.store).is_break() => break Err(Halt::GivenUp),
+                Err(Abort::Restart) => {}
+            }
+        };
+        if work < work_before_help {
+            self.helpers = 0;
+        }
+        self.clear_stacks();
+        for ThreadState { scratch, .. } in self.states.iter_mut().filter(|state| state.scratch.bytes() > SMALL_SCRATCH)
+        {
+            *scratch = ThreadScratch::default();
+        }
+        forest.store.set_scratch_bytes(self.bytes());
+        outcome
+    }
+
+    /// Runs the threads of one `attempt` until they have all stopped, and returns the RESULT if any of them found it.
+    fn run<K: Kind>(
+        &mut self,
+        attempt: Attempt,
+        store: &mut Store,
+        tools: Tools,
+        monitor: &mut Monitor,
+    ) -> Result<NodeId, Abort> {
+        let Attempt { root, jump, threads, batch_size, lowest_level, most_work } = attempt;
+        self.states.resize_with(self.states.len().max(threads), ThreadState::default);
+        self.clear_stacks();
+
+        let (shared, must_stop, mut monitor) = (store.share(threads), &AtomicBool::new(false), Some(monitor));
+        let mut tasks: Vec<_> =
+            self.states[..threads].iter_mut().map(|state| (state, monitor.take(), Err(Abort::Restart))).collect();
+        tools.workers.for_each(&mut tasks, |_, (ThreadState { cache, scratch, work }, monitor, outcome)| {
+            let _stop_the_others = SetOnDrop(must_stop);
+            *outcome = descend(root.level - lowest_level, || {
+                let monitor = monitor.as_deref_mut().map(|monitor| monitor as &mut Monitor);
+                let most_scratch_bytes = SMALL_SCRATCH.max(2 * scratch.bytes());
+                let mut thread = JumpThread {
+                    recorder: tools.record.map(|record| Recorder::new(record, shared.without_items(), root.level)),
+                    stack: BatchStack::new(ThreadStore::new(&shared, cache), scratch),
+                    tools,
+                    checkpoint: Checkpoint {
+                        must_stop,
+                        monitor,
+                        lowest_level,
+                        most_work,
+                        most_scratch_bytes,
+                        work,
+                        unreported: 0,
+                    },
+                    batch_size,
+                    current: None,
+                };
+                let squares = thread.stack.push(root.id);
+                let results = thread.result::<K>(squares, root.level, jump)?;
+                Ok(thread.stack.ids(results)[0])
+            });
+        });
+        drop(shared);
+
+        let outcomes = tasks.into_iter().map(|(.., outcome)| outcome);
+        let outcome = outcomes.max_by_key(|outcome| (outcome.is_ok(), outcome.err()));
+        self.states[..threads].iter_mut().for_each(|state| store.finish_thread(&mut state.cache, &state.scratch.ids));
+        let call_stacks = (threads - 1) as u64 * u64::from(root.level - lowest_level) * FRAME_BYTES;
+        store.set_scratch_bytes(self.bytes() + call_stacks);
+        outcome.expect("there is a thread")
+    }
+
+    /// Chooses how many helper threads to use next, from the attempt that so many `threads` have just made. Returns the
+    /// number of distinct squares that they computed.
+    fn choose_helpers(&mut self, threads: usize) -> usize {
+        let (mut busiest, mut useful) = (0, 0);
+        for work in self.states[..threads].iter_mut().map(|state| std::mem::take(&mut state.work)) {
+            self.helpers_work += if busiest > 0 { work.useful } else { 0 };
+            (busiest, useful) = (work.all.max(busiest), useful + work.useful);
+        }
+        if useful >= self.thresholds.work_before_help {
+            // The attempt took as long as its busiest thread, so `useful / busiest` threads were usefully busy.
+            self.helpers = (self.thresholds.threads_per_busy_thread * useful).div_ceil(busiest) - 1;
+        }
+        useful
+    }
+
+    /// Makes the store leave room for the scratch space that so many `threads` will need, if that is much more than
+    /// they have now. Each will step the blocks of so many `squares` at a time, counting every layer.
+    fn claim_ahead(&self, store: &mut Store, threads: usize, squares: usize) {
+        let cache = self.states.first().map_or(0, |state| state.cache.bytes());
+        let bytes = (threads * (cache + squares * BASE_CASE_BYTES_PER_SQUARE)) as u64;
+        if bytes > self.bytes() + SMALL_SCRATCH as u64 {
+            store.set_scratch_bytes(bytes);
+        }
+    }
+
+    fn clear_stacks(&mut self) {
+        self.states.iter_mut().for_each(|state| state.scratch.ids.clear());
+    }
+
+    /// Returns the bytes that all the threads hold outside the store.
+    fn bytes(&self) -> u64 {
+        self.states.iter().map(|state| (state.cache.bytes() + state.scratch.bytes()) as u64).sum()
+    }
+
+    /// Returns the most threads that any attempt has had.
+    #[cfg(test)]
+    pub fn most_used(&self) -> usize {
+        self.states.len()
+    }
+}
+
+/// Sets a flag when it is dropped, so that even a thread that panics does not leave the others at work.
+struct SetOnDrop<'a>(&'a AtomicBool);
+
+impl Drop for SetOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Relaxed);
+    }
+}

@@ -1,0 +1,189 @@
+//! One thread's use of a shared store.
+//!
+//! A [`ThreadStore`] makes leaves and nodes, and reads and writes memos. It does so for a whole batch of squares at a
+//! time, so that their cache misses overlap, and it never waits for another thread's result.
+//!
+//! Whether a memo is known cannot be predicted, so the loops here do not branch on it. To make a list, they write every
+//! candidate at its end, and then add 0 or 1 to its length.
+
+use super::arena::Reservation;
+use super::contents::Store;
+use super::counters::ThreadCounters;
+use super::growth::StoreFull;
+use super::interner::Wanted;
+use super::items::Node;
+use super::recent::Recent;
+use super::shared::{Reader, SharedStore};
+use crate::kernel::Square;
+use crate::quadtree::node::{LEAF_LEVEL, Level, NodeId, Quad};
+use std::hint::select_unpredictable;
+
+/// What a thread keeps from one [`ThreadStore`] to the next. It must always be used with the same store.
+#[derive(Default)]
+pub(crate) struct ThreadCache {
+    recent: Recent,
+    wanted: Vec<Wanted>,
+    counters: ThreadCounters,
+}
+
+impl ThreadCache {
+    pub fn bytes(&self) -> usize {
+        self.recent.bytes() + self.counters.bytes()
+    }
+}
+
+/// One thread's access to a [`SharedStore`].
+pub(crate) struct ThreadStore<'a> {
+    shared: &'a SharedStore<'a>,
+    cache: &'a mut ThreadCache,
+    new_nodes: Reservation<'a, Node>,
+    new_leaves: Reservation<'a, Square>,
+    /// Whether a collection is near enough for it to be worth marking the results that are reused.
+    marks_reuse: bool,
+}
+
+impl<'a> ThreadStore<'a> {
+    pub fn new(shared: &'a SharedStore<'a>, cache: &'a mut ThreadCache) -> Self {
+        let (store, (new_nodes, new_leaves)) = (shared.without_items(), shared.reservations());
+        cache.recent.prepare(store.most_recent, store.bytes(), store.counters.collections);
+        cache.counters.prepare(store.empties.len());
+        Self { shared, cache, new_nodes, new_leaves, marks_reuse: store.is_filling_up() }
+    }
+
+    /// See [`SharedStore::without_items`].
+    pub fn without_items(&self) -> &'a Store {
+        self.shared.without_items()
+    }
+
+    /// Returns a reader for every id that this thread knows. The methods that tell the thread new ids all take
+    /// `&mut self`, so the reader cannot be kept until it is out of date.
+    #[inline(always)]
+    pub fn reader(&self) -> Reader<'_> {
+        self.shared.reader()
+    }
+
+    /// Does [`Store::join`] for each of the `quads`, and appends the nodes to `ids`. Their `level` is for the counters.
+    #[inline(never)]
+    pub fn join_all(&mut self, quads: &[Quad], level: Level, ids: &mut Vec<NodeId>) -> Result<(), StoreFull> {
+        self.cache.counters.count_table_lookups(level, quads.len());
+        let (store, ThreadCache { recent, wanted, .. }) = (self.shared.without_items(), &mut *self.cache);
+        let (mask, remembers, base) = (recent.nodes.len() - 1, recent.is_used, ids.len());
+        let recent = &mut recent.nodes[..];
+        let is_recent =
+            |hash: u64, quad: &Quad| (recent[hash as usize & mask].0 == *quad, recent[hash as usize & mask].1);
+        ids.resize(base + quads.len(), NodeId::NONE);
+        let (batch, writer) = ((quads, &mut ids[base..]), (&mut self.new_nodes, self.shared.sharing));
+        let found = store.nodes.intern_all(batch, is_recent, wanted, writer, |reservation| store.renew(reservation));
+        let (found, ids) = (found.inspect_err(|StoreFull| ids.truncate(base))?, &ids[base..][..quads.len()]);
+        for &Wanted { hash, position, .. } in if remembers { found } else { &[] } {
+            recent[hash as usize & mask] = (quads[position as usize], ids[position as usize]);
+        }
+        Ok(())
+    }
+
+    /// Does [`Store::leaf`] for each of the `squares`, and appends the leaves to `ids`.
+    #[inline(never)]
+    pub fn leaf_all(&mut self, squares: &[Square], ids: &mut Vec<NodeId>) -> Result<(), StoreFull> {
+        self.cache.counters.count_table_lookups(LEAF_LEVEL, squares.len());
+        let (store, reader, ThreadCache { recent, wanted, .. }) =
+            (self.shared.without_items(), self.shared.reader(), &mut *self.cache);
+        let (mask, remembers, base) = (recent.leaves.len() - 1, recent.is_used, ids.len());
+        let recent = &mut recent.leaves[..];
+        let is_recent = |hash: u64, square: &Square| {
+            let (known, id) = recent[hash as usize & mask];
+            (known == hash && reader.has_cells(id, square), id)
+        };
+        ids.resize(base + squares.len(), NodeId::NONE);
+        let (batch, writer) = ((squares, &mut ids[base..]), (&mut self.new_leaves, self.shared.sharing));
+        let found = store.leaves.intern_all(batch, is_recent, wanted, writer, |reservation| store.renew(reservation));
+        let found = found.inspect_err(|StoreFull| ids.truncate(base))?;
+        for &Wanted { hash, position, .. } in if remembers { found } else { &[] } {
+            recent[hash as usize & mask] = (hash, ids[base + position as usize]);
+        }
+        Ok(())
+    }
+
+    /// Replaces each of the `nodes` whose memo is known by what the memo holds. Appends the positions of the others to
+    /// `unknown`, counting the first node as position `first`.
+    #[inline(never)]
+    pub fn recall(&mut self, nodes: &mut [NodeId], first: usize, unknown: &mut Vec<u32>) {
+        let (reader, mut count) = (self.shared.reader(), unknown.len());
+        if self.marks_reuse {
+            nodes.iter().for_each(|&node| reader.memo(node).mark_reused());
+        }
+        unknown.resize(count + nodes.len(), 0);
+        let positions = &mut unknown[..];
+        for (position, node) in (first as u32..).zip(nodes) {
+            let (is_known, result) = reader.memo(*node).peek();
+            (*node, positions[count]) = (select_unpredictable(is_known, result, *node), position);
+            count += usize::from(!is_known);
+        }
+        unknown.truncate(count);
+    }
+
+    /// Does [`Self::recall`] again for the `nodes` at some `positions`. Moves the positions that are still unknown to
+    /// the front, and returns how many they are.
+    #[inline(never)]
+    pub fn recall_again(&mut self, nodes: &mut [NodeId], positions: &mut [u32]) -> usize {
+        let (reader, mut count) = (self.shared.reader(), 0);
+        for index in 0..positions.len() {
+            let node = &mut nodes[positions[index] as usize];
+            let (is_known, result) = reader.memo(*node).peek();
+            (*node, positions[count]) = (select_unpredictable(is_known, result, *node), positions[index]);
+            count += usize::from(!is_known);
+        }
+        count
+    }
+
+    /// Goes through the `nodes` at some `positions`, takes on each one that has exactly `others` threads at work on it,
+    /// and appends it to `nodes`. So a node that occurs twice is taken on only once. Stops when it has taken `most`,
+    /// and returns how many positions it has gone through.
+    #[inline(never)]
+    pub fn take_on(&self, nodes: &mut Vec<NodeId>, positions: &[u32], others: u32, most: usize) -> usize {
+        let (reader, base, mut seen) = (self.shared.reader(), nodes.len(), 0);
+        nodes.resize(base + most.min(positions.len()), NodeId::NONE);
+        let ((candidates, taken), mut count) = (nodes.split_at_mut(base), 0);
+        while count < taken.len() && seen < positions.len() {
+            taken[count] = candidates[positions[seen] as usize];
+            count += usize::from(reader.memo(taken[count]).try_take_on(others, self.shared.sharing));
+            seen += 1;
+        }
+        nodes.truncate(base + count);
+        seen
+    }
+
+    /// Writes each of the `results` into the memo of its node. Returns how many no other thread had written first.
+    #[inline]
+    pub fn memoise(&self, nodes: &[NodeId], results: &[NodeId]) -> usize {
+        let (reader, mut first) = (self.shared.reader(), 0);
+        for (&node, &result) in nodes.iter().zip(results) {
+            let memo = reader.memo(node);
+            first += usize::from(memo.result().is_none());
+            memo.set(result);
+        }
+        first
+    }
+
+    /// Counts RESULTs of one level: the `hits` were remembered, and the `misses` were computed.
+    #[inline]
+    pub fn count(&mut self, level: Level, hits: usize, misses: usize) {
+        self.cache.counters.count(level, hits as u64, misses as u64);
+    }
+
+    /// Adds this thread's counts to the store's totals, and checks how full the store is. Every thread writes those
+    /// totals, so this should be called seldom.
+    pub fn report(&mut self) {
+        self.cache.counters.report(&self.shared.without_items().counters);
+        self.marks_reuse = self.shared.without_items().is_filling_up();
+    }
+}
+
+impl Store {
+    /// Tidies up after one thread, once all of them have stopped. It takes over the counts in the thread's `cache`, and
+    /// frees the nodes that the thread took on but did not finish. All those nodes must be among the ids `in_use`.
+    pub fn finish_thread(&mut self, cache: &mut ThreadCache, in_use: &[NodeId]) {
+        self.counters.absorb(&mut cache.counters);
+        let nodes = in_use.iter().filter(|id| !id.is_leaf());
+        nodes.for_each(|id| self.nodes.arena[id.index()].memo.reset_threads_at_work());
+    }
+}
