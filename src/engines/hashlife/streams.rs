@@ -26,7 +26,7 @@ use super::jump_thread::JumpThread;
 use super::result::{Kind, Plain};
 use super::steps::{Step, nine_squares};
 use super::surround;
-use super::traffic::{History, Traffic};
+use super::traffic::{BlockHistory, Traffic};
 use crate::base::error::Result;
 use crate::kernel::{Kernel, Square};
 use crate::model::automaton::System;
@@ -49,7 +49,7 @@ pub(crate) fn two_way_share(sample: &[[Square; 4]], kernel: &Kernel) -> f64 {
     for block in sample {
         // Only the centre of a block is examined, so its leaves change places to bring each part of it there.
         let parts =
-            [0, 1, 2, 3].map(|swap| History::of([0, 1, 2, 3].map(|leaf| &block[leaf ^ swap]), kernel).streams());
+            [0, 1, 2, 3].map(|swap| BlockHistory::of([0, 1, 2, 3].map(|leaf| &block[leaf ^ swap]), kernel).streams());
         (0..2).for_each(|stream| counts[stream] += usize::from(parts.iter().any(|streams| streams[stream])));
         tangled += usize::from(parts.contains(&[true; 2]));
     }
@@ -112,7 +112,8 @@ impl Kind for Pairs {
             let [first, second] = [0, 1].map(|stream| reader.quadrants(reader.quadrant(pair, stream)));
             let mut merged = reader.squares(first);
             merged.iter_mut().zip(second.0).for_each(|(cells, leaf)| *cells = cells.xor(&reader.square(leaf)));
-            [squares[index], squares[count + index]] = History::of(merged.each_ref(), thread.tools.kernel).sorted();
+            [squares[index], squares[count + index]] =
+                BlockHistory::of(merged.each_ref(), thread.tools.kernel).sorted();
         }
         let leaves = thread.stack.push_leaves()?;
         zip(&mut thread.stack, leaves, LEAF_LEVEL)

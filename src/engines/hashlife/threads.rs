@@ -13,7 +13,7 @@
 //!
 //! A run starts on one thread, since many jumps are over before others could wake. Once it has done enough work it gets
 //! helper threads, in proportion to how many the last attempt kept usefully busy, and as far as there are cores and
-//! memory for them. A jump that turns out to be small goes back to one thread.
+//! memory for them (128 KiB of the limit each). After a jump that turns out to be small, it goes back to one thread.
 
 use super::batch::{BatchStack, ThreadScratch};
 use super::checkpoint::{Abort, Checkpoint, Work};

@@ -148,9 +148,9 @@ fn pack(velocities: Velocities, bands: &mut Vec<Band>) -> Square {
 /// A block after 8, 12 and 16 generations. That shows, for each cell of its central leaf, whether the cell's
 /// surroundings were travelling a period earlier. Two blocks therefore agree about a ship that lies across their
 /// border.
-pub(super) struct History([Block; 3]);
+pub(super) struct BlockHistory([Block; 3]);
 
-impl History {
+impl BlockHistory {
     /// The cells between the edge of the block and its central leaf.
     const MARGIN: usize = SQUARE_SIDE / 2;
     /// A cell counts as travelling only if all the cells within this distance of it were.
@@ -163,7 +163,7 @@ impl History {
 
     /// Returns the cells of the central leaf that have arrived at one of some `velocities`.
     fn travellers(&self, velocities: Velocities) -> [u32; SQUARE_SIDE] {
-        const ROWS: usize = SQUARE_SIDE + 2 * History::AROUND;
+        const ROWS: usize = SQUARE_SIDE + 2 * BlockHistory::AROUND;
         let (Self([before, then, now]), mut cells) = (self, [0; SQUARE_SIDE]);
         if now[Self::CENTRE] == then[Self::CENTRE] {
             return cells;

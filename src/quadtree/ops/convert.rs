@@ -16,7 +16,7 @@ const SHARE_OF_LIMIT: u64 = 32;
 const FEW_ANSWERS: usize = 1 << 16;
 const NODES_PER_ANSWER: usize = 32;
 
-/// Is given one square of each old layer at the bottom, and returns the square of each new layer that replaces them.
+/// A function that takes the squares that the old layers have in one place at the bottom, and returns those of the new.
 pub(crate) type ConvertBottom<'a> = dyn FnMut(&mut Store, &Layered) -> Result<Layered> + Send + 'a;
 
 /// The memo of one kind of conversion in one store. Converting a later tree costs only what is new in it.

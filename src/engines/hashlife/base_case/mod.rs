@@ -17,8 +17,10 @@
 //! |---|---|---|---|
 //! | `bits.rs` | two states | 32 x 32 bits | 16 generations |
 //! | `small_leaves.rs` | two states, with the `leaf` setting | 16 x 16 or 8 x 8 bits | 8 or 4 |
-//! | `layered.rs` | Generations, History, species, long ranges | 32 x 32 bits of each layer | 16, over the range |
+//! | `layered.rs` | Generations, History, species, long ranges | 32 x 32 bits of each layer | 16, or fewer |
 //! | `patches.rs` | rule tables, and WireWorld | 8 x 8 bytes | 4 |
+//!
+//! At a longer range, a block goes 16 generations divided by the least power of two that covers the range.
 //!
 //! The walls around a bounded grid are packed as one more layer, in which no cell can be born. So the blocks that touch
 //! a wall are different nodes with memos of their own, and all the others share the memos of the endless plane.

@@ -153,7 +153,7 @@ struct Call {
     first_taken: usize,
 }
 
-/// Adds one attempt at a jump to a record. Its methods are called by those of the same names in `sharing.rs`.
+/// Adds one attempt at a jump to a record. The steps in `sharing.rs` call it as they go.
 pub(crate) struct Recorder<'a> {
     record: MutexGuard<'a, Record>,
     store: &'a Store,
