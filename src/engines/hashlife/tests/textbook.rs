@@ -50,8 +50,8 @@ fn drawn(rows: &[&str]) -> Cells {
 /// Returns the square of `level` whose north-west cell is at (`left`, `top`).
 fn square_of(universe: &mut Universe, cells: &Cells, level: u32, [top, left]: [i64; 2]) -> Id {
     let Some(below) = level.checked_sub(1) else { return if cells.contains(&[top, left]) { ALIVE } else { DEAD } };
-    let quadrants =
-        [0, 1, 2, 3].map(|at| square_of(universe, cells, below, [top + (at / 2 << below), left + (at % 2 << below)]));
+    let quadrants = [0, 1, 2, 3]
+        .map(|at| square_of(universe, cells, below, [top + ((at / 2) << below), left + ((at % 2) << below)]));
     universe.join(quadrants)
 }
 
@@ -71,7 +71,7 @@ fn list_cells(universe: &mut Universe, square: Id, [top, left]: [i64; 2], cells:
         cells.insert([top, left]);
     } else if square != universe.empty(level) {
         for (at, quadrant) in (0..).zip(quadrants) {
-            list_cells(universe, quadrant, [top + (at / 2 << (level - 1)), left + (at % 2 << (level - 1))], cells);
+            list_cells(universe, quadrant, [top + ((at / 2) << (level - 1)), left + ((at % 2) << (level - 1))], cells);
         }
     }
 }
