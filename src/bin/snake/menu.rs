@@ -1,6 +1,6 @@
 //! Choosing a mode: with the arrows in a terminal, and by its number from a script.
 
-use crate::show::Mode;
+use crate::modes::Mode;
 use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
 use ratatui::layout::Constraint;
@@ -19,34 +19,42 @@ const ENTRIES: [(Mode, &str, &str); 7] = [
     (Mode::Shortcut, "Cycle with shortcuts", "always wins, sooner"),
     (Mode::Repair, "Cycle with repairs", "always wins, soonest"),
 ];
-/// Scripts rely on any higher number to quit.
+/// How many entries the menu has outside a terminal. Scripts rely on any higher number to quit, so this cannot grow.
 const SCRIPTED_ENTRIES: usize = 5;
 const TITLE: [&str; 3] = ["╔═╗ ╔╗╔ ╔═╗ ╦╔═ ╔═╗", "╚═╗ ║║║ ╠═╣ ╠╩╗ ╠╣ ", "╚═╝ ╝╚╝ ╩ ╩ ╩ ╩ ╚═╝"];
+/// The columns and rows that the menu takes.
 const SIZE: [u16; 2] = [54, 18];
 
+/// The menu that is shown in a terminal.
 pub struct Menu {
+    /// The index in [`ENTRIES`] of the highlighted mode.
     selected: usize,
     /// Why the selected mode could not start.
-    pub refusal: Option<String>,
+    pub error: Option<String>,
 }
 
-fn place(mode: Mode) -> usize {
+/// Returns the index of `mode` in [`ENTRIES`].
+fn index_of(mode: Mode) -> usize {
     ENTRIES.iter().position(|entry| entry.0 == mode).expect("every mode is listed")
 }
 
+/// Returns the name that the menu gives `mode`.
 pub fn title(mode: Mode) -> &'static str {
-    ENTRIES[place(mode)].1
+    ENTRIES[index_of(mode)].1
 }
 
 impl Menu {
+    /// Makes a menu with `mode` highlighted.
     pub fn at(mode: Mode) -> Self {
-        Self { selected: place(mode), refusal: None }
+        Self { selected: index_of(mode), error: None }
     }
 
+    /// Returns the highlighted mode.
     pub fn mode(&self) -> Mode {
         ENTRIES[self.selected].0
     }
 
+    /// Moves the highlight, if `key` is one for up or down, or is an entry's number.
     pub fn press(&mut self, key: KeyCode) {
         let selected = match key {
             KeyCode::Up | KeyCode::Char('w' | 'k') => self.selected + ENTRIES.len() - 1,
@@ -54,9 +62,10 @@ impl Menu {
             KeyCode::Char(digit @ '1'..='7') => digit as usize - '1' as usize,
             _ => return,
         };
-        *self = Self { selected: selected % ENTRIES.len(), refusal: None };
+        *self = Self { selected: selected % ENTRIES.len(), error: None };
     }
 
+    /// Draws the menu in the middle of the screen. `best` is the player's best length, if they have finished a game.
     pub fn draw(&self, frame: &mut Frame, best: Option<usize>, has_colour: bool) {
         let green = if has_colour { Color::Green } else { Color::Reset };
         let entry = |(index, (_, name, purpose)): (usize, (Mode, &str, &str))| {
@@ -67,13 +76,14 @@ impl Menu {
         lines.push(Line::from(best.map(|best| format!("Best length {best}")).unwrap_or_default()).centered());
         lines.extend(ENTRIES.into_iter().enumerate().map(entry));
         lines.extend([Line::default(), Line::from("Up and Down choose, Enter starts, Esc ends").centered()]);
-        lines.extend([Line::default(), Line::from(self.refusal.as_deref().unwrap_or_default()).bold()]);
+        lines.extend([Line::default(), Line::from(self.error.as_deref().unwrap_or_default()).bold()]);
         let area = frame.area().centered(Constraint::Length(SIZE[0]), Constraint::Length(SIZE[1]));
         frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: false }), area);
     }
 }
 
-/// `None` is the choice to quit.
+/// Prints a numbered menu and reads a number from standard input, for use outside a terminal. Returns `None` for the
+/// choice to quit, or at the end of the input.
 pub fn ask() -> io::Result<Option<Mode>> {
     let (mut out, mut entries) = (io::stdout(), (1..).zip(&ENTRIES[..SCRIPTED_ENTRIES]));
     entries.clone().try_for_each(|(number, (_, name, _))| writeln!(out, "{number}  {name}"))?;
@@ -82,7 +92,7 @@ pub fn ask() -> io::Result<Option<Mode>> {
         out.flush()?;
         let Some(answer) = io::stdin().lines().next().transpose()? else { return writeln!(out).map(|()| None) };
         if let Ok(number) = answer.trim().parse::<f64>() {
-            return Ok(entries.find(|&(place, _)| f64::from(place) == number).map(|(_, entry)| entry.0));
+            return Ok(entries.find(|&(index, _)| f64::from(index) == number).map(|(_, entry)| entry.0));
         }
     }
 }

@@ -1,18 +1,22 @@
+//! Tests of the rules, the paths and the solvers, with no screen.
+
 use crate::bench::score;
-use crate::board::{Board, Cell, Direction, Direction::*};
-use crate::game::{Game, Outcome, Turns};
+use crate::board::Board;
+use crate::game::{Game, Outcome, TurnQueue};
+use crate::grid::{Cell, Direction, Direction::*};
+use crate::modes::Mode;
 use crate::paths::{longest, shortest};
 use crate::repair::repair;
-use crate::show::Mode;
 use crate::solvers::Strategy;
 use crate::tour::Tour;
 use std::collections::HashSet;
 
+/// Returns a board with no walls.
 fn open(width: usize, height: usize) -> Board {
     Board::new([width, height], |_| false).unwrap()
 }
 
-/// Boards with a fifth of their cells walled.
+/// Returns small random boards, each with about a fifth of its cells walled, and with its seed.
 fn mazes() -> impl Iterator<Item = (Board, u64)> {
     (0..300).filter_map(|seed| {
         let mut random = fastrand::Rng::with_seed(seed);
@@ -22,17 +26,19 @@ fn mazes() -> impl Iterator<Item = (Board, u64)> {
     })
 }
 
+/// Checks that `path` moves one cell at a time, avoids blocked cells, and visits no cell twice.
 fn assert_legal(board: &Board, blocked: &[bool], path: &[Cell]) {
-    assert!(path.windows(2).all(|pair| board.distance(pair[0], pair[1]) == 1), "{path:?} jumps");
+    assert!(path.windows(2).all(|pair| board.grid.distance(pair[0], pair[1]) == 1), "{path:?} jumps");
     assert!(path[1..path.len() - 1].iter().all(|&cell| !blocked[cell]), "{path:?} is blocked");
     assert_eq!(path.iter().collect::<HashSet<_>>().len(), path.len(), "{path:?} crosses itself");
 }
 
-/// The fewest moves, by relaxing every pair of cells until nothing changes.
+/// Returns the fewest moves between two cells. It grows the set of reached cells by one move at a time, by comparing
+/// every pair of cells.
 fn naive_distance(board: &Board, blocked: &[bool], from: Cell, to: Cell) -> Option<usize> {
     let mut reached = HashSet::from([from]);
     (1..blocked.len()).find(|_| {
-        let is_next = |&cell: &Cell| !blocked[cell] && reached.iter().any(|&old| board.distance(old, cell) == 1);
+        let is_next = |&cell: &Cell| !blocked[cell] && reached.iter().any(|&old| board.grid.distance(old, cell) == 1);
         reached.extend((0..blocked.len()).filter(is_next).collect::<Vec<_>>());
         reached.contains(&to)
     })
@@ -42,7 +48,7 @@ fn naive_distance(board: &Board, blocked: &[bool], from: Cell, to: Cell) -> Opti
 fn the_shortest_path_is_legal_and_minimal() {
     for (board, seed) in mazes() {
         let Game { snake, food, .. } = Game::new(&board, seed);
-        let path = shortest(&board, &snake.blocked, snake.head(), food, Direction::ALL);
+        let path = shortest(&board.grid, &snake.blocked, snake.head(), food, Direction::ALL);
         assert_eq!(
             path.as_ref().map(|path| path.len() - 1),
             naive_distance(&board, &snake.blocked, snake.head(), food)
@@ -55,11 +61,11 @@ fn the_shortest_path_is_legal_and_minimal() {
 fn the_longest_path_is_legal_and_no_pair_of_it_can_move() {
     for (board, seed) in mazes() {
         let Game { snake, food, .. } = Game::new(&board, seed);
-        let Some(path) = longest(&board, &snake.blocked, snake.head(), food, Direction::ALL) else { continue };
+        let Some(path) = longest(&board.grid, &snake.blocked, snake.head(), food, Direction::ALL) else { continue };
         assert_legal(&board, &snake.blocked, &path);
         assert_eq!((path[0], path[path.len() - 1]), (snake.head(), food));
         let is_free =
-            |cell, side| board.step(cell, side).is_some_and(|next| !snake.blocked[next] && !path.contains(&next));
+            |cell, side| board.grid.step(cell, side).is_some_and(|next| !snake.blocked[next] && !path.contains(&next));
         assert!(
             path.windows(2)
                 .all(|pair| Direction::ALL.into_iter().all(|side| !(is_free(pair[0], side) && is_free(pair[1], side))))
@@ -77,8 +83,8 @@ fn a_tour_visits_each_cell_once_on_every_board_with_an_even_side() {
                 continue;
             }
             let cells = tour.unwrap().cells;
-            assert_legal(&board, &board.walls, &cells);
-            assert_eq!((cells.len(), board.distance(cells[0], cells[cells.len() - 1])), (width * height, 1));
+            assert_legal(&board, &board.grid.walls, &cells);
+            assert_eq!((cells.len(), board.grid.distance(cells[0], cells[cells.len() - 1])), (width * height, 1));
             assert!(cells.starts_with(&board.start));
         }
     }
@@ -109,11 +115,11 @@ fn a_repaired_tour_is_still_a_tour_along_the_body_and_no_farther_from_the_food()
             let (head, before) = (game.snake.head(), tour.distance(game.snake.head(), game.food));
             repair(&mut tour, &game);
             moves_saved += before.checked_sub(tour.distance(head, game.food)).unwrap();
-            assert_legal(&board, &board.walls, &tour.cells);
-            assert_eq!(board.distance(tour.cells[0], tour.before(tour.cells[0])), 1);
+            assert_legal(&board, &board.grid.walls, &tour.cells);
+            assert_eq!(board.grid.distance(tour.cells[0], tour.before(tour.cells[0])), 1);
             let body = &game.snake.body;
             assert!(body.iter().zip(body.iter().skip(1)).all(|(&cell, &next)| tour.after(cell) == next));
-            game.advance(board.direction(head, tour.after(head)));
+            game.advance(board.grid.direction(head, tour.after(head)));
         }
         assert_eq!(game.outcome, Some(Outcome::Won));
     }
@@ -133,11 +139,11 @@ fn repairs_always_win_and_in_fewer_moves_than_shortcuts() {
 #[test]
 fn the_search_goes_on_to_the_next_food_until_there_is_no_way() {
     let lengths = mazes().map(|(board, seed)| {
-        let mut show = Mode::Shortest.start(&board, seed).unwrap();
-        while !show.is_over() {
-            show.tick();
+        let mut running = Mode::Shortest.start(&board, seed).unwrap();
+        while !running.is_over() {
+            running.tick();
         }
-        let Game { snake, food, outcome, .. } = show.picture().game;
+        let Game { snake, food, outcome, .. } = running.picture().game;
         let is_barred = || naive_distance(&board, &snake.blocked, snake.head(), *food).is_none();
         assert!(*outcome == Some(Outcome::Won) || outcome.is_none() && is_barred());
         snake.body.len()
@@ -155,7 +161,7 @@ fn the_ai_nearly_fills_a_small_board() {
 fn food_is_never_walled_off() {
     let board = Board::new([9, 4], |[x, _]| x == 3).unwrap();
     assert!((0..200).all(|seed| Game::new(&board, seed).food % 9 > 3));
-    assert_eq!(board.room.len(), 20);
+    assert_eq!(board.playable.len(), 20);
 }
 
 #[test]
@@ -176,7 +182,7 @@ fn a_snake_grows_on_food_may_chase_its_tail_and_dies_on_itself_or_the_edge() {
 
 #[test]
 fn quick_turns_are_queued_and_reversing_is_ignored() {
-    let mut turns = Turns::default();
+    let mut turns = TurnQueue::default();
     [West, South, North, West].into_iter().for_each(|direction| turns.press(direction, East));
     assert_eq!([turns.next(East), turns.next(South), turns.next(West)], [South, West, West]);
 }

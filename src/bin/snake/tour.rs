@@ -1,31 +1,36 @@
-//! A Hamiltonian cycle: a closed tour of every cell that runs through the starting snake.
+//! A tour, or Hamiltonian cycle: a closed path that visits every cell of the board once. Each tour that is made here
+//! runs along the starting snake, so the snake can follow it from its first move.
 
-use crate::board::{Board, Cell, Direction};
+use crate::board::Board;
+use crate::error::BadInput;
 use crate::game::Game;
+use crate::grid::{Cell, Direction, Grid};
 use crate::paths::{Path, longest};
-use crate::setup::Refusal;
 use std::ops::Range;
 
+/// A closed path through every cell.
 #[derive(Clone)]
 pub struct Tour {
-    /// From the starting snake's tail, until it is changed.
+    /// The cells in order. In a new tour, the first is the starting snake's tail.
     pub cells: Path,
-    /// Each cell's place in `cells`.
-    places: Vec<usize>,
+    /// Each cell's index in `cells`.
+    indices: Vec<usize>,
 }
 
 impl Tour {
-    /// Closes the longest path from head to tail, or if that leaves gaps, builds a tour directly.
-    pub fn closing_longest_path(board: &Board) -> Result<Self, Refusal> {
+    /// Returns the tour that is made of the starting snake and the longest path from its head back to its tail. If that
+    /// path misses any cell, it returns the [zigzag](Self::zigzag) instead.
+    pub fn closing_longest_path(board: &Board) -> Result<Self, BadInput> {
         let direct = Self::zigzag(board)?;
         let snake = Game::new(board, 0).snake;
-        let path = longest(board, &snake.blocked, snake.head(), snake.tail(), Direction::ALL).unwrap_or_default();
+        let path = longest(&board.grid, &snake.blocked, snake.head(), snake.tail(), Direction::ALL).unwrap_or_default();
         let cells: Path =
             board.start.iter().chain(path.iter().skip(1).take(path.len().saturating_sub(2))).copied().collect();
-        Ok(if cells.len() == board.room.len() { Self::new(cells) } else { direct })
+        Ok(if cells.len() == board.playable.len() { Self::new(cells) } else { direct })
     }
 
-    /// Along the top row, to and fro across the rest, and back to the corner.
+    /// Returns a tour that goes along the top row, to and fro across the other rows, and back to the corner. Fails if
+    /// the board has walls, or if both its sides are odd.
     ///
     /// ```text
     ///   > > > v        > > > v
@@ -33,14 +38,14 @@ impl Tour {
     ///   ^ > > v        ^ < ^ <     Otherwise the width is even, and it sweeps columns.
     ///   ^ < < <
     /// ```
-    pub fn zigzag(board: &Board) -> Result<Self, Refusal> {
-        let &Board { width, height, .. } = board;
-        if board.has_walls() {
-            return Err(Refusal("a tour of every cell needs a board without walls".into()));
+    pub fn zigzag(board: &Board) -> Result<Self, BadInput> {
+        let Grid { width, height, .. } = board.grid;
+        if board.grid.has_walls() {
+            return Err(BadInput("a tour of every cell needs a board without walls".into()));
         }
         if width % 2 == 1 && height % 2 == 1 {
             let why = "each move changes colour on a chessboard, so a closed tour has an even number of cells";
-            return Err(Refusal(format!("a board of {width} x {height} has no tour: {why}; make one side even")));
+            return Err(BadInput(format!("a board of {width} x {height} has no tour: {why}; make one side even")));
         }
         let sweep =
             |length: usize, is_backwards: bool| (1..length).map(move |at| if is_backwards { length - at } else { at });
@@ -55,29 +60,32 @@ impl Tour {
     }
 
     fn new(cells: Path) -> Self {
-        let mut places = vec![0; cells.len()];
-        cells.iter().enumerate().for_each(|(place, &cell)| places[cell] = place);
-        Self { cells, places }
+        let mut indices = vec![0; cells.len()];
+        cells.iter().enumerate().for_each(|(index, &cell)| indices[cell] = index);
+        Self { cells, indices }
     }
 
+    /// Returns the cell that follows `cell` on the tour.
     pub fn after(&self, cell: Cell) -> Cell {
-        *self.cells.get(self.places[cell] + 1).unwrap_or(&self.cells[0])
+        *self.cells.get(self.indices[cell] + 1).unwrap_or(&self.cells[0])
     }
 
+    /// Returns the cell that `cell` follows on the tour.
     pub fn before(&self, cell: Cell) -> Cell {
-        self.cells[self.places[cell].checked_sub(1).unwrap_or(self.cells.len() - 1)]
+        self.cells[self.indices[cell].checked_sub(1).unwrap_or(self.cells.len() - 1)]
     }
 
-    /// The moves along the tour from one cell to another.
+    /// Returns the number of moves along the tour from one cell to another.
     pub fn distance(&self, from: Cell, to: Cell) -> usize {
-        let (from, to) = (self.places[from], self.places[to]);
+        let (from, to) = (self.indices[from], self.indices[to]);
         if from <= to { to - from } else { to + self.cells.len() - from }
     }
 
-    /// Exchanges two stretches, whose places are counted from a cell.
+    /// Exchanges two sections of the tour, which may differ in length. The ranges `early` and `late` count cells along
+    /// the tour, with the cell `from` as 0.
     pub fn swap(&mut self, from: Cell, early: Range<usize>, late: Range<usize>) {
         let mut cells = std::mem::take(&mut self.cells);
-        cells.rotate_left(self.places[from]);
+        cells.rotate_left(self.indices[from]);
         cells[early.start..late.end].rotate_right(late.len());
         cells[early.start + late.len()..late.end].rotate_left(early.len());
         *self = Self::new(cells);
