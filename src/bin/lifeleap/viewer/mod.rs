@@ -1,80 +1,52 @@
-//! The terminal viewer and editor.
+//! The terminal viewer and editor, which `lifeleap view` starts.
 //!
-//! Two threads share nothing but messages. The `app` turns keys into commands and draws the latest `Scene`; the
-//! `session` owns the pattern, carries the commands out, and sends scenes back. So keys answer during any jump.
+//! The viewer has three threads, which talk only by messages:
+//!
+//! ```text
+//!                    keys, mouse, pastes               Command
+//!     input thread  -------------------->  UI thread  ---------->  document thread
+//!     (terminal/)                          (App)      <----------  (Document)
+//!                                                       Reply
+//! ```
+//!
+//! - The input thread reads the terminal, and streams a long paste to a temporary file.
+//! - The UI thread turns each input into commands, and draws the latest [`Scene`](messages::Scene), which is a copy of
+//!   all that the screen shows of the pattern.
+//! - The document thread owns the pattern. It carries the commands out, and sends scenes back.
+//!
+//! The UI thread never waits for the pattern, so keys answer during a jump of any length. To cancel a jump, it triggers
+//! the pattern's [`Interrupt`](lifeleap::Interrupt), which is the one thing that bypasses the messages. Neither
+//! [`App`](app::App) nor [`Document`](document::Document) touches the terminal, so the tests drive both without one.
+//!
+//! Three words have a special sense here. The *field* is the pattern that is being edited, and the part of the screen
+//! that shows it. A *floating* pattern has been pasted or picked up, and follows the cursor until it is placed on the
+//! field. A *step* is what the Tab key advances by: a power of two generations, which the user chooses.
+//!
+//! Read `messages.rs` first, and then `event_loop.rs`.
+//!
+//! | file | job |
+//! |---|---|
+//! | `messages.rs` | the commands, replies and scenes that the UI and document threads exchange |
+//! | `event_loop.rs` | starts the threads, and runs the UI thread |
+//! | `app/` | the state of the user interface, and what each key and click means |
+//! | `draw/` | draws an `App` on the screen |
+//! | `document/` | the pattern, its undo history, and the carrying out of commands |
+//! | `camera.rs` | which cells lie under which characters of the screen |
+//! | `ages.rs` | how long each cell has been in its state, for colouring by age |
+//! | `paste.rs` | pasted text of any length |
+//! | `services.rs` | the functions that the viewer borrows from the command line |
 
 mod ages;
 mod app;
 mod camera;
-mod cells;
+mod document;
 mod draw;
-mod legend;
+mod event_loop;
 mod messages;
 mod paste;
-mod prompt;
-mod session;
-mod species_editor;
+mod services;
 #[cfg(test)]
 mod tests;
 
-use crate::terminal::{Input, Screen, wants_colour};
-use anyhow::Result;
-use app::App;
-use base64::prelude::{BASE64_STANDARD, Engine};
-use lifeleap::{Identity, Pattern, ReadOptions, Settings};
-use messages::Command;
-use session::Session;
-use std::io::{self, Write};
-use std::path::Path;
-use std::sync::mpsc::channel;
-use std::time::Duration;
-
-/// How long the drawing thread waits for a key before it looks for a new scene.
-const REFRESH: Duration = Duration::from_millis(15);
-
-/// What the viewer does as the other commands do.
-#[derive(Clone)]
-pub struct Services {
-    pub options: ReadOptions,
-    pub open: fn(&Path, &Settings, &ReadOptions) -> Result<Pattern>,
-    pub save: fn(&Pattern, &Path) -> Result<()>,
-    pub describe: fn(&mut dyn Write, &Identity) -> io::Result<()>,
-}
-
-pub fn run(pattern: Pattern, file: Option<&Path>, services: Services) -> Result<()> {
-    let interrupt = pattern.settings().interrupt.clone();
-    let ((commands, inbox), (outbox, replies)) = (channel(), channel());
-    let mut session = Session::new(pattern, services, outbox)?;
-    let mut app = App::new(session.scene()?, file, wants_colour());
-    let thread = std::thread::Builder::new().spawn(move || session.serve(&inbox))?;
-    let mut screen = Screen::enter(true)?;
-    screen.draw(|frame| draw::everything(frame, &mut app))?;
-    let mut wait = REFRESH;
-    while !app.is_closed && !thread.is_finished() {
-        let input = screen.input(wait)?;
-        wait = if input.is_some() { Duration::ZERO } else { REFRESH };
-        replies.try_iter().for_each(|reply| app.receive(reply));
-        app.copied.take().map(|text| copy(&text)).transpose()?;
-        match input {
-            Some(Input::Event(event)) => app.handle(&event),
-            Some(Input::Paste(paste)) => app.paste(paste),
-            // Drawing waits until the keys in the queue have been handled.
-            None if app.take_change() => screen.draw(|frame| draw::everything(frame, &mut app))?,
-            None => {}
-        }
-        for command in app.take_commands() {
-            if matches!(command, Command::Stop) {
-                interrupt.trigger();
-            }
-            // The session has ended only if it panicked, which the loop notices.
-            let _ = commands.send(command);
-        }
-    }
-    Ok(())
-}
-
-/// By OSC 52, which the terminal itself acts on, and so works over ssh.
-fn copy(text: &str) -> io::Result<()> {
-    let mut out = io::stdout();
-    write!(out, "\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)).and_then(|()| out.flush())
-}
+pub use event_loop::run;
+pub use services::Services;

@@ -1,50 +1,52 @@
-//! The app and the session, wired together with no thread and no terminal.
+//! Tests of the `App` and the `Document`, which are wired together with no thread and no terminal.
 
 use super::Services;
 use super::app::App;
+use super::document::Document;
 use super::messages::Reply;
-use super::session::Session;
 use lifeleap::{Pattern, Settings, Viewport};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::style::Color;
+use ratatui::style::{Color, Modifier};
 use std::sync::mpsc::{Receiver, channel};
 
 const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!";
 const GLIDER_CELLS: [(i32, i32); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
 const EMPTY: &str = "x = 0, y = 0\n!";
-const ELL: &str = "x = 3, y = 2\n3o$o!";
+/// An L of four cells, which looks different after every turn and flip.
+const L_SHAPE: &str = "x = 3, y = 2\n3o$o!";
 const WORLD: &str = include_str!("../../../../examples/multilife.toml");
 
 struct Viewer {
     app: App,
-    session: Session,
+    document: Document,
     replies: Receiver<Reply>,
 }
 
 impl Viewer {
     fn open(text: &str, has_colour: bool) -> Self {
-        let (outbox, replies) = channel();
+        let (reply_sender, replies) = channel();
         let services = Services {
             options: Default::default(),
             open: |path, settings, options| Ok(options.load(path, settings)?),
             save: |pattern, path| Ok(pattern.save(path)?),
             describe: |out, found| write!(out, "{:?} {}", found.kind, found.apgcode.as_deref().unwrap_or_default()),
         };
-        let mut session = Session::new(text.parse().unwrap(), services, outbox).unwrap();
-        let mut viewer = Self { app: App::new(session.scene().unwrap(), None, has_colour), session, replies };
+        let mut document = Document::new(text.parse().unwrap(), services, reply_sender).unwrap();
+        let mut viewer = Self { app: App::new(document.scene().unwrap(), None, has_colour), document, replies };
         viewer.draw(80, 24);
         viewer
     }
 
     fn draw(&mut self, width: u16, height: u16) -> Buffer {
         let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
-        terminal.draw(|frame| super::draw::everything(frame, &mut self.app)).unwrap().buffer.clone()
+        terminal.draw(|frame| super::draw::screen(frame, &mut self.app)).unwrap().buffer.clone()
     }
 
-    /// Types keys, with control characters as a terminal sends them, and returns the screen's text.
+    /// Types `keys`, and returns the screen's text. A control character is Ctrl with its letter, and an arrow such as
+    /// `←` is that arrow key.
     fn keys(&mut self, keys: &str) -> String {
         for letter in keys.chars() {
             let key = match letter {
@@ -52,6 +54,11 @@ impl Viewer {
                 '\t' => KeyCode::Tab.into(),
                 '\x1b' => KeyCode::Esc.into(),
                 '\x7f' => KeyCode::Delete.into(),
+                '←' => KeyCode::Left.into(),
+                '→' => KeyCode::Right.into(),
+                '⇤' => KeyCode::Home.into(),
+                '⇥' => KeyCode::End.into(),
+                '⌫' => KeyCode::Backspace.into(),
                 '\x01'..='\x1a' => KeyEvent::new(KeyCode::Char((letter as u8 | 0x60).into()), KeyModifiers::CONTROL),
                 _ => KeyCode::Char(letter).into(),
             };
@@ -65,11 +72,12 @@ impl Viewer {
         self.settle()
     }
 
+    /// Passes commands and replies between the two sides, as the event loop would.
     fn settle(&mut self) -> &mut Self {
         // A reply may lead to one more command.
         for _ in 0..2 {
-            self.app.take_commands().into_iter().for_each(|command| self.session.obey(command));
-            self.session.publish();
+            self.app.take_commands().into_iter().for_each(|command| self.document.execute(command));
+            self.document.publish();
             self.replies.try_iter().for_each(|reply| self.app.receive(reply));
         }
         self
@@ -82,7 +90,7 @@ impl Viewer {
         self.settle()
     }
 
-    /// The x, the y and the state of each live cell within 50 of the origin, in reading order.
+    /// Returns the x, the y and the state of each live cell within 50 of the origin, in reading order.
     fn cells(&self) -> Vec<(i32, i32, u8)> {
         let shades = (0..).zip(self.app.scene.snapshot.shades(&Viewport::new(-50, -50, 0, 100, 100)));
         shades
@@ -91,14 +99,26 @@ impl Viewer {
             .collect()
     }
 
+    /// Types `keys`, and checks that the live cells are then exactly `cells`.
     fn expect_cells(&mut self, keys: &str, cells: &[(i32, i32)]) {
         let screen = self.keys(keys);
         assert_eq!(Vec::from_iter(self.cells().iter().map(|&(x, y, _)| (x, y))), cells, "after {keys:?}:\n{screen}");
     }
 
+    /// Types `keys`, and checks that `text` is then on the screen.
     fn expect(&mut self, keys: &str, text: &str) {
         let screen = self.keys(keys);
         assert!(screen.contains(text), "{text:?} is not on the screen after {keys:?}:\n{screen}");
+    }
+
+    /// Returns the last line of the screen, with brackets round the character that a prompt's cursor is on.
+    fn prompt_line(&mut self) -> String {
+        let screen = self.draw(80, 24);
+        let text = |cell: &ratatui::buffer::Cell| match cell.modifier.contains(Modifier::REVERSED) {
+            true => format!("[{}]", cell.symbol()),
+            false => cell.symbol().into(),
+        };
+        (0..80).map(|column| text(&screen[(column, 23)])).collect::<String>().trim_end().into()
     }
 }
 
@@ -110,7 +130,7 @@ fn steps_jumps_undo_and_reset_move_through_time() {
     viewer.expect("z", "gen 9 ");
     viewer.expect("g2\r", "gen 2 ");
     viewer.expect("\r", "running");
-    (0..3).for_each(|_| viewer.session.tick());
+    (0..3).for_each(|_| viewer.document.tick());
     viewer.expect("\r", "gen 26 ");
     viewer.expect("\x12", "gen 0 ");
     viewer.expect("gsoon\r", "'soon' is not a whole number");
@@ -126,13 +146,13 @@ fn edits_can_be_undone_and_are_not_lost_without_asking() {
     viewer.expect("zzz", "pop 4  B3/S23");
     viewer.expect("q", "unsaved edits");
     viewer.keys("n");
-    assert!(!viewer.app.is_closed);
+    assert!(!viewer.app.has_quit);
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("old.mc");
     std::fs::write(&path, "").unwrap();
     viewer.expect(&format!("s{}\r", path.display()), "Overwrite");
     viewer.keys("yq");
-    assert!(viewer.app.is_closed);
+    assert!(viewer.app.has_quit);
     assert_eq!(Pattern::load(path, &Settings::default()).unwrap().population(), 4u32.into());
 }
 
@@ -195,10 +215,10 @@ fn any_window_can_be_drawn_and_no_color_means_none() {
 #[test]
 fn a_paste_floats_until_it_is_placed_or_dropped() {
     let mut viewer = Viewer::open(EMPTY, true);
-    viewer.paste(ELL).expect("", "Enter places");
+    viewer.paste(L_SHAPE).expect("", "Enter places");
     assert_eq!(viewer.keys("").matches('█').count(), 8);
     viewer.expect_cells("5 g\x7f\x1b", &[]);
-    viewer.paste(ELL).expect_cells("llj\r", &[(1, 0), (2, 0), (3, 0), (1, 1)]);
+    viewer.paste(L_SHAPE).expect_cells("llj\r", &[(1, 0), (2, 0), (3, 0), (1, 1)]);
     viewer.expect_cells("zm", &[]);
     for (keys, cells) in [
         ("t", [(0, -1), (1, -1), (1, 0), (1, 1)]),
@@ -207,12 +227,12 @@ fn a_paste_floats_until_it_is_placed_or_dropped() {
         ("V", [(-1, 0), (-1, 1), (0, 1), (1, 1)]),
         ("tttt", [(-1, -1), (0, -1), (1, -1), (-1, 0)]),
     ] {
-        viewer.paste(ELL).expect_cells(&format!("{keys}\r"), &cells);
+        viewer.paste(L_SHAPE).expect_cells(&format!("{keys}\r"), &cells);
         viewer.keys("z");
     }
     viewer.paste("xq4_153\r").expect("\r", "pop 5");
     viewer.paste("quit\rs\r").expect("", "that cannot be pasted: line 1");
-    assert!(!viewer.app.is_closed && viewer.app.dialogue.is_none());
+    assert!(!viewer.app.has_quit && viewer.app.dialogue.is_none());
 }
 
 #[test]
@@ -224,6 +244,58 @@ fn a_paste_in_a_prompt_is_text_and_answers_no_question() {
     viewer.paste("y").expect("", "unsaved edits");
     viewer.keys("nw");
     viewer.paste("n").expect("", "No species yet");
+}
+
+#[test]
+fn a_prompt_is_edited_at_its_cursor() {
+    let mut viewer = Viewer::open(GLIDER, true);
+    for (keys, text) in [
+        ("G12,4", "12,4[ ]"),
+        ("←←", "12[,]4"),
+        ("0", "120[,]4"),
+        ("⇤-", "-[1]20,4"),
+        ("\x7f→⌫", "-[0],4"),
+        ("7⇥5", "-70,45[ ]"),
+        ("\x01", "[-]70,45"),
+        ("\x05e\u{301}←", "-70,45[e\u{301}]"),
+        ("\x7f←", "-70,4[5]"),
+    ] {
+        viewer.keys(keys);
+        assert_eq!(viewer.prompt_line(), format!("Go to x,y: {text}"), "after {keys:?}");
+    }
+    assert_eq!(viewer.paste("1\x012\r3").prompt_line(), "Go to x,y: -70,412[5]");
+    viewer.expect("\r", "at -70,4125");
+}
+
+#[test]
+fn typing_replaces_a_suggestion_but_other_keys_edit_it() {
+    for (keys, text) in [("B2", "B2[ ]"), ("⌫4", "B3/S24[ ]"), ("←←←←6", "B36[/]S23"), ("←\x15", "[ ]")] {
+        let mut viewer = Viewer::open(GLIDER, true);
+        viewer.keys(&format!("r{keys}"));
+        assert!(viewer.prompt_line().ends_with(&format!("): {text}")), "{}", viewer.prompt_line());
+    }
+}
+
+#[test]
+fn a_prompt_takes_letters_with_alt_and_backspace_with_any_modifier() {
+    let mut viewer = Viewer::open(GLIDER, true);
+    viewer.keys("G1 2 3");
+    for modifier in [KeyModifiers::SHIFT, KeyModifiers::ALT, KeyModifiers::CONTROL] {
+        viewer.send(Event::Key(KeyEvent::new(KeyCode::Backspace, modifier)));
+    }
+    viewer.send(Event::Key(KeyEvent::new(KeyCode::Char('e'), KeyModifiers::ALT)));
+    assert_eq!(viewer.prompt_line(), "Go to x,y: 1 e[ ]");
+}
+
+#[test]
+fn a_long_prompt_scrolls_to_show_its_cursor() {
+    let (mut viewer, middle) = (Viewer::open(GLIDER, true), "-".repeat(200));
+    viewer.keys("G");
+    assert_eq!(viewer.paste(&format!("a{middle}z")).prompt_line(), format!("{}z[ ]", &middle[..78]));
+    viewer.keys("←");
+    assert_eq!(viewer.prompt_line(), format!("{}[z]", &middle[..79]));
+    viewer.keys("⇤");
+    assert_eq!(viewer.prompt_line(), format!("Go to x,y: [a]{}", &middle[..68]));
 }
 
 #[test]
@@ -256,7 +328,7 @@ fn a_selection_is_copied_cut_moved_turned_and_filled() {
     viewer.expect("y", "nothing is selected");
     viewer.expect("mvllj", "3 x 2");
     viewer.expect("y", "copied 4 cells");
-    assert_eq!(viewer.app.copied.take().unwrap(), "x = 3, y = 2, rule = B3/S23\n3o$o!\n");
+    assert_eq!(viewer.app.clipboard_text.take().unwrap(), "x = 3, y = 2, rule = B3/S23\n3o$o!\n");
     viewer.expect_cells("H", &[(0, 0), (1, 0), (2, 0), (6, 0), (2, 1)]);
     viewer.expect_cells("zt", &[(0, 0), (1, 0), (6, 0), (1, 1), (1, 2)]);
     viewer.expect_cells("ttt", &all);
@@ -340,7 +412,7 @@ fn the_object_at_the_cursor_is_identified_without_its_neighbours() {
     viewer.expect("mi", "Spaceship xq4_153");
     viewer.expect("\x1bG7,0\ri", "Still xs4_33");
     viewer.expect("\x1bG7,20\ri", "no small object");
-    // In some phases its halves are far apart.
+    // In some phases, the two halves of the pentadecathlon are far apart.
     for _ in 0..15 {
         viewer.keys(" ");
         let (x, y, _) = viewer.cells().into_iter().find(|&(x, ..)| x > 12).unwrap();
@@ -407,7 +479,7 @@ fn a_world_opens_cell_by_cell_in_its_colours_with_a_live_legend() {
 }
 
 #[test]
-fn a_world_is_resized_and_its_species_renamed_with_their_beings() {
+fn a_world_is_resized_and_its_species_renamed_with_their_cells() {
     let mut viewer = Viewer::open(WORLD, true);
     let cells = viewer.cells();
     viewer.expect("wrthe first\r\x1b", "██ the first");

@@ -1,19 +1,20 @@
 //! What the mouse does on the field.
 
-use super::{App, Tool};
+use super::state::{App, Tool};
 use crate::viewer::messages::Command;
 use ratatui::crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 
 impl App {
-    pub(super) fn point(&mut self, MouseEvent { kind, column, row, modifiers }: MouseEvent) {
+    /// Acts on a mouse event. The wheel zooms. A drag paints or selects, and a click places a floating pattern.
+    pub(super) fn use_mouse(&mut self, MouseEvent { kind, column, row, modifiers }: MouseEvent) {
         if self.camera.size.contains(&0) {
             return;
         }
         let place = [column.min(self.camera.size[0] - 1), row.min(self.camera.size[1] - 1)];
-        let (cell, is_on_field) = (self.camera.cell_of(self.camera.dot_of(place)), place == [column, row]);
-        match (kind, self.dragged, &self.tool) {
+        let (cell, is_on_field) = (self.camera.first_cell_of(self.camera.first_dot_of(place)), place == [column, row]);
+        match (kind, self.drag_point, &self.tool) {
             (MouseEventKind::Up(_), Some(_), _) => {
-                self.dragged = None;
+                self.drag_point = None;
                 self.finish_selection();
             }
             (MouseEventKind::Drag(_), Some(first), Tool::Selecting(_)) => self.select_characters(first, place),
@@ -23,7 +24,7 @@ impl App {
             (MouseEventKind::Moved, _, Tool::None | Tool::Selected | Tool::Floating) => self.cursor = cell,
             (MouseEventKind::Down(MouseButton::Left), _, Tool::Floating) => {
                 self.cursor = cell;
-                self.place();
+                self.place_floating();
             }
             (MouseEventKind::Down(_), _, Tool::Floating) => self.drop_floating(),
             (MouseEventKind::Down(button), _, tool) => {
@@ -36,27 +37,30 @@ impl App {
                     self.select_characters(place, place);
                 } else {
                     self.cursor = cell;
-                    self.start_stroke(if button == MouseButton::Left { self.ink() } else { 0 }, true);
+                    self.start_stroke(if button == MouseButton::Left { self.brush_state() } else { 0 }, true);
                 }
-                (self.dragged, self.shows_cursor) = (Some(place), false);
+                (self.drag_point, self.shows_cursor) = (Some(place), false);
             }
             (MouseEventKind::Drag(_), Some(last), Tool::None) if self.camera.zoom() == 0 => {
-                // A quick mouse skips characters, so the stroke is drawn as a line.
-                let [from, to] = [last, place].map(|place| self.camera.dot_of(place));
+                // A quick mouse skips characters, so a straight line is painted from where it was last seen.
+                let [from, to] = [last, place].map(|place| self.camera.first_dot_of(place));
                 let count = from[0].abs_diff(to[0]).max(from[1].abs_diff(to[1]));
                 let between = |step: usize| {
                     [0, 1].map(|axis| (from[axis] * (count - step) + to[axis] * step + count / 2) / count)
                 };
-                self.commands.push(Command::Drag((1..=count).map(|step| self.camera.cell_of(between(step))).collect()));
-                self.dragged = Some(place);
+                self.commands.push(Command::ContinueStroke(
+                    (1..=count).map(|step| self.camera.first_cell_of(between(step))).collect(),
+                ));
+                self.drag_point = Some(place);
             }
             _ => {}
         }
     }
 
-    /// A character may have several dots, and all of them are taken.
+    /// Selects all the cells under the box of characters whose corners are `first` and `last`.
     fn select_characters(&mut self, first: [u16; 2], last: [u16; 2]) {
-        self.cursor = self.camera.cell_of(self.camera.dot_of(last));
-        self.tool = Tool::Selecting(self.camera.beneath(first).union(&self.camera.beneath(last)));
+        self.cursor = self.camera.first_cell_of(self.camera.first_dot_of(last));
+        self.tool =
+            Tool::Selecting(self.camera.cells_under_character(first).union(&self.camera.cells_under_character(last)));
     }
 }

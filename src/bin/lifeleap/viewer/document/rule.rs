@@ -1,12 +1,14 @@
-//! Changing the rule and the grid by what was typed.
+//! Changing the rule and the grid to what the user typed.
 
-use super::Session;
+use super::state::Document;
 use crate::boxes::{centre, moved};
 use crate::viewer::messages::Reply;
 use anyhow::Result;
 use lifeleap::{Pattern, RuleOverride, Size, Topology};
 
-impl Session {
+impl Document {
+    /// Applies `text`, which is a rule, a grid or both. Cells that do not fit a smaller grid are cut off, and the user
+    /// is told how many.
     pub(super) fn set_rule(&mut self, text: &str) -> Result<()> {
         let (old_grid, old_population) = (self.pattern.topology(), self.pattern.population());
         let text = as_suffix(text, old_grid).unwrap_or_else(|| text.into());
@@ -20,13 +22,14 @@ impl Session {
             }
             Ok(pattern.set_automaton(automaton, grid)?)
         })?;
-        self.note_change_of_grid(old_grid);
+        self.publish_if_grid_changed(old_grid);
         lost.iter().for_each(|lost| self.reply(Reply::Message(format!("{lost} cells did not fit; z undoes this"))));
         Ok(())
     }
 }
 
-/// `plane`, or a size such as `80x60`, which keeps a border of walls and is otherwise a torus.
+/// Translates the viewer's short names for grids into the suffix of a rule, and returns `None` for any other text.
+/// They are `plane`, and a size such as `80x60`. A size means a bounded plane if `grid` is one, and otherwise a torus.
 fn as_suffix(text: &str, grid: Topology) -> Option<String> {
     if text.eq_ignore_ascii_case("plane") {
         return Some(":P0,0".into());
@@ -36,7 +39,7 @@ fn as_suffix(text: &str, grid: Topology) -> Option<String> {
     Some(format!(":{}{width},{height}", if matches!(grid, Topology::Bounded(_)) { 'P' } else { 'T' }))
 }
 
-/// Cuts a pattern that is too large for a grid down to its middle.
+/// If `pattern` is too large for a grid of `size`, keeps only a box of that size from its middle.
 fn trim(pattern: &mut Pattern, size: Size) -> Result<()> {
     let too_large = pattern.bounds().filter(|it| it.width > size.width().into() || it.height > size.height().into());
     if let Some(bounds) = too_large {
