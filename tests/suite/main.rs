@@ -22,6 +22,7 @@ mod identities;
 #[cfg(feature = "cli")]
 mod inputs;
 mod interface;
+mod layers;
 #[cfg(all(feature = "cli", target_os = "linux", not(lifeleap_portable)))]
 mod lost_work;
 #[cfg(all(feature = "cli", unix))]

@@ -11,7 +11,8 @@ pub fn is_installed(program: &str) -> bool {
     }
     assert!(std::env::var_os("LIFELEAP_SKIP_NOTHING").is_none(), "{program} is not installed");
     // The test harness hides what `eprintln!` prints in a test that passes.
-    let test = std::thread::current();
-    writeln!(std::io::stderr(), "skipped {}: {program} is not installed", test.name().unwrap_or("a test")).unwrap();
+    let message =
+        format!("skipped {}: {program} is not installed\n", std::thread::current().name().unwrap_or("a test"));
+    std::io::stderr().write_all(message.as_bytes()).unwrap();
     false
 }
