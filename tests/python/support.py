@@ -1,4 +1,4 @@
-"""What several tests use."""
+"""Patterns and functions that several tests use."""
 
 import subprocess
 import sys
@@ -13,12 +13,12 @@ R_PENTOMINO = "b2o$2o$bo!"
 
 
 def cells(pattern: Any) -> set[tuple[int, int]]:
-    """Of a pattern of either library."""
+    """Returns the (x, y) of each live cell of a pattern, which may be lifeleap's or lifelib's."""
     return {(x, y) for x, y in pattern.coords().tolist()}
 
 
 def in_new_process(script: str) -> str:
-    """What a script prints. It must succeed."""
+    """Runs a script in a new interpreter, asserts that it succeeds, and returns what it printed."""
     ran = subprocess.run([sys.executable, "-c", textwrap.dedent(script)], capture_output=True, text=True, timeout=120)
     assert ran.returncode == 0, ran.stderr
     return ran.stdout.strip()

@@ -1,4 +1,4 @@
-"""Each of lifelib's spellings has lifelib's meaning, but for the differences that the manual lists."""
+"""Checks that each of lifelib's methods means the same here, except for the differences that the manual lists."""
 
 import operator
 import os
@@ -22,7 +22,8 @@ OBJECTS = ["xs4_33", "xs7_178c", "xs8_rr", "xp2_7", "xp2_318c", "xp15_4r4z4r4", 
 HALOS = ["3o$3o$3o!", "bo$3o$bo!", "b3o$5o$5o$5o$b3o!"]
 GUN = (ROOT / "examples/gosper-gun.rle").read_text()
 
-Question = Callable[[Any, random.Random], object]
+# An operation takes a lifetree of either library and a random generator, and returns a result to compare.
+Operation = Callable[[Any, random.Random], object]
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +49,7 @@ def ash(tree: Any, chance: random.Random) -> Any:
     return soup(tree, chance)[400]
 
 
-def thing(tree: Any, chance: random.Random) -> Any:
+def known_object(tree: Any, chance: random.Random) -> Any:
     return tree.pattern(chance.choice(OBJECTS))[chance.randrange(15)](chance.choice(TRANSFORMS), 70, -3)
 
 
@@ -63,7 +64,7 @@ def advancing(tree: Any, chance: random.Random) -> object:
 
 
 def going_back(tree: Any, chance: random.Random) -> object:
-    return thing(tree, chance)[-chance.randrange(1, 1000)]
+    return known_object(tree, chance)[-chance.randrange(1, 1000)]
 
 
 def moving(tree: Any, chance: random.Random) -> object:
@@ -105,7 +106,11 @@ def measuring(tree: Any, chance: random.Random) -> object:
 
 
 def repeating(tree: Any, chance: random.Random) -> object:
-    patterns = thing(tree, chance), tree.pattern(), thing(tree, chance).centre()(0, 30) & tree.pattern("99o!")(-50, 99)
+    patterns = (
+        known_object(tree, chance),
+        tree.pattern(),
+        known_object(tree, chance).centre()(0, 30) & tree.pattern("99o!")(-50, 99),
+    )
     return [(p.period, p.displacement, p.apgcode, p.oscar(return_apgcode=True)) for p in patterns]
 
 
@@ -117,7 +122,7 @@ def settling(tree: Any, chance: random.Random) -> object:
     ]
 
 
-def parting(tree: Any, chance: random.Random) -> object:
+def splitting(tree: Any, chance: random.Random) -> object:
     pattern, halo = soup(tree, chance)[chance.randrange(200)], chance.choice(HALOS)
     return pattern.components(), pattern.components(halo), pattern.components(halo=tree.pattern(halo).centre())
 
@@ -136,7 +141,7 @@ def matching(tree: Any, chance: random.Random) -> object:
 
 
 def replacing(tree: Any, chance: random.Random) -> object:
-    pattern, halo = ash(tree, chance) + thing(tree, chance), chance.choice(HALOS)
+    pattern, halo = ash(tree, chance) + known_object(tree, chance), chance.choice(HALOS)
     return (
         pattern.replace(BLOCK, "3o!", halo=halo),
         pattern.replace("2o!", "o$o!", dead="3o!", orientations=["rcw", "identity"]),
@@ -171,21 +176,21 @@ def hashing(tree: Any, chance: random.Random) -> object:
     return [(pattern.digest() == other.digest(), pattern.octodigest() == other.octodigest()) for other in others]
 
 
-def spelling(tree: Any, chance: random.Random) -> object:
+def writing_rle(tree: Any, chance: random.Random) -> object:
     pattern = ash(tree, chance) + tree.pattern(BLOCK)
     text = pattern.rle_string()
     header, *body = [line for line in text.splitlines() if not line.startswith("#")]
     return header, "".join(body), tree.pattern(text)
 
 
-QUESTIONS = [advancing, going_back, moving, turning, slicing, combining, combining_in_place, comparing, measuring]
-QUESTIONS += [repeating, settling, parting, matching, replacing, getting, setting, hashing, spelling]
+OPERATIONS = [advancing, going_back, moving, turning, slicing, combining, combining_in_place, comparing, measuring]
+OPERATIONS += [repeating, settling, splitting, matching, replacing, getting, setting, hashing, writing_rle]
 
 
-@pytest.mark.parametrize("question", QUESTIONS)
-def test_the_answers_are_the_same(trees: list[Any], question: Question) -> None:
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_an_operation_gives_the_same_result_in_both_libraries(trees: list[Any], operation: Operation) -> None:
     for seed in range(30):
-        ours, theirs = (plain(question(tree, random.Random(seed))) for tree in trees)
+        ours, theirs = (plain(operation(tree, random.Random(seed))) for tree in trees)
         assert ours == theirs, f"seed {seed}"
 
 
@@ -217,9 +222,9 @@ def test_what_does_not_repeat_has_no_period_in_either(trees: list[Any]) -> None:
                 getattr(tree.pattern("2o$o!"), fact)
 
 
-def test_the_differences_are_those_listed(trees: list[Any], tmp_path: Path) -> None:
-    def both(question: Callable[[Any], object]) -> list[object]:
-        return [question(tree) for tree in trees]
+def test_the_differences_are_those_that_the_manual_lists(trees: list[Any], tmp_path: Path) -> None:
+    def both(operation: Callable[[Any], object]) -> list[object]:
+        return [operation(tree) for tree in trees]
 
     def reloaded(tree: Any) -> object:
         tree.pattern(BLOCK)(5, 7).save(str(tmp_path / "a.rle"))

@@ -1,4 +1,4 @@
-"""The manual's examples, the docstrings and the example scripts."""
+"""Runs the manual's examples, the docstrings and the example scripts."""
 
 import doctest
 import re

@@ -1,4 +1,4 @@
-"""What lifelib lacks, and what is refused."""
+"""Tests the features that lifelib lacks, and the errors for bad input."""
 
 import io
 import pickle
@@ -45,7 +45,7 @@ def test_identify_has_the_fields_of_the_command() -> None:
     assert (short["kind"], short["timed_out"], found["timed_out"]) == ("unknown", False, False)
 
 
-def test_a_period_and_a_population_are_asked_again_after_a_change() -> None:
+def test_a_period_and_a_population_are_worked_out_again_after_a_change() -> None:
     pattern = Pattern(BLOCK)
     before = pattern.copy()
     assert (pattern.period, pattern.population) == (1, 4)
@@ -81,7 +81,7 @@ def test_arrays_go_in_and_come_out(rule: str, states: int) -> None:
     assert Pattern.from_array(array > 0) == Pattern.from_coords(coords) == Pattern.from_coords(cells(pattern))
 
 
-def test_nothing_is_an_array_too() -> None:
+def test_an_empty_pattern_is_an_array_too() -> None:
     assert (Pattern().to_array().shape, Pattern(BLOCK).to_array((0, 0, 0, 3)).shape) == ((0, 0), (3, 0))
     assert Pattern.from_array(np.zeros((0, 4))) == Pattern.from_coords([]) == Pattern()
 
@@ -122,45 +122,13 @@ def test_comments_that_are_not_utf_8_survive_a_pickle_and_a_save(tmp_path: Path)
     assert (path.read_bytes(), row.text()) == (original, original.decode(errors="replace"))
 
 
-def test_a_file_keeps_its_words_and_passes_on_its_warnings(tmp_path: Path) -> None:
+def test_a_file_keeps_its_name_and_comments_and_passes_on_its_warnings(tmp_path: Path) -> None:
     (tmp_path / "two.rle").write_text("#N Dot\n#C A cell.\nx = 1, y = 1\no!\nx = 1, y = 1\no!")
     with pytest.warns(UserWarning, match="two.rle: only the first pattern was read"):
         pattern = load(tmp_path / "two.rle")
     assert (pattern.name, pattern.comments) == ("Dot", ("A cell.",))
     pattern(3, 4).save(tmp_path / "dot", "life106")
     assert cells(load(tmp_path / "dot")) == {(3, 4)}
-
-
-def test_patterns_share_what_has_been_worked_out_and_counts_repeat() -> None:
-    def misses(pattern: Pattern) -> int:
-        return sum(level["misses"] for level in pattern.stats()["levels"])
-
-    first, second = (Workspace(engine="hashlife", record_stats=True) for _ in range(2))
-    cost = misses(Pattern(R_PENTOMINO, workspace=first)[1000])
-    assert cost > 500
-    assert [misses(Pattern(R_PENTOMINO, workspace=it)[1000]) for it in (first, second)] == [cost, cost]
-    assert Pattern(workspace=second).stats()["engines"][0]["steps"] == 1000
-
-
-def test_settings_are_kept_and_patterns_of_two_workspaces_combine() -> None:
-    settings: Any = {"max_memory": 1 << 20, "engine": "tiles", "threads": 1, "gc": "drop-all", "max_jump": 3}
-    settings |= {"hasher": "sip", "table": "hashbrown", "huge_pages": False, "isa": "portable", "record_stats": True}
-    settings |= {"table_load": 0.5, "batch": 3, "prefetch": False, "recent": 0, "leaf": 8, "record_reuse": True}
-    assert settings.keys() == lifeleap.Settings.__annotations__.keys()
-    old = Pattern(BLOCK)
-    try:
-        workspace = lifeleap.configure(**settings)
-        assert (workspace.settings, lifeleap.default_workspace()) == (settings, workspace)
-        both = Pattern(GLIDER)(9, 9) + old
-        assert (both.workspace, both.population, old.workspace.settings["max_memory"]) == (workspace, 9, 1 << 30)
-    finally:
-        lifeleap.configure()
-
-
-def test_recorded_reuse_gives_a_forecast_that_ends_at_the_misses() -> None:
-    pentomino = Pattern("b2o$2o$bo!", workspace=lifeleap.Workspace(record_reuse=True))
-    stats = pentomino.advance(1 << 20).stats()
-    assert stats["miss_curve"][-1]["misses"] == sum(level["misses"] for level in stats["levels"]) > 0
 
 
 def assign(pattern: Pattern, key: Any, value: Any) -> None:

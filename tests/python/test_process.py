@@ -1,15 +1,19 @@
-"""Threads, signals, forks, panics and memory. Whatever could hang runs in a process of its own."""
+"""Tests threads, signals, forks and memory. Whatever could hang runs in a process of its own.
+
+Python has no way to make the library panic, so panics are tested in Rust, in `src/python/native/turns.rs`.
+"""
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from lifeleap import Pattern, Workspace, _native, soup
-from support import GLIDER, in_new_process
+from lifeleap import Pattern, Workspace, soup
+from support import in_new_process
 
 only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it uses signals, fork and /proc")
 
-# No run of `chaos` for FOR_EVER steps ends. `later` calls something once that has gone to a thread of its own.
+# A run of `chaos` for FOR_EVER steps never ends. `later` and `press_ctrl_c` wait long enough for such a run to have
+# moved to a worker thread.
 PRELUDE = """
         import itertools, os, signal, threading, time
         from lifeleap import *
@@ -129,14 +133,6 @@ def test_a_pool_of_processes_takes_and_gives_patterns(method: str) -> None:
             print(pool.map(operator.itemgetter(4), [glider, chaos]) == [glider(1, 1), chaos[4]])
     """
     assert in_new_process(PRELUDE + script) == "True"
-
-
-@pytest.mark.parametrize("record_stats", [False, True])
-def test_a_panic_is_an_exception_on_the_callers_thread_or_another(record_stats: bool) -> None:
-    glider = Pattern(GLIDER, workspace=Workspace(record_stats=record_stats))
-    with pytest.raises(RuntimeError, match="a fault in lifeleap: it was asked for"):
-        _native._panic(glider.workspace)
-    assert glider[4] == glider(1, 1)
 
 
 @only_on_linux

@@ -1,4 +1,4 @@
-"""Every family of rule, grids and species, beside a naive simulator, and through pickles."""
+"""Checks every family of rule, grids and species against a naive simulator, and through pickles."""
 
 import copy
 import pickle
@@ -17,7 +17,7 @@ Grid = NDArray[Any]
 
 
 def around(alive: Grid, reach: int = 1) -> Grid:
-    """How many of each cell's neighbours on a torus are alive."""
+    """Returns how many of each cell's neighbours on a torus are alive."""
     steps = range(-reach, reach + 1)
     return np.asarray(sum(np.roll(alive, (dy, dx), (0, 1)).astype(int) for dy in steps for dx in steps if dx or dy))
 
@@ -126,7 +126,7 @@ def test_a_pickle_of_the_first_release_loses_its_background(stem: str, backgroun
     assert opened[0][1] == opened[1]
 
 
-def test_marks_are_kept_and_questions_are_about_the_live_cells(tmp_path: Path) -> None:
+def test_marks_are_kept_and_a_period_is_that_of_the_live_cells(tmp_path: Path) -> None:
     text, path = "x = 3, y = 3, rule = LifeHistory\nBAD$2BC$AEA!\n", tmp_path / "marked.rle"
     path.write_text(text)
     marked = load(path)
@@ -142,7 +142,7 @@ def test_a_hexagonal_rule_is_shown_by_its_name_and_written_as_a_map() -> None:
     assert ("rule = MAP" in text, Pattern(text).rule) == (True, "B2o/S2m34H")
 
 
-def test_a_rule_rescues_text_whose_own_is_unknown_or_whose_grid_is_too_small() -> None:
+def test_a_given_rule_opens_text_whose_own_is_unknown_or_whose_grid_is_too_small() -> None:
     assert Pattern(f"x = 3, y = 3, rule = Nowhere\n{GLIDER}", "Life") == Pattern(GLIDER)
     with pytest.warns(UserWarning, match="grid was dropped"):
         rescued = Pattern(f"x = 3, y = 3, rule = B3/S23:T2,2\n{GLIDER}", ":T9,9")
@@ -169,7 +169,7 @@ def test_states_are_matched_and_replaced_exactly() -> None:
     assert not Pattern("B!", "WireWorld") <= pattern
 
 
-def test_a_torus_is_matched_parted_and_followed_across_its_edges() -> None:
+def test_a_torus_is_matched_split_and_followed_across_its_edges() -> None:
     glider = Pattern(GLIDER, "B3/S23:T8,8")(5, 5)
     assert (glider.period, glider.displacement, glider[32], glider[-4]) == (4, (1, 1), glider, glider(-1, -1))
     assert (len(glider.components()), glider.replace(GLIDER, "o!").population) == (1, 1)

@@ -4,7 +4,8 @@
 >>> Pattern("b2o$2o$bo!")[1103].population
 116
 
-Patterns have lifelib's spelling and meaning, and its scripts run after `import lifeleap as lifelib`.
+The methods of a pattern have the same names and meanings as in lifelib, whose scripts run after
+`import lifeleap as lifelib`.
 """
 
 from ._lifelib import Lifetree, Session, load_rules

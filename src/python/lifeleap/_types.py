@@ -1,4 +1,4 @@
-"""The plain values that go in and come out."""
+"""The plain types that the native module takes and returns."""
 
 import json
 import operator
@@ -8,14 +8,14 @@ from typing import Any, Literal, TypedDict
 
 
 class NotPeriodic(ValueError, KeyError):
-    """A pattern was not seen to repeat. It is a KeyError too, since that is what lifelib raises."""
+    """Raised when a pattern was not seen to repeat. It is a KeyError too, since that is what lifelib raises."""
 
     __str__ = ValueError.__str__
 
 
 @dataclass(frozen=True)
 class Species:
-    """A kind of being in a multi-species world. The fields are those of a world file, and the defaults are Life's."""
+    """A kind of cell in a multi-species world. The fields are those of a world file, and the defaults are Life's."""
 
     name: str
     birth: Collection[int] = (3,)
@@ -31,7 +31,7 @@ class Species:
 
 
 class Settings(TypedDict, total=False):
-    """What a Workspace takes."""
+    """The keyword arguments that Workspace and configure take."""
 
     max_memory: int | str | None
     engine: Literal["auto", "hashlife", "streamlife", "dense", "tiles"]
@@ -53,7 +53,7 @@ class Settings(TypedDict, total=False):
 
 
 class Oscillation(TypedDict, total=False):
-    """What Pattern.oscar found."""
+    """The dict that Pattern.oscar returns. It is empty if no period was found."""
 
     period: int
     displacement: tuple[int, int]
@@ -61,7 +61,10 @@ class Oscillation(TypedDict, total=False):
 
 
 class Object(TypedDict):
-    """A still life, an oscillator or a spaceship, with the north-west corner of its box and its move in a period."""
+    """A still life, an oscillator or a spaceship that Pattern.identify found.
+
+    (x, y) is the north-west corner of its box, and (dx, dy) is how far it moves in one period.
+    """
 
     apgcode: str
     x: int
@@ -72,7 +75,7 @@ class Object(TypedDict):
 
 
 class Identity(TypedDict):
-    """What Pattern.identify found. A fact that does not apply is None, or empty."""
+    """The dict that Pattern.identify returns. A field that does not apply is None, or empty if it is a collection."""
 
     kind: Literal["dies", "still", "oscillator", "spaceship", "settles", "gun", "puffer", "grows", "unknown"]
     evidence: Literal["proved", "observed"] | None
@@ -94,7 +97,7 @@ class Identity(TypedDict):
 
 
 def parse_stats(text: str) -> Any:
-    """Statistics from JSON, which spells numbers of any size as strings."""
+    """Parses the JSON of statistics. It holds generations and steps as strings, which this turns into integers."""
 
     def with_integers(fields: dict[str, Any]) -> dict[str, Any]:
         return {name: int(value) if name in ("generation", "steps") else value for name, value in fields.items()}

@@ -1,4 +1,5 @@
-//! NumPy's arrays, as bytes. `lifeleap._arrays` does the rest, so nothing here depends on NumPy's version.
+//! Passes arrays to and from NumPy as plain bytes. The Python module `lifeleap._arrays` turns those into NumPy's arrays
+//! and back, so nothing here depends on NumPy's version, and NumPy is imported only when an array is first needed.
 
 use crate::numbers::{Int, int};
 use lifeleap::BigInt;
@@ -8,25 +9,28 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyByteArray;
 
-/// Calls a function of `lifeleap._arrays`, which imports NumPy.
+/// Calls the function `name` of `lifeleap._arrays`. The first call imports that module, and so NumPy.
 pub fn call<'py>(py: Python<'py>, name: &str, arguments: impl PyCallArgs<'py>) -> PyResult<Bound<'py, PyAny>> {
     static MODULE: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
-    // An import may take long, and a child that was forked meanwhile would wait for this lock for ever.
+    // This avoids `get_or_init`, which would hold a lock during the slow import. A child that was forked meanwhile
+    // would wait for that lock for ever.
     if MODULE.get(py).is_none() {
         let _ = MODULE.set(py, py.import("lifeleap._arrays")?.unbind());
     }
     MODULE.get(py).expect("it is set").bind(py).call_method1(name, arguments)
 }
 
-pub fn of_states<'py>(py: Python<'py>, states: &[u8], shape: &[usize]) -> PyResult<Bound<'py, PyAny>> {
+/// Returns `states` as a NumPy array of `uint8` with the given `shape`.
+pub fn from_states<'py>(py: Python<'py>, states: &[u8], shape: &[usize]) -> PyResult<Bound<'py, PyAny>> {
     let bytes = PyByteArray::new_with(py, states.len(), |bytes| {
         bytes.copy_from_slice(states);
         Ok(())
     })?;
-    call(py, "of_bytes", (bytes, "uint8", shape))
+    call(py, "from_bytes", (bytes, "uint8", shape))
 }
 
-pub fn of_numbers<'py>(
+/// Returns `numbers` as a NumPy array of `int64` with the given `shape`.
+pub fn from_numbers<'py>(
     py: Python<'py>,
     numbers: impl Iterator<Item = i64>,
     shape: &[usize],
@@ -35,20 +39,20 @@ pub fn of_numbers<'py>(
         bytes.as_chunks_mut().0.iter_mut().zip(numbers).for_each(|(bytes, number)| *bytes = number.to_ne_bytes());
         Ok(())
     })?;
-    call(py, "of_bytes", (bytes, "int64", shape))
+    call(py, "from_bytes", (bytes, "int64", shape))
 }
 
-/// The bytes of anything that NumPy takes for an array of states, and its shape.
-pub fn states(array: &Bound<PyAny>) -> PyResult<(PyBackedBytes, Vec<usize>)> {
-    call(array.py(), "states", (array,))?.extract()
+/// Returns the bytes and the shape of `array`, which may be anything that NumPy can turn into an array of states.
+pub fn to_states(array: &Bound<PyAny>) -> PyResult<(PyBackedBytes, Vec<usize>)> {
+    call(array.py(), "state_bytes", (array,))?.extract()
 }
 
-/// The rows of an N x 2 array.
-pub struct Places(PyBackedBytes);
+/// The (x, y) pairs of an N x 2 array, held as the bytes of their `i64`s.
+pub struct Coordinates(PyBackedBytes);
 
-impl Places {
-    pub fn of(array: &Bound<PyAny>) -> PyResult<Self> {
-        Ok(Self(call(array.py(), "places", (array,))?.extract()?))
+impl Coordinates {
+    pub fn from_array(array: &Bound<PyAny>) -> PyResult<Self> {
+        Ok(Self(call(array.py(), "coordinate_bytes", (array,))?.extract()?))
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = [i64; 2]> {
@@ -56,18 +60,21 @@ impl Places {
     }
 }
 
-/// Integers on their way to an array, which is of `int64` unless any is too large for that.
+/// Collects integers of any size for a NumPy array. The array is of `int64`, unless some integer is too large for that,
+/// in which case it is of Python's integers.
 #[derive(Default)]
-pub struct Column {
+pub struct ArrayBuilder {
+    /// Every integer in order, with 0 in the place of each that is too large.
     small: Vec<i64>,
+    /// The integers that are too large for an `i64`, each with its index.
     large: Vec<(usize, Int)>,
 }
 
-impl Column {
-    /// `None` if the system has no room for so many.
-    pub fn with_room(count: usize) -> Option<Self> {
-        let mut column = Self::default();
-        column.small.try_reserve_exact(count).is_ok().then_some(column)
+impl ArrayBuilder {
+    /// Reserves memory for `count` integers, or returns `None` if the system cannot give that much.
+    pub fn try_with_capacity(count: usize) -> Option<Self> {
+        let mut builder = Self::default();
+        builder.small.try_reserve_exact(count).is_ok().then_some(builder)
     }
 
     pub fn push(&mut self, number: impl Into<BigInt>) {
@@ -78,7 +85,7 @@ impl Column {
     }
 
     pub fn into_array<'py>(self, py: Python<'py>, shape: &[usize]) -> PyResult<Bound<'py, PyAny>> {
-        let array = of_numbers(py, self.small.into_iter(), shape)?;
-        if self.large.is_empty() { Ok(array) } else { call(py, "widened", (array, self.large)) }
+        let array = from_numbers(py, self.small.into_iter(), shape)?;
+        if self.large.is_empty() { Ok(array) } else { call(py, "with_large_numbers", (array, self.large)) }
     }
 }

@@ -1,30 +1,35 @@
-//! The library's errors as Python's exceptions.
+//! Turns the library's errors into Python's exceptions.
 
 use lifeleap::Error;
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use std::path::Path;
 
-pub fn invalid(cause: impl Into<String>) -> PyErr {
+/// Returns a `ValueError` whose message is `cause`.
+pub fn value_error(cause: impl Into<String>) -> PyErr {
     PyValueError::new_err(cause.into())
 }
 
+/// Returns the exception that Python code expects for this kind of `error`.
 pub fn exception(error: Error) -> PyErr {
     match error {
-        _ if error.is_bad_input() => invalid(error.to_string()),
+        _ if error.is_bad_input() => value_error(error.to_string()),
         Error::OutOfMemory { .. } | Error::RecordFull { .. } => PyMemoryError::new_err(error.to_string()),
         Error::Io(error) => error.into(),
         _ => PyRuntimeError::new_err(error.to_string()),
     }
 }
 
-/// Names a file as the command does, or as `open` would.
-pub fn in_file(path: &Path, error: Error) -> PyErr {
+/// Returns the exception for an `error` about the file at `path`. Bad input names the file as the command does, and an
+/// error from the system is the `OSError` that Python's `open` would raise.
+pub fn file_exception(path: &Path, error: Error) -> PyErr {
     let name = path.display();
     match error {
-        Error::Syntax { line, column: Some(column), cause, .. } => invalid(format!("{name}:{line}:{column}: {cause}")),
-        Error::Syntax { line, cause, .. } => invalid(format!("{name}:{line}: {cause}")),
-        _ if error.is_bad_input() => invalid(format!("{name}: {error}")),
+        Error::Syntax { line, column: Some(column), cause, .. } => {
+            value_error(format!("{name}:{line}:{column}: {cause}"))
+        }
+        Error::Syntax { line, cause, .. } => value_error(format!("{name}:{line}: {cause}")),
+        _ if error.is_bad_input() => value_error(format!("{name}: {error}")),
         Error::Io(error) => {
             let text = error.to_string();
             match error.raw_os_error().zip(text.rsplit_once(" (os error")) {
@@ -36,10 +41,10 @@ pub fn in_file(path: &Path, error: Error) -> PyErr {
     }
 }
 
-/// The value of a name in one of the library's lists.
+/// Returns the value that `names` has for `given`, or a `ValueError` that lists the names. `what` starts the message.
 pub fn one_of<T: Copy>(what: &str, names: &[(&str, T)], given: &str) -> PyResult<T> {
     names.iter().find(|(name, _)| *name == given).map(|&(_, value)| value).ok_or_else(|| {
         let names: Vec<_> = names.iter().map(|&(name, _)| name).collect();
-        invalid(format!("{what} {given:?} is none of {}", names.join(", ")))
+        value_error(format!("{what} {given:?} is none of {}", names.join(", ")))
     })
 }

@@ -1,6 +1,6 @@
-//! The rule and the species that a pattern is asked to have.
+//! Converts the arguments `rule`, `species` and `rules`, with which a caller replaces a pattern's own rule.
 
-use crate::errors::{exception, invalid};
+use crate::errors::{exception, value_error};
 use crate::numbers::Int;
 use lifeleap::{ReadOptions, RuleOverride, Settings, Species, parse_colour};
 use pyo3::prelude::*;
@@ -19,9 +19,11 @@ pub struct SpeciesFields {
 }
 
 impl SpeciesFields {
-    fn checked(self, index: usize) -> PyResult<Species> {
+    /// Checks the fields, and returns the library's species. `index` is its place in the list, and picks its default
+    /// colour.
+    fn into_species(self, index: usize) -> PyResult<Species> {
         let counts =
-            |counts: Vec<Int>| counts.into_iter().map(|it| it.small::<u32>("a tally")).collect::<PyResult<_>>();
+            |counts: Vec<Int>| counts.into_iter().map(|it| it.into_unsigned::<u32>("a tally")).collect::<PyResult<_>>();
         let mut species = Species::new(self.name, index);
         (species.birth, species.survival) = (counts(self.birth)?, counts(self.survival)?);
         species.neighbourhood = self.neighbourhood.parse().map_err(exception)?;
@@ -31,6 +33,7 @@ impl SpeciesFields {
     }
 }
 
+/// Returns `species` as an instance of the Python class `lifeleap.Species`.
 pub fn python_species<'py>(py: Python<'py>, species: &Species) -> PyResult<Bound<'py, PyAny>> {
     let Species { name, colour: [red, green, blue], neighbourhood, survival, birth, observe_others, push_out, .. } =
         species;
@@ -39,7 +42,8 @@ pub fn python_species<'py>(py: Python<'py>, species: &Species) -> PyResult<Bound
     py.import("lifeleap._types")?.call_method1("Species", fields)
 }
 
-/// Checks the arguments `rule`, `species` and `rules`. `file` is the pattern's, if it has one.
+/// Checks the arguments `rule`, `species` and `rules`, and combines them. If the pattern comes from a `file`, then
+/// `.rule` files are first looked for beside it.
 pub fn rule_override(
     rule: Option<String>,
     species: Option<Vec<SpeciesFields>>,
@@ -47,10 +51,10 @@ pub fn rule_override(
     file: Option<&Path>,
     settings: &Settings,
 ) -> PyResult<RuleOverride> {
-    let options = ReadOptions::searching(rules.as_slice()).map_err(|error| invalid(format!("rules={error}")))?;
+    let options = ReadOptions::searching(rules.as_slice()).map_err(|error| value_error(format!("rules={error}")))?;
     let options = options.beside(file.unwrap_or("-".as_ref()));
     let rule = RuleOverride::new(rule.as_deref(), options, settings).map_err(exception)?;
     let Some(species) = species else { return Ok(rule) };
-    let species = (0..).zip(species).map(|(index, fields)| fields.checked(index)).collect::<PyResult<_>>()?;
+    let species = (0..).zip(species).map(|(index, fields)| fields.into_species(index)).collect::<PyResult<_>>()?;
     rule.with_species(species).map_err(exception)
 }

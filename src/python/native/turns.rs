@@ -1,11 +1,17 @@
-//! Who may use a workspace now, and how Ctrl-C and `fork` get a word in.
+//! Lets Python's threads take turns at a workspace, while Ctrl-C and `fork` go on working.
 //!
-//! Threads queue for a workspace, and each works in its *turn* without the GIL. So an interrupt stops only the work that
-//! it was meant for. The queue changes only under the GIL, and `fork` holds that, so a child never finds it locked.
+//! A *turn* is the time for which one thread holds a [`WorkspaceLock`]. Threads get their turns in the order in which
+//! they asked, and release the GIL while they work. A workspace has only one [`Interrupt`], and the turns ensure that
+//! it stops only the work that it was meant for.
 //!
-//! Python handles signals only on its main thread. Work that has not ended after a moment therefore stops, and is taken up
-//! again on a thread of its own while the caller listens. It also stops, and is taken up again, for a fork, and for a
-//! signal handler that wants the workspace.
+//! Python runs signal handlers only on its main thread, and only when asked to. So long work cannot stay on the
+//! caller's thread, but starting a thread would cost more than most calls do. Work therefore starts on the caller's
+//! thread, and is interrupted after [`CALLER_TIME_LIMIT`]. It is then resumed on a worker thread, while the caller
+//! checks for signals. Work is also interrupted, and later resumed, when the process forks and when a signal handler
+//! wants the workspace.
+//!
+//! The queue of threads is locked only by a thread that holds the GIL. A thread that forks holds the GIL too, so a
+//! child process never inherits the queue in a locked state.
 
 use crate::errors::exception;
 use lifeleap::{Error, Interrupt};
@@ -19,62 +25,71 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
-/// How long signals may wait at first. As much work may be lost, once.
-const MOMENT: Duration = Duration::from_millis(100);
-/// How often a thread that waits looks for them.
-const PULSE: Duration = Duration::from_millis(10);
+/// How long work may run on the caller's thread before it moves to a worker thread. A longer time starts fewer threads,
+/// but makes Ctrl-C wait longer, and the move may lose as much work.
+const CALLER_TIME_LIMIT: Duration = Duration::from_millis(100);
+/// How often a waiting thread checks for signals. A shorter time answers Ctrl-C sooner, but takes the GIL more often.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
-/// What a workspace's turns have in common.
-pub struct Desk {
+/// Gives one thread at a time the use of a workspace.
+pub struct WorkspaceLock {
+    /// The workspace's interrupt, which stops the work of the current turn.
     interrupt: Interrupt,
+    /// Whether some work is using the workspace at this moment.
     is_busy: AtomicBool,
 }
 
+/// The threads that have a turn or are waiting for one, at all the workspaces of the process.
 struct Queue {
-    /// In order, for all workspaces. The first for each has its turn.
-    tickets: Vec<(Arc<Desk>, Thread)>,
-    /// No work starts while any thread is about to fork.
-    forks: usize,
+    /// Each thread with the lock that it wants, in the order of asking. The first thread for each lock has the turn.
+    entries: Vec<(Arc<WorkspaceLock>, Thread)>,
+    /// The number of threads that are about to fork. No work starts unless this is 0.
+    pending_forks: usize,
 }
 
-static QUEUE: Mutex<Queue> = Mutex::new(Queue { tickets: Vec::new(), forks: 0 });
+static QUEUE: Mutex<Queue> = Mutex::new(Queue { entries: Vec::new(), pending_forks: 0 });
 
+/// Locks the queue. The argument proves that the caller holds the GIL.
 fn queue(_gil: Python<'_>) -> MutexGuard<'static, Queue> {
     QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Queue {
-    fn first_at(&self, desk: &Arc<Desk>) -> Option<&Thread> {
-        self.tickets.iter().find(|(own, _)| Arc::ptr_eq(own, desk)).map(|(_, thread)| thread)
+    /// Returns the thread whose turn it is at `lock`, if any thread wants it.
+    fn first_at(&self, lock: &Arc<WorkspaceLock>) -> Option<&Thread> {
+        self.entries.iter().find(|(own, _)| Arc::ptr_eq(own, lock)).map(|(_, thread)| thread)
     }
 }
 
-impl Desk {
+impl WorkspaceLock {
     pub fn new(interrupt: &Interrupt) -> Arc<Self> {
         Arc::new(Self { interrupt: interrupt.clone(), is_busy: false.into() })
     }
 
-    /// Does work that no interrupt stops.
-    pub fn work<T: Send>(self: &Arc<Self>, py: Python, work: impl FnOnce() -> T + Send) -> PyResult<T> {
+    /// Waits for a turn, and then does `work` on this thread without the GIL. Signals wait until it has finished.
+    pub fn run_to_end<T: Send>(self: &Arc<Self>, py: Python, work: impl FnOnce() -> T + Send) -> PyResult<T> {
         let _turn = Turn::take(py, self)?;
-        py.detach(|| guarded(work))
+        py.detach(|| catch_panic(work))
     }
 
-    /// Does work that an interrupt stops, and that can then be called again. Unless it `may_be_short`, it has a thread of
-    /// its own from the start, and so is not stopped for that.
-    pub fn run<T: Send>(
+    /// Does `work` without the GIL, in such a way that a signal handler can stop it by raising an exception.
+    ///
+    /// `work` must heed the workspace's interrupt. Whenever it is interrupted and no handler raises, it is called again
+    /// in a new turn. If `starts_on_caller` is false, it runs on a worker thread from the start, and so is never
+    /// interrupted merely to be moved there.
+    pub fn run_interruptibly<T: Send>(
         self: &Arc<Self>,
         py: Python,
-        mut may_be_short: bool,
+        mut starts_on_caller: bool,
         mut work: impl FnMut() -> lifeleap::Result<T> + Send,
     ) -> PyResult<T> {
         loop {
             let turn = Turn::take(py, self)?;
-            let outcome = if std::mem::take(&mut may_be_short) {
-                self.interrupt.trigger_after(MOMENT);
-                py.detach(|| guarded(&mut work))
+            let outcome = if std::mem::take(&mut starts_on_caller) {
+                self.interrupt.trigger_after(CALLER_TIME_LIMIT);
+                py.detach(|| catch_panic(&mut work))
             } else {
-                turn.work_aside(&mut work)
+                turn.run_on_worker(&mut work)
             };
             drop(turn);
             match outcome? {
@@ -85,117 +100,160 @@ impl Desk {
     }
 }
 
-/// A panic leaves every pattern as it was, so the caller may go on.
-fn guarded<T>(work: impl FnOnce() -> T) -> PyResult<T> {
+/// Calls `work`, and turns a panic into a `RuntimeError`. A panic leaves every pattern as it was, so the caller may go
+/// on.
+fn catch_panic<T>(work: impl FnOnce() -> T) -> PyResult<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
         PyRuntimeError::new_err(format!("a fault in lifeleap: {}", cause.unwrap_or("it panicked")))
     })
 }
 
-/// A place in the queue, until it is dropped.
+/// A thread's place in the queue for a lock. Dropping it ends the turn, or gives up waiting for it.
 struct Turn<'a> {
     py: Python<'a>,
-    desk: &'a Arc<Desk>,
+    lock: &'a Arc<WorkspaceLock>,
     thread: Thread,
-    has_come: bool,
+    /// Whether the wait is over.
+    has_started: bool,
 }
 
 impl<'a> Turn<'a> {
-    /// Waits for it, unless a signal handler raises.
-    fn take(py: Python<'a>, desk: &'a Arc<Desk>) -> PyResult<Self> {
-        let mut turn = Self { py, desk, thread: thread::current(), has_come: false };
-        queue(py).tickets.push((Arc::clone(desk), turn.thread.clone()));
+    /// Joins the queue for `lock`, and waits for the turn. This fails if a signal handler raises an exception
+    /// meanwhile.
+    fn take(py: Python<'a>, lock: &'a Arc<WorkspaceLock>) -> PyResult<Self> {
+        let mut turn = Self { py, lock, thread: thread::current(), has_started: false };
+        queue(py).entries.push((Arc::clone(lock), turn.thread.clone()));
         while !turn.may_start() {
-            py.detach(|| thread::park_timeout(PULSE));
+            py.detach(|| thread::park_timeout(POLL_INTERVAL));
             py.check_signals()?;
         }
-        desk.interrupt.reset();
-        desk.is_busy.store(true, Release);
-        turn.has_come = true;
+        lock.interrupt.reset();
+        lock.is_busy.store(true, Release);
+        turn.has_started = true;
         Ok(turn)
     }
 
+    /// Returns whether the turn has come and the workspace is free.
     fn may_start(&self) -> bool {
         let queue = queue(self.py);
-        if queue.forks > 0 || queue.first_at(self.desk).is_some_and(|first| first.id() != self.thread.id()) {
+        if queue.pending_forks > 0 || queue.first_at(self.lock).is_some_and(|first| first.id() != self.thread.id()) {
             return false;
         }
-        // If it is busy in this thread's turn, then this is a signal handler, and the work that it came upon must give way.
-        let is_busy = self.desk.is_busy.load(Acquire);
+        // If this thread already has the turn and the workspace is busy, then a signal handler is asking, while the
+        // thread's earlier work runs on a worker thread. That work is interrupted, and is resumed after the handler.
+        let is_busy = self.lock.is_busy.load(Acquire);
         if is_busy {
-            self.desk.interrupt.trigger();
+            self.lock.interrupt.trigger();
         }
         !is_busy
     }
 
-    fn work_aside<T: Send>(&self, work: &mut (impl FnMut() -> T + Send)) -> PyResult<T> {
-        let (Self { py, desk, thread: caller, .. }, is_over) = (self, AtomicBool::new(false));
+    /// Does `work` on a new thread, while this one checks for signals. If a handler raises an exception, the work is
+    /// interrupted, and the exception is returned once the new thread has ended.
+    fn run_on_worker<T: Send>(&self, work: &mut (impl FnMut() -> T + Send)) -> PyResult<T> {
+        let (Self { py, lock, thread: caller, .. }, is_over) = (self, AtomicBool::new(false));
         let outcome = thread::scope(|scope| {
             let worker = thread::Builder::new().spawn_scoped(scope, || {
-                let outcome = guarded(&mut *work);
+                let outcome = catch_panic(&mut *work);
                 is_over.store(true, Release);
-                desk.is_busy.store(false, Release);
+                lock.is_busy.store(false, Release);
                 caller.unpark();
                 outcome
             });
-            let (worker, mut heard) = (worker.ok()?, Ok(()));
-            while heard.is_ok() && !is_over.load(Acquire) {
-                py.detach(|| thread::park_timeout(PULSE));
-                heard = py.check_signals();
+            let (worker, mut signals) = (worker.ok()?, Ok(()));
+            while signals.is_ok() && !is_over.load(Acquire) {
+                py.detach(|| thread::park_timeout(POLL_INTERVAL));
+                signals = py.check_signals();
             }
-            desk.interrupt.trigger();
+            lock.interrupt.trigger();
             let outcome = py.detach(|| worker.join()).expect("its panics are caught");
-            Some(heard.and(outcome))
+            Some(signals.and(outcome))
         });
-        // If the system refuses a thread, signals must wait.
-        outcome.unwrap_or_else(|| py.detach(|| guarded(work)))
+        // If the system refuses to start a thread, the work is done on this one, and signals must wait for it.
+        outcome.unwrap_or_else(|| py.detach(|| catch_panic(work)))
     }
 }
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        if self.has_come {
-            self.desk.is_busy.store(false, Release);
+        if self.has_started {
+            self.lock.is_busy.store(false, Release);
         }
         let mut queue = queue(self.py);
-        let is_own = |(desk, thread): &(_, Thread)| Arc::ptr_eq(desk, self.desk) && thread.id() == self.thread.id();
-        if let Some(own) = queue.tickets.iter().rposition(is_own) {
-            queue.tickets.remove(own);
+        let is_own = |(lock, thread): &(_, Thread)| Arc::ptr_eq(lock, self.lock) && thread.id() == self.thread.id();
+        if let Some(own) = queue.entries.iter().rposition(is_own) {
+            queue.entries.remove(own);
         }
-        queue.first_at(self.desk).into_iter().for_each(Thread::unpark);
+        queue.first_at(self.lock).into_iter().for_each(Thread::unpark);
     }
 }
 
-/// A child has only the thread that forked, so no other may be in the middle of changing a store.
+/// Interrupts all work, and waits until it has stopped. A child process has only the thread that forked, so no other
+/// thread may be in the middle of changing a store.
 #[pyfunction]
-fn stop_all_work(py: Python) {
-    queue(py).forks += 1;
-    let stop = |(desk, _): &&(Arc<Desk>, _)| desk.is_busy.load(Acquire).then(|| desk.interrupt.trigger()).is_some();
-    while queue(py).tickets.iter().filter(stop).count() > 0 {
-        py.detach(|| thread::sleep(PULSE / 10));
+fn before_fork(py: Python) {
+    queue(py).pending_forks += 1;
+    let stop =
+        |(lock, _): &&(Arc<WorkspaceLock>, _)| lock.is_busy.load(Acquire).then(|| lock.interrupt.trigger()).is_some();
+    while queue(py).entries.iter().filter(stop).count() > 0 {
+        py.detach(|| thread::sleep(POLL_INTERVAL / 10));
     }
 }
 
+/// Lets the work that was stopped for a fork be resumed.
 #[pyfunction]
-fn go_on_in_parent(py: Python) {
+fn after_fork_in_parent(py: Python) {
     let mut queue = queue(py);
-    queue.forks = queue.forks.saturating_sub(1);
+    queue.pending_forks = queue.pending_forks.saturating_sub(1);
 }
 
+/// Takes out of the queue all the threads that the child process does not have.
 #[pyfunction]
-fn go_on_in_child(py: Python) {
+fn after_fork_in_child(py: Python) {
     let mut queue = queue(py);
-    queue.forks = 0;
-    queue.tickets.retain(|(_, owner)| owner.id() == thread::current().id());
+    queue.pending_forks = 0;
+    queue.entries.retain(|(_, owner)| owner.id() == thread::current().id());
 }
 
-pub fn prepare_for_forks(module: &Bound<PyModule>) -> PyResult<()> {
+/// Asks Python to call the three functions above around every fork, on systems that can fork.
+pub fn register_fork_hooks(module: &Bound<PyModule>) -> PyResult<()> {
     let Some(register) = module.py().import("os")?.getattr_opt("register_at_fork")? else { return Ok(()) };
     let hooks = [
-        ("before", wrap_pyfunction!(stop_all_work, module)?),
-        ("after_in_parent", wrap_pyfunction!(go_on_in_parent, module)?),
-        ("after_in_child", wrap_pyfunction!(go_on_in_child, module)?),
+        ("before", wrap_pyfunction!(before_fork, module)?),
+        ("after_in_parent", wrap_pyfunction!(after_fork_in_parent, module)?),
+        ("after_in_child", wrap_pyfunction!(after_fork_in_child, module)?),
     ];
     register.call((), Some(&hooks.into_py_dict(module.py())?)).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use lifeleap::Settings;
+
+    #[test]
+    fn a_panic_on_any_thread_is_a_runtime_error_and_leaves_the_workspace_usable() {
+        let settings = Settings::default();
+        let (lock, caller) = (WorkspaceLock::new(&settings.interrupt), thread::current().id());
+        let glider = lifeleap::Workspace::new(&settings).adopt(&"bo$2bo$3o!".parse().unwrap()).unwrap();
+        // The library calls this callback in the middle of a run, while it is using the workspace's store.
+        let panic_in_run = |is_on_caller: bool| {
+            assert_eq!(thread::current().id() == caller, is_on_caller);
+            glider.clone().advance_with(8u32, |_| panic!("it was asked for"))
+        };
+        Python::initialize();
+        Python::attach(|py| {
+            let check = |error: PyErr| {
+                assert_eq!(error.to_string(), "RuntimeError: a fault in lifeleap: it was asked for");
+                let mut later = glider.clone();
+                lock.run_to_end(py, || later.advance(4u32)).unwrap().unwrap();
+                assert_eq!(later, glider.moved(1, 1).unwrap());
+            };
+            check(lock.run_to_end(py, || panic_in_run(true)).unwrap_err());
+            for starts_on_caller in [true, false] {
+                check(lock.run_interruptibly(py, starts_on_caller, || panic_in_run(starts_on_caller)).unwrap_err());
+            }
+        });
+    }
 }

@@ -1,18 +1,19 @@
-//! New patterns from old: moving, turning, combining, matching and taking apart.
+//! Makes new patterns from old ones, by moving, turning, combining, matching and taking apart.
 
-use super::{Cells, Pattern, Value};
-use crate::errors::{exception, invalid};
+use super::class::{Contents, PyPattern};
+use crate::errors::{exception, value_error};
 use crate::numbers::Int;
-use lifeleap::{BigInt, Operation, Result, Topology, Transform};
+use lifeleap::{BigInt, Operation, Pattern, Result, Topology, Transform};
 use pyo3::basic::CompareOp;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
 use std::sync::Arc;
 
-const MOORE: &str = "3o$3o$3o!";
+/// The halo of a cell and its eight neighbours.
+const MOORE_HALO: &str = "3o$3o$3o!";
 
-/// It also knows lifelib's other names.
+/// Returns the transform with this `name`, which may be the library's or one of lifelib's other names.
 fn transform(name: &str) -> PyResult<Transform> {
     match name {
         "flip" => Ok(Transform::Rot180),
@@ -23,13 +24,14 @@ fn transform(name: &str) -> PyResult<Transform> {
     }
 }
 
-fn centred(cells: &Cells) -> Result<Cells> {
+fn centred(cells: &Pattern) -> Result<Pattern> {
     let Some(bounds) = cells.bounds() else { return cells.try_clone() };
     cells.moved(-bounds.x - BigInt::from(bounds.width / 2u32), -bounds.y - BigInt::from(bounds.height / 2u32))
 }
 
-/// The same cells, but on the plane if their halo could otherwise be folded across a twisted or a shifted edge.
-fn off_seams(cells: &Cells) -> Result<Cells> {
+/// Returns a copy of `cells` around which a halo can be drawn. On a grid with twisted or shifted edges the copy is put
+/// on the plane, since the halo could otherwise be folded across such an edge.
+fn untwisted(cells: &Pattern) -> Result<Pattern> {
     let mut copy = cells.try_clone()?;
     if let Topology::Surface(_) = copy.topology() {
         copy.set_topology(Topology::Plane)?;
@@ -37,29 +39,34 @@ fn off_seams(cells: &Cells) -> Result<Cells> {
     Ok(copy)
 }
 
-/// What to look for, in the workspace that it is looked for in.
-struct Sought {
-    live: Arc<Value>,
-    dead: Option<Arc<Value>>,
-    halo: Option<Arc<Value>>,
+/// What `match` and `replace` look for. All its parts are in the workspace of the pattern that is searched.
+struct Target {
+    /// The cells that must be there.
+    live: Arc<Contents>,
+    /// The cells that must be dead, unless they are in `live`.
+    dead: Option<Arc<Contents>>,
+    /// If this is given, it replaces `dead` by a copy of the halo around each cell of `live`.
+    halo: Option<Arc<Contents>>,
 }
 
-impl Sought {
-    /// Where it is when turned so, and its live cells turned. The halo stays as it is.
-    fn places(&self, cells: &Cells, transform: Transform) -> Result<(Cells, Cells)> {
+impl Target {
+    /// Searches `cells` for the target, turned by `transform`. Returns a pattern with a cell at the offset of each
+    /// match, and the target's turned live cells. The halo is not turned.
+    fn find_in(&self, cells: &Pattern, transform: Transform) -> Result<(Pattern, Pattern)> {
         let live = self.live.cells.transformed(transform)?;
         let dead = match (&self.halo, &self.dead) {
-            (Some(halo), _) => Some(off_seams(&live)?.convolved(&halo.cells)?),
+            (Some(halo), _) => Some(untwisted(&live)?.convolved(&halo.cells)?),
             (None, dead) => dead.as_ref().map(|dead| dead.cells.transformed(transform)).transpose()?,
         };
         Ok((cells.matches(&live, dead.as_ref())?, live))
     }
 
-    /// All that is found in any orientation is found before any is replaced.
-    fn replaced(&self, cells: &Cells, replacement: &Cells, transforms: &[Transform]) -> Result<Cells> {
+    /// Returns `cells` with `replacement` in the place of each match, under each of the `transforms`. Every search is
+    /// made in the original cells, so no replacement can make or spoil another match.
+    fn replaced(&self, cells: &Pattern, replacement: &Pattern, transforms: &[Transform]) -> Result<Pattern> {
         let (mut kept, mut added) = (cells.try_clone()?, Vec::new());
         for &transform in transforms {
-            let (places, live) = self.places(cells, transform)?;
+            let (places, live) = self.find_in(cells, transform)?;
             kept = kept.combined(Operation::Minus, &places.convolved(&live)?)?;
             added.push(places.convolved(&replacement.transformed(transform)?)?);
         }
@@ -67,57 +74,60 @@ impl Sought {
     }
 }
 
-impl Pattern {
-    /// A pattern, or its text.
-    fn operand(&self, given: &Bound<PyAny>) -> PyResult<Arc<Value>> {
+impl PyPattern {
+    /// Converts an argument that may be a pattern or the text of one, and brings it into this pattern's workspace.
+    fn operand(&self, given: &Bound<PyAny>) -> PyResult<Arc<Contents>> {
         match given.cast::<Self>() {
-            Ok(pattern) => pattern.get().value_in(given.py(), &self.workspace),
-            Err(_) => self.like(given).map(|pattern| pattern.value()),
+            Ok(pattern) => pattern.get().contents_in(given.py(), &self.workspace),
+            Err(_) => self.parse_operand(given).map(|pattern| pattern.contents()),
         }
     }
 
-    /// The same, but text is centred.
-    fn halo(&self, given: &Bound<PyAny>) -> PyResult<Arc<Value>> {
+    /// Converts a halo as [`Self::operand`] does, except that one which is given as text is centred on (0, 0).
+    fn halo(&self, given: &Bound<PyAny>) -> PyResult<Arc<Contents>> {
         if given.is_instance_of::<Self>() {
             self.operand(given)
         } else {
-            Ok(self.like(given)?.centre(given.py())?.value())
+            Ok(self.parse_operand(given)?.centre(given.py())?.contents())
         }
     }
 
-    fn sought(&self, live: &Bound<PyAny>, dead: Option<Bound<PyAny>>, halo: Option<Bound<PyAny>>) -> PyResult<Sought> {
+    fn target(&self, live: &Bound<PyAny>, dead: Option<Bound<PyAny>>, halo: Option<Bound<PyAny>>) -> PyResult<Target> {
         let (dead, halo) = (dead.map(|dead| self.operand(&dead)), halo.map(|halo| self.halo(&halo)));
-        Ok(Sought { live: self.operand(live)?, dead: dead.transpose()?, halo: halo.transpose()? })
+        Ok(Target { live: self.operand(live)?, dead: dead.transpose()?, halo: halo.transpose()? })
     }
 
     fn combined(&self, operation: Operation, other: PyRef<Self>) -> PyResult<Self> {
-        let (py, other) = (other.py(), other.value_in(other.py(), &self.workspace)?);
+        let (py, other) = (other.py(), other.contents_in(other.py(), &self.workspace)?);
         self.derive(py, |cells| cells.combined(operation, &other.cells))
     }
 
     fn combine(&self, operation: Operation, other: PyRef<Self>) -> PyResult<()> {
-        let (py, other) = (other.py(), other.value_in(other.py(), &self.workspace)?);
+        let (py, other) = (other.py(), other.contents_in(other.py(), &self.workspace)?);
         self.change(py, |cells| cells.combined(operation, &other.cells).map(|both| *cells = both))
     }
 }
 
 #[pymethods]
-impl Pattern {
-    /// Moved east and south by (x, y) times 2**exponent, and round the edges of a torus.
+impl PyPattern {
+    /// Returns the pattern moved east by x * 2**exponent cells, and south by y * 2**exponent. On a torus, the cells
+    /// wrap round the edges.
     #[pyo3(signature = (x, y, exponent=None), text_signature = "($self, x, y, exponent=0)")]
     fn shift(&self, py: Python, x: Int, y: Int, exponent: Option<Int>) -> PyResult<Self> {
-        let (dx, dy) = (x.scaled(exponent.clone())?, y.scaled(exponent)?);
+        let (dx, dy) = (x.times_power_of_two(exponent.clone())?, y.times_power_of_two(exponent)?);
         self.derive(py, |cells| cells.moved(dx, dy))
     }
 
-    /// Turned or flipped about cell (0, 0): "identity", "rccw" or "rot90", "rcw" or "rot270", "rot180" or "flip",
-    /// "flip_x", "flip_y", "swap_xy" or "transpose", or "swap_xy_flip".
+    /// Returns the pattern turned or flipped about cell (0, 0).
+    ///
+    /// `tfm` is one of "identity", "rccw" (or "rot90"), "rcw" (or "rot270"), "rot180" (or "flip"), "flip_x", "flip_y",
+    /// "swap_xy" (or "transpose") and "swap_xy_flip".
     fn transform(&self, py: Python, tfm: &str) -> PyResult<Self> {
         let transform = transform(tfm)?;
         self.derive(py, |cells| cells.transformed(transform))
     }
 
-    /// p(dx, dy) shifts, p("rccw") transforms, and p("rccw", dx, dy) does one after the other.
+    /// p(dx, dy) shifts the pattern, p("rccw") transforms it, and p("rccw", dx, dy) transforms it and then shifts it.
     #[pyo3(signature = (*args))]
     fn __call__(&self, py: Python, args: &Bound<PyTuple>) -> PyResult<Self> {
         let (name, shift): (Option<String>, Option<(Int, Int)>) = match args.len() {
@@ -128,7 +138,7 @@ impl Pattern {
             _ => return Err(PyTypeError::new_err("call a pattern like p(8, -5), p('rccw') or p('rccw', 8, -5)")),
         };
         match (name.as_deref().map(transform).transpose()?, shift) {
-            (None, None) => Ok(self.__copy__(py)),
+            (None, None) => Ok(self.clone_ref(py)),
             (None, Some((dx, dy))) => self.derive(py, |cells| cells.moved(dx.0, dy.0)),
             (Some(transform), None) => self.derive(py, |cells| cells.transformed(transform)),
             (Some(transform), Some((dx, dy))) => {
@@ -137,7 +147,7 @@ impl Pattern {
         }
     }
 
-    /// Moved so that the middle of its bounding box is at (0, 0).
+    /// Returns the pattern moved so that the middle of its bounding box is at (0, 0).
     fn centre(&self, py: Python) -> PyResult<Self> {
         self.derive(py, centred)
     }
@@ -182,10 +192,10 @@ impl Pattern {
         self.combine(Operation::Minus, other)
     }
 
-    /// As between sets of cells with their states. Rules and generations are not compared.
+    /// Compares two patterns as sets of cells with their states. Their rules and generations are not compared.
     fn __richcmp__(&self, other: PyRef<Self>, comparison: CompareOp) -> PyResult<bool> {
-        let (py, other) = (other.py(), other.value_in(other.py(), &self.workspace)?);
-        let is_within = |part: &Cells, whole: &Cells| whole.combined(Operation::And, part)?.has_same_cells(part);
+        let (py, other) = (other.py(), other.contents_in(other.py(), &self.workspace)?);
+        let is_within = |part: &Pattern, whole: &Pattern| whole.combined(Operation::And, part)?.has_same_cells(part);
         self.read(py, |own| {
             let (other, is_same) = (&other.cells, own.has_same_cells(&other.cells)?);
             Ok(match comparison {
@@ -199,23 +209,31 @@ impl Pattern {
         })
     }
 
-    /// A copy of this pattern at each cell of another.
+    /// Returns a pattern with a copy of this one at each live cell of `other`, which may be a pattern or its text.
     fn convolve(&self, py: Python, other: &Bound<PyAny>) -> PyResult<Self> {
         let other = self.operand(other)?;
-        self.run(py, |cells| cells.convolved(&other.cells)).map(|cells| self.sibling(py, cells))
+        self.run_on_copy(py, |cells| cells.convolved(&other.cells)).map(|cells| self.with_cells(py, cells))
     }
 
-    /// A pattern with a cell at each (dx, dy) for which live(dx, dy) is part of this one, and no other cell of dead(dx, dy)
-    /// is alive. With a `halo`, `dead` is that around each cell of `live`: "3o$3o$3o!" finds only what touches nothing.
-    /// Each may be a pattern or its text, and a halo's text is centred.
+    /// Finds where `live` occurs in this pattern, and returns a pattern with a cell at each such offset.
+    ///
+    /// An offset (dx, dy) matches if live(dx, dy) is part of this pattern, and no other cell of dead(dx, dy) is alive.
+    /// With a `halo`, `dead` is instead a copy of the halo around each cell of `live`. For example, halo="3o$3o$3o!"
+    /// finds only the copies that touch nothing else.
+    ///
+    /// Each argument may be a pattern or its text. A halo that is given as text is centred on (0, 0).
     #[pyo3(signature = (live, dead=None, halo=None))]
     fn r#match(&self, live: &Bound<PyAny>, dead: Option<Bound<PyAny>>, halo: Option<Bound<PyAny>>) -> PyResult<Self> {
-        let (py, sought) = (live.py(), self.sought(live, dead, halo)?);
-        self.run(py, |cells| sought.places(cells, Transform::Identity)).map(|(places, _)| self.sibling(py, places))
+        let (py, target) = (live.py(), self.target(live, dead, halo)?);
+        self.run_on_copy(py, |cells| target.find_in(cells, Transform::Identity))
+            .map(|(places, _)| self.with_cells(py, places))
     }
 
-    /// With `replacement` in the place of `live`, wherever `match` finds it in any of some orientations: a list of
-    /// transforms, or "rotate4reflect" for all. With `n_phases`, it advances by `stepsize` and replaces, so many times.
+    /// Returns the pattern with `replacement` in the place of `live`, wherever `match` finds that with `dead` or
+    /// `halo`.
+    ///
+    /// `orientations` names the transforms under which to look: one name, a list of names, or "rotate4reflect" for all
+    /// eight. If `n_phases` is not 0, the pattern is advanced by `stepsize` and then searched, that many times over.
     #[pyo3(signature = (live, replacement, dead=None, n_phases=0, stepsize=1, orientations=None, *, halo=None))]
     #[expect(clippy::too_many_arguments, reason = "they are lifelib's")]
     fn replace(
@@ -228,7 +246,7 @@ impl Pattern {
         orientations: Option<Bound<PyAny>>,
         halo: Option<Bound<PyAny>>,
     ) -> PyResult<Self> {
-        let (py, sought, replacement) = (live.py(), self.sought(live, dead, halo)?, self.operand(replacement)?);
+        let (py, target, replacement) = (live.py(), self.target(live, dead, halo)?, self.operand(replacement)?);
         let transforms = match orientations {
             None => vec![Transform::Identity],
             Some(all) if all.eq("rotate4reflect")? => Transform::ALL.to_vec(),
@@ -236,23 +254,28 @@ impl Pattern {
             Some(some) => some.try_iter()?.map(|name| transform(name?.extract()?)).collect::<PyResult<_>>()?,
         };
         if n_phases < 0 {
-            return Err(invalid("n_phases cannot be negative"));
+            return Err(value_error("n_phases cannot be negative"));
         }
-        let mut pattern = self.__copy__(py);
+        let mut pattern = self.clone_ref(py);
         for _ in 0..n_phases.max(1) {
             py.check_signals()?;
             let phase = pattern.advanced(py, if n_phases > 0 { stepsize } else { 0 }.into())?;
-            pattern = self.sibling(py, phase.run(py, |cells| sought.replaced(cells, &replacement.cells, &transforms))?);
+            pattern = self.with_cells(
+                py,
+                phase.run_on_copy(py, |cells| target.replaced(cells, &replacement.cells, &transforms))?,
+            );
         }
         Ok(pattern)
     }
 
-    /// Its connected parts, each where it is. Two cells are connected if one is in the halo of the other, which is a
-    /// pattern around (0, 0), or text that is centred. Unless one is given, that is its eight neighbours.
+    /// Returns a list of the pattern's connected parts, each in the place where it was.
+    ///
+    /// Two cells are connected if one is in the halo of the other. `halo` is a pattern around (0, 0), or text, which is
+    /// centred there. By default it is a cell's eight neighbours.
     #[pyo3(signature = (halo=None))]
     fn components(&self, py: Python, halo: Option<Bound<PyAny>>) -> PyResult<Vec<Self>> {
-        let halo = self.halo(&halo.unwrap_or_else(|| PyString::new(py, MOORE).into_any()))?;
-        let parts = self.run(py, |cells| cells.components(&halo.cells))?;
-        Ok(parts.into_iter().map(|part| self.sibling(py, part)).collect())
+        let halo = self.halo(&halo.unwrap_or_else(|| PyString::new(py, MOORE_HALO).into_any()))?;
+        let parts = self.run_on_copy(py, |cells| cells.components(&halo.cells))?;
+        Ok(parts.into_iter().map(|part| self.with_cells(py, part)).collect())
     }
 }

@@ -1,19 +1,20 @@
-//! Text, files, pictures and pickles.
+//! Reads and writes patterns as text, files, pictures and pickles.
 
-use super::indexing::usual_area;
-use super::{Cells, Pattern};
-use crate::errors::{exception, in_file, invalid, one_of};
-use crate::numbers::{Area, Int};
+use super::class::PyPattern;
+use super::indexing::default_area;
+use crate::errors::{exception, file_exception, one_of, value_error};
+use crate::numbers::{BoxArgument, Int};
 use crate::rules::{SpeciesFields, rule_override};
-use crate::workspace::Workspace;
-use lifeleap::{Canvas, Format, Operation, Rect, Result, Settings, Topology, WriteOptions, write_atomically};
+use crate::workspace::PyWorkspace;
+use lifeleap::{Canvas, Format, Operation, Pattern, Rect, Result, Settings, Topology, WriteOptions, write_atomically};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use std::io::Write;
 use std::path::PathBuf;
 
-/// Reads a file in any format, perhaps gzipped or zipped. The other arguments are those of `Pattern`, and rules are first
-/// looked for beside the file.
+/// Reads a pattern from a file in any format, which may be gzipped or zipped.
+///
+/// The other arguments are those of `Pattern`. A .rule file is first looked for beside the pattern's file.
 #[pyfunction]
 #[pyo3(signature = (path, rule=None, *, species=None, rules=None, workspace=None))]
 pub fn load(
@@ -22,49 +23,55 @@ pub fn load(
     rule: Option<String>,
     species: Option<Vec<SpeciesFields>>,
     rules: Option<PathBuf>,
-    workspace: Option<Py<Workspace>>,
-) -> PyResult<Pattern> {
-    let workspace = Workspace::or_default(py, workspace)?;
-    let (own, settings) = (workspace.get(), workspace.get().shared.settings());
+    workspace: Option<Py<PyWorkspace>>,
+) -> PyResult<PyPattern> {
+    let workspace = PyWorkspace::or_default(py, workspace)?;
+    let (owner, settings) = (workspace.get(), workspace.get().inner.settings());
     let rule = rule_override(rule, species, rules, Some(&path), settings)?;
-    let read = own.work(py, || Ok(rule.read_options().load(&path, settings)))?;
-    let mut cells = read.map_err(|error| in_file(&path, error))?;
-    Pattern::make(py, Some(workspace), |_| rule.apply(&mut cells).map(|()| cells))?
-        .warned(py, Some(&path.to_string_lossy()))
+    let read = owner.run_to_end(py, || Ok(rule.read_options().load(&path, settings)))?;
+    let mut cells = read.map_err(|error| file_exception(&path, error))?;
+    PyPattern::make(py, Some(workspace), |_| rule.apply(&mut cells).map(|()| cells))?
+        .issue_warnings(py, Some(&path.to_string_lossy()))
 }
 
-/// Pickles name this, so it stays as it is.
+/// Rebuilds a pattern from what `Pattern.__reduce__` gave to pickle. Existing pickles call this function, so its name
+/// and its arguments must never change.
 #[pyfunction]
-pub fn _unpickle(py: Python, text: &[u8], is_literal: bool) -> PyResult<Pattern> {
-    Pattern::make(py, None, |settings| {
-        let cells = Cells::read(text, settings)?;
-        if is_literal { on_torus(&cells, true, settings) } else { Ok(cells) }
+pub fn _unpickle(py: Python, text: &[u8], is_literal: bool) -> PyResult<PyPattern> {
+    PyPattern::make(py, None, |settings| {
+        let cells = Pattern::read(text, settings)?;
+        if is_literal { with_literal_cells(&cells, true, settings) } else { Ok(cells) }
     })
 }
 
-/// The same shown cells, on a torus that is literal or not. Files other than the contest's and worlds cannot say so.
-fn on_torus(cells: &Cells, is_literal: bool, settings: &Settings) -> Result<Cells> {
+/// Returns the same shown cells on a torus that is literal or not, as `is_literal` says. Any other pattern is just
+/// copied.
+///
+/// Under a B0 rule, a *literal* torus shows its cells as they really are, and not as they differ from the background. A
+/// macrocell file cannot record which kind a torus is, so a pickle records that beside the file.
+fn with_literal_cells(cells: &Pattern, is_literal: bool, settings: &Settings) -> Result<Pattern> {
     let (Some(rule), Topology::Torus(size)) = (cells.automaton().rule(), cells.topology()) else {
         return cells.try_clone();
     };
     let mut blank = if is_literal {
-        Cells::literal_torus(rule, size, settings)
+        Pattern::literal_torus(rule, size, settings)
     } else {
-        Cells::new(rule, cells.topology(), settings)
+        Pattern::new(rule, cells.topology(), settings)
     }?;
     blank.set_generation(cells.generation().clone())?;
     blank.combined(Operation::Or, cells)
 }
 
-fn bytes_of(write: impl FnOnce(&mut Text) -> Result<()>) -> Result<Vec<u8>> {
-    let mut text = Text(Vec::new());
+/// Returns the bytes that `write` writes.
+fn bytes_of(write: impl FnOnce(&mut FallibleBuffer) -> Result<()>) -> Result<Vec<u8>> {
+    let mut text = FallibleBuffer(Vec::new());
     write(&mut text).map(|()| text.0)
 }
 
-/// Unlike a vector, it fails if the system has no more memory.
-struct Text(Vec<u8>);
+/// A buffer that returns an error when the system has no more memory, where a plain `Vec` would abort the interpreter.
+struct FallibleBuffer(Vec<u8>);
 
-impl Write for Text {
+impl Write for FallibleBuffer {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         self.0.try_reserve(bytes.len())?;
         self.0.write(bytes)
@@ -75,40 +82,47 @@ impl Write for Text {
     }
 }
 
-fn draw(cells: &Cells, area: Option<Rect>, size: Option<[usize; 2]>, out: impl Write) -> Result<()> {
-    let area = area.or_else(|| usual_area(cells)).unwrap_or_else(|| Rect::new(0, 0, 1u32, 1u32));
+/// Writes a PNG of `area` to `out`. Without a `size` in pixels, one is chosen to suit the area.
+fn draw(cells: &Pattern, area: Option<Rect>, size: Option<[usize; 2]>, out: impl Write) -> Result<()> {
+    let area = area.or_else(|| default_area(cells)).unwrap_or_else(|| Rect::new(0, 0, 1u32, 1u32));
     let canvas = size.map_or_else(|| Canvas::fitting(&area), |[width, height]| Canvas::sized(&area, width, height));
     canvas?.write_png(&cells.snapshot()?, out)
 }
 
-impl Pattern {
-    pub(super) fn written(&self, py: Python, format: Format) -> PyResult<String> {
+impl PyPattern {
+    /// Returns the text of the pattern in `format`. Bytes of a comment that are not UTF-8 are replaced.
+    pub(super) fn to_text(&self, py: Python, format: Format) -> PyResult<String> {
         let bytes = self.read(py, |cells| bytes_of(|text| cells.write(text, format)))?;
         Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()))
     }
 }
 
 #[pymethods]
-impl Pattern {
-    /// What a file would hold, with its position, generation and comments. The formats are "rle", "mc", "cells",
-    /// "life105", "life106", "contest", "toml" and "apgcode".
+impl PyPattern {
+    /// Returns the text that a file of the pattern would hold, with its position, generation and comments.
+    ///
+    /// The formats are "rle", "mc", "cells", "life105", "life106", "contest", "toml" and "apgcode".
     #[pyo3(signature = (format="rle"))]
     fn text(&self, py: Python, format: &str) -> PyResult<String> {
-        self.written(py, one_of("the format", Format::NAMES, format)?)
+        self.to_text(py, one_of("the format", Format::NAMES, format)?)
     }
 
-    /// An RLE of the rule and the cells alone. As in lifelib, it does not say where they are, unless their future depends
-    /// on that. text() does.
+    /// Returns an RLE of the rule and the cells alone.
+    ///
+    /// As in lifelib, it leaves out the position and the generation, unless the future of the cells depends on them.
+    /// Use text() to keep them always.
     fn rle_string(&self, py: Python) -> PyResult<String> {
-        let (text, cells) = (self.written(py, Format::Rle)?, &self.value().cells);
+        let (text, cells) = (self.to_text(py, Format::Rle)?, &self.contents().cells);
         let is_placed = cells.topology() != Topology::Plane || cells.automaton().strobes() && cells.generation().bit(0);
         let mut lines = text.split_inclusive('\n').peekable();
         let place = lines.next_if(|line| line.starts_with("#CXRLE")).filter(|_| is_placed);
         Ok(place.into_iter().chain(lines.skip_while(|line| line.starts_with('#'))).collect())
     }
 
-    /// Writes a file, whole or not at all. Its extension names the format, unless one of text()'s or "png" is given, and
-    /// ".gz" compresses it.
+    /// Writes the pattern to a file, either whole or not at all.
+    ///
+    /// `format` is "png" or one of the formats of text(). By default the file's extension chooses it. A name that ends
+    /// in ".gz" is compressed.
     #[pyo3(signature = (path, format=None))]
     fn save(&self, py: Python, path: PathBuf, format: Option<&str>) -> PyResult<()> {
         let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
@@ -117,7 +131,7 @@ impl Pattern {
             Some(name) => Some(one_of("the format", Format::NAMES, name)?),
             None if is_png => None,
             None => Some(Format::of_path(&path).ok_or_else(|| {
-                invalid("end the name with .rle, .mc, .cells, .lif, .life, .in, .toml or .png, or give a format")
+                value_error("end the name with .rle, .mc, .cells, .lif, .life, .in, .toml or .png, or give a format")
             })?),
         };
         let written = self.read(py, |cells| {
@@ -126,49 +140,56 @@ impl Pattern {
                 None => draw(cells, None, None, out),
             }))
         });
-        written?
-            .map_err(|error| if let lifeleap::Error::Io(_) = error { in_file(&path, error) } else { exception(error) })
+        written?.map_err(|error| {
+            if let lifeleap::Error::Io(_) = error { file_exception(&path, error) } else { exception(error) }
+        })
     }
 
-    /// The same as `save`.
+    /// Calls `save`. This is lifelib's name for it.
     fn write_file(&self, py: Python, filename: PathBuf) -> PyResult<()> {
         self.save(py, filename, None)
     }
 
-    /// The same as `save`, in RLE whatever the name.
+    /// Saves the pattern as RLE, whatever the file's extension is.
     fn write_rle(&self, py: Python, filename: PathBuf) -> PyResult<()> {
         self.save(py, filename, Some("rle"))
     }
 
-    /// A PNG of a box (x, y, width, height), which is that of to_array() unless one is given. Its `size` is
-    /// (width, height) in pixels, or else suits the pattern.
+    /// Returns the bytes of a PNG that shows a box (x, y, width, height).
+    ///
+    /// The default box is the one that to_array() uses. `size` is (width, height) in pixels, and by default is chosen
+    /// to suit the box.
     #[pyo3(signature = (r#box=None, size=None))]
     fn picture<'py>(
         &self,
         py: Python<'py>,
-        r#box: Option<Area>,
+        r#box: Option<BoxArgument>,
         size: Option<(Int, Int)>,
     ) -> PyResult<Bound<'py, PyBytes>> {
-        let size = size.map(|(width, height)| PyResult::Ok([width.small("a width")?, height.small("a height")?]));
+        let size = size
+            .map(|(width, height)| PyResult::Ok([width.into_unsigned("a width")?, height.into_unsigned("a height")?]));
         let (size, mut png) = (size.transpose()?, Vec::new());
         self.read(py, |cells| draw(cells, r#box.map(|area| area.0), size, &mut png))?;
         Ok(PyBytes::new(py, &png))
     }
 
-    /// What a notebook shows: the picture, with a margin.
+    /// Returns the picture that a notebook shows, which has a margin unless the grid is finite.
     fn _repr_png_<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         let bounds = self.read(py, |cells| Ok(cells.bounds().filter(|_| cells.topology().size().is_none())))?;
-        let framed = |Rect { x, y, width, height, .. }| Area(Rect::new(x - 1, y - 1, width + 2u32, height + 2u32));
+        let framed =
+            |Rect { x, y, width, height, .. }| BoxArgument(Rect::new(x - 1, y - 1, width + 2u32, height + 2u32));
         self.picture(py, bounds.map(framed), None)
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
         let (text, is_literal) = self.read(py, |cells| {
             let is_literal = cells.is_literal() && cells.automaton().species().is_empty();
-            let cells = if is_literal { on_torus(cells, false, cells.settings()) } else { cells.try_clone() }?;
-            // Under B0, only a world file has the literal cells.
-            let is_flipped = cells.is_literal() && cells.automaton().rule().is_some();
-            let format = if is_flipped { Format::World } else { Format::Macrocell };
+            let cells =
+                if is_literal { with_literal_cells(cells, false, cells.settings()) } else { cells.try_clone() }?;
+            // What is still literal here is a world of one species. Under B0, only a world file can hold its literal
+            // cells.
+            let needs_world_file = cells.is_literal() && cells.automaton().rule().is_some();
+            let format = if needs_world_file { Format::World } else { Format::Macrocell };
             let mut options = WriteOptions::from(format);
             options.carries_rule = true;
             Ok((bytes_of(|text| cells.write(text, options))?, is_literal))
