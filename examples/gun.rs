@@ -1,4 +1,5 @@
-//! The library in a few lines: load, question, iterate frames, jump, save.
+//! A short tour of the library: it loads a gun, finds its period, prints some frames, writes it out, and jumps far
+//! ahead.
 //!
 //! Run it with `cargo run --release --example gun`.
 

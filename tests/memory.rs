@@ -1,4 +1,5 @@
-//! The memory limit, as an allocator sees it. This is a program of its own, since that allocator serves all its threads.
+//! Checks the memory limit by counting every allocation. These tests are a program of their own, since an allocator
+//! serves the whole process, and for the same reason they run one at a time.
 #![cfg(target_os = "linux")]
 #![allow(unsafe_code)]
 
@@ -14,27 +15,30 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const MIB: usize = 1 << 20;
-/// Of the 16 MiB that a process may take beyond its limit, the program itself needs the rest.
+/// How far allocations may pass the limit. A process may pass it by 16 MiB, and the program itself needs the rest of
+/// that.
 const ALLOWED_OVER: usize = 8 * MIB;
-/// Only the node store's arenas are so aligned. They reserve addresses ahead, and count as far as they are resident.
+/// Only the node store's arenas have this alignment. They reserve addresses ahead, so only their resident pages count.
 const ARENA_ALIGNMENT: usize = 2 * MIB;
 const PAGE: usize = 4096;
-/// The arenas are looked at whenever so much else has been allocated.
-const BYTES_PER_LOOK: usize = 128 << 10;
+/// The peak is sampled each time that this many more bytes have been allocated outside the arenas.
+const BYTES_PER_SAMPLE: usize = 128 << 10;
 
+/// The bytes that are allocated now, outside the arenas.
 static HEAP: AtomicUsize = AtomicUsize::new(0);
 static PEAK: AtomicUsize = AtomicUsize::new(0);
-static SINCE_LOOK: AtomicUsize = AtomicUsize::new(0);
-/// Each one's address and size.
+static SINCE_SAMPLE: AtomicUsize = AtomicUsize::new(0);
+/// The address and the size of each arena. Free entries are zeros.
 static ARENAS: Mutex<[(usize, usize); 64]> = Mutex::new([(0, 0); 64]);
-static TURN: Mutex<()> = Mutex::new(());
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
-struct Counting;
+struct CountingAllocator;
 
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-fn look() {
+/// Raises `PEAK` to the memory that is in use now: the heap, and the resident pages of the arenas.
+fn sample_peak() {
     let (arenas, mut flags) = (ARENAS.lock().unwrap(), [0u8; 1024]);
     let stretches = arenas.iter().flat_map(|&(start, size)| {
         (start..start + size).step_by(1024 * PAGE).map(move |at| (at, (start + size - at).min(1024 * PAGE)))
@@ -48,11 +52,12 @@ fn look() {
     PEAK.fetch_max(resident.sum::<usize>() + HEAP.load(Relaxed), Relaxed);
 }
 
+/// Records that `old` bytes of the heap were freed, and `new` bytes allocated.
 fn count(old: usize, new: usize) {
     HEAP.fetch_add(new.wrapping_sub(old), Relaxed);
-    if SINCE_LOOK.fetch_add(new, Relaxed) + new >= BYTES_PER_LOOK {
-        SINCE_LOOK.store(0, Relaxed);
-        look();
+    if SINCE_SAMPLE.fetch_add(new, Relaxed) + new >= BYTES_PER_SAMPLE {
+        SINCE_SAMPLE.store(0, Relaxed);
+        sample_peak();
     }
 }
 
@@ -61,7 +66,7 @@ fn replace_arena(old: usize, new: (usize, usize)) {
 }
 
 // SAFETY: every call goes on to the system's allocator as it came, and nothing here allocates.
-unsafe impl GlobalAlloc for Counting {
+unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as above.
         let block = unsafe { System.alloc(layout) };
@@ -77,7 +82,7 @@ unsafe impl GlobalAlloc for Counting {
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         if layout.align() == ARENA_ALIGNMENT {
-            look();
+            sample_peak();
             replace_arena(block as usize, (0, 0));
         } else {
             count(layout.size(), 0);
@@ -87,16 +92,22 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
-fn turn() -> MutexGuard<'static, ()> {
-    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+/// Waits until no other test is running, and keeps the others waiting until the guard is dropped.
+fn run_alone() -> MutexGuard<'static, ()> {
+    ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Runs a job under a cap, asserts that it kept to it, and returns whether it finished.
-fn keeps_to(cap: usize, engine: Engine, what: &str, job: impl FnOnce(&Settings) -> lifeleap::Result<()>) -> bool {
+/// Runs `job` under a memory limit of `cap`, asserts that it kept to the limit, and returns whether it finished.
+fn finishes_within(
+    cap: usize,
+    engine: Engine,
+    what: &str,
+    job: impl FnOnce(&Settings) -> lifeleap::Result<()>,
+) -> bool {
     let mut settings = Settings::default();
     (settings.max_memory, settings.engine) = (Some(cap as u64), engine);
     PEAK.store(0, Relaxed);
-    look();
+    sample_peak();
     let before = PEAK.load(Relaxed);
     let outcome = job(&settings);
     let peak = PEAK.load(Relaxed) - before;
@@ -105,7 +116,7 @@ fn keeps_to(cap: usize, engine: Engine, what: &str, job: impl FnOnce(&Settings) 
     outcome.is_ok()
 }
 
-/// A job in which the cells of a patch in the corner are alive by chance.
+/// Returns the text of a contest job that is empty but for a square soup, of side `patch`, in its corner.
 fn contest([width, height]: [usize; 2], rest_of_header: &str, patch: usize, random: &mut Rng) -> Vec<u8> {
     let mut text = format!("{width} {height} {rest_of_header}\n").into_bytes();
     for y in 0..height {
@@ -123,7 +134,7 @@ fn run_contest(text: &[u8], settings: &Settings) -> lifeleap::Result<()> {
     outcome
 }
 
-/// What `info` asks.
+/// Reads a pattern, asks what the command `info` asks during a run of `steps`, and writes the result.
 fn describe(text: &[u8], steps: u64, settings: &Settings) -> lifeleap::Result<()> {
     let mut pattern = Pattern::read(text, settings)?;
     let outcome = pattern.for_each_frame(Schedule::every(steps / 3 + 1, steps)?, |frame| {
@@ -139,8 +150,8 @@ fn describe(text: &[u8], steps: u64, settings: &Settings) -> lifeleap::Result<()
     outcome
 }
 
-/// Each level has up to `width` nodes, and uses all those of the one below.
-fn tower(levels: usize, width: usize, random: &mut Rng) -> String {
+/// Returns a macrocell file of a tall tree. Each level has up to `width` nodes, and uses all those of the level below.
+fn tall_tree(levels: usize, width: usize, random: &mut Rng) -> String {
     let mut text = String::from("[M2]\n");
     let count = |level: usize| width.min(4usize.saturating_pow((3 + levels - level) as u32));
     for _ in 0..count(3) {
@@ -157,6 +168,7 @@ fn tower(levels: usize, width: usize, random: &mut Rng) -> String {
     text
 }
 
+/// Returns a world file with a soup of `species` species, each of whose lists of births has `births` entries.
 fn world(species: usize, births: usize, [width, height]: [usize; 2]) -> String {
     let one = |index| {
         let births = "3,".repeat(births);
@@ -166,7 +178,7 @@ fn world(species: usize, births: usize, [width, height]: [usize; 2]) -> String {
     format!("version = 1\n{}{field}", (0..species).map(one).collect::<String>())
 }
 
-/// The text of a soup, which is made outside any cap.
+/// Returns the text of a soup, which is made without any memory limit.
 fn soup(rule: &str, topology: Topology, [width, height]: [usize; 2], format: Format) -> Vec<u8> {
     let (mut pattern, mut text) =
         (Pattern::new(rule.parse().unwrap(), topology, &Settings::default()).unwrap(), vec![]);
@@ -182,8 +194,8 @@ fn fill([width, height]: [usize; 2], settings: &Settings) -> lifeleap::Result<()
 }
 
 #[test]
-fn thin_restless_and_sparse_contest_jobs_finish_within_their_caps() {
-    let (_turn, random) = (turn(), &mut Rng::with_seed(0));
+fn thin_chaotic_and_sparse_contest_jobs_finish_within_their_caps() {
+    let (_guard, random) = (run_alone(), &mut Rng::with_seed(0));
     for (sides, header, patch, cap) in [
         ([10_000_000, 1], "9 4 2 3 3", usize::MAX, 11),
         ([1, 500_000], "99 40 2 3 3", usize::MAX, 8),
@@ -192,28 +204,30 @@ fn thin_restless_and_sparse_contest_jobs_finish_within_their_caps() {
         ([10_000, 10_000], "1000 1000 2 3 3", 9, 26),
     ] {
         let (text, what) = (contest(sides, header, patch, random), format!("{sides:?} {header}"));
-        assert!(keeps_to(cap * MIB, Engine::Auto, &what, |settings| run_contest(&text, settings)), "{what}");
+        assert!(finishes_within(cap * MIB, Engine::Auto, &what, |settings| run_contest(&text, settings)), "{what}");
     }
 }
 
 #[test]
 fn high_trees_are_described_within_their_caps() {
-    let (_turn, mut far_gun) = (turn(), Vec::new());
+    let (_guard, mut far_gun) = (run_alone(), Vec::new());
     let mut gun = Pattern::read(&include_bytes!("../examples/gosper-gun.rle")[..], &Settings::default()).unwrap();
     gun.advance(BigUint::from(1u32) << 4095).and_then(|()| gun.write(&mut far_gun, Format::Macrocell)).unwrap();
     drop(gun);
-    assert!(keeps_to(8 * MIB, Engine::Auto, "the gun", |settings| describe(&far_gun, 0, settings)));
-    // There is room for its cells, but for too little memo ever to finish a step.
-    assert!(!keeps_to(8 * MIB, Engine::Auto, "a step", |settings| Pattern::read(&far_gun[..], settings)?.advance(1u32)));
-    let text = tower(1000, 30, &mut Rng::with_seed(0));
-    assert!(keeps_to(64 * MIB, Engine::Auto, "a tower", |settings| describe(text.as_bytes(), 0, settings)));
+    assert!(finishes_within(8 * MIB, Engine::Auto, "the gun", |settings| describe(&far_gun, 0, settings)));
+    // The limit has room for the gun's cells, but for too few results ever to finish a step.
+    assert!(!finishes_within(8 * MIB, Engine::Auto, "a step", |settings| Pattern::read(&far_gun[..], settings)?
+        .advance(1u32)));
+    let text = tall_tree(1000, 30, &mut Rng::with_seed(0));
+    assert!(finishes_within(64 * MIB, Engine::Auto, "a tower", |settings| describe(text.as_bytes(), 0, settings)));
 }
 
 #[test]
 fn long_lists_comments_and_soups_fit_or_are_refused() {
-    let (_turn, list) = (turn(), world(1, 2_000_000, [9, 9]));
-    let fits =
-        |cap, what, text: &str| keeps_to(cap, Engine::Auto, what, |settings| describe(text.as_bytes(), 0, settings));
+    let (_guard, list) = (run_alone(), world(1, 2_000_000, [9, 9]));
+    let fits = |cap, what, text: &str| {
+        finishes_within(cap, Engine::Auto, what, |settings| describe(text.as_bytes(), 0, settings))
+    };
     assert!(fits(16 * MIB, "a list", &list));
     assert!(!fits(16 * MIB, "a list that cannot be thinned", &list.replace("3,", "+3,")));
     assert!(fits(MIB, "blank lines", &(world(1, 1, [9, 9]) + &"\n".repeat(400_000))));
@@ -222,13 +236,13 @@ fn long_lists_comments_and_soups_fit_or_are_refused() {
         fits(4 * MIB, "empty comments", &comments(600_000, 0)) && fits(4 * MIB, "comments", &comments(100_000, 70))
     );
     assert!(!fits(MIB, "long comments", &comments(3000, 5000)));
-    assert!(keeps_to(26 * MIB, Engine::Auto, "a soup", |settings| fill([10_000; 2], settings)));
-    assert!(!keeps_to(4 * MIB, Engine::Auto, "a soup", |settings| fill([10_000; 2], settings)));
+    assert!(finishes_within(26 * MIB, Engine::Auto, "a soup", |settings| fill([10_000; 2], settings)));
+    assert!(!finishes_within(4 * MIB, Engine::Auto, "a soup", |settings| fill([10_000; 2], settings)));
 }
 
 #[test]
 fn more_states_and_longer_ranges_keep_to_their_caps() {
-    let (_turn, mut outcomes) = (turn(), [0; 2]);
+    let (_guard, mut outcomes) = (run_alone(), [0; 2]);
     for (rule, side) in [("/2/9", 2000u32), ("JvN29:K1500*,1500", 1500), ("R40,C0,S900-2500,B900-1500", 2500)] {
         let (mut soup, mut text) = (
             Pattern::read(format!("x = 0, y = 0, rule = {rule}\n!").as_bytes(), &Settings::default()).unwrap(),
@@ -239,7 +253,9 @@ fn more_states_and_longer_ranges_keep_to_their_caps() {
         drop(soup);
         for (cap, engine) in [3, 12, 48].into_iter().flat_map(|cap| [(cap, Engine::Auto), (cap, Engine::Hashlife)]) {
             if engine == Engine::Auto || !rule.starts_with('R') {
-                outcomes[usize::from(keeps_to(cap * MIB, engine, rule, |settings| describe(&text, 3, settings)))] += 1;
+                outcomes
+                    [usize::from(finishes_within(cap * MIB, engine, rule, |settings| describe(&text, 3, settings)))] +=
+                    1;
             }
         }
     }
@@ -248,7 +264,7 @@ fn more_states_and_longer_ranges_keep_to_their_caps() {
 
 #[test]
 fn a_pattern_of_a_quarter_of_the_cap_is_written_and_read_in_every_format() {
-    let (_turn, all) = (turn(), Settings::default());
+    let (_guard, all) = (run_alone(), Settings::default());
     let file = tempfile::NamedTempFile::new().unwrap();
     let torus = Topology::Torus(Size::new(2800, 2800).unwrap());
     let life = soup("B3/S23", torus, [2800; 2], Format::Rle);
@@ -261,7 +277,7 @@ fn a_pattern_of_a_quarter_of_the_cap_is_written_and_read_in_every_format() {
     let more = [(&many_states, Format::Macrocell), (&species, Format::World), (&species, Format::Macrocell)];
     for (text, format) in formats.map(|format| (&life, format)).into_iter().chain(more) {
         let expected = Pattern::read(&text[..], &all).unwrap().fingerprint();
-        let is_done = keeps_to(4 * MIB, Engine::Auto, &format!("{format:?}"), |settings| {
+        let is_done = finishes_within(4 * MIB, Engine::Auto, &format!("{format:?}"), |settings| {
             Pattern::read(&text[..], settings)?.write(std::fs::File::create(&file)?, format)?;
             assert_eq!(Pattern::load(&file, settings)?.fingerprint(), expected, "{format:?}");
             Ok(())
@@ -270,10 +286,10 @@ fn a_pattern_of_a_quarter_of_the_cap_is_written_and_read_in_every_format() {
     }
 }
 
-/// Each has a small tree, but its bitmap, or a list of the squares in one of its rows, would pass the cap.
+/// Each pattern has a small tree, but its bitmap, or a list of the squares in one of its rows, would pass the limit.
 #[test]
 fn wide_and_empty_patterns_are_written_and_read_in_every_format() {
-    let (_turn, all) = (turn(), Settings::default());
+    let (_guard, all) = (run_alone(), Settings::default());
     let file = tempfile::NamedTempFile::new().unwrap();
     let repeating = |rule: &str, units: [&str; 2]| {
         format!("x = 0, y = 0, rule = {rule}\n{}!", units.map(|unit| unit.repeat(100_000)).join("$"))
@@ -287,7 +303,7 @@ fn wide_and_empty_patterns_are_written_and_read_in_every_format() {
     for (text, format) in formats.map(|format| (&wide, format)).into_iter().chain(more) {
         let (expected, mut roomy) = (Pattern::read(text.as_bytes(), &all).unwrap(), Vec::new());
         expected.write(&mut roomy, format).unwrap();
-        let is_done = keeps_to(MIB, Engine::Auto, &format!("{format:?}"), |settings| {
+        let is_done = finishes_within(MIB, Engine::Auto, &format!("{format:?}"), |settings| {
             Pattern::read(text.as_bytes(), settings)?.write(std::fs::File::create(&file)?, format)?;
             assert_eq!(Pattern::load(&file, settings)?.fingerprint(), expected.fingerprint(), "{format:?}");
             Ok(())
@@ -299,7 +315,7 @@ fn wide_and_empty_patterns_are_written_and_read_in_every_format() {
 
 #[test]
 fn a_zip_file_and_a_frame_may_be_larger_than_the_cap() {
-    let (_turn, file) = (turn(), tempfile::NamedTempFile::new().unwrap());
+    let (_guard, file) = (run_alone(), tempfile::NamedTempFile::new().unwrap());
     let mut archive = zip::ZipWriter::new(file.as_file());
     let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     for (name, bytes) in [("help.html", &vec![b'?'; 12 * MIB][..]), ("glider.rle", b"bo$2bo$3o!")] {
@@ -307,7 +323,7 @@ fn a_zip_file_and_a_frame_may_be_larger_than_the_cap() {
         std::io::Write::write_all(&mut archive, bytes).unwrap();
     }
     archive.finish().unwrap();
-    assert!(keeps_to(MIB, Engine::Auto, "a glider", |settings| {
+    assert!(finishes_within(MIB, Engine::Auto, "a glider", |settings| {
         let (glider, streamed) = (Pattern::load(&file, settings)?, Pattern::read(file.reopen()?, settings)?);
         assert!(glider == streamed && glider.population() == 5u32.into());
         let (canvas, snapshot) = (Canvas::sized(&Rect::new(0, 0, 3u32, 3u32), 3500, 3500)?, glider.snapshot()?);
@@ -317,25 +333,25 @@ fn a_zip_file_and_a_frame_may_be_larger_than_the_cap() {
 }
 
 #[test]
-fn a_search_puts_its_pattern_back_though_others_have_taken_its_room() {
-    let (_turn, mut settings) = (turn(), Settings::default());
+fn a_period_search_restores_its_pattern_though_others_have_taken_its_memory() {
+    let (_guard, mut settings) = (run_alone(), Settings::default());
     (settings.max_memory, settings.engine) = (Some(8 * MIB as u64), Engine::Hashlife);
     let settings = settings.sharing_memory();
     let [mut crowd, mut other] = [(); 2].map(|()| Pattern::new(Rule::life(), Topology::Plane, &settings).unwrap());
-    // Nearly all of it dies at once, which leaves its room free.
+    // Nearly all of this dense soup dies in the first step, which frees its memory for others to take.
     crowd.fill_randomly(&Rect::new(0, 0, 2800u32, 2800u32), 0.93, 1).unwrap();
     other.fill_randomly(&Rect::new(0, 0, 300u32, 300u32), 0.5, 1).unwrap();
-    let (before, mut hoard) = (crowd.fingerprint(), Vec::new());
-    let outcome = crowd.period(100u32, |_| hoard.extend(std::iter::from_fn(|| other.snapshot().ok())));
-    assert!(hoard.len() > 100 && matches!(outcome, Ok(_) | Err(Error::OutOfMemory { .. })), "{outcome:?}");
+    let (before, mut snapshots) = (crowd.fingerprint(), Vec::new());
+    let outcome = crowd.period(100u32, |_| snapshots.extend(std::iter::from_fn(|| other.snapshot().ok())));
+    assert!(snapshots.len() > 100 && matches!(outcome, Ok(_) | Err(Error::OutOfMemory { .. })), "{outcome:?}");
     assert_eq!((crowd.fingerprint(), crowd.generation()), (before, &BigUint::ZERO));
-    drop(hoard);
+    drop(snapshots);
     crowd.advance(1u32).unwrap();
 }
 
 #[test]
-fn a_macrocell_file_has_lines_twice_only_where_there_is_no_room_to_remember_them() {
-    let (_turn, half) = (turn(), soup("B3/S23", Topology::Plane, [4096; 2], Format::Rle));
+fn a_macrocell_file_repeats_nodes_only_when_memory_is_short() {
+    let (_guard, half) = (run_alone(), soup("B3/S23", Topology::Plane, [4096; 2], Format::Rle));
     // The copy has other leaves than the original, but the same squares of 8 x 8.
     let original = Pattern::read(&half[..], &Settings::default()).unwrap();
     let both = original.combined(lifeleap::Operation::Or, &original.moved(0, 4096 + 8).unwrap()).unwrap();
@@ -343,7 +359,7 @@ fn a_macrocell_file_has_lines_twice_only_where_there_is_no_room_to_remember_them
     both.write(&mut roomy, Format::Macrocell).unwrap();
     let rewrite =
         |settings: &Settings| Pattern::read(&roomy[..], settings)?.write(cramped.as_file(), Format::Macrocell);
-    assert!(keeps_to(6 * MIB, Engine::Auto, "two soups", rewrite));
+    assert!(finishes_within(6 * MIB, Engine::Auto, "two soups", rewrite));
     assert!(cramped.as_file().metadata().unwrap().len() > roomy.len() as u64 * 3 / 2);
     assert!(Pattern::load(&cramped, &Settings::default()).unwrap() == both);
 }
@@ -351,7 +367,7 @@ fn a_macrocell_file_has_lines_twice_only_where_there_is_no_room_to_remember_them
 #[test]
 fn all_the_work_on_a_pattern_is_within_its_cap() {
     type Work = fn(&mut Pattern) -> lifeleap::Result<()>;
-    let (_turn, text) = (turn(), soup("B3/S23", Topology::Plane, [4000; 2], Format::Rle));
+    let (_guard, text) = (run_alone(), soup("B3/S23", Topology::Plane, [4000; 2], Format::Rle));
     let all: [(&str, Work); 6] = [
         ("period", |pattern| pattern.period(40u32, |_| {}).map(drop)),
         ("identify", |pattern| pattern.identify(70u32, |_| std::ops::ControlFlow::Continue(())).map(drop)),
@@ -365,7 +381,7 @@ fn all_the_work_on_a_pattern_is_within_its_cap() {
     ];
     let mut refusals = 0;
     for ((what, work), cap) in all.into_iter().flat_map(|work| [(work, 4), (work, 32)]) {
-        let is_done = keeps_to(cap * MIB, Engine::Auto, what, |settings| {
+        let is_done = finishes_within(cap * MIB, Engine::Auto, what, |settings| {
             let mut pattern = Pattern::read(&text[..], settings)?;
             let (before, outcome) = (pattern.fingerprint(), work(&mut pattern));
             assert_eq!((pattern.fingerprint(), pattern.generation()), (before, &BigUint::ZERO), "{what}");
@@ -379,12 +395,12 @@ fn all_the_work_on_a_pattern_is_within_its_cap() {
 
 #[test]
 fn many_tiny_objects_or_one_huge_one_are_taken_apart_only_if_there_is_room() {
-    let _turn = turn();
+    let _guard = run_alone();
     for (rule, rows, side) in [("B3/S023", ["o2b", "b", "b"], 300), ("B3/S23", ["2ob", "2ob", "b"], 150)] {
         let rows = rows.iter().map(|row| row.repeat(side) + "$");
         let text = format!("x = 0, y = 0, rule = {rule}\n{}!", rows.collect::<String>().repeat(side));
         for (cap, objects) in [(12, 1), (80, side * side)] {
-            assert!(keeps_to(cap * MIB, Engine::Auto, rule, |settings| {
+            assert!(finishes_within(cap * MIB, Engine::Auto, rule, |settings| {
                 let mut pattern = Pattern::read(text.as_bytes(), settings)?;
                 let found = pattern.identify(4u32, |_| std::ops::ControlFlow::Continue(()))?;
                 assert_eq!((found.kind, found.objects.len()), (lifeleap::IdentityKind::Still, objects), "{rule}");
@@ -397,9 +413,9 @@ fn many_tiny_objects_or_one_huge_one_are_taken_apart_only_if_there_is_room() {
 
 #[test]
 fn a_wide_still_life_with_a_small_tree_is_identified_within_a_small_cap() {
-    let (_turn, row) = (turn(), "2o2b".repeat(800));
+    let (_guard, row) = (run_alone(), "2o2b".repeat(800));
     let text = format!("x = 0, y = 0\n{}!", format!("{row}${row}3$").repeat(800));
-    assert!(keeps_to(MIB, Engine::Auto, "blocks", |settings| {
+    assert!(finishes_within(MIB, Engine::Auto, "blocks", |settings| {
         let found =
             Pattern::read(text.as_bytes(), settings)?.identify(99u32, |_| std::ops::ControlFlow::Continue(()))?;
         assert!(found.has_lacked_memory && found.apgcode.as_deref() == Some("ov_s2560000"));
@@ -409,10 +425,10 @@ fn a_wide_still_life_with_a_small_tree_is_identified_within_a_small_cap() {
 
 #[test]
 fn patterns_that_share_a_cap_give_up_their_memos_for_each_other() {
-    let (_turn, text) = (turn(), soup("B3/S23", Topology::Plane, [400; 2], Format::Rle));
+    let (_guard, text) = (run_alone(), soup("B3/S23", Topology::Plane, [400; 2], Format::Rle));
     let mut expected = Pattern::read(&text[..], &Settings::default()).unwrap();
     expected.advance(2048u32).unwrap();
-    assert!(keeps_to(8 * MIB, Engine::Hashlife, "four copies", |settings| {
+    assert!(finishes_within(8 * MIB, Engine::Hashlife, "four copies", |settings| {
         let first = Pattern::read(&text[..], &settings.clone().sharing_memory())?;
         let mut all = [first.try_clone()?, first.try_clone()?, first.try_clone()?, first];
         all[0].advance(2048u32)?;
@@ -426,7 +442,7 @@ fn patterns_that_share_a_cap_give_up_their_memos_for_each_other() {
 
 #[test]
 fn random_jobs_keep_to_random_caps() {
-    let (_turn, mut outcomes) = (turn(), [0; 2]);
+    let (_guard, mut outcomes) = (run_alone(), [0; 2]);
     let seeds = std::env::var("LIFELEAP_SEEDS").map_or(48, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let random = &mut Rng::with_seed(seed);
@@ -450,16 +466,16 @@ fn random_jobs_keep_to_random_caps() {
                     random.choice([Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life105]).unwrap();
                 soup(random.choice(["B3/S23", "B2/S", "B03/S23"]).unwrap(), topology, sides, format)
             }
-            3 => tower(random.usize(20..600), random.usize(2..90), random).into_bytes(),
+            3 => tall_tree(random.usize(20..600), random.usize(2..90), random).into_bytes(),
             4 => world(random.usize(2..9), random.usize(1..60_000), sides).into_bytes(),
             _ => Vec::new(),
         };
         let has_finished = match seed % 6 {
-            0 => keeps_to(cap, engine, &what, |settings| run_contest(&text, settings)),
-            1 | 2 => keeps_to(cap, engine, &what, |settings| describe(&text, steps, settings)),
-            3 => keeps_to(cap, Engine::Auto, &what, |settings| describe(&text, 0, settings)),
-            4 => keeps_to(cap, Engine::Auto, &what, |settings| describe(&text, 2, settings)),
-            _ => keeps_to(cap, engine, &what, |settings| fill(sides.map(|side| 2 * side), settings)),
+            0 => finishes_within(cap, engine, &what, |settings| run_contest(&text, settings)),
+            1 | 2 => finishes_within(cap, engine, &what, |settings| describe(&text, steps, settings)),
+            3 => finishes_within(cap, Engine::Auto, &what, |settings| describe(&text, 0, settings)),
+            4 => finishes_within(cap, Engine::Auto, &what, |settings| describe(&text, 2, settings)),
+            _ => finishes_within(cap, engine, &what, |settings| fill(sides.map(|side| 2 * side), settings)),
         };
         outcomes[usize::from(has_finished)] += 1;
     }

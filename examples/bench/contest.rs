@@ -1,7 +1,7 @@
-//! The contest's kinds of case, and chaos on the plane.
+//! Times the contest's kinds of job, soups on the plane, and series of frames.
 
 use crate::Outcome;
-use crate::timing::{best, is_installed, lifeleap};
+use crate::timing::{is_installed, lifeleap, time_best};
 use lifeleap::{Pattern, Rect, Settings, Size, Topology};
 use std::fs::{self, File};
 use std::path::Path;
@@ -10,8 +10,10 @@ use std::time::Instant;
 
 pub const LIFE: &str = "B3/S23";
 pub const CHAOS: &str = "B2/S23";
-const ENDS: u64 = 100_000_000;
+/// A gap between frames that is longer than any job, so that only the first and the last frame are printed.
+const ENDS_ONLY: u64 = 100_000_000;
 
+/// What a torus starts with.
 #[derive(Clone, Copy)]
 pub enum Cells {
     Soup,
@@ -20,25 +22,26 @@ pub enum Cells {
     Gliders,
 }
 
-/// The kind, the rule, the cells, the sides, and n and m.
+/// A job's description, its rule, its starting cells, its sides, and the contest's n (steps) and m
+/// (gap between frames).
 type Case = (&'static str, &'static str, Cells, [u64; 2], [u64; 2]);
 
 const CASES: [Case; 15] = [
-    ("tiny", LIFE, Cells::Soup, [10, 10], [1_000_000, ENDS]),
-    ("one step", LIFE, Cells::Soup, [10_000, 10_000], [1, ENDS]),
+    ("tiny", LIFE, Cells::Soup, [10, 10], [1_000_000, ENDS_ONLY]),
+    ("one step", LIFE, Cells::Soup, [10_000, 10_000], [1, ENDS_ONLY]),
     ("every frame", LIFE, Cells::Soup, [10, 10], [1_000_000, 1]),
     ("every frame", LIFE, Cells::Soup, [1000, 1000], [500, 1]),
-    ("chaos", CHAOS, Cells::Soup, [100, 100], [1_000_000, ENDS]),
-    ("chaos", "B1/S456", Cells::Soup, [23, 10_000], [50_000, ENDS]),
-    ("chaos", CHAOS, Cells::Soup, [2000, 2000], [20_000, ENDS]),
-    ("chaos", CHAOS, Cells::Soup, [10_000, 10_000], [2000, ENDS]),
-    ("freezes", "B2/S1234", Cells::Soup, [4000, 4000], [1_000_000, ENDS]),
-    ("islands", "B4/S45678", Cells::Soup, [1000, 1000], [1_000_000, ENDS]),
-    ("islands", "B1/S34", Cells::Soup, [2000, 2000], [1_000_000, ENDS]),
-    ("settles", LIFE, Cells::Soup, [1000, 1000], [1_000_000, ENDS]),
-    ("settles", LIFE, Cells::Soup, [10_000, 10_000], [1_000_000, ENDS]),
-    ("repetitive", CHAOS, Cells::Tiled, [8192, 8192], [20_000, ENDS]),
-    ("sparse", LIFE, Cells::Gliders, [9973, 10_000], [1_000_000, ENDS]),
+    ("chaos", CHAOS, Cells::Soup, [100, 100], [1_000_000, ENDS_ONLY]),
+    ("chaos", "B1/S456", Cells::Soup, [23, 10_000], [50_000, ENDS_ONLY]),
+    ("chaos", CHAOS, Cells::Soup, [2000, 2000], [20_000, ENDS_ONLY]),
+    ("chaos", CHAOS, Cells::Soup, [10_000, 10_000], [2000, ENDS_ONLY]),
+    ("freezes", "B2/S1234", Cells::Soup, [4000, 4000], [1_000_000, ENDS_ONLY]),
+    ("islands", "B4/S45678", Cells::Soup, [1000, 1000], [1_000_000, ENDS_ONLY]),
+    ("islands", "B1/S34", Cells::Soup, [2000, 2000], [1_000_000, ENDS_ONLY]),
+    ("settles", LIFE, Cells::Soup, [1000, 1000], [1_000_000, ENDS_ONLY]),
+    ("settles", LIFE, Cells::Soup, [10_000, 10_000], [1_000_000, ENDS_ONLY]),
+    ("repetitive", CHAOS, Cells::Tiled, [8192, 8192], [20_000, ENDS_ONLY]),
+    ("sparse", LIFE, Cells::Gliders, [9973, 10_000], [1_000_000, ENDS_ONLY]),
 ];
 
 pub fn torus(rule: &str, cells: Cells, [width, height]: [u64; 2]) -> Outcome<Pattern> {
@@ -60,7 +63,8 @@ pub fn torus(rule: &str, cells: Cells, [width, height]: [u64; 2]) -> Outcome<Pat
     Ok(pattern)
 }
 
-/// The seconds that a step takes with a byte for each cell, in loops that the compiler vectorises.
+/// Returns the seconds that one step of a contest `job` takes in a plain simulator, which has a byte for each cell and
+/// loops that the compiler vectorises.
 fn plain_step_seconds(job: &str) -> Outcome<f64> {
     let (header, rows) = job.split_once('\n').ok_or("no header")?;
     let numbers = header.split(' ').map(str::parse).collect::<Result<Vec<usize>, _>>()?;
@@ -88,12 +92,13 @@ fn plain_step_seconds(job: &str) -> Outcome<f64> {
     Ok(started.elapsed().as_secs_f64() / f64::from(steps))
 }
 
-/// QuickLife's time, without any output.
+/// Returns the time that bgolly's QuickLife takes for `steps` without writing anything, or "-" if it is not installed.
 fn golly(rle: &Path, steps: u64, scratch: &Path) -> Outcome<String> {
     if !is_installed("bgolly", &[]) {
         return Ok("-".into());
     }
-    Ok(best(Command::new("bgolly").args(["-q", "-q", "-m", &steps.to_string()]).arg(rle), rle, scratch)?.to_string())
+    Ok(time_best(Command::new("bgolly").args(["-q", "-q", "-m", &steps.to_string()]).arg(rle), rle, scratch)?
+        .to_string())
 }
 
 pub fn tori() -> Outcome {
@@ -106,7 +111,7 @@ pub fn tori() -> Outcome {
         let pattern = torus(rule, cells, sides)?;
         pattern.write(File::create(&job)?, lifeleap::WriteOptions::contest_job(n, m))?;
         pattern.save(&rle)?;
-        let ours = best(&mut Command::new(lifeleap()?), &job, &out)?;
+        let ours = time_best(&mut Command::new(lifeleap()?), &job, &out)?;
         let (plain, golly) = (plain_step_seconds(&fs::read_to_string(&job)?)? * n as f64, golly(&rle, n, &out)?);
         let (m, memory) =
             (if m > n { "> n".into() } else { m.to_string() }, ours.peak_mib.map_or("-".into(), |mib| mib.to_string()));
@@ -131,7 +136,7 @@ pub fn planes() -> Outcome {
         let mut pattern = Pattern::new(rule.parse()?, Topology::Plane, &Settings::default())?;
         pattern.fill_randomly(&Rect::new(0, 0, side, side), 0.5, 1)?;
         pattern.save(&rle)?;
-        let ours = best(
+        let ours = time_best(
             Command::new(lifeleap()?).args(["info", "-", "--threads", "1", "--steps", &steps.to_string()]),
             &rle,
             &out,
@@ -141,7 +146,7 @@ pub fn planes() -> Outcome {
     Ok(())
 }
 
-/// A population and a box at every few steps, beside QuickLife printing populations.
+/// Times printing a population and a bounding box every few steps, beside QuickLife printing only populations.
 pub fn series() -> Outcome {
     let (folder, examples) = (tempfile::tempdir()?, Path::new(env!("CARGO_MANIFEST_DIR")).join("examples"));
     let out = folder.path().join("out");
@@ -153,9 +158,10 @@ pub fn series() -> Outcome {
         ("switch-engine", "40000", "7"),
     ] {
         let rle = examples.join(name).with_extension("rle");
-        let ours = best(Command::new(lifeleap()?).args(["info", "-", "--steps", steps, "--every", every]), &rle, &out)?;
+        let ours =
+            time_best(Command::new(lifeleap()?).args(["info", "-", "--steps", steps, "--every", every]), &rle, &out)?;
         let golly = is_installed("bgolly", &[])
-            .then(|| best(Command::new("bgolly").args(["-m", steps, "-i", every]).arg(&rle), &rle, &out));
+            .then(|| time_best(Command::new("bgolly").args(["-m", steps, "-i", every]).arg(&rle), &rle, &out));
         println!(
             "| {name} | {steps} | {every} | {ours} | {} |",
             golly.transpose()?.map_or("-".into(), |timing| timing.to_string())

@@ -1,15 +1,15 @@
-//! Contest jobs on the GPU, beside the processor.
+//! Times contest jobs on the GPU and on the processor, and checks that their output is the same.
 
 use crate::Outcome;
 use crate::contest::{CHAOS, Cells, LIFE, torus};
-use crate::timing::{lifeleap, once};
+use crate::timing::{lifeleap, time_once};
 use lifeleap::stats::{Method, Sample, Stats};
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-/// The kind, the rule, the side, and the frames after the first.
+/// Each job's description, its rule, the side of its torus, and its number of frames after the first.
 const CASES: [(&str, &str, u64, u64); 5] = [
     ("chaos", CHAOS, 1000, 1),
     ("chaos", CHAOS, 4000, 1),
@@ -19,23 +19,24 @@ const CASES: [(&str, &str, u64, u64); 5] = [
 ];
 const FEWEST_STEPS: u64 = 100;
 const MOST_STEPS: u64 = 1_000_000;
-/// A job is made ten times as long, up to what the contest allows, until it takes the GPU so many seconds.
+/// A job is made ten times as long, again and again, until it takes the GPU this many seconds or has `MOST_STEPS`.
 const LONG_ENOUGH: f64 = 5.0;
-/// A few cores take ten minutes for the longest job.
+/// The time after which a run is stopped. A few cores take ten minutes for the longest job.
 const LIMIT: Duration = Duration::from_secs(1800);
 
-struct Bench {
+/// The paths of a job's input, its frames and its statistics.
+struct JobFiles {
     job: PathBuf,
     out: PathBuf,
     report: PathBuf,
 }
 
-impl Bench {
-    /// The seconds that the whole process takes, and its statistics.
+impl JobFiles {
+    /// Runs the job with `options`, and returns the seconds that the whole process took, and its statistics.
     fn run(&self, options: &[&str]) -> Outcome<(f64, Stats)> {
         let mut command = Command::new(lifeleap()?);
         command.args(options).arg("--stats").arg(&self.report);
-        let timing = once(command.stdin(File::open(&self.job)?).stdout(File::create(&self.out)?), LIMIT)?;
+        let timing = time_once(command.stdin(File::open(&self.job)?).stdout(File::create(&self.out)?), LIMIT)?;
         Ok((timing.seconds.ok_or("a job did not finish")?, serde_json::from_slice(&fs::read(&self.report)?)?))
     }
 
@@ -46,7 +47,7 @@ impl Bench {
     }
 }
 
-/// Over the second half of a run, when the card is open and tuned.
+/// Returns the GPU's speed over the second half of a run, by which time it has been opened and tuned.
 fn steps_a_second(stats: &Stats) -> Outcome<f64> {
     let generation = |sample: &Sample| sample.generation.parse::<f64>();
     let (samples, last) = (&stats.timeline, stats.timeline.last().ok_or("there is no timeline")?);
@@ -60,9 +61,9 @@ fn steps_a_second(stats: &Stats) -> Outcome<f64> {
 pub fn run() -> Outcome {
     let folder = tempfile::tempdir()?;
     let [job, out, report] = ["job.in", "out", "stats.json"].map(|name| folder.path().join(name));
-    let (bench, on_gpu) = (Bench { job, out, report }, ["--engine", "gpu"]);
-    fs::write(&bench.job, "1 1 1 1 2 3 3\n.\n")?;
-    let Some(adapter) = bench.run(&on_gpu).ok().and_then(|(_, stats)| stats.gpu?.adapter) else {
+    let (files, on_gpu) = (JobFiles { job, out, report }, ["--engine", "gpu"]);
+    fs::write(&files.job, "1 1 1 1 2 3 3\n.\n")?;
+    let Some(adapter) = files.run(&on_gpu).ok().and_then(|(_, stats)| stats.gpu?.adapter) else {
         println!("The GPU's table needs one, and `LIFELEAP_GPU=on ./build.sh`.");
         return Ok(());
     };
@@ -73,17 +74,17 @@ pub fn run() -> Outcome {
         let pattern = torus(rule, Cells::Soup, [side; 2])?;
         let mut n = FEWEST_STEPS;
         let (gpu, stats) = loop {
-            pattern.write(File::create(&bench.job)?, lifeleap::WriteOptions::contest_job(n, n.div_ceil(frames)))?;
-            match bench.run(&on_gpu)? {
+            pattern.write(File::create(&files.job)?, lifeleap::WriteOptions::contest_job(n, n.div_ceil(frames)))?;
+            match files.run(&on_gpu)? {
                 (seconds, _) if n < MOST_STEPS && seconds < LONG_ENOUGH => n *= 10,
                 timed => break timed,
             }
         };
-        let (speed, expected) = (steps_a_second(&stats)? * (side * side) as f64 / 1e9, bench.checksum()?);
+        let (speed, expected) = (steps_a_second(&stats)? * (side * side) as f64 / 1e9, files.checksum()?);
         print!("| {kind} | {rule} | {side} x {side} | {n} | {} | {speed:.1} | {gpu:.2} |", frames + 1);
         for options in [&[][..], &["--gpu", "off"]] {
-            print!(" {:.2} |", bench.run(options)?.0);
-            if bench.checksum()? != expected {
+            print!(" {:.2} |", files.run(options)?.0);
+            if files.checksum()? != expected {
                 return Err(format!("the output with {options:?} is not the GPU's").into());
             }
         }

@@ -1,4 +1,5 @@
-//! Times lifeleap beside plain baselines, and beside whichever peers are installed. `docs/performance.md` has results.
+//! Times lifeleap beside plain simulators, and beside whichever other Life programs are installed.
+//! `docs/performance.md` has the results. Name some parts to run only those.
 //!
 //! ```sh
 //! ./build.sh && cargo run --release --example bench \
@@ -33,7 +34,7 @@ const PARTS: [(&str, Part); 11] = [
     ("gpu", gpu::run),
 ];
 
-/// Loops over small patterns, beside lifelib.
+/// Times Python loops over small patterns, under lifeleap and under lifelib.
 fn python() -> Outcome {
     if !timing::is_installed("python3", &["-c", "import lifeleap, lifelib"]) {
         println!("The loops in Python need `pip install ./src/python python-lifelib`.");

@@ -1,14 +1,14 @@
-//! Golly's own patterns, beside bgolly, lifelib and gol_engines, which run on one thread.
+//! Times patterns from Golly's collection, beside bgolly, lifelib and gol_engines, each of which runs on one thread.
 //!
 //! Set `GOLLY_PATTERNS` to Golly's `Patterns` folder, unless that is where Debian puts it.
 
 use crate::Outcome;
-use crate::timing::{Timing, best, is_installed, lifeleap};
+use crate::timing::{Timing, is_installed, lifeleap, time_best};
 use lifeleap::{Pattern, Settings};
 use std::path::PathBuf;
 use std::process::Command;
 
-/// Each is advanced by 2 to this power.
+/// Life patterns, each with the power of 2 by which it is advanced.
 const PATTERNS: [(&str, u32); 11] = [
     ("broken-lines.mc", 22),
     ("demonoid-c512-hashlife-friendly.mc.gz", 21),
@@ -22,7 +22,7 @@ const PATTERNS: [(&str, u32); 11] = [
     ("triple-Snark-wick-extruder.rle.gz", 14),
     ("unlimited-novelty.mc", 17),
 ];
-/// Each with Golly's algorithm for it.
+/// Patterns of other rules, each with Golly's algorithm for it and the power of 2 by which it is advanced.
 const WITH_MORE_STATES: [(&str, &str, u32); 12] = [
     ("WireWorld/primes.mc", "RuleLoader", 21),
     ("Loops/SDSR-Loop.rle", "RuleLoader", 13),
@@ -39,12 +39,13 @@ const WITH_MORE_STATES: [(&str, &str, u32); 12] = [
 ];
 const LIFELIB: &str = "import sys, lifelib
 print(lifelib.load_rules('b3s23').lifetree(n_layers=1, memory=4000).load(sys.argv[1])[int(sys.argv[2])].population)";
-/// It takes its whole table at the start, so it is given a small one.
+/// The options for gol_engines. It allocates its whole table at the start, so it is given a small one.
 const GOL_ENGINES: [&str; 2] = ["--engine=hashlife-st", "--mem-limit-gib=1"];
-/// The first use of a rule compiles it.
+/// lifelib compiles a rule when it is first used, so this script is run before any timing.
 const PREPARE_LIFELIB: &str = "import lifelib; lifelib.load_rules('b3s23')";
 
-fn cell(timing: Option<&Timing>) -> String {
+/// Returns the text of a `timing` for the table.
+fn table_entry(timing: Option<&Timing>) -> String {
     timing.map_or("-".into(), |timing| format!("{timing} s, {} MiB", timing.peak_mib.unwrap_or(0)))
 }
 
@@ -70,7 +71,9 @@ pub fn states() -> Outcome {
         commands[2].args(["-a", algorithm, "-M", "4000", "-m", &steps, "-i", &steps, "-s"]).args([&rules, &file]);
         let mut cells = Vec::new();
         for (command, is_there) in commands.iter_mut().zip([true, true, is_installed("bgolly", &[])]) {
-            cells.push(cell(is_there.then(|| best(command, &file, &folder.path().join("out"))).transpose()?.as_ref()));
+            cells.push(table_entry(
+                is_there.then(|| time_best(command, &file, &folder.path().join("out"))).transpose()?.as_ref(),
+            ));
         }
         let name = file.file_stem().unwrap_or_default().display();
         println!("| {name} | {algorithm} | 2^{exponent} | {} |", cells.join(" | "));
@@ -112,7 +115,7 @@ pub fn run() -> Outcome {
             .args(GOL_ENGINES);
         let mut cells = Vec::new();
         for (command, is_there) in commands.iter_mut().zip(installed) {
-            cells.push(cell(is_there.then(|| best(command, &file, &out)).transpose()?.as_ref()));
+            cells.push(table_entry(is_there.then(|| time_best(command, &file, &out)).transpose()?.as_ref()));
         }
         println!("| {} | 2^{exponent} | {} |", name.split('.').next().unwrap_or(name), cells.join(" | "));
     }

@@ -1,9 +1,9 @@
-//! Random jobs, to find those on which `auto` is the slow choice.
+//! Runs random jobs, and lists those on which `auto` is slower than the best fixed engine.
 //!
 //! `LIFELEAP_JOBS=FIRST..END` picks the jobs by their seeds.
 
 use crate::Outcome;
-use crate::timing::{lifeleap, once};
+use crate::timing::{lifeleap, time_once};
 use fastrand::Rng;
 use lifeleap::{Pattern, Rect, Rule, Settings, Size, Topology};
 use std::fs::File;
@@ -12,11 +12,12 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 const FIXED_ENGINES: [&str; 3] = ["tiles", "dense", "hashlife"];
-/// `auto` may take so many times the best fixed engine's time, and so many seconds more.
+/// `auto` is too slow if it takes more than the best fixed engine's time multiplied by the first number, plus the
+/// second number of seconds.
 const ALLOWED: (f64, f64) = (1.25, 0.02);
 /// A job that no fixed engine does in this time is made shorter.
 const LONGEST_JOB: Duration = Duration::from_millis(600);
-/// A job is listed only if it is over in each of this many rounds.
+/// A job is listed only if `auto` is too slow in each of this many rounds.
 const ROUNDS: usize = 4;
 
 const RULES: [&str; 14] = [
@@ -51,8 +52,8 @@ struct Job {
     pattern: Pattern,
 }
 
-/// Evenly spread over the orders of magnitude.
-fn between(random: &mut Rng, least: u64, most: u64) -> u64 {
+/// Returns a random number from `least` to `most`, with every order of magnitude equally likely.
+fn log_uniform(random: &mut Rng, least: u64, most: u64) -> u64 {
     (least as f64 * (most as f64 / least as f64).powf(random.f64())) as u64
 }
 
@@ -62,9 +63,9 @@ fn random_rule(random: &mut Rng) -> String {
     if random.u8(..4) == 0 { contest } else { RULES[random.usize(..RULES.len())].into() }
 }
 
-/// Draws copies of a shape at random places, and returns its name.
+/// Draws copies of a shape at random places in `area`, and returns a description of them.
 fn scatter(pattern: &mut Pattern, area: &Rect, [width, height]: [u64; 2], random: &mut Rng) -> Outcome<String> {
-    let ((name, text), count) = (SHAPES[random.usize(..SHAPES.len())], between(random, 1, 100));
+    let ((name, text), count) = (SHAPES[random.usize(..SHAPES.len())], log_uniform(random, 1, 100));
     let shape = Pattern::read(text.as_bytes(), &Settings::default())?;
     for _ in 0..count {
         let (left, top) = (&area.x + random.u64(..width), &area.y + random.u64(..height));
@@ -75,11 +76,11 @@ fn scatter(pattern: &mut Pattern, area: &Rect, [width, height]: [u64; 2], random
     Ok(format!("{count} {name}"))
 }
 
-fn draw(seed: u64) -> Outcome<Job> {
+fn random_job(seed: u64) -> Outcome<Job> {
     let random = &mut Rng::with_seed(seed);
-    let width = between(random, 16, 4000);
+    let width = log_uniform(random, 16, 4000);
     let sides @ [_, height] =
-        [width, if random.u8(..4) == 0 { between(random, 16, 4000) } else { width + random.u64(..2) }];
+        [width, if random.u8(..4) == 0 { log_uniform(random, 16, 4000) } else { width + random.u64(..2) }];
     let size = Size::new(width, height)?;
     let topology =
         [Topology::Plane, Topology::Plane, Topology::Torus(size), Topology::Torus(size), Topology::Bounded(size)]
@@ -99,7 +100,7 @@ fn draw(seed: u64) -> Outcome<Job> {
         }
         _ => pattern.fill_randomly(&area, [0.05, 0.3, 0.5][random.usize(..3)], seed).map(|()| "a soup".to_owned())?,
     };
-    let (steps, gap) = (between(random, 100, 1_000_000_000), random.bool().then(|| between(random, 1, 10_000)));
+    let (steps, gap) = (log_uniform(random, 100, 1_000_000_000), random.bool().then(|| log_uniform(random, 1, 10_000)));
     let is_contest = random.bool() && pattern.check_format(lifeleap::Format::Contest).is_ok();
     Ok(Job {
         description: format!("{rule}, {cells} in {width} x {height}, {topology}"),
@@ -125,15 +126,16 @@ impl Job {
         if self.is_contest { Vec::new() } else { info.collect() }
     }
 
-    /// Infinite if it fails, as for lack of memory, or is stopped at the limit.
+    /// Returns the seconds that the job takes on `engine`. That is infinite if the job fails, or is stopped at `limit`.
     fn seconds(&self, engine: &str, input: &Path, limit: Duration) -> Outcome<f64> {
         let mut command = Command::new(lifeleap()?);
         command.args(self.arguments()).args(["--engine", engine, "--max-memory", "2GiB"]);
         command.stdin(File::open(input)?).stdout(Stdio::null()).stderr(Stdio::null());
-        Ok(once(&mut command, limit).ok().and_then(|timing| timing.seconds).unwrap_or(f64::INFINITY))
+        Ok(time_once(&mut command, limit).ok().and_then(|timing| timing.seconds).unwrap_or(f64::INFINITY))
     }
 
-    /// The fastest fixed engine and its time, once the job has been made short enough for one.
+    /// Returns the fastest fixed engine and its time. The job is shortened until some engine finishes within
+    /// `LONGEST_JOB`.
     fn best_fixed(&mut self, input: &Path) -> Outcome<(&'static str, f64)> {
         loop {
             self.write(input)?;
@@ -157,7 +159,7 @@ pub fn run() -> Outcome {
     let (input, mut listed, mut ratios) = (folder.path().join("job"), 0, Vec::new());
     println!("| seed | job | run as | steps | every | auto s | best fixed s |\n|--:|---|---|--:|--:|--:|--:|");
     for seed in seeds {
-        let mut job = draw(seed)?;
+        let mut job = random_job(seed)?;
         let (engine, mut fixed) = job.best_fixed(&input)?;
         let (mut auto, mut rounds) = (job.seconds("auto", &input, 10 * LONGEST_JOB)?, 1);
         ratios.push(auto / fixed);

@@ -1,4 +1,4 @@
-//! Each kind of rule on each engine, on one thread, in chaos that nothing can skip.
+//! Times each kind of rule on each engine, on one thread. The cells are chaotic, so no engine can skip any work.
 
 use crate::Outcome;
 use lifeleap::{Engine, Pattern, Rule, Settings, Size, Topology};
@@ -20,11 +20,11 @@ const RULES: [(&str, &str); 13] = [
     ("the same, in a circle", "R5,C0,M1,S27..47,B27..36,NC"),
 ];
 const SIDE: u64 = 1024;
-/// Life has not begun to settle by then.
+/// The steps that are timed. They are few enough that a Life soup has not begun to settle.
 const STEPS: u64 = 192;
 const ROUNDS: usize = 9;
 
-/// Billions of cells a second, in the best round.
+/// Returns the billions of cells a second that `engine` steps under `rule`, in the best of the rounds.
 fn speed(rule: &str, engine: Engine) -> Outcome<f64> {
     let (mut settings, size) = (Settings::default(), Size::new(SIDE, SIDE)?);
     (settings.engine, settings.threads) = (engine, 1.try_into().ok());

@@ -23,7 +23,7 @@ TARGETS = ["xs4_33", "xs6_696", "xs7_2596", "xs5_253", "xs4_252", "xs8_6996", "x
 
 
 def targets(tree: Any) -> Iterator[object]:
-    """A glider at each small object, on each lane, for 256 steps."""
+    """Sends a glider at each small object, on each lane, and runs it for 256 steps."""
     glider = tree.pattern(GLIDER)
     for code, turn, lane, phase in itertools.product(TARGETS, TURNS, range(-12, 13), range(4)):
         after = (tree.pattern(code)(turn) + glider[phase](lane - 12, -12))[256]
@@ -31,7 +31,7 @@ def targets(tree: Any) -> Iterator[object]:
 
 
 def salvos(tree: Any) -> Iterator[object]:
-    """Three gliders at random, for 512 steps, and whether they have settled."""
+    """Runs three random gliders for 512 steps, and asks whether they have settled."""
     chance, glider = random.Random(1), tree.pattern(GLIDER)
     for _ in range(5000):
         salvo = tree.pattern()
@@ -42,7 +42,7 @@ def salvos(tree: Any) -> Iterator[object]:
 
 
 def steps(tree: Any) -> Iterator[object]:
-    """Random patterns of 5 x 5, watched at each of 50 steps."""
+    """Counts the cells of random 5 x 5 patterns at each of 50 steps."""
     chance = random.Random(2)
     for _ in range(2000):
         pattern = tree.pattern("$".join("".join(chance.choices("bo", k=5)) for _ in range(5)) + "!")
@@ -52,7 +52,7 @@ def steps(tree: Any) -> Iterator[object]:
 
 
 def soups(tree: Any) -> Iterator[object]:
-    """Soups of 16 x 16, for 4096 steps."""
+    """Runs soups of 16 x 16 for 4096 steps."""
     chance = random.Random(3)
     for _ in range(1000):
         soup = tree.pattern("$".join("".join(chance.choices("bo", k=16)) for _ in range(16)) + "!")
@@ -60,7 +60,7 @@ def soups(tree: Any) -> Iterator[object]:
 
 
 def censuses(tree: Any) -> Iterator[object]:
-    """The apgcode of each part of what gliders leave of small objects."""
+    """Sends gliders at small objects, and finds the apgcode of each part of what is left."""
     glider = tree.pattern(GLIDER)
     for code, turn, lane in itertools.product(TARGETS, TURNS, range(-8, 9)):
         after = (tree.pattern(code)(turn) + glider(lane - 12, -12))[1024]
@@ -70,7 +70,7 @@ def censuses(tree: Any) -> Iterator[object]:
 
 
 def edits(tree: Any) -> Iterator[object]:
-    """Setting cells, cropping, and finding and replacing blocks."""
+    """Sets cells, crops, and finds and replaces blocks."""
     chance, block, beehive = random.Random(4), tree.pattern("2o$2o!"), tree.pattern("xs6_696")
     for _ in range(1000):
         pattern = tree.pattern("b2o$2o$bo!")[chance.randrange(300)]
@@ -81,7 +81,7 @@ def edits(tree: Any) -> Iterator[object]:
 
 
 def strides(tree: Any) -> Iterator[object]:
-    """A gun and a methuselah, each advanced again and again as it grows."""
+    """Advances a gun and a methuselah again and again as they grow."""
     for text, stride, count in (GUN, 1, 20_000), (GUN, 30, 2000), (ACORN, 256, 1000):
         pattern = tree.pattern(text)
         for _ in range(count):

@@ -1,4 +1,4 @@
-//! Small soups, each made, run until it has settled, and taken apart, on one thread.
+//! Times making small soups, running each until it has settled, and taking its census, on one thread.
 
 use crate::Outcome;
 use lifeleap::{Evidence, Pattern, Rect, Rule, Settings, Topology};

@@ -1,4 +1,5 @@
-//! The multi-species engine beside the direct algorithm, in which each being marks the cells that see it.
+//! Times multi-species Life beside the direct algorithm, in which each live cell adds to the tallies of the cells that
+//! see it.
 
 use crate::Outcome;
 use lifeleap::{Pattern, Rule, Settings, Size, Species, Topology, Viewport};
@@ -6,12 +7,12 @@ use std::num::NonZeroUsize;
 use std::time::Instant;
 
 const SIDE: usize = 2048;
-/// A vacant margin takes the marks that fall outside.
+/// The width of an empty margin around the world, which takes the additions that fall outside it.
 const MARGIN: usize = 3;
 const STRIDE: usize = SIDE + 2 * MARGIN;
 const STEPS: u32 = 100;
 
-/// The states of a world, with the margin.
+/// Returns the states of a `world` and its margin, in reading order.
 fn field_of(world: &Pattern) -> Vec<u8> {
     let corner = -((STRIDE / 2) as i64);
     world
@@ -23,6 +24,8 @@ fn field_of(world: &Pattern) -> Vec<u8> {
         .collect()
 }
 
+/// Advances `field` by one step of the direct algorithm. `tallies` is scratch space, with a count for each cell and
+/// species.
 fn mark_and_tally(field: &mut [u8], list: &[Species], tallies: &mut [u8]) {
     let marks = |species: &Species| {
         species.neighbourhood.offsets().map(|[dx, dy]| -(isize::from(dy) * STRIDE as isize + isize::from(dx))).collect()

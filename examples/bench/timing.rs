@@ -1,4 +1,4 @@
-//! Whole processes, timed by the wall clock.
+//! Times whole processes by the wall clock.
 
 use crate::Outcome;
 use std::fmt;
@@ -11,12 +11,13 @@ use std::time::{Duration, Instant};
 /// A program is run again until it has taken this long in all, and its best time counts.
 const BUDGET: Duration = Duration::from_secs(3);
 const MOST_RUNS: usize = 5;
+/// The time after which a run is stopped.
 const LIMIT: Duration = Duration::from_secs(15);
 
 pub struct Timing {
-    /// `None` if it was stopped at the limit.
+    /// The time that the run took, or `None` if it was stopped at the limit.
     pub seconds: Option<f64>,
-    /// Sampled on Linux, so a run of a few milliseconds has none.
+    /// The most memory that the run was seen to use. It is sampled, and only on Linux, so a very short run has none.
     pub peak_mib: Option<u64>,
 }
 
@@ -26,28 +27,33 @@ impl fmt::Display for Timing {
     }
 }
 
-/// The command that `./build.sh` puts beside the examples.
+/// Returns the path of the command that `./build.sh` has built.
 pub fn lifeleap() -> Outcome<PathBuf> {
     let path = std::env::current_exe()?.with_file_name("../lifeleap").with_extension(std::env::consts::EXE_EXTENSION);
     if path.exists() { Ok(path) } else { Err("run ./build.sh first, and this with --release".into()) }
 }
 
+/// Returns whether `program` can be started and, if there are any `arguments`, whether it succeeds with them.
 pub fn is_installed(program: &str, arguments: &[&str]) -> bool {
     Command::new(program).args(arguments).output().is_ok_and(|output| arguments.is_empty() || output.status.success())
 }
 
-/// Standard input comes from `input`, and standard output goes to `output`.
-pub fn best(command: &mut Command, input: &Path, output: &Path) -> Outcome<Timing> {
+/// Runs `command` a few times, reading from `input` and writing to `output`. Returns its best time and its highest
+/// peak.
+pub fn time_best(command: &mut Command, input: &Path, output: &Path) -> Outcome<Timing> {
     let (started, mut runs) = (Instant::now(), Vec::new());
     while runs.is_empty() || (runs.len() < MOST_RUNS && started.elapsed() < BUDGET) {
-        runs.push(once(command.stdin(File::open(input)?).stdout(File::create(output)?).stderr(Stdio::null()), LIMIT)?);
+        runs.push(time_once(
+            command.stdin(File::open(input)?).stdout(File::create(output)?).stderr(Stdio::null()),
+            LIMIT,
+        )?);
     }
     let seconds = runs.iter().filter_map(|run| run.seconds).reduce(f64::min);
     Ok(Timing { seconds, peak_mib: runs.iter().filter_map(|run| run.peak_mib).max() })
 }
 
-/// One run, which is stopped at a limit.
-pub fn once(command: &mut Command, limit: Duration) -> Outcome<Timing> {
+/// Runs `command` once, and stops it if it takes longer than `limit`.
+pub fn time_once(command: &mut Command, limit: Duration) -> Outcome<Timing> {
     let started = Instant::now();
     let mut child = command.spawn()?;
     let (id, (finished, signal)) = (child.id(), channel::<()>());

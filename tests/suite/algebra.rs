@@ -1,14 +1,18 @@
-//! Cutting, moving, turning, combining, comparing and finding, against maps of cells.
+//! Checks cutting, moving, turning, combining, comparing and finding against the same operations on plain maps of
+//! cells.
 
-use crate::cells::*;
+use crate::common::*;
 use fastrand::Rng;
 use lifeleap::{BigInt, BigUint, Engine, Format, Operation, Pattern, Rect, Settings, Transform, Workspace};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// The state of each live cell, by its (x, y).
 pub type States = BTreeMap<(i64, i64), u8>;
 
+/// Whether an operation keeps a cell, given whether it is alive in each of the two patterns.
 type Keeps = fn(bool, bool) -> bool;
 
+/// Some rules, each with its number of states.
 pub const RULES: [(&str, u8); 4] = [("B3/S23", 2), ("345/2/4", 4), ("WireWorld", 4), ("12/34/11", 11)];
 
 pub fn states(pattern: &Pattern) -> States {
@@ -21,7 +25,7 @@ pub fn pattern_of(rule: &str, cells: &States) -> Pattern {
     pattern
 }
 
-/// A few patches, some of them across the edges of leaves and some far apart.
+/// Returns a few random patches of cells, some of them across the edges of leaves and some far apart.
 fn scattered(random: &mut Rng, states: u8) -> States {
     let mut cells = States::new();
     for _ in 0..random.usize(0..4) {
@@ -53,8 +57,9 @@ pub fn mapped(cells: &States, map: impl Fn((i64, i64)) -> (i64, i64)) -> States 
     cells.iter().map(|(&cell, &state)| (map(cell), state)).collect()
 }
 
-/// As it is, with the origin that a macrocell file has, or in a workspace.
-pub fn in_some_form(pattern: Pattern, workspace: &Workspace, random: &mut Rng) -> Pattern {
+/// Returns `pattern` in a random one of the forms in which it can be stored. It may have been through a macrocell file,
+/// which aligns its tree differently, and it may be in `workspace`.
+pub fn stored_at_random(pattern: Pattern, workspace: &Workspace, random: &mut Rng) -> Pattern {
     let pattern = if random.bool() { read(written(&pattern, Format::Macrocell)) } else { pattern };
     if random.bool() { workspace.adopt(&pattern).unwrap() } else { pattern }
 }
@@ -66,7 +71,7 @@ fn the_algebra_agrees_with_maps_of_cells() {
         let mut random = Rng::with_seed(seed);
         let (rule, count) = RULES[seed as usize % RULES.len()];
         let [a, b] = [(); 2].map(|()| scattered(&mut random, count));
-        let [first, second] = [&a, &b].map(|cells| in_some_form(pattern_of(rule, cells), &workspace, &mut random));
+        let [first, second] = [&a, &b].map(|cells| stored_at_random(pattern_of(rule, cells), &workspace, &mut random));
         assert_eq!((states(&first), first == second, first == first.clone()), (a.clone(), a == b, true), "seed {seed}");
 
         let (x, y, width, height) = (random.i64(-70..70), random.i64(-70..70), random.i64(1..99), random.i64(1..99));
@@ -185,7 +190,7 @@ fn a_small_pattern_is_found_wherever_looking_at_every_place_finds_it() {
                 expected.extend((around == *shape).then(|| (BigInt::from(x), BigInt::from(y), Transform::ALL[index])));
             }
         }
-        let large = in_some_form(pattern_of(rule, &large), &Workspace::new(&Settings::default()), &mut random);
+        let large = stored_at_random(pattern_of(rule, &large), &Workspace::new(&Settings::default()), &mut random);
         let mut found: Vec<_> = large
             .find(&pattern_of(rule, &small), Transform::ALL)
             .unwrap()

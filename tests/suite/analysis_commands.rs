@@ -1,7 +1,7 @@
-//! The commands that say what a pattern is, and take it apart.
+//! Tests the commands and options that say what a pattern is, cut it, combine it, compare it and search it.
 
-use crate::cells::GLIDER;
-use crate::support::*;
+use crate::cli_support::*;
+use crate::common::GLIDER;
 use serde_json::json;
 
 const GUN: &str = "examples/gosper-gun.rle";

@@ -1,8 +1,8 @@
-//! `run`, `info`, `period` and `soup`, end to end.
+//! Tests the commands `run`, `info`, `period` and `soup`, end to end.
 
-use crate::cells::{self, GLIDER, cells_of, read};
+use crate::cli_support::{LIFELEAP, json, lifeleap, printed, refusal};
+use crate::common::{self, GLIDER, cells_of, read};
 use crate::pictures::Image;
-use crate::support::{LIFELEAP, json, lifeleap, printed, refusal};
 use serde_json::json;
 use std::fs;
 
@@ -145,7 +145,7 @@ fn a_bad_request_gets_one_line_and_exit_code_2() {
 }
 
 #[test]
-fn what_is_lost_is_warned_of() {
+fn the_command_warns_when_a_file_loses_information() {
     let warning = |arguments, input: &str| {
         String::from_utf8(lifeleap(arguments).write_stdin(input).assert().success().get_output().stderr.clone())
             .unwrap()
@@ -181,15 +181,18 @@ fn checkpoints_are_whole_after_a_kill_and_ctrl_c_saves_too() {
         fs::write(&start, printed("soup 300x300 --rule B2/S23:T300,300", "")).unwrap();
         let mut command = std::process::Command::new(LIFELEAP);
         command.args(["run", "--steps", "1e15", "--checkpoint", "1ms", "-o"]).args([&path, &start]);
-        let child = crate::support::heeding_signals(&mut command).stderr(std::process::Stdio::piped()).spawn().unwrap();
-        crate::support::wait_until("a checkpoint", || {
+        let child = crate::cli_support::with_default_signals(&mut command)
+            .stderr(std::process::Stdio::piped())
+            .spawn()
+            .unwrap();
+        crate::cli_support::wait_until("a checkpoint", || {
             fs::read_to_string(&path).is_ok_and(|text| text.contains("Gen="))
         });
         std::process::Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
         let ended = child.wait_with_output().unwrap();
         let (saved, mut straight) = (read(fs::read(&path).unwrap()), read(fs::read(&start).unwrap()));
         straight.advance(saved.generation().clone()).unwrap();
-        assert_eq!(cells::written(&saved, lifeleap::Format::Rle), cells::written(&straight, lifeleap::Format::Rle));
+        assert_eq!(common::written(&saved, lifeleap::Format::Rle), common::written(&straight, lifeleap::Format::Rle));
         if signal == "-INT" {
             assert_eq!(ended.status.code(), Some(1));
             assert!(
@@ -207,8 +210,8 @@ fn an_output_that_cannot_be_written_is_an_error_and_is_found_before_the_run() {
         ("--steps 1e15 --rule B2/S -o /proc/out.rle", "cannot write /proc/out.rle"),
     ] {
         let folder = tempfile::tempdir().unwrap();
-        let mut run = crate::support::lifeleap_in(&folder, &format!("run - {arguments}"));
-        assert!(crate::support::messages(run.write_stdin(GLIDER), 1).contains(cause));
+        let mut run = crate::cli_support::lifeleap_in(&folder, &format!("run - {arguments}"));
+        assert!(crate::cli_support::messages(run.write_stdin(GLIDER), 1).contains(cause));
     }
 }
 

@@ -1,4 +1,5 @@
-//! Between the crate's patterns and the naive simulator's boards.
+//! What many tests use: settings, reading and writing, random two-state rules, and conversions to and from the oracle's
+//! boards.
 
 use crate::naive::Board;
 use base64::Engine as _;
@@ -14,6 +15,7 @@ pub type Cells = BTreeSet<(i64, i64)>;
 pub const ENGINES: [Engine; 5] = [Engine::Hashlife, Engine::Streamlife, Engine::Dense, Engine::Tiles, Engine::Auto];
 pub const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!";
 
+/// Returns the default settings, after `change`.
 pub fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
     let mut settings = Settings::default();
     change(&mut settings);
@@ -26,7 +28,8 @@ pub fn every_engine_and_isa() -> impl Iterator<Item = Settings> {
         .flat_map(|engine| Isa::available().map(move |isa| settings(|all| (all.engine, all.isa) = (engine, isa))))
 }
 
-/// A fixed engine takes every step that is not part of a skipped cycle. StreamLife leaves some jumps to Hashlife.
+/// Asserts that `engine` took every step that was not part of a skipped cycle. StreamLife may leave some jumps to
+/// Hashlife, and `Auto` may use any engine.
 pub fn assert_ran(engine: Engine, stats: &Stats) {
     let used = stats.engines.iter().map(|used| used.engine).filter(|&method| method != Method::Cycle);
     let names: Vec<String> = used.map(|method| format!("{method:?}")).collect();
@@ -43,6 +46,7 @@ pub fn read(text: impl AsRef<[u8]>) -> Pattern {
         .unwrap_or_else(|error| panic!("{error}:\n{}", String::from_utf8_lossy(text.as_ref())))
 }
 
+/// Returns the message with which reading `text` fails.
 pub fn refusal(text: impl AsRef<[u8]>) -> String {
     Pattern::read(text.as_ref(), &Settings::default()).unwrap_err().to_string()
 }
@@ -64,32 +68,33 @@ pub fn cells_of(pattern: &Pattern) -> Cells {
     String::from_utf8_lossy(&text).lines().filter(|line| !line.starts_with('#')).map(cell).collect()
 }
 
-/// The cells that differ from `background`, with the board centred on the origin as a finite grid is.
+/// Returns the cells that differ from `background`, with the board centred on the origin as a finite grid is.
 pub fn centred(board: &Board, background: bool) -> Cells {
     let all = (0..board.width).flat_map(|x| (0..board.height).map(move |y| (x, y)));
     let place = |(x, y): (usize, usize)| (x as i64 - board.width as i64 / 2, y as i64 - board.height as i64 / 2);
     all.filter(|&(x, y)| board.get(x, y) != background).map(place).collect()
 }
 
-/// An RLE, without counts, of a board centred on the origin.
+/// Returns an RLE of `board`, with no run counts, centred on the origin.
 pub fn rle_of(board: &Board, rule: &str) -> String {
     let (width, height, body) =
         (board.width, board.height, board.text().replace('.', "b").replace('#', "o").replace('\n', "$\n"));
     format!("#CXRLE Pos=-{},-{}\nx = {width}, y = {height}, rule = {rule}\n{body}!\n", width / 2, height / 2)
 }
 
-/// A rule's spelling, and its outcome for each neighbourhood read as a binary number.
-pub struct AnyRule {
+/// A two-state rule on 3 x 3 cells: its spelling, and its outcome for each neighbourhood read as a binary number.
+pub struct TwoStateRule {
     pub spelling: String,
     pub outcomes: Vec<bool>,
 }
 
-impl AnyRule {
-    /// Totalistic on one of the three neighbourhoods, or an arbitrary table. About a third have B0.
+impl TwoStateRule {
+    /// Returns a totalistic rule on one of the three neighbourhoods, or an arbitrary table. About a third of them have
+    /// B0.
     pub fn random(random: &mut Rng) -> Self {
         let Some(&(suffix, mask)) = [("", 0o757), ("", 0o757), ("H", 0o653), ("V", 0o252)].get(random.usize(..5))
         else {
-            // Half of these are a rule that counts, with a few exceptions.
+            // Half of these tables are a totalistic rule with only a few exceptions.
             let (odds, sums) = (random.choice([3, 30]).unwrap(), random.u32(..));
             let outcomes: Vec<bool> = (0..512u32)
                 .map(|cells| (sums >> (cells.count_ones() + (cells & 16)) & 1 == 1) != (random.u8(..odds) == 0))
@@ -110,7 +115,7 @@ impl AnyRule {
         Self { outcomes: (0..512).map(lives).collect(), spelling: format!("B{birth}/S{survival}{suffix}") }
     }
 
-    /// An arbitrary table over the hexagonal or the von Neumann neighbourhood, which has a shorter spelling.
+    /// Returns an arbitrary table over the hexagonal or the von Neumann neighbourhood, which has a shorter spelling.
     pub fn short_map(random: &mut Rng) -> Self {
         let mask: usize = random.choice([0o673, 0o272]).unwrap();
         let bytes = Vec::from_iter((0..1 << mask.count_ones() >> 3).map(|_| random.u8(..)));
@@ -127,7 +132,7 @@ impl AnyRule {
         self.outcomes[cells.as_flattened().iter().fold(0, |index, &alive| 2 * index + usize::from(alive))]
     }
 
-    /// The cells that it counts, in the same bits.
+    /// Returns a mask of the neighbours that the rule looks at, with the same bits as an index into `outcomes`.
     pub fn neighbourhood(&self) -> u32 {
         match self.spelling.as_bytes() {
             [b'B', .., b'H'] => 0o653,
@@ -138,6 +143,7 @@ impl AnyRule {
         }
     }
 
+    /// Returns whether empty space is alive at `generation`.
     pub fn background(&self, generation: u64) -> bool {
         self.outcomes[0] && (self.outcomes[511] || generation % 2 == 1)
     }

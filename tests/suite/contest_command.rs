@@ -1,6 +1,6 @@
-//! `lifeleap < in`, end to end.
+//! Tests the contest's job as the command runs it, with `lifeleap < input`.
 
-use crate::support::{LIFELEAP, lifeleap, printed, refusal};
+use crate::cli_support::{LIFELEAP, lifeleap, printed, refusal};
 use std::io::{Read, Write};
 use std::process::{Command, Stdio};
 

@@ -1,6 +1,6 @@
-//! Every engine, on every instruction set, against the naive simulator.
+//! Checks the contest's job against the oracle, on every engine and instruction set.
 
-use crate::cells::ENGINES;
+use crate::common::ENGINES;
 use crate::naive::{Board, contest_rule};
 use lifeleap::contest::{Frames, Job};
 use lifeleap::stats::Stats;
@@ -10,6 +10,7 @@ pub const LIFE: [u8; 3] = [2, 3, 3];
 pub const CHAOS: [u8; 3] = [2, 3, 2];
 pub const GLIDER: [&str; 3] = [".#.", "..#", "###"];
 
+/// A contest job. `rule` is the contest's A, B and C, `n` is the number of steps, and `m` is the gap between frames.
 pub struct Case<'a> {
     board: &'a Board,
     rule: [u8; 3],
@@ -62,7 +63,7 @@ impl Case<'_> {
         let check = |settings: Settings| {
             let (text, stats) = self.run_with_stats(&settings);
             assert!(text == expected, "{} with {settings:?}", self.header());
-            crate::cells::assert_ran(settings.engine, &stats);
+            crate::common::assert_ran(settings.engine, &stats);
             stats
         };
         all_settings.into_iter().map(check).collect()
@@ -80,13 +81,13 @@ impl Case<'_> {
     }
 }
 
-/// All 414, with two ways of saying that nothing survives.
+/// Returns all 414 rules of the contest, with two ways of saying that nothing survives.
 pub fn contest_rules() -> impl Iterator<Item = [u8; 3]> {
     let survivals = (0..9).flat_map(|a| (a..9).map(move |b| (a, b))).chain([(1, 0), (8, 3)]);
     survivals.flat_map(|(a, b)| (0..9).map(move |c| [a, b, c]))
 }
 
-/// A gradient of density reaches every neighbour count.
+/// Returns a soup that gets denser from west to east, so that every count of neighbours occurs in it.
 pub fn gradient(width: usize, height: usize) -> Board {
     let mut random = fastrand::Rng::with_seed(1);
     Board::from_fn(width, height, |x, _| random.usize(..width) < x)
@@ -177,7 +178,7 @@ fn auto_agrees_with_dense_on_long_runs() {
 }
 
 #[test]
-fn constant_collection_changes_nothing() {
+fn constant_garbage_collection_changes_no_cell() {
     let policies = [GcPolicy::DropAll, GcPolicy::KeepLive, GcPolicy::KeepUseful];
     let cramped =
         policies.into_iter().flat_map(|gc| [64 << 10, 200 << 10].map(|bytes| (gc, bytes))).map(|(gc, bytes)| {
@@ -194,7 +195,7 @@ fn constant_collection_changes_nothing() {
 #[test]
 fn an_interrupted_job_goes_on_where_it_stopped_and_a_finished_one_is_refused() {
     use lifeleap::{Error, Settings, contest::Job};
-    // The blinker's frames are soon replayed from a film of its cycle, and the glider's only after a long one.
+    // The blinker's cycle is soon recorded and its frames replayed. The glider's cycle takes much longer to record.
     for rows in [".....\n.###.\n.....\n.....\n.....\n", ".#...\n..#..\n###..\n.....\n.....\n"] {
         let (input, settings) = (format!("5 5 200001 3 2 3 3\n{rows}"), Settings::default());
         let (mut whole, mut pieces, mut runs) = (Vec::new(), Vec::new(), 0);
@@ -226,8 +227,8 @@ fn rows_that_are_read_in_pieces_may_be_untidy_but_not_wrong() {
         let job = |rows: [&str; 2]| format!("{width} 2 1 1 2 3 3\n{}", rows.concat());
         let tidy = job([&format!("{row}\n"); 2].map(String::as_str));
         let untidy = job([&format!(" \t {row}  \r\n \r\n"), &row]);
-        assert!(crate::cells::written(&crate::cells::read(untidy), lifeleap::Format::Contest) == tidy, "{width}");
-        let refusal = crate::cells::refusal(job([&format!("{row} #\n"), &row]));
+        assert!(crate::common::written(&crate::common::read(untidy), lifeleap::Format::Contest) == tidy, "{width}");
+        let refusal = crate::common::refusal(job([&format!("{row} #\n"), &row]));
         assert!(refusal.contains(&format!("line 2, column {}: ' ' is not a cell", width + 1)), "{refusal}");
     }
 }

@@ -1,6 +1,6 @@
-//! Every engine, on every topology and kind of rule, against the naive simulator.
+//! Checks every engine against the oracle, on planes, tori and bounded planes, under every kind of two-state rule.
 
-use crate::cells::*;
+use crate::common::*;
 use crate::naive::{self, Board};
 use fastrand::Rng;
 use lifeleap::{
@@ -10,8 +10,9 @@ use lifeleap::{
 use std::ops::ControlFlow;
 use strum::VariantNames;
 
-/// The cells that differ from the background after each of some numbers of steps. `grid` is "", "T" or "P".
-fn naive_run(soup: &Board, rule: &AnyRule, grid: &str, stops: &[u64]) -> Vec<Cells> {
+/// Returns the cells that differ from the background after each of the `stops`, which are numbers of further steps.
+/// `grid` is "" for the plane, "T" for a torus or "P" for a bounded plane.
+fn naive_run(soup: &Board, rule: &TwoStateRule, grid: &str, stops: &[u64]) -> Vec<Cells> {
     let margin = match grid {
         "T" => 0,
         "P" => 1,
@@ -36,7 +37,15 @@ fn naive_run(soup: &Board, rule: &AnyRule, grid: &str, stops: &[u64]) -> Vec<Cel
     stops.iter().map(run).collect()
 }
 
-fn check(soup: &Board, rule: &AnyRule, grid: &str, stops: &[u64], settings: impl Iterator<Item = Settings>) -> u64 {
+/// Asserts that `soup` evolves as the oracle says under each of the `settings`. Returns the fewest collections of any
+/// run.
+fn check(
+    soup: &Board,
+    rule: &TwoStateRule,
+    grid: &str,
+    stops: &[u64],
+    settings: impl Iterator<Item = Settings>,
+) -> u64 {
     let suffix = if grid.is_empty() { String::new() } else { format!(":{grid}{},{}", soup.width, soup.height) };
     let (text, expected) = (rle_of(soup, &format!("{}{suffix}", rule.spelling)), naive_run(soup, rule, grid, stops));
     let collections = settings.map(|settings| {
@@ -61,7 +70,7 @@ fn check(soup: &Board, rule: &AnyRule, grid: &str, stops: &[u64], settings: impl
 fn any_rule_on_any_topology_evolves_as_its_definition_says() {
     for seed in 0..150 {
         let mut random = Rng::with_seed(seed);
-        let (rule, grid) = (AnyRule::random(&mut random), ["", "T", "P"][seed as usize % 3]);
+        let (rule, grid) = (TwoStateRule::random(&mut random), ["", "T", "P"][seed as usize % 3]);
         let [width, height] = [(); 2].map(|()| random.choice([1, 2, 5, 16, 31, 32, 33, 63, 64, 65, 100, 128]).unwrap());
         let stops = [1, random.u64(1..20), if grid.is_empty() { 64 } else { random.u64(200..400) }];
         check(&Board::soup(width, height, seed), &rule, grid, &stops, every_engine_and_isa());
@@ -72,7 +81,7 @@ fn any_rule_on_any_topology_evolves_as_its_definition_says() {
 fn no_knob_of_hashlife_changes_the_cells() {
     for seed in 0..90 {
         let mut random = Rng::with_seed(seed);
-        let (rule, grid) = (AnyRule::random(&mut random), ["", "T", "P"][seed as usize % 3]);
+        let (rule, grid) = (TwoStateRule::random(&mut random), ["", "T", "P"][seed as usize % 3]);
         let soup = Board::soup(random.usize(1..90), random.usize(1..90), seed);
         let stops = [1, random.u64(1..20), if grid.is_empty() { 40 } else { random.u64(100..200) }];
         let knobs =
@@ -93,8 +102,8 @@ fn no_knob_of_hashlife_changes_the_cells() {
 }
 
 #[test]
-fn constant_collection_changes_nothing() {
-    let life = AnyRule {
+fn constant_garbage_collection_changes_no_cell() {
+    let life = TwoStateRule {
         spelling: "Life".into(),
         outcomes: (0..512u32)
             .map(|cells| cells.count_ones() == 3 || cells & 16 != 0 && cells.count_ones() == 4)
@@ -115,7 +124,7 @@ fn constant_collection_changes_nothing() {
 }
 
 #[test]
-fn a_pattern_that_outgrows_memory_stops_at_a_true_generation() {
+fn a_pattern_that_outgrows_memory_stops_at_a_correct_generation() {
     let text = rle_of(&Board::soup(40, 40, 2), "B2/S");
     for engine in ENGINES {
         let mut pattern =
@@ -300,7 +309,7 @@ fn a_literal_grid_on_a_live_background_is_measured_as_it_is_shown() {
 }
 
 #[test]
-fn an_engine_that_runs_out_of_memory_stops_at_a_true_generation() {
+fn an_engine_that_runs_out_of_memory_stops_at_a_correct_generation() {
     for (cap, engine) in [70, 100, 150, 220].into_iter().flat_map(|cap| ENGINES.map(|engine| (cap << 10, engine))) {
         let seeds = rle_of(&Board::soup(30, 30, cap), "B2/S");
         let settings = settings(|all| (all.max_memory, all.engine) = (Some(cap), engine));

@@ -1,6 +1,6 @@
-//! Files: what is kept, what is forgiven, and what is refused.
+//! Tests the file formats: what they keep, which mistakes are forgiven, and which are refused.
 
-use crate::cells::*;
+use crate::common::*;
 use crate::naive::Board;
 use fastrand::Rng;
 use lifeleap::{BigInt, BigUint, Error, Format, Pattern, Rect, Settings, Size, Topology};
@@ -14,7 +14,7 @@ fn every_format_gives_back_all_that_it_was_given() {
         let size = Size::new(random.u64(300..400), random.u64(300..400)).unwrap();
         let topology = [Topology::Plane, Topology::Torus(size), Topology::Bounded(size)][seed as usize % 3];
         let mut pattern =
-            Pattern::new(AnyRule::random(&mut random).spelling.parse().unwrap(), topology, &Settings::default())
+            Pattern::new(TwoStateRule::random(&mut random).spelling.parse().unwrap(), topology, &Settings::default())
                 .unwrap();
         let far = if seed % 6 == 0 { BigInt::from(-7).pow(61) } else { BigInt::ZERO };
         for _ in 0..random.u8(..4) {
@@ -194,7 +194,7 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() {
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
-/// These were written by version 0.1.0. They are never to be written again.
+/// These files were written by version 0.1.0, and must never be regenerated.
 #[test]
 fn the_files_of_the_first_release_still_open() {
     let open = |name: &str| {
@@ -230,7 +230,7 @@ fn a_comment_after_an_rle_may_quote_a_world() {
 }
 
 #[test]
-fn the_forms_that_were_first_written_after_it_still_open() {
+fn the_forms_of_file_that_version_0_2_added_still_open() {
     let glider = read(include_bytes!("../fixtures/0.2/glider.lif"));
     assert_eq!((cells_of(&glider), glider.automaton().rule()), (glider_at(1, 1), "B36/S23".parse().ok()));
     assert_eq!(glider.metadata().comments().join(" "), ["A long comment is wrapped."; 40].join(" "));

@@ -1,9 +1,9 @@
-//! Against `bgolly`, where it is installed.
+//! Compares the library with `bgolly`. Where that is not installed, the tests say that they were skipped.
 
 use crate::automata::families::{self, Family};
 use crate::automata::field::{letters, states_of};
 use crate::automata::{GRIDS, read_under, soup, text_of};
-use crate::cells::*;
+use crate::common::*;
 use crate::naive::Board;
 use crate::programs::is_installed;
 use fastrand::Rng;
@@ -11,7 +11,8 @@ use lifeleap::{Format, Pattern, Settings};
 use std::collections::BTreeSet;
 use std::process::Command;
 
-/// What bgolly makes of a file by `generation`. Its macrocell output keeps the position, and its RLE does not.
+/// Returns the cells that bgolly reaches at `generation` from the file `text`. Its macrocell output keeps their
+/// position, and its RLE does not.
 fn golly(text: &str, generation: u64, keeps_position: bool) -> Cells {
     let folder = tempfile::tempdir().unwrap();
     let (algorithm, name) = if keeps_position { ("HashLife", "out.mc") } else { ("QuickLife", "out.rle") };
@@ -24,14 +25,15 @@ fn golly(text: &str, generation: u64, keeps_position: bool) -> Cells {
     cells_of(&read(std::fs::read(&output).unwrap_or_else(|_| panic!("{ran:?}\n{text}"))))
 }
 
-/// The runs of an RLE, on one line and in the letters of many states.
+/// Returns the runs of an RLE on one line, with "." and "A" in place of "b" and "o".
 fn body(rle: &str) -> String {
     let lines = rle.lines().skip_while(|line| !line.starts_with("x =")).skip(1);
     let body = String::from_iter(lines.flat_map(str::chars).take_while(|&letter| letter != '!'));
     body.replace('b', ".").replace('o', "A")
 }
 
-/// Whether it steps a file to the same states as we do, wherever they lie. A rule may be needed beside the file.
+/// Returns whether bgolly and the library step the file `text` to the same states, wherever those lie. bgolly finds
+/// `rule_file` beside the pattern.
 fn agrees(algorithm: &str, text: &str, rule_file: &str, steps: u64) -> bool {
     let (folder, mut ours) = (tempfile::tempdir().unwrap(), read_under(text, &Settings::default()));
     let [input, output, rule] = ["in", "out.rle", "Random.rule"].map(|name| folder.path().join(name));
@@ -66,7 +68,8 @@ fn generated_rules_and_grids_evolve_as_in_golly() {
     }
     for seed in 0..90 {
         let mut random = Rng::with_seed(seed);
-        let (rule, soup) = (AnyRule::random(&mut random), Board::soup(random.usize(8..40), random.usize(8..40), seed));
+        let (rule, soup) =
+            (TwoStateRule::random(&mut random), Board::soup(random.usize(8..40), random.usize(8..40), seed));
         let grid = ["", ":T45,52", ":P41,40"][seed as usize % 3];
         assert_same_after(&rle_of(&soup, &format!("{}{grid}", rule.spelling)), random.u64(1..80), rule.outcomes[0]);
     }
@@ -121,7 +124,8 @@ fn other_families_evolve_on_every_grid_as_in_golly_which_opens_what_we_write() {
         let member = std::iter::repeat_with(|| family(&mut random)).find(|it| !it.fills_empty_space()).unwrap();
         let sides = [random.i64(2..40), random.i64(2..40)];
         let pattern = read(text_of(&member, &soup(&mut random, &member, seed, sides, 0)));
-        // On a finite grid, its HashLife may step even its own macrocell file otherwise than the same cells from RLE.
+        // On a finite grid, Golly's HashLife may step even its own macrocell file differently from the same cells in
+        // RLE.
         for (format, steps) in [(Format::Rle, 12), (Format::Macrocell, if algorithm == "HashLife" { 0 } else { 12 })] {
             let text = written(&pattern, format);
             assert!(agrees(algorithm, &text, &member.file, steps), "{text}");
@@ -153,7 +157,7 @@ fn larger_than_life_and_history_evolve_as_in_golly() {
     }
 }
 
-/// A sequence in which every run of some length of states occurs.
+/// Returns a sequence of states in which every possible run of `length` states occurs.
 fn de_bruijn(states: u8, length: usize) -> Vec<u8> {
     let (mut sequence, mut seen) = (vec![0; length], BTreeSet::from([vec![0; length]]));
     let run = |sequence: &[u8], state| [&sequence[sequence.len() + 1 - length..], &[state]].concat();
@@ -163,7 +167,9 @@ fn de_bruijn(states: u8, length: usize) -> Vec<u8> {
     sequence
 }
 
-/// A row with every three states lies between rows of one state each, which make every pair, or a share of them.
+/// Returns an RLE in which a row that has every run of three states lies between uniform rows. The uniform rows go
+/// through every pair of states, so every von Neumann neighbourhood occurs. If `one_in` is over 1, only that share of
+/// them is kept.
 fn neighbourhoods(rule: &str, states: u8, one_in: usize) -> String {
     let row = de_bruijn(states, 3);
     let lines = Vec::from_iter(row.chunks(30).map(|states| String::from_iter(states.iter().map(letters))));
@@ -173,7 +179,8 @@ fn neighbourhoods(rule: &str, states: u8, one_in: usize) -> String {
     format!("x = 0, y = 0, rule = {rule}\n{}!\n", String::from_iter(rows))
 }
 
-/// With the checksum of all its neighbourhoods after a step, when they agree with Golly's.
+/// Each rule with its number of states, and the checksum that all its neighbourhoods had after a step when they were
+/// checked against Golly.
 const VON_NEUMANN: [(&str, u8, u32); 3] =
     [("JvN29", 29, 3125342224), ("Nobili32", 32, 3322596155), ("Hutton32", 32, 1152971945)];
 

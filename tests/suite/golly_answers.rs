@@ -1,8 +1,8 @@
-//! What Golly 5.1 made of some random fields, mostly under rules that Golly 3.3 lacks.
+//! Checks the library against recorded answers from Golly 5.1, mostly under rules that Golly 3.3 lacks.
 //!
 //! Each answer is the body of the RLE from `bgolly -a ALGORITHM -m STEPS -o out.rle in.rle`, which keeps no position.
 
-use crate::cells::*;
+use crate::common::*;
 use lifeleap::{Engine, Format};
 
 /// A rule, a field of 8 x 6 cells, the steps, and the answer.

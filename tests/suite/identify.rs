@@ -1,6 +1,6 @@
-//! What patterns are: known ones by their published facts, and soups against their own runs.
+//! Tests `identify`. Famous patterns are checked against their published facts, and soups against their own runs.
 
-use crate::cells::*;
+use crate::common::*;
 use lifeleap::{Evidence, Format, Identity, IdentityKind, Operation, Pattern, Rect, Settings, Transform};
 use std::ops::ControlFlow;
 
@@ -14,6 +14,7 @@ fn census(found: &Identity) -> String {
     found.census().iter().map(|(code, count)| format!("{count} {code}")).collect::<Vec<_>>().join(", ")
 }
 
+/// Returns `one` together with the pattern of the text `other`, which is moved by (dx, dy).
 fn both(one: &Pattern, other: &str, dx: i64, dy: i64) -> Pattern {
     one.combined(Operation::Or, &read(other).moved(dx, dy).unwrap()).unwrap()
 }
@@ -24,8 +25,9 @@ fn after(pattern: &Pattern, steps: u64) -> Pattern {
     later
 }
 
-/// Whether the objects, each run alone from where it is said to be, make up the pattern at each of some times.
-fn add_up(pattern: &Pattern, found: &Identity, times: &[u64]) -> bool {
+/// Returns whether the objects that were `found`, each run alone from its place, make up `pattern` at each of the
+/// `times` after its lifespan.
+fn objects_add_up(pattern: &Pattern, found: &Identity, times: &[u64]) -> bool {
     let settled = after(pattern, found.lifespan.unwrap());
     let nothing = settled.combined(Operation::Minus, &settled).unwrap();
     let alone = |object: &lifeleap::Object| {
@@ -62,7 +64,7 @@ fn famous_methuselahs_have_their_famous_lifespans_and_censuses() {
 }
 
 #[test]
-fn nothing_is_claimed_beyond_the_limit_or_after_being_called_off() {
+fn identify_claims_nothing_beyond_its_limit_or_after_being_stopped() {
     let mut pentomino = read(PENTOMINO);
     assert_eq!(
         [1102, 1103].map(|most| identify(&pentomino, most).kind),
@@ -111,7 +113,7 @@ fn an_apgcode_names_every_phase_and_orientation_of_its_object() {
 }
 
 #[test]
-fn objects_are_apart_if_each_could_do_without_the_others() {
+fn objects_are_separate_if_each_could_do_without_the_others() {
     for (text, expected) in [
         // A traffic light, and a bi-block.
         ("x = 7, y = 7\n2b3o2$o5bo$o5bo$o5bo2$2b3o!", "4 xp2_7"),
@@ -133,15 +135,16 @@ fn ships_are_not_taken_to_have_escaped_until_nothing_is_in_their_way() {
     assert_eq!(identify(&head_on, 300_000).kind, IdentityKind::Unknown);
     assert!(identify(&head_on, 1 << 24).lifespan > Some(399_980));
     assert_eq!((identify(&passing, 8).lifespan, identify(&passing, 8).kind), (Some(0), IdentityKind::Settles));
-    // Along every lane, from those that hit to those that only come close, and for a ship that catches up with another.
+    // The glider is sent along every lane, from those that hit to those that only come close. Last, a ship catches up
+    // with another.
     let mut kinds = std::collections::BTreeSet::new();
     for (target, lane) in
         ["xp2_7", "xs4_252", "xp15_4r4z4r4"].into_iter().flat_map(|it| (-12..12).map(move |lane| (it, lane)))
     {
         let pattern = both(&glider, target, 50 + lane, 50);
         let found = identify(&pattern, 1 << 20);
-        assert!(add_up(&pattern, &found, &[0, 1, 2, 5000]), "{target} on lane {lane}");
-        assert!(found.lifespan != Some(0) || add_up(&pattern, &found, &Vec::from_iter((160..260).step_by(3))));
+        assert!(objects_add_up(&pattern, &found, &[0, 1, 2, 5000]), "{target} on lane {lane}");
+        assert!(found.lifespan != Some(0) || objects_add_up(&pattern, &found, &Vec::from_iter((160..260).step_by(3))));
         kinds.insert(found.lifespan == Some(0));
     }
     assert_eq!(kinds.len(), 2);
@@ -168,7 +171,7 @@ fn the_objects_of_a_soup_add_up_to_it_from_its_lifespan_on_and_no_sooner() {
         soup.fill_randomly(&Rect::new(-3, 5, 10u32, 10u32), 0.5, seed).unwrap();
         let found = identify(&soup, 1500);
         let Some(lifespan) = found.lifespan else { continue };
-        assert!(add_up(&soup, &found, &[0, 1, 7, 60, 10_001]), "seed {seed}");
+        assert!(objects_add_up(&soup, &found, &[0, 1, 7, 60, 10_001]), "seed {seed}");
         assert_eq!(found.population, Some(after(&soup, lifespan).population()));
         assert_eq!(identify(&after(&soup, lifespan), 1500).lifespan, Some(0), "seed {seed}");
         if let Some(before) = lifespan.checked_sub(1) {
@@ -191,7 +194,7 @@ fn guns_and_puffers_say_what_they_emit() {
     let gun = example("gosper-gun.rle");
     assert_eq!(facts(&gun), r#"Gun Observed 30 (0, 0) {"xq4_153": 1}"#);
     assert_eq!(facts(&both(&gun, PENTOMINO, 900, -300)), facts(&gun));
-    // Its population repeats after 144 steps, when it is its own mirror image.
+    // The switch engine's population already repeats after 144 steps, when it is its own mirror image.
     assert_eq!(facts(&example("switch-engine.rle")), r#"Puffer Observed 288 (-24, -24) {"xs4_33": 8}"#);
     // The stream runs into this eater long after it has been taken for a gun's.
     let eaten = (0..4).map(|dx| both(&gun, "x = 4, y = 4\n2o$obo$2bo$2b2o!", 2012 + dx, 2000));
@@ -234,7 +237,7 @@ fn an_explosion_grows_with_the_square_of_the_time() {
 }
 
 #[test]
-fn under_other_rules_and_on_other_grids_it_finds_what_period_does() {
+fn under_other_rules_and_on_other_grids_identify_finds_what_period_does() {
     for text in [
         "x = 3, y = 3, rule = B3/S23:T20,30\nbo$2bo$3o!",
         "x = 2, y = 2, rule = /2/3\nAB$AB!",

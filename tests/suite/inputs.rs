@@ -1,7 +1,8 @@
-//! The command's say in what it reads: a format, a pattern as the argument, and a rule in place of the file's.
+//! Tests the ways of telling the command what to read: a format, a pattern as the argument, and a rule in place of the
+//! file's.
 
-use crate::cells::GLIDER;
-use crate::support::*;
+use crate::cli_support::*;
+use crate::common::GLIDER;
 
 const AS_RLE: &str = "run - --steps 0 --format rle";
 
@@ -20,7 +21,7 @@ fn a_named_format_is_read_and_no_other() {
 }
 
 #[test]
-fn a_named_format_decides_what_could_be_either() {
+fn a_named_format_decides_how_ambiguous_text_is_read() {
     let height = |format| json(&format!("info - --json --input-format {format}"), "2o\n2o\n!")["height"].clone();
     assert_eq!([height("rle"), height("cells")], ["1", "2"]);
 }
@@ -41,7 +42,7 @@ fn the_argument_may_be_an_rle_unless_a_file_has_that_name() {
 }
 
 #[test]
-fn a_rule_rescues_a_file_whose_own_is_unknown() {
+fn a_given_rule_opens_a_file_whose_own_rule_is_unknown() {
     for text in [
         "x = 3, y = 1, rule = Nowhere\n3o!",
         "x = 3, y = 1, rule = B9/S23\n3o!",
@@ -58,7 +59,7 @@ fn a_rule_rescues_a_file_whose_own_is_unknown() {
 }
 
 #[test]
-fn a_rule_rescues_a_file_whose_grid_is_too_small() {
+fn a_given_rule_opens_a_file_whose_grid_is_too_small() {
     let text = "x = 3, y = 3, rule = B36/S23:T2,2\nbo$2bo$3o!";
     assert!(refusal(AS_RLE, text).contains("live cells outside the grid"));
     for (option, rule) in [

@@ -1,8 +1,9 @@
-//! Finding, matching, stamping and parting across every kind of edge, against looking at each cell of the tiling.
+//! Tests finding, matching, convolving and components across every kind of joined edge. The oracle looks at each cell
+//! in turn.
 
 use crate::algebra::{States, mapped, pattern_of, states, turned};
 use crate::automata::field::{Field, Grid};
-use crate::cells::read;
+use crate::common::read;
 use fastrand::Rng;
 use lifeleap::{Error, Pattern, Transform};
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,7 +14,7 @@ const RULE: &str = "345/2/4";
 /// A dot, a domino, a block, a beehive, a boat, a glider, and two cells in different states.
 const SMALL: [&str; 7] = ["A", "2A", "2A$2A", ".2A$A2.A$.2A", "2A$A.A$.A", ".A$2.A$3A", "AB"];
 
-/// An empty grid of each kind in turn, with a generator of its own.
+/// Returns an empty grid of each kind, `rounds` times over, each with a random generator of its own.
 fn fields(rounds: usize) -> impl Iterator<Item = (Field, Rng)> {
     (0..rounds * 9).map(|seed| {
         let mut random = Rng::with_seed(seed as u64);
@@ -69,13 +70,13 @@ impl Field {
         pattern_of(&format!("{RULE}{}", self.suffix()), &self.cells())
     }
 
-    /// The corner of each box of some sides that has a cell on the grid.
+    /// Returns the north-west corner of every box of this size that has a cell on the grid.
     fn corners(&self, (width, height): Place) -> impl Iterator<Item = Place> + use<> {
         let (left, top) = self.place_of(0);
         places((left - width + 1, top - height + 1), (self.sides[0] + width - 1, self.sides[1] + height - 1))
     }
 
-    /// Puts some copies of a shape, turned at random, mostly on the edges and the corners.
+    /// Draws some copies of `shape`, turned at random, mostly on the edges and the corners.
     fn scatter(&mut self, shape: &States, random: &mut Rng) {
         for _ in 0..=self.states.len() / 60 {
             let [x, y] = self.sides.map(|side| {
@@ -101,7 +102,7 @@ fn corner_of(cells: &States) -> Place {
     cells.keys().fold((i64::MAX, i64::MAX), |least, cell| (least.0.min(cell.0), least.1.min(cell.1)))
 }
 
-/// Turned, with the corner of its box at (0, 0).
+/// Returns `shape` turned by `transform`, and moved so that the corner of its box is at (0, 0).
 fn in_corner(shape: &States, transform: Transform) -> States {
     let shape = mapped(shape, |cell| turned(cell, transform));
     let (left, top) = corner_of(&shape);
@@ -171,7 +172,7 @@ fn each_occurrence_is_listed_once_on_every_grid() {
 }
 
 #[test]
-fn every_match_has_its_move_on_every_grid_or_none_is_given() {
+fn on_every_grid_all_matches_are_found_or_the_search_is_refused() {
     let (mut twisted, mut refused) = (0, 0);
     for (mut field, mut random) in fields(100) {
         let shape = small_shape(&mut random);
@@ -209,7 +210,8 @@ fn every_match_has_its_move_on_every_grid_or_none_is_given() {
                 // On a tiny grid, matches that are turned in different ways may still need the same cells.
                 let is_tiny = is_twisted && field.sides.iter().any(|&side| side < 6);
                 assert!(
-                    matches!(error, Error::Unsupported(_)) && (is_tiny || !seen.is_subset(&reached)),
+                    matches!(error, Error::Unsupported(_) | Error::OutsideGrid(_))
+                        && (is_tiny || !seen.is_subset(&reached)),
                     "{error}: {case}"
                 );
                 refused += 1;
@@ -220,7 +222,7 @@ fn every_match_has_its_move_on_every_grid_or_none_is_given() {
 }
 
 #[test]
-fn stamps_go_across_every_joined_edge_and_never_through_a_wall() {
+fn a_convolution_goes_across_every_joined_edge_and_never_through_a_wall() {
     for (mut field, mut random) in fields(30) {
         field.scatter(&small_shape(&mut random), &mut random);
         let [x, y] = [(); 2].map(|()| random.choice([0, -2, 77, -1000]).unwrap());

@@ -1,7 +1,7 @@
-//! Files and edits of patterns with more than two states.
+//! Tests files and edits of patterns with more than two states.
 
 use crate::automata::field::states_of;
-use crate::cells::*;
+use crate::common::*;
 use lifeleap::{Format, Pattern, Rect, Settings, Topology};
 
 #[test]
@@ -75,7 +75,7 @@ fn cells_are_edited_and_carried_to_another_automaton_or_grid() {
 }
 
 #[test]
-fn what_this_version_writes_opens_whole() {
+fn the_files_of_version_0_2_open_with_their_rules_and_species() {
     let open = |name: &str| {
         Pattern::load(format!("{}/tests/fixtures/0.2/{name}", env!("CARGO_MANIFEST_DIR")), &Settings::default())
             .unwrap()

@@ -1,10 +1,10 @@
-//! The commands keep the marks of History and Super, and ask their questions about the live cells.
+//! Checks that the commands keep the marks of History and Super, but ignore them when they analyse a pattern.
 
-use crate::cells::GLIDER;
-use crate::support::*;
+use crate::cli_support::*;
+use crate::common::GLIDER;
 use std::fs;
 
-/// A glider in every live state, among marks. One lies in its way.
+/// A glider whose cells are in all three live states, among marks. One mark lies in its path.
 const MARKED: &str = "x = 5, y = 5, rule = LifeHistory\nBAD$2BC$AEA2$4.D!\n";
 
 #[test]
@@ -35,7 +35,7 @@ fn diff_sees_marks() {
 }
 
 #[test]
-fn questions_are_about_the_live_cells() {
+fn identify_and_period_look_only_at_the_live_cells() {
     for question in [
         "identify -",
         "period -",

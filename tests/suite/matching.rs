@@ -1,18 +1,19 @@
-//! Matching, convolving, parting and arrays of states, against maps of cells.
+//! Checks matching, convolving, components and arrays of states against the same operations on plain maps of cells.
 
-use crate::algebra::{RULES, States, in_some_form, pattern_of, states};
-use crate::cells::*;
+use crate::algebra::{RULES, States, pattern_of, states, stored_at_random};
+use crate::common::*;
 use fastrand::Rng;
 use lifeleap::{BigInt, Engine, Error, Operation, Pattern, Rect, Schedule, Settings, Workspace};
 use std::collections::BTreeSet;
 
 type Place = (i64, i64);
 
-/// Cells of a plane, or of a torus with these sides.
+/// A source of random patterns under one rule.
 struct Case {
     random: Rng,
     rule: &'static str,
     states: u8,
+    /// The sides of the torus, or `None` on the plane.
     torus: Option<Place>,
     workspace: Workspace,
 }
@@ -32,6 +33,7 @@ fn cases() -> impl Iterator<Item = Case> {
 }
 
 impl Case {
+    /// Returns `a + b`, wrapped round the torus if there is one.
     fn sum(&self, a: Place, b: Place) -> Place {
         let (x, y) = (a.0 + b.0, a.1 + b.1);
         self.torus.map_or((x, y), |(w, h)| ((x + w / 2).rem_euclid(w) - w / 2, (y + h / 2).rem_euclid(h) - h / 2))
@@ -48,13 +50,13 @@ impl Case {
         let cells = cells.into_iter().map(|(cell, state)| (self.sum(cell, (0, 0)), state)).collect();
         let grid = self.torus.map(|(width, height)| format!(":T{width},{height}")).unwrap_or_default();
         let pattern =
-            in_some_form(pattern_of(&format!("{}{grid}", self.rule), &cells), &self.workspace, &mut self.random);
+            stored_at_random(pattern_of(&format!("{}{grid}", self.rule), &cells), &self.workspace, &mut self.random);
         (cells, pattern)
     }
 
     fn small(&mut self, count: usize, side: i64) -> (States, Pattern) {
         let cells = self.patch(count, side);
-        let pattern = in_some_form(pattern_of(self.rule, &cells), &self.workspace, &mut self.random);
+        let pattern = stored_at_random(pattern_of(self.rule, &cells), &self.workspace, &mut self.random);
         (cells, pattern)
     }
 }
@@ -92,7 +94,7 @@ fn a_convolution_has_every_sum_in_its_highest_state() {
 }
 
 #[test]
-fn components_are_what_floods_reach() {
+fn components_are_what_a_flood_fill_reaches() {
     let offsets = [(1, 0), (0, -1), (2, 2), (-1, 1)];
     let halo = pattern_of("B3/S23", &offsets.map(|offset| (offset, 1)).into());
     for mut case in cases().step_by(3) {
@@ -119,7 +121,7 @@ fn a_twisted_edge_joins_components_and_a_wall_does_not() {
 }
 
 #[test]
-fn a_vast_pattern_is_matched_and_stamped_on() {
+fn a_vast_pattern_is_matched_and_convolved() {
     let (mut gun, glider) = (example("gosper-gun.rle"), read(GLIDER));
     gun.advance(lifeleap::BigUint::from(10u32).pow(60) * 3u32 + 1u32).unwrap();
     let places = gun.matches(&glider, None).unwrap();
@@ -151,18 +153,18 @@ fn a_rectangle_of_states_goes_in_and_comes_out() {
 }
 
 #[test]
-fn frames_tell_what_the_pattern_does_on_every_engine() {
+fn frames_are_the_same_in_and_out_of_a_workspace_on_every_engine() {
     let (area, schedule) = (Rect::new(-9, -7, 70u32, 20u32), Schedule::every(7u32, 100u32).unwrap());
     for engine in ENGINES {
         let (mut own, mut expected, mut told) = (example("acorn.rle"), Vec::new(), Vec::new());
         let mut shared = Workspace::new(&settings(|all| all.engine = engine)).adopt(&own).unwrap();
-        let noted = own.for_each_frame(schedule.clone(), |it| {
+        let outcome = own.for_each_frame(schedule.clone(), |it| {
             it.states(&area).map(|cells| expected.push((it.generation().clone(), it.populations(), it.bounds(), cells)))
         });
         let read = shared.run(schedule.clone()).read_frames(|mut it| {
             it.states(&area).map(|cells| told.push((it.generation().clone(), it.populations(), it.bounds(), cells)))
         });
-        assert!(noted.and(read).is_ok() && told.len() == 16 && told == expected && shared == own, "{engine:?}");
+        assert!(outcome.and(read).is_ok() && told.len() == 16 && told == expected && shared == own, "{engine:?}");
         assert_ran(engine, &shared.stats());
     }
 }

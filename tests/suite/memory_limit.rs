@@ -1,20 +1,21 @@
-//! Each command keeps to one memory limit, as the system sees it.
+//! Checks that each command keeps to its memory limit, as the operating system measures it.
 
 use std::fmt::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-/// In MiB. Of the 16 that a process may take beyond its limit, the rest are for the program itself, which is larger in
-/// a test's build.
+/// The MiB by which a command's work may pass its limit. A process may pass it by 16, and the rest of that is for the
+/// program itself. The program is larger in a test build, so it is measured separately.
 const ALLOWED_OVER: u64 = 8;
 
-/// The most MiB that a command was seen to occupy, and whether it succeeded. It may fail only for lack of memory.
+/// Runs the command, and returns the most MiB that it was seen to occupy, and whether it succeeded. It may fail only
+/// for lack of memory.
 fn peak(directory: &Path, arguments: &str) -> (u64, bool) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_lifeleap"));
     command.args(arguments.split(' ')).current_dir(directory).stdout(Stdio::null()).stderr(Stdio::piped());
     let (mut child, mut kilobytes) = (command.spawn().unwrap(), 0);
-    // What the system reports at the end would include this process's own peak.
+    // The peak is polled, since the one that the system reports at the end would include this process's own.
     while child.try_wait().unwrap().is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
         let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
@@ -28,7 +29,7 @@ fn peak(directory: &Path, arguments: &str) -> (u64, bool) {
 }
 
 #[test]
-fn no_command_passes_its_limit() {
+fn no_command_passes_its_memory_limit() {
     let (directory, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(0));
     let mut table = String::from("@RULE Long\n@TABLE\nn_states:8\nneighborhood:Moore\nsymmetries:none\n");
     (0..60_000)

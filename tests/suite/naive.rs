@@ -1,15 +1,16 @@
-//! The oracle: one cell at a time, straight from the definition, sharing nothing with the crate.
+//! The oracle for two-state rules. It steps one cell at a time, straight from the definition, and shares no code with
+//! the library.
 
 pub fn live_neighbours(cells: [[bool; 3]; 3]) -> u8 {
     cells.as_flattened().iter().filter(|&&alive| alive).count() as u8 - u8::from(cells[1][1])
 }
 
-/// Survival on `a..=b` neighbours, birth on `c`.
+/// Returns the rule under which a cell survives with `a..=b` live neighbours, and is born with `c`.
 pub fn contest_rule([a, b, c]: [u8; 3]) -> impl Fn([[bool; 3]; 3]) -> bool {
     move |cells| if cells[1][1] { (a..=b).contains(&live_neighbours(cells)) } else { live_neighbours(cells) == c }
 }
 
-/// A torus.
+/// A torus of cells, in reading order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Board {
     pub width: usize,
@@ -27,7 +28,7 @@ impl Board {
         Self::from_fn(width, height, |_, _| random.bool())
     }
 
-    /// A picture in the north-west corner.
+    /// Returns a board that is empty but for `rows` in its north-west corner, where `#` is a live cell.
     pub fn drawn(width: usize, height: usize, rows: &[&str]) -> Self {
         Self::from_fn(width, height, |x, y| rows.get(y).is_some_and(|row| row.as_bytes().get(x) == Some(&b'#')))
     }
@@ -53,7 +54,7 @@ impl Board {
         (0..steps).fold(self.clone(), |board, _| board.step(rule))
     }
 
-    /// The same, but nothing lives beyond the edges.
+    /// Returns the board after `steps`, as if it had dead cells beyond its edges in place of wrapping round.
     #[allow(dead_code, reason = "only the unit tests use it")]
     pub fn after_within_walls(&self, steps: u64, rule: &impl Fn([[bool; 3]; 3]) -> bool) -> Self {
         (0..steps).fold(self.clone(), |board, _| {
@@ -64,7 +65,7 @@ impl Board {
         })
     }
 
-    /// Rows of `.` and `#`.
+    /// Returns the cells as rows of `.` and `#`.
     pub fn text(&self) -> String {
         let row =
             |row: &[bool]| row.iter().map(|&alive| if alive { '#' } else { '.' }).chain(['\n']).collect::<String>();

@@ -1,9 +1,10 @@
-//! Nothing that was there is lost, and nothing that was done: links, descriptors, owners and signals.
+//! Checks that the command loses neither existing files nor finished work, whatever links, descriptors, owners, signals
+//! and system limits it meets.
 
-use crate::cells::read;
+use crate::cli_support::wait_until;
+use crate::common::read;
 use crate::pictures::Image;
-use crate::shell::{ENDLESS, Folder, said, signal, stop};
-use crate::support::wait_until;
+use crate::shell::{ENDLESS, Folder, signal, stderr_of, stop};
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -22,7 +23,7 @@ fn a_descriptor_is_written_through_and_its_file_is_kept() {
         assert_eq!(folder.text("log"), "before\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\nafter\n");
     }
     let refused = folder.shell(&format!("{WRITE_GLIDER} seven 7<log")).output().unwrap();
-    assert!(said(&refused).contains("only for reading") && folder.text("log").starts_with("before"));
+    assert!(stderr_of(&refused).contains("only for reading") && folder.text("log").starts_with("before"));
 }
 
 #[test]
@@ -46,13 +47,13 @@ fn links_are_followed_and_stay_links() {
 }
 
 #[test]
-fn the_system_says_what_may_be_written_and_owners_are_kept() {
+fn file_permissions_are_obeyed_and_owners_are_kept() {
     let folder = Folder::new();
     let is_root = folder.path("glider.rle").metadata().unwrap().uid() == 0;
     let old = "old ".repeat(99);
     folder.succeeds(&format!("chmod 777 .; mkdir shut; for f in locked open shut/open; do echo {old} > $f.rle; done"));
     folder.succeeds("chmod 666 open.rle shut/open.rle; chmod 555 shut; cp \"$L\" lifeleap");
-    // Root may write anything, so then another user tries, for whom the owner's permission is none.
+    // Root may write anything, so under root the attempt is made as another user, who lacks the owner's permission.
     fs::set_permissions(folder.path("locked.rle"), PermissionsExt::from_mode(if is_root { 0o644 } else { 0o444 }))
         .unwrap();
     let owner = folder.path("open.rle").metadata().unwrap().uid();
@@ -95,7 +96,7 @@ fn a_report_may_not_replace_the_result_or_the_input() {
     ] {
         let output = folder.shell(&format!("\"$L\" {arguments}")).output().unwrap();
         assert!(
-            output.status.code() == Some(2) && said(&output).contains("would overwrite"),
+            output.status.code() == Some(2) && stderr_of(&output).contains("would overwrite"),
             "{arguments}: {output:?}"
         );
     }
@@ -104,7 +105,7 @@ fn a_report_may_not_replace_the_result_or_the_input() {
 }
 
 #[test]
-fn a_rescue_takes_a_name_that_is_free() {
+fn a_fallback_file_takes_a_name_that_is_free() {
     let folder = Folder::new();
     fs::write(folder.path("far.cells"), "old").unwrap();
     fs::write(folder.path("far.cells.mc"), "precious").unwrap();
@@ -113,18 +114,18 @@ fn a_rescue_takes_a_name_that_is_free() {
         .shell("\"$L\" run in.rle --steps 9 --checkpoint 1h -o far.cells --stats far.cells.2.mc")
         .output()
         .unwrap();
-    assert!(said(&output).contains("saved as macrocell in far.cells.3.mc"), "{output:?}");
+    assert!(stderr_of(&output).contains("saved as macrocell in far.cells.3.mc"), "{output:?}");
     assert_eq!([folder.text("far.cells"), folder.text("far.cells.mc")], ["old", "precious"]);
     assert_eq!(read(folder.text("far.cells.3.mc")).generation(), &9u32.into());
 }
 
 #[test]
-fn a_hang_up_saves_and_so_does_a_request_that_comes_twice_at_once() {
+fn a_run_is_saved_after_a_hang_up_or_after_two_signals_at_once() {
     let folder = Folder::new();
     for (number, signals) in ["HUP", "TERM TERM", "INT INT", "HUP TERM HUP"].into_iter().enumerate() {
         let output = stop(folder.start("", &format!("run {ENDLESS} -o {number}.rle")), signals);
         let saved = read(folder.text(&format!("{number}.rle")));
-        assert!(said(&output).contains(&format!("generation {} is saved", saved.generation())));
+        assert!(stderr_of(&output).contains(&format!("generation {} is saved", saved.generation())));
     }
 }
 
@@ -189,21 +190,21 @@ fn help_that_cannot_be_written_is_an_error() {
 }
 
 #[test]
-fn a_record_that_fills_the_memory_stops_the_run_and_is_reported() {
+fn a_record_of_look_ups_that_fills_the_memory_stops_the_run_and_is_reported() {
     let folder = Folder::new();
     let run = "run chaos.rle --steps 1e9 --max-jump 4 --max-memory 4MiB --reuse --stats stats.json -o end.rle";
     let output = folder.shell(&format!("ulimit -d 100000; \"$L\" {run}")).output().unwrap();
-    assert!(output.status.code() == Some(1) && said(&output).contains("record a shorter run"), "{output:?}");
+    assert!(output.status.code() == Some(1) && stderr_of(&output).contains("record a shorter run"), "{output:?}");
     assert!(read(folder.text("end.rle")).generation().bits() > 4 && folder.text("stats.json").contains("miss_curve"));
 }
 
 #[test]
-fn what_the_system_will_not_give_is_refused_and_never_aborts() {
+fn memory_that_the_system_refuses_is_an_error_and_never_an_abort() {
     let folder = Folder::new();
     let world = "version = 1\n[[species]]\nname = 'a'\nneighbourhood = 'x'\nsurvival = []\nbirth = [";
     fs::write(
         folder.path("world.gz"),
-        crate::cells::gzipped((world.to_owned() + &"+3,".repeat(3_000_000) + "]").as_bytes()),
+        crate::common::gzipped((world.to_owned() + &"+3,".repeat(3_000_000) + "]").as_bytes()),
     )
     .unwrap();
     for limit in ["-v", "-d"] {
@@ -217,7 +218,7 @@ fn what_the_system_will_not_give_is_refused_and_never_aborts() {
         ] {
             let output = folder.shell(&format!("ulimit {limit} 150000; \"$L\" {arguments}")).output().unwrap();
             assert!(
-                output.status.code() == Some(1) && said(&output).contains("out of memory"),
+                output.status.code() == Some(1) && stderr_of(&output).contains("out of memory"),
                 "{arguments}: {output:?}"
             );
         }

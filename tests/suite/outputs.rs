@@ -1,7 +1,8 @@
-//! The files that the command will not write: one that it has read only a part of, and one whose name may be a slip.
+//! Tests the files that the command refuses to write: one that it has read only a part of, and one whose extension may
+//! be a typing mistake.
 
-use crate::cells::{GLIDER, cells_of, glider_at, gzipped, read, zipped};
-use crate::support::{lifeleap_in, messages};
+use crate::cli_support::{lifeleap_in, messages};
+use crate::common::{GLIDER, cells_of, glider_at, gzipped, read, zipped};
 use lifeleap::{Format, Pattern, Settings};
 use std::fs;
 
@@ -36,7 +37,7 @@ fn a_file_that_was_not_read_whole_is_never_overwritten() {
 
 #[cfg(unix)]
 #[test]
-fn such_a_file_is_safe_under_any_name_and_from_any_command() {
+fn a_partly_read_file_is_safe_under_any_name_and_from_any_command() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("two.rle");
     fs::write(&path, TWO_PATTERNS).unwrap();

@@ -1,11 +1,12 @@
-//! Periods, against known patterns and against remembering every state.
+//! Checks periods against those of known patterns, and against a search that remembers every state.
 
-use crate::cells::*;
+use crate::common::*;
 use crate::naive::Board;
 use lifeleap::{BigInt, Engine, Pattern, PeriodKind, Rect, Settings, Size, Topology};
 use std::collections::HashMap;
 
-/// Kind, transient, period, dx, dy and exact period.
+/// Searches for up to `most` steps, and returns the kind, the transient, the period, (dx, dy) and the exact period as
+/// text.
 fn summary(pattern: &mut Pattern, most: u64) -> String {
     let Some(found) = pattern.period(most, |_| {}).unwrap() else { return "unknown".into() };
     let exact = found.exact_period.map_or("never".into(), |steps| steps.to_string());
@@ -47,12 +48,12 @@ fn small_tori_agree_with_remembering_every_state() {
     let mut proved = 0;
     for seed in 0..240 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let (rule, width, height) = (AnyRule::random(&mut random), random.usize(1..8), random.usize(1..7));
+        let (rule, width, height) = (TwoStateRule::random(&mut random), random.usize(1..8), random.usize(1..7));
         let soup = Board::soup(width, height, seed);
         let moved = |board: &Board, dx: usize, dy: usize| {
             Board::from_fn(width, height, |x, y| board.get((x + width - dx) % width, (y + height - dy) % height))
         };
-        // A state is its literal cells and the background, unless they are the same everywhere.
+        // A state is the literal cells together with the background. All states with only background count as the same.
         let mut boards = vec![Board::from_fn(width, height, |x, y| soup.get(x, y) != rule.background(0))];
         let mut first_return = |shifts: usize| {
             let mut seen = HashMap::new();
@@ -143,7 +144,7 @@ fn a_box_on_a_torus_sees_a_glider_pass_once_a_lap() {
 #[test]
 fn a_box_at_an_edge_sees_what_a_naive_simulator_does() {
     let life = crate::naive::contest_rule([2, 3, 3]);
-    // The last torus is too narrow for a box's surroundings to be stepped apart.
+    // The last torus is too narrow for the box's surroundings to be stepped separately from the rest.
     for (width, height, is_torus) in [(70, 64, true), (70, 64, false), (150, 20, false), (40, 30, true)] {
         let (start, size) = (Board::soup(width, height, 2), Size::new(width as u64, height as u64).unwrap());
         let step = |board: &Board| Some(if is_torus { board.step(&life) } else { board.after_within_walls(1, &life) });
@@ -183,8 +184,8 @@ fn an_expected_period_is_proved_and_divided_down_to_the_least() {
 }
 
 #[test]
-fn a_period_that_is_a_huge_power_of_two_is_found_by_the_scout() {
-    // Baby steps would take days to get so far.
+fn a_period_that_is_a_huge_power_of_two_is_found() {
+    // The main search would take days to get so far. Only the probe, which tries powers of two, can find this period.
     let mut pattern = read(GLIDER);
     pattern.fill(&Rect::new(40, 0, 2u32, 2u32), 1).unwrap();
     pattern.set_topology(Topology::Torus(Size::new(1 << 40, 1 << 40).unwrap())).unwrap();

@@ -1,8 +1,8 @@
-//! What `run` draws under each of its picture options.
+//! Tests what `run` draws under each of its picture options.
 
-use crate::cells::{GLIDER, cells_of, example, read};
+use crate::cli_support::{lifeleap, refusal};
+use crate::common::{GLIDER, cells_of, example, read};
 use crate::pictures::Image;
-use crate::support::{lifeleap, refusal};
 use lifeleap::{BigInt, BigUint, Transform};
 use std::collections::BTreeSet;
 
@@ -30,7 +30,7 @@ impl Image {
         self.pixels[y * self.width + x]
     }
 
-    /// The cells whose pixels pass a test, if each is one pixel and the first is at (left, top).
+    /// Returns the cells whose pixels pass `test`, where each cell is one pixel and the first is at (left, top).
     fn cells(&self, [left, top]: [i64; 2], test: impl Fn([u8; 3]) -> bool) -> BTreeSet<(i64, i64)> {
         let passing = (0..self.pixels.len()).filter(|&at| test(self.pixels[at]));
         passing.map(|at| (left + (at % self.width) as i64, top + (at / self.width) as i64)).collect()
@@ -188,7 +188,7 @@ fn a_loop_is_one_period_and_its_next_frame_would_be_its_first() {
 }
 
 #[test]
-fn a_long_trail_has_the_opening_and_the_last_generations_whole() {
+fn a_long_runs_trail_shows_its_first_and_last_generations_in_full() {
     for trail in ["history", "age"] {
         // These are a whole number of the gun's periods apart.
         let [near, far] = ["1000", "10^30"].map(|steps| {

@@ -1,6 +1,6 @@
-//! PNG and GIF, decoded and compared with the cells.
+//! Decodes the PNGs and GIFs that the library draws, and compares them with the cells.
 
-use crate::cells::*;
+use crate::common::*;
 use crate::naive::Board;
 use lifeleap::{Canvas, Format, Pattern, Rect, Viewport};
 use std::io::Cursor;
@@ -19,7 +19,7 @@ impl Image {
         Self { width: reader.next_frame(&mut pixels).unwrap().width as usize, pixels: pixels.as_chunks().0.to_vec() }
     }
 
-    /// Each frame, with its delay in hundredths of a second.
+    /// Returns each frame of a GIF, with its delay in hundredths of a second.
     pub fn of_gif(bytes: &[u8]) -> Vec<(Self, u16)> {
         let decoder = gif::Decoder::new(bytes).unwrap();
         let palette = decoder.global_palette().unwrap().as_chunks::<3>().0.to_vec();

@@ -1,6 +1,6 @@
-//! Files as other programs and people have really written them, and what other programs make of ours.
+//! Tests files as other programs and people have really written them, and that other programs can read ours.
 
-use crate::cells::*;
+use crate::common::*;
 use lifeleap::{BigInt, Format, Pattern, Rect, Rule, Settings, Topology};
 use std::io::Read;
 
@@ -60,7 +60,7 @@ fn content_never_comes_out_as_an_empty_pattern() {
 }
 
 #[test]
-fn in_an_rle_the_header_has_the_rule_or_else_a_small_r() {
+fn an_rles_rule_comes_from_its_header_or_else_from_a_lower_case_r_line() {
     for (text, rule) in [
         ("x = 3, y = 1, rule = B3/S23\n#R 23/36\n3o!", "B3/S23"),
         ("x = 3, y = 1, rule = B3/S23\n#r 23/36\n3o!", "B3/S23"),
@@ -159,7 +159,7 @@ fn three_in_a_row_are_read_whatever_comes_with_them() {
 }
 
 #[test]
-fn a_field_that_is_meant_but_cannot_be_used_is_never_passed_over_in_silence() {
+fn an_unusable_rule_position_or_generation_is_never_ignored() {
     for text in [
         "!Rule: 23/3/300\nO",
         "!Position: 1,a\nO",
@@ -287,7 +287,7 @@ fn whatever_can_be_filled_or_read_can_be_saved_and_read_again() {
     assert!(refusal(format!("#CXRLE Pos={},0\n9o!", far(4112) - 2)).contains("no file can hold"));
 }
 
-/// Short patterns of three cells, each with the mark of a comment that may come before it.
+/// A pattern of three cells in each format, with the prefix of a comment that may come before it.
 const THREE_CELLS: [(&str, &str); 7] = [
     ("#C", "x = 3, y = 1\n3o!\n"),
     ("#C", "3o$\n!\n"),
@@ -312,7 +312,7 @@ fn a_pattern_is_found_wherever_its_comments_end() {
 }
 
 #[test]
-fn filling_is_dropped_however_the_text_arrives() {
+fn padding_at_the_end_of_a_file_is_dropped_however_the_text_arrives() {
     for ((mark, pattern), comments) in THREE_CELLS.into_iter().flat_map(|case| [(case, 0), (case, 9000)]) {
         for filling in ["\0\0\0\n", "\0\r\n\0\r\n", "\x1a\r\n\x1a\0", "\0"] {
             let text = format!("{mark} some comment\n").repeat(comments) + pattern + filling;

@@ -1,22 +1,24 @@
-//! Work that cannot be written where it was meant to go is put somewhere else, and the command says where.
+//! Checks that work which cannot be written where it was meant to go is saved somewhere else, and that the command says
+//! where.
 
-use crate::cells::{cells_of, glider_at, read, written};
-use crate::shell::{ENDLESS, Folder, said, stop};
-use crate::support::wait_until;
+use crate::cli_support::wait_until;
+use crate::common::{cells_of, glider_at, read, written};
+use crate::shell::{ENDLESS, Folder, stderr_of, stop};
 use lifeleap::{BigUint, Format};
 use std::fs;
 
-/// The ages of so many pixels do not fit.
+/// Options for a picture that runs out of memory, since the ages of so many pixels do not fit in the limit.
 const NO_ROOM: &str = "--size 8192x8192 --viewport 0,0,8192,8192 --trail age --max-memory 8MiB";
 
-/// What a script says. It must end with code 1.
+/// Runs `script`, which must end with code 1, and returns its standard error.
 fn failure(folder: &Folder, script: &str) -> String {
     let output = folder.shell(script).output().unwrap();
     assert_eq!(output.status.code(), Some(1), "{script}: {output:?}");
-    said(&output)
+    stderr_of(&output)
 }
 
-/// The generation of a file, which must be a true one of the endless run.
+/// Returns the generation of the file `name`, after asserting that its cells are those of `chaos.rle` at that
+/// generation.
 fn checked_generation(folder: &Folder, name: &str) -> BigUint {
     let (saved, mut straight) = (read(folder.text(name)), read(folder.text("chaos.rle")));
     straight.advance(saved.generation().clone()).unwrap();
@@ -51,7 +53,7 @@ fn a_result_that_is_too_large_for_the_disk_leaves_the_old_file_and_goes_beside_i
 }
 
 #[test]
-fn failing_the_present_directory_a_result_goes_to_the_temporary_one_and_then_home() {
+fn without_a_current_directory_a_result_goes_to_the_temporary_one_or_else_home() {
     let folder = Folder::new();
     let run = |variables: &str| {
         let leave = "top=$PWD; mkdir -p gone tmp home; cd gone; rmdir ../gone";
@@ -84,7 +86,7 @@ fn a_run_goes_on_after_a_checkpoint_fails() {
     (0..2).for_each(|_| is_written_anew("lifeleap.mc"));
     folder.succeeds("ln -s disk mounted");
     is_written_anew("disk/out.rle");
-    let said = said(&stop(child, "TERM"));
+    let said = stderr_of(&stop(child, "TERM"));
     assert!(said.contains("the run goes on, and its checkpoint is in lifeleap.mc"), "{said}");
     assert!(checked_generation(&folder, "lifeleap.mc") < checked_generation(&folder, "disk/out.rle"));
 }
@@ -92,7 +94,7 @@ fn a_run_goes_on_after_a_checkpoint_fails() {
 #[test]
 fn an_interrupted_picture_is_not_called_saved_and_its_cells_are_beside_it() {
     let folder = Folder::new();
-    let said = said(&stop(folder.start("", &format!("run {ENDLESS} -o p.png")), "INT"));
+    let said = stderr_of(&stop(folder.start("", &format!("run {ENDLESS} -o p.png")), "INT"));
     let generation = checked_generation(&folder, "p.png.mc");
     let expected = format!("generation {generation} is shown in p.png, and its cells are in p.png.mc");
     assert!(said.contains(&expected) && !said.contains("saved"), "{said}");

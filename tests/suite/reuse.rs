@@ -1,8 +1,8 @@
-//! The trace of look-ups, their distances, and the forecast of misses.
+//! Tests the trace of Hashlife's look-ups, their reuse distances, and the forecast of misses.
 
-use crate::cells::{rle_of, settings, written};
+use crate::cli_support::{lifeleap, refusal};
+use crate::common::{rle_of, settings, written};
 use crate::naive::Board;
-use crate::support::{lifeleap, refusal};
 use lifeleap::stats::{Method, Stats};
 use lifeleap::{Engine, Format, GcPolicy, Pattern, Settings};
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,7 +39,7 @@ fn misses(stats: &Stats) -> u64 {
 }
 
 #[test]
-fn a_trace_has_the_look_ups_that_are_counted_and_knows_a_result_that_was_lost() {
+fn a_trace_has_every_counted_look_up_and_recognises_a_result_that_was_collected() {
     let [roomy, cramped] = [None, Some(128 << 10)].map(|cap| {
         soup_after(120, 2048, |all| (all.record_reuse, all.max_memory, all.max_jump) = (true, cap, Some(6)))
     });
@@ -60,7 +60,8 @@ fn a_trace_has_the_look_ups_that_are_counted_and_knows_a_result_that_was_lost() 
             lookup.parent.into_iter().for_each(|parent| _ = parts.entry(parent).or_default().insert(lookup.result));
         }
         assert_eq!(stats.miss_curve.last().unwrap().misses, levels.len() as u64);
-        // The numbers differ between runs, but not how many RESULTs of each level are made of so many others.
+        // RESULTs are numbered differently in each run, so the runs are compared by the level of each RESULT and the
+        // number of others that it is made of.
         let mut shapes =
             Vec::from_iter(levels.iter().map(|(result, &level)| (level, parts.get(result).map(BTreeSet::len))));
         shapes.sort_unstable();
@@ -102,7 +103,7 @@ fn distances_are_the_places_in_a_list_of_results_by_their_last_use() {
     }
 }
 
-/// Counts repeat, so this is no test of speed.
+/// This depends only on counts, which are the same in every run, and not on timing.
 #[test]
 fn the_misses_double_within_a_factor_of_two_of_where_they_are_forecast_to() {
     for gc in [GcPolicy::KeepUseful, GcPolicy::DropAll] {
@@ -138,7 +139,7 @@ fn under_another_rule_the_same_squares_have_other_results() {
 }
 
 #[test]
-fn every_command_records_and_none_overwrites_its_other_files() {
+fn every_command_writes_a_trace_and_never_over_its_other_files() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
     for (command, input) in [("", "3 3 99 99 2 3 3\n.#.\n##.\n...\n"), ("run - --steps 99", "3o!"), ("period -", "3o!")]
@@ -156,7 +157,7 @@ fn every_command_records_and_none_overwrites_its_other_files() {
     ] {
         assert!(refusal(&format!("run xs4_33 --steps 1 {options}"), "").contains(cause), "{options}");
     }
-    assert!(crate::cells::read("3o!").write_trace(Vec::new()).is_err());
+    assert!(crate::common::read("3o!").write_trace(Vec::new()).is_err());
 }
 
 #[test]

@@ -1,11 +1,11 @@
-//! `.rule` files: where they may be, what they may say, and how they are refused.
+//! Tests `.rule` files: where they may be, what they may say, and how their mistakes are reported.
 
-use crate::cells::*;
+use crate::common::*;
 use lifeleap::{Automaton, Format, Pattern, ReadOptions, Settings};
 
 const CELL: &str = "x = 1, y = 1, rule = Ages\nA!\n";
 const HEAD: &str = "@RULE Ages\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n";
-/// A lone cell of state 1 becomes 2.
+/// A rule under which a lone cell in state 1 goes to state 2.
 const AGES: &str = "@RULE Ages\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n100002\n";
 
 fn has_aged(mut pattern: Pattern) -> bool {

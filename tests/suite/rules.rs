@@ -1,7 +1,7 @@
-//! Rules and numbers as people spell them.
+//! Tests the ways in which rules, grids and numbers may be spelt.
 
 use crate::automata::families::{self, Family};
-use crate::cells::{AnyRule, read, written};
+use crate::common::{TwoStateRule, read, written};
 use lifeleap::{Automaton, BigUint, Format, Rule, Topology, parse_steps};
 
 #[test]
@@ -29,12 +29,12 @@ fn every_usual_spelling_names_its_rule() {
 fn a_rule_is_read_back_as_it_is_displayed() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..300 {
-        let rule: Rule = AnyRule::random(&mut random).spelling.parse().unwrap();
+        let rule: Rule = TwoStateRule::random(&mut random).spelling.parse().unwrap();
         assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
     }
 }
 
-/// The name that a file is given, on a grid where any rule can run.
+/// Returns the name under which `rule` is written to a file. The pattern is on a torus, where any rule can run.
 fn name_in_file(rule: &str) -> String {
     let text = written(&read(format!("x = 1, y = 1, rule = {rule}:T40,40\no!")), Format::Rle);
     text.split_once("rule = ").unwrap().1.split_once(':').unwrap().0.into()
@@ -42,9 +42,9 @@ fn name_in_file(rule: &str) -> String {
 
 #[test]
 fn every_name_that_is_shown_or_written_is_read_back_as_the_same_automaton() {
-    use families::{generations, hexagonal_letters, history, two_state, wide, wolfram};
-    let all: [Family; 7] = [two_state, wolfram, hexagonal_letters, generations, history, wide, |random| {
-        families::wide_of(random, 2, 2, true)
+    use families::{generations, hexagonal_letters, history, long_range, two_state, wolfram};
+    let all: [Family; 7] = [two_state, wolfram, hexagonal_letters, generations, history, long_range, |random| {
+        families::long_range_with(random, 2, 2, true)
     }];
     let mut random = fastrand::Rng::with_seed(2);
     let mut names = Vec::from_iter(all.into_iter().cycle().take(420).map(|family| family(&mut random).name));
@@ -116,7 +116,7 @@ fn what_is_no_two_state_rule_is_refused_with_its_cause() {
 }
 
 #[test]
-fn each_spelling_of_an_automaton_or_a_grid_has_gollys_own() {
+fn every_spelling_of_an_automaton_or_a_grid_is_shown_as_golly_spells_it() {
     for (spellings, own, states) in [
         ("345/2/4 B2/S345/C4 b2s345/g4 g4b2s345 B2/S345/4", "345/2/4", 4),
         ("BriansBrain brians_brain /2/3", "/2/3", 3),

@@ -1,18 +1,20 @@
-//! Running the command from a shell, where it can be limited, redirected and signalled.
+//! Runs the command from a shell, where it can be limited, redirected and signalled.
 
-use crate::cells::{GLIDER, cells_of, glider_at, read};
-use crate::support::{LIFELEAP, heeding_signals, wait_until};
+use crate::cli_support::{LIFELEAP, wait_until, with_default_signals};
+use crate::common::{GLIDER, cells_of, glider_at, read};
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
 
-/// Stepped for ever, in little memory.
+/// The arguments for a run that never ends, and needs little memory.
 pub const ENDLESS: &str = "chaos.rle --steps 1e15 --engine dense";
 
-/// A folder of our own, with a shell in which `$L` is the command. It is the home and the temporary directory too.
+/// A temporary folder, with a shell in which `$L` is the command. It serves as the home and the temporary directory
+/// too.
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {
+    /// Makes a folder that holds `glider.rle` and `chaos.rle`.
     pub fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         fs::write(folder.path("glider.rle"), GLIDER).unwrap();
@@ -41,13 +43,13 @@ impl Folder {
 
     pub fn succeeds(&self, script: &str) {
         let output = self.shell(script).output().unwrap();
-        assert!(output.status.success(), "{script}: {}", said(&output));
+        assert!(output.status.success(), "{script}: {}", stderr_of(&output));
     }
 
-    /// Starts the command, and waits until it is listening for signals.
+    /// Runs the script `before`, starts the command with `arguments`, and waits until it is listening for signals.
     pub fn start(&self, before: &str, arguments: &str) -> Child {
         let mut shell = self.shell(&format!("{before} exec \"$L\" {arguments}"));
-        let child = heeding_signals(&mut shell).spawn().unwrap();
+        let child = with_default_signals(&mut shell).spawn().unwrap();
         wait_until("handlers", || {
             let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
             let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap().trim();
@@ -59,7 +61,7 @@ impl Folder {
     }
 }
 
-pub fn said(output: &Output) -> String {
+pub fn stderr_of(output: &Output) -> String {
     String::from_utf8_lossy(&output.stderr).into_owned()
 }
 
@@ -68,9 +70,10 @@ pub fn signal(child: &Child, names: &str) {
     Command::new("sh").args(["-c", &kills.join("; ")]).status().unwrap();
 }
 
+/// Sends `signals` to `child`, asserts that it ends as an interrupted run does, and returns its output.
 pub fn stop(child: Child, signals: &str) -> Output {
     signal(&child, signals);
     let output = child.wait_with_output().unwrap();
-    assert!(output.status.code() == Some(1) && said(&output).contains("interrupted"), "{signals}: {output:?}");
+    assert!(output.status.code() == Some(1) && stderr_of(&output).contains("interrupted"), "{signals}: {output:?}");
     output
 }

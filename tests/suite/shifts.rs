@@ -1,21 +1,22 @@
-//! Shifts round the edges of a grid, where the counts of rows and columns give no clue, against trying every one.
+//! Tests the search for the shift that takes one pattern onto another on a torus or a tube, against trying every shift.
+//! Many of the patterns have the same number of cells in each row and column, so those counts give the search no clue.
 
 use crate::algebra::{States, mapped, pattern_of, turned};
-use crate::cells::{read, settings, written};
+use crate::common::{read, settings, written};
 use fastrand::Rng;
 use lifeleap::{BigInt, Error, Format, Operation, Pattern, Rect, Transform};
 
 type Place = (i64, i64);
 
-/// A torus whose top is joined to its bottom so many cells along, or a tube if a side is 0.
+/// A torus whose top edge is joined to its bottom edge `by` cells along, or a tube if a side is 0.
 #[derive(Clone, Copy)]
-struct Joined {
+struct JoinedGrid {
     sides: Place,
     by: i64,
     is_transposed: bool,
 }
 
-impl Joined {
+impl JoinedGrid {
     fn transposed(self, (x, y): Place) -> Place {
         if self.is_transposed { (y, x) } else { (x, y) }
     }
@@ -36,7 +37,7 @@ impl Joined {
         mapped(cells, |(x, y)| self.wrapped((x + dx, y + dy)))
     }
 
-    /// Of those that are as short, the one with the least |dx|, and then east before west and south before north.
+    /// Returns the shortest shift that takes `from` onto `to`. A tie goes to the least |dx|, then east, then south.
     fn shortest_shift(self, from: &States, to: &States) -> Option<Place> {
         let mut shifts: Vec<Place> = (-40..=40).flat_map(|dx| (-40..=40).map(move |dy| (dx, dy))).collect();
         shifts.sort_by_key(|&(dx, dy)| (dx.abs() + dy.abs(), dx.abs(), dx < 0, dy < 0));
@@ -45,7 +46,7 @@ impl Joined {
         shifts.into_iter().find(|&shift| from.len() == to.len() && lands(shift))
     }
 
-    /// The copies of a few cells under one or two shifts. They often have as many cells in each row and column.
+    /// Returns a few cells repeated under one or two shifts, which often puts as many cells in each row and column.
     fn regular(self, random: &mut Rng) -> States {
         let mut any = |side: i64| if side == 0 { 0 } else { random.i64(0..side) };
         let [first, second] = [(); 2].map(|()| self.transposed((any(self.sides.0), any(self.sides.1))));
@@ -60,8 +61,8 @@ impl Joined {
     }
 }
 
-/// Two cells trade columns, if they can, which leaves the count of every row and column as it was.
-fn trade(cells: &mut States, random: &mut Rng) {
+/// Makes two of the `cells` swap columns if they can, which leaves the count of every row and column as it was.
+fn swap_columns(cells: &mut States, random: &mut Rng) {
     let all = Vec::from_iter(cells.clone());
     let mut pairs = (0..20).filter_map(|_| random.choice(&all).zip(random.choice(&all)));
     let is_free = |&(&(a, own), &(b, other)): &(&(Place, u8), &(Place, u8))| {
@@ -78,7 +79,7 @@ fn shift(from: &Pattern, to: &Pattern) -> Option<Place> {
     Some((found.dx.try_into().unwrap(), found.dy.try_into().unwrap()))
 }
 
-/// A diagonal right round a torus, but for two rows that have traded places.
+/// Returns a diagonal line that goes right round a torus, except that the two `rows` have swapped places.
 fn flawed_diagonal(rule: &str, side: i64, rows: [i64; 2]) -> Pattern {
     let column = |y: i64| if rows.contains(&y) { rows[0] + rows[1] - y } else { y };
     pattern_of(&format!("{rule}:T{side},{side}"), &(-side / 2..side / 2).map(|y| ((column(y), y), 1)).collect())
@@ -92,13 +93,13 @@ fn the_shortest_shift_is_the_one_that_trying_every_shift_finds() {
         let [width, height] = [(); 2].map(|()| random.choice([1, 5, 8, 12, 12, 16, 24]).unwrap());
         let (sides, by) =
             [((width, height), 0), ((width, height), random.i64(-width..width)), ((0, height), 0)][seed as usize % 3];
-        let grid = Joined { sides, by, is_transposed: random.bool() };
+        let grid = JoinedGrid { sides, by, is_transposed: random.bool() };
         let mut from = grid.regular(&mut random);
-        (0..random.usize(0..3)).for_each(|_| trade(&mut from, &mut random));
+        (0..random.usize(0..3)).for_each(|_| swap_columns(&mut from, &mut random));
         let transform = *random.choice(&[Transform::Identity, Transform::Identity, Transform::Rot180]).unwrap();
         let turned = mapped(&from, |cell| turned(cell, transform));
         let mut to = grid.moved(&turned, (random.i64(-12..12), random.i64(-12..12)));
-        (0..random.usize(0..2)).for_each(|_| trade(&mut to, &mut random));
+        (0..random.usize(0..2)).for_each(|_| swap_columns(&mut to, &mut random));
 
         let [a, b] = [&from, &to].map(|cells| pattern_of(&format!("345/2/4{}", grid.suffix()), cells));
         let found = a.placement_on(&b, &[transform]).unwrap().map(|it| (it.dx, it.dy));
@@ -128,8 +129,9 @@ fn a_glider_is_turned_onto_one_that_lies_across_the_seam_of_a_tube() {
 }
 
 #[test]
-fn a_period_counts_a_shift_of_cells_that_are_even_in_every_line() {
-    // Under this rule every cell goes south-east. Of 151 x 151 steps the search tries 151, which take the flaw half way round.
+fn a_period_counts_a_shift_even_if_every_row_and_column_has_as_many_cells() {
+    // Under this rule every cell moves south-east. The search tries 151 steps, a divisor of 22,801, and those take the
+    // flaw half way round.
     let outcomes: Vec<u8> = (0..64).map(|byte| if byte < 32 { 0 } else { u8::MAX }).collect();
     let rule = format!("MAP{}", base64::Engine::encode(&base64::engine::general_purpose::STANDARD_NO_PAD, outcomes));
     let found = flawed_diagonal(&rule, 302, [3, 4]).period_dividing(22_801u32, |_| {}).unwrap().unwrap();

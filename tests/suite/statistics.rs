@@ -1,6 +1,6 @@
-//! `--stats`, and the knobs.
+//! Tests the statistics that `--stats` writes, and the effect of each knob on them.
 
-use crate::support::{lifeleap, printed};
+use crate::cli_support::{lifeleap, printed};
 use serde_json::{Value, json};
 use std::fs;
 
@@ -16,7 +16,8 @@ fn column(table: &Value, name: &str) -> Vec<u64> {
 }
 
 /// An empty plane is padded to level 9 for a jump of 2^6. That square takes centres and then asks for four empty
-/// squares of level 8; each level below asks for nine and then four. All are the same square, so each level misses once.
+/// squares of level 8; each level below asks for nine and then four. All are the same square, so each level misses
+/// once.
 #[test]
 fn the_counts_for_empty_space_are_those_worked_out_by_hand() {
     let report = stats("info - --steps 64 --engine hashlife", "x = 0, y = 0\n!");
@@ -26,8 +27,8 @@ fn the_counts_for_empty_space_are_those_worked_out_by_hand() {
     assert_eq!(column(levels, "lookups"), [0, 13, 13, 4, 1]);
     assert_eq!(column(levels, "misses"), [0, 1, 1, 1, 1]);
     assert_eq!(column(levels, "hits"), [0, 12, 12, 3, 0]);
-    // A square looks up five blocks, four regrouped ones and its result. The top one's jump is short: it looks up the
-    // note for that, and nine centres in place of the five blocks.
+    // A square looks up five blocks, four regrouped ones and its result. The top square's jump is short, so it looks up
+    // a query node for that jump, and nine centres in place of the five blocks.
     assert_eq!(column(levels, "table_lookups"), [1, 10, 19, 5, 1]);
     assert_eq!(report["jumps"], json!([{"exponent": 6, "count": 1}]));
     assert_eq!((&report["store"]["arena_bytes"], &report["store"]["short_results"]), (&json!(128 + 4 * 20), &json!(1)));
@@ -64,7 +65,7 @@ fn with_statistics_hashlife_keeps_to_one_thread_unless_told_otherwise() {
 }
 
 #[test]
-fn the_contest_job_and_period_report_too() {
+fn the_contest_job_and_period_write_statistics_too() {
     let report = stats("--engine dense", "5 5 1000000 1000000 2 3 3\n.....\n.###.\n.....\n.....\n.....\n");
     let steps = report["engines"]
         .as_array()
@@ -101,7 +102,7 @@ fn the_store_never_peaks_above_its_cap() {
 }
 
 #[test]
-fn the_knobs_of_the_design_change_what_they_name() {
+fn table_load_leaf_and_batch_change_the_statistics_that_they_should() {
     let soup = printed("soup 300x300", "");
     let run = |knobs: &str| stats(&format!("info - --steps 2048 --engine hashlife {knobs}"), &soup);
     let usual = run("");

@@ -1,6 +1,7 @@
-//! StreamLife as users meet it, and macrocell files, whose trees keep their own alignment.
+//! Tests StreamLife as users meet it. Also tests macrocell files, whose trees keep the alignment that the file gave
+//! them.
 
-use crate::cells::*;
+use crate::common::*;
 use crate::naive::Board;
 use fastrand::Rng;
 use lifeleap::stats::{Method, Stats};
@@ -8,7 +9,7 @@ use lifeleap::{Engine, Format, Pattern, Rect, Settings, Topology, Viewport};
 
 type Change<'a> = dyn Fn(&mut Pattern) -> lifeleap::Result<()> + 'a;
 
-/// Two streams of gliders at random intervals, which go opposite ways 40 rows apart.
+/// Returns a file of two streams of `count` gliders at random intervals, which go opposite ways 40 rows apart.
 fn two_streams(count: usize) -> String {
     let (mut text, mut random) = (String::from("#Life 1.06\n"), Rng::with_seed(0));
     for (way, south) in [(1, 0), (-1, 40)] {
@@ -57,7 +58,7 @@ fn statistics_that_name_streamlife_still_open() {
 
 #[test]
 fn a_macrocell_file_keeps_its_nodes() {
-    // Each row of this square's 64 leaves is full, or empty. One row down, none would be.
+    // Each of this square's 64 leaves is either full or empty. If the tree were aligned one row off, none would be.
     let text = format!("[M2]\n{}\n4 1 1 1 1\n5 2 2 2 2\n6 3 3 0 0\n7 4 4 4 4\n8 5 5 5 5\n", "********$".repeat(8));
     let pattern = read(text);
     assert_eq!(pattern.bounds(), Some(Rect::new(-128, -127, 256u32, 224u32)));

@@ -1,6 +1,6 @@
-//! Every line of a file is understood, is a comment by its format's rule, or is an error.
+//! Checks that no line of a file is silently ignored. Each is understood, is a comment in its format, or is an error.
 
-use crate::cells::*;
+use crate::common::*;
 use crate::naive::Board;
 use lifeleap::{Format, Rect};
 
@@ -60,7 +60,7 @@ fn the_rows_of_plaintext_have_one_indent() {
 }
 
 #[test]
-fn a_sign_that_a_format_lacks_is_refused() {
+fn a_character_that_a_format_lacks_is_refused() {
     assert_refused(&[
         (".1.\n.2.\n.1.", "line 1, column 2: '1' is not a cell"),
         (".O.\n.2.\n.O.", "line 2, column 2: '2' is not a cell"),
@@ -221,7 +221,7 @@ fn runs_of_several_states_are_noticed_on_the_header_and_after_the_end() {
 }
 
 #[test]
-fn no_rule_offset_or_half_leaf_is_passed_over() {
+fn a_stray_rule_an_offset_or_half_a_leaf_is_never_ignored() {
     assert_refused(&[
         ("#CXRLE Pos=5,5 Rule=B36/S23\nx = 1, y = 1\no!", "line 1: if 'B36/S23' is the rule"),
         ("[M2]\n#R B3/S23\n**$*", "line 3: the file is cut short"),

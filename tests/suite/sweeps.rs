@@ -1,23 +1,24 @@
-//! `sweep`: its runs, its rows, its table and its plots.
+//! Tests the command `sweep`: its runs, its rows, its table and its plots.
 
-use crate::support::{lifeleap, lifeleap_in, messages, refusal};
+use crate::cli_support::{lifeleap, lifeleap_in, messages, refusal};
 use serde_json::{Value, json};
 use std::fs;
 use tempfile::TempDir;
 
-struct Swept {
+/// The table that a sweep printed, and the folder with the files that it wrote.
+struct SweepOutput {
     table: String,
     folder: TempDir,
 }
 
-/// It writes `rows` and the plots in a folder of its own.
-fn sweep(arguments: &str, rows: &str) -> Swept {
+/// Runs a sweep that writes its plots, and its rows to the file `rows`, in a new folder.
+fn sweep(arguments: &str, rows: &str) -> SweepOutput {
     let (folder, mut command) = (tempfile::tempdir().unwrap(), lifeleap(&format!("sweep {arguments}")));
     let ran = command.arg("-o").arg(folder.path().join(rows)).arg("--plots").arg(folder.path()).assert().success();
-    Swept { table: String::from_utf8(ran.get_output().stdout.clone()).unwrap(), folder }
+    SweepOutput { table: String::from_utf8(ran.get_output().stdout.clone()).unwrap(), folder }
 }
 
-impl Swept {
+impl SweepOutput {
     fn file(&self, name: &str) -> String {
         fs::read_to_string(self.folder.path().join(name)).unwrap()
     }
@@ -79,7 +80,7 @@ fn a_run_that_times_out_keeps_its_counts_and_is_drawn_as_cut_off() {
 }
 
 #[test]
-fn the_time_of_a_jump_that_never_lands_is_counted_with_its_look_ups() {
+fn the_time_of_a_jump_that_never_finishes_is_counted_with_its_look_ups() {
     let thrashing = "examples/gosper-gun.rle --steps 10^100 --engine hashlife --max-memory 160KiB";
     let row = &sweep(&format!("{thrashing} --repeat 1 --timeout 1s"), "rows.json").json()["rows"][0];
     let [each, lookups, busy] = ["nanoseconds_per_lookup", "lookups", "cpu_seconds"].map(|name| row[name].as_f64());
@@ -87,7 +88,7 @@ fn the_time_of_a_jump_that_never_lands_is_counted_with_its_look_ups() {
 }
 
 #[test]
-fn rows_can_be_printed_and_a_knob_that_may_be_idle_is_warned_of() {
+fn rows_can_be_printed_and_a_knob_that_may_have_no_effect_is_warned_of() {
     let said = |options: &str| {
         let ran = lifeleap(&format!("sweep xs4_33 --steps 1 --repeat 1 -o - {options}")).assert().success();
         [&ran.get_output().stdout, &ran.get_output().stderr].map(|text| String::from_utf8(text.clone()).unwrap())
@@ -157,7 +158,7 @@ fn a_forecast_serves_for_every_cap_and_is_drawn_over_them() {
 }
 
 #[test]
-fn an_ablation_turns_off_one_trick_at_a_time_and_then_all() {
+fn an_ablation_turns_off_one_optimisation_at_a_time_and_then_all() {
     let swept = sweep("examples/acorn.rle --steps 999 --ablate --repeat 1", "rows.json");
     let changed =
         |knob| Vec::from_iter((0..).zip(swept.column(knob)).filter(|(_, it)| !it.is_null()).map(|(row, _)| row));
@@ -173,7 +174,7 @@ fn a_sweep_of_no_steps_takes_no_time_and_a_strange_name_stays_text() {
     fs::write(folder.path().join(name), "3o!").unwrap();
     let mut command = lifeleap("sweep --steps 0 -o rows.csv --plots . --vary");
     let ran = command.arg(format!("pattern={name}")).current_dir(&folder).assert().success();
-    let swept = Swept { table: String::from_utf8(ran.get_output().stdout.clone()).unwrap(), folder };
+    let swept = SweepOutput { table: String::from_utf8(ran.get_output().stdout.clone()).unwrap(), folder };
     assert!(swept.table.contains(" 0.000-0.000") && !swept.table.contains('\u{1b}'), "{}", swept.table);
     let svg = swept.file("time.svg");
     assert!(
@@ -196,7 +197,7 @@ fn cachegrind_simulates_the_caches_that_it_is_given() {
     });
     assert_eq!(small.json()["cachegrind"]["l1"], json!({"bytes": 12288, "ways": 3, "line_bytes": 64}));
     assert_eq!(large.column("simulated_ll")[1], "8388608,8,64");
-    let figure = |swept: &Swept, name| swept.column(name)[1].as_f64().unwrap();
+    let figure = |swept: &SweepOutput, name| swept.column(name)[1].as_f64().unwrap();
     let [often, seldom] = [&small, &large].map(|swept| figure(swept, "simulated_ll_misses_per_lookup"));
     assert!(often > 2.0 * seldom && seldom > 0.0, "{often} {seldom}");
     assert!(

@@ -1,7 +1,7 @@
-//! The viewer and Snake, in a real pseudo-terminal.
+//! Tests the viewer and Snake in a real pseudo-terminal.
 
-use crate::cells::{cells_of, read};
-use crate::support::{LIFELEAP, wait_until};
+use crate::cli_support::{LIFELEAP, wait_until};
+use crate::common::{cells_of, read};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use pty_process::blocking::{Command, Pty};
 use std::io::{Read, Write};
@@ -56,7 +56,8 @@ impl Terminal {
         wait_until(text, || self.screen().contents().contains(text));
     }
 
-    /// As a terminal does: with Enter for each line's end, and in brackets only if the program has asked for them.
+    /// Pastes as a terminal does, with Enter for each line's end and in brackets if the program has asked for them.
+    /// Then waits for `text` to be shown.
     fn paste_then_see(&self, pasted: &str, text: &str) {
         let [start, end] = if self.screen().bracketed_paste() { ["\x1b[200~", "\x1b[201~"] } else { ["", ""] };
         self.type_then_see(&format!("{start}{}{end}", pasted.replace('\n', "\r")), text);
@@ -71,7 +72,8 @@ impl Terminal {
         self.cells().iter().find(|(_, cell)| cell.contents() == letter).map(|(place, cell)| (*place, cell.fgcolor()))
     }
 
-    /// The exit code, once the terminal is as it was.
+    /// Types `keys`, waits for the program to end, asserts that it has restored the terminal, and returns its exit
+    /// code.
     fn end_with(&mut self, keys: &str) -> Option<i32> {
         self.type_then_see(keys, "");
         wait_until("the end", || self.child.try_wait().unwrap().is_some());
@@ -118,7 +120,8 @@ fn a_post_is_pasted_turned_selected_copied_and_saved() {
     viewer.paste_then_see(&post, "Enter places");
     viewer.type_then_see("\x1b", "paused");
 
-    // The block by keys, and then the glider by a drag of the middle button. The origin is at column 41, row 12.
+    // The block is selected by keys, and then the glider by a drag of the middle button. The origin is at column 41,
+    // row 12.
     let clipboard = || viewer.screen.lock().unwrap().callbacks().0.clone();
     viewer.type_then_see("G8,0\rvljy", "copied 4 cells");
     assert_eq!(clipboard(), "x = 2, y = 2, rule = B3/S23\n2o$2o!\n");
@@ -212,7 +215,7 @@ fn snake_waits_is_steered_into_a_wall_played_again_and_left_by_the_menu() {
     snake.type_then_see("", "7  Cycle with repairs");
     snake.type_then_see("\x1b[B\x1b[A\r", "starts. M menu");
     snake.paste_then_see("sq", "");
-    // At this speed it would have moved ten times.
+    // If the snake were not waiting for a key, it would move ten times during this sleep.
     std::thread::sleep(std::time::Duration::from_millis(200));
     snake.type_then_see("", "Length 3 of 120, 0 moves");
     assert_eq!([snake.find("┌").unwrap().0, snake.find("┘").unwrap().0], [[9, 8], [70, 13]]);

@@ -1,14 +1,14 @@
-//! The first generation with a live cell in a box, against looking at every one.
+//! Checks the search for the first generation with a live cell in a box against looking at every generation.
 
 use crate::automata::{GRIDS, families, read_under, soup, text_of};
-use crate::cells::*;
+use crate::common::*;
 use fastrand::Rng;
 use lifeleap::{Engine, LeafSize, Pattern, Rect, Schedule};
 use std::ops::ControlFlow;
 
 #[test]
 fn every_family_on_every_grid_stops_when_a_naive_simulator_first_has_a_cell_in_the_box() {
-    let all = [families::two_state, families::generations, families::tree, families::wide, families::species];
+    let all = [families::two_state, families::generations, families::tree, families::long_range, families::species];
     let mut late_hits = 0;
     for seed in 0..3 * all.len() * GRIDS {
         let mut random = Rng::with_seed(seed as u64);
@@ -69,7 +69,7 @@ fn a_spark_that_comes_and_goes_within_a_long_jump_is_noticed() {
 }
 
 #[test]
-fn a_box_right_beside_a_stream_or_a_cycle_is_watched_by_long_jumps() {
+fn a_box_right_beside_a_glider_stream_or_an_oscillator_is_watched_in_long_jumps() {
     let mut gun = example("gosper-gun.rle");
     let beside =
         (500..520).find(|&x| !gun.clone().advance_until_hit(&Rect::new(x + 14, 500, 1u32, 1u32), 3000u32).unwrap());
@@ -80,7 +80,8 @@ fn a_box_right_beside_a_stream_or_a_cycle_is_watched_by_long_jumps() {
         let mut blinker =
             Pattern::read(&b"x = 3, y = 1, rule = B3/S23:T9,9\n3o!"[..], &settings(|all| all.engine = engine)).unwrap();
         assert!(!blinker.advance_until_hit(&Rect::new(1, 1, 2u32, 2u32), u64::MAX).unwrap());
-        // The cycle is known by now, but has not been watched.
+        // The blinker's cycle is known by now, but nothing is known about this new box, so the cycle may not be
+        // skipped.
         assert!(blinker.advance_until_hit(&Rect::new(1, 0, 1u32, 1u32), u64::MAX).unwrap());
         assert_eq!(*blinker.generation(), (1u128 << 64).into());
     }

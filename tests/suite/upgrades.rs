@@ -1,9 +1,9 @@
-//! Files of version 0.1.0 under the rules that it meant something else by, and files of later versions under the same.
+//! Tests files that version 0.1.0 wrote under rules whose meaning has since changed, and later files under those rules.
 //!
-//! Each of the first is named for its generation. Under B0 they hold the literal cells of an 8 x 6 torus.
+//! Each file of 0.1.0 is named for its generation. Under B0 it holds the literal cells of an 8 x 6 torus.
 
 use crate::automata::field::states_of;
-use crate::cells::*;
+use crate::common::*;
 use lifeleap::{Format, Pattern, ReadOptions, Settings};
 
 const SIDES: [i64; 2] = [8, 6];
@@ -18,7 +18,7 @@ fn upgraded(text: &str) -> Pattern {
     options.read(text.as_bytes(), &Settings::default()).unwrap()
 }
 
-/// Only a macrocell file says which version wrote it.
+/// Opens a file of 0.1.0. Only a macrocell file says which version wrote it, so any other must be upgraded on request.
 fn open(stem: &str, generation: u8, extension: &str) -> Pattern {
     let text = fixture(&format!("0.1/{stem}-{generation}.{extension}"));
     if extension == "mc" { read(text) } else { upgraded(&text) }
@@ -29,7 +29,7 @@ fn stepped(mut pattern: Pattern) -> Pattern {
     pattern
 }
 
-/// 1 for each cell in a live state.
+/// Returns 1 for each cell in a live state, and 0 for each other cell.
 fn live(pattern: &Pattern) -> Vec<u8> {
     states_of(pattern, SIDES).into_iter().map(|state| state % 2).collect()
 }
@@ -68,7 +68,7 @@ fn a_long_map_under_history_has_the_least_neighbourhood_that_would_do() {
         assert_eq!(before.automaton().to_string(), "B2o3/S12m34HHistory");
         assert_eq!(written(&stepped(before), Format::Rle), written(&after, Format::Rle));
     }
-    // As it stands, a boundary acts on all eight neighbours.
+    // Without the upgrade, a boundary acts on all eight neighbours.
     let as_it_stands = stepped(read(fixture("0.1/hexagonal-history-2.rle")));
     assert_eq!([as_it_stands.state(-4, 0), open("hexagonal-history", 3, "rle").state(-4, 0)], [2, 1]);
 }
@@ -88,7 +88,7 @@ fn an_upgrade_changes_no_other_file_and_none_twice() {
 #[test]
 fn the_command_upgrades_macrocell_by_itself_and_other_files_when_asked() {
     for file in ["flipping-3.mc", "flipping-3.rle --upgrade", "flipping-3.cells --upgrade"] {
-        let text = crate::support::printed(&format!("run tests/fixtures/0.1/{file} --steps 0 --format rle"), "");
+        let text = crate::cli_support::printed(&format!("run tests/fixtures/0.1/{file} --steps 0 --format rle"), "");
         assert_eq!(text, fixture("0.3/flipping.rle"));
     }
 }

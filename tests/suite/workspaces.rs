@@ -1,6 +1,6 @@
-//! Patterns that share a store.
+//! Tests workspaces, whose patterns share a store.
 
-use crate::cells::*;
+use crate::common::*;
 use lifeleap::{Engine, Error, Operation, Pattern, Rect, Settings, Workspace};
 use std::ops::ControlFlow;
 use std::time::Duration;
@@ -51,7 +51,7 @@ fn patterns_under_several_rules_outlive_many_collections_within_one_limit() {
 }
 
 #[test]
-fn a_shared_pattern_changes_its_rule_answers_questions_and_leaves_without_touching_its_copies() {
+fn a_shared_pattern_is_changed_analysed_and_detached_without_touching_its_copies() {
     let glider = Workspace::new(&Settings::default()).adopt(&read(GLIDER)).unwrap();
     // Only in a workspace does a pattern's count of look-ups include those of its copies.
     let is_shared = |pattern: &Pattern| {
@@ -112,7 +112,7 @@ fn a_deadline_stops_a_run_until_it_is_reset() {
 }
 
 #[test]
-fn threads_take_turns() {
+fn threads_that_share_a_workspace_get_the_right_cells() {
     let workspace = Workspace::new(&settings(|all| all.max_memory = Some(1 << 20)));
     let run = |seed: u64| {
         let mut own = soup("B3/S23", seed);
@@ -152,7 +152,7 @@ fn a_run_in_a_workspace_that_others_have_filled_ends_or_is_refused() {
 }
 
 #[test]
-fn a_census_has_the_room_that_garbage_had_filled() {
+fn a_census_can_use_the_memory_that_garbage_had_filled() {
     let workspace = Workspace::new(&settings(|all| (all.engine, all.max_memory) = (Engine::Hashlife, Some(16 << 20))));
     let mut dots = workspace
         .adopt(&read(format!("x = 0, y = 0, rule = B3/S023\n{}!", ("o3b".repeat(140) + "4$").repeat(140))))

@@ -1,14 +1,14 @@
-//! Multi-species Life, against the model as `docs/species.md` states it.
+//! Checks multi-species Life against the model as `docs/species.md` states it.
 
 use crate::automata::field::{Around, Field, Grid, states_of};
-use crate::cells::*;
+use crate::common::*;
 use fastrand::Rng;
 use lifeleap::stats::Method;
 use lifeleap::{Engine, Format, Isa, Mask, Pattern, PeriodKind, Rect, Rule, Size, Species, Topology};
 use std::num::NonZeroUsize;
 
-/// A state is 0 for vacant, else 1 plus the species' place.
-pub fn next_holder(list: &[Species], at: Around) -> u8 {
+/// Returns a cell's next state under the species in `list`. A state is 0 for vacant, or else 1 plus a species' index.
+pub fn next_state(list: &[Species], at: Around) -> u8 {
     let tally = |(species, state): (&Species, u8)| {
         species.neighbourhood.offsets().filter(|&[dx, dy]| at(dx.into(), dy.into()) == state).count() as u32
     };
@@ -52,7 +52,7 @@ fn check_random_world(seed: u64, [width, height]: [u64; 2], count: usize, stops:
     let (grid, sides) = (if wraps { Grid::Torus(0) } else { Grid::Bounded }, [width as i64, height as i64]);
     let mut field = Field { grid, is_transposed: false, sides, states: field_of(&worlds[0]) };
     for &steps in stops {
-        (0..steps).for_each(|_| field.step(&|at| next_holder(&list, at)));
+        (0..steps).for_each(|_| field.step(&|at| next_state(&list, at)));
         for world in &mut worlds {
             world.advance(steps).unwrap();
             assert!(field.is_same_as(world), "seed {seed} at {}", world.generation());
@@ -94,7 +94,7 @@ rows = "A.B"
 "#;
 
 #[test]
-fn the_last_claimant_wins() {
+fn the_last_species_to_claim_a_cell_gets_it() {
     let winner = |reversed: bool| {
         let mut world = read(RIVALS);
         let list = if reversed {
@@ -196,7 +196,7 @@ fn a_mistake_in_a_world_names_its_line_and_cause() {
 }
 
 #[test]
-fn a_world_that_is_born_on_nothing_is_written_with_its_literal_beings() {
+fn a_world_with_b0_is_written_with_its_literal_cells() {
     for side in [7, 130] {
         let species = "[[species]]\nname = 'a'\nneighbourhood = 'moore 1'\nsurvival = [2, 3]\nbirth = [0, 3]";
         let field = format!("[field]\nwidth = {side}\nheight = 9\nborder = 'torus'\nrle = '3A2$5.2A$A.A!'");

@@ -1,4 +1,4 @@
-//! The engines against one another, on any rule and topology, with Hashlife short of memory.
+//! Checks that the engines agree with one another on any rule and topology, even when Hashlife is short of memory.
 #![no_main]
 
 use lifeleap::{Engine, Error, GcPolicy, Isa, Pattern, Rect, Settings, Size, Topology};

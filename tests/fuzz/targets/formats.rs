@@ -1,4 +1,5 @@
-//! Any text or archive. With `OPENING` set, such as to `[M2]`, every input starts so and goes to one reader.
+//! Reads any bytes as a pattern file. If `OPENING` is set, to `[M2]` say, every input starts with that text, and so
+//! goes to one format's reader.
 #![no_main]
 
 use lifeleap::Format::{Life105, Life106, Macrocell, Plaintext, Rle};

@@ -1,3 +1,4 @@
+//! Checks that any number of steps that can be parsed is parsed the same after it has been printed.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

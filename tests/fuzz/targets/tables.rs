@@ -1,4 +1,4 @@
-//! A `.rule` file, carried by a pattern.
+//! Reads any bytes as a `.rule` file that follows a pattern.
 #![no_main]
 
 use lifeleap::Format::{Macrocell, Rle};

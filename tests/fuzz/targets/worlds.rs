@@ -1,3 +1,4 @@
+//! Reads any text as a species' neighbourhood, and as a world file.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -1,29 +1,34 @@
-//! A random member of each family of rule: how it is spelt, and what its definition says.
+//! Makes a random member of each family of rule: its name for the library, and its definition for the oracle.
+//!
+//! To test a new family, write such a function here, and name it in `each_family!` in `mod.rs`.
 
 use super::field::{Around, Field};
 pub use super::marked::{history, super_marks};
-use crate::cells::AnyRule;
+use crate::common::TwoStateRule;
 use fastrand::Rng;
 use lifeleap::{Engine, Format, Pattern, Rule, Settings, Species, Topology};
 
-pub struct Member {
+/// One rule of a family.
+pub struct FamilyMember {
     pub name: String,
     /// The text of its `.rule` file, if it has one.
     pub file: String,
     pub states: usize,
     pub range: i64,
+    /// The definition, which returns a cell's next state from the states around it.
     pub next: Box<dyn Fn(Around) -> u8>,
     /// Whether a field holds the cells that differ from empty space, and not the literal ones.
     pub has_background: bool,
-    /// Whether it is a table or has a long range, which the dense engine leaves to tiles.
-    pub needs_sheets: bool,
+    /// Whether the rule is a table or has a long range, which the dense engine leaves to the tiles engine.
+    pub needs_tiles: bool,
 }
 
-pub type Family = fn(&mut Rng) -> Member;
+pub type Family = fn(&mut Rng) -> FamilyMember;
 
+/// The offsets of a cell's eight neighbours, clockwise from the north.
 pub const MOORE: [[i64; 2]; 8] = [[0, -1], [1, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1]];
 
-impl Member {
+impl FamilyMember {
     pub fn new(name: String, states: usize, next: impl Fn(Around) -> u8 + 'static) -> Self {
         Self {
             name,
@@ -32,23 +37,25 @@ impl Member {
             range: 1,
             next: Box::new(next),
             has_background: false,
-            needs_sheets: false,
+            needs_tiles: false,
         }
     }
 
-    /// Asserts that the engine which a pattern asks for ran, or tiles if the dense engine cannot step it.
+    /// Asserts that `pattern` ran on the engine that its settings name, or on tiles if the dense engine cannot step its
+    /// rule.
     pub fn assert_ran(&self, pattern: &Pattern) {
         let (engine, is_circuit) =
-            (pattern.settings().engine, !self.needs_sheets || pattern.automaton().rule().is_some());
+            (pattern.settings().engine, !self.needs_tiles || pattern.automaton().rule().is_some());
         let expected = if engine == Engine::Dense && !is_circuit { Engine::Tiles } else { engine };
-        crate::cells::assert_ran(expected, &pattern.stats());
+        crate::common::assert_ran(expected, &pattern.stats());
     }
 
     pub fn fills_empty_space(&self) -> bool {
         !self.has_background && (self.next)(&|_, _| 0) != 0
     }
 
-    /// The state of empty space. It starts alive if it would come alive and stay so.
+    /// Returns the state of empty space at `generation`. If it would come alive and stay so, it is alive from the
+    /// start.
     pub fn background(&self, generation: u32) -> u8 {
         let after = |state: u8| (self.next)(&|_, _| state);
         if self.has_background { after(0) & (after(1) | (generation % 2) as u8) } else { 0 }
@@ -62,41 +69,45 @@ impl Member {
     }
 }
 
+/// Returns the 3 x 3 cells around the origin, as rows.
 pub fn window(is_alive: impl Fn(i64, i64) -> bool) -> [[bool; 3]; 3] {
     let row = |y| [is_alive(-1, y), is_alive(0, y), is_alive(1, y)];
     [row(-1), row(0), row(1)]
 }
 
-fn without_b0(random: &mut Rng) -> AnyRule {
-    std::iter::repeat_with(|| AnyRule::random(random)).find(|rule| !rule.outcomes[0]).unwrap()
+fn without_b0(random: &mut Rng) -> TwoStateRule {
+    std::iter::repeat_with(|| TwoStateRule::random(random)).find(|rule| !rule.outcomes[0]).unwrap()
 }
 
+/// Returns a cell's next state under a Generations rule, given whether the two-state rule beneath says that it `lives`.
 fn aged(state: u8, lives: bool, states: usize) -> u8 {
     if state == 0 || state == 1 && lives { lives.into() } else { ((usize::from(state) + 1) % states) as u8 }
 }
 
-pub fn two_state(random: &mut Rng) -> Member {
+pub fn two_state(random: &mut Rng) -> FamilyMember {
     let rule = without_b0(random);
-    Member::new(rule.spelling.clone(), 2, move |at| rule.lives(window(|x, y| at(x, y) == 1)).into())
+    FamilyMember::new(rule.spelling.clone(), 2, move |at| rule.lives(window(|x, y| at(x, y) == 1)).into())
 }
 
-pub fn generations(random: &mut Rng) -> Member {
-    let (rule, states) = (AnyRule::random(random), random.choice([3, 3, 4, 5, 8, 9, 33, 256]).unwrap());
+pub fn generations(random: &mut Rng) -> FamilyMember {
+    let (rule, states) = (TwoStateRule::random(random), random.choice([3, 3, 4, 5, 8, 9, 33, 256]).unwrap());
     let (stem, suffix) = rule.spelling.split_at(rule.spelling.len() - usize::from(rule.neighbourhood() != 0o757));
     let name = format!("{stem}/{states}{suffix}");
-    Member::new(name, states, move |at| aged(at(0, 0), rule.lives(window(|x, y| at(x, y) == 1)), states))
+    FamilyMember::new(name, states, move |at| aged(at(0, 0), rule.lives(window(|x, y| at(x, y) == 1)), states))
 }
 
-/// Each live cell of Wolfram's rule stays, and the row below it is the next of the line.
-pub fn wolfram(random: &mut Rng) -> Member {
+/// Makes one of Wolfram's one-dimensional rules. Live cells stay alive, and each row gives birth to the next one below
+/// it.
+pub fn wolfram(random: &mut Rng) -> FamilyMember {
     let number = 2 * random.u8(..128);
-    Member::new(format!("W{number}"), 2, move |at| {
+    FamilyMember::new(format!("W{number}"), 2, move |at| {
         at(0, 0) | number >> (4 * at(-1, -1) + 2 * at(0, -1) + at(1, -1)) & 1
     })
 }
 
-/// Some of the thirteen arrangements of six neighbours, each given by one example, clockwise from the north.
-pub fn hexagonal_letters(random: &mut Rng) -> Member {
+/// Makes an isotropic hexagonal rule. Each arrangement of live neighbours is given by one example, clockwise from the
+/// north.
+pub fn hexagonal_letters(random: &mut Rng) -> FamilyMember {
     let examples = "1:100000 2o:110000 2m:101000 2p:100100 3o:111000 3m:110100 3p:101010 4o:111100 4m:111010 \
                     4p:110110 5:111110 6:111111";
     let all = Vec::from_iter(examples.split(' ').map(|example| example.split_once(':').unwrap()));
@@ -105,7 +116,7 @@ pub fn hexagonal_letters(random: &mut Rng) -> Member {
         let counts = chosen.chunk_by(|a, b| a.0[..1] == b.0[..1]);
         String::from_iter(counts.flat_map(|same| [&same[0].0[..1]].into_iter().chain(same.iter().map(|it| &it.0[1..]))))
     });
-    Member::new(format!("B{birth}/S{survival}H"), 2, move |at| {
+    FamilyMember::new(format!("B{birth}/S{survival}H"), 2, move |at| {
         let ring =
             String::from_iter([0, 2, 3, 4, 6, 7].map(|place| char::from(b'0' + at(MOORE[place][0], MOORE[place][1]))));
         let (onward, back) = (ring.repeat(2), String::from_iter(ring.repeat(2).chars().rev()));
@@ -116,14 +127,15 @@ pub fn hexagonal_letters(random: &mut Rng) -> Member {
     })
 }
 
-/// Larger than Life and HROT, with an outline, a drawn neighbourhood or weights.
-pub fn wide(random: &mut Rng) -> Member {
+/// Makes a Larger than Life or HROT rule, whose neighbourhood is a named shape, a drawing or a set of weights.
+pub fn long_range(random: &mut Rng) -> FamilyMember {
     let (range, states) = (random.choice([1i64, 2, 2, 3, 5, 9]).unwrap(), random.choice([2, 2, 3, 7]).unwrap());
-    wide_of(random, range, states, false)
+    long_range_with(random, range, states, false)
 }
 
-/// Under B0, about half also let a cell survive when all are alive.
-pub fn wide_of(random: &mut Rng, range: i64, states: usize, has_b0: bool) -> Member {
+/// Makes such a rule with a given `range` and `states`. With `has_b0`, about half also let a cell survive when all are
+/// alive.
+pub fn long_range_with(random: &mut Rng, range: i64, states: usize, has_b0: bool) -> FamilyMember {
     let (shape, cells) =
         (random.choice("MMNC2BD+X*#HA3@W".as_bytes()).map(|&it| char::from(it)).unwrap(), -range..=range);
     let offsets = Vec::from_iter(cells.clone().flat_map(|y| cells.clone().map(move |x| (x, y))));
@@ -174,10 +186,10 @@ pub fn wide_of(random: &mut Rng, range: i64, states: usize, has_b0: bool) -> Mem
         let (counts, count) = if at(0, 0) == 0 { (&birth, sum) } else { (&survival, sum + i64::from(counts_middle)) };
         aged(at(0, 0), counts.iter().any(|counts| counts.contains(&count)), states)
     };
-    Member { range, has_background: states == 2, needs_sheets: true, ..Member::new(name, states, next) }
+    FamilyMember { range, has_background: states == 2, needs_tiles: true, ..FamilyMember::new(name, states, next) }
 }
 
-/// The orders in which a symmetry lets the neighbours be read.
+/// Returns the orders in which a table with this `symmetry` may read `count` neighbours.
 fn orders(count: usize, symmetry: &str) -> Vec<Vec<usize>> {
     if symmetry == "permute" {
         let insert =
@@ -198,8 +210,9 @@ fn orders(count: usize, symmetry: &str) -> Vec<Vec<usize>> {
     (0..turns).flat_map(|turn| ways.iter().map(move |&way| (turn, way))).map(|(turn, way)| order(turn, way)).collect()
 }
 
-/// Each line may have sets of states, and a bound variable that is the centre, a neighbour and the outcome.
-pub fn table(random: &mut Rng) -> Member {
+/// Makes a rule table. Each line may have sets of states, and a bound variable that is the centre, a neighbour and the
+/// outcome.
+pub fn table(random: &mut Rng) -> FamilyMember {
     let (neighbourhood, places, symmetries): (_, &[usize], _) = random
         .choice([
             ("vonNeumann", &[0, 2, 4, 6][..], "none rotate4 rotate4reflect reflect_horizontal permute"),
@@ -219,13 +232,13 @@ pub fn table(random: &mut Rng) -> Member {
     table_of(random, (neighbourhood, places), symmetry, states)
 }
 
-/// The neighbourhood is its name, and its places among Moore's.
+/// Makes a table on a given neighbourhood, which is its name and the indices of its cells in `MOORE`.
 pub fn table_of(
     random: &mut Rng,
     (neighbourhood, places): (&str, &'static [usize]),
     symmetry: &str,
     states: u8,
-) -> Member {
+) -> FamilyMember {
     let mut file =
         format!("@RULE Random\n@TABLE\nn_states:{states}\nneighborhood:{neighbourhood}\nsymmetries:{symmetry}\n");
     let list = |set: &[u8]| Vec::from_iter(set.iter().map(u8::to_string)).join(",");
@@ -256,10 +269,10 @@ pub fn table_of(
         let first = possible.find(|(sets, twin, _)| orders.iter().any(|order| matches(sets, *twin, order)));
         first.and_then(|&(.., outcome)| outcome).unwrap_or(centre)
     };
-    Member { file, needs_sheets: true, ..Member::new("Random".into(), states.into(), next) }
+    FamilyMember { file, needs_tiles: true, ..FamilyMember::new("Random".into(), states.into(), next) }
 }
 
-pub fn tree(random: &mut Rng) -> Member {
+pub fn tree(random: &mut Rng) -> FamilyMember {
     const INPUTS: [[i64; 2]; 9] = [[-1, -1], [1, -1], [-1, 1], [1, 1], [0, -1], [-1, 0], [1, 0], [0, 1], [0, 0]];
     let (states, inputs) = (random.choice([2, 3, 5, 40]).unwrap(), &INPUTS[random.choice([0, 4]).unwrap()..]);
     let (mut nodes, mut below, mut text) = (Vec::<Vec<usize>>::new(), 0..states, String::new());
@@ -277,28 +290,30 @@ pub fn tree(random: &mut Rng) -> Member {
     let sizes = format!("num_states={states}\nnum_neighbors={}\nnum_nodes={}", inputs.len() - 1, nodes.len());
     let next =
         move |at: Around| inputs.iter().fold(below.start, |node, &[x, y]| nodes[node][usize::from(at(x, y))]) as u8;
-    Member {
+    FamilyMember {
         file: format!("@RULE Random\n@TREE\n{sizes}{text}\n"),
-        needs_sheets: true,
-        ..Member::new("Random".into(), states, next)
+        needs_tiles: true,
+        ..FamilyMember::new("Random".into(), states, next)
     }
 }
 
-pub fn wireworld(_: &mut Rng) -> Member {
-    Member::new("WireWorld".into(), 4, |at| match (at(0, 0), MOORE.iter().filter(|&&[x, y]| at(x, y) == 1).count()) {
-        (0, _) => 0,
-        (1, _) => 2,
-        (3, 1 | 2) => 1,
-        _ => 3,
+pub fn wireworld(_: &mut Rng) -> FamilyMember {
+    FamilyMember::new("WireWorld".into(), 4, |at| {
+        match (at(0, 0), MOORE.iter().filter(|&&[x, y]| at(x, y) == 1).count()) {
+            (0, _) => 0,
+            (1, _) => 2,
+            (3, 1 | 2) => 1,
+            _ => 3,
+        }
     })
 }
 
-pub fn species(random: &mut Rng) -> Member {
+pub fn species(random: &mut Rng) -> FamilyMember {
     let list: Vec<Species> =
         (0..random.usize(2..6)).map(|index| crate::worlds::random_species(random, index)).collect();
     let mut world = Pattern::new(Rule::life(), "T9,9".parse::<Topology>().unwrap(), &Settings::default()).unwrap();
     world.set_species(list.clone()).unwrap();
-    let file = crate::cells::written(&world, Format::Rle).split_once("!\n").unwrap().1.into();
-    let member = Member::new("Species".into(), list.len() + 1, move |at| crate::worlds::next_holder(&list, at));
-    Member { file, range: 3, ..member }
+    let file = crate::common::written(&world, Format::Rle).split_once("!\n").unwrap().1.into();
+    let member = FamilyMember::new("Species".into(), list.len() + 1, move |at| crate::worlds::next_state(&list, at));
+    FamilyMember { file, range: 3, ..member }
 }

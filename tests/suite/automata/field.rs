@@ -1,11 +1,12 @@
-//! The oracle for any states on any grid: one cell at a time, sharing nothing with the crate.
+//! The oracle for any number of states on any grid. It steps one cell at a time, and shares no logic with the library.
 
 use lifeleap::{Pattern, Viewport};
 
-/// The state of the cell so far east and south.
+/// Returns the state of the cell at an offset (east, south) from the one that is being stepped.
 pub type Around<'a> = &'a dyn Fn(i64, i64) -> u8;
 
-/// How opposite edges are joined. A shift or a twist is of the top and bottom edges, unless the grid is transposed.
+/// How a grid's edges are joined. The number is a shift. A shift or a twist applies to the top and bottom edges, unless
+/// the field is transposed.
 #[derive(Clone, Copy, Debug)]
 pub enum Grid {
     Plane,
@@ -18,11 +19,12 @@ pub enum Grid {
     Sphere,
 }
 
+/// A grid with a state for each cell, in reading order.
 #[derive(Clone, Debug)]
 pub struct Field {
     pub grid: Grid,
     pub is_transposed: bool,
-    /// Along an endless side, these are all the cells that will be reached.
+    /// The width and the height. Along an endless axis, they must cover all the cells that the run will reach.
     pub sides: [i64; 2],
     pub states: Vec<u8>,
 }
@@ -55,7 +57,7 @@ impl Field {
         self.index_of(cell).map_or(0, |index| self.states[index])
     }
 
-    /// Crosses one edge after another, until it is inside. There is no cell beyond a wall.
+    /// Returns the index of `cell` in `states`, crossing joined edges until it is inside. Beyond a wall this is `None`.
     pub fn index_of(&self, cell: [i64; 2]) -> Option<usize> {
         let ([width, height], [mut x, mut y]) = (self.transposed(self.sides), self.transposed(cell));
         let way = |at: i64, side: i64| i64::from(at >= side) - i64::from(at < 0);
@@ -88,7 +90,7 @@ impl Field {
         self.states.iter().filter(|&&state| state > 0).count()
     }
 
-    /// Without counts, and centred on the origin as a finite grid is.
+    /// Returns an RLE of the field, with no run counts, centred on the origin as a finite grid is.
     pub fn rle(&self, rule: &str) -> String {
         let ([width, height], suffix) = (self.sides, self.suffix());
         let rows = self.states.chunks(width as usize).map(|row| row.iter().map(letters).collect::<String>());
@@ -101,6 +103,7 @@ impl Field {
     }
 }
 
+/// Returns the letters that stand for a state in an RLE.
 pub fn letters(&state: &u8) -> String {
     match state.checked_sub(1).map(|index| (index / 24, index % 24)) {
         None => ".".into(),
@@ -109,7 +112,7 @@ pub fn letters(&state: &u8) -> String {
     }
 }
 
-/// Those of an area that is centred on the origin, in reading order.
+/// Returns the states of `pattern` in an area that is centred on the origin, in reading order.
 pub fn states_of(pattern: &Pattern, [width, height]: [i64; 2]) -> Vec<u8> {
     let area = Viewport::new(-(width / 2), -(height / 2), 0, width as usize, height as usize);
     pattern.snapshot().unwrap().shades(&area).into_iter().map(|shade| shade.state).collect()

@@ -1,31 +1,32 @@
-//! History and Super, over any two-state rule: what their definitions say.
+//! The definitions of History and Super, which add marks to any two-state rule.
 
-use super::families::{MOORE, Member, window};
-use crate::cells::AnyRule;
+use super::families::{FamilyMember, MOORE, window};
+use crate::common::TwoStateRule;
 use fastrand::Rng;
 use std::collections::BTreeSet;
 
-/// A cell's next state, from its own, from whether the rule beneath lets it live, and from its neighbours'.
+/// Returns a cell's next state, given its state, whether the rule beneath lets it live, and its neighbours' states.
 type Outcome = fn(u8, bool, &[u8]) -> u8;
 
-pub fn history(random: &mut Rng) -> Member {
+pub fn history(random: &mut Rng) -> FamilyMember {
     marked(random, "History", 7, history_outcome)
 }
 
-pub fn super_marks(random: &mut Rng) -> Member {
+pub fn super_marks(random: &mut Rng) -> FamilyMember {
     marked(random, "Super", 26, super_outcome)
 }
 
-/// Where empty space is alive for good, the odd states are the cells that differ from it.
-fn marked(random: &mut Rng, suffix: &str, states: usize, next: Outcome) -> Member {
-    let rule = if random.u8(..4) == 0 { AnyRule::short_map(random) } else { AnyRule::random(random) };
+/// Adds marks to a random two-state rule. Odd states are live cells, or those that differ from empty space if it stays
+/// alive.
+fn marked(random: &mut Rng, suffix: &str, states: usize, next: Outcome) -> FamilyMember {
+    let rule = if random.u8(..4) == 0 { TwoStateRule::short_map(random) } else { TwoStateRule::random(random) };
     let seen = MOORE.into_iter().filter(|[x, y]| rule.neighbourhood() >> (4 - 3 * y - x) & 1 == 1).collect::<Vec<_>>();
     let background = rule.background(0);
-    let member = Member::new(format!("{}{suffix}", rule.spelling), states, move |at| {
+    let member = FamilyMember::new(format!("{}{suffix}", rule.spelling), states, move |at| {
         let neighbours = Vec::from_iter(seen.iter().map(|&[x, y]| at(x, y)));
         next(at(0, 0), rule.lives(window(|x, y| (at(x, y) % 2 == 1) != background)) != background, &neighbours)
     });
-    Member { needs_sheets: states > 7, ..member }
+    FamilyMember { needs_tiles: states > 7, ..member }
 }
 
 fn history_outcome(state: u8, lives: bool, neighbours: &[u8]) -> u8 {

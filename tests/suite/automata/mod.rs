@@ -1,26 +1,27 @@
-//! Every family of rule, on every grid and engine, against a naive simulator.
+//! Checks every family of rule, on every grid and engine, against the oracle in `field`.
 
 mod backgrounds;
 pub mod families;
 pub mod field;
 mod marked;
 
-use crate::cells::*;
-use families::{Family, Member};
+use crate::common::*;
+use families::{Family, FamilyMember};
 use fastrand::Rng;
 use field::{Field, Grid};
 use lifeleap::stats::Method;
 use lifeleap::{BigUint, Engine, Format, Pattern, Settings};
 use std::num::NonZeroUsize;
 
+/// The number of kinds of grid that `soup` can make.
 pub const GRIDS: usize = 9;
 
 pub fn read_under(text: &str, settings: &Settings) -> Pattern {
     Pattern::read(text.as_bytes(), settings).unwrap_or_else(|error| panic!("{error}:\n{text}"))
 }
 
-/// A soup on one of the grids. Along an endless side it has room for some steps.
-pub fn soup(random: &mut Rng, member: &Member, grid: usize, [width, height]: [i64; 2], steps: i64) -> Field {
+/// Returns a soup on the kind of grid that `grid` picks. Along an endless axis it has room to grow for `steps`.
+pub fn soup(random: &mut Rng, member: &FamilyMember, grid: usize, [width, height]: [i64; 2], steps: i64) -> Field {
     let (shift, even) = (random.i64(-width..=width), width + width % 2);
     let (grid, sides) = [
         (Grid::Bounded, [width, height]),
@@ -46,12 +47,18 @@ pub fn soup(random: &mut Rng, member: &Member, grid: usize, [width, height]: [i6
     field
 }
 
-pub fn text_of(member: &Member, field: &Field) -> String {
+pub fn text_of(member: &FamilyMember, field: &Field) -> String {
     field.rle(&member.name) + &member.file
 }
 
-/// Returns the patterns, at the last stop.
-pub fn check(member: &Member, field: &mut Field, stops: &[u32], all: impl Iterator<Item = Settings>) -> Vec<Pattern> {
+/// Advances `field`, and a pattern for each of `all` the settings, by each of the `stops` in turn, and asserts that
+/// they agree each time. Returns the patterns.
+pub fn check(
+    member: &FamilyMember,
+    field: &mut Field,
+    stops: &[u32],
+    all: impl Iterator<Item = Settings>,
+) -> Vec<Pattern> {
     let text = text_of(member, field);
     let mut patterns = Vec::from_iter(all.map(|settings| read_under(&text, &settings)));
     let mut generations = 0..;
@@ -100,15 +107,16 @@ macro_rules! each_family {
 }
 
 each_family!(
-    two_state 4, wolfram 1, hexagonal_letters 2, generations 5, history 4, super_marks 3, wide 6, table 6, tree 3,
+    two_state 4, wolfram 1, hexagonal_letters 2, generations 5, history 4, super_marks 3, long_range 6, table 6, tree 3,
     wireworld 1, species 3
 );
 
-const UNLIKE: [Family; 4] = [families::generations, families::tree, families::wide, families::species];
+/// Families that the library steps in very different ways.
+const VARIED_FAMILIES: [Family; 4] = [families::generations, families::tree, families::long_range, families::species];
 
 #[test]
 fn many_tiles_on_several_threads_follow_the_definition() {
-    for (seed, family) in UNLIKE.into_iter().chain(UNLIKE).enumerate() {
+    for (seed, family) in VARIED_FAMILIES.into_iter().chain(VARIED_FAMILIES).enumerate() {
         let mut random = Rng::with_seed(seed as u64);
         let member = family(&mut random);
         let mut field = soup(&mut random, &member, seed + 1, [330, 290], 4);
@@ -130,8 +138,8 @@ fn bands_of_several_layers_on_several_threads_follow_the_definition() {
 }
 
 #[test]
-fn constant_collection_changes_nothing() {
-    for (seed, family) in UNLIKE.into_iter().enumerate() {
+fn constant_garbage_collection_changes_no_cell() {
+    for (seed, family) in VARIED_FAMILIES.into_iter().enumerate() {
         let collections = (0..4).map(|grid| {
             let mut random = Rng::with_seed(10 * seed as u64 + grid as u64);
             let member = family(&mut random);
@@ -164,7 +172,7 @@ fn the_longest_range_counts_a_million_cells() {
 }
 
 #[test]
-fn a_symmetric_rule_makes_real_jumps_on_every_grid() {
+fn hashlife_makes_long_jumps_under_a_symmetric_rule_on_every_grid() {
     for grid in ["", ":T0,64", ":P64,0", ":T64+8,64", ":K64*,64", ":K64,64*+1", ":C64,64", ":S64"] {
         for (rule, ship) in [("B3/S23", "2o$obo$o!"), ("/2/3", "2B$2A!"), ("WireWorld", ".BAC$C3.C$.3C!")] {
             let text = format!("x = 5, y = 3, rule = {rule}{grid}\n{ship}");
@@ -181,7 +189,7 @@ fn a_symmetric_rule_makes_real_jumps_on_every_grid() {
 }
 
 #[test]
-fn ships_are_skipped_along_wherever_the_grid_is_the_same_ahead() {
+fn a_spaceships_cycle_is_skipped_on_tubes_strips_and_tori() {
     let [glider, brain] = [("B3/S23", "bo$2bo$3o!"), ("/2/3", "2B$2A!")];
     for (grid, ships) in [
         (":T0,37", &[glider][..]),
@@ -193,7 +201,7 @@ fn ships_are_skipped_along_wherever_the_grid_is_the_same_ahead() {
     ] {
         for (rule, ship) in ships {
             let text = format!("x = 3, y = 3, rule = {rule}{grid}\n{ship}");
-            // Starting afresh so often leaves nothing to skip.
+            // A new pattern every 50 steps never runs for long enough to find a cycle and skip it.
             let stepped = (0..400).fold(read(&text), |mut pattern, _| {
                 pattern.advance(50u32).unwrap();
                 assert!(pattern.stats().engines.iter().all(|used| used.engine != Method::Cycle));

@@ -1,15 +1,16 @@
-//! `--engine gpu` where the driver is missing, or fails.
+//! Tests `--engine gpu` where the driver is missing, or fails.
 
-use crate::cells::{cells_of, centred, read, rle_of};
+use crate::cli_support::{LIFELEAP, lifeleap, refusal};
+use crate::common::{cells_of, centred, read, rle_of};
 use crate::naive::{Board, contest_rule};
-use crate::support::{LIFELEAP, lifeleap, refusal};
 use assert_cmd::Command;
 use std::path::{Path, PathBuf};
 
+/// Vulkan's error codes for a device that is lost, and for one that is out of memory.
 const LOST: i32 = -4;
 const OUT_OF_MEMORY: i32 = -2;
 
-/// The one line that a run fails with. Mesa's own layer is kept quiet.
+/// Returns the one line with which `command` fails. Unsetting `XDG_RUNTIME_DIR` keeps Mesa's own layer quiet.
 fn failure(command: &mut Command, input: &str) -> String {
     let outcome = command.env_remove("XDG_RUNTIME_DIR").write_stdin(input).assert().code(1);
     let message = String::from_utf8(outcome.get_output().stderr.clone()).unwrap();
@@ -23,7 +24,7 @@ fn with_driver(arguments: &str, manifest: &Path) -> Command {
     command
 }
 
-/// Compiles the driver that fails into a folder, and returns its manifest.
+/// Compiles `failing_driver.rs` into `folder`, and returns the path of its manifest.
 fn failing_driver(folder: &Path) -> PathBuf {
     let [library, manifest] = ["driver.so", "driver.json"].map(|name| folder.join(name));
     let mut rustc = Command::new("rustc");
@@ -37,7 +38,7 @@ fn failing_driver(folder: &Path) -> PathBuf {
 
 #[test]
 fn the_statistics_name_the_adapter() {
-    // An empty variable is as none.
+    // An empty variable counts as unset.
     let mut command = lifeleap("--engine gpu --stats -");
     let run = command.env("WGPU_BACKEND", "").write_stdin("3 3 1 1 2 3 3\n...\n...\n...\n").assert().success();
     let summary = String::from_utf8(run.get_output().stderr.clone()).unwrap();
@@ -106,7 +107,8 @@ fn work_that_a_driver_silently_leaves_out_is_noticed_before_it_spoils_a_generati
     let folder = tempfile::tempdir().unwrap();
     let (manifest, saved) = (failing_driver(folder.path()), folder.path().join("saved.rle"));
     let start = Board::soup(40, 30, 1);
-    // Each of these fails alone. They reach past the second download, and so take in every chore and every copy.
+    // Each of these calls is the only one to fail in its run. They reach past the second download, and so include
+    // every kind of dispatch and of copy.
     let dispatches = (0..16).map(|call| format!("vkCmdDispatch {call} 0 1"));
     let copies = (0..7).map(|call| format!("vkCmdCopyBuffer {call} 0 1"));
     let for_good = ["vkCmdDispatch 9 0", "vkCmdCopyBuffer 4 0"].map(String::from);

@@ -1,6 +1,8 @@
-//! A Vulkan driver that is Mesa's software one, but for one function that fails after some calls. `command.rs` compiles
-//! it as a library of its own, and sets `FAILING` to the function's name, the calls that succeed, and the error's number.
-//! With the number 0, a call does nothing and reports success. A fourth word is how many calls fail, if not all the rest.
+//! A Vulkan driver that passes every call to Mesa's software driver, except that one function fails after some calls.
+//!
+//! `command.rs` compiles this file as a library of its own. It sets `FAILING` to three words: the function's name, the
+//! number of calls that succeed, and the error's code. With the code 0, a call does nothing and reports success. An
+//! optional fourth word is the number of calls that fail; without it, all the rest do.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::transmute;
@@ -37,21 +39,22 @@ fn from_mesa(name: &CStr) -> Address {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn vk_icdNegotiateLoaderICDInterfaceVersion(version: *mut u32) -> c_int {
     let real = from_mesa(c"vk_icdNegotiateLoaderICDInterfaceVersion");
-    // SAFETY: it is the same function as this.
+    // SAFETY: Mesa's function of this name has the same signature as this one.
     unsafe { transmute::<Address, unsafe extern "C" fn(*mut u32) -> c_int>(real)(version) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn vk_icdGetInstanceProcAddr(instance: Address, name: *const c_char) -> Address {
-    // SAFETY: it is the same function as this.
+    // SAFETY: Mesa's function of this name has the same signature as this one.
     unsafe { find(transmute::<Address, Finder>(from_mesa(c"vk_icdGetInstanceProcAddr")), instance, name) }
 }
 
 unsafe extern "C" fn find_for_device(device: Address, name: *const c_char) -> Address {
-    // SAFETY: it is the function that this stands for.
+    // SAFETY: this function stands in for Mesa's `vkGetDeviceProcAddr`, and passes on its arguments.
     unsafe { find(*REAL_DEVICE_FINDER.get().unwrap(), device, name) }
 }
 
+/// Looks up `name` with Mesa's `finder`, but gives out stand-ins for the failing function and for the device's finder.
 unsafe fn find(finder: Finder, owner: Address, name: *const c_char) -> Address {
     // SAFETY: the loader's arguments are passed on, and each function is kept as the type that its name says.
     unsafe {
@@ -63,17 +66,17 @@ unsafe fn find(finder: Finder, owner: Address, name: *const c_char) -> Address {
             }
             (real, name) if name.trim_end_matches("KHR") == FAILING.0 => {
                 REAL_FUNCTION.get_or_init(|| transmute(real));
-                fail_in_time as Address
+                fail_when_due as Address
             }
             (real, _) => real,
         }
     }
 }
 
-unsafe extern "C" fn fail_in_time(a: usize, b: usize, c: usize, d: usize, e: usize, f: usize) -> c_int {
+unsafe extern "C" fn fail_when_due(a: usize, b: usize, c: usize, d: usize, e: usize, f: usize) -> c_int {
     static CALLS: AtomicU64 = AtomicU64::new(0);
     if !FAILING.1.contains(&CALLS.fetch_add(1, Ordering::Relaxed)) {
-        // SAFETY: it is the function that this stands for.
+        // SAFETY: this function stands in for the real one, and passes on its arguments.
         return unsafe { REAL_FUNCTION.get().unwrap()(a, b, c, d, e, f) };
     }
     if FAILING.2 != 0 {

@@ -1,10 +1,10 @@
-//! The GPU engine against the naive simulators, on the best adapter that there is. A software one will do.
+//! Checks the GPU engine against the oracles, on the best adapter that there is. A software one will do.
 
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod command;
 
 use crate::automata::{self, families};
-use crate::cells::*;
+use crate::common::*;
 use crate::contest_job::{CHAOS, GLIDER, LIFE, case, contest_rules, gradient};
 use crate::naive::{Board, contest_rule};
 use fastrand::Rng;
@@ -42,7 +42,7 @@ fn awkward_sizes_wrap_exactly() {
 }
 
 #[test]
-fn any_gap_prints_its_steps() {
+fn any_gap_between_frames_prints_the_right_steps() {
     let board = Board::soup(40, 33, 5);
     for (m, rule) in [1, 2, 31, 32, 33, 95, 96, 97, 333].into_iter().flat_map(|m| [(m, CHAOS), (m, [5, 7, 0])]) {
         case(&board, rule, 3 * m + 200, m).check_with(on_gpu());
@@ -82,14 +82,14 @@ fn empty_space_that_comes_alive_is_stepped_as_on_the_processor() {
 }
 
 #[test]
-fn the_window_follows_a_pattern_that_grows_or_flies() {
+fn the_gpu_follows_a_pattern_that_grows_or_flies() {
     for (rule, board) in [("B2/S", Board::soup(20, 20, 1)), ("345/2/4", Board::soup(30, 30, 1))] {
         let mut both = on_gpu_and_dense(&rle_of(&board, rule));
         both.iter_mut().for_each(|pattern| pattern.advance(150u32).unwrap());
         assert_eq!(written(&both[0], Format::Rle), written(&both[1], Format::Rle));
         assert!(both[0].bounds().unwrap().width > 200u32.into());
     }
-    let [mut glider, _] = on_gpu_and_dense(crate::cells::GLIDER);
+    let [mut glider, _] = on_gpu_and_dense(crate::common::GLIDER);
     glider.advance(4 * 10u64.pow(15)).unwrap();
     assert_eq!(glider.bounds(), Some(Rect::new(10u64.pow(15), 10u64.pow(15), 3u32, 3u32)));
     assert_ran(Engine::Gpu, &glider.stats());
