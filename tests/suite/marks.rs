@@ -36,7 +36,7 @@ fn diff_sees_marks() {
 
 #[test]
 fn identify_and_period_look_only_at_the_live_cells() {
-    for question in [
+    for command in [
         "identify -",
         "period -",
         "period - --expect 8",
@@ -44,7 +44,7 @@ fn identify_and_period_look_only_at_the_live_cells() {
         "run - --steps 0 --format apgcode",
     ] {
         for text in [MARKED, &MARKED.replace("History", "Super")] {
-            assert_eq!(printed(question, text), printed(question, GLIDER), "{question}");
+            assert_eq!(printed(command, text), printed(command, GLIDER), "{command}");
         }
     }
     assert_eq!(json("period - --json", "x = 2, y = 1, rule = LifeHistory\nAD!")["kind"], "dies");

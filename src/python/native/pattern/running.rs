@@ -122,7 +122,7 @@ impl Series {
 
 #[pymethods]
 impl PyPattern {
-    /// Returns the pattern after numgens * 2**exponent generations. p[n] is short for p.advance(n).
+    /// Returns the pattern after numgens * 2**exponent generations. `p[n]` is short for `p.advance(n)`.
     ///
     /// The number may be negative if the pattern repeats.
     #[pyo3(signature = (numgens, exponent=None), text_signature = "($self, numgens, exponent=0)")]
