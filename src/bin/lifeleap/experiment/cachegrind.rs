@@ -1,4 +1,5 @@
-//! Simulated caches, for machines without hardware counters.
+//! Runs a program under valgrind's cachegrind, which simulates caches. It counts misses on machines that have no
+//! hardware counters.
 
 use bytesize::ByteSize;
 use serde::Serialize;
@@ -8,27 +9,29 @@ use std::path::Path;
 use std::process::Command;
 use std::str::FromStr;
 
-/// The first-level cache of data and the last-level cache, unless valgrind is to choose.
-pub struct Cachegrind(pub [Option<Geometry>; 2]);
+/// The caches to simulate: the first-level data cache, and the last-level cache. Valgrind chooses any that is `None`.
+pub struct Cachegrind(pub [Option<CacheGeometry>; 2]);
 
+/// The size and shape of a set-associative cache.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Geometry {
+pub struct CacheGeometry {
     pub bytes: u64,
+    /// The number of lines in each set.
     ways: u64,
     line_bytes: u64,
 }
 
-/// What it says of the same two caches.
+/// What cachegrind reports about the first-level data cache and the last-level cache.
 #[derive(Debug, PartialEq)]
 pub struct Profile {
-    pub caches: [Geometry; 2],
-    /// Of data, in reads and writes.
+    pub caches: [CacheGeometry; 2],
+    /// The misses of data in each cache, with reads and writes added together.
     pub misses: [u64; 2],
 }
 
-impl Geometry {
-    /// Of about that size, with lines of 64 bytes and 8 to 15 ways. Valgrind's own guess at a last-level cache may be that
-    /// of the whole package.
+impl CacheGeometry {
+    /// Returns a cache of about `bytes` that valgrind accepts, with lines of 64 bytes and 8 to 15 ways. This is used
+    /// since valgrind's own guess at the last-level cache may be that of the whole package.
     pub fn like(bytes: u64) -> Option<Self> {
         let way_bytes = 64 << (bytes / 64 / 8).checked_ilog2()?;
         Some(Self { bytes: bytes / way_bytes * way_bytes, ways: bytes / way_bytes, line_bytes: 64 })
@@ -36,13 +39,14 @@ impl Geometry {
 }
 
 impl Cachegrind {
-    /// About how many times slower a run is under it.
+    /// About how many times slower a run is under cachegrind.
     pub const SLOWDOWN: u32 = 50;
 
     pub fn is_installed() -> bool {
         Command::new("valgrind").arg("--version").output().is_ok()
     }
 
+    /// Returns a command that runs `program` under cachegrind, and writes the counts to the file `profile`.
     pub fn command(&self, program: &Path, profile: &Path) -> Command {
         let (mut command, mut output) = (Command::new("valgrind"), OsString::from("--cachegrind-out-file="));
         output.push(profile);
@@ -54,7 +58,7 @@ impl Cachegrind {
 }
 
 impl Profile {
-    /// In cachegrind's file, one line names the events and another counts them.
+    /// Parses the `text` of cachegrind's file, in which one line names the events and another counts them.
     pub fn parse(text: &str) -> Option<Self> {
         let line = |start| text.lines().find_map(|line| line.strip_prefix(start));
         let count = |wanted: &str| {
@@ -64,7 +68,11 @@ impl Profile {
         let cache = |start| {
             // A direct-mapped cache has no number of ways.
             let mut numbers = line(start)?.split([' ', '-']).filter_map(|word| word.parse().ok());
-            Some(Geometry { bytes: numbers.next()?, line_bytes: numbers.next()?, ways: numbers.next().unwrap_or(1) })
+            Some(CacheGeometry {
+                bytes: numbers.next()?,
+                line_bytes: numbers.next()?,
+                ways: numbers.next().unwrap_or(1),
+            })
         };
         Some(Self {
             caches: [cache("desc: D1 cache:")?, cache("desc: LL cache:")?],
@@ -73,14 +81,14 @@ impl Profile {
     }
 }
 
-/// As valgrind takes it.
-impl fmt::Display for Geometry {
+/// Writes the cache as valgrind's options take it.
+impl fmt::Display for CacheGeometry {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{},{},{}", self.bytes, self.ways, self.line_bytes)
     }
 }
 
-impl FromStr for Geometry {
+impl FromStr for CacheGeometry {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -114,9 +122,9 @@ desc: LL cache:         1048576 B, 128 B, direct-mapped
 events: Ir I1mr ILmr Dr D1mr DLmr Dw D1mw DLmw\n1 2 3\nsummary: 900 1 1 500 40 7 300 20 2\n";
     let caches = ["48KiB,12", "1MiB,1,128"].map(|cache| cache.parse().unwrap());
     assert_eq!(Profile::parse(text), Some(Profile { caches, misses: [60, 9] }));
-    assert_eq!(Geometry::like(48 << 10), Some(caches[0]));
-    assert_eq!(Geometry::like(33_750 << 10), "32MiB,8".parse().ok());
+    assert_eq!(CacheGeometry::like(48 << 10), Some(caches[0]));
+    assert_eq!(CacheGeometry::like(33_750 << 10), "32MiB,8".parse().ok());
     for wrong in ["48KiB", "1MiB,0", "1MiB,8,48", "64,1,64", "2GiB", "1MiB,8,64,1", ""] {
-        assert!(wrong.parse::<Geometry>().is_err(), "{wrong}");
+        assert!(wrong.parse::<CacheGeometry>().is_err(), "{wrong}");
     }
 }

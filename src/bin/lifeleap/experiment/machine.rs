@@ -1,4 +1,5 @@
-//! The processor that a sweep runs on, as far as the system tells.
+//! Describes the processor that a sweep runs on, from Linux's `/proc` and `/sys`. Elsewhere only the number of cores is
+//! known.
 
 use serde::Serialize;
 use std::fs::read_to_string;
@@ -8,7 +9,7 @@ use std::path::Path;
 pub struct Machine {
     pub name: Option<String>,
     pub cores: usize,
-    /// The first core's caches of data, from the smallest.
+    /// The first core's data caches, starting with the smallest.
     pub caches: Vec<Cache>,
 }
 
@@ -28,6 +29,7 @@ impl Machine {
     }
 }
 
+/// Reads the caches that sysfs lists in `directory`, other than the instruction cache.
 fn caches(directory: &Path) -> Vec<Cache> {
     let cache = |entry: std::fs::DirEntry| {
         let fact = |name| read_to_string(entry.path().join(name)).ok().map(|text| text.trim().to_owned());

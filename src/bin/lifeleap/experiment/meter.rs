@@ -1,24 +1,27 @@
-//! What the operating system and the processor say about this process.
+//! Asks the operating system and the processor what this process has used. Apart from the time that has passed, the
+//! figures are known only on Linux.
 
-use super::report::{Hardware, Report, Startup, VERSION};
+use super::report::{Hardware, Report, Usage, VERSION};
 use lifeleap::stats::Stats;
 use std::time::Instant;
 
-pub struct Meter {
+/// Measures the time, the memory and the hardware events of a run.
+pub struct ResourceMeter {
     started: Instant,
-    /// Or why there are none.
+    /// The hardware counters, or the reason why there are none.
     counters: Result<system::Counters, String>,
-    startup: Option<Startup>,
+    /// What had been used when the input had been read.
+    startup: Option<Usage>,
 }
 
-impl Meter {
+impl ResourceMeter {
     pub fn start() -> Self {
         Self { counters: system::Counters::open(), started: Instant::now(), startup: None }
     }
 
-    fn read(&mut self) -> Startup {
+    fn read(&mut self) -> Usage {
         let hardware = self.counters.as_mut().ok().map(system::Counters::read);
-        Startup { seconds: self.started.elapsed().as_secs_f64(), cpu_seconds: system::cpu_seconds(), hardware }
+        Usage { seconds: self.started.elapsed().as_secs_f64(), cpu_seconds: system::cpu_seconds(), hardware }
     }
 
     /// Records that the input has been read.
@@ -26,9 +29,10 @@ impl Meter {
         self.startup = Some(self.read());
     }
 
-    /// `subject` is called once the clock and the counters have been read, so that it is not measured.
+    /// Returns the report on the run. `subject` returns the library's statistics and the pattern's fingerprint. It is
+    /// called after the clock and the counters have been read, so that it is not measured.
     pub fn stop(mut self, subject: impl FnOnce() -> (Stats, Option<u64>)) -> Report {
-        let Startup { seconds, cpu_seconds, hardware } = self.read();
+        let Usage { seconds, cpu_seconds, hardware } = self.read();
         let (stats, fingerprint) = subject();
         Report {
             version: VERSION,
@@ -77,7 +81,8 @@ mod system {
 
         pub fn read(&mut self) -> Hardware {
             let [instructions, cache_misses, l1_data_misses, tlb_misses] = self.0.each_mut().map(|counter| {
-                // The kernel shares too few counters by turns, and says for how long each one ran.
+                // If the processor has too few counters, the kernel gives them to the events in turn. So a count is
+                // scaled up by the share of the time for which it ran.
                 let read = counter.as_mut().ok()?.read_count_and_time().ok()?;
                 (u128::from(read.count) * u128::from(read.time_enabled))
                     .checked_div(read.time_running.into())?
@@ -88,7 +93,7 @@ mod system {
         }
     }
 
-    /// Of all the threads.
+    /// Returns the processor time that all the threads have used.
     pub fn cpu_seconds() -> Option<f64> {
         let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
         std::time::Duration::try_from(time).ok().map(|time| time.as_secs_f64())

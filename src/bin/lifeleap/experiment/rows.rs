@@ -1,24 +1,25 @@
 //! A row for each run of a sweep, as CSV or as JSON.
 
+use super::measured_run::{MeasuredRun, simulated_caches};
+use super::plan::{Round, SweepPlan};
 use super::report::{Report, VERSION};
-use super::sweep::{Round, Sweep};
-use super::trial::{Trial, simulated_caches};
-use crate::text::cell;
+use crate::text::csv_field;
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
 
-pub fn write_rows(out: &mut dyn Write, sweep: &Sweep, trials: &[Trial], as_json: bool) -> io::Result<()> {
+/// Writes a row for each of the `runs`, as CSV unless `as_json`.
+pub fn write_rows(out: &mut dyn Write, plan: &SweepPlan, runs: &[MeasuredRun], as_json: bool) -> io::Result<()> {
     if as_json {
-        serde_json::to_writer_pretty(&mut *out, &document(sweep, trials))?;
+        serde_json::to_writer_pretty(&mut *out, &document(plan, runs))?;
         return writeln!(out);
     }
     let mut table = csv::Writer::from_writer(out);
     let text = |value: &Value| match value {
         Value::Null => String::new(),
-        Value::String(text) => cell(text),
+        Value::String(text) => csv_field(text),
         number => number.to_string(),
     };
-    for (index, row) in trials.iter().map(|trial| row(sweep, trial)).enumerate() {
+    for (index, row) in runs.iter().map(|run| row(plan, run)).enumerate() {
         if index == 0 {
             table.write_record(row.keys())?;
         }
@@ -27,43 +28,44 @@ pub fn write_rows(out: &mut dyn Write, sweep: &Sweep, trials: &[Trial], as_json:
     table.flush()
 }
 
-/// With all that it takes to repeat the sweep, and what does not fit in a table.
-fn document(sweep: &Sweep, trials: &[Trial]) -> Value {
-    let in_full = |trial| {
-        let (mut row, stats) = (row(sweep, trial), trial.report.as_ref().map(|report| &report.stats));
+/// Returns the rows as JSON, with all that it takes to repeat the sweep, and the lists that do not fit in CSV.
+fn document(plan: &SweepPlan, runs: &[MeasuredRun]) -> Value {
+    let in_full = |run| {
+        let (mut row, stats) = (row(plan, run), run.report.as_ref().map(|report| &report.stats));
         row.insert("levels".into(), json!(stats.map(|stats| &stats.levels)));
-        if let Some(stats) = stats.filter(|_| trial.turn.round == Round::Forecast) {
+        if let Some(stats) = stats.filter(|_| run.planned.round == Round::Forecast) {
             row.extend([("reuse".into(), json!(stats.reuse)), ("miss_curve".into(), json!(stats.miss_curve))]);
         }
         row
     };
     let patterns =
-        sweep.inputs.iter().map(|input| json!({"file": input.file.to_string_lossy(), "sha256": input.sha256}));
+        plan.inputs.iter().map(|input| json!({"file": input.file.to_string_lossy(), "sha256": input.sha256}));
     json!({
         "version": VERSION,
         "lifeleap_version": env!("CARGO_PKG_VERSION"),
         "command": Vec::from_iter(std::env::args_os().map(|word| word.to_string_lossy().into_owned())),
-        "cpu": sweep.machine,
+        "cpu": plan.machine,
         "patterns": Vec::from_iter(patterns),
-        "cachegrind": simulated_caches(trials).map(|[l1, ll]| json!({"l1": l1, "ll": ll})),
-        "rows": Vec::from_iter(trials.iter().map(in_full)),
+        "cachegrind": simulated_caches(runs).map(|[l1, ll]| json!({"l1": l1, "ll": ll})),
+        "rows": Vec::from_iter(runs.iter().map(in_full)),
     })
 }
 
-fn row(sweep: &Sweep, trial: &Trial) -> Map<String, Value> {
-    let (report, profile) = (trial.report.as_ref(), trial.profile.as_ref());
-    let timed = report.filter(|_| trial.is_timed());
+/// Returns the columns of one `run` by name. Times and hardware counts are null unless it was a timed run.
+fn row(plan: &SweepPlan, run: &MeasuredRun) -> Map<String, Value> {
+    let (report, profile) = (run.report.as_ref(), run.profile.as_ref());
+    let timed = report.filter(|_| run.is_timed());
     let hardware = timed.and_then(|report| report.hardware.as_ref());
     let per_lookup = |counter| json!(timed.and_then(|report| report.events_per_lookup(counter)));
-    let round = match trial.turn.round {
+    let round = match run.planned.round {
         Round::Timed(number) => json!(number),
         Round::Cachegrind => json!("cachegrind"),
         Round::Forecast => json!("forecast"),
     };
     let figures = [
         ("round", round),
-        ("status", json!(trial.ending.to_string())),
-        ("seconds", json!(timed.and(trial.finished()).map(Report::simulation_seconds))),
+        ("status", json!(run.status.to_string())),
+        ("seconds", json!(timed.and(run.finished()).map(Report::simulation_seconds))),
         ("peak_rss_bytes", json!(timed.and_then(|report| report.peak_rss_bytes))),
         ("peak_store_bytes", json!(report.map(|report| report.stats.store.peak_bytes))),
         ("hit_rate", json!(report.and_then(Report::hit_rate))),
@@ -74,7 +76,7 @@ fn row(sweep: &Sweep, trial: &Trial) -> Map<String, Value> {
         ("tlb_misses", json!(hardware.and_then(|hardware| hardware.tlb_misses))),
         ("simulated_l1_misses", json!(profile.map(|profile| profile.misses[0]))),
         ("simulated_ll_misses", json!(profile.map(|profile| profile.misses[1]))),
-        ("fingerprint", json!(trial.finished().and_then(|report| report.fingerprint.as_ref()))),
+        ("fingerprint", json!(run.finished().and_then(|report| report.fingerprint.as_ref()))),
         ("generation", json!(report.and_then(Report::generation))),
         ("cpu_seconds", json!(timed.and_then(Report::cpu_seconds_after_startup))),
         ("lookups", json!(report.map(Report::lookups))),
@@ -82,14 +84,14 @@ fn row(sweep: &Sweep, trial: &Trial) -> Map<String, Value> {
         ("l1_misses_per_lookup", per_lookup(|hardware| hardware.l1_data_misses)),
         ("cache_misses_per_lookup", per_lookup(|hardware| hardware.cache_misses)),
         ("tlb_misses_per_lookup", per_lookup(|hardware| hardware.tlb_misses)),
-        ("simulated_l1_misses_per_lookup", json!(trial.simulated_misses_per_lookup(0))),
-        ("simulated_ll_misses_per_lookup", json!(trial.simulated_misses_per_lookup(1))),
+        ("simulated_l1_misses_per_lookup", json!(run.simulated_misses_per_lookup(0))),
+        ("simulated_ll_misses_per_lookup", json!(run.simulated_misses_per_lookup(1))),
         ("simulated_l1", json!(profile.map(|profile| profile.caches[0].to_string()))),
         ("simulated_ll", json!(profile.map(|profile| profile.caches[1].to_string()))),
-        ("forecast_cliff_bytes", json!(trial.finished().and_then(Report::cliff_bytes))),
-        ("pattern_sha256", json!(sweep.input(trial.turn.combination).sha256)),
+        ("forecast_cliff_bytes", json!(run.finished().and_then(Report::cliff_bytes))),
+        ("pattern_sha256", json!(plan.input(run.planned.combination).sha256)),
     ];
-    let knobs = sweep.choices(trial.turn);
+    let knobs = plan.choices(run.planned);
     let knobs = knobs.map(|(varied, choice)| (&*varied.knob, json!(choice.map(|value| &varied.values[value].text))));
     knobs.chain(figures).map(|(name, value)| (name.into(), value)).collect()
 }

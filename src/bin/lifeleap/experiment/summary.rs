@@ -1,14 +1,14 @@
-//! What `--stats -` prints.
+//! A report as text, which is what `--stats -` prints.
 
 use super::report::{Hardware, Report};
-use crate::text::tame;
+use crate::text::escape_controls;
 use bytesize::ByteSize;
 use lifeleap::stats::{GpuTile, GpuUse, Stats};
 use std::fmt::{self, Formatter};
 
-/// A summary shows this many levels, switches or jumps. The JSON has them all.
+/// A summary shows at most this many levels, switches or jumps. The JSON has them all.
 const MOST_LINES: usize = 40;
-/// A column of distances takes in so many of the histogram's bins.
+/// How many bins of the histogram of distances are added up in one column. Each bin is twice as wide as the last.
 const BINS_PER_COLUMN: usize = 4;
 const DISTANCE_COLUMNS: [&str; 7] = ["0-15", "16-255", "256-4Ki", "4Ki-64Ki", "64Ki-1Mi", "1Mi-16Mi", "more"];
 
@@ -20,11 +20,13 @@ pub fn or_dash(value: Option<impl ToString>) -> String {
     value.map_or("-".into(), |value| value.to_string())
 }
 
+/// Joins the first `items` with commas.
 fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
     let more = if items.len() > MOST_LINES { ", ..." } else { "" };
     items.take(MOST_LINES).collect::<Vec<_>>().join(", ") + more
 }
 
+/// Returns the GPU's name, the shape of its tiles and any failure, on one line.
 fn described(GpuUse { adapter, backend, tile, failure, .. }: &GpuUse) -> String {
     let name = adapter.as_ref().zip(backend.as_ref()).map(|(adapter, backend)| format!("{adapter}, through {backend}"));
     let tile = tile.as_ref().map(|&GpuTile { width, height, threads, steps, tuned, .. }| {
@@ -49,6 +51,7 @@ impl fmt::Display for Report {
 }
 
 impl Report {
+    /// Writes the time and the memory that the run took.
     fn write_costs(&self, out: &mut Formatter) -> fmt::Result {
         let Stats { engines, switches, jumps, store, collections, .. } = &self.stats;
         let cpu = self.cpu_seconds.map(|seconds| format!("; {seconds:.3} s of CPU")).unwrap_or_default();
@@ -64,7 +67,7 @@ impl Report {
         let switches = switches.iter().map(|switch| format!("{} from {}", switch.engine, switch.generation));
         writeln!(out, "engines      {}", listed(switches))?;
         if let Some(gpu) = &self.stats.gpu {
-            writeln!(out, "gpu          {}", tame(&described(gpu)))?;
+            writeln!(out, "gpu          {}", escape_controls(&described(gpu)))?;
         }
         let jumps = jumps.iter().map(|jumps| format!("{} x 2^{}", jumps.count, jumps.exponent));
         writeln!(out, "jumps        {}", listed(jumps))?;
@@ -87,6 +90,7 @@ impl Report {
         writeln!(out, "hardware     {instructions} instructions; misses: {cache} cache, {l1} L1 data, {tlb} TLB")
     }
 
+    /// Writes the look-ups and misses, in all and for each level.
     fn write_counts(&self, out: &mut Formatter) -> fmt::Result {
         let cost = self.nanoseconds_per_lookup().map(|each| format!(", at {each:.1} ns each")).unwrap_or_default();
         writeln!(out, "look-ups     {}{cost}; {} missed", self.lookups(), self.misses())?;
@@ -104,6 +108,7 @@ impl Report {
         write_levels(out, lines)
     }
 
+    /// Writes the distances between the uses of RESULTs, and the forecast of misses.
     fn write_reuse(&self, out: &mut Formatter) -> fmt::Result {
         let Stats { reuse, miss_curve, .. } = &self.stats;
         writeln!(out, "\nLook-ups, by the other RESULTs that were used since the same one last was:")?;
@@ -128,11 +133,11 @@ impl Report {
             let remark = if point.extrapolated { "  extrapolated" } else { "" };
             writeln!(out, "{cap:>12} {:>16} {times:>12.2}{remark}", point.misses)?;
         }
-        writeln!(out, "{}", self.verdict())
+        writeln!(out, "{}", self.forecast_sentence())
     }
 
-    /// What the forecast comes to.
-    pub fn verdict(&self) -> String {
+    /// Returns the gist of the forecast, in words.
+    pub fn forecast_sentence(&self) -> String {
         match self.cliff_bytes().map(ByteSize) {
             None => "No RESULT was computed, so there is no forecast.".into(),
             Some(cap) if self.doubling_bytes().is_some() => {

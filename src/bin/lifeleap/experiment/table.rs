@@ -1,39 +1,39 @@
-//! What a sweep prints: a line for each combination, and what they come to.
+//! The table that a sweep prints: a line for each combination, and then a few sentences on the whole.
 
+use super::measured_run::{MeasuredRun, Status, simulated_caches};
+use super::plan::{PlannedRun, SweepKind, VariedKnob};
 use super::report::Report;
-use super::results::{Results, Runs};
+use super::results::{Results, RunGroup};
 use super::summary::{or_dash, percent};
-use super::sweep::{Design, Turn, Varied};
-use super::trial::{Ending, Trial, simulated_caches};
-use crate::text::tame;
+use crate::text::escape_controls;
 use bytesize::ByteSize;
 use std::io::{self, Write};
 
-/// A generation with more digits is rounded.
+/// A generation with more digits than this is rounded.
 const MOST_DIGITS: usize = 15;
 
-/// Its head, and then its cells.
+/// A column's head, followed by its cell for each combination.
 type Column = Vec<String>;
 
 pub fn write_table(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     let columns = [knob_columns(results), figure_columns(results)].concat();
     let widths = Vec::from_iter(columns.iter().map(|column| column.iter().map(|cell| cell.chars().count()).max()));
-    let notes = results.of_combinations.iter().map(|runs| runs.trouble.map(describe_trouble));
-    for (line, note) in [None].into_iter().chain(notes).enumerate() {
+    let remarks = results.groups.iter().map(|group| group.unfinished.map(describe_status));
+    for (line, remark) in [None].into_iter().chain(remarks).enumerate() {
         let cells =
             columns.iter().zip(&widths).map(|(column, width)| format!("{:>1$}  ", column[line], width.unwrap_or(0)));
-        writeln!(out, "{}", String::from_iter(cells.chain(note)).trim_end())?;
+        writeln!(out, "{}", String::from_iter(cells.chain(remark)).trim_end())?;
     }
-    for trial in results.of_combinations.iter().filter_map(|runs| runs.forecast) {
-        let name = Some(results.sweep.name(trial.turn, 0)).filter(|name| !name.is_empty()).map(|name| name + ": ");
-        let verdict =
-            trial.finished().map_or_else(|| format!("The forecast {}", describe_trouble(trial)), Report::verdict);
-        writeln!(out, "{}{verdict}", name.unwrap_or_default())?;
+    for run in results.groups.iter().filter_map(|group| group.forecast) {
+        let name = Some(results.plan.name(run.planned, 0)).filter(|name| !name.is_empty()).map(|name| name + ": ");
+        let forecast_sentence =
+            run.finished().map_or_else(|| format!("The forecast {}", describe_status(run)), Report::forecast_sentence);
+        writeln!(out, "{}{forecast_sentence}", name.unwrap_or_default())?;
     }
-    if let Some([l1, ll]) = simulated_caches(results.trials) {
+    if let Some([l1, ll]) = simulated_caches(results.runs) {
         writeln!(out, "The simulated caches, as bytes, ways and line: L1 {l1}; LL {ll}.")?;
     }
-    let has_one_job = !results.sweep.varied.iter().any(Varied::changes_the_result);
+    let has_one_job = !results.plan.varied.iter().any(VariedKnob::changes_the_result);
     match results.finished_count() {
         0 => writeln!(out, "No run finished."),
         _ if !results.all_agree() => writeln!(out, "THE FINAL PATTERNS DIFFER."),
@@ -42,67 +42,72 @@ pub fn write_table(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     }
 }
 
-fn describe_trouble(trial: &Trial) -> String {
-    match (&trial.ending, trial.report.as_ref().and_then(Report::generation)) {
-        (ending @ Ending::TimedOut(_), Some(digits)) if digits.len() > MOST_DIGITS => {
-            format!("{ending}, near generation {}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1)
+/// Says how an unfinished `run` ended, and how far it got if it timed out.
+fn describe_status(run: &MeasuredRun) -> String {
+    match (&run.status, run.report.as_ref().and_then(Report::generation)) {
+        (status @ Status::TimedOut(_), Some(digits)) if digits.len() > MOST_DIGITS => {
+            format!("{status}, near generation {}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1)
         }
-        (ending @ Ending::TimedOut(_), Some(digits)) => format!("{ending}, at generation {digits}"),
-        (ending, _) => tame(&ending.to_string()),
+        (status @ Status::TimedOut(_), Some(digits)) => format!("{status}, at generation {digits}"),
+        (status, _) => escape_controls(&status.to_string()),
     }
 }
 
-fn knob_columns(Results { sweep, .. }: &Results) -> Vec<Column> {
+/// Returns the columns that say which combination a line is about.
+fn knob_columns(Results { plan, .. }: &Results) -> Vec<Column> {
     let column = |head: &str, cell: &dyn Fn(usize) -> String| {
-        Column::from_iter([head.into()].into_iter().chain((0..sweep.combinations.len()).map(cell)))
+        Column::from_iter([head.into()].into_iter().chain((0..plan.combinations.len()).map(cell)))
     };
-    if sweep.design == Design::Ablation {
-        return vec![column("change", &|combination| sweep.name(Turn::timed(combination), 0))];
+    if plan.kind == SweepKind::Ablation {
+        return vec![column("change", &|combination| plan.name(PlannedRun::timed(combination), 0))];
     }
-    let of_knob = |(knob, varied): (usize, &Varied)| {
+    let of_knob = |(knob, varied): (usize, &VariedKnob)| {
         column(&varied.knob, &|combination| {
-            or_dash(sweep.combinations[combination][knob].map(|value| sweep.label(varied, value)))
+            or_dash(plan.combinations[combination][knob].map(|value| plan.label(varied, value)))
         })
     };
-    sweep.varied.iter().enumerate().map(of_knob).collect()
+    plan.varied.iter().enumerate().map(of_knob).collect()
 }
 
-/// Those that have nothing in them are left out.
-fn figure_columns(Results { sweep, of_combinations, .. }: &Results) -> Vec<Column> {
+/// Returns the columns of measurements, without those that would be empty. A figure from a run that was cut off is only
+/// a lower bound, and has `>` in front.
+fn figure_columns(Results { plan, groups, .. }: &Results) -> Vec<Column> {
     let mut columns = Vec::new();
-    let mut add = |head: &str, cell: &dyn Fn(&Runs) -> Option<String>| {
-        let cells = Vec::from_iter(of_combinations.iter().map(cell));
+    let mut add = |head: &str, cell: &dyn Fn(&RunGroup) -> Option<String>| {
+        let cells = Vec::from_iter(groups.iter().map(cell));
         let is_wanted = cells.iter().any(Option::is_some);
         columns.extend(
             is_wanted.then(|| Column::from_iter([head.into()].into_iter().chain(cells.into_iter().map(or_dash)))),
         );
     };
-    let at_least = |runs: &Runs, figure: String| if runs.is_cut_off() { format!(">{figure}") } else { figure };
+    let at_least = |group: &RunGroup, figure: String| if group.is_cut_off() { format!(">{figure}") } else { figure };
     let fixed = |figure: Option<f64>, places: usize| figure.map(|figure| format!("{figure:.places$}"));
-    let median = |runs: &Runs| runs.seconds().map(|[_, median, _]| median);
-    let baseline = Some(&of_combinations[0]).filter(|runs| sweep.design == Design::Ablation && !runs.is_cut_off());
+    let median = |group: &RunGroup| group.seconds().map(|[_, median, _]| median);
+    let baseline = Some(&groups[0]).filter(|group| plan.kind == SweepKind::Ablation && !group.is_cut_off());
     let baseline = baseline.and_then(median).filter(|&seconds| seconds > 0.0);
 
-    add("runs", &|runs| Some(runs.finished.len().to_string()));
-    add("median s", &|runs| Some(at_least(runs, fixed(median(runs), 3)?)));
-    add("min-max s", &|runs| {
-        runs.seconds().filter(|_| !runs.is_cut_off()).map(|[least, _, most]| format!("{least:.3}-{most:.3}"))
+    add("runs", &|group| Some(group.finished.len().to_string()));
+    add("median s", &|group| Some(at_least(group, fixed(median(group), 3)?)));
+    add("min-max s", &|group| {
+        group.seconds().filter(|_| !group.is_cut_off()).map(|[least, _, most]| format!("{least:.3}-{most:.3}"))
     });
-    add("slowdown", &|runs| Some(at_least(runs, format!("{:.2}x", median(runs)? / baseline?))));
-    add("CPU s", &|runs| Some(at_least(runs, fixed(runs.median(Report::cpu_seconds_after_startup), 3)?)));
-    add("peak RSS", &|runs| Some(ByteSize(runs.typical()?.peak_rss_bytes?).to_string()));
-    add("store", &|runs| Some(ByteSize(runs.typical()?.stats.store.peak_bytes).to_string()));
-    add("hit rate", &|runs| Some(percent(Some(runs.typical()?.hit_rate()?))));
-    add("misses", &|runs| Some(at_least(runs, runs.typical()?.misses().to_string())));
-    add("collections", &|runs| Some(at_least(runs, runs.typical()?.collections().to_string())));
-    add("ns/look-up", &|runs| fixed(runs.median(Report::nanoseconds_per_lookup), 1));
-    add("cache misses/look-up", &|runs| fixed(runs.median(|report| report.events_per_lookup(|it| it.cache_misses)), 3));
+    add("slowdown", &|group| Some(at_least(group, format!("{:.2}x", median(group)? / baseline?))));
+    add("CPU s", &|group| Some(at_least(group, fixed(group.median(Report::cpu_seconds_after_startup), 3)?)));
+    add("peak RSS", &|group| Some(ByteSize(group.typical()?.peak_rss_bytes?).to_string()));
+    add("store", &|group| Some(ByteSize(group.typical()?.stats.store.peak_bytes).to_string()));
+    add("hit rate", &|group| Some(percent(Some(group.typical()?.hit_rate()?))));
+    add("misses", &|group| Some(at_least(group, group.typical()?.misses().to_string())));
+    add("collections", &|group| Some(at_least(group, group.typical()?.collections().to_string())));
+    add("ns/look-up", &|group| fixed(group.median(Report::nanoseconds_per_lookup), 1));
+    add("cache misses/look-up", &|group| {
+        fixed(group.median(|report| report.events_per_lookup(|it| it.cache_misses)), 3)
+    });
     for (cache, head) in ["simulated L1/look-up", "simulated LL/look-up"].into_iter().enumerate() {
-        add(head, &|runs| fixed(runs.simulated?.simulated_misses_per_lookup(cache), 3));
+        add(head, &|group| fixed(group.simulated?.simulated_misses_per_lookup(cache), 3));
     }
     for (cache, head) in ["simulated L1 misses", "simulated LL misses"].into_iter().enumerate() {
-        let has_no_lookups = |trial: &&Trial| trial.simulated_misses_per_lookup(cache).is_none();
-        add(head, &|runs| Some(runs.simulated.filter(has_no_lookups)?.profile.as_ref()?.misses[cache].to_string()));
+        let has_no_lookups = |run: &&MeasuredRun| run.simulated_misses_per_lookup(cache).is_none();
+        add(head, &|group| Some(group.simulated.filter(has_no_lookups)?.profile.as_ref()?.misses[cache].to_string()));
     }
     columns
 }

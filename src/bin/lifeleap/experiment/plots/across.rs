@@ -1,12 +1,11 @@
 //! Plots with a point for each combination, and a series for each setting of all the knobs but the first.
 
-use super::{Plot, plot};
-use crate::experiment::axis::{Axis, Scale};
-use crate::experiment::chart::{Chart, Look, Point, Series};
+use super::plot::{Plot, plot, point};
+use crate::experiment::chart::{Axis, Chart, Point, Scale, Series, SeriesStyle};
+use crate::experiment::measured_run::simulated_caches;
+use crate::experiment::plan::{PlannedRun, SweepKind, SweepPlan, VariedKnob};
 use crate::experiment::report::{Hardware, Report};
-use crate::experiment::results::{Results, Runs};
-use crate::experiment::sweep::{Design, Sweep, Turn, Varied};
-use crate::experiment::trial::simulated_caches;
+use crate::experiment::results::{Results, RunGroup};
 use bytesize::ByteSize;
 
 /// A knob whose values differ by 2 to this power gets a logarithmic axis.
@@ -14,26 +13,26 @@ const WIDE_RANGE: f64 = 3.0;
 
 type Counter = fn(&Hardware) -> Option<u64>;
 /// The least, the median and the greatest.
-type Figure<'a> = &'a dyn Fn(&Runs) -> Option<[f64; 3]>;
+type Figure<'a> = &'a dyn Fn(&RunGroup) -> Option<[f64; 3]>;
 
 pub(super) fn plots(results: &Results) -> Vec<Plot> {
-    let (knob, places) = knob_axis(results.sweep);
+    let (knob, places) = knob_axis(results.plan);
     let against_knob = |file, subject, title, scale, figure: Figure| {
         let mut series = all_series(results, "", |place, _| Some(places[place]), figure);
         let count = series.len();
         if matches!(knob.scale, Scale::Categories(_)) {
-            series.iter_mut().for_each(|series| series.look = Look::Bars(count));
+            series.iter_mut().for_each(|series| series.style = SeriesStyle::Bars(count));
         }
         plot(results, file, subject, [knob.clone(), Axis::new(title, scale)], series)
     };
-    let hit_rate = |runs: &Runs| runs.spread(|report| Some(100.0 * report.hit_rate()?));
-    let misses = |runs: &Runs| runs.spread(|report| Some(report.misses() as f64).filter(|&misses| misses > 0.0));
+    let hit_rate = |group: &RunGroup| group.spread(|report| Some(100.0 * report.hit_rate()?));
+    let misses = |group: &RunGroup| group.spread(|report| Some(report.misses() as f64).filter(|&misses| misses > 0.0));
     let mut plots = vec![
-        against_knob("time", "Time", "median time (s)", Scale::Amount, &|runs| runs.seconds()),
-        against_knob("misses", "Misses", "RESULTs computed", Scale::Amount, &misses),
+        against_knob("time", "Time", "median time (s)", Scale::Auto, &|group| group.seconds()),
+        against_knob("misses", "Misses", "RESULTs computed", Scale::Auto, &misses),
         against_knob("hit-rate", "Memo hit rate", "hit rate (%)", Scale::Linear, &hit_rate),
     ];
-    if results.sweep.design == Design::Grid {
+    if results.plan.kind == SweepKind::AllCombinations {
         plots.extend(speed_up(results, &knob, &places));
         plots.extend(costs(results, &knob));
     }
@@ -41,15 +40,18 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
 }
 
 /// The first knob's axis, and the place of each of its values.
-fn knob_axis(sweep: &Sweep) -> (Axis, Vec<f64>) {
+fn knob_axis(plan: &SweepPlan) -> (Axis, Vec<f64>) {
     let categories = |title, names: Vec<String>| {
         let places = (0..names.len()).map(|place| place as f64).collect();
         (Axis::new(title, Scale::Categories(names)), places)
     };
-    let Some(first) = sweep.varied.first().filter(|_| sweep.design == Design::Grid) else {
-        return categories("", (0..sweep.combinations.len()).map(|index| sweep.name(Turn::timed(index), 0)).collect());
+    let Some(first) = plan.varied.first().filter(|_| plan.kind == SweepKind::AllCombinations) else {
+        return categories(
+            "",
+            (0..plan.combinations.len()).map(|index| plan.name(PlannedRun::timed(index), 0)).collect(),
+        );
     };
-    let labels = (0..first.values.len()).map(|value| sweep.label(first, value));
+    let labels = (0..first.values.len()).map(|value| plan.label(first, value));
     let Some(logarithms) = first.values.iter().map(|value| value.log2).collect::<Option<Vec<_>>>() else {
         return categories(&first.knob, labels.collect());
     };
@@ -69,37 +71,38 @@ fn knob_axis(sweep: &Sweep) -> (Axis, Vec<f64>) {
 }
 
 /// The combinations of each series.
-fn families<'a>(results: &'a Results) -> impl Iterator<Item = (usize, &'a [Runs<'a>])> {
-    let first = results.sweep.varied.first().filter(|_| results.sweep.design == Design::Grid);
-    let length = first.map_or(results.of_combinations.len(), |first| first.values.len());
-    (0..).step_by(length).zip(results.of_combinations.chunks(length))
+fn series_groups<'a>(results: &'a Results) -> impl Iterator<Item = (usize, &'a [RunGroup<'a>])> {
+    let first = results.plan.varied.first().filter(|_| results.plan.kind == SweepKind::AllCombinations);
+    let length = first.map_or(results.groups.len(), |first| first.values.len());
+    (0..).step_by(length).zip(results.groups.chunks(length))
 }
 
 /// `x` is given the index of the first knob's value. Each name starts with the `prefix`.
-fn all_series(results: &Results, prefix: &str, x: impl Fn(usize, &Runs) -> Option<f64>, figure: Figure) -> Vec<Series> {
-    let series = |(number, (first, family)): (usize, (usize, &[Runs]))| {
+fn all_series(
+    results: &Results,
+    prefix: &str,
+    x: impl Fn(usize, &RunGroup) -> Option<f64>,
+    figure: Figure,
+) -> Vec<Series> {
+    let series = |(number, (first, groups)): (usize, (usize, &[RunGroup]))| {
         let points =
-            family.iter().enumerate().filter_map(|(place, runs)| Some(point(x(place, runs)?, figure(runs)?, runs)));
-        let is_named = results.sweep.design == Design::Grid;
-        let name = if is_named { results.sweep.name(Turn::timed(first), 1) } else { String::new() };
+            groups.iter().enumerate().filter_map(|(place, group)| Some(point(x(place, group)?, figure(group)?, group)));
+        let is_named = results.plan.kind == SweepKind::AllCombinations;
+        let name = if is_named { results.plan.name(PlannedRun::timed(first), 1) } else { String::new() };
         let mut points = Vec::from_iter(points);
         points.sort_by(|a, b| a.at[0].total_cmp(&b.at[0]));
-        Series { name: format!("{prefix} {name}").trim().into(), look: Look::Line, number, points }
+        Series { name: format!("{prefix} {name}").trim().into(), style: SeriesStyle::Line, number, points }
     };
-    families(results).enumerate().map(series).collect()
-}
-
-pub(super) fn point(x: f64, [least, median, most]: [f64; 3], runs: &Runs) -> Point {
-    Point { at: [x, median], range: [least, most], is_cut_off: runs.is_cut_off() }
+    series_groups(results).enumerate().map(series).collect()
 }
 
 /// Against the fewest threads.
 fn speed_up(results: &Results, knob: &Axis, places: &[f64]) -> Option<Plot> {
-    let Varied { values, .. } = results.sweep.varied.first().filter(|first| first.knob == "threads")?;
+    let VariedKnob { values, .. } = results.plan.varied.first().filter(|first| first.knob == "threads")?;
     let threads = Vec::from_iter(values.iter().filter_map(|value| Some(value.log2?.exp2())));
     let fewest = (0..threads.len()).min_by(|&a, &b| threads[a].total_cmp(&threads[b]))?;
-    let mut series = all_series(results, "", |place, _| Some(places[place]), &|runs| {
-        runs.seconds().filter(|seconds| seconds[0] > 0.0)
+    let mut series = all_series(results, "", |place, _| Some(places[place]), &|group| {
+        group.seconds().filter(|seconds| seconds[0] > 0.0)
     });
     for Series { points, .. } in &mut series {
         let first =
@@ -111,50 +114,50 @@ fn speed_up(results: &Results, knob: &Axis, places: &[f64]) -> Option<Plot> {
         *points = points.iter().filter_map(faster).collect();
     }
     series.iter().find(|series| !series.points.is_empty())?;
-    let cores = results.sweep.machine.cores as f64;
+    let cores = results.plan.machine.cores as f64;
     let mut ideal = Vec::from_iter(
         places.iter().zip(&threads).map(|(&x, count)| [x, count.min(cores) / threads[fewest].min(cores)]),
     );
     ideal.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let points = ideal.into_iter().map(Point::from).collect();
-    series.push(Series { name: "every core in full".into(), look: Look::Dots, number: series.len(), points });
+    series.push(Series { name: "every core in full".into(), style: SeriesStyle::Dots, number: series.len(), points });
     Some(plot(results, "speed-up", "Speed-up", [knob.clone(), Axis::new("times as fast", Scale::Linear)], series))
 }
 
 /// What a look-up costs, against the size of the store.
 fn costs(results: &Results, knob: &Axis) -> [Plot; 2] {
-    let store = |_, runs: &Runs| Some(runs.typical()?.stats.store.peak_bytes as f64);
+    let store = |_, group: &RunGroup| Some(group.typical()?.stats.store.peak_bytes as f64);
     // No line leads from one category to another.
-    let alone = |prefix: &str, figure: Figure, (number, runs): (usize, &Runs)| Series {
-        name: format!("{prefix} {}", results.sweep.name(Turn::timed(number), 0)).trim().into(),
-        look: Look::Markers,
+    let alone = |prefix: &str, figure: Figure, (number, group): (usize, &RunGroup)| Series {
+        name: format!("{prefix} {}", results.plan.name(PlannedRun::timed(number), 0)).trim().into(),
+        style: SeriesStyle::Markers,
         number,
-        points: Vec::from_iter(store(0, runs).zip(figure(runs)).map(|(x, figures)| point(x, figures, runs))),
+        points: Vec::from_iter(store(0, group).zip(figure(group)).map(|(x, figures)| point(x, figures, group))),
     };
     let series = |prefix: &str, figure: Figure| match knob.scale {
-        Scale::Categories(_) => (0..).zip(&results.of_combinations).map(|runs| alone(prefix, figure, runs)).collect(),
+        Scale::Categories(_) => (0..).zip(&results.groups).map(|group| alone(prefix, figure, group)).collect(),
         _ => all_series(results, prefix, store, figure),
     };
-    let against_store = |file, subject, title, series, marks: Vec<_>| {
+    let against_store = |file, subject, title, series, reference_lines: Vec<_>| {
         let axes = [Axis::new("the store at its peak", Scale::Bytes), Axis::new(title, Scale::Linear)];
         let (file, chart) = plot(results, file, subject, axes, series);
-        (file, Chart { marks, ..chart })
+        (file, Chart { reference_lines, ..chart })
     };
-    let time = series("", &|runs| runs.spread(Report::nanoseconds_per_lookup));
+    let time = series("", &|group| group.spread(Report::nanoseconds_per_lookup));
     let counters: [(_, Counter); 3] =
         [("L1 data", |it| it.l1_data_misses), ("last level", |it| it.cache_misses), ("TLB", |it| it.tlb_misses)];
     let mut misses = Vec::new();
     for (name, counter) in counters {
-        misses.extend(series(name, &|runs| runs.spread(|report| report.events_per_lookup(counter))));
+        misses.extend(series(name, &|group| group.spread(|report| report.events_per_lookup(counter))));
     }
-    let simulated = simulated_caches(results.trials);
+    let simulated = simulated_caches(results.runs);
     for (index, (name, cache)) in ["L1", "LL"].into_iter().zip(simulated.into_iter().flatten()).enumerate() {
-        let figure = |runs: &Runs| runs.simulated?.simulated_misses_per_lookup(index).map(|misses| [misses; 3]);
+        let figure = |group: &RunGroup| group.simulated?.simulated_misses_per_lookup(index).map(|misses| [misses; 3]);
         misses.extend(series(&format!("simulated {name} of {}", ByteSize(cache.bytes)), &figure));
     }
     misses.retain(|series| !series.points.is_empty());
     (0..).zip(&mut misses).for_each(|(number, series)| series.number = number);
-    let caches = results.sweep.machine.caches.iter().filter(|cache| cache.level > 1);
+    let caches = results.plan.machine.caches.iter().filter(|cache| cache.level > 1);
     let real = Vec::from_iter(caches.map(|cache| (cache.bytes as f64, format!("L{}", cache.level))));
     let modelled = simulated.map_or(real.clone(), |[_, last]| vec![(last.bytes as f64, "simulated LL".into())]);
     [

@@ -1,9 +1,7 @@
 //! Plots of the runs that recorded their look-ups.
 
-use super::across::point;
-use super::{Plot, plot};
-use crate::experiment::axis::{Axis, Scale};
-use crate::experiment::chart::{Look, Point, Series};
+use super::plot::{Plot, plot, point};
+use crate::experiment::chart::{Axis, Point, Scale, Series, SeriesStyle};
 use crate::experiment::report::Report;
 use crate::experiment::results::Results;
 use lifeleap::stats::{Forecast, Reuse};
@@ -14,46 +12,46 @@ const SHADES: [(f64, f64); 6] = [(30.0, 1.0), (10.0, 0.75), (3.0, 0.52), (1.0, 0
 pub(super) fn plots(results: &Results) -> Vec<Plot> {
     let (mut series, mut plots) = (Vec::new(), Vec::new());
     let recorded =
-        results.of_combinations.iter().filter_map(|runs| Some((runs.forecast?.turn, runs.forecast?.finished()?)));
-    for (number, (turn, report)) in recorded.enumerate() {
-        let name = results.sweep.name(turn, 0);
+        results.groups.iter().filter_map(|group| Some((group.forecast?.planned, group.forecast?.finished()?)));
+    for (number, (planned, report)) in recorded.enumerate() {
+        let name = results.plan.name(planned, 0);
         let named = |what: &str| format!("{name} {what}").trim().to_owned();
         // The two parts of the curve share the lowest point that was replayed in full.
         let curve = &report.stats.miss_curve;
         let replayed = curve.iter().position(|point| !point.extrapolated).unwrap_or(0);
         let points = |part: &[Forecast]| part.iter().map(|it| [it.bytes as f64, it.misses as f64].into()).collect();
         let extrapolated = if replayed > 0 { &curve[..=replayed] } else { &[] };
-        let is_explained = series.iter().any(|series: &Series| series.look == Look::Dots && !series.points.is_empty());
+        let is_explained =
+            series.iter().any(|series: &Series| series.style == SeriesStyle::Dots && !series.points.is_empty());
         series.extend([
-            Series { name: named("forecast"), look: Look::Dashes, number, points: points(&curve[replayed..]) },
+            Series { name: named("forecast"), style: SeriesStyle::Dashes, number, points: points(&curve[replayed..]) },
             Series {
                 name: if is_explained { "" } else { "extrapolated" }.into(),
-                look: Look::Dots,
+                style: SeriesStyle::Dots,
                 number,
                 points: points(extrapolated),
             },
             Series {
                 name: named("measured"),
-                look: Look::Markers,
+                style: SeriesStyle::Markers,
                 number,
-                points: measured(results, turn.combination),
+                points: measured(results, planned.combination),
             },
         ]);
         let file = if number == 0 { "reuse".into() } else { format!("reuse-{}", number + 1) };
         plots.push(distances(results, &file, &name, report));
     }
-    let axes = [Axis::new("max-memory", Scale::Bytes), Axis::new("RESULTs computed", Scale::Amount)];
+    let axes = [Axis::new("max-memory", Scale::Bytes), Axis::new("RESULTs computed", Scale::Auto)];
     plots.push(plot(results, "forecast", "Misses, and their forecast from one run", axes, series));
     plots
 }
 
 /// The misses under each cap, in the combinations that one's forecast serves for.
-fn measured(Results { sweep, of_combinations, .. }: &Results, first: usize) -> Vec<Point> {
-    let served =
-        of_combinations.iter().enumerate().filter(|&(combination, _)| sweep.share_a_forecast(first, combination));
-    let points = served.filter_map(|(combination, runs)| {
-        let cap = sweep.cap(combination).unwrap_or(runs.typical()?.stats.store.peak_bytes);
-        Some(point(cap as f64, runs.spread(|report| Some(report.misses() as f64))?, runs))
+fn measured(Results { plan, groups, .. }: &Results, first: usize) -> Vec<Point> {
+    let served = groups.iter().enumerate().filter(|&(combination, _)| plan.share_a_forecast(first, combination));
+    let points = served.filter_map(|(combination, group)| {
+        let cap = plan.cap(combination).unwrap_or(group.typical()?.stats.store.peak_bytes);
+        Some(point(cap as f64, group.spread(|report| Some(report.misses() as f64))?, group))
     });
     points.filter(|point| point.at[1] > 0.0).collect()
 }
@@ -63,7 +61,7 @@ fn distances(results: &Results, file: &str, name: &str, report: &Report) -> Plot
     let levels = &report.stats.reuse;
     let shade = |&(least, darkness): &(f64, f64)| {
         let name = if least > 0.0 { format!("{least}% of the level, or more") } else { "less".into() };
-        Series { name, look: Look::Cells(darkness), number: 0, points: Vec::new() }
+        Series { name, style: SeriesStyle::Squares(darkness), number: 0, points: Vec::new() }
     };
     let mut series = Vec::from_iter(SHADES.iter().map(shade));
     let bins = levels.iter().map(|level| level.distances.len()).max().unwrap_or(0);

@@ -1,11 +1,10 @@
 //! Plots with a line for the typical run of each combination.
 
-use super::{Plot, plot};
-use crate::experiment::axis::{Axis, Scale, even_ticks};
-use crate::experiment::chart::{Look, Point, Series};
+use super::plot::{Plot, plot};
+use crate::experiment::chart::{Axis, Point, Scale, Series, SeriesStyle, even_ticks};
+use crate::experiment::plan::PlannedRun;
 use crate::experiment::report::Report;
-use crate::experiment::results::{Results, Runs};
-use crate::experiment::sweep::Turn;
+use crate::experiment::results::{Results, RunGroup};
 use lifeleap::stats::{LevelCounts, Sample};
 
 const MEBIBYTE: f64 = (1 << 20) as f64;
@@ -35,7 +34,7 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
     let nodes = |level: &LevelCounts| (level.nodes > 0).then_some(level.nodes as f64);
     let hit_rate = |level: &LevelCounts| (level.lookups > 0).then(|| 100.0 * level.hits as f64 / level.lookups as f64);
     vec![
-        by_level("nodes-per-level", "Nodes in the store at the end", Axis::new("nodes", Scale::Amount), nodes),
+        by_level("nodes-per-level", "Nodes in the store at the end", Axis::new("nodes", Scale::Auto), nodes),
         by_level("hit-rate-per-level", "Memo hit rate by level", Axis::new("hit rate (%)", Scale::Linear), hit_rate),
         plot(results, "memory", "The store over time", [time(), Axis::new("store (MiB)", Scale::Linear)], memory),
         plot(results, "progress", "Progress over time", [time(), generations], progress),
@@ -44,27 +43,29 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
 
 /// Each has the number of its combination. That of a run which was cut off ends in a point that says so.
 fn lines(results: &Results, points: impl Fn(&Report) -> Vec<Point>) -> Vec<Series> {
-    let line = |(number, runs): (usize, &Runs)| {
-        let mut points = points(runs.typical()?);
-        points.last_mut().into_iter().for_each(|last| last.is_cut_off = runs.is_cut_off());
-        Some(Series { name: results.sweep.name(Turn::timed(number), 0), look: Look::Line, number, points })
+    let line = |(number, group): (usize, &RunGroup)| {
+        let mut points = points(group.typical()?);
+        points.last_mut().into_iter().for_each(|last| last.is_cut_off = group.is_cut_off());
+        Some(Series { name: results.plan.name(PlannedRun::timed(number), 0), style: SeriesStyle::Line, number, points })
     };
-    results.of_combinations.iter().enumerate().filter_map(line).collect()
+    results.groups.iter().enumerate().filter_map(line).collect()
 }
 
 /// For each run with a cap, a line there. Its collections are strokes on that.
 fn caps_and_collections(results: &Results) -> Vec<Series> {
     let mut all = Vec::<Series>::new();
-    for (number, runs) in results.of_combinations.iter().enumerate() {
-        let (Some(report), cap) = (runs.typical(), results.sweep.cap(number)) else { continue };
+    for (number, group) in results.groups.iter().enumerate() {
+        let (Some(report), cap) = (group.typical(), results.plan.cap(number)) else { continue };
         let (stats, height) = (&report.stats, cap.unwrap_or(report.stats.store.peak_bytes) as f64 / MEBIBYTE);
         let ends = cap.and(stats.timeline.last()).into_iter().flat_map(|last| [0.0, last.seconds]).collect();
         let starts = stats.collections.iter().step_by(stats.collections.len().div_ceil(MOST_STROKES).max(1));
         let starts = Vec::from_iter(starts.map(|collection| collection.at_seconds));
-        for (name, look, times) in [("its cap", Look::Dots, ends), ("a collection", Look::Strokes, starts)] {
-            let is_first = all.iter().all(|series| series.look != look || series.points.is_empty());
+        for (name, style, times) in
+            [("its cap", SeriesStyle::Dots, ends), ("a collection", SeriesStyle::Strokes, starts)]
+        {
+            let is_first = all.iter().all(|series| series.style != style || series.points.is_empty());
             let points = times.into_iter().map(|time| [time, height].into()).collect();
-            all.push(Series { name: if is_first { name.into() } else { String::new() }, look, number, points });
+            all.push(Series { name: if is_first { name.into() } else { String::new() }, style, number, points });
         }
     }
     all
