@@ -1,26 +1,38 @@
-//! The axes of a chart: where a value lies, and which values are labelled.
+//! Fits an axis to its values, and chooses the values that get labels.
+//!
+//! A chart's scales are known only at run time, but each of plotters' scales is a type of its own. So [`FittedAxis`]
+//! stands for them all. Plotters chooses the ticks of linear axes. Those of logarithmic axes are chosen here, since
+//! plotters labels only whole powers, and a short axis may have none.
 
-/// An axis is this much longer than its values, at each end that is not zero.
+use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, ValueFormatter};
+use plotters::coord::types::{RangedCoordf64, RangedCoordi64};
+use plotters::prelude::{IntoLogRange, LogCoord, Ranged};
+use std::ops::Range;
+
+/// An axis is longer than the range of its values by this share, at each end that is not zero.
 const MARGIN: f64 = 0.05;
-/// Amounts that differ by this factor get a logarithmic axis.
+/// Under [`Scale::Auto`], values that differ by this factor get a logarithmic axis.
 const WIDE_RANGE: f64 = 10.0;
-/// About how many steps a linear axis has.
-const STEPS: f64 = 6.0;
+/// The most ticks that plotters may choose for a linear axis.
+const MOST_TICKS: usize = 8;
 
-/// A value, and its label.
+/// A value on an axis, and its label.
 pub type Tick = (f64, String);
 
+/// How values are spaced and labelled along an axis.
 #[derive(Clone)]
 pub enum Scale {
-    /// From zero.
+    /// Linear, from zero.
     Linear,
-    /// The same, or logarithmic if the values differ widely.
+    /// Logarithmic if the values differ widely and none is zero, and otherwise linear from zero.
     Auto,
-    /// Logarithmic.
+    /// Logarithmic, with labels such as "4 MiB".
     Bytes,
+    /// Linear, with ticks at whole numbers, which this function labels.
+    Whole(fn(i64) -> String),
     /// Linear, with these ticks.
     Labelled(Vec<Tick>),
-    /// At 0, 1, 2 and so on.
+    /// These names, at 0, 1, 2 and so on.
     Categories(Vec<String>),
 }
 
@@ -30,11 +42,14 @@ pub struct Axis {
     pub scale: Scale,
 }
 
-/// An axis that has been fitted to its values.
+/// An axis whose range and ticks have been chosen, in the form that plotters draws.
 pub struct FittedAxis {
+    /// The ticks, in rising order.
     pub ticks: Vec<Tick>,
+    /// Whether the values run from the top down, or from right to left.
+    pub is_reversed: bool,
     is_logarithmic: bool,
-    ends: [f64; 2],
+    range: Range<f64>,
 }
 
 impl Axis {
@@ -42,52 +57,99 @@ impl Axis {
         Self { title: title.into(), scale }
     }
 
+    /// Returns this axis with a range that holds all the `values`.
     pub fn fit(&self, values: &[f64]) -> FittedAxis {
-        let range = |values: &mut dyn Iterator<Item = f64>| {
-            values.map(|value| [value; 2]).reduce(|[least, most], [value, _]| [least.min(value), most.max(value)])
-        };
-        let [least, most] = range(&mut values.iter().copied().filter(|&value| value > 0.0)).unwrap_or([1.0; 2]);
-        let padded = |[start, end]: [f64; 2]| {
-            let margin = if start < end { MARGIN * (end - start) } else { 1.0 };
-            [start - margin, end + margin]
-        };
+        let [least, most] = extremes(values.iter().copied().filter(|&value| value > 0.0)).unwrap_or([1.0; 2]);
+        let linear = |ticks, range| FittedAxis { ticks, is_reversed: false, is_logarithmic: false, range };
         let logarithmic = |ticks: fn([f64; 2]) -> Vec<Tick>| {
-            let ends = padded([least, most].map(f64::log2));
-            FittedAxis { ticks: ticks(ends.map(f64::exp2)), is_logarithmic: true, ends }
+            let [start, end] = padded([least, most].map(f64::log2)).map(f64::exp2);
+            FittedAxis { is_logarithmic: true, ..linear(ticks([start, end]), start..end) }
         };
-        let linear = |ticks, ends| FittedAxis { ticks, is_logarithmic: false, ends };
+        let labelled = |ticks: Vec<Tick>| {
+            let all = ticks.iter().map(|tick| tick.0).chain(values.iter().copied());
+            let [start, end] = padded(extremes(all).unwrap_or_default());
+            linear(ticks, start..end)
+        };
         match &self.scale {
             Scale::Bytes => logarithmic(byte_ticks),
             Scale::Auto if most >= WIDE_RANGE * least && !values.contains(&0.0) => logarithmic(decade_ticks),
-            Scale::Auto | Scale::Linear => linear(even_ticks(most * (1.0 + MARGIN)), [0.0, most * (1.0 + MARGIN)]),
-            Scale::Labelled(ticks) => {
-                let all = &mut ticks.iter().map(|tick| tick.0).chain(values.iter().copied());
-                linear(ticks.clone(), padded(range(all).unwrap_or_default()))
+            Scale::Auto | Scale::Linear => {
+                let range = 0.0..most * (1.0 + MARGIN);
+                let ticks = RangedCoordf64::from(range.clone()).key_points(MOST_TICKS);
+                linear(ticks.into_iter().map(|value| (value, short_number(value))).collect(), range)
             }
+            Scale::Whole(label) => {
+                let [first, last] = extremes(values.iter().copied()).unwrap_or_default().map(|end| end.floor() as i64);
+                let ticks = RangedCoordi64::from(first..last).key_points(MOST_TICKS);
+                labelled(ticks.into_iter().map(|value| (value as f64, label(value))).collect())
+            }
+            Scale::Labelled(ticks) => labelled(ticks.clone()),
             Scale::Categories(names) => {
-                linear((0..).map(f64::from).zip(names.iter().cloned()).collect(), [-0.5, names.len() as f64 - 0.5])
+                linear((0..).map(f64::from).zip(names.iter().cloned()).collect(), -0.5..names.len() as f64 - 0.5)
             }
         }
     }
 }
 
 impl FittedAxis {
-    /// How far along a value lies, from 0 to 1.
-    pub fn share(&self, value: f64) -> f64 {
-        let ([start, end], at) = (self.ends, if self.is_logarithmic { value.log2() } else { value });
-        ((at - start) / (end - start)).clamp(0.0, 1.0)
+    /// Returns how far along the axis `value` lies, from 0 to 1.
+    fn share(&self, value: f64) -> f64 {
+        f64::from(self.map(&value, (0, i32::MAX))) / f64::from(i32::MAX)
     }
 
-    /// The last tick, and those before it that are at least some share of the axis apart.
-    pub fn ticks_apart(&self, least: f64) -> Vec<&Tick> {
-        let mut ticks = Vec::from_iter(self.ticks.iter().rev());
-        ticks.dedup_by(|earlier, kept| self.share(kept.0) - self.share(earlier.0) < least);
+    /// Drops ticks until the rest are apart by at least `gap`, which is a share of the axis. The last tick always
+    /// stays. Plotters itself would let their labels overlap.
+    pub fn thin_ticks(&mut self, gap: f64) {
+        let mut ticks = std::mem::take(&mut self.ticks);
         ticks.reverse();
-        ticks
+        ticks.dedup_by(|earlier, kept| (self.share(kept.0) - self.share(earlier.0)).abs() < gap);
+        ticks.reverse();
+        self.ticks = ticks;
     }
 }
 
-/// With three digits at most.
+impl Ranged for FittedAxis {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, value: &f64, (first, last): (i32, i32)) -> i32 {
+        let value = value.clamp(self.range.start, self.range.end);
+        let pixels = if self.is_reversed { (last, first) } else { (first, last) };
+        if self.is_logarithmic {
+            LogCoord::from(self.range().log_scale()).map(&value, pixels)
+        } else {
+            RangedCoordf64::from(self.range()).map(&value, pixels)
+        }
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        // "Light" points are for a finer grid without labels, which these charts do not have.
+        if hint.weight().allow_light_points() { Vec::new() } else { self.ticks.iter().map(|tick| tick.0).collect() }
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.range.clone()
+    }
+}
+
+impl ValueFormatter<f64> for FittedAxis {
+    fn format_ext(&self, value: &f64) -> String {
+        self.ticks.iter().find(|tick| tick.0 == *value).map(|tick| tick.1.clone()).unwrap_or_default()
+    }
+}
+
+/// Returns the least and the greatest of `values`.
+fn extremes(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
+    values.map(|value| [value; 2]).reduce(|[least, most], [value, _]| [least.min(value), most.max(value)])
+}
+
+/// Returns a range with a margin at each end. A range of a single value gets a margin of 1.
+fn padded([start, end]: [f64; 2]) -> [f64; 2] {
+    let margin = if start < end { MARGIN * (end - start) } else { 1.0 };
+    [start - margin, end + margin]
+}
+
+/// Returns `value` with at most three significant digits and a suffix, such as "1.25M".
 pub fn short_number(value: f64) -> String {
     let units = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
     let rounded = |value: f64| format!("{value:.2e}").parse().unwrap_or(value);
@@ -95,14 +157,7 @@ pub fn short_number(value: f64) -> String {
     format!("{}{suffix}", rounded(value / unit))
 }
 
-/// At 1, 2 or 5 times a power of ten apart.
-pub fn even_ticks(end: f64) -> Vec<Tick> {
-    let power = 10f64.powf((end / STEPS).log10().floor());
-    let step = [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|step| step * (STEPS + 1.0) >= end);
-    let values = (0..).map(|count| f64::from(count) * step.unwrap_or(10.0 * power));
-    values.take_while(|&value| value <= end).map(|value| (value, short_number(value))).collect()
-}
-
+/// Returns ticks from `start` to `end` at the powers of ten, and on a short axis at 2 and 5 times those as well.
 fn decade_ticks([start, end]: [f64; 2]) -> Vec<Tick> {
     let digits: &[f64] = if end / start > 1e3 { &[1.0] } else { &[1.0, 2.0, 5.0] };
     let powers = (start.log10().floor() as i32..=end.log10() as i32).map(|power| 10f64.powi(power));
@@ -110,7 +165,7 @@ fn decade_ticks([start, end]: [f64; 2]) -> Vec<Tick> {
     values.filter(|value| (start..=end).contains(value)).map(|value| (value, short_number(value))).collect()
 }
 
-/// At powers of two, and between them on a short axis.
+/// Returns ticks from `start` to `end` at the powers of two, and on a short axis between those as well.
 fn byte_ticks([start, end]: [f64; 2]) -> Vec<Tick> {
     let parts = [1, 2, 4, 16].into_iter().find(|&parts| f64::from(parts) * (end / start).log2() >= 4.0).unwrap_or(64);
     let in_octave = |power: i32| {
@@ -134,7 +189,10 @@ fn axes_are_spaced_by_their_values() {
     assert_eq!(labels(Scale::Auto, &[0.1, 0.29]), "0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3");
     assert_eq!(labels(Scale::Auto, &[4e5, 1e7]), "500k, 1M, 2M, 5M, 10M");
     assert_eq!(labels(Scale::Linear, &[]), labels(Scale::Auto, &[0.0]));
-    let axis = Axis::new("", Scale::Bytes).fit(&[1.0, 64.0]);
+    assert_eq!(labels(Scale::Whole(|level| level.to_string()), &[5.0, 8.0]), "5, 6, 7, 8");
+    assert_eq!(labels(Scale::Whole(|power| format!("10^{power}")), &[0.2, 0.7]), "10^0");
+    let mut axis = Axis::new("", Scale::Bytes).fit(&[1.0, 64.0]);
     assert!((axis.share(8.0) - 0.5).abs() < 1e-9);
-    assert_eq!(Vec::from_iter(axis.ticks_apart(0.2).iter().map(|tick| tick.0)), [1.0, 4.0, 16.0, 64.0]);
+    axis.thin_ticks(0.2);
+    assert_eq!(Vec::from_iter(axis.ticks.iter().map(|tick| tick.0)), [1.0, 4.0, 16.0, 64.0]);
 }

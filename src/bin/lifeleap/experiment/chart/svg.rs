@@ -1,24 +1,41 @@
-//! Drawing one chart as SVG.
+//! Lays a chart out, and draws it as SVG. All lengths are in pixels.
+//!
+//! ```text
+//! +--------------------------------------+
+//! | title                                |  TOP
+//! | subtitle                             |
+//! |        +----------------+  legend    |
+//! | labels |                |            |  HEIGHT, or enough for the bars
+//! |        +----------------+            |
+//! |              labels                  |  BOTTOM
+//! +--------------------------------------+
+//!    left        WIDTH
+//! ```
 
 use super::axis::{FittedAxis, short_number};
 use super::data::{Chart, Point, Series, SeriesStyle};
 use anyhow::Result;
-use plotters::coord::Shift;
+use plotters::coord::{CoordTranslate, Shift};
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-/// Of the part between the axes, in pixels.
+/// The width of the part that has the data.
 const WIDTH: i32 = 620;
 const HEIGHT: i32 = 330;
 const TOP: i32 = 72;
 const BOTTOM: i32 = 56;
+/// The blank space beyond the axes' titles.
+const EDGE: i32 = 8;
 const LINE_HEIGHT: i32 = 20;
+const FONT: &str = "sans-serif";
+const TITLE_SIZE: i32 = 21;
 const TEXT_SIZE: i32 = 16;
-/// Of most letters at that size.
+/// The width of a typical letter at [`TEXT_SIZE`]. The viewer of the SVG chooses the font, so widths can only be
+/// estimated.
 const LETTER_WIDTH: f64 = 8.4;
 const MARKER_RADIUS: i32 = 4;
-/// A line with more points than this has markers only so many pixels apart.
+/// A line with more points than this has its markers at least [`MARKER_SPACING`] apart.
 const MOST_MARKERS: usize = 32;
 const MARKER_SPACING: i32 = 56;
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -31,8 +48,8 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(86, 180, 233),
     RGBColor(0, 0, 0),
 ];
-/// The corners of each marker, and the degrees by which it is turned. They are fewer than the colours, so that a pair of
-/// the two seldom repeats.
+/// The number of corners of each marker, and the degrees by which it is turned. There are fewer markers than colours,
+/// so that a pair of the two seldom repeats.
 const MARKERS: [(u32, f64); 5] = [(12, 0.0), (4, 45.0), (3, 0.0), (4, 0.0), (3, 180.0)];
 /// The number of a series that is black, and has round markers.
 const PLAIN: usize = 20;
@@ -41,11 +58,11 @@ const GREY: RGBColor = RGBColor(96, 96, 96);
 
 type Pixel = (i32, i32);
 
-struct Painter<'a> {
-    area: DrawingArea<SVGBackend<'a>, Shift>,
-    axes: [FittedAxis; 2],
-    left: i32,
-    height: i32,
+/// Draws the series and the legend, once plotters has drawn the axes.
+struct Painter<'a, 'b> {
+    /// The whole picture.
+    area: &'a DrawingArea<SVGBackend<'b>, Shift>,
+    coordinates: &'a Cartesian2d<FittedAxis, FittedAxis>,
 }
 
 fn text_width(text: &str) -> i32 {
@@ -53,46 +70,77 @@ fn text_width(text: &str) -> i32 {
 }
 
 impl Chart {
+    /// Returns the chart as the text of an SVG file.
     pub fn svg(&self) -> Result<String> {
-        let bars = self
-            .series
-            .iter()
-            .find_map(|series| if let SeriesStyle::Bars(count) = series.style { Some(count) } else { None });
-        let xs = Vec::from_iter(
-            self.points().map(|point| point.at[0]).chain(self.reference_lines.iter().map(|mark| mark.0)),
-        );
-        let ys = Vec::from_iter(self.points().flat_map(|point| point.range));
-        let (mut titles, mut axes) =
-            (self.axes.each_ref().map(|axis| &*axis.title), [self.axes[0].fit(&xs), self.axes[1].fit(&ys)]);
-        let mut height = HEIGHT;
-        if let Some(count) = bars {
-            // A bar's figure stands after it.
-            axes[1] = self.axes[1].fit(&Vec::from_iter(ys.iter().map(|y| y * 1.1).chain([0.0])));
-            height = (axes[0].ticks.len() as i32 * (count as i32 * LINE_HEIGHT + 12)).max(HEIGHT / 3);
-            titles.reverse();
-            axes.reverse();
-        }
+        let bars = self.bars_per_category();
+        let ([mut across, mut up], [across_title, up_title]) = self.fitted_axes();
+        let height = bars.map_or(HEIGHT, |bars| (up.ticks.len() as i32 * (bars * LINE_HEIGHT + 12)).max(HEIGHT / 3));
+        let widest_label = |axis: &FittedAxis| axis.ticks.iter().map(|(_, label)| text_width(label)).max().unwrap_or(0);
+        let left = 44 + widest_label(&up);
+        across.thin_ticks(f64::from(widest_label(&across) + 8) / f64::from(WIDTH));
+        up.thin_ticks(f64::from(TEXT_SIZE) / f64::from(height));
+
         let legend = self.legend();
-        let left = 44 + axes[1].ticks.iter().map(|(_, label)| text_width(label)).max().unwrap_or(0);
-        let right = 36 + legend.iter().map(|series| 32 + text_width(&series.name)).max().unwrap_or(0);
-        let width = (left + WIDTH + right).max(24 + text_width(&self.subtitle).max(text_width(&self.title) * 4 / 3));
-        let size = (width as u32, (TOP + (height + BOTTOM).max(LINE_HEIGHT * legend.len() as i32 + 12)) as u32);
+        let legend_width = 36 + legend.iter().map(|series| 32 + text_width(&series.name)).max().unwrap_or(0);
+        let heading_width = 24 + text_width(&self.subtitle).max(text_width(&self.title) * TITLE_SIZE / TEXT_SIZE);
+        let full_width = (left + WIDTH + legend_width).max(heading_width);
+        let full_height = TOP + (height + BOTTOM).max(LINE_HEIGHT * legend.len() as i32 + 12);
 
         let mut svg = String::new();
-        let painter = Painter { area: SVGBackend::with_string(&mut svg, size).into_drawing_area(), axes, left, height };
-        painter.area.fill(&WHITE)?;
-        painter.area.draw_text(&self.title, &("sans-serif", TEXT_SIZE * 4 / 3).into(), (12, 12))?;
-        painter.write(&self.subtitle, (12, 44), HPos::Left, GREY)?;
-        painter.draw_axes(titles, bars.is_some())?;
-        self.reference_lines.iter().try_for_each(|(x, label)| painter.draw_reference_line(*x, label))?;
-        self.series.iter().try_for_each(|series| painter.draw_series(series))?;
-        legend.iter().zip(0..).try_for_each(|(series, line)| painter.draw_key(series, line))?;
-        painter.area.present()?;
-        drop(painter);
+        {
+            let area = SVGBackend::with_string(&mut svg, (full_width as u32, full_height as u32)).into_drawing_area();
+            area.fill(&WHITE)?;
+            area.draw_text(&self.title, &(FONT, TITLE_SIZE).into(), (12, 12))?;
+            let plot_area = area.clone().shrink((EDGE, TOP), (left + WIDTH - EDGE, height + BOTTOM - EDGE));
+            let mut plot = ChartBuilder::on(&plot_area)
+                .x_label_area_size(BOTTOM - EDGE)
+                .y_label_area_size(left - EDGE)
+                .build_cartesian_2d(across, up)?;
+            let mut mesh = plot.configure_mesh();
+            if bars.is_some() {
+                mesh.disable_y_mesh();
+            }
+            mesh.bold_line_style(GRID).label_style((FONT, TEXT_SIZE)).x_desc(across_title).y_desc(up_title).draw()?;
+
+            let painter = Painter { area: &area, coordinates: plot.as_coord_spec() };
+            painter.write(&self.subtitle, (12, 44), HPos::Left, GREY)?;
+            self.reference_lines.iter().try_for_each(|(x, label)| painter.draw_reference_line(*x, label))?;
+            self.series.iter().try_for_each(|series| painter.draw_series(series))?;
+            for (series, line) in legend.iter().zip(0..) {
+                painter.draw_key(series, (left + WIDTH + 24, TOP + 8 + line * LINE_HEIGHT))?;
+            }
+            area.present()?;
+        }
         Ok(svg)
     }
 
-    /// Series with one point each, or none, that show how the others look.
+    /// Returns how many bars each category has, or `None` if this is not a bar chart.
+    fn bars_per_category(&self) -> Option<i32> {
+        self.series.iter().find_map(|series| match series.style {
+            SeriesStyle::Bars(count) => Some(count as i32),
+            _ => None,
+        })
+    }
+
+    /// Returns the axis that goes across and the one that goes up, and then their titles. Those are x and y, except in
+    /// a bar chart, whose bars lie down.
+    fn fitted_axes(&self) -> ([FittedAxis; 2], [&str; 2]) {
+        let [x, y] = &self.axes;
+        let lines = self.reference_lines.iter().map(|line| line.0);
+        let xs = Vec::from_iter(self.points().map(|point| point.at[0]).chain(lines));
+        let ys = Vec::from_iter(self.points().flat_map(|point| point.range));
+        if self.bars_per_category().is_none() {
+            return ([x.fit(&xs), y.fit(&ys)], [&x.title, &y.title]);
+        }
+        // A bar starts at zero, and needs room after it for its figure. The first category is at the top.
+        let lengths = y.fit(&Vec::from_iter(ys.iter().map(|length| length * 1.1).chain([0.0])));
+        let mut categories = x.fit(&xs);
+        categories.is_reversed = true;
+        ([lengths, categories], [&y.title, &x.title])
+    }
+
+    /// Returns a series for each line of the legend. None has points, except the one that shows how a point looks when
+    /// it is cut off.
     fn legend(&self) -> Vec<Series> {
         let named = self.series.iter().filter(|series| !series.name.is_empty() && !series.points.is_empty());
         let mut keys =
@@ -112,22 +160,13 @@ impl Series {
     }
 }
 
-impl Painter<'_> {
-    fn x(&self, value: f64) -> i32 {
-        self.left + (self.axes[0].share(value) * f64::from(WIDTH)).round() as i32
-    }
-
-    fn y(&self, value: f64) -> i32 {
-        TOP + ((1.0 - self.axes[1].share(value)) * f64::from(self.height)).round() as i32
-    }
-
-    /// Categories go from the top down.
-    fn category_y(&self, value: f64) -> i32 {
-        2 * TOP + self.height - self.y(value)
+impl Painter<'_, '_> {
+    fn pixel(&self, across: f64, up: f64) -> Pixel {
+        self.coordinates.translate(&(across, up))
     }
 
     fn write(&self, text: &str, at: Pixel, side: HPos, colour: RGBColor) -> Result<()> {
-        let style = ("sans-serif", TEXT_SIZE).into_font().color(&colour).pos(Pos::new(side, VPos::Center));
+        let style = (FONT, TEXT_SIZE).into_font().color(&colour).pos(Pos::new(side, VPos::Center));
         Ok(self.area.draw_text(text, &style, at)?)
     }
 
@@ -135,39 +174,41 @@ impl Painter<'_> {
         Ok(self.area.draw(&PathElement::new(pixels, colour.stroke_width(width)))?)
     }
 
-    /// Labels that would overlap are thinned out.
-    fn draw_axes(&self, titles: [&str; 2], has_bars: bool) -> Result<()> {
-        let (left, right, bottom) = (self.left, self.left + WIDTH, TOP + self.height);
-        let widest = self.axes[0].ticks.iter().map(|(_, label)| text_width(label)).max().unwrap_or(0);
-        for (value, label) in self.axes[0].ticks_apart(f64::from(widest + 8) / f64::from(WIDTH)) {
-            let x = self.x(*value);
-            self.stroke([(x, TOP), (x, bottom + 4)], GRID, 1)?;
-            self.write(label, (x, bottom + 16), HPos::Center, BLACK)?;
-        }
-        for (value, label) in self.axes[1].ticks_apart(f64::from(TEXT_SIZE) / f64::from(self.height)) {
-            let y = if has_bars { self.category_y(*value) } else { self.y(*value) };
-            self.stroke([(left - 4, y), (if has_bars { left } else { right }, y)], GRID, 1)?;
-            self.write(label, (left - 8, y), HPos::Right, BLACK)?;
-        }
-        self.stroke([(left, TOP), (left, bottom), (right, bottom)], BLACK, 1)?;
-        self.write(titles[0], (left + WIDTH / 2, bottom + 40), HPos::Center, BLACK)?;
-        let upright = TextStyle::from(("sans-serif", TEXT_SIZE)).transform(FontTransform::Rotate270);
-        Ok(self.area.draw_text(
-            titles[1],
-            &upright.pos(Pos::new(HPos::Center, VPos::Center)),
-            (16, TOP + self.height / 2),
-        )?)
-    }
-
     fn draw_reference_line(&self, value: f64, label: &str) -> Result<()> {
-        let x = self.x(value);
-        self.area.draw(&DashedPathElement::new([(x, TOP), (x, TOP + self.height)], 5, 4, GREY))?;
-        self.write(label, (x, TOP - 8), HPos::Center, GREY)
+        let ends = self.coordinates.get_y_range();
+        let [bottom, top] = [ends.start, ends.end].map(|up| self.pixel(value, up));
+        self.area.draw(&DashedPathElement::new([top, bottom], 5, 4, GREY))?;
+        self.write(label, (top.0, top.1 - 8), HPos::Center, GREY)
     }
 
     fn draw_series(&self, series: &Series) -> Result<()> {
-        let pixels = Vec::from_iter(series.points.iter().map(|point| (self.x(point.at[0]), self.y(point.at[1]))));
-        // No more than dots lead to a point that is cut off.
+        let mut points = series.points.iter();
+        match series.style {
+            SeriesStyle::Bars(count) => points.try_for_each(|point| self.draw_bar(series, point, count)),
+            SeriesStyle::Squares(_) => points.try_for_each(|&Point { at: [x, y], .. }| {
+                self.draw_box(series, [-0.5, 0.5].map(|half| self.pixel(x + half, y - half)), false)
+            }),
+            _ => self.draw_curve(series),
+        }
+    }
+
+    /// Draws one bar with its figure. `count` bars share each category, and the series' number gives this one's place
+    /// among them.
+    fn draw_bar(&self, series: &Series, point: &Point, count: usize) -> Result<()> {
+        let Point { at: [category, length], range: [least, most], is_cut_off } = *point;
+        let offset = (2 * (series.number % count) as i32 + 1 - count as i32) * LINE_HEIGHT / 2;
+        let y = self.pixel(0.0, category).1 + offset;
+        let [start, end, least, most] = [0.0, length, least, most].map(|value| self.pixel(value, category).0);
+        self.draw_box(series, [(start, y - 8), (end, y + 8)], is_cut_off)?;
+        self.draw_error_bar([(least, y), (most, y)], BLACK)?;
+        let figure = format!("{}{}", if is_cut_off { ">" } else { "" }, short_number(length));
+        self.write(&figure, (most + 6, y), HPos::Left, BLACK)
+    }
+
+    /// Draws a series' line, error bars and markers, as far as its style has them.
+    fn draw_curve(&self, series: &Series) -> Result<()> {
+        let pixels = Vec::from_iter(series.points.iter().map(|point| self.pixel(point.at[0], point.at[1])));
+        // A solid line becomes dotted next to a point that is cut off.
         let is_whole = Vec::from_iter(series.points.windows(2).map(|pair| !pair[0].is_cut_off && !pair[1].is_cut_off));
         let mut start = 0;
         for stretch in is_whole.chunk_by(|a, b| a == b) {
@@ -175,30 +216,15 @@ impl Painter<'_> {
             self.draw_line(style, series.colour(), &pixels[start..=start + stretch.len()])?;
             start += stretch.len();
         }
+        // Crowded lines start their markers at different places, so that those do not hide each other.
         let is_crowded = series.style == SeriesStyle::Line && pixels.len() > MOST_MARKERS;
-        let mut next_marker = self.left + MARKER_SPACING / 4 * (1 + series.number % 4) as i32;
+        let left = self.coordinates.get_x_axis_pixel_range().start;
+        let mut next_marker = left + MARKER_SPACING / 4 * (1 + series.number % 4) as i32;
         for (index, (point, &(x, y))) in series.points.iter().zip(&pixels).enumerate() {
-            let ([across, up], [least, most]) = (point.at, point.range);
-            match series.style {
-                SeriesStyle::Bars(count) => {
-                    let y = self.category_y(across)
-                        + (2 * (series.number % count) as i32 + 1 - count as i32) * LINE_HEIGHT / 2;
-                    self.draw_box(series, [(self.left, y - 8), (self.x(up), y + 8)], point.is_cut_off)?;
-                    self.draw_error_bar([(self.x(least), y), (self.x(most), y)], BLACK)?;
-                    let figure = format!("{}{}", if point.is_cut_off { ">" } else { "" }, short_number(up));
-                    self.write(&figure, (self.x(most) + 6, y), HPos::Left, BLACK)?;
-                }
-                SeriesStyle::Squares(_) => {
-                    let corners = [-0.5, 0.5].map(|half| (self.x(across + half), self.y(up - half)));
-                    self.draw_box(series, corners, false)?;
-                }
-                _ => {
-                    self.draw_error_bar([(x, self.y(least)), (x, self.y(most))], series.colour())?;
-                    if !is_crowded || x >= next_marker || index + 1 == pixels.len() {
-                        next_marker = x + MARKER_SPACING;
-                        self.draw_marker(series, (x, y), point.is_cut_off)?;
-                    }
-                }
+            self.draw_error_bar(point.range.map(|up| self.pixel(point.at[0], up)), series.colour())?;
+            if !is_crowded || x >= next_marker || index + 1 == pixels.len() {
+                next_marker = x + MARKER_SPACING;
+                self.draw_marker(series, (x, y), point.is_cut_off)?;
             }
         }
         Ok(())
@@ -214,12 +240,12 @@ impl Painter<'_> {
         }
     }
 
-    /// One that is cut off is hollow.
+    /// Draws the series' marker, if its style has one. A marker that `is_cut_off` is hollow.
     fn draw_marker(&self, series: &Series, (x, y): Pixel, is_cut_off: bool) -> Result<()> {
-        let ((corners, turn), colour) = (MARKERS[series.number % MARKERS.len()], series.colour());
+        let ((corners, angle), colour) = (MARKERS[series.number % MARKERS.len()], series.colour());
         let radius = f64::from(MARKER_RADIUS + i32::from(corners <= 4) + 2 * i32::from(is_cut_off));
         let corner = |number: u32| {
-            let (sine, cosine) = (turn + 360.0 * f64::from(number) / f64::from(corners)).to_radians().sin_cos();
+            let (sine, cosine) = (angle + 360.0 * f64::from(number) / f64::from(corners)).to_radians().sin_cos();
             (x + (radius * sine).round() as i32, y - (radius * cosine).round() as i32)
         };
         let outline = Vec::from_iter((0..corners + 2).map(corner));
@@ -250,9 +276,9 @@ impl Painter<'_> {
         self.stroke(ends, colour, 1)
     }
 
-    /// The legend has a column of its own, where it hides nothing.
-    fn draw_key(&self, series: &Series, line: i32) -> Result<()> {
-        let (x, y, is_cut_off) = (self.left + WIDTH + 24, TOP + 8 + line * LINE_HEIGHT, !series.points.is_empty());
+    /// Draws one line of the legend, starting at a pixel: a sample of `series`, and its name.
+    fn draw_key(&self, series: &Series, (x, y): Pixel) -> Result<()> {
+        let is_cut_off = !series.points.is_empty();
         self.draw_line(series.style, series.colour(), &[(x, y), (x + 24, y)])?;
         self.draw_marker(series, (x + 12, y), is_cut_off)?;
         if matches!(series.style, SeriesStyle::Bars(_) | SeriesStyle::Squares(_)) {

@@ -1,4 +1,7 @@
-//! Plots with a point for each combination, and a series for each setting of all the knobs but the first.
+//! Plots that compare a sweep's combinations, with a point for each.
+//!
+//! The first varied knob is the x axis, and there is a series for each setting of all the other knobs. If the first
+//! knob is not numeric, or the sweep is an ablation, the points are drawn as bars.
 
 use super::plot::{Plot, plot, point};
 use crate::experiment::chart::{Axis, Chart, Point, Scale, Series, SeriesStyle};
@@ -8,11 +11,12 @@ use crate::experiment::report::{Hardware, Report};
 use crate::experiment::results::{Results, RunGroup};
 use bytesize::ByteSize;
 
-/// A knob whose values differ by 2 to this power gets a logarithmic axis.
-const WIDE_RANGE: f64 = 3.0;
+/// A knob whose values differ by 2 to this power gets a logarithmic axis, unless they are evenly spaced.
+const WIDE_RANGE_LOG2: f64 = 3.0;
 
+/// Picks one of the hardware counters.
 type Counter = fn(&Hardware) -> Option<u64>;
-/// The least, the median and the greatest.
+/// Returns the least, the median and the greatest value of a measurement in a group of runs.
 type Figure<'a> = &'a dyn Fn(&RunGroup) -> Option<[f64; 3]>;
 
 pub(super) fn plots(results: &Results) -> Vec<Plot> {
@@ -39,7 +43,8 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
     plots
 }
 
-/// The first knob's axis, and the place of each of its values.
+/// Returns the x axis, and the place on it of each of the first knob's values. The values may be too large for a float,
+/// so on a logarithmic axis the places are their logarithms.
 fn knob_axis(plan: &SweepPlan) -> (Axis, Vec<f64>) {
     let categories = |title, names: Vec<String>| {
         let places = (0..names.len()).map(|place| place as f64).collect();
@@ -61,8 +66,8 @@ fn knob_axis(plan: &SweepPlan) -> (Axis, Vec<f64>) {
         logarithms.windows(2).all(|pair| (pair[1].exp2() - pair[0].exp2() - step).abs() < 1e-6 * step.abs())
     };
     let is_even = logarithms.len() > 2 && is_even(logarithms[1].exp2() - logarithms[0].exp2());
-    let is_logarithmic = first.is_cap() || most - least >= WIDE_RANGE && !is_even || most.exp2().is_infinite();
-    // On such an axis, 0 stands apart at the start.
+    let is_logarithmic = first.is_cap() || most - least >= WIDE_RANGE_LOG2 && !is_even || most.exp2().is_infinite();
+    // A logarithmic axis has no place for 0, which is put a little before the other values.
     let place = |&log2: &f64| if is_logarithmic { log2.max(least - (most - least) / 6.0) } else { log2.exp2() };
     let places = Vec::from_iter(logarithms.iter().map(place));
     let mut ticks = Vec::from_iter(places.iter().copied().zip(labels));
@@ -70,14 +75,15 @@ fn knob_axis(plan: &SweepPlan) -> (Axis, Vec<f64>) {
     (Axis::new(&first.knob, Scale::Labelled(ticks)), places)
 }
 
-/// The combinations of each series.
+/// Returns the groups of runs of each series, after the index of the series' first combination.
 fn series_groups<'a>(results: &'a Results) -> impl Iterator<Item = (usize, &'a [RunGroup<'a>])> {
     let first = results.plan.varied.first().filter(|_| results.plan.kind == SweepKind::AllCombinations);
     let length = first.map_or(results.groups.len(), |first| first.values.len());
     (0..).step_by(length).zip(results.groups.chunks(length))
 }
 
-/// `x` is given the index of the first knob's value. Each name starts with the `prefix`.
+/// Returns the series that show `figure`, with names that start with `prefix`. `x` places a point, and is given the
+/// index of the first knob's value.
 fn all_series(
     results: &Results,
     prefix: &str,
@@ -96,7 +102,8 @@ fn all_series(
     series_groups(results).enumerate().map(series).collect()
 }
 
-/// Against the fewest threads.
+/// Returns the plot of how many times faster each run is than that with the fewest threads, if `threads` is the first
+/// knob.
 fn speed_up(results: &Results, knob: &Axis, places: &[f64]) -> Option<Plot> {
     let VariedKnob { values, .. } = results.plan.varied.first().filter(|first| first.knob == "threads")?;
     let threads = Vec::from_iter(values.iter().filter_map(|value| Some(value.log2?.exp2())));
@@ -124,10 +131,10 @@ fn speed_up(results: &Results, knob: &Axis, places: &[f64]) -> Option<Plot> {
     Some(plot(results, "speed-up", "Speed-up", [knob.clone(), Axis::new("times as fast", Scale::Linear)], series))
 }
 
-/// What a look-up costs, against the size of the store.
+/// Returns the plots of the time and the cache misses of a look-up, against the size of the store.
 fn costs(results: &Results, knob: &Axis) -> [Plot; 2] {
     let store = |_, group: &RunGroup| Some(group.typical()?.stats.store.peak_bytes as f64);
-    // No line leads from one category to another.
+    // Categories have no order, so each is a series of one point, and no line joins them.
     let alone = |prefix: &str, figure: Figure, (number, group): (usize, &RunGroup)| Series {
         name: format!("{prefix} {}", results.plan.name(PlannedRun::timed(number), 0)).trim().into(),
         style: SeriesStyle::Markers,

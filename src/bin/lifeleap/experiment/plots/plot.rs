@@ -1,14 +1,17 @@
+//! What all the plots share: their titles, and how a group of runs becomes a point.
+
 use crate::experiment::chart::{Axis, Chart, Point, Series};
 use crate::experiment::results::{Results, RunGroup};
 use crate::text::escape_controls;
 
-/// A title names at most so many patterns.
+/// A title names at most this many patterns. Any more are only counted.
 const MOST_NAMED: usize = 3;
 
-/// The name of a file, and its chart.
+/// A file's name without its extension, and the chart to draw in it.
 pub type Plot = (String, Chart);
 
-/// Its title names the job, and under that stand the other settings and the machine.
+/// Returns a plot of `series`. Its title is the `subject` and the sweep's job, and its subtitle has the other fixed
+/// options and the machine.
 pub fn plot(Results { plan, .. }: &Results, file: &str, subject: &str, axes: [Axis; 2], series: Vec<Series>) -> Plot {
     let mut title = match &plan.inputs[..] {
         many if many.len() > MOST_NAMED => format!("{subject}: {} patterns", many.len()),
@@ -26,18 +29,11 @@ pub fn plot(Results { plan, .. }: &Results, file: &str, subject: &str, axes: [Ax
         }
     }
     remarks.extend(plan.machine.name.as_ref().map(|name| format!("{name}, {} cores", plan.machine.cores)));
-    (
-        file.into(),
-        Chart {
-            title: escape_controls(&title),
-            subtitle: escape_controls(&remarks.join("; ")),
-            axes,
-            series,
-            reference_lines: Vec::new(),
-        },
-    )
+    let (title, subtitle) = (escape_controls(&title), escape_controls(&remarks.join("; ")));
+    (file.into(), Chart { title, subtitle, axes, series, reference_lines: Vec::new() })
 }
 
+/// Returns the point at `x` for the least, the median and the greatest value of a figure in `group`.
 pub fn point(x: f64, [least, median, most]: [f64; 3], group: &RunGroup) -> Point {
     Point { at: [x, median], range: [least, most], is_cut_off: group.is_cut_off() }
 }

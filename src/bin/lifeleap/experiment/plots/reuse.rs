@@ -1,4 +1,4 @@
-//! Plots of the runs that recorded their look-ups.
+//! Plots of the runs that recorded their look-ups: the distances between uses of a RESULT, and the forecast of misses.
 
 use super::plot::{Plot, plot, point};
 use crate::experiment::chart::{Axis, Point, Scale, Series, SeriesStyle};
@@ -6,7 +6,8 @@ use crate::experiment::report::Report;
 use crate::experiment::results::Results;
 use lifeleap::stats::{Forecast, Reuse};
 
-/// The least share of its level's look-ups, in per cent, that a bin of each shade has.
+/// The shades of the plot of distances: the least share of its level's look-ups that a bin must have, in per cent, and
+/// the darkness that it then gets.
 const SHADES: [(f64, f64); 6] = [(30.0, 1.0), (10.0, 0.75), (3.0, 0.52), (1.0, 0.33), (0.1, 0.18), (0.0, 0.07)];
 
 pub(super) fn plots(results: &Results) -> Vec<Plot> {
@@ -46,7 +47,7 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
     plots
 }
 
-/// The misses under each cap, in the combinations that one's forecast serves for.
+/// Returns the measured misses against the cap, in all the combinations that share the forecast of combination `first`.
 fn measured(Results { plan, groups, .. }: &Results, first: usize) -> Vec<Point> {
     let served = groups.iter().enumerate().filter(|&(combination, _)| plan.share_a_forecast(first, combination));
     let points = served.filter_map(|(combination, group)| {
@@ -56,7 +57,7 @@ fn measured(Results { plan, groups, .. }: &Results, first: usize) -> Vec<Point> 
     points.filter(|point| point.at[1] > 0.0).collect()
 }
 
-/// A row for each level's histogram.
+/// Returns a heat map of the distances in `report`, with a row for each level and a column for each bin.
 fn distances(results: &Results, file: &str, name: &str, report: &Report) -> Plot {
     let levels = &report.stats.reuse;
     let shade = |&(least, darkness): &(f64, f64)| {

@@ -1,14 +1,14 @@
-//! Plots with a line for the typical run of each combination.
+//! Plots of what happened within a run, with a line for the typical run of each combination.
 
 use super::plot::{Plot, plot};
-use crate::experiment::chart::{Axis, Point, Scale, Series, SeriesStyle, even_ticks};
+use crate::experiment::chart::{Axis, Point, Scale, Series, SeriesStyle};
 use crate::experiment::plan::PlannedRun;
 use crate::experiment::report::Report;
 use crate::experiment::results::{Results, RunGroup};
 use lifeleap::stats::{LevelCounts, Sample};
 
 const MEBIBYTE: f64 = (1 << 20) as f64;
-/// Any more would be a smear.
+/// The most garbage collections that are marked for one run. Any more would run together.
 const MOST_STROKES: usize = 600;
 
 pub(super) fn plots(results: &Results) -> Vec<Plot> {
@@ -17,7 +17,7 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
             report.stats.levels.iter().filter_map(|level| Some([level.level.into(), figure(level)?].into())).collect()
         };
         let series = lines(results, points);
-        let levels = whole_numbers(&series, 0, |level| level.to_string());
+        let levels = Scale::Whole(|level| level.to_string());
         plot(results, file, subject, [Axis::new("level (5 is a leaf)", levels), up], series)
     };
     let over_time = |figure: fn(&Sample) -> Option<f64>| {
@@ -30,7 +30,7 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
     let mut memory = over_time(|sample| Some(sample.store_bytes as f64 / MEBIBYTE));
     memory.extend(caps_and_collections(results));
     let progress = over_time(|sample| log10(&sample.generation));
-    let generations = Axis::new("generation", whole_numbers(&progress, 1, |power| format!("10^{power}")));
+    let generations = Axis::new("generation", Scale::Whole(|power| format!("10^{power}")));
     let nodes = |level: &LevelCounts| (level.nodes > 0).then_some(level.nodes as f64);
     let hit_rate = |level: &LevelCounts| (level.lookups > 0).then(|| 100.0 * level.hits as f64 / level.lookups as f64);
     vec![
@@ -41,7 +41,8 @@ pub(super) fn plots(results: &Results) -> Vec<Plot> {
     ]
 }
 
-/// Each has the number of its combination. That of a run which was cut off ends in a point that says so.
+/// Returns a line for each combination, through the `points` of its typical run. If the run was cut off, so is the
+/// line's last point.
 fn lines(results: &Results, points: impl Fn(&Report) -> Vec<Point>) -> Vec<Series> {
     let line = |(number, group): (usize, &RunGroup)| {
         let mut points = points(group.typical()?);
@@ -51,7 +52,8 @@ fn lines(results: &Results, points: impl Fn(&Report) -> Vec<Point>) -> Vec<Serie
     results.groups.iter().enumerate().filter_map(line).collect()
 }
 
-/// For each run with a cap, a line there. Its collections are strokes on that.
+/// Returns for each combination a dotted line at its cap, and a stroke on that line for each garbage collection. With
+/// no cap, the strokes are at the store's peak.
 fn caps_and_collections(results: &Results) -> Vec<Series> {
     let mut all = Vec::<Series>::new();
     for (number, group) in results.groups.iter().enumerate() {
@@ -71,16 +73,8 @@ fn caps_and_collections(results: &Results) -> Vec<Series> {
     all
 }
 
-/// For one of the coordinates of some series.
-fn whole_numbers(series: &[Series], axis: usize, label: fn(f64) -> String) -> Scale {
-    let values = || series.iter().flat_map(|series| &series.points).map(|point| point.at[axis]);
-    let [least, most] = [values().reduce(f64::min), values().reduce(f64::max)].map(Option::unwrap_or_default);
-    let step = even_ticks((most - least).max(1.0))[1].0.max(1.0);
-    let ticks = ((least / step).floor() as i64..=(most / step) as i64).map(|count| count as f64 * step);
-    Scale::Labelled(ticks.map(|value| (value, label(value))).collect())
-}
-
-/// A generation may be too large for a float, but its digits give its logarithm. Generation 0 is drawn as 1.
+/// Returns the logarithm of a generation from its decimal `digits`, since it may be too large for a float. Generation 0
+/// is taken as 1.
 fn log10(digits: &str) -> Option<f64> {
     Some(format!("0.{digits}").parse::<f64>().ok()?.log10().max(-1.0) + digits.len() as f64)
 }
