@@ -24,9 +24,11 @@
 //! | `plots/` | chooses what each of a sweep's plots shows |
 //! | `chart/` | draws one chart as SVG |
 //! | `cachegrind`, `machine` | the simulated caches, and the real ones |
+//! | `columns` | aligns the cells of a text table |
 
 mod cachegrind;
 mod chart;
+mod columns;
 mod machine;
 mod measured_run;
 mod meter;

@@ -1,9 +1,10 @@
 //! A report as text, which is what `--stats -` prints.
 
+use super::columns::aligned;
 use super::report::{Hardware, Report};
 use crate::text::escape_controls;
 use bytesize::ByteSize;
-use lifeleap::stats::{GpuTile, GpuUse, Stats};
+use lifeleap::stats::{GpuTile, GpuUse, LevelCounts, Stats};
 use std::fmt::{self, Formatter};
 
 /// A summary shows at most this many levels, switches or jumps. The JSON has them all.
@@ -36,9 +37,10 @@ fn described(GpuUse { adapter, backend, tile, failure, .. }: &GpuUse) -> String 
     [name, tile, failure.clone()].into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
-fn write_levels(out: &mut Formatter, lines: impl ExactSizeIterator<Item = String>) -> fmt::Result {
+/// Writes a table of levels, under its `heads`. The cells of a line are each followed by a tab.
+fn write_levels(out: &mut Formatter, heads: String, lines: impl ExactSizeIterator<Item = String>) -> fmt::Result {
     let left_out = lines.len().saturating_sub(MOST_LINES);
-    lines.take(MOST_LINES).try_for_each(|line| writeln!(out, "{line}"))?;
+    write!(out, "{}", aligned([heads].into_iter().chain(lines.take(MOST_LINES))))?;
     if left_out > 0 { writeln!(out, "  ... and {left_out} more levels") } else { Ok(()) }
 }
 
@@ -95,44 +97,33 @@ impl Report {
         let cost = self.nanoseconds_per_lookup().map(|each| format!(", at {each:.1} ns each")).unwrap_or_default();
         writeln!(out, "look-ups     {}{cost}; {} missed", self.lookups(), self.misses())?;
         writeln!(out, "hit rate     {}", percent(self.hit_rate()))?;
-        let line = |[level, nodes, table, lookups, hits, misses]: [String; 6], rate: &str| {
-            format!("{level:>5} {nodes:>12} {table:>14} {lookups:>12} {hits:>12} {misses:>12} {rate:>9}")
-        };
-        let heads = ["level", "nodes", "table look-ups", "look-ups", "hits", "misses"];
-        writeln!(out, "{}", line(heads.map(String::from), "hit rate"))?;
-        let lines = self.stats.levels.iter().map(|it| {
-            let counts = [it.level.into(), it.nodes, it.table_lookups, it.lookups, it.hits, it.misses];
-            let rate = (it.lookups > 0).then(|| it.hits as f64 / it.lookups as f64);
-            line(counts.map(|count| count.to_string()), &percent(rate))
-        });
-        write_levels(out, lines)
+        let lines = self.stats.levels.iter().map(
+            |&LevelCounts { level, nodes, table_lookups, lookups, hits, misses, .. }| {
+                let rate = percent((lookups > 0).then(|| hits as f64 / lookups as f64));
+                format!("{level}\t{nodes}\t{table_lookups}\t{lookups}\t{hits}\t{misses}\t{rate}\t")
+            },
+        );
+        write_levels(out, "level\tnodes\ttable look-ups\tlook-ups\thits\tmisses\thit rate\t".into(), lines)
     }
 
     /// Writes the distances between the uses of RESULTs, and the forecast of misses.
     fn write_reuse(&self, out: &mut Formatter) -> fmt::Result {
         let Stats { reuse, miss_curve, .. } = &self.stats;
         writeln!(out, "\nLook-ups, by the other RESULTs that were used since the same one last was:")?;
-        writeln!(out, "level   first use{}", DISTANCE_COLUMNS.map(|head| format!("{head:>11}")).concat())?;
         let lines = reuse.iter().map(|level| {
             let mut columns = [0; DISTANCE_COLUMNS.len()];
             for (bin, count) in level.distances.iter().enumerate() {
                 columns[(bin.saturating_sub(1) / BINS_PER_COLUMN).min(DISTANCE_COLUMNS.len() - 1)] += count;
             }
-            format!(
-                "{:>5}{:>12}{}",
-                level.level,
-                level.first_uses,
-                columns.map(|count| format!("{count:>11}")).concat()
-            )
+            format!("{}\t{}\t{}\t", level.level, level.first_uses, columns.map(|count| count.to_string()).join("\t"))
         });
-        write_levels(out, lines)?;
-        writeln!(out, "\nForecast:\n{:>12} {:>16} {:>12}", "memory cap", "misses", "times")?;
+        write_levels(out, format!("level\tfirst use\t{}\t", DISTANCE_COLUMNS.join("\t")), lines)?;
         let fewest = miss_curve.last().map_or(1, |peak| peak.misses) as f64;
-        for point in miss_curve.iter().rev() {
-            let (cap, times) = (ByteSize(point.bytes).to_string(), point.misses as f64 / fewest);
-            let remark = if point.extrapolated { "  extrapolated" } else { "" };
-            writeln!(out, "{cap:>12} {:>16} {times:>12.2}{remark}", point.misses)?;
-        }
+        let lines = miss_curve.iter().rev().map(|point| {
+            let remark = if point.extrapolated { "extrapolated" } else { "" };
+            format!("{}\t{}\t{:.2}\t{remark}", ByteSize(point.bytes), point.misses, point.misses as f64 / fewest)
+        });
+        write!(out, "\nForecast:\n{}", aligned(["memory cap\tmisses\ttimes\t".into()].into_iter().chain(lines)))?;
         writeln!(out, "{}", self.forecast_sentence())
     }
 

@@ -1,5 +1,6 @@
 //! The table that a sweep prints: a line for each combination, and then a few sentences on the whole.
 
+use super::columns::aligned;
 use super::measured_run::{MeasuredRun, Status, simulated_caches};
 use super::plan::{PlannedRun, SweepKind, VariedKnob};
 use super::report::Report;
@@ -17,18 +18,16 @@ type Column = Vec<String>;
 
 pub fn write_table(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     let columns = [knob_columns(results), figure_columns(results)].concat();
-    let widths = Vec::from_iter(columns.iter().map(|column| column.iter().map(|cell| cell.chars().count()).max()));
     let remarks = results.groups.iter().map(|group| group.unfinished.map(describe_status));
-    for (line, remark) in [None].into_iter().chain(remarks).enumerate() {
-        let cells =
-            columns.iter().zip(&widths).map(|(column, width)| format!("{:>1$}  ", column[line], width.unwrap_or(0)));
-        writeln!(out, "{}", String::from_iter(cells.chain(remark)).trim_end())?;
-    }
+    let line = |(index, remark): (usize, Option<String>)| {
+        String::from_iter(columns.iter().map(|column| format!("{}\t", column[index])).chain(remark))
+    };
+    write!(out, "{}", aligned([None].into_iter().chain(remarks).enumerate().map(line)))?;
     for run in results.groups.iter().filter_map(|group| group.forecast) {
         let name = Some(results.plan.name(run.planned, 0)).filter(|name| !name.is_empty()).map(|name| name + ": ");
-        let forecast_sentence =
+        let sentence =
             run.finished().map_or_else(|| format!("The forecast {}", describe_status(run)), Report::forecast_sentence);
-        writeln!(out, "{}{forecast_sentence}", name.unwrap_or_default())?;
+        writeln!(out, "{}{sentence}", name.unwrap_or_default())?;
     }
     if let Some([l1, ll]) = simulated_caches(results.runs) {
         writeln!(out, "The simulated caches, as bytes, ways and line: L1 {l1}; LL {ll}.")?;

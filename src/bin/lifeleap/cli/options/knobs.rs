@@ -1,5 +1,5 @@
 //! The options that say how a run uses the machine. They are made from the library's list of knobs, so a new knob needs
-//! no change here.
+//! no change here. A numeric knob does need a line in `commands/sweep/ranges.rs` before a sweep can give it a range.
 
 use crate::cli::support::process::tune_allocator;
 use clap::builder::{PossibleValuesParser, ValueParser};

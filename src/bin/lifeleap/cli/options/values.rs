@@ -67,7 +67,8 @@ pub fn shift(text: &str) -> Parsed<[BigInt; 2]> {
     Ok([signed(dx)?, signed(dy)?])
 }
 
-/// Parses a positive time such as `500ms` or `1.5h`. A number without a unit is in seconds.
+/// Parses a positive time such as `500ms` or `1.5h`. A number without a unit is in seconds. The `humantime` crate is
+/// not used, since it refuses `30`, `.5s` and `0.001h`.
 pub fn duration(text: &str) -> Parsed<Duration> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let units = [("ms", 0.001), ("", 1.0), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0), ("d", 86400.0)];
@@ -75,4 +76,15 @@ pub fn duration(text: &str) -> Parsed<Duration> {
     let seconds = number.trim().parse::<f64>().ok().zip(unit).map(|(number, (_, seconds))| number * seconds);
     let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("give a time such as 500ms, 30s, 10m or 2h".into())
+}
+
+#[test]
+fn a_time_may_have_a_fraction_and_need_not_have_a_unit() {
+    let times = [("30", 30.0), ("1.5h", 5400.0), ("500ms", 0.5), ("10min", 600.0), ("2 m", 120.0), (".5d", 43200.0)];
+    for (text, seconds) in times {
+        assert_eq!(duration(text), Ok(Duration::from_secs_f64(seconds)));
+    }
+    for wrong in ["", "0", "-1s", "s", "1week", "inf"] {
+        assert!(duration(wrong).is_err(), "{wrong}");
+    }
 }

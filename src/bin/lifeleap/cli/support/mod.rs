@@ -9,7 +9,7 @@
 //! | `fallback` | finds another place for what cannot be written where it should go |
 //! | `progress` | the progress bar |
 //! | `describe` | puts a period or an identity into words |
-//! | `process` | signals, the allocator and the environment; the only `unsafe` code here |
+//! | `process` | signals, the allocator and the environment |
 
 pub mod describe;
 pub mod failure;
