@@ -18,6 +18,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, Zero};
 use std::fmt::Display;
+use strum::Display;
 
 /// How a pattern repeats.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +39,8 @@ pub struct Period {
 }
 
 /// What a pattern ends as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum PeriodKind {
     /// No live cells.

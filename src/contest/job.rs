@@ -6,6 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::memory::Buffer;
 use crate::format;
 use crate::kernel::text::RENDER_SLACK;
+use crate::model::names::unknown;
 use crate::model::schedule::Schedule;
 use crate::model::settings::Settings;
 use crate::model::stats::Stats;
@@ -17,6 +18,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
+use strum::{Display, EnumString, VariantNames};
 
 /// The memory limit if the settings give none, in bytes. More would not make a job of the contest's size faster.
 const DEFAULT_MEMORY: u64 = 768 << 20;
@@ -25,7 +27,8 @@ const CYCLE_TEXT_SHARE: u64 = 3;
 
 /// Which steps are printed, where n is the number of steps and m the interval in the header. Both choices end with step
 /// n, and they agree when m = 1 or m > n.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum Frames {
     /// Steps 1, 1 + m, 1 + 2m, ..., as the contest's statement says.

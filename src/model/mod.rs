@@ -33,6 +33,7 @@
 //! | [`schedule`] | the steps at which the cells are read |
 //! | [`number`] | parsing and factoring large numbers, and their limits |
 //! | [`settings`], [`isa`] | how a run uses the machine; no setting changes a result |
+//! | [`knobs`], [`names`] | the settings by the names that users type, and the error for an unknown name |
 //! | [`stats`] | what a run cost |
 
 pub(crate) mod area;

@@ -137,12 +137,12 @@ pub enum Engine {
 #[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum GcPolicy {
-    /// Forgets every memoised result.
-    DropAll,
-    /// Keeps the results of the pattern's own nodes.
-    KeepLive,
     /// Keeps the results that were reused since the last collection, and the newest, as far as there is room.
     KeepUseful,
+    /// Keeps the results of the pattern's own nodes.
+    KeepLive,
+    /// Forgets every memoised result.
+    DropAll,
 }
 
 /// The hash function of Hashlife's node tables.

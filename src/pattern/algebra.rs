@@ -6,6 +6,7 @@ use super::Pattern;
 use super::storage::LentCells;
 use crate::base::error::{Error, Result};
 use crate::model::automaton::{Coding, System};
+use crate::model::names::unknown;
 use crate::model::number::MOST_BITS;
 use crate::model::topology::{Rect, Shift, Size, Topology};
 use crate::model::transform::Transform;
@@ -14,10 +15,12 @@ use num_bigint::BigInt;
 use num_traits::Zero;
 use std::borrow::Borrow;
 use std::ops::{BitAnd, BitOr, BitXor, Sub};
+use strum::{Display, EnumString, VariantNames};
 
 /// How two patterns are combined, cell by cell. A cell that is kept keeps its state. If it is alive in both patterns, that
 /// is its state in the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum Operation {
     /// Keeps the cells that are alive in either pattern. The operator is `|`.

@@ -170,7 +170,7 @@ impl Pattern {
     /// # Errors
     /// As for [`Self::write`], or if the extension names no format.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let unknown = || Error::invalid("the name should end in .rle, .mc, .cells, .lif, .life, .in or .toml");
+        let unknown = || Error::invalid(format!("the name should end in one of {}", Format::list_of_extensions()));
         let format = Format::of_path(&path).ok_or_else(unknown)?;
         write_atomically(path, |out| self.write(out, format))
     }

@@ -1,5 +1,9 @@
 //! The options that decide how a picture looks.
 
+use crate::base::error::Error;
+use crate::model::names::unknown;
+use strum::{Display, EnumString, VariantNames};
+
 /// How a [`Canvas`](crate::Canvas) draws. Start from [`Style::default`], which draws only the cells, in their rule's
 /// colours.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,7 +23,8 @@ pub struct Style {
 }
 
 /// The colour scheme of a picture.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum Theme {
     /// The rule's own colours, which nearly always have a black background.
@@ -30,7 +35,8 @@ pub enum Theme {
 }
 
 /// What a picture shows of the past.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum Trail {
     /// A dead cell that was once alive is blue, or grey if there are several live states. The colour fades with time,

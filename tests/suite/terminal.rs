@@ -247,7 +247,7 @@ fn snake_draws_its_tour_and_its_search_and_keys_change_the_speed() {
 }
 
 #[test]
-fn each_snake_show_runs_to_its_end() {
+fn each_snake_mode_runs_to_its_end() {
     for (mode, ends) in [
         ("shortest", &["bars the way to the food. Length 1"][..]),
         ("longest", &["Longest path"]),

@@ -4,7 +4,7 @@
 //! A pattern's *core* is what is left once the clusters that are escaping spaceships are taken away. Pictures show the
 //! core, because the box of all the cells may grow for ever.
 
-use crate::boxes::{between, corners, grown};
+use crate::rectangles::{between, corners, grown};
 use lifeleap::{BigInt, Operation, Pattern, PeriodKind, Rect, Result, Rule, Topology};
 use num_integer::Integer;
 use std::collections::HashSet;
@@ -54,7 +54,7 @@ fn wrap_round_torus(cell: [BigInt; 2], topology: Topology) -> [BigInt; 2] {
 
 /// Returns the box of the live cells, without the spaceships that are leaving it. If the pattern is nothing but such
 /// spaceships, this returns the box of them all. Returns `None` for an empty pattern.
-pub fn core(pattern: &Pattern) -> Result<Option<Rect>> {
+pub fn core_bounds(pattern: &Pattern) -> Result<Option<Rect>> {
     let mut rest = pattern.try_clone()?;
     while let Some(bounds) = rest.bounds() {
         let mut sides = [(0, -1), (0, 1), (1, -1), (1, 1)].into_iter();

@@ -9,14 +9,14 @@
 //! | `viewer/` | the terminal viewer and editor behind `lifeleap view` |
 //! | `experiment/` | measures runs for `--stats` and `lifeleap sweep`, and makes their tables and plots |
 //! | `clusters` | finds the groups of cells that belong together, such as a pattern's core |
-//! | `boxes` | the arithmetic of cells and rectangles |
+//! | `rectangles` | the arithmetic of cells and rectangles |
 //! | `text` | makes users' text safe to show |
 //! | `../terminal/` | the terminal's screen and input, which the `snake` command uses too |
 
-mod boxes;
 mod cli;
 mod clusters;
 mod experiment;
+mod rectangles;
 #[path = "../terminal/mod.rs"]
 mod terminal;
 mod text;

@@ -49,7 +49,7 @@ pub fn run(options: &Options, mut next: Option<Mode>) -> Result<Option<String>> 
     let start = |mode: Mode| mode.start(&board, options.seed.unwrap_or_else(|| fastrand::u64(..)));
     // A mode that the command line names is started first, so that any error comes before the screen is taken over.
     let mut first = next.map(start).transpose()?;
-    terminal::check().map_err(|error| BadInput(error.to_string()))?;
+    terminal::require_terminal().map_err(|error| BadInput(error.to_string()))?;
     let rates = [WATCHING_RATE, PLAYING_RATE].map(|rate| options.speed.unwrap_or(rate));
     let mut ui = Ui { screen: Screen::enter(false)?, has_colour: terminal::wants_colour(), rates, best: None };
     let (mut menu, mut summary) = (Menu::at(next.unwrap_or(Mode::Play)), None);

@@ -22,4 +22,4 @@ mod unix;
 mod windows;
 
 pub use input::Input;
-pub use screen::{Screen, check, wants_colour};
+pub use screen::{Screen, require_terminal, wants_colour};

@@ -39,7 +39,7 @@ pub struct Screen<P> {
 }
 
 /// Fails unless there is a terminal to draw on.
-pub fn check() -> io::Result<()> {
+pub fn require_terminal() -> io::Result<()> {
     if stdout().is_terminal() {
         Ok(())
     } else {
@@ -56,7 +56,7 @@ impl<P: Write + Default + Send + 'static> Screen<P> {
     /// Takes over the terminal, and over the mouse too if `with_mouse` is set. A process can do this only once, because
     /// the thread that reads the terminal never stops.
     pub fn enter(with_mouse: bool) -> io::Result<Self> {
-        check()?;
+        require_terminal()?;
         let (terminal, (sender, inputs)) =
             (DefaultTerminal::new(CrosstermBackend::new(stdout()))?, sync_channel(MAX_QUEUED_INPUTS));
         let screen =

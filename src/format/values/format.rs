@@ -1,16 +1,22 @@
 //! The list of formats, with their names and their file extensions.
 
+use crate::base::error::Error;
+use crate::model::names::unknown;
 use std::path::Path;
+use strum::{Display, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
-/// A file format for patterns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A file format for patterns. It parses from, and displays as, the name that `--format` takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum Format {
     /// Run-length encoding, with Golly's `#CXRLE` line: `.rle`.
     Rle,
     /// Golly's quadtree, which holds a pattern of any size: `.mc`.
+    #[strum(serialize = "mc")]
     Macrocell,
     /// Rows of `.` and `O`: `.cells`.
+    #[strum(serialize = "cells")]
     Plaintext,
     /// Blocks of `.` and `*`: `.lif`.
     Life105,
@@ -19,6 +25,7 @@ pub enum Format {
     /// The contest's input, a torus of `.` and `#`: `.in`.
     Contest,
     /// A multi-species world: `.toml`.
+    #[strum(serialize = "toml")]
     World,
     /// Catagolue's name for a still life, an oscillator or a spaceship, such as `xq4_153`: `.apgcode`. A pattern that
     /// was read from an apgcode reports [`Self::Rle`] as its format.
@@ -29,28 +36,25 @@ pub enum Format {
 }
 
 impl Format {
-    /// The formats that can be written, each with the name that the command knows it by.
-    pub const NAMES: &[(&str, Self)] = Self::INPUT_NAMES.split_last().expect("MCell is the last").1;
+    fn all() -> impl Iterator<Item = Self> {
+        <Self as VariantArray>::VARIANTS.iter().copied()
+    }
 
-    /// The formats that can be read, each with the name that the command knows it by.
-    pub const INPUT_NAMES: &[(&str, Self)] = &[
-        ("rle", Self::Rle),
-        ("mc", Self::Macrocell),
-        ("cells", Self::Plaintext),
-        ("life105", Self::Life105),
-        ("life106", Self::Life106),
-        ("contest", Self::Contest),
-        ("toml", Self::World),
-        ("apgcode", Self::Apgcode),
-        // This must stay last, since `NAMES` is all the others.
-        ("mcell", Self::MCell),
-    ];
+    /// Returns the formats that can be written.
+    pub fn writable() -> impl Iterator<Item = Self> {
+        Self::all().filter(|&format| format != Self::MCell)
+    }
+
+    /// Returns the usual extension of each format that can be written, as a list for a message: `.rle, .mc, ...`.
+    pub fn list_of_extensions() -> String {
+        Self::writable().map(|format| format!(".{}", format.extensions()[0])).collect::<Vec<_>>().join(", ")
+    }
 
     /// Returns the format that the extension of `path` names, ignoring case and any final `.gz`.
     pub fn of_path(path: impl AsRef<Path>) -> Option<Self> {
         let name = path.as_ref().file_name()?.to_string_lossy().to_lowercase();
         let (_, extension) = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?;
-        Self::INPUT_NAMES.iter().map(|&(_, format)| format).find(|format| format.extensions().contains(&extension))
+        Self::all().find(|format| format.extensions().contains(&extension))
     }
 
     /// Returns the format's file extensions, in lower case and without their dots. The first is the usual one.

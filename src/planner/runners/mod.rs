@@ -24,7 +24,7 @@
 //!    be judged by progress within a jump instead.
 //! 5. If users may ask for it by name, add it to `Engine`, to `Simulation::fixed_method`, and to `Settings` in the
 //!    Python package's `_types.py`.
-//! 6. Add it to `ENGINES` in `simulation/tests/mod.rs` and in `tests/suite/cells.rs`, and run the `planner` benchmark.
+//! 6. Add it to `ENGINES` in `simulation/tests/mod.rs` and in `tests/suite/common.rs`, and run the `planner` benchmark.
 
 mod dense;
 #[cfg(feature = "gpu")]

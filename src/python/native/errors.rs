@@ -40,11 +40,3 @@ pub fn file_exception(path: &Path, error: Error) -> PyErr {
         other => exception(other),
     }
 }
-
-/// Returns the value that `names` has for `given`, or a `ValueError` that lists the names. `what` starts the message.
-pub fn one_of<T: Copy>(what: &str, names: &[(&str, T)], given: &str) -> PyResult<T> {
-    names.iter().find(|(name, _)| *name == given).map(|&(_, value)| value).ok_or_else(|| {
-        let names: Vec<_> = names.iter().map(|&(name, _)| name).collect();
-        value_error(format!("{what} {given:?} is none of {}", names.join(", ")))
-    })
-}

@@ -15,7 +15,7 @@
 //! Characters and dots are counted from the north-west corner of the screen. The cells of a dot always start at a
 //! multiple of its side, so panning never regroups them.
 
-use crate::boxes::{Cell, centre, corners};
+use crate::rectangles::{Cell, centre, corners};
 use lifeleap::{BigInt, BigUint, Rect, Snapshot, Viewport};
 
 // The scales at which the glyphs of these names start.

@@ -3,7 +3,7 @@
 
 use super::ages::Ages;
 use super::paste::Paste;
-use crate::boxes::Cell;
+use crate::rectangles::Cell;
 use anyhow::Result;
 use lifeleap::stats::Sample;
 use lifeleap::{Automaton, BigUint, Pattern, Rect, Snapshot, Topology, Transform};

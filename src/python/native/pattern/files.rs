@@ -2,7 +2,7 @@
 
 use super::class::PyPattern;
 use super::indexing::default_area;
-use crate::errors::{exception, file_exception, one_of, value_error};
+use crate::errors::{exception, file_exception, value_error};
 use crate::numbers::{BoxArgument, Int};
 use crate::rules::{SpeciesFields, rule_override};
 use crate::workspace::PyWorkspace;
@@ -89,6 +89,10 @@ fn draw(cells: &Pattern, area: Option<Rect>, size: Option<[usize; 2]>, out: impl
     canvas?.write_png(&cells.snapshot()?, out)
 }
 
+fn format_named(name: &str) -> PyResult<Format> {
+    name.parse().map_err(|error| value_error(format!("the format {error}")))
+}
+
 impl PyPattern {
     /// Returns the text of the pattern in `format`. Bytes of a comment that are not UTF-8 are replaced.
     pub(super) fn to_text(&self, py: Python, format: Format) -> PyResult<String> {
@@ -104,7 +108,7 @@ impl PyPattern {
     /// The formats are "rle", "mc", "cells", "life105", "life106", "contest", "toml" and "apgcode".
     #[pyo3(signature = (format="rle"))]
     fn text(&self, py: Python, format: &str) -> PyResult<String> {
-        self.to_text(py, one_of("the format", Format::NAMES, format)?)
+        self.to_text(py, format_named(format)?)
     }
 
     /// Returns an RLE of the rule and the cells alone.
@@ -128,10 +132,10 @@ impl PyPattern {
         let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         let format = match format {
             Some("png") => None,
-            Some(name) => Some(one_of("the format", Format::NAMES, name)?),
+            Some(name) => Some(format_named(name)?),
             None if is_png => None,
             None => Some(Format::of_path(&path).ok_or_else(|| {
-                value_error("end the name with .rle, .mc, .cells, .lif, .life, .in, .toml or .png, or give a format")
+                value_error(format!("end the name with {} or .png, or give a format", Format::list_of_extensions()))
             })?),
         };
         let written = self.read(py, |cells| {

@@ -2,14 +2,11 @@
 
 use crate::cli::options::input::SeveralInputs;
 use crate::cli::options::output::OutputOptions;
-use crate::cli::options::values::one_of;
+use crate::cli::options::values::variant;
 use crate::cli::support::failure::in_file;
 use anyhow::Result;
 use lifeleap::Operation;
 use std::path::{Path, PathBuf};
-
-const OPERATIONS: &[(&str, Operation)] =
-    &[("or", Operation::Or), ("and", Operation::And), ("xor", Operation::Xor), ("minus", Operation::Minus)];
 
 /// Combine patterns cell by cell, each where it is
 #[derive(clap::Args)]
@@ -19,7 +16,7 @@ const OPERATIONS: &[(&str, Operation)] =
   lifeleap combine minus examples/gosper-gun.rle xs4_33 --format cells")]
 pub struct Arguments {
     /// The cells to keep: those in any, in all, in an odd number, or in the first alone
-    #[arg(value_parser = one_of(OPERATIONS))]
+    #[arg(value_parser = variant::<Operation>())]
     operation: Operation,
     /// Two or more patterns; the result has the rule, the grid and the generation of the first
     #[arg(value_name = "FILE", num_args = 2.., required = true)]

@@ -1,7 +1,7 @@
 //! `lifeleap < in`: reads a contest job from standard input, and prints its frames.
 
 use crate::cli::options::reports::{ReportSubject, RunOptions};
-use crate::cli::options::values::one_of;
+use crate::cli::options::values::variant;
 use crate::cli::support::failure::{bad_input, in_file};
 use crate::cli::support::process::exit_without_gpu_cleanup;
 use crate::cli::support::progress::Progress;
@@ -10,13 +10,11 @@ use anyhow::Result;
 use lifeleap::contest::{Frames, Job};
 use std::io::{IsTerminal, stdin};
 
-const SCHEDULES: &[(&str, Frames)] = &[("offset", Frames::Offset), ("multiples", Frames::Multiples)];
-
 #[derive(clap::Args, Default)]
 #[group(skip)]
 pub struct Arguments {
     /// Print steps 1, 1+m, 1+2m, ... (offset) or 1, m, 2m, ... (multiples); both end with n
-    #[arg(long, default_value = "offset", value_parser = one_of(SCHEDULES))]
+    #[arg(long, default_value = "offset", value_parser = variant::<Frames>())]
     schedule: Frames,
     #[command(flatten)]
     options: RunOptions,

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 /// Compare the cells of two patterns; exit with 0 if they are the same, 1 if not, and 2 on any trouble
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(after_help = "Example:\n  lifeleap diff xq4_153 xq4_163 --up-to symmetry")]
+#[command(after_help = "Example:\n  lifeleap diff 'bo$2bo$3o!' 'bo$o$3o!' --up-to symmetry")]
 pub struct Arguments {
     /// A pattern, - for standard input, an apgcode or an RLE
     a: PathBuf,

@@ -76,7 +76,7 @@ pub fn run(Arguments { input, max_steps, region, expect, json, options }: &Argum
 /// Returns the answer as a JSON object. If no period was `found`, its kind is "unknown" and the rest is null.
 fn to_json(found: Option<&Period>, evidence: Evidence) -> serde_json::Value {
     json!({
-        "kind": found.map_or("unknown".into(), |found| format!("{:?}", found.kind).to_lowercase()),
+        "kind": found.map_or("unknown".into(), |found| found.kind.to_string()),
         "transient": found.map(|found| found.transient.to_string()),
         "period": found.map(|found| found.period.to_string()),
         "dx": found.map(|found| found.dx.to_string()),

@@ -5,7 +5,7 @@
 
 use crate::cli::options::input::{Overrides, read};
 use crate::cli::options::knobs::Knobs;
-use crate::cli::options::output::{KNOWN_EXTENSIONS, OutputOptions};
+use crate::cli::options::output::{OutputOptions, known_extensions};
 use crate::cli::support::describe::describe_identity;
 use crate::cli::support::failure::bad_input;
 use crate::viewer::Services;
@@ -27,7 +27,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { file, overrides, knobs }: &Arguments) -> Result<()> {
-    crate::terminal::check().map_err(|error| bad_input(error.to_string()))?;
+    crate::terminal::require_terminal().map_err(|error| bad_input(error.to_string()))?;
     let pattern = match file {
         Some(file) => overrides.load(file, &knobs.settings(), true)?,
         None => {
@@ -47,7 +47,7 @@ pub fn run(Arguments { file, overrides, knobs }: &Arguments) -> Result<()> {
 fn save(pattern: &Pattern, path: &Path) -> Result<()> {
     let output = OutputOptions::to_file(path);
     if output.requested_format().is_none() {
-        return Err(bad_input(format!("end the name with {KNOWN_EXTENSIONS}")));
+        return Err(bad_input(format!("end the name with {}", known_extensions())));
     }
     output.write(pattern, None)
 }

@@ -1,7 +1,7 @@
 //! Where a pattern comes from, and the options that change it on the way in.
 
 use super::knobs::limited_settings;
-use super::values::{memory_size, one_of, size};
+use super::values::{memory_size, size, variant};
 use crate::cli::support::failure::{bad_input, in_file, say};
 use crate::cli::support::streams::{as_file, is_standard_stream};
 use anyhow::Result;
@@ -32,7 +32,7 @@ pub struct Overrides {
     #[arg(long, value_name = "DIR")]
     rules: Vec<PathBuf>,
     /// The format of the input [default: by its content]
-    #[arg(long, value_name = "FORMAT", value_parser = one_of(Format::INPUT_NAMES))]
+    #[arg(long, value_name = "FORMAT", value_parser = variant::<Format>())]
     input_format: Option<Format>,
     /// Convert a file that lifeleap 0.1 wrote under a long-range, History or Super rule
     #[arg(long)]

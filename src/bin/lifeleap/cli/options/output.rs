@@ -4,15 +4,15 @@
 //! replaced atomically, so a failed write leaves the old one whole.
 
 use super::picture::PictureOptions;
-use super::values::{contest_steps, one_of};
+use super::values::contest_steps;
 use crate::cli::support::failure::{bad_input, say};
 use crate::cli::support::streams::{check_writable, explain_write_error, is_standard_stream, print};
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lifeleap::{BigUint, Canvas, Format, Pattern, Rect, Rule, Topology, WriteOptions, write_atomically};
 use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 /// One of the library's formats for patterns, or a kind of picture.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,12 +34,6 @@ impl OutputFormat {
 }
 
 const PICTURES: [(&str, OutputFormat); 2] = [("png", OutputFormat::Png), ("gif", OutputFormat::Gif)];
-/// The values of `--format`.
-static FORMATS: LazyLock<Vec<(&str, OutputFormat)>> = LazyLock::new(|| {
-    Format::NAMES.iter().map(|&(name, format)| (name, OutputFormat::Text(format))).chain(PICTURES).collect()
-});
-/// The extensions that name a format, as they are listed in messages.
-pub const KNOWN_EXTENSIONS: &str = ".rle, .mc, .cells, .lif, .life, .in, .toml, .png or .gif";
 /// Extensions that say nothing about a format. A file that has one is written in the input's format.
 const NEUTRAL_EXTENSIONS: [&str; 2] = ["txt", "out"];
 /// The extensions of picture formats that cannot be written. They get a message of their own.
@@ -53,7 +47,7 @@ pub struct OutputOptions {
     #[arg(short = 'o', long = "output", value_name = "OUT")]
     path: Option<PathBuf>,
     /// The format to write [default: by OUT's extension, else the input's]
-    #[arg(long, value_parser = one_of(&FORMATS))]
+    #[arg(long, value_parser = output_format())]
     format: Option<OutputFormat>,
     /// The n and m of a contest input [default: the input's, else 1,1]
     #[arg(long, value_name = "N,M", value_parser = contest_steps)]
@@ -98,7 +92,7 @@ impl OutputOptions {
         Err(bad_input(if OTHER_PICTURES.contains(&&*extension) {
             "pictures can be written as .png or .gif".into()
         } else {
-            format!("no format has the extension .{extension}; give --format, or use {KNOWN_EXTENSIONS}")
+            format!("no format has the extension .{extension}; give --format, or use {}", known_extensions())
         }))
     }
 
@@ -234,4 +228,18 @@ fn extension_of(path: &Path) -> Option<String> {
     let name = path.file_name()?.to_string_lossy().to_lowercase();
     let extension = Path::new(name.strip_suffix(".gz").unwrap_or(&name)).extension()?.to_string_lossy();
     (!extension.is_empty() && extension != "{}").then(|| extension.into())
+}
+
+/// Returns the parser for `--format`.
+fn output_format() -> impl TypedValueParser<Value = OutputFormat> {
+    let names = Format::writable().map(<&str>::from).chain(PICTURES.map(|(name, _)| name));
+    PossibleValuesParser::new(names).try_map(|name| match PICTURES.into_iter().find(|(picture, _)| *picture == name) {
+        Some((_, picture)) => Ok(picture),
+        None => name.parse().map(OutputFormat::Text),
+    })
+}
+
+/// Returns the extensions that name a format, as a list for a message.
+pub fn known_extensions() -> String {
+    format!("{}, .png or .gif", Format::list_of_extensions())
 }

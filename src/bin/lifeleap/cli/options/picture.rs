@@ -1,14 +1,13 @@
 //! The options that say what a picture shows, and how it looks.
 
-use super::values::{one_of, rect, size, steps};
-use crate::boxes::grown;
+use super::values::{rect, size, steps, variant};
 use crate::cli::support::failure::bad_input;
-use crate::clusters::core;
+use crate::clusters::core_bounds;
+use crate::rectangles::grown;
 use anyhow::Result;
 use lifeleap::{BigUint, Canvas, Pattern, Rect, Size, Style, Theme, Trail, parse_colour};
 
 const DEFAULT_FRAME_RATE: f64 = 10.0;
-const THEMES: &[(&str, Theme)] = &[("dark", Theme::Dark), ("light", Theme::Light)];
 
 /// What a picture shows, and how it looks.
 #[derive(clap::Args, Default, PartialEq)]
@@ -27,7 +26,7 @@ pub struct PictureOptions {
     #[arg(long, value_name = "N", value_parser = margin, allow_negative_numbers = true)]
     margin: Option<Margin>,
     /// The rule's own colours, or dark cells on white [default: dark]
-    #[arg(long, value_parser = one_of(THEMES))]
+    #[arg(long, value_parser = variant::<Theme>())]
     theme: Option<Theme>,
     /// The colours of states 0, 1, ..., such as 102030,ffcc00; or of some, such as 2=ff0000
     #[arg(long, alias = "colors", value_name = "RRGGBB,...", value_parser = colours)]
@@ -114,7 +113,7 @@ impl PictureOptions {
 
     /// Returns the box of the cells that a picture of `pattern` must show, or `None` if there are no such cells.
     pub fn extent(&self, pattern: &Pattern) -> lifeleap::Result<Option<Rect>> {
-        if self.fits_core() { core(pattern) } else { Ok(pattern.bounds()) }
+        if self.fits_core() { core_bounds(pattern) } else { Ok(pattern.bounds()) }
     }
 
     /// Returns the area to show, with its margin. That is the fixed area, or else the box that holds `all_frames`, or

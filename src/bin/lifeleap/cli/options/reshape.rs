@@ -1,10 +1,8 @@
 //! The options that crop, turn and move each frame before it is written. The run itself is not affected.
 
-use super::values::{area, shift};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use super::values::{area, shift, variant};
 use lifeleap::{BigInt, Pattern, Rect, Result, Transform};
 use std::borrow::Cow;
-use strum::VariantNames;
 
 /// The option `--crop`, which `info` takes without the rest.
 #[derive(clap::Args)]
@@ -20,15 +18,11 @@ pub struct ReshapeOptions {
     #[command(flatten)]
     crop: CropOption,
     /// Then turn or flip them about cell (0, 0)
-    #[arg(long, value_name = "T", value_parser = transform())]
+    #[arg(long, value_name = "T", value_parser = variant::<Transform>())]
     transform: Option<Transform>,
     /// Then move them east and south
     #[arg(long = "move", value_name = "DX,DY", value_parser = shift, allow_hyphen_values = true)]
     shift: Option<[BigInt; 2]>,
-}
-
-fn transform() -> impl TypedValueParser<Value = Transform> {
-    PossibleValuesParser::new(Transform::VARIANTS).try_map(|name| name.parse::<Transform>())
 }
 
 impl CropOption {

@@ -1,18 +1,20 @@
 //! Parsers for the values of options. Each error is a hint that clap prints after the option's name.
 
-use crate::boxes::parse_coordinate;
+use crate::rectangles::parse_coordinate;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lifeleap::{BigInt, BigUint, Rect, Size, parse_memory_size, parse_steps};
+use std::str::FromStr;
 use std::time::Duration;
+use strum::VariantNames;
 
 type Parsed<T> = Result<T, String>;
 
-/// Returns a parser that accepts the names in `choices`, and lists them in help and in errors.
-pub fn one_of<T: Copy + Send + Sync + 'static>(
-    choices: &'static [(&'static str, T)],
-) -> impl TypedValueParser<Value = T> {
-    let value = |given: String| choices.iter().find(|(name, _)| *name == given).expect("clap checked the name").1;
-    PossibleValuesParser::new(choices.iter().map(|(name, _)| name)).map(value)
+/// Returns a parser for the names of an enum's variants, which lists them in help and in errors.
+pub fn variant<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = lifeleap::Error> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
 }
 
 pub fn memory_size(text: &str) -> Parsed<u64> {

@@ -3,7 +3,7 @@
 
 use super::prompt::{Prompt, Purpose};
 use super::state::{App, Dialogue, Tool};
-use crate::boxes::{Cell, corners, moved};
+use crate::rectangles::{Cell, corners, moved};
 use crate::viewer::messages::{Command, FloatingAction, FloatingImage};
 use lifeleap::{BigInt, Format, Rect, Size};
 use std::path::PathBuf;

@@ -3,7 +3,7 @@
 use super::prompt::Purpose;
 use super::species_editor::SpeciesEditor;
 use super::state::{App, Dialogue, RATES, Tool};
-use crate::boxes::centre;
+use crate::rectangles::centre;
 use crate::viewer::messages::{Command, FloatingAction, SelectionAction};
 use lifeleap::{Size, Topology, Transform};
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};

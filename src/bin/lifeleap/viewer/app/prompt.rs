@@ -1,7 +1,7 @@
 //! A line of text that the user types, and what it means once they press Enter. `tui_input` does the editing.
 
 use super::species_edits::{change_species, rename_species};
-use crate::boxes::{Cell, parse_coordinate};
+use crate::rectangles::{Cell, parse_coordinate};
 use crate::viewer::messages::Command;
 use anyhow::{Context, Result};
 use lifeleap::{Mask, parse_counts, parse_steps};
@@ -60,7 +60,7 @@ impl Prompt {
             Purpose::Grid => "Grid (such as 80x60, :T80,60, :P80,60 or plane)",
             Purpose::Open => "Open a file or an apgcode",
             Purpose::Name(_) => "Name",
-            Purpose::Save => "Save as (.rle .mc .cells .lif .life .in .toml .png .gif)",
+            Purpose::Save => "Save as (the extension names the format, such as .rle, .mc or .png)",
             Purpose::Survival(_) => "Survives on (such as 2 3, or 2-5)",
             Purpose::Birth(_) => "Is born on (such as 3 6, or 3-4)",
             Purpose::Colour(_) => "Colour (#rrggbb)",

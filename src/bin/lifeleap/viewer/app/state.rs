@@ -2,7 +2,7 @@
 
 use super::prompt::Prompt;
 use super::species_editor::SpeciesEditor;
-use crate::boxes::Cell;
+use crate::rectangles::Cell;
 use crate::viewer::camera::Camera;
 use crate::viewer::messages::{Command, Scene};
 use lifeleap::{BigUint, Rect};

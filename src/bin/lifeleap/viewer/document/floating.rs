@@ -1,6 +1,6 @@
 //! A pattern on its way onto the field: pasted as text, copied earlier, or lifted off the field.
 
-use crate::boxes::{Cell, centre, moved};
+use crate::rectangles::{Cell, centre, moved};
 use crate::viewer::messages::FloatingImage;
 use anyhow::{Context, Result};
 use lifeleap::{Pattern, Rect};

@@ -1,6 +1,6 @@
 //! The geometry that selections and floating patterns share: turning a box, and laying one pattern over another.
 
-use crate::boxes::{between, corners, shift};
+use crate::rectangles::{between, corners, shift};
 use anyhow::Result;
 use lifeleap::{BigInt, Operation, Pattern, Rect, Topology, Transform};
 

@@ -1,8 +1,8 @@
 //! Saying what the selected cells are, or the object at the cursor.
 
 use super::state::Document;
-use crate::boxes::Cell;
 use crate::clusters::cluster;
+use crate::rectangles::Cell;
 use crate::viewer::messages::Reply;
 use anyhow::{Context, Result};
 use lifeleap::{Pattern, PeriodKind, SearchLimit};

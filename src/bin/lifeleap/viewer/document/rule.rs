@@ -1,7 +1,7 @@
 //! Changing the rule and the grid to what the user typed.
 
 use super::state::Document;
-use crate::boxes::{centre, moved};
+use crate::rectangles::{centre, moved};
 use crate::viewer::messages::Reply;
 use anyhow::Result;
 use lifeleap::{Pattern, RuleOverride, Size, Topology};

@@ -2,7 +2,7 @@
 
 use super::geometry::{stamp, transformed_box, transformed_in_place};
 use super::state::Document;
-use crate::boxes::{corners, shift};
+use crate::rectangles::{corners, shift};
 use crate::viewer::messages::{Reply, SelectionAction};
 use anyhow::{Context, Result};
 use lifeleap::{Format, Pattern, Rect, Topology};

@@ -4,7 +4,7 @@
 //! `camera.rs` describes.
 
 use super::text::state_letter;
-use crate::boxes::{corners, moved};
+use crate::rectangles::{corners, moved};
 use crate::viewer::app::{App, Tool};
 use crate::viewer::camera::Glyphs;
 use lifeleap::{Rect, Shade, Viewport};

@@ -8,11 +8,11 @@ use super::arguments::Arguments;
 use super::canvas::{CanvasBuilder, SharedCanvas};
 use super::motion::{MotionOptions, Velocity, identify_copy};
 use super::trail::{OPENING_STEPS, TrailSampler};
-use crate::boxes::moved;
 use crate::cli::options::reshape::ReshapeOptions;
 use crate::cli::options::schedule::ScheduleOptions;
 use crate::cli::support::failure::bad_input;
-use crate::clusters::core;
+use crate::clusters::core_bounds;
+use crate::rectangles::moved;
 use anyhow::Result;
 use lifeleap::{BigInt, BigUint, Pattern, Rect, Trail};
 use num_integer::Integer;
@@ -47,7 +47,7 @@ pub fn find(arguments: &Arguments, pattern: &mut Pattern) -> Result<(ScheduleOpt
     if picture.fixed_area(pattern).is_none() {
         frames.start(&mut pattern.try_clone()?, true)?.for_each_frame(|frame| {
             let seen = reshape.apply(frame)?;
-            builder.include_box(if is_whole { picture.extent(&seen) } else { core(&seen) }?, frame.generation());
+            builder.include_box(if is_whole { picture.extent(&seen) } else { core_bounds(&seen) }?, frame.generation());
             Ok(())
         })?;
     }

@@ -1,20 +1,19 @@
 //! The options for pictures that depend on more than one generation: a trail, a view that follows a ship, and a loop.
 
-use crate::boxes::{Cell, moved};
 use crate::cli::options::reshape::ReshapeOptions;
-use crate::cli::options::values::{one_of, signed, steps};
+use crate::cli::options::values::{signed, steps, variant};
 use crate::cli::support::failure::bad_input;
+use crate::rectangles::{Cell, moved};
 use anyhow::Result;
 use lifeleap::{BigInt, BigUint, Identity, Pattern, Rect, SearchLimit, Trail};
 use num_integer::Integer;
 
-const TRAILS: &[(&str, Trail)] = &[("history", Trail::History), ("age", Trail::Age)];
 /// The options `--trail`, `--follow` and `--loop`. The last two are `Some(None)` if they are given without a value.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Picture options")]
 pub struct MotionOptions {
     /// Show where cells have lived, or colour live ones by their age
-    #[arg(long, value_parser = one_of(TRAILS))]
+    #[arg(long, value_parser = variant::<Trail>())]
     pub trail: Option<Trail>,
     /// Keep a spaceship or a puffer in view; or move the view by DX,DY in every PERIOD steps
     #[arg(long, value_name = "DX,DY,PERIOD", value_parser = velocity, num_args = 0..=1, require_equals = true)]
