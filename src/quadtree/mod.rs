@@ -49,4 +49,4 @@ pub(crate) use ops::{
 pub(crate) use query::{Jump, Query};
 pub(crate) use recursion::{SAFE_LEVELS, descend};
 pub(crate) use shifts::Fingerprint;
-pub(crate) use store::{MOST_LIVE, Pin, Reader, Store, StoreFull, ThreadCache, ThreadStore, prefetch};
+pub(crate) use store::{MOST_LIVE, Pin, Reader, Store, StoreFull, StoreUsage, ThreadCache, ThreadStore, prefetch};

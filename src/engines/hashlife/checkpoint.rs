@@ -78,7 +78,7 @@ impl Checkpoint<'_> {
         stack.store.report();
         let is_record_full = recorder.as_mut().is_some_and(Recorder::is_full);
         if is_record_full
-            || self.monitor.as_mut().is_some_and(|monitor| monitor(stack.store.without_items()).is_break())
+            || self.monitor.as_mut().is_some_and(|monitor| monitor(stack.store.without_items().usage()).is_break())
         {
             return Err(Abort::GivenUp);
         }

@@ -71,7 +71,7 @@ impl Hashlife {
         let k = u32::from(jump.k);
         let (misses, collections) = (forest.store.counters.misses(), forest.store.counters.collections);
         let is_hopeless = pace::hopelessness_test(forest, k);
-        let monitor = &mut |store: &Store| if is_hopeless(store) { ControlFlow::Break(()) } else { monitor(store) };
+        let monitor = &mut |usage| if is_hopeless(usage) { ControlFlow::Break(()) } else { monitor(usage) };
 
         self.hold_root(forest, k, manner, tools.base)?;
         let result = self.result_of_root(forest, jump, manner, tools, monitor);
@@ -82,7 +82,7 @@ impl Hashlife {
                 self.pace.stay_under(k);
                 return Err(Halt::Tripped);
             }
-            Err(Halt::GivenUp) if is_hopeless(&forest.store) => {
+            Err(Halt::GivenUp) if is_hopeless(forest.store.usage()) => {
                 let budget = forest.store.budget();
                 return Err(budget.shortage(budget.limit().saturating_add(1)).into());
             }

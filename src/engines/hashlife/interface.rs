@@ -6,7 +6,7 @@ use crate::base::error::Error;
 use crate::base::workers::Workers;
 use crate::kernel::Kernel;
 use crate::model::topology::Rect;
-use crate::quadtree::Store;
+use crate::quadtree::StoreUsage;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
@@ -35,10 +35,7 @@ pub(crate) struct Tools<'a> {
 }
 
 /// A function that is called now and then during a long jump, and may give the jump up.
-///
-/// It may read the store's sizes and counters. It cannot read any leaf or node: those have been moved out of the store
-/// while threads are writing them, and asking for one panics.
-pub(crate) type Monitor<'a> = dyn FnMut(&Store) -> ControlFlow<()> + Send + 'a;
+pub(crate) type Monitor<'a> = dyn FnMut(StoreUsage) -> ControlFlow<()> + Send + 'a;
 
 /// Why a jump did not land.
 #[derive(Debug)]

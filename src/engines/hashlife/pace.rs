@@ -6,7 +6,7 @@
 //!
 //! Every length of a jump here is an exponent: k stands for 2^k generations.
 
-use crate::quadtree::{Forest, SAFE_LEVELS, Store};
+use crate::quadtree::{Forest, SAFE_LEVELS, StoreUsage};
 
 /// The length of a run's first jump. Much shorter ones would cost about as much.
 pub(crate) const FIRST_JUMP: u32 = 6;
@@ -69,11 +69,11 @@ impl Pace {
 ///
 /// In a very high tree, whatever a collection drops must be computed again at every level. So under a tight memory
 /// limit, even a jump that is too short to be worth shortening may never land.
-pub(super) fn hopelessness_test(forest: &Forest, k: u32) -> impl Fn(&Store) -> bool + use<> {
+pub(super) fn hopelessness_test(forest: &Forest, k: u32) -> impl Fn(StoreUsage) -> bool + use<> {
     let store = &forest.store;
     let is_at_risk = forest.layers()[0].level > SAFE_LEVELS && k <= FIRST_JUMP;
     let spare_misses = (store.len() * HOPELESS_MISSES_PER_NODE) << k.min(FIRST_JUMP).saturating_sub(4);
     let most_misses = store.counters.misses() + spare_misses;
     let most_collections = store.counters.collections + HOPELESS_COLLECTIONS;
-    move |store| is_at_risk && store.counters.misses() > most_misses && store.counters.collections > most_collections
+    move |usage| is_at_risk && usage.misses > most_misses && usage.collections > most_collections
 }

@@ -147,7 +147,7 @@ impl Threads {
                 Ok(id) => break Ok(Tree { id, level: level - 1, ..attempt.root }),
                 Err(Abort::GivenUp) => break Err(Halt::GivenUp),
                 Err(Abort::TooDeep) => lowest_level = 0,
-                Err(Abort::Restart) if monitor(&forest.store).is_break() => break Err(Halt::GivenUp),
+                Err(Abort::Restart) if monitor(forest.store.usage()).is_break() => break Err(Halt::GivenUp),
                 Err(Abort::Restart) => {}
             }
         };

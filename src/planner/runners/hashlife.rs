@@ -16,7 +16,7 @@ use crate::model::stats::Method;
 use crate::model::topology::Topology;
 use crate::planner::cells::{Cells, Form};
 use crate::planner::setup::Setup;
-use crate::quadtree::{Forest, Jump, Store};
+use crate::quadtree::{Forest, Jump};
 use num_bigint::BigUint;
 use num_traits::One;
 use std::collections::BTreeMap;
@@ -66,8 +66,8 @@ impl HashlifeRunner {
     /// cell lived in the watched box.
     fn jump(&mut self, jump: Jump, segment: &mut Segment, setup: &Setup) -> Result<bool> {
         let steps = f64::from(jump.k).exp2();
-        let mut watcher = |store: &Store| {
-            if (segment.keep_going)(Progress { steps, store: Some(store) }) {
+        let mut monitor = |usage| {
+            if (segment.keep_going)(Progress { steps, store: Some(usage) }) {
                 ControlFlow::Continue(())
             } else {
                 ControlFlow::Break(())
@@ -90,7 +90,7 @@ impl HashlifeRunner {
             None if self.is_streamlife => Manner::Streams,
             None => Manner::Plain,
         };
-        let outcome = self.hashlife.jump(&mut self.forest, jump, manner, tools, &mut watcher);
+        let outcome = self.hashlife.jump(&mut self.forest, jump, manner, tools, &mut monitor);
         if let Some(mut record) = record.map(Record::lock) {
             record.note_cells(&self.forest);
             outcome.as_ref().map_or_else(|_| record.keep_up(&self.forest.store), |()| Ok(()))?;

@@ -6,7 +6,7 @@ use crate::model::stats::Method;
 use crate::model::topology::Rect;
 use crate::planner::cells::Cells;
 use crate::planner::setup::Setup;
-use crate::quadtree::Store;
+use crate::quadtree::StoreUsage;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -80,10 +80,10 @@ pub(in crate::planner) struct Segment<'a> {
 }
 
 /// How far a jumping engine has got with a segment.
-pub(in crate::planner) struct Progress<'a> {
+pub(in crate::planner) struct Progress {
     /// The length of the jump that is under way, or the part of it that is done if the engine can tell.
     pub steps: f64,
-    pub store: Option<&'a Store>,
+    pub store: Option<StoreUsage>,
 }
 
 /// What an engine's operations cost. Except on the GPU these are computed and not timed, so a run on a fixed engine is

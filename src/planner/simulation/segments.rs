@@ -8,7 +8,7 @@ use crate::model::stats::Method;
 use crate::planner::choice::{Work, is_jumping};
 use crate::planner::cycles::{Cycle, CycleFinder, Remaining, SegmentEnd};
 use crate::planner::runners::{Costs, Progress, Segment};
-use crate::quadtree::Store;
+use crate::quadtree::{Store, StoreUsage};
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 
@@ -157,10 +157,10 @@ impl Simulation {
             (self.owner.engine().method_in_use(), approximate(&approach.max_steps) + approach.later_steps);
         let Self { setup, generation, planner, recorder, clock, .. } = self;
         let (started, odd) = (clock(method), generation.bit(0));
-        let work = |steps, store: Option<&Store>| Work {
+        let work = |steps, store: Option<StoreUsage>| Work {
             seconds: clock(method) - started,
             steps,
-            bytes: store.map_or(0, Store::bytes) as f64,
+            bytes: store.map_or(0, |store| store.bytes) as f64,
         };
         let keep_going = &mut |progress: Progress| {
             recorder.sample_if_due(in_use, generation, progress.store);
@@ -184,7 +184,7 @@ impl Simulation {
         if steps.is_zero() {
             setup.settings.interrupt.check()?;
         }
-        planner.record_segment(method, work(approximate(&steps), self.owner.store()));
+        planner.record_segment(method, work(approximate(&steps), self.owner.store().map(Store::usage)));
         // The first, short gaps of a widening series say little about the engine's speed over the rest.
         if !is_jumping(method) && approach.gap < approach.later_gap.min(SHORT_GAP) {
             planner.restart_timing();
@@ -215,6 +215,6 @@ impl Simulation {
         self.recorder.record_segment(method, since, &self.generation, &steps);
         self.age += approximate(&steps);
         self.generation += steps;
-        self.recorder.sample_if_due(method, &self.generation, self.owner.store());
+        self.recorder.sample_if_due(method, &self.generation, self.owner.store().map(Store::usage));
     }
 }

@@ -279,7 +279,7 @@ impl Simulation {
     /// Returns the running totals.
     pub fn sample(&self) -> Sample {
         let method = self.recorder.method.or(self.fixed_method()).unwrap_or(self.method());
-        self.recorder.sample(method, &self.generation, self.owner.store())
+        self.recorder.sample(method, &self.generation, self.owner.store().map(Store::usage))
     }
 
     /// Writes the record of Hashlife's look-ups to `out`.

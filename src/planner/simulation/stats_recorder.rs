@@ -4,7 +4,7 @@ use crate::engines::hashlife::reuse::Record;
 use crate::model::settings::Settings;
 use crate::model::stats::{EngineUse, GpuUse, Jumps, Method, Sample, Stats, Switch};
 use crate::planner::runners::HashlifeRunner;
-use crate::quadtree::Store;
+use crate::quadtree::{Store, StoreUsage};
 use num_bigint::BigUint;
 use std::time::Instant;
 
@@ -60,7 +60,7 @@ impl StatsRecorder {
         }
     }
 
-    pub fn sample_if_due(&mut self, method: Method, generation: &BigUint, store: Option<&Store>) {
+    pub fn sample_if_due(&mut self, method: Method, generation: &BigUint, store: Option<StoreUsage>) {
         if self.started.is_none()
             || self.timeline.last().is_some_and(|last| self.seconds() < last.seconds + self.spacing)
         {
@@ -74,18 +74,18 @@ impl StatsRecorder {
     }
 
     /// Returns the running totals at this moment.
-    pub fn sample(&self, engine: Method, generation: &BigUint, store: Option<&Store>) -> Sample {
-        let count = |count: fn(&Store) -> u64| store.map_or(0, count);
+    pub fn sample(&self, engine: Method, generation: &BigUint, store: Option<StoreUsage>) -> Sample {
+        let store = store.unwrap_or_default();
         Sample {
             seconds: self.seconds(),
             generation: generation.to_string(),
             engine,
-            nodes: count(Store::len),
-            store_bytes: count(Store::held_bytes),
+            nodes: store.items,
+            store_bytes: store.held_bytes,
             resident_bytes: crate::base::os::resident_bytes(),
-            lookups: count(|store| store.counters.lookups()),
-            hits: count(|store| store.counters.hits()),
-            collections: count(|store| store.counters.collections),
+            lookups: store.hits + store.misses,
+            hits: store.hits,
+            collections: store.collections,
         }
     }
 

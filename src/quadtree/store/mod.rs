@@ -80,4 +80,5 @@ pub(crate) use pins::Pin;
 pub(super) use pins::Pins;
 pub(crate) use raw::prefetch;
 pub(crate) use shared::Reader;
+pub(crate) use statistics::StoreUsage;
 pub(crate) use thread::{ThreadCache, ThreadStore};

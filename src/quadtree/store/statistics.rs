@@ -1,4 +1,4 @@
-//! Reports on what a store holds. Each of them reads every node.
+//! Reports on what a store holds.
 
 use super::contents::Store;
 use super::counters::LevelCounters;
@@ -9,7 +9,33 @@ use crate::quadtree::node::{LEAF_LEVEL, Level};
 /// The most nodes whose heights are remembered while the nodes of each level are counted.
 const MOST_HEIGHTS: usize = 1 << 17;
 
+/// A store's sizes and counts at one moment.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StoreUsage {
+    /// The leaves and nodes together.
+    pub items: u64,
+    /// See [`Store::bytes`].
+    pub bytes: u64,
+    /// See [`Store::held_bytes`].
+    pub held_bytes: u64,
+    pub hits: u64,
+    pub misses: u64,
+    pub collections: u64,
+}
+
 impl Store {
+    /// Returns the figures that can be had without reading any item, and so even while threads share the store.
+    pub fn usage(&self) -> StoreUsage {
+        StoreUsage {
+            items: self.len(),
+            bytes: self.bytes(),
+            held_bytes: self.held_bytes(),
+            hits: self.counters.hits(),
+            misses: self.counters.misses(),
+            collections: self.counters.collections,
+        }
+    }
+
     /// Returns each node with its index, and leaves out the spare slots.
     fn filled_nodes(&self) -> impl Iterator<Item = (usize, &Node)> {
         self.nodes.arena.filled().into_iter().flatten().map(|index| (index, &self.nodes.arena[index]))
@@ -19,7 +45,7 @@ impl Store {
         self.leaves.arena.filled().iter().map(ExactSizeIterator::len).sum()
     }
 
-    /// Returns how many items the store holds, and what they cost.
+    /// Returns how many items the store holds, and what they cost. This reads every node.
     pub fn size(&self) -> StoreSize {
         let nodes = self.filled_nodes().filter(|(_, node)| !node.quadrants.is_query()).count();
         let short_results = self.filled_nodes().filter(|(_, node)| node.quadrants.is_short_jump_query()).count();

@@ -67,7 +67,7 @@ impl Trial {
             has_wire: false,
             record: None,
         };
-        let monitor = &mut |_: &Store| if gives_up() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        let monitor = &mut |_| if gives_up() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         self.hashlife.jump(
             &mut self.forest,
             Jump { k, odd: false },
