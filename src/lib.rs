@@ -41,13 +41,14 @@ pub use model::automaton::Automaton;
 pub use model::isa::Isa;
 pub use model::knobs::{Knob, KnobKind};
 pub use model::number::{parse_memory_size, parse_steps};
+pub use model::rect::Rect;
 pub use model::rule::Rule;
 pub use model::schedule::Schedule;
 pub use model::settings::{Engine, GcPolicy, Interrupt, LeafSize, NodeHasher, NodeTable, Settings};
 pub use model::species::{Mask, Species, parse_colour, parse_counts};
 pub use model::stats;
 pub use model::surface::Surface;
-pub use model::topology::{Rect, Size, Topology};
+pub use model::topology::{Size, Topology};
 pub use model::transform::Transform;
 pub use num_bigint::{BigInt, BigUint};
 pub use pattern::{

@@ -6,10 +6,10 @@ use super::search::Search;
 use crate::analysis::objects::{BYTES_PER_CELL, Cell, LARGEST_ORBIT, MOST_BYTES_PER_CELL};
 use crate::base::error::Result;
 use crate::base::memory::{BudgetMap, Claim};
-use crate::model::grid::{BLOCK_SIDE, Block, set_bits};
+use crate::model::bitmap::{BLOCK_SIDE, Block, set_bits};
+use crate::model::rect::Shift;
 use crate::model::schedule::Schedule;
-use crate::model::topology::Shift;
-use crate::planner::Itinerary;
+use crate::planner::RunLoop;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -55,13 +55,13 @@ impl Search<'_> {
     /// Returns every cell that has lived in the last `steps` steps, or `None` if they are too many or too far away. It
     /// goes back to run those steps again, and ends at the present time.
     pub(super) fn envelope(&mut self, steps: u64, anchor: &Shift) -> Result<Option<CellList>> {
-        let (now, mut has_room) = (self.simulation.moment()?, true);
+        let (now, mut has_room) = (self.simulation.save_state()?, true);
         let mut parts = BudgetMap::<[i64; 2], Block>::new(self.simulation.budget());
         self.go_to(self.time() - steps)?;
-        let mut itinerary = Itinerary::new(Schedule::every(1u32, steps)?, self.simulation.generation().clone());
-        while self.next_stop(&mut itinerary)?.is_some() {
+        let mut run_loop = RunLoop::new(Schedule::every(1u32, steps)?, self.simulation.generation().clone());
+        while self.next_stop(&mut run_loop)?.is_some() {
             let is_near = self.simulation.for_each_part(anchor, &mut |corner, rows| {
-                if let Some(parts) = (has_room && parts.len() <= MOST_PARTS).then(|| parts.room_for_one()) {
+                if let Some(parts) = (has_room && parts.len() <= MOST_PARTS).then(|| parts.reserve_one()) {
                     has_room = parts.is_ok();
                     let all = parts.into_iter().flat_map(|parts| parts.entry(corner).or_insert([0; BLOCK_SIDE]));
                     all.zip(rows).for_each(|(all, row)| *all |= row);

@@ -18,11 +18,11 @@ use super::cell_list::CellList;
 use super::search::Search;
 use crate::analysis::objects::{Cell, CensusLimits, CensusTaker, clusters, moved};
 use crate::base::error::Result;
-use crate::base::hash::{Map, digest, new_map};
+use crate::base::hash::{FixedHashMap, hash_of, new_map};
 use crate::base::memory::Claim;
 use crate::model::number::prime_factors;
-use crate::model::topology::Shift;
-use crate::planner::Moment;
+use crate::model::rect::Shift;
+use crate::planner::SavedState;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -49,7 +49,7 @@ type Counts = BTreeMap<String, u64>;
 
 /// The groups of touching cells in one state, each under a hash of its shape and its first cell.
 struct Components {
-    all: Map<(u64, Cell), Vec<Cell>>,
+    all: FixedHashMap<(u64, Cell), Vec<Cell>>,
     _room: Claim,
 }
 
@@ -59,13 +59,13 @@ struct PeriodTest<'a, 'b> {
     census_taker: &'a mut CensusTaker,
     anchor: &'a Shift,
     max_steps: u64,
-    start: Moment,
+    start: SavedState,
     old: Components,
 }
 
 impl Components {
     fn of(CellList { cells, room, .. }: CellList) -> Self {
-        let shape = |cells: &[Cell]| digest(moved(cells, [-cells[0].x, -cells[0].y]).collect::<Vec<_>>());
+        let shape = |cells: &[Cell]| hash_of(moved(cells, [-cells[0].x, -cells[0].y]).collect::<Vec<_>>());
         let mut components = new_map();
         components.extend(clusters(&cells, 1).into_iter().map(|cells| ((shape(&cells), cells[0]), cells)));
         Self { all: components, _room: room }
@@ -120,7 +120,7 @@ impl Search<'_> {
         census_taker: &mut CensusTaker,
     ) -> Result<Option<Emission>> {
         let Some(list) = self.list_cells(anchor)? else { return Ok(None) };
-        let (start, old) = (self.simulation.moment()?, Components::of(list));
+        let (start, old) = (self.simulation.save_state()?, Components::of(list));
         let mut test = PeriodTest { search: self, census_taker, anchor, max_steps, start, old };
         let mut found =
             MULTIPLES.into_iter().find_map(|times| test.try_period(times * cycle).transpose()).transpose()?;
@@ -142,7 +142,7 @@ impl PeriodTest<'_, '_> {
     /// Returns what is emitted, if the pattern is a machine that repeats after `period` steps.
     fn try_period(&mut self, period: u64) -> Result<Option<Emission>> {
         if self.search.time_of(&self.start.generation) + 2 * period > self.max_steps
-            || self.census_taker.physics.strobes && period % 2 == 1
+            || self.census_taker.list_rule.strobes && period % 2 == 1
         {
             return Ok(None);
         }
@@ -176,7 +176,7 @@ impl PeriodTest<'_, '_> {
     fn counts(&mut self, cells: &[Cell], limits: CensusLimits) -> Option<Counts> {
         let (census, mut counts) =
             (self.census_taker.census(cells, cells, self.start.generation.bit(0), limits)?, Counts::new());
-        census.objects(&self.census_taker.physics).for_each(|(_, code)| *counts.entry(code.into()).or_default() += 1);
+        census.objects(&self.census_taker.list_rule).for_each(|(_, code)| *counts.entry(code.into()).or_default() += 1);
         Some(counts)
     }
 }

@@ -9,8 +9,8 @@ use super::period::Period;
 use super::search::Search;
 use crate::analysis::objects::{BYTES_PER_CELL, Cell, Census, CensusLimits, CensusTaker};
 use crate::base::error::Result;
-use crate::model::topology::Shift;
-use crate::quadtree::{Frozen, Walk};
+use crate::model::rect::Shift;
+use crate::quadtree::{Frozen, LiveCells};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
@@ -43,7 +43,8 @@ impl Search<'_> {
         let Some(_room) = count.and_then(|count| self.claim_if_possible(count * BYTES_PER_CELL)) else {
             return Ok(None);
         };
-        let cells = Walk::new(self.simulation.with_shown(|store, layers| Frozen::new(store, layers, store.budget()))?);
+        let cells =
+            LiveCells::new(self.simulation.with_shown(|store, layers| Frozen::new(store, layers, store.budget()))?);
         let Some(groups) = find_groups(cells, self.simulation.generation().bit(0), census_taker, max_steps) else {
             return Ok(None);
         };
@@ -63,7 +64,7 @@ impl Search<'_> {
         let apgcode = repeats.as_ref().map(|it| it.oversized_apgcode(&population));
         let objects = groups
             .iter()
-            .flat_map(|group| objects_of(&group.census, 0, &group.anchor, &census_taker.physics))
+            .flat_map(|group| objects_of(&group.census, 0, &group.anchor, &census_taker.list_rule))
             .collect();
         Ok(Some(Identity { apgcode, ..settled_identity(repeats, 0, population, objects) }))
     }
@@ -71,7 +72,7 @@ impl Search<'_> {
 
 /// Divides `cells` into groups, and takes a census of each. Returns `None` if there are too many, or one has not
 /// settled.
-fn find_groups(cells: Walk, odd: bool, census_taker: &mut CensusTaker, max_steps: u64) -> Option<Vec<Group>> {
+fn find_groups(cells: LiveCells, odd: bool, census_taker: &mut CensusTaker, max_steps: u64) -> Option<Vec<Group>> {
     let mut lists = Vec::<(Shift, Vec<Cell>)>::new();
     for (_, place) in cells {
         let from = |anchor: &Shift| {

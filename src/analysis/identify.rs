@@ -20,11 +20,12 @@ use super::identity::{Evidence, Identity, IdentityKind};
 use super::period::Period;
 use super::period_finder::PeriodFinder;
 use super::search::Search;
-use crate::analysis::objects::{Census, CensusLimits, CensusTaker, Physics};
+use crate::analysis::objects::{Census, CensusLimits, CensusTaker, ListRule};
 use crate::base::error::{Error, Result};
 use crate::model::number::approximate;
-use crate::model::topology::{Shift, Topology};
-use crate::planner::Moment;
+use crate::model::rect::Shift;
+use crate::model::topology::Topology;
+use crate::planner::SavedState;
 use std::time::Instant;
 
 /// The steps in the first stage.
@@ -71,7 +72,7 @@ struct Identifier<'a, 'b> {
     anchor: Shift,
     history: GrowthHistory,
     /// The start, and the states at the ends of the last few stages.
-    saved_states: Vec<Moment>,
+    saved_states: Vec<SavedState>,
     period_finder: PeriodFinder,
     /// The seconds that the search for a period may take at its next turn.
     period_seconds_due: f64,
@@ -93,12 +94,12 @@ impl Search<'_> {
     /// what it has seen so far.
     pub fn identify(&mut self, max_steps: u64) -> Result<Identity> {
         let (system, period_finder) = (self.simulation.system(), PeriodFinder::new(self, max_steps));
-        let physics = system.automaton.rule().filter(|_| system.topology == Topology::Plane).map(Physics::new);
-        let Some(physics) = physics.filter(Physics::is_isotropic) else {
+        let list_rule = system.automaton.rule().filter(|_| system.topology == Topology::Plane).map(ListRule::new);
+        let Some(list_rule) = list_rule.filter(ListRule::is_isotropic) else {
             return self.identify_by_period(period_finder);
         };
         let anchor = self.simulation.bounds().map(|bounds| bounds.start()).unwrap_or_default();
-        let census_taker = CensusTaker::new(physics, self.simulation.budget());
+        let census_taker = CensusTaker::new(list_rule, self.simulation.budget());
         let (history, saved_states, populations) = Default::default();
         let mut identifier = Identifier {
             search: self,
@@ -217,7 +218,7 @@ impl Identifier<'_, '_> {
         }
         census
             .map(|census| {
-                self.search.identify_ash(&census, &self.saved_states, &self.anchor, &self.census_taker.physics)
+                self.search.identify_ash(&census, &self.saved_states, &self.anchor, &self.census_taker.list_rule)
             })
             .transpose()
     }
@@ -244,9 +245,12 @@ impl Identifier<'_, '_> {
             false => None,
         };
         let identity = match census {
-            Some(census) => {
-                self.search.identify_ash(&census, &self.saved_states[..1], &self.anchor, &self.census_taker.physics)?
-            }
+            Some(census) => self.search.identify_ash(
+                &census,
+                &self.saved_states[..1],
+                &self.anchor,
+                &self.census_taker.list_rule,
+            )?,
             None => self.search.identify_whole(found)?,
         };
         Ok(Identity { steps, ..identity })

@@ -12,8 +12,9 @@ use super::search::Search;
 use crate::analysis::objects::oversized_apgcode;
 use crate::base::error::{Error, Result};
 use crate::model::number::{prime_factors, small_prime_factors};
-use crate::model::topology::{Shift, Topology};
-use crate::planner::Moment;
+use crate::model::rect::Shift;
+use crate::model::topology::Topology;
+use crate::planner::SavedState;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, Zero};
@@ -163,23 +164,23 @@ impl Search<'_> {
     }
 
     /// Returns the least time whose state comes back after `period` steps, given that the state at time `latest` does.
-    fn transient(&mut self, start: Moment, period: u64, mut latest: u64) -> Result<u64> {
+    fn transient(&mut self, start: SavedState, period: u64, mut latest: u64) -> Result<u64> {
         if self.shift_after(&start, period)?.is_some() {
             return Ok(0);
         }
         // `early` is the state at `time`, which does not come back, and `late` is the state one period after it.
-        let (mut time, mut early, mut late) = (0, start, self.simulation.moment()?);
+        let (mut time, mut early, mut late) = (0, start, self.simulation.save_state()?);
         while latest - time > 1 {
             let steps = 1 << (latest - time - 1).ilog2();
             self.restore(&early)?;
             self.advance(steps)?;
-            let middle = self.simulation.moment()?;
+            let middle = self.simulation.save_state()?;
             self.restore(&late)?;
             self.advance(steps)?;
             if self.shift_since(&middle)?.is_some() {
                 latest = time + steps;
             } else {
-                (time, early, late) = (time + steps, middle, self.simulation.moment()?);
+                (time, early, late) = (time + steps, middle, self.simulation.save_state()?);
             }
         }
         Ok(latest)

@@ -17,9 +17,9 @@
 use super::period::Period;
 use super::search::Search;
 use crate::base::error::Result;
-use crate::base::hash::{Map, new_map};
+use crate::base::hash::{FixedHashMap, new_map};
 use crate::model::schedule::Schedule;
-use crate::planner::{Itinerary, Moment};
+use crate::planner::{RunLoop, SavedState};
 use std::time::Instant;
 
 /// The steps that the first round covers.
@@ -47,13 +47,13 @@ pub(super) struct PeriodFinder {
     /// The transient and one period are known to take more steps than this.
     horizon: u64,
     /// The times at which each key was seen.
-    seen: Map<u64, Vec<u64>>,
+    seen: FixedHashMap<u64, Vec<u64>>,
     /// The time at which the last round's baby steps ended.
     time: u64,
     /// Whether Hashlife had the cells at the end of the last giant steps. The baby steps may have moved them elsewhere.
     giants_used_hashlife: bool,
     /// The state that the probe has reached, or `None` if it has no power of two left to look at.
-    probe: Option<Moment>,
+    probe: Option<SavedState>,
     /// The seconds that the main search has taken.
     main_seconds: f64,
     /// The seconds that the main search has taken since it last saved its state.
@@ -156,8 +156,8 @@ impl PeriodFinder {
             search.simulation.favour_hashlife(HASHLIFE_SHARE * self.main_seconds);
         }
         for (are_giants, schedule) in [(true, giants), (false, babies)] {
-            let mut itinerary = Itinerary::new(schedule, search.start.generation.clone());
-            while search.next_stop(&mut itinerary)?.is_some() {
+            let mut run_loop = RunLoop::new(schedule, search.start.generation.clone());
+            while search.next_stop(&mut run_loop)?.is_some() {
                 let started = Instant::now();
                 let alike = self.seen.entry(search.key()?).or_default();
                 (time, self.key_seconds) = (search.time(), started.elapsed().as_secs_f64());
@@ -178,7 +178,12 @@ impl PeriodFinder {
 
     /// Runs the probe on from its state, or from the main search's if that is later, until its seconds are used up.
     /// `spent` returns the seconds since this call began.
-    fn run_probe(&mut self, search: &mut Search, probe: &Moment, spent: impl Fn() -> f64) -> Result<Option<Period>> {
+    fn run_probe(
+        &mut self,
+        search: &mut Search,
+        probe: &SavedState,
+        spent: impl Fn() -> f64,
+    ) -> Result<Option<Period>> {
         if search.time_of(&probe.generation) > self.time {
             search.restore(probe)?;
         }
@@ -199,7 +204,7 @@ impl PeriodFinder {
                 return search.describe(goal.into(), shift).map(Some);
             }
         }
-        self.probe = Some(search.simulation.moment()?);
+        self.probe = Some(search.simulation.save_state()?);
         Ok(None)
     }
 }

@@ -8,12 +8,13 @@ use super::identity::{Identity, IdentityKind};
 use super::period::Period;
 use super::search::Search;
 use crate::base::error::Result;
-use crate::base::hash::{Map, digest, new_map};
+use crate::base::hash::{FixedHashMap, hash_of, new_map};
 use crate::kernel::PlainStepper;
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
+use crate::model::rect::Rect;
 use crate::model::schedule::Schedule;
-use crate::model::topology::{Edges, Rect, Topology};
-use crate::planner::{Itinerary, Stop};
+use crate::model::topology::{Edges, Topology};
+use crate::planner::{RunLoop, Stop};
 use hashbrown::hash_map::Entry;
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
@@ -36,7 +37,7 @@ const MOST_CACHED: usize = 1 << 10;
 const NEIGHBOURING_COPIES: [[i8; 2]; 8] = [[-1, -1], [0, -1], [1, -1], [-1, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
 
 /// The hashes of the box in each step of a stretch, under a hash of everything that they depend on.
-type StretchCache = Map<u64, Vec<u64>>;
+type StretchCache = FixedHashMap<u64, Vec<u64>>;
 
 impl Search<'_> {
     /// Returns how the cells in `region` repeat, or `None` if no period was seen within `max_steps`.
@@ -80,17 +81,17 @@ impl Search<'_> {
     /// Returns the time at which a cell is next alive in `region`, if that is within `steps`. It goes back to where it
     /// began.
     fn next_hit(&mut self, region: &Rect, steps: BigUint) -> Result<Option<BigUint>> {
-        let start = self.simulation.moment()?;
-        let mut itinerary = Itinerary::new(Schedule::only(steps), start.generation.clone());
-        itinerary.watch(region.clone(), &start.generation);
-        let is_hit = self.next_stop(&mut itinerary)? == Some(Stop::Hit);
+        let start = self.simulation.save_state()?;
+        let mut run_loop = RunLoop::new(Schedule::only(steps), start.generation.clone());
+        run_loop.watch(region.clone(), &start.generation);
+        let is_hit = self.next_stop(&mut run_loop)? == Some(Stop::Hit);
         let hit = is_hit.then(|| self.simulation.generation() - &self.start.generation);
         self.restore(&start).map(|()| hit)
     }
 
     /// Returns whether `region`, which is empty from now to the time `max_steps`, is known to stay empty for ever.
     fn stays_empty(&mut self, region: &Rect, max_steps: u64) -> Result<bool> {
-        let (now, topology) = (self.simulation.moment()?, self.simulation.system().topology);
+        let (now, topology) = (self.simulation.save_state()?, self.simulation.system().topology);
         let empty_steps = max_steps.saturating_sub(self.time());
         self.rewind()?;
         let Identity { kind, repeats, steps, .. } = self.identify(max_steps)?;
@@ -102,7 +103,8 @@ impl Search<'_> {
             // All that is left travels in a straight line for ever, at no less than one cell in the steps that were
             // watched.
             _ => {
-                let reach = self.simulation.bounds().map_or(0, |bounds| bounds.reach()).max(region.reach());
+                let reach =
+                    self.simulation.bounds().map_or(0, |bounds| bounds.coordinate_bits()).max(region.coordinate_bits());
                 BigUint::from(max_steps.max(steps)) << (reach + 3)
             }
         };
@@ -124,10 +126,10 @@ impl Search<'_> {
         max_steps: u64,
         cache: &mut StretchCache,
     ) -> Result<bool> {
-        let (start, cycle) = (self.simulation.moment()?, &seen[seen.len() - period..]);
+        let (start, cycle) = (self.simulation.save_state()?, &seen[seen.len() - period..]);
         // The spots are counted in stretches from now: the powers of two, some scattered ones, and the last.
         let stretches = (max_steps + 1 - seen.len() as u64) / STRETCH;
-        let scattered = (0..SPOT_CHECKS).map(|check| digest(check) % stretches.max(1));
+        let scattered = (0..SPOT_CHECKS).map(|check| hash_of(check) % stretches.max(1));
         let mut spots: Vec<u64> =
             (0..u64::BITS).map(|bit| 1 << bit).chain(scattered).chain(stretches.checked_sub(1)).collect();
         spots.sort_unstable();
@@ -158,7 +160,7 @@ impl Search<'_> {
         if cache.len() == MOST_CACHED {
             cache.clear();
         }
-        let hashes = match cache.entry(digest((&now, steps, self.simulation.generation().bit(0)))) {
+        let hashes = match cache.entry(hash_of((&now, steps, self.simulation.generation().bit(0)))) {
             Entry::Occupied(seen) => seen.get().clone(),
             Entry::Vacant(new) => new.insert(self.hashes_from_bitmap(now, corner, region, steps)?).clone(),
         };
@@ -167,11 +169,11 @@ impl Search<'_> {
 
     /// Returns a hash of the box before each of `steps` steps, by stepping `now`. That is a bitmap of the box's
     /// surroundings, in which the box starts at `corner`.
-    fn hashes_from_bitmap(&self, mut now: Grid, corner: [i64; 2], region: &Rect, steps: u64) -> Result<Vec<u64>> {
-        let (sides, mut inside) = (region.small_sides(), Grid::small(region.small_sides()));
+    fn hashes_from_bitmap(&self, mut now: Bitmap, corner: [i64; 2], region: &Rect, steps: u64) -> Result<Vec<u64>> {
+        let (sides, mut inside) = (region.usize_sides(), Bitmap::new_unclaimed(region.usize_sides()));
         let kernel = self.simulation.kernel();
         let (mut next, mut stepper) =
-            (Grid::small(now.sides()), PlainStepper::new(now.sides(), kernel, self.simulation.budget())?);
+            (Bitmap::new_unclaimed(now.sides()), PlainStepper::new(now.sides(), kernel, self.simulation.budget())?);
         let (is_odd, stride) = (self.simulation.generation().bit(0), now.stride());
         let hashes = (0..steps as usize).map(|step| {
             now.crop_into(corner, &mut inside);
@@ -188,14 +190,14 @@ impl Search<'_> {
                 &mut [rows],
             );
             std::mem::swap(&mut now, &mut next);
-            digest(&inside)
+            hash_of(&inside)
         });
         Ok(hashes.collect())
     }
 
     /// Returns a bitmap of all the cells that can affect `region` within a stretch, and the place of the region in it.
     /// Returns `None` if the rule, the grid or the size rules out stepping such a bitmap.
-    fn surroundings(&mut self, region: &Rect) -> Result<Option<(Grid, [i64; 2])>> {
+    fn surroundings(&mut self, region: &Rect) -> Result<Option<(Bitmap, [i64; 2])>> {
         let (system, wider) = (self.simulation.system(), region.grown(STRETCH));
         let (area, torus) = match system.topology {
             _ if !wider.is_small() || system.automaton.rule().is_none() || !system.shows_stored_cells() => {
@@ -223,7 +225,7 @@ impl Search<'_> {
     /// Returns a hash of the box, and then advances by one step.
     fn hash_and_step(&mut self, region: &Rect) -> Result<u64> {
         let hash = match region.is_small() {
-            true => digest(self.simulation.excerpt(region)?),
+            true => hash_of(self.simulation.excerpt(region)?),
             false => self.simulation.read_inside(region, |store, inside| store.fingerprint(inside, &region.start()))?,
         };
         self.advance(1u32).map(|()| hash)

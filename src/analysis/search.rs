@@ -5,10 +5,10 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::memory::Claim;
-use crate::model::automaton::Shown;
+use crate::model::automaton::ShownCells;
+use crate::model::rect::Shift;
 use crate::model::schedule::Schedule;
-use crate::model::topology::Shift;
-use crate::planner::{Itinerary, Moment, Simulation, Stop};
+use crate::planner::{RunLoop, SavedState, Simulation, Stop};
 use num_bigint::BigUint;
 use num_traits::Zero;
 use std::ops::ControlFlow;
@@ -26,9 +26,9 @@ pub(crate) struct Search<'a> {
     /// Whether the search has left something untried for lack of memory.
     pub(super) has_lacked_room: bool,
     /// The state at time 0.
-    pub(super) start: Moment,
+    pub(super) start: SavedState,
     /// The last two states that [`Self::save_state`] saved, as places to run on from.
-    recent_states: [Moment; 2],
+    recent_states: [SavedState; 2],
 }
 
 impl<'a> Search<'a> {
@@ -38,7 +38,7 @@ impl<'a> Search<'a> {
         progress: &'a mut Progress<'a>,
         find: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let start = simulation.moment()?;
+        let start = simulation.save_state()?;
         let mut search = Self {
             recent_states: [start.clone(), start.clone()],
             start,
@@ -67,12 +67,12 @@ impl<'a> Search<'a> {
     /// Takes the first `steps` of a run of `all` steps, so that the engine is chosen for the longer run. It stops short
     /// if `may_go_on` returns false.
     pub(super) fn advance_towards(&mut self, steps: u64, all: u64, may_go_on: impl Fn() -> bool) -> Result<()> {
-        let mut itinerary = Itinerary::new(Schedule::at([steps, all])?, self.simulation.generation().clone());
-        self.reporting(may_go_on, |simulation, progress| itinerary.next_stop(simulation, progress)).map(|_| ())
+        let mut run_loop = RunLoop::new(Schedule::at([steps, all])?, self.simulation.generation().clone());
+        self.reporting(may_go_on, |simulation, progress| run_loop.next_stop(simulation, progress)).map(|_| ())
     }
 
-    pub(super) fn next_stop(&mut self, itinerary: &mut Itinerary) -> Result<Option<Stop>> {
-        self.reporting(|| true, |simulation, progress| itinerary.next_stop(simulation, progress))
+    pub(super) fn next_stop(&mut self, run_loop: &mut RunLoop) -> Result<Option<Stop>> {
+        self.reporting(|| true, |simulation, progress| run_loop.next_stop(simulation, progress))
     }
 
     /// Calls `run` with a callback that reports progress, and that asks for a pause if the search is called off or
@@ -91,10 +91,9 @@ impl<'a> Search<'a> {
 
     /// Advances one step at a time, and returns the population after each.
     pub(super) fn populations(&mut self, steps: u64) -> Result<Vec<i64>> {
-        let mut itinerary =
-            Itinerary::new(Schedule::every(1u32, steps)?.after(0), self.simulation.generation().clone());
+        let mut run_loop = RunLoop::new(Schedule::every(1u32, steps)?.after(0), self.simulation.generation().clone());
         let mut populations = Vec::with_capacity(steps as usize);
-        while self.next_stop(&mut itinerary)?.is_some() {
+        while self.next_stop(&mut run_loop)?.is_some() {
             populations.push(self.population().try_into().unwrap_or(i64::MAX));
         }
         Ok(populations)
@@ -110,7 +109,7 @@ impl<'a> Search<'a> {
     }
 
     /// Goes to `saved`, which must be a state of this search's own run.
-    pub(super) fn restore(&mut self, saved: &Moment) -> Result<()> {
+    pub(super) fn restore(&mut self, saved: &SavedState) -> Result<()> {
         if *self.simulation.generation() == saved.generation {
             return Ok(());
         }
@@ -118,8 +117,8 @@ impl<'a> Search<'a> {
     }
 
     /// Saves and returns the present state, and keeps it as a place for [`Self::go_to`] to run on from.
-    pub(super) fn save_state(&mut self) -> Result<Moment> {
-        let now = self.simulation.moment()?;
+    pub(super) fn save_state(&mut self) -> Result<SavedState> {
+        let now = self.simulation.save_state()?;
         self.recent_states = [self.recent_states[1].clone(), now.clone()];
         Ok(now)
     }
@@ -154,7 +153,7 @@ impl<'a> Search<'a> {
     /// Returns whether cells that look the same on an odd and an even generation have different futures.
     fn parity_matters(&self) -> bool {
         let system = self.simulation.system();
-        system.automaton.strobes() && system.shown == Shown::Stored && !self.is_empty()
+        system.automaton.strobes() && system.shown == ShownCells::Stored && !self.is_empty()
     }
 
     /// Returns a hash of the present state, which is equal for states that differ only in position.
@@ -164,7 +163,7 @@ impl<'a> Search<'a> {
     }
 
     /// Returns the shift that turns the `earlier` state into the present one, if there is one.
-    pub(super) fn shift_since(&mut self, earlier: &Moment) -> Result<Option<Shift>> {
+    pub(super) fn shift_since(&mut self, earlier: &SavedState) -> Result<Option<Shift>> {
         if self.parity_matters() && earlier.generation.bit(0) != self.simulation.generation().bit(0) {
             return Ok(None);
         }
@@ -176,7 +175,7 @@ impl<'a> Search<'a> {
     }
 
     /// Runs to `steps` after `start`, and returns the shift that turns `start` into that state, if there is one.
-    pub(super) fn shift_after(&mut self, start: &Moment, steps: u64) -> Result<Option<Shift>> {
+    pub(super) fn shift_after(&mut self, start: &SavedState, steps: u64) -> Result<Option<Shift>> {
         self.go_to(self.time_of(&start.generation) + steps)?;
         self.shift_since(start)
     }

@@ -141,7 +141,7 @@ impl Error {
     }
 
     /// Returns a syntax error that blames one column of a line.
-    pub(crate) fn at(line: u64, column: usize, cause: impl Into<String>) -> Self {
+    pub(crate) fn at_column(line: u64, column: usize, cause: impl Into<String>) -> Self {
         Self::Syntax { line, column: Some(column as u64), cause: cause.into() }
     }
 }

@@ -9,13 +9,13 @@ pub(crate) const AHASH: ahash::RandomState = ahash::RandomState::with_seeds(
 );
 
 /// A hash map that is not counted against the memory limit. Make one with [`new_map`].
-pub(crate) type Map<K, V> = hashbrown::HashMap<K, V, ahash::RandomState>;
+pub(crate) type FixedHashMap<K, V> = hashbrown::HashMap<K, V, ahash::RandomState>;
 
-pub(crate) fn new_map<K, V>() -> Map<K, V> {
-    Map::with_hasher(AHASH)
+pub(crate) fn new_map<K, V>() -> FixedHashMap<K, V> {
+    FixedHashMap::with_hasher(AHASH)
 }
 
 /// Returns the 64-bit hash of `value`.
-pub(crate) fn digest(value: impl std::hash::Hash) -> u64 {
+pub(crate) fn hash_of(value: impl std::hash::Hash) -> u64 {
     AHASH.hash_one(value)
 }

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | [`error`] | the crate's one error type |
 //! | [`memory`] | the memory limit, and collections that keep within it |
-//! | [`workers`] | the pool of helper threads that the engines share |
+//! | [`worker_pool`] | the pool of helper threads that the engines share |
 //! | [`mod@file`] | writing a file so that a failure leaves the old one whole |
 //! | [`hash`] | hashing with fixed keys |
 //! | [`os`] | calls to the operating system, with portable stand-ins |
@@ -16,4 +16,4 @@ pub(crate) mod file;
 pub(crate) mod hash;
 pub(crate) mod memory;
 pub(crate) mod os;
-pub(crate) mod workers;
+pub(crate) mod worker_pool;

@@ -3,14 +3,14 @@
 use super::printer::{self, FrameCells, Printer};
 use super::reserve::{Reservation, ReservingWriter};
 use crate::base::error::{Error, Result};
-use crate::base::memory::Buffer;
+use crate::base::memory::BudgetVec;
 use crate::format;
 use crate::kernel::text::RENDER_SLACK;
 use crate::model::names::unknown;
 use crate::model::schedule::Schedule;
 use crate::model::settings::Settings;
 use crate::model::stats::Stats;
-use crate::planner::{Itinerary, Simulation};
+use crate::planner::{RunLoop, Simulation};
 use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
@@ -63,12 +63,12 @@ impl Job {
     /// If the input is malformed, or too large for the memory allowed.
     pub fn read(source: impl Read, settings: &Settings) -> Result<Self> {
         let budget = &settings.budget();
-        let format::contest::Input { grid, rule, steps, interval } =
+        let format::contest::Input { bitmap: grid, rule, steps, interval } =
             format::contest::read_input(source, settings, budget)?;
         let frame_bytes = (grid.width() as u64 + 1) * grid.height() as u64;
         // The default is raised for a large grid. A narrow one takes a word for each row, which may be more than its
         // text.
-        budget.bound_default(DEFAULT_MEMORY.max(2 * frame_bytes).max(16 * size_of_val(grid.words()) as u64));
+        budget.set_default_ceiling(DEFAULT_MEMORY.max(2 * frame_bytes).max(16 * size_of_val(grid.words()) as u64));
         Ok(Self {
             simulation: Simulation::of_torus(grid, rule, settings, budget)?,
             steps,
@@ -143,15 +143,15 @@ impl Job {
 
     /// Prints all the remaining frames. Once the simulation has found a cycle, this tries once to replay it.
     fn print_frames(&mut self, printer: &mut Printer, progress: &mut impl FnMut(u64)) -> Result<()> {
-        let (mut itinerary, mut may_replay) = (Itinerary::new(self.schedule(), BigUint::ZERO), true);
-        while let Some(frame) = self.next_frame(&mut itinerary, progress)? {
+        let (mut run_loop, mut may_replay) = (RunLoop::new(self.schedule(), BigUint::ZERO), true);
+        while let Some(frame) = self.next_frame(&mut run_loop, progress)? {
             printer.print_frame(frame)?;
             self.printed = self.generation();
             // Replaying needs frames that are m steps apart. That holds from the second frame until the last but one.
             if may_replay && self.simulation.period().is_some() && self.printed > 1 {
                 may_replay = false;
-                if self.replay(&mut itinerary, printer, progress)? {
-                    itinerary = Itinerary::new(self.schedule(), BigUint::ZERO);
+                if self.replay(&mut run_loop, printer, progress)? {
+                    run_loop = RunLoop::new(self.schedule(), BigUint::ZERO);
                 }
             }
         }
@@ -163,12 +163,8 @@ impl Job {
     }
 
     /// Advances to the next step that is printed and returns its cells, or returns `None` after the last.
-    fn next_frame(
-        &mut self,
-        itinerary: &mut Itinerary,
-        progress: &mut impl FnMut(u64),
-    ) -> Result<Option<FrameCells<'_>>> {
-        let stop = itinerary.next_stop(&mut self.simulation, |generation| {
+    fn next_frame(&mut self, run_loop: &mut RunLoop, progress: &mut impl FnMut(u64)) -> Result<Option<FrameCells<'_>>> {
+        let stop = run_loop.next_stop(&mut self.simulation, |generation| {
             progress(generation.to_u64().unwrap_or(u64::MAX));
             ControlFlow::Continue(())
         })?;
@@ -178,24 +174,24 @@ impl Job {
     /// Prints all the remaining frames but the last, by rendering the frames of one cycle and repeating their text.
     ///
     /// Returns false, having done nothing, if the text would be too large or would not be used at least twice. If it
-    /// returns true, `itinerary` is out of date, and the caller must make a new one.
+    /// returns true, `run_loop` is out of date, and the caller must make a new one.
     fn replay(
         &mut self,
-        itinerary: &mut Itinerary,
+        run_loop: &mut RunLoop,
         printer: &mut Printer,
         progress: &mut impl FnMut(u64),
     ) -> Result<bool> {
         let Some(period) = self.simulation.period().and_then(BigUint::to_u64) else { return Ok(false) };
         let (now, interval, budget) = (self.printed, self.interval, self.simulation.budget());
         let (cycle_frames, frames) = (period / period.gcd(&interval), (self.steps - now).saturating_sub(1) / interval);
-        let (cycle_bytes, mut text) = (cycle_frames.saturating_mul(self.frame_bytes), Buffer::new(budget));
+        let (cycle_bytes, mut text) = (cycle_frames.saturating_mul(self.frame_bytes), BudgetVec::new(budget));
         let is_small =
             budget.check(cycle_bytes.saturating_mul(CYCLE_TEXT_SHARE)).is_ok() && budget.has_room(cycle_bytes);
-        if frames / 2 < cycle_frames || !is_small || text.room_for(cycle_bytes as usize + RENDER_SLACK).is_err() {
+        if frames / 2 < cycle_frames || !is_small || text.reserve(cycle_bytes as usize + RENDER_SLACK).is_err() {
             return Ok(false);
         }
         let rendered = (0..cycle_frames).try_for_each(|_| {
-            self.next_frame(itinerary, progress)?.map_or(Ok(()), |frame| printer.render(frame, &mut text))
+            self.next_frame(run_loop, progress)?.map_or(Ok(()), |frame| printer.render(frame, &mut text))
         });
         // If rendering stopped early, the simulation has still passed the frames that it rendered, so those are
         // printed.

@@ -10,9 +10,9 @@
 //! ```
 
 use crate::base::error::Result;
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use crate::kernel::text::{Piece, RENDER_SLACK};
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 use crate::model::isa::Isa;
 use crate::model::settings::Settings;
 use std::io::{self, Write};
@@ -49,7 +49,7 @@ enum Text<'a> {
 /// The cells of one frame.
 pub(super) struct FrameCells<'a> {
     /// The cells that differ from the background.
-    pub stored: &'a Grid,
+    pub stored: &'a Bitmap,
     /// Whether the background is alive, so that the live cells are those that are not set in `stored`.
     pub inverted: bool,
 }
@@ -160,7 +160,7 @@ impl Printer<'_> {
             if self.buffer.len() < end + RENDER_SLACK {
                 if self.buffer.is_empty() {
                     self.buffer.reserve_exact(BUFFER_BYTES + RENDER_SLACK);
-                    crate::base::os::make_present(&mut self.buffer, (stored.width() + 1) * stored.height());
+                    crate::base::os::prefault(&mut self.buffer, (stored.width() + 1) * stored.height());
                 }
                 self.buffer.resize(end + RENDER_SLACK, 0);
             }
@@ -171,10 +171,10 @@ impl Printer<'_> {
     }
 
     /// Appends a frame to `text` instead of printing it.
-    pub fn render(&self, FrameCells { stored, inverted }: FrameCells, text: &mut Buffer<u8>) -> Result<()> {
+    pub fn render(&self, FrameCells { stored, inverted }: FrameCells, text: &mut BudgetVec<u8>) -> Result<()> {
         for piece in Piece::all(stored, BUFFER_BYTES) {
             let (start, end) = (text.len(), text.len() + piece.bytes());
-            text.room_for(piece.bytes() + RENDER_SLACK)?.resize(end + RENDER_SLACK, 0);
+            text.reserve(piece.bytes() + RENDER_SLACK)?.resize(end + RENDER_SLACK, 0);
             piece.render(self.isa, inverted, &mut text[start..]);
             text.as_vec().truncate(end);
         }

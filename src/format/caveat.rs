@@ -2,9 +2,10 @@
 
 use super::codecs::apgcode;
 use super::values::Format;
-use crate::model::automaton::{Family, Shown, System};
+use crate::model::automaton::{Family, ShownCells, System};
+use crate::model::rect::Rect;
 use crate::model::rule::Rule;
-use crate::model::topology::{Rect, Topology};
+use crate::model::topology::Topology;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -61,7 +62,7 @@ pub(crate) fn caveat(
         Format::Plaintext | Format::Life105 | Format::Life106 if background_flips && generation.bit(0) => {
             "this B0 rule needs the generation's parity, which other programs cannot read from this format; rle keeps it"
         }
-        _ if system.shown == Shown::Literal && system.automaton.rule().is_some_and(|rule| rule.lives(0)) => {
+        _ if system.shown == ShownCells::Literal && system.automaton.rule().is_some_and(|rule| rule.lives(0)) => {
             "under this B0 rule, this format holds the cells that differ from the background"
         }
         _ => return None,

@@ -4,7 +4,7 @@ use super::codecs::shared::{ParsedFile, check_reach, check_two_states};
 use super::codecs::{apgcode, contest, life, macrocell, mcell, plaintext, rle, world};
 use super::input::{Preview, Rewindable, Source, ZipExtras, resolve, unpack};
 use super::text::Lines;
-use super::values::{Format, Loaded, ReadOptions, Saved};
+use super::values::{Format, LoadedPattern, PatternToWrite, ReadOptions};
 use crate::base::error::{Error, Result};
 use crate::model::automaton::System;
 use crate::model::settings::Settings;
@@ -13,7 +13,7 @@ use std::io::{Read, Write};
 
 /// Reads a pattern in any format, compressed or not. Returns it with the format that it should be written back in,
 /// which is RLE for an apgcode or an MCell file.
-pub(crate) fn read(source: Source, settings: &Settings, options: &ReadOptions) -> Result<(Format, Loaded)> {
+pub(crate) fn read(source: Source, settings: &Settings, options: &ReadOptions) -> Result<(Format, LoadedPattern)> {
     let (budget, mut zip_extras) = (settings.budget(), ZipExtras::default());
     let (format, parsed) = unpack(source, &budget, &mut zip_extras, |text| {
         read_text(text, options.format, Store::new(settings, &budget), settings)
@@ -53,14 +53,14 @@ pub(crate) fn check(format: Format, system: &System) -> Result<()> {
 }
 
 /// Writes `pattern` to `out`. If `format` cannot hold the pattern, this fails before anything is written.
-pub(crate) fn write(out: &mut dyn Write, format: Format, pattern: &Saved) -> Result<()> {
+pub(crate) fn write(out: &mut dyn Write, format: Format, pattern: &PatternToWrite) -> Result<()> {
     let writer = writer_for(format, pattern.system)?;
     pattern.layers.iter().try_for_each(|&layer| check_reach(pattern.store, layer))?;
     writer(out, pattern)
 }
 
 /// A codec's function for writing a pattern.
-type Writer = fn(&mut dyn Write, &Saved) -> Result<()>;
+type Writer = fn(&mut dyn Write, &PatternToWrite) -> Result<()>;
 
 /// Returns the writer of `format`, or an error if the format cannot hold the rule and the grid of `system`.
 fn writer_for(format: Format, system: &System) -> Result<Writer> {

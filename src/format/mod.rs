@@ -31,7 +31,7 @@
 //!
 //! # Writing a file
 //!
-//! A writer is given a [`Saved`], which borrows the pattern's trees, rule and comments. It makes all its checks before
+//! A writer is given a [`PatternToWrite`], which borrows the pattern's trees, rule and comments. It makes all its checks before
 //! it writes its first byte, so a refusal leaves no partial output.
 //!
 //! # Adding a format
@@ -65,5 +65,5 @@ pub(crate) use caveat::caveat;
 pub(crate) use codecs::contest;
 pub(crate) use dispatch::{check, read, write};
 pub(crate) use input::Source;
-pub(crate) use values::{About, Loaded, Saved, Title};
+pub(crate) use values::{FileMetadata, LoadedPattern, MetadataText, PatternToWrite};
 pub use values::{Format, ReadOptions};

@@ -17,9 +17,9 @@
 //! ```
 
 use super::Kernel;
+use super::leaf::{LeafBitmap, SQUARE_SIDE};
 use super::portable::life;
 use super::scan::{LineLayout, LineScan};
-use super::square::{SQUARE_SIDE, Square};
 use super::vector::{LANES, Lanes, SimdTask, Vector};
 use crate::model::isa::Isa;
 
@@ -30,15 +30,21 @@ impl Kernel {
     /// Returns the centre of the block `[nw, ne, sw, se]` after `steps` steps from an `odd` or an even generation.
     /// There may be at most 16 steps. Nothing is born in the cells that `walls` marks.
     #[inline]
-    pub fn step_block(&self, block: [&Square; 4], walls: Option<[&Square; 4]>, steps: u32, odd: bool) -> Square {
-        let mut centre = Square::EMPTY;
+    pub fn step_block(
+        &self,
+        block: [&LeafBitmap; 4],
+        walls: Option<[&LeafBitmap; 4]>,
+        steps: u32,
+        odd: bool,
+    ) -> LeafBitmap {
+        let mut centre = LeafBitmap::EMPTY;
         self.isa.run(StepToCentre(StepBlock { kernel: self, block, walls, steps: steps as usize, odd }, &mut centre));
         centre
     }
 
     /// Returns all the rows of `block`, `steps` steps after an even generation. There may be at most 16 steps, and
     /// each leaves one more cell wrong at every edge.
-    pub fn step_whole_block(&self, block: [&Square; 4], steps: u32) -> [u64; 2 * SQUARE_SIDE] {
+    pub fn step_whole_block(&self, block: [&LeafBitmap; 4], steps: u32) -> [u64; 2 * SQUARE_SIDE] {
         self.isa.run(StepBlock { kernel: self, block, walls: None, steps: steps as usize, odd: false })
     }
 }
@@ -46,14 +52,14 @@ impl Kernel {
 /// The task of stepping a block and returning all its rows.
 struct StepBlock<'a> {
     kernel: &'a Kernel,
-    block: [&'a Square; 4],
-    walls: Option<[&'a Square; 4]>,
+    block: [&'a LeafBitmap; 4],
+    walls: Option<[&'a LeafBitmap; 4]>,
     steps: usize,
     odd: bool,
 }
 
 /// The task of stepping a block and writing its centre to a square.
-struct StepToCentre<'a>(StepBlock<'a>, &'a mut Square);
+struct StepToCentre<'a>(StepBlock<'a>, &'a mut LeafBitmap);
 
 impl SimdTask for StepToCentre<'_> {
     type Output = ();
@@ -66,7 +72,7 @@ impl SimdTask for StepToCentre<'_> {
 
 /// Writes the central 32 x 32 cells of a block's `rows` to `centre`.
 #[inline(always)]
-pub(super) fn centre_of<V: Vector>(rows: [V; 8], centre: &mut Square) {
+pub(super) fn centre_of<V: Vector>(rows: [V; 8], centre: &mut LeafBitmap) {
     for (centre, row) in centre.rows.iter_mut().zip(rows) {
         let words = row.shr(16).words();
         *centre = [words[2] as u32, words[3] as u32, words[4] as u32, words[5] as u32];
@@ -131,7 +137,7 @@ impl StepBlock<'_> {
 
 /// Loads four squares into the eight vectors of a block.
 #[inline(always)]
-pub(super) fn assemble<V: Vector>([nw, ne, sw, se]: [&Square; 4]) -> [V; 8] {
+pub(super) fn assemble<V: Vector>([nw, ne, sw, se]: [&LeafBitmap; 4]) -> [V; 8] {
     let mut rows = [V::splat(0); 8];
     for (index, row) in rows.iter_mut().enumerate() {
         let west = widen::<V>(nw.rows[index], sw.rows[index]);

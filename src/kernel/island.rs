@@ -4,7 +4,7 @@
 use super::Kernel;
 use super::scan::{LineLayout, LineScan};
 use super::vector::{LANES, Lanes, SimdTask, Vector};
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 
 /// A small bitmap in vectors. Each column of words is cut into eight strips, one in each lane, so that the rows above
 /// and below a vector are whole vectors. Row y of a column is lane `y / depth` of its vector `y % depth`.
@@ -17,12 +17,12 @@ pub(crate) struct LaneBitmap {
 
 impl LaneBitmap {
     /// Makes this a copy of `grid`.
-    pub fn fill(&mut self, grid: &Grid) {
-        self.depth = grid.height().div_ceil(LANES);
+    pub fn fill(&mut self, bitmap: &Bitmap) {
+        self.depth = bitmap.height().div_ceil(LANES);
         self.vectors.clear();
-        self.vectors.resize(grid.stride() * self.depth, Lanes::default());
-        for (lane, strip) in grid.words().chunks(self.depth * grid.stride()).enumerate() {
-            for (y, row) in strip.chunks(grid.stride()).enumerate() {
+        self.vectors.resize(bitmap.stride() * self.depth, Lanes::default());
+        for (lane, strip) in bitmap.words().chunks(self.depth * bitmap.stride()).enumerate() {
+            for (y, row) in strip.chunks(bitmap.stride()).enumerate() {
                 row.iter().enumerate().for_each(|(column, &word)| self.vectors[column * self.depth + y].0[lane] = word);
             }
         }

@@ -44,11 +44,11 @@
 //! | `compiled.rs` | [`Kernel`], which holds one automaton's circuits and loops |
 //! | `layered/` | what Generations, History, WireWorld and species add to a circuit |
 //! | `states/` | `Stepper`, and the automata whose cells are bytes |
-//! | `square.rs`, `block.rs` | Hashlife's leaf, and its base case |
+//! | `leaf.rs`, `block.rs` | Hashlife's leaf, and its base case |
 //! | `plain.rs`, `woven.rs` | the dense engine's two layouts |
 //! | `tile.rs`, `island.rs` | the layouts of the tile engine and of the islands engine |
 //! | `wgsl.rs` | writes a circuit in the language of the GPU's shaders |
-//! | `census.rs`, `text.rs`, `transpose.rs` | count, hash, parse, print and transpose bitmaps |
+//! | `counts.rs`, `text.rs`, `transpose.rs` | count, hash, parse, print and transpose bitmaps |
 //!
 //! # Writing SIMD code
 //!
@@ -61,19 +61,19 @@
 //! what a step costs, for the planner. The engines need nothing more.
 
 mod block;
-pub(crate) mod census;
 mod circuit;
 mod compiled;
+pub(crate) mod counts;
 mod dispatch;
 pub(crate) mod island;
 #[cfg(target_arch = "x86_64")]
 mod jit;
 mod layered;
+mod leaf;
 mod plain;
 mod portable;
 mod rule_loop;
 mod scan;
-mod square;
 pub(crate) mod states;
 pub(crate) mod text;
 pub(crate) mod tile;
@@ -86,7 +86,7 @@ pub(crate) mod woven;
 mod x86;
 
 pub(crate) use compiled::Kernel;
+pub(crate) use leaf::{LeafBitmap, SQUARE_SIDE};
 pub(crate) use plain::PlainStepper;
 pub(crate) use rule_loop::RuleLoop;
-pub(crate) use square::{SQUARE_SIDE, Square};
 pub(crate) use vector::{LANES, Lanes, SimdTask, Vector};

@@ -1,4 +1,4 @@
-//! Steps plain [`Grid`]s, one generation at a time. This needs no change of layout, so it wins when the cells are read
+//! Steps plain [`Bitmap`]s, one generation at a time. This needs no change of layout, so it wins when the cells are read
 //! every few steps.
 //!
 //! The grid is taken in *strips* of rows. A strip is copied once for each sideways offset of a neighbour, so that the
@@ -15,7 +15,7 @@ use super::scan::{LineLayout, LineScan, shared};
 use super::vector::{LANES, Lanes, SimdTask, Vector};
 use crate::base::error::Result;
 use crate::base::memory::{Budget, Claim};
-use crate::model::grid::{Grid, low_bits};
+use crate::model::bitmap::{Bitmap, low_bits};
 use crate::model::topology::Edges;
 
 /// The words in a strip. Larger strips copy fewer extra rows, but the copies should fit in the first-level cache.
@@ -67,7 +67,15 @@ impl PlainStepper {
 
     /// Computes some rows of the generation after `from`, which is `odd` or even. `to` has a slice of whole rows for
     /// each layer, and the first of them is row `top` of the grid.
-    pub fn step(&mut self, kernel: &Kernel, from: &[Grid], edges: Edges, odd: bool, top: usize, to: &mut [&mut [u64]]) {
+    pub fn step(
+        &mut self,
+        kernel: &Kernel,
+        from: &[Bitmap],
+        edges: Edges,
+        odd: bool,
+        top: usize,
+        to: &mut [&mut [u64]],
+    ) {
         kernel.isa.run(PlainStep { stepper: self, kernel, from, edges, odd, top, to });
     }
 }
@@ -75,7 +83,7 @@ impl PlainStepper {
 struct PlainStep<'a, 'b> {
     stepper: &'a mut PlainStepper,
     kernel: &'a Kernel,
-    from: &'a [Grid],
+    from: &'a [Bitmap],
     edges: Edges,
     odd: bool,
     top: usize,
@@ -115,16 +123,16 @@ impl SimdTask for PlainStep<'_, '_> {
 
 /// Fills `copies` with the `rows` rows of `grid` that start at `top`, and with `range` more rows above and below them.
 #[inline(always)]
-fn copy_strip(grid: &Grid, edges: Edges, top: usize, rows: usize, range: usize, copies: &mut [u64]) {
-    let (stride, [width, height], gap) = (grid.stride(), grid.sides(), copies.len() / (2 * range + 1));
+fn copy_strip(bitmap: &Bitmap, edges: Edges, top: usize, rows: usize, range: usize, copies: &mut [u64]) {
+    let (stride, [width, height], gap) = (bitmap.stride(), bitmap.sides(), copies.len() / (2 * range + 1));
     let (western, rest) = copies.split_at_mut(range * gap);
     let (middle, eastern) = rest.split_at_mut(gap);
     let middle = &mut middle[..(rows + 2 * range) * stride];
-    middle[range * stride..][..rows * stride].copy_from_slice(&grid.words()[top * stride..][..rows * stride]);
+    middle[range * stride..][..rows * stride].copy_from_slice(&bitmap.words()[top * stride..][..rows * stride]);
     for row in (0..range).chain(range + rows..2 * range + rows) {
         let (y, row) = ((top + row) as isize - range as isize, &mut middle[row * stride..][..stride]);
         if edges == Edges::Joined || (0..height as isize).contains(&y) {
-            row.copy_from_slice(grid.row(y.rem_euclid(height as isize) as usize));
+            row.copy_from_slice(bitmap.row(y.rem_euclid(height as isize) as usize));
         } else {
             row.fill(0);
         }

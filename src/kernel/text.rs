@@ -1,7 +1,7 @@
 //! Converts between the contest's rows of `.` and `#` and bits, 64 cells at a time.
 
 use super::vector::{SimdTask, Vector};
-use crate::model::grid::{Grid, low_bits};
+use crate::model::bitmap::{Bitmap, low_bits};
 use crate::model::isa::Isa;
 
 const DEAD: u8 = b'.';
@@ -54,10 +54,10 @@ pub(crate) struct Piece<'a> {
 
 impl<'a> Piece<'a> {
     /// Cuts `grid` into pieces whose text takes at most `bytes` bytes each.
-    pub fn all(grid: &'a Grid, bytes: usize) -> impl Iterator<Item = Self> {
-        let (width, stride) = (grid.width(), grid.stride());
+    pub fn all(bitmap: &'a Bitmap, bytes: usize) -> impl Iterator<Item = Self> {
+        let (width, stride) = (bitmap.width(), bitmap.stride());
         let (rows, part) = (bytes / (width + 1), (bytes - 1) / 64);
-        grid.words().chunks(rows.max(1) * stride).flat_map(move |whole| {
+        bitmap.words().chunks(rows.max(1) * stride).flat_map(move |whole| {
             let parts = whole.chunks(if rows > 0 { whole.len() } else { part }).enumerate();
             parts.map(move |(index, words)| {
                 let ends_rows = rows > 0 || index * part + words.len() == stride;

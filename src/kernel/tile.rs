@@ -26,7 +26,7 @@ use super::Kernel;
 use super::layered::StridedLayers;
 use super::scan::{LineLayout, LineScan};
 use super::vector::{LANES, Lanes, SimdTask, Vector};
-use crate::model::grid::low_bits;
+use crate::model::bitmap::low_bits;
 
 /// The width of the halo, and so the most steps in a pass. Twice this is a multiple of the commonest periods.
 pub(crate) const HALO: usize = 6;
@@ -292,20 +292,21 @@ impl TilePass<'_> {
         }
         for (lane, &(tile, first)) in batch.iter().enumerate() {
             let own = V::splat(low_bits(infos[tile as usize].shape.width.into()) << HALO);
-            let (mut anywhere, mut rows) = (V::splat(0), 0);
+            let (mut shift_invariant, mut rows) = (V::splat(0), 0);
             for layer in 0..layers {
                 let to = &mut self.to[(tile - self.tiles[0].0) as usize * layers + layer][first.into()..];
                 let new = &lines[layer * LAYER_LINES..].as_chunks::<LANES>().0[..bands];
                 for (at, (to, matrix)) in to.iter_mut().zip(new).enumerate() {
                     let cells = matrix[lane].get::<V>().and(own);
                     let changed = cells.xor(to.get());
-                    (anywhere, rows) = (anywhere.or(changed), rows | u64::from(changed.lanes_in_use()) << (LANES * at));
+                    (shift_invariant, rows) =
+                        (shift_invariant.or(changed), rows | u64::from(changed.lanes_in_use()) << (LANES * at));
                     to.set(cells);
                 }
             }
             if rows != 0 {
                 let rows = rows << (LANES * usize::from(first));
-                self.changes.push((tile, TilePart { columns: anywhere.any_lane(), rows }));
+                self.changes.push((tile, TilePart { columns: shift_invariant.any_lane(), rows }));
             }
         }
     }

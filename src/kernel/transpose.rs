@@ -1,15 +1,15 @@
 //! Transposes bitmaps. Eight squares of 64 x 64 bits are transposed at once, one in each lane.
 
 use super::vector::{LANES, Lanes, SimdTask, Vector};
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 use crate::model::isa::Isa;
 
 /// Overwrites `to` so that its rows are the columns of `from`.
-pub(crate) fn transpose(from: &Grid, to: &mut Grid, isa: Isa) {
+pub(crate) fn transpose(from: &Bitmap, to: &mut Bitmap, isa: Isa) {
     isa.run(Transpose(from, to));
 }
 
-struct Transpose<'a>(&'a Grid, &'a mut Grid);
+struct Transpose<'a>(&'a Bitmap, &'a mut Bitmap);
 
 impl SimdTask for Transpose<'_> {
     type Output = ();

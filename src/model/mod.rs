@@ -19,14 +19,14 @@
 //! |---|---|
 //! | [`topology`] | the plane, the torus and the other grids |
 //! | [`surface`] | any grid as a tiling of the plane |
-//! | [`rect`], [`area`] | rectangles with coordinates of any size, and with 64-bit ones |
+//! | [`rect`], [`rect64`] | rectangles with coordinates of any size, and with 64-bit ones |
 //! | [`symmetry`], [`transform`] | the eight rotations and reflections, and their public names |
 //!
 //! | cells | job |
 //! |---|---|
-//! | [`grid`] | bitmaps |
+//! | [`bitmap`] | bitmaps |
 //! | [`soup`] | repeatable random cells |
-//! | [`profile`] | signatures by which a pattern is recognised when it recurs |
+//! | [`signature`] | signatures by which a pattern is recognised when it recurs |
 //!
 //! | runs | job |
 //! |---|---|
@@ -36,19 +36,19 @@
 //! | [`knobs`], [`names`] | the settings by the names that users type, and the error for an unknown name |
 //! | [`stats`] | what a run cost |
 
-pub(crate) mod area;
 pub(crate) mod automaton;
-pub(crate) mod grid;
+pub(crate) mod bitmap;
 pub(crate) mod isa;
 pub(crate) mod knobs;
 pub(crate) mod names;
 pub(crate) mod number;
-pub(crate) mod profile;
 pub(crate) mod range;
 pub(crate) mod rect;
+pub(crate) mod rect64;
 pub(crate) mod rule;
 pub(crate) mod schedule;
 pub(crate) mod settings;
+pub(crate) mod signature;
 pub(crate) mod soup;
 pub(crate) mod species;
 pub(crate) mod states;

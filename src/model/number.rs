@@ -13,7 +13,7 @@ pub(crate) const LEAST_MEMORY: ByteSize = ByteSize::kib(64);
 pub(crate) const MOST_BITS: u64 = 4096;
 /// Coordinates in a file are below 2 to this power. It is a little more than [`MOST_BITS`], since cells that start
 /// within that limit can travel beyond it. Readers and writers both keep to it.
-pub(crate) const FARTHEST_BITS: u64 = MOST_BITS + 16;
+pub(crate) const MOST_BITS_IN_FILE: u64 = MOST_BITS + 16;
 /// No number within the limits has so many decimal digits. Longer text is refused without the cost of parsing it.
 const MOST_DIGITS: usize = 2000;
 
@@ -47,8 +47,8 @@ pub fn parse_steps(text: &str) -> Result<BigUint> {
         if text.len() > MOST_DIGITS {
             return Err(too_large());
         }
-        let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
-        let number = text.parse::<BigUint>().ok().filter(|_| is_plain);
+        let is_two_state_on_common_grid = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
+        let number = text.parse::<BigUint>().ok().filter(|_| is_two_state_on_common_grid);
         number.ok_or_else(|| refuse("not a whole number; write one like 1000000, 1e6, 10^6 or 2^20"))
     };
     let power = |base: BigUint, exponent: &str| match u32::try_from(digits(exponent)?) {
@@ -72,10 +72,10 @@ pub fn parse_steps(text: &str) -> Result<BigUint> {
     if number.bits() > MOST_BITS { Err(too_large()) } else { Ok(number) }
 }
 
-/// Parses a signed decimal number of at most [`FARTHEST_BITS`] bits.
+/// Parses a signed decimal number of at most [`MOST_BITS_IN_FILE`] bits.
 pub(crate) fn parse_coordinate(text: &str) -> Result<BigInt> {
     let number = (text.len() <= MOST_DIGITS).then(|| text.parse::<BigInt>().ok()).flatten();
-    let number = number.filter(|number| number.bits() <= FARTHEST_BITS);
+    let number = number.filter(|number| number.bits() <= MOST_BITS_IN_FILE);
     number.ok_or_else(|| Error::malformed(format!("{} is not a whole number between -2^4096 and 2^4096", quoted(text))))
 }
 

@@ -56,13 +56,13 @@ impl Rect {
     }
 
     /// Returns the number of bits in the magnitude of the coordinate that is farthest from the origin.
-    pub(crate) fn reach(&self) -> u64 {
+    pub(crate) fn coordinate_bits(&self) -> u64 {
         self.start().iter().chain(&self.end()).map(BigInt::bits).max().unwrap_or(0)
     }
 
     /// Fails if the rectangle is empty, or if it extends far beyond the limit on coordinates.
     pub(crate) fn check(&self) -> Result<()> {
-        if self.reach() > MOST_BITS + 4 {
+        if self.coordinate_bits() > MOST_BITS + 4 {
             return Err(Error::too_large("a rectangle must lie within 2^4096 cells of the origin"));
         }
         self.intersection(self).map(|_| ()).ok_or_else(|| Error::invalid("a rectangle must be at least 1 x 1"))
@@ -75,7 +75,7 @@ impl Rect {
     }
 
     /// Returns the width and the height as plain integers. Panics if either does not fit.
-    pub(crate) fn small_sides(&self) -> [usize; 2] {
+    pub(crate) fn usize_sides(&self) -> [usize; 2] {
         [&self.width, &self.height].map(|side| side.try_into().expect("it is small"))
     }
 

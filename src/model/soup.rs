@@ -5,17 +5,17 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::memory::Budget;
-use crate::model::automaton::Coding;
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
+use crate::model::states::LayerCoding;
 use crate::model::topology::Size;
 
-pub(crate) struct Soup {
+pub(crate) struct RandomCells {
     /// A cell is alive if the high half of its draw is below this.
     threshold: u64,
     state: u64,
 }
 
-impl Soup {
+impl RandomCells {
     pub fn new(density: f64, seed: u64) -> Result<Self> {
         if !(0.0..=1.0).contains(&density) {
             return Err(Error::invalid(format!("the density is {density}, but must be from 0 to 1")));
@@ -24,9 +24,9 @@ impl Soup {
     }
 
     /// Draws the cells, and returns a bitmap for each layer.
-    pub fn grids(mut self, size: Size, coding: Coding, budget: &Budget) -> Result<Vec<Grid>> {
+    pub fn bitmaps(mut self, size: Size, coding: LayerCoding, budget: &Budget) -> Result<Vec<Bitmap>> {
         let ([width, height], live_states) = (size.bitmap_sides(), coding.states as u64 - 1);
-        let (mut grids, mut states) = (Grid::layers(coding.layers(), [width, height], budget)?, [0; 64]);
+        let (mut bitmaps, mut states) = (Bitmap::layers(coding.layers(), [width, height], budget)?, [0; 64]);
         for (y, word) in (0..height).flat_map(|y| (0..width.div_ceil(64)).map(move |word| (y, word))) {
             let states = &mut states[..(width - 64 * word).min(64)];
             for state in &mut *states {
@@ -34,9 +34,12 @@ impl Soup {
                 *state =
                     (1 + (((draw & 0xffff_ffff) * live_states) >> 32) as u8) * u8::from(draw >> 32 < self.threshold);
             }
-            grids.iter_mut().enumerate().for_each(|(layer, grid)| grid.row_mut(y)[word] = coding.word(layer, states));
+            bitmaps
+                .iter_mut()
+                .enumerate()
+                .for_each(|(layer, grid)| grid.row_mut(y)[word] = coding.encode(layer, states));
         }
-        Ok(grids)
+        Ok(bitmaps)
     }
 
     /// Returns whether the cells are so random that no two leaves of their tree would be alike.

@@ -16,21 +16,21 @@
 //! ```
 
 use crate::base::error::{Error, Result};
-use crate::model::grid::set_bits;
+use crate::model::bitmap::set_bits;
 
 /// The most states that an automaton may have, so that a state fits in a byte.
 pub(crate) const MOST_STATES: usize = 256;
 
 /// The mapping between the states of cells and layers of bits. State 0 is in no layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Coding {
+pub(crate) struct LayerCoding {
     /// The number of states, including state 0.
     pub states: usize,
     /// If true, layer n holds the cells in state n + 1. If false, it holds bit n of every cell's state.
     pub is_one_hot: bool,
 }
 
-impl Coding {
+impl LayerCoding {
     /// Returns the mapping that has a layer for each bit of the state.
     pub fn binary(states: usize) -> Self {
         Self { states, is_one_hot: false }
@@ -77,7 +77,7 @@ impl Coding {
 
     /// Decodes up to 64 cells into `states`, which must be all zero. `words` has the cells' word in each layer.
     #[inline]
-    pub fn spell(self, words: impl Iterator<Item = u64>, states: &mut [u8]) {
+    pub fn decode(self, words: impl Iterator<Item = u64>, states: &mut [u8]) {
         for (layer, word) in words.enumerate() {
             set_bits(word).for_each(|x| states[x] |= self.mask_and_value(layer)[1]);
         }
@@ -85,7 +85,7 @@ impl Coding {
 
     /// Encodes up to 64 cells: returns their word in `layer`, given their `states`.
     #[inline]
-    pub fn word(self, layer: usize, states: &[u8]) -> u64 {
+    pub fn encode(self, layer: usize, states: &[u8]) -> u64 {
         const ONES: u64 = u64::MAX / 255;
         let [mask, value] = self.mask_and_value(layer).map(|byte| u64::from(byte) * ONES);
         let of_eight = |eight: u64| {

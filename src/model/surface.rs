@@ -14,7 +14,7 @@
 //!   torus     shifted     Klein      cross      sphere
 //! ```
 
-use super::area::{Area, Motion};
+use super::rect64::{Rect64, RigidMotion};
 use super::symmetry::Symmetry;
 
 /// The distance from the origin at which an endless side is taken to stop. An engine that steps one generation at a
@@ -51,22 +51,22 @@ pub(super) enum Seams {
 impl Surface {
     /// Returns the rectangle of the grid. Along an endless axis it extends very far both ways.
     #[inline]
-    pub(super) fn area(self) -> Area {
+    pub(super) fn area(self) -> Rect64 {
         let [width, height] = self.sides.map(|side| side as i64);
         let start = |side: i64| if side > 0 { -(side / 2) } else { -ENDLESS };
         let end = |side: i64| if side > 0 { side - side / 2 } else { ENDLESS };
-        Area { start: [start(width), start(height)], end: [end(width), end(height)] }
+        Rect64 { start: [start(width), start(height)], end: [end(width), end(height)] }
     }
 
     /// Cuts `area`, a rectangle of the tiled plane, at the seams, and calls `visit` for each piece that is not beyond a
     /// wall. `visit` is given the part of the grid that the piece is a copy of, and the motion that takes that part to
     /// the piece.
     #[inline]
-    pub(super) fn for_each_piece(self, area: Area, mut visit: impl FnMut(Area, Motion)) {
+    pub(super) fn for_each_piece(self, area: Rect64, mut visit: impl FnMut(Rect64, RigidMotion)) {
         let (Surface { sides, seams }, grid) = (self, self.area());
         let inside = area.intersection(grid);
         if inside == Some(area) || seams == Seams::Walls {
-            return inside.into_iter().for_each(|inside| visit(inside, Motion::default()));
+            return inside.into_iter().for_each(|inside| visit(inside, RigidMotion::default()));
         }
         // Returns the indices of the copies that `area` overlaps along `axis`, if they are all moved by `offset`.
         let copies = |axis: usize, offset: i64| {
@@ -85,7 +85,7 @@ impl Surface {
             for copy in copies(along, offset) {
                 let (mut place, mut shift) = ([band; 2], [band * sides[1 - along] as i64; 2]);
                 (place[along], shift[along]) = (copy, copy * sides[along] as i64 + offset);
-                let motion = Motion::between(grid, grid.moved(shift), seams.symmetry_of(place));
+                let motion = RigidMotion::between(grid, grid.moved(shift), seams.symmetry_of(place));
                 let piece = area.intersection(grid.moved(shift)).expect("the copy overlaps the area");
                 visit(motion.inverse().of_area(piece), motion);
             }
@@ -102,7 +102,7 @@ impl Seams {
             Self::Klein { axis, .. } if place[1 - axis] & 1 == 1 => Symmetry::mirror(axis),
             Self::Cross => Symmetry { swaps: false, reverses: [odd_row, odd_column] },
             Self::Sphere => Symmetry { swaps: odd_column != odd_row, reverses: [odd_column, odd_row] },
-            _ => Symmetry::NONE,
+            _ => Symmetry::IDENTITY,
         }
     }
 }

@@ -13,7 +13,7 @@ pub(crate) struct Symmetry {
 
 impl Symmetry {
     /// The identity, which changes nothing.
-    pub const NONE: Self = Self { swaps: false, reverses: [false; 2] };
+    pub const IDENTITY: Self = Self { swaps: false, reverses: [false; 2] };
     /// A quarter turn clockwise.
     pub const QUARTER_TURN: Self = Self { swaps: true, reverses: [true, false] };
 
@@ -40,7 +40,7 @@ impl Symmetry {
 
     /// Returns the image of `cell` when a square of the given `side` is turned or reflected about its own centre.
     #[inline]
-    pub fn within(self, cell: [usize; 2], side: usize) -> [usize; 2] {
+    pub fn of_cell_in_square(self, cell: [usize; 2], side: usize) -> [usize; 2] {
         let cell = self.swapped(cell);
         [0, 1].map(|axis| if self.reverses[axis] { side - 1 - cell[axis] } else { cell[axis] })
     }

@@ -1,7 +1,7 @@
 //! The eight ways to turn or flip a pattern, by name.
 
-use super::area::Symmetry;
 use super::names::unknown;
+use super::symmetry::Symmetry;
 use crate::base::error::Error;
 use num_bigint::BigInt;
 use strum::{Display, EnumString, VariantArray, VariantNames};

@@ -5,10 +5,12 @@
 use super::Pattern;
 use super::storage::LentCells;
 use crate::base::error::{Error, Result};
-use crate::model::automaton::{Coding, System};
+use crate::model::automaton::System;
 use crate::model::names::unknown;
 use crate::model::number::MOST_BITS;
-use crate::model::topology::{Rect, Shift, Size, Topology};
+use crate::model::rect::{Rect, Shift};
+use crate::model::states::LayerCoding;
+use crate::model::topology::{Size, Topology};
 use crate::model::transform::Transform;
 use crate::quadtree::{Overlay, Store, Tree};
 use num_bigint::BigInt;
@@ -46,7 +48,7 @@ impl Pattern {
             ..self.with_storage(self.storage.copy(Some(area), || self.settings().budget())?)
         };
         let crop = |store: &mut Store, layers: &[Tree]| layers.iter().map(|&layer| store.crop(layer, area)).collect();
-        copy.revise(self.storage.system().clone(), crop).map(|()| copy)
+        copy.edit(self.storage.system().clone(), crop).map(|()| copy)
     }
 
     /// Returns a copy that is moved `dx` cells east and `dy` south. On a torus, cells go round the edges.
@@ -144,7 +146,7 @@ impl Pattern {
         change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>,
     ) -> Result<Self> {
         let mut copy = Self { declared_box: None, ..self.try_clone()? };
-        copy.revise(System { topology, ..self.storage.system().clone() }, change).map(|()| copy)
+        copy.edit(System { topology, ..self.storage.system().clone() }, change).map(|()| copy)
     }
 }
 
@@ -180,16 +182,16 @@ pub(super) fn check_place(store: &Store, layers: &[Tree], topology: Topology) ->
         return Ok(());
     }
     match store.bounds_of_all(layers) {
-        Some(bounds) if !topology.across(&bounds).contains(&bounds) => {
+        Some(bounds) if !topology.extent_over(&bounds).contains(&bounds) => {
             Err(Error::outside_grid(format!("some cells would lie outside the {topology}")))
         }
-        Some(bounds) if bounds.reach() > MOST_BITS + 1 => Err(too_far()),
+        Some(bounds) if bounds.coordinate_bits() > MOST_BITS + 1 => Err(too_far()),
         _ => Ok(()),
     }
 }
 
 /// Returns lent cells as layers in the coding `to`, which must have all their states.
-pub(super) fn recoded(store: &mut Store, lent: &LentCells, [from, to]: [Coding; 2]) -> Result<Vec<Tree>> {
+pub(super) fn recoded(store: &mut Store, lent: &LentCells, [from, to]: [LayerCoding; 2]) -> Result<Vec<Tree>> {
     let layers = lent.layers(store)?;
     if from == to { Ok(layers) } else { store.recode(&layers, [from, to], |state| state) }
 }

@@ -3,10 +3,11 @@
 use super::Pattern;
 use super::algebra::{recoded, turned, turned_grid};
 use crate::base::error::Result;
-use crate::model::automaton::Coding;
-use crate::model::topology::{Shift, Topology};
+use crate::model::rect::Shift;
+use crate::model::states::LayerCoding;
+use crate::model::topology::Topology;
 use crate::model::transform::Transform;
-use crate::planner::surely;
+use crate::planner::or_panic;
 use crate::quadtree::{Store, Tree};
 use num_bigint::BigInt;
 
@@ -27,7 +28,7 @@ pub struct Placement {
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         (self.automaton(), self.topology()) == (other.automaton(), other.topology())
-            && surely(self.has_same_cells(other))
+            && or_panic(self.has_same_cells(other))
     }
 }
 
@@ -61,7 +62,8 @@ impl Pattern {
         self.beside(other, |store, own, theirs| {
             for &transform in transforms {
                 let grid = turned_grid(self.topology(), transform);
-                let grid = if grid == other.topology() && grid.bands().is_some() { grid } else { Topology::Plane };
+                let grid =
+                    if grid == other.topology() && grid.translation_bands().is_some() { grid } else { Topology::Plane };
                 if grid == Topology::Plane && !fits(transform) {
                     continue;
                 }
@@ -85,7 +87,7 @@ impl Pattern {
         operation: impl Fn(&mut Store, &[Tree], &[Tree]) -> Result<T>,
     ) -> Result<T> {
         let [own, theirs] = [self, other].map(|pattern| pattern.automaton().coding());
-        let common = if own == theirs { own } else { Coding::binary(own.states.max(theirs.states)) };
+        let common = if own == theirs { own } else { LayerCoding::binary(own.states.max(theirs.states)) };
         let lent = other.storage.lend_to(&self.storage)?;
         self.storage.compute(|store, layers| {
             let layers =
@@ -99,7 +101,7 @@ impl Pattern {
 /// outside the grid, or too large for it.
 fn shift_on_surface(store: &mut Store, from: &[Tree], to: &[Tree], grid: Topology) -> Result<Option<Shift>> {
     let Some(bounds) = store.bounds_of_all(from) else { return store.shift_between(from, to, grid) };
-    let room = grid.across(&bounds);
+    let room = grid.extent_over(&bounds);
     if bounds.width > room.width || bounds.height > room.height {
         return Ok(None);
     }

@@ -2,14 +2,15 @@
 
 use super::Pattern;
 use super::lists::{block_of, plant};
-use crate::analysis::objects::Sets;
+use crate::analysis::objects::DisjointSets;
 use crate::base::error::{Error, Result};
 use crate::base::hash::new_map;
 use crate::base::memory::Claim;
 use crate::kernel::SQUARE_SIDE;
-use crate::model::area::Area;
-use crate::model::topology::{Shift, Topology};
-use crate::quadtree::{Frozen, Overlay, Walk};
+use crate::model::rect::Shift;
+use crate::model::rect64::Rect64;
+use crate::model::topology::Topology;
+use crate::quadtree::{Frozen, LiveCells, Overlay};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -38,11 +39,11 @@ impl Pattern {
     /// # Errors
     /// If the halo reaches 2^20, there is no memory for a list of the cells, or the run is interrupted.
     pub fn components(&self, halo: &Self) -> Result<Vec<Self>> {
-        if halo.bounds().is_some_and(|bounds| bounds.reach() > HALO_BITS) {
+        if halo.bounds().is_some_and(|bounds| bounds.coordinate_bits() > HALO_BITS) {
             return Err(Error::too_large(format!("a halo must lie within 2^{HALO_BITS} cells of (0, 0)")));
         }
         let ((cells, _room), halo) = (self.cells_by_quadrants()?, halo.cells()?);
-        let (topology, mut sets, mut indices) = (self.topology(), Sets::new(cells.len()), new_map());
+        let (topology, mut sets, mut indices) = (self.topology(), DisjointSets::new(cells.len()), new_map());
         indices.extend(cells.iter().zip(0..));
         for (index, [x, y]) in cells.iter().enumerate() {
             self.settings().interrupt.check()?;
@@ -54,7 +55,7 @@ impl Pattern {
 
     /// Lists the live cells in the order that `components` promises. The claim covers the memory for working on them.
     fn cells_by_quadrants(&self) -> Result<(Vec<Shift>, Claim)> {
-        let digits = self.bounds().map_or(0, |bounds| bounds.reach() / u64::from(u64::BITS));
+        let digits = self.bounds().map_or(0, |bounds| bounds.coordinate_bits() / u64::from(u64::BITS));
         let count = self.population().to_u64().unwrap_or(u64::MAX);
         let bytes = count.saturating_mul(BYTES_PER_CELL + digits * BYTES_PER_DIGIT);
         let room = self.storage.work(|simulation| simulation.claim(bytes))?;
@@ -62,7 +63,7 @@ impl Pattern {
             let live = store.union(layers).and_then(|live| store.with_origin(live, [0; 2]))?;
             Frozen::new(store, &[live], store.budget())
         })?;
-        let mut cells: Vec<_> = Walk::new(frozen).map(|(_, cell)| cell).collect();
+        let mut cells: Vec<_> = LiveCells::new(frozen).map(|(_, cell)| cell).collect();
         // The walk takes each leaf row by row.
         let leaf_of = |cell: &Shift| cell.each_ref().map(|at| at >> SQUARE_SIDE.ilog2());
         for leaf in cells.chunk_by_mut(|a, b| leaf_of(a) == leaf_of(b)) {
@@ -95,7 +96,7 @@ fn on_grid(mut place: Shift, topology: Topology) -> Shift {
     }
     // Only finite sides wrap, so a coordinate along an endless side is left out.
     let near = [0, 1].map(|axis| sides[axis].map_or(0, |_| place[axis].to_i64().expect("it is near the grid")));
-    topology.for_each_piece(Area::new(near, [1, 1]), |cell, _| {
+    topology.for_each_piece(Rect64::new(near, [1, 1]), |cell, _| {
         (0..2).for_each(|axis| place[axis] += BigInt::from(cell.start[axis] - near[axis]));
     });
     place

@@ -3,15 +3,17 @@
 use super::run::check_generation;
 use super::{Metadata, Pattern};
 use crate::base::error::{Error, Result};
-use crate::format::About;
-use crate::model::automaton::{Automaton, Coding, System};
-use crate::model::grid::{BLOCK_SIDE, Grid};
+use crate::format::FileMetadata;
+use crate::model::automaton::{Automaton, System};
+use crate::model::bitmap::{BLOCK_SIDE, Bitmap};
 use crate::model::number::MOST_BITS;
+use crate::model::rect::{Rect, Shift};
 use crate::model::rule::Rule;
 use crate::model::settings::Settings;
-use crate::model::soup::Soup;
+use crate::model::soup::RandomCells;
 use crate::model::species::Species;
-use crate::model::topology::{Rect, Shift, Size, Topology};
+use crate::model::states::LayerCoding;
+use crate::model::topology::{Size, Topology};
 use crate::picture::Snapshot;
 use crate::planner::Simulation;
 use crate::quadtree::{Store, Tree};
@@ -37,19 +39,19 @@ impl Pattern {
 
     fn empty(system: System, settings: &Settings) -> Result<Self> {
         let budget = settings.budget();
-        let (storage, about) = (Simulation::empty(system, settings, &budget)?.into(), About::new(&budget).into());
-        let metadata = Metadata { about, format: None, contest_steps: None, warnings: Vec::new() };
+        let (storage, file) = (Simulation::empty(system, settings, &budget)?.into(), FileMetadata::new(&budget).into());
+        let metadata = Metadata { file, format: None, contest_steps: None, warnings: Vec::new() };
         Ok(Self { storage, metadata, declared_box: None })
     }
 
     /// Puts the pattern under `system`, and replaces the trees of its shown cells by what `change` makes of them.
-    pub(super) fn revise(
+    pub(super) fn edit(
         &mut self,
         system: System,
         change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>,
     ) -> Result<()> {
         self.storage
-            .change_to(&system, |simulation| simulation.revise(system.clone(), simulation.generation().clone(), change))
+            .change_to(&system, |simulation| simulation.edit(system.clone(), simulation.generation().clone(), change))
     }
 
     /// Takes on the cells, generation, automaton and topology of a snapshot.
@@ -57,9 +59,9 @@ impl Pattern {
     /// # Errors
     /// If memory runs out.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let Snapshot { system, moment } = snapshot;
+        let Snapshot { system, saved } = snapshot;
         self.storage
-            .change_to(system, |simulation| simulation.restore(system.clone(), moment))
+            .change_to(system, |simulation| simulation.restore(system.clone(), saved))
             .map(|()| self.declared_box = None)
     }
 
@@ -70,7 +72,7 @@ impl Pattern {
     pub fn set_generation(&mut self, generation: impl Into<BigUint>) -> Result<()> {
         let (generation, system) = (generation.into(), self.storage.system().clone());
         check_generation(&generation)?;
-        self.storage.change(|simulation| simulation.revise(system, generation, |_, layers| Ok(layers.to_vec())))
+        self.storage.change(|simulation| simulation.edit(system, generation, |_, layers| Ok(layers.to_vec())))
     }
 
     /// Puts every cell of `area` in one state. Any part of `area` outside a finite grid is ignored.
@@ -93,8 +95,8 @@ impl Pattern {
     /// # Errors
     /// If the density is not from 0 to 1, the rectangle is empty or reaches 2^4096, or memory runs out.
     pub fn fill_randomly(&mut self, area: &Rect, density: f64, seed: u64) -> Result<()> {
-        let coding = if self.automaton().has_marks() { Coding::binary(2) } else { self.automaton().coding() };
-        let (soup, layers) = (Soup::new(density, seed)?, coding.layers());
+        let coding = if self.automaton().has_marks() { LayerCoding::binary(2) } else { self.automaton().coding() };
+        let (soup, layers) = (RandomCells::new(density, seed)?, coding.layers());
         let Some(area) = self.within_grid(area)? else { return Ok(()) };
         let [width, height] = [&area.width, &area.height].map(|side| side.to_u64().unwrap_or(u64::MAX));
         let size = Size::new(width, height)?;
@@ -107,19 +109,19 @@ impl Pattern {
         let grids = self.storage.change(|simulation| {
             simulation.budget().check(bitmaps.max(trees))?;
             simulation.claim(bitmaps + trees)?;
-            soup.grids(size, coding, simulation.budget())
+            soup.bitmaps(size, coding, simulation.budget())
         })?;
-        self.paste_grids(&area, &grids)
+        self.paste_bitmaps(&area, &grids)
     }
 
     /// Replaces the cells of `area` by bitmaps, one for each layer. Layers beyond the last bitmap are cleared there.
-    pub(super) fn paste_grids(&mut self, area: &Rect, grids: &[Grid]) -> Result<()> {
+    pub(super) fn paste_bitmaps(&mut self, area: &Rect, bitmaps: &[Bitmap]) -> Result<()> {
         // Moving a tree by a whole number of blocks is cheap, since its leaves stay the same.
         let corner = area.start().map(|at| (at & BigInt::from(BLOCK_SIDE - 1)).to_i64().expect("it is masked"));
         let shift: Shift = [0, 1].map(|axis| &area.start()[axis] - corner[axis]);
         self.paste(area, |store, layer| {
-            let Some(grid) = grids.get(layer) else { return store.empty_tree() };
-            store.plant(grid, corner).and_then(|tree| store.translate(tree, &shift))
+            let Some(bitmap) = bitmaps.get(layer) else { return store.empty_tree() };
+            store.plant(bitmap, corner).and_then(|tree| store.translate(tree, &shift))
         })
     }
 
@@ -136,7 +138,7 @@ impl Pattern {
 
     /// Replaces the cells of `area`, in each layer by the tree that `patch` makes for it.
     fn paste(&mut self, area: &Rect, patch: impl Fn(&mut Store, usize) -> Result<Tree>) -> Result<()> {
-        self.revise(self.storage.system().clone(), |store, layers| {
+        self.edit(self.storage.system().clone(), |store, layers| {
             let paste = |(index, &layer)| patch(store, index).and_then(|patch| store.paste(layer, area, patch));
             layers.iter().enumerate().map(paste).collect()
         })?;
@@ -161,7 +163,7 @@ impl Pattern {
         let (had_marks, has_marks) = (self.automaton().has_marks(), automaton.has_marks());
         let new = |state: u8| if had_marks && (state > last || !has_marks) { state % 2 } else { state.min(last) };
         let system = self.storage.system().changed(automaton, topology.unwrap_or(self.topology()))?;
-        self.revise(system, |store, layers| {
+        self.edit(system, |store, layers| {
             let layers = if from == to && had_marks == has_marks {
                 layers.to_vec()
             } else {
@@ -187,12 +189,12 @@ impl Pattern {
         let sources: Vec<_> = species.iter().enumerate().map(source).collect();
         let (coding, is_world, has_marks) =
             (self.automaton().coding(), !self.automaton().species().is_empty(), self.automaton().has_marks());
-        self.revise(System::of_world(species, self.topology())?, |store, layers| {
+        self.edit(System::of_world(species, self.topology())?, |store, layers| {
             let alive = |state: u8| if has_marks { state % 2 } else { state.min(1) };
             let layers = if is_world || coding.states == 2 {
                 layers.to_vec()
             } else {
-                store.recode(layers, [coding, Coding::binary(2)], alive)?
+                store.recode(layers, [coding, LayerCoding::binary(2)], alive)?
             };
             let empty = store.empty_tree()?;
             Ok(sources.iter().map(|source| source.map_or(empty, |source| layers[source])).collect())

@@ -3,9 +3,9 @@
 use super::{Metadata, Pattern};
 use crate::base::error::{Error, Result};
 use crate::base::file::{protect, write_atomically};
-use crate::format::{self, Format, ReadOptions, Saved, Source};
+use crate::format::{self, Format, PatternToWrite, ReadOptions, Source};
 use crate::model::settings::Settings;
-use crate::planner::{READER_BYTES_PER_NODE, Simulation, surely};
+use crate::planner::{READER_BYTES_PER_NODE, Simulation, or_panic};
 use std::fmt;
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
@@ -62,7 +62,7 @@ impl fmt::Display for Pattern {
             let mut text = Vec::new();
             self.write(&mut text, WriteOptions { carries_rule: true, ..WriteOptions::from(format) }).map(|()| text)
         };
-        let text = surely(text_in(Format::Rle).or_else(|_| text_in(Format::Macrocell)));
+        let text = or_panic(text_in(Format::Rle).or_else(|_| text_in(Format::Macrocell)));
         formatter.write_str(&String::from_utf8_lossy(&text))
     }
 }
@@ -129,11 +129,21 @@ impl Pattern {
         ReadOptions::default().load(path, settings)
     }
 
-    fn of_loaded(format: Format, loaded: format::Loaded, settings: &Settings) -> Result<Self> {
-        let format::Loaded { store, layers, system, generation, about, frame, contest_steps, warnings, .. } = loaded;
+    fn of_loaded(format: Format, loaded: format::LoadedPattern, settings: &Settings) -> Result<Self> {
+        let format::LoadedPattern {
+            store,
+            layers,
+            system,
+            generation,
+            metadata,
+            declared_box,
+            contest_steps,
+            warnings,
+            ..
+        } = loaded;
         let storage = Simulation::of_shown(store, &layers, system, generation, settings)?.into();
-        let metadata = Metadata { about: about.into(), format: Some(format), contest_steps, warnings };
-        Ok(Self { storage, metadata, declared_box: frame })
+        let metadata = Metadata { file: metadata.into(), format: Some(format), contest_steps, warnings };
+        Ok(Self { storage, metadata, declared_box })
     }
 
     /// Writes the pattern to `out`. `options` is a [`Format`], or [`WriteOptions`].
@@ -149,7 +159,7 @@ impl Pattern {
     fn write_all_states(&self, out: &mut dyn Write, options: WriteOptions) -> Result<()> {
         let WriteOptions { format, carries_rule, contest_steps } = options;
         let contest_steps = contest_steps.or(self.metadata.contest_steps).unwrap_or([1, 1]);
-        let (system, generation, about) = (self.storage.system(), self.generation(), &*self.metadata.about);
+        let (system, generation, metadata) = (self.storage.system(), self.generation(), &*self.metadata.file);
         // A writer cannot start again after a garbage collection, as other operations do. So room is made first.
         let bytes_per_node = if format == Format::Macrocell { MACROCELL_BYTES_PER_NODE } else { READER_BYTES_PER_NODE };
         self.storage.work(|simulation| simulation.make_room_to_read(bytes_per_node));
@@ -157,7 +167,8 @@ impl Pattern {
         self.storage.read(|simulation| {
             let budget = simulation.budget();
             simulation.read_stored(|store, layers| {
-                let saved = Saved { store, layers, system, generation, about, carries_rule, contest_steps, budget };
+                let saved =
+                    PatternToWrite { store, layers, system, generation, metadata, carries_rule, contest_steps, budget };
                 format::write(&mut buffer, format, &saved)
             })
         })?;

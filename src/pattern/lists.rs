@@ -2,9 +2,9 @@
 
 use super::Pattern;
 use crate::base::error::{Error, Result};
-use crate::base::memory::Buffer;
-use crate::model::grid::BLOCK_SIDE;
-use crate::model::topology::Rect;
+use crate::base::memory::BudgetVec;
+use crate::model::bitmap::BLOCK_SIDE;
+use crate::model::rect::Rect;
 use crate::quadtree::{CellRun, Overlay, Store, Tree};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -32,7 +32,7 @@ impl Pattern {
     /// If the memory limit has no room for the list, or any cell is 2^60 from the origin. [Crop](Self::cropped) or
     /// [move](Self::moved) such a pattern first.
     pub fn cells(&self) -> Result<Vec<(i64, i64, u8)>> {
-        if self.bounds().is_some_and(|bounds| bounds.reach() > NEAR_BITS.into()) {
+        if self.bounds().is_some_and(|bounds| bounds.coordinate_bits() > NEAR_BITS.into()) {
             return Err(too_far());
         }
         let (count, coding) = (self.population().to_u64().unwrap_or(u64::MAX), self.automaton().coding());
@@ -65,7 +65,7 @@ impl Pattern {
     /// If there is no such state, a cell is 2^60 from the origin, or memory runs out.
     pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (i64, i64, u8)>) -> Result<()> {
         let (coding, topology) = (self.automaton().coding(), self.topology());
-        let mut cells = Buffer::collect(cells, &self.storage.budget())?;
+        let mut cells = BudgetVec::collect(cells, &self.storage.budget())?;
         for &(x, y, state) in cells.iter() {
             coding.check(state)?;
             if x.unsigned_abs().max(y.unsigned_abs()) >> NEAR_BITS > 0 {
@@ -73,13 +73,13 @@ impl Pattern {
             }
         }
         cells.sort_by_key(block_of);
-        self.revise(self.storage.system().clone(), |store, layers| {
+        self.edit(self.storage.system().clone(), |store, layers| {
             let named = plant(store, &cells, |_| true)?;
             let set = |(index, &layer): (usize, &Tree)| {
                 let kept = store.overlay(layer, named, Overlay::Minus)?;
                 let mut new = plant(store, &cells, |state| coding.has(index, state))?;
                 if let Some(bounds) = store.bounds(new).filter(|_| topology.sides() != [None; 2]) {
-                    new = store.crop(new, &topology.across(&bounds))?;
+                    new = store.crop(new, &topology.extent_over(&bounds))?;
                 }
                 store.overlay(kept, new, Overlay::Or)
             };
@@ -98,7 +98,7 @@ pub(super) fn block_of(&(x, y, _): &Cell) -> [i64; 2] {
 /// Builds the tree of those `cells` whose last state `is_wanted`. The cells must be sorted by [`block_of`].
 pub(super) fn plant(store: &mut Store, cells: &[Cell], is_wanted: impl Fn(u8) -> bool) -> Result<Tree> {
     let blocks = cells.chunk_by(|a, b| block_of(a) == block_of(b)).map(|block| block_of(&block[0]));
-    store.plant_blocks(Buffer::collect(blocks, store.budget())?, &|corner @ [left, top]| {
+    store.plant_blocks(BudgetVec::collect(blocks, store.budget())?, &|corner @ [left, top]| {
         let (first, mut rows) = (cells.partition_point(|cell| block_of(cell) < corner), [0; BLOCK_SIDE]);
         for &(x, y, state) in cells[first..].iter().take_while(|cell| block_of(cell) == corner) {
             let row = &mut rows[(y - top) as usize];

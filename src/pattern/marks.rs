@@ -58,6 +58,6 @@ impl Pattern {
     fn recoded(&self, automaton: Automaton, new: impl Fn(u8) -> u8 + Copy + Sync) -> Result<Self> {
         let (mut copy, codings) = (self.working_copy()?, [self.automaton().coding(), automaton.coding()]);
         let system = self.storage.system().changed(automaton, self.topology())?;
-        copy.revise(system, |store, layers| store.recode(layers, codings, new)).map(|()| copy)
+        copy.edit(system, |store, layers| store.recode(layers, codings, new)).map(|()| copy)
     }
 }

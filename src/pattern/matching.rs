@@ -6,11 +6,12 @@ use super::occurrences::Occurrences;
 use super::seams::{Views, is_twisted, moved_and_folded, moves_to};
 use crate::base::error::{Error, Result};
 use crate::engines::hashlife::tiling;
-use crate::model::automaton::Coding;
 use crate::model::isa::Isa;
-use crate::model::topology::{Rect, Shift, Topology};
+use crate::model::rect::{Rect, Shift};
+use crate::model::states::LayerCoding;
+use crate::model::topology::Topology;
 use crate::model::transform::Transform;
-use crate::quadtree::{Frozen, Overlay, Store, Tree, Walk};
+use crate::quadtree::{Frozen, LiveCells, Overlay, Store, Tree};
 use num_bigint::BigUint;
 use num_traits::Zero;
 
@@ -64,13 +65,13 @@ impl Pattern {
                     tried.push(sought);
                 }
             }
-            let mut views = has_views.then(|| Views { topology, sides: bounds.small_sides(), sought: Vec::new() });
+            let mut views = has_views.then(|| Views { topology, sides: bounds.usize_sides(), sought: Vec::new() });
             if let Some(views) = &mut views {
                 for &transform in Transform::ALL {
                     views.sought.extend(tried.contains(&shape(store, small, transform)?).then_some(transform));
                 }
             }
-            let places = Walk::new(Frozen::new(store, &places, store.budget())?);
+            let places = LiveCells::new(Frozen::new(store, &places, store.budget())?);
             Ok(Occurrences { places, transforms: distinct, views, budget: store.budget().clone() })
         })
     }
@@ -129,10 +130,10 @@ impl Pattern {
             let (large, brush) = if is_smaller { (theirs, own) } else { (own, theirs) };
             let corner = small_corner(store, brush, topology)?;
             let brush = brought_near(store, &[brush], &corner.each_ref().map(|at| -at))?[0];
-            let sum = if topology != Topology::Plane && topology.bands().is_some() {
+            let sum = if topology != Topology::Plane && topology.translation_bands().is_some() {
                 let tiled = tiling(store, large, topology, reach_of(&their_box))?;
                 let spread = store.spread(tiled, brush, interrupt)?;
-                store.bounds(spread).map_or(Ok(spread), |bounds| store.crop(spread, &topology.across(&bounds)))?
+                store.bounds(spread).map_or(Ok(spread), |bounds| store.crop(spread, &topology.extent_over(&bounds)))?
             } else {
                 store.spread(large, brush, interrupt)?
             };
@@ -203,7 +204,7 @@ fn shape(store: &mut Store, small: &[Tree], transform: Transform) -> Result<Vec<
 /// Returns false if a box of this size would cover some cell twice, wherever it lay. Across a shifted or a twisted edge,
 /// a box that is longer than the grid may still miss itself, so there only the areas are compared.
 fn may_fit(area: &Rect, topology: Topology) -> bool {
-    let grid = topology.across(area);
+    let grid = topology.extent_over(area);
     match topology {
         Topology::Surface(_) if topology.size().is_some() => &area.width * &area.height <= grid.width * grid.height,
         _ => area.width <= grid.width && area.height <= grid.height,
@@ -217,7 +218,7 @@ fn corners(store: &mut Store, layers: &[Tree], sought: &[Tree], mask: Tree, topo
     let Some(bounds) = store.bounds_of_all(layers) else { return store.empty_tree() };
     let reach = reach_of(&store.bounds(mask).expect("it covers what is sought"));
     let tiled = layers.iter().map(|&layer| tiling(store, layer, topology, reach)).collect::<Result<Vec<_>>>()?;
-    let (tiled, grid) = (store.aligned(&tiled)?, topology.across(&bounds));
+    let (tiled, grid) = (store.aligned(&tiled)?, topology.extent_over(&bounds));
     let last = if is_twisted(topology) { own.end().map(|at| at - 1) } else { own.start() };
     let [start, end] = [(grid.start(), last), (grid.end(), own.start())].map(|([x, y], [dx, dy])| [x - dx, y - dy]);
     let moves = store.rectangle(&Rect::between(start, end))?;
@@ -226,7 +227,7 @@ fn corners(store: &mut Store, layers: &[Tree], sought: &[Tree], mask: Tree, topo
 }
 
 /// Returns, in ascending order, the states above 1 that occur in either of two patterns.
-fn higher_states(store: &Store, patterns: [&[Tree]; 2], coding: Coding) -> Vec<u8> {
+fn higher_states(store: &Store, patterns: [&[Tree]; 2], coding: LayerCoding) -> Vec<u8> {
     if coding.states == 2 {
         return Vec::new();
     }
@@ -236,6 +237,6 @@ fn higher_states(store: &Store, patterns: [&[Tree]; 2], coding: Coding) -> Vec<u
 }
 
 /// Returns the tree of the cells that are in one state.
-fn in_state(store: &mut Store, layers: &[Tree], coding: Coding, state: u8) -> Result<Tree> {
-    Ok(store.recode(layers, [coding, Coding::binary(2)], |own| u8::from(own == state))?[0])
+fn in_state(store: &mut Store, layers: &[Tree], coding: LayerCoding, state: u8) -> Result<Tree> {
+    Ok(store.recode(layers, [coding, LayerCoding::binary(2)], |own| u8::from(own == state))?[0])
 }

@@ -1,6 +1,6 @@
 //! What is known about a pattern apart from its cells and its rule.
 
-use crate::format::{About, Format, Title};
+use crate::format::{FileMetadata, Format, MetadataText};
 use std::sync::Arc;
 
 /// A pattern's name, author and comments, and what was found out in reading it. See [`Pattern::metadata`].
@@ -10,7 +10,7 @@ use std::sync::Arc;
 /// [`Pattern::metadata`]: crate::Pattern::metadata
 #[derive(Clone)]
 pub struct Metadata {
-    pub(super) about: Arc<About>,
+    pub(super) file: Arc<FileMetadata>,
     pub(super) format: Option<Format>,
     /// The n and the m of the contest input that the pattern was read from.
     pub(super) contest_steps: Option<[u64; 2]>,
@@ -26,17 +26,17 @@ impl std::fmt::Debug for Metadata {
 impl Metadata {
     /// Returns the pattern's name.
     pub fn name(&self) -> Option<&str> {
-        self.about.name.as_ref().map(|name| &*name.text)
+        self.file.name.as_ref().map(|name| &*name.text)
     }
 
     /// Returns who found the pattern.
     pub fn author(&self) -> Option<&str> {
-        self.about.author.as_ref().map(|author| &*author.text)
+        self.file.author.as_ref().map(|author| &*author.text)
     }
 
     /// Returns the lines of its comments.
     pub fn comments(&self) -> &[String] {
-        self.about.comments.as_slice()
+        self.file.comments.as_slice()
     }
 
     /// Returns the format that the pattern was read from, if it was read.
@@ -51,11 +51,12 @@ impl Metadata {
 
     /// Names the pattern. Control characters are replaced.
     pub fn set_name(&mut self, name: &str) {
-        Arc::make_mut(&mut self.about).name = Some(Title::new(name.trim().as_bytes()));
+        Arc::make_mut(&mut self.file).name = Some(MetadataText::new(name.trim().as_bytes()));
     }
 
     /// Adds the lines of `text` to the comments. Control characters are replaced.
     pub fn add_comment(&mut self, text: &str) {
-        text.lines().for_each(|line| Arc::make_mut(&mut self.about).comments.push(&About::tidy(line.as_bytes())));
+        text.lines()
+            .for_each(|line| Arc::make_mut(&mut self.file).comments.push(&FileMetadata::sanitise(line.as_bytes())));
     }
 }

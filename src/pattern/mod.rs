@@ -46,12 +46,13 @@ pub use soup::Soup;
 pub use workspace::Workspace;
 
 use crate::base::error::Result;
-use crate::model::automaton::{Automaton, Shown};
+use crate::model::automaton::{Automaton, ShownCells};
+use crate::model::rect::Rect;
 use crate::model::settings::Settings;
 use crate::model::stats::{Sample, Stats};
-use crate::model::topology::{Rect, Topology};
+use crate::model::topology::Topology;
 use crate::picture::Snapshot;
-use crate::planner::{Simulation, surely};
+use crate::planner::{Simulation, or_panic};
 use num_bigint::{BigInt, BigUint};
 use storage::Storage;
 
@@ -93,7 +94,7 @@ impl std::fmt::Debug for Pattern {
 /// If memory runs out. [`Pattern::try_clone`] returns an error instead.
 impl Clone for Pattern {
     fn clone(&self) -> Self {
-        surely(self.try_clone())
+        or_panic(self.try_clone())
     }
 }
 
@@ -163,7 +164,7 @@ impl Pattern {
     /// Returns whether the cells are shown as they really are under a B0 rule too: see [`Self::literal_torus`].
     #[doc(hidden)]
     pub fn is_literal(&self) -> bool {
-        self.storage.system().shown == Shown::Literal
+        self.storage.system().shown == ShownCells::Literal
     }
 }
 
@@ -183,7 +184,10 @@ impl Pattern {
     /// # Errors
     /// If memory runs out.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        Ok(Snapshot { system: self.storage.system().clone(), moment: self.storage.work(Simulation::centred_moment)? })
+        Ok(Snapshot {
+            system: self.storage.system().clone(),
+            saved: self.storage.work(Simulation::save_centred_state)?,
+        })
     }
 
     /// Returns a copy that is in no workspace.

@@ -2,9 +2,9 @@
 
 use super::seams::Views;
 use crate::base::error::Result;
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use crate::model::transform::Transform;
-use crate::quadtree::Walk;
+use crate::quadtree::LiveCells;
 use num_bigint::BigInt;
 
 /// How many places are sorted at a time. More would take more memory.
@@ -28,7 +28,7 @@ pub struct Occurrence {
 /// for, since there may be too many to list.
 #[derive(Debug)]
 pub struct Occurrences {
-    pub(super) places: Walk,
+    pub(super) places: LiveCells,
     pub(super) transforms: Vec<Transform>,
     /// Drops the repeats of a place that lies across an edge. Only a finite grid with a shift or a twist has any.
     pub(super) views: Option<Views>,
@@ -52,7 +52,7 @@ impl Occurrences {
     /// # Errors
     /// If memory runs out, or whatever `visit` returns.
     pub fn for_each_sorted(mut self, mut visit: impl FnMut(Occurrence) -> Result<()>) -> Result<()> {
-        let (mut batch, mut digits) = (Buffer::new(&self.budget), self.budget.empty_claim());
+        let (mut batch, mut digits) = (BudgetVec::new(&self.budget), self.budget.empty_claim());
         loop {
             for Occurrence { x, y, transform } in self.by_ref().take(SORTED_PLACES) {
                 let [y, x] = [y, x].map(Coordinate::from);

@@ -5,7 +5,7 @@
 use super::Pattern;
 use crate::analysis::{Identity, Period, Search};
 use crate::base::error::{Error, Result};
-use crate::model::topology::Rect;
+use crate::model::rect::Rect;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use std::ops::ControlFlow;

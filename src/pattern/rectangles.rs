@@ -3,8 +3,8 @@
 use super::Pattern;
 use crate::base::error::{Error, Result};
 use crate::base::memory::Budget;
-use crate::model::grid::Grid;
-use crate::model::topology::Rect;
+use crate::model::bitmap::Bitmap;
+use crate::model::rect::Rect;
 use crate::planner::Simulation;
 use num_traits::ToPrimitive;
 
@@ -39,20 +39,20 @@ impl Pattern {
         let coding = self.automaton().coding();
         coding.check(states.iter().copied().max().unwrap_or(0))?;
         let Some(inside) = self.within_grid(area)? else { return Ok(()) };
-        let ([width, height], [stride, _]) = (inside.small_sides(), area.small_sides());
+        let ([width, height], [stride, _]) = (inside.usize_sides(), area.usize_sides());
         let [left, top] = [&inside.x - &area.x, &inside.y - &area.y].map(|at| at.to_usize().expect("it is inside"));
-        let bytes = Grid::bytes_for([width as u64, height as u64]) * coding.layers() as u64;
-        let mut grids = self.storage.work(|simulation| {
+        let bytes = Bitmap::bytes_for([width as u64, height as u64]) * coding.layers() as u64;
+        let mut bitmaps = self.storage.work(|simulation| {
             simulation.claim(bytes)?;
-            Grid::layers(coding.layers(), [width, height], simulation.budget())
+            Bitmap::layers(coding.layers(), [width, height], simulation.budget())
         })?;
-        for (layer, grid) in grids.iter_mut().enumerate() {
+        for (layer, bitmap) in bitmaps.iter_mut().enumerate() {
             for (y, row) in states.chunks(stride).skip(top).take(height).enumerate() {
-                let words = grid.row_mut(y).iter_mut().zip(row[left..][..width].chunks(WORD));
-                words.for_each(|(word, states)| *word = coding.word(layer, states));
+                let words = bitmap.row_mut(y).iter_mut().zip(row[left..][..width].chunks(WORD));
+                words.for_each(|(word, states)| *word = coding.encode(layer, states));
             }
         }
-        self.paste_grids(&inside, &grids)
+        self.paste_bitmaps(&inside, &bitmaps)
     }
 }
 
@@ -61,12 +61,12 @@ pub(super) fn states_in(simulation: &mut Simulation, area: &Rect) -> Result<Vec<
     let coding = simulation.system().automaton.coding();
     let count = (&area.width * &area.height).to_u64().unwrap_or(u64::MAX);
     let sides = [&area.width, &area.height].map(|side| side.to_u64().unwrap_or(u64::MAX));
-    Budget::NONE.check_system(count)?;
-    Budget::NONE.check_system(count + Grid::bytes_for(sides) * coding.layers() as u64)?;
-    let (grids, mut states) = (simulation.excerpt(area)?, vec![0; count as usize]);
+    Budget::UNLIMITED.check_os(count)?;
+    Budget::UNLIMITED.check_os(count + Bitmap::bytes_for(sides) * coding.layers() as u64)?;
+    let (bitmaps, mut states) = (simulation.excerpt(area)?, vec![0; count as usize]);
     for (y, row) in states.chunks_mut(sides[0] as usize).enumerate() {
         for (word, states) in row.chunks_mut(WORD).enumerate() {
-            coding.spell(grids.iter().map(|grid| grid.row(y)[word]), states);
+            coding.decode(bitmaps.iter().map(|bitmap| bitmap.row(y)[word]), states);
         }
     }
     Ok(states)

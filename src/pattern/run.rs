@@ -4,9 +4,9 @@ use super::Pattern;
 use super::rectangles::states_in;
 use crate::base::error::{Error, Result};
 use crate::model::number::MOST_BITS;
+use crate::model::rect::Rect;
 use crate::model::schedule::Schedule;
-use crate::model::topology::Rect;
-use crate::planner::{Itinerary, Simulation, Stop, check_engine};
+use crate::planner::{RunLoop, Simulation, Stop, check_engine};
 use num_bigint::BigUint;
 use std::ops::ControlFlow;
 
@@ -28,7 +28,7 @@ use std::ops::ControlFlow;
 #[derive(Debug)]
 pub struct Run<'a> {
     pattern: &'a mut Pattern,
-    itinerary: Itinerary,
+    run_loop: RunLoop,
 }
 
 impl Run<'_> {
@@ -40,21 +40,21 @@ impl Run<'_> {
     /// # Errors
     /// As for [`Pattern::advance`].
     pub fn next_stop(&mut self, progress: impl FnMut(&BigUint) -> ControlFlow<()>) -> Result<Option<Stop>> {
-        let Some(generation) = self.itinerary.next_generation(self.pattern.generation()) else { return Ok(None) };
+        let Some(generation) = self.run_loop.next_generation(self.pattern.generation()) else { return Ok(None) };
         self.pattern.check_run(generation)?;
         self.pattern.declared_box.take_if(|_| generation > self.pattern.storage.generation());
-        self.pattern.storage.change(|simulation| self.itinerary.next_stop(simulation, progress))
+        self.pattern.storage.change(|simulation| self.run_loop.next_stop(simulation, progress))
     }
 
     /// Calls `read` at each remaining step of the schedule. In a workspace this is a single turn, and so as quick as it is
     /// outside one. After an interruption, another call carries on.
     #[doc(hidden)]
     pub fn read_frames(&mut self, mut read: impl FnMut(Frame) -> Result<()>) -> Result<()> {
-        let last = self.itinerary.last_generation();
+        let last = self.run_loop.last_generation();
         self.pattern.check_run(&last)?;
         self.pattern.declared_box.take_if(|_| last > *self.pattern.storage.generation());
         self.pattern.storage.change(|simulation| {
-            while self.itinerary.next_stop(simulation, |_| ControlFlow::Continue(()))?.is_some() {
+            while self.run_loop.next_stop(simulation, |_| ControlFlow::Continue(()))?.is_some() {
                 read(Frame(simulation))?;
             }
             Ok(())
@@ -71,7 +71,7 @@ impl Run<'_> {
         let topology = self.pattern.topology();
         let area =
             topology.clip(area).ok_or_else(|| Error::outside_grid(format!("the box lies outside the {topology}")))?;
-        self.itinerary.watch(area, self.pattern.generation());
+        self.run_loop.watch(area, self.pattern.generation());
         Ok(self)
     }
 
@@ -159,7 +159,7 @@ impl Pattern {
 
     /// Starts a run through `schedule`, whose steps are counted from the present generation.
     pub fn run(&mut self, schedule: Schedule) -> Run<'_> {
-        Run { itinerary: Itinerary::new(schedule, self.generation().clone()), pattern: self }
+        Run { run_loop: RunLoop::new(schedule, self.generation().clone()), pattern: self }
     }
 
     /// Advances to each step of `schedule`, counted from the present generation, and shows the pattern to `visit` there.

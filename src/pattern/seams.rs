@@ -14,8 +14,10 @@
 
 use crate::base::error::{Error, Result};
 use crate::engines::hashlife::pieces;
-use crate::model::area::{Area, Motion, Symmetry};
-use crate::model::topology::{Rect, Shift, Topology};
+use crate::model::rect::{Rect, Shift};
+use crate::model::rect64::{Rect64, RigidMotion};
+use crate::model::symmetry::Symmetry;
+use crate::model::topology::Topology;
 use crate::model::transform::Transform;
 use crate::quadtree::{Overlay, Store, Tree};
 use num_bigint::BigInt;
@@ -42,7 +44,7 @@ impl Views {
     /// on the grid is preferred, and then the first in reading order. None is reported if the box covers some cell twice.
     pub fn is_chosen(&self, corner: &Shift, transform: Transform) -> bool {
         let (grid, symmetry) = (self.topology.area(), transform.symmetry());
-        let view = Area::new(near(corner), symmetry.of_area(Area::new([0; 2], self.sides)).sides());
+        let view = Rect64::new(near(corner), symmetry.of_area(Rect64::new([0; 2], self.sides)).sides());
         let mut pieces = Vec::new();
         self.topology.for_each_piece(view, |piece, motion| pieces.push((piece, motion.inverse())));
         let overlaps = |index: usize| pieces[..index].iter().any(|(it, _)| it.intersection(pieces[index].0).is_some());
@@ -51,8 +53,8 @@ impl Views {
         let direction = symmetry.of_offset([1, 2]);
         let is_sought =
             |back: Symmetry| self.sought.iter().any(|it| it.symmetry().of_offset([1, 2]) == back.of_offset(direction));
-        let rank = |Area { start: [x, y], .. }| (!grid.contains(Area::new([x, y], [1, 1])), y, x);
-        let is_better = |back: Motion| is_sought(back.symmetry) && rank(back.of_area(view)) < rank(view);
+        let rank = |Rect64 { start: [x, y], .. }| (!grid.contains(Rect64::new([x, y], [1, 1])), y, x);
+        let is_better = |back: RigidMotion| is_sought(back.symmetry) && rank(back.of_area(view)) < rank(view);
         !(0..pieces.len()).any(overlaps) && !pieces.iter().any(|&(_, back)| is_better(back))
     }
 }
@@ -71,15 +73,15 @@ pub(super) fn moves_to(
     topology: Topology,
 ) -> Result<Tree> {
     let own = area_of(&store.bounds_of_all(&small[..small.len() - 1]).expect("it has live cells"));
-    let origin = Area::new(own.start, [1, 1]).from(near(&within_period(corner, topology)));
+    let origin = Rect64::new(own.start, [1, 1]).relative_to(near(&within_period(corner, topology)));
     let (mut moves, mut unreached) = (store.empty_tree()?, places);
     for symmetry in Transform::ALL.iter().map(|transform| transform.symmetry()) {
-        let motion = Motion::between(own, own, symmetry);
+        let motion = RigidMotion::between(own, own, symmetry);
         let turned = small.iter().map(|&tree| store.placed(tree, motion)).collect::<Result<Vec<_>>>()?;
         if !store.moves_onto(&turned, &Shift::default(), small, Topology::Plane)? {
             continue;
         }
-        let offset = motion.of_area(origin).from(own.start).start;
+        let offset = motion.of_area(origin).relative_to(own.start).start;
         let origins = store.translate(places, &offset.map(BigInt::from))?;
         let [taken, on_grid] = fold(store, origins, topology, |copy| copy == symmetry)?;
         let reached = store.translate(taken, &offset.map(|at| BigInt::from(-at)))?;
@@ -125,6 +127,6 @@ fn near(cell: &Shift) -> [i64; 2] {
     cell.each_ref().map(|at| at.to_i64().expect("it is near the grid"))
 }
 
-fn area_of(rect: &Rect) -> Area {
-    Area { start: near(&rect.start()), end: near(&rect.end()) }
+fn area_of(rect: &Rect) -> Rect64 {
+    Rect64 { start: near(&rect.start()), end: near(&rect.end()) }
 }

@@ -2,7 +2,8 @@
 
 use super::Pattern;
 use crate::base::error::{Error, Result};
-use crate::model::topology::{Rect, Size, Topology};
+use crate::model::rect::Rect;
+use crate::model::topology::{Size, Topology};
 
 /// A rectangle of random cells. The same soup has the same cells in every version, in the command and in Python.
 ///

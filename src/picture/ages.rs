@@ -2,7 +2,7 @@
 
 use super::{Shade, Trail, Viewport};
 use crate::base::error::Result;
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -12,7 +12,7 @@ pub(super) struct PixelAges {
     viewport: Viewport,
     generation: BigUint,
     /// The pixels that have been added so far, in reading order.
-    pixels: Buffer<PixelAge>,
+    pixels: BudgetVec<PixelAge>,
 }
 
 /// One pixel's state, and its age.
@@ -27,8 +27,8 @@ pub(super) struct PixelAge {
 impl PixelAges {
     /// Returns a record with no rows yet, and with room for all those of `viewport`.
     pub fn new(viewport: &Viewport, generation: &BigUint, budget: &Budget) -> Result<Self> {
-        let mut pixels = Buffer::new(budget);
-        pixels.room_for(viewport.width * viewport.height)?;
+        let mut pixels = BudgetVec::new(budget);
+        pixels.reserve(viewport.width * viewport.height)?;
         Ok(Self { viewport: viewport.clone(), generation: generation.clone(), pixels })
     }
 

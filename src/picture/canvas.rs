@@ -20,9 +20,9 @@ use super::caption::Caption;
 use super::palette::Palette;
 use super::{Shade, Snapshot, Style, Viewport};
 use crate::base::error::{Error, Result};
-use crate::base::memory::Buffer;
+use crate::base::memory::BudgetVec;
 use crate::kernel::SQUARE_SIDE;
-use crate::model::topology::{Rect, Shift};
+use crate::model::rect::{Rect, Shift};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
@@ -242,7 +242,7 @@ impl Canvas {
         let strip_height = self.caption.as_ref().map_or(0, Caption::height);
         let (left, margins) = ((width - across) / 2, height - strip_height - down);
         let (blank, mut row, mut line) = (vec![0; width], vec![0; width], vec![0; viewport.width * scale]);
-        let mut strip = Buffer::filled(width * strip_height, 0, snapshot.budget())?;
+        let mut strip = BudgetVec::filled(width * strip_height, 0, snapshot.budget())?;
         let ages = self.for_each_row(snapshot, &viewport, |index, shades, row_ages| {
             if index == 0 {
                 (0..margins / 2).try_for_each(|_| put(&blank))?;

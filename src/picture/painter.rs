@@ -5,7 +5,7 @@
 
 use super::shade_source::{AllLayers, OneLayer, ShadeSource, is_blank};
 use super::{Shade, Snapshot, Viewport};
-use crate::quadtree::{LEAF_LEVEL, Level, Subject, Tree, descend};
+use crate::quadtree::{LEAF_LEVEL, Level, SquareId, Tree, descend};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -16,7 +16,7 @@ impl Snapshot {
     /// Returns the shade of each pixel of `viewport`, in reading order. Use this to draw a pattern in a way of your
     /// own.
     pub fn shades(&self, viewport: &Viewport) -> Vec<Shade> {
-        let (cells, coding) = (&*self.moment.cells, self.system.automaton.coding());
+        let (cells, coding) = (&*self.saved.cells, self.system.automaton.coding());
         debug_assert!(cells.trees.iter().all(|tree| tree.is_centred()));
         if !coding.has_layer_for_each_state() {
             return descend(cells.trees[0].level, || {

@@ -5,14 +5,14 @@
 
 use super::Shade;
 use crate::kernel::SQUARE_SIDE;
-use crate::model::automaton::Coding;
-use crate::model::grid::{low_bits, set_bits};
-use crate::quadtree::{Answers, Frozen, LEAF_LEVEL, Layered, NodeId, Subject, states_of};
+use crate::model::bitmap::{low_bits, set_bits};
+use crate::model::states::LayerCoding;
+use crate::quadtree::{Answers, Frozen, LEAF_LEVEL, Layered, NodeId, SquareId, states_of};
 
 /// Provides the shades of a snapshot's nodes.
 pub(super) trait ShadeSource<'a> {
     /// What names a square of cells: a node of one layer, or a node of each layer.
-    type Id: Subject;
+    type Id: SquareId;
 
     fn cells(&self) -> &'a Frozen;
 
@@ -25,7 +25,7 @@ pub(super) trait ShadeSource<'a> {
 }
 
 /// Returns whether a square has no live cell in any layer.
-pub(super) fn is_blank(cells: &Frozen, square: &impl Subject) -> bool {
+pub(super) fn is_blank(cells: &Frozen, square: &impl SquareId) -> bool {
     square.ids().iter().all(|&id| cells.density(id) == 0.0)
 }
 
@@ -62,13 +62,13 @@ impl<'a> ShadeSource<'a> for OneLayer<'a> {
 /// Shades all the layers together, by decoding the state of each cell.
 pub(super) struct AllLayers<'a> {
     cells: &'a Frozen,
-    coding: Coding,
+    coding: LayerCoding,
     /// The shades of the nodes that have been visited.
     known: Answers<Layered, Shade>,
 }
 
 impl<'a> AllLayers<'a> {
-    pub fn new(cells: &'a Frozen, coding: Coding) -> Self {
+    pub fn new(cells: &'a Frozen, coding: LayerCoding) -> Self {
         Self { cells, coding, known: Answers::new(cells.budget()) }
     }
 }

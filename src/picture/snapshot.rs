@@ -3,7 +3,7 @@
 use super::{Shade, palette};
 use crate::base::memory::Budget;
 use crate::model::automaton::System;
-use crate::planner::Moment;
+use crate::planner::SavedState;
 use num_bigint::BigUint;
 
 /// A copy of a [`Pattern`](crate::Pattern) as it was at one generation.
@@ -14,23 +14,23 @@ use num_bigint::BigUint;
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     pub(crate) system: System,
-    pub(crate) moment: Moment,
+    pub(crate) saved: SavedState,
 }
 
 impl Snapshot {
     /// Returns the generation at which the snapshot was taken.
     pub fn generation(&self) -> &BigUint {
-        &self.moment.generation
+        &self.saved.generation
     }
 
     /// Returns roughly how many bytes of memory the snapshot holds.
     pub fn bytes(&self) -> usize {
-        self.moment.cells.bytes()
+        self.saved.cells.bytes()
     }
 
     /// Returns the memory budget of the pattern that the snapshot was taken from.
     pub(super) fn budget(&self) -> &Budget {
-        self.moment.cells.budget()
+        self.saved.cells.budget()
     }
 
     /// Returns the red, green and blue of a pixel with live cells beneath it. That is the colour of the shade's state,

@@ -5,15 +5,15 @@
 //! spare are called *near*.
 
 use crate::base::error::Result;
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use crate::engines::tiles::Tiles;
 use crate::kernel::SQUARE_SIDE;
-use crate::kernel::census::populations;
-use crate::model::area::Area;
-use crate::model::automaton::Coding;
-use crate::model::grid::{Grid, blocks_over};
+use crate::kernel::counts::populations;
+use crate::model::bitmap::{Bitmap, blocks_over};
 use crate::model::isa::Isa;
-use crate::model::topology::{Rect, Shift, Spans, moved};
+use crate::model::rect::{Rect, Shift, Spans, moved};
+use crate::model::rect64::Rect64;
+use crate::model::states::LayerCoding;
 use crate::quadtree::{Store, Tree};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
@@ -36,7 +36,7 @@ pub(super) enum Form<'a> {
     /// A tree for each layer, all of the same level and origin.
     Trees(&'a Store, &'a [Tree]),
     /// A bitmap for each layer, and the local coordinates of their north-west cell.
-    Bitmaps(&'a [Grid], [i64; 2]),
+    Bitmaps(&'a [Bitmap], [i64; 2]),
     Tiles(&'a Tiles),
 }
 
@@ -55,7 +55,7 @@ impl<'a> Cells<'a> {
     }
 
     /// Returns the number of cells in state 1, in state 2, and so on.
-    pub fn populations(self, coding: Coding, isa: Isa) -> Vec<BigUint> {
+    pub fn populations(self, coding: LayerCoding, isa: Isa) -> Vec<BigUint> {
         match self.form {
             Form::Trees(store, layers) => store.populations(layers, coding, isa),
             Form::Bitmaps(layers, _) => populations(layers, coding, isa).into_iter().map(BigUint::from).collect(),
@@ -68,7 +68,7 @@ impl<'a> Cells<'a> {
             Form::Trees(store, layers) => store.bounds_of_all(layers),
             Form::Bitmaps(layers, corner) => {
                 let placed = |spans| Rect::of_spans(moved(spans, corner));
-                layers.iter().filter_map(Grid::bounds).map(placed).reduce(|all, next| all.union(&next))
+                layers.iter().filter_map(Bitmap::bounds).map(placed).reduce(|all, next| all.union(&next))
             }
             Form::Tiles(tiles) => tiles.bounds().map(Rect::of_spans),
         }?;
@@ -77,7 +77,7 @@ impl<'a> Cells<'a> {
         Some(bounds)
     }
 
-    pub fn state_at(self, cell: &[BigInt; 2], coding: Coding) -> u8 {
+    pub fn state_at(self, cell: &[BigInt; 2], coding: LayerCoding) -> u8 {
         let cell = self.to_local(cell);
         match (self.form, near(&cell)) {
             (Form::Trees(store, layers), _) => coding.state(|layer| store.is_alive(layers[layer], &cell)),
@@ -96,14 +96,14 @@ impl<'a> Cells<'a> {
 
     /// Returns a bitmap of each layer of a small rectangle, whose north-west cell is at `corner` on the grid. If the
     /// cells are trees, they must have no live cell outside the rectangle.
-    pub fn excerpt(self, corner: &[BigInt; 2], sides: [usize; 2], budget: &Budget) -> Result<Vec<Grid>> {
+    pub fn excerpt(self, corner: &[BigInt; 2], sides: [usize; 2], budget: &Budget) -> Result<Vec<Bitmap>> {
         // A rectangle that is not near is empty, so any other empty place can stand for it.
         let corner = near(&self.to_local(corner)).unwrap_or([4 << NEAR_LEVEL; 2]);
         match self.form {
             Form::Tiles(tiles) => {
-                let mut grids = Grid::layers(self.layers(), sides, budget)?;
-                grids.iter_mut().enumerate().for_each(|(layer, grid)| tiles.excerpt(layer, corner, grid));
-                Ok(grids)
+                let mut bitmaps = Bitmap::layers(self.layers(), sides, budget)?;
+                bitmaps.iter_mut().enumerate().for_each(|(layer, bitmap)| tiles.excerpt(layer, corner, bitmap));
+                Ok(bitmaps)
             }
             _ => self.bitmaps(corner, sides, budget),
         }
@@ -129,27 +129,27 @@ impl<'a> Cells<'a> {
 
     /// Returns a bitmap of each layer, whose north-west cell is at the local coordinates `corner`. The bitmaps must be
     /// large enough for all the cells.
-    pub fn bitmaps(self, corner: [i64; 2], sides: [usize; 2], budget: &Budget) -> Result<Vec<Grid>> {
-        let mut grids = Grid::layers(self.layers(), sides, budget)?;
-        grids.iter_mut().enumerate().for_each(|(layer, grid)| self.paint(layer, grid, corner));
+    pub fn bitmaps(self, corner: [i64; 2], sides: [usize; 2], budget: &Budget) -> Result<Vec<Bitmap>> {
+        let mut grids = Bitmap::layers(self.layers(), sides, budget)?;
+        grids.iter_mut().enumerate().for_each(|(layer, bitmap)| self.paint(layer, bitmap, corner));
         Ok(grids)
     }
 
-    /// Draws one layer on `grid`, which must be empty and is placed as in [`Self::bitmaps`].
-    pub fn paint(self, layer: usize, grid: &mut Grid, corner: [i64; 2]) {
+    /// Draws one layer on `bitmap`, which must be empty and is placed as in [`Self::bitmaps`].
+    pub fn paint(self, layer: usize, bitmap: &mut Bitmap, corner: [i64; 2]) {
         match self.form {
-            Form::Trees(store, layers) => store.paint(layers[layer], grid, corner),
+            Form::Trees(store, layers) => store.paint(layers[layer], bitmap, corner),
             Form::Bitmaps(layers, start) => {
-                layers[layer].crop_into([0, 1].map(|axis| corner[axis] - start[axis]), grid)
+                layers[layer].crop_into([0, 1].map(|axis| corner[axis] - start[axis]), bitmap)
             }
-            Form::Tiles(tiles) => tiles.paint(layer, grid, corner),
+            Form::Tiles(tiles) => tiles.paint(layer, bitmap, corner),
         }
     }
 
     /// Copies the cells into `tiles`, which must be empty, at their local coordinates.
     pub fn fill(self, tiles: &mut Tiles) -> Result<()> {
         match self.form {
-            Form::Bitmaps([grid], corner) if tiles.is_one_plane() => tiles.paste_grid(grid, corner),
+            Form::Bitmaps([grid], corner) if tiles.is_one_bitmap() => tiles.paste_bitmap(grid, corner),
             _ => (0..self.layers())
                 .try_for_each(|layer| self.for_each_part(layer, &mut |corner, rows| tiles.paste(layer, corner, rows))),
         }
@@ -165,7 +165,7 @@ impl<'a> Cells<'a> {
             Form::Trees(store, layers) => store.for_each_leaf(layers[layer], &mut |square, corner| {
                 visit(corner, &std::array::from_fn::<_, SQUARE_SIDE, _>(|y| square.row(y).into()))
             }),
-            Form::Bitmaps(layers, [left, top]) => blocks_over(Area::new([0; 2], layers[layer].sides()).spans())
+            Form::Bitmaps(layers, [left, top]) => blocks_over(Rect64::new([0; 2], layers[layer].sides()).spans())
                 .try_for_each(|[x, y]| visit([left + x, top + y], &layers[layer].block([x, y]))),
             Form::Tiles(tiles) => tiles.for_each_tile(layer, visit),
         }
@@ -173,8 +173,8 @@ impl<'a> Cells<'a> {
 }
 
 /// Returns the north-west cell of each block that overlaps any of `areas`, sorted and without repeats.
-fn blocks(areas: impl Iterator<Item = Spans>, budget: &Budget) -> Result<Buffer<[i64; 2]>> {
-    let mut blocks = Buffer::collect(areas.flat_map(blocks_over), budget)?;
+fn blocks(areas: impl Iterator<Item = Spans>, budget: &Budget) -> Result<BudgetVec<[i64; 2]>> {
+    let mut blocks = BudgetVec::collect(areas.flat_map(blocks_over), budget)?;
     blocks.sort_unstable();
     blocks.as_vec().dedup();
     Ok(blocks)

@@ -18,14 +18,15 @@ use super::owner::Owner;
 use super::runners::Costs;
 use super::setup::Setup;
 use crate::base::error::Result;
-use crate::base::hash::digest;
+use crate::base::hash::hash_of;
 use crate::base::memory::{Budget, BudgetMap};
 use crate::engines::tiles::TILE_CELLS;
-use crate::kernel::census::profile;
+use crate::kernel::counts::profile;
 use crate::kernel::transpose::transpose;
-use crate::model::grid::Grid;
-use crate::model::profile::{Keys, Profile};
-use crate::model::topology::{Shift, Size, Topology};
+use crate::model::bitmap::Bitmap;
+use crate::model::rect::Shift;
+use crate::model::signature::{PatternHashes, Projection};
+use crate::model::topology::{Size, Topology};
 use crate::quadtree::Frozen;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
@@ -77,7 +78,7 @@ pub(super) struct CycleFinder {
 struct Candidate {
     saved: SavedCells,
     /// The keys of the saved cells.
-    keys: Keys,
+    keys: PatternHashes,
     /// The time at which the cells were saved.
     start: u128,
     /// The numbers of steps from `start` at which to compare the cells, with the soonest last. Each divides the first.
@@ -96,7 +97,7 @@ pub(super) struct Remaining {
 /// The cells at the start of a candidate.
 enum SavedCells {
     /// A whole finite grid.
-    Bitmaps(Vec<Grid>, Size),
+    Bitmaps(Vec<Bitmap>, Size),
     Trees(Frozen),
     /// The engine keeps the copy, and can tell only whether the cells are back in the same place.
     InEngine,
@@ -189,21 +190,21 @@ impl CycleFinder {
 
     /// Records `keys`. If either has been seen before, and the run has the `steps_left` to gain by it, starts a
     /// candidate.
-    fn record_keys(&mut self, keys: Keys, steps_left: f64, costs: &Costs, owner: &mut Owner, setup: &Setup) {
+    fn record_keys(&mut self, keys: PatternHashes, steps_left: f64, costs: &Costs, owner: &mut Owner, setup: &Setup) {
         self.records += 1;
-        self.wait = SPACING * self.records as f64 * (0.5 + digest(self.records) as f64 / u64::MAX as f64);
-        let [in_place, anywhere] = [Some(keys.in_place), keys.anywhere].map(|key| {
-            if self.seen.len() >= MOST_KEYS || self.seen.room_for_one().is_err() {
+        self.wait = SPACING * self.records as f64 * (0.5 + hash_of(self.records) as f64 / u64::MAX as f64);
+        let [exact, shift_invariant] = [Some(keys.exact), keys.shift_invariant].map(|key| {
+            if self.seen.len() >= MOST_KEYS || self.seen.reserve_one().is_err() {
                 self.seen.clear(MOST_KEYS);
             }
             self.seen.insert(key?, self.time).ok()?
         });
-        let earlier = in_place.or(anywhere.filter(|_| self.records >= self.ignore_moves_until));
+        let earlier = exact.or(shift_invariant.filter(|_| self.records >= self.ignore_moves_until));
         let Some(distance) = earlier.and_then(|earlier| u64::try_from(self.time - earlier).ok()) else { return };
         if 2.0 * distance as f64 <= steps_left {
             let granularity = if costs.early_end_cost > costs.keys_cost { costs.granularity } else { 1 };
             let (checks, is_coarse) = (checks_within(distance, granularity, setup), granularity > 1);
-            let is_in_engine = in_place.is_some() && !self.has_engine_lost_state && owner.engine_mut().save_state();
+            let is_in_engine = exact.is_some() && !self.has_engine_lost_state && owner.engine_mut().save_state();
             // Without the memory to save the cells, the run goes on with no candidate.
             let saved = if is_in_engine { Some(SavedCells::InEngine) } else { SavedCells::new(owner, setup).ok() };
             self.candidate = saved.map(|saved| Candidate { saved, keys, start: self.time, checks, is_coarse });
@@ -216,8 +217,9 @@ impl CycleFinder {
         let Some(steps) = checks.pop_if(|check| u128::from(*check) == self.time - *start) else { return };
         // Keys cannot be compared if the engine has changed, so the last check compares the cells whatever the keys
         // say.
-        let is_alike =
-            |new: Keys| new.in_place == old.in_place || new.anywhere.is_some() && new.anywhere == old.anywhere;
+        let is_alike = |new: PatternHashes| {
+            new.exact == old.exact || new.shift_invariant.is_some() && new.shift_invariant == old.shift_invariant
+        };
         if checks.is_empty() || is_alike(keys(odd, owner, setup)) {
             self.found = saved
                 .shift_to(owner, setup)
@@ -247,11 +249,14 @@ fn checks_within(distance: u64, granularity: u64, setup: &Setup) -> Vec<u64> {
 
 /// Returns the engine's keys for the cells. If the background flips, states that look the same on an odd and an even
 /// generation have different futures, so the parity goes into the keys.
-fn keys(odd: bool, owner: &mut Owner, setup: &Setup) -> Keys {
-    let Keys { in_place, anywhere } = owner.engine_mut().keys(setup);
+fn keys(odd: bool, owner: &mut Owner, setup: &Setup) -> PatternHashes {
+    let PatternHashes { exact, shift_invariant } = owner.engine_mut().keys(setup);
     let (parity, may_move) =
-        (u64::from(odd && setup.system.automaton.strobes()), setup.system.topology.has_room_to_drift());
-    Keys { in_place: in_place ^ parity, anywhere: anywhere.filter(|_| may_move).map(|key| key ^ parity) }
+        (u64::from(odd && setup.system.automaton.strobes()), setup.system.topology.allows_spaceships());
+    PatternHashes {
+        exact: exact ^ parity,
+        shift_invariant: shift_invariant.filter(|_| may_move).map(|key| key ^ parity),
+    }
 }
 
 impl Cycle {
@@ -298,7 +303,7 @@ impl SavedCells {
             (Self::InEngine, _) => Ok((owner.engine().is_at_saved_state() == Some(true)).then(Shift::default)),
             (Self::Trees(saved), _) => owner.with_room(setup, |store, layers| {
                 let saved = saved.thaw(store)?;
-                if !matches!(topology, Topology::Surface(_)) || topology.bands().is_none() {
+                if !matches!(topology, Topology::Surface(_)) || topology.translation_bands().is_none() {
                     return store.shift_between(&saved, layers, topology);
                 }
                 let [old, new] = [store.corner(&saved), store.corner(layers)];
@@ -315,7 +320,11 @@ impl SavedCells {
 
 /// Returns a shift that turns the bitmaps `old` into `new`. On a torus it tries the few shifts that the populations of
 /// the rows and columns suggest, and elsewhere only no shift at all.
-fn shift_between(old: &[Grid], new: &[Grid], setup @ Setup { system, budget, .. }: &Setup) -> Result<Option<Shift>> {
+fn shift_between(
+    old: &[Bitmap],
+    new: &[Bitmap],
+    setup @ Setup { system, budget, .. }: &Setup,
+) -> Result<Option<Shift>> {
     if old == new {
         return Ok(Some(Shift::default()));
     }
@@ -323,14 +332,14 @@ fn shift_between(old: &[Grid], new: &[Grid], setup @ Setup { system, budget, .. 
     else {
         return Ok(None);
     };
-    let profiles = |grid: &Grid| -> Result<_> {
-        let mut turned = Grid::new([grid.height(), grid.width()], budget)?;
+    let profiles = |grid: &Bitmap| -> Result<_> {
+        let mut turned = Bitmap::new([grid.height(), grid.width()], budget)?;
         transpose(grid, &mut turned, setup.kernel().isa());
         Ok([profile(&turned, setup.kernel().isa(), budget)?, profile(grid, setup.kernel().isa(), budget)?])
     };
-    let shifts = Profile::guesses(profiles(&old[layer])?, profiles(&new[layer])?, size);
+    let shifts = Projection::candidate_shifts(profiles(&old[layer])?, profiles(&new[layer])?, size);
     let fits = |[dx, dy]: &[i64; 2]| {
-        let moved = |old: &Grid| Grid::new(old.sides(), budget).map(|blank| old.window([-dx, -dy], blank));
+        let moved = |old: &Bitmap| Bitmap::new(old.sides(), budget).map(|blank| old.wrapped_copy([-dx, -dy], blank));
         old.iter().zip(new).all(|(old, new)| moved(old).is_ok_and(|moved| moved == *new))
     };
     Ok(shifts.into_iter().find(fits).map(|shift| shift.map(BigInt::from)))

@@ -46,4 +46,4 @@ mod simulation;
 pub(crate) use owner::READER_BYTES_PER_NODE;
 pub(crate) use setup::check_engine;
 pub use simulation::Stop;
-pub(crate) use simulation::{Itinerary, Moment, Simulation, surely};
+pub(crate) use simulation::{RunLoop, SavedState, Simulation, or_panic};

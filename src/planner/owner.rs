@@ -8,10 +8,11 @@ use super::runners::{self, DenseRunner, HashlifeRunner, Runner};
 use super::setup::{Output, Setup};
 use crate::base::error::{Error, Result};
 use crate::base::memory::{Budget, Claim};
-use crate::model::grid::{Grid, block_corner};
+use crate::model::bitmap::{Bitmap, block_corner};
+use crate::model::rect::Shift;
 use crate::model::settings::Settings;
 use crate::model::stats::Method;
-use crate::model::topology::{Shift, Size, Topology};
+use crate::model::topology::{Size, Topology};
 use crate::quadtree::{Forest, Pin, Store, Tree};
 use num_traits::{ToPrimitive, Zero};
 use std::sync::{Mutex, PoisonError};
@@ -35,7 +36,7 @@ pub(super) struct Owner {
     hashlife: Option<HashlifeRunner>,
     other_engine: Option<Box<dyn Runner>>,
     /// The bitmap on which the cells are painted for a reader, if their engine has no bitmap of its own.
-    frame: Option<Grid>,
+    frame: Option<Bitmap>,
     /// The memory that is reserved for `frame` until it is made.
     frame_room: Option<Claim>,
     /// The store in which the last copy was made for a reader of trees.
@@ -50,7 +51,7 @@ impl Owner {
     }
 
     /// Starts with the cells of a finite grid in the dense engine.
-    pub fn of_grid(grid: Grid, size: Size, setup: &Setup) -> Result<Self> {
+    pub fn of_grid(grid: Bitmap, size: Size, setup: &Setup) -> Result<Self> {
         Ok(Self { other_engine: Some(Box::new(DenseRunner::of_grids(vec![grid], size, setup)?)), ..Self::default() })
     }
 
@@ -143,7 +144,7 @@ impl Owner {
     /// next to nothing to free.
     pub fn free_memory(&mut self, all: bool) -> bool {
         let forest = self.hashlife.as_mut().map(|hashlife| &mut hashlife.forest);
-        forest.filter(|forest| forest.has_much_to_forget()).map(|forest| forest.give_way(all)).is_some()
+        forest.filter(|forest| forest.has_much_to_forget()).map(|forest| forest.free_memory(all)).is_some()
     }
 
     fn free_scratch(&mut self, setup: &Setup) {
@@ -163,7 +164,7 @@ impl Owner {
             let near = layers.iter().map(|&layer| store.translate(layer, &origin.each_ref().map(|at| -at)));
             let near = near.collect::<Result<Vec<_>>>()?;
             if near.iter().any(|layer| layer.level > NEAR_LEVEL) {
-                return Err(setup.budget.shortage(u64::MAX));
+                return Err(setup.budget.over_limit_error(u64::MAX));
             }
             runners::start(method, Cells { form: Form::Trees(store, &near), origin: &origin }, setup)
         })
@@ -244,10 +245,10 @@ impl Owner {
     pub fn shift(&mut self, shift: &Shift, setup: &Setup) -> Result<()> {
         self.free_scratch(setup);
         let topology = setup.system.topology;
-        if let (Topology::Torus(size), Form::Bitmaps(grids, _)) = (topology, self.engine().cells().form) {
+        if let (Topology::Torus(size), Form::Bitmaps(bitmaps, _)) = (topology, self.engine().cells().form) {
             let corner = [0, 1].map(|axis| (-&shift[axis] % size.sides()[axis]).to_i64().expect("a remainder"));
-            let mut moved = Grid::layers(grids.len(), grids[0].sides(), &setup.budget)?;
-            grids.iter().zip(&mut moved).for_each(|(grid, moved)| grid.tile(corner, moved));
+            let mut moved = Bitmap::layers(bitmaps.len(), bitmaps[0].sides(), &setup.budget)?;
+            bitmaps.iter().zip(&mut moved).for_each(|(grid, moved)| grid.copy_wrapped_into(corner, moved));
             self.install(Box::new(DenseRunner::of_grids(moved, size, setup)?));
             return Ok(());
         }
@@ -257,7 +258,7 @@ impl Owner {
     }
 
     /// Returns the first layer of a whole finite grid, and paints it first if the engine has no bitmap.
-    pub fn bitmap(&mut self, size: Size, setup: &Setup) -> Result<&Grid> {
+    pub fn bitmap(&mut self, size: Size, setup: &Setup) -> Result<&Bitmap> {
         if !matches!(self.engine().cells().form, Form::Bitmaps(..)) {
             let mut frame = match self.frame.take() {
                 Some(mut frame) => {
@@ -266,7 +267,7 @@ impl Owner {
                 }
                 None => {
                     self.frame_room = None;
-                    Grid::new(size.bitmap_sides(), &setup.budget)?
+                    Bitmap::new(size.bitmap_sides(), &setup.budget)?
                 }
             };
             self.engine().cells().paint(0, &mut frame, size.corner());
@@ -310,7 +311,7 @@ impl Owner {
         let is_roomy = setup.budget.has_room(ROOM_FOR_HUGE_PAGES);
         let mut store = spare().take().filter(|_| is_roomy).unwrap_or_else(|| {
             let huge_pages = setup.settings.huge_pages && is_roomy;
-            Store::new(&Settings { huge_pages, ..setup.settings.clone() }, &Budget::NONE)
+            Store::new(&Settings { huge_pages, ..setup.settings.clone() }, &Budget::UNLIMITED)
         });
         if setup.output == Output::Frames {
             store.charge_to(&setup.budget);
@@ -320,11 +321,11 @@ impl Owner {
             store.charge_growth_to(&setup.budget);
         }
         let outcome = operation(&mut store, &layers);
-        store.charge_to(&Budget::NONE);
+        store.charge_to(&Budget::UNLIMITED);
         let bytes = store.held_bytes();
         *spare() = Some(store).filter(|_| is_roomy && bytes < LARGEST_SPARE_STORE);
-        setup.budget.note_freed(bytes);
-        setup.budget.tidy();
+        setup.budget.record_freed(bytes);
+        setup.budget.trim_heap_if_needed();
         outcome
     }
 }

@@ -13,9 +13,9 @@ use super::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use super::ops::Overlay;
 use super::store::Store;
 use crate::base::error::Result;
-use crate::base::memory::{BudgetMap, Buffer};
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::grid::{block_corner, set_bits};
+use crate::base::memory::{BudgetMap, BudgetVec};
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::bitmap::{block_corner, set_bits};
 use crate::model::settings::GcPolicy;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -36,7 +36,7 @@ struct Strip {
     /// The strip's row, counted in squares of its level, as the columns are too.
     row: u64,
     /// Each entry is a column, and the square that repeats from there to the next entry. Outside them, all is empty.
-    changes: Buffer<(u64, NodeId)>,
+    changes: BudgetVec<(u64, NodeId)>,
 }
 
 pub(crate) struct Builder {
@@ -147,7 +147,7 @@ impl Builder {
             return Ok(());
         }
         self.set_aside()?;
-        self.forest.give_way(true);
+        self.forest.free_memory(true);
         self.clean_bytes = None;
         Ok(())
     }
@@ -211,7 +211,7 @@ impl Layer {
     fn close_row(&mut self) -> Result<()> {
         let ([column, y], edges) = (self.open_row.0, std::mem::take(&mut self.open_row.1));
         if edges != 0 {
-            self.edges.room_for_one()?.entry(column).or_default()[(y % SIDE) as usize] ^= edges;
+            self.edges.reserve_one()?.entry(column).or_default()[(y % SIDE) as usize] ^= edges;
         }
         Ok(())
     }
@@ -219,17 +219,17 @@ impl Layer {
     /// Makes a strip of the row of leaves that has been filled.
     fn finish_band(&mut self, store: &mut Store) -> Result<()> {
         self.close_row()?;
-        let mut columns = Buffer::collect(self.edges.keys().copied(), store.budget())?;
+        let mut columns = BudgetVec::collect(self.edges.keys().copied(), store.budget())?;
         columns.sort_unstable();
         // This has all ones in each row of cells where a run reaches in from the west.
-        let (mut running, mut changes) = ([0u32; SQUARE_SIDE], Buffer::new(store.budget()));
+        let (mut running, mut changes) = ([0u32; SQUARE_SIDE], BudgetVec::new(store.budget()));
         for (index, &column) in columns.iter().enumerate() {
             let edges = &self.edges[&column];
-            let cells = Square::from_rows(|y| running[y] ^ running_parity(edges[y]));
+            let cells = LeafBitmap::from_rows(|y| running[y] ^ running_parity(edges[y]));
             running = std::array::from_fn(|y| (cells.row(y) >> (SQUARE_SIDE - 1)).wrapping_neg());
             changes.push((column, store.leaf(&cells)?))?;
             if columns.get(index + 1) != Some(&(column + 1)) {
-                changes.push((column + 1, store.leaf(&Square::from_rows(|y| running[y]))?))?;
+                changes.push((column + 1, store.leaf(&LeafBitmap::from_rows(|y| running[y]))?))?;
             }
         }
         // Clearing a map takes time in proportion to its capacity, which must not stay large after one long strip.
@@ -254,7 +254,7 @@ impl Layer {
             _ => [partner.as_deref().unwrap_or_default(), &last.changes],
         };
         let empty = store.empty(last.level)?;
-        let (mut passed, mut changes) = ([0; 2], Buffer::new(store.budget()));
+        let (mut passed, mut changes) = ([0; 2], BudgetVec::new(store.budget()));
         let first_change = |passed: [usize; 2]| (0..2).filter_map(|half| halves[half].get(passed[half])).min();
         let mut next = first_change(passed).map(|&(x, _)| x / 2);
         while let Some(column) = next {

@@ -8,7 +8,7 @@
 use super::node::{NodeId, Tree};
 use super::store::{Roots, Store};
 use crate::base::error::{Error, Result};
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::model::settings::GcPolicy;
 
 /// The bytes that may be needed to read a tree, even one of only a few nodes.
@@ -106,7 +106,7 @@ impl Forest {
     ///
     /// `in_use` lists the ids that each thread was using when it last stopped. A collection keeps those squares and
     /// their RESULTs, so that the threads' work is not lost, but it does not renumber the lists.
-    pub fn make_room_for_threads(&mut self, threads: usize, in_use: &[&[NodeId]], workers: &Workers) -> Result<()> {
+    pub fn make_room_for_threads(&mut self, threads: usize, in_use: &[&[NodeId]], workers: &WorkerPool) -> Result<()> {
         if self.store.grant(threads, workers).is_err() {
             self.store.collect(Roots { in_use, trees: &mut self.roots }, self.policy, workers)?;
         }
@@ -158,7 +158,7 @@ impl Forest {
     }
 
     /// Frees memory for others who share the limit, by collecting garbage. If `all` is set, every memo is dropped too.
-    pub fn give_way(&mut self, all: bool) {
+    pub fn free_memory(&mut self, all: bool) {
         // If even the live cells are over the limit, the next operation that needs room will say so.
         let _ = self.collect(if all { GcPolicy::DropAll } else { self.policy });
         self.store.shrink_to_fit();
@@ -166,6 +166,6 @@ impl Forest {
 
     #[cold]
     fn collect(&mut self, policy: GcPolicy) -> Result<()> {
-        self.store.collect(Roots { in_use: &[], trees: &mut self.roots }, policy, Workers::none())
+        self.store.collect(Roots { in_use: &[], trees: &mut self.roots }, policy, WorkerPool::single_threaded())
     }
 }

@@ -43,8 +43,8 @@ pub(crate) use builder::{Builder, LONGEST_EXTENT};
 pub(crate) use forest::Forest;
 pub(crate) use node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 pub(crate) use ops::{
-    Answers, CellRun, ConvertBottom, Converter, Frozen, FrozenPins, Keep, Layered, Overlay, States, Subject,
-    Unanswered, Walk, states_of,
+    Answers, CellRun, ConvertBottom, Converter, Frozen, FrozenPins, Keep, Layered, LiveCells, Overlay, SquareId,
+    States, Unanswered, states_of,
 };
 pub(crate) use query::{Jump, Query};
 pub(crate) use recursion::{SAFE_LEVELS, descend};

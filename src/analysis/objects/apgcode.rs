@@ -3,13 +3,13 @@
 //! Every phase and orientation of the object is spelt out. The name uses the shortest spelling, and of those the first
 //! in the alphabet. The apgcode format in `crate::format` explains the spelling, and reads it.
 
-use super::cells::{Cell, Physics, transformed};
+use super::cells::{Cell, ListRule, transformed};
 use super::orbit::Orbit;
-use crate::model::area::Area;
+use crate::model::rect64::Rect64;
 use std::fmt::Display;
 
 /// The apgcode of the empty pattern.
-pub(crate) const NOTHING: &str = "xs0_0";
+pub(crate) const EMPTY_APGCODE: &str = "xs0_0";
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 /// The number of rows that one letter stands for.
 const STRIP: i64 = 5;
@@ -18,22 +18,22 @@ const LONGEST_SKIP: i64 = 39;
 
 /// Limits on the phases that are spelt out.
 #[derive(Clone, Copy)]
-pub(crate) struct Length {
+pub(crate) struct SizeLimit {
     /// The most cells in a phase's bounding box.
     pub area: u64,
     /// The most letters in the spelling.
     letters: usize,
 }
 
-impl Length {
+impl SizeLimit {
     /// Catagolue's limits, beyond which it says only what kind of object it has.
     pub const USUAL: Self = Self { area: 40_000, letters: 1280 };
     pub const LONGEST: Self = Self { area: 1 << 26, letters: usize::MAX };
 }
 
 /// Returns the apgcode of `orbit`, or `None` if it is too large for `limit`.
-pub(crate) fn apgcode(orbit: &Orbit, physics: &Physics, limit: Length) -> Option<String> {
-    let fits = |area: Area| {
+pub(crate) fn apgcode(orbit: &Orbit, list_rule: &ListRule, limit: SizeLimit) -> Option<String> {
+    let fits = |area: Rect64| {
         area.sides()
             .iter()
             .try_fold(1u64, |cells, &side| cells.checked_mul(side as u64))
@@ -42,7 +42,7 @@ pub(crate) fn apgcode(orbit: &Orbit, physics: &Physics, limit: Length) -> Option
     let is_spelt = |&time: &usize| fits(orbit.boxes[time]) && !orbit.is_odd_at(time as i64);
     let phases = (0..orbit.phases.len()).filter(is_spelt).map(|time| &orbit.phases[time]);
     let spellings = phases.flat_map(|phase| {
-        physics
+        list_rule
             .symmetries
             .iter()
             .map(|&symmetry| spell(phase.iter().map(|&cell| transformed(cell, symmetry)).collect()))

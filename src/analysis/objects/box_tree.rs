@@ -6,7 +6,7 @@
 
 use super::cells::REACH;
 use super::orbit::PlacedOrbit;
-use crate::model::area::Area;
+use crate::model::rect64::Rect64;
 use num_integer::Integer;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -19,7 +19,7 @@ pub(super) type Visitor<'a> = dyn FnMut([usize; 2], Range<i128>, &mut Range<i128
 
 /// A box at time 0 around some orbits that have the same velocity.
 struct BoxTree {
-    hull: Area,
+    hull: Rect64,
     members: Members,
 }
 
@@ -62,18 +62,18 @@ impl BoxTrees {
 }
 
 /// Returns the box at time 0 that, moving evenly at the orbit's velocity, holds its cells at all times.
-fn moving_box(placed: &PlacedOrbit) -> Area {
+fn moving_box(placed: &PlacedOrbit) -> Rect64 {
     let ([dx, dy, per], orbit) = (placed.velocity(), &placed.orbit);
-    let at_start = |(time, area): (i64, &Area)| {
+    let at_start = |(time, area): (i64, &Rect64)| {
         let [least, most] =
             [Integer::div_floor, Integer::div_ceil].map(|divide| [dx, dy].map(|speed| divide(&(speed * time), &per)));
-        area.from(least).hull(area.from(most))
+        area.relative_to(least).union(area.relative_to(most))
     };
-    (0..).zip(&orbit.boxes).map(at_start).reduce(Area::hull).expect("it has a phase").moved(placed.place)
+    (0..).zip(&orbit.boxes).map(at_start).reduce(Rect64::union).expect("it has a phase").moved(placed.place)
 }
 
 /// Returns the times in `window` at which the box `one`, moving at the given velocity, is within reach of `other`.
-fn close_times(one: Area, other: Area, [dx, dy, per]: Velocity, window: &Range<i128>) -> Range<i128> {
+fn close_times(one: Rect64, other: Rect64, [dx, dy, per]: Velocity, window: &Range<i128>) -> Range<i128> {
     [dx, dy].into_iter().enumerate().fold(window.clone(), |times, (axis, speed)| {
         // Along this axis, `one` must have moved by at least the first of these, and at most the second.
         let moves = [other.start[axis] - one.end[axis] + 1 - REACH, other.end[axis] - one.start[axis] - 1 + REACH];
@@ -90,8 +90,8 @@ fn close_times(one: Area, other: Area, [dx, dy, per]: Velocity, window: &Range<i
 
 impl BoxTree {
     /// Builds a tree of `boxes`, each with its orbit's index, by halving them along the longer side.
-    fn of(boxes: &mut [(usize, Area)]) -> Self {
-        let hull = boxes.iter().map(|&(_, area)| area).reduce(Area::hull).expect("there is one");
+    fn of(boxes: &mut [(usize, Rect64)]) -> Self {
+        let hull = boxes.iter().map(|&(_, area)| area).reduce(Rect64::union).expect("there is one");
         if let [(index, _)] = boxes {
             return Self { hull, members: Members::One(*index) };
         }

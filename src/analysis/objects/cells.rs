@@ -1,7 +1,7 @@
 //! Lists of stored cells, and the rule that steps them. A list is always in reading order: by row, and then by column.
 
-use super::disjoint_sets::Sets;
-use crate::model::area::Area;
+use super::disjoint_sets::DisjointSets;
+use crate::model::rect64::Rect64;
 use crate::model::rule::{CENTRE, Rule};
 
 /// Cells that are more columns or rows apart than this have no neighbour in common.
@@ -37,7 +37,7 @@ const IDENTITY: Symmetry = [[1, 0], [0, 1]];
 const GENERATORS: [[Symmetry; 2]; 2] = [[[[0, 1], [-1, 0]], [[0, 1], [1, 0]]], [[[1, 1], [-1, 0]], [[0, 1], [1, 0]]]];
 
 /// A two-state rule, prepared for stepping lists of cells.
-pub(crate) struct Physics {
+pub(crate) struct ListRule {
     /// The rule for the stored cells of even generations, and for those of odd ones.
     rules: [Rule; 2],
     /// Whether the background flips every generation, so that those two rules differ.
@@ -48,7 +48,7 @@ pub(crate) struct Physics {
     pub(super) symmetries: Vec<Symmetry>,
 }
 
-impl Physics {
+impl ListRule {
     pub fn new(rule: Rule) -> Self {
         let mask = rule.least_neighbourhood() as usize | CENTRE;
         let offsets = (0..9).map(|index| [index % 3 - 1, index / 3 - 1]);
@@ -142,10 +142,10 @@ pub(crate) fn moved(cells: &[Cell], shift: [i64; 2]) -> impl Iterator<Item = Cel
 }
 
 /// Returns the bounding box of `cells`, which must not be empty.
-pub(crate) fn bounds(cells: &[Cell]) -> Area {
+pub(crate) fn bounds(cells: &[Cell]) -> Rect64 {
     let (left, right) =
         cells.iter().fold((i64::MAX, i64::MIN), |(left, right), cell| (left.min(cell.x), right.max(cell.x)));
-    Area { start: [left, cells[0].y], end: [right + 1, cells[cells.len() - 1].y + 1] }
+    Rect64 { start: [left, cells[0].y], end: [right + 1, cells[cells.len() - 1].y + 1] }
 }
 
 /// Returns the shift that turns `from` into `to`, if there is one and the lists are not empty.
@@ -157,7 +157,7 @@ pub(super) fn shift_between(from: &[Cell], to: &[Cell]) -> Option<[i64; 2]> {
 /// Divides `cells` into the smallest groups such that no two groups have cells within `reach` columns and rows of each
 /// other.
 pub(crate) fn clusters(cells: &[Cell], reach: i64) -> Vec<Vec<Cell>> {
-    let mut sets = Sets::new(cells.len());
+    let mut sets = DisjointSets::new(cells.len());
     for dy in 0..=reach {
         let mut first = 0;
         for (index, cell) in cells.iter().enumerate() {

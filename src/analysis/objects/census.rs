@@ -4,7 +4,7 @@
 //! the orbits for as long as no two with different velocities meet. Times are counted from when the census was taken.
 
 use super::box_tree::BoxTrees;
-use super::cells::{Cell, Physics};
+use super::cells::{Cell, ListRule};
 use super::orbit::PlacedOrbit;
 use crate::base::memory::Claim;
 use num_bigint::BigUint;
@@ -35,12 +35,12 @@ impl Census {
     }
 
     /// Returns each object, in its place, with its apgcode.
-    pub fn objects<'a>(&'a self, physics: &'a Physics) -> impl Iterator<Item = (PlacedOrbit, &'a str)> {
+    pub fn objects<'a>(&'a self, list_rule: &'a ListRule) -> impl Iterator<Item = (PlacedOrbit, &'a str)> {
         self.orbits.iter().flat_map(|placed| {
             let in_place = |(object, code): &'a (PlacedOrbit, String)| {
                 (PlacedOrbit { place: placed.place, ..object.clone() }, code.as_str())
             };
-            placed.orbit.objects(physics).iter().map(in_place)
+            placed.orbit.objects(list_rule).iter().map(in_place)
         })
     }
 

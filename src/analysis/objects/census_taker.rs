@@ -9,13 +9,13 @@
 //! A caller whose census fails can try again with an *envelope*, which is all the cells that have lived lately. Its
 //! clusters keep the parts of a large machine together.
 
-use super::cells::{Cell, Physics, REACH, bounds, clusters, moved};
+use super::cells::{Cell, ListRule, REACH, bounds, clusters, moved};
 use super::census::Census;
-use super::disjoint_sets::Sets;
+use super::disjoint_sets::DisjointSets;
 use super::orbit::{BYTES_PER_CELL, LARGEST_ORBIT, Orbit, PlacedOrbit};
-use crate::base::hash::{Map, new_map};
+use crate::base::hash::{FixedHashMap, new_map};
 use crate::base::memory::{Budget, Claim};
-use crate::model::area::Area;
+use crate::model::rect64::Rect64;
 use std::rc::Rc;
 
 /// The memory that an orbit takes besides its cells, in a census and its list of objects or in the cache.
@@ -40,10 +40,10 @@ pub(crate) struct CensusLimits {
 
 /// Takes censuses under one rule, and caches the orbits that it has met.
 pub(crate) struct CensusTaker {
-    pub physics: Physics,
+    pub list_rule: ListRule,
     /// The cached orbits, by their first phase, moved so that its first cell is at (0, 0), and by whether that phase is
     /// at an odd generation.
-    known: Map<(Vec<Cell>, bool), Rc<Orbit>>,
+    known: FixedHashMap<(Vec<Cell>, bool), Rc<Orbit>>,
     /// The number of cells in all the phases of all the cached orbits.
     known_cells: u64,
     /// The number of cells in the largest of those phases.
@@ -57,7 +57,7 @@ pub(crate) struct CensusTaker {
 /// them.
 struct Cluster {
     cells: Vec<Cell>,
-    bounds: Area,
+    bounds: Rect64,
     placed: Option<PlacedOrbit>,
 }
 
@@ -69,9 +69,9 @@ impl Cluster {
 }
 
 impl CensusTaker {
-    pub fn new(physics: Physics, budget: &Budget) -> Self {
+    pub fn new(list_rule: ListRule, budget: &Budget) -> Self {
         Self {
-            physics,
+            list_rule,
             known: new_map(),
             known_cells: 0,
             largest_phase: 0,
@@ -98,14 +98,14 @@ impl CensusTaker {
         let mut pending: Vec<_> = groups.into_iter().filter(|group| !group.is_empty()).map(Cluster::of).collect();
         loop {
             for index in 0..pending.len() {
-                self.resolve(&mut pending, index, odd && self.physics.strobes, limits)?;
+                self.resolve(&mut pending, index, odd && self.list_rule.strobes, limits)?;
             }
             pending.retain(|cluster| !cluster.cells.is_empty());
             let census = Census::of(pending.iter().filter_map(|cluster| cluster.placed.clone()).collect());
-            let (mut sets, mut is_joined) = (Sets::new(pending.len()), false);
+            let (mut sets, mut is_joined) = (DisjointSets::new(pending.len()), false);
             census.for_each_touching_pair(|a, b| is_joined |= sets.join(a, b));
             if !is_joined {
-                return Some(Census { _room: Some(room), ..census }).filter(|census| census.is_final(&self.physics));
+                return Some(Census { _room: Some(room), ..census }).filter(|census| census.is_final(&self.list_rule));
             }
             let merged = |mut set: Vec<Cluster>| match set.len() {
                 1 => set.remove(0),
@@ -148,7 +148,7 @@ impl CensusTaker {
             return Some(PlacedOrbit { orbit: Rc::clone(orbit), place });
         }
         let most_cells = self.most_cells(limits);
-        let orbit = Rc::new(Orbit::of(key.0.clone(), odd, &self.physics, limits.steps, most_cells)?);
+        let orbit = Rc::new(Orbit::of(key.0.clone(), odd, &self.list_rule, limits.steps, most_cells)?);
         let largest_phase = orbit.phases.iter().map(|phase| phase.len() as u64).fold(self.largest_phase, u64::max);
         let for_separation = (largest_phase - self.largest_phase) * BYTES_PER_PHASE_CELL;
         let room = self.room.grow(BYTES_PER_ORBIT + orbit.cells() * BYTES_PER_ORBIT_CELL + for_separation);

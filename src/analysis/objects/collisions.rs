@@ -4,9 +4,9 @@
 //! whether they behave together as they would alone.
 
 use super::box_tree::Velocity;
-use super::cells::{Cell, Physics, REACH};
+use super::cells::{Cell, ListRule, REACH};
 use super::census::Census;
-use crate::model::area::Area;
+use crate::model::rect64::Rect64;
 use num_integer::Integer;
 
 /// Orbits that are close for more steps than this are taken to collide, without being checked.
@@ -33,11 +33,11 @@ impl Census {
     }
 
     /// Returns whether it is proved that no orbit will ever disturb another.
-    pub(super) fn is_final(&self, physics: &Physics) -> bool {
+    pub(super) fn is_final(&self, list_rule: &ListRule) -> bool {
         let mut is_final = true;
         self.boxes.for_each_crossing(0..EVER, &mut |pair, times, window| {
             let is_known = times.end < LATEST_ENCOUNTER && times.end - times.start < LONGEST_ENCOUNTER;
-            if !is_known || (times.start as i64..times.end as i64).any(|time| self.disturb(pair, time, physics)) {
+            if !is_known || (times.start as i64..times.end as i64).any(|time| self.disturb(pair, time, list_rule)) {
                 (is_final, *window) = (false, 0..0);
             }
         });
@@ -46,10 +46,11 @@ impl Census {
 
     /// Returns the earliest time, no earlier than `-steps`, from which the orbits would have reached time 0
     /// undisturbed.
-    pub fn undisturbed_since(&self, steps: i64, physics: &Physics) -> i64 {
+    pub fn undisturbed_since(&self, steps: i64, list_rule: &ListRule) -> i64 {
         let mut since = -steps;
         self.boxes.for_each_crossing(since.into()..0, &mut |pair, times, window| {
-            if let Some(last) = (times.start as i64..times.end as i64).rfind(|&time| self.disturb(pair, time, physics))
+            if let Some(last) =
+                (times.start as i64..times.end as i64).rfind(|&time| self.disturb(pair, time, list_rule))
             {
                 (since, window.start) = (last + 1, (last + 1).into());
             }
@@ -78,20 +79,20 @@ impl Census {
 
     /// Returns whether, in the space between two orbits, the step from `time` differs from what the orbits would do
     /// alone. Any other orbit that is near that space is stepped with them.
-    fn disturb(&self, pair: [usize; 2], time: i64, physics: &Physics) -> bool {
+    fn disturb(&self, pair: [usize; 2], time: i64, list_rule: &ListRule) -> bool {
         if !self.are_within_reach(pair, time) {
             return false;
         }
         let [one, other] = pair.map(|index| self.orbits[index].bounds_at(time).grown(1));
         let between = one.intersection(other).expect("they are within reach");
         let near: Vec<_> = self.orbits.iter().filter(|placed| placed.bounds_at(time).distance(between) <= 1).collect();
-        let within = |area: Area| move |cell: &Cell| area.contains(Area::new([cell.x, cell.y], [1; 2]));
+        let within = |area: Rect64| move |cell: &Cell| area.contains(Rect64::new([cell.x, cell.y], [1; 2]));
         let [now, next] = [(time, between.grown(1)), (time + 1, between)].map(|(time, area)| {
             let mut cells: Vec<_> = near.iter().flat_map(|placed| placed.cells_at(time)).filter(within(area)).collect();
             cells.sort_unstable();
             cells
         });
         let overlap = now.windows(2).any(|pair| pair[0] == pair[1]);
-        overlap || !physics.step(&now, near[0].orbit.is_odd_at(time)).into_iter().filter(within(between)).eq(next)
+        overlap || !list_rule.step(&now, near[0].orbit.is_odd_at(time)).into_iter().filter(within(between)).eq(next)
     }
 }

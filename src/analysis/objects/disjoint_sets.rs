@@ -1,10 +1,10 @@
 //! Union-find: numbered items, in sets that can be joined.
 
-pub(crate) struct Sets {
+pub(crate) struct DisjointSets {
     parents: Vec<usize>,
 }
 
-impl Sets {
+impl DisjointSets {
     /// Puts each of the items `0..items` in a set of its own.
     pub fn new(items: usize) -> Self {
         Self { parents: (0..items).collect() }

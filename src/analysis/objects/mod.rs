@@ -27,9 +27,9 @@ mod disjoint_sets;
 mod orbit;
 mod separation;
 
-pub(crate) use apgcode::{Length, NOTHING, apgcode, oversized_apgcode};
-pub(crate) use cells::{Cell, Physics, clusters, moved};
+pub(crate) use apgcode::{EMPTY_APGCODE, SizeLimit, apgcode, oversized_apgcode};
+pub(crate) use cells::{Cell, ListRule, clusters, moved};
 pub(crate) use census::Census;
 pub(crate) use census_taker::{CensusLimits, CensusTaker, MOST_BYTES_PER_CELL};
-pub(crate) use disjoint_sets::Sets;
+pub(crate) use disjoint_sets::DisjointSets;
 pub(crate) use orbit::{BYTES_PER_CELL, LARGEST_ORBIT, Orbit, largest_orbit};

@@ -1,8 +1,8 @@
 //! Orbits: the phases of cells that come back, and where those cells are at any time.
 
-use super::cells::{Cell, Physics, bounds, moved, shift_between};
+use super::cells::{Cell, ListRule, bounds, moved, shift_between};
 use crate::base::memory::Budget;
-use crate::model::area::Area;
+use crate::model::rect64::Rect64;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -20,7 +20,7 @@ pub(crate) fn largest_orbit(budget: &Budget) -> u64 {
 pub(crate) struct Orbit {
     pub phases: Vec<Vec<Cell>>,
     /// The bounding box of each phase.
-    pub(super) boxes: Vec<Area>,
+    pub(super) boxes: Vec<Rect64>,
     /// How far the cells move in a period.
     pub shift: [i64; 2],
     /// Whether the background flips every generation, so that odd and even generations differ.
@@ -41,21 +41,21 @@ pub(crate) struct PlacedOrbit {
 impl Orbit {
     /// Steps `cells` until they come back, and returns their orbit. Returns `None` if they do not come back within
     /// `most_steps`, or before the phases have `most_cells` cells in all.
-    pub fn of(cells: Vec<Cell>, odd: bool, physics: &Physics, most_steps: u64, most_cells: u64) -> Option<Self> {
-        let (odd, mut phases, mut total) = (odd && physics.strobes, vec![cells], 0);
+    pub fn of(cells: Vec<Cell>, odd: bool, list_rule: &ListRule, most_steps: u64, most_cells: u64) -> Option<Self> {
+        let (odd, mut phases, mut total) = (odd && list_rule.strobes, vec![cells], 0);
         loop {
             let (steps, last) = (phases.len(), phases.last()?);
             total += last.len() as u64;
             if last.is_empty() || steps as u64 > most_steps || total > most_cells {
                 return None;
             }
-            let next = physics.step(last, odd != steps.is_multiple_of(2));
+            let next = list_rule.step(last, odd != steps.is_multiple_of(2));
             let since = |then: usize| {
-                shift_between(&phases[then], &next).filter(|_| !physics.strobes || (steps - then).is_multiple_of(2))
+                shift_between(&phases[then], &next).filter(|_| !list_rule.strobes || (steps - then).is_multiple_of(2))
             };
             if let Some(shift) = since(0) {
                 let boxes = phases.iter().map(|phase| bounds(phase)).collect();
-                return Some(Self { phases, boxes, shift, strobes: physics.strobes, odd, objects: OnceCell::new() });
+                return Some(Self { phases, boxes, shift, strobes: list_rule.strobes, odd, objects: OnceCell::new() });
             }
             // The cells have entered a cycle that the first phase is not part of, so they will never come back.
             if since(steps / 2).is_some() {
@@ -95,7 +95,7 @@ impl PlacedOrbit {
         self.orbit.phases[self.phase_at(time).0].len()
     }
 
-    pub fn bounds_at(&self, time: i64) -> Area {
+    pub fn bounds_at(&self, time: i64) -> Rect64 {
         let (phase, shift) = self.phase_at(time);
         self.orbit.boxes[phase].moved(shift)
     }

@@ -11,9 +11,9 @@
 //! A A . B B      Neither block alone would cause a birth there, so they are two objects.
 //! ```
 
-use super::apgcode::{Length, apgcode, oversized_apgcode};
-use super::cells::{Cell, Physics};
-use super::disjoint_sets::Sets;
+use super::apgcode::{SizeLimit, apgcode, oversized_apgcode};
+use super::cells::{Cell, ListRule};
+use super::disjoint_sets::DisjointSets;
 use super::orbit::{Orbit, PlacedOrbit};
 use crate::model::rule::Rule;
 use std::collections::BTreeSet;
@@ -46,13 +46,13 @@ impl SharedCell {
     }
 
     /// Returns whether the cell would be born if only the components that satisfy `is_there` were present.
-    fn gives_birth(&self, physics: &Physics, is_there: impl Fn(usize) -> bool) -> bool {
+    fn gives_birth(&self, list_rule: &ListRule, is_there: impl Fn(usize) -> bool) -> bool {
         let present = self.neighbours.iter().filter(|&&(component, _)| is_there(component));
-        physics.rule(self.odd).lives(present.map(|&(_, cells)| cells).sum())
+        list_rule.rule(self.odd).lives(present.map(|&(_, cells)| cells).sum())
     }
 
     /// Returns whether any set of the components would cause a birth here.
-    fn matters(&self, physics: &Physics) -> bool {
+    fn matters(&self, list_rule: &ListRule) -> bool {
         let cells = |set: usize| {
             self.neighbours
                 .iter()
@@ -61,37 +61,37 @@ impl SharedCell {
                 .map(|(_, neighbour)| neighbour.1)
                 .sum()
         };
-        (0..1 << self.neighbours.len()).any(|set| physics.rule(self.odd).lives(cells(set)))
+        (0..1 << self.neighbours.len()).any(|set| list_rule.rule(self.odd).lives(cells(set)))
     }
 
     /// Returns whether some single component would cause a birth here, and so cannot stand alone.
-    fn has_lone_birth(&self, physics: &Physics) -> bool {
-        self.neighbours.iter().any(|&(_, cells)| physics.rule(self.odd).lives(cells))
+    fn has_lone_birth(&self, list_rule: &ListRule) -> bool {
+        self.neighbours.iter().any(|&(_, cells)| list_rule.rule(self.odd).lives(cells))
     }
 }
 
 impl Orbit {
     /// Returns each object of this orbit, in its place within the orbit, with its apgcode.
-    pub fn objects(&self, physics: &Physics) -> &[(PlacedOrbit, String)] {
+    pub fn objects(&self, list_rule: &ListRule) -> &[(PlacedOrbit, String)] {
         self.objects.get_or_init(|| {
             let object = |cells: Vec<Cell>| {
-                let orbit = Orbit::of(cells, self.odd, physics, u64::MAX, u64::MAX).expect("it stands alone");
+                let orbit = Orbit::of(cells, self.odd, list_rule, u64::MAX, u64::MAX).expect("it stands alone");
                 let oversized = || oversized_apgcode(orbit.period(), orbit.shift != [0; 2], orbit.phases[0].len());
-                let code = apgcode(&orbit, physics, Length::USUAL).unwrap_or_else(oversized);
+                let code = apgcode(&orbit, list_rule, SizeLimit::USUAL).unwrap_or_else(oversized);
                 (PlacedOrbit { orbit: orbit.into(), place: [0; 2] }, code)
             };
-            self.parts(physics).into_iter().map(object).collect()
+            self.parts(list_rule).into_iter().map(object).collect()
         })
     }
 
     /// Returns the first phase of each object.
-    fn parts(&self, physics: &Physics) -> Vec<Vec<Cell>> {
-        let (mut components, shared_cells) = self.find_components(physics);
+    fn parts(&self, list_rule: &ListRule) -> Vec<Vec<Cell>> {
+        let (mut components, shared_cells) = self.find_components(list_rule);
         let mut pending = vec![Vec::from_iter(shared_cells)];
         while let Some(shared_cells) = pending.pop() {
-            let shared_cells = join_forced(&mut components, shared_cells, physics);
-            for group in linked_groups(shared_cells, physics) {
-                match partition(&group, physics) {
+            let shared_cells = join_forced(&mut components, shared_cells, list_rule);
+            for group in linked_groups(shared_cells, list_rule) {
+                match partition(&group, list_rule) {
                     Some(sets) => pending.extend(sets),
                     None => group.iter().for_each(|shared| {
                         shared
@@ -107,8 +107,9 @@ impl Orbit {
 
     /// Returns the components, as sets of cells that are numbered through all the phases, and the shared cells. Every
     /// component has cells in the first phase, so its root is there.
-    fn find_components(&self, physics: &Physics) -> (Sets, BTreeSet<SharedCell>) {
-        let (mut components, mut shared_cells, mut first) = (Sets::new(self.cells() as usize), BTreeSet::new(), 0);
+    fn find_components(&self, list_rule: &ListRule) -> (DisjointSets, BTreeSet<SharedCell>) {
+        let (mut components, mut shared_cells, mut first) =
+            (DisjointSets::new(self.cells() as usize), BTreeSet::new(), 0);
         for (time, phase) in self.phases.iter().enumerate() {
             let (next, next_first, back) = match self.phases.get(time + 1) {
                 Some(next) => (next, first + phase.len(), [0; 2]),
@@ -116,7 +117,7 @@ impl Orbit {
             };
             let influences_of = |(number, cell): (usize, &Cell)| {
                 let cell = *cell;
-                physics.neighbourhood.iter().map(move |&at @ [x, y]| (cell.moved([-x, -y]), number, Rule::weight(at)))
+                list_rule.neighbourhood.iter().map(move |&at @ [x, y]| (cell.moved([-x, -y]), number, Rule::weight(at)))
             };
             let mut influences: Vec<_> = (first..).zip(phase).flat_map(influences_of).collect();
             influences.sort_unstable();
@@ -147,13 +148,17 @@ impl Orbit {
 
 /// Joins each component to another if that other is all that keeps it from causing a birth. Returns the cells that are
 /// still shared.
-fn join_forced(components: &mut Sets, mut shared_cells: Vec<SharedCell>, physics: &Physics) -> Vec<SharedCell> {
+fn join_forced(
+    components: &mut DisjointSets,
+    mut shared_cells: Vec<SharedCell>,
+    list_rule: &ListRule,
+) -> Vec<SharedCell> {
     loop {
         let renamed =
             shared_cells.iter().filter_map(|shared| shared.renamed(|component| Some(components.root(component))));
         shared_cells = renamed.collect::<BTreeSet<_>>().into_iter().collect();
         let forced =
-            shared_cells.iter().filter(|shared| shared.neighbours.len() == 2 && shared.has_lone_birth(physics));
+            shared_cells.iter().filter(|shared| shared.neighbours.len() == 2 && shared.has_lone_birth(list_rule));
         if forced.filter(|shared| components.join(shared.neighbours[0].0, shared.neighbours[1].0)).count() == 0 {
             return shared_cells;
         }
@@ -168,9 +173,9 @@ fn components_of(shared_cells: &[SharedCell]) -> Vec<usize> {
 
 /// Divides the shared cells that matter into groups with no component in common, and returns those groups in which some
 /// component cannot stand alone.
-fn linked_groups(mut shared_cells: Vec<SharedCell>, physics: &Physics) -> Vec<Vec<SharedCell>> {
-    shared_cells.retain(|shared| shared.matters(physics));
-    let (mut linked, mut first_beside) = (Sets::new(shared_cells.len()), crate::base::hash::new_map());
+fn linked_groups(mut shared_cells: Vec<SharedCell>, list_rule: &ListRule) -> Vec<Vec<SharedCell>> {
+    shared_cells.retain(|shared| shared.matters(list_rule));
+    let (mut linked, mut first_beside) = (DisjointSets::new(shared_cells.len()), crate::base::hash::new_map());
     for (index, shared) in shared_cells.iter().enumerate() {
         shared
             .neighbours
@@ -180,13 +185,13 @@ fn linked_groups(mut shared_cells: Vec<SharedCell>, physics: &Physics) -> Vec<Ve
     linked
         .gather(shared_cells)
         .into_iter()
-        .filter(|group| group.iter().any(|shared| shared.has_lone_birth(physics)))
+        .filter(|group| group.iter().any(|shared| shared.has_lone_birth(list_rule)))
         .collect()
 }
 
 /// Divides the components of `group` into the fewest sets, but at least two, that can all stand alone. Returns the
 /// cells that are shared within each set, or `None` if no such division is found.
-fn partition(group: &[SharedCell], physics: &Physics) -> Option<Vec<Vec<SharedCell>>> {
+fn partition(group: &[SharedCell], list_rule: &ListRule) -> Option<Vec<Vec<SharedCell>>> {
     let components = components_of(group);
     (2..=MOST_SETS).map(u64::from).find_map(|sets| {
         // A way is a number with one digit for each component, which is its set. The last component is always in set 0.
@@ -195,7 +200,7 @@ fn partition(group: &[SharedCell], physics: &Physics) -> Option<Vec<Vec<SharedCe
             way / sets.pow(components.partition_point(|&other| other < component) as u32) % sets
         };
         let stands = |way: u64, set: u64| {
-            !group.iter().any(|it| it.gives_birth(physics, |component| set_of(component, way) == set))
+            !group.iter().any(|it| it.gives_birth(list_rule, |component| set_of(component, way) == set))
         };
         let way = (1..ways).find(|&way| (0..sets).all(|set| stands(way, set)))?;
         let within = |set| {

@@ -46,11 +46,11 @@ pub(crate) trait Reclaimable: Send + Sync {
     /// Frees some memory. Returns false if there is no more to free, or if the holder is in use.
     ///
     /// This may make claims of its own. It must not wait for another thread, since that thread may be waiting for it.
-    fn give_way(&self) -> bool;
+    fn reclaim(&self) -> bool;
 }
 
 thread_local! {
-    /// Whether this thread is inside a call to [`Reclaimable::give_way`].
+    /// Whether this thread is inside a call to [`Reclaimable::reclaim`].
     static IS_RECLAIMING: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -79,7 +79,7 @@ pub(crate) struct Claim {
 
 impl Budget {
     /// A budget with no limit, for memory that is known to be small or is claimed elsewhere.
-    pub const NONE: Self = Self(None);
+    pub const UNLIMITED: Self = Self(None);
 
     /// Returns a budget whose limit is `cap`, or by default three quarters of the memory that is available.
     pub fn new(cap: Option<u64>) -> Self {
@@ -88,7 +88,7 @@ impl Budget {
     }
 
     /// Registers `reclaimable`, which for as long as it lives is asked to free memory before a claim is refused.
-    pub fn enrol(&self, reclaimable: Weak<dyn Reclaimable>) {
+    pub fn register(&self, reclaimable: Weak<dyn Reclaimable>) {
         if let Some(shared) = &self.0 {
             let mut reclaimables = shared.reclaimables.lock().unwrap_or_else(PoisonError::into_inner);
             reclaimables.retain(|other| other.strong_count() > 0);
@@ -112,7 +112,7 @@ impl Budget {
         // If another thread is reclaiming, wait for it: what it frees may be enough for this thread too.
         let reclaimables = shared.reclaimables.lock().unwrap_or_else(PoisonError::into_inner);
         while !attempt() {
-            if !reclaimables.iter().filter_map(Weak::upgrade).any(|reclaimable| reclaimable.give_way()) {
+            if !reclaimables.iter().filter_map(Weak::upgrade).any(|reclaimable| reclaimable.reclaim()) {
                 return false;
             }
         }
@@ -130,14 +130,14 @@ impl Budget {
             self.could_hold(total).then_some(claimed.wrapping_add(bytes))
         };
         if !self.reclaim_until(bytes, || shared.claimed.fetch_update(Relaxed, Relaxed, &mut add_if_it_fits).is_ok()) {
-            return Err(self.shortage(total - SLACK));
+            return Err(self.over_limit_error(total - SLACK));
         }
-        self.tidy();
+        self.trim_heap_if_needed();
         Ok(())
     }
 
     /// Keeps the default limit to at most `bytes`, in place of any earlier bound. A cap is not affected.
-    pub fn bound_default(&self, bytes: u64) {
+    pub fn set_default_ceiling(&self, bytes: u64) {
         self.0.iter().for_each(|shared| shared.most_by_default.store(bytes, Relaxed));
     }
 
@@ -158,16 +158,16 @@ impl Budget {
     /// Fails if `needed` bytes are over the limit, whatever else is claimed. Engines check the size of their cells so.
     pub fn check(&self, needed: u64) -> Result<()> {
         let is_tiny = needed <= ALWAYS_AVAILABLE && self.0.as_ref().is_none_or(|shared| shared.cap.is_none());
-        if is_tiny || needed <= self.limit() { Ok(()) } else { Err(self.shortage(needed)) }
+        if is_tiny || needed <= self.limit() { Ok(()) } else { Err(self.over_limit_error(needed)) }
     }
 
     /// Returns the error for work that needs `needed` bytes, which the limit does not allow.
-    pub fn shortage(&self, needed: u64) -> Error {
+    pub fn over_limit_error(&self, needed: u64) -> Error {
         Error::OutOfMemory { needed, limit: self.limit() }
     }
 
     /// Returns the error for an allocation of `bytes` that the limit allows but the operating system has refused.
-    pub fn refusal(&self, bytes: u64) -> Error {
+    pub fn os_refusal_error(&self, bytes: u64) -> Error {
         let limit = os::address_limit().unwrap_or_else(os::available_memory);
         Error::OutOfMemory { needed: bytes.max(limit.saturating_add(1)), limit }
     }
@@ -197,16 +197,16 @@ impl Budget {
     pub fn claim(&self, bytes: u64) -> Result<Claim> {
         let mut claim = self.empty_claim();
         claim.resize(bytes)?;
-        self.check_system(bytes).map(|()| claim)
+        self.check_os(bytes).map(|()| claim)
     }
 
     /// Records that `bytes` have been freed, although the allocator may hold on to their pages.
-    pub fn note_freed(&self, bytes: u64) {
+    pub fn record_freed(&self, bytes: u64) {
         self.0.iter().for_each(|shared| _ = shared.freed.fetch_add(bytes, Relaxed));
     }
 
     /// Makes the allocator return freed pages to the operating system, if they and the claims together pass the limit.
-    pub fn tidy(&self) {
+    pub fn trim_heap_if_needed(&self) {
         let Some(shared) = &self.0 else { return };
         let freed = shared.freed.load(Relaxed);
         if freed > WORTH_TRIMMING && !self.has_room(freed) {
@@ -222,7 +222,7 @@ impl Budget {
     }
 
     /// Fails unless the operating system would provide `bytes` at this moment.
-    pub fn check_system(&self, bytes: u64) -> Result<()> {
+    pub fn check_os(&self, bytes: u64) -> Result<()> {
         let can_allocate = |bytes| {
             let mut probe = Vec::<u8>::new();
             std::hint::black_box(&mut probe).try_reserve_exact(bytes).is_ok()
@@ -230,12 +230,12 @@ impl Budget {
         if bytes <= SLACK && os::address_limit().is_none() || usize::try_from(bytes).is_ok_and(can_allocate) {
             return Ok(());
         }
-        Err(self.refusal(bytes))
+        Err(self.os_refusal_error(bytes))
     }
 
     /// Returns a new capacity, of at least `wanted` items, for a collection that has outgrown `capacity`. Doubling
     /// copies least, but near the limit it would claim too much that is never used, so there a sixteenth is added.
-    pub fn grown(&self, capacity: usize, wanted: usize, item_bytes: u64) -> usize {
+    pub fn next_capacity(&self, capacity: usize, wanted: usize, item_bytes: u64) -> usize {
         let is_roomy = self.has_room((capacity as u64).saturating_mul(8 * item_bytes));
         wanted.max(capacity + capacity / if is_roomy { 1 } else { 16 })
     }
@@ -278,7 +278,7 @@ impl Claim {
         self.bytes -= fewer;
         if let Some(shared) = self.budget.0.as_ref().filter(|_| fewer > 0) {
             shared.claimed.fetch_sub(fewer, Relaxed);
-            self.budget.note_freed(fewer);
+            self.budget.record_freed(fewer);
         }
     }
 }

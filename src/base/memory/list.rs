@@ -1,7 +1,7 @@
-//! A list that keeps within the memory limit, and grows in chunks. Unlike a [`Buffer`], it never needs room for a copy
+//! A list that keeps within the memory limit, and grows in chunks. Unlike a [`BudgetVec`], it never needs room for a copy
 //! of itself.
 
-use super::{Budget, Buffer};
+use super::{Budget, BudgetVec};
 use crate::base::error::Result;
 use std::ops::{Index, IndexMut};
 
@@ -9,7 +9,7 @@ use std::ops::{Index, IndexMut};
 const CHUNK: usize = 1 << 15;
 
 pub(crate) struct ChunkedList<T> {
-    chunks: Vec<Buffer<T>>,
+    chunks: Vec<BudgetVec<T>>,
     len: usize,
     budget: Budget,
 }
@@ -26,9 +26,9 @@ impl<T> ChunkedList<T> {
     #[inline]
     pub fn push(&mut self, item: T) -> Result<()> {
         if self.len == self.chunks.len() * CHUNK {
-            let mut chunk = Buffer::new(&self.budget);
+            let mut chunk = BudgetVec::new(&self.budget);
             // The first chunk starts empty and grows as it fills, since most lists are short.
-            chunk.room_for(self.len.min(CHUNK))?;
+            chunk.reserve(self.len.min(CHUNK))?;
             self.chunks.push(chunk);
         }
         self.chunks[self.len / CHUNK].push(item).map(|()| self.len += 1)

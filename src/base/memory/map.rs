@@ -2,7 +2,7 @@
 
 use super::{Budget, Claim};
 use crate::base::error::Result;
-use crate::base::hash::{Map, new_map};
+use crate::base::hash::{FixedHashMap, new_map};
 use std::hash::Hash;
 use std::ops::Deref;
 
@@ -12,7 +12,7 @@ const UNCLAIMED_BYTES: u64 = 128 << 10;
 /// A hash map that holds a [`Claim`] for its table. It is read as an ordinary map, but an insertion can fail.
 #[derive(Debug)]
 pub(crate) struct BudgetMap<K, V> {
-    map: Map<K, V>,
+    map: FixedHashMap<K, V>,
     claim: Claim,
 }
 
@@ -23,7 +23,7 @@ impl<K: Hash + Eq, V> BudgetMap<K, V> {
 
     /// Reserves room for one more key, and returns the inner map. The caller must add no more than one.
     #[inline]
-    pub fn room_for_one(&mut self) -> Result<&mut Map<K, V>> {
+    pub fn reserve_one(&mut self) -> Result<&mut FixedHashMap<K, V>> {
         if self.map.len() == self.map.capacity() {
             self.grow()?;
         }
@@ -32,7 +32,7 @@ impl<K: Hash + Eq, V> BudgetMap<K, V> {
 
     #[inline]
     pub fn insert(&mut self, key: K, value: V) -> Result<Option<V>> {
-        Ok(self.room_for_one()?.insert(key, value))
+        Ok(self.reserve_one()?.insert(key, value))
     }
 
     /// Inserts into a map that is only a cache. If the map is full, and growing would take much of the memory that is
@@ -65,15 +65,15 @@ impl<K: Hash + Eq, V> BudgetMap<K, V> {
         }
         let is_allocated = self.map.try_reserve(1).is_ok();
         self.claim.shrink(self.map.allocation_size() as u64);
-        if is_allocated { Ok(()) } else { Err(self.claim.budget().refusal(2 * old)) }
+        if is_allocated { Ok(()) } else { Err(self.claim.budget().os_refusal_error(2 * old)) }
     }
 }
 
 impl<K, V> Deref for BudgetMap<K, V> {
-    type Target = Map<K, V>;
+    type Target = FixedHashMap<K, V>;
 
     #[inline]
-    fn deref(&self) -> &Map<K, V> {
+    fn deref(&self) -> &FixedHashMap<K, V> {
         &self.map
     }
 }

@@ -9,7 +9,7 @@
 //! | file | job |
 //! |---|---|
 //! | [`budget`] | [`Budget`], [`Claim`] and [`Reclaimable`]; read this first |
-//! | [`buffer`] | [`Buffer`], a vector that claims its capacity |
+//! | [`vec`] | [`BudgetVec`], a vector that claims its capacity |
 //! | [`list`] | [`ChunkedList`], a list that grows without copying itself |
 //! | [`map`] | [`BudgetMap`], a hash map that claims its table |
 //!
@@ -42,13 +42,13 @@
 //! put back regardless ([`Claim::overdraw`]), since they would otherwise be lost.
 
 mod budget;
-mod buffer;
 mod list;
 mod map;
 #[cfg(test)]
 mod tests;
+mod vec;
 
 pub(crate) use budget::{Budget, Claim, Reclaimable};
-pub(crate) use buffer::Buffer;
 pub(crate) use list::ChunkedList;
 pub(crate) use map::BudgetMap;
+pub(crate) use vec::BudgetVec;

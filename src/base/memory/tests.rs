@@ -1,7 +1,7 @@
 //! Tests of the memory limit, on one thread and on several.
 
 use super::budget::SLACK;
-use super::{Budget, Buffer, Claim, Reclaimable};
+use super::{Budget, BudgetVec, Claim, Reclaimable};
 use crate::base::error::Error;
 use std::sync::{Arc, Barrier, Mutex};
 use std::thread;
@@ -13,15 +13,15 @@ const LIMIT: u64 = 1 << 20;
 struct Holder<F>(F);
 
 impl<F: Fn() -> bool + Send + Sync> Reclaimable for Holder<F> {
-    fn give_way(&self) -> bool {
+    fn reclaim(&self) -> bool {
         self.0()
     }
 }
 
-/// Registers `give_way` with `budget`, for as long as the returned value lives.
-fn enrolled(budget: &Budget, give_way: impl Fn() -> bool + Send + Sync + 'static) -> Arc<dyn Reclaimable> {
-    let holder: Arc<dyn Reclaimable> = Arc::new(Holder(give_way));
-    budget.enrol(Arc::downgrade(&holder));
+/// Registers `reclaim` with `budget`, for as long as the returned value lives.
+fn enrolled(budget: &Budget, reclaim: impl Fn() -> bool + Send + Sync + 'static) -> Arc<dyn Reclaimable> {
+    let holder: Arc<dyn Reclaimable> = Arc::new(Holder(reclaim));
+    budget.register(Arc::downgrade(&holder));
     holder
 }
 
@@ -35,13 +35,13 @@ fn claims_share_the_limit_and_give_it_back() {
     let budget = Budget::new(Some(LIMIT));
     let (mut first, second) = (budget.claim(SLACK).unwrap(), budget.claim(LIMIT).unwrap());
     assert!(matches!(first.grow(1), Err(Error::OutOfMemory { limit: LIMIT, .. })) && first.bytes() == SLACK);
-    assert!(Buffer::filled(1 << 20, 0u8, &budget).is_err());
+    assert!(BudgetVec::filled(1 << 20, 0u8, &budget).is_err());
     drop(second);
-    let buffer = Buffer::filled(1 << 20, 0u8, &budget).unwrap();
+    let buffer = BudgetVec::filled(1 << 20, 0u8, &budget).unwrap();
     assert_eq!((budget.room(), buffer.len()), (0, 1 << 20));
     drop((first, buffer));
     assert_eq!(budget.claimed(), 0);
-    assert!(Buffer::filled(usize::MAX / 4, 0u8, &Budget::new(Some(u64::MAX))).is_err());
+    assert!(BudgetVec::filled(usize::MAX / 4, 0u8, &Budget::new(Some(u64::MAX))).is_err());
 }
 
 #[test]

@@ -100,7 +100,7 @@ pub(crate) fn advise_small_pages(start: *mut u8, bytes: usize) {
 
 /// Maps the pages for the next `length` items of `vector`, as far as its capacity goes. One call is much quicker than a
 /// page fault for each page.
-pub(crate) fn make_present<T>(vector: &mut Vec<T>, length: usize) {
+pub(crate) fn prefault<T>(vector: &mut Vec<T>, length: usize) {
     const LEAST_BYTES_WORTH_A_CALL: usize = 64 << 10;
     let spare = vector.spare_capacity_mut();
     let (start, bytes) = (spare.as_mut_ptr().cast(), length.min(spare.len()) * size_of::<T>());
@@ -116,7 +116,7 @@ pub(crate) fn make_present<T>(vector: &mut Vec<T>, length: usize) {
 ///
 /// # Safety
 /// The caller must own the range, and must not need its contents.
-pub(crate) unsafe fn release(start: *mut u8, bytes: usize) {
+pub(crate) unsafe fn release_pages(start: *mut u8, bytes: usize) {
     let (start, bytes) = whole_pages(start, bytes);
     // SAFETY: the pages lie inside the caller's range.
     let _ = unsafe { madvise(start, bytes, Advice::LinuxDontNeed) };

@@ -14,7 +14,7 @@ pub(crate) fn advise_huge_pages(_start: *mut u8, _bytes: usize) {}
 
 pub(crate) fn advise_small_pages(_start: *mut u8, _bytes: usize) {}
 
-pub(crate) unsafe fn release(_start: *mut u8, _bytes: usize) {}
+pub(crate) unsafe fn release_pages(_start: *mut u8, _bytes: usize) {}
 
 pub(crate) fn widen_pipe(_file: &File) -> bool {
     false
@@ -26,7 +26,7 @@ pub(crate) fn resident_bytes() -> Option<u64> {
     None
 }
 
-pub(crate) fn make_present<T>(_vector: &mut Vec<T>, _length: usize) {}
+pub(crate) fn prefault<T>(_vector: &mut Vec<T>, _length: usize) {}
 
 pub(crate) fn address_limit() -> Option<u64> {
     None

@@ -25,11 +25,11 @@
 
 use super::weaver::{Scratch, Split, Weaver};
 use crate::base::error::Result;
-use crate::base::memory::{Budget, Buffer};
-use crate::kernel::census::VectorHash;
+use crate::base::memory::{Budget, BudgetVec};
+use crate::kernel::counts::VectorHash;
 use crate::kernel::woven::WovenPass;
 use crate::kernel::{Kernel, LANES, Lanes, RuleLoop, SimdTask, Vector};
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 use std::ops::Range;
 
 /// The number of vectors that can be expected to stay in the first-level cache from one step to the next.
@@ -48,7 +48,7 @@ pub(super) struct Band {
     long_strips: Lanes,
     /// The number of vectors in a row.
     stride: usize,
-    buffer: Buffer<Lanes>,
+    buffer: BudgetVec<Lanes>,
     layers: usize,
     /// The number of vectors from one layer to the next.
     layer_pitch: usize,
@@ -80,7 +80,7 @@ impl EdgeRows {
 /// The things that a band does with SIMD code.
 pub(super) enum BandTask<'a> {
     /// Takes the cells from plain grids, for a torus with this many rows. A smaller grid is its north-west corner.
-    Weave(&'a [Grid], usize),
+    Weave(&'a [Bitmap], usize),
     /// Writes the band's rows of `layer` as plain rows of `stride` words, perhaps with stray bits in their padding.
     Unweave { layer: usize, words: &'a mut [u64], stride: usize },
     /// Sets the first argument to a hash of the cells, and adds the population of each row to the second.
@@ -98,7 +98,7 @@ impl SimdTask for (&mut Band, &Weaver, BandTask<'_>) {
     fn run<V: Vector>(self) {
         let (band, weaver, task) = self;
         match task {
-            BandTask::Weave(grids, height) => band.weave::<V>(weaver, grids, height),
+            BandTask::Weave(bitmaps, height) => band.weave::<V>(weaver, bitmaps, height),
             BandTask::Unweave { layer, words, stride } => band.unweave::<V>(weaver, layer, words, stride),
             BandTask::HashAndCount(hash, counts) => *hash = band.hash_and_count::<V>(weaver, counts),
             BandTask::Run { kernel, mut steps, depth, odd } => {
@@ -143,9 +143,10 @@ impl Band {
         };
         let rows = if open_height < height { -(reach as isize)..(strips.longest + reach) as isize } else { 0..0 };
         let walled_rows = rows.map(open).filter(|(_, open)| open.0 != [!0; LANES]).collect();
-        let (home, mut buffer) = ((PASSES_PER_MOVE * reach * (stride + 1)).max(BLOCK_VECTORS / 2), Buffer::new(budget));
+        let (home, mut buffer) =
+            ((PASSES_PER_MOVE * reach * (stride + 1)).max(BLOCK_VECTORS / 2), BudgetVec::new(budget));
         let layer_pitch = home + (strips.longest + reach) * stride;
-        buffer.room_for(layers * layer_pitch)?;
+        buffer.reserve(layers * layer_pitch)?;
         Ok(Self {
             long_strips: in_lanes(&|strip| strip < strips.long_parts),
             span,
@@ -179,17 +180,17 @@ impl Band {
     }
 
     #[inline(always)]
-    fn weave<V: Vector>(&mut self, weaver: &Weaver, grids: &[Grid], height: usize) {
+    fn weave<V: Vector>(&mut self, weaver: &Weaver, bitmaps: &[Bitmap], height: usize) {
         let length = self.layers * self.layer_pitch;
-        self.buffer.make_present(length - self.buffer.len());
+        self.buffer.prefault(length - self.buffer.len());
         self.buffer.as_vec().resize(length, Lanes::default());
         let mut scratch = Scratch::new();
-        for (layer, grid) in grids.iter().enumerate() {
+        for (layer, bitmap) in bitmaps.iter().enumerate() {
             for y in 0..self.strips.longest {
                 let row = |strip: usize| {
-                    Some((self.span.start + self.strips.start(strip) + y) % height).filter(|&y| y < grid.height())
+                    Some((self.span.start + self.strips.start(strip) + y) % height).filter(|&y| y < bitmap.height())
                 };
-                let rows = std::array::from_fn(|lane| row(lane % weaver.strips()).map_or(&[][..], |y| grid.row(y)));
+                let rows = std::array::from_fn(|lane| row(lane % weaver.strips()).map_or(&[][..], |y| bitmap.row(y)));
                 let woven = self.rows(layer, y..y + 1);
                 weaver.weave::<V>(rows, &mut self.buffer[woven], &mut scratch);
             }

@@ -1,15 +1,15 @@
 //! [`Dense`] holds the cells, and switches between the plain layout and the woven one. The plain grids always exist,
 //! but they lag behind the woven cells until they are asked for.
 
-use super::plan::Cut;
+use super::plan::LayoutPlan;
 use super::woven::Woven;
 use crate::base::error::Result;
 use crate::base::memory::Budget;
-use crate::base::workers::Workers;
-use crate::kernel::{Kernel, PlainStepper, census};
+use crate::base::worker_pool::WorkerPool;
+use crate::kernel::{Kernel, PlainStepper, counts};
 use crate::model::automaton::System;
-use crate::model::grid::Grid;
-use crate::model::profile::Keys;
+use crate::model::bitmap::Bitmap;
+use crate::model::signature::PatternHashes;
 use crate::model::topology::{Edges, Topology};
 use smallvec::SmallVec;
 
@@ -17,11 +17,11 @@ use smallvec::SmallVec;
 #[derive(Debug)]
 pub(crate) struct Dense {
     /// The plain bitmap of each layer, with its margins if it has any.
-    grids: Vec<Grid>,
+    bitmaps: Vec<Bitmap>,
     /// A copy of the cells without the margins, if there are margins.
     cropped: Option<Cropped>,
     topology: Topology,
-    plan: Cut,
+    plan: LayoutPlan,
     layout: Layout,
     budget: Budget,
     /// The memory that was free when the woven layout last failed to fit. It is tried again only once more is free.
@@ -31,8 +31,8 @@ pub(crate) struct Dense {
 /// The cells of a grid that has margins, as readers see them.
 #[derive(Debug)]
 struct Cropped {
-    grids: Vec<Grid>,
-    /// Whether steps have been taken since `grids` were written.
+    bitmaps: Vec<Bitmap>,
+    /// Whether steps have been taken since `bitmaps` were written.
     is_stale: bool,
     /// The number of steps that can be taken before the margins must be filled again.
     steps_left: u64,
@@ -44,7 +44,7 @@ enum Layout {
     /// Nothing: no layout has been chosen yet, or its memory has been freed.
     Bare,
     /// The next generation's bitmaps, and a stepper for each thread.
-    Plain(Vec<Grid>, Vec<PlainStepper>),
+    Plain(Vec<Bitmap>, Vec<PlainStepper>),
     Woven {
         woven: Box<Woven>,
         /// Whether steps have been taken since the plain grids were written.
@@ -54,56 +54,58 @@ enum Layout {
 
 impl Dense {
     /// Takes over `grids`, which has a bitmap for each layer. The layout is chosen at the first advance.
-    pub fn new(mut grids: Vec<Grid>, system: &System, workers: &Workers, budget: &Budget) -> Result<Self> {
-        let (plan, mut cropped) = (Cut::new(grids[0].sides(), system, workers), None);
+    pub fn new(mut bitmaps: Vec<Bitmap>, system: &System, workers: &WorkerPool, budget: &Budget) -> Result<Self> {
+        let (plan, mut cropped) = (LayoutPlan::new(bitmaps[0].sides(), system, workers), None);
         if plan.margins.exist() {
-            let mut wide = Grid::layers(grids.len(), plan.plain_sides, budget)?;
+            let mut wide = Bitmap::layers(bitmaps.len(), plan.plain_sides, budget)?;
             let corner = plan.margins.widths.map(|width| -(width as i64));
-            grids.iter().zip(&mut wide).for_each(|(grid, wide)| grid.crop_into(corner, wide));
-            cropped = Some(Cropped { grids: std::mem::replace(&mut grids, wide), is_stale: false, steps_left: 0 });
+            bitmaps.iter().zip(&mut wide).for_each(|(grid, wide)| grid.crop_into(corner, wide));
+            cropped = Some(Cropped { bitmaps: std::mem::replace(&mut bitmaps, wide), is_stale: false, steps_left: 0 });
         }
         let (topology, budget) = (system.topology, budget.clone());
-        Ok(Self { grids, cropped, topology, plan, layout: Layout::Bare, budget, too_little_room: None })
+        Ok(Self { bitmaps, cropped, topology, plan, layout: Layout::Bare, budget, too_little_room: None })
     }
 
     /// Fails unless `budget` has the room to step a two-state bitmap with these `sides`, apart from the bitmap itself.
     pub fn check_room(sides: [usize; 2], kernel: &Kernel, budget: &Budget) -> Result<()> {
-        budget.claim(Grid::bytes_for(sides.map(|side| side as u64)) + PlainStepper::bytes_for(sides, kernel)).map(drop)
+        budget
+            .claim(Bitmap::bytes_for(sides.map(|side| side as u64)) + PlainStepper::bytes_for(sides, kernel))
+            .map(drop)
     }
 
-    pub fn cut(&self) -> &Cut {
+    pub fn cut(&self) -> &LayoutPlan {
         &self.plan
     }
 
     /// Returns the cells as they were at the last call of [`Self::settle`].
-    pub fn grids(&self) -> &[Grid] {
-        self.cropped.as_ref().map_or(&self.grids, |cropped| &cropped.grids)
+    pub fn bitmaps(&self) -> &[Bitmap] {
+        self.cropped.as_ref().map_or(&self.bitmaps, |cropped| &cropped.bitmaps)
     }
 
-    /// Brings [`Self::grids`] up to date with the steps that have been taken.
-    pub fn settle(&mut self, kernel: &Kernel, workers: &Workers) {
+    /// Brings [`Self::bitmaps`] up to date with the steps that have been taken.
+    pub fn prepare_to_read(&mut self, kernel: &Kernel, workers: &WorkerPool) {
         self.unweave(kernel, workers);
-        if let Some(Cropped { grids, is_stale: is_stale @ true, .. }) = &mut self.cropped {
+        if let Some(Cropped { bitmaps, is_stale: is_stale @ true, .. }) = &mut self.cropped {
             let corner = self.plan.margins.widths.map(|width| width as i64);
-            self.grids.iter().zip(grids).for_each(|(wide, grid)| wide.crop_into(corner, grid));
+            self.bitmaps.iter().zip(bitmaps).for_each(|(wide, bitmap)| wide.crop_into(corner, bitmap));
             *is_stale = false;
         }
     }
 
-    fn unweave(&mut self, kernel: &Kernel, workers: &Workers) {
+    fn unweave(&mut self, kernel: &Kernel, workers: &WorkerPool) {
         if let Layout::Woven { woven, is_ahead_of_grids: is_ahead @ true } = &mut self.layout {
-            woven.unweave(&mut self.grids, kernel.isa(), workers);
+            woven.unweave(&mut self.bitmaps, kernel.isa(), workers);
             *is_ahead = false;
         }
     }
 
     /// Frees everything but the plain grids. [`Self::settle`] must have been called since the last step.
-    pub fn shed(&mut self) {
+    pub fn free_spare_memory(&mut self) {
         self.layout = Layout::Bare;
     }
 
     /// Switches to the better layout for cells that are read every `gap` steps, as far as memory allows.
-    fn lay_out(&mut self, gap: u64, kernel: &Kernel, workers: &Workers) -> Result<()> {
+    fn lay_out(&mut self, gap: u64, kernel: &Kernel, workers: &WorkerPool) -> Result<()> {
         let wants_woven = self.plan.prefers_woven(gap, kernel);
         match self.layout {
             Layout::Woven { is_ahead_of_grids, .. } if wants_woven || is_ahead_of_grids => return Ok(()),
@@ -113,24 +115,24 @@ impl Dense {
                 return Ok(());
             }
             // The old layout is large, so it is freed before the new one is made.
-            _ => self.shed(),
+            _ => self.free_spare_memory(),
         }
-        let (Self { grids, plan, budget, .. }, [width, height]) = (&*self, self.plan.plain_sides);
-        if wants_woven && let Ok(woven) = Woven::new(grids, plan, kernel, workers, budget) {
+        let (Self { bitmaps, plan, budget, .. }, [width, height]) = (&*self, self.plan.plain_sides);
+        if wants_woven && let Ok(woven) = Woven::new(bitmaps, plan, kernel, workers, budget) {
             self.layout = Layout::Woven { woven: Box::new(woven), is_ahead_of_grids: false };
             return Ok(());
         }
         let steppers = |count: usize| -> Result<Vec<_>> {
             (0..count).map(|_| PlainStepper::new([width, height.div_ceil(count)], kernel, budget)).collect()
         };
-        let next = Grid::layers(grids.len(), [width, height], budget)?;
+        let next = Bitmap::layers(bitmaps.len(), [width, height], budget)?;
         self.layout = Layout::Plain(next, steppers(plan.plain_threads).or_else(|_| steppers(1))?);
         self.too_little_room = wants_woven.then(|| self.budget.room());
         Ok(())
     }
 
     /// Takes `steps` steps from an `odd` or an even generation. The cells are expected to be read every `gap` steps.
-    pub fn advance(&mut self, steps: u64, odd: bool, gap: u64, kernel: &Kernel, workers: &Workers) -> Result<()> {
+    pub fn advance(&mut self, steps: u64, odd: bool, gap: u64, kernel: &Kernel, workers: &WorkerPool) -> Result<()> {
         self.lay_out(gap, kernel, workers)?;
         let mut done = 0;
         while done < steps {
@@ -143,13 +145,13 @@ impl Dense {
 
     /// Fills the margins if they are used up. Returns how many of the `wanted` steps they are good for, and counts
     /// those steps as taken.
-    fn ready_margins(&mut self, wanted: u64, kernel: &Kernel, workers: &Workers) -> u64 {
+    fn ready_margins(&mut self, wanted: u64, kernel: &Kernel, workers: &WorkerPool) -> u64 {
         let Some(Cropped { mut steps_left, .. }) = self.cropped else { return wanted };
         if steps_left == 0 {
             self.unweave(kernel, workers);
-            self.grids.iter_mut().for_each(|grid| self.plan.margins.fill(grid, self.topology));
+            self.bitmaps.iter_mut().for_each(|grid| self.plan.margins.fill(grid, self.topology));
             if let Layout::Woven { woven, .. } = &mut self.layout {
-                woven.weave(&self.grids, kernel.isa(), workers);
+                woven.weave(&self.bitmaps, kernel.isa(), workers);
             }
             steps_left = self.plan.margins.steps;
         }
@@ -158,7 +160,7 @@ impl Dense {
         steps
     }
 
-    fn step(&mut self, steps: u64, odd: bool, kernel: &Kernel, workers: &Workers) {
+    fn step(&mut self, steps: u64, odd: bool, kernel: &Kernel, workers: &WorkerPool) {
         match &mut self.layout {
             Layout::Bare => unreachable!("it has been laid out"),
             Layout::Woven { woven, is_ahead_of_grids } => {
@@ -167,20 +169,20 @@ impl Dense {
             }
             Layout::Plain(next, steppers) => {
                 for step in 0..steps {
-                    step_plain(&self.grids, next, steppers, self.plan.edges, odd != (step % 2 == 1), kernel, workers);
-                    std::mem::swap(&mut self.grids, next);
+                    step_plain(&self.bitmaps, next, steppers, self.plan.edges, odd != (step % 2 == 1), kernel, workers);
+                    std::mem::swap(&mut self.bitmaps, next);
                 }
             }
         }
     }
 
     /// Returns the hashes by which the cycle finder recognises the present cells.
-    pub fn keys(&mut self, kernel: &Kernel, workers: &Workers) -> Keys {
+    pub fn keys(&mut self, kernel: &Kernel, workers: &WorkerPool) -> PatternHashes {
         match &mut self.layout {
             Layout::Woven { woven, .. } if self.cropped.is_none() => woven.keys(kernel.isa(), workers),
             _ => {
-                self.settle(kernel, workers);
-                census::keys(self.grids(), kernel.isa(), &self.budget)
+                self.prepare_to_read(kernel, workers);
+                counts::keys(self.bitmaps(), kernel.isa(), &self.budget)
             }
         }
     }
@@ -188,13 +190,13 @@ impl Dense {
 
 /// Takes one step from `from` to `to`. Each of the `steppers` does a band of rows, on a thread of its own.
 fn step_plain(
-    from: &[Grid],
-    to: &mut [Grid],
+    from: &[Bitmap],
+    to: &mut [Bitmap],
     steppers: &mut [PlainStepper],
     edges: Edges,
     odd: bool,
     kernel: &Kernel,
-    workers: &Workers,
+    workers: &WorkerPool,
 ) {
     let (band_rows, stride) = (from[0].height().div_ceil(steppers.len()), from[0].stride());
     let mut layers: SmallVec<[_; 4]> = to.iter_mut().map(|to| to.words_mut().chunks_mut(band_rows * stride)).collect();
@@ -217,18 +219,18 @@ mod tests {
         cells[0][0] ^ (cells[0][1] & cells[1][2]) ^ cells[2][1] ^ (cells[1][0] | cells[2][2])
     }
 
-    fn dense_of(start: &Board, edges: Edges, workers: &Workers, budget: &Budget) -> Dense {
+    fn dense_of(start: &Board, edges: Edges, workers: &WorkerPool, budget: &Budget) -> Dense {
         let size = Size::new(start.width as u64, start.height as u64).unwrap();
         let topology = if edges == Edges::Joined { Topology::Torus(size) } else { Topology::Bounded(size) };
-        Dense::new(vec![Grid::of_board(start)], &System::of_rule(Rule::life(), topology), workers, budget).unwrap()
+        Dense::new(vec![Bitmap::of_board(start)], &System::of_rule(Rule::life(), topology), workers, budget).unwrap()
     }
 
     #[test]
     fn without_room_to_weave_the_plain_layout_serves_until_there_is() {
         let (start, budget) = (Board::soup(3000, 600, 1), Budget::new(Some(0)));
-        let (kernel, workers) = (Kernel::new(Rule::life(), Isa::best()), Workers::new(None));
+        let (kernel, workers) = (Kernel::new(Rule::life(), Isa::best()), WorkerPool::new(None));
         let mut dense = dense_of(&start, Edges::Joined, &workers, &budget);
-        let least = Grid::bytes_for([3000, 600]) + PlainStepper::bytes_for([3000, 600], &kernel);
+        let least = Bitmap::bytes_for([3000, 600]) + PlainStepper::bytes_for([3000, 600], &kernel);
         let mut others = budget.claim(budget.room() - least + 1).unwrap();
         assert!(dense.advance(5, false, 1000, &kernel, &workers).is_err());
         for (freed, is_woven) in [(1, false), (1 << 20, true)] {
@@ -236,14 +238,14 @@ mod tests {
             dense.advance(6, false, 1000, &kernel, &workers).unwrap();
             assert_eq!(matches!(dense.layout, Layout::Woven { .. }), is_woven);
         }
-        dense.settle(&kernel, &workers);
-        assert!(dense.grids[0] == Grid::of_board(&start.after(12, &crate::naive::contest_rule([2, 3, 3]))));
+        dense.prepare_to_read(&kernel, &workers);
+        assert!(dense.bitmaps[0] == Bitmap::of_board(&start.after(12, &crate::naive::contest_rule([2, 3, 3]))));
     }
 
     #[test]
     fn every_layout_steps_joined_and_walled_grids_as_the_definition_says() {
         let rule = Rule::of_definition(&lopsided);
-        let workers = Workers::new(3.try_into().ok());
+        let workers = WorkerPool::new(3.try_into().ok());
         let sizes =
             [(1, 1), (9, 70), (100, 100), (64, 16), (777, 130), (3000, 9), (11, 4100), (1531, 801), (2050, 1500)];
         let mut layouts = std::collections::BTreeSet::new();
@@ -257,13 +259,14 @@ mod tests {
                 start.after_within_walls(steps, &lopsided)
             };
             for (isa, gap) in Isa::available().flat_map(|isa| [(isa, 1), (isa, 1000)]) {
-                let (kernel, mut dense) = (Kernel::new(rule, isa), dense_of(&start, edges, &workers, &Budget::NONE));
+                let (kernel, mut dense) =
+                    (Kernel::new(rule, isa), dense_of(&start, edges, &workers, &Budget::UNLIMITED));
                 for steps in [1, steps - 1] {
                     dense.advance(steps, false, gap, &kernel, &workers).unwrap();
-                    dense.settle(&kernel, &workers);
+                    dense.prepare_to_read(&kernel, &workers);
                 }
                 assert!(
-                    dense.grids[0] == Grid::of_board(&expected),
+                    dense.bitmaps[0] == Bitmap::of_board(&expected),
                     "{width} x {height}, {edges:?}, {isa:?}, gap {gap}"
                 );
                 layouts.insert(match &dense.layout {

@@ -4,7 +4,7 @@
 //!
 //! The cells have two layouts, and the engine picks one by how often the cells are read.
 //!
-//! - The *plain* layout is an ordinary `Grid` for each layer. It needs no conversion, so it is best when the cells
+//! - The *plain* layout is an ordinary `Bitmap` for each layer. It needs no conversion, so it is best when the cells
 //!   are read every few steps. `kernel::plain` steps it.
 //! - The *woven* layout reorders the cells so that a word's neighbours are whole words, and no shifts are needed. It is
 //!   several times faster, but must be converted back before it is read. `kernel::woven` draws it, and steps it.
@@ -26,4 +26,4 @@ mod weaver;
 mod woven;
 
 pub(crate) use engine::Dense;
-pub(crate) use plan::Cut;
+pub(crate) use plan::LayoutPlan;

@@ -5,7 +5,7 @@
 //! cells are walls. A grid is transposed if that suits the layout better.
 
 use super::seams::Margins;
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::kernel::{Kernel, LANES};
 use crate::model::automaton::System;
 use crate::model::topology::Edges;
@@ -27,7 +27,7 @@ const WEAVING_PENALTY: f64 = 0.1;
 
 /// A plan for laying out a bitmap, in both the plain and the woven layout.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Cut {
+pub(crate) struct LayoutPlan {
     pub(super) edges: Edges,
     pub(super) margins: Margins,
     layers: f64,
@@ -44,14 +44,14 @@ pub(crate) struct Cut {
     pub(super) bands: usize,
 }
 
-impl Cut {
+impl LayoutPlan {
     /// Returns the best plan for a bitmap with these `sides`.
-    pub fn new(sides: [usize; 2], system: &System, workers: &Workers) -> Self {
+    pub fn new(sides: [usize; 2], system: &System, workers: &WorkerPool) -> Self {
         let (edges, margins) = (system.topology.edges(), Margins::new(sides, system));
         let (layers, range) = (system.automaton.coding().layers(), system.automaton.range());
         let plain_sides @ [width, height] = [0, 1].map(|axis| sides[axis].saturating_add(2 * margins.widths[axis]));
         let [threads, plain_threads] = [WOVEN_CELLS_PER_THREAD, PLAIN_CELLS_PER_THREAD]
-            .map(|each| workers.count(width.saturating_mul(height) / (each / layers.pow(2))));
+            .map(|each| workers.threads_for(width.saturating_mul(height) / (each / layers.pow(2))));
         let side = |own: usize, least: usize| {
             if edges == Edges::Joined { least.next_multiple_of(own) } else { least.max(own + range) }
         };
@@ -99,7 +99,7 @@ impl Cut {
         let ([once, word, row], [width, height]) = (PLAIN_SECONDS, self.plain_sides);
         let words = width.div_ceil(64) as f64;
         let logic = 1.2 * 64.0 * words.max(4.0) * kernel.seconds_per_cell();
-        once + (logic + self.layers * (words * word + row)) * height as f64 / Workers::speed_up(self.plain_threads)
+        once + (logic + self.layers * (words * word + row)) * height as f64 / WorkerPool::speed_up(self.plain_threads)
     }
 
     /// Estimates the seconds that a step takes in the woven layout, if the cells are read every `gap` steps.
@@ -115,7 +115,7 @@ impl Cut {
         };
         let band = 1.1 * 512.0 * self.vectors() * kernel.seconds_per_cell()
             + rows * (words * vector + sections * section) / gap;
-        WOVEN_SECONDS + (once + transposing) / gap + band * self.bands as f64 / Workers::speed_up(self.bands)
+        WOVEN_SECONDS + (once + transposing) / gap + band * self.bands as f64 / WorkerPool::speed_up(self.bands)
     }
 
     /// Returns whether the woven layout is the faster, if the cells are read every `gap` steps.

@@ -16,9 +16,9 @@
 //!   +-----------+
 //! ```
 
-use crate::model::area::Area;
 use crate::model::automaton::System;
-use crate::model::grid::{Grid, low_bits};
+use crate::model::bitmap::{Bitmap, low_bits};
+use crate::model::rect64::Rect64;
 use crate::model::topology::Topology;
 
 /// Filling the margins, and weaving the grid again, takes about as long as twice this many steps.
@@ -38,7 +38,7 @@ impl Margins {
     /// Returns the margins for a grid with these `sides`. Wider margins add cells to every step, and narrower ones must
     /// be filled more often, so the width balances those two costs.
     pub fn new(sides: [usize; 2], System { automaton, topology, keeps_tiling, .. }: &System) -> Self {
-        let (has_seam, range) = ([0, 1].map(|axis| topology.has_seam_across(axis)), automaton.range());
+        let (has_seam, range) = ([0, 1].map(|axis| topology.is_twisted_or_shifted_across(axis)), automaton.range());
         let Some(side) = (0..2).filter(|&axis| has_seam[axis]).map(|axis| sides[axis]).min() else {
             return Self { widths: [0; 2], steps: u64::MAX };
         };
@@ -52,26 +52,28 @@ impl Margins {
     }
 
     /// Overwrites the margins of `grid` with the cells that `topology` puts there.
-    pub fn fill(&self, grid: &mut Grid, topology: Topology) {
+    pub fn fill(&self, grid: &mut Bitmap, topology: Topology) {
         let (own, [across, down]) = (topology.area(), self.widths.map(|width| width as i64));
-        let all =
-            Area { start: [own.start[0] - across, own.start[1] - down], end: [own.end[0] + across, own.end[1] + down] };
+        let all = Rect64 {
+            start: [own.start[0] - across, own.start[1] - down],
+            end: [own.end[0] + across, own.end[1] + down],
+        };
         let margins = [
-            Area { end: [all.end[0], own.start[1]], ..all },
-            Area { start: [all.start[0], own.end[1]], ..all },
-            Area { start: [all.start[0], own.start[1]], end: [own.start[0], own.end[1]] },
-            Area { start: [own.end[0], own.start[1]], end: [all.end[0], own.end[1]] },
+            Rect64 { end: [all.end[0], own.start[1]], ..all },
+            Rect64 { start: [all.start[0], own.end[1]], ..all },
+            Rect64 { start: [all.start[0], own.start[1]], end: [own.start[0], own.end[1]] },
+            Rect64 { start: [own.end[0], own.start[1]], end: [all.end[0], own.end[1]] },
         ];
         let place = |[x, y]: [i64; 2]| [x - all.start[0], y - all.start[1]];
-        for margin in margins.into_iter().filter(|margin| margin.cells() > 0) {
+        for margin in margins.into_iter().filter(|margin| margin.cell_count() > 0) {
             for (cell, wanted) in words_of(margin) {
                 let [x, y] = place(cell);
-                grid.flip([x, y], grid.bits(x, y) & wanted);
+                grid.xor_row([x, y], grid.bits(x, y) & wanted);
             }
             topology.for_each_piece(margin, |piece, motion| {
                 for (cell, wanted) in words_of(piece) {
                     let [x, y] = place(cell);
-                    motion.for_each_row(cell, grid.bits(x, y) & wanted, |cell, cells| grid.flip(place(cell), cells));
+                    motion.for_each_row(cell, grid.bits(x, y) & wanted, |cell, cells| grid.xor_row(place(cell), cells));
                 }
             });
         }
@@ -79,7 +81,7 @@ impl Margins {
 }
 
 /// Cuts an area into rows of up to 64 cells. Returns the westmost cell of each, and a mask with a bit for each cell.
-fn words_of(Area { start: [left, top], end: [right, bottom] }: Area) -> impl Iterator<Item = ([i64; 2], u64)> {
+fn words_of(Rect64 { start: [left, top], end: [right, bottom] }: Rect64) -> impl Iterator<Item = ([i64; 2], u64)> {
     (top..bottom)
         .flat_map(move |y| (left..right).step_by(64).map(move |x| ([x, y], low_bits((right - x).min(64) as usize))))
 }

@@ -14,7 +14,7 @@
 use crate::kernel::transpose::transpose_squares;
 use crate::kernel::woven::WovenLayout;
 use crate::kernel::{LANES, Lanes, Vector};
-use crate::model::grid::{bits_of_row, low_bits};
+use crate::model::bitmap::{bits_of_row, low_bits};
 
 /// A length cut into parts whose lengths differ by one at most. The long parts come first.
 #[derive(Clone, Copy, Debug)]

@@ -4,17 +4,17 @@
 //! rows of the bands above and below. So the threads wait for each other once a pass, and not once a step.
 
 use super::band::{Band, BandTask, EdgeRows};
-use super::plan::Cut;
+use super::plan::LayoutPlan;
 use super::weaver::{Split, Weaver};
 use crate::base::error::Result;
-use crate::base::hash::digest;
-use crate::base::memory::{Budget, Buffer, Claim};
-use crate::base::workers::Workers;
+use crate::base::hash::hash_of;
+use crate::base::memory::{Budget, BudgetVec, Claim};
+use crate::base::worker_pool::WorkerPool;
 use crate::kernel::Kernel;
 use crate::kernel::transpose::transpose;
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 use crate::model::isa::Isa;
-use crate::model::profile::{Keys, Profile};
+use crate::model::signature::{PatternHashes, Projection};
 use crate::model::topology::Edges;
 use std::sync::RwLock;
 
@@ -39,23 +39,29 @@ pub(super) struct Woven {
     /// The number of rows in the torus.
     height: usize,
     /// A transposed copy of the plain grids, if that is how they are woven.
-    transposed: Option<Vec<Grid>>,
+    transposed: Option<Vec<Bitmap>>,
     /// The plain grids repeated to fill the torus, if they are too small for it.
-    repeated: Option<Vec<Grid>>,
+    repeated: Option<Vec<Bitmap>>,
     /// The population of each row, when it was last counted.
-    counts: Buffer<u64>,
+    counts: BudgetVec<u64>,
     /// The memory for the edge rows, and for weaving and unweaving.
     _working_room: Claim,
 }
 
 impl Woven {
     /// Weaves a copy of `grids`, as `plan` says.
-    pub fn new(grids: &[Grid], plan: &Cut, kernel: &Kernel, workers: &Workers, budget: &Budget) -> Result<Self> {
+    pub fn new(
+        bitmaps: &[Bitmap],
+        plan: &LayoutPlan,
+        kernel: &Kernel,
+        workers: &WorkerPool,
+        budget: &Budget,
+    ) -> Result<Self> {
         let (
-            &Cut { edges, is_transposed, spans_lanes, sides: sides @ [width, height], bands: count, .. },
+            &LayoutPlan { edges, is_transposed, spans_lanes, sides: sides @ [width, height], bands: count, .. },
             &Kernel { layers, range, .. },
         ) = (plan, kernel);
-        let own = if is_transposed { [grids[0].height(), grids[0].width()] } else { grids[0].sides() };
+        let own = if is_transposed { [bitmaps[0].height(), bitmaps[0].width()] } else { bitmaps[0].sides() };
         let [open_width, open_height] = if edges == Edges::Joined { sides } else { own };
         let weaver = Weaver::new(width, open_width, spans_lanes, range);
         let strip_rows = height / count / weaver.strips();
@@ -71,10 +77,10 @@ impl Woven {
         let scratch_bytes = weaver.scratch_bytes() + if kernel.is_binary() { 0 } else { bands[0].scratch_bytes(reach) };
         let mut woven = Self {
             _working_room: budget.claim((count * (edge_bytes + scratch_bytes)) as u64)?,
-            counts: Buffer::filled(height, 0, budget)?,
-            transposed: is_transposed.then(|| Grid::layers(layers, own, budget)).transpose()?,
+            counts: BudgetVec::filled(height, 0, budget)?,
+            transposed: is_transposed.then(|| Bitmap::layers(layers, own, budget)).transpose()?,
             repeated: (edges == Edges::Joined && own != sides)
-                .then(|| Grid::layers(layers, sides, budget))
+                .then(|| Bitmap::layers(layers, sides, budget))
                 .transpose()?,
             edge_rows: [(); 2].map(|()| (0..count).map(|_| RwLock::default()).collect()),
             passes: 0,
@@ -84,22 +90,25 @@ impl Woven {
             range,
             height,
         };
-        woven.weave(grids, kernel.isa(), workers);
+        woven.weave(bitmaps, kernel.isa(), workers);
         Ok(woven)
     }
 
-    /// Replaces the cells with those of `grids`, which must be the same size as the grids that this was made from.
-    pub fn weave(&mut self, grids: &[Grid], isa: Isa, workers: &Workers) {
+    /// Replaces the cells with those of `bitmaps`, which must be the same size as the grids that this was made from.
+    pub fn weave(&mut self, bitmaps: &[Bitmap], isa: Isa, workers: &WorkerPool) {
         let Self { bands, edge_rows, weaver, transposed, repeated, .. } = self;
-        grids
+        bitmaps
             .iter()
             .zip(transposed.iter_mut().flatten())
-            .for_each(|(grid, transposed)| transpose(grid, transposed, isa));
-        let grids = transposed.as_deref().unwrap_or(grids);
-        grids.iter().zip(repeated.iter_mut().flatten()).for_each(|(grid, repeated)| grid.tile([0, 0], repeated));
-        let (grids, is_shared) = (repeated.as_deref().unwrap_or(grids), bands.len() > 1);
+            .for_each(|(bitmap, transposed)| transpose(bitmap, transposed, isa));
+        let bitmaps = transposed.as_deref().unwrap_or(bitmaps);
+        bitmaps
+            .iter()
+            .zip(repeated.iter_mut().flatten())
+            .for_each(|(bitmap, repeated)| bitmap.copy_wrapped_into([0, 0], repeated));
+        let (bitmaps, is_shared) = (repeated.as_deref().unwrap_or(bitmaps), bands.len() > 1);
         workers.for_each(bands, |index, band| {
-            isa.run((&mut *band, &*weaver, BandTask::Weave(grids, self.height)));
+            isa.run((&mut *band, &*weaver, BandTask::Weave(bitmaps, self.height)));
             if is_shared {
                 band.copy_edge_rows(
                     self.depth * self.range,
@@ -110,7 +119,7 @@ impl Woven {
     }
 
     /// Takes `steps` steps from an `odd` or an even generation.
-    pub fn advance(&mut self, steps: u64, odd: bool, kernel: &Kernel, workers: &Workers) {
+    pub fn advance(&mut self, steps: u64, odd: bool, kernel: &Kernel, workers: &WorkerPool) {
         let Self { bands, edge_rows, weaver, depth, .. } = self;
         let (kernel, depth, count) =
             (if self.transposed.is_some() { kernel.transposed() } else { kernel }, *depth, bands.len());
@@ -135,27 +144,31 @@ impl Woven {
     }
 
     /// Overwrites `grids`, which are those that this was made from, with the present cells.
-    pub fn unweave(&mut self, grids: &mut [Grid], isa: Isa, workers: &Workers) {
-        for (layer, target) in self.transposed.as_deref_mut().unwrap_or(grids).iter_mut().enumerate() {
+    pub fn unweave(&mut self, bitmaps: &mut [Bitmap], isa: Isa, workers: &WorkerPool) {
+        for (layer, target) in self.transposed.as_deref_mut().unwrap_or(bitmaps).iter_mut().enumerate() {
             let stride = target.stride();
             workers.for_each(&mut shares(&mut self.bands, target.words_mut(), stride), |_, (band, words)| {
                 isa.run((&mut **band, &self.weaver, BandTask::Unweave { layer, words, stride }));
             });
             target.clear_padding();
         }
-        self.transposed.iter().flatten().zip(grids).for_each(|(transposed, grid)| transpose(transposed, grid, isa));
+        self.transposed
+            .iter()
+            .flatten()
+            .zip(bitmaps)
+            .for_each(|(transposed, bitmap)| transpose(transposed, bitmap, isa));
     }
 
     /// Returns the hashes by which the cycle finder recognises the present cells, without unweaving them.
-    pub fn keys(&mut self, isa: Isa, workers: &Workers) -> Keys {
+    pub fn keys(&mut self, isa: Isa, workers: &WorkerPool) -> PatternHashes {
         self.counts.fill(0);
         let mut shares: Vec<_> =
             shares(&mut self.bands, &mut self.counts, 1).into_iter().map(|share| (share, 0)).collect();
         workers.for_each(&mut shares, |_, ((band, counts), hash)| {
             isa.run((&mut **band, &self.weaver, BandTask::HashAndCount(hash, counts)))
         });
-        let in_place = shares.iter().fold(0, |all, (_, hash)| digest((all, hash)));
-        Keys { in_place, anywhere: Profile::of_counts(&self.counts).ok().map(|rows| rows.key) }
+        let exact = shares.iter().fold(0, |all, (_, hash)| hash_of((all, hash)));
+        PatternHashes { exact, shift_invariant: Projection::of_counts(&self.counts).ok().map(|rows| rows.key) }
     }
 
     #[cfg(test)]

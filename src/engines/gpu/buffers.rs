@@ -14,7 +14,7 @@ use super::program::Program;
 use super::work_counts::{COUNTS_BYTES, TRAILER_BYTES, WorkCounts};
 use crate::base::error::Result;
 use crate::base::memory::{Budget, Claim};
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 use crate::model::topology::Edges;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use wgpu::{BindGroup, Buffer, BufferUsages, CommandEncoder, ComputePass, ComputePipeline};
@@ -101,7 +101,7 @@ impl GridBuffers {
     }
 
     /// Fills `slot` with the cells of `layers`, and empties the other slots.
-    pub fn upload(&self, layers: &[Grid], slot: usize, budget: &Budget) -> Result<()> {
+    pub fn upload(&self, layers: &[Bitmap], slot: usize, budget: &Budget) -> Result<()> {
         let _wgpus_copy = budget.claim(self.layout.bitmap_bytes())?;
         let trailer = [lock(&self.submitted).nonce()];
         // The cells and the trailer go in one copy, so that neither can arrive without the other.
@@ -280,7 +280,7 @@ pub(super) struct Download<'a> {
 impl Download<'_> {
     /// Copies the cells to `layers`, and their summary to `summary`. That has two words for each row, after two that
     /// are zero if the cells equal the mark.
-    pub fn read_into(self, layers: &mut [Grid], summary: &mut [[u32; 2]]) {
+    pub fn read_into(self, layers: &mut [Bitmap], summary: &mut [[u32; 2]]) {
         let mut rest = &self.bytes[..];
         for part in layers.iter_mut().map(|grid| bytemuck::cast_slice_mut::<_, u8>(grid.words_mut())) {
             part.copy_from_slice(rest.split_off(..part.len()).expect("it has the buffers' layout"));

@@ -3,7 +3,7 @@
 use super::layout::{Layout, TileShape};
 use super::shader::SUPPORT_SOURCE;
 use crate::base::error::{Error, Result};
-use crate::base::hash::{Map, new_map};
+use crate::base::hash::{FixedHashMap, new_map};
 use pollster::block_on;
 use std::fmt::Display;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -44,7 +44,7 @@ pub(crate) struct Device {
     /// The bindings that every shader has: the parameters, a source, a destination and the summary.
     pub(super) bindings: wgpu::BindGroupLayout,
     /// The compiled shaders, by their entry points and their source.
-    shaders: Mutex<Map<(&'static str, String), ComputePipeline>>,
+    shaders: Mutex<FixedHashMap<(&'static str, String), ComputePipeline>>,
     /// The reason why the device is of no more use, once it has been lost.
     loss: Arc<OnceLock<String>>,
 }

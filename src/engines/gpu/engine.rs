@@ -6,11 +6,11 @@ use super::device::{LONGEST_DISPATCH, LONGEST_SUBMISSION};
 use super::layout::Layout;
 use super::program::Program;
 use crate::base::error::Result;
-use crate::base::hash::digest;
-use crate::base::memory::{Budget, Buffer};
-use crate::model::grid::Grid;
-use crate::model::profile::{Keys, Profile};
+use crate::base::hash::hash_of;
+use crate::base::memory::{Budget, BudgetVec};
+use crate::model::bitmap::Bitmap;
 use crate::model::settings::Interrupt;
+use crate::model::signature::{PatternHashes, Projection};
 use std::time::Instant;
 
 /// The most seconds of work that the GPU is given ahead of what the host has asked for.
@@ -29,7 +29,7 @@ pub(crate) struct Gpu {
     pub(super) lead: Lead,
     /// The summary of that generation. The first entry is zero if the cells equal the mark, and each of the others has
     /// a row's count and its hash.
-    summary: Buffer<[u32; 2]>,
+    summary: BudgetVec<[u32; 2]>,
     is_marked: bool,
     /// The seconds that a step took, when it was last timed.
     pub(super) step_seconds: f64,
@@ -49,7 +49,7 @@ pub(super) struct Lead {
 
 /// The steps that will probably be wanted after an advance, which the GPU can start on early.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Sequel {
+pub(crate) enum NextSteps {
     /// Exactly this many steps, after which the cells will be read.
     Exactly(u64),
     /// Any number of steps up to this.
@@ -58,11 +58,11 @@ pub(crate) enum Sequel {
 
 impl Gpu {
     /// Uploads `layers` to the device that `program` was compiled for.
-    pub fn new(program: Program, layers: &[Grid], budget: &Budget) -> Result<Self> {
+    pub fn new(program: Program, layers: &[Bitmap], budget: &Budget) -> Result<Self> {
         let layout = Layout::new(layers[0].sides(), layers.len());
-        let buffers = GridBuffers::new(&program.device, layout, program.stepping.edges, budget)?;
+        let buffers = GridBuffers::new(&program.device, layout, program.shader_rule.edges, budget)?;
         buffers.upload(layers, 0, budget)?;
-        let summary = Buffer::filled(layout.summary_bytes() as usize / 8, [0; 2], budget)?;
+        let summary = BudgetVec::filled(layout.summary_bytes() as usize / 8, [0; 2], budget)?;
         let slowest = SLOWEST_STEP[0] + SLOWEST_STEP[1] * layout.padded_bytes() as f64;
         let step_seconds = program.timing.map_or(slowest, |timing| timing.on(layout).step);
         Ok(Self {
@@ -78,7 +78,7 @@ impl Gpu {
     }
 
     /// Returns the seconds that a step takes, and the seconds that the host spends on a download.
-    pub fn pace(&self) -> [f64; 2] {
+    pub fn step_and_download_seconds(&self) -> [f64; 2] {
         [self.step_seconds, self.download_seconds]
     }
 
@@ -95,8 +95,8 @@ impl Gpu {
         &mut self,
         steps: u64,
         odd: bool,
-        next: Sequel,
-        layers: &mut [Grid],
+        next: NextSteps,
+        layers: &mut [Bitmap],
         interrupt: &Interrupt,
     ) -> Result<u64> {
         if self.lead.steps > steps {
@@ -136,11 +136,11 @@ impl Gpu {
     }
 
     /// Returns the hashes by which the cycle finder recognises the cells. They are valid only after an advance.
-    pub fn keys(&self) -> Keys {
+    pub fn keys(&self) -> PatternHashes {
         let rows = &self.summary[1..];
-        let counts = Buffer::collect(rows.iter().map(|&[count, _]| count.into()), self.summary.budget());
-        let profile = counts.and_then(|counts| Profile::of_counts(&counts));
-        Keys { in_place: digest(rows), anywhere: profile.ok().map(|profile| profile.key) }
+        let counts = BudgetVec::collect(rows.iter().map(|&[count, _]| count.into()), self.summary.budget());
+        let profile = counts.and_then(|counts| Projection::of_counts(&counts));
+        PatternHashes { exact: hash_of(rows), shift_invariant: profile.ok().map(|profile| profile.key) }
     }
 
     /// Returns the number of steps for one dispatch.
@@ -171,13 +171,13 @@ impl Gpu {
 
     /// Returns how many steps to take in advance, and whether they are all that will be wanted next. Steps that may be
     /// wasted are limited to about the time that the host spends on a download.
-    fn steps_to_lead_by(&self, next: Sequel) -> (u64, bool) {
+    fn steps_to_lead_by(&self, next: NextSteps) -> (u64, bool) {
         match next {
-            Sequel::Exactly(steps) => {
+            NextSteps::Exactly(steps) => {
                 let count = steps.min(self.steps_within(LONGEST_LEAD));
                 (count, count == steps && count > 0)
             }
-            Sequel::AtMost(steps) => {
+            NextSteps::AtMost(steps) => {
                 (steps.min(self.steps_within((2.0 * self.download_seconds).min(LONGEST_LEAD))), false)
             }
         }

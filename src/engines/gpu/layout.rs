@@ -1,6 +1,6 @@
 //! Where the cells lie in the GPU's memory, and how they are cut into tiles.
 //!
-//! Cells are uploaded and downloaded as a *bitmap*, which is each layer's [`Grid`] in turn. They are stepped in a
+//! Cells are uploaded and downloaded as a *bitmap*, which is each layer's [`Bitmap`] in turn. They are stepped in a
 //! *padded* layout. That is stored column by column, in 32-bit words, so that threads with neighbouring rows load
 //! neighbouring words. Around the grid are at least 32 *ghost* cells. They are empty beyond a wall, and on a torus they
 //! are copies of the opposite edge, so a tile is loaded in the same way wherever it lies.
@@ -28,7 +28,7 @@
 //! ```
 
 use super::work_counts::{COUNTS_BYTES, TRAILER_BYTES};
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 use bytesize::ByteSize;
 use wgpu::Limits;
 
@@ -108,7 +108,7 @@ impl Layout {
 
     /// Returns the number of 32-bit words in a row of the bitmap.
     fn stride(self) -> u64 {
-        Grid::bytes_for([self.width, 1]) / 4
+        Bitmap::bytes_for([self.width, 1]) / 4
     }
 
     pub(super) fn padded_bytes(self) -> u64 {

@@ -47,7 +47,7 @@ mod tuning;
 mod work_counts;
 
 pub(crate) use device::{Device, Software};
-pub(crate) use engine::{Gpu, LONGEST_LEAD, Sequel};
+pub(crate) use engine::{Gpu, LONGEST_LEAD, NextSteps};
 pub(crate) use layout::Layout;
 pub(crate) use program::{Program, Timing};
-pub(crate) use shader::Stepping;
+pub(crate) use shader::ShaderRule;

@@ -2,7 +2,7 @@
 
 use super::device::Device;
 use super::layout::{GREATEST_DEPTH, Layout, TileShape};
-use super::shader::Stepping;
+use super::shader::ShaderRule;
 use crate::base::error::Result;
 use crate::model::stats::GpuTile;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub(crate) struct Program {
     pub(super) device: Arc<Device>,
-    pub(super) stepping: Stepping,
+    pub(super) shader_rule: ShaderRule,
     pub(super) pipeline: wgpu::ComputePipeline,
     pub(super) shape: TileShape,
     /// The number of steps to take in each dispatch.
@@ -37,14 +37,14 @@ impl Timing {
 }
 
 impl Program {
-    pub(super) fn new(device: &Arc<Device>, stepping: Stepping, shape: TileShape) -> Result<Self> {
-        let pipeline = device.compile("main", stepping.source(shape))?;
-        Ok(Self { device: Arc::clone(device), stepping, pipeline, shape, depth: GREATEST_DEPTH, timing: None })
+    pub(super) fn new(device: &Arc<Device>, shader_rule: ShaderRule, shape: TileShape) -> Result<Self> {
+        let pipeline = device.compile("main", shader_rule.source(shape))?;
+        Ok(Self { device: Arc::clone(device), shader_rule, pipeline, shape, depth: GREATEST_DEPTH, timing: None })
     }
 
     /// Compiles the shader that is likely to be fastest, without a trial.
-    pub fn likeliest(device: &Arc<Device>, stepping: Stepping, layout: Layout) -> Result<Self> {
-        Self::new(device, stepping, device.shapes(layout)?[0])
+    pub fn likeliest(device: &Arc<Device>, shader_rule: ShaderRule, layout: Layout) -> Result<Self> {
+        Self::new(device, shader_rule, device.shapes(layout)?[0])
     }
 
     pub fn device(&self) -> &Arc<Device> {

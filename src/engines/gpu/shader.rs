@@ -2,8 +2,9 @@
 
 use super::layout::TileShape;
 use crate::kernel::wgsl::feed_function;
-use crate::model::automaton::{Coding, Family, System};
+use crate::model::automaton::{Family, System};
 use crate::model::rule::Rule;
+use crate::model::states::LayerCoding;
 use crate::model::topology::{Edges, Topology};
 
 /// The source of the support shaders, which are the same for every rule.
@@ -12,7 +13,7 @@ const STEP_SOURCE: &str = concat!(include_str!("common.wgsl"), include_str!("ste
 
 /// A rule and the edges of its grid, which with the shape of a tile are all that a shader depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stepping {
+pub(crate) struct ShaderRule {
     /// The two-state rule that is applied to the cells in state 1.
     rule: Rule,
     /// The number of states. More than two means Generations.
@@ -24,7 +25,7 @@ pub(crate) struct Stepping {
     pub(super) edges: Option<Edges>,
 }
 
-impl Stepping {
+impl ShaderRule {
     /// Returns what a shader needs to know of a system, or `None` if no shader can step it.
     pub fn of(System { automaton, topology, .. }: &System) -> Option<Self> {
         let (rule, states) = match (automaton.rule(), &automaton.family) {
@@ -37,7 +38,7 @@ impl Stepping {
     }
 
     pub fn layers(self) -> usize {
-        Coding::binary(self.states).layers()
+        LayerCoding::binary(self.states).layers()
     }
 
     /// Returns the whole source of the shader, for tiles of some shape.

@@ -6,7 +6,7 @@ use super::*;
 use crate::base::error::Error;
 use crate::base::memory::Budget;
 use crate::model::automaton::System;
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 use crate::model::rule::Rule;
 use crate::model::settings::Interrupt;
 use crate::model::topology::{Size, Topology};
@@ -24,21 +24,21 @@ fn device() -> Arc<Device> {
     Device::shared(Software::Allowed).unwrap()
 }
 
-fn stepping(rule: Rule, topology: fn(Size) -> Topology) -> Stepping {
-    Stepping::of(&System::of_rule(rule, topology(Size::new(1, 1).unwrap()))).unwrap()
+fn shader_rule(rule: Rule, topology: fn(Size) -> Topology) -> ShaderRule {
+    ShaderRule::of(&System::of_rule(rule, topology(Size::new(1, 1).unwrap()))).unwrap()
 }
 
 /// Returns `board` on the GPU and on the host. The GPU is taken to be fast, so its dispatches have their full depth.
-fn upload(program: &Program, board: &Board) -> (Gpu, [Grid; 1]) {
-    let layers = [Grid::of_board(board)];
-    let mut gpu = Gpu::new(program.clone(), &layers, &Budget::NONE).unwrap();
+fn upload(program: &Program, board: &Board) -> (Gpu, [Bitmap; 1]) {
+    let layers = [Bitmap::of_board(board)];
+    let mut gpu = Gpu::new(program.clone(), &layers, &Budget::UNLIMITED).unwrap();
     gpu.step_seconds = 1e-9;
     (gpu, layers)
 }
 
-fn after(program: &Program, board: &Board, steps: u64) -> Grid {
+fn after(program: &Program, board: &Board, steps: u64) -> Bitmap {
     let (mut gpu, mut layers) = upload(program, board);
-    assert_eq!(gpu.advance(steps, false, Sequel::AtMost(0), &mut layers, &Interrupt::default()).unwrap(), steps);
+    assert_eq!(gpu.advance(steps, false, NextSteps::AtMost(0), &mut layers, &Interrupt::default()).unwrap(), steps);
     let [grid] = layers;
     grid
 }
@@ -52,9 +52,9 @@ fn tiles_of_every_width_and_height_fit_together() {
     for (number, shape) in shapes.enumerate() {
         let (topology, expected): (fn(_) -> _, _) =
             if number % 2 == 0 { (Topology::Torus, &joined) } else { (Topology::Bounded, &walled) };
-        let program = Program::new(&device(), stepping(Rule::of_definition(&lopsided), topology), shape).unwrap();
+        let program = Program::new(&device(), shader_rule(Rule::of_definition(&lopsided), topology), shape).unwrap();
         assert!(Layout::new([470, 990], 1).tiles(shape, GREATEST_DEPTH).iter().all(|&count| count > 1));
-        assert!(after(&program, &start, steps) == Grid::of_board(expected), "{shape:?}");
+        assert!(after(&program, &start, steps) == Bitmap::of_board(expected), "{shape:?}");
     }
 }
 
@@ -65,9 +65,9 @@ fn the_shader_for_every_shape_and_number_of_layers_is_valid() {
             let size = Size::new(9, 9).unwrap();
             (automaton, if grid.starts_with('T') { Topology::Torus(size) } else { Topology::Bounded(size) })
         });
-        let stepping = Stepping::of(&System::new(automaton.parse().unwrap(), topology).unwrap()).unwrap();
-        for shape in device().shapes(Layout::new([9, 9], stepping.layers())).unwrap() {
-            let source = wgpu::ShaderSource::Wgsl(stepping.source(shape).into());
+        let shader_rule = ShaderRule::of(&System::new(automaton.parse().unwrap(), topology).unwrap()).unwrap();
+        for shape in device().shapes(Layout::new([9, 9], shader_rule.layers())).unwrap() {
+            let source = wgpu::ShaderSource::Wgsl(shader_rule.source(shape).into());
             let module = wgpu::ShaderModuleDescriptor { label: None, source };
             device().attempt(|raw, _| raw.create_shader_module(module)).unwrap();
         }
@@ -76,7 +76,7 @@ fn the_shader_for_every_shape_and_number_of_layers_is_valid() {
 
 #[test]
 fn no_loop_over_registers_is_left_to_the_driver() {
-    let source = stepping(Rule::life(), Topology::Torus).source(SMALLEST);
+    let source = shader_rule(Rule::life(), Topology::Torus).source(SMALLEST);
     let loops: Vec<_> = source.lines().filter(|line| line.starts_with("for ")).collect();
     assert_eq!(loops, ["for (var taken = 1u; taken <= params.steps; taken++) {"]);
 }
@@ -86,17 +86,17 @@ fn steps_taken_in_advance_are_used_if_they_are_wanted_and_dropped_if_not() {
     // Empty space flips under this rule, so each dispatch must know its parity too.
     let (mut board, definition) = (Board::soup(75, 41, 1), naive::contest_rule([2, 4, 0]));
     let program =
-        Program::new(&device(), stepping(Rule::of_definition(&definition), Topology::Torus), SMALLEST).unwrap();
+        Program::new(&device(), shader_rule(Rule::of_definition(&definition), Topology::Torus), SMALLEST).unwrap();
     let ((mut gpu, mut layers), mut random) = (upload(&program, &board), fastrand::Rng::with_seed(1));
     let (mut generation, mut outcomes) = (0, std::collections::BTreeSet::new());
     for _ in 0..80 {
         let [steps, next] = [(); 2].map(|()| random.choice([1, 2, 7, 33]).unwrap());
-        let expected = if random.bool() { Sequel::Exactly(next) } else { Sequel::AtMost(next) };
+        let expected = if random.bool() { NextSteps::Exactly(next) } else { NextSteps::AtMost(next) };
         outcomes.insert((steps.cmp(&gpu.lead()), gpu.lead.is_staged));
         gpu.advance(steps, generation % 2 == 1, expected, &mut layers, &Interrupt::default()).unwrap();
         (board, generation) = (board.after(steps, &definition), generation + steps);
         let stored = Board::from_fn(75, 41, |x, y| board.get(x, y) != (generation % 2 == 1));
-        assert!(layers[0] == Grid::of_board(&stored) && gpu.lead() > 0, "at {generation}");
+        assert!(layers[0] == Bitmap::of_board(&stored) && gpu.lead() > 0, "at {generation}");
     }
     assert_eq!(outcomes.len(), 6, "{outcomes:?}");
 }
@@ -104,36 +104,37 @@ fn steps_taken_in_advance_are_used_if_they_are_wanted_and_dropped_if_not() {
 #[test]
 fn an_interrupt_ends_a_long_advance_at_a_finished_generation() {
     let (start, interrupt) = (Board::soup(50, 50, 1), Interrupt::default());
-    let program = Program::new(&device(), stepping(Rule::of_definition(&lopsided), Topology::Torus), SMALLEST).unwrap();
-    let mut layers = [Grid::of_board(&start)];
-    let mut gpu = Gpu::new(program, &layers, &Budget::NONE).unwrap();
+    let program =
+        Program::new(&device(), shader_rule(Rule::of_definition(&lopsided), Topology::Torus), SMALLEST).unwrap();
+    let mut layers = [Bitmap::of_board(&start)];
+    let mut gpu = Gpu::new(program, &layers, &Budget::UNLIMITED).unwrap();
     // A GPU that is this slow takes one step in a dispatch, and one dispatch in a submission.
     gpu.step_seconds = LONGEST_DISPATCH;
     interrupt.trigger();
-    assert_eq!(gpu.advance(u64::MAX, false, Sequel::AtMost(9), &mut layers, &interrupt).unwrap(), 1);
-    assert!(layers[0] == Grid::of_board(&start.step(&lopsided)) && gpu.lead() == 0);
+    assert_eq!(gpu.advance(u64::MAX, false, NextSteps::AtMost(9), &mut layers, &interrupt).unwrap(), 1);
+    assert!(layers[0] == Bitmap::of_board(&start.step(&lopsided)) && gpu.lead() == 0);
 }
 
 #[test]
 fn the_gpu_tells_whether_every_cell_is_as_it_was_marked() {
     // Under this rule every cell moves east.
-    let east = stepping(Rule::of_definition(&|cells: [[bool; 3]; 3]| cells[1][0]), Topology::Torus);
+    let east = shader_rule(Rule::of_definition(&|cells: [[bool; 3]; 3]| cells[1][0]), Topology::Torus);
     let program = Program::new(&device(), east, SMALLEST).unwrap();
     for lone in [(0, 0), (599, 36), (333, 17)] {
         let start = Board::from_fn(600, 37, |x, y| (x % 3 == 0) != ((x, y) == lone));
         let (mut gpu, mut layers) = upload(&program, &start);
         let mut advance = |gpu: &mut Gpu, steps, next| {
-            gpu.advance(steps, false, Sequel::Exactly(next), &mut layers, &Interrupt::default()).unwrap();
+            gpu.advance(steps, false, NextSteps::Exactly(next), &mut layers, &Interrupt::default()).unwrap();
             (gpu.is_at_mark(), gpu.keys())
         };
         let (unmarked, first) = advance(&mut gpu, 5, 600);
         assert!(unmarked.is_none() && gpu.mark());
         let [(back, same), (nearly, moved)] = [600, 3].map(|steps| advance(&mut gpu, steps, 3));
         assert_eq!((back, nearly), (Some(true), Some(false)));
-        assert!(same.in_place == first.in_place && moved.in_place != first.in_place);
+        assert!(same.exact == first.exact && moved.exact != first.exact);
         assert_eq!(
-            moved.anywhere,
-            Some(crate::kernel::census::profile(&layers[0], crate::Isa::best(), &Budget::NONE).unwrap().key)
+            moved.shift_invariant,
+            Some(crate::kernel::counts::profile(&layers[0], crate::Isa::best(), &Budget::UNLIMITED).unwrap().key)
         );
     }
 }
@@ -141,22 +142,24 @@ fn the_gpu_tells_whether_every_cell_is_as_it_was_marked() {
 #[test]
 fn a_lost_device_leaves_the_cells_as_they_were() {
     let (start, device) = (Board::soup(50, 50, 1), Device::open(Software::Allowed).unwrap());
-    let program = Program::new(&device, stepping(Rule::of_definition(&lopsided), Topology::Torus), SMALLEST).unwrap();
+    let program =
+        Program::new(&device, shader_rule(Rule::of_definition(&lopsided), Topology::Torus), SMALLEST).unwrap();
     let ((mut gpu, mut layers), interrupt) = (upload(&program, &start), Interrupt::default());
-    gpu.advance(5, false, Sequel::Exactly(5), &mut layers, &interrupt).unwrap();
+    gpu.advance(5, false, NextSteps::Exactly(5), &mut layers, &interrupt).unwrap();
     device.destroy();
-    let outcome = gpu.advance(5, true, Sequel::AtMost(0), &mut layers, &interrupt);
+    let outcome = gpu.advance(5, true, NextSteps::AtMost(0), &mut layers, &interrupt);
     assert!(matches!(&outcome, Err(Error::Gpu(message)) if message.contains("was lost")), "{outcome:?}");
-    assert!(layers[0] == Grid::of_board(&start.after(5, &lopsided)) && device.is_lost());
+    assert!(layers[0] == Bitmap::of_board(&start.after(5, &lopsided)) && device.is_lost());
 }
 
 #[test]
 fn a_trial_gives_a_correct_program_and_its_times() {
     let (start, layout) = (Board::soup(100, 80, 1), Layout::new([100, 80], 1));
-    let stepping = stepping(Rule::of_definition(&lopsided), Topology::Torus);
-    let program = Program::tuned(&device(), stepping, layout, 1e6, &Budget::NONE, &Interrupt::default()).unwrap();
+    let shader_rule = shader_rule(Rule::of_definition(&lopsided), Topology::Torus);
+    let program =
+        Program::tuned(&device(), shader_rule, layout, 1e6, &Budget::UNLIMITED, &Interrupt::default()).unwrap();
     assert!(program.timing().is_some_and(|timing| timing.step > 0.0 && timing.download > 0.0) && program.tile().tuned);
-    assert!(after(&program, &start, 70) == Grid::of_board(&start.after(70, &lopsided)));
+    assert!(after(&program, &start, 70) == Bitmap::of_board(&start.after(70, &lopsided)));
 }
 
 #[test]

@@ -5,10 +5,10 @@ use super::buffers::{GridBuffers, Steps};
 use super::device::{Device, LONGEST_DISPATCH, LONGEST_SUBMISSION};
 use super::layout::{GREATEST_DEPTH, Layout};
 use super::program::{Program, Timing};
-use super::shader::Stepping;
+use super::shader::ShaderRule;
 use crate::base::error::Result;
-use crate::base::memory::{Budget, Buffer};
-use crate::model::grid::Grid;
+use crate::base::memory::{Budget, BudgetVec};
+use crate::model::bitmap::Bitmap;
 use crate::model::settings::Interrupt;
 use std::sync::Arc;
 use std::time::Instant;
@@ -29,21 +29,21 @@ impl Program {
     /// Returns the fastest shader that a trial finds, for a run of `steps` steps. An interrupt cuts the trial short.
     pub fn tuned(
         device: &Arc<Device>,
-        stepping: Stepping,
+        shader_rule: ShaderRule,
         layout: Layout,
         steps: f64,
         budget: &Budget,
         interrupt: &Interrupt,
     ) -> Result<Self> {
         let (started, shapes) = (Instant::now(), device.shapes(layout)?);
-        let buffers = GridBuffers::new(device, layout, stepping.edges, budget)?;
-        let (mut best, mut step) = Self::new(device, stepping, shapes[0])?.at_best_depth(&buffers)?;
+        let buffers = GridBuffers::new(device, layout, shader_rule.edges, budget)?;
+        let (mut best, mut step) = Self::new(device, shader_rule, shapes[0])?.at_best_depth(&buffers)?;
         for &shape in shapes.iter().take(MOST_SHAPES).skip(1) {
             let time_allowed = (SHARE_OF_RUN * steps * step).min(LONGEST_TRIAL);
             if started.elapsed().as_secs_f64() > time_allowed || interrupt.check().is_err() {
                 break;
             }
-            let rival = Self::new(device, stepping, shape)?.at_best_depth(&buffers)?;
+            let rival = Self::new(device, shader_rule, shape)?.at_best_depth(&buffers)?;
             if rival.1 < step {
                 (best, step) = rival;
             }
@@ -82,8 +82,8 @@ impl Program {
 /// Returns the seconds that a download takes. The second of two is timed, since the first has to fault in its pages.
 fn download_seconds(buffers: &GridBuffers, budget: &Budget) -> Result<f64> {
     let layout = buffers.layout();
-    let mut layers = Grid::layers(layout.layers(), layout.sides(), budget)?;
-    let (mut summary, mut seconds) = (Buffer::filled(layout.summary_bytes() as usize / 8, [0; 2], budget)?, 0.0);
+    let mut layers = Bitmap::layers(layout.layers(), layout.sides(), budget)?;
+    let (mut summary, mut seconds) = (BudgetVec::filled(layout.summary_bytes() as usize / 8, [0; 2], budget)?, 0.0);
     for _ in 0..2 {
         let started = Instant::now();
         buffers.stage(0)?;

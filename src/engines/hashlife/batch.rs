@@ -13,7 +13,7 @@
 //!
 //! A thread that must stop leaves its stack as it is, and so tells the garbage collector what the jump still needs.
 
-use crate::kernel::Square;
+use crate::kernel::LeafBitmap;
 use crate::kernel::states::Scratch;
 use crate::quadtree::{Level, NodeId, Quad, StoreFull, ThreadStore};
 use std::ops::Range;
@@ -31,11 +31,11 @@ pub(crate) struct ThreadScratch {
     /// The quadrants of the nodes that are about to be made, or the leaves of the blocks that are about to be stepped.
     pub quads: Vec<Quad>,
     /// The cells of the leaves that are about to be made.
-    pub squares: Vec<Square>,
+    pub squares: Vec<LeafBitmap>,
     /// Nodes that have been made, and must be put in order before they are pushed.
     pub joined: Vec<NodeId>,
     /// The leaves of one block in each layer, copied out of the store, under rules with several layers.
-    pub copies: Vec<[Square; 4]>,
+    pub copies: Vec<[LeafBitmap; 4]>,
     /// Working space for the kernel, under rules with more than two states.
     pub kernel: Scratch,
 }
@@ -44,7 +44,7 @@ impl ThreadScratch {
     pub fn bytes(&self) -> usize {
         (self.ids.capacity() + self.waiting.capacity() + self.joined.capacity()) * size_of::<NodeId>()
             + self.quads.capacity() * size_of::<Quad>()
-            + self.squares.capacity() * size_of::<Square>()
+            + self.squares.capacity() * size_of::<LeafBitmap>()
     }
 }
 

@@ -1,7 +1,7 @@
 //! One whole jump: surround the pattern, take the RESULT, and remove the surroundings.
 
 use super::base_case::BaseCase;
-use super::interface::{Halt, Manner, Monitor, Tools};
+use super::interface::{JumpContext, JumpError, JumpMode, Monitor};
 use super::pace::{self, Pace};
 use super::result::Plain;
 use super::streams::{self, Pairs};
@@ -64,27 +64,27 @@ impl Hashlife {
         &mut self,
         forest: &mut Forest,
         jump: Jump,
-        manner: Manner,
-        tools: Tools,
+        mode: JumpMode,
+        context: JumpContext,
         monitor: &mut Monitor,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), JumpError> {
         let k = u32::from(jump.k);
         let (misses, collections) = (forest.store.counters.misses(), forest.store.counters.collections);
         let is_hopeless = pace::hopelessness_test(forest, k);
         let monitor = &mut |usage| if is_hopeless(usage) { ControlFlow::Break(()) } else { monitor(usage) };
 
-        self.hold_root(forest, k, manner, tools.base)?;
-        let result = self.result_of_root(forest, jump, manner, tools, monitor);
+        self.hold_root(forest, k, mode, context.base)?;
+        let result = self.result_of_root(forest, jump, mode, context, monitor);
         forest.release();
         match result {
-            Ok(result) => self.land(forest, result, manner, tools.base)?,
-            Err(Halt::Tripped) => {
+            Ok(result) => self.land(forest, result, mode, context.base)?,
+            Err(JumpError::BoxEntered) => {
                 self.pace.stay_under(k);
-                return Err(Halt::Tripped);
+                return Err(JumpError::BoxEntered);
             }
-            Err(Halt::GivenUp) if is_hopeless(forest.store.usage()) => {
+            Err(JumpError::GivenUp) if is_hopeless(forest.store.usage()) => {
                 let budget = forest.store.budget();
-                return Err(budget.shortage(budget.limit().saturating_add(1)).into());
+                return Err(budget.over_limit_error(budget.limit().saturating_add(1)).into());
             }
             Err(halt) => return Err(halt),
         }
@@ -95,8 +95,8 @@ impl Hashlife {
     }
 
     /// Makes the `forest` hold the root of a jump: one tree whose RESULT has the whole pattern after 2^k generations.
-    fn hold_root(&mut self, forest: &mut Forest, k: u32, manner: Manner, base: &dyn BaseCase) -> Result<()> {
-        if matches!(manner, Manner::Streams) {
+    fn hold_root(&mut self, forest: &mut Forest, k: u32, mode: JumpMode, base: &dyn BaseCase) -> Result<()> {
+        if matches!(mode, JumpMode::Streams) {
             return streams::hold_root(forest, self.topology, k);
         }
         let root = forest.with_room(|store, _, layers| self.surround_and_pack(store, layers, k, base))?;
@@ -109,30 +109,34 @@ impl Hashlife {
         &mut self,
         forest: &mut Forest,
         jump: Jump,
-        manner: Manner,
-        tools: Tools,
+        mode: JumpMode,
+        context: JumpContext,
         monitor: &mut Monitor,
-    ) -> Result<Tree, Halt> {
+    ) -> Result<Tree, JumpError> {
         // The recursion takes every block to go 16 generations. If the base case goes fewer, ask for a longer jump.
-        let scaled = Jump { k: jump.k + tools.base.halvings() as u16, ..jump };
-        match manner {
-            Manner::Plain => self.threads.result::<Plain>(forest, scaled, tools, monitor),
-            Manner::Streams => self.threads.result::<Pairs>(forest, jump, tools, monitor),
-            Manner::Wired(area) => {
-                watched_box::attach(forest, area, tools.base)?;
-                let result =
-                    self.threads.result::<Plain>(forest, scaled, Tools { has_wire: true, ..tools }, monitor)?;
+        let scaled = Jump { k: jump.k + context.base.halvings() as u16, ..jump };
+        match mode {
+            JumpMode::Plain => self.threads.result::<Plain>(forest, scaled, context, monitor),
+            JumpMode::Streams => self.threads.result::<Pairs>(forest, jump, context, monitor),
+            JumpMode::Watched(area) => {
+                watched_box::attach(forest, area, context.base)?;
+                let result = self.threads.result::<Plain>(
+                    forest,
+                    scaled,
+                    JumpContext { has_watched_box: true, ..context },
+                    monitor,
+                )?;
                 forest.hold(result);
-                watched_box::detach_if_whole(forest, area, tools.base)?.ok_or(Halt::Tripped)
+                watched_box::detach_if_whole(forest, area, context.base)?.ok_or(JumpError::BoxEntered)
             }
         }
     }
 
     /// Replaces the layers of the `forest` by those in the `result` of a jump.
-    fn land(&mut self, forest: &mut Forest, result: Tree, manner: Manner, base: &dyn BaseCase) -> Result<()> {
+    fn land(&mut self, forest: &mut Forest, result: Tree, mode: JumpMode, base: &dyn BaseCase) -> Result<()> {
         forest.hold(result);
-        let outcome = match manner {
-            Manner::Streams => streams::land(forest, self.topology),
+        let outcome = match mode {
+            JumpMode::Streams => streams::land(forest, self.topology),
             _ => forest.edit(|store, result, _| self.unpack_and_crop(store, result, base)),
         };
         forest.release();

@@ -3,33 +3,33 @@
 use super::base_case::BaseCase;
 use super::reuse::Record;
 use crate::base::error::Error;
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::kernel::Kernel;
-use crate::model::topology::Rect;
+use crate::model::rect::Rect;
 use crate::quadtree::StoreUsage;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 /// Which variety of jump to make.
 #[derive(Clone, Copy)]
-pub(crate) enum Manner<'a> {
+pub(crate) enum JumpMode<'a> {
     Plain,
-    /// A jump by StreamLife, which [`can_part_streams`](super::can_part_streams) must allow.
+    /// A jump by StreamLife, which [`can_use_streamlife`](super::can_use_streamlife) must allow.
     Streams,
     /// A jump that lands only if no cell lives in this box at any of its generations, of which it must have two or
     /// more.
-    Wired(&'a Rect),
+    Watched(&'a Rect),
 }
 
 /// What a jump borrows from its caller.
 #[derive(Clone, Copy)]
-pub(crate) struct Tools<'a> {
+pub(crate) struct JumpContext<'a> {
     pub base: &'a dyn BaseCase,
     /// StreamLife steps its blocks with this instead of the base case.
     pub kernel: &'a Kernel,
-    pub workers: &'a Workers,
+    pub workers: &'a WorkerPool,
     /// Whether the leaves may carry pieces of a watched box. The caller leaves this false.
-    pub has_wire: bool,
+    pub has_watched_box: bool,
     /// Where to record the look-ups, if anywhere. Only a plain jump on one thread can be recorded.
     pub record: Option<&'a Mutex<Record>>,
 }
@@ -39,15 +39,15 @@ pub(crate) type Monitor<'a> = dyn FnMut(StoreUsage) -> ControlFlow<()> + Send + 
 
 /// Why a jump did not land.
 #[derive(Debug)]
-pub(crate) enum Halt {
+pub(crate) enum JumpError {
     /// The monitor gave the jump up, or the record of look-ups is full.
     GivenUp,
     /// A cell would have lived in the watched box.
-    Tripped,
+    BoxEntered,
     Failed(Error),
 }
 
-impl From<Error> for Halt {
+impl From<Error> for JumpError {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }

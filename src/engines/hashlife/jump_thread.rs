@@ -2,7 +2,7 @@
 
 use super::batch::BatchStack;
 use super::checkpoint::Checkpoint;
-use super::interface::Tools;
+use super::interface::JumpContext;
 use super::reuse::Recorder;
 use crate::quadtree::NodeId;
 
@@ -11,7 +11,7 @@ pub(super) struct JumpThread<'a> {
     pub stack: BatchStack<'a>,
     /// This must be dropped after the stack, so that it sees the store's size once unused slots have been given back.
     pub recorder: Option<Recorder<'a>>,
-    pub tools: Tools<'a>,
+    pub context: JumpContext<'a>,
     pub checkpoint: Checkpoint<'a>,
     /// The most squares that are computed together.
     pub batch_size: usize,

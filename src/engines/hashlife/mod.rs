@@ -64,9 +64,9 @@ mod threads;
 mod traffic;
 mod watched_box;
 
-pub(crate) use base_case::{BaseCase, Bits, Patches, SmallLeaves, Stacks};
+pub(crate) use base_case::{BaseCase, Bits, LayeredBits, Patches, SmallLeaves};
 pub(crate) use engine::Hashlife;
-pub(crate) use interface::{Halt, Manner, Tools};
+pub(crate) use interface::{JumpContext, JumpError, JumpMode};
 pub(crate) use pace::FIRST_JUMP;
-pub(crate) use streams::{can_part_streams, two_way_share};
+pub(crate) use streams::{can_use_streamlife, two_way_share};
 pub(crate) use surround::{LONGEST_RANGE, longest_jump, pieces, tiling};

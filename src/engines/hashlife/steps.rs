@@ -95,17 +95,17 @@ pub(super) fn base_case(thread: &mut JumpThread, blocks: Batch, jump: Jump) -> R
     let (reader, ThreadScratch { ids, quads, .. }) = (thread.stack.store.reader(), &mut *thread.stack.scratch);
     quads.clear();
     quads.extend(ids[blocks].iter().map(|&block| reader.quadrants(block)));
-    step_gathered_blocks(thread, 1 << jump.k >> thread.tools.base.halvings(), jump.odd)
+    step_gathered_blocks(thread, 1 << jump.k >> thread.context.base.halvings(), jump.odd)
 }
 
 /// Pushes the central leaf, some `generations` on, of each block whose leaves have been gathered in the scratch
 /// `quads`.
 #[inline]
 fn step_gathered_blocks(thread: &mut JumpThread, generations: u32, odd: bool) -> Result<Batch, StoreFull> {
-    let JumpThread { stack, tools, .. } = thread;
-    if tools.has_wire {
-        watched_box::step(tools.base, stack, generations, odd)
+    let JumpThread { stack, context, .. } = thread;
+    if context.has_watched_box {
+        watched_box::step(context.base, stack, generations, odd)
     } else {
-        tools.base.step(stack, generations, odd)
+        context.base.step(stack, generations, odd)
     }
 }

@@ -28,7 +28,7 @@ use super::steps::{Step, nine_squares};
 use super::surround;
 use super::traffic::{BlockHistory, Traffic};
 use crate::base::error::Result;
-use crate::kernel::{Kernel, Square};
+use crate::kernel::{Kernel, LeafBitmap};
 use crate::model::automaton::System;
 use crate::model::settings::{LeafSize, Settings};
 use crate::model::topology::Topology;
@@ -36,7 +36,7 @@ use crate::quadtree::{BLOCK_LEVEL, Forest, Jump, LEAF_LEVEL, Level, NodeId, Quad
 
 /// Returns whether StreamLife can make a jump of 2^k generations. It needs a block's full 16 generations to recognise a
 /// ship, a grid with no walls or twisted edges to stop one, two states, and the usual size of leaf.
-pub(crate) fn can_part_streams(k: Level, system: &System, settings: &Settings) -> bool {
+pub(crate) fn can_use_streamlife(k: Level, system: &System, settings: &Settings) -> bool {
     let is_open = matches!(system.topology, Topology::Plane | Topology::Torus(_));
     k >= BLOCK_LEVEL - 2 && is_open && system.automaton.rule().is_some() && settings.leaf == LeafSize::Side32
 }
@@ -44,7 +44,7 @@ pub(crate) fn can_part_streams(k: Level, system: &System, settings: &Settings) -
 /// Estimates how much two-way traffic there is in a `sample` of blocks. It finds the share of the blocks that have
 /// ships of each stream, and returns the smaller. It returns 0 if many blocks have both streams within one leaf, where
 /// they are too close to be advanced apart.
-pub(crate) fn two_way_share(sample: &[[Square; 4]], kernel: &Kernel) -> f64 {
+pub(crate) fn two_way_share(sample: &[[LeafBitmap; 4]], kernel: &Kernel) -> f64 {
     let (mut counts, mut tangled) = ([0; 2], 0);
     for block in sample {
         // Only the centre of a block is examined, so its leaves change places to bring each part of it there.
@@ -113,7 +113,7 @@ impl Kind for Pairs {
             let mut merged = reader.squares(first);
             merged.iter_mut().zip(second.0).for_each(|(cells, leaf)| *cells = cells.xor(&reader.square(leaf)));
             [squares[index], squares[count + index]] =
-                BlockHistory::of(merged.each_ref(), thread.tools.kernel).sorted();
+                BlockHistory::of(merged.each_ref(), thread.context.kernel).sorted();
         }
         let leaves = thread.stack.push_leaves()?;
         zip(&mut thread.stack, leaves, LEAF_LEVEL)
@@ -145,7 +145,7 @@ fn traffic(thread: &mut JumpThread, squares: Batch, level: Level) -> Result<Batc
     thread.memoised(squares, level, Some(Query::Traffic), &mut 0, |thread, unknown| {
         let bands = &mut Vec::new();
         if level == BLOCK_LEVEL {
-            let (reader, kernel) = (thread.stack.store.reader(), thread.tools.kernel);
+            let (reader, kernel) = (thread.stack.store.reader(), thread.context.kernel);
             let of_block =
                 |&block| Traffic::of_block(reader.squares(reader.quadrants(block)).each_ref(), kernel, bands);
             let ThreadScratch { ids, squares, .. } = &mut *thread.stack.scratch;
@@ -154,7 +154,7 @@ fn traffic(thread: &mut JumpThread, squares: Batch, level: Level) -> Result<Batc
         } else {
             let nine = nine_squares(thread, unknown, level)?;
             let nine = traffic(thread, nine, level - 1)?;
-            let (reader, mut leaves) = (thread.stack.store.reader(), [Square::EMPTY; 9]);
+            let (reader, mut leaves) = (thread.stack.store.reader(), [LeafBitmap::EMPTY; 9]);
             let of_square = |nine: &[NodeId; 9]| {
                 leaves.iter_mut().zip(nine).for_each(|(leaf, &id)| *leaf = reader.square(id));
                 Traffic::of_square(leaves.each_ref().map(Traffic), level, bands)

@@ -27,10 +27,11 @@
 //! Every reach here is an exponent: r stands for 2^r cells.
 
 use crate::base::error::Result;
-use crate::base::memory::{Budget, Buffer};
-use crate::model::area::{Area, Motion};
+use crate::base::memory::{Budget, BudgetVec};
 use crate::model::automaton::System;
-use crate::model::topology::{Rect, Topology};
+use crate::model::rect::Rect;
+use crate::model::rect64::{Rect64, RigidMotion};
+use crate::model::topology::Topology;
 use crate::quadtree::{BLOCK_LEVEL, Keep, Level, Store, Tree};
 use num_bigint::BigInt;
 
@@ -93,7 +94,11 @@ pub(crate) fn tiling(store: &mut Store, tree: Tree, topology: Topology, reach: u
 
 /// Removes from a RESULT all that lies outside the grid.
 pub(super) fn crop(store: &mut Store, result: Tree, topology: Topology) -> Result<Tree> {
-    if topology == Topology::Plane { Ok(result) } else { store.crop(result, &topology.across(&square(result.level))) }
+    if topology == Topology::Plane {
+        Ok(result)
+    } else {
+        store.crop(result, &topology.extent_over(&square(result.level)))
+    }
 }
 
 /// Returns the area that a centred tree of `level` covers.
@@ -108,7 +113,7 @@ pub(super) fn walls(store: &mut Store, topology: Topology, range: usize, level: 
     if !topology.has_walls() {
         return Ok(None);
     }
-    let grid = topology.across(&square(level));
+    let grid = topology.extent_over(&square(level));
     let outer = store.rectangle(&grid.grown(range as u64))?;
     store.invert(outer, &grid).and_then(|walls| store.resize(walls, level)).map(Some)
 }
@@ -153,10 +158,10 @@ fn tile_by_pieces(store: &mut Store, grid: Tree, topology: Topology, reach: u32)
 
 /// Returns the pieces of the grid that tile an `area`, each with the motion that puts it in its place. There are a
 /// great many if the area is far larger than the grid.
-pub(crate) fn pieces(topology: Topology, area: Area, budget: &Budget) -> Result<Buffer<(Area, Motion)>> {
+pub(crate) fn pieces(topology: Topology, area: Rect64, budget: &Budget) -> Result<BudgetVec<(Rect64, RigidMotion)>> {
     let [across, down] = [0, 1].map(|axis| area.sides()[axis] / topology.area().sides()[axis] + 2);
-    let mut pieces = Buffer::new(budget);
-    let list = pieces.room_for(across.saturating_mul(down))?;
+    let mut pieces = BudgetVec::new(budget);
+    let list = pieces.reserve(across.saturating_mul(down))?;
     topology.for_each_piece(area, |piece, motion| list.push((piece, motion)));
     Ok(pieces)
 }

@@ -17,11 +17,11 @@
 
 use super::batch::{BatchStack, ThreadScratch};
 use super::checkpoint::{Abort, Checkpoint, Work};
-use super::interface::{Halt, Monitor, Tools};
+use super::interface::{JumpContext, JumpError, Monitor};
 use super::jump_thread::JumpThread;
 use super::result::Kind;
 use super::reuse::Recorder;
-use crate::kernel::Square;
+use crate::kernel::LeafBitmap;
 use crate::quadtree::{Forest, Jump, Level, NodeId, SAFE_LEVELS, Store, ThreadCache, ThreadStore, Tree, descend};
 use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicBool;
@@ -36,7 +36,7 @@ const SMALL_SCRATCH: usize = 1 << 19;
 const FRAME_BYTES: u64 = 1 << 10;
 /// The scratch space for one square of a batch just above the blocks. It has nine blocks, and the leaf that each of
 /// them becomes is held, with some bookkeeping, while it is looked up.
-const BASE_CASE_BYTES_PER_SQUARE: usize = 9 * (size_of::<Square>() + 64);
+const BASE_CASE_BYTES_PER_SQUARE: usize = 9 * (size_of::<LeafBitmap>() + 64);
 
 /// The figures that decide how many threads a jump gets, and how large their batches are.
 #[derive(Clone, Copy)]
@@ -103,9 +103,9 @@ impl Threads {
         &mut self,
         forest: &mut Forest,
         jump: Jump,
-        tools @ Tools { workers, .. }: Tools,
+        context @ JumpContext { workers, .. }: JumpContext,
         monitor: &mut Monitor,
-    ) -> Result<Tree, Halt> {
+    ) -> Result<Tree, JumpError> {
         let (level, Thresholds { bytes_per_batched_square, work_before_help, .. }) =
             (forest.held().level, self.thresholds);
         let squares_in =
@@ -117,14 +117,15 @@ impl Threads {
         let mut lowest_level = level.saturating_sub(SAFE_LEVELS);
         let (mut most_threads, mut work) = (most_squares, 0);
         let outcome = loop {
-            let threads = if self.helpers == 0 { 1 } else { workers.at_once().min(most_threads).min(1 + self.helpers) };
+            let threads =
+                if self.helpers == 0 { 1 } else { workers.concurrency().min(most_threads).min(1 + self.helpers) };
             if forest.store.counters.collections > collections {
                 // Other patterns may hold most of the limit. A batch that does not fit in the rest would never finish.
                 let available = forest.store.bytes().saturating_add(forest.store.budget().room());
                 most_squares = most_squares.min(squares_in(available));
             }
             let batch_size = (most_squares / threads).clamp(1, self.largest_batch);
-            self.claim_ahead(&mut forest.store, threads, batch_size * tools.base.squares_per_block());
+            self.claim_ahead(&mut forest.store, threads, batch_size * context.base.squares_per_block());
             let in_use: Vec<_> = self.states.iter().map(|state| &state.scratch.ids[..]).collect();
             match forest.make_room_for_threads(threads, &in_use, workers) {
                 Ok(()) => {}
@@ -138,16 +139,16 @@ impl Threads {
                 Err(error) => break Err(error.into()),
             }
 
-            let may_get_more_threads = self.helpers == 0 || threads < workers.at_once().min(most_threads);
+            let may_get_more_threads = self.helpers == 0 || threads < workers.concurrency().min(most_threads);
             let most_work = if may_get_more_threads { work_before_help.max(work / threads) } else { usize::MAX };
             let attempt = Attempt { root: forest.held(), jump, threads, batch_size, lowest_level, most_work };
-            let outcome = self.run::<K>(attempt, &mut forest.store, tools, monitor);
+            let outcome = self.run::<K>(attempt, &mut forest.store, context, monitor);
             work += self.choose_helpers(threads);
             match outcome {
                 Ok(id) => break Ok(Tree { id, level: level - 1, ..attempt.root }),
-                Err(Abort::GivenUp) => break Err(Halt::GivenUp),
+                Err(Abort::GivenUp) => break Err(JumpError::GivenUp),
                 Err(Abort::TooDeep) => lowest_level = 0,
-                Err(Abort::Restart) if monitor(forest.store.usage()).is_break() => break Err(Halt::GivenUp),
+                Err(Abort::Restart) if monitor(forest.store.usage()).is_break() => break Err(JumpError::GivenUp),
                 Err(Abort::Restart) => {}
             }
         };
@@ -168,7 +169,7 @@ impl Threads {
         &mut self,
         attempt: Attempt,
         store: &mut Store,
-        tools: Tools,
+        context: JumpContext,
         monitor: &mut Monitor,
     ) -> Result<NodeId, Abort> {
         let Attempt { root, jump, threads, batch_size, lowest_level, most_work } = attempt;
@@ -178,15 +179,15 @@ impl Threads {
         let (shared, must_stop, mut monitor) = (store.share(threads), &AtomicBool::new(false), Some(monitor));
         let mut tasks: Vec<_> =
             self.states[..threads].iter_mut().map(|state| (state, monitor.take(), Err(Abort::Restart))).collect();
-        tools.workers.for_each(&mut tasks, |_, (ThreadState { cache, scratch, work }, monitor, outcome)| {
+        context.workers.for_each(&mut tasks, |_, (ThreadState { cache, scratch, work }, monitor, outcome)| {
             let _stop_the_others = SetOnDrop(must_stop);
             *outcome = descend(root.level - lowest_level, || {
                 let monitor = monitor.as_deref_mut().map(|monitor| monitor as &mut Monitor);
                 let most_scratch_bytes = SMALL_SCRATCH.max(2 * scratch.bytes());
                 let mut thread = JumpThread {
-                    recorder: tools.record.map(|record| Recorder::new(record, shared.without_items(), root.level)),
+                    recorder: context.record.map(|record| Recorder::new(record, shared.without_items(), root.level)),
                     stack: BatchStack::new(ThreadStore::new(&shared, cache), scratch),
-                    tools,
+                    context,
                     checkpoint: Checkpoint {
                         must_stop,
                         monitor,

@@ -8,8 +8,8 @@
 //! A *lane* is a line of cells along the direction of travel. Two streams never meet if their lanes are far enough
 //! apart.
 
-use crate::kernel::{Kernel, SQUARE_SIDE, Square};
-use crate::model::grid::{BLOCK_SIDE, Block, set_bits};
+use crate::kernel::{Kernel, LeafBitmap, SQUARE_SIDE};
+use crate::model::bitmap::{BLOCK_SIDE, Block, set_bits};
 use crate::quadtree::Level;
 use std::ops::Range;
 
@@ -56,7 +56,7 @@ type Band = [u32; 2];
 /// It is kept in a leaf, so that the store can memoise and collect it. The first row holds the velocities, the second
 /// the number of bands, and the rest the bands in order.
 #[derive(Clone, Copy)]
-pub(super) struct Traffic<'a>(pub &'a Square);
+pub(super) struct Traffic<'a>(pub &'a LeafBitmap);
 
 impl Traffic<'_> {
     fn velocities(self) -> Velocities {
@@ -80,7 +80,7 @@ impl Traffic<'_> {
     }
 
     /// Returns the traffic of a block, which it finds by stepping the block. `bands` is scratch space.
-    pub fn of_block(block: [&Square; 4], kernel: &Kernel, bands: &mut Vec<Band>) -> Square {
+    pub fn of_block(block: [&LeafBitmap; 4], kernel: &Kernel, bands: &mut Vec<Band>) -> LeafBitmap {
         let [now, later] = [0, PERIOD as u32].map(|steps| kernel.step_whole_block(block, steps));
         let travels = |&velocity: &usize| {
             let ([dx, dy], inside) = (displacement(velocity), PERIOD..BLOCK_SIDE - PERIOD);
@@ -104,10 +104,10 @@ impl Traffic<'_> {
 
     /// Returns the traffic of a square of `level`, from that of its `nine` overlapping squares. They overlap enough for
     /// the whole square to travel if they all do. `bands` is scratch space.
-    pub fn of_square(nine: [Self; 9], level: Level, bands: &mut Vec<Band>) -> Square {
+    pub fn of_square(nine: [Self; 9], level: Level, bands: &mut Vec<Band>) -> LeafBitmap {
         let velocities = nine.iter().fold(!0, |all, square| all & square.velocities());
         if velocities == 0 || level > HIGHEST_LEVEL {
-            return Square::EMPTY;
+            return LeafBitmap::EMPTY;
         }
         let half = (1 << (level - 1)) / LANES_PER_GROUP;
         bands.clear();
@@ -124,7 +124,7 @@ impl Traffic<'_> {
 }
 
 /// Merges the `bands` that are near each other, and returns the leaf that holds them and the `velocities`.
-fn pack(velocities: Velocities, bands: &mut Vec<Band>) -> Square {
+fn pack(velocities: Velocities, bands: &mut Vec<Band>) -> LeafBitmap {
     bands.sort_unstable();
     // No other stream could safely use a gap that is narrower than this.
     let mut gap = 2 * SAFE_GAP;
@@ -139,7 +139,7 @@ fn pack(velocities: Velocities, bands: &mut Vec<Band>) -> Square {
         }
         gap *= 2;
     }
-    let mut packed = Square::EMPTY;
+    let mut packed = LeafBitmap::EMPTY;
     let rows = [velocities, bands.len() as u32].into_iter().chain(bands.as_flattened().iter().copied());
     rows.enumerate().for_each(|(y, row)| *packed.row_mut(y) = row);
     packed
@@ -157,7 +157,7 @@ impl BlockHistory {
     const AROUND: usize = 2;
     const CENTRE: Range<usize> = Self::MARGIN..Self::MARGIN + SQUARE_SIDE;
 
-    pub fn of(block: [&Square; 4], kernel: &Kernel) -> Self {
+    pub fn of(block: [&LeafBitmap; 4], kernel: &Kernel) -> Self {
         Self([2, 1, 0].map(|ago| kernel.step_whole_block(block, (Self::MARGIN - ago * PERIOD) as u32)))
     }
 
@@ -183,9 +183,9 @@ impl BlockHistory {
 
     /// Splits the central leaf into the first stream and the second. Any split would give the right cells in the end,
     /// but this one lets the streams be advanced apart.
-    pub fn sorted(&self) -> [Square; 2] {
+    pub fn sorted(&self) -> [LeafBitmap; 2] {
         let (now, second) = (&self.0[2][Self::CENTRE], self.travellers(STREAMS[1]));
-        [Square::from_rows(|y| (now[y] >> Self::MARGIN) as u32 ^ second[y]), Square::from_rows(|y| second[y])]
+        [LeafBitmap::from_rows(|y| (now[y] >> Self::MARGIN) as u32 ^ second[y]), LeafBitmap::from_rows(|y| second[y])]
     }
 
     /// Returns, for each stream, whether the central leaf has a ship that goes in one of its directions.

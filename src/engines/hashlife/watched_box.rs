@@ -11,7 +11,7 @@
 use super::base_case::BaseCase;
 use super::batch::{Batch, BatchStack};
 use crate::base::error::Result;
-use crate::model::topology::Rect;
+use crate::model::rect::Rect;
 use crate::quadtree::{Forest, LEAF_LEVEL, NodeId, Overlay, Quad, Query, StoreFull, Tree};
 
 /// Lays the box `area` on the root of a jump, which the `forest` holds, as far as it lies within the root's centre.

@@ -6,11 +6,11 @@
 use super::orbit::{Island, IslandStepper, Orbit, Outcome};
 use super::outline::{Outline, outline, wrap};
 use crate::base::error::Result;
-use crate::base::hash::digest;
+use crate::base::hash::hash_of;
 use crate::base::memory::{Budget, BudgetMap, Claim};
 use crate::kernel::island::IslandState;
 use crate::kernel::{Kernel, PlainStepper};
-use crate::model::grid::{Grid, set_bits};
+use crate::model::bitmap::{Bitmap, set_bits};
 use crate::model::topology::Edges;
 use hashbrown::HashTable;
 use num_bigint::BigUint;
@@ -28,7 +28,7 @@ const MOST_ESCAPES: usize = 60;
 type Cell = (usize, usize);
 
 /// A request for one jump.
-pub(crate) struct Leap<'a> {
+pub(crate) struct JumpRequest<'a> {
     pub steps: &'a BigUint,
     /// Whether the jump starts on an odd generation.
     pub odd: bool,
@@ -42,13 +42,13 @@ pub(crate) struct Leap<'a> {
 /// The islands of one generation, and how far each has been followed.
 pub(super) struct IslandMap {
     /// That generation and the next, which give the values of the quiet cells at even steps and at odd ones.
-    quiet: [Grid; 2],
+    quiet: [Bitmap; 2],
     is_odd: bool,
     /// The steps from that generation to the end of the latest jump.
     pub steps_since: BigUint,
-    active: Grid,
+    active: Bitmap,
     /// The active cells that are not in any island yet.
-    unsolved: Grid,
+    unsolved: Bitmap,
     instances: Vec<Instance>,
     /// An orbit for each different island. Identical islands share one.
     orbits: Vec<Orbit>,
@@ -74,11 +74,11 @@ struct Instance {
 
 impl IslandMap {
     /// Steps `start` for a while, to see which of its cells are active. The islands are found by the first jump.
-    pub fn new(start: &Grid, is_odd: bool, kernel: &Kernel, budget: &Budget) -> Result<Self> {
+    pub fn new(start: &Bitmap, is_odd: bool, kernel: &Kernel, budget: &Budget) -> Result<Self> {
         let (mut stepper, blank) =
-            (PlainStepper::new(start.sides(), kernel, budget)?, || Grid::new(start.sides(), budget));
+            (PlainStepper::new(start.sides(), kernel, budget)?, || Bitmap::new(start.sides(), budget));
         let [mut second, mut active, mut now, mut next] = [blank()?, blank()?, blank()?, blank()?];
-        let mut step_to = |from: &Grid, odd: bool, to: &mut Grid| {
+        let mut step_to = |from: &Bitmap, odd: bool, to: &mut Bitmap| {
             stepper.step(kernel, std::slice::from_ref(from), Edges::Joined, odd, 0, &mut [to.words_mut()])
         };
         step_to(start, is_odd, &mut second);
@@ -111,7 +111,7 @@ impl IslandMap {
     }
 
     /// Returns the torus at the end of a jump, or `None` if it has not settled into islands or the jump was abandoned.
-    pub fn solve(&mut self, leap: Leap, kernel: &Kernel) -> Result<Option<Grid>> {
+    pub fn solve(&mut self, leap: JumpRequest, kernel: &Kernel) -> Result<Option<Bitmap>> {
         self.steps_since += leap.steps;
         let end = self.quiet[usize::from(self.steps_since.bit(0))].copy(self.orbit_room.budget())?;
         let unseen = self.instances.is_empty().then(|| self.active.copy(self.orbit_room.budget())).transpose()?;
@@ -120,8 +120,14 @@ impl IslandMap {
 
     /// Draws the known islands over the quiet cells of `end`. Then it finds and draws the islands of the `unseen`
     /// cells, and of any islands that escaped.
-    fn draw_all(&mut self, mut end: Grid, unseen: Option<Grid>, leap: Leap, kernel: &Kernel) -> Option<Grid> {
-        let (Leap { room, go_on, .. }, budget) = (leap, &self.orbit_room.budget().clone());
+    fn draw_all(
+        &mut self,
+        mut end: Bitmap,
+        unseen: Option<Bitmap>,
+        leap: JumpRequest,
+        kernel: &Kernel,
+    ) -> Option<Bitmap> {
+        let (JumpRequest { room, go_on, .. }, budget) = (leap, &self.orbit_room.budget().clone());
         let spare = if unseen.is_some() { 0 } else { room.saturating_sub(self.bytes()) };
         let mut stepper = IslandStepper { kernel, state: IslandState::starting(self.is_odd), room: spare, budget };
         let (mut escaped, mut instances) = (Vec::new(), std::mem::take(&mut self.instances));
@@ -135,7 +141,7 @@ impl IslandMap {
         // At the end, any instance that comes before the place recorded for its cell is dropped.
         let mut absorbed = BudgetMap::<Cell, usize>::new(budget);
         self.is_complete &= escaped.iter().all(|&cell| absorbed.insert(cell, instances.len()).is_ok());
-        for cell @ (x, y) in unseen.iter().flat_map(Grid::live_cells).chain(escaped) {
+        for cell @ (x, y) in unseen.iter().flat_map(Bitmap::live_cells).chain(escaped) {
             let (mut tries, done) = (0..MOST_ESCAPES, y as f64 / end.height() as f64);
             while self.unsolved.get(x, y) {
                 tries.next()?;
@@ -171,7 +177,7 @@ impl IslandMap {
         // While a vector grows, its old and new buffers together take three times its size.
         let instance_bytes = 3 * size_of::<Instance>() as u64;
         self.is_complete &= self.bytes() < room && self.instance_room.grow(instance_bytes).is_ok();
-        let hash = digest(&island);
+        let hash = hash_of(&island);
         if let Some(&(_, known)) =
             self.index.find(hash, |&(same, known)| same == hash && self.orbits[known].island == island)
         {
@@ -191,7 +197,7 @@ impl IslandMap {
     fn draw(
         &mut self,
         instance: Instance,
-        end: &mut Grid,
+        end: &mut Bitmap,
         stepper: &mut IslandStepper,
         go_on: &mut dyn FnMut() -> bool,
     ) -> Option<bool> {
@@ -237,7 +243,7 @@ impl IslandMap {
 }
 
 impl Instance {
-    fn on_torus(self, (x, y): Cell, torus: &Grid) -> Cell {
+    fn on_torus(self, (x, y): Cell, torus: &Bitmap) -> Cell {
         wrap(torus, [self.corner[0] + x as i64, self.corner[1] + y as i64])
     }
 }

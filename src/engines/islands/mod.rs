@@ -31,12 +31,12 @@ mod outline;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use map::{Leap, WATCHED_STEPS};
+pub(crate) use map::{JumpRequest, WATCHED_STEPS};
 
 use crate::base::error::Result;
 use crate::base::memory::Budget;
 use crate::kernel::Kernel;
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 use map::IslandMap;
 
 /// The number of bitmaps of the torus that a jump needs: its start, its end, and those of the map.
@@ -44,31 +44,31 @@ pub(crate) const BITMAPS: u64 = 2 + map::BITMAPS;
 
 /// The islands engine's cells.
 pub(crate) struct Islands {
-    grid: Grid,
+    bitmap: Bitmap,
     /// The islands that the last jump found, if there was the memory to keep them all.
     map: Option<IslandMap>,
 }
 
 impl Islands {
-    pub fn new(grid: Grid) -> Self {
-        Self { grid, map: None }
+    pub fn new(bitmap: Bitmap) -> Self {
+        Self { bitmap, map: None }
     }
 
-    pub fn grid(&self) -> &Grid {
-        &self.grid
+    pub fn bitmap(&self) -> &Bitmap {
+        &self.bitmap
     }
 
     /// Makes a jump. Returns false, and leaves the cells as they were, if the torus has not settled into islands or the
     /// jump was abandoned.
-    pub fn leap(&mut self, leap: Leap, kernel: &Kernel, budget: &Budget) -> Result<bool> {
-        let mut map = self.map.take().map_or_else(|| IslandMap::new(&self.grid, leap.odd, kernel, budget), Ok)?;
+    pub fn jump(&mut self, leap: JumpRequest, kernel: &Kernel, budget: &Budget) -> Result<bool> {
+        let mut map = self.map.take().map_or_else(|| IslandMap::new(&self.bitmap, leap.odd, kernel, budget), Ok)?;
         let Some(end) = map.solve(leap, kernel)? else { return Ok(false) };
-        (self.grid, self.map) = (end, map.is_complete.then_some(map));
+        (self.bitmap, self.map) = (end, map.is_complete.then_some(map));
         Ok(true)
     }
 
     /// Frees what is known about the islands. The next jump finds them again.
-    pub fn shed(&mut self) {
+    pub fn free_spare_memory(&mut self) {
         self.map = None;
     }
 }

@@ -3,10 +3,10 @@
 //! The period is found by Brent's method: a state is saved, and later ones are compared with it. The state is saved
 //! afresh each time the step number doubles, so in the end it lies on the cycle and stays long enough to come back.
 
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use crate::kernel::Kernel;
 use crate::kernel::island::{IslandState, StopReason};
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -21,9 +21,9 @@ const STEPS_PER_LOAD: u64 = 16;
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Island {
     /// The island's own cells.
-    pub active: Grid,
+    pub active: Bitmap,
     /// The cells within two of the island, at the start and one step later. All the others are dead.
-    phases: [Grid; 2],
+    phases: [Bitmap; 2],
 }
 
 /// An island, and what is known of its future.
@@ -32,19 +32,19 @@ pub(super) struct Orbit {
     /// The step that the island has been run to.
     step: u64,
     /// The cells at that step.
-    now: Grid,
+    now: Bitmap,
     knowledge: Knowledge,
 }
 
 /// How much is known of an orbit.
 enum Knowledge {
     /// No period has been found yet. `saved` is the state of step `saved_at`, or `None` for the starting state.
-    Searching { saved: Option<Grid>, saved_at: u64 },
+    Searching { saved: Option<Bitmap>, saved_at: u64 },
     /// The `period` is known, and `spent` steps have gone on the island since it was found. Once those reach half the
     /// period, it pays to record the whole cycle.
     Periodic { period: u64, spent: u64 },
     /// The words of each state of the cycle, starting with `now`.
-    Recorded(Buffer<u64>),
+    Recorded(BudgetVec<u64>),
     /// The island has escaped. `now` holds the cells of its border that did not stay quiet.
     Escaped,
 }
@@ -53,9 +53,9 @@ enum Knowledge {
 pub(super) enum Outcome<'a> {
     /// The island is still within its border. `active` marks its cells, and `words`, in the same layout, has their
     /// values.
-    Contained { active: &'a Grid, words: &'a [u64] },
+    Contained { active: &'a Bitmap, words: &'a [u64] },
     /// The island has escaped, because these cells of its border did not stay quiet.
-    Escaped(&'a Grid),
+    Escaped(&'a Bitmap),
 }
 
 /// What all the islands of a jump share for stepping.
@@ -68,9 +68,9 @@ pub(super) struct IslandStepper<'a> {
 }
 
 /// Returns the cells within `REACH` of a live cell of `grid`. No live cell may be nearer than that to the edge.
-fn dilated<const REACH: usize>(grid: &Grid) -> Grid {
-    let (mut wider, stride) = (Grid::small(grid.sides()), grid.stride());
-    let (cells, near) = (grid.words(), wider.words_mut());
+fn dilated<const REACH: usize>(bitmap: &Bitmap) -> Bitmap {
+    let (mut wider, stride) = (Bitmap::new_unclaimed(bitmap.sides()), bitmap.stride());
+    let (cells, near) = (bitmap.words(), wider.words_mut());
     // The margins are empty, so nothing is carried from one row's end to the next row.
     for at in REACH * stride..cells.len() - REACH * stride {
         let [west, here, east] = [cells[at - 1], cells[at], cells[at + 1]];
@@ -84,17 +84,17 @@ fn dilated<const REACH: usize>(grid: &Grid) -> Grid {
 impl Island {
     /// Cuts out the island with these `active` cells, whose box starts at `corner`. `quiet` is the whole torus at steps
     /// 0 and 1.
-    pub fn cut(active: Grid, corner: [i64; 2], quiet: &[Grid; 2]) -> Self {
+    pub fn cut(active: Bitmap, corner: [i64; 2], quiet: &[Bitmap; 2]) -> Self {
         let near = dilated::<2>(&active);
         let phases = quiet.each_ref().map(|torus| {
-            let mut phase = torus.window(corner, Grid::small(active.sides()));
+            let mut phase = torus.wrapped_copy(corner, Bitmap::new_unclaimed(active.sides()));
             phase.merge(&near, |cells, near| cells & near);
             phase
         });
         Self { active, phases }
     }
 
-    fn border(&self) -> Grid {
+    fn border(&self) -> Bitmap {
         let mut border = dilated::<1>(&self.active);
         border.merge(&self.active, |near, active| near & !active);
         border
@@ -105,7 +105,7 @@ impl Orbit {
     pub fn new(island: Island) -> Self {
         Self {
             step: 0,
-            now: island.phases[0].small_copy(),
+            now: island.phases[0].copy_unclaimed(),
             knowledge: Knowledge::Searching { saved: None, saved_at: 0 },
             island,
         }
@@ -134,7 +134,7 @@ impl Orbit {
                 self.knowledge = Knowledge::Periodic { period, spent };
                 if 2 * spent >= period
                     && recording_words as u64 <= stepper.room / 8
-                    && let Ok(recording) = Buffer::filled(recording_words, 0, stepper.budget)
+                    && let Ok(recording) = BudgetVec::filled(recording_words, 0, stepper.budget)
                 {
                     stepper.room -= 8 * recording_words as u64;
                     self.record(recording, stepper);
@@ -174,7 +174,7 @@ impl Orbit {
     }
 
     /// Steps the loaded island once round its cycle, and keeps every state in `recording`.
-    fn record(&mut self, mut recording: Buffer<u64>, IslandStepper { kernel, state, .. }: &mut IslandStepper) {
+    fn record(&mut self, mut recording: BudgetVec<u64>, IslandStepper { kernel, state, .. }: &mut IslandStepper) {
         for frame in recording.chunks_mut(self.now.words().len()) {
             state.now.write(frame);
             kernel.step_island(state, state.step + 1);
@@ -203,7 +203,7 @@ impl Orbit {
                 &mut self.knowledge,
             ) {
                 (StopReason::ReachedStep, Knowledge::Searching { saved, saved_at }) if state.step == next_save => {
-                    state.now.write(saved.get_or_insert_with(|| self.now.small_copy()).words_mut());
+                    state.now.write(saved.get_or_insert_with(|| self.now.copy_unclaimed()).words_mut());
                     state.saved.clone_from(&state.now);
                     *saved_at = state.step;
                 }

@@ -1,12 +1,12 @@
 //! Finds the island that an active cell belongs to, by a flood fill.
 
-use crate::model::grid::{Grid, set_bits};
+use crate::model::bitmap::{Bitmap, set_bits};
 
 /// An island wider or taller than this is a sign that the torus has not settled.
 const LONGEST_SIDE: i64 = 250;
 
 /// Returns the cell of `torus` at `[x, y]`, which may lie beyond its edges.
-pub(super) fn wrap(torus: &Grid, [x, y]: [i64; 2]) -> (usize, usize) {
+pub(super) fn wrap(torus: &Bitmap, [x, y]: [i64; 2]) -> (usize, usize) {
     let wrapped = |at: i64, side: i64| if (0..side).contains(&at) { at } else { at.rem_euclid(side) } as usize;
     (wrapped(x, torus.width() as i64), wrapped(y, torus.height() as i64))
 }
@@ -18,12 +18,12 @@ pub(super) struct Outline {
     /// The box's north-west corner on the torus.
     pub corner: [i64; 2],
     /// The island's cells as a bitmap of the box.
-    pub shape: Grid,
+    pub shape: Bitmap,
 }
 
 /// Returns the island that holds the `active` cell (x, y), or `None` if it is too large or could meet itself around the
 /// torus. After `None`, some cells of `active` have been cleared.
-pub(super) fn outline(active: &mut Grid, x: usize, y: usize) -> Option<Outline> {
+pub(super) fn outline(active: &mut Bitmap, x: usize, y: usize) -> Option<Outline> {
     let most = [active.width(), active.height()].map(|side| LONGEST_SIDE.min(side as i64 - 4));
     let mut cells = vec![[x as i64, y as i64]];
     let (mut low, mut high) = (cells[0], cells[0]);
@@ -52,7 +52,7 @@ pub(super) fn outline(active: &mut Grid, x: usize, y: usize) -> Option<Outline> 
         }
     }
     let corner = low.map(|low| low - 2);
-    let mut shape = Grid::small([0, 1].map(|axis| (high[axis] - low[axis]) as usize + 5));
+    let mut shape = Bitmap::new_unclaimed([0, 1].map(|axis| (high[axis] - low[axis]) as usize + 5));
     let within_box = cells.into_iter().map(|cell| {
         let (x, y) = wrap(active, cell);
         active.set(x, y, true);

@@ -2,15 +2,17 @@
 
 use super::*;
 use crate::model::isa::Isa;
-use crate::model::rule::{Counts, Neighbourhood, Rule};
+use crate::model::rule::{NeighbourCounts, Neighbourhood, Rule};
 use crate::naive::{self, Board};
 
 fn kernel([a, b, c]: [u8; 3], isa: Isa) -> Kernel {
-    Kernel::new(Rule::totalistic(Neighbourhood::Moore, Counts::contest(a, b, c)), isa)
+    Kernel::new(Rule::totalistic(Neighbourhood::Moore, NeighbourCounts::contest(a, b, c)), isa)
 }
 
 fn leap(islands: &mut Islands, steps: u64, odd: bool, room: u64, kernel: &Kernel) -> bool {
-    islands.leap(Leap { steps: &steps.into(), odd, room, go_on: &mut |_| true }, kernel, &Budget::NONE).unwrap()
+    islands
+        .jump(JumpRequest { steps: &steps.into(), odd, room, go_on: &mut |_| true }, kernel, &Budget::UNLIMITED)
+        .unwrap()
 }
 
 #[test]
@@ -20,7 +22,7 @@ fn jumps_agree_with_stepping_whether_or_not_the_islands_are_kept() {
         let (rule, gaps) = (naive::contest_rule(abc), [1, 40, 700, 1001, 3]);
         let (mut board, mut generation) = (Board::soup(83, 70, settle).after(settle, &rule), settle);
         let stored = |board: &Board, generation: u64| {
-            Grid::of_board(&Board::from_fn(83, 70, |x, y| board.get(x, y) != (abc[2] == 0 && generation % 2 == 1)))
+            Bitmap::of_board(&Board::from_fn(83, 70, |x, y| board.get(x, y) != (abc[2] == 0 && generation % 2 == 1)))
         };
         let ways = Isa::available().flat_map(|isa| [0, u64::MAX].map(|room| (kernel(abc, isa), room)));
         let mut ways: Vec<_> = ways.map(|way| (way, Islands::new(stored(&board, generation)))).collect();
@@ -28,7 +30,7 @@ fn jumps_agree_with_stepping_whether_or_not_the_islands_are_kept() {
             (board, generation) = (board.after(steps, &rule), generation + steps);
             for ((kernel, room), islands) in &mut ways {
                 assert!(leap(islands, steps, (generation - steps) % 2 == 1, *room, kernel));
-                assert!(islands.grid == stored(&board, generation), "{abc:?} at {generation}, in {room} bytes");
+                assert!(islands.bitmap == stored(&board, generation), "{abc:?} at {generation}, in {room} bytes");
                 let map = islands.map.as_ref();
                 assert!(
                     abc != [4, 8, 4]
@@ -43,9 +45,9 @@ fn jumps_agree_with_stepping_whether_or_not_the_islands_are_kept() {
 fn a_glider_is_an_island_only_for_a_while() {
     let (life, kernel) = (naive::contest_rule([2, 3, 3]), kernel([2, 3, 3], Isa::best()));
     let start = Board::drawn(60, 60, &[".#.", "..#", "###"]);
-    let mut islands = Islands::new(Grid::of_board(&start));
+    let mut islands = Islands::new(Bitmap::of_board(&start));
     assert_eq!([50, 1000].map(|steps| leap(&mut islands, steps, false, u64::MAX, &kernel)), [true, false]);
-    assert_eq!(islands.grid, Grid::of_board(&start.after(50, &life)));
+    assert_eq!(islands.bitmap, Bitmap::of_board(&start.after(50, &life)));
 }
 
 #[test]
@@ -53,8 +55,8 @@ fn an_island_may_be_wider_than_a_word() {
     let (life, row) = (naive::contest_rule([2, 3, 3]), ".".repeat(20) + &"#".repeat(71));
     let start = Board::from_fn(200, 150, |x, y| y == 75 && row.as_bytes().get(x) == Some(&b'#'));
     for isa in Isa::available() {
-        let mut islands = Islands::new(Grid::of_board(&start));
+        let mut islands = Islands::new(Bitmap::of_board(&start));
         assert!(leap(&mut islands, 45, false, 0, &kernel([2, 3, 3], isa)));
-        assert_eq!(islands.grid, Grid::of_board(&start.after(45, &life)));
+        assert_eq!(islands.bitmap, Bitmap::of_board(&start.after(45, &life)));
     }
 }

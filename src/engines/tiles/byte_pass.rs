@@ -7,15 +7,16 @@
 //! [`ByteGrid`]: crate::kernel::states::ByteGrid
 
 use super::bytes;
-use super::costs::{sheet_load, threads};
+use super::costs::{byte_grid_load, threads};
 use super::lattice::{Place, area_of, part_of};
 use super::store::{ThreadWork, Tiles};
 use super::view::TileView;
 use crate::base::error::Result;
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::kernel::states::Stepper;
 use crate::kernel::tile::{HEIGHT, TilePart, TileRows};
-use crate::model::area::{Area, Symmetry};
+use crate::model::rect64::Rect64;
+use crate::model::symmetry::Symmetry;
 use smallvec::SmallVec;
 
 /// A group's side is about this many times the range. Larger groups spend less on their surroundings, but step more
@@ -30,22 +31,27 @@ struct Job<'a> {
     group: Place,
     tile: u32,
     /// The area that the tile covers.
-    own: Area,
-    due: Area,
+    own: Rect64,
+    due: Rect64,
     /// The tile's cells of one pass ago, which are written over.
     old: &'a mut [TileRows],
 }
 
 /// Returns the smallest area around all that is due in a group.
 #[inline]
-fn hull(jobs: &[Job]) -> Area {
-    jobs.iter().map(|job| job.due).reduce(Area::hull).expect("a group has a tile")
+fn hull(jobs: &[Job]) -> Rect64 {
+    jobs.iter().map(|job| job.due).reduce(Rect64::union).expect("a group has a tile")
 }
 
 impl Tiles {
     /// Steps whatever is due in tiles of bytes. Returns the work in whole tiles, and the number of threads that did it.
     #[inline]
-    pub(super) fn step_byte_tiles(&mut self, odd: bool, stepper: &Stepper, workers: &Workers) -> Result<(f64, usize)> {
+    pub(super) fn step_byte_tiles(
+        &mut self,
+        odd: bool,
+        stepper: &Stepper,
+        workers: &WorkerPool,
+    ) -> Result<(f64, usize)> {
         let Self { lattice, ids, places, slots, now, before, stepping, per_thread, .. } = self;
         let (view, mut jobs) = (
             TileView { lattice, ids, places, slots: *slots, rows: &now.rows, used: [&now.used, &before.used] },
@@ -54,10 +60,13 @@ impl Tiles {
         view.add_jobs(stepping, &mut before.rows, stepper.range, &mut jobs);
         let (mut cells, mut largest, mut count) = (0, self.largest_grid, 0);
         for byte_grid in jobs.chunk_by(|a, b| a.group == b.group).map(|jobs| hull(jobs).grown(stepper.range as i64)) {
-            (largest, cells, count) =
-                ([0, 1].map(|axis| largest[axis].max(byte_grid.sides()[axis])), cells + byte_grid.cells(), count + 1);
+            (largest, cells, count) = (
+                [0, 1].map(|axis| largest[axis].max(byte_grid.sides()[axis])),
+                cells + byte_grid.cell_count(),
+                count + 1,
+            );
         }
-        let load = sheet_load(count, cells);
+        let load = byte_grid_load(count, cells);
         let threads = if count > 1 { threads(load, self.pass_seconds, workers).min(count) } else { 1 };
         if largest != self.largest_grid || threads > per_thread.len() {
             self.grid_room.resize(threads.max(per_thread.len()) as u64 * stepper.scratch_bytes(largest))?;
@@ -117,10 +126,10 @@ impl TileView<'_> {
         let mut byte_grid = stepper.blank_grid(area.sides(), scratch);
         if own.contains(area) {
             bytes::copy(
-                bytes::byte_grid(self.cells(tile)).at(area.from(own.start).start),
+                bytes::byte_grid(self.cells(tile)).at(area.relative_to(own.start).start),
                 byte_grid,
                 area.sides(),
-                Symmetry::NONE,
+                Symmetry::IDENTITY,
             );
         } else {
             self.for_each_copy(area, |tile, own, part, motion| {
@@ -128,20 +137,20 @@ impl TileView<'_> {
                     return;
                 }
                 let (from, to) = (
-                    bytes::byte_grid(self.cells(tile)).at(part.from(own.start).start),
-                    motion.of_area(part).from(area.start),
+                    bytes::byte_grid(self.cells(tile)).at(part.relative_to(own.start).start),
+                    motion.of_area(part).relative_to(area.start),
                 );
                 bytes::copy(from, byte_grid.at(to.start), part.sides(), motion.symmetry);
             });
         }
-        let (new, mut all) = (stepper.step_grid(area.sides(), odd, scratch), None::<Area>);
+        let (new, mut all) = (stepper.step_grid(area.sides(), odd, scratch), None::<Rect64>);
         for job in jobs {
             let Some(part) = job.due.intersection(due) else { continue };
-            let (new, mut old) = (new.at(part.from(due.start).start), bytes::byte_grid_mut(job.old));
-            if let Some(changed) = bytes::overwrite(new, old.at(part.from(job.own.start).start), part.sides()) {
+            let (new, mut old) = (new.at(part.relative_to(due.start).start), bytes::byte_grid_mut(job.old));
+            if let Some(changed) = bytes::overwrite(new, old.at(part.relative_to(job.own.start).start), part.sides()) {
                 let changed = changed.moved(part.start);
                 changes.push((job.tile, part_of(job.own, changed)));
-                all = Some(all.map_or(changed, |all| all.hull(changed)));
+                all = Some(all.map_or(changed, |all| all.union(changed)));
             }
         }
         reached.extend(all.map(|all| (tile, all.grown(stepper.range as i64))));
@@ -150,15 +159,15 @@ impl TileView<'_> {
     /// Returns the part of a group's due area in which there may be anything to write. At a long range, much of that
     /// area may be empty, and too far from all live cells for a birth.
     #[inline]
-    fn worth_stepping(&self, jobs: &[Job], stepper: &Stepper) -> Option<Area> {
+    fn worth_stepping(&self, jobs: &[Job], stepper: &Stepper) -> Option<Rect64> {
         let (due, Some(birth_range)) = (hull(jobs), stepper.birth_range()) else { return Some(hull(jobs)) };
-        let used = |state: usize, tile: u32, own: Area| {
+        let used = |state: usize, tile: u32, own: Rect64| {
             Some(self.used[state][tile as usize]).filter(|part| part.rows != 0).map(|part| area_of(own, part))
         };
-        let mut relevant = jobs.iter().filter_map(|job| used(1, job.tile, job.own)).reduce(Area::hull);
+        let mut relevant = jobs.iter().filter_map(|job| used(1, job.tile, job.own)).reduce(Rect64::union);
         self.for_each_copy(due.grown(stepper.range as i64), |tile, own, _, motion| {
             let near = used(0, tile, own).map(|used| motion.of_area(used).grown(birth_range as i64));
-            relevant = near.into_iter().chain(relevant).reduce(Area::hull);
+            relevant = near.into_iter().chain(relevant).reduce(Rect64::union);
         });
         relevant?.intersection(due)
     }

@@ -6,7 +6,8 @@
 use crate::kernel::Lanes;
 use crate::kernel::states::ByteGrid;
 use crate::kernel::tile::{HEIGHT, TileRows, WIDTH};
-use crate::model::area::{Area, Symmetry};
+use crate::model::rect64::Rect64;
+use crate::model::symmetry::Symmetry;
 
 /// The number of words in one row of a tile.
 pub(super) const ROW_WORDS: usize = WIDTH.div_ceil(8);
@@ -55,12 +56,12 @@ pub(super) fn copy(from: ByteGrid<&[u8]>, to: ByteGrid<&mut [u8]>, sides: [usize
             });
         }
     }
-    if symmetry == Symmetry::NONE {
+    if symmetry == Symmetry::IDENTITY {
         return in_strips!(sides[0], straight(from, to, sides));
     }
-    let corner = symmetry.of_area(Area::new([0; 2], sides)).start;
+    let corner = symmetry.of_area(Rect64::new([0; 2], sides)).start;
     let index = |cell: [i64; 2]| {
-        let [x, y] = symmetry.of_area(Area::new(cell, [1; 2])).from(corner).start;
+        let [x, y] = symmetry.of_area(Rect64::new(cell, [1; 2])).relative_to(corner).start;
         y * to.stride as i64 + x
     };
     let (first, east, south) = (index([0, 0]), index([1, 0]) - index([0, 0]), index([0, 1]) - index([0, 0]));
@@ -84,7 +85,7 @@ fn words<const N: usize, const WORDS: usize>(cells: &[u8]) -> [u64; WORDS] {
 fn marked<const N: usize, const WORDS: usize>(
     [width, height]: [usize; 2],
     mut read: impl FnMut([usize; 2]) -> [u64; WORDS],
-) -> Option<Area> {
+) -> Option<Rect64> {
     let (mut first, mut last, mut rows) = (usize::MAX, 0, 0u64);
     for x in strips::<N>(width) {
         let mut columns = [0; WORDS];
@@ -99,14 +100,14 @@ fn marked<const N: usize, const WORDS: usize>(
         }
     }
     let bottom = rows.checked_ilog2()?;
-    Some(Area { start: [first as i64, rows.trailing_zeros().into()], end: [last as i64 + 1, i64::from(bottom) + 1] })
+    Some(Rect64 { start: [first as i64, rows.trailing_zeros().into()], end: [last as i64 + 1, i64::from(bottom) + 1] })
 }
 
 /// Copies a rectangle with these `sides`, and returns the smallest area around the cells of `to` that changed.
 #[inline]
-pub(super) fn overwrite(from: ByteGrid<&[u8]>, to: ByteGrid<&mut [u8]>, sides: [usize; 2]) -> Option<Area> {
+pub(super) fn overwrite(from: ByteGrid<&[u8]>, to: ByteGrid<&mut [u8]>, sides: [usize; 2]) -> Option<Rect64> {
     #[inline(never)]
-    fn by<const N: usize>(from: ByteGrid<&[u8]>, to: ByteGrid<&mut [u8]>, sides: [usize; 2]) -> Option<Area> {
+    fn by<const N: usize>(from: ByteGrid<&[u8]>, to: ByteGrid<&mut [u8]>, sides: [usize; 2]) -> Option<Rect64> {
         marked::<N, 4>(sides, |[x, y]| {
             let (new, old) = (&from.cells[y * from.stride + x..][..N], &mut to.cells[y * to.stride + x..][..N]);
             let (is, was) = (words::<N, 4>(new), words::<N, 4>(old));
@@ -118,16 +119,16 @@ pub(super) fn overwrite(from: ByteGrid<&[u8]>, to: ByteGrid<&mut [u8]>, sides: [
 }
 
 /// Returns the smallest area around the cells that are not empty, in a rectangle with these `sides`.
-pub(super) fn occupied(byte_grid: ByteGrid<&[u8]>, sides: [usize; 2]) -> Option<Area> {
+pub(super) fn occupied(byte_grid: ByteGrid<&[u8]>, sides: [usize; 2]) -> Option<Rect64> {
     #[inline(never)]
-    fn by<const N: usize>(byte_grid: ByteGrid<&[u8]>, sides: [usize; 2]) -> Option<Area> {
+    fn by<const N: usize>(byte_grid: ByteGrid<&[u8]>, sides: [usize; 2]) -> Option<Rect64> {
         marked::<N, 4>(sides, |[x, y]| words::<N, 4>(&byte_grid.cells[y * byte_grid.stride + x..]))
     }
     in_strips!(sides[0], by(byte_grid, sides))
 }
 
 /// Returns the smallest area around the cells of `tile` that are not empty. The whole tile is read as one strip.
-pub(super) fn occupied_in_tile(tile: &[TileRows]) -> Option<Area> {
+pub(super) fn occupied_in_tile(tile: &[TileRows]) -> Option<Rect64> {
     const STRIDE: usize = 8 * ROW_WORDS;
     let cells = &byte_grid(tile).cells[..HEIGHT * STRIDE];
     marked::<STRIDE, ROW_WORDS>([STRIDE, HEIGHT], |[_, y]| words::<STRIDE, ROW_WORDS>(&cells[y * STRIDE..]))

@@ -5,15 +5,15 @@ use super::bytes;
 use super::lattice::{Axis, part_of};
 use super::store::Tiles;
 use crate::base::error::Result;
-use crate::base::hash::digest;
-use crate::base::memory::Buffer;
-use crate::kernel::census::{VectorHash, count_states};
+use crate::base::hash::hash_of;
+use crate::base::memory::BudgetVec;
+use crate::kernel::counts::{VectorHash, count_states};
 use crate::kernel::tile::{HALO, HEIGHT, TilePart, TileRows, row};
 use crate::kernel::{LANES, Lanes, SimdTask, Vector};
-use crate::model::area::Area;
-use crate::model::grid::{BLOCK_SIDE, Grid, bits_of_row, low_bits, set_bits};
-use crate::model::profile::{Keys, Profile};
-use crate::model::topology::Spans;
+use crate::model::bitmap::{BLOCK_SIDE, Bitmap, bits_of_row, low_bits, set_bits};
+use crate::model::rect::Spans;
+use crate::model::rect64::Rect64;
+use crate::model::signature::{PatternHashes, Projection};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -47,12 +47,12 @@ impl<I: Iterator<Item = u32>> SimdTask for FindUsed<'_, I> {
 
 impl Tiles {
     /// Brings the tiles' counts up to date, which makes the cells ready to be read.
-    pub fn settle(&mut self) {
+    pub fn prepare_to_read(&mut self) {
         self.isa.run((&mut self.now, self.slots));
     }
 
     /// Returns whether a tile is just one bitmap, as under a two-state circuit.
-    pub fn is_one_plane(&self) -> bool {
+    pub fn is_one_bitmap(&self) -> bool {
         self.slots == 1
     }
 
@@ -96,7 +96,7 @@ impl Tiles {
         let (byte_grid, mut rows) = (bytes::byte_grid(self.cells(tile)), TileRows::default());
         for y in wanted {
             Lanes::words_mut(&mut rows)[y] =
-                self.coding.word(layer, &byte_grid.cells[y * byte_grid.stride..][..byte_grid.stride]) << HALO;
+                self.coding.encode(layer, &byte_grid.cells[y * byte_grid.stride..][..byte_grid.stride]) << HALO;
         }
         Cow::Owned(rows)
     }
@@ -107,14 +107,14 @@ impl Tiles {
             return self.isa.run(FindUsed { rows: &self.now.rows, slots: self.slots, tiles: tiles.into_iter() });
         }
         let used = tiles.into_iter().filter_map(|tile| bytes::occupied_in_tile(self.cells(tile)));
-        used.reduce(Area::hull).map_or_else(TilePart::default, |used| part_of(Area::default(), used))
+        used.reduce(Rect64::union).map_or_else(TilePart::default, |used| part_of(Rect64::default(), used))
     }
 
     /// Returns the part of a tile of bytes that has live cells. They must all lie in `area`, which is measured from the
     /// tile's north-west cell.
-    pub(super) fn used_within(&self, tile: u32, area: Area) -> TilePart {
+    pub(super) fn used_within(&self, tile: u32, area: Rect64) -> TilePart {
         let used = bytes::occupied(bytes::byte_grid(self.cells(tile)).at(area.start), area.sides());
-        used.map_or_else(TilePart::default, |used| part_of(Area::default(), used.moved(area.start)))
+        used.map_or_else(TilePart::default, |used| part_of(Rect64::default(), used.moved(area.start)))
     }
 
     fn is_occupied(&self, tile: u32) -> bool {
@@ -158,9 +158,9 @@ impl Tiles {
     pub fn paste(&mut self, layer: usize, corner: [i64; 2], rows: &[u64]) -> Result<()> {
         let (lattice, mut outcome) = (self.lattice, Ok(()));
         self.streak.steps = 0;
-        lattice.for_each_overlap(Area::new(corner, [64, rows.len()]), |place, own, overlap| {
+        lattice.for_each_overlap(Rect64::new(corner, [64, rows.len()]), |place, own, overlap| {
             let (wanted, east) = (part_of(own, overlap).columns, corner[0] - own.start[0] + HALO as i64);
-            let [_, shared] = overlap.from(corner).spans();
+            let [_, shared] = overlap.relative_to(corner).spans();
             let words =
                 || rows[shared.start as usize..shared.end as usize].iter().map(|&word| shifted(word, east) & wanted);
             if outcome.is_ok() && words().fold(0, |any, word| any | word) != 0 {
@@ -184,19 +184,19 @@ impl Tiles {
 
     /// Adds the live cells of `grid`, with its north-west cell at `corner`. There must be no cells yet, and each tile
     /// must be just one bitmap.
-    pub fn paste_grid(&mut self, grid: &Grid, corner: [i64; 2]) -> Result<()> {
-        let ([across, down], stride) = (self.lattice.axes, grid.stride());
+    pub fn paste_bitmap(&mut self, bitmap: &Bitmap, corner: [i64; 2]) -> Result<()> {
+        let ([across, down], stride) = (self.lattice.axes, bitmap.stride());
         let span =
-            |axis: Axis, at: usize| axis.tile_of(corner[at])..=axis.tile_of(corner[at] + grid.sides()[at] as i64 - 1);
+            |axis: Axis, at: usize| axis.tile_of(corner[at])..=axis.tile_of(corner[at] + bitmap.sides()[at] as i64 - 1);
         let columns =
             span(across, 0).map(|x| (x, across.cells(x).start - corner[0], low_bits(across.cells(x).count())));
-        let (columns, budget) = (Buffer::collect(columns, self.claim.budget())?, self.claim.budget());
+        let (columns, budget) = (BudgetVec::collect(columns, self.claim.budget())?, self.claim.budget());
         let rows_of = |tile_y: i64| {
             let own = down.cells(tile_y);
-            let [first, end] = [own.start, own.end].map(|y| (y - corner[1]).clamp(0, grid.height() as i64) as usize);
-            ((corner[1] - own.start).max(0) as usize, grid.words()[first * stride..end * stride].chunks_exact(stride))
+            let [first, end] = [own.start, own.end].map(|y| (y - corner[1]).clamp(0, bitmap.height() as i64) as usize);
+            ((corner[1] - own.start).max(0) as usize, bitmap.words()[first * stride..end * stride].chunks_exact(stride))
         };
-        let (mut places, mut used) = (Buffer::new(budget), Buffer::filled(stride, 0, budget)?);
+        let (mut places, mut used) = (BudgetVec::new(budget), BudgetVec::filled(stride, 0, budget)?);
         for tile_y in span(down, 1) {
             used.fill(0);
             rows_of(tile_y).1.for_each(|row| used.iter_mut().zip(row).for_each(|(used, word)| *used |= word));
@@ -205,7 +205,7 @@ impl Tiles {
         }
         self.reserve(places.len())?;
         // Asking the system for all the pages at once is much quicker than faulting them in one by one.
-        [&mut self.now, &mut self.before].into_iter().for_each(|generation| generation.rows.make_present(places.len()));
+        [&mut self.now, &mut self.before].into_iter().for_each(|generation| generation.rows.prefault(places.len()));
         for &(&(tile_x, x, own), tile_y) in places.iter() {
             let (tile, (skipped, rows)) = (self.make([tile_x, tile_y])?, rows_of(tile_y));
             let words = &mut Lanes::words_mut(&mut self.now.rows[tile as usize])[skipped..];
@@ -218,7 +218,7 @@ impl Tiles {
     /// Returns `ROWS` rows of 64 cells of `layer`, starting at `corner`.
     pub fn read<const ROWS: usize>(&self, layer: usize, corner: [i64; 2]) -> [u64; ROWS] {
         let mut rows = [0; ROWS];
-        self.lattice.for_each_overlap(Area::new(corner, [64, ROWS]), |place, own, overlap| {
+        self.lattice.for_each_overlap(Rect64::new(corner, [64, ROWS]), |place, own, overlap| {
             let Some(&tile) = self.ids.get(&place) else { return };
             let shared = (overlap.start[1] - own.start[1]) as usize..(overlap.end[1] - own.start[1]) as usize;
             let (east, from) = (own.start[0] - HALO as i64 - corner[0], self.layer_bits(tile, layer, shared.clone()));
@@ -229,43 +229,43 @@ impl Tiles {
     }
 
     /// Fills a small `grid` from the rectangle of `layer` whose north-west cell is at `[left, top]`.
-    pub fn excerpt(&self, layer: usize, [left, top]: [i64; 2], grid: &mut Grid) {
-        let stride = grid.stride();
-        for (y, rows) in (top..).step_by(BLOCK_SIDE).zip(grid.words_mut().chunks_mut(BLOCK_SIDE * stride)) {
+    pub fn excerpt(&self, layer: usize, [left, top]: [i64; 2], bitmap: &mut Bitmap) {
+        let stride = bitmap.stride();
+        for (y, rows) in (top..).step_by(BLOCK_SIDE).zip(bitmap.words_mut().chunks_mut(BLOCK_SIDE * stride)) {
             for column in 0..stride {
                 let block = self.read::<BLOCK_SIDE>(layer, [left + 64 * column as i64, y]);
                 rows[column..].iter_mut().step_by(stride).zip(block).for_each(|(word, cells)| *word = cells);
             }
         }
-        grid.clear_padding();
+        bitmap.clear_padding();
     }
 
-    /// Draws `layer` on `grid`, whose north-west cell is at `corner`. The grid must be empty, and cover all the cells.
-    pub fn paint(&self, layer: usize, grid: &mut Grid, corner: [i64; 2]) {
+    /// Draws `layer` on `bitmap`, whose north-west cell is at `corner`. The grid must be empty, and cover all the cells.
+    pub fn paint(&self, layer: usize, bitmap: &mut Bitmap, corner: [i64; 2]) {
         for (area, rows) in self.occupied_tiles().map(|tile| (self.area(tile), self.layer_bits(tile, layer, 0..HEIGHT)))
         {
-            grid.flip_rows(area.from(corner).start, (0..area.sides()[1]).map(|y| row(&rows, y) >> HALO));
+            bitmap.xor_rows(area.relative_to(corner).start, (0..area.sides()[1]).map(|y| row(&rows, y) >> HALO));
         }
     }
 
     /// Returns the hashes by which the cycle finder recognises the present cells.
-    pub fn keys(&self) -> Keys {
-        let (in_place, rows) = self.isa.run(self);
+    pub fn keys(&self) -> PatternHashes {
+        let (exact, rows) = self.isa.run(self);
         let width =
             self.bounds().filter(|_| self.lattice.axes[0].is_endless()).map(|[across, _]| across.end - across.start);
         let height = self.lattice.topology.sides()[1].unwrap_or(0);
-        let key = |mut rows: Buffer<_>| digest((Profile::new(&mut rows, height).key, width));
-        Keys { in_place, anywhere: rows.map(key) }
+        let key = |mut rows: BudgetVec<_>| hash_of((Projection::new(&mut rows, height).key, width));
+        PatternHashes { exact, shift_invariant: rows.map(key) }
     }
 }
 
 /// The task of hashing the cells and, if memory allows, of listing the population of each row that is not empty.
 impl SimdTask for &Tiles {
-    type Output = (u64, Option<Buffer<(i64, u64)>>);
+    type Output = (u64, Option<BudgetVec<(i64, u64)>>);
 
     #[inline(always)]
     fn run<V: Vector>(self) -> Self::Output {
-        let (mut all, mut rows) = (0u64, Some(Buffer::new(self.claim.budget())));
+        let (mut all, mut rows) = (0u64, Some(BudgetVec::new(self.claim.budget())));
         let mut counts = vec![TileRows::default(); self.slots];
         for (&line, tiles) in &self.lines[1] {
             counts.fill(TileRows::default());
@@ -277,7 +277,7 @@ impl SimdTask for &Tiles {
                         hash.add(vector.get());
                     }
                 }
-                all = all.wrapping_add(digest((self.places[tile as usize], hash.finish())));
+                all = all.wrapping_add(hash_of((self.places[tile as usize], hash.finish())));
             }
             // A row of bits has one word in each slot. A row of bytes has several adjacent words.
             let (words, [row, word]) = (
@@ -286,7 +286,7 @@ impl SimdTask for &Tiles {
             );
             let count = |y: usize| (0..self.slots).map(|at| words[y * row + at * word]).sum::<u64>();
             let counts = self.lattice.axes[1].cells(line).zip((0..HEIGHT).map(count));
-            match rows.as_mut().map(|rows| rows.room_for(HEIGHT)) {
+            match rows.as_mut().map(|rows| rows.reserve(HEIGHT)) {
                 Some(Ok(rows)) => rows.extend(counts.filter(|&(_, count)| count > 0)),
                 _ => rows = None,
             }

@@ -2,7 +2,7 @@
 
 use super::lattice::Lattice;
 use super::store::slots;
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::kernel::states::Stepper;
 use crate::kernel::tile::{HALO, HEIGHT};
 use crate::model::automaton::System;
@@ -35,13 +35,13 @@ pub(crate) fn sleeping_period(stepper: &Stepper) -> u64 {
 /// Returns the work, in whole tiles, of stepping `grids` byte grids that have `cells` cells in all. Each grid has a
 /// fixed cost of a few rows.
 #[inline]
-pub(crate) fn sheet_load(grids: usize, cells: u64) -> f64 {
-    (cells as i64 + 3 * 64 * grids as i64) as f64 * (1.0 / (64 * HEIGHT) as f64)
+pub(crate) fn byte_grid_load(bitmaps: usize, cells: u64) -> f64 {
+    (cells as i64 + 3 * 64 * bitmaps as i64) as f64 * (1.0 / (64 * HEIGHT) as f64)
 }
 
 /// Returns the number of threads for a pass over `awake` tiles that take `pass_seconds` each.
-pub(super) fn threads(awake: f64, pass_seconds: f64, workers: &Workers) -> usize {
-    workers.count((awake * pass_seconds * (1.0 / SECONDS_PER_THREAD)) as u32 as usize)
+pub(super) fn threads(awake: f64, pass_seconds: f64, workers: &WorkerPool) -> usize {
+    workers.threads_for((awake * pass_seconds * (1.0 / SECONDS_PER_THREAD)) as u32 as usize)
 }
 
 /// Returns the best length of pass, up to `most`, and the average number of tiles that are then awake. `awake` of the
@@ -71,10 +71,10 @@ pub(super) fn best_pass(
 }
 
 /// Estimates the seconds that one step takes, with `awake` tiles in passes of `steps` steps.
-pub(crate) fn step_seconds(awake: f64, steps: usize, stepper: &Stepper, workers: &Workers) -> f64 {
+pub(crate) fn step_seconds(awake: f64, steps: usize, stepper: &Stepper, workers: &WorkerPool) -> f64 {
     let pass = pass_seconds(steps, stepper);
     let tiles = awake + if stepper.is_circuit() { IDLE_TILES } else { 0.0 };
-    (tiles * pass / Workers::speed_up(threads(awake, pass, workers))
+    (tiles * pass / WorkerPool::speed_up(threads(awake, pass, workers))
         + (awake - CACHED_TILES).max(0.0) * CACHE_MISS_SECONDS)
         / steps as f64
 }
@@ -86,7 +86,7 @@ pub(crate) fn best_step_seconds(
     gap: u64,
     system: &System,
     stepper: &Stepper,
-    workers: &Workers,
+    workers: &WorkerPool,
 ) -> f64 {
     let (steps, awake) =
         best_pass(tiles, awake, gap, Lattice::new(system, stepper.is_circuit()).longest_pass, 0, stepper);

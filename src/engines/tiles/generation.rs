@@ -1,15 +1,15 @@
 //! The cells of all the tiles at one generation, with a running count of them.
 
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use crate::kernel::tile::{TilePart, TileRows};
 use crate::kernel::{SimdTask, Vector};
-use crate::model::grid::set_bits;
+use crate::model::bitmap::set_bits;
 
 /// The cells of all the tiles at one generation.
 #[derive(Debug)]
 pub(super) struct Generation {
     /// The slots of each tile, in order of id.
-    pub rows: Buffer<TileRows>,
+    pub rows: BudgetVec<TileRows>,
     pub bit_counts: BitCounts,
     /// The part of each tile that is not empty. This is kept only if the rule has a birth range.
     pub used: Vec<TilePart>,
@@ -17,7 +17,7 @@ pub(super) struct Generation {
 
 impl Generation {
     pub fn new(budget: &Budget) -> Self {
-        Self { rows: Buffer::new(budget), bit_counts: BitCounts::default(), used: Vec::new() }
+        Self { rows: BudgetVec::new(budget), bit_counts: BitCounts::default(), used: Vec::new() }
     }
 
     #[inline]

@@ -8,9 +8,9 @@
 //! ```
 
 use crate::kernel::tile::{HALO, HEIGHT, NORTH, TilePart, TileShape, WEST, WIDTH};
-use crate::model::area::Area;
 use crate::model::automaton::System;
-use crate::model::grid::low_bits;
+use crate::model::bitmap::low_bits;
+use crate::model::rect64::Rect64;
 use crate::model::topology::Topology;
 use std::ops::Range;
 
@@ -87,19 +87,20 @@ impl Lattice {
             axes: [0, 1].map(axis),
             topology: *topology,
             longest_pass: steps.max(1),
-            has_plain_edges: halo >= automaton.range() && (0..2).all(|axis| !topology.has_seam_across(axis)),
+            has_plain_edges: halo >= automaton.range()
+                && (0..2).all(|axis| !topology.is_twisted_or_shifted_across(axis)),
         }
     }
 
     #[inline]
-    pub fn area(&self, place: Place) -> Area {
+    pub fn area(&self, place: Place) -> Rect64 {
         let [across, down] = [self.axes[0].cells(place[0]), self.axes[1].cells(place[1])];
-        Area { start: [across.start, down.start], end: [across.end, down.end] }
+        Rect64 { start: [across.start, down.start], end: [across.end, down.end] }
     }
 
     /// Calls `visit` for each place on the grid that `area` overlaps, with the area of the tile there and the overlap.
     #[inline]
-    pub fn for_each_overlap(&self, area: Area, mut visit: impl FnMut(Place, Area, Area)) {
+    pub fn for_each_overlap(&self, area: Rect64, mut visit: impl FnMut(Place, Rect64, Rect64)) {
         let span =
             |axis: usize| self.axes[axis].tile_of(area.start[axis])..self.axes[axis].tile_of(area.end[axis] - 1) + 1;
         let columns = span(0);
@@ -142,15 +143,15 @@ impl Lattice {
 
 /// Converts `area` to a part of a tile. The tile covers `own`, and `area` must lie within that.
 #[inline]
-pub(super) fn part_of(own: Area, area: Area) -> TilePart {
-    let (Area { start: [x, y], .. }, [width, height]) = (area.from(own.start), area.sides());
+pub(super) fn part_of(own: Rect64, area: Rect64) -> TilePart {
+    let (Rect64 { start: [x, y], .. }, [width, height]) = (area.relative_to(own.start), area.sides());
     TilePart { columns: low_bits(width) << (HALO as i64 + x), rows: low_bits(height) << y }
 }
 
 /// Converts a part of the tile that covers `own` to the smallest area around it. The part must not be empty.
 #[inline]
-pub(super) fn area_of(own: Area, TilePart { columns, rows }: TilePart) -> Area {
+pub(super) fn area_of(own: Rect64, TilePart { columns, rows }: TilePart) -> Rect64 {
     let [start, end] = [[columns.trailing_zeros(), rows.trailing_zeros()], [columns.ilog2() + 1, rows.ilog2() + 1]]
         .map(|[x, y]| [i64::from(x) - HALO as i64, i64::from(y)]);
-    Area { start, end }.moved(own.start)
+    Rect64 { start, end }.moved(own.start)
 }

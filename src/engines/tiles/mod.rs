@@ -50,5 +50,5 @@ mod tests;
 mod view;
 mod waking;
 
-pub(crate) use costs::{best_step_seconds, sheet_load, sleeping_period, step_seconds};
+pub(crate) use costs::{best_step_seconds, byte_grid_load, sleeping_period, step_seconds};
 pub(crate) use store::{TILE_CELLS, Tiles, tile_bytes};

@@ -6,11 +6,11 @@ use super::lattice::area_of;
 use super::store::{PassChoice, ThreadWork, Tiles};
 use super::view::TileView;
 use crate::base::error::Result;
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::kernel::LANES;
 use crate::kernel::states::Stepper;
 use crate::kernel::tile::{HEIGHT, TilePass};
-use crate::model::area::Area;
+use crate::model::rect64::Rect64;
 
 /// The length of passes is chosen again once the activity has fallen or risen by one of these factors. Choosing more
 /// often follows the pattern more closely, but each change of length wakes every tile.
@@ -19,7 +19,7 @@ const RISE: f64 = 1.25;
 
 impl Tiles {
     /// Chooses the length of passes, for cells that are read every `gap` steps.
-    pub fn suit(&mut self, gap: u64, stepper: &Stepper) {
+    pub fn choose_pass_length(&mut self, gap: u64, stepper: &Stepper) {
         let (tiles, PassChoice { gap: old_gap, activity, steps }) = (self.len() as f64, self.choice);
         let awake = self.activity.unwrap_or(tiles).max(1.0);
         if gap != old_gap || !(FALL * activity..RISE * activity).contains(&awake) {
@@ -33,7 +33,7 @@ impl Tiles {
 
     /// Takes `steps` steps from an `odd` or an even generation, in passes of the length that [`Self::suit`] chose.
     /// Returns the steps taken, which are fewer if memory runs out. It fails only if it could take none.
-    pub fn advance(&mut self, steps: u64, odd: bool, stepper: &Stepper, workers: &Workers) -> Result<u64> {
+    pub fn advance(&mut self, steps: u64, odd: bool, stepper: &Stepper, workers: &WorkerPool) -> Result<u64> {
         self.claim_room()?;
         let mut done = 0;
         while done < steps {
@@ -58,7 +58,7 @@ impl Tiles {
     }
 
     /// Makes one pass: steps whatever is due, and wakes whatever the changes can reach.
-    fn pass(&mut self, odd: bool, stepper: &Stepper, workers: &Workers) -> Result<()> {
+    fn pass(&mut self, odd: bool, stepper: &Stepper, workers: &WorkerPool) -> Result<()> {
         self.stepping.clear();
         self.awake.drain().for_each(|tile| self.stepping.push((tile, std::mem::take(&mut self.due[tile as usize]))));
         let (load, threads) = if stepper.is_circuit() {
@@ -79,7 +79,7 @@ impl Tiles {
                 if stepper.is_circuit() {
                     self.wake_around(tile, changed, reach);
                 } else if !self.now.used.is_empty() {
-                    let most = area_of(Area::default(), changed.with(self.now.used[tile as usize]));
+                    let most = area_of(Rect64::default(), changed.with(self.now.used[tile as usize]));
                     self.now.used[tile as usize] = self.used_within(tile, most);
                 }
             }
@@ -96,7 +96,7 @@ impl Tiles {
     }
 
     /// Steps whatever is due under a circuit. Returns the work in whole tiles, and the number of threads that did it.
-    fn step_bit_tiles(&mut self, odd: bool, Stepper { kernel, .. }: &Stepper, workers: &Workers) -> (f64, usize) {
+    fn step_bit_tiles(&mut self, odd: bool, Stepper { kernel, .. }: &Stepper, workers: &WorkerPool) -> (f64, usize) {
         let Self { lattice, ids, places, slots, infos, now, before, stepping, per_thread, streak, .. } = self;
         // Each tile costs its bands, and about one more for its halo.
         let bands: usize = stepping.iter().map(|(_, due)| due.bands()).map(|[first, end]| end - first + 1).sum();

@@ -5,13 +5,14 @@ use super::bytes;
 use super::generation::{Generation, TileSet};
 use super::lattice::{Lattice, Place};
 use crate::base::error::{Error, Result};
-use crate::base::hash::{Map, new_map};
+use crate::base::hash::{FixedHashMap, new_map};
 use crate::base::memory::{Budget, Claim};
 use crate::kernel::states::{self, Stepper};
 use crate::kernel::tile::{self, HEIGHT, ITSELF, TileInfo, TilePart, TileRows, TileShape, WIDTH};
-use crate::model::area::Area;
-use crate::model::automaton::{Coding, System};
+use crate::model::automaton::System;
 use crate::model::isa::Isa;
+use crate::model::rect64::Rect64;
+use crate::model::states::LayerCoding;
 use std::collections::BTreeMap;
 
 /// The number of cells in a full-sized tile.
@@ -43,7 +44,7 @@ pub(crate) fn tile_bytes(stepper: &Stepper) -> u64 {
 pub(crate) struct Tiles {
     pub(super) lattice: Lattice,
     pub(super) isa: Isa,
-    pub(super) coding: Coding,
+    pub(super) coding: LayerCoding,
     /// Whether a tile has a byte for each cell, and not a bitmap for each layer.
     pub(super) has_bytes: bool,
     pub(super) slots: usize,
@@ -59,7 +60,7 @@ pub(crate) struct Tiles {
     /// The cells of one pass ago, which the next pass writes over.
     pub(super) before: Generation,
     /// The id of the tile at each place that has one.
-    pub(super) ids: Map<Place, u32>,
+    pub(super) ids: FixedHashMap<Place, u32>,
     /// The ids of the tiles in each column, and of those in each row.
     pub(super) lines: [BTreeMap<i64, Vec<u32>>; 2],
     /// The ids of tiles that have been removed, for reuse.
@@ -98,7 +99,7 @@ pub(super) struct ThreadWork {
     /// The tiles that changed, each with the part that did.
     pub changes: Vec<(u32, TilePart)>,
     /// For tiles of bytes, the areas that those changes can reach, each with a tile that is near it.
-    pub reached: Vec<(u32, Area)>,
+    pub reached: Vec<(u32, Rect64)>,
 }
 
 /// The latest passes, as far back as they all had the same length.
@@ -171,7 +172,7 @@ impl Tiles {
 
     /// Returns the area of the grid that `tile` covers.
     #[inline]
-    pub(super) fn area(&self, tile: u32) -> Area {
+    pub(super) fn area(&self, tile: u32) -> Rect64 {
         self.lattice.area(self.places[tile as usize])
     }
 
@@ -182,7 +183,7 @@ impl Tiles {
         self.claim.grow(more as u64 * (INDEX_BYTES + layers as u64 * TREE_BYTES))?;
         [&mut self.now, &mut self.before]
             .into_iter()
-            .try_for_each(|generation| generation.rows.room_for(more * slots).map(drop))?;
+            .try_for_each(|generation| generation.rows.reserve(more * slots).map(drop))?;
         self.ids.reserve(more);
         self.infos.reserve(more);
         Ok(())
@@ -195,7 +196,7 @@ impl Tiles {
 
     /// Frees the threads' buffers, and gives up the memory that was set aside for a quadtree, so that one can be made.
     /// The next advance claims it again.
-    pub fn shed(&mut self) {
+    pub fn free_spare_memory(&mut self) {
         (self.per_thread, self.largest_grid) = Default::default();
         self.grid_room.shrink(0);
         self.claim.shrink(self.index_bytes());

@@ -5,8 +5,8 @@ use super::lattice::{area_of, part_of};
 use super::store::{NO_TILE, Streak, Tiles};
 use crate::kernel::states::Stepper;
 use crate::kernel::tile::{HALO, HEIGHT, ITSELF, TilePart, TileRows, TileShape};
-use crate::model::area::Area;
-use crate::model::grid::{low_bits, set_bits};
+use crate::model::bitmap::{low_bits, set_bits};
+use crate::model::rect64::Rect64;
 
 impl Tiles {
     /// Prepares for passes of a new length, `steps`. The older generation is cleared, so that every live cell counts as
@@ -80,13 +80,13 @@ impl Tiles {
 
     /// Wakes `area`. This is quick if the area lies within `tile`, as it often does.
     #[inline]
-    pub(super) fn wake_near(&mut self, tile: u32, area: Area) {
+    pub(super) fn wake_near(&mut self, tile: u32, area: Rect64) {
         let own = self.area(tile);
         if own.contains(area) { self.wake(tile, part_of(own, area)) } else { self.wake_area(area) }
     }
 
     /// Wakes `area` of the grid's tiling of the plane, which may lie beyond the grid's edges.
-    fn wake_area(&mut self, area: Area) {
+    fn wake_area(&mut self, area: Rect64) {
         let lattice = self.lattice;
         lattice.topology.for_each_piece(area, |piece, _| {
             lattice.for_each_overlap(piece, |place, own, overlap| match self.tile_at(place) {

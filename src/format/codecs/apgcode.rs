@@ -12,12 +12,14 @@
 //! ```
 
 use super::shared::{FileInfo, ParsedFile, UnorderedBuilder};
-use crate::analysis::objects::{Cell, LARGEST_ORBIT, Length, NOTHING, Orbit, Physics, apgcode, largest_orbit};
+use crate::analysis::objects::{
+    Cell, EMPTY_APGCODE, LARGEST_ORBIT, ListRule, Orbit, SizeLimit, apgcode, largest_orbit,
+};
 use crate::base::error::{Error, Result, quoted};
 use crate::format::text::{Lines, strip_quoting};
-use crate::format::values::Saved;
+use crate::format::values::PatternToWrite;
 use crate::model::automaton::System;
-use crate::model::grid::set_bits;
+use crate::model::bitmap::set_bits;
 use crate::model::rule::Rule;
 use crate::model::topology::Topology;
 use crate::quadtree::Store;
@@ -45,7 +47,7 @@ pub(crate) fn read(lines: &mut Lines<impl Read>, store: Store) -> Result<ParsedF
             (Some(after_hash), _) => info.take_hash_line(after_hash, number),
             (_, Some(columns)) if !has_code => {
                 has_code = true;
-                info.about.name = Some(info.about.new_title(code.as_bytes())?);
+                info.metadata.name = Some(info.metadata.new_title(code.as_bytes())?);
                 decode(columns, &mut builder)
             }
             _ => Err(Error::malformed("there should be one apgcode, and nothing else")),
@@ -88,14 +90,14 @@ pub(crate) fn rule_of(System { automaton, topology, .. }: &System) -> Result<Rul
 }
 
 /// Runs the pattern until it repeats, and writes its apgcode. Fails if it is no still life, oscillator or spaceship.
-pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
+pub(crate) fn write(out: &mut dyn Write, pattern: &PatternToWrite) -> Result<()> {
     let &[tree] = pattern.layers else {
         return Err(Error::unsupported("an apgcode cannot hold the boundaries of state 6"));
     };
-    let physics = Physics::new(rule_of(pattern.system)?);
-    let Some(bounds) = pattern.store.bounds(tree) else { return Ok(writeln!(out, "{NOTHING}")?) };
+    let list_rule = ListRule::new(rule_of(pattern.system)?);
+    let Some(bounds) = pattern.store.bounds(tree) else { return Ok(writeln!(out, "{EMPTY_APGCODE}")?) };
     let too_large = || Error::too_large("the pattern is too large for an apgcode");
-    if &bounds.width * &bounds.height > Length::LONGEST.area.into()
+    if &bounds.width * &bounds.height > SizeLimit::LONGEST.area.into()
         || pattern.store.population(tree) > LARGEST_ORBIT.into()
     {
         return Err(too_large());
@@ -105,11 +107,11 @@ pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
         cells.extend((run.x..run.x + run.length).map(|x| Cell { y: run.y as i64, x: x as i64 }));
         Ok(())
     })?;
-    let orbit = Orbit::of(cells, pattern.generation.bit(0), &physics, u64::MAX, largest_orbit(pattern.budget))
+    let orbit = Orbit::of(cells, pattern.generation.bit(0), &list_rule, u64::MAX, largest_orbit(pattern.budget))
         .ok_or_else(|| {
             Error::unsupported(
                 "only a still life, an oscillator or a spaceship has an apgcode; this is none, or is too large for one",
             )
         })?;
-    Ok(writeln!(out, "{}", apgcode(&orbit, &physics, Length::LONGEST).ok_or_else(too_large)?)?)
+    Ok(writeln!(out, "{}", apgcode(&orbit, &list_rule, SizeLimit::LONGEST).ok_or_else(too_large)?)?)
 }

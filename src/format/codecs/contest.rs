@@ -8,14 +8,14 @@
 
 use super::shared::{FileInfo, ParsedFile, lacks_states};
 use crate::base::error::{Error, Result, quoted};
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use crate::format::text::{LinePiece, Lines};
-use crate::format::values::Saved;
+use crate::format::values::PatternToWrite;
 use crate::kernel::text::{Piece, RENDER_SLACK, parse_cells};
 use crate::model::automaton::System;
-use crate::model::grid::{Grid, set_bits};
+use crate::model::bitmap::{Bitmap, set_bits};
 use crate::model::isa::Isa;
-use crate::model::rule::{Counts, Neighbourhood, Rule};
+use crate::model::rule::{NeighbourCounts, Neighbourhood, Rule};
 use crate::model::settings::Settings;
 use crate::model::topology::{Size, Topology};
 use crate::quadtree::{Builder, Store, Tree};
@@ -39,7 +39,7 @@ const BITMAPS_IN_ROOM: u64 = 3;
 
 /// A contest input, with its cells as a bitmap.
 pub(crate) struct Input {
-    pub grid: Grid,
+    pub bitmap: Bitmap,
     pub rule: Rule,
     /// The header's n, which is the number of steps to run.
     pub steps: u64,
@@ -51,7 +51,7 @@ pub(crate) struct Input {
 pub(crate) fn read_input(source: impl Read, settings: &Settings, budget: &Budget) -> Result<Input> {
     let lines = &mut Lines::new(source, budget);
     let (size, rule, [steps, interval]) = read_header(lines)?;
-    Ok(Input { grid: read_bitmap(lines, size, settings.isa, budget)?, rule, steps, interval })
+    Ok(Input { bitmap: read_bitmap(lines, size, settings.isa, budget)?, rule, steps, interval })
 }
 
 /// Reads a contest input as a pattern on a torus.
@@ -75,7 +75,7 @@ pub(crate) fn header_of(system: &System) -> Result<(Size, [u8; 3])> {
     let Topology::Torus(size) = system.topology else {
         return Err(Error::unsupported("the contest format holds only a torus; put the pattern on one"));
     };
-    let abc = rule.counts(Neighbourhood::Moore).and_then(Counts::as_contest).ok_or_else(|| {
+    let abc = rule.counts(Neighbourhood::Moore).and_then(NeighbourCounts::as_contest).ok_or_else(|| {
         Error::unsupported(format!(
             "the contest format cannot hold {rule}: it has one birth count, and a range for survival"
         ))
@@ -88,7 +88,7 @@ pub(crate) fn header_of(system: &System) -> Result<(Size, [u8; 3])> {
 }
 
 /// Writes the header and the rows. The rows show the cells that are actually alive, even under a B0 rule.
-pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
+pub(crate) fn write(out: &mut dyn Write, pattern: &PatternToWrite) -> Result<()> {
     let ((size, [a, b, c]), [n, m]) = (header_of(pattern.system)?, pattern.contest_steps);
     if n == 0 || m == 0 {
         return Err(Error::invalid("the contest format needs n and m from 1"));
@@ -134,7 +134,7 @@ fn read_header(lines: &mut Lines<impl Read>) -> Result<(Size, Rule, [u64; 2])> {
     for ((value, word), (name, least, most)) in values.iter_mut().zip(words).zip(FIELDS) {
         *value = word.parse().ok().filter(|value| (least..=most).contains(value)).ok_or_else(|| {
             let column = text[..word.as_ptr().addr() - text.as_ptr().addr()].chars().count() + 1;
-            Error::at(
+            Error::at_column(
                 lines.number(),
                 column,
                 format!("{name} is {}, but must be a whole number from {least} to {most}", quoted(word)),
@@ -145,31 +145,31 @@ fn read_header(lines: &mut Lines<impl Read>) -> Result<(Size, Rule, [u64; 2])> {
     if width * height > MOST_CELLS {
         return Err(Error::on_line(lines.number(), format!("a grid of {width} x {height} has more than 2^36 cells")));
     }
-    let rule = Rule::totalistic(Neighbourhood::Moore, Counts::contest(a as u8, b as u8, c as u8));
+    let rule = Rule::totalistic(Neighbourhood::Moore, NeighbourCounts::contest(a as u8, b as u8, c as u8));
     Ok((Size::new(width, height)?, rule, [steps, interval]))
 }
 
 /// Reads the rows into a bitmap. Its memory is claimed only after the first row has matched the header, so that a
 /// mistyped size is reported as such and not as a lack of memory.
-fn read_bitmap(lines: &mut Lines<impl Read>, size: Size, isa: Isa, budget: &Budget) -> Result<Grid> {
-    let ([width, height], mut words, mut has_room) = (size.bitmap_sides(), Buffer::new(budget), false);
+fn read_bitmap(lines: &mut Lines<impl Read>, size: Size, isa: Isa, budget: &Budget) -> Result<Bitmap> {
+    let ([width, height], mut words, mut has_room) = (size.bitmap_sides(), BudgetVec::new(budget), false);
     read_rows(lines, size, isa, &mut words, |words| {
         if !has_room && words.len() == width.div_ceil(64) {
             // Running the grid, or converting it, will need as much memory again.
             budget.check(2 * size.bitmap_bytes())?;
-            words.room_for(width.div_ceil(64) * (height - 1))?;
-            words.make_present(MOST_WORDS_PREFAULTED);
+            words.reserve(width.div_ceil(64) * (height - 1))?;
+            words.prefault(MOST_WORDS_PREFAULTED);
             has_room = true;
         }
         Ok(())
     })?;
-    Ok(Grid::from_words(width, height, words))
+    Ok(Bitmap::from_words(width, height, words))
 }
 
 /// Reads the rows straight into a tree, for when there is no room for a bitmap.
 fn read_runs(lines: &mut Lines<impl Read>, size: Size, isa: Isa, store: Store) -> Result<(Store, Vec<Tree>)> {
     let (corner, stride, mut words) =
-        (size.corner().map(Into::into), size.width().div_ceil(64), Buffer::new(store.budget()));
+        (size.corner().map(Into::into), size.width().div_ceil(64), BudgetVec::new(store.budget()));
     let (mut builder, mut places) =
         (Builder::new(store)?, (0..).flat_map(|y| (0..stride).map(move |word| (64 * word, y))));
     builder.start_at(&corner)?;
@@ -190,8 +190,8 @@ fn read_rows(
     lines: &mut Lines<impl Read>,
     size: Size,
     isa: Isa,
-    words: &mut Buffer<u64>,
-    mut take: impl FnMut(&mut Buffer<u64>) -> Result<()>,
+    words: &mut BudgetVec<u64>,
+    mut take: impl FnMut(&mut BudgetVec<u64>) -> Result<()>,
 ) -> Result<()> {
     let ([width, height], mut count) = (size.bitmap_sides(), 0);
     while count < height {
@@ -199,7 +199,7 @@ fn read_rows(
         // Nearly every line is exactly a row and a newline, so try that first, without searching for the line's end.
         if width <= LONGEST_PIECE
             && let [row @ .., b'\n'] = lines.peek(width + 1)?.get(..=width).unwrap_or_default()
-            && parse_cells(isa, row, words.room_for(width.div_ceil(64))?) == width
+            && parse_cells(isa, row, words.reserve(width.div_ceil(64))?) == width
         {
             lines.skip_line(width + 1);
         } else {
@@ -215,7 +215,7 @@ fn read_rows(
                 Some(cells) => {
                     let hint = if count == 0 && cells == height { " (are w and h swapped?)" } else { "" };
                     let cause = format!("row has {cells} cells, but the header says w = {width}{hint}");
-                    return Err(Error::at(number, cells.min(width) + 1, cause));
+                    return Err(Error::at_column(number, cells.min(width) + 1, cause));
                 }
             }
         }
@@ -237,18 +237,18 @@ fn read_irregular_row(
     lines: &mut Lines<impl Read>,
     longest: usize,
     isa: Isa,
-    words: &mut Buffer<u64>,
-    take: &mut impl FnMut(&mut Buffer<u64>) -> Result<()>,
+    words: &mut BudgetVec<u64>,
+    take: &mut impl FnMut(&mut BudgetVec<u64>) -> Result<()>,
 ) -> Result<Option<usize>> {
     let (indent, mut cells, mut length) = (lines.skip_indent(MOST_PADDING)?, 0, 0);
     while let Some(LinePiece { bytes, number, is_last }) = lines.next_piece(LONGEST_PIECE)? {
         let text = bytes.trim_ascii_end();
         // If an earlier piece of this line ended in spaces, only more spaces may follow.
-        let count = if cells == length { parse_cells(isa, text, words.room_for(text.len().div_ceil(64))?) } else { 0 };
+        let count = if cells == length { parse_cells(isa, text, words.reserve(text.len().div_ceil(64))?) } else { 0 };
         if let Some(stray) = String::from_utf8_lossy(&text[count..text.len().min(count + 4)]).chars().next() {
             let stray = if cells == length { stray } else { ' ' };
             let cause = format!("{} is not a cell; use '.' for dead and '#' for alive", quoted(stray.to_string()));
-            return Err(Error::at(number, indent + cells + count + 1, cause));
+            return Err(Error::at_column(number, indent + cells + count + 1, cause));
         }
         (cells, length) = (cells + count, length + bytes.len());
         if length > longest {

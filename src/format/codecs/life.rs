@@ -11,8 +11,8 @@
 use super::shared::{FileInfo, LOST_LINE_BREAKS, ParsedFile, UNEQUAL_INDENT, UnorderedBuilder, read_row};
 use crate::base::error::{Error, Result, quoted};
 use crate::format::text::{LONGEST_TEXT, LinePiece, Lines, is_made_of, starts_with_any_case, trimmed};
-use crate::format::values::{Format, Saved};
-use crate::model::grid::{low_bits, set_bits};
+use crate::format::values::{Format, PatternToWrite};
+use crate::model::bitmap::{low_bits, set_bits};
 use crate::model::number::parse_coordinate;
 use crate::quadtree::Store;
 use bstr::ByteSlice;
@@ -121,9 +121,9 @@ fn parse_point(text: &str) -> Result<[BigInt; 2]> {
 }
 
 /// Writes the lines before the cells. `version` is "1.05" or "1.06".
-fn write_header(out: &mut dyn Write, pattern: &Saved, version: &str) -> io::Result<()> {
+fn write_header(out: &mut dyn Write, pattern: &PatternToWrite, version: &str) -> io::Result<()> {
     writeln!(out, "#Life {version}")?;
-    pattern.about.write(out, ["#D Name:", "#D Author:", "#D"])?;
+    pattern.metadata.write(out, ["#D Name:", "#D Author:", "#D"])?;
     if !pattern.is_life_on_the_plane() {
         writeln!(
             out,
@@ -145,7 +145,7 @@ fn survival_first(rule: String) -> String {
 }
 
 /// Writes Life 1.06, which has a line for each live cell.
-pub(crate) fn write_106(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
+pub(crate) fn write_106(out: &mut dyn Write, pattern: &PatternToWrite) -> Result<()> {
     let (tree, bounds) = pattern.bounds_within_limit(|tree, _| pattern.store.population(tree))?;
     write_header(out, pattern, "1.06")?;
     pattern.store.for_each_run(tree, &bounds.start(), pattern.budget, |run| {
@@ -156,7 +156,7 @@ pub(crate) fn write_106(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
 
 /// Writes Life 1.05. The cells arrive in reading order, so they are gathered into a *band*, which is one row of blocks.
 /// The band is written when the cells move on to the next.
-pub(crate) fn write_105(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
+pub(crate) fn write_105(out: &mut dyn Write, pattern: &PatternToWrite) -> Result<()> {
     let (tree, bounds) = pattern.bounds_within_limit(|tree, _| pattern.store.population(tree))?;
     write_header(out, pattern, "1.05")?;
     let mut flush = |band: u64, blocks: BTreeMap<u64, Vec<u64>>| {

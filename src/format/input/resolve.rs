@@ -8,16 +8,17 @@ use super::upgrade::upgrade;
 use crate::base::error::{Error, Result, quoted};
 use crate::format::codecs::shared::{ParsedFile, RuleInfo};
 use crate::format::rules::{RuleFinder, without_remark};
-use crate::format::values::{About, Loaded, ReadOptions};
-use crate::model::automaton::{Automaton, Coding, System};
+use crate::format::values::{FileMetadata, LoadedPattern, ReadOptions};
+use crate::model::automaton::{Automaton, System};
 use crate::model::rule::Rule;
-use crate::model::rule::notation::split_grid;
+use crate::model::rule::notation::split_topology;
+use crate::model::states::LayerCoding;
 use crate::model::topology::Topology;
 use bstr::ByteSlice;
 
 /// Looks up the rule of `parsed`, checks its cells, and arranges them in the layers that the rule uses. If the file's
 /// own rule or grid is unusable, `options` may supply a fallback.
-pub(crate) fn resolve(parsed: ParsedFile, zip_extras: ZipExtras, options: &ReadOptions) -> Result<Loaded> {
+pub(crate) fn resolve(parsed: ParsedFile, zip_extras: ZipExtras, options: &ReadOptions) -> Result<LoadedPattern> {
     let ParsedFile { mut loaded, mut rule_info } = parsed;
     let name = rule_info.name().map(|(name, _)| name);
     if zip_extras.has_other_files {
@@ -42,17 +43,17 @@ pub(crate) fn resolve(parsed: ParsedFile, zip_extras: ZipExtras, options: &ReadO
         grid => grid?,
     };
     if name.is_none() && options.fallback.is_none() {
-        loaded.warnings.extend(automaton.rule().and_then(|own| other_rule_in_comments(&loaded.about, own)));
+        loaded.warnings.extend(automaton.rule().and_then(|own| other_rule_in_comments(&loaded.metadata, own)));
     }
 
-    let Loaded { store, layers, system, .. } = &mut loaded;
+    let LoadedPattern { store, layers, system, .. } = &mut loaded;
     // Readers give a layer for each bit of the state, which is recoded here if the rule wants one for each species. The
     // world reader gives a layer for each species already, and names no rule.
     if name.is_some() || automaton != system.automaton || topology != system.topology {
         let coding = automaton.coding();
-        layers.resize(Coding::binary(coding.states).layers(), store.empty_tree()?);
+        layers.resize(LayerCoding::binary(coding.states).layers(), store.empty_tree()?);
         if coding.layers() > layers.len() {
-            *layers = store.recode(layers, [Coding::binary(coding.states), coding], |state| state)?;
+            *layers = store.recode(layers, [LayerCoding::binary(coding.states), coding], |state| state)?;
         }
         *system = System::new(automaton, topology).map_err(|error| rule_info.blame_rule_line(error))?;
     }
@@ -110,17 +111,17 @@ fn name_in(rule: &str) -> String {
     rule.split(':').take(1).flat_map(str::split_whitespace).collect()
 }
 
-impl Loaded {
+impl LoadedPattern {
     /// Returns the file's grid, or fails if that is malformed or some cells lie outside it.
     fn checked_grid(&self, rule_info: &RuleInfo) -> Result<Topology> {
         rule_info
             .rule
             .iter()
-            .try_for_each(|(text, _)| split_grid(text).map(drop))
+            .try_for_each(|(text, _)| split_topology(text).map(drop))
             .map_err(|error| rule_info.blame_rule_line(error))?;
         let topology = self.system.topology;
         let bounds = (topology != Topology::Plane).then(|| self.store.bounds_of_all(&self.layers)).flatten();
-        if bounds.is_some_and(|bounds| !topology.across(&bounds).contains(&bounds)) {
+        if bounds.is_some_and(|bounds| !topology.extent_over(&bounds).contains(&bounds)) {
             return Err(Error::outside_grid(format!("there are live cells outside the grid ({topology})")));
         }
         Ok(topology)
@@ -128,13 +129,13 @@ impl Loaded {
 }
 
 /// Returns a warning if a comment names a rule other than `own`, which is the rule that the pattern was read under.
-fn other_rule_in_comments(about: &About, own: Rule) -> Option<String> {
+fn other_rule_in_comments(metadata: &FileMetadata, own: Rule) -> Option<String> {
     let named_rule = |comment: &[u8]| {
         let comment = comment.to_str_lossy();
         let (key, value) = comment.trim_start().split_once([':', '=', ' '])?;
         let is_named = key.eq_ignore_ascii_case("rule") || key.eq_ignore_ascii_case("r") && value.contains('/');
         is_named.then(|| Rule::parse_with_topology(without_remark(value.trim_start_matches([':', '=', ' ']))).ok())?
     };
-    let (other, _) = about.comments.iter().filter_map(named_rule).find(|&(rule, _)| rule != own)?;
+    let (other, _) = metadata.comments.iter().filter_map(named_rule).find(|&(rule, _)| rule != own)?;
     Some(format!("a comment names the rule {other}, but the file's rule is {own}"))
 }

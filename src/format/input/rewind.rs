@@ -1,6 +1,6 @@
 //! Lets the start of a stream be read twice: once to detect the format, and once to parse it.
 
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
@@ -14,7 +14,7 @@ const PIECE: usize = 16 << 10;
 pub(crate) struct Rewindable<R> {
     source: R,
     /// The bytes that are kept for replaying.
-    pieces: VecDeque<Buffer<u8>>,
+    pieces: VecDeque<BudgetVec<u8>>,
     /// How many bytes of the first piece have been replayed, or `None` before rewinding.
     replayed: Option<usize>,
     /// Whether the source has ended. It must not be read again, since a terminal would wait for a second end of file.
@@ -33,9 +33,9 @@ impl<R> Rewindable<R> {
 
     fn keep(&mut self, bytes: &[u8]) -> crate::Result<()> {
         if self.pieces.back().is_none_or(|last| last.len() + bytes.len() > PIECE) {
-            self.pieces.push_back(Buffer::new(&self.budget));
+            self.pieces.push_back(BudgetVec::new(&self.budget));
         }
-        self.pieces.back_mut().expect("there is one").room_for(bytes.len())?.extend_from_slice(bytes);
+        self.pieces.back_mut().expect("there is one").reserve(bytes.len())?.extend_from_slice(bytes);
         Ok(())
     }
 }

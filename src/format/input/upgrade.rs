@@ -6,14 +6,14 @@
 //!   It meant the smallest neighbourhood that could express the rule.
 
 use crate::base::error::Result;
-use crate::format::values::Loaded;
+use crate::format::values::LoadedPattern;
 use crate::model::automaton::{Family, System};
 use crate::model::rule::marked::{BOUNDARY, MarkedRule};
 use crate::model::table::super_rule;
 use crate::quadtree::Overlay;
 
 /// Changes the cells and the rule of a pattern from lifeleap 0.1, so that it evolves as it did in that version.
-pub(super) fn upgrade(Loaded { store, layers, system, generation, .. }: &mut Loaded) -> Result<()> {
+pub(super) fn upgrade(LoadedPattern { store, layers, system, generation, .. }: &mut LoadedPattern) -> Result<()> {
     let automaton = &system.automaton;
     let was_literal = automaton.has_marks() || matches!(automaton.family, Family::Range(_));
     if let Some(grid) = system.topology.size().filter(|_| was_literal && automaton.background(generation.bit(0))) {

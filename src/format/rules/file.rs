@@ -3,9 +3,9 @@
 //! The section `@SPECIES` is our own addition. It lists the species of a world, as a world file does.
 
 use crate::base::error::{Error, Result};
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use crate::format::text::{LONGEST_TEXT, Lines, trimmed};
-use crate::format::values::About;
+use crate::format::values::FileMetadata;
 use crate::model::table::gradient;
 use bstr::ByteSlice;
 use std::borrow::Cow;
@@ -23,7 +23,7 @@ pub(crate) struct RuleFile {
     /// The number of the rule's first line: 1 in a file of its own, or else its line in the pattern file.
     first_line: u64,
     /// The lines, without the spaces around them.
-    text: Buffer<u8>,
+    text: BudgetVec<u8>,
     /// The number of line breaks in `text`.
     lines: u64,
 }
@@ -61,7 +61,7 @@ impl RuleFile {
     }
 
     fn new(name: &str, path: Option<String>, first_line: u64, budget: &Budget) -> Self {
-        Self { name: name.into(), path, first_line, text: Buffer::new(budget), lines: 0 }
+        Self { name: name.into(), path, first_line, text: BudgetVec::new(budget), lines: 0 }
     }
 
     /// Reads the rule called `name` from `source`, which is the whole of the file at `path`.
@@ -79,11 +79,11 @@ impl RuleFile {
     /// Adds `line`, which has this `number`. Any lines that have been skipped are left blank, to keep the numbering.
     pub fn push(&mut self, line: &[u8], number: u64) -> Result<()> {
         let breaks = (number - self.first_line - std::mem::replace(&mut self.lines, number - self.first_line)) as usize;
-        let line = About::tidy(trimmed(line));
+        let line = FileMetadata::sanitise(trimmed(line));
         if self.text.len() + breaks + line.len() > MOST_BYTES {
             return Err(Error::on_line(number, "a rule may be 64 MiB at most"));
         }
-        self.text.room_for(breaks + line.len())?.extend(std::iter::repeat_n(&b'\n', breaks).chain(&*line));
+        self.text.reserve(breaks + line.len())?.extend(std::iter::repeat_n(&b'\n', breaks).chain(&*line));
         Ok(())
     }
 

@@ -15,11 +15,12 @@ use crate::base::error::{Error, Result};
 use crate::base::memory::Budget;
 use crate::format::species::read_species;
 use crate::format::values::ReadOptions;
-use crate::model::automaton::{Automaton, Spelling, spelling};
-use crate::model::rule::notation::{refusal, split_grid};
+use crate::model::automaton::built_in;
+use crate::model::automaton::{Automaton, ParsedRule, spelling};
+use crate::model::rule::notation::{refusal, split_topology};
 use crate::model::rule::{Rule, names};
 use crate::model::settings::Settings;
-use crate::model::table::{Table, built_in};
+use crate::model::table::RuleTable;
 use crate::model::topology::Topology;
 use bstr::ByteSlice;
 use std::fs::File;
@@ -65,7 +66,7 @@ impl RuleFinder<'_> {
         }
         let [own, gollys] = self.directories();
         look_in(&own).or_else(|| built_in(name).map(Ok)).or_else(|| look_in(&gollys)).unwrap_or_else(|| {
-            if let Spelling::Malformed(cause) = spelling(name) {
+            if let ParsedRule::Malformed(cause) = spelling(name) {
                 return Err(refusal(name, &cause));
             }
             let wanted = format!("{}.rule", name.trim_end_matches(".rule"));
@@ -91,7 +92,7 @@ impl RuleFinder<'_> {
         let Some(section) = file.section(&["@TABLE", "@TREE", "@SPECIES"]) else { return Ok(None) };
         let table = match section.title {
             b"@TABLE" => table::read(&file.name, || section.lines(), self.budget),
-            b"@TREE" => tree::read(section.lines(), self.budget).map(|diagram| Table::new(&file.name, diagram)),
+            b"@TREE" => tree::read(section.lines(), self.budget).map(|diagram| RuleTable::new(&file.name, diagram)),
             _ => {
                 let species = read_species(&section.text.to_str_lossy(), section.line, self.budget);
                 return species.and_then(Automaton::of_species).map(Some).map_err(|error| file.blame(error));
@@ -167,7 +168,7 @@ impl Automaton {
     /// # Errors
     /// As for [`Self::parse_with_topology`], or if memory runs out.
     pub fn parse_within(text: &str, options: &ReadOptions, settings: &Settings) -> Result<(Self, Option<Topology>)> {
-        let (name, topology) = split_grid(text)?;
+        let (name, topology) = split_topology(text)?;
         Ok((RuleFinder { carried: &[], options, budget: &settings.budget() }.find(&name)?, topology))
     }
 }

@@ -1,8 +1,8 @@
 //! Tells the name or notation of a rule from the prose that people write around it, and from a path.
 
 use crate::format::text::is_made_of;
-use crate::model::automaton::{Automaton, Spelling, spelling};
-use crate::model::rule::notation::split_grid;
+use crate::model::automaton::{Automaton, ParsedRule, spelling};
+use crate::model::rule::notation::split_topology;
 
 /// The longest name of a rule, in bytes. With `.rule` after it, that is the longest file name that systems allow.
 const LONGEST_FILE_NAME: usize = 250;
@@ -12,18 +12,22 @@ const MOST_WORDS_IN_NAME: usize = 3;
 /// Returns whether `name` is safe to search for: `NAME.rule` would be a file in the searched directory, and could not
 /// lead out of it.
 pub(super) fn is_file_name(name: &str) -> bool {
-    let is_plain = |letter: char| letter.is_alphanumeric() || "-_+.,'()[]=&!".contains(letter);
-    (1..=LONGEST_FILE_NAME).contains(&name.len()) && name.chars().all(is_plain) && !name.starts_with('.')
+    let is_two_state_on_common_grid = |letter: char| letter.is_alphanumeric() || "-_+.,'()[]=&!".contains(letter);
+    (1..=LONGEST_FILE_NAME).contains(&name.len())
+        && name.chars().all(is_two_state_on_common_grid)
+        && !name.starts_with('.')
 }
 
 /// Returns the automaton that `name` spells in some notation, or `None` if it may be the name of a file. If it can be
 /// neither, the error is the reason.
 pub(super) fn by_notation(name: &str) -> Result<Option<Automaton>, String> {
     match spelling(name) {
-        Spelling::Notation(automaton) => Ok(Some(automaton)),
+        ParsedRule::Notation(automaton) => Ok(Some(automaton)),
         _ if is_file_name(name) => Ok(None),
-        Spelling::Malformed(cause) => Err(cause),
-        Spelling::Name => Err("it is no known notation, and a name is never a path; --rules names a directory".into()),
+        ParsedRule::Malformed(cause) => Err(cause),
+        ParsedRule::Name => {
+            Err("it is no known notation, and a name is never a path; --rules names a directory".into())
+        }
     }
 }
 
@@ -43,7 +47,7 @@ pub(crate) fn may_name_rule(text: &str) -> bool {
 
 /// Returns the automaton that `text` spells in some notation, ignoring any grid.
 fn rule_of(text: &str) -> Option<Automaton> {
-    by_notation(&split_grid(text).ok()?.0).ok()?
+    by_notation(&split_topology(text).ok()?.0).ok()?
 }
 
 /// Returns just the rule from a `text` such as `B3/S23 (Life)`, `B3/S23 is the usual` or `HighLife 23/36`.

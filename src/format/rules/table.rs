@@ -14,11 +14,11 @@
 
 use super::file::Line;
 use crate::base::error::{Error, Result, quoted};
-use crate::base::hash::{Map, new_map};
+use crate::base::hash::{FixedHashMap, new_map};
 use crate::base::memory::{Budget, Claim};
-use crate::model::area::Symmetry;
-use crate::model::automaton::MOST_STATES;
-use crate::model::table::{MOORE, StateSet, Table, Transitions, VON_NEUMANN};
+use crate::model::states::MOST_STATES;
+use crate::model::symmetry::Symmetry;
+use crate::model::table::{MOORE, RuleTable, StateSet, TableBuilder, VON_NEUMANN};
 use std::rc::Rc;
 
 /// The most transitions that a table may expand to.
@@ -72,7 +72,7 @@ struct Reader {
     /// An index into [`NEIGHBOURHOODS`].
     neighbourhood: Option<usize>,
     symmetries: Option<Symmetries>,
-    variables: Map<String, Rc<[u8]>>,
+    variables: FixedHashMap<String, Rc<[u8]>>,
     has_transitions: bool,
     /// The memory that has been claimed for `variables`.
     room: Claim,
@@ -80,7 +80,7 @@ struct Reader {
 
 /// Parses a `@TABLE` section into the table called `name`. `lines` is called twice, and must give all the section's
 /// lines each time.
-pub(super) fn read<'a, L>(name: &str, lines: impl Fn() -> L, budget: &Budget) -> Result<Table>
+pub(super) fn read<'a, L>(name: &str, lines: impl Fn() -> L, budget: &Budget) -> Result<RuleTable>
 where
     L: Iterator<Item = Line<'a>>,
 {
@@ -89,7 +89,7 @@ where
     let mut declared = Reader::new(budget);
     lines().filter(|(_, line)| line.contains(':')).for_each(|(_, line)| drop(declared.take(&line)));
     let (mut reader, mut count) = (Reader::new(budget), 0u64);
-    let mut transitions = Transitions::new(declared.states.unwrap_or(MOST_STATES), budget);
+    let mut transitions = TableBuilder::new(declared.states.unwrap_or(MOST_STATES), budget);
     for (number, line) in lines() {
         let Some(transition) = reader.take(&line).map_err(|error| error.blaming_line(number))? else { continue };
         let Some(symmetries) = declared.symmetries.filter(|_| declared.neighbourhood == reader.neighbourhood) else {
@@ -107,7 +107,7 @@ where
     let has = |symmetry: &Symmetry| symmetries.include(*symmetry, inputs);
     let square_symmetries =
         [Symmetry::mirror(0), Symmetry::mirror(1), Symmetry::QUARTER_TURN].into_iter().filter(has).collect();
-    Ok(Table { symmetries: square_symmetries, ..transitions.into_table(name, inputs)? })
+    Ok(RuleTable { symmetries: square_symmetries, ..transitions.into_table(name, inputs)? })
 }
 
 impl Reader {
@@ -248,7 +248,7 @@ impl Transition {
 
     /// Adds all that this transition stands for to `transitions`. The first match wins, so the order matters. As in
     /// Golly, the first bound variable changes fastest.
-    fn expand(&self, symmetries: Symmetries, transitions: &mut Transitions) -> Result<()> {
+    fn expand(&self, symmetries: Symmetries, transitions: &mut TableBuilder) -> Result<()> {
         for choice in 0..self.bound.iter().map(|values| values.len()).product() {
             let state = |entry: Entry| match entry {
                 Entry::Bound(place) => {

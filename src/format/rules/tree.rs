@@ -6,9 +6,9 @@
 
 use super::file::Line;
 use crate::base::error::{Error, Result, quoted};
-use crate::base::memory::{Budget, Buffer};
-use crate::model::automaton::MOST_STATES;
-use crate::model::table::Diagram;
+use crate::base::memory::{Budget, BudgetVec};
+use crate::model::states::MOST_STATES;
+use crate::model::table::DecisionDiagram;
 
 /// The offsets of the cells that a tree examines, from its root down. A tree with four neighbours uses the last five.
 const INPUTS: [[i8; 2]; 9] = [[-1, -1], [1, -1], [-1, 1], [1, 1], [0, -1], [-1, 0], [1, 0], [0, 1], [0, 0]];
@@ -17,8 +17,8 @@ const PARAMETERS: [&str; 3] = ["num_states", "num_neighbors", "num_nodes"];
 const BYTES_PER_NODE: usize = 64;
 
 /// Parses the `lines` of a `@TREE` section into a diagram.
-pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>, budget: &Budget) -> Result<Diagram> {
-    let (mut parameters, mut depths, mut branches) = ([None; 3], Buffer::new(budget), Buffer::new(budget));
+pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>, budget: &Budget) -> Result<DecisionDiagram> {
+    let (mut parameters, mut depths, mut branches) = ([None; 3], BudgetVec::new(budget), BudgetVec::new(budget));
     for (number, line) in lines {
         let fault = |cause: &str| Error::on_line(number, cause);
         if let Some((key, value)) = line.split_once('=').filter(|_| depths.is_empty()) {
@@ -48,7 +48,7 @@ pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>, budget: &Budget) -
         }) {
             Some(state) if depth == 1 => return Err(fault(&format!("there is no state {state}"))),
             Some(node) => return Err(fault(&format!("node {node} is not an earlier one of depth {}", depth - 1))),
-            None => branches.room_for(own.len())?.extend_from_slice(own),
+            None => branches.reserve(own.len())?.extend_from_slice(own),
         }
         depths.push(depth)?;
     }
@@ -60,7 +60,9 @@ pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>, budget: &Budget) -
             // While equal nodes are being merged, the diagram holds each node twice, and a map holds it too.
             let _room = budget.claim((2 * size_of_val(&branches[..]) + BYTES_PER_NODE * depths.len()) as u64)?;
             let next = |&node: &u32, _, state: u8| Ok(branches[node as usize * states + usize::from(state)]);
-            Diagram::build(states, &INPUTS[8 - neighbours..], depths.len() as u32 - 1, next, |&state| state as u8)
+            DecisionDiagram::build(states, &INPUTS[8 - neighbours..], depths.len() as u32 - 1, next, |&state| {
+                state as u8
+            })
         }
         _ => Err(Error::bad_rule("the tree must end with its root, whose depth is num_neighbors + 1")),
     }

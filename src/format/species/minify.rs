@@ -2,7 +2,7 @@
 //! has the tokens that mean nothing removed.
 
 use crate::base::error::Result;
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use std::collections::BTreeSet;
 use toml_parser::lexer::TokenKind::*;
 
@@ -14,8 +14,8 @@ const MOST_DIGITS: usize = 4;
 /// meaning is unchanged, since a list of counts is a set.
 ///
 /// Also returns the offset in the new text of each line that was left out, so that errors can name the right line.
-pub(super) fn minified(text: &str, budget: &Budget) -> Result<(Buffer<u8>, Buffer<u32>)> {
-    let (mut short, mut gaps, mut seen) = (Buffer::new(budget), Buffer::new(budget), BTreeSet::new());
+pub(super) fn minified(text: &str, budget: &Budget) -> Result<(BudgetVec<u8>, BudgetVec<u32>)> {
+    let (mut short, mut gaps, mut seen) = (BudgetVec::new(budget), BudgetVec::new(budget), BTreeSet::new());
     // `last` is the kind of the last token that was not a space. If that was a repeated number, `repeat` is its range
     // in `short`. It is removed only when a comma follows, which shows that it was a whole value.
     let (mut last, mut repeat) = (Eof, None);
@@ -41,7 +41,7 @@ pub(super) fn minified(text: &str, budget: &Budget) -> Result<(Buffer<u8>, Buffe
             let is_repeat = kind == Atom && is_count && !seen.insert(word) && last == Comma;
             (last, repeat) = (kind, is_repeat.then(|| short.len()..short.len() + word.len()));
         }
-        short.room_for(word.len())?.extend_from_slice(word.as_bytes());
+        short.reserve(word.len())?.extend_from_slice(word.as_bytes());
     }
     Ok((short, gaps))
 }

@@ -4,7 +4,7 @@ use super::counts::Counts;
 use super::toml_text::TomlText;
 use crate::base::error::{Error, Result};
 use crate::base::memory::Budget;
-use crate::model::species::{Part, Species, check, find_fault, parse_colour};
+use crate::model::species::{FaultyField, Species, check, find_fault, parse_colour};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -72,9 +72,9 @@ pub(crate) fn species_list(tables: &Spanned<Vec<SpeciesTable>>, toml_text: &Toml
         return check(&list).map(|()| list).map_err(|error| error.blaming_line(line));
     };
     let line = match part {
-        Part::Name => toml_text.line(&tables[index].name),
-        Part::Survival => toml_text.line(&tables[index].survival),
-        Part::Birth => toml_text.line(&tables[index].birth),
+        FaultyField::Name => toml_text.line(&tables[index].name),
+        FaultyField::Survival => toml_text.line(&tables[index].survival),
+        FaultyField::Birth => toml_text.line(&tables[index].birth),
     };
     Err(Error::on_line(line, cause))
 }

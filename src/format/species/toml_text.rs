@@ -4,8 +4,8 @@
 
 use super::minify::minified;
 use crate::base::error::{Error, Result};
-use crate::base::memory::{Budget, Buffer, Claim};
-use crate::format::values::About;
+use crate::base::memory::{Budget, BudgetVec, Claim};
+use crate::format::values::FileMetadata;
 use toml::Spanned;
 use toml_parser::lexer::TokenKind;
 
@@ -61,7 +61,7 @@ impl<'a> TomlText<'a> {
     pub fn claim_room(&self, tokens: u64, budget: &Budget) -> Result<Claim> {
         let length = self.text.len() as u64;
         let claim = budget.claim(tokens + length * (1 + u64::from(self.text.contains('\\'))))?;
-        budget.check_system(claim.bytes() + RESERVED_PER_BYTE * length).map(|()| claim)
+        budget.check_os(claim.bytes() + RESERVED_PER_BYTE * length).map(|()| claim)
     }
 
     /// Returns the number of the line in the original text that the byte at `offset` came from.
@@ -89,7 +89,9 @@ impl<'a> TomlText<'a> {
             let cause = cause.replace("unknown field", "unknown key").replace("missing field", "missing key");
             Error::on_line(
                 self.line_at(error.span().map_or(0, |span| span.start)),
-                String::from_utf8_lossy(&About::tidy(cause.replace('\n', "; ").replace('\t', " ").as_bytes())),
+                String::from_utf8_lossy(&FileMetadata::sanitise(
+                    cause.replace('\n', "; ").replace('\t', " ").as_bytes(),
+                )),
             )
         })
     }
@@ -97,11 +99,11 @@ impl<'a> TomlText<'a> {
 
 /// Minifies `text` if it is long, claims the memory for parsing it, and calls `parse` with the text and that claim.
 pub(crate) fn with_toml_text<T>(
-    mut text: Buffer<u8>,
+    mut text: BudgetVec<u8>,
     budget: &Budget,
     parse: impl FnOnce(&TomlText, Claim) -> Result<T>,
 ) -> Result<T> {
-    let (mut tokens, mut gaps) = (TomlText::of(&text).token_bytes(), Buffer::new(budget));
+    let (mut tokens, mut gaps) = (TomlText::of(&text).token_bytes(), BudgetVec::new(budget));
     if tokens > MINIFY_ABOVE {
         (text, gaps) = minified(TomlText::of(&text).text, budget)?;
         tokens = TomlText::of(&text).token_bytes();

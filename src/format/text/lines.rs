@@ -4,7 +4,7 @@
 //! it is. Each call says how long a line it will accept, so that no input can make the buffer grow without limit.
 
 use crate::base::error::{Error, Result};
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use bstr::ByteSlice;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use std::io::{self, ErrorKind, Read};
@@ -37,7 +37,7 @@ pub(crate) struct LinePiece<'a> {
 pub(crate) struct Lines<R> {
     /// The input, with any byte-order mark removed and UTF-16 converted to UTF-8.
     source: DecodeReaderBytes<R, Vec<u8>>,
-    buffer: Buffer<u8>,
+    buffer: BudgetVec<u8>,
     /// The unread bytes are `buffer[start..end]`.
     start: usize,
     end: usize,
@@ -52,7 +52,7 @@ pub(crate) struct Lines<R> {
 impl<R: Read> Lines<R> {
     pub fn new(source: R, budget: &Budget) -> Self {
         let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-        Self { source, buffer: Buffer::new(budget), start: 0, end: 0, received: 0, is_at_end: false, number: 0 }
+        Self { source, buffer: BudgetVec::new(budget), start: 0, end: 0, received: 0, is_at_end: false, number: 0 }
     }
 
     /// Returns the number of the last line that was read to its end, counted from 1.
@@ -70,7 +70,7 @@ impl<R: Read> Lines<R> {
             // If a long line is expected, its room is reserved all at once, which saves copying it.
             let room = if self.end > CHUNK { size.max(wanted + CHUNK) } else { size };
             let more = if size > self.buffer.as_vec().capacity() { room } else { size } - self.buffer.len();
-            self.buffer.room_for(more)?.resize(size, 0);
+            self.buffer.reserve(more)?.resize(size, 0);
             match self.source.read(&mut self.buffer[self.end..]) {
                 Ok(0) => self.finish(),
                 Ok(count) => (self.end, self.received) = (self.end + count, CHUNK.min(self.received + count)),

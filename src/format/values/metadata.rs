@@ -18,9 +18,9 @@ const MOST_GROWTH: u64 = 3;
 /// A pattern's name, author and comments. Each text is one line, with no control characters that a terminal would act
 /// on.
 #[derive(Debug)]
-pub(crate) struct About {
-    pub name: Option<Title>,
-    pub author: Option<Title>,
+pub(crate) struct FileMetadata {
+    pub name: Option<MetadataText>,
+    pub author: Option<MetadataText>,
     pub comments: Comments,
     /// The memory that has been claimed for the name and the author.
     claim: Claim,
@@ -28,57 +28,57 @@ pub(crate) struct About {
 
 /// A pattern's name or its author.
 #[derive(Clone, Debug)]
-pub(crate) struct Title {
+pub(crate) struct MetadataText {
     /// The text as it is written to files.
     bytes: Vec<u8>,
     /// The text as it is shown, with U+FFFD for any bytes that are not UTF-8.
     pub text: String,
 }
 
-impl Title {
+impl MetadataText {
     pub fn new(line: &[u8]) -> Self {
-        let bytes = About::tidy(line.trim_ascii()).into_owned();
+        let bytes = FileMetadata::sanitise(line.trim_ascii()).into_owned();
         Self { text: bytes.to_str_lossy().into(), bytes }
     }
 }
 
 /// A copy claims no memory from any budget. Copies are made only when a caller edits the text, which then counts as the
 /// caller's own memory.
-impl Clone for About {
+impl Clone for FileMetadata {
     fn clone(&self) -> Self {
-        let mut copy = Self { name: self.name.clone(), author: self.author.clone(), ..Self::new(&Budget::NONE) };
+        let mut copy = Self { name: self.name.clone(), author: self.author.clone(), ..Self::new(&Budget::UNLIMITED) };
         self.comments.iter().for_each(|line| copy.comments.push(line));
         copy
     }
 }
 
-impl About {
+impl FileMetadata {
     pub fn new(budget: &Budget) -> Self {
         Self { name: None, author: None, comments: Comments::new(budget), claim: budget.empty_claim() }
     }
 
     /// Returns `line` without its trailing spaces, and with U+FFFD in place of each control character but the tab.
-    pub fn tidy(line: &[u8]) -> Cow<'_, [u8]> {
-        let (line, mut tidy) = (line.trim_ascii_end(), Vec::new());
+    pub fn sanitise(line: &[u8]) -> Cow<'_, [u8]> {
+        let (line, mut sanitise) = (line.trim_ascii_end(), Vec::new());
         if !line.chars().any(is_unsafe) {
             return line.into();
         }
         for chunk in <[u8]>::utf8_chunks(line) {
-            tidy.extend(chunk.valid().replace(is_unsafe, "\u{fffd}").as_bytes().iter().chain(chunk.invalid()));
+            sanitise.extend(chunk.valid().replace(is_unsafe, "\u{fffd}").as_bytes().iter().chain(chunk.invalid()));
         }
-        tidy.into()
+        sanitise.into()
     }
 
     /// Adds a line from a file to the comments, within the memory budget.
     pub(in crate::format) fn add_comment(&mut self, line: &[u8]) -> Result<()> {
         let copies = if line.chars().any(is_unsafe) { 2 * MOST_GROWTH } else { 0 };
         let _room = self.claim.budget().claim(copies * line.len() as u64)?;
-        self.comments.try_push(&Self::tidy(line))
+        self.comments.try_push(&Self::sanitise(line))
     }
 
     /// Makes a name or an author from a line of a file, and claims the memory for both its bytes and its text.
-    pub(in crate::format) fn new_title(&mut self, line: &[u8]) -> Result<Title> {
-        self.claim.grow(2 * MOST_GROWTH * line.len() as u64).map(|()| Title::new(line))
+    pub(in crate::format) fn new_title(&mut self, line: &[u8]) -> Result<MetadataText> {
+        self.claim.grow(2 * MOST_GROWTH * line.len() as u64).map(|()| MetadataText::new(line))
     }
 
     /// Writes the name, the author and the comments, a line each. `prefixes` are what the format puts before each of

@@ -4,9 +4,9 @@
 //! |---|---|
 //! | `format.rs` | the [`Format`] enum, with each format's name and extensions |
 //! | `options.rs` | [`ReadOptions`], the caller's choices about reading |
-//! | `loaded.rs` | [`Loaded`], the result of reading |
-//! | `to_write.rs` | [`Saved`], the input to a writer |
-//! | `metadata.rs` | [`About`], a pattern's name, author and comments |
+//! | `loaded.rs` | [`LoadedPattern`], the result of reading |
+//! | `to_write.rs` | [`PatternToWrite`], the input to a writer |
+//! | `metadata.rs` | [`FileMetadata`], a pattern's name, author and comments |
 //! | `comments.rs` | compact storage for the comments |
 
 mod comments;
@@ -17,7 +17,7 @@ mod options;
 mod to_write;
 
 pub use format::Format;
-pub(crate) use loaded::Loaded;
-pub(crate) use metadata::{About, Title};
+pub(crate) use loaded::LoadedPattern;
+pub(crate) use metadata::{FileMetadata, MetadataText};
 pub use options::ReadOptions;
-pub(crate) use to_write::Saved;
+pub(crate) use to_write::PatternToWrite;

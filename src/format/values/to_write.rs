@@ -1,12 +1,13 @@
 //! The input to a writer, and the helpers that several writers share.
 
-use super::metadata::About;
+use super::metadata::FileMetadata;
 use crate::base::error::{Error, Result};
 use crate::base::memory::Budget;
 use crate::model::automaton::{SPECIES_RULE, System};
+use crate::model::rect::Rect;
 use crate::model::rule::Rule;
-use crate::model::rule::notation::Audience;
-use crate::model::topology::{Rect, Topology};
+use crate::model::rule::notation::Dialect;
+use crate::model::topology::Topology;
 use crate::quadtree::{LONGEST_EXTENT, Store, Tree};
 use num_bigint::BigUint;
 
@@ -15,7 +16,7 @@ use num_bigint::BigUint;
 const MOST_ITEMS: u64 = 1 << 30;
 
 /// A borrowed view of a pattern that is about to be written.
-pub(crate) struct Saved<'a> {
+pub(crate) struct PatternToWrite<'a> {
     /// The store that holds the nodes of `layers`.
     pub store: &'a Store,
     /// A tree for each layer of the stored cells, which are those that differ from the background. All the trees have
@@ -24,7 +25,7 @@ pub(crate) struct Saved<'a> {
     /// The rule and the grid.
     pub system: &'a System,
     pub generation: &'a BigUint,
-    pub about: &'a About,
+    pub metadata: &'a FileMetadata,
     /// Whether to put the rule's definition in the file even if this machine could find the rule by its name.
     pub carries_rule: bool,
     /// The number of steps (n) and the interval between frames (m), for the header of a contest input.
@@ -33,7 +34,7 @@ pub(crate) struct Saved<'a> {
     pub budget: &'a Budget,
 }
 
-impl Saved<'_> {
+impl PatternToWrite<'_> {
     /// Returns whether the rule and the grid are those that a reader assumes when a file names none.
     pub(in crate::format) fn is_life_on_the_plane(&self) -> bool {
         self.system.automaton.rule() == Some(Rule::life()) && self.system.topology == Topology::Plane
@@ -63,7 +64,7 @@ impl Saved<'_> {
         let is_world = self.carries_rule && !automaton.species().is_empty();
         format!(
             "{}{}",
-            if is_world { SPECIES_RULE.into() } else { automaton.spelling(Audience::Golly) },
+            if is_world { SPECIES_RULE.into() } else { automaton.spelling(Dialect::Golly) },
             topology.suffix()
         )
     }
@@ -74,6 +75,6 @@ impl Saved<'_> {
         self.system
             .automaton
             .rule()
-            .map_or_else(|| self.rule_text(), |rule| rule.spelling(Audience::Golly) + &self.system.topology.suffix())
+            .map_or_else(|| self.rule_text(), |rule| rule.spelling(Dialect::Golly) + &self.system.topology.suffix())
     }
 }

@@ -3,8 +3,8 @@
 use super::gates::{Basis, Circuit, EAST, Gate, MIDDLE, Op, Signal, WEST};
 use super::search::of_few_signals;
 use super::ternary;
-use crate::model::grid::set_bits;
-use crate::model::rule::{Counts, Neighbourhood, Rule};
+use crate::model::bitmap::set_bits;
+use crate::model::rule::{NeighbourCounts, Neighbourhood, Rule};
 
 /// Returns a circuit for `rule`, or `None` if the rule depends on more than the centre and the number of neighbours.
 pub(super) fn circuit(rule: &Rule, basis: Basis) -> Option<Circuit> {
@@ -34,7 +34,11 @@ pub(super) fn circuit(rule: &Rule, basis: Basis) -> Option<Circuit> {
 ///
 /// A line of the file has the birth and survival sets in hexadecimal, and then the gates, such as `a^e`. The sums are
 /// `a` to `e`, and each gate's output takes the next letter.
-fn known(circuit: &mut Circuit, sums: [Signal; 5], Counts { birth, survival }: Counts) -> Option<Signal> {
+fn known(
+    circuit: &mut Circuit,
+    sums: [Signal; 5],
+    NeighbourCounts { birth, survival }: NeighbourCounts,
+) -> Option<Signal> {
     let (_, rest) = include_str!("known.txt").split_once(&format!("{birth:03x}/{survival:03x} "))?;
     let mut signals = sums.to_vec();
     for gate in rest.lines().next()?.split(' ').map(str::as_bytes) {

@@ -6,7 +6,7 @@
 //! only once. There are so few small functions that most are soon within two gates of those already made.
 
 use super::gates::{Circuit, Op, Signal};
-use crate::base::hash::{Map, new_map};
+use crate::base::hash::{FixedHashMap, new_map};
 use crate::model::rule::Rule;
 
 /// The truth table of a function of the first four cells. A slice of them is the table of a function of more cells.
@@ -41,7 +41,7 @@ struct DiagramBuilder {
     circuit: Circuit,
     cells: [Signal; 9],
     /// The signal of each function that has been made.
-    made: Map<Vec<SmallFunction>, Signal>,
+    made: FixedHashMap<Vec<SmallFunction>, Signal>,
     /// The first 256 small functions that were made.
     small_functions: Vec<(SmallFunction, Signal)>,
     /// For each small function, a gate on two of `small_functions` that makes it, if there is one. A function's lowest

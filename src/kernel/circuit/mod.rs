@@ -64,7 +64,7 @@ impl Circuit {
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
-    use crate::model::rule::{Counts, Neighbourhood};
+    use crate::model::rule::{NeighbourCounts, Neighbourhood};
 
     /// Returns some rules for each way of making a circuit.
     pub fn assorted_rules() -> Vec<Rule> {
@@ -100,7 +100,7 @@ pub(super) mod tests {
         for _ in 0..300 {
             let rule = Rule::totalistic(
                 Neighbourhood::Moore,
-                Counts { birth: random.u16(..256) << 1, survival: random.u16(..512) },
+                NeighbourCounts { birth: random.u16(..256) << 1, survival: random.u16(..512) },
             );
             assert!(checked_cost(&rule, Basis::Binary) <= 28, "{rule}");
             assert!(checked_cost(&rule, Basis::Ternary) <= 13, "{rule}");
@@ -110,7 +110,7 @@ pub(super) mod tests {
     #[test]
     fn a_contest_rule_takes_few_more_gates_than_life() {
         for (a, b, c) in (0..9).flat_map(|a| (0..9).flat_map(move |b| (0..9).map(move |c| (a, b, c)))) {
-            let rule = Rule::totalistic(Neighbourhood::Moore, Counts::contest(a, b, c));
+            let rule = Rule::totalistic(Neighbourhood::Moore, NeighbourCounts::contest(a, b, c));
             for stored in [false, true].map(|odd| rule.on_stored_cells(odd)) {
                 assert!(
                     checked_cost(&stored, Basis::Binary) <= 21 && checked_cost(&stored, Basis::Ternary) <= 11,

@@ -10,7 +10,7 @@
 use super::counting::SYMBOLS;
 use super::gates::{Circuit, Gate, Op};
 use super::search::of_few_signals;
-use crate::model::rule::{Counts, Neighbourhood, Rule};
+use crate::model::rule::{NeighbourCounts, Neighbourhood, Rule};
 use fastrand::Rng;
 use std::collections::BTreeSet;
 
@@ -106,7 +106,7 @@ fn polished(start: &Gates) -> Gates {
 }
 
 /// Returns the gates that the quick search puts after the adders. There are none if the output is one of the sums.
-fn unpolished(counts: Counts) -> Gates {
+fn unpolished(counts: NeighbourCounts) -> Gates {
     let mut circuit = Circuit::of_inputs();
     let (sums, first) = (circuit.moore_sums(), circuit.gates.len());
     of_few_signals(&mut circuit, &sums, &Rule::totalistic(Neighbourhood::Moore, counts));
@@ -119,7 +119,7 @@ fn unpolished(counts: Counts) -> Gates {
 #[test]
 #[ignore = "it rewrites known.txt, and takes minutes"]
 fn polish() {
-    let contest = (0..9).flat_map(|a| (0..9).flat_map(move |b| (0..9).map(move |c| Counts::contest(a, b, c))));
+    let contest = (0..9).flat_map(|a| (0..9).flat_map(move |b| (0..9).map(move |c| NeighbourCounts::contest(a, b, c))));
     let rules = contest
         .map(|counts| Rule::totalistic(Neighbourhood::Moore, counts))
         .chain(OTHER_RULES.map(|text| text.parse().unwrap()));
@@ -127,7 +127,7 @@ fn polish() {
         rules.flat_map(|rule| [false, true].map(|odd| rule.on_stored_cells(odd).counts(Neighbourhood::Moore).unwrap()));
     let mut text = String::new();
     for (birth, survival) in stored.map(|counts| (counts.birth, counts.survival)).collect::<BTreeSet<_>>() {
-        let start = unpolished(Counts { birth, survival });
+        let start = unpolished(NeighbourCounts { birth, survival });
         if !start.is_empty() {
             let spelled = |(op, [a, b]): (Op, [usize; 2])| {
                 let (_, symbol) = SYMBOLS.into_iter().find(|&(known, _)| known == op).unwrap();

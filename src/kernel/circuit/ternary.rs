@@ -1,7 +1,7 @@
 //! Circuits for AVX-512, in which any function of three signals is one instruction.
 
 use super::gates::{Basis, Circuit, EAST, Gate, MIDDLE, Signal, TABLE_INPUTS, WEST, apply_table};
-use crate::model::rule::Counts;
+use crate::model::rule::NeighbourCounts;
 
 /// The truth table that gives the second input where the first is set, and otherwise the third.
 const SELECT: u8 = 0xca;
@@ -10,14 +10,14 @@ const SELECT: u8 = 0xca;
 ///
 /// The total of the 3 x 3 cells is `odd + 2 * (carry + twos) + 4 * fours`. Half of that, rounded down, is the number of
 /// *pairs*. It depends on three signals, so any function of it is one gate.
-pub(super) fn moore(circuit: &mut Circuit, counts: Counts, centre: Signal) -> Signal {
+pub(super) fn moore(circuit: &mut Circuit, counts: NeighbourCounts, centre: Signal) -> Signal {
     let (line_ones, line_twos) = circuit.ternary_adder([WEST, EAST, MIDDLE]);
     let [(odd, carry), (twos, fours)] = [line_ones, line_twos].map(|digit| {
         let lines = circuit.on_three_lines(digit);
         circuit.ternary_adder(lines)
     });
     let mut gate = |table, inputs| circuit.add(Gate::Ternary(table, inputs));
-    if counts == Counts::LIFE {
+    if counts == NeighbourCounts::LIFE {
         // An exhaustive search found these three gates.
         let first = gate(0x16, [twos, carry, fours]);
         let second = gate(0x34, [first, fours, odd]);
@@ -47,7 +47,7 @@ fn table(value: impl Fn(usize) -> bool) -> u8 {
 
 /// Returns the *outcome* of each total: bit 0 is set if a dead centre is born, and bit 1 if a live one survives. No
 /// dead centre has a total of 9, and no live one a total of 0, so those two bits are arbitrary and come from `free`.
-fn outcomes(Counts { birth, survival }: Counts, free: u16) -> [u16; 10] {
+fn outcomes(NeighbourCounts { birth, survival }: NeighbourCounts, free: u16) -> [u16; 10] {
     let (born, survives) = (birth | (free & 1) << 9, survival << 1 | free >> 1);
     std::array::from_fn(|total| born >> total & 1 | (survives >> total & 1) << 1)
 }
@@ -63,7 +63,7 @@ struct Grouping {
 }
 
 impl Grouping {
-    fn find(counts: Counts) -> Option<Self> {
+    fn find(counts: NeighbourCounts) -> Option<Self> {
         (0..4).flat_map(|free| (0..16).map(move |in_second| (outcomes(counts, free), in_second))).find_map(
             |(outcomes, in_second)| {
                 let choices = |group: usize| {

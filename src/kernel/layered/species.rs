@@ -5,7 +5,7 @@
 
 use super::strided::{StridedLayers, read};
 use crate::kernel::vector::{LANES, Lanes, Vector};
-use crate::model::grid::{low_bits, set_bits};
+use crate::model::bitmap::{low_bits, set_bits};
 use crate::model::species::{self, MOST_SPECIES};
 
 /// One species' rule, in the form that the loop reads.

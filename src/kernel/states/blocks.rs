@@ -9,8 +9,8 @@ use crate::kernel::block::{assemble, centre_of};
 use crate::kernel::layered::StridedLayers;
 use crate::kernel::scan::{LineLayout, LineScan};
 use crate::kernel::vector::{BYTE_ONES, LANES, Lanes, SimdTask, Vector};
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::grid::BLOCK_SIDE;
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::bitmap::BLOCK_SIDE;
 
 /// The number of cells along a side of a patch.
 pub(crate) const PATCH_SIDE: usize = 8;
@@ -41,7 +41,7 @@ impl Stepper {
     }
 
     /// Returns the central patch of the block `[nw, ne, sw, se]` after `steps` steps, of which there are at most four.
-    pub fn step_patches(&self, block: [&Square; 4], steps: usize, scratch: &mut Scratch) -> Square {
+    pub fn step_patches(&self, block: [&LeafBitmap; 4], steps: usize, scratch: &mut Scratch) -> LeafBitmap {
         const SIDE: usize = 2 * PATCH_SIDE;
         let [current, walls] = [&mut scratch.current, &mut scratch.walls].map(|bytes| with_room(bytes, SIDE * SIDE));
         let mut any_walls = 0;
@@ -57,19 +57,19 @@ impl Stepper {
         let row = |bytes: &[u8], y: usize| u64::from_le_bytes(*bytes[y * SIDE..].first_chunk().expect("it is a row"));
         let walls: [u64; PATCH_SIDE] = std::array::from_fn(|y| row(&walls[SIDE / 4 * (SIDE + 1)..], y));
         let centre = self.step_square(SIDE, any_walls != 0, steps, false, scratch);
-        Square::patch(|y| [row(centre, y), walls[y]])
+        LeafBitmap::patch(|y| [row(centre, y), walls[y]])
     }
 
     /// Steps a `block`, which has four squares for each layer, and appends each layer's centre to `centres`. The steps
     /// times the range may be at most 16. Nothing is born in the cells that `walls` marks.
     pub fn step_layers(
         &self,
-        block: &[[&Square; 4]],
-        walls: Option<[&Square; 4]>,
+        block: &[[&LeafBitmap; 4]],
+        walls: Option<[&LeafBitmap; 4]>,
         steps: usize,
         odd: bool,
         scratch: &mut Scratch,
-        centres: &mut Vec<Square>,
+        centres: &mut Vec<LeafBitmap>,
     ) {
         self.kernel.isa.run(StepLayers { stepper: self, block, walls, steps, odd, scratch, centres });
     }
@@ -78,12 +78,12 @@ impl Stepper {
 /// The task of [`Stepper::step_layers`].
 struct StepLayers<'a> {
     stepper: &'a Stepper,
-    block: &'a [[&'a Square; 4]],
-    walls: Option<[&'a Square; 4]>,
+    block: &'a [[&'a LeafBitmap; 4]],
+    walls: Option<[&'a LeafBitmap; 4]>,
     steps: usize,
     odd: bool,
     scratch: &'a mut Scratch,
-    centres: &'a mut Vec<Square>,
+    centres: &'a mut Vec<LeafBitmap>,
 }
 
 impl SimdTask for StepLayers<'_> {
@@ -108,7 +108,7 @@ impl SimdTask for StepLayers<'_> {
             _ => self.step_bytes::<V>(layers, &walls),
         }
         for lines in &*layers {
-            let (mut rows, mut centre) = ([V::splat(0); LANES], Square::EMPTY);
+            let (mut rows, mut centre) = ([V::splat(0); LANES], LeafBitmap::EMPTY);
             for (row, line) in rows.iter_mut().zip(lines) {
                 *row = line.get();
             }

@@ -1,6 +1,6 @@
 //! Grids with a byte for each cell, and the buffers that hold them.
 
-use crate::model::grid::BLOCK_SIDE;
+use crate::model::bitmap::BLOCK_SIDE;
 
 /// The number of bytes that a loop may read and write beyond the last cell of a grid, so as to work in whole vectors.
 const OVERHANG: usize = 2 * BLOCK_SIDE;

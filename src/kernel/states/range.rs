@@ -47,7 +47,7 @@ pub(super) struct RangeCounter {
     /// The greatest possible count, less the least.
     spread: u64,
     /// The counts that give birth and survival, for steps from even generations and for steps from odd ones.
-    phases: [range::Sums; 2],
+    phases: [range::RangeCounts; 2],
 }
 
 /// Buffers for running sums of three widths. A rule uses the narrowest that can tell its counts apart.
@@ -76,7 +76,7 @@ fn cheapest(taps: Taps, directions: &[Offset]) -> (Vec<Offset>, Taps) {
 
 /// Returns the farthest from all live cells that a cell can be born, if that is less than the range. A cell that lies
 /// beyond all the live cells sees only a few columns or rows of them, which may be too few for a birth.
-fn birth_range(rule: &RangeRule, phases: &[range::Sums; 2]) -> Option<usize> {
+fn birth_range(rule: &RangeRule, phases: &[range::RangeCounts; 2]) -> Option<usize> {
     let fewest = phases.iter().flat_map(|phase| &phase.birth).map(|counts| *counts.start()).min().unwrap_or(i64::MAX);
     let mut lines = [vec![0; 2 * rule.range + 1], vec![0; 2 * rule.range + 1]];
     for offset in rule.offsets() {
@@ -115,8 +115,8 @@ impl RangeCounter {
             clipped.filter(|counts| !counts.is_empty()).collect()
         };
         let phases = [false, true].map(|odd| {
-            let range::Sums { birth, survival } = rule.on_stored_cells(odd);
-            range::Sums { birth: possible(&birth), survival: possible(&survival) }
+            let range::RangeCounts { birth, survival } = rule.on_stored_cells(odd);
+            range::RangeCounts { birth: possible(&birth), survival: possible(&survival) }
         });
         Self {
             range: rule.range,
@@ -178,7 +178,7 @@ impl RangeCounter {
     ) where
         i64: AsPrimitive<T>,
     {
-        let range::Sums { birth, survival } = &self.phases[usize::from(odd)];
+        let range::RangeCounts { birth, survival } = &self.phases[usize::from(odd)];
         let distance = |[y, x]: Offset| y * stride as i64 + x;
         // Taps may lie before the first cell, where the sums are zero.
         let (before, length) =

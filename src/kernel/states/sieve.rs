@@ -1,16 +1,16 @@
 //! Steps a rule table one cell at a time, by finding the first of its transitions that matches.
 
-use crate::model::table::{MOORE, Sieve};
+use crate::model::table::{MOORE, TransitionMasks};
 
 #[derive(Debug)]
 pub(super) struct SieveRule {
-    sieve: Sieve,
+    sieve: TransitionMasks,
     /// The offset (east, south) of each input from the neighbourhood's north-west corner.
     inputs: Vec<[usize; 2]>,
 }
 
 impl SieveRule {
-    pub fn new(sieve: &Sieve, inputs: &[[i8; 2]]) -> Self {
+    pub fn new(sieve: &TransitionMasks, inputs: &[[i8; 2]]) -> Self {
         Self { sieve: sieve.clone(), inputs: inputs.iter().map(|input| input.map(|at| (at + 1) as usize)).collect() }
     }
 

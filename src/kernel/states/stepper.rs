@@ -4,16 +4,17 @@ use super::byte_grid::{ByteGrid, with_room};
 use super::{range, sieve, table};
 use crate::kernel::Kernel;
 use crate::kernel::vector::Lanes;
-use crate::model::automaton::{Automaton, Coding, Family};
-use crate::model::grid::BLOCK_SIDE;
+use crate::model::automaton::{Automaton, Family};
+use crate::model::bitmap::BLOCK_SIDE;
 use crate::model::isa::Isa;
-use crate::model::table::Lookup;
+use crate::model::states::LayerCoding;
+use crate::model::table::TableForm;
 use std::sync::OnceLock;
 
 /// Any automaton, prepared for stepping with one instruction set.
 #[derive(Debug)]
 pub(crate) struct Stepper {
-    pub coding: Coding,
+    pub coding: LayerCoding,
     /// See [`Automaton::live_layers`].
     pub live_layers: usize,
     pub range: usize,
@@ -67,8 +68,8 @@ impl Stepper {
     pub fn bytes_for(automaton: &Automaton) -> u64 {
         let Family::Table(table) = &automaton.family else { return 0 };
         let lookup = match &table.lookup {
-            Lookup::Diagram(diagram) => table::bytes_for(diagram),
-            Lookup::Sieve(sieve) => 2 * sieve.bytes(),
+            TableForm::Diagram(diagram) => table::bytes_for(diagram),
+            TableForm::Masks(sieve) => 2 * sieve.bytes(),
         };
         (lookup + table.source.as_ref().map_or(0, |(text, _)| text.len())) as u64
     }
@@ -81,8 +82,8 @@ impl Stepper {
     fn byte_rule(&self) -> Option<&ByteRule> {
         let make = || match &self.family {
             Family::Table(table) => Some(match &table.lookup {
-                Lookup::Diagram(diagram) => ByteRule::Table(table::Stages::new(diagram)),
-                Lookup::Sieve(sieve) => ByteRule::Sieve(sieve::SieveRule::new(sieve, &table.inputs)),
+                TableForm::Diagram(diagram) => ByteRule::Table(table::Stages::new(diagram)),
+                TableForm::Masks(sieve) => ByteRule::Sieve(sieve::SieveRule::new(sieve, &table.inputs)),
             }),
             Family::Range(rule) => Some(ByteRule::Range(range::RangeCounter::new(rule))),
             _ => None,

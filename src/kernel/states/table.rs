@@ -6,7 +6,7 @@
 
 use super::byte_grid::with_room;
 use crate::kernel::vector::{SimdTask, Vector};
-use crate::model::table::Diagram;
+use crate::model::table::DecisionDiagram;
 
 /// The most entries in a stage. A larger table saves stages, but takes longer to make, and little of it is ever read.
 const MOST_ENTRIES: usize = 1 << 18;
@@ -39,7 +39,7 @@ fn has_room(entries: usize, inputs: usize, bits: u32) -> bool {
 }
 
 /// Returns the memory that a diagram and its stages take, without making the stages.
-pub(super) fn bytes_for(Diagram { states, levels, .. }: &Diagram) -> usize {
+pub(super) fn bytes_for(DecisionDiagram { states, levels, .. }: &DecisionDiagram) -> usize {
     let (bits, mut stages) = (states.next_power_of_two().ilog2(), Vec::<(usize, usize)>::new());
     for level in levels {
         let open = stages.pop_if(|&mut (entries, inputs)| has_room(entries, inputs, bits));
@@ -51,7 +51,7 @@ pub(super) fn bytes_for(Diagram { states, levels, .. }: &Diagram) -> usize {
 }
 
 impl Stages {
-    pub fn new(&Diagram { states, ref inputs, ref levels }: &Diagram) -> Self {
+    pub fn new(&DecisionDiagram { states, ref inputs, ref levels }: &DecisionDiagram) -> Self {
         let (bits, mut stages) = (states.next_power_of_two().ilog2(), Vec::<Stage>::new());
         for (input, level) in inputs.iter().map(|input| input.map(|at| (at + 1) as usize)).zip(levels) {
             if !stages.last().is_some_and(|stage| has_room(stage.table.len(), stage.inputs.len(), bits)) {

@@ -5,9 +5,9 @@ use crate::model::range::RangeRule;
 use crate::model::rule::Rule;
 use crate::model::rule::marked::MarkedRule;
 use crate::model::species::{self, Species};
-use crate::model::states::Coding;
+use crate::model::states::LayerCoding;
 use crate::model::symmetry::Symmetry;
-use crate::model::table::Table;
+use crate::model::table::RuleTable;
 use std::sync::Arc;
 
 const HISTORY_STATES: usize = 7;
@@ -47,7 +47,7 @@ pub(crate) enum Family {
     /// Larger than Life and HROT, which count the live cells in a wide neighbourhood.
     Range(Arc<RangeRule>),
     /// Any function of 3 x 3 cells: a `.rule` file, Super, WireWorld, or one of von Neumann's rules.
-    Table(Arc<Table>),
+    Table(Arc<RuleTable>),
     /// A multi-species world. The species at index n is state n + 1.
     Species(Arc<[Species]>),
 }
@@ -71,8 +71,8 @@ impl From<Family> for Automaton {
     }
 }
 
-impl From<Table> for Automaton {
-    fn from(table: Table) -> Self {
+impl From<RuleTable> for Automaton {
+    fn from(table: RuleTable) -> Self {
         Family::Table(Arc::new(table)).into()
     }
 }
@@ -120,12 +120,12 @@ impl Automaton {
     }
 
     /// Returns how the states are split into layers.
-    pub(crate) fn coding(&self) -> Coding {
-        Coding { states: self.states(), is_one_hot: !self.species().is_empty() }
+    pub(crate) fn coding(&self) -> LayerCoding {
+        LayerCoding { states: self.states(), is_one_hot: !self.species().is_empty() }
     }
 
     /// Returns whether both automata step cells alike, so that results memoised under one are valid under the other.
-    pub(crate) fn steps_as(&self, other: &Self) -> bool {
+    pub(crate) fn steps_like(&self, other: &Self) -> bool {
         self.rule == other.rule && (self.rule.is_some() || self == other)
     }
 

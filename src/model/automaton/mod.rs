@@ -62,9 +62,8 @@ mod family;
 mod notation;
 mod system;
 
-pub(crate) use super::states::{Coding, MOST_STATES};
 pub(crate) use built_in::built_in;
 pub use family::Automaton;
 pub(crate) use family::Family;
-pub(crate) use notation::{SPECIES_RULE, Spelling, spelling};
-pub(crate) use system::{Shown, System};
+pub(crate) use notation::{ParsedRule, SPECIES_RULE, spelling};
+pub(crate) use system::{ShownCells, System};

@@ -7,7 +7,7 @@ use super::{Automaton, Family};
 use crate::base::error::{Error, Result};
 use crate::model::range::RangeRule;
 use crate::model::rule::marked::MarkedRule;
-use crate::model::rule::notation::{Audience, refusal, split_grid};
+use crate::model::rule::notation::{Dialect, refusal, split_topology};
 use crate::model::rule::{Neighbourhood, Rule, notation as two_state};
 use crate::model::states::MOST_STATES;
 use crate::model::table::super_rule;
@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub(crate) const SPECIES_RULE: &str = "Species";
 
 /// The outcome of parsing a rule's text, up to any colon.
-pub(crate) enum Spelling {
+pub(crate) enum ParsedRule {
     /// The text is a valid notation for this automaton.
     Notation(Automaton),
     /// The text resembles a notation, but is wrong for the reason given. It could still be the name of a `.rule` file.
@@ -30,7 +30,7 @@ pub(crate) enum Spelling {
 }
 
 /// Parses `text`, which has no spaces and no grid, in whichever notation it is written.
-pub(crate) fn spelling(text: &str) -> Spelling {
+pub(crate) fn spelling(text: &str) -> ParsedRule {
     let lower = text.to_ascii_lowercase();
     // Parses a two-state rule that is followed by `suffix`.
     let marked = |suffix: &str, make: fn(MarkedRule) -> Automaton| {
@@ -50,11 +50,11 @@ pub(crate) fn spelling(text: &str) -> Spelling {
     let mut first_refusal = None;
     for parsed in notations.into_iter().filter_map(|parse| parse()) {
         match parsed {
-            Ok(automaton) => return Spelling::Notation(automaton),
+            Ok(automaton) => return ParsedRule::Notation(automaton),
             Err(cause) => _ = first_refusal.get_or_insert(cause),
         }
     }
-    first_refusal.map_or(Spelling::Name, Spelling::Malformed)
+    first_refusal.map_or(ParsedRule::Name, ParsedRule::Malformed)
 }
 
 /// Parses a Generations rule: `345/2/4` with survival first, `B2/S345/C4`, `MAP.../4`, or Catagolue's `g4b2s345`. An
@@ -96,12 +96,12 @@ impl Rule {
     /// # Errors
     /// Fails if the rule or the grid is malformed, or if the rule needs an [`Automaton`] for its states or its range.
     pub fn parse_with_topology(text: &str) -> Result<(Self, Option<Topology>)> {
-        let (name, topology) = split_grid(text)?;
+        let (name, topology) = split_topology(text)?;
         let rule = match spelling(&name) {
-            Spelling::Notation(Automaton { family: Family::Binary(rule), .. }) => Ok(rule),
-            Spelling::Notation(_) => Err("it needs an Automaton, for its states or its range".into()),
-            Spelling::Malformed(cause) => Err(cause),
-            Spelling::Name => Err("no rule has that name, of those with two states; use B/S, Hensel or MAP".into()),
+            ParsedRule::Notation(Automaton { family: Family::Binary(rule), .. }) => Ok(rule),
+            ParsedRule::Notation(_) => Err("it needs an Automaton, for its states or its range".into()),
+            ParsedRule::Malformed(cause) => Err(cause),
+            ParsedRule::Name => Err("no rule has that name, of those with two states; use B/S, Hensel or MAP".into()),
         };
         Ok((rule.map_err(|cause| refusal(text, &cause))?, topology))
     }
@@ -120,13 +120,13 @@ impl FromStr for Rule {
 
 impl fmt::Display for Automaton {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(&self.spelling(Audience::People))
+        formatter.pad(&self.spelling(Dialect::Native))
     }
 }
 
 impl Automaton {
     /// Returns the automaton's simplest notation that `audience` can read, or its name if it has no notation.
-    pub(crate) fn spelling(&self, audience: Audience) -> String {
+    pub(crate) fn spelling(&self, audience: Dialect) -> String {
         match &self.family {
             Family::Binary(rule) => rule.spelling(audience),
             Family::Generations(rule, states) => match rule.halves(audience) {

@@ -12,7 +12,7 @@
 //!   space is all zeros under every rule. The rule is rewritten to act on them ([`Rule::on_stored_cells`]), and if the
 //!   background strobes, there is one such rule for even generations and another for odd ones.
 //! - The *shown* cells are those that users count and edit. They are the stored cells, as in Golly, except on a torus
-//!   that came from a contest input or a multi-species world, where they are the literal cells. [`Shown`] says which.
+//!   that came from a contest input or a multi-species world, where they are the literal cells. [`ShownCells`] says which.
 //!
 //! ```text
 //!   literal    o o o . o o o      the background is alive, and one cell is dead
@@ -32,7 +32,7 @@ use num_bigint::BigUint;
 
 /// Which cells users see: see the [module's documentation](self).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Shown {
+pub(crate) enum ShownCells {
     /// The cells that differ from the background, as in Golly's formats.
     #[default]
     Stored,
@@ -45,7 +45,7 @@ pub(crate) enum Shown {
 pub(crate) struct System {
     pub automaton: Automaton,
     pub topology: Topology,
-    pub shown: Shown,
+    pub shown: ShownCells,
     /// Whether a tiling of the plane by the grid stays a tiling as it evolves, which needs the automaton to have the
     /// symmetries that the seams apply. If not, the tiling is right for one step only, and must then be made again.
     pub keeps_tiling: bool,
@@ -58,30 +58,30 @@ impl System {
             let cause = "empty space comes alive, so it needs a finite grid such as :T100,100";
             return Err(Error::unsupported(format!("under {}, {cause}", automaton.quoted())));
         }
-        let mut shown = Shown::Stored;
+        let mut shown = ShownCells::Stored;
         if let Family::Species(list) = &automaton.family {
             let is_torus = matches!(topology, Topology::Torus(_));
             // A world of one species may be an ordinary rule. But under B0 the border of a bounded plane follows the
             // background, whereas a world's border is always vacant, so then only a torus will do.
             automaton.rule = list[0].as_rule().filter(|rule| list.len() == 1 && (is_torus || !rule.lives(0)));
-            shown = if is_torus { Shown::Literal } else { Shown::Stored };
+            shown = if is_torus { ShownCells::Literal } else { ShownCells::Stored };
         }
         Ok(Self::of(automaton, topology, shown))
     }
 
     /// Puts a two-state rule on a grid, which cannot fail.
     pub fn of_rule(rule: Rule, topology: Topology) -> Self {
-        Self::of(rule.into(), topology, Shown::Stored)
+        Self::of(rule.into(), topology, ShownCells::Stored)
     }
 
-    fn of(automaton: Automaton, topology: Topology, shown: Shown) -> Self {
+    fn of(automaton: Automaton, topology: Topology, shown: ShownCells) -> Self {
         let keeps_tiling = topology.symmetries().into_iter().all(|symmetry| automaton.has_symmetry(symmetry));
         Self { automaton, topology, shown, keeps_tiling }
     }
 
     /// Puts a two-state rule on a torus whose literal cells are shown, as the contest requires.
     pub fn literal_torus(rule: Rule, size: Size) -> Self {
-        Self::of(rule.into(), Topology::Torus(size), Shown::Literal)
+        Self::of(rule.into(), Topology::Torus(size), ShownCells::Literal)
     }
 
     /// Puts the species in `list` on a grid.
@@ -97,19 +97,21 @@ impl System {
     }
 
     /// Returns whether this is a two-state rule on 3 x 3 cells, on the plane, a torus or a bounded plane.
-    pub fn is_plain(&self) -> bool {
+    pub fn is_two_state_on_common_grid(&self) -> bool {
         self.automaton.rule().is_some() && !matches!(self.topology, Topology::Surface(_))
     }
 
     /// Returns whether the shown cells are the stored ones at every generation.
     pub fn shows_stored_cells(&self) -> bool {
-        self.shown == Shown::Stored || self.automaton.rule().is_none_or(|rule| !rule.lives(0))
+        self.shown == ShownCells::Stored || self.automaton.rule().is_none_or(|rule| !rule.lives(0))
     }
 
     /// Returns the size of the grid if, at `generation`, the shown cells are just those cells of it that are not
     /// stored. Returns `None` if they are the stored cells.
-    pub fn inverted_grid(&self, generation: &BigUint) -> Option<Size> {
-        self.topology.size().filter(|_| self.shown == Shown::Literal && self.automaton.background(generation.bit(0)))
+    pub fn grid_if_shown_inverted(&self, generation: &BigUint) -> Option<Size> {
+        self.topology
+            .size()
+            .filter(|_| self.shown == ShownCells::Literal && self.automaton.background(generation.bit(0)))
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) struct RangeRule {
     pub states: usize,
     pub(super) shape: Shape,
     /// The sums at which a cell lives, in terms of the literal cells.
-    pub(super) sums: Sums,
+    pub(super) sums: RangeCounts,
     /// The sum of all the weights, which is a cell's sum when every cell is alive.
     pub(super) total: i64,
     /// The rule's notation, in a form that Golly reads as the same rule.
@@ -26,7 +26,7 @@ pub(crate) struct RangeRule {
 /// The sums at which a cell is born and survives. A cell's sum is the total of [`RangeRule::weight`] over the cells in
 /// state 1 around it, including itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Sums {
+pub(crate) struct RangeCounts {
     pub birth: Intervals,
     pub survival: Intervals,
 }
@@ -78,8 +78,8 @@ impl RangeRule {
     }
 
     /// Returns the sums at which a stored cell is born and survives, in a step from an `odd` or an even generation.
-    pub fn on_stored_cells(&self, odd: bool) -> Sums {
-        let Sums { mut birth, mut survival } = self.sums.clone();
+    pub fn on_stored_cells(&self, odd: bool) -> RangeCounts {
+        let RangeCounts { mut birth, mut survival } = self.sums.clone();
         if self.background(odd) {
             // The stored cells are the dead ones, so each stored sum is the total less the literal sum.
             let lacking = |counts: Intervals| {
@@ -92,7 +92,7 @@ impl RangeRule {
             let extremes = self.extremes();
             (birth, survival) = (complement(birth, extremes), complement(survival, extremes));
         }
-        Sums { birth, survival }
+        RangeCounts { birth, survival }
     }
 
     /// Returns the equivalent rule on 3 x 3 cells, if this one has two states and a range of 1.

@@ -15,4 +15,4 @@ mod counting;
 mod notation;
 mod shape;
 
-pub(crate) use counting::{RangeRule, Sums};
+pub(crate) use counting::{RangeCounts, RangeRule};

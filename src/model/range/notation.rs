@@ -1,6 +1,6 @@
 //! The notations of Larger than Life and HROT rules.
 
-use super::counting::{Intervals, RangeRule, Sums};
+use super::counting::{Intervals, RangeCounts, RangeRule};
 use super::shape::Shape;
 use crate::model::states::MOST_STATES;
 
@@ -59,7 +59,7 @@ impl RangeRule {
         let (own, written) = if is_weighted { (0, 0) } else { (rule.weight([0, 0]), i64::from(counts_middle)) };
         let highest = most.max(most - own + written);
         let (survival, birth) = (parse_counts(&survival, highest)?, parse_counts(&birth, highest)?);
-        rule.sums = Sums { survival: moved(&survival, own - written), birth: birth.clone() };
+        rule.sums = RangeCounts { survival: moved(&survival, own - written), birth: birth.clone() };
         rule.total = least + most;
 
         // Golly accepts an M field only if each list is one interval of counts that can occur, and it misjudges the
@@ -76,7 +76,7 @@ impl RangeRule {
                 // Intervals that cannot occur are dropped from the sums too, so that parsing the notation gives an
                 // equal rule.
                 let [survival, birth] = [moved(&survival, -written), birth].map(|counts| up_to(&counts, most - own));
-                rule.sums = Sums { survival: moved(&survival, own), birth: birth.clone() };
+                rule.sums = RangeCounts { survival: moved(&survival, own), birth: birth.clone() };
                 let [survival, birth] = [&survival, &birth].map(format_counts);
                 let shape = if letters == "M" { String::new() } else { format!(",N{letters}") };
                 format!("R{range},C{count},S{survival},B{birth}{shape}")
@@ -146,8 +146,10 @@ fn interval_from_catagolue(text: &str) -> Option<String> {
 /// Translates a hexadecimal set of counts, in which bit n stands for n + 1 neighbours, into a list with commas.
 fn set_from_catagolue(digits: &str, has_zero: bool, range: u8) -> Option<String> {
     let length = usize::from(range) * (usize::from(range) + 1);
-    let is_plain = digits.len() == length && length <= 32 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let set = u128::from_str_radix(digits, 16).ok().filter(|_| is_plain)? << 1 | u128::from(has_zero);
+    let is_two_state_on_common_grid =
+        digits.len() == length && length <= 32 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let set =
+        u128::from_str_radix(digits, 16).ok().filter(|_| is_two_state_on_common_grid)? << 1 | u128::from(has_zero);
     let counts = (0..u128::BITS).filter(|count| set >> count & 1 == 1);
     Some(counts.map(|count| count.to_string()).collect::<Vec<_>>().join(","))
 }

@@ -2,12 +2,12 @@
 
 /// The numbers of live neighbours at which a cell is born and survives. Bit n of each set stands for n neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Counts {
+pub(crate) struct NeighbourCounts {
     pub birth: u16,
     pub survival: u16,
 }
 
-impl Counts {
+impl NeighbourCounts {
     pub const LIFE: Self = Self::contest(2, 3, 3);
 
     /// Returns the counts that the contest writes as `A B C`: survival on `a..=b` neighbours, and birth on exactly `c`.

@@ -3,7 +3,7 @@
 //! Those families add *marks* to a two-state rule, for annotating patterns. The odd states are alive and the even ones
 //! are dead, and which odd or even state a cell is in records something of its past.
 
-use super::notation::Audience;
+use super::notation::Dialect;
 use super::{Neighbourhood, Rule};
 
 /// The *boundary* state, which kills any live cell beside it. It is the only mark that affects which cells live.
@@ -27,7 +27,7 @@ impl MarkedRule {
     }
 
     /// Returns the part of the automaton's name that comes before `History` or `Super`.
-    pub fn spelling(&self, audience: Audience) -> String {
+    pub fn spelling(&self, audience: Dialect) -> String {
         match self.rule.halves_in(self.neighbourhood, audience) {
             _ if self.rule == Rule::life() => "Life".into(),
             Some([birth, survival, suffix]) => format!("B{birth}/S{survival}{suffix}"),

@@ -24,6 +24,6 @@ mod neighbourhood;
 pub(crate) mod notation;
 mod outcomes;
 
-pub(crate) use counts::Counts;
+pub(crate) use counts::NeighbourCounts;
 pub(crate) use neighbourhood::{CENTRE, Neighbourhood};
 pub use outcomes::Rule;

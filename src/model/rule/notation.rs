@@ -7,7 +7,7 @@ use super::neighbourhood::{CENTRE, FULL, Neighbourhood};
 use super::outcomes::{Rule, WITH_CENTRE};
 use super::{hensel, hexagonal, names};
 use crate::base::error::{Error, Result, quoted};
-use crate::model::grid::set_bits;
+use crate::model::bitmap::set_bits;
 use crate::model::topology::{Topology, parse_suffix};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -24,8 +24,8 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 /// Who will read a rule's notation. Golly cannot read the letters of hexagonal rules, so it is given a MAP string
 /// instead.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Audience {
-    People,
+pub(crate) enum Dialect {
+    Native,
     Golly,
 }
 
@@ -38,7 +38,7 @@ pub(crate) fn refusal(text: &str, cause: &str) -> Error {
 }
 
 /// Splits `text` at its colon, and returns the rule's part with its spaces removed, and the grid if there is one.
-pub(crate) fn split_grid(text: &str) -> Result<(String, Option<Topology>)> {
+pub(crate) fn split_topology(text: &str) -> Result<(String, Option<Topology>)> {
     let compact: String = text.split_whitespace().collect();
     let (name, suffix) = compact.split_once(':').map_or((&*compact, None), |(name, suffix)| (name, Some(suffix)));
     Ok((name.into(), suffix.map(parse_suffix).transpose().map_err(|cause| refusal(text, &cause))?))
@@ -183,14 +183,14 @@ impl Neighbourhood {
 
 impl fmt::Display for Rule {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(&self.spelling(Audience::People))
+        formatter.pad(&self.spelling(Dialect::Native))
     }
 }
 
 impl Rule {
     /// Returns the simplest notation that fits: plain counts, else counts with letters, else Wolfram's number, else
     /// MAP.
-    pub(crate) fn spelling(&self, audience: Audience) -> String {
+    pub(crate) fn spelling(&self, audience: Dialect) -> String {
         let number = (0..8).map(|above| u8::from(self.lives(above << 6)) << above).sum();
         match self.halves(audience) {
             Some([birth, survival, suffix]) => format!("B{birth}/S{survival}{suffix}"),
@@ -201,19 +201,19 @@ impl Rule {
 
     /// Returns the three parts of the rule's B/S notation: the births, the survivals and the neighbourhood's suffix.
     /// Returns `None` if counts and letters cannot express the rule in any neighbourhood.
-    pub(crate) fn halves(&self, audience: Audience) -> Option<[String; 3]> {
+    pub(crate) fn halves(&self, audience: Dialect) -> Option<[String; 3]> {
         let counted = Neighbourhood::ALL.into_iter().filter(|&neighbourhood| self.counts(neighbourhood).is_some());
         counted.chain(Neighbourhood::ALL).find_map(|neighbourhood| self.halves_in(neighbourhood, audience))
     }
 
     /// Returns the three parts of the rule's B/S notation in `neighbourhood`, or `None` if it has none there.
-    pub(crate) fn halves_in(&self, neighbourhood: Neighbourhood, audience: Audience) -> Option<[String; 3]> {
+    pub(crate) fn halves_in(&self, neighbourhood: Neighbourhood, audience: Dialect) -> Option<[String; 3]> {
         let suffix = neighbourhood.suffix();
         if let Some(counts) = self.counts(neighbourhood) {
             let digits = |set: u16| set_bits(set.into()).map(|count| count.to_string()).collect();
             return Some([digits(counts.birth), digits(counts.survival), suffix.into()]);
         }
-        if audience == Audience::Golly && neighbourhood != Neighbourhood::Moore {
+        if audience == Dialect::Golly && neighbourhood != Neighbourhood::Moore {
             return None;
         }
         // Write the letters as if the rule were isotropic, and then parse them to see whether it really is.

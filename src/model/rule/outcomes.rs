@@ -1,8 +1,8 @@
 //! A two-state rule, held as the outcome of each of the 512 arrangements of 3 x 3 cells.
 
-use super::counts::Counts;
+use super::counts::NeighbourCounts;
 use super::neighbourhood::{self, CENTRE, FULL, Neighbourhood, turned};
-use crate::model::grid::set_bits;
+use crate::model::bitmap::set_bits;
 use crate::model::symmetry::Symmetry;
 
 /// In each word of a rule's table, the bits for the arrangements in which the centre is alive.
@@ -31,7 +31,7 @@ pub struct Rule {
 impl Rule {
     /// Returns Conway's Life, B3/S23.
     pub fn life() -> Self {
-        Self::totalistic(Neighbourhood::Moore, Counts::LIFE)
+        Self::totalistic(Neighbourhood::Moore, NeighbourCounts::LIFE)
     }
 
     /// Returns what a live cell at `offset` from the centre adds to the number of an arrangement.
@@ -49,7 +49,7 @@ impl Rule {
     }
 
     /// Returns the rule that depends only on the centre and on the number of live cells in `neighbourhood`.
-    pub(crate) fn totalistic(neighbourhood: Neighbourhood, counts: Counts) -> Self {
+    pub(crate) fn totalistic(neighbourhood: Neighbourhood, counts: NeighbourCounts) -> Self {
         let mut outcomes = [0; 8];
         for (set, centres) in [(counts.birth, !WITH_CENTRE), (counts.survival, WITH_CENTRE)] {
             for entries in set_bits(set.into()).filter_map(|count| neighbourhood.by_count().get(count)) {
@@ -98,13 +98,13 @@ impl Rule {
 
     /// Returns the rule's birth and survival counts in `neighbourhood`, or `None` if it depends on more than those
     /// counts.
-    pub(crate) fn counts(&self, neighbourhood: Neighbourhood) -> Option<Counts> {
+    pub(crate) fn counts(&self, neighbourhood: Neighbourhood) -> Option<NeighbourCounts> {
         let [birth, survival] = [!WITH_CENTRE, WITH_CENTRE].map(|centres| {
             let has_any =
                 |entries: &[u64; 8]| entries.iter().zip(self.outcomes).any(|(own, all)| own & all & centres != 0);
             (0..).zip(neighbourhood.by_count()).map(|(count, entries)| u16::from(has_any(entries)) << count).sum()
         });
-        let counts = Counts { birth, survival };
+        let counts = NeighbourCounts { birth, survival };
         (Self::totalistic(neighbourhood, counts) == *self).then_some(counts)
     }
 
@@ -123,7 +123,7 @@ impl Rule {
 
     /// Returns the rule that a pattern follows once its rows and columns have been exchanged.
     pub(crate) fn transposed(&self) -> Self {
-        Self::from_fn(|cells| self.lives(turned(cells, Symmetry { swaps: true, ..Symmetry::NONE })))
+        Self::from_fn(|cells| self.lives(turned(cells, Symmetry { swaps: true, ..Symmetry::IDENTITY })))
     }
 
     /// Returns whether empty space is alive at an `odd` or an even generation. Only a rule with B0 brings it to life.

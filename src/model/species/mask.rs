@@ -1,7 +1,7 @@
 //! A species' neighbourhood, which may have any shape within 7 x 7 cells.
 
 use crate::base::error::{Error, Result, quoted};
-use crate::model::grid::set_bits;
+use crate::model::bitmap::set_bits;
 use std::fmt;
 use std::str::FromStr;
 

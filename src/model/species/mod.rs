@@ -124,14 +124,14 @@ pub fn parse_counts(text: &str) -> Result<BTreeSet<u32>> {
 
 /// The part of a species that is at fault.
 #[derive(Clone, Copy)]
-pub(crate) enum Part {
+pub(crate) enum FaultyField {
     Name,
     Survival,
     Birth,
 }
 
 /// Finds the first fault in a list of species. Returns the index of the species, the part at fault, and a message.
-pub(crate) fn find_fault(list: &[Species]) -> Option<(usize, Part, String)> {
+pub(crate) fn find_fault(list: &[Species]) -> Option<(usize, FaultyField, String)> {
     // A cell holds at most one species, so the sum of all tallies counts each neighbour at most once.
     let seen_by_any: BTreeSet<_> = list.iter().flat_map(|species| species.neighbourhood.offsets()).collect();
     list.iter().enumerate().find_map(|(index, species)| {
@@ -141,15 +141,19 @@ pub(crate) fn find_fault(list: &[Species]) -> Option<(usize, Part, String)> {
             Some((index, part, format!("no tally of {name} can reach {count}; the most is {most}")))
         };
         if index == MOST_SPECIES {
-            Some((index, Part::Name, format!("a world has at most {MOST_SPECIES} species")))
+            Some((index, FaultyField::Name, format!("a world has at most {MOST_SPECIES} species")))
         } else if species.name.trim().is_empty() || species.name.contains(char::is_control) {
-            Some((index, Part::Name, format!("{name} cannot be a name: it is empty, or has a control character")))
+            Some((
+                index,
+                FaultyField::Name,
+                format!("{name} cannot be a name: it is empty, or has a control character"),
+            ))
         } else if list[..index].iter().any(|earlier| earlier.name == species.name) {
-            Some((index, Part::Name, format!("there is already a species named {name}")))
+            Some((index, FaultyField::Name, format!("there is already a species named {name}")))
         } else {
             let observed = if species.observe_others { seen_by_any.len() } else { own };
-            unreachable(Part::Survival, &species.survival, observed)
-                .or_else(|| unreachable(Part::Birth, &species.birth, own))
+            unreachable(FaultyField::Survival, &species.survival, observed)
+                .or_else(|| unreachable(FaultyField::Birth, &species.birth, own))
         }
     })
 }

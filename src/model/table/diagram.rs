@@ -22,7 +22,7 @@ use std::hash::Hash;
 const MOST_BRANCHES: usize = 1 << 24;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Diagram {
+pub(crate) struct DecisionDiagram {
     pub states: usize,
     /// The cells that the diagram reads, in order, as offsets east and south of the centre.
     pub inputs: Vec<[i8; 2]>,
@@ -31,7 +31,7 @@ pub(crate) struct Diagram {
     pub levels: Vec<Vec<u32>>,
 }
 
-impl Diagram {
+impl DecisionDiagram {
     /// Builds the diagram of a function that reads its `inputs` in order, and remembers only a *summary* of them.
     ///
     /// The summary begins as `start`. `next(summary, index, state)` returns the summary after reading that the input at

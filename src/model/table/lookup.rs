@@ -1,6 +1,6 @@
 //! A rule that is a table: its function, in either of two forms, and what else is known about it.
 
-use super::{Diagram, Sieve};
+use super::{DecisionDiagram, TransitionMasks};
 use crate::model::rule::Rule;
 use crate::model::rule::marked::MarkedRule;
 use crate::model::symmetry::Symmetry;
@@ -16,12 +16,12 @@ pub(crate) const VON_NEUMANN: [[i8; 2]; 5] = [[0, 0], [0, -1], [1, 0], [0, 1], [
 
 /// A rule that may be any function of the states of 3 x 3 cells.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Table {
+pub(crate) struct RuleTable {
     pub name: String,
     pub states: usize,
     /// The cells that the rule reads, as offsets east and south of the centre.
     pub inputs: Vec<[i8; 2]>,
-    pub lookup: Lookup,
+    pub lookup: TableForm,
     /// The colour of each state that has its own. The list may be shorter than the number of states.
     pub colours: Vec<Option<[u8; 3]>>,
     /// Symmetries that the rule is known to have. It may have others.
@@ -35,20 +35,20 @@ pub(crate) struct Table {
 
 /// The form in which a table's function is held.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Lookup {
+pub(crate) enum TableForm {
     /// A decision diagram, which is the faster form.
-    Diagram(Diagram),
+    Diagram(DecisionDiagram),
     /// The list of transitions, for a rule whose diagram would be too large.
-    Sieve(Sieve),
+    Masks(TransitionMasks),
 }
 
-impl Table {
+impl RuleTable {
     /// Returns the table that `diagram` computes, with no colours and no known symmetries.
-    pub fn new(name: &str, diagram: Diagram) -> Self {
-        Self::of(name, diagram.states, diagram.inputs.clone(), Lookup::Diagram(diagram))
+    pub fn new(name: &str, diagram: DecisionDiagram) -> Self {
+        Self::of(name, diagram.states, diagram.inputs.clone(), TableForm::Diagram(diagram))
     }
 
-    pub(super) fn of(name: &str, states: usize, inputs: Vec<[i8; 2]>, lookup: Lookup) -> Self {
+    pub(super) fn of(name: &str, states: usize, inputs: Vec<[i8; 2]>, lookup: TableForm) -> Self {
         let (name, colours, symmetries) = (name.into(), Vec::new(), Vec::new());
         Self { name, states, inputs, lookup, colours, symmetries, marked: None, source: None }
     }
@@ -56,8 +56,8 @@ impl Table {
     /// Returns what the centre becomes, given a function that returns the state of the cell at each offset.
     pub fn outcome(&self, state_at: impl Fn([i8; 2]) -> u8) -> u8 {
         match &self.lookup {
-            Lookup::Diagram(diagram) => diagram.outcome(state_at),
-            Lookup::Sieve(sieve) => sieve.outcome(&Vec::from_iter(self.inputs.iter().copied().map(state_at))),
+            TableForm::Diagram(diagram) => diagram.outcome(state_at),
+            TableForm::Masks(sieve) => sieve.outcome(&Vec::from_iter(self.inputs.iter().copied().map(state_at))),
         }
     }
 
@@ -76,7 +76,7 @@ impl Table {
             let state =
                 |offset| place(offset).map_or(0, |place| cells / (*states as u64).pow(place as u32) % *states as u64);
             let outcome = |symmetry: Symmetry| self.outcome(|at| state(symmetry.of_offset(at.map(i64::from))) as u8);
-            outcome(Symmetry::NONE) == outcome(symmetry)
+            outcome(Symmetry::IDENTITY) == outcome(symmetry)
         };
         let is_closed = inputs.iter().all(|input| place(symmetry.of_offset(input.map(i64::from))).is_some());
         let all = (*states as u64)

@@ -1,6 +1,6 @@
 //! Rules with up to 256 states that may be any function of 3 x 3 cells: those of `.rule` files, and some built-in ones.
 //!
-//! A full table would be far too large, since nine cells have up to 256^9 combinations of states. So a [`Table`] holds
+//! A full table would be far too large, since nine cells have up to 256^9 combinations of states. So a [`RuleTable`] holds
 //! its function as a decision diagram, which reads the cells one at a time. If even that would be too large, it keeps
 //! the file's list of transitions and searches it. Read `diagram.rs` first, and then `wireworld.rs` for an example of
 //! its use.
@@ -8,8 +8,8 @@
 //! | file | job |
 //! |---|---|
 //! | [`diagram`] | decision diagrams, and building one from a function |
-//! | [`sieve`] | the slower form: a list of transitions as bit masks |
-//! | [`lookup`] | [`Table`], which holds either form with the rule's name, colours and symmetries |
+//! | [`masks`] | the slower form: a list of transitions as bit masks |
+//! | [`lookup`] | [`RuleTable`], which holds either form with the rule's name, colours and symmetries |
 //! | [`transitions`] | compiling the transitions of a `.rule` file into either form |
 //! | [`mod@wireworld`] | WireWorld |
 //! | [`von_neumann`] | JvN29, Nobili32 and Hutton32 |
@@ -17,16 +17,15 @@
 
 mod diagram;
 mod lookup;
-mod sieve;
+mod masks;
 mod super_family;
 mod transitions;
 pub(super) mod von_neumann;
 mod wireworld;
 
-pub(crate) use super::automaton::built_in;
-pub(crate) use diagram::Diagram;
-pub(crate) use lookup::{Lookup, MOORE, Table, VON_NEUMANN, gradient};
-pub(crate) use sieve::Sieve;
+pub(crate) use diagram::DecisionDiagram;
+pub(crate) use lookup::{MOORE, RuleTable, TableForm, VON_NEUMANN, gradient};
+pub(crate) use masks::TransitionMasks;
 pub(crate) use super_family::super_rule;
-pub(crate) use transitions::{StateSet, Transitions};
+pub(crate) use transitions::{StateSet, TableBuilder};
 pub(super) use wireworld::wireworld;

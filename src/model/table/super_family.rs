@@ -10,9 +10,9 @@
 //! | odd from 13 | live cells that leave nothing where they die |
 //! | even from 14 | labels, some of which change when certain states are beside them |
 
-use super::{Diagram, MOORE, Table};
+use super::{DecisionDiagram, MOORE, RuleTable};
 use crate::model::rule::marked::{BOUNDARY, MarkedRule};
-use crate::model::rule::notation::Audience;
+use crate::model::rule::notation::Dialect;
 use crate::model::rule::{CENTRE, Rule};
 use crate::model::symmetry::Symmetry;
 
@@ -45,7 +45,7 @@ struct Summary {
 }
 
 /// Returns the table of the Super automaton over `marked`.
-pub(crate) fn super_rule(marked: MarkedRule) -> Table {
+pub(crate) fn super_rule(marked: MarkedRule) -> RuleTable {
     let (rule, neighbourhood) = (marked.on_odd_states(), marked.neighbourhood);
     let weights = MOORE.map(|offset| Rule::weight(offset.map(i64::from)));
     // `alike[input][cells]` is the least arrangement of the inputs up to `input` that has the same outcome as `cells`
@@ -80,13 +80,14 @@ pub(crate) fn super_rule(marked: MarkedRule) -> Table {
             },
         })
     };
-    let diagram = Diagram::build(STATES, &MOORE, Summary::default(), next, |all| outcome(all, rule.lives(all.cells)));
+    let diagram =
+        DecisionDiagram::build(STATES, &MOORE, Summary::default(), next, |all| outcome(all, rule.lives(all.cells)));
     let symmetries = [Symmetry::mirror(0), Symmetry::mirror(1), Symmetry::QUARTER_TURN].into_iter();
-    Table {
+    RuleTable {
         colours: COLOURS.map(Some).into(),
         symmetries: symmetries.filter(|&it| rule.has_symmetry(it) && neighbourhood.has_symmetry(it)).collect(),
         marked: Some(marked),
-        ..Table::new(&(marked.spelling(Audience::People) + "Super"), diagram.expect("it has under 2^24 branches"))
+        ..RuleTable::new(&(marked.spelling(Dialect::Native) + "Super"), diagram.expect("it has under 2^24 branches"))
     }
 }
 

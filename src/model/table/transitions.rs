@@ -8,9 +8,9 @@
 //! *tail*: its sets for the remaining inputs, and its outcome. So a list of tails is the summary from which the diagram
 //! is built. Equal tails are stored once, which lets the many rotations and permutations of a transition share nodes.
 
-use super::{Diagram, Lookup, Sieve, Table};
+use super::{DecisionDiagram, RuleTable, TableForm, TransitionMasks};
 use crate::base::error::{Error, Result};
-use crate::base::hash::{Map, new_map};
+use crate::base::hash::{FixedHashMap, new_map};
 use crate::base::memory::{Budget, Claim};
 use crate::model::states::MOST_STATES;
 use std::rc::Rc;
@@ -57,19 +57,19 @@ struct Tail {
 }
 
 /// Collects a table's transitions, and then compiles them.
-pub(crate) struct Transitions {
+pub(crate) struct TableBuilder {
     states: usize,
     /// The distinct sets of states, by number. Set 0 has every state.
     sets: Vec<StateSet>,
-    set_numbers: Map<StateSet, u32>,
+    set_numbers: FixedHashMap<StateSet, u32>,
     tails: Vec<Tail>,
-    tail_numbers: Map<[u32; 2], u32>,
+    tail_numbers: FixedHashMap<[u32; 2], u32>,
     /// Each transition in order, as the index of the tail that is the whole of it.
     list: Vec<u32>,
     claim: Claim,
 }
 
-impl Transitions {
+impl TableBuilder {
     pub fn new(states: usize, budget: &Budget) -> Self {
         let (tails, claim) = (vec![Tail { matches_all: true, ..Tail::default() }; MOST_STATES], budget.empty_claim());
         let mut new = Self {
@@ -108,7 +108,7 @@ impl Transitions {
 
     /// Compiles the transitions into a table. `inputs` must start with the centre. A cell that no transition matches
     /// keeps its state.
-    pub fn into_table(mut self, name: &str, inputs: &[[i8; 2]]) -> Result<Table> {
+    pub fn into_table(mut self, name: &str, inputs: &[[i8; 2]]) -> Result<RuleTable> {
         for state in (0..self.states).map(|state| state as u8) {
             let mut sets = vec![0; inputs.len()];
             sets[0] = self.number_of(StateSet::of([state]));
@@ -116,15 +116,15 @@ impl Transitions {
         }
         match self.diagram(inputs) {
             Err(_) if self.list.len() <= MOST_MASKED_TRANSITIONS => {
-                Ok(Table::of(name, self.states, inputs.into(), Lookup::Sieve(self.sieve())))
+                Ok(RuleTable::of(name, self.states, inputs.into(), TableForm::Masks(self.masks())))
             }
-            diagram => Ok(Table::new(name, diagram?)),
+            diagram => Ok(RuleTable::new(name, diagram?)),
         }
     }
 
     /// Returns the transitions as bit masks.
-    fn sieve(&self) -> Sieve {
-        let mut sieve = Sieve::new(self.states);
+    fn masks(&self) -> TransitionMasks {
+        let mut sieve = TransitionMasks::new(self.states);
         for &whole in &self.list {
             let (mut tail, mut sets) = (whole as usize, Vec::new());
             while tail >= MOST_STATES {
@@ -137,7 +137,7 @@ impl Transitions {
     }
 
     /// Returns the transitions as a decision diagram, or fails if that takes too much time or memory.
-    fn diagram(&self, inputs: &[[i8; 2]]) -> Result<Diagram> {
+    fn diagram(&self, inputs: &[[i8; 2]]) -> Result<DecisionDiagram> {
         let (&Self { states, ref sets, ref tails, ref list, .. }, mut claim) =
             (self, self.claim.budget().empty_claim());
         let mut branches = 0..(BRANCHES_PER_TRANSITION * list.len()).max(BRANCHES_ALWAYS_ALLOWED);
@@ -166,14 +166,14 @@ impl Transitions {
             }
             Ok(known.get_key_value(&matching[..]).expect("it has been added").0.clone())
         };
-        Diagram::build(states, inputs, list[..].into(), next, |alive| alive[0] as u8)
+        DecisionDiagram::build(states, inputs, list[..].into(), next, |alive| alive[0] as u8)
     }
 }
 
 #[test]
 fn the_first_matching_transition_wins_both_in_a_small_diagram_and_in_the_masks_of_a_large_table() {
     for (count, is_sieve) in [(5, false), (150, true)] {
-        let (mut random, mut transitions) = (fastrand::Rng::with_seed(0), Transitions::new(12, &Budget::NONE));
+        let (mut random, mut transitions) = (fastrand::Rng::with_seed(0), TableBuilder::new(12, &Budget::UNLIMITED));
         let mut set = || StateSet::of((0..12).filter(|_| random.u8(..3) > 0));
         let list = Vec::from_iter((0..count).map(|index| ([(); 9].map(|()| set()), index % 12)));
         for &(sets, outcome) in &list {
@@ -181,7 +181,7 @@ fn the_first_matching_transition_wins_both_in_a_small_diagram_and_in_the_masks_o
             transitions.push(&numbers, outcome).unwrap();
         }
         let table = transitions.into_table("Random", &super::MOORE).unwrap();
-        assert_eq!(matches!(table.lookup, Lookup::Sieve(_)), is_sieve);
+        assert_eq!(matches!(table.lookup, TableForm::Masks(_)), is_sieve);
         for states in (0..2000).map(|_| [(); 9].map(|()| random.u8(..12))) {
             let first = list.iter().find(|(sets, _)| sets.iter().zip(states).all(|(set, state)| set.has(state)));
             let state_at = |offset| states[super::MOORE.iter().position(|&input| input == offset).unwrap()];

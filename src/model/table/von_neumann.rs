@@ -15,7 +15,7 @@
 //!
 //! Where the published descriptions are silent, as on several arrows building one cell, these rules do what Golly does.
 
-use super::{Diagram, Table, VON_NEUMANN};
+use super::{DecisionDiagram, RuleTable, VON_NEUMANN};
 
 /// The first ordinary arrow. An arrow's state is that of its kind, plus its heading, plus [`EXCITED`] if it is excited.
 const ORDINARY: u8 = 9;
@@ -64,7 +64,7 @@ struct Summary {
 }
 
 /// Returns the table of the rule called `name`, which must be in lower case, or `None` if it is none of the three.
-pub(in crate::model) fn named(name: &str) -> Option<Table> {
+pub(in crate::model) fn named(name: &str) -> Option<RuleTable> {
     let (name, author, states) = match name {
         "jvn29" => ("JvN29", Author::VonNeumann, 29),
         "nobili32" => ("Nobili32", Author::Nobili, 32),
@@ -74,9 +74,9 @@ pub(in crate::model) fn named(name: &str) -> Option<Table> {
     let next = |old: &Summary, input: usize, state| {
         Ok(if input == 0 { Summary { centre: state, ..*old } } else { old.with(HEADINGS[input - 1], state, author) })
     };
-    let diagram = Diagram::build(states, &VON_NEUMANN, Summary::default(), next, |all| all.outcome(author));
+    let diagram = DecisionDiagram::build(states, &VON_NEUMANN, Summary::default(), next, |all| all.outcome(author));
     let colours = (0..states as u8).map(|state| Some(colour(state))).collect();
-    Some(Table { colours, ..Table::new(name, diagram.expect("it is small")) })
+    Some(RuleTable { colours, ..RuleTable::new(name, diagram.expect("it is small")) })
 }
 
 fn colour(state: u8) -> [u8; 3] {

@@ -4,7 +4,7 @@
 //! An electron's head becomes its tail, and its tail becomes wire. Wire becomes a head if one or two of its neighbours
 //! are heads.
 
-use super::{Diagram, Lookup, MOORE, Table};
+use super::{DecisionDiagram, MOORE, RuleTable, TableForm};
 use std::collections::BTreeSet;
 
 /// All that WireWorld needs to know about a cell and its neighbours.
@@ -39,17 +39,17 @@ impl Summary {
 }
 
 /// Returns the table of WireWorld.
-pub(in crate::model) fn wireworld() -> Table {
+pub(in crate::model) fn wireworld() -> RuleTable {
     let next = |summary: &Summary, input: usize, state| Ok(summary.with(MOORE[input], state));
-    let diagram = Diagram::build(4, &MOORE, Default::default(), next, Summary::outcome).expect("it is small");
+    let diagram = DecisionDiagram::build(4, &MOORE, Default::default(), next, Summary::outcome).expect("it is small");
     let colours = vec![None, Some([0, 128, 255]), Some([255, 255, 255]), Some([255, 128, 0])];
-    Table { colours, ..Table::new("WireWorld", diagram) }
+    RuleTable { colours, ..RuleTable::new("WireWorld", diagram) }
 }
 
-impl Table {
+impl RuleTable {
     /// Returns whether the table computes WireWorld, whatever it is called. If so, the kernel can step it as a circuit.
     pub fn is_wireworld(&self) -> bool {
-        let Lookup::Diagram(Diagram { states: 4, inputs, levels }) = &self.lookup else { return false };
+        let TableForm::Diagram(DecisionDiagram { states: 4, inputs, levels }) = &self.lookup else { return false };
         // Walk the diagram a level at a time, pairing each node with WireWorld's summary of every path that reaches it.
         let mut reached = BTreeSet::from([(0, Summary::default())]);
         for (&input, level) in inputs.iter().zip(levels) {

@@ -14,8 +14,6 @@ mod notation;
 mod size;
 mod space;
 
-pub use super::rect::Rect;
-pub(crate) use super::rect::{Shift, Spans, moved};
 pub(super) use notation::parse_suffix;
 pub use size::Size;
 pub(crate) use space::Edges;

@@ -1,7 +1,7 @@
 //! The size of a finite grid, and where such a grid lies.
 
 use crate::base::error::{Error, Result};
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 use crate::model::rect::Rect;
 use std::ops::Range;
 
@@ -46,7 +46,7 @@ impl Size {
 
     /// Returns the bytes of one bitmap of the whole grid.
     pub(crate) fn bitmap_bytes(self) -> u64 {
-        Grid::bytes_for(self.sides())
+        Bitmap::bytes_for(self.sides())
     }
 
     /// Returns the sides for a bitmap of the whole grid. A side that does not fit in a `usize` becomes `usize::MAX`, so

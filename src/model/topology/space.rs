@@ -1,8 +1,8 @@
 //! The [`Topology`] type, and the questions that engines ask about a grid.
 
 use super::Size;
-use crate::model::area::{Area, Motion};
 use crate::model::rect::Rect;
+use crate::model::rect64::{Rect64, RigidMotion};
 use crate::model::surface::{Seams, Surface};
 use crate::model::symmetry::Symmetry;
 
@@ -86,7 +86,7 @@ impl Topology {
     }
 
     /// Returns whether a cell that leaves the grid along `axis` comes back shifted, reflected or turned.
-    pub(crate) fn has_seam_across(self, axis: usize) -> bool {
+    pub(crate) fn is_twisted_or_shifted_across(self, axis: usize) -> bool {
         match self.surface().seams {
             Seams::Walls | Seams::Straight => false,
             Seams::Shifted { axis: along, .. } | Seams::Klein { axis: along, .. } => along != axis,
@@ -97,7 +97,7 @@ impl Topology {
     /// If the copies of the grid are only shifted, never reflected or turned, then they lie in bands and the space
     /// looks the same from every cell. Returns the axis along which the bands run, and how far back each band is
     /// shifted from the one before. The plane counts as such a grid.
-    pub(crate) fn bands(self) -> Option<(usize, i64)> {
+    pub(crate) fn translation_bands(self) -> Option<(usize, i64)> {
         match self.surface().seams {
             Seams::Straight => Some((0, 0)),
             Seams::Shifted { axis, by } => Some((axis, by)),
@@ -107,8 +107,8 @@ impl Topology {
 
     /// Returns whether the space looks the same all along some direction, so that a spaceship can fly that way for
     /// ever.
-    pub(crate) fn has_room_to_drift(self) -> bool {
-        self.bands().is_some() || self.size().is_none()
+    pub(crate) fn allows_spaceships(self) -> bool {
+        self.translation_bands().is_some() || self.size().is_none()
     }
 
     /// Returns the symmetries that the seams apply. The tiling stays a tiling only under a rule that has all of them.
@@ -123,13 +123,13 @@ impl Topology {
 
     /// Returns the rectangle of the grid. Along an endless axis it extends very far both ways.
     #[inline]
-    pub(crate) fn area(self) -> Area {
+    pub(crate) fn area(self) -> Rect64 {
         self.surface().area()
     }
 
     /// Cuts a rectangle of the tiled plane at the seams, and visits each piece: see [`Surface::for_each_piece`].
     #[inline]
-    pub(crate) fn for_each_piece(self, area: Area, visit: impl FnMut(Area, Motion)) {
+    pub(crate) fn for_each_piece(self, area: Rect64, visit: impl FnMut(Rect64, RigidMotion)) {
         self.surface().for_each_piece(area, visit);
     }
 
@@ -147,11 +147,11 @@ impl Topology {
 
     /// Returns the part of `rect` that lies on the grid, or `None` if no part does.
     pub fn clip(&self, rect: &Rect) -> Option<Rect> {
-        self.across(rect).intersection(rect)
+        self.extent_over(rect).intersection(rect)
     }
 
     /// Returns the rectangle of the grid, except that along an endless axis it covers only what `rect` does.
-    pub(crate) fn across(self, rect: &Rect) -> Rect {
+    pub(crate) fn extent_over(self, rect: &Rect) -> Rect {
         let (mut start, mut end, grid) = (rect.start(), rect.end(), self.area());
         for axis in (0..2).filter(|&axis| self.sides()[axis].is_some()) {
             (start[axis], end[axis]) = (grid.start[axis].into(), grid.end[axis].into());

@@ -12,9 +12,9 @@ pub(super) use shared::SharedSimulations;
 use crate::base::error::Result;
 use crate::base::memory::Budget;
 use crate::model::automaton::System;
+use crate::model::rect::Rect;
 use crate::model::settings::Settings;
-use crate::model::topology::Rect;
-use crate::planner::{Moment, Simulation};
+use crate::planner::{SavedState, Simulation};
 use crate::quadtree::{Pin, Store, Tree};
 use num_bigint::BigUint;
 use private::PrivateSimulation;
@@ -31,7 +31,7 @@ pub(super) enum LentCells {
     /// The two patterns share a store, so the trees are there already.
     Pinned(Arc<[Pin]>),
     /// The trees have been copied out of their own store.
-    Copied(Moment),
+    Copied(SavedState),
 }
 
 impl LentCells {
@@ -39,7 +39,7 @@ impl LentCells {
     pub fn layers(&self, store: &mut Store) -> Result<Vec<Tree>> {
         match self {
             Self::Pinned(layers) => Ok(layers.iter().map(Pin::tree).collect()),
-            Self::Copied(moment) => moment.cells.thaw(store),
+            Self::Copied(saved) => saved.cells.thaw(store),
         }
     }
 }
@@ -97,8 +97,8 @@ impl Storage {
             }
             // The source may be in the same simulation as the copy will be, so its turn has to end first.
             Self::Shared(member) => {
-                let moment = member.work(Simulation::moment)?;
-                workspace.add(system, generation, |store| moment.cells.thaw(store))
+                let saved = member.work(Simulation::save_state)?;
+                workspace.add(system, generation, |store| saved.cells.thaw(store))
             }
         };
         member.map(Self::Shared)
@@ -155,11 +155,11 @@ impl Storage {
     pub fn lend_to(&self, borrower: &Self) -> Result<LentCells> {
         match (self, borrower) {
             (Self::Shared(own), Self::Shared(other))
-                if own.shares_store_with(other) && own.system().inverted_grid(&own.generation).is_none() =>
+                if own.shares_store_with(other) && own.system().grid_if_shown_inverted(&own.generation).is_none() =>
             {
                 Ok(LentCells::Pinned(Arc::clone(&own.layers)))
             }
-            _ => self.work(Simulation::moment).map(LentCells::Copied),
+            _ => self.work(Simulation::save_state).map(LentCells::Copied),
         }
     }
 }

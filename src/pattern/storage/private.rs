@@ -19,8 +19,8 @@ pub(in crate::pattern) struct PrivateSimulation {
 }
 
 impl Reclaimable for RwLock<Simulation> {
-    fn give_way(&self) -> bool {
-        self.try_write().is_ok_and(|mut simulation| simulation.give_way())
+    fn reclaim(&self) -> bool {
+        self.try_write().is_ok_and(|mut simulation| simulation.free_memory())
     }
 }
 
@@ -29,7 +29,7 @@ impl PrivateSimulation {
         let (system, generation) = (simulation.system().clone(), simulation.generation().clone());
         let (settings, budget) = (simulation.settings().clone(), simulation.budget().clone());
         let simulation = Arc::new(RwLock::new(simulation));
-        budget.enrol(Arc::<RwLock<Simulation>>::downgrade(&simulation));
+        budget.register(Arc::<RwLock<Simulation>>::downgrade(&simulation));
         Self { simulation, system, generation, settings }
     }
 
@@ -40,13 +40,13 @@ impl PrivateSimulation {
     /// Runs `work`, which may make nodes but must leave the cells as they are.
     pub fn work<T>(&self, work: impl FnOnce(&mut Simulation) -> T) -> T {
         let mut simulation = self.simulation.write().unwrap_or_else(PoisonError::into_inner);
-        simulation.times_given_way = 0;
+        simulation.times_asked_to_free = 0;
         work(&mut simulation)
     }
 
     pub fn change<T>(&mut self, change: impl FnOnce(&mut Simulation) -> T) -> T {
         let mut simulation = self.simulation.write().unwrap_or_else(PoisonError::into_inner);
-        simulation.times_given_way = 0;
+        simulation.times_asked_to_free = 0;
         let outcome = change(&mut simulation);
         self.generation.clone_from(simulation.generation());
         outcome

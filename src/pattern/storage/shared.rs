@@ -8,12 +8,12 @@
 //! other is *frozen*: only its members' trees are kept, until one of them wants a turn.
 
 use crate::base::error::Result;
-use crate::base::hash::digest;
+use crate::base::hash::hash_of;
 use crate::base::memory::{Budget, Reclaimable};
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::model::automaton::System;
 use crate::model::settings::Settings;
-use crate::planner::{Simulation, surely};
+use crate::planner::{Simulation, or_panic};
 use crate::quadtree::{FrozenPins, Pin, Store, Tree};
 use num_bigint::BigUint;
 use std::sync::atomic::AtomicU64;
@@ -30,7 +30,7 @@ const MOST_ACTIVE: usize = 32;
 pub(in crate::pattern) struct SharedSimulations {
     pub settings: Settings,
     budget: Budget,
-    workers: Arc<Workers>,
+    workers: Arc<WorkerPool>,
     /// The simulations that are not frozen, from the least to the most recently used.
     active: Mutex<Vec<Arc<SharedSimulation>>>,
 }
@@ -70,7 +70,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl SharedSimulations {
     pub fn new(settings: &Settings) -> Self {
-        let (budget, workers) = (settings.budget(), Workers::new(settings.threads).into());
+        let (budget, workers) = (settings.budget(), WorkerPool::new(settings.threads).into());
         Self { settings: settings.clone(), budget, workers, active: Mutex::default() }
     }
 
@@ -85,8 +85,8 @@ impl SharedSimulations {
         self.mark_used(&shared);
         let layers = self.take_turn(&shared, |active| {
             active.loaded = None;
-            active.simulation.put(system.clone(), generation.clone(), make)?;
-            active.simulation.check_out()
+            active.simulation.set_cells(system.clone(), generation.clone(), make)?;
+            active.simulation.end_turn()
         })?;
         Ok(Member { workspace: Arc::clone(self), shared, layers, generation: generation.clone() })
     }
@@ -99,14 +99,14 @@ impl SharedSimulations {
         make_room_for_one(&mut active);
         let state = self.start(system, None)?.into();
         let shared = Arc::new(SharedSimulation { system: system.clone(), state, current_thread: 0.into() });
-        self.budget.enrol(Arc::<SharedSimulation>::downgrade(&shared));
+        self.budget.register(Arc::<SharedSimulation>::downgrade(&shared));
         active.push(Arc::clone(&shared));
         Ok(shared)
     }
 
     /// Starts a simulation. `pins` are its members' trees, if it was frozen.
     fn start(&self, system: &System, pins: Option<&mut FrozenPins>) -> Result<State> {
-        let simulation = Simulation::for_lodgers(system.clone(), &self.settings, &self.budget, &self.workers, pins)?;
+        let simulation = Simulation::for_workspace(system.clone(), &self.settings, &self.budget, &self.workers, pins)?;
         Ok(State::Active(Box::new(Active { simulation, loaded: None })))
     }
 
@@ -125,18 +125,18 @@ impl SharedSimulations {
                 self.0.store(0, Relaxed);
             }
         }
-        let (thread, current) = (digest(std::thread::current().id()) | 1, &shared.current_thread);
+        let (thread, current) = (hash_of(std::thread::current().id()) | 1, &shared.current_thread);
         assert!(current.load(Relaxed) != thread, "a callback used a pattern of the workspace that called it");
         let (mut state, _clear) = (locked(&shared.state), ClearOnDrop(current));
         current.store(thread, Relaxed);
         if let State::Frozen(pins) = &mut *state {
             let mut active = locked(&self.active);
             make_room_for_one(&mut active);
-            *state = surely(self.start(&shared.system, Some(pins)));
+            *state = or_panic(self.start(&shared.system, Some(pins)));
             active.push(Arc::clone(shared));
         }
         let State::Active(active) = &mut *state else { unreachable!("it has just been started") };
-        active.simulation.times_given_way = 0;
+        active.simulation.times_asked_to_free = 0;
         turn(active)
     }
 }
@@ -151,13 +151,13 @@ fn make_room_for_one(active: &mut Vec<Arc<SharedSimulation>>) {
 }
 
 impl Reclaimable for SharedSimulation {
-    fn give_way(&self) -> bool {
+    fn reclaim(&self) -> bool {
         let Ok(mut state) = self.state.try_lock() else { return false };
         let State::Active(active) = &mut *state else { return false };
         // The member that had the last turn may have been dropped since, which makes its cells garbage.
         active.loaded = None;
-        active.simulation.check_in(&[], &BigUint::ZERO);
-        active.simulation.give_way()
+        active.simulation.begin_turn(&[], &BigUint::ZERO);
+        active.simulation.free_memory()
     }
 }
 
@@ -183,7 +183,7 @@ impl Member {
     /// Puts the cells in the simulation. If they are still there, what the planner has learnt about them is kept.
     fn load(&self, active: &mut Active) {
         if !active.loaded.take().is_some_and(|loaded| Arc::ptr_eq(&loaded, &self.layers)) {
-            active.simulation.check_in(&self.layers, &self.generation);
+            active.simulation.begin_turn(&self.layers, &self.generation);
         }
     }
 
@@ -203,7 +203,7 @@ impl Member {
         let (outcome, layers, generation) = self.workspace.take_turn(&self.shared, |active| -> Result<_> {
             self.load(active);
             let outcome = change(&mut active.simulation);
-            let layers = active.simulation.check_out()?;
+            let layers = active.simulation.end_turn()?;
             active.loaded = Some(Arc::clone(&layers));
             Ok((outcome, layers, active.simulation.generation().clone()))
         })?;

@@ -4,16 +4,16 @@
 //! their centres is scaled up to the whole pattern. A block is *busy* if its centre is not the same after the period
 //! with which tiles sleep. The cells may be in any engine's form.
 
-use crate::base::hash::{digest, new_map};
-use crate::engines::tiles::{TILE_CELLS, sheet_load, sleeping_period};
+use crate::base::hash::{hash_of, new_map};
+use crate::engines::tiles::{TILE_CELLS, byte_grid_load, sleeping_period};
 use crate::kernel::states::Scratch;
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::area::Area;
-use crate::model::grid::{BLOCK_SIDE, Block, Grid};
-use crate::model::topology::{Rect, Spans};
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::bitmap::{BLOCK_SIDE, Bitmap, Block};
+use crate::model::rect::{Rect, Spans};
+use crate::model::rect64::Rect64;
 use crate::planner::cells::{Cells, Form};
 use crate::planner::setup::Setup;
-use crate::quadtree::{Layered, NodeId, Store, Subject, Tree};
+use crate::quadtree::{Layered, NodeId, SquareId, Store, Tree};
 use std::collections::BTreeSet;
 
 pub(super) const BLOCK_CELLS: f64 = (BLOCK_SIDE * BLOCK_SIDE) as f64;
@@ -54,7 +54,7 @@ pub(in crate::planner) struct CellStats {
     /// A hash of the central square of each busy block of the sample.
     pub busy_squares: Vec<u64>,
     /// The sample: each layer of each block, as its four quadrants.
-    pub squares: Vec<[Square; 4]>,
+    pub squares: Vec<[LeafBitmap; 4]>,
 }
 
 impl CellStats {
@@ -75,25 +75,25 @@ impl CellStats {
         let (drawn, mut kept, mut copies) = ((squares.len() / layers) as f64, 0.0, new_map::<u64, f64>());
         let (mut busy_squares, mut load, mut changing, mut centres, mut scratch) =
             (Vec::new(), 0.0, 0, Vec::new(), Scratch::default());
-        for block in squares.chunks(layers).filter(|block| block.iter().any(|layer| *layer != [Square::EMPTY; 4])) {
+        for block in squares.chunks(layers).filter(|block| block.iter().any(|layer| *layer != [LeafBitmap::EMPTY; 4])) {
             let borrowed = Vec::from_iter(block.iter().map(<[_; 4]>::each_ref));
             centres.clear();
             for steps in [0, 2, sleeping_period(stepper) as usize] {
                 stepper.step_layers(&borrowed, None, steps, odd, &mut scratch, &mut centres);
             }
             let [now, soon, later] = [0, 1, 2].map(|time| &centres[time * layers..][..layers]);
-            let changes = |then: &[Square]| -> [u32; SQUARE_SIDE] {
+            let changes = |then: &[LeafBitmap]| -> [u32; SQUARE_SIDE] {
                 std::array::from_fn(|y| {
                     now.iter().zip(then).fold(0, |any, (now, then)| any | (now.row(y) ^ then.row(y)))
                 })
             };
             changing += changes(soon).iter().map(|row| row.count_ones()).sum::<u32>();
             if let Some(changed) = bounds_of(changes(later)) {
-                busy_squares.push(digest(now));
-                load += sheet_load(1, changed.grown(2 * stepper.range as i64).cells());
+                busy_squares.push(hash_of(now));
+                load += byte_grid_load(1, changed.grown(2 * stepper.range as i64).cell_count());
             }
             kept += 1.0;
-            *copies.entry(digest(block)).or_default() += 1.0;
+            *copies.entry(hash_of(block)).or_default() += 1.0;
         }
         // The halves keep the estimate above zero, since the sample may have missed what there is.
         let blocks = all * (kept + 0.5) / (drawn + 0.5);
@@ -110,7 +110,7 @@ impl CellStats {
         };
         let awake_tiles = |more: f64| match stepper.is_circuit() {
             true => tiles * busy_share(more) * (0.5 + 0.5 * busy_share(more)),
-            false => (load + (more + 0.05) * sheet_load(1, 0)) * squares_each + sheet_load(1, 0),
+            false => (load + (more + 0.05) * byte_grid_load(1, 0)) * squares_each + byte_grid_load(1, 0),
         };
         let unseen = (1.0 - 1.0 / squares_each).max(0.0);
         Self {
@@ -130,10 +130,13 @@ impl CellStats {
 }
 
 /// Returns the bounding box of the set bits in `rows`.
-fn bounds_of(rows: [u32; SQUARE_SIDE]) -> Option<Area> {
+fn bounds_of(rows: [u32; SQUARE_SIDE]) -> Option<Rect64> {
     let (top, bottom) = (rows.iter().position(|&row| row != 0)?, rows.iter().rposition(|&row| row != 0)?);
     let any = rows.iter().fold(0, |any, row| any | row);
-    Some(Area { start: [any.trailing_zeros().into(), top as i64], end: [(any.ilog2() + 1).into(), bottom as i64 + 1] })
+    Some(Rect64 {
+        start: [any.trailing_zeros().into(), top as i64],
+        end: [(any.ilog2() + 1).into(), bottom as i64 + 1],
+    })
 }
 
 /// Blocks that are spread evenly over all those that may hold live cells.
@@ -143,7 +146,7 @@ struct BlockSample {
     /// The number of different blocks in the whole pattern, if the cells' form tells. Only trees do.
     distinct: Option<f64>,
     /// Each layer of each block, as its four quadrants.
-    squares: Vec<[Square; 4]>,
+    squares: Vec<[LeafBitmap; 4]>,
 }
 
 impl BlockSample {
@@ -152,7 +155,7 @@ impl BlockSample {
         // Divides `0..count` into equal parts, and picks one number from each.
         let spread = |count: usize| {
             let parts = size.min(count);
-            (0..parts).map(move |part| part * count / parts + digest(part) as usize % (count / parts))
+            (0..parts).map(move |part| part * count / parts + hash_of(part) as usize % (count / parts))
         };
         let middle_block = |cells: Spans| cells.map(|cells| cells.start.midpoint(cells.end) & -(BLOCK_SIDE as i64));
         match cells.form {
@@ -161,7 +164,7 @@ impl BlockSample {
             Form::Bitmaps(layers, _) => {
                 let [across, down] = layers[0].sides().map(|side| (side / BLOCK_SIDE).max(1));
                 let block = |at: usize| {
-                    layers.iter().map(move |layer| Square::quarters(&block_of(layer, [at % across, at / across])))
+                    layers.iter().map(move |layer| LeafBitmap::quarters(&block_of(layer, [at % across, at / across])))
                 };
                 let [width, height] = layers[0].sides().map(|side| side as f64 / BLOCK_SIDE as f64);
                 let squares = spread(across * down).flat_map(block).collect();
@@ -173,14 +176,15 @@ impl BlockSample {
                     |at: usize| occupied.find(|&(number, _)| number == at).map(|(_, cells)| middle_block(cells));
                 // Tiles are smaller than blocks, so two may lead to one block, which must not count as two copies.
                 let corners = BTreeSet::from_iter(spread(count).filter_map(corner));
-                let block = |corner| (0..tiles.layers()).map(move |layer| Square::quarters(&tiles.read(layer, corner)));
+                let block =
+                    |corner| (0..tiles.layers()).map(move |layer| LeafBitmap::quarters(&tiles.read(layer, corner)));
                 let all = ((count * TILE_CELLS) as f64 / BLOCK_CELLS).max(corners.len() as f64);
                 Self { all, distinct: None, squares: corners.into_iter().flat_map(block).collect() }
             }
         }
     }
 
-    fn of_trees<S: Subject>(store: &Store, layers: &[Tree], size: usize) -> Self {
+    fn of_trees<S: SquareId>(store: &Store, layers: &[Tree], size: usize) -> Self {
         let found = store.sample_blocks::<S>(layers, size);
         let squares = |block: &[S; 4], layer: usize| block.each_ref().map(|leaves| *store.square(leaves.ids()[layer]));
         let squares = found.sample.iter().flat_map(|block| (0..layers.len()).map(move |layer| squares(block, layer)));
@@ -202,11 +206,11 @@ fn kinds_missed([once, twice]: [f64; 2], kept: f64, all: f64) -> f64 {
 
 /// Returns the block of `grid` at `place`, which is counted in blocks. A bitmap that is smaller than a block is
 /// repeated to fill one.
-fn block_of(grid: &Grid, place: [usize; 2]) -> Block {
+fn block_of(bitmap: &Bitmap, place: [usize; 2]) -> Block {
     let [x, y] = place.map(|at| (at * BLOCK_SIDE) as i64);
-    if grid.width().min(grid.height()) < BLOCK_SIDE {
-        grid.window([x, y], Grid::small([BLOCK_SIDE; 2])).block([0, 0])
+    if bitmap.width().min(bitmap.height()) < BLOCK_SIDE {
+        bitmap.wrapped_copy([x, y], Bitmap::new_unclaimed([BLOCK_SIDE; 2])).block([0, 0])
     } else {
-        grid.block([x, y])
+        bitmap.block([x, y])
     }
 }

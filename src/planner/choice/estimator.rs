@@ -6,9 +6,9 @@
 use super::cell_stats::{BLOCK_CELLS, CellStats};
 use super::estimate::{Estimate, Promise};
 use super::rule::SPARE_BYTES;
-use crate::engines::hashlife::{FIRST_JUMP, can_part_streams, longest_jump, two_way_share};
+use crate::engines::hashlife::{FIRST_JUMP, can_use_streamlife, longest_jump, two_way_share};
 use crate::engines::{dense, islands, tiles};
-use crate::model::grid::BLOCK_SIDE;
+use crate::model::bitmap::BLOCK_SIDE;
 use crate::model::number::approximate;
 use crate::model::stats::Method;
 use crate::model::topology::Topology;
@@ -189,8 +189,8 @@ impl Estimator<'_> {
             + count * self.setup.stepper.coding.layers() as f64 * self.bitmap_cells() * ALLOCATE_CELL
     }
 
-    fn dense_layout(&self, sides: [usize; 2]) -> dense::Cut {
-        dense::Cut::new(sides, &self.setup.system, &self.setup.workers)
+    fn dense_layout(&self, sides: [usize; 2]) -> dense::LayoutPlan {
+        dense::LayoutPlan::new(sides, &self.setup.system, &self.setup.workers)
     }
 
     fn dense(&self) -> Option<Estimate> {
@@ -273,7 +273,7 @@ impl Estimator<'_> {
     fn streamlife(&self) -> Option<Estimate> {
         let (Setup { system, settings, .. }, hashlife) = (self.setup, self.hashlife());
         let Workload { steps, gap, is_even } = self.workload;
-        let is_possible = has_trees(self.current) && can_part_streams(gap.ilog2(), system, settings);
+        let is_possible = has_trees(self.current) && can_use_streamlife(gap.ilog2(), system, settings);
         let &CellStats { blocks, distinct_blocks, ref squares, .. } = self.cell_stats;
         let is_varied = distinct_blocks > FEWEST_STREAM_BLOCKS.max(blocks / MOST_STREAM_COPIES);
         // Short jumps undo StreamLife's sorting of the cells, so a stretch ends at each stop that needs them. Unevenly
@@ -288,8 +288,9 @@ impl Estimator<'_> {
 
     fn islands(&self) -> Option<Estimate> {
         let Setup { system, budget, .. } = self.setup;
-        let is_possible =
-            system.is_plain() && matches!(system.topology, Topology::Torus(_)) && !self.cell_stats.is_chaotic();
+        let is_possible = system.is_two_state_on_common_grid()
+            && matches!(system.topology, Topology::Torus(_))
+            && !self.cell_stats.is_chaotic();
         // Most of this engine's bitmaps are only working room, so it is enough that the limit could hold them.
         let sides = self.sides().filter(|&sides| is_possible && budget.could_hold(islands_bytes(sides, self.setup)))?;
         let first_steps =

@@ -1,8 +1,8 @@
 //! What only several samples of the same cells can show: that the pattern travels, or that its parts recur.
 
 use super::cell_stats::CellStats;
-use crate::base::hash::{Map, new_map};
-use crate::model::topology::Rect;
+use crate::base::hash::{FixedHashMap, new_map};
+use crate::model::rect::Rect;
 use num_traits::ToPrimitive;
 
 /// A spaceship's bounding box changes size a little as its sparks come and go. One that changes by this many cells is
@@ -20,7 +20,7 @@ pub(in crate::planner) struct Trends {
     /// The bounding box at the first sample, once there has been a sample.
     first_bounds: Option<Option<Rect>>,
     /// The age at which each busy square was first seen, by the square's hash.
-    first_met: Map<u64, f64>,
+    first_met: FixedHashMap<u64, f64>,
 }
 
 impl Trends {

@@ -6,8 +6,8 @@ use super::window::Window;
 use crate::base::error::Result;
 use crate::base::memory::Claim;
 use crate::engines::dense::Dense;
-use crate::model::grid::Grid;
-use crate::model::profile::Keys;
+use crate::model::bitmap::Bitmap;
+use crate::model::signature::PatternHashes;
 use crate::model::stats::Method;
 use crate::model::topology::Size;
 use crate::planner::cells::Cells;
@@ -28,23 +28,23 @@ pub(in crate::planner) struct DenseRunner {
 
 impl DenseRunner {
     /// Starts on a whole finite grid, given as one bitmap for each layer.
-    pub fn of_grids(grids: Vec<Grid>, size: Size, setup: &Setup) -> Result<Self> {
-        Self::of_window((Window::whole(size), grids), setup)
+    pub fn of_grids(bitmaps: Vec<Bitmap>, size: Size, setup: &Setup) -> Result<Self> {
+        Self::of_window((Window::whole(size), bitmaps), setup)
     }
 
     pub(super) fn new(cells: Cells, setup: &Setup) -> Result<Self> {
         Self::of_window(Window::around(cells, dense_bytes, setup)?, setup)
     }
 
-    fn of_window((window, grids): (Window, Vec<Grid>), setup: &Setup) -> Result<Self> {
-        let dense = Dense::new(grids, &setup.system, &setup.workers, &setup.budget)?;
+    fn of_window((window, bitmaps): (Window, Vec<Bitmap>), setup: &Setup) -> Result<Self> {
+        let dense = Dense::new(bitmaps, &setup.system, &setup.workers, &setup.budget)?;
         Ok(Self { dense, window, output_room: setup.budget.empty_claim() })
     }
 
     /// Makes the window good for more steps, by moving the cells to a new one if the old one no longer fits them.
     fn renew_window(&mut self, setup: &Setup) -> Result<()> {
         self.prepare_to_read(setup);
-        if !self.window.renew(self.dense.grids(), &setup.system) {
+        if !self.window.renew(self.dense.bitmaps(), &setup.system) {
             self.free_scratch();
             *self = Self::new(self.cells(), setup)?;
         }
@@ -63,33 +63,33 @@ impl Runner for DenseRunner {
         }
         let steps = segment.steps(GRANULARITY).min(self.window.steps_left());
         self.output_room
-            .resize(output_bytes(self.dense.grids()[0].sides(), setup) * self.dense.grids().len() as u64)?;
+            .resize(output_bytes(self.dense.bitmaps()[0].sides(), setup) * self.dense.bitmaps().len() as u64)?;
         self.dense.advance(steps, segment.odd, segment.gap, setup.kernel(), &setup.workers)?;
         self.window.record_steps(steps);
         Ok(steps.into())
     }
 
     fn prepare_to_read(&mut self, setup: &Setup) {
-        self.dense.settle(setup.kernel(), &setup.workers);
+        self.dense.prepare_to_read(setup.kernel(), &setup.workers);
     }
 
     fn free_scratch(&mut self) {
-        self.dense.shed();
+        self.dense.free_spare_memory();
         self.output_room.shrink(0);
     }
 
     fn cells(&self) -> Cells<'_> {
-        self.window.cells(self.dense.grids())
+        self.window.cells(self.dense.bitmaps())
     }
 
-    fn keys(&mut self, setup: &Setup) -> Keys {
+    fn keys(&mut self, setup: &Setup) -> PatternHashes {
         self.dense.keys(setup.kernel(), &setup.workers)
     }
 
     fn costs(&self, gap: u64, setup: &Setup) -> Costs {
-        let ([width, height], [once, cell, row]) = (self.dense.grids()[0].sides(), KEYS_SECONDS);
+        let ([width, height], [once, cell, row]) = (self.dense.bitmaps()[0].sides(), KEYS_SECONDS);
         let step = self.dense.cut().step_seconds(gap, setup.kernel());
-        let keys_cost = (once + (width as f64 * cell + row) * (height * self.dense.grids().len()) as f64) / step;
+        let keys_cost = (once + (width as f64 * cell + row) * (height * self.dense.bitmaps().len()) as f64) / step;
         Costs { step_seconds: Some(step), granularity: GRANULARITY, keys_cost, early_end_cost: 0.5 }
     }
 }

@@ -6,9 +6,9 @@ use super::runner::{Costs, Runner, Segment};
 use super::window::Window;
 use crate::base::error::Result;
 use crate::base::memory::Claim;
-use crate::engines::gpu::{Gpu, LONGEST_LEAD, Layout, Sequel};
-use crate::model::grid::Grid;
-use crate::model::profile::Keys;
+use crate::engines::gpu::{Gpu, LONGEST_LEAD, Layout, NextSteps};
+use crate::model::bitmap::Bitmap;
+use crate::model::signature::PatternHashes;
 use crate::model::stats::Method;
 use crate::planner::cells::Cells;
 use crate::planner::setup::Setup;
@@ -27,7 +27,7 @@ const DOWNLOADS_PER_SEGMENT: f64 = 4.0;
 const LATENCY: f64 = 200e-6;
 
 pub(super) struct GpuRunner {
-    layers: Vec<Grid>,
+    layers: Vec<Bitmap>,
     window: Window,
     /// The copy of the cells on the GPU, which is made when a segment needs it.
     gpu: Option<Gpu>,
@@ -57,8 +57,16 @@ impl GpuRunner {
         let layout = Layout::new(self.layers[0].sides(), self.layers.len());
         self.output_room.resize(output_bytes(self.layers[0].sides(), setup) * self.layers.len() as u64)?;
         let Setup { system, settings, budget, .. } = setup;
-        let has_better_shader =
-            |gpu: &Gpu| setup.gpu.tune(layout, self.spent, [steps_ahead, gpu.pace()[0]], system, settings, budget);
+        let has_better_shader = |gpu: &Gpu| {
+            setup.gpu.tune(
+                layout,
+                self.spent,
+                [steps_ahead, gpu.step_and_download_seconds()[0]],
+                system,
+                settings,
+                budget,
+            )
+        };
         match self.gpu.take().filter(|gpu| !has_better_shader(gpu)) {
             Some(gpu) => Ok(gpu),
             None => Gpu::new(setup.gpu.program(layout, system, settings)?, &self.layers, budget),
@@ -73,14 +81,14 @@ impl Runner for GpuRunner {
 
     fn advance(&mut self, mut segment: Segment, setup: &Setup) -> Result<BigUint> {
         let mut gpu = self.take_gpu(segment.steps_ahead, setup)?;
-        let (started, [step, download]) = (Instant::now(), gpu.pace());
+        let (started, [step, download]) = (Instant::now(), gpu.step_and_download_seconds());
         let max_steps = segment.max_steps.to_u64().unwrap_or(u64::MAX);
         segment.wanted_steps = segment.wanted_steps.max((DOWNLOADS_PER_SEGMENT * download / step) as u64);
         let steps = segment.steps(granularity(step)).max(gpu.lead()).min(max_steps).min(self.window.steps_left());
         let sequel = match segment.next_gap {
-            _ if steps < max_steps => Sequel::AtMost(max_steps - steps),
-            Some(gap) => Sequel::Exactly(gap.min((segment.steps_ahead as u64).saturating_sub(steps))),
-            None => Sequel::AtMost((segment.steps_ahead as u64).saturating_sub(steps)),
+            _ if steps < max_steps => NextSteps::AtMost(max_steps - steps),
+            Some(gap) => NextSteps::Exactly(gap.min((segment.steps_ahead as u64).saturating_sub(steps))),
+            None => NextSteps::AtMost((segment.steps_ahead as u64).saturating_sub(steps)),
         };
         let taken = gpu.advance(steps, segment.odd, sequel, &mut self.layers, &setup.settings.interrupt)?;
         self.window.record_steps(taken);
@@ -97,7 +105,7 @@ impl Runner for GpuRunner {
         self.window.cells(&self.layers)
     }
 
-    fn keys(&mut self, _setup: &Setup) -> Keys {
+    fn keys(&mut self, _setup: &Setup) -> PatternHashes {
         self.gpu.as_ref().expect("keys are made after a segment").keys()
     }
 
@@ -111,7 +119,7 @@ impl Runner for GpuRunner {
 
     /// These costs are timed, unlike any other engine's, because GPUs differ in speed a thousandfold.
     fn costs(&self, gap: u64, _setup: &Setup) -> Costs {
-        let [step, download] = self.gpu.as_ref().map_or([LATENCY, 0.0], Gpu::pace);
+        let [step, download] = self.gpu.as_ref().map_or([LATENCY, 0.0], Gpu::step_and_download_seconds);
         let keys_cost = (LATENCY + download) / step;
         // A segment that ends early wastes the steps that the GPU has already taken towards the next stop.
         let lead = if gap as f64 * step < LONGEST_LEAD { gap as f64 } else { 0.0 };

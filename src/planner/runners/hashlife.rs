@@ -5,13 +5,13 @@
 
 use super::runner::{Costs, Progress, Runner, Segment};
 use crate::base::error::Result;
-use crate::base::hash::digest;
+use crate::base::hash::hash_of;
 use crate::engines::hashlife::reuse::Record;
 use crate::engines::hashlife::{
-    BaseCase, Bits, Halt, Hashlife, Manner, Patches, SmallLeaves, Stacks, Tools, can_part_streams,
+    BaseCase, Bits, Hashlife, JumpContext, JumpError, JumpMode, LayeredBits, Patches, SmallLeaves, can_use_streamlife,
 };
-use crate::model::profile::Keys;
 use crate::model::settings::{Engine, LeafSize};
+use crate::model::signature::PatternHashes;
 use crate::model::stats::Method;
 use crate::model::topology::Topology;
 use crate::planner::cells::{Cells, Form};
@@ -75,30 +75,36 @@ impl HashlifeRunner {
         };
         self.is_streamlife = self.wants_streamlife
             && segment.watched_box.is_none()
-            && can_part_streams(jump.k.into(), &setup.system, &setup.settings);
+            && can_use_streamlife(jump.k.into(), &setup.system, &setup.settings);
         let base: &dyn BaseCase = match setup.system.automaton.rule() {
             Some(_) if setup.settings.leaf == LeafSize::Side32 => &Bits(setup.kernel()),
             Some(_) => &SmallLeaves { kernel: setup.kernel(), side: setup.settings.leaf.side() },
             None if setup.stepper.wants_patches() => &Patches(&setup.stepper),
-            None => &Stacks(&setup.stepper),
+            None => &LayeredBits(&setup.stepper),
         };
         let record = self.record.as_ref();
-        record.map_or(Ok(()), |record| Record::lock(record).keep_up(&self.forest.store))?;
-        let tools = Tools { base, kernel: setup.kernel(), workers: setup.hashlife_workers(), has_wire: false, record };
-        let manner = match segment.watched_box.filter(|_| jump.k > 0) {
-            Some(area) => Manner::Wired(area),
-            None if self.is_streamlife => Manner::Streams,
-            None => Manner::Plain,
+        record.map_or(Ok(()), |record| Record::lock(record).claim_memory(&self.forest.store))?;
+        let context = JumpContext {
+            base,
+            kernel: setup.kernel(),
+            workers: setup.hashlife_workers(),
+            has_watched_box: false,
+            record,
         };
-        let outcome = self.hashlife.jump(&mut self.forest, jump, manner, tools, &mut monitor);
+        let mode = match segment.watched_box.filter(|_| jump.k > 0) {
+            Some(area) => JumpMode::Watched(area),
+            None if self.is_streamlife => JumpMode::Streams,
+            None => JumpMode::Plain,
+        };
+        let outcome = self.hashlife.jump(&mut self.forest, jump, mode, context, &mut monitor);
         if let Some(mut record) = record.map(Record::lock) {
-            record.note_cells(&self.forest);
-            outcome.as_ref().map_or_else(|_| record.keep_up(&self.forest.store), |()| Ok(()))?;
+            record.measure_cells(&self.forest);
+            outcome.as_ref().map_or_else(|_| record.claim_memory(&self.forest.store), |()| Ok(()))?;
         }
         match outcome {
             Ok(()) => *self.jumps.entry(jump.k.into()).or_default() += 1,
-            Err(Halt::GivenUp | Halt::Tripped) => return Ok(false),
-            Err(Halt::Failed(error)) => return Err(error),
+            Err(JumpError::GivenUp | JumpError::BoxEntered) => return Ok(false),
+            Err(JumpError::Failed(error)) => return Err(error),
         }
         Ok(true)
     }
@@ -135,18 +141,18 @@ impl Runner for HashlifeRunner {
 
     /// On the plane, and on a torus whose sides are powers of two, the memo already makes moving cells cheap. So those
     /// get no position-free key, and the ids of the roots are the only key.
-    fn keys(&mut self, setup: &Setup) -> Keys {
+    fn keys(&mut self, setup: &Setup) -> PatternHashes {
         let (store, layers, topology) = (&self.forest.store, self.forest.layers(), setup.system.topology);
         let size =
             topology.size().filter(|_| matches!(topology, Topology::Torus(_)) && self.hashlife.max_jump() < u32::MAX);
-        let anywhere = match topology {
-            Topology::Surface(_) if topology.has_room_to_drift() => {
+        let shift_invariant = match topology {
+            Topology::Surface(_) if topology.allows_spaceships() => {
                 Some(store.fingerprint(layers, &store.corner(layers)))
             }
             _ => size.and_then(|size| store.profile(layers, 1, size).ok()?).map(|rows| rows.key),
         };
-        let roots = layers.iter().fold(0, |key, layer| digest((key, layer.id)));
-        Keys { in_place: digest((roots, layers[0].origin, store.counters.collections)), anywhere }
+        let roots = layers.iter().fold(0, |key, layer| hash_of((key, layer.id)));
+        PatternHashes { exact: hash_of((roots, layers[0].origin, store.counters.collections)), shift_invariant }
     }
 
     /// Making keys costs about one jump, and ending a segment early costs one jump for each bit of the jump's length.

@@ -5,9 +5,9 @@ use super::memory::{islands_bytes, output_bytes};
 use super::runner::{Costs, Progress, Runner, Segment};
 use crate::base::error::Result;
 use crate::base::memory::Claim;
-use crate::engines::islands::{Islands, Leap};
-use crate::kernel::census;
-use crate::model::profile::Keys;
+use crate::engines::islands::{Islands, JumpRequest};
+use crate::kernel::counts;
+use crate::model::signature::PatternHashes;
 use crate::model::stats::Method;
 use crate::model::topology::Size;
 use crate::planner::cells::{Cells, Form};
@@ -45,7 +45,7 @@ impl Runner for IslandsRunner {
         // If more stops follow, half of the spare memory may hold the islands' orbits until the next one.
         let (room, steps) = (if has_later_stops { spare / 2 } else { 0 }, max_steps.to_f64().unwrap_or(f64::MAX));
         let go_on = &mut |done| keep_going(Progress { steps: done * steps, store: None });
-        Ok(if self.islands.leap(Leap { steps: max_steps, odd, room, go_on }, setup.kernel(), &setup.budget)? {
+        Ok(if self.islands.jump(JumpRequest { steps: max_steps, odd, room, go_on }, setup.kernel(), &setup.budget)? {
             max_steps.clone()
         } else {
             BigUint::ZERO
@@ -53,16 +53,16 @@ impl Runner for IslandsRunner {
     }
 
     fn free_scratch(&mut self) {
-        self.islands.shed();
+        self.islands.free_spare_memory();
         self.output_room.shrink(0);
     }
 
     fn cells(&self) -> Cells<'_> {
-        Cells::new(Form::Bitmaps(std::slice::from_ref(self.islands.grid()), self.size.corner()))
+        Cells::new(Form::Bitmaps(std::slice::from_ref(self.islands.bitmap()), self.size.corner()))
     }
 
-    fn keys(&mut self, setup: &Setup) -> Keys {
-        census::keys(std::slice::from_ref(self.islands.grid()), setup.kernel().isa(), &setup.budget)
+    fn keys(&mut self, setup: &Setup) -> PatternHashes {
+        counts::keys(std::slice::from_ref(self.islands.bitmap()), setup.kernel().isa(), &setup.budget)
     }
 
     /// A jump costs the same however long it is, so ending one early is never worthwhile.

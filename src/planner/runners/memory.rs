@@ -1,7 +1,7 @@
 //! The memory that the engines with bitmaps need. Each function takes the width and height of the bitmap as `sides`.
 
 use crate::engines::islands;
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 use crate::planner::setup::{Output, Setup};
 use crate::quadtree::Store;
 
@@ -18,7 +18,7 @@ pub(in crate::planner) fn gpu_bytes(sides: [usize; 2], setup: &Setup) -> u64 {
 
 /// Returns the bytes of one bitmap.
 pub(in crate::planner) fn bitmap_bytes(sides: [usize; 2]) -> u64 {
-    Grid::bytes_for(sides.map(|side| side as u64))
+    Bitmap::bytes_for(sides.map(|side| side as u64))
 }
 
 /// Returns the least memory that the dense engine needs: two generations, and room for the output.

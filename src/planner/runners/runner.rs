@@ -1,9 +1,9 @@
 //! The trait that the planner drives every engine through, and the values that pass through it.
 
 use crate::base::error::Result;
-use crate::model::profile::Keys;
+use crate::model::rect::Rect;
+use crate::model::signature::PatternHashes;
 use crate::model::stats::Method;
-use crate::model::topology::Rect;
 use crate::planner::cells::Cells;
 use crate::planner::setup::Setup;
 use crate::quadtree::StoreUsage;
@@ -37,7 +37,7 @@ pub(in crate::planner) trait Runner: Send + Sync {
     fn cells(&self) -> Cells<'_>;
 
     /// Returns hashes of the present cells, for the cycle finder.
-    fn keys(&mut self, setup: &Setup) -> Keys;
+    fn keys(&mut self, setup: &Setup) -> PatternHashes;
 
     /// Keeps a copy of the cells to compare later ones with, and returns true, if the engine can do that more cheaply
     /// than the cycle finder can. Only the GPU can.

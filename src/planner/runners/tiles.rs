@@ -3,9 +3,9 @@
 use super::runner::{Costs, Runner, Segment};
 use crate::base::error::Result;
 use crate::engines::tiles::{self, Tiles};
-use crate::model::profile::Keys;
+use crate::model::rect::Shift;
+use crate::model::signature::PatternHashes;
 use crate::model::stats::Method;
-use crate::model::topology::Shift;
 use crate::planner::cells::{Cells, Form};
 use crate::planner::setup::Setup;
 use num_bigint::BigUint;
@@ -24,7 +24,7 @@ impl TilesRunner {
         let mut tiles = Tiles::new(&setup.system, &setup.stepper, &setup.budget)?;
         cells.fill(&mut tiles)?;
         tiles.claim_room()?;
-        tiles.settle();
+        tiles.prepare_to_read();
         Ok(Self { tiles, origin: cells.origin.clone() })
     }
 }
@@ -35,24 +35,24 @@ impl Runner for TilesRunner {
     }
 
     fn advance(&mut self, segment: Segment, setup: &Setup) -> Result<BigUint> {
-        self.tiles.suit(segment.gap, &setup.stepper);
+        self.tiles.choose_pass_length(segment.gap, &setup.stepper);
         let steps = segment.steps(2 * self.tiles.pass_length() as u64);
         self.tiles.advance(steps, segment.odd, &setup.stepper, &setup.workers).map(BigUint::from)
     }
 
     fn free_scratch(&mut self) {
-        self.tiles.shed();
+        self.tiles.free_spare_memory();
     }
 
     fn prepare_to_read(&mut self, _setup: &Setup) {
-        self.tiles.settle();
+        self.tiles.prepare_to_read();
     }
 
     fn cells(&self) -> Cells<'_> {
         Cells { form: Form::Tiles(&self.tiles), origin: &self.origin }
     }
 
-    fn keys(&mut self, setup: &Setup) -> Keys {
+    fn keys(&mut self, setup: &Setup) -> PatternHashes {
         self.prepare_to_read(setup);
         self.tiles.keys()
     }

@@ -16,10 +16,11 @@
 //! ```
 
 use crate::base::error::Result;
-use crate::model::area::Area;
 use crate::model::automaton::System;
-use crate::model::grid::Grid;
-use crate::model::topology::{Rect, Shift, Size, Topology};
+use crate::model::bitmap::Bitmap;
+use crate::model::rect::{Rect, Shift};
+use crate::model::rect64::Rect64;
+use crate::model::topology::{Size, Topology};
 use crate::planner::cells::{Cells, Form};
 use crate::planner::setup::Setup;
 use num_bigint::BigUint;
@@ -46,7 +47,7 @@ pub(in crate::planner) fn margin([width, height]: [usize; 2]) -> usize {
 /// Returns the width and height of the window for cells within `bounds`, or `None` if they are too large for a bitmap.
 pub(in crate::planner) fn window_sides(bounds: Option<&Rect>, topology: Topology) -> Option<[usize; 2]> {
     let side = |side: &BigUint| side.to_i32().map(|side| side as usize);
-    let rect = topology.across(bounds.unwrap_or(&Rect::new(0, 0, 1u32, 1u32)));
+    let rect = topology.extent_over(bounds.unwrap_or(&Rect::new(0, 0, 1u32, 1u32)));
     let sides = [side(&rect.width)?, side(&rect.height)?];
     Some([0, 1].map(|axis| sides[axis] + if topology.sides()[axis].is_none() { 2 * margin(sides) } else { 0 }))
 }
@@ -59,14 +60,14 @@ impl Window {
 
     /// Returns a window around `cells`, and a bitmap of each layer within it. It fails unless the memory limit allows
     /// what the engine needs, which `bytes` computes from the window's sides.
-    pub fn around(cells: Cells, bytes: fn([usize; 2], &Setup) -> u64, setup: &Setup) -> Result<(Self, Vec<Grid>)> {
+    pub fn around(cells: Cells, bytes: fn([usize; 2], &Setup) -> u64, setup: &Setup) -> Result<(Self, Vec<Bitmap>)> {
         let topology = setup.system.topology;
         let bounds = topology.size().is_none().then(|| Cells::new(cells.form).bounds()).flatten();
-        let sides = window_sides(bounds.as_ref(), topology).ok_or_else(|| setup.budget.shortage(u64::MAX))?;
+        let sides = window_sides(bounds.as_ref(), topology).ok_or_else(|| setup.budget.over_limit_error(u64::MAX))?;
         setup.budget.check(bytes(sides, setup))?;
         let window = topology.size().map(Self::whole).unwrap_or_else(|| {
-            let rect = topology.across(&bounds.unwrap_or_else(|| Rect::new(0, 0, 1u32, 1u32)));
-            let margins = [0, 1].map(|axis| (sides[axis] - rect.small_sides()[axis]) / 2);
+            let rect = topology.extent_over(&bounds.unwrap_or_else(|| Rect::new(0, 0, 1u32, 1u32)));
+            let margins = [0, 1].map(|axis| (sides[axis] - rect.usize_sides()[axis]) / 2);
             let corner =
                 [0, 1].map(|axis| rect.start()[axis].to_i64().expect("the cells are near") - margins[axis] as i64);
             let steps = margins[0].max(margins[1]) / setup.stepper.range;
@@ -75,7 +76,7 @@ impl Window {
         cells.bitmaps(window.corner, sides, &setup.budget).map(|layers| (window, layers))
     }
 
-    pub fn cells<'a>(&'a self, layers: &'a [Grid]) -> Cells<'a> {
+    pub fn cells<'a>(&'a self, layers: &'a [Bitmap]) -> Cells<'a> {
         Cells { form: Form::Bitmaps(layers, self.corner), origin: &self.origin }
     }
 
@@ -90,12 +91,12 @@ impl Window {
     /// Measures the margin that is left around the cells in `layers`, and allows as many more steps as that is good
     /// for. Returns false if a new window is needed, because under half of the margin is left or the window is far too
     /// large.
-    pub fn renew(&mut self, layers: &[Grid], System { automaton, topology, .. }: &System) -> bool {
+    pub fn renew(&mut self, layers: &[Bitmap], System { automaton, topology, .. }: &System) -> bool {
         let areas = layers
             .iter()
-            .filter_map(Grid::bounds)
-            .map(|spans| Area { start: spans.each_ref().map(|span| span.start), end: spans.map(|span| span.end) });
-        let (sides, bounds) = (layers[0].sides(), areas.reduce(Area::hull).map_or([1..2, 1..2], Area::spans));
+            .filter_map(Bitmap::bounds)
+            .map(|spans| Rect64 { start: spans.each_ref().map(|span| span.start), end: spans.map(|span| span.end) });
+        let (sides, bounds) = (layers[0].sides(), areas.reduce(Rect64::union).map_or([1..2, 1..2], Rect64::spans));
         let endless = || (0..2).filter(|&axis| topology.sides()[axis].is_none());
         let used = [0, 1].map(|axis| topology.sides()[axis].map_or(bounds[axis].clone().count(), |_| sides[axis]));
         let rooms = endless().map(|axis| (bounds[axis].start as usize).min(sides[axis] - bounds[axis].end as usize));

@@ -6,7 +6,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::memory::Budget;
-use crate::engines::gpu::{Device, Layout, Program, Software, Stepping, Timing};
+use crate::engines::gpu::{Device, Layout, Program, ShaderRule, Software, Timing};
 use crate::model::automaton::System;
 use crate::model::settings::{Engine, Interrupt, Settings};
 use crate::model::stats::GpuUse;
@@ -50,7 +50,7 @@ struct State {
 impl GpuManager {
     /// Fails if no shader can step `system`.
     pub fn check(system: &System) -> Result<()> {
-        stepping(system).map(drop)
+        shader_rule(system).map(drop)
     }
 
     /// Locks the state, and first takes in the result of the opening thread if that has finished.
@@ -77,10 +77,10 @@ impl GpuManager {
         budget: &Budget,
     ) -> bool {
         let mut state = self.state();
-        let (Some(stepping), Some(sides), None) = (Stepping::of(system), sides, &state.program) else {
+        let (Some(shader_rule), Some(sides), None) = (ShaderRule::of(system), sides, &state.program) else {
             return state.program.is_some();
         };
-        let layout = Layout::new(sides, stepping.layers());
+        let layout = Layout::new(sides, shader_rule.layers());
         // What a driver allocates cannot be counted against a memory limit.
         if settings.gpu.is_none() && (settings.max_memory.is_some() || crate::base::os::address_limit().is_some()) {
             state.failure = Some("none was looked for, since memory is capped; --gpu on allows one".into());
@@ -91,7 +91,7 @@ impl GpuManager {
         let open = move || {
             let device = test_device.map_or_else(|| Device::shared(Software::Refused), |(device, _)| Ok(device))?;
             interrupt.check()?;
-            Program::tuned(&device, stepping, layout, steps, &budget, &interrupt)
+            Program::tuned(&device, shader_rule, layout, steps, &budget, &interrupt)
         };
         state.opening = std::thread::Builder::new().spawn(open).ok().map(|thread| (thread, cancel));
         state.tuned_bytes = layout.bitmap_bytes();
@@ -117,7 +117,7 @@ impl GpuManager {
         let Some(program) = &state.program else {
             let assume = |[once, each]: [f64; 2]| once + each * layout.bitmap_bytes() as f64;
             let may_open = settings.gpu != Some(false)
-                && Stepping::of(system).is_some()
+                && ShaderRule::of(system).is_some()
                 && budget.has_room(host_bytes.saturating_mul(2));
             return may_open.then(|| [OPENING, assume(ASSUMED_STEP) + assume(ASSUMED_DOWNLOAD) / gap as f64]);
         };
@@ -140,7 +140,7 @@ impl GpuManager {
             (None, Some(program)) if settings.engine == Engine::Auto => Arc::clone(program.device()),
             (None, _) => Device::shared(Software::Allowed)?,
         };
-        Ok(state.program.insert(Program::likeliest(&device, stepping(system)?, layout)?).clone())
+        Ok(state.program.insert(Program::likeliest(&device, shader_rule(system)?, layout)?).clone())
     }
 
     /// Tunes the shader now if that is due, and returns whether there is a new one. The GPU has had the cells for
@@ -156,7 +156,8 @@ impl GpuManager {
     ) -> bool {
         let mut state = self.state();
         let Some(program) = state.program.clone() else { return false };
-        let tune = || Program::tuned(program.device(), stepping(system)?, layout, steps, budget, &settings.interrupt);
+        let tune =
+            || Program::tuned(program.device(), shader_rule(system)?, layout, steps, budget, &settings.interrupt);
         // If tuning fails, the shader in use is as good as it was.
         let tuned = state.starts_tuning(layout, spent, steps * step).then(tune).and_then(Result::ok);
         tuned.map(|tuned| state.program = Some(tuned)).is_some()
@@ -231,8 +232,8 @@ impl Drop for State {
 }
 
 /// Returns how the GPU steps `system`, or an error that says what it can run.
-fn stepping(system: &System) -> Result<Stepping> {
-    Stepping::of(system).ok_or_else(|| {
+fn shader_rule(system: &System) -> Result<ShaderRule> {
+    ShaderRule::of(system).ok_or_else(|| {
         let runs = match system.topology {
             Topology::Surface(_) => "the plane, and finite tori and bounded planes with no shift or twist".into(),
             _ => format!("two states on 3 x 3 cells and Generations, and not {}", system.automaton.quoted()),

@@ -7,7 +7,7 @@ mod gpu;
 
 use crate::base::error::{Error, Result};
 use crate::base::memory::{Budget, Claim};
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::engines::hashlife::LONGEST_RANGE;
 use crate::kernel::Kernel;
 use crate::kernel::states::Stepper;
@@ -40,7 +40,7 @@ pub(super) struct Setup {
     pub stepper: Stepper,
     /// The memory that `stepper` takes.
     _rule_room: Claim,
-    pub workers: Arc<Workers>,
+    pub workers: Arc<WorkerPool>,
     pub gpu: GpuManager,
     pub budget: Budget,
     pub output: Output,
@@ -62,7 +62,7 @@ impl Setup {
             _rule_room: budget.claim(Stepper::bytes_for(&system.automaton))?,
             stepper: Stepper::new(&system.automaton, settings.isa),
             system,
-            workers: Workers::new(settings.threads).into(),
+            workers: WorkerPool::new(settings.threads).into(),
             gpu: GpuManager::default(),
             settings: settings.clone(),
             budget: budget.clone(),
@@ -77,8 +77,8 @@ impl Setup {
     /// Returns the helper threads for Hashlife. It gets none if its look-ups are recorded, since those have an order
     /// only on one thread. It also gets none if statistics are recorded and no number of threads was given, since its
     /// counts are reproducible only on one thread.
-    pub fn hashlife_workers(&self) -> &Workers {
+    pub fn hashlife_workers(&self) -> &WorkerPool {
         let Settings { record_stats, record_reuse, threads, .. } = self.settings;
-        if record_reuse || record_stats && threads.is_none() { Workers::none() } else { &self.workers }
+        if record_reuse || record_stats && threads.is_none() { WorkerPool::single_threaded() } else { &self.workers }
     }
 }

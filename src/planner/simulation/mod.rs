@@ -28,7 +28,7 @@ mod tests;
 mod watched_box;
 mod workspace;
 
-pub(crate) use reading::surely;
-pub(crate) use run_loop::Itinerary;
+pub(crate) use reading::or_panic;
+pub(crate) use run_loop::RunLoop;
 pub use run_loop::Stop;
-pub(crate) use state::{Moment, Simulation};
+pub(crate) use state::{SavedState, Simulation};

@@ -7,12 +7,13 @@
 //!
 //! What is read is also recorded, since the planner counts the cost of reading when it chooses an engine.
 
-use super::state::{Moment, Simulation, invert_within};
+use super::state::{SavedState, Simulation, invert_within};
 use crate::base::error::{Error, Result};
 use crate::base::memory::Claim;
 use crate::kernel::Kernel;
-use crate::model::grid::{Grid, block_corner};
-use crate::model::topology::{Rect, Shift, Size, Topology, moved};
+use crate::model::bitmap::{Bitmap, block_corner};
+use crate::model::rect::{Rect, Shift, moved};
+use crate::model::topology::{Size, Topology};
 use crate::planner::cells::{Cells, Form, NEAR_LEVEL, near};
 use crate::planner::choice::ReadKind;
 use crate::quadtree::{Fingerprint, Frozen, Store, Tree};
@@ -28,14 +29,14 @@ fn centred(store: &mut Store, layers: &[Tree]) -> Result<Vec<Tree>> {
 
 /// Unwraps `outcome`, and panics with the error's message if there is one. It is for work whose memory has been
 /// reserved, or whose caller has no way to report a shortage.
-pub(crate) fn surely<T>(outcome: Result<T>) -> T {
+pub(crate) fn or_panic<T>(outcome: Result<T>) -> T {
     outcome.unwrap_or_else(|error| panic!("{error}"))
 }
 
 impl Simulation {
     /// Returns the grid, if at this generation the shown cells are the inverse of the stored ones.
-    fn inverted_grid(&self) -> Option<Size> {
-        self.setup.system.inverted_grid(&self.generation)
+    fn grid_if_shown_inverted(&self) -> Option<Size> {
+        self.setup.system.grid_if_shown_inverted(&self.generation)
     }
 
     /// Makes the cells readable, and charges their engine for the reading that was done at the previous stop.
@@ -73,7 +74,7 @@ impl Simulation {
         self.reads.record(ReadKind::Summary);
         let mut counts =
             self.read_summary(|cells| cells.populations(self.setup.stepper.coding, self.setup.kernel().isa()));
-        if let Some(grid) = self.inverted_grid() {
+        if let Some(grid) = self.grid_if_shown_inverted() {
             counts[0] = BigUint::from(grid.width()) * grid.height() - &counts[0];
         }
         counts
@@ -82,17 +83,17 @@ impl Simulation {
     /// Returns the bounding box of the shown cells.
     pub fn bounds(&self) -> Option<Rect> {
         let cells = self.owner.engine().cells();
-        match (self.inverted_grid(), cells.form) {
+        match (self.grid_if_shown_inverted(), cells.form) {
             (None, _) => self.read_summary(|cells| cells.bounds()),
             (Some(_), Form::Bitmaps(layers, corner)) => {
                 layers[0].dead_bounds().map(|spans| Rect::of_spans(moved(spans, corner)))
             }
-            (Some(grid), _) => surely(self.read_stored(|store, stored| Ok(store.dead_bounds(stored[0], grid)))),
+            (Some(grid), _) => or_panic(self.read_stored(|store, stored| Ok(store.dead_bounds(stored[0], grid)))),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        match (self.inverted_grid(), self.owner.engine().cells().form) {
+        match (self.grid_if_shown_inverted(), self.owner.engine().cells().form) {
             (None, Form::Trees(store, layers)) => layers.iter().all(|tree| store.is_empty(tree.id, tree.level)),
             _ => self.populations().iter().all(Zero::is_zero),
         }
@@ -100,8 +101,8 @@ impl Simulation {
 
     /// Returns a hash of the shown cells and their places.
     pub fn fingerprint(&self) -> u64 {
-        surely(self.read_stored(|store, stored| {
-            Ok(match self.inverted_grid() {
+        or_panic(self.read_stored(|store, stored| {
+            Ok(match self.grid_if_shown_inverted() {
                 None => store.fingerprint(stored, &Default::default()),
                 Some(grid) => store.dead_fingerprint(stored[0], grid, &Default::default()),
             })
@@ -110,8 +111,8 @@ impl Simulation {
 
     /// Returns a hash of the shown cells, with their places measured from the corner of their bounding box.
     pub fn shape_fingerprint(&self) -> u64 {
-        surely(self.read_stored(|store, stored| {
-            Ok(match self.inverted_grid() {
+        or_panic(self.read_stored(|store, stored| {
+            Ok(match self.grid_if_shown_inverted() {
                 None => store.fingerprint(stored, &store.corner(stored)),
                 Some(grid) => {
                     let corner = store.dead_bounds(stored[0], grid).map(|bounds| bounds.start()).unwrap_or_default();
@@ -158,12 +159,12 @@ impl Simulation {
     pub fn state_at(&self, cell: &[BigInt; 2]) -> u8 {
         let stored = self.owner.engine().cells().state_at(cell, self.setup.system.automaton.coding());
         let is_flipped = |grid: Size| grid.rect().contains(&Rect::new(cell[0].clone(), cell[1].clone(), 1u32, 1u32));
-        stored ^ u8::from(self.inverted_grid().is_some_and(is_flipped))
+        stored ^ u8::from(self.grid_if_shown_inverted().is_some_and(is_flipped))
     }
 
     /// Returns the stored cells of a finite grid, and whether the background is alive, in which case the literal cells
     /// are their inverse.
-    pub fn bitmap(&mut self) -> Result<(&Grid, bool)> {
+    pub fn bitmap(&mut self) -> Result<(&Bitmap, bool)> {
         self.reads.record(ReadKind::Bitmap);
         let size = self.setup.system.topology.size().ok_or_else(|| Error::unsupported("the plane has no bitmap"))?;
         Ok((self.owner.bitmap(size, &self.setup)?, self.setup.system.automaton.background(self.generation.bit(0))))
@@ -183,7 +184,7 @@ impl Simulation {
     /// Runs `operation` on the shown cells, in a store where it can make nodes. It may be run again if memory runs out.
     pub fn with_shown<T>(&mut self, mut operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
         self.reads.record(ReadKind::Trees);
-        let grid = self.inverted_grid();
+        let grid = self.grid_if_shown_inverted();
         self.owner.with_room(&self.setup, |store, stored| {
             invert_within(store, stored, grid).and_then(|shown| operation(store, &shown))
         })
@@ -212,7 +213,7 @@ impl Simulation {
         if let Some(area) = area.filter(|area| area.is_small() && !matches!(cells.form, Form::Trees(..))) {
             let origin = block_corner(area.start());
             let corner = [0, 1].map(|axis| (&area.start()[axis] - &origin[axis]).to_i64().expect("it is in the block"));
-            let excerpt = cells.excerpt(&area.start(), area.small_sides(), &self.setup.budget)?;
+            let excerpt = cells.excerpt(&area.start(), area.usize_sides(), &self.setup.budget)?;
             return Cells { form: Form::Bitmaps(&excerpt, corner), origin: &origin }.to_trees(store);
         }
         self.reads.record(ReadKind::Trees);
@@ -226,10 +227,10 @@ impl Simulation {
     }
 
     /// Returns a bitmap of each layer of the shown cells in `area`, which must be small.
-    pub fn excerpt(&mut self, area: &Rect) -> Result<Vec<Grid>> {
-        let sides = area.small_sides();
-        let (cells, grid) = (self.owner.engine().cells(), self.inverted_grid());
-        let bytes = Grid::bytes_for(sides.map(|side| side as u64));
+    pub fn excerpt(&mut self, area: &Rect) -> Result<Vec<Bitmap>> {
+        let sides = area.usize_sides();
+        let (cells, grid) = (self.owner.engine().cells(), self.grid_if_shown_inverted());
+        let bytes = Bitmap::bytes_for(sides.map(|side| side as u64));
         let is_much = self.setup.system.topology.size().is_some_and(|size| 2 * bytes >= size.bitmap_bytes());
         self.reads.record(if grid.is_some() {
             ReadKind::Trees
@@ -254,25 +255,25 @@ impl Simulation {
     }
 
     /// Saves a copy of the shown cells and their generation.
-    pub fn moment(&mut self) -> Result<Moment> {
+    pub fn save_state(&mut self) -> Result<SavedState> {
         let cells = self.with_shown(|store, shown| Frozen::new(store, shown, store.budget()))?;
-        Ok(Moment { generation: self.generation.clone(), cells: Arc::new(cells) })
+        Ok(SavedState { generation: self.generation.clone(), cells: Arc::new(cells) })
     }
 
     /// Saves a copy whose trees are centred on (0, 0), so that their nodes line up with the pixels of a picture. More
     /// pictures will probably be wanted, so the simulation's own trees stay centred too.
-    pub fn centred_moment(&mut self) -> Result<Moment> {
+    pub fn save_centred_state(&mut self) -> Result<SavedState> {
         if let Some(forest) = self.owner.forest().filter(|forest| !forest.layers()[0].is_centred()) {
             forest.edit(|store, _, layers| centred(store, layers))?;
         }
-        self.moment()
+        self.save_state()
     }
 
     /// Frees memory for other patterns. The first call since the simulation was last used keeps the most useful
     /// RESULTs, and the second keeps none. Returns false if there is no more to free.
-    pub fn give_way(&mut self) -> bool {
-        let times = self.times_given_way;
-        self.times_given_way = times.saturating_add(1);
+    pub fn free_memory(&mut self) -> bool {
+        let times = self.times_asked_to_free;
+        self.times_asked_to_free = times.saturating_add(1);
         times < 2 && self.owner.free_memory(times > 0)
     }
 

@@ -19,14 +19,15 @@ const SHIP_STEPS: f64 = 2000.0;
 
 impl Simulation {
     /// Holds a review if one is due, and moves the cells to the chosen engine. If that engine cannot take them, the
-    /// review is held again without it. `shortage` keeps the latest out-of-memory error, which is returned if no engine
+    /// review is held again without it. `over_limit_error` keeps the latest out-of-memory error, which is returned if no engine
     /// is left.
-    pub(super) fn plan(&mut self, approach: &mut Approach, shortage: &mut Option<Error>) -> Result<()> {
+    pub(super) fn plan(&mut self, approach: &mut Approach, over_limit_error: &mut Option<Error>) -> Result<()> {
         let current = self.method();
         while self.planner.wants_review(current, self.cycles.is_checking_short_period()) {
             let (cell_stats, method) = self.review(approach);
-            let method =
-                method.ok_or_else(|| shortage.take().unwrap_or_else(|| self.setup.budget.shortage(u64::MAX)))?;
+            let method = method.ok_or_else(|| {
+                over_limit_error.take().unwrap_or_else(|| self.setup.budget.over_limit_error(u64::MAX))
+            })?;
             if method == current {
                 break;
             }
@@ -45,7 +46,7 @@ impl Simulation {
                     );
                     break;
                 }
-                Some(Err(error @ Error::OutOfMemory { .. })) => *shortage = Some(error),
+                Some(Err(error @ Error::OutOfMemory { .. })) => *over_limit_error = Some(error),
                 Some(Err(error)) => return Err(error),
                 None => {}
             }

@@ -1,6 +1,6 @@
 //! The one loop that takes every run from stop to stop.
 //!
-//! A *stop* is a generation at which the cells are read: a frame, or the end. [`Itinerary::next_stop`] takes segments
+//! A *stop* is a generation at which the cells are read: a frame, or the end. [`RunLoop::next_stop`] takes segments
 //! until it reaches the next one. Between segments it reports progress and looks at the watched box, if there is one.
 //! The cells stay in their engine at a stop.
 
@@ -9,9 +9,9 @@ use super::state::Simulation;
 use super::watched_box::WatchedBox;
 use crate::base::error::{Error, Result};
 use crate::model::number::approximate;
+use crate::model::rect::Rect;
 use crate::model::schedule::Schedule;
 use crate::model::stats::Method;
-use crate::model::topology::Rect;
 use crate::planner::choice::ReadKind;
 use crate::planner::cycles::Cycle;
 use num_bigint::BigUint;
@@ -32,7 +32,7 @@ pub enum Stop {
 
 /// A run in progress: the stops that are still to come, and the loop that takes a simulation to each.
 #[derive(Debug)]
-pub(crate) struct Itinerary {
+pub(crate) struct RunLoop {
     schedule: Schedule,
     /// The generation of the schedule's step 0.
     start: BigUint,
@@ -45,7 +45,7 @@ pub(crate) struct Itinerary {
     is_hit: bool,
 }
 
-impl Itinerary {
+impl RunLoop {
     pub fn new(schedule: Schedule, start: BigUint) -> Self {
         Self { schedule, start, next: None, likely_repeats: 0.0, watched_box: None, is_hit: false }
     }
@@ -132,10 +132,10 @@ impl Simulation {
         // Many short runs are no sign that many long ones will follow.
         let ((calls, past), now) = (self.calls, approximate(&steps));
         let likely_repeats = calls.min((past / now.max(1.0)).floor());
-        let mut itinerary =
-            Itinerary::new(Schedule::only(steps), self.generation.clone()).with_likely_repeats(likely_repeats);
+        let mut run_loop =
+            RunLoop::new(Schedule::only(steps), self.generation.clone()).with_likely_repeats(likely_repeats);
         self.calls = (calls + 1.0, past + now);
-        itinerary.next_stop(self, progress).map(|_| ())
+        run_loop.next_stop(self, progress).map(|_| ())
     }
 
     /// Advances by one segment towards `target`, which must not have been reached. An abandoned segment takes no steps.
@@ -145,14 +145,15 @@ impl Simulation {
     /// the planner try another engine.
     fn take_segment(&mut self, target: &Target, watched_box: Option<&WatchedBox>) -> Result<()> {
         self.setup.settings.interrupt.check()?;
-        let (mut approach, fixed, mut shortage) = (self.approach_to(target, watched_box), self.fixed_method(), None);
+        let (mut approach, fixed, mut over_limit_error) =
+            (self.approach_to(target, watched_box), self.fixed_method(), None);
         if self.may_skip_unplanned(target) && self.skip_cycles(&approach)? {
             return Ok(());
         }
         loop {
             match fixed {
                 Some(method) => self.move_to(method)?,
-                None => self.plan(&mut approach, &mut shortage)?,
+                None => self.plan(&mut approach, &mut over_limit_error)?,
             }
             if self.skip_cycles(&approach)? {
                 return Ok(());
@@ -161,7 +162,7 @@ impl Simulation {
                 Err(Error::OutOfMemory { .. }) if self.cycles.drop_candidate() || self.owner.drop_memo() => {}
                 Err(error @ Error::OutOfMemory { .. }) if fixed.is_none() => {
                     self.planner.record_failure(self.method(), 0.0);
-                    shortage = Some(error);
+                    over_limit_error = Some(error);
                 }
                 Err(error @ Error::Gpu(_)) if fixed.is_none() => {
                     self.setup.gpu.give_up(&error);

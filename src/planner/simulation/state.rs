@@ -12,11 +12,12 @@ use crate::engines::dense::Dense;
 use crate::engines::hashlife::LONGEST_RANGE;
 use crate::engines::hashlife::reuse::{Record, TRACE_HEADER};
 use crate::model::automaton::System;
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
+use crate::model::rect::Rect;
 use crate::model::rule::Rule;
 use crate::model::settings::{Engine, Settings};
 use crate::model::stats::{GpuUse, Method, Sample, Stats};
-use crate::model::topology::{Rect, Size};
+use crate::model::topology::Size;
 use crate::planner::choice::{Planner, Trends};
 use crate::planner::cycles::CycleFinder;
 use crate::planner::owner::{CurrentCells, Owner};
@@ -33,7 +34,7 @@ pub(super) const FIRST_REVIEW: f64 = 200e-6;
 
 /// A saved copy of the shown cells at one generation. It is independent of the simulation, and cheap to clone.
 #[derive(Clone, Debug)]
-pub(crate) struct Moment {
+pub(crate) struct SavedState {
     pub generation: BigUint,
     pub cells: Arc<Frozen>,
 }
@@ -58,7 +59,7 @@ pub(crate) struct Simulation {
     /// The number of calls of [`Self::advance`] so far, and the sum of their steps.
     pub(super) calls: (f64, f64),
     /// How often the simulation has been asked to free memory for others since it was last used.
-    pub times_given_way: u8,
+    pub times_asked_to_free: u8,
 }
 
 impl Simulation {
@@ -76,7 +77,7 @@ impl Simulation {
             age: 0.0,
             trends: Trends::new(),
             calls: (0.0, 0.0),
-            times_given_way: 0,
+            times_asked_to_free: 0,
         }
     }
 
@@ -85,7 +86,7 @@ impl Simulation {
     ///
     /// It fails at once unless the dense engine has room for the torus. That engine's memory never grows, so a run that
     /// starts can always be finished.
-    pub fn of_torus(mut grid: Grid, rule: Rule, settings: &Settings, budget: &Budget) -> Result<Self> {
+    pub fn of_torus(mut grid: Bitmap, rule: Rule, settings: &Settings, budget: &Budget) -> Result<Self> {
         let size = Size::new(grid.width() as u64, grid.height() as u64)?;
         let setup = Setup::new(System::literal_torus(rule, size), settings, budget, Output::Frames)?;
         check_engine(&setup.system, settings)?;
@@ -110,7 +111,7 @@ impl Simulation {
         generation: BigUint,
         settings: &Settings,
     ) -> Result<Self> {
-        let stored = invert_within(&mut store, shown, system.inverted_grid(&generation))?;
+        let stored = invert_within(&mut store, shown, system.grid_if_shown_inverted(&generation))?;
         let setup = Setup::new(system, settings, store.budget(), Output::Trees)?;
         let owner = Owner::of_trees(store, &stored, &setup)?;
         Ok(Self::new(setup, generation, owner))
@@ -156,13 +157,13 @@ impl Simulation {
 
     /// Replaces the system and the generation, and the shown cells with what `change` makes of them. If that fails,
     /// nothing changes.
-    pub fn revise(
+    pub fn edit(
         &mut self,
         system: System,
         generation: BigUint,
         mut change: impl FnMut(&mut Store, &[Tree]) -> Result<Vec<Tree>>,
     ) -> Result<()> {
-        let inverted = self.setup.system.inverted_grid(&self.generation);
+        let inverted = self.setup.system.grid_if_shown_inverted(&self.generation);
         self.replace(system, generation, |store, stored| {
             let stored = stored(store)?;
             let shown = invert_within(store, &stored, inverted)?;
@@ -171,13 +172,13 @@ impl Simulation {
     }
 
     /// Replaces the system, and the generation and the cells with saved ones. If that fails, nothing changes.
-    pub fn restore(&mut self, system: System, moment: &Moment) -> Result<()> {
-        self.put(system, moment.generation.clone(), |store| moment.cells.thaw(store))
+    pub fn restore(&mut self, system: System, saved: &SavedState) -> Result<()> {
+        self.set_cells(system, saved.generation.clone(), |store| saved.cells.thaw(store))
     }
 
     /// Replaces the system and the generation, and the shown cells with those that `make` returns. If that fails,
     /// nothing changes.
-    pub fn put(
+    pub fn set_cells(
         &mut self,
         system: System,
         generation: BigUint,
@@ -189,15 +190,15 @@ impl Simulation {
     /// Goes back to a state that this simulation saved, even if there is no room for both it and the present cells. If
     /// other patterns have taken the memory that the saved cells used to occupy, this passes the limit rather than lose
     /// them.
-    pub fn force_restore(&mut self, moment: &Moment) -> Result<()> {
-        let restore = |simulation: &mut Self| simulation.restore(simulation.setup.system.clone(), moment);
+    pub fn force_restore(&mut self, saved: &SavedState) -> Result<()> {
+        let restore = |simulation: &mut Self| simulation.restore(simulation.setup.system.clone(), saved);
         let layers = self.setup.system.automaton.coding().layers();
         let restored = restore(self).or_else(|_| {
             self.owner.edit(&self.setup, |store, _| Ok(vec![store.empty_tree()?; layers]))?;
             restore(self)
         });
         restored.or_else(|_| {
-            self.owner.charge_store_to(&Budget::NONE);
+            self.owner.charge_store_to(&Budget::UNLIMITED);
             let outcome = restore(self);
             self.owner.charge_store_to(&self.setup.budget);
             outcome
@@ -217,13 +218,13 @@ impl Simulation {
         let from = self.method();
         self.owner.edit(&self.setup, |store, stored| {
             let shown = make(store, stored)?;
-            invert_within(store, &shown, system.inverted_grid(&generation))
+            invert_within(store, &shown, system.grid_if_shown_inverted(&generation))
         })?;
         self.generation = generation;
         self.forget_history();
         self.planner.record_edit(from);
         if let Some(setup) = setup {
-            if !system.automaton.steps_as(&self.setup.system.automaton) {
+            if !system.automaton.steps_like(&self.setup.system.automaton) {
                 self.owner.forget_results();
             }
             self.planner = Planner::default();

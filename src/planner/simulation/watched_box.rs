@@ -7,9 +7,10 @@
 
 use super::state::Simulation;
 use crate::base::error::Result;
-use crate::model::area::Area;
-use crate::model::grid::set_bits;
-use crate::model::topology::{Rect, Topology};
+use crate::model::bitmap::set_bits;
+use crate::model::rect::Rect;
+use crate::model::rect64::Rect64;
+use crate::model::topology::Topology;
 use crate::planner::cells::{Cells, Form, NEAR_LEVEL};
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
@@ -71,7 +72,7 @@ fn distance_to(cells: Cells, live_layers: usize, area: &Rect) -> Result<u64> {
         let far = BigInt::from(2) << NEAR_LEVEL;
         let near = |at: BigInt| at.clamp(-&far, far.clone()).to_i64().expect("it is near");
         let [start, end] = [rect.start(), rect.end()].map(|cell| cells.to_local(&cell).map(near));
-        Area { start, end }
+        Rect64 { start, end }
     };
     let (area, bounds) = (local(area), local(&bounds));
     for margin in MARGINS {
@@ -81,7 +82,7 @@ fn distance_to(cells: Cells, live_layers: usize, area: &Rect) -> Result<u64> {
             return nearest(cells, live_layers, area);
         }
         let corner = [0, 1].map(|axis| &cells.origin[axis] + around.start[axis]);
-        let layers = cells.excerpt(&corner, around.sides(), &crate::base::memory::Budget::NONE)?;
+        let layers = cells.excerpt(&corner, around.sides(), &crate::base::memory::Budget::UNLIMITED)?;
         let distance = nearest(Cells::new(Form::Bitmaps(&layers, around.start)), live_layers, area)?;
         if distance < u64::MAX {
             return Ok(distance);
@@ -95,13 +96,13 @@ fn distance_to(cells: Cells, live_layers: usize, area: &Rect) -> Result<u64> {
 
 /// Returns the distance from `area`, in local coordinates, to the nearest live cell, by looking at every part of the
 /// pattern.
-fn nearest(cells: Cells, live_layers: usize, area: Area) -> Result<u64> {
+fn nearest(cells: Cells, live_layers: usize, area: Rect64) -> Result<u64> {
     let mut least = u64::MAX;
     for layer in 0..live_layers {
         cells.for_each_part(layer, &mut |corner @ [left, top], rows| {
-            if area.distance(Area::new(corner, [64, rows.len()])) < least {
+            if area.distance(Rect64::new(corner, [64, rows.len()])) < least {
                 let live = (top..).zip(rows).flat_map(|(y, &row)| set_bits(row).map(move |x| [left + x as i64, y]));
-                least = live.map(|cell| area.distance(Area::new(cell, [1; 2]))).fold(least, u64::min);
+                least = live.map(|cell| area.distance(Rect64::new(cell, [1; 2]))).fold(least, u64::min);
             }
             Ok(())
         })?;

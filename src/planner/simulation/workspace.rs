@@ -11,7 +11,7 @@
 use super::state::{FIRST_REVIEW, Simulation};
 use crate::base::error::Result;
 use crate::base::memory::Budget;
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::model::automaton::System;
 use crate::model::settings::Settings;
 use crate::planner::choice::ReadKind;
@@ -26,14 +26,14 @@ const SHORT_TURN: f64 = 3e-3;
 impl Simulation {
     /// Makes an empty simulation for a workspace, and restores any frozen `pins` into its store. Those have kept the
     /// memory that they need, so they are restored whatever the limit.
-    pub fn for_lodgers(
+    pub fn for_workspace(
         system: System,
         settings: &Settings,
         budget: &Budget,
-        workers: &Arc<Workers>,
+        workers: &Arc<WorkerPool>,
         pins: Option<&mut FrozenPins>,
     ) -> Result<Self> {
-        let mut simulation = Self::empty(system, settings, if pins.is_some() { &Budget::NONE } else { budget })?;
+        let mut simulation = Self::empty(system, settings, if pins.is_some() { &Budget::UNLIMITED } else { budget })?;
         (simulation.setup.budget, simulation.setup.workers) = (budget.clone(), Arc::clone(workers));
         if let Some(pins) = pins {
             simulation.forest().store.thaw_pins(pins)?;
@@ -55,7 +55,7 @@ impl Simulation {
     }
 
     /// Starts a turn, with the stored cells that are pinned as `layers` and are at `generation`.
-    pub fn check_in(&mut self, layers: &[Pin], generation: &BigUint) {
+    pub fn begin_turn(&mut self, layers: &[Pin], generation: &BigUint) {
         self.owner.load_pins(layers);
         self.generation.clone_from(generation);
         self.forget_history();
@@ -63,7 +63,7 @@ impl Simulation {
     }
 
     /// Ends a turn: moves the stored cells to Hashlife, and returns a pin for each layer.
-    pub fn check_out(&mut self) -> Result<Arc<[Pin]>> {
+    pub fn end_turn(&mut self) -> Result<Arc<[Pin]>> {
         self.reads.record(ReadKind::Trees);
         if !self.is_on_hashlife() {
             let (from, started) = (self.method(), self.now());

@@ -53,10 +53,10 @@ impl<K: Hash + Eq, V: Clone> Answers<K, V> {
     pub fn try_answer(&mut self, Unanswered { key, visits_before }: Unanswered<K>, value: V) -> Result<V> {
         if self.visits - visits_before > self.visits_forgone {
             self.visits = visits_before + 1;
-            if let Err(shortage) = self.kept.insert(key, value.clone()) {
+            if let Err(over_limit_error) = self.kept.insert(key, value.clone()) {
                 self.keep_fewer();
                 if self.visits_forgone > TOLERABLE_VISITS {
-                    return Err(shortage);
+                    return Err(over_limit_error);
                 }
             }
         }
@@ -78,13 +78,13 @@ impl<K: Hash + Eq, V: Clone> Answers<K, V> {
 
 #[test]
 fn a_tree_is_measured_and_moved_alike_when_there_is_no_room_for_all_the_answers() {
-    use crate::model::{soup::Soup, topology::Size};
+    use crate::model::{soup::RandomCells, topology::Size};
     use crate::quadtree::Store;
 
     let (budget, settings) = (Budget::new(Some(64 << 20)), crate::Settings::default());
-    let grid = Soup::new(0.001, 1)
+    let grid = RandomCells::new(0.001, 1)
         .unwrap()
-        .grids(Size::new(9000, 9000).unwrap(), crate::model::automaton::Coding::binary(2), &Budget::NONE)
+        .bitmaps(Size::new(9000, 9000).unwrap(), crate::model::states::LayerCoding::binary(2), &Budget::UNLIMITED)
         .unwrap();
     let mut store = Store::new(&settings, &budget);
     let tree = store.plant(&grid[0], [0, 0]).unwrap();

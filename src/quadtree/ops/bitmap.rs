@@ -1,11 +1,12 @@
 //! Converting between trees and bitmaps. To *plant* is to make a tree from a bitmap, and to *paint* is the reverse.
 
 use crate::base::error::Result;
-use crate::base::memory::{Budget, Buffer};
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::area::Area;
-use crate::model::grid::{BLOCK_SIDE, Block, Grid, blocks_over};
-use crate::model::topology::{Size, Spans};
+use crate::base::memory::{Budget, BudgetVec};
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::bitmap::{BLOCK_SIDE, Bitmap, Block, blocks_over};
+use crate::model::rect::Spans;
+use crate::model::rect64::Rect64;
+use crate::model::topology::Size;
 use crate::quadtree::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use crate::quadtree::store::Store;
 
@@ -14,16 +15,16 @@ const BAND_BYTES: usize = 256 << 10;
 
 impl Store {
     /// Returns the tree of a bitmap whose north-west cell is at `corner`.
-    pub fn plant(&mut self, grid: &Grid, corner: [i64; 2]) -> Result<Tree> {
-        let area = [0, 1].map(|axis| corner[axis]..corner[axis] + grid.sides()[axis] as i64);
-        self.plant_blocks(Buffer::collect(blocks_over(area), self.budget())?, &|[x, y]| {
-            grid.block([x - corner[0], y - corner[1]])
+    pub fn plant(&mut self, bitmap: &Bitmap, corner: [i64; 2]) -> Result<Tree> {
+        let area = [0, 1].map(|axis| corner[axis]..corner[axis] + bitmap.sides()[axis] as i64);
+        self.plant_blocks(BudgetVec::collect(blocks_over(area), self.budget())?, &|[x, y]| {
+            bitmap.block([x - corner[0], y - corner[1]])
         })
     }
 
     /// Returns the tree whose live cells all lie in some `blocks`. Each block is given by its north-west cell, from
     /// which `read` returns its rows.
-    pub fn plant_blocks(&mut self, mut blocks: Buffer<[i64; 2]>, read: &dyn Fn([i64; 2]) -> Block) -> Result<Tree> {
+    pub fn plant_blocks(&mut self, mut blocks: BudgetVec<[i64; 2]>, read: &dyn Fn([i64; 2]) -> Block) -> Result<Tree> {
         let reach = blocks
             .as_flattened()
             .iter()
@@ -52,7 +53,7 @@ impl Store {
             if rows == [0; BLOCK_SIDE] {
                 return self.empty(level);
             }
-            let squares = Square::quarters(&rows);
+            let squares = LeafBitmap::quarters(&rows);
             Quad::try_from_fn(|quadrant| self.leaf(&squares[quadrant]))?
         } else {
             let middle = corner_of(3, corner, level);
@@ -69,10 +70,10 @@ impl Store {
 
     /// Draws part of a tree on an empty `grid` whose north-west cell is (`left`, `top`). Neither the west nor the east
     /// edge of the grid may pass between the live cells of one leaf.
-    pub fn paint(&self, tree: Tree, grid: &mut Grid, [left, top]: [i64; 2]) {
-        let area = Area::new([left, top], grid.sides()).spans();
+    pub fn paint(&self, tree: Tree, bitmap: &mut Bitmap, [left, top]: [i64; 2]) {
+        let area = Rect64::new([left, top], bitmap.sides()).spans();
         self.visit_leaves(tree.id, tree.level, tree.near_corner(), &area, &mut |square, [x, y]| {
-            grid.flip_rows([x - left, y - top], (0..SQUARE_SIDE).map(|row| square.row(row).into()));
+            bitmap.xor_rows([x - left, y - top], (0..SQUARE_SIDE).map(|row| square.row(row).into()));
             Ok(())
         })
         .expect("painting cannot fail");
@@ -83,9 +84,9 @@ impl Store {
     pub fn for_each_band(
         &self,
         tree: Tree,
-        area: Area,
+        area: Rect64,
         budget: &Budget,
-        mut visit: impl FnMut(&Grid, bool) -> Result<()>,
+        mut visit: impl FnMut(&Bitmap, bool) -> Result<()>,
     ) -> Result<()> {
         let ([across, down], longest) = (area.spans(), 8 * BAND_BYTES as i64);
         let rows = (BAND_BYTES / 8 / area.sides()[0].div_ceil(64)).max(1);
@@ -95,7 +96,7 @@ impl Store {
                 // A long row is cut between two leaves.
                 let cut = left + longest + (tree.near_corner()[0] - left).rem_euclid(SQUARE_SIDE as i64);
                 let right = across.end.min(cut);
-                let mut band = Grid::new([(right - left) as usize, rows.min((down.end - top) as usize)], budget)?;
+                let mut band = Bitmap::new([(right - left) as usize, rows.min((down.end - top) as usize)], budget)?;
                 self.paint(tree, &mut band, [left, top]);
                 visit(&band, right == across.end)?;
                 left = right;
@@ -105,7 +106,7 @@ impl Store {
     }
 
     /// Visits each leaf that is not empty, with its north-west cell. The tree's level must be below 63.
-    pub fn for_each_leaf(&self, tree: Tree, visit: &mut impl FnMut(&Square, [i64; 2]) -> Result<()>) -> Result<()> {
+    pub fn for_each_leaf(&self, tree: Tree, visit: &mut impl FnMut(&LeafBitmap, [i64; 2]) -> Result<()>) -> Result<()> {
         self.visit_leaves(tree.id, tree.level, tree.near_corner(), &[i64::MIN..i64::MAX, i64::MIN..i64::MAX], visit)
     }
 
@@ -116,7 +117,7 @@ impl Store {
         level: Level,
         corner: [i64; 2],
         area: &Spans,
-        visit: &mut impl FnMut(&Square, [i64; 2]) -> Result<()>,
+        visit: &mut impl FnMut(&LeafBitmap, [i64; 2]) -> Result<()>,
     ) -> Result<()> {
         let misses = |axis: usize| corner[axis] >= area[axis].end || corner[axis] + (1 << level) <= area[axis].start;
         if self.is_empty(id, level) || misses(1) || misses(0) {
@@ -133,14 +134,14 @@ impl Store {
     /// Returns the fewest bytes that the tree of a rectangle of random cells can take.
     pub fn least_bytes_of_noise(size: Size) -> u64 {
         let [across, down] = size.sides().map(|side| side / SQUARE_SIDE as u64);
-        across.saturating_mul(down).saturating_mul(size_of::<Square>() as u64)
+        across.saturating_mul(down).saturating_mul(size_of::<LeafBitmap>() as u64)
     }
 
     /// Returns the most bytes that it can take to plant a bitmap with these `sides`.
     pub fn bytes_to_plant(sides: [usize; 2]) -> u64 {
         // Each leaf also has an entry in a table that may just have grown, and a share of the nodes and the list of
         // blocks.
-        const LEAF_BYTES: u64 = size_of::<Square>() as u64 + 12 + 12 + 8;
+        const LEAF_BYTES: u64 = size_of::<LeafBitmap>() as u64 + 12 + 12 + 8;
         let [across, down] = sides.map(|side| (side as u64 + SQUARE_SIDE as u64 - 2) / SQUARE_SIDE as u64 + 1);
         across.saturating_mul(down).saturating_mul(LEAF_BYTES)
     }

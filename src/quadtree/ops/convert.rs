@@ -3,9 +3,9 @@
 //! The caller says what becomes of the squares at some depth, the *bottom*. The nodes above are rebuilt around those.
 
 use super::answers::Answers;
-use super::layers::{Layered, Subject};
+use super::layers::{Layered, SquareId};
 use crate::base::error::Result;
-use crate::model::automaton::Coding;
+use crate::model::states::LayerCoding;
 use crate::quadtree::node::{LEAF_LEVEL, Level, Quad, Tree};
 use crate::quadtree::recursion::descend;
 use crate::quadtree::store::Store;
@@ -51,7 +51,7 @@ impl Store {
     pub fn recode(
         &mut self,
         layers: &[Tree],
-        [from, to]: [Coding; 2],
+        [from, to]: [LayerCoding; 2],
         new: impl Fn(u8) -> u8 + Sync,
     ) -> Result<Vec<Tree>> {
         let layers = self.aligned(layers)?;

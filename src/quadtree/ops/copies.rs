@@ -8,7 +8,7 @@
 //! made modulo several short numbers instead, and put together by the Chinese remainder theorem. Otherwise the level
 //! above it is split in two, and the halves are counted one after the other.
 
-use super::layers::Subject;
+use super::layers::SquareId;
 use crate::base::hash::new_map;
 use crate::base::memory::Claim;
 use crate::quadtree::node::Level;
@@ -33,7 +33,7 @@ fn longest_count<S>(squares: &Copies<S>) -> u64 {
 }
 
 /// Returns the bytes of an entry like one of these `squares`, in a container that takes `overhead` times its size.
-fn entry_bytes<S: Subject>(squares: &Copies<S>, overhead: usize) -> u64 {
+fn entry_bytes<S: SquareId>(squares: &Copies<S>, overhead: usize) -> u64 {
     let ids = squares.first().map_or(0, |(square, _)| size_of_val(square.ids()));
     (ids + overhead * size_of::<(S, BigUint)>()) as u64 + 2 * longest_count(squares).div_ceil(8)
 }
@@ -43,7 +43,7 @@ impl Store {
     ///
     /// `add` is called for the squares of the lowest of the `levels` that are not empty. It is given a square, a number
     /// of copies and the totals, and must add the cells of that many copies to the totals.
-    pub(super) fn count_cells<S: Subject>(
+    pub(super) fn count_cells<S: SquareId>(
         &self,
         square: &S,
         levels: RangeInclusive<Level>,
@@ -76,7 +76,7 @@ impl Store {
     /// Visits the squares of the lowest level with their numbers of copies, reduced by the `modulus` if there is one. A
     /// square may be visited several times, with numbers that add up. Returns `None` if the numbers are too long to
     /// hold.
-    fn for_each_copied<S: Subject>(
+    fn for_each_copied<S: SquareId>(
         &self,
         square: &S,
         levels: &RangeInclusive<Level>,
@@ -108,7 +108,7 @@ impl Store {
 
     /// Returns the quadrants of some `squares` with their numbers of copies, or `None` if they would take over half of
     /// the memory that is left.
-    fn level_below<S: Subject>(&self, squares: &Copies<S>, level: Level) -> Option<Copies<S>> {
+    fn level_below<S: SquareId>(&self, squares: &Copies<S>, level: Level) -> Option<Copies<S>> {
         let most = ALWAYS_ALLOWED.max(self.budget().room() / 2) / entry_bytes(squares, MAP_OVERHEAD);
         let mut below = new_map::<S, BigUint>();
         for (square, copies) in squares {
@@ -124,13 +124,13 @@ impl Store {
 
 #[test]
 fn the_copies_add_up_alike_when_there_is_no_room_for_a_whole_level() {
-    use crate::kernel::Square;
+    use crate::kernel::LeafBitmap;
     use crate::quadtree::node::{LEAF_LEVEL, NodeId, Quad};
 
     let (budget, mut random) = (crate::base::memory::Budget::new(Some(64 << 20)), fastrand::Rng::with_seed(0));
     let mut store = Store::new(&crate::Settings::default(), &budget);
     store.empty(1000).unwrap();
-    let leaves = (0..4096).map(|_| store.leaf(&Square::from_rows(|_| random.u32(..))).unwrap());
+    let leaves = (0..4096).map(|_| store.leaf(&LeafBitmap::from_rows(|_| random.u32(..))).unwrap());
     let (mut squares, mut level) = (Vec::from_iter(leaves), LEAF_LEVEL);
     while squares.len() > 1 {
         squares = squares.as_chunks().0.iter().map(|&quadrants| store.join(Quad(quadrants)).unwrap()).collect();

@@ -1,9 +1,9 @@
 //! Copying trees out of their store: into another store, or into a *frozen* form that no collection can touch.
 
 use crate::base::error::Result;
-use crate::base::memory::{Budget, BudgetMap, Buffer, Claim};
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::grid::set_bits;
+use crate::base::memory::{Budget, BudgetMap, BudgetVec, Claim};
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::bitmap::set_bits;
 use crate::quadtree::node::{Level, NodeId, Quad, Tree};
 use crate::quadtree::recursion::descend;
 use crate::quadtree::store::{Pins, Store};
@@ -13,18 +13,18 @@ use num_bigint::BigInt;
 #[derive(Debug)]
 pub(crate) struct Frozen {
     pub trees: Vec<Tree>,
-    leaves: Buffer<Square>,
+    leaves: BudgetVec<LeafBitmap>,
     /// Each node, with the share of its cells that are alive.
-    nodes: Buffer<(Quad, f32)>,
+    nodes: BudgetVec<(Quad, f32)>,
 }
 
 impl Frozen {
     pub fn new(store: &Store, trees: &[Tree], budget: &Budget) -> Result<Self> {
-        let mut frozen = Self { trees: Vec::new(), leaves: Buffer::new(budget), nodes: Buffer::new(budget) };
+        let mut frozen = Self { trees: Vec::new(), leaves: BudgetVec::new(budget), nodes: BudgetVec::new(budget) };
         if !budget.has_room(4 * store.bytes()) {
             // Buffers that grew as they filled would take up to three times as much.
             let [nodes, leaves] = store.count_parts(trees);
-            frozen.nodes.room_for(nodes).and(frozen.leaves.room_for(leaves))?;
+            frozen.nodes.reserve(nodes).and(frozen.leaves.reserve(leaves))?;
         }
         let copies = &mut BudgetMap::new(budget);
         for &tree in trees {
@@ -40,7 +40,7 @@ impl Frozen {
             return Ok(known);
         }
         let copy = if id.is_leaf() {
-            self.leaves.room_for(1)?.extend_from_slice(std::slice::from_ref(store.square(id)));
+            self.leaves.reserve(1)?.extend_from_slice(std::slice::from_ref(store.square(id)));
             NodeId::leaf(self.leaves.len() - 1)
         } else {
             let mut quadrants = store.quadrants(id);
@@ -58,7 +58,7 @@ impl Frozen {
 
     /// Puts the trees into a store, and returns them with its ids.
     pub fn thaw(&self, store: &mut Store) -> Result<Vec<Tree>> {
-        let [mut leaves, mut nodes] = [(); 2].map(|()| Buffer::new(store.budget()));
+        let [mut leaves, mut nodes] = [(); 2].map(|()| BudgetVec::new(store.budget()));
         self.leaves.iter().try_for_each(|square| leaves.push(store.leaf(square)?))?;
         let thawed = |id: NodeId, nodes: &[NodeId]| if id.is_leaf() { leaves[id.index()] } else { nodes[id.index()] };
         for (quadrants, _) in self.nodes.iter() {
@@ -78,7 +78,7 @@ impl Frozen {
         size_of_val(&self.leaves[..]) + size_of_val(&self.nodes[..])
     }
 
-    pub fn square(&self, leaf: NodeId) -> &Square {
+    pub fn square(&self, leaf: NodeId) -> &LeafBitmap {
         &self.leaves[leaf.index()]
     }
 
@@ -154,7 +154,7 @@ impl Store {
 /// An iterator over the live cells of frozen trees, quadrant by quadrant, however many and however distant they are.
 /// Each cell comes with the index of its tree.
 #[derive(Debug)]
-pub(crate) struct Walk {
+pub(crate) struct LiveCells {
     frozen: Frozen,
     /// A stack of the squares still to visit, each with the index of its tree, its level and its north-west cell.
     squares: Vec<(usize, NodeId, Level, [BigInt; 2])>,
@@ -162,7 +162,7 @@ pub(crate) struct Walk {
     cells: Vec<(usize, [BigInt; 2])>,
 }
 
-impl Walk {
+impl LiveCells {
     pub fn new(frozen: Frozen) -> Self {
         let roots =
             frozen.trees.iter().enumerate().rev().map(|(index, tree)| (index, tree.id, tree.level, tree.corner()));
@@ -170,7 +170,7 @@ impl Walk {
     }
 }
 
-impl Iterator for Walk {
+impl Iterator for LiveCells {
     type Item = (usize, [BigInt; 2]);
 
     fn next(&mut self) -> Option<Self::Item> {

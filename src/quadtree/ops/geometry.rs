@@ -4,10 +4,11 @@
 
 use super::answers::Answers;
 use crate::base::error::Result;
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::area::{Motion, Symmetry};
-use crate::model::grid::set_bits;
-use crate::model::topology::Rect;
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::bitmap::set_bits;
+use crate::model::rect::Rect;
+use crate::model::rect64::RigidMotion;
+use crate::model::symmetry::Symmetry;
 use crate::quadtree::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use crate::quadtree::recursion::descend;
 use crate::quadtree::store::Store;
@@ -144,13 +145,13 @@ impl Store {
     #[inline(never)]
     fn leaf_window(&mut self, quad: Quad, window: &Window) -> Result<NodeId> {
         let ([dx, dy], leaves) = (window.offsets.each_ref().map(within_leaf), quad.0.map(|id| self.square(id)));
-        let square = Square::from_rows(|y| (Square::block_row(leaves, y + dy) >> dx) as u32);
+        let square = LeafBitmap::from_rows(|y| (LeafBitmap::block_row(leaves, y + dy) >> dx) as u32);
         self.leaf(&square)
     }
 
     /// Turns or flips a centred tree about its centre.
     pub fn turn(&mut self, tree: Tree, symmetry: Symmetry) -> Result<Tree> {
-        if symmetry == Symmetry::NONE {
+        if symmetry == Symmetry::IDENTITY {
             return Ok(tree);
         }
         let memo = &mut Answers::new(self.budget());
@@ -158,7 +159,7 @@ impl Store {
     }
 
     /// Turns or flips a centred tree, and then moves it.
-    pub fn placed(&mut self, tree: Tree, motion: Motion) -> Result<Tree> {
+    pub fn placed(&mut self, tree: Tree, motion: RigidMotion) -> Result<Tree> {
         let turned = self.turn(tree, motion.symmetry)?;
         self.translate(turned, &motion.shift.map(BigInt::from))
     }
@@ -169,14 +170,16 @@ impl Store {
             Err(unanswered) => unanswered,
         };
         let turned = if id.is_leaf() {
-            let (old, mut new) = (self.square(id), Square::EMPTY);
+            let (old, mut new) = (self.square(id), LeafBitmap::EMPTY);
             let cells = (0..SQUARE_SIDE).flat_map(|y| set_bits(old.row(y).into()).map(move |x| [x, y]));
-            cells.map(|cell| symmetry.within(cell, SQUARE_SIDE)).for_each(|[x, y]| *new.row_mut(y) |= 1 << x);
+            cells
+                .map(|cell| symmetry.of_cell_in_square(cell, SQUARE_SIDE))
+                .for_each(|[x, y]| *new.row_mut(y) |= 1 << x);
             self.leaf(&new)?
         } else {
             let old = self.quadrants(id);
             let quadrants = Quad::try_from_fn(|quadrant| {
-                let [x, y] = symmetry.inverse().within([quadrant % 2, quadrant / 2], 2);
+                let [x, y] = symmetry.inverse().of_cell_in_square([quadrant % 2, quadrant / 2], 2);
                 self.turn_square(old.0[2 * y + x], symmetry, memo)
             })?;
             self.join(quadrants)?
@@ -231,15 +234,15 @@ impl Store {
         let before = (1u32 << within_leaf(&cut.offset)) - 1;
         let (kept, old) = (if cut.keep == Keep::Before { before } else { !before }, self.square(id));
         let square =
-            Square::from_rows(|y| old.row(y) & if cut.axis == 0 { kept } else { (kept >> y & 1).wrapping_neg() });
+            LeafBitmap::from_rows(|y| old.row(y) & if cut.axis == 0 { kept } else { (kept >> y & 1).wrapping_neg() });
         self.leaf(&square)
     }
 
     /// Returns the tree in which exactly the cells of a rectangle are alive.
     pub fn rectangle(&mut self, rect: &Rect) -> Result<Tree> {
-        let level = BLOCK_LEVEL.max(rect.reach() as Level + 1);
+        let level = BLOCK_LEVEL.max(rect.coordinate_bits() as Level + 1);
         self.empty(level)?;
-        let id = (LEAF_LEVEL..level).try_fold(self.leaf(&Square::FULL)?, |full, _| self.join(Quad([full; 4])))?;
+        let id = (LEAF_LEVEL..level).try_fold(self.leaf(&LeafBitmap::FULL)?, |full, _| self.join(Quad([full; 4])))?;
         self.crop(Tree::centred(id, level), rect)
     }
 }

@@ -5,8 +5,8 @@
 //! states themselves descends all the layers together. For that they must be *aligned*: of one level, with one origin.
 
 use crate::base::error::Result;
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::automaton::Coding;
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::states::LayerCoding;
 use crate::quadtree::node::{Level, NodeId, Quad, Tree};
 use crate::quadtree::store::Store;
 use smallvec::SmallVec;
@@ -19,7 +19,7 @@ pub(crate) type States = [[u8; SQUARE_SIDE]; SQUARE_SIDE];
 
 /// A square of a single tree ([`NodeId`]) or of several aligned ones ([`Layered`]). A recursion that is generic over
 /// this serves any number of layers, and is as fast for one layer as if it had been written for that.
-pub(crate) trait Subject: Clone + Eq + Hash + Send {
+pub(crate) trait SquareId: Clone + Eq + Hash + Send {
     /// Makes a square from its id in each layer.
     fn of(ids: impl Iterator<Item = NodeId>) -> Self;
     fn ids(&self) -> &[NodeId];
@@ -48,7 +48,7 @@ pub(crate) trait Subject: Clone + Eq + Hash + Send {
     }
 }
 
-impl Subject for NodeId {
+impl SquareId for NodeId {
     #[inline]
     fn of(mut ids: impl Iterator<Item = NodeId>) -> Self {
         ids.next().expect("there is a layer")
@@ -65,7 +65,7 @@ impl Subject for NodeId {
     }
 }
 
-impl Subject for Layered {
+impl SquareId for Layered {
     #[inline]
     fn of(ids: impl Iterator<Item = NodeId>) -> Self {
         ids.collect()
@@ -78,9 +78,9 @@ impl Subject for Layered {
 }
 
 /// Returns the states of a leaf, given its square in each layer.
-pub(crate) fn states_of<'a>(squares: impl Iterator<Item = &'a Square> + Clone, coding: Coding) -> States {
+pub(crate) fn states_of<'a>(squares: impl Iterator<Item = &'a LeafBitmap> + Clone, coding: LayerCoding) -> States {
     let mut states = States::default();
-    states.iter_mut().enumerate().for_each(|(y, row)| coding.spell(squares.clone().map(|it| it.row(y).into()), row));
+    states.iter_mut().enumerate().for_each(|(y, row)| coding.decode(squares.clone().map(|it| it.row(y).into()), row));
     states
 }
 
@@ -96,14 +96,14 @@ impl Store {
     }
 
     /// Returns the states of a leaf, given its id in each layer.
-    pub fn states(&self, leaves: &[NodeId], coding: Coding) -> States {
+    pub fn states(&self, leaves: &[NodeId], coding: LayerCoding) -> States {
         states_of(leaves.iter().map(|&leaf| self.square(leaf)), coding)
     }
 
     /// Returns the leaf that each layer has for these `states`.
-    pub fn leaves(&mut self, states: &States, coding: Coding) -> Result<Layered> {
+    pub fn leaves(&mut self, states: &States, coding: LayerCoding) -> Result<Layered> {
         (0..coding.layers())
-            .map(|layer| self.leaf(&Square::from_rows(|y| coding.word(layer, &states[y]) as u32)))
+            .map(|layer| self.leaf(&LeafBitmap::from_rows(|y| coding.encode(layer, &states[y]) as u32)))
             .collect()
     }
 }

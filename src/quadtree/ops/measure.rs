@@ -2,13 +2,14 @@
 
 use super::answers::Answers;
 use super::geometry::Axis;
-use super::layers::{Layered, Subject};
-use crate::kernel::census::count_states;
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::automaton::Coding;
-use crate::model::grid::low_bits;
+use super::layers::{Layered, SquareId};
+use crate::kernel::counts::count_states;
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::bitmap::low_bits;
 use crate::model::isa::Isa;
-use crate::model::topology::{Rect, Size, Spans, moved};
+use crate::model::rect::{Rect, Spans, moved};
+use crate::model::states::LayerCoding;
+use crate::model::topology::Size;
 use crate::quadtree::node::{LEAF_LEVEL, Level, NodeId, Tree};
 use crate::quadtree::store::Store;
 use num_bigint::{BigInt, BigUint, Sign};
@@ -35,7 +36,7 @@ impl Store {
     }
 
     /// Returns the number of cells in state 1, in state 2, and so on.
-    pub fn populations(&self, layers: &[Tree], coding: Coding, isa: Isa) -> Vec<BigUint> {
+    pub fn populations(&self, layers: &[Tree], coding: LayerCoding, isa: Isa) -> Vec<BigUint> {
         if coding.has_layer_for_each_state() {
             return layers.iter().map(|&layer| self.population(layer)).collect();
         }
@@ -170,7 +171,7 @@ fn hull(a: Spans, b: Spans) -> Spans {
 }
 
 /// Returns a bit for each column (axis 0) or row (axis 1) of a leaf that has a live cell.
-fn occupied(square: &Square, axis: Axis) -> u32 {
+fn occupied(square: &LeafBitmap, axis: Axis) -> u32 {
     (0..SQUARE_SIDE)
         .fold(0, |used, y| used | if axis == 0 { square.row(y) } else { u32::from(square.row(y) != 0) << y })
 }

@@ -39,9 +39,9 @@ mod spread;
 
 pub(crate) use answers::{Answers, Unanswered};
 pub(crate) use convert::{ConvertBottom, Converter};
-pub(crate) use frozen::{Frozen, FrozenPins, Walk};
+pub(crate) use frozen::{Frozen, FrozenPins, LiveCells};
 pub(super) use geometry::Axis;
 pub(crate) use geometry::Keep;
-pub(crate) use layers::{Layered, States, Subject, states_of};
+pub(crate) use layers::{Layered, SquareId, States, states_of};
 pub(crate) use overlay::Overlay;
 pub(crate) use runs::CellRun;

@@ -2,8 +2,8 @@
 
 use super::answers::Answers;
 use crate::base::error::Result;
-use crate::kernel::Square;
-use crate::model::topology::Rect;
+use crate::kernel::LeafBitmap;
+use crate::model::rect::Rect;
 use crate::quadtree::node::{LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use crate::quadtree::query::Query;
 use crate::quadtree::recursion::descend;
@@ -86,7 +86,7 @@ impl Store {
 
     #[inline(never)]
     fn overlay_leaves(&mut self, pair @ [base, top]: [NodeId; 2], how: Overlay) -> Result<NodeId> {
-        let square: Square = match how {
+        let square: LeafBitmap = match how {
             Overlay::Or => self.square(base).merged(self.square(top), |base, top| base | top),
             Overlay::And => self.square(base).merged(self.square(top), |base, top| base & top),
             Overlay::Xor => self.square(base).xor(self.square(top)),

@@ -5,12 +5,12 @@
 //! contains it, and finds its own squares within those each time that they are wanted.
 
 use super::answers::Answers;
-use super::layers::{Layered, Subject};
+use super::layers::{Layered, SquareId};
 use crate::base::error::Result;
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use crate::kernel::SQUARE_SIDE;
-use crate::model::automaton::Coding;
-use crate::model::grid::set_bits;
+use crate::model::bitmap::set_bits;
+use crate::model::states::LayerCoding;
 use crate::quadtree::node::{LEAF_LEVEL, Level, NodeId, Tree};
 use crate::quadtree::recursion::descend;
 use crate::quadtree::store::Store;
@@ -43,7 +43,7 @@ struct Strip<S> {
     level: Level,
     top: u64,
     /// The strip's own squares if `depth` is 0, and otherwise the squares that are `depth` levels above them.
-    list: Rc<Buffer<Stretch<S>>>,
+    list: Rc<BudgetVec<Stretch<S>>>,
     depth: Level,
     /// For each of those levels, a bit that is set if the strip lies in the south half. Bit 0 is for the lowest level.
     halves: u64,
@@ -107,7 +107,7 @@ impl Store {
     pub fn for_each_run_of_states(
         &self,
         layers: &[Tree],
-        coding: Coding,
+        coding: LayerCoding,
         origin: &[BigInt; 2],
         budget: &Budget,
         visit: impl FnMut(CellRun, u8) -> Result<()>,
@@ -115,7 +115,7 @@ impl Store {
         let mut runs = Joiner { open: None, visit };
         self.for_each_leaf_row(layers, origin, budget, |&Stretch::<Layered> { x, copies, ref id }, y, row| {
             let (mut states, words) = ([0; SQUARE_SIDE], id.iter().map(|&leaf| u64::from(self.square(leaf).row(row))));
-            coding.spell(words.clone(), &mut states);
+            coding.decode(words.clone(), &mut states);
             match words.fold(0, |any, word| any | word) {
                 0 => Ok(()),
                 _ if states == [states[0]; SQUARE_SIDE] => runs.add(CellRun { y, x, length: copies * SIDE }, states[0]),
@@ -130,7 +130,7 @@ impl Store {
     }
 
     /// Visits each row of each stretch of leaves in reading order, with the row's y and its number within the leaf.
-    fn for_each_leaf_row<S: Subject>(
+    fn for_each_leaf_row<S: SquareId>(
         &self,
         layers: &[Tree],
         origin: &[BigInt; 2],
@@ -140,7 +140,7 @@ impl Store {
         let corner = layers[0].corner();
         let wrapped = |axis: usize| ((&corner[axis] - &origin[axis]) & BigInt::from(u64::MAX)).to_u64();
         let [x, top] = [0, 1].map(|axis| wrapped(axis).expect("it was masked"));
-        let list = Buffer::collect([Stretch { x, copies: 1, id: S::root(layers) }], budget)?.into();
+        let list = BudgetVec::collect([Stretch { x, copies: 1, id: S::root(layers) }], budget)?.into();
         let mut strips = vec![Strip { level: layers[0].level, top, list, depth: 0, halves: 0 }];
         while let Some(strip) = strips.pop() {
             let Strip { level, top, ref list, depth, halves } = strip;
@@ -163,7 +163,7 @@ impl Store {
                     Ok(list) if list.is_empty() => {}
                     Ok(list) => strips.push(Strip { list: list.into(), depth: 0, halves: 0, ..half }),
                     Err(_) if depth < u64::BITS => strips.push(half),
-                    Err(shortage) => return Err(shortage),
+                    Err(over_limit_error) => return Err(over_limit_error),
                 }
             }
         }
@@ -171,9 +171,9 @@ impl Store {
     }
 
     /// Returns the list of a strip's own squares, or fails if that would take too much of the memory that is left.
-    fn list<S: Subject>(&self, strip: &Strip<S>) -> Result<Buffer<Stretch<S>>> {
+    fn list<S: SquareId>(&self, strip: &Strip<S>) -> Result<BudgetVec<Stretch<S>>> {
         let (side, budget) = (1u64.unbounded_shl(strip.level), strip.list.budget());
-        let mut list = Buffer::<Stretch<S>>::new(budget);
+        let mut list = BudgetVec::<Stretch<S>>::new(budget);
         self.for_each_stretch(strip, &mut |&Stretch { x, copies, ref id }| {
             if let Some(last) =
                 list.last_mut().filter(|last| last.id == *id && last.x.wrapping_add(last.copies * side) == x)
@@ -183,7 +183,7 @@ impl Store {
             }
             let bytes = size_of_val(&list[..]);
             if list.len().is_power_of_two() && bytes > SHORT_LIST && !budget.has_room(LISTS_IN_ROOM * bytes as u64) {
-                return Err(budget.shortage(budget.claimed() + bytes as u64));
+                return Err(budget.over_limit_error(budget.claimed() + bytes as u64));
             }
             list.push(Stretch { x, copies, id: id.clone() })
         })?;
@@ -192,7 +192,7 @@ impl Store {
 
     /// Visits the squares of a strip from west to east.
     #[inline]
-    fn for_each_stretch<S: Subject>(
+    fn for_each_stretch<S: SquareId>(
         &self,
         strip: &Strip<S>,
         visit: &mut impl FnMut(&Stretch<S>) -> Result<()>,
@@ -204,7 +204,7 @@ impl Store {
     }
 
     /// Visits the squares of a strip that lie within a stretch of squares that are `depth` levels higher.
-    fn for_each_part<S: Subject>(
+    fn for_each_part<S: SquareId>(
         &self,
         &Stretch { x, copies, ref id }: &Stretch<S>,
         depth: Level,

@@ -1,7 +1,7 @@
 //! A random sample of a tree's blocks, from which the planner judges what kind of pattern it has.
 
 use super::answers::Answers;
-use super::layers::Subject;
+use super::layers::SquareId;
 use crate::quadtree::node::{BLOCK_LEVEL, Level, Tree};
 use crate::quadtree::recursion::descend;
 use crate::quadtree::store::Store;
@@ -18,7 +18,7 @@ pub(crate) struct BlockSample<S> {
 
 impl Store {
     /// Chooses at most `size` blocks, spread evenly over all those that are not empty.
-    pub fn sample_blocks<S: Subject>(&self, layers: &[Tree], size: usize) -> BlockSample<S> {
+    pub fn sample_blocks<S: SquareId>(&self, layers: &[Tree], size: usize) -> BlockSample<S> {
         let level = layers[0].level;
         descend(level, || {
             let mut counter = Counter { store: self, counts: Answers::new(self.budget()), distinct: 0 };
@@ -42,7 +42,7 @@ struct Counter<'a, S> {
     distinct: usize,
 }
 
-impl<S: Subject> Counter<'_, S> {
+impl<S: SquareId> Counter<'_, S> {
     /// Returns the number of blocks in a square that are not empty.
     fn blocks(&mut self, square: &S, level: Level) -> f64 {
         if square.is_blank(self.store, level) {

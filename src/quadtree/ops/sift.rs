@@ -7,9 +7,9 @@
 
 use super::answers::Answers;
 use crate::base::error::Result;
-use crate::base::memory::{BudgetMap, Buffer};
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::grid::set_bits;
+use crate::base::memory::{BudgetMap, BudgetVec};
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::bitmap::set_bits;
 use crate::quadtree::node::{LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use crate::quadtree::recursion::descend;
 use crate::quadtree::store::Store;
@@ -21,7 +21,7 @@ use std::cmp::Reverse;
 struct Sieve(Vec<([usize; 2], bool)>);
 
 impl Sieve {
-    fn new(live: &Square, mask: &Square) -> Self {
+    fn new(live: &LeafBitmap, mask: &LeafBitmap) -> Self {
         let cells = (0..SQUARE_SIDE).flat_map(|y| set_bits(mask.row(y).into()).map(move |x| [x, y]));
         let mut cells: Vec<_> = cells.map(|[x, y]| ([x, y], live.row(y) >> x & 1 == 1)).collect();
         cells.sort_by_key(|&(_, is_alive)| !is_alive);
@@ -34,14 +34,14 @@ impl Store {
     /// its `mask`. A live cell at (x, y) stands for a move by (x, y). The wanted layers and the mask must be small and
     /// centred, and `layers` must be aligned.
     pub fn occurrences(&mut self, layers: &[Tree], wanted: &[Tree], mask: Tree, moves: Tree) -> Result<Tree> {
-        let (mut live, mut leaves) = (BudgetMap::new(self.budget()), Buffer::new(self.budget()));
+        let (mut live, mut leaves) = (BudgetMap::new(self.budget()), BudgetVec::new(self.budget()));
         for (layer, &tree) in wanted.iter().enumerate() {
             self.for_each_leaf(tree, &mut |square, corner| live.insert((layer, corner), *square).map(drop))?;
         }
         self.for_each_leaf(mask, &mut |square, corner| {
             (0..layers.len()).try_for_each(|layer| leaves.push(((layer, corner), *square)))
         })?;
-        leaves.sort_by_cached_key(|(leaf, _)| Reverse(live.get(leaf).map_or(0, Square::population)));
+        leaves.sort_by_cached_key(|(leaf, _)| Reverse(live.get(leaf).map_or(0, LeafBitmap::population)));
 
         // The candidates are moved from leaf to leaf, so that they are always the places of the present leaf's corner.
         let (mut places, mut at) = (self.with_origin(moves, layers[0].origin)?, [0; 2]);
@@ -50,7 +50,7 @@ impl Store {
                 break;
             }
             places = self.translate(places, &[0, 1].map(|axis| BigInt::from(corner[axis] - at[axis])))?;
-            let sieve = Sieve::new(live.get(&leaf).unwrap_or(&Square::EMPTY), &mask);
+            let sieve = Sieve::new(live.get(&leaf).unwrap_or(&LeafBitmap::EMPTY), &mask);
             (places, at) = (self.sift(places, layers[layer], &sieve)?, corner);
         }
         self.translate(places, &at.map(|at| BigInt::from(-at)))
@@ -97,9 +97,9 @@ impl Store {
     #[inline(never)]
     fn sift_leaf(&mut self, places: NodeId, around: Quad, sieve: &Sieve) -> Result<NodeId> {
         let (places, around) = (self.square(places), around.0.map(|leaf| self.square(leaf)));
-        let sifted = Square::from_rows(|y| {
+        let sifted = LeafBitmap::from_rows(|y| {
             let left = sieve.0.iter().try_fold(places.row(y), |left, &([dx, dy], is_alive)| {
-                let cells = (Square::block_row(around, y + dy) >> dx) as u32;
+                let cells = (LeafBitmap::block_row(around, y + dy) >> dx) as u32;
                 Some(left & if is_alive { cells } else { !cells }).filter(|&left| left != 0)
             });
             left.unwrap_or(0)

@@ -5,9 +5,9 @@
 use super::answers::Answers;
 use super::overlay::Overlay;
 use crate::base::error::Result;
-use crate::base::memory::Buffer;
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::grid::set_bits;
+use crate::base::memory::BudgetVec;
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::bitmap::set_bits;
 use crate::model::settings::Interrupt;
 use crate::quadtree::node::{LEAF_LEVEL, Level, NodeId, Quad, Tree};
 use crate::quadtree::recursion::descend;
@@ -18,7 +18,7 @@ impl Store {
     /// Returns the tree of every sum of a live cell of `tree` and a live cell of `brush`. The brush's level must be
     /// below 63.
     pub fn spread(&mut self, tree: Tree, brush: Tree, interrupt: &Interrupt) -> Result<Tree> {
-        let mut leaves = Buffer::new(self.budget());
+        let mut leaves = BudgetVec::new(self.budget());
         self.for_each_leaf(brush, &mut |square, corner| leaves.push((*square, corner)))?;
         let (level, mut all) = (tree.level + 1, self.empty_tree()?);
         let (tree, empty) = (self.resize(tree, level)?, self.empty(level)?);
@@ -38,7 +38,7 @@ impl Store {
         &mut self,
         around: Quad,
         level: Level,
-        brush_leaf: &Square,
+        brush_leaf: &LeafBitmap,
         memo: &mut Answers<Quad, NodeId>,
     ) -> Result<NodeId> {
         if around == Quad([self.known_empty(level); 4]) {
@@ -61,11 +61,11 @@ impl Store {
     }
 
     #[inline(never)]
-    fn spread_leaf(&mut self, around: Quad, brush_leaf: &Square) -> Result<NodeId> {
-        let (block, mut rows) = (Square::rows_of_block(around.0.map(|leaf| self.square(leaf))), [0; SQUARE_SIDE]);
+    fn spread_leaf(&mut self, around: Quad, brush_leaf: &LeafBitmap) -> Result<NodeId> {
+        let (block, mut rows) = (LeafBitmap::rows_of_block(around.0.map(|leaf| self.square(leaf))), [0; SQUARE_SIDE]);
         for (dx, dy) in (0..SQUARE_SIDE).flat_map(|y| set_bits(brush_leaf.row(y).into()).map(move |x| (x, y))) {
             rows.iter_mut().zip(&block[SQUARE_SIDE - dy..]).for_each(|(row, source)| *row |= source << dx);
         }
-        self.leaf(&Square::from_rows(|y| (rows[y] >> SQUARE_SIDE) as u32))
+        self.leaf(&LeafBitmap::from_rows(|y| (rows[y] >> SQUARE_SIDE) as u32))
     }
 }

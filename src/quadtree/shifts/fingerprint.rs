@@ -3,10 +3,11 @@
 //! The hash is the sum of X^x Y^y over all the live cells (x, y), modulo a prime, for two fixed numbers X and Y. Moving
 //! the cells by (dx, dy) multiplies the sum by X^dx Y^dy. So the sum of a node follows from those of its quadrants.
 
-use crate::base::hash::{Map, digest, new_map};
+use crate::base::hash::{FixedHashMap, hash_of, new_map};
 use crate::kernel::SQUARE_SIDE;
-use crate::model::grid::BLOCK_SIDE;
-use crate::model::topology::{Shift, Size};
+use crate::model::bitmap::BLOCK_SIDE;
+use crate::model::rect::Shift;
+use crate::model::topology::Size;
 use crate::quadtree::node::{LEAF_LEVEL, NodeId, Tree};
 use crate::quadtree::ops::Answers;
 use crate::quadtree::recursion::descend;
@@ -18,7 +19,7 @@ use std::sync::LazyLock;
 impl Store {
     /// Returns a hash of the positions of the live cells, relative to `anchor`.
     pub fn fingerprint(&self, layers: &[Tree], anchor: &Shift) -> u64 {
-        self.power_sums(layers, anchor).into_iter().fold(0, |key, sum| digest((key, sum)))
+        self.power_sums(layers, anchor).into_iter().fold(0, |key, sum| hash_of((key, sum)))
     }
 
     /// Returns the fingerprint that the dead cells of a finite grid of this `size` would have, if they were alive.
@@ -29,7 +30,7 @@ impl Store {
                 [size.span(axis).start, size.span(axis).end].map(|at| signed_power(axis, at - &anchor[axis]));
             multiply((beyond + PRIME - first) % PRIME, power(BASES[axis] - 1, PRIME - 2))
         });
-        digest((0u64, (multiply(across, down) + PRIME - self.power_sums(&[tree], anchor)[0]) % PRIME))
+        hash_of((0u64, (multiply(across, down) + PRIME - self.power_sums(&[tree], anchor)[0]) % PRIME))
     }
 
     /// Returns the sum of X^x Y^y for each layer, with x and y measured from `anchor`.
@@ -90,7 +91,7 @@ fn sum_of_rows(rows: impl Iterator<Item = u64>) -> u64 {
 pub(crate) struct Fingerprint {
     sum: u64,
     /// The powers of X and of Y that have been needed so far. The bitmaps' corners have few different coordinates.
-    powers: [Map<i64, u64>; 2],
+    powers: [FixedHashMap<i64, u64>; 2],
 }
 
 impl Fingerprint {
@@ -109,7 +110,7 @@ impl Fingerprint {
     /// Returns what [`Store::fingerprint`] would for the same cells.
     pub fn finish(self, anchor: &Shift) -> u64 {
         let [x, y] = [0, 1].map(|axis| signed_power(axis, -&anchor[axis]));
-        digest((0u64, multiply(multiply(x, y), self.sum)))
+        hash_of((0u64, multiply(multiply(x, y), self.sum)))
     }
 }
 

@@ -16,9 +16,10 @@ use super::lattice::Lattice;
 use super::wrap::between;
 use crate::base::error::Result;
 use crate::kernel::SQUARE_SIDE;
-use crate::model::grid::set_bits;
+use crate::model::bitmap::set_bits;
+use crate::model::rect::{Rect, Shift};
 use crate::model::settings::{GcPolicy, Settings};
-use crate::model::topology::{Rect, Shift, Topology};
+use crate::model::topology::Topology;
 use crate::quadtree::forest::Forest;
 use crate::quadtree::node::{LEAF_LEVEL, Tree};
 use crate::quadtree::ops::Overlay;
@@ -86,7 +87,7 @@ impl Store {
             return Ok(Finding::Answer(None));
         }
         let Some(bounds) = self.bounds(from.landmarks) else { return Ok(Finding::Answer(Some(Shift::default()))) };
-        let distinct = self.crop(from.landmarks, &symmetries.tile_at(topology.across(&bounds).start()))?;
+        let distinct = self.crop(from.landmarks, &symmetries.tile_at(topology.extent_over(&bounds).start()))?;
         let [first, last, other] = [(distinct, End::First), (distinct, End::Last), (to.landmarks, End::First)]
             .map(|(landmarks, end)| self.cell_at(landmarks, end).expect("there are landmarks"));
         if first == last {

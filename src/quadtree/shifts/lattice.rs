@@ -1,6 +1,7 @@
 //! The shifts that leave a pattern as it is. Every sum of such shifts is one too, so they form a lattice.
 
-use crate::model::topology::{Rect, Shift, Topology};
+use crate::model::rect::{Rect, Shift};
+use crate::model::topology::Topology;
 use crate::quadtree::ops::Axis;
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -24,7 +25,7 @@ impl Lattice {
     /// Returns the shifts that go round a grid a whole number of times. Its edges must be joined without any flip or
     /// turn. An endless side is taken to be `endless` cells long.
     pub fn of_grid(topology: Topology, endless: &BigInt) -> Self {
-        let (along, by) = topology.bands().expect("its copies are only moved");
+        let (along, by) = topology.translation_bands().expect("its copies are only moved");
         let side = |axis: Axis| topology.sides()[axis].map_or_else(|| endless.clone(), BigInt::from);
         Self { along, spacing: side(along), gap: side(1 - along), offset: (-by).into() }
     }

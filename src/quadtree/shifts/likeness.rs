@@ -9,12 +9,13 @@
 
 use super::wrap::between;
 use crate::base::error::Result;
-use crate::base::hash::digest;
-use crate::base::memory::Buffer;
+use crate::base::hash::hash_of;
+use crate::base::memory::BudgetVec;
 use crate::kernel::SQUARE_SIDE;
-use crate::model::grid::set_bits;
-use crate::model::profile::{MOST_GUESSES, Profile, totals};
-use crate::model::topology::{Shift, Size, Topology};
+use crate::model::bitmap::set_bits;
+use crate::model::rect::Shift;
+use crate::model::signature::{MOST_CANDIDATE_SHIFTS, Projection, sum_by_key};
+use crate::model::topology::{Size, Topology};
 use crate::quadtree::node::{LEAF_LEVEL, NodeId, Tree};
 use crate::quadtree::ops::{Axis, Overlay};
 use crate::quadtree::store::Store;
@@ -30,7 +31,7 @@ impl Store {
             return Ok(self.fingerprint(layers, &self.anchor(layers, topology)));
         };
         match self.profiles(layers, size)? {
-            Some(profiles) => Ok(digest(profiles.map(|profile| profile.key))),
+            Some(profiles) => Ok(hash_of(profiles.map(|profile| profile.key))),
             None => self.key_by_smearing(layers, topology),
         }
     }
@@ -39,7 +40,7 @@ impl Store {
     /// counted each time. How much those squares overlap depends on the distances between the cells, but not on where
     /// they are.
     fn key_by_smearing(&mut self, layers: &[Tree], torus: Topology) -> Result<u64> {
-        let mut key = layers.iter().fold(0, |key, &layer| digest((key, self.population(layer))));
+        let mut key = layers.iter().fold(0, |key, &layer| hash_of((key, self.population(layer))));
         let (mut smear, mut count, mut side) = (self.union(layers)?, BigUint::ZERO, BigInt::from(1));
         loop {
             for shift in [[side.clone(), BigInt::ZERO], [BigInt::ZERO, side.clone()]] {
@@ -50,7 +51,7 @@ impl Store {
             if count == before {
                 return Ok(key);
             }
-            (key, side) = (digest((key, &count)), side * 2);
+            (key, side) = (hash_of((key, &count)), side * 2);
         }
     }
 
@@ -75,7 +76,7 @@ impl Store {
         if let Ok(Some(old)) = self.profiles(from, size)
             && let Ok(Some(new)) = self.profiles(to, size)
         {
-            let guesses = Profile::guesses(old, new, size);
+            let guesses = Projection::candidate_shifts(old, new, size);
             let sample = self.sample_of(from[0])?;
             for shift in guesses.iter().map(|shift| shift.map(BigInt::from)) {
                 if self.stray_cell(sample, &shift, to[0], topology)?.is_none()
@@ -84,7 +85,7 @@ impl Store {
                     return Ok(Some(shift));
                 }
             }
-            if guesses.len() < MOST_GUESSES {
+            if guesses.len() < MOST_CANDIDATE_SHIFTS {
                 return Ok(None);
             }
         }
@@ -94,7 +95,7 @@ impl Store {
     /// Returns a position that moves with the cells along any endless side of the grid.
     fn anchor(&self, layers: &[Tree], topology: Topology) -> Shift {
         let bounds = topology.size().is_none().then(|| self.bounds_of_all(layers)).flatten();
-        bounds.map(|bounds| topology.across(&bounds).start()).unwrap_or_default()
+        bounds.map(|bounds| topology.extent_over(&bounds).start()).unwrap_or_default()
     }
 
     /// Returns the north-west corner of the box around the cells. It moves with the cells unless they lie across a
@@ -103,33 +104,33 @@ impl Store {
         self.bounds_of_all(layers).map(|bounds| bounds.start()).unwrap_or_default()
     }
 
-    fn profiles(&self, layers: &[Tree], size: Size) -> Result<Option<[Profile; 2]>> {
+    fn profiles(&self, layers: &[Tree], size: Size) -> Result<Option<[Projection; 2]>> {
         Ok(self.profile(layers, 0, size)?.zip(self.profile(layers, 1, size)?).map(Into::into))
     }
 
     /// Returns the profile of a torus's columns (axis 0) or rows (axis 1), or `None` if it would be too long.
-    pub fn profile(&self, layers: &[Tree], axis: Axis, size: Size) -> Result<Option<Profile>> {
+    pub fn profile(&self, layers: &[Tree], axis: Axis, size: Size) -> Result<Option<Projection>> {
         let population = || layers.iter().map(|&tree| self.population(tree)).sum::<BigUint>();
         if size.width().max(size.height()) > LONGEST_PROFILE && population() > LONGEST_PROFILE.into() {
             return Ok(None);
         }
-        let mut lines = Buffer::new(self.budget());
+        let mut lines = BudgetVec::new(self.budget());
         for (layer, &tree) in layers.iter().enumerate() {
-            self.count_lines(tree, axis, digest(layer) | 1, &mut lines)?;
+            self.count_lines(tree, axis, hash_of(layer) | 1, &mut lines)?;
         }
-        Ok(Some(Profile::new(&mut totals(lines), size.sides()[axis])))
+        Ok(Some(Projection::new(&mut sum_by_key(lines), size.sides()[axis])))
     }
 
     /// Appends to `lines` pairs of a column or a row and `weight` times its number of live cells. Equal squares that
     /// cover the same columns or rows are visited only once.
-    fn count_lines(&self, tree: Tree, axis: Axis, weight: u64, lines: &mut Buffer<(i64, u64)>) -> Result<()> {
-        let mut squares = Buffer::collect([((tree.near_corner()[axis], tree.id), weight)], self.budget())?;
+    fn count_lines(&self, tree: Tree, axis: Axis, weight: u64, lines: &mut BudgetVec<(i64, u64)>) -> Result<()> {
+        let mut squares = BudgetVec::collect([((tree.near_corner()[axis], tree.id), weight)], self.budget())?;
         for level in (LEAF_LEVEL..tree.level).rev() {
             let quadrants = squares.iter().flat_map(|&((at, id), copies)| {
                 let place = move |(index, id): (i64, NodeId)| ((at + ((index >> axis & 1) << level), id), copies);
                 (0..).zip(self.quadrants(id).0).filter(|&(_, id)| !self.is_empty(id, level)).map(place)
             });
-            squares = totals(Buffer::collect(quadrants, self.budget())?);
+            squares = sum_by_key(BudgetVec::collect(quadrants, self.budget())?);
         }
         for line in squares.chunk_by(|a, b| a.0.0 == b.0.0) {
             let mut counts = [0u64; SQUARE_SIDE];
@@ -140,7 +141,7 @@ impl Store {
                     if axis == 0 { set_bits(row.into()).for_each(|x| add(x, 1)) } else { add(y, row.count_ones()) }
                 }
             }
-            lines.room_for(SQUARE_SIDE)?.extend((line[0].0.0..).zip(counts).filter(|&(_, count)| count != 0));
+            lines.reserve(SQUARE_SIDE)?.extend((line[0].0.0..).zip(counts).filter(|&(_, count)| count != 0));
         }
         Ok(())
     }

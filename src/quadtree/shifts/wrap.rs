@@ -1,7 +1,8 @@
 //! Moving cells round the joined edges of a grid.
 
 use crate::base::error::Result;
-use crate::model::topology::{Shift, Topology};
+use crate::model::rect::Shift;
+use crate::model::topology::Topology;
 use crate::quadtree::node::Tree;
 use crate::quadtree::ops::{Axis, Keep};
 use crate::quadtree::store::Store;
@@ -24,7 +25,7 @@ impl Store {
 
     /// Moves every cell by `shift`, going round the edges of the grid where they are joined.
     pub fn moved(&mut self, tree: Tree, shift: &Shift, topology: Topology) -> Result<Tree> {
-        let Some((along, by)) = topology.bands().filter(|_| topology != Topology::Plane) else {
+        let Some((along, by)) = topology.translation_bands().filter(|_| topology != Topology::Plane) else {
             return self.translate(tree, shift);
         };
         let mut whole = self.empty_tree()?;

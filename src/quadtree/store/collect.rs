@@ -15,7 +15,7 @@ use super::contents::Store;
 use super::items::{Item, ItemCounts, NODES, Node, item_bytes};
 use super::marks::{Marks, Renumbering};
 use crate::base::error::{Error, Result};
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::model::settings::GcPolicy;
 use crate::model::stats::Collection;
 use crate::quadtree::node::{NodeId, Tree};
@@ -47,13 +47,14 @@ pub(in crate::quadtree) struct Roots<'a> {
 
 impl Store {
     /// Frees all that neither the `roots` nor the `policy` keep. Fails if too little room is left to go on.
-    pub(in crate::quadtree) fn collect(&mut self, roots: Roots, policy: GcPolicy, workers: &Workers) -> Result<()> {
+    pub(in crate::quadtree) fn collect(&mut self, roots: Roots, policy: GcPolicy, workers: &WorkerPool) -> Result<()> {
         let (started, nodes_before, bytes_before) = (self.counters.started.elapsed(), self.len(), self.arena_bytes());
         self.counters.peak_bytes = self.peak_bytes();
         let is_in_a_jump = roots.in_use.iter().any(|ids| !ids.is_empty());
         self.account.filled_by_jump = if is_in_a_jump { self.item_counts() } else { [0; 2] };
-        let workers = if self.len() > 4 * self.task_sizes.collection as u64 { workers } else { Workers::none() };
-        self.counters.parallel_collections += u64::from(workers.at_once() > 1);
+        let workers =
+            if self.len() > 4 * self.task_sizes.collection as u64 { workers } else { WorkerPool::single_threaded() };
+        self.counters.parallel_collections += u64::from(workers.concurrency() > 1);
         self.record_lineage();
         self.record_touched();
 
@@ -72,9 +73,9 @@ impl Store {
 
     /// Returns how many nodes and leaves some trees are made of.
     pub(in crate::quadtree) fn count_parts(&self, trees: &[Tree]) -> ItemCounts {
-        let marks = Marks::none(self.item_counts(), Workers::none());
+        let marks = Marks::none(self.item_counts(), WorkerPool::single_threaded());
         trees.iter().for_each(|tree| marks.mark(tree.id));
-        marks.mark_descendants(&self.nodes.arena, self.task_sizes.collection, Workers::none());
+        marks.mark_descendants(&self.nodes.arena, self.task_sizes.collection, WorkerPool::single_threaded());
         marks.counts()
     }
 
@@ -83,7 +84,7 @@ impl Store {
         self.empties.iter().skip(1).for_each(|id| self.nodes.arena[id.index()].memo.forget());
     }
 
-    fn mark_and_slide(&mut self, roots: Roots, policy: GcPolicy, workers: &Workers) {
+    fn mark_and_slide(&mut self, roots: Roots, policy: GcPolicy, workers: &WorkerPool) {
         // The tables must be made again anyway, and dropping them now leaves room for the marks.
         self.drop_tables();
 
@@ -106,7 +107,7 @@ impl Store {
     }
 
     /// Returns the `essential` items together with the memos that the `policy` keeps, or `None` if it keeps none.
-    fn choose_survivors(&self, essential: &Marks, policy: GcPolicy, workers: &Workers) -> Option<Marks> {
+    fn choose_survivors(&self, essential: &Marks, policy: GcPolicy, workers: &WorkerPool) -> Option<Marks> {
         let count = self.nodes.len();
         match policy {
             GcPolicy::DropAll => None,
@@ -131,7 +132,7 @@ impl Store {
         marks: &Marks,
         among: Range<usize>,
         is_wanted: impl Fn(usize, &Node) -> bool + Sync,
-        workers: &Workers,
+        workers: &WorkerPool,
     ) -> Option<Marks> {
         let (nodes, task_size) = (&self.nodes.arena, self.task_sizes.collection);
         let (marks, mut starts) = (marks.clone(), Vec::from_iter(among.clone().step_by(task_size)));
@@ -149,7 +150,7 @@ impl Store {
 
     /// Slides the survivors down, and renumbers the ids in them. A node keeps its result if the result survives too and
     /// `keeps_memo` holds for the node's old id.
-    fn compact(&mut self, new: &Renumbering, keeps_memo: impl Fn(NodeId) -> bool + Sync, workers: &Workers) {
+    fn compact(&mut self, new: &Renumbering, keeps_memo: impl Fn(NodeId) -> bool + Sync, workers: &WorkerPool) {
         let task_size = self.task_sizes.collection;
         slide(&mut self.leaves.arena, &new.marks, task_size, workers, |_, &leaf| leaf);
         slide(&mut self.nodes.arena, &new.marks, task_size, workers, |index, old| {
@@ -168,7 +169,7 @@ impl Store {
     }
 
     /// Checks that a collection has left enough room for the work to go on, and makes new tables.
-    fn make_room_to_go_on(&mut self, workers: &Workers) -> Result<()> {
+    fn make_room_to_go_on(&mut self, workers: &WorkerPool) -> Result<()> {
         self.account.claim().shrink(self.claim_for(self.item_counts()));
         // If the ids or the system's memory ran out below the limit, then what was in use at the time is the real
         // limit.
@@ -200,7 +201,7 @@ fn slide<T: Item>(
     arena: &mut Arena<T>,
     marks: &Marks,
     task_size: usize,
-    workers: &Workers,
+    workers: &WorkerPool,
     renumbered: impl Fn(usize, &T) -> T + Sync,
 ) {
     let mut tasks: Vec<_> = arena.chunks_mut(task_size).map(|items| (items, 0)).collect();

@@ -7,7 +7,7 @@ use super::items::{ItemCounts, Node};
 use super::lineage::Lineage;
 use super::pins::{Pin, Pins};
 use crate::base::memory::Budget;
-use crate::kernel::Square;
+use crate::kernel::LeafBitmap;
 use crate::model::settings::{NodeTable, Settings};
 use crate::quadtree::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 
@@ -16,7 +16,7 @@ use crate::quadtree::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 /// A store never collects garbage of its own accord. An operation that lacks room fails with `OutOfMemory`, and a
 /// caller that knows the roots (a [`Forest`](crate::quadtree::Forest)) can then collect and try again.
 pub(crate) struct Store {
-    pub(super) leaves: Interner<Square>,
+    pub(super) leaves: Interner<LeafBitmap>,
     pub(super) nodes: Interner<Node>,
     /// The empty square of each level, from the leaves up to the highest level that any tree has reached.
     pub(super) empties: Vec<NodeId>,
@@ -59,7 +59,7 @@ impl Store {
 
     /// Returns the cells of a leaf.
     #[inline]
-    pub fn square(&self, leaf: NodeId) -> &Square {
+    pub fn square(&self, leaf: NodeId) -> &LeafBitmap {
         debug_assert!(leaf.is_leaf());
         &self.leaves.arena[leaf.index()]
     }

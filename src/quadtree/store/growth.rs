@@ -9,7 +9,7 @@ use super::contents::Store;
 use super::items::{ITEM_BYTES, Item, ItemCounts, KINDS, LEAVES, NODES};
 use super::raw::HUGE_PAGE;
 use crate::base::error::{Error, Result};
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 
 /// A grant is for one item in `ITEMS_PER_GRANTED` of those that there are, within these bounds. Larger grants are
 /// needed less often, but leave more slots unused.
@@ -33,13 +33,13 @@ impl Store {
         let (counts, granted) = (self.item_counts(), self.account.granted);
         let is_granted =
             counts[NODES] + more[NODES] <= granted[NODES] && counts[LEAVES] + more[LEAVES] <= granted[LEAVES];
-        if is_granted { Ok(()) } else { self.grant(1, Workers::none()) }
+        if is_granted { Ok(()) } else { self.grant(1, WorkerPool::single_threaded()) }
     }
 
     /// Makes room for one grant of each kind of item for each of so many `threads`. The `workers` refill any new table.
     /// Running out of ids counts as running out of memory.
     #[cold]
-    pub(in crate::quadtree) fn grant(&mut self, threads: usize, workers: &Workers) -> Result<()> {
+    pub(in crate::quadtree) fn grant(&mut self, threads: usize, workers: &WorkerPool) -> Result<()> {
         let (sizes, limit) = (self.grant_sizes(), self.limit());
         let counts = KINDS.map(|kind| self.item_counts()[kind] + threads * sizes[kind]);
         let needed = self.bytes_with(counts);
@@ -52,7 +52,7 @@ impl Store {
             (self.account.granted, self.account.exhausted_at) = ([0; 2], self.bytes());
             let limit = self.account.exhausted_at;
             let out_of_ids = Error::OutOfMemory { needed: needed.max(limit + 1), limit };
-            return Err(if is_out_of_ids { out_of_ids } else { self.budget().refusal(needed) });
+            return Err(if is_out_of_ids { out_of_ids } else { self.budget().os_refusal_error(needed) });
         }
         self.account.granted = counts;
         // A new table may be larger than the least that was claimed above.
@@ -69,11 +69,11 @@ impl Store {
     }
 
     /// Grows the arenas and the tables to hold so many items. Returns false if the system has no more memory.
-    fn grow_to(&mut self, counts @ [nodes, leaves]: ItemCounts, workers: &Workers) -> bool {
+    fn grow_to(&mut self, counts @ [nodes, leaves]: ItemCounts, workers: &WorkerPool) -> bool {
         if !self.nodes.arena.pages.reserve(nodes) || !self.leaves.arena.pages.reserve(leaves) {
             return false;
         }
-        if nodes + leaves > FEW_ITEMS && workers.at_once() > 1 {
+        if nodes + leaves > FEW_ITEMS && workers.concurrency() > 1 {
             // All the threads must stop for each new page, so pages are added well before they are needed.
             self.nodes.arena.pages.reserve(nodes + nodes / 8);
             self.leaves.arena.pages.reserve(leaves + leaves / 8);
@@ -156,8 +156,8 @@ impl Store {
     /// made to give them back to the system.
     fn drop_table(&mut self, kind: usize) {
         let bytes = if kind == NODES { self.nodes.drop_table() } else { self.leaves.drop_table() };
-        self.budget().note_freed(bytes as u64);
-        self.budget().tidy();
+        self.budget().record_freed(bytes as u64);
+        self.budget().trim_heap_if_needed();
     }
 
     /// Lets the store have at most so many ids of each kind.

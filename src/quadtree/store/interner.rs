@@ -11,7 +11,7 @@ use super::items::Item;
 use super::raw::Sharing;
 use super::table::{Finder, LockFree, Sharded, Table};
 use crate::base::hash::AHASH;
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::model::settings::{NodeHasher, NodeTable, Settings};
 use crate::quadtree::node::NodeId;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
@@ -241,9 +241,9 @@ impl<T: Item> Interner<T> {
     ///
     /// The old table is dropped first, so that two never exist at once. The new one is filled from the arena, by
     /// threads that take `task_size` items at a time.
-    pub fn replace_table(&mut self, capacity: usize, task_size: usize, workers: &Workers) -> bool {
+    pub fn replace_table(&mut self, capacity: usize, task_size: usize, workers: &WorkerPool) -> bool {
         self.drop_table();
-        let workers = if self.len() > 2 * task_size { workers } else { Workers::none() };
+        let workers = if self.len() > 2 * task_size { workers } else { WorkerPool::single_threaded() };
         let slots = self.slots_for(capacity);
         let table = match self.kind {
             NodeTable::Hashbrown => Sharded::new(slots, capacity, self.huge_pages).map(AnyTable::Sharded),
@@ -254,7 +254,7 @@ impl<T: Item> Interner<T> {
         let Some(table) = table else { return false };
         let cut = |all: Range<usize>| all.clone().step_by(task_size).map(move |at| at..all.end.min(at + task_size));
         let mut tasks: Vec<_> = self.arena.filled().into_iter().flat_map(cut).collect();
-        let sharing = Sharing::among(workers.at_once());
+        let sharing = Sharing::among(workers.concurrency());
         with_table!(&table, table => {
             workers.for_each(&mut tasks, |_, indices| self.refill(table.finder(), indices.clone(), sharing));
         });

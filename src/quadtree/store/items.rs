@@ -6,7 +6,7 @@
 
 use super::memo::Memo;
 use super::raw::{self, MadeOfWords};
-use crate::kernel::Square;
+use crate::kernel::LeafBitmap;
 use crate::quadtree::node::{NodeId, Quad};
 use std::hash::Hash;
 use std::sync::atomic::AtomicU32;
@@ -17,7 +17,7 @@ pub(in crate::quadtree) type ItemCounts = [usize; 2];
 pub(super) const NODES: usize = 0;
 pub(super) const LEAVES: usize = 1;
 pub(super) const KINDS: [usize; 2] = [NODES, LEAVES];
-pub(super) const ITEM_BYTES: ItemCounts = [size_of::<Node>(), size_of::<Square>()];
+pub(super) const ITEM_BYTES: ItemCounts = [size_of::<Node>(), size_of::<LeafBitmap>()];
 
 /// Returns the bytes that so many items take in their arenas.
 pub(super) fn item_bytes([nodes, leaves]: ItemCounts) -> usize {
@@ -50,8 +50,8 @@ unsafe impl MadeOfWords for Node {
     type Atomic = AtomicNode;
 }
 
-// SAFETY: a `Square` is an array of 32 plain `u32`s and nothing else, and an `AtomicLeaf` is 32 atomic ones.
-unsafe impl MadeOfWords for Square {
+// SAFETY: a `LeafBitmap` is an array of 32 plain `u32`s and nothing else, and an `AtomicLeaf` is 32 atomic ones.
+unsafe impl MadeOfWords for LeafBitmap {
     type Atomic = AtomicLeaf;
 }
 
@@ -76,16 +76,16 @@ impl AtomicNode {
 impl AtomicLeaf {
     /// Returns a copy of the leaf's cells.
     #[inline(always)]
-    pub fn square(&self) -> Square {
+    pub fn square(&self) -> LeafBitmap {
         let words = [raw::load_16(&self.0[0]), raw::load_16(&self.0[1])];
-        // SAFETY: any 32 words are a valid `Square`.
-        unsafe { std::mem::transmute::<[[u32; 16]; 2], Square>(words) }
+        // SAFETY: any 32 words are a valid `LeafBitmap`.
+        unsafe { std::mem::transmute::<[[u32; 16]; 2], LeafBitmap>(words) }
     }
 }
 
 #[inline(always)]
-fn words_of(square: &Square) -> &[[u32; 16]; 2] {
-    // SAFETY: a `Square` is 32 words with no padding, and is aligned at least as a word is.
+fn words_of(square: &LeafBitmap) -> &[[u32; 16]; 2] {
+    // SAFETY: a `LeafBitmap` is 32 words with no padding, and is aligned at least as a word is.
     unsafe { &*std::ptr::from_ref(square).cast() }
 }
 
@@ -138,7 +138,7 @@ impl Item for Node {
     }
 }
 
-impl Item for Square {
+impl Item for LeafBitmap {
     type Key = Self;
     const KIND: usize = LEAVES;
 

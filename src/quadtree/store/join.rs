@@ -4,12 +4,12 @@
 
 use super::contents::Store;
 use crate::base::error::Result;
-use crate::kernel::Square;
+use crate::kernel::LeafBitmap;
 use crate::quadtree::node::{BLOCK_LEVEL, LEAF_LEVEL, Level, NodeId, Quad, Tree};
 
 impl Store {
     /// Returns the leaf that has these cells.
-    pub fn leaf(&mut self, square: &Square) -> Result<NodeId> {
+    pub fn leaf(&mut self, square: &LeafBitmap) -> Result<NodeId> {
         self.reserve([0, 1])?;
         Ok(self.leaves.intern(square))
     }
@@ -25,7 +25,7 @@ impl Store {
     pub fn empty(&mut self, level: Level) -> Result<NodeId> {
         while self.empties.len() <= (level - LEAF_LEVEL) as usize {
             let next = match self.empties.last() {
-                None => self.leaf(&Square::EMPTY)?,
+                None => self.leaf(&LeafBitmap::EMPTY)?,
                 Some(&below) => self.join(Quad([below; 4]))?,
             };
             self.empties.push(next);

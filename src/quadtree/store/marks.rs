@@ -2,8 +2,8 @@
 
 use super::arena::Arena;
 use super::items::{ItemCounts, NODES, Node};
-use crate::base::workers::Workers;
-use crate::model::grid::set_bits;
+use crate::base::worker_pool::WorkerPool;
+use crate::model::bitmap::set_bits;
 use crate::quadtree::node::NodeId;
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
@@ -25,9 +25,9 @@ impl Clone for Marks {
 
 impl Marks {
     /// Returns the empty set, for a store of so many items that will be marked by these `workers`.
-    pub fn none(counts: ItemCounts, workers: &Workers) -> Self {
+    pub fn none(counts: ItemCounts, workers: &WorkerPool) -> Self {
         let words = counts.map(|len| std::iter::repeat_with(AtomicU64::default).take(len.div_ceil(64)).collect());
-        Self { words, is_shared: workers.at_once() > 1 }
+        Self { words, is_shared: workers.concurrency() > 1 }
     }
 
     #[inline(always)]
@@ -66,7 +66,7 @@ impl Marks {
     ///
     /// A node is nearly always newer than its parts. So one sweep from the newest node to the oldest does nearly all
     /// the work, with no recursion and no random reads. Sweeps are repeated until one finds nothing left to visit.
-    pub fn mark_descendants(&self, nodes: &Arena<Node>, task_size: usize, workers: &Workers) {
+    pub fn mark_descendants(&self, nodes: &Arena<Node>, task_size: usize, workers: &WorkerPool) {
         let (mut visited, words_per_task) = (vec![0u64; self.words[NODES].len()], task_size / 64);
         let mut tasks: Vec<_> = visited.chunks_mut(words_per_task).enumerate().rev().map(|task| (task, true)).collect();
         while tasks.iter().any(|&(_, had_work)| had_work) {

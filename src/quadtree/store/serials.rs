@@ -8,7 +8,7 @@
 //! This works only in a store that one thread fills, where every node comes after its parts.
 
 use super::contents::Store;
-use crate::base::hash::{digest, new_map};
+use crate::base::hash::{hash_of, new_map};
 use crate::quadtree::node::NodeId;
 
 impl Store {
@@ -46,11 +46,11 @@ impl Store {
 
     /// Returns a hash of each node that depends on its contents and on the `era`, but not on any id.
     fn node_hashes(&self, era: u64) -> Vec<u64> {
-        let leaves = Vec::from_iter((0..self.leaves.len()).map(|index| digest((era, &self.leaves.arena[index]))));
+        let leaves = Vec::from_iter((0..self.leaves.len()).map(|index| hash_of((era, &self.leaves.arena[index]))));
         let mut nodes = Vec::with_capacity(self.nodes.len());
         for quad in (0..self.nodes.len()).map(|index| self.nodes.arena[index].quadrants) {
             let [nw, ne, sw, se] = quad.parts().map(|part| if part.is_leaf() { &leaves } else { &nodes }[part.index()]);
-            nodes.push(digest((nw, ne, sw, if quad.is_query() { quad.0[3].bits().into() } else { se })));
+            nodes.push(hash_of((nw, ne, sw, if quad.is_query() { quad.0[3].bits().into() } else { se })));
         }
         nodes
     }

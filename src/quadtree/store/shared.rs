@@ -10,14 +10,14 @@ use super::contents::Store;
 use super::items::{AtomicNode, Item, Node};
 use super::memo::Memo;
 use super::raw::{SharedPages, SharedView, Sharing};
-use crate::kernel::Square;
+use crate::kernel::LeafBitmap;
 use crate::quadtree::node::{NodeId, Quad};
 
 /// A store that is lent to threads. Each of them works on it through a [`ThreadStore`](super::ThreadStore).
 pub(crate) struct SharedStore<'a> {
     store: &'a mut Store,
     nodes: SharedPages<Node>,
-    leaves: SharedPages<Square>,
+    leaves: SharedPages<LeafBitmap>,
     pub(super) sharing: Sharing,
 }
 
@@ -54,7 +54,7 @@ impl SharedStore<'_> {
     }
 
     /// Returns an empty reservation in each arena, for one thread.
-    pub(super) fn reservations(&self) -> (Reservation<'_, Node>, Reservation<'_, Square>) {
+    pub(super) fn reservations(&self) -> (Reservation<'_, Node>, Reservation<'_, LeafBitmap>) {
         let Self { store, nodes, leaves, .. } = self;
         (Reservation::new(&store.nodes.arena, nodes), Reservation::new(&store.leaves.arena, leaves))
     }
@@ -66,7 +66,7 @@ impl SharedStore<'_> {
 #[derive(Clone, Copy)]
 pub(crate) struct Reader<'a> {
     nodes: SharedView<'a, Node>,
-    leaves: SharedView<'a, Square>,
+    leaves: SharedView<'a, LeafBitmap>,
     prefetches: bool,
 }
 
@@ -112,21 +112,21 @@ impl<'a> Reader<'a> {
 
     /// Returns the cells of a leaf.
     #[inline(always)]
-    pub fn square(self, leaf: NodeId) -> Square {
+    pub fn square(self, leaf: NodeId) -> LeafBitmap {
         debug_assert!(leaf.is_leaf());
         self.leaves.get(leaf.index()).square()
     }
 
     /// Returns the cells of each of four leaves.
     #[inline(always)]
-    pub fn squares(self, Quad([nw, ne, sw, se]): Quad) -> [Square; 4] {
+    pub fn squares(self, Quad([nw, ne, sw, se]): Quad) -> [LeafBitmap; 4] {
         [self.square(nw), self.square(ne), self.square(sw), self.square(se)]
     }
 
     /// Returns whether a leaf has these cells.
     #[inline(always)]
-    pub(super) fn has_cells(self, leaf: NodeId, square: &Square) -> bool {
-        Square::has_key(self.leaves.get(leaf.index()), square)
+    pub(super) fn has_cells(self, leaf: NodeId, square: &LeafBitmap) -> bool {
+        LeafBitmap::has_key(self.leaves.get(leaf.index()), square)
     }
 
     /// Returns the leaf of each layer in a [layered leaf](Quad::layered_leaf), as far as the last that is not empty. An

@@ -14,7 +14,7 @@ use super::interner::Wanted;
 use super::items::Node;
 use super::recent::Recent;
 use super::shared::{Reader, SharedStore};
-use crate::kernel::Square;
+use crate::kernel::LeafBitmap;
 use crate::quadtree::node::{LEAF_LEVEL, Level, NodeId, Quad};
 use std::hint::select_unpredictable;
 
@@ -37,7 +37,7 @@ pub(crate) struct ThreadStore<'a> {
     shared: &'a SharedStore<'a>,
     cache: &'a mut ThreadCache,
     new_nodes: Reservation<'a, Node>,
-    new_leaves: Reservation<'a, Square>,
+    new_leaves: Reservation<'a, LeafBitmap>,
     /// Whether a collection is near enough for it to be worth marking the results that are reused.
     marks_reuse: bool,
 }
@@ -83,13 +83,13 @@ impl<'a> ThreadStore<'a> {
 
     /// Does [`Store::leaf`] for each of the `squares`, and appends the leaves to `ids`.
     #[inline(never)]
-    pub fn leaf_all(&mut self, squares: &[Square], ids: &mut Vec<NodeId>) -> Result<(), StoreFull> {
+    pub fn leaf_all(&mut self, squares: &[LeafBitmap], ids: &mut Vec<NodeId>) -> Result<(), StoreFull> {
         self.cache.counters.count_table_lookups(LEAF_LEVEL, squares.len());
         let (store, reader, ThreadCache { recent, wanted, .. }) =
             (self.shared.without_items(), self.shared.reader(), &mut *self.cache);
         let (mask, remembers, base) = (recent.leaves.len() - 1, recent.is_used, ids.len());
         let recent = &mut recent.leaves[..];
-        let is_recent = |hash: u64, square: &Square| {
+        let is_recent = |hash: u64, square: &LeafBitmap| {
             let (known, id) = recent[hash as usize & mask];
             (known == hash && reader.has_cells(id, square), id)
         };

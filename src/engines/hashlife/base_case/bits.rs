@@ -4,7 +4,7 @@ use super::common::{layers_meet, prefetched};
 use super::interface::{BaseCase, WallsOf};
 use crate::base::error::Result;
 use crate::engines::hashlife::batch::{Batch, BatchStack};
-use crate::kernel::{Kernel, Square};
+use crate::kernel::{Kernel, LeafBitmap};
 use crate::quadtree::{Converter, LEAF_LEVEL, Level, NodeId, Overlay, Quad, Query, Reader, Store, StoreFull, Tree};
 
 /// The one layer is its own packed tree, except that a leaf with walls on it becomes a layered leaf of cells and walls.
@@ -13,8 +13,8 @@ pub(crate) struct Bits<'a>(pub &'a Kernel);
 impl Bits<'_> {
     /// Steps a block that has walls in it. Returns the cells of its centre, and the walls there.
     #[inline(never)]
-    fn step_within_walls(&self, reader: Reader, block: Quad, generations: u32, odd: bool) -> [Square; 2] {
-        let (Self(kernel), mut layers) = (self, [[Square::EMPTY; 4]; 2]);
+    fn step_within_walls(&self, reader: Reader, block: Quad, generations: u32, odd: bool) -> [LeafBitmap; 2] {
+        let (Self(kernel), mut layers) = (self, [[LeafBitmap::EMPTY; 4]; 2]);
         for (at, leaf) in block.0.into_iter().enumerate() {
             layers.iter_mut().zip(reader.layers(leaf)).for_each(|(layer, leaf)| layer[at] = reader.square(leaf));
         }
@@ -44,7 +44,7 @@ impl BaseCase for Bits<'_> {
         let batch = stack.push_leaves()?;
 
         // Replace each new leaf that has walls on it by a layered leaf.
-        for (index, walls) in walled.into_iter().filter(|(_, walls)| *walls != Square::EMPTY) {
+        for (index, walls) in walled.into_iter().filter(|(_, walls)| *walls != LeafBitmap::EMPTY) {
             let (store, ids) = (&mut stack.store, &mut stack.scratch.ids);
             store.leaf_all(&[walls], ids)?;
             store.join_all(&[Quad::layered_leaf(ids[batch.start + index], ids[batch.end])], LEAF_LEVEL, ids)?;
@@ -63,7 +63,7 @@ impl BaseCase for Bits<'_> {
         Ok(vec![walls.map_or(Ok(packed), |walls| store.overlay(packed, walls, Overlay::Detach(Query::Layers)))?])
     }
 
-    fn has_life_under(&self, reader: Reader, leaf: NodeId, piece: &Square) -> bool {
+    fn has_life_under(&self, reader: Reader, leaf: NodeId, piece: &LeafBitmap) -> bool {
         layers_meet(reader, leaf, 1, piece)
     }
 }

@@ -1,10 +1,10 @@
 //! What several of the base cases need.
 
 use crate::base::error::Result;
-use crate::kernel::Square;
-use crate::model::topology::Rect;
+use crate::kernel::LeafBitmap;
+use crate::model::rect::Rect;
 use crate::quadtree::{
-    ConvertBottom, Converter, LEAF_LEVEL, Layered, Level, NodeId, Quad, Reader, Store, Subject, Tree,
+    ConvertBottom, Converter, LEAF_LEVEL, Layered, Level, NodeId, Quad, Reader, SquareId, Store, Tree,
 };
 use smallvec::smallvec;
 
@@ -23,8 +23,8 @@ pub(super) fn prefetched<'a>(blocks: &'a [Quad], reader: Reader<'a>) -> impl Ite
 }
 
 /// Returns whether any of the first so many `layers` of a `leaf` has a cell in common with a `piece` of a box.
-pub(super) fn layers_meet(reader: Reader, leaf: NodeId, layers: usize, piece: &Square) -> bool {
-    let meets = |layer| reader.square(layer).merged(piece, |cells, piece| cells & piece) != Square::EMPTY;
+pub(super) fn layers_meet(reader: Reader, leaf: NodeId, layers: usize, piece: &LeafBitmap) -> bool {
+    let meets = |layer| reader.square(layer).merged(piece, |cells, piece| cells & piece) != LeafBitmap::EMPTY;
     reader.layers(leaf).take(layers).any(meets)
 }
 

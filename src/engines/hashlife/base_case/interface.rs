@@ -3,8 +3,8 @@
 use super::common::box_within;
 use crate::base::error::Result;
 use crate::engines::hashlife::batch::{Batch, BatchStack};
-use crate::kernel::Square;
-use crate::model::topology::Rect;
+use crate::kernel::LeafBitmap;
+use crate::model::rect::Rect;
 use crate::quadtree::{Converter, Level, NodeId, Reader, Store, StoreFull, Tree};
 
 /// A function that returns the walls that lie within a tree of some level, if the grid has any.
@@ -15,7 +15,7 @@ pub(crate) trait BaseCase: Sync {
     /// Returns how many times 16 must be halved to give the most generations that a block can go.
     fn halvings(&self) -> Level;
 
-    /// Returns how many [`Square`]s it makes for each block that it steps.
+    /// Returns how many [`LeafBitmap`]s it makes for each block that it steps.
     fn squares_per_block(&self) -> usize {
         1
     }
@@ -38,5 +38,5 @@ pub(crate) trait BaseCase: Sync {
 
     /// Returns whether a packed `leaf` has a live cell under a `piece` of a box, which is a leaf from
     /// [`Self::pack_box`].
-    fn has_life_under(&self, reader: Reader, leaf: NodeId, piece: &Square) -> bool;
+    fn has_life_under(&self, reader: Reader, leaf: NodeId, piece: &LeafBitmap) -> bool;
 }

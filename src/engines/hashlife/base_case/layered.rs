@@ -5,16 +5,16 @@ use super::interface::{BaseCase, WallsOf};
 use crate::base::error::Result;
 use crate::engines::hashlife::batch::{Batch, BatchStack, ThreadScratch};
 use crate::engines::hashlife::surround::reach_of_step;
-use crate::kernel::Square;
+use crate::kernel::LeafBitmap;
 use crate::kernel::states::Stepper;
 use crate::quadtree::{Converter, LEAF_LEVEL, Layered, Level, NodeId, Quad, Reader, Store, StoreFull, Tree};
 use smallvec::{SmallVec, smallvec};
 
 /// Each packed leaf is a [layered leaf](Quad::layered_leaf): a list of one ordinary leaf for each layer, and then one
 /// for the walls. Layers that are alike in many places, or empty, are thus stored only once.
-pub(crate) struct Stacks<'a>(pub &'a Stepper);
+pub(crate) struct LayeredBits<'a>(pub &'a Stepper);
 
-impl BaseCase for Stacks<'_> {
+impl BaseCase for LayeredBits<'_> {
     fn halvings(&self) -> Level {
         reach_of_step(self.0.range)
     }
@@ -26,15 +26,15 @@ impl BaseCase for Stacks<'_> {
     fn step(&self, stack: &mut BatchStack, generations: u32, odd: bool) -> Result<Batch, StoreFull> {
         let (reader, Self(stepper), per_block) = (stack.store.reader(), self, self.squares_per_block());
         let ThreadScratch { quads, squares, kernel, copies, .. } = &mut *stack.scratch;
-        copies.resize(per_block, [Square::EMPTY; 4]);
+        copies.resize(per_block, [LeafBitmap::EMPTY; 4]);
         squares.clear();
         for leaves in prefetched(quads, reader) {
             let mut block = read_layers(reader, leaves, copies);
-            let walls = block.pop().filter(|walls| walls.iter().any(|&walls| *walls != Square::EMPTY));
+            let walls = block.pop().filter(|walls| walls.iter().any(|&walls| *walls != LeafBitmap::EMPTY));
             stepper.step_layers(&block, walls, generations as usize, odd, kernel, squares);
             match walls {
                 Some(walls) => stepper.step_layers(&[walls], None, 0, odd, kernel, squares),
-                None => squares.push(Square::EMPTY),
+                None => squares.push(LeafBitmap::EMPTY),
             }
         }
         let leaves = stack.push_leaves()?;
@@ -67,7 +67,7 @@ impl BaseCase for Stacks<'_> {
         unpack_layers(store, packed, 0, converter, bottom)
     }
 
-    fn has_life_under(&self, reader: Reader, leaf: NodeId, piece: &Square) -> bool {
+    fn has_life_under(&self, reader: Reader, leaf: NodeId, piece: &LeafBitmap) -> bool {
         layers_meet(reader, leaf, self.0.live_layers, piece)
     }
 }
@@ -75,10 +75,14 @@ impl BaseCase for Stacks<'_> {
 /// Returns the four squares that a block of layered `leaves` has in each layer. They are read into `copies`, which has
 /// an entry for each layer, unless they lie beyond the end of their list and so are empty.
 #[inline]
-fn read_layers<'a>(reader: Reader, leaves: Quad, copies: &'a mut [[Square; 4]]) -> SmallVec<[[&'a Square; 4]; 9]> {
+fn read_layers<'a>(
+    reader: Reader,
+    leaves: Quad,
+    copies: &'a mut [[LeafBitmap; 4]],
+) -> SmallVec<[[&'a LeafBitmap; 4]; 9]> {
     let (mut unread, mut block) = (leaves.0.map(|leaf| reader.layers(leaf)), SmallVec::new());
     for copies in copies {
-        let mut layer = [&Square::EMPTY; 4];
+        let mut layer = [&LeafBitmap::EMPTY; 4];
         for ((square, copy), unread) in layer.iter_mut().zip(copies).zip(&mut unread) {
             if let Some(leaf) = unread.next() {
                 *copy = reader.square(leaf);

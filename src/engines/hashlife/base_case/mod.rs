@@ -36,6 +36,6 @@ mod small_leaves;
 
 pub(crate) use bits::Bits;
 pub(crate) use interface::BaseCase;
-pub(crate) use layered::Stacks;
+pub(crate) use layered::LayeredBits;
 pub(crate) use patches::Patches;
 pub(crate) use small_leaves::SmallLeaves;

@@ -8,9 +8,9 @@ use super::interface::{BaseCase, WallsOf};
 use crate::base::error::Result;
 use crate::engines::hashlife::batch::{Batch, BatchStack};
 use crate::kernel::states::{PATCH_SIDE, Stepper};
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::grid::low_bits;
-use crate::model::topology::Rect;
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::bitmap::low_bits;
+use crate::model::rect::Rect;
 use crate::quadtree::{Converter, Layered, Level, NodeId, Quad, Reader, States, Store, StoreFull, Tree};
 use smallvec::smallvec;
 
@@ -47,7 +47,7 @@ impl BaseCase for Patches<'_> {
             let patch = |[x, y]: [usize; 2]| {
                 let row =
                     |states: &States, down: usize| u64::from_le_bytes(states[y + down].as_chunks().0[x / PATCH_SIDE]);
-                Square::patch(|down| [row(&both[0], down), row(&both[1], down) * u64::from(u8::MAX)])
+                LeafBitmap::patch(|down| [row(&both[0], down), row(&both[1], down) * u64::from(u8::MAX)])
             };
             let quadrants = Quad::try_from_fn(|outer| {
                 Quad::try_from_fn(|inner| store.leaf(&patch(patch_corner(outer, inner))))
@@ -79,7 +79,7 @@ impl BaseCase for Patches<'_> {
         self.pack(store, &layers, None, &mut Converter::default())
     }
 
-    fn has_life_under(&self, reader: Reader, leaf: NodeId, piece: &Square) -> bool {
+    fn has_life_under(&self, reader: Reader, leaf: NodeId, piece: &LeafBitmap) -> bool {
         let (cells, live_bits) = (reader.square(leaf), low_bits(self.0.live_layers));
         (0..PATCH_SIDE).any(|y| cells.patch_row(y)[0] & (piece.patch_row(y)[0] * live_bits) != 0)
     }

@@ -1,7 +1,7 @@
 //! All that the statistics report about reuse.
 
 use super::record::Record;
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::model::settings::Settings;
 use crate::model::stats::{Forecast, Reuse};
 use crate::quadtree::Store;
@@ -17,7 +17,7 @@ impl Record {
         let (mut distances, mut curve) = Default::default();
         let mut jobs: [&mut (dyn FnMut() + Send); 2] =
             [&mut || curve = self.miss_curve(store, settings), &mut || distances = self.distances()];
-        Workers::new(settings.threads).for_each(&mut jobs, |_, job| job());
+        WorkerPool::new(settings.threads).for_each(&mut jobs, |_, job| job());
         (distances, curve)
     }
 }

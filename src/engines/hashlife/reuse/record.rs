@@ -108,7 +108,7 @@ impl Record {
     }
 
     /// Measures the pattern's own nodes, if the record has grown by a quarter since they were last measured.
-    pub fn note_cells(&mut self, forest: &Forest) {
+    pub fn measure_cells(&mut self, forest: &Forest) {
         if self.measured_at.is_none_or(|then| self.lookups.len() > then + then / 4) {
             self.live_bytes = self.live_bytes.max(forest.live_bytes());
             self.measured_at = Some(self.lookups.len());
@@ -116,7 +116,7 @@ impl Record {
     }
 
     /// Claims memory for what the record holds now, and for what it may grow by before this is next called.
-    pub fn keep_up(&mut self, store: &Store) -> Result<()> {
+    pub fn claim_memory(&mut self, store: &Store) -> Result<()> {
         let bytes = (self.own_bytes() * 5 / 4 + store.serial_count() * BYTES_PER_SERIAL) as u64;
         let has_room = bytes <= MOST_BYTES && self.claim.resize(bytes).is_ok();
         if has_room { Ok(()) } else { Err(Error::RecordFull { limit: self.claim.bytes() }) }
@@ -172,7 +172,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn is_full(&mut self) -> bool {
-        self.record.keep_up(self.store).is_err()
+        self.record.claim_memory(self.store).is_err()
     }
 
     /// Records that the `memos` of some nodes are wanted, for the squares that were last taken on.

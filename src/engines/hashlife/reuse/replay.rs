@@ -6,7 +6,7 @@
 use super::lanes::{Epochs, Flags, LANES, Lanes};
 use super::large::{filled, prefetch};
 use super::record::{Lookup, Record};
-use crate::model::grid::set_bits;
+use crate::model::bitmap::set_bits;
 use std::ops::Range;
 
 /// Below some limit the misses rise steeply, and replaying a lane would take as long as the real run would. So the

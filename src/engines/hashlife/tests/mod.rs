@@ -5,10 +5,10 @@ mod textbook;
 mod threads;
 
 use super::threads::Thresholds;
-use super::{Halt, Hashlife, Manner, Tools};
+use super::{Hashlife, JumpContext, JumpError, JumpMode};
 use crate::Settings;
 use crate::base::memory::Budget;
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::kernel::Kernel;
 use crate::model::automaton::System;
 use crate::model::rule::Rule;
@@ -26,7 +26,7 @@ struct Trial {
     forest: Forest,
     hashlife: Hashlife,
     kernel: Kernel,
-    workers: Workers,
+    workers: WorkerPool,
 }
 
 impl Trial {
@@ -55,24 +55,29 @@ impl Trial {
             forest: Forest::new(store, &layers, settings.gc).unwrap(),
             hashlife: Hashlife::new(&System::of_rule(rule, topology), settings),
             kernel: Kernel::new(rule, settings.isa),
-            workers: Workers::whatever_the_cores(threads),
+            workers: WorkerPool::with_exact_threads(threads),
         }
     }
 
-    fn try_jump(&mut self, k: u16, as_streams: bool, mut gives_up: impl FnMut() -> bool + Send) -> Result<(), Halt> {
-        let tools = Tools {
+    fn try_jump(
+        &mut self,
+        k: u16,
+        as_streams: bool,
+        mut gives_up: impl FnMut() -> bool + Send,
+    ) -> Result<(), JumpError> {
+        let context = JumpContext {
             base: &super::Bits(&self.kernel),
             kernel: &self.kernel,
             workers: &self.workers,
-            has_wire: false,
+            has_watched_box: false,
             record: None,
         };
         let monitor = &mut |_| if gives_up() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         self.hashlife.jump(
             &mut self.forest,
             Jump { k, odd: false },
-            if as_streams { Manner::Streams } else { Manner::Plain },
-            tools,
+            if as_streams { JumpMode::Streams } else { JumpMode::Plain },
+            context,
             monitor,
         )
     }
@@ -83,7 +88,7 @@ impl Trial {
 
     fn cells(&self) -> Cells {
         let mut cells = Cells::new();
-        let mut add = |square: &crate::kernel::Square, [left, top]: [i64; 2]| {
+        let mut add = |square: &crate::kernel::LeafBitmap, [left, top]: [i64; 2]| {
             let live = (0..1024).filter(|at| square.row(*at as usize / 32) >> (at % 32) & 1 == 1);
             cells.extend(live.map(|at| [top + at / 32, left + at % 32]));
             Ok(())

@@ -3,7 +3,7 @@
 use super::{Cells, Trial, cells_of, high_life, naively};
 use crate::Settings;
 use crate::engines::hashlife::textbook::{ALIVE, DEAD, Id, Node, Rule, Universe};
-use crate::kernel::Square;
+use crate::kernel::LeafBitmap;
 use crate::model::topology::Topology;
 use crate::naive::{Board, live_neighbours};
 use crate::quadtree::{BLOCK_LEVEL, LEAF_LEVEL, NodeId, Quad, Store, Tree};
@@ -90,7 +90,7 @@ fn copy(universe: &mut Universe, square: Id, store: &mut Store, copies: &mut Has
     }
     let Node { level, quadrants } = universe.nodes[square];
     let id = if level == LEAF_LEVEL {
-        let (mut cells, mut leaf) = (Cells::new(), Square::EMPTY);
+        let (mut cells, mut leaf) = (Cells::new(), LeafBitmap::EMPTY);
         list_cells(universe, square, [0, 0], &mut cells);
         cells.into_iter().for_each(|[y, x]| *leaf.row_mut(y as usize) |= 1 << x);
         store.leaf(&leaf)

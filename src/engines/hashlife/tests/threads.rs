@@ -1,8 +1,8 @@
 //! Jumps on many threads, under tight limits.
 
 use super::{Trial, cells_of};
-use crate::engines::hashlife::Halt;
-use crate::model::grid::Grid;
+use crate::engines::hashlife::JumpError;
+use crate::model::bitmap::Bitmap;
 use crate::model::isa::Isa;
 use crate::model::rule::Rule;
 use crate::model::topology::{Size, Topology};
@@ -23,7 +23,7 @@ fn running_out_of_ids_collects_and_then_fails_cleanly() {
     assert!(outcome.is_ok() && collections > 2, "{collections} collections");
     assert!(cells == cells_of(&start.after(256, &contest_rule([2, 3, 3]))));
     let (outcome, cells, _) = run(150);
-    assert!(matches!(outcome, Err(Halt::Failed(Error::OutOfMemory { needed, limit })) if needed > limit));
+    assert!(matches!(outcome, Err(JumpError::Failed(Error::OutOfMemory { needed, limit })) if needed > limit));
     assert!(cells == cells_of(&start));
 }
 
@@ -52,7 +52,7 @@ fn many_threads_under_tiny_caps_and_random_interrupts_give_the_cells_of_one() {
             let before = alone.cells();
             let mut patience = 1;
             while let Err(halt) = many.try_jump(k, has_streams && k >= 4, || random.u32(..=patience) == 0) {
-                assert!(matches!(halt, Halt::GivenUp) && many.cells() == before, "seed {seed}: {halt:?}");
+                assert!(matches!(halt, JumpError::GivenUp) && many.cells() == before, "seed {seed}: {halt:?}");
                 (patience, interrupts) = (2 * patience, interrupts + 1);
             }
             alone.jump(k, false);
@@ -85,10 +85,10 @@ fn threads_follow_the_naive_simulator_on_every_grid() {
             let mut trial =
                 Trial::new(&cells_of(&start), Rule::life(), topology, 4, &Settings { isa, ..Settings::default() });
             trial.jump(7, false);
-            let mut cells = Grid::small(size.bitmap_sides());
+            let mut cells = Bitmap::new_unclaimed(size.bitmap_sides());
             trial.forest.store.paint(trial.forest.layers()[0], &mut cells, size.corner());
             assert!(
-                cells == Grid::of_board(&expected) && trial.hashlife.threads.most_used() == 4,
+                cells == Bitmap::of_board(&expected) && trial.hashlife.threads.most_used() == 4,
                 "{topology} on {isa:?}"
             );
         }

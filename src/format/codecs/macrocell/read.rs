@@ -8,7 +8,7 @@ use super::{ORIGIN, RULE_MARK, TEXT_LEVEL};
 use crate::base::error::{Error, Result, quoted};
 use crate::format::codecs::shared::{FileInfo, LOST_LINE_BREAKS, ParsedFile};
 use crate::format::text::{LONGEST_TEXT, Lines};
-use crate::model::number::{FARTHEST_BITS, parse_steps};
+use crate::model::number::{MOST_BITS_IN_FILE, parse_steps};
 use crate::quadtree::{BLOCK_LEVEL, LEAF_LEVEL, Level, Quad, Store, Tree};
 use bstr::ByteSlice;
 use num_bigint::{BigInt, BigUint};
@@ -16,7 +16,7 @@ use std::io::Read;
 
 /// The highest level that is accepted. It allows for the largest coordinates, and for the empty margin that writers
 /// add.
-const HIGHEST_LEVEL: Level = FARTHEST_BITS as Level + 4;
+const HIGHEST_LEVEL: Level = MOST_BITS_IN_FILE as Level + 4;
 
 /// All that has been read of a file so far.
 struct Reader {

@@ -8,8 +8,8 @@
 use super::{TEXT_LEVEL, corner};
 use crate::base::error::{Error, Result};
 use crate::base::memory::{Budget, ChunkedList};
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::grid::{low_bits, set_bits};
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::bitmap::{low_bits, set_bits};
 use crate::quadtree::{LEAF_LEVEL, Layered, Level, NodeId, Quad, Store};
 use smallvec::{SmallVec, smallvec};
 
@@ -254,5 +254,5 @@ fn rows_of(leaf_rows: &mut LeafRows, layer: usize) -> &mut [u32; SQUARE_SIDE] {
 /// Puts each layer of `leaf_rows` in the store, as far as the last that is not empty, and returns their ids.
 fn leaves(store: &mut Store, leaf_rows: &LeafRows) -> Result<Layered> {
     let count = leaf_rows.iter().rposition(|rows| *rows != [0; SQUARE_SIDE]).unwrap_or(0) + 1;
-    leaf_rows[..count].iter().map(|rows| store.leaf(&Square::from_rows(|y| rows[y]))).collect()
+    leaf_rows[..count].iter().map(|rows| store.leaf(&LeafBitmap::from_rows(|y| rows[y]))).collect()
 }

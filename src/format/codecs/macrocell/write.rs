@@ -25,12 +25,14 @@ use super::{ORIGIN, RULE_MARK, TEXT_LEVEL, corner};
 use crate::base::error::{Error, Result};
 use crate::base::memory::BudgetMap;
 use crate::format::rules::rule_to_carry;
-use crate::format::values::Saved;
-use crate::kernel::{SQUARE_SIDE, Square};
-use crate::model::automaton::{Coding, Family};
-use crate::model::topology::Rect;
+use crate::format::values::PatternToWrite;
+use crate::kernel::{LeafBitmap, SQUARE_SIDE};
+use crate::model::automaton::Family;
+use crate::model::rect::Rect;
+use crate::model::states::LayerCoding;
 use crate::quadtree::{
-    Answers, BLOCK_LEVEL, LEAF_LEVEL, Layered, Level, NodeId, Quad, States, Store, Subject, Tree, Unanswered, states_of,
+    Answers, BLOCK_LEVEL, LEAF_LEVEL, Layered, Level, NodeId, Quad, SquareId, States, Store, Tree, Unanswered,
+    states_of,
 };
 use num_bigint::BigInt;
 use num_traits::Zero;
@@ -41,7 +43,7 @@ struct Writer<'a, S> {
     out: &'a mut dyn Write,
     store: &'a Store,
     /// How the layers encode states, or `None` if the file has two-state text leaves.
-    coding: Option<Coding>,
+    coding: Option<LayerCoding>,
     /// The number of rows by which squares are raised: 1 for a centred tree, and 0 for one with a file's [`ORIGIN`].
     raise: usize,
     /// The line that was written for each pair of a square and the square to its south.
@@ -65,13 +67,13 @@ struct Unfinished<S> {
 }
 
 /// Writes the header, the comments, any rule that the file carries, and then the squares.
-pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
+pub(crate) fn write(out: &mut dyn Write, pattern: &PatternToWrite) -> Result<()> {
     let automaton = &pattern.system.automaton;
     writeln!(out, "[M2] (lifeleap {})\n#R {}", env!("CARGO_PKG_VERSION"), pattern.rule_text())?;
     if !pattern.generation.is_zero() {
         writeln!(out, "#G {}", pattern.generation)?;
     }
-    pattern.about.write(out, ["#N", "#O", "#C"])?;
+    pattern.metadata.write(out, ["#N", "#O", "#C"])?;
     for line in rule_to_carry(pattern).iter().flat_map(|rule| rule.split_inclusive(|&byte| byte == b'\n')) {
         out.write_all(RULE_MARK.as_bytes()).and_then(|()| out.write_all(line))?;
     }
@@ -85,10 +87,10 @@ pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
 
 /// Writes the line of every square. The root is made of 4 x 4 squares, and has an empty margin around the cells, so
 /// that raising them loses none.
-fn write_squares<S: Subject>(
+fn write_squares<S: SquareId>(
     out: &mut dyn Write,
-    &Saved { store, layers, budget, .. }: &Saved,
-    coding: Option<Coding>,
+    &PatternToWrite { store, layers, budget, .. }: &PatternToWrite,
+    coding: Option<LayerCoding>,
 ) -> Result<()> {
     assert!(layers[0].is_centred() || layers[0].origin == ORIGIN, "only this format gives a tree an origin");
     let mut writer = Writer {
@@ -102,9 +104,9 @@ fn write_squares<S: Subject>(
         lines: 0,
     };
     let level = level_of_sixteenths(store, layers);
-    let grids = Vec::from_iter(layers.iter().map(|&layer| sixteenths(store, layer, level)));
+    let bitmaps = Vec::from_iter(layers.iter().map(|&layer| sixteenths(store, layer, level)));
     let at = |x: usize, y: usize| {
-        S::of(grids.iter().map(|grid| grid.get(4 * y + x).copied().unwrap_or_else(|| store.known_empty(level))))
+        S::of(bitmaps.iter().map(|bitmap| bitmap.get(4 * y + x).copied().unwrap_or_else(|| store.known_empty(level))))
     };
     writer.write_node(level + 2, |writer, outer| {
         writer.write_node(level + 1, |writer, inner| {
@@ -146,7 +148,7 @@ fn sixteenths(store: &Store, tree: Tree, level: Level) -> [NodeId; 16] {
     std::array::from_fn(|at| grid[at / 8 * 2 + at % 4 / 2].0[at / 4 % 2 * 2 + at % 2])
 }
 
-impl<S: Subject> Writer<'_, S> {
+impl<S: SquareId> Writer<'_, S> {
     /// Returns the pair for each quadrant of `pair[0]`: the quadrant and the square to its south. If nothing is being
     /// raised, the southern square does not matter, and the quadrant itself stands in for it.
     fn quadrants(&self, pair: &[S; 2]) -> [[S; 2]; 4] {
@@ -195,7 +197,7 @@ impl<S: Subject> Writer<'_, S> {
     fn write_leaf(&mut self, pair: &[S; 2]) -> Result<LineNumber> {
         let raised = |layer: usize| {
             let row = |y: usize| self.store.square(pair[y / SQUARE_SIDE].ids()[layer]).row(y % SQUARE_SIDE);
-            Square::from_rows(|y| row(y + self.raise))
+            LeafBitmap::from_rows(|y| row(y + self.raise))
         };
         match self.coding {
             None => self.write_part(&raised(0), LEAF_LEVEL, [0, 0]),
@@ -230,7 +232,7 @@ impl<S: Subject> Writer<'_, S> {
     }
 
     /// Writes the part of a two-state leaf that has this `level` and north-west cell, and returns its line.
-    fn write_part(&mut self, cells: &Square, level: Level, [x, y]: [usize; 2]) -> Result<LineNumber> {
+    fn write_part(&mut self, cells: &LeafBitmap, level: Level, [x, y]: [usize; 2]) -> Result<LineNumber> {
         if level > TEXT_LEVEL {
             return self.write_node(level, |writer, quadrant| {
                 writer.write_part(cells, level - 1, corner([x, y], quadrant, level))

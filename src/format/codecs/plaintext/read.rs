@@ -9,8 +9,9 @@
 use crate::base::error::{Error, Result};
 use crate::format::codecs::shared::{FileInfo, ParsedFile, Property, UNEQUAL_INDENT, read_row};
 use crate::format::text::{LONG_COMMENT, LONGEST_TEXT, LinePiece, Lines, looks_like_cells};
-use crate::format::values::About;
-use crate::model::topology::{Rect, Topology};
+use crate::format::values::FileMetadata;
+use crate::model::rect::Rect;
+use crate::model::topology::Topology;
 use crate::quadtree::{Builder, Store};
 use bstr::ByteSlice;
 use num_traits::Zero;
@@ -132,7 +133,7 @@ fn read_rest_of_row(lines: &mut Lines<impl Read>, mut read: impl FnMut(&[u8]) ->
 /// Fails if a file with no rows cannot be meant as an empty pattern. The first release of lifeleap wrote an empty
 /// pattern as a name, perhaps a blank one, and its comments, so such a file is accepted.
 fn check_rowless_file(info: &mut FileInfo) -> Result<()> {
-    let About { name, comments, .. } = &info.about;
+    let FileMetadata { name, comments, .. } = &info.metadata;
     let has_text = comments.iter().any(|comment| !comment.is_empty());
     let has_cells = comments.iter().any(|comment| comment.contains(&b'.') && looks_like_cells(&comment.to_str_lossy()));
     if name.is_none() && has_text || has_cells {

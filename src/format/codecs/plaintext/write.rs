@@ -1,15 +1,15 @@
 //! Writes plaintext, with every row as wide as the bounding box.
 
 use crate::base::error::Result;
-use crate::format::values::Saved;
+use crate::format::values::PatternToWrite;
 use crate::model::topology::Topology;
 use num_traits::{ToPrimitive, Zero};
 use std::io::{self, Write};
 
 /// Writes the comments and the rows. An empty pattern is written as one dead cell.
-pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
+pub(crate) fn write(out: &mut dyn Write, pattern: &PatternToWrite) -> Result<()> {
     let (tree, bounds) = pattern.bounds_within_limit(|_, bounds| &bounds.width * &bounds.height)?;
-    pattern.about.write(out, ["!Name:", "!Author:", "!"])?;
+    pattern.metadata.write(out, ["!Name:", "!Author:", "!"])?;
     if !pattern.is_life_on_the_plane() {
         writeln!(out, "!Rule: {}", pattern.rule_notation())?;
     }

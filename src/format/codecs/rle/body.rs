@@ -63,12 +63,12 @@ impl Decoder {
         let before = if line == self.line { self.column } else { 0 };
         (self.line, self.column) = (line, before + bytes.len());
         for (index, &byte) in bytes.iter().enumerate() {
-            let fault = |cause: &str| Error::at(line, before + index + 1, cause);
+            let fault = |cause: &str| Error::at_column(line, before + index + 1, cause);
             // These are skipped: spaces, the `>` of quoted mail, and the two bytes of a no-break space.
             let is_blank = matches!(byte, b' ' | b'\t' | b'>' | 0xc2 | 0xa0);
             if let Some(prefix) = self.prefix.take_if(|_| !is_blank && !matches!(byte, b'A'..=b'X')) {
                 if self.extra_letters == ExtraLetters::None {
-                    return Err(Error::at(line, (before + index).max(1), stray_letter_message(&[prefix])));
+                    return Err(Error::at_column(line, (before + index).max(1), stray_letter_message(&[prefix])));
                 }
                 self.end_run(Some(1), add, fault)?;
             }

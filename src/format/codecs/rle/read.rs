@@ -8,7 +8,7 @@ use super::header::{Header, is_header};
 use crate::base::error::{Error, Result};
 use crate::format::codecs::shared::{FileInfo, ParsedFile};
 use crate::format::text::{LONG_COMMENT, LONGEST_TEXT, Lines, is_made_of, starts_with_any_case, strip_quoting};
-use crate::model::topology::Rect;
+use crate::model::rect::Rect;
 use crate::quadtree::{Builder, CellRun, Store};
 use bstr::ByteSlice;
 use std::io::Read;
@@ -146,7 +146,7 @@ fn read_epilogue(
     may_be_empty: bool,
 ) -> Result<()> {
     let (comments, had_name, had_author) =
-        (info.about.comments.end(), info.about.name.is_some(), info.about.author.is_some());
+        (info.metadata.comments.end(), info.metadata.name.is_some(), info.metadata.author.is_some());
     let (mut next, mut stray_body) = (Some((lines.number(), rest_of_line)), None);
     let rules_before = info.rule_info.carried.len();
     while let Some((number, line)) = next {
@@ -157,9 +157,9 @@ fn read_epilogue(
             _ if is_in_rule && info.take_rule_line(line, number)? => {}
             _ if is_header(text) => {
                 // The comments since the `!` belong to the second pattern, so they are dropped.
-                info.about.comments.truncate(comments);
-                info.about.name.take_if(|_| !had_name);
-                info.about.author.take_if(|_| !had_author);
+                info.metadata.comments.truncate(comments);
+                info.metadata.name.take_if(|_| !had_name);
+                info.metadata.author.take_if(|_| !had_author);
                 info.record_second_pattern(number);
                 return Ok(());
             }

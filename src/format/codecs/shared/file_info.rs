@@ -9,12 +9,12 @@ use crate::base::error::{Error, Result, quoted};
 use crate::base::memory::Budget;
 use crate::format::rules::{RuleFile, may_name_rule, without_remark};
 use crate::format::text::looks_like_cells;
-use crate::format::values::{About, Loaded};
+use crate::format::values::{FileMetadata, LoadedPattern};
 use crate::model::automaton::System;
 use crate::model::number::{parse_coordinate, parse_steps};
+use crate::model::rect::Rect;
 use crate::model::rule::Rule;
-use crate::model::rule::notation::split_grid;
-use crate::model::topology::Rect;
+use crate::model::rule::notation::split_topology;
 use crate::quadtree::{Store, Tree};
 use bstr::ByteSlice;
 use num_bigint::{BigInt, BigUint};
@@ -40,11 +40,11 @@ pub(crate) struct FileInfo {
     pub generation: BigUint,
     /// The north-west cell of the pattern, if the file gives it.
     pub position: Option<[BigInt; 2]>,
-    pub about: About,
-    /// See [`Loaded::contest_steps`].
+    pub metadata: FileMetadata,
+    /// See [`LoadedPattern::contest_steps`].
     pub contest_steps: Option<[u64; 2]>,
     pub warnings: Vec<String>,
-    /// See [`Loaded::unread`].
+    /// See [`LoadedPattern::unread`].
     pub unread: Option<&'static str>,
     pub rule_info: RuleInfo,
     /// Whether an RLE's header has given the rule, which no other line can then change.
@@ -74,7 +74,7 @@ impl FileInfo {
             system,
             generation,
             position,
-            about: About::new(budget),
+            metadata: FileMetadata::new(budget),
             contest_steps,
             warnings,
             unread,
@@ -108,7 +108,7 @@ impl FileInfo {
     /// has been read.
     pub fn set_rule(&mut self, text: &str, line: u64) {
         let text = without_remark(text);
-        self.system.topology = split_grid(text).ok().and_then(|(_, topology)| topology).unwrap_or_default();
+        self.system.topology = split_topology(text).ok().and_then(|(_, topology)| topology).unwrap_or_default();
         self.rule_info.rule = Some((text.into(), line));
     }
 
@@ -140,17 +140,18 @@ impl FileInfo {
     /// Adds `text` to the comments. The first text that starts with `Name:` sets the name instead, and likewise for
     /// `Author:`.
     pub fn add_comment(&mut self, text: &[u8]) -> Result<()> {
-        let (text, about) = (text.strip_prefix(b" ").or(text.strip_prefix(b"\t")).unwrap_or(text), &mut self.about);
+        let (text, metadata) =
+            (text.strip_prefix(b" ").or(text.strip_prefix(b"\t")).unwrap_or(text), &mut self.metadata);
         self.comment_bytes += text.trim_ascii_end().len() + BYTES_PER_COMMENT;
         if self.comment_bytes > MOST_COMMENT_BYTES {
             return Err(Error::too_large("there are over 16 MiB of comments, counting 24 bytes more for each line"));
         }
         match (text.strip_prefix(b"Name:"), text.strip_prefix(b"Author:")) {
-            (Some(name), _) if about.name.as_ref().is_none_or(|old| old.text.is_empty()) => {
-                about.name = Some(about.new_title(name)?);
+            (Some(name), _) if metadata.name.as_ref().is_none_or(|old| old.text.is_empty()) => {
+                metadata.name = Some(metadata.new_title(name)?);
             }
-            (_, Some(author)) if about.author.is_none() => about.author = Some(about.new_title(author)?),
-            _ => about.add_comment(text)?,
+            (_, Some(author)) if metadata.author.is_none() => metadata.author = Some(metadata.new_title(author)?),
+            _ => metadata.add_comment(text)?,
         }
         Ok(())
     }
@@ -182,8 +183,8 @@ impl FileInfo {
             b"R" if !is_rle && self.set_property(Property::Rule, text, number)? => Ok(()),
             b"G" if !is_rle && self.set_property(Property::Generation, text, number)? => Ok(()),
             b"N" if text.is_empty() => Ok(()),
-            b"N" if self.about.name.is_none() => self.add_comment(&[b"Name:", rest].concat()),
-            b"O" if self.about.author.is_none() => self.add_comment(&[b"Author:", rest].concat()),
+            b"N" if self.metadata.name.is_none() => self.add_comment(&[b"Name:", rest].concat()),
+            b"O" if self.metadata.author.is_none() => self.add_comment(&[b"Author:", rest].concat()),
             b"C" | b"c" | b"D" | b"N" | b"O" => self.add_comment(rest),
             _ => self.add_unmarked_comment(line, number),
         }
@@ -263,14 +264,24 @@ impl FileInfo {
         size.unwrap_or(sides.map(|side| side.unwrap_or(0))).map(|side| -BigInt::from(side / 2))
     }
 
-    /// Combines this information with the cells. `frame` is the box that the file says its pattern fills, if any.
-    pub fn finish(self, store: Store, layers: Vec<Tree>, frame: Option<Rect>) -> Result<ParsedFile> {
+    /// Combines this information with the cells. `declared_box` is the box that the file says its pattern fills, if any.
+    pub fn finish(self, store: Store, layers: Vec<Tree>, declared_box: Option<Rect>) -> Result<ParsedFile> {
         layers.iter().try_for_each(|&layer| check_reach(&store, layer))?;
         if let Some((line, cause)) = self.line_to_blame.filter(|_| store.bounds_of_all(&layers).is_none()) {
             return Err(Error::on_line(line, format!("no cells were found: {cause}")));
         }
-        let Self { system, generation, about, contest_steps, warnings, unread, rule_info, .. } = self;
-        let loaded = Loaded { store, layers, system, generation, about, frame, contest_steps, warnings, unread };
+        let Self { system, generation, metadata, contest_steps, warnings, unread, rule_info, .. } = self;
+        let loaded = LoadedPattern {
+            store,
+            layers,
+            system,
+            generation,
+            metadata,
+            declared_box,
+            contest_steps,
+            warnings,
+            unread,
+        };
         Ok(ParsedFile { loaded, rule_info })
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::base::error::{Error, Result};
 use crate::model::automaton::{Family, System};
-use crate::model::number::FARTHEST_BITS;
-use crate::model::rule::notation::Audience;
+use crate::model::number::MOST_BITS_IN_FILE;
+use crate::model::rule::notation::Dialect;
 use crate::quadtree::{Store, Tree};
 
 /// Fails unless the rule of `system` is a two-state rule on 3 x 3 cells, or a two-state rule with a long range.
@@ -18,7 +18,7 @@ pub(crate) fn check_two_states(system: &System) -> Result<()> {
 pub(crate) fn lacks_states(System { automaton, .. }: &System) -> Error {
     let cause = format!("this format cannot hold the rule {} with its states; rle and mc can", automaton.quoted());
     Error::unsupported(match (automaton.species(), automaton.marked()) {
-        (_, Some(marked)) => format!("{cause}, and --rule {} drops the marks", marked.spelling(Audience::People)),
+        (_, Some(marked)) => format!("{cause}, and --rule {} drops the marks", marked.spelling(Dialect::Native)),
         ([], _) => cause,
         _ => "this format cannot hold a multi-species world; save it as a world (.toml), or as rle or mc".into(),
     })
@@ -26,7 +26,8 @@ pub(crate) fn lacks_states(System { automaton, .. }: &System) -> Error {
 
 /// Fails if `tree` has cells farther from the origin than any file may put them.
 pub(crate) fn check_reach(store: &Store, tree: Tree) -> Result<()> {
-    if u64::from(tree.level) > FARTHEST_BITS && store.bounds(tree).is_some_and(|bounds| bounds.reach() > FARTHEST_BITS)
+    if u64::from(tree.level) > MOST_BITS_IN_FILE
+        && store.bounds(tree).is_some_and(|bounds| bounds.coordinate_bits() > MOST_BITS_IN_FILE)
     {
         return Err(Error::too_large("cells lie far beyond 2^4096, where no file can hold them"));
     }

@@ -2,13 +2,13 @@
 
 use crate::base::error::Error;
 use crate::format::rules::RuleFile;
-use crate::format::values::Loaded;
+use crate::format::values::LoadedPattern;
 
 /// A file that has been parsed, but whose rule has not been looked up yet.
 pub(crate) struct ParsedFile {
     /// The pattern so far. If the file names a rule, the automaton here is still the default one, and the layers are
     /// the bits of the cells' states.
-    pub loaded: Loaded,
+    pub loaded: LoadedPattern,
     pub rule_info: RuleInfo,
 }
 

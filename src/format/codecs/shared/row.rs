@@ -24,7 +24,7 @@ impl RowError {
         match self {
             Self::Stray { index, letter } => {
                 let cause = format!("{} is not a cell; use '.' for dead, and 'O' or '*' for alive", quoted(letter));
-                Error::at(line, indent + index + 1, cause)
+                Error::at_column(line, indent + index + 1, cause)
             }
             Self::Other(error) => error.blaming_line(line),
         }

@@ -4,7 +4,7 @@
 //! memory of their tree, so they are sorted and handed over one batch at a time.
 
 use crate::base::error::{Error, Result};
-use crate::base::memory::Buffer;
+use crate::base::memory::BudgetVec;
 use crate::quadtree::{Builder, CellRun, LONGEST_EXTENT, Store, Tree};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -22,7 +22,7 @@ pub(crate) struct UnorderedBuilder {
     /// The point from which the runs in `batch` are counted. It is far to the north-west of the first cell, so that
     /// their coordinates are not negative.
     origin: Option<[BigInt; 2]>,
-    batch: Buffer<CellRun>,
+    batch: BudgetVec<CellRun>,
     /// The number of runs at which the batch is full.
     most_runs: usize,
 }
@@ -31,7 +31,7 @@ impl UnorderedBuilder {
     pub fn new(store: Store) -> Result<Self> {
         let most_runs =
             (store.limit() / BATCHES_IN_LIMIT / size_of::<CellRun>() as u64).clamp(BATCH_RUNS[0], BATCH_RUNS[1]);
-        let (batch, builder) = (Buffer::new(store.budget()), Builder::new(store)?);
+        let (batch, builder) = (BudgetVec::new(store.budget()), Builder::new(store)?);
         Ok(Self { builder, start: Default::default(), origin: None, batch, most_runs: most_runs as usize })
     }
 

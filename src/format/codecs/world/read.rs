@@ -1,17 +1,18 @@
 //! Reads a world file.
 //!
 //! The TOML parser needs the whole text at once. Most of a large file is the field's RLE, so that is decoded as it
-//! arrives and kept from the parser. The structs named `...Table` mirror the file's tables.
+//! arrives and kept from the parser. The structs named `...RuleTable` mirror the file's tables.
 
 use super::field::FieldReader;
 use super::{MOST_BYTES, VERSION};
 use crate::base::error::{Error, Result};
-use crate::base::memory::{Budget, Buffer, Claim};
+use crate::base::memory::{Budget, BudgetVec, Claim};
 use crate::format::codecs::shared::{FileInfo, ParsedFile};
 use crate::format::species::{SpeciesTable, TOKEN_BYTES, TomlText, species_list, with_toml_text};
 use crate::format::text::Lines;
-use crate::model::automaton::{Coding, System};
-use crate::model::soup::Soup;
+use crate::model::automaton::System;
+use crate::model::soup::RandomCells;
+use crate::model::states::LayerCoding;
 use crate::model::topology::{Size, Topology};
 use crate::quadtree::Store;
 use serde::Deserialize;
@@ -75,7 +76,7 @@ struct FieldLayout {
     size: Size,
     topology: Topology,
     corner: [i64; 2],
-    soup: Option<Soup>,
+    soup: Option<RandomCells>,
 }
 
 /// Reads a world. This takes `lines` by value, so that its buffer is freed before the TOML is parsed.
@@ -91,8 +92,8 @@ pub(crate) fn read(mut lines: Lines<impl Read>, store: Store) -> Result<ParsedFi
     let species = info.system.automaton.species().len();
     let (mut store, mut layers) = field_reader.finish(corner, species)?;
     if let Some(soup) = soup {
-        let grids = soup.grids(size, Coding { states: species + 1, is_one_hot: true }, budget)?;
-        layers = grids.into_iter().map(|grid| store.plant(&grid, corner)).collect::<Result<_>>()?;
+        let bitmaps = soup.bitmaps(size, LayerCoding { states: species + 1, is_one_hot: true }, budget)?;
+        layers = bitmaps.into_iter().map(|bitmap| store.plant(&bitmap, corner)).collect::<Result<_>>()?;
     }
     info.finish(store, layers, None)
 }
@@ -101,8 +102,12 @@ pub(crate) fn read(mut lines: Lines<impl Read>, store: Store) -> Result<ParsedFi
 ///
 /// The field's RLE would be most of the text, and many times the size of its trees. So if the field's size comes before
 /// it, as in every file that we write, its lines go to `field_reader` and are left blank in the text.
-fn read_toml_text(lines: &mut Lines<impl Read>, field_reader: &mut FieldReader, budget: &Budget) -> Result<Buffer<u8>> {
-    let (mut text, mut bytes) = (Buffer::new(budget), 0);
+fn read_toml_text(
+    lines: &mut Lines<impl Read>,
+    field_reader: &mut FieldReader,
+    budget: &Budget,
+) -> Result<BudgetVec<u8>> {
+    let (mut text, mut bytes) = (BudgetVec::new(budget), 0);
     // `decoding` holds the number of species for as long as lines are going to `field_reader`.
     let (mut decoding, mut has_opened) = (None, false);
     loop {
@@ -119,7 +124,7 @@ fn read_toml_text(lines: &mut Lines<impl Read>, field_reader: &mut FieldReader, 
         }
         let _copy = budget.claim(if str::from_utf8(line).is_ok() { 0 } else { 4 * line.len() as u64 })?;
         let line = String::from_utf8_lossy(line);
-        text.room_for(line.len() + 1)?.extend(line.trim_end().bytes().chain([b'\n']));
+        text.reserve(line.len() + 1)?.extend(line.trim_end().bytes().chain([b'\n']));
         if line.trim() == RLE_OPENING
             && !std::mem::replace(&mut has_opened, true)
             && let Some((field, species)) = field_so_far(&text, budget)
@@ -133,7 +138,7 @@ fn read_toml_text(lines: &mut Lines<impl Read>, field_reader: &mut FieldReader, 
 
 /// Returns the field's layout and the number of species, if `text` would be a whole world once its RLE was closed.
 fn field_so_far(text: &[u8], budget: &Budget) -> Option<(FieldLayout, usize)> {
-    let closed = Buffer::collect(text.iter().chain(br#"""""#).copied(), budget).ok()?;
+    let closed = BudgetVec::collect(text.iter().chain(br#"""""#).copied(), budget).ok()?;
     let world: WorldTable = with_toml_text(closed, budget, |toml_text, _room| toml_text.parse()).ok()?;
     let (field, species) = (world.field.get_ref(), world.species.get_ref().len());
     let size = Size::new(field.width?, field.height?).ok()?;
@@ -178,10 +183,10 @@ fn parse(toml_text: &TomlText, mut room: Claim, field_reader: &mut FieldReader) 
         .comments
         .iter()
         .flat_map(|comment| comment.split('\n'))
-        .try_for_each(|line| info.about.add_comment(line.as_bytes()))?;
+        .try_for_each(|line| info.metadata.add_comment(line.as_bytes()))?;
     let [name, author] =
-        [world.name, world.author].map(|text| text.map(|text| info.about.new_title(text.as_bytes())).transpose());
-    (info.about.name, info.about.author) = (name?, author?);
+        [world.name, world.author].map(|text| text.map(|text| info.metadata.new_title(text.as_bytes())).transpose());
+    (info.metadata.name, info.metadata.author) = (name?, author?);
     if let Some(generation) = &world.generation {
         let text = generation.get_ref().as_str().map_or_else(|| generation.get_ref().to_string(), str::to_owned);
         info.set_generation(&text).map_err(|error| error.blaming_line(toml_text.line(generation)))?;
@@ -214,7 +219,7 @@ fn read_field(
     if let Some(table) = &table.soup {
         // A soup needs a bitmap and a tree for each species.
         budget.check(field.size.bitmap_bytes().saturating_mul(2 * species as u64))?;
-        let soup = Soup::new(table.get_ref().density, table.get_ref().seed)
+        let soup = RandomCells::new(table.get_ref().density, table.get_ref().seed)
             .map_err(|error| error.blaming_line(toml_text.line(table)))?;
         return Ok(FieldLayout { soup: Some(soup), ..field });
     }

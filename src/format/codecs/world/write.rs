@@ -4,9 +4,10 @@ use super::{MOST_BYTES, VERSION};
 use crate::base::error::{Error, Result};
 use crate::format::codecs::rle::Encoder;
 use crate::format::species::{FIRST_LETTER, write_species};
-use crate::format::values::Saved;
+use crate::format::values::PatternToWrite;
 use crate::model::automaton::System;
-use crate::model::topology::{Rect, Size, Topology};
+use crate::model::rect::Rect;
+use crate::model::topology::{Size, Topology};
 use crate::quadtree::CellRun;
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
@@ -28,7 +29,7 @@ pub(crate) fn check(system: &System) -> Result<()> {
 }
 
 /// Returns the size and the north-west cell of the field. On the endless plane, that is the bounding box of the beings.
-fn field_of(pattern: &Saved) -> Result<(Size, [i64; 2])> {
+fn field_of(pattern: &PatternToWrite) -> Result<(Size, [i64; 2])> {
     if let Some(size) = pattern.system.topology.size() {
         return Ok((size, size.corner()));
     }
@@ -48,7 +49,7 @@ fn field_of(pattern: &Saved) -> Result<(Size, [i64; 2])> {
 }
 
 /// Writes the metadata, the species and the field.
-pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
+pub(crate) fn write(out: &mut dyn Write, pattern: &PatternToWrite) -> Result<()> {
     let (size, corner) = field_of(pattern)?;
     let is_drawn = size.width().max(size.height()) <= LONGEST_DRAWN_SIDE;
     let is_inverted = pattern.system.automaton.background(pattern.generation.bit(0));
@@ -63,10 +64,10 @@ pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
     }
 
     writeln!(out, "version = {VERSION}")?;
-    for (key, text) in [("name", &pattern.about.name), ("author", &pattern.about.author)] {
+    for (key, text) in [("name", &pattern.metadata.name), ("author", &pattern.metadata.author)] {
         text.iter().try_for_each(|text| writeln!(out, "{key} = {}", Value::from(&*text.text)))?;
     }
-    let mut comments = pattern.about.comments.iter().map(|line| Value::from(&*String::from_utf8_lossy(line)));
+    let mut comments = pattern.metadata.comments.iter().map(|line| Value::from(&*String::from_utf8_lossy(line)));
     if let Some(first) = comments.next() {
         write!(out, "comments = [{first}")?;
         comments.try_for_each(|comment| write!(out, ", {comment}"))?;
@@ -103,13 +104,13 @@ pub(crate) fn write(out: &mut dyn Write, pattern: &Saved) -> Result<()> {
 /// Calls `visit` with each run of beings and its state, in reading order. `is_inverted` says that the background is
 /// alive, and the beings are then the gaps between the stored runs.
 fn for_each_run(
-    pattern: &Saved,
+    pattern: &PatternToWrite,
     size: Size,
     corner: [i64; 2],
     is_inverted: bool,
     mut visit: impl FnMut(CellRun, u8) -> Result<()>,
 ) -> Result<()> {
-    let (&Saved { store, layers, system, budget, .. }, corner) = (pattern, &corner.map(Into::into));
+    let (&PatternToWrite { store, layers, system, budget, .. }, corner) = (pattern, &corner.map(Into::into));
     if !is_inverted {
         return store.for_each_run_of_states(layers, system.automaton.coding(), corner, budget, visit);
     }

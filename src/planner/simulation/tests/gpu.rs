@@ -31,10 +31,10 @@ fn chaos(settings: Settings) -> (Simulation, Board) {
 /// Takes single segments of a run of `ahead` steps until `condition` holds, and returns true. Returns false if the run
 /// ends or 2000 steps pass first.
 fn run_until(simulation: &mut Simulation, ahead: u64, mut condition: impl FnMut(&Simulation) -> bool) -> bool {
-    let mut itinerary = Itinerary::new(Schedule::only(ahead), simulation.generation().clone());
+    let mut run_loop = RunLoop::new(Schedule::only(ahead), simulation.generation().clone());
     let end = simulation.generation() + 2000u32;
     while !condition(simulation) {
-        let stop = itinerary.next_stop(simulation, |_| ControlFlow::Break(())).unwrap();
+        let stop = run_loop.next_stop(simulation, |_| ControlFlow::Break(())).unwrap();
         if stop != Some(Stop::Pause) || *simulation.generation() > end {
             return false;
         }
@@ -182,11 +182,11 @@ fn a_cycle_is_proved_by_the_copy_on_the_gpu() {
     let start = Board::from_fn(300, 200, |x, y| y % 10 == 5 && x % 10 < 3);
     let settings = Settings { engine: Engine::Gpu, ..Settings::default() };
     let mut simulation = simulation(&start, "B3/S23", Topology::Torus(size_of(&start)), settings);
-    let mut itinerary = Itinerary::new(Schedule::only(BigUint::from(10u32).pow(30)), BigUint::ZERO);
+    let mut run_loop = RunLoop::new(Schedule::only(BigUint::from(10u32).pow(30)), BigUint::ZERO);
     while simulation.period().is_none() {
-        itinerary.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap();
+        run_loop.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap();
     }
     assert_eq!((simulation.period(), simulation.owner.engine().is_at_saved_state()), (Some(&2u32.into()), Some(true)));
-    itinerary.next_stop(&mut simulation, go_on).unwrap();
+    run_loop.next_stop(&mut simulation, go_on).unwrap();
     assert!(is_at(&mut simulation, &start));
 }

@@ -4,10 +4,10 @@
 mod gpu;
 mod replay;
 
-use super::{Itinerary, Simulation, Stop};
+use super::{RunLoop, Simulation, Stop};
 use crate::kernel::tile::HALO;
 use crate::model::automaton::System;
-use crate::model::grid::Grid;
+use crate::model::bitmap::Bitmap;
 use crate::model::isa::Isa;
 use crate::model::rule::Rule;
 use crate::model::schedule::Schedule;
@@ -54,7 +54,7 @@ fn simulation(board: &Board, rule: &str, topology: Topology, settings: Settings)
         Store::new(&settings, &crate::base::memory::Budget::new(settings.max_memory)),
         System::of_rule(rule.parse::<Rule>().unwrap(), topology),
     );
-    let tree = store.plant(&Grid::of_board(board), corner).unwrap();
+    let tree = store.plant(&Bitmap::of_board(board), corner).unwrap();
     Simulation::of_shown(store, &[tree], system, BigUint::ZERO, &settings).unwrap()
 }
 
@@ -64,7 +64,7 @@ fn size_of(board: &Board) -> Size {
 
 /// Returns whether the simulation's cells are exactly those of `board`.
 fn is_at(simulation: &mut Simulation, board: &Board) -> bool {
-    simulation.excerpt(&size_of(board).rect()).unwrap() == [Grid::of_board(board)]
+    simulation.excerpt(&size_of(board).rect()).unwrap() == [Bitmap::of_board(board)]
         && simulation.populations() == [board.live_cells().count().into()]
 }
 
@@ -100,12 +100,12 @@ fn switches(states: &[Board], rule: &str, topology: Topology, engines: &[Method]
         }
         let (clock, mut last) = (RiggedClock::install(&mut simulation, engines[0]), None);
         // The run is said to be far longer than it is, so that every engine seems worth a trial.
-        let mut itinerary = Itinerary::new(Schedule::every(gap, u64::MAX).unwrap(), BigUint::ZERO);
+        let mut run_loop = RunLoop::new(Schedule::every(gap, u64::MAX).unwrap(), BigUint::ZERO);
         for expected in states.iter().step_by(gap as usize) {
             let mut stop = Stop::Pause;
             while stop == Stop::Pause {
                 let before = simulation.generation().clone();
-                stop = itinerary.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap().unwrap();
+                stop = run_loop.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap().unwrap();
                 let method = simulation.sample().engine;
                 if *simulation.generation() > before {
                     seen.extend(last.replace(method).map(|from| [from as usize, method as usize]));
@@ -181,11 +181,11 @@ fn a_jump_that_overruns_is_given_up_and_hashlife_is_tried_again() {
         *now *= if method == Method::Hashlife { 1.2 } else { 1.05 };
         *now
     });
-    let mut itinerary = Itinerary::new(Schedule::every(64u32, u64::MAX).unwrap(), BigUint::ZERO);
+    let mut run_loop = RunLoop::new(Schedule::every(64u32, u64::MAX).unwrap(), BigUint::ZERO);
     let mut given_up = 0;
     while given_up < 3 {
         let before = simulation.generation().clone();
-        let stop = itinerary.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap();
+        let stop = run_loop.next_stop(&mut simulation, |_| ControlFlow::Break(())).unwrap();
         given_up +=
             usize::from(stop == Some(Stop::Pause) && *simulation.generation() == before && simulation.is_on_hashlife());
         assert!(before < 5000u32.into(), "only {given_up} jumps were given up");
@@ -199,9 +199,9 @@ fn a_sample_of_a_bitmap_tells_how_many_blocks_are_different() {
     const SIDE: usize = 2048;
     let (soup, rule) = (Board::soup(SIDE, SIDE, 1), "B3/S23".parse::<Rule>().unwrap());
     for patch in [64, 256, 512, SIDE] {
-        let grid = Grid::of_board(&Board::from_fn(SIDE, SIDE, |x, y| soup.get(x % patch, y % patch)));
+        let bitmap = Bitmap::of_board(&Board::from_fn(SIDE, SIDE, |x, y| soup.get(x % patch, y % patch)));
         let simulation =
-            Simulation::of_torus(grid, rule, &Settings::default(), &crate::base::memory::Budget::NONE).unwrap();
+            Simulation::of_torus(bitmap, rule, &Settings::default(), &crate::base::memory::Budget::UNLIMITED).unwrap();
         let found = CellStats::of(simulation.owner.engine().cells(), false, &simulation.setup).distinct_blocks;
         let ratio = found / (patch / 64).pow(2) as f64;
         assert!((0.7..1.4).contains(&ratio), "{found} blocks, in copies of a patch of side {patch}");
@@ -267,9 +267,9 @@ fn with_many_stops_ahead_every_engine_finds_the_least_period() {
     for engine in [Engine::Dense, Engine::Tiles, Engine::Hashlife] {
         let (torus, settings) = (Topology::Torus(size_of(&start)), Settings { engine, ..Settings::default() });
         let mut simulation = simulation(&start, "B3/S23", torus, settings);
-        let mut itinerary = Itinerary::new(Schedule::every(9u32, u64::MAX).unwrap(), BigUint::ZERO);
+        let mut run_loop = RunLoop::new(Schedule::every(9u32, u64::MAX).unwrap(), BigUint::ZERO);
         for _ in 0..200 {
-            itinerary.next_stop(&mut simulation, go_on).unwrap();
+            run_loop.next_stop(&mut simulation, go_on).unwrap();
         }
         assert_eq!(simulation.period(), Some(&2u32.into()), "{engine:?}");
     }
@@ -404,9 +404,9 @@ fn a_stepping_engine_is_not_timed_on_the_first_gaps_of_a_widening_series() {
         let soup = Board::soup(500, 500, 1);
         let mut simulation = simulation(&soup, "B2/S23", Topology::Torus(size_of(&soup)), Settings::default());
         RiggedClock::install(&mut simulation, Method::Gpu);
-        let mut itinerary = Itinerary::new(schedule, BigUint::ZERO);
+        let mut run_loop = RunLoop::new(schedule, BigUint::ZERO);
         while ![Method::Dense, Method::Tiles].iter().any(|&method| simulation.planner.has_timed(method)) {
-            itinerary.next_stop(&mut simulation, go_on).unwrap().unwrap();
+            run_loop.next_stop(&mut simulation, go_on).unwrap().unwrap();
         }
         u32::try_from(simulation.generation()).unwrap()
     };
@@ -432,10 +432,10 @@ fn a_ship_that_is_moved_from_stop_to_stop_stays_in_its_tree() {
     let glider = Board::drawn(3, 3, &[".#.", "..#", "###"]);
     let settings = Settings { engine: Engine::Tiles, ..Settings::default() };
     let mut simulation = simulation(&glider, "B3/S23", Topology::Plane, settings);
-    let mut itinerary = Itinerary::new(Schedule::every(4800u32, u64::MAX).unwrap(), BigUint::ZERO);
+    let mut run_loop = RunLoop::new(Schedule::every(4800u32, u64::MAX).unwrap(), BigUint::ZERO);
     let mut pass_stops = |simulation: &mut Simulation| {
         for _ in 0..20 {
-            itinerary.next_stop(simulation, go_on).unwrap();
+            run_loop.next_stop(simulation, go_on).unwrap();
             assert_eq!(simulation.populations(), [5u32.into()]);
         }
     };
@@ -491,9 +491,9 @@ fn tiles_keep_their_long_passes_between_stops_that_are_too_close_to_skip_to() {
     let start = Board::from_fn(640, 640, |x, y| x % 64 < 8 && y % 64 < 8 && glider.get(x % 8, y % 8));
     let settings = Settings { engine: Engine::Tiles, ..Settings::default() };
     let mut simulation = simulation(&start, "B3/S23", Topology::Plane, settings);
-    let mut itinerary = Itinerary::new(Schedule::every(36u32, u64::MAX).unwrap(), BigUint::ZERO);
+    let mut run_loop = RunLoop::new(Schedule::every(36u32, u64::MAX).unwrap(), BigUint::ZERO);
     for _ in 0..100 {
-        itinerary.next_stop(&mut simulation, go_on).unwrap();
+        run_loop.next_stop(&mut simulation, go_on).unwrap();
     }
     assert!(simulation.cycles.found().is_some() && steps_of(&simulation, Method::Cycle) == 0);
     assert_eq!(simulation.owner.engine().costs(36, &simulation.setup).granularity, 2 * HALO as u64);

@@ -54,6 +54,6 @@ unsafe impl Allocator for ShardAllocator {
 pub(super) unsafe fn release_if_large(memory: NonNull<u8>, layout: Layout) {
     if layout.size() >= HUGE_PAGE / 8 {
         // SAFETY: the caller owns the range, and does not need its contents.
-        unsafe { os::release(memory.as_ptr(), layout.size()) };
+        unsafe { os::release_pages(memory.as_ptr(), layout.size()) };
     }
 }

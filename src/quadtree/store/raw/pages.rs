@@ -209,7 +209,7 @@ impl<T: MadeOfWords> Pages<T> {
             let used = len.saturating_sub(number * Self::PAGE_SLOTS) * size_of::<T>();
             let kept = used.next_multiple_of(alignment).clamp(used, Self::PAGE_BYTES);
             // SAFETY: the range is the end of one of our pages, and lies beyond every slot that can be read.
-            unsafe { os::release(page.add(kept), Self::PAGE_BYTES - kept) };
+            unsafe { os::release_pages(page.add(kept), Self::PAGE_BYTES - kept) };
         }
     }
 }

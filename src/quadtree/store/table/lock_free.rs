@@ -12,7 +12,7 @@
 //! threads insert the same key, the one that loses the race finds the winner's index, and both return the same id.
 
 use super::interface::{Finder, Table};
-use crate::base::workers::Workers;
+use crate::base::worker_pool::WorkerPool;
 use crate::quadtree::store::raw::{
     Bucket, HUGE_PAGE, SLOTS_PER_BUCKET as SLOTS, Sharing, Word, ZeroedBuckets, prefetch,
 };
@@ -73,7 +73,7 @@ impl<W: Word, B: Deref<Target = [Bucket<W>]>> Buckets<B> {
 impl LockFree {
     /// Writes to each page of a new table, so that the system provides its memory. A page that was read first would be
     /// mapped twice, and the second mapping would interrupt every thread.
-    pub fn touch_pages(&self, workers: &Workers) {
+    pub fn touch_pages(&self, workers: &WorkerPool) {
         const PAGE: usize = 4096;
         let mut tasks = Vec::from_iter(self.buckets.chunks(2 * HUGE_PAGE / size_of::<Bucket>()));
         workers.for_each(&mut tasks, |_, buckets| {

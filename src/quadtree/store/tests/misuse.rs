@@ -1,8 +1,8 @@
 //! Wrong uses of the store's safe interface. Each must panic or give a harmless answer.
 
 use crate::base::memory::Budget;
-use crate::base::workers::Workers;
-use crate::kernel::Square;
+use crate::base::worker_pool::WorkerPool;
+use crate::kernel::LeafBitmap;
 use crate::model::settings::{GcPolicy, Settings};
 use crate::quadtree::node::{BLOCK_LEVEL, NodeId, Quad, Tree};
 use crate::quadtree::store::{Roots, Store, ThreadCache, ThreadStore};
@@ -14,8 +14,8 @@ fn panics<T>(action: impl FnOnce() -> T) -> bool {
     catch_unwind(AssertUnwindSafe(action)).is_err()
 }
 
-fn numbered_leaf(number: u32) -> Square {
-    Square::from_rows(|_| number)
+fn numbered_leaf(number: u32) -> LeafBitmap {
+    LeafBitmap::from_rows(|_| number)
 }
 
 /// Returns a store with so many different blocks and room for more, and the last block.
@@ -26,7 +26,7 @@ fn store_of_blocks(count: u32) -> (Store, NodeId) {
         let leaf = store.leaf(&numbered_leaf(number)).unwrap();
         last = store.join(Quad([leaf; 4])).unwrap();
     }
-    store.grant(4, Workers::none()).unwrap();
+    store.grant(4, WorkerPool::single_threaded()).unwrap();
     (store, last)
 }
 
@@ -56,7 +56,7 @@ fn a_leaf_or_a_missing_id_cannot_be_read_as_a_node() {
 
 #[test]
 fn an_empty_store_has_not_even_the_default_id() {
-    let mut store = Store::new(&Settings::default(), &Budget::NONE);
+    let mut store = Store::new(&Settings::default(), &Budget::UNLIMITED);
     assert!(panics(|| store.quadrants(NodeId::default())));
     assert_unreadable(&mut store, NodeId::default());
     let (shared, mut cache) = (store.share(1), ThreadCache::default());
@@ -74,7 +74,7 @@ fn an_id_from_a_larger_store_or_from_before_a_collection_panics() {
     assert_unreadable(&mut small, last);
 
     let trees = &mut [Tree::centred(last, BLOCK_LEVEL)];
-    large.collect(Roots { in_use: &[], trees }, GcPolicy::DropAll, Workers::none()).unwrap();
+    large.collect(Roots { in_use: &[], trees }, GcPolicy::DropAll, WorkerPool::single_threaded()).unwrap();
     assert!(panics(|| large.quadrants(last)));
     assert_unreadable(&mut large, last);
     assert_eq!(*large.square(large.quadrants(trees[0].id).0[0]), numbered_leaf(5000));

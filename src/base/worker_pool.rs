@@ -15,7 +15,7 @@ const SPINS: usize = 1 << 11;
 /// The calling thread, and helper threads that are started when they are first needed. If the operating system refuses
 /// to start them, the calling thread does all the work.
 #[derive(Debug)]
-pub(crate) struct Workers {
+pub(crate) struct WorkerPool {
     /// The most threads that the user allows. `None` allows one for each core.
     limit: Option<NonZeroUsize>,
     /// The number of cores that a test pretends to have. `None` means the real number.
@@ -44,27 +44,27 @@ impl Drop for Helpers {
 /// The cores that this process may use, given its affinity and its cgroup's quota.
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
 
-impl Workers {
+impl WorkerPool {
     pub const fn new(limit: Option<NonZeroUsize>) -> Self {
         Self { limit, cores: None, helpers: Mutex::new(None) }
     }
 
     /// Returns a pool that has only the calling thread.
-    pub fn none() -> &'static Self {
-        static NONE: Workers = Workers::new(Some(NonZeroUsize::MIN));
+    pub fn single_threaded() -> &'static Self {
+        static NONE: WorkerPool = WorkerPool::new(Some(NonZeroUsize::MIN));
         &NONE
     }
 
     /// Returns a pool that really runs `threads` threads, however few cores the machine has.
     #[cfg(test)]
-    pub fn whatever_the_cores(threads: usize) -> Self {
+    pub fn with_exact_threads(threads: usize) -> Self {
         Self { cores: Some(threads), ..Self::new(NonZeroUsize::new(threads)) }
     }
 
     /// Returns how many threads run at once. That is never more than the cores, since further threads would only take
     /// turns.
-    pub fn at_once(&self) -> usize {
-        match self.count(usize::MAX) {
+    pub fn concurrency(&self) -> usize {
+        match self.threads_for(usize::MAX) {
             1 => 1,
             threads => threads.min(self.cores.unwrap_or_else(|| *CORES)),
         }
@@ -72,7 +72,7 @@ impl Workers {
 
     /// Returns how many threads to split some work among, if it could keep `useful` threads busy. Unlike
     /// [`Self::at_once`], this follows the user's limit even where that is more than the cores.
-    pub fn count(&self, useful: usize) -> usize {
+    pub fn threads_for(&self, useful: usize) -> usize {
         if useful <= 1 { 1 } else { useful.min(self.limit.map_or_else(|| *CORES, NonZeroUsize::get)) }
     }
 
@@ -84,7 +84,7 @@ impl Workers {
 
     /// Returns the helper threads, after starting them if need be. Returns `None` if there are none.
     fn pool(&self) -> Option<Arc<ThreadPool>> {
-        let count = self.at_once() - 1;
+        let count = self.concurrency() - 1;
         (count > 0).then_some(())?;
         let (mut helpers, process) = (self.helpers.lock().unwrap_or_else(PoisonError::into_inner), process::id());
         helpers.take_if(|helpers| helpers.process != process);

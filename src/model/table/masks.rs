@@ -5,7 +5,7 @@
 //! transitions that match, and the lowest set bit is the first of them.
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Sieve {
+pub(crate) struct TransitionMasks {
     states: usize,
     /// The masks, ordered by group, then by input, then by state.
     allowed: Vec<u64>,
@@ -13,7 +13,7 @@ pub(crate) struct Sieve {
     outcomes: Vec<u8>,
 }
 
-impl Sieve {
+impl TransitionMasks {
     pub fn new(states: usize) -> Self {
         Self { states, allowed: Vec::new(), outcomes: Vec::new() }
     }

@@ -3,19 +3,19 @@
 //! The engines use these in their loops, where the big integers of a [`Rect`] would be too slow. Here and throughout
 //! the crate, a pair is `[x, y]`, and an *axis* is an index into one: 0 for east and 1 for south.
 
-pub(crate) use super::symmetry::Symmetry;
+use super::symmetry::Symmetry;
 
-use super::grid::set_bits;
+use super::bitmap::set_bits;
 use super::rect::{Rect, Spans};
 
 /// The rectangle of cells from `start` up to, but not including, `end`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Area {
+pub(crate) struct Rect64 {
     pub start: [i64; 2],
     pub end: [i64; 2],
 }
 
-impl Area {
+impl Rect64 {
     /// Returns the rectangle whose north-west cell is (x, y).
     #[inline]
     pub fn new([x, y]: [i64; 2], [width, height]: [usize; 2]) -> Self {
@@ -28,7 +28,7 @@ impl Area {
     }
 
     /// Returns the number of cells.
-    pub fn cells(self) -> u64 {
+    pub fn cell_count(self) -> u64 {
         self.sides().map(|side| side as u64).iter().product()
     }
 
@@ -39,7 +39,7 @@ impl Area {
 
     /// Returns the rectangle in coordinates whose origin is cell (x, y).
     #[inline]
-    pub fn from(self, [x, y]: [i64; 2]) -> Self {
+    pub fn relative_to(self, [x, y]: [i64; 2]) -> Self {
         self.moved([-x, -y])
     }
 
@@ -58,7 +58,7 @@ impl Area {
 
     #[inline]
     pub fn contains(self, other: Self) -> bool {
-        self.hull(other) == self
+        self.union(other) == self
     }
 
     /// Returns the number of king's moves between the nearest cells of the two rectangles, which is 0 if they overlap.
@@ -70,7 +70,7 @@ impl Area {
 
     /// Returns the smallest rectangle that contains both.
     #[inline]
-    pub fn hull(self, other: Self) -> Self {
+    pub fn union(self, other: Self) -> Self {
         Self {
             start: [self.start[0].min(other.start[0]), self.start[1].min(other.start[1])],
             end: [self.end[0].max(other.end[0]), self.end[1].max(other.end[1])],
@@ -89,28 +89,28 @@ impl Area {
 impl Symmetry {
     /// Returns the image of a rectangle.
     #[inline]
-    pub fn of_area(self, area: Area) -> Area {
+    pub fn of_area(self, area: Rect64) -> Rect64 {
         let ([left, top], [right, bottom]) = (self.of_offset(area.start), self.of_offset(area.end));
-        Area { start: [left.min(right), top.min(bottom)], end: [left.max(right), top.max(bottom)] }
+        Rect64 { start: [left.min(right), top.min(bottom)], end: [left.max(right), top.max(bottom)] }
     }
 }
 
 /// A rigid motion of the plane: a rotation or a reflection, followed by a shift.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Motion {
+pub(crate) struct RigidMotion {
     pub symmetry: Symmetry,
     pub shift: [i64; 2],
 }
 
-impl Motion {
+impl RigidMotion {
     /// Returns the motion that applies `symmetry`, and then shifts the image of `from` onto `to`.
-    pub fn between(from: Area, to: Area, symmetry: Symmetry) -> Self {
-        Self { symmetry, shift: to.from(symmetry.of_area(from).start).start }
+    pub fn between(from: Rect64, to: Rect64, symmetry: Symmetry) -> Self {
+        Self { symmetry, shift: to.relative_to(symmetry.of_area(from).start).start }
     }
 
     /// Returns the image of a rectangle.
     #[inline]
-    pub fn of_area(self, area: Area) -> Area {
+    pub fn of_area(self, area: Rect64) -> Rect64 {
         self.symmetry.of_area(area).moved(self.shift)
     }
 
@@ -119,11 +119,11 @@ impl Motion {
     #[inline]
     pub fn for_each_row(self, [x, y]: [i64; 2], cells: u64, mut visit: impl FnMut([i64; 2], u64)) {
         if self.symmetry.swaps {
-            set_bits(cells).for_each(|bit| visit(self.of_area(Area::new([x + bit as i64, y], [1; 2])).start, 1));
+            set_bits(cells).for_each(|bit| visit(self.of_area(Rect64::new([x + bit as i64, y], [1; 2])).start, 1));
         } else if cells != 0 {
             let width = cells.ilog2() + 1;
             let cells = if self.symmetry.reverses[0] { cells.reverse_bits() >> (64 - width) } else { cells };
-            visit(self.of_area(Area::new([x, y], [width as usize, 1])).start, cells);
+            visit(self.of_area(Rect64::new([x, y], [width as usize, 1])).start, cells);
         }
     }
 

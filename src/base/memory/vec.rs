@@ -11,12 +11,12 @@ const LARGEST_COPIED: u64 = 32 << 20;
 
 /// A vector that holds a [`Claim`] for its capacity. Whatever makes it grow can fail.
 #[derive(Debug)]
-pub(crate) struct Buffer<T> {
+pub(crate) struct BudgetVec<T> {
     items: Vec<T>,
     claim: Claim,
 }
 
-impl<T> Buffer<T> {
+impl<T> BudgetVec<T> {
     pub fn new(budget: &Budget) -> Self {
         Self { items: Vec::new(), claim: budget.empty_claim() }
     }
@@ -27,15 +27,15 @@ impl<T> Buffer<T> {
         T: Clone,
     {
         let mut buffer = Self::new(budget);
-        buffer.room_for(length)?;
-        buffer.make_present(length);
+        buffer.reserve(length)?;
+        buffer.prefault(length);
         buffer.items.resize(length, value);
         Ok(buffer)
     }
 
     pub fn collect(items: impl IntoIterator<Item = T>, budget: &Budget) -> Result<Self> {
         let (mut buffer, mut items) = (Self::new(budget), items.into_iter());
-        buffer.room_for(items.size_hint().0)?;
+        buffer.reserve(items.size_hint().0)?;
         items.try_for_each(|item| buffer.push(item))?;
         Ok(buffer)
     }
@@ -46,7 +46,7 @@ impl<T> Buffer<T> {
 
     /// Reserves room for `more` further items, and returns the inner vector. The caller must add no more than that.
     #[inline]
-    pub fn room_for(&mut self, more: usize) -> Result<&mut Vec<T>> {
+    pub fn reserve(&mut self, more: usize) -> Result<&mut Vec<T>> {
         if self.items.capacity() - self.items.len() < more {
             self.grow(more)?;
         }
@@ -61,30 +61,30 @@ impl<T> Buffer<T> {
 
     #[inline]
     pub fn push(&mut self, item: T) -> Result<()> {
-        self.room_for(1).map(|items| items.push(item))
+        self.reserve(1).map(|items| items.push(item))
     }
 
     /// Maps the pages for the next `more` items in one call, which is quicker than a page fault for each page. Their
     /// room must have been reserved.
-    pub fn make_present(&mut self, more: usize) {
-        crate::base::os::make_present(&mut self.items, more);
+    pub fn prefault(&mut self, more: usize) {
+        crate::base::os::prefault(&mut self.items, more);
     }
 
     #[cold]
     fn grow(&mut self, more: usize) -> Result<()> {
         let (old, each, length) = (self.claim.bytes(), size_of::<T>() as u64, self.items.len());
-        let capacity = self.budget().grown(self.items.capacity(), length.saturating_add(more).max(4), each);
+        let capacity = self.budget().next_capacity(self.items.capacity(), length.saturating_add(more).max(4), each);
         let new = (capacity as u64).saturating_mul(each);
         // While the allocator copies the items, the old block and the new one both exist.
         let copied = if align_of::<T>() <= align_of::<u128>() { old.min(LARGEST_COPIED) } else { old };
         self.claim.resize(new.saturating_add(copied))?;
         let is_allocated = self.items.try_reserve_exact(capacity - length).is_ok();
         self.claim.shrink(if is_allocated { new } else { old });
-        if is_allocated { Ok(()) } else { Err(self.budget().refusal(new)) }
+        if is_allocated { Ok(()) } else { Err(self.budget().os_refusal_error(new)) }
     }
 }
 
-impl<T> Deref for Buffer<T> {
+impl<T> Deref for BudgetVec<T> {
     type Target = [T];
 
     #[inline]
@@ -93,22 +93,22 @@ impl<T> Deref for Buffer<T> {
     }
 }
 
-impl<T> DerefMut for Buffer<T> {
+impl<T> DerefMut for BudgetVec<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.items
     }
 }
 
-impl<T: PartialEq> PartialEq for Buffer<T> {
+impl<T: PartialEq> PartialEq for BudgetVec<T> {
     fn eq(&self, other: &Self) -> bool {
         self.items == other.items
     }
 }
 
-impl<T: Eq> Eq for Buffer<T> {}
+impl<T: Eq> Eq for BudgetVec<T> {}
 
-impl<T: Hash> Hash for Buffer<T> {
+impl<T: Hash> Hash for BudgetVec<T> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.items.hash(hasher);
     }

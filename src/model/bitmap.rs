@@ -13,7 +13,7 @@
 //! ```
 
 use crate::base::error::Result;
-use crate::base::memory::{Budget, Buffer};
+use crate::base::memory::{Budget, BudgetVec};
 use num_bigint::BigInt;
 use std::ops::{Range, RangeFrom};
 
@@ -36,16 +36,16 @@ pub(crate) fn blocks_over([across, down]: [Range<i64>; 2]) -> impl Iterator<Item
 
 /// A rectangle of cells with one bit each. Both sides are at least 1.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Grid {
+pub(crate) struct Bitmap {
     width: usize,
     height: usize,
-    words: Buffer<u64>,
+    words: BudgetVec<u64>,
 }
 
-impl Grid {
+impl Bitmap {
     /// Returns an empty bitmap, whose memory is claimed from `budget`.
     pub fn new([width, height]: [usize; 2], budget: &Budget) -> Result<Self> {
-        Ok(Self::from_words(width, height, Buffer::filled(width.div_ceil(64).saturating_mul(height), 0, budget)?))
+        Ok(Self::from_words(width, height, BudgetVec::filled(width.div_ceil(64).saturating_mul(height), 0, budget)?))
     }
 
     /// Returns `count` empty bitmaps. If there is no room for them all, this fails before it allocates any.
@@ -56,24 +56,24 @@ impl Grid {
     }
 
     /// Returns an empty bitmap that is not counted against the memory limit. The caller must know that it is small.
-    pub fn small(sides: [usize; 2]) -> Self {
-        Self::new(sides, &Budget::NONE).expect("the system has a little memory")
+    pub fn new_unclaimed(sides: [usize; 2]) -> Self {
+        Self::new(sides, &Budget::UNLIMITED).expect("the system has a little memory")
     }
 
     pub fn copy(&self, budget: &Budget) -> Result<Self> {
-        let mut words = Buffer::new(budget);
-        words.room_for(self.words.len())?;
-        words.make_present(self.words.len());
+        let mut words = BudgetVec::new(budget);
+        words.reserve(self.words.len())?;
+        words.prefault(self.words.len());
         words.as_vec().extend_from_slice(&self.words);
         Ok(Self { words, ..*self })
     }
 
     /// Returns a copy that is not counted against the memory limit. The caller must know that it is small.
-    pub fn small_copy(&self) -> Self {
-        self.copy(&Budget::NONE).expect("the system has a little memory")
+    pub fn copy_unclaimed(&self) -> Self {
+        self.copy(&Budget::UNLIMITED).expect("the system has a little memory")
     }
 
-    pub fn from_words(width: usize, height: usize, words: Buffer<u64>) -> Self {
+    pub fn from_words(width: usize, height: usize, words: BudgetVec<u64>) -> Self {
         assert!(width > 0 && height > 0 && words.len() == width.div_ceil(64) * height);
         Self { width, height, words }
     }
@@ -81,7 +81,7 @@ impl Grid {
     /// Returns the live cells of a board of the naive simulator.
     #[cfg(test)]
     pub fn of_board(board: &crate::naive::Board) -> Self {
-        let mut bitmap = Self::small([board.width, board.height]);
+        let mut bitmap = Self::new_unclaimed([board.width, board.height]);
         board.live_cells().for_each(|(x, y)| bitmap.set(x, y, true));
         bitmap
     }
@@ -158,16 +158,16 @@ impl Grid {
     /// XORs successive rows of 64 cells into the bitmap, with the first starting at (x, y). Rows above or below the
     /// bitmap are ignored, but no set bit may fall to the east or the west of it.
     #[inline]
-    pub fn flip_rows(&mut self, [x, y]: [i64; 2], rows: impl Iterator<Item = u64>) {
+    pub fn xor_rows(&mut self, [x, y]: [i64; 2], rows: impl Iterator<Item = u64>) {
         let (stride, (above, words)) = (self.stride(), self.rows_from(y));
-        self.words[words].chunks_exact_mut(stride).zip(rows.skip(above)).for_each(|(row, bits)| flip(row, x, bits));
+        self.words[words].chunks_exact_mut(stride).zip(rows.skip(above)).for_each(|(row, bits)| xor_row(row, x, bits));
     }
 
     /// XORs `bits` into the 64 cells from (x, y) eastwards. Every set bit must fall inside the bitmap, and so must row
     /// `y`.
     #[inline]
-    pub fn flip(&mut self, [x, y]: [i64; 2], bits: u64) {
-        flip(self.row_mut(y as usize), x, bits);
+    pub fn xor_row(&mut self, [x, y]: [i64; 2], bits: u64) {
+        xor_row(self.row_mut(y as usize), x, bits);
     }
 
     /// Clears the bits beyond the width in the last word of each row.
@@ -236,14 +236,14 @@ impl Grid {
     }
 
     /// Fills `window` as [`Self::tile`] does, and returns it.
-    pub fn window(&self, corner: [i64; 2], mut window: Self) -> Self {
-        self.tile(corner, &mut window);
+    pub fn wrapped_copy(&self, corner: [i64; 2], mut window: Self) -> Self {
+        self.copy_wrapped_into(corner, &mut window);
         window
     }
 
     /// Overwrites `window` with the rectangle whose north-west cell is (left, top), taking this bitmap to be a torus:
     /// the rectangle wraps round the edges as often as it needs to.
-    pub fn tile(&self, [left, top]: [i64; 2], window: &mut Self) {
+    pub fn copy_wrapped_into(&self, [left, top]: [i64; 2], window: &mut Self) {
         let [width, height] = window.sides();
         if left.min(top) >= 0 && left as usize + width <= self.width && top as usize + height <= self.height {
             return self.crop_into([left, top], window);
@@ -254,7 +254,7 @@ impl Grid {
             let (mut x, mut source_x) = (0, left.rem_euclid(self.width as i64) as usize);
             while x < width {
                 let count = (width - x).min(self.width - source_x).min(64);
-                flip(window.row_mut(y), x as i64, self.bits(source_x as i64, source_y) & low_bits(count));
+                xor_row(window.row_mut(y), x as i64, self.bits(source_x as i64, source_y) & low_bits(count));
                 x += count;
                 source_x = if source_x + count == self.width { 0 } else { source_x + count };
             }
@@ -271,7 +271,7 @@ pub(crate) fn bits_of_row(row: &[u64], x: i64) -> u64 {
 
 /// XORs `bits` into the 64 cells of `row` from `x` eastwards. Any that lie beyond either end of the row are ignored.
 #[inline]
-fn flip(row: &mut [u64], x: i64, bits: u64) {
+fn xor_row(row: &mut [u64], x: i64, bits: u64) {
     let spread = u128::from(bits) << (x & 63);
     for (index, part) in [(x >> 6, spread as u64), ((x >> 6) + 1, (spread >> 64) as u64)] {
         row.get_mut(index as usize).into_iter().for_each(|word| *word ^= part);

@@ -12,24 +12,24 @@
 
 use super::topology::Size;
 use crate::base::error::Result;
-use crate::base::hash::digest;
-use crate::base::memory::Buffer;
+use crate::base::hash::hash_of;
+use crate::base::memory::BudgetVec;
 
 /// The most shifts that are worth trying one by one. Many shifts fit if the populations of the rows or columns repeat.
-pub(crate) const MOST_GUESSES: usize = 9;
+pub(crate) const MOST_CANDIDATE_SHIFTS: usize = 9;
 
 /// Two hashes of a pattern. They can be compared only with hashes that the same engine has made.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Keys {
+pub(crate) struct PatternHashes {
     /// A hash that depends on where the cells are.
-    pub in_place: u64,
+    pub exact: u64,
     /// A hash that stays the same when all the cells are moved, or `None` if the engine provides none.
-    pub anywhere: Option<u64>,
+    pub shift_invariant: Option<u64>,
 }
 
 /// A signature of the populations of a torus's rows, or of its columns, taken as a ring with no starting point.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Profile {
+pub(crate) struct Projection {
     /// A hash of the ring, which is the same for all its rotations.
     pub key: u64,
     /// The row or column at which the ring's least rotation starts.
@@ -38,7 +38,7 @@ pub(crate) struct Profile {
     repeats: u64,
 }
 
-impl Profile {
+impl Projection {
     /// Returns the signature of a ring of `side` rows or columns. `lines` has the position and the population of each
     /// one that is not empty, in order of position. Its contents are overwritten.
     pub fn new(lines: &mut [(i64, u64)], side: u64) -> Self {
@@ -48,37 +48,40 @@ impl Profile {
         let (start, period) = least_rotation(lines);
         let anchor = first + lines[..start].iter().map(|&(distance, _)| distance).sum::<i64>();
         lines.rotate_left(start);
-        Self { key: digest(&*lines), anchor, repeats: (lines.len() / period).max(1) as u64 }
+        Self { key: hash_of(&*lines), anchor, repeats: (lines.len() / period).max(1) as u64 }
     }
 
     /// Returns the signature of a ring, given the population of every row or column in it.
-    pub fn of_counts(counts: &Buffer<u64>) -> Result<Self> {
-        let mut lines = Buffer::new(counts.budget());
-        lines.room_for(counts.len())?.extend((0..).zip(counts.iter().copied()).filter(|&(_, count)| count > 0));
+    pub fn of_counts(counts: &BudgetVec<u64>) -> Result<Self> {
+        let mut lines = BudgetVec::new(counts.budget());
+        lines.reserve(counts.len())?.extend((0..).zip(counts.iter().copied()).filter(|&(_, count)| count > 0));
         Ok(Self::new(&mut lines, counts.len() as u64))
     }
 
     /// Returns shifts that would turn the columns and rows of `old` into those of `new`, shortest first. There are at
-    /// most [`MOST_GUESSES`], and only if there are fewer is the list sure to be complete.
-    pub fn guesses(old: [Self; 2], new: [Self; 2], size: Size) -> Vec<[i64; 2]> {
+    /// most [`MOST_CANDIDATE_SHIFTS`], and only if there are fewer is the list sure to be complete.
+    pub fn candidate_shifts(old: [Self; 2], new: [Self; 2], size: Size) -> Vec<[i64; 2]> {
         let [across, down]: [Vec<i64>; 2] = [0, 1].map(|axis| {
             let spacing = (size.sides()[axis] / old[axis].repeats) as i64;
             let least = (new[axis].anchor - old[axis].anchor).rem_euclid(spacing);
             let nearest = if least * 2 > spacing { least - spacing } else { least };
             let outwards = if nearest > 0 { -spacing } else { spacing };
-            let count =
-                if old[axis].key == new[axis].key { old[axis].repeats.min(MOST_GUESSES as u64) as i64 } else { 0 };
+            let count = if old[axis].key == new[axis].key {
+                old[axis].repeats.min(MOST_CANDIDATE_SHIFTS as u64) as i64
+            } else {
+                0
+            };
             (0..count).map(|n| nearest + outwards * if n % 2 == 0 { -n / 2 } else { n / 2 + 1 }).collect()
         });
         let mut shifts: Vec<_> = across.iter().flat_map(|&dx| down.iter().map(move |&dy| [dx, dy])).collect();
         shifts.sort_by_key(|[dx, dy]| dx.abs() + dy.abs());
-        shifts.truncate(MOST_GUESSES);
+        shifts.truncate(MOST_CANDIDATE_SHIFTS);
         shifts
     }
 }
 
 /// Sorts `counts` by key, and merges the entries with equal keys by adding their counts.
-pub(crate) fn totals<K: Ord>(mut counts: Buffer<(K, u64)>) -> Buffer<(K, u64)> {
+pub(crate) fn sum_by_key<K: Ord>(mut counts: BudgetVec<(K, u64)>) -> BudgetVec<(K, u64)> {
     counts.sort_unstable();
     counts.as_vec().dedup_by(|(key, count), (kept, total)| {
         *total = total.wrapping_add(if key == kept { *count } else { 0 });

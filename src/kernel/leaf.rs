@@ -1,18 +1,18 @@
-//! [`Square`] holds the cells of a leaf of the quadtree. It is defined here because its rows are stored in the order
+//! [`LeafBitmap`] holds the cells of a leaf of the quadtree. It is defined here because its rows are stored in the order
 //! that suits the base case in `block.rs`.
 
-/// The number of cells along a side of a [`Square`].
+/// The number of cells along a side of a [`LeafBitmap`].
 pub(crate) const SQUARE_SIDE: usize = 32;
 
 /// A bitmap of 32 x 32 cells, which is the contents of a leaf and a quadrant of a block. Cell x of a row is its bit x.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(align(64))]
-pub(crate) struct Square {
+pub(crate) struct LeafBitmap {
     /// Row y is `rows[y % 8][y / 8]`. In this order the rows load quickly into the vectors of a block.
     pub(super) rows: [[u32; 4]; 8],
 }
 
-impl Square {
+impl LeafBitmap {
     pub const EMPTY: Self = Self { rows: [[0; 4]; 8] };
     pub const FULL: Self = Self { rows: [[!0; 4]; 8] };
 
@@ -84,7 +84,7 @@ impl Square {
     }
 }
 
-impl std::hash::Hash for Square {
+impl std::hash::Hash for LeafBitmap {
     #[inline(always)]
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
         for rows in &self.rows {

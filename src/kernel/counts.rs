@@ -2,12 +2,12 @@
 
 use super::vector::{LANES, SimdTask, Vector};
 use crate::base::error::Result;
-use crate::base::hash::digest;
-use crate::base::memory::{Budget, Buffer};
-use crate::model::automaton::Coding;
-use crate::model::grid::Grid;
+use crate::base::hash::hash_of;
+use crate::base::memory::{Budget, BudgetVec};
+use crate::model::bitmap::Bitmap;
 use crate::model::isa::Isa;
-use crate::model::profile::{Keys, Profile};
+use crate::model::signature::{PatternHashes, Projection};
+use crate::model::states::LayerCoding;
 use smallvec::{SmallVec, smallvec};
 
 /// A quick hash of many vectors. It is weak, so equal hashes only suggest that the cells are equal.
@@ -26,34 +26,34 @@ impl<V: Vector> VectorHash<V> {
 
     #[inline(always)]
     pub fn finish(self) -> u64 {
-        digest(self.0.words())
+        hash_of(self.0.words())
     }
 }
 
 /// Returns the hashes by which the cycle finder recognises these cells. Each layer's rows are counted separately, so
-/// the `anywhere` key ignores how the layers are aligned with one another.
-pub(crate) fn keys(layers: &[Grid], isa: Isa, budget: &Budget) -> Keys {
-    layers.iter().fold(Keys { in_place: 0, anywhere: Some(0) }, |keys, grid| Keys {
-        in_place: digest((keys.in_place, isa.run(HashWords(grid.words())))),
-        anywhere: keys.anywhere.zip(profile(grid, isa, budget).ok().map(|rows| rows.key)).map(digest),
+/// the `shift_invariant` key ignores how the layers are aligned with one another.
+pub(crate) fn keys(layers: &[Bitmap], isa: Isa, budget: &Budget) -> PatternHashes {
+    layers.iter().fold(PatternHashes { exact: 0, shift_invariant: Some(0) }, |keys, bitmap| PatternHashes {
+        exact: hash_of((keys.exact, isa.run(HashWords(bitmap.words())))),
+        shift_invariant: keys.shift_invariant.zip(profile(bitmap, isa, budget).ok().map(|rows| rows.key)).map(hash_of),
     })
 }
 
-/// Returns the profile of the populations of `grid`'s rows.
-pub(crate) fn profile(grid: &Grid, isa: Isa, budget: &Budget) -> Result<Profile> {
-    let mut counts = Buffer::filled(grid.height(), 0, budget)?;
-    isa.run(CountBits { words: grid.words(), counts: &mut counts });
-    Profile::of_counts(&counts)
+/// Returns the profile of the populations of `bitmap`'s rows.
+pub(crate) fn profile(bitmap: &Bitmap, isa: Isa, budget: &Budget) -> Result<Projection> {
+    let mut counts = BudgetVec::filled(bitmap.height(), 0, budget)?;
+    isa.run(CountBits { words: bitmap.words(), counts: &mut counts });
+    Projection::of_counts(&counts)
 }
 
-fn population(grid: &Grid, isa: Isa) -> u64 {
+fn population(bitmap: &Bitmap, isa: Isa) -> u64 {
     let mut total = [0];
-    isa.run(CountBits { words: grid.words(), counts: &mut total });
+    isa.run(CountBits { words: bitmap.words(), counts: &mut total });
     total[0]
 }
 
 /// Returns the number of cells in state 1, in state 2, and so on.
-pub(crate) fn populations(layers: &[Grid], coding: Coding, isa: Isa) -> Vec<u64> {
+pub(crate) fn populations(layers: &[Bitmap], coding: LayerCoding, isa: Isa) -> Vec<u64> {
     if coding.has_layer_for_each_state() {
         return layers.iter().map(|layer| population(layer, isa)).collect();
     }
@@ -70,7 +70,7 @@ pub(crate) fn populations(layers: &[Grid], coding: Coding, isa: Isa) -> Vec<u64>
 pub(crate) fn count_states<P: Copy, const N: usize>(
     places: impl Iterator<Item = P>,
     words: impl Fn(P, usize) -> [u64; N],
-    coding: Coding,
+    coding: LayerCoding,
     isa: Isa,
 ) -> Vec<u64> {
     isa.run(CountStates { places, words, coding })
@@ -79,7 +79,7 @@ pub(crate) fn count_states<P: Copy, const N: usize>(
 struct CountStates<I, F, const N: usize> {
     places: I,
     words: F,
-    coding: Coding,
+    coding: LayerCoding,
 }
 
 impl<P: Copy, I: Iterator<Item = P>, F: Fn(P, usize) -> [u64; N], const N: usize> SimdTask for CountStates<I, F, N> {
@@ -145,6 +145,6 @@ impl SimdTask for HashWords<'_> {
         for words in vectors {
             hash.add(V::load(words));
         }
-        digest((hash.finish(), rest))
+        hash_of((hash.finish(), rest))
     }
 }
