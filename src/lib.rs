@@ -15,9 +15,10 @@
 //! # Ok::<(), lifeleap::Error>(())
 //! ```
 //!
-//! An [`Automaton`] is any rule, with up to 256 states, and a [`Topology`] any grid. [`Species`] describe a multi-species
-//! world. [`Settings`] choose the engine, the threads and the memory limit, and a [`Workspace`] lets many patterns share
-//! them. [`Canvas`] draws pictures, [`stats`] says what a run cost, and [`contest::Job`] runs the contest's job.
+//! An [`Automaton`] is any rule, with up to 256 states, and a [`Topology`] any grid. [`Species`] describe a
+//! multi-species world. [`Settings`] choose the engine, the threads and the memory limit, and a [`Workspace`] lets many
+//! patterns share them. [`Canvas`] draws pictures, [`stats`] says what a run cost, and [`contest::Job`] runs the
+//! contest's job.
 //!
 //! In the repository, `docs/library.md` shows the common tasks, and `docs/architecture.md` is the way into the source.
 

@@ -71,7 +71,7 @@ impl WorkerPool {
     }
 
     /// Returns how many threads to split some work among, if it could keep `useful` threads busy. Unlike
-    /// [`Self::at_once`], this follows the user's limit even where that is more than the cores.
+    /// [`Self::concurrency`], this follows the user's limit even where that is more than the cores.
     pub fn threads_for(&self, useful: usize) -> usize {
         if useful <= 1 { 1 } else { useful.min(self.limit.map_or_else(|| *CORES, NonZeroUsize::get)) }
     }

@@ -63,14 +63,14 @@ impl Job {
     /// If the input is malformed, or too large for the memory allowed.
     pub fn read(source: impl Read, settings: &Settings) -> Result<Self> {
         let budget = &settings.budget();
-        let format::contest::Input { bitmap: grid, rule, steps, interval } =
+        let format::contest::Input { bitmap, rule, steps, interval } =
             format::contest::read_input(source, settings, budget)?;
-        let frame_bytes = (grid.width() as u64 + 1) * grid.height() as u64;
+        let frame_bytes = (bitmap.width() as u64 + 1) * bitmap.height() as u64;
         // The default is raised for a large grid. A narrow one takes a word for each row, which may be more than its
         // text.
-        budget.set_default_ceiling(DEFAULT_MEMORY.max(2 * frame_bytes).max(16 * size_of_val(grid.words()) as u64));
+        budget.set_default_ceiling(DEFAULT_MEMORY.max(2 * frame_bytes).max(16 * size_of_val(bitmap.words()) as u64));
         Ok(Self {
-            simulation: Simulation::of_torus(grid, rule, settings, budget)?,
+            simulation: Simulation::of_torus(bitmap, rule, settings, budget)?,
             steps,
             interval,
             frames: Frames::Offset,

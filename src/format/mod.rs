@@ -31,15 +31,16 @@
 //!
 //! # Writing a file
 //!
-//! A writer is given a [`PatternToWrite`], which borrows the pattern's trees, rule and comments. It makes all its checks before
-//! it writes its first byte, so a refusal leaves no partial output.
+//! A writer is given a [`PatternToWrite`], which borrows the pattern's trees, rule and comments. It makes all its
+//! checks before it writes its first byte, so a refusal leaves no partial output.
 //!
 //! # Adding a format
 //!
 //! 1. Create `codecs/NAME.rs`, and list it in `codecs/mod.rs`. Give it a function `write(out: &mut dyn Write, pattern:
 //!    &Saved) -> Result<()>`. Most writers call `pattern.bounds_within_limit` and then `pattern.store.for_each_run`, as
 //!    `write_106` does in `codecs/life.rs`.
-//! 2. In `values/format.rs`, add a variant to [`Format`], and give it an extension. Its name is the variant's, in lower case.
+//! 2. In `values/format.rs`, add a variant to [`Format`], and give it an extension. Its name is the variant's, in lower
+//!    case.
 //! 3. The compiler then points to two matches in `dispatch.rs`. In `writer_for`, name the writer, and the check of
 //!    which rules and grids the format can hold. In `read_text`, name the reader, or return an `Unsupported` error if
 //!    the format is only written.

@@ -1,5 +1,5 @@
-//! [`LeafBitmap`] holds the cells of a leaf of the quadtree. It is defined here because its rows are stored in the order
-//! that suits the base case in `block.rs`.
+//! [`LeafBitmap`] holds the cells of a leaf of the quadtree. It is defined here because its rows are stored in the
+//! order that suits the base case in `block.rs`.
 
 /// The number of cells along a side of a [`LeafBitmap`].
 pub(crate) const SQUARE_SIDE: usize = 32;

@@ -1,5 +1,5 @@
-//! Steps plain [`Bitmap`]s, one generation at a time. This needs no change of layout, so it wins when the cells are read
-//! every few steps.
+//! Steps plain [`Bitmap`]s, one generation at a time. This needs no change of layout, so it wins when the cells are
+//! read every few steps.
 //!
 //! The grid is taken in *strips* of rows. A strip is copied once for each sideways offset of a neighbour, so that the
 //! three cells of a line are the same bit of three words. At a range of 1, each layer's buffer is like this:

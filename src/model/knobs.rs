@@ -50,7 +50,8 @@ pub enum KnobKind {
     Share,
 }
 
-/// Makes the knob for a field of [`Settings`]. `parse` reads the field's value from text, and `show` gives the text back.
+/// Makes the knob for a field of [`Settings`]. `parse` reads the field's value from text, and `show` gives the text
+/// back.
 macro_rules! knob {
     ($field:ident, $kind:ident, $choices:expr, $parse:expr, $show:expr, $help:literal) => {
         Knob {

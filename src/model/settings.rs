@@ -21,7 +21,8 @@ pub struct Settings {
     /// [`record_stats`](Self::record_stats) it gives Hashlife one thread, since only then do its counts repeat exactly.
     pub threads: Option<NonZeroUsize>,
     /// The most bytes for a pattern, a workspace or a job, and for all the work on it. `None` means three quarters of
-    /// the memory available. Each pattern has this limit to itself, unless the settings [share](Self::sharing_memory) it.
+    /// the memory available. Each pattern has this limit to itself, unless the settings [share](Self::sharing_memory)
+    /// it.
     pub max_memory: Option<u64>,
     /// Whether [`Engine::Auto`] may use a GPU, in a build with the `gpu` feature. `None` means yes unless memory is
     /// capped, since what a driver allocates cannot be counted.
@@ -65,8 +66,9 @@ impl Settings {
     /// The least and the greatest [`table_load`](Self::table_load).
     pub const TABLE_LOADS: RangeInclusive<f64> = 0.01..=1.0;
 
-    /// Makes [`max_memory`](Self::max_memory), as it is now, one limit for all that is made with these settings or their
-    /// clones, copies of patterns included. An idle pattern gives up its memoised results when another needs the room.
+    /// Makes [`max_memory`](Self::max_memory), as it is now, one limit for all that is made with these settings or
+    /// their clones, copies of patterns included. An idle pattern gives up its memoised results when another needs the
+    /// room.
     #[must_use]
     pub fn sharing_memory(self) -> Self {
         Self { shared_budget: Some(Budget::new(self.max_memory)), ..self }

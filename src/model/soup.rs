@@ -37,7 +37,7 @@ impl RandomCells {
             bitmaps
                 .iter_mut()
                 .enumerate()
-                .for_each(|(layer, grid)| grid.row_mut(y)[word] = coding.encode(layer, states));
+                .for_each(|(layer, bitmap)| bitmap.row_mut(y)[word] = coding.encode(layer, states));
         }
         Ok(bitmaps)
     }

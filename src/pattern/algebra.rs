@@ -19,8 +19,8 @@ use std::borrow::Borrow;
 use std::ops::{BitAnd, BitOr, BitXor, Sub};
 use strum::{Display, EnumString, VariantNames};
 
-/// How two patterns are combined, cell by cell. A cell that is kept keeps its state. If it is alive in both patterns, that
-/// is its state in the first.
+/// How two patterns are combined, cell by cell. A cell that is kept keeps its state. If it is alive in both patterns,
+/// that is its state in the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
@@ -66,8 +66,8 @@ impl Pattern {
         })
     }
 
-    /// Returns a copy that is turned or flipped about cell (0, 0). A torus or a bounded plane turns with the cells. The rule
-    /// and the states stay as they are, even if they have directions.
+    /// Returns a copy that is turned or flipped about cell (0, 0). A torus or a bounded plane turns with the cells. The
+    /// rule and the states stay as they are, even if they have directions.
     ///
     /// # Errors
     /// As for [`Self::moved`].
@@ -150,7 +150,8 @@ impl Pattern {
     }
 }
 
-/// Implements an operator for patterns and for references to them. It returns a `Result`, as [`Pattern::combined`] does.
+/// Implements an operator for patterns and for references to them. It returns a `Result`, as [`Pattern::combined`]
+/// does.
 macro_rules! operator {
     ($operator:ident, $method:ident, $operation:ident) => {
         operator!($operator, $method, $operation, Pattern);
@@ -209,8 +210,8 @@ pub(super) fn turned_grid(topology: Topology, transform: Transform) -> Topology 
 /// Turns or flips trees about cell (0, 0). `grid` is the topology after the turn.
 pub(super) fn turned(store: &mut Store, layers: &[Tree], transform: Transform, grid: Topology) -> Result<Vec<Tree>> {
     let symmetry = transform.symmetry();
-    // A tree turns about the corner of a cell, and not its centre, so each reversed axis then needs a move by one cell. On
-    // a torus with an even side, that move takes one line of cells round the edge.
+    // A tree turns about the corner of a cell, and not its centre, so each reversed axis then needs a move by one cell.
+    // On a torus with an even side, that move takes one line of cells round the edge.
     let wraps = |axis: usize| matches!(grid, Topology::Torus(size) if size.sides()[axis] % 2 == 0);
     let [straight, round] =
         [false, true].map(|round| [0, 1].map(|axis| symmetry.reverses[axis] && wraps(axis) == round));

@@ -36,8 +36,8 @@ impl Eq for Pattern {}
 
 /// # Comparing
 impl Pattern {
-    /// Returns whether `other` has the same live cells, in the same places and states. Unlike `==`, this ignores the rules
-    /// and the grids.
+    /// Returns whether `other` has the same live cells, in the same places and states. Unlike `==`, this ignores the
+    /// rules and the grids.
     ///
     /// # Errors
     /// If memory runs out. Outside a workspace, this needs room for a copy of `other`.
@@ -45,8 +45,8 @@ impl Pattern {
         self.beside(other, |store, own, theirs| store.moves_onto(theirs, &Shift::default(), own, Topology::Plane))
     }
 
-    /// Returns the first of `transforms` after which this pattern can be moved onto `other`, with the shortest such move.
-    /// If both patterns are on the same torus, shifted torus or tube, the move may go round the edges.
+    /// Returns the first of `transforms` after which this pattern can be moved onto `other`, with the shortest such
+    /// move. If both patterns are on the same torus, shifted torus or tube, the move may go round the edges.
     ///
     /// # Errors
     /// As for [`Self::has_same_cells`].
@@ -80,7 +80,8 @@ impl Pattern {
         })
     }
 
-    /// Runs `operation` on the shown cells of this pattern and of `other`, after bringing both into one store and one coding.
+    /// Runs `operation` on the shown cells of this pattern and of `other`, after bringing both into one store and one
+    /// coding.
     pub(super) fn beside<T>(
         &self,
         other: &Self,
@@ -97,8 +98,8 @@ impl Pattern {
     }
 }
 
-/// Returns the shortest move round a tube or a shifted torus that puts `from` on `to`. A turn may have left `from` partly
-/// outside the grid, or too large for it.
+/// Returns the shortest move round a tube or a shifted torus that puts `from` on `to`. A turn may have left `from`
+/// partly outside the grid, or too large for it.
 fn shift_on_surface(store: &mut Store, from: &[Tree], to: &[Tree], grid: Topology) -> Result<Option<Shift>> {
     let Some(bounds) = store.bounds_of_all(from) else { return store.shift_between(from, to, grid) };
     let room = grid.extent_over(&bounds);

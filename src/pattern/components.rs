@@ -22,8 +22,8 @@ const HALO_BITS: u64 = 20;
 
 /// # Taking a pattern apart
 impl Pattern {
-    /// Splits the pattern into its connected parts. `halo` says which cells are connected: those that it covers when its
-    /// (0, 0) is placed on a cell are connected to that cell, across joined edges too.
+    /// Splits the pattern into its connected parts. `halo` says which cells are connected: those that it covers when
+    /// its (0, 0) is placed on a cell are connected to that cell, across joined edges too.
     ///
     /// The parts are in the order of their first cells. That order goes through the quadtree quadrant by quadrant, and
     /// through each 8 x 8 square row by row.

@@ -89,8 +89,9 @@ impl Pattern {
         )
     }
 
-    /// Fills `area` with random cells, of which a share `density` are alive. The same seed gives the same cells in every
-    /// version. The live states get equal shares, except under History and Super, where all live cells are in state 1.
+    /// Fills `area` with random cells, of which a share `density` are alive. The same seed gives the same cells in
+    /// every version. The live states get equal shares, except under History and Super, where all live cells are in
+    /// state 1.
     ///
     /// # Errors
     /// If the density is not from 0 to 1, the rectangle is empty or reaches 2^4096, or memory runs out.

@@ -25,8 +25,8 @@ pub struct WriteOptions {
     /// Whether RLE and macrocell carry the text of the pattern's `.rule` file, so that they open where that file is
     /// missing. They then also carry a lone species, which would otherwise be written as a plain rule.
     pub carries_rule: bool,
-    /// The n and the m of a contest input, which asks for n steps with a frame every m. The default is those of the input
-    /// that the pattern was read from, or else 1 for both.
+    /// The n and the m of a contest input, which asks for n steps with a frame every m. The default is those of the
+    /// input that the pattern was read from, or else 1 for both.
     pub contest_steps: Option<[u64; 2]>,
 }
 
@@ -55,7 +55,8 @@ impl FromStr for Pattern {
 /// Writes the pattern as RLE, or as macrocell if RLE cannot hold it. Either parses as an equal pattern.
 ///
 /// # Panics
-/// If memory runs out, or cells have flown too far beyond 2^4096 for any file. [`Pattern::write`] returns an error instead.
+/// If memory runs out, or cells have flown too far beyond 2^4096 for any file. [`Pattern::write`] returns an error
+/// instead.
 impl fmt::Display for Pattern {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let text_in = |format| {
@@ -186,8 +187,8 @@ impl Pattern {
         write_atomically(path, |out| self.write(out, format))
     }
 
-    /// Checks that `format` can hold the pattern's rule, grid and species. Call this before a long run, so as not to find
-    /// out after it.
+    /// Checks that `format` can hold the pattern's rule, grid and species. Call this before a long run, so as not to
+    /// find out after it.
     ///
     /// # Errors
     /// If the format cannot hold them.
@@ -195,7 +196,8 @@ impl Pattern {
         format::check(format, self.storage.system())
     }
 
-    /// Returns a warning for the user, if `format` would lose something of this pattern or another program might misread it.
+    /// Returns a warning for the user, if `format` would lose something of this pattern or another program might
+    /// misread it.
     pub fn caveat(&self, format: Format) -> Option<&'static str> {
         format::caveat(format, self.storage.system(), self.generation(), || self.bounds())
     }

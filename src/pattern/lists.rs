@@ -58,8 +58,9 @@ impl Pattern {
         self.fill(&Rect::new(x, y, 1u32, 1u32), state)
     }
 
-    /// Sets many cells, each given as x, y and state, far more quickly than [`set_cell`](Self::set_cell) would. They may
-    /// come in any order. Those outside a finite grid are ignored, and if a cell comes twice, the later state stands.
+    /// Sets many cells, each given as x, y and state, far more quickly than [`set_cell`](Self::set_cell) would. They
+    /// may come in any order. Those outside a finite grid are ignored, and if a cell comes twice, the later state
+    /// stands.
     ///
     /// # Errors
     /// If there is no such state, a cell is 2^60 from the origin, or memory runs out.

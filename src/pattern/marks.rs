@@ -1,7 +1,8 @@
 //! The live cells of a pattern under History or Super.
 //!
-//! These rules are a two-state rule with extra states, the *marks*, which record where cells have lived or label places.
-//! The marks that a spaceship leaves never repeat, so questions such as `period` are asked about the live cells alone.
+//! These rules are a two-state rule with extra states, the *marks*, which record where cells have lived or label
+//! places. The marks that a spaceship leaves never repeat, so questions such as `period` are asked about the live cells
+//! alone.
 
 use super::Pattern;
 use crate::base::error::Result;
@@ -16,11 +17,11 @@ const FLEETING: u8 = 14;
 
 /// # History and Super
 impl Pattern {
-    /// Under History or Super, returns a copy with only the live cells, under the two-state rule that they follow. The copy
-    /// shares this pattern's memory limit.
+    /// Under History or Super, returns a copy with only the live cells, under the two-state rule that they follow. The
+    /// copy shares this pattern's memory limit.
     ///
-    /// Boundary cells (state 6) kill their neighbours, so they cannot be left out. If there are any, the copy keeps them and
-    /// is under Super, with its live cells in a state that leaves no marks.
+    /// Boundary cells (state 6) kill their neighbours, so they cannot be left out. If there are any, the copy keeps
+    /// them and is under Super, with its live cells in a state that leaves no marks.
     ///
     /// Returns `None` under any other automaton, and under a rule whose background flips at each generation.
     ///

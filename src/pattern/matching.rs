@@ -17,16 +17,16 @@ use num_traits::Zero;
 
 /// The most cells that the small pattern may have. For `find`, the dead cells in its box count too.
 const MOST_SMALL_CELLS: u64 = 1 << 28;
-/// The small pattern's sides are at most 2^`LONGEST_SMALL`, because a margin that wide is tiled around a grid. The plane
-/// needs no margin.
+/// The small pattern's sides are at most 2^`LONGEST_SMALL`, because a margin that wide is tiled around a grid. The
+/// plane needs no margin.
 const LONGEST_SMALL: u32 = 20;
 const LONGEST_ON_THE_PLANE: u32 = 59;
 
 /// # Searching
 impl Pattern {
-    /// Finds every place where `small` lies in this pattern, after any of `transforms`. Every cell of its box must match,
-    /// and a border one cell wide around the box must be dead. If several transforms make `small` look the same, only the
-    /// first is reported.
+    /// Finds every place where `small` lies in this pattern, after any of `transforms`. Every cell of its box must
+    /// match, and a border one cell wide around the box must be dead. If several transforms make `small` look the same,
+    /// only the first is reported.
     ///
     /// A box that lies across joined edges is listed once, if it looks right from either side. It may not cover a cell
     /// twice. If `small` has only two states, the marks of History and Super are ignored.
@@ -76,9 +76,9 @@ impl Pattern {
         })
     }
 
-    /// Returns a pattern with a cell in state 1 at each (dx, dy) where `live` matches. There, every cell of `live`, moved by
-    /// (dx, dy), lands on a cell of this pattern in the same state. Every cell of `dead` that is not also in `live` lands on
-    /// a dead cell. Matches are found across joined edges too.
+    /// Returns a pattern with a cell in state 1 at each (dx, dy) where `live` matches. There, every cell of `live`,
+    /// moved by (dx, dy), lands on a cell of this pattern in the same state. Every cell of `dead` that is not also in
+    /// `live` lands on a dead cell. Matches are found across joined edges too.
     ///
     /// ```
     /// let row: lifeleap::Pattern = "3ob2o!".parse()?;
@@ -87,9 +87,9 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If `live` is empty or has a state that the rule lacks; if the two have over 2^28 cells, or a side of their box is
-    /// over 2^59 (2^20 on any grid but the plane); if a match needs a move that the grid has no cell for, beyond a wall or
-    /// a twisted edge; or if memory runs out.
+    /// If `live` is empty or has a state that the rule lacks; if the two have over 2^28 cells, or a side of their box
+    /// is over 2^59 (2^20 on any grid but the plane); if a match needs a move that the grid has no cell for, beyond a
+    /// wall or a twisted edge; or if memory runs out.
     pub fn matches(&self, live: &Self, dead: Option<&Self>) -> Result<Self> {
         self.check_states_of(live)?;
         let (topology, codings) = (self.topology(), [live, self].map(|it| it.automaton().coding()));
@@ -112,12 +112,13 @@ impl Pattern {
         })
     }
 
-    /// Stamps a copy of this pattern at every live cell of `other`, across joined edges too. Each pair of cells, one from
-    /// each pattern, makes one cell of the result, which takes the highest state of all the pairs that make it.
+    /// Stamps a copy of this pattern at every live cell of `other`, across joined edges too. Each pair of cells, one
+    /// from each pattern, makes one cell of the result, which takes the highest state of all the pairs that make it.
     ///
     /// # Errors
-    /// If `other` has a state that the rule lacks; if `other` is larger than [`Self::matches`] allows, unless this pattern is
-    /// small enough and on the plane; if a cell would pass a wall or reach 2^4096; if memory runs out; or on an interrupt.
+    /// If `other` has a state that the rule lacks; if `other` is larger than [`Self::matches`] allows, unless this
+    /// pattern is small enough and on the plane; if a cell would pass a wall or reach 2^4096; if memory runs out; or on
+    /// an interrupt.
     pub fn convolved(&self, other: &Self) -> Result<Self> {
         self.check_states_of(other)?;
         let (topology, codings @ [_, coding]) = (self.topology(), [other, self].map(|it| it.automaton().coding()));
@@ -201,8 +202,8 @@ fn shape(store: &mut Store, small: &[Tree], transform: Transform) -> Result<Vec<
     brought_near(store, &turned, &shift)
 }
 
-/// Returns false if a box of this size would cover some cell twice, wherever it lay. Across a shifted or a twisted edge,
-/// a box that is longer than the grid may still miss itself, so there only the areas are compared.
+/// Returns false if a box of this size would cover some cell twice, wherever it lay. Across a shifted or a twisted
+/// edge, a box that is longer than the grid may still miss itself, so there only the areas are compared.
 fn may_fit(area: &Rect, topology: Topology) -> bool {
     let grid = topology.extent_over(area);
     match topology {
@@ -211,8 +212,8 @@ fn may_fit(area: &Rect, topology: Topology) -> bool {
     }
 }
 
-/// Returns a tree with a cell at the north-west corner of each place where `layers` agree with `sought` on all the cells
-/// of `mask`. That corner is on the grid. On a twisted grid it is enough that some cell of the box is.
+/// Returns a tree with a cell at the north-west corner of each place where `layers` agree with `sought` on all the
+/// cells of `mask`. That corner is on the grid. On a twisted grid it is enough that some cell of the box is.
 fn corners(store: &mut Store, layers: &[Tree], sought: &[Tree], mask: Tree, topology: Topology) -> Result<Tree> {
     let own = store.bounds_of_all(sought).expect("it is not empty");
     let Some(bounds) = store.bounds_of_all(layers) else { return store.empty_tree() };

@@ -1,7 +1,7 @@
 //! The library's public interface: [`Pattern`], and the types that go with it.
 //!
-//! Nothing here steps a cell. A pattern holds a simulation (see `planner`), checks its caller's arguments, and passes the
-//! work down to the planner, the quadtree, `analysis` or `format`. An edit that fails changes nothing.
+//! Nothing here steps a cell. A pattern holds a simulation (see `planner`), checks its caller's arguments, and passes
+//! the work down to the planner, the quadtree, `analysis` or `format`. An edit that fails changes nothing.
 //!
 //! | files | job |
 //! |---|---|
@@ -74,8 +74,8 @@ use storage::Storage;
 /// from the background count as live; only a contest input and a world hold their cells as they really are.
 ///
 /// Each pattern has its own store and memory limit, unless a [`Workspace`] has adopted it or its settings
-/// [share](Settings::sharing_memory) a limit. Two patterns are equal if they have the same cells, automaton and topology.
-/// Their generations and names do not count.
+/// [share](Settings::sharing_memory) a limit. Two patterns are equal if they have the same cells, automaton and
+/// topology. Their generations and names do not count.
 pub struct Pattern {
     storage: Storage,
     metadata: Metadata,
@@ -145,8 +145,8 @@ impl Pattern {
         self.storage.read(Simulation::fingerprint)
     }
 
-    /// Returns a hash of the live cells that stays the same when they are moved, unless the move takes some of them round
-    /// the edge of a grid. It too may differ between versions and between machines.
+    /// Returns a hash of the live cells that stays the same when they are moved, unless the move takes some of them
+    /// round the edge of a grid. It too may differ between versions and between machines.
     pub fn shape_fingerprint(&self) -> u64 {
         self.storage.read(Simulation::shape_fingerprint)
     }
@@ -170,7 +170,8 @@ impl Pattern {
 
 /// # Copies
 impl Pattern {
-    /// Returns a copy. In a workspace that is free. Elsewhere the copy gets a store of its own, with no memoised results.
+    /// Returns a copy. In a workspace that is free. Elsewhere the copy gets a store of its own, with no memoised
+    /// results.
     ///
     /// # Errors
     /// If memory runs out.
@@ -179,7 +180,8 @@ impl Pattern {
     }
 
     /// Returns a read-only copy of the present state, for a [`Canvas`](crate::Canvas) to draw or for
-    /// [`restore`](Self::restore) to go back to. While the snapshot lives, it counts towards the pattern's memory limit.
+    /// [`restore`](Self::restore) to go back to. While the snapshot lives, it counts towards the pattern's memory
+    /// limit.
     ///
     /// # Errors
     /// If memory runs out.

@@ -60,8 +60,9 @@ impl SearchLimit {
 
 /// # Questions
 impl Pattern {
-    /// Finds and proves the pattern's period, displacement and transient. Returns `None` unless the transient and one period
-    /// fit in `max_steps`. `progress` is called with each generation that the search visits. The pattern is left as it was.
+    /// Finds and proves the pattern's period, displacement and transient. Returns `None` unless the transient and one
+    /// period fit in `max_steps`. `progress` is called with each generation that the search visits. The pattern is left
+    /// as it was.
     ///
     /// # Errors
     /// If memory runs out, or the search is interrupted.
@@ -69,9 +70,10 @@ impl Pattern {
         self.search(&max_steps.into(), to_the_end(progress), |search, most| search.period(most))
     }
 
-    /// Finds the period of the cells in `region`, such as a gun without its stream. The answer is observed, and not proved:
-    /// the box is watched at every step until it has repeated, and is then spot-checked up to `max_steps`. A box that empties
-    /// [dies](crate::PeriodKind::Dies) only if the whole pattern's future is known, and nothing comes back into the box.
+    /// Finds the period of the cells in `region`, such as a gun without its stream. The answer is observed, and not
+    /// proved: the box is watched at every step until it has repeated, and is then spot-checked up to `max_steps`. A
+    /// box that empties [dies](crate::PeriodKind::Dies) only if the whole pattern's future is known, and nothing comes
+    /// back into the box.
     ///
     /// # Errors
     /// As for [`Self::period`], or if the box is empty.
@@ -85,11 +87,12 @@ impl Pattern {
         self.search(&max_steps.into(), to_the_end(progress), |search, most| search.region_period(region, most))
     }
 
-    /// Checks that the pattern is itself again after `steps`, though perhaps in another place, and if so finds its least
-    /// period. `None` is a proof that it is not. This takes little longer than a run of that many steps.
+    /// Checks that the pattern is itself again after `steps`, though perhaps in another place, and if so finds its
+    /// least period. `None` is a proof that it is not. This takes little longer than a run of that many steps.
     ///
     /// # Errors
-    /// As for [`Self::advance`], or if `steps` is 0, or the least period depends on prime factors that are too large to find.
+    /// As for [`Self::advance`], or if `steps` is 0, or the least period depends on prime factors that are too large to
+    /// find.
     pub fn period_dividing(
         &mut self,
         steps: impl Into<BigUint>,
@@ -103,12 +106,12 @@ impl Pattern {
         self.search(&BigUint::ZERO, to_the_end(progress), |search, _| search.period_dividing(steps))
     }
 
-    /// Says what the pattern is or becomes, from at most `max_steps` of its run. `progress` is called with each generation
-    /// that is visited. It may end the search, which then answers with what it has seen. Nothing else limits the time, but
-    /// [`SearchLimit`] has the limits that the command uses.
+    /// Says what the pattern is or becomes, from at most `max_steps` of its run. `progress` is called with each
+    /// generation that is visited. It may end the search, which then answers with what it has seen. Nothing else limits
+    /// the time, but [`SearchLimit`] has the limits that the command uses.
     ///
-    /// A pattern is taken apart into objects only on the plane, under a two-state rule that is the same in all directions.
-    /// For any other, this finds what [`Self::period`] does.
+    /// A pattern is taken apart into objects only on the plane, under a two-state rule that is the same in all
+    /// directions. For any other, this finds what [`Self::period`] does.
     ///
     /// ```
     /// use lifeleap::{IdentityKind, Pattern};

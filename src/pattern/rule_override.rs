@@ -10,8 +10,8 @@ use crate::model::topology::Topology;
 
 /// A rule, a grid or some species that a pattern is to have in place of its own.
 ///
-/// Read the pattern with [`read_options`](Self::read_options), and then [`apply`](Self::apply) the override. The file then
-/// opens even if its own rule is unknown, and the new rule may be one that only the file carries.
+/// Read the pattern with [`read_options`](Self::read_options), and then [`apply`](Self::apply) the override. The file
+/// then opens even if its own rule is unknown, and the new rule may be one that only the file carries.
 ///
 /// ```
 /// use lifeleap::{ReadOptions, RuleOverride, Settings};
@@ -39,8 +39,8 @@ struct NamedRule {
 }
 
 impl RuleOverride {
-    /// Prepares to change the rule to `rule`, which may end in a grid's suffix such as `:T80,60`, or be only that suffix.
-    /// `options` says where `.rule` files are.
+    /// Prepares to change the rule to `rule`, which may end in a grid's suffix such as `:T80,60`, or be only that
+    /// suffix. `options` says where `.rule` files are.
     ///
     /// # Errors
     /// If memory runs out. A rule that is misspelt or missing is reported by [`apply`](Self::apply).
@@ -93,7 +93,8 @@ impl RuleOverride {
         species.map_or(Ok(()), |species| pattern.set_species(species))
     }
 
-    /// Returns the automaton that the rule stands for in `pattern`, and the new grid if there is one. It changes nothing.
+    /// Returns the automaton that the rule stands for in `pattern`, and the new grid if there is one. It changes
+    /// nothing.
     ///
     /// # Errors
     /// If the rule is misspelt or cannot be found, or its suffix names another grid than [`Self::with_topology`] did.
@@ -110,8 +111,8 @@ impl RuleOverride {
 }
 
 impl NamedRule {
-    /// Prefers the pattern's `own` automaton, if the text names it or names only a grid. Its `.rule` file may be nowhere
-    /// but in the pattern's file.
+    /// Prefers the pattern's `own` automaton, if the text names it or names only a grid. Its `.rule` file may be
+    /// nowhere but in the pattern's file.
     fn resolve(self, own: &Automaton) -> Result<(Automaton, Option<Topology>)> {
         let (name, grid) = self.text.split_once(':').map_or((&*self.text, None), |(name, grid)| (name, Some(grid)));
         // A lone species may be spelt like a plain rule. Whoever names that rule wants an ordinary pattern.

@@ -32,10 +32,11 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Advances to the next step of the schedule, and says why it stopped. Returns `None` once the schedule is finished.
+    /// Advances to the next step of the schedule, and says why it stopped. Returns `None` once the schedule is
+    /// finished.
     ///
-    /// `progress` is called every so often with the generation that has been reached, and may ask for a pause there. The
-    /// next call then goes on towards the same step.
+    /// `progress` is called every so often with the generation that has been reached, and may ask for a pause there.
+    /// The next call then goes on towards the same step.
     ///
     /// # Errors
     /// As for [`Pattern::advance`].
@@ -46,8 +47,8 @@ impl Run<'_> {
         self.pattern.storage.change(|simulation| self.run_loop.next_stop(simulation, progress))
     }
 
-    /// Calls `read` at each remaining step of the schedule. In a workspace this is a single turn, and so as quick as it is
-    /// outside one. After an interruption, another call carries on.
+    /// Calls `read` at each remaining step of the schedule. In a workspace this is a single turn, and so as quick as it
+    /// is outside one. After an interruption, another call carries on.
     #[doc(hidden)]
     pub fn read_frames(&mut self, mut read: impl FnMut(Frame) -> Result<()>) -> Result<()> {
         let last = self.run_loop.last_generation();
@@ -61,8 +62,8 @@ impl Run<'_> {
         })
     }
 
-    /// Makes the run end at the first generation that has a live cell in `area`, which may be the present one. That stop is
-    /// a [`Stop::Hit`].
+    /// Makes the run end at the first generation that has a live cell in `area`, which may be the present one. That
+    /// stop is a [`Stop::Hit`].
     ///
     /// # Errors
     /// If the box is empty, or has no cell on the grid.
@@ -112,8 +113,8 @@ impl Frame<'_> {
 
 /// # Advancing
 ///
-/// [`advance`](Self::advance) goes straight to one generation. [`run`](Self::run) does everything else: frames on the way,
-/// progress, pauses, and waiting for a box to be hit. The other two methods are short forms of `run`.
+/// [`advance`](Self::advance) goes straight to one generation. [`run`](Self::run) does everything else: frames on the
+/// way, progress, pauses, and waiting for a box to be hit. The other two methods are short forms of `run`.
 impl Pattern {
     /// Advances the pattern by `steps` generations.
     ///
@@ -138,8 +139,8 @@ impl Pattern {
         self.storage.change(|simulation| simulation.advance(steps, progress))
     }
 
-    /// Advances to the first generation that has a live cell in `area`, which may be the present one, but by no more than
-    /// `most` steps. Returns whether the box was hit.
+    /// Advances to the first generation that has a live cell in `area`, which may be the present one, but by no more
+    /// than `most` steps. Returns whether the box was hit.
     ///
     /// ```
     /// use lifeleap::{Pattern, Rect};
@@ -162,7 +163,8 @@ impl Pattern {
         Run { run_loop: RunLoop::new(schedule, self.generation().clone()), pattern: self }
     }
 
-    /// Advances to each step of `schedule`, counted from the present generation, and shows the pattern to `visit` there.
+    /// Advances to each step of `schedule`, counted from the present generation, and shows the pattern to `visit`
+    /// there.
     ///
     /// # Errors
     /// As for [`Self::advance`], or whatever `visit` returns.

@@ -1,8 +1,8 @@
 //! Matching across the edges of a grid that is joined with a shift or a twist.
 //!
-//! Matches are sought in the tiling of the plane by copies of the grid. A box that crosses an edge shows more than once in
-//! that tiling beside the grid: there is a *view* of it at each edge that it crosses. On a torus, exactly one view has its
-//! north-west corner on the grid. On a twisted grid there may be none or several, each turned in its own way.
+//! Matches are sought in the tiling of the plane by copies of the grid. A box that crosses an edge shows more than once
+//! in that tiling beside the grid: there is a *view* of it at each edge that it crosses. On a torus, exactly one view
+//! has its north-west corner on the grid. On a twisted grid there may be none or several, each turned in its own way.
 //!
 //! ```text
 //!         ab                    Two views of one box on a sphere, whose top is joined to its left.
@@ -40,8 +40,9 @@ pub(super) struct Views {
 }
 
 impl Views {
-    /// Returns whether the view at `corner` is the one to report. Among the views in a sought orientation, one with its corner
-    /// on the grid is preferred, and then the first in reading order. None is reported if the box covers some cell twice.
+    /// Returns whether the view at `corner` is the one to report. Among the views in a sought orientation, one with its
+    /// corner on the grid is preferred, and then the first in reading order. None is reported if the box covers some
+    /// cell twice.
     pub fn is_chosen(&self, corner: &Shift, transform: Transform) -> bool {
         let (grid, symmetry) = (self.topology.area(), transform.symmetry());
         let view = Rect64::new(near(corner), symmetry.of_area(Rect64::new([0; 2], self.sides)).sides());
@@ -59,12 +60,12 @@ impl Views {
     }
 }
 
-/// Returns the moves within a twisted grid that put a small pattern on its matches. The views of those matches have their
-/// corners at `places`.
+/// Returns the moves within a twisted grid that put a small pattern on its matches. The views of those matches have
+/// their corners at `places`.
 ///
-/// `small` is the pattern's live layers followed by its mask, all moved near the origin. Before that move, the box of its
-/// live cells had its corner at `corner`. A match may put the pattern's own (0, 0) beyond an edge. That equals a move
-/// within the grid only if the copy of the grid there is turned in a way that leaves the small pattern unchanged.
+/// `small` is the pattern's live layers followed by its mask, all moved near the origin. Before that move, the box of
+/// its live cells had its corner at `corner`. A match may put the pattern's own (0, 0) beyond an edge. That equals a
+/// move within the grid only if the copy of the grid there is turned in a way that leaves the small pattern unchanged.
 pub(super) fn moves_to(
     store: &mut Store,
     places: Tree,
@@ -102,8 +103,8 @@ pub(super) fn moved_and_folded(store: &mut Store, tree: Tree, shift: &Shift, top
     fold(store, moved, topology, |_| true).map(|[_, on_grid]| on_grid)
 }
 
-/// Picks the cells that lie in copies of the grid whose symmetry `is_taken`. Returns them where they are, and folded onto
-/// the grid.
+/// Picks the cells that lie in copies of the grid whose symmetry `is_taken`. Returns them where they are, and folded
+/// onto the grid.
 fn fold(store: &mut Store, tree: Tree, topology: Topology, is_taken: impl Fn(Symmetry) -> bool) -> Result<[Tree; 2]> {
     let (tree, [mut taken, mut on_grid]) = (store.with_origin(tree, [0; 2])?, [store.empty_tree()?; 2]);
     let Some(bounds) = store.bounds(tree) else { return Ok([taken, on_grid]) };

@@ -149,7 +149,7 @@ impl<'a> Cells<'a> {
     /// Copies the cells into `tiles`, which must be empty, at their local coordinates.
     pub fn fill(self, tiles: &mut Tiles) -> Result<()> {
         match self.form {
-            Form::Bitmaps([grid], corner) if tiles.is_one_bitmap() => tiles.paste_bitmap(grid, corner),
+            Form::Bitmaps([bitmap], corner) if tiles.is_one_bitmap() => tiles.paste_bitmap(bitmap, corner),
             _ => (0..self.layers())
                 .try_for_each(|layer| self.for_each_part(layer, &mut |corner, rows| tiles.paste(layer, corner, rows))),
         }

@@ -332,10 +332,10 @@ fn shift_between(
     else {
         return Ok(None);
     };
-    let profiles = |grid: &Bitmap| -> Result<_> {
-        let mut turned = Bitmap::new([grid.height(), grid.width()], budget)?;
-        transpose(grid, &mut turned, setup.kernel().isa());
-        Ok([profile(&turned, setup.kernel().isa(), budget)?, profile(grid, setup.kernel().isa(), budget)?])
+    let profiles = |bitmap: &Bitmap| -> Result<_> {
+        let mut turned = Bitmap::new([bitmap.height(), bitmap.width()], budget)?;
+        transpose(bitmap, &mut turned, setup.kernel().isa());
+        Ok([profile(&turned, setup.kernel().isa(), budget)?, profile(bitmap, setup.kernel().isa(), budget)?])
     };
     let shifts = Projection::candidate_shifts(profiles(&old[layer])?, profiles(&new[layer])?, size);
     let fits = |[dx, dy]: &[i64; 2]| {

@@ -51,8 +51,8 @@ impl Owner {
     }
 
     /// Starts with the cells of a finite grid in the dense engine.
-    pub fn of_grid(grid: Bitmap, size: Size, setup: &Setup) -> Result<Self> {
-        Ok(Self { other_engine: Some(Box::new(DenseRunner::of_grids(vec![grid], size, setup)?)), ..Self::default() })
+    pub fn of_bitmap(bitmap: Bitmap, size: Size, setup: &Setup) -> Result<Self> {
+        Ok(Self { other_engine: Some(Box::new(DenseRunner::of_grids(vec![bitmap], size, setup)?)), ..Self::default() })
     }
 
     /// Returns the engine that has the cells.

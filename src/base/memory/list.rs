@@ -1,5 +1,5 @@
-//! A list that keeps within the memory limit, and grows in chunks. Unlike a [`BudgetVec`], it never needs room for a copy
-//! of itself.
+//! A list that keeps within the memory limit, and grows in chunks. Unlike a [`BudgetVec`], it never needs room for a
+//! copy of itself.
 
 use super::{Budget, BudgetVec};
 use crate::base::error::Result;

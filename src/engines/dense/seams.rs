@@ -52,7 +52,7 @@ impl Margins {
     }
 
     /// Overwrites the margins of `grid` with the cells that `topology` puts there.
-    pub fn fill(&self, grid: &mut Bitmap, topology: Topology) {
+    pub fn fill(&self, bitmap: &mut Bitmap, topology: Topology) {
         let (own, [across, down]) = (topology.area(), self.widths.map(|width| width as i64));
         let all = Rect64 {
             start: [own.start[0] - across, own.start[1] - down],
@@ -68,12 +68,14 @@ impl Margins {
         for margin in margins.into_iter().filter(|margin| margin.cell_count() > 0) {
             for (cell, wanted) in words_of(margin) {
                 let [x, y] = place(cell);
-                grid.xor_row([x, y], grid.bits(x, y) & wanted);
+                bitmap.xor_row([x, y], bitmap.bits(x, y) & wanted);
             }
             topology.for_each_piece(margin, |piece, motion| {
                 for (cell, wanted) in words_of(piece) {
                     let [x, y] = place(cell);
-                    motion.for_each_row(cell, grid.bits(x, y) & wanted, |cell, cells| grid.xor_row(place(cell), cells));
+                    motion.for_each_row(cell, bitmap.bits(x, y) & wanted, |cell, cells| {
+                        bitmap.xor_row(place(cell), cells)
+                    });
                 }
             });
         }

@@ -107,7 +107,7 @@ impl GridBuffers {
         // The cells and the trailer go in one copy, so that neither can arrive without the other.
         self.device.attempt(|_, queue| {
             let mut view = queue.write_buffer_with(&self.bitmap, 0, self.bitmap.size().try_into().ok()?)?;
-            let (bitmaps, mut start) = (layers.iter().map(|grid| bytemuck::cast_slice::<_, u8>(grid.words())), 0);
+            let (bitmaps, mut start) = (layers.iter().map(|bitmap| bytemuck::cast_slice::<_, u8>(bitmap.words())), 0);
             for part in bitmaps.chain([bytemuck::cast_slice(&trailer)]) {
                 view.slice(start..start + part.len()).copy_from_slice(part);
                 start += part.len();
@@ -282,7 +282,7 @@ impl Download<'_> {
     /// are zero if the cells equal the mark.
     pub fn read_into(self, layers: &mut [Bitmap], summary: &mut [[u32; 2]]) {
         let mut rest = &self.bytes[..];
-        for part in layers.iter_mut().map(|grid| bytemuck::cast_slice_mut::<_, u8>(grid.words_mut())) {
+        for part in layers.iter_mut().map(|bitmap| bytemuck::cast_slice_mut::<_, u8>(bitmap.words_mut())) {
             part.copy_from_slice(rest.split_off(..part.len()).expect("it has the buffers' layout"));
         }
         bytemuck::cast_slice_mut(summary).copy_from_slice(&rest[(TRAILER_BYTES + COUNTS_BYTES) as usize..]);

@@ -39,8 +39,8 @@ fn upload(program: &Program, board: &Board) -> (Gpu, [Bitmap; 1]) {
 fn after(program: &Program, board: &Board, steps: u64) -> Bitmap {
     let (mut gpu, mut layers) = upload(program, board);
     assert_eq!(gpu.advance(steps, false, NextSteps::AtMost(0), &mut layers, &Interrupt::default()).unwrap(), steps);
-    let [grid] = layers;
-    grid
+    let [bitmap] = layers;
+    bitmap
 }
 
 #[test]

@@ -111,11 +111,11 @@ impl IslandMap {
     }
 
     /// Returns the torus at the end of a jump, or `None` if it has not settled into islands or the jump was abandoned.
-    pub fn solve(&mut self, leap: JumpRequest, kernel: &Kernel) -> Result<Option<Bitmap>> {
-        self.steps_since += leap.steps;
+    pub fn solve(&mut self, request: JumpRequest, kernel: &Kernel) -> Result<Option<Bitmap>> {
+        self.steps_since += request.steps;
         let end = self.quiet[usize::from(self.steps_since.bit(0))].copy(self.orbit_room.budget())?;
         let unseen = self.instances.is_empty().then(|| self.active.copy(self.orbit_room.budget())).transpose()?;
-        Ok(self.draw_all(end, unseen, leap, kernel))
+        Ok(self.draw_all(end, unseen, request, kernel))
     }
 
     /// Draws the known islands over the quiet cells of `end`. Then it finds and draws the islands of the `unseen`
@@ -124,10 +124,10 @@ impl IslandMap {
         &mut self,
         mut end: Bitmap,
         unseen: Option<Bitmap>,
-        leap: JumpRequest,
+        request: JumpRequest,
         kernel: &Kernel,
     ) -> Option<Bitmap> {
-        let (JumpRequest { room, go_on, .. }, budget) = (leap, &self.orbit_room.budget().clone());
+        let (JumpRequest { room, go_on, .. }, budget) = (request, &self.orbit_room.budget().clone());
         let spare = if unseen.is_some() { 0 } else { room.saturating_sub(self.bytes()) };
         let mut stepper = IslandStepper { kernel, state: IslandState::starting(self.is_odd), room: spare, budget };
         let (mut escaped, mut instances) = (Vec::new(), std::mem::take(&mut self.instances));

@@ -60,9 +60,9 @@ impl Islands {
 
     /// Makes a jump. Returns false, and leaves the cells as they were, if the torus has not settled into islands or the
     /// jump was abandoned.
-    pub fn jump(&mut self, leap: JumpRequest, kernel: &Kernel, budget: &Budget) -> Result<bool> {
-        let mut map = self.map.take().map_or_else(|| IslandMap::new(&self.bitmap, leap.odd, kernel, budget), Ok)?;
-        let Some(end) = map.solve(leap, kernel)? else { return Ok(false) };
+    pub fn jump(&mut self, request: JumpRequest, kernel: &Kernel, budget: &Budget) -> Result<bool> {
+        let mut map = self.map.take().map_or_else(|| IslandMap::new(&self.bitmap, request.odd, kernel, budget), Ok)?;
+        let Some(end) = map.solve(request, kernel)? else { return Ok(false) };
         (self.bitmap, self.map) = (end, map.is_complete.then_some(map));
         Ok(true)
     }

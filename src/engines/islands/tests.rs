@@ -9,7 +9,7 @@ fn kernel([a, b, c]: [u8; 3], isa: Isa) -> Kernel {
     Kernel::new(Rule::totalistic(Neighbourhood::Moore, NeighbourCounts::contest(a, b, c)), isa)
 }
 
-fn leap(islands: &mut Islands, steps: u64, odd: bool, room: u64, kernel: &Kernel) -> bool {
+fn jump(islands: &mut Islands, steps: u64, odd: bool, room: u64, kernel: &Kernel) -> bool {
     islands
         .jump(JumpRequest { steps: &steps.into(), odd, room, go_on: &mut |_| true }, kernel, &Budget::UNLIMITED)
         .unwrap()
@@ -29,7 +29,7 @@ fn jumps_agree_with_stepping_whether_or_not_the_islands_are_kept() {
         for steps in gaps {
             (board, generation) = (board.after(steps, &rule), generation + steps);
             for ((kernel, room), islands) in &mut ways {
-                assert!(leap(islands, steps, (generation - steps) % 2 == 1, *room, kernel));
+                assert!(jump(islands, steps, (generation - steps) % 2 == 1, *room, kernel));
                 assert!(islands.bitmap == stored(&board, generation), "{abc:?} at {generation}, in {room} bytes");
                 let map = islands.map.as_ref();
                 assert!(
@@ -46,7 +46,7 @@ fn a_glider_is_an_island_only_for_a_while() {
     let (life, kernel) = (naive::contest_rule([2, 3, 3]), kernel([2, 3, 3], Isa::best()));
     let start = Board::drawn(60, 60, &[".#.", "..#", "###"]);
     let mut islands = Islands::new(Bitmap::of_board(&start));
-    assert_eq!([50, 1000].map(|steps| leap(&mut islands, steps, false, u64::MAX, &kernel)), [true, false]);
+    assert_eq!([50, 1000].map(|steps| jump(&mut islands, steps, false, u64::MAX, &kernel)), [true, false]);
     assert_eq!(islands.bitmap, Bitmap::of_board(&start.after(50, &life)));
 }
 
@@ -56,7 +56,7 @@ fn an_island_may_be_wider_than_a_word() {
     let start = Board::from_fn(200, 150, |x, y| y == 75 && row.as_bytes().get(x) == Some(&b'#'));
     for isa in Isa::available() {
         let mut islands = Islands::new(Bitmap::of_board(&start));
-        assert!(leap(&mut islands, 45, false, 0, &kernel([2, 3, 3], isa)));
+        assert!(jump(&mut islands, 45, false, 0, &kernel([2, 3, 3], isa)));
         assert_eq!(islands.bitmap, Bitmap::of_board(&start.after(45, &life)));
     }
 }

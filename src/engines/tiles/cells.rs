@@ -240,7 +240,8 @@ impl Tiles {
         bitmap.clear_padding();
     }
 
-    /// Draws `layer` on `bitmap`, whose north-west cell is at `corner`. The grid must be empty, and cover all the cells.
+    /// Draws `layer` on `bitmap`, whose north-west cell is at `corner`. The grid must be empty, and cover all the
+    /// cells.
     pub fn paint(&self, layer: usize, bitmap: &mut Bitmap, corner: [i64; 2]) {
         for (area, rows) in self.occupied_tiles().map(|tile| (self.area(tile), self.layer_bits(tile, layer, 0..HEIGHT)))
         {

@@ -31,8 +31,9 @@ impl Tiles {
         }
     }
 
-    /// Takes `steps` steps from an `odd` or an even generation, in passes of the length that [`Self::suit`] chose.
-    /// Returns the steps taken, which are fewer if memory runs out. It fails only if it could take none.
+    /// Takes `steps` steps from an `odd` or an even generation, in passes of the length that
+    /// [`Self::choose_pass_length`] chose. Returns the steps taken, which are fewer if memory runs out. It fails only
+    /// if it could take none.
     pub fn advance(&mut self, steps: u64, odd: bool, stepper: &Stepper, workers: &WorkerPool) -> Result<u64> {
         self.claim_room()?;
         let mut done = 0;

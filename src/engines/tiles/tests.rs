@@ -43,10 +43,10 @@ fn sleeping_changes_nothing_as_a_soup_settles_whatever_the_gaps() {
                 tiles.advance(gap.min(steps - done), false, &stepper, &workers).unwrap();
                 tiles.prepare_to_read();
             }
-            let mut grid = Bitmap::new_unclaimed([width, height]);
-            tiles.paint(0, &mut grid, size.corner());
+            let mut bitmap = Bitmap::new_unclaimed([width, height]);
+            tiles.paint(0, &mut bitmap, size.corner());
             assert!(
-                grid == expected && tiles.now.bit_counts.total == expected.live_cells().count() as u64,
+                bitmap == expected && tiles.now.bit_counts.total == expected.live_cells().count() as u64,
                 "{size:?} {is_torus} {isa:?} gap {gap}"
             );
             assert_eq!(tiles.bounds(), expected.bounds().map(|spans| moved(spans, size.corner())), "{isa:?}");

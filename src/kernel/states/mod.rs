@@ -17,14 +17,14 @@
 //! | `stepper.rs` | [`Stepper`], which picks the loop for an automaton. Read it first |
 //! | `byte_grid.rs` | rows of bytes, and their buffers |
 //! | `table.rs` | the loop for a rule table that is a decision diagram |
-//! | `sieve.rs` | the slower loop for a rule table that is kept as a list of transitions |
+//! | `masks.rs` | the slower loop for a rule table that is kept as a list of transitions |
 //! | `range.rs` | the loop for a long range |
 //! | `blocks.rs` | Hashlife's base cases for everything but two states on 3 x 3 cells |
 
 mod blocks;
 mod byte_grid;
+mod masks;
 mod range;
-mod sieve;
 mod stepper;
 mod table;
 

@@ -1,7 +1,7 @@
 //! [`Stepper`] chooses how an automaton is stepped, and holds its rule in that form.
 
 use super::byte_grid::{ByteGrid, with_room};
-use super::{range, sieve, table};
+use super::{masks, range, table};
 use crate::kernel::Kernel;
 use crate::kernel::vector::Lanes;
 use crate::model::automaton::{Automaton, Family};
@@ -30,7 +30,7 @@ pub(crate) struct Stepper {
 #[derive(Debug)]
 enum ByteRule {
     Table(table::Stages),
-    Sieve(sieve::SieveRule),
+    Masks(masks::MaskRule),
     Range(range::RangeCounter),
 }
 
@@ -69,7 +69,7 @@ impl Stepper {
         let Family::Table(table) = &automaton.family else { return 0 };
         let lookup = match &table.lookup {
             TableForm::Diagram(diagram) => table::bytes_for(diagram),
-            TableForm::Masks(sieve) => 2 * sieve.bytes(),
+            TableForm::Masks(masks) => 2 * masks.bytes(),
         };
         (lookup + table.source.as_ref().map_or(0, |(text, _)| text.len())) as u64
     }
@@ -83,7 +83,7 @@ impl Stepper {
         let make = || match &self.family {
             Family::Table(table) => Some(match &table.lookup {
                 TableForm::Diagram(diagram) => ByteRule::Table(table::Stages::new(diagram)),
-                TableForm::Masks(sieve) => ByteRule::Sieve(sieve::SieveRule::new(sieve, &table.inputs)),
+                TableForm::Masks(masks) => ByteRule::Masks(masks::MaskRule::new(masks, &table.inputs)),
             }),
             Family::Range(rule) => Some(ByteRule::Range(range::RangeCounter::new(rule))),
             _ => None,
@@ -107,7 +107,7 @@ impl Stepper {
         match (!self.is_circuit).then(|| self.byte_rule()).flatten() {
             None => self.kernel.seconds_per_cell(),
             Some(ByteRule::Table(stages)) => stages.seconds_per_cell(),
-            Some(ByteRule::Sieve(sieve_rule)) => sieve_rule.seconds_per_cell(),
+            Some(ByteRule::Masks(mask_rule)) => mask_rule.seconds_per_cell(),
             Some(ByteRule::Range(counter)) => counter.seconds_per_cell(),
         }
     }
@@ -145,7 +145,7 @@ impl Stepper {
         let (inner, next) = (sides.map(|side| side - 2 * self.range), with_room(next, stride * sides[1]));
         match self.byte_rule().expect("a circuit is not stepped as bytes") {
             ByteRule::Table(stages) => isa.run(table::TableStep { stages, current, stride, inner, next, keys }),
-            ByteRule::Sieve(sieve_rule) => sieve_rule.step(current, stride, inner, next),
+            ByteRule::Masks(mask_rule) => mask_rule.step(current, stride, inner, next),
             ByteRule::Range(counter) => isa.run(range::RangeStep { counter, current, stride, inner, odd, next, sums }),
         }
     }

@@ -12,7 +12,8 @@
 //!   space is all zeros under every rule. The rule is rewritten to act on them ([`Rule::on_stored_cells`]), and if the
 //!   background strobes, there is one such rule for even generations and another for odd ones.
 //! - The *shown* cells are those that users count and edit. They are the stored cells, as in Golly, except on a torus
-//!   that came from a contest input or a multi-species world, where they are the literal cells. [`ShownCells`] says which.
+//!   that came from a contest input or a multi-species world, where they are the literal cells. [`ShownCells`] says
+//!   which.
 //!
 //! ```text
 //!   literal    o o o . o o o      the background is alive, and one cell is dead

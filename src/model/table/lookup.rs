@@ -57,7 +57,7 @@ impl RuleTable {
     pub fn outcome(&self, state_at: impl Fn([i8; 2]) -> u8) -> u8 {
         match &self.lookup {
             TableForm::Diagram(diagram) => diagram.outcome(state_at),
-            TableForm::Masks(sieve) => sieve.outcome(&Vec::from_iter(self.inputs.iter().copied().map(state_at))),
+            TableForm::Masks(masks) => masks.outcome(&Vec::from_iter(self.inputs.iter().copied().map(state_at))),
         }
     }
 

@@ -1,9 +1,9 @@
 //! Rules with up to 256 states that may be any function of 3 x 3 cells: those of `.rule` files, and some built-in ones.
 //!
-//! A full table would be far too large, since nine cells have up to 256^9 combinations of states. So a [`RuleTable`] holds
-//! its function as a decision diagram, which reads the cells one at a time. If even that would be too large, it keeps
-//! the file's list of transitions and searches it. Read `diagram.rs` first, and then `wireworld.rs` for an example of
-//! its use.
+//! A full table would be far too large, since nine cells have up to 256^9 combinations of states. So a [`RuleTable`]
+//! holds its function as a decision diagram, which reads the cells one at a time. If even that would be too large, it
+//! keeps the file's list of transitions and searches it. Read `diagram.rs` first, and then `wireworld.rs` for an
+//! example of its use.
 //!
 //! | file | job |
 //! |---|---|

@@ -124,16 +124,16 @@ impl TableBuilder {
 
     /// Returns the transitions as bit masks.
     fn masks(&self) -> TransitionMasks {
-        let mut sieve = TransitionMasks::new(self.states);
+        let mut masks = TransitionMasks::new(self.states);
         for &whole in &self.list {
             let (mut tail, mut sets) = (whole as usize, Vec::new());
             while tail >= MOST_STATES {
                 sets.push(&self.sets[self.tails[tail].set as usize]);
                 tail = self.tails[tail].rest as usize;
             }
-            sieve.push(sets.len(), |input, state| sets[input].has(state), tail as u8);
+            masks.push(sets.len(), |input, state| sets[input].has(state), tail as u8);
         }
-        sieve
+        masks
     }
 
     /// Returns the transitions as a decision diagram, or fails if that takes too much time or memory.

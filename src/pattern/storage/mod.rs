@@ -76,8 +76,8 @@ impl Storage {
         self.read(|simulation| simulation.budget().clone())
     }
 
-    /// Returns a copy, which may leave out the cells beyond `area`. A private copy takes its memory from `budget`, and a
-    /// shared one takes none.
+    /// Returns a copy, which may leave out the cells beyond `area`. A private copy takes its memory from `budget`, and
+    /// a shared one takes none.
     pub fn copy(&self, area: Option<&Rect>, budget: impl FnOnce() -> Budget) -> Result<Self> {
         match self {
             Self::Private(private) => {
@@ -119,7 +119,8 @@ impl Storage {
         }
     }
 
-    /// Runs `operation` on the trees of the shown cells. If memory runs out, the garbage is collected and it is run again.
+    /// Runs `operation` on the trees of the shown cells. If memory runs out, the garbage is collected and it is run
+    /// again.
     pub fn compute<T>(&self, operation: impl FnMut(&mut Store, &[Tree]) -> Result<T>) -> Result<T> {
         self.work(|simulation| simulation.with_shown(operation))
     }
@@ -139,7 +140,8 @@ impl Storage {
         }
         match self {
             Self::Private(private) => private.change(change).map(|()| private.system.clone_from(system)),
-            // The other members keep their system. So a private copy is changed, and then joins the simulation of the new one.
+            // The other members keep their system. So a private copy is changed, and then joins the simulation of the
+            // new one.
             Self::Shared(member) => {
                 let mut copy = member.work(|simulation| simulation.copy(None, &simulation.budget().clone()))?;
                 let generation = change(&mut copy).map(|()| copy.generation().clone())?;

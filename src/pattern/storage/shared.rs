@@ -1,11 +1,11 @@
 //! The simulations that the patterns of a workspace share.
 //!
-//! A memoised RESULT holds only under one rule and on one grid, so a workspace has a simulation for each [`System`] that
-//! is in use. A pattern is a [`Member`] of one of them. Between operations its cells are just trees that are pinned in
-//! that simulation's store. For an operation it takes a *turn*: it locks the simulation, and loads its cells.
+//! A memoised RESULT holds only under one rule and on one grid, so a workspace has a simulation for each [`System`]
+//! that is in use. A pattern is a [`Member`] of one of them. Between operations its cells are just trees that are
+//! pinned in that simulation's store. For an operation it takes a *turn*: it locks the simulation, and loads its cells.
 //!
-//! Even an empty simulation takes some memory and much address space, so only those that were used last stay active. Any
-//! other is *frozen*: only its members' trees are kept, until one of them wants a turn.
+//! Even an empty simulation takes some memory and much address space, so only those that were used last stay active.
+//! Any other is *frozen*: only its members' trees are kept, until one of them wants a turn.
 
 use crate::base::error::Result;
 use crate::base::hash::hash_of;
@@ -197,7 +197,8 @@ impl Member {
         })
     }
 
-    /// Takes a turn for `change`, which must keep the system. If there is no room to pin the new cells, the old ones stay.
+    /// Takes a turn for `change`, which must keep the system. If there is no room to pin the new cells, the old ones
+    /// stay.
     pub fn change<T>(&mut self, change: impl FnOnce(&mut Simulation) -> Result<T>) -> Result<T> {
         self.workspace.mark_used(&self.shared);
         let (outcome, layers, generation) = self.workspace.take_turn(&self.shared, |active| -> Result<_> {

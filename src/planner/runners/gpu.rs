@@ -85,12 +85,12 @@ impl Runner for GpuRunner {
         let max_steps = segment.max_steps.to_u64().unwrap_or(u64::MAX);
         segment.wanted_steps = segment.wanted_steps.max((DOWNLOADS_PER_SEGMENT * download / step) as u64);
         let steps = segment.steps(granularity(step)).max(gpu.lead()).min(max_steps).min(self.window.steps_left());
-        let sequel = match segment.next_gap {
+        let next_steps = match segment.next_gap {
             _ if steps < max_steps => NextSteps::AtMost(max_steps - steps),
             Some(gap) => NextSteps::Exactly(gap.min((segment.steps_ahead as u64).saturating_sub(steps))),
             None => NextSteps::AtMost((segment.steps_ahead as u64).saturating_sub(steps)),
         };
-        let taken = gpu.advance(steps, segment.odd, sequel, &mut self.layers, &setup.settings.interrupt)?;
+        let taken = gpu.advance(steps, segment.odd, next_steps, &mut self.layers, &setup.settings.interrupt)?;
         self.window.record_steps(taken);
         (self.gpu, self.spent) = (Some(gpu), self.spent + started.elapsed().as_secs_f64());
         Ok(taken.into())

@@ -19,8 +19,8 @@ const SHIP_STEPS: f64 = 2000.0;
 
 impl Simulation {
     /// Holds a review if one is due, and moves the cells to the chosen engine. If that engine cannot take them, the
-    /// review is held again without it. `over_limit_error` keeps the latest out-of-memory error, which is returned if no engine
-    /// is left.
+    /// review is held again without it. `over_limit_error` keeps the latest out-of-memory error, which is returned if
+    /// no engine is left.
     pub(super) fn plan(&mut self, approach: &mut Approach, over_limit_error: &mut Option<Error>) -> Result<()> {
         let current = self.method();
         while self.planner.wants_review(current, self.cycles.is_checking_short_period()) {

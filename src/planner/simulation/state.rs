@@ -86,16 +86,16 @@ impl Simulation {
     ///
     /// It fails at once unless the dense engine has room for the torus. That engine's memory never grows, so a run that
     /// starts can always be finished.
-    pub fn of_torus(mut grid: Bitmap, rule: Rule, settings: &Settings, budget: &Budget) -> Result<Self> {
-        let size = Size::new(grid.width() as u64, grid.height() as u64)?;
+    pub fn of_torus(mut bitmap: Bitmap, rule: Rule, settings: &Settings, budget: &Budget) -> Result<Self> {
+        let size = Size::new(bitmap.width() as u64, bitmap.height() as u64)?;
         let setup = Setup::new(System::literal_torus(rule, size), settings, budget, Output::Frames)?;
         check_engine(&setup.system, settings)?;
-        budget.check(dense_bytes(grid.sides(), &setup))?;
-        Dense::check_room(grid.sides(), setup.kernel(), budget)?;
+        budget.check(dense_bytes(bitmap.sides(), &setup))?;
+        Dense::check_room(bitmap.sides(), setup.kernel(), budget)?;
         if rule.background(false) {
-            grid.invert();
+            bitmap.invert();
         }
-        let owner = Owner::of_grid(grid, size, &setup)?;
+        let owner = Owner::of_bitmap(bitmap, size, &setup)?;
         let mut simulation = Self::new(setup, BigUint::ZERO, owner);
         // The first review is put off only if the grid takes less time to step than to review.
         let Costs { step_seconds, granularity, .. } = simulation.owner.engine().costs(u64::MAX, &simulation.setup);

@@ -18,9 +18,9 @@ use std::cmp::Reverse;
 
 /// The cells that matter in one leaf of the small pattern, each with whether it must be alive. The live ones come
 /// first, because they rule out the most places.
-struct Sieve(Vec<([usize; 2], bool)>);
+struct RequiredCells(Vec<([usize; 2], bool)>);
 
-impl Sieve {
+impl RequiredCells {
     fn new(live: &LeafBitmap, mask: &LeafBitmap) -> Self {
         let cells = (0..SQUARE_SIDE).flat_map(|y| set_bits(mask.row(y).into()).map(move |x| [x, y]));
         let mut cells: Vec<_> = cells.map(|[x, y]| ([x, y], live.row(y) >> x & 1 == 1)).collect();
@@ -50,18 +50,18 @@ impl Store {
                 break;
             }
             places = self.translate(places, &[0, 1].map(|axis| BigInt::from(corner[axis] - at[axis])))?;
-            let sieve = Sieve::new(live.get(&leaf).unwrap_or(&LeafBitmap::EMPTY), &mask);
-            (places, at) = (self.sift(places, layers[layer], &sieve)?, corner);
+            let required = RequiredCells::new(live.get(&leaf).unwrap_or(&LeafBitmap::EMPTY), &mask);
+            (places, at) = (self.sift(places, layers[layer], &required)?, corner);
         }
         self.translate(places, &at.map(|at| BigInt::from(-at)))
     }
 
-    /// Returns the `places` at which the sieve, with its north-west corner there, agrees with `cells`.
-    fn sift(&mut self, places: Tree, cells: Tree, sieve: &Sieve) -> Result<Tree> {
+    /// Returns the `places` at which the `required` cells, with their north-west corner there, agree with `cells`.
+    fn sift(&mut self, places: Tree, cells: Tree, required: &RequiredCells) -> Result<Tree> {
         let level = places.level.max(cells.level);
         let ([places, cells], empty) = ([self.resize(places, level)?, self.resize(cells, level)?], self.empty(level)?);
         let (around, memo) = (Quad([cells.id, empty, empty, empty]), &mut Answers::new(self.budget()));
-        Ok(Tree { id: descend(level, || self.sift_square(places.id, around, level, sieve, memo))?, ..places })
+        Ok(Tree { id: descend(level, || self.sift_square(places.id, around, level, required, memo))?, ..places })
     }
 
     /// Sifts one square of places. `around` holds the cells of that square, and of the three to its east and south.
@@ -70,12 +70,12 @@ impl Store {
         places: NodeId,
         around: Quad,
         level: Level,
-        sieve: &Sieve,
+        required: &RequiredCells,
         memo: &mut Answers<(NodeId, Quad), NodeId>,
     ) -> Result<NodeId> {
         let empty = self.known_empty(level);
         if places == empty || around == Quad([empty; 4]) {
-            let (_, needs_life) = sieve.0[0];
+            let (_, needs_life) = required.0[0];
             return Ok(if needs_life { empty } else { places });
         }
         let unanswered = match memo.recall((places, around)) {
@@ -83,11 +83,11 @@ impl Store {
             Err(unanswered) => unanswered,
         };
         let sifted = if level == LEAF_LEVEL {
-            self.sift_leaf(places, around, sieve)?
+            self.sift_leaf(places, around, required)?
         } else {
             let (places, grid) = (self.quadrants(places).0, self.sixteenths(around));
             let quadrants = Quad::try_from_fn(|at| {
-                self.sift_square(places[at], Quad::within(&grid, at % 2, at / 2), level - 1, sieve, memo)
+                self.sift_square(places[at], Quad::within(&grid, at % 2, at / 2), level - 1, required, memo)
             })?;
             self.join(quadrants)?
         };
@@ -95,10 +95,10 @@ impl Store {
     }
 
     #[inline(never)]
-    fn sift_leaf(&mut self, places: NodeId, around: Quad, sieve: &Sieve) -> Result<NodeId> {
+    fn sift_leaf(&mut self, places: NodeId, around: Quad, required: &RequiredCells) -> Result<NodeId> {
         let (places, around) = (self.square(places), around.0.map(|leaf| self.square(leaf)));
         let sifted = LeafBitmap::from_rows(|y| {
-            let left = sieve.0.iter().try_fold(places.row(y), |left, &([dx, dy], is_alive)| {
+            let left = required.0.iter().try_fold(places.row(y), |left, &([dx, dy], is_alive)| {
                 let cells = (LeafBitmap::block_row(around, y + dy) >> dx) as u32;
                 Some(left & if is_alive { cells } else { !cells }).filter(|&left| left != 0)
             });

@@ -1,8 +1,9 @@
 //! A base case with leaves of 8 x 8 or 16 x 16 bits. It exists to measure what the usual, larger leaves are worth.
 //!
-//! A small leaf still takes a whole [`LeafBitmap`]. Its cells are the first bits of the first rows, and its walls are in as
-//! many rows again. A block of such leaves is stepped in the middle of an ordinary block. So the nodes and the look-ups
-//! are those of a Hashlife with small leaves, but each leaf takes more memory, and each block more time, than it need.
+//! A small leaf still takes a whole [`LeafBitmap`]. Its cells are the first bits of the first rows, and its walls are
+//! in as many rows again. A block of such leaves is stepped in the middle of an ordinary block. So the nodes and the
+//! look-ups are those of a Hashlife with small leaves, but each leaf takes more memory, and each block more time, than
+//! it need.
 
 use super::common::{box_within, layers_meet, pack_layers, prefetched, unpack_layers};
 use super::interface::{BaseCase, WallsOf};

@@ -264,7 +264,8 @@ impl FileInfo {
         size.unwrap_or(sides.map(|side| side.unwrap_or(0))).map(|side| -BigInt::from(side / 2))
     }
 
-    /// Combines this information with the cells. `declared_box` is the box that the file says its pattern fills, if any.
+    /// Combines this information with the cells. `declared_box` is the box that the file says its pattern fills, if
+    /// any.
     pub fn finish(self, store: Store, layers: Vec<Tree>, declared_box: Option<Rect>) -> Result<ParsedFile> {
         layers.iter().try_for_each(|&layer| check_reach(&store, layer))?;
         if let Some((line, cause)) = self.line_to_blame.filter(|_| store.bounds_of_all(&layers).is_none()) {

@@ -31,7 +31,8 @@ pub struct ScheduleOptions {
     /// Give these steps, such as 1e3,1e6
     #[arg(long, value_name = "N,...", value_parser = steps, value_delimiter = ',', conflicts_with = "every")]
     at: Vec<BigUint>,
-    /// Stop at the first generation that has a live cell in this box, if that is sooner; without --steps, wait 2^64 or more
+    /// Stop at the first generation that has a live cell in this box, if that is sooner; without --steps, wait 2^64 or
+    /// more
     #[arg(long, value_name = "X,Y,W,H", value_parser = area, allow_hyphen_values = true)]
     until_hit: Option<Rect>,
 }

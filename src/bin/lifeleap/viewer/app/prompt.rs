@@ -60,7 +60,7 @@ impl Prompt {
             Purpose::Grid => "Grid (such as 80x60, :T80,60, :P80,60 or plane)",
             Purpose::Open => "Open a file or an apgcode",
             Purpose::Name(_) => "Name",
-            Purpose::Save => "Save as (the extension names the format, such as .rle, .mc or .png)",
+            Purpose::Save => "Save as (.rle, .mc, .png or another format)",
             Purpose::Survival(_) => "Survives on (such as 2 3, or 2-5)",
             Purpose::Birth(_) => "Is born on (such as 3 6, or 3-4)",
             Purpose::Colour(_) => "Colour (#rrggbb)",

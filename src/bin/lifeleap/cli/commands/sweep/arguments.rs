@@ -40,7 +40,8 @@ pub struct Arguments {
     /// The time limit of each run; the forecast has 3 times as long, and cachegrind 50
     #[arg(long, value_name = "TIME", value_parser = duration, default_value = "60s")]
     pub(super) timeout: Duration,
-    /// Write a row for each run as it ends: JSON if the name ends in .json, else CSV; - prints CSV in place of the table
+    /// Write a row for each run as it ends: JSON if the name ends in .json, else CSV; - prints CSV in place of the
+    /// table
     #[arg(short, long, value_name = "OUT")]
     pub(super) output: Option<PathBuf>,
     /// Draw SVG plots in this directory
