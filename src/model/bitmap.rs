@@ -235,7 +235,7 @@ impl Bitmap {
         cropped.clear_padding();
     }
 
-    /// Fills `window` as [`Self::tile`] does, and returns it.
+    /// Fills `window` as [`Self::copy_wrapped_into`] does, and returns it.
     pub fn wrapped_copy(&self, corner: [i64; 2], mut window: Self) -> Self {
         self.copy_wrapped_into(corner, &mut window);
         window

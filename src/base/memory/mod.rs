@@ -9,7 +9,7 @@
 //! | file | job |
 //! |---|---|
 //! | [`budget`] | [`Budget`], [`Claim`] and [`Reclaimable`]; read this first |
-//! | [`vec`] | [`BudgetVec`], a vector that claims its capacity |
+//! | [`vec`](mod@vec) | [`BudgetVec`], a vector that claims its capacity |
 //! | [`list`] | [`ChunkedList`], a list that grows without copying itself |
 //! | [`map`] | [`BudgetMap`], a hash map that claims its table |
 //!

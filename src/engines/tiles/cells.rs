@@ -1,5 +1,5 @@
 //! Puts cells into the tiles, and reads them out. Most of the readers skip empty tiles by their counts, so they need
-//! [`Tiles::settle`] to have been called since the cells last changed.
+//! [`Tiles::prepare_to_read`] to have been called since the cells last changed.
 
 use super::bytes;
 use super::lattice::{Axis, part_of};
