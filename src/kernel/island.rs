@@ -16,7 +16,7 @@ pub(crate) struct LaneBitmap {
 }
 
 impl LaneBitmap {
-    /// Makes this a copy of `grid`.
+    /// Makes this a copy of `bitmap`.
     pub fn fill(&mut self, bitmap: &Bitmap) {
         self.depth = bitmap.height().div_ceil(LANES);
         self.vectors.clear();
@@ -28,7 +28,7 @@ impl LaneBitmap {
         }
     }
 
-    /// Copies the cells back into the `words` of a grid of the size that [`Self::fill`] was given.
+    /// Copies the cells back into the `words` of a bitmap of the size that [`Self::fill`] was given.
     pub fn write(&self, words: &mut [u64]) {
         let stride = self.vectors.len() / self.depth;
         for (lane, strip) in words.chunks_mut(self.depth * stride).enumerate() {

@@ -23,7 +23,7 @@ const STRIP_WORDS: usize = 768;
 /// The fewest rows in a strip. The rows above and below a strip are copied too, so thinner strips waste too much.
 const FEWEST_STRIP_ROWS: usize = 12;
 
-/// One thread's buffers for stepping plain grids.
+/// One thread's buffers for stepping plain bitmaps.
 #[derive(Debug)]
 pub(crate) struct PlainStepper {
     /// For each layer: the strip's new cells, and then its copies, from the western neighbours to the eastern ones.
@@ -121,7 +121,8 @@ impl SimdTask for PlainStep<'_, '_> {
     }
 }
 
-/// Fills `copies` with the `rows` rows of `grid` that start at `top`, and with `range` more rows above and below them.
+/// Fills `copies` with the `rows` rows of `bitmap` that start at `top`, and with `range` more rows above and below
+/// them.
 #[inline(always)]
 fn copy_strip(bitmap: &Bitmap, edges: Edges, top: usize, rows: usize, range: usize, copies: &mut [u64]) {
     let (stride, [width, height], gap) = (bitmap.stride(), bitmap.sides(), copies.len() / (2 * range + 1));

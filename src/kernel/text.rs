@@ -43,7 +43,7 @@ impl SimdTask for Parse<'_> {
 /// The number of bytes that [`Piece::render`] may overwrite after the end of its text.
 pub(crate) const RENDER_SLACK: usize = 64;
 
-/// A piece of a grid that is rendered at one go: some whole rows, or a part of one long row.
+/// A piece of a bitmap that is rendered at one go: some whole rows, or a part of one long row.
 #[derive(Clone, Copy)]
 pub(crate) struct Piece<'a> {
     words: &'a [u64],
@@ -53,7 +53,7 @@ pub(crate) struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    /// Cuts `grid` into pieces whose text takes at most `bytes` bytes each.
+    /// Cuts `bitmap` into pieces whose text takes at most `bytes` bytes each.
     pub fn all(bitmap: &'a Bitmap, bytes: usize) -> impl Iterator<Item = Self> {
         let (width, stride) = (bitmap.width(), bitmap.stride());
         let (rows, part) = (bytes / (width + 1), (bytes - 1) / 64);

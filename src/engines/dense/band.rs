@@ -79,7 +79,7 @@ impl EdgeRows {
 
 /// The things that a band does with SIMD code.
 pub(super) enum BandTask<'a> {
-    /// Takes the cells from plain grids, for a torus with this many rows. A smaller grid is its north-west corner.
+    /// Takes the cells from plain bitmaps, for a torus with this many rows. A smaller grid is its north-west corner.
     Weave(&'a [Bitmap], usize),
     /// Writes the band's rows of `layer` as plain rows of `stride` words, perhaps with stray bits in their padding.
     Unweave { layer: usize, words: &'a mut [u64], stride: usize },

@@ -1,4 +1,4 @@
-//! [`Dense`] holds the cells, and switches between the plain layout and the woven one. The plain grids always exist,
+//! [`Dense`] holds the cells, and switches between the plain layout and the woven one. The plain bitmaps always exist,
 //! but they lag behind the woven cells until they are asked for.
 
 use super::plan::LayoutPlan;
@@ -38,7 +38,7 @@ struct Cropped {
     steps_left: u64,
 }
 
-/// What the engine holds for stepping, beside its plain grids.
+/// What the engine holds for stepping, beside its plain bitmaps.
 #[derive(Debug)]
 enum Layout {
     /// Nothing: no layout has been chosen yet, or its memory has been freed.
@@ -47,13 +47,13 @@ enum Layout {
     Plain(Vec<Bitmap>, Vec<PlainStepper>),
     Woven {
         woven: Box<Woven>,
-        /// Whether steps have been taken since the plain grids were written.
+        /// Whether steps have been taken since the plain bitmaps were written.
         is_ahead_of_grids: bool,
     },
 }
 
 impl Dense {
-    /// Takes over `grids`, which has a bitmap for each layer. The layout is chosen at the first advance.
+    /// Takes over `bitmaps`, which has a bitmap for each layer. The layout is chosen at the first advance.
     pub fn new(mut bitmaps: Vec<Bitmap>, system: &System, workers: &WorkerPool, budget: &Budget) -> Result<Self> {
         let (plan, mut cropped) = (LayoutPlan::new(bitmaps[0].sides(), system, workers), None);
         if plan.margins.exist() {
@@ -77,7 +77,7 @@ impl Dense {
         &self.plan
     }
 
-    /// Returns the cells as they were at the last call of [`Self::settle`].
+    /// Returns the cells as they were at the last call of [`Self::prepare_to_read`].
     pub fn bitmaps(&self) -> &[Bitmap] {
         self.cropped.as_ref().map_or(&self.bitmaps, |cropped| &cropped.bitmaps)
     }
@@ -99,7 +99,7 @@ impl Dense {
         }
     }
 
-    /// Frees everything but the plain grids. [`Self::settle`] must have been called since the last step.
+    /// Frees everything but the plain bitmaps. [`Self::prepare_to_read`] must have been called since the last step.
     pub fn free_spare_memory(&mut self) {
         self.layout = Layout::Bare;
     }

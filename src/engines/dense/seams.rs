@@ -51,7 +51,7 @@ impl Margins {
         self.widths != [0; 2]
     }
 
-    /// Overwrites the margins of `grid` with the cells that `topology` puts there.
+    /// Overwrites the margins of `bitmap` with the cells that `topology` puts there.
     pub fn fill(&self, bitmap: &mut Bitmap, topology: Topology) {
         let (own, [across, down]) = (topology.area(), self.widths.map(|width| width as i64));
         let all = Rect64 {

@@ -38,9 +38,9 @@ pub(super) struct Woven {
     range: usize,
     /// The number of rows in the torus.
     height: usize,
-    /// A transposed copy of the plain grids, if that is how they are woven.
+    /// A transposed copy of the plain bitmaps, if that is how they are woven.
     transposed: Option<Vec<Bitmap>>,
-    /// The plain grids repeated to fill the torus, if they are too small for it.
+    /// The plain bitmaps repeated to fill the torus, if they are too small for it.
     repeated: Option<Vec<Bitmap>>,
     /// The population of each row, when it was last counted.
     counts: BudgetVec<u64>,
@@ -49,7 +49,7 @@ pub(super) struct Woven {
 }
 
 impl Woven {
-    /// Weaves a copy of `grids`, as `plan` says.
+    /// Weaves a copy of `bitmaps`, as `plan` says.
     pub fn new(
         bitmaps: &[Bitmap],
         plan: &LayoutPlan,
@@ -94,7 +94,7 @@ impl Woven {
         Ok(woven)
     }
 
-    /// Replaces the cells with those of `bitmaps`, which must be the same size as the grids that this was made from.
+    /// Replaces the cells with those of `bitmaps`, which must be the same size as those that this was made from.
     pub fn weave(&mut self, bitmaps: &[Bitmap], isa: Isa, workers: &WorkerPool) {
         let Self { bands, edge_rows, weaver, transposed, repeated, .. } = self;
         bitmaps
@@ -143,7 +143,7 @@ impl Woven {
         self.passes += passes;
     }
 
-    /// Overwrites `grids`, which are those that this was made from, with the present cells.
+    /// Overwrites `bitmaps`, which are those that this was made from, with the present cells.
     pub fn unweave(&mut self, bitmaps: &mut [Bitmap], isa: Isa, workers: &WorkerPool) {
         for (layer, target) in self.transposed.as_deref_mut().unwrap_or(bitmaps).iter_mut().enumerate() {
             let stride = target.stride();

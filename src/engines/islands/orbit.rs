@@ -67,7 +67,7 @@ pub(super) struct IslandStepper<'a> {
     pub budget: &'a Budget,
 }
 
-/// Returns the cells within `REACH` of a live cell of `grid`. No live cell may be nearer than that to the edge.
+/// Returns the cells within `REACH` of a live cell of `bitmap`. No live cell may be nearer than that to the edge.
 fn dilated<const REACH: usize>(bitmap: &Bitmap) -> Bitmap {
     let (mut wider, stride) = (Bitmap::new_unclaimed(bitmap.sides()), bitmap.stride());
     let (cells, near) = (bitmap.words(), wider.words_mut());

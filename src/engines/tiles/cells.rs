@@ -182,7 +182,7 @@ impl Tiles {
         outcome
     }
 
-    /// Adds the live cells of `grid`, with its north-west cell at `corner`. There must be no cells yet, and each tile
+    /// Adds the live cells of `bitmap`, with its north-west cell at `corner`. There must be no cells yet, and each tile
     /// must be just one bitmap.
     pub fn paste_bitmap(&mut self, bitmap: &Bitmap, corner: [i64; 2]) -> Result<()> {
         let ([across, down], stride) = (self.lattice.axes, bitmap.stride());
@@ -228,7 +228,7 @@ impl Tiles {
         rows
     }
 
-    /// Fills a small `grid` from the rectangle of `layer` whose north-west cell is at `[left, top]`.
+    /// Fills a small `bitmap` from the rectangle of `layer` whose north-west cell is at `[left, top]`.
     pub fn excerpt(&self, layer: usize, [left, top]: [i64; 2], bitmap: &mut Bitmap) {
         let stride = bitmap.stride();
         for (y, rows) in (top..).step_by(BLOCK_SIDE).zip(bitmap.words_mut().chunks_mut(BLOCK_SIDE * stride)) {

@@ -32,7 +32,7 @@ pub(crate) fn sleeping_period(stepper: &Stepper) -> u64 {
     if stepper.is_circuit() { 2 * (HALO / stepper.range) as u64 } else { 2 }
 }
 
-/// Returns the work, in whole tiles, of stepping `grids` byte grids that have `cells` cells in all. Each grid has a
+/// Returns the work, in whole tiles, of stepping `bitmaps` byte grids that have `cells` cells in all. Each grid has a
 /// fixed cost of a few rows.
 #[inline]
 pub(crate) fn byte_grid_load(bitmaps: usize, cells: u64) -> f64 {

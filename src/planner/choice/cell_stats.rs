@@ -204,7 +204,7 @@ fn kinds_missed([once, twice]: [f64; 2], kept: f64, all: f64) -> f64 {
     once * once / (2.0 * (twice - 3.0).max(0.0) + once * kept / (all - kept))
 }
 
-/// Returns the block of `grid` at `place`, which is counted in blocks. A bitmap that is smaller than a block is
+/// Returns the block of `bitmap` at `place`, which is counted in blocks. A bitmap that is smaller than a block is
 /// repeated to fill one.
 fn block_of(bitmap: &Bitmap, place: [usize; 2]) -> Block {
     let [x, y] = place.map(|at| (at * BLOCK_SIDE) as i64);

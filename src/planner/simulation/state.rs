@@ -81,7 +81,7 @@ impl Simulation {
         }
     }
 
-    /// Makes a simulation of a torus at generation 0, to be read as frames. `grid` holds the literal cells, which are
+    /// Makes a simulation of a torus at generation 0, to be read as frames. `bitmap` holds the literal cells, which are
     /// those that the rule acts on.
     ///
     /// It fails at once unless the dense engine has room for the torus. That engine's memory never grows, so a run that

@@ -68,8 +68,8 @@ impl Store {
         self.join(quadrants)
     }
 
-    /// Draws part of a tree on an empty `grid` whose north-west cell is (`left`, `top`). Neither the west nor the east
-    /// edge of the grid may pass between the live cells of one leaf.
+    /// Draws part of a tree on an empty `bitmap` whose north-west cell is (`left`, `top`). Neither the west nor the
+    /// east edge of the bitmap may pass between the live cells of one leaf.
     pub fn paint(&self, tree: Tree, bitmap: &mut Bitmap, [left, top]: [i64; 2]) {
         let area = Rect64::new([left, top], bitmap.sides()).spans();
         self.visit_leaves(tree.id, tree.level, tree.near_corner(), &area, &mut |square, [x, y]| {
