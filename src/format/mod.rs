@@ -19,7 +19,7 @@
 //! # Reading a file
 //!
 //! ```text
-//! bytes --unpack--> text --detect--> Format --the codec's reader--> ParsedFile --resolve--> Loaded
+//! bytes --unpack--> text --detect--> Format --the codec's reader--> ParsedFile --resolve--> LoadedPattern
 //! ```
 //!
 //! 1. `input/unpack.rs` removes any gzip or zip compression.
@@ -36,9 +36,10 @@
 //!
 //! # Adding a format
 //!
-//! 1. Create `codecs/NAME.rs`, and list it in `codecs/mod.rs`. Give it a function `write(out: &mut dyn Write, pattern:
-//!    &Saved) -> Result<()>`. Most writers call `pattern.bounds_within_limit` and then `pattern.store.for_each_run`, as
-//!    `write_106` does in `codecs/life.rs`.
+//! 1. Create `codecs/NAME.rs`, and list it in `codecs/mod.rs`. Give it a function `write` that takes a `&mut dyn Write`
+//!    and a [`PatternToWrite`]. Most writers call `pattern.bounds_within_limit` and then visit the runs of live cells,
+//!    as `write_106` does in `codecs/life.rs`. That one has two states, and so calls `for_each_run` on a single layer.
+//!    A format with more states calls `for_each_run_of_states`, with `pattern.layers` and the automaton's `coding()`.
 //! 2. In `values/format.rs`, add a variant to [`Format`], and give it an extension. Its name is the variant's, in lower
 //!    case.
 //! 3. The compiler then points to two matches in `dispatch.rs`. In `writer_for`, name the writer, and the check of

@@ -32,7 +32,7 @@ impl<V: Vector> VectorHash<V> {
 
 /// Returns the hashes by which the cycle finder recognises these cells. Each layer's rows are counted separately, so
 /// the `shift_invariant` key ignores how the layers are aligned with one another.
-pub(crate) fn keys(layers: &[Bitmap], isa: Isa, budget: &Budget) -> PatternHashes {
+pub(crate) fn hashes(layers: &[Bitmap], isa: Isa, budget: &Budget) -> PatternHashes {
     layers.iter().fold(PatternHashes { exact: 0, shift_invariant: Some(0) }, |keys, bitmap| PatternHashes {
         exact: hash_of((keys.exact, isa.run(HashWords(bitmap.words())))),
         shift_invariant: keys.shift_invariant.zip(profile(bitmap, isa, budget).ok().map(|rows| rows.key)).map(hash_of),

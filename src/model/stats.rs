@@ -44,7 +44,8 @@ pub struct Stats {
     pub gpu: Option<GpuUse>,
 }
 
-/// A way of advancing a pattern: one of the engines, or skipping a cycle. It displays as its name in lower case.
+/// A way of advancing a pattern: one of the engines, or skipping a cycle. An [`Engine`](crate::Engine) is what a user
+/// may ask for, and this is what was used. It displays as its name in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]

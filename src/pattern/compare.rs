@@ -3,6 +3,7 @@
 use super::Pattern;
 use super::algebra::{recoded, turned, turned_grid};
 use crate::base::error::Result;
+use crate::model::automaton::Family;
 use crate::model::rect::Shift;
 use crate::model::states::LayerCoding;
 use crate::model::topology::Topology;
@@ -23,12 +24,18 @@ pub struct Placement {
     pub dy: BigInt,
 }
 
+/// Two patterns are equal if they have the same cells, rule and topology. Their generations do not count, so under a
+/// rule whose background flips, an odd and an even generation may be equal and yet have different futures.
+///
 /// # Panics
 /// If memory runs out. [`Pattern::has_same_cells`] returns an error instead.
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
-        (self.automaton(), self.topology()) == (other.automaton(), other.topology())
-            && or_panic(self.has_same_cells(other))
+        let is_same_rule = match (&self.automaton().family, &other.automaton().family) {
+            (Family::Table(own), Family::Table(theirs)) => own.is_same_rule(theirs),
+            _ => self.automaton() == other.automaton(),
+        };
+        is_same_rule && self.topology() == other.topology() && or_panic(self.has_same_cells(other))
     }
 }
 

@@ -52,7 +52,9 @@ impl FromStr for Pattern {
     }
 }
 
-/// Writes the pattern as RLE, or as macrocell if RLE cannot hold it. Either parses as an equal pattern.
+/// Writes the pattern as RLE, or as macrocell if RLE cannot hold it. Either parses as an equal pattern, with one
+/// exception. Under a B0 rule, a contest input and a world on a torus show their cells as they really are, whereas
+/// these formats hold the cells that differ from the background. Write such a pattern in its own format instead.
 ///
 /// # Panics
 /// If memory runs out, or cells have flown too far beyond 2^4096 for any file. [`Pattern::write`] returns an error

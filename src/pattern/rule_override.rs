@@ -3,7 +3,7 @@
 use super::Pattern;
 use crate::base::error::{Error, Result};
 use crate::format::ReadOptions;
-use crate::model::automaton::Automaton;
+use crate::model::automaton::{Automaton, System};
 use crate::model::settings::Settings;
 use crate::model::species::Species;
 use crate::model::topology::Topology;
@@ -83,10 +83,15 @@ impl RuleOverride {
     /// Gives `pattern` the new rule, grid and species.
     ///
     /// # Errors
-    /// As for [`Self::resolve`], [`Pattern::set_automaton`] and [`Pattern::set_species`].
+    /// As for [`Self::resolve`], [`Pattern::set_automaton`] and [`Pattern::set_species`]. If memory runs out while the
+    /// species are set, the grid has changed already.
     pub fn apply(mut self, pattern: &mut Pattern) -> Result<()> {
         let species = self.species.take();
         let (automaton, topology) = self.resolve(pattern)?;
+        if let Some(species) = &species {
+            // The species are refused before the grid changes, so that a refusal leaves the pattern as it was.
+            System::of_world(species.clone(), topology.unwrap_or(pattern.topology()))?;
+        }
         if topology.is_some() || automaton != *pattern.automaton() {
             pattern.set_automaton(automaton, topology)?;
         }

@@ -1,11 +1,11 @@
 //! Noticing that the cells have come back to an earlier state, perhaps in another place, so that whole periods can be
 //! skipped. One finder serves all the engines.
 //!
-//! 1. Now and then the finder records the state's *keys*, which are two hashes: one of the cells in place, and one that
+//! 1. Now and then the finder records the state's *hashes*, which are two hashes: one of the cells in place, and one that
 //!    stays the same when they move (such as a hash of the rows' populations, taken as a ring). The intervals are
 //!    irregular, and grow as the square root of the time. By the birthday paradox, two records soon fall a whole number
 //!    of periods apart, whatever the period's factors are.
-//! 2. Equal keys prove nothing. They make a *candidate*: the cells are saved, and compared exactly when they are due to
+//! 2. Equal hashes prove nothing. They make a *candidate*: the cells are saved, and compared exactly when they are due to
 //!    be back. The populations of the rows and columns suggest how far they have moved.
 //! 3. The distance between the two records may be a multiple of the period, so the cells are checked at its divisors on
 //!    the way. Checks are made only where the engine can stop cheaply, so the cycle that is proved may still be a
@@ -33,7 +33,7 @@ use num_integer::Integer;
 use num_traits::{ToPrimitive, Zero};
 use std::collections::BTreeSet;
 
-/// On average, each interval between records is longer than the last by the cost of making keys this many times. A
+/// On average, each interval between records is longer than the last by the cost of making hashes this many times. A
 /// higher number costs less, and notices a cycle later.
 const SPACING: f64 = 2.0;
 /// Intervals are multiples of the engine's granularity until they are this many times the cost of ending a segment
@@ -45,7 +45,7 @@ const MOST_DIVISORS: u64 = 64;
 const PERIODS_PER_REFINEMENT: f64 = 16.0;
 /// A candidate of at most this many steps is soon decided.
 const SHORT_PERIOD: u64 = 48;
-/// When this many keys have been recorded, all are forgotten. This bounds their memory.
+/// When this many hashes have been recorded, all are forgotten. This bounds their memory.
 const MOST_KEYS: usize = 1 << 16;
 
 /// A proved cycle: after `steps` steps the cells are the same, but moved by `shift`.
@@ -61,13 +61,13 @@ pub(super) struct CycleFinder {
     candidate: Option<Candidate>,
     /// The steps since the finder was made.
     time: u128,
-    /// The time at which each key was last seen.
+    /// The time at which each hash was last seen.
     seen: BudgetMap<u64, u128>,
-    /// The number of times that keys have been recorded.
+    /// The number of times that hashes have been recorded.
     records: u64,
-    /// The time until the next record, in units of the cost of making keys, so that it suits any engine.
+    /// The time until the next record, in units of the cost of making hashes, so that it suits any engine.
     wait: f64,
-    /// After a false candidate, position-free keys are ignored until `records` reaches this.
+    /// After a false candidate, position-free hashes are ignored until `records` reaches this.
     ignore_moves_until: u64,
     /// Whether an engine has lost a state that it was to keep, as the GPU does when its window moves. If so, the finder
     /// keeps later ones itself.
@@ -77,7 +77,7 @@ pub(super) struct CycleFinder {
 /// A suspected cycle that is being checked.
 struct Candidate {
     saved: SavedCells,
-    /// The keys of the saved cells.
+    /// The hashes of the saved cells.
     keys: PatternHashes,
     /// The time at which the cells were saved.
     start: u128,
@@ -133,7 +133,7 @@ impl CycleFinder {
         self.candidate.as_ref().is_some_and(|candidate| candidate.checks[0] <= SHORT_PERIOD)
     }
 
-    /// Returns where the next segment should end, so that keys can be recorded or a candidate checked there.
+    /// Returns where the next segment should end, so that hashes can be recorded or a candidate checked there.
     pub fn wanted_end(&self, costs: &Costs) -> SegmentEnd {
         let steps = (self.wait * costs.keys_cost).ceil().max(1.0) as u64;
         match &self.candidate {
@@ -161,7 +161,7 @@ impl CycleFinder {
         self.candidate.take().is_some()
     }
 
-    /// Takes account of a segment of `steps` that ended on an `odd` or an even generation, and records keys or checks
+    /// Takes account of a segment of `steps` that ended on an `odd` or an even generation, and records hashes or checks
     /// the candidate if either is due.
     pub fn observe(
         &mut self,
@@ -184,11 +184,11 @@ impl CycleFinder {
         self.wait -= steps as f64 / costs.keys_cost;
         if self.wait * costs.keys_cost < 0.5 * costs.granularity.min(steps) as f64 && remaining.steps > costs.keys_cost
         {
-            self.record_keys(keys(odd, owner, setup), remaining.steps, costs, owner, setup);
+            self.record_keys(hashes(odd, owner, setup), remaining.steps, costs, owner, setup);
         }
     }
 
-    /// Records `keys`. If either has been seen before, and the run has the `steps_left` to gain by it, starts a
+    /// Records `hashes`. If either has been seen before, and the run has the `steps_left` to gain by it, starts a
     /// candidate.
     fn record_keys(&mut self, keys: PatternHashes, steps_left: f64, costs: &Costs, owner: &mut Owner, setup: &Setup) {
         self.records += 1;
@@ -215,12 +215,12 @@ impl CycleFinder {
     fn check_candidate(&mut self, odd: bool, remaining: Remaining, owner: &mut Owner, setup: &Setup) {
         let Some(Candidate { saved, keys: old, start, checks, is_coarse }) = &mut self.candidate else { return };
         let Some(steps) = checks.pop_if(|check| u128::from(*check) == self.time - *start) else { return };
-        // Keys cannot be compared if the engine has changed, so the last check compares the cells whatever the keys
+        // Hashes cannot be compared if the engine has changed, so the last check compares the cells whatever the hashes
         // say.
         let is_alike = |new: PatternHashes| {
             new.exact == old.exact || new.shift_invariant.is_some() && new.shift_invariant == old.shift_invariant
         };
-        if checks.is_empty() || is_alike(keys(odd, owner, setup)) {
+        if checks.is_empty() || is_alike(hashes(odd, owner, setup)) {
             self.found = saved
                 .shift_to(owner, setup)
                 .ok()
@@ -247,10 +247,10 @@ fn checks_within(distance: u64, granularity: u64, setup: &Setup) -> Vec<u64> {
     divisors.collect::<BTreeSet<_>>().into_iter().rev().map(|n| n * unit).collect()
 }
 
-/// Returns the engine's keys for the cells. If the background flips, states that look the same on an odd and an even
-/// generation have different futures, so the parity goes into the keys.
-fn keys(odd: bool, owner: &mut Owner, setup: &Setup) -> PatternHashes {
-    let PatternHashes { exact, shift_invariant } = owner.engine_mut().keys(setup);
+/// Returns the engine's hashes for the cells. If the background flips, states that look the same on an odd and an even
+/// generation have different futures, so the parity goes into the hashes.
+fn hashes(odd: bool, owner: &mut Owner, setup: &Setup) -> PatternHashes {
+    let PatternHashes { exact, shift_invariant } = owner.engine_mut().hashes(setup);
     let (parity, may_move) =
         (u64::from(odd && setup.system.automaton.strobes()), setup.system.topology.allows_spaceships());
     PatternHashes {

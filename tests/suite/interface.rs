@@ -51,3 +51,28 @@ fn a_rules_suffix_and_another_grid_must_agree() {
     };
     assert!(matches!([8, 9].map(on_torus), [Ok(()), Err(Error::Invalid(_))]));
 }
+
+#[test]
+fn species_that_cannot_live_on_the_new_grid_leave_the_old_one() {
+    let mut glider = pattern("x = 3, y = 3, rule = B3/S23:T20,20\nbo$2bo$3o!");
+    let (before, mut species) = (glider.clone(), lifeleap::Species::new("mould", 0));
+    species.birth = [0].into_iter().collect();
+    let rule = RuleOverride::new(None, ReadOptions::default(), &Settings::default()).unwrap();
+    let refusal = rule.with_topology(Topology::Plane).with_species(vec![species]).unwrap().apply(&mut glider);
+    assert!(matches!(refusal, Err(Error::Unsupported(_))) && glider == before);
+}
+
+#[test]
+fn a_rule_is_the_same_whether_it_lies_beside_a_pattern_or_inside_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let load = |transition: &str| {
+        let table =
+            format!("@RULE Spread\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:rotate4\n{transition}\n");
+        std::fs::write(folder.path().join("Spread.rule"), table).unwrap();
+        std::fs::write(folder.path().join("cell.rle"), "x = 1, y = 1, rule = Spread\no!\n").unwrap();
+        Pattern::load(folder.path().join("cell.rle"), &Settings::default()).unwrap()
+    };
+    let cell = load("0,1,0,0,0,1");
+    assert_eq!(pattern(&cell.to_string()), cell);
+    assert_ne!(load("0,1,1,0,0,1"), cell);
+}

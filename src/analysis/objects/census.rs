@@ -1,4 +1,5 @@
-//! A census: a pattern as orbits that each repeat alone.
+//! A census: a pattern as orbits that each repeat alone. An *orbit* is a group of cells that comes back, with all its
+//! phases.
 //!
 //! Orbits with the same velocity are never near enough to have a neighbour in common. So the pattern is the union of
 //! the orbits for as long as no two with different velocities meet. Times are counted from when the census was taken.
@@ -45,6 +46,7 @@ impl Census {
     }
 
     /// Returns the least period of the whole and its velocity, if there are any orbits and all have the same velocity.
+    /// A velocity is `[dx, dy, steps]` in lowest terms.
     pub fn period(&self) -> Option<(BigUint, [i64; 3])> {
         let velocity = self.orbits.first()?.velocity();
         if self.orbits.iter().any(|placed| placed.velocity() != velocity) {

@@ -177,12 +177,12 @@ impl Dense {
     }
 
     /// Returns the hashes by which the cycle finder recognises the present cells.
-    pub fn keys(&mut self, kernel: &Kernel, workers: &WorkerPool) -> PatternHashes {
+    pub fn hashes(&mut self, kernel: &Kernel, workers: &WorkerPool) -> PatternHashes {
         match &mut self.layout {
-            Layout::Woven { woven, .. } if self.cropped.is_none() => woven.keys(kernel.isa(), workers),
+            Layout::Woven { woven, .. } if self.cropped.is_none() => woven.hashes(kernel.isa(), workers),
             _ => {
                 self.prepare_to_read(kernel, workers);
-                counts::keys(self.bitmaps(), kernel.isa(), &self.budget)
+                counts::hashes(self.bitmaps(), kernel.isa(), &self.budget)
             }
         }
     }

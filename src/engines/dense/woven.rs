@@ -160,7 +160,7 @@ impl Woven {
     }
 
     /// Returns the hashes by which the cycle finder recognises the present cells, without unweaving them.
-    pub fn keys(&mut self, isa: Isa, workers: &WorkerPool) -> PatternHashes {
+    pub fn hashes(&mut self, isa: Isa, workers: &WorkerPool) -> PatternHashes {
         self.counts.fill(0);
         let mut shares: Vec<_> =
             shares(&mut self.bands, &mut self.counts, 1).into_iter().map(|share| (share, 0)).collect();

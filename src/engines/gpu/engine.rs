@@ -136,7 +136,7 @@ impl Gpu {
     }
 
     /// Returns the hashes by which the cycle finder recognises the cells. They are valid only after an advance.
-    pub fn keys(&self) -> PatternHashes {
+    pub fn hashes(&self) -> PatternHashes {
         let rows = &self.summary[1..];
         let counts = BudgetVec::collect(rows.iter().map(|&[count, _]| count.into()), self.summary.budget());
         let profile = counts.and_then(|counts| Projection::of_counts(&counts));

@@ -125,7 +125,7 @@ fn the_gpu_tells_whether_every_cell_is_as_it_was_marked() {
         let (mut gpu, mut layers) = upload(&program, &start);
         let mut advance = |gpu: &mut Gpu, steps, next| {
             gpu.advance(steps, false, NextSteps::Exactly(next), &mut layers, &Interrupt::default()).unwrap();
-            (gpu.is_at_mark(), gpu.keys())
+            (gpu.is_at_mark(), gpu.hashes())
         };
         let (unmarked, first) = advance(&mut gpu, 5, 600);
         assert!(unmarked.is_none() && gpu.mark());

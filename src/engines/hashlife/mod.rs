@@ -12,7 +12,7 @@
 //! |---|---|---|---|
 //! | the recursion ends at | 4 x 4 cells, for one generation | 64 x 64 cells, for 16, in SIMD | `base_case/` |
 //! | each step works on | one square | a batch, so that cache misses overlap | `batch.rs`, `steps.rs` |
-//! | the memo is | a hash map | one word in each node | `short_jumps.rs` |
+//! | the memo is | a hash map | one word in each node | `memo.rs` |
 //! | the work is done by | one thread | every core | `sharing.rs`, `threads.rs` |
 //!
 //! A *jump* advances a pattern by 2^k generations. It surrounds the pattern with whatever lies beyond the edges of its
@@ -27,7 +27,7 @@
 //! | `steps.rs` | its steps: nine squares, their centres, four squares, join, and the base case |
 //! | `batch.rs` | the stack of ids on which those steps work |
 //! | `base_case/` | stepping a block, for each family of rules |
-//! | `short_jumps.rs` | where a RESULT is remembered when the jump is shorter than the square allows |
+//! | `memo.rs` | where a RESULT is remembered, for a full jump and for a short one |
 //! | **Threads** | |
 //! | `jump_thread.rs` | all that one thread has while it works on a jump |
 //! | `sharing.rs` | how threads share out the squares of a batch |
@@ -48,11 +48,11 @@ mod checkpoint;
 mod engine;
 mod interface;
 mod jump_thread;
+mod memo;
 mod pace;
 mod result;
 pub(crate) mod reuse;
 mod sharing;
-mod short_jumps;
 mod steps;
 mod streams;
 mod surround;

@@ -18,6 +18,9 @@
 //! level. Any step may fail, which means only that the thread must stop for a while (see [`Abort`]). And the recursion
 //! is generic over a [`Kind`], so that StreamLife can use it too: for plain Hashlife, `K::apply(self, step, ..)` is
 //! just `step(self, ..)`.
+//!
+//! Two things are kept out of the way. `memo.rs` chooses the word that remembers each RESULT, and `sharing.rs` looks in
+//! it, and divides the squares that are still unknown among the threads.
 
 use super::batch::Batch;
 use super::checkpoint::Abort;

@@ -95,7 +95,10 @@ pub(super) fn base_case(thread: &mut JumpThread, blocks: Batch, jump: Jump) -> R
     let (reader, ThreadScratch { ids, quads, .. }) = (thread.stack.store.reader(), &mut *thread.stack.scratch);
     quads.clear();
     quads.extend(ids[blocks].iter().map(|&block| reader.quadrants(block)));
-    step_gathered_blocks(thread, 1 << jump.k >> thread.context.base.halvings(), jump.odd)
+    // The recursion assumes that a block can take 16 steps. Where it takes fewer, as under a long range, the whole jump
+    // was lengthened to make up for that, and the factor is divided out again here.
+    let generations = 1 << jump.k >> thread.context.base.halvings();
+    step_gathered_blocks(thread, generations, jump.odd)
 }
 
 /// Pushes the central leaf, some `generations` on, of each block whose leaves have been gathered in the scratch

@@ -250,7 +250,7 @@ impl Tiles {
     }
 
     /// Returns the hashes by which the cycle finder recognises the present cells.
-    pub fn keys(&self) -> PatternHashes {
+    pub fn hashes(&self) -> PatternHashes {
         let (exact, rows) = self.isa.run(self);
         let width =
             self.bounds().filter(|_| self.lattice.axes[0].is_endless()).map(|[across, _]| across.end - across.start);

@@ -99,7 +99,8 @@ impl Tiles {
     /// Steps whatever is due under a circuit. Returns the work in whole tiles, and the number of threads that did it.
     fn step_bit_tiles(&mut self, odd: bool, Stepper { kernel, .. }: &Stepper, workers: &WorkerPool) -> (f64, usize) {
         let Self { lattice, ids, places, slots, infos, now, before, stepping, per_thread, streak, .. } = self;
-        // Each tile costs its bands, and about one more for its halo.
+        // A tile costs one unit for each band of eight rows that is due, and about one more for fetching its
+        // surroundings.
         let bands: usize = stepping.iter().map(|(_, due)| due.bands()).map(|[first, end]| end - first + 1).sum();
         let load = bands as f64 / (HEIGHT / LANES + 1) as f64;
         let threads = threads(load, self.pass_seconds, workers);

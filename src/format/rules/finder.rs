@@ -16,7 +16,7 @@ use crate::base::memory::Budget;
 use crate::format::species::read_species;
 use crate::format::values::ReadOptions;
 use crate::model::automaton::built_in;
-use crate::model::automaton::{Automaton, ParsedRule, spelling};
+use crate::model::automaton::{Automaton, ParsedRule, parse_notation};
 use crate::model::rule::notation::{refusal, split_topology};
 use crate::model::rule::{Rule, names};
 use crate::model::settings::Settings;
@@ -66,7 +66,7 @@ impl RuleFinder<'_> {
         }
         let [own, gollys] = self.directories();
         look_in(&own).or_else(|| built_in(name).map(Ok)).or_else(|| look_in(&gollys)).unwrap_or_else(|| {
-            if let ParsedRule::Malformed(cause) = spelling(name) {
+            if let ParsedRule::Malformed(cause) = parse_notation(name) {
                 return Err(refusal(name, &cause));
             }
             let wanted = format!("{}.rule", name.trim_end_matches(".rule"));

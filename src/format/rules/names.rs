@@ -1,7 +1,7 @@
 //! Tells the name or notation of a rule from the prose that people write around it, and from a path.
 
 use crate::format::text::is_made_of;
-use crate::model::automaton::{Automaton, ParsedRule, spelling};
+use crate::model::automaton::{Automaton, ParsedRule, parse_notation};
 use crate::model::rule::notation::split_topology;
 
 /// The longest name of a rule, in bytes. With `.rule` after it, that is the longest file name that systems allow.
@@ -21,7 +21,7 @@ pub(super) fn is_file_name(name: &str) -> bool {
 /// Returns the automaton that `name` spells in some notation, or `None` if it may be the name of a file. If it can be
 /// neither, the error is the reason.
 pub(super) fn by_notation(name: &str) -> Result<Option<Automaton>, String> {
-    match spelling(name) {
+    match parse_notation(name) {
         ParsedRule::Notation(automaton) => Ok(Some(automaton)),
         _ if is_file_name(name) => Ok(None),
         ParsedRule::Malformed(cause) => Err(cause),

@@ -64,7 +64,7 @@ impl PatternToWrite<'_> {
         let is_world = self.carries_rule && !automaton.species().is_empty();
         format!(
             "{}{}",
-            if is_world { SPECIES_RULE.into() } else { automaton.spelling(Dialect::Golly) },
+            if is_world { SPECIES_RULE.into() } else { automaton.notation(Dialect::Golly) },
             topology.suffix()
         )
     }
@@ -75,6 +75,6 @@ impl PatternToWrite<'_> {
         self.system
             .automaton
             .rule()
-            .map_or_else(|| self.rule_text(), |rule| rule.spelling(Dialect::Golly) + &self.system.topology.suffix())
+            .map_or_else(|| self.rule_text(), |rule| rule.notation(Dialect::Golly) + &self.system.topology.suffix())
     }
 }

@@ -37,21 +37,22 @@
 //!   [`Rule::from_fn`](super::rule::Rule::from_fn). The rule then runs on every engine, and displays in one of the
 //!   existing notations.
 //! - **Any other function of 3 x 3 cells** is a table. Copy `model/table/wireworld.rs`, which builds one from a
-//!   function, and give it a name in [`built_in()`]. If the name has parameters, parse them in [`spelling`] instead, as
-//!   Super does. The table's name is what files record, so it must parse back to the same rule.
+//!   function, and give it a name in [`built_in()`]. If the name has parameters, parse them in [`parse_notation`]
+//!   instead, as Super does. The table's name is what files record, so it must parse back to the same rule.
 //!
 //! Anything else is a new family.
 //!
 //! 1. Add a variant to [`Family`], and run `cargo check`. The compiler lists the questions that the family must answer:
 //!    its equivalent two-state rule (usually none), states, range, marks, background, whether it fills empty space,
 //!    symmetries, colours and notation.
-//! 2. Add its parser to the list in [`spelling`]. The compiler does not ask for this. RLE and macrocell files record
-//!    the notation from step 1, so the parser must accept it.
-//! 3. Teach `kernel/` to step it, and to estimate the time and the scratch memory that a step takes. Search that folder
-//!    for `Family::`. It has one match that selects a circuit, which may look up to three cells away, and one that
-//!    selects a rule on bytes. Add the family to either. The compiler does not ask for this, and a family that is in
-//!    neither panics when it is first stepped. The engines and pictures need nothing more, and nor do the RLE and
-//!    macrocell formats. The other formats refuse the family unless it has an equivalent two-state rule.
+//! 2. Add its parser to the list in [`parse_notation`]. The compiler does not ask for this. RLE and macrocell files
+//!    record the notation from step 1, so the parser must accept it.
+//! 3. Teach `kernel/` to step it, and to estimate the time and the scratch memory that a step takes. There are two
+//!    ways. A circuit on layers of bits, which may look up to three cells away, is selected in
+//!    `kernel/layered/rule.rs`. A rule on bytes is a variant of `ByteRule` in `kernel/states/stepper.rs`, which selects
+//!    it, prices it and steps it. The compiler does not ask for either, and a family that has neither panics when it is
+//!    first stepped. The engines and pictures need nothing more, and nor do the RLE and macrocell formats. The other
+//!    formats refuse the family, unless `check_two_states` in `format/` allows it.
 //! 4. In `tests/suite/automata/`, write a function that returns a random rule of the family with its plain definition,
 //!    and add it to `each_family!`. The suite then checks the engines against that definition, on every kind of grid.
 //! 5. Add a row to the table in `docs/rules.md`.
@@ -65,5 +66,5 @@ mod system;
 pub(crate) use built_in::built_in;
 pub use family::Automaton;
 pub(crate) use family::Family;
-pub(crate) use notation::{ParsedRule, SPECIES_RULE, spelling};
+pub(crate) use notation::{ParsedRule, SPECIES_RULE, parse_notation};
 pub(crate) use system::{ShownCells, System};

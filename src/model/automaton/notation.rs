@@ -30,7 +30,7 @@ pub(crate) enum ParsedRule {
 }
 
 /// Parses `text`, which has no spaces and no grid, in whichever notation it is written.
-pub(crate) fn spelling(text: &str) -> ParsedRule {
+pub(crate) fn parse_notation(text: &str) -> ParsedRule {
     let lower = text.to_ascii_lowercase();
     // Parses a two-state rule that is followed by `suffix`.
     let marked = |suffix: &str, make: fn(MarkedRule) -> Automaton| {
@@ -38,7 +38,7 @@ pub(crate) fn spelling(text: &str) -> ParsedRule {
         let parsed = two_state::parse_with_neighbourhood(stem)?;
         Some(parsed.map(|(rule, neighbourhood)| make(MarkedRule { rule, neighbourhood })))
     };
-    let notations: [&dyn Fn() -> Option<Result<Automaton, String>>; 5] = [
+    let notations: [&dyn Fn() -> Option<Result<Automaton, String>>; _] = [
         &|| RangeRule::parse(text).map(|rule| Ok(Family::Range(Arc::new(rule?)).into())),
         &|| marked("history", |rule| Family::History(rule).into()),
         &|| marked("super", |rule| super_rule(rule).into()),
@@ -97,7 +97,7 @@ impl Rule {
     /// Fails if the rule or the grid is malformed, or if the rule needs an [`Automaton`] for its states or its range.
     pub fn parse_with_topology(text: &str) -> Result<(Self, Option<Topology>)> {
         let (name, topology) = split_topology(text)?;
-        let rule = match spelling(&name) {
+        let rule = match parse_notation(&name) {
             ParsedRule::Notation(Automaton { family: Family::Binary(rule), .. }) => Ok(rule),
             ParsedRule::Notation(_) => Err("it needs an Automaton, for its states or its range".into()),
             ParsedRule::Malformed(cause) => Err(cause),
@@ -120,23 +120,23 @@ impl FromStr for Rule {
 
 impl fmt::Display for Automaton {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(&self.spelling(Dialect::Native))
+        formatter.pad(&self.notation(Dialect::Native))
     }
 }
 
 impl Automaton {
-    /// Returns the automaton's simplest notation that `audience` can read, or its name if it has no notation.
-    pub(crate) fn spelling(&self, audience: Dialect) -> String {
+    /// Returns the automaton's simplest notation that `dialect` can read, or its name if it has no notation.
+    pub(crate) fn notation(&self, dialect: Dialect) -> String {
         match &self.family {
-            Family::Binary(rule) => rule.spelling(audience),
-            Family::Generations(rule, states) => match rule.halves(audience) {
+            Family::Binary(rule) => rule.notation(dialect),
+            Family::Generations(rule, states) => match rule.halves(dialect) {
                 Some([birth, survival, suffix]) => format!("{survival}/{birth}/{states}{suffix}"),
                 None => format!("{}/{states}", rule.map_string(Neighbourhood::Moore)),
             },
-            Family::History(marked) => marked.spelling(audience) + "History",
-            Family::Range(rule) => rule.spelling.clone(),
-            Family::Table(table) => table.marked.map_or(table.name.clone(), |it| it.spelling(audience) + "Super"),
-            Family::Species(_) => self.rule.map_or(SPECIES_RULE.into(), |rule| rule.spelling(audience)),
+            Family::History(marked) => marked.notation(dialect) + "History",
+            Family::Range(rule) => rule.notation.clone(),
+            Family::Table(table) => table.marked.map_or(table.name.clone(), |it| it.notation(dialect) + "Super"),
+            Family::Species(_) => self.rule.map_or(SPECIES_RULE.into(), |rule| rule.notation(dialect)),
         }
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct RangeRule {
     /// The sum of all the weights, which is a cell's sum when every cell is alive.
     pub(super) total: i64,
     /// The rule's notation, in a form that Golly reads as the same rule.
-    pub spelling: String,
+    pub notation: String,
 }
 
 /// The sums at which a cell is born and survives. A cell's sum is the total of [`RangeRule::weight`] over the cells in

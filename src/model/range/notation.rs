@@ -50,8 +50,8 @@ impl RangeRule {
             return Err("M says whether the middle cell counts, and must be 0 or 1".into());
         }
         let (letters, counts_middle) = (shape.unwrap_or("M".into()), middle.as_deref() == Some("1"));
-        let (shape, (sums, total, spelling)) = (Shape::parse(&letters, range)?, Default::default());
-        let mut rule = Self { range, states: count.max(2), shape, sums, total, spelling };
+        let (shape, (sums, total, notation)) = (Shape::parse(&letters, range)?, Default::default());
+        let mut rule = Self { range, states: count.max(2), shape, sums, total, notation };
         // Our sums include the middle cell with the weight `own`, whereas the survival counts in the text include it
         // with the weight `written`. A weighted neighbourhood gives the middle cell's weight itself, so both are then
         // 0.
@@ -65,7 +65,7 @@ impl RangeRule {
         // Golly accepts an M field only if each list is one interval of counts that can occur, and it misjudges the
         // background of a B0 rule with M1. Any other rule is written in HROT's notation, which has no M.
         let (first, last) = (i64::from(counts_middle), most - own + written);
-        rule.spelling = match (middle, &survival[..], &birth[..]) {
+        rule.notation = match (middle, &survival[..], &birth[..]) {
             (Some(middle), [survival], [birth])
                 if *survival.start().min(birth.start()) >= first && *survival.end().max(birth.end()) <= last =>
             {

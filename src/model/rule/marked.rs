@@ -27,8 +27,8 @@ impl MarkedRule {
     }
 
     /// Returns the part of the automaton's name that comes before `History` or `Super`.
-    pub fn spelling(&self, audience: Dialect) -> String {
-        match self.rule.halves_in(self.neighbourhood, audience) {
+    pub fn notation(&self, dialect: Dialect) -> String {
+        match self.rule.halves_in(self.neighbourhood, dialect) {
             _ if self.rule == Rule::life() => "Life".into(),
             Some([birth, survival, suffix]) => format!("B{birth}/S{survival}{suffix}"),
             None => self.rule.map_string(self.neighbourhood),

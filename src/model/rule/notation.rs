@@ -183,16 +183,16 @@ impl Neighbourhood {
 
 impl fmt::Display for Rule {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(&self.spelling(Dialect::Native))
+        formatter.pad(&self.notation(Dialect::Native))
     }
 }
 
 impl Rule {
     /// Returns the simplest notation that fits: plain counts, else counts with letters, else Wolfram's number, else
     /// MAP.
-    pub(crate) fn spelling(&self, audience: Dialect) -> String {
+    pub(crate) fn notation(&self, dialect: Dialect) -> String {
         let number = (0..8).map(|above| u8::from(self.lives(above << 6)) << above).sum();
-        match self.halves(audience) {
+        match self.halves(dialect) {
             Some([birth, survival, suffix]) => format!("B{birth}/S{survival}{suffix}"),
             None if number % 2 == 0 && wolfram(number) == *self => format!("W{number}"),
             None => self.map_string(Neighbourhood::Moore),
@@ -201,19 +201,19 @@ impl Rule {
 
     /// Returns the three parts of the rule's B/S notation: the births, the survivals and the neighbourhood's suffix.
     /// Returns `None` if counts and letters cannot express the rule in any neighbourhood.
-    pub(crate) fn halves(&self, audience: Dialect) -> Option<[String; 3]> {
+    pub(crate) fn halves(&self, dialect: Dialect) -> Option<[String; 3]> {
         let counted = Neighbourhood::ALL.into_iter().filter(|&neighbourhood| self.counts(neighbourhood).is_some());
-        counted.chain(Neighbourhood::ALL).find_map(|neighbourhood| self.halves_in(neighbourhood, audience))
+        counted.chain(Neighbourhood::ALL).find_map(|neighbourhood| self.halves_in(neighbourhood, dialect))
     }
 
     /// Returns the three parts of the rule's B/S notation in `neighbourhood`, or `None` if it has none there.
-    pub(crate) fn halves_in(&self, neighbourhood: Neighbourhood, audience: Dialect) -> Option<[String; 3]> {
+    pub(crate) fn halves_in(&self, neighbourhood: Neighbourhood, dialect: Dialect) -> Option<[String; 3]> {
         let suffix = neighbourhood.suffix();
         if let Some(counts) = self.counts(neighbourhood) {
             let digits = |set: u16| set_bits(set.into()).map(|count| count.to_string()).collect();
             return Some([digits(counts.birth), digits(counts.survival), suffix.into()]);
         }
-        if audience == Dialect::Golly && neighbourhood != Neighbourhood::Moore {
+        if dialect == Dialect::Golly && neighbourhood != Neighbourhood::Moore {
             return None;
         }
         // Write the letters as if the rule were isotropic, and then parse them to see whether it really is.

@@ -43,6 +43,12 @@ pub(crate) enum TableForm {
 }
 
 impl RuleTable {
+    /// Returns whether `other` has the same name and the same function, wherever each was read from.
+    pub fn is_same_rule(&self, other: &Self) -> bool {
+        (&self.name, self.states, &self.inputs, &self.lookup)
+            == (&other.name, other.states, &other.inputs, &other.lookup)
+    }
+
     /// Returns the table that `diagram` computes, with no colours and no known symmetries.
     pub fn new(name: &str, diagram: DecisionDiagram) -> Self {
         Self::of(name, diagram.states, diagram.inputs.clone(), TableForm::Diagram(diagram))

@@ -87,7 +87,7 @@ pub(crate) fn super_rule(marked: MarkedRule) -> RuleTable {
         colours: COLOURS.map(Some).into(),
         symmetries: symmetries.filter(|&it| rule.has_symmetry(it) && neighbourhood.has_symmetry(it)).collect(),
         marked: Some(marked),
-        ..RuleTable::new(&(marked.spelling(Dialect::Native) + "Super"), diagram.expect("it has under 2^24 branches"))
+        ..RuleTable::new(&(marked.notation(Dialect::Native) + "Super"), diagram.expect("it has under 2^24 branches"))
     }
 }
 

@@ -17,7 +17,8 @@ pub(in crate::planner) struct Estimate {
     pub promise: Promise,
 }
 
-/// How likely an engine is to beat the others. A promising engine has a far higher loss limit.
+/// How likely an engine is to beat the others. A promising engine may fall much further behind its rival before it
+/// loses the cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::planner) enum Promise {
     /// The engine is to have the cells only if no other can.

@@ -16,7 +16,7 @@ use num_bigint::BigUint;
 
 /// The usual unit of a segment's length. It is a multiple of the commonest periods, and of the steps in any pass.
 const GRANULARITY: u64 = 12;
-/// The seconds that making keys takes: a fixed part, a part for each cell, and a part for each row.
+/// The seconds that making hashes takes: a fixed part, a part for each cell, and a part for each row.
 const KEYS_SECONDS: [f64; 3] = [400e-9, 6e-12, 15e-9];
 
 pub(in crate::planner) struct DenseRunner {
@@ -82,8 +82,8 @@ impl Runner for DenseRunner {
         self.window.cells(self.dense.bitmaps())
     }
 
-    fn keys(&mut self, setup: &Setup) -> PatternHashes {
-        self.dense.keys(setup.kernel(), &setup.workers)
+    fn hashes(&mut self, setup: &Setup) -> PatternHashes {
+        self.dense.hashes(setup.kernel(), &setup.workers)
     }
 
     fn costs(&self, gap: u64, setup: &Setup) -> Costs {

@@ -105,8 +105,8 @@ impl Runner for GpuRunner {
         self.window.cells(&self.layers)
     }
 
-    fn keys(&mut self, _setup: &Setup) -> PatternHashes {
-        self.gpu.as_ref().expect("keys are made after a segment").keys()
+    fn hashes(&mut self, _setup: &Setup) -> PatternHashes {
+        self.gpu.as_ref().expect("hashes are made after a segment").hashes()
     }
 
     fn save_state(&mut self) -> bool {

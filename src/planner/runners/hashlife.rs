@@ -140,8 +140,8 @@ impl Runner for HashlifeRunner {
     }
 
     /// On the plane, and on a torus whose sides are powers of two, the memo already makes moving cells cheap. So those
-    /// get no position-free key, and the ids of the roots are the only key.
-    fn keys(&mut self, setup: &Setup) -> PatternHashes {
+    /// get no position-free hash, and the ids of the roots are the only hash.
+    fn hashes(&mut self, setup: &Setup) -> PatternHashes {
         let (store, layers, topology) = (&self.forest.store, self.forest.layers(), setup.system.topology);
         let size =
             topology.size().filter(|_| matches!(topology, Topology::Torus(_)) && self.hashlife.max_jump() < u32::MAX);
@@ -155,7 +155,7 @@ impl Runner for HashlifeRunner {
         PatternHashes { exact: hash_of((roots, layers[0].origin, store.counters.collections)), shift_invariant }
     }
 
-    /// Making keys costs about one jump, and ending a segment early costs one jump for each bit of the jump's length.
+    /// Making hashes costs about one jump, and ending a segment early costs one jump for each bit of the jump's length.
     fn costs(&self, gap: u64, _setup: &Setup) -> Costs {
         let k = self.usual_jump(gap);
         let granularity = 1 << k;

@@ -61,8 +61,8 @@ impl Runner for IslandsRunner {
         Cells::new(Form::Bitmaps(std::slice::from_ref(self.islands.bitmap()), self.size.corner()))
     }
 
-    fn keys(&mut self, setup: &Setup) -> PatternHashes {
-        counts::keys(std::slice::from_ref(self.islands.bitmap()), setup.kernel().isa(), &setup.budget)
+    fn hashes(&mut self, setup: &Setup) -> PatternHashes {
+        counts::hashes(std::slice::from_ref(self.islands.bitmap()), setup.kernel().isa(), &setup.budget)
     }
 
     /// A jump costs the same however long it is, so ending one early is never worthwhile.

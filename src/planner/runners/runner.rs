@@ -37,7 +37,7 @@ pub(in crate::planner) trait Runner: Send + Sync {
     fn cells(&self) -> Cells<'_>;
 
     /// Returns hashes of the present cells, for the cycle finder.
-    fn keys(&mut self, setup: &Setup) -> PatternHashes;
+    fn hashes(&mut self, setup: &Setup) -> PatternHashes;
 
     /// Keeps a copy of the cells to compare later ones with, and returns true, if the engine can do that more cheaply
     /// than the cycle finder can. Only the GPU can.
@@ -95,7 +95,7 @@ pub(in crate::planner) struct Costs {
     /// The number of steps that the engine takes most efficiently at once. Segments are whole multiples of this where
     /// they can be.
     pub granularity: u64,
-    /// The cost of [`Runner::keys`], as a number of steps.
+    /// The cost of [`Runner::hashes`], as a number of steps.
     pub keys_cost: f64,
     /// The extra cost, as a number of steps, of a segment that is not a multiple of `granularity`.
     pub early_end_cost: f64,

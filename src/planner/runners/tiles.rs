@@ -10,7 +10,7 @@ use crate::planner::cells::{Cells, Form};
 use crate::planner::setup::Setup;
 use num_bigint::BigUint;
 
-/// The seconds that making keys takes: a fixed part, and a part for each layer of each tile.
+/// The seconds that making hashes takes: a fixed part, and a part for each layer of each tile.
 const KEYS_SECONDS: [f64; 2] = [1e-6, 40e-9];
 
 pub(super) struct TilesRunner {
@@ -52,9 +52,9 @@ impl Runner for TilesRunner {
         Cells { form: Form::Tiles(&self.tiles), origin: &self.origin }
     }
 
-    fn keys(&mut self, setup: &Setup) -> PatternHashes {
+    fn hashes(&mut self, setup: &Setup) -> PatternHashes {
         self.prepare_to_read(setup);
-        self.tiles.keys()
+        self.tiles.hashes()
     }
 
     fn costs(&self, _gap: u64, setup: &Setup) -> Costs {

@@ -14,7 +14,7 @@ use num_traits::{ToPrimitive, Zero};
 
 /// The most seconds that a stepping engine runs without reporting back. A shorter time answers interrupts sooner.
 const LONGEST_SEGMENT: f64 = 0.05;
-/// Moving the cells of a stepping engine costs about as much as making its keys this many times.
+/// Moving the cells of a stepping engine costs about as much as making its hashes this many times.
 pub(super) const KEYS_PER_SHIFT: f64 = 200.0;
 /// Between stops that are fewer steps apart than this, much of a stepping engine's time goes to stopping.
 const SHORT_GAP: u64 = 32;

@@ -1,4 +1,5 @@
-//! What a store remembers of the nodes that it held before its last collection. `serials.rs` says what this is for.
+//! What a store remembers of the nodes that it held before its last collection. It serves the record of look-ups,
+//! which knows each node by a *serial*: a number that, unlike an id, outlasts collections (see `serials.rs`).
 
 use super::items::ItemCounts;
 

@@ -18,7 +18,7 @@ pub(crate) fn check_two_states(system: &System) -> Result<()> {
 pub(crate) fn lacks_states(System { automaton, .. }: &System) -> Error {
     let cause = format!("this format cannot hold the rule {} with its states; rle and mc can", automaton.quoted());
     Error::unsupported(match (automaton.species(), automaton.marked()) {
-        (_, Some(marked)) => format!("{cause}, and --rule {} drops the marks", marked.spelling(Dialect::Native)),
+        (_, Some(marked)) => format!("{cause}, and --rule {} drops the marks", marked.notation(Dialect::Native)),
         ([], _) => cause,
         _ => "this format cannot hold a multi-species world; save it as a world (.toml), or as rle or mc".into(),
     })
