@@ -1,12 +1,12 @@
 //! Noticing that the cells have come back to an earlier state, perhaps in another place, so that whole periods can be
 //! skipped. One finder serves all the engines.
 //!
-//! 1. Now and then the finder records the state's *hashes*, which are two hashes: one of the cells in place, and one that
+//! 1. Now and then the finder records two hashes of the state: one of the cells in place, and one that
 //!    stays the same when they move (such as a hash of the rows' populations, taken as a ring). The intervals are
 //!    irregular, and grow as the square root of the time. By the birthday paradox, two records soon fall a whole number
 //!    of periods apart, whatever the period's factors are.
-//! 2. Equal hashes prove nothing. They make a *candidate*: the cells are saved, and compared exactly when they are due to
-//!    be back. The populations of the rows and columns suggest how far they have moved.
+//! 2. Equal hashes prove nothing. They make a *candidate*: the cells are saved, and compared exactly when they are due
+//!    to be back. The populations of the rows and columns suggest how far they have moved.
 //! 3. The distance between the two records may be a multiple of the period, so the cells are checked at its divisors on
 //!    the way. Checks are made only where the engine can stop cheaply, so the cycle that is proved may still be a
 //!    multiple. If many stops lie ahead, a second round of checks finds the least period.
@@ -46,7 +46,7 @@ const PERIODS_PER_REFINEMENT: f64 = 16.0;
 /// A candidate of at most this many steps is soon decided.
 const SHORT_PERIOD: u64 = 48;
 /// When this many hashes have been recorded, all are forgotten. This bounds their memory.
-const MOST_KEYS: usize = 1 << 16;
+const MOST_HASHES: usize = 1 << 16;
 
 /// A proved cycle: after `steps` steps the cells are the same, but moved by `shift`.
 pub(super) struct Cycle {
@@ -78,7 +78,7 @@ pub(super) struct CycleFinder {
 struct Candidate {
     saved: SavedCells,
     /// The hashes of the saved cells.
-    keys: PatternHashes,
+    hashes: PatternHashes,
     /// The time at which the cells were saved.
     start: u128,
     /// The numbers of steps from `start` at which to compare the cells, with the soonest last. Each divides the first.
@@ -135,14 +135,14 @@ impl CycleFinder {
 
     /// Returns where the next segment should end, so that hashes can be recorded or a candidate checked there.
     pub fn wanted_end(&self, costs: &Costs) -> SegmentEnd {
-        let steps = (self.wait * costs.keys_cost).ceil().max(1.0) as u64;
+        let steps = (self.wait * costs.hashing_cost).ceil().max(1.0) as u64;
         match &self.candidate {
             _ if self.found.is_some() => SegmentEnd::Anywhere,
             Some(Candidate { start, checks, .. }) => {
                 SegmentEnd::Exactly(checks[checks.len() - 1] - (self.time - start) as u64)
             }
             // The first records are multiples of the granularity apart, which the commonest periods divide.
-            None if self.records as f64 * SPACING * costs.keys_cost
+            None if self.records as f64 * SPACING * costs.hashing_cost
                 < EARLY_ENDS_PER_INTERVAL * costs.early_end_cost.max(costs.granularity as f64 / 2.0) =>
             {
                 SegmentEnd::About(steps)
@@ -181,46 +181,54 @@ impl CycleFinder {
         if self.candidate.is_some() {
             return self.check_candidate(odd, remaining, owner, setup);
         }
-        self.wait -= steps as f64 / costs.keys_cost;
-        if self.wait * costs.keys_cost < 0.5 * costs.granularity.min(steps) as f64 && remaining.steps > costs.keys_cost
+        self.wait -= steps as f64 / costs.hashing_cost;
+        if self.wait * costs.hashing_cost < 0.5 * costs.granularity.min(steps) as f64
+            && remaining.steps > costs.hashing_cost
         {
-            self.record_keys(hashes(odd, owner, setup), remaining.steps, costs, owner, setup);
+            self.record_hashes(hashes_of(odd, owner, setup), remaining.steps, costs, owner, setup);
         }
     }
 
     /// Records `hashes`. If either has been seen before, and the run has the `steps_left` to gain by it, starts a
     /// candidate.
-    fn record_keys(&mut self, keys: PatternHashes, steps_left: f64, costs: &Costs, owner: &mut Owner, setup: &Setup) {
+    fn record_hashes(
+        &mut self,
+        hashes: PatternHashes,
+        steps_left: f64,
+        costs: &Costs,
+        owner: &mut Owner,
+        setup: &Setup,
+    ) {
         self.records += 1;
         self.wait = SPACING * self.records as f64 * (0.5 + hash_of(self.records) as f64 / u64::MAX as f64);
-        let [exact, shift_invariant] = [Some(keys.exact), keys.shift_invariant].map(|key| {
-            if self.seen.len() >= MOST_KEYS || self.seen.reserve_one().is_err() {
-                self.seen.clear(MOST_KEYS);
+        let [exact, shift_invariant] = [Some(hashes.exact), hashes.shift_invariant].map(|key| {
+            if self.seen.len() >= MOST_HASHES || self.seen.reserve_one().is_err() {
+                self.seen.clear(MOST_HASHES);
             }
             self.seen.insert(key?, self.time).ok()?
         });
         let earlier = exact.or(shift_invariant.filter(|_| self.records >= self.ignore_moves_until));
         let Some(distance) = earlier.and_then(|earlier| u64::try_from(self.time - earlier).ok()) else { return };
         if 2.0 * distance as f64 <= steps_left {
-            let granularity = if costs.early_end_cost > costs.keys_cost { costs.granularity } else { 1 };
+            let granularity = if costs.early_end_cost > costs.hashing_cost { costs.granularity } else { 1 };
             let (checks, is_coarse) = (checks_within(distance, granularity, setup), granularity > 1);
             let is_in_engine = exact.is_some() && !self.has_engine_lost_state && owner.engine_mut().save_state();
             // Without the memory to save the cells, the run goes on with no candidate.
             let saved = if is_in_engine { Some(SavedCells::InEngine) } else { SavedCells::new(owner, setup).ok() };
-            self.candidate = saved.map(|saved| Candidate { saved, keys, start: self.time, checks, is_coarse });
+            self.candidate = saved.map(|saved| Candidate { saved, hashes, start: self.time, checks, is_coarse });
         }
     }
 
     /// Compares the cells with the saved ones, if a check is due now.
     fn check_candidate(&mut self, odd: bool, remaining: Remaining, owner: &mut Owner, setup: &Setup) {
-        let Some(Candidate { saved, keys: old, start, checks, is_coarse }) = &mut self.candidate else { return };
+        let Some(Candidate { saved, hashes: old, start, checks, is_coarse }) = &mut self.candidate else { return };
         let Some(steps) = checks.pop_if(|check| u128::from(*check) == self.time - *start) else { return };
         // Hashes cannot be compared if the engine has changed, so the last check compares the cells whatever the hashes
         // say.
         let is_alike = |new: PatternHashes| {
             new.exact == old.exact || new.shift_invariant.is_some() && new.shift_invariant == old.shift_invariant
         };
-        if checks.is_empty() || is_alike(hashes(odd, owner, setup)) {
+        if checks.is_empty() || is_alike(hashes_of(odd, owner, setup)) {
             self.found = saved
                 .shift_to(owner, setup)
                 .ok()
@@ -249,7 +257,7 @@ fn checks_within(distance: u64, granularity: u64, setup: &Setup) -> Vec<u64> {
 
 /// Returns the engine's hashes for the cells. If the background flips, states that look the same on an odd and an even
 /// generation have different futures, so the parity goes into the hashes.
-fn hashes(odd: bool, owner: &mut Owner, setup: &Setup) -> PatternHashes {
+fn hashes_of(odd: bool, owner: &mut Owner, setup: &Setup) -> PatternHashes {
     let PatternHashes { exact, shift_invariant } = owner.engine_mut().hashes(setup);
     let (parity, may_move) =
         (u64::from(odd && setup.system.automaton.strobes()), setup.system.topology.allows_spaceships());

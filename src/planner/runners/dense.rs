@@ -17,7 +17,7 @@ use num_bigint::BigUint;
 /// The usual unit of a segment's length. It is a multiple of the commonest periods, and of the steps in any pass.
 const GRANULARITY: u64 = 12;
 /// The seconds that making hashes takes: a fixed part, a part for each cell, and a part for each row.
-const KEYS_SECONDS: [f64; 3] = [400e-9, 6e-12, 15e-9];
+const HASHING_SECONDS: [f64; 3] = [400e-9, 6e-12, 15e-9];
 
 pub(in crate::planner) struct DenseRunner {
     dense: Dense,
@@ -87,9 +87,9 @@ impl Runner for DenseRunner {
     }
 
     fn costs(&self, gap: u64, setup: &Setup) -> Costs {
-        let ([width, height], [once, cell, row]) = (self.dense.bitmaps()[0].sides(), KEYS_SECONDS);
+        let ([width, height], [once, cell, row]) = (self.dense.bitmaps()[0].sides(), HASHING_SECONDS);
         let step = self.dense.cut().step_seconds(gap, setup.kernel());
-        let keys_cost = (once + (width as f64 * cell + row) * (height * self.dense.bitmaps().len()) as f64) / step;
-        Costs { step_seconds: Some(step), granularity: GRANULARITY, keys_cost, early_end_cost: 0.5 }
+        let hashing_cost = (once + (width as f64 * cell + row) * (height * self.dense.bitmaps().len()) as f64) / step;
+        Costs { step_seconds: Some(step), granularity: GRANULARITY, hashing_cost, early_end_cost: 0.5 }
     }
 }

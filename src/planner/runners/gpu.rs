@@ -120,9 +120,9 @@ impl Runner for GpuRunner {
     /// These costs are timed, unlike any other engine's, because GPUs differ in speed a thousandfold.
     fn costs(&self, gap: u64, _setup: &Setup) -> Costs {
         let [step, download] = self.gpu.as_ref().map_or([LATENCY, 0.0], Gpu::step_and_download_seconds);
-        let keys_cost = (LATENCY + download) / step;
+        let hashing_cost = (LATENCY + download) / step;
         // A segment that ends early wastes the steps that the GPU has already taken towards the next stop.
         let lead = if gap as f64 * step < LONGEST_LEAD { gap as f64 } else { 0.0 };
-        Costs { step_seconds: Some(step), granularity: granularity(step), keys_cost, early_end_cost: lead / 2.0 }
+        Costs { step_seconds: Some(step), granularity: granularity(step), hashing_cost, early_end_cost: lead / 2.0 }
     }
 }

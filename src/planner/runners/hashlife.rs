@@ -162,7 +162,7 @@ impl Runner for HashlifeRunner {
         Costs {
             step_seconds: None,
             granularity,
-            keys_cost: granularity as f64,
+            hashing_cost: granularity as f64,
             early_end_cost: granularity as f64 * f64::from(k),
         }
     }

@@ -67,6 +67,6 @@ impl Runner for IslandsRunner {
 
     /// A jump costs the same however long it is, so ending one early is never worthwhile.
     fn costs(&self, gap: u64, _setup: &Setup) -> Costs {
-        Costs { step_seconds: None, granularity: gap, keys_cost: gap as f64, early_end_cost: f64::INFINITY }
+        Costs { step_seconds: None, granularity: gap, hashing_cost: gap as f64, early_end_cost: f64::INFINITY }
     }
 }

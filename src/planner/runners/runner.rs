@@ -96,7 +96,7 @@ pub(in crate::planner) struct Costs {
     /// they can be.
     pub granularity: u64,
     /// The cost of [`Runner::hashes`], as a number of steps.
-    pub keys_cost: f64,
+    pub hashing_cost: f64,
     /// The extra cost, as a number of steps, of a segment that is not a multiple of `granularity`.
     pub early_end_cost: f64,
 }

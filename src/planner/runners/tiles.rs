@@ -11,7 +11,7 @@ use crate::planner::setup::Setup;
 use num_bigint::BigUint;
 
 /// The seconds that making hashes takes: a fixed part, and a part for each layer of each tile.
-const KEYS_SECONDS: [f64; 2] = [1e-6, 40e-9];
+const HASHING_SECONDS: [f64; 2] = [1e-6, 40e-9];
 
 pub(super) struct TilesRunner {
     tiles: Tiles,
@@ -61,12 +61,12 @@ impl Runner for TilesRunner {
         let (count, granularity) = (self.tiles.len() as f64, 2 * self.tiles.pass_length() as u64);
         let step_of = |awake: f64| tiles::step_seconds(awake, granularity as usize / 2, &setup.stepper, &setup.workers);
         let step = step_of(self.tiles.activity().unwrap_or(count));
-        let keys_seconds = KEYS_SECONDS[0] + count * self.tiles.layers() as f64 * KEYS_SECONDS[1];
+        let hashing_seconds = HASHING_SECONDS[0] + count * self.tiles.layers() as f64 * HASHING_SECONDS[1];
         let early_end_seconds = 1.5 * granularity as f64 * step_of(count);
         Costs {
             step_seconds: Some(step),
             granularity,
-            keys_cost: keys_seconds / step,
+            hashing_cost: hashing_seconds / step,
             early_end_cost: early_end_seconds / step,
         }
     }

@@ -4,7 +4,7 @@
 //! until it reaches the next one. Between segments it reports progress and looks at the watched box, if there is one.
 //! The cells stay in their engine at a stop.
 
-use super::segments::{KEYS_PER_SHIFT, Target};
+use super::segments::{HASHINGS_PER_SHIFT, Target};
 use super::state::Simulation;
 use super::watched_box::WatchedBox;
 use crate::base::error::{Error, Result};
@@ -187,7 +187,7 @@ impl Simulation {
     fn may_skip_unplanned(&self, target: &Target) -> bool {
         let is_still =
             self.period().and_then(BigUint::to_u64).is_some_and(|period| target.later_gap.is_multiple_of(period));
-        let moves_far = self.cycles.found().is_some_and(Cycle::moves) && target.later_gap as f64 >= KEYS_PER_SHIFT;
+        let moves_far = self.cycles.found().is_some_and(Cycle::moves) && target.later_gap as f64 >= HASHINGS_PER_SHIFT;
         target.later_steps == 0.0
             || (moves_far || is_still && self.method() == Method::Tiles) && self.reads.read_kind() == ReadKind::Summary
     }

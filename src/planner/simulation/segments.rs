@@ -15,7 +15,7 @@ use num_traits::{ToPrimitive, Zero};
 /// The most seconds that a stepping engine runs without reporting back. A shorter time answers interrupts sooner.
 const LONGEST_SEGMENT: f64 = 0.05;
 /// Moving the cells of a stepping engine costs about as much as making its hashes this many times.
-pub(super) const KEYS_PER_SHIFT: f64 = 200.0;
+pub(super) const HASHINGS_PER_SHIFT: f64 = 200.0;
 /// Between stops that are fewer steps apart than this, much of a stepping engine's time goes to stopping.
 const SHORT_GAP: u64 = 32;
 
@@ -60,7 +60,7 @@ impl Simulation {
     /// Returns whether moving the cells costs their engine less than taking `steps` steps does.
     fn is_shift_cheaper_than(&self, steps: f64) -> bool {
         let costs = self.costs(steps as u64);
-        costs.step_seconds.is_none() || steps >= KEYS_PER_SHIFT * costs.keys_cost
+        costs.step_seconds.is_none() || steps >= HASHINGS_PER_SHIFT * costs.hashing_cost
     }
 
     /// Returns the period in place, if one is known and may be skipped. A watched box must first have stayed empty for

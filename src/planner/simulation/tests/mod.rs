@@ -388,7 +388,7 @@ fn a_small_pattern_counts_as_one_block_in_tiles_as_in_trees() {
 }
 
 #[test]
-fn after_tiles_hashlife_makes_no_short_jumps_towards_a_distant_record_of_keys() {
+fn after_tiles_hashlife_makes_no_short_jumps_towards_a_distant_record_of_hashes() {
     let mut simulation = simulation(&gosper_gun(), "B3/S23", Topology::Plane, Settings::default());
     for (engine, steps) in [(Engine::Tiles, 1u32 << 16), (Engine::Hashlife, 1 << 30)] {
         simulation.setup.settings.engine = engine;
