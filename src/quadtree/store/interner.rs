@@ -14,7 +14,7 @@ use crate::base::hash::AHASH;
 use crate::base::worker_pool::WorkerPool;
 use crate::model::settings::{NodeHasher, NodeTable, Settings};
 use crate::quadtree::node::NodeId;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 /// How many keys ahead a refill prefetches buckets. This covers a trip to memory, and more would only fill the cache.
@@ -194,7 +194,13 @@ impl<T: Item> Interner<T> {
         let hasher = self.hasher;
         #[inline(always)]
         move |key| match hasher {
-            NodeHasher::Ahash => AHASH.hash_one(key),
+            // `hash_one` goes through `Hash for &T`, which the compiler does not inline for a leaf.
+            #[expect(clippy::manual_hash_one)]
+            NodeHasher::Ahash => {
+                let mut state = AHASH.build_hasher();
+                key.hash(&mut state);
+                state.finish()
+            }
             NodeHasher::Sip => sip(key),
         }
     }
