@@ -32,7 +32,7 @@ pub(super) struct Account {
     pub lost: f64,
     /// The size of the node store when this engine was last keeping up with its rivals, plus what other engines have
     /// added since. Its memory limit applies to growth beyond this.
-    baseline_bytes: f64,
+    pub baseline_bytes: f64,
     /// Whether it has failed. If so, it is not chosen again until the cells have been advanced or edited.
     pub has_failed: bool,
 }
@@ -100,6 +100,11 @@ pub(in crate::planner) struct Planner {
 }
 
 impl Planner {
+    /// Returns the time that the present run has taken.
+    pub fn seconds_run(&self) -> f64 {
+        self.spent - self.spent_before
+    }
+
     /// Starts on new cells, with the first review in `seconds`. Speeds are measured afresh, but the time spent and lost
     /// so far still counts, since Hashlife's memo may serve again.
     pub fn start(&mut self, seconds: f64) {

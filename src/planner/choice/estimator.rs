@@ -43,14 +43,17 @@ const SLOW_JUMPS_EXPONENT: f64 = 0.75;
 const ROOMY_SHARE: f64 = 0.5;
 
 /// StreamLife is considered if over this share of the blocks has spaceships that go one way, and as many have
-/// spaceships that go the other. The next three constants rule out cases in which Hashlife would soon have memoised
-/// every pairing of those blocks.
+/// spaceships that go the other. The blocks must also be varied, or Hashlife may soon have memoised every pairing.
 const TWO_WAY_SHARE: f64 = 1.0 / 3.0;
+/// A run that has lasted this long has not been finished by Hashlife's memo, so the blocks need not be varied, and a
+/// lower share is enough. With less time or a lower share, more runs pay for a trial that fails.
+const LONG_RUN_SECONDS: f64 = 1.0;
+const TWO_WAY_SHARE_IN_LONG_RUN: f64 = 0.2;
 /// StreamLife needs at least this many steps in a row without short jumps.
 const SHORTEST_STRETCH: f64 = 4096.0;
-/// StreamLife needs more than this many different blocks.
+/// The blocks are varied if more than this many are different.
 const FEWEST_STREAM_BLOCKS: f64 = 500.0;
-/// StreamLife needs fewer than this many copies of each block, on average.
+/// They must also have fewer than this many copies each, on average.
 const MOST_STREAM_COPIES: f64 = 4.0;
 
 /// What is read of the cells at a stop. The kinds are in order of cost.
@@ -83,6 +86,8 @@ pub(in crate::planner) struct Estimator<'a> {
     pub has_memo: bool,
     /// Whether the busy parts of the pattern have been seen to recur.
     pub has_recurred: bool,
+    /// The time that this run has taken so far.
+    pub seconds_run: f64,
     pub workload: Workload,
     /// What is read at each stop.
     pub read_kind: ReadKind,
@@ -281,9 +286,13 @@ impl Estimator<'_> {
         let needs_short_jumps = is_even && gap.trailing_zeros() < FIRST_JUMP || gap.ilog2() < FIRST_JUMP;
         let stretch = if needs_short_jumps { gap as f64 } else { steps };
         let has_streams =
-            || is_varied && stretch >= SHORTEST_STRETCH && two_way_share(squares, self.setup.kernel()) > TWO_WAY_SHARE;
+            |least_share: f64| stretch >= SHORTEST_STRETCH && two_way_share(squares, self.setup.kernel()) > least_share;
+        let is_wanted = || match self.seconds_run > LONG_RUN_SECONDS {
+            true => has_streams(TWO_WAY_SHARE_IN_LONG_RUN),
+            false => is_varied && has_streams(TWO_WAY_SHARE),
+        };
         let estimate = Estimate { method: Method::Streamlife, promise: Promise::Strong, ..hashlife };
-        (is_possible && (self.current == Method::Streamlife || has_streams())).then_some(estimate)
+        (is_possible && (self.current == Method::Streamlife || is_wanted())).then_some(estimate)
     }
 
     fn islands(&self) -> Option<Estimate> {

@@ -42,7 +42,7 @@
 //! | engine | is promising if |
 //! |---|---|
 //! | Hashlife | the pattern repeats in space; or has empty room or recurring parts, and is neither chaotic nor settling |
-//! | StreamLife | jumps are long, and spaceships fly both ways through a large pattern |
+//! | StreamLife | jumps are long, and spaceships fly both ways through a pattern that is varied or has run for a second |
 //! | islands, and a GPU that is not yet open | the cells are not settling |
 //!
 //! Hashlife's jumps pass over the period of a spaceship. So on a long run, a pattern that looks like one is first

@@ -202,7 +202,10 @@ impl Review<'_> {
             };
         };
         let seconds = self.loss_limit(estimate, rival, step_time, true);
-        let bytes = rival.bytes / 2.0 + SPARE_BYTES + BYTES_PER_SECOND_RISKED * seconds;
+        // A jumping engine's memory cannot be estimated, but its store has been measured.
+        let rival_bytes =
+            if is_jumping(rival.method) { self.planner.account(rival.method).baseline_bytes } else { rival.bytes };
+        let bytes = rival_bytes / 2.0 + SPARE_BYTES + BYTES_PER_SECOND_RISKED * seconds;
         let is_gaining = self.known_step_time(estimate).is_some_and(|own| own < step_time);
         Limits { rival_step_time: Some(step_time), seconds, bytes, is_gaining }
     }

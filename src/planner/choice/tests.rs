@@ -212,3 +212,17 @@ fn streamlife_is_not_charged_for_the_memory_that_hashlife_takes_between_its_tria
     let may_continue = |bytes| planner.may_continue(Method::Streamlife, store(bytes));
     assert_eq!([2.1e8, 2.3e8].map(may_continue), [true, false]);
 }
+
+#[test]
+fn streamlife_may_grow_by_half_of_the_store_that_hashlife_has_filled() {
+    let may_continue = |bytes: f64| {
+        let (mut planner, store) = (Planner::default(), |bytes| Work { bytes, ..Work::default() });
+        let estimates = [tiles_and_hashlife()[1], tiles_and_streamlife()[1]];
+        planner.review(Method::Hashlife, &estimates[..1], LONG_RUN, 0.0);
+        planner.record_segment(Method::Hashlife, Work { bytes, ..segment(1.0, 1e4) });
+        assert_eq!(planner.review(Method::Hashlife, &estimates, LONG_RUN, 0.0), Some(Method::Streamlife));
+        planner.record_move(Method::Hashlife, Method::Streamlife, store(bytes));
+        planner.may_continue(Method::Streamlife, store(bytes + 2e8))
+    };
+    assert_eq!([1e8, 1e9].map(may_continue), [false, true]);
+}

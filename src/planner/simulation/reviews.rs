@@ -128,6 +128,7 @@ impl Simulation {
             cell_stats,
             current: self.method(),
             has_memo,
+            seconds_run: self.planner.seconds_run(),
             has_recurred,
             workload,
             read_kind: self.reads.read_kind(),

@@ -332,6 +332,23 @@ fn streamlife_is_considered_unless_short_jumps_would_keep_undoing_its_work() {
 }
 
 #[test]
+fn streamlife_is_considered_for_regular_streams_only_once_the_run_has_been_long() {
+    let glider = Board::drawn(16, 16, &[".#.", "..#", "###"]);
+    let gliders = Board::from_fn(1024, 1024, |x, y| {
+        let [across, down] = [x, y].map(|at| if y < 512 { 15 - at % 16 } else { at % 16 });
+        glider.get(across, down)
+    });
+    let is_considered_after = |seconds| {
+        let mut simulation = simulation(&gliders, "B3/S23", Topology::Plane, Settings::default());
+        let work = crate::planner::choice::Work { seconds, steps: 1024.0, bytes: 0.0 };
+        simulation.planner.record_segment(Method::Hashlife, work);
+        let (_, estimates, _) = simulation.make_estimates(even_workload(1e5, 1024), false);
+        estimates.iter().any(|estimate| estimate.method == Method::Streamlife)
+    };
+    assert_eq!([0.5, 2.0].map(is_considered_after), [false, true]);
+}
+
+#[test]
 fn hashlife_is_promising_on_a_finite_grid_at_first_only_if_most_of_that_is_empty() {
     let ash = Board::soup(256, 256, 1).after(200, &naive::contest_rule([2, 3, 3]));
     let promise = |side| {
