@@ -222,7 +222,7 @@ fn streamlife_may_grow_by_half_of_the_store_that_hashlife_has_filled() {
         planner.record_segment(Method::Hashlife, Work { bytes, ..segment(1.0, 1e4) });
         assert_eq!(planner.review(Method::Hashlife, &estimates, LONG_RUN, 0.0), Some(Method::Streamlife));
         planner.record_move(Method::Hashlife, Method::Streamlife, store(bytes));
-        planner.may_continue(Method::Streamlife, store(bytes + 2e8))
+        planner.may_continue(Method::Streamlife, Work { seconds: 0.01, ..store(bytes + 2e8) })
     };
     assert_eq!([1e8, 1e9].map(may_continue), [false, true]);
 }
