@@ -58,10 +58,12 @@ pub(crate) trait Vector: Copy {
     fn find_bytes(text: &[u8; 64], byte: u8) -> u64;
     /// Returns 64 bytes, of which byte i is `one` if bit i of `bits` is set, and otherwise `zero`.
     fn bits_to_bytes(bits: u64, zero: u8, one: u8) -> [u8; 64];
-    /// Widens each of `bytes` to 16 bits, which is a quarter of a lane.
-    fn widen(bytes: &[u8; 32]) -> Self;
-    /// Returns the 16-bit quarters of the lanes, lowest first.
-    fn quarters(self) -> [u16; 32];
+
+    /// Returns the entry of a `table` for each of the `indices`, which must all be below 32.
+    #[inline(always)]
+    fn look_up_bytes(table: &[u8; 32], indices: &[u8; 32]) -> [u8; 32] {
+        indices.map(|index| table[usize::from(index) % 32])
+    }
 
     /// Loads eight bytes into each lane, with the first byte lowest.
     #[inline(always)]
@@ -294,16 +296,6 @@ impl Vector for Lanes {
     #[inline(always)]
     fn transposed(vectors: [Self; LANES]) -> [Self; LANES] {
         std::array::from_fn(|vector| Self::from_fn(|lane| vectors[lane].0[vector]))
-    }
-
-    #[inline(always)]
-    fn widen(bytes: &[u8; 32]) -> Self {
-        Self::from_fn(|lane| bytes[4 * lane..][..4].iter().rev().fold(0, |word, &byte| word << 16 | u64::from(byte)))
-    }
-
-    #[inline(always)]
-    fn quarters(self) -> [u16; 32] {
-        std::array::from_fn(|at| (self.0[at / 4] >> (at % 4 * 16)) as u16)
     }
 
     #[inline(always)]

@@ -89,11 +89,7 @@ impl Vector for Avx2 {
             }
             new
         }
-        fn widen(bytes: &[u8; 32]) -> Self {
-            let [low, high] = transmute::<[u8; 32], [__m128i; 2]>(*bytes);
-            Self([_mm256_cvtepu8_epi16(low), _mm256_cvtepu8_epi16(high)])
-        }
-        fn quarters(self) -> [u16; 32] { transmute::<[__m256i; 2], [u16; 32]>(self.0) }
+        fn look_up_bytes(table: &[u8; 32], indices: &[u8; 32]) -> [u8; 32] { look_up_32(table, indices) }
         fn find_bytes(text: &[u8; 64], byte: u8) -> u64 {
             let ([low, high], wanted) = (transmute::<[u8; 64], [__m256i; 2]>(*text), _mm256_set1_epi8(byte as i8));
             let low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(low, wanted)) as u32;
@@ -115,6 +111,20 @@ fn bits_to_bytes_32(bits: i32, zero: u8, one: u8) -> __m256i {
     let own_bit = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
     let is_set = _mm256_cmpeq_epi8(_mm256_and_si256(own_byte, own_bit), own_bit);
     _mm256_blendv_epi8(_mm256_set1_epi8(zero as i8), _mm256_set1_epi8(one as i8), is_set)
+}
+
+/// A shuffle can look up only sixteen entries. So this does two, and chooses between them by bit 4 of each index.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn look_up_32(table: &[u8; 32], indices: &[u8; 32]) -> [u8; 32] {
+    // SAFETY: each transmute is between plain integer types of one size.
+    unsafe {
+        let [low, high] = transmute::<[u8; 32], [__m128i; 2]>(*table);
+        let indices = transmute::<[u8; 32], __m256i>(*indices);
+        let low = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(low), indices);
+        let high = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(high), indices);
+        transmute::<__m256i, [u8; 32]>(_mm256_blendv_epi8(low, high, _mm256_slli_epi16(indices, 3)))
+    }
 }
 
 /// Counts the set bits of four words, by looking up each half of each byte in a table and adding up the bytes.
@@ -181,8 +191,7 @@ impl Vector for Avx512 {
             }
             new
         }
-        fn widen(bytes: &[u8; 32]) -> Self { Self(_mm512_cvtepu8_epi16(transmute::<[u8; 32], __m256i>(*bytes))) }
-        fn quarters(self) -> [u16; 32] { transmute::<__m512i, [u16; 32]>(self.0) }
+        fn look_up_bytes(table: &[u8; 32], indices: &[u8; 32]) -> [u8; 32] { look_up_32(table, indices) }
         fn find_bytes(text: &[u8; 64], byte: u8) -> u64 {
             _mm512_cmpeq_epi8_mask(transmute::<[u8; 64], __m512i>(*text), _mm512_set1_epi8(byte as i8))
         }

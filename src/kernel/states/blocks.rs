@@ -1,7 +1,5 @@
-//! Hashlife's base cases for more than two states, and for long ranges. Each steps a block of four leaves and keeps its
-//! centre, which the wrong cells that creep in from the block's edges have not reached.
-//!
-//! A leaf is either a *patch* of 8 x 8 bytes, or a square of 32 x 32 bits for each layer.
+//! Hashlife's base case for cells that are layers of bits, under rules with more than two states or a long range. It
+//! steps a block of four leaves and keeps its centre, which the wrong cells that creep in from its edges have not reached.
 
 use super::byte_grid::with_room;
 use super::stepper::{Scratch, Stepper};
@@ -12,8 +10,6 @@ use crate::kernel::vector::{BYTE_ONES, LANES, Lanes, SimdTask, Vector};
 use crate::kernel::{LeafBitmap, SQUARE_SIDE};
 use crate::model::bitmap::BLOCK_SIDE;
 
-/// The number of cells along a side of a patch.
-pub(crate) const PATCH_SIDE: usize = 8;
 /// The number of vectors for one layer of a block: its own eight, room to move back by up to 16 lines, and a halo.
 const LAYER_LINES: usize = SQUARE_SIDE / 2 + LANES + crate::model::species::RANGE;
 
@@ -38,26 +34,6 @@ impl Stepper {
             }
         }
         &scratch.current[(side / 4 - steps * self.range) * (side + 1)..]
-    }
-
-    /// Returns the central patch of the block `[nw, ne, sw, se]` after `steps` steps, of which there are at most four.
-    pub fn step_patches(&self, block: [&LeafBitmap; 4], steps: usize, scratch: &mut Scratch) -> LeafBitmap {
-        const SIDE: usize = 2 * PATCH_SIDE;
-        let [current, walls] = [&mut scratch.current, &mut scratch.walls].map(|bytes| with_room(bytes, SIDE * SIDE));
-        let mut any_walls = 0;
-        for (quadrant, patch) in block.into_iter().enumerate() {
-            for y in 0..PATCH_SIDE {
-                let (at, row) =
-                    ((quadrant / 2 * PATCH_SIDE + y) * SIDE + quadrant % 2 * PATCH_SIDE, patch.patch_row(y));
-                current[at..][..PATCH_SIDE].copy_from_slice(&row[0].to_le_bytes());
-                walls[at..][..PATCH_SIDE].copy_from_slice(&row[1].to_le_bytes());
-                any_walls |= row[1];
-            }
-        }
-        let row = |bytes: &[u8], y: usize| u64::from_le_bytes(*bytes[y * SIDE..].first_chunk().expect("it is a row"));
-        let walls: [u64; PATCH_SIDE] = std::array::from_fn(|y| row(&walls[SIDE / 4 * (SIDE + 1)..], y));
-        let centre = self.step_square(SIDE, any_walls != 0, steps, false, scratch);
-        LeafBitmap::patch(|y| [row(centre, y), walls[y]])
     }
 
     /// Steps a `block`, which has four squares for each layer, and appends each layer's centre to `centres`. The steps

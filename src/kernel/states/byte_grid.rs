@@ -3,7 +3,7 @@
 use crate::model::bitmap::BLOCK_SIDE;
 
 /// The number of bytes that a loop may read and write beyond the last cell of a grid, so as to work in whole vectors.
-const OVERHANG: usize = 2 * BLOCK_SIDE;
+pub(super) const OVERHANG: usize = 2 * BLOCK_SIDE;
 
 /// Rows of cells with a byte for each, which is its state. The rows start `stride` bytes apart.
 pub(crate) struct ByteGrid<T> {

@@ -16,18 +16,21 @@
 //! |---|---|
 //! | `stepper.rs` | [`Stepper`], which picks the loop for an automaton. Read it first |
 //! | `byte_grid.rs` | rows of bytes, and their buffers |
-//! | `table.rs` | the loop for a rule table that is a decision diagram |
+//! | `stages.rs`, `table.rs` | a rule table's decision diagram as a few plain tables, and the loop for those |
 //! | `masks.rs` | the slower loop for a rule table that is kept as a list of transitions |
 //! | `range.rs` | the loop for a long range |
-//! | `blocks.rs` | Hashlife's base cases for everything but two states on 3 x 3 cells |
+//! | `patches.rs` | Hashlife's base case for rule tables |
+//! | `blocks.rs` | its base case for the other rules that are not two states on 3 x 3 cells |
 
 mod blocks;
 mod byte_grid;
 mod masks;
+mod patches;
 mod range;
+mod stages;
 mod stepper;
 mod table;
 
-pub(crate) use blocks::PATCH_SIDE;
 pub(crate) use byte_grid::ByteGrid;
+pub(crate) use patches::PATCH_SIDE;
 pub(crate) use stepper::{Scratch, Stepper};

@@ -1,7 +1,7 @@
 //! [`Stepper`] chooses how an automaton is stepped, and holds its rule in that form.
 
 use super::byte_grid::{ByteGrid, with_room};
-use super::{masks, range, table};
+use super::{masks, range, stages, table};
 use crate::kernel::Kernel;
 use crate::kernel::vector::Lanes;
 use crate::model::automaton::{Automaton, Family};
@@ -28,8 +28,8 @@ pub(crate) struct Stepper {
 
 /// A rule in the form that steps a [`ByteGrid`].
 #[derive(Debug)]
-enum ByteRule {
-    Table(table::Stages),
+pub(super) enum ByteRule {
+    Table(stages::Stages),
     Masks(masks::MaskRule),
     Range(range::RangeCounter),
 }
@@ -46,7 +46,7 @@ pub(crate) struct Scratch {
     pub(super) lines: Vec<Lanes>,
     /// The outcomes of a two-state circuit.
     pub(super) outcomes: Vec<Lanes>,
-    keys: Vec<u16>,
+    pub(super) keys: Vec<u16>,
     sums: range::SumBuffers,
 }
 
@@ -68,7 +68,7 @@ impl Stepper {
     pub fn bytes_for(automaton: &Automaton) -> u64 {
         let Family::Table(table) = &automaton.family else { return 0 };
         let lookup = match &table.lookup {
-            TableForm::Diagram(diagram) => table::bytes_for(diagram),
+            TableForm::Diagram(diagram) => stages::bytes_for(diagram),
             TableForm::Masks(masks) => 2 * masks.bytes(),
         };
         (lookup + table.source.as_ref().map_or(0, |(text, _)| text.len())) as u64
@@ -79,10 +79,12 @@ impl Stepper {
         self.is_circuit
     }
 
-    fn byte_rule(&self) -> Option<&ByteRule> {
+    pub(super) fn byte_rule(&self) -> Option<&ByteRule> {
         let make = || match &self.family {
             Family::Table(table) => Some(match &table.lookup {
-                TableForm::Diagram(diagram) => ByteRule::Table(table::Stages::new(diagram)),
+                TableForm::Diagram(diagram) => {
+                    ByteRule::Table(stages::Stages::new(diagram, self.kernel.isa != Isa::Portable))
+                }
                 TableForm::Masks(masks) => ByteRule::Masks(masks::MaskRule::new(masks, &table.inputs)),
             }),
             Family::Range(rule) => Some(ByteRule::Range(range::RangeCounter::new(rule))),

@@ -1,84 +1,16 @@
-//! Steps a rule table that is a decision diagram, with a level for each neighbour.
+//! Steps a rule table that is a decision diagram, once that has been multiplied out into [`Stages`].
 //!
-//! Following the diagram level by level would take many loads for each cell. So several levels are multiplied out into
-//! one table, a *stage*, and SIMD code packs the states of a stage's inputs into one *key* for every cell. That leaves
-//! two loads for each cell and stage (the key, and the table's entry), and no cell waits for another.
+//! SIMD code works out every cell's key for each stage. That leaves two loads for each cell and stage (the key, and the
+//! table's entry), and no cell waits for another.
 
 use super::byte_grid::with_room;
+use super::stages::{Input, KEYS, Stages};
 use crate::kernel::vector::{SimdTask, Vector};
-use crate::model::table::DecisionDiagram;
 
-/// The most entries in a stage. A larger table saves stages, but takes longer to make, and little of it is ever read.
-const MOST_ENTRIES: usize = 1 << 18;
-const KEY_BITS: u32 = u16::BITS;
 /// The number of keys in a vector.
 const CHUNK: usize = 32;
 /// The number of cells that are looked up in one turn of the loop.
-const GROUP: usize = 4;
-
-/// A decision diagram, multiplied out into stages.
-#[derive(Debug)]
-pub(super) struct Stages {
-    /// The number of bits that one state takes in a key.
-    bits: u32,
-    stages: Vec<Stage>,
-}
-
-#[derive(Debug)]
-struct Stage {
-    /// The offset (east, south) of each input from the neighbourhood's north-west corner.
-    inputs: Vec<[usize; 2]>,
-    /// An entry for each of the diagram's nodes and each key. It is the index at which the next node's entries start in
-    /// the next stage's table or, in the last stage, the new state.
-    table: Vec<u32>,
-}
-
-/// Returns whether a stage that has these numbers of `entries` and `inputs` can take another input, of `bits` bits.
-fn has_room(entries: usize, inputs: usize, bits: u32) -> bool {
-    entries << bits <= MOST_ENTRIES && (inputs as u32 + 1) * bits <= KEY_BITS
-}
-
-/// Returns the memory that a diagram and its stages take, without making the stages.
-pub(super) fn bytes_for(DecisionDiagram { states, levels, .. }: &DecisionDiagram) -> usize {
-    let (bits, mut stages) = (states.next_power_of_two().ilog2(), Vec::<(usize, usize)>::new());
-    for level in levels {
-        let open = stages.pop_if(|&mut (entries, inputs)| has_room(entries, inputs, bits));
-        let (entries, inputs) = open.unwrap_or((level.len() / states, 0));
-        stages.push((entries << bits, inputs + 1));
-    }
-    let entries = stages.into_iter().map(|(entries, _)| entries.next_power_of_two());
-    entries.chain(levels.iter().map(Vec::len)).sum::<usize>() * size_of::<u32>()
-}
-
-impl Stages {
-    pub fn new(&DecisionDiagram { states, ref inputs, ref levels }: &DecisionDiagram) -> Self {
-        let (bits, mut stages) = (states.next_power_of_two().ilog2(), Vec::<Stage>::new());
-        for (input, level) in inputs.iter().map(|input| input.map(|at| (at + 1) as usize)).zip(levels) {
-            if !stages.last().is_some_and(|stage| has_room(stage.table.len(), stage.inputs.len(), bits)) {
-                stages.push(Stage { inputs: Vec::new(), table: (0..(level.len() / states) as u32).collect() });
-            }
-            let Stage { inputs, table } = stages.last_mut().expect("there is one");
-            inputs.push(input);
-            for (place, node) in std::mem::replace(table, vec![0; table.len() << bits]).into_iter().enumerate() {
-                table[place << bits..][..states].copy_from_slice(&level[node as usize * states..][..states]);
-            }
-        }
-        for later in 1..stages.len() {
-            let key_bits = stages[later].inputs.len() as u32 * bits;
-            stages[later - 1].table.iter_mut().for_each(|node| *node <<= key_bits);
-        }
-        stages.iter_mut().for_each(|stage| stage.table.resize(stage.table.len().next_power_of_two(), 0));
-        Self { bits, stages }
-    }
-
-    pub fn len(&self) -> usize {
-        self.stages.len()
-    }
-
-    pub fn seconds_per_cell(&self) -> f64 {
-        0.1e-9 + 0.3e-9 * self.len() as f64
-    }
-}
+const GROUP: usize = 8;
 
 /// The task of taking one step from `current` to `next`.
 pub(super) struct TableStep<'a> {
@@ -96,69 +28,141 @@ impl SimdTask for TableStep<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self { stages: &Stages { bits, ref stages }, current, stride, inner: [width, height], next, keys } = self;
-        // The rows are treated as one long row. The keys of the cells in the margins are computed, but not used.
-        let length = ((height - 1) * stride + width.next_multiple_of(GROUP)).next_multiple_of(CHUNK);
-        let keys = with_room(keys, length * stages.len());
-        for (Stage { inputs, .. }, keys) in stages.iter().zip(keys.chunks_exact_mut(length)) {
-            for (start, keys) in (0..).step_by(CHUNK).zip(keys.as_chunks_mut::<CHUNK>().0) {
-                let mut packed = V::splat(0);
-                for [x, y] in inputs {
-                    let states = current[start + y * stride + x..].first_chunk().expect("a byte grid has an overhang");
-                    packed = packed.shl(bits).or(V::widen(states));
-                }
-                *keys = packed.quarters();
+        let Self { stages, current, stride, inner: [width, height], next, keys } = self;
+        let shape = AnyShape { stride, width, height };
+        stages.step::<V, _, GROUP>(shape, current, next, with_room(keys, shape.keys::<GROUP>() * stages.len()));
+    }
+}
+
+/// The size of the new cells, and the distance between their rows.
+pub(super) trait Shape: Copy {
+    fn sizes(self) -> AnyShape;
+
+    /// Returns the number of keys for each stage, if `CELLS` are looked up at a time. The rows are treated as one long
+    /// row, so the keys of the cells in the margins are computed too, but not used.
+    #[inline(always)]
+    fn keys<const CELLS: usize>(self) -> usize {
+        let AnyShape { stride, width, height } = self.sizes();
+        ((height - 1) * stride + width.next_multiple_of(CELLS)).next_multiple_of(CHUNK)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct AnyShape {
+    stride: usize,
+    width: usize,
+    height: usize,
+}
+
+impl Shape for AnyShape {
+    #[inline(always)]
+    fn sizes(self) -> Self {
+        self
+    }
+}
+
+/// A shape that is known when the code is compiled. For a small one, that halves the time.
+#[derive(Clone, Copy)]
+pub(super) struct SmallSquare<const SIDE: usize, const STRIDE: usize>;
+
+impl<const SIDE: usize, const STRIDE: usize> Shape for SmallSquare<SIDE, STRIDE> {
+    #[inline(always)]
+    fn sizes(self) -> AnyShape {
+        AnyShape { stride: STRIDE, width: SIDE, height: SIDE }
+    }
+}
+
+impl Stages {
+    /// Takes one step from `current` to `next`, and looks up so many `CELLS` of a row in each turn of the loop.
+    #[inline(always)]
+    pub(super) fn step<V: Vector, S: Shape, const CELLS: usize>(
+        &self,
+        shape: S,
+        current: &[u8],
+        next: &mut [u8],
+        keys: &mut [u16],
+    ) {
+        let (length, stride) = (shape.keys::<CELLS>(), shape.sizes().stride);
+        for (inputs, keys) in self.inputs.iter().zip(keys.chunks_exact_mut(length)) {
+            let keys = &mut keys.as_chunks_mut().0[..length / CHUNK];
+            add_digit::<V, true>(&inputs[0], current, stride, keys);
+            for input in &inputs[1..] {
+                add_digit::<V, false>(input, current, stride, keys);
             }
         }
-        let rows = KeyRows { keys, length, stride, inner: [width, height] };
-        match &stages[..] {
-            [a] => rows.look_up([&a.table], next),
-            [a, b] => rows.look_up([&a.table, &b.table], next),
-            [a, b, c] => rows.look_up([&a.table, &b.table, &c.table], next),
-            [a, b, c, d] => rows.look_up([&a.table, &b.table, &c.table, &d.table], next),
-            _ => {
-                for cell in (0..height).flat_map(|y| y * stride..y * stride + width) {
-                    let keys = keys[cell..].iter().step_by(length);
-                    next[cell] = stages
-                        .iter()
-                        .zip(keys)
-                        .fold(0, |node, (stage, &key)| stage.table[node as usize + usize::from(key)])
-                        as u8;
+        match &self.branches[..] {
+            [] => self.look_up::<S, CELLS, 0>(shape, [], keys, next),
+            [a] => self.look_up::<S, CELLS, 1>(shape, [a], keys, next),
+            [a, b] => self.look_up::<S, CELLS, 2>(shape, [a, b], keys, next),
+            [a, b, c] => self.look_up::<S, CELLS, 3>(shape, [a, b, c], keys, next),
+            _ => self.look_up_one_by_one(shape.sizes(), length, keys, next),
+        }
+    }
+
+    /// Follows each cell's `keys` through the tables, and writes the new states to `next`. This is kept out of the SIMD
+    /// code, where the compiler would use gather instructions, which are slower.
+    #[inline(never)]
+    fn look_up<S: Shape, const CELLS: usize, const BRANCHES: usize>(
+        &self,
+        shape: S,
+        branches: [&[u32]; BRANCHES],
+        keys: &[u16],
+        next: &mut [u8],
+    ) {
+        let (AnyShape { stride, width, height }, length) = (shape.sizes(), shape.keys::<CELLS>());
+        // Each table's length is a power of two, and a mask costs less than a bounds check. One stage needs neither.
+        let branches = branches.map(|table| (&table[..=table.len() - 1], table.len() - 1));
+        let mask = if BRANCHES == 0 { KEYS } else { self.outcomes.len() } - 1;
+        let (outcomes, groups) = (&self.outcomes[..=mask], width.div_ceil(CELLS));
+        let (keys, next) = (&keys[..(BRANCHES + 1) * length], &mut next[..length]);
+        for start in (0..height).map(|y| y * stride) {
+            let keys_of = |stage: usize| &keys[stage * length + start..].as_chunks::<CELLS>().0[..groups];
+            let (earlier, last): ([_; BRANCHES], _) = (std::array::from_fn(keys_of), keys_of(BRANCHES));
+            for (group, states) in next[start..].as_chunks_mut::<CELLS>().0[..groups].iter_mut().enumerate() {
+                for (x, state) in states.iter_mut().enumerate() {
+                    let branch = |start: usize, stage: usize| {
+                        let (table, mask) = branches[stage];
+                        table[(start + usize::from(earlier[stage][group][x])) & mask] as usize
+                    };
+                    *state = outcomes[((0..BRANCHES).fold(0, branch) + usize::from(last[group][x])) & mask];
                 }
             }
         }
     }
-}
 
-/// The keys of all the cells. Those of each stage start `length` after those of the stage before.
-struct KeyRows<'a> {
-    keys: &'a [u16],
-    length: usize,
-    stride: usize,
-    inner: [usize; 2],
-}
-
-impl KeyRows<'_> {
-    /// Follows each cell's keys through `tables`, and writes the new states to `next`. This is kept out of the SIMD
-    /// code, where the compiler would use gather instructions, which are slower.
+    /// Does [`Self::look_up`] for any number of stages, each of which has so many keys as its `length`.
     #[inline(never)]
-    fn look_up<const STAGES: usize>(&self, tables: [&[u32]; STAGES], next: &mut [u8]) {
-        let &Self { keys, length, stride, inner: [width, height] } = self;
-        // Each table's length is a power of two, and a mask costs less than a bounds check.
-        let tables = tables.map(|table| (&table[..=table.len() - 1], table.len() - 1));
-        let groups = width.div_ceil(GROUP);
-        for start in (0..height).map(|y| y * stride) {
-            let keys: [_; STAGES] =
-                std::array::from_fn(|stage| &keys[stage * length + start..].as_chunks::<GROUP>().0[..groups]);
-            for (group, states) in next[start..].as_chunks_mut::<GROUP>().0[..groups].iter_mut().enumerate() {
-                *states = std::array::from_fn(|x| {
-                    let branch = |node: u32, stage: usize| {
-                        let (table, mask) = tables[stage];
-                        table[(node as usize + usize::from(keys[stage][group][x])) & mask]
-                    };
-                    (0..STAGES).fold(0, branch) as u8
-                });
-            }
+    fn look_up_one_by_one(&self, shape: AnyShape, length: usize, keys: &[u16], next: &mut [u8]) {
+        let (Self { branches, outcomes, .. }, AnyShape { stride, width, height }) = (self, shape);
+        for cell in (0..height).flat_map(|y| y * stride..y * stride + width) {
+            let key = |stage: usize| usize::from(keys[stage * length + cell]);
+            let start = (0..branches.len()).fold(0, |start, stage| branches[stage][start + key(stage)] as usize);
+            next[cell] = outcomes[start + key(branches.len())];
         }
+    }
+}
+
+/// Adds the digit of one `input` to the `keys` of some `cells`, or starts the keys with it if it `IS_FIRST`.
+#[inline(always)]
+fn add_digit<V: Vector, const IS_FIRST: bool>(input: &Input, cells: &[u8], stride: usize, keys: &mut [[u16; CHUNK]]) {
+    let &Input { offset: [x, y], classes, place_value } = input;
+    let chunks = &cells[y * stride + x..].as_chunks().0[..keys.len()];
+    // As one loop, this would test the classes again for every chunk.
+    if let Some(classes) = &classes {
+        for (states, keys) in chunks.iter().zip(keys) {
+            add_to::<IS_FIRST>(keys, V::look_up_bytes(classes, states), place_value);
+        }
+    } else {
+        for (states, keys) in chunks.iter().zip(keys) {
+            add_to::<IS_FIRST>(keys, *states, place_value);
+        }
+    }
+}
+
+/// The compiler turns this loop into a few vector instructions.
+#[inline(always)]
+fn add_to<const IS_FIRST: bool>(keys: &mut [u16; CHUNK], digits: [u8; CHUNK], place_value: u16) {
+    for (key, digit) in keys.iter_mut().zip(digits) {
+        *key = u16::from(digit).wrapping_mul(place_value).wrapping_add(if IS_FIRST { 0 } else { *key });
     }
 }

@@ -32,10 +32,14 @@ impl BaseCase for Patches<'_> {
     fn step(&self, stack: &mut BatchStack, generations: u32, _: bool) -> Result<Batch, StoreFull> {
         let (reader, scratch) = (stack.store.reader(), &mut *stack.scratch);
         scratch.squares.clear();
-        for leaves in prefetched(&scratch.quads, reader) {
-            let block = reader.squares(leaves);
-            scratch.squares.push(self.0.step_patches(block.each_ref(), generations as usize, &mut scratch.kernel));
-        }
+        self.0.step_patches(
+            prefetched(&scratch.quads, reader),
+            #[inline(always)]
+            |leaves| reader.squares(leaves),
+            generations as usize,
+            &mut scratch.kernel,
+            &mut scratch.squares,
+        );
         stack.push_leaves()
     }
 
