@@ -45,7 +45,7 @@ pub use model::number::{parse_memory_size, parse_steps};
 pub use model::rect::Rect;
 pub use model::rule::Rule;
 pub use model::schedule::Schedule;
-pub use model::settings::{Engine, GcPolicy, Interrupt, LeafSize, NodeHasher, NodeTable, Settings};
+pub use model::settings::{Engine, GcPolicy, Interrupt, LeafSize, NodeHasher, NodeTable, Observer, Settings};
 pub use model::species::{Mask, Species, parse_colour, parse_counts};
 pub use model::stats;
 pub use model::surface::Surface;

@@ -5,9 +5,11 @@
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::process;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::time::Instant;
 
 /// How many times a waiting thread spins before it gives up its core. More spins resume sooner, but waste the core.
 const SPINS: usize = 1 << 11;
@@ -21,6 +23,8 @@ pub(crate) struct WorkerPool {
     /// The number of cores that a test pretends to have. `None` means the real number.
     cores: Option<usize>,
     helpers: Mutex<Option<Helpers>>,
+    /// The time for which the helpers have had work.
+    shared_nanoseconds: AtomicU64,
 }
 
 /// The helper threads, and the process that started them. A forked process inherits this value but not the threads, so
@@ -46,7 +50,7 @@ static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallel
 
 impl WorkerPool {
     pub const fn new(limit: Option<NonZeroUsize>) -> Self {
-        Self { limit, cores: None, helpers: Mutex::new(None) }
+        Self { limit, cores: None, helpers: Mutex::new(None), shared_nanoseconds: AtomicU64::new(0) }
     }
 
     /// Returns a pool that has only the calling thread.
@@ -82,6 +86,11 @@ impl WorkerPool {
         threads as f64 / (0.85 + 0.15 * threads as f64).min(2.0)
     }
 
+    /// Returns the time for which work has been shared among several threads.
+    pub fn parallel_seconds(&self) -> f64 {
+        self.shared_nanoseconds.load(Ordering::Relaxed) as f64 / 1e9
+    }
+
     /// Returns the helper threads, after starting them if need be. Returns `None` if there are none.
     fn pool(&self) -> Option<Arc<ThreadPool>> {
         let count = self.concurrency() - 1;
@@ -96,6 +105,12 @@ impl WorkerPool {
     /// Calls `visit(index, item)` for every item, in parallel.
     pub fn for_each<T: Send>(&self, items: &mut [T], visit: impl Fn(usize, &mut T) + Sync) {
         self.in_rounds(items, 1, |_, index, item| visit(index, item));
+    }
+
+    /// Cuts `all` into ranges of `size`, and calls `visit` for each of them, in parallel.
+    pub fn for_ranges(&self, all: Range<usize>, size: usize, visit: impl Fn(Range<usize>) + Sync) {
+        let mut starts = Vec::from_iter(all.clone().step_by(size));
+        self.for_each(&mut starts, |_, &mut start| visit(start..all.end.min(start + size)));
     }
 
     /// Calls `visit(round, index, item)` for every item in each of `rounds` rounds. The visits of one round run in
@@ -117,13 +132,17 @@ impl WorkerPool {
                 wait_until(|| visits.load(Ordering::Acquire) >= round * count);
                 for index in (first..count).chain(0..first.min(count)) {
                     let (due, item) = &items[index];
-                    if due.compare_exchange(round, round + 1, Ordering::Relaxed, Ordering::Relaxed).is_ok() {
+                    // Only reading an item that has been taken leaves its line in the other threads' caches.
+                    if due.load(Ordering::Relaxed) == round
+                        && due.compare_exchange(round, round + 1, Ordering::Relaxed, Ordering::Relaxed).is_ok()
+                    {
                         let _visit = VisitGuard(&visits);
                         visit(round, index, &mut item.lock().unwrap_or_else(PoisonError::into_inner));
                     }
                 }
             }
         };
+        let started = Instant::now();
         pool.in_place_scope(|scope| {
             for _ in 0..helping.load(Ordering::Relaxed) {
                 scope.spawn(|_| {
@@ -135,6 +154,7 @@ impl WorkerPool {
             // Leaving the scope would sleep until the helpers finish. Waking up is slow, so spin for a while first.
             (0..SPINS).take_while(|_| helping.load(Ordering::Relaxed) > 0).for_each(|_| std::hint::spin_loop());
         });
+        self.shared_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Ordering::Relaxed);
     }
 }
 

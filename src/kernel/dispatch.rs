@@ -1,7 +1,7 @@
 //! Runs a [`SimdTask`] with an instruction set that is chosen at run time.
 #![allow(unsafe_code)]
 
-use super::vector::{Lanes, SimdTask};
+use super::vector::{Lanes, SimdTask, Vector};
 use crate::model::isa::Isa;
 
 impl Isa {
@@ -17,6 +17,23 @@ impl Isa {
             Self::Avx2 => unsafe { super::x86::run_avx2(task) },
             _ => run_portable(task),
         }
+    }
+
+    /// Runs `work` that uses no vectors, but gains from the instructions that come with them, such as those that count
+    /// bits. It must be `#[inline(always)]`.
+    #[inline]
+    pub(crate) fn run_scalar(self, work: impl FnOnce()) {
+        struct Scalar<F>(F);
+
+        impl<F: FnOnce()> SimdTask for Scalar<F> {
+            type Output = ();
+
+            #[inline(always)]
+            fn run<V: Vector>(self) {
+                self.0();
+            }
+        }
+        self.min(Self::Avx2).run(Scalar(work));
     }
 }
 

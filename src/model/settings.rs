@@ -4,6 +4,7 @@ use super::names::unknown;
 use crate::base::error::{Error, Result};
 use crate::base::memory::Budget;
 use crate::model::isa::Isa;
+use crate::model::stats::Sample;
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -59,6 +60,8 @@ pub struct Settings {
     pub record_reuse: bool,
     /// Stops a run from another thread.
     pub interrupt: Interrupt,
+    /// Is told how a run is going, even in the middle of a long jump.
+    pub observer: Option<Observer>,
     pub(crate) shared_budget: Option<Budget>,
 }
 
@@ -110,6 +113,7 @@ impl Default for Settings {
             record_stats: false,
             record_reuse: false,
             interrupt: Interrupt::default(),
+            observer: None,
             shared_budget: None,
         }
     }
@@ -192,6 +196,28 @@ impl LeafSize {
             Self::Side16 => 16,
             Self::Side32 => 32,
         }
+    }
+}
+
+/// A function that is given a [`Sample`] of the running totals, about five times a second while a run lasts. It is called
+/// on one of the run's threads, which waits for it, so it must not use the pattern.
+#[derive(Clone)]
+pub struct Observer(Arc<dyn Fn(&Sample) + Send + Sync>);
+
+impl Observer {
+    /// Wraps a function.
+    pub fn new(observe: impl Fn(&Sample) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(observe))
+    }
+
+    pub(crate) fn tell(&self, sample: &Sample) {
+        self.0(sample);
+    }
+}
+
+impl std::fmt::Debug for Observer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("Observer")
     }
 }
 

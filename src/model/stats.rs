@@ -18,6 +18,9 @@ use serde::{Deserialize, Serialize};
 pub struct Stats {
     /// The time and the generations of each method that was used.
     pub engines: Vec<EngineUse>,
+    /// The time for which work was shared among several threads. The rest of the run is its *serial* part.
+    #[serde(default)]
+    pub parallel_seconds: f64,
     /// Each change from one method to another. A long run keeps only the first 10,000 or fewer.
     pub switches: Vec<Switch>,
     /// Hashlife's finished jumps, counted by length.
@@ -239,6 +242,19 @@ pub struct Sample {
     pub hits: u64,
     /// The number of garbage collections so far.
     pub collections: u64,
+    /// Whether the run was thrashing at its last collection.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thrashing: Option<Thrashing>,
+}
+
+/// The finding that Hashlife keeps computing the RESULTs that it has had to forget, because its memory limit is too low.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Thrashing {
+    /// How many RESULTs are being computed for each one that is new.
+    pub times: f64,
+    /// An estimate of the limit under which the run would keep all the RESULTs that it has been using.
+    pub needed_bytes: u64,
 }
 
 impl Sample {

@@ -83,7 +83,7 @@ impl<'a> ShadeSource<'a> for AllLayers<'a> {
     fn shade(&mut self, square: &Layered) -> Shade {
         self.known.recall(square.clone()).unwrap_or_else(|key| {
             let mut shade = Shade::default();
-            if square[0].is_leaf() {
+            if self.cells.is_leaf(square[0]) {
                 self.for_each_pixel(square, LEAF_LEVEL, |_, whole| shade = whole);
             } else {
                 let all = square.quadrants_by(|id| self.cells.quadrants(id)).map(|quadrant| self.shade(&quadrant));

@@ -29,6 +29,7 @@
 //! |---|---|
 //! | `setup/` | what every engine works with: the rule, the settings, the threads, the memory budget and the GPU |
 //! | `cells.rs` | a view of the cells in any engine's form, to read or to convert |
+//! | `thread_trials.rs` | decides how many threads Hashlife should have |
 //! | `runners/` | the trait for engines, an adapter for each, and how to add one |
 //! | `owner.rs` | holds the engine that has the cells, and moves them to another |
 //! | `cycles.rs` | notices and proves that the cells repeat |
@@ -42,6 +43,7 @@ mod owner;
 mod runners;
 mod setup;
 mod simulation;
+mod thread_trials;
 
 pub(crate) use owner::READER_BYTES_PER_NODE;
 pub(crate) use setup::check_engine;

@@ -107,6 +107,9 @@ impl Forest {
     /// `in_use` lists the ids that each thread was using when it last stopped. A collection keeps those squares and
     /// their RESULTs, so that the threads' work is not lost, but it does not renumber the lists.
     pub fn make_room_for_threads(&mut self, threads: usize, in_use: &[&[NodeId]], workers: &WorkerPool) -> Result<()> {
+        if self.policy == GcPolicy::KeepUseful {
+            self.store.note_uses_if_filling_up(threads);
+        }
         if self.store.grant(threads, workers).is_err() {
             self.store.collect(Roots { in_use, trees: &mut self.roots }, self.policy, workers)?;
         }

@@ -14,6 +14,13 @@ pub(crate) const BLOCK_LEVEL: Level = LEAF_LEVEL + 1;
 
 /// Names a leaf or a node of one store. Two ids are equal exactly when their squares are.
 ///
+/// Nodes are numbered from the bottom up and leaves from the top down, so either kind can have nearly all the values.
+///
+/// ```text
+///   0                                                 2^32
+///   | nodes --->                 <--- leaves | spare |
+/// ```
+///
 /// An id is valid only in its own store, and only until the next garbage collection, which renumbers the survivors.
 /// Using any other id is a bug that gives a panic or wrong cells, but it is never undefined behaviour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,36 +28,57 @@ pub(crate) const BLOCK_LEVEL: Level = LEAF_LEVEL + 1;
 pub(crate) struct NodeId(u32);
 
 impl NodeId {
-    /// This bit is set in the id of a leaf. The bits below it are an index among the store's leaves or its nodes.
-    const LEAF_FLAG: u32 = 1 << 30;
+    /// So many of the highest values are not ids. Memos and query nodes give them other meanings.
+    pub(super) const SPARE_VALUES: u32 = 1 << 12;
+    const FIRST_SPARE: u32 = Self::SPARE_VALUES.wrapping_neg();
     /// No square has this id.
     pub(super) const NONE: Self = Self(u32::MAX);
-    /// The most leaves, and the most nodes, that a store can hold. Some values are left over for memos to use.
-    pub const CAPACITY: usize = Self::LEAF_FLAG as usize - (1 << 16);
+    /// The most leaves and nodes together that a store can hold. A collection needs the rest of a word of marks.
+    pub const CAPACITY: usize = (Self::FIRST_SPARE - u64::BITS) as usize;
 
+    #[inline(always)]
     pub(super) fn node(index: usize) -> Self {
         Self(index as u32)
     }
 
+    #[inline(always)]
     pub(super) fn leaf(index: usize) -> Self {
-        Self(index as u32 | Self::LEAF_FLAG)
+        Self(Self::FIRST_SPARE - 1 - index as u32)
     }
 
+    /// Returns the spare value with this `number`, counting down from [`Self::NONE`].
+    #[inline(always)]
+    pub(super) fn spare(number: u32) -> Self {
+        debug_assert!(number < Self::SPARE_VALUES);
+        Self(!number)
+    }
+
+    #[inline(always)]
     pub(super) fn of_bits(bits: u32) -> Self {
         Self(bits)
     }
 
+    #[inline(always)]
     pub(super) fn bits(self) -> u32 {
         self.0
     }
 
-    pub fn is_leaf(self) -> bool {
-        self.0 & Self::LEAF_FLAG != 0
+    /// Returns the index of this node among the nodes. That of a leaf is beyond them all.
+    #[inline(always)]
+    pub(super) fn node_index(self) -> usize {
+        self.0 as usize
     }
 
-    /// Returns the index of this leaf among the leaves, or of this node among the nodes.
-    pub(super) fn index(self) -> usize {
-        (self.0 & !Self::LEAF_FLAG) as usize
+    /// Returns the index of this leaf among the leaves. That of a node is beyond them all.
+    #[inline(always)]
+    pub(super) fn leaf_index(self) -> usize {
+        (Self::FIRST_SPARE - 1).wrapping_sub(self.0) as usize
+    }
+
+    /// Undoes [`Self::spare`], and returns `None` for the id of a leaf or a node.
+    #[inline(always)]
+    pub(super) fn spare_number(self) -> Option<u32> {
+        (self.0 >= Self::FIRST_SPARE).then_some(!self.0)
     }
 }
 

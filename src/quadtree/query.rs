@@ -6,8 +6,8 @@
 //! *subjects*) and what is asked about them.
 //!
 //! ```text
-//!   a square:       [ nw    | ne     | sw     | se           ]   memo: its RESULT
-//!   a query node:   [ first | second | second | flag + query ]   memo: the answer
+//!   a square:       [ nw    | ne     | sw     | se     ]   memo: its RESULT
+//!   a query node:   [ first | second |    the query    ]   memo: the answer
 //! ```
 //!
 //! So every memo is found, shared between threads and collected in the same way, and a change in the length of the
@@ -15,8 +15,6 @@
 
 use super::node::{Level, NodeId, Quad};
 
-/// This bit is set in the last word of a query node, and in no id.
-const QUERY_FLAG: u32 = 1 << 31;
 /// The codes below this one stand for short jumps, and the other queries follow.
 const SHORT_JUMP_CODES: u32 = 2 << u16::BITS;
 
@@ -66,7 +64,8 @@ impl Quad {
             Query::Layers => SHORT_JUMP_CODES + 2,
             Query::Watched => SHORT_JUMP_CODES + 3,
         };
-        Self([first, second, second, NodeId::of_bits(QUERY_FLAG | code)])
+        // The code is written as two spare values, which no collection changes.
+        Self([first, second, NodeId::spare(code / NodeId::SPARE_VALUES), NodeId::spare(code % NodeId::SPARE_VALUES)])
     }
 
     /// Returns the two subjects, if this is a query node that asks `query`.
@@ -83,17 +82,10 @@ impl Quad {
 
     #[inline(always)]
     pub(super) fn is_query(&self) -> bool {
-        self.0[3].bits() & QUERY_FLAG != 0
+        self.0[3].spare_number().is_some()
     }
 
     pub(super) fn is_short_jump_query(&self) -> bool {
-        self.0[3].bits() ^ QUERY_FLAG < SHORT_JUMP_CODES
-    }
-
-    /// Returns the ids that a node refers to: the quadrants of a square, or the subjects of a query node.
-    #[inline(always)]
-    pub(super) fn parts(&self) -> [NodeId; 4] {
-        let [nw, ne, sw, se] = self.0;
-        [nw, ne, sw, if self.is_query() { sw } else { se }]
+        self.0[2].spare_number().is_some_and(|high| high < SHORT_JUMP_CODES / NodeId::SPARE_VALUES)
     }
 }

@@ -45,7 +45,7 @@ pub(super) struct Checkpoint<'a> {
     pub monitor: Option<&'a mut Monitor<'a>>,
     /// The lowest level that the thread has enough call stack to reach.
     pub lowest_level: Level,
-    /// After computing this many squares the thread stops, so that more threads can be started.
+    /// After computing this many squares the thread stops, so that the number of threads can change.
     pub most_work: usize,
     /// If its scratch space outgrows this the thread stops, so that the memory can be claimed.
     pub most_scratch_bytes: usize,

@@ -1,7 +1,7 @@
 //! One whole jump: surround the pattern, take the RESULT, and remove the surroundings.
 
 use super::base_case::BaseCase;
-use super::interface::{JumpContext, JumpError, JumpMode, Monitor};
+use super::interface::{JumpContext, JumpError, JumpMode, Monitor, ThreadChoice};
 use super::pace::{self, Pace};
 use super::result::Plain;
 use super::streams::{self, Pairs};
@@ -41,7 +41,7 @@ pub(crate) struct Hashlife {
 }
 
 impl Hashlife {
-    pub fn new(system: &System, settings: &Settings) -> Self {
+    pub fn new(system: &System, settings: &Settings, thread_choice: Box<dyn ThreadChoice>) -> Self {
         let (topology, longest_jump) = (system.topology, surround::longest_jump(system));
         Self {
             topology,
@@ -52,7 +52,7 @@ impl Hashlife {
             max_jump: longest_jump.min(settings.max_jump.unwrap_or(u32::MAX)),
             pace: Pace::new(),
             other_pace: Pace::new(),
-            threads: Threads::new(settings.batch),
+            threads: Threads::new(settings.batch, thread_choice),
             packer: Converter::default(),
             unpacker: Converter::default(),
         }

@@ -37,6 +37,16 @@ pub(crate) struct JumpContext<'a> {
 /// A function that is called now and then during a long jump, and may give the jump up.
 pub(crate) type Monitor<'a> = dyn FnMut(StoreUsage) -> ControlFlow<()> + Send + 'a;
 
+/// Decides how many threads work on a jump. It is asked before each attempt, and is told afterwards how that went.
+pub(crate) trait ThreadChoice: Send + Sync {
+    /// Returns the number of threads, up to the `most` that there can be, and how many RESULTs they should compute
+    /// before it is asked again.
+    fn choose(&mut self, most: usize) -> (usize, usize);
+
+    /// Records that the threads took so many `seconds` to compute so many different `results`.
+    fn record(&mut self, results: usize, seconds: f64);
+}
+
 /// Why a jump did not land.
 #[derive(Debug)]
 pub(crate) enum JumpError {

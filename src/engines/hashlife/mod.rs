@@ -66,7 +66,7 @@ mod watched_box;
 
 pub(crate) use base_case::{BaseCase, Bits, LayeredBits, Patches, SmallLeaves};
 pub(crate) use engine::Hashlife;
-pub(crate) use interface::{JumpContext, JumpError, JumpMode};
+pub(crate) use interface::{JumpContext, JumpError, JumpMode, ThreadChoice};
 pub(crate) use pace::FIRST_JUMP;
 pub(crate) use streams::{can_use_streamlife, two_way_share};
 pub(crate) use surround::{LONGEST_RANGE, longest_jump, pieces, tiling};

@@ -11,13 +11,12 @@
 //! Starting again loses very little. All that was finished is in the memos, and a collection keeps whatever was on the
 //! threads' stacks, so the next attempt goes straight down to where the last one stopped.
 //!
-//! A run starts on one thread, since many jumps are over before others could wake. Once it has done enough work it gets
-//! helper threads, in proportion to how many the last attempt kept usefully busy, and as far as there are cores and
-//! memory for them (128 KiB of the limit each). After a jump that turns out to be small, it goes back to one thread.
+//! A run starts on one thread, since many are over before others could wake. After that a [`ThreadChoice`] decides, as
+//! far as there are cores and memory for the threads (128 KiB of the limit each).
 
 use super::batch::{BatchStack, ThreadScratch};
 use super::checkpoint::{Abort, Checkpoint, Work};
-use super::interface::{JumpContext, JumpError, Monitor};
+use super::interface::{JumpContext, JumpError, Monitor, ThreadChoice};
 use super::jump_thread::JumpThread;
 use super::result::Kind;
 use super::reuse::Recorder;
@@ -26,6 +25,7 @@ use crate::quadtree::{Forest, Jump, Level, NodeId, SAFE_LEVELS, Store, ThreadCac
 use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 /// Memory is allowed for batches at this many levels, or at all the levels of a higher tree.
 const USUAL_HEIGHT: u64 = 64;
@@ -47,14 +47,11 @@ pub(super) struct Thresholds {
     /// One thread computes this many squares before others join it. For fewer, waking them would cost more than it
     /// saved.
     pub work_before_help: usize,
-    /// An attempt has this many threads for each that the last one kept usefully busy. More would only repeat each
-    /// other's work.
-    pub threads_per_busy_thread: usize,
 }
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { bytes_per_batched_square: 2 << 10, work_before_help: 1 << 13, threads_per_busy_thread: 2 }
+        Self { bytes_per_batched_square: 2 << 10, work_before_help: 1 << 13 }
     }
 }
 
@@ -76,26 +73,27 @@ struct Attempt {
     batch_size: usize,
     /// The lowest level that the threads are given enough call stack to reach.
     lowest_level: Level,
-    /// The squares after which a thread ends the attempt, so that the next can have more threads.
+    /// The squares after which a thread ends the attempt, so that the number of threads can change.
     most_work: usize,
 }
 
 /// The state of all the threads that have worked on the jumps of one run.
-#[derive(Default)]
 pub(super) struct Threads {
     pub thresholds: Thresholds,
     /// The most squares that the settings let a thread compute together.
     largest_batch: usize,
     states: Vec<ThreadState>,
-    /// How many threads the next attempt could use besides the first.
-    helpers: usize,
-    /// How many squares have been computed by a helper thread before any other thread, in all the jumps so far.
+    choice: Box<dyn ThreadChoice>,
+    /// How many different squares have been computed in all the jumps so far.
+    all_work: usize,
+    /// How many of them a helper thread was the first to finish.
     pub helpers_work: usize,
 }
 
 impl Threads {
-    pub fn new(largest_batch: NonZeroUsize) -> Self {
-        Self { largest_batch: largest_batch.get(), ..Self::default() }
+    pub fn new(largest_batch: NonZeroUsize, choice: Box<dyn ThreadChoice>) -> Self {
+        let (thresholds, largest_batch) = (Thresholds::default(), largest_batch.get());
+        Self { thresholds, largest_batch, states: Vec::new(), choice, all_work: 0, helpers_work: 0 }
     }
 
     /// Returns the RESULT of the tree that the `forest` holds.
@@ -115,10 +113,12 @@ impl Threads {
         // Most jumps in a very high tree find the lower levels in the memos, and take less time than it would to get a
         // larger call stack. So the first attempt does without one.
         let mut lowest_level = level.saturating_sub(SAFE_LEVELS);
-        let (mut most_threads, mut work) = (most_squares, 0);
+        let mut most_threads = most_squares;
         let outcome = loop {
-            let threads =
-                if self.helpers == 0 { 1 } else { workers.concurrency().min(most_threads).min(1 + self.helpers) };
+            let (threads, work) = match work_before_help.saturating_sub(self.all_work) {
+                0 => self.choice.choose(workers.concurrency().min(most_threads)),
+                work => (1, work),
+            };
             if forest.store.counters.collections > collections {
                 // Other patterns may hold most of the limit. A batch that does not fit in the rest would never finish.
                 let available = forest.store.bytes().saturating_add(forest.store.budget().room());
@@ -139,11 +139,10 @@ impl Threads {
                 Err(error) => break Err(error.into()),
             }
 
-            let may_get_more_threads = self.helpers == 0 || threads < workers.concurrency().min(most_threads);
-            let most_work = if may_get_more_threads { work_before_help.max(work / threads) } else { usize::MAX };
+            let (most_work, started) = (work / threads, Instant::now());
             let attempt = Attempt { root: forest.held(), jump, threads, batch_size, lowest_level, most_work };
             let outcome = self.run::<K>(attempt, &mut forest.store, context, monitor);
-            work += self.choose_helpers(threads);
+            self.count_work(threads, started.elapsed().as_secs_f64());
             match outcome {
                 Ok(id) => break Ok(Tree { id, level: level - 1, ..attempt.root }),
                 Err(Abort::GivenUp) => break Err(JumpError::GivenUp),
@@ -152,9 +151,6 @@ impl Threads {
                 Err(Abort::Restart) => {}
             }
         };
-        if work < work_before_help {
-            self.helpers = 0;
-        }
         self.clear_stacks();
         for ThreadState { scratch, .. } in self.states.iter_mut().filter(|state| state.scratch.bytes() > SMALL_SCRATCH)
         {
@@ -215,19 +211,13 @@ impl Threads {
         outcome.expect("there is a thread")
     }
 
-    /// Chooses how many helper threads to use next, from the attempt that so many `threads` have just made. Returns the
-    /// number of distinct squares that they computed.
-    fn choose_helpers(&mut self, threads: usize) -> usize {
-        let (mut busiest, mut useful) = (0, 0);
-        for work in self.states[..threads].iter_mut().map(|state| std::mem::take(&mut state.work)) {
-            self.helpers_work += if busiest > 0 { work.useful } else { 0 };
-            (busiest, useful) = (work.all.max(busiest), useful + work.useful);
-        }
-        if useful >= self.thresholds.work_before_help {
-            // The attempt took as long as its busiest thread, so `useful / busiest` threads were usefully busy.
-            self.helpers = (self.thresholds.threads_per_busy_thread * useful).div_ceil(busiest) - 1;
-        }
-        useful
+    /// Counts the work of the attempt that so many `threads` have just made, in so many `seconds`.
+    fn count_work(&mut self, threads: usize, seconds: f64) {
+        let useful = self.states[..threads].iter_mut().map(|state| std::mem::take(&mut state.work).useful);
+        let (mut all, mut by_first) = (0, None);
+        useful.for_each(|useful| (all, by_first) = (all + useful, by_first.or(Some(useful))));
+        (self.all_work, self.helpers_work) = (self.all_work + all, self.helpers_work + all - by_first.unwrap_or(0));
+        self.choice.record(all, seconds);
     }
 
     /// Makes the store leave room for the scratch space that so many `threads` will need, if that is much more than

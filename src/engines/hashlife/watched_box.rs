@@ -45,7 +45,8 @@ pub(super) fn step(
     let (reader, none) = (stack.store.reader(), stack.store.without_items().known_empty(LEAF_LEVEL));
 
     // Take the pieces off, and step the bare cells.
-    let split = |leaf: NodeId| (!leaf.is_leaf()).then(|| reader.quadrants(leaf).subjects(Query::Watched)).flatten();
+    let split =
+        |leaf: NodeId| (!reader.is_leaf(leaf)).then(|| reader.quadrants(leaf).subjects(Query::Watched)).flatten();
     let mut watched = Vec::new();
     for (index, block) in stack.scratch.quads.iter_mut().enumerate() {
         let parts = block.0.map(|leaf| split(leaf).unwrap_or([leaf, none]));

@@ -16,6 +16,7 @@ use crate::model::stats::Method;
 use crate::model::topology::Topology;
 use crate::planner::cells::{Cells, Form};
 use crate::planner::setup::Setup;
+use crate::planner::thread_trials::ThreadTrials;
 use crate::quadtree::{Forest, Jump};
 use num_bigint::BigUint;
 use num_traits::One;
@@ -38,7 +39,7 @@ pub(in crate::planner) struct HashlifeRunner {
 
 impl HashlifeRunner {
     pub fn new(forest: Forest, setup: &Setup) -> Self {
-        let hashlife = Hashlife::new(&setup.system, &setup.settings);
+        let hashlife = Hashlife::new(&setup.system, &setup.settings, Box::new(ThreadTrials::default()));
         let is_streamlife = setup.settings.engine == Engine::Streamlife;
         let record = setup.settings.records_lookups().then(|| Record::new(&setup.budget).into());
         Self { forest, jumps: BTreeMap::new(), record, hashlife, wants_streamlife: is_streamlife, is_streamlife }
@@ -59,7 +60,7 @@ impl HashlifeRunner {
 
     /// Goes back to short jumps, and takes up the rule and the grid in `setup`, which may have changed.
     pub fn restart(&mut self, setup: &Setup) {
-        self.hashlife = Hashlife::new(&setup.system, &setup.settings);
+        self.hashlife = Hashlife::new(&setup.system, &setup.settings, Box::new(ThreadTrials::default()));
     }
 
     /// Makes one jump, and returns whether it was completed. It is abandoned if `segment.keep_going` says so, or if a

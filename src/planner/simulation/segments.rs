@@ -163,7 +163,7 @@ impl Simulation {
             bytes: store.map_or(0, |store| store.bytes) as f64,
         };
         let keep_going = &mut |progress: Progress| {
-            recorder.sample_if_due(in_use, generation, progress.store);
+            recorder.sample_if_due(in_use, generation, progress.store, &setup.settings);
             let may_continue = || planner.may_continue(method, work(progress.steps, progress.store));
             setup.settings.interrupt.check().is_ok() && (!is_planned || may_continue())
         };
@@ -215,6 +215,11 @@ impl Simulation {
         self.recorder.record_segment(method, since, &self.generation, &steps);
         self.age += approximate(&steps);
         self.generation += steps;
-        self.recorder.sample_if_due(method, &self.generation, self.owner.store().map(Store::usage));
+        self.recorder.sample_if_due(
+            method,
+            &self.generation,
+            self.owner.store().map(Store::usage),
+            &self.setup.settings,
+        );
     }
 }

@@ -297,7 +297,7 @@ impl Simulation {
     }
 
     pub fn stats(&self) -> Stats {
-        Stats { gpu: self.gpu_use(), ..self.recorder.stats(self.sample(), self.owner.hashlife(), self.settings()) }
+        Stats { gpu: self.gpu_use(), ..self.recorder.stats(self.sample(), self.owner.hashlife(), &self.setup) }
     }
 
     fn gpu_use(&self) -> Option<GpuUse> {

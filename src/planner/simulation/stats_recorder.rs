@@ -4,14 +4,16 @@ use crate::engines::hashlife::reuse::Record;
 use crate::model::settings::Settings;
 use crate::model::stats::{EngineUse, GpuUse, Jumps, Method, Sample, Stats, Switch};
 use crate::planner::runners::HashlifeRunner;
+use crate::planner::setup::Setup;
 use crate::quadtree::{Store, StoreUsage};
 use num_bigint::BigUint;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// When the timeline has this many samples, every other one is dropped and the spacing doubles.
 const MOST_SAMPLES: usize = 400;
 /// The seconds between samples at the start.
 const FIRST_SPACING: f64 = 0.002;
+const OBSERVER_SPACING: Duration = Duration::from_millis(200);
 /// Switches of engine beyond this many are left out. A run with a frame after every few cycles could make millions.
 const MOST_SWITCHES: usize = 10_000;
 /// The most bits in the generations of all the switches, so fewer are kept if the generations are long numbers.
@@ -26,6 +28,8 @@ pub(super) struct StatsRecorder {
     timeline: Vec<Sample>,
     /// The least number of seconds between samples.
     spacing: f64,
+    /// When the observer might first have been told of the run, and when it last was.
+    observed: Option<[Instant; 2]>,
     /// The method of the last segment.
     pub method: Option<Method>,
     /// How the GPU was used under an earlier rule or grid.
@@ -35,7 +39,16 @@ pub(super) struct StatsRecorder {
 impl StatsRecorder {
     pub fn new(started: Option<Instant>) -> Self {
         let (uses, switches, timeline) = Default::default();
-        Self { started, uses, switches, timeline, spacing: FIRST_SPACING, method: None, former_gpu: None }
+        Self {
+            started,
+            uses,
+            switches,
+            timeline,
+            spacing: FIRST_SPACING,
+            observed: None,
+            method: None,
+            former_gpu: None,
+        }
     }
 
     /// Returns the seconds since the start, or 0 if times are not being recorded.
@@ -60,7 +73,23 @@ impl StatsRecorder {
         }
     }
 
-    pub fn sample_if_due(&mut self, method: Method, generation: &BigUint, store: Option<StoreUsage>) {
+    /// Takes a sample for the observer and for the timeline, as far as one is due.
+    pub fn sample_if_due(
+        &mut self,
+        method: Method,
+        generation: &BigUint,
+        store: Option<StoreUsage>,
+        settings: &Settings,
+    ) {
+        if let Some(observer) = &settings.observer {
+            let now = Instant::now();
+            let [first, last] = *self.observed.get_or_insert([now; 2]);
+            if now - last >= OBSERVER_SPACING {
+                self.observed = Some([first, now]);
+                let seconds = (now - self.started.unwrap_or(first)).as_secs_f64();
+                observer.tell(&Sample { seconds, ..self.sample(method, generation, store) });
+            }
+        }
         if self.started.is_none()
             || self.timeline.last().is_some_and(|last| self.seconds() < last.seconds + self.spacing)
         {
@@ -86,11 +115,17 @@ impl StatsRecorder {
             lookups: store.hits + store.misses,
             hits: store.hits,
             collections: store.collections,
+            thrashing: store.thrashing,
         }
     }
 
     /// Returns all the statistics but the GPU's, with `now` as the last sample of the timeline.
-    pub fn stats(&self, now: Sample, hashlife: Option<&HashlifeRunner>, settings: &Settings) -> Stats {
+    pub fn stats(
+        &self,
+        now: Sample,
+        hashlife: Option<&HashlifeRunner>,
+        Setup { settings, workers, .. }: &Setup,
+    ) -> Stats {
         let store = hashlife.map(|hashlife| &hashlife.forest.store);
         let engine_use = |(engine, seconds, steps): &(Method, f64, BigUint)| EngineUse {
             engine: *engine,
@@ -108,6 +143,7 @@ impl StatsRecorder {
             reuse,
             miss_curve,
             gpu: None,
+            parallel_seconds: workers.parallel_seconds(),
             engines: self.uses.iter().map(engine_use).collect(),
             switches: self.switches.clone(),
             jumps: hashlife

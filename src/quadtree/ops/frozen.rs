@@ -39,7 +39,7 @@ impl Frozen {
         if let Some(&known) = copies.get(&id) {
             return Ok(known);
         }
-        let copy = if id.is_leaf() {
+        let copy = if store.is_leaf(id) {
             self.leaves.reserve(1)?.extend_from_slice(std::slice::from_ref(store.square(id)));
             NodeId::leaf(self.leaves.len() - 1)
         } else {
@@ -60,7 +60,9 @@ impl Frozen {
     pub fn thaw(&self, store: &mut Store) -> Result<Vec<Tree>> {
         let [mut leaves, mut nodes] = [(); 2].map(|()| BudgetVec::new(store.budget()));
         self.leaves.iter().try_for_each(|square| leaves.push(store.leaf(square)?))?;
-        let thawed = |id: NodeId, nodes: &[NodeId]| if id.is_leaf() { leaves[id.index()] } else { nodes[id.index()] };
+        let thawed = |id: NodeId, nodes: &[NodeId]| {
+            if self.is_leaf(id) { leaves[id.leaf_index()] } else { nodes[id.node_index()] }
+        };
         for (quadrants, _) in self.nodes.iter() {
             nodes.push(store.join(Quad(quadrants.0.map(|id| thawed(id, &nodes))))?)?;
         }
@@ -78,20 +80,24 @@ impl Frozen {
         size_of_val(&self.leaves[..]) + size_of_val(&self.nodes[..])
     }
 
+    pub fn is_leaf(&self, id: NodeId) -> bool {
+        id.leaf_index() < self.leaves.len()
+    }
+
     pub fn square(&self, leaf: NodeId) -> &LeafBitmap {
-        &self.leaves[leaf.index()]
+        &self.leaves[leaf.leaf_index()]
     }
 
     pub fn quadrants(&self, node: NodeId) -> Quad {
-        self.nodes[node.index()].0
+        self.nodes[node.node_index()].0
     }
 
     /// Returns the share of a square's cells that are alive. It is zero only if the square is empty.
     pub fn density(&self, id: NodeId) -> f32 {
-        if id.is_leaf() {
+        if self.is_leaf(id) {
             self.square(id).population() as f32 / SQUARE_SIDE.pow(2) as f32
         } else {
-            self.nodes[id.index()].1
+            self.nodes[id.node_index()].1
         }
     }
 }
@@ -111,7 +117,7 @@ impl Store {
         if let Some(&known) = copies.get(&id) {
             return Ok(known);
         }
-        let copy = if id.is_leaf() {
+        let copy = if source.is_leaf(id) {
             self.leaf(source.square(id))?
         } else {
             let quadrants = Quad::try_from_fn(|at| self.import_square(source, source.quadrants(id).0[at], copies))?;
@@ -176,7 +182,7 @@ impl Iterator for LiveCells {
     fn next(&mut self) -> Option<Self::Item> {
         while self.cells.is_empty() {
             let (tree, id, level, [left, top]) = self.squares.pop()?;
-            if id.is_leaf() {
+            if self.frozen.is_leaf(id) {
                 let rows = (0..SQUARE_SIDE).map(|y| (y, self.frozen.square(id).row(y)));
                 let cells = rows.flat_map(|(y, row)| set_bits(row.into()).map(move |x| [x, y]));
                 self.cells.extend(cells.map(|[x, y]| (tree, [&left + x, &top + y])));

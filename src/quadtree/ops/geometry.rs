@@ -169,7 +169,7 @@ impl Store {
             Ok(known) => return Ok(known),
             Err(unanswered) => unanswered,
         };
-        let turned = if id.is_leaf() {
+        let turned = if self.is_leaf(id) {
             let (old, mut new) = (self.square(id), LeafBitmap::EMPTY);
             let cells = (0..SQUARE_SIDE).flat_map(|y| set_bits(old.row(y).into()).map(move |x| [x, y]));
             cells

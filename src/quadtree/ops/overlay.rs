@@ -92,7 +92,7 @@ impl Store {
             Overlay::Xor => self.square(base).xor(self.square(top)),
             Overlay::Minus => self.square(base).merged(self.square(top), |base, top| base & !top),
             Overlay::Attach(query) => return self.join(Quad::query(pair, query)),
-            Overlay::Detach(_) if base.is_leaf() => return Ok(base),
+            Overlay::Detach(_) if self.is_leaf(base) => return Ok(base),
             Overlay::Detach(query) => {
                 return Ok(self.quadrants(base).subjects(query).map_or(base, |[leaf, _]| leaf));
             }

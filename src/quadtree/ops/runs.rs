@@ -234,7 +234,7 @@ impl Store {
 
     /// Returns the number of runs that start in the square `id`, given the square to its `west`.
     fn run_starts(&self, pair @ [west, id]: [NodeId; 2], memo: &mut Answers<[NodeId; 2], u64>) -> u64 {
-        if id.is_leaf() {
+        if self.is_leaf(id) {
             let (west, cells) = (self.square(west), self.square(id));
             let starts = |y| cells.row(y) & !(cells.row(y) << 1 | west.row(y) >> (SQUARE_SIDE - 1));
             return (0..SQUARE_SIDE).map(|y| u64::from(starts(y).count_ones())).sum();

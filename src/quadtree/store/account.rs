@@ -18,13 +18,15 @@ pub(super) struct Account {
     pub touched: [usize; 2],
     /// The bytes of the store that somebody else has already claimed.
     pub paid_bytes: u64,
-    /// The most items of one kind that can have ids.
+    /// The most items that can have ids.
     pub most_ids: usize,
     /// The bytes that were in use when the ids, or the system's memory, last ran out.
     pub exhausted_at: u64,
     /// How many items there were at the last collection, if that was in the middle of a jump, and otherwise none. The
     /// jump will probably fill the store again, so the next tables are made large enough at once.
     pub filled_by_jump: ItemCounts,
+    /// The share of the results that the next collection will first try to keep.
+    pub share_of_results_kept: f64,
 }
 
 impl Account {
@@ -40,6 +42,7 @@ impl Account {
             most_ids: NodeId::CAPACITY,
             exhausted_at: u64::MAX,
             filled_by_jump: [0; 2],
+            share_of_results_kept: 0.4,
         }
     }
 

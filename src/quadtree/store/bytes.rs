@@ -110,9 +110,4 @@ impl Store {
         let bytes = |kind: usize| (self.item_counts()[kind] * ITEM_BYTES[kind]).min(HUGE_PAGE);
         self.account.touched = KINDS.map(|kind| self.account.touched[kind].max(bytes(kind)));
     }
-
-    /// Returns whether the store has collected garbage before, or is full enough that it may soon have to.
-    pub(super) fn is_filling_up(&self) -> bool {
-        self.counters.collections > 0 || self.bytes() > self.limit() / 4
-    }
 }

@@ -14,22 +14,29 @@ use super::arena::Arena;
 use super::contents::Store;
 use super::items::{Item, ItemCounts, NODES, Node, item_bytes};
 use super::marks::{Marks, Renumbering};
+use super::memo::Memo;
 use crate::base::error::{Error, Result};
 use crate::base::worker_pool::WorkerPool;
+use crate::model::bitmap::set_bits;
+use crate::model::isa::Isa;
 use crate::model::settings::GcPolicy;
 use crate::model::stats::Collection;
-use crate::quadtree::node::{NodeId, Tree};
-use std::ops::Range;
+use crate::quadtree::node::{NodeId, Quad, Tree};
+use std::hint::select_unpredictable;
 
-/// The greatest share of the store that survives by choice. Keeping more would mean collecting again sooner.
-const MOST_KEPT: f64 = 0.6;
+/// The share of the store that is meant to survive, and the most that survives by choice. Keeping more would mean
+/// collecting again sooner.
+const USUALLY_KEPT: f64 = 0.75;
+const MOST_KEPT: f64 = 0.83;
+/// A result that is worth less than this is dropped even if there is room for it, which makes collections rarer and quicker
+/// where little is used again. It is the worth of one that was used only in one tick, three ticks ago.
+const LEAST_WORTH: f64 = 0.25;
 /// If the survivors fill more of the limit than this, the collection fails, since others would follow without end.
 pub(crate) const MOST_LIVE: f64 = 0.9;
 /// A collection also fails unless the budget has this many bytes left, which is enough to step one square's blocks.
 const LEAST_SPARE: u64 = 64 << 10;
-/// What [`GcPolicy::KeepUseful`] tries to keep, from the most generous choice to the least. Each pair is two shares of
-/// the nodes, counted from the newest. All the results in the first share are kept, and the reused ones in the second.
-const SHARES_KEPT: [(f64, f64); 5] = [(0.25, 1.0), (0.1, 1.0), (0.0, 1.0), (0.0, 0.5), (0.0, 0.2)];
+/// The worth of the results is judged from a sample of about this many nodes.
+const SAMPLED_NODES: usize = 1 << 10;
 
 /// The history lists one collection for each `LIMIT_PER_RECORD` bytes of the limit, or `FEWEST_RECORDS` if that is
 /// more.
@@ -81,17 +88,21 @@ impl Store {
 
     /// Drops the only RESULTs that survive every collection. Under some rules they are not empty.
     pub(in crate::quadtree) fn forget_results_of_empty_squares(&mut self) {
-        self.empties.iter().skip(1).for_each(|id| self.nodes.arena[id.index()].memo.forget());
+        self.empties.iter().skip(1).for_each(|id| self.nodes.arena[id.node_index()].memo.forget());
     }
 
     fn mark_and_slide(&mut self, roots: Roots, policy: GcPolicy, workers: &WorkerPool) {
         // The tables must be made again anyway, and dropping them now leaves room for the marks.
         self.drop_tables();
+        if roots.in_use.iter().any(|ids| !ids.is_empty()) {
+            self.look_for_repeats(workers);
+        }
 
         let (in_use, all) = (Marks::none(self.item_counts(), workers), 0..self.nodes.len());
         roots.in_use.iter().copied().flatten().chain(&self.empties).for_each(|&id| in_use.mark(id));
         let essential = in_use.clone();
-        let results_in_use = in_use.indices(NODES, all).filter_map(|index| self.nodes.arena[index].memo.result());
+        let results_in_use =
+            in_use.indices(NODES, all.clone()).filter_map(|index| self.nodes.arena[index].memo.result());
         results_in_use.for_each(|id| essential.mark(id));
         self.pins.forget_dropped();
         roots.trees.iter().map(|tree| tree.id).chain(self.pins.ids()).for_each(|id| essential.mark(id));
@@ -101,51 +112,82 @@ impl Store {
         let keeps_memos = chosen.is_some();
         let new = Renumbering::new(chosen.unwrap_or(essential));
         self.compact(&new, |id| keeps_memos || in_use.has(id), workers);
+        if self.uses.are_noted() {
+            self.uses.renumber(new.marks.indices(NODES, all), self.counters.misses());
+        }
         self.empties.iter_mut().for_each(|id| *id = new.id(*id));
         roots.trees.iter_mut().for_each(|tree| tree.id = new.id(tree.id));
         self.pins.renumber(|id| new.id(id));
     }
 
     /// Returns the `essential` items together with the memos that the `policy` keeps, or `None` if it keeps none.
-    fn choose_survivors(&self, essential: &Marks, policy: GcPolicy, workers: &WorkerPool) -> Option<Marks> {
-        let count = self.nodes.len();
+    fn choose_survivors(&mut self, essential: &Marks, policy: GcPolicy, workers: &WorkerPool) -> Option<Marks> {
         match policy {
             GcPolicy::DropAll => None,
             GcPolicy::KeepLive => {
-                let is_live = |index: usize, node: &Node| {
+                let is_live = |index: usize| {
+                    let node = &self.nodes.arena[index];
                     essential.has(if node.quadrants.is_query() { node.quadrants.0[0] } else { NodeId::node(index) })
                 };
-                self.with_results(essential, 0..count, is_live, workers)
+                Some(self.with_results(essential, is_live, workers))
+                    .filter(|marks| self.share_of(marks) <= USUALLY_KEPT)
             }
-            GcPolicy::KeepUseful => SHARES_KEPT.into_iter().find_map(|(newest, reused)| {
-                let [first_new, first_reused] = [newest, reused].map(|share| count - (count as f64 * share) as usize);
-                let is_useful = |index: usize, node: &Node| node.memo.was_reused() | (index >= first_new);
-                self.with_results(essential, first_reused..count, is_useful, workers)
-            }),
+            GcPolicy::KeepUseful => self.with_useful_results(essential, workers),
         }
     }
 
-    /// Returns the `marks` together with each node `among` some indices whose result `is_wanted`, that result, and all
-    /// their parts. Returns `None` if that would be too much to keep.
-    fn with_results(
-        &self,
-        marks: &Marks,
-        among: Range<usize>,
-        is_wanted: impl Fn(usize, &Node) -> bool + Sync,
-        workers: &WorkerPool,
-    ) -> Option<Marks> {
-        let (nodes, task_size) = (&self.nodes.arena, self.task_sizes.collection);
-        let (marks, mut starts) = (marks.clone(), Vec::from_iter(among.clone().step_by(task_size)));
-        workers.for_each(&mut starts, |_, &mut start| {
-            for (index, node) in (start..among.end.min(start + task_size)).map(|index| (index, &nodes[index])) {
-                if let Some(result) = node.memo.result().filter(|_| is_wanted(index, node)) {
-                    marks.mark(NodeId::node(index));
+    /// Returns the `essential` items together with the results that are worth most, as far as there is room for them.
+    ///
+    /// How many items some results need is known only once they have been marked. So this starts from the share of the
+    /// results that would have been right last time, and tries fewer for as long as that is too many.
+    fn with_useful_results(&mut self, essential: &Marks, workers: &WorkerPool) -> Option<Marks> {
+        self.note_uses_from_now();
+        let (now, len, least) = (self.uses.now(self.counters.misses()), self.nodes.len(), self.share_of(essential));
+        let sampled =
+            (0..len).step_by((len / SAMPLED_NODES) | 1).filter(|&index| self.nodes.arena[index].memo.peek().0);
+        let mut worths = Vec::from_iter(sampled.map(|index| self.uses.worth(index, now)));
+        worths.sort_unstable_by(|a, b| b.total_cmp(a));
+        let mut tried = self.account.share_of_results_kept;
+        while least < USUALLY_KEPT {
+            let worth = worths[..(tried * worths.len() as f64) as usize].last()?.max(LEAST_WORTH);
+            let marks = self.with_results(essential, self.uses.has_worth(worth, now), workers);
+            let kept = self.share_of(&marks);
+            let room = (USUALLY_KEPT - least) / (kept - least);
+            if kept <= MOST_KEPT {
+                self.account.share_of_results_kept = (tried * room).clamp(0.05, 1.0);
+                return Some(marks);
+            }
+            // Results share their items, so dropping some of the results frees a smaller share of the items.
+            tried *= room * room;
+        }
+        None
+    }
+
+    /// Returns the share of the arenas' bytes that the items with `marks` take.
+    fn share_of(&self, marks: &Marks) -> f64 {
+        item_bytes(marks.counts()) as f64 / self.arena_bytes() as f64
+    }
+
+    /// Returns the `marks` together with each node whose result `is_wanted`, that result, and all their parts.
+    fn with_results(&self, marks: &Marks, is_wanted: impl Fn(usize) -> bool + Sync, workers: &WorkerPool) -> Marks {
+        let (nodes, task_size, marks) = (&self.nodes.arena, self.task_sizes.collection, marks.clone());
+        workers.for_ranges(0..nodes.len(), task_size, |indices| {
+            for start in indices.clone().step_by(u64::BITS as usize) {
+                // Which are wanted cannot be predicted, so they are listed without a branch.
+                let wanted = (start..indices.end.min(start + u64::BITS as usize))
+                    .rev()
+                    .fold(0, |wanted, index| 2 * wanted + u64::from(is_wanted(index)));
+                let known = set_bits(wanted).fold(0, |known, bit| {
+                    // An unknown result is a spare value, which is marked already.
+                    let (is_known, result) = nodes[start + bit].memo.peek();
                     marks.mark(result);
-                }
+                    known | u64::from(is_known) << bit
+                });
+                marks.mark_nodes(start, known);
             }
         });
         marks.mark_descendants(nodes, task_size, workers);
-        (item_bytes(marks.counts()) as f64 <= MOST_KEPT * self.arena_bytes() as f64).then_some(marks)
+        marks
     }
 
     /// Slides the survivors down, and renumbers the ids in them. A node keeps its result if the result survives too and
@@ -153,19 +195,20 @@ impl Store {
     fn compact(&mut self, new: &Renumbering, keeps_memo: impl Fn(NodeId) -> bool + Sync, workers: &WorkerPool) {
         let task_size = self.task_sizes.collection;
         slide(&mut self.leaves.arena, &new.marks, task_size, workers, |_, &leaf| leaf);
-        slide(&mut self.nodes.arena, &new.marks, task_size, workers, |index, old| {
-            let mut node = Node::default();
-            for (part, old) in node.quadrants.0.iter_mut().zip(old.quadrants.parts()) {
-                *part = new.id(old);
-            }
-            if old.quadrants.is_query() {
-                node.quadrants.0[3] = old.quadrants.0[3];
-            }
-            if let Some(result) = old.memo.result().filter(|&id| new.marks.has(id) && keeps_memo(NodeId::node(index))) {
-                node.memo.set(new.id(result));
-            }
-            node
-        });
+        slide(
+            &mut self.nodes.arena,
+            &new.marks,
+            task_size,
+            workers,
+            #[inline(always)]
+            |index, old| {
+                let (result, memo) = (old.memo.peek().1, Memo::default());
+                let is_kept = new.marks.has(result) & keeps_memo(NodeId::node(index));
+                memo.set(new.id(select_unpredictable(is_kept, result, NodeId::spare(0))));
+                let Quad([nw, ne, sw, se]) = old.quadrants;
+                Node { quadrants: Quad([new.id(nw), new.id(ne), new.id(sw), new.id(se)]), memo }
+            },
+        );
     }
 
     /// Checks that a collection has left enough room for the work to go on, and makes new tables.
@@ -196,7 +239,7 @@ impl Store {
 }
 
 /// Keeps only the marked items of an arena, each as `renumbered` returns it from its old index and contents. Threads
-/// first pack each chunk of `task_size` slots by itself, and then one thread closes the gaps between the chunks.
+/// first pack each chunk of `task_size` slots by itself, and then close the gaps between the chunks.
 fn slide<T: Item>(
     arena: &mut Arena<T>,
     marks: &Marks,
@@ -207,16 +250,22 @@ fn slide<T: Item>(
     let mut tasks: Vec<_> = arena.chunks_mut(task_size).map(|items| (items, 0)).collect();
     workers.for_each(&mut tasks, |number, (items, kept)| {
         let (first, mut count) = (number * task_size, 0);
-        marks.indices(T::KIND, first..first + items.len()).for_each(|index| {
-            items[count] = renumbered(index, &items[index - first]);
-            count += 1;
-        });
+        // Renumbering is mostly counting bits.
+        Isa::best().run_scalar(
+            #[inline(always)]
+            || {
+                for start in (0..items.len()).step_by(u64::BITS as usize) {
+                    for at in set_bits(marks.starting_at(T::KIND, first + start)).map(|bit| start + bit) {
+                        items[count] = renumbered(first + at, &items[at]);
+                        count += 1;
+                    }
+                }
+            },
+        );
         *kept = count;
     });
-    let (counts, mut len) = (Vec::from_iter(tasks.into_iter().map(|(_, kept)| kept)), 0);
-    for (first, kept) in (0..).step_by(task_size).zip(counts) {
-        arena.pages.copy_down(first..first + kept, len);
-        len += kept;
-    }
+    let runs = tasks.into_iter().zip((0..).step_by(task_size)).map(|((_, kept), first)| first..first + kept);
+    let runs = Vec::from_iter(runs);
+    let len = arena.pages.pack(&runs, workers);
     arena.truncate(len);
 }

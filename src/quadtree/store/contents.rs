@@ -6,6 +6,8 @@ use super::interner::Interner;
 use super::items::{ItemCounts, Node};
 use super::lineage::Lineage;
 use super::pins::{Pin, Pins};
+use super::repeats::Repeats;
+use super::uses::Uses;
 use crate::base::memory::Budget;
 use crate::kernel::LeafBitmap;
 use crate::model::settings::{NodeTable, Settings};
@@ -23,6 +25,8 @@ pub(crate) struct Store {
     pub(in crate::quadtree) pins: Pins,
     /// This is kept only while look-ups are being recorded.
     pub(super) lineage: Option<Lineage>,
+    pub(super) uses: Uses,
+    pub(super) repeats: Repeats,
     pub(super) account: Account,
     /// The most nodes in a thread's cache of recent look-ups.
     pub(super) most_recent: usize,
@@ -43,13 +47,15 @@ pub(crate) struct TaskSizes {
 impl Store {
     pub fn new(settings: &Settings, budget: &Budget) -> Self {
         Self {
-            // Leaves always get the table with locks. A leaf takes so long to compute that a lock adds nothing, and
-            // that table keeps more of each hash, so fewer leaves are compared in vain.
+            // Leaves have the table with locks until several threads want it. It keeps more of each hash, so fewer
+            // leaves are compared in vain.
             leaves: Interner::new(NodeTable::Hashbrown, settings),
             nodes: Interner::new(settings.table, settings),
             empties: Vec::new(),
             pins: Pins::default(),
             lineage: settings.records_lookups().then(Lineage::default),
+            repeats: Repeats::default(),
+            uses: Uses::default(),
             account: Account::new(budget),
             most_recent: settings.recent,
             task_sizes: TaskSizes { refill: 1 << 15, collection: 1 << 14 },
@@ -57,18 +63,21 @@ impl Store {
         }
     }
 
+    #[inline]
+    pub fn is_leaf(&self, id: NodeId) -> bool {
+        id.leaf_index() < self.leaves.len()
+    }
+
     /// Returns the cells of a leaf.
     #[inline]
     pub fn square(&self, leaf: NodeId) -> &LeafBitmap {
-        debug_assert!(leaf.is_leaf());
-        &self.leaves.arena[leaf.index()]
+        &self.leaves.arena[leaf.leaf_index()]
     }
 
     /// Returns the four quadrants of a node.
     #[inline]
     pub fn quadrants(&self, node: NodeId) -> Quad {
-        debug_assert!(!node.is_leaf());
-        self.nodes.arena[node.index()].quadrants
+        self.nodes.arena[node.node_index()].quadrants
     }
 
     /// Returns the quadrants of each of four nodes. They make a 4 x 4 grid, as [`Quad::within`] takes it.

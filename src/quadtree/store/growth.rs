@@ -8,6 +8,7 @@ use super::arena::Reservation;
 use super::contents::Store;
 use super::items::{ITEM_BYTES, Item, ItemCounts, KINDS, LEAVES, NODES};
 use super::raw::HUGE_PAGE;
+use super::uses::{self, Uses};
 use crate::base::error::{Error, Result};
 use crate::base::worker_pool::WorkerPool;
 
@@ -21,6 +22,9 @@ const ITEMS_PER_GRANTED: usize = 256;
 const GROWTH: [(usize, usize); 3] = [(1 << 14, 300), (1 << 17, 100), (usize::MAX, 55)];
 /// This many items are far from filling the first page of an arena.
 const FEW_ITEMS: usize = 1 << 15;
+
+/// A store is filling up once it takes one part in so many of the memory that it can have.
+const FILLING_UP: u64 = 4;
 
 /// The error of a thread that cannot add to a shared store. All the threads must stop, so that room can be made.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +44,10 @@ impl Store {
     /// Running out of ids counts as running out of memory.
     #[cold]
     pub(in crate::quadtree) fn grant(&mut self, threads: usize, workers: &WorkerPool) -> Result<()> {
+        if threads > 1 && self.leaves.kind != self.nodes.kind {
+            self.drop_table(LEAVES);
+            self.leaves.kind = self.nodes.kind;
+        }
         let (sizes, limit) = (self.grant_sizes(), self.limit());
         let counts = KINDS.map(|kind| self.item_counts()[kind] + threads * sizes[kind]);
         let needed = self.bytes_with(counts);
@@ -47,7 +55,7 @@ impl Store {
             return Err(Error::OutOfMemory { needed, limit });
         }
         self.account.claim().resize(self.claim_for(counts))?;
-        let is_out_of_ids = counts[NODES].max(counts[LEAVES]) > self.account.most_ids;
+        let is_out_of_ids = counts[NODES] + counts[LEAVES] > self.account.most_ids;
         if is_out_of_ids || !self.grow_to(counts, workers) {
             (self.account.granted, self.account.exhausted_at) = ([0; 2], self.bytes());
             let limit = self.account.exhausted_at;
@@ -83,11 +91,37 @@ impl Store {
                 let (capacity, task_size) = (self.new_table_capacity(kind, counts), self.task_sizes.refill);
                 self.drop_table(kind);
                 match kind {
-                    NODES => self.nodes.replace_table(capacity, task_size, workers),
+                    NODES => {
+                        (!self.uses.are_noted() || self.uses.resize(capacity))
+                            && self.nodes.replace_table(capacity, task_size, workers)
+                    }
                     _ => self.leaves.replace_table(capacity, task_size, workers),
                 }
             }
         })
+    }
+
+    /// Starts to note the uses of results, if the store may soon have to collect garbage. That needs a new table of
+    /// nodes, so it waits until a grant for so many `threads` would need one anyway.
+    pub(in crate::quadtree) fn note_uses_if_filling_up(&mut self, threads: usize) {
+        if self.nodes.len() + threads * self.grant_sizes()[NODES] <= self.nodes.capacity() {
+            return;
+        }
+        let available = self.limit().min(self.bytes().saturating_add(self.budget().room()));
+        if self.bytes() > available / FILLING_UP {
+            self.note_uses_from_now();
+        }
+    }
+
+    /// Starts to note the uses of results, unless they are being noted already.
+    pub(super) fn note_uses_from_now(&mut self) {
+        if !self.uses.are_noted() {
+            // The histories count as part of the table of nodes, and take its memory until that is made again.
+            let full = self.limit().min(FILLING_UP * self.bytes());
+            self.drop_table(NODES);
+            (self.nodes.extra_bytes_per_item, self.account.granted) = (uses::BYTES_PER_NODE, [0; 2]);
+            self.uses.start(self.nodes.len(), self.counters.misses(), full);
+        }
     }
 
     /// Chooses the capacity of the next table for one `kind` of item, when the store must hold `counts` items. Near the
@@ -121,6 +155,7 @@ impl Store {
             counts[T::KIND] = len;
             let more = self.claim_for(counts).saturating_sub(claim.bytes());
             len <= self.table_capacities()[T::KIND]
+                && counts[NODES] + counts[LEAVES] <= self.account.most_ids
                 && self.bytes_with(counts) <= self.limit()
                 && claim.grow(more).is_ok()
         };
@@ -135,6 +170,7 @@ impl Store {
     /// Frees all memory but that of the items themselves, until the next item is made.
     pub(in crate::quadtree) fn shrink_to_fit(&mut self) {
         self.drop_tables();
+        (self.uses, self.nodes.extra_bytes_per_item) = (Uses::default(), 0);
         // An arena is on huge pages, which must be kept whole, once it has outgrown the first.
         let alignment =
             |kind: usize| if self.item_counts()[kind] * ITEM_BYTES[kind] > HUGE_PAGE { HUGE_PAGE } else { 1 };
@@ -160,10 +196,17 @@ impl Store {
         self.budget().trim_heap_if_needed();
     }
 
-    /// Lets the store have at most so many ids of each kind.
+    /// Lets the store have at most so many ids.
     #[cfg(test)]
     pub fn limit_ids(&mut self, most: usize) {
         self.drop_tables();
         self.account.most_ids = most;
+    }
+
+    /// Makes every lock-free table wide, however small it is.
+    #[cfg(test)]
+    pub fn widen_tables(&mut self) {
+        self.drop_tables();
+        (self.nodes.most_narrow, self.leaves.most_narrow) = (0, 0);
     }
 }

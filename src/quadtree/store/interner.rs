@@ -9,7 +9,7 @@
 use super::arena::{Arena, Reservation};
 use super::items::Item;
 use super::raw::Sharing;
-use super::table::{Finder, LockFree, Sharded, Table};
+use super::table::{Finder, LockFree, MOST_NARROW, Sharded, Table};
 use crate::base::hash::AHASH;
 use crate::base::worker_pool::WorkerPool;
 use crate::model::settings::{NodeHasher, NodeTable, Settings};
@@ -34,7 +34,8 @@ pub(super) struct Wanted {
 enum AnyTable {
     /// Nothing can be interned until [`Interner::replace_table`] has been called.
     None,
-    LockFree(LockFree),
+    Narrow(LockFree<false>),
+    Wide(LockFree<true>),
     Sharded(Sharded),
 }
 
@@ -42,7 +43,8 @@ enum AnyTable {
 macro_rules! with_table {
     ($any:expr, $table:ident => $body:expr) => {
         match $any {
-            AnyTable::LockFree($table) => $body,
+            AnyTable::Narrow($table) => $body,
+            AnyTable::Wide($table) => $body,
             AnyTable::Sharded($table) => $body,
             AnyTable::None => unreachable!("room was reserved"),
         }
@@ -55,7 +57,12 @@ pub(super) struct Interner<T> {
     table: AnyTable,
     /// The most items that the table may hold.
     capacity: usize,
-    kind: NodeTable,
+    /// The kind of the next table that is made.
+    pub kind: NodeTable,
+    /// The bytes that the store keeps beside the table for each item that it may hold, and counts as part of it.
+    pub extra_bytes_per_item: usize,
+    /// A lock-free table for more items than this keeps its tags apart from its indices.
+    pub most_narrow: usize,
     /// The share of the table's slots that `capacity` items fill.
     load: f64,
     hasher: NodeHasher,
@@ -67,13 +74,14 @@ pub(super) struct Interner<T> {
 
 impl<T: Item> Interner<T> {
     pub fn new(kind: NodeTable, &Settings { hasher, huge_pages, prefetch, table_load, .. }: &Settings) -> Self {
-        let most_load = if kind == NodeTable::Hashbrown { Sharded::MOST_LOAD } else { LockFree::MOST_LOAD };
         Self {
             arena: Arena::new(huge_pages),
             table: AnyTable::None,
             capacity: 0,
             kind,
-            load: table_load.min(most_load).max(*Settings::TABLE_LOADS.start()),
+            extra_bytes_per_item: 0,
+            most_narrow: MOST_NARROW,
+            load: table_load.max(*Settings::TABLE_LOADS.start()),
             hasher,
             huge_pages,
             prefetches: prefetch,
@@ -218,22 +226,30 @@ impl<T: Item> Interner<T> {
 
     /// Returns the slots that `capacity` items need. At least one slot stays empty, so that every search ends.
     fn slots_for(&self, capacity: usize) -> usize {
-        (capacity as f64 / self.load) as usize + 1
+        let most_load = if self.kind == NodeTable::Hashbrown { Sharded::MOST_LOAD } else { 1.0 };
+        (capacity as f64 / self.load.min(most_load)) as usize + 1
     }
 
     /// Returns the bytes of the present table, or of the smallest that holds `len` items if the present one cannot.
     pub fn table_bytes(&self, len: usize) -> usize {
-        match len.max(self.capacity) {
-            0 => 0,
-            capacity if self.kind == NodeTable::Hashbrown => Sharded::bytes_for(self.slots_for(capacity)),
-            capacity => LockFree::bytes_for(self.slots_for(capacity)),
-        }
+        let capacity = len.max(self.capacity);
+        let bytes_for = match self.kind {
+            _ if capacity == 0 => return 0,
+            NodeTable::Hashbrown => Sharded::bytes_for,
+            _ if capacity <= self.most_narrow => LockFree::<false>::bytes_for,
+            _ => LockFree::<true>::bytes_for,
+        };
+        bytes_for(self.slots_for(capacity)) + capacity * self.extra_bytes_per_item
     }
 
     /// Returns roughly the bytes that a full table takes for each item.
     pub fn table_bytes_per_item(&self) -> usize {
-        let slot = if self.kind == NodeTable::Hashbrown { Sharded::BYTES_PER_SLOT } else { LockFree::BYTES_PER_SLOT };
-        self.slots_for(slot)
+        let slot = match self.kind {
+            NodeTable::Hashbrown => Sharded::BYTES_PER_SLOT,
+            _ if self.len() <= self.most_narrow => LockFree::<false>::BYTES_PER_SLOT,
+            _ => LockFree::<true>::BYTES_PER_SLOT,
+        };
+        self.slots_for(slot) + self.extra_bytes_per_item
     }
 
     /// Frees the table, and returns how many bytes it had.
@@ -252,10 +268,11 @@ impl<T: Item> Interner<T> {
         let workers = if self.len() > 2 * task_size { workers } else { WorkerPool::single_threaded() };
         let slots = self.slots_for(capacity);
         let table = match self.kind {
-            NodeTable::Hashbrown => Sharded::new(slots, capacity, self.huge_pages).map(AnyTable::Sharded),
-            NodeTable::LockFree => LockFree::new(slots, capacity, self.huge_pages)
-                .inspect(|table| table.touch_pages(workers))
-                .map(AnyTable::LockFree),
+            NodeTable::Hashbrown => Sharded::new(slots, self.huge_pages).map(AnyTable::Sharded),
+            _ if capacity <= self.most_narrow => {
+                LockFree::new(slots, capacity, self.huge_pages, workers).map(AnyTable::Narrow)
+            }
+            _ => LockFree::new(slots, capacity, self.huge_pages, workers).map(AnyTable::Wide),
         };
         let Some(table) = table else { return false };
         let cut = |all: Range<usize>| all.clone().step_by(task_size).map(move |at| at..all.end.min(at + task_size));

@@ -2,17 +2,16 @@
 //!
 //! The count is how threads share out the work. A thread says how many others it expects to find at work, and takes the
 //! node on only if that is right. By asking first for nodes with nobody at work, it passes over those that others have
-//! taken for as long as any are free. No thread depends on another, since all that finish write the same RESULT.
+//! taken for as long as any are free.
+//!
+//! The count is only advice, so it needs no compare-and-swap. If two threads change it at once, both compute the RESULT.
+//! If it overwrites a RESULT that has just been found, the thread that did so finds that RESULT again.
 
-use super::raw::{Sharing, Word};
+use super::raw::Word;
 use crate::quadtree::node::NodeId;
 use std::sync::atomic::AtomicU32;
 
-/// This bit is set once a known result has been used again since the last collection, which then prefers to keep it.
-const REUSED: u32 = 1 << 31;
-/// While the result is unknown, the word is this plus the number of threads at work. Every id is less than this.
-const UNKNOWN: u32 = REUSED - (1 << 16);
-
+/// The word is an id, or else the spare value whose number is the count.
 #[derive(Debug)]
 #[repr(transparent)]
 pub(super) struct Memo<W = AtomicU32>(W);
@@ -25,14 +24,14 @@ impl Default for Memo {
 
 impl<W: Word + From<u32>> Memo<W> {
     pub fn unknown() -> Self {
-        Self(UNKNOWN.into())
+        Self(NodeId::spare(0).bits().into())
     }
 
     /// Returns whether the result is known, and an id that is the result if so. This suits a loop that must not branch.
     #[inline(always)]
     pub fn peek(&self) -> (bool, NodeId) {
-        let bits = self.0.read() & !REUSED;
-        (bits < UNKNOWN, NodeId::of_bits(bits))
+        let id = NodeId::of_bits(self.0.read());
+        (id.spare_number().is_none(), id)
     }
 
     #[inline(always)]
@@ -46,22 +45,20 @@ impl<W: Word + From<u32>> Memo<W> {
         self.0.write(result.bits());
     }
 
-    /// Counts the caller as at work on the result, if it is unknown and exactly `others` threads are at work on it.
-    /// Returns whether it did.
+    /// Counts the caller as at work on the result, if it is unknown and at most so many `others` are at work on it.
+    /// Returns whether it did. If it did not, the count is written to the `dummy` instead, which saves a branch.
     #[inline(always)]
-    pub fn try_take_on(&self, others: u32, sharing: Sharing) -> bool {
-        let (word, wanted) = (self.0.read(), UNKNOWN + others);
-        if sharing == Sharing::OneThread {
-            self.0.write(word + u32::from(word == wanted));
-            return word == wanted;
-        }
-        word == wanted && self.0.compare_and_swap(wanted, wanted + 1).is_ok()
+    pub fn try_take_on(&self, others: u32, dummy: &Self) -> bool {
+        let is_free = self.0.read() >= NodeId::spare(others.min(NodeId::SPARE_VALUES - 1)).bits();
+        let memo = std::hint::select_unpredictable(is_free, self, dummy);
+        memo.0.write(NodeId::spare((others + 1).min(NodeId::SPARE_VALUES - 1)).bits());
+        is_free
     }
 
     /// Returns how many threads have taken the result on, or 0 if it is known.
     #[inline(always)]
     pub fn threads_at_work(&self) -> u32 {
-        (self.0.read() & !REUSED).saturating_sub(UNKNOWN)
+        self.peek().1.spare_number().unwrap_or(0)
     }
 
     /// Sets the count of threads back to 0, if the result is still unknown. All threads must have stopped.
@@ -74,22 +71,6 @@ impl<W: Word + From<u32>> Memo<W> {
     /// Makes the result unknown, with no thread at work on it.
     #[inline(always)]
     pub fn forget(&self) {
-        self.0.write(UNKNOWN);
-    }
-
-    /// Marks the result as reused, if it is known.
-    ///
-    /// A known result never changes, so this needs no compare-and-swap. It writes only the first time, so that a
-    /// popular node's cache line can stay in every core at once.
-    #[inline(always)]
-    pub fn mark_reused(&self) {
-        let word = self.0.read();
-        if word < UNKNOWN {
-            self.0.write(word | REUSED);
-        }
-    }
-
-    pub fn was_reused(&self) -> bool {
-        self.0.read() & REUSED != 0
+        self.set(NodeId::spare(0));
     }
 }

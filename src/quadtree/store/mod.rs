@@ -44,6 +44,7 @@
 //! | **The memory limit** | |
 //! | `account.rs`, `bytes.rs`, `growth.rs` | what is claimed, what is needed, and growing within the limit |
 //! | `collect.rs`, `marks.rs`, `pins.rs` | garbage collection, and handles that survive it |
+//! | `uses.rs`, `repeats.rs` | which RESULTs are worth keeping, and noticing that too few can be kept |
 //! | **Measurements** | |
 //! | `counters.rs`, `statistics.rs` | counts of look-ups, and reports for `--stats` |
 //! | `lineage.rs`, `serials.rs` | numbers for nodes that outlast collections, for `--reuse` |
@@ -64,6 +65,7 @@ mod memo;
 mod pins;
 mod raw;
 mod recent;
+mod repeats;
 mod serials;
 mod shared;
 mod statistics;
@@ -71,6 +73,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod thread;
+mod uses;
 
 pub(crate) use collect::MOST_LIVE;
 pub(super) use collect::Roots;

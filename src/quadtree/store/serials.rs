@@ -49,8 +49,8 @@ impl Store {
         let leaves = Vec::from_iter((0..self.leaves.len()).map(|index| hash_of((era, &self.leaves.arena[index]))));
         let mut nodes = Vec::with_capacity(self.nodes.len());
         for quad in (0..self.nodes.len()).map(|index| self.nodes.arena[index].quadrants) {
-            let [nw, ne, sw, se] = quad.parts().map(|part| if part.is_leaf() { &leaves } else { &nodes }[part.index()]);
-            nodes.push(hash_of((nw, ne, sw, if quad.is_query() { quad.0[3].bits().into() } else { se })));
+            let known = |part: NodeId| leaves.get(part.leaf_index()).or(nodes.get(part.node_index())).copied();
+            nodes.push(hash_of(quad.0.map(|part| known(part).unwrap_or(part.bits().into()))));
         }
         nodes
     }

@@ -71,10 +71,9 @@ pub(crate) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Uses the whole id as the index, so that the id of a leaf is out of range.
     #[inline(always)]
     fn node(self, node: NodeId) -> &'a AtomicNode {
-        self.nodes.get(node.bits() as usize)
+        self.nodes.get(node.node_index())
     }
 
     #[inline(always)]
@@ -110,11 +109,15 @@ impl<'a> Reader<'a> {
         ]
     }
 
+    #[inline(always)]
+    pub fn is_leaf(self, id: NodeId) -> bool {
+        id.leaf_index() < self.leaves.len()
+    }
+
     /// Returns the cells of a leaf.
     #[inline(always)]
     pub fn square(self, leaf: NodeId) -> LeafBitmap {
-        debug_assert!(leaf.is_leaf());
-        self.leaves.get(leaf.index()).square()
+        self.leaves.get(leaf.leaf_index()).square()
     }
 
     /// Returns the cells of each of four leaves.
@@ -126,22 +129,23 @@ impl<'a> Reader<'a> {
     /// Returns whether a leaf has these cells.
     #[inline(always)]
     pub(super) fn has_cells(self, leaf: NodeId, square: &LeafBitmap) -> bool {
-        LeafBitmap::has_key(self.leaves.get(leaf.index()), square)
+        LeafBitmap::has_key(self.leaves.get(leaf.leaf_index()), square)
     }
 
     /// Returns the leaf of each layer in a [layered leaf](Quad::layered_leaf), as far as the last that is not empty. An
     /// ordinary leaf has one layer.
     #[inline]
     pub fn layers(self, leaf: NodeId) -> impl Iterator<Item = NodeId> {
-        let links = std::iter::successors(Some(leaf), move |&link| (!link.is_leaf()).then(|| self.quadrant(link, 1)));
-        links.map(move |link| if link.is_leaf() { link } else { self.quadrant(link, 0) })
+        let links =
+            std::iter::successors(Some(leaf), move |&link| (!self.is_leaf(link)).then(|| self.quadrant(link, 1)));
+        links.map(move |link| if self.is_leaf(link) { link } else { self.quadrant(link, 0) })
     }
 
     /// Starts to load a node into the cache.
     #[inline(always)]
     pub fn prefetch_node(self, node: NodeId) {
         if self.prefetches {
-            self.nodes.prefetch(node.bits() as usize);
+            self.nodes.prefetch(node.node_index());
         }
     }
 
@@ -154,8 +158,8 @@ impl<'a> Reader<'a> {
     /// Starts to load a leaf into the cache. It does nothing for a query node that takes the place of a leaf.
     #[inline(always)]
     pub fn prefetch_leaf(self, leaf: NodeId) {
-        if self.prefetches && leaf.is_leaf() {
-            self.leaves.prefetch(leaf.index());
+        if self.prefetches {
+            self.leaves.prefetch(leaf.leaf_index());
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::contents::Store;
 use super::counters::LevelCounters;
 use super::items::{Node, item_bytes};
-use crate::model::stats::{LevelCounts, StoreSize};
+use crate::model::stats::{LevelCounts, StoreSize, Thrashing};
 use crate::quadtree::node::{LEAF_LEVEL, Level};
 
 /// The most nodes whose heights are remembered while the nodes of each level are counted.
@@ -21,6 +21,7 @@ pub(crate) struct StoreUsage {
     pub hits: u64,
     pub misses: u64,
     pub collections: u64,
+    pub thrashing: Option<Thrashing>,
 }
 
 impl Store {
@@ -33,6 +34,7 @@ impl Store {
             hits: self.counters.hits(),
             misses: self.counters.misses(),
             collections: self.counters.collections,
+            thrashing: self.repeats.thrashing,
         }
     }
 
@@ -83,14 +85,14 @@ impl Store {
         for (index, node) in self.filled_nodes().filter(|(_, node)| !node.quadrants.is_query()) {
             let first = node.quadrants.0[0];
             let (mut below, mut height) = (first, 1);
-            while !below.is_leaf() && heights[slot(below.index())].0 as usize != below.index() {
+            while !self.is_leaf(below) && heights[slot(below.node_index())].0 as usize != below.node_index() {
                 (below, height) = (self.quadrants(below).0[0], height + 1);
             }
-            if !below.is_leaf() {
-                height += heights[slot(below.index())].1;
+            if !self.is_leaf(below) {
+                height += heights[slot(below.node_index())].1;
             }
             if below != first {
-                heights[slot(first.index())] = (first.index() as u32, height - 1);
+                heights[slot(first.node_index())] = (first.node_index() as u32, height - 1);
             }
             heights[slot(index)] = (index as u32, height);
             // A layered leaf is stored as a node, which makes its ancestors look one level higher than they are.

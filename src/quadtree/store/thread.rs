@@ -12,23 +12,29 @@ use super::counters::ThreadCounters;
 use super::growth::StoreFull;
 use super::interner::Wanted;
 use super::items::Node;
+use super::memo::Memo;
 use super::recent::Recent;
 use super::shared::{Reader, SharedStore};
 use crate::kernel::LeafBitmap;
 use crate::quadtree::node::{LEAF_LEVEL, Level, NodeId, Quad};
 use std::hint::select_unpredictable;
 
+/// A thread notes its uses of results this many at a time, since nothing else should wait for their cache misses.
+const USES_AT_ONCE: usize = 256;
+
 /// What a thread keeps from one [`ThreadStore`] to the next. It must always be used with the same store.
 #[derive(Default)]
 pub(crate) struct ThreadCache {
     recent: Recent,
     wanted: Vec<Wanted>,
+    /// The nodes whose results have been wanted, and whose uses have yet to be noted.
+    used: Vec<NodeId>,
     counters: ThreadCounters,
 }
 
 impl ThreadCache {
     pub fn bytes(&self) -> usize {
-        self.recent.bytes() + self.counters.bytes()
+        self.recent.bytes() + self.counters.bytes() + self.used.capacity() * size_of::<NodeId>()
     }
 }
 
@@ -38,8 +44,8 @@ pub(crate) struct ThreadStore<'a> {
     cache: &'a mut ThreadCache,
     new_nodes: Reservation<'a, Node>,
     new_leaves: Reservation<'a, LeafBitmap>,
-    /// Whether a collection is near enough for it to be worth marking the results that are reused.
-    marks_reuse: bool,
+    /// Whether a collection is near enough for it to be worth noting which results are used.
+    notes_uses: bool,
 }
 
 impl<'a> ThreadStore<'a> {
@@ -47,7 +53,7 @@ impl<'a> ThreadStore<'a> {
         let (store, (new_nodes, new_leaves)) = (shared.without_items(), shared.reservations());
         cache.recent.prepare(store.most_recent, store.bytes(), store.counters.collections);
         cache.counters.prepare(store.empties.len());
-        Self { shared, cache, new_nodes, new_leaves, marks_reuse: store.is_filling_up() }
+        Self { shared, cache, new_nodes, new_leaves, notes_uses: store.uses.are_noted() }
     }
 
     /// See [`SharedStore::without_items`].
@@ -108,8 +114,13 @@ impl<'a> ThreadStore<'a> {
     #[inline(never)]
     pub fn recall(&mut self, nodes: &mut [NodeId], first: usize, unknown: &mut Vec<u32>) {
         let (reader, mut count) = (self.shared.reader(), unknown.len());
-        if self.marks_reuse {
-            nodes.iter().for_each(|&node| reader.memo(node).mark_reused());
+        if self.notes_uses {
+            let store = self.shared.without_items();
+            if self.cache.used.len() >= USES_AT_ONCE {
+                store.note_uses(&mut self.cache.used);
+            }
+            store.uses.prefetch(nodes);
+            self.cache.used.extend_from_slice(nodes);
         }
         unknown.resize(count + nodes.len(), 0);
         let positions = &mut unknown[..];
@@ -135,17 +146,17 @@ impl<'a> ThreadStore<'a> {
         count
     }
 
-    /// Goes through the `nodes` at some `positions`, takes on each one that has exactly `others` threads at work on it,
+    /// Goes through the `nodes` at some `positions`, takes on each one that has at most `others` threads at work on it,
     /// and appends it to `nodes`. So a node that occurs twice is taken on only once. Stops when it has taken `most`,
     /// and returns how many positions it has gone through.
     #[inline(never)]
     pub fn take_on(&self, nodes: &mut Vec<NodeId>, positions: &[u32], others: u32, most: usize) -> usize {
-        let (reader, sharing, base, mut seen) = (self.shared.reader(), self.shared.sharing, nodes.len(), 0);
+        let (reader, dummy, base, mut seen) = (self.shared.reader(), &Memo::default(), nodes.len(), 0);
         nodes.resize(base + most.min(positions.len()), NodeId::NONE);
         let ((candidates, taken), mut count) = (nodes.split_at_mut(base), 0);
         while count < taken.len() && seen < positions.len() {
             taken[count] = candidates[positions[seen] as usize];
-            count += usize::from(reader.memo(taken[count]).try_take_on(others, sharing));
+            count += usize::from(reader.memo(taken[count]).try_take_on(others, dummy));
             seen += 1;
         }
         nodes.truncate(base + count);
@@ -170,11 +181,10 @@ impl<'a> ThreadStore<'a> {
         self.cache.counters.count(level, hits as u64, misses as u64);
     }
 
-    /// Adds this thread's counts to the store's totals, and checks how full the store is. Every thread writes those
+    /// Adds this thread's counts to the store's totals. Every thread writes those
     /// totals, so this should be called seldom.
     pub fn report(&mut self) {
         self.cache.counters.report(&self.shared.without_items().counters);
-        self.marks_reuse = self.shared.without_items().is_filling_up();
     }
 }
 
@@ -183,7 +193,16 @@ impl Store {
     /// frees the nodes that the thread took on but did not finish. All those nodes must be among the ids `in_use`.
     pub fn finish_thread(&mut self, cache: &mut ThreadCache, in_use: &[NodeId]) {
         self.counters.absorb(&mut cache.counters);
-        let nodes = in_use.iter().filter(|id| !id.is_leaf());
-        nodes.for_each(|id| self.nodes.arena[id.index()].memo.reset_threads_at_work());
+        self.note_uses(&mut cache.used);
+        let nodes = in_use.iter().filter(|&&id| !self.is_leaf(id));
+        nodes.for_each(|id| self.nodes.arena[id.node_index()].memo.reset_threads_at_work());
+    }
+
+    #[inline(never)]
+    fn note_uses(&self, used: &mut Vec<NodeId>) {
+        if !used.is_empty() {
+            self.uses.note(used, self.uses.now(self.counters.misses()));
+        }
+        used.clear();
     }
 }

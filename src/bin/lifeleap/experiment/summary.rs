@@ -63,6 +63,10 @@ impl Report {
             self.seconds,
             self.simulation_seconds()
         )?;
+        if self.stats.parallel_seconds > 0.0 {
+            let serial = 1.0 - self.stats.parallel_seconds / self.simulation_seconds();
+            writeln!(out, "serial       {} of the advancing was on one thread", percent(Some(serial.max(0.0))))?;
+        }
         for engine in engines {
             writeln!(out, "  {:<10} {:.3} s for {} steps", engine.engine, engine.seconds, engine.steps)?;
         }

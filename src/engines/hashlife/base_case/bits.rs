@@ -33,7 +33,7 @@ impl BaseCase for Bits<'_> {
         let mut walled = Vec::new();
         scratch.squares.clear();
         for (index, block) in prefetched(&scratch.quads, reader).enumerate() {
-            scratch.squares.push(if block.0.iter().all(|leaf| leaf.is_leaf()) {
+            scratch.squares.push(if block.0.iter().all(|&leaf| reader.is_leaf(leaf)) {
                 kernel.step_block(reader.squares(block).each_ref(), None, generations, odd)
             } else {
                 let [cells, walls] = self.step_within_walls(reader, block, generations, odd);

@@ -55,7 +55,7 @@ impl BaseCase for LayeredBits<'_> {
         let bottom = &mut |store: &mut Store, list: &Layered| {
             let mut rest = list[0];
             let mut next_layer = || {
-                if rest.is_leaf() {
+                if store.is_leaf(rest) {
                     return std::mem::replace(&mut rest, store.known_empty(LEAF_LEVEL));
                 }
                 let [first, later, ..] = store.quadrants(rest).0;

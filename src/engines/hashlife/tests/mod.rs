@@ -5,7 +5,7 @@ mod textbook;
 mod threads;
 
 use super::threads::Thresholds;
-use super::{Hashlife, JumpContext, JumpError, JumpMode};
+use super::{Hashlife, JumpContext, JumpError, JumpMode, ThreadChoice};
 use crate::Settings;
 use crate::base::memory::Budget;
 use crate::base::worker_pool::WorkerPool;
@@ -21,6 +21,17 @@ use std::ops::ControlFlow;
 /// Live cells, each as [y, x].
 type Cells = BTreeSet<[i64; 2]>;
 
+/// Chooses as many threads as there can be.
+struct AllThreads;
+
+impl ThreadChoice for AllThreads {
+    fn choose(&mut self, most: usize) -> (usize, usize) {
+        (most, usize::MAX)
+    }
+
+    fn record(&mut self, _: usize, _: f64) {}
+}
+
 /// A pattern, and all that is needed to make it jump.
 struct Trial {
     forest: Forest,
@@ -33,8 +44,7 @@ impl Trial {
     /// Lowers the thresholds, so that even a small pattern is computed, collected and refilled by all the `threads`.
     fn new(cells: &Cells, rule: Rule, topology: Topology, threads: usize, settings: &Settings) -> Self {
         let mut trial = Self::with_usual_thresholds(cells, rule, topology, threads, settings);
-        trial.hashlife.threads.thresholds =
-            Thresholds { bytes_per_batched_square: 1 << 8, work_before_help: 1 << 6, threads_per_busy_thread: 16 };
+        trial.hashlife.threads.thresholds = Thresholds { bytes_per_batched_square: 1 << 8, work_before_help: 1 << 6 };
         let task_sizes = &mut trial.forest.store.task_sizes;
         (task_sizes.refill, task_sizes.collection) = (1 << 8, 1 << 8);
         trial
@@ -53,7 +63,7 @@ impl Trial {
         let (store, layers) = builder.finish(&[-FAR; 2].map(Into::into)).unwrap();
         Self {
             forest: Forest::new(store, &layers, settings.gc).unwrap(),
-            hashlife: Hashlife::new(&System::of_rule(rule, topology), settings),
+            hashlife: Hashlife::new(&System::of_rule(rule, topology), settings, Box::new(AllThreads)),
             kernel: Kernel::new(rule, settings.isa),
             workers: WorkerPool::with_exact_threads(threads),
         }

@@ -17,12 +17,13 @@ fn running_out_of_ids_collects_and_then_fails_cleanly() {
         let mut trial = Trial::new(&cells_of(&start), Rule::life(), torus, 1, &Settings::default());
         trial.forest.forget();
         trial.forest.store.limit_ids(most_ids);
+        trial.forest.store.widen_tables();
         (trial.try_jump(8, false, || false), trial.cells(), trial.forest.store.counters.collections)
     };
-    let (outcome, cells, collections) = run(750);
+    let (outcome, cells, collections) = run(1200);
     assert!(outcome.is_ok() && collections > 2, "{collections} collections");
     assert!(cells == cells_of(&start.after(256, &contest_rule([2, 3, 3]))));
-    let (outcome, cells, _) = run(150);
+    let (outcome, cells, _) = run(250);
     assert!(matches!(outcome, Err(JumpError::Failed(Error::OutOfMemory { needed, limit })) if needed > limit));
     assert!(cells == cells_of(&start));
 }
@@ -46,6 +47,9 @@ fn many_threads_under_tiny_caps_and_random_interrupts_give_the_cells_of_one() {
         };
         let mut alone = Trial::new(&cells, Rule::life(), topology, 1, &Settings::default());
         let mut many = Trial::new(&cells, Rule::life(), topology, threads, &settings);
+        if seed % 4 < 2 {
+            many.forest.store.widen_tables();
+        }
         let has_streams = seed % 2 == 0 && matches!(topology, Topology::Plane | Topology::Torus(_));
         for k in [8, random.u16(0..4), 6, random.u16(4..10)] {
             let k = alone.hashlife.max_jump().min(k.into()) as u16;

@@ -9,11 +9,11 @@ use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicU32;
 
-pub(in crate::quadtree::store) const SLOTS_PER_BUCKET: usize = 16;
+pub(in crate::quadtree::store) const WORDS_PER_BUCKET: usize = 16;
 
 /// One cache line of a table.
 #[repr(C, align(64))]
-pub(in crate::quadtree::store) struct Bucket<W = AtomicU32>(pub [W; SLOTS_PER_BUCKET]);
+pub(in crate::quadtree::store) struct Bucket<W = AtomicU32>(pub [W; WORDS_PER_BUCKET]);
 
 /// A boxed slice of buckets that start as zeros.
 ///

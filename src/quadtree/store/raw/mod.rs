@@ -16,7 +16,7 @@ mod wide;
 mod word;
 
 pub(super) use allocator::ShardAllocator;
-pub(super) use buckets::{Bucket, SLOTS_PER_BUCKET, ZeroedBuckets};
+pub(super) use buckets::{Bucket, WORDS_PER_BUCKET, ZeroedBuckets};
 pub(super) use pages::{HUGE_PAGE, MadeOfWords, Pages, SharedPages, SharedView};
 pub(crate) use prefetch::prefetch;
 pub(super) use wide::{equals_4, equals_16, load_4, load_16, store_4};

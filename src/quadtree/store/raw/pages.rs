@@ -16,6 +16,7 @@
 
 use super::prefetch::prefetch;
 use crate::base::os;
+use crate::base::worker_pool::WorkerPool;
 use bumpalo::Bump;
 use std::alloc::Layout;
 use std::cell::RefCell;
@@ -188,13 +189,39 @@ impl<T: MadeOfWords> Pages<T> {
             .map(move |start| unsafe { std::slice::from_raw_parts_mut(slot(bases, start), size.min(len - start)) })
     }
 
+    /// Packs the items in some `runs`, which must be in order and must not overlap, at the start of the pages. Returns
+    /// how many they are.
+    ///
+    /// The runs are copied in *waves*. A wave is one run, or else as many as will all land below the first of them, and
+    /// those are copied in parallel.
+    pub fn pack(&mut self, runs: &[Range<usize>], workers: &WorkerPool) -> usize {
+        let ends = runs.iter().flat_map(|run| [run.start, run.end]).chain([*self.initialised.get_mut()]);
+        assert!(ends.is_sorted());
+        let (mut rest, mut len) = (runs, 0);
+        while let Some(first) = rest.first() {
+            let mut wave = Vec::new();
+            while let [run, later @ ..] = rest
+                && (wave.is_empty() || len + run.len() <= first.start)
+            {
+                wave.push((run.clone(), len));
+                (rest, len) = (later, len + run.len());
+            }
+            // SAFETY: `&mut self` shows that nothing borrows the items, and the runs have been written. No two land in
+            // the same place, and unless a run is alone in its wave, none lands on a run of the wave.
+            workers.for_each(&mut wave, |_, (from, to)| unsafe { self.copy_down(from.clone(), *to) });
+        }
+        len
+    }
+
     /// Copies the items in the range `from` so that they start at `to`, which must be no higher.
-    pub fn copy_down(&mut self, mut from: Range<usize>, mut to: usize) {
-        assert!(to <= from.start && from.end <= *self.initialised.get_mut());
+    ///
+    /// # Safety
+    /// All the items up to the end of the range must have been written. Nothing may borrow or write the range meanwhile,
+    /// nor use the slots that it is copied to.
+    unsafe fn copy_down(&self, mut from: Range<usize>, mut to: usize) {
         while !from.is_empty() && to < from.start {
             let count = from.len().min(Self::left_in_page(to)).min(Self::left_in_page(from.start));
-            // SAFETY: both ranges have been written and lie within a page, nothing borrows them, and an item is only
-            // words, which may be copied.
+            // SAFETY: both ranges lie within a page, and an item is only words, which may be copied.
             unsafe { slot(&self.bases, from.start).copy_to(slot(&self.bases, to), count) };
             (from.start, to) = (from.start + count, to + count);
         }
@@ -297,6 +324,11 @@ impl<T> Clone for SharedView<'_, T> {
 }
 
 impl<'a, T: MadeOfWords> SharedView<'a, T> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.len
+    }
+
     /// Returns the slot at `index`. Panics if it is not in the view.
     #[inline(always)]
     pub fn get(self, index: usize) -> &'a T::Atomic {
@@ -351,11 +383,22 @@ mod tests {
     }
 
     #[test]
+    fn threads_pack_runs_across_pages_in_order() {
+        let (len, random) = (Pages::<u32>::PAGE_SLOTS * 5 / 2, &mut fastrand::Rng::with_seed(1));
+        let runs =
+            Vec::from_iter((0..len - 50_000).step_by(50_000).map(|start| start..start + random.usize(..=50_000)));
+        let mut pages = counting_to(len);
+        let kept = pages.pack(&runs, &WorkerPool::with_exact_threads(4));
+        assert!((0..kept).map(|index| *pages.get(index) as usize).eq(runs.into_iter().flatten()));
+    }
+
+    #[test]
     fn slots_that_are_unwritten_or_released_cannot_be_reached() {
         let mut pages = counting_to(10);
         assert!(panics(|| *pages.get(10)) && panics(|| pages.set(11, 0)));
         assert!(panics(|| pages.chunks_mut(11, 4).count()) && panics(|| pages.chunks_mut(10, 3).count()));
-        assert!(panics(|| pages.copy_down(5..11, 0)) && panics(|| pages.copy_down(0..5, 8)));
+        let workers = WorkerPool::single_threaded();
+        assert!(panics(|| pages.pack(&[0..1, 5..11], workers)) && panics(|| pages.pack(&[0..5, 4..8], workers)));
         pages.release_after(4, usize::MAX / 2);
         assert!(*pages.get(3) == 3 && panics(|| *pages.get(4)));
 

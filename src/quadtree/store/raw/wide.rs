@@ -105,6 +105,16 @@ mod sse2 {
         }
     }
 
+    /// Does what `Word::scan_bytes` does, with relaxed loads.
+    #[inline(always)]
+    pub fn scan_bytes(words: &[AtomicU32; 4], tag: u8) -> [u32; 2] {
+        // SAFETY: every x86-64 has SSE2, and any bits are a valid vector.
+        unsafe {
+            let bytes = transmute::<[u32; 4], __m128i>(load_4(words));
+            [tag, 0].map(|tag| _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(tag as i8))) as u32)
+        }
+    }
+
     /// Does what `Word::scan` does, with relaxed loads.
     #[inline(always)]
     pub fn scan_16(words: &[AtomicU32; 16], mask: u32, tag: u32) -> [u32; 2] {

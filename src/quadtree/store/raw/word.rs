@@ -38,12 +38,29 @@ pub(in crate::quadtree::store) trait Word: Sized {
         Ok(old)
     }
 
+    /// Sets some `bits` of the word, and leaves the others as any thread has set them.
+    #[inline(always)]
+    fn set_bits(&self, bits: u32, sharing: Sharing) {
+        let mut old = self.read();
+        while let Err(changed) = self.replace(old, old | bits, sharing) {
+            old = changed;
+        }
+    }
+
     /// Returns two sets of positions, as bits: the words whose `mask` bits equal `tag`, and the words that are zero.
     /// Each word is read only once, so the sets agree. The reads may be relaxed: use [`Self::read`] to get an id.
     #[inline(always)]
     fn scan(words: &[Self; 16], mask: u32, tag: u32) -> [u32; 2] {
         words.iter().rev().map(Self::read).fold([0; 2], |[tagged, empty], word| {
             [2 * tagged + u32::from(word & mask == tag), 2 * empty + u32::from(word == 0)]
+        })
+    }
+
+    /// Does what [`Self::scan`] does, for the bytes of four words, lowest first.
+    #[inline(always)]
+    fn scan_bytes(words: &[Self; 4], tag: u8) -> [u32; 2] {
+        words.iter().rev().flat_map(|word| word.read().to_be_bytes()).fold([0; 2], |[tagged, empty], byte| {
+            [2 * tagged + u32::from(byte == tag), 2 * empty + u32::from(byte == 0)]
         })
     }
 }
@@ -81,5 +98,14 @@ impl Word for AtomicU32 {
     #[inline(always)]
     fn scan(words: &[Self; 16], mask: u32, tag: u32) -> [u32; 2] {
         super::wide::scan_16(words, mask, tag)
+    }
+
+    /// A tag is written after its slot, so the slot must not be read any earlier. Every load acquires on x86-64.
+    #[cfg(all(target_arch = "x86_64", not(lifeleap_portable)))]
+    #[inline(always)]
+    fn scan_bytes(words: &[Self; 4], tag: u8) -> [u32; 2] {
+        let sets = super::wide::scan_bytes(words, tag);
+        std::sync::atomic::compiler_fence(Ordering::Acquire);
+        sets
     }
 }

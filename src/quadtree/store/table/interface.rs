@@ -5,12 +5,6 @@ use crate::quadtree::store::raw::Sharing;
 /// A hash table of a fixed size.
 pub(in crate::quadtree::store) trait Table: Sized + Sync {
     const BYTES_PER_SLOT: usize;
-    /// The greatest share of its slots that may be filled.
-    const MOST_LOAD: f64;
-
-    /// Returns an empty table of at least `slots` slots, or `None` if the system has no more memory. All its indices
-    /// will be below `capacity`, which is less than `slots`.
-    fn new(slots: usize, capacity: usize, huge_pages: bool) -> Option<Self>;
 
     /// Returns the bytes that a table of at least `slots` slots takes.
     fn bytes_for(slots: usize) -> usize;

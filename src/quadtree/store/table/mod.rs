@@ -7,8 +7,8 @@
 //! | file | what it holds |
 //! |---|---|
 //! | `interface.rs` | what a table must do |
-//! | `lock_free.rs` | the usual table for nodes, which takes no locks |
-//! | `sharded.rs` | the table for leaves, made of `hashbrown`'s tables behind locks |
+//! | `lock_free.rs` | the table for nodes, and for leaves that threads share. It takes no locks |
+//! | `sharded.rs` | the table for the leaves of one thread, made of `hashbrown`'s tables behind locks |
 
 mod interface;
 mod lock_free;
@@ -17,5 +17,5 @@ mod sharded;
 pub(super) use interface::{Finder, Table};
 #[cfg(test)]
 pub(super) use lock_free::Buckets;
-pub(super) use lock_free::LockFree;
+pub(super) use lock_free::{LockFree, MOST_NARROW};
 pub(super) use sharded::Sharded;

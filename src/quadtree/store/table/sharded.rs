@@ -45,6 +45,22 @@ fn spread(half: u32) -> u64 {
 }
 
 impl Sharded {
+    /// The greatest share of its slots that may be filled. `hashbrown` would allow more, but some shards get more entries
+    /// than the average.
+    pub const MOST_LOAD: f64 = 0.77;
+
+    /// Returns an empty table of at least `slots` slots, or `None` if the system has no more memory.
+    pub fn new(slots: usize, huge_pages: bool) -> Option<Self> {
+        let (count, buckets) = shape(slots);
+        let shard = |_| {
+            let mut entries = HashTable::new_in(ShardAllocator::new(huge_pages));
+            entries.try_reserve(buckets / 8 * 7, |_: &Entry| unreachable!("the table is empty")).ok()?;
+            let control = entries.allocator().last_address() + buckets * size_of::<Entry>();
+            Some(Shard { entries: entries.into(), control })
+        };
+        Some(Self { shards: (0..count).map(shard).collect::<Option<_>>()?, buckets })
+    }
+
     #[inline(always)]
     fn shard(&self, hash: u64) -> &Shard {
         &self.shards[((u128::from(hash) * self.shards.len() as u128) >> u64::BITS) as usize]
@@ -58,19 +74,6 @@ impl Sharded {
 
 impl Table for Sharded {
     const BYTES_PER_SLOT: usize = size_of::<Entry>() + 1;
-    /// `hashbrown` would allow more, but some shards get more entries than the average.
-    const MOST_LOAD: f64 = 0.77;
-
-    fn new(slots: usize, _: usize, huge_pages: bool) -> Option<Self> {
-        let (count, buckets) = shape(slots);
-        let shard = |_| {
-            let mut entries = HashTable::new_in(ShardAllocator::new(huge_pages));
-            entries.try_reserve(buckets / 8 * 7, |_: &Entry| unreachable!("the table is empty")).ok()?;
-            let control = entries.allocator().last_address() + buckets * size_of::<Entry>();
-            Some(Shard { entries: entries.into(), control })
-        };
-        Some(Self { shards: (0..count).map(shard).collect::<Option<_>>()?, buckets })
-    }
 
     fn bytes_for(slots: usize) -> usize {
         let (count, buckets) = shape(slots);

@@ -47,7 +47,7 @@ fn assert_unreadable(store: &mut Store, id: NodeId) {
 fn a_leaf_or_a_missing_id_cannot_be_read_as_a_node() {
     let (mut store, block) = store_of_blocks(3);
     let leaf = store.quadrants(block).0[0];
-    for id in [leaf, NodeId::NONE, NodeId::node(1000), NodeId::node(NodeId::CAPACITY)] {
+    for id in [leaf, NodeId::NONE, NodeId::node(1000), NodeId::node(NodeId::CAPACITY - 1000)] {
         assert_unreadable(&mut store, id);
     }
     assert!(panics(|| store.share(1).reader().square(NodeId::leaf(1000))));
@@ -86,7 +86,7 @@ fn a_slot_that_is_reserved_but_unwritten_reads_as_zeros() {
     let (shared, mut cache, mut ids) = (store.share(1), ThreadCache::default(), Vec::new());
     let mut thread = ThreadStore::new(&shared, &mut cache);
     thread.join_all(&[Quad([block; 4])], BLOCK_LEVEL, &mut ids).unwrap();
-    let unwritten = NodeId::node(ids[0].index() + 1);
+    let unwritten = NodeId::node(ids[0].node_index() + 1);
     assert_eq!(thread.reader().quadrants(unwritten), Quad::default());
     // Not even a reservation that is never given back leaves anything uninitialised.
     std::mem::forget(thread);
@@ -127,7 +127,7 @@ fn guessing_the_ids_that_another_thread_is_writing_gives_only_words_that_were_wr
             for (ahead, round) in
                 (1..16).cycle().zip(0..).take_while(|&(_, round)| round < 16 || !is_done.load(Relaxed))
             {
-                let (leaf, node) = (NodeId::leaf(leaf.index() + ahead), NodeId::node(node.index() + ahead));
+                let (leaf, node) = (NodeId::leaf(leaf.leaf_index() + ahead), NodeId::node(node.node_index() + ahead));
                 assert!([0, FIRST + ahead as u32].contains(&reader.square(leaf).row(round % 32)));
                 assert!([NodeId::default(), leaf].contains(&reader.quadrants(node).0[round % 4]));
             }

@@ -9,9 +9,11 @@ use crate::cli::support::failure::{bad_input, say};
 use crate::cli::support::fallback::write_report;
 use crate::cli::support::overwrite::check_overwrites_nothing;
 use crate::cli::support::process::catch_interrupts;
+use crate::cli::support::progress;
 use crate::cli::support::streams::{check_writable, explain_write_error, is_standard_stream};
 use crate::experiment::ResourceMeter;
 use anyhow::Result;
+use lifeleap::Observer;
 use lifeleap::contest::Job;
 use lifeleap::stats::Stats;
 use lifeleap::{Engine, Pattern, Settings};
@@ -77,6 +79,7 @@ impl RunOptions {
         let (mut settings, interrupted) = (self.knobs.settings(), Arc::<AtomicBool>::default());
         let stats = self.stats.as_deref().or(self.reuse.then_some(Path::new("-")));
         (settings.record_stats, settings.interrupt) = (stats.is_some(), Arc::clone(&interrupted).into());
+        settings.observer = (!self.quiet).then(|| Observer::new(progress::observe));
         settings.record_reuse = self.reuse || self.trace.is_some();
         if settings.record_reuse {
             check_engine_has_reuse(settings.engine)?;

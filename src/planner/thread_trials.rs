@@ -1,0 +1,172 @@
+//! Choosing how many threads Hashlife should have.
+//!
+//! Where many things happen at once, threads share the work. Where one thing happens at a time, they can only repeat each
+//! other's work, and lose time as cache lines pass between their cores. How much they lose differs from one machine to
+//! the next, and even from minute to minute. So, as with a jumping engine, only running shows which number is best, and
+//! the [rule](super::choice) is the same:
+//!
+//! - The *favourite* number keeps the cells until another is shown to be faster. The measure is RESULTs a second.
+//! - Its *rivals* are half as many threads and twice as many. Each gets a short trial whenever the time that it has lost
+//!   against the favourite is within its loss limit, which is a small share of the run.
+//!
+//! So a close rival is tried often, and a hopeless one seldom. Nothing here reads a clock. All times are in seconds.
+
+use crate::engines::hashlife::ThreadChoice;
+
+/// A rival's loss limit, as a share of the run. A higher share notices a change sooner, and wastes more where there is
+/// none.
+const LOSS_SHARE: f64 = 0.02;
+/// A turn lasts at least this long, so that the threads' start takes little of it.
+const SHORTEST_TURN: f64 = 0.003;
+/// In a long run a turn lasts this share of the time so far, up to the longest.
+const TURN_SHARE: f64 = 0.003;
+const LONGEST_TURN: f64 = 0.2;
+/// A trial counts as losing at least this share of its time, since stopping and starting the threads is not free.
+const LEAST_LOSS: f64 = 0.1;
+/// The weight that a rival's earlier trials have in its record. The pattern's own changes make single trials unreliable.
+const DECAY: f64 = 0.5;
+
+/// The time and the RESULTs of one number of threads, over one or more attempts in a row.
+#[derive(Clone, Copy, Default)]
+struct Turn {
+    seconds: f64,
+    results: f64,
+}
+
+/// What is known of a rival.
+#[derive(Clone, Copy, Default)]
+struct Rival {
+    /// The time that it has lost since the favourite became that.
+    lost: f64,
+    /// A decaying sum of the logarithms of its speeds in its trials, as multiples of the favourite's.
+    lead: f64,
+}
+
+const FEWER: usize = 0;
+const MORE: usize = 1;
+
+#[derive(Default)]
+pub(super) struct ThreadTrials {
+    /// The favourite has 2^`doublings` threads, or as many as there can be.
+    doublings: u32,
+    rivals: [Rival; 2],
+    /// The rival whose turn it is, if it is not the favourite's.
+    on_trial: Option<usize>,
+    /// The present turn so far.
+    turn: Turn,
+    /// The favourite's time for a RESULT, in its last turn.
+    result_time: f64,
+    /// The time of all the turns that have ended, and what that was when the favourite became the favourite.
+    spent: f64,
+    spent_at_change: f64,
+}
+
+impl ThreadTrials {
+    fn threads(&self, rival: Option<usize>, most: usize) -> usize {
+        let favourite = (1 << self.doublings).min(most);
+        rival.map_or(favourite, |rival| {
+            if rival == MORE { most.min(2 * favourite) } else { favourite.next_power_of_two() / 2 }.max(1)
+        })
+    }
+
+    /// Returns the rival that is due for a trial soonest, and how long that is from the start of this turn.
+    fn next_trial(&self, most: usize) -> Option<(usize, f64)> {
+        let rivals =
+            [MORE, FEWER].into_iter().filter(|&rival| self.threads(Some(rival), most) != self.threads(None, most));
+        let wait = |rival: usize| self.spent_at_change + self.rivals[rival].lost / LOSS_SHARE - self.spent;
+        rivals.map(|rival| (rival, wait(rival))).min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// Returns how long the present turn should last.
+    fn turn_length(&self, most: usize) -> f64 {
+        let least = (TURN_SHARE * self.spent).clamp(SHORTEST_TURN, LONGEST_TURN);
+        match self.next_trial(most).filter(|_| self.on_trial.is_none()) {
+            // A trial is compared with the turn just before it, so a long wait ends with a short turn.
+            Some((_, wait)) if wait > 2.0 * least => wait - least,
+            _ => least,
+        }
+    }
+
+    fn end_turn(&mut self, most: usize) {
+        let Turn { seconds, results } = std::mem::take(&mut self.turn);
+        self.spent += seconds;
+        let Some(rival) = self.on_trial.take() else {
+            self.result_time = seconds / results;
+            self.on_trial = self.next_trial(most).filter(|&(_, wait)| wait <= 0.0).map(|(rival, _)| rival);
+            return;
+        };
+        let (Rival { lost, lead }, favourites_seconds) = (&mut self.rivals[rival], results * self.result_time);
+        *lost += (seconds - favourites_seconds).max(LEAST_LOSS * seconds);
+        *lead = DECAY * *lead + (favourites_seconds / seconds).ln();
+        if *lead > 0.0 {
+            // The old favourite is now the rival on the other side, and has just lost one trial.
+            let beaten = Rival { lost: 0.0, lead: -*lead };
+            self.doublings = self.threads(Some(rival), most).next_power_of_two().ilog2();
+            self.rivals = if rival == MORE { [beaten, Rival::default()] } else { [Rival::default(), beaten] };
+            (self.result_time, self.spent_at_change) = (seconds / results, self.spent);
+        }
+    }
+}
+
+impl ThreadChoice for ThreadTrials {
+    fn choose(&mut self, most: usize) -> (usize, usize) {
+        if most == 1 {
+            self.turn = Turn::default();
+            return (1, usize::MAX);
+        }
+        if self.turn.seconds >= 0.8 * self.turn_length(most) || self.result_time == 0.0 && self.turn.results > 0.0 {
+            self.end_turn(most);
+        }
+        let seconds = self.turn_length(most) - self.turn.seconds;
+        (self.threads(self.on_trial, most), (seconds / self.result_time.max(1e-8)) as usize)
+    }
+
+    fn record(&mut self, results: usize, seconds: f64) {
+        // An attempt that computes nothing still finds the RESULT of its root.
+        (self.turn.results, self.turn.seconds) =
+            (self.turn.results + results.max(1) as f64, self.turn.seconds + seconds);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Runs 100 million RESULTs on a machine of so many `cores`. `speed` gives the millions of RESULTs a second, from the
+    /// threads and the share of the run that is done. Returns the time, as a multiple of that with the best choices.
+    fn slowdown(cores: usize, speed: impl Fn(f64, f64) -> f64) -> f64 {
+        const ALL: usize = 100_000_000;
+        let (mut trials, mut random) = (ThreadTrials::default(), fastrand::Rng::with_seed(1));
+        let (mut done, mut seconds, mut best_seconds) = (8192, 0.0, 0.0);
+        trials.record(done, 0.002);
+        while done < ALL {
+            let (threads, results) = trials.choose(cores);
+            assert!((1..=cores).contains(&threads));
+            // Something else stops the threads now and then, such as the end of a jump.
+            let results = results.clamp(128, 500_000);
+            let time = |threads: usize| results as f64 / 1e6 / speed(threads as f64, done as f64 / ALL as f64);
+            trials.record(results, time(threads) * (0.85 + 0.3 * random.f64()));
+            seconds += time(threads);
+            best_seconds += (1..=cores).map(time).fold(f64::INFINITY, f64::min);
+            done += results;
+        }
+        seconds / best_seconds
+    }
+
+    #[test]
+    fn the_best_number_of_threads_is_found_and_followed_at_little_cost() {
+        let (shared, hindered) = (|threads: f64| 5.0 * threads.powf(0.8), |threads: f64| 5.0 / threads.powf(0.7));
+        for cores in [1, 2, 6, 45] {
+            let slowdowns = [
+                slowdown(cores, |threads, _| shared(threads)),
+                slowdown(cores, |threads, _| hindered(threads)),
+                slowdown(cores, |threads, _| shared(threads.min(4.0)) / (threads / 4.0).max(1.0)),
+                slowdown(
+                    cores,
+                    |threads, done| if (0.3..0.6).contains(&done) { shared(threads) } else { hindered(threads) },
+                ),
+            ];
+            assert!(slowdowns.iter().all(|&slowdown| slowdown < 1.1), "{cores} cores: {slowdowns:?}");
+        }
+    }
+}
