@@ -2,6 +2,7 @@
 
 use super::base_case::BaseCase;
 use super::interface::{JumpContext, JumpError, JumpMode, Monitor, ThreadChoice};
+use super::litter::Litter;
 use super::pace::{self, Pace};
 use super::result::Plain;
 use super::streams::{self, Pairs};
@@ -34,6 +35,7 @@ pub(crate) struct Hashlife {
     pace: Pace,
     /// The pace of StreamLife while plain Hashlife is in use, and the other way round.
     other_pace: Pace,
+    litter: Litter,
     pub(super) threads: Threads,
     /// The memos for packing the layers into one tree, and for unpacking them.
     packer: Converter,
@@ -52,6 +54,7 @@ impl Hashlife {
             max_jump: longest_jump.min(settings.max_jump.unwrap_or(u32::MAX)),
             pace: Pace::new(),
             other_pace: Pace::new(),
+            litter: Litter::default(),
             threads: Threads::new(settings.batch, thread_choice),
             packer: Converter::default(),
             unpacker: Converter::default(),
@@ -69,7 +72,11 @@ impl Hashlife {
         monitor: &mut Monitor,
     ) -> Result<(), JumpError> {
         let k = u32::from(jump.k);
-        let (misses, collections) = (forest.store.counters.misses(), forest.store.counters.collections);
+        if self.litter.has_piled_up(&forest.store) {
+            forest.forget();
+            self.litter = Litter::after_tidying(&forest.store);
+        }
+        let (before @ [misses, _], collections) = (Litter::counts(&forest.store, k), forest.store.counters.collections);
         let is_hopeless = pace::hopelessness_test(forest, k);
         let monitor = &mut |usage| if is_hopeless(usage) { ControlFlow::Break(()) } else { monitor(usage) };
 
@@ -89,6 +96,7 @@ impl Hashlife {
             Err(halt) => return Err(halt),
         }
 
+        self.litter.record(before, Litter::counts(&forest.store, k));
         let counters = &forest.store.counters;
         self.pace.record(k, counters.misses() - misses, counters.collections - collections, self.longest_jump);
         Ok(())

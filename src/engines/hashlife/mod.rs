@@ -37,6 +37,7 @@
 //! | `engine.rs`, `interface.rs` | [`Hashlife::jump`], and the types that its caller needs |
 //! | `surround.rs` | tori, walls and other grids |
 //! | `pace.rs` | how long a jump to make |
+//! | `litter.rs` | collecting early, when a series of huge jumps makes little but garbage |
 //! | **Additions** | |
 //! | `streams.rs`, `traffic.rs` | StreamLife, for streams of spaceships that pass each other |
 //! | `watched_box.rs` | noticing whether any cell lived in a box during a jump |
@@ -48,6 +49,7 @@ mod checkpoint;
 mod engine;
 mod interface;
 mod jump_thread;
+mod litter;
 mod memo;
 mod pace;
 mod result;

@@ -20,6 +20,19 @@ use std::ops::Range;
 /// The highest level whose population always fits in 64 bits.
 const SMALL_LEVEL: Level = 31;
 
+/// The memo of populations is started afresh once it is this many times as large as one count needs, unless it has only
+/// a few. A larger one is slower to search.
+const MOST_GROWTH: usize = 3;
+const FEW_POPULATIONS: usize = 1 << 12;
+/// It is kept only while there is so much spare memory for each of its bytes.
+const ROOM_PER_KEPT_BYTE: u64 = 16;
+
+struct KnownPopulations {
+    counts: Answers<NodeId, u64>,
+    /// The most answers that one count has added.
+    largest_count: usize,
+}
+
 type DeadBounds = Answers<(NodeId, Spans), Option<Spans>>;
 
 impl Store {
@@ -27,11 +40,22 @@ impl Store {
     ///
     /// Small squares are counted from the bottom up, with a memo. The populations of larger ones may be long numbers,
     /// so the levels above are counted from the top down, which holds fewer of them.
+    ///
+    /// The memo is kept for the next count, since most of a pattern's squares are the same from one stop to the next.
     pub fn population(&self, tree: Tree) -> BigUint {
-        let (level, counts) = (tree.level.min(SMALL_LEVEL), &mut Answers::new(self.budget()));
+        let fresh = || Box::new(KnownPopulations { counts: Answers::new(self.budget()), largest_count: 0 });
+        let mut known = self.populations.take().unwrap_or_else(fresh);
+        let (level, KnownPopulations { counts, largest_count }) = (tree.level.min(SMALL_LEVEL), &mut *known);
+        let known_before = counts.len();
         let mut totals = self.count_cells(&tree.id, level..=tree.level, 1, |&id, copies, totals| {
             totals[0] += copies * self.small_population(id, level, counts);
         });
+        *largest_count = counts.len().saturating_sub(known_before).max(*largest_count);
+        if counts.len() <= FEW_POPULATIONS.max(MOST_GROWTH * *largest_count)
+            && self.budget().room() / ROOM_PER_KEPT_BYTE > counts.bytes()
+        {
+            self.populations.put(known);
+        }
         totals.remove(0)
     }
 

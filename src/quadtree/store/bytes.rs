@@ -28,7 +28,7 @@ impl Store {
 
     /// Moves the store to another budget. Its memory is claimed there when it next grows.
     pub fn charge_to(&mut self, budget: &Budget) {
-        self.account = Account::new(budget);
+        (self.account, self.populations) = (Account::new(budget), Default::default());
     }
 
     /// Moves the store to another budget, in which somebody else has already claimed what it holds now.

@@ -4,6 +4,7 @@ use super::account::Account;
 use super::counters::Counters;
 use super::interner::Interner;
 use super::items::{ItemCounts, Node};
+use super::kept::Kept;
 use super::lineage::Lineage;
 use super::pins::{Pin, Pins};
 use super::repeats::Repeats;
@@ -25,6 +26,8 @@ pub(crate) struct Store {
     pub(in crate::quadtree) pins: Pins,
     /// This is kept only while look-ups are being recorded.
     pub(super) lineage: Option<Lineage>,
+    /// The populations of some nodes, from the last count of cells. A collection drops them.
+    pub(in crate::quadtree) populations: Kept,
     pub(super) uses: Uses,
     pub(super) repeats: Repeats,
     pub(super) account: Account,
@@ -54,6 +57,7 @@ impl Store {
             empties: Vec::new(),
             pins: Pins::default(),
             lineage: settings.records_lookups().then(Lineage::default),
+            populations: Kept::default(),
             repeats: Repeats::default(),
             uses: Uses::default(),
             account: Account::new(budget),

@@ -58,6 +58,11 @@ impl Counters {
         self.totals.0[1].load(Relaxed)
     }
 
+    /// Returns how many RESULTs had to be computed for squares above a `level`, when the threads last stopped.
+    pub fn misses_above(&self, level: Level) -> u64 {
+        self.levels.iter().skip((level + 1 - LEAF_LEVEL) as usize).map(|counts| counts.misses).sum()
+    }
+
     /// Returns how many RESULTs were asked for.
     pub fn lookups(&self) -> u64 {
         self.hits() + self.misses()

@@ -182,8 +182,9 @@ impl Store {
         self.account.claim().shrink(kept);
     }
 
-    /// Frees both tables. They are made again when the next item is.
+    /// Frees both tables, which are made again when the next item is, and the kept populations.
     pub(super) fn drop_tables(&mut self) {
+        self.populations = Default::default();
         KINDS.into_iter().for_each(|kind| self.drop_table(kind));
         self.account.granted = [0; 2];
     }

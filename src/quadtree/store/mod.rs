@@ -33,6 +33,7 @@
 //! | **The store** | |
 //! | `contents.rs` | [`Store`], and reading its items |
 //! | `join.rs` | making items, one at a time |
+//! | `kept.rs` | a place for what an operation knows of the nodes, until their ids change |
 //! | `items.rs`, `memo.rs` | how a node and a leaf lie in memory |
 //! | **Hash-consing** | |
 //! | `interner.rs` | an arena and its table together |
@@ -59,6 +60,7 @@ mod growth;
 mod interner;
 mod items;
 mod join;
+mod kept;
 mod lineage;
 mod marks;
 mod memo;
