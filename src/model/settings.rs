@@ -143,7 +143,7 @@ pub enum Engine {
 #[strum(serialize_all = "kebab-case", parse_err_ty = Error, parse_err_fn = unknown::<Self>)]
 #[non_exhaustive]
 pub enum GcPolicy {
-    /// Keeps the results that were reused since the last collection, and the newest, as far as there is room.
+    /// Keeps the results that are likely to be used again, judging by their uses so far, as far as there is room.
     KeepUseful,
     /// Keeps the results of the pattern's own nodes.
     KeepLive,
@@ -169,7 +169,7 @@ pub enum NodeHasher {
 pub enum NodeTable {
     /// Open addressing in cache lines, filled by compare-and-swap.
     LockFree,
-    /// Many of hashbrown's tables, each behind a lock. Leaves are always found in this kind.
+    /// Many of hashbrown's tables, each behind a lock. Leaves are found in this kind until threads share them.
     Hashbrown,
 }
 
@@ -199,8 +199,8 @@ impl LeafSize {
     }
 }
 
-/// A function that is given a [`Sample`] of the running totals, about five times a second while a run lasts. It is called
-/// on one of the run's threads, which waits for it, so it must not use the pattern.
+/// A function that is given a [`Sample`] of the running totals, about five times a second while a run lasts. It is
+/// called on one of the run's threads, which waits for it, so it must not use the pattern.
 #[derive(Clone)]
 pub struct Observer(Arc<dyn Fn(&Sample) + Send + Sync>);
 

@@ -247,7 +247,8 @@ pub struct Sample {
     pub thrashing: Option<Thrashing>,
 }
 
-/// The finding that Hashlife keeps computing the RESULTs that it has had to forget, because its memory limit is too low.
+/// The finding that Hashlife keeps computing the RESULTs that it has had to forget, because its memory limit is too
+/// low.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Thrashing {

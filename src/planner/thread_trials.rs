@@ -1,13 +1,13 @@
 //! Choosing how many threads Hashlife should have.
 //!
-//! Where many things happen at once, threads share the work. Where one thing happens at a time, they can only repeat each
-//! other's work, and lose time as cache lines pass between their cores. How much they lose differs from one machine to
-//! the next, and even from minute to minute. So, as with a jumping engine, only running shows which number is best, and
-//! the [rule](super::choice) is the same:
+//! Where many things happen at once, threads share the work. Where one thing happens at a time, they can only repeat
+//! each other's work, and lose time as cache lines pass between their cores. How much they lose differs from one
+//! machine to the next, and even from minute to minute. So, as with a jumping engine, only running shows which number
+//! is best, and the [rule](super::choice) is the same:
 //!
 //! - The *favourite* number keeps the cells until another is shown to be faster. The measure is RESULTs a second.
-//! - Its *rivals* are half as many threads and twice as many. Each gets a short trial whenever the time that it has lost
-//!   against the favourite is within its loss limit, which is a small share of the run.
+//! - Its *rivals* are half as many threads and twice as many. Each gets a short trial whenever the time that it has
+//!   lost against the favourite is within its loss limit, which is a small share of the run.
 //!
 //! So a close rival is tried often, and a hopeless one seldom. Nothing here reads a clock. All times are in seconds.
 
@@ -23,7 +23,8 @@ const TURN_SHARE: f64 = 0.003;
 const LONGEST_TURN: f64 = 0.2;
 /// A trial counts as losing at least this share of its time, since stopping and starting the threads is not free.
 const LEAST_LOSS: f64 = 0.1;
-/// The weight that a rival's earlier trials have in its record. The pattern's own changes make single trials unreliable.
+/// The weight that a rival's earlier trials have in its record. The pattern's own changes make single trials
+/// unreliable.
 const DECAY: f64 = 0.5;
 /// A trial that seems faster or slower than the favourite by more than this factor counts as only this much so.
 const MOST_BELIEVED: f64 = 2.0;
@@ -149,8 +150,9 @@ impl ThreadChoice for ThreadTrials {
 mod tests {
     use super::*;
 
-    /// Runs 100 million RESULTs on a machine of so many `cores`. `speed` gives the millions of RESULTs a second, from the
-    /// threads and the share of the run that is done. Returns the time, as a multiple of that with the best choices.
+    /// Runs 100 million RESULTs on a machine of so many `cores`. `speed` gives the millions of RESULTs a second, from
+    /// the threads and the share of the run that is done. Returns the time, as a multiple of that with the best
+    /// choices.
     fn slowdown(cores: usize, speed: impl Fn(f64, f64) -> f64) -> f64 {
         const ALL: usize = 100_000_000;
         let (mut trials, mut random) = (ThreadTrials::default(), fastrand::Rng::with_seed(1));

@@ -110,7 +110,7 @@ impl Forest {
         if self.policy == GcPolicy::KeepUseful {
             self.store.note_uses_if_filling_up(threads);
         }
-        if self.store.grant(threads, workers).is_err() {
+        if self.store.is_as_good_as_full(threads) || self.store.grant(threads, workers).is_err() {
             self.store.collect(Roots { in_use, trees: &mut self.roots }, self.policy, workers)?;
         }
         Ok(())

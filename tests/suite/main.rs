@@ -28,6 +28,7 @@ mod inputs;
 mod interface;
 mod joined_edges;
 mod layers;
+mod long_runs;
 #[cfg(all(feature = "cli", unix))]
 mod manual;
 mod many_states;

@@ -277,3 +277,13 @@ fn snake_needs_no_terminal_to_bench_quit_or_refuse() {
     let table = String::from_utf8(run("bench --games 3 --walls examples/glider.rle", "").stdout).unwrap();
     assert!(table.contains("with 59 cells to fill") && table.contains("needs a board without walls"), "{table}");
 }
+
+#[test]
+fn a_long_jump_shows_what_is_known_and_warns_that_it_thrashes() {
+    let arguments = "info examples/gosper-gun.rle --steps 2^60 --engine hashlife --max-memory 80KiB";
+    let terminal = Terminal::start(LIFELEAP, &Vec::from_iter(arguments.split(' ')));
+    for text in ["memory is so short", "so far. Gen ", " results/s"] {
+        terminal.type_then_see("", text);
+    }
+    assert!(!terminal.screen().contents().contains("left"));
+}

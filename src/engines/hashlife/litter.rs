@@ -1,9 +1,9 @@
 //! Noticing that the store is filling up with *litter*.
 //!
-//! A pattern that has spread over a vast area is mostly empty, and its tree has many more levels than a jump needs. Each
-//! jump makes new nodes at all those levels, for the new places of a few cells, and they are never wanted again. A series
-//! such as `--every 10^30` makes thousands of such jumps, and little else. It would fill all the memory that it may have,
-//! and be slower for it. So it is made to collect its garbage early.
+//! A pattern that has spread over a vast area is mostly empty, and its tree has many more levels than a jump needs.
+//! Each jump makes new nodes at all those levels, for the new places of a few cells, and they are never wanted again. A
+//! series such as `--every 10^30` makes thousands of such jumps, and little else. It would fill all the memory that it
+//! may have, and be slower for it. So it is made to collect its garbage early.
 
 use crate::quadtree::{Level, Store};
 

@@ -1,5 +1,6 @@
 //! Hashlife's base case for cells that are layers of bits, under rules with more than two states or a long range. It
-//! steps a block of four leaves and keeps its centre, which the wrong cells that creep in from its edges have not reached.
+//! steps a block of four leaves and keeps its centre, which the wrong cells that creep in from its edges have not
+//! reached.
 
 use super::byte_grid::with_room;
 use super::stepper::{Scratch, Stepper};

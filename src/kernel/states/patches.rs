@@ -1,5 +1,5 @@
-//! Hashlife's base case for rule tables, whose leaves are *patches* of 8 x 8 bytes. It steps a block of four patches and
-//! keeps its centre, which the wrong cells that creep in from its edges have not reached.
+//! Hashlife's base case for rule tables, whose leaves are *patches* of 8 x 8 bytes. It steps a block of four patches
+//! and keeps its centre, which the wrong cells that creep in from its edges have not reached.
 
 use super::byte_grid::{OVERHANG, with_room};
 use super::stepper::{ByteRule, Scratch, Stepper};

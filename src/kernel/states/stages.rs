@@ -21,8 +21,8 @@ const MOST_CLASSIFIED: usize = 32;
 pub(super) struct Stages {
     /// The inputs of each stage.
     pub inputs: Vec<Vec<Input>>,
-    /// The tables of all but the last stage, with an entry for each of the diagram's nodes and each key. It is the index
-    /// at which the next node's entries start in the next table.
+    /// The tables of all but the last stage, with an entry for each of the diagram's nodes and each key. It is the
+    /// index at which the next node's entries start in the next table.
     pub branches: Vec<Vec<u32>>,
     /// The table of the last stage, whose entries are the new states. It has at least [`KEYS`] entries.
     pub outcomes: Vec<u8>,
@@ -131,7 +131,8 @@ mod tests {
     use crate::model::isa::Isa;
     use crate::model::table::MOORE;
 
-    /// Returns a rule with so many `states` and `inputs`, that sorts each input's states at random into so many `classes`.
+    /// Returns a rule with so many `states` and `inputs`, that sorts each input's states at random into so many
+    /// `classes`.
     fn random_diagram(states: usize, inputs: usize, classes: usize, random: &mut fastrand::Rng) -> DecisionDiagram {
         let level = |input: usize| {
             let (nodes, next_nodes) = (if input == 0 { 1 } else { states }, 0..states as u32);

@@ -28,8 +28,8 @@ use std::hint::select_unpredictable;
 /// collecting again sooner.
 const USUALLY_KEPT: f64 = 0.75;
 const MOST_KEPT: f64 = 0.83;
-/// A result that is worth less than this is dropped even if there is room for it, which makes collections rarer and quicker
-/// where little is used again. It is the worth of one that was used only in one tick, three ticks ago.
+/// A result that is worth less than this is dropped even if there is room for it, which makes collections rarer and
+/// quicker where little is used again. It is the worth of one that was used only in one tick, three ticks ago.
 const LEAST_WORTH: f64 = 0.25;
 /// If the survivors fill more of the limit than this, the collection fails, since others would follow without end.
 pub(crate) const MOST_LIVE: f64 = 0.9;

@@ -23,6 +23,8 @@ const GROWTH: [(usize, usize); 3] = [(1 << 14, 300), (1 << 17, 100), (usize::MAX
 /// This many items are far from filling the first page of an arena.
 const FEW_ITEMS: usize = 1 << 15;
 
+/// A store is as good as full if less than one part in so many of its size is left of the limit.
+const LEAST_SPARE_PARTS: u64 = 16;
 /// A store is filling up once it takes one part in so many of the memory that it can have.
 const FILLING_UP: u64 = 4;
 
@@ -101,14 +103,27 @@ impl Store {
         })
     }
 
+    /// Returns whether a grant for so many `threads` would need a new table of nodes.
+    fn needs_new_node_table(&self, threads: usize) -> bool {
+        self.nodes.len() + threads * self.grant_sizes()[NODES] > self.nodes.capacity()
+    }
+
+    /// Returns whether a grant for so many `threads` would fill a new table that is hardly larger than the present one.
+    /// That takes nearly as long as the collection that would soon follow it, so a store that is mostly the work of
+    /// jumps should collect at once.
+    pub(in crate::quadtree) fn is_as_good_as_full(&self, threads: usize) -> bool {
+        let (len, spare) = (self.nodes.len(), self.limit().saturating_sub(self.bytes()));
+        self.nodes.capacity() > 0
+            && self.needs_new_node_table(threads)
+            && spare < self.bytes() / LEAST_SPARE_PARTS
+            && self.counters.misses() > len as u64 / 2
+    }
+
     /// Starts to note the uses of results, if the store may soon have to collect garbage. That needs a new table of
     /// nodes, so it waits until a grant for so many `threads` would need one anyway.
     pub(in crate::quadtree) fn note_uses_if_filling_up(&mut self, threads: usize) {
-        if self.nodes.len() + threads * self.grant_sizes()[NODES] <= self.nodes.capacity() {
-            return;
-        }
         let available = self.limit().min(self.bytes().saturating_add(self.budget().room()));
-        if self.bytes() > available / FILLING_UP {
+        if self.needs_new_node_table(threads) && self.bytes() > available / FILLING_UP {
             self.note_uses_from_now();
         }
     }

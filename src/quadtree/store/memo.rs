@@ -4,8 +4,8 @@
 //! node on only if that is right. By asking first for nodes with nobody at work, it passes over those that others have
 //! taken for as long as any are free.
 //!
-//! The count is only advice, so it needs no compare-and-swap. If two threads change it at once, both compute the RESULT.
-//! If it overwrites a RESULT that has just been found, the thread that did so finds that RESULT again.
+//! The count is only advice, so it needs no compare-and-swap. If two threads change it at once, both compute the
+//! RESULT. If it overwrites a RESULT that has just been found, the thread that did so finds that RESULT again.
 
 use super::raw::Word;
 use crate::quadtree::node::NodeId;

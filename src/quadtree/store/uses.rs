@@ -1,8 +1,8 @@
 //! When each node's RESULT has been used, so that a collection can keep those that will be used again.
 //!
-//! Hashlife's uses are nearly periodic. So a RESULT whose uses have been far apart is still promising after a long wait,
-//! and one that was used only in a short burst is not. Its *worth* is the longest gap between its uses, divided by the
-//! time since the last one. Time is counted in *ticks*, which pass as RESULTs are computed.
+//! Hashlife's uses are nearly periodic. So a RESULT whose uses have been far apart is still promising after a long
+//! wait, and one that was used only in a short burst is not. Its *worth* is the longest gap between its uses, divided
+//! by the time since the last one. Time is counted in *ticks*, which pass as RESULTs are computed.
 //!
 //! This takes two bytes for each node, and some time for each look-up. So it is done only once memory is getting short.
 
@@ -53,8 +53,8 @@ impl Uses {
         !self.histories.is_empty()
     }
 
-    /// Starts the clock, for a store that has so many `nodes`, has computed so many `results`, and will be full at so many
-    /// `bytes`. Each of those nodes counts as last used when it was made.
+    /// Starts the clock, for a store that has so many `nodes`, has computed so many `results`, and will be full at so
+    /// many `bytes`. Each of those nodes counts as last used when it was made.
     pub fn start(&mut self, nodes: usize, results: u64, bytes: u64) {
         (self.start, self.tick) = (results, (bytes / BYTES_PER_TICK).max(1));
         let last =
@@ -85,8 +85,8 @@ impl Uses {
 
     /// Notes that the RESULTs of some `nodes` have been wanted by `now`, and overwrites the list.
     ///
-    /// Most have been noted in this tick already. They are left alone, so that a popular history can stay in every core's
-    /// cache. The loop that finds the others has no branch to wait for, so its cache misses overlap.
+    /// Most have been noted in this tick already. They are left alone, so that a popular history can stay in every
+    /// core's cache. The loop that finds the others has no branch to wait for, so its cache misses overlap.
     pub fn note(&self, nodes: &mut [NodeId], now: u8) {
         let (histories, mut count) = (&self.histories[..], 0);
         for at in 0..nodes.len() {

@@ -216,8 +216,8 @@ impl<T: MadeOfWords> Pages<T> {
     /// Copies the items in the range `from` so that they start at `to`, which must be no higher.
     ///
     /// # Safety
-    /// All the items up to the end of the range must have been written. Nothing may borrow or write the range meanwhile,
-    /// nor use the slots that it is copied to.
+    /// All the items up to the end of the range must have been written. Nothing may borrow or write the range
+    /// meanwhile, nor use the slots that it is copied to.
     unsafe fn copy_down(&self, mut from: Range<usize>, mut to: usize) {
         while !from.is_empty() && to < from.start {
             let count = from.len().min(Self::left_in_page(to)).min(Self::left_in_page(from.start));

@@ -8,8 +8,8 @@
 //! The high bits of a key's hash choose its *home* bucket, and a full bucket overflows into the next. The *tag* is as
 //! many other bits of the hash as the index leaves room for. It is never zero, so a zero slot is empty.
 //!
-//! In a very large table the index would leave too little room. So a *wide* table has a byte for each tag, and a slot is
-//! the index plus one. A tag is written just after its slot, so a slot that has no tag yet may still be full.
+//! In a very large table the index would leave too little room. So a *wide* table has a byte for each tag, and a slot
+//! is the index plus one. A tag is written just after its slot, so a slot that has no tag yet may still be full.
 //!
 //! ```text
 //!   a wide bucket:  | 12 tags | 4 unused bytes | 12 slots |
@@ -24,8 +24,8 @@ use crate::quadtree::store::raw::{Bucket, HUGE_PAGE, Sharing, WORDS_PER_BUCKET, 
 use std::hint::select_unpredictable;
 use std::ops::Deref;
 
-/// The most items for which a table should not be wide. Their indices leave 7 bits for a tag. A wide table takes a third
-/// more memory, but with shorter tags too many keys would be compared in vain.
+/// The most items for which a table should not be wide. Their indices leave 7 bits for a tag. A wide table takes a
+/// third more memory, but with shorter tags too many keys would be compared in vain.
 pub(in crate::quadtree::store) const MOST_NARROW: usize = 1 << 25;
 
 pub(in crate::quadtree::store) type LockFree<const WIDE: bool> = Buckets<ZeroedBuckets, WIDE>;
@@ -128,8 +128,8 @@ impl<const WIDE: bool> LockFree<WIDE> {
     /// Returns an empty table of at least `slots` slots, or `None` if the system has no more memory. All its indices
     /// will be below `capacity`, which is less than `slots`.
     ///
-    /// The `workers` write to each of its pages, so that the system provides the memory. A page that was read first would
-    /// be mapped twice, and the second mapping would interrupt every thread.
+    /// The `workers` write to each of its pages, so that the system provides the memory. A page that was read first
+    /// would be mapped twice, and the second mapping would interrupt every thread.
     pub fn new(slots: usize, capacity: usize, huge_pages: bool, workers: &WorkerPool) -> Option<Self> {
         const PAGE: usize = 4096;
         let buckets = ZeroedBuckets::new(slots.div_ceil(Self::SLOTS), huge_pages)?;

@@ -45,8 +45,8 @@ fn spread(half: u32) -> u64 {
 }
 
 impl Sharded {
-    /// The greatest share of its slots that may be filled. `hashbrown` would allow more, but some shards get more entries
-    /// than the average.
+    /// The greatest share of its slots that may be filled. `hashbrown` would allow more, but some shards get more
+    /// entries than the average.
     pub const MOST_LOAD: f64 = 0.77;
 
     /// Returns an empty table of at least `slots` slots, or `None` if the system has no more memory.

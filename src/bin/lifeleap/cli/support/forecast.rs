@@ -1,11 +1,13 @@
 //! The time that a run has left, once that can be told.
 //!
 //! Hashlife may take a minute over the first thousandth of a run, and then a minute over the rest. So the speed so far
-//! says nothing until it has *settled*: until it has been about the same in each of the last three quarters of the time.
+//! says nothing until it has *settled*: until it has been about the same in each of the last three quarters of the
+//! time.
 
 /// The most that the fastest of those quarters may be faster than the slowest, as a factor.
 const MOST_SPREAD: f64 = 1.3;
-/// A point is due when it is this many times as late as the one before, and so many more seconds. That bounds their number.
+/// A point is due when it is this many times as late as the one before, and so many more seconds. That bounds their
+/// number.
 const SPACING: f64 = 1.002;
 const LEAST_SPACING: f64 = 0.02;
 

@@ -1,8 +1,8 @@
 //! Telling the user how a long run is going.
 //!
-//! There is a progress bar only on a terminal, and only once a run has proved to be long. It has two sources. The command
-//! says what share of the run is done, which changes only between jumps. The library's [`observe`]r says what is going
-//! on at any time. A process has only one standard error, so the bar that they both draw on is a static.
+//! There is a progress bar only on a terminal, and only once a run has proved to be long. It has two sources. The
+//! command says what share of the run is done, which changes only between jumps. The library's [`observe`]r says what
+//! is going on at any time. A process has only one standard error, so the bar that they both draw on is a static.
 
 use super::failure::say;
 use super::forecast::Forecast;
@@ -72,7 +72,8 @@ impl Display {
     }
 }
 
-/// Describes the speed between two samples: in RESULTs if any were computed, since the generation stands still in a jump.
+/// Describes the speed between two samples: in RESULTs if any were computed, since the generation stands still in a
+/// jump.
 fn rate(earlier: &Sample, later: &Sample) -> String {
     let generation = |sample: &Sample| sample.generation.parse::<BigUint>().unwrap_or_default();
     let (count, unit) = match (later.lookups - later.hits).saturating_sub(earlier.lookups - earlier.hits) {
@@ -95,9 +96,8 @@ pub fn observe(sample: &Sample) {
     if let Some(Thrashing { times, needed_bytes, .. }) = sample.thrashing {
         let warn = || {
             let limit = needed_bytes.div_ceil(1 << 20);
-            say(&format!(
-                "memory is so short that each result is being computed {times:.0} times. Try --max-memory {limit}MiB or more"
-            ));
+            let cure = format!("Try --max-memory {limit}MiB or more");
+            say(&format!("memory is so short that each result is being computed {times:.0} times. {cure}"));
         };
         WARNING.call_once(|| {
             display.as_ref().and_then(|display| display.bar.as_ref()).map_or_else(warn, |bar| bar.suspend(warn))
