@@ -17,9 +17,9 @@ use crate::quadtree::{Level, MOST_LIVE, Store, descend};
 const SPACING: f64 = std::f64::consts::SQRT_2;
 /// What each level of the tree needs in any case, for the batches in progress and the smallest grant of room.
 const BYTES_PER_LEVEL: f64 = 1024.0;
-/// The share of the store that one epoch fills. Two must fit, with some room to spare. This value gives the smallest
-/// worst error on Golly's patterns.
-const EPOCH_SHARE: f64 = 0.45;
+/// The share of the store that one epoch fills. A model keeps two, which is more than would fit, because the real
+/// collector chooses better than by age alone. This value was fitted to Golly's patterns.
+const EPOCH_SHARE: f64 = 0.76;
 
 impl Record {
     /// Returns a forecast for each of some limits, from the least that the run could work in to the most that it would
