@@ -7,7 +7,7 @@
 //! The count is only advice, so it needs no compare-and-swap. If two threads change it at once, both compute the
 //! RESULT. If it overwrites a RESULT that has just been found, the thread that did so finds that RESULT again.
 
-use super::raw::Word;
+use super::raw::{Sharing, Word};
 use crate::quadtree::node::NodeId;
 use std::sync::atomic::AtomicU32;
 
@@ -46,12 +46,16 @@ impl<W: Word + From<u32>> Memo<W> {
     }
 
     /// Counts the caller as at work on the result, if it is unknown and at most so many `others` are at work on it.
-    /// Returns whether it did. If it did not, the count is written to the `dummy` instead, which saves a branch.
+    /// Returns whether it did.
     #[inline(always)]
-    pub fn try_take_on(&self, others: u32, dummy: &Self) -> bool {
-        let is_free = self.0.read() >= NodeId::spare(others.min(NodeId::SPARE_VALUES - 1)).bits();
-        let memo = std::hint::select_unpredictable(is_free, self, dummy);
-        memo.0.write(NodeId::spare((others + 1).min(NodeId::SPARE_VALUES - 1)).bits());
+    pub fn try_take_on(&self, others: u32, sharing: Sharing) -> bool {
+        let count = |threads: u32| NodeId::spare(threads.min(NodeId::SPARE_VALUES - 1)).bits();
+        let word = self.0.read();
+        let is_free = word >= count(others);
+        // A thread that is alone can write the old word back, which saves a branch.
+        if sharing == Sharing::OneThread || is_free {
+            self.0.write(std::hint::select_unpredictable(is_free, count(others + 1), word));
+        }
         is_free
     }
 

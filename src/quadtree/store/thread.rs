@@ -12,7 +12,6 @@ use super::counters::ThreadCounters;
 use super::growth::StoreFull;
 use super::interner::Wanted;
 use super::items::Node;
-use super::memo::Memo;
 use super::recent::Recent;
 use super::shared::{Reader, SharedStore};
 use crate::kernel::LeafBitmap;
@@ -151,12 +150,12 @@ impl<'a> ThreadStore<'a> {
     /// and returns how many positions it has gone through.
     #[inline(never)]
     pub fn take_on(&self, nodes: &mut Vec<NodeId>, positions: &[u32], others: u32, most: usize) -> usize {
-        let (reader, dummy, base, mut seen) = (self.shared.reader(), &Memo::default(), nodes.len(), 0);
+        let (reader, sharing, base, mut seen) = (self.shared.reader(), self.shared.sharing, nodes.len(), 0);
         nodes.resize(base + most.min(positions.len()), NodeId::NONE);
         let ((candidates, taken), mut count) = (nodes.split_at_mut(base), 0);
         while count < taken.len() && seen < positions.len() {
             taken[count] = candidates[positions[seen] as usize];
-            count += usize::from(reader.memo(taken[count]).try_take_on(others, dummy));
+            count += usize::from(reader.memo(taken[count]).try_take_on(others, sharing));
             seen += 1;
         }
         nodes.truncate(base + count);

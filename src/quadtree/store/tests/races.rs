@@ -78,7 +78,7 @@ fn some_thread_takes_on_a_memo_and_all_can_read_its_result() {
         let own = Rc::clone(&shared);
         let takers = on_threads(3, move |thread| {
             let (memo, slots) = &*own;
-            let has_taken = memo.try_take_on(u32::from(thread == 2), &Memo::unknown());
+            let has_taken = memo.try_take_on(u32::from(thread == 2), Sharing::ManyThreads);
             if has_taken {
                 slots.write(thread, 42);
                 memo.set(NodeId::node(thread));
