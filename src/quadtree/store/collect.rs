@@ -143,12 +143,15 @@ impl Store {
     fn with_useful_results(&mut self, essential: &Marks, workers: &WorkerPool) -> Option<Marks> {
         self.note_uses_from_now();
         let (now, len, least) = (self.uses.now(self.counters.misses()), self.nodes.len(), self.share_of(essential));
+        if least >= USUALLY_KEPT {
+            return None;
+        }
         let sampled =
             (0..len).step_by((len / SAMPLED_NODES) | 1).filter(|&index| self.nodes.arena[index].memo.peek().0);
         let mut worths = Vec::from_iter(sampled.map(|index| self.uses.worth(index, now)));
         worths.sort_unstable_by(|a, b| b.total_cmp(a));
         let mut tried = self.account.share_of_results_kept;
-        while least < USUALLY_KEPT {
+        loop {
             let worth = worths[..(tried * worths.len() as f64) as usize].last()?.max(LEAST_WORTH);
             let marks = self.with_results(essential, self.uses.has_worth(worth, now), workers);
             let kept = self.share_of(&marks);
@@ -160,7 +163,6 @@ impl Store {
             // Results share their items, so dropping some of the results frees a smaller share of the items.
             tried *= room * room;
         }
-        None
     }
 
     /// Returns the share of the arenas' bytes that the items with `marks` take.

@@ -76,7 +76,7 @@ impl<W: Word, B: Deref<Target = [Bucket<W>]>, const WIDE: bool> Buckets<B, WIDE>
 
     /// Returns the first slot in a `set`. If the set is empty, it returns some other word of the bucket.
     #[inline(always)]
-    fn first<'a>(Bucket(words): &'a Bucket<W>, set: u32) -> &'a W {
+    fn first(Bucket(words): &Bucket<W>, set: u32) -> &W {
         &words[(Self::FIRST_SLOT + (set | 1 << Self::SLOTS).trailing_zeros() as usize) % WORDS_PER_BUCKET]
     }
 
