@@ -29,6 +29,9 @@ use std::time::Instant;
 
 /// Memory is allowed for batches at this many levels, or at all the levels of a higher tree.
 const USUAL_HEIGHT: u64 = 64;
+/// An attempt starts by going down through every level again. So that this takes little of its time, it is not ended
+/// for a change of threads until it has computed this many squares for each level.
+const LEAST_WORK_PER_LEVEL: usize = 64;
 /// A thread's scratch space grows with the height of the tree. Beyond this many bytes it is claimed from the budget
 /// each time that it doubles, and it is freed after the jump.
 const SMALL_SCRATCH: usize = 1 << 19;
@@ -139,7 +142,7 @@ impl Threads {
                 Err(error) => break Err(error.into()),
             }
 
-            let (most_work, started) = (work / threads, Instant::now());
+            let (most_work, started) = ((work / threads).max(level as usize * LEAST_WORK_PER_LEVEL), Instant::now());
             let attempt = Attempt { root: forest.held(), jump, threads, batch_size, lowest_level, most_work };
             let outcome = self.run::<K>(attempt, &mut forest.store, context, monitor);
             self.count_work(threads, started.elapsed().as_secs_f64());
@@ -213,10 +216,10 @@ impl Threads {
 
     /// Counts the work of the attempt that so many `threads` have just made, in so many `seconds`.
     fn count_work(&mut self, threads: usize, seconds: f64) {
-        let useful = self.states[..threads].iter_mut().map(|state| std::mem::take(&mut state.work).useful);
-        let (mut all, mut by_first) = (0, None);
-        useful.for_each(|useful| (all, by_first) = (all + useful, by_first.or(Some(useful))));
-        (self.all_work, self.helpers_work) = (self.all_work + all, self.helpers_work + all - by_first.unwrap_or(0));
+        let all: usize = self.states[..threads].iter().map(|state| state.work.useful).sum();
+        self.all_work += all;
+        self.helpers_work += all - self.states[0].work.useful;
+        self.states[..threads].iter_mut().for_each(|state| state.work = Work::default());
         self.choice.record(all, seconds);
     }
 
