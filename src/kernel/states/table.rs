@@ -9,6 +9,8 @@ use crate::kernel::vector::{SimdTask, Vector};
 
 /// The number of keys in a vector.
 const CHUNK: usize = 32;
+/// The most vectors of keys that are summed together, in registers.
+const RUN: usize = 8;
 /// The number of cells that are looked up in one turn of the loop.
 const GROUP: usize = 8;
 
@@ -61,7 +63,7 @@ impl Shape for AnyShape {
     }
 }
 
-/// A shape that is known when the code is compiled. For a small one, that halves the time.
+/// A shape that is known when the code is compiled. Its loops are unrolled.
 #[derive(Clone, Copy)]
 pub(super) struct SmallSquare<const SIDE: usize, const STRIDE: usize>;
 
@@ -84,11 +86,11 @@ impl Stages {
     ) {
         let (length, stride) = (shape.keys::<CELLS>(), shape.sizes().stride);
         for (inputs, keys) in self.inputs.iter().zip(keys.chunks_exact_mut(length)) {
-            let keys = &mut keys.as_chunks_mut().0[..length / CHUNK];
-            add_digit::<V, true>(&inputs[0], current, stride, keys);
-            for input in &inputs[1..] {
-                add_digit::<V, false>(input, current, stride, keys);
+            let (runs, rest) = keys.as_chunks_mut().0[..length / CHUNK].as_chunks_mut::<RUN>();
+            for (number, keys) in runs.iter_mut().enumerate() {
+                find_keys::<V>(inputs, &current[number * RUN * CHUNK..], stride, keys);
             }
+            find_keys::<V>(inputs, &current[runs.len() * RUN * CHUNK..], stride, rest);
         }
         match &self.branches[..] {
             [] => self.look_up::<S, CELLS, 0>(shape, [], keys, next),
@@ -142,27 +144,30 @@ impl Stages {
     }
 }
 
-/// Adds the digit of one `input` to the `keys` of some `cells`, or starts the keys with it if it `IS_FIRST`.
+/// Works out the `keys` of some `cells` from a stage's `inputs`. There are at most [`RUN`] vectors of them.
 #[inline(always)]
-fn add_digit<V: Vector, const IS_FIRST: bool>(input: &Input, cells: &[u8], stride: usize, keys: &mut [[u16; CHUNK]]) {
-    let &Input { offset: [x, y], classes, place_value } = input;
-    let chunks = &cells[y * stride + x..].as_chunks().0[..keys.len()];
-    // As one loop, this would test the classes again for every chunk.
-    if let Some(classes) = &classes {
-        for (states, keys) in chunks.iter().zip(keys) {
-            add_to::<IS_FIRST>(keys, V::look_up_bytes(classes, states), place_value);
-        }
-    } else {
-        for (states, keys) in chunks.iter().zip(keys) {
-            add_to::<IS_FIRST>(keys, *states, place_value);
+fn find_keys<V: Vector>(inputs: &[Input], cells: &[u8], stride: usize, keys: &mut [[u16; CHUNK]]) {
+    let sums = &mut [[0; CHUNK]; RUN][..keys.len()];
+    for &Input { offset: [x, y], ref classes, place_value } in inputs {
+        let chunks = &cells[y * stride + x..].as_chunks().0[..keys.len()];
+        // As one loop, this would test the classes again for every chunk.
+        if let Some(classes) = classes {
+            for (states, sums) in chunks.iter().zip(&mut *sums) {
+                add_digits(sums, V::look_up_bytes(classes, states), place_value);
+            }
+        } else {
+            for (states, sums) in chunks.iter().zip(&mut *sums) {
+                add_digits(sums, *states, place_value);
+            }
         }
     }
+    keys.copy_from_slice(sums);
 }
 
 /// The compiler turns this loop into a few vector instructions.
 #[inline(always)]
-fn add_to<const IS_FIRST: bool>(keys: &mut [u16; CHUNK], digits: [u8; CHUNK], place_value: u16) {
+fn add_digits(keys: &mut [u16; CHUNK], digits: [u8; CHUNK], place_value: u16) {
     for (key, digit) in keys.iter_mut().zip(digits) {
-        *key = u16::from(digit).wrapping_mul(place_value).wrapping_add(if IS_FIRST { 0 } else { *key });
+        *key = key.wrapping_add(u16::from(digit).wrapping_mul(place_value));
     }
 }
