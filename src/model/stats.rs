@@ -258,6 +258,19 @@ pub struct Thrashing {
     pub needed_bytes: u64,
 }
 
+impl Thrashing {
+    /// Returns the limit that is needed, rounded up to whole MiB.
+    pub fn needed_mebibytes(&self) -> u64 {
+        self.needed_bytes.div_ceil(1 << 20)
+    }
+}
+
+impl std::fmt::Display for Thrashing {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "memory is so short that each result is being computed {:.0} times", self.times)
+    }
+}
+
 impl Sample {
     /// Returns the share of look-ups that found their RESULT remembered, or `None` if there has been no look-up.
     pub fn hit_rate(&self) -> Option<f64> {

@@ -21,6 +21,8 @@ const SHORTEST_TURN: f64 = 0.003;
 /// In a long run a turn lasts this share of the time so far, up to the longest.
 const TURN_SHARE: f64 = 0.003;
 const LONGEST_TURN: f64 = 0.2;
+/// An attempt's length can only be guessed, so a turn ends once it has had this share of its time.
+const NEARLY_OVER: f64 = 0.8;
 /// A trial counts as losing at least this share of its time, since stopping and starting the threads is not free.
 const LEAST_LOSS: f64 = 0.1;
 /// The weight that a rival's earlier trials have in its record. The pattern's own changes make single trials
@@ -51,8 +53,12 @@ struct Rival {
     lead: f64,
 }
 
-const FEWER: usize = 0;
-const MORE: usize = 1;
+/// Which of the two rivals.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Fewer,
+    More,
+}
 
 #[derive(Default)]
 pub(super) struct ThreadTrials {
@@ -60,9 +66,9 @@ pub(super) struct ThreadTrials {
     doublings: u32,
     rivals: [Rival; 2],
     /// The rival whose turn it is, if it is not the favourite's.
-    on_trial: Option<usize>,
+    on_trial: Option<Side>,
     /// The rival that has just lost a trial and has yet to be charged for it, and its turn.
-    lost_trial: Option<(usize, Turn)>,
+    lost_trial: Option<(Side, Turn)>,
     /// The present turn so far.
     turn: Turn,
     /// The favourite's time for a RESULT, in its last turn.
@@ -73,18 +79,19 @@ pub(super) struct ThreadTrials {
 }
 
 impl ThreadTrials {
-    fn threads(&self, rival: Option<usize>, most: usize) -> usize {
+    fn threads(&self, rival: Option<Side>, most: usize) -> usize {
         let favourite = (1 << self.doublings).min(most);
         rival.map_or(favourite, |rival| {
-            if rival == MORE { most.min(2 * favourite) } else { favourite.next_power_of_two() / 2 }.max(1)
+            if rival == Side::More { most.min(2 * favourite) } else { favourite.next_power_of_two() / 2 }.max(1)
         })
     }
 
     /// Returns the rival that is due for a trial soonest, and how long that is from the start of this turn.
-    fn next_trial(&self, most: usize) -> Option<(usize, f64)> {
-        let rivals =
-            [MORE, FEWER].into_iter().filter(|&rival| self.threads(Some(rival), most) != self.threads(None, most));
-        let wait = |rival: usize| self.spent_at_change + self.rivals[rival].lost / LOSS_SHARE - self.spent;
+    fn next_trial(&self, most: usize) -> Option<(Side, f64)> {
+        let rivals = [Side::More, Side::Fewer]
+            .into_iter()
+            .filter(|&rival| self.threads(Some(rival), most) != self.threads(None, most));
+        let wait = |rival: Side| self.spent_at_change + self.rivals[rival as usize].lost / LOSS_SHARE - self.spent;
         rivals.map(|rival| (rival, wait(rival))).min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
@@ -106,21 +113,21 @@ impl ThreadTrials {
             let before = std::mem::replace(&mut self.result_time, turn.result_time());
             if let Some((rival, Turn { seconds, results })) = self.lost_trial.take() {
                 let favourites_seconds = results * before.max(self.result_time);
-                self.rivals[rival].lost += (seconds - favourites_seconds).max(LEAST_LOSS * seconds);
+                self.rivals[rival as usize].lost += (seconds - favourites_seconds).max(LEAST_LOSS * seconds);
             }
             self.on_trial = self.next_trial(most).filter(|&(_, wait)| wait <= 0.0).map(|(rival, _)| rival);
             return;
         };
         let speed = (self.result_time / turn.result_time()).clamp(1.0 / MOST_BELIEVED, MOST_BELIEVED);
-        let lead = DECAY * self.rivals[rival].lead + speed.ln();
+        let lead = DECAY * self.rivals[rival as usize].lead + speed.ln();
         if lead > 0.0 {
             // The old favourite is now the rival on the other side.
             let beaten = Rival { lost: 0.0, lead: -lead };
             self.doublings = self.threads(Some(rival), most).next_power_of_two().ilog2();
-            self.rivals = if rival == MORE { [beaten, Rival::default()] } else { [Rival::default(), beaten] };
+            self.rivals = if rival == Side::More { [beaten, Rival::default()] } else { [Rival::default(), beaten] };
             (self.result_time, self.spent_at_change) = (turn.result_time(), self.spent);
         } else {
-            (self.rivals[rival].lead, self.lost_trial) = (lead, Some((rival, turn)));
+            (self.rivals[rival as usize].lead, self.lost_trial) = (lead, Some((rival, turn)));
         }
     }
 }
@@ -131,7 +138,9 @@ impl ThreadChoice for ThreadTrials {
             self.turn = Turn::default();
             return (1, usize::MAX);
         }
-        if self.turn.seconds >= 0.8 * self.turn_length(most) || self.result_time == 0.0 && self.turn.results > 0.0 {
+        if self.turn.seconds >= NEARLY_OVER * self.turn_length(most)
+            || self.result_time == 0.0 && self.turn.results > 0.0
+        {
             self.end_turn(most);
         }
         // The speed may fall at any time, so no attempt is meant to last long.

@@ -2,7 +2,7 @@
 //! steps a block of four leaves and keeps its centre, which the wrong cells that creep in from its edges have not
 //! reached.
 
-use super::byte_grid::with_room;
+use super::byte_grid::{clear_walls, with_room};
 use super::stepper::{Scratch, Stepper};
 use crate::kernel::block::{assemble, centre_of};
 use crate::kernel::layered::StridedLayers;
@@ -30,8 +30,7 @@ impl Stepper {
             let Scratch { current, next, walls, .. } = scratch;
             std::mem::swap(current, next);
             if has_walls {
-                let walls = &walls[(step + 1) * self.range * (side + 1)..side * side];
-                current.iter_mut().zip(walls).for_each(|(state, wall)| *state &= !wall);
+                clear_walls(current, &walls[(step + 1) * self.range * (side + 1)..side * side]);
             }
         }
         &scratch.current[(side / 4 - steps * self.range) * (side + 1)..]

@@ -26,6 +26,12 @@ impl ByteGrid<&mut [u8]> {
     }
 }
 
+/// Kills the `cells` that lie under `walls`, in which a wall is a byte of ones.
+#[inline(always)]
+pub(super) fn clear_walls(cells: &mut [u8], walls: &[u8]) {
+    cells.iter_mut().zip(walls).for_each(|(state, wall)| *state &= !wall);
+}
+
 /// Grows `items` until it has at least `length` items and the [`OVERHANG`], and returns all of it.
 #[inline]
 pub(super) fn with_room<T: Copy + Default>(items: &mut Vec<T>, length: usize) -> &mut [T] {

@@ -1,7 +1,7 @@
 //! Hashlife's base case for rule tables, whose leaves are *patches* of 8 x 8 bytes. It steps a block of four patches
 //! and keeps its centre, which the wrong cells that creep in from its edges have not reached.
 
-use super::byte_grid::{OVERHANG, with_room};
+use super::byte_grid::{OVERHANG, clear_walls, with_room};
 use super::stepper::{ByteRule, Scratch, Stepper};
 use super::table::SmallSquare;
 use crate::kernel::LeafBitmap;
@@ -107,7 +107,7 @@ impl<B, R> StepPatches<'_, B, R> {
             ByteRule::Range(_) => unreachable!("a rule table has a range of one"),
         }
         if let Some(walls) = walls {
-            next.0.iter_mut().zip(&walls.0[steps * (SIDE + 1)..SIDE * SIDE]).for_each(|(state, wall)| *state &= !wall);
+            clear_walls(&mut next.0, &walls.0[steps * (SIDE + 1)..SIDE * SIDE]);
         }
     }
 }

@@ -53,7 +53,7 @@ struct Digit {
 /// Divides a diagram's levels into stages. Their states are sorted into classes only if `uses_classes` is set.
 fn digits(&DecisionDiagram { states, ref levels, .. }: &DecisionDiagram, uses_classes: bool) -> Vec<Digit> {
     let (mut keys, mut entries) = (KEYS, MOST_ENTRIES);
-    let digit = |level: &Vec<u32>| {
+    let digit = |(number, level): (usize, &Vec<u32>)| {
         let (mut classes, mut examples) = (None, Vec::from_iter(0..states));
         if uses_classes && states <= MOST_CLASSIFIED {
             let are_alike = |a: usize, b: usize| level.chunks(states).all(|node| node[a] == node[b]);
@@ -61,15 +61,14 @@ fn digits(&DecisionDiagram { states, ref levels, .. }: &DecisionDiagram, uses_cl
             let class = |state| examples.iter().position(|&example| state < states && are_alike(example, state));
             classes = (examples.len() < states).then(|| std::array::from_fn(|state| class(state).unwrap_or(0) as u8));
         }
-        let is_first =
-            std::ptr::eq(level, &levels[0]) || keys * examples.len() > KEYS || entries * examples.len() > MOST_ENTRIES;
+        let is_first = number == 0 || keys * examples.len() > KEYS || entries * examples.len() > MOST_ENTRIES;
         if is_first {
             (keys, entries) = (1, level.len() / states);
         }
         (keys, entries) = (keys * examples.len(), entries * examples.len());
         Digit { classes, examples, is_first, entries }
     };
-    levels.iter().map(digit).collect()
+    levels.iter().enumerate().map(digit).collect()
 }
 
 /// Returns the most memory that a diagram and its stages take, without making the stages.

@@ -17,6 +17,7 @@
 //! | `pattern/` | the class `Pattern`, and the functions that make one |
 //! | `workspace.rs` | the class `Workspace`, its settings, and the default workspace |
 //! | `turns.rs` | sharing a workspace between threads, and handling signals, forks and panics |
+//! | `thrashing.rs` | the warning that a memory limit is too low |
 //! | `rules.rs` | the arguments `rule`, `species` and `rules` |
 //! | `numbers.rs` | integers of any size, and boxes |
 //! | `arrays.rs` | NumPy's arrays |
@@ -27,6 +28,7 @@ mod errors;
 mod numbers;
 mod pattern;
 mod rules;
+mod thrashing;
 mod turns;
 mod workspace;
 

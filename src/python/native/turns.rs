@@ -14,6 +14,7 @@
 //! child process never inherits the queue in a locked state.
 
 use crate::errors::exception;
+use crate::thrashing::ThrashAlarm;
 use lifeleap::{Error, Interrupt};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -37,6 +38,7 @@ pub struct WorkspaceLock {
     interrupt: Interrupt,
     /// Whether some work is using the workspace at this moment.
     is_busy: AtomicBool,
+    alarm: ThrashAlarm,
 }
 
 /// The threads that have a turn or are waiting for one, at all the workspaces of the process.
@@ -62,8 +64,8 @@ impl Queue {
 }
 
 impl WorkspaceLock {
-    pub fn new(interrupt: &Interrupt) -> Arc<Self> {
-        Arc::new(Self { interrupt: interrupt.clone(), is_busy: false.into() })
+    pub fn new(interrupt: &Interrupt, alarm: ThrashAlarm) -> Arc<Self> {
+        Arc::new(Self { interrupt: interrupt.clone(), is_busy: false.into(), alarm })
     }
 
     /// Waits for a turn, and then does `work` on this thread without the GIL. Signals wait until it has finished.
@@ -164,7 +166,7 @@ impl<'a> Turn<'a> {
             let (worker, mut signals) = (worker.ok()?, Ok(()));
             while signals.is_ok() && !is_over.load(Acquire) {
                 py.detach(|| thread::park_timeout(POLL_INTERVAL));
-                signals = py.check_signals();
+                signals = py.check_signals().and_then(|()| lock.alarm.warn_if_due(*py));
             }
             lock.interrupt.trigger();
             let outcome = py.detach(|| worker.join()).expect("its panics are caught");
@@ -235,7 +237,7 @@ mod tests {
     #[test]
     fn a_panic_on_any_thread_is_a_runtime_error_and_leaves_the_workspace_usable() {
         let settings = Settings::default();
-        let (lock, caller) = (WorkspaceLock::new(&settings.interrupt), thread::current().id());
+        let (lock, caller) = (WorkspaceLock::new(&settings.interrupt, ThrashAlarm::default()), thread::current().id());
         let glider = lifeleap::Workspace::new(&settings).adopt(&"bo$2bo$3o!".parse().unwrap()).unwrap();
         // The library calls this callback in the middle of a run, while it is using the workspace's store.
         let panic_in_run = |is_on_caller: bool| {

@@ -2,6 +2,7 @@
 
 use crate::errors::{exception, value_error};
 use crate::numbers::Int;
+use crate::thrashing::ThrashAlarm;
 use crate::turns::WorkspaceLock;
 use lifeleap::{Knob, KnobKind, Result, Settings};
 use pyo3::IntoPyObjectExt;
@@ -28,7 +29,7 @@ static DEFAULT: Mutex<Option<Py<PyWorkspace>>> = Mutex::new(None);
 /// `record_reuse`, they include `reuse` and `miss_curve`.
 ///
 /// Work that does not fit in the limit raises MemoryError. Only `identify` may give a less complete answer instead, and
-/// it then sets `lacked_memory`.
+/// it then sets `lacked_memory`. The first run that is slow for want of memory issues a RuntimeWarning.
 ///
 /// The patterns of a workspace take turns, so threads that are to work at the same time need a workspace each.
 #[pyclass(name = "Workspace", frozen, module = "lifeleap")]
@@ -40,10 +41,9 @@ pub struct PyWorkspace {
 impl PyWorkspace {
     /// Makes a workspace whose memory limit also covers patterns that are still being read, and so are not yet in it.
     fn with_settings(settings: &Settings) -> Self {
-        Self {
-            inner: lifeleap::Workspace::new(&settings.clone().sharing_memory()),
-            lock: WorkspaceLock::new(&settings.interrupt),
-        }
+        let (mut settings, alarm) = (settings.clone().sharing_memory(), ThrashAlarm::default());
+        settings.observer = Some(alarm.observer());
+        Self { inner: lifeleap::Workspace::new(&settings), lock: WorkspaceLock::new(&settings.interrupt, alarm) }
     }
 
     /// Returns the workspace that was `given`, or else the default one.

@@ -2,19 +2,14 @@
 
 use super::answers::Answers;
 use super::geometry::Axis;
-use super::layers::{Layered, SquareId};
-use crate::kernel::counts::count_states;
 use crate::kernel::{LeafBitmap, SQUARE_SIDE};
 use crate::model::bitmap::low_bits;
-use crate::model::isa::Isa;
 use crate::model::rect::{Rect, Spans, moved};
-use crate::model::states::LayerCoding;
 use crate::model::topology::Size;
 use crate::quadtree::node::{LEAF_LEVEL, Level, NodeId, Tree};
 use crate::quadtree::store::Store;
 use num_bigint::{BigInt, BigUint, Sign};
 use num_traits::ToPrimitive;
-use smallvec::SmallVec;
 use std::ops::Range;
 
 /// The highest level whose population always fits in 64 bits.
@@ -57,24 +52,6 @@ impl Store {
             self.populations.put(known);
         }
         totals.remove(0)
-    }
-
-    /// Returns the number of cells in state 1, in state 2, and so on.
-    pub fn populations(&self, layers: &[Tree], coding: LayerCoding, isa: Isa) -> Vec<BigUint> {
-        if coding.has_layer_for_each_state() {
-            return layers.iter().map(|&layer| self.population(layer)).collect();
-        }
-        let levels = LEAF_LEVEL..=layers[0].level;
-        self.count_cells(&Layered::root(layers), levels, coding.states - 1, |leaves, copies, populations| {
-            let squares: SmallVec<[_; 8]> = leaves.iter().map(|&leaf| self.square(leaf)).collect();
-            let words = |(), layer: usize| -> [u64; SQUARE_SIDE / 2] {
-                let row = |y| u64::from(squares[layer].row(y));
-                std::array::from_fn(|at| row(at + SQUARE_SIDE / 2) << 32 | row(at))
-            };
-            let counts = count_states(std::iter::once(()), words, coding, isa);
-            let used = populations.iter_mut().zip(counts).filter(|&(_, count)| count > 0);
-            used.for_each(|(population, count)| *population += copies * count);
-        })
     }
 
     fn small_population(&self, id: NodeId, level: Level, counts: &mut Answers<NodeId, u64>) -> u64 {

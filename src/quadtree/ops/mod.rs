@@ -17,7 +17,7 @@
 //! | `geometry.rs` | resizing, moving, turning and cutting |
 //! | `overlay.rs` | combining two trees cell by cell |
 //! | `layers.rs`, `convert.rs` | cells with more than two states, and changing how they are held |
-//! | `measure.rs`, `copies.rs` | population, bounding box and single cells |
+//! | `measure.rs`, `copies.rs`, `recount.rs` | populations, bounding box and single cells |
 //! | `sample.rs` | a random sample of the blocks |
 //! | `sift.rs`, `spread.rs` | finding a small pattern in a large one, and stamping it at every cell |
 //! | `bitmap.rs`, `runs.rs` | converting to and from bitmaps, and to runs of cells |
@@ -32,6 +32,7 @@ mod geometry;
 mod layers;
 mod measure;
 mod overlay;
+mod recount;
 mod runs;
 mod sample;
 mod sift;

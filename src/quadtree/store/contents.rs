@@ -26,7 +26,7 @@ pub(crate) struct Store {
     pub(in crate::quadtree) pins: Pins,
     /// This is kept only while look-ups are being recorded.
     pub(super) lineage: Option<Lineage>,
-    /// The populations of some nodes, from the last count of cells. A collection drops them.
+    /// What the last count of cells has left for the next. A collection drops it.
     pub(in crate::quadtree) populations: Kept,
     pub(super) uses: Uses,
     pub(super) repeats: Repeats,

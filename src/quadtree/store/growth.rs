@@ -122,8 +122,8 @@ impl Store {
     /// Starts to note the uses of results, if the store may soon have to collect garbage. That needs a new table of
     /// nodes, so it waits until a grant for so many `threads` would need one anyway.
     pub(in crate::quadtree) fn note_uses_if_filling_up(&mut self, threads: usize) {
-        let available = self.limit().min(self.bytes().saturating_add(self.budget().room()));
-        if self.needs_new_node_table(threads) && self.bytes() > available / FILLING_UP {
+        let available = || self.limit().min(self.bytes().saturating_add(self.budget().room()));
+        if self.needs_new_node_table(threads) && self.bytes() > available() / FILLING_UP {
             self.note_uses_from_now();
         }
     }

@@ -39,6 +39,13 @@ enum AnyTable {
     Sharded(Sharded),
 }
 
+/// Which kind of table to make.
+enum Layout {
+    Narrow,
+    Wide,
+    Sharded,
+}
+
 /// Compiles `$body` once for each kind of table, so that no loop in it has to ask which kind it has.
 macro_rules! with_table {
     ($any:expr, $table:ident => $body:expr) => {
@@ -224,6 +231,14 @@ impl<T: Item> Interner<T> {
         if self.capacity == 0 { 0 } else { with_table!(&self.table, table => table.slots()) }
     }
 
+    fn layout_for(&self, capacity: usize) -> Layout {
+        match self.kind {
+            NodeTable::Hashbrown => Layout::Sharded,
+            _ if capacity <= self.most_narrow => Layout::Narrow,
+            _ => Layout::Wide,
+        }
+    }
+
     /// Returns the slots that `capacity` items need. At least one slot stays empty, so that every search ends.
     fn slots_for(&self, capacity: usize) -> usize {
         let most_load = if self.kind == NodeTable::Hashbrown { Sharded::MOST_LOAD } else { 1.0 };
@@ -233,21 +248,21 @@ impl<T: Item> Interner<T> {
     /// Returns the bytes of the present table, or of the smallest that holds `len` items if the present one cannot.
     pub fn table_bytes(&self, len: usize) -> usize {
         let capacity = len.max(self.capacity);
-        let bytes_for = match self.kind {
+        let bytes_for = match self.layout_for(capacity) {
             _ if capacity == 0 => return 0,
-            NodeTable::Hashbrown => Sharded::bytes_for,
-            _ if capacity <= self.most_narrow => LockFree::<false>::bytes_for,
-            _ => LockFree::<true>::bytes_for,
+            Layout::Narrow => LockFree::<false>::bytes_for,
+            Layout::Wide => LockFree::<true>::bytes_for,
+            Layout::Sharded => Sharded::bytes_for,
         };
         bytes_for(self.slots_for(capacity)) + capacity * self.extra_bytes_per_item
     }
 
     /// Returns roughly the bytes that a full table takes for each item.
     pub fn table_bytes_per_item(&self) -> usize {
-        let slot = match self.kind {
-            NodeTable::Hashbrown => Sharded::BYTES_PER_SLOT,
-            _ if self.len() <= self.most_narrow => LockFree::<false>::BYTES_PER_SLOT,
-            _ => LockFree::<true>::BYTES_PER_SLOT,
+        let slot = match self.layout_for(self.len()) {
+            Layout::Narrow => LockFree::<false>::BYTES_PER_SLOT,
+            Layout::Wide => LockFree::<true>::BYTES_PER_SLOT,
+            Layout::Sharded => Sharded::BYTES_PER_SLOT,
         };
         self.slots_for(slot) + self.extra_bytes_per_item
     }
@@ -267,12 +282,10 @@ impl<T: Item> Interner<T> {
         self.drop_table();
         let workers = if self.len() > 2 * task_size { workers } else { WorkerPool::single_threaded() };
         let slots = self.slots_for(capacity);
-        let table = match self.kind {
-            NodeTable::Hashbrown => Sharded::new(slots, self.huge_pages).map(AnyTable::Sharded),
-            _ if capacity <= self.most_narrow => {
-                LockFree::new(slots, capacity, self.huge_pages, workers).map(AnyTable::Narrow)
-            }
-            _ => LockFree::new(slots, capacity, self.huge_pages, workers).map(AnyTable::Wide),
+        let table = match self.layout_for(capacity) {
+            Layout::Narrow => LockFree::new(slots, capacity, self.huge_pages, workers).map(AnyTable::Narrow),
+            Layout::Wide => LockFree::new(slots, capacity, self.huge_pages, workers).map(AnyTable::Wide),
+            Layout::Sharded => Sharded::new(slots, self.huge_pages).map(AnyTable::Sharded),
         };
         let Some(table) = table else { return false };
         let cut = |all: Range<usize>| all.clone().step_by(task_size).map(move |at| at..all.end.min(at + task_size));

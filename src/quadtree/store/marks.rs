@@ -151,7 +151,7 @@ impl Renumbering {
 }
 
 #[test]
-fn the_last_ids_of_a_store_that_has_them_all_are_renumbered_in_order() {
+fn the_marks_of_a_store_that_has_all_the_ids_lie_in_order() {
     for leaves in [1, 1 << 31, NodeId::CAPACITY - 1] {
         let counts = [NodeId::CAPACITY - leaves, leaves];
         let first_of_nodes = leaves.div_ceil(WORD) + SPARE_WORDS;

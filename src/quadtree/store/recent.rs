@@ -1,8 +1,7 @@
 //! A cache of the items that one thread looked up most recently, small enough to stay in its core's own cache.
 //!
 //! Neighbouring squares overlap, so half of all look-ups are for a node that was wanted a moment ago. Finding it here
-//! costs one cache line that no other thread writes. For a leaf it also saves taking a lock, for which all the threads
-//! would otherwise compete whenever they made one of the commonest leaves.
+//! costs one cache line that no other thread writes.
 
 use crate::quadtree::node::{NodeId, Quad};
 

@@ -180,8 +180,7 @@ impl<'a> ThreadStore<'a> {
         self.cache.counters.count(level, hits as u64, misses as u64);
     }
 
-    /// Adds this thread's counts to the store's totals. Every thread writes those
-    /// totals, so this should be called seldom.
+    /// Adds this thread's counts to the store's totals. Every thread writes those, so it should do so seldom.
     pub fn report(&mut self) {
         self.cache.counters.report(&self.shared.without_items().counters);
     }

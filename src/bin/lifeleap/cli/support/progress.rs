@@ -9,7 +9,7 @@ use super::forecast::Forecast;
 use bytesize::ByteSize;
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use lifeleap::BigUint;
-use lifeleap::stats::{Sample, Thrashing};
+use lifeleap::stats::Sample;
 use std::io::IsTerminal;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
@@ -93,12 +93,8 @@ fn roughly(digits: &str) -> String {
 pub fn observe(sample: &Sample) {
     static WARNING: Once = Once::new();
     let mut display = display();
-    if let Some(Thrashing { times, needed_bytes, .. }) = sample.thrashing {
-        let warn = || {
-            let limit = needed_bytes.div_ceil(1 << 20);
-            let cure = format!("Try --max-memory {limit}MiB or more");
-            say(&format!("memory is so short that each result is being computed {times:.0} times. {cure}"));
-        };
+    if let Some(thrashing) = sample.thrashing {
+        let warn = || say(&format!("{thrashing}. Try --max-memory {}MiB or more", thrashing.needed_mebibytes()));
         WARNING.call_once(|| {
             display.as_ref().and_then(|display| display.bar.as_ref()).map_or_else(warn, |bar| bar.suspend(warn))
         });
