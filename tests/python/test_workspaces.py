@@ -1,11 +1,12 @@
 """Tests workspaces: their settings, and what their patterns share."""
 
+import warnings
 from typing import Any, Literal, get_args, get_origin
 
 import lifeleap
 import pytest
 from lifeleap import Pattern, Settings, Workspace
-from support import BLOCK, GLIDER, R_PENTOMINO
+from support import BLOCK, GLIDER, R_PENTOMINO, ROOT
 
 # A value for every setting, which is not its default.
 CHANGED: Any = {"max_memory": 1 << 20, "engine": "tiles", "threads": 1, "gc": "drop-all", "max_jump": 3}
@@ -103,3 +104,12 @@ def test_recorded_reuse_gives_a_forecast_that_ends_at_the_misses() -> None:
     pentomino = Pattern("b2o$2o$bo!", workspace=Workspace(record_reuse=True))
     stats = pentomino.advance(1 << 20).stats()
     assert stats["miss_curve"][-1]["misses"] == sum(level["misses"] for level in stats["levels"]) > 0
+
+
+def test_a_run_that_thrashes_warns_and_names_a_limit():
+    cramped = Workspace(max_memory="400KiB", engine="hashlife")
+    gun = lifeleap.load(ROOT / "examples/gosper-gun.rle", workspace=cramped)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        with pytest.raises(RuntimeWarning, match=r"so short .* Try Workspace\(max_memory='\d+MiB"):
+            gun.advance(1 << 4000)

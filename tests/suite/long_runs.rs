@@ -2,7 +2,7 @@
 
 use crate::cli_support::{json, lifeleap, messages};
 use crate::common::{cells_of, example, settings};
-use lifeleap::stats::Sample;
+use lifeleap::stats::{Sample, Stats};
 use lifeleap::{BigUint, Engine, Error, GcPolicy, Interrupt, Observer, Pattern, Settings};
 use std::sync::{Arc, Mutex};
 
@@ -106,4 +106,11 @@ fn statistics_say_how_long_several_threads_were_at_work() {
     };
     assert_eq!(parallel_seconds(1), 0.0);
     assert_eq!(parallel_seconds(2) > 0.0, std::thread::available_parallelism().unwrap().get() > 1);
+}
+
+#[test]
+fn statistics_of_a_run_that_thrashed_still_open() {
+    let stats: Stats = serde_json::from_str(include_str!("../fixtures/0.3/thrashing.json")).unwrap();
+    assert!(stats.timeline.iter().filter_map(|sample| sample.thrashing).any(|found| found.times > 4.0));
+    assert!(stats.parallel_seconds > 0.0);
 }
