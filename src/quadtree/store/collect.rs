@@ -24,10 +24,12 @@ use crate::model::stats::Collection;
 use crate::quadtree::node::{NodeId, Quad, Tree};
 use std::hint::select_unpredictable;
 
-/// The share of the store that is meant to survive, and the most that survives by choice. Keeping more would mean
-/// collecting again sooner.
-const USUALLY_KEPT: f64 = 0.75;
-const MOST_KEPT: f64 = 0.83;
+/// The share of the store that is meant to survive: at first, and while dropped results are often computed again.
+/// Keeping more means collecting again sooner.
+const USUALLY_KEPT: f64 = 0.55;
+const KEPT_IF_MISSED: f64 = 0.75;
+/// A further share may survive, since choosing again takes time.
+const LEEWAY: f64 = 0.08;
 /// A result that is worth less than this is dropped even if there is room for it, which makes collections rarer and
 /// quicker where little is used again. It is the worth of one that was used only in one tick, three ticks ago.
 const LEAST_WORTH: f64 = 0.25;
@@ -130,7 +132,7 @@ impl Store {
                     essential.has(if node.quadrants.is_query() { node.quadrants.0[0] } else { NodeId::node(index) })
                 };
                 Some(self.with_results(essential, is_live, workers))
-                    .filter(|marks| self.share_of(marks) <= USUALLY_KEPT)
+                    .filter(|marks| self.share_of(marks) <= KEPT_IF_MISSED)
             }
             GcPolicy::KeepUseful => self.with_useful_results(essential, workers),
         }
@@ -143,7 +145,8 @@ impl Store {
     fn with_useful_results(&mut self, essential: &Marks, workers: &WorkerPool) -> Option<Marks> {
         self.note_uses_from_now();
         let (now, len, least) = (self.uses.now(self.counters.misses()), self.nodes.len(), self.share_of(essential));
-        if least >= USUALLY_KEPT {
+        let aim = if self.repeats.are_common || least >= USUALLY_KEPT { KEPT_IF_MISSED } else { USUALLY_KEPT };
+        if least >= aim {
             return None;
         }
         let sampled =
@@ -155,8 +158,8 @@ impl Store {
             let worth = worths[..(tried * worths.len() as f64) as usize].last()?.max(LEAST_WORTH);
             let marks = self.with_results(essential, self.uses.has_worth(worth, now), workers);
             let kept = self.share_of(&marks);
-            let room = (USUALLY_KEPT - least) / (kept - least);
-            if kept <= MOST_KEPT {
+            let room = (aim - least) / (kept - least);
+            if kept <= aim + LEEWAY {
                 self.account.share_of_results_kept = (tried * room).clamp(0.05, 1.0);
                 return Some(marks);
             }

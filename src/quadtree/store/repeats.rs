@@ -22,6 +22,8 @@ const SAMPLED_AT_FIRST: usize = 256;
 const MOST_GROWTH: usize = 16;
 /// The weight that the earlier collections have in the averages. A greater one is steadier, and slower to notice.
 const DECAY: f64 = 0.8;
+/// Repeats are common if each RESULT is computed this many times.
+const COMMON_REPEATS: f64 = 1.5;
 /// A run thrashes if it computes each RESULT this many times, for at least so many collections.
 const LEAST_REPEATS: f64 = 4.0;
 const LEAST_COLLECTIONS: u32 = 8;
@@ -39,12 +41,23 @@ pub(super) struct Repeats {
     new: f64,
     /// For how many collections in a row too few have been new.
     bad_collections: u32,
+    /// Whether it is worth keeping more RESULTs, although the store must then be collected more often.
+    pub are_common: bool,
     pub thrashing: Option<Thrashing>,
 }
 
 impl Default for Repeats {
     fn default() -> Self {
-        Self { sample: new_map(), highest: 0, misses: 0, computed: 0.0, new: 0.0, bad_collections: 0, thrashing: None }
+        Self {
+            sample: new_map(),
+            highest: 0,
+            misses: 0,
+            computed: 0.0,
+            new: 0.0,
+            bad_collections: 0,
+            are_common: false,
+            thrashing: None,
+        }
     }
 }
 
@@ -58,7 +71,7 @@ impl Store {
         let (nodes, misses) = (self.nodes.len(), self.counters.misses());
         if self.repeats.sample.is_empty() || self.repeats.sample.len() > MOST_GROWTH * SAMPLED_AT_FIRST {
             let highest = (u32::MAX as f64 * (SAMPLED_AT_FIRST as f64 / nodes as f64)) as u32;
-            self.repeats = Repeats { highest, misses, ..Repeats::default() };
+            self.repeats = Repeats { highest, misses, are_common: self.repeats.are_common, ..Repeats::default() };
         }
         let (hashes, bytes_per_node) = (self.sample_of_contents(workers), self.packed_bytes() as f64 / nodes as f64);
         let repeats = &mut self.repeats;
@@ -70,6 +83,7 @@ impl Store {
         repeats.computed = DECAY * repeats.computed + (misses - std::mem::replace(&mut repeats.misses, misses)) as f64;
         repeats.new = DECAY * repeats.new + (repeats.sample.len() - before) as f64 * stands_for;
         let times = repeats.computed / repeats.new.max(stands_for);
+        repeats.are_common = times >= COMMON_REPEATS;
         repeats.bad_collections = if times >= LEAST_REPEATS { repeats.bad_collections + 1 } else { 0 };
         let needed_bytes = (HEADROOM * repeats.sample.len() as f64 * stands_for * bytes_per_node) as u64;
         repeats.thrashing = (repeats.bad_collections >= LEAST_COLLECTIONS).then_some(Thrashing { times, needed_bytes });
