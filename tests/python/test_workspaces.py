@@ -111,5 +111,5 @@ def test_a_run_that_thrashes_warns_and_names_a_limit():
     gun = lifeleap.load(ROOT / "examples/gosper-gun.rle", workspace=cramped)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        with pytest.raises(RuntimeWarning, match=r"so short .* Try Workspace\(max_memory='\d+MiB"):
+        with pytest.raises(RuntimeWarning, match=r"so short .* max_memory='\d+MiB' would hold"):
             gun.advance(1 << 4000)

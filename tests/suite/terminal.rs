@@ -287,3 +287,9 @@ fn a_long_jump_shows_what_is_known_and_warns_that_it_thrashes() {
     }
     assert!(!terminal.screen().contents().contains("left"));
 }
+
+#[test]
+fn the_rows_of_a_series_appear_while_the_next_takes_long() {
+    let arguments = "info examples/gosper-gun.rle --at 30,60,2^60 --engine hashlife --max-memory 80KiB --quiet";
+    Terminal::start(LIFELEAP, &Vec::from_iter(arguments.split(' '))).type_then_see("", "60,46,");
+}

@@ -5,20 +5,16 @@ use crate::cli::options::reports::{ReportSubject, RunOptions};
 use crate::cli::options::reshape::CropOption;
 use crate::cli::options::schedule::ScheduleOptions;
 use crate::cli::support::describe::write_facts;
-use crate::cli::support::streams::print;
+use crate::cli::support::streams::print_rows;
 use crate::text::csv_field;
 use anyhow::Result;
 use lifeleap::{BigUint, Pattern, Rect};
 use num_bigint::Sign;
 use serde_json::{Map, Value, json};
 use std::io::{IsTerminal, Write, stdout};
-use std::time::{Duration, Instant};
 
 /// The first columns of a series' CSV. A world has one more for each species.
 const COLUMNS: [&str; 6] = ["generation", "population", "x", "y", "width", "height"];
-/// The output of a series is flushed after a row once this much time has passed. A shorter time shows rows sooner, and
-/// makes more system calls.
-const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Show a pattern's rule, topology, generation, population and bounding box
 #[derive(clap::Args)]
@@ -47,23 +43,19 @@ pub fn run(Arguments { input, schedule, crop, json, options }: &Arguments) -> Re
     monitor.start_running(false)?;
     let is_series = schedule.is_series();
     let mut cursor = schedule.start(&mut pattern, options.quiet || is_series && stdout().is_terminal())?;
-    let outcome = print(|out| {
-        let (mut wants_header, mut flushed) = (is_series && !json, Instant::now());
+    let outcome = print_rows(is_series, |rows| {
+        let mut wants_header = is_series && !json;
         while cursor.next_stop(None)?.is_some() {
             let frame = &*crop.apply(cursor.pattern())?;
+            let (populations, out) = (frame.populations(), &mut *rows.lock()?);
             if std::mem::take(&mut wants_header) {
                 let names = frame.automaton().species().iter().map(|species| column_name(&species.name));
                 write_header(out, COLUMNS.map(String::from).into_iter().chain(names))?;
             }
-            let populations = frame.populations();
             match (json, is_series) {
                 (true, _) => writeln!(out, "{}", to_json(frame, &populations, cursor.is_hit()))?,
                 (false, false) => describe(out, frame, &populations, cursor.is_hit())?,
                 (false, true) => write_row(out, frame, &populations)?,
-            }
-            if flushed.elapsed() > FLUSH_INTERVAL {
-                out.flush()?;
-                flushed = Instant::now();
             }
         }
         Ok(())

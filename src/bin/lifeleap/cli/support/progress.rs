@@ -11,7 +11,9 @@ use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use lifeleap::BigUint;
 use lifeleap::stats::Sample;
 use std::io::IsTerminal;
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 /// How long a run lasts before it gets a bar, so that short runs do not flicker.
@@ -20,6 +22,8 @@ const DELAY: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(200);
 /// The number of positions in the bar.
 const RESOLUTION: u64 = 1_000_000;
+/// The columns that the bar, the percentage and the time so far take.
+const BAR_COLUMNS: usize = 29;
 /// A rate is taken over at least this many seconds.
 const RATE_SECONDS: f64 = 1.0;
 
@@ -37,6 +41,8 @@ struct Display {
     /// The sample from which the next rate will be taken.
     earlier: Option<Sample>,
     rate: Option<String>,
+    /// What the last sample showed, each with the punctuation that goes before it.
+    facts: Vec<String>,
 }
 
 impl Display {
@@ -44,7 +50,7 @@ impl Display {
     fn bar(&mut self) -> Option<&ProgressBar> {
         let elapsed = Some(self.started.elapsed()).filter(|&elapsed| elapsed > DELAY)?;
         Some(self.bar.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{bar:12} {percent:>3}%  {elapsed} so far{prefix}{wide_msg}");
+            let style = ProgressStyle::with_template("{bar:12} {percent:>3}%  {elapsed} so far{wide_msg}");
             let bar = ProgressBar::new(RESOLUTION).with_style(style.expect("the template is valid"));
             let bar = bar.with_elapsed(elapsed).with_finish(ProgressFinish::AndClear);
             bar.enable_steady_tick(TICK);
@@ -52,11 +58,17 @@ impl Display {
         }))
     }
 
-    fn show_time_left(&self) {
+    /// Shows the time left and the facts, as far as they fit whole.
+    fn show_text(&mut self) {
         let left = self.forecast.seconds_left(self.started.elapsed().as_secs_f64());
         let left = left.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        let text = left.map(|left| format!(", {:#} left", HumanDuration(left))).unwrap_or_default();
-        self.bar.iter().for_each(|bar| bar.set_prefix(text.clone()));
+        let mut text = left.map(|left| format!(", {:#} left", HumanDuration(left))).unwrap_or_default();
+        let columns = crossterm::terminal::window_size().map(|size| usize::from(size.columns));
+        let room = columns.ok().filter(|&columns| columns > 0).unwrap_or(usize::MAX);
+        for fact in &self.facts {
+            text += if BAR_COLUMNS + text.len() + fact.len() <= room { fact } else { break };
+        }
+        self.bar().into_iter().for_each(|bar| bar.set_message(text.clone()));
     }
 
     fn show_sample(&mut self, sample: &Sample) {
@@ -65,10 +77,9 @@ impl Display {
             self.rate = Some(rate(&std::mem::replace(earlier, sample.clone()), sample));
         }
         let memory = ByteSize::b(sample.resident_bytes.unwrap_or(sample.store_bytes));
-        let rate = self.rate.as_ref().map(|rate| format!(", {rate}")).unwrap_or_default();
-        let text = format!(". Gen {}, {memory}{rate}", roughly(&sample.generation));
-        self.bar().into_iter().for_each(|bar| bar.set_message(text.clone()));
-        self.show_time_left();
+        self.facts = vec![format!(". Gen {}", roughly(&sample.generation)), format!(", {memory}")];
+        self.facts.extend(self.rate.as_ref().map(|rate| format!(", {rate}")));
+        self.show_text();
     }
 }
 
@@ -89,15 +100,18 @@ fn roughly(digits: &str) -> String {
     if digits.len() <= 6 { digits.into() } else { format!("{}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1) }
 }
 
-/// Shows a `sample` of a run on its bar, if it has one. Says so if the run thrashes, once, and even if there is no bar.
+/// Shows a `sample` of a run on its bar, if it has one. Says so if the run thrashes, even if there is no bar, and again
+/// whenever the limit that it needs has doubled.
 pub fn observe(sample: &Sample) {
-    static WARNING: Once = Once::new();
+    static ADVISED_MEBIBYTES: AtomicU64 = AtomicU64::new(0);
     let mut display = display();
-    if let Some(thrashing) = sample.thrashing {
-        let warn = || say(&format!("{thrashing}. Try --max-memory {}MiB or more", thrashing.needed_mebibytes()));
-        WARNING.call_once(|| {
-            display.as_ref().and_then(|display| display.bar.as_ref()).map_or_else(warn, |bar| bar.suspend(warn))
-        });
+    if let Some(thrashing) = sample.thrashing
+        && thrashing.needed_mebibytes() >= 2 * ADVISED_MEBIBYTES.load(Relaxed)
+    {
+        ADVISED_MEBIBYTES.store(thrashing.needed_mebibytes(), Relaxed);
+        let cure = format!("--max-memory {}MiB would hold all the results so far", thrashing.needed_mebibytes());
+        let warn = || say(&format!("{thrashing}. {cure}"));
+        display.as_ref().and_then(|display| display.bar.as_ref()).map_or_else(warn, |bar| bar.suspend(warn));
     }
     display.iter_mut().for_each(|display| display.show_sample(sample));
 }
@@ -112,7 +126,7 @@ impl Progress {
         let is_shown = !quiet && std::io::stderr().is_terminal();
         if is_shown {
             let (started, forecast) = (Instant::now(), Forecast::default());
-            *display() = Some(Display { started, bar: None, forecast, earlier: None, rate: None });
+            *display() = Some(Display { started, bar: None, forecast, earlier: None, rate: None, facts: Vec::new() });
         }
         Self { is_shown }
     }
@@ -126,7 +140,7 @@ impl Progress {
             let share = fraction();
             display.forecast.record(display.started.elapsed().as_secs_f64(), share);
             display.bar().into_iter().for_each(|bar| bar.set_position((share * RESOLUTION as f64) as u64));
-            display.show_time_left();
+            display.show_text();
         }
     }
 }

@@ -6,6 +6,13 @@ use lifeleap::{Error, write_atomically};
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+const BUFFER_BYTES: usize = 64 << 10;
+/// The longest that a row waits in the buffer. A shorter time shows rows sooner, and makes more system calls.
+const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Returns whether `path` is `-`, which stands for a standard stream.
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -31,8 +38,42 @@ pub fn as_file(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> 
 
 /// Calls `fill` to write to standard output, through a buffer.
 pub fn print(fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(64 << 10, raw_stdout()?);
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, raw_stdout()?);
     explain_write_error("the output", fill(&mut out).and_then(|()| Ok(out.flush()?)))
+}
+
+/// Standard output, for rows between which any time may pass.
+pub struct Rows {
+    out: Mutex<BufWriter<File>>,
+    has_failed: OnceLock<()>,
+}
+
+impl Rows {
+    /// Returns the buffer, for writing one row. Fails if the earlier rows cannot be written.
+    pub fn lock(&self) -> io::Result<MutexGuard<'_, BufWriter<File>>> {
+        let mut out = self.out.lock().unwrap_or_else(PoisonError::into_inner);
+        self.has_failed.get().map_or(Ok(()), |()| out.flush()).map(|()| out)
+    }
+}
+
+/// Calls `fill` to write rows to standard output. If there `are_several`, another thread keeps flushing them, so that
+/// none is held back, or lost to a signal, while the next takes long.
+pub fn print_rows(are_several: bool, fill: impl FnOnce(&Rows) -> Result<()>) -> Result<()> {
+    let out = BufWriter::with_capacity(BUFFER_BYTES, raw_stdout()?).into();
+    let (rows, (is_filling, is_over)) = (&Rows { out, has_failed: OnceLock::new() }, channel::<()>());
+    let flush = || rows.lock().and_then(|mut out| out.flush());
+    let keep_flushing = move || {
+        while is_over.recv_timeout(FLUSH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+            _ = flush().map_err(|_| rows.has_failed.set(()));
+        }
+    };
+    let outcome = std::thread::scope(|scope| {
+        let _is_filling = is_filling;
+        // If the system refuses a thread, the rows only come later.
+        _ = are_several.then(|| std::thread::Builder::new().spawn_scoped(scope, keep_flushing));
+        fill(rows)
+    });
+    explain_write_error("the output", outcome.and_then(|()| Ok(flush()?)))
 }
 
 /// Returns `outcome`, and adds to an I/O error `what` could not be written.
