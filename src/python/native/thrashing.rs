@@ -25,8 +25,7 @@ impl ThrashAlarm {
     /// Issues the warning if the alarm has gone off, unless it has been issued before. Fails if warnings are errors.
     pub fn warn_if_due(&self, py: Python) -> PyResult<()> {
         let Some(found) = self.finding.get().filter(|_| !self.has_warned.swap(true, Relaxed)) else { return Ok(()) };
-        let message =
-            format!("{found}. max_memory='{}MiB' would hold all the results so far", found.needed_mebibytes());
+        let message = format!("{found}. max_memory='{}MiB' would hold them all so far", found.needed_mebibytes());
         py.import("warnings")?.call_method1("warn", (message, py.get_type::<PyRuntimeWarning>())).map(drop)
     }
 }

@@ -109,7 +109,7 @@ pub fn observe(sample: &Sample) {
         && thrashing.needed_mebibytes() >= 2 * ADVISED_MEBIBYTES.load(Relaxed)
     {
         ADVISED_MEBIBYTES.store(thrashing.needed_mebibytes(), Relaxed);
-        let cure = format!("--max-memory {}MiB would hold all the results so far", thrashing.needed_mebibytes());
+        let cure = format!("--max-memory {}MiB would hold them all so far", thrashing.needed_mebibytes());
         let warn = || say(&format!("{thrashing}. {cure}"));
         display.as_ref().and_then(|display| display.bar.as_ref()).map_or_else(warn, |bar| bar.suspend(warn));
     }
