@@ -106,7 +106,7 @@ def test_recorded_reuse_gives_a_forecast_that_ends_at_the_misses() -> None:
     assert stats["miss_curve"][-1]["misses"] == sum(level["misses"] for level in stats["levels"]) > 0
 
 
-def test_a_run_that_thrashes_warns_and_names_a_limit():
+def test_a_run_that_thrashes_warns_and_names_a_limit() -> None:
     cramped = Workspace(max_memory="400KiB", engine="hashlife")
     gun = lifeleap.load(ROOT / "examples/gosper-gun.rle", workspace=cramped)
     with warnings.catch_warnings():

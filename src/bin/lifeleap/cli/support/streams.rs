@@ -10,7 +10,6 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-const BUFFER_BYTES: usize = 64 << 10;
 /// The longest that a row waits in the buffer. A shorter time shows rows sooner, and makes more system calls.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -38,8 +37,7 @@ pub fn as_file(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> 
 
 /// Calls `fill` to write to standard output, through a buffer.
 pub fn print(fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(BUFFER_BYTES, raw_stdout()?);
-    explain_write_error("the output", fill(&mut out).and_then(|()| Ok(out.flush()?)))
+    print_rows(false, |rows| fill(&mut *rows.lock()?))
 }
 
 /// Standard output, for rows between which any time may pass.
@@ -59,7 +57,7 @@ impl Rows {
 /// Calls `fill` to write rows to standard output. If there `are_several`, another thread keeps flushing them, so that
 /// none is held back, or lost to a signal, while the next takes long.
 pub fn print_rows(are_several: bool, fill: impl FnOnce(&Rows) -> Result<()>) -> Result<()> {
-    let out = BufWriter::with_capacity(BUFFER_BYTES, raw_stdout()?).into();
+    let out = BufWriter::with_capacity(64 << 10, raw_stdout()?).into();
     let (rows, (is_filling, is_over)) = (&Rows { out, has_failed: OnceLock::new() }, channel::<()>());
     let flush = || rows.lock().and_then(|mut out| out.flush());
     let keep_flushing = move || {
