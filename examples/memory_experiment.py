@@ -5,6 +5,7 @@ Run it with `python examples/memory_experiment.py [PICTURE]`. It needs Matplotli
 
 import sys
 import time
+import warnings
 from pathlib import Path
 
 from lifeleap import Workspace, load
@@ -23,6 +24,8 @@ def cost(workspace: Workspace) -> tuple[int, float]:
 
 
 def main(picture: str = "memory.png") -> None:
+    # The lowest limits are meant to be too low.
+    warnings.filterwarnings("ignore", "memory is so short", RuntimeWarning)
     figure = Figure(figsize=(9, 3.6), layout="constrained")
     work, clock = figure.subplots(1, 2)
     print(f"{'policy':12} {'KiB':>6} {'RESULTs':>10} {'seconds':>8}")

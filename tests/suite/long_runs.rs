@@ -46,7 +46,7 @@ fn a_run_that_thrashes_tells_its_observer_a_limit_under_which_it_does_not() {
 #[test]
 fn chaos_that_collects_all_the_time_is_not_said_to_thrash() {
     let soup = crate::cli_support::printed("soup 600x600 --rule B34/S34", "");
-    let mut command = lifeleap("info - --steps 2000 --engine hashlife --max-memory 2MiB --stats -");
+    let mut command = lifeleap("info - --steps 4000 --engine hashlife --max-memory 2MiB --stats -");
     let said = messages(command.write_stdin(soup), 0);
     let collections = said.split_once("collections").unwrap().1.split(',').next().unwrap();
     assert!(collections.trim().parse::<u32>().unwrap() > 20 && !said.contains("memory is so short"), "{said}");
