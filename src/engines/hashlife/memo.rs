@@ -26,8 +26,9 @@ impl JumpThread<'_> {
         let query = (!jump.is_full(level) || jump.odd).then_some(Query::ShortJump(jump));
         let (wanted, mut misses) = (squares.len(), 0);
         let results = self.memoised(squares, level, query, &mut misses, compute);
-        // If the thread has had to stop, the hits are left to be counted when it asks for this batch again.
-        self.stack.store.count(level, if results.is_ok() { wanted - misses } else { 0 }, misses);
+        // If the thread has had to stop, the hits are left to be counted when it asks for this batch again. A square
+        // can miss twice, if another thread's count overwrites its RESULT (see the store's `memo.rs`).
+        self.stack.store.count(level, if results.is_ok() { wanted.saturating_sub(misses) } else { 0 }, misses);
         results
     }
 
