@@ -9,12 +9,12 @@
 //! above it is split in two, and the halves are counted one after the other.
 
 use super::layers::SquareId;
-use crate::base::hash::new_map;
+use crate::base::hash::{FixedHashMap, new_map};
 use crate::base::memory::Claim;
 use crate::quadtree::node::Level;
 use crate::quadtree::store::Store;
 use num_bigint::BigUint;
-use std::ops::RangeInclusive;
+use std::ops::{AddAssign, RangeInclusive};
 
 /// A level may take this many bytes, however short memory is.
 const ALWAYS_ALLOWED: u64 = 128 << 10;
@@ -112,13 +112,25 @@ impl Store {
         let most = ALWAYS_ALLOWED.max(self.budget().room() / 2) / entry_bytes(squares, MAP_OVERHEAD);
         let mut below = new_map::<S, BigUint>();
         for (square, copies) in squares {
-            let quadrants = square.quadrants(self).into_iter().filter(|it| !it.is_blank(self, level - 1));
-            quadrants.for_each(|quadrant| *below.entry(quadrant).or_default() += copies);
+            self.pass_down(square, level, copies, &mut below);
             if below.len() as u64 > most {
                 return None;
             }
         }
         Some(below.into_iter().collect())
+    }
+
+    /// Adds the `copies` of a `square` of `level` to the count of each of its quadrants that is not blank.
+    #[inline]
+    pub(super) fn pass_down<S: SquareId, C: Default + for<'a> AddAssign<&'a C>>(
+        &self,
+        square: &S,
+        level: Level,
+        copies: &C,
+        below: &mut FixedHashMap<S, C>,
+    ) {
+        let quadrants = square.quadrants(self).into_iter().filter(|it| !it.is_blank(self, level - 1));
+        quadrants.for_each(|quadrant| *below.entry(quadrant).or_default() += copies);
     }
 }
 

@@ -55,12 +55,9 @@ impl Store {
     fn recount(&self, last: &LastCount, root: &Layered, isa: Isa) -> Option<Vec<BigUint>> {
         let most = (last.leaves / LEAVES_PER_CHANGE).min((self.budget().room() / ROOM_PER_CHANGE) as usize);
         let mut changes = (last.level <= HIGHEST_LEVEL).then(|| vec![(root.clone(), 1), (last.root.clone(), -1)])?;
-        for level in (LEAF_LEVEL..last.level).rev() {
+        for level in (LEAF_LEVEL + 1..=last.level).rev() {
             let mut below = new_map::<Layered, i128>();
-            for (square, copies) in &changes {
-                let quadrants = square.quadrants(self).into_iter().filter(|it| !it.is_blank(self, level));
-                quadrants.for_each(|quadrant| *below.entry(quadrant).or_default() += copies);
-            }
+            changes.iter().for_each(|(square, copies)| self.pass_down(square, level, copies, &mut below));
             changes = below.into_iter().filter(|&(_, copies)| copies != 0).collect();
             if changes.len() > most {
                 return None;

@@ -60,6 +60,7 @@ impl Display {
 
     /// Shows the time left and the facts, as far as they fit whole.
     fn show_text(&mut self) {
+        let Some(bar) = self.bar().cloned() else { return };
         let left = self.forecast.seconds_left(self.started.elapsed().as_secs_f64());
         let left = left.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         let mut text = left.map(|left| format!(", {:#} left", HumanDuration(left))).unwrap_or_default();
@@ -68,7 +69,7 @@ impl Display {
         for fact in &self.facts {
             text += if BAR_COLUMNS + text.len() + fact.len() <= room { fact } else { break };
         }
-        self.bar().into_iter().for_each(|bar| bar.set_message(text.clone()));
+        bar.set_message(text);
     }
 
     fn show_sample(&mut self, sample: &Sample) {

@@ -6,8 +6,10 @@ use lifeleap::{Error, write_atomically};
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 /// The longest that a row waits in the buffer. A shorter time shows rows sooner, and makes more system calls.
@@ -43,14 +45,17 @@ pub fn print(fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
 /// Standard output, for rows between which any time may pass.
 pub struct Rows {
     out: Mutex<BufWriter<File>>,
-    has_failed: OnceLock<()>,
+    has_failed: AtomicBool,
 }
 
 impl Rows {
     /// Returns the buffer, for writing one row. Fails if the earlier rows cannot be written.
     pub fn lock(&self) -> io::Result<MutexGuard<'_, BufWriter<File>>> {
         let mut out = self.out.lock().unwrap_or_else(PoisonError::into_inner);
-        self.has_failed.get().map_or(Ok(()), |()| out.flush()).map(|()| out)
+        if self.has_failed.load(Relaxed) {
+            out.flush()?;
+        }
+        Ok(out)
     }
 }
 
@@ -58,11 +63,11 @@ impl Rows {
 /// none is held back, or lost to a signal, while the next takes long.
 pub fn print_rows(are_several: bool, fill: impl FnOnce(&Rows) -> Result<()>) -> Result<()> {
     let out = BufWriter::with_capacity(64 << 10, raw_stdout()?).into();
-    let (rows, (is_filling, is_over)) = (&Rows { out, has_failed: OnceLock::new() }, channel::<()>());
+    let (rows, (is_filling, is_over)) = (&Rows { out, has_failed: false.into() }, channel::<()>());
     let flush = || rows.lock().and_then(|mut out| out.flush());
     let keep_flushing = move || {
         while is_over.recv_timeout(FLUSH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-            _ = flush().map_err(|_| rows.has_failed.set(()));
+            rows.has_failed.fetch_or(flush().is_err(), Relaxed);
         }
     };
     let outcome = std::thread::scope(|scope| {
