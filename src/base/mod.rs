@@ -9,6 +9,7 @@
 //! | [`worker_pool`] | the pool of helper threads that the engines share |
 //! | [`mod@file`] | writing a file so that a failure leaves the old one whole |
 //! | [`hash`] | hashing with fixed keys |
+//! | [`stack`] | a stack that grows without writing |
 //! | [`os`] | calls to the operating system, with portable stand-ins |
 
 pub(crate) mod error;
@@ -16,4 +17,5 @@ pub(crate) mod file;
 pub(crate) mod hash;
 pub(crate) mod memory;
 pub(crate) mod os;
+pub(crate) mod stack;
 pub(crate) mod worker_pool;

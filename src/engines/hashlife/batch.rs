@@ -13,6 +13,7 @@
 //!
 //! A thread that must stop leaves its stack as it is, and so tells the garbage collector what the jump still needs.
 
+use crate::base::stack::Stack;
 use crate::kernel::LeafBitmap;
 use crate::kernel::states::Scratch;
 use crate::quadtree::{Level, NodeId, Quad, StoreFull, ThreadStore};
@@ -25,15 +26,15 @@ pub(super) type Batch = Range<usize>;
 #[derive(Default)]
 pub(crate) struct ThreadScratch {
     /// The stack.
-    pub ids: Vec<NodeId>,
+    pub ids: Stack<NodeId>,
     /// The positions on the stack of the RESULTs that are not yet known. Each holds the node whose memo is awaited.
-    pub waiting: Vec<u32>,
+    pub waiting: Stack<u32>,
     /// The quadrants of the nodes that are about to be made, or the leaves of the blocks that are about to be stepped.
     pub quads: Vec<Quad>,
     /// The cells of the leaves that are about to be made.
     pub squares: Vec<LeafBitmap>,
     /// Nodes that have been made, and must be put in order before they are pushed.
-    pub joined: Vec<NodeId>,
+    pub joined: Stack<NodeId>,
     /// The leaves of one block in each layer, copied out of the store, under rules with several layers.
     pub copies: Vec<[LeafBitmap; 4]>,
     /// Working space for the kernel, under rules with more than two states.
@@ -42,7 +43,9 @@ pub(crate) struct ThreadScratch {
 
 impl ThreadScratch {
     pub fn bytes(&self) -> usize {
-        (self.ids.capacity() + self.waiting.capacity() + self.joined.capacity()) * size_of::<NodeId>()
+        self.ids.bytes()
+            + self.waiting.bytes()
+            + self.joined.bytes()
             + self.quads.capacity() * size_of::<Quad>()
             + self.squares.capacity() * size_of::<LeafBitmap>()
     }

@@ -67,9 +67,9 @@ impl JumpThread<'_> {
     fn recall(&mut self, nodes: Batch) -> (Batch, Unknown) {
         let (store, ThreadScratch { ids, waiting, .. }) = (&mut self.stack.store, &mut *self.stack.scratch);
         let (base, first) = (ids.len(), waiting.len());
-        ids.extend_from_within(nodes);
-        self.recorder.iter_mut().for_each(|recorder| recorder.recall(&ids[base..]));
-        store.recall(&mut ids[base..], base, waiting);
+        let (below, results) = ids.push_slots(nodes.len());
+        self.recorder.iter_mut().for_each(|recorder| recorder.recall(&below[nodes.clone()]));
+        store.recall(&below[nodes], results, base, waiting);
         // Every thread that is at work on the parent wants this batch too.
         let threads = self.current.map_or(1, |parent| store.reader().threads_at_work(parent));
         let share = if threads > 1 { (waiting.len() - first).div_ceil(threads as usize) } else { waiting.len() };
@@ -78,7 +78,7 @@ impl JumpThread<'_> {
 
     /// Pushes the next nodes that this thread should compute. Returns `None` once every memo of the batch is known, and
     /// has been put in its place.
-    #[inline]
+    #[inline(always)]
     fn take_on(&mut self, unknown: &mut Unknown) -> Option<Batch> {
         let (store, ThreadScratch { ids, waiting, .. }) = (&mut self.stack.store, &mut *self.stack.scratch);
         let (Unknown { first, next, others, share, parent }, base) = (unknown, ids.len());
@@ -104,7 +104,7 @@ impl JumpThread<'_> {
 
     /// Writes the `results` into the memos of the nodes that were `taken` on, and pops those nodes and everything above
     /// them. Returns how many of the memos no other thread had written first.
-    #[inline]
+    #[inline(always)]
     fn memoise(&mut self, taken: Batch, results: Batch) -> usize {
         let first = self.stack.store.memoise(self.stack.ids(taken.clone()), self.stack.ids(results));
         self.stack.scratch.ids.truncate(taken.start);

@@ -34,9 +34,11 @@ pub(super) fn nine_squares(thread: &mut JumpThread, squares: Batch, level: Level
     joined.clear();
     stack.store.join_all(quads, level - 1, joined)?;
     let reader = stack.store.reader();
-    for (position, &[north, west, middle, east, south]) in squares.clone().zip(joined.as_chunks().0) {
-        let Quad([nw, ne, sw, se]) = reader.quadrants(ids[position]);
-        ids.extend([nw, north, ne, west, middle, east, sw, south, se]);
+    let (below, nines) = ids.push_slots(9 * squares.len());
+    let squares_and_joined = below[squares.clone()].iter().zip(joined.as_chunks().0);
+    for ((&square, &[north, west, middle, east, south]), nine) in squares_and_joined.zip(nines.as_chunks_mut().0) {
+        let Quad([nw, ne, sw, se]) = reader.quadrants(square);
+        *nine = [nw, north, ne, west, middle, east, sw, south, se];
     }
     Ok(stack.top(9 * squares.len()))
 }

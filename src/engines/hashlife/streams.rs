@@ -172,9 +172,10 @@ fn unzip(stack: &mut BatchStack, pairs: Batch) -> Batch {
     let (reader, ids) = (stack.store.reader(), &mut stack.scratch.ids);
     ids[pairs.clone()].iter().for_each(|&pair| reader.prefetch_node(pair));
     for stream in 0..2 {
-        let base = ids.len();
-        ids.extend_from_within(pairs.clone());
-        ids[base..].iter_mut().for_each(|id| *id = reader.quadrant(*id, stream));
+        let (below, squares) = ids.push_slots(pairs.len());
+        for (square, &pair) in squares.iter_mut().zip(&below[pairs.clone()]) {
+            *square = reader.quadrant(pair, stream);
+        }
     }
     stack.top(2 * pairs.len())
 }
@@ -191,7 +192,7 @@ fn zip(stack: &mut BatchStack, squares: Batch, level: Level) -> Result<Batch, St
 /// Pushes those ids of a `batch` that are chosen.
 fn select(stack: &mut BatchStack, batch: Batch, are_chosen: impl Iterator<Item = bool>) -> Batch {
     let (base, ids) = (stack.scratch.ids.len(), &mut stack.scratch.ids);
-    batch.zip(are_chosen).filter(|&(_, is_chosen)| is_chosen).for_each(|(position, _)| ids.push(ids[position]));
+    batch.zip(are_chosen).filter(|&(_, is_chosen)| is_chosen).for_each(|(position, _)| ids.push_copy(position));
     base..ids.len()
 }
 
@@ -199,6 +200,6 @@ fn select(stack: &mut BatchStack, batch: Batch, are_chosen: impl Iterator<Item =
 fn interleave(stack: &mut BatchStack, mut batches: [Batch; 2], are_second: &[bool]) -> Batch {
     let (positions, ids) =
         (are_second.iter().filter_map(|&is| batches[usize::from(is)].next()), &mut stack.scratch.ids);
-    positions.for_each(|position| ids.push(ids[position]));
+    positions.for_each(|position| ids.push_copy(position));
     stack.top(are_second.len())
 }

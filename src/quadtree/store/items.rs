@@ -93,12 +93,20 @@ fn words_of(square: &LeafBitmap) -> &[[u32; 16]; 2] {
 pub(super) trait Item: MadeOfWords + Default {
     /// What makes two items equal: a node's quadrants, or a leaf's cells.
     type Key: Hash + Eq;
+    /// What a cache lists an item by. A leaf's key is too large, so its label is its hash.
+    type Label: Copy + Eq;
     /// [`NODES`] or [`LEAVES`].
     const KIND: usize;
+    /// Whether equal labels prove that the keys are equal.
+    const IS_LABELLED_BY_KEY: bool;
+    /// The label of an unused entry in a cache. If labels are keys, no item has it.
+    const NO_LABEL: Self::Label;
 
     fn new(key: &Self::Key) -> Self;
 
     fn key(&self) -> &Self::Key;
+
+    fn label(hash: u64, key: &Self::Key) -> Self::Label;
 
     /// Returns the id of the item at `index` in the arena.
     fn id(index: usize) -> NodeId;
@@ -112,7 +120,10 @@ pub(super) trait Item: MadeOfWords + Default {
 
 impl Item for Node {
     type Key = Quad;
+    type Label = Quad;
     const KIND: usize = NODES;
+    const IS_LABELLED_BY_KEY: bool = true;
+    const NO_LABEL: Quad = Quad([NodeId::NONE; 4]);
 
     fn new(&quadrants: &Quad) -> Self {
         Self { quadrants, ..Self::default() }
@@ -120,6 +131,10 @@ impl Item for Node {
 
     fn key(&self) -> &Quad {
         &self.quadrants
+    }
+
+    fn label(_: u64, &quadrants: &Quad) -> Quad {
+        quadrants
     }
 
     fn id(index: usize) -> NodeId {
@@ -140,7 +155,10 @@ impl Item for Node {
 
 impl Item for LeafBitmap {
     type Key = Self;
+    type Label = u64;
     const KIND: usize = LEAVES;
+    const IS_LABELLED_BY_KEY: bool = false;
+    const NO_LABEL: u64 = 0;
 
     fn new(key: &Self) -> Self {
         *key
@@ -148,6 +166,10 @@ impl Item for LeafBitmap {
 
     fn key(&self) -> &Self {
         self
+    }
+
+    fn label(hash: u64, _: &Self) -> u64 {
+        hash
     }
 
     fn id(index: usize) -> NodeId {

@@ -41,7 +41,8 @@
 //! | `raw/` | pages of memory, atomic words and prefetching |
 //! | **Threads** | |
 //! | `shared.rs` | a store while threads share it |
-//! | `thread.rs`, `recent.rs` | one thread's batches of look-ups, and its cache of the latest ones |
+//! | `thread.rs` | what one thread does with it |
+//! | `passes.rs`, `recent.rs` | that thread's batches of look-ups, and its cache of the latest ones |
 //! | **The memory limit** | |
 //! | `account.rs`, `bytes.rs`, `growth.rs` | what is claimed, what is needed, and growing within the limit |
 //! | `collect.rs`, `marks.rs`, `pins.rs` | garbage collection, and handles that survive it |
@@ -64,6 +65,7 @@ mod kept;
 mod lineage;
 mod marks;
 mod memo;
+mod passes;
 mod pins;
 mod raw;
 mod recent;

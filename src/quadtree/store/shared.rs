@@ -5,11 +5,12 @@
 //! its sizes, its counters and its empty squares, but has no items to lend. So no plain reference to an item can exist
 //! while threads write.
 
-use super::arena::Reservation;
 use super::contents::Store;
-use super::items::{AtomicNode, Item, Node};
+use super::items::{AtomicNode, Node};
 use super::memo::Memo;
+use super::passes::Passes;
 use super::raw::{SharedPages, SharedView, Sharing};
+use super::recent::Recent;
 use crate::kernel::LeafBitmap;
 use crate::quadtree::node::{NodeId, Quad};
 
@@ -53,10 +54,16 @@ impl SharedStore<'_> {
         Reader { nodes: self.nodes.view(), leaves: self.leaves.view(), prefetches: self.store.nodes.prefetches }
     }
 
-    /// Returns an empty reservation in each arena, for one thread.
-    pub(super) fn reservations(&self) -> (Reservation<'_, Node>, Reservation<'_, LeafBitmap>) {
-        let Self { store, nodes, leaves, .. } = self;
-        (Reservation::new(&store.nodes.arena, nodes), Reservation::new(&store.leaves.arena, leaves))
+    /// Returns what one thread needs in order to intern nodes, and leaves, given its caches of `recent` ones.
+    pub(super) fn passes<'a>(
+        &'a self,
+        (nodes, leaves): &'a mut (Recent<Node>, Recent<LeafBitmap>),
+    ) -> (Passes<'a, Node>, Passes<'a, LeafBitmap>) {
+        let (store, sharing) = (self.without_items(), self.sharing);
+        (
+            Passes::new(store, &store.nodes, &self.nodes, sharing, nodes),
+            Passes::new(store, &store.leaves, &self.leaves, sharing, leaves),
+        )
     }
 }
 
@@ -124,12 +131,6 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn squares(self, Quad([nw, ne, sw, se]): Quad) -> [LeafBitmap; 4] {
         [self.square(nw), self.square(ne), self.square(sw), self.square(se)]
-    }
-
-    /// Returns whether a leaf has these cells.
-    #[inline(always)]
-    pub(super) fn has_cells(self, leaf: NodeId, square: &LeafBitmap) -> bool {
-        LeafBitmap::has_key(self.leaves.get(leaf.leaf_index()), square)
     }
 
     /// Returns the leaf of each layer in a [layered leaf](Quad::layered_leaf), as far as the last that is not empty. An

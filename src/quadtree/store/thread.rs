@@ -6,14 +6,14 @@
 //! Whether a memo is known cannot be predicted, so the loops here do not branch on it. To make a list, they write every
 //! candidate at its end, and then add 0 or 1 to its length.
 
-use super::arena::Reservation;
 use super::contents::Store;
 use super::counters::ThreadCounters;
 use super::growth::StoreFull;
-use super::interner::Wanted;
 use super::items::Node;
+use super::passes::{Notes, Passes};
 use super::recent::Recent;
 use super::shared::{Reader, SharedStore};
+use crate::base::stack::Stack;
 use crate::kernel::LeafBitmap;
 use crate::quadtree::node::{LEAF_LEVEL, Level, NodeId, Quad};
 use std::hint::select_unpredictable;
@@ -24,8 +24,8 @@ const USES_AT_ONCE: usize = 256;
 /// What a thread keeps from one [`ThreadStore`] to the next. It must always be used with the same store.
 #[derive(Default)]
 pub(crate) struct ThreadCache {
-    recent: Recent,
-    wanted: Vec<Wanted>,
+    recent: (Recent<Node>, Recent<LeafBitmap>),
+    notes: Notes,
     /// The nodes whose results have been wanted, and whose uses have yet to be noted.
     used: Vec<NodeId>,
     counters: ThreadCounters,
@@ -33,26 +33,31 @@ pub(crate) struct ThreadCache {
 
 impl ThreadCache {
     pub fn bytes(&self) -> usize {
-        self.recent.bytes() + self.counters.bytes() + self.used.capacity() * size_of::<NodeId>()
+        self.recent.0.bytes()
+            + self.recent.1.bytes()
+            + self.counters.bytes()
+            + self.used.capacity() * size_of::<NodeId>()
     }
 }
 
 /// One thread's access to a [`SharedStore`].
 pub(crate) struct ThreadStore<'a> {
     shared: &'a SharedStore<'a>,
-    cache: &'a mut ThreadCache,
-    new_nodes: Reservation<'a, Node>,
-    new_leaves: Reservation<'a, LeafBitmap>,
+    nodes: Passes<'a, Node>,
+    leaves: Passes<'a, LeafBitmap>,
+    notes: &'a mut Notes,
+    counters: &'a mut ThreadCounters,
+    used: &'a mut Vec<NodeId>,
     /// Whether a collection is near enough for it to be worth noting which results are used.
     notes_uses: bool,
 }
 
 impl<'a> ThreadStore<'a> {
     pub fn new(shared: &'a SharedStore<'a>, cache: &'a mut ThreadCache) -> Self {
-        let (store, (new_nodes, new_leaves)) = (shared.without_items(), shared.reservations());
-        cache.recent.prepare(store.most_recent, store.bytes(), store.counters.collections);
-        cache.counters.prepare(store.empties.len());
-        Self { shared, cache, new_nodes, new_leaves, notes_uses: store.uses.are_noted() }
+        let (store, ThreadCache { recent, notes, used, counters }) = (shared.without_items(), cache);
+        let (nodes, leaves) = shared.passes(recent);
+        counters.prepare(store.empties.len());
+        Self { shared, nodes, leaves, notes, counters, used, notes_uses: store.uses.are_noted() }
     }
 
     /// See [`SharedStore::without_items`].
@@ -67,73 +72,51 @@ impl<'a> ThreadStore<'a> {
         self.shared.reader()
     }
 
-    /// Does [`Store::join`] for each of the `quads`, and appends the nodes to `ids`. Their `level` is for the counters.
+    /// Does [`Store::join`] for each of the `quads`, and pushes the nodes on `ids`. Their `level` is for the counters.
     #[inline(never)]
-    pub fn join_all(&mut self, quads: &[Quad], level: Level, ids: &mut Vec<NodeId>) -> Result<(), StoreFull> {
-        self.cache.counters.count_table_lookups(level, quads.len());
-        let (store, ThreadCache { recent, wanted, .. }) = (self.shared.without_items(), &mut *self.cache);
-        let (mask, remembers, base) = (recent.nodes.len() - 1, recent.is_used, ids.len());
-        let recent = &mut recent.nodes[..];
-        let is_recent =
-            |hash: u64, quad: &Quad| (recent[hash as usize & mask].0 == *quad, recent[hash as usize & mask].1);
-        ids.resize(base + quads.len(), NodeId::NONE);
-        let (batch, writer) = ((quads, &mut ids[base..]), (&mut self.new_nodes, self.shared.sharing));
-        let found = store.nodes.intern_all(batch, is_recent, wanted, writer, |reservation| store.renew(reservation));
-        let (found, ids) = (found.inspect_err(|StoreFull| ids.truncate(base))?, &ids[base..][..quads.len()]);
-        for &Wanted { hash, position, .. } in if remembers { found } else { &[] } {
-            recent[hash as usize & mask] = (quads[position as usize], ids[position as usize]);
-        }
-        Ok(())
+    pub fn join_all(&mut self, quads: &[Quad], level: Level, ids: &mut Stack<NodeId>) -> Result<(), StoreFull> {
+        self.counters.count_table_lookups(level, quads.len());
+        self.nodes.intern_all(quads, ids, self.notes)
     }
 
-    /// Does [`Store::leaf`] for each of the `squares`, and appends the leaves to `ids`.
+    /// Does [`Store::leaf`] for each of the `squares`, and pushes the leaves on `ids`.
     #[inline(never)]
-    pub fn leaf_all(&mut self, squares: &[LeafBitmap], ids: &mut Vec<NodeId>) -> Result<(), StoreFull> {
-        self.cache.counters.count_table_lookups(LEAF_LEVEL, squares.len());
-        let (store, reader, ThreadCache { recent, wanted, .. }) =
-            (self.shared.without_items(), self.shared.reader(), &mut *self.cache);
-        let (mask, remembers, base) = (recent.leaves.len() - 1, recent.is_used, ids.len());
-        let recent = &mut recent.leaves[..];
-        let is_recent = |hash: u64, square: &LeafBitmap| {
-            let (known, id) = recent[hash as usize & mask];
-            (known == hash && reader.has_cells(id, square), id)
-        };
-        ids.resize(base + squares.len(), NodeId::NONE);
-        let (batch, writer) = ((squares, &mut ids[base..]), (&mut self.new_leaves, self.shared.sharing));
-        let found = store.leaves.intern_all(batch, is_recent, wanted, writer, |reservation| store.renew(reservation));
-        let found = found.inspect_err(|StoreFull| ids.truncate(base))?;
-        for &Wanted { hash, position, .. } in if remembers { found } else { &[] } {
-            recent[hash as usize & mask] = (hash, ids[base + position as usize]);
-        }
-        Ok(())
+    pub fn leaf_all(&mut self, squares: &[LeafBitmap], ids: &mut Stack<NodeId>) -> Result<(), StoreFull> {
+        self.counters.count_table_lookups(LEAF_LEVEL, squares.len());
+        self.leaves.intern_all(squares, ids, self.notes)
     }
 
-    /// Replaces each of the `nodes` whose memo is known by what the memo holds. Appends the positions of the others to
-    /// `unknown`, counting the first node as position `first`.
+    /// Writes into `results` what the memo of each of the `nodes` holds, or the node itself if that is unknown. Pushes the
+    /// positions of those on `unknown`, counting the first result as position `first`.
     #[inline(never)]
-    pub fn recall(&mut self, nodes: &mut [NodeId], first: usize, unknown: &mut Vec<u32>) {
-        let (reader, mut count) = (self.shared.reader(), unknown.len());
+    pub fn recall(&mut self, nodes: &[NodeId], results: &mut [NodeId], first: usize, unknown: &mut Stack<u32>) {
         if self.notes_uses {
-            let store = self.shared.without_items();
-            if self.cache.used.len() >= USES_AT_ONCE {
-                store.note_uses(&mut self.cache.used);
-            }
-            store.uses.prefetch(nodes);
-            self.cache.used.extend_from_slice(nodes);
+            self.record_uses(nodes);
         }
-        unknown.resize(count + nodes.len(), 0);
-        let positions = &mut unknown[..];
-        for (position, node) in (first as u32..).zip(nodes) {
-            let (is_known, result) = reader.memo(*node).peek();
-            (*node, positions[count]) = (select_unpredictable(is_known, result, *node), position);
+        let (reader, (earlier, positions), mut count) = (self.shared.reader(), unknown.push_slots(nodes.len()), 0);
+        for (position, (&node, slot)) in (first as u32..).zip(nodes.iter().zip(results)) {
+            let (is_known, result) = reader.memo(node).peek();
+            (*slot, positions[count]) = (select_unpredictable(is_known, result, node), position);
             count += usize::from(!is_known);
         }
-        unknown.truncate(count);
+        let len = earlier.len() + count;
+        unknown.truncate(len);
+    }
+
+    /// Remembers that the results of some `nodes` have been wanted.
+    #[inline(never)]
+    fn record_uses(&mut self, nodes: &[NodeId]) {
+        let store = self.shared.without_items();
+        if self.used.len() >= USES_AT_ONCE {
+            store.note_uses(self.used);
+        }
+        store.uses.prefetch(nodes);
+        self.used.extend_from_slice(nodes);
     }
 
     /// Does [`Self::recall`] again for the `nodes` at some `positions`. Moves the positions that are still unknown to
     /// the front, and returns how many they are.
-    #[inline(never)]
+    #[inline(always)]
     pub fn recall_again(&mut self, nodes: &mut [NodeId], positions: &mut [u32]) -> usize {
         let (reader, mut count) = (self.shared.reader(), 0);
         for index in 0..positions.len() {
@@ -146,13 +129,12 @@ impl<'a> ThreadStore<'a> {
     }
 
     /// Goes through the `nodes` at some `positions`, takes on each one that has at most `others` threads at work on it,
-    /// and appends it to `nodes`. So a node that occurs twice is taken on only once. Stops when it has taken `most`,
+    /// and pushes it on `nodes`. So a node that occurs twice is taken on only once. Stops when it has taken `most`,
     /// and returns how many positions it has gone through.
-    #[inline(never)]
-    pub fn take_on(&self, nodes: &mut Vec<NodeId>, positions: &[u32], others: u32, most: usize) -> usize {
+    #[inline(always)]
+    pub fn take_on(&self, nodes: &mut Stack<NodeId>, positions: &[u32], others: u32, most: usize) -> usize {
         let (reader, sharing, base, mut seen) = (self.shared.reader(), self.shared.sharing, nodes.len(), 0);
-        nodes.resize(base + most.min(positions.len()), NodeId::NONE);
-        let ((candidates, taken), mut count) = (nodes.split_at_mut(base), 0);
+        let ((candidates, taken), mut count) = (nodes.push_slots(most.min(positions.len())), 0);
         while count < taken.len() && seen < positions.len() {
             taken[count] = candidates[positions[seen] as usize];
             count += usize::from(reader.memo(taken[count]).try_take_on(others, sharing));
@@ -177,12 +159,12 @@ impl<'a> ThreadStore<'a> {
     /// Counts RESULTs of one level: the `hits` were remembered, and the `misses` were computed.
     #[inline]
     pub fn count(&mut self, level: Level, hits: usize, misses: usize) {
-        self.cache.counters.count(level, hits as u64, misses as u64);
+        self.counters.count(level, hits as u64, misses as u64);
     }
 
     /// Adds this thread's counts to the store's totals. Every thread writes those, so it should do so seldom.
     pub fn report(&mut self) {
-        self.cache.counters.report(&self.shared.without_items().counters);
+        self.counters.report(&self.shared.without_items().counters);
     }
 }
 

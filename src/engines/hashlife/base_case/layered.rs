@@ -100,7 +100,7 @@ fn push_layered_leaves(stack: &mut BatchStack, leaves: Batch, layers: usize) -> 
     let (count, empty) = (leaves.len() / layers, stack.store.without_items().known_empty(LEAF_LEVEL));
     let (leaf, lists) =
         (|list: usize, layer: usize| leaves.start + list * layers + layer, leaves.end..leaves.end + count);
-    (0..count).for_each(|list| stack.scratch.ids.push(stack.scratch.ids[leaf(list, layers - 1)]));
+    (0..count).for_each(|list| stack.scratch.ids.push_copy(leaf(list, layers - 1)));
     for layer in (0..layers - 1).rev() {
         // A list that is still empty needs no link: it becomes this layer's leaf.
         let ThreadScratch { ids, quads, .. } = &mut *stack.scratch;

@@ -348,6 +348,17 @@ impl<'a, T: MadeOfWords> SharedView<'a, T> {
             prefetch(start.wrapping_add(size_of::<T>() - 1));
         }
     }
+
+    /// Starts to load so many `BYTES` from after the cache line in which the slot at `index` starts, if that slot is in
+    /// the view.
+    #[inline(always)]
+    pub fn prefetch_after<const BYTES: usize>(self, index: usize) {
+        const LINE: usize = 64;
+        if index < self.len {
+            let start = std::ptr::from_ref(self.get(index)).cast::<u8>();
+            (1..BYTES / LINE + 1).for_each(|line| prefetch(start.wrapping_add(line * LINE)));
+        }
+    }
 }
 
 #[cfg(test)]
@@ -406,6 +417,7 @@ mod tests {
         assert!(panics(|| *pages.get(0)) && panics(|| pages.set(0, 0)));
         assert!(panics(|| shared.view().get(4)) && panics(|| shared.initialise_to(shared.capacity() + 1)));
         shared.view().prefetch(usize::MAX);
+        shared.view().prefetch_after::<640>(usize::MAX);
         shared.initialise_to(6);
         assert_eq!([3, 4, 5].map(|index| shared.view().get(index).load(Relaxed)), [3, 0, 0]);
     }

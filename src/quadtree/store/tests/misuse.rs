@@ -1,6 +1,7 @@
 //! Wrong uses of the store's safe interface. Each must panic or give a harmless answer.
 
 use crate::base::memory::Budget;
+use crate::base::stack::Stack;
 use crate::base::worker_pool::WorkerPool;
 use crate::kernel::LeafBitmap;
 use crate::model::settings::{GcPolicy, Settings};
@@ -39,8 +40,11 @@ fn assert_unreadable(store: &mut Store, id: NodeId) {
     reader.prefetch_leaf(id);
     assert!(panics(|| reader.quadrants(id)) && panics(|| reader.quadrant(id, 0)));
     assert!(panics(|| reader.threads_at_work(id)) && panics(|| reader.prefetch_quadrants(id)));
-    assert!(panics(|| thread.recall(&mut [id], 0, &mut Vec::new())) && panics(|| thread.memoise(&[id], &[id])));
-    assert!(panics(|| thread.take_on(&mut vec![id], &[0], 0, 1)));
+    assert!(panics(|| thread.recall(&[id], &mut [id], 0, &mut Stack::default())));
+    assert!(panics(|| thread.memoise(&[id], &[id])));
+    let mut nodes = Stack::default();
+    nodes.push(id);
+    assert!(panics(|| thread.take_on(&mut nodes, &[0], 0, 1)));
 }
 
 #[test]
@@ -63,7 +67,7 @@ fn an_empty_store_has_not_even_the_default_id() {
     assert!(panics(|| ThreadStore::new(&shared, &mut cache).join_all(
         &[Quad::default()],
         BLOCK_LEVEL,
-        &mut Vec::new()
+        &mut Stack::default()
     )));
 }
 
@@ -83,7 +87,7 @@ fn an_id_from_a_larger_store_or_from_before_a_collection_panics() {
 #[test]
 fn a_slot_that_is_reserved_but_unwritten_reads_as_zeros() {
     let (mut store, block) = store_of_blocks(3);
-    let (shared, mut cache, mut ids) = (store.share(1), ThreadCache::default(), Vec::new());
+    let (shared, mut cache, mut ids) = (store.share(1), ThreadCache::default(), Stack::default());
     let mut thread = ThreadStore::new(&shared, &mut cache);
     thread.join_all(&[Quad([block; 4])], BLOCK_LEVEL, &mut ids).unwrap();
     let unwritten = NodeId::node(ids[0].node_index() + 1);
@@ -113,7 +117,7 @@ fn guessing_the_ids_that_another_thread_is_writing_gives_only_words_that_were_wr
     let (mut store, _) = store_of_blocks(FIRST - 1);
     let (shared, is_done) = (store.share(2), AtomicBool::new(false));
     let write = |thread: &mut ThreadStore, number: u32| {
-        let mut ids = Vec::new();
+        let mut ids = Stack::default();
         thread.leaf_all(&[numbered_leaf(number)], &mut ids)?;
         thread.join_all(&[Quad([ids[0]; 4])], BLOCK_LEVEL, &mut ids).map(|()| [ids[0], ids[1]])
     };
