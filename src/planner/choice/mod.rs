@@ -29,8 +29,8 @@
 //!    A promising engine on trial is also allowed time for its moves.
 //! 3. Another engine gets a trial if it might be twice as fast as the favourite, or if it is a stepping engine with a
 //!    similar estimate that has never been timed. The unused part of its loss limit must cover both the moves and half
-//!    of what it has lost already. The limit grows with the run, so an engine that lost is tried again later, with more
-//!    time.
+//!    of what it has lost already. (For islands, only the part of a move that a failure would waste is counted.) The
+//!    limit grows with the run, so an engine that lost is tried again later, with more time.
 //! 4. A jumping engine keeps the cells until it cannot win or reaches its loss limit, even in the middle of a jump.
 //!    Then the favourite takes them. While it is behind and not catching up, its memory is limited too: it may grow by
 //!    half of what its rival would take, plus 36 MB, plus 12 MB for each second of its loss limit.

@@ -22,6 +22,9 @@ const PROMISING_SHARE: f64 = 0.2;
 const UNPROMISING_SHARE: f64 = 0.015;
 /// However young the run is, a promising engine on trial may lose the time of this many moves to it and back.
 const ROUND_TRIPS_RISKED: f64 = 1.5;
+/// A trial of islands risks only this share of its startup. The rest goes on finding the islands, and a torus that has
+/// not settled usually shows it before that.
+const ISLANDS_STARTUP_RISKED: f64 = 0.4;
 /// The memory that any engine may take beyond a share of its rival's. More lets a larger memo pay off, and raises the
 /// peak of runs in which it does not.
 pub(super) const SPARE_BYTES: f64 = 36e6;
@@ -179,7 +182,8 @@ impl Review<'_> {
         else {
             return false;
         };
-        let (lost, moves) = (self.lost(estimate), estimate.startup + incumbent.startup);
+        let risked = if estimate.method == Method::Islands { ISLANDS_STARTUP_RISKED } else { 1.0 };
+        let (lost, moves) = (self.lost(estimate), risked * estimate.startup + incumbent.startup);
         let is_untimed = CPU_STEPPING_ENGINES.contains(&estimate.method) && !self.planner.has_timed(estimate.method);
         let is_small = estimate.bytes < incumbent.bytes + SPARE_BYTES;
         ![self.current, incumbent.method].contains(&estimate.method)

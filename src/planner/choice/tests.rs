@@ -156,6 +156,17 @@ fn a_stepping_engine_whose_estimate_is_a_little_higher_is_timed_once_if_it_is_sm
 }
 
 #[test]
+fn islands_are_tried_sooner_than_another_engine_that_takes_as_long_to_start() {
+    let is_tried = |method| {
+        let challenger = Estimate { startup: 0.05, ..estimate(method, 0.0, Promise::Fair) };
+        let (mut planner, outlook) = (Planner::default(), Outlook { may_end_early: true, ..LONG_RUN });
+        step(&mut planner, Method::Tiles, 8000.0, 1e-5);
+        planner.review(Method::Tiles, &[tiles_and_hashlife()[0], challenger], outlook, 0.0) == Some(method)
+    };
+    assert_eq!([Method::Islands, Method::Hashlife].map(is_tried), [true, false]);
+}
+
+#[test]
 fn a_trial_that_fails_at_once_is_not_repeated_until_the_run_has_grown() {
     let estimates = [tiles_and_hashlife()[0], estimate(Method::Islands, 0.0, Promise::Fair)];
     let mut planner = Planner::default();
