@@ -1,4 +1,5 @@
-//! Tests of the store's safety. Hashlife's tests exercise it under many threads and tight limits.
+//! Tests of the store alone. Hashlife's tests exercise it under many threads and tight limits.
 
+mod batches;
 mod misuse;
 mod races;
