@@ -30,6 +30,8 @@ const COUNT_BYTES: f64 = 300e-9;
 const FIRST_JUMP_OVER_BLOCK: f64 = 5e-6;
 /// The time to find the islands in a block, and their periods.
 const FIND_ISLANDS: f64 = 4e-6;
+/// The time to run an island until it repeats, for each of its cells that changes.
+const FOLLOW_CELL: f64 = 0.7e-6;
 /// The time to set up an engine or a store, however small.
 const START_ENGINE: f64 = 10e-6;
 
@@ -304,10 +306,14 @@ impl Estimator<'_> {
         let sides = self.sides().filter(|&sides| is_possible && budget.could_hold(islands_bytes(sides, self.setup)))?;
         let first_steps =
             islands::WATCHED_STEPS as f64 * self.dense_layout(sides).plain_step_seconds(self.setup.kernel());
+        // Large islands take long to follow, and the steps that are left must repay that. A trial does not risk that
+        // time, since it can be given up.
+        let following =
+            if self.current == Method::Islands { 0.0 } else { self.cell_stats.changing_cells * FOLLOW_CELL };
         let estimate = self.estimate(
             Method::Islands,
             self.bitmap_seconds(islands::BITMAPS as f64) + first_steps + self.cell_stats.blocks * FIND_ISLANDS,
-            2.0 * self.bitmap_cells() * SCAN_CELL / self.workload.gap as f64,
+            following / self.workload.steps + 2.0 * self.bitmap_cells() * SCAN_CELL / self.workload.gap as f64,
         );
         Some(Estimate { promise: Promise::Fair, ..estimate })
     }

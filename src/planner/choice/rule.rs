@@ -32,8 +32,8 @@ pub(super) const SPARE_BYTES: f64 = 36e6;
 const BYTES_PER_SECOND_RISKED: f64 = 12e6;
 /// An engine is worth a trial if at its best it would take under this share of the favourite's time.
 const WORTH_TRYING: f64 = 0.5;
-/// Processors differ, so a stepping engine that has not been timed is worth a trial if its estimate is under this many
-/// times the favourite's time.
+/// Processors differ, so a stepping engine that has not been timed is worth a trial if its corrected estimate is under
+/// this many times the favourite's time.
 const ESTIMATE_ERROR: f64 = 1.5;
 /// However young the run is, this many more steps are counted on. It takes about that long to notice a cycle.
 const FEWEST_STEPS_AHEAD: f64 = 48.0;
@@ -186,8 +186,13 @@ impl Review<'_> {
         let (lost, moves) = (self.lost(estimate), risked * estimate.startup + incumbent.startup);
         let is_untimed = CPU_STEPPING_ENGINES.contains(&estimate.method) && !self.planner.has_timed(estimate.method);
         let is_small = estimate.bytes < incumbent.bytes + SPARE_BYTES;
+        let may_be_faster = if is_untimed && is_small {
+            estimate.step_time * self.usual_correction(estimate) < step_time * ESTIMATE_ERROR
+        } else {
+            estimate.step_time < step_time * WORTH_TRYING
+        };
         ![self.current, incumbent.method].contains(&estimate.method)
-            && estimate.step_time < step_time * if is_untimed && is_small { ESTIMATE_ERROR } else { WORTH_TRYING }
+            && may_be_faster
             && self.loss_limit(estimate, incumbent, step_time, false) - lost >= shortest_trial(moves, lost)
             // Until the current engine has been timed, the loss limit is only a guess.
             && (estimate.promise == Promise::Strong || self.planner.has_timed(self.current))

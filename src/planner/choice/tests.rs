@@ -156,6 +156,14 @@ fn a_stepping_engine_whose_estimate_is_a_little_higher_is_timed_once_if_it_is_sm
 }
 
 #[test]
+fn a_processor_that_beats_one_estimate_is_expected_to_beat_the_other() {
+    let ([tiles, _], mut planner) = (tiles_and_hashlife(), Planner::default());
+    step(&mut planner, Method::Tiles, 1000.0, tiles.step_time / 2.0);
+    let estimates = [tiles, estimate(Method::Dense, 1.2 * tiles.step_time, Promise::Slight)];
+    assert_eq!(planner.review(Method::Tiles, &estimates, LONG_RUN, 0.0), Some(Method::Dense));
+}
+
+#[test]
 fn islands_are_tried_sooner_than_another_engine_that_takes_as_long_to_start() {
     let is_tried = |method| {
         let challenger = Estimate { startup: 0.05, ..estimate(method, 0.0, Promise::Fair) };

@@ -83,7 +83,7 @@ impl<'a, T: Item> Passes<'a, T> {
         Ok(())
     }
 
-    /// Writes the id of each of the `keys` into `ids`. `PREFETCHES` is a constant, so that the setting costs the loops nothing.
+    /// Writes the id of each of the `keys` into `ids`. `PREFETCHES` is a constant, so that the loops need not ask.
     #[inline(never)]
     fn intern<const PREFETCHES: bool>(
         &mut self,

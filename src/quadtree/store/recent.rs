@@ -1,12 +1,12 @@
 //! A cache of the items that one thread looked up most recently, small enough to stay in its core's own cache.
 //!
-//! Neighbouring squares overlap, so two look-ups in three are for a node that was wanted a moment ago. Finding it here
-//! costs one cache line that no other thread writes.
+//! Neighbouring squares overlap, so over half of all look-ups are for a node that was wanted a moment ago. Finding it
+//! here costs one cache line that no other thread writes.
 
 use super::items::{Item, ItemCounts};
 use super::raw::SharedView;
 
-/// There is one entry of each kind for so many entries of the setting `recent`.
+/// The cache of each kind of item is this many times smaller than that of nodes.
 const THINNING: ItemCounts = [1, 8];
 /// A store has at most one entry for a node for so many of its bytes, so that a small job has little to clear.
 const BYTES_PER_NODE: u64 = 1 << 8;

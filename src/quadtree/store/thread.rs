@@ -86,8 +86,8 @@ impl<'a> ThreadStore<'a> {
         self.leaves.intern_all(squares, ids, self.notes)
     }
 
-    /// Writes into `results` what the memo of each of the `nodes` holds, or the node itself if that is unknown. Pushes the
-    /// positions of those on `unknown`, counting the first result as position `first`.
+    /// Writes into `results` what the memo of each of the `nodes` holds, or the node itself if that is unknown. Pushes
+    /// the positions of those on `unknown`, counting the first result as position `first`.
     #[inline(never)]
     pub fn recall(&mut self, nodes: &[NodeId], results: &mut [NodeId], first: usize, unknown: &mut Stack<u32>) {
         if self.notes_uses {

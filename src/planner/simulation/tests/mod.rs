@@ -298,6 +298,18 @@ fn a_series_leaves_no_trees_behind() {
 }
 
 #[test]
+fn islands_are_faster_only_over_enough_steps_to_repay_following_them() {
+    let board = &settled_soup(0)[0];
+    let is_faster = |steps: u64| {
+        let (_, estimates, _) = simulation(board, "B4/S45678", Topology::Torus(size_of(board)), Settings::default())
+            .make_estimates(even_workload(steps as f64, steps), false);
+        let step_time = |method| estimates.iter().find(|estimate| estimate.method == method).unwrap().step_time;
+        step_time(Method::Islands) < step_time(Method::Dense)
+    };
+    assert_eq!([16, 1_000_000].map(is_faster), [false, true]);
+}
+
+#[test]
 fn hashlife_starts_slowly_on_busy_cells_and_more_so_between_close_stops() {
     let startup = |board: &Board, gap| {
         let (_, estimates, _) = simulation(board, "B3/S23", Topology::Plane, Settings::default())
