@@ -109,8 +109,7 @@ impl WorkerPool {
 
     /// Cuts `all` into ranges of `size`, and calls `visit` for each of them, in parallel.
     pub fn for_ranges(&self, all: Range<usize>, size: usize, visit: impl Fn(Range<usize>) + Sync) {
-        let mut starts = Vec::from_iter(all.clone().step_by(size));
-        self.for_each(&mut starts, |_, &mut start| visit(start..all.end.min(start + size)));
+        self.for_each(&mut Vec::from_iter(cut(all, size)), |_, range| visit(range.clone()));
     }
 
     /// Calls `visit(round, index, item)` for every item in each of `rounds` rounds. The visits of one round run in
@@ -156,6 +155,12 @@ impl WorkerPool {
         });
         self.shared_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Ordering::Relaxed);
     }
+}
+
+/// Cuts a range into pieces of one `size`, except that the last may be shorter.
+#[inline]
+pub(crate) fn cut(all: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    all.clone().step_by(size).map(move |start| start..all.end.min(start + size))
 }
 
 /// Adds one to a count of finished visits when it is dropped. A visit that panics is counted too, so that the other

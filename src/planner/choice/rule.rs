@@ -187,7 +187,7 @@ impl Review<'_> {
         let is_untimed = CPU_STEPPING_ENGINES.contains(&estimate.method) && !self.planner.has_timed(estimate.method);
         let is_small = estimate.bytes < incumbent.bytes + SPARE_BYTES;
         let may_be_faster = if is_untimed && is_small {
-            estimate.step_time * self.usual_correction(estimate) < step_time * ESTIMATE_ERROR
+            self.known_step_time(estimate).is_some_and(|own| own < step_time * ESTIMATE_ERROR)
         } else {
             estimate.step_time < step_time * WORTH_TRYING
         };

@@ -8,7 +8,7 @@ use super::items::Item;
 use super::raw::Sharing;
 use super::table::{Finder, LockFree, MOST_NARROW, Sharded, Table};
 use crate::base::hash::AHASH;
-use crate::base::worker_pool::WorkerPool;
+use crate::base::worker_pool::{WorkerPool, cut};
 use crate::model::settings::{NodeHasher, NodeTable, Settings};
 use crate::quadtree::node::NodeId;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
@@ -232,9 +232,4 @@ impl<T: Item> Interner<T> {
             indices.zip(&hashes).for_each(|(index, &hash)| table.insert(hash, index, sharing));
         }
     }
-}
-
-/// Cuts a range into pieces of one `size`, except that the last may be shorter.
-fn cut(all: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
-    all.clone().step_by(size).map(move |start| start..all.end.min(start + size))
 }
