@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 /// A stack of plain values. Unlike a `Vec`, it can grow without writing anything, because it keeps the slots of the
 /// values that it has popped. That matters where a few values are pushed at a time, millions of times a second.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Stack<T> {
     slots: Vec<T>,
     len: usize,

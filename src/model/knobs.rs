@@ -91,6 +91,8 @@ impl Knob {
             "The most squares that Hashlife works on together; 1 is the textbook algorithm [default: 128]"),
         knob!(prefetch, Switch, ON_OR_OFF, switch, show_switch,
             "Whether Hashlife asks for memory before it needs it [default: on]"),
+        knob!(mosaic, Switch, ON_OR_OFF, switch, show_switch,
+            "Whether Hashlife may leave out the levels whose squares are too large to recur [default: on]"),
         knob!(recent, Count, &[], count, show::<usize>,
             "The most entries in Hashlife's table of recent look-ups; 0 turns it off [default: 8192]"),
         knob!(leaf, Count, LeafSize::VARIANTS, str::parse::<LeafSize>, show::<LeafSize>,

@@ -45,6 +45,9 @@ pub struct Settings {
     pub batch: NonZeroUsize,
     /// Whether Hashlife asks for memory before it needs it.
     pub prefetch: bool,
+    /// Whether Hashlife may leave out the upper levels of its recursion, where their squares are seldom used again. It
+    /// then steps a *mosaic* of smaller squares, whose RESULTs are memoised as usual.
+    pub mosaic: bool,
     /// The most entries in each thread's table of recent look-ups, or 0 for no such table. A larger table answers more
     /// look-ups, but pushes more of everything else out of the cache.
     pub recent: usize,
@@ -107,6 +110,7 @@ impl Default for Settings {
             huge_pages: true,
             batch: NonZeroUsize::new(128).expect("it is not zero"),
             prefetch: true,
+            mosaic: true,
             recent: 1 << 13,
             table_load: 13.0 / 16.0,
             leaf: LeafSize::Side32,

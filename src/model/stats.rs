@@ -155,6 +155,9 @@ pub struct LevelCounts {
     pub hits: u64,
     /// How many of those RESULTs had to be computed.
     pub misses: u64,
+    /// How many jumps were made by a [mosaic](crate::Settings::mosaic) that wanted no RESULT above this level.
+    #[serde(default)]
+    pub mosaic_jumps: u64,
 }
 
 /// The look-ups of one level's RESULTs, counted by *distance*. The distance of a look-up is the number of other

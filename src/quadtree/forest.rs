@@ -105,13 +105,20 @@ impl Forest {
     /// Makes enough room in the store for `threads` threads to start work in it, by a collection if need be.
     ///
     /// `in_use` lists the ids that each thread was using when it last stopped. A collection keeps those squares and
-    /// their RESULTs, so that the threads' work is not lost, but it does not renumber the lists.
-    pub fn make_room_for_threads(&mut self, threads: usize, in_use: &[&[NodeId]], workers: &WorkerPool) -> Result<()> {
+    /// their RESULTs, so that the threads' work is not lost, but it does not renumber the lists. It keeps the `loose`
+    /// squares too, and does renumber those.
+    pub fn make_room_for_threads(
+        &mut self,
+        threads: usize,
+        in_use: &[&[NodeId]],
+        loose: &mut [NodeId],
+        workers: &WorkerPool,
+    ) -> Result<()> {
         if self.policy == GcPolicy::KeepUseful {
             self.store.note_uses_if_filling_up(threads);
         }
         if self.store.is_as_good_as_full(threads) || self.store.grant(threads, workers).is_err() {
-            self.store.collect(Roots { in_use, trees: &mut self.roots }, self.policy, workers)?;
+            self.store.collect(Roots { in_use, trees: &mut self.roots, loose }, self.policy, workers)?;
         }
         Ok(())
     }
@@ -169,6 +176,10 @@ impl Forest {
 
     #[cold]
     fn collect(&mut self, policy: GcPolicy) -> Result<()> {
-        self.store.collect(Roots { in_use: &[], trees: &mut self.roots }, policy, WorkerPool::single_threaded())
+        self.store.collect(
+            Roots { in_use: &[], trees: &mut self.roots, loose: &mut [] },
+            policy,
+            WorkerPool::single_threaded(),
+        )
     }
 }

@@ -12,6 +12,7 @@ from support import BLOCK, GLIDER, R_PENTOMINO, ROOT
 CHANGED: Any = {"max_memory": 1 << 20, "engine": "tiles", "threads": 1, "gc": "drop-all", "max_jump": 3}
 CHANGED |= {"hasher": "sip", "table": "hashbrown", "huge_pages": False, "isa": "portable", "record_stats": True}
 CHANGED |= {"table_load": 0.5, "batch": 3, "prefetch": False, "recent": 0, "leaf": 8, "record_reuse": True}
+CHANGED |= {"mosaic": False}
 CHANGED |= {"gpu": False}
 
 WRONG_TYPES: dict[str, list[Any]] = {
@@ -21,7 +22,7 @@ WRONG_TYPES: dict[str, list[Any]] = {
     "table_load": ["0.5"],
     **{name: ["8", 8.0] for name in ("batch", "recent", "leaf")},
     **{name: [1, b"auto"] for name in ("engine", "gc", "hasher", "table", "isa")},
-    **{name: ["on", 1] for name in ("huge_pages", "prefetch", "gpu", "record_stats", "record_reuse")},
+    **{name: ["on", 1] for name in ("huge_pages", "prefetch", "mosaic", "gpu", "record_stats", "record_reuse")},
 }
 WRONG_VALUES: dict[str, list[Any]] = {
     "max_memory": [-1, 5, 2**64, "plenty", ""],

@@ -54,6 +54,25 @@ fn counts_repeat_exactly_and_each_knob_changes_them_but_not_the_result() {
     }
 }
 
+#[test]
+fn mosaics_give_the_cells_of_tiles_under_every_kind_of_rule() {
+    let soup = printed("soup 300x300", "");
+    let mosaic_jumps = |report: &Value| column(&report["levels"], "mosaic_jumps").iter().sum::<u64>();
+    let rules = ["Life", "Life --leaf 8", "B017/S1", "345/3/5", "LifeHistory", "LifeSuper", "5,34,45,34,58"];
+    for rule in rules {
+        let run = |knobs: &str| stats(&format!("info - --steps 2049 --rule {rule} --engine {knobs}"), &soup);
+        let [tiles, with, without] = ["tiles", "hashlife", "hashlife --mosaic off"].map(run);
+        assert!(mosaic_jumps(&with) > 0 && mosaic_jumps(&without) == 0, "{rule}");
+        assert!([with, without].iter().all(|report| report["fingerprint"] == tiles["fingerprint"]), "{rule}");
+    }
+}
+
+#[test]
+fn stored_statistics_keep_their_mosaics() {
+    let stats: lifeleap::stats::Stats = serde_json::from_str(include_str!("../fixtures/0.3/mosaic.json")).unwrap();
+    assert_eq!((stats.levels[1].level, stats.levels[1].mosaic_jumps), (6, 1));
+}
+
 /// The run is long enough for more threads to join, and they would compute some results twice.
 #[test]
 fn with_statistics_hashlife_keeps_to_one_thread_unless_told_otherwise() {

@@ -3,6 +3,7 @@
 use super::base_case::BaseCase;
 use super::interface::{JumpContext, JumpError, JumpMode, Monitor, ThreadChoice};
 use super::litter::Litter;
+use super::mosaic::{Misses, Mosaic, MosaicChoice};
 use super::pace::{self, Pace};
 use super::result::Plain;
 use super::streams::{self, Pairs};
@@ -36,6 +37,8 @@ pub(crate) struct Hashlife {
     /// The pace of StreamLife while plain Hashlife is in use, and the other way round.
     other_pace: Pace,
     litter: Litter,
+    /// This is `None` if no jump may be made by a mosaic.
+    pub(super) mosaics: Option<MosaicChoice>,
     pub(super) threads: Threads,
     /// The memos for packing the layers into one tree, and for unpacking them.
     packer: Converter,
@@ -45,6 +48,8 @@ pub(crate) struct Hashlife {
 impl Hashlife {
     pub fn new(system: &System, settings: &Settings, thread_choice: Box<dyn ThreadChoice>) -> Self {
         let (topology, longest_jump) = (system.topology, surround::longest_jump(system));
+        // A mosaic has no pieces where there is empty space, so that must stay empty.
+        let has_mosaics = settings.mosaic && topology == Topology::Plane && !system.automaton.fills_empty_space();
         Self {
             topology,
             range: system.automaton.range(),
@@ -55,6 +60,7 @@ impl Hashlife {
             pace: Pace::new(),
             other_pace: Pace::new(),
             litter: Litter::default(),
+            mosaics: has_mosaics.then(MosaicChoice::new),
             threads: Threads::new(settings.batch, thread_choice),
             packer: Converter::default(),
             unpacker: Converter::default(),
@@ -124,13 +130,14 @@ impl Hashlife {
         // The recursion takes every block to go 16 generations. If the base case goes fewer, ask for a longer jump.
         let scaled = Jump { k: jump.k + context.base.halvings() as u16, ..jump };
         match mode {
-            JumpMode::Plain => self.threads.result::<Plain>(forest, scaled, context, monitor),
-            JumpMode::Streams => self.threads.result::<Pairs>(forest, jump, context, monitor),
+            JumpMode::Plain => self.plain_result(forest, scaled, context, monitor),
+            JumpMode::Streams => self.threads.result::<Pairs>(forest, jump, None, context, monitor),
             JumpMode::Watched(area) => {
                 watched_box::attach(forest, area, context.base)?;
                 let result = self.threads.result::<Plain>(
                     forest,
                     scaled,
+                    None,
                     JumpContext { has_watched_box: true, ..context },
                     monitor,
                 )?;
@@ -138,6 +145,29 @@ impl Hashlife {
                 watched_box::detach_if_whole(forest, area, context.base)?.ok_or(JumpError::BoxEntered)
             }
         }
+    }
+
+    /// Returns the RESULT of the tree that the `forest` holds, by a mosaic if that should be quicker.
+    fn plain_result(
+        &mut self,
+        forest: &mut Forest,
+        jump: Jump,
+        context: JumpContext,
+        monitor: &mut Monitor,
+    ) -> Result<Tree, JumpError> {
+        let k = u32::from(jump.k);
+        let Some(choice) = self.mosaics.as_mut().filter(|_| k >= BLOCK_LEVEL) else {
+            return self.threads.result::<Plain>(forest, jump, None, context, monitor);
+        };
+        let before = Misses::of(&forest.store);
+        let mut mosaic = choice.plan(&forest.store, forest.held(), k, self.threads.last_count).map(Mosaic::new);
+        let result = self.threads.result::<Plain>(forest, jump, mosaic.as_mut(), context, monitor)?;
+        let effort = mosaic.map(|mosaic| mosaic.effort);
+        choice.record(k, Misses::of(&forest.store).since(&before), effort);
+        if let Some(effort) = effort.filter(|effort| effort.has_finished) {
+            forest.store.counters.count_mosaic(effort.level);
+        }
+        Ok(result)
     }
 
     /// Replaces the layers of the `forest` by those in the `result` of a jump.

@@ -15,6 +15,8 @@ pub(super) struct JumpThread<'a> {
     pub checkpoint: Checkpoint<'a>,
     /// The most squares that are computed together.
     pub batch_size: usize,
+    /// How many threads are at work on the jump.
+    pub threads: usize,
     /// One node of the innermost batch that this thread has taken on.
     pub current: Option<NodeId>,
 }

@@ -39,6 +39,7 @@
 //! | `pace.rs` | how long a jump to make |
 //! | `litter.rs` | collecting early, when a series of huge jumps makes little but garbage |
 //! | **Additions** | |
+//! | `mosaic/` | leaving out the upper levels of the recursion, where no square is used twice |
 //! | `streams.rs`, `traffic.rs` | StreamLife, for streams of spaceships that pass each other |
 //! | `watched_box.rs` | noticing whether any cell lived in a box during a jump |
 //! | `reuse/` | recording the look-ups, to forecast what a memory limit would cost |
@@ -51,6 +52,7 @@ mod interface;
 mod jump_thread;
 mod litter;
 mod memo;
+mod mosaic;
 mod pace;
 mod result;
 pub(crate) mod reuse;

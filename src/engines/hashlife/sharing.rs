@@ -71,8 +71,8 @@ impl JumpThread<'_> {
         self.recorder.iter_mut().for_each(|recorder| recorder.recall(&below[nodes.clone()]));
         store.recall(&below[nodes], results, base, waiting);
         // Every thread that is at work on the parent wants this batch too.
-        let threads = self.current.map_or(1, |parent| store.reader().threads_at_work(parent));
-        let share = if threads > 1 { (waiting.len() - first).div_ceil(threads as usize) } else { waiting.len() };
+        let threads = self.current.map_or(self.threads, |parent| store.reader().threads_at_work(parent) as usize);
+        let share = if threads > 1 { (waiting.len() - first).div_ceil(threads) } else { waiting.len() };
         (base..ids.len(), Unknown { first, next: first, others: 0, share, parent: self.current })
     }
 

@@ -4,7 +4,7 @@
 //! number of threads. So a jump is a series of *attempts*:
 //!
 //! 1. Choose the number of threads, and make room for them. This may collect garbage.
-//! 2. Every thread starts the recursion from the root.
+//! 2. Every thread starts the recursion from the root, or goes on with the jump's mosaic if it has one.
 //! 3. As soon as one thread stops, with the RESULT or without it, all the others stop too.
 //! 4. Unless the RESULT was found or the jump was given up, go back to step 1.
 //!
@@ -18,6 +18,7 @@ use super::batch::{BatchStack, ThreadScratch};
 use super::checkpoint::{Abort, Checkpoint, Work};
 use super::interface::{JumpContext, JumpError, Monitor, ThreadChoice};
 use super::jump_thread::JumpThread;
+use super::mosaic::Mosaic;
 use super::result::Kind;
 use super::reuse::Recorder;
 use crate::kernel::LeafBitmap;
@@ -91,19 +92,23 @@ pub(super) struct Threads {
     all_work: usize,
     /// How many of them a helper thread was the first to finish.
     pub helpers_work: usize,
+    /// The number of threads that was last chosen.
+    pub last_count: usize,
 }
 
 impl Threads {
     pub fn new(largest_batch: NonZeroUsize, choice: Box<dyn ThreadChoice>) -> Self {
         let (thresholds, largest_batch) = (Thresholds::default(), largest_batch.get());
-        Self { thresholds, largest_batch, states: Vec::new(), choice, all_work: 0, helpers_work: 0 }
+        Self { thresholds, largest_batch, states: Vec::new(), choice, all_work: 0, helpers_work: 0, last_count: 1 }
     }
 
-    /// Returns the RESULT of the tree that the `forest` holds.
+    /// Returns the RESULT of the tree that the `forest` holds. It is found by the `mosaic`, if there is one that does
+    /// not have to be given up.
     pub fn result<K: Kind>(
         &mut self,
         forest: &mut Forest,
         jump: Jump,
+        mut mosaic: Option<&mut Mosaic>,
         context @ JumpContext { workers, .. }: JumpContext,
         monitor: &mut Monitor,
     ) -> Result<Tree, JumpError> {
@@ -122,18 +127,23 @@ impl Threads {
                 0 => self.choice.choose(workers.concurrency().min(most_threads)),
                 work => (1, work),
             };
+            self.last_count = threads;
+            let mosaic_bytes = mosaic.as_mut().and_then(|mosaic| mosaic.bytes_to_go_on(threads, &forest.store));
+            mosaic.take_if(|_| mosaic_bytes.is_none()).map(Mosaic::give_up);
             if forest.store.counters.collections > collections {
                 // Other patterns may hold most of the limit. A batch that does not fit in the rest would never finish.
                 let available = forest.store.bytes().saturating_add(forest.store.budget().room());
                 most_squares = most_squares.min(squares_in(available));
             }
             let batch_size = (most_squares / threads).clamp(1, self.largest_batch);
-            self.claim_ahead(&mut forest.store, threads, batch_size * context.base.squares_per_block());
+            self.claim_ahead(&mut forest.store, threads, batch_size * context.base.squares_per_block(), mosaic_bytes);
             let in_use: Vec<_> = self.states.iter().map(|state| &state.scratch.ids[..]).collect();
-            match forest.make_room_for_threads(threads, &in_use, workers) {
+            let pieces = mosaic.as_mut().map(|mosaic| mosaic.squares()).unwrap_or_default();
+            match forest.make_room_for_threads(threads, &in_use, pieces, workers) {
                 Ok(()) => {}
-                // A single thread needs less room, and has fewer ids in use for a collection to keep.
-                Err(_) if threads > 1 || in_use.iter().skip(1).any(|ids| !ids.is_empty()) => {
+                // A single thread with no mosaic needs less room, and has fewer ids in use for a collection to keep.
+                Err(_) if threads > 1 || mosaic.is_some() || in_use.iter().skip(1).any(|ids| !ids.is_empty()) => {
+                    mosaic.take().map(Mosaic::give_up);
                     self.clear_stacks();
                     forest.store.set_scratch_bytes(self.bytes());
                     most_threads = 1;
@@ -144,7 +154,7 @@ impl Threads {
 
             let (most_work, started) = ((work / threads).max(level as usize * LEAST_WORK_PER_LEVEL), Instant::now());
             let attempt = Attempt { root: forest.held(), jump, threads, batch_size, lowest_level, most_work };
-            let outcome = self.run::<K>(attempt, &mut forest.store, context, monitor);
+            let outcome = self.run::<K>(attempt, mosaic.as_deref_mut(), &mut forest.store, context, monitor);
             self.count_work(threads, started.elapsed().as_secs_f64());
             match outcome {
                 Ok(id) => break Ok(Tree { id, level: level - 1, ..attempt.root }),
@@ -167,6 +177,7 @@ impl Threads {
     fn run<K: Kind>(
         &mut self,
         attempt: Attempt,
+        mut mosaic: Option<&mut Mosaic>,
         store: &mut Store,
         context: JumpContext,
         monitor: &mut Monitor,
@@ -175,16 +186,19 @@ impl Threads {
         self.states.resize_with(self.states.len().max(threads), ThreadState::default);
         self.clear_stacks();
 
+        let mut copies = mosaic.as_mut().map_or(Vec::new(), |mosaic| mosaic.start_attempt(store, root, threads - 1));
+        let mut mosaics = mosaic.as_deref_mut().into_iter().chain(&mut copies);
         let (shared, must_stop, mut monitor) = (store.share(threads), &AtomicBool::new(false), Some(monitor));
-        let mut tasks: Vec<_> =
-            self.states[..threads].iter_mut().map(|state| (state, monitor.take(), Err(Abort::Restart))).collect();
-        context.workers.for_each(&mut tasks, |_, (ThreadState { cache, scratch, work }, monitor, outcome)| {
+        let task = |state| (state, mosaics.next(), monitor.take(), Err(Abort::Restart));
+        let mut tasks: Vec<_> = self.states[..threads].iter_mut().map(task).collect();
+        context.workers.for_each(&mut tasks, |_, (ThreadState { cache, scratch, work }, mosaic, monitor, outcome)| {
             let _stop_the_others = SetOnDrop(must_stop);
             *outcome = descend(root.level - lowest_level, || {
                 let monitor = monitor.as_deref_mut().map(|monitor| monitor as &mut Monitor);
                 let most_scratch_bytes = SMALL_SCRATCH.max(2 * scratch.bytes());
+                let top_level = mosaic.as_ref().map_or(root.level, |mosaic| mosaic.effort.level);
                 let mut thread = JumpThread {
-                    recorder: context.record.map(|record| Recorder::new(record, shared.without_items(), root.level)),
+                    recorder: context.record.map(|record| Recorder::new(record, shared.without_items(), top_level)),
                     stack: BatchStack::new(ThreadStore::new(&shared, cache), scratch),
                     context,
                     checkpoint: Checkpoint {
@@ -197,8 +211,12 @@ impl Threads {
                         unreported: 0,
                     },
                     batch_size,
+                    threads,
                     current: None,
                 };
+                if let Some(mosaic) = mosaic {
+                    return mosaic.result(&mut thread, root, jump);
+                }
                 let squares = thread.stack.push(root.id);
                 let results = thread.result::<K>(squares, root.level, jump)?;
                 Ok(thread.stack.ids(results)[0])
@@ -208,6 +226,9 @@ impl Threads {
 
         let outcomes = tasks.into_iter().map(|(.., outcome)| outcome);
         let outcome = outcomes.max_by_key(|outcome| (outcome.is_ok(), outcome.err()));
+        if let Some(mosaic) = mosaic {
+            mosaic.end_attempt(copies);
+        }
         self.states[..threads].iter_mut().for_each(|state| store.finish_thread(&mut state.cache, &state.scratch.ids));
         let call_stacks = (threads - 1) as u64 * u64::from(root.level - lowest_level) * FRAME_BYTES;
         store.set_scratch_bytes(self.bytes() + call_stacks);
@@ -224,10 +245,12 @@ impl Threads {
     }
 
     /// Makes the store leave room for the scratch space that so many `threads` will need, if that is much more than
-    /// they have now. Each will step the blocks of so many `squares` at a time, counting every layer.
-    fn claim_ahead(&self, store: &mut Store, threads: usize, squares: usize) {
+    /// they have now. Each will step the blocks of so many `squares` at a time, counting every layer, and may have a
+    /// `mosaic` of so many bytes.
+    fn claim_ahead(&self, store: &mut Store, threads: usize, squares: usize, mosaic: Option<usize>) {
         let cache = self.states.first().map_or(0, |state| state.cache.bytes());
-        let bytes = (threads * (cache + squares * BASE_CASE_BYTES_PER_SQUARE)) as u64;
+        let scratch = self.bytes().max((threads * (cache + squares * BASE_CASE_BYTES_PER_SQUARE)) as u64);
+        let bytes = scratch + (threads * mosaic.unwrap_or(0)) as u64;
         if bytes > self.bytes() + SMALL_SCRATCH as u64 {
             store.set_scratch_bytes(bytes);
         }

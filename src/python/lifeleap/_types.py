@@ -44,6 +44,7 @@ class Settings(TypedDict, total=False):
     table_load: float
     batch: int
     prefetch: bool
+    mosaic: bool
     recent: int
     leaf: Literal[8, 16, 32]
     isa: Literal["avx512", "avx2", "portable"]

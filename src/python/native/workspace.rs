@@ -23,7 +23,7 @@ static DEFAULT: Mutex<Option<Py<PyWorkspace>>> = Mutex::new(None);
 /// The keyword arguments are the command's options, and none of them changes a result. `max_memory` is a number of
 /// bytes, or text such as "64MiB". It is 1 GiB by default, and None means three quarters of the available memory. The
 /// others are `engine`, `threads`, `gc`, `max_jump`, `hasher`, `table`, `table_load`, `huge_pages`, `batch`,
-/// `prefetch`, `recent`, `leaf`, `isa` and `gpu`; `lifeleap.Settings` has their types.
+/// `prefetch`, `mosaic`, `recent`, `leaf`, `isa` and `gpu`; `lifeleap.Settings` has their types.
 ///
 /// With `record_stats`, the statistics include times and a timeline, and their counts are the same in every run. With
 /// `record_reuse`, they include `reuse` and `miss_curve`.

@@ -52,6 +52,8 @@ pub(in crate::quadtree) struct Roots<'a> {
     pub in_use: &'a [&'a [NodeId]],
     /// These trees are given their new ids.
     pub trees: &'a mut [Tree],
+    /// So are these squares, which need not be parts of any tree.
+    pub loose: &'a mut [NodeId],
 }
 
 impl Store {
@@ -108,6 +110,7 @@ impl Store {
         results_in_use.for_each(|id| essential.mark(id));
         self.pins.forget_dropped();
         roots.trees.iter().map(|tree| tree.id).chain(self.pins.ids()).for_each(|id| essential.mark(id));
+        roots.loose.iter().for_each(|&id| essential.mark(id));
         essential.mark_descendants(&self.nodes.arena, self.task_sizes.collection, workers);
 
         let chosen = self.choose_survivors(&essential, policy, workers);
@@ -117,7 +120,7 @@ impl Store {
         if self.uses.are_noted() {
             self.uses.renumber(new.marks.indices(NODES, all), self.counters.misses());
         }
-        self.empties.iter_mut().for_each(|id| *id = new.id(*id));
+        self.empties.iter_mut().chain(roots.loose).for_each(|id| *id = new.id(*id));
         roots.trees.iter_mut().for_each(|tree| tree.id = new.id(tree.id));
         self.pins.renumber(|id| new.id(id));
     }

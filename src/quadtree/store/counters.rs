@@ -33,6 +33,8 @@ pub(super) struct LevelCounters {
     pub table_lookups: u64,
     pub hits: u64,
     pub misses: u64,
+    /// The jumps that were made by a mosaic of this level.
+    pub mosaic_jumps: u64,
 }
 
 impl Counters {
@@ -61,6 +63,15 @@ impl Counters {
     /// Returns how many RESULTs had to be computed for squares above a `level`, when the threads last stopped.
     pub fn misses_above(&self, level: Level) -> u64 {
         self.levels.iter().skip((level + 1 - LEAF_LEVEL) as usize).map(|counts| counts.misses).sum()
+    }
+
+    /// Returns how many RESULTs had to be computed at each level from the leaves up, when the threads last stopped.
+    pub fn misses_by_level(&self) -> impl Iterator<Item = u64> {
+        self.levels.iter().map(|counts| counts.misses)
+    }
+
+    pub fn count_mosaic(&mut self, level: Level) {
+        self.levels[(level - LEAF_LEVEL) as usize].mosaic_jumps += 1;
     }
 
     /// Returns how many RESULTs were asked for.

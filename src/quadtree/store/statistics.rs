@@ -70,13 +70,8 @@ impl Store {
     /// A node does not record its level. Its height above the leaves is found by walking down through north-west
     /// quadrants, as far as a leaf or a node whose height is remembered.
     pub fn level_counts(&self) -> Vec<LevelCounts> {
-        let of_level = |(level, &LevelCounters { table_lookups, hits, misses }): (Level, _)| LevelCounts {
-            level,
-            nodes: 0,
-            table_lookups,
-            lookups: hits + misses,
-            hits,
-            misses,
+        let of_level = |(level, &LevelCounters { table_lookups, hits, misses, mosaic_jumps }): (Level, _)| {
+            LevelCounts { level, nodes: 0, table_lookups, lookups: hits + misses, hits, misses, mosaic_jumps }
         };
         let mut counts: Vec<_> = (LEAF_LEVEL..).zip(&self.counters.levels).map(of_level).collect();
         // Each entry of this cache is a node's index and its height.

@@ -184,7 +184,7 @@ impl<'a> Recorder<'a> {
             let size = if memos.len() == 9 * parents.len() { Group::NINE } else { 0 };
             groups.extend(parents.iter().map(|&at| Group(lookups[at].result() as u32 | size)));
         } else {
-            groups.push(Group::ROOT);
+            groups.extend(memos.iter().map(|_| Group::ROOT));
         }
         let first = lookups.len();
         reserve(lookups, memos.len());

@@ -1,5 +1,6 @@
 //! Tests of single jumps, and what those tests share.
 
+mod mosaic;
 mod streams;
 mod textbook;
 mod threads;

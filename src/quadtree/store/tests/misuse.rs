@@ -78,7 +78,9 @@ fn an_id_from_a_larger_store_or_from_before_a_collection_panics() {
     assert_unreadable(&mut small, last);
 
     let trees = &mut [Tree::centred(last, BLOCK_LEVEL)];
-    large.collect(Roots { in_use: &[], trees }, GcPolicy::DropAll, WorkerPool::single_threaded()).unwrap();
+    large
+        .collect(Roots { in_use: &[], trees, loose: &mut [] }, GcPolicy::DropAll, WorkerPool::single_threaded())
+        .unwrap();
     assert!(panics(|| large.quadrants(last)));
     assert_unreadable(&mut large, last);
     assert_eq!(*large.square(large.quadrants(trees[0].id).0[0]), numbered_leaf(5000));

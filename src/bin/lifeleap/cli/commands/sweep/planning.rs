@@ -21,9 +21,10 @@ use std::path::{Path, PathBuf};
 /// A larger sweep is refused, since it is probably a slip.
 const MOST_COMBINATIONS: usize = 10_000;
 /// What `--ablate` varies by default. Each setting turns off one of the things that make this Hashlife fast.
-const OPTIMISATIONS_OFF: [&str; 8] = [
+const OPTIMISATIONS_OFF: [&str; 9] = [
     "batch=1",
     "prefetch=off",
+    "mosaic=off",
     "recent=0",
     "table=hashbrown",
     "hasher=sip",
