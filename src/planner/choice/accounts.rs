@@ -4,13 +4,15 @@
 //! on. The review itself is in `rule.rs`, and the terms are defined in the [parent module](super). Nothing here reads a
 //! clock, so tests can replay recorded runs. All times are in seconds.
 
-use super::estimate::{Estimate, is_jumping};
+use super::estimate::{Estimate, Outlook, is_jumping};
 use crate::model::stats::Method;
 
 /// One figure is clearly less than another if it is under this share of it. Smaller differences are taken for noise.
 pub(super) const CLEARLY_LESS: f64 = 0.85;
-/// Cells are *settling* if their activity is clearly less than it was after this share of the steps so far.
+/// The cells are compared with what they were after this share of the steps so far.
 const EARLIER: f64 = 0.6;
+/// Cells that are spreading may stop, so their steps are not expected to become more than this many times as slow.
+const MOST_GROWTH: f64 = 3.0;
 /// When the history holds this many reviews, every other one is dropped.
 const LONGEST_HISTORY: usize = 128;
 
@@ -58,6 +60,14 @@ pub(super) struct Totals {
     pub steps: f64,
 }
 
+/// How the cells have changed since they were younger.
+pub(super) struct Change {
+    /// Whether they are clearly less active.
+    pub are_settling: bool,
+    /// How many times as large as now they will be, on average over the steps ahead, if they go on spreading.
+    pub growth: f64,
+}
+
 /// The limits that the current engine is held to until the next review.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Limits {
@@ -95,8 +105,8 @@ pub(in crate::planner) struct Planner {
     pub(super) total: Totals,
     /// The totals when the current engine took the cells.
     total_at_move: Totals,
-    /// The totals and the cells' activity at earlier reviews.
-    history: Vec<(Totals, f64)>,
+    /// The totals and the outlook at earlier reviews.
+    history: Vec<(Totals, Outlook)>,
 }
 
 impl Planner {
@@ -227,8 +237,8 @@ impl Planner {
         &self.accounts[method as usize]
     }
 
-    /// Updates the measurement of the current engine's speed, and returns whether the cells are settling.
-    pub(super) fn measure(&mut self, current: Method, estimates: &[Estimate], activity: f64) -> bool {
+    /// Updates the measurement of the current engine's speed.
+    pub(super) fn measure(&mut self, current: Method, estimates: &[Estimate]) {
         let (total, total_at_move, past) = (self.total, self.total_at_move, || self.history.iter().rev());
         // A jumping engine's segments differ widely, so until it has lost, it is timed over the later half of its
         // steps. Otherwise the current engine is timed only since the last review.
@@ -236,7 +246,6 @@ impl Planner {
         let is_long_ago = |then: &Totals| !is_uneven || then.steps <= total_at_move.steps.midpoint(total.steps);
         let since = past().map(|&(then, _)| then).find(|then| then.steps < total.steps && is_long_ago(then));
         let since = since.filter(|then| then.steps > total_at_move.steps).unwrap_or(total_at_move);
-        let earlier = past().find(|(then, _)| then.steps <= EARLIER * total.steps).map(|&(_, activity)| activity);
         if let Some(estimate) =
             estimates.iter().find(|estimate| estimate.method == current).filter(|_| total.steps > since.steps)
         {
@@ -246,10 +255,22 @@ impl Planner {
         } else if self.has_given_up {
             self.accounts[current as usize].measured = None;
         }
+    }
+
+    /// Adds the `outlook` of a review to the history, and returns how the cells have changed.
+    pub(super) fn compare_with_earlier(&mut self, outlook: Outlook) -> Change {
+        let total = self.total;
+        let earlier = self.history.iter().rfind(|(then, _)| then.steps <= EARLIER * total.steps).copied();
         if self.history.len() == LONGEST_HISTORY {
             self.history = self.history.iter().copied().step_by(2).collect();
         }
-        self.history.push((total, activity));
-        earlier.is_some_and(|earlier| activity < CLEARLY_LESS * earlier)
+        self.history.push((total, outlook));
+        let smaller = earlier.filter(|(_, then)| then.size < CLEARLY_LESS * outlook.size);
+        let per_step =
+            smaller.map_or(0.0, |(at, then)| (1.0 - then.size / outlook.size) / (total.steps - at.steps).max(1.0));
+        Change {
+            are_settling: earlier.is_some_and(|(_, then)| outlook.activity < CLEARLY_LESS * then.activity),
+            growth: (1.0 + per_step * outlook.steps / 2.0).min(MOST_GROWTH),
+        }
     }
 }

@@ -8,6 +8,8 @@ pub(in crate::planner) struct Estimate {
     pub method: Method,
     /// The time to take the cells from another engine and get up to speed.
     pub startup: f64,
+    /// The share of `startup` that is wasted if a trial fails at once.
+    pub risked_share: f64,
     /// The time of a step, with its share of reading the cells at stops. For a jumping engine this is the best case.
     pub step_time: f64,
     /// The sampling error of `step_time`.
@@ -38,6 +40,8 @@ pub(in crate::planner) struct Outlook {
     pub steps: f64,
     /// A measure of how much is going on in the cells. It is compared only with its own earlier values.
     pub activity: f64,
+    /// A measure of how much space the cells take up. It too is compared only with its own earlier values.
+    pub size: f64,
     /// Whether the cells may well enter a cycle long before the end, as chaos, spaceships and finite grids do.
     pub may_end_early: bool,
 }

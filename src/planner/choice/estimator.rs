@@ -41,6 +41,10 @@ const SLOW_STEPS: f64 = 2048.0;
 /// number.
 const SLOW_JUMPS_EXPONENT: f64 = 0.75;
 
+/// A trial of islands risks only this share of its startup. The rest goes on finding the islands, and a torus that has
+/// not settled usually shows it before that.
+pub(super) const ISLANDS_STARTUP_RISKED: f64 = 0.4;
+
 /// A pattern that takes up less than this share of a finite grid behaves much as it would on the plane.
 const ROOMY_SHARE: f64 = 0.5;
 
@@ -177,6 +181,7 @@ impl Estimator<'_> {
         Estimate {
             method,
             startup: START_ENGINE + startup,
+            risked_share: 1.0,
             step_time,
             error: 0.0,
             bytes: 0.0,
@@ -315,6 +320,6 @@ impl Estimator<'_> {
             self.bitmap_seconds(islands::BITMAPS as f64) + first_steps + self.cell_stats.blocks * FIND_ISLANDS,
             following / self.workload.steps + 2.0 * self.bitmap_cells() * SCAN_CELL / self.workload.gap as f64,
         );
-        Some(Estimate { promise: Promise::Fair, ..estimate })
+        Some(Estimate { promise: Promise::Fair, risked_share: ISLANDS_STARTUP_RISKED, ..estimate })
     }
 }

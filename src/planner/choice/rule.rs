@@ -3,7 +3,7 @@
 //! `Review::decide` is the outline. Its four parts are `favourite`, `loss_limit`, `is_worth_trying` and
 //! `limits_to_stay`. All times are in seconds.
 
-use super::accounts::{CLEARLY_LESS, Limits, Planner};
+use super::accounts::{CLEARLY_LESS, Change, Limits, Planner};
 use super::estimate::{Estimate, Outlook, Promise, is_jumping};
 use crate::model::stats::Method;
 
@@ -22,9 +22,6 @@ const PROMISING_SHARE: f64 = 0.2;
 const UNPROMISING_SHARE: f64 = 0.015;
 /// However young the run is, a promising engine on trial may lose the time of this many moves to it and back.
 const ROUND_TRIPS_RISKED: f64 = 1.5;
-/// A trial of islands risks only this share of its startup. The rest goes on finding the islands, and a torus that has
-/// not settled usually shows it before that.
-const ISLANDS_STARTUP_RISKED: f64 = 0.4;
 /// The memory that any engine may take beyond a share of its rival's. More lets a larger memo pay off, and raises the
 /// peak of runs in which it does not.
 pub(super) const SPARE_BYTES: f64 = 36e6;
@@ -54,9 +51,11 @@ impl Planner {
         seconds: f64,
     ) -> Option<Method> {
         self.spent += seconds;
-        let are_settling = self.measure(current, estimates, outlook.activity);
+        self.measure(current, estimates);
+        let Change { are_settling, growth } = self.compare_with_earlier(outlook);
         let pause = |method: Method| seconds * RUN_PER_REVIEW[usize::from(is_jumping(method))];
-        let review = Review { planner: self, current, estimates, outlook, are_settling, pause: pause(Method::Tiles) };
+        let review =
+            Review { planner: self, current, estimates, outlook, are_settling, growth, pause: pause(Method::Tiles) };
         let (&next, limits) = review.decide()?;
         // A new engine is reviewed once it has run for about as long as it took to start. A stepping engine that takes
         // the cells back after a trial is not new, so a trial that fails at once is not soon repeated.
@@ -82,6 +81,8 @@ struct Review<'a> {
     outlook: Outlook,
     /// Whether the cells are clearly less active than they were.
     are_settling: bool,
+    /// How many times as long as the present step the average step ahead should take.
+    growth: f64,
     /// The least time until the next review.
     pause: f64,
 }
@@ -156,8 +157,9 @@ impl Review<'_> {
         // always competes with one, since Hashlife could take the same trees.
         let faces_jumping_engine = self.is_timed_jumping_engine(rival) || estimate.method == Method::Streamlife;
         let is_unsure = may_end_early || self.are_settling || faces_jumping_engine;
-        let ahead = step_time * if is_unsure { self.sure_steps() } else { steps };
-        spent_before + (spent - spent_before + ahead).min(MOST_RUN_PER_REST * step_time * steps)
+        let rest = step_time * steps * self.growth;
+        let ahead = if is_unsure { step_time * self.sure_steps() } else { rest };
+        spent_before + (spent - spent_before + ahead).min(MOST_RUN_PER_REST * rest)
     }
 
     fn is_promising(&self, estimate: &Estimate, rival: &Estimate) -> bool {
@@ -182,8 +184,7 @@ impl Review<'_> {
         else {
             return false;
         };
-        let risked = if estimate.method == Method::Islands { ISLANDS_STARTUP_RISKED } else { 1.0 };
-        let (lost, moves) = (self.lost(estimate), risked * estimate.startup + incumbent.startup);
+        let (lost, moves) = (self.lost(estimate), estimate.risked_share * estimate.startup + incumbent.startup);
         let is_untimed = CPU_STEPPING_ENGINES.contains(&estimate.method) && !self.planner.has_timed(estimate.method);
         let is_small = estimate.bytes < incumbent.bytes + SPARE_BYTES;
         let may_be_faster = if is_untimed && is_small {

@@ -3,10 +3,10 @@
 use super::*;
 use crate::model::stats::Method;
 
-const LONG_RUN: Outlook = Outlook { steps: 1e5, activity: 1.0, may_end_early: false };
+const LONG_RUN: Outlook = Outlook { steps: 1e5, activity: 1.0, size: 1.0, may_end_early: false };
 
 fn estimate(method: Method, step_time: f64, promise: Promise) -> Estimate {
-    Estimate { method, startup: 1e-3, step_time, error: 0.0, bytes: 1e6, promise }
+    Estimate { method, startup: 1e-3, risked_share: 1.0, step_time, error: 0.0, bytes: 1e6, promise }
 }
 
 /// Returns estimates by which tiles would take a second over [`LONG_RUN`], and Hashlife has strong promise.
@@ -55,6 +55,18 @@ fn in_a_loop_of_short_runs_hashlife_is_tried_until_it_has_learnt_the_pattern() {
         planner.end_run();
     }
     assert!(trials.len() > 800 && trials[19] > 40, "Hashlife had the runs {trials:?}");
+}
+
+#[test]
+fn hashlife_is_tried_sooner_on_cells_that_are_spreading() {
+    let choice = |size| {
+        let hashlife = Estimate { startup: 0.3, ..estimate(Method::Hashlife, 0.0, Promise::Fair) };
+        let (mut planner, estimates) = (Planner::default(), [estimate(Method::Tiles, 1e-5, Promise::Slight), hashlife]);
+        assert_eq!(planner.review(Method::Tiles, &estimates, LONG_RUN, 0.0), Some(Method::Tiles));
+        step(&mut planner, Method::Tiles, 1000.0, 1e-5);
+        planner.review(Method::Tiles, &estimates, Outlook { size, ..LONG_RUN }, 0.0).unwrap()
+    };
+    assert_eq!([0.5, 1.1, 2.0].map(choice), [Method::Tiles, Method::Tiles, Method::Hashlife]);
 }
 
 #[test]
@@ -164,14 +176,14 @@ fn a_processor_that_beats_one_estimate_is_expected_to_beat_the_other() {
 }
 
 #[test]
-fn islands_are_tried_sooner_than_another_engine_that_takes_as_long_to_start() {
-    let is_tried = |method| {
-        let challenger = Estimate { startup: 0.05, ..estimate(method, 0.0, Promise::Fair) };
+fn an_engine_that_risks_little_of_its_startup_is_tried_sooner() {
+    let is_tried = |risked_share| {
+        let challenger = Estimate { startup: 0.05, risked_share, ..estimate(Method::Islands, 0.0, Promise::Fair) };
         let (mut planner, outlook) = (Planner::default(), Outlook { may_end_early: true, ..LONG_RUN });
         step(&mut planner, Method::Tiles, 8000.0, 1e-5);
-        planner.review(Method::Tiles, &[tiles_and_hashlife()[0], challenger], outlook, 0.0) == Some(method)
+        planner.review(Method::Tiles, &[tiles_and_hashlife()[0], challenger], outlook, 0.0) == Some(Method::Islands)
     };
-    assert_eq!([Method::Islands, Method::Hashlife].map(is_tried), [true, false]);
+    assert_eq!([super::estimator::ISLANDS_STARTUP_RISKED, 1.0].map(is_tried), [true, false]);
 }
 
 #[test]

@@ -117,6 +117,7 @@ impl Simulation {
         let outlook = Outlook {
             steps: workload.steps,
             activity: cell_stats.changing_cells + cell_stats.changing_cells_error,
+            size: cell_stats.blocks,
             may_end_early,
         };
         (cell_stats, estimates, outlook)

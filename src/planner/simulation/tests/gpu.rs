@@ -136,7 +136,7 @@ fn a_cpu_that_has_proved_slower_than_its_estimate_is_judged_by_the_clock() {
     for turn in 0..30 {
         let segment = Work { seconds: 1.0, steps: if current == Method::Gpu { 1000.0 } else { 100.0 }, bytes: 0.0 };
         (0..2).for_each(|_| planner.record_segment(current, segment));
-        let outlook = Outlook { steps: 1e4, activity: 1.0, may_end_early: true };
+        let outlook = Outlook { steps: 1e4, activity: 1.0, size: 1.0, may_end_early: true };
         let next = planner.review(current, &estimates, outlook, 0.0).unwrap();
         if next != current {
             planner.record_move(std::mem::replace(&mut current, next), next, Work::default());

@@ -303,6 +303,7 @@ fn islands_are_faster_only_over_enough_steps_to_repay_following_them() {
     let is_faster = |steps: u64| {
         let (_, estimates, _) = simulation(board, "B4/S45678", Topology::Torus(size_of(board)), Settings::default())
             .make_estimates(even_workload(steps as f64, steps), false);
+        assert!(estimates.iter().all(|it| (it.risked_share < 1.0) == (it.method == Method::Islands)));
         let step_time = |method| estimates.iter().find(|estimate| estimate.method == method).unwrap().step_time;
         step_time(Method::Islands) < step_time(Method::Dense)
     };

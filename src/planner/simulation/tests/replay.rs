@@ -38,13 +38,17 @@ impl Recording {
             let estimate = |&[engine, startup, step_time, error, bytes, promise]: &[f64; 6]| Estimate {
                 method: FIXED[engine as usize].1,
                 startup,
+                risked_share: 1.0,
                 step_time,
                 error,
                 bytes,
                 promise: PROMISES[promise as usize],
             };
-            let outlook = Outlook { steps: 0.0, activity: numbers[1], may_end_early: numbers[2] > 0.0 };
-            recording.reviews.push((numbers[0], outlook, numbers[3..].as_chunks().0.iter().map(estimate).collect()));
+            let estimates: Vec<_> = numbers[3..].as_chunks().0.iter().map(estimate).collect();
+            // The memory for tiles is in proportion to the space that the cells take up.
+            let size = estimates.iter().find(|estimate| estimate.method == Method::Tiles).map_or(0.0, |it| it.bytes);
+            let outlook = Outlook { steps: 0.0, activity: numbers[1], size, may_end_early: numbers[2] > 0.0 };
+            recording.reviews.push((numbers[0], outlook, estimates));
         }
         recording
     }
@@ -206,7 +210,7 @@ fn review_of(simulation: &mut Simulation) -> String {
     let ((_, estimates, Outlook { activity, may_end_early, .. }), time) =
         (0..3).map(review).min_by_key(|run| run.1).unwrap();
     let mut line = format!("review {:.2e} {activity:.2e} {}", time.as_secs_f64(), u8::from(may_end_early));
-    for Estimate { method, startup, step_time, error, bytes, promise } in estimates {
+    for Estimate { method, startup, step_time, error, bytes, promise, .. } in estimates {
         let Some(engine) = FIXED.iter().position(|&(_, fixed)| fixed == method) else { continue };
         write!(line, "  {engine} {startup:.2e} {step_time:.2e} {error:.2e} {bytes:.2e} {}", promise as u8).unwrap();
     }
