@@ -139,6 +139,16 @@ fn under_another_rule_the_same_squares_have_other_results() {
 }
 
 #[test]
+fn the_look_ups_of_a_mosaic_are_traced_without_parents_and_forecast() {
+    let pattern = soup_after(800, 4096, |all| all.record_reuse = true);
+    let (trace, stats) = (trace(&pattern), pattern.stats());
+    let mosaic = stats.levels.iter().find(|level| level.mosaic_jumps > 0).unwrap();
+    let own = Vec::from_iter(trace.iter().filter(|lookup| lookup.level == mosaic.level));
+    assert!(own.len() as u64 == mosaic.lookups && own.iter().any(|lookup| lookup.parent.is_none()));
+    assert_eq!(stats.miss_curve.last().unwrap().misses, misses(&stats));
+}
+
+#[test]
 fn every_command_writes_a_trace_and_never_over_its_other_files() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();

@@ -55,12 +55,13 @@ fn counts_repeat_exactly_and_each_knob_changes_them_but_not_the_result() {
 }
 
 #[test]
-fn mosaics_give_the_cells_of_tiles_under_every_kind_of_rule() {
-    let soup = printed("soup 300x300", "");
+fn mosaics_give_the_cells_of_tiles_with_a_flipping_background_and_with_many_states() {
     let mosaic_jumps = |report: &Value| column(&report["levels"], "mosaic_jumps").iter().sum::<u64>();
-    let rules = ["Life", "Life --leaf 8", "B017/S1", "345/3/5", "LifeHistory", "LifeSuper", "5,34,45,34,58"];
-    for rule in rules {
-        let run = |knobs: &str| stats(&format!("info - --steps 2049 --rule {rule} --engine {knobs}"), &soup);
+    for (side, rule) in
+        [(700, "Life"), (300, "B017/S1 --leaf 8"), (700, "LifeHistory"), (200, "LifeSuper"), (700, "5,34,45,34,58")]
+    {
+        let soup = printed(&format!("soup {side}x{side}"), "");
+        let run = |knobs: &str| stats(&format!("info - --steps 4097 --rule {rule} --engine {knobs}"), &soup);
         let [tiles, with, without] = ["tiles", "hashlife", "hashlife --mosaic off"].map(run);
         assert!(mosaic_jumps(&with) > 0 && mosaic_jumps(&without) == 0, "{rule}");
         assert!([with, without].iter().all(|report| report["fingerprint"] == tiles["fingerprint"]), "{rule}");

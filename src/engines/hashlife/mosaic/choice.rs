@@ -3,7 +3,11 @@
 //! A mosaic saves the RESULTs that the recursion would have computed above its level, and the last jump shows about how
 //! many those are. It costs a look-up for each piece that is awake at each step, and the last mosaic shows about how
 //! many those are. One level down there are twice as many steps, and more pieces. The level with the greatest gain is
-//! chosen, if any has one. That is usually the level at which about one look-up in ten is a miss.
+//! chosen, if any has one.
+//!
+//! That saving may be false. If the pattern is about to repeat, the upper levels must be computed in the end anyway,
+//! and the mosaics have only put that off. No count can foresee this, so the loss is bounded instead: all the mosaics
+//! of a run may cost only a share of the RESULTs that it computes. What is left of that share is the *credit*.
 //!
 //! Nothing here reads a clock, so a run on one thread makes the same choices every time. Costs are in units of one
 //! look-up by a mosaic. Lengths of jumps are exponents, as the recursion is given them.
@@ -12,21 +16,30 @@ use super::pieces::{count_pieces, room};
 use crate::quadtree::{BLOCK_LEVEL, LEAF_LEVEL, Level, Store, Tree};
 
 /// The cost of computing a RESULT, apart from the RESULTs that it needs.
-const RESULT_COST: f64 = 13.0;
+const RESULT_COST: f64 = 12.0;
 /// The cost of a step, apart from its look-ups.
 const STEP_COST: f64 = 6.0;
-/// The cost of cutting a piece out of the tree, of its first two steps, and of putting it back.
-const PIECE_COST: f64 = 60.0;
+/// The cost of adding a piece to a mosaic, of its first step, and of putting it back in a tree.
+const PIECE_COST: f64 = 20.0;
+/// The same for a piece that is cut out of the root, with the two empty ones that it usually brings.
+const CUT_COST: f64 = 3.0 * PIECE_COST;
+/// The share of the cost of a run's RESULTs that its mosaics may cost. A higher share gains a little more on computers,
+/// and loses more on guns and puffers.
+const MOST_SHARE: f64 = 0.3;
+/// A mosaic that has started may cost this many times the credit, since what it has spent is lost if it is given up.
+const OVERDRAFT: f64 = 1.5;
 /// How many times as many pieces are awake one level down. It is between 1, for a lone signal, and 4, for a soup.
 const MORE_AWAKE_BELOW: f64 = 1.6;
 /// A mosaic is used only if it is expected to gain this share of the jump's cost.
 const LEAST_GAIN: f64 = 0.05;
-/// A mosaic's pace is not judged until it has cost this share of its saving.
+/// A mosaic's pace is not judged until it has cost this share of its budget.
 const PATIENCE: f64 = 1.0 / 16.0;
 /// A mosaic says nothing of the pattern once the run has computed this many times as many RESULTs as it had then.
 const SHELF_LIFE: f64 = 4.0;
-/// A jump that computes fewer RESULTs than this has too little to save.
-const FEWEST_MISSES: f64 = 4096.0;
+/// A machine may well rest for one jump. So each jump is taken to have at least this share of the last one's misses.
+const LEAST_OF_LAST: f64 = 0.25;
+/// A jump that computes fewer RESULTs than this has little to save, and finds them in the processor's cache.
+const FEWEST_MISSES: f64 = 32768.0;
 /// Only trees below this level are cut up, so that places and steps can be counted in 64 bits.
 const LEVELS: Level = 62;
 
@@ -66,11 +79,17 @@ pub(in crate::engines::hashlife) struct Effort {
     pub steps: u64,
     /// The look-ups of all but the first two steps, for which every piece is awake.
     pub lookups: u64,
+    /// The pieces that it has held, empty or not.
+    pub pieces: usize,
     /// Whether it has found the RESULT of its jump.
     pub has_finished: bool,
 }
 
 impl Effort {
+    fn cost(self) -> f64 {
+        self.lookups as f64 + STEP_COST * self.steps as f64 + PIECE_COST * self.pieces as f64
+    }
+
     /// Returns how many pieces would be awake at an average step of the same pattern, in a mosaic of some `level`.
     fn awake_at(self, level: Level) -> f64 {
         let awake = self.lookups as f64 / (self.steps.max(3) - 2) as f64;
@@ -85,17 +104,17 @@ pub(in crate::engines::hashlife) struct Plan {
     pub steps: u64,
     /// How many pieces are not empty at the start.
     pub pieces: usize,
-    /// What the recursion would spend above that level, for each thread.
-    pub saving: f64,
+    /// The most that its steps may cost. That is what the recursion would spend above that level, if there is credit.
+    pub budget: f64,
 }
 
 impl Plan {
     /// Returns whether a mosaic that has made this `effort` should be given up. The recursion then starts the jump
-    /// again, and finds the lower levels in the memos. So that costs the saving, whatever has been done so far.
+    /// again, whatever has been done so far. So it is the steps that remain that must be within the budget.
     #[inline]
-    pub fn has_failed(&self, Effort { steps, lookups, .. }: Effort) -> bool {
-        let spent = lookups as f64 + STEP_COST * steps as f64;
-        spent > PATIENCE * self.saving && spent * (self.steps - steps) as f64 > self.saving * steps as f64
+    pub fn has_failed(&self, effort: Effort) -> bool {
+        let (spent, steps_left) = (effort.cost() - CUT_COST * self.pieces as f64, self.steps - effort.steps);
+        spent > PATIENCE * self.budget && spent * steps_left as f64 > self.budget * effort.steps as f64
     }
 }
 
@@ -111,8 +130,10 @@ pub(in crate::engines::hashlife) struct MosaicChoice {
     misses: Misses,
     /// The last mosaic, and what `all_misses` was when it ended.
     last_mosaic: Option<(Effort, f64)>,
+    /// The RESULTs that all the jumps have computed, and the cost of all their mosaics.
     all_misses: f64,
-    /// A level and a saving that take the place of the choice.
+    spent: f64,
+    /// A level and a budget that take the place of the choice.
     #[cfg(test)]
     pub forced: Option<(Level, f64)>,
 }
@@ -124,6 +145,7 @@ impl MosaicChoice {
             misses: Misses::NONE,
             last_mosaic: None,
             all_misses: 0.0,
+            spent: 0.0,
             #[cfg(test)]
             forced: None,
         }
@@ -132,9 +154,9 @@ impl MosaicChoice {
     /// Returns the best mosaic for a jump of length `k` from this `root`, by so many `threads`.
     pub fn plan(&self, store: &Store, root: Tree, k: u32, threads: usize) -> Option<Plan> {
         #[cfg(test)]
-        if let Some((level, saving)) = self.forced {
+        if let Some((level, budget)) = self.forced {
             let (_, pieces) = count_pieces(store, root, 1 << 20).find(|&(at, _)| at == level)?;
-            return Some(Plan { level, steps: steps(level, k) as u64, pieces, saving });
+            return Some(Plan { level, steps: steps(level, k) as u64, pieces, budget });
         }
         // A far longer jump than the last may well cost the recursion little more.
         let longer = self.times_as_long(k).min(2.0);
@@ -142,8 +164,9 @@ impl MosaicChoice {
             return None;
         }
         // Threads share out the RESULTs, but each of them makes all the look-ups.
-        let cost_above = |level| longer * self.misses.above(level) * RESULT_COST / threads as f64;
-        let most_pieces = ((cost_above(BLOCK_LEVEL) / 2.0 / PIECE_COST) as usize).min(room(store) / threads);
+        let result_cost = RESULT_COST / threads as f64;
+        let cost_above = |level| longer * self.misses.above(level) * result_cost;
+        let most_pieces = ((cost_above(BLOCK_LEVEL) / 2.0 / CUT_COST) as usize).min(room(store) / threads);
         let mosaic = self.last_mosaic.filter(|&(_, then)| self.all_misses < SHELF_LIFE * then);
         let (mut best, mut most_gain, mut new) = (None, LEAST_GAIN * cost_above(LEAF_LEVEL), 0.0f64);
         for (level, pieces) in count_pieces(store, root, most_pieces).filter(|&(level, _)| level <= k) {
@@ -151,9 +174,11 @@ impl MosaicChoice {
             new = new.max(self.misses.at(level) / steps(level, self.k));
             let awake = mosaic.map_or(new, |(effort, _)| effort.awake_at(level).min(pieces as f64));
             let (steps, saving) = (steps(level, k), cost_above(level));
-            let gain = saving - (awake + STEP_COST) * steps - PIECE_COST * pieces as f64;
-            if gain > most_gain {
-                (best, most_gain) = (Some(Plan { level, steps: steps as u64, pieces, saving }), gain);
+            let cost = (awake + STEP_COST) * steps + CUT_COST * pieces as f64;
+            let credit = MOST_SHARE * (self.all_misses * result_cost + cost_above(LEAF_LEVEL) - saving) - self.spent;
+            if saving - cost > most_gain && cost < credit {
+                let plan = Plan { level, steps: steps as u64, pieces, budget: saving.min(OVERDRAFT * credit) };
+                (best, most_gain) = (Some(plan), saving - cost);
             }
         }
         best
@@ -162,6 +187,7 @@ impl MosaicChoice {
     /// Records a jump of length `k`, the RESULTs that were computed in it, and its `mosaic` if it had one.
     pub fn record(&mut self, k: u32, mut misses: Misses, mosaic: Option<Effort>) {
         self.all_misses += misses.above(LEAF_LEVEL);
+        self.spent += mosaic.map_or(0.0, Effort::cost);
         self.last_mosaic = mosaic.map(|effort| (effort, self.all_misses)).or(self.last_mosaic);
         if let Some(effort) = mosaic.filter(|effort| effort.has_finished) {
             // Each level that was left out is taken to miss as often as the mosaic's own, if it has so many look-ups.
@@ -169,8 +195,7 @@ impl MosaicChoice {
                 misses.0[level as usize] = misses.at(effort.level).min(effort.awake_at(level) * steps(level, k));
             }
         }
-        // A machine may well rest for one jump, so the earlier ones still count for something.
-        let earlier = self.times_as_long(k).min(1.0) / 2.0;
+        let earlier = self.times_as_long(k).min(1.0) * LEAST_OF_LAST;
         self.misses = Misses(std::array::from_fn(|level| misses.0[level].max(earlier * self.misses.0[level])));
         self.k = k;
     }

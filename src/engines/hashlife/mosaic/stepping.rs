@@ -28,7 +28,7 @@ pub(in crate::engines::hashlife) struct Mosaic {
 impl Mosaic {
     /// Starts with no pieces, and so takes no memory yet.
     pub fn new(plan: Plan) -> Self {
-        let effort = Effort { level: plan.level, steps: 0, lookups: 0, has_finished: false };
+        let effort = Effort { level: plan.level, steps: 0, lookups: 0, pieces: 0, has_finished: false };
         Self { plan, pieces: Pieces::none(), effort, allowance: HELD_PER_PIECE_CUT * plan.pieces }
     }
 
@@ -82,7 +82,7 @@ impl Mosaic {
             let results = thread.result::<Plain>(squares, level, jump)?;
             self.pieces.replace(thread.stack.ids(results));
             self.effort.lookups += if self.effort.steps < 2 { 0 } else { lookups as u64 };
-            self.effort.steps += 1;
+            (self.effort.steps, self.effort.pieces) = (self.effort.steps + 1, self.pieces.len());
             let work = 1 + lookups / LOOKUPS_PER_SQUARE;
             thread.checkpoint.check(work, level, &mut thread.stack, &mut thread.recorder)?;
         }

@@ -10,9 +10,9 @@ use crate::{GcPolicy, Settings};
 use fastrand::Rng;
 
 impl Trial {
-    /// Makes every later jump start by a mosaic of this `level`, which is taken to have this `saving`.
-    fn force_mosaic(&mut self, level: Level, saving: f64) {
-        self.hashlife.mosaics.as_mut().unwrap().forced = Some((level, saving));
+    /// Makes every later jump start by a mosaic of this `level`, with this `budget`.
+    fn force_mosaic(&mut self, level: Level, budget: f64) {
+        self.hashlife.mosaics.as_mut().unwrap().forced = Some((level, budget));
     }
 
     /// Returns how many jumps mosaics have finished.
@@ -99,10 +99,10 @@ fn mosaics_on_many_threads_under_tiny_caps_and_random_interrupts_give_the_cells_
 fn the_recursion_takes_over_from_a_mosaic_that_is_too_slow_or_too_large() {
     let cells = scattered_soups(3, 40, &mut Rng::with_seed(1));
     // The first would take 2^36 steps. The second has room for its pieces at first, but not for its gliders' tracks.
-    for (k, saving, max_memory) in [(40, 1e6, None), (15, f64::INFINITY, Some(1 << 20))] {
+    for (k, budget, max_memory) in [(40, 1e6, None), (15, f64::INFINITY, Some(1 << 20))] {
         let mut trial = in_life(&cells, 2, &Settings { max_memory, ..Settings::default() });
         let mut plain = without_mosaics(&cells);
-        trial.force_mosaic(6, saving);
+        trial.force_mosaic(6, budget);
         [&mut trial, &mut plain].into_iter().for_each(|trial| trial.jump(6, false));
         assert_eq!(trial.mosaic_jumps(), 1);
         [&mut trial, &mut plain].into_iter().for_each(|trial| trial.jump(k, false));
@@ -112,13 +112,25 @@ fn the_recursion_takes_over_from_a_mosaic_that_is_too_slow_or_too_large() {
 
 #[test]
 fn mosaics_are_chosen_while_large_squares_are_new_and_not_once_they_recur() {
-    let mut trial = in_life(&cells_of(&Board::soup(400, 400, 2)), 1, &Settings::default());
+    let mut trial = in_life(&cells_of(&Board::soup(1000, 1000, 2)), 1, &Settings::default());
     (6..16).for_each(|k| trial.jump(k, false));
     let while_burning = trial.mosaic_jumps();
     (16..24).for_each(|k| trial.jump(k, false));
     let once_settled = trial.mosaic_jumps();
     (24..40).for_each(|k| trial.jump(k, false));
     assert!(while_burning > 0 && trial.mosaic_jumps() == once_settled, "{while_burning} {once_settled}");
+}
+
+#[test]
+fn mosaics_make_few_lookups_in_vain_on_a_pattern_that_comes_to_repeat() {
+    let lookups = |mosaic| {
+        let settings = Settings { mosaic, ..Settings::default() };
+        let mut trial = in_life(&cells_of(&Board::soup(1000, 1000, 3)), 1, &settings);
+        (6..30).for_each(|k| trial.jump(k, false));
+        (trial.forest.store.counters.lookups(), trial.mosaic_jumps())
+    };
+    let [(with, jumps), (without, _)] = [true, false].map(lookups);
+    assert!(jumps > 0 && with < without + without / 3, "{jumps} {with} {without}");
 }
 
 #[test]
