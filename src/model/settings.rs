@@ -46,7 +46,8 @@ pub struct Settings {
     /// Whether Hashlife asks for memory before it needs it.
     pub prefetch: bool,
     /// Whether Hashlife may leave out the upper levels of its recursion, where their squares are seldom used again. It
-    /// then steps a *mosaic* of smaller squares, whose RESULTs are memoised as usual.
+    /// then steps a *mosaic* of smaller squares, whose RESULTs are memoised as usual. A workspace ignores this, and
+    /// remembers every level.
     pub mosaic: bool,
     /// The most entries in each thread's table of recent look-ups, or 0 for no such table. A larger table answers more
     /// look-ups, but pushes more of everything else out of the cache.

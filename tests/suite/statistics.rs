@@ -95,6 +95,9 @@ fn the_contest_job_and_period_write_statistics_too() {
     assert_eq!((steps.sum::<u64>(), &report["switches"][1]["engine"]), (1_000_000, &json!("cycle")));
     let summary = lifeleap("period xq4_153 --stats -").assert().success().get_output().stderr.clone();
     assert!(String::from_utf8(summary).unwrap().contains("hit rate"));
+    let ran =
+        lifeleap("info - --steps 2049 --engine hashlife --stats -").write_stdin(printed("soup 700x700", "")).assert();
+    assert!(String::from_utf8_lossy(&ran.get_output().stderr).contains("mosaics      1 of level 6"));
 }
 
 #[cfg(target_os = "linux")]

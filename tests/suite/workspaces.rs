@@ -12,6 +12,19 @@ fn soup(rule: &str, seed: u64) -> Pattern {
 }
 
 #[test]
+fn a_workspace_remembers_the_large_squares_that_a_mosaic_would_leave_out() {
+    let settings = settings(|all| all.engine = Engine::Hashlife);
+    let mut alone = Pattern::read(&b"x = 0, y = 0\n!"[..], &settings).unwrap();
+    alone.fill_randomly(&Rect::new(0, 0, 800u32, 800u32), 0.4, 1).unwrap();
+    let mut adopted = Workspace::new(&settings).adopt(&alone).unwrap();
+    let has_mosaics = [&mut alone, &mut adopted].map(|pattern| {
+        pattern.advance(4096u32).unwrap();
+        pattern.stats().levels.iter().any(|level| level.mosaic_jumps > 0)
+    });
+    assert!(has_mosaics == [true, false] && alone == adopted, "{has_mosaics:?}");
+}
+
+#[test]
 fn a_copy_adds_no_nodes_and_its_run_reuses_the_results_of_the_first() {
     let workspace = Workspace::new(&settings(|all| all.engine = Engine::Hashlife));
     let mut first = workspace.adopt(&example("acorn.rle")).unwrap();

@@ -129,7 +129,7 @@ impl Threads {
             };
             self.last_count = threads;
             let mosaic_bytes = mosaic.as_mut().and_then(|mosaic| mosaic.bytes_to_go_on(threads, &forest.store));
-            mosaic.take_if(|_| mosaic_bytes.is_none()).map(Mosaic::give_up);
+            mosaic.take_if(|_| mosaic_bytes.is_none()).into_iter().for_each(Mosaic::give_up);
             if forest.store.counters.collections > collections {
                 // Other patterns may hold most of the limit. A batch that does not fit in the rest would never finish.
                 let available = forest.store.bytes().saturating_add(forest.store.budget().room());
@@ -143,7 +143,7 @@ impl Threads {
                 Ok(()) => {}
                 // A single thread with no mosaic needs less room, and has fewer ids in use for a collection to keep.
                 Err(_) if threads > 1 || mosaic.is_some() || in_use.iter().skip(1).any(|ids| !ids.is_empty()) => {
-                    mosaic.take().map(Mosaic::give_up);
+                    mosaic.take().into_iter().for_each(Mosaic::give_up);
                     self.clear_stacks();
                     forest.store.set_scratch_bytes(self.bytes());
                     most_threads = 1;

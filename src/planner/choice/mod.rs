@@ -25,9 +25,9 @@
 //! 2. Each engine has a *loss limit*: the time that it may lose against its rival, moves included. The limit is 20% of
 //!    the run if the engine is promising, and 1.5% otherwise. "The run" is the time spent so far plus the rival's time
 //!    for the steps ahead, but at most three times the time that remains. Steps are expected to slow down if the cells
-//!    are spreading. If the run may end early in a cycle, or the engine is StreamLife, or its rival is a jumping engine,
-//!    only as many steps are counted ahead as have been taken. A promising engine on trial is also allowed time for its
-//!    moves.
+//!    are spreading. If the run may end early in a cycle, or the engine is StreamLife, or its rival is a jumping
+//!    engine, only as many steps are counted ahead as have been taken. A promising engine on trial is also allowed time
+//!    for its moves.
 //! 3. Another engine gets a trial if it might be twice as fast as the favourite, or if it is a stepping engine with a
 //!    similar estimate that has never been timed. The unused part of its loss limit must cover both the moves and half
 //!    of what it has lost already. (For islands, only the part of a move that a failure would waste is counted.) The

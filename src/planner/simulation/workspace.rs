@@ -33,6 +33,8 @@ impl Simulation {
         workers: &Arc<WorkerPool>,
         pins: Option<&mut FrozenPins>,
     ) -> Result<Self> {
+        // A mosaic does not remember the large squares, and a later turn may well want them.
+        let settings = &Settings { mosaic: false, ..settings.clone() };
         let mut simulation = Self::empty(system, settings, if pins.is_some() { &Budget::UNLIMITED } else { budget })?;
         (simulation.setup.budget, simulation.setup.workers) = (budget.clone(), Arc::clone(workers));
         if let Some(pins) = pins {

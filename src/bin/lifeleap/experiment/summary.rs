@@ -77,6 +77,11 @@ impl Report {
         }
         let jumps = jumps.iter().map(|jumps| format!("{} x 2^{}", jumps.count, jumps.exponent));
         writeln!(out, "jumps        {}", listed(jumps))?;
+        let mosaics = Vec::from_iter(self.stats.levels.iter().filter(|counts| counts.mosaic_jumps > 0));
+        if !mosaics.is_empty() {
+            let mosaics = mosaics.iter().map(|counts| format!("{} of level {}", counts.mosaic_jumps, counts.level));
+            writeln!(out, "mosaics      {}", listed(mosaics))?;
+        }
         writeln!(out, "peak RSS     {}", or_dash(self.peak_rss_bytes.map(ByteSize)))?;
         let [arenas, tables, peak] = [store.arena_bytes, store.table_bytes, store.peak_bytes].map(ByteSize);
         let (nodes, leaves, short) = (store.nodes, store.leaves, store.short_results);

@@ -36,6 +36,7 @@ pub(super) struct Pieces {
 }
 
 impl Pieces {
+    /// Returns pieces that have yet to be cut out, and take no memory.
     pub fn none() -> Self {
         let (squares, neighbours, is_awake, places, awake, awake_next) = Default::default();
         Self { squares, neighbours, is_awake, places, indices: new_map(), awake, awake_next }
