@@ -125,6 +125,7 @@ fn a_cpu_that_has_proved_slower_than_its_estimate_is_judged_by_the_clock() {
     let estimate = |method, step_time| Estimate {
         method,
         startup: 0.0,
+        risked_share: 1.0,
         step_time,
         error: 0.0,
         bytes: 0.0,
