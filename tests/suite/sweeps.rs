@@ -162,7 +162,7 @@ fn an_ablation_turns_off_one_optimisation_at_a_time_and_then_all() {
     let swept = sweep("examples/acorn.rle --steps 999 --ablate --repeat 1", "rows.json");
     let changed =
         |knob| Vec::from_iter((0..).zip(swept.column(knob)).filter(|(_, it)| !it.is_null()).map(|(row, _)| row));
-    assert_eq!([changed("batch"), changed("mosaic"), changed("leaf")], [[1, 10], [3, 10], [9, 10]]);
+    assert_eq!(["batch", "prefetch", "mosaic", "leaf"].map(changed), [[1, 10], [2, 10], [3, 10], [9, 10]]);
     assert!(["slowdown", "1.00x", "All 11 finished runs gave the same"].iter().all(|text| swept.table.contains(text)));
     swept.assert_shows("time.svg", &["no change", "prefetch=off", "all of these"]);
 }
